@@ -1,0 +1,25 @@
+import react from '@vitejs/plugin-react'
+import { defineConfig } from 'electron-vite'
+
+const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 'chunks/[name]-[hash].cjs' } as const
+
+// `dependencies` stay outside the bundles, because they carry binaries. Everything else is bundled.
+export default defineConfig({
+  main: {
+    build: {
+      target: 'node18',
+      rollupOptions: {
+        input: { app: 'src-main/app/main.ts', kernel: 'src-main/kernel/utility.ts', cli: 'src-main/cli/main.ts' },
+        output: commonJs,
+      },
+    },
+  },
+  preload: {
+    build: { target: 'node18', rollupOptions: { input: { preload: 'src-preload/preload.ts' }, output: commonJs } },
+  },
+  renderer: {
+    root: 'src-renderer',
+    plugins: [react()],
+    build: { target: 'chrome114', minify: true, rollupOptions: { input: 'src-renderer/index.html' } },
+  },
+})

@@ -1,0 +1,120 @@
+import type { Context, Events } from '@deepseek-ai/cordis'
+import type { PermissionMode } from './approvals.ts'
+import type { LlmFailure, ModelRoute } from './llm.ts'
+import type { Awaitable, Message } from './messages.ts'
+import type { Disposer } from './registry.ts'
+import type { CancelCause, SessionChoices, StepRef } from './session-events.ts'
+import type { Session } from './session.ts'
+import type { Workspace } from './workspace.ts'
+
+export type AgentStatus = 'idle' | 'running'
+
+export interface Agent {
+  /** The id of its session. */
+  readonly id: string
+  readonly session: Session
+  readonly workspace: Workspace
+  readonly status: AgentStatus
+  /** Registering through it affects this agent alone. */
+  readonly ctx: Context
+  /** Enters as its own next turn. */
+  followup(message: Message): void
+  /** Enters the next step, and wakes an idle agent. */
+  steer(message: Message): void
+  /** Enters the next step, whenever that comes. */
+  inject(message: Message): void
+  /** Starts a turn from the log as it stands, with whatever waits in the inbox. */
+  resume(): void
+  /** Ends the turn now. Queued messages stay in the inbox. */
+  cancel(cause?: CancelCause): void
+  whenIdle(): Promise<void>
+}
+
+export interface Agents {
+  create(options: { cwd: string; choices?: SessionChoices }): Promise<Agent>
+  /** The agent of an existing session. It stays idle until it is given something. */
+  resume(sessionId: string): Promise<Agent>
+  get(id: string): Agent | undefined
+  list(): Agent[]
+}
+
+export interface SessionOptions extends SessionChoices {
+  mode: PermissionMode
+  preset: string
+}
+
+/** What is in force for a session: flags, then its own choices, then the settings. */
+export interface SessionOptionsService {
+  of(session: Session): SessionOptions
+  /** What a new session would get. */
+  defaults(cwd?: string): SessionOptions
+}
+
+/** The tools and prompt of one session. */
+export interface Preset {
+  id: string
+  description: string
+  /** Tool names. Without a list, every tool but those in `without`. */
+  tools?: string[]
+  without?: string[]
+  /** A fixed prompt, in place of all sections and live context. */
+  prompt?: string
+}
+
+export interface Presets {
+  register(preset: Preset): Disposer
+  list(): Preset[]
+  of(session: Session): Preset
+}
+
+export interface StepContext extends StepRef {
+  agent: Agent
+  signal: AbortSignal
+}
+
+export type PreStepDecision =
+  | { kind: 'enter'; messages: Message[] }
+  /** Ends the turn as `blocked`. The claimed input is dropped unless `keepInput` is set. */
+  | { kind: 'reject'; reason?: string; code?: string; keepInput?: boolean }
+
+export type RetryDecision = { kind: 'retry' } | undefined
+
+type Listener<Name extends keyof Events> = Extract<Events[Name], (...args: never[]) => unknown>
+
+/** Dispatches an event that concerns one agent, to its own listeners and the unscoped ones. */
+export interface AgentEvents {
+  /** The last argument is the default. A listener that alters the outcome is named in the log. */
+  waterfall<Name extends keyof Events>(
+    agent: Agent,
+    name: Name,
+    ...args: Parameters<Listener<Name>>
+  ): Promise<Awaited<ReturnType<Listener<Name>>>>
+  serial<Name extends keyof Events>(agent: Agent, name: Name, ...args: Parameters<Listener<Name>>): Promise<void>
+  /** For facts: a listener that throws is reported, and the rest still run. */
+  emit<Name extends keyof Events>(agentId: string, name: Name, ...args: Parameters<Listener<Name>>): void
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    agents: Agents
+    agentEvents: AgentEvents
+    sessionOptions: SessionOptionsService
+    presets: Presets
+  }
+  interface Events {
+    'agent/pre-step'(
+      payload: StepContext & { messages: Message[] },
+      next: () => Promise<PreStepDecision>,
+    ): Awaitable<PreStepDecision>
+    'agent/request'(payload: StepContext, next: () => Promise<ModelRoute>): Awaitable<ModelRoute>
+    /** `attempt` counts this step's requests from 1. */
+    'agent/request-error'(
+      payload: StepContext & { failure: LlmFailure; attempt: number; route: ModelRoute },
+      next: () => Promise<RetryDecision>,
+    ): Awaitable<RetryDecision>
+    'agent/turn-stopping'(payload: Omit<StepContext, 'step'>): Awaitable<void>
+    'agent/status'(payload: { agent: Agent; status: AgentStatus }): void
+    'agent/created'(payload: { agent: Agent }): void
+    'agent/disposed'(payload: { agent: Agent }): void
+  }
+}

@@ -1,0 +1,3 @@
+// Contracts and shared code that need Node, for the kernel half of a plugin.
+export * from './database.ts'
+export * from './yaml-file.ts'

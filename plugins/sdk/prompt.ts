@@ -1,0 +1,27 @@
+import type { Agent } from './agent.ts'
+import type { Awaitable } from './messages.ts'
+import type { Disposer } from './registry.ts'
+
+export type PromptText = (input: { agent: Agent }) => Awaitable<string | undefined>
+
+export interface PromptPart {
+  name: string
+  order: number
+  /** `{{variables}}` are filled in a string. What a function returns is taken as it is. */
+  text: string | PromptText
+}
+
+export interface SystemPrompt {
+  /** Stable text. Changing it costs the provider's cache. */
+  section(part: PromptPart): Disposer
+  /** Live state, read before each step and appended as a message when it changed. */
+  context(part: PromptPart): Disposer
+  variable(name: string, provider: PromptText): Disposer
+  render(agent: Agent): Promise<string>
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    systemPrompt: SystemPrompt
+  }
+}

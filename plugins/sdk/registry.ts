@@ -1,0 +1,69 @@
+import type { Context } from '@deepseek-ai/cordis'
+
+export type Disposer = () => void
+
+/** The profile row that a context belongs to. */
+export interface RowRef {
+  id: string
+  index: number
+}
+
+const ROW = Symbol.for('bridle.row')
+const SCOPE = Symbol.for('bridle.scope')
+const OUTSIDE_PROFILE: RowRef = { id: 'host', index: Number.MAX_SAFE_INTEGER }
+
+export function withRow(ctx: Context, row: RowRef): Context {
+  return ctx.extend({ [ROW]: row })
+}
+
+export function rowOf(ctx: Context): RowRef {
+  return (Reflect.get(ctx, ROW) as RowRef | undefined) ?? OUTSIDE_PROFILE
+}
+
+/** A context whose registrations affect one agent alone. */
+export function withScope(ctx: Context, agentId: string): Context {
+  return ctx.extend({ [SCOPE]: agentId })
+}
+
+export function appliesTo(ctx: Context, agentId: string | undefined): boolean {
+  const scope = Reflect.get(ctx, SCOPE) as string | undefined
+  return scope === undefined || scope === agentId
+}
+
+export interface Registration<Item> {
+  item: Item
+  owner: Context
+}
+
+/** What plugins add to a service: in the order of the profile's rows, and gone when its owner unloads. */
+export class Registry<Item> {
+  private entries: Registration<Item>[] = []
+
+  constructor(private readonly onChange?: () => void) {}
+
+  add(owner: Context, item: Item): Disposer {
+    const entry = { item, owner }
+    return owner.effect(() => {
+      this.replace([...this.entries, entry].toSorted((a, b) => rowOf(a.owner).index - rowOf(b.owner).index))
+      return () => this.replace(this.entries.filter((other) => other !== entry))
+    })
+  }
+
+  /** Every registration, whatever its scope. */
+  all(): readonly Registration<Item>[] {
+    return this.entries
+  }
+
+  visibleTo(agentId?: string): Registration<Item>[] {
+    return this.entries.filter(({ owner }) => appliesTo(owner, agentId))
+  }
+
+  items(agentId?: string): Item[] {
+    return this.visibleTo(agentId).map(({ item }) => item)
+  }
+
+  private replace(entries: Registration<Item>[]): void {
+    this.entries = entries
+    this.onChange?.()
+  }
+}

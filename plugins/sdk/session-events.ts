@@ -1,0 +1,97 @@
+import type { ApprovalPrompt, ApprovalOutcome, GrantScope, PermissionMode } from './approvals.ts'
+import type { LlmFailure, ReasoningEffort, RequestHeader, TokenUsage } from './llm.ts'
+import type { JsonObject, Message } from './messages.ts'
+import type { Effect } from './tools.ts'
+
+export interface StepRef {
+  turn: number
+  step: number
+}
+
+export type CancelCause = { kind: 'user' | 'parent' | 'disposed' }
+
+export type TurnEndReason =
+  | { kind: 'completed' | 'max-tokens' | 'interrupted' }
+  | { kind: 'aborted'; reason: CancelCause }
+  | { kind: 'blocked'; reason?: string; code?: string }
+  | { kind: 'error'; error: { message: string; code?: string } }
+
+export interface InboxEntry {
+  message: Message
+  target: 'next-turn' | 'next-step'
+  /** Whether it wakes an idle agent. */
+  wakes: boolean
+}
+
+/** What a session chose for itself. Whatever it leaves out comes from the settings. */
+export interface SessionChoices {
+  /** `provider/model` */
+  model?: string
+  reasoningEffort?: ReasoningEffort
+  mode?: PermissionMode
+  preset?: string
+}
+
+/** Puts one message in place of the messages from `first` to `last`, for the model alone. */
+export interface ReplacedSpan {
+  first: string
+  last: string
+  message: Message
+}
+
+/** The vocabulary of the log. A plugin adds its own types by declaration merging; readers pass over unknown ones. */
+export interface SessionEventMap {
+  'session/title': { title: string; by: 'user' | 'auto' }
+  'session/archive': { archived: boolean }
+  'session/choices': SessionChoices
+
+  /** An entry leaves the inbox by `inbox/remove`, or as the `user/message` with its id. */
+  'inbox/add': InboxEntry
+  'inbox/remove': { id: string }
+
+  'turn/start': { turn: number }
+  'turn/end': { turn: number; reason: TurnEndReason }
+  'step/start': StepRef
+  'step/end': StepRef
+  'user/message': { message: Message }
+
+  /** Logged only when it differs from the one before. */
+  'request/header': RequestHeader
+  /** One call of the model. Chunks of an earlier attempt at the step are void from here on. */
+  'request/start': StepRef
+  'request/error': StepRef & { failure: LlmFailure }
+  'request/retry': StepRef & { attempt: number; maxAttempts: number; delayMs: number; failure: LlmFailure }
+  /** Streamed text so far, in batches. The step's `assistant/message` holds all of it and supersedes them. */
+  'assistant/chunk': StepRef & { chunk: { type: 'text-delta' | 'reasoning-delta'; index: number; text: string } }
+  'assistant/message': StepRef & { message: Message; usage?: TokenUsage }
+  'context/replace': { spans: ReplacedSpan[] }
+
+  /** The call entered the pipeline. */
+  'tool/call': StepRef & { callId: string; name: string; arguments: string }
+  /** The call was allowed and its body is about to run. `arguments` is present if a plugin rewrote them. */
+  'tool/start': { callId: string; effects: Effect[]; arguments?: JsonObject }
+  /** Live output of a running call. Its `tool/result` supersedes it. */
+  'tool/output': { callId: string; text: string }
+  /** `meta` is for the tool's view and never reaches the model. */
+  'tool/result': StepRef & { callId: string; message: Message; meta?: JsonObject }
+
+  'approval/asked': ApprovalPrompt
+  'approval/decided': { callId: string; outcome: ApprovalOutcome; scope?: GrantScope; feedback?: string }
+
+  /** A listener or guard changed or vetoed what would have happened without it. */
+  'plugin/decision': { plugin: string; event: string; summary: string; callId?: string }
+
+  'todo/write': { todos: Todo[] }
+}
+
+export interface Todo {
+  content: string
+  status: 'pending' | 'in_progress' | 'completed'
+}
+
+export type SessionEventType = keyof SessionEventMap
+
+/** `seq` counts from 1 without gaps; `time` is in milliseconds since the epoch. */
+export type SessionEvent<Type extends SessionEventType = SessionEventType> = {
+  [Each in Type]: { type: Each; seq: number; time: number; data: SessionEventMap[Each] }
+}[Type]

@@ -1,0 +1,123 @@
+import type { ModelRequest } from './llm.ts'
+import type { Message } from './messages.ts'
+import type { Disposer } from './registry.ts'
+import type {
+  InboxEntry,
+  SessionChoices,
+  SessionEvent,
+  SessionEventMap,
+  SessionEventType,
+  StepRef,
+  Todo,
+} from './session-events.ts'
+
+export const SESSION_FORMAT_VERSION = 1
+
+export interface SessionHeader {
+  version: number
+  id: string
+  /** The real path of its workspace. */
+  cwd: string
+  createdAt: number
+}
+
+/** A row of the session list. The store keeps it up to date from the events. */
+export interface SessionSummary extends SessionHeader {
+  /** Empty until the session has one. */
+  title: string
+  archived: boolean
+  updatedAt: number
+}
+
+export interface Session {
+  readonly id: string
+  readonly header: SessionHeader
+  readonly events: readonly SessionEvent[]
+  /** Stored before it returns, so it survives the process. Throws SESSION_BUSY if another process holds the session. */
+  append<Type extends SessionEventType>(type: Type, data: SessionEventMap[Type]): SessionEvent<Type>
+  /** Makes the log so far survive a power cut too. */
+  sync(): void
+  /** Makes this process the session's one writer until every hold is released. Throws SESSION_BUSY. */
+  hold(): Disposer
+  /** The conversation as the model sees it. Every call in it has exactly one result. */
+  deriveMessages(): readonly Message[]
+  /** The request that the log implies after the event `seq`, or now. Sending and inspecting both use it. */
+  deriveRequest(seq?: number): ModelRequest
+}
+
+export interface Sessions {
+  create(options: { cwd: string }): Session
+  /** The one live object for this id. Throws SESSION_NOT_FOUND or SESSION_DAMAGED. */
+  open(id: string): Session
+  /** Most recently changed first. */
+  list(): SessionSummary[]
+  delete(id: string): Promise<void>
+}
+
+export interface EventRange {
+  after?: number
+  before?: number
+  /** Only this many, from the end of the range. */
+  last?: number
+}
+
+export interface SessionPersistence {
+  create(header: SessionHeader): void
+  /** `changes` is what this event alters in the session's summary. */
+  append(id: string, event: SessionEvent, changes: Partial<Pick<SessionSummary, 'title' | 'archived'>>): void
+  sync(id: string): void
+  read(id: string, range?: EventRange): SessionEvent[]
+  get(id: string): SessionSummary | undefined
+  list(): SessionSummary[]
+  delete(id: string): void
+  /** A lock that dies with its process, or nothing if it is taken. */
+  tryLock(id: string): Disposer | undefined
+}
+
+/** The state of each projection, by key. A plugin adds its own by declaration merging. */
+export interface ProjectionStates {
+  inbox: InboxEntry[]
+  /** The latest turn and step, and whether that turn has yet to end. */
+  progress: StepRef & { open: boolean }
+  choices: SessionChoices
+  todos: Todo[]
+}
+
+export type ProjectionKey = keyof ProjectionStates
+
+/** A pure fold over the log, with JSON state. `apply` returns the same object when nothing changed. */
+export interface Projection<Key extends ProjectionKey = ProjectionKey> {
+  key: Key
+  stateVersion: number
+  init(): ProjectionStates[Key]
+  apply(state: ProjectionStates[Key], event: SessionEvent): ProjectionStates[Key]
+}
+
+export interface SessionProjections {
+  register<Key extends ProjectionKey>(projection: Projection<Key>): Disposer
+  stateOf<Key extends ProjectionKey>(session: Session, key: Key): ProjectionStates[Key]
+}
+
+export interface SessionTitle {
+  rename(session: Session, title: string): void
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    sessions: Sessions
+    sessionPersistence: SessionPersistence
+    sessionProjections: SessionProjections
+    sessionTitle: SessionTitle
+  }
+  interface Events {
+    /** After this process appended an event. */
+    'session/event'(session: Session, event: SessionEvent): void
+    /** The session grew, here or in another process. */
+    'session/changed'(session: Session): void
+    /** Parallel, before the log goes: let go of whatever belongs to the session. */
+    'session/deleting'(id: string): void | Promise<void>
+    'sessions/changed'(): void
+    /** Another process wrote to the store. */
+    'database/changed'(): void
+  }
+}

@@ -1,0 +1,108 @@
+import type { Agent } from './agent.ts'
+import type { ToolSchema } from './llm.ts'
+import type { Awaitable, Json, JsonObject, ResultBlock } from './messages.ts'
+import type { Disposer } from './registry.ts'
+
+/** What a tool says that a call will do. Paths may be relative to the workspace. */
+export type DeclaredEffect =
+  | { kind: 'read' | 'write'; path: string }
+  | { kind: 'run'; command: string; cwd?: string }
+  | { kind: 'net'; host: string }
+
+/** An effect as it is judged and shown: paths are real, and `inside` says whether they lie in the workspace. */
+export type Effect =
+  /** `requested` is the absolute path as written, present when a link made the real one differ. */
+  | { kind: 'read' | 'write'; path: string; inside: boolean; requested?: string }
+  | { kind: 'run'; command: string; cwd: string; inside: boolean }
+  | { kind: 'net'; host: string }
+  /** The tool declared nothing, so it may do anything. */
+  | { kind: 'unknown' }
+
+/** What the user is shown before approving a change to a file. `patch` is a unified diff. */
+export type CallPreview = { kind: 'diff'; path: string; patch: string }
+
+export interface ToolExecution<Args = JsonObject> {
+  readonly callId: string
+  readonly name: string
+  /** Frozen once `tools/pre-execute` is over. */
+  readonly arguments: Args
+  readonly agent: Agent
+  readonly signal: AbortSignal
+  /** Empty until `tools/pre-execute` is over. */
+  readonly effects: readonly Effect[]
+  /** Shows output while the call runs. It is batched and bounded, and the model does not see it. */
+  progress(text: string): void
+}
+
+export interface ToolResult {
+  isError: boolean
+  content: ResultBlock[]
+  value?: Json
+  error?: { message: string }
+  meta?: JsonObject
+}
+
+export interface ToolDefinition<Args = JsonObject, Value = unknown> extends ToolSchema {
+  execute(args: Args, exec: ToolExecution<Args>): Awaitable<Value>
+  /** Without it, a string is text and anything else is JSON. */
+  output?: {
+    schema?: JsonObject
+    render(args: Args, value: Value): ResultBlock[]
+    /** What the tool's view needs beyond the content. */
+    meta?(args: Args, value: Value): JsonObject
+  }
+  timeoutMs?: number
+  isConcurrencySafe?(args: Args): boolean
+  finalizeContent?(exec: ToolExecution<Args>, result: ToolResult): ResultBlock[] | undefined
+  /** An empty list means that the call touches nothing outside the session. Without it, the call always asks. */
+  effects?(args: Args): DeclaredEffect[]
+  /** Called before the user is asked. It throws if the call cannot work, which spares the question. */
+  preview?(args: Args, exec: ToolExecution<Args>): Promise<CallPreview | undefined>
+}
+
+export type PreExecuteDecision =
+  | { kind: 'allow'; arguments?: JsonObject }
+  | { kind: 'ask'; reason?: string; arguments?: JsonObject }
+  | { kind: 'deny'; reason: string }
+
+export type PostExecuteDecision =
+  | { kind: 'accept'; content?: ResultBlock[]; value?: Json }
+  | { kind: 'block'; feedback: string | ResultBlock[] }
+
+/** Returns the reason to deny, or nothing. It may run twice for a call: before a prompt and after it. */
+export type ToolGuard = (exec: ToolExecution) => Awaitable<string | undefined>
+
+export interface ToolCallInput {
+  agent: Agent
+  callId: string
+  name: string
+  arguments: string
+  signal: AbortSignal
+}
+
+export interface Tools {
+  /** A name that is taken is an error: no tool can shadow another. */
+  register<Args, Value>(definition: ToolDefinition<Args, Value>): Disposer
+  guard(guard: ToolGuard): Disposer
+  /** The tools that this agent's preset offers. */
+  schemas(agent: Agent): ToolSchema[]
+  isConcurrencySafe(call: ToolCallInput): boolean
+  /** Takes a call through the pipeline. It never throws. */
+  execute(call: ToolCallInput): Promise<ToolResult>
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    tools: Tools
+  }
+  interface Events {
+    'tools/pre-execute'(exec: ToolExecution, next: () => Promise<PreExecuteDecision>): Awaitable<PreExecuteDecision>
+    'tools/execute'(exec: ToolExecution, next: () => Promise<ToolResult>): Awaitable<ToolResult>
+    'tools/post-execute'(
+      exec: ToolExecution,
+      result: ToolResult,
+      next: () => Promise<PostExecuteDecision>,
+    ): Awaitable<PostExecuteDecision>
+    'tools/result'(exec: ToolExecution, result: ToolResult, next: () => Promise<ToolResult>): Awaitable<ToolResult>
+  }
+}

@@ -1,0 +1,85 @@
+import type { LucideIcon } from 'lucide-react'
+import type { ComponentType } from 'react'
+import type { JsonObject, ResultBlock } from '../messages.ts'
+import type { Disposer } from '../registry.ts'
+import type { SessionChoices, SessionEvent, SessionEventType } from '../session-events.ts'
+
+/** Text is a function, so that it follows the language. */
+export type Label = () => string
+
+/** A tool call as the chat knows it. */
+export interface CallView {
+  sessionId: string
+  callId: string
+  name: string
+  /** As the model wrote them: unchecked, and empty if they were not a JSON object. */
+  args: JsonObject
+  state: 'pending' | 'asking' | 'running' | 'done' | 'failed' | 'denied' | 'interrupted'
+  /** Live output so far. */
+  output: string
+  result?: { content: ResultBlock[]; isError: boolean; meta?: JsonObject }
+  durationMs?: number
+}
+
+/** The conversation that a composer belongs to. It has no session until its first message. */
+export interface ComposerProps {
+  cwd: string
+  sessionId?: string
+  /** What is in force, the settings' defaults included. */
+  options: SessionChoices
+  choose(choices: SessionChoices): void
+}
+
+export interface Slots {
+  /** An icon in the activity bar. It runs `run`, or else toggles the sidebar entry with the same id. */
+  activityBar: { icon: LucideIcon; label: Label; placement?: 'top' | 'bottom'; run?(): void }
+  sidebar: { label: Label; view: ComponentType }
+  /** A kind of tab in the main area, opened with `workbench.open`. */
+  mainView: { icon: LucideIcon; label: Label; view: ComponentType<{ tabId: string; params: JsonObject }> }
+  /** What fills the main area while no folder is open. */
+  welcome: { view: ComponentType }
+  bottomPanel: { label: Label; view: ComponentType }
+  statusBar: { side: 'left' | 'right'; view: ComponentType }
+  /** A notice above the main area. */
+  banner: { view: ComponentType }
+  /** Always mounted, for dialogs. */
+  overlay: { view: ComponentType }
+  settingsPage: { icon: LucideIcon; label: Label; view: ComponentType }
+  /** The id is the tool's name. A call is one line, `verb` then `object`, that opens into `view`. */
+  toolView: {
+    icon: LucideIcon
+    verb: Label
+    object(call: CallView): string
+    view?: ComponentType<{ call: CallView }>
+    /** Whether the row opens by itself. */
+    expanded?(call: CallView): boolean
+  }
+  /** A row of the chat for each event of a type. `latest` is true while no other row follows it. */
+  chatRow: {
+    type: SessionEventType
+    view: ComponentType<{ sessionId: string; event: SessionEvent; latest: boolean }>
+  }
+  /** Between the conversation and the composer: the todo list, a question, an approval. */
+  chatDock: { view: ComponentType<{ sessionId: string }> }
+  /** In the composer's bottom row. */
+  composerAction: { view: ComponentType<ComposerProps> }
+  /** First-run content: `setup` entries are steps after the folder, `alternative` ones other ways to begin. */
+  firstRun: { role: 'setup' | 'alternative'; view: ComponentType }
+}
+
+export type SlotName = keyof Slots
+export type SlotEntry<Name extends SlotName> = Slots[Name] & { id: string; order?: number }
+
+export interface SlotRegistry {
+  /** The entry is gone when its plugin unloads. An id is used once in a slot. */
+  add<Name extends SlotName>(slot: Name, entry: SlotEntry<Name>): Disposer
+  /** By `order`, then id. The array stays the same object until the slot changes. */
+  entries<Name extends SlotName>(slot: Name): readonly SlotEntry<Name>[]
+  subscribe(listener: () => void): Disposer
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    slots: SlotRegistry
+  }
+}

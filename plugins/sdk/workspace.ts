@@ -1,0 +1,149 @@
+import type { Agent } from './agent.ts'
+import type { Awaitable } from './messages.ts'
+
+export interface FsTarget {
+  /** The real absolute path, with every link followed, whether or not the file exists yet. */
+  targetKey: string
+  /** Relative to `cwd` when it lies inside, otherwise absolute. */
+  displayPath: string
+  /** The absolute path as written, before links were followed. */
+  requestedPath: string
+  /** Whether the real path is `cwd` or lies under it. */
+  inside: boolean
+}
+
+export interface FsStat {
+  /** Changes whenever the file does. */
+  version: string
+  type: 'file' | 'directory' | 'other'
+  size: number
+}
+
+export interface FsEntry {
+  name: string
+  type: FsStat['type']
+}
+
+/** What must hold for a write to go ahead. */
+export type WriteIntent = { kind: 'create' } | { kind: 'replace'; version: string } | { kind: 'any' }
+
+export interface TextEdit {
+  oldString: string
+  newString: string
+  replaceAll?: boolean
+}
+
+export interface TextChange {
+  /** Absent if the file is new. */
+  before?: string
+  after: string
+  version: string
+}
+
+export interface WriteOptions {
+  intent?: WriteIntent
+  /** Works out the change and writes nothing. */
+  dryRun?: boolean
+}
+
+export interface FileSystem {
+  resolve(path: string, options: { cwd: string; signal?: AbortSignal }): Promise<FsTarget>
+  /** Nothing if there is no such file. */
+  stat(target: FsTarget): Promise<FsStat | undefined>
+  /** Refuses a file over `maxBytes`. */
+  readBytes(target: FsTarget, signal?: AbortSignal, maxBytes?: number): Promise<Uint8Array>
+  readText(target: FsTarget, signal?: AbortSignal): Promise<string>
+  /** Decoded text in pieces, for a file of any size. */
+  streamText(target: FsTarget, signal?: AbortSignal): AsyncIterable<string>
+  listDir(target: FsTarget): Promise<FsEntry[]>
+  /** Keeps an existing file's encoding, line endings and attributes, and makes missing folders. */
+  writeText(target: FsTarget, text: string, options?: WriteOptions): Promise<TextChange>
+  /** Leaves every byte outside the match as it was. */
+  editText(target: FsTarget, edit: TextEdit, options?: WriteOptions): Promise<TextChange>
+  writeBytes(target: FsTarget, bytes: Uint8Array): Promise<void>
+  mkdir(target: FsTarget): Promise<void>
+  rename(from: FsTarget, to: FsTarget): Promise<void>
+  remove(target: FsTarget): Promise<void>
+}
+
+export type FsObservation = { kind: 'present'; version: string } | { kind: 'absent' }
+
+/** Who touches a file. A tool passes its `exec`. */
+export interface FsActor {
+  agent: Agent
+}
+
+export interface SpawnOptions {
+  cwd: string
+  /** Added to the user's environment, from which every known secret has been removed. */
+  env?: Record<string, string>
+  signal?: AbortSignal
+}
+
+export interface ExitStatus {
+  code: number | null
+  signal: string | null
+}
+
+export interface RunningProcess {
+  stdout: AsyncIterable<string>
+  stderr: AsyncIterable<string>
+  /** Settles once the process has ended and nothing that it started is left. */
+  exited: Promise<ExitStatus>
+  /** Ends the whole process tree. */
+  kill(): void
+}
+
+export interface Subprocess {
+  /** Runs a program with no terminal and no input. Its process tree never outlives the kernel. */
+  spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess>
+  /** Where a program that Bridle ships lives in this workspace. */
+  locate(program: 'rg'): Promise<string>
+}
+
+/** A command line, taken apart. */
+export interface ParsedCommand {
+  /** The words of every simple command in it, those inside substitutions included. */
+  commands: string[][]
+  /** Targets of redirections. */
+  reads: string[]
+  writes: string[]
+  /** Part of it cannot be known without running it, so no rule can allow it. */
+  opaque: boolean
+}
+
+export interface Shell {
+  readonly dialect: 'bash' | 'powershell'
+  start(command: string, options: SpawnOptions): Promise<RunningProcess>
+  parse(command: string): Promise<ParsedCommand>
+}
+
+/** A folder, with the providers that reach it. */
+export interface Workspace {
+  readonly root: string
+  readonly fs: FileSystem
+  readonly subprocess: Subprocess
+  readonly shell: Shell
+}
+
+export interface Workspaces {
+  /** The workspace at a real path. */
+  of(root: string): Workspace
+  /** Checks that a folder exists, and gives its workspace. */
+  open(path: string): Promise<Workspace>
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    workspaces: Workspaces
+    fs: FileSystem
+    subprocess: Subprocess
+    shell: Shell
+  }
+  interface Events {
+    /** Throw to refuse the write. */
+    'fs/write-intent'(target: FsTarget, actor: FsActor, next: () => Promise<WriteIntent>): Awaitable<WriteIntent>
+    'fs/edit-intent'(target: FsTarget, actor: FsActor, next: () => Promise<WriteIntent>): Awaitable<WriteIntent>
+    'fs/observed'(target: FsTarget, observation: FsObservation, actor: FsActor): void
+  }
+}

@@ -1,0 +1,2 @@
+# The desktop app and `bridle serve`.
+bundles: [core, models, safety, tools, workbench]

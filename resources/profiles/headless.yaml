@@ -1,0 +1,2 @@
+# `bridle run` and the other short commands.
+bundles: [core, models, safety, tools]

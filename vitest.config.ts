@@ -1,0 +1,9 @@
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  test: {
+    include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'],
+    testTimeout: 30_000,
+    expect: { requireAssertions: true, poll: { timeout: 10_000, interval: 20 } },
+  },
+})
