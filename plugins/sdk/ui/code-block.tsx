@@ -1,0 +1,65 @@
+import { Fragment, type ReactNode, useEffect, useState } from 'react'
+import { CopyButton } from './button.tsx'
+import css from './code.module.css'
+import { ScrollBox } from './scroll-box.tsx'
+
+const MAX_HIGHLIGHTED_CHARS = 20_000
+/** Code that is still being written is coloured when it pauses. */
+const PAUSE_MS = 80
+
+/** The code in colour as far as it has been highlighted, and plain from there. */
+function useHighlighted(code: string, language: string | undefined): ReactNode {
+  const head = code.slice(0, MAX_HIGHLIGHTED_CHARS)
+  const [coloured, setColoured] = useState<{ head: string; nodes: ReactNode }>()
+
+  useEffect(() => {
+    if (!language) return
+    const timer = setTimeout(async () => {
+      const { highlight } = await import('./highlighter.ts')
+      const nodes = (await highlight(head, language))?.map((line, row) => (
+        <Fragment key={row}>
+          {row > 0 && '\n'}
+          {line.map(({ offset, color, content }) => (
+            <span key={offset} style={{ color }}>
+              {content}
+            </span>
+          ))}
+        </Fragment>
+      ))
+      if (nodes) setColoured({ head, nodes })
+    }, PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [head, language])
+
+  if (!coloured || !code.startsWith(coloured.head)) return code
+  return (
+    <>
+      {coloured.nodes}
+      {code.slice(coloured.head.length)}
+    </>
+  )
+}
+
+export interface CodeBlockProps {
+  code: string
+  /** A language's name or file extension. */
+  language?: string
+  /** Wraps long lines, so that nothing is out of sight. */
+  wrap?: boolean
+  maxHeight?: number | string
+}
+
+export function CodeBlock({ code, language, wrap, maxHeight }: CodeBlockProps): ReactNode {
+  return (
+    <div className={css.block}>
+      <ScrollBox className={css.box} style={{ maxHeight }} label={language}>
+        <pre className={wrap ? css.wrapped : css.unwrapped}>
+          <code>{useHighlighted(code, language)}</code>
+        </pre>
+      </ScrollBox>
+      <div className={css.copy}>
+        <CopyButton text={code} />
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,82 @@
+import { X } from 'lucide-react'
+import { Dialog as Primitive } from 'radix-ui'
+import { type ReactNode, useState } from 'react'
+import { Button, IconButton } from './button.tsx'
+import css from './dialog.module.css'
+import { Notice } from './feedback.tsx'
+import { useAsyncAction } from './hooks.ts'
+import { t } from './kit-messages.ts'
+
+export interface DialogProps {
+  title: string
+  description?: ReactNode
+  /** On Escape or the close button. A click outside does nothing, so that it cannot lose what was typed. */
+  onClose(this: void): void
+  /** Buttons, the main one last. */
+  footer?: ReactNode
+  size?: 'sm' | 'md' | 'lg'
+  children?: ReactNode
+}
+
+/** A modal dialog, open for as long as it is drawn. It takes the focus, and gives it back when it goes. */
+export function Dialog({ title, description, onClose, footer, size = 'md', children }: DialogProps): ReactNode {
+  const [opener] = useState(() => document.activeElement as HTMLElement | null)
+
+  function restoreFocus(): void {
+    if (document.activeElement === document.body) opener?.focus()
+  }
+
+  return (
+    <Primitive.Root open onOpenChange={() => onClose()}>
+      <Primitive.Portal>
+        <Primitive.Overlay className={css.scrim} />
+        <Primitive.Content
+          className={css.dialog}
+          data-size={size}
+          onInteractOutside={(event) => event.preventDefault()}
+          onCloseAutoFocus={restoreFocus}
+          {...(description ? {} : { 'aria-describedby': undefined })}
+        >
+          <div className={css.header}>
+            <Primitive.Title className={css.title}>{title}</Primitive.Title>
+            {description && (
+              <Primitive.Description asChild>
+                <div className={css.description}>{description}</div>
+              </Primitive.Description>
+            )}
+          </div>
+          {children && <div className={css.body}>{children}</div>}
+          {footer && <div className={css.footer}>{footer}</div>}
+          <IconButton className={css.close} size="sm" icon={X} label={t('close')} onClick={() => onClose()} />
+        </Primitive.Content>
+      </Primitive.Portal>
+    </Primitive.Root>
+  )
+}
+
+export interface ConfirmDialogProps extends Pick<DialogProps, 'title' | 'description' | 'onClose'> {
+  confirmLabel: string
+  danger?: boolean
+  /** The dialog closes when it has finished, or stays open and shows what it threw. */
+  onConfirm(this: void): unknown
+}
+
+export function ConfirmDialog({ confirmLabel, danger, onConfirm, onClose, ...heading }: ConfirmDialogProps): ReactNode {
+  const confirm = useAsyncAction(async () => {
+    await onConfirm()
+    onClose()
+  })
+  const footer = (
+    <>
+      <Button onClick={() => onClose()}>{t('cancel')}</Button>
+      <Button variant={danger ? 'danger' : 'primary'} pending={confirm.pending} onClick={() => void confirm.run()}>
+        {confirmLabel}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog size="sm" onClose={onClose} footer={footer} {...heading}>
+      {confirm.error && <Notice tone="error">{confirm.error}</Notice>}
+    </Dialog>
+  )
+}

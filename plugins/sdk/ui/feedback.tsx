@@ -1,0 +1,63 @@
+import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { classes } from './classes.ts'
+import css from './feedback.module.css'
+
+export type Tone = 'info' | 'success' | 'warning' | 'error'
+
+const ICONS: Record<Tone, LucideIcon> = { info: Info, success: CircleCheck, warning: TriangleAlert, error: CircleAlert }
+
+export interface NoticeProps {
+  tone?: Tone
+  title?: string
+  /** Small buttons, at the end. */
+  action?: ReactNode
+  /** Edge to edge, for the `banner` slot. */
+  banner?: boolean
+  children?: ReactNode
+}
+
+export function Notice({ tone = 'info', title, action, banner, children }: NoticeProps): ReactNode {
+  const Icon = ICONS[tone]
+  return (
+    <div
+      className={classes(css.notice, banner && css.banner)}
+      data-tone={tone}
+      role={tone === 'error' ? 'alert' : 'status'}
+    >
+      <Icon />
+      <div className={css.message}>
+        {title && <div className={css.title}>{title}</div>}
+        {children}
+      </div>
+      {action && <div className={css.action}>{action}</div>}
+    </div>
+  )
+}
+
+export function Badge({ tone = 'neutral', children }: { tone?: Tone | 'neutral'; children: ReactNode }): ReactNode {
+  return (
+    <span className={css.badge} data-tone={tone}>
+      {children}
+    </span>
+  )
+}
+
+export interface EmptyStateProps {
+  icon?: LucideIcon
+  title: string
+  /** What to do next. */
+  description?: ReactNode
+  action?: ReactNode
+}
+
+export function EmptyState({ icon: Icon, title, description, action }: EmptyStateProps): ReactNode {
+  return (
+    <div className={css.empty}>
+      {Icon && <Icon className={css.emptyIcon} />}
+      <div className={css.emptyTitle}>{title}</div>
+      {description && <div className={css.emptyDescription}>{description}</div>}
+      {action && <div className={css.emptyAction}>{action}</div>}
+    </div>
+  )
+}

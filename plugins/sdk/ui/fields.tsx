@@ -1,0 +1,82 @@
+import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react'
+import { classes } from './classes.ts'
+import css from './fields.module.css'
+
+interface ControlAttributes {
+  id?: string
+  'aria-describedby'?: string
+  'aria-invalid'?: boolean
+}
+
+/** What ties a control to the `Field` around it. */
+export const FieldContext = createContext<ControlAttributes>({})
+
+export interface FieldProps {
+  label: string
+  hint?: ReactNode
+  error?: string
+  /** One `TextInput`, `TextArea` or `Select`, at any depth. */
+  children: ReactNode
+}
+
+export function Field({ label, hint, error, children }: FieldProps): ReactNode {
+  const id = useId()
+  const noteId = error || hint ? `${id}-note` : undefined
+  return (
+    <div className={css.field}>
+      <label className={css.label} htmlFor={id}>
+        {label}
+      </label>
+      <FieldContext value={{ id, 'aria-describedby': noteId, 'aria-invalid': Boolean(error) }}>{children}</FieldContext>
+      {noteId && (
+        <div id={noteId} className={error ? css.error : css.hint} role={error ? 'alert' : undefined}>
+          {error || hint}
+        </div>
+      )}
+    </div>
+  )
+}
+
+export function TextInput({ mono, className, ...rest }: ComponentProps<'input'> & { mono?: boolean }): ReactNode {
+  return (
+    <input
+      className={classes(css.input, mono && css.mono, className)}
+      autoComplete="off"
+      spellCheck={false}
+      {...use(FieldContext)}
+      {...rest}
+    />
+  )
+}
+
+export function TextArea({ mono, className, ...rest }: ComponentProps<'textarea'> & { mono?: boolean }): ReactNode {
+  return (
+    <textarea
+      className={classes(css.input, css.area, mono && css.mono, className)}
+      rows={3}
+      spellCheck={false}
+      {...use(FieldContext)}
+      {...rest}
+    />
+  )
+}
+
+/** A form that never navigates. */
+export function Form({
+  onSubmit,
+  className,
+  ...rest
+}: Omit<ComponentProps<'form'>, 'onSubmit'> & { onSubmit(): unknown }): ReactNode {
+  return (
+    <form
+      noValidate
+      className={classes(css.form, className)}
+      onSubmit={(event) => {
+        event.preventDefault()
+        event.stopPropagation()
+        onSubmit()
+      }}
+      {...rest}
+    />
+  )
+}

@@ -1,0 +1,98 @@
+import { createContext, use, useEffect, useState, useSyncExternalStore } from 'react'
+import { useStore } from 'zustand'
+import { type BridleError, messageOf } from '../errors.ts'
+import type { InputOf, OutputOf, RpcFeeds } from '../rpc.ts'
+import type { ProjectionKey, ProjectionStates } from '../session.ts'
+import type { SlotEntry, SlotName, SlotRegistry } from './slots.ts'
+import type { Actions, KernelClient, Workbench, WorkbenchState } from './window.ts'
+
+export interface WindowServices {
+  kernel: KernelClient
+  slots: SlotRegistry
+  workbench: Workbench
+  actions: Actions
+}
+
+export const WindowContext = createContext<WindowServices | undefined>(undefined)
+
+export function useWindow(): WindowServices {
+  const services = use(WindowContext)
+  if (!services) throw new Error('useWindow was called outside the workbench. Draw the component through a slot.')
+  return services
+}
+
+/** Both are absent while the first value is on its way. */
+export interface FeedState<Value> {
+  value?: Value
+  error?: BridleError
+}
+
+/** The latest value of a feed. Inputs are compared by content; without one, nothing is watched. */
+export function useFeed<Name extends keyof RpcFeeds>(
+  name: Name,
+  input: InputOf<RpcFeeds[Name]> | undefined,
+): FeedState<OutputOf<RpcFeeds[Name]>> {
+  const { kernel } = useWindow()
+  const json = input === undefined ? undefined : JSON.stringify(input)
+  const [latest, setLatest] = useState<{ name: Name; json: string; state: FeedState<OutputOf<RpcFeeds[Name]>> }>()
+
+  useEffect(() => {
+    if (json === undefined) return
+    return kernel.watch(
+      name,
+      JSON.parse(json) as InputOf<RpcFeeds[Name]>,
+      (value) => setLatest({ name, json, state: { value } }),
+      (error) => setLatest({ name, json, state: { error } }),
+    )
+  }, [kernel, name, json])
+
+  return latest?.name === name && latest.json === json ? latest.state : {}
+}
+
+export function useProjection<Key extends ProjectionKey>(
+  sessionId: string | undefined,
+  key: Key,
+): ProjectionStates[Key] | undefined {
+  const { value } = useFeed('sessions.projection', sessionId === undefined ? undefined : { sessionId, key })
+  return value as ProjectionStates[Key] | undefined
+}
+
+export function useSlot<Name extends SlotName>(name: Name): readonly SlotEntry<Name>[] {
+  const { slots } = useWindow()
+  return useSyncExternalStore(slots.subscribe, () => slots.entries(name))
+}
+
+export function useWorkbench<Value>(select: (state: WorkbenchState) => Value): Value {
+  return useStore(useWindow().workbench.state, select)
+}
+
+export interface AsyncAction<Args extends unknown[]> {
+  /** Never rejects. Resolves to whether it worked. */
+  run(this: void, ...args: Args): Promise<boolean>
+  pending: boolean
+  /** The message of the last failure, until the next run or `reset`. */
+  error?: string
+  reset(this: void): void
+}
+
+/** Something that the user starts, that takes time and can fail. */
+export function useAsyncAction<Args extends unknown[]>(action: (...args: Args) => unknown): AsyncAction<Args> {
+  const [running, setRunning] = useState(0)
+  const [error, setError] = useState<string>()
+
+  async function run(...args: Args): Promise<boolean> {
+    setRunning((count) => count + 1)
+    setError(undefined)
+    try {
+      await action(...args)
+      return true
+    } catch (failure) {
+      setError(messageOf(failure))
+      return false
+    } finally {
+      setRunning((count) => count - 1)
+    }
+  }
+
+  return { run, pending: running > 0, error, reset: () => setError(undefined) }
+}

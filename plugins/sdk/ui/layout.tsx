@@ -1,0 +1,116 @@
+import { ChevronRight } from 'lucide-react'
+import { Collapsible } from 'radix-ui'
+import { type ComponentProps, type ReactNode, useId } from 'react'
+import { classes } from './classes.ts'
+import css from './layout.module.css'
+
+export interface StackProps extends ComponentProps<'div'> {
+  direction?: 'column' | 'row'
+  /** In steps of the 4 px grid. */
+  gap?: number
+  align?: 'start' | 'center' | 'end' | 'stretch' | 'baseline'
+  justify?: 'start' | 'center' | 'end' | 'space-between'
+  wrap?: boolean
+}
+
+export function Stack({ direction = 'column', gap = 3, align, justify, wrap, style, ...rest }: StackProps): ReactNode {
+  return (
+    <div
+      style={{
+        display: 'flex',
+        flexDirection: direction,
+        flexWrap: wrap ? 'wrap' : undefined,
+        alignItems: align ?? (direction === 'row' ? 'center' : undefined),
+        justifyContent: justify,
+        gap: gap * 4,
+        minWidth: 0,
+        ...style,
+      }}
+      {...rest}
+    />
+  )
+}
+
+export interface SectionProps {
+  title: string
+  description?: ReactNode
+  /** Beside the title. */
+  action?: ReactNode
+  children?: ReactNode
+}
+
+/** A titled part of a settings page. `Row`s that follow each other in it are drawn as one list. */
+export function Section({ title, description, action, children }: SectionProps): ReactNode {
+  const id = useId()
+  return (
+    <section className={css.section} aria-labelledby={id}>
+      <div className={css.heading}>
+        <div className={css.words}>
+          <h2 id={id} className={css.title}>
+            {title}
+          </h2>
+          {description && <div className={css.muted}>{description}</div>}
+        </div>
+        {action}
+      </div>
+      {children}
+    </section>
+  )
+}
+
+/** One setting or item: its words, then its controls. */
+export function Row({
+  label,
+  description,
+  children,
+}: {
+  label: ReactNode
+  description?: ReactNode
+  children?: ReactNode
+}): ReactNode {
+  return (
+    <div className={css.row}>
+      <div className={css.words}>
+        <div className={css.label}>{label}</div>
+        {description && <div className={classes(css.muted, css.small)}>{description}</div>}
+      </div>
+      {children && <div className={css.controls}>{children}</div>}
+    </div>
+  )
+}
+
+export interface DisclosureProps {
+  summary: ReactNode
+  defaultOpen?: boolean
+  open?: boolean
+  onOpenChange?(open: boolean): void
+  /** Drawn only while open. */
+  children: ReactNode
+}
+
+export function Disclosure({ summary, children, ...state }: DisclosureProps): ReactNode {
+  return (
+    <Collapsible.Root {...state}>
+      <Collapsible.Trigger className={css.summary}>
+        <ChevronRight className={css.chevron} />
+        {summary}
+      </Collapsible.Trigger>
+      <Collapsible.Content className={css.details}>{children}</Collapsible.Content>
+    </Collapsible.Root>
+  )
+}
+
+/** A path, key or command within a line. */
+export function Code({ children }: { children: ReactNode }): ReactNode {
+  return <code className={css.code}>{children}</code>
+}
+
+/** Secondary text. */
+export function Muted({ children }: { children: ReactNode }): ReactNode {
+  return <span className={css.muted}>{children}</span>
+}
+
+/** A button of the status bar. It can be the trigger of a `Menu`. */
+export function StatusItem({ className, ...rest }: ComponentProps<'button'>): ReactNode {
+  return <button type="button" className={classes(css.statusItem, className)} {...rest} />
+}

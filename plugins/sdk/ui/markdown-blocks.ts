@@ -1,0 +1,36 @@
+import { Marked, type MarkedToken } from 'marked'
+import cjkFriendly from 'marked-cjk-friendly'
+
+// CommonMark alone leaves `**注意：**这里` unbolded, because of the punctuation before the closing mark.
+const marked = new Marked({ gfm: true, breaks: true }, cjkFriendly())
+
+export interface ParsedMarkdown {
+  text: string
+  blocks: MarkedToken[]
+}
+
+/** More text can change the last block, and join it to the one before, as a list's next item does. */
+const OPEN_BLOCKS = 2
+
+/** Splits text into blocks. Given an earlier parse of its beginning, it reads only the end again and keeps the rest. */
+export function parseMarkdown(source: string, earlier?: ParsedMarkdown): ParsedMarkdown {
+  const text = source.replaceAll(/\r\n?/g, '\n')
+  const kept = earlier && text.startsWith(earlier.text) ? closedBlocks(earlier.blocks) : []
+  const head = kept.map(({ raw }) => raw).join('')
+  if (!text.startsWith(head)) return parseMarkdown(text)
+  const fresh = (marked.lexer(text.slice(head.length)) as MarkedToken[]).map((block, index) => {
+    const before = earlier?.blocks[kept.length + index]
+    return before?.raw === block.raw && before.type === block.type ? before : block
+  })
+  return { text, blocks: [...kept, ...fresh] }
+}
+
+function closedBlocks(blocks: MarkedToken[]): MarkedToken[] {
+  const starts = blocks.flatMap(({ type }, index) => (type === 'space' ? [] : [index]))
+  return blocks.slice(0, starts.at(-OPEN_BLOCKS) ?? 0)
+}
+
+/** The address if it is one that a person may be sent to: a web page or an email. */
+export function safeHref(href: string): string | undefined {
+  return /^(https?:\/\/|mailto:)/i.test(href) ? href : undefined
+}

@@ -1,0 +1,43 @@
+import { type ReactNode, type UIEvent, useLayoutEffect, useRef } from 'react'
+import stripAnsi from 'strip-ansi'
+import css from './code.module.css'
+import { t } from './kit-messages.ts'
+import { ScrollBox } from './scroll-box.tsx'
+
+const MAX_CHARS = 100_000
+const END_SLACK_PX = 8
+
+/** As a terminal leaves it: no escape codes, and of a line that was redrawn only its last state. */
+function settled(text: string): string {
+  return stripAnsi(text)
+    .split('\n')
+    .map((line) => line.split('\r').findLast(Boolean) ?? '')
+    .join('\n')
+}
+
+export interface OutputProps {
+  text: string
+  maxHeight?: number | string
+  /** Whether it keeps its end in view, until the user scrolls up. */
+  follow?: boolean
+}
+
+export function Output({ text, maxHeight = 280, follow = true }: OutputProps): ReactNode {
+  const box = useRef<HTMLDivElement>(null)
+  const atEnd = useRef(true)
+
+  useLayoutEffect(() => {
+    if (follow && text && atEnd.current) box.current?.scrollTo({ top: box.current.scrollHeight })
+  }, [follow, text])
+
+  function onScroll({ currentTarget: { scrollHeight, scrollTop, clientHeight } }: UIEvent): void {
+    atEnd.current = scrollHeight - scrollTop - clientHeight < END_SLACK_PX
+  }
+
+  return (
+    <ScrollBox ref={box} className={css.box} style={{ maxHeight }} label={t('output')} onScroll={onScroll}>
+      {text.length > MAX_CHARS && <div className={css.note}>{t('outputCut')}</div>}
+      <pre className={css.output}>{settled(text.slice(-MAX_CHARS))}</pre>
+    </ScrollBox>
+  )
+}
