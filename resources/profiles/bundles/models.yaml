@@ -1,1 +1,5 @@
-[]
+- { id: http, name: core/http }
+- { id: credentials, name: core/credentials }
+- { id: providers, name: models/providers }
+- { id: retry, name: models/retry }
+- { id: stray-calls, name: models/stray-calls }

@@ -1,0 +1,38 @@
+import { z } from 'zod'
+import { type Context, CREDENTIAL_NAME } from '#sdk'
+import { Keychain } from './keychain.ts'
+import { CredentialsService } from './service.ts'
+
+export const name = 'credentials'
+export const inject = ['host', 'rpc']
+export const Config = z.strictObject({
+  probeSeconds: z.number().positive().default(3),
+  unlockSeconds: z.number().positive().default(60),
+})
+
+export function apply(ctx: Context, timeouts: z.infer<typeof Config>): void {
+  const credentials = new CredentialsService(ctx, new Keychain(timeouts))
+  const { rpc } = ctx
+
+  rpc.method(
+    'credentials.set',
+    z.object({ name: z.string(), secret: z.string(), store: z.enum(['keychain', 'memory']).optional() }),
+    (input) => credentials.set(input.name, input.secret, input.store),
+  )
+  rpc.method('credentials.remove', z.object({ name: z.string() }), (input) => credentials.remove(input.name))
+  rpc.state(
+    'credentials.status',
+    z.object({ name: z.string().regex(CREDENTIAL_NAME).optional() }),
+    async (input) => ({
+      source: input.name === undefined ? undefined : await credentials.sourceOf(input.name),
+      keychain: await credentials.keychain(),
+    }),
+    (refresh) => ctx.on('credentials/changed', refresh),
+  )
+
+  ctx.on('doctor/check', async (report) => {
+    const keychain = await credentials.keychain()
+    if (keychain.available) report({ topic: 'Keychain', status: 'ok', detail: 'Keys are kept in the OS keychain.' })
+    else report({ topic: 'Keychain', status: 'warning', detail: keychain.reason })
+  })
+}

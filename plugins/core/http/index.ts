@@ -1,0 +1,56 @@
+import type { Dispatcher, RequestInit as ProxiedInit } from 'undici'
+import { type Context, isLoopback } from '#sdk'
+import { isExempt, proxyFromEnvironment } from './proxy-rules.ts'
+
+export const name = 'http'
+export const inject = ['host', 'desktop']
+
+const directFetch = globalThis.fetch
+
+export function apply(ctx: Context): void {
+  const { host, desktop } = ctx
+  const agents = new Map<string, Dispatcher>()
+
+  async function proxyFor(address: string): Promise<string | undefined> {
+    const url = new URL(address)
+    if (!url.protocol.startsWith('http') || isLoopback(url) || isExempt(host.env, url)) return undefined
+    return proxyFromEnvironment(host.env, url) ?? desktop.resolveProxy(url.href)
+  }
+
+  async function fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+    const proxy = await proxyFor(typeof input === 'object' && 'url' in input ? input.url : String(input))
+    if (!proxy) return directFetch(input, init)
+
+    const undici = await import('undici')
+    const dispatcher = agents.get(proxy) ?? new undici.ProxyAgent(proxy)
+    agents.set(proxy, dispatcher)
+    // The runtime's Request and Response are not this undici's classes, so each is rebuilt as it crosses.
+    const request = new Request(input, init)
+    const response = await undici.fetch(request.url, {
+      method: request.method,
+      headers: [...request.headers],
+      body: request.body && (await request.arrayBuffer()),
+      redirect: request.redirect,
+      signal: init?.signal ?? request.signal,
+      dispatcher,
+    } as ProxiedInit)
+    const { status, statusText, url, redirected } = response
+    const native = new Response(response.body as ReadableStream | null, {
+      status,
+      statusText,
+      headers: [...response.headers],
+    })
+    return Object.defineProperties(native, { url: { value: url }, redirected: { value: redirected } })
+  }
+
+  ctx.provide('http', { fetch, proxyFor })
+
+  // Libraries that cannot be given a fetch, such as sign-in flows, need the proxy too.
+  ctx.effect(() => {
+    globalThis.fetch = fetch
+    return () => {
+      if (globalThis.fetch === fetch) globalThis.fetch = directFetch
+      for (const agent of agents.values()) void agent.destroy()
+    }
+  })
+}

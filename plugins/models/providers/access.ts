@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs'
+import { homedir } from 'node:os'
+import type { Credential, CredentialStore, Models, OAuthCredential } from '@earendil-works/pi-ai'
+import { createModels } from '@earendil-works/pi-ai/models'
+import { BridleError, type Context, type CredentialStore as Store, messageOf } from '#sdk'
+import { catalogFactsOf, credentialOf, secretName } from './entry.ts'
+import type { Provider } from './provider.ts'
+
+export type Services = Pick<Context, 'attachments' | 'credentials' | 'host' | 'http'>
+
+/** A provider with its credentials, for one request. */
+export interface Access {
+  client: Models
+  /** Whatever secret the request may carry, to keep out of error messages. */
+  secrets: Set<string>
+}
+
+/** A refresh token works once, so changes to a provider's sign-in take turns. */
+const changes = new Map<string, Promise<unknown>>()
+
+export function saveSignIn({ credentials }: Services, id: string, tokens: Credential, store: Store): Promise<void> {
+  return credentials.set(secretName(id, 'SIGN_IN'), Buffer.from(JSON.stringify(tokens)).toString('base64'), store)
+}
+
+async function readSignIn({ credentials }: Services, provider: Provider): Promise<OAuthCredential | undefined> {
+  const saved = provider.pi.auth.oauth && (await credentials.get(secretName(provider.id, 'SIGN_IN')))
+  try {
+    return saved ? (JSON.parse(Buffer.from(saved, 'base64').toString()) as OAuthCredential) : undefined
+  } catch {
+    throw new BridleError('AUTH', `The saved sign-in to ${provider.name} is damaged. Sign in again in Settings.`)
+  }
+}
+
+/** Throws AUTH, with the remedy, if the provider has nothing to sign in with. It makes no network call. */
+export async function openAccess(services: Services, provider: Provider, typedKey?: string): Promise<Access> {
+  const { credentials, host } = services
+  const { id, entry } = provider
+  const keyName = credentialOf(provider)
+  const otherSecrets = catalogFactsOf(provider)?.otherSecrets ?? []
+  const secrets = new Set(otherSecrets.flatMap((name) => host.env[name] || []))
+
+  function noted<Found extends Credential | undefined>(found: Found): Found {
+    for (const secret of found?.type === 'oauth' ? [found.access, found.refresh] : [found?.key])
+      if (secret) secrets.add(secret)
+    return found
+  }
+
+  async function find(): Promise<Credential> {
+    const key = typedKey ?? (keyName && (await credentials.get(keyName)))
+    return (key ? undefined : await readSignIn(services, provider)) ?? { type: 'api_key', key, env: entry.options }
+  }
+
+  const credential = noted(
+    await find().catch((error: unknown) => {
+      throw new BridleError('AUTH', messageOf(error))
+    }),
+  )
+
+  const store: CredentialStore = {
+    read: async () => credential,
+    list: async () => [],
+    delete: async () => void (await credentials.remove(secretName(id, 'SIGN_IN'))),
+    modify(_id, change) {
+      const next = Promise.allSettled([changes.get(id)]).then(async () => {
+        const current = await readSignIn(services, provider)
+        const changed = await change(current)
+        if (!changed) return noted(current)
+        const source = await credentials.sourceOf(secretName(id, 'SIGN_IN'))
+        await saveSignIn(services, id, changed, source === 'keychain' ? source : 'memory')
+        return noted(changed)
+      })
+      changes.set(id, next)
+      return next
+    },
+  }
+
+  const client = createModels({
+    credentials: store,
+    identity: { userAgent: { custom: `Bridle/${host.version}` }, attribution: null },
+    authContext: {
+      env: async (name) => host.env[name]?.trim() || undefined,
+      fileExists: async (path) => existsSync(path.replace(/^~/, homedir)),
+    },
+  })
+  client.setProvider(provider.pi)
+
+  // A key that the entry names is the only one that may go to its endpoint.
+  const lacksNamedKey = entry.credential && credential.type === 'api_key' && !credential.key
+  if (lacksNamedKey || !(await client.checkAuth(id))) throw await notSignedIn(services, provider)
+  return { client, secrets }
+}
+
+async function notSignedIn({ credentials }: Services, provider: Provider): Promise<BridleError> {
+  const keyName = credentialOf(provider)
+  if (!keyName)
+    return new BridleError('AUTH', `You are not signed in to ${provider.name}. Sign in from Settings, under Models.`)
+
+  const { options, chain } = catalogFactsOf(provider) ?? {}
+  const keychain = await credentials.keychain()
+  const sentences = [
+    keychain.available
+      ? `${provider.name} needs a key. Add it in Settings, run "bridle auth set ${keyName}", or set the environment variable ${keyName}.`
+      : `${provider.name} needs a key, and the environment variable ${keyName} is not set. ${keychain.reason}`,
+    options && !catalogFactsOf(provider)?.ownEndpoint
+      ? `${chain ? 'To use cloud credentials instead, give' : 'It also needs'} ${options.join(', ')} in providers.${provider.id}.options.`
+      : '',
+  ]
+  return new BridleError('AUTH', sentences.join(' ').trim())
+}

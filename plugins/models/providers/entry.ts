@@ -1,0 +1,54 @@
+// A provider as settings.yaml describes it. Both halves of the plugin use this, so it imports nothing heavy.
+import { CATALOG, type CatalogFacts } from './catalog.ts'
+
+export const PROTOCOLS = [
+  'openai-completions',
+  'openai-responses',
+  'anthropic-messages',
+  'google-generative-ai',
+] as const
+export type Protocol = (typeof PROTOCOLS)[number]
+
+export const PROVIDER_ID = /^[\p{L}\d][\p{L}\d._-]{0,39}$/u
+export const DEFAULT_CONTEXT_WINDOW = 128_000
+
+export type ModelEntry = {
+  id: string
+  name?: string
+  contextWindow?: number
+  maxTokens?: number
+  input?: ('text' | 'image')[]
+  reasoning?: boolean
+  /** US dollars for a million tokens. */
+  cost?: { input: number; output: number; cacheRead?: number; cacheWrite?: number }
+}
+
+/** With `api` it stands alone. Without, it adjusts the catalog's provider of the same id. */
+export type ProviderEntry = {
+  name?: string
+  api?: Protocol
+  baseURL?: string
+  credential?: string
+  options?: Record<string, string>
+  models?: ModelEntry[]
+}
+
+export interface ProviderRef {
+  id: string
+  entry: ProviderEntry
+}
+
+export function catalogFactsOf({ id, entry }: ProviderRef): CatalogFacts | undefined {
+  return entry.api ? undefined : CATALOG.get(id)
+}
+
+/** The name of its API key, if it takes one. */
+export function credentialOf(provider: ProviderRef): string | undefined {
+  return provider.entry.credential ?? catalogFactsOf(provider)?.credential
+}
+
+/** A name for one of a provider's secrets, made from its id. */
+export function secretName(id: string, suffix: 'API_KEY' | 'SIGN_IN'): string {
+  const letters = id.replace(/[._-]/g, '_').replace(/\W/gu, (letter) => `U${letter.codePointAt(0)?.toString(16)}`)
+  return `${letters.replace(/^\d/, '_$&').slice(0, 56).toUpperCase()}_${suffix}`
+}

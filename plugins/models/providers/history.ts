@@ -1,0 +1,136 @@
+// Turns the session's messages into pi-ai's. A message depends only on those before it, so the prefix stays stable.
+import type * as Pi from '@earendil-works/pi-ai'
+import type { Attachments, ContentBlock, Message, ResultBlock, ToolCallBlock } from '#sdk'
+import type { PiModel } from './provider.ts'
+
+/** What a provider gave with a block and wants back. */
+export type BlockReplay = { id?: string; signature?: string; redacted?: boolean; namespace?: string }
+
+/** Kept with an assistant message. `blocks` runs parallel to its content. */
+export type ReplayState = { api: string; blocks: BlockReplay[]; thinkingLevel?: string }
+
+type Part = Pi.TextContent | Pi.ImageContent
+
+const NO_USAGE: Pi.Usage = {
+  input: 0,
+  output: 0,
+  cacheRead: 0,
+  cacheWrite: 0,
+  totalTokens: 0,
+  cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 },
+}
+
+const parsedArguments = new WeakMap<ToolCallBlock, Pi.JsonObject>()
+
+export function toHistory(messages: readonly Message[], model: PiModel, attachments: Attachments): Pi.Message[] {
+  const history: Pi.Message[] = []
+  const sentCalls = new Map<string, Pi.ToolCall>()
+  const sentIds = new Set<string>()
+
+  function toPart(block: ResultBlock): Part {
+    if (block.type === 'text') return { type: 'text', text: block.text }
+    const { id, mediaType, name = 'image' } = block.attachment
+    if (!model.input.includes('image'))
+      return { type: 'text', text: `[${name}: left out, as this model reads only text]` }
+    const bytes = attachments.read(id)
+    if (!bytes) return { type: 'text', text: `[${name}: no longer available]` }
+    return { type: 'image', mimeType: mediaType, data: Buffer.from(bytes).toString('base64') }
+  }
+
+  function toCall(block: ToolCallBlock, { id: given, signature, namespace }: BlockReplay): Pi.ToolCall {
+    // A provider may tie its signatures to its own id, so that goes back unless it is malformed or taken.
+    const id = given && /^[\w.:|+/=-]+$/.test(given) && !sentIds.has(given) ? given : block.id
+    const name = block.name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed'
+    const call: Pi.ToolCall = {
+      type: 'toolCall',
+      id,
+      name,
+      arguments: argumentsOf(block),
+      thoughtSignature: signature,
+      namespace,
+    }
+    sentIds.add(id)
+    sentCalls.set(block.id, call)
+    return call
+  }
+
+  function toAnswerPart(block: ContentBlock, replay: BlockReplay = {}): Pi.AssistantMessage['content'] {
+    const { signature, redacted } = replay
+    if (block.type === 'tool-call') return [toCall(block, replay)]
+    if (block.type === 'reasoning')
+      return [{ type: 'thinking', thinking: block.text.toWellFormed(), thinkingSignature: signature, redacted }]
+    return block.type === 'text' ? [{ type: 'text', text: block.text, textSignature: signature }] : []
+  }
+
+  function addAnswer(message: Message): void {
+    if (!message.content.some((block) => block.type === 'tool-call' || (block.type === 'text' && block.text.trim())))
+      return
+    const replay = replayFor(message, model)
+    history.push({
+      role: 'assistant',
+      content: message.content.flatMap((block, index) => toAnswerPart(block, replay?.blocks[index])),
+      // pi-ai drops the reasoning of a message that it takes for another model's.
+      api: replay?.api ?? 'foreign',
+      provider: model.provider,
+      model: model.id,
+      providerThinkingLevel: replay?.thinkingLevel,
+      usage: NO_USAGE,
+      stopReason: 'stop',
+      timestamp: 0,
+    })
+  }
+
+  function addInput(message: Message): void {
+    const parts: Part[] = []
+    for (const block of message.content) {
+      if (block.type === 'image' || (block.type === 'text' && block.text.trim())) parts.push(toPart(block))
+      if (block.type !== 'tool-result') continue
+      const call = sentCalls.get(block.toolCallId)
+      if (!call) continue
+      const content = block.content.map(toPart)
+      history.push({
+        role: 'toolResult',
+        toolCallId: call.id,
+        toolName: call.name,
+        content,
+        isError: block.isError,
+        timestamp: 0,
+      })
+    }
+    if (parts.length === 0) return
+    // Plain text goes as a string, which even the simplest servers accept.
+    const isPlain = parts.every((part) => part.type === 'text')
+    history.push({ role: 'user', content: isPlain ? parts.map(({ text }) => text).join('\n\n') : parts, timestamp: 0 })
+  }
+
+  for (const message of messages) {
+    if (message.role === 'assistant') addAnswer(message)
+    else addInput(message)
+  }
+  return history
+}
+
+/** The record of a message, if this very model wrote it and nothing has reshaped it since. */
+function replayFor({ source, content }: Message, model: PiModel): ReplayState | undefined {
+  if (source.kind !== 'model' || source.provider !== model.provider || source.model !== model.id) return undefined
+  const state = source.replayState as Partial<ReplayState> | undefined
+  return state?.api === model.api && state.blocks?.length === content.length ? (state as ReplayState) : undefined
+}
+
+/** Providers reject a history whose arguments are not an object. The call's result already tells the model its mistake. */
+function argumentsOf(block: ToolCallBlock): Pi.JsonObject {
+  const known = parsedArguments.get(block)
+  if (known) return known
+  const parsed = parseObject(block.arguments) ?? {}
+  parsedArguments.set(block, parsed)
+  return parsed
+}
+
+export function parseObject(text: string): Pi.JsonObject | undefined {
+  try {
+    const value: unknown = JSON.parse(text, (_key, each) => (typeof each === 'string' ? each.toWellFormed() : each))
+    return value && typeof value === 'object' && !Array.isArray(value) ? (value as Pi.JsonObject) : undefined
+  } catch {
+    return undefined
+  }
+}

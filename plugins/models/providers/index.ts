@@ -1,0 +1,48 @@
+import { z } from 'zod'
+import type { Context } from '#sdk'
+import { CATALOG, CATALOG_SECRETS } from './catalog.ts'
+import type { ProviderRef } from './entry.ts'
+import { type Providers, providersSchema } from './schema.ts'
+
+export const name = 'providers'
+export const inject = ['attachments', 'credentials', 'host', 'http', 'llm', 'rpc', 'sessionOptions', 'settings']
+export const Config = z.strictObject({ idleSeconds: z.number().positive().max(86_400).default(240) })
+
+export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): void {
+  const { attachments, credentials, host, http, llm, settings } = ctx
+  const services = { attachments, credentials, host, http }
+  const providers = settings.define({ key: 'providers', schema: providersSchema })
+  const refTo = (id: string): ProviderRef => ({ id, entry: providers.get()[id] ?? {} })
+
+  let lastValid: Providers = {}
+  /** Nothing while the file is broken. */
+  function current(): Providers | undefined {
+    try {
+      return (lastValid = providers.get())
+    } catch {
+      return undefined
+    }
+  }
+
+  credentials.declare(() => [
+    ...CATALOG_SECRETS,
+    ...Object.values(current() ?? lastValid).flatMap(({ credential }) => credential ?? []),
+  ])
+
+  // While the file is broken any id may be in it, and the request then fails with the file's own error.
+  llm.registerAdapter((id) => CATALOG.has(id) || Object.hasOwn(current() ?? { [id]: {} }, id), {
+    async *stream(options) {
+      const { request } = await import('./request.ts')
+      yield* request(services, { ...refTo(options.provider), idleSeconds }, options)
+    },
+    async describe(id, model) {
+      const { describeModel, loadProvider } = await import('./provider.ts')
+      const provider = await loadProvider(refTo(id))
+      try {
+        return describeModel(provider.model(model))
+      } catch {
+        return undefined
+      }
+    },
+  })
+}

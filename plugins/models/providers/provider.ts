@@ -1,0 +1,143 @@
+import type { Api, Model, Provider as PiProvider, ProviderStreams } from '@earendil-works/pi-ai'
+import { lazyApi } from '@earendil-works/pi-ai/api/lazy'
+import { createProvider } from '@earendil-works/pi-ai/models'
+import { BridleError, type ModelInfo } from '#sdk'
+import { normalizeBaseUrl } from './base-url.ts'
+import { DEFAULT_CONTEXT_WINDOW, type ModelEntry, type Protocol, type ProviderRef } from './entry.ts'
+
+export type PiModel = Model<Api>
+
+/** An entry of the settings, joined with what the catalog knows. */
+export interface Provider extends ProviderRef {
+  name: string
+  pi: PiProvider
+  models(): PiModel[]
+  /** Throws NO_ADAPTER for a model that the provider cannot have. */
+  model(id: string): PiModel
+}
+
+const CLIENTS: Record<Protocol, () => Promise<ProviderStreams>> = {
+  'openai-completions': () => import('@earendil-works/pi-ai/api/openai-completions'),
+  'openai-responses': () => import('@earendil-works/pi-ai/api/openai-responses'),
+  'anthropic-messages': () => import('@earendil-works/pi-ai/api/anthropic-messages'),
+  'google-generative-ai': () => import('@earendil-works/pi-ai/api/google-generative-ai'),
+} as Record<Protocol, () => Promise<ProviderStreams>>
+
+const UNPRICED = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
+
+export async function loadProvider(ref: ProviderRef): Promise<Provider> {
+  if (ref.entry.api) return customProvider(ref, ref.entry.api)
+  // DeepSeek is the first way in, so it does not wait for the rest of the catalog.
+  const pi =
+    ref.id === 'deepseek'
+      ? (await import('@earendil-works/pi-ai/providers/deepseek')).deepseekProvider()
+      : (await import('./builtins.ts')).builtin(ref.id)
+  return catalogProvider(ref, pi)
+}
+
+export function describeModel({ id, name, contextWindow, maxTokens, input, reasoning }: PiModel): ModelInfo {
+  return { id, name, contextWindow, maxTokens: maxTokens || undefined, input, reasoning }
+}
+
+export function isPriced({ cost }: PiModel): boolean {
+  return cost.input > 0 || cost.output > 0
+}
+
+function adjusted(model: PiModel, declared: ModelEntry | undefined): PiModel {
+  if (!declared) return model
+  return {
+    ...model,
+    name: declared.name ?? model.name,
+    contextWindow: declared.contextWindow ?? model.contextWindow,
+    maxTokens: declared.maxTokens ?? model.maxTokens,
+    input: declared.input ?? model.input,
+    reasoning: declared.reasoning ?? model.reasoning,
+    cost: declared.cost ? { ...UNPRICED, ...declared.cost } : model.cost,
+  }
+}
+
+/** What is assumed of a model that nobody has described. */
+function undescribed(
+  id: string,
+  api: Api,
+): Pick<PiModel, 'id' | 'name' | 'input' | 'cost' | 'contextWindow' | 'maxTokens'> {
+  // OpenAI's protocols can leave the output limit to the server, and pi-ai sends none for zero.
+  const maxTokens = api === 'openai-completions' || api === 'openai-responses' ? 0 : 16_384
+  return { id, name: id, input: ['text'], cost: UNPRICED, contextWindow: DEFAULT_CONTEXT_WINDOW, maxTokens }
+}
+
+function customProvider({ id, entry }: ProviderRef, api: Protocol): Provider {
+  const { name = id, models: declared = [] } = entry
+  const baseUrl = normalizeBaseUrl(entry.baseURL ?? '', api)
+
+  function build(model: ModelEntry): PiModel {
+    // DeepSeek's models demand their reasoning back, whichever gateway stands in front of them.
+    const isDeepSeek = /deepseek/i.test(`${id} ${baseUrl} ${model.id}`)
+    const compat = {
+      supportsStore: false,
+      supportsDeveloperRole: false,
+      maxTokensField: /\.(openai|azure)\.com\//.test(baseUrl) ? 'max_completion_tokens' : 'max_tokens',
+      requiresReasoningContentOnAssistantMessages: isDeepSeek,
+    } as const
+    const plain = { ...undescribed(model.id, api), provider: id, api, baseUrl, reasoning: isDeepSeek }
+    return adjusted(api === 'openai-completions' ? { ...plain, compat } : plain, model)
+  }
+
+  const pi = createProvider({
+    id,
+    models: [],
+    api: lazyApi(CLIENTS[api]),
+    auth: {
+      apiKey: {
+        name,
+        // The clients insist on a key, so a server that takes none gets a placeholder and no header.
+        resolve: async ({ credential }) => ({
+          auth: credential?.key
+            ? { apiKey: credential.key }
+            : { apiKey: 'none', headers: { Authorization: null, 'x-api-key': null } },
+        }),
+      },
+    },
+  })
+
+  return {
+    id,
+    entry,
+    name,
+    pi,
+    models: () => declared.map(build),
+    model(modelId) {
+      const model = declared.find((each) => each.id === modelId)
+      if (model || declared.length === 0) return build(model ?? { id: modelId })
+      const listed = declared.map((each) => each.id).join(', ')
+      throw new BridleError(
+        'NO_ADAPTER',
+        `The provider "${id}" has no model "${modelId}". Choose one of ${listed}, or add it to providers.${id}.models.`,
+      )
+    },
+  }
+}
+
+function catalogProvider({ id, entry }: ProviderRef, pi: PiProvider): Provider {
+  const { name = pi.name, models: declared = [], baseURL } = entry
+  const known = pi.getModels()
+
+  /** Ids change faster than the catalog, so a new one is sent the way that its siblings are. */
+  function unlisted(modelId: string): PiModel {
+    const sibling = known.find(({ api }) => api === 'openai-completions') ?? known[0]
+    if (!sibling) throw new BridleError('NO_ADAPTER', `${name} has no chat models.`)
+    return { ...sibling, ...undescribed(modelId, sibling.api), reasoning: id === 'deepseek' }
+  }
+
+  function model(modelId: string): PiModel {
+    const base = known.find((each) => each.id === modelId) ?? unlisted(modelId)
+    const baseUrl = baseURL ? normalizeBaseUrl(baseURL, id === 'azure' ? id : base.api) : base.baseUrl
+    return adjusted(
+      { ...base, baseUrl },
+      declared.find((each) => each.id === modelId),
+    )
+  }
+
+  const ids = (): string[] => [...new Set([...declared, ...known].map((each) => each.id))]
+  return { id, entry, name, pi, model, models: () => ids().map(model) }
+}

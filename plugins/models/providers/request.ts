@@ -1,0 +1,134 @@
+import type { AssistantMessage, SimpleStreamOptions } from '@earendil-works/pi-ai'
+import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow'
+import { BridleError, type GenerateOptions, type LlmFailure, type StreamChunk } from '#sdk'
+import { openAccess, type Services } from './access.ts'
+import { Answer } from './answer.ts'
+import type { ProviderRef } from './entry.ts'
+import { Exchange } from './exchange.ts'
+import { explainFailure } from './failure.ts'
+import { createCallRepair } from './gateway-calls.ts'
+import { toHistory } from './history.ts'
+import { loadProvider, type PiModel, type Provider } from './provider.ts'
+
+export interface Destination extends ProviderRef {
+  /** A key that is being tried and is not stored yet. */
+  key?: string
+  /** How long the answer may make no progress. Keep-alives are not progress. */
+  idleSeconds: number
+}
+
+/** One request to a model. */
+export async function* request(
+  services: Services,
+  destination: Destination,
+  options: GenerateOptions,
+): AsyncGenerator<StreamChunk> {
+  try {
+    yield* send(services, destination, options)
+  } catch (error) {
+    if (!(error instanceof BridleError)) throw error
+    const code = error.code === 'AUTH' || error.code === 'NO_ADAPTER' ? error.code : 'BAD_REQUEST'
+    yield failed({ code, message: error.message })
+  }
+}
+
+async function* send(
+  services: Services,
+  destination: Destination,
+  options: GenerateOptions,
+): AsyncGenerator<StreamChunk> {
+  const provider = await loadProvider(destination)
+  const { model, reasoning } = withEffort(provider, options)
+  const { client, secrets } = await openAccess(services, provider, destination.key)
+  const exchange = new Exchange(services.http)
+  const transport = await transportFor(services, provider, model, exchange)
+  const context = {
+    systemPrompt: options.system,
+    tools: options.tools,
+    messages: toHistory(options.messages, model, services.attachments),
+  }
+
+  const stop = new AbortController()
+  const abort = (): void => stop.abort()
+  const watchdog = setTimeout(abort, destination.idleSeconds * 1000)
+  options.signal.addEventListener('abort', abort)
+  if (options.signal.aborted) abort()
+
+  async function explain(message: AssistantMessage): Promise<StreamChunk> {
+    if (options.signal.aborted) return { type: 'finish', reason: { kind: 'aborted' } }
+    if (stop.signal.aborted) {
+      const silence = `${provider.name} sent nothing of an answer for ${destination.idleSeconds} seconds.`
+      return failed({ code: 'TIMEOUT', message: `${silence} Try again, or choose another model.` })
+    }
+    const { errorMessage: reported = '', rawStopReason: stopReason } = message
+    const overflowed = isContextOverflow(message)
+    return failed(await explainFailure({ provider, exchange, secrets, reported, stopReason, overflowed }))
+  }
+
+  let isOpen = true
+  try {
+    const answer = new Answer(model)
+    const events = client.streamSimple(model, context, {
+      ...transport,
+      signal: stop.signal,
+      reasoning,
+      temperature: options.temperature,
+      maxTokens: options.maxTokens,
+      sessionId: options.sessionId,
+      maxRetries: 0,
+      // The log is the whole conversation. Nothing may depend on what a server remembers.
+      disableContinuation: true,
+      onProviderStreamEvent: model.api === 'openai-completions' ? createCallRepair() : undefined,
+    })
+    for await (const event of events) {
+      if (event.type === 'error') return yield await explain(event.error)
+      if (event.type === 'done') {
+        isOpen = false
+        return yield* answer.finish(event.message)
+      }
+      const chunk = answer.progress(event)
+      if (!chunk) continue
+      watchdog.refresh()
+      yield chunk
+    }
+  } finally {
+    clearTimeout(watchdog)
+    options.signal.removeEventListener('abort', abort)
+    if (isOpen) abort()
+  }
+}
+
+function failed(failure: LlmFailure): StreamChunk {
+  return { type: 'finish', reason: { kind: 'error', failure } }
+}
+
+/** With no effort chosen, a catalog model thinks moderately, and a custom server is left to its own default. */
+function withEffort(
+  provider: Provider,
+  route: GenerateOptions,
+): { model: PiModel } & Pick<SimpleStreamOptions, 'reasoning'> {
+  const model = provider.model(route.model)
+  const effort = route.reasoningEffort ?? (provider.entry.api ? undefined : 'medium')
+  if (!effort) return { model: { ...model, thinkingLevelMap: { off: null } } }
+  return { model, reasoning: model.reasoning && effort !== 'off' ? effort : undefined }
+}
+
+async function transportFor(
+  { http }: Services,
+  { entry }: Provider,
+  model: PiModel,
+  exchange: Exchange,
+): Promise<SimpleStreamOptions> {
+  // A WebSocket would go around the proxy.
+  if (model.api !== 'bedrock-converse-stream') return { fetch: exchange.fetch, transport: 'sse', env: entry.options }
+  // The AWS SDK makes its own connections.
+  const proxy = await http.proxyFor(model.baseUrl)
+  return {
+    env: { ...entry.options, ...(proxy ? { https_proxy: proxy, http_proxy: proxy } : { no_proxy: '*' }) },
+    onResponse: ({ status, headers }) =>
+      exchange.saw(
+        status,
+        Object.entries(headers).filter(([name]) => !name.startsWith(':')),
+      ),
+  }
+}

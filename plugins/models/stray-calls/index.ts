@@ -1,0 +1,27 @@
+import { z } from 'zod'
+import { type Agent, type Context, createUserMessage, textOf, toolCallsOf } from '#sdk'
+import { findCallMarkup } from './markup.ts'
+
+export const name = 'stray-calls'
+export const Config = z.strictObject({ maxCorrections: z.int().nonnegative().default(2) })
+
+export function apply(ctx: Context, { maxCorrections }: z.infer<typeof Config>): void {
+  ctx.on('agent/turn-stopping', ({ agent }) => {
+    const last = agent.session.deriveMessages().at(-1)
+    if (last?.role !== 'assistant' || toolCallsOf(last).length > 0) return
+    const markup = findCallMarkup(textOf(last.content))
+    if (!markup || correctionsThisTurn(agent) >= maxCorrections) return
+
+    const content =
+      `Your last message has a tool call written as plain text, starting at ${markup}. Nothing was run. ` +
+      'Make the call again through the tool-calling interface, with its arguments as a JSON object.'
+    agent.steer(createUserMessage({ content, source: { kind: 'plugin', plugin: name } }))
+  })
+}
+
+function correctionsThisTurn({ session: { events } }: Agent): number {
+  return events.slice(events.findLastIndex(({ type }) => type === 'turn/start')).filter((event) => {
+    const source = event.type === 'user/message' ? event.data.message.source : undefined
+    return source?.kind === 'plugin' && source.plugin === name
+  }).length
+}
