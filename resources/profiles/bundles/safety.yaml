@@ -1,1 +1,2 @@
-[]
+- { id: policy, name: safety/policy }
+- { id: permissions, name: safety/permissions }

@@ -1,1 +1,3 @@
-[]
+- { id: fs, name: tools/local-fs }
+- { id: subprocess, name: tools/local-subprocess }
+- { id: shell, name: tools/local-shell }

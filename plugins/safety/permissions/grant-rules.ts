@@ -1,0 +1,66 @@
+import { sep } from 'node:path'
+import { type GrantRule, isKnownWord, isOptionWord } from '#sdk'
+import type { Need } from './needs.ts'
+
+/** Everyday commands that do the same kind of thing whatever follows. Any other is saved word for word. */
+const PREFIXES = [
+  /^git (status|diff|log|show|blame|add|commit|rev-parse|ls-files)$/,
+  /^(npm|pnpm|yarn|bun) (test|run \S+)$/,
+  /^(cargo|go|dotnet|swift) (build|test|check|clippy|vet|fmt)$/,
+  /^(make|mvn|gradle|\.\/gradlew) \w[\w:-]*$/,
+  /^(python3? -m (pytest|unittest)|node --test|npx (tsc|vitest|jest|eslint))$/,
+  /^(ls|pwd|echo|which|pytest|tsc|vitest|jest|eslint|mypy)$/,
+]
+
+/** The narrowest rule that is worth saving for a need, if any rule can cover it. */
+export function suggestRule(need: Need, root: string): GrantRule | undefined {
+  switch (need.kind) {
+    case 'read':
+    case 'write':
+      return { kind: need.kind, path: need.inside && !need.protected ? root : need.path }
+    case 'run':
+      return suggestCommandRule(need.words)
+    case 'net':
+    case 'tool':
+      return need
+    case 'opaque':
+      return undefined
+  }
+}
+
+function suggestCommandRule(words: string[]): GrantRule | undefined {
+  const prefix = [1, 2, 3]
+    .map((length) => words.slice(0, length))
+    .filter((start) => start.every((word) => isKnownWord(word) && !/\s/.test(word)) && !isOptionWord(start[2] ?? ''))
+    .find((start) => PREFIXES.some((pattern) => pattern.test(start.join(' '))))
+  if (prefix) return { kind: 'run', words: prefix, exact: false }
+  return words.every(isKnownWord) ? { kind: 'run', words, exact: true } : undefined
+}
+
+export function covers(rule: GrantRule, need: Need): boolean {
+  switch (rule.kind) {
+    case 'read':
+    case 'write':
+      if (need.kind !== 'read' && need.kind !== rule.kind) return false
+      // Leave to edit a folder does not extend to the protected files in it.
+      return (
+        need.path === rule.path ||
+        (!need.protected && need.path.startsWith(rule.path.endsWith(sep) ? rule.path : rule.path + sep))
+      )
+    case 'run':
+      if (need.kind !== 'run' || (rule.exact && need.words.length !== rule.words.length)) return false
+      return rule.words.every((word, index) => word === need.words[index])
+    case 'net':
+      return need.kind === 'net' && need.host === rule.host
+    case 'tool':
+      return need.kind === 'tool' && need.name === rule.name
+  }
+}
+
+export function keyOf(rule: GrantRule): string {
+  return JSON.stringify(rule, Object.keys(rule).toSorted())
+}
+
+export function distinct(rules: GrantRule[]): GrantRule[] {
+  return [...new Map(rules.map((rule) => [keyOf(rule), rule])).values()]
+}

@@ -1,0 +1,138 @@
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import { z } from 'zod'
+import {
+  type Context,
+  describeProblem,
+  type FileProblem,
+  isKnownWord,
+  type NoInput,
+  type ToolExecution,
+  type Workspace,
+} from '#sdk'
+import { type Checked, trackYamlFile, type YamlFile } from '#sdk/node'
+import { type Reach, reachOf } from './command-reach.ts'
+import { matchesCommand, matchesHost, matchesName } from './name-patterns.ts'
+import { pathPattern, type PathTest, within } from './path-patterns.ts'
+import { type Rule, rulesIn } from './rules.ts'
+
+export interface PolicyStatus {
+  file: string
+  rules: Rule[]
+  problems: FileProblem[]
+}
+
+declare module '#sdk/rpc' {
+  interface RpcFeeds {
+    'policy.status'(input: NoInput): PolicyStatus
+  }
+}
+
+export const name = 'policy'
+export const inject = ['host', 'rpc']
+
+const STATUS_POLL_MS = 1000
+
+export function apply(ctx: Context): void {
+  const { home, env } = ctx.host
+  const userHome = env.HOME ?? homedir()
+  const file = join(home, 'policy.yaml')
+  const currentFile = trackYamlFile(file)
+  let parsed: { from: YamlFile; rules: Checked<Rule[]> } | undefined
+
+  function status(): PolicyStatus {
+    const from = currentFile()
+    if (parsed?.from !== from) parsed = { from, rules: rulesIn(from) }
+    const { rules } = parsed
+    return rules.ok ? { file, rules: rules.value, problems: [] } : { file, rules: [], problems: rules.problems }
+  }
+
+  /** People keep these files elsewhere and link to them, so each is also protected where it really is. */
+  function ownFiles(root: string): PathTest[] {
+    const linkable = ['settings.yaml', 'policy.yaml', 'patch.yaml'].map((each) => join(home, each))
+    return [
+      pathPattern('.bridle', root, userHome),
+      ...[home, ...linkable, join(root, '.bridle', 'settings.yaml')].map(within),
+    ]
+  }
+
+  /** What the rule objects to, if anything. */
+  function breach({ kind, pattern }: Rule, reach: Reach, exec: ToolExecution): string | undefined {
+    if (kind === 'tool') return matchesName(pattern, exec.name) ? `the tool ${exec.name}` : undefined
+    if (kind === 'host')
+      return reach.hosts.filter((host) => matchesHost(pattern, host)).map((host) => `reaching ${host}`)[0]
+    if (kind === 'command') {
+      const matched = reach.commands.filter((words) => matchesCommand(pattern, words))
+      const certain = matched.find((words) => words.every(isKnownWord))
+      if (certain) return `running \`${certain.join(' ')}\``
+      return matched.length > 0
+        ? 'a command that cannot be checked until it runs; write it out in plain words'
+        : undefined
+    }
+    const paths = kind === 'read' ? reach.reads : reach.writes
+    const path = paths.length > 0 && paths.find(pathPattern(pattern, exec.agent.workspace.root, userHome))
+    return path ? `${kind === 'read' ? 'reading' : 'writing'} ${path}` : undefined
+  }
+
+  async function check(exec: ToolExecution): Promise<string | undefined> {
+    const { rules, problems } = status()
+    if (problems.length > 0) return describeInvalid(problems)
+
+    const reach = await reachOfCall(exec)
+    const protections = reach.writes.length > 0 ? ownFiles(exec.agent.workspace.root) : []
+    const own = reach.writes.find((path) => protections.some((covers) => covers(path)))
+    if (own) return `${own} is one of Bridle's own files, which the agent can never write. Ask the user to change it.`
+
+    for (const rule of rules) {
+      const what = breach(rule, reach, exec)
+      if (what)
+        return `policy.yaml denies ${what} (${rule.kind}: ${rule.pattern}).${rule.reason ? ` ${rule.reason}` : ''}`
+    }
+    return undefined
+  }
+
+  function readDenials({ root }: Workspace): PathTest {
+    const { rules, problems } = status()
+    const tests = rules.filter(({ kind }) => kind === 'read').map(({ pattern }) => pathPattern(pattern, root, userHome))
+    return (path) => problems.length > 0 || tests.some((covers) => covers(path))
+  }
+
+  ctx.provide('policy', { check, readDenials })
+
+  ctx.rpc.state('policy.status', z.object({}), status, (refresh) => {
+    const timer = setInterval(refresh, STATUS_POLL_MS)
+    return () => clearInterval(timer)
+  })
+
+  ctx.on('doctor/check', (report) => {
+    const { rules, problems } = status()
+    if (problems.length > 0) report({ topic: 'Policy', status: 'error', detail: describeInvalid(problems) })
+    else
+      report({
+        topic: 'Policy',
+        status: 'ok',
+        detail: `${rules.length} ${rules.length === 1 ? 'rule' : 'rules'} in ${file}`,
+      })
+  })
+}
+
+function describeInvalid(problems: FileProblem[]): string {
+  return `Every tool call is denied until the user fixes the policy. ${problems.slice(0, 3).map(describeProblem).join('\n')}`
+}
+
+async function reachOfCall({ effects, agent }: ToolExecution): Promise<Reach> {
+  const reach: Reach = { commands: [], reads: [], writes: [], hosts: [] }
+  for (const effect of effects) {
+    if (effect.kind === 'net') reach.hosts.push(effect.host)
+    if (effect.kind === 'read') reach.reads.push(effect.path, effect.requested ?? effect.path)
+    if (effect.kind === 'write') reach.writes.push(effect.path, effect.requested ?? effect.path)
+    if (effect.kind === 'run') {
+      const { commands, reads, writes, hosts } = await reachOf(effect.command, effect.cwd, agent.workspace)
+      reach.commands.push(...commands)
+      reach.reads.push(...reads)
+      reach.writes.push(...writes)
+      reach.hosts.push(...hosts)
+    }
+  }
+  return reach
+}

@@ -1,0 +1,69 @@
+import { realpathSync } from 'node:fs'
+import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import picomatch from 'picomatch'
+
+/** A test of an absolute path. A folder that passes covers all that is in it. */
+export type PathTest = (path: string) => boolean
+
+const IGNORES_CASE = process.platform === 'darwin' || process.platform === 'win32'
+
+/** A bare name, or a pattern that starts with `**`, matches anywhere. Any other starts at the workspace, `~` or `/`. */
+export function pathPattern(pattern: string, root: string, userHome: string): PathTest {
+  const segments = pattern
+    .normalize()
+    .replaceAll('\\', '/')
+    .replace(/(?<=.)\/+$/, '')
+    .split('/')
+  const [first = ''] = segments
+  const atHome = /^(~|\$HOME)$/.test(first)
+  if (first === '**' || (segments.length === 1 && !atHome && !/^\.\.?$/.test(first))) {
+    const matches = globTest(['**', ...segments])
+    // The names of the folders above the workspace are not what such a rule is about.
+    const named: PathTest = (path) => matches(pathBelow(root, path) ?? path)
+    const atRoot = pathPattern(`./${segments.slice(first === '**' ? 1 : 0).join('/')}`, root, userHome)
+    return (path) => named(path) || atRoot(path)
+  }
+
+  const firstGlob = segments.findIndex((segment) => /[*?[{]/.test(segment))
+  const fixed = firstGlob < 0 ? segments : segments.slice(0, firstGlob)
+  const base = atHome ? join(userHome, ...fixed.slice(1)) : resolve(root, fixed.map((name) => `${name}/`).join(''))
+  const rest = segments.slice(fixed.length)
+  if (rest.length === 0 || rest.join('/') === '**') return within(base)
+  const matches = globTest(rest)
+  const bases = spellingsOf(base)
+  return (path) => bases.some((folder) => matches(pathBelow(folder, path) ?? ''))
+}
+
+/** The file or folder itself, by this name or by its real one. */
+export function within(base: string): PathTest {
+  const bases = spellingsOf(base)
+  return (path) => bases.some((folder) => pathBelow(folder, path) !== undefined)
+}
+
+function spellingsOf(path: string): string[] {
+  try {
+    return [path, realpathSync.native(path)]
+  } catch {
+    return [path]
+  }
+}
+
+function pathBelow(folder: string, path: string): string | undefined {
+  const fold = (text: string): string => (IGNORES_CASE ? text.toLowerCase() : text).normalize()
+  const below = relative(fold(folder), fold(path))
+  return below.split(sep)[0] === '..' || isAbsolute(below) ? undefined : below
+}
+
+function globTest(segments: string[]): (path: string) => boolean {
+  // Parentheses are common in the names of folders, and picomatch would read them as a group.
+  const glob = segments.join('/').replaceAll(/[()]/g, '\\$&')
+  const matches = picomatch(glob, { dot: true, nocase: IGNORES_CASE })
+  return (path) => {
+    const names = path
+      .normalize()
+      .replaceAll(/[\n\r\u2028\u2029]/g, '_')
+      .split(sep)
+      .filter(Boolean)
+    return names.some((_, index) => matches(names.slice(0, index + 1).join('/')))
+  }
+}

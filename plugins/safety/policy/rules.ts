@@ -1,0 +1,53 @@
+import { z } from 'zod'
+import type { Checked, YamlFile } from '#sdk/node'
+
+export const RULE_KINDS = ['read', 'write', 'command', 'host', 'tool'] as const
+export type RuleKind = (typeof RULE_KINDS)[number]
+
+export interface Rule {
+  kind: RuleKind
+  pattern: string
+  reason?: string
+}
+
+const pattern = z
+  .string('Expected a pattern, or a list of them. Put it in quotes.')
+  .trim()
+  .min(1, 'The pattern is empty.')
+  .max(1000, 'The pattern is longer than the limit of 1,000 characters.')
+  .refine((text) => !text.startsWith('!'), 'A pattern cannot be negated. List what is denied.')
+  .refine((text) => !/^[‘’“”]|[‘’“”]$/.test(text), 'These quotes are typographic. Use straight ones.')
+  .refine((text) => !/，\s*reason/.test(text), 'This comma is full-width. Use an ASCII one.')
+
+const commandPattern = pattern.refine(
+  (text) => !/[|;&<>]/.test(text),
+  'A rule names one simple command, without pipes, lists or redirections.',
+)
+
+function oneOrMany(item: z.ZodType<string>): z.ZodType<string[] | undefined> {
+  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item).min(1)).optional()
+}
+
+const entry = z
+  .strictObject({
+    read: oneOrMany(pattern),
+    write: oneOrMany(pattern),
+    command: oneOrMany(commandPattern),
+    host: oneOrMany(pattern),
+    tool: oneOrMany(pattern),
+    reason: z.string().nullish(),
+  })
+  .refine((rule) => RULE_KINDS.some((kind) => rule[kind]), `A rule needs one of: ${RULE_KINDS.join(', ')}.`)
+
+const policy = z.strictObject({ deny: z.array(entry).nullish() }).optional()
+
+export function rulesIn(file: YamlFile): Checked<Rule[]> {
+  const checked = file.check(policy)
+  if (!checked.ok) return checked
+  const rules = (checked.value?.deny ?? []).flatMap((each) =>
+    RULE_KINDS.flatMap((kind) =>
+      (each[kind] ?? []).map((text) => ({ kind, pattern: text, reason: each.reason ?? undefined })),
+    ),
+  )
+  return { ok: true, value: rules }
+}

@@ -1,0 +1,136 @@
+import { createRequire } from 'node:module'
+import type * as TreeSitter from 'web-tree-sitter'
+import { isKnownWord, type ParsedCommand, programOf, UNKNOWN_TEXT } from '#sdk'
+import { type KnownVariables, wordOf } from './bash-words.ts'
+
+type Node = TreeSitter.Node
+
+/** Syntax that does nothing but run the commands in it. Anything else makes a line opaque. */
+const PLAIN_SYNTAX = new Set(
+  `program list pipeline subshell compound_statement negated_command redirected_statement comment
+  command command_name command_substitution process_substitution
+  file_redirect file_descriptor herestring_redirect heredoc_redirect heredoc_start heredoc_body heredoc_content heredoc_end
+  word number string string_content raw_string ansi_c_string concatenation brace_expression
+  simple_expansion expansion variable_name special_variable_name`.split(/\s+/),
+)
+
+/** Builtins that run text as code, or change what later words mean. */
+const CHANGES_THE_SHELL =
+  /^(eval|source|\.|exec|trap|alias|hash|enable|builtin|command|shopt|read|mapfile|readarray|let|coproc|popd)$/
+const HARMLESS_DEVICE = /^\/dev\/(null|stdin|stdout|stderr)$/
+
+export type BashParser = (command: string) => ParsedCommand
+
+export async function loadBashParser(variables: KnownVariables): Promise<BashParser> {
+  // The CommonJS build finds its wasm inside an asar too.
+  const load = createRequire(import.meta.url)
+  const { Parser, Language } = load('web-tree-sitter') as typeof TreeSitter
+  await Parser.init()
+  const parser = new Parser()
+  parser.setLanguage(await Language.load(load.resolve('tree-sitter-bash/tree-sitter-bash.wasm')))
+
+  return (command) => {
+    const tree = parser.parse(command)
+    if (!tree) return { commands: [[UNKNOWN_TEXT]], reads: [], writes: [], opaque: true }
+    try {
+      return takeApart(tree.rootNode, command, variables)
+    } finally {
+      tree.delete()
+    }
+  }
+}
+
+function takeApart(root: Node, source: string, variables: KnownVariables): ParsedCommand {
+  const parsed: ParsedCommand = { commands: [], reads: [], writes: [], opaque: false }
+  const word = (node: Node): string => wordOf(node, variables)
+  // Bash takes these as part of a word, or joins the words around them, where the grammar sees a gap.
+  let misread = root.hasError || /[\r\v\f]|\S\\\n\S/.test(source)
+
+  function addCommand(node: Node): void {
+    const nodes = [
+      ...node.childrenForFieldName('name'),
+      ...node.childrenForFieldName('argument'),
+      ...lateArguments(node),
+    ]
+    const words = nodes.map(word)
+    misread ||= nodes.some((each, index) => each.startIndex === nodes[index - 1]?.endIndex)
+    parsed.opaque ||= isIndirect(words)
+    parsed.commands.push(words)
+  }
+
+  function addRedirection(node: Node): void {
+    const operator = node.children.find((child) => !child.isNamed)?.type ?? ''
+    const [destination, ...late] = node.childrenForFieldName('destination')
+    misread ||= late.length > 0 && !commandRedirectedBy(node)
+    if (!destination || destination.type === 'process_substitution') return
+    const path = word(destination)
+    if (HARMLESS_DEVICE.test(path) || (operator.endsWith('&') && /^(\d+|-)$/.test(path))) return
+    parsed.opaque ||= !isKnownWord(path) || /[*?[]|^~[^/]|^\/dev\//.test(path)
+    parsed[operator.includes('>') ? 'writes' : 'reads'].push(path)
+  }
+
+  const waiting = [root]
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    parsed.opaque ||= !PLAIN_SYNTAX.has(node.type) || isComputed(node)
+    misread ||= hidesCode(node)
+    if (node.type === 'command') addCommand(node)
+    if (node.type === 'file_redirect') addRedirection(node)
+    // A path kept in a variable is there to be used.
+    if (node.type === 'variable_assignment' || node.type === 'for_statement') {
+      parsed.reads.push(...node.childrenForFieldName('value').map(word))
+    }
+    waiting.push(...node.namedChildren.toReversed())
+  }
+  return misread ? { ...parsed, commands: [...parsed.commands, [UNKNOWN_TEXT]], opaque: true } : parsed
+}
+
+function isIndirect(words: string[]): boolean {
+  const [first = '', ...args] = words
+  if (!isKnownWord(first) || /[*?[]/.test(first) || CHANGES_THE_SHELL.test(first)) return true
+  return /^(printf|test)$/.test(programOf(words)) && args.includes('-v')
+}
+
+/** `${name}` only gives a value and `{ …; }` only groups. Their other forms can assign and evaluate. */
+function isComputed({ type, text }: Node): boolean {
+  if (type === 'expansion') return !/^\s*\$\{\w+\}$/.test(text)
+  return type === 'compound_statement' && text.startsWith('((')
+}
+
+/** Places where bash finds a command and the grammar finds only text. */
+function hidesCode(node: Node): boolean {
+  switch (node.type) {
+    case 'word':
+      return /\n|`|\$[([]/.test(node.text.replaceAll(/\\[^\n]/g, ''))
+    case 'command_substitution':
+      return node.text.trimStart().startsWith('`') && node.text.includes('\\')
+    case 'heredoc_body': {
+      const delimiter = node.parent?.children.find(({ type }) => type === 'heredoc_start')?.text ?? ''
+      if (/['"\\]/.test(delimiter)) return false
+      const substitutions = node.text.replaceAll(/\\./gs, '').match(/`|\$[([]/g) ?? []
+      return substitutions.length > node.descendantsOfType('command_substitution').length
+    }
+    default:
+      return false
+  }
+}
+
+/** In `git >log push`, the grammar gives `push` to the redirection. */
+function lateArguments(command: Node): Node[] {
+  let statement = command.parent
+  while (statement && /^(list|pipeline|negated_command)$/.test(statement.type)) statement = statement.parent
+  if (statement?.type !== 'redirected_statement') return []
+  return statement
+    .descendantsOfType(['file_redirect', 'heredoc_redirect'])
+    .filter((redirect) => commandRedirectedBy(redirect)?.id === command.id)
+    .flatMap((redirect) => [
+      ...redirect.childrenForFieldName('destination').slice(1),
+      ...redirect.childrenForFieldName('argument'),
+    ])
+}
+
+function commandRedirectedBy(redirect: Node): Node | undefined {
+  const statement = redirect.parent?.type === 'heredoc_redirect' ? redirect.parent.parent : redirect.parent
+  let body = statement?.childForFieldName('body')
+  while (body && /^(list|pipeline|negated_command)$/.test(body.type)) body = body.lastNamedChild
+  return body?.type === 'command' ? body : undefined
+}

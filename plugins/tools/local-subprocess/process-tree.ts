@@ -1,0 +1,84 @@
+import { type ChildProcess, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import type { Duplex } from 'node:stream'
+import type { Environment } from './environment.ts'
+
+/** A process with all that it starts. */
+export interface ProcessTree {
+  root: ChildProcess
+  /** Asks every process in it to stop, then forces them. */
+  end(): Promise<void>
+  /** The quick way to end it, for when the root is gone and nothing holds its output. */
+  release(): void
+}
+
+/**
+ * Leaves a watchdog in the new process group, then becomes the program. The watchdog waits for descriptor 3 to
+ * close, which happens even if the kernel is killed. It ends the group, and descendants that have left the group.
+ */
+const LAUNCHER = `
+watch() {
+  trap '' HUP INT TERM
+  PATH=/usr/bin:/bin:$PATH
+  read -r _ <&3
+  strays=$(ps -A -o pid= -o ppid= -o pgid= -o sess= | awk -v root=$$ '
+    { parent[$1] = $2; group[$1] = $3; if ($3 == root || $4 == root) member[$1] = 1 }
+    END {
+      for (pid in parent) if (group[pid] != root)
+        for (up = pid; up + 0 > 1; up = parent[up]) if (up in member) { print pid; break }
+    }')
+  kill -TERM $strays 0
+  sleep 0.3
+  kill -KILL $strays 0
+}
+(watch >/dev/null 2>&1 &)
+exec "$@" 3<&-
+`
+
+export function startTree(argv: string[], cwd: string, env: Environment): ProcessTree {
+  return process.platform === 'win32' ? startOnWindows(argv, cwd, env) : startOnPosix(argv, cwd, env)
+}
+
+function startOnPosix(argv: string[], cwd: string, env: Environment): ProcessTree {
+  // `detached` makes a session of its own, so there is no terminal for a password prompt to open.
+  const root = spawn('/bin/sh', ['-c', LAUNCHER, 'bridle', ...argv], {
+    cwd,
+    env,
+    detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  })
+  const lifeline = root.stdio[3] as Duplex
+  const watchdogGone = new Promise((resolve) => lifeline.on('error', resolve).on('close', resolve).resume())
+
+  function release(): void {
+    try {
+      if (root.pid) process.kill(-root.pid, 'SIGKILL')
+    } catch {
+      // The group is already empty.
+    }
+  }
+
+  async function end(): Promise<void> {
+    lifeline.end()
+    // A command can stop or kill its own watchdog.
+    const fallback = setTimeout(release, lifeline.destroyed ? 0 : 3000)
+    await watchdogGone
+    clearTimeout(fallback)
+    release()
+  }
+
+  return { root, end, release }
+}
+
+/** Node puts a child that is not detached in a job object, which Windows ends when the kernel dies. */
+function startOnWindows([program = '', ...args]: string[], cwd: string, env: Environment): ProcessTree {
+  const root = spawn(program, args, { cwd, env, windowsHide: true, stdio: ['ignore', 'pipe', 'pipe'] })
+
+  async function end(): Promise<void> {
+    if (root.exitCode !== null) return
+    const taskkill = spawn('taskkill', ['/pid', String(root.pid), '/t', '/f'], { windowsHide: true, stdio: 'ignore' })
+    await once(taskkill, 'exit').catch(() => root.kill())
+  }
+
+  return { root, end, release: () => undefined }
+}

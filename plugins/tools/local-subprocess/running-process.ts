@@ -1,0 +1,82 @@
+import { once } from 'node:events'
+import { PassThrough, type Readable } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { BridleError, type ExitStatus, messageOf, type RunningProcess } from '#sdk'
+import type { Environment } from './environment.ts'
+import { startTree } from './process-tree.ts'
+
+/** How long output may stay open after the process ended, before whatever holds it is ended too. */
+const LINGER_MS = 200
+
+export async function run(
+  argv: string[],
+  cwd: string,
+  env: Environment,
+  signal?: AbortSignal,
+): Promise<RunningProcess> {
+  signal?.throwIfAborted()
+  const tree = startTree(argv, cwd, env)
+  const { root } = tree
+  await once(root, 'spawn').catch((error: unknown) => {
+    throw new BridleError(
+      'SPAWN_FAILED',
+      `Could not start ${argv[0]} in ${cwd}. Check that both exist. (${messageOf(error)})`,
+    )
+  })
+
+  const [stdout, stderr] = [relay(root.stdout as Readable), relay(root.stderr as Readable)]
+  let ending: Promise<void> | undefined
+  let over = false
+
+  function kill(): void {
+    if (!over) ending ??= tree.end()
+  }
+
+  async function finish(): Promise<ExitStatus> {
+    const [code, exitSignal] = (await once(root, 'exit')) as [number | null, string | null]
+    const drained = Promise.all([stdout.drain(), stderr.drain()]).then(() => true)
+    const drainsSoon = (): Promise<boolean> => Promise.race([drained, sleep(LINGER_MS, false, { ref: false })])
+    if (!(await drainsSoon())) kill()
+    over = true
+    if (ending) await ending.then(drainsSoon)
+    else tree.release()
+    stdout.close()
+    stderr.close()
+    signal?.removeEventListener('abort', kill)
+    return { code, signal: exitSignal }
+  }
+
+  signal?.addEventListener('abort', kill)
+  if (signal?.aborted) kill()
+  return { stdout: stdout.text, stderr: stderr.text, exited: finish(), kill }
+}
+
+interface Relay {
+  text: AsyncIterable<string>
+  /** Takes what is left in the pipe, however slow the reader is. */
+  drain(): Promise<unknown>
+  close(): void
+}
+
+/** A pipe's text, as a stream that can be ended while some stray process still holds the pipe. */
+function relay(pipe: Readable): Relay {
+  const text = new PassThrough({ encoding: 'utf8' })
+  const closed = new Promise((resolve) => pipe.on('error', resolve).on('close', resolve))
+  let draining = false
+  pipe.on('data', (chunk: Buffer) => {
+    if (!text.destroyed && !text.write(chunk) && !draining) pipe.pause()
+  })
+  text.on('drain', () => pipe.resume()).on('close', () => pipe.resume())
+  return {
+    text,
+    drain() {
+      draining = true
+      pipe.resume()
+      return closed
+    },
+    close() {
+      pipe.destroy()
+      text.end()
+    },
+  }
+}
