@@ -113,6 +113,8 @@ declare module '@deepseek-ai/cordis' {
       next: () => Promise<RetryDecision>,
     ): Awaitable<RetryDecision>
     'agent/turn-stopping'(payload: Omit<StepContext, 'step'>): Awaitable<void>
+    /** Serial. The process that ran this turn died: settle what it left open, before the turn is closed. */
+    'agent/interrupted'(payload: { agent: Agent; turn: number }): Awaitable<void>
     'agent/status'(payload: { agent: Agent; status: AgentStatus }): void
     'agent/created'(payload: { agent: Agent }): void
     'agent/disposed'(payload: { agent: Agent }): void

@@ -9,8 +9,18 @@ export interface Host {
   resources: string
   /** The process environment. Plugins read it here, never from `process.env`. */
   env: Record<string, string | undefined>
-  /** Settings given on the command line. */
+  /** Settings given on the command line, and `unattended` where nobody can be asked. */
   flags: JsonObject
+  /** The enabled rows of the profile, in order. */
+  plugins(): PluginStatus[]
+}
+
+export interface PluginStatus {
+  id: string
+  name: string
+  state: 'active' | 'pending' | 'failed'
+  /** What it waits for, or why it failed. */
+  detail?: string
 }
 
 /** What only the desktop shell can do. The headless provider does without. */

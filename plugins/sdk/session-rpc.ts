@@ -1,6 +1,6 @@
 // The RPC that several window plugins share. A namespace with one user is declared in its own plugin.
 import type { AgentStatus, Preset, SessionOptions } from './agent.ts'
-import type { Desktop } from './host.ts'
+import type { Desktop, PluginStatus } from './host.ts'
 import type { Json } from './messages.ts'
 import type { NoInput } from './rpc.ts'
 import type { SessionChoices, SessionEvent } from './session-events.ts'
@@ -43,6 +43,11 @@ export interface FolderListing {
 declare module './rpc.ts' {
   interface RpcMethods {
     'host.info'(input: NoInput): { version: string; home: string; platform: string; kind: Desktop['kind'] }
+
+    /** The names, such as `workbench/chat`, of the plugins whose window half should load. */
+    'host.plugins'(input: NoInput): string[]
+    /** The plugins that failed to load or wait for a service. */
+    'host.faults'(input: NoInput): PluginStatus[]
 
     'sessions.create'(input: { cwd: string; choices?: SessionChoices }): SessionSummary
     'sessions.rename'(input: { sessionId: string; title: string }): void
