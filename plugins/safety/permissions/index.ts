@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Agent, Context, GrantRule, GrantScope, Projection, ToolExecution, Verdict } from '#sdk'
+import { scratchFolderOf } from '#sdk/node'
 import { distinct, keyOf } from './grant-rules.ts'
 import { needsOf } from './needs.ts'
 import { verdictOn } from './verdict.ts'
@@ -42,7 +43,7 @@ declare module '@deepseek-ai/cordis' {
 }
 
 export const name = 'permissions'
-export const inject = ['sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
+export const inject = ['host', 'sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
 
 const sessionGrants: Projection<'grants'> = {
   key: 'grants',
@@ -59,7 +60,7 @@ function without(rules: GrantRule[], key: string): GrantRule[] {
 }
 
 export function apply(ctx: Context): void {
-  const { sessions, sessionOptions, sessionProjections, rpc } = ctx
+  const { host, sessions, sessionOptions, sessionProjections, rpc } = ctx
   const workspaceGrants = ctx.storage.open<GrantRule[]>('grants')
   sessionProjections.register(sessionGrants)
 
@@ -67,6 +68,7 @@ export function apply(ctx: Context): void {
     const { session, workspace } = exec.agent
     const needs = await needsOf(exec)
     return verdictOn(needs, sessionOptions.of(session).mode, workspace.root, () => [
+      { kind: 'read', path: scratchFolderOf(host, session.id) },
       ...sessionProjections.stateOf(session, 'grants'),
       ...(workspaceGrants.get(workspace.root) ?? []),
     ])

@@ -1,3 +1,4 @@
 // Contracts and shared code that need Node, for the kernel half of a plugin.
 export * from './database.ts'
+export * from './scratch.ts'
 export * from './yaml-file.ts'

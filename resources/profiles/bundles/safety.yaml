@@ -1,2 +1,4 @@
 - { id: policy, name: safety/policy }
 - { id: permissions, name: safety/permissions }
+- { id: approvals, name: safety/approvals }
+- { id: read-before-edit, name: safety/read-before-edit }

@@ -1,3 +1,8 @@
 - { id: fs, name: tools/local-fs }
 - { id: subprocess, name: tools/local-subprocess }
 - { id: shell, name: tools/local-shell }
+- { id: files, name: tools/files }
+- { id: search, name: tools/search }
+- { id: bash, name: tools/bash }
+- { id: todo, name: tools/todo }
+- { id: ask-user, name: tools/ask-user }

@@ -1,0 +1,54 @@
+import { z } from 'zod'
+import {
+  type ApprovalAnswer,
+  type ApprovalPrompt,
+  type Context,
+  type GrantScope,
+  type NoInput,
+  type Waiting,
+  WaitingRoom,
+} from '#sdk'
+
+export type PendingApproval = Waiting<ApprovalPrompt & { sessionId: string; root: string }>
+
+export type Decision = { outcome: 'allowed-once'; scope?: GrantScope } | { outcome: 'rejected'; feedback?: string }
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    /** Returns whether the request was still waiting. */
+    'approvals.answer'(input: { id: string; decision: Decision }): boolean
+  }
+  interface RpcFeeds {
+    /** Of every session, oldest first. */
+    'approvals.pending'(input: NoInput): PendingApproval[]
+  }
+}
+
+export const name = 'approvals'
+export const inject = ['host', 'rpc']
+
+const decision = z.discriminatedUnion('outcome', [
+  z.object({ outcome: z.literal('allowed-once'), scope: z.enum(['once', 'session', 'workspace']).optional() }),
+  z.object({ outcome: z.literal('rejected'), feedback: z.string().max(10_000).optional() }),
+])
+
+export function apply(ctx: Context): void {
+  const { host, rpc } = ctx
+  const room = new WaitingRoom<Omit<PendingApproval, 'id'>, ApprovalAnswer>()
+  ctx.effect(() => () => room.clear())
+
+  ctx.on('approval/request', async ({ agent, signal, ...prompt }, next) => {
+    if (host.flags.unattended === true) return next()
+    return (await room.ask({ ...prompt, sessionId: agent.id, root: agent.workspace.root }, signal)) ?? 'cancelled'
+  })
+
+  rpc.state(
+    'approvals.pending',
+    z.object({}),
+    () => room.list(),
+    (refresh) => room.subscribe(refresh),
+  )
+  rpc.method('approvals.answer', z.object({ id: z.string(), decision }), (input) =>
+    room.answer(input.id, input.decision),
+  )
+}

@@ -1,0 +1,53 @@
+import type { Context, FsActor, FsTarget, Projection, WriteIntent } from '#sdk'
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    /** The model saw this version of a file or, without one, saw that the file is gone. */
+    'file/seen': { path: string; version?: string }
+  }
+}
+
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    seenFiles: Record<string, string | undefined>
+  }
+}
+
+export const name = 'read-before-edit'
+export const inject = ['sessionProjections']
+
+const seenFiles: Projection<'seenFiles'> = {
+  key: 'seenFiles',
+  stateVersion: 1,
+  init: () => ({}),
+  apply: (seen, { type, data }) => (type === 'file/seen' ? { ...seen, [data.path]: data.version } : seen),
+}
+
+export function apply(ctx: Context): void {
+  const { sessionProjections } = ctx
+  sessionProjections.register(seenFiles)
+
+  function versionSeen({ targetKey }: FsTarget, { agent }: FsActor): string | undefined {
+    return sessionProjections.stateOf(agent.session, 'seenFiles')[targetKey]
+  }
+
+  /** The file system checks the intent at the moment of writing, so a change during an approval is noticed too. */
+  async function onlyWhatWasSeen(
+    target: FsTarget,
+    actor: FsActor,
+    next: () => Promise<WriteIntent>,
+  ): Promise<WriteIntent> {
+    const intent = await next()
+    if (intent.kind !== 'any') return intent
+    const version = versionSeen(target, actor)
+    return version === undefined ? { kind: 'create' } : { kind: 'replace', version }
+  }
+
+  ctx.on('fs/write-intent', onlyWhatWasSeen)
+  ctx.on('fs/edit-intent', onlyWhatWasSeen)
+  ctx.on('fs/observed', (target, observation, actor) => {
+    const version = observation.kind === 'present' ? observation.version : undefined
+    if (version !== versionSeen(target, actor))
+      actor.agent.session.append('file/seen', { path: target.targetKey, version })
+  })
+}

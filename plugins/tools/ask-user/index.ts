@@ -1,0 +1,96 @@
+import { z } from 'zod'
+import { BridleError, type Context, type Waiting, WaitingRoom } from '#sdk'
+
+export interface Question {
+  question: string
+  options?: { label: string; description?: string }[]
+  multi_select?: boolean
+}
+
+export type PendingQuestions = Waiting<{ sessionId: string; questions: Question[] }>
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    /** For each question, what was chosen or typed. Returns whether the questions were still waiting. */
+    'questions.answer'(input: { id: string; answers: string[][] }): boolean
+  }
+  interface RpcFeeds {
+    'questions.pending'(input: { sessionId?: string }): PendingQuestions[]
+  }
+}
+
+export const name = 'ask-user'
+export const inject = ['host', 'tools', 'rpc']
+
+export function apply(ctx: Context): void {
+  const { host, tools, rpc } = ctx
+  const room = new WaitingRoom<Omit<PendingQuestions, 'id'>, string[][]>()
+  ctx.effect(() => () => room.clear())
+
+  tools.register<{ questions: Question[] }, string[][]>({
+    name: 'ask_user_question',
+    description:
+      'Ask the user to decide something that you cannot find out yourself. They may pick an option or type an answer.',
+    parameters: {
+      type: 'object',
+      properties: {
+        questions: {
+          type: 'array',
+          minItems: 1,
+          maxItems: 4,
+          items: {
+            type: 'object',
+            properties: {
+              question: { type: 'string', minLength: 1 },
+              options: {
+                type: 'array',
+                maxItems: 8,
+                items: {
+                  type: 'object',
+                  properties: { label: { type: 'string', minLength: 1 }, description: { type: 'string' } },
+                  required: ['label'],
+                },
+              },
+              multi_select: { type: 'boolean' },
+            },
+            required: ['question'],
+          },
+        },
+      },
+      required: ['questions'],
+    },
+    effects: () => [],
+    async execute({ questions }, { agent, signal }) {
+      if (host.flags.unattended === true) {
+        throw new BridleError(
+          'UNATTENDED',
+          'Nobody can be asked in this run. Decide for yourself, and say what you assumed.',
+        )
+      }
+      const answers = await room.ask({ sessionId: agent.id, questions }, signal)
+      if (!answers) throw new BridleError('CANCELLED', 'The questions were withdrawn before the user answered.')
+      return questions.map((_, index) => answers[index] ?? [])
+    },
+    output: {
+      render: ({ questions }, answers) => {
+        const pairs = questions.map(
+          ({ question }, index) => `Q: ${question}\nA: ${answers[index]?.join('; ') || '[The user skipped this.]'}`,
+        )
+        return [{ type: 'text', text: pairs.join('\n\n') }]
+      },
+      meta: (_, answers) => ({ answers }),
+    },
+  })
+
+  rpc.state(
+    'questions.pending',
+    z.object({ sessionId: z.string().optional() }),
+    ({ sessionId }) => room.list().filter((each) => sessionId === undefined || each.sessionId === sessionId),
+    (refresh) => room.subscribe(refresh),
+  )
+  rpc.method(
+    'questions.answer',
+    z.object({ id: z.string(), answers: z.array(z.array(z.string().max(10_000))) }),
+    ({ id, answers }) => room.answer(id, answers),
+  )
+}

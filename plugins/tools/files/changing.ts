@@ -1,0 +1,76 @@
+import {
+  BridleError,
+  type CallPreview,
+  type Context,
+  type FileSystem,
+  type FsTarget,
+  type TextChange,
+  type TextEdit,
+  type ToolExecution,
+  type WriteIntent,
+  type WriteOptions,
+} from '#sdk'
+import { patchOf } from './patch.ts'
+import { targetOf } from './target.ts'
+
+export type Change =
+  | { kind: 'write'; path: string; content: string }
+  | { kind: 'edit'; path: string; edit: TextEdit }
+  | { kind: 'insert'; path: string; afterLine: number; text: string }
+
+export type Changed = { summary: string; patch: string }
+
+export interface Changer {
+  preview(change: Change, exec: ToolExecution<unknown>): Promise<CallPreview>
+  commit(change: Change, exec: ToolExecution<unknown>): Promise<Changed>
+}
+
+export function createChanger({ agentEvents }: Context): Changer {
+  async function run(
+    change: Change,
+    target: FsTarget,
+    exec: ToolExecution<unknown>,
+    dryRun: boolean,
+  ): Promise<TextChange> {
+    const event = change.kind === 'write' ? 'fs/write-intent' : 'fs/edit-intent'
+    const anyVersion = async (): Promise<WriteIntent> => ({ kind: 'any' })
+    const intent = await agentEvents.waterfall(exec.agent, event, target, exec, anyVersion)
+    return perform(change, target, exec.agent.workspace.fs, { intent, dryRun })
+  }
+
+  return {
+    async preview(change, exec) {
+      const target = await targetOf(change.path, exec)
+      const patch = await patchOf(target.displayPath, await run(change, target, exec, true))
+      return { kind: 'diff', path: target.targetKey, patch }
+    },
+    async commit(change, exec) {
+      const target = await targetOf(change.path, exec)
+      const result = await run(change, target, exec, false)
+      agentEvents.emit(exec.agent.id, 'fs/observed', target, { kind: 'present', version: result.version }, exec)
+      const summary = `${result.before === undefined ? 'Created' : 'Changed'} ${target.displayPath}.`
+      return { summary, patch: await patchOf(target.displayPath, result) }
+    },
+  }
+}
+
+async function perform(change: Change, target: FsTarget, fs: FileSystem, options: WriteOptions): Promise<TextChange> {
+  switch (change.kind) {
+    case 'write':
+      return fs.writeText(target, change.content, options)
+    case 'edit':
+      return fs.editText(target, change.edit, options)
+    case 'insert':
+      return fs.writeText(target, inserted(await fs.readText(target), change.afterLine, change.text), options)
+  }
+}
+
+function inserted(text: string, afterLine: number, addition: string): string {
+  const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? []
+  if (afterLine > lines.length)
+    throw new BridleError('FS_RANGE', `There is no line ${afterLine}: the file ends at line ${lines.length}.`)
+  const ending = /\r?\n/.exec(text)?.[0] ?? '\n'
+  const block = addition.replace(/\r?\n$/, '').replaceAll(/\r?\n/g, ending)
+  const head = lines.slice(0, afterLine).join('')
+  return head === '' || head.endsWith('\n') ? head + block + ending + text.slice(head.length) : head + ending + block
+}

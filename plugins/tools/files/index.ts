@@ -1,0 +1,100 @@
+import type { Context, ResultBlock, ToolDefinition } from '#sdk'
+import { type Change, type Changed, type Changer, createChanger } from './changing.ts'
+import { editorTool } from './editor-tool.ts'
+import { createReader, type Reader } from './reading.ts'
+
+export const name = 'files'
+export const inject = ['tools', 'agentEvents', 'attachments', 'policy']
+
+export function apply(ctx: Context): void {
+  const read = createReader(ctx)
+  const changer = createChanger(ctx)
+  ctx.tools.register(readTool(read))
+  ctx.tools.register(writeTool(changer))
+  ctx.tools.register(editTool(changer))
+  ctx.tools.register(editorTool(read, changer))
+}
+
+const filePath = { type: 'string', minLength: 1, description: 'Absolute, or relative to the workspace' }
+
+function readTool(read: Reader): ToolDefinition<{ file_path: string; offset?: number; limit?: number }, ResultBlock[]> {
+  return {
+    name: 'read',
+    description: 'Read a text file as numbered lines (up to 2000 at a time), look at an image, or list a folder.',
+    parameters: {
+      type: 'object',
+      properties: {
+        file_path: filePath,
+        offset: { type: 'integer', minimum: 0, description: 'First line, from 1' },
+        limit: { type: 'integer', minimum: 1, description: 'Number of lines' },
+      },
+      required: ['file_path'],
+    },
+    isConcurrencySafe: () => true,
+    effects: ({ file_path }) => [{ kind: 'read', path: file_path }],
+    execute: ({ file_path, offset, limit }, exec) =>
+      read({ path: file_path, first: offset, limit, resumeAt: (line) => `offset ${line}` }, exec),
+    output: { render: (_, blocks) => blocks },
+  }
+}
+
+function writeTool(changer: Changer): ToolDefinition<{ file_path: string; content: string }, Changed> {
+  return {
+    name: 'write',
+    description:
+      'Create a file, with its folders, or replace all of a file that you have read. Prefer edit for small changes.',
+    parameters: {
+      type: 'object',
+      properties: { file_path: filePath, content: { type: 'string' } },
+      required: ['file_path', 'content'],
+    },
+    effects: ({ file_path }) => [{ kind: 'write', path: file_path }],
+    ...changing(changer, ({ file_path, content }) => ({ kind: 'write', path: file_path, content })),
+  }
+}
+
+interface EditArgs {
+  file_path: string
+  old_string: string
+  new_string: string
+  replace_all?: boolean
+}
+
+function editTool(changer: Changer): ToolDefinition<EditArgs, Changed> {
+  return {
+    name: 'edit',
+    description:
+      'Replace exact text in a file that you have read. old_string must occur once, unless replace_all is set. Leave out the line numbers that read shows.',
+    parameters: {
+      type: 'object',
+      properties: {
+        file_path: filePath,
+        old_string: { type: 'string' },
+        new_string: { type: 'string' },
+        replace_all: { type: 'boolean' },
+      },
+      required: ['file_path', 'old_string', 'new_string'],
+    },
+    // A failed edit quotes the nearest match, so it reads too.
+    effects: ({ file_path }) => [
+      { kind: 'read', path: file_path },
+      { kind: 'write', path: file_path },
+    ],
+    ...changing(changer, (args: EditArgs) => ({
+      kind: 'edit',
+      path: args.file_path,
+      edit: { oldString: args.old_string, newString: args.new_string, replaceAll: args.replace_all },
+    })),
+  }
+}
+
+function changing<Args>(
+  changer: Changer,
+  changeOf: (args: Args) => Change,
+): Pick<ToolDefinition<Args, Changed>, 'preview' | 'execute' | 'output'> {
+  return {
+    preview: (args, exec) => changer.preview(changeOf(args), exec),
+    execute: (args, exec) => changer.commit(changeOf(args), exec),
+    output: { render: (_, { summary }) => [{ type: 'text', text: summary }], meta: (_, { patch }) => ({ patch }) },
+  }
+}

@@ -1,0 +1,12 @@
+import { BridleError, type FsTarget, type ToolExecution } from '#sdk'
+
+/** The file that a call names, provided that it is still the one that was judged and shown. */
+export async function targetOf(path: string, { agent, effects, signal }: ToolExecution<unknown>): Promise<FsTarget> {
+  const { fs, root } = agent.workspace
+  const target = await fs.resolve(path, { cwd: root, signal })
+  if (effects.some((effect) => 'path' in effect && effect.path === target.targetKey)) return target
+  throw new BridleError(
+    'FS_MOVED',
+    `${path} now leads to ${target.targetKey}, which is not what was allowed. Try again.`,
+  )
+}

@@ -1,0 +1,155 @@
+import { basename, join, relative, sep } from 'node:path'
+import picomatch from 'picomatch'
+import { BridleError, type Context, type Policy, type ToolDefinition, type ToolExecution } from '#sdk'
+import { ripgrep } from './ripgrep.ts'
+
+export const name = 'search'
+export const inject = ['tools', 'policy']
+
+const MAX_FILES = 300
+const MAX_MATCHES = 200
+const MAX_LINE_BYTES = 240
+const TIMEOUT_MS = 60_000
+
+interface Hit {
+  path: string
+  line?: number
+  text?: string
+}
+
+interface Found {
+  hits: Hit[]
+  more: boolean
+}
+
+interface SearchArgs {
+  pattern: string
+  path?: string
+  include?: string
+}
+
+/** Where a search looks. `show` gives a file's name for the model, or nothing if it is filtered out or denied. */
+interface Scope {
+  base: string
+  show(file: string): string | undefined
+}
+
+export function apply(ctx: Context): void {
+  const { tools, policy } = ctx
+
+  tools.register({
+    ...searching('No files match.'),
+    name: 'glob',
+    description:
+      'Find files by a pattern such as "*.ts" or "src/**/*.{js,css}". Skips what .gitignore lists, unless path is inside it.',
+    parameters: {
+      type: 'object',
+      properties: {
+        pattern: { type: 'string', minLength: 1 },
+        path: { type: 'string', description: 'Folder; the workspace by default' },
+      },
+      required: ['pattern'],
+    },
+    async execute({ pattern, path }, exec) {
+      const { base, show } = await scopeOf(path, pattern, policy, exec)
+      return collect(ripgrep(['--files', '--', base], /([^\0]*)\0/gy, exec), MAX_FILES, ([file = '']) => {
+        const shown = show(file)
+        return shown === undefined ? undefined : { path: shown }
+      })
+    },
+  })
+
+  tools.register({
+    ...searching('No matches.'),
+    name: 'grep',
+    description:
+      'Search the content of files for a regular expression (ripgrep syntax; "(?i)" ignores case). Skips what .gitignore lists.',
+    parameters: {
+      type: 'object',
+      properties: {
+        pattern: { type: 'string', minLength: 1 },
+        path: { type: 'string', description: 'File or folder; the workspace by default' },
+        include: { type: 'string', description: 'Only files matching this glob' },
+      },
+      required: ['pattern'],
+    },
+    async execute({ pattern, path, include }, exec) {
+      const { base, show } = await scopeOf(path, include, policy, exec)
+      const format = [
+        '--line-number',
+        '--with-filename',
+        '--crlf',
+        `--max-columns=${MAX_LINE_BYTES}`,
+        '--max-columns-preview',
+      ]
+      const records = ripgrep([...format, '--regexp', pattern, '--', base], /([^\0]*)\0([^\n]*)\n/gy, exec)
+      return collect(records, MAX_MATCHES, ([head = '', rest = '']) => {
+        // A notice about a binary file has no NUL, so it arrives in front of the next path.
+        const shown = show(head.slice(head.lastIndexOf(`\n${base}`) + 1))
+        const [, line, text] = /^(\d+):(.*?)\r?$/s.exec(rest) ?? []
+        return shown === undefined || line === undefined ? undefined : { path: shown, line: Number(line), text }
+      })
+    },
+  })
+}
+
+function searching(
+  nothing: string,
+): Omit<ToolDefinition<SearchArgs, Found>, 'name' | 'description' | 'parameters' | 'execute'> {
+  function render({ hits, more }: Found): string {
+    const rows = hits.map(({ path, line, text }) => (line === undefined ? path : `${path}:${line}:${text}`))
+    if (more) rows.push(`[Stopped after ${hits.length} results. Narrow the pattern or the path.]`)
+    return rows.join('\n') || nothing
+  }
+
+  return {
+    timeoutMs: TIMEOUT_MS,
+    isConcurrencySafe: () => true,
+    effects: ({ path }) => [{ kind: 'read', path: path || '.' }],
+    output: {
+      render: (_, found) => [{ type: 'text', text: render(found) }],
+      meta: (_, { hits, more }) => ({ count: hits.length, more }),
+    },
+  }
+}
+
+/** Globs are matched here, because ripgrep's own would bring back the files that .gitignore hides. */
+async function scopeOf(
+  path: string | undefined,
+  glob: string | undefined,
+  policy: Policy,
+  exec: ToolExecution<unknown>,
+): Promise<Scope> {
+  const { workspace } = exec.agent
+  const target = await workspace.fs.resolve(path || '.', { cwd: workspace.root })
+  const stat = await workspace.fs.stat(target)
+  if (!stat || stat.type === 'other')
+    throw new BridleError('FS_NOT_FOUND', `There is no file or folder to search at ${target.displayPath}.`)
+
+  const denied = policy.readDenials(workspace)
+  const matches = glob ? picomatch(glob, { dot: true }) : () => true
+  return {
+    base: target.targetKey,
+    show(file) {
+      const below = relative(target.targetKey, file)
+      const names = glob?.includes('/') ? [below, ...(glob.startsWith('!') ? [] : [file])] : [basename(file)]
+      if (!names.some((each) => matches(each.replaceAll(sep, '/')))) return undefined
+      if (denied(file) || denied(join(target.requestedPath, below))) return undefined
+      return join(target.displayPath, below)
+    },
+  }
+}
+
+async function collect(
+  records: AsyncIterable<string[]>,
+  limit: number,
+  hitOf: (record: string[]) => Hit | undefined,
+): Promise<Found> {
+  const hits: Hit[] = []
+  for await (const record of records) {
+    const hit = hitOf(record)
+    if (hit && hits.push(hit) > limit) break
+  }
+  const byPath = (a: Hit, b: Hit): number => Number(a.path > b.path) - Number(a.path < b.path)
+  return { hits: hits.slice(0, limit).toSorted(byPath), more: hits.length > limit }
+}

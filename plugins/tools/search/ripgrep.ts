@@ -1,0 +1,33 @@
+import { text } from 'node:stream/consumers'
+import { BridleError, type ToolExecution } from '#sdk'
+
+const COMMON_FLAGS = ['--no-config', '--no-messages', '--no-require-git', '--hidden', '--glob=!.git', '--null']
+
+/** Ripgrep's output, cut into records by a sticky pattern. Leaving the loop early stops the search. */
+export async function* ripgrep(args: string[], record: RegExp, exec: ToolExecution<unknown>): AsyncIterable<string[]> {
+  const { subprocess, root } = exec.agent.workspace
+  const argv = [await subprocess.locate('rg'), ...COMMON_FLAGS, ...args]
+  const search = await subprocess.spawn(argv, { cwd: root, signal: exec.signal })
+  const complaint = text(search.stderr)
+  try {
+    let rest = ''
+    for await (const piece of search.stdout) {
+      rest += piece
+      let used = 0
+      for (const match of rest.matchAll(record)) {
+        used = match.index + match[0].length
+        yield match.slice(1)
+      }
+      rest = rest.slice(used)
+    }
+    const { code } = await search.exited
+    exec.signal.throwIfAborted()
+    // It exits with 1 for no match, and with 2 but in silence for a file that it may not open.
+    const message = (await complaint).trim()
+    if (code !== 0 && code !== 1 && (message || code !== 2)) {
+      throw new BridleError('SEARCH_FAILED', `The search failed: ${message.slice(0, 2000) || 'ripgrep was stopped.'}`)
+    }
+  } finally {
+    search.kill()
+  }
+}
