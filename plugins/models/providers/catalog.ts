@@ -1,12 +1,18 @@
 // What must be known of pi-ai's providers without loading them. A test holds this table to the library.
 
+export type OptionName =
+  | `AWS_${'REGION' | 'PROFILE'}`
+  | `GOOGLE_${'CLOUD_PROJECT' | 'CLOUD_LOCATION' | 'APPLICATION_CREDENTIALS'}`
+  | `AZURE_OPENAI_${'API_VERSION' | 'DEPLOYMENT_NAME_MAP'}`
+  | `CLOUDFLARE_${'ACCOUNT_ID' | 'GATEWAY_ID'}`
+
 export interface CatalogFacts {
   /** The name of its API key. */
   credential?: string
   /** Other variables that it reads secrets from. */
   otherSecrets?: string[]
   /** The variables, none of them secret, that its entry in the settings may give under `options`. */
-  options?: string[]
+  options?: OptionName[]
   /** Without a key, its SDK looks for the machine's own cloud credentials. */
   chain?: true
   /** Each account has an endpoint of its own. */

@@ -25,6 +25,7 @@ const BAD_KEY =
 const THROTTLED = /rate[_ ]?limit|too many requests|throttl/i
 const UNREACHABLE = /ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|fetch failed/
 const UNFINISHED = /stream ended|ended (before|without)|terminated|other side closed|incomplete JSON|unfinished/i
+const KEY_SHAPED = /\bsk-[\w*.-]{8,}\w|\beyJ[\w.-]{20,}|(?<=_token":\s?")[^"]+/g
 const BAD_CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL|ERR_TLS/
 
 /** Works out what kind of failure this was, and words it with its remedy. */
@@ -146,5 +147,5 @@ function retryAfter(headers: Headers): number | undefined {
 export function scrub(text: string, secrets: Iterable<string>): string {
   // A placeholder such as "x" is no secret, and hiding it would garble the message.
   const real = [...secrets].filter((secret) => secret.length >= 6)
-  return real.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text).replace(/\bsk-[\w*.-]{8,}\w/g, '[key]')
+  return real.reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text).replace(KEY_SHAPED, '[key]')
 }

@@ -3,13 +3,24 @@ import type { Context } from '#sdk'
 import { CATALOG, CATALOG_SECRETS } from './catalog.ts'
 import type { ProviderRef } from './entry.ts'
 import { type Providers, providersSchema } from './schema.ts'
+import { serveSetup } from './setup-rpc.ts'
 
 export const name = 'providers'
-export const inject = ['attachments', 'credentials', 'host', 'http', 'llm', 'rpc', 'sessionOptions', 'settings']
+export const inject = [
+  'attachments',
+  'credentials',
+  'host',
+  'http',
+  'llm',
+  'rpc',
+  'sessionOptions',
+  'settings',
+  'storage',
+]
 export const Config = z.strictObject({ idleSeconds: z.number().positive().max(86_400).default(240) })
 
 export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): void {
-  const { attachments, credentials, host, http, llm, settings } = ctx
+  const { attachments, credentials, host, http, llm, sessionOptions, settings } = ctx
   const services = { attachments, credentials, host, http }
   const providers = settings.define({ key: 'providers', schema: providersSchema })
   const refTo = (id: string): ProviderRef => ({ id, entry: providers.get()[id] ?? {} })
@@ -44,5 +55,14 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
         return undefined
       }
     },
+  })
+
+  serveSetup(ctx, services, providers)
+
+  ctx.on('doctor/check', async (report) => {
+    // The settings report their own faults.
+    if (settings.problems().some(({ severity }) => severity === 'error')) return
+    const { checkModel } = await import('./overview.ts')
+    report(await checkModel(services, providers.get(), sessionOptions.defaults().model))
   })
 }

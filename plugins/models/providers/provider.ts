@@ -14,6 +14,8 @@ export interface Provider extends ProviderRef {
   models(): PiModel[]
   /** Throws NO_ADAPTER for a model that the provider cannot have. */
   model(id: string): PiModel
+  /** How a model that nobody has described would be reached. */
+  unlisted(id: string): PiModel
 }
 
 const CLIENTS: Record<Protocol, () => Promise<ProviderStreams>> = {
@@ -21,7 +23,7 @@ const CLIENTS: Record<Protocol, () => Promise<ProviderStreams>> = {
   'openai-responses': () => import('@earendil-works/pi-ai/api/openai-responses'),
   'anthropic-messages': () => import('@earendil-works/pi-ai/api/anthropic-messages'),
   'google-generative-ai': () => import('@earendil-works/pi-ai/api/google-generative-ai'),
-} as Record<Protocol, () => Promise<ProviderStreams>>
+}
 
 const UNPRICED = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
 
@@ -94,7 +96,7 @@ function customProvider({ id, entry }: ProviderRef, api: Protocol): Provider {
         resolve: async ({ credential }) => ({
           auth: credential?.key
             ? { apiKey: credential.key }
-            : { apiKey: 'none', headers: { Authorization: null, 'x-api-key': null } },
+            : { apiKey: 'none', headers: { authorization: null, 'x-api-key': null } },
         }),
       },
     },
@@ -106,6 +108,7 @@ function customProvider({ id, entry }: ProviderRef, api: Protocol): Provider {
     name,
     pi,
     models: () => declared.map(build),
+    unlisted: (modelId) => build({ id: modelId }),
     model(modelId) {
       const model = declared.find((each) => each.id === modelId)
       if (model || declared.length === 0) return build(model ?? { id: modelId })
@@ -122,22 +125,25 @@ function catalogProvider({ id, entry }: ProviderRef, pi: PiProvider): Provider {
   const { name = pi.name, models: declared = [], baseURL } = entry
   const known = pi.getModels()
 
+  function atEndpoint(base: PiModel): PiModel {
+    // Azure completes the path of its own endpoints.
+    return baseURL ? { ...base, baseUrl: normalizeBaseUrl(baseURL, id === 'azure' ? id : base.api) } : base
+  }
+
   /** Ids change faster than the catalog, so a new one is sent the way that its siblings are. */
   function unlisted(modelId: string): PiModel {
-    const sibling = known.find(({ api }) => api === 'openai-completions') ?? known[0]
+    const sibling =
+      known.find(({ api }) => api === (id === 'azure' ? 'azure-openai-responses' : 'openai-completions')) ?? known[0]
     if (!sibling) throw new BridleError('NO_ADAPTER', `${name} has no chat models.`)
-    return { ...sibling, ...undescribed(modelId, sibling.api), reasoning: id === 'deepseek' }
+    return atEndpoint({ ...sibling, ...undescribed(modelId, sibling.api), reasoning: id === 'deepseek' })
   }
 
   function model(modelId: string): PiModel {
-    const base = known.find((each) => each.id === modelId) ?? unlisted(modelId)
-    const baseUrl = baseURL ? normalizeBaseUrl(baseURL, id === 'azure' ? id : base.api) : base.baseUrl
-    return adjusted(
-      { ...base, baseUrl },
-      declared.find((each) => each.id === modelId),
-    )
+    const listed = known.find((each) => each.id === modelId)
+    const changes = declared.find((each) => each.id === modelId)
+    return adjusted(listed ? atEndpoint(listed) : unlisted(modelId), changes)
   }
 
   const ids = (): string[] => [...new Set([...declared, ...known].map((each) => each.id))]
-  return { id, entry, name, pi, model, models: () => ids().map(model) }
+  return { id, entry, name, pi, model, unlisted, models: () => ids().map(model) }
 }

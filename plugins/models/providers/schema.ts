@@ -75,7 +75,7 @@ function* faultsIn(id: string, provider: ProviderEntry): Generator<[path: (strin
     yield [['api'], `"${id}" is not a built-in provider, so it needs a protocol: ${PROTOCOLS.join(', ')}.`]
   if (api && !baseURL) yield [['baseURL'], 'A provider with its own protocol needs a base URL.']
 
-  const known = (!api && CATALOG.get(id)?.options) || []
+  const known: string[] = (!api && CATALOG.get(id)?.options) || []
   for (const name of Object.keys(options).filter((each) => !known.includes(each)))
     yield [
       ['options', name],

@@ -1,0 +1,72 @@
+// The provider form's values, and how they become an entry of the settings.
+import { CATALOG_SECRETS } from './catalog.ts'
+import { catalogFactsOf, type ModelEntry, type ProviderEntry, type ProviderRef, secretName } from './entry.ts'
+
+/** A model being edited. Its context window is still the text that was typed. */
+export interface ModelRow {
+  key: string
+  model: ModelEntry
+  window: string
+}
+
+export interface FormValues extends ProviderRef {
+  rows: ModelRow[]
+  key: string
+  /** The model to test, and to make the default if there is none. */
+  chosen?: string
+}
+
+export function toRow(model: ModelEntry): ModelRow {
+  return { key: crypto.randomUUID(), model, window: model.contextWindow?.toString() ?? '' }
+}
+
+export function toValues({ id, entry }: ProviderRef): FormValues {
+  return { id, entry, key: '', rows: (entry.models ?? (entry.api ? [{ id: '' }] : [])).map(toRow) }
+}
+
+/** Reads 128000, 128,000, 128k and 1M. Nothing for an empty field, and NaN for anything else. */
+export function parseTokens(typed: string): number | undefined {
+  const text = typed
+    .normalize('NFKC')
+    .replace(/[\s,_]/g, '')
+    .toLowerCase()
+  if (!text) return undefined
+  const [, number, unit] = /^(\d+|\d+\.\d+(?=[km]))([km]?)$/.exec(text) ?? []
+  return Math.round(Number(number) * (unit === 'm' ? 1e6 : unit === 'k' ? 1e3 : 1)) || Number.NaN
+}
+
+/** The name that its key gets unless the user gives one. A custom provider never borrows a built-in one's key. */
+export function defaultKeyName({ id, entry }: ProviderRef): string | undefined {
+  if (!entry.api) return catalogFactsOf({ id, entry })?.credential
+  const name = secretName(id.trim() || 'my', 'API_KEY')
+  return CATALOG_SECRETS.includes(name) ? `CUSTOM_${name}` : name
+}
+
+export function modelsOf(rows: ModelRow[]): ModelEntry[] {
+  return rows
+    .map(({ model, window }) => ({ ...model, id: model.id.trim(), contextWindow: parseTokens(window) }))
+    .filter(({ id }) => id)
+}
+
+/** Leaves out whatever is empty, so that the settings file stays short. */
+export function toEntry(values: FormValues, usesKey: boolean): ProviderEntry {
+  const { entry } = values
+  const options = Object.entries(entry.options ?? {}).flatMap(([name, value]) =>
+    value.trim() ? [[name, value.trim()]] : [],
+  )
+  const models = modelsOf(values.rows)
+  return {
+    ...entry,
+    baseURL: entry.baseURL?.trim() || undefined,
+    credential: entry.credential?.trim() || (entry.api && usesKey ? defaultKeyName(values) : undefined),
+    options: options.length > 0 ? Object.fromEntries(options) : undefined,
+    models: models.length > 0 ? models : undefined,
+  }
+}
+
+/** Adds the models that have no row yet, in place of any blank row. */
+export function withModels(values: FormValues, models: ModelEntry[]): FormValues {
+  const rows = values.rows.filter(({ model }) => model.id.trim())
+  const added = models.filter(({ id }) => !rows.some(({ model }) => model.id.trim() === id))
+  return { ...values, rows: [...rows, ...added.map(toRow)] }
+}

@@ -1,0 +1,98 @@
+import { z } from 'zod'
+import { BridleError, type Context, createUserMessage, messageOf, parseModelName, type Setting } from '#sdk'
+import type { Services } from './access.ts'
+import type { Draft } from './contract.ts'
+import { checkDraft, removeProvider, saveProvider } from './editing.ts'
+import type { ProviderEntry } from './entry.ts'
+import type { Providers } from './schema.ts'
+
+/** A local server may have to load its model first. */
+const TEST_IDLE_SECONDS = 60
+
+const nothing = z.strictObject({})
+const store = z.enum(['keychain', 'memory'])
+// `checkDraft` looks at the entry, and words its faults for the form.
+const draft = z.object({ id: z.string(), entry: z.custom<ProviderEntry>(), key: z.string().optional() })
+
+export function serveSetup(ctx: Context, services: Services, providers: Setting<Providers>): void {
+  const { llm, rpc, sessionOptions, storage } = ctx
+  const questions = new Map<string, (answer: string) => void>()
+
+  rpc.method('models.catalog', nothing, async () => (await import('./overview.ts')).listCatalog())
+  rpc.state(
+    'models.providers',
+    nothing,
+    async () =>
+      (await import('./overview.ts')).listProviders(services, providers.get(), sessionOptions.defaults().model),
+    (refresh) => [ctx.on('settings/changed', refresh), ctx.on('credentials/changed', refresh)],
+  )
+  rpc.state(
+    'models.describe',
+    z.object({ model: z.string() }),
+    async ({ model }) => {
+      const route = parseModelName(model)
+      return (route && (await llm.describe(route.provider, route.model))) ?? null
+    },
+    (refresh) => ctx.on('settings/changed', refresh),
+  )
+
+  rpc.method('models.test', draft.extend({ model: z.string() }), (input) =>
+    test(services, checkDraft(input), input.model),
+  )
+  rpc.method('models.discover', draft, async (input) =>
+    (await import('./discovery.ts')).discoverModels(services, checkDraft(input)),
+  )
+  rpc.method('models.save', draft.extend({ isNew: z.boolean(), store: store.optional() }), (input) =>
+    saveProvider(ctx, providers.get(), input),
+  )
+  rpc.method('models.remove', z.object({ id: z.string() }), ({ id }) => removeProvider(ctx, providers.get(), id))
+
+  /** OpenAI's sign-in asks for an id that stays the same for an installation. */
+  function deviceId(): string {
+    const kept = storage.open<string>('providers')
+    const id = kept.get('deviceId') ?? crypto.randomUUID()
+    kept.set('deviceId', id)
+    return id
+  }
+
+  rpc.feed('models.signIn', z.object({ id: z.string(), store }), (input, sink) => {
+    import('./sign-in.ts')
+      .then(({ signIn }) =>
+        signIn(services, {
+          ...input,
+          deviceId,
+          questions,
+          signal: sink.signal,
+          show: (progress) => sink.push(progress),
+        }),
+      )
+      .catch((error: unknown) => sink.push({ done: false, error: messageOf(error) }))
+    return []
+  })
+  rpc.method('models.answer', z.object({ questionId: z.string(), text: z.string().max(16_384) }), (input) =>
+    questions.get(input.questionId)?.(input.text),
+  )
+}
+
+async function test(services: Services, provider: Draft, model: string): Promise<{ milliseconds: number }> {
+  const { request } = await import('./request.ts')
+  const started = performance.now()
+  const chunks = request(
+    services,
+    { ...provider, idleSeconds: TEST_IDLE_SECONDS },
+    {
+      provider: provider.id,
+      model,
+      system: 'This is a test of the connection.',
+      messages: [createUserMessage({ content: 'Reply with OK.' })],
+      tools: [],
+      reasoningEffort: 'off',
+      maxTokens: 32,
+      signal: new AbortController().signal,
+    },
+  )
+  for await (const chunk of chunks)
+    if (chunk.type === 'finish' && chunk.reason.kind === 'error')
+      throw new BridleError(chunk.reason.failure.code, chunk.reason.failure.message)
+  return { milliseconds: Math.round(performance.now() - started) }
+}

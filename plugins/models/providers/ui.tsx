@@ -1,0 +1,27 @@
+import { Cpu } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Context } from '#sdk'
+import { useWindow } from '#sdk/ui'
+import { AddProvider } from './add-provider.tsx'
+import { t } from './messages.ts'
+import { ModelPicker } from './model-picker.tsx'
+import { ModelsPage } from './models-page.tsx'
+
+export const name = 'providers'
+export const inject = ['slots']
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('settingsPage', { id: 'models', order: 20, icon: Cpu, label: () => t('models'), view: ModelsPage })
+  ctx.slots.add('composerAction', { id: 'model', order: 20, view: ModelPicker })
+  ctx.slots.add('firstRun', { id: 'model', role: 'setup', view: FirstModel })
+}
+
+function FirstModel(): ReactNode {
+  const { kernel } = useWindow()
+  return (
+    <AddProvider
+      submitLabel={t('useModel')}
+      onSaved={(model) => kernel.call('settings.set', { path: ['model'], value: model })}
+    />
+  )
+}
