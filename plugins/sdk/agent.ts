@@ -64,6 +64,8 @@ export interface Preset {
 export interface Presets {
   register(preset: Preset): Disposer
   list(): Preset[]
+  /** Throws a UsageError that lists the presets if there is no such one. */
+  get(id: string): Preset
   of(session: Session): Preset
 }
 

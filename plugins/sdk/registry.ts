@@ -58,6 +58,12 @@ export class Registry<Item> {
     return this.entries.filter(({ owner }) => appliesTo(owner, agentId))
   }
 
+  /** The registrations that some agent would see together with one made by `owner`. */
+  rivalsOf(owner: Context): readonly Registration<Item>[] {
+    const scope = Reflect.get(owner, SCOPE) as string | undefined
+    return scope === undefined ? this.entries : this.visibleTo(scope)
+  }
+
   items(agentId?: string): Item[] {
     return this.visibleTo(agentId).map(({ item }) => item)
   }

@@ -14,6 +14,8 @@ export type OutputOf<Signature> = Signature extends (input: never) => infer Outp
 
 export interface FeedSink<Value> {
   push(value: Value): void
+  /** Tells the client. The feed stays open, and a later value clears the failure. */
+  fail(error: unknown): void
   /** Aborts when the client stops watching or goes away. */
   signal: AbortSignal
 }

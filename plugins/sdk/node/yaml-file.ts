@@ -35,16 +35,16 @@ export class YamlFile {
     }
   }
 
-  /** Checks the whole file, or the value under one top-level key. */
-  check<Value>(schema: z.ZodType<Value>, key?: string): Checked<Value> {
+  /** Checks the whole file, or the value at a path in it. */
+  check<Value>(schema: z.ZodType<Value>, ...path: PropertyKey[]): Checked<Value> {
     if (this.problems.length > 0) return { ok: false, problems: this.problems }
-    const input = key === undefined ? this.value : (this.value as Record<string, unknown> | undefined)?.[key]
+    const input = path.reduce((value, key) => (value as Record<PropertyKey, unknown> | undefined)?.[key], this.value)
     const parsed = schema.safeParse(input ?? undefined)
     if (parsed.success) return { ok: true, value: parsed.data }
     const problems = parsed.error.issues.map((issue) => {
       const unknownKey = issue.code === 'unrecognized_keys' ? issue.keys.slice(0, 1) : []
       const message = issue.code === 'invalid_key' ? (issue.issues[0] ?? issue).message : issue.message
-      return this.problemAt([...(key === undefined ? [] : [key]), ...issue.path, ...unknownKey], message)
+      return this.problemAt([...path, ...issue.path, ...unknownKey], message)
     })
     return { ok: false, problems }
   }

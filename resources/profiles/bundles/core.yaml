@@ -1,1 +1,21 @@
-[]
+- { id: database, name: core/database }
+- { id: storage, name: core/storage }
+- { id: rpc, name: core/rpc }
+- { id: settings, name: core/settings }
+- { id: workspaces, name: core/workspaces }
+- { id: attachments, name: core/attachments }
+- { id: agent-events, name: core/agent-events }
+- { id: session-persistence, name: core/session-sqlite }
+- { id: sessions, name: core/sessions }
+- { id: session-projections, name: core/session-projections }
+- { id: session-options, name: core/session-options }
+- { id: session-title, name: core/session-title }
+- { id: presets, name: core/presets }
+- { id: system-prompt, name: core/system-prompt }
+- { id: base-prompt, name: core/base-prompt }
+- { id: project-instructions, name: core/project-instructions }
+- { id: llm, name: core/llm }
+- { id: tools, name: core/tools }
+- { id: agent-loop, name: core/agent-loop }
+- { id: session-rpc, name: core/session-rpc }
+- { id: host-rpc, name: core/host-rpc }

@@ -1,0 +1,105 @@
+import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
+import { onTestFinished } from 'vitest'
+import {
+  type Agent,
+  type ApprovalAnswer,
+  type ApprovalRequest,
+  type Context,
+  createUserMessage,
+  type InputOf,
+  type JsonObject,
+  type OutputOf,
+  type RpcFeeds,
+  type SessionChoices,
+  type SessionEventMap,
+  type SessionEventType,
+  type ToolResult,
+  type TurnEndReason,
+} from '#sdk'
+import { createRpcClient, type RpcClient } from '#sdk/rpc-client'
+import { boot, type BootOptions } from '../../src-main/kernel/boot.ts'
+import { createScene, ROOT, type Scene, type SceneOptions } from './scene.ts'
+
+type KernelOptions = Partial<Pick<BootOptions, 'flags' | 'desktop' | 'profile'>>
+
+export interface TestClient extends Pick<RpcClient, 'call'> {
+  /** An array that fills with the feed's values. */
+  watch<Name extends keyof RpcFeeds>(name: Name, input: InputOf<RpcFeeds[Name]>): OutputOf<RpcFeeds[Name]>[]
+  close(): void
+}
+
+/** The real kernel in a throwaway scene. It stops when the test ends. */
+export interface TestKernel extends Omit<Scene, 'close'> {
+  ctx: Context
+  agent(choices?: SessionChoices): Promise<Agent>
+  /** One call through the whole pipeline. */
+  call(agent: Agent, name: string, args: JsonObject, signal?: AbortSignal): Promise<ToolResult>
+  turn(agent: Agent, text: string): Promise<TurnEndReason>
+  /** Answers approvals from now on. Returns an array that fills with the requests. */
+  answer(answer: ApprovalAnswer | ((request: ApprovalRequest) => ApprovalAnswer)): ApprovalRequest[]
+  client(): TestClient
+  /** A second kernel on the same home, as another process would have. */
+  another(options?: KernelOptions): Promise<TestKernel>
+  stop(): Promise<void>
+}
+
+/** The data of a session's events of one type. */
+export function logged<Type extends SessionEventType>(agent: Agent, type: Type): SessionEventMap[Type][] {
+  return agent.session.events.filter((event) => event.type === type).map(({ data }) => data as SessionEventMap[Type])
+}
+
+export async function startKernel(options: SceneOptions & KernelOptions = {}): Promise<TestKernel> {
+  const scene = await createScene(options)
+  onTestFinished(scene.close)
+  return bootIn(scene, options)
+}
+
+async function bootIn(scene: Scene, { flags, desktop, profile = 'headless' }: KernelOptions): Promise<TestKernel> {
+  const { ctx, stop } = await boot({ resources: join(ROOT, 'resources'), profile, env: scene.env, flags, desktop })
+  onTestFinished(stop)
+  return {
+    ...scene,
+    ctx,
+    stop,
+    another: (options = {}) => bootIn(scene, options),
+    agent: (choices) => ctx.agents.create({ cwd: scene.cwd, choices }),
+    call: (agent, name, args, signal = new AbortController().signal) =>
+      ctx.tools.execute({ agent, name, arguments: JSON.stringify(args), callId: randomUUID(), signal }),
+    async turn(agent, text) {
+      agent.followup(createUserMessage({ content: text }))
+      await agent.whenIdle()
+      return logged(agent, 'turn/end').at(-1)!.reason
+    },
+    answer(answer) {
+      const requests: ApprovalRequest[] = []
+      const listener = (request: ApprovalRequest): ApprovalAnswer => {
+        requests.push(request)
+        return typeof answer === 'function' ? answer(request) : answer
+      }
+      ctx.on('approval/request', listener, { prepend: true })
+      return requests
+    },
+    client: () => connect(ctx),
+  }
+}
+
+function connect(ctx: Context): TestClient {
+  const client = createRpcClient()
+  const ends: Record<'kernel' | 'client', (message: unknown) => void> = { kernel() {}, client() {} }
+  const towards = (end: keyof typeof ends) => (message: unknown) => {
+    const text = JSON.stringify(message)
+    setImmediate(() => ends[end](JSON.parse(text)))
+  }
+  const close = ctx.rpc.accept({ post: towards('client'), listen: (receive) => (ends.kernel = receive) })
+  client.attach({ post: towards('kernel'), listen: (receive) => (ends.client = receive) })
+  return {
+    call: client.call,
+    watch(name, input) {
+      const values: OutputOf<RpcFeeds[typeof name]>[] = []
+      client.watch(name, input, (value) => values.push(value))
+      return values
+    },
+    close,
+  }
+}

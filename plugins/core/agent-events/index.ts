@@ -1,0 +1,84 @@
+import { isDeepStrictEqual } from 'node:util'
+import type { Hook } from '@deepseek-ai/cordis'
+import { type Agent, type AgentEvents, appliesTo, type Context, messageOf, rowOf } from '#sdk'
+
+export const name = 'agent-events'
+
+const MAX_SUMMARY_LENGTH = 300
+
+/** Cordis's own dispatch hides whose listener runs. This one knows, so that the log can name it. */
+export function apply(ctx: Context): void {
+  const hooksByName = ctx.events._hooks
+
+  function hooksFor(agentId: string, event: string): Hook[] {
+    return hooksByName[event]?.filter((hook) => appliesTo(hook.ctx, agentId)) ?? []
+  }
+
+  function waterfall(agent: Agent, event: string, ...args: unknown[]): Promise<never> {
+    const fallback = args.pop() as (...args: unknown[]) => unknown
+    const hooks = hooksFor(agent.id, event)
+    const { callId } = args[0] as { callId?: string }
+
+    async function run(index: number): Promise<unknown> {
+      const hook = hooks[index]
+      if (!hook) return fallback(...args)
+      const record = (summary: string): void => {
+        const plugin = rowOf(hook.ctx).id
+        agent.session.append('plugin/decision', {
+          plugin,
+          event,
+          callId,
+          summary: summary.slice(0, MAX_SUMMARY_LENGTH),
+        })
+      }
+      let inner: { value: unknown } | { error: unknown } | undefined
+      const next = async (): Promise<unknown> => {
+        try {
+          inner = { value: await run(index + 1) }
+          return inner.value
+        } catch (error) {
+          inner = { error }
+          throw error
+        }
+      }
+      try {
+        const value: unknown = await hook.callback(...args, next)
+        const before = inner && 'value' in inner ? inner : undefined
+        if (!before || !isDeepStrictEqual(before.value, value)) record(describeChange(before?.value, value))
+        return value
+      } catch (error) {
+        if (!(inner && 'error' in inner && inner.error === error)) record(`failed: ${messageOf(error)}`)
+        throw error
+      }
+    }
+    return run(0) as Promise<never>
+  }
+
+  ctx.provide('agentEvents', {
+    waterfall,
+    async serial(agent, event, ...args) {
+      for (const { callback } of hooksFor(agent.id, event)) await callback(...args)
+    },
+    emit(agentId, event, ...args) {
+      for (const hook of hooksFor(agentId, event)) {
+        const report = (error: unknown): void => hook.ctx.logger.error(`A listener of ${event} failed:`, error)
+        try {
+          const result: unknown = hook.callback(...args)
+          if (result instanceof Promise) result.catch(report)
+        } catch (error) {
+          report(error)
+        }
+      }
+    },
+  } satisfies AgentEvents)
+}
+
+/** The fields that differ, with their new values where those are short enough to read. */
+function describeChange(before: unknown, after: unknown): string {
+  if (typeof after !== 'object' || after === null) return String(after)
+  const previous = Object(before) as Record<string, unknown>
+  return Object.entries(after)
+    .filter(([key, value]) => !isDeepStrictEqual(previous[key], value))
+    .map(([key, value]) => (typeof value === 'object' ? `${key} changed` : `${key}: ${String(value)}`))
+    .join(', ')
+}

@@ -1,0 +1,36 @@
+import { z } from 'zod'
+import type { Context, Json, PluginStatus } from '#sdk'
+
+export const name = 'host-rpc'
+export const inject = ['host', 'desktop', 'storage', 'rpc']
+
+/** Tells a window about the kernel that it is connected to, and keeps what the window wants to remember. */
+export function apply(ctx: Context): void {
+  const { host, desktop, rpc } = ctx
+  const uiState = ctx.storage.open<Json>('ui-state')
+  const none = z.strictObject({})
+  const key = z.string().min(1)
+  const isActive = ({ state }: PluginStatus): boolean => state === 'active'
+
+  rpc.method('host.info', none, () => ({
+    version: host.version,
+    home: host.home,
+    platform: process.platform,
+    kind: desktop.kind,
+  }))
+  rpc.method('host.plugins', none, () => [
+    ...new Set(
+      host
+        .plugins()
+        .filter(isActive)
+        .map((plugin) => plugin.name),
+    ),
+  ])
+  rpc.method('host.faults', none, () => host.plugins().filter((plugin) => !isActive(plugin)))
+
+  rpc.method('uiState.get', z.object({ key }), (input) => uiState.get(input.key) ?? null)
+  rpc.method('uiState.set', z.object({ key, value: z.json() }), (input) => {
+    if (input.value === null) uiState.delete(input.key)
+    else uiState.set(input.key, input.value)
+  })
+}

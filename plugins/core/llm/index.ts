@@ -1,0 +1,68 @@
+import {
+  type Context,
+  type Disposer,
+  type FailureCode,
+  type GenerateOptions,
+  type Llm,
+  type LlmAdapter,
+  messageOf,
+  type ModelInfo,
+  Registry,
+  rowOf,
+  Service,
+  type StreamChunk,
+} from '#sdk'
+
+export const name = 'llm'
+
+type ProviderIds = Parameters<Llm['registerAdapter']>[0]
+
+function failure(code: FailureCode, message: string): StreamChunk {
+  return { type: 'finish', reason: { kind: 'error', failure: { code, message } } }
+}
+
+class Router extends Service implements Llm {
+  private readonly adapters = new Registry<{ ids: ProviderIds; adapter: LlmAdapter }>()
+
+  registerAdapter(ids: ProviderIds, adapter: LlmAdapter): Disposer {
+    for (const id of Array.isArray(ids) ? ids : []) {
+      const taken = this.adapters.all().find(({ item }) => Array.isArray(item.ids) && item.ids.includes(id))
+      if (taken)
+        throw new Error(`Both "${rowOf(taken.owner).id}" and "${rowOf(this.ctx).id}" serve the provider ${id}.`)
+    }
+    return this.adapters.add(this.ctx, { ids, adapter })
+  }
+
+  async *stream(options: GenerateOptions): AsyncIterable<StreamChunk> {
+    let last = failure('INCOMPLETE', 'The answer broke off before it was finished.')
+    try {
+      for await (const chunk of this.ctx.waterfall('llm/stream', options, () => this.open(options))) {
+        if (chunk.type === 'finish') last = chunk
+        else yield chunk
+      }
+    } catch (error) {
+      last = failure('UNKNOWN', messageOf(error))
+    }
+    yield options.signal.aborted ? { type: 'finish', reason: { kind: 'aborted' } } : last
+  }
+
+  async describe(provider: string, model: string): Promise<ModelInfo | undefined> {
+    return this.adapterOf(provider)?.describe?.(provider, model)
+  }
+
+  private async *open(options: GenerateOptions): AsyncIterable<StreamChunk> {
+    const adapter = this.adapterOf(options.provider)
+    if (adapter) yield* adapter.stream(options)
+    else yield failure('NO_ADAPTER', `There is no provider "${options.provider}". Add it under providers in settings.`)
+  }
+
+  private adapterOf(provider: string): LlmAdapter | undefined {
+    const entries = this.adapters.items()
+    const listed = entries.find(({ ids }) => Array.isArray(ids) && ids.includes(provider))
+    return (listed ?? entries.find(({ ids }) => !Array.isArray(ids) && ids(provider)))?.adapter
+  }
+}
+
+export function apply(ctx: Context): void {
+  new Router(ctx, 'llm')
+}

@@ -1,0 +1,88 @@
+import type { z } from 'zod'
+import {
+  type Awaitable,
+  type ChangeSource,
+  type Context,
+  type Disposer,
+  type FeedSink,
+  type Rpc,
+  type RpcChannel,
+  Service,
+} from '#sdk'
+import { type Feed, type Method, serveClient } from './connection.ts'
+
+export const name = 'rpc'
+
+class RpcRegistry extends Service {
+  private readonly methods = new Map<string, Method>()
+  private readonly feeds = new Map<string, Feed>()
+
+  method(method: string, input: z.ZodType, handle: Method['handle']): Disposer {
+    return this.claim(this.methods, method, { input, handle })
+  }
+
+  feed(feed: string, input: z.ZodType, open: Feed['open']): Disposer {
+    return this.claim(this.feeds, feed, { input, open })
+  }
+
+  state(
+    feed: string,
+    input: z.ZodType,
+    read: (input: unknown) => Awaitable<unknown>,
+    changes: ChangeSource<unknown>,
+  ): Disposer {
+    return this.feed(feed, input, (value, sink) =>
+      changes(
+        followState(() => read(value), sink),
+        value,
+      ),
+    )
+  }
+
+  accept(channel: RpcChannel): Disposer {
+    const { methods, feeds } = this
+    return this.ctx.effect(() => serveClient(channel, { methods, feeds }))
+  }
+
+  private claim<Entry>(table: Map<string, Entry>, key: string, entry: Entry): Disposer {
+    if (table.has(key)) throw new Error(`The RPC name "${key}" is taken.`)
+    return this.ctx.effect(() => {
+      table.set(key, entry)
+      return () => void table.delete(key)
+    })
+  }
+}
+
+/** Reads now, and returns the way to ask for another read. Reads never overlap, and a burst of changes costs one. */
+function followState(read: () => Awaitable<unknown>, sink: FeedSink<unknown>): () => void {
+  let sent: string | undefined
+  let queue = Promise.resolve()
+  let queued = false
+
+  async function publish(): Promise<void> {
+    queued = false
+    if (sink.signal.aborted) return
+    try {
+      const value = await read()
+      const text = JSON.stringify([value])
+      if (text !== sent) sink.push(value)
+      sent = text
+    } catch (error) {
+      sent = undefined
+      sink.fail(error)
+    }
+  }
+
+  function refresh(): void {
+    if (!queued) queue = queue.then(publish)
+    queued = true
+  }
+
+  refresh()
+  return refresh
+}
+
+export function apply(ctx: Context): void {
+  // The names are checked where they are registered. Here they are only strings.
+  new RpcRegistry(ctx, 'rpc') satisfies Record<keyof Rpc, unknown>
+}

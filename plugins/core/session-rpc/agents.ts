@@ -1,0 +1,80 @@
+import { isUtf8 } from 'node:buffer'
+import { z } from 'zod'
+import {
+  type Attachments,
+  BridleError,
+  type ContentBlock,
+  type Context,
+  createUserMessage,
+  type InboxEntry,
+  MAX_ATTACHED_TEXT_BYTES,
+  MAX_ATTACHMENTS,
+  MAX_MESSAGE_CHARS,
+  type Session,
+  type UploadedFile,
+} from '#sdk'
+
+const sessionId = z.string()
+const QueuedMessage = z.object({ sessionId, id: z.string() })
+const Submission = z.object({
+  sessionId,
+  id: z.string().regex(/^[\w-]{1,64}$/),
+  text: z.string().max(MAX_MESSAGE_CHARS),
+  files: z
+    .array(z.object({ name: z.string().max(255), base64: z.string() }))
+    .max(MAX_ATTACHMENTS)
+    .optional(),
+  delivery: z.enum(['followup', 'steer']),
+})
+
+export function serveAgents(ctx: Context): void {
+  const { rpc, agents, attachments, sessions, sessionProjections } = ctx
+
+  function queued(session: Session, id: string): InboxEntry | undefined {
+    return sessionProjections.stateOf(session, 'inbox').find(({ message }) => message.id === id)
+  }
+
+  rpc.method('agent.send', Submission, async ({ id, text, files = [], delivery, ...input }) => {
+    const agent = await agents.resume(input.sessionId)
+    const attached = await Promise.all(files.map((file) => toBlock(attachments, agent.id, file)))
+    const content: ContentBlock[] = text.trim() ? [{ type: 'text', text: text.toWellFormed() }, ...attached] : attached
+    if (content.length === 0) throw new BridleError('EMPTY_MESSAGE', 'The message is empty.')
+    const repeated = agent.session.events.some(({ type, data }) => type === 'inbox/add' && data.message.id === id)
+    if (!repeated) agent[delivery](createUserMessage({ id, content }))
+  })
+
+  rpc.method('agent.withdraw', QueuedMessage, (input) => {
+    const session = sessions.open(input.sessionId)
+    if (queued(session, input.id)) session.append('inbox/remove', { id: input.id })
+  })
+
+  rpc.method('agent.promote', QueuedMessage, async (input) => {
+    const agent = await agents.resume(input.sessionId)
+    const entry = queued(agent.session, input.id)
+    if (entry) agent.steer(entry.message)
+  })
+
+  rpc.method('agent.resume', z.object({ sessionId }), async (input) => (await agents.resume(input.sessionId)).resume())
+
+  rpc.method('agent.cancel', z.object({ sessionId }), async (input) => {
+    const agent = await agents.resume(input.sessionId)
+    // Taking the lock fails, with the reason, if it is another process that runs the turn.
+    agent.session.hold()()
+    agent.cancel({ kind: 'user' })
+  })
+}
+
+async function toBlock(attachments: Attachments, owner: string, { name, base64 }: UploadedFile): Promise<ContentBlock> {
+  const bytes = Buffer.from(base64, 'base64')
+  const attachment = await attachments.saveImage(owner, bytes, name)
+  if (attachment) return { type: 'image', attachment }
+
+  const advice = 'Put it in the workspace and name its path instead.'
+  if (!isUtf8(bytes) || bytes.includes(0)) {
+    throw new BridleError('UNSUPPORTED_FILE', `${name} is not UTF-8 text or a PNG, JPEG, GIF or WebP image. ${advice}`)
+  }
+  if (bytes.length > MAX_ATTACHED_TEXT_BYTES)
+    throw new BridleError('TOO_LARGE', `${name} is larger than 256 KiB. ${advice}`)
+  const text = `<file name=${JSON.stringify(name)}>\n${new TextDecoder().decode(bytes)}\n</file>`
+  return { type: 'text', text, fileName: name }
+}

@@ -1,0 +1,85 @@
+import { z } from 'zod'
+import { type Context, createBatch, type Disposer, type ProjectionKey, type SessionChoices } from '#sdk'
+import { SessionChoiceSchemas } from '#sdk/choices'
+
+const MAX_PAGE = 5000
+/** Events that come within a frame of each other travel together. */
+const FRAME_MS = 8
+
+const sessionId = z.string()
+const Choices = z.object(SessionChoiceSchemas).partial()
+
+export function serveSessions(ctx: Context): void {
+  const { rpc, agents, presets, sessions, sessionOptions, sessionProjections, sessionTitle } = ctx
+  const { sessionPersistence: store } = ctx
+
+  function onChange(id: string | undefined, listener: () => void): Disposer {
+    return ctx.on('session/changed', (session) => void (session.id === id && listener()))
+  }
+
+  function checked(choices: SessionChoices = {}): SessionChoices {
+    if (choices.preset) presets.get(choices.preset)
+    return choices
+  }
+
+  rpc.method(
+    'sessions.create',
+    z.object({ cwd: z.string(), choices: Choices.optional() }),
+    async ({ cwd, choices }) => {
+      const agent = await agents.create({ cwd, choices: checked(choices) })
+      return store.get(agent.id)!
+    },
+  )
+  rpc.method('sessions.rename', z.object({ sessionId, title: z.string() }), (input) => {
+    sessionTitle.rename(sessions.open(input.sessionId), input.title)
+  })
+  rpc.method('sessions.archive', z.object({ sessionId, archived: z.boolean() }), (input) => {
+    sessions.open(input.sessionId).append('session/archive', { archived: input.archived })
+  })
+  rpc.method('sessions.choose', z.object({ sessionId, choices: Choices }), (input) => {
+    sessions.open(input.sessionId).append('session/choices', checked(input.choices))
+  })
+  rpc.method('sessions.delete', z.object({ sessionId }), (input) => sessions.delete(input.sessionId))
+
+  rpc.method(
+    'sessions.page',
+    z.object({ sessionId, before: z.int().positive().optional(), limit: z.int().min(1).max(MAX_PAGE) }),
+    (input) => store.read(input.sessionId, { before: input.before, last: input.limit }),
+  )
+
+  rpc.feed('sessions.events', z.object({ sessionId, after: z.int().min(0) }), (input, sink) => {
+    const session = sessions.open(input.sessionId)
+    let cursor = input.after
+    const send = (): void => {
+      sink.push(session.events.slice(cursor))
+      cursor = Math.max(cursor, session.events.length)
+    }
+    const changes = createBatch<void>(FRAME_MS, send)
+    send()
+    // Looking at a session is what brings a turn that was cut off to its close.
+    agents.resume(session.id).catch(sink.fail)
+    return [onChange(session.id, changes.push), changes.drop]
+  })
+
+  rpc.state(
+    'sessions.list',
+    z.strictObject({}),
+    () => sessions.list().map((summary) => ({ ...summary, status: agents.get(summary.id)?.status ?? 'idle' })),
+    (refresh) => [ctx.on('sessions/changed', refresh), ctx.on('agent/status', refresh)],
+  )
+
+  rpc.state(
+    'sessions.projection',
+    z.object({ sessionId, key: z.custom<ProjectionKey>((key) => typeof key === 'string') }),
+    (input) => sessionProjections.stateOf(sessions.open(input.sessionId), input.key),
+    (refresh, input) => onChange(input.sessionId, refresh),
+  )
+
+  rpc.state(
+    'sessions.options',
+    z.object({ sessionId: sessionId.optional(), cwd: z.string().optional() }),
+    (input) =>
+      input.sessionId ? sessionOptions.of(sessions.open(input.sessionId)) : sessionOptions.defaults(input.cwd),
+    (refresh, input) => [ctx.on('settings/changed', refresh), onChange(input.sessionId, refresh)],
+  )
+}

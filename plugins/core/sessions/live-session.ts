@@ -1,0 +1,123 @@
+import {
+  BridleError,
+  type Disposer,
+  type Message,
+  type ModelRequest,
+  type Session,
+  type SessionEvent,
+  type SessionEventMap,
+  type SessionEventType,
+  type SessionHeader,
+  type SessionPersistence,
+  type SessionSummary,
+} from '#sdk'
+import { foldSurface, type Surface } from './surface.ts'
+
+export interface SessionObserver {
+  appended(session: Session, event: SessionEvent): void
+  /** Events of another process were read in. */
+  caughtUp(session: Session): void
+}
+
+export function notFound(id: string): BridleError {
+  return new BridleError('SESSION_NOT_FOUND', `There is no session ${id}. \`bridle sessions list\` shows them all.`)
+}
+
+export function busy(id: string): BridleError {
+  return new BridleError('SESSION_BUSY', `Another Bridle process is running session ${id}. Wait for it, or stop it.`)
+}
+
+export class LiveSession implements Session {
+  readonly id: string
+  readonly events: SessionEvent[] = []
+  private surface = { folded: 0, value: foldSurface([]) }
+  private lock?: { holds: number; unlock: Disposer }
+
+  constructor(
+    readonly header: SessionHeader,
+    private readonly store: SessionPersistence,
+    private readonly observer: SessionObserver,
+  ) {
+    this.id = header.id
+  }
+
+  append<Type extends SessionEventType>(type: Type, data: SessionEventMap[Type]): SessionEvent<Type> {
+    const release = this.hold()
+    try {
+      // A copy by way of JSON, so that what is in memory is exactly what a later reader gets from the store.
+      const copy: unknown = JSON.parse(JSON.stringify(data))
+      const event = { type, seq: this.events.length + 1, time: Date.now(), data: copy } as SessionEvent
+      this.store.append(this.id, event, summaryChanges(event))
+      this.events.push(event)
+      this.observer.appended(this, event)
+      return event as SessionEvent<Type>
+    } finally {
+      release()
+    }
+  }
+
+  sync(): void {
+    this.store.sync(this.id)
+  }
+
+  hold(): Disposer {
+    const lock = (this.lock ??= { holds: 0, unlock: this.takeLock() })
+    lock.holds++
+    let released = false
+    return () => {
+      if (released) return
+      released = true
+      if (--lock.holds > 0) return
+      this.lock = undefined
+      lock.unlock()
+    }
+  }
+
+  /** Reads in whatever other processes appended. */
+  catchUp(): void {
+    if (this.lock) return
+    const known = this.events.length
+    for (const event of this.store.read(this.id, { after: known })) {
+      const expected = this.events.length + 1
+      if (event.seq !== expected) {
+        throw new BridleError('SESSION_DAMAGED', `Session ${this.id} is damaged: event ${expected} is missing.`)
+      }
+      this.events.push(event)
+    }
+    if (this.events.length > known) this.observer.caughtUp(this)
+  }
+
+  deriveMessages(): readonly Message[] {
+    return this.currentSurface().messages
+  }
+
+  deriveRequest(seq?: number): ModelRequest {
+    const { header, messages } = seq === undefined ? this.currentSurface() : foldSurface(this.events.slice(0, seq))
+    if (!header) throw new BridleError('NO_REQUEST', `Session ${this.id} had made no request by then.`)
+    return { ...header, messages }
+  }
+
+  private currentSurface(): Surface {
+    const { folded, value } = this.surface
+    this.surface = { folded: this.events.length, value: foldSurface(this.events.slice(folded), value) }
+    return this.surface.value
+  }
+
+  private takeLock(): Disposer {
+    const unlock = this.store.tryLock(this.id)
+    if (!unlock) throw busy(this.id)
+    try {
+      if (!this.store.get(this.id)) throw notFound(this.id)
+      this.catchUp()
+      return unlock
+    } catch (error) {
+      unlock()
+      throw error
+    }
+  }
+}
+
+function summaryChanges({ type, data }: SessionEvent): Partial<Pick<SessionSummary, 'title' | 'archived'>> {
+  if (type === 'session/title') return { title: data.title }
+  return type === 'session/archive' ? { archived: data.archived } : {}
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod'
+import { type Appearance, type Context, describeProblem, type Disposer, type Setting, type Settings } from '#sdk'
+import { LayeredSettings } from './service.ts'
+
+export const name = 'settings'
+export const inject = ['host', 'storage', 'rpc']
+
+export function apply(ctx: Context): void {
+  const { rpc } = ctx
+  const settings = new LayeredSettings(ctx)
+  const onChange = (refresh: () => void): Disposer => ctx.on('settings/changed', refresh)
+
+  rpc.method('settings.set', z.object({ path: z.array(z.string()).min(1), value: z.json().optional() }), (input) =>
+    settings.set(input.path, input.value),
+  )
+  rpc.method('settings.trust', z.object({ cwd: z.string(), hash: z.string(), trusted: z.boolean() }), (input) =>
+    settings.setTrust(input.cwd, input.hash, input.trusted),
+  )
+  rpc.state(
+    'settings.status',
+    z.object({ cwd: z.string().optional() }),
+    ({ cwd }) => ({
+      file: settings.file,
+      problems: settings.problems(cwd),
+      trust: cwd === undefined ? { state: 'nothing-to-trust' as const } : settings.trustOf(cwd),
+    }),
+    onChange,
+  )
+  rpc.state('settings.appearance', z.strictObject({}), defineAppearance(settings), onChange)
+
+  ctx.on('doctor/check', (report) => {
+    const problems = settings.problems()
+    if (problems.length === 0) report({ topic: 'Settings', status: 'ok', detail: settings.file })
+    for (const problem of problems)
+      report({ topic: 'Settings', status: problem.severity, detail: describeProblem(problem) })
+  })
+}
+
+function defineAppearance(settings: Settings): () => Appearance {
+  const theme = settings.define({ key: 'theme', schema: z.enum(['system', 'light', 'dark']).default('system') })
+  const language = settings.define({ key: 'language', schema: z.enum(['system', 'en', 'zh']).default('system') })
+  return () => ({ theme: orSystem(theme), language: orSystem(language) })
+}
+
+/** The window has to draw itself even to say that the settings are broken. */
+function orSystem<Value>(setting: Setting<Value>): Value | 'system' {
+  try {
+    return setting.get()
+  } catch {
+    return 'system'
+  }
+}

@@ -1,0 +1,130 @@
+import writeFileAtomic from 'write-file-atomic'
+import { isCollection } from 'yaml'
+import { z } from 'zod'
+import {
+  type Context,
+  describeProblem,
+  type FileProblem,
+  type Json,
+  type JsonObject,
+  Registry,
+  Service,
+  type Setting,
+  type SettingDefinition,
+  type Settings,
+  UsageError,
+  type WorkspaceTrust,
+} from '#sdk'
+import type { Checked, YamlFile } from '#sdk/node'
+import { Layers } from './layers.ts'
+
+const TopLevel = z.record(z.string(), z.unknown(), 'Expected lines of the form "key: value".').default({})
+
+function unwrap<Value>(checked: Checked<Value>): Value {
+  if (checked.ok) return checked.value
+  throw new UsageError(checked.problems.map(describeProblem).join('\n'))
+}
+
+export class LayeredSettings extends Service implements Settings {
+  readonly file: string
+  private readonly definitions = new Registry<SettingDefinition<unknown>>()
+  private readonly layers: Layers
+  private readonly flags: JsonObject
+
+  constructor(ctx: Context) {
+    super(ctx, 'settings')
+    this.layers = new Layers(ctx)
+    this.file = this.layers.userPath
+    this.flags = ctx.host.flags
+  }
+
+  define<Value>(definition: SettingDefinition<Value>): Setting<Value> {
+    const { key, schema, workspace } = definition
+    const { layers, flags } = this
+    if (this.definitionOf(key)) throw new Error(`The setting "${key}" is already defined.`)
+    this.definitions.add(this.ctx, definition)
+
+    const parsed = new WeakMap<YamlFile, { isSet: boolean; value: Value }>()
+    function parse(file: YamlFile): { isSet: boolean; value: Value } {
+      const entry = parsed.get(file) ?? {
+        isSet: (unwrap(file.check(TopLevel))[key] ?? null) !== null,
+        value: unwrap(file.check(schema, key)),
+      }
+      parsed.set(file, entry)
+      return entry
+    }
+
+    function flag(): Value | undefined {
+      if (flags[key] === undefined) return undefined
+      const result = schema.safeParse(flags[key])
+      if (result.success) return result.data
+      throw new UsageError(`--${key}: ${result.error.issues[0]!.message}`)
+    }
+
+    function get(cwd?: string): Value {
+      const own = workspace ? layers.trusted(cwd) : undefined
+      return flag() ?? parse(own && parse(own).isSet ? own : layers.user()).value
+    }
+
+    return { get, flag }
+  }
+
+  set(path: string[], value: Json | undefined): void {
+    const errors = this.problems().filter(({ severity }) => severity === 'error')
+    if (errors.length > 0) throw new UsageError(`${errors.map(describeProblem).join('\n')}\nFix the file first.`)
+    const [key = ''] = path
+    const definition = this.definitionOf(key)
+    if (!definition) throw new UsageError(`There is no setting "${key}".`)
+
+    const file = this.layers.user()
+    const document = file.document.clone()
+    if (!isCollection(document.contents)) document.contents = document.createNode({})
+    // A key with nothing after its colon cannot hold children.
+    for (let depth = 1; depth < path.length; depth++) {
+      const parent = path.slice(0, depth)
+      if (!isCollection(document.getIn(parent))) document.setIn(parent, document.createNode({}))
+    }
+    if (value === undefined) document.deleteIn(path)
+    else document.setIn(path, value)
+
+    const result = definition.schema.safeParse(document.toJS()[key] ?? undefined)
+    const [issue] = result.error?.issues ?? []
+    if (issue) throw new UsageError(`${[key, ...issue.path].join('.')}: ${issue.message}`)
+
+    const text = document.toString({ lineWidth: 0 })
+    writeFileAtomic.sync(this.file, file.text.includes('\r\n') ? text.replaceAll(/\r?\n/g, '\r\n') : text)
+    this.ctx.emit('settings/changed')
+  }
+
+  problems(cwd?: string): FileProblem[] {
+    const own = this.layers.trusted(cwd)
+    return [...this.problemsIn(this.layers.user(), false), ...(own ? this.problemsIn(own, true) : [])]
+  }
+
+  trustOf(cwd: string): WorkspaceTrust {
+    return this.layers.trustOf(cwd)
+  }
+
+  setTrust(cwd: string, hash: string, trusted: boolean): void {
+    this.layers.decide(cwd, hash, trusted)
+    this.ctx.emit('settings/changed')
+  }
+
+  private definitionOf(key: string): SettingDefinition<unknown> | undefined {
+    return this.definitions.items().find((definition) => definition.key === key)
+  }
+
+  private problemsIn(file: YamlFile, ofWorkspace: boolean): FileProblem[] {
+    const top = file.check(TopLevel)
+    if (!top.ok) return top.problems
+    return Object.keys(top.value).flatMap((key) => {
+      const definition = this.definitionOf(key)
+      if (!definition) return [file.problemAt([key], 'There is no such setting. It is ignored.', 'warning')]
+      if (ofWorkspace && !definition.workspace) {
+        return [file.problemAt([key], 'A workspace cannot set this. It is ignored.', 'warning')]
+      }
+      const checked = file.check(definition.schema, key)
+      return checked.ok ? [] : checked.problems
+    })
+  }
+}

@@ -1,0 +1,92 @@
+import { randomUUID } from 'node:crypto'
+import {
+  type Agent,
+  type Context,
+  createUserMessage,
+  type Disposer,
+  type Message,
+  type Presets,
+  type PromptPart,
+  type PromptText,
+  Registry,
+  rowOf,
+  Service,
+  type SystemPrompt,
+  textOf,
+} from '#sdk'
+
+export const name = 'system-prompt'
+export const inject = ['presets']
+
+const WITHDRAWN = 'What was said here before no longer applies.'
+
+class Prompt extends Service implements SystemPrompt {
+  private readonly sections = new Registry<PromptPart>()
+  private readonly contexts = new Registry<PromptPart>()
+  private readonly variables = new Registry<{ name: string; provider: PromptText }>()
+
+  constructor(
+    ctx: Context,
+    private readonly presets: Presets,
+  ) {
+    super(ctx, 'systemPrompt')
+  }
+
+  section(part: PromptPart): Disposer {
+    return this.sections.add(this.ctx, part)
+  }
+
+  context(part: PromptPart): Disposer {
+    return this.contexts.add(this.ctx, part)
+  }
+
+  variable(variableName: string, provider: PromptText): Disposer {
+    return this.variables.add(this.ctx, { name: variableName, provider })
+  }
+
+  async render(agent: Agent): Promise<string> {
+    const fixed = this.presets.of(agent.session).prompt
+    if (fixed !== undefined) return fixed
+    const sections = this.sections.items(agent.id).sort((a, b) => a.order - b.order)
+    const texts = await Promise.all(sections.map((section) => this.read(section, agent)))
+    return texts.filter(Boolean).join('\n\n')
+  }
+
+  /** A message for each live context that differs from what the model was last told. */
+  async contextUpdates(agent: Agent): Promise<Message[]> {
+    if (this.presets.of(agent.session).prompt !== undefined) return []
+    const seen = agent.session.deriveMessages()
+    const contexts = this.contexts.visibleTo(agent.id).sort((a, b) => a.item.order - b.item.order)
+    const updates = contexts.map(async ({ item, owner }): Promise<Message[]> => {
+      const text = await this.read(item, agent)
+      const prefix = `context:${item.name}:`
+      const last = seen.findLast(({ id }) => id.startsWith(prefix))
+      const content = `<context name="${item.name}">\n${text || WITHDRAWN}\n</context>`
+      if (last ? textOf(last.content) === content : !text) return []
+      const source = { kind: 'plugin', plugin: rowOf(owner).id } as const
+      return [createUserMessage({ id: prefix + randomUUID(), content, source })]
+    })
+    return (await Promise.all(updates)).flat()
+  }
+
+  private async read({ text }: PromptPart, agent: Agent): Promise<string | undefined> {
+    if (typeof text !== 'string') return text({ agent })
+    const values = new Map<string, string | undefined>()
+    for (const variable of this.variables.items(agent.id)) {
+      if (text.includes(`{{${variable.name}}}`)) values.set(variable.name, await variable.provider({ agent }))
+    }
+    return text.replaceAll(/\{\{([\w.-]+)\}\}/g, (whole, key: string) =>
+      values.has(key) ? (values.get(key) ?? '') : whole,
+    )
+  }
+}
+
+export function apply(ctx: Context): void {
+  const prompt = new Prompt(ctx, ctx.presets)
+  ctx.on('agent/pre-step', async ({ agent }, next) => {
+    const decision = await next()
+    if (decision.kind !== 'enter') return decision
+    const updates = await prompt.contextUpdates(agent)
+    return updates.length > 0 ? { ...decision, messages: [...updates, ...decision.messages] } : decision
+  })
+}

@@ -1,0 +1,78 @@
+import {
+  type Agent,
+  type Context,
+  type Disposer,
+  Registry,
+  rowOf,
+  Service,
+  type ToolCallInput,
+  type ToolDefinition,
+  type ToolGuard,
+  type ToolResult,
+  type Tools,
+  type ToolSchema,
+} from '#sdk'
+import { parseArguments } from './arguments.ts'
+import { type PipelineServices, runPipeline } from './pipeline.ts'
+
+export const name = 'tools'
+export const inject = ['agentEvents', 'presets', 'permissions', 'policy']
+
+/** What every provider accepts as a tool's name. */
+const TOOL_NAME = /^[\w-]{1,64}$/
+
+class ToolService extends Service implements Tools {
+  private readonly definitions = new Registry<ToolDefinition>()
+  private readonly guards = new Registry<ToolGuard>()
+
+  constructor(
+    ctx: Context,
+    private readonly services: PipelineServices & Pick<Context, 'presets'>,
+  ) {
+    super(ctx, 'tools')
+  }
+
+  register<Args, Value>(definition: ToolDefinition<Args, Value>): Disposer {
+    if (!TOOL_NAME.test(definition.name)) {
+      throw new Error(`"${definition.name}" cannot name a tool. Use up to 64 letters, digits, "_" and "-".`)
+    }
+    const taken = this.definitions.rivalsOf(this.ctx).find(({ item }) => item.name === definition.name)
+    if (taken) throw new Error(`"${rowOf(taken.owner).id}" already provides the tool ${definition.name}.`)
+    return this.definitions.add(this.ctx, definition as unknown as ToolDefinition)
+  }
+
+  guard(guard: ToolGuard): Disposer {
+    return this.guards.add(this.ctx, guard)
+  }
+
+  schemas(agent: Agent): ToolSchema[] {
+    return this.offeredTo(agent).map(({ name, description, parameters }) => ({ name, description, parameters }))
+  }
+
+  isConcurrencySafe(call: ToolCallInput): boolean {
+    try {
+      const definition = this.offeredTo(call.agent).find(({ name }) => name === call.name)
+      return definition?.isConcurrencySafe?.(parseArguments(call.arguments)) === true
+    } catch {
+      // The pipeline reports what is wrong with the call.
+      return false
+    }
+  }
+
+  execute(call: ToolCallInput): Promise<ToolResult> {
+    return runPipeline(this.services, call, {
+      definitions: () => this.offeredTo(call.agent),
+      guards: () => this.guards.visibleTo(call.agent.id),
+    })
+  }
+
+  private offeredTo(agent: Agent): ToolDefinition[] {
+    const { tools, without = [] } = this.services.presets.of(agent.session)
+    return this.definitions.items(agent.id).filter(({ name }) => tools?.includes(name) ?? !without.includes(name))
+  }
+}
+
+export function apply(ctx: Context): void {
+  const { agentEvents, presets, permissions, policy } = ctx
+  new ToolService(ctx, { agentEvents, presets, permissions, policy })
+}

@@ -1,0 +1,94 @@
+import {
+  messageOf,
+  type PreExecuteDecision,
+  type Registration,
+  textOf,
+  type ToolCallInput,
+  type ToolDefinition,
+  type ToolExecution,
+  type ToolGuard,
+  type ToolResult,
+} from '#sdk'
+import { deepFreeze, finalArguments, parseArguments } from './arguments.ts'
+import { runBody } from './body.ts'
+import { type ConsentServices, Denial, obtainConsent } from './consent.ts'
+import { resolveEffects } from './effects.ts'
+import { createLiveOutput } from './live-output.ts'
+import { asBlocks, errorResult, sendable, valueResult } from './results.ts'
+
+export type PipelineServices = ConsentServices
+
+/** What is registered for the calling agent. It is read when needed, since plugins come and go during a call. */
+export interface Offer {
+  definitions(): ToolDefinition[]
+  guards(): Registration<ToolGuard>[]
+}
+
+export async function runPipeline(services: PipelineServices, call: ToolCallInput, offer: Offer): Promise<ToolResult> {
+  const { agent, callId, name, signal } = call
+  const output = createLiveOutput(agent.session, callId)
+  let exec: ToolExecution = { agent, callId, name, signal, arguments: {}, effects: [], progress: output.write }
+  let result: ToolResult
+  try {
+    if (signal.aborted) throw new Error('The call was cancelled before it started.')
+    const definition = findTool(offer.definitions(), name)
+    exec = { ...exec, arguments: parseArguments(call.arguments) }
+    const asWritten = JSON.stringify(exec.arguments)
+
+    const decision = await preExecute(services, exec)
+    const args = finalArguments(definition, decision.arguments ?? exec.arguments)
+    const effects = deepFreeze(await resolveEffects(definition, args, agent.workspace))
+    exec = Object.freeze({ ...exec, arguments: args, effects })
+    await obtainConsent(services, definition, exec, decision, offer.guards)
+
+    const rewritten = JSON.stringify(args) !== asWritten
+    agent.session.append('tool/start', { callId, effects, arguments: rewritten ? args : undefined })
+    if (effects.some(({ kind }) => kind !== 'read')) agent.session.sync()
+    result = await execute(services, definition, exec)
+  } catch (error) {
+    result = { ...errorResult(error), meta: error instanceof Denial ? { denied: true } : undefined }
+  }
+  output.close()
+  const settled = result
+  return services.agentEvents
+    .waterfall(agent, 'tools/result', exec, settled, async () => settled)
+    .then((final) => sendable(final ?? settled))
+    .catch((error: unknown) => sendable(errorResult(error)))
+}
+
+function findTool(definitions: ToolDefinition[], name: string): ToolDefinition {
+  const definition = definitions.find((each) => each.name === name)
+  if (definition) return definition
+  throw new Error(`There is no tool "${name}". The tools are: ${definitions.map((each) => each.name).join(', ')}.`)
+}
+
+async function preExecute(
+  { agentEvents }: PipelineServices,
+  exec: ToolExecution,
+): Promise<Exclude<PreExecuteDecision, { kind: 'deny' }>> {
+  const decision = await agentEvents
+    .waterfall(exec.agent, 'tools/pre-execute', exec, async () => ({ kind: 'allow' }))
+    .catch((error: unknown) => ({ kind: 'deny', reason: `A check failed: ${messageOf(error)}` }) as const)
+  if (decision.kind === 'deny') throw new Denial(`Denied: ${decision.reason}`)
+  return decision
+}
+
+async function execute(
+  { agentEvents }: PipelineServices,
+  definition: ToolDefinition,
+  exec: ToolExecution,
+): Promise<ToolResult> {
+  const { agent } = exec
+  let result = await agentEvents.waterfall(agent, 'tools/execute', exec, () => runBody(definition, exec))
+
+  const review = await agentEvents.waterfall(agent, 'tools/post-execute', exec, result, async () => ({
+    kind: 'accept',
+  }))
+  if (review.kind === 'block') {
+    const content = asBlocks(review.feedback)
+    result = { isError: true, content, error: { message: textOf(content) } }
+  } else if (review.value !== undefined) result = valueResult(definition, exec, review.value)
+  else if (review.content) result = { ...result, content: review.content }
+
+  return { ...result, content: definition.finalizeContent?.(exec, result) ?? result.content }
+}

@@ -1,0 +1,41 @@
+import { type Json, messageOf, type ResultBlock, type ToolDefinition, type ToolExecution, type ToolResult } from '#sdk'
+import { findFaults } from './arguments.ts'
+
+/** The last resort against a tool that does not bound its own output. */
+const MAX_RESULT_CHARS = 100_000
+
+export function asBlocks(content: string | ResultBlock[]): ResultBlock[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : content
+}
+
+export function errorResult(error: unknown): ToolResult {
+  const message = messageOf(error)
+  return { isError: true, content: asBlocks(message), error: { message } }
+}
+
+export function valueResult({ name, output }: ToolDefinition, exec: ToolExecution, value: unknown): ToolResult {
+  const faults = output?.schema && findFaults(output.schema, value ?? null)
+  if (faults) throw new Error(`The tool ${name} ran, but its result does not fit its own schema: ${faults}`)
+  const content =
+    output?.render(exec.arguments, value) ?? (typeof value === 'string' ? value : JSON.stringify(value ?? null))
+  return {
+    isError: false,
+    content: asBlocks(content),
+    value: value as Json,
+    meta: output?.meta?.(exec.arguments, value),
+  }
+}
+
+/** Makes a result fit to send again with every later request: bounded, well-formed and never empty. */
+export function sendable(result: ToolResult): ToolResult {
+  let room = MAX_RESULT_CHARS
+  const content = result.content.flatMap((block): ResultBlock[] => {
+    if (block.type !== 'text') return [block]
+    const kept = block.text.slice(0, room)
+    room -= kept.length
+    const cut = block.text.length - kept.length
+    const text = kept.toWellFormed().replaceAll('\0', '\uFFFD') + (cut > 0 ? `\n[${cut} more characters were cut]` : '')
+    return text.trim() ? [{ type: 'text', text }] : []
+  })
+  return { ...result, content: content.length > 0 ? content : asBlocks('(no output)') }
+}

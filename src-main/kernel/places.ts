@@ -1,0 +1,20 @@
+import { mkdirSync, realpathSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { type Host, messageOf, UsageError } from '#sdk'
+
+/** The real path of `$BRIDLE_HOME`, which is made for its owner alone if it is missing. */
+export function prepareHome(env: Host['env']): string {
+  const home = resolve(env.BRIDLE_HOME || join(homedir(), '.bridle'))
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 })
+    return realpathSync(home)
+  } catch (error) {
+    throw new UsageError(`Cannot use ${home} as Bridle's home (${messageOf(error)}). Set BRIDLE_HOME to a folder.`)
+  }
+}
+
+/** Shipped files, given the folder of a built entry point. */
+export function shippedFolders(entryFolder: string): { resources: string; renderer: string } {
+  return { resources: resolve(entryFolder, '../../resources'), renderer: resolve(entryFolder, '../renderer') }
+}
