@@ -1,0 +1,102 @@
+import { ShieldQuestion } from 'lucide-react'
+import { type ReactNode, useEffect, useId, useState } from 'react'
+import { Badge, Button, Form, GrantRuleText, Notice, TextInput, useAsyncAction, useWindow } from '#sdk/ui'
+import css from './card.module.css'
+import type { Decision, PendingApproval } from './index.ts'
+import { t } from './messages.ts'
+import { Subject } from './subject.tsx'
+
+/** A click this soon was aimed at whatever stood here before. */
+const ARMING_MS = 500
+
+function titleOf({ effects, toolName }: PendingApproval): string {
+  const kinds = new Set(effects.map(({ kind }) => kind))
+  if (kinds.has('run')) return t('titleRun')
+  if (kinds.has('write')) return t('titleWrite')
+  if (kinds.has('net')) return t('titleNet')
+  return kinds.has('read') ? t('titleRead') : t('titleTool', { name: toolName })
+}
+
+/** It never takes the focus and has no shortcuts, so no key meant for the composer can answer it. */
+export function ApprovalCard({ approval, behind }: { approval: PendingApproval; behind: number }): ReactNode {
+  const { kernel } = useWindow()
+  const id = useId()
+  const [armed, setArmed] = useState(false)
+  const [feedback, setFeedback] = useState('')
+  const answer = useAsyncAction((decision: Decision) => kernel.call('approvals.answer', { id: approval.id, decision }))
+  const ready = armed && !answer.pending
+
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), ARMING_MS)
+    return () => clearTimeout(timer)
+  }, [])
+
+  function decide(decision: Decision): void {
+    if (ready) void answer.run(decision)
+  }
+
+  const { rules, cause, reason } = approval
+  return (
+    <section
+      className={css.card}
+      role="alertdialog"
+      aria-modal={false}
+      aria-labelledby={`${id}-title`}
+      aria-describedby={`${id}-why`}
+    >
+      <div className={css.heading}>
+        <ShieldQuestion />
+        <h2 id={`${id}-title`}>{titleOf(approval)}</h2>
+        <span id={`${id}-why`} className={css.why}>
+          {t(cause, { reason })}
+        </span>
+        {behind > 0 && <Badge>{t('more', { count: behind })}</Badge>}
+      </div>
+      <output className={css.announcement}>{armed && titleOf(approval)}</output>
+      <Subject approval={approval} />
+      {answer.error && <Notice tone="error">{answer.error}</Notice>}
+      <div className={css.choices}>
+        <Button
+          variant="primary"
+          aria-disabled={!ready}
+          onClick={() => decide({ outcome: 'allowed-once', scope: 'once' })}
+        >
+          {t('once')}
+        </Button>
+        {rules.length > 0 &&
+          (['session', 'workspace'] as const).map((scope) => (
+            <Button
+              key={scope}
+              aria-disabled={!ready}
+              aria-describedby={`${id}-rules`}
+              onClick={() => decide({ outcome: 'allowed-once', scope })}
+            >
+              {t(scope)}
+            </Button>
+          ))}
+      </div>
+      {rules.length > 0 && (
+        <div id={`${id}-rules`} className={css.rules}>
+          <span>{t('saves')}</span>
+          {rules.map((rule, index) => (
+            <GrantRuleText key={index} rule={rule} />
+          ))}
+        </div>
+      )}
+      <Form onSubmit={() => decide({ outcome: 'rejected', feedback: feedback.trim() || undefined })}>
+        <div className={css.denial}>
+          <TextInput
+            aria-label={t('feedback')}
+            placeholder={t('feedback')}
+            maxLength={10_000}
+            value={feedback}
+            onChange={(event) => setFeedback(event.target.value)}
+          />
+          <Button type="submit" aria-disabled={!ready}>
+            {t('deny')}
+          </Button>
+        </div>
+      </Form>
+    </section>
+  )
+}

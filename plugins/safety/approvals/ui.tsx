@@ -1,0 +1,44 @@
+import { ShieldQuestion } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Context } from '#sdk'
+import { StatusItem, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import css from './card.module.css'
+import { ApprovalCard } from './card.tsx'
+import type { PendingApproval } from './index.ts'
+import { t } from './messages.ts'
+
+export const name = 'approvals'
+export const inject = ['slots']
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('chatDock', { id: 'approval', order: 30, view: NextApproval })
+  ctx.slots.add('statusBar', { id: 'approvals', side: 'right', view: WaitingElsewhere })
+}
+
+function NextApproval({ sessionId }: { sessionId: string }): ReactNode {
+  const { value = [] } = useFeed('approvals.pending', {})
+  const [next, ...behind] = value.filter((approval) => approval.sessionId === sessionId)
+  return next && <ApprovalCard key={next.id} approval={next} behind={behind.length} />
+}
+
+function WaitingElsewhere(): ReactNode {
+  const { actions, workbench } = useWindow()
+  const inFront = useWorkbench((state) => state.sessionId)
+  const { value = [] } = useFeed('approvals.pending', {})
+  const elsewhere = value.filter(({ sessionId }) => sessionId !== inFront)
+  const [oldest] = elsewhere
+
+  async function show({ root, sessionId }: PendingApproval): Promise<void> {
+    if (workbench.state.getState().cwd !== root) await workbench.openWorkspace(root)
+    actions.run('chat.open', { sessionId })
+  }
+
+  return (
+    oldest && (
+      <StatusItem onClick={() => void show(oldest)}>
+        <ShieldQuestion className={css.waiting} />
+        <span className={css.waiting}>{t('waiting', { count: elsewhere.length })}</span>
+      </StatusItem>
+    )
+  )
+}

@@ -1,0 +1,46 @@
+import { CircleStop, ScrollText, SquareTerminal } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { type Context, textOf } from '#sdk'
+import { type CallView, defineMessages, Output } from '#sdk/ui'
+
+export const name = 'bash'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: { bash: 'Run', job_output: 'Check job', job_kill: 'Stop job' },
+  zh: { bash: '运行', job_output: '查看后台任务', job_kill: '停止后台任务' },
+})
+
+const TOOLS = [
+  ['bash', SquareTerminal],
+  ['job_output', ScrollText],
+  ['job_kill', CircleStop],
+] as const
+
+export function apply(ctx: Context): void {
+  for (const [id, icon] of TOOLS) {
+    ctx.slots.add('toolView', {
+      id,
+      icon,
+      verb: () => t(id),
+      object: subjectOf,
+      view: Terminal,
+      expanded: needsWatching,
+    })
+  }
+}
+
+function subjectOf({ args }: CallView): string {
+  const subject = args.command ?? args.job_id
+  return typeof subject === 'string' ? subject : ''
+}
+
+function needsWatching({ state, output, result }: CallView): boolean {
+  return state === 'running' ? output !== '' : Boolean(result?.meta?.exitCode)
+}
+
+function Terminal({ call }: { call: CallView }): ReactNode {
+  const prompt = typeof call.args.command === 'string' ? `$ ${call.args.command}\n` : ''
+  const text = prompt + (call.result ? textOf(call.result.content) : call.output)
+  return text && <Output text={text} />
+}

@@ -1,0 +1,57 @@
+import { FilePen, FilePlus, FileText } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { type Context, textOf } from '#sdk'
+import { AttachmentImage, type CallView, defineMessages, DiffView, Output } from '#sdk/ui'
+
+export const name = 'files'
+export const inject = ['slots', 'workbench']
+
+const t = defineMessages({
+  en: { read: 'Read', write: 'Write', edit: 'Edit', str_replace_editor: 'Editor' },
+  zh: { read: '读取', write: '写入', edit: '编辑', str_replace_editor: '编辑器' },
+})
+
+const TOOLS = [
+  ['read', FileText],
+  ['write', FilePlus],
+  ['edit', FilePen],
+  ['str_replace_editor', FilePen],
+] as const
+
+export function apply(ctx: Context): void {
+  const { slots, workbench } = ctx
+
+  function pathOf({ args }: CallView): string {
+    const path = args.file_path ?? args.path
+    if (typeof path !== 'string') return ''
+    const { cwd } = workbench.state.getState()
+    return cwd && path.startsWith(cwd) && /^[\\/]./.test(path.slice(cwd.length)) ? path.slice(cwd.length + 1) : path
+  }
+
+  for (const [id, icon] of TOOLS) {
+    slots.add('toolView', {
+      id,
+      icon,
+      verb: () => t(id),
+      object: pathOf,
+      view: FileView,
+      expanded: (call) => patchOf(call) !== undefined,
+    })
+  }
+}
+
+function patchOf({ result }: CallView): string | undefined {
+  return typeof result?.meta?.patch === 'string' ? result.meta.patch : undefined
+}
+
+function FileView({ call }: { call: CallView }): ReactNode {
+  const patch = patchOf(call)
+  if (patch !== undefined) return <DiffView patch={patch} maxHeight={280} />
+  if (!call.result) return null
+  const image = call.result.content.find((block) => block.type === 'image')
+  return image ? (
+    <AttachmentImage attachment={image.attachment} height={200} />
+  ) : (
+    <Output text={textOf(call.result.content)} follow={false} />
+  )
+}

@@ -1,0 +1,97 @@
+import { Circle, CircleCheck, CircleDot, ListChecks } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { z } from 'zod/mini'
+import { type Context, textOf, type Todo } from '#sdk'
+import { type CallView, defineMessages, Disclosure, Output, ScrollBox, useProjection } from '#sdk/ui'
+import css from './todos.module.css'
+
+export const name = 'todo'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    plan: 'Plan',
+    progress: '{{done}} of {{total}} done',
+    pending: 'To do',
+    in_progress: 'In progress',
+    completed: 'Done',
+  },
+  zh: {
+    plan: '计划',
+    progress: '已完成 {{done}}/{{total}}',
+    pending: '待办',
+    in_progress: '进行中',
+    completed: '已完成',
+  },
+})
+
+const ICONS = { pending: Circle, in_progress: CircleDot, completed: CircleCheck }
+const todoList = z.array(z.object({ content: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) }))
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('toolView', {
+    id: 'todo_write',
+    icon: ListChecks,
+    verb: () => t('plan'),
+    object: (call) => progressOf(todosOf(call)),
+    view: Written,
+  })
+  ctx.slots.add('chatDock', { id: 'todos', order: 10, view: CurrentPlan })
+}
+
+function todosOf({ args }: CallView): Todo[] {
+  return todoList.safeParse(args.todos).data ?? []
+}
+
+function progressOf(todos: Todo[]): string {
+  const done = todos.filter(({ status }) => status === 'completed').length
+  return todos.length > 0 ? t('progress', { done, total: todos.length }) : ''
+}
+
+function Written({ call }: { call: CallView }): ReactNode {
+  return call.result?.isError ? (
+    <Output text={textOf(call.result.content)} follow={false} />
+  ) : (
+    <List todos={todosOf(call)} />
+  )
+}
+
+function CurrentPlan({ sessionId }: { sessionId: string }): ReactNode {
+  const todos = useProjection(sessionId, 'todos') ?? []
+  const current =
+    todos.find(({ status }) => status === 'in_progress') ?? todos.find(({ status }) => status === 'pending')
+  if (!current) return null
+  const summary = (
+    <>
+      <span className={css.progress}>
+        {t('plan')} · {progressOf(todos)}
+      </span>
+      <span className={css.current}>{current.content}</span>
+    </>
+  )
+  return (
+    <section className={css.dock} aria-label={t('plan')}>
+      <Disclosure summary={summary}>
+        <List todos={todos} />
+      </Disclosure>
+    </section>
+  )
+}
+
+function List({ todos }: { todos: Todo[] }): ReactNode {
+  return (
+    <ScrollBox className={css.box} label={t('plan')}>
+      <ul className={css.list}>
+        {todos.map(({ content, status }, index) => {
+          const Icon = ICONS[status]
+          return (
+            <li key={index} data-status={status}>
+              <Icon aria-label={t(status)} />
+              {content}
+            </li>
+          )
+        })}
+      </ul>
+    </ScrollBox>
+  )
+}
