@@ -3,3 +3,4 @@
 - { id: providers, name: models/providers }
 - { id: retry, name: models/retry }
 - { id: stray-calls, name: models/stray-calls }
+- { id: tour, name: apps/tour }

@@ -1,0 +1,76 @@
+import { Compass } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { type Context, messageOf } from '#sdk'
+import {
+  Button,
+  currentLanguage,
+  defineMessages,
+  Muted,
+  Notice,
+  Stack,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+  type WindowServices,
+} from '#sdk/ui'
+
+export const name = 'tour'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    take: 'Take the tour',
+    about: 'No key needed. A script fixes a bug in a sample project.',
+    task: 'A test fails in this project. Find the bug and fix it.',
+    scripted: 'Scripted tour: no model is answering. The tools and approvals are real.',
+    setUp: 'Set up a model',
+  },
+  zh: {
+    take: '开始导览',
+    about: '无需密钥，由脚本演示修复示例项目中的问题。',
+    task: '这个项目有一项测试失败了，请找出问题并修复。',
+    scripted: '脚本导览：回答并非来自模型，工具和审批是真实的。',
+    setUp: '设置模型',
+  },
+})
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('firstRun', { id: 'tour', role: 'alternative', view: TakeTheTour })
+  ctx.slots.add('chatDock', { id: 'tour', order: -10, view: ScriptNotice })
+}
+
+async function startTour({ actions, kernel, workbench }: WindowServices): Promise<void> {
+  const cwd = await kernel.call('tour.copySample', {})
+  const choices = { model: `tour/${currentLanguage()}`, mode: 'ask', preset: 'standard' } as const
+  const { id: sessionId } = await kernel.call('sessions.create', { cwd, choices })
+  await workbench.openWorkspace(cwd)
+  actions.run('chat.open', { sessionId })
+  await kernel.call('agent.send', { sessionId, id: crypto.randomUUID(), text: t('task'), delivery: 'followup' })
+}
+
+function TakeTheTour(): ReactNode {
+  const services = useWindow()
+  // The first-run screen is gone once the folder opens, so a failure is told by the workbench.
+  const start = useAsyncAction(() =>
+    startTour(services).catch((error: unknown) => services.workbench.notify(messageOf(error), 'error')),
+  )
+  return (
+    <Stack direction="row" wrap>
+      <Button icon={Compass} pending={start.pending} onClick={() => void start.run()}>
+        {t('take')}
+      </Button>
+      <Muted>{t('about')}</Muted>
+    </Stack>
+  )
+}
+
+function ScriptNotice({ sessionId }: { sessionId: string }): ReactNode {
+  const { actions } = useWindow()
+  if (!useFeed('sessions.options', { sessionId }).value?.model?.startsWith('tour/')) return null
+  const setUp = (
+    <Button size="sm" onClick={() => actions.run('settings.open', { page: 'models' })}>
+      {t('setUp')}
+    </Button>
+  )
+  return <Notice action={setUp}>{t('scripted')}</Notice>
+}
