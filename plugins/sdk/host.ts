@@ -50,6 +50,8 @@ declare module '@deepseek-ai/cordis' {
     http: Http
   }
   interface Events {
+    /** The user started Bridle on a folder. */
+    'desktop/open-folder'(path: string): void
     /** Serial. Each plugin checks what it depends on, and gives the remedy in `detail`. */
     'doctor/check'(report: (finding: Finding) => void): Awaitable<void>
   }

@@ -90,6 +90,8 @@ declare module './rpc.ts' {
     /** What is in force for a session or, without one, for a new session in `cwd`. */
     'sessions.options'(input: { sessionId?: string; cwd?: string }): SessionOptions
     'presets.list'(input: NoInput): Preset[]
+    /** Each folder that the user starts Bridle on, once. */
+    'workspaces.requested'(input: NoInput): string
     'workspaces.recent'(input: NoInput): string[]
     'settings.appearance'(input: NoInput): Appearance
     'settings.status'(input: { cwd?: string }): { file: string; problems: FileProblem[]; trust: WorkspaceTrust }

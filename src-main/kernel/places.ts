@@ -1,7 +1,8 @@
 import { mkdirSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
-import { type Host, messageOf, UsageError } from '#sdk'
+import type { Host } from '#sdk'
+import { messageOf, UsageError } from '#sdk/errors'
 
 /** The real path of `$BRIDLE_HOME`, which is made for its owner alone if it is missing. */
 export function prepareHome(env: Host['env']): string {
@@ -14,7 +15,7 @@ export function prepareHome(env: Host['env']): string {
   }
 }
 
-/** Shipped files, given the folder of a built entry point. */
-export function shippedFolders(entryFolder: string): { resources: string; renderer: string } {
-  return { resources: resolve(entryFolder, '../../resources'), renderer: resolve(entryFolder, '../renderer') }
+/** A path in the installed package. Every built file, entry or chunk, lies directly in out/main. */
+export function shipped(path: string): string {
+  return resolve(__dirname, '../..', path)
 }

@@ -1,0 +1,33 @@
+// What this machine has of the real parts that the tests use.
+import { spawnSync } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+
+const FETCH_TIMEOUT_MS = 180_000
+const BROWSER_NAMES = ['chromium', 'chromium-browser', 'google-chrome']
+const BROWSER_PLACES = [
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
+]
+
+export function onPath(program: string): string | undefined {
+  const folders = process.env.PATH?.split(delimiter) ?? []
+  return folders.map((folder) => join(folder, program)).find((path) => existsSync(path))
+}
+
+export function findBrowser(): string | undefined {
+  return (
+    process.env.BRIDLE_TEST_BROWSER ||
+    [...BROWSER_NAMES.map(onPath), ...BROWSER_PLACES].find((path) => path && existsSync(path))
+  )
+}
+
+/** Whether Electron's binary is there, or can be fetched, and has the libraries that it needs. */
+export function hasElectron(): boolean {
+  const probe = `
+    const { status } = require('node:child_process').spawnSync(require('electron'), ['-e', ''], {
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+    })
+    process.exit(status ?? 1)`
+  return spawnSync(process.execPath, ['--input-type=commonjs', '-e', probe], { timeout: FETCH_TIMEOUT_MS }).status === 0
+}

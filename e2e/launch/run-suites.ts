@@ -1,0 +1,90 @@
+// Runs the unit tests, then the specs wherever this machine can run them. With BRIDLE_NO_SKIPS=1 a skip is a failure.
+import { spawnSync } from 'node:child_process'
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { findBrowser, hasElectron, onPath } from './machine.ts'
+
+const scratch = mkdtempSync(join(tmpdir(), 'bridle-suites-'))
+const linux = process.platform === 'linux'
+const virtualDisplay = linux && Boolean(onPath('xvfb-run'))
+
+const has = {
+  electron: hasElectron(),
+  display: !linux || virtualDisplay || Boolean(process.env.DISPLAY),
+  browser: Boolean(findBrowser()),
+  keychain: linux && Boolean(onPath('dbus-run-session') && onPath('gnome-keyring-daemon')),
+}
+
+const REMEDIES: Record<keyof typeof has, string> = {
+  electron:
+    'the specs in Electron: its binary could not be fetched or started. Set ELECTRON_MIRROR or ' +
+    'ELECTRON_OVERRIDE_DIST_PATH; on Debian it also needs: apt install libgtk-3-0 libnss3 libasound2',
+  display: 'the specs in Electron: there is no display. On Debian: apt install xvfb xauth',
+  browser: 'the specs in a browser: install Chromium (apt install chromium), or set BRIDLE_TEST_BROWSER to its path',
+  keychain:
+    'the tests of the keychain, which need a throwaway one on Linux: apt install dbus-x11 gnome-keyring libsecret-1-0',
+}
+
+/** Runs a tool of node_modules with a keychain and a display of its own, so that the developer's are never touched. */
+function run(tool: string[], extra: Record<string, string> = {}): boolean {
+  const unlock = 'printf test | gnome-keyring-daemon --unlock --components=secrets >/dev/null; exec "$@"'
+  const [program = '', ...args] = [
+    ...(has.keychain ? ['dbus-run-session', '--', 'sh', '-c', unlock, 'sh'] : []),
+    ...(virtualDisplay ? ['xvfb-run', '-a', '-s', '-screen 0 1440x900x24'] : []),
+    process.execPath,
+    ...tool,
+  ]
+  const keychain = has.keychain
+    ? {
+        BRIDLE_TEST_KEYCHAIN: '1',
+        XDG_DATA_HOME: mkdtempSync(join(scratch, 'data-')),
+        XDG_RUNTIME_DIR: mkdtempSync(join(scratch, 'run-')),
+      }
+    : { DBUS_SESSION_BUS_ADDRESS: 'disabled:' }
+  return spawnSync(program, args, { stdio: 'inherit', env: { ...process.env, ...keychain, ...extra } }).status === 0
+}
+
+function readReport<Report>(file: string): Partial<Report> {
+  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {}
+}
+
+const unitReport = join(scratch, 'unit.json')
+const specReport = join(scratch, 'specs.json')
+const projects = [...(has.electron && has.display ? ['electron'] : []), ...(has.browser ? ['browser'] : [])]
+
+const unitsPassed = run([
+  'node_modules/vitest/vitest.mjs',
+  'run',
+  '--reporter=default',
+  '--reporter=json',
+  `--outputFile.json=${unitReport}`,
+])
+const specsPassed =
+  projects.length === 0 ||
+  run(
+    [
+      'node_modules/@playwright/test/cli.js',
+      'test',
+      '--reporter=list,json',
+      ...projects.map((name) => `--project=${name}`),
+    ],
+    {
+      PLAYWRIGHT_JSON_OUTPUT_FILE: specReport,
+    },
+  )
+
+const units = readReport<Record<'numPassedTests' | 'numFailedTests' | 'numPendingTests', number>>(unitReport)
+const { stats } = readReport<{ stats: Record<'expected' | 'unexpected' | 'skipped', number> }>(specReport)
+rmSync(scratch, { recursive: true, force: true })
+
+const missing = Object.entries(REMEDIES).filter(([part]) => !has[part as keyof typeof has])
+for (const [, remedy] of missing) console.log(`Skipped ${remedy}`)
+const passed = (units.numPassedTests ?? 0) + (stats?.expected ?? 0)
+const failed = (units.numFailedTests ?? 0) + (stats?.unexpected ?? 0)
+const skipped = (units.numPendingTests ?? 0) + (stats?.skipped ?? 0)
+const skipsFail = process.env.BRIDLE_NO_SKIPS === '1' && (skipped > 0 || missing.length > 0)
+if (skipsFail) console.log('BRIDLE_NO_SKIPS is set, so what was skipped fails this run.')
+if (failed === 0 && !(unitsPassed && specsPassed)) console.log('A suite failed outside its tests. See above.')
+console.log(`${passed} passed, ${failed} failed, ${skipped} skipped`)
+process.exitCode = unitsPassed && specsPassed && !skipsFail ? 0 : 1

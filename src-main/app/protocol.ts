@@ -1,0 +1,24 @@
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { net, protocol } from 'electron'
+import { windowHeaders } from '#sdk/window-policy'
+import { shipped } from '../kernel/places.ts'
+
+export const APP_URL = 'app://bridle/'
+
+/** Has to run before the app is ready. */
+export function declareAppScheme(): void {
+  protocol.registerSchemesAsPrivileged([{ scheme: 'app', privileges: { standard: true, secure: true } }])
+}
+
+export function serveWindowFiles(): void {
+  const root = pathToFileURL(join(shipped('out/renderer'), '/'))
+  protocol.handle('app', async ({ url }) => {
+    const { pathname } = new URL(url)
+    const file = new URL(pathname === '/' ? 'index.html' : `.${pathname}`, root).href
+    const ours = url.startsWith(APP_URL) && file.startsWith(root.href)
+    const found = ours ? await net.fetch(file).catch(() => undefined) : undefined
+    if (!found) return new Response('Not found', { status: 404 })
+    return new Response(found.body, { headers: { ...Object.fromEntries(found.headers), ...windowHeaders() } })
+  })
+}

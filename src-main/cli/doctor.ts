@@ -1,0 +1,25 @@
+import { type Finding, messageOf } from '#sdk'
+import { EXIT, type ExitCode, print } from './terminal.ts'
+import { withKernel } from './with-kernel.ts'
+
+export async function doctor(): Promise<ExitCode> {
+  let healthy = true
+  function report({ topic, status, detail }: Finding): void {
+    healthy &&= status !== 'error'
+    print(`${status.padEnd(8)} ${topic}: ${detail}`)
+  }
+
+  await withKernel({ profile: 'app' }, async (ctx) => {
+    const { version, home } = ctx.host
+    report({ topic: 'Bridle', status: 'ok', detail: `${version}, Node ${process.versions.node}, home ${home}` })
+    const plugins = ctx.host.plugins()
+    const faulty = plugins.filter(({ state }) => state !== 'active')
+    if (faulty.length === 0) report({ topic: 'Plugins', status: 'ok', detail: `${plugins.length} loaded` })
+    for (const { id, state, detail } of faulty) {
+      report({ topic: 'Plugins', status: state === 'failed' ? 'error' : 'warning', detail: `${id}: ${detail}` })
+    }
+    await ctx.serial('doctor/check', report)
+  }).catch((error: unknown) => report({ topic: 'Kernel', status: 'error', detail: messageOf(error) }))
+
+  return healthy ? EXIT.done : EXIT.failed
+}

@@ -1,0 +1,109 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
+import { messageOf, PERMISSION_MODES, UsageError } from '#sdk'
+import manifest from '../../package.json'
+import { EXIT, type ExitCode, note } from './terminal.ts'
+
+type Action<Args extends unknown[]> = (...args: Args) => Promise<ExitCode | void> | ExitCode | void
+
+/** Loads a command's code only when it is the one that runs. */
+function lazy<Args extends unknown[]>(load: () => Promise<Action<Args>>): (...args: Args) => Promise<void> {
+  return async (...args) => {
+    const action = await load()
+    process.exitCode = (await action(...args)) ?? EXIT.done
+  }
+}
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a number from 0 to 65535.')
+  return Number(text)
+}
+
+function patchOption(): Option {
+  const collect = (file: string, earlier: string[] = []): string[] => [...earlier, file]
+  return new Option('--patch <file>', 'rows to lay over the profile (repeatable)').argParser(collect)
+}
+
+const program = new Command('bridle')
+  .description(manifest.description)
+  .version(manifest.version)
+  .exitOverride()
+  .helpCommand(true)
+  .argument('[folder]', 'open the desktop app, in this folder')
+  .action(lazy(async () => (await import('./open.ts')).open))
+
+program
+  .command('run')
+  .description('run one turn without a window: the answer on stdout, progress on stderr')
+  .argument('[prompt]', 'the task (default: standard input)')
+  .option('--cwd <dir>', 'the workspace (default: the current folder)')
+  .option('--model <provider/model>', 'the model')
+  .option('--preset <name>', 'the tools and prompt')
+  .addOption(new Option('--mode <mode>', 'what runs without asking').choices(PERMISSION_MODES))
+  .addOption(patchOption())
+  .addOption(new Option('--resume <id>', 'go on in this session').conflicts('cwd'))
+  .option('--json', 'print session events instead, one per line')
+  .action(lazy(async () => (await import('./run.ts')).run))
+
+program
+  .command('serve')
+  .description('serve the workbench to a browser on this computer')
+  .option('--port <n>', 'the port (default: a free one)', parsePort)
+  .addOption(patchOption())
+  .action(lazy(async () => (await import('./serve.ts')).serve))
+
+const sessions = program.command('sessions').description('list, export and delete sessions')
+sessions
+  .command('list')
+  .description('list sessions, latest first')
+  .option('--json', 'as a JSON array')
+  .action(lazy(async () => (await import('./sessions.ts')).list))
+sessions
+  .command('export <id>')
+  .description('write a session to stdout as JSON Lines')
+  .action(lazy(async () => (await import('./sessions.ts')).exportSession))
+sessions
+  .command('delete <id>')
+  .description('delete a session for good')
+  .action(lazy(async () => (await import('./sessions.ts')).deleteSession))
+
+const auth = program.command('auth').description('keep keys in the OS keychain')
+auth
+  .command('set <name>')
+  .description('store a key, read from a prompt or standard input')
+  .action(lazy(async () => (await import('./auth.ts')).set))
+auth
+  .command('remove <name>')
+  .description('remove a key')
+  .action(lazy(async () => (await import('./auth.ts')).remove))
+
+program
+  .command('config')
+  .description('inspect the profile')
+  .command('dump')
+  .description('print the rows that the kernel would load, as YAML')
+  .addOption(new Option('--profile <name>', 'which profile').choices(['app', 'headless']).default('app'))
+  .addOption(patchOption())
+  .action(lazy(async () => (await import('./config.ts')).dump))
+
+program
+  .command('doctor')
+  .description('check this installation, and say how to mend it')
+  .action(lazy(async () => (await import('./doctor.ts')).doctor))
+
+function report(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage
+    return
+  }
+  note(`bridle: ${messageOf(error)}`)
+  process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed
+}
+
+// A reader that has seen enough, such as `head`, is no failure of ours.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+
+// Exits as soon as the output is written, without waiting for idle connections to time out.
+void program
+  .parseAsync()
+  .catch(report)
+  .then(() => process.stderr.write('', () => process.stdout.write('', () => process.exit())))

@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { statSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { resolve } from 'node:path'
+import { UsageError } from '#sdk'
+import { shipped } from '../kernel/places.ts'
+import { EXIT, type ExitCode, note, onStopSignal } from './terminal.ts'
+
+/** Opens the desktop app or, where that cannot be, serves the same workbench to a browser. */
+export async function open(argument: string | undefined): Promise<ExitCode | void> {
+  const folder = argument === undefined ? undefined : resolve(argument)
+  if (folder && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`"${argument}" is neither a folder nor a command. See bridle --help.`)
+  }
+  const obstacle = await runDesktop(folder)
+  if (!obstacle) return EXIT.done
+  note(`${obstacle} Serving the workbench to a browser instead.`)
+  await (await import('./serve.ts')).serve({ folder })
+}
+
+/** Resolves when the app has quit, or with the reason why it could not run. */
+async function runDesktop(folder: string | undefined): Promise<string | undefined> {
+  const { DISPLAY, WAYLAND_DISPLAY } = process.env
+  if (process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY) return 'There is no display for a window.'
+
+  let electron: string
+  try {
+    // Outside Electron, the package gives the path of its binary, and fetches that on first use.
+    electron = createRequire(shipped('package.json'))('electron') as string
+  } catch {
+    return 'Electron could not be fetched (behind a firewall, set ELECTRON_MIRROR).'
+  }
+
+  const args = [shipped('.'), ...(folder ? [`--folder=${folder}`] : [])]
+  // Chromium refuses to start its sandbox as root.
+  if (process.getuid?.() === 0) args.push('--no-sandbox')
+  const app = spawn(electron, args, { stdio: 'inherit', env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined } })
+  onStopSignal(() => app.kill())
+  const [code] = await once(app, 'exit').catch(() => [1])
+  return code === 0 || app.killed ? undefined : 'The desktop app could not run; its messages are above.'
+}

@@ -1,0 +1,42 @@
+import { type SessionEvent, textOf, toolCallsOf, type TurnEndReason } from '#sdk'
+
+const LINE_LENGTH = 160
+
+function shorten(text: string): string {
+  const line = text
+    .slice(0, LINE_LENGTH * 2)
+    .replaceAll(/\s+/g, ' ')
+    .trim()
+  return line.length > LINE_LENGTH ? `${line.slice(0, LINE_LENGTH).toWellFormed()}…` : line
+}
+
+/** The line that a person watching a run wants to see for an event, if any. */
+export function describeProgress({ type, data }: SessionEvent): string | undefined {
+  switch (type) {
+    case 'assistant/message':
+      return toolCallsOf(data.message).length > 0 ? textOf(data.message.content).trim() : undefined
+    case 'tool/call':
+      return `> ${data.name} ${shorten(data.arguments)}`
+    case 'tool/result': {
+      const failed = data.message.content.some((block) => block.type === 'tool-result' && block.isError)
+      return failed ? `  ! ${shorten(textOf(data.message.content))}` : undefined
+    }
+    case 'request/retry':
+      return `${data.failure.message} Trying again in ${Math.ceil(data.delayMs / 1000)} s.`
+    default:
+      return undefined
+  }
+}
+
+export function describeEnding(reason: TurnEndReason): string {
+  switch (reason.kind) {
+    case 'error':
+      return reason.error.message
+    case 'blocked':
+      return reason.reason ?? 'A plugin stopped the turn.'
+    case 'max-tokens':
+      return "The answer was cut off at the model's output limit."
+    default:
+      return 'The turn was stopped before it was finished.'
+  }
+}

@@ -1,0 +1,115 @@
+import { text as readAll } from 'node:stream/consumers'
+import {
+  type Agent,
+  type Context,
+  createUserMessage,
+  describeProblem,
+  MAX_MESSAGE_CHARS,
+  type PermissionMode,
+  type SessionEvent,
+  textOf,
+  type TurnEndReason,
+  UsageError,
+} from '#sdk'
+import { askAtTerminal } from './approval-prompt.ts'
+import { describeEnding, describeProgress } from './progress.ts'
+import { EXIT, type ExitCode, note, onStopSignal, print } from './terminal.ts'
+import { withKernel } from './with-kernel.ts'
+
+interface RunOptions {
+  cwd?: string
+  model?: string
+  preset?: string
+  mode?: PermissionMode
+  patch?: string[]
+  resume?: string
+  json?: boolean
+}
+
+export async function run(argument: string | undefined, options: RunOptions): Promise<ExitCode> {
+  const prompt = await readPrompt(argument, options)
+  const { model, preset, mode } = options
+
+  return withKernel({ patches: options.patch, flags: { model, preset, mode, unattended: true } }, async (ctx) => {
+    const cwd = options.resume ? ctx.sessions.open(options.resume).header.cwd : (options.cwd ?? process.cwd())
+    const { root } = await ctx.workspaces.open(cwd)
+    checkSetUp(ctx, root, options)
+
+    const seen: SessionEvent[] = []
+    ctx.on('session/event', (session, event) => {
+      if (event.type === 'assistant/message' || event.type === 'turn/end') seen.push(event)
+      if (options.json) return print(JSON.stringify({ session: session.id, ...event }))
+      const line = describeProgress(event)
+      if (line) note(line)
+    })
+    if (process.stdin.isTTY && process.stderr.isTTY) ctx.on('approval/request', askAtTerminal())
+
+    // The mode is a flag alone, so that it never outlasts this run.
+    const agent = options.resume
+      ? await ctx.agents.resume(options.resume)
+      : await ctx.agents.create({ cwd: root, choices: { model, preset } })
+    onStopSignal(() => agent.cancel())
+    if (prompt === undefined) agent.resume()
+    else agent.followup(createUserMessage({ content: prompt }))
+    if (!options.json) note(`Session ${agent.id}`)
+    await agent.whenIdle()
+    return conclude(agent, seen, options)
+  })
+}
+
+async function readPrompt(argument: string | undefined, { resume }: RunOptions): Promise<string | undefined> {
+  if (argument === undefined && resume) return undefined
+  const piped = argument === '-' || (argument === undefined && !process.stdin.isTTY)
+  const prompt = piped ? await readAll(bounded(process.stdin)) : argument
+  if (!prompt?.trim()) throw new UsageError('Give a task, as in: bridle run "fix the failing test"')
+  if (prompt.length > MAX_MESSAGE_CHARS) throw tooLong()
+  return prompt
+}
+
+function tooLong(): UsageError {
+  return new UsageError(`The prompt is longer than ${MAX_MESSAGE_CHARS} characters. Put it in a file and name that.`)
+}
+
+async function* bounded(input: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+  const maxBytes = MAX_MESSAGE_CHARS * 3
+  let bytes = 0
+  for await (const piece of input) {
+    bytes += piece.length
+    if (bytes > maxBytes) throw tooLong()
+    yield piece
+  }
+}
+
+/** Refuses wrong settings before a session is made or changed. */
+function checkSetUp(ctx: Context, cwd: string, { resume }: RunOptions): void {
+  const problems = ctx.settings.problems(cwd)
+  const errors = problems.filter(({ severity }) => severity === 'error')
+  if (errors.length > 0) throw new UsageError(errors.map(describeProblem).join('\n'))
+  for (const problem of problems) note(`Warning: ${describeProblem(problem)}`)
+  for (const { id, state, detail } of ctx.host.plugins())
+    if (state !== 'active') note(`Warning: plugin ${id}: ${detail}`)
+
+  const trust = ctx.settings.trustOf(cwd)
+  if (trust.state === 'undecided') note(`Warning: ${trust.file} is ignored until you trust it in the app.`)
+
+  const { model, preset } = resume ? ctx.sessionOptions.of(ctx.sessions.open(resume)) : ctx.sessionOptions.defaults(cwd)
+  ctx.presets.get(preset)
+  if (!model)
+    throw new UsageError(`No model is chosen. Pass --model PROVIDER/MODEL, or set model in ${ctx.settings.file}.`)
+}
+
+function conclude(agent: Agent, seen: SessionEvent[], { json }: RunOptions): ExitCode {
+  const reason = seen.findLast((event) => event.type === 'turn/end')?.data.reason ?? { kind: 'interrupted' }
+  const answer = seen.findLast((event) => event.type === 'assistant/message')?.data.message
+  const answered = reason.kind === 'completed' || reason.kind === 'max-tokens'
+  if (answer && answered && !json) print(textOf(answer.content))
+  if (reason.kind !== 'completed')
+    note(`bridle: ${describeEnding(reason)}\nGo on with: bridle run --resume ${agent.id}`)
+  return exitCodeOf(reason)
+}
+
+function exitCodeOf(reason: TurnEndReason): ExitCode {
+  if (reason.kind === 'completed') return EXIT.done
+  const misconfigured = reason.kind === 'error' && ['USAGE', 'NO_ADAPTER'].includes(reason.error.code ?? '')
+  return misconfigured ? EXIT.usage : EXIT.failed
+}

@@ -1,0 +1,23 @@
+export const EXIT = { done: 0, failed: 1, usage: 2, budget: 3 } as const
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT]
+
+/** Text from a model or a file must not be able to steer the terminal. */
+export function printable(text: string): string {
+  return text.replaceAll('\r\n', '\n').replaceAll(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (character) => {
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`
+  })
+}
+
+/** A line of the result. Into a pipe it goes exactly as it is. */
+export function print(text: string): void {
+  process.stdout.write(`${process.stdout.isTTY ? printable(text) : text}\n`)
+}
+
+/** A line of progress or trouble. */
+export function note(text: string): void {
+  process.stderr.write(`${printable(text)}\n`)
+}
+
+export function onStopSignal(stop: () => void): void {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop)
+}

@@ -1,0 +1,17 @@
+// What Electron's main process and the kernel's utility process say to each other.
+import type { Desktop } from '#sdk'
+
+/** What the kernel may ask of main. */
+export interface MainFunctions extends Omit<Desktop, 'kind'> {
+  /** The boot failed in a way that a restart would not mend. */
+  failed(reason: string): void
+}
+
+/** What main may ask of the kernel. */
+export interface SupervisedFunctions {
+  openFolder(path: string): void
+  stop(): Promise<void>
+}
+
+/** Sent with the kernel's end of a window's MessagePort. */
+export const NEW_CLIENT = 'new-client'

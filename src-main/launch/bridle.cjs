@@ -1,0 +1,41 @@
+#!/usr/bin/env node
+// The `bridle` command. It runs on any Node from 20 up, and hands over to the bundled one where that is too old.
+const { existsSync } = require('node:fs')
+const { join } = require('node:path')
+
+const cli = join(__dirname, '../../out/main/cli.cjs')
+const [major, minor] = process.versions.node.split('.').map(Number)
+
+function fail(message) {
+  console.error(`bridle: ${message}`)
+  process.exit(1)
+}
+
+function runHere() {
+  require('node:module').enableCompileCache()
+  if (process.env.BRIDLE_RELAUNCHED) {
+    delete process.env.BRIDLE_RELAUNCHED
+    // Whoever kills the command means this process too.
+    process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'))
+    process.channel.unref()
+  }
+  require(cli)
+}
+
+function relaunch() {
+  const node = require('./bundled-node.cjs').bundledNode()
+  if (!node)
+    fail(
+      `This is Node ${process.versions.node}. Install Node 22.19 or later, or run "npm rebuild node" in Bridle's folder.`,
+    )
+  const child = require('node:child_process').spawn(node, [__filename, ...process.argv.slice(2)], {
+    stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
+    env: { ...process.env, BRIDLE_RELAUNCHED: '1' },
+  })
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => child.kill(signal))
+  child.on('exit', (code) => process.exit(code ?? 1))
+}
+
+if (!existsSync(cli)) fail('Bridle is not built yet. Run "npm run build" in its folder.')
+if (major > 22 || (major === 22 && minor >= 19)) runHere()
+else relaunch()

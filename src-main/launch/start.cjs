@@ -1,0 +1,6 @@
+// `npm start`
+const { build, install } = require('./prepare.cjs')
+
+install()
+build()
+require('./bridle.cjs')
