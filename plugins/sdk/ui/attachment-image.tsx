@@ -1,10 +1,10 @@
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { AttachmentRef } from '../messages.ts'
 import css from './attachment-image.module.css'
 import { Spinner } from './button.tsx'
 import { Dialog } from './dialog.tsx'
 import { Badge } from './feedback.tsx'
-import { useWindow } from './hooks.ts'
+import { useCall } from './hooks.ts'
 import { t } from './kit-messages.ts'
 
 /** A stored image as a thumbnail that opens to its full size. Its height is fixed, so loading it moves nothing. */
@@ -16,26 +16,18 @@ export function AttachmentImage({
   height?: number
 }): ReactNode {
   const { id, mediaType, name = t('image') } = attachment
-  const { kernel } = useWindow()
-  const [loaded, setLoaded] = useState<{ id: string; base64?: string }>()
+  const { value, error } = useCall('attachments.read', { id })
   const [enlarged, setEnlarged] = useState(false)
 
-  useEffect(() => {
-    kernel.call('attachments.read', { id }).then(
-      ({ base64 }) => setLoaded({ id, base64 }),
-      () => setLoaded({ id }),
-    )
-  }, [kernel, id])
-
-  if (loaded?.id !== id) {
+  if (error) return <Badge tone="error">{t('imageMissing')}</Badge>
+  if (!value) {
     return (
       <div className={css.frame} style={{ height, width: height }}>
         <Spinner />
       </div>
     )
   }
-  if (!loaded.base64) return <Badge tone="error">{t('imageMissing')}</Badge>
-  const image = <img className={css.image} src={`data:${mediaType};base64,${loaded.base64}`} alt={name} />
+  const image = <img className={css.image} src={`data:${mediaType};base64,${value.base64}`} alt={name} />
   return (
     <>
       <button type="button" className={css.frame} style={{ height }} onClick={() => setEnlarged(true)}>

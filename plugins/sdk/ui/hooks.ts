@@ -1,7 +1,7 @@
 import { createContext, use, useEffect, useState, useSyncExternalStore } from 'react'
 import { useStore } from 'zustand'
 import { type BridleError, messageOf } from '../errors.ts'
-import type { InputOf, OutputOf, RpcFeeds } from '../rpc.ts'
+import type { InputOf, OutputOf, RpcFeeds, RpcMethods } from '../rpc.ts'
 import type { ProjectionKey, ProjectionStates } from '../session.ts'
 import type { SlotEntry, SlotName, SlotRegistry } from './slots.ts'
 import type { Actions, KernelClient, Workbench, WorkbenchState } from './window.ts'
@@ -19,6 +19,27 @@ export function useWindow(): WindowServices {
   const services = use(WindowContext)
   if (!services) throw new Error('useWindow was called outside the workbench. Draw the component through a slot.')
   return services
+}
+
+/** The answer to a request that changes nothing, asked again when its input changes. */
+export function useCall<Name extends keyof RpcMethods>(
+  name: Name,
+  input: InputOf<RpcMethods[Name]>,
+): FeedState<OutputOf<RpcMethods[Name]>> {
+  const { kernel } = useWindow()
+  const json = JSON.stringify(input)
+  const [latest, setLatest] = useState<{ name: Name; json: string; state: FeedState<OutputOf<RpcMethods[Name]>> }>()
+
+  useEffect(() => {
+    let wanted = true
+    kernel.call(name, JSON.parse(json) as InputOf<RpcMethods[Name]>).then(
+      (value) => wanted && setLatest({ name, json, state: { value } }),
+      (error: BridleError) => wanted && setLatest({ name, json, state: { error } }),
+    )
+    return () => void (wanted = false)
+  }, [kernel, name, json])
+
+  return latest?.name === name && latest.json === json ? latest.state : {}
 }
 
 /** Both are absent while the first value is on its way. */
@@ -64,6 +85,12 @@ export function useSlot<Name extends SlotName>(name: Name): readonly SlotEntry<N
 
 export function useWorkbench<Value>(select: (state: WorkbenchState) => Value): Value {
   return useStore(useWindow().workbench.state, select)
+}
+
+/** Shows the failure of something that has no better place for it: `call().catch(report)`. */
+export function useReport(): (error: unknown) => void {
+  const { workbench } = useWindow()
+  return (error) => workbench.notify(messageOf(error), 'error')
 }
 
 export interface AsyncAction<Args extends unknown[]> {

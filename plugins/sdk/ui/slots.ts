@@ -30,12 +30,19 @@ export interface ComposerProps {
   choose(choices: SessionChoices): void
 }
 
+export interface MainViewProps {
+  tabId: string
+  params: JsonObject
+  /** False while another tab covers it. */
+  visible: boolean
+}
+
 export interface Slots {
   /** An icon in the activity bar. It runs `run`, or else toggles the sidebar entry with the same id. */
   activityBar: { icon: LucideIcon; label: Label; placement?: 'top' | 'bottom'; run?(): void }
   sidebar: { label: Label; view: ComponentType }
   /** A kind of tab in the main area, opened with `workbench.open`. */
-  mainView: { icon: LucideIcon; label: Label; view: ComponentType<{ tabId: string; params: JsonObject }> }
+  mainView: { icon: LucideIcon; label: Label; view: ComponentType<MainViewProps> }
   /** What fills the main area while no folder is open. */
   welcome: { view: ComponentType }
   bottomPanel: { label: Label; view: ComponentType }
@@ -61,6 +68,8 @@ export interface Slots {
   }
   /** Between the conversation and the composer: the todo list, a question, an approval. */
   chatDock: { view: ComponentType<{ sessionId: string }> }
+  /** Takes the place of a new conversation for as long as something is `needed` before one can begin. */
+  chatGate: { needed(options: SessionChoices): boolean; view: ComponentType }
   /** In the composer's bottom row. */
   composerAction: { view: ComponentType<ComposerProps> }
   /** First-run content: `setup` entries are steps after the folder, `alternative` ones other ways to begin. */

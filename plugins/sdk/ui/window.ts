@@ -25,6 +25,9 @@ export interface WorkbenchState {
   cwd?: string
   /** The session of the chat tab that was last in front. */
   sessionId?: string
+  /** The open folder's tabs, and the id of the one in front. */
+  tabs: readonly Tab[]
+  activeTab?: string
   /** The ids of the sidebar and bottom panel entries on show. */
   sidebar?: string
   bottomPanel?: string
@@ -51,10 +54,11 @@ export interface Workbench {
 
 /** What one window plugin can ask of another. Each plugin adds its own by declaration merging. */
 export interface ActionArguments {
-  /** Without a session, a new conversation. */
-  'chat.open': { sessionId?: string }
+  /** Without a session, a new conversation. It takes over the chat tab last in front, unless `newTab` is set. */
+  'chat.open': { sessionId?: string; newTab?: boolean }
   'settings.open': { page?: string }
   'workspace.pick': Record<string, never>
+  'sidebar.toggle': Record<string, never>
 }
 
 export interface Actions {

@@ -1,0 +1,4 @@
+/** The last part of a path from any platform. */
+export function folderName(path: string): string {
+  return path.split(/[\\/]/).findLast(Boolean) ?? path
+}

@@ -1,0 +1,24 @@
+import type { Preset } from '../agent.ts'
+import type { Option } from './choices.tsx'
+import { defineMessages } from './messages.ts'
+
+const t = defineMessages({
+  en: {
+    standard: 'Standard',
+    standardHint: 'Every tool, and the folder’s own instructions',
+    minimal: 'Minimal',
+    minimalHint: 'A shell, one editor tool and a short fixed prompt',
+  },
+  zh: {
+    standard: '标准',
+    standardHint: '全部工具，并读取文件夹自带的说明',
+    minimal: '精简',
+    minimalHint: '仅有命令行和一个编辑工具，提示词简短固定',
+  },
+})
+
+/** A preset as a choice: a built-in one in the user's language, any other in its own words. */
+export function presetOption({ id, description }: Pick<Preset, 'id' | 'description'>): Option<string> {
+  if (id === 'standard' || id === 'minimal') return { value: id, label: t(id), description: t(`${id}Hint`) }
+  return { value: id, label: id, description }
+}

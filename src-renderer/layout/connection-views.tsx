@@ -1,0 +1,51 @@
+import { CircleAlert, KeyRound } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useStore } from 'zustand'
+import { Button, EmptyState, type KernelClient, Notice, Spinner } from '#sdk/ui'
+import { t } from '../messages.ts'
+import css from './layout.module.css'
+
+/** The whole window, until the workbench is ready. */
+export function Starting({ kernel, failure }: { kernel: KernelClient; failure?: string }): ReactNode {
+  const { state, detail } = useStore(kernel.connection)
+  const problem = failure ?? detail
+  if (state === 'refused') return <Refused />
+  return (
+    <main className={css.screen}>
+      {problem ? (
+        <EmptyState
+          icon={CircleAlert}
+          title={t('failedToStart')}
+          description={problem}
+          action={<Button onClick={() => location.reload()}>{t('reload')}</Button>}
+        />
+      ) : (
+        <Spinner label={t('starting')} />
+      )}
+    </main>
+  )
+}
+
+export function Refused(): ReactNode {
+  return (
+    <main className={css.screen}>
+      <EmptyState icon={KeyRound} title={t('refused')} description={t('refusedHint')} />
+    </main>
+  )
+}
+
+export function ConnectionBanner({ kernel }: { kernel: KernelClient }): ReactNode {
+  const { state, detail } = useStore(kernel.connection)
+  if (state === 'connected') return null
+  if (!detail) return <Notice banner>{t('reconnecting')}</Notice>
+  const restart = (
+    <Button size="sm" onClick={() => window.bridle?.connect()}>
+      {t('restart')}
+    </Button>
+  )
+  return (
+    <Notice banner tone="error" title={t('down')} action={restart}>
+      {detail}
+    </Notice>
+  )
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react'
+import { SlotViews, StatusItem, useSlot, useWorkbench } from '#sdk/ui'
+import type { Shell } from '../services/workbench.ts'
+import css from './layout.module.css'
+
+export function StatusBar({ shell }: { shell: Shell }): ReactNode {
+  const panels = useSlot('bottomPanel')
+  const shown = useWorkbench(({ bottomPanel }) => bottomPanel)
+  return (
+    <footer className={css.statusBar}>
+      <div className={css.statusItems}>
+        <SlotViews slot="statusBar" props={{}} filter={({ side }) => side === 'left'} />
+      </div>
+      <div className={css.statusItems}>
+        <SlotViews slot="statusBar" props={{}} filter={({ side }) => side === 'right'} />
+        {panels.map(({ id, label }) => (
+          <StatusItem key={id} aria-pressed={id === shown} onClick={() => shell.toggle('bottomPanel', id)}>
+            {label()}
+          </StatusItem>
+        ))}
+      </div>
+    </footer>
+  )
+}

@@ -1,0 +1,24 @@
+import { X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useStore } from 'zustand'
+import { IconButton, Notice } from '#sdk/ui'
+import { t } from '../messages.ts'
+import type { Shell } from '../services/workbench.ts'
+import css from './layout.module.css'
+
+export function Toasts({ shell }: { shell: Shell }): ReactNode {
+  const toasts = useStore(shell.state, (state) => state.toasts)
+  return (
+    <div className={css.toasts} aria-live="polite">
+      {toasts.map(({ id, message, tone }) => (
+        <Notice
+          key={id}
+          tone={tone}
+          action={<IconButton size="sm" icon={X} label={t('dismiss')} onClick={() => shell.dismiss(id)} />}
+        >
+          {message}
+        </Notice>
+      ))}
+    </div>
+  )
+}
