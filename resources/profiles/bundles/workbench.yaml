@@ -1,1 +1,5 @@
-[]
+- { id: welcome, name: workbench/welcome }
+- { id: workspace-switcher, name: workbench/workspace }
+- { id: session-list, name: workbench/sessions }
+- { id: chat, name: workbench/chat }
+- { id: settings-view, name: workbench/settings }

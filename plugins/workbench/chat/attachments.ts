@@ -1,0 +1,55 @@
+import type { StoreApi } from 'zustand'
+import { MAX_ATTACHED_TEXT_BYTES, MAX_ATTACHMENTS, MAX_IMAGE_BYTES, messageOf, type UploadedFile } from '#sdk'
+import { t } from './messages.ts'
+
+export interface DraftFile extends UploadedFile {
+  id: string
+  /** The media type, if it is an image that a model can be shown. */
+  imageType?: string
+}
+
+const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp'])
+
+/** Why a file cannot join a message that has `count` already. It is told from the size, before anything is read. */
+function refusalOf({ name, type, size }: File, count: number): string | undefined {
+  if (count >= MAX_ATTACHMENTS) return t('tooMany', { name, limit: MAX_ATTACHMENTS })
+  if (IMAGE_TYPES.has(type))
+    return size > MAX_IMAGE_BYTES ? t('imageTooBig', { name, limit: MAX_IMAGE_BYTES / 2 ** 20 }) : undefined
+  return size > MAX_ATTACHED_TEXT_BYTES
+    ? t('fileTooBig', { name, limit: MAX_ATTACHED_TEXT_BYTES / 2 ** 10 })
+    : undefined
+}
+
+function readAttachment(file: File): Promise<DraftFile> {
+  const { name, type } = file
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader()
+    reader.addEventListener('error', () => reject(new Error(t('fileUnreadable', { name }))))
+    reader.addEventListener('load', () => {
+      const [, base64 = ''] = (reader.result as string).split(';base64,')
+      resolve({ id: crypto.randomUUID(), name, base64, imageType: IMAGE_TYPES.has(type) ? type : undefined })
+    })
+    reader.readAsDataURL(file)
+  })
+}
+
+/** Adds the files that fit, and says why the others do not. */
+export async function attach(
+  draft: StoreApi<{ files: readonly DraftFile[]; problem?: string }>,
+  files: File[],
+): Promise<void> {
+  const problems: string[] = []
+  for (const file of files) {
+    const count = draft.getState().files.length
+    try {
+      const refusal = refusalOf(file, count)
+      if (refusal) throw new Error(refusal)
+      const read = await readAttachment(file)
+      draft.setState((now) => ({ files: [...now.files, read] }))
+    } catch (error) {
+      problems.push(messageOf(error))
+    }
+    if (count >= MAX_ATTACHMENTS) break
+  }
+  draft.setState({ problem: problems.join('\n') || undefined })
+}

@@ -1,0 +1,102 @@
+import { ChevronRight, Wrench } from 'lucide-react'
+import { Fragment, type ReactNode } from 'react'
+import { stringify } from 'yaml'
+import { type Json, textOf } from '#sdk'
+import {
+  AttachmentImage,
+  Badge,
+  type CallView,
+  ErrorBoundary,
+  Output,
+  ScrollBox,
+  Spinner,
+  Stack,
+  useSlot,
+} from '#sdk/ui'
+import { t } from './messages.ts'
+import css from './rows.module.css'
+
+const STATE_TONES = {
+  pending: 'neutral',
+  asking: 'info',
+  failed: 'error',
+  denied: 'warning',
+  interrupted: 'neutral',
+} as const
+
+function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`
+  return `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`
+}
+
+/** A tool call as one quiet line, which opens into the tool's own view. */
+export function CallLine({
+  call,
+  open,
+  onOpenChange,
+}: {
+  call: CallView
+  open?: boolean
+  onOpenChange(this: void, open: boolean): void
+}): ReactNode {
+  const tool = useSlot('toolView').find(({ id }) => id === call.name)
+  const Icon = tool?.icon ?? Wrench
+  const View = tool?.view ?? PlainCall
+  const object = tool ? tool.object(call) : Object.values(call.args).find((value) => typeof value === 'string')
+  const expanded = open ?? tool?.expanded?.(call) ?? false
+  return (
+    <>
+      <button type="button" className={css.call} aria-expanded={expanded} onClick={() => onOpenChange(!expanded)}>
+        <Icon />
+        <span className={css.verb}>{tool?.verb() ?? call.name}</span> <span className={css.object}>{object}</span>
+        <ChevronRight className={css.chevron} />
+        <span className={css.outcome}>
+          <CallState state={call.state} />
+          {call.durationMs !== undefined && formatDuration(call.durationMs)}
+        </span>
+      </button>
+      {expanded && (
+        <div className={css.details}>
+          <ErrorBoundary name={call.name}>
+            <View call={call} />
+          </ErrorBoundary>
+        </div>
+      )}
+    </>
+  )
+}
+
+function CallState({ state }: Pick<CallView, 'state'>): ReactNode {
+  if (state === 'done') return null
+  return state === 'running' ? <Spinner label={t('running')} /> : <Badge tone={STATE_TONES[state]}>{t(state)}</Badge>
+}
+
+function describe(value: Json | undefined): string {
+  return typeof value === 'string' ? value : stringify(value).trimEnd()
+}
+
+/** For a tool without a view of its own: its arguments, then what came of them. */
+function PlainCall({ call: { name, args, output, result } }: { call: CallView }): ReactNode {
+  const text = result ? textOf(result.content) : output
+  return (
+    <Stack gap={2}>
+      {Object.keys(args).length > 0 && (
+        <ScrollBox className={css.arguments} label={name}>
+          <dl>
+            {Object.entries(args).map(([key, value]) => (
+              <Fragment key={key}>
+                <dt>{key}</dt>
+                <dd>{describe(value)}</dd>
+              </Fragment>
+            ))}
+          </dl>
+        </ScrollBox>
+      )}
+      {text && <Output text={text} follow={!result} />}
+      {result?.content.map(
+        (block, index) => block.type === 'image' && <AttachmentImage key={index} attachment={block.attachment} />,
+      )}
+    </Stack>
+  )
+}

@@ -1,0 +1,134 @@
+import { type DragEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { useStore } from 'zustand'
+import type { SessionChoices, Submission } from '#sdk'
+import {
+  classes,
+  ErrorBoundary,
+  type MainViewProps,
+  SlotViews,
+  useFeed,
+  useReport,
+  useSlot,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import { attach } from './attachments.ts'
+import css from './chat.module.css'
+import { Composer } from './composer.tsx'
+import { Conversation, type ConversationHandle, Invitation } from './conversation.tsx'
+import type { Draft, Drafts } from './drafts.ts'
+import { t } from './messages.ts'
+import { Queue } from './queue.tsx'
+import type { Send } from './sender.ts'
+import type { ChatTabs } from './tabs.ts'
+
+interface ChatViewProps extends MainViewProps {
+  cwd: string
+  drafts: Drafts
+  tabs: ChatTabs
+  send: Send
+}
+
+interface KnownOptions {
+  /** Absent until first known. While another session's are on their way the last ones stay, so that no picker blinks. */
+  options?: SessionChoices
+  /** What a new session would get, if this is one and the settings can be read. */
+  defaults?: SessionChoices
+}
+
+function useOptions(cwd: string, sessionId: string | undefined, draft: Draft): KnownOptions {
+  const { value, error } = useFeed('sessions.options', sessionId ? { sessionId } : { cwd })
+  const choices = useStore(draft, (state) => state.choices)
+  const [known, setKnown] = useState(value)
+  if (value && value !== known) setKnown(value)
+  return { options: known || error ? { ...known, ...choices } : undefined, defaults: sessionId ? undefined : value }
+}
+
+export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewProps): ReactNode {
+  const sessionId = params.sessionId as string | undefined
+  const { kernel } = useWindow()
+  const report = useReport()
+  const draft = drafts.of({ cwd, sessionId })
+  const { options, defaults } = useOptions(cwd, sessionId, draft)
+  const gate = useSlot('chatGate').find(({ needed }) => defaults && needed({ ...defaults, ...options }))
+  const running =
+    useFeed('sessions.list', {}).value?.some(({ id, status }) => id === sessionId && status === 'running') ?? false
+  const active = useWorkbench(({ activeTab }) => activeTab === tabId)
+  const input = useRef<HTMLTextAreaElement>(null)
+  const conversation = useRef<ConversationHandle>(null)
+  const ready = options !== undefined && !gate
+
+  // `params` is new whenever the tab is opened, even for the session that it already shows.
+  useEffect(() => {
+    if (ready && active && params) input.current?.focus()
+  }, [ready, active, params])
+
+  function choose(choices: SessionChoices): void {
+    if (sessionId) kernel.call('sessions.choose', { sessionId, choices }).catch(report)
+    else draft.setState((now) => ({ choices: { ...now.choices, ...choices } }))
+    input.current?.focus()
+  }
+
+  function onSend(delivery: Submission['delivery']): void {
+    void send({ cwd, sessionId }, delivery, (created) => tabs.adopt(tabId, created))
+    conversation.current?.returnToEnd()
+  }
+
+  function onStop(): void {
+    if (sessionId) kernel.call('agent.cancel', { sessionId }).catch(report)
+  }
+
+  if (!options) return null
+  if (gate) {
+    return (
+      <ErrorBoundary name={gate.id}>
+        <gate.view />
+      </ErrorBoundary>
+    )
+  }
+  return (
+    <DropZone onFiles={(files) => void attach(draft, files)}>
+      {sessionId ? (
+        <Conversation key={sessionId} ref={conversation} cwd={cwd} sessionId={sessionId} running={running} />
+      ) : (
+        <Invitation cwd={cwd} />
+      )}
+      {sessionId && (
+        <div key={`dock:${sessionId}`} className={classes(css.column, css.dock)}>
+          <SlotViews slot="chatDock" props={{ sessionId }} />
+          <Queue sessionId={sessionId} running={running} />
+        </div>
+      )}
+      <div className={css.column}>
+        <Composer draft={draft} input={input} running={running} onSend={onSend} onStop={onStop}>
+          <SlotViews slot="composerAction" props={{ cwd, sessionId, options, choose }} />
+        </Composer>
+      </div>
+    </DropZone>
+  )
+}
+
+function DropZone({ onFiles, children }: { onFiles(this: void, files: File[]): void; children: ReactNode }): ReactNode {
+  const [over, setOver] = useState(false)
+
+  function onDragLeave({ currentTarget, relatedTarget }: DragEvent): void {
+    if (!currentTarget.contains(relatedTarget as Node | null)) setOver(false)
+  }
+
+  function onDrop({ dataTransfer: { files } }: DragEvent): void {
+    setOver(false)
+    if (files.length > 0) onFiles([...files])
+  }
+
+  return (
+    <div
+      className={css.chat}
+      onDragOver={({ dataTransfer }) => setOver(dataTransfer.types.includes('Files'))}
+      onDragLeave={onDragLeave}
+      onDrop={onDrop}
+    >
+      {children}
+      {over && <div className={css.dropTarget}>{t('drop')}</div>}
+    </div>
+  )
+}

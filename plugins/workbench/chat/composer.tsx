@@ -1,0 +1,173 @@
+import { ArrowUp, FileText, Paperclip, Square, X } from 'lucide-react'
+import {
+  type ChangeEvent,
+  type ClipboardEvent,
+  type KeyboardEvent,
+  memo,
+  type ReactNode,
+  type RefObject,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from 'react'
+import { useStore } from 'zustand'
+import { MAX_MESSAGE_CHARS, type Submission } from '#sdk'
+import { IconButton, Notice, SegmentedControl, useWindow } from '#sdk/ui'
+import { attach, type DraftFile } from './attachments.ts'
+import css from './composer.module.css'
+import type { Draft } from './drafts.ts'
+import { t } from './messages.ts'
+import { hasContent } from './sender.ts'
+
+type Delivery = Submission['delivery']
+
+interface Props {
+  draft: Draft
+  input: RefObject<HTMLTextAreaElement | null>
+  running: boolean
+  onSend(this: void, delivery: Delivery): void
+  onStop(this: void): void
+  /** The pickers of the bottom row. */
+  children: ReactNode
+}
+
+export function Composer({ draft, input, running, onSend, onStop, children }: Props): ReactNode {
+  const { text, files, problem } = useStore(draft)
+  const connected = useStore(useWindow().kernel.connection, ({ state }) => state === 'connected')
+  const [delivery, setDelivery] = useState<Delivery>('followup')
+  const picker = useRef<HTMLInputElement>(null)
+  const sendable = connected && hasContent({ text, files })
+
+  useLayoutEffect(() => fitHeight(input.current, text), [input, text])
+
+  function send(): void {
+    if (sendable) onSend(running ? delivery : 'followup')
+    input.current?.focus()
+  }
+
+  function stop(): void {
+    onStop()
+    input.current?.focus()
+  }
+
+  function onChange({ target: { value } }: ChangeEvent<HTMLTextAreaElement>): void {
+    if (value.length <= MAX_MESSAGE_CHARS) draft.setState({ text: value })
+    else draft.setState({ problem: t('tooLong', { limit: MAX_MESSAGE_CHARS.toLocaleString('en') }) })
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.shiftKey) return
+    event.preventDefault()
+    send()
+  }
+
+  function onPaste(event: ClipboardEvent): void {
+    const { files: pasted, types } = event.clipboardData
+    // Office programs put a picture of the selection beside its text.
+    if (pasted.length === 0 || (types.includes('text/html') && types.includes('text/plain'))) return
+    event.preventDefault()
+    void attach(draft, [...pasted])
+  }
+
+  function onPick({ target }: ChangeEvent<HTMLInputElement>): void {
+    void attach(draft, [...(target.files ?? [])])
+    target.value = ''
+    input.current?.focus()
+  }
+
+  const deliveries = (['followup', 'steer'] as const).map((value) => ({
+    value,
+    label: t(value),
+    description: t(`${value}Hint`),
+  }))
+  const busyPlaceholder = delivery === 'steer' ? 'placeholderSteer' : 'placeholderFollowup'
+  return (
+    <div className={css.composer}>
+      {problem && (
+        <Notice
+          tone="error"
+          action={
+            <IconButton
+              size="sm"
+              icon={X}
+              label={t('dismiss')}
+              onClick={() => draft.setState({ problem: undefined })}
+            />
+          }
+        >
+          {problem}
+        </Notice>
+      )}
+      <div className={css.box}>
+        {files.length > 0 && (
+          <ul className={css.chips}>
+            {files.map((file) => (
+              <Chip key={file.id} file={file} draft={draft} />
+            ))}
+          </ul>
+        )}
+        <textarea
+          ref={input}
+          className={css.input}
+          rows={1}
+          aria-label={t('message')}
+          placeholder={t(running ? busyPlaceholder : 'placeholder')}
+          spellCheck={false}
+          value={text}
+          onChange={onChange}
+          onKeyDown={onKeyDown}
+          onPaste={onPaste}
+        />
+        <div className={css.bar}>
+          <div className={css.pickers}>
+            <IconButton size="sm" icon={Paperclip} label={t('attach')} onClick={() => picker.current?.click()} />
+            <input ref={picker} type="file" multiple hidden onChange={onPick} />
+            {children}
+          </div>
+          {running && (
+            <SegmentedControl<Delivery>
+              size="sm"
+              label={t('delivery')}
+              value={delivery}
+              options={deliveries}
+              onChange={setDelivery}
+            />
+          )}
+          {running && (
+            <IconButton className={css.stop} variant="secondary" icon={Square} label={t('stop')} onClick={stop} />
+          )}
+          <IconButton
+            className={css.send}
+            variant="primary"
+            icon={ArrowUp}
+            label={t('send')}
+            disabled={!sendable}
+            onClick={send}
+          />
+        </div>
+      </div>
+    </div>
+  )
+}
+
+function fitHeight(area: HTMLTextAreaElement | null, text: string): void {
+  if (!area) return
+  const { scrollTop } = area
+  area.style.height = ''
+  if (text) area.style.height = `${area.scrollHeight}px`
+  area.scrollTop = scrollTop
+}
+
+const Chip = memo(function Chip({ file, draft }: { file: DraftFile; draft: Draft }): ReactNode {
+  const { name, imageType, base64 } = file
+  function remove(): void {
+    draft.setState(({ files }) => ({ files: files.filter((other) => other !== file), problem: undefined }))
+  }
+  return (
+    <li className={css.chip}>
+      {imageType ? <img src={`data:${imageType};base64,${base64}`} alt="" /> : <FileText />}
+      <span>{name}</span>
+      <IconButton size="sm" icon={X} label={t('remove', { name })} onClick={remove} />
+    </li>
+  )
+})

@@ -1,0 +1,83 @@
+import { createStore, type StoreApi } from 'zustand'
+import type { SessionChoices } from '#sdk'
+import type { UiState } from '#sdk/ui'
+import type { DraftFile } from './attachments.ts'
+
+export interface DraftState {
+  text: string
+  files: readonly DraftFile[]
+  /** What was chosen for a session that does not exist yet. */
+  choices: SessionChoices
+  /** Why the last thing that the user tried was refused. It is not saved. */
+  problem?: string
+}
+
+export type Draft = StoreApi<DraftState>
+
+/** A session, or the next new session in a folder. */
+export interface DraftOwner {
+  cwd: string
+  sessionId?: string
+}
+
+export const EMPTY_DRAFT: DraftState = { text: '', files: [], choices: {} }
+
+/** Each file is saved under a key of its own, so that a keystroke never writes an image again. */
+interface SavedDraft extends Pick<DraftState, 'text' | 'choices'> {
+  fileIds: string[]
+}
+
+/** What is being written in each composer. It outlives the tab, and the app. */
+export class Drafts {
+  private readonly drafts = new Map<string, { draft: Draft; restored: Promise<void> }>()
+
+  constructor(
+    private readonly memory: UiState,
+    private readonly report: (error: unknown) => void,
+  ) {}
+
+  /** Usable at once. What was saved arrives a moment later, in front of anything typed meanwhile. */
+  of(owner: DraftOwner): Draft {
+    return this.entry(owner).draft
+  }
+
+  async forget(owner: DraftOwner): Promise<void> {
+    const { draft, restored } = this.entry(owner)
+    await restored
+    draft.setState(EMPTY_DRAFT, true)
+  }
+
+  private entry({ cwd, sessionId }: DraftOwner): { draft: Draft; restored: Promise<void> } {
+    const key = `draft:${sessionId ?? cwd}`
+    let entry = this.drafts.get(key)
+    if (!entry) {
+      const draft = createStore(() => EMPTY_DRAFT)
+      entry = { draft, restored: this.restore(key, draft).catch(this.report) }
+      this.drafts.set(key, entry)
+    }
+    return entry
+  }
+
+  private async restore(key: string, draft: Draft): Promise<void> {
+    const { text = '', choices = {}, fileIds = [] } = (await this.memory.get<SavedDraft>(key)) ?? {}
+    const read = await Promise.all(fileIds.map((id) => this.memory.get<DraftFile>(`${key}:${id}`)))
+    const files = read.filter((file) => file !== undefined)
+    let savedFiles: readonly DraftFile[] = files
+    draft.subscribe((now) => {
+      this.save(key, now, savedFiles)
+      savedFiles = now.files
+    })
+    draft.setState((now) => ({
+      text: text + now.text,
+      files: [...files, ...now.files],
+      choices: { ...choices, ...now.choices },
+    }))
+  }
+
+  private save(key: string, { text, files, choices }: DraftState, savedFiles: readonly DraftFile[]): void {
+    for (const file of files) if (!savedFiles.includes(file)) this.memory.set(`${key}:${file.id}`, file)
+    const empty = !text && files.length === 0 && Object.keys(choices).length === 0
+    this.memory.set(key, empty ? null : ({ text, choices, fileIds: files.map(({ id }) => id) } satisfies SavedDraft))
+    for (const file of savedFiles) if (!files.includes(file)) this.memory.set(`${key}:${file.id}`, null)
+  }
+}

@@ -1,0 +1,193 @@
+import type { JsonObject, Message, SessionEvent, StepRef, TurnEndReason } from '#sdk'
+import type { CallView } from '#sdk/ui'
+
+export interface AnswerRow {
+  kind: 'answer'
+  key: string
+  reasoning: string
+  text: string
+  /** `final` is an answer that calls no tools. */
+  state: 'streaming' | 'partway' | 'final'
+}
+
+export interface CallRow {
+  kind: 'call'
+  key: string
+  call: CallView
+  startedAt?: number
+}
+
+export type Row =
+  | { kind: 'user'; key: string; message: Message }
+  | AnswerRow
+  | CallRow
+  | { kind: 'ending'; key: string; reason: TurnEndReason }
+  /** For a `chatRow` entry. */
+  | { kind: 'event'; key: string; event: SessionEvent }
+
+export interface FoldScope {
+  sessionId: string
+  /** The event types that plugins draw rows for. */
+  shownTypes: ReadonlySet<string>
+}
+
+type Rows = Map<string, Row>
+
+const MAX_LIVE_OUTPUT_CHARS = 200_000
+
+/** The rows after some more events. A row that they leave unchanged stays the same object, and so does the list. */
+export function foldRows(before: readonly Row[], events: readonly SessionEvent[], scope: FoldScope): readonly Row[] {
+  const rows: Rows = new Map(before.map((row) => [row.key, row]))
+  for (const event of events) {
+    applyEvent(rows, event, scope.sessionId)
+    if (scope.shownTypes.has(event.type)) put(rows, { kind: 'event', key: `event:${event.seq}`, event })
+  }
+  const after = [...rows.values()]
+  return after.length === before.length && after.every((row, index) => row === before[index]) ? before : after
+}
+
+/** Rows that no later event will reach: nothing in them is still under way. */
+export function settleRows(rows: readonly Row[]): Row[] {
+  return rows.map(settle)
+}
+
+/** Whether a fold can begin at this event, knowing nothing of those before it. */
+export function beginsRows({ seq, type }: SessionEvent): boolean {
+  return seq === 1 || type === 'turn/start' || type === 'step/start'
+}
+
+export function isUnderWay(row: Row): boolean {
+  if (row.kind === 'call') return ['pending', 'asking', 'running'].includes(row.call.state)
+  return row.kind === 'answer' && row.state === 'streaming'
+}
+
+function settle(row: Row): Row {
+  if (!isUnderWay(row)) return row
+  if (row.kind === 'call') return { ...row, call: { ...row.call, state: 'interrupted' } }
+  return row.kind === 'answer' ? { ...row, state: 'partway' } : row
+}
+
+function put(rows: Rows, row: Row): void {
+  rows.set(row.key, row)
+}
+
+function answerKey({ turn, step }: StepRef): string {
+  return `answer:${turn}.${step}`
+}
+
+function applyEvent(rows: Rows, event: SessionEvent, sessionId: string): void {
+  switch (event.type) {
+    case 'user/message': {
+      const { message } = event.data
+      if (message.source.kind === 'user') put(rows, { kind: 'user', key: `user:${event.seq}`, message })
+      return
+    }
+    case 'request/start':
+      rows.delete(answerKey(event.data))
+      return
+    case 'assistant/chunk':
+      return addChunk(rows, event)
+    case 'assistant/message':
+      return addAnswer(rows, event, sessionId)
+    case 'tool/call':
+      return addCall(rows, { ...event.data, sessionId })
+    case 'turn/end': {
+      const { reason } = event.data
+      for (const row of rows.values()) if (isUnderWay(row)) put(rows, settle(row))
+      if (reason.kind !== 'completed') put(rows, { kind: 'ending', key: `ending:${event.seq}`, reason })
+      return
+    }
+    case 'approval/asked':
+    case 'approval/decided':
+    case 'tool/start':
+    case 'tool/output':
+    case 'tool/result': {
+      const row = rows.get(`call:${event.data.callId}`)
+      if (row?.kind === 'call') put(rows, advanceCall(row, event))
+    }
+  }
+}
+
+function addChunk(rows: Rows, { data }: SessionEvent<'assistant/chunk'>): void {
+  const key = answerKey(data)
+  const row = (rows.get(key) as AnswerRow | undefined) ?? {
+    kind: 'answer',
+    key,
+    reasoning: '',
+    text: '',
+    state: 'streaming',
+  }
+  const part = data.chunk.type === 'text-delta' ? 'text' : 'reasoning'
+  put(rows, { ...row, [part]: row[part] + data.chunk.text })
+}
+
+function addAnswer(rows: Rows, { data }: SessionEvent<'assistant/message'>, sessionId: string): void {
+  const { content } = data.message
+  const key = answerKey(data)
+  const calls = content.filter((block) => block.type === 'tool-call')
+  const text = content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n')
+  const reasoning = content.flatMap((block) => (block.type === 'reasoning' ? [block.text] : [])).join('\n\n')
+  if (text.trim() || reasoning.trim())
+    put(rows, { kind: 'answer', key, reasoning, text, state: calls.length > 0 ? 'partway' : 'final' })
+  else rows.delete(key)
+  for (const call of calls) addCall(rows, { ...call, callId: call.id, sessionId })
+}
+
+function addCall(rows: Rows, call: { sessionId: string; callId: string; name: string; arguments: string }): void {
+  const { sessionId, callId, name } = call
+  const key = `call:${callId}`
+  if (rows.has(key)) return
+  put(rows, {
+    kind: 'call',
+    key,
+    call: { sessionId, callId, name, args: parseArguments(call.arguments), state: 'pending', output: '' },
+  })
+}
+
+function advanceCall(
+  row: CallRow,
+  event: SessionEvent<'approval/asked' | 'approval/decided' | 'tool/start' | 'tool/output' | 'tool/result'>,
+): CallRow {
+  const { call, startedAt } = row
+  switch (event.type) {
+    case 'approval/asked':
+      return { ...row, call: { ...call, state: 'asking' } }
+    case 'approval/decided':
+      return { ...row, call: { ...call, state: AFTER_APPROVAL[event.data.outcome] } }
+    case 'tool/start':
+      return {
+        ...row,
+        startedAt: event.time,
+        call: { ...call, state: 'running', args: event.data.arguments ?? call.args },
+      }
+    case 'tool/output':
+      return { ...row, call: { ...call, output: (call.output + event.data.text).slice(-MAX_LIVE_OUTPUT_CHARS) } }
+    case 'tool/result': {
+      const { message, meta } = event.data
+      const { content = [], isError = true } = message.content.find((block) => block.type === 'tool-result') ?? {}
+      const refused = meta?.denied || call.state === 'denied'
+      const failure = call.state === 'interrupted' ? call.state : refused ? 'denied' : 'failed'
+      const durationMs = startedAt === undefined ? undefined : event.time - startedAt
+      return {
+        ...row,
+        call: { ...call, state: isError ? failure : 'done', result: { content, isError, meta }, durationMs },
+      }
+    }
+  }
+}
+
+const AFTER_APPROVAL = {
+  'allowed-once': 'pending',
+  rejected: 'denied',
+  unavailable: 'denied',
+  cancelled: 'interrupted',
+} as const
+
+function parseArguments(json: string): JsonObject {
+  try {
+    const value: unknown = JSON.parse(json)
+    return value && typeof value === 'object' && !Array.isArray(value) ? (value as JsonObject) : {}
+  } catch {
+    return {}
+  }
+}

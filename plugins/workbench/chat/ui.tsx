@@ -1,0 +1,42 @@
+import { MessageSquare } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { type Context, messageOf } from '#sdk'
+import { createUiState, type MainViewProps, useWorkbench } from '#sdk/ui'
+import { ChatView } from './chat-view.tsx'
+import { Drafts } from './drafts.ts'
+import { t } from './messages.ts'
+import { PresetPicker } from './preset-picker.tsx'
+import { createSender } from './sender.ts'
+import { CHAT_VIEW, ChatTabs } from './tabs.ts'
+
+export const name = 'chat'
+export const inject = ['slots', 'actions', 'kernel', 'workbench']
+
+export function apply(ctx: Context): void {
+  const { kernel, workbench } = ctx
+  const report = (error: unknown): void => workbench.notify(messageOf(error), 'error')
+  const label = (): string => t('newSession')
+  const drafts = new Drafts(createUiState(kernel, report), report)
+  const send = createSender(kernel, drafts)
+  const tabs = new ChatTabs(workbench)
+
+  /** A covered tab draws and watches nothing: the log and the draft hold all that it would lose. */
+  function Chat(props: MainViewProps): ReactNode {
+    const cwd = useWorkbench((state) => state.cwd)
+    return cwd && props.visible && <ChatView {...props} cwd={cwd} drafts={drafts} tabs={tabs} send={send} />
+  }
+
+  function open(args: Parameters<ChatTabs['open']>[0]): void {
+    if (workbench.state.getState().cwd) tabs.open(args)
+  }
+
+  ctx.slots.add('mainView', { id: CHAT_VIEW, icon: MessageSquare, label, view: Chat })
+  ctx.slots.add('composerAction', { id: 'preset', order: 100, view: PresetPicker })
+  ctx.actions.register({ id: 'chat.open', label, shortcut: 'Mod+Shift+O', run: open })
+  ctx.effect(() => tabs.follow())
+  ctx.effect(() =>
+    kernel.watch('sessions.list', {}, (sessions) => {
+      for (const { cwd, id } of tabs.update(sessions)) void drafts.forget({ cwd, sessionId: id })
+    }),
+  )
+}

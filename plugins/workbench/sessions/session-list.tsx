@@ -1,0 +1,52 @@
+import { SquarePen } from 'lucide-react'
+import { type ReactNode, useEffect, useState } from 'react'
+import type { SessionRow } from '#sdk'
+import { Button, Disclosure, Notice, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import { t } from './messages.ts'
+import { SessionItem } from './session-item.tsx'
+import css from './sessions.module.css'
+
+const CLOCK_TICK_MS = 60_000
+
+export function SessionList(): ReactNode {
+  const { actions } = useWindow()
+  const cwd = useWorkbench((state) => state.cwd)
+  const { value, error } = useFeed('sessions.list', {})
+  const here = value?.filter((session) => session.cwd === cwd)
+  const current = here?.filter(({ archived }) => !archived)
+  const archived = here?.filter((session) => session.archived) ?? []
+  return (
+    <>
+      <Button className={css.new} icon={SquarePen} onClick={() => actions.run('chat.open', {})}>
+        {t('new')}
+      </Button>
+      <div className={css.scroller}>
+        {error && <Notice tone="error">{error.message}</Notice>}
+        {current?.length === 0 && <p className={css.none}>{t('none')}</p>}
+        {current && <Items sessions={current} />}
+        {archived.length > 0 && (
+          <div className={css.archived}>
+            <Disclosure summary={t('archived', { count: archived.length })}>
+              <Items sessions={archived} />
+            </Disclosure>
+          </div>
+        )}
+      </div>
+    </>
+  )
+}
+
+function Items({ sessions }: { sessions: SessionRow[] }): ReactNode {
+  const [now, setNow] = useState(Date.now)
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), CLOCK_TICK_MS)
+    return () => clearInterval(timer)
+  }, [])
+  return (
+    <ul className={css.list}>
+      {sessions.map((session) => (
+        <SessionItem key={session.id} session={session} now={now} />
+      ))}
+    </ul>
+  )
+}

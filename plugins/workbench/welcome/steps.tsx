@@ -1,0 +1,116 @@
+import { Check, Folder, FolderOpen } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Button, defineMessages, folderName, SlotViews, useFeed, useReport, useSlot, useWindow } from '#sdk/ui'
+import css from './steps.module.css'
+
+const t = defineMessages({
+  en: {
+    welcome: 'Welcome to Bridle',
+    welcomeLead: 'Open a folder and give the agent a task. You approve what matters.',
+    open: 'Open a folder',
+    recent: 'Recent folders',
+    setup: 'Choose a model',
+    setupLead: 'The agent needs a model to work with. You can change it at any time.',
+    steps: 'Steps',
+    folder: 'Folder',
+    model: 'Model',
+    task: 'First task',
+  },
+  zh: {
+    welcome: '欢迎使用 Bridle',
+    welcomeLead: '打开一个文件夹，把任务交给智能体。重要的操作由你批准。',
+    open: '打开文件夹',
+    recent: '最近的文件夹',
+    setup: '选择模型',
+    setupLead: '智能体需要一个模型才能工作，之后可以随时更换。',
+    steps: '步骤',
+    folder: '文件夹',
+    model: '模型',
+    task: '第一个任务',
+  },
+})
+
+const STEPS = ['folder', 'model', 'task'] as const
+const MAX_RECENT = 5
+
+export function FolderStep(): ReactNode {
+  const { actions, workbench } = useWindow()
+  const report = useReport()
+  const recent = useFeed('workspaces.recent', {}).value ?? []
+  return (
+    <Page step="folder" title={t('welcome')} lead={t('welcomeLead')}>
+      <Button
+        className={css.open}
+        variant="primary"
+        icon={FolderOpen}
+        onClick={() => actions.run('workspace.pick', {})}
+      >
+        {t('open')}
+      </Button>
+      {recent.length > 0 && (
+        <section>
+          <h2 className={css.caption}>{t('recent')}</h2>
+          {recent.slice(0, MAX_RECENT).map((path) => (
+            <button
+              key={path}
+              type="button"
+              className={css.recent}
+              title={path}
+              onClick={() => void workbench.openWorkspace(path).catch(report)}
+            >
+              <Folder />
+              {folderName(path)}
+              <span className={css.path}>{path}</span>
+            </button>
+          ))}
+        </section>
+      )}
+    </Page>
+  )
+}
+
+export function SetupStep(): ReactNode {
+  return (
+    <Page step="model" title={t('setup')} lead={t('setupLead')}>
+      <SlotViews slot="firstRun" props={{}} filter={({ role }) => role === 'setup'} />
+    </Page>
+  )
+}
+
+function Page({
+  step,
+  title,
+  lead,
+  children,
+}: {
+  step: (typeof STEPS)[number]
+  title: string
+  lead: string
+  children: ReactNode
+}): ReactNode {
+  const hasAlternatives = useSlot('firstRun').some(({ role }) => role === 'alternative')
+  return (
+    <div className={css.scroller}>
+      <div className={css.page}>
+        <ol className={css.steps} aria-label={t('steps')}>
+          {STEPS.map((each, index) => (
+            <li key={each} aria-current={each === step ? 'step' : undefined}>
+              <span className={css.number}>{index < STEPS.indexOf(step) ? <Check /> : index + 1}</span>
+              {t(each)}
+            </li>
+          ))}
+        </ol>
+        <div>
+          <h1 className={css.title}>{title}</h1>
+          <p className={css.lead}>{lead}</p>
+        </div>
+        {children}
+        {hasAlternatives && (
+          <div className={css.alternatives}>
+            <SlotViews slot="firstRun" props={{}} filter={({ role }) => role === 'alternative'} />
+          </div>
+        )}
+      </div>
+    </div>
+  )
+}

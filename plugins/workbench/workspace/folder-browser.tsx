@@ -1,0 +1,78 @@
+import { CornerLeftUp, Folder } from 'lucide-react'
+import { type ReactNode, useId, useState } from 'react'
+import {
+  Button,
+  Dialog,
+  EmptyState,
+  Field,
+  Form,
+  IconButton,
+  Spinner,
+  Stack,
+  TextInput,
+  useAsyncAction,
+  useCall,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import css from './folder-browser.module.css'
+import { t } from './messages.ts'
+
+/** Stands in for the native dialog in a browser, whose own picker cannot see the kernel's machine. */
+export function FolderBrowser({ onClose }: { onClose(this: void): void }): ReactNode {
+  const { workbench } = useWindow()
+  const formId = useId()
+  const [location, setLocation] = useState(useWorkbench(({ cwd }) => cwd))
+  const [typed, setTyped] = useState<string>()
+  const { value: listing, error } = useCall('workspaces.browse', { path: location })
+  const path = typed ?? listing?.path ?? location ?? ''
+  const parent = listing?.parent ?? (error && location?.replace(/[^\\/]+$/, ''))
+
+  const open = useAsyncAction(async () => {
+    await workbench.openWorkspace(path.trim())
+    onClose()
+  })
+
+  function visit(folder: string | undefined): void {
+    setLocation(folder)
+    setTyped(undefined)
+    open.reset()
+  }
+
+  const footer = (
+    <>
+      <Button onClick={onClose}>{t('cancel')}</Button>
+      <Button variant="primary" type="submit" form={formId} pending={open.pending} disabled={!path.trim()}>
+        {t('confirm')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title={t('open')} onClose={onClose} footer={footer}>
+      <Form id={formId} onSubmit={open.run}>
+        <Field label={t('path')} hint={t('pathHint')} error={open.error ?? error?.message}>
+          <Stack direction="row" gap={2}>
+            <TextInput mono value={path} onChange={({ target }) => setTyped(target.value)} />
+            <IconButton
+              variant="secondary"
+              icon={CornerLeftUp}
+              label={t('up')}
+              disabled={!parent}
+              onClick={() => visit(parent)}
+            />
+          </Stack>
+        </Field>
+      </Form>
+      <section className={css.folders} aria-label={t('folders')}>
+        {!listing && !error && <Spinner />}
+        {listing?.folders.length === 0 && <EmptyState title={t('empty')} />}
+        {listing?.folders.map((folder) => (
+          <button key={folder.path} type="button" className={css.folder} onClick={() => visit(folder.path)}>
+            <Folder />
+            {folder.name}
+          </button>
+        ))}
+      </section>
+    </Dialog>
+  )
+}
