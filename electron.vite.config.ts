@@ -20,6 +20,11 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     plugins: [react()],
-    build: { target: 'chrome114', minify: true, rollupOptions: { input: 'src-renderer/index.html' } },
+    build: {
+      target: 'chrome114',
+      minify: true,
+      chunkSizeWarningLimit: 2000,
+      rollupOptions: { input: 'src-renderer/index.html' },
+    },
   },
 })

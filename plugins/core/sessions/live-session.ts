@@ -31,6 +31,7 @@ export class LiveSession implements Session {
   readonly id: string
   readonly events: SessionEvent[] = []
   private surface = { folded: 0, value: foldSurface([]) }
+  private readonly unannounced: SessionEvent[] = []
   private lock?: { holds: number; unlock: Disposer }
 
   constructor(
@@ -49,7 +50,7 @@ export class LiveSession implements Session {
       const event = { type, seq: this.events.length + 1, time: Date.now(), data: copy } as SessionEvent
       this.store.append(this.id, event, summaryChanges(event))
       this.events.push(event)
-      this.observer.appended(this, event)
+      this.announce(event)
       return event as SessionEvent<Type>
     } finally {
       release()
@@ -95,6 +96,13 @@ export class LiveSession implements Session {
     const { header, messages } = seq === undefined ? this.currentSurface() : foldSurface(this.events.slice(0, seq))
     if (!header) throw new BridleError('NO_REQUEST', `Session ${this.id} had made no request by then.`)
     return { ...header, messages }
+  }
+
+  /** A listener may append in its turn. That event waits, so that every listener hears the log in order. */
+  private announce(event: SessionEvent): void {
+    if (this.unannounced.push(event) > 1) return
+    for (const next of this.unannounced) this.observer.appended(this, next)
+    this.unannounced.length = 0
   }
 
   private currentSurface(): Surface {

@@ -1,0 +1,188 @@
+// The built `bridle` command, as a process.
+import { once } from 'node:events'
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { get } from 'node:http'
+import { join } from 'node:path'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { WebSocket } from 'ws'
+import { parse } from 'yaml'
+import { createRpcClient } from '#sdk/rpc-client'
+import { runCli, startCli } from '#test/cli.ts'
+import { createScene } from '#test/scene.ts'
+
+async function scene(options) {
+  const made = await createScene(options)
+  onTestFinished(made.close)
+  return made
+}
+
+const lines = (text) =>
+  text
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+const list = async (s) => JSON.parse((await runCli(s, ['sessions', 'list', '--json'])).stdout)
+const writeNote = { text: 'Writing it', calls: [{ name: 'write', args: { file_path: 'note.txt', content: 'hi' } }] }
+
+describe('run', () => {
+  test('prints the answer alone on stdout, and progress on stderr', async () => {
+    const s = await scene()
+    s.model.script(writeNote, '写好了')
+    const { code, stdout, stderr } = await runCli(s, ['run', '--mode', 'auto'], 'write a note')
+    expect([code, stdout]).toEqual([0, '写好了\n'])
+    expect(stderr).toMatch(/Writing it\n> write/)
+    expect(readFileSync(join(s.cwd, 'note.txt'), 'utf8')).toBe('hi')
+  })
+
+  test('answers no where nobody can be asked, and a mode does not outlast its run', async () => {
+    const s = await scene()
+    s.model.script('Ready', writeNote, 'I could not')
+    await runCli(s, ['run', '--mode', 'full', 'hello'])
+    const [{ id }] = await list(s)
+    expect((await runCli(s, ['run', '--resume', id, 'write a note'])).code).toBe(0)
+    expect(s.model.requests[2].raw).toMatch(/Ready.*nobody can be asked/)
+    expect(existsSync(join(s.cwd, 'note.txt'))).toBe(false)
+  })
+
+  test('--json prints the events that export gives back, until the session is deleted', async () => {
+    const s = await scene()
+    s.model.script('Answer')
+    const events = lines((await runCli(s, ['run', '--json', 'Question'])).stdout)
+    const [{ session }] = events
+    expect(Object.keys(events[0]).sort()).toEqual(['data', 'seq', 'session', 'time', 'type'])
+    expect(await list(s)).toMatchObject([{ id: session, title: 'Question', cwd: s.cwd, updatedAt: events.at(-1).time }])
+    expect(lines((await runCli(s, ['sessions', 'export', session])).stdout).slice(1)).toEqual(events)
+
+    expect((await runCli(s, ['sessions', 'delete', session])).code).toBe(0)
+    expect(await runCli(s, ['sessions', 'export', session])).toMatchObject({ code: 1, stdout: '' })
+  })
+
+  test('a failure exits 1 with its cause, and prints no answer', async () => {
+    const s = await scene()
+    s.model.script(writeNote, { status: 402, body: { error: { message: 'Insufficient Balance' } } })
+    const result = await runCli(s, ['run', 'go'])
+    expect(result).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('Insufficient Balance') })
+  })
+
+  test.each([
+    [['run'], 'Give a task'],
+    [['run', '--mode', 'yolo', 'go'], 'Allowed choices'],
+    [['run', '--model', 'flash', 'go'], '--model: Write it as provider/model'],
+    [['run', '--preset', 'huge', 'go'], 'There is no preset "huge"'],
+    [['run', '--cwd', 'nowhere', 'go'], 'nowhere does not exist'],
+    [['run', '--patch', 'none.yaml', 'go'], 'none.yaml does not exist'],
+    [['sesions'], 'neither a folder nor a command'],
+    [['serve', '--port', '99999'], 'from 0 to 65535'],
+  ])('wrong usage exits 2: %j', async (args, message) => {
+    const s = await scene()
+    expect(await runCli(s, args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) })
+  })
+
+  test('broken settings exit 2 with file, line and key, and doctor says the same', async () => {
+    const s = await scene()
+    writeFileSync(join(s.home, 'settings.yaml'), 'theme: dark\nmode: yolo\n')
+    const place = expect.stringContaining('settings.yaml:2: mode:')
+    expect(await runCli(s, ['run', 'go'])).toMatchObject({ code: 2, stderr: place })
+    expect(await runCli(s, ['doctor'])).toMatchObject({ code: 1, stdout: place })
+    expect(await list(s)).toEqual([])
+  })
+
+  test('a running session refuses a second process, until its own is killed', async () => {
+    const s = await scene()
+    s.model.script({ text: 'Half', hold: new Promise(() => {}) }, 'Whole')
+    const first = startCli(s, ['run', '--json', 'go'])
+    const [{ session }] = lines(await first.printed(/^[^]*assistant\/chunk.*\n/))
+    const second = await runCli(s, ['run', '--resume', session, 'me too'])
+    expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('Another Bridle process') })
+
+    first.child.kill('SIGKILL')
+    await first.finished
+    expect(await runCli(s, ['run', '--resume', session])).toMatchObject({ code: 0, stdout: 'Whole\n' })
+  })
+
+  test('several runs share a new home at once', async () => {
+    const s = await scene()
+    s.model.otherwise('Answer')
+    const runs = await Promise.all([1, 2, 3, 4].map((n) => runCli(s, ['run', `task ${n}`])))
+    expect(runs.map(({ stdout }) => stdout)).toEqual(Array(4).fill('Answer\n'))
+    expect(await list(s)).toHaveLength(4)
+  })
+
+  test('Ctrl+C ends the turn on the record', async () => {
+    const s = await scene()
+    s.model.script({ text: 'Half', hold: new Promise(() => {}) })
+    const running = startCli(s, ['run', '--json', 'go'])
+    await running.printed(/assistant\/chunk/)
+    running.child.kill('SIGINT')
+    const { code, stdout } = await running.finished
+    expect([code, lines(stdout).at(-1).data.reason.kind]).toEqual([1, 'aborted'])
+  })
+})
+
+test("config dump shows the bundles under the user's patch under --patch", async () => {
+  const s = await scene({
+    patch: [{ id: 'retry', config: { maxAttempts: 2 }, disabled: true }],
+    files: { 'more.yaml': '- { id: retry, disabled: false }' },
+  })
+  const rows = parse((await runCli(s, ['config', 'dump', '--patch', 'more.yaml'])).stdout)
+  expect(rows).toContainEqual({ id: 'retry', name: 'models/retry', config: { maxAttempts: 2 }, disabled: false })
+})
+
+test.skipIf(!process.env.BRIDLE_TEST_KEYCHAIN)('auth keeps a key in the keychain for later runs', async () => {
+  const s = await scene()
+  const settings = join(s.home, 'settings.yaml')
+  writeFileSync(
+    settings,
+    readFileSync(settings, 'utf8').replace('    baseURL', '    credential: CLI_TEST_KEY\n    baseURL'),
+  )
+  s.model.script('Answer')
+  expect((await runCli(s, ['auth', 'set', 'CLI_TEST_KEY'], 'sk-from-stdin\n')).code).toBe(0)
+  await runCli(s, ['run', 'go'])
+  expect(s.model.requests[0].headers.authorization).toBe('Bearer sk-from-stdin')
+
+  expect((await runCli(s, ['auth', 'remove', 'CLI_TEST_KEY'])).code).toBe(0)
+  expect(await runCli(s, ['run', 'go'])).toMatchObject({ code: 1, stderr: expect.stringContaining('CLI_TEST_KEY') })
+})
+
+describe('serve', () => {
+  async function serve(args = ['serve'], env = {}) {
+    const server = startCli(await scene({ env }), args)
+    onTestFinished(async () => void (server.child.kill(), await server.finished))
+    const url = new URL((await server.printed(/^http\S+\n/)).trim())
+    const socket = (token, options) => new WebSocket(`ws://${url.host}/rpc`, ['bridle', token], options)
+    return { ...server, url, socket, token: url.hash.replace('#token=', '') }
+  }
+
+  test('answers RPC to the holder of the token, and to no one else', async () => {
+    const { url, socket, token } = await serve()
+    const opened = socket(token, { origin: url.origin })
+    await once(opened, 'open')
+    for (const junk of ['null', '{"t":"q","m":"toString"}', '{"t":"s","i":"x"}']) opened.send(junk)
+    const client = createRpcClient()
+    client.attach({
+      post: (message) => opened.send(JSON.stringify(message)),
+      listen: (receive) => opened.on('message', (data) => receive(JSON.parse(data))),
+    })
+    expect(await client.call('host.info', {})).toMatchObject({ kind: 'headless' })
+
+    expect((await once(socket('wrong', { origin: url.origin }), 'close'))[0]).toBe(4401)
+    await expect(once(socket(token, { origin: 'http://other.test' }), 'open')).rejects.toThrow('403')
+    await expect(once(socket(token, { headers: { host: `other.test:${url.port}` } }), 'open')).rejects.toThrow('403')
+  })
+
+  test('serves the page under its own name alone, with a strict policy', async () => {
+    const { url } = await serve()
+    const fetchAs = async (host, path = '/') =>
+      (await once(get(url.origin, { path, headers: { host } }), 'response'))[0].resume()
+    const page = await fetchAs(url.host)
+    expect([url.hostname, page.statusCode]).toEqual(['127.0.0.1', 200])
+    expect(page.headers['content-security-policy']).toContain("default-src 'none'; script-src 'self';")
+    expect((await fetchAs(`other.test:${url.port}`)).statusCode).toBe(403)
+    expect((await fetchAs(url.host, '/../main/cli.cjs')).statusCode).toBe(404)
+  })
+
+  test('takes over from the desktop app where Electron cannot start, and says why', async () => {
+    const { output } = await serve([], { DISPLAY: ':0', ELECTRON_OVERRIDE_DIST_PATH: 'nowhere' })
+    await expect.poll(() => output.stderr).toMatch(/could not .* Serving the workbench to a browser/)
+  })
+})

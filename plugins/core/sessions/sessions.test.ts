@@ -1,0 +1,159 @@
+import { readdirSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { createUserMessage, textOf } from '#sdk'
+import { logged, startKernel } from '#test/kernel.ts'
+
+const PROVIDERS = ['core/session-sqlite', 'core/session-memory']
+const model = { kind: 'model', provider: 'scripted', model: 'model' }
+const at = { turn: 1, step: 1 }
+
+describe.each(PROVIDERS)('%s', (name) => {
+  const start = () => startKernel({ patch: [{ id: 'session-persistence', name }] })
+
+  test('a session is titled by its first request, then renamed, archived and deleted', async () => {
+    const k = await start()
+    const client = k.client()
+    k.model.script('好的')
+    const agent = await k.agent()
+    await k.turn(agent, '\n 修复 sum.js 里的  bug\nand more detail')
+    expect(k.ctx.sessions.list()).toMatchObject([{ id: agent.id, cwd: k.cwd, title: '修复 sum.js 里的 bug' }])
+
+    const sessionId = agent.id
+    await client.call('sessions.rename', { sessionId, title: "'; DROP TABLE sessions; --" })
+    await client.call('sessions.archive', { sessionId, archived: true })
+    await expect(client.call('sessions.rename', { sessionId, title: ' ' })).rejects.toThrow('A title needs')
+    expect(k.ctx.sessions.list()).toMatchObject([{ title: "'; DROP TABLE sessions; --", archived: true }])
+
+    await client.call('sessions.delete', { sessionId })
+    expect(k.ctx.sessions.list()).toEqual([])
+    expect(() => k.ctx.sessions.open(sessionId)).toThrow('There is no session')
+    expect(readdirSync(join(k.home, 'locks')).filter((file) => file.includes(sessionId))).toEqual([])
+  })
+
+  test('a log is read by range and from its end', async () => {
+    const k = await start()
+    const session = k.ctx.sessions.create({ cwd: k.cwd })
+    for (let count = 0; count < 9; count++) session.append('todo/write', { todos: [] })
+    const seqs = (range) => k.ctx.sessionPersistence.read(session.id, range).map(({ seq }) => seq)
+
+    expect(seqs({ after: 7 })).toEqual([8, 9])
+    expect(seqs({ last: 3 })).toEqual([7, 8, 9])
+    expect(seqs({ before: 4, last: 2 })).toEqual([2, 3])
+    expect(seqs({ before: 3, last: 50 })).toEqual([1, 2])
+  })
+
+  test('deleting a running session stops its turn first', async () => {
+    const k = await start()
+    k.model.script({ text: 'Thinking', hold: new Promise(() => {}) })
+    const agent = await k.agent()
+    agent.followup(createUserMessage({ content: 'go' }))
+    await expect.poll(() => k.model.requests).toHaveLength(1)
+    await k.ctx.sessions.delete(agent.id)
+    expect([agent.status, k.ctx.agents.list(), k.ctx.sessions.list()]).toEqual(['idle', [], []])
+  })
+})
+
+test('another kernel reads the same log, with unknown events and odd text kept', async () => {
+  const k = await startKernel()
+  k.model.script('Answer')
+  const agent = await k.agent()
+  agent.session.append('removed-plugin/note', { text: 'nul \0, half a pair \ud83d' })
+  await k.turn(agent, 'Question')
+
+  const session = (await k.another()).ctx.sessions.open(agent.id)
+  expect(session.events).toEqual(agent.session.events)
+  expect(session.deriveMessages()).toEqual(agent.session.deriveMessages())
+})
+
+test('a session has one writer at a time, and the next one catches up first', async () => {
+  const k = await startKernel()
+  const other = await k.another()
+  const gate = Promise.withResolvers()
+  k.model.script({ text: 'First answer', hold: gate.promise }, 'Second answer')
+  const agent = await k.agent()
+  agent.followup(createUserMessage({ content: 'one' }))
+  await expect.poll(() => k.model.requests).toHaveLength(1)
+
+  const twin = await other.ctx.agents.resume(agent.id)
+  expect(() => twin.followup(createUserMessage({ content: 'two' }))).toThrow('Another Bridle process is running')
+  await expect(other.ctx.sessions.delete(agent.id)).rejects.toMatchObject({ code: 'SESSION_BUSY' })
+  gate.resolve()
+  await agent.whenIdle()
+
+  expect(await other.turn(twin, 'two')).toEqual({ kind: 'completed' })
+  expect(k.model.requests[1].raw).toContain('First answer')
+  await expect.poll(() => logged(agent, 'turn/end')).toHaveLength(2)
+})
+
+test.each([
+  ["UPDATE events SET data = '{' WHERE seq = 2 AND session = 1", 'event 2 cannot be read'],
+  ['DELETE FROM events WHERE seq = 2 AND session = 1', 'event 2 is missing'],
+  ['UPDATE sessions SET version = 99 WHERE key = 1', 'A newer Bridle wrote'],
+])('one unreadable session never blocks the rest: %s', async (damage, message) => {
+  const k = await startKernel()
+  k.model.otherwise('Answer')
+  const [damaged, whole] = [await k.agent(), await k.agent()]
+  for (const agent of [damaged, whole]) await k.turn(agent, 'go')
+  k.ctx.database.connection.exec(damage)
+
+  const { sessions } = (await k.another()).ctx
+  expect(() => sessions.open(damaged.id)).toThrow(message)
+  expect(sessions.list()).toHaveLength(2)
+  expect(sessions.open(whole.id).events).toEqual(whole.session.events)
+  await sessions.delete(damaged.id)
+  expect(sessions.list()).toHaveLength(1)
+})
+
+test('a database from a newer release is refused', async () => {
+  const k = await startKernel()
+  k.ctx.database.connection.exec("UPDATE migrations SET version = 99 WHERE owner = 'sessions'")
+  await expect(k.another()).rejects.toThrow('A newer Bridle wrote')
+})
+
+test('a log cut after a call, or holding an empty answer, still gives a valid request', async () => {
+  const k = await startKernel()
+  const agent = await k.agent()
+  const { session } = agent
+  const call = { type: 'tool-call', id: 'lost', name: 'bash', arguments: '{"command":"make"}' }
+  session.append('turn/start', { turn: 1 })
+  session.append('user/message', { message: createUserMessage({ content: 'build it' }) })
+  session.append('assistant/message', { ...at, message: { id: 'a', role: 'assistant', content: [], source: model } })
+  session.append('assistant/message', {
+    ...at,
+    message: { id: 'b', role: 'assistant', content: [call], source: model },
+  })
+
+  k.model.script('I will check')
+  await k.turn(agent, 'and now?')
+  const { messages } = k.model.requests[0].body
+  expect(messages.filter(({ role }) => role === 'assistant')).toHaveLength(1)
+  expect(messages.find(({ role }) => role === 'tool').content).toMatch(/outcome (is )?unknown/i)
+  expect(logged(agent, 'turn/end').map(({ reason }) => reason.kind)).toEqual(['interrupted', 'completed'])
+})
+
+test('replacing a span changes what the model sees and leaves the log whole', async () => {
+  const k = await startKernel()
+  const session = k.ctx.sessions.create({ cwd: k.cwd })
+  for (const id of 'abcd') session.append('user/message', { message: createUserMessage({ id, content: id }) })
+  session.append('context/replace', {
+    spans: [{ first: 'b', last: 'c', message: createUserMessage({ content: 'b+c' }) }],
+  })
+
+  expect(session.deriveMessages().map(({ content }) => textOf(content))).toEqual(['a', 'b+c', 'd'])
+  expect(session.events.filter(({ type }) => type === 'user/message')).toHaveLength(4)
+})
+
+test('a projection sees each event once, however late it is registered', async () => {
+  const k = await startKernel()
+  const session = k.ctx.sessions.create({ cwd: k.cwd })
+  const seen = []
+  session.append('todo/write', { todos: [] })
+  const apply = (count, { seq }) => (seen.push(seq), count + 1)
+  k.ctx.sessionProjections.register({ key: 'count', stateVersion: 1, init: () => 0, apply })
+
+  expect(k.ctx.sessionProjections.stateOf(session, 'count')).toBe(1)
+  session.append('todo/write', { todos: [] })
+  expect(k.ctx.sessionProjections.stateOf(session, 'count')).toBe(2)
+  expect(seen).toEqual([1, 2])
+})

@@ -1,0 +1,58 @@
+import { expect, test } from 'vitest'
+import { withRow } from '#sdk'
+import { startKernel } from '#test/kernel.ts'
+
+test('every row of the app profile loads', async () => {
+  const k = await startKernel({ profile: 'app' })
+  expect(k.ctx.host.plugins().filter(({ state }) => state !== 'active')).toEqual([])
+})
+
+test('a second provider of a seam is refused with both names', async () => {
+  const booting = startKernel({ patch: [{ insert: [{ id: 'in-memory', name: 'core/session-memory' }] }] })
+  await expect(booting).rejects.toThrow(/Both "in-memory" and "session-persistence" provide sessionPersistence/)
+})
+
+test('a missing seam fails the boot only if the loop needs it', async () => {
+  await expect(startKernel({ patch: [{ id: 'llm', disabled: true }] })).rejects.toThrow(/agent-loop: waits for llm/)
+
+  const k = await startKernel({ patch: [{ id: 'session-title', disabled: true }] })
+  expect(k.ctx.host.plugins()).toContainEqual(
+    expect.objectContaining({ id: 'session-rpc', state: 'pending', detail: 'waits for sessionTitle' }),
+  )
+  k.model.script('Still here')
+  expect(await k.turn(await k.agent(), 'go')).toEqual({ kind: 'completed' })
+})
+
+test('a plugin that throws on load is named, and the rest go on', async () => {
+  const k = await startKernel({ patch: [{ id: 'twin', name: 'tools/todo' }] })
+  const failed = k.ctx.host.plugins().filter(({ state }) => state === 'failed')
+  expect(failed).toEqual([expect.objectContaining({ id: 'twin', detail: expect.stringContaining('already') })])
+})
+
+test.each([
+  [[{ id: 'policy', disabled: true }], 'patch.yaml:1: the row "policy" cannot be patched'],
+  [[{ id: 'tools', name: 'core/llm' }], 'the row "tools" cannot be patched'],
+  [[{ id: 'llm' }, { id: 'lmm', disabled: true }], 'patch.yaml:2: there is no row "lmm"'],
+  [[{ insert: [{ id: 'llm', name: 'core/llm' }] }], 'there is already a row "llm"'],
+  [[{ id: 'new', name: 'core/nothing' }], 'there is no plugin named "core/nothing"'],
+  [[{ id: 'llm', disabled: 'yes' }], 'patch.yaml:2: 0.disabled'],
+  [[{ id: 'retry', config: { maxAttempts: 'many' } }], /patch.yaml:1: retry: [^]*maxAttempts/],
+])('a wrong patch is explained: %j', async (patch, message) => {
+  await expect(startKernel({ patch })).rejects.toThrow(message)
+})
+
+test('listeners run in the order of their rows, whatever the order of loading', async () => {
+  const k = await startKernel()
+  const heard = []
+  const load = (index) =>
+    withRow(k.ctx, { id: `row-${index}`, index }).plugin((ctx) => void ctx.on('test/ping', () => heard.push(index)))
+  await load(3)
+  const first = await load(1)
+  await load(2)
+  await first.restart()
+
+  k.ctx.emit('test/ping')
+  await first.dispose()
+  k.ctx.emit('test/ping')
+  expect(heard).toEqual([1, 2, 3, 2, 3])
+})
