@@ -112,9 +112,16 @@ export function toHistory(messages: readonly Message[], model: PiModel, attachme
 
 /** The record of a message, if this very model wrote it and nothing has reshaped it since. */
 function replayFor({ source, content }: Message, model: PiModel): ReplayState | undefined {
-  if (source.kind !== 'model' || source.provider !== model.provider || source.model !== model.id) return undefined
+  if (source.kind !== 'model' || source.provider !== model.provider) return undefined
   const state = source.replayState as Partial<ReplayState> | undefined
-  return state?.api === model.api && state.blocks?.length === content.length ? (state as ReplayState) : undefined
+  const isIntact = state?.api === model.api && state.blocks?.length === content.length
+  if (isIntact && source.model === model.id) return state as ReplayState
+
+  // DeepSeek wants all its reasoning back and signs none, so that of a sibling model or a stopped answer goes too.
+  const compat = model.compat as Pi.OpenAICompletionsCompat | undefined
+  if (!compat?.requiresReasoningContentOnAssistantMessages) return undefined
+  const blocks = content.map(({ type }) => (type === 'reasoning' ? { signature: 'reasoning_content' } : {}))
+  return { api: model.api, blocks }
 }
 
 /** Providers reject a history whose arguments are not an object. The call's result already tells the model its mistake. */

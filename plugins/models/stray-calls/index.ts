@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Agent, type Context, createUserMessage, textOf, toolCallsOf } from '#sdk'
+import { type Agent, BridleError, type Context, createUserMessage, textOf, toolCallsOf } from '#sdk'
 import { findCallMarkup } from './markup.ts'
 
 export const name = 'stray-calls'
@@ -10,7 +10,12 @@ export function apply(ctx: Context, { maxCorrections }: z.infer<typeof Config>):
     const last = agent.session.deriveMessages().at(-1)
     if (last?.role !== 'assistant' || toolCallsOf(last).length > 0) return
     const markup = findCallMarkup(textOf(last.content))
-    if (!markup || correctionsThisTurn(agent) >= maxCorrections) return
+    if (!markup) return
+    if (correctionsThisTurn(agent) >= maxCorrections)
+      throw new BridleError(
+        'STRAY_CALLS',
+        'The model keeps writing tool calls as plain text, so nothing was run. Turn on tool calling in its server, or choose another model.',
+      )
 
     const content =
       `Your last message has a tool call written as plain text, starting at ${markup}. Nothing was run. ` +
