@@ -30,7 +30,8 @@ export function pathsWrittenBy(words: readonly string[]): string[] {
   if (WRITES_LAST_OPERAND.test(program)) {
     const folders = program === 'cp' ? valuesOf(/^-t$/) : []
     const target = folders[0] ?? operands.at(-1)
-    const sources = operands.filter((operand) => operand !== target)
+    const intoFolder = !/[^/.]\.\w+$/.test(target ?? '')
+    const sources = intoFolder ? operands.filter((operand) => operand !== target) : []
     return target ? [target, ...sources.map((source) => `${target}/${source.split('/').at(-1)}`)] : []
   }
   if (program === 'sed' || program === 'perl')

@@ -1,4 +1,6 @@
+import { visit } from 'yaml'
 import { z } from 'zod'
+import type { FileProblem } from '#sdk'
 import type { Checked, YamlFile } from '#sdk/node'
 
 export const RULE_KINDS = ['read', 'write', 'command', 'host', 'tool'] as const
@@ -42,6 +44,8 @@ const entry = z
 const policy = z.strictObject({ deny: z.array(entry).nullish() }).optional()
 
 export function rulesIn(file: YamlFile): Checked<Rule[]> {
+  const problems = unquotedStars(file)
+  if (problems.length > 0) return { ok: false, problems }
   const checked = file.check(policy)
   if (!checked.ok) return checked
   const rules = (checked.value?.deny ?? []).flatMap((each) =>
@@ -50,4 +54,22 @@ export function rulesIn(file: YamlFile): Checked<Rule[]> {
     ),
   )
   return { ok: true, value: rules }
+}
+
+/** YAML takes a leading `*` for an alias, and its own complaint about that has no line and no remedy. */
+function unquotedStars({ document, path, text }: YamlFile): FileProblem[] {
+  const problems: FileProblem[] = []
+  visit(document, {
+    Alias(_, alias) {
+      if (problems.length > 0 || !/[*./]/.test(alias.source)) return
+      const line = text.slice(0, alias.range?.[0]).split('\n').length
+      problems.push({
+        severity: 'error',
+        file: path,
+        line,
+        message: `A pattern that starts with * needs quotes: '*${alias.source}'`,
+      })
+    },
+  })
+  return problems
 }

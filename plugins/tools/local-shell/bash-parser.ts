@@ -2,6 +2,7 @@ import { createRequire } from 'node:module'
 import type * as TreeSitter from 'web-tree-sitter'
 import { isKnownWord, type ParsedCommand, programOf, UNKNOWN_TEXT } from '#sdk'
 import { type KnownVariables, wordOf } from './bash-words.ts'
+import { isNodeMisread, isSourceMisread } from './misreadings.ts'
 
 type Node = TreeSitter.Node
 
@@ -43,8 +44,7 @@ export async function loadBashParser(variables: KnownVariables): Promise<BashPar
 function takeApart(root: Node, source: string, variables: KnownVariables): ParsedCommand {
   const parsed: ParsedCommand = { commands: [], reads: [], writes: [], opaque: false }
   const word = (node: Node): string => wordOf(node, variables)
-  // Bash takes these as part of a word, or joins the words around them, where the grammar sees a gap.
-  let misread = root.hasError || /[\r\v\f]|\S\\\n\S/.test(source)
+  let misread = isSourceMisread(root, source)
 
   function addCommand(node: Node): void {
     const nodes = [
@@ -72,7 +72,7 @@ function takeApart(root: Node, source: string, variables: KnownVariables): Parse
   const waiting = [root]
   for (let node = waiting.pop(); node; node = waiting.pop()) {
     parsed.opaque ||= !PLAIN_SYNTAX.has(node.type) || isComputed(node)
-    misread ||= hidesCode(node)
+    misread ||= isNodeMisread(node, source)
     if (node.type === 'command') addCommand(node)
     if (node.type === 'file_redirect') addRedirection(node)
     // A path kept in a variable is there to be used.
@@ -94,24 +94,6 @@ function isIndirect(words: string[]): boolean {
 function isComputed({ type, text }: Node): boolean {
   if (type === 'expansion') return !/^\s*\$\{\w+\}$/.test(text)
   return type === 'compound_statement' && text.startsWith('((')
-}
-
-/** Places where bash finds a command and the grammar finds only text. */
-function hidesCode(node: Node): boolean {
-  switch (node.type) {
-    case 'word':
-      return /\n|`|\$[([]/.test(node.text.replaceAll(/\\[^\n]/g, ''))
-    case 'command_substitution':
-      return node.text.trimStart().startsWith('`') && node.text.includes('\\')
-    case 'heredoc_body': {
-      const delimiter = node.parent?.children.find(({ type }) => type === 'heredoc_start')?.text ?? ''
-      if (/['"\\]/.test(delimiter)) return false
-      const substitutions = node.text.replaceAll(/\\./gs, '').match(/`|\$[([]/g) ?? []
-      return substitutions.length > node.descendantsOfType('command_substitution').length
-    }
-    default:
-      return false
-  }
 }
 
 /** In `git >log push`, the grammar gives `push` to the redirection. */

@@ -18,6 +18,7 @@ export interface ProcessTree {
  */
 const LAUNCHER = `
 watch() {
+  exec >/dev/null 2>&1
   trap '' HUP INT TERM
   PATH=/usr/bin:/bin:$PATH
   read -r _ <&3
@@ -31,7 +32,7 @@ watch() {
   sleep 0.3
   kill -KILL $strays 0
 }
-(watch >/dev/null 2>&1 &)
+(watch &)
 exec "$@" 3<&-
 `
 

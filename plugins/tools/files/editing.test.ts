@@ -1,0 +1,132 @@
+import { chmodSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import iconv from 'iconv-lite'
+import { expect, test } from 'vitest'
+import { textOf } from '#sdk'
+import { startKernel } from '#test/kernel.ts'
+
+async function opened(content: string | Buffer) {
+  const k = await startKernel({ files: { 'a.txt': content } })
+  const agent = await k.agent({ mode: 'full' })
+  const call = (name: string, args: object) => k.call(agent, name, { file_path: 'a.txt', ...args })
+  const path = join(k.cwd, 'a.txt')
+  return {
+    k,
+    call,
+    path,
+    shown: textOf((await call('read', {})).content),
+    edit: (old_string: string, new_string: string, more = {}) => call('edit', { old_string, new_string, ...more }),
+    bytes: () => readFileSync(path),
+  }
+}
+
+const lines = (middle: string, ending = '\n') => ['// 计算总价', middle, 'end', ''].join(ending)
+
+test.each<[string, (middle: string) => Buffer]>([
+  ['CRLF', (middle) => Buffer.from(lines(middle, '\r\n'))],
+  ['mixed endings', (middle) => Buffer.from(`// 计算总价\r\n${middle}\nend\r\n`)],
+  ['a BOM', (middle) => Buffer.from(`\uFEFF${lines(middle)}`)],
+  ['GBK', (middle) => iconv.encode(lines(middle, '\r\n'), 'gbk')],
+  ['UTF-16LE', (middle) => iconv.encode(lines(middle, '\r\n'), 'utf16le', { addBOM: true })],
+  ['UTF-16BE', (middle) => iconv.encode(lines(middle), 'utf16be', { addBOM: true })],
+  ['no final newline', (middle) => Buffer.from(lines(middle).trimEnd())],
+])('a file with %s reads as plain lines, and an edit keeps every other byte', async (_, save) => {
+  const file = await opened(save('total = 1'))
+  expect(file.shown).toBe('1\t// 计算总价\n2\ttotal = 1\n3\tend')
+  expect((await file.edit('总价\ntotal = 1\nend', '总价\n合计 = $&\nend')).isError).toBe(false)
+  expect(file.bytes()).toEqual(save('合计 = $&'))
+})
+
+test.each([
+  ['gbk', `${'const answer = compute(left, right)\n'.repeat(200)}// 你好\n`],
+  ['big5', '這是一個用繁體中文寫的說明檔案，我們可以在這裡找到所有的資料。\n'],
+  ['shift_jis', 'これは日本語で書かれたファイルです。よろしくお願いします。\n'],
+  ['windows-1252', 'Le café de la gare est fermé, et la crème est déjà finie.\n'],
+])('%s is recognised', async (encoding, text) => {
+  expect((await opened(iconv.encode(text, encoding))).shown).toContain(text.trimEnd().split('\n').at(-1))
+})
+
+test('text that the encoding cannot hold is refused', async () => {
+  const original = iconv.encode(lines('x'), 'gbk')
+  const file = await opened(original)
+  expect((await file.edit('x', '🎉')).error?.message).toMatch(/GBK, which cannot hold "🎉"/)
+  expect(file.bytes()).toEqual(original)
+})
+
+test('a file with a damaged byte can be read, and is not rewritten', async () => {
+  const original = Buffer.concat([Buffer.from(`${'中文说明，请勿修改。\n'.repeat(5)}x`), Buffer.from([0xff])])
+  const file = await opened(original)
+  expect(file.shown).toContain('中文说明')
+  expect((await file.edit('x', 'y')).error?.message).toMatch(/not valid UTF-8/)
+  expect(file.bytes()).toEqual(original)
+})
+
+test('write keeps the encoding, the BOM and the line endings of the file that it replaces', async () => {
+  const file = await opened('\uFEFFa\r\nb\r\n')
+  await file.call('write', { content: 'x\ny\nz\n' })
+  expect(file.bytes().toString()).toBe('\uFEFFx\r\ny\r\nz\r\n')
+})
+
+test('text that differs in quotes and spaces is not replaced, and the nearest match is shown', async () => {
+  const original = "import x\n\nfunction greet() {\n\treturn 'hello'\n}\n"
+  const file = await opened(original)
+  const { error } = await file.edit('function greet(){\n  return “hello”', 'nothing')
+  expect(error?.message).toContain("3\tfunction greet() {\n4\t\treturn 'hello'")
+  expect(file.bytes().toString()).toBe(original)
+})
+
+test('text that occurs twice needs replace_all', async () => {
+  const file = await opened('a\nb\na\n')
+  expect((await file.edit('a', 'c')).error?.message).toMatch(/2 times in a.txt \(lines 1, 3\)/)
+  const { meta } = await file.edit('a', 'c', { replace_all: true })
+  expect(file.bytes().toString()).toBe('c\nb\nc\n')
+  expect(meta?.patch).toContain('-a\n+c\n b\n-a\n+c\n')
+})
+
+test('an edit keeps the mode and the hard links, and leaves no other file behind', async () => {
+  const file = await opened('one two')
+  chmodSync(file.path, 0o775)
+  await file.edit('one', '1')
+  expect(statSync(file.path).mode & 0o777).toBe(0o775)
+  linkSync(file.path, join(file.k.cwd, 'twin.txt'))
+  await file.edit('two', '2')
+  expect(readFileSync(join(file.k.cwd, 'twin.txt'), 'utf8')).toBe('1 2')
+  expect(readdirSync(file.k.cwd)).toEqual(['a.txt', 'twin.txt'])
+})
+
+test('a link is written through, even a dangling one', async () => {
+  const { k, call, bytes } = await opened('old')
+  symlinkSync('a.txt', join(k.cwd, 'link'))
+  symlinkSync('new/deep/b.txt', join(k.cwd, 'dangling'))
+  await call('write', { file_path: 'link', content: 'new' })
+  await call('write', { file_path: 'dangling', content: 'made' })
+  expect(bytes().toString()).toBe('new')
+  expect(readFileSync(join(k.cwd, 'new/deep/b.txt'), 'utf8')).toBe('made')
+  expect(['link', 'dangling'].map((name) => lstatSync(join(k.cwd, name)).isSymbolicLink())).toEqual([true, true])
+})
+
+test('the diff of a huge rewrite is bounded and says so', async () => {
+  const numbered = (word: string) => Array.from({ length: 30_000 }, (_, index) => `${word} ${index}\n`).join('')
+  const file = await opened(numbered('old'))
+  const { meta } = await file.call('write', { content: numbered('new') })
+  expect(String(meta?.patch).length).toBeLessThan(101_000)
+  expect(meta?.patch).toMatch(/@@ -1,30000 \+1,30000 @@\n-old 0\n.*not shown\n$/s)
+})
+
+test('the single editor tool views, creates, replaces and inserts', async () => {
+  const k = await startKernel({ files: { 'dos.txt': 'a\r\nb' } })
+  const agent = await k.agent({ mode: 'full', preset: 'minimal' })
+  const run = async (command: string, path: string, args = {}) =>
+    textOf((await k.call(agent, 'str_replace_editor', { command, path, ...args })).content)
+
+  await run('create', 'n.txt', { file_text: 'one\nthree\n' })
+  await run('insert', 'n.txt', { insert_line: 1, new_str: 'two' })
+  await run('str_replace', 'n.txt', { old_str: 'three', new_str: '3' })
+  expect(await run('view', 'n.txt', { view_range: [2, -1] })).toBe('2\ttwo\n3\t3')
+  expect(await run('view', '.')).toBe('dos.txt\nn.txt')
+  expect(await run('create', 'm.txt')).toBe('The create command needs file_text.')
+
+  await run('view', 'dos.txt')
+  await run('insert', 'dos.txt', { insert_line: 2, new_str: 'c\nd\n' })
+  expect(readFileSync(join(k.cwd, 'dos.txt'), 'utf8')).toBe('a\r\nb\r\nc\r\nd')
+})

@@ -1,0 +1,64 @@
+// The grammar was made for editors, and in a few corners it splits a line otherwise than bash does.
+import type { Node } from 'web-tree-sitter'
+
+const BLANK = /^(?:[ \t\n]|\\\n)*$/
+const BLANK_WITHIN_LINE = /^(?:[ \t]|\\\n)*$/
+const ONE_LINE = /^(command|redirected_statement|file_redirect|herestring_redirect|negated_command)$/
+const LITERAL_GAPS = /^(string|heredoc_body|heredoc_redirect|expansion)$/
+
+export function isSourceMisread(root: Node, source: string): boolean {
+  const margins = source.slice(0, root.firstChild?.startIndex) + source.slice(root.lastChild?.endIndex)
+  // A backslash at the end of a line joins the words around it.
+  return root.hasError || !BLANK.test(margins) || /[^ \t\n](?:\\\n)+[^ \t\n]/.test(source) || /[\r\v\f]/.test(source)
+}
+
+export function isNodeMisread(node: Node, source: string): boolean {
+  return skipsText(node, source) || swallowsSyntax(node)
+}
+
+/** Whether the grammar passed over something between a node's parts that is more than a blank to bash. */
+function skipsText({ type, children }: Node, source: string): boolean {
+  if (LITERAL_GAPS.test(type)) return false
+  const blank = ONE_LINE.test(type) ? BLANK_WITHIN_LINE : BLANK
+  return children
+    .slice(1)
+    .some((child, index) => !blank.test(source.slice(children[index]?.endIndex, child.startIndex)))
+}
+
+/** Whether the grammar took as plain text what bash takes as syntax, or the other way round. */
+function swallowsSyntax(node: Node): boolean {
+  switch (node.type) {
+    case 'word':
+      return /[ \t\n`]|\$[([]/.test(node.text.replaceAll(/\\[^\n]/g, ''))
+    case 'file_descriptor':
+      return !/^\d+$/.test(node.text)
+    case 'simple_expansion':
+      return /\s/.test(node.text.trim())
+    case 'negated_command':
+      return !/^![ \t]/.test(node.text)
+    case 'command_substitution':
+      return node.text.trimStart().startsWith('`') && node.text.includes('\\')
+    case 'heredoc_redirect':
+      return !endsAsInBash(node)
+    case 'heredoc_body': {
+      if (/['"\\]/.test(delimiterOf(node.parent))) return false
+      const substitutions = node.text.replaceAll(/\\./gs, '').match(/`|\$[([]/g) ?? []
+      return substitutions.length > node.descendantsOfType('command_substitution').length
+    }
+    default:
+      return false
+  }
+}
+
+function delimiterOf(heredoc: Node | null): string {
+  return heredoc?.children.find(({ type }) => type === 'heredoc_start')?.text ?? ''
+}
+
+/** A here-document ends at the first line that is its delimiter and nothing else. */
+function endsAsInBash(heredoc: Node): boolean {
+  const delimiter = delimiterOf(heredoc).replaceAll(/['"\\]/g, '')
+  const lines = heredoc.text
+    .split('\n')
+    .map((line) => (heredoc.text.startsWith('<<-') ? line.replace(/^\t+/, '') : line))
+  return lines.indexOf(delimiter) === lines.length - 1
+}
