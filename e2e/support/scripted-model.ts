@@ -10,7 +10,7 @@ import { openAiChat } from './scripted-model/openai-chat.ts'
 import { openAiResponses } from './scripted-model/openai-responses.ts'
 import type { Answer, Frames, ScriptedCall, ScriptedUsage } from './scripted-model/wire.ts'
 
-export interface ScriptedRequest {
+interface ScriptedRequest {
   /** With its query. */
   path: string
   headers: IncomingHttpHeaders
@@ -22,7 +22,7 @@ export interface ScriptedRequest {
   time: number
 }
 
-export interface StreamedReply {
+interface StreamedReply {
   text?: string
   reasoning?: string
   calls?: ScriptedCall[]
@@ -44,9 +44,9 @@ export interface RawReply {
 }
 
 type FixedReply = string | StreamedReply | RawReply
-export type Reply = FixedReply | ((request: ScriptedRequest) => FixedReply | Promise<FixedReply>)
+type Reply = FixedReply | ((request: ScriptedRequest) => FixedReply | Promise<FixedReply>)
 
-export type Protocol = 'openai-completions' | 'openai-responses' | 'anthropic-messages' | 'google-generative-ai'
+type Protocol = 'openai-completions' | 'openai-responses' | 'anthropic-messages' | 'google-generative-ai'
 
 export interface ScriptedModel {
   /** The base URL for `openai-completions`. */

@@ -22,7 +22,7 @@ const en = {
   outro:
     'That is the tour. Open any tool row above to see what it did. To give Bridle a task of your own, set up a model in **Settings → Models**, then open your folder.',
   afterwards:
-    'I’m only a script, so I can’t answer that. Set up a model in **Settings → Models** and pick it below: it can take over this conversation.',
+    'I’m only a script, so I can’t answer that. Set up a model in **Settings → Models** and pick it below: it can take over this session.',
 }
 
 const zh: Lines = {
@@ -47,7 +47,7 @@ const zh: Lines = {
   outro:
     '导览结束。点开上面任意一条工具记录，可以看到它做了什么。想让 Bridle 处理你自己的任务，请在 **设置 → 模型** 中添加模型，再打开你的文件夹。',
   afterwards:
-    '我只是一段脚本，无法回答这个问题。请在 **设置 → 模型** 中添加模型，并在下方选用，它可以接着这个对话继续。',
+    '我只是一段脚本，无法回答这个问题。请在 **设置 → 模型** 中添加模型，并在下方选用，它可以接着这个会话继续。',
 }
 
 export type Lines = typeof en

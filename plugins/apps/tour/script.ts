@@ -2,7 +2,7 @@ import { type JsonObject, type Message, textOf, type Todo, toolCallsOf } from '#
 import type { Lines } from './lines.ts'
 import type { Sample } from './sample.ts'
 
-export interface Call {
+interface Call {
   name: string
   args: JsonObject
 }

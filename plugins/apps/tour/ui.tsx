@@ -10,6 +10,7 @@ import {
   Stack,
   useAsyncAction,
   useFeed,
+  useProjection,
   useWindow,
   type WindowServices,
 } from '#sdk/ui'
@@ -66,7 +67,10 @@ function TakeTheTour(): ReactNode {
 
 function ScriptNotice({ sessionId }: { sessionId: string }): ReactNode {
   const { actions } = useWindow()
-  if (!useFeed('sessions.options', { sessionId }).value?.model?.startsWith('tour/')) return null
+  const isTour = useFeed('sessions.options', { sessionId }).value?.model?.startsWith('tour/')
+  const progress = useProjection(isTour ? sessionId : undefined, 'progress')
+  // While it plays, the plan and the approvals need the room, and the model picker still says what it is.
+  if (!progress || progress.open) return null
   const setUp = (
     <Button size="sm" onClick={() => actions.run('settings.open', { page: 'models' })}>
       {t('setUp')}

@@ -1,6 +1,6 @@
 // What must be known of pi-ai's providers without loading them. A test holds this table to the library.
 
-export type OptionName =
+type OptionName =
   | `AWS_${'REGION' | 'PROFILE'}`
   | `GOOGLE_${'CLOUD_PROJECT' | 'CLOUD_LOCATION' | 'APPLICATION_CREDENTIALS'}`
   | `AZURE_OPENAI_${'API_VERSION' | 'DEPLOYMENT_NAME_MAP'}`

@@ -19,6 +19,8 @@ export interface CatalogItem {
   baseURL?: string
   /** Whether one can sign in with an account, in a browser. */
   hasSignIn: boolean
+  /** Whether its endpoint can be asked for its models. */
+  hasList: boolean
   models: { id: string; name: string }[]
 }
 

@@ -5,7 +5,7 @@ import type { Draft } from './contract.ts'
 import type { ModelEntry } from './entry.ts'
 import { Exchange } from './exchange.ts'
 import { explainFailure } from './failure.ts'
-import { loadProvider } from './provider.ts'
+import { loadProvider, type Provider } from './provider.ts'
 
 const TIMEOUT_MS = 20_000
 
@@ -59,6 +59,10 @@ function toEntries(model: z.infer<typeof listed>): ModelEntry[] {
     model.inputTokenLimit
   const input = model.architecture?.input_modalities?.includes('image') ? (['text', 'image'] as const) : undefined
   return [{ id, contextWindow, input: input && [...input] }]
+}
+
+export function hasModelList(provider: Provider): boolean {
+  return provider.unlisted('').api in ROUTES
 }
 
 /** Asks the endpoint for its own list of models. */

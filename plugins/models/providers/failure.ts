@@ -97,9 +97,9 @@ function wording(code: FailureCode, { provider, exchange }: Evidence): [what: st
     case 'RATE_LIMIT':
       return [`${name} is limiting requests`, 'Wait a little, then try again.']
     case 'CONTEXT_WINDOW_EXCEEDED':
-      return ['The conversation is too long for this model', 'Start a new one, or choose a model with a larger window.']
+      return ['The session is too long for this model', 'Start a new one, or choose a model with a larger window.']
     case 'REFUSED':
-      return [`${name} refused the content`, 'Reword the request, or start a new conversation without it.']
+      return [`${name} refused the content`, 'Reword the request, or start a new session without it.']
     case 'TIMEOUT':
       return [`${name} took too long`, 'Try again.']
     case 'SERVER':

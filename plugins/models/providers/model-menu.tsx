@@ -21,44 +21,40 @@ export interface ModelMenuProps {
 }
 
 export function ModelMenu({ providers, value, onChoose, onManage, ...menu }: ModelMenuProps): ReactNode {
-  const [isSearching, setSearching] = useState(false)
+  const [searched, setSearched] = useState<ProviderView>()
 
-  function itemsOf({ id: provider, entry, models }: ProviderView): MenuItem[] {
-    const isNear = (id: string): boolean =>
-      `${provider}/${id}` === value || Boolean(entry.models?.some((own) => own.id === id))
-    return models
-      .filter(({ id }) => models.length <= MENU_MODELS || isNear(id))
-      .map(({ id, name = id }) => ({
-        label: name,
-        checked: `${provider}/${id}` === value,
-        onSelect: () => onChoose(`${provider}/${id}`),
-      }))
+  function itemsOf(provider: ProviderView): MenuItem[] {
+    const { entry, models } = provider
+    const isShort = models.length <= MENU_MODELS
+    const items = routesOf(provider)
+      .filter(({ id, route }) => isShort || route === value || entry.models?.some((own) => own.id === id))
+      .map(({ name, route }) => ({ label: name, checked: route === value, onSelect: () => onChoose(route) }))
+    const all = { icon: Search, label: t('allModels', { total: models.length }), onSelect: () => setSearched(provider) }
+    return items.length === models.length ? items : [...items, all]
   }
 
-  const more: MenuItem[] = []
-  if (providers.some(({ models }) => models.length > MENU_MODELS))
-    more.push({ icon: Search, label: t('allModels'), onSelect: () => setSearching(true) })
-  if (onManage) more.push({ icon: Settings2, label: t('manage'), onSelect: onManage })
-
+  const groups = providers.map((provider) => ({ label: provider.name, items: itemsOf(provider) }))
+  const manage = onManage ? [{ icon: Settings2, label: t('manage'), onSelect: onManage }] : []
   return (
     <>
-      <Menu
-        {...menu}
-        groups={[...providers.map((each) => ({ label: each.name, items: itemsOf(each) })), { items: more }]}
-      />
-      {isSearching && <ModelSearch providers={providers} onChoose={onChoose} onClose={() => setSearching(false)} />}
+      <Menu {...menu} groups={[...groups, { items: manage }]} />
+      {searched && <ModelSearch provider={searched} onChoose={onChoose} onClose={() => setSearched(undefined)} />}
     </>
   )
 }
 
-type ModelSearchProps = Pick<ModelMenuProps, 'providers' | 'onChoose'> & { onClose(this: void): void }
+function routesOf(provider: ProviderView): { id: string; name: string; route: string }[] {
+  return provider.models.map(({ id, name = id }) => ({ id, name, route: `${provider.id}/${id}` }))
+}
 
-function ModelSearch({ providers, onChoose, onClose }: ModelSearchProps): ReactNode {
+type ModelSearchProps = Pick<ModelMenuProps, 'onChoose'> & { provider: ProviderView; onClose(this: void): void }
+
+function ModelSearch({ provider, onChoose, onClose }: ModelSearchProps): ReactNode {
   const [query, setQuery] = useState('')
   const words = query.toLowerCase().split(/\s+/)
-  const matches = providers
-    .flatMap((provider) => provider.models.map(({ id, name = id }) => ({ name, route: `${provider.id}/${id}` })))
-    .filter(({ name, route }) => words.every((word) => `${name} ${route}`.toLowerCase().includes(word)))
+  const matches = routesOf(provider).filter(({ name, route }) =>
+    words.every((word) => `${name} ${route}`.toLowerCase().includes(word)),
+  )
 
   function choose(route: string | undefined): void {
     if (!route) return
@@ -67,7 +63,7 @@ function ModelSearch({ providers, onChoose, onClose }: ModelSearchProps): ReactN
   }
 
   return (
-    <Dialog title={t('chooseModel')} onClose={onClose}>
+    <Dialog title={t('chooseModel')} description={provider.name} onClose={onClose}>
       <Form onSubmit={() => choose(matches[0]?.route)}>
         <TextInput
           aria-label={t('search')}

@@ -2,6 +2,7 @@ import { type Finding, messageOf, parseModelName } from '#sdk'
 import { openAccess, type Services } from './access.ts'
 import { CATALOG } from './catalog.ts'
 import type { AuthState, CatalogItem, ProviderView } from './contract.ts'
+import { hasModelList } from './discovery.ts'
 import { catalogFactsOf, credentialOf, secretName } from './entry.ts'
 import { describeModel, loadProvider, type Provider } from './provider.ts'
 import type { Providers } from './schema.ts'
@@ -11,12 +12,13 @@ type Ready = Exclude<AuthState, 'missing'>
 export async function listCatalog(): Promise<CatalogItem[]> {
   const providers = await Promise.all([...CATALOG.keys()].map((id) => loadProvider({ id, entry: {} })))
   return providers
-    .map(({ id, name, pi }) => ({
-      id,
-      name,
-      baseURL: pi.baseUrl,
-      hasSignIn: Boolean(pi.auth.oauth),
-      models: pi.getModels().map((model) => ({ id: model.id, name: model.name })),
+    .map((provider) => ({
+      id: provider.id,
+      name: provider.name,
+      baseURL: provider.pi.baseUrl,
+      hasSignIn: Boolean(provider.pi.auth.oauth),
+      hasList: hasModelList(provider),
+      models: provider.pi.getModels().map(({ id, name }) => ({ id, name })),
     }))
     .toSorted((a, b) => a.name.localeCompare(b.name, 'en'))
 }

@@ -54,7 +54,7 @@ export function ProviderForm({ submitLabel, isPreset, onCancel, ...options }: Pr
 }
 
 function CatalogFields({ form, item }: Part & { item: CatalogItem }): ReactNode {
-  const { values, change, choices, chosen } = form
+  const { values, change } = form
   const { options = [], chain, ownEndpoint, credential } = catalogFactsOf(values) ?? {}
   const given = values.entry.options ?? {}
   return (
@@ -77,12 +77,8 @@ function CatalogFields({ form, item }: Part & { item: CatalogItem }): ReactNode 
       )}
       <Field label={t('model')}>
         <div className={css.withButton}>
-          <Select
-            value={chosen}
-            options={choices.map(({ id, name }) => ({ value: id, label: name ?? id }))}
-            onChange={(id) => change({ chosen: id })}
-          />
-          <Discover form={form} size="md" />
+          <ModelChoice form={form} />
+          {item.hasList && <Discover form={form} size="md" />}
         </div>
       </Field>
       <Advanced>
@@ -102,7 +98,7 @@ function CustomFields({ form, isNew, isPreset }: Part & { isNew: boolean; isPres
       <Field label={t('providerId')} hint={t('providerIdHint')}>
         <TextInput
           mono
-          readOnly={!isNew}
+          disabled={!isNew}
           placeholder="my-gateway"
           value={values.id}
           onChange={(event) => change({ id: event.target.value })}
@@ -141,6 +137,11 @@ function CustomFields({ form, isNew, isPreset }: Part & { isNew: boolean; isPres
             )
           }
         />
+      )}
+      {form.choices.length > 1 && (
+        <Field label={t(isNew ? 'modelToUse' : 'modelToTest')}>
+          <ModelChoice form={form} />
+        </Field>
       )}
       <Advanced>
         {isPreset && identity}
@@ -207,6 +208,11 @@ function KeyName({ form, label, hint }: Part & { label: string; hint: string }):
       />
     </Field>
   )
+}
+
+function ModelChoice({ form: { change, choices, chosen } }: Part): ReactNode {
+  const options = choices.map(({ id, name }) => ({ value: id, label: name ?? id }))
+  return <Select value={chosen} options={options} onChange={(id) => change({ chosen: id })} />
 }
 
 function Discover({ form: { discover }, size }: Part & { size: 'sm' | 'md' }): ReactNode {

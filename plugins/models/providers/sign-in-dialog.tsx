@@ -20,6 +20,12 @@ import type { CatalogItem, SignInQuestion } from './contract.ts'
 import { t } from './messages.ts'
 import css from './ui.module.css'
 
+/** The flows word their own questions, in English. These two choices are common to them. */
+const CHOICES: Record<string, (() => string) | undefined> = {
+  browser: () => t('signInBrowser'),
+  device_code: () => t('signInDevice'),
+}
+
 export interface SignInDialogProps {
   item: CatalogItem
   store: CredentialStore
@@ -76,10 +82,10 @@ function Question({ question: { id, message, isSecret, choices } }: { question: 
   if (choices)
     return (
       <Stack gap={2}>
-        {message}
+        {choices.every((choice) => CHOICES[choice.id]) ? undefined : message}
         {choices.map((choice) => (
           <Button key={choice.id} onClick={() => void answer.run(choice.id)}>
-            {choice.label}
+            {CHOICES[choice.id]?.() ?? choice.label}
           </Button>
         ))}
         {answer.error && <Notice tone="error">{answer.error}</Notice>}

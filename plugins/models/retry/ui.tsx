@@ -1,7 +1,6 @@
-import { RotateCw } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { type Context, PASSING_FAILURES, type SessionEvent } from '#sdk'
-import { defineMessages, Disclosure, Muted, Stack } from '#sdk/ui'
+import { defineMessages, Disclosure, Muted } from '#sdk/ui'
 
 export const name = 'retry'
 export const inject = ['slots']
@@ -38,14 +37,8 @@ function RetryRow({ event, latest }: { event: SessionEvent; latest: boolean }): 
   const { attempt, maxAttempts: total, delayMs, failure } = data
   const seconds = useSecondsUntil(latest ? time + delayMs : 0)
   const cause = t(PASSING_FAILURES.find((code) => code === failure.code) ?? 'other')
-  const summary = (
-    <Stack direction="row" gap={2}>
-      <RotateCw size={14} />
-      {seconds > 0
-        ? t('waiting', { cause, seconds, next: attempt + 1, total })
-        : t('failed', { cause, attempt, total })}
-    </Stack>
-  )
+  const summary =
+    seconds > 0 ? t('waiting', { cause, seconds, next: attempt + 1, total }) : t('failed', { cause, attempt, total })
   return (
     <Disclosure summary={summary}>
       <Muted>{failure.message}</Muted>
