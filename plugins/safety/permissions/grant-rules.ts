@@ -1,5 +1,5 @@
 import { sep } from 'node:path'
-import { type GrantRule, isKnownWord, isOptionWord } from '#sdk'
+import { type GrantRule, isKnownWord, isOptionWord, programOf } from '#sdk'
 import type { Need } from './needs.ts'
 
 /** Everyday commands that do the same kind of thing whatever follows. Any other is saved word for word. */
@@ -11,6 +11,9 @@ const PREFIXES = [
   /^(python3? -m (pytest|unittest)|node --test|npx (tsc|vitest|jest|eslint))$/,
   /^(ls|pwd|echo|which|pytest|tsc|vitest|jest|eslint|mypy)$/,
 ]
+
+const INTERPRETER = /^((ba|da|z|k|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|lua|pwsh|osascript)$/
+const OBEYS_ITS_INPUT = /^(xargs|ssh|sqlite3|psql|mysql|patch)$/
 
 /** The narrowest rule that is worth saving for a need, if any rule can cover it. */
 export function suggestRule(need: Need, root: string): GrantRule | undefined {
@@ -34,7 +37,19 @@ function suggestCommandRule(words: string[]): GrantRule | undefined {
     .filter((start) => start.every((word) => isKnownWord(word) && !/\s/.test(word)) && !isOptionWord(start[2] ?? ''))
     .find((start) => PREFIXES.some((pattern) => pattern.test(start.join(' '))))
   if (prefix) return { kind: 'run', words: prefix, exact: false }
-  return words.every(isKnownWord) ? { kind: 'run', words, exact: true } : undefined
+  return words.every(isKnownWord) && !obeysItsInput(words) ? { kind: 'run', words, exact: true } : undefined
+}
+
+/** The same words would do something else each time, given another pipe or here-document. */
+function obeysItsInput(words: string[]): boolean {
+  return words.some((word, index) => {
+    const program = programOf([word])
+    if (!INTERPRETER.test(program)) return OBEYS_ITS_INPUT.test(program)
+    const args = words.slice(index + 1)
+    return args.every(isOptionWord)
+      ? !args.includes('--version')
+      : args.some((arg) => /^(-|-s|\/dev\/stdin)$/.test(arg))
+  })
 }
 
 export function covers(rule: GrantRule, need: Need): boolean {

@@ -73,6 +73,9 @@ test('suggested rules are narrow', async () => {
     'rm -rf build': ['rm -rf build'],
     'rm $(cat list)': [],
     'A=1 npm test': [],
+    'python3 - <<EOF\nprint(1)\nEOF': [],
+    'echo true | sh': [],
+    'ls | xargs wc': [],
   }
   for (const command of Object.keys(suggestions)) await run(command)
   const worded = asked.map(({ rules }) => rules.map(({ words, exact }) => words.join(' ') + (exact ? '' : ' …')))

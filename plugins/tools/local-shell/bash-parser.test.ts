@@ -14,6 +14,13 @@ test.each([
   ['a && b 1 | c; (d) || ! e # f', [['a'], ['b', '1'], ['c'], ['d'], ['e']]],
   ['a "x $(b 1)" `c`', [['a', `x ${UNKNOWN}`, UNKNOWN], ['b', '1'], ['c']]],
   ['a $X "${HOME}/b" {c,d} \\\n  *.ts', [['a', UNKNOWN, '/home/me/b', UNKNOWN, '*.ts']]],
+  [
+    'cd a && python3 - <<E\nx\nE',
+    [
+      ['cd', 'a'],
+      ['python3', '-'],
+    ],
+  ],
   ['x && git >log push', [['x'], ['git', 'push']]],
   [`git commit -m "$(cat <<'EOF'\nUse \`x\`\nEOF\n)"`, [['git', 'commit', '-m', UNKNOWN], ['cat']]],
 ])('%j is taken apart', (line, commands) => {
@@ -104,6 +111,7 @@ test('whatever bash runs for a line that is not opaque is among the parsed comma
     '<<E\n',
     '\nE\n',
     '\t',
+    ' - ',
     '\u3000',
     '!',
   ]

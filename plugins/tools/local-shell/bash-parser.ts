@@ -2,7 +2,7 @@ import { createRequire } from 'node:module'
 import type * as TreeSitter from 'web-tree-sitter'
 import { isKnownWord, type ParsedCommand, programOf, UNKNOWN_TEXT } from '#sdk'
 import { type KnownVariables, wordOf } from './bash-words.ts'
-import { isNodeMisread, isSourceMisread } from './misreadings.ts'
+import { isNodeMisread, isSourceMisread, lastCommandOf, lostDashAfter } from './misreadings.ts'
 
 type Node = TreeSitter.Node
 
@@ -53,6 +53,8 @@ function takeApart(root: Node, source: string, variables: KnownVariables): Parse
       ...lateArguments(node),
     ]
     const words = nodes.map(word)
+    if (lostDashAfter(node, source))
+      words.splice(nodes.filter((each) => each.startIndex < node.endIndex).length, 0, '-')
     misread ||= nodes.some((each, index) => each.startIndex === nodes[index - 1]?.endIndex)
     parsed.opaque ||= isIndirect(words)
     parsed.commands.push(words)
@@ -112,7 +114,7 @@ function lateArguments(command: Node): Node[] {
 
 function commandRedirectedBy(redirect: Node): Node | undefined {
   const statement = redirect.parent?.type === 'heredoc_redirect' ? redirect.parent.parent : redirect.parent
-  let body = statement?.childForFieldName('body')
-  while (body && /^(list|pipeline|negated_command)$/.test(body.type)) body = body.lastNamedChild
-  return body?.type === 'command' ? body : undefined
+  const body = statement?.childForFieldName('body')
+  const command = body && lastCommandOf(body)
+  return command?.type === 'command' ? command : undefined
 }

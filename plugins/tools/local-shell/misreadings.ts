@@ -16,20 +16,36 @@ export function isNodeMisread(node: Node, source: string): boolean {
   return skipsText(node, source) || swallowsSyntax(node)
 }
 
+/** The grammar loses the `-` of `python3 - <<EOF`, which is too common to give up on. */
+export function lostDashAfter({ type, endIndex }: Node, source: string): string {
+  return (type === 'command' && /^ -(?= +\d*[<>])/.exec(source.slice(endIndex, endIndex + 16))?.[0]) || ''
+}
+
 /** Whether the grammar passed over something between a node's parts that is more than a blank to bash. */
 function skipsText({ type, children }: Node, source: string): boolean {
   if (LITERAL_GAPS.test(type)) return false
   const blank = ONE_LINE.test(type) ? BLANK_WITHIN_LINE : BLANK
-  return children
-    .slice(1)
-    .some((child, index) => !blank.test(source.slice(children[index]?.endIndex, child.startIndex)))
+  return children.slice(0, -1).some((child, index) => {
+    const from = child.endIndex + lostDashAfter(lastCommandOf(child), source).length
+    return !blank.test(source.slice(from, children[index + 1]?.startIndex))
+  })
+}
+
+/** The part of a list or pipeline that a redirection after it belongs to. */
+export function lastCommandOf(node: Node): Node {
+  return /^(list|pipeline|negated_command)$/.test(node.type) && node.lastNamedChild
+    ? lastCommandOf(node.lastNamedChild)
+    : node
 }
 
 /** Whether the grammar took as plain text what bash takes as syntax, or the other way round. */
 function swallowsSyntax(node: Node): boolean {
   switch (node.type) {
-    case 'word':
-      return /[ \t\n`]|\$[([]/.test(node.text.replaceAll(/\\[^\n]/g, ''))
+    case 'word': {
+      const unescaped = node.text.replaceAll(/\\[^\n]/g, '')
+      const inBraces = [node.parent, node.parent?.parent].some((outer) => outer?.type === 'expansion')
+      return /`|\$[([]/.test(unescaped) || (!inBraces && /[ \t\n]/.test(unescaped))
+    }
     case 'file_descriptor':
       return !/^\d+$/.test(node.text)
     case 'simple_expansion':
