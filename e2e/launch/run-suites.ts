@@ -13,7 +13,8 @@ const has = {
   electron: hasElectron(),
   display: !linux || virtualDisplay || Boolean(process.env.DISPLAY),
   browser: Boolean(findBrowser()),
-  keychain: linux && Boolean(onPath('dbus-run-session') && onPath('gnome-keyring-daemon')),
+  xdotool: linux && Boolean(onPath('xdotool')),
+  keychain: linux && Boolean(onPath('dbus-run-session') && onPath('gnome-keyring-daemon') && onPath('secret-tool')),
 }
 
 const REMEDIES: Record<keyof typeof has, string> = {
@@ -22,8 +23,9 @@ const REMEDIES: Record<keyof typeof has, string> = {
     'ELECTRON_OVERRIDE_DIST_PATH; on Debian it also needs: apt install libgtk-3-0 libnss3 libasound2',
   display: 'the specs in Electron: there is no display. On Debian: apt install xvfb xauth',
   browser: 'the specs in a browser: install Chromium (apt install chromium), or set BRIDLE_TEST_BROWSER to its path',
+  xdotool: 'the first run in Electron, which types into the native folder dialog on Linux: apt install xdotool',
   keychain:
-    'the tests of the keychain, which need a throwaway one on Linux: apt install dbus-x11 gnome-keyring libsecret-1-0',
+    'the tests of the keychain, which need a throwaway one on Linux: apt install dbus-x11 gnome-keyring libsecret-tools',
 }
 
 /** Runs a tool of node_modules with a keychain and a display of its own, so that the developer's are never touched. */

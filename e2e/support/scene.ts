@@ -56,7 +56,9 @@ export async function createScene({
   if (patch) writeFiles(home, { 'patch.yaml': stringify(patch) })
 
   // The developer's own keys and proxy must not reach a test.
-  const inherited = Object.entries(process.env).filter(([name]) => !/_(API_KEY|TOKEN)$|_PROXY$|^AWS_/i.test(name))
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/_(API_KEY|TOKEN)$|_PROXY$|^AWS_|^FORCE_COLOR$/i.test(name),
+  )
   return {
     home,
     cwd,

@@ -1,4 +1,4 @@
-import { BrowserWindow, dialog, session } from 'electron'
+import { app, BrowserWindow, dialog, session } from 'electron'
 import type { MainFunctions } from '../kernel/supervision.ts'
 
 const PROXY_SCHEMES: Record<string, string> = { PROXY: 'http', HTTPS: 'https', SOCKS: 'socks5', SOCKS5: 'socks5' }
@@ -8,7 +8,11 @@ export const desktop: Omit<MainFunctions, 'failed'> = {
   async pickFolder() {
     const [window] = BrowserWindow.getAllWindows()
     if (!window) return undefined
-    const { filePaths } = await dialog.showOpenDialog(window, { properties: ['openDirectory', 'createDirectory'] })
+    const { filePaths } = await dialog.showOpenDialog(window, {
+      title: app.getLocale().startsWith('zh') ? '打开文件夹' : 'Open a folder',
+      defaultPath: app.getPath('home'),
+      properties: ['openDirectory', 'createDirectory'],
+    })
     return filePaths[0]
   },
 

@@ -33,11 +33,20 @@ export function apply(ctx: Context): void {
 
   function resolve(chosen: SessionChoices, cwd?: string): SessionOptions {
     const pick = <Value>(setting: Setting<Value>, choice?: Value): Value => setting.flag() ?? choice ?? setting.get(cwd)
+    // Each setting is checked against its file on every read, so only those that are wanted are read.
     return {
-      model: pick(model, chosen.model),
-      reasoningEffort: pick(effort, chosen.reasoningEffort),
-      preset: pick(preset, chosen.preset),
-      mode: pick(mode, chosen.mode),
+      get model() {
+        return pick(model, chosen.model)
+      },
+      get reasoningEffort() {
+        return pick(effort, chosen.reasoningEffort)
+      },
+      get preset() {
+        return pick(preset, chosen.preset)
+      },
+      get mode() {
+        return pick(mode, chosen.mode)
+      },
     }
   }
 

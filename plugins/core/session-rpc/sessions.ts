@@ -78,8 +78,9 @@ export function serveSessions(ctx: Context): void {
   rpc.state(
     'sessions.options',
     z.object({ sessionId: sessionId.optional(), cwd: z.string().optional() }),
-    (input) =>
-      input.sessionId ? sessionOptions.of(sessions.open(input.sessionId)) : sessionOptions.defaults(input.cwd),
+    (input) => ({
+      ...(input.sessionId ? sessionOptions.of(sessions.open(input.sessionId)) : sessionOptions.defaults(input.cwd)),
+    }),
     (refresh, input) => [ctx.on('settings/changed', refresh), onChange(input.sessionId, refresh)],
   )
 }

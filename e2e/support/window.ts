@@ -1,0 +1,58 @@
+// What a person does in the window, for the specs.
+import { execFileSync } from 'node:child_process'
+import type { Locator, Page } from '@playwright/test'
+import { type App, expect } from './app.ts'
+
+export function composer(page: Page): Locator {
+  return page.getByRole('textbox', { name: /^(Message|消息)$/ })
+}
+
+export async function send(page: Page, text: string): Promise<void> {
+  await composer(page).fill(text)
+  await expect(page.getByRole('button', { name: /^(Send|发送)$/ })).toBeEnabled()
+  await composer(page).press('Enter')
+}
+
+export function approval(page: Page): Locator {
+  return page.getByRole('alertdialog')
+}
+
+/** Keeps a picture for a person to look at, when BRIDLE_SHOTS names a folder for them. */
+export async function shoot({ page, electron }: App, name: string): Promise<void> {
+  const folder = process.env.BRIDLE_SHOTS
+  if (folder && electron) await page.screenshot({ path: `${folder}/${name}.png`, animations: 'disabled' })
+}
+
+/** Picks the scene's folder: in the system's own dialog on the desktop, and in the workbench's in a browser. */
+export async function pickFolder({ page, electron, cwd }: App): Promise<void> {
+  await page.getByRole('button', { name: 'Open a folder' }).first().click()
+  if (!electron) {
+    const path = page.getByRole('dialog').getByRole('textbox')
+    await expect(path).not.toHaveValue('')
+    await path.fill(cwd)
+    return page.getByRole('dialog').getByRole('button', { name: /^Open/ }).click()
+  }
+  const xdotool = (...args: string[]): string =>
+    execFileSync('xdotool', args, { encoding: 'utf8', timeout: 20_000 }).trim()
+  const dialog = xdotool('search', '--sync', '--onlyvisible', '--name', '^Open')
+  // The dialog drops keys while it is still filling its list, so the whole entry is repeated until it closes.
+  await expect(async () => {
+    xdotool(
+      'windowfocus',
+      '--sync',
+      dialog,
+      'key',
+      'ctrl+l',
+      'sleep',
+      '0.3',
+      'key',
+      'ctrl+a',
+      'type',
+      '--delay',
+      '25',
+      cwd,
+    )
+    xdotool('sleep', '0.3', 'key', 'Return')
+    await expect(page.getByRole('button', { name: 'Open a folder' })).toBeHidden({ timeout: 5000 })
+  }).toPass()
+}
