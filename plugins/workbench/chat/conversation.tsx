@@ -112,7 +112,6 @@ function RowList({ sessionId, running, rows, firstIndex, onStartReached, ref }: 
         components={EDGES}
         computeItemKey={(_, row) => row.key}
         firstItemIndex={firstIndex}
-        initialTopMostItemIndex={{ index: 'LAST', align: 'end' }}
         defaultItemHeight={40}
         increaseViewportBy={OVERSCAN_PX}
         startReached={onStartReached}

@@ -1,6 +1,6 @@
-import { CircleStop, FileText } from 'lucide-react'
+import { FileText } from 'lucide-react'
 import { memo, type ReactNode, useState } from 'react'
-import type { Message, TurnEndReason } from '#sdk'
+import type { Message } from '#sdk'
 import {
   AttachmentImage,
   Button,
@@ -10,13 +10,10 @@ import {
   Disclosure,
   ErrorBoundary,
   Markdown,
-  Notice,
   SlotViews,
-  useAsyncAction,
-  useReport,
-  useWindow,
 } from '#sdk/ui'
 import { CallLine } from './call-line.tsx'
+import { Ending } from './ending.tsx'
 import { t } from './messages.ts'
 import css from './rows.module.css'
 import type { AnswerRow, Row } from './rows.ts'
@@ -138,63 +135,4 @@ function Answer({
       )}
     </>
   )
-}
-
-function Ending({
-  sessionId,
-  reason,
-  resumable,
-}: {
-  sessionId: string
-  reason: TurnEndReason
-  resumable: boolean
-}): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
-  const resume = useAsyncAction(() => kernel.call('agent.resume', { sessionId }).catch(report))
-
-  function resumeButton(label: 'retry' | 'continue'): ReactNode {
-    if (!resumable) return undefined
-    return (
-      <Button size="sm" pending={resume.pending} onClick={() => void resume.run()}>
-        {t(label)}
-      </Button>
-    )
-  }
-
-  switch (reason.kind) {
-    case 'completed':
-      return null
-    case 'aborted':
-      return (
-        <div className={css.stopped}>
-          <CircleStop />
-          {t('endAborted')}
-        </div>
-      )
-    case 'error':
-      return (
-        <Notice tone="error" title={t('endError')} action={resumeButton('retry')}>
-          {reason.error.message}
-        </Notice>
-      )
-    case 'blocked':
-      return (
-        <Notice tone="warning" title={t('endBlocked')} action={resumeButton('retry')}>
-          {reason.reason}
-        </Notice>
-      )
-    case 'max-tokens':
-      return (
-        <Notice tone="warning" action={resumeButton('continue')}>
-          {t('endMaxTokens')}
-        </Notice>
-      )
-    case 'interrupted':
-      return (
-        <Notice tone="warning" action={resumeButton('continue')}>
-          {t('endInterrupted')}
-        </Notice>
-      )
-  }
 }

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'react'
 
 const END_SLACK_PX = 4
+const UPWARD_KEYS = new Set(['ArrowUp', 'PageUp', 'Home'])
 
 export interface EndKeeper {
   /** Whether the end is out of sight because the user left it. */
@@ -14,7 +15,10 @@ function isAtEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolea
   return scrollHeight - scrollTop - clientHeight <= END_SLACK_PX
 }
 
-/** Keeps the end of growing content in view, until the user scrolls up or opens a row to read it. */
+/**
+ * Keeps the end of growing content in view, until the user scrolls up or opens a row to read it. The list's own ways
+ * of doing so will not serve: one misses a last row that grows, and the other fights the user while rows arrive.
+ */
 export function useStickToEnd(scroller: HTMLElement | undefined): EndKeeper {
   const stuck = useRef(true)
   const [away, setAway] = useState(false)
@@ -33,19 +37,22 @@ export function useStickToEnd(scroller: HTMLElement | undefined): EndKeeper {
     if (!scroller) return
     const listening = new AbortController()
     const options = { signal: listening.signal, passive: true }
-    let last = { top: scroller.scrollTop, height: scroller.scrollHeight }
+    let last = { top: scroller.scrollTop, range: scroller.scrollHeight - scroller.clientHeight }
 
     const onScroll = (): void => {
-      const now = { top: scroller.scrollTop, height: scroller.scrollHeight }
-      // When rows measure shorter than the list guessed, it moves up by as much. Any further move is the user's.
-      const movedUp = last.top - now.top > Math.max(0, last.height - now.height) + 1
-      if (isAtEnd(scroller)) stuck.current = true
-      else if (movedUp) stuck.current = false
+      const now = { top: scroller.scrollTop, range: scroller.scrollHeight - scroller.clientHeight }
+      // A change of height can move the view up too, as when rows measure shorter than the list guessed.
+      const movedUp = now.top < last.top && now.range === last.range
+      if (movedUp) stuck.current = false
+      else if (isAtEnd(scroller)) stuck.current = true
       last = now
       setAway(!stuck.current)
     }
     const onWheel = ({ deltaY }: WheelEvent): void => {
       if (deltaY < 0 && scroller.scrollTop > 0) stuck.current = false
+    }
+    const onKeyDown = ({ key }: KeyboardEvent): void => {
+      if (UPWARD_KEYS.has(key) && scroller.scrollTop > 0) stuck.current = false
     }
     const onClick = ({ target }: MouseEvent): void => {
       if ((target as Element).closest('[aria-expanded=false]')) stuck.current = false
@@ -54,6 +61,7 @@ export function useStickToEnd(scroller: HTMLElement | undefined): EndKeeper {
 
     scroller.addEventListener('scroll', onScroll, options)
     scroller.addEventListener('wheel', onWheel, options)
+    scroller.addEventListener('keydown', onKeyDown, options)
     scroller.addEventListener('click', onClick, options)
     resizing.observe(scroller)
     return () => {

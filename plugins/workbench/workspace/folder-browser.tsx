@@ -3,7 +3,6 @@ import { type ReactNode, useId, useState } from 'react'
 import {
   Button,
   Dialog,
-  EmptyState,
   Field,
   Form,
   IconButton,
@@ -24,9 +23,9 @@ export function FolderBrowser({ onClose }: { onClose(this: void): void }): React
   const formId = useId()
   const [location, setLocation] = useState(useWorkbench(({ cwd }) => cwd))
   const [typed, setTyped] = useState<string>()
-  const { value: listing, error } = useCall('workspaces.browse', { path: location })
+  const { value: listing, error } = useCall('workspaces.browse', { path: typed?.trim() || location })
   const path = typed ?? listing?.path ?? location ?? ''
-  const parent = listing?.parent ?? (error && location?.replace(/[^\\/]+$/, ''))
+  const parent = listing?.parent ?? (error && path.replace(/[^\\/]+$/, ''))
 
   const open = useAsyncAction(async () => {
     await workbench.openWorkspace(path.trim())
@@ -50,7 +49,11 @@ export function FolderBrowser({ onClose }: { onClose(this: void): void }): React
   return (
     <Dialog title={t('open')} onClose={onClose} footer={footer}>
       <Form id={formId} onSubmit={open.run}>
-        <Field label={t('path')} hint={t('pathHint')} error={open.error ?? error?.message}>
+        <Field
+          label={t('path')}
+          hint={t('pathHint')}
+          error={open.error ?? (typed === undefined ? error?.message : undefined)}
+        >
           <Stack direction="row" gap={2}>
             <TextInput mono value={path} onChange={({ target }) => setTyped(target.value)} />
             <IconButton
@@ -65,7 +68,7 @@ export function FolderBrowser({ onClose }: { onClose(this: void): void }): React
       </Form>
       <section className={css.folders} aria-label={t('folders')}>
         {!listing && !error && <Spinner />}
-        {listing?.folders.length === 0 && <EmptyState title={t('empty')} />}
+        {listing?.folders.length === 0 && <p className={css.empty}>{t('empty')}</p>}
         {listing?.folders.map((folder) => (
           <button key={folder.path} type="button" className={css.folder} onClick={() => visit(folder.path)}>
             <Folder />

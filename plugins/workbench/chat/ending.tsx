@@ -1,0 +1,94 @@
+import { CircleStop } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { FailureCode, TurnEndReason } from '#sdk'
+import { Button, Notice, useAsyncAction, useReport, useWindow } from '#sdk/ui'
+import { t } from './messages.ts'
+import css from './rows.module.css'
+
+type Heading = Parameters<typeof t>[0]
+
+/** The kernel explains a failure in English. These say its gist in the user's language. */
+const HEADINGS: Partial<Record<string, Heading>> = {
+  AUTH: 'endAuth',
+  QUOTA: 'endQuota',
+  RATE_LIMIT: 'endBusy',
+  SERVER: 'endBusy',
+  NETWORK: 'endUnreachable',
+  TIMEOUT: 'endUnreachable',
+  INCOMPLETE: 'endUnreachable',
+  CONTEXT_WINDOW_EXCEEDED: 'endTooLong',
+  BAD_ENDPOINT: 'endMisconfigured',
+  NO_ADAPTER: 'endMisconfigured',
+} satisfies Partial<Record<FailureCode, Heading>>
+
+/** How a turn ended, if not by finishing, and the way on from there. */
+export function Ending({
+  sessionId,
+  reason,
+  resumable,
+}: {
+  sessionId: string
+  reason: TurnEndReason
+  resumable: boolean
+}): ReactNode {
+  const { kernel, actions } = useWindow()
+  const report = useReport()
+  const resume = useAsyncAction(() => kernel.call('agent.resume', { sessionId }).catch(report))
+
+  function resumeButton(label: 'retry' | 'continue'): ReactNode {
+    if (!resumable) return undefined
+    return (
+      <Button size="sm" pending={resume.pending} onClick={() => void resume.run()}>
+        {t(label)}
+      </Button>
+    )
+  }
+
+  switch (reason.kind) {
+    case 'completed':
+      return null
+    case 'aborted':
+      return (
+        <div className={css.stopped}>
+          <CircleStop />
+          {t('endAborted')}
+        </div>
+      )
+    case 'error': {
+      const heading = HEADINGS[reason.error.code ?? ''] ?? 'endError'
+      const remedies = resumable && (
+        <>
+          {(heading === 'endAuth' || heading === 'endMisconfigured') && (
+            <Button size="sm" onClick={() => actions.run('settings.open', { page: 'models' })}>
+              {t('modelSettings')}
+            </Button>
+          )}
+          {resumeButton('retry')}
+        </>
+      )
+      return (
+        <Notice tone="error" title={t(heading)} action={remedies}>
+          {reason.error.message}
+        </Notice>
+      )
+    }
+    case 'blocked':
+      return (
+        <Notice tone="warning" title={t('endBlocked')} action={resumeButton('retry')}>
+          {reason.reason}
+        </Notice>
+      )
+    case 'max-tokens':
+      return (
+        <Notice tone="warning" action={resumeButton('continue')}>
+          {t('endMaxTokens')}
+        </Notice>
+      )
+    case 'interrupted':
+      return (
+        <Notice tone="warning" action={resumeButton('continue')}>
+          {t('endInterrupted')}
+        </Notice>
+      )
+  }
+}

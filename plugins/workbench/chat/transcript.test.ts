@@ -1,0 +1,61 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { createUserMessage } from '#sdk'
+import { createRpcClient } from '#sdk/rpc-client'
+import { startKernel, type TestKernel } from '#test/kernel.ts'
+import { foldRows } from './rows.ts'
+import { createTranscript } from './transcript.ts'
+
+async function follow(k: TestKernel, sessionId: string) {
+  const { port1, port2 } = new MessageChannel()
+  const channel = (port) => ({
+    post: (message) => port.postMessage(message),
+    listen: (receive) => port.on('message', receive),
+  })
+  const client = createRpcClient()
+  onTestFinished(k.ctx.rpc.accept(channel(port1)))
+  onTestFinished(() => port1.close())
+  client.attach(channel(port2))
+  const scope = { sessionId, shownTypes: new Set<string>() }
+  const transcript = createTranscript(client, scope, setImmediate)
+  transcript.follow()
+  await expect.poll(() => transcript.state.getState().rows ?? transcript.state.getState().error).toBeDefined()
+  return { ...transcript, scope, rows: () => transcript.state.getState().rows }
+}
+
+function addTurn(session, turn: number, pieces: number): void {
+  const step = { turn, step: 1 }
+  session.append('turn/start', { turn })
+  session.append('step/start', step)
+  session.append('user/message', { message: createUserMessage({ content: `Question ${turn}` }) })
+  for (let piece = 0; piece < pieces; piece++)
+    session.append('assistant/chunk', { ...step, chunk: { type: 'text-delta', index: 0, text: 'x' } })
+  session.append('turn/end', { turn, reason: { kind: 'aborted', reason: { kind: 'user' } } })
+}
+
+test('paging back through a long log gives the rows of the whole, even across a step longer than a page', async () => {
+  const k = await startKernel()
+  const { session } = await k.agent()
+  onTestFinished(session.hold())
+  for (let turn = 1; turn <= 200; turn++) addTurn(session, turn, turn === 100 ? 1200 : 3)
+  const { rows, loadEarlier, scope, state } = await follow(k, session.id)
+  const tail = rows()
+  expect(tail.length).toBeLessThan(300)
+
+  for (let page = 0; page < 10; page++) await loadEarlier()
+  expect(rows()).toEqual(foldRows([], session.events, scope))
+  expect(rows()[state.getState().earlierRows]).toBe(tail[0])
+})
+
+test('a turn that comes later is followed', async () => {
+  const k = await startKernel()
+  const agent = await k.agent()
+  const { rows } = await follow(k, agent.id)
+  k.model.script('Scripted answer')
+  await k.turn(agent, 'hi')
+  await expect.poll(rows).toMatchObject([{ kind: 'user' }, { text: 'Scripted answer', state: 'final' }])
+})
+
+test('a session that does not exist says so', async () => {
+  const { state } = await follow(await startKernel(), 'missing')
+  expect(state.getState().error).toContain('missing')
+})
