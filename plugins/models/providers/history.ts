@@ -20,9 +20,31 @@ const NO_USAGE: Pi.Usage = {
   cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, total: 0 },
 }
 
-const parsedArguments = new WeakMap<ToolCallBlock, Pi.JsonObject>()
+interface Conversion {
+  /** What the conversion depends on besides the messages. */
+  target: string
+  sources: Message[]
+  history: Pi.Message[]
+  add(message: Message): void
+}
+
+/** By a conversation's first message. A step only adds to the end, so only the end is converted. */
+const conversions = new WeakMap<Message, Conversion>()
 
 export function toHistory(messages: readonly Message[], model: PiModel, attachments: Attachments): Pi.Message[] {
+  const [first] = messages
+  if (!first) return []
+  const target = JSON.stringify([model.provider, model.id, model.api, model.input, model.compat])
+  const earlier = conversions.get(first)
+  const goesOn = earlier?.target === target && earlier.sources.every((message, index) => message === messages[index])
+  const conversion = goesOn ? earlier : { target, ...startConversion(model, attachments) }
+  conversions.set(first, conversion)
+  for (const message of messages.slice(conversion.sources.length)) conversion.add(message)
+  return [...conversion.history]
+}
+
+function startConversion(model: PiModel, attachments: Attachments): Omit<Conversion, 'target'> {
+  const sources: Message[] = []
   const history: Pi.Message[] = []
   const sentCalls = new Map<string, Pi.ToolCall>()
   const sentIds = new Set<string>()
@@ -45,7 +67,8 @@ export function toHistory(messages: readonly Message[], model: PiModel, attachme
       type: 'toolCall',
       id,
       name,
-      arguments: argumentsOf(block),
+      // Providers reject arguments that are not an object. The call's result already tells the model its mistake.
+      arguments: parseObject(block.arguments) ?? {},
       thoughtSignature: signature,
       namespace,
     }
@@ -103,11 +126,13 @@ export function toHistory(messages: readonly Message[], model: PiModel, attachme
     history.push({ role: 'user', content: isPlain ? parts.map(({ text }) => text).join('\n\n') : parts, timestamp: 0 })
   }
 
-  for (const message of messages) {
+  function add(message: Message): void {
     if (message.role === 'assistant') addAnswer(message)
     else addInput(message)
+    sources.push(message)
   }
-  return history
+
+  return { sources, history, add }
 }
 
 /** The record of a message, if this very model wrote it and nothing has reshaped it since. */
@@ -122,15 +147,6 @@ function replayFor({ source, content }: Message, model: PiModel): ReplayState | 
   if (!compat?.requiresReasoningContentOnAssistantMessages) return undefined
   const blocks = content.map(({ type }) => (type === 'reasoning' ? { signature: 'reasoning_content' } : {}))
   return { api: model.api, blocks }
-}
-
-/** Providers reject a history whose arguments are not an object. The call's result already tells the model its mistake. */
-function argumentsOf(block: ToolCallBlock): Pi.JsonObject {
-  const known = parsedArguments.get(block)
-  if (known) return known
-  const parsed = parseObject(block.arguments) ?? {}
-  parsedArguments.set(block, parsed)
-  return parsed
 }
 
 export function parseObject(text: string): Pi.JsonObject | undefined {

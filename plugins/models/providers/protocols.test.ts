@@ -224,3 +224,18 @@ test('stopping keeps the text so far', async () => {
   expect(await turn).toMatchObject({ kind: 'aborted' })
   expect(logged(agent, 'assistant/message')[0].message.content).toEqual([{ type: 'text', text: 'So far' }])
 })
+
+test('a span replaced in the log is replaced in the next request', async () => {
+  const k = await start()
+  const agent = await k.agent()
+  k.model.script('First answer.', 'Second answer.', 'Third answer.')
+  await k.turn(agent, 'one')
+  await k.turn(agent, 'two')
+  const { id } = logged(agent, 'assistant/message')[0].message
+  const message = createUserMessage({ content: 'A summary.' })
+  agent.session.append('context/replace', { spans: [{ first: id, last: id, message }] })
+  await k.turn(agent, 'three')
+
+  expect(k.model.requests[2].raw).toMatch(/A summary.*Second answer/)
+  expect(k.model.requests[2].raw).not.toContain('First answer')
+})
