@@ -41,5 +41,11 @@ export async function highlight(code: string, language: string): Promise<ThemedT
   const lang = names?.split(' ')[0]
   if (!lang || !load) return undefined
   if (!shiki.getLoadedLanguages().includes(lang)) await shiki.loadLanguage(load)
-  return shiki.codeToTokensBase(code, { lang, theme: 'tokens', tokenizeMaxLineLength: MAX_LINE_CHARS })
+  // No time limit: a grammar compiles during its first line, which on a slow machine would then be left uncoloured.
+  return shiki.codeToTokensBase(code, {
+    lang,
+    theme: 'tokens',
+    tokenizeMaxLineLength: MAX_LINE_CHARS,
+    tokenizeTimeLimit: 0,
+  })
 }
