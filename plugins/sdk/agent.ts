@@ -3,7 +3,7 @@ import type { PermissionMode } from './approvals.ts'
 import type { LlmFailure, ModelRoute } from './llm.ts'
 import type { Awaitable, Message } from './messages.ts'
 import type { Disposer } from './registry.ts'
-import type { CancelCause, SessionChoices, StepRef } from './session-events.ts'
+import type { Blocked, CancelCause, SessionChoices, StepRef } from './session-events.ts'
 import type { Session } from './session.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -23,15 +23,20 @@ export interface Agent {
   steer(message: Message): void
   /** Enters the next step, whenever that comes. */
   inject(message: Message): void
-  /** Starts a turn from the log as it stands, with whatever waits in the inbox. */
+  /** Lets the running step finish, and starts no other. */
+  pause(): void
+  /** Starts a turn from the log as it stands, with whatever waits in the inbox. It also takes back a pause. */
   resume(): void
   /** Ends the turn now. Queued messages stay in the inbox. */
-  cancel(cause?: CancelCause): void
+  cancel(cause?: CancelCause | Blocked): void
   whenIdle(): Promise<void>
 }
 
 export interface Agents {
-  create(options: { cwd: string; choices?: SessionChoices }): Promise<Agent>
+  /** What a child spends counts against its `parent`. */
+  create(options: { cwd: string; choices?: SessionChoices; parent?: Agent }): Promise<Agent>
+  /** A new session with a copy of the log up to and including `seq`, and an empty inbox. */
+  fork(sessionId: string, seq: number): Promise<Agent>
   /** The agent of an existing session. It stays idle until it is given something. */
   resume(sessionId: string): Promise<Agent>
   get(id: string): Agent | undefined
@@ -109,7 +114,7 @@ declare module '@deepseek-ai/cordis' {
       next: () => Promise<PreStepDecision>,
     ): Awaitable<PreStepDecision>
     'agent/request'(payload: StepContext, next: () => Promise<ModelRoute>): Awaitable<ModelRoute>
-    /** `attempt` counts this step's requests from 1. */
+    /** `attempt` counts this step's requests to this model, from 1. */
     'agent/request-error'(
       payload: StepContext & { failure: LlmFailure; attempt: number; route: ModelRoute },
       next: () => Promise<RetryDecision>,

@@ -38,6 +38,8 @@ export type Verdict =
 export interface Permissions {
   /** What the session's mode and the user's grants say of the call's effects. */
   judge(exec: ToolExecution): Promise<Verdict>
+  /** Whether the call is known to change no file. */
+  onlyReads(exec: ToolExecution): Promise<boolean>
   grant(agent: Agent, scope: Exclude<GrantScope, 'once'>, rules: GrantRule[]): void
 }
 

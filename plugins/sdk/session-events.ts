@@ -1,6 +1,6 @@
 import type { ApprovalPrompt, ApprovalOutcome, GrantScope, PermissionMode } from './approvals.ts'
 import type { LlmFailure, ReasoningEffort, RequestHeader, TokenUsage } from './llm.ts'
-import type { JsonObject, Message } from './messages.ts'
+import type { Json, JsonObject, Message } from './messages.ts'
 import type { Effect } from './tools.ts'
 
 export interface StepRef {
@@ -10,10 +10,13 @@ export interface StepRef {
 
 export type CancelCause = { kind: 'user' | 'parent' | 'disposed' }
 
+/** A plugin stopped the turn. `code` tells the window and the command line which way to go on. */
+export type Blocked = { kind: 'blocked'; reason?: string; code?: string }
+
 export type TurnEndReason =
   | { kind: 'completed' | 'max-tokens' | 'interrupted' }
   | { kind: 'aborted'; reason: CancelCause }
-  | { kind: 'blocked'; reason?: string; code?: string }
+  | Blocked
   | { kind: 'error'; error: { message: string; code?: string } }
 
 export interface InboxEntry {
@@ -44,6 +47,13 @@ export interface SessionEventMap {
   'session/title': { title: string; by: 'user' | 'auto' }
   'session/archive': { archived: boolean }
   'session/choices': SessionChoices
+  /** The events before this one were copied from another session of this home. */
+  'session/forked': { from: string; seq: number }
+  /** The events before this one came from a file. They grant nothing, and none of their calls is ever taken up. */
+  'session/imported': { from: string }
+  /** In a child's log, and in its parent's. */
+  'session/parent': { sessionId: string }
+  'session/child': { sessionId: string }
 
   /** An entry leaves the inbox by `inbox/remove`, or as the `user/message` with its id. */
   'inbox/add': InboxEntry
@@ -51,6 +61,8 @@ export interface SessionEventMap {
 
   'turn/start': { turn: number }
   'turn/end': { turn: number; reason: TurnEndReason }
+  /** The user asked for no step after the current one, or that wish is over. */
+  'turn/pause': { requested: boolean }
   'step/start': StepRef
   'step/end': StepRef
   'user/message': { message: Message }
@@ -65,11 +77,13 @@ export interface SessionEventMap {
   'assistant/chunk': StepRef & { chunk: { type: 'text-delta' | 'reasoning-delta'; index: number; text: string } }
   'assistant/message': StepRef & { message: Message; usage?: TokenUsage }
   'context/replace': { spans: ReplacedSpan[] }
+  /** A call of the model that is no step of the conversation, such as a summary, and what it answered. */
+  'request/aside': { purpose: string; text: string; usage?: TokenUsage }
 
   /** The call entered the pipeline. */
   'tool/call': StepRef & { callId: string; name: string; arguments: string }
   /** The call was allowed and its body is about to run. `arguments` is present if a plugin rewrote them. */
-  'tool/start': { callId: string; effects: Effect[]; arguments?: JsonObject }
+  'tool/start': { callId: string; effects: Effect[]; arguments?: JsonObject; evidence?: Json }
   /** Live output of a running call. Its `tool/result` supersedes it. */
   'tool/output': { callId: string; text: string }
   /** `meta` is for the tool's view and never reaches the model. */
@@ -81,6 +95,8 @@ export interface SessionEventMap {
   /** A listener or guard changed or vetoed what would have happened without it. */
   'plugin/decision': { plugin: string; event: string; summary: string; callId?: string }
 
+  /** The model saw this version of a file or, without one, saw that the file is gone. */
+  'file/seen': { path: string; version?: string }
   'todo/write': { todos: Todo[] }
 }
 

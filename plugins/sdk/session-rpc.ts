@@ -62,6 +62,7 @@ declare module './rpc.ts' {
     'agent.withdraw'(input: { sessionId: string; id: string }): void
     /** Turns a queued message into steering. */
     'agent.promote'(input: { sessionId: string; id: string }): void
+    'agent.pause'(input: { sessionId: string }): void
     'agent.resume'(input: { sessionId: string }): void
     'agent.cancel'(input: { sessionId: string }): void
 

@@ -29,6 +29,12 @@ export interface SessionSummary extends SessionHeader {
   updatedAt: number
 }
 
+/** What an event alters in its session's summary. */
+export function summaryChanges({ type, data }: SessionEvent): Partial<Pick<SessionSummary, 'title' | 'archived'>> {
+  if (type === 'session/title') return { title: data.title }
+  return type === 'session/archive' ? { archived: data.archived } : {}
+}
+
 export interface Session {
   readonly id: string
   readonly header: SessionHeader
@@ -46,7 +52,8 @@ export interface Session {
 }
 
 export interface Sessions {
-  create(options: { cwd: string }): Session
+  /** `events` is a log to start from, with its seqs counting from 1. All of it is stored, or none. */
+  create(options: { cwd: string; events?: readonly SessionEvent[] }): Session
   /** The one live object for this id. Throws SESSION_NOT_FOUND or SESSION_DAMAGED. */
   open(id: string): Session
   /** Most recently changed first. */
@@ -62,9 +69,8 @@ export interface EventRange {
 }
 
 export interface SessionPersistence {
-  create(header: SessionHeader): void
-  /** `changes` is what this event alters in the session's summary. */
-  append(id: string, event: SessionEvent, changes: Partial<Pick<SessionSummary, 'title' | 'archived'>>): void
+  create(header: SessionHeader, events: readonly SessionEvent[]): void
+  append(id: string, event: SessionEvent): void
   sync(id: string): void
   read(id: string, range?: EventRange): SessionEvent[]
   get(id: string): SessionSummary | undefined
@@ -79,6 +85,8 @@ export interface ProjectionStates {
   inbox: InboxEntry[]
   /** The latest turn and step, and whether that turn has yet to end. */
   progress: StepRef & { open: boolean }
+  /** Whether a pause has been asked for. */
+  pausing: boolean
   choices: SessionChoices
   todos: Todo[]
 }

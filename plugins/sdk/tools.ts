@@ -6,14 +6,15 @@ import type { Disposer } from './registry.ts'
 /** What a tool says that a call will do. Paths may be relative to the workspace. */
 export type DeclaredEffect =
   | { kind: 'read' | 'write'; path: string }
-  | { kind: 'run'; command: string; cwd?: string }
+  /** `unconfined` asks to run outside the sandbox. */
+  | { kind: 'run'; command: string; cwd?: string; unconfined?: true }
   | { kind: 'net'; host: string }
 
 /** An effect as it is judged and shown: paths are real, and `inside` says whether they lie in the workspace. */
 export type Effect =
   /** `requested` is the absolute path as written, present when a link made the real one differ. */
   | { kind: 'read' | 'write'; path: string; inside: boolean; requested?: string }
-  | { kind: 'run'; command: string; cwd: string; inside: boolean }
+  | { kind: 'run'; command: string; cwd: string; inside: boolean; unconfined?: true }
   | { kind: 'net'; host: string }
   /** The tool declared nothing, so it may do anything. */
   | { kind: 'unknown' }
@@ -58,7 +59,13 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   effects?(args: Args): DeclaredEffect[]
   /** Called before the user is asked. It throws if the call cannot work, which spares the question. */
   preview?(args: Args, exec: ToolExecution<Args>): Promise<CallPreview | undefined>
+  /** What `reconcile` will need to know. It is on disk before the call starts. */
+  evidence?(args: Args, exec: ToolExecution<Args>): Promise<Json>
+  /** Whether a call that was cut off took effect. It changes nothing. */
+  reconcile?(args: Args, call: { agent: Agent; evidence?: Json }): Promise<Reconciliation>
 }
+
+export type Reconciliation = 'done' | 'not-done' | 'unknown'
 
 export type PreExecuteDecision =
   | { kind: 'allow'; arguments?: JsonObject }
@@ -89,6 +96,8 @@ export interface Tools {
   isConcurrencySafe(call: ToolCallInput): boolean
   /** Takes a call through the pipeline. It never throws. */
   execute(call: ToolCallInput): Promise<ToolResult>
+  /** Asks the tool about a call that started and has no result. It never throws. */
+  reconcile(agent: Agent, call: { name: string; arguments: string; evidence?: Json }): Promise<Reconciliation>
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -1,5 +1,6 @@
 import type { Agent } from './agent.ts'
 import type { Awaitable } from './messages.ts'
+import type { Sandbox } from './sandbox.ts'
 
 export interface FsTarget {
   /** The real absolute path, with every link followed, whether or not the file exists yet. */
@@ -124,6 +125,8 @@ export interface Workspace {
   readonly fs: FileSystem
   readonly subprocess: Subprocess
   readonly shell: Shell
+  /** Absent if no plugin provides one. */
+  readonly sandbox?: Sandbox
 }
 
 export interface Workspaces {

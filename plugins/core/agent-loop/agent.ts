@@ -1,6 +1,7 @@
 import {
   type Agent,
   type AgentStatus,
+  type Blocked,
   type CancelCause,
   codeOf,
   type Context,
@@ -48,17 +49,21 @@ export class LoopAgent implements Agent {
     this.receive({ message, target: 'next-step', wakes: false })
   }
 
+  pause(): void {
+    if (this.status === 'running') this.requestPause(true)
+  }
+
   resume(): void {
-    if (this.status === 'running') return
+    if (this.status === 'running') return this.requestPause(false)
     this.holding(() => {
       const unanswered = this.session.deriveMessages().at(-1)?.role === 'user'
-      if (unanswered) this.wake('unfinished-work')
+      if (unanswered || this.inbox().some(({ target }) => target === 'next-step')) this.wake('unfinished-work')
       else if (this.hasWork()) this.wake('queued-message')
       else this.steer(createUserMessage({ content: CONTINUE, source: { kind: 'plugin', plugin: 'agent-loop' } }))
     })
   }
 
-  cancel(cause: CancelCause = { kind: 'user' }): void {
+  cancel(cause: CancelCause | Blocked = { kind: 'user' }): void {
     this.abort.abort(cause)
   }
 
@@ -87,6 +92,7 @@ export class LoopAgent implements Agent {
     // A fresh controller also tells a cancelled turn, still winding down, that new work came after the cancel.
     if (this.abort.signal.aborted) this.abort = new AbortController()
     if (this.status === 'running') return
+    this.requestPause(false)
     const release = this.session.hold()
     this.driving = Promise.resolve().then(() => this.drive(opening, release))
     this.setStatus('running')
@@ -126,7 +132,16 @@ export class LoopAgent implements Agent {
   }
 
   private hasWork(): boolean {
-    return this.services.sessionProjections.stateOf(this.session, 'inbox').some(({ wakes }) => wakes)
+    return this.inbox().some(({ wakes }) => wakes)
+  }
+
+  private inbox(): InboxEntry[] {
+    return this.services.sessionProjections.stateOf(this.session, 'inbox')
+  }
+
+  private requestPause(requested: boolean): void {
+    if (this.services.sessionProjections.stateOf(this.session, 'pausing') === requested) return
+    this.session.append('turn/pause', { requested })
   }
 
   private holding(work: () => void): void {

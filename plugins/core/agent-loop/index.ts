@@ -1,6 +1,6 @@
 import { type Agent, type Agents, type Context, type Session, withScope } from '#sdk'
 import { LoopAgent } from './agent.ts'
-import { inbox, progress, requestHeader } from './projections.ts'
+import { inbox, pausing, progress, requestHeader } from './projections.ts'
 import { LOOP_SERVICES, servicesOf } from './services.ts'
 
 export const name = 'agent-loop'
@@ -13,6 +13,7 @@ export function apply(ctx: Context): void {
 
   sessionProjections.register(inbox)
   sessionProjections.register(progress)
+  sessionProjections.register(pausing)
   sessionProjections.register(requestHeader)
 
   function start(session: Session): LoopAgent {
@@ -35,11 +36,25 @@ export function apply(ctx: Context): void {
   }
 
   ctx.provide('agents', {
-    async create({ cwd, choices = {} }) {
+    async create({ cwd, choices = {}, parent }) {
       const { root } = await workspaces.open(cwd)
       const session = sessions.create({ cwd: root })
       if (Object.values(choices).some(Boolean)) session.append('session/choices', choices)
+      if (parent) {
+        session.append('session/parent', { sessionId: parent.id })
+        parent.session.append('session/child', { sessionId: session.id })
+      }
       return start(session)
+    },
+    async fork(from, seq) {
+      const { header, events } = sessions.open(from)
+      const session = sessions.create({ cwd: header.cwd, events: events.slice(0, seq) })
+      session.append('session/forked', { from, seq })
+      for (const { message } of sessionProjections.stateOf(session, 'inbox'))
+        session.append('inbox/remove', { id: message.id })
+      const agent = start(session)
+      await agent.recover()
+      return agent
     },
     async resume(id) {
       const agent = live.get(id)?.agent ?? start(sessions.open(id))

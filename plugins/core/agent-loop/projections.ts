@@ -16,6 +16,7 @@ export const inbox: Projection<'inbox'> = {
   stateVersion: 1,
   init: () => [],
   apply(entries, { type, data }) {
+    if (type === 'session/imported') return []
     if (type === 'inbox/add') return [...without(entries, data.message.id), data]
     if (type === 'inbox/remove') return without(entries, data.id)
     return type === 'user/message' ? without(entries, data.message.id) : entries
@@ -31,6 +32,13 @@ export const progress: Projection<'progress'> = {
     if (type === 'step/start') return { ...state, step: data.step }
     return type === 'turn/end' ? { ...state, open: false } : state
   },
+}
+
+export const pausing: Projection<'pausing'> = {
+  key: 'pausing',
+  stateVersion: 1,
+  init: () => false,
+  apply: (state, { type, data }) => (type === 'turn/pause' ? data.requested : state),
 }
 
 export const requestHeader: Projection<'requestHeader'> = {

@@ -24,7 +24,8 @@ export async function askModel(services: LoopServices, context: StepContext): Pr
   const { agent, signal, turn, step } = context
   const { session } = agent
 
-  for (let attempt = 1; ; attempt++) {
+  const failedModels: string[] = []
+  for (;;) {
     const route = await agentEvents.waterfall(agent, 'agent/request', context, async () =>
       chosenRoute(services, session),
     )
@@ -37,6 +38,9 @@ export async function askModel(services: LoopServices, context: StepContext): Pr
     if (reason.kind === 'error') {
       const { failure } = reason
       session.append('request/error', { turn, step, failure })
+      const name = `${route.provider}/${route.model}`
+      failedModels.push(name)
+      const attempt = failedModels.filter((each) => each === name).length
       const payload = { ...context, failure, attempt, route }
       const decision = await agentEvents.waterfall(agent, 'agent/request-error', payload, async () => undefined)
       if (decision?.kind === 'retry') continue

@@ -1,5 +1,6 @@
 import {
   type Agent,
+  type Blocked,
   type CancelCause,
   codeOf,
   type InboxEntry,
@@ -26,7 +27,8 @@ export async function runTurn(
   const turn = services.sessionProjections.stateOf(session, 'progress').turn + 1
   session.append('turn/start', { turn })
   const reason = await runSteps(services, { agent, turn, signal }, opening).catch((error: unknown): TurnEndReason => {
-    if (signal.aborted) return { kind: 'aborted', reason: signal.reason as CancelCause }
+    const cause = signal.reason as CancelCause | Blocked | undefined
+    if (cause) return cause.kind === 'blocked' ? cause : { kind: 'aborted', reason: cause }
     return { kind: 'error', error: { message: messageOf(error), code: codeOf(error) } }
   })
   session.append('turn/end', { turn, reason })

@@ -15,6 +15,9 @@ export function apply(ctx: Context): void {
   const { connection } = ctx.database
   const insert = connection.prepare('INSERT OR IGNORE INTO attachments VALUES (?, ?, ?)')
   const select = connection.prepare<[string], Buffer>('SELECT bytes FROM attachments WHERE id = ? LIMIT 1').pluck()
+  const copy = connection.prepare(
+    'INSERT OR IGNORE INTO attachments SELECT id, ?, bytes FROM attachments WHERE session = ?',
+  )
   const remove = connection.prepare('DELETE FROM attachments WHERE session = ?')
 
   ctx.provide('attachments', {
@@ -32,6 +35,7 @@ export function apply(ctx: Context): void {
     read: (id) => select.get(id),
   } satisfies Attachments)
 
+  ctx.on('session/event', ({ id }, { type, data }) => void (type === 'session/forked' && copy.run(id, data.from)))
   ctx.on('session/deleting', (id) => void remove.run(id))
 
   ctx.rpc.method('attachments.read', z.object({ id: z.string() }), ({ id }) => {

@@ -1,4 +1,4 @@
-import type { Context, SessionEvent, SessionPersistence, SessionSummary } from '#sdk'
+import { type Context, type SessionEvent, type SessionPersistence, type SessionSummary, summaryChanges } from '#sdk'
 
 export const name = 'session-memory'
 
@@ -7,16 +7,19 @@ export function apply(ctx: Context): void {
   const sessions = new Map<string, { summary: SessionSummary; events: SessionEvent[] }>()
   const locked = new Set<string>()
 
+  function append(id: string, event: SessionEvent): void {
+    const session = sessions.get(id)!
+    session.events.push(event)
+    session.summary = { ...session.summary, ...summaryChanges(event), updatedAt: event.time }
+  }
+
   ctx.provide('sessionPersistence', {
-    create(header) {
+    create(header, events) {
       const summary = { ...header, title: '', archived: false, updatedAt: header.createdAt }
       sessions.set(header.id, { summary, events: [] })
+      for (const event of events) append(header.id, event)
     },
-    append(id, event, changes) {
-      const session = sessions.get(id)!
-      session.events.push(event)
-      session.summary = { ...session.summary, ...changes, updatedAt: event.time }
-    },
+    append,
     sync() {},
     read(id, { after = 0, before = Infinity, last = Infinity } = {}) {
       const range = sessions.get(id)?.events.slice(after, Math.max(before - 1, 0)) ?? []

@@ -15,7 +15,10 @@ const choices: Projection<'choices'> = {
   key: 'choices',
   stateVersion: 1,
   init: () => ({}),
-  apply: (state, { type, data }) => (type === 'session/choices' ? { ...state, ...data } : state),
+  apply(state, { type, data }) {
+    if (type === 'session/imported') return {}
+    return type === 'session/choices' ? { ...state, ...data } : state
+  },
 }
 
 export function apply(ctx: Context): void {

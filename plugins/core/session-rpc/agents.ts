@@ -36,6 +36,10 @@ export function serveAgents(ctx: Context): void {
 
   rpc.method('agent.send', Submission, async ({ id, text, files = [], delivery, ...input }) => {
     const agent = await agents.resume(input.sessionId)
+    // A command logs its own result, and may take long.
+    const command = files.length === 0 && ctx.get('commands')?.run(agent, text)
+    if (command) return void command.catch((error: unknown) => ctx.logger.error(error))
+
     const attached = await Promise.all(files.map((file) => toBlock(attachments, agent.id, file)))
     const content: ContentBlock[] = text.trim() ? [{ type: 'text', text: text.toWellFormed() }, ...attached] : attached
     if (content.length === 0) throw new BridleError('EMPTY_MESSAGE', 'The message is empty.')
@@ -55,6 +59,8 @@ export function serveAgents(ctx: Context): void {
   })
 
   rpc.method('agent.resume', z.object({ sessionId }), async (input) => (await agents.resume(input.sessionId)).resume())
+
+  rpc.method('agent.pause', z.object({ sessionId }), (input) => agents.get(input.sessionId)?.pause())
 
   rpc.method('agent.cancel', z.object({ sessionId }), async (input) => {
     const agent = await agents.resume(input.sessionId)

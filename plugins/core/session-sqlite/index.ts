@@ -1,4 +1,11 @@
-import { BridleError, type Context, type SessionEvent, type SessionPersistence, type SessionSummary } from '#sdk'
+import {
+  BridleError,
+  type Context,
+  type SessionEvent,
+  type SessionPersistence,
+  type SessionSummary,
+  summaryChanges,
+} from '#sdk'
 import type { Database } from '#sdk/node'
 
 export const name = 'session-sqlite'
@@ -57,14 +64,20 @@ function createPersistence(database: Database): SessionPersistence {
   const selectAll = connection.prepare<[], SummaryRow>(`${SUMMARIES} ORDER BY updatedAt DESC, key DESC`)
   const remove = connection.prepare('DELETE FROM sessions WHERE id = ?')
 
-  return {
-    create: (header) => void insertSession.run(header),
+  function append(id: string, event: SessionEvent): void {
+    insertEvent.run({ ...event, id, data: JSON.stringify(event.data) })
+    const { title, archived } = summaryChanges(event)
+    if (title === undefined && archived === undefined) return
+    updateSummary.run({ id, title: title ?? null, archived: archived === undefined ? null : Number(archived) })
+  }
 
-    append: connection.transaction<SessionPersistence['append']>((id, event, { title, archived }) => {
-      insertEvent.run({ ...event, id, data: JSON.stringify(event.data) })
-      if (title === undefined && archived === undefined) return
-      updateSummary.run({ id, title: title ?? null, archived: archived === undefined ? null : Number(archived) })
+  return {
+    create: connection.transaction<SessionPersistence['create']>((header, events) => {
+      insertSession.run(header)
+      for (const event of events) append(header.id, event)
     }).immediate,
+
+    append: connection.transaction(append).immediate,
 
     // SQLite syncs only on a commit that changes something.
     sync: (id) => database.durably(() => touch.run(id)),

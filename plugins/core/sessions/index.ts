@@ -34,9 +34,9 @@ export function apply(ctx: Context): void {
   }
 
   ctx.provide('sessions', {
-    create({ cwd }) {
+    create({ cwd, events = [] }) {
       const header = { version: SESSION_FORMAT_VERSION, id: randomUUID(), cwd, createdAt: Date.now() }
-      store.create(header)
+      store.create(header, events)
       const session = load(header)
       agentEvents.emit(header.id, 'sessions/changed')
       return session

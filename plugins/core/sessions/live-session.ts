@@ -9,7 +9,6 @@ import {
   type SessionEventType,
   type SessionHeader,
   type SessionPersistence,
-  type SessionSummary,
 } from '#sdk'
 import { foldSurface, type Surface } from './surface.ts'
 
@@ -48,7 +47,7 @@ export class LiveSession implements Session {
       // A copy by way of JSON, so that what is in memory is exactly what a later reader gets from the store.
       const copy: unknown = JSON.parse(JSON.stringify(data))
       const event = { type, seq: this.events.length + 1, time: Date.now(), data: copy } as SessionEvent
-      this.store.append(this.id, event, summaryChanges(event))
+      this.store.append(this.id, event)
       this.events.push(event)
       this.announce(event)
       return event as SessionEvent<Type>
@@ -123,9 +122,4 @@ export class LiveSession implements Session {
       throw error
     }
   }
-}
-
-function summaryChanges({ type, data }: SessionEvent): Partial<Pick<SessionSummary, 'title' | 'archived'>> {
-  if (type === 'session/title') return { title: data.title }
-  return type === 'session/archive' ? { archived: data.archived } : {}
 }

@@ -14,7 +14,7 @@ async function resolveEffect(effect: DeclaredEffect, { fs, root }: Workspace): P
   if (effect.kind === 'net') return effect
   if (effect.kind === 'run') {
     const { targetKey, inside } = await fs.resolve(effect.cwd ?? '.', { cwd: root })
-    return { kind: 'run', command: effect.command, cwd: targetKey, inside }
+    return { ...effect, cwd: targetKey, inside }
   }
   const { targetKey, requestedPath, inside } = await fs.resolve(effect.path, { cwd: root })
   return {

@@ -2,6 +2,7 @@ import {
   type Agent,
   type Context,
   type Disposer,
+  type Reconciliation,
   Registry,
   rowOf,
   Service,
@@ -64,6 +65,17 @@ class ToolService extends Service implements Tools {
       definitions: () => this.offeredTo(call.agent),
       guards: () => this.guards.visibleTo(call.agent.id),
     })
+  }
+
+  async reconcile(agent: Agent, call: Parameters<Tools['reconcile']>[1]): Promise<Reconciliation> {
+    try {
+      const definition = this.definitions.items(agent.id).find(({ name }) => name === call.name)
+      return (
+        (await definition?.reconcile?.(parseArguments(call.arguments), { agent, evidence: call.evidence })) ?? 'unknown'
+      )
+    } catch {
+      return 'unknown'
+    }
   }
 
   private offeredTo(agent: Agent): ToolDefinition[] {

@@ -42,7 +42,8 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
     await obtainConsent(services, definition, exec, decision, offer.guards)
 
     const rewritten = JSON.stringify(args) !== asWritten
-    agent.session.append('tool/start', { callId, effects, arguments: rewritten ? args : undefined })
+    const evidence = await definition.evidence?.(args, exec)
+    agent.session.append('tool/start', { callId, effects, arguments: rewritten ? args : undefined, evidence })
     if (effects.some(({ kind }) => kind !== 'read')) agent.session.sync()
     result = await execute(services, definition, exec)
   } catch (error) {

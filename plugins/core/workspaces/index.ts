@@ -20,7 +20,15 @@ export function apply(ctx: Context): void {
   const recent = (): string[] => store.get('recent') ?? []
 
   const workspaces: Workspaces = {
-    of: (root) => ({ root, fs, subprocess, shell }),
+    of: (root) => ({
+      root,
+      fs,
+      subprocess,
+      shell,
+      get sandbox() {
+        return ctx.get('sandbox')
+      },
+    }),
     open: async (path) => workspaces.of((await findFolder(fs, path)).targetKey),
   }
   ctx.provide('workspaces', workspaces)

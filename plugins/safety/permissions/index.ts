@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Agent, Context, GrantRule, GrantScope, Projection, ToolExecution, Verdict } from '#sdk'
+import type { Agent, Context, GrantRule, GrantScope, Permissions, Projection, ToolExecution, Verdict } from '#sdk'
 import { scratchFolderOf } from '#sdk/node'
 import { distinct, keyOf } from './grant-rules.ts'
 import { needsOf } from './needs.ts'
@@ -50,6 +50,7 @@ const sessionGrants: Projection<'grants'> = {
   stateVersion: 1,
   init: () => [],
   apply(rules, { type, data }) {
+    if (type === 'session/imported') return []
     if (type === 'permission/grant') return distinct([...rules, ...data.rules])
     return type === 'permission/revoke' ? without(rules, data.key) : rules
   },
@@ -96,7 +97,11 @@ export function apply(ctx: Context): void {
     ]
   }
 
-  ctx.provide('permissions', { judge, grant })
+  ctx.provide('permissions', {
+    judge,
+    grant,
+    onlyReads: async ({ effects }) => effects.every(({ kind }) => kind === 'read' || kind === 'net'),
+  } satisfies Permissions)
   rpc.method(
     'permissions.revoke',
     z.object({ scope: z.enum(['session', 'workspace']), owner: z.string(), key: z.string() }),

@@ -1,12 +1,5 @@
 import type { Context, FsActor, FsTarget, Projection, WriteIntent } from '#sdk'
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The model saw this version of a file or, without one, saw that the file is gone. */
-    'file/seen': { path: string; version?: string }
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     seenFiles: Record<string, string | undefined>

@@ -16,6 +16,7 @@
 - { id: project-instructions, name: core/project-instructions }
 - { id: llm, name: core/llm }
 - { id: tools, name: core/tools }
+- { id: commands, name: core/commands }
 - { id: agent-loop, name: core/agent-loop }
 - { id: session-rpc, name: core/session-rpc }
 - { id: host-rpc, name: core/host-rpc }

@@ -1,0 +1,59 @@
+import { z } from 'zod'
+import {
+  type Agent,
+  type CommandDefinition,
+  type CommandResult,
+  type Commands,
+  type Context,
+  type Disposer,
+  messageOf,
+  Registry,
+  Service,
+} from '#sdk'
+
+export const name = 'commands'
+export const inject = ['rpc']
+
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    'commands/changed'(): void
+  }
+}
+
+class CommandList extends Service implements Commands {
+  readonly commands = new Registry<CommandDefinition>(() => this.ctx.emit('commands/changed'))
+  readonly unloaded = new AbortController()
+
+  register(command: CommandDefinition): Disposer {
+    if (this.commands.rivalsOf(this.ctx).some(({ item }) => item.name === command.name)) {
+      throw new Error(`There is already a command /${command.name}.`)
+    }
+    return this.commands.add(this.ctx, command)
+  }
+
+  run(agent: Agent, line: string, signal: AbortSignal = this.unloaded.signal): Promise<CommandResult> | undefined {
+    const [, typed, rawInput = ''] = /^\/(\S+)\s*(.*)$/s.exec(line.trim()) ?? []
+    const command = this.commands.items(agent.id).find((each) => each.name === typed)
+    if (!command) return undefined
+
+    const { session } = agent
+    const release = session.hold()
+    session.append('command/start', { name: command.name, input: rawInput })
+    return Promise.resolve()
+      .then(() => command.handler({ agent, rawInput, signal }))
+      .catch((error: unknown): CommandResult => ({ kind: 'error', text: messageOf(error) }))
+      .then((result) => session.append('command/end', { name: command.name, ...result }).data)
+      .finally(release)
+  }
+}
+
+export function apply(ctx: Context): void {
+  const service = new CommandList(ctx, 'commands')
+  ctx.effect(() => () => service.unloaded.abort())
+  ctx.rpc.state(
+    'commands.list',
+    z.strictObject({}),
+    () => service.commands.items().map((command) => ({ name: command.name, description: command.description })),
+    (refresh) => ctx.on('commands/changed', refresh),
+  )
+}

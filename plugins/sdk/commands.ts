@@ -1,0 +1,41 @@
+import type { Agent } from './agent.ts'
+import type { Awaitable } from './messages.ts'
+import type { Disposer } from './registry.ts'
+import type { NoInput } from './rpc.ts'
+
+export interface CommandResult {
+  kind: 'success' | 'error'
+  text: string
+}
+
+/** What the user starts by typing `/name`. */
+export interface CommandDefinition {
+  name: string
+  description: string
+  handler(input: { agent: Agent; rawInput: string; signal: AbortSignal }): Awaitable<CommandResult>
+}
+
+export interface Commands {
+  register(command: CommandDefinition): Disposer
+  /** Runs the command that a line names, and logs its result. Nothing if the line names none, as a path does. */
+  run(agent: Agent, line: string, signal?: AbortSignal): Promise<CommandResult> | undefined
+}
+
+declare module './session-events.ts' {
+  interface SessionEventMap {
+    'command/start': { name: string; input: string }
+    'command/end': CommandResult & { name: string }
+  }
+}
+
+declare module './rpc.ts' {
+  interface RpcFeeds {
+    'commands.list'(input: NoInput): Pick<CommandDefinition, 'name' | 'description'>[]
+  }
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    commands: Commands
+  }
+}
