@@ -10,7 +10,7 @@ interface AnyAction {
 type Keystroke = Pick<KeyboardEvent, 'key' | 'ctrlKey' | 'metaKey' | 'altKey' | 'shiftKey'>
 
 /** `Mod` is Command on a Mac and Control elsewhere. */
-export function matchesShortcut(shortcut: string, stroke: Keystroke, mac: boolean): boolean {
+function matchesShortcut(shortcut: string, stroke: Keystroke, mac: boolean): boolean {
   const parts = shortcut.toLowerCase().split('+')
   const [mod, other] = mac ? [stroke.metaKey, stroke.ctrlKey] : [stroke.ctrlKey, stroke.metaKey]
   return (

@@ -1,11 +1,27 @@
+import { type BirpcReturn, createBirpc } from 'birpc'
 import { Fragment, type ReactNode, useEffect, useState } from 'react'
 import { CopyButton } from './button.tsx'
 import css from './code.module.css'
+import type { Highlighter } from './highlight-worker.ts'
 import { ScrollBox } from './scroll-box.tsx'
 
 const MAX_HIGHLIGHTED_CHARS = 20_000
 /** Code that is still being written is coloured when it pauses. */
 const PAUSE_MS = 80
+
+let highlighter: BirpcReturn<Highlighter> | undefined
+
+function startHighlighter(): BirpcReturn<Highlighter> {
+  const worker = new Worker(new URL('./highlight-worker.ts', import.meta.url), { type: 'module' })
+  return createBirpc<Highlighter>(
+    {},
+    {
+      post: (message) => worker.postMessage(message),
+      on: (receive) => worker.addEventListener('message', ({ data }) => receive(data)),
+      timeout: -1,
+    },
+  )
+}
 
 /** The code in colour as far as it has been highlighted, and plain from there. */
 function useHighlighted(code: string, language: string | undefined): ReactNode {
@@ -15,8 +31,8 @@ function useHighlighted(code: string, language: string | undefined): ReactNode {
   useEffect(() => {
     if (!language) return
     const timer = setTimeout(async () => {
-      const { highlight } = await import('./highlighter.ts')
-      const nodes = (await highlight(head, language))?.map((line, row) => (
+      highlighter ??= startHighlighter()
+      const nodes = (await highlighter.highlight(head, language))?.map((line, row) => (
         <Fragment key={row}>
           {row > 0 && '\n'}
           {line.map(({ offset, color, content }) => (

@@ -60,7 +60,9 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
 
   // `params` is new whenever the tab is opened, even for the session that it already shows.
   useEffect(() => {
-    if (ready && active && params) input.current?.focus()
+    // A click on one of this chat's own controls activates its tab too, and must keep the focus that it gave.
+    const focusIsHere = input.current?.closest(`.${css.chat}`)?.contains(document.activeElement)
+    if (ready && active && params && !focusIsHere) input.current?.focus()
   }, [ready, active, params])
 
   function choose(choices: SessionChoices): void {

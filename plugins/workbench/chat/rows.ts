@@ -10,7 +10,7 @@ export interface AnswerRow {
   state: 'streaming' | 'partway' | 'final'
 }
 
-export interface CallRow {
+interface CallRow {
   kind: 'call'
   key: string
   call: CallView

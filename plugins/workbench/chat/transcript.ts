@@ -6,7 +6,7 @@ import { beginsRows, type FoldScope, foldRows, type Row, settleRows } from './ro
 const PAGE_EVENTS = 500
 const PAGE_ROWS = 40
 
-export interface TranscriptState {
+interface TranscriptState {
   /** Absent until the end of the log has been read. */
   rows?: readonly Row[]
   /** How many of the rows were put in front by paging back. */

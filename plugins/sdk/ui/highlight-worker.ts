@@ -1,3 +1,5 @@
+// Runs in a worker: compiling a grammar takes long enough to freeze a page.
+import { createBirpc } from 'birpc'
 import { createCssVariablesTheme, createHighlighterCoreSync, type LanguageInput, type ThemedToken } from 'shiki/core'
 import { createJavaScriptRegexEngine } from 'shiki/engine/javascript'
 
@@ -36,7 +38,7 @@ const shiki = createHighlighterCoreSync({
 })
 
 /** The coloured pieces of each line, or nothing for a language that is not in the set. */
-export async function highlight(code: string, language: string): Promise<ThemedToken[][] | undefined> {
+async function highlight(code: string, language: string): Promise<ThemedToken[][] | undefined> {
   const [names, load] = GRAMMARS.find(([each]) => each.split(' ').includes(language.toLowerCase())) ?? []
   const lang = names?.split(' ')[0]
   if (!lang || !load) return undefined
@@ -49,3 +51,15 @@ export async function highlight(code: string, language: string): Promise<ThemedT
     tokenizeTimeLimit: 0,
   })
 }
+
+export interface Highlighter {
+  highlight: typeof highlight
+}
+
+createBirpc<object, Highlighter>(
+  { highlight },
+  {
+    post: (message) => postMessage(message),
+    on: (receive) => addEventListener('message', ({ data }) => receive(data)),
+  },
+)
