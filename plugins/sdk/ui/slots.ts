@@ -1,8 +1,8 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
-import type { JsonObject, ResultBlock } from '../messages.ts'
+import type { JsonObject, Message, ResultBlock } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
-import type { SessionChoices, SessionEvent, SessionEventType } from '../session-events.ts'
+import type { Blocked, SessionChoices, SessionEvent, SessionEventType } from '../session-events.ts'
 
 /** Text is a function, so that it follows the language. */
 export type Label = () => string
@@ -66,6 +66,12 @@ export interface Slots {
     type: SessionEventType
     view: ComponentType<{ sessionId: string; event: SessionEvent; latest: boolean }>
   }
+  /** Small buttons under a message of the user's. */
+  messageAction: { view: ComponentType<{ sessionId: string; message: Message }> }
+  /** Draws the end of a turn that a plugin blocked. The id is the `code` that it gave. */
+  turnEnding: { view: ComponentType<{ sessionId: string; reason: Blocked; resumable: boolean }> }
+  /** An item in the menu of a session. */
+  sessionAction: { icon: LucideIcon; label: Label; run(sessionId: string): void }
   /** Between the conversation and the composer: the todo list, a question, an approval. */
   chatDock: { view: ComponentType<{ sessionId: string }> }
   /** Takes the place of a new conversation for as long as something is `needed` before one can begin. */

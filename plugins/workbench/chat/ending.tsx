@@ -1,7 +1,7 @@
 import { CircleStop } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { FailureCode, TurnEndReason } from '#sdk'
-import { Button, Notice, useAsyncAction, useReport, useWindow } from '#sdk/ui'
+import { Button, Notice, SlotViews, useSlot, useAsyncAction, useReport, useWindow } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './rows.module.css'
 
@@ -32,6 +32,7 @@ export function Ending({
   resumable: boolean
 }): ReactNode {
   const { kernel, actions } = useWindow()
+  const ownEndings = useSlot('turnEnding')
   const report = useReport()
   const resume = useAsyncAction(() => kernel.call('agent.resume', { sessionId }).catch(report))
 
@@ -52,6 +53,7 @@ export function Ending({
         <div className={css.stopped}>
           <CircleStop />
           {t('endAborted')}
+          {resumeButton('continue')}
         </div>
       )
     case 'error': {
@@ -73,6 +75,15 @@ export function Ending({
       )
     }
     case 'blocked':
+      if (ownEndings.some(({ id }) => id === reason.code)) {
+        return (
+          <SlotViews
+            slot="turnEnding"
+            props={{ sessionId, reason, resumable }}
+            filter={({ id }) => id === reason.code}
+          />
+        )
+      }
       return (
         <Notice tone="warning" title={t('endBlocked')} action={resumeButton('retry')}>
           {reason.reason}

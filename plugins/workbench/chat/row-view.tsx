@@ -50,7 +50,7 @@ function RowContent({ sessionId, row, latest, resumable, open, onOpenChange }: R
   const folding: Folding = { open, onOpenChange: (next) => onOpenChange(row.key, next) }
   switch (row.kind) {
     case 'user':
-      return <UserMessage message={row.message} {...folding} />
+      return <UserMessage sessionId={sessionId} message={row.message} {...folding} />
     case 'answer':
       return <Answer row={row} {...folding} />
     case 'call':
@@ -68,7 +68,12 @@ function RowContent({ sessionId, row, latest, resumable, open, onOpenChange }: R
   }
 }
 
-function UserMessage({ message, open, onOpenChange }: { message: Message } & Folding): ReactNode {
+function UserMessage({
+  sessionId,
+  message,
+  open,
+  onOpenChange,
+}: { sessionId: string; message: Message } & Folding): ReactNode {
   const text = message.content
     .flatMap((block) => (block.type === 'text' && !block.fileName ? [block.text] : []))
     .join('\n')
@@ -88,6 +93,9 @@ function UserMessage({ message, open, onOpenChange }: { message: Message } & Fol
           {t('showAll')}
         </Button>
       )}
+      <div className={css.messageActions}>
+        <SlotViews slot="messageAction" props={{ sessionId, message }} />
+      </div>
     </div>
   )
 }

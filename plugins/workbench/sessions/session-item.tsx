@@ -11,6 +11,7 @@ import {
   Spinner,
   TextInput,
   useReport,
+  useSlot,
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
@@ -39,6 +40,11 @@ export function SessionItem({ session, now }: { session: SessionRow; now: number
   const selected = useWorkbench((state) => state.sessionId === sessionId)
   const [doing, setDoing] = useState<'rename' | 'delete'>()
   const opener = useRef<HTMLButtonElement>(null)
+  const added = useSlot('sessionAction').map((entry) => ({
+    label: entry.label(),
+    icon: entry.icon,
+    onSelect: () => entry.run(sessionId),
+  }))
   const title = session.title || t('untitled')
 
   function rename(typed: string): void {
@@ -87,7 +93,7 @@ export function SessionItem({ session, now }: { session: SessionRow; now: number
       </span>
       <Menu
         trigger={<IconButton className={css.more} size="sm" icon={Ellipsis} label={t('actions')} />}
-        groups={[{ items }, { items: [remove] }]}
+        groups={[{ items }, { items: added }, { items: [remove] }]}
       />
       {doing === 'delete' && (
         <ConfirmDialog
