@@ -26,6 +26,8 @@ const SHELL = /^(sh|bash|dash|zsh|ksh|fish|su)$/
 /** Their arguments are text, or paths whose content stays unread. */
 const READS_NOTHING = /^(echo|printf|touch|mkdir|rm|rmdir)$/
 const MAX_NESTING = 8
+/** No system opens a longer path, so such a word is text. */
+const MAX_PATH_CHARS = 4096
 
 /** As far as parsing can tell. What a program does once it runs is beyond it. */
 export async function reachOf(command: string, cwd: string, workspace: Workspace): Promise<Reach> {
@@ -35,7 +37,8 @@ export async function reachOf(command: string, cwd: string, workspace: Workspace
   const folders = foldersVisited(commands)
 
   async function locate(words: string[]): Promise<string[]> {
-    const paths = new Set(folders.flatMap((folder) => words.map((word) => pathFrom(folder, word))))
+    const short = words.filter(({ length }) => length <= MAX_PATH_CHARS)
+    const paths = new Set(folders.flatMap((folder) => short.map((word) => pathFrom(folder, word))))
     return (await Promise.all([...paths].map((path) => pathsNamedBy(path, cwd, workspace)))).flat()
   }
 

@@ -153,6 +153,8 @@ test.each([
   ['deny:\n  - read: a\n  - raed: b', /policy.yaml:3: deny.1.raed/],
   ['denny:\n  - read: a', /policy.yaml:1: denny/],
   ['deny:\n  - read: **/.env', /policy.yaml:2: .*needs quotes: '\*\*\/.env'/],
+  ['# Mine\rdeny:\r  - read: a', /policy.yaml:1: .*carriage return/],
+  ['deny:\n  - read:\u00a0a', /policy.yaml:2: .*no-break/],
   ['deny:\n  - read:', /policy.yaml:2: deny.0.read/],
   ['deny:\n  - reason: why', /policy.yaml:2: deny.0: A rule needs one of/],
   ['deny:\n  - read: “.env”', /policy.yaml:2: .*typographic/],

@@ -3,8 +3,8 @@ import { z } from 'zod'
 import type { FileProblem } from '#sdk'
 import type { Checked, YamlFile } from '#sdk/node'
 
-export const RULE_KINDS = ['read', 'write', 'command', 'host', 'tool'] as const
-export type RuleKind = (typeof RULE_KINDS)[number]
+const RULE_KINDS = ['read', 'write', 'command', 'host', 'tool'] as const
+type RuleKind = (typeof RULE_KINDS)[number]
 
 export interface Rule {
   kind: RuleKind
@@ -44,7 +44,7 @@ const entry = z
 const policy = z.strictObject({ deny: z.array(entry).nullish() }).optional()
 
 export function rulesIn(file: YamlFile): Checked<Rule[]> {
-  const problems = unquotedStars(file)
+  const problems = [...misleadingCharacters(file), ...unquotedStars(file)]
   if (problems.length > 0) return { ok: false, problems }
   const checked = file.check(policy)
   if (!checked.ok) return checked
@@ -72,4 +72,15 @@ function unquotedStars({ document, path, text }: YamlFile): FileProblem[] {
     },
   })
   return problems
+}
+
+/** These look right in an editor, and can turn a rule into a comment or into part of another. */
+function misleadingCharacters({ path, text }: YamlFile): FileProblem[] {
+  const found = /\r(?!\n)|^[ -]*(?:\w+:)?[\u00a0\u3000]/m.exec(text)
+  if (!found) return []
+  const message =
+    found[0] === '\r'
+      ? 'This line ends in a bare carriage return. Save the file with LF or CRLF endings.'
+      : 'This line has a no-break or full-width space. Use an ordinary one.'
+  return [{ severity: 'error', file: path, line: text.slice(0, found.index).split('\n').length, message }]
 }

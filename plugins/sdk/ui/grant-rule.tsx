@@ -5,12 +5,12 @@ import { defineMessages } from './messages.ts'
 
 const t = defineMessages({
   en: {
-    read: 'read',
-    write: 'edit',
-    exact: 'run exactly',
-    prefix: 'run commands starting with',
-    net: 'connect to',
-    tool: 'use the tool',
+    read: 'Read',
+    write: 'Edit',
+    exact: 'Run exactly',
+    prefix: 'Run commands starting with',
+    net: 'Connect to',
+    tool: 'Use the tool',
   },
   zh: { read: '读取', write: '编辑', exact: '原样运行', prefix: '运行以此开头的命令', net: '连接', tool: '使用工具' },
 })

@@ -1,7 +1,7 @@
 import { CircleStop, ScrollText, SquareTerminal } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context, textOf } from '#sdk'
-import { type CallView, defineMessages, Output } from '#sdk/ui'
+import { type CallView, defineMessages, Output, revealHidden } from '#sdk/ui'
 
 export const name = 'bash'
 export const inject = ['slots']
@@ -32,7 +32,7 @@ export function apply(ctx: Context): void {
 
 function subjectOf({ args }: CallView): string {
   const subject = args.command ?? args.job_id
-  return typeof subject === 'string' ? subject : ''
+  return typeof subject === 'string' ? revealHidden(subject) : ''
 }
 
 function needsWatching({ state, output, result }: CallView): boolean {
@@ -40,7 +40,7 @@ function needsWatching({ state, output, result }: CallView): boolean {
 }
 
 function Terminal({ call }: { call: CallView }): ReactNode {
-  const prompt = typeof call.args.command === 'string' ? `$ ${call.args.command}\n` : ''
+  const prompt = typeof call.args.command === 'string' ? `$ ${subjectOf(call)}\n` : ''
   const text = prompt + (call.result ? textOf(call.result.content) : call.output)
   return text && <Output text={text} />
 }

@@ -20,11 +20,8 @@ export async function numberedLines(
 ): Promise<string> {
   const shown: string[] = []
   let chars = 0
-  let total = 0
-  for await (const batch of linesOf(pieces)) {
+  for await (const batch of linesFrom(first, pieces)) {
     for (const line of batch) {
-      total = line.number
-      if (line.number < first) continue
       const row = rowOf(line)
       chars += row.length + 1
       if (shown.length >= Math.min(limit, MAX_LINES) || chars > MAX_CHARS) {
@@ -33,10 +30,7 @@ export async function numberedLines(
       shown.push(row)
     }
   }
-  if (total === 0) return '[The file is empty.]'
-  if (shown.length === 0)
-    throw new BridleError('FS_RANGE', `There is no line ${first}: the file ends at line ${total}.`)
-  return shown.join('\n')
+  return shown.join('\n') || '[The file is empty.]'
 }
 
 function rowOf({ number, text, length }: Line): string {
@@ -44,19 +38,28 @@ function rowOf({ number, text, length }: Line): string {
   return `${number}\t${text.toWellFormed()}… [${length - MAX_LINE_CHARS} more characters in this line. Get them with a command such as cut -c.]`
 }
 
-async function* linesOf(pieces: AsyncIterable<string>): AsyncIterable<Line[]> {
-  let line: Line = { number: 1, text: '', length: 0 }
+/** The lines before `first` are only counted. */
+async function* linesFrom(first: number, pieces: AsyncIterable<string>): AsyncIterable<Line[]> {
+  const line: Line = { number: 1, text: '', length: 0 }
   for await (const piece of pieces) {
     const complete: Line[] = []
-    for (const [index, part] of piece.split('\n').entries()) {
-      if (index > 0) {
-        complete.push(line)
-        line = { number: line.number + 1, text: '', length: 0 }
-      }
-      line.text += part.slice(0, MAX_LINE_CHARS - line.text.length)
-      line.length += part.length
+    for (let start = 0; start < piece.length;) {
+      const lineFeed = piece.indexOf('\n', start)
+      const end = lineFeed < 0 ? piece.length : lineFeed
+      line.length += end - start
+      if (line.number >= first)
+        line.text += piece.slice(start, Math.min(end, start + MAX_LINE_CHARS - line.text.length))
+      if (lineFeed < 0) break
+      if (line.number >= first) complete.push({ ...line })
+      line.number++
+      line.text = ''
+      line.length = 0
+      start = end + 1
     }
     yield complete
   }
+  const last = line.length > 0 ? line.number : line.number - 1
+  if (last > 0 && last < first)
+    throw new BridleError('FS_RANGE', `There is no line ${first}: the file ends at line ${last}.`)
   if (line.length > 0) yield [line]
 }

@@ -13,7 +13,7 @@ import { targetOf } from './target.ts'
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i
 const MAX_ENTRIES = 500
 
-export interface ReadRequest {
+interface ReadRequest {
   path: string
   first?: number
   limit?: number

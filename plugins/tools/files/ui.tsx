@@ -1,7 +1,7 @@
 import { FilePen, FilePlus, FileText } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context, textOf } from '#sdk'
-import { AttachmentImage, type CallView, defineMessages, DiffView, Output } from '#sdk/ui'
+import { AttachmentImage, type CallView, defineMessages, DiffView, Output, revealHidden } from '#sdk/ui'
 
 export const name = 'files'
 export const inject = ['slots', 'workbench']
@@ -33,7 +33,7 @@ export function apply(ctx: Context): void {
       id,
       icon,
       verb: () => t(id),
-      object: pathOf,
+      object: (call) => revealHidden(pathOf(call)),
       view: FileView,
       expanded: (call) => patchOf(call) !== undefined,
     })

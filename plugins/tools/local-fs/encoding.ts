@@ -45,7 +45,7 @@ export async function encodingOf(bytes: Buffer, path: string): Promise<Encoding>
   if (!best || (hasNul && !/^UTF-(16|32)/.test(best.name))) {
     throw new BridleError(
       'FS_BINARY',
-      `${path} is not text: it is binary, or UTF-16 without a byte order mark. Inspect it with a command instead.`,
+      `${path} is not text: it has NUL bytes, so it is binary or UTF-16 without a byte order mark. Inspect it with a command instead.`,
     )
   }
   let name: string = !isSure(best) && isAllHanzi(sample) ? 'GB18030' : best.name

@@ -19,7 +19,7 @@ import { applyEdit, rewrite } from './text-edit.ts'
 
 const MIB = 1024 * 1024
 /** The most that is held in memory at once. `streamText` has no limit. */
-export const MAX_WHOLE_FILE_BYTES = 16 * MIB
+const MAX_WHOLE_FILE_BYTES = 16 * MIB
 const SAMPLE_BYTES = MIB
 const CHUNK_BYTES = 64 * 1024
 

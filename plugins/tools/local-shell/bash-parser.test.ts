@@ -27,6 +27,13 @@ test.each([
   expect(parse(line)).toMatchObject({ commands, opaque: false })
 })
 
+test('a chain of thousands of commands is taken apart', () => {
+  expect(parse(`${'a b && '.repeat(2000)}c >out d`).commands.slice(1999)).toEqual([
+    ['a', 'b'],
+    ['c', 'd'],
+  ])
+})
+
 test('redirections are files, except for descriptors and /dev/null', () => {
   expect(parse('a <in >out 2>&1 2>/dev/null; b &>>"all log" >&both')).toMatchObject({
     reads: ['in'],

@@ -44,26 +44,29 @@ export async function loadBashParser(variables: KnownVariables): Promise<BashPar
 function takeApart(root: Node, source: string, variables: KnownVariables): ParsedCommand {
   const parsed: ParsedCommand = { commands: [], reads: [], writes: [], opaque: false }
   const word = (node: Node): string => wordOf(node, variables)
+  const wordsByCommand = new Map<number | undefined, string[]>()
   let misread = isSourceMisread(root, source)
 
   function addCommand(node: Node): void {
-    const nodes = [
-      ...node.childrenForFieldName('name'),
-      ...node.childrenForFieldName('argument'),
-      ...lateArguments(node),
-    ]
-    const words = nodes.map(word)
-    if (lostDashAfter(node, source))
-      words.splice(nodes.filter((each) => each.startIndex < node.endIndex).length, 0, '-')
+    const nodes = [...node.childrenForFieldName('name'), ...node.childrenForFieldName('argument')]
+    const words = [...nodes.map(word), ...(lostDashAfter(node, source) ? ['-'] : [])]
     misread ||= nodes.some((each, index) => each.startIndex === nodes[index - 1]?.endIndex)
-    parsed.opaque ||= isIndirect(words)
+    wordsByCommand.set(node.id, words)
     parsed.commands.push(words)
+  }
+
+  /** In `git >log push`, the grammar gives `push` to the redirection. */
+  function addLateArguments(redirect: Node, late: Node[]): void {
+    if (late.length === 0) return
+    const words = wordsByCommand.get(commandRedirectedBy(redirect)?.id)
+    words?.push(...late.map(word))
+    misread ||= !words
   }
 
   function addRedirection(node: Node): void {
     const operator = node.children.find((child) => !child.isNamed)?.type ?? ''
     const [destination, ...late] = node.childrenForFieldName('destination')
-    misread ||= late.length > 0 && !commandRedirectedBy(node)
+    addLateArguments(node, late)
     if (!destination || destination.type === 'process_substitution') return
     const path = word(destination)
     if (HARMLESS_DEVICE.test(path) || (operator.endsWith('&') && /^(\d+|-)$/.test(path))) return
@@ -77,12 +80,14 @@ function takeApart(root: Node, source: string, variables: KnownVariables): Parse
     misread ||= isNodeMisread(node, source)
     if (node.type === 'command') addCommand(node)
     if (node.type === 'file_redirect') addRedirection(node)
+    if (node.type === 'heredoc_redirect') addLateArguments(node, node.childrenForFieldName('argument'))
     // A path kept in a variable is there to be used.
     if (node.type === 'variable_assignment' || node.type === 'for_statement') {
       parsed.reads.push(...node.childrenForFieldName('value').map(word))
     }
     waiting.push(...node.namedChildren.toReversed())
   }
+  parsed.opaque ||= parsed.commands.some(isIndirect)
   return misread ? { ...parsed, commands: [...parsed.commands, [UNKNOWN_TEXT]], opaque: true } : parsed
 }
 
@@ -96,20 +101,6 @@ function isIndirect(words: string[]): boolean {
 function isComputed({ type, text }: Node): boolean {
   if (type === 'expansion') return !/^\s*\$\{\w+\}$/.test(text)
   return type === 'compound_statement' && text.startsWith('((')
-}
-
-/** In `git >log push`, the grammar gives `push` to the redirection. */
-function lateArguments(command: Node): Node[] {
-  let statement = command.parent
-  while (statement && /^(list|pipeline|negated_command)$/.test(statement.type)) statement = statement.parent
-  if (statement?.type !== 'redirected_statement') return []
-  return statement
-    .descendantsOfType(['file_redirect', 'heredoc_redirect'])
-    .filter((redirect) => commandRedirectedBy(redirect)?.id === command.id)
-    .flatMap((redirect) => [
-      ...redirect.childrenForFieldName('destination').slice(1),
-      ...redirect.childrenForFieldName('argument'),
-    ])
 }
 
 function commandRedirectedBy(redirect: Node): Node | undefined {

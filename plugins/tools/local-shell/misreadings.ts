@@ -43,8 +43,8 @@ function swallowsSyntax(node: Node): boolean {
   switch (node.type) {
     case 'word': {
       const unescaped = node.text.replaceAll(/\\[^\n]/g, '')
-      const inBraces = [node.parent, node.parent?.parent].some((outer) => outer?.type === 'expansion')
-      return /`|\$[([]/.test(unescaped) || (!inBraces && /[ \t\n]/.test(unescaped))
+      const inBraces = (): boolean => [node.parent, node.parent?.parent].some((outer) => outer?.type === 'expansion')
+      return /`|\$[([]/.test(unescaped) || (/[ \t\n]/.test(unescaped) && !inBraces())
     }
     case 'file_descriptor':
       return !/^\d+$/.test(node.text)
