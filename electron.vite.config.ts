@@ -20,6 +20,7 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     plugins: [react()],
+    worker: { format: 'es' },
     build: {
       target: 'chrome114',
       minify: true,

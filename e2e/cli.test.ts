@@ -57,6 +57,15 @@ describe('run', () => {
     expect(await runCli(s, ['sessions', 'export', session])).toMatchObject({ code: 1, stdout: '' })
   })
 
+  test('a budget exits 3, and the session goes on from there', async () => {
+    const s = await scene()
+    s.model.script(writeNote, 'Done')
+    const stopped = await runCli(s, ['run', '--mode', 'auto', '--max-steps', '1', 'go'])
+    expect(stopped).toMatchObject({ code: 3, stdout: '', stderr: expect.stringContaining('limit of 1 steps') })
+    const [, id] = /--resume (\S+)/.exec(stopped.stderr)
+    expect(await runCli(s, ['run', '--resume', id])).toMatchObject({ code: 0, stdout: 'Done\n' })
+  })
+
   test('a failure exits 1 with its cause, and prints no answer', async () => {
     const s = await scene()
     s.model.script(writeNote, { status: 402, body: { error: { message: 'Insufficient Balance' } } })
@@ -71,6 +80,7 @@ describe('run', () => {
     [['run', '--preset', 'huge', 'go'], 'There is no preset "huge"'],
     [['run', '--cwd', 'nowhere', 'go'], 'nowhere does not exist'],
     [['run', '--patch', 'none.yaml', 'go'], 'none.yaml does not exist'],
+    [['run', '--max-steps', 'ten', 'go'], 'Give a number above 0'],
     [['sesions'], 'neither a folder nor a command'],
     [['serve', '--port', '99999'], 'from 0 to 65535'],
   ])('wrong usage exits 2: %j', async (args, message) => {

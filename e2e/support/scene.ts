@@ -11,6 +11,8 @@ export interface SceneOptions {
   files?: Record<string, string | Uint8Array>
   /** Merged over settings that point `scripted/model` at the scripted server. `null` writes no settings at all. */
   settings?: Record<string, unknown> | null
+  /** The scripted provider's models, each merged over the usual one. */
+  models?: Record<string, unknown>[]
   policy?: string
   patch?: unknown[]
   env?: Record<string, string | undefined>
@@ -35,6 +37,7 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
 export async function createScene({
   files = {},
   settings = {},
+  models = [{}],
   policy,
   patch,
   env,
@@ -46,8 +49,12 @@ export async function createScene({
   for (const folder of [home, cwd]) mkdirSync(folder)
   writeFiles(cwd, files)
 
-  const models = [{ id: 'model', contextWindow: 128_000, input: ['text', 'image'] }]
-  const scripted = { api: 'openai-completions', baseURL: model.url, models }
+  const usual = { id: 'model', contextWindow: 128_000, input: ['text', 'image'] }
+  const scripted = {
+    api: 'openai-completions',
+    baseURL: model.url,
+    models: models.map((each) => ({ ...usual, ...each })),
+  }
   if (settings) {
     const providers = { scripted, ...(settings.providers as object | undefined) }
     writeFiles(home, { 'settings.yaml': stringify({ model: 'scripted/model', ...settings, providers }) })

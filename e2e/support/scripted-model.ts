@@ -22,7 +22,7 @@ interface ScriptedRequest {
   time: number
 }
 
-interface StreamedReply {
+export interface StreamedReply {
   text?: string
   reasoning?: string
   calls?: ScriptedCall[]

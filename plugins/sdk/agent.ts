@@ -82,7 +82,7 @@ export interface StepContext extends StepRef {
 export type PreStepDecision =
   | { kind: 'enter'; messages: Message[] }
   /** Ends the turn as `blocked`. The claimed input is dropped unless `keepInput` is set. */
-  | { kind: 'reject'; reason?: string; code?: string; keepInput?: boolean }
+  | ({ kind: 'reject'; keepInput?: boolean } & Omit<Blocked, 'kind'>)
 
 export type RetryDecision = { kind: 'retry' } | undefined
 

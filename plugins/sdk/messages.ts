@@ -75,6 +75,11 @@ export function createUserMessage(input: {
   }
 }
 
+/** A note from a plugin to the model. */
+export function createPluginMessage(plugin: string, text: string): Message {
+  return createUserMessage({ content: text, source: { kind: 'plugin', plugin } })
+}
+
 export function createResultMessage(callId: string, content: ResultBlock[], isError: boolean): Message {
   return createUserMessage({
     id: `result:${callId}`,

@@ -11,7 +11,7 @@ export interface StepRef {
 export type CancelCause = { kind: 'user' | 'parent' | 'disposed' }
 
 /** A plugin stopped the turn. `code` tells the window and the command line which way to go on. */
-export type Blocked = { kind: 'blocked'; reason?: string; code?: string }
+export type Blocked = { kind: 'blocked'; reason?: string; code?: string; detail?: JsonObject }
 
 export type TurnEndReason =
   | { kind: 'completed' | 'max-tokens' | 'interrupted' }
@@ -76,7 +76,11 @@ export interface SessionEventMap {
   /** Streamed text so far, in batches. The step's `assistant/message` holds all of it and supersedes them. */
   'assistant/chunk': StepRef & { chunk: { type: 'text-delta' | 'reasoning-delta'; index: number; text: string } }
   'assistant/message': StepRef & { message: Message; usage?: TokenUsage }
-  'context/replace': { spans: ReplacedSpan[] }
+  /** `report` is for the chat: how many messages were trimmed or summarised, and the tokens before and after. */
+  'context/replace': {
+    spans: ReplacedSpan[]
+    report?: { kind: 'trim' | 'summary'; count: number; before: number; after: number }
+  }
   /** A call of the model that is no step of the conversation, such as a summary, and what it answered. */
   'request/aside': { purpose: string; text: string; usage?: TokenUsage }
 

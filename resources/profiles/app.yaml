@@ -1,2 +1,2 @@
 # The desktop app and `bridle serve`.
-bundles: [core, models, safety, tools, workbench]
+bundles: [core, turns, models, safety, tools, workbench]

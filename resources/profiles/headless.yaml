@@ -1,2 +1,2 @@
 # `bridle run` and the other short commands.
-bundles: [core, models, safety, tools]
+bundles: [core, turns, models, safety, tools]

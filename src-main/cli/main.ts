@@ -18,6 +18,12 @@ function parsePort(text: string): number {
   return Number(text)
 }
 
+function parseLimit(text: string): number {
+  const limit = Number(text)
+  if (!(limit > 0 && Number.isFinite(limit))) throw new InvalidArgumentError('Give a number above 0.')
+  return limit
+}
+
 function patchOption(): Option {
   const collect = (file: string, earlier: string[] = []): string[] => [...earlier, file]
   return new Option('--patch <file>', 'rows to lay over the profile (repeatable)').argParser(collect)
@@ -41,6 +47,11 @@ program
   .addOption(new Option('--mode <mode>', 'what runs without asking').choices(PERMISSION_MODES))
   .addOption(patchOption())
   .addOption(new Option('--resume <id>', 'go on in this session').conflicts('cwd'))
+  .option('--max-steps <n>', 'stop after this many steps', parseLimit)
+  .option('--max-tool-calls <n>', 'stop after this many tool calls', parseLimit)
+  .option('--max-tokens <n>', 'stop after this many tokens, read and written', parseLimit)
+  .option('--max-cost <n>', 'stop after this many US dollars', parseLimit)
+  .option('--max-seconds <n>', 'stop after this long', parseLimit)
   .option('--json', 'print session events instead, one per line')
   .action(lazy(async () => (await import('./run.ts')).run))
 

@@ -1,6 +1,13 @@
 import { type SessionEvent, textOf, toolCallsOf, type TurnEndReason } from '#sdk'
 
 const LINE_LENGTH = 160
+const OUTCOMES = {
+  done: 'done',
+  'not-done': 'not done',
+  unknown: 'outcome unknown, not run again',
+  asking: 'was waiting for approval',
+  'not-started': 'had changed nothing',
+}
 
 function shorten(text: string): string {
   const line = text
@@ -21,6 +28,18 @@ export function describeProgress({ type, data }: SessionEvent): string | undefin
       const failed = data.message.content.some((block) => block.type === 'tool-result' && block.isError)
       return failed ? `  ! ${shorten(textOf(data.message.content))}` : undefined
     }
+    case 'recovery/report':
+      return data.calls
+        .map(({ name, subject = '', outcome }) => `Interrupted: ${name} ${shorten(subject)} (${OUTCOMES[outcome]})`)
+        .join('\n')
+    case 'context/replace':
+      return (
+        data.report && `Compacted the conversation from about ${data.report.before} to ${data.report.after} tokens.`
+      )
+    case 'model/fallback':
+      return `${data.failure.message} ${data.to} takes over from ${data.from}.`
+    case 'budget/unpriced':
+      return `Warning: ${data.model} has no known prices, so the limit on cost cannot be kept.`
     case 'request/retry':
       return `${data.failure.message} Trying again in ${Math.ceil(data.delayMs / 1000)} s.`
     default:

@@ -1,12 +1,14 @@
 import { text as readAll } from 'node:stream/consumers'
 import {
   type Agent,
+  BridleError,
   type Context,
   createUserMessage,
   describeProblem,
   MAX_MESSAGE_CHARS,
   type PermissionMode,
   type SessionEvent,
+  type Spend,
   textOf,
   type TurnEndReason,
   UsageError,
@@ -24,13 +26,19 @@ interface RunOptions {
   patch?: string[]
   resume?: string
   json?: boolean
+  maxSteps?: number
+  maxToolCalls?: number
+  maxTokens?: number
+  maxCost?: number
+  maxSeconds?: number
 }
 
 export async function run(argument: string | undefined, options: RunOptions): Promise<ExitCode> {
   const prompt = await readPrompt(argument, options)
   const { model, preset, mode } = options
+  const flags = { model, preset, mode, limits: limitsOf(options), unattended: true }
 
-  return withKernel({ patches: options.patch, flags: { model, preset, mode, unattended: true } }, async (ctx) => {
+  return withKernel({ patches: options.patch, flags }, async (ctx) => {
     const cwd = options.resume ? ctx.sessions.open(options.resume).header.cwd : (options.cwd ?? process.cwd())
     const { root } = await ctx.workspaces.open(cwd)
     checkSetUp(ctx, root, options)
@@ -48,13 +56,26 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     const agent = options.resume
       ? await ctx.agents.resume(options.resume)
       : await ctx.agents.create({ cwd: root, choices: { model, preset } })
-    onStopSignal(() => agent.cancel())
+    const stopped = new AbortController()
+    onStopSignal(() => {
+      stopped.abort()
+      agent.cancel()
+    })
+    const result = prompt === undefined ? undefined : await ctx.get('commands')?.run(agent, prompt, stopped.signal)
+    if (result?.kind === 'error') throw new BridleError('COMMAND_FAILED', result.text)
+    if (result?.text && !options.json) print(result.text)
+    if (result && agent.status === 'idle') return EXIT.done
     if (prompt === undefined) agent.resume()
-    else agent.followup(createUserMessage({ content: prompt }))
+    else if (!result) agent.followup(createUserMessage({ content: prompt }))
     if (!options.json) note(`Session ${agent.id}`)
     await agent.whenIdle()
     return conclude(agent, seen, options)
   })
+}
+
+function limitsOf({ maxSteps, maxToolCalls, maxTokens, maxCost, maxSeconds }: RunOptions): Partial<Spend> {
+  const limits = { steps: maxSteps, toolCalls: maxToolCalls, tokens: maxTokens, cost: maxCost, seconds: maxSeconds }
+  return Object.fromEntries(Object.entries(limits).filter(([, limit]) => limit !== undefined))
 }
 
 async function readPrompt(argument: string | undefined, { resume }: RunOptions): Promise<string | undefined> {
@@ -110,6 +131,7 @@ function conclude(agent: Agent, seen: SessionEvent[], { json }: RunOptions): Exi
 
 function exitCodeOf(reason: TurnEndReason): ExitCode {
   if (reason.kind === 'completed') return EXIT.done
+  if (reason.kind === 'blocked' && reason.code === 'BUDGET') return EXIT.budget
   const misconfigured = reason.kind === 'error' && ['USAGE', 'NO_ADAPTER'].includes(reason.error.code ?? '')
   return misconfigured ? EXIT.usage : EXIT.failed
 }

@@ -8,7 +8,7 @@ import css from './layout.module.css'
 /** The whole window, until the workbench is ready. */
 export function Starting({ kernel, failure }: { kernel: KernelClient; failure?: string }): ReactNode {
   const { state, detail } = useStore(kernel.connection)
-  const problem = failure ?? detail
+  const problem = detail ?? failure
   if (state === 'refused') return <Refused />
   return (
     <main className={css.screen}>

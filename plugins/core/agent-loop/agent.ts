@@ -5,7 +5,7 @@ import {
   type CancelCause,
   codeOf,
   type Context,
-  createUserMessage,
+  createPluginMessage,
   type Disposer,
   type InboxEntry,
   type Message,
@@ -59,7 +59,7 @@ export class LoopAgent implements Agent {
       const unanswered = this.session.deriveMessages().at(-1)?.role === 'user'
       if (unanswered || this.inbox().some(({ target }) => target === 'next-step')) this.wake('unfinished-work')
       else if (this.hasWork()) this.wake('queued-message')
-      else this.steer(createUserMessage({ content: CONTINUE, source: { kind: 'plugin', plugin: 'agent-loop' } }))
+      else this.steer(createPluginMessage('agent-loop', CONTINUE))
     })
   }
 

@@ -65,7 +65,7 @@ async function runSteps(
     signal.throwIfAborted()
     if (decision.kind === 'reject') {
       if (!decision.keepInput) dropUnused()
-      return { kind: 'blocked', reason: decision.reason, code: decision.code }
+      return { kind: 'blocked', reason: decision.reason, code: decision.code, detail: decision.detail }
     }
 
     session.append('step/start', at)

@@ -1,4 +1,4 @@
-import writeFileAtomic from 'write-file-atomic'
+import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { isCollection } from 'yaml'
 import { z } from 'zod'
 import {
@@ -23,6 +23,19 @@ const TopLevel = z.record(z.string(), z.unknown(), 'Expected lines of the form "
 function unwrap<Value>(checked: Checked<Value>): Value {
   if (checked.ok) return checked.value
   throw new UsageError(checked.problems.map(describeProblem).join('\n'))
+}
+
+/** Writes through a link, and leaves the old content if the disk is full. */
+function replaceFile(path: string, text: string): void {
+  const existing = statSync(path, { throwIfNoEntry: false })
+  const target = existing ? realpathSync(path) : path
+  const draft = `${target}.${process.pid}.tmp`
+  try {
+    writeFileSync(draft, text, { mode: existing?.mode, flush: true })
+    renameSync(draft, target)
+  } finally {
+    rmSync(draft, { force: true })
+  }
 }
 
 export class LayeredSettings extends Service implements Settings {
@@ -92,7 +105,7 @@ export class LayeredSettings extends Service implements Settings {
     if (issue) throw new UsageError(`${[key, ...issue.path].join('.')}: ${issue.message}`)
 
     const text = document.toString({ lineWidth: 0 })
-    writeFileAtomic.sync(this.file, file.text.includes('\r\n') ? text.replaceAll(/\r?\n/g, '\r\n') : text)
+    replaceFile(this.file, file.text.includes('\r\n') ? text.replaceAll(/\r?\n/g, '\r\n') : text)
     this.ctx.emit('settings/changed')
   }
 

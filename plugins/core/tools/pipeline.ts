@@ -50,6 +50,7 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
     result = { ...errorResult(error), meta: error instanceof Denial ? { denied: true } : undefined }
   }
   output.close()
+  if (signal.aborted && result.isError) result = { ...result, meta: { interrupted: true } }
   const settled = result
   return services.agentEvents
     .waterfall(agent, 'tools/result', exec, settled, async () => settled)

@@ -52,6 +52,8 @@ export interface Slots {
   /** Always mounted, for dialogs. */
   overlay: { view: ComponentType }
   settingsPage: { icon: LucideIcon; label: Label; view: ComponentType }
+  /** A section at the end of another plugin's settings page. */
+  settingsSection: { page: string; view: ComponentType }
   /** The id is the tool's name. A call is one line, `verb` then `object`, that opens into `view`. */
   toolView: {
     icon: LucideIcon

@@ -1,12 +1,16 @@
+import { createHash } from 'node:crypto'
 import {
   BridleError,
   type CallPreview,
   type Context,
   type FileSystem,
   type FsTarget,
+  type Json,
+  type Reconciliation,
   type TextChange,
   type TextEdit,
   type ToolExecution,
+  type Workspace,
   type WriteIntent,
   type WriteOptions,
 } from '#sdk'
@@ -20,8 +24,25 @@ export type Change =
 
 export type Changed = { summary: string; patch: string }
 
+/** The real path, and the hashes of its text before and after the change. `null` stands for no file. */
+type Evidence = { path: string; before: string | null; after: string | null }
+
+function hashOf(text: string | undefined): string | null {
+  return text === undefined ? null : createHash('sha256').update(text).digest('base64url').slice(0, 22)
+}
+
+/** Whether a change that was cut off reached its file. */
+export async function reconcile({ fs, root }: Workspace, evidence: Json | undefined): Promise<Reconciliation> {
+  const { path, before, after } = evidence as Evidence
+  const target = await fs.resolve(path, { cwd: root })
+  const now = hashOf((await fs.stat(target)) && (await fs.readText(target)))
+  if (now === after) return 'done'
+  return now === before ? 'not-done' : 'unknown'
+}
+
 export interface Changer {
   preview(change: Change, exec: ToolExecution<unknown>): Promise<CallPreview>
+  evidence(change: Change, exec: ToolExecution<unknown>): Promise<Evidence>
   commit(change: Change, exec: ToolExecution<unknown>): Promise<Changed>
 }
 
@@ -43,6 +64,11 @@ export function createChanger({ agentEvents }: Context): Changer {
       const target = await targetOf(change.path, exec)
       const patch = await patchOf(target.displayPath, await run(change, target, exec, true))
       return { kind: 'diff', path: target.targetKey, patch }
+    },
+    async evidence(change, exec) {
+      const target = await targetOf(change.path, exec)
+      const { before, after } = await run(change, target, exec, true)
+      return { path: target.targetKey, before: hashOf(before), after: hashOf(after) }
     },
     async commit(change, exec) {
       const target = await targetOf(change.path, exec)

@@ -1,5 +1,5 @@
 import { BridleError, type DeclaredEffect, type ResultBlock, type ToolDefinition } from '#sdk'
-import type { Change, Changer } from './changing.ts'
+import { type Change, type Changer, reconcile } from './changing.ts'
 import type { Reader } from './reading.ts'
 
 interface EditorArgs {
@@ -46,6 +46,8 @@ export function editorTool(
       ...(command === 'view' ? [] : [{ kind: 'write', path } as const]),
     ],
     preview: async (args, exec) => (args.command === 'view' ? undefined : changer.preview(changeOf(args), exec)),
+    evidence: async (args, exec) => (args.command === 'view' ? null : changer.evidence(changeOf(args), exec)),
+    reconcile: (_, { agent, evidence }) => reconcile(agent.workspace, evidence),
     async execute(args, exec) {
       if (args.command !== 'view') {
         const { summary, patch } = await changer.commit(changeOf(args), exec)

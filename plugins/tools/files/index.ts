@@ -1,5 +1,5 @@
 import type { Context, ResultBlock, ToolDefinition } from '#sdk'
-import { type Change, type Changed, type Changer, createChanger } from './changing.ts'
+import { type Change, type Changed, type Changer, createChanger, reconcile } from './changing.ts'
 import { editorTool } from './editor-tool.ts'
 import { createReader, type Reader } from './reading.ts'
 
@@ -91,9 +91,11 @@ function editTool(changer: Changer): ToolDefinition<EditArgs, Changed> {
 function changing<Args>(
   changer: Changer,
   changeOf: (args: Args) => Change,
-): Pick<ToolDefinition<Args, Changed>, 'preview' | 'execute' | 'output'> {
+): Pick<ToolDefinition<Args, Changed>, 'preview' | 'evidence' | 'reconcile' | 'execute' | 'output'> {
   return {
     preview: (args, exec) => changer.preview(changeOf(args), exec),
+    evidence: (args, exec) => changer.evidence(changeOf(args), exec),
+    reconcile: (_, { agent, evidence }) => reconcile(agent.workspace, evidence),
     execute: (args, exec) => changer.commit(changeOf(args), exec),
     output: { render: (_, { summary }) => [{ type: 'text', text: summary }], meta: (_, { patch }) => ({ patch }) },
   }

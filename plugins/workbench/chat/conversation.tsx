@@ -98,6 +98,8 @@ function RowList({ sessionId, running, rows, firstIndex, onStartReached, ref }: 
   const [opened, setOpened] = useState<Record<string, boolean>>({})
   const onOpenChange = useCallback((key: string, open: boolean) => setOpened((all) => ({ ...all, [key]: open })), [])
   const last = rows.at(-1)
+  // What plugins add after the end of a turn, such as its changed files, does not take away the way to go on.
+  const lastOwn = rows.findLast(({ kind }) => kind !== 'event')
 
   return (
     <div className={css.conversation}>
@@ -122,7 +124,7 @@ function RowList({ sessionId, running, rows, firstIndex, onStartReached, ref }: 
               sessionId={sessionId}
               row={row}
               latest={row === last}
-              resumable={row === last && !running}
+              resumable={row === lastOwn && !running}
               open={opened[row.key]}
               onOpenChange={onOpenChange}
             />

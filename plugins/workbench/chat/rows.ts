@@ -166,7 +166,7 @@ function advanceCall(
       const { message, meta } = event.data
       const { content = [], isError = true } = message.content.find((block) => block.type === 'tool-result') ?? {}
       const refused = meta?.denied || call.state === 'denied'
-      const failure = call.state === 'interrupted' ? call.state : refused ? 'denied' : 'failed'
+      const failure = call.state === 'interrupted' || meta?.interrupted ? 'interrupted' : refused ? 'denied' : 'failed'
       const durationMs = startedAt === undefined ? undefined : event.time - startedAt
       return {
         ...row,

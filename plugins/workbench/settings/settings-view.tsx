@@ -27,6 +27,7 @@ export function SettingsView({ params }: MainViewProps): ReactNode {
         <div className={css.page}>
           <h1 className={css.title}>{page?.label()}</h1>
           <SlotViews slot="settingsPage" props={{}} filter={(entry) => entry === page} />
+          <SlotViews slot="settingsSection" props={{}} filter={(entry) => entry.page === page?.id} />
         </div>
       </div>
     </div>

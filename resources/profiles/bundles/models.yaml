@@ -2,5 +2,6 @@
 - { id: credentials, name: core/credentials }
 - { id: providers, name: models/providers }
 - { id: retry, name: models/retry }
+- { id: fallback, name: models/fallback }
 - { id: stray-calls, name: models/stray-calls }
 - { id: tour, name: apps/tour }

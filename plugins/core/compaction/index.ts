@@ -1,0 +1,119 @@
+import { z } from 'zod'
+import {
+  type Agent,
+  BridleError,
+  type Compaction,
+  type Context,
+  estimateMessages,
+  type ModelRoute,
+  parseModelName,
+  type StepContext,
+} from '#sdk'
+import { Compactor } from './compactor.ts'
+
+export const name = 'compaction'
+export const inject = ['commands', 'llm', 'sessionOptions', 'usage']
+export const Config = z.strictObject({
+  /** The share of the room, which is the window less the output allowance, at which compaction begins. */
+  threshold: z.number().min(0.1).max(1).default(0.85),
+})
+
+const MAX_OUTPUT_ALLOWANCE = 16_000
+/** Trimming alone is enough if it brings the conversation down to this share of the threshold. */
+const RELIEF = 0.75
+/** A summary of less than this share of the room would be written again at every step. */
+const WORTH_SUMMARISING = 0.15
+const MAX_OVERFLOWS = 3
+
+interface Fit {
+  route: ModelRoute
+  window: number
+  room: number
+}
+
+export function apply(ctx: Context, { threshold }: z.infer<typeof Config>): void {
+  const { llm, sessionOptions, usage } = ctx
+  const failedInTurn = new WeakMap<Agent, number>()
+
+  async function fitOf({ session }: Agent): Promise<Fit | undefined> {
+    const route = parseModelName(sessionOptions.of(session).model ?? '')
+    // The request itself explains what is wrong with a model that cannot be described.
+    const model = route && (await llm.describe(route.provider, route.model).catch(() => undefined))
+    if (!route || !model) return undefined
+    const { contextWindow: window, maxTokens = Infinity } = model
+    return { route, window, room: window - Math.min(maxTokens, window / 4, MAX_OUTPUT_ALLOWANCE) }
+  }
+
+  async function relieve({ agent, signal, turn }: StepContext, fit: Fit, size: () => Promise<number>): Promise<void> {
+    const { route, room } = fit
+    const compactor = new Compactor(llm, agent, route, signal, room)
+    const fits = async (): Promise<boolean> => (await size()) <= room
+    if (failedInTurn.get(agent) === turn && (await fits())) return
+
+    if (compactor.trimOldResults() && (await size()) <= room * threshold * RELIEF) return
+    try {
+      const shrank = await compactor.summariseHead({ minTokens: room * WORTH_SUMMARISING })
+      if (!shrank && (await size()) > room * threshold) failedInTurn.set(agent, turn)
+    } catch (error) {
+      if (signal.aborted || !(await fits())) throw error
+      failedInTurn.set(agent, turn)
+      ctx.logger.warn(error)
+    }
+    if (!(await fits())) compactor.trimLatestResults()
+  }
+
+  ctx.on('agent/pre-step', async (step, next) => {
+    const decision = await next()
+    const fit = decision.kind === 'enter' && (await fitOf(step.agent))
+    if (!fit) return decision
+    const incoming = estimateMessages(decision.messages)
+    const size = async (): Promise<number> => incoming + (await usage.contextTokens(step.agent))
+    if ((await size()) <= fit.room * threshold) return decision
+
+    if (incoming < fit.window) await relieve(step, fit, size)
+    // An estimate can be too high, so between the room and the window it is left to the provider to refuse.
+    const needed = await size()
+    if (needed <= fit.window) return decision
+    const reason =
+      `The next request needs about ${needed} tokens, of which ${incoming} are new input, and ${fit.route.model} holds ` +
+      `${fit.window}. Nothing more can be compacted. Choose a model with a larger window, or send less.`
+    return { kind: 'reject', code: 'CONTEXT_FULL', reason, keepInput: true }
+  })
+
+  ctx.on('agent/request-error', async ({ agent, signal, route, failure, attempt }, next) => {
+    if (failure.code !== 'CONTEXT_WINDOW_EXCEEDED' || attempt > MAX_OVERFLOWS) return next()
+    // The declared window was wrong. All that is known is that the real one is smaller than this request.
+    const room = estimateMessages(agent.session.deriveMessages())
+    const compactor = new Compactor(llm, agent, route, signal, room)
+    const shrank =
+      compactor.trimOldResults() ||
+      (await compactor.summariseHead({ minTokens: Math.max(room * WORTH_SUMMARISING, 200) })) ||
+      compactor.trimLatestResults()
+    return shrank ? { kind: 'retry' } : next()
+  })
+
+  const compaction: Compaction = {
+    async compact(agent, signal, focus) {
+      const fit = await fitOf(agent)
+      if (!fit) throw new BridleError('NO_MODEL', 'Choose a model first: it writes the summary.')
+      return new Compactor(llm, agent, fit.route, signal, fit.room).summariseHead({
+        minTokens: 1,
+        tailTokens: 0,
+        focus,
+      })
+    },
+  }
+  ctx.provide('compaction', compaction)
+
+  ctx.commands.register({
+    name: 'compact',
+    description: 'Summarise the conversation to free room. Add what the summary should keep.',
+    async handler({ agent, rawInput, signal }) {
+      if (agent.status === 'running') return { kind: 'error', text: 'Pause or stop the turn before compacting.' }
+      const shrank = await compaction.compact(agent, signal, rawInput)
+      return shrank
+        ? { kind: 'success', text: '' }
+        : { kind: 'error', text: 'A summary would be no shorter, so nothing was changed.' }
+    },
+  })
+}

@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto'
+import {
+  type Agent,
+  type Context,
+  createPluginMessage,
+  createResultMessage,
+  type Message,
+  type Reconciliation,
+  type StepRef,
+  type ToolResult,
+} from '#sdk'
+import { type LooseEnds, looseEnds, type OpenCall } from './loose-ends.ts'
+
+export const name = 'recovery'
+export const inject = ['tools', 'sessionProjections']
+
+export interface RecoveredCall {
+  name: string
+  subject?: string
+  /** `asking` and `not-started` calls are taken up again by Continue. */
+  outcome: Reconciliation | 'asking' | 'not-started'
+}
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    'recovery/report': { calls: RecoveredCall[] }
+  }
+}
+
+const CUT_OFF = 'Bridle was interrupted while you were writing your last message, so it may be incomplete.'
+const SUPERSEDED = 'This call did not run: Bridle was interrupted, and the user then wrote a new message.'
+const FINDINGS: Record<Reconciliation, string> = {
+  done: 'Bridle was interrupted during this call. It was checked afterwards: done. Do not repeat it.',
+  'not-done': 'Bridle was interrupted during this call. It was checked afterwards: not done, and nothing changed.',
+  unknown:
+    'Bridle was interrupted during this call: outcome unknown. It was not run again. Check its effects before you repeat it.',
+}
+
+export function apply(ctx: Context): void {
+  const { tools, sessionProjections } = ctx
+  sessionProjections.register(looseEnds)
+  const leftBy = ({ session }: Agent): LooseEnds => sessionProjections.stateOf(session, 'looseEnds')
+
+  ctx.on('agent/interrupted', async ({ agent }) => {
+    const { at, partialText, calls } = leftBy(agent)
+    if (partialText.trim()) keepPartialAnswer(agent, at, partialText)
+    const report: RecoveredCall[] = []
+    for (const call of calls) {
+      const unstarted = call.stage === 'asking' ? 'asking' : 'not-started'
+      const outcome = call.stage === 'acting' ? await reconcile(agent, at, call) : unstarted
+      report.push({ name: call.name, subject: call.subject, outcome })
+    }
+    if (report.length > 0) agent.session.append('recovery/report', { calls: report })
+  })
+
+  async function reconcile(agent: Agent, at: StepRef, call: OpenCall): Promise<Reconciliation> {
+    const outcome = await tools.reconcile(agent, call)
+    const text = FINDINGS[outcome] + (call.output && `\nThe end of its output so far:\n${call.output.toWellFormed()}`)
+    logResult(agent, at, call, { ...textResult(text), isError: outcome !== 'done', meta: { interrupted: true } })
+    return outcome
+  }
+
+  // Calls that had changed nothing go through the pipeline afresh, so one that was waiting for approval asks again.
+  ctx.on('agent/pre-step', async ({ agent, messages, signal }, next) => {
+    const { at, calls } = leftBy(agent)
+    for (const call of calls) {
+      if (call.stage === 'made')
+        agent.session.append('tool/call', { ...at, callId: call.callId, name: call.name, arguments: call.arguments })
+      if (call.stage === 'acting') await reconcile(agent, at, call)
+      else if (opensWithFollowup(agent, messages)) logResult(agent, at, call, textResult(SUPERSEDED))
+      else logResult(agent, at, call, await tools.execute({ ...call, agent, signal }))
+    }
+    return next()
+  })
+
+  function opensWithFollowup({ session }: Agent, claimed: Message[]): boolean {
+    const inbox = sessionProjections.stateOf(session, 'inbox')
+    return inbox.some(({ target, message }) => target === 'next-turn' && claimed.some(({ id }) => id === message.id))
+  }
+}
+
+function keepPartialAnswer(agent: Agent, at: StepRef, text: string): void {
+  const { provider, model } = agent.session.deriveRequest()
+  const source = { kind: 'model', provider, model } as const
+  const message: Message = { id: randomUUID(), role: 'assistant', content: [{ type: 'text', text }], source }
+  agent.session.append('assistant/message', { ...at, message })
+  agent.inject(createPluginMessage(name, CUT_OFF))
+}
+
+function textResult(text: string): ToolResult {
+  return { isError: true, content: [{ type: 'text', text }] }
+}
+
+function logResult(
+  { session }: Agent,
+  at: StepRef,
+  { callId }: OpenCall,
+  { content, isError, meta }: ToolResult,
+): void {
+  session.append('tool/result', { ...at, callId, message: createResultMessage(callId, content, isError), meta })
+}

@@ -1,0 +1,96 @@
+import { Flag, Pause, Play } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Context } from '#sdk'
+import {
+  Button,
+  type ComposerProps,
+  defineMessages,
+  IconButton,
+  Muted,
+  Notice,
+  Stack,
+  useFeed,
+  useProjection,
+  useReport,
+  useWindow,
+} from '#sdk/ui'
+
+export const name = 'turn-controls'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    pause: 'Pause after this step',
+    pausing: 'Pausing…',
+    paused: 'Paused. On resuming, the model is told which of its files changed meanwhile.',
+    resume: 'Resume',
+    wrapUp: 'Wrap up',
+    askedToWrapUp: 'You asked for what is finished so far.',
+  },
+  zh: {
+    pause: '完成这一步后暂停',
+    pausing: '正在暂停…',
+    paused: '已暂停。恢复时会告知模型期间有哪些文件发生了变化。',
+    resume: '恢复',
+    wrapUp: '收尾',
+    askedToWrapUp: '你已要求汇报目前完成的内容。',
+  },
+})
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('composerAction', { id: 'turn-controls', order: 200, view: Controls })
+  ctx.slots.add('turnEnding', { id: 'PAUSED', view: Paused })
+  ctx.slots.add('chatRow', { id: 'wrap-up', type: 'turn/wrap-up', view: AskedToWrapUp })
+}
+
+function useControl(sessionId: string): (method: 'agent.pause' | 'agent.resume' | 'agent.wrapUp') => () => void {
+  const { kernel } = useWindow()
+  const report = useReport()
+  return (method) => () => void kernel.call(method, { sessionId }).catch(report)
+}
+
+function Controls({ sessionId }: ComposerProps): ReactNode {
+  const running = useFeed('sessions.list', {}).value?.find(({ id, status }) => id === sessionId && status === 'running')
+  return running && <RunningControls sessionId={running.id} />
+}
+
+function RunningControls({ sessionId }: { sessionId: string }): ReactNode {
+  const control = useControl(sessionId)
+  const pausing = useProjection(sessionId, 'pausing')
+  return (
+    <>
+      {pausing ? (
+        <Button variant="ghost" size="sm" icon={Play} onClick={control('agent.resume')}>
+          {t('pausing')}
+        </Button>
+      ) : (
+        <IconButton size="sm" icon={Pause} label={t('pause')} onClick={control('agent.pause')} />
+      )}
+      <IconButton size="sm" icon={Flag} label={t('wrapUp')} onClick={control('agent.wrapUp')} />
+    </>
+  )
+}
+
+function Paused({ sessionId, resumable }: { sessionId: string; resumable: boolean }): ReactNode {
+  const control = useControl(sessionId)
+  const actions = resumable && (
+    <>
+      <Button size="sm" onClick={control('agent.wrapUp')}>
+        {t('wrapUp')}
+      </Button>
+      <Button size="sm" variant="primary" onClick={control('agent.resume')}>
+        {t('resume')}
+      </Button>
+    </>
+  )
+  return <Notice action={actions}>{t('paused')}</Notice>
+}
+
+function AskedToWrapUp(): ReactNode {
+  return (
+    <Stack direction="row" gap={2}>
+      <Flag size={14} />
+      <Muted>{t('askedToWrapUp')}</Muted>
+    </Stack>
+  )
+}

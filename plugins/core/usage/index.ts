@@ -1,0 +1,91 @@
+import { z } from 'zod'
+import {
+  type Agent,
+  type Context,
+  createBatch,
+  estimateHeader,
+  estimateMessages,
+  parseModelName,
+  type Session,
+  type Spend,
+  type Usage,
+} from '#sdk'
+import { add, type Meter, meter, secondsRunning, spendOf } from './meter.ts'
+
+export const name = 'usage'
+export const inject = [
+  'agents',
+  'llm',
+  'rpc',
+  'sessions',
+  'sessionOptions',
+  'sessionProjections',
+  'systemPrompt',
+  'tools',
+]
+
+export interface UsageStatus extends Pick<Meter, 'inputTokens' | 'cachedTokens' | 'unpriced'> {
+  spent: Spend
+  contextTokens: number
+  contextWindow?: number
+}
+
+declare module '#sdk/rpc' {
+  interface RpcFeeds {
+    'usage.status'(input: { sessionId: string }): UsageStatus
+  }
+}
+
+const STATUS_INTERVAL_MS = 250
+
+export function apply(ctx: Context): void {
+  const { agents, llm, sessions, sessionOptions, sessionProjections, systemPrompt, tools } = ctx
+  sessionProjections.register(meter)
+  const meterOf = (session: Session): Meter => sessionProjections.stateOf(session, 'meter')
+
+  const usage: Usage = {
+    spent(session) {
+      const state = meterOf(session)
+      const running = { seconds: secondsRunning(state, Date.now()) }
+      return { turn: add(state.turn, running), session: add(state.session, running) }
+    },
+
+    parentOf: (session) => agents.get(meterOf(session).parent ?? ''),
+
+    async contextTokens(agent) {
+      const messages = agent.session.deriveMessages()
+      const { counted } = meterOf(agent.session)
+      const index = counted ? messages.findLastIndex(({ id }) => id === counted.messageId) : -1
+      const estimate = estimateMessages(messages)
+      const reported = counted && index >= 0 ? counted.tokens + estimateMessages(messages.slice(index + 1)) : 0
+      // Some gateways report a fixed number, or only what they did not have cached.
+      if (reported > estimate / 2) return reported
+      return estimate + estimateHeader({ system: await systemPrompt.render(agent), tools: tools.schemas(agent) })
+    },
+  }
+  ctx.provide('usage', usage)
+
+  ctx.on('session/event', (session, event) => {
+    const spend = spendOf(event)
+    if (spend) usage.parentOf(session)?.session.append('usage/child', { sessionId: session.id, spend })
+  })
+
+  async function statusOf(agent: Agent): Promise<UsageStatus> {
+    const { session: spent, inputTokens, cachedTokens, unpriced } = meterOf(agent.session)
+    const route = parseModelName(sessionOptions.of(agent.session).model ?? '')
+    const model = route && (await llm.describe(route.provider, route.model))
+    const contextTokens = await usage.contextTokens(agent)
+    return { spent, inputTokens, cachedTokens, unpriced, contextTokens, contextWindow: model?.contextWindow }
+  }
+
+  ctx.rpc.state(
+    'usage.status',
+    z.object({ sessionId: z.string() }),
+    async ({ sessionId }) => statusOf(await agents.resume(sessionId)),
+    (refresh, { sessionId }) => {
+      const session = sessions.open(sessionId)
+      const changes = createBatch<void>(STATUS_INTERVAL_MS, refresh)
+      return [ctx.on('session/changed', (changed) => void (changed === session && changes.push())), changes.drop]
+    },
+  )
+}

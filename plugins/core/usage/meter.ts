@@ -1,0 +1,113 @@
+import { MEASURES, type Projection, type SessionEvent, type Spend, type TokenUsage, totalTokens } from '#sdk'
+
+export interface Meter {
+  turn: Spend
+  session: Spend
+  /** When the clock last started. `null` while no turn runs, or one waits for approval. */
+  runningSince: number | null
+  inputTokens: number
+  cachedTokens: number
+  /** Whether some call had no known price, so that the cost is too low. */
+  unpriced: boolean
+  /** The provider's count of the conversation, up to and including one message. */
+  counted?: { tokens: number; messageId: string }
+  parent?: string
+}
+
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    meter: Meter
+  }
+}
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    /** What a child spent. Its time is not added, since it passes alongside the parent's. */
+    'usage/child': { sessionId: string; spend: Partial<Spend> }
+  }
+}
+
+const NOTHING: Spend = { steps: 0, toolCalls: 0, tokens: 0, cost: 0, seconds: 0 }
+
+export function add(spend: Spend, more: Partial<Spend>): Spend {
+  return Object.fromEntries(MEASURES.map((measure) => [measure, spend[measure] + (more[measure] ?? 0)])) as Spend
+}
+
+/** What one event costs, time aside. */
+export function spendOf({ type, data }: SessionEvent): Partial<Spend> | undefined {
+  if (type === 'step/start') return { steps: 1 }
+  if (type === 'tool/start') return { toolCalls: 1 }
+  if (type === 'usage/child') return data.spend
+  const usage = type === 'assistant/message' || type === 'request/aside' ? data.usage : undefined
+  return usage && { tokens: totalTokens(usage), cost: usage.cost }
+}
+
+function charge(state: Meter, spend: Partial<Spend>): Meter {
+  return { ...state, turn: add(state.turn, spend), session: add(state.session, spend) }
+}
+
+export function secondsRunning({ runningSince }: Meter, now: number): number {
+  return runningSince === null ? 0 : Math.max(now - runningSince, 0) / 1000
+}
+
+function stopClock(state: Meter, now: number): Meter {
+  return { ...charge(state, { seconds: secondsRunning(state, now) }), runningSince: null }
+}
+
+function countInput(state: Meter, usage: TokenUsage | undefined): Meter {
+  if (!usage) return state
+  return {
+    ...state,
+    inputTokens: state.inputTokens + totalTokens(usage) - usage.outputTokens,
+    cachedTokens: state.cachedTokens + (usage.cacheReadTokens ?? 0),
+    unpriced: state.unpriced || usage.cost === undefined,
+  }
+}
+
+export const meter: Projection<'meter'> = {
+  key: 'meter',
+  stateVersion: 1,
+  init: () => ({
+    turn: NOTHING,
+    session: NOTHING,
+    runningSince: null,
+    inputTokens: 0,
+    cachedTokens: 0,
+    unpriced: false,
+  }),
+  apply(before, event) {
+    const spend = spendOf(event)
+    const state = spend ? charge(before, spend) : before
+    const { type, data, time } = event
+    switch (type) {
+      case 'turn/start':
+        return { ...state, turn: NOTHING, runningSince: time }
+      case 'step/end':
+      case 'approval/decided':
+        return { ...stopClock(state, time), runningSince: time }
+      case 'approval/asked':
+        return stopClock(state, time)
+      case 'turn/end':
+        // An interrupted turn is closed whenever it is next opened, which may be days later.
+        return data.reason.kind === 'interrupted' ? { ...state, runningSince: null } : stopClock(state, time)
+      case 'assistant/message': {
+        const counted =
+          data.usage?.inputTokens || data.usage?.cacheReadTokens
+            ? { tokens: totalTokens(data.usage), messageId: data.message.id }
+            : state.counted
+        return { ...countInput(state, data.usage), counted }
+      }
+      case 'request/aside':
+        return countInput(state, data.usage)
+      case 'context/replace':
+        return { ...state, counted: undefined }
+      case 'session/parent':
+        return { ...state, parent: data.sessionId }
+      case 'session/forked':
+      case 'session/imported':
+        return { ...state, parent: undefined }
+      default:
+        return state
+    }
+  },
+}

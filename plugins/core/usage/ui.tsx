@@ -1,0 +1,85 @@
+import type { ReactNode } from 'react'
+import type { Context } from '#sdk'
+import {
+  compactNumber,
+  defineMessages,
+  dollars,
+  Menu,
+  StatusItem,
+  useFeed,
+  useReport,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import type { UsageStatus } from './index.ts'
+
+export const name = 'usage'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    context: 'context {{percent}}%',
+    tokens: '{{tokens}} tokens',
+    cached: '{{percent}}% cached',
+    atLeast: 'at least {{cost}}',
+    noPrices: 'cost unknown',
+    detail: '{{used}} tokens in context · {{steps}} steps · {{calls}} tool calls',
+    compact: 'Compact now',
+    compactHint: 'Summarise the earlier part of the conversation.',
+    limits: 'Limits…',
+  },
+  zh: {
+    context: '上下文 {{percent}}%',
+    tokens: '{{tokens}} tokens',
+    cached: '缓存命中 {{percent}}%',
+    atLeast: '至少 {{cost}}',
+    noPrices: '费用未知',
+    detail: '上下文 {{used}} tokens · {{steps}} 步 · {{calls}} 次工具调用',
+    compact: '立即压缩',
+    compactHint: '把较早的对话总结为摘要。',
+    limits: '限额…',
+  },
+})
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('statusBar', { id: 'usage', side: 'right', order: 100, view: Status })
+}
+
+function summarise({ spent, contextTokens, contextWindow, inputTokens, cachedTokens, unpriced }: UsageStatus): string {
+  const share = (part: number, whole: number): { percent: number } => ({ percent: Math.round((100 * part) / whole) })
+  const partlyPriced = spent.cost > 0 ? t('atLeast', { cost: dollars(spent.cost) }) : t('noPrices')
+  return [
+    contextWindow && t('context', share(contextTokens, contextWindow)),
+    t('tokens', { tokens: compactNumber(spent.tokens) }),
+    inputTokens && t('cached', share(cachedTokens, inputTokens)),
+    inputTokens && (unpriced ? partlyPriced : dollars(spent.cost)),
+  ]
+    .filter(Boolean)
+    .join(' · ')
+}
+
+function Status(): ReactNode {
+  const { kernel, actions } = useWindow()
+  const report = useReport()
+  const sessionId = useWorkbench((state) => state.sessionId)
+  const { value } = useFeed('usage.status', sessionId ? { sessionId } : undefined)
+  const canCompact = useFeed('commands.list', {}).value?.some((command) => command.name === 'compact')
+  if (!value || !sessionId) return null
+
+  const compact = {
+    label: t('compact'),
+    description: t('compactHint'),
+    onSelect: () =>
+      void kernel
+        .call('agent.send', { sessionId, id: crypto.randomUUID(), text: '/compact', delivery: 'followup' })
+        .catch(report),
+  }
+  const limits = { label: t('limits'), onSelect: () => actions.run('settings.open', { page: 'limits' }) }
+  const label = t('detail', {
+    used: compactNumber(value.contextTokens),
+    steps: value.spent.steps,
+    calls: value.spent.toolCalls,
+  })
+  const groups = [{ label, items: canCompact ? [compact, limits] : [limits] }]
+  return <Menu side="top" align="end" trigger={<StatusItem>{summarise(value)}</StatusItem>} groups={groups} />
+}

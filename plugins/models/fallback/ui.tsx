@@ -1,0 +1,62 @@
+import type { ReactNode } from 'react'
+import type { Context, SessionEvent } from '#sdk'
+import { defineMessages, Notice, Row, Section, Select, useFeed, useReport, useWindow } from '#sdk/ui'
+
+export const name = 'fallback'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    tookOver: '{{to}} took over from {{from}} for the rest of this turn',
+    section: 'When a model is out of reach',
+    model: 'Fallback model',
+    hint: 'Takes over for the rest of the turn once the retries are used up, or the credit is.',
+    none: 'None',
+  },
+  zh: {
+    tookOver: '本轮余下部分由 {{to}} 接替 {{from}}',
+    section: '模型不可用时',
+    model: '备用模型',
+    hint: '重试用尽或额度不足时，由它接手本轮余下的工作。',
+    none: '无',
+  },
+})
+
+/** No model's name, since each of those has a slash. */
+const NONE = 'none'
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('chatRow', { id: 'fallback', type: 'model/fallback', view: TookOver })
+  ctx.slots.add('settingsSection', { id: 'fallback', page: 'models', view: FallbackSection })
+}
+
+function TookOver({ event }: { event: SessionEvent }): ReactNode {
+  const { from, to, failure } = (event as SessionEvent<'model/fallback'>).data
+  return <Notice title={t('tookOver', { from, to })}>{failure.message}</Notice>
+}
+
+function FallbackSection(): ReactNode {
+  const { kernel } = useWindow()
+  const report = useReport()
+  const chosen = useFeed('fallback.model', {}).value
+  const providers = useFeed('models.providers', {}).value ?? []
+  const names = providers.flatMap(({ id, models }) => models.map((model) => `${id}/${model.id}`))
+  const options = [...new Set(chosen ? [chosen, ...names] : names)].map((value) => ({ value, label: value }))
+
+  function choose(model: string): void {
+    kernel.call('settings.set', { path: ['fallbackModel'], value: model === NONE ? undefined : model }).catch(report)
+  }
+
+  return (
+    <Section title={t('section')}>
+      <Row label={t('model')} description={t('hint')}>
+        <Select
+          label={t('model')}
+          value={chosen ?? NONE}
+          options={[{ value: NONE, label: t('none') }, ...options]}
+          onChange={choose}
+        />
+      </Row>
+    </Section>
+  )
+}

@@ -1,0 +1,144 @@
+import { z } from 'zod'
+import { type Agent, type Blocked, type Context, type Measure, MEASURES, type NoInput, type Projection } from '#sdk'
+import { allowances, describeReached, type Limits, mergeLimits, type Reached, SCOPES } from './limits.ts'
+
+export const name = 'budgets'
+export const inject = ['agents', 'host', 'rpc', 'sessions', 'sessionProjections', 'settings', 'tools', 'usage']
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    'budget/raised': Omit<Reached, 'sessionId'>
+    /** There is a limit on cost, and this model has no prices to count it by. */
+    'budget/unpriced': { model: string }
+  }
+}
+
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    raisedLimits: Limits
+  }
+}
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    /** For this session alone. */
+    'budget.raise'(input: Reached): void
+  }
+  interface RpcFeeds {
+    'budget.settings'(input: NoInput): Limits
+  }
+}
+
+const amount = z.number('Give a number, such as 50.').positive('Give a number above 0, or leave the limit out.')
+const Amounts = z
+  .partialRecord(z.enum(MEASURES), amount)
+  .nullable()
+  .transform((limits) => limits ?? {})
+const Budget = z.strictObject({ turn: Amounts.optional(), session: Amounts.optional() }).default({})
+/** The longest wait that a timer takes. */
+const MAX_TIMER_MS = 2 ** 31 - 1
+
+const raisedLimits: Projection<'raisedLimits'> = {
+  key: 'raisedLimits',
+  stateVersion: 1,
+  init: () => ({}),
+  apply(limits, { type, data }) {
+    if (type === 'session/imported') return {}
+    return type === 'budget/raised' ? mergeLimits(limits, { [data.scope]: { [data.measure]: data.limit } }) : limits
+  },
+}
+
+type Allowance = Reached & { left: number }
+
+function blockedBy({ sessionId, scope, measure, limit }: Reached): Blocked {
+  const detail = { sessionId, scope, measure, limit }
+  return { kind: 'blocked', code: 'BUDGET', reason: describeReached(detail), detail }
+}
+
+export function apply(ctx: Context): void {
+  const { agents, rpc, sessions, sessionProjections, usage } = ctx
+  const setting = ctx.settings.define({ key: 'budget', schema: Budget })
+  const flags = { turn: Amounts.parse(ctx.host.flags.limits ?? {}) }
+  sessionProjections.register(raisedLimits)
+
+  /** The agent's own limits, and those of every parent that it counts against. */
+  function allowancesOf({ session }: Agent, measure?: Measure): Allowance[] {
+    const limits = mergeLimits(setting.get(), sessionProjections.stateOf(session, 'raisedLimits'), flags)
+    const own = allowances(limits, usage.spent(session)).filter((each) => each.measure === (measure ?? each.measure))
+    const parent = usage.parentOf(session)
+    return [
+      ...own.map((each) => ({ ...each, sessionId: session.id })),
+      ...(parent ? allowancesOf(parent, measure) : []),
+    ]
+  }
+
+  // Using the last allowed call is no reason to stop: the model may only need to answer. Wanting one more is.
+  const admitted = new WeakMap<Agent, Set<string>>()
+  const refused = new WeakMap<Agent, Reached>()
+
+  ctx.tools.guard(({ agent, callId }) => {
+    const others = admitted.get(agent) ?? new Set<string>()
+    admitted.set(agent, others)
+    others.delete(callId)
+    const used = allowancesOf(agent, 'toolCalls').find(({ left }) => left - others.size < 1)
+    if (used) refused.set(agent, used)
+    else others.add(callId)
+    return used && describeReached(used)
+  })
+
+  const timers = new Map<Agent, NodeJS.Timeout>()
+
+  function stopWatching(agent: Agent): void {
+    clearTimeout(timers.get(agent))
+    timers.delete(agent)
+  }
+
+  /** Time runs out in the middle of a step too. The clock stands still during approvals, so the timer looks again. */
+  function watchClock(agent: Agent): void {
+    stopWatching(agent)
+    const [soonest] = allowancesOf(agent, 'seconds').sort((a, b) => a.left - b.left)
+    if (!soonest) return
+    if (soonest.left <= 0) return agent.cancel(blockedBy(soonest))
+    const look = (): void =>
+      void Promise.resolve(agent)
+        .then(watchClock)
+        .catch((error: unknown) => ctx.logger.warn(error))
+    timers.set(agent, setTimeout(look, Math.min(soonest.left * 1000 + 50, MAX_TIMER_MS)))
+  }
+
+  ctx.on('agent/pre-step', ({ agent, step }, next) => {
+    const spent = allowancesOf(agent).find(({ measure, left }) => measure !== 'toolCalls' && left <= 0)
+    const reached = spent ?? (step > 1 ? refused.get(agent) : undefined)
+    refused.delete(agent)
+    if (reached) return { ...blockedBy(reached), kind: 'reject', keepInput: true }
+    watchClock(agent)
+    return next()
+  })
+
+  const warned = new WeakSet<Agent>()
+  ctx.on('session/event', (session, { type, data }) => {
+    const agent = agents.get(session.id)
+    if (!agent) return
+    if (type === 'tool/start' || type === 'tool/result') admitted.get(agent)?.delete(data.callId)
+    if (type === 'turn/end') stopWatching(agent)
+    if (type !== 'assistant/message' || data.message.source.kind !== 'model') return
+    if (!data.usage || data.usage.cost !== undefined || warned.has(agent) || allowancesOf(agent, 'cost').length === 0)
+      return
+    warned.add(agent)
+    session.append('budget/unpriced', { model: data.message.source.model })
+  })
+  ctx.effect(() => () => [...timers.keys()].forEach(stopWatching))
+
+  const Raise = z.object({ sessionId: z.string(), scope: z.enum(SCOPES), measure: z.enum(MEASURES), limit: amount })
+  rpc.method(
+    'budget.raise',
+    Raise,
+    ({ sessionId, ...raised }) => void sessions.open(sessionId).append('budget/raised', raised),
+  )
+  rpc.state(
+    'budget.settings',
+    z.strictObject({}),
+    () => setting.get(),
+    (refresh) => ctx.on('settings/changed', refresh),
+  )
+}

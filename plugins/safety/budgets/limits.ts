@@ -1,0 +1,39 @@
+import { type Measure, MEASURES, type Spend } from '#sdk'
+
+export const SCOPES = ['turn', 'session'] as const
+export type Scope = (typeof SCOPES)[number]
+export type Limits = Partial<Record<Scope, Partial<Spend>>>
+
+/** A limit that was reached. `sessionId` is whose it is: the session's own, or a parent's. */
+export type Reached = { sessionId: string; scope: Scope; measure: Measure; limit: number }
+
+/** Later layers win, limit by limit. */
+export function mergeLimits(...layers: Limits[]): Required<Limits> {
+  const merge = (scope: Scope): Partial<Spend> => Object.assign({}, ...layers.map((layer) => layer[scope]))
+  return { turn: merge('turn'), session: merge('session') }
+}
+
+/** Each limit that is set, with how much of it is left. The session's come first, as no new turn gets round them. */
+export function allowances(
+  limits: Limits,
+  spent: Record<Scope, Spend>,
+): (Omit<Reached, 'sessionId'> & { left: number })[] {
+  return SCOPES.toReversed().flatMap((scope) =>
+    MEASURES.flatMap((measure) => {
+      const limit = limits[scope]?.[measure]
+      return limit === undefined ? [] : [{ scope, measure, limit, left: limit - spent[scope][measure] }]
+    }),
+  )
+}
+
+const UNITS: Record<Measure, string> = {
+  steps: 'steps',
+  toolCalls: 'tool calls',
+  tokens: 'tokens',
+  cost: 'US dollars',
+  seconds: 'seconds',
+}
+
+export function describeReached({ scope, measure, limit }: Reached): string {
+  return `The ${scope}'s limit of ${limit} ${UNITS[measure]} was reached (budget.${scope}.${measure}).`
+}

@@ -1,0 +1,114 @@
+import { Gauge } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { type Blocked, type Context, type Measure, MEASURES, type SessionEvent } from '#sdk'
+import {
+  Button,
+  Form,
+  Notice,
+  Row,
+  Section,
+  Stack,
+  TextInput,
+  useAsyncAction,
+  useFeed,
+  useReport,
+  useWindow,
+} from '#sdk/ui'
+import { type Reached, type Scope, SCOPES } from './limits.ts'
+import { t } from './messages.ts'
+
+export const name = 'budgets'
+export const inject = ['slots']
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('turnEnding', { id: 'BUDGET', view: AtLimit })
+  ctx.slots.add('chatRow', { id: 'unpriced', type: 'budget/unpriced', view: Unpriced })
+  ctx.slots.add('settingsPage', { id: 'limits', order: 40, icon: Gauge, label: () => t('limits'), view: LimitsPage })
+}
+
+/** Takes full-width digits and thousands separators as people type them. */
+function parseAmount(text: string): number {
+  const amount = Number(text.normalize('NFKC').replaceAll(/,(?=\d{3}\b)|[\s$]/g, ''))
+  if (amount > 0 && Number.isFinite(amount)) return amount
+  throw new Error(t('notANumber', { text }))
+}
+
+function AtLimit({
+  sessionId,
+  reason,
+  resumable,
+}: {
+  sessionId: string
+  reason: Blocked
+  resumable: boolean
+}): ReactNode {
+  const { kernel } = useWindow()
+  const reached = reason.detail as Reached
+  const [text, setText] = useState(String(reached.limit * 2))
+  const raise = useAsyncAction(async () => {
+    await kernel.call('budget.raise', { ...reached, limit: parseAmount(text) })
+    await kernel.call('agent.resume', { sessionId })
+  })
+  const form = resumable && (
+    <Form onSubmit={raise.run}>
+      <Stack direction="row" gap={2}>
+        <TextInput
+          aria-label={t('newLimit')}
+          inputMode="decimal"
+          size={8}
+          value={text}
+          onChange={({ target }) => setText(target.value)}
+        />
+        <Button type="submit" variant="primary" pending={raise.pending}>
+          {t('raise')}
+        </Button>
+      </Stack>
+    </Form>
+  )
+  return (
+    <Notice tone="warning" title={t(`reached.${reached.scope}`)} action={form}>
+      {raise.error ?? t('amount', { measure: t(reached.measure), limit: reached.limit })}
+    </Notice>
+  )
+}
+
+function Unpriced({ event }: { event: SessionEvent }): ReactNode {
+  return <Notice tone="warning">{t('unpriced', (event as SessionEvent<'budget/unpriced'>).data)}</Notice>
+}
+
+function LimitsPage(): ReactNode {
+  const { value, error } = useFeed('budget.settings', {})
+  if (!value) return error && <Notice tone="error">{error.message}</Notice>
+  return SCOPES.map((scope) => (
+    <Section key={scope} title={t(`scope.${scope}`)} description={t(`hint.${scope}`)}>
+      {MEASURES.map((measure) => (
+        <Limit key={measure} scope={scope} measure={measure} limit={value[scope]?.[measure]} />
+      ))}
+    </Section>
+  ))
+}
+
+function Limit({ scope, measure, limit }: { scope: Scope; measure: Measure; limit?: number }): ReactNode {
+  const { kernel } = useWindow()
+  const report = useReport()
+
+  async function save(text: string): Promise<void> {
+    const value = text.trim() ? parseAmount(text) : undefined
+    if (value !== limit) await kernel.call('settings.set', { path: ['budget', scope, measure], value })
+  }
+
+  return (
+    <Row label={t(measure)}>
+      <TextInput
+        key={limit}
+        aria-label={`${t(`scope.${scope}`)}: ${t(measure)}`}
+        inputMode="decimal"
+        size={12}
+        placeholder={t('none')}
+        defaultValue={limit}
+        onBlur={({ target }) => void save(target.value).catch(report)}
+        onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+      />
+    </Row>
+  )
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod'
+import { type Agent, type Context, createPluginMessage, type ToolExecution, type ToolResult } from '#sdk'
+
+export const name = 'repeats'
+export const inject = ['permissions']
+export const Config = z.strictObject({
+  warnAt: z.int().min(2).default(3),
+  stopAt: z.int().min(2).default(5),
+})
+
+interface Failures {
+  name: string
+  count: number
+}
+
+/** The same for arguments that differ only in their order, or in how the model describes the call. */
+function keyOf(exec: ToolExecution): string {
+  const args = Object.entries(exec.arguments).filter(([key]) => key !== 'description')
+  return JSON.stringify([exec.name, args.sort(([a], [b]) => a.localeCompare(b))])
+}
+
+function failed({ isError, meta }: ToolResult): boolean {
+  return isError || Boolean(meta?.exitCode)
+}
+
+/** Notices a call that fails again and again within a turn while nothing is changed in between. */
+export function apply(ctx: Context, { warnAt, stopAt }: z.infer<typeof Config>): void {
+  const { permissions } = ctx
+  const failures = new WeakMap<Agent, Map<string, Failures>>()
+
+  ctx.on('tools/result', async (exec, result, next) => {
+    const { agent, signal } = exec
+    const seen = failures.get(agent)
+    if (!seen || signal.aborted) return next()
+    if (failed(result)) {
+      const count = (seen.get(keyOf(exec))?.count ?? 0) + 1
+      seen.set(keyOf(exec), { name: exec.name, count })
+      const warning = `The same ${exec.name} call has now failed ${count} times. Try another way, or tell the user.`
+      if (count === warnAt) agent.inject(createPluginMessage(name, warning))
+    } else if (seen.size > 0) {
+      seen.delete(keyOf(exec))
+      if (!(await permissions.onlyReads(exec))) seen.clear()
+    }
+    return next()
+  })
+
+  ctx.on('agent/pre-step', ({ agent, step }, next) => {
+    if (step === 1) failures.set(agent, new Map())
+    const stuck = [...(failures.get(agent)?.values() ?? [])].find(({ count }) => count >= stopAt)
+    if (!stuck) return next()
+    const reason = `Stopped, because the same ${stuck.name} call failed ${stuck.count} times with nothing changed in between.`
+    return { kind: 'reject', code: 'REPEATED_FAILURE', reason, detail: { ...stuck }, keepInput: true }
+  })
+}

@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react'
+import type { Blocked, Context } from '#sdk'
+import { defineMessages, Notice } from '#sdk/ui'
+
+export const name = 'repeats'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    title: 'Stopped going in circles',
+    detail: 'The same {{name}} call failed {{count}} times. Tell the agent what to try instead.',
+  },
+  zh: {
+    title: '已停止重复尝试',
+    detail: '同一个 {{name}} 调用已失败 {{count}} 次。请告诉智能体换一种做法。',
+  },
+})
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('turnEnding', { id: 'REPEATED_FAILURE', view: Stuck })
+}
+
+function Stuck({ reason }: { reason: Blocked }): ReactNode {
+  return (
+    <Notice tone="warning" title={t('title')}>
+      {t('detail', reason.detail as { name: string; count: number })}
+    </Notice>
+  )
+}

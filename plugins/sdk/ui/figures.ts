@@ -1,0 +1,11 @@
+import { currentLanguage } from './messages.ts'
+
+/** Such as 12.4K, or 1.2万 in Chinese. */
+export function compactNumber(value: number): string {
+  return value.toLocaleString(currentLanguage(), { notation: 'compact', maximumFractionDigits: 1 })
+}
+
+/** US dollars, with enough digits to show the price of a small request. */
+export function dollars(value: number): string {
+  return `$${value.toFixed(value > 0 && value < 0.1 ? 4 : 2)}`
+}
