@@ -8,7 +8,9 @@ const usage = { inputTokens: 2000, cacheReadTokens: 6000, outputTokens: 200 }
 const read = calling('read', { file_path: 'notes.txt' }, { usage })
 const files = { 'notes.txt': 'A line of the notes.\n'.repeat(200) }
 
-test('a limit set in the settings pauses a turn, which is raised, paused, wrapped up and compacted', async ({ launch }) => {
+test('a limit set in the settings pauses a turn, which is raised, paused, wrapped up and compacted', async ({
+  launch,
+}) => {
   const app = await launch({ files, models: [{ cost: { input: 1, output: 2 } }] })
   const { page, model } = app
   await page.getByRole('button', { name: 'Settings' }).click()
@@ -37,7 +39,10 @@ test('a limit set in the settings pauses a turn, which is raised, paused, wrappe
   expect(model.requests).toHaveLength(3)
 
   writeFileSync(join(app.cwd, 'notes.txt'), 'Rewritten')
-  model.script({ text: 'So far I have only read.', usage }, { text: 'The agent **read** notes.txt three times.', usage })
+  model.script(
+    { text: 'So far I have only read.', usage },
+    { text: 'The agent **read** notes.txt three times.', usage },
+  )
   await page.getByRole('log').getByRole('button', { name: 'Wrap up' }).click()
   await expect(page.getByText('So far I have only read.')).toBeVisible()
   expect(model.requests[3].raw).toMatch(/have changed since.*notes\.txt.*wrap up now/)

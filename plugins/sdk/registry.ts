@@ -25,8 +25,16 @@ export function withScope(ctx: Context, agentId: string): Context {
   return ctx.extend({ [SCOPE]: agentId })
 }
 
+const scopes = new WeakMap<Context, string | undefined>()
+
+/** Remembered, because it is asked of every listener and tool at every step, and a context is a chain of proxies. */
+function scopeOf(ctx: Context): string | undefined {
+  if (!scopes.has(ctx)) scopes.set(ctx, Reflect.get(ctx, SCOPE) as string | undefined)
+  return scopes.get(ctx)
+}
+
 export function appliesTo(ctx: Context, agentId: string | undefined): boolean {
-  const scope = Reflect.get(ctx, SCOPE) as string | undefined
+  const scope = scopeOf(ctx)
   return scope === undefined || scope === agentId
 }
 
@@ -60,7 +68,7 @@ export class Registry<Item> {
 
   /** The registrations that some agent would see together with one made by `owner`. */
   rivalsOf(owner: Context): readonly Registration<Item>[] {
-    const scope = Reflect.get(owner, SCOPE) as string | undefined
+    const scope = scopeOf(owner)
     return scope === undefined ? this.entries : this.visibleTo(scope)
   }
 

@@ -26,7 +26,10 @@ export class YamlFile {
     }
     this.document = parseDocument(this.text, { lineCounter: this.lines, prettyErrors: false, merge: true })
     const [fault] = this.document.errors
-    if (fault) this.failAt(fault.pos[0], fault.message)
+    // The parser takes such a file for one line, and so for one comment if it starts with one.
+    if (/\r(?!\n)/.test(this.text))
+      this.fail(1, 'A line ends in a bare carriage return. Save the file with LF or CRLF.')
+    else if (fault) this.failAt(fault.pos[0], fault.message)
     if (this.problems.length > 0) return
     try {
       this.value = this.document.toJS() ?? undefined
@@ -67,8 +70,9 @@ export class YamlFile {
 
   private failAt(offset: number, message: string): void {
     const { line } = this.lines.linePos(offset)
-    const key = /^[\s-]*([\w.-]+)\s*[:：]/.exec(this.text.split('\n')[line - 1] ?? '')?.[1]
-    this.fail(line, message, key)
+    const text = this.text.split('\n')[line - 1] ?? ''
+    const lookalike = /[\u00a0\u3000：]/.test(text) ? '. This line has a no-break or full-width space or colon' : ''
+    this.fail(line, message + lookalike, /^[\s-]*([\w.-]+)\s*[:：]/.exec(text)?.[1])
   }
 
   private fail(line: number, message: string, key?: string): void {
