@@ -25,6 +25,18 @@ export interface FsEntry {
   type: FsStat['type']
 }
 
+/** An entry of a folder as it is itself: a link is not followed. */
+export interface FsNode {
+  type: FsStat['type'] | 'link'
+  /** Changes whenever its content or its attributes do. */
+  version: string
+  size: number
+  /** The permission bits. */
+  mode: number
+  /** In milliseconds since the epoch. Unlike the time of modification, no program can set it. */
+  changedAt: number
+}
+
 /** What must hold for a write to go ahead. */
 export type WriteIntent = { kind: 'create' } | { kind: 'replace'; version: string } | { kind: 'any' }
 
@@ -65,6 +77,13 @@ export interface FileSystem {
   mkdir(target: FsTarget): Promise<void>
   rename(from: FsTarget, to: FsTarget): Promise<void>
   remove(target: FsTarget): Promise<void>
+  /** Nothing if there is no such entry. */
+  inspect(target: FsTarget): Promise<FsNode | undefined>
+  /** Every entry by name, in one request. */
+  inspectDir(target: FsTarget): Promise<Map<string, FsNode>>
+  readLink(target: FsTarget): Promise<Uint8Array>
+  makeLink(target: FsTarget, leadsTo: Uint8Array): Promise<void>
+  setMode(target: FsTarget, mode: number): Promise<void>
 }
 
 export type FsObservation = { kind: 'present'; version: string } | { kind: 'absent' }
@@ -76,8 +95,8 @@ export interface FsActor {
 
 export interface SpawnOptions {
   cwd: string
-  /** Added to the user's environment, from which every known secret has been removed. */
-  env?: Record<string, string>
+  /** Added to the user's environment, from which every known secret has been removed. `undefined` unsets. */
+  env?: Record<string, string | undefined>
   signal?: AbortSignal
 }
 

@@ -5,6 +5,7 @@ import {
   codeOf,
   type FileSystem,
   type FsEntry,
+  type FsNode,
   type FsStat,
   type FsTarget,
   type TextChange,
@@ -13,6 +14,7 @@ import {
   type WriteOptions,
 } from '#sdk'
 import { BOM, decode, encodeExactly, encodingOf, UTF8 } from './encoding.ts'
+import { inspect, inspectDir } from './inspect.ts'
 import { resolveTarget } from './paths.ts'
 import { replaceFile } from './replace-file.ts'
 import { applyEdit, rewrite } from './text-edit.ts'
@@ -112,6 +114,26 @@ export class LocalFileSystem implements FileSystem {
 
   async remove({ requestedPath }: FsTarget): Promise<void> {
     await disk.rm(requestedPath, { recursive: true })
+  }
+
+  async inspect({ requestedPath }: FsTarget): Promise<FsNode | undefined> {
+    return inspect(requestedPath)
+  }
+
+  inspectDir({ targetKey }: FsTarget): Promise<Map<string, FsNode>> {
+    return inspectDir(targetKey)
+  }
+
+  readLink({ requestedPath }: FsTarget): Promise<Uint8Array> {
+    return disk.readlink(requestedPath, 'buffer')
+  }
+
+  makeLink({ requestedPath }: FsTarget, leadsTo: Uint8Array): Promise<void> {
+    return disk.symlink(Buffer.from(leadsTo), requestedPath)
+  }
+
+  setMode({ targetKey }: FsTarget, mode: number): Promise<void> {
+    return disk.chmod(targetKey, mode)
   }
 
   private change(target: FsTarget, options: WriteOptions, produce: (before?: string) => string): Promise<TextChange> {
