@@ -1,5 +1,6 @@
 // `npm run bench`
 import { cpus, totalmem } from 'node:os'
+import { measureCheckpoints } from './checkpoints.ts'
 import { toRow } from './figures.ts'
 import { measureRun } from './run.ts'
 
@@ -8,4 +9,4 @@ console.log(
   `${cpus().length} × ${cpus()[0]?.model}, ${memory} GiB, ${process.platform}, Node ${process.versions.node}\n`,
 )
 console.log('| Measure | Median | Range | Target |\n|---|---|---|---|')
-for (const measure of [measureRun]) for (const figure of await measure()) console.log(toRow(figure))
+for (const measure of [measureRun, measureCheckpoints]) for (const figure of await measure()) console.log(toRow(figure))

@@ -73,6 +73,10 @@ sessions
   .description('write a session to stdout as JSON Lines')
   .action(lazy(async () => (await import('./sessions.ts')).exportSession))
 sessions
+  .command('undo <id>')
+  .description('revert the files of the last turn that changed any')
+  .action(lazy(async () => (await import('./undo.ts')).undo))
+sessions
   .command('delete <id>')
   .description('delete a session for good')
   .action(lazy(async () => (await import('./sessions.ts')).deleteSession))

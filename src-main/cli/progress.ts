@@ -40,6 +40,11 @@ export function describeProgress({ type, data }: SessionEvent): string | undefin
       return `${data.failure.message} ${data.to} takes over from ${data.from}.`
     case 'budget/unpriced':
       return `Warning: ${data.model} has no known prices, so the limit on cost cannot be kept.`
+    case 'checkpoint/turn': {
+      const more = data.count > data.paths.length ? ` and ${data.count - data.paths.length} more` : ''
+      const changed = data.count > 0 ? `Changed: ${data.paths.join(', ')}${more}` : ''
+      return [changed, data.complete ? '' : 'Not all of this turn can be undone.'].filter(Boolean).join('\n')
+    }
     case 'request/retry':
       return `${data.failure.message} Trying again in ${Math.ceil(data.delayMs / 1000)} s.`
     default:

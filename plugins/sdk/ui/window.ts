@@ -1,4 +1,5 @@
 import type { StoreApi } from 'zustand'
+import type { RevertRequest } from '../checkpoints.ts'
 import type { BridleError } from '../errors.ts'
 import type { JsonObject } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
@@ -56,6 +57,8 @@ export interface Workbench {
 export interface ActionArguments {
   /** Without a session, a new conversation. It takes over the chat tab last in front, unless `newTab` is set. */
   'chat.open': { sessionId?: string; newTab?: boolean }
+  /** Asks about conflicts, shows failures, and then says whether it went through. */
+  'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }
   'settings.open': { page?: string }
   'workspace.pick': Record<string, never>
   'sidebar.toggle': Record<string, never>

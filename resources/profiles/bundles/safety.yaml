@@ -2,3 +2,4 @@
 - { id: permissions, name: safety/permissions }
 - { id: approvals, name: safety/approvals }
 - { id: read-before-edit, name: safety/read-before-edit }
+- { id: checkpoints, name: safety/checkpoints }

@@ -3,3 +3,4 @@
 - { id: session-list, name: workbench/sessions }
 - { id: chat, name: workbench/chat }
 - { id: settings-view, name: workbench/settings }
+- { id: rewind, name: workbench/rewind }

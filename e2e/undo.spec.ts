@@ -1,0 +1,75 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from './support/app.ts'
+import { writeFiles } from './support/scene.ts'
+import { send, shoot } from './support/window.ts'
+
+const bash = (command) => ({ calls: [{ name: 'bash', args: { command } }] })
+
+test('a turn is undone and redone, a conflict is settled, and a message is rewound and resent', async ({ launch }) => {
+  const files = { 'cart.js': 'const tax = 0\n', '说明.md': 'Old notes\n', '.gitignore': '*.log\n' }
+  const app = await launch({ files, settings: { mode: 'full', theme: 'light' } })
+  const { page, model, cwd } = app
+  const text = (name) => existsSync(join(cwd, name)) && readFileSync(join(cwd, name), 'utf8')
+  const button = (name, within = page) => within.getByRole('button', { name, exact: true })
+  const dialog = page.getByRole('dialog')
+
+  model.script(
+    bash(`echo 'const tax = 0.2' > cart.js; echo 'New notes' > 说明.md; echo ok | tee tax.js run.log`),
+    'Added the tax.',
+  )
+  await send(page, 'Add the tax')
+  const row = page.getByRole('region', { name: 'Changed 3 files' })
+  await button('cart.js', row).click()
+  await expect(row).toContainText('const tax = 0.2')
+  await button('Not covered by undo', row).click()
+  await expect(row).toContainText('run.log is ignored')
+  await shoot(app, 'undo-row')
+
+  await button('Undo', row).click()
+  await expect(button('Redo', row)).toBeFocused()
+  expect(['cart.js', 'tax.js'].map(text)).toEqual(['const tax = 0\n', false])
+  await button('Redo', row).click()
+  await expect(button('Undo', row)).toBeVisible()
+  expect(text('tax.js')).toBe('ok\n')
+
+  writeFiles(cwd, { 'cart.js': 'const tax = 0.25\n', '说明.md': 'My notes\n' })
+  await button('Undo', row).click()
+  await expect(dialog).toContainText('My notes')
+  await expect(dialog).toContainText('Old notes')
+  await dialog.getByRole('radiogroup', { name: 'cart.js' }).getByRole('radio', { name: 'Restore' }).click()
+  await shoot(app, 'undo-conflict')
+  await button('Undo', dialog).click()
+  await expect(button('Redo', row)).toBeVisible()
+  expect(['cart.js', '说明.md', 'tax.js'].map(text)).toEqual(['const tax = 0\n', 'My notes\n', false])
+
+  model.script(bash('echo 5 > shipping.js; sleep 60'))
+  await send(page, 'Add shipping')
+  await expect.poll(() => text('shipping.js')).toBe('5\n')
+  await page.getByRole('button', { name: /^Stop/ }).click()
+  await expect(page.getByRole('region', { name: 'Changed 1 file' })).toContainText('shipping.js')
+  await expect(button('Continue')).toBeVisible()
+
+  model.script(bash('echo 0 > free.js'), 'Shipping is free.')
+  await button('Edit and resend').last().click()
+  await expect(dialog.getByRole('textbox')).toHaveValue('Add shipping')
+  await dialog.getByRole('textbox').fill('Make shipping free')
+  await shoot(app, 'undo-edit')
+  await button('Resend', dialog).click()
+  await expect(page.getByRole('region', { name: 'Changed 1 file' })).toContainText('free.js')
+  expect(text('shipping.js')).toBe(false)
+  expect(model.requests.at(-1).raw).not.toContain('Add shipping')
+
+  const settings = readFileSync(join(app.home, 'settings.yaml'), 'utf8')
+  writeFiles(app.home, { 'settings.yaml': settings.replace('theme: light', 'theme: dark\nlanguage: zh') })
+  await page.setViewportSize({ width: 1024, height: 720 })
+  await expect(page.getByRole('region', { name: '改动了 1 个文件' })).toBeVisible()
+  await shoot(app, 'undo-dark')
+  await button('回退到这里').last().click()
+  await expect(dialog.getByRole('radio', { name: /^文件和对话/ })).toBeChecked()
+  await shoot(app, 'undo-rewind')
+  await button('回退', dialog).click()
+  await expect(page.getByText('Make shipping free')).toBeHidden()
+  await expect(page.getByText('Added the tax.')).toBeVisible()
+  expect(text('free.js')).toBe(false)
+})

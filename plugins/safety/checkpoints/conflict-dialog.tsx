@@ -1,0 +1,65 @@
+import { type ReactNode, useState } from 'react'
+import type { Conflict } from '#sdk'
+import { Button, Dialog, Muted, SegmentedControl, Stack } from '#sdk/ui'
+import css from './checkpoints.module.css'
+import { t } from './messages.ts'
+import { Paged } from './paged.tsx'
+import type { Question } from './reverter.ts'
+import { StateDiff } from './state-diff.tsx'
+
+const CONFLICTS_AT_FIRST = 10
+
+/** Every file starts as kept, so that confirming without reading loses nothing. */
+export function ConflictDialog({ direction, conflicts, answer }: Question): ReactNode {
+  const [restored, setRestored] = useState<Conflict[]>([])
+  const options = (['keep', 'restore'] as const).map((value) => ({ value, label: t(value) }))
+
+  function draw(conflict: Conflict): ReactNode {
+    const { path, cause, current, target } = conflict
+    const others = restored.filter((each) => each !== conflict)
+    return (
+      <Stack key={path} gap={2}>
+        <Stack direction="row" justify="space-between">
+          <Stack gap={0}>
+            <span className={css.path}>{path}</span>
+            <Muted>
+              {t(cause)} {!current && t('isGone')} {!target && t('wouldDelete')}
+            </Muted>
+          </Stack>
+          <div className={css.choice}>
+            <SegmentedControl
+              size="sm"
+              label={path}
+              options={options}
+              value={restored.includes(conflict) ? 'restore' : 'keep'}
+              onChange={(choice) => setRestored(choice === 'restore' ? [...others, conflict] : others)}
+            />
+          </div>
+        </Stack>
+        <StateDiff before={current} after={target} />
+      </Stack>
+    )
+  }
+
+  const footer = (
+    <>
+      <Button onClick={() => answer()}>{t('cancel')}</Button>
+      <Button variant="primary" onClick={() => answer(restored)}>
+        {t(direction)}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog
+      size="lg"
+      title={t('conflicts', { count: conflicts.length })}
+      description={t('conflictHint')}
+      footer={footer}
+      onClose={() => answer()}
+    >
+      <Stack gap={5}>
+        <Paged items={conflicts} first={CONFLICTS_AT_FIRST} draw={draw} />
+      </Stack>
+    </Dialog>
+  )
+}

@@ -1,0 +1,29 @@
+// All that a turn which only reads never loads.
+import type { Agent, Conflict, Context, RevertOutcome, RevertRequest } from '#sdk'
+import type { Config } from './config.ts'
+import { Disk } from './disk.ts'
+import { Recorder } from './recorder.ts'
+import { planRevert, revert } from './revert.ts'
+import { Store } from './store.ts'
+
+const MIB = 1024 * 1024
+
+export interface Engine {
+  store: Store
+  recorder: Recorder
+  conflicts(agent: Agent, request: RevertRequest): Promise<Conflict[]>
+  revert(agent: Agent, request: RevertRequest, turn: number): Promise<RevertOutcome>
+}
+
+export function openEngine({ host, policy }: Pick<Context, 'host' | 'policy'>, file: string, config: Config): Engine {
+  const store = new Store(file)
+  const diskOf = ({ workspace }: Agent): Disk =>
+    new Disk(workspace, store.blobs, config.maxFileMiB * MIB, policy.readDenials(workspace))
+  const limits = { home: host.home, maxFiles: config.maxFiles, maxBytes: config.maxWorkspaceMiB * MIB }
+  return {
+    store,
+    recorder: new Recorder(store, diskOf, limits),
+    conflicts: async (agent, request) => (await planRevert(diskOf(agent), agent, request)).conflicts,
+    revert: (agent, request, turn) => revert(store, diskOf(agent), agent, request, turn),
+  }
+}

@@ -1,0 +1,70 @@
+import { join } from 'node:path'
+import ignore, { type Ignore } from 'ignore'
+import type { FsNode } from '#sdk'
+import { readGit } from '#sdk/node'
+import type { Disk } from './disk.ts'
+import { foldersAbove } from './states.ts'
+
+const REPOSITORY_FOLDERS = new Set(['.git', '.hg', '.svn', '.jj'])
+/** Left out even where no .gitignore says so. */
+const INSTALLED = 'node_modules/\n.venv/\n__pycache__/\n.DS_Store'
+const GIT_TIMEOUT_MS = 5000
+
+/** One folder's rules, and those above it. Paths are relative to the workspace and use `/`; a prefix ends in one. */
+export interface Rules {
+  prefix: string
+  patterns: Ignore
+  /** What the repository tracks although a pattern matches it, with the folders above. */
+  tracked: ReadonlySet<string>
+  outer?: Rules
+}
+
+function compile(text: string): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true }).add(text)
+}
+
+export function isIgnored(rules: Rules, prefix: string, name: string, { type }: FsNode): boolean {
+  if (REPOSITORY_FOLDERS.has(name)) return true
+  if (rules.tracked.size > 0 && rules.tracked.has(prefix + name)) return false
+  const path = type === 'directory' ? `${prefix}${name}/` : prefix + name
+  for (let layer: Rules | undefined = rules; layer; layer = layer.outer) {
+    const { ignored, unignored } = layer.patterns.test(path.slice(layer.prefix.length))
+    if (ignored || unignored) return ignored
+  }
+  return false
+}
+
+/** Reads a workspace's rules, and each file of them again only once it has changed. */
+export class RuleBook {
+  private readonly defaults = compile(INSTALLED)
+  private readonly files = new Map<string, { version: string; patterns: Ignore }>()
+  private index?: { version?: string; tracked: Set<string> }
+
+  async outermost(disk: Disk): Promise<Rules> {
+    const { fs, root } = disk.workspace
+    const version = (await fs.inspect(disk.at(join(root, '.git', 'index'))))?.version
+    if (!this.index || this.index.version !== version) {
+      const paths = version ? await trackedButIgnored(disk) : []
+      this.index = { version, tracked: new Set([...paths, ...foldersAbove(paths)]) }
+    }
+    return { prefix: '', patterns: this.defaults, tracked: this.index.tracked }
+  }
+
+  async within(disk: Disk, outer: Rules, prefix: string, file: FsNode | undefined): Promise<Rules> {
+    if (file?.type !== 'file') return outer
+    const { fs, root } = disk.workspace
+    if (this.files.get(prefix)?.version !== file.version) {
+      const text = await fs.readText(disk.at(join(root, prefix, '.gitignore'))).catch(() => '')
+      this.files.set(prefix, { version: file.version, patterns: compile(text) })
+    }
+    return { prefix, patterns: this.files.get(prefix)!.patterns, tracked: outer.tracked, outer }
+  }
+}
+
+/** Without a working git they count as ignored, and a change to one is reported as not covered. */
+async function trackedButIgnored({ workspace }: Disk): Promise<string[]> {
+  const patterns = INSTALLED.split('\n').map((pattern) => `--exclude=${pattern}`)
+  const args = ['-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore', ...patterns]
+  const output = await readGit(workspace, 'ls-files', args, AbortSignal.timeout(GIT_TIMEOUT_MS)).catch(() => '')
+  return output.split('\0').filter(Boolean)
+}

@@ -1,0 +1,58 @@
+import { createStore, type StoreApi } from 'zustand'
+import { codeOf, type Conflict, messageOf, type RevertRequest } from '#sdk'
+import type { KernelClient, Workbench } from '#sdk/ui'
+import { t } from './messages.ts'
+
+export interface Question {
+  direction: RevertRequest['direction']
+  conflicts: Conflict[]
+  /** With the conflicts to overwrite, or with nothing to cancel. */
+  answer(this: void, overwrite?: Conflict[]): void
+}
+
+export interface Reverter {
+  /** The conflicts that wait for the user. */
+  question: StoreApi<Question | undefined>
+  /** Shows its own failures, and resolves to whether it went through. */
+  revert(this: void, request: RevertRequest & { sessionId: string }): Promise<boolean>
+}
+
+export function describeError(error: unknown): string {
+  const code = codeOf(error)
+  return code === 'CHECKPOINT_PRUNED' || code === 'SESSION_BUSY' ? t(code) : messageOf(error)
+}
+
+export function createReverter(kernel: KernelClient, workbench: Workbench): Reverter {
+  const question = createStore<Question | undefined>(() => undefined)
+
+  async function ask(direction: Question['direction'], conflicts: Conflict[]): Promise<Conflict[] | undefined> {
+    const overwrite = await new Promise<Conflict[] | undefined>((answer) =>
+      question.setState({ direction, conflicts, answer }, true),
+    )
+    question.setState(undefined, true)
+    return overwrite
+  }
+
+  async function attempt(request: RevertRequest & { sessionId: string }): Promise<boolean> {
+    const shown = await kernel.call('checkpoints.conflicts', request)
+    const overwrite = shown.length > 0 ? await ask(request.direction, shown) : []
+    if (!overwrite) return false
+    const { conflicts, failures } = await kernel.call('checkpoints.revert', { ...request, overwrite })
+    const kept = new Set(shown.filter((conflict) => !overwrite.includes(conflict)).map(({ path }) => path))
+    const [problem, ...more] = [
+      ...failures.map((failure) => t('couldNot', failure)),
+      ...conflicts.filter(({ path }) => !kept.has(path)).map(({ path }) => t('changedAgain', { path })),
+    ]
+    if (problem) throw new Error(more.length > 0 ? `${problem} ${t('andMore', { count: more.length })}` : problem)
+    return true
+  }
+
+  return {
+    question,
+    revert: (request) =>
+      attempt(request).catch((error: unknown) => {
+        workbench.notify(describeError(error), 'error')
+        return false
+      }),
+  }
+}

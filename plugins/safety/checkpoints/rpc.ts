@@ -1,0 +1,74 @@
+import { isUtf8 } from 'node:buffer'
+import { z } from 'zod'
+import type { Checkpoints, Conflict, Context, RevertOutcome, RevertRequest, TurnChanges } from '#sdk'
+
+const MAX_DIFFED_BYTES = 2 * 1024 * 1024
+const DIFF_TIMEOUT_MS = 300
+
+export type Comparison = { kind: 'text'; patch: string } | { kind: 'opaque'; sizes: [before: number, after: number] }
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    'checkpoints.conflicts'(input: RevertRequest & { sessionId: string }): Conflict[]
+    'checkpoints.revert'(input: RevertRequest & { sessionId: string }): RevertOutcome
+    /** Of two blobs. One that is left out is empty. */
+    'checkpoints.compare'(input: { before?: string; after?: string }): Comparison
+  }
+  interface RpcFeeds {
+    'checkpoints.turn'(input: { sessionId: string; turn: number }): TurnChanges | null
+  }
+}
+
+export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
+  const { rpc, agents, sessions } = ctx
+  const Blob = z.string().regex(/^[\da-f]{64}$/)
+  const State = z.union([
+    z.object({ kind: z.enum(['file', 'link']), blob: Blob, mode: z.int() }),
+    z.object({ kind: z.literal('folder') }),
+  ])
+  const Request = z.object({
+    sessionId: z.string(),
+    direction: z.enum(['undo', 'redo']),
+    turn: z.int().optional(),
+    since: z.int().optional(),
+    paths: z.array(z.string()).optional(),
+    overwrite: z.array(z.object({ path: z.string(), current: State.optional() })).optional(),
+  })
+  const contentOf = async (blob?: string): Promise<Uint8Array> => (blob ? checkpoints.content(blob) : new Uint8Array())
+
+  rpc.method('checkpoints.conflicts', Request, async (input) =>
+    checkpoints.conflicts(await agents.resume(input.sessionId), input),
+  )
+  rpc.method('checkpoints.revert', Request, async (input) =>
+    checkpoints.revert(await agents.resume(input.sessionId), input),
+  )
+  rpc.method('checkpoints.compare', z.object({ before: Blob.optional(), after: Blob.optional() }), async (input) =>
+    compare(await contentOf(input.before), await contentOf(input.after)),
+  )
+  rpc.state(
+    'checkpoints.turn',
+    z.object({ sessionId: z.string(), turn: z.int() }),
+    (input) => checkpoints.changes(sessions.open(input.sessionId)).find(({ turn }) => turn === input.turn) ?? null,
+    (refresh, input) => {
+      let seen = sessions.open(input.sessionId).events.length
+      return ctx.on('session/changed', ({ id, events }) => {
+        if (id !== input.sessionId) return
+        if (events.slice(seen).some(({ type }) => type === 'checkpoint/revert')) refresh()
+        seen = events.length
+      })
+    },
+  )
+}
+
+async function compare(before: Uint8Array, after: Uint8Array): Promise<Comparison> {
+  const opaque: Comparison = { kind: 'opaque', sizes: [before.length, after.length] }
+  if ([before, after].some((bytes) => bytes.length > MAX_DIFFED_BYTES || bytes.includes(0) || !isUtf8(bytes)))
+    return opaque
+  const { createPatch } = await import('diff')
+  const decoder = new TextDecoder()
+  const patch = createPatch('', decoder.decode(before), decoder.decode(after), '', '', {
+    context: 3,
+    timeout: DIFF_TIMEOUT_MS,
+  })
+  return patch === undefined ? opaque : { kind: 'text', patch }
+}

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react'
+import type { FileChange } from '#sdk'
+import { DiffView, Muted, Spinner, Stack, useCall } from '#sdk/ui'
+import { t } from './messages.ts'
+import { describeError } from './reverter.ts'
+import { blobOf } from './states.ts'
+
+export function StateDiff({ before, after }: Pick<FileChange, 'before' | 'after'>): ReactNode {
+  const kinds = [before?.kind, after?.kind]
+  const modesDiffer = before?.kind === 'file' && after?.kind === 'file' && before.mode !== after.mode
+  return (
+    <Stack gap={1}>
+      {kinds.includes('folder') && <Muted>{t('folder')}</Muted>}
+      {kinds.includes('link') && <Muted>{t('link')}</Muted>}
+      {modesDiffer && <Muted>{t('mode', { before: before.mode.toString(8), after: after.mode.toString(8) })}</Muted>}
+      {blobOf(before) !== blobOf(after) && <ContentDiff before={blobOf(before)} after={blobOf(after)} />}
+    </Stack>
+  )
+}
+
+function ContentDiff(blobs: { before?: string; after?: string }): ReactNode {
+  const { value, error } = useCall('checkpoints.compare', blobs)
+  if (error) return <Muted>{describeError(error)}</Muted>
+  if (!value) return <Spinner />
+  if (value.kind === 'text') return <DiffView patch={value.patch} />
+  return <Muted>{t('opaque', { before: value.sizes[0], after: value.sizes[1] })}</Muted>
+}

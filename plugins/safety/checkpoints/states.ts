@@ -1,0 +1,35 @@
+import type { FileState, UncoveredReason } from '#sdk'
+
+/** Something is there, but its content was not kept. `version` tells whether it changed. */
+export type Uncovered = { kind: 'uncovered'; reason: UncoveredReason; version: string }
+
+/** What was found at a path. */
+export type Sighting = FileState | Uncovered | undefined
+
+export interface Difference {
+  /** Absolute. */
+  path: string
+  before: Sighting
+  after: Sighting
+}
+
+export function same(a: Sighting, b: Sighting): boolean {
+  return identityOf(a) === identityOf(b)
+}
+
+function identityOf(sighting: Sighting): string | undefined {
+  if (!sighting || sighting.kind === 'folder') return sighting?.kind
+  if (sighting.kind === 'uncovered') return sighting.version
+  return sighting.kind === 'link' ? `link ${sighting.blob}` : `${sighting.mode} ${sighting.blob}`
+}
+
+export function blobOf(sighting: Sighting): string | undefined {
+  return sighting && 'blob' in sighting ? sighting.blob : undefined
+}
+
+/** Every folder that holds one of the paths, at any depth. */
+export function foldersAbove(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>()
+  for (const path of paths) for (const { index } of path.matchAll(/[\\/]/g)) folders.add(path.slice(0, index))
+  return folders
+}

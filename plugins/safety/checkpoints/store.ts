@@ -1,0 +1,206 @@
+import { closeSync, openSync } from 'node:fs'
+import Sqlite from 'better-sqlite3'
+import { BridleError, codeOf, messageOf } from '#sdk'
+import { Blobs } from './blobs.ts'
+import { blobOf, type Difference, type Sighting } from './states.ts'
+
+const BUSY_TIMEOUT_MS = 10_000
+const DAY_MS = 24 * 3600_000
+const PRUNE_EVERY_MS = 3600_000
+
+const SCHEMA = `
+  PRAGMA auto_vacuum = FULL;
+  PRAGMA journal_mode = WAL;
+  PRAGMA journal_size_limit = 4000000;
+  PRAGMA synchronous = NORMAL;
+  CREATE TABLE IF NOT EXISTS blobs (id TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+  -- The latest snapshot of each workspace, which spares the next one reading what has not changed.
+  CREATE TABLE IF NOT EXISTS heads (root TEXT PRIMARY KEY, tree TEXT NOT NULL, time INTEGER NOT NULL);
+  -- A row stays for as long as its checkpoint does. Until 'ended', the call runs or was cut off.
+  CREATE TABLE IF NOT EXISTS calls (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL, turn INTEGER NOT NULL, callId TEXT NOT NULL,
+    root TEXT NOT NULL, scans INTEGER NOT NULL, named TEXT NOT NULL, pid INTEGER NOT NULL,
+    started INTEGER NOT NULL, alive INTEGER NOT NULL, ended INTEGER NOT NULL DEFAULT 0,
+    baseline TEXT NOT NULL DEFAULT 'null', differences TEXT NOT NULL DEFAULT '[]');
+  CREATE INDEX IF NOT EXISTS calls_by_activity ON calls (ended, alive);
+  CREATE TABLE IF NOT EXISTS pruning (id INTEGER PRIMARY KEY, time INTEGER NOT NULL)`
+
+/** How things stood before a call. */
+export interface Baseline {
+  tree?: string
+  named: { path: string; before: Sighting }[]
+}
+
+export interface CallPlan {
+  session: string
+  turn: number
+  callId: string
+  root: string
+  /** Whether it may change any file, as a command may. */
+  scans: boolean
+  /** The absolute paths that it says it writes. */
+  named: string[]
+}
+
+export interface StoredCall extends CallPlan {
+  id: number
+  pid: number
+  started: number
+  /** When it was last known to run. */
+  alive: number
+  ended: boolean
+  baseline: Baseline | null
+  differences: Difference[]
+}
+
+export interface Retention {
+  maxAgeDays: number
+  maxTurns: number
+}
+
+function isRunning({ ended, pid, alive }: StoredCall): boolean {
+  // In the long run, a dead process's id is given to another.
+  if (ended || Date.now() - alive > DAY_MS) return false
+  try {
+    return process.kill(pid, 0)
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH'
+  }
+}
+
+/** The checkpoints of a home. Every process shares it, and SQLite's locks die with their holder. */
+export class Store {
+  readonly blobs: Blobs
+  private readonly db: Sqlite.Database
+
+  constructor(file: string) {
+    try {
+      createPrivately(file)
+      this.db = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS }).exec(SCHEMA)
+    } catch (error) {
+      throw new BridleError('CHECKPOINT_STORE', `Cannot open ${file}: ${messageOf(error)}. Move it away to start anew.`)
+    }
+    this.blobs = new Blobs(this.db)
+  }
+
+  close(): void {
+    this.db.close()
+  }
+
+  head(root: string): string | undefined {
+    return this.db.prepare<[string], string>('SELECT tree FROM heads WHERE root = ?').pluck().get(root)
+  }
+
+  setHead(root: string, tree: string): void {
+    this.run('INSERT OR REPLACE INTO heads VALUES (?, ?, ?)', root, tree, Date.now())
+  }
+
+  /** Until the call ends, other calls can see it and no blob is deleted. */
+  begin({ session, turn, callId, root, scans, named }: CallPlan): number {
+    const columns = 'session, turn, callId, root, scans, named, pid, started, alive'
+    const now = Date.now()
+    const values = [session, turn, callId, root, Number(scans), JSON.stringify(named), process.pid, now, now]
+    return Number(this.run(`INSERT INTO calls (${columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, ...values))
+  }
+
+  /** Synced to disk, with the blobs before it. */
+  setBaseline(id: number, baseline: Baseline): void {
+    this.db.pragma('synchronous = FULL')
+    try {
+      this.run('UPDATE calls SET baseline = ? WHERE id = ?', JSON.stringify(baseline), id)
+    } finally {
+      this.db.pragma('synchronous = NORMAL')
+    }
+  }
+
+  touch(id: number): void {
+    this.run('UPDATE calls SET alive = ? WHERE id = ?', Date.now(), id)
+  }
+
+  /** Keeps the blobs of the differences until their turn is pruned. */
+  end(id: number, differences: Difference[]): void {
+    if (differences.length === 0) return void this.run('DELETE FROM calls WHERE id = ?', id)
+    const sql = `UPDATE calls SET ended = 1, baseline = 'null', differences = ? WHERE id = ?`
+    this.run(sql, JSON.stringify(differences), id)
+  }
+
+  call(id: number): StoredCall | undefined {
+    return this.calls('id = ?', id)[0]
+  }
+
+  unfinished(session: string): StoredCall[] {
+    return this.calls('ended = 0 AND session = ?', session)
+  }
+
+  /** The other calls that have run since this one began, oldest first. */
+  overlapping({ id, started }: StoredCall): StoredCall[] {
+    const others = this.calls('id != ? AND (ended = 0 OR (ended = 1 AND alive > ?))', id, started)
+    return others.filter((other) => other.alive > started || isRunning(other))
+  }
+
+  /** A fork keeps the checkpoints of its origin alive. */
+  share(from: string, to: string): void {
+    const columns = 'turn, callId, root, scans, named, pid, started, ended, differences'
+    const rows = `SELECT ?, 0, ${columns} FROM calls WHERE session = ? AND ended = 1`
+    this.run(`INSERT INTO calls (session, alive, ${columns}) ${rows}`, to, from)
+  }
+
+  forget(session: string): void {
+    this.run('DELETE FROM calls WHERE session = ?', session)
+    this.run('DELETE FROM heads WHERE root NOT IN (SELECT root FROM calls)')
+    this.run('DELETE FROM pruning')
+  }
+
+  /** Does nothing if it was done within the hour, or while a call runs: its blobs are not all referred to yet. */
+  prune({ maxAgeDays, maxTurns }: Retention): void {
+    const now = Date.now()
+    if (this.db.prepare('SELECT 1 FROM pruning WHERE time > ?').get(now - PRUNE_EVERY_MS)) return
+    const sweep = this.db.transaction(() => {
+      if (this.calls('ended = 0').some(isRunning)) return
+      const oldest = now - maxAgeDays * DAY_MS
+      this.run('DELETE FROM heads WHERE time < ?', oldest)
+      this.run('DELETE FROM calls WHERE started < ?', oldest)
+      const ranked = `SELECT session, turn, row_number() OVER (PARTITION BY root ORDER BY max(started) DESC) AS age
+        FROM calls GROUP BY root, session, turn`
+      this.run(
+        `DELETE FROM calls WHERE (session, turn) IN (SELECT session, turn FROM (${ranked}) WHERE age > ?)`,
+        maxTurns,
+      )
+
+      const calls = this.calls('TRUE')
+      const sightings = calls.flatMap(({ baseline, differences }) => [
+        ...(baseline?.named ?? []).map(({ before }) => before),
+        ...differences.flatMap(({ before, after }) => [before, after]),
+      ])
+      const heads = this.db.prepare<[], string>('SELECT tree FROM heads').pluck().all()
+      this.blobs.keepOnly(sightings.map(blobOf), [...heads, ...calls.flatMap(({ baseline }) => baseline?.tree ?? [])])
+      this.run('INSERT OR REPLACE INTO pruning VALUES (1, ?)', now)
+    })
+    sweep.immediate()
+  }
+
+  private run(sql: string, ...values: unknown[]): number | bigint {
+    return this.db.prepare(sql).run(...values).lastInsertRowid
+  }
+
+  private calls(condition: string, ...values: unknown[]): StoredCall[] {
+    type Row = StoredCall & Record<'named' | 'baseline' | 'differences', string>
+    const rows = this.db.prepare<unknown[], Row>(`SELECT * FROM calls WHERE ${condition} ORDER BY id`).all(...values)
+    return rows.map((row) => ({
+      ...row,
+      scans: Boolean(row.scans),
+      ended: Boolean(row.ended),
+      named: JSON.parse(row.named),
+      baseline: JSON.parse(row.baseline),
+      differences: JSON.parse(row.differences),
+    }))
+  }
+}
+
+function createPrivately(file: string): void {
+  try {
+    closeSync(openSync(file, 'wx', 0o600))
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error
+  }
+}

@@ -1,0 +1,103 @@
+import { FileDiff, Redo2, Undo2 } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { CheckpointGap, RevertRequest, TurnChanges } from '#sdk'
+import { Badge, Button, Disclosure, Muted, Notice, Stack, useAsyncAction, useFeed } from '#sdk/ui'
+import css from './checkpoints.module.css'
+import { isExpected } from './ledger.ts'
+import { t } from './messages.ts'
+import { Paged } from './paged.tsx'
+import type { Reverter } from './reverter.ts'
+import { StateDiff } from './state-diff.tsx'
+
+const FILES_AT_FIRST = 6
+
+/** What a turn changed, with the way back. */
+export function TurnRow({
+  sessionId,
+  turn,
+  revert,
+}: { sessionId: string; turn: number } & Pick<Reverter, 'revert'>): ReactNode {
+  const { value, error } = useFeed('checkpoints.turn', { sessionId, turn })
+  const reverting = useAsyncAction((direction: RevertRequest['direction']) => revert({ sessionId, turn, direction }))
+  if (error) return <Notice tone="error">{error.message}</Notice>
+  if (!value) return null
+
+  const { files, gaps } = value
+  const expected = gaps.every(isExpected)
+  if (files.length === 0) {
+    if (expected)
+      return (
+        <Disclosure summary={t('onlyIgnored')}>
+          <Gaps gaps={gaps} />
+        </Disclosure>
+      )
+    return (
+      <Notice tone="warning" title={t('cannotUndo')}>
+        <Gaps gaps={gaps} />
+      </Notice>
+    )
+  }
+
+  const title = t('changed', { count: files.length })
+  const directions = (['undo', 'redo'] as const).filter((direction) =>
+    files.some(({ undone }) => undone === (direction === 'redo')),
+  )
+  return (
+    <section className={css.turn} aria-label={title}>
+      <div className={css.heading}>
+        <FileDiff />
+        <span className={css.title}>{title}</span>
+        {/* Keyed by place, so that the focus stays on the button as Undo turns into Redo. */}
+        {directions.map((direction, place) => (
+          <Button
+            key={place}
+            variant="ghost"
+            size="sm"
+            icon={direction === 'undo' ? Undo2 : Redo2}
+            pending={reverting.pending}
+            onClick={() => void reverting.run(direction)}
+          >
+            {t(direction)}
+          </Button>
+        ))}
+      </div>
+      <Paged items={files} first={FILES_AT_FIRST} draw={(file) => <FileLine key={file.path} file={file} />} />
+      {gaps.length > 0 && (
+        <Disclosure
+          defaultOpen={!expected}
+          summary={expected ? t('notCovered') : <Badge tone="warning">{t('cannotUndoAll')}</Badge>}
+        >
+          <Gaps gaps={gaps} />
+        </Disclosure>
+      )}
+    </section>
+  )
+}
+
+function FileLine({ file: { path, before, after, undone } }: { file: TurnChanges['files'][number] }): ReactNode {
+  const summary = (
+    <>
+      <span className={css.path} data-undone={undone}>
+        {path}
+      </span>{' '}
+      {!(before && after) && <span className={css.remark}>{t(after ? 'added' : 'deleted')}</span>}{' '}
+      {undone && <Badge>{t('undone')}</Badge>}
+    </>
+  )
+  return (
+    <Disclosure summary={summary}>
+      <div className={css.details}>
+        <StateDiff before={before} after={after} />
+      </div>
+    </Disclosure>
+  )
+}
+
+function Gaps({ gaps }: { gaps: CheckpointGap[] }): ReactNode {
+  const lines = gaps.map((gap) => t(gap.reason, { ...gap }))
+  return (
+    <Stack gap={0} className={css.gaps}>
+      <Paged items={lines} first={FILES_AT_FIRST} draw={(line) => <Muted key={line}>{line}</Muted>} />
+    </Stack>
+  )
+}

@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react'
+import { useStore } from 'zustand'
+import type { Context, SessionEvent } from '#sdk'
+import { ConflictDialog } from './conflict-dialog.tsx'
+import { t } from './messages.ts'
+import { createReverter } from './reverter.ts'
+import { TurnRow } from './turn-row.tsx'
+
+export const name = 'checkpoints'
+export const inject = ['slots', 'actions', 'kernel', 'workbench']
+
+export function apply(ctx: Context): void {
+  const { question, revert } = createReverter(ctx.kernel, ctx.workbench)
+
+  function Row({ sessionId, event }: { sessionId: string; event: SessionEvent }): ReactNode {
+    return <TurnRow sessionId={sessionId} turn={(event as SessionEvent<'checkpoint/turn'>).data.turn} revert={revert} />
+  }
+
+  function Conflicts(): ReactNode {
+    const asked = useStore(question)
+    return asked && <ConflictDialog {...asked} />
+  }
+
+  ctx.slots.add('chatRow', { id: 'checkpoints', type: 'checkpoint/turn', view: Row })
+  ctx.slots.add('overlay', { id: 'checkpoint-conflicts', view: Conflicts })
+  ctx.actions.register({
+    id: 'checkpoints.revert',
+    label: () => t('undo'),
+    run: async ({ onEnd, ...request }) => onEnd(await revert(request)),
+  })
+}

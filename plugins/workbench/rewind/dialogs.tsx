@@ -1,0 +1,108 @@
+import { type ReactNode, useState } from 'react'
+import type { Message } from '#sdk'
+import { Button, Checkbox, Dialog, Field, Notice, RadioGroup, TextArea, useAsyncAction, useWindow } from '#sdk/ui'
+import type { RewindPoint } from './index.ts'
+import { t } from './messages.ts'
+
+export interface RewindProps {
+  sessionId: string
+  message: Message
+  point: RewindPoint
+  onClose(this: void): void
+}
+
+interface Wish {
+  files: boolean
+  fork: boolean
+  text?: string
+}
+
+interface FrameProps extends RewindProps {
+  title: string
+  description: string
+  confirmLabel: string
+  /** Absent while there is nothing to confirm. */
+  wish?: Wish
+  children: ReactNode
+}
+
+/** The files go first. If that is cancelled or fails, the dialog stays, with what was typed in it. */
+function Frame({
+  sessionId,
+  message,
+  point,
+  onClose,
+  confirmLabel,
+  wish,
+  children,
+  ...heading
+}: FrameProps): ReactNode {
+  const { kernel, actions } = useWindow()
+  const undoFiles = (): Promise<boolean> =>
+    new Promise((onEnd) => actions.run('checkpoints.revert', { sessionId, direction: 'undo', since: point.seq, onEnd }))
+  const rewind = useAsyncAction(async ({ files, fork, text }: Wish) => {
+    if (files && !(await undoFiles())) return
+    if (fork) actions.run('chat.open', await kernel.call('rewind.fork', { sessionId, messageId: message.id, text }))
+    onClose()
+  })
+  const footer = (
+    <>
+      <Button onClick={onClose}>{t('cancel')}</Button>
+      <Button variant="primary" disabled={!wish} pending={rewind.pending} onClick={() => wish && void rewind.run(wish)}>
+        {confirmLabel}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog {...heading} footer={footer} onClose={onClose}>
+      {children}
+      {rewind.error && <Notice tone="error">{rewind.error}</Notice>}
+    </Dialog>
+  )
+}
+
+export function RewindDialog(props: RewindProps): ReactNode {
+  const count = props.point.files
+  const disabled = count === 0
+  const [what, setWhat] = useState<'both' | 'files' | 'conversation'>(disabled ? 'conversation' : 'both')
+  const wish = { files: what !== 'conversation', fork: what !== 'files' }
+  return (
+    <Frame {...props} title={t('rewind')} description={t('rewindHint')} confirmLabel={t('confirmRewind')} wish={wish}>
+      <RadioGroup<typeof what>
+        label={t('rewind')}
+        value={what}
+        onChange={setWhat}
+        options={[
+          { value: 'both', label: t('both'), disabled },
+          {
+            value: 'files',
+            label: t('files'),
+            disabled,
+            description: disabled ? t('noFiles') : t('filesHint', { count }),
+          },
+          { value: 'conversation', label: t('conversation'), description: t('forkHint') },
+        ]}
+      />
+    </Frame>
+  )
+}
+
+export function EditDialog(props: RewindProps): ReactNode {
+  const { content } = props.message
+  const count = props.point.files
+  const typed = content.flatMap((block) => (block.type === 'text' && !block.fileName ? [block.text] : []))
+  const attached = content.length - typed.length
+  const [text, setText] = useState(typed.join('\n'))
+  const [files, setFiles] = useState(count > 0)
+  const wish = text.trim() || attached > 0 ? { files, fork: true, text } : undefined
+  return (
+    <Frame {...props} title={t('edit')} description={t('forkHint')} confirmLabel={t('resend')} wish={wish}>
+      <Field label={t('text')} hint={attached > 0 && t('attached', { count: attached })}>
+        <TextArea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
+      </Field>
+      {count > 0 && (
+        <Checkbox label={t('alsoFiles')} description={t('filesHint', { count })} checked={files} onChange={setFiles} />
+      )}
+    </Frame>
+  )
+}
