@@ -91,7 +91,7 @@ test('any run of commands is undone turn by turn, and redone all at once', async
   const command = fc.tuple(verb, path, path).map(([text, one, two]) => text.replace('1', one).replace('2', two))
   const { k, turn, undo, redo } = await start({ files: { 'a/b': 'b', b: 'b' } })
   const pictures = [picture(k.cwd)]
-  for (const commands of fc.sample(fc.array(command, { minLength: 3, maxLength: 5 }), { seed: 7, numRuns: 20 })) {
+  for (const commands of await fc.sample(fc.array(command, { minLength: 3, maxLength: 5 }), { seed: 7, numRuns: 20 })) {
     await turn(bash(commands.join('; ')))
     pictures.push(picture(k.cwd))
   }
