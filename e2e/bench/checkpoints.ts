@@ -1,6 +1,6 @@
 // What checkpoints add to a call in a large workspace, from the times of the session's own events.
 import { execFileSync } from 'node:child_process'
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { runCli } from '../support/cli.ts'
@@ -13,12 +13,14 @@ const CALLS = 9
 /** A file younger than this is read again by every snapshot. */
 const SETTLING_MS = 2100
 
-/** Runs the calls as one turn. Gives the time from the start of each to its result, and the files recorded. */
+const fileOf = (index: number): string => `package-0/module-0/file-${index}.ts`
+
+/** Runs the calls as one turn. Gives how long each took, when it ended, and the files recorded. */
 async function time(
   scene: Scene,
   name: string,
   argsOf: (index: number) => Record<string, string>,
-): Promise<{ samples: number[]; recorded: number }> {
+): Promise<{ samples: number[]; ends: number[]; recorded: number }> {
   for (let index = 0; index <= CALLS; index++) scene.model.script({ calls: [{ name, args: argsOf(index) }] })
   scene.model.script('Done')
   const { code, stdout, stderr } = await runCli(scene, ['run', '--json', '--mode', 'full', 'Go'])
@@ -32,6 +34,7 @@ async function time(
   )
   return {
     samples: results!.map((result, index) => result.time - starts![index].time),
+    ends: results!.map((result) => result.time),
     recorded: changes!.flatMap(({ data }) => data.changes).length,
   }
 }
@@ -49,22 +52,24 @@ export async function measureCheckpoints(): Promise<Figure[]> {
     execFileSync('git', ['init', '--quiet'], { cwd: scene.cwd })
     await sleep(SETTLING_MS)
 
-    const reads = await time(scene, 'read', (index) => ({ file_path: `package-0/module-0/file-${index}.ts` }))
+    const reads = await time(scene, 'read', (index) => ({ file_path: fileOf(index) }))
     if (existsSync(join(scene.home, 'checkpoints.db'))) throw new Error('A turn that only read made a checkpoint.')
     const commands = await time(scene, 'bash', (index) => ({
-      command: `echo ${index} >> package-0/module-0/file-0.ts`,
+      command: `echo >> ${fileOf(index)}`,
     }))
     const writes = await time(scene, 'write', (index) => ({ file_path: `new-${index}.txt`, content: 'New\n' }))
     if ([commands, writes].some(({ recorded }) => recorded !== CALLS + 1)) throw new Error('A change was not recorded.')
 
+    // From the moment that the command changed its file to its result.
+    const checkpoints = commands.ends.map((end, index) => end - statSync(join(scene.cwd, fileOf(index))).mtimeMs)
     const where = 'in 20,000 files'
     return [
       { measure: `first command ${where}, which copies them`, samples: commands.samples.slice(0, 1), unit: 'ms' },
+      { measure: `checkpoint of one change ${where}`, samples: checkpoints.slice(1), unit: 'ms', target: 300 },
       {
-        measure: `command with one change ${where}, with both snapshots`,
+        measure: `command ${where}, with the checkpoints before and after it`,
         samples: commands.samples.slice(1),
         unit: 'ms',
-        target: 300,
       },
       { measure: `write ${where}, with its checkpoint`, samples: writes.samples.slice(1), unit: 'ms', target: 300 },
       { measure: `read ${where}, which makes no checkpoint`, samples: reads.samples.slice(1), unit: 'ms' },

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { deflateRaw, inflateRaw } from 'node:zlib'
+import { deflateRaw, deflateRawSync, inflateRaw } from 'node:zlib'
 import type { Database, Statement } from 'better-sqlite3'
 import { BridleError, type FileState } from '#sdk'
 import { blobOf, type Uncovered } from './states.ts'
@@ -12,6 +13,9 @@ export type TreeEntry =
 /** One folder of a snapshot. Snapshots share the folders in which they do not differ. */
 export type Tree = ReadonlyMap<string, TreeEntry>
 
+/** Below this, compressing takes less time than handing the work to a thread. */
+const SMALL_BYTES = 64 * 1024
+const FAST = { level: 1 }
 const EMPTY: Tree = new Map()
 const [deflate, inflate] = [promisify(deflateRaw), promisify(inflateRaw)]
 
@@ -26,6 +30,7 @@ function hash(bytes: Uint8Array): string {
 /** Contents and trees, each under its SHA-256. */
 export class Blobs {
   private readonly trees = new Map<string, Tree>()
+  private batch?: { rows: [string, Uint8Array][]; written: Promise<void> }
   private readonly exists: Statement<[string]>
   private readonly select: Statement<[string], Buffer>
   private readonly insert: Statement<[string, Uint8Array]>
@@ -42,7 +47,8 @@ export class Blobs {
 
   async put(bytes: Uint8Array): Promise<string> {
     const id = hash(bytes)
-    if (!this.has(id)) this.insert.run(id, await deflate(bytes, { level: 1 }))
+    if (this.has(id)) return id
+    await this.write(id, bytes.length < SMALL_BYTES ? deflateRawSync(bytes, FAST) : await deflate(bytes, FAST))
     return id
   }
 
@@ -80,6 +86,20 @@ export class Blobs {
     for (const id of this.db.prepare<[], string>('SELECT id FROM blobs').pluck().all()) {
       if (!kept.has(id) && !reached.has(id)) remove.run(id)
     }
+  }
+
+  /** Blobs that arrive together share a transaction. */
+  private write(id: string, bytes: Uint8Array): Promise<void> {
+    this.batch ??= {
+      rows: [],
+      written: nextTurn().then(() => {
+        const { rows } = this.batch!
+        this.batch = undefined
+        this.db.transaction(() => rows.forEach((row) => this.insert.run(...row))).immediate()
+      }),
+    }
+    this.batch.rows.push([id, bytes])
+    return this.batch.written
   }
 
   private stored(id: string): Buffer {

@@ -30,7 +30,7 @@ export const t = defineMessages({
     conflicts_one: '{{count}} file has changes that may not be the agent’s',
     conflicts_other: '{{count}} files have changes that may not be the agent’s',
     conflictHint: 'Choose a version of each. Lines marked − are in the file now; lines marked + would be restored.',
-    since: 'Changed since.',
+    since: 'It has been changed again since then.',
     during: 'Someone else may have changed it while the agent worked.',
     wouldDelete: 'Restoring deletes it.',
     isGone: 'It does not exist now.',

@@ -27,7 +27,7 @@ export class Recorder {
 
   /** Resolves, once the call may start, to what must be called when it is over. */
   async begin(
-    { agent, callId, effects, signal, arguments: args }: ToolExecution,
+    { agent, callId, effects, signal, progress, arguments: args }: ToolExecution,
     turn: number,
   ): Promise<() => Promise<void>> {
     const { store } = this
@@ -45,6 +45,7 @@ export class Recorder {
           previous: store.head(disk.workspace.root),
           sticky: false,
           signal,
+          progress,
         })
       }
       store.setBaseline(id, baseline)
@@ -108,7 +109,7 @@ export class Recorder {
   private async snapshot(
     disk: Disk,
     gaps: CheckpointGap[],
-    options: Pick<SnapshotOptions, 'previous' | 'sticky' | 'signal'>,
+    options: Pick<SnapshotOptions, 'previous' | 'sticky' | 'signal' | 'progress'>,
   ): Promise<string | undefined> {
     const { root } = disk.workspace
     const known = this.workspaces.get(root) ?? { ruleBook: new RuleBook(), hugeUntil: 0 }

@@ -5,7 +5,8 @@ import type { Disk } from './disk.ts'
 import { isIgnored, type RuleBook, type Rules } from './ignore-rules.ts'
 import { type Difference, same, type Sighting } from './states.ts'
 
-const PARALLEL_READS = 16
+const PARALLEL_READS = 32
+const NOTICEABLE_READS = 2000
 /** Clocks of file systems tick this slowly at worst. A file changed within a tick can change again unnoticed. */
 const CLOCK_TICK_MS = 2000
 
@@ -20,6 +21,7 @@ export interface SnapshotOptions {
   maxFiles: number
   maxBytes: number
   signal?: AbortSignal
+  progress?(text: string): void
 }
 
 interface Draft {
@@ -51,7 +53,8 @@ export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<st
     for (const [name, node] of nodes) {
       if (node.type === 'other' || isPlaceholder(name, node)) continue
       const old = known.get(name)
-      const held = options.sticky && old && old.kind !== 'uncovered'
+      const untouched = old && 'blob' in old && old.version === node.version
+      const held = untouched || (options.sticky && old && old.kind !== 'uncovered')
       if (!held && isIgnored(rules, prefix, name, node)) {
         const version = node.type === 'directory' ? '' : node.version
         draft.entries.set(name, { kind: 'uncovered', reason: 'ignored', version })
@@ -64,7 +67,7 @@ export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<st
       }
       if (node.type === 'directory') {
         draft.entries.set(name, await walk(`${prefix}${name}/`, rules, old?.kind === 'folder' ? old.tree : undefined))
-      } else if (old && 'blob' in old && old.version === node.version) draft.entries.set(name, old)
+      } else if (untouched) draft.entries.set(name, old)
       else unread.push({ draft, name, path: join(folder, name), node })
     }
     return draft
@@ -77,6 +80,7 @@ export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<st
   }
 
   const top = (await walk('', await ruleBook.outermost(disk), options.previous)) as Draft
+  if (unread.length > NOTICEABLE_READS) options.progress?.(`[Copying ${unread.length} files first, for undo.]\n`)
   while (unread.length > 0) {
     signal?.throwIfAborted()
     await Promise.all(unread.splice(-PARALLEL_READS).map(read))

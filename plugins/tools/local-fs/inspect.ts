@@ -1,10 +1,11 @@
-import { lstatSync, type Stats } from 'node:fs'
-import { readdir } from 'node:fs/promises'
+import { lstatSync, readdirSync, type Stats } from 'node:fs'
 import { sep } from 'node:path'
 import { setImmediate as breathe } from 'node:timers/promises'
 import { codeOf, type FsNode } from '#sdk'
 
-const ENTRIES_AT_ONCE = 500
+/** After this many entries, of one folder or of many, the rest of the kernel gets a turn. */
+const ENTRIES_AT_ONCE = 1000
+let inspected = 0
 
 /** Synchronous, because a trip through the thread pool costs several times as much as the call itself. */
 export function inspect(path: string): FsNode | undefined {
@@ -21,9 +22,10 @@ export function inspect(path: string): FsNode | undefined {
 
 export async function inspectDir(folder: string): Promise<Map<string, FsNode>> {
   const nodes = new Map<string, FsNode>()
-  for (const name of await readdir(folder)) {
+  for (const name of readdirSync(folder)) {
     const node = inspect(folder + sep + name)
-    if (node && nodes.set(name, node).size % ENTRIES_AT_ONCE === 0) await breathe()
+    if (node) nodes.set(name, node)
+    if (++inspected % ENTRIES_AT_ONCE === 0) await breathe()
   }
   return nodes
 }

@@ -40,10 +40,22 @@ export function apply(ctx: Context): void {
   const changedSince = (session: Session, since: number): string[] =>
     ctx.get('checkpoints')?.changedPaths(session, { since }) ?? []
 
+  /** Tells a fork from its origin in the list of sessions. */
+  function numberTitle(fork: Session): void {
+    const titles = new Map(sessions.list().map(({ id, title }) => [id, title]))
+    const base = titles.get(fork.id)?.replace(/ \(\d+\)$/, '')
+    if (!base) return
+    const taken = new Set(titles.values())
+    let number = 2
+    while (taken.has(`${base} (${number})`)) number++
+    fork.append('session/title', { title: `${base} (${number})`, by: 'auto' })
+  }
+
   async function forkBefore(session: Session, seq: number): Promise<Agent> {
     const fork = await agents.fork(session.id, cutBefore(session, seq))
     // Going back in the conversation must not bring back a mode or a model that the user has left since.
     fork.session.append('session/choices', sessionProjections.stateOf(session, 'choices'))
+    numberTitle(fork.session)
     const paths = changedSince(session, seq)
     if (paths.length > 0) {
       const names = JSON.stringify(paths.slice(0, MAX_NAMED_TO_MODEL))

@@ -20,5 +20,6 @@ test('an edited message goes to a fork with its attachments, the present mode an
   for (const part of ['Opening', 'Corrected', 'Attached words', '["a.txt"]']) expect(seen).toContain(part)
   expect(seen).not.toContain('Mistaken')
   expect(logged(fork, 'turn/end').map(({ reason }) => reason.kind)).toEqual(['completed', 'completed'])
+  expect(logged(fork, 'session/title').at(-1).title).toBe('Opening (2)')
   expect(k.ctx.sessionOptions.of(fork.session).mode).toBe('read-only')
 })
