@@ -228,6 +228,19 @@ test('an undo never writes through a link that has taken the place of a folder',
   expect(readdirSync(join(k.cwd, 'elsewhere'))).toEqual(['b'])
 })
 
+test('without the git program, changes in a repository are still undone', async () => {
+  const { k, agent, sh, undo } = await start({ files: { a: 'a' }, env: { PATH: '/nowhere' } })
+  sh('git init -q . && git add a')
+  k.ctx.tools.register({
+    name: 'tidy',
+    description: 'Declares no effects',
+    parameters: { type: 'object' },
+    execute: () => sh('rm a'),
+  })
+  await k.call(agent, 'tidy', {})
+  expect((await undo()).reverted).toEqual(['a'])
+})
+
 test('imported events drive no write', async () => {
   const { turn, undo, agent, text, last } = await start()
   await turn(write('a', 'a'))

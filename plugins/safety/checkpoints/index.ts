@@ -13,7 +13,7 @@ export const inject = ['host', 'policy', 'permissions', 'agents', 'sessions', 's
 const PATHS_IN_SUMMARY = 20
 
 export function apply(ctx: Context, config: Config): void {
-  const { host, policy, permissions, sessionProjections } = ctx
+  const { host, policy, permissions, sessions, sessionProjections } = ctx
   const file = join(host.home, 'checkpoints.db')
   const reverting = new Map<string, Promise<unknown>>()
   const turnOf = ({ session }: Agent): number => sessionProjections.stateOf(session, 'progress').turn
@@ -96,7 +96,7 @@ export function apply(ctx: Context, config: Config): void {
 
   ctx.on('session/deleting', (id) =>
     tidy(({ store }) => {
-      store.forget(id)
+      store.forget(id, sessions.list().find((session) => session.id === id)?.cwd)
       store.prune(config)
     }),
   )

@@ -145,9 +145,9 @@ export class Store {
     this.run(`INSERT INTO calls (session, alive, ${columns}) ${rows}`, to, from)
   }
 
-  forget(session: string): void {
+  forget(session: string, root: string | undefined): void {
     this.run('DELETE FROM calls WHERE session = ?', session)
-    this.run('DELETE FROM heads WHERE root NOT IN (SELECT root FROM calls)')
+    this.run('DELETE FROM heads WHERE root = ? AND root NOT IN (SELECT root FROM calls)', root)
     this.run('DELETE FROM pruning')
   }
 

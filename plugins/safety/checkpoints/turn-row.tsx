@@ -62,14 +62,12 @@ export function TurnRow({
         ))}
       </div>
       <Paged items={files} first={FILES_AT_FIRST} draw={(file) => <FileLine key={file.path} file={file} />} />
-      {gaps.length > 0 && (
-        <Disclosure
-          defaultOpen={!expected}
-          summary={expected ? t('notCovered') : <Badge tone="warning">{t('cannotUndoAll')}</Badge>}
-        >
-          <Gaps gaps={gaps} />
-        </Disclosure>
-      )}
+      <Disclosure
+        defaultOpen={!expected}
+        summary={expected ? t('notCovered') : <Badge tone="warning">{t('cannotUndoAll')}</Badge>}
+      >
+        <Gaps gaps={gaps} note={t('neverCovered')} />
+      </Disclosure>
     </section>
   )
 }
@@ -93,11 +91,12 @@ function FileLine({ file: { path, before, after, undone } }: { file: TurnChanges
   )
 }
 
-function Gaps({ gaps }: { gaps: CheckpointGap[] }): ReactNode {
+function Gaps({ gaps, note }: { gaps: CheckpointGap[]; note?: string }): ReactNode {
   const lines = gaps.map((gap) => t(gap.reason, { ...gap }))
   return (
     <Stack gap={0} className={css.gaps}>
       <Paged items={lines} first={FILES_AT_FIRST} draw={(line) => <Muted key={line}>{line}</Muted>} />
+      {note && <Muted>{note}</Muted>}
     </Stack>
   )
 }
