@@ -69,6 +69,10 @@ export interface SessionEventMap {
 
   /** Logged only when it differs from the one before. */
   'request/header': RequestHeader
+  /** After each header: the parts of its `system`, which blank lines join, and the plugin that gave each. */
+  'request/sections': { preset: string; sections: { name: string; plugin: string; length: number }[] }
+  /** After each header: the plugin that gave each of its tools. */
+  'request/tools': { owners: Record<string, string> }
   /** One call of the model. Chunks of an earlier attempt at the step are void from here on. */
   'request/start': StepRef
   'request/error': StepRef & { failure: LlmFailure }

@@ -11,6 +11,8 @@ import {
   Registry,
   rowOf,
   Service,
+  type Session,
+  type SessionEventMap,
   type SystemPrompt,
   textOf,
 } from '#sdk'
@@ -21,6 +23,8 @@ export const inject = ['presets']
 const WITHDRAWN = 'What was said here before no longer applies.'
 
 class Prompt extends Service implements SystemPrompt {
+  /** What each session's prompt was last made of. */
+  readonly rendered = new WeakMap<Session, SessionEventMap['request/sections']>()
   private readonly sections = new Registry<PromptPart>()
   private readonly contexts = new Registry<PromptPart>()
   private readonly variables = new Registry<{ name: string; provider: PromptText }>()
@@ -45,11 +49,12 @@ class Prompt extends Service implements SystemPrompt {
   }
 
   async render(agent: Agent): Promise<string> {
-    const fixed = this.presets.of(agent.session).prompt
-    if (fixed !== undefined) return fixed
-    const sections = this.sections.items(agent.id).sort((a, b) => a.order - b.order)
-    const texts = await Promise.all(sections.map((section) => this.read(section, agent)))
-    return texts.filter(Boolean).join('\n\n')
+    const { id: preset, prompt } = this.presets.of(agent.session)
+    const parts =
+      prompt === undefined ? await this.readSections(agent) : [{ name: preset, plugin: 'presets', text: prompt }]
+    const sections = parts.map(({ text, ...origin }) => ({ ...origin, length: text.length }))
+    this.rendered.set(agent.session, { preset, sections })
+    return parts.map(({ text }) => text).join('\n\n')
   }
 
   /** A message for each live context that differs from what the model was last told. */
@@ -69,6 +74,16 @@ class Prompt extends Service implements SystemPrompt {
     return (await Promise.all(updates)).flat()
   }
 
+  private async readSections(agent: Agent): Promise<{ name: string; plugin: string; text: string }[]> {
+    const sections = this.sections.visibleTo(agent.id).sort((a, b) => a.item.order - b.item.order)
+    const parts = sections.map(async ({ item, owner }) => ({
+      name: item.name,
+      plugin: rowOf(owner).id,
+      text: (await this.read(item, agent)) ?? '',
+    }))
+    return (await Promise.all(parts)).filter(({ text }) => text)
+  }
+
   private async read({ text }: PromptPart, agent: Agent): Promise<string | undefined> {
     if (typeof text !== 'string') return text({ agent })
     const values = new Map<string, string | undefined>()
@@ -83,6 +98,10 @@ class Prompt extends Service implements SystemPrompt {
 
 export function apply(ctx: Context): void {
   const prompt = new Prompt(ctx, ctx.presets)
+  ctx.on('session/event', (session, { type }) => {
+    const rendered = type === 'request/header' && prompt.rendered.get(session)
+    if (rendered) session.append('request/sections', rendered)
+  })
   ctx.on('agent/pre-step', async ({ agent }, next) => {
     const decision = await next()
     if (decision.kind !== 'enter') return decision

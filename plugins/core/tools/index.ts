@@ -78,6 +78,13 @@ class ToolService extends Service implements Tools {
     }
   }
 
+  ownersOf(agentId: string, offered: ToolSchema[]): Record<string, string> {
+    const entries = this.definitions
+      .visibleTo(agentId)
+      .filter(({ item }) => offered.some((tool) => tool.name === item.name))
+    return Object.fromEntries(entries.map(({ item, owner }) => [item.name, rowOf(owner).id]))
+  }
+
   private offeredTo(agent: Agent): ToolDefinition[] {
     const { tools, without = [] } = this.services.presets.of(agent.session)
     return this.definitions.items(agent.id).filter(({ name }) => tools?.includes(name) ?? !without.includes(name))
@@ -86,5 +93,8 @@ class ToolService extends Service implements Tools {
 
 export function apply(ctx: Context): void {
   const { agentEvents, presets, permissions, policy } = ctx
-  new ToolService(ctx, { agentEvents, presets, permissions, policy })
+  const tools = new ToolService(ctx, { agentEvents, presets, permissions, policy })
+  ctx.on('session/event', (session, { type, data }) => {
+    if (type === 'request/header') session.append('request/tools', { owners: tools.ownersOf(session.id, data.tools) })
+  })
 }
