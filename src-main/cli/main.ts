@@ -47,6 +47,13 @@ program
   .addOption(new Option('--mode <mode>', 'what runs without asking').choices(PERMISSION_MODES))
   .addOption(patchOption())
   .addOption(new Option('--resume <id>', 'go on in this session').conflicts('cwd'))
+  .addOption(
+    new Option('--replay <file>', 'rerun an exported session, with its answers in place of a model').conflicts([
+      'resume',
+      'model',
+      'preset',
+    ]),
+  )
   .option('--max-steps <n>', 'stop after this many steps', parseLimit)
   .option('--max-tool-calls <n>', 'stop after this many tool calls', parseLimit)
   .option('--max-tokens <n>', 'stop after this many tokens, read and written', parseLimit)
@@ -62,7 +69,7 @@ program
   .addOption(patchOption())
   .action(lazy(async () => (await import('./serve.ts')).serve))
 
-const sessions = program.command('sessions').description('list, export and delete sessions')
+const sessions = program.command('sessions').description('list, inspect, export, import and delete sessions')
 sessions
   .command('list')
   .description('list sessions, latest first')
@@ -76,6 +83,15 @@ sessions
   .command('undo <id>')
   .description('revert the files of the last turn that changed any')
   .action(lazy(async () => (await import('./undo.ts')).undo))
+sessions
+  .command('import <file>')
+  .description('make a session from an exported one, and print its id')
+  .option('--cwd <dir>', 'its workspace (default: the recorded one)')
+  .action(lazy(async () => (await import('./sessions.ts')).importSession))
+sessions
+  .command('request <id> <step>')
+  .description("print the request of a session's STEPth model call, from 1, as JSON")
+  .action(lazy(async () => (await import('./sessions.ts')).request))
 sessions
   .command('delete <id>')
   .description('delete a session for good')

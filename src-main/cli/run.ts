@@ -15,6 +15,7 @@ import {
 } from '#sdk'
 import { askAtTerminal } from './approval-prompt.ts'
 import { describeEnding, describeProgress } from './progress.ts'
+import { replay } from './replay.ts'
 import { EXIT, type ExitCode, note, onStopSignal, print } from './terminal.ts'
 import { withKernel } from './with-kernel.ts'
 
@@ -25,6 +26,7 @@ interface RunOptions {
   mode?: PermissionMode
   patch?: string[]
   resume?: string
+  replay?: string
   json?: boolean
   maxSteps?: number
   maxToolCalls?: number
@@ -51,6 +53,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
       if (line) note(line)
     })
     if (process.stdin.isTTY && process.stderr.isTTY) ctx.on('approval/request', askAtTerminal())
+    if (options.replay !== undefined) return replay(ctx, options.replay, root, options.json)
 
     // The mode is a flag alone, so that it never outlasts this run.
     const agent = options.resume
@@ -78,8 +81,10 @@ function limitsOf({ maxSteps, maxToolCalls, maxTokens, maxCost, maxSeconds }: Ru
   return Object.fromEntries(Object.entries(limits).filter(([, limit]) => limit !== undefined))
 }
 
-async function readPrompt(argument: string | undefined, { resume }: RunOptions): Promise<string | undefined> {
-  if (argument === undefined && resume) return undefined
+async function readPrompt(argument: string | undefined, options: RunOptions): Promise<string | undefined> {
+  if (argument === undefined && (options.resume || options.replay !== undefined)) return undefined
+  if (options.replay !== undefined)
+    throw new UsageError('--replay takes its prompts from the recording. Give no prompt.')
   const piped = argument === '-' || (argument === undefined && !process.stdin.isTTY)
   const prompt = piped ? await readAll(bounded(process.stdin)) : argument
   if (!prompt?.trim()) throw new UsageError('Give a task, as in: bridle run "fix the failing test"')
@@ -102,7 +107,7 @@ async function* bounded(input: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
 }
 
 /** Refuses wrong settings before a session is made or changed. */
-function checkSetUp(ctx: Context, cwd: string, { resume }: RunOptions): void {
+function checkSetUp(ctx: Context, cwd: string, { resume, replay: recording }: RunOptions): void {
   const problems = ctx.settings.problems(cwd)
   const errors = problems.filter(({ severity }) => severity === 'error')
   if (errors.length > 0) throw new UsageError(errors.map(describeProblem).join('\n'))
@@ -112,6 +117,7 @@ function checkSetUp(ctx: Context, cwd: string, { resume }: RunOptions): void {
 
   const trust = ctx.settings.trustOf(cwd)
   if (trust.state === 'undecided') note(`Warning: ${trust.file} is ignored until you trust it in the app.`)
+  if (recording !== undefined) return
 
   const { model, preset } = resume ? ctx.sessionOptions.of(ctx.sessions.open(resume)) : ctx.sessionOptions.defaults(cwd)
   ctx.presets.get(preset)

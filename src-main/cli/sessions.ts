@@ -1,4 +1,5 @@
-import { print, printable } from './terminal.ts'
+import { type Context, messageOf, requestAt, type Transcripts, UsageError } from '#sdk'
+import { note, print, printable } from './terminal.ts'
 import { withKernel } from './with-kernel.ts'
 
 export function list({ json }: { json?: boolean }): Promise<void> {
@@ -21,10 +22,33 @@ export function list({ json }: { json?: boolean }): Promise<void> {
 
 export function exportSession(id: string): Promise<void> {
   return withKernel({}, (ctx) => {
-    const { header, events } = ctx.sessions.open(id)
-    print(JSON.stringify({ session: id, type: 'session', seq: 0, time: header.createdAt, data: header }))
-    for (const event of events) print(JSON.stringify({ session: id, ...event }))
+    for (const line of transcriptsOf(ctx).export(id)) print(line)
   })
+}
+
+export function importSession(file: string, options: { cwd?: string }): Promise<void> {
+  return withKernel({}, async (ctx) => {
+    const transcripts = transcriptsOf(ctx)
+    const recording = await transcripts.read(file)
+    const { root } = await ctx.workspaces
+      .open(options.cwd ?? recording.cwd ?? process.cwd())
+      .catch((error: unknown) => {
+        throw new UsageError(`${messageOf(error)} Name the session's workspace with --cwd DIR.`)
+      })
+    const { id } = await transcripts.import(recording, root)
+    note(`Imported into ${root}`)
+    print(id)
+  })
+}
+
+export function request(id: string, step: string): Promise<void> {
+  return withKernel({}, (ctx) => print(JSON.stringify(requestAt(ctx.sessions.open(id), step), undefined, 2)))
+}
+
+export function transcriptsOf(ctx: Context): Transcripts {
+  const transcripts = ctx.get('transcripts')
+  if (!transcripts) throw new UsageError('The transcripts plugin is off. Enable its row in the profile.')
+  return transcripts
 }
 
 export function deleteSession(id: string): Promise<void> {

@@ -74,6 +74,8 @@ export interface Slots {
   turnEnding: { view: ComponentType<{ sessionId: string; reason: Blocked; resumable: boolean }> }
   /** An item in the menu of a session. */
   sessionAction: { icon: LucideIcon; label: Label; run(sessionId: string): void }
+  /** An icon button beside New session. */
+  sessionListAction: { icon: LucideIcon; label: Label; run(): void }
   /** Between the conversation and the composer: the todo list, a question, an approval. */
   chatDock: { view: ComponentType<{ sessionId: string }> }
   /** Takes the place of a new conversation for as long as something is `needed` before one can begin. */

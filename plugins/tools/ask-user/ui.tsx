@@ -40,7 +40,7 @@ function Answers({ call }: { call: CallView }): ReactNode {
       {questionsOf(call).map((question, index) => (
         <div key={index}>
           <Muted>{question}</Muted>
-          {answers && <div>{answers[index]?.join(' · ') || t('skipped')}</div>}
+          {answers && <div>{[answers[index]].flat().join(' · ') || t('skipped')}</div>}
         </div>
       ))}
     </Stack>

@@ -1,7 +1,7 @@
 import { SquarePen } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { SessionRow } from '#sdk'
-import { Button, Disclosure, Notice, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import { Button, Disclosure, IconButton, Notice, useFeed, useSlot, useWindow, useWorkbench } from '#sdk/ui'
 import { t } from './messages.ts'
 import { SessionItem } from './session-item.tsx'
 import css from './sessions.module.css'
@@ -11,15 +11,21 @@ const CLOCK_TICK_MS = 60_000
 export function SessionList(): ReactNode {
   const { actions } = useWindow()
   const cwd = useWorkbench((state) => state.cwd)
+  const added = useSlot('sessionListAction')
   const { value, error } = useFeed('sessions.list', {})
   const here = value?.filter((session) => session.cwd === cwd)
   const current = here?.filter(({ archived }) => !archived)
   const archived = here?.filter((session) => session.archived) ?? []
   return (
     <>
-      <Button className={css.new} icon={SquarePen} onClick={() => actions.run('chat.open', {})}>
-        {t('new')}
-      </Button>
+      <div className={css.top}>
+        <Button className={css.new} icon={SquarePen} onClick={() => actions.run('chat.open', {})}>
+          {t('new')}
+        </Button>
+        {added.map((entry) => (
+          <IconButton key={entry.id} icon={entry.icon} label={entry.label()} onClick={() => entry.run()} />
+        ))}
+      </div>
       <div className={css.scroller}>
         {error && <Notice tone="error">{error.message}</Notice>}
         {current?.length === 0 && <p className={css.none}>{t('none')}</p>}

@@ -18,5 +18,6 @@
 - { id: tools, name: core/tools }
 - { id: commands, name: core/commands }
 - { id: agent-loop, name: core/agent-loop }
+- { id: transcripts, name: core/transcripts }
 - { id: session-rpc, name: core/session-rpc }
 - { id: host-rpc, name: core/host-rpc }

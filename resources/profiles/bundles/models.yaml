@@ -4,4 +4,5 @@
 - { id: retry, name: models/retry }
 - { id: fallback, name: models/fallback }
 - { id: stray-calls, name: models/stray-calls }
+- { id: replay, name: models/replay }
 - { id: tour, name: apps/tour }

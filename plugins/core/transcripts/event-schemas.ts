@@ -1,0 +1,162 @@
+// What the readers of each event rely on. An event of any other type is kept unchecked, as nothing reads it.
+import { z } from 'zod'
+import { MEASURES, PERMISSION_MODES } from '#sdk'
+
+const { object, array, literal, enum: oneOf, discriminatedUnion: tagged } = z
+const text = z.string()
+const maybeText = text.optional()
+const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER)
+const flag = z.boolean()
+const fields = z.record(text, z.unknown())
+const step = { turn: z.int(), step: z.int() }
+
+const TextBlock = object({ type: literal('text'), text, fileName: maybeText })
+const ImageBlock = object({
+  type: literal('image'),
+  attachment: object({ id: text, mediaType: text, size: amount, name: maybeText }),
+})
+const ResultBlock = object({
+  type: literal('tool-result'),
+  toolCallId: text,
+  content: array(tagged('type', [TextBlock, ImageBlock])),
+  isError: flag,
+})
+const Message = object({
+  id: text,
+  role: oneOf(['user', 'assistant']),
+  content: array(
+    tagged('type', [
+      TextBlock,
+      ImageBlock,
+      ResultBlock,
+      object({ type: literal('reasoning'), text }),
+      object({ type: literal('tool-call'), id: text, name: text, arguments: text }),
+    ]),
+  ),
+  source: tagged('kind', [
+    object({ kind: literal('user') }),
+    object({ kind: literal('plugin'), plugin: text }),
+    object({ kind: literal('model'), provider: text, model: text }),
+    object({ kind: literal('tool'), callId: text }),
+  ]),
+})
+
+const usage = object({
+  inputTokens: amount,
+  outputTokens: amount,
+  cacheReadTokens: amount.optional(),
+  cacheWriteTokens: amount.optional(),
+  cost: amount.optional(),
+}).optional()
+const failure = object({ code: text, message: text })
+const effects = array(
+  tagged('kind', [
+    object({ kind: oneOf(['read', 'write']), path: text, requested: maybeText }),
+    object({ kind: literal('run'), command: text, cwd: text }),
+    object({ kind: literal('net'), host: text }),
+    object({ kind: literal('unknown') }),
+  ]),
+)
+const rules = array(
+  tagged('kind', [
+    object({ kind: oneOf(['read', 'write']), path: text }),
+    object({ kind: literal('run'), words: array(text), exact: flag }),
+    object({ kind: literal('net'), host: text }),
+    object({ kind: literal('tool'), name: text }),
+  ]),
+)
+const limit = { scope: oneOf(['turn', 'session']), measure: oneOf(MEASURES), limit: amount }
+const Ending = tagged('kind', [
+  object({ kind: oneOf(['completed', 'max-tokens', 'interrupted']) }),
+  object({ kind: literal('aborted'), reason: object({ kind: text }) }),
+  object({ kind: literal('error'), error: object({ message: text, code: maybeText }) }),
+  object({ kind: literal('blocked'), reason: maybeText, code: maybeText, detail: fields.optional() }).refine(
+    ({ code, detail }) => code !== 'BUDGET' || object(limit).safeParse(detail).success,
+    'the limit that was reached is missing',
+  ),
+])
+
+const SHAPES: Record<string, z.ZodRawShape> = {
+  'session/title': { title: text },
+  'session/archive': { archived: flag },
+  'session/choices': { model: maybeText, mode: oneOf(PERMISSION_MODES).optional(), preset: maybeText },
+  'session/forked': { from: text, seq: amount },
+  'session/imported': { from: text },
+  'session/parent': { sessionId: text },
+  'session/child': { sessionId: text },
+  'inbox/add': { message: Message, target: oneOf(['next-turn', 'next-step']), wakes: flag },
+  'inbox/remove': { id: text },
+  'turn/start': { turn: z.int() },
+  'turn/end': { turn: z.int(), reason: Ending },
+  'turn/pause': { requested: flag },
+  'step/start': step,
+  'step/end': step,
+  'user/message': { message: Message },
+  'request/header': {
+    provider: text,
+    model: text,
+    reasoningEffort: maybeText,
+    temperature: z.number().optional(),
+    maxTokens: amount.optional(),
+    system: text,
+    tools: array(object({ name: text, description: text, parameters: fields })),
+  },
+  'request/sections': { preset: text, sections: array(object({ name: text, plugin: text, length: amount })) },
+  'request/tools': { owners: z.record(text, text) },
+  'request/start': step,
+  'request/error': { ...step, failure },
+  'request/retry': { ...step, attempt: amount, maxAttempts: amount, delayMs: amount, failure },
+  'request/aside': { purpose: text, text, usage },
+  'assistant/chunk': {
+    ...step,
+    chunk: object({ type: oneOf(['text-delta', 'reasoning-delta']), index: amount, text }),
+  },
+  'assistant/message': { ...step, message: Message, usage },
+  'context/replace': {
+    spans: array(object({ first: text, last: text, message: Message })),
+    report: object({ kind: oneOf(['trim', 'summary']), count: amount, before: amount, after: amount }).optional(),
+  },
+  'tool/call': { ...step, callId: text, name: text, arguments: text },
+  'tool/start': { callId: text, effects, arguments: fields.optional() },
+  'tool/output': { callId: text, text },
+  'tool/result': {
+    ...step,
+    callId: text,
+    message: Message.extend({ content: z.tuple([ResultBlock]) }),
+    meta: fields.optional(),
+  },
+  'approval/asked': { callId: text, toolName: text, arguments: fields, effects, cause: text, reason: text, rules },
+  'approval/decided': {
+    callId: text,
+    outcome: oneOf(['allowed-once', 'rejected', 'cancelled', 'unavailable']),
+    scope: maybeText,
+    feedback: maybeText,
+  },
+  'plugin/decision': { plugin: text, event: text, summary: text, callId: maybeText },
+  'file/seen': { path: text, version: maybeText },
+  'file/changed': { paths: array(text) },
+  'todo/write': { todos: array(object({ content: text, status: oneOf(['pending', 'in_progress', 'completed']) })) },
+  'permission/grant': { rules },
+  'permission/revoke': { key: text },
+  'command/start': { name: text, input: text },
+  'command/end': { name: text, kind: oneOf(['success', 'error']), text },
+  'recovery/report': {
+    calls: array(
+      object({
+        name: text,
+        subject: maybeText,
+        outcome: oneOf(['done', 'not-done', 'unknown', 'asking', 'not-started']),
+      }),
+    ),
+  },
+  'model/fallback': { from: text, to: text, failure },
+  'budget/raised': limit,
+  'budget/unpriced': { model: text },
+  'usage/child': { sessionId: text, spend: z.partialRecord(oneOf(MEASURES), amount) },
+  'replay/turn': { turn: amount, turns: amount },
+  'replay/end': { steps: amount, divergence: object({ step: amount, summary: text, patch: text }).optional() },
+}
+
+export const EVENT_SCHEMAS: ReadonlyMap<string, z.ZodType> = new Map(
+  Object.entries(SHAPES).map(([type, shape]) => [type, object(shape)]),
+)

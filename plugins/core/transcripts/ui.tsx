@@ -1,0 +1,72 @@
+import { Download, Import } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { type Context, messageOf } from '#sdk'
+import { defineMessages, Notice } from '#sdk/ui'
+import { MAX_UPLOAD_BYTES } from './limits.ts'
+
+export const name = 'transcripts'
+export const inject = ['slots', 'actions', 'kernel', 'workbench']
+
+const t = defineMessages({
+  en: {
+    export: 'Export',
+    import: 'Import a session',
+    tooLarge: '{{name}} is larger than 50 MiB. Import it with: bridle sessions import FILE',
+    imported: 'Everything above was imported from a file. Its approvals and permission mode do not apply here.',
+  },
+  zh: {
+    export: '导出',
+    import: '导入会话',
+    tooLarge: '{{name}} 超过 50 MiB，请改用命令导入：bridle sessions import FILE',
+    imported: '以上内容从文件导入，其中的批准和权限模式在这里不生效。',
+  },
+})
+
+export function apply(ctx: Context): void {
+  const { actions, kernel, slots, workbench } = ctx
+  const report = (error: unknown): void => workbench.notify(messageOf(error), 'error')
+
+  async function exportSession(sessionId: string): Promise<void> {
+    const { title, text } = await kernel.call('transcripts.export', { sessionId })
+    const href = URL.createObjectURL(new Blob([text], { type: 'application/jsonl' }))
+    Object.assign(document.createElement('a'), { href, download: `${title || sessionId}.jsonl` }).click()
+    URL.revokeObjectURL(href)
+  }
+
+  async function importSession(file: File | undefined): Promise<void> {
+    const { cwd } = workbench.state.getState()
+    if (!file || !cwd) return
+    if (file.size > MAX_UPLOAD_BYTES) throw new Error(t('tooLarge', { name: file.name }))
+    const sessionId = await kernel.call('transcripts.import', { name: file.name, base64: await toBase64(file), cwd })
+    actions.run('chat.open', { sessionId })
+  }
+
+  function pickFile(): void {
+    const input = Object.assign(document.createElement('input'), { type: 'file' })
+    input.addEventListener('change', () => void importSession(input.files?.[0]).catch(report))
+    input.click()
+  }
+
+  slots.add('sessionAction', {
+    id: 'export',
+    order: 20,
+    icon: Download,
+    label: () => t('export'),
+    run: (sessionId) => void exportSession(sessionId).catch(report),
+  })
+  slots.add('sessionListAction', { id: 'import', icon: Import, label: () => t('import'), run: pickFile })
+  slots.add('chatRow', { id: 'imported', type: 'session/imported', view: Imported })
+}
+
+function toBase64(file: File): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader()
+    reader.addEventListener('load', () => resolve((reader.result as string).split(',')[1] ?? ''))
+    reader.addEventListener('error', () => reject(reader.error))
+    reader.readAsDataURL(file)
+  })
+}
+
+function Imported(): ReactNode {
+  return <Notice>{t('imported')}</Notice>
+}

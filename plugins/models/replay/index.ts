@@ -1,0 +1,47 @@
+import { type Context, type Divergence, type Replay, UsageError } from '#sdk'
+import type { Player } from './player.ts'
+
+export const name = 'replay'
+export const inject = ['agents', 'attachments', 'llm', 'presets']
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    /** The answers of the turn that follows come from a recording. */
+    'replay/turn': { turn: number; turns: number }
+    'replay/end': { steps: number; divergence?: Divergence }
+  }
+}
+
+const OVER = 'This session is a replay, and its recording has been played. Choose a model to go on with it.'
+
+export function apply(ctx: Context): void {
+  const { agents, attachments, llm, presets } = ctx
+  const players = new Map<string | undefined, Player>()
+
+  llm.registerAdapter(['replay'], {
+    async *stream({ sessionId, purpose }) {
+      const player = purpose === undefined && players.get(sessionId)
+      if (player) yield* player.answer()
+      else yield { type: 'finish', reason: { kind: 'error', failure: { code: 'NO_ADAPTER', message: OVER } } }
+    },
+  })
+
+  ctx.provide('replay', {
+    async prepare(recording, cwd) {
+      const [{ Player }, { readScript }] = await Promise.all([import('./player.ts'), import('./script.ts')])
+      const script = readScript(recording.events)
+      if (!script.turns.some(({ steps }) => steps.some(({ answer }) => answer)))
+        throw new UsageError('No model answered in this recording, so there is nothing to replay.')
+      for (const { preset } of script.turns) presets.get(preset)
+
+      const agent = await agents.create({ cwd, choices: { model: 'replay/recording' } })
+      for (const bytes of recording.images) await attachments.saveImage(agent.id, bytes)
+      async function play(): ReturnType<Player['play']> {
+        const player = new Player(ctx, agent, script, recording)
+        players.set(agent.id, player)
+        return player.play().finally(() => players.delete(agent.id))
+      }
+      return { agent, play }
+    },
+  } satisfies Replay)
+}

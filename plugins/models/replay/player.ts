@@ -1,0 +1,183 @@
+import {
+  type Agent,
+  type ContentBlock,
+  type Context,
+  type Disposer,
+  type Divergence,
+  type FinishReason,
+  type PreStepDecision,
+  type Recording,
+  type Rerun,
+  type SessionEventMap,
+  type StreamChunk,
+  textOf,
+  type TurnEndReason,
+  withScope,
+} from '#sdk'
+import { Likeness } from './likeness.ts'
+import { outcomeOf, type RecordedStep, type RecordedTurn, type Script } from './script.ts'
+import { shortDiff } from './short-diff.ts'
+
+const MAX_ARGUMENT_CHARS = 120
+const NOT_RUN = 'This call was stopped in the recording, so the replay does not run it.'
+
+/** Plays the parts of the user and the model in one session, and checks the tools' part against the recording. */
+export class Player {
+  private readonly likeness: Likeness
+  /** The id of each recorded answer in this session. */
+  private readonly answerIds = new Map<string, string>()
+  private turn?: RecordedTurn
+  /** How many of the turn's steps have begun. */
+  private begun = 0
+  private steps = 0
+  private lastAnswer = ''
+  private divergence?: Divergence
+  private divergedPlace = Infinity
+
+  constructor(
+    private readonly ctx: Context,
+    private readonly agent: Agent,
+    private readonly script: Script,
+    recording: Recording,
+  ) {
+    this.likeness = new Likeness(rootOf(recording), agent.workspace.root)
+  }
+
+  async play(): ReturnType<Rerun['play']> {
+    const { session } = this.agent
+    const disposers = [session.hold(), ...this.listen()]
+    try {
+      for (const [index, turn] of this.script.turns.entries()) {
+        if (turn.preset !== this.script.turns[index - 1]?.preset)
+          session.append('session/choices', { preset: turn.preset })
+        session.append('replay/turn', { turn: index + 1, turns: this.script.turns.length })
+        await this.playTurn(turn)
+        if (this.divergence) break
+      }
+      const { steps, divergence } = this
+      session.append('replay/end', { steps, divergence })
+      return { steps, divergence, answer: this.lastAnswer }
+    } finally {
+      for (const dispose of disposers) dispose()
+    }
+  }
+
+  /** The model's part in the step that has begun. */
+  *answer(): Iterable<StreamChunk> {
+    const { answer, failure } = this.step() ?? {}
+    const next = this.turn?.steps[this.begun]
+    for (const message of next?.inputs ?? []) this.agent.steer(message)
+    if (!answer) {
+      // Not the recorded code, which could set off retries or a fallback to a real model.
+      const message = `The recording has no answer here. ${failure?.message ?? 'Its turn was stopped.'}`
+      return yield { type: 'finish', reason: { kind: 'error', failure: { code: 'UNKNOWN', message } } }
+    }
+
+    this.steps++
+    this.lastAnswer = textOf(answer.content)
+    const blocks = answer.content.map((block): ContentBlock =>
+      block.type === 'tool-call' ? { ...block, arguments: this.likeness.translate(block.arguments) } : block,
+    )
+    for (const [index, block] of blocks.entries()) yield { type: 'block-end', index, block }
+    const whole: FinishReason = { kind: blocks.some(({ type }) => type === 'tool-call') ? 'tool-calls' : 'stop' }
+    yield { type: 'finish', reason: !next && this.turn?.ending?.kind === 'max-tokens' ? { kind: 'max-tokens' } : whole }
+  }
+
+  private step(): RecordedStep | undefined {
+    return this.turn?.steps[this.begun - 1]
+  }
+
+  private async playTurn(turn: RecordedTurn): Promise<void> {
+    const { agent } = this
+    this.turn = turn
+    this.begun = 0
+    const inputs = turn.steps[0]?.inputs ?? []
+    const opening = inputs.at(-1)
+    for (const message of inputs.slice(0, -1)) agent.inject(message)
+    if (opening) agent.followup(opening)
+    else agent.resume()
+    await agent.whenIdle()
+
+    const ending = agent.session.events.findLast((event) => event.type === 'turn/end')?.data.reason
+    if (!this.divergence && ending) this.checkEnding(turn, ending)
+  }
+
+  private checkEnding({ steps, ending: recorded }: RecordedTurn, ending: TurnEndReason): void {
+    const missed = steps[this.begun]
+    const finished = recorded?.kind === 'completed' || recorded?.kind === 'max-tokens'
+    if (!missed && ending.kind !== 'aborted' && (!finished || ending.kind === recorded.kind)) return
+    const step = (missed ?? this.step())?.number ?? 0
+    const summary = `The replay diverged at model call ${step}: the turn ${missed ? 'ended before it' : 'ended differently'}.`
+    const patch = shortDiff(missed ? 'the turn goes on' : describeEnding(recorded), describeEnding(ending))
+    this.divergence = { step, summary, patch, ending }
+  }
+
+  private listen(): Disposer[] {
+    const ctx = withScope(this.ctx, this.agent.id)
+    return [
+      ctx.on('agent/pre-step', (_, next) => this.refuseStep() ?? next()),
+      ctx.on('agent/request', (_, next) => {
+        for (const compaction of this.step()?.compactions ?? []) this.compact(compaction)
+        return next()
+      }),
+      ctx.on('tools/pre-execute', ({ callId }, next) => {
+        const call = this.script.calls.get(callId)
+        if (call && call.place > this.divergedPlace) return { kind: 'deny', reason: 'The replay has diverged.' }
+        return call?.stopped ? { kind: 'deny', reason: NOT_RUN } : next()
+      }),
+      // The answers to a question are the user's words, like a prompt.
+      ctx.on('tools/execute', ({ callId, name }, next) => {
+        const result = name === 'ask_user_question' ? this.script.calls.get(callId)?.result : undefined
+        return result ? { content: result.content, isError: result.isError } : next()
+      }),
+      ctx.on('session/event', (_, { type, data }) => {
+        if (type === 'step/start') this.begun++
+        else if (type === 'assistant/message') this.answerIds.set(this.step()?.answer?.id ?? '', data.message.id)
+        else if (type === 'tool/result') this.compare(data)
+      }),
+    ]
+  }
+
+  private refuseStep(): PreStepDecision | undefined {
+    if (this.divergence) return { kind: 'reject', code: 'REPLAY_DIVERGED', reason: this.divergence.summary }
+    if (this.turn?.steps[this.begun]) return undefined
+    return { kind: 'reject', code: 'REPLAY_STOPPED', reason: 'The recorded turn goes no further.' }
+  }
+
+  private compact({ spans, report }: SessionEventMap['context/replace']): void {
+    const { session } = this.agent
+    const present = session.deriveMessages().map(({ id }) => id)
+    const here = (id: string): string => this.answerIds.get(id) ?? id
+    // A summary begins at the first message, which is often a note from a plugin and so has a new id.
+    const moved = spans.map(({ first, last, message }) => ({
+      first: present.includes(here(first)) ? here(first) : (present[0] ?? first),
+      last: here(last),
+      message,
+    }))
+    session.append('context/replace', { spans: moved, report })
+  }
+
+  private compare(actual: SessionEventMap['tool/result']): void {
+    const call = this.script.calls.get(actual.callId)
+    // Calls that overlap finish in any order. The first is the one that the model made first.
+    if (!call?.result || call.stopped || call.place > this.divergedPlace) return
+    const pair = this.likeness.contrast(call.result, outcomeOf(actual), call)
+    if (!pair) return
+    const { step, place, name, arguments: args } = call
+    const shown = args.length > MAX_ARGUMENT_CHARS ? `${args.slice(0, MAX_ARGUMENT_CHARS).toWellFormed()}…` : args
+    const summary = `The replay diverged after model call ${step}, at its tool call ${place}: ${name} ${shown}`
+    this.divergence = { step, summary, patch: shortDiff(...pair) }
+    this.divergedPlace = place
+  }
+}
+
+/** The workspace as the model was told of it. The header lacks it in `run --json`, and has a later one after an import. */
+function rootOf({ cwd, events }: Recording): string | undefined {
+  const system = events.find((event) => event.type === 'request/header')?.data.system
+  return /^Workspace: (.+)$/m.exec(system ?? '')?.[1] ?? cwd
+}
+
+function describeEnding(reason: TurnEndReason | undefined): string {
+  if (reason?.kind === 'error') return `error: ${reason.error.message}`
+  return reason?.kind === 'blocked' ? `blocked: ${reason.reason ?? reason.code}` : (reason?.kind ?? 'unfinished')
+}

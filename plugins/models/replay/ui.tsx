@@ -1,0 +1,57 @@
+import type { ReactNode } from 'react'
+import type { Context, SessionEvent } from '#sdk'
+import { Badge, defineMessages, DiffView, Muted, Notice, Stack } from '#sdk/ui'
+
+export const name = 'replay'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    replay: 'Replay',
+    turn: 'Turn {{turn}} of {{turns}}. The answers come from a recording, not a model. The tools really ran.',
+    stopped: 'The recorded turn goes no further.',
+    matched_one: 'The replay matched the recording, in {{count}} answer.',
+    matched_other: 'The replay matched the recording, in all {{count}} answers.',
+    diverged: 'The replay diverged at step {{step}} of the recording',
+    legend: '− recorded, + this run',
+  },
+  zh: {
+    replay: '回放',
+    turn: '第 {{turn}} 轮，共 {{turns}} 轮。回答来自录制记录而非模型，工具是真实运行的。',
+    stopped: '记录中的这一轮到此为止。',
+    matched_other: '回放的 {{count}} 次回答均与记录一致。',
+    diverged: '回放在记录的第 {{step}} 步出现分歧',
+    legend: '− 记录，+ 本次运行',
+  },
+})
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('chatRow', { id: 'replay-turn', type: 'replay/turn', view: TurnLabel })
+  ctx.slots.add('chatRow', { id: 'replay-end', type: 'replay/end', view: Verdict })
+  ctx.slots.add('turnEnding', { id: 'REPLAY_STOPPED', view: () => <Muted>{t('stopped')}</Muted> })
+  // The verdict that follows says it all.
+  ctx.slots.add('turnEnding', { id: 'REPLAY_DIVERGED', view: () => null })
+}
+
+function TurnLabel({ event }: { event: SessionEvent }): ReactNode {
+  return (
+    <Stack direction="row" gap={2}>
+      <Badge tone="info">{t('replay')}</Badge>
+      <Muted>{t('turn', (event as SessionEvent<'replay/turn'>).data)}</Muted>
+    </Stack>
+  )
+}
+
+function Verdict({ event }: { event: SessionEvent }): ReactNode {
+  const { steps, divergence } = (event as SessionEvent<'replay/end'>).data
+  if (!divergence) return <Notice tone="success">{t('matched', { count: steps })}</Notice>
+  return (
+    <Stack gap={2}>
+      <Notice tone="warning" title={t('diverged', { step: divergence.step })}>
+        {divergence.summary}
+      </Notice>
+      <DiffView patch={divergence.patch} />
+      <Muted>{t('legend')}</Muted>
+    </Stack>
+  )
+}

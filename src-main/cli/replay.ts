@@ -1,0 +1,21 @@
+import { type Context, UsageError } from '#sdk'
+import { transcriptsOf } from './sessions.ts'
+import { EXIT, type ExitCode, note, onStopSignal, print } from './terminal.ts'
+
+export async function replay(ctx: Context, file: string, cwd: string, json?: boolean): Promise<ExitCode> {
+  const service = ctx.get('replay')
+  if (!service) throw new UsageError('The replay plugin is off. Enable its row in the profile.')
+  const { agent, play } = await service.prepare(await transcriptsOf(ctx).read(file), cwd)
+  onStopSignal(() => agent.cancel())
+  if (!json) note(`Session ${agent.id}, a replay of ${file}`)
+
+  const { steps, answer, divergence } = await play()
+  if (!divergence) {
+    if (!json) print(answer)
+    note(`The replay matched the recording (model answers: ${steps}).`)
+    return EXIT.done
+  }
+  const { summary, patch, ending } = divergence
+  note(`bridle: ${summary}\n--- recorded\n+++ actual\n${patch}`)
+  return ending?.kind === 'blocked' && ending.code === 'BUDGET' ? EXIT.budget : EXIT.failed
+}
