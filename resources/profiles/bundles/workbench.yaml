@@ -2,5 +2,6 @@
 - { id: workspace-switcher, name: workbench/workspace }
 - { id: session-list, name: workbench/sessions }
 - { id: chat, name: workbench/chat }
+- { id: trajectory, name: workbench/trajectory }
 - { id: settings-view, name: workbench/settings }
 - { id: rewind, name: workbench/rewind }

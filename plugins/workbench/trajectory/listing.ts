@@ -1,0 +1,91 @@
+import type { ListQuery, Row } from './contract.ts'
+import type { Entry, Outline } from './outline.ts'
+import { durationOf } from './timeline.ts'
+
+const LINE_CHARS = 240
+const CHARS_BEFORE_MATCH = 16
+
+export interface Listed {
+  entry: Entry
+  outline: Outline
+  depth: number
+}
+
+/** The rows of a session and its open children that hold every word of a search. */
+export class Listing {
+  private readonly words: RegExp[]
+  /** How many of an entry's texts had been searched, and whether they matched. */
+  private readonly searched = new WeakMap<Entry, { texts: number; matched: boolean }>()
+
+  constructor(
+    private readonly query: ListQuery,
+    /** Nothing for a child that is deleted, or was not imported. */
+    private readonly childOutline: (sessionId: string) => Outline | undefined,
+  ) {
+    // No word boundaries: Chinese has none.
+    this.words = (query.search.match(/\S+/g) ?? []).map((word) => new RegExp(RegExp.escape(word), 'i'))
+  }
+
+  of(root: Outline): Listed[] {
+    const listed: Listed[] = []
+    const seen = new Set<Outline>()
+    const walk = (outline: Outline, depth: number): void => {
+      seen.add(outline)
+      for (const entry of outline.entries) {
+        const before = listed.push({ entry, outline, depth })
+        const child = entry.kind === 'child' && this.isOpen(entry) && this.childOutline(entry.name)
+        if (child && !seen.has(child)) walk(child, depth + 1)
+        if (listed.length === before && !this.matches(entry)) listed.pop()
+      }
+    }
+    walk(root, 0)
+    return listed
+  }
+
+  toRow({ entry, outline, depth }: Listed, now: number): Row {
+    const { kind, seq, name, step, span } = entry
+    const state = span && span.end === undefined ? 'running' : entry.state
+    const row = { sessionId: outline.session.id, seq, kind, name, step, depth, state }
+    if (kind !== 'child') return { ...row, text: this.excerpt(entry.texts), durationMs: span && durationOf(span, now) }
+
+    const child = this.childOutline(name)
+    const task = child?.entries.find((each) => each.kind === 'prompt')
+    const text = this.excerpt(task?.texts ?? [])
+    return { ...row, name: '', text, child: child && { sessionId: name, open: this.isOpen(entry) } }
+  }
+
+  private isOpen({ name }: Entry): boolean {
+    return this.words.length > 0 || this.query.opened.includes(name)
+  }
+
+  private matches(entry: Entry): boolean {
+    if (this.words.length === 0) return true
+    const { kind, name, texts } = entry
+    const known = this.searched.get(entry)
+    if (known?.texts === texts.length) return known.matched
+    const matched = this.words.every(
+      (word) => word.test(kind) || word.test(name) || texts.some((text) => word.test(text)),
+    )
+    this.searched.set(entry, { texts: texts.length, matched })
+    return matched
+  }
+
+  private excerpt(texts: string[]): string {
+    for (const word of this.words) {
+      const text = texts.find((each) => word.test(each))
+      if (text) return oneLine(text, Math.max(text.search(word) - CHARS_BEFORE_MATCH, 0))
+    }
+    return oneLine(texts[0] ?? '', 0)
+  }
+}
+
+function oneLine(text: string, from: number): string {
+  return (
+    (from > 0 ? '…' : '') +
+    text
+      .slice(from, from + LINE_CHARS)
+      .replaceAll(/\s+/g, ' ')
+      .trim()
+      .toWellFormed()
+  )
+}

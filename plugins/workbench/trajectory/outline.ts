@@ -1,0 +1,195 @@
+import { type Session, type SessionEvent, textOf } from '#sdk'
+import type { Lane, Row, RowKind } from './contract.ts'
+
+/** In milliseconds since the epoch. It has no end while it lasts. */
+export interface Span {
+  lane: Lane
+  seq: number
+  step: number
+  start: number
+  end?: number
+}
+
+export interface TurnTimes {
+  start: number
+  end?: number
+  spans: Span[]
+}
+
+export interface Entry extends Pick<Row, 'kind' | 'seq' | 'name' | 'step' | 'state'> {
+  /** All of its text, for searching. Later events add to it. */
+  texts: string[]
+  events: SessionEvent[]
+  span?: Pick<Span, 'start' | 'end'>
+}
+
+/** Bookkeeping, or what another row already shows. */
+const UNLISTED = new Set([
+  'assistant/chunk',
+  'file/seen',
+  'inbox/add',
+  'inbox/remove',
+  'request/sections',
+  'request/tools',
+  'session/title',
+  'step/end',
+  'step/start',
+  'todo/write',
+  'tool/output',
+  'usage/child',
+])
+/** Only a living turn logs these. Others may be added when it is recovered, days later. */
+const SIGNS_OF_LIFE = /^(turn\/start|step\/|request\/|approval\/|assistant\/chunk|tool\/(call|start|output))/
+
+/** A session as rows and spans of time. It reads each event once. */
+export class Outline {
+  readonly entries: Entry[] = []
+  readonly turns: TurnTimes[] = []
+  /** The entry of each model call. */
+  readonly steps: Entry[] = []
+  private readonly calls = new Map<string, Entry>()
+  private readonly approvals = new Map<string, Entry>()
+  private retry?: Entry
+  private step?: number
+  private aliveAt = 0
+  private read = 0
+
+  constructor(readonly session: Session) {}
+
+  catchUp(): this {
+    for (const { events } = this.session; this.read < events.length; this.read++) {
+      const event = events[this.read]!
+      if (SIGNS_OF_LIFE.test(event.type)) this.aliveAt = event.time
+      if (event.type === 'step/end' || event.type === 'turn/start') this.step = undefined
+      if (!UNLISTED.has(event.type)) this.take(event)
+    }
+    return this
+  }
+
+  private take(event: SessionEvent): void {
+    const { type, data, time } = event
+    switch (type) {
+      case 'turn/start': {
+        const span: TurnTimes = { start: time, spans: [] }
+        this.turns.push(span)
+        this.add(event, 'turn', String(data.turn)).span = span
+        return
+      }
+      case 'turn/end':
+        return this.endTurn(event)
+      case 'user/message': {
+        const { source, content } = data.message
+        if (source.kind === 'plugin') this.add(event, 'note', source.plugin, textOf(content))
+        else this.add(event, 'prompt', '', textOf(content))
+        return
+      }
+      case 'request/header':
+        this.add(event, 'setup', '', data.system, data.tools.map(({ name }) => name).join(' '))
+        return
+      case 'request/start':
+        close(this.retry, event)
+        this.step = this.steps.length + 1
+        this.steps.push(this.timed('model', event, this.add(event, 'step', String(this.step))))
+        return
+      case 'request/error':
+        return close(this.steps.at(-1), event, data.failure.message, 'failed')
+      case 'request/retry':
+        this.retry = this.timed('retry', event, this.add(event, 'retry', '', data.failure.message))
+        return
+      case 'assistant/message': {
+        const { content, source } = data.message
+        const reasoning = content.flatMap((block) => (block.type === 'reasoning' ? [block.text] : [])).join('\n')
+        close(this.steps.at(-1), event, source.kind === 'model' ? `${source.provider}/${source.model}` : '')
+        if (reasoning.trim()) this.add(event, 'reasoning', '', reasoning)
+        if (textOf(content).trim()) this.add(event, 'answer', '', textOf(content))
+        return
+      }
+      case 'tool/call':
+        this.calls.set(data.callId, this.add(event, 'call', data.name, describeArguments(data.arguments)))
+        return
+      case 'tool/start': {
+        const call = this.calls.get(data.callId)
+        if (call) this.timed('tool', event, call).events.push(event)
+        return
+      }
+      case 'tool/result': {
+        const failed = data.message.content.some((block) => block.type === 'tool-result' && block.isError)
+        const state = data.meta?.denied ? 'denied' : failed || data.meta?.exitCode ? 'failed' : undefined
+        return close(this.calls.get(data.callId), event, textOf(data.message.content), state)
+      }
+      case 'approval/asked':
+        this.approvals.set(
+          data.callId,
+          this.timed('approval', event, this.add(event, 'approval', data.toolName, data.reason)),
+        )
+        return
+      case 'approval/decided': {
+        const state = data.outcome === 'allowed-once' ? undefined : 'denied'
+        return close(this.approvals.get(data.callId), event, `${data.outcome} ${data.feedback ?? ''}`, state)
+      }
+      case 'plugin/decision':
+        this.add(event, 'decision', data.plugin, `${data.event} → ${data.summary}`)
+        return
+      case 'context/replace': {
+        const sizes = data.report ? `${data.report.before} → ${data.report.after}` : ''
+        this.add(event, 'compaction', sizes, ...data.spans.map(({ message }) => textOf(message.content)))
+        return
+      }
+      case 'session/child':
+        this.add(event, 'child', data.sessionId)
+        return
+      default:
+        this.add(event, 'event', type, describeFields(data))
+    }
+  }
+
+  private endTurn(event: SessionEvent<'turn/end'>): void {
+    const { reason } = event.data
+    const turn = this.turns.at(-1)
+    if (turn) {
+      turn.end = reason.kind === 'interrupted' ? this.aliveAt : event.time
+      for (const span of turn.spans) span.end = Math.min(span.end ?? turn.end, turn.end)
+    }
+    if (reason.kind === 'completed') return
+    const why = reason.kind === 'error' ? reason.error.message : reason.kind === 'blocked' ? reason.reason : ''
+    this.add(event, 'ending', reason.kind, why ?? '')
+  }
+
+  private add(event: SessionEvent, kind: RowKind, name: string, ...texts: string[]): Entry {
+    const entry = { kind, name, texts, seq: event.seq, step: this.step, events: [event] }
+    this.entries.push(entry)
+    return entry
+  }
+
+  private timed(lane: Lane, { time }: SessionEvent, entry: Entry): Entry {
+    const span = { lane, seq: entry.seq, step: entry.step ?? 0, start: time }
+    this.turns.at(-1)?.spans.push(span)
+    return Object.assign(entry, { span })
+  }
+}
+
+function close(entry: Entry | undefined, event: SessionEvent, text?: string, state?: Entry['state']): void {
+  if (!entry) return
+  if (entry.span) entry.span.end ??= event.time
+  if (text === undefined) return
+  entry.texts.push(text)
+  entry.events.push(event)
+  entry.state = state
+}
+
+/** As the user would type them into a search, without JSON's quotes and escapes. */
+function describeArguments(json: string): string {
+  try {
+    return describeFields(JSON.parse(json))
+  } catch {
+    return json
+  }
+}
+
+function describeFields(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return String(value)
+  if (Array.isArray(value)) return value.map(describeFields).join(', ')
+  return Object.entries(value)
+    .map(([key, inner]) => `${key}: ${describeFields(inner)}`)
+    .join(' · ')
+}
