@@ -27,6 +27,7 @@ export interface Transcripts {
 export interface Divergence {
   /** The number of the recording's model call. */
   step: number
+  /** Where, such as `model call 2, tool call 1: read {…}`. */
   summary: string
   /** A unified diff from what was recorded to what happened. */
   patch: string

@@ -16,6 +16,6 @@ export async function replay(ctx: Context, file: string, cwd: string, json?: boo
     return EXIT.done
   }
   const { summary, patch, ending } = divergence
-  note(`bridle: ${summary}\n--- recorded\n+++ actual\n${patch}`)
+  note(`bridle: The replay diverged at ${summary}\n--- recorded\n+++ actual\n${patch}`)
   return ending?.kind === 'blocked' && ending.code === 'BUDGET' ? EXIT.budget : EXIT.failed
 }

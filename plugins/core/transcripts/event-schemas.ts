@@ -21,6 +21,10 @@ const ResultBlock = object({
   content: array(tagged('type', [TextBlock, ImageBlock])),
   isError: flag,
 })
+/** Any adapter may keep what it likes here. The built-in one keeps a record for each block. */
+const replayState = z
+  .preprocess((state) => Object(state).blocks, array(object({ id: maybeText, signature: maybeText })).optional())
+  .optional()
 const Message = object({
   id: text,
   role: oneOf(['user', 'assistant']),
@@ -36,7 +40,7 @@ const Message = object({
   source: tagged('kind', [
     object({ kind: literal('user') }),
     object({ kind: literal('plugin'), plugin: text }),
-    object({ kind: literal('model'), provider: text, model: text }),
+    object({ kind: literal('model'), provider: text, model: text, replayState }),
     object({ kind: literal('tool'), callId: text }),
   ]),
 })
@@ -66,6 +70,10 @@ const rules = array(
   ]),
 )
 const limit = { scope: oneOf(['turn', 'session']), measure: oneOf(MEASURES), limit: amount }
+const fileState = tagged('kind', [
+  object({ kind: oneOf(['file', 'link']), blob: text, mode: amount }),
+  object({ kind: literal('folder') }),
+]).optional()
 const Ending = tagged('kind', [
   object({ kind: oneOf(['completed', 'max-tokens', 'interrupted']) }),
   object({ kind: literal('aborted'), reason: object({ kind: text }) }),
@@ -153,6 +161,19 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'budget/raised': limit,
   'budget/unpriced': { model: text },
   'usage/child': { sessionId: text, spend: z.partialRecord(oneOf(MEASURES), amount) },
+  'checkpoint/changes': {
+    turn: z.int(),
+    callId: text,
+    changes: array(object({ path: text, before: fileState, after: fileState })),
+    gaps: array(object({ reason: text, path: maybeText, message: maybeText })),
+  },
+  'checkpoint/turn': { turn: z.int(), count: amount, paths: array(text), complete: flag },
+  'checkpoint/revert': {
+    direction: oneOf(['undo', 'redo']),
+    turn: z.int().optional(),
+    since: amount.optional(),
+    files: array(object({ path: text, displaced: object({ state: fileState }).optional() })),
+  },
   'replay/turn': { turn: amount, turns: amount },
   'replay/end': { steps: amount, divergence: object({ step: amount, summary: text, patch: text }).optional() },
 }

@@ -104,6 +104,7 @@ test('whichever field is damaged, the file is refused or the session works', asy
   const sound = lines().map((line) => JSON.parse(line))
   const paths = sound.flatMap(({ data }, index) => pathsIn(data, [index, 'data']))
   const wrong = fc.constantFrom(undefined, null, -1, 'text', [], [null], {}, { toString: 0 })
+  const client = there.client()
   there.model.otherwise('Fine')
 
   const property = fc.asyncProperty(fc.constantFrom(...paths), wrong, async (path, value) => {
@@ -111,6 +112,7 @@ test('whichever field is damaged, the file is refused or the session works', asy
     path.slice(0, -1).reduce((object, key) => object[key], damaged)[path.at(-1)] = value
     const session = await load(damaged.map((line) => JSON.stringify(line)).join('\n')).catch((error) => error)
     if (session instanceof UsageError) return
+    await client.call('trajectory.locate', { sessionId: session.id, search: '', opened: [], seq: 1 })
     expect(await there.turn(await there.ctx.agents.resume(session.id), 'go on')).toEqual({ kind: 'completed' })
   })
   await fc.assert(property, { seed: 7, numRuns: 200 })

@@ -107,7 +107,7 @@ export class Player {
     const finished = recorded?.kind === 'completed' || recorded?.kind === 'max-tokens'
     if (!missed && ending.kind !== 'aborted' && (!finished || ending.kind === recorded.kind)) return
     const step = (missed ?? this.step())?.number ?? 0
-    const summary = `The replay diverged at model call ${step}: the turn ${missed ? 'ended before it' : 'ended differently'}.`
+    const summary = `model call ${step}: the turn ${missed ? 'ended before it' : 'ended differently'}`
     const patch = shortDiff(missed ? 'the turn goes on' : describeEnding(recorded), describeEnding(ending))
     this.divergence = { step, summary, patch, ending }
   }
@@ -139,7 +139,7 @@ export class Player {
   }
 
   private refuseStep(): PreStepDecision | undefined {
-    if (this.divergence) return { kind: 'reject', code: 'REPLAY_DIVERGED', reason: this.divergence.summary }
+    if (this.divergence) return { kind: 'reject', code: 'REPLAY_DIVERGED', reason: 'The replay has diverged.' }
     if (this.turn?.steps[this.begun]) return undefined
     return { kind: 'reject', code: 'REPLAY_STOPPED', reason: 'The recorded turn goes no further.' }
   }
@@ -165,7 +165,7 @@ export class Player {
     if (!pair) return
     const { step, place, name, arguments: args } = call
     const shown = args.length > MAX_ARGUMENT_CHARS ? `${args.slice(0, MAX_ARGUMENT_CHARS).toWellFormed()}…` : args
-    const summary = `The replay diverged after model call ${step}, at its tool call ${place}: ${name} ${shown}`
+    const summary = `model call ${step}, tool call ${place}: ${name} ${shown}`
     this.divergence = { step, summary, patch: shortDiff(...pair) }
     this.divergedPlace = place
   }

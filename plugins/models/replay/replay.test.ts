@@ -57,7 +57,7 @@ test('the first call that differs is named, and nothing after it runs', async ()
   await recorded.k.turn(recorded.agent, 'go')
 
   const { divergence, there } = await replay(recorded, { files: { a: 'same', b: 'one\n二\n' } })
-  expect(divergence.summary).toContain('model call 2, at its tool call 2: read {"file_path":"b"}')
+  expect(divergence.summary).toContain('model call 2, tool call 2: read {"file_path":"b"}')
   expect(divergence.patch).toMatch(/^-.*two\n\+.*二$/m)
   expect(existsSync(join(there.cwd, 'note.txt'))).toBe(false)
 })
@@ -128,6 +128,23 @@ test('a failed turn fails again, a cancelled call is left out, and both are cont
   expect(rerun).toMatchObject({ divergence: undefined, answer: 'Half' })
   expect(endings(rerun.agent)).toEqual(['error', 'blocked', 'max-tokens'])
   expect(existsSync(join(rerun.there.cwd, 'begun'))).toBe(false)
+})
+
+test('a recording that stops in mid-call is played up to that call', async () => {
+  const { k, agent } = await record()
+  k.model.script(call('bash', { command: 'touch one' }), call('bash', { command: 'touch two' }), 'Done')
+  await k.turn(agent, 'go')
+  const { events } = agent.session
+  const cut = events.slice(0, events.findLast(({ type }) => type === 'tool/start').seq)
+  const { id } = k.ctx.sessions.create({ cwd: k.cwd, events: cut })
+
+  // As the kill left it, and again once recovery has closed its turn.
+  for (const recover of [false, true]) {
+    if (recover) await k.ctx.agents.resume(id)
+    const { divergence, there } = await replay({ k, agent: { id } })
+    expect(divergence).toBeUndefined()
+    expect(['one', 'two'].filter((name) => existsSync(join(there.cwd, name)))).toEqual(['one'])
+  }
 })
 
 test('a summary takes effect where it did, without a request for it', async () => {

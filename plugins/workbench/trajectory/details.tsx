@@ -20,7 +20,10 @@ export function Details({ row }: { row: Row }): ReactNode {
   // From step to step the choice stays, so that requests can be compared. Any other row opens on itself.
   const kept = chosen && (chosen.key === key || kind === 'step') && offered.find((each) => each === chosen.view)
   const view = kept || offered[0]
-  const options = offered.map((value): Option<View> => ({ value, label: t(`view.${value}`, { step: step ?? 0 }) }))
+  const options = offered.map((value): Option<View> => ({
+    value,
+    label: t(value === kind ? 'overview' : `view.${value}`, { step: step ?? 0 }),
+  }))
   const address = { sessionId, step: step ?? 0 }
 
   return (

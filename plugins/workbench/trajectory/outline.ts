@@ -38,6 +38,8 @@ const UNLISTED = new Set([
   'tool/output',
   'usage/child',
 ])
+/** A row's place in the list says as much. */
+const PLACE_FIELDS = ['turn', 'step', 'callId']
 /** Only a living turn logs these. Others may be added when it is recovered, days later. */
 const SIGNS_OF_LIFE = /^(turn\/start|step\/|request\/|approval\/|assistant\/chunk|tool\/(call|start|output))/
 
@@ -49,6 +51,8 @@ export class Outline {
   readonly steps: Entry[] = []
   private readonly calls = new Map<string, Entry>()
   private readonly approvals = new Map<string, Entry>()
+  /** Since the latest call or request began. */
+  private readonly decided = new Set<string>()
   private retry?: Entry
   private step?: number
   private aliveAt = 0
@@ -61,6 +65,7 @@ export class Outline {
       const event = events[this.read]!
       if (SIGNS_OF_LIFE.test(event.type)) this.aliveAt = event.time
       if (event.type === 'step/end' || event.type === 'turn/start') this.step = undefined
+      if (event.type === 'tool/call' || event.type === 'request/start') this.decided.clear()
       if (!UNLISTED.has(event.type)) this.take(event)
     }
     return this
@@ -128,8 +133,7 @@ export class Outline {
         return close(this.approvals.get(data.callId), event, `${data.outcome} ${data.feedback ?? ''}`, state)
       }
       case 'plugin/decision':
-        this.add(event, 'decision', data.plugin, `${data.event} → ${data.summary}`)
-        return
+        return this.addDecision(event)
       case 'context/replace': {
         const sizes = data.report ? `${data.report.before} → ${data.report.after}` : ''
         this.add(event, 'compaction', sizes, ...data.spans.map(({ message }) => textOf(message.content)))
@@ -139,8 +143,17 @@ export class Outline {
         this.add(event, 'child', data.sessionId)
         return
       default:
-        this.add(event, 'event', type, describeFields(data))
+        this.add(event, 'event', type, describeFields(data, PLACE_FIELDS))
     }
+  }
+
+  private addDecision(event: SessionEvent<'plugin/decision'>): void {
+    const { plugin, event: hook, summary } = event.data
+    // A call is previewed before it runs, so a plugin often decides the same thing again.
+    const key = JSON.stringify(event.data)
+    if (hook === 'approval/request' || this.decided.has(key)) return
+    this.decided.add(key)
+    this.add(event, 'decision', plugin, `${hook} → ${summary}`)
   }
 
   private endTurn(event: SessionEvent<'turn/end'>): void {
@@ -186,10 +199,11 @@ function describeArguments(json: string): string {
   }
 }
 
-function describeFields(value: unknown): string {
+function describeFields(value: unknown, omitted: string[] = []): string {
   if (typeof value !== 'object' || value === null) return String(value)
-  if (Array.isArray(value)) return value.map(describeFields).join(', ')
+  if (Array.isArray(value)) return value.map((item) => describeFields(item)).join(', ')
   return Object.entries(value)
+    .filter(([key]) => !omitted.includes(key))
     .map(([key, inner]) => `${key}: ${describeFields(inner)}`)
     .join(' · ')
 }

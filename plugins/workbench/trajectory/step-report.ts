@@ -71,8 +71,9 @@ function decisionsAround(log: readonly SessionEvent[], seq: number): StepReport[
       return [{ ...data, tool: call?.data.name }]
     })
   // Between two attempts lie the verdict on the first, and the route of the second.
-  return [
+  const all = [
     ...decisions(earlier.slice(begin + 1), 'agent/request-error'),
     ...decisions(end < 0 ? later : later.slice(0, end), 'agent/request'),
   ]
+  return [...new Map(all.map((decision) => [JSON.stringify(decision), decision])).values()]
 }
