@@ -12,7 +12,7 @@ const REFRESH_MS = 200
 /** Time passes in a running turn even while nothing is logged. */
 const TICK_MS = 1000
 const MAX_ROWS = 500
-const MAX_JSON_CHARS = 1_000_000
+const MAX_JSON_CHARS = 200_000
 
 const sessionId = z.string()
 const Query = z.object({ sessionId, search: z.string().max(500), opened: z.array(sessionId) })

@@ -1,21 +1,26 @@
-import { estimateMessage, estimateText, type ModelRequest, requestAt, type SessionEvent } from '#sdk'
+import { estimateMessage, estimateText, type ModelRequest, requestAt, type Session, type SessionEvent } from '#sdk'
 import { changesBetween } from './changes.ts'
 import type { RequestParts, StepReport } from './contract.ts'
-import type { Outline } from './outline.ts'
+import type { Entry, Outline } from './outline.ts'
 import { totalsOf } from './timeline.ts'
 
+type RequestFigures = Pick<StepReport, 'model' | 'estimates' | 'changes'>
+
+/** A report is made again whenever its session grows, and its request, which is costly to rebuild, never changes. */
+const known = new WeakMap<Entry, RequestFigures>()
+
 export function reportOn({ session, steps, turns }: Outline, step: number, now: number): StepReport {
-  const request = requestAt(session, step)
-  const { seq, events } = steps[step - 1]!
+  const entry = steps[step - 1]
+  const figures = (entry && known.get(entry)) ?? weighRequest(session, step)
+  known.set(entry!, figures)
+  const { seq, events } = entry!
   const spans = turns.flatMap((turn) => turn.spans.filter((span) => span.step === step))
   return {
-    model: `${request.provider}/${request.model}`,
+    ...figures,
     startedAt: events[0]!.time,
     timing: totalsOf(spans, now),
     failure: events.find((event) => event.type === 'request/error')?.data.failure,
     usage: events.find((event) => event.type === 'assistant/message')?.data.usage,
-    estimates: estimatesOf(request),
-    changes: step > 1 ? changesBetween(requestAt(session, step - 1), request) : undefined,
     decisions: decisionsAround(session.events, seq),
   }
 }
@@ -41,6 +46,15 @@ export function partsOf({ session, steps }: Outline, step: number, latestMessage
     tools: tools.map((tool) => ({ ...tool, plugin: owners.get(tool.name) })),
     messageCount: messages.length,
     messages: messages.slice(-latestMessages),
+  }
+}
+
+function weighRequest(session: Session, step: number): RequestFigures {
+  const request = requestAt(session, step)
+  return {
+    model: `${request.provider}/${request.model}`,
+    estimates: estimatesOf(request),
+    changes: step > 1 ? changesBetween(requestAt(session, step - 1), request) : undefined,
   }
 }
 
