@@ -42,7 +42,12 @@ test('the page is sandboxed, runs no injected script and cannot be led away @des
     const fetched = await fetch(`${url}/models`, { mode: 'no-cors' }).then(Boolean, () => false)
     return { injected: 'injected' in window, fetched, node: 'require' in window, bridge: Object.keys(window.bridle) }
   }, model.url)
-  expect(reach).toEqual({ injected: false, fetched: false, node: false, bridge: ['connect'] })
+  expect(reach).toEqual({
+    injected: false,
+    fetched: false,
+    node: false,
+    bridge: ['connect', 'setMenus', 'setZoomLevel'],
+  })
 
   const stopped = await electron.evaluate(({ BrowserWindow }, url) => {
     const [{ webContents }] = BrowserWindow.getAllWindows()

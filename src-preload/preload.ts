@@ -1,4 +1,5 @@
-import { contextBridge, ipcRenderer } from 'electron'
+import { contextBridge, ipcRenderer, webFrame } from 'electron'
+import type { JsonObject } from '#sdk'
 import type { DesktopBridge, PortMessage } from '#sdk/ui/window'
 
 // A port cannot cross the context bridge, but it can travel with a message.
@@ -8,4 +9,10 @@ function post(message: PortMessage, ports: MessagePort[] = []): void {
 
 ipcRenderer.on('kernel-port', ({ ports }) => post({ bridle: 'kernel-port' }, ports))
 ipcRenderer.on('kernel-down', (_event, reason?: string) => post({ bridle: 'kernel-down', reason }))
-contextBridge.exposeInMainWorld('bridle', { connect: () => ipcRenderer.send('kernel-connect') } satisfies DesktopBridge)
+ipcRenderer.on('action', (_event, id: string, args: JsonObject) => post({ bridle: 'action', id, args }))
+
+contextBridge.exposeInMainWorld('bridle', {
+  connect: () => ipcRenderer.send('kernel-connect'),
+  setMenus: (menus) => ipcRenderer.send('set-menus', menus),
+  setZoomLevel: (level) => webFrame.setZoomLevel(level),
+} satisfies DesktopBridge)

@@ -3,10 +3,12 @@ import { Context } from '@deepseek-ai/cordis'
 import { createRoot } from 'react-dom/client'
 import { messageOf } from '#sdk'
 import { guardComposition, WindowContext } from '#sdk/ui'
+import { readAddress, writeAddress } from './address.ts'
 import { followAppearance } from './appearance.ts'
 import { connect } from './connection/connect.ts'
 import { App } from './layout/app.tsx'
 import { Starting } from './layout/connection-views.tsx'
+import { registerLayoutActions } from './layout/layout-actions.ts'
 import { t } from './messages.ts'
 import { ActionService } from './services/actions.ts'
 import { SlotService } from './services/slots.ts'
@@ -15,17 +17,13 @@ import { loadWindowHalves } from './window-plugins.ts'
 
 const ctx = new Context()
 const kernel = connect()
-const workbench = new Shell(kernel)
 const slots = new SlotService(ctx)
+const workbench = new Shell(kernel, slots)
 const actions = new ActionService(ctx, (error) => workbench.notify(messageOf(error), 'error'))
 ctx.provide('kernel', kernel)
 ctx.provide('workbench', workbench)
 
-actions.register({
-  id: 'sidebar.toggle',
-  shortcut: 'Mod+B',
-  run: () => workbench.toggle('sidebar', workbench.state.getState().sidebar ?? slots.entries('sidebar')[0]?.id),
-})
+registerLayoutActions(actions, workbench, slots)
 
 guardComposition(window)
 addEventListener('keydown', (event) => actions.press(event))
@@ -43,7 +41,11 @@ const root = createRoot(document.getElementById('root')!)
 async function start(): Promise<void> {
   const failures = await loadWindowHalves(ctx, await kernel.call('host.plugins', {}))
   for (const failure of failures) workbench.notify(t('pluginFailed', { ...failure }), 'error')
-  await workbench.restore(slots.entries('sidebar')[0]?.id)
+  workbench.state.subscribe(({ cwd }, before) => cwd !== before.cwd && writeAddress('folder', cwd))
+  await workbench.restore(readAddress('folder'))
+  const sessionId = readAddress('session')
+  if (sessionId) actions.run('chat.open', { sessionId })
+  writeAddress('session', undefined)
   root.render(
     <WindowContext value={{ kernel, slots, workbench, actions }}>
       <App shell={workbench} language={language} />

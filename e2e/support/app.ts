@@ -40,7 +40,13 @@ async function startDesktop(scene: Scene, folder?: string): Promise<Instance> {
   return {
     electron,
     page: await electron.firstWindow(),
-    quit: () => electron.close(),
+    async quit() {
+      // Quitting asks first while work is running. The spec of desktop manners answers the real dialog.
+      await electron
+        .evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 0, checkboxChecked: false })))
+        .catch(() => {})
+      await electron.close()
+    },
     async killKernel() {
       const metrics = await electron.evaluate(({ app }) => app.getAppMetrics())
       process.kill(metrics.find(({ name }) => name === 'Bridle kernel')!.pid, 'SIGKILL')

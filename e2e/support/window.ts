@@ -56,3 +56,12 @@ export async function pickFolder({ page, electron, cwd }: App): Promise<void> {
     await expect(page.getByRole('button', { name: 'Open a folder' })).toBeHidden({ timeout: 5000 })
   }).toPass()
 }
+
+/** Runs a command from the palette. */
+export async function command(page: Page, label: string): Promise<void> {
+  await page.keyboard.press('ControlOrMeta+Shift+P')
+  await page.getByRole('combobox', { name: /command|命令/ }).fill(`>${label}`)
+  await expect(page.getByRole('option').first()).toContainText(label)
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('option')).toHaveCount(0)
+}

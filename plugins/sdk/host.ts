@@ -1,3 +1,4 @@
+import type { z } from 'zod'
 import type { Awaitable, JsonObject } from './messages.ts'
 
 /** The facts that the kernel was started with. */
@@ -13,6 +14,10 @@ export interface Host {
   flags: JsonObject
   /** The enabled rows of the profile, in order. */
   plugins(): PluginStatus[]
+  /** The schema and the row's own values, for each plugin that has a `Config`. */
+  configs(): { id: string; schema: z.ZodType; config: JsonObject }[]
+  /** Restarts a plugin with these values over its row's own config. */
+  configure(id: string, overrides: JsonObject): Promise<void>
 }
 
 export interface PluginStatus {
@@ -30,6 +35,31 @@ export interface Desktop {
   pickFolder(): Promise<string | undefined>
   /** The system's proxy for a URL, as a URL, or nothing for a direct connection. */
   resolveProxy(url: string): Promise<string | undefined>
+  /** The system's language, such as `zh-CN`. */
+  locale(): Promise<string>
+  /** While there is work, the machine stays awake, a closed window leaves it in the tray, and quitting asks first. */
+  setWork(work: RunningWork | null): void
+  /** A click on it shows the session. */
+  notify(notice: SessionNotice): void
+  /** Moves a file to the system's trash, or shows it in the file manager. Both throw where there is no desktop. */
+  trash(path: string): Promise<void>
+  reveal(path: string): Promise<void>
+}
+
+/** In the user's language. */
+export interface RunningWork {
+  summary: string
+  show: string
+  quit: string
+  cancel: string
+  consequence: string
+}
+
+export interface SessionNotice {
+  title: string
+  body: string
+  cwd: string
+  sessionId: string
 }
 
 export interface Http {
@@ -50,8 +80,8 @@ declare module '@deepseek-ai/cordis' {
     http: Http
   }
   interface Events {
-    /** The user started Bridle on a folder. */
-    'desktop/open-folder'(path: string): void
+    /** Serial, once every plugin has loaded and before any client is served. */
+    'kernel/ready'(): Awaitable<void>
     /** Serial. Each plugin checks what it depends on, and gives the remedy in `detail`. */
     'doctor/check'(report: (finding: Finding) => void): Awaitable<void>
   }

@@ -5,7 +5,7 @@ import type { Json } from './messages.ts'
 import type { NoInput } from './rpc.ts'
 import type { SessionChoices, SessionEvent } from './session-events.ts'
 import type { ProjectionKey, SessionSummary } from './session.ts'
-import type { FileProblem, WorkspaceTrust } from './settings.ts'
+import type { Appearance, FileProblem, WorkspaceTrust } from './settings.ts'
 
 export const MAX_MESSAGE_CHARS = 1_000_000
 
@@ -27,11 +27,6 @@ export interface Submission {
   text: string
   files?: UploadedFile[]
   delivery: 'followup' | 'steer'
-}
-
-export interface Appearance {
-  theme: 'system' | 'light' | 'dark'
-  language: 'system' | 'en' | 'zh'
 }
 
 export interface FolderListing {
@@ -91,8 +86,6 @@ declare module './rpc.ts' {
     /** What is in force for a session or, without one, for a new session in `cwd`. */
     'sessions.options'(input: { sessionId?: string; cwd?: string }): SessionOptions
     'presets.list'(input: NoInput): Preset[]
-    /** Each folder that the user starts Bridle on, once. */
-    'workspaces.requested'(input: NoInput): string
     'workspaces.recent'(input: NoInput): string[]
     'settings.appearance'(input: NoInput): Appearance
     'settings.status'(input: { cwd?: string }): { file: string; problems: FileProblem[]; trust: WorkspaceTrust }

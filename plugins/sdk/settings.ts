@@ -31,12 +31,19 @@ export function describeProblem({ file, line, key, message }: FileProblem): stri
   return `${file}:${line}: ${key ? `${key}: ` : ''}${message}`
 }
 
+export interface Appearance {
+  theme: 'system' | 'light' | 'dark'
+  language: 'system' | 'en' | 'zh'
+}
+
 export interface Settings {
   /** The user's settings.yaml. */
   readonly file: string
   define<Value>(definition: SettingDefinition<Value>): Setting<Value>
   /** Changes one value in the user's file, keeping its comments. `undefined` removes it. A broken file is left alone. */
   set(path: string[], value: Json | undefined): void
+  /** Never throws: the window has to draw itself even to say that the settings are broken. */
+  appearance(): Appearance
   problems(cwd?: string): FileProblem[]
   /** Whether the workspace's own settings apply. Trust is pinned to their content. */
   trustOf(cwd: string): WorkspaceTrust

@@ -1,24 +1,33 @@
-import { app, BrowserWindow, dialog, session } from 'electron'
+import { app, BrowserWindow, dialog, session, shell } from 'electron'
 import type { MainFunctions } from '../kernel/supervision.ts'
+import type { Background } from './background.ts'
 
 const PROXY_SCHEMES: Record<string, string> = { PROXY: 'http', HTTPS: 'https', SOCKS: 'socks5', SOCKS5: 'socks5' }
 
 /** Main's half of the kernel's `desktop` service. */
-export const desktop: Omit<MainFunctions, 'failed'> = {
-  async pickFolder() {
-    const [window] = BrowserWindow.getAllWindows()
-    if (!window) return undefined
-    const { filePaths } = await dialog.showOpenDialog(window, {
-      title: app.getLocale().startsWith('zh') ? '打开文件夹' : 'Open a folder',
-      defaultPath: app.getPath('home'),
-      properties: ['openDirectory', 'createDirectory'],
-    })
-    return filePaths[0]
-  },
+export function createDesktop(background: Background): Omit<MainFunctions, 'failed'> {
+  return {
+    locale: async () => app.getLocale(),
+    setWork: (work) => background.setWork(work),
+    notify: (notice) => background.notify(notice),
+    trash: (path) => shell.trashItem(path),
+    reveal: async (path) => shell.showItemInFolder(path),
 
-  async resolveProxy(url) {
-    // The answer is in the form of a PAC script's: "PROXY host:port; DIRECT".
-    const [kind = '', address] = (await session.defaultSession.resolveProxy(url)).split(/[\s;]+/)
-    return PROXY_SCHEMES[kind] && `${PROXY_SCHEMES[kind]}://${address}`
-  },
+    async pickFolder() {
+      const window = BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0]
+      if (!window) return undefined
+      const { filePaths } = await dialog.showOpenDialog(window, {
+        title: app.getLocale().startsWith('zh') ? '打开文件夹' : 'Open a folder',
+        defaultPath: app.getPath('home'),
+        properties: ['openDirectory', 'createDirectory'],
+      })
+      return filePaths[0]
+    },
+
+    async resolveProxy(url) {
+      // The answer is in the form of a PAC script's: "PROXY host:port; DIRECT".
+      const [kind = '', address] = (await session.defaultSession.resolveProxy(url)).split(/[\s;]+/)
+      return PROXY_SCHEMES[kind] && `${PROXY_SCHEMES[kind]}://${address}`
+    },
+  }
 }

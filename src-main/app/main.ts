@@ -1,20 +1,48 @@
-// Electron's main process: it shows the window and supervises the kernel.
+// Electron's main process: it shows the windows and supervises the kernel.
 import { join } from 'node:path'
-import { app, BrowserWindow, dialog, ipcMain, Menu } from 'electron'
+import { app, dialog, ipcMain, Menu } from 'electron'
 import { messageOf } from '#sdk/errors'
 import { prepareHome } from '../kernel/places.ts'
-import { desktop } from './desktop.ts'
+import { Background } from './background.ts'
+import { createDesktop } from './desktop.ts'
 import { APP_URL, declareAppScheme, serveWindowFiles } from './protocol.ts'
 import { Supervisor } from './supervisor.ts'
-import { createWindow, lockDownSession } from './window.ts'
+import { savedPlacements, savePlacements } from './window-state.ts'
+import { createWindow, lockDownSession, showWindow } from './window.ts'
 
-const supervisor = new Supervisor(desktop)
+const background = new Background()
+const supervisor = new Supervisor(createDesktop(background))
 
-function show(folder: string): void {
-  const [window = createWindow()] = BrowserWindow.getAllWindows()
-  if (window.isMinimized()) window.restore()
-  window.focus()
-  if (folder) supervisor.openFolder(folder)
+/** Opens the windows of the last run or, for a folder that was named, one window where its own or the last one was. */
+function openWindows(folder: string): void {
+  const saved = savedPlacements()
+  if (folder) createWindow({ ...(saved.find((each) => each.folder === folder) ?? saved[0]), folder })
+  else for (const placement of saved.length > 0 ? saved : [{}]) createWindow(placement)
+}
+
+function guardQuitting(): void {
+  let state: 'running' | 'asking' | 'quitting' = 'running'
+
+  function quit(): void {
+    state = 'quitting'
+    savePlacements()
+    app.quit()
+  }
+
+  app.on('before-quit', (event) => {
+    if (state === 'quitting') return
+    event.preventDefault()
+    if (state === 'asking') return
+    state = 'asking'
+    void background.confirmQuit().then((sure) => (sure ? setImmediate(quit) : (state = 'running')))
+  })
+  // Nobody is there to ask when the system, or Ctrl+C, ends the app.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, quit)
+  app.on('window-all-closed', () => background.enterTray() || app.quit())
+  app.once('will-quit', (event) => {
+    event.preventDefault()
+    void supervisor.stop().then(() => app.exit())
+  })
 }
 
 async function start(): Promise<void> {
@@ -23,10 +51,7 @@ async function start(): Promise<void> {
   const folder = app.commandLine.getSwitchValue('folder')
   if (!app.requestSingleInstanceLock({ folder })) return app.quit()
   declareAppScheme()
-  const appMenu = process.platform === 'darwin' ? 'appMenu' : 'fileMenu'
-  Menu.setApplicationMenu(
-    Menu.buildFromTemplate([{ role: appMenu }, { role: 'editMenu' }, { role: 'viewMenu' }, { role: 'windowMenu' }]),
-  )
+  Menu.setApplicationMenu(null)
 
   await app.whenReady()
   supervisor.start()
@@ -35,15 +60,10 @@ async function start(): Promise<void> {
   ipcMain.on('kernel-connect', ({ sender, senderFrame }) => {
     if (senderFrame === sender.mainFrame && senderFrame.url.startsWith(APP_URL)) supervisor.connect(sender)
   })
-  show(folder)
-
-  app.on('second-instance', (_event, _argv, _cwd, data) => show((data as { folder: string }).folder))
-  app.on('activate', () => show(''))
-  app.on('window-all-closed', () => app.quit())
-  app.once('will-quit', (event) => {
-    event.preventDefault()
-    void supervisor.stop().then(() => app.exit())
-  })
+  openWindows(folder)
+  app.on('second-instance', (_event, _argv, _cwd, data) => showWindow((data as { folder: string }).folder))
+  app.on('activate', () => showWindow())
+  guardQuitting()
 }
 
 start().catch((error: unknown) => {

@@ -31,13 +31,13 @@ export class Supervisor {
       {
         post: (message) => child.postMessage(message),
         on: (receive) => child.on('message', receive),
-        eventNames: ['openFolder'],
         timeout: -1,
       },
     )
     child.once('exit', (code) => {
       this.running = undefined
       remote.$close()
+      this.desktop.setWork(null)
       if (!this.stopping) this.afterDeath(failure, code)
     })
     return (this.running = { child, remote })
@@ -50,10 +50,6 @@ export class Supervisor {
     const { port1, port2 } = new MessageChannelMain()
     this.start().child.postMessage(NEW_CLIENT, [port1])
     window.postMessage('kernel-port', null, [port2])
-  }
-
-  openFolder(path: string): void {
-    void this.start().remote.openFolder(path)
   }
 
   async stop(): Promise<void> {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { statSync } from 'node:fs'
+import { realpathSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
 import { UsageError } from '#sdk'
@@ -13,7 +13,7 @@ export async function open(argument: string | undefined): Promise<ExitCode | voi
   if (folder && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`"${argument}" is neither a folder nor a command. See bridle --help.`)
   }
-  const obstacle = await runDesktop(folder)
+  const obstacle = await runDesktop(folder && realpathSync(folder))
   if (!obstacle) return EXIT.done
   note(`${obstacle} Serving the workbench to a browser instead.`)
   await (await import('./serve.ts')).serve({ folder })

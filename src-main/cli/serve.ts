@@ -11,10 +11,9 @@ export async function serve(options: { port?: number; patch?: string[]; folder?:
       if (codeOf(error) !== 'EADDRINUSE') throw error
       throw new UsageError(`Port ${port} is in use. Give another with --port, or leave it out for a free one.`)
     })
-    if (folder) ctx.emit('desktop/open-folder', folder)
     const stopped = new Promise<void>(onStopSignal)
     note('Open this link in a browser. Whoever has it can act as you, so keep it to yourself. Ctrl+C stops Bridle.')
-    print(server.url)
+    print(folder ? `${server.url}&${new URLSearchParams({ folder })}` : server.url)
     await stopped
     server.close()
   })

@@ -1,5 +1,15 @@
 import { Context, type Fiber, ValidationError } from '@deepseek-ai/cordis'
-import { BridleError, type Desktop, type Host, messageOf, type PluginStatus, UsageError, withRow } from '#sdk'
+import type { z } from 'zod'
+import {
+  BridleError,
+  type Desktop,
+  type Host,
+  type JsonObject,
+  messageOf,
+  type PluginStatus,
+  UsageError,
+  withRow,
+} from '#sdk'
 import manifest from '../../package.json'
 import { importBuiltIn } from './built-ins.ts'
 import { orderListenersByRow } from './listener-order.ts'
@@ -24,10 +34,19 @@ interface Mounted {
   error?: unknown
 }
 
+async function noDesktop(): Promise<never> {
+  throw new BridleError('NO_DESKTOP', 'Only the desktop app can do this.')
+}
+
 const HEADLESS: Desktop = {
   kind: 'headless',
   pickFolder: async () => undefined,
   resolveProxy: async () => undefined,
+  locale: async () => new Intl.DateTimeFormat().resolvedOptions().locale,
+  setWork() {},
+  notify() {},
+  trash: noDesktop,
+  reveal: noDesktop,
 }
 
 export async function boot(options: BootOptions): Promise<Kernel> {
@@ -37,10 +56,22 @@ export async function boot(options: BootOptions): Promise<Kernel> {
   const mounted: Mounted[] = rows.map((row) => ({ row }))
   const plugins = (): PluginStatus[] => mounted.map((each) => statusOf(ctx, each))
 
+  const configs: Host['configs'] = () =>
+    mounted.flatMap(({ row: { id, config = {} }, fiber }) => {
+      const schema = fiber?.runtime?.Config as z.ZodType | undefined
+      return schema ? [{ id, schema, config: config as JsonObject }] : []
+    })
+
+  async function configure(id: string, overrides: JsonObject): Promise<void> {
+    const entry = mounted.find(({ row }) => row.id === id)
+    entry?.fiber?.update({ ...entry.row.config, ...overrides })
+    await settle(mounted)
+  }
+
   const ctx = new Context()
   orderListenersByRow(ctx)
   logToFile(ctx, home)
-  ctx.provide('host', { version: manifest.version, home, resources, env, flags, plugins })
+  ctx.provide('host', { version: manifest.version, home, resources, env, flags, plugins, configs, configure })
   ctx.provide('desktop', desktop)
 
   async function stop(): Promise<void> {
@@ -54,6 +85,7 @@ export async function boot(options: BootOptions): Promise<Kernel> {
   try {
     await mountAll(ctx, mounted)
     checkBoot(ctx, mounted)
+    await ctx.serial('kernel/ready')
   } catch (error) {
     await stop()
     throw error
@@ -75,6 +107,10 @@ async function mountAll(ctx: Context, mounted: Mounted[]): Promise<void> {
       entry.fiber = withRow(ctx, { id, index }).plugin(plugin, config)
     }
   }
+  await settle(mounted)
+}
+
+async function settle(mounted: Mounted[]): Promise<void> {
   do {
     for (const entry of mounted) await entry.fiber?.await().catch((error: unknown) => (entry.error = error))
   } while (mounted.some(({ fiber }) => fiber?.inertia))

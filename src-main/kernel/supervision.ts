@@ -9,7 +9,6 @@ export interface MainFunctions extends Omit<Desktop, 'kind'> {
 
 /** What main may ask of the kernel. */
 export interface SupervisedFunctions {
-  openFolder(path: string): void
   stop(): Promise<void>
 }
 

@@ -9,7 +9,6 @@ const { parentPort } = process
 
 const main = createBirpc<MainFunctions, SupervisedFunctions>(
   {
-    openFolder: async (path) => (await kernel).ctx.emit('desktop/open-folder', path),
     stop: async () => (await kernel).stop(),
   },
   {
@@ -23,7 +22,16 @@ const kernel: Promise<Kernel> = boot({
   profile: 'app',
   resources: shipped('resources'),
   env: process.env,
-  desktop: { kind: 'desktop', pickFolder: () => main.pickFolder(), resolveProxy: (url) => main.resolveProxy(url) },
+  desktop: {
+    kind: 'desktop',
+    pickFolder: main.pickFolder,
+    resolveProxy: main.resolveProxy,
+    locale: main.locale,
+    setWork: main.setWork.asEvent,
+    notify: main.notify.asEvent,
+    trash: main.trash,
+    reveal: main.reveal,
+  },
 }).catch(async (error: unknown) => {
   await main.failed(messageOf(error))
   process.exit(1)

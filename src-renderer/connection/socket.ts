@@ -1,3 +1,4 @@
+import { readAddress, writeAddress } from '../address.ts'
 import type { TransportEvents } from './transport.ts'
 
 const TOKEN_KEY = 'bridle.token'
@@ -6,7 +7,7 @@ const FIRST_DELAY_MS = 250
 const MAX_DELAY_MS = 5000
 
 function tokenInAddress(): string | null {
-  return new URLSearchParams(location.hash.slice(1)).get('token')
+  return readAddress('token')
 }
 
 /** Moves the token out of the address bar, where it would be bookmarked or shared, to this tab's own storage. */
@@ -14,7 +15,7 @@ function takeToken(): string | null {
   const token = tokenInAddress()
   if (token) {
     sessionStorage.setItem(TOKEN_KEY, token)
-    history.replaceState(null, '', location.pathname + location.search)
+    writeAddress('token', undefined)
   }
   return sessionStorage.getItem(TOKEN_KEY)
 }

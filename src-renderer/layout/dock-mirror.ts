@@ -1,24 +1,53 @@
-import type { DockviewApi } from 'dockview-react'
+import type { AddPanelPositionOptions, DockviewApi, IDockviewPanel } from 'dockview-react'
 import type { Disposer } from '#sdk'
-import type { Tab } from '#sdk/ui'
+import type { SlotEntry, Tab } from '#sdk/ui'
+import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
 
+export function titleOf(tab: Tab, kind: SlotEntry<'mainView'> | undefined): string {
+  return tab.title || (kind?.label() ?? tab.view)
+}
+
 /** Makes the dock show the shell's tabs, and tells the shell what the user does to them. */
-export function mirrorTabs(dock: DockviewApi, shell: Shell, titleOf: (tab: Tab) => string): Disposer {
+export function mirrorTabs(
+  dock: DockviewApi,
+  shell: Shell,
+  kindOf: (tab: Tab) => SlotEntry<'mainView'> | undefined,
+): Disposer {
   const { cwd, arrangement } = shell.state.getState()
   let drawing = false
+  /** The ids of the last active tab that is no document, and of the last that is one. */
+  const lastActive: string[] = []
+  shell.dock = dock
 
   /** The dock of a folder that was left lives on for a moment, and must not touch the next folder's tabs. */
   function unlessEcho(change: () => void): void {
     if (!drawing && shell.state.getState().cwd === cwd) change()
   }
 
+  /** A new tab joins the group last used for its sort. The first document opens to the right, any other sort to the left. */
+  function placeFor(tab: Tab): AddPanelPositionOptions | undefined {
+    const wanted = Boolean(kindOf(tab)?.document)
+    const docked = dock.panels.filter(({ api }) => api.location.type === 'grid')
+    const peers = docked.filter(({ params }) => Boolean(params?.document) === wanted)
+    const peer = peers.find(({ id }) => id === lastActive[Number(wanted)]) ?? peers.at(-1)
+    if (peer) return { referenceGroup: peer.group }
+    return docked.length > 0 ? { direction: wanted ? 'right' : 'left' } : undefined
+  }
+
+  function add(tab: Tab): IDockviewPanel {
+    const { document, keepAlive } = kindOf(tab) ?? {}
+    const renderer = keepAlive ? 'always' : undefined
+    return dock.addPanel({ id: tab.id, component: 'tab', params: { document }, renderer, position: placeFor(tab) })
+  }
+
   function draw(): void {
     const { tabs, activeTab } = shell.state.getState()
     drawing = true
     for (const tab of tabs) {
-      const title = titleOf(tab)
-      const panel = dock.getPanel(tab.id) ?? dock.addPanel({ id: tab.id, component: 'tab', title })
+      const plain = titleOf(tab, kindOf(tab))
+      const title = tab.dirty ? t('unsaved', { title: plain }) : plain
+      const panel = dock.getPanel(tab.id) ?? add(tab)
       if (panel.title !== title) panel.api.setTitle(title)
     }
     for (const panel of dock.panels) if (!tabs.some(({ id }) => id === panel.id)) dock.removePanel(panel)
@@ -39,13 +68,18 @@ export function mirrorTabs(dock: DockviewApi, shell: Shell, titleOf: (tab: Tab) 
     if (now.tabs !== before.tabs || now.activeTab !== before.activeTab) queueMicrotask(() => unlessEcho(draw))
   })
   const listeners = [
-    dock.onDidRemovePanel(({ id }) => unlessEcho(() => shell.close(id))),
+    dock.onDidRemovePanel(({ id }) => unlessEcho(() => void shell.requestClose(id).then(() => unlessEcho(draw)))),
+    dock.onDidActivePanelChange(() => {
+      const panel = dock.activePanel
+      if (panel) lastActive[Number(Boolean(panel.params?.document))] = panel.id
+    }),
     dock.onDidActivePanelChange(() =>
       unlessEcho(() => dock.activePanel && shell.state.setState({ activeTab: dock.activePanel.id })),
     ),
     dock.onDidLayoutChange(() => unlessEcho(() => shell.state.setState({ arrangement: dock.toJSON() }))),
   ]
   return () => {
+    if (shell.dock === dock) shell.dock = undefined
     unsubscribe()
     for (const listener of listeners) listener.dispose()
   }

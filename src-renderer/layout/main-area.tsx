@@ -1,35 +1,25 @@
 import 'dockview-react/dist/styles/dockview.css'
 import './dock-theme.css'
-import {
-  type DockviewApi,
-  DockviewReact,
-  type DockviewTheme,
-  type IDockviewPanelHeaderProps,
-  type IDockviewPanelProps,
-} from 'dockview-react'
-import { Puzzle, X } from 'lucide-react'
+import { type DockviewApi, DockviewReact, type DockviewTheme, type IDockviewPanelProps } from 'dockview-react'
+import { Puzzle } from 'lucide-react'
 import { type ReactNode, useLayoutEffect, useState, useSyncExternalStore } from 'react'
-import { EmptyState, ErrorBoundary, type SlotEntry, type Tab, useSlot, useWindow, useWorkbench } from '#sdk/ui'
+import { EmptyState, ErrorBoundary, useWindow } from '#sdk/ui'
 import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
 import { mirrorTabs } from './dock-mirror.ts'
 import css from './layout.module.css'
+import { GroupActions, TabHeader, useTab } from './tab-header.tsx'
 
 const THEME: DockviewTheme = { name: 'bridle', className: 'dockview-theme-bridle', dndTabIndicator: 'line' }
 const COMPONENTS = { tab: TabContent }
 const NO_PARAMS = {}
-const MIDDLE_BUTTON = 1
-
-function titleOf(tab: Tab, kinds: readonly SlotEntry<'mainView'>[]): string {
-  return tab.title || (kinds.find(({ id }) => id === tab.view)?.label() ?? tab.view)
-}
 
 export function MainArea({ shell }: { shell: Shell }): ReactNode {
   const { slots } = useWindow()
   const [dock, setDock] = useState<DockviewApi>()
   // A layout effect ends before the dock is disposed of, which would otherwise read as the user closing every tab.
   useLayoutEffect(
-    () => dock && mirrorTabs(dock, shell, (tab) => titleOf(tab, slots.entries('mainView'))),
+    () => dock && mirrorTabs(dock, shell, (tab) => slots.entries('mainView').find(({ id }) => id === tab.view)),
     [dock, shell, slots],
   )
   return (
@@ -37,37 +27,11 @@ export function MainArea({ shell }: { shell: Shell }): ReactNode {
       theme={THEME}
       components={COMPONENTS}
       defaultTabComponent={TabHeader}
-      disableFloatingGroups
+      floatingGroupBounds="boundedWithinViewport"
+      rightHeaderActionsComponent={GroupActions}
       announcements={false}
       onReady={({ api }) => setDock(api)}
     />
-  )
-}
-
-function useTab(tabId: string): { tab?: Tab; kind?: SlotEntry<'mainView'> } {
-  const tab = useWorkbench(({ tabs }) => tabs.find(({ id }) => id === tabId))
-  return { tab, kind: useSlot('mainView').find(({ id }) => id === tab?.view) }
-}
-
-function TabHeader({ api }: IDockviewPanelHeaderProps): ReactNode {
-  const { tab, kind } = useTab(api.id)
-  const title = tab && titleOf(tab, kind ? [kind] : [])
-  const Icon = kind?.icon ?? Puzzle
-  return (
-    <div className={css.tab} title={title} onPointerUp={({ button }) => button === MIDDLE_BUTTON && api.close()}>
-      <Icon />
-      <span className={css.tabTitle}>{title}</span>
-      {/* For the pointer alone: a tab may not hold another control, and Delete closes the focused one. */}
-      <span
-        className={css.tabClose}
-        title={t('closeTab')}
-        aria-hidden
-        onPointerDown={(event) => event.preventDefault()}
-        onClick={() => api.close()}
-      >
-        <X />
-      </span>
-    </div>
   )
 }
 

@@ -1,29 +1,13 @@
+import { createStore, type StoreApi } from 'zustand'
 import { type Context, type Disposer, Registry, Service } from '#sdk'
-import type { ActionArguments, Actions } from '#sdk/ui'
+import { type Action, type Actions, type ListedAction, sameShortcut, shortcutOf } from '#sdk/ui'
 
-interface AnyAction {
-  id: string
-  shortcut?: string
-  run(args: object): void | Promise<void>
-}
-
-type Keystroke = Pick<KeyboardEvent, 'key' | 'ctrlKey' | 'metaKey' | 'altKey' | 'shiftKey'>
-
-/** `Mod` is Command on a Mac and Control elsewhere. */
-function matchesShortcut(shortcut: string, stroke: Keystroke, mac: boolean): boolean {
-  const parts = shortcut.toLowerCase().split('+')
-  const [mod, other] = mac ? [stroke.metaKey, stroke.ctrlKey] : [stroke.ctrlKey, stroke.metaKey]
-  return (
-    !other &&
-    parts.includes('mod') === mod &&
-    parts.includes('alt') === stroke.altKey &&
-    parts.includes('shift') === stroke.shiftKey &&
-    parts.at(-1) === stroke.key.toLowerCase()
-  )
-}
+type AnyAction = Action<never> & { id: string }
 
 export class ActionService extends Service implements Actions {
-  private readonly actions = new Registry<AnyAction>()
+  readonly listed: StoreApi<readonly ListedAction[]> = createStore<readonly ListedAction[]>(() => [])
+  private readonly actions = new Registry<AnyAction>(() => this.relist())
+  private readonly own = new Map<string, string | null>()
 
   constructor(
     ctx: Context,
@@ -33,30 +17,48 @@ export class ActionService extends Service implements Actions {
   }
 
   register(action: AnyAction): Disposer {
+    if (this.has(action.id)) throw new Error(`There is already an action "${action.id}".`)
     return this.actions.add(this.ctx, action)
   }
 
-  run<Id extends keyof ActionArguments>(id: Id, args: ActionArguments[Id]): void {
-    void this.perform(
-      this.actions.items().find((action) => action.id === id),
-      args,
-    )
+  has(id: string): boolean {
+    return this.actions.items().some((action) => action.id === id)
+  }
+
+  run(id: string, args: object): void {
+    const action = this.actions.items().find((each) => each.id === id)
+    void (async () => action?.run(args as never))().catch(this.report)
+  }
+
+  rebind(shortcuts: Record<string, string | null>): void {
+    this.own.clear()
+    for (const [id, shortcut] of Object.entries(shortcuts)) this.own.set(id, shortcut)
+    this.relist()
+  }
+
+  /** Where two actions have the same keys, the user's own choice wins. */
+  boundTo(event: KeyboardEvent): string | undefined {
+    const pressed = shortcutOf(event)
+    const bound = this.listed
+      .getState()
+      .filter(({ shortcut }) => pressed && shortcut && sameShortcut(shortcut, pressed))
+    return (bound.find(({ id }) => this.own.has(id)) ?? bound[0])?.id
   }
 
   /** Runs the action whose shortcut this is, unless a dialog has the keyboard. */
   press(event: KeyboardEvent): void {
-    if (event.defaultPrevented || (event.target as Element).closest('[role=dialog]')) return
-    const mac = navigator.userAgent.includes('Mac')
-    const action = this.actions.items().find(({ shortcut }) => shortcut && matchesShortcut(shortcut, event, mac))
-    if (action) event.preventDefault()
-    void this.perform(action, {})
+    if (event.defaultPrevented || (event.target as Element).closest('[role=dialog]:not(.dv-resize-container)')) return
+    const id = this.boundTo(event)
+    if (!id) return
+    event.preventDefault()
+    this.run(id, {})
   }
 
-  private async perform(action: AnyAction | undefined, args: object): Promise<void> {
-    try {
-      await action?.run(args)
-    } catch (error) {
-      this.report(error)
-    }
+  private relist(): void {
+    const listed = this.actions.items().flatMap(({ id, label, menu, shortcut: defaultShortcut }) => {
+      const shortcut = this.own.has(id) ? (this.own.get(id) ?? undefined) : defaultShortcut
+      return label ? [{ id, label, menu, shortcut, defaultShortcut }] : []
+    })
+    this.listed.setState(listed, true)
   }
 }

@@ -4,12 +4,14 @@ import { expect, test } from 'vitest'
 import { startKernel } from '#test/kernel.ts'
 import { Shell } from './workbench.ts'
 
+const slots = { entries: (slot) => (slot === 'sidebar' ? [{ id: 'sessions' }] : [{ id: 'editor', confirmClose: async ({ id }) => id === 'saved' }]) }
+
 async function afterUsingTwoFolders() {
   const k = await startKernel()
   const other = join(k.cwd, 'other')
   mkdirSync(other)
-  const shell = new Shell(k.client())
-  await shell.restore('sessions')
+  const shell = new Shell(k.client(), slots)
+  await shell.restore()
   await shell.openWorkspace(k.cwd)
   shell.open({ id: 'a', view: 'chat' })
   await shell.openWorkspace(other)
@@ -17,12 +19,12 @@ async function afterUsingTwoFolders() {
   await expect
     .poll(() => k.client().call('uiState.get', { key: `workbench:${other}` }))
     .toMatchObject({ activeTab: 'b' })
-  return { cwd: k.cwd, other, next: new Shell(k.client()) }
+  return { cwd: k.cwd, other, next: new Shell(k.client(), slots) }
 }
 
 test('the next window has the last folder, and each folder its own tabs', async () => {
   const { cwd, other, next } = await afterUsingTwoFolders()
-  await next.restore(undefined)
+  await next.restore()
   expect(next.state.getState()).toMatchObject({ cwd: other, tabs: [{ id: 'b' }], sidebar: 'sessions' })
   await next.openWorkspace(cwd)
   expect(next.state.getState()).toMatchObject({ cwd, tabs: [{ id: 'a' }], activeTab: 'a' })
@@ -30,14 +32,32 @@ test('the next window has the last folder, and each folder its own tabs', async 
 
 test('a folder asked for at the start wins over the last one', async () => {
   const { cwd, next } = await afterUsingTwoFolders()
-  await Promise.all([next.openWorkspace(cwd), next.restore(undefined)])
+  await next.restore(cwd)
   expect(next.state.getState().cwd).toBe(cwd)
 })
 
 test('a last folder that is gone is named, and the window starts without one', async () => {
   const { other, next } = await afterUsingTwoFolders()
   rmSync(other, { recursive: true })
-  await next.restore(undefined)
+  await next.restore()
   expect(next.state.getState().cwd).toBeUndefined()
   expect(next.state.getState().toasts[0].message).toContain(other)
+})
+
+test('a preview gives way to the next one unless it was kept or changed, and a dirty tab asks before it closes', async () => {
+  const shell = new Shell((await startKernel()).client(), slots)
+  const ids = () => shell.state.getState().tabs.map(({ id }) => id)
+  const preview = (id) => shell.open({ id, view: 'editor', preview: true })
+  preview('glanced')
+  preview('saved')
+  shell.update('saved', { dirty: true })
+  preview('unsaved')
+  shell.open({ id: 'unsaved', view: 'editor' })
+  preview('unsaved')
+  preview('last')
+  expect(ids()).toEqual(['saved', 'unsaved', 'last'])
+
+  shell.update('unsaved', { dirty: true })
+  for (const id of ids()) await shell.requestClose(id)
+  expect(ids()).toEqual(['unsaved'])
 })

@@ -1,8 +1,17 @@
-import type { SerializedDockview } from 'dockview-react'
+import type { DockviewApi, SerializedDockview } from 'dockview-react'
 import { createStore, type StoreApi } from 'zustand'
 import { shallow } from 'zustand/shallow'
 import { messageOf } from '#sdk'
-import { createUiState, type KernelClient, type Tab, type UiState, type Workbench, type WorkbenchState } from '#sdk/ui'
+import {
+  createUiState,
+  type KernelClient,
+  type SlotRegistry,
+  type Tab,
+  type UiState,
+  type Workbench,
+  type WorkbenchState,
+} from '#sdk/ui'
+import { addressOf } from '../address.ts'
 import { t } from '../messages.ts'
 
 export interface Toast {
@@ -19,11 +28,12 @@ export interface ShellState extends WorkbenchState {
   toasts: readonly Toast[]
 }
 
-type WindowMemory = Pick<ShellState, 'cwd' | 'sidebar' | 'bottomPanel' | 'sidebarWidth' | 'panelHeight'>
-type FolderMemory = Pick<ShellState, 'tabs' | 'activeTab' | 'arrangement'>
+type FolderMemory = Pick<
+  ShellState,
+  'tabs' | 'activeTab' | 'arrangement' | 'sidebar' | 'bottomPanel' | 'sidebarWidth' | 'panelHeight'
+>
 
-const WINDOW_KEY = 'workbench'
-const NO_TABS: FolderMemory = { tabs: [], activeTab: undefined, arrangement: undefined }
+const LAST_FOLDER_KEY = 'workbench'
 const TOAST_MS = 6000
 const MAX_TOASTS = 4
 
@@ -31,12 +41,9 @@ function folderKey(cwd: string): string {
   return `workbench:${cwd}`
 }
 
-function windowMemory({ cwd, sidebar, bottomPanel, sidebarWidth, panelHeight }: ShellState): WindowMemory {
-  return { cwd, sidebar, bottomPanel, sidebarWidth, panelHeight }
-}
-
-function folderMemory({ tabs, activeTab, arrangement }: ShellState): FolderMemory {
-  return { tabs, activeTab, arrangement }
+function folderMemory(state: ShellState): FolderMemory {
+  const { tabs, activeTab, arrangement, sidebar, bottomPanel, sidebarWidth, panelHeight } = state
+  return { tabs, activeTab, arrangement, sidebar, bottomPanel, sidebarWidth, panelHeight }
 }
 
 /** The `workbench` service, and the rest of the state that the layout draws. */
@@ -47,45 +54,53 @@ export class Shell implements Workbench {
     sidebarWidth: 248,
     panelHeight: 240,
   }))
+  /** Present while the main area is drawn. */
+  dock?: DockviewApi
   private readonly memory: UiState
   private opening?: Promise<void>
   private toastCount = 0
 
-  constructor(private readonly kernel: KernelClient) {
+  constructor(
+    private readonly kernel: KernelClient,
+    private readonly slots: SlotRegistry,
+  ) {
     this.memory = createUiState(kernel, (error) => this.notify(messageOf(error), 'error'))
   }
 
-  /** Brings back the layout and, unless a plugin has asked for another meanwhile, the last folder. */
-  async restore(firstSidebar: string | undefined): Promise<void> {
-    const { cwd, ...layout } = (await this.memory.get<WindowMemory>(WINDOW_KEY)) ?? {
-      cwd: undefined,
-      sidebar: firstSidebar,
-    }
-    this.state.setState(layout)
+  /** Opens the folder that was asked for or, without one, the folder that was opened last. */
+  async restore(folder?: string | null): Promise<void> {
     this.state.subscribe((_, before) => this.remember(before))
-    if (this.state.getState().cwd) this.remember(this.state.getInitialState())
-    if (this.opening) await Promise.allSettled([this.opening])
-    else if (cwd)
-      await this.openWorkspace(cwd).catch((error) =>
-        this.notify(t('folderGone', { reason: messageOf(error) }), 'error'),
-      )
+    const cwd = folder ?? (await this.memory.get<{ cwd?: string }>(LAST_FOLDER_KEY))?.cwd
+    if (!cwd) return
+    await this.openWorkspace(cwd).catch((error) => this.notify(t('folderGone', { reason: messageOf(error) }), 'error'))
   }
 
   /** Folders open in the order in which they were asked for, so the last request wins. */
   openWorkspace(path: string): Promise<void> {
     this.opening = Promise.allSettled([this.opening]).then(async () => {
       const cwd = await this.kernel.call('workspaces.open', { path })
+      const fresh = { ...folderMemory(this.state.getInitialState()), sidebar: this.slots.entries('sidebar')[0]?.id }
       const remembered = await this.memory.get<FolderMemory>(folderKey(cwd))
-      if (cwd !== this.state.getState().cwd)
-        this.state.setState({ ...NO_TABS, ...remembered, cwd, sessionId: undefined })
+      if (cwd === this.state.getState().cwd) return
+      // A hidden sidebar is remembered by its absence.
+      const layout = remembered ? { ...fresh, sidebar: undefined, ...remembered } : fresh
+      this.state.setState({ ...layout, cwd, sessionId: undefined })
+      this.memory.set(LAST_FOLDER_KEY, { cwd })
     })
     return this.opening
   }
 
+  openWindow(folder: string): void {
+    window.open(addressOf({ folder }))
+  }
+
   open(tab: Tab): void {
     const { tabs } = this.state.getState()
-    const index = tabs.findIndex(({ id }) => id === tab.id)
-    this.state.setState({ tabs: index < 0 ? [...tabs, tab] : tabs.with(index, tab), activeTab: tab.id })
+    const open = tabs.find(({ id }) => id === tab.id)
+    const preview = tab.preview && (!open || open.preview)
+    const place = open ?? (preview ? tabs.find((other) => other.preview) : undefined)
+    const next = { dirty: open?.dirty, ...tab, preview }
+    this.state.setState({ tabs: place ? tabs.with(tabs.indexOf(place), next) : [...tabs, next], activeTab: tab.id })
   }
 
   close(tabId: string): void {
@@ -96,10 +111,24 @@ export class Shell implements Workbench {
     this.state.setState({ tabs: tabs.toSpliced(index, 1), activeTab: activeTab === tabId ? neighbour?.id : activeTab })
   }
 
-  setTitle(tabId: string, title: string): void {
+  /** Closes a tab for the user, who is asked first if it holds unsaved work. Returns whether it closed. */
+  async requestClose(tabId: string): Promise<boolean> {
+    const tab = this.state.getState().tabs.find(({ id }) => id === tabId)
+    const kind = this.slots.entries('mainView').find(({ id }) => id === tab?.view)
+    if (tab?.dirty && kind?.confirmClose && !(await kind.confirmClose(tab))) return false
+    this.close(tabId)
+    return true
+  }
+
+  update(tabId: string, changes: Partial<Tab>): void {
     const { tabs } = this.state.getState()
     const tab = tabs.find(({ id }) => id === tabId)
-    if (tab && tab.title !== title) this.state.setState({ tabs: tabs.with(tabs.indexOf(tab), { ...tab, title }) })
+    const next = tab && { ...tab, ...changes, ...(changes.dirty && { preview: false }) }
+    if (next && !shallow(tab, next)) this.state.setState({ tabs: tabs.with(tabs.indexOf(tab), next) })
+  }
+
+  show(area: 'sidebar' | 'bottomPanel', id: string | undefined): void {
+    this.state.setState({ [area]: id })
   }
 
   /** An error stays until it is dismissed. */
@@ -120,7 +149,6 @@ export class Shell implements Workbench {
 
   private remember(before: ShellState): void {
     const now = this.state.getState()
-    if (!shallow(windowMemory(now), windowMemory(before))) this.memory.set(WINDOW_KEY, windowMemory(now))
     if (now.cwd && !shallow(folderMemory(now), folderMemory(before)))
       this.memory.set(folderKey(now.cwd), folderMemory(now))
   }

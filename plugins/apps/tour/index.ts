@@ -7,10 +7,15 @@ import { type Beat, nextBeat } from './script.ts'
 
 export const name = 'tour'
 export const inject = ['host', 'llm', 'rpc', 'shell']
-export const Config = z.strictObject({
-  /** The pause between pieces of text, so that it can be read as it comes. */
-  pieceDelayMs: z.number().nonnegative().default(20),
-})
+export const Config = z
+  .strictObject({
+    pieceDelayMs: z
+      .number()
+      .nonnegative()
+      .default(20)
+      .meta({ title: 'Milliseconds between pieces of text', zh: '文字片段之间的间隔（毫秒）' }),
+  })
+  .meta({ title: 'The tour', zh: '导览' })
 
 declare module '#sdk/rpc' {
   interface RpcMethods {

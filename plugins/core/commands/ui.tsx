@@ -1,11 +1,37 @@
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Code, Notice } from '#sdk/ui'
+import { Code, defineMessages, matching, Notice } from '#sdk/ui'
 
 export const name = 'commands'
-export const inject = ['slots']
+export const inject = ['slots', 'kernel']
+
+const t = defineMessages({
+  en: { compact: 'Summarise the conversation to free room' },
+  zh: { compact: '总结对话以腾出上下文空间' },
+})
+
+function describe(command: { name: string; description: string }): string {
+  return command.name === 'compact' ? t(command.name) : command.description
+}
 
 export function apply(ctx: Context): void {
+  let commands: { name: string; description: string }[] = []
+  ctx.effect(() => ctx.kernel.watch('commands.list', {}, (list) => (commands = list)))
+  ctx.slots.add('completion', {
+    id: 'commands',
+    trigger: '/',
+    leading: true,
+    search: (query) =>
+      matching(
+        query,
+        commands.map((command) => ({
+          key: command.name,
+          label: command.name,
+          description: describe(command),
+          insert: `/${command.name} `,
+        })),
+      ),
+  })
   ctx.slots.add('chatRow', { id: 'command', type: 'command/start', view: Typed })
   ctx.slots.add('chatRow', { id: 'command-result', type: 'command/end', view: Result })
 }

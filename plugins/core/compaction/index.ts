@@ -13,10 +13,16 @@ import { Compactor } from './compactor.ts'
 
 export const name = 'compaction'
 export const inject = ['commands', 'llm', 'sessionOptions', 'usage']
-export const Config = z.strictObject({
-  /** The share of the room, which is the window less the output allowance, at which compaction begins. */
-  threshold: z.number().min(0.1).max(1).default(0.85),
-})
+export const Config = z
+  .strictObject({
+    threshold: z
+      .number()
+      .min(0.1)
+      .max(1)
+      .default(0.85)
+      .meta({ title: 'Share of the room at which it begins', zh: '开始压缩时的空间占用比例' }),
+  })
+  .meta({ title: 'Compaction', zh: '上下文压缩' })
 
 const MAX_OUTPUT_ALLOWANCE = 16_000
 /** Trimming alone is enough if it brings the conversation down to this share of the threshold. */

@@ -124,11 +124,12 @@ test('a log cut after a call, or holding an empty answer, still gives a valid re
     message: { id: 'b', role: 'assistant', content: [call], source: model },
   })
 
+  expect(textOf(session.deriveMessages().at(-1).content)).toContain('outcome is unknown')
   k.model.script('I will check')
   await k.turn(agent, 'and now?')
   const { messages } = k.model.requests[0].body
   expect(messages.filter(({ role }) => role === 'assistant')).toHaveLength(1)
-  expect(messages.find(({ role }) => role === 'tool').content).toMatch(/outcome (is )?unknown/i)
+  expect(messages.find(({ role }) => role === 'tool').content).toContain('did not run')
   expect(logged(agent, 'turn/end').map(({ reason }) => reason.kind)).toEqual(['interrupted', 'completed'])
 })
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Appearance, type Context, describeProblem, type Disposer, type Setting, type Settings } from '#sdk'
+import { type Context, describeProblem, type Disposer } from '#sdk'
 import { LayeredSettings } from './service.ts'
 
 export const name = 'settings'
@@ -26,7 +26,7 @@ export function apply(ctx: Context): void {
     }),
     onChange,
   )
-  rpc.state('settings.appearance', z.strictObject({}), defineAppearance(settings), onChange)
+  rpc.state('settings.appearance', z.strictObject({}), () => settings.appearance(), onChange)
 
   ctx.on('doctor/check', (report) => {
     const problems = settings.problems()
@@ -34,19 +34,4 @@ export function apply(ctx: Context): void {
     for (const problem of problems)
       report({ topic: 'Settings', status: problem.severity, detail: describeProblem(problem) })
   })
-}
-
-function defineAppearance(settings: Settings): () => Appearance {
-  const theme = settings.define({ key: 'theme', schema: z.enum(['system', 'light', 'dark']).default('system') })
-  const language = settings.define({ key: 'language', schema: z.enum(['system', 'en', 'zh']).default('system') })
-  return () => ({ theme: orSystem(theme), language: orSystem(language) })
-}
-
-/** The window has to draw itself even to say that the settings are broken. */
-function orSystem<Value>(setting: Setting<Value>): Value | 'system' {
-  try {
-    return setting.get()
-  } catch {
-    return 'system'
-  }
 }

@@ -16,6 +16,7 @@ import {
   type WorkspaceTrust,
 } from '#sdk'
 import type { Checked, YamlFile } from '#sdk/node'
+import { defineAppearance } from './appearance.ts'
 import { Layers } from './layers.ts'
 
 const TopLevel = z.record(z.string(), z.unknown(), 'Expected lines of the form "key: value".').default({})
@@ -40,6 +41,7 @@ function replaceFile(path: string, text: string): void {
 
 export class LayeredSettings extends Service implements Settings {
   readonly file: string
+  readonly appearance: Settings['appearance']
   private readonly definitions = new Registry<SettingDefinition<unknown>>()
   private readonly layers: Layers
   private readonly flags: JsonObject
@@ -49,6 +51,7 @@ export class LayeredSettings extends Service implements Settings {
     this.layers = new Layers(ctx)
     this.file = this.layers.userPath
     this.flags = ctx.host.flags
+    this.appearance = defineAppearance(this)
   }
 
   define<Value>(definition: SettingDefinition<Value>): Setting<Value> {

@@ -44,21 +44,6 @@ export function apply(ctx: Context): void {
     browse(fs, path || homedir()),
   )
   rpc.state('workspaces.recent', z.strictObject({}), recent, (refresh) => ctx.on('workspaces/opened', refresh))
-  relayRequests(ctx)
-}
-
-/** Hands a folder from the command line to the window, which may connect only later. */
-function relayRequests(ctx: Context): void {
-  let requested: string | undefined
-  ctx.on('desktop/open-folder', (path) => void (requested = path))
-  ctx.rpc.feed('workspaces.requested', z.strictObject({}), (_input, sink) => {
-    const deliver = (): void => {
-      if (requested) sink.push(requested)
-      requested = undefined
-    }
-    deliver()
-    return ctx.on('desktop/open-folder', deliver)
-  })
 }
 
 async function findFolder(fs: FileSystem, path: string): Promise<FsTarget> {

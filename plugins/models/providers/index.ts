@@ -17,7 +17,16 @@ export const inject = [
   'settings',
   'storage',
 ]
-export const Config = z.strictObject({ idleSeconds: z.number().positive().max(86_400).default(240) })
+export const Config = z
+  .strictObject({
+    idleSeconds: z
+      .number()
+      .positive()
+      .max(86_400)
+      .default(240)
+      .meta({ title: 'Seconds of silence before a request fails', zh: '无响应多少秒后视为失败' }),
+  })
+  .meta({ title: 'Model requests', zh: '模型请求' })
 
 export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): void {
   const { attachments, credentials, host, http, llm, sessionOptions, settings } = ctx

@@ -3,14 +3,29 @@ import { z } from 'zod'
 import { type Context, type FailureCode, PASSING_FAILURES } from '#sdk'
 
 export const name = 'retry'
-export const Config = z.strictObject({
-  /** Counts the first request too. */
-  maxAttempts: z.int().positive().default(5),
-  /** Doubles with each attempt. */
-  baseDelayMs: z.number().nonnegative().default(500),
-  /** A provider that asks for a longer wait than this is not tried again. */
-  maxDelayMs: z.number().nonnegative().max(86_400_000).default(300_000),
-})
+export const Config = z
+  .strictObject({
+    maxAttempts: z
+      .int()
+      .positive()
+      .default(5)
+      .meta({ title: 'Attempts, the first included', zh: '尝试次数（含第一次）' }),
+    baseDelayMs: z
+      .number()
+      .nonnegative()
+      .default(500)
+      .meta({ title: 'First wait in milliseconds, which then doubles', zh: '首次等待的毫秒数（之后逐次加倍）' }),
+    maxDelayMs: z
+      .number()
+      .nonnegative()
+      .max(86_400_000)
+      .default(300_000)
+      .meta({
+        title: 'Longest wait that a provider may ask for, in milliseconds',
+        zh: '服务商可要求的最长等待（毫秒）',
+      }),
+  })
+  .meta({ title: 'Retries', zh: '重试' })
 
 const passing = new Set<FailureCode>(PASSING_FAILURES)
 

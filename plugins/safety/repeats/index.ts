@@ -3,10 +3,12 @@ import { type Agent, type Context, createPluginMessage, type ToolExecution, type
 
 export const name = 'repeats'
 export const inject = ['permissions']
-export const Config = z.strictObject({
-  warnAt: z.int().min(2).default(3),
-  stopAt: z.int().min(2).default(5),
-})
+export const Config = z
+  .strictObject({
+    warnAt: z.int().min(2).default(3).meta({ title: 'Failures before the model is warned', zh: '失败几次后提醒模型' }),
+    stopAt: z.int().min(2).default(5).meta({ title: 'Failures before the turn stops', zh: '失败几次后停止本轮' }),
+  })
+  .meta({ title: 'A call that keeps failing', zh: '反复失败的调用' })
 
 interface Failures {
   name: string

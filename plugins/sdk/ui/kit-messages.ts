@@ -2,6 +2,7 @@ import { defineMessages } from './messages.ts'
 
 export const t = defineMessages({
   en: {
+    actions: 'Actions',
     cancel: 'Cancel',
     close: 'Close',
     copy: 'Copy',
@@ -21,6 +22,7 @@ export const t = defineMessages({
     notDone: 'Not done',
   },
   zh: {
+    actions: '操作',
     cancel: '取消',
     close: '关闭',
     copy: '复制',

@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react'
 import { Collapsible } from 'radix-ui'
-import { type ComponentProps, type ReactNode, useId } from 'react'
+import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react'
 import { classes } from './classes.ts'
 import css from './layout.module.css'
 
@@ -39,6 +39,8 @@ export interface SectionProps {
   children?: ReactNode
 }
 
+const SectionTitle = createContext('')
+
 /** A titled part of a settings page. `Row`s that follow each other in it are drawn as one list. */
 export function Section({ title, description, action, children }: SectionProps): ReactNode {
   const id = useId()
@@ -53,10 +55,13 @@ export function Section({ title, description, action, children }: SectionProps):
         </div>
         {action}
       </div>
-      {children}
+      <SectionTitle value={title}>{children}</SectionTitle>
     </section>
   )
 }
+
+/** What the user searches the settings for. A `Row` that does not mention it is left out. */
+export const SettingsQuery = createContext('')
 
 /** One setting or item: its words, then its controls. */
 export function Row({
@@ -68,8 +73,14 @@ export function Row({
   description?: ReactNode
   children?: ReactNode
 }): ReactNode {
+  const query = use(SettingsQuery).toLowerCase().split(/\s+/).filter(Boolean)
+  const words = [use(SectionTitle), label, description]
+    .filter((part) => typeof part === 'string')
+    .join(' ')
+    .toLowerCase()
+  if (!query.every((word) => words.includes(word))) return null
   return (
-    <div className={css.row}>
+    <div className={css.row} data-setting>
       <div className={css.words}>
         <div className={css.label}>{label}</div>
         {description && <div className={classes(css.muted, css.small)}>{description}</div>}

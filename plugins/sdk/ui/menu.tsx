@@ -1,7 +1,9 @@
 import { Check, type LucideIcon } from 'lucide-react'
 import { DropdownMenu } from 'radix-ui'
-import { type ReactElement, type ReactNode, useRef } from 'react'
+import { type MouseEvent, type ReactElement, type ReactNode, useRef, useState } from 'react'
+import { createPortal } from 'react-dom'
 import { classes } from './classes.ts'
+import { t } from './kit-messages.ts'
 import css from './menu.module.css'
 
 export interface MenuItem {
@@ -30,17 +32,67 @@ export interface MenuProps {
   align?: 'start' | 'end'
 }
 
-export function Menu({ trigger, groups, side = 'bottom', align = 'start' }: MenuProps): ReactNode {
+export function Menu(props: MenuProps): ReactNode {
+  return <Popup {...props} />
+}
+
+/** Gives its children a menu at the pointer. `groups` is asked as it opens. */
+export function ContextMenu({
+  groups,
+  children,
+}: {
+  groups(this: void, event: MouseEvent): MenuGroup[]
+  children: ReactNode
+}): ReactNode {
+  const [shown, setShown] = useState<{ left: number; top: number; groups: MenuGroup[]; opener: Element | null }>()
+
+  function open(event: MouseEvent): void {
+    if (event.defaultPrevented) return
+    event.preventDefault()
+    setShown({ left: event.clientX, top: event.clientY, groups: groups(event), opener: document.activeElement })
+  }
+
+  function closed(): void {
+    setShown(undefined)
+    if (shown?.opener instanceof HTMLElement) shown.opener.focus()
+  }
+
+  const anchor = shown && (
+    <span aria-label={t('actions')} style={{ position: 'fixed', left: shown.left, top: shown.top }} />
+  )
+  return (
+    <>
+      <div style={{ display: 'contents' }} onContextMenu={open}>
+        {children}
+      </div>
+      {anchor &&
+        createPortal(
+          <Popup key={`${shown.left},${shown.top}`} trigger={anchor} groups={shown.groups} onClosed={closed} />,
+          document.body,
+        )}
+    </>
+  )
+}
+
+/** With `onClosed`, it is open from the start. */
+function Popup({
+  trigger,
+  groups,
+  side = 'bottom',
+  align = 'start',
+  onClosed,
+}: MenuProps & { onClosed?(this: void): void }): ReactNode {
   const selected = useRef<MenuItem>(undefined)
 
   function runSelected(): void {
     const item = selected.current
     selected.current = undefined
+    onClosed?.()
     queueMicrotask(() => item?.onSelect())
   }
 
   return (
-    <DropdownMenu.Root modal={false}>
+    <DropdownMenu.Root modal={false} defaultOpen={Boolean(onClosed)}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content

@@ -1,11 +1,9 @@
 import type { LucideIcon } from 'lucide-react'
 import type { ComponentType } from 'react'
-import type { JsonObject, Message, ResultBlock } from '../messages.ts'
+import type { Awaitable, JsonObject, Message, ResultBlock } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
 import type { Blocked, SessionChoices, SessionEvent, SessionEventType } from '../session-events.ts'
-
-/** Text is a function, so that it follows the language. */
-export type Label = () => string
+import type { Label, Tab } from './window.ts'
 
 /** A tool call as the chat knows it. */
 export interface CallView {
@@ -30,6 +28,25 @@ export interface ComposerProps {
   choose(choices: SessionChoices): void
 }
 
+/** A line of a list to pick from. */
+export interface PickItem {
+  key: string
+  label: string
+  /** The places in the label that match the query. */
+  matches?: readonly number[]
+  description?: string
+  icon?: LucideIcon
+  shortcut?: string
+}
+
+/** The type of dragged data that names a file of the workspace by its relative path. */
+export const DRAGGED_PATH = 'application/x-bridle-path'
+
+/** How a message names a file. */
+export function mentionOf(path: string): string {
+  return /\s/.test(path) ? `@"${path}" ` : `@${path} `
+}
+
 export interface MainViewProps {
   tabId: string
   params: JsonObject
@@ -42,7 +59,28 @@ export interface Slots {
   activityBar: { icon: LucideIcon; label: Label; placement?: 'top' | 'bottom'; run?(): void }
   sidebar: { label: Label; view: ComponentType }
   /** A kind of tab in the main area, opened with `workbench.open`. */
-  mainView: { icon: LucideIcon; label: Label; view: ComponentType<MainViewProps> }
+  mainView: {
+    icon: LucideIcon
+    label: Label
+    view: ComponentType<MainViewProps>
+    /** Documents open together, in a group beside the other tabs. */
+    document?: boolean
+    /** The view stays in the page while its tab is covered or moved, as a frame needs to. */
+    keepAlive?: boolean
+    /** Asked before a dirty tab closes. */
+    confirmClose?(tab: Tab): Promise<boolean>
+  }
+  /** What the palette lists while its text starts with `prefix`. The longest prefix wins. */
+  quickPick: { prefix: string; placeholder: Label; search(query: string): Awaitable<(PickItem & { run(): void })[]> }
+  /** What the composer offers for a word that starts with `trigger`. Picking one puts `insert` in the word's place. */
+  completion: {
+    trigger: string
+    /** Only as the first word of a message. */
+    leading?: boolean
+    search(query: string): Awaitable<(PickItem & { insert: string })[]>
+  }
+  /** Above the text in the composer: what goes to the model with the message. */
+  composerChip: { view: ComponentType<ComposerProps> }
   /** What fills the main area while no folder is open. */
   welcome: { view: ComponentType }
   bottomPanel: { label: Label; view: ComponentType }

@@ -4,7 +4,9 @@ import type { BridleError } from '../errors.ts'
 import type { JsonObject } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
 import type { InputOf, OutputOf, RpcFeeds, RpcMethods } from '../rpc.ts'
-import type { Label } from './slots.ts'
+
+/** Text is a function, so that it follows the language. */
+export type Label = () => string
 
 export type ConnectionState = 'connecting' | 'connected' | 'reconnecting' | 'refused'
 
@@ -41,14 +43,26 @@ export interface Tab {
   view: string
   params?: JsonObject
   title?: string
+  /** Its tooltip, such as a file's whole path. */
+  hint?: string
+  /** A preview gives way to the next preview. Opening it for good, or making it dirty, keeps it. */
+  preview?: boolean
+  /** It holds unsaved work, so closing it goes through its view's `confirmClose`. */
+  dirty?: boolean
 }
 
 export interface Workbench {
   readonly state: StoreApi<WorkbenchState>
   openWorkspace(path: string): Promise<void>
   open(tab: Tab): void
+  /** Without asking. */
   close(tabId: string): void
-  setTitle(tabId: string, title: string): void
+  /** Leaves the tab where it is, in front or not. */
+  update(tabId: string, changes: Partial<Omit<Tab, 'id' | 'view'>>): void
+  /** Shows an entry of the sidebar or the bottom panel or, without an id, hides the area. */
+  show(area: 'sidebar' | 'bottomPanel', id: string | undefined): void
+  /** Another window, or browser tab, on a folder. */
+  openWindow(path: string): void
   /** A passing notice in the corner. */
   notify(message: string, tone?: 'info' | 'error'): void
 }
@@ -61,25 +75,66 @@ export interface ActionArguments {
   'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }
   'settings.open': { page?: string }
   'workspace.pick': Record<string, never>
-  'sidebar.toggle': Record<string, never>
+  /** Puts text into the composer of the chat in front, and gives it the focus. */
+  'chat.insert': { text: string }
+  /** `path` is absolute, or relative to the open folder. Lines and columns count from 1. */
+  'file.open': { path: string; line?: number; column?: number; preview?: boolean }
+  /** Shows a file in the explorer. */
+  'file.reveal': { path: string }
+  /** `text` begins with the prefix of a `quickPick` entry. */
+  'palette.open': { text?: string }
 }
 
+export const MENUS = ['file', 'edit', 'view', 'go', 'terminal'] as const
+
+export interface Action<Args> {
+  /** With a label, it is in the palette and can be given keys. It then runs with `{}`. */
+  label?: Label
+  /** Such as `Mod+Shift+P`. `Mod` is Command on a Mac and Control elsewhere; `Ctrl` is Control everywhere. */
+  shortcut?: string
+  /** Its place in the native menu. */
+  menu?: (typeof MENUS)[number]
+  run(args: Args): unknown
+}
+
+/** An action that the user can start, with the keys that it has now. */
+export interface ListedAction extends Pick<Action<never>, 'shortcut' | 'menu'> {
+  id: string
+  label: Label
+  defaultShortcut?: string
+}
+
+/** An id that no other plugin calls needs no declaring. */
+type ArgumentsOf<Id> = Id extends keyof ActionArguments ? ActionArguments[Id] : Record<string, never>
+
 export interface Actions {
-  register<Id extends keyof ActionArguments>(action: {
-    id: Id
-    label: Label
-    /** Such as `Mod+N`. The action then runs with `{}`. */
-    shortcut?: string
-    run(args: ActionArguments[Id]): void | Promise<void>
-  }): Disposer
+  readonly listed: StoreApi<readonly ListedAction[]>
+  register<Id extends string>(action: Action<ArgumentsOf<Id>> & { id: Id }): Disposer
   /** A failure is shown to the user. An action whose plugin is absent does nothing. */
-  run<Id extends keyof ActionArguments>(id: Id, args: ActionArguments[Id]): void
+  run<Id extends string>(id: Id, args: ArgumentsOf<Id>): void
+  has(id: keyof ActionArguments): boolean
+  /** The id of the action that a keystroke starts, for a view that would otherwise keep the keys, like a terminal. */
+  boundTo(event: KeyboardEvent): string | undefined
+  /** The user's own keys, by action id. `null` leaves an action without any. */
+  rebind(shortcuts: Record<string, string | null>): void
+}
+
+/** One item of the native menu: one of Electron's roles, an action, or a submenu. With no label it is a separator. */
+export interface NativeMenuItem {
+  label?: string
+  role?: string
+  action?: string
+  accelerator?: string
+  submenu?: NativeMenuItem[]
 }
 
 /** What the preload script puts on `window.bridle`. A browser has none. */
 export interface DesktopBridge {
   /** Asks for a port to the kernel. It arrives, now and after every restart, as a `PortMessage` posted to the window. */
   connect(): void
+  /** `textMenu` is the context menu of text. */
+  setMenus(menus: { bar: NativeMenuItem[]; textMenu: NativeMenuItem[] }): void
+  setZoomLevel(level: number): void
 }
 
 export type PortMessage =
@@ -87,6 +142,8 @@ export type PortMessage =
   | { bridle: 'kernel-port' }
   /** With a `reason`, main has given up restarting it until `connect` is called again. */
   | { bridle: 'kernel-down'; reason?: string }
+  /** From the native menu, or a click on a notification. */
+  | { bridle: 'action'; id: string; args: JsonObject }
 
 declare module '@deepseek-ai/cordis' {
   interface Context {

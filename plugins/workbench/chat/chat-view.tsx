@@ -1,10 +1,11 @@
-import { type DragEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { useStore } from 'zustand'
 import type { SessionChoices, Submission } from '#sdk'
 import {
   classes,
   ErrorBoundary,
   type MainViewProps,
+  mentionOf,
   SlotViews,
   useFeed,
   useReport,
@@ -16,8 +17,8 @@ import { attach } from './attachments.ts'
 import css from './chat.module.css'
 import { Composer } from './composer.tsx'
 import { Conversation, type ConversationHandle, Invitation } from './conversation.tsx'
-import type { Draft, Drafts } from './drafts.ts'
-import { t } from './messages.ts'
+import { appendText, type Draft, type Drafts } from './drafts.ts'
+import { DropZone } from './drop-zone.tsx'
 import { Queue } from './queue.tsx'
 import type { Send } from './sender.ts'
 import type { ChatTabs } from './tabs.ts'
@@ -76,6 +77,11 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
     conversation.current?.returnToEnd()
   }
 
+  function mention(path: string): void {
+    appendText(draft, mentionOf(path))
+    input.current?.focus()
+  }
+
   function onStop(): void {
     if (sessionId) kernel.call('agent.cancel', { sessionId }).catch(report)
   }
@@ -89,7 +95,7 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
     )
   }
   return (
-    <DropZone onFiles={(files) => void attach(draft, files)}>
+    <DropZone onFiles={(files) => void attach(draft, files)} onPath={mention}>
       {sessionId ? (
         <Conversation key={sessionId} ref={conversation} cwd={cwd} sessionId={sessionId} running={running} />
       ) : (
@@ -102,35 +108,17 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
         </div>
       )}
       <div className={css.column}>
-        <Composer draft={draft} input={input} running={running} onSend={onSend} onStop={onStop}>
+        <Composer
+          draft={draft}
+          input={input}
+          running={running}
+          onSend={onSend}
+          onStop={onStop}
+          chips={<SlotViews slot="composerChip" props={{ cwd, sessionId, options, choose }} />}
+        >
           <SlotViews slot="composerAction" props={{ cwd, sessionId, options, choose }} />
         </Composer>
       </div>
     </DropZone>
-  )
-}
-
-function DropZone({ onFiles, children }: { onFiles(this: void, files: File[]): void; children: ReactNode }): ReactNode {
-  const [over, setOver] = useState(false)
-
-  function onDragLeave({ currentTarget, relatedTarget }: DragEvent): void {
-    if (!currentTarget.contains(relatedTarget as Node | null)) setOver(false)
-  }
-
-  function onDrop({ dataTransfer: { files } }: DragEvent): void {
-    setOver(false)
-    if (files.length > 0) onFiles([...files])
-  }
-
-  return (
-    <div
-      className={css.chat}
-      onDragOver={({ dataTransfer }) => setOver(dataTransfer.types.includes('Files'))}
-      onDragLeave={onDragLeave}
-      onDrop={onDrop}
-    >
-      {children}
-      {over && <div className={css.dropTarget}>{t('drop')}</div>}
-    </div>
   )
 }

@@ -14,6 +14,7 @@ import { useStore } from 'zustand'
 import { MAX_MESSAGE_CHARS, type Submission } from '#sdk'
 import { IconButton, Notice, SegmentedControl, useWindow } from '#sdk/ui'
 import { attach, type DraftFile } from './attachments.ts'
+import { useCompletions } from './completions.tsx'
 import css from './composer.module.css'
 import type { Draft } from './drafts.ts'
 import { t } from './messages.ts'
@@ -27,15 +28,18 @@ interface Props {
   running: boolean
   onSend(this: void, delivery: Delivery): void
   onStop(this: void): void
+  /** What plugins send along with the message. */
+  chips: ReactNode
   /** The pickers of the bottom row. */
   children: ReactNode
 }
 
-export function Composer({ draft, input, running, onSend, onStop, children }: Props): ReactNode {
+export function Composer({ draft, input, running, onSend, onStop, chips, children }: Props): ReactNode {
   const { text, files, problem } = useStore(draft)
   const connected = useStore(useWindow().kernel.connection, ({ state }) => state === 'connected')
   const [delivery, setDelivery] = useState<Delivery>('followup')
   const picker = useRef<HTMLInputElement>(null)
+  const completions = useCompletions(draft, input)
   const sendable = connected && hasContent({ text, files })
 
   useLayoutEffect(() => fitHeight(input.current, text), [input, text])
@@ -56,7 +60,7 @@ export function Composer({ draft, input, running, onSend, onStop, children }: Pr
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (event.key !== 'Enter' || event.shiftKey) return
+    if (completions.onKeyDown(event) || event.key !== 'Enter' || event.shiftKey) return
     event.preventDefault()
     send()
   }
@@ -99,6 +103,8 @@ export function Composer({ draft, input, running, onSend, onStop, children }: Pr
         </Notice>
       )}
       <div className={css.box}>
+        {completions.list && <div className={css.completions}>{completions.list}</div>}
+        <div className={css.context}>{chips}</div>
         {files.length > 0 && (
           <ul className={css.chips}>
             {files.map((file) => (
@@ -117,6 +123,7 @@ export function Composer({ draft, input, running, onSend, onStop, children }: Pr
           onChange={onChange}
           onKeyDown={onKeyDown}
           onPaste={onPaste}
+          {...completions.inputProps}
         />
         <div className={css.bar}>
           <div className={css.pickers}>

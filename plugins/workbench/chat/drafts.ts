@@ -22,6 +22,11 @@ export interface DraftOwner {
 
 export const EMPTY_DRAFT: DraftState = { text: '', files: [], choices: {} }
 
+export function appendText(draft: Draft, addition: string): void {
+  const gap = addition.includes('\n') ? '\n' : ' '
+  draft.setState(({ text }) => ({ text: /\S$/.test(text) ? text + gap + addition : text + addition }))
+}
+
 /** Each file is saved under a key of its own, so that a keystroke never writes an image again. */
 interface SavedDraft extends Pick<DraftState, 'text' | 'choices'> {
   fileIds: string[]

@@ -2,6 +2,8 @@ import { defineMessages } from '#sdk/ui'
 
 export const t = defineMessages({
   en: {
+    focus: 'Go to the chat',
+    suggestions: 'Suggestions',
     newSession: 'New session',
     conversation: 'Conversation',
     emptyTitle: 'What shall we do in “{{folder}}”?',
@@ -70,6 +72,8 @@ export const t = defineMessages({
     fileUnreadable: '{{name}} could not be read. If it is a folder, attach the files in it.',
   },
   zh: {
+    focus: '转到对话',
+    suggestions: '建议',
     newSession: '新会话',
     conversation: '对话',
     emptyTitle: '要在“{{folder}}”里做点什么？',

@@ -54,7 +54,7 @@ export class ChatTabs {
   private retitle(): void {
     for (const tab of this.all()) {
       const title = this.titleOf(sessionOf(tab))
-      if (title) this.workbench.setTitle(tab.id, title)
+      if (title) this.workbench.update(tab.id, { title })
     }
   }
 

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { type Context, messageOf } from '#sdk'
 import { createUiState, type MainViewProps, useWorkbench } from '#sdk/ui'
 import { ChatView } from './chat-view.tsx'
-import { Drafts } from './drafts.ts'
+import { appendText, Drafts } from './drafts.ts'
 import { t } from './messages.ts'
 import { PresetPicker } from './preset-picker.tsx'
 import { createSender } from './sender.ts'
@@ -30,9 +30,21 @@ export function apply(ctx: Context): void {
     if (workbench.state.getState().cwd) tabs.open(args)
   }
 
+  function focus(): void {
+    open({ sessionId: workbench.state.getState().sessionId })
+  }
+
+  function insert({ text }: { text: string }): void {
+    const { cwd, sessionId } = workbench.state.getState()
+    if (cwd) appendText(drafts.of({ cwd, sessionId }), text)
+    focus()
+  }
+
   ctx.slots.add('mainView', { id: CHAT_VIEW, icon: MessageSquare, label, view: Chat })
   ctx.slots.add('composerAction', { id: 'preset', order: 100, view: PresetPicker })
-  ctx.actions.register({ id: 'chat.open', label, shortcut: 'Mod+Shift+O', run: open })
+  ctx.actions.register({ id: 'chat.open', label, shortcut: 'Mod+Shift+O', menu: 'file', run: open })
+  ctx.actions.register({ id: 'chat.focus', label: () => t('focus'), shortcut: 'Mod+L', menu: 'go', run: focus })
+  ctx.actions.register({ id: 'chat.insert', run: insert })
   ctx.effect(() => tabs.follow())
   ctx.effect(() =>
     kernel.watch('sessions.list', {}, (sessions) => {

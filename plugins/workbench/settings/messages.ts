@@ -2,6 +2,9 @@ import { defineMessages } from '#sdk/ui'
 
 export const t = defineMessages({
   en: {
+    search: 'Search settings',
+    nothingFound: 'No setting matches',
+    nothingFoundHint: 'Try fewer or other words.',
     settings: 'Settings',
     pages: 'Settings pages',
     general: 'General',
@@ -39,6 +42,9 @@ export const t = defineMessages({
     decline: 'Ignore them',
   },
   zh: {
+    search: '搜索设置',
+    nothingFound: '没有匹配的设置',
+    nothingFoundHint: '试试更少或其他的关键词。',
     settings: '设置',
     pages: '设置页面',
     general: '通用',

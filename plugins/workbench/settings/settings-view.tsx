@@ -1,5 +1,5 @@
-import type { ReactNode } from 'react'
-import { type MainViewProps, SlotViews, useSlot, useWindow } from '#sdk/ui'
+import { type ReactNode, useState } from 'react'
+import { EmptyState, type MainViewProps, SettingsQuery, SlotViews, TextInput, useSlot, useWindow } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './settings.module.css'
 
@@ -7,16 +7,29 @@ export function SettingsView({ params }: MainViewProps): ReactNode {
   const { actions } = useWindow()
   const pages = useSlot('settingsPage')
   const page = pages.find(({ id }) => id === params.page) ?? pages[0]
+  const [query, setQuery] = useState('')
+  const searching = query.trim() !== ''
   return (
     <div className={css.settings}>
       <nav className={css.pages} aria-label={t('pages')}>
+        <TextInput
+          type="search"
+          className={css.search}
+          aria-label={t('search')}
+          placeholder={t('search')}
+          value={query}
+          onChange={({ target }) => setQuery(target.value)}
+        />
         {pages.map(({ id, icon: Icon, label }) => (
           <button
             key={id}
             type="button"
             className={css.link}
-            aria-current={id === page?.id && 'page'}
-            onClick={() => actions.run('settings.open', { page: id })}
+            aria-current={!searching && id === page?.id && 'page'}
+            onClick={() => {
+              setQuery('')
+              actions.run('settings.open', { page: id })
+            }}
           >
             <Icon />
             {label()}
@@ -24,11 +37,23 @@ export function SettingsView({ params }: MainViewProps): ReactNode {
         ))}
       </nav>
       <div key={page?.id} className={css.scroller}>
-        <div className={css.page}>
-          <h1 className={css.title}>{page?.label()}</h1>
-          <SlotViews slot="settingsPage" props={{}} filter={(entry) => entry === page} />
-          <SlotViews slot="settingsSection" props={{}} filter={(entry) => entry.page === page?.id} />
-        </div>
+        {searching ? (
+          <div className={`${css.page} ${css.results}`}>
+            <SettingsQuery value={query}>
+              <SlotViews slot="settingsPage" props={{}} />
+              <SlotViews slot="settingsSection" props={{}} />
+            </SettingsQuery>
+            <div className={css.nothing}>
+              <EmptyState title={t('nothingFound')} description={t('nothingFoundHint')} />
+            </div>
+          </div>
+        ) : (
+          <div className={css.page}>
+            <h1 className={css.title}>{page?.label()}</h1>
+            <SlotViews slot="settingsPage" props={{}} filter={(entry) => entry === page} />
+            <SlotViews slot="settingsSection" props={{}} filter={(entry) => entry.page === page?.id} />
+          </div>
+        )}
       </div>
     </div>
   )

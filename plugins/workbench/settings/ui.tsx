@@ -17,6 +17,7 @@ export function apply(ctx: Context): void {
     id: 'settings.open',
     label: entry.label,
     shortcut: 'Mod+,',
+    menu: 'file',
     run: ({ page }) => workbench.open({ id: 'settings', view: 'settings', params: { page } }),
   })
   slots.add('activityBar', { ...entry, placement: 'bottom', order: 100, run: () => actions.run('settings.open', {}) })

@@ -11,15 +11,19 @@ import {
   TextInput,
   useAsyncAction,
   useCall,
-  useWindow,
   useWorkbench,
 } from '#sdk/ui'
 import css from './folder-browser.module.css'
 import { t } from './messages.ts'
 
 /** Stands in for the native dialog in a browser, whose own picker cannot see the kernel's machine. */
-export function FolderBrowser({ onClose }: { onClose(this: void): void }): ReactNode {
-  const { workbench } = useWindow()
+export function FolderBrowser({
+  onOpen,
+  onClose,
+}: {
+  onOpen(this: void, path: string): Promise<void>
+  onClose(this: void): void
+}): ReactNode {
   const formId = useId()
   const [location, setLocation] = useState(useWorkbench(({ cwd }) => cwd))
   const [typed, setTyped] = useState<string>()
@@ -28,7 +32,7 @@ export function FolderBrowser({ onClose }: { onClose(this: void): void }): React
   const parent = listing?.parent ?? (error && path.replace(/[^\\/]+$/, ''))
 
   const open = useAsyncAction(async () => {
-    await workbench.openWorkspace(path.trim())
+    await onOpen(path.trim())
     onClose()
   })
 

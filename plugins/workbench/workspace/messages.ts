@@ -2,6 +2,7 @@ import { defineMessages } from '#sdk/ui'
 
 export const t = defineMessages({
   en: {
+    newWindow: 'Open a folder in a new window…',
     open: 'Open a folder',
     openMore: 'Open a folder…',
     switch: 'Switch folder: {{name}}',
@@ -15,6 +16,7 @@ export const t = defineMessages({
     confirm: 'Open',
   },
   zh: {
+    newWindow: '在新窗口中打开文件夹…',
     open: '打开文件夹',
     openMore: '打开文件夹…',
     switch: '切换文件夹：{{name}}',

@@ -1,8 +1,8 @@
-import { Folder, FolderOpen } from 'lucide-react'
+import { AppWindow, Folder, FolderOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { createStore, useStore } from 'zustand'
-import type { Context } from '#sdk'
-import { folderName, Menu, StatusItem, useFeed, useReport, useWindow, useWorkbench } from '#sdk/ui'
+import { type Context, messageOf } from '#sdk'
+import { folderName, matching, Menu, StatusItem, useFeed, useReport, useWindow, useWorkbench } from '#sdk/ui'
 import { FolderBrowser } from './folder-browser.tsx'
 import { t } from './messages.ts'
 
@@ -11,20 +11,64 @@ export const inject = ['slots', 'actions', 'kernel', 'workbench']
 
 export function apply(ctx: Context): void {
   const { kernel, workbench } = ctx
-  const browsing = createStore(() => false)
+  /** What to do with the folder that the browser's dialog is picking. */
+  const browsing = createStore<{ open?(this: void, path: string): Promise<void> }>(() => ({}))
+  const here = (path: string): Promise<void> => workbench.openWorkspace(path)
+  const apart = async (path: string): Promise<void> =>
+    workbench.openWindow(await kernel.call('workspaces.open', { path }))
+  let recent: string[] = []
+  ctx.effect(() => kernel.watch('workspaces.recent', {}, (paths) => (recent = paths)))
 
-  async function pick(): Promise<void> {
+  async function pick(open: typeof here): Promise<void> {
     const { kind } = await kernel.call('host.info', {})
-    if (kind !== 'desktop') return browsing.setState(true)
+    if (kind !== 'desktop') return browsing.setState({ open })
     const path = await kernel.call('workspaces.pick', {})
-    if (path !== null) await workbench.openWorkspace(path)
+    if (path !== null) await open(path)
   }
 
   function Browser(): ReactNode {
-    return useStore(browsing) && <FolderBrowser onClose={() => browsing.setState(false)} />
+    const { open } = useStore(browsing)
+    return open && <FolderBrowser onOpen={open} onClose={() => browsing.setState({}, true)} />
   }
 
-  ctx.actions.register({ id: 'workspace.pick', label: () => t('open'), shortcut: 'Mod+O', run: pick })
+  const { actions } = ctx
+  actions.register({
+    id: 'workspace.pick',
+    label: () => t('open'),
+    shortcut: 'Mod+O',
+    menu: 'file',
+    run: () => pick(here),
+  })
+  actions.register({
+    id: 'workspace.newWindow',
+    label: () => t('newWindow'),
+    shortcut: 'Mod+Shift+N',
+    menu: 'file',
+    run: () => pick(apart),
+  })
+  actions.register({
+    id: 'workspace.recent',
+    label: () => t('recent'),
+    shortcut: 'Ctrl+R',
+    menu: 'file',
+    run: () => actions.run('palette.open', { text: '~' }),
+  })
+  ctx.slots.add('quickPick', {
+    id: 'recent-folders',
+    prefix: '~',
+    placeholder: () => t('recent'),
+    search: (query) =>
+      matching(
+        query,
+        recent.map((path) => ({
+          key: path,
+          label: folderName(path),
+          description: path,
+          icon: Folder,
+          run: () => void here(path).catch((error: unknown) => workbench.notify(messageOf(error), 'error')),
+        })),
+      ),
+  })
   ctx.slots.add('overlay', { id: 'folder-browser', view: Browser })
   ctx.slots.add('statusBar', { id: 'workspace', side: 'left', order: -100, view: Switcher })
 }
@@ -52,7 +96,12 @@ function Switcher(): ReactNode {
       }
       groups={[
         { label: t('recent'), items: folders },
-        { items: [{ label: t('openMore'), icon: FolderOpen, onSelect: () => actions.run('workspace.pick', {}) }] },
+        {
+          items: [
+            { label: t('openMore'), icon: FolderOpen, onSelect: () => actions.run('workspace.pick', {}) },
+            { label: t('newWindow'), icon: AppWindow, onSelect: () => actions.run('workspace.newWindow', {}) },
+          ],
+        },
       ]}
     />
   )

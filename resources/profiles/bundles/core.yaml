@@ -2,6 +2,7 @@
 - { id: storage, name: core/storage }
 - { id: rpc, name: core/rpc }
 - { id: settings, name: core/settings }
+- { id: plugin-config, name: core/plugin-config }
 - { id: workspaces, name: core/workspaces }
 - { id: attachments, name: core/attachments }
 - { id: agent-events, name: core/agent-events }

@@ -5,3 +5,7 @@
 - { id: trajectory, name: workbench/trajectory }
 - { id: settings-view, name: workbench/settings }
 - { id: rewind, name: workbench/rewind }
+- { id: palette, name: workbench/palette }
+- { id: keyboard, name: workbench/keyboard }
+- { id: desktop-menu, name: workbench/desktop-menu }
+- { id: attention, name: workbench/attention }

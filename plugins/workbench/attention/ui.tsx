@@ -1,0 +1,73 @@
+import { type ReactNode, useState, useSyncExternalStore } from 'react'
+import { type Context, type Disposer, messageOf, type SessionNotice } from '#sdk'
+import { Button, defineMessages, Muted, Row, Section, useFeed, useWorkbench } from '#sdk/ui'
+
+export const name = 'attention'
+export const inject = ['slots', 'kernel', 'workbench', 'actions']
+
+const t = defineMessages({
+  en: {
+    title: 'Notifications',
+    label: 'When work out of sight ends or needs approval',
+    default: 'Turn on',
+    granted: 'On',
+    denied: 'Blocked in this browser’s site settings',
+  },
+  zh: {
+    title: '通知',
+    label: '当不在眼前的任务结束或需要批准时',
+    default: '开启',
+    granted: '已开启',
+    denied: '已在浏览器的网站设置中被阻止',
+  },
+})
+
+export function apply(ctx: Context): void {
+  const { kernel, workbench, actions } = ctx
+  ctx.slots.add('overlay', { id: 'attention', view: Watching })
+  if ('bridle' in window || !('Notification' in window)) return
+
+  async function reveal({ cwd, sessionId }: SessionNotice): Promise<void> {
+    window.focus()
+    await workbench.openWorkspace(cwd)
+    actions.run('chat.open', { sessionId })
+  }
+
+  function show(notice: SessionNotice): void {
+    if (Notification.permission !== 'granted') return
+    // The tag makes one notification of those that several tabs raise.
+    const shown = new Notification(notice.title, { body: notice.body, tag: notice.sessionId })
+    shown.addEventListener(
+      'click',
+      () => void reveal(notice).catch((error) => workbench.notify(messageOf(error), 'error')),
+    )
+  }
+
+  ctx.effect(() => kernel.watch('attention.notices', {}, show))
+  ctx.slots.add('settingsSection', { id: 'notifications', page: 'general', view: BrowserPermission })
+}
+
+function onFocusChange(changed: () => void): Disposer {
+  const stop = new AbortController()
+  for (const type of ['focus', 'blur']) addEventListener(type, changed, { signal: stop.signal })
+  return () => stop.abort()
+}
+
+function Watching(): null {
+  const focused = useSyncExternalStore(onFocusChange, () => document.hasFocus())
+  const sessionId = useWorkbench((state) => state.sessionId)
+  useFeed('attention.watching', focused && sessionId ? { sessionId } : undefined)
+  return null
+}
+
+function BrowserPermission(): ReactNode {
+  const [permission, setPermission] = useState(Notification.permission)
+  const ask = (): void => void Notification.requestPermission().then(setPermission)
+  return (
+    <Section title={t('title')}>
+      <Row label={t('label')}>
+        {permission === 'default' ? <Button onClick={ask}>{t(permission)}</Button> : <Muted>{t(permission)}</Muted>}
+      </Row>
+    </Section>
+  )
+}

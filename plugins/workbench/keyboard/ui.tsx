@@ -1,0 +1,117 @@
+import { Keyboard, RotateCcw, X } from 'lucide-react'
+import { type KeyboardEvent, type ReactNode, useState } from 'react'
+import { useStore } from 'zustand'
+import type { Context } from '#sdk'
+import {
+  Button,
+  defineMessages,
+  IconButton,
+  type ListedAction,
+  Row,
+  sameShortcut,
+  Section,
+  Shortcut,
+  shortcutOf,
+  useReport,
+  useWindow,
+} from '#sdk/ui'
+
+export const name = 'keyboard'
+export const inject = ['slots', 'actions', 'kernel']
+
+const t = defineMessages({
+  en: {
+    keyboard: 'Keyboard',
+    shortcuts: 'Keyboard shortcuts',
+    hint: 'Click a shortcut and press the new keys. A browser keeps a few for itself, such as Ctrl+W.',
+    change: 'Change the keys of: {{label}}',
+    press: 'Press the keys…',
+    none: 'None',
+    remove: 'Remove the keys of: {{label}}',
+    reset: 'Reset the keys of: {{label}}',
+    shared: 'The same keys as: {{label}}',
+  },
+  zh: {
+    keyboard: '键盘',
+    shortcuts: '键盘快捷键',
+    hint: '点击快捷键后按下新的组合键。浏览器会保留少数按键，例如 Ctrl+W。',
+    change: '更改快捷键：{{label}}',
+    press: '请按下组合键…',
+    none: '无',
+    remove: '移除快捷键：{{label}}',
+    reset: '重置快捷键：{{label}}',
+    shared: '与“{{label}}”的快捷键相同',
+  },
+})
+
+export function apply(ctx: Context): void {
+  const { actions, kernel } = ctx
+  ctx.effect(() => kernel.watch('keyboard.shortcuts', {}, (shortcuts) => actions.rebind(shortcuts)))
+  ctx.slots.add('settingsPage', { id: 'keyboard', order: 50, icon: Keyboard, label: () => t('keyboard'), view: Page })
+  actions.register({
+    id: 'keyboard.open',
+    label: () => t('shortcuts'),
+    menu: 'file',
+    run: () => actions.run('settings.open', { page: 'keyboard' }),
+  })
+}
+
+function Page(): ReactNode {
+  const listed = useStore(useWindow().actions.listed).toSorted((a, b) => a.label().localeCompare(b.label()))
+  const rivalOf = ({ id, shortcut }: ListedAction): ListedAction | undefined =>
+    listed.find((other) => other.id !== id && shortcut && other.shortcut && sameShortcut(shortcut, other.shortcut))
+  return (
+    <Section title={t('shortcuts')} description={t('hint')}>
+      {listed.map((action) => (
+        <Binding key={action.id} action={action} rival={rivalOf(action)} />
+      ))}
+    </Section>
+  )
+}
+
+function Binding({
+  action: { id, label, shortcut, defaultShortcut },
+  rival,
+}: {
+  action: ListedAction
+  rival?: ListedAction
+}): ReactNode {
+  const { kernel } = useWindow()
+  const report = useReport()
+  const [recording, setRecording] = useState(false)
+  const named = { label: label() }
+
+  function save(value: string | null | undefined): void {
+    setRecording(false)
+    kernel.call('settings.set', { path: ['keybindings', id], value }).catch(report)
+  }
+
+  function record(event: KeyboardEvent): void {
+    if (!recording || event.key === 'Tab') return
+    event.preventDefault()
+    const pressed = shortcutOf(event)
+    if (event.key === 'Escape') setRecording(false)
+    else if (pressed) save(pressed === defaultShortcut ? undefined : pressed)
+  }
+
+  const keys = shortcut ? <Shortcut keys={shortcut} /> : t('none')
+  return (
+    <Row label={label()} description={rival ? t('shared', { label: rival.label() }) : id}>
+      <Button
+        variant="ghost"
+        size="sm"
+        aria-label={t('change', named)}
+        onClick={() => setRecording(true)}
+        onBlur={() => setRecording(false)}
+        onKeyDown={record}
+      >
+        {recording ? t('press') : keys}
+      </Button>
+      {shortcut === defaultShortcut ? (
+        <IconButton size="sm" icon={X} label={t('remove', named)} disabled={!shortcut} onClick={() => save(null)} />
+      ) : (
+        <IconButton size="sm" icon={RotateCcw} label={t('reset', named)} onClick={() => save(undefined)} />
+      )}
+    </Row>
+  )
+}

@@ -1,0 +1,128 @@
+import { Dialog } from 'radix-ui'
+import { type ReactNode, useRef, useState } from 'react'
+import { createStore, useStore } from 'zustand'
+import type { Context } from '#sdk'
+import { defineMessages, matching, usePickList, useSlot } from '#sdk/ui'
+import css from './palette.module.css'
+
+export const name = 'palette'
+export const inject = ['slots', 'actions']
+
+const t = defineMessages({
+  en: {
+    palette: 'Command palette',
+    commands: 'Type the name of a command',
+    results: 'Results',
+    nothing: 'Nothing matches.',
+  },
+  zh: { palette: '命令面板', commands: '输入命令名称', results: '结果', nothing: '没有匹配项。' },
+})
+
+const COMMANDS = '>'
+
+export function apply(ctx: Context): void {
+  const { actions, slots } = ctx
+  const opened = createStore<{ text?: string }>(() => ({}))
+  let recent: string[] = []
+
+  function run(id: string): void {
+    recent = [id, ...recent.filter((other) => other !== id)]
+    actions.run(id, {})
+  }
+
+  function Overlay(): ReactNode {
+    const { text } = useStore(opened)
+    return text !== undefined && <Palette key={text} initial={text} onClose={() => opened.setState({}, true)} />
+  }
+
+  slots.add('overlay', { id: 'palette', view: Overlay })
+  slots.add('quickPick', {
+    id: 'commands',
+    prefix: COMMANDS,
+    placeholder: () => t('commands'),
+    search(query) {
+      const rank = (id: string): number => (recent.includes(id) ? recent.indexOf(id) : recent.length)
+      const items = actions.listed
+        .getState()
+        .map(({ id, label, shortcut }) => ({ key: id, label: label(), shortcut, run: () => run(id) }))
+      return matching(
+        query,
+        items.sort((a, b) => rank(a.key) - rank(b.key) || a.label.localeCompare(b.label)),
+      )
+    },
+  })
+  actions.register({
+    id: 'palette.open',
+    label: () => t('palette'),
+    shortcut: 'Mod+Shift+P',
+    menu: 'view',
+    run: ({ text = COMMANDS }) => opened.setState({ text }),
+  })
+}
+
+function Palette({ initial, onClose }: { initial: string; onClose(this: void): void }): ReactNode {
+  const [text, setText] = useState(initial)
+  const [opener] = useState(() => document.activeElement as HTMLElement | null)
+  const picked = useRef<{ run(): void }>(undefined)
+  // A Chinese input method types 》 for >.
+  const typed = text.replace(/^[》＞]/, COMMANDS)
+  const sources = useSlot('quickPick').filter(({ prefix }) => typed.startsWith(prefix))
+  const [source] = sources.toSorted((a, b) => b.prefix.length - a.prefix.length)
+
+  const picks = usePickList({
+    label: t('results'),
+    query: typed,
+    search: () => source?.search(typed.slice(source.prefix.length).trim()) ?? [],
+    onPick(item) {
+      picked.current = item
+      onClose()
+    },
+  })
+
+  /** The pick runs last, so that it finds the focus where the user left it, and may move it on. */
+  function finish(event: Event): void {
+    event.preventDefault()
+    opener?.focus()
+    picked.current?.run()
+  }
+
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Content
+          className={css.palette}
+          aria-describedby={undefined}
+          onOpenAutoFocus={keepCaret}
+          onCloseAutoFocus={finish}
+        >
+          <Dialog.Title hidden>{t('palette')}</Dialog.Title>
+          <input
+            ref={focusAtEnd}
+            className={css.input}
+            // oxlint-disable-next-line jsx-a11y/role-has-required-aria-props
+            role="combobox"
+            aria-expanded={Boolean(picks.list)}
+            aria-label={source?.placeholder() ?? t('palette')}
+            placeholder={source?.placeholder()}
+            spellCheck={false}
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+            onKeyDown={picks.onKeyDown}
+            {...picks.inputProps}
+          />
+          {picks.list ?? (picks.settled && <output className={css.nothing}>{picks.error ?? t('nothing')}</output>)}
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  )
+}
+
+/** The dialog's own way to focus would select the prefix, and the first keystroke would replace it. */
+function keepCaret(event: Event): void {
+  event.preventDefault()
+}
+
+function focusAtEnd(input: HTMLInputElement | null): void {
+  input?.focus()
+  input?.setSelectionRange(input.value.length, input.value.length)
+}
