@@ -1,5 +1,6 @@
 import type { Agent } from './agent.ts'
 import type { Awaitable } from './messages.ts'
+import type { Disposer } from './registry.ts'
 import type { Sandbox } from './sandbox.ts'
 
 export interface FsTarget {
@@ -77,6 +78,8 @@ export interface FileSystem {
   mkdir(target: FsTarget): Promise<void>
   rename(from: FsTarget, to: FsTarget): Promise<void>
   remove(target: FsTarget): Promise<void>
+  /** Calls back when an entry directly in a folder may have changed, with its name if that is known. */
+  watch(folder: FsTarget, onChange: (name?: string) => void): Disposer
   /** Nothing if there is no such entry. */
   inspect(target: FsTarget): Promise<FsNode | undefined>
   /** Every entry by name, in one request. */

@@ -4,7 +4,10 @@ import { expect, test } from 'vitest'
 import { startKernel } from '#test/kernel.ts'
 import { Shell } from './workbench.ts'
 
-const slots = { entries: (slot) => (slot === 'sidebar' ? [{ id: 'sessions' }] : [{ id: 'editor', confirmClose: async ({ id }) => id === 'saved' }]) }
+const slots = {
+  entries: (slot) =>
+    slot === 'sidebar' ? [{ id: 'sessions' }] : [{ id: 'editor', confirmClose: async ({ id }) => id === 'saved' }],
+}
 
 async function afterUsingTwoFolders() {
   const k = await startKernel()

@@ -16,9 +16,12 @@ import type { Keychain } from './keychain.ts'
 
 type Declaration = Parameters<Credentials['declare']>[0]
 
+/** By kernel, so that these keys outlast a restart of the plugin. */
+const keptUntilQuit = new WeakMap<Host, Map<string, string>>()
+
 export class CredentialsService extends Service implements Credentials {
   private readonly env: Host['env']
-  private readonly memory = new Map<string, string>()
+  private readonly memory: Map<string, string>
   private readonly declarations = new Registry<Declaration>()
   /** A variable that was ever read as a secret stays one, whatever the settings say later. */
   private readonly used = new Set<string>()
@@ -29,6 +32,8 @@ export class CredentialsService extends Service implements Credentials {
   ) {
     super(ctx, 'credentials')
     this.env = ctx.host.env
+    this.memory = keptUntilQuit.get(ctx.host) ?? new Map()
+    keptUntilQuit.set(ctx.host, this.memory)
   }
 
   async get(name: string): Promise<string | undefined> {

@@ -15,15 +15,10 @@ export const Config = z
       .nonnegative()
       .default(500)
       .meta({ title: 'First wait in milliseconds, which then doubles', zh: '首次等待的毫秒数（之后逐次加倍）' }),
-    maxDelayMs: z
-      .number()
-      .nonnegative()
-      .max(86_400_000)
-      .default(300_000)
-      .meta({
-        title: 'Longest wait that a provider may ask for, in milliseconds',
-        zh: '服务商可要求的最长等待（毫秒）',
-      }),
+    maxDelayMs: z.number().nonnegative().max(86_400_000).default(300_000).meta({
+      title: 'Longest wait that a provider may ask for, in milliseconds',
+      zh: '服务商可要求的最长等待（毫秒）',
+    }),
   })
   .meta({ title: 'Retries', zh: '重试' })
 

@@ -1,8 +1,9 @@
-import type { BigIntStats, Dirent } from 'node:fs'
+import { type BigIntStats, type Dirent, watch } from 'node:fs'
 import * as disk from 'node:fs/promises'
 import {
   BridleError,
   codeOf,
+  type Disposer,
   type FileSystem,
   type FsEntry,
   type FsNode,
@@ -134,6 +135,12 @@ export class LocalFileSystem implements FileSystem {
 
   setMode({ targetKey }: FsTarget, mode: number): Promise<void> {
     return disk.chmod(targetKey, mode)
+  }
+
+  watch({ targetKey }: FsTarget, onChange: (name?: string) => void): Disposer {
+    const watcher = watch(targetKey, { persistent: false }, (_event, name) => onChange(name ?? undefined))
+    watcher.on('error', () => onChange())
+    return () => watcher.close()
   }
 
   private change(target: FsTarget, options: WriteOptions, produce: (before?: string) => string): Promise<TextChange> {
