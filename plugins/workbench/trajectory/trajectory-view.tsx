@@ -30,7 +30,7 @@ export function TrajectoryView({
   const [selection, setSelection] = useState<Selection>()
 
   useEffect(() => {
-    if (title) workbench.setTitle(tabId, t('tab', { title }))
+    if (title) workbench.update(tabId, { title: t('tab', { title }) })
   }, [workbench, tabId, title])
 
   useEffect(() => {
