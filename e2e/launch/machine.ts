@@ -22,6 +22,12 @@ export function findBrowser(): string | undefined {
   )
 }
 
+/** Whether bubblewrap can make its namespaces here. The tests of the sandbox are written for Linux. */
+export function hasBubblewrap(): boolean {
+  const args = '--unshare-user --unshare-net --unshare-pid --ro-bind / / --proc /proc true'.split(' ')
+  return process.platform === 'linux' && spawnSync('bwrap', args).status === 0
+}
+
 /** Whether Electron's binary is there, or can be fetched, and has the libraries that it needs. */
 export function hasElectron(): boolean {
   const probe = `

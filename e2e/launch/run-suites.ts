@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { findBrowser, hasElectron, onPath } from './machine.ts'
+import { findBrowser, hasBubblewrap, hasElectron, onPath } from './machine.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'bridle-suites-'))
 const linux = process.platform === 'linux'
@@ -13,6 +13,7 @@ const has = {
   electron: hasElectron(),
   display: !linux || virtualDisplay || Boolean(process.env.DISPLAY),
   browser: Boolean(findBrowser()),
+  bubblewrap: hasBubblewrap(),
   xdotool: linux && Boolean(onPath('xdotool')),
   keychain: linux && Boolean(onPath('dbus-run-session') && onPath('gnome-keyring-daemon') && onPath('secret-tool')),
 }
@@ -23,6 +24,8 @@ const REMEDIES: Record<keyof typeof has, string> = {
     'ELECTRON_OVERRIDE_DIST_PATH; on Debian it also needs: apt install libgtk-3-0 libnss3 libasound2',
   display: 'the specs in Electron: there is no display. On Debian: apt install xvfb xauth',
   browser: 'the specs in a browser: install Chromium (apt install chromium), or set BRIDLE_TEST_BROWSER to its path',
+  bubblewrap:
+    'the tests of the sandbox, which need Linux and a working bubblewrap: apt install bubblewrap, and see docs/sandbox.md',
   xdotool: 'the first run in Electron, which types into the native folder dialog on Linux: apt install xdotool',
   keychain:
     'the tests of the keychain, which need a throwaway one on Linux: apt install dbus-x11 gnome-keyring libsecret-tools',

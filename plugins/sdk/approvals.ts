@@ -1,5 +1,6 @@
 import type { Agent } from './agent.ts'
 import type { Awaitable, JsonObject } from './messages.ts'
+import type { Confinement } from './sandbox.ts'
 import type { CallPreview, Effect, ToolExecution } from './tools.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -13,6 +14,7 @@ export type AskCause =
   | 'protected-file'
   | 'command'
   | 'no-sandbox'
+  | 'unconfined'
   | 'unparsed-command'
   | 'network'
   | 'unknown-effects'
@@ -22,8 +24,8 @@ export type AskCause =
 export type GrantRule =
   /** A file, or a folder with all that is in it. */
   | { kind: 'read' | 'write'; path: string }
-  /** A simple command that starts with these words, or, if `exact`, is these words. */
-  | { kind: 'run'; words: string[]; exact: boolean }
+  /** A simple command that starts with these words, or, if `exact`, is these words. With `sandboxed`, only in the sandbox. */
+  | { kind: 'run'; words: string[]; exact: boolean; sandboxed?: true }
   | { kind: 'net'; host: string }
   | { kind: 'tool'; name: string }
 
@@ -38,8 +40,12 @@ export type Verdict =
 export interface Permissions {
   /** What the session's mode and the user's grants say of the call's effects. */
   judge(exec: ToolExecution): Promise<Verdict>
-  /** Whether the call is known to change no file. */
+  /** Whether the call is known to change no file: for a command, because the sandbox lets it write none. */
   onlyReads(exec: ToolExecution): Promise<boolean>
+  /** Whether commands with these effects would run in the sandbox. */
+  confines(call: Pick<ToolExecution, 'agent' | 'effects'>): Promise<boolean>
+  /** What an allowed call's commands must run under, as it was judged. Nothing means all the user's access. */
+  confinementOf(exec: ToolExecution<unknown>): Promise<Confinement | undefined>
   grant(agent: Agent, scope: Exclude<GrantScope, 'once'>, rules: GrantRule[]): void
 }
 
@@ -49,6 +55,13 @@ export interface Policy {
   check(exec: ToolExecution): Promise<string | undefined>
   /** For tools that walk folders: a test of whether a real path may not be read. */
   readDenials(workspace: Workspace): (path: string) => boolean
+  /** Whether it denies any path or host. */
+  limitsProcesses(): boolean
+  deniesHost(this: void, host: string): boolean
+  /** The denials as they stand on disk now, Bridle's own files included. `deniesHost` is absent if none is denied. */
+  limitsIn(
+    workspace: Workspace,
+  ): Promise<Pick<Confinement, 'readOnly' | 'hidden'> & Partial<Pick<Policy, 'deniesHost'>>>
 }
 
 /** All that a dialog shows. */

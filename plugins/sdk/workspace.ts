@@ -1,7 +1,7 @@
 import type { Agent } from './agent.ts'
 import type { Awaitable } from './messages.ts'
 import type { Disposer } from './registry.ts'
-import type { Sandbox } from './sandbox.ts'
+import type { Confinement, Sandbox } from './sandbox.ts'
 
 export interface FsTarget {
   /** The real absolute path, with every link followed, whether or not the file exists yet. */
@@ -100,6 +100,8 @@ export interface SpawnOptions {
   cwd: string
   /** Added to the user's environment, from which every known secret has been removed. `undefined` unsets. */
   env?: Record<string, string | undefined>
+  /** Runs it in the sandbox, or fails. */
+  confinement?: Confinement
   signal?: AbortSignal
 }
 

@@ -9,7 +9,7 @@ import {
   WaitingRoom,
 } from '#sdk'
 
-export type PendingApproval = Waiting<ApprovalPrompt & { sessionId: string; root: string }>
+export type PendingApproval = Waiting<ApprovalPrompt & { sessionId: string; root: string; confined?: boolean }>
 
 export type Decision = { outcome: 'allowed-once'; scope?: GrantScope } | { outcome: 'rejected'; feedback?: string }
 
@@ -25,7 +25,7 @@ declare module '#sdk/rpc' {
 }
 
 export const name = 'approvals'
-export const inject = ['host', 'rpc']
+export const inject = ['host', 'permissions', 'rpc']
 
 const decision = z.discriminatedUnion('outcome', [
   z.object({ outcome: z.literal('allowed-once'), scope: z.enum(['once', 'session', 'workspace']).optional() }),
@@ -33,13 +33,19 @@ const decision = z.discriminatedUnion('outcome', [
 ])
 
 export function apply(ctx: Context): void {
-  const { host, rpc } = ctx
+  const { host, permissions, rpc } = ctx
   const room = new WaitingRoom<Omit<PendingApproval, 'id'>, ApprovalAnswer>()
   ctx.effect(() => () => room.clear())
 
   ctx.on('approval/request', async ({ agent, signal, ...prompt }, next) => {
     if (host.flags.unattended === true) return next()
-    return (await room.ask({ ...prompt, sessionId: agent.id, root: agent.workspace.root }, signal)) ?? 'cancelled'
+    const { effects } = prompt
+    const confined = effects.some(({ kind }) => kind === 'run')
+      ? await permissions.confines({ agent, effects })
+      : undefined
+    return (
+      (await room.ask({ ...prompt, sessionId: agent.id, root: agent.workspace.root, confined }, signal)) ?? 'cancelled'
+    )
   })
 
   rpc.state(

@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from 'react'
 import type { Effect, JsonObject } from '#sdk'
-import { Code, CodeBlock, DiffView, revealHidden } from '#sdk/ui'
+import { Badge, Code, CodeBlock, DiffView, revealHidden } from '#sdk/ui'
 import css from './card.module.css'
 import type { PendingApproval } from './index.ts'
 import { t } from './messages.ts'
@@ -25,6 +25,15 @@ export function Subject({ approval }: { approval: PendingApproval }): ReactNode 
 }
 
 function EffectView({ effect, approval }: { effect: Effect; approval: PendingApproval }): ReactNode {
+  const widens = approval.confined !== undefined
+  if (widens && (effect.kind === 'net' || effect.kind === 'write')) {
+    return (
+      <div>
+        {t(effect.kind === 'net' ? 'alsoConnect' : 'alsoWrite')}{' '}
+        <Code>{revealHidden(effect.kind === 'net' ? effect.host : effect.path)}</Code>
+      </div>
+    )
+  }
   switch (effect.kind) {
     case 'read':
     case 'write':
@@ -44,6 +53,9 @@ function EffectView({ effect, approval }: { effect: Effect; approval: PendingApp
         <>
           <CodeBlock code={revealHidden(effect.command)} language="bash" wrap maxHeight={MAX_HEIGHT} />
           <div className={css.notes}>
+            <Badge tone={approval.confined ? 'neutral' : 'warning'}>
+              {t(approval.confined ? 'confined' : 'notConfined')}
+            </Badge>
             <span>
               {t('inFolder')} <Code>{revealHidden(effect.cwd)}</Code>
             </span>

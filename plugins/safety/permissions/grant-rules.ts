@@ -21,8 +21,10 @@ export function suggestRule(need: Need, root: string): GrantRule | undefined {
     case 'read':
     case 'write':
       return { kind: need.kind, path: need.inside && !need.protected ? root : need.path }
-    case 'run':
-      return suggestCommandRule(need.words)
+    case 'run': {
+      const rule = suggestCommandRule(need.words)
+      return rule && need.place === 'sandbox' ? { ...rule, sandboxed: true } : rule
+    }
     case 'net':
     case 'tool':
       return need
@@ -31,7 +33,7 @@ export function suggestRule(need: Need, root: string): GrantRule | undefined {
   }
 }
 
-function suggestCommandRule(words: string[]): GrantRule | undefined {
+function suggestCommandRule(words: string[]): Extract<GrantRule, { kind: 'run' }> | undefined {
   const prefix = [1, 2, 3]
     .map((length) => words.slice(0, length))
     .filter((start) => start.every((word) => isKnownWord(word) && !/\s/.test(word)) && !isOptionWord(start[2] ?? ''))
@@ -64,6 +66,7 @@ export function covers(rule: GrantRule, need: Need): boolean {
       )
     case 'run':
       if (need.kind !== 'run' || (rule.exact && need.words.length !== rule.words.length)) return false
+      if (rule.sandboxed && need.place !== 'sandbox') return false
       return rule.words.every((word, index) => word === need.words[index])
     case 'net':
       return need.kind === 'net' && need.host === rule.host

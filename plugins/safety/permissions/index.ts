@@ -1,8 +1,19 @@
 import { z } from 'zod'
-import type { Agent, Context, GrantRule, GrantScope, Permissions, Projection, ToolExecution, Verdict } from '#sdk'
+import type {
+  Agent,
+  Context,
+  Effect,
+  GrantRule,
+  GrantScope,
+  Permissions,
+  Projection,
+  ToolExecution,
+  Verdict,
+} from '#sdk'
 import { scratchFolderOf } from '#sdk/node'
+import { confinementOf } from './confinement.ts'
 import { distinct, keyOf } from './grant-rules.ts'
-import { needsOf } from './needs.ts'
+import { placeOf, type Plan, planOf } from './plan.ts'
 import { verdictOn } from './verdict.ts'
 
 export interface SavedRule {
@@ -43,7 +54,7 @@ declare module '@deepseek-ai/cordis' {
 }
 
 export const name = 'permissions'
-export const inject = ['host', 'sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
+export const inject = ['host', 'policy', 'sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
 
 const sessionGrants: Projection<'grants'> = {
   key: 'grants',
@@ -61,18 +72,35 @@ function without(rules: GrantRule[], key: string): GrantRule[] {
 }
 
 export function apply(ctx: Context): void {
-  const { host, sessions, sessionOptions, sessionProjections, rpc } = ctx
+  const { host, policy, sessions, sessionOptions, sessionProjections, rpc } = ctx
   const workspaceGrants = ctx.storage.open<GrantRule[]>('grants')
   sessionProjections.register(sessionGrants)
 
-  async function judge(exec: ToolExecution): Promise<Verdict> {
-    const { session, workspace } = exec.agent
-    const needs = await needsOf(exec)
-    return verdictOn(needs, sessionOptions.of(session).mode, workspace.root, () => [
+  // A call runs as it was judged, even if the mode changes in between. Its effects are the same object throughout.
+  const judged = new WeakMap<readonly Effect[], Plan>()
+
+  const modeOf = ({ session }: Agent): Plan['mode'] => sessionOptions.of(session).mode
+  const planFor = async (exec: ToolExecution): Promise<Plan> =>
+    judged.get(exec.effects) ?? planOf(exec, modeOf(exec.agent))
+
+  function grantsOf({ session, workspace }: Agent): GrantRule[] {
+    return [
       { kind: 'read', path: scratchFolderOf(host, session.id) },
       ...sessionProjections.stateOf(session, 'grants'),
       ...(workspaceGrants.get(workspace.root) ?? []),
-    ])
+    ]
+  }
+
+  async function judge(exec: ToolExecution): Promise<Verdict> {
+    const plan = await planOf(exec, modeOf(exec.agent))
+    judged.set(exec.effects, plan)
+    return verdictOn(plan.needs, plan.mode, exec.agent.workspace.root, () => grantsOf(exec.agent))
+  }
+
+  async function onlyReads(exec: ToolExecution): Promise<boolean> {
+    const others = exec.effects.filter(({ kind }) => kind !== 'read' && kind !== 'net')
+    if (others.some(({ kind }) => kind !== 'run')) return false
+    return others.length === 0 || ['look', 'read'].includes((await planFor(exec)).reach)
   }
 
   function grant({ session, workspace: { root } }: Agent, scope: SavedRule['scope'], rules: GrantRule[]): void {
@@ -100,7 +128,12 @@ export function apply(ctx: Context): void {
   ctx.provide('permissions', {
     judge,
     grant,
-    onlyReads: async ({ effects }) => effects.every(({ kind }) => kind === 'read' || kind === 'net'),
+    onlyReads,
+    confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
+    async confinementOf(call) {
+      const exec = call as ToolExecution
+      return confinementOf({ host, policy }, exec, await planFor(exec), () => grantsOf(exec.agent))
+    },
   } satisfies Permissions)
   rpc.method(
     'permissions.revoke',

@@ -1,29 +1,46 @@
+import picomatch from 'picomatch'
 import {
   type Effect,
   foldersVisited,
+  type FsTarget,
   isKnownWord,
   pathFrom,
   pathsWrittenBy,
   type ToolExecution,
   type Workspace,
 } from '#sdk'
+import { isReadingCommand, pathsReadBy } from './reading-commands.ts'
 
 /** One thing that a call needs leave for. A command line has one for each of its parts. */
 export type Need =
   | { kind: 'read' | 'write'; path: string; inside: boolean; protected: boolean }
-  | { kind: 'run'; words: string[]; edits: boolean }
-  | { kind: 'opaque' }
+  | { kind: 'run'; words: string[]; edits: boolean; place: Place }
+  | { kind: 'opaque'; place: Place }
   | { kind: 'net'; host: string }
   | { kind: 'tool'; name: string }
 
-export async function needsOf({ effects, name, agent }: ToolExecution): Promise<Need[]> {
-  const needs = effects.map((effect): Need[] | Promise<Need[]> => {
+/** Where a command would run: in the sandbox, outside it by request, or on a machine that has none. */
+export type Place = 'sandbox' | 'unconfined' | 'no-sandbox'
+
+export type RunEffect = Extract<Effect, { kind: 'run' }>
+
+export interface CommandNeeds {
+  needs: Need[]
+  /** All of it is known to only read. */
+  onlyReads: boolean
+}
+
+const GLOB = /[*?[]/
+const MAX_OPERANDS = 200
+
+/** What a call needs apart from its commands. */
+export function plainNeedsOf({ effects, name }: ToolExecution): Need[] {
+  return effects.flatMap((effect): Need[] => {
     if (effect.kind === 'unknown') return [{ kind: 'tool', name }]
     if (effect.kind === 'net') return [effect]
-    if (effect.kind === 'run') return needsOfCommand(effect, agent.workspace)
+    if (effect.kind === 'run') return []
     return [fileNeed(effect.kind, effect.path, effect.requested ?? effect.path, effect.inside)]
   })
-  return (await Promise.all(needs)).flat()
 }
 
 /** Git runs what its hooks and config name, so writing there is as good as running a command. */
@@ -32,10 +49,8 @@ function fileNeed(kind: 'read' | 'write', path: string, requested: string, insid
   return { kind, path, inside, protected: kind === 'write' && inGit }
 }
 
-async function needsOfCommand(
-  effect: Extract<Effect, { kind: 'run' }>,
-  { fs, shell, root }: Workspace,
-): Promise<Need[]> {
+export async function needsOfCommand(effect: RunEffect, workspace: Workspace, place: Place): Promise<CommandNeeds> {
+  const { fs, shell, root } = workspace
   const { commands, reads, writes, opaque } = await shell.parse(effect.command)
   const folders = foldersVisited(commands).map((folder) => pathFrom(effect.cwd, folder))
   const lost =
@@ -43,7 +58,14 @@ async function needsOfCommand(
 
   async function locate(kind: 'read' | 'write', path: string): Promise<Need> {
     const target = await fs.resolve(path, { cwd: root }).catch(() => undefined)
-    return target ? fileNeed(kind, target.targetKey, target.requestedPath, target.inside) : { kind: 'opaque' }
+    return target ? fileNeed(kind, target.targetKey, target.requestedPath, target.inside) : { kind: 'opaque', place }
+  }
+
+  async function readsOnlyInside(words: string[]): Promise<boolean> {
+    const paths = pathsReadBy(words)
+    if (!isReadingCommand(words) || paths.length > MAX_OPERANDS) return false
+    const checks = folders.flatMap((folder) => paths.map((path) => staysInside(path, folder, workspace)))
+    return (await Promise.all(checks)).every(Boolean)
   }
 
   const fromEachFolder = (paths: string[]): string[] =>
@@ -52,9 +74,45 @@ async function needsOfCommand(
     ...(lost ? [] : [...folders, ...fromEachFolder(reads)]).map((path) => locate('read', path)),
     ...fromEachFolder(writes).map((path) => locate('write', path)),
   ])
+
+  const sandboxed = place === 'sandbox'
+  const reading = await Promise.all(commands.map(async (words) => sandboxed && !lost && readsOnlyInside(words)))
+  const onlyReads = sandboxed && !lost && writes.length === 0 && reading.every(Boolean)
+  // The sandbox decides on a redirection that leaves the workspace, and no answer here would change that.
+  const judged = files.filter((need) => !sandboxed || need.kind !== 'write' || (need.inside && !need.protected))
+  // Beside a command that writes, Git would run its repository's programs with leave to write.
+  const harmless = (words: string[], index: number): boolean =>
+    onlyReads || (reading[index] === true && words[0] !== 'git' && judged.length === files.length)
   // All that `cd` does is judged above, as reading the folder.
   const runs = commands
-    .filter(([program]) => program !== 'cd')
-    .map((words): Need => ({ kind: 'run', words, edits: pathsWrittenBy(words).length > 0 }))
-  return [...(lost ? [{ kind: 'opaque' } as const] : []), ...runs, ...files]
+    .filter((words, index) => (words[0] !== 'cd' || place === 'unconfined') && !harmless(words, index))
+    .map((words): Need => ({ kind: 'run', words, edits: pathsWrittenBy(words).length > 0, place }))
+  const unknown = lost || (place === 'unconfined' && runs.length === 0)
+  return { needs: [...(unknown ? [{ kind: 'opaque', place } as const] : []), ...runs, ...judged], onlyReads }
+}
+
+/** Whether an argument names nothing outside the workspace. A word that is no file, such as a pattern, passes. */
+async function staysInside(word: string, folder: string, { fs, root }: Workspace): Promise<boolean> {
+  const cut = word.lastIndexOf('/') + 1
+  const [parent, name] = [word.slice(0, cut), word.slice(cut)]
+  if (GLOB.test(parent) || /^~[^/]/.test(word)) return false
+  const resolve = (path: string): Promise<FsTarget> => fs.resolve(pathFrom(folder, path), { cwd: root })
+
+  async function passes(path: string): Promise<boolean> {
+    const target = await resolve(path)
+    return target.inside || (await fs.stat(target)) === undefined
+  }
+
+  try {
+    if (!GLOB.test(name)) return await passes(word)
+    const listed = await resolve(parent)
+    const entries = (await fs.stat(listed))?.type === 'directory' ? await fs.listDir(listed) : []
+    const matches = picomatch(name, { dot: true })
+    // Older shells match `..` too.
+    const named = entries.map((entry) => entry.name).filter((entry) => matches(entry))
+    const paths = [name, ...named, ...(name.startsWith('.') && matches('.x') ? ['..'] : [])]
+    return (await Promise.all(paths.map((each) => passes(parent + each)))).every(Boolean)
+  } catch {
+    return false
+  }
 }

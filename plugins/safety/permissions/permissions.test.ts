@@ -3,9 +3,9 @@ import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { startKernel } from '#test/kernel.ts'
 
-/** `outcome` is 'allow', 'deny' or the cause of the question, which the user then turns down. */
+/** On a machine with no sandbox. `outcome` is 'allow', 'deny' or the cause of the question, which the user then turns down. */
 async function session(mode: string) {
-  const k = await startKernel({ files: { 'a.txt': 'a', 'sub/b.txt': 'b' } })
+  const k = await startKernel({ files: { 'a.txt': 'a', 'sub/b.txt': 'b' }, patch: [{ id: 'sandbox', disabled: true }] })
   writeFileSync(join(dirname(k.cwd), 'outside.txt'), 'x')
   const agent = await k.agent({ mode })
   let scope: string | undefined

@@ -9,6 +9,8 @@ type Access =
   | 'edit-protected'
   | 'edit-outside'
   | 'command'
+  | 'unconfined'
+  | 'no-sandbox'
   | 'opaque'
   | 'network'
   | 'unknown'
@@ -20,7 +22,9 @@ const MODES: Record<Access, Record<PermissionMode, Ruling>> = {
   edit: { 'read-only': 'deny', ask: 'ask', auto: 'allow', full: 'allow' },
   'edit-protected': { 'read-only': 'deny', ask: 'ask', auto: 'ask', full: 'allow' },
   'edit-outside': { 'read-only': 'deny', ask: 'ask', auto: 'ask', full: 'allow' },
-  command: { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
+  command: { 'read-only': 'allow', ask: 'ask', auto: 'allow', full: 'allow' },
+  unconfined: { 'read-only': 'deny', ask: 'ask', auto: 'ask', full: 'allow' },
+  'no-sandbox': { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
   opaque: { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
   network: { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
   unknown: { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
@@ -28,13 +32,15 @@ const MODES: Record<Access, Record<PermissionMode, Ruling>> = {
 
 /** When a call asks on several counts, the first of these is the one that is named. */
 const QUESTIONS: [Access, AskCause, string][] = [
+  ['unconfined', 'unconfined', 'This command asks to run outside the sandbox.'],
   ['opaque', 'unparsed-command', 'Part of this command cannot be known without running it.'],
   ['edit-protected', 'protected-file', 'This changes a file under .git, which can make Git run commands.'],
   ['edit-outside', 'outside-workspace', 'This changes a file outside the workspace.'],
   ['read-outside', 'outside-workspace', 'This reads outside the workspace.'],
   ['unknown', 'unknown-effects', 'This tool does not say what it will do.'],
   ['network', 'network', 'This reaches the network.'],
-  ['command', 'no-sandbox', 'This command would run without a sandbox.'],
+  ['no-sandbox', 'no-sandbox', 'This command would run without a sandbox.'],
+  ['command', 'command', 'This command may change files in the workspace.'],
   ['edit', 'edit', 'This changes a file in the workspace.'],
 ]
 
@@ -46,9 +52,9 @@ function accessOf(need: Need): Access {
       if (need.protected) return 'edit-protected'
       return need.inside ? 'edit' : 'edit-outside'
     case 'run':
-      return 'command'
+      return need.place === 'sandbox' ? 'command' : need.place
     case 'opaque':
-      return 'opaque'
+      return need.place === 'unconfined' ? 'unconfined' : 'opaque'
     case 'net':
       return 'network'
     case 'tool':

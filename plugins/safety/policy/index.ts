@@ -7,11 +7,13 @@ import {
   type FileProblem,
   isKnownWord,
   type NoInput,
+  type Policy,
   type ToolExecution,
   type Workspace,
 } from '#sdk'
-import { type Checked, trackYamlFile, type YamlFile } from '#sdk/node'
+import { type Checked, isWithin, realLocationOf, trackYamlFile, type YamlFile } from '#sdk/node'
 import { type Reach, reachOf } from './command-reach.ts'
+import { DeniedPaths } from './denied-paths.ts'
 import { matchesCommand, matchesHost, matchesName } from './name-patterns.ts'
 import { pathPattern, type PathTest, within } from './path-patterns.ts'
 import { type Rule, rulesIn } from './rules.ts'
@@ -38,6 +40,8 @@ export function apply(ctx: Context): void {
   const userHome = env.HOME ?? homedir()
   const file = join(home, 'policy.yaml')
   const currentFile = trackYamlFile(file)
+  const deniedPaths = new DeniedPaths(userHome)
+  const linkable = ['settings.yaml', 'policy.yaml', 'patch.yaml'].map((each) => join(home, each))
   let parsed: { from: YamlFile; rules: Checked<Rule[]> } | undefined
 
   function status(): PolicyStatus {
@@ -49,7 +53,6 @@ export function apply(ctx: Context): void {
 
   /** People keep these files elsewhere and link to them, so each is also protected where it really is. */
   function ownFiles(root: string): PathTest[] {
-    const linkable = ['settings.yaml', 'policy.yaml', 'patch.yaml'].map((each) => join(home, each))
     return [
       pathPattern('.bridle', root, userHome),
       ...[home, ...linkable, join(root, '.bridle', 'settings.yaml')].map(within),
@@ -97,7 +100,30 @@ export function apply(ctx: Context): void {
     return (path) => problems.length > 0 || tests.some((covers) => covers(path))
   }
 
-  ctx.provide('policy', { check, readDenials })
+  function patternsOf(kind: Rule['kind']): string[] {
+    return status().rules.flatMap((rule) => (rule.kind === kind ? [rule.pattern] : []))
+  }
+
+  function deniesHost(host: string): boolean {
+    return status().problems.length > 0 || patternsOf('host').some((pattern) => matchesHost(pattern, host))
+  }
+
+  async function limitsIn({ root }: Workspace): ReturnType<Policy['limitsIn']> {
+    const own = [home, ...linkable, join(root, '.bridle', 'settings.yaml')].map(realLocationOf)
+    return {
+      hidden: await deniedPaths.matching(patternsOf('read'), root),
+      readOnly: [
+        join(root, '.bridle'),
+        ...own.filter((path) => path === home || (!isWithin(home, path) && !isWithin(join(root, '.bridle'), path))),
+        ...(await deniedPaths.matching(patternsOf('write'), root)),
+      ],
+      deniesHost: patternsOf('host').length > 0 ? deniesHost : undefined,
+    }
+  }
+
+  const limitsProcesses = (): boolean => status().rules.some(({ kind }) => kind !== 'command' && kind !== 'tool')
+
+  ctx.provide('policy', { check, readDenials, limitsProcesses, deniesHost, limitsIn })
 
   ctx.rpc.state('policy.status', z.object({}), status, (refresh) => {
     const timer = setInterval(refresh, STATUS_POLL_MS)

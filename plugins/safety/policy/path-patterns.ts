@@ -1,14 +1,30 @@
 import { realpathSync } from 'node:fs'
-import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import picomatch from 'picomatch'
 
 /** A test of an absolute path. A folder that passes covers all that is in it. */
 export type PathTest = (path: string) => boolean
 
+const GLOB = /[*?[{]/
 const IGNORES_CASE = process.platform === 'darwin' || process.platform === 'win32'
 
+/** A pattern as a fixed folder and the segments that follow it. With `anywhere`, they may start at any depth. */
+interface Anchored {
+  base: string
+  rest: string[]
+  anywhere: boolean
+}
+
+/** Where to look for what a pattern matches. */
+interface Scope {
+  /** A path that it names outright, which may not exist. */
+  fixed?: string
+  /** `mayEnd` is a quick test of a path's last name alone. */
+  search?: { base: string; depth: number; mayEnd: PathTest }
+}
+
 /** A bare name, or a pattern that starts with `**`, matches anywhere. Any other starts at the workspace, `~` or `/`. */
-export function pathPattern(pattern: string, root: string, userHome: string): PathTest {
+function anchor(pattern: string, root: string, userHome: string): Anchored {
   const segments = pattern
     .normalize()
     .replaceAll('\\', '/')
@@ -17,21 +33,42 @@ export function pathPattern(pattern: string, root: string, userHome: string): Pa
   const [first = ''] = segments
   const atHome = /^(~|\$HOME)$/.test(first)
   if (first === '**' || (segments.length === 1 && !atHome && !/^\.\.?$/.test(first))) {
-    const matches = globTest(['**', ...segments])
-    // The names of the folders above the workspace are not what such a rule is about.
-    const named: PathTest = (path) => matches(pathBelow(root, path) ?? path)
-    const atRoot = pathPattern(`./${segments.slice(first === '**' ? 1 : 0).join('/')}`, root, userHome)
-    return (path) => named(path) || atRoot(path)
+    return { base: root, rest: segments.slice(first === '**' ? 1 : 0), anywhere: true }
   }
-
-  const firstGlob = segments.findIndex((segment) => /[*?[{]/.test(segment))
+  const firstGlob = segments.findIndex((segment) => GLOB.test(segment))
   const fixed = firstGlob < 0 ? segments : segments.slice(0, firstGlob)
   const base = atHome ? join(userHome, ...fixed.slice(1)) : resolve(root, fixed.map((name) => `${name}/`).join(''))
   const rest = segments.slice(fixed.length)
-  if (rest.length === 0 || rest.join('/') === '**') return within(base)
+  return { base, rest: rest.join('/') === '**' ? [] : rest, anywhere: false }
+}
+
+export function pathPattern(pattern: string, root: string, userHome: string): PathTest {
+  const { base, rest, anywhere } = anchor(pattern, root, userHome)
+  if (anywhere) {
+    const matches = globTest(['**', ...rest])
+    // The names of the folders above the workspace are not what such a rule is about.
+    const named: PathTest = (path) => matches(pathBelow(root, path) ?? path)
+    const atRoot = pathPattern(`./${rest.join('/')}`, root, userHome)
+    return (path) => named(path) || atRoot(path)
+  }
+  if (rest.length === 0) return within(base)
   const matches = globTest(rest)
   const bases = spellingsOf(base)
   return (path) => bases.some((folder) => matches(pathBelow(folder, path) ?? ''))
+}
+
+export function scopeOf(pattern: string, root: string, userHome: string): Scope {
+  const { base, rest, anywhere } = anchor(pattern, root, userHome)
+  if (rest.length === 0) return { fixed: base }
+  const glob = rest.join('/')
+  // Braces can hold a slash, and then the segments say nothing of names or depth.
+  const uneven = /\{[^}]*\//.test(glob)
+  const last = uneven || rest.at(-1) === '**' ? undefined : globTest(rest.slice(-1))
+  const depth = anywhere || uneven || glob.includes('**') ? Infinity : rest.length
+  return {
+    fixed: GLOB.test(glob) ? undefined : join(base, glob),
+    search: { base, depth, mayEnd: (path) => last?.(basename(path)) ?? true },
+  }
 }
 
 /** The file or folder itself, by this name or by its real one. */

@@ -11,8 +11,17 @@ const t = defineMessages({
     prefix: 'Run commands starting with',
     net: 'Connect to',
     tool: 'Use the tool',
+    unconfined: ', even outside the sandbox',
   },
-  zh: { read: '读取', write: '编辑', exact: '原样运行', prefix: '运行以此开头的命令', net: '连接', tool: '使用工具' },
+  zh: {
+    read: '读取',
+    write: '编辑',
+    exact: '原样运行',
+    prefix: '运行以此开头的命令',
+    net: '连接',
+    tool: '使用工具',
+    unconfined: '（沙箱之外也允许）',
+  },
 })
 
 /** Spells out the characters that would hide, reorder or fake part of a text. Line feeds and tabs stay. */
@@ -36,6 +45,7 @@ export function GrantRuleText({ rule }: { rule: GrantRule }): ReactNode {
   return (
     <span>
       {verb} <Code>{revealHidden(subjectOf(rule))}</Code>
+      {rule.kind === 'run' && !rule.sandboxed && t('unconfined')}
     </span>
   )
 }

@@ -1,10 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import { type Agent, BridleError, type Context, type ToolDefinition, type ToolExecution } from '#sdk'
+import { type Access, ACCESS_SCHEMA, effectsOfAccess, widen } from './access.ts'
+import { BlockLog } from './blocks.ts'
 import { Job } from './job.ts'
 import { createShortener } from './long-output.ts'
+import * as rerun from './rerun.ts'
 
 export const name = 'bash'
-export const inject = ['host', 'tools', 'fs', 'shell']
+export const inject = ['host', 'tools', 'fs', 'shell', 'permissions', 'policy', 'sessionOptions']
 
 const DEFAULT_TIMEOUT_MS = 120_000
 const MAX_TIMEOUT_MS = 600_000
@@ -12,13 +15,16 @@ const MAX_RUNNING_JOBS = 16
 /** Long enough for a job that cannot start to say why. */
 const JOB_START_MS = 300
 
-interface BashArgs {
+type BashArgs = {
   command: string
   description?: string
   timeoutMs?: number
   workdir?: string
   run_in_background?: boolean
+  access?: Access
 }
+
+type Call = Pick<ToolExecution, 'agent' | 'callId'>
 
 /** `status` is empty for a command that simply succeeded. */
 type Report = { output: string; status: string; exitCode?: number }
@@ -37,9 +43,11 @@ function endOf({ exit }: Job): string {
 }
 
 export function apply(ctx: Context): void {
-  const { tools, shell } = ctx
+  const { tools, shell, permissions, policy, sessionOptions } = ctx
   const shorten = createShortener(ctx)
   const jobs = new Map<string, { sessionId: string; job: Job }>()
+  const confined = new WeakMap<Job, { args: BashArgs; blocks: BlockLog }>()
+  ctx.plugin(rerun)
 
   const jobsOf = (sessionId: string): [string, Job][] =>
     [...jobs].flatMap(([id, entry]): [string, Job][] => (entry.sessionId === sessionId ? [[id, entry.job]] : []))
@@ -52,27 +60,58 @@ export function apply(ctx: Context): void {
     throw new BridleError('NO_SUCH_JOB', `This session has no job ${id}. ${known}`)
   }
 
-  async function reportOn(job: Job, agent: Agent, status: string): Promise<Report> {
-    const exitCode = job.exit?.code ?? undefined
-    return { output: await shorten(job.takeOutput().trimEnd(), agent), status, exitCode }
+  /** Runs in the folder that was judged, whatever a link has been pointed at since. */
+  async function start(args: BashArgs, exec: ToolExecution<BashArgs>, signal?: AbortSignal): Promise<Job> {
+    const { workspace } = exec.agent
+    const { fs, root } = workspace
+    const cwd = exec.effects.find((effect) => effect.kind === 'run')?.cwd ?? root
+    if ((await fs.stat(await fs.resolve(cwd, { cwd: root })))?.type !== 'directory') {
+      throw new BridleError('FS_NOT_FOUND', `There is no folder ${cwd} to run the command in.`)
+    }
+    const given = await permissions.confinementOf(exec)
+    const blocks =
+      given && new BlockLog({ ...given, background: args.run_in_background }, cwd, workspace, policy.deniesHost)
+    const job = new Job(await workspace.shell.start(args.command, { cwd, signal, confinement: blocks?.confinement }))
+    if (blocks) confined.set(job, { args, blocks })
+    return job
   }
 
-  function reportOnJob(id: string, job: Job, agent: Agent): Promise<Report> {
+  /** Tells the model what the sandbox blocked, and offers it and the user a way through. */
+  async function explainBlocks(job: Job, text: string, { agent: { session }, callId }: Call): Promise<string[]> {
+    const sandboxed = confined.get(job)
+    if (!sandboxed) return []
+    const { args, blocks } = sandboxed
+    const { notes, offer } = await blocks.take(text, Boolean(job.exit?.code))
+    if (!offer) return notes
+    if (sessionOptions.of(session).mode === 'read-only' && (offer.write || offer.unconfined))
+      return [...notes, 'The session is read-only.']
+    const access = widen(args.access, offer)
+    session.append('sandbox/blocked', { callId, blocked: offer, rerun: { ...args, access } })
+    return [...notes, `To ask the user, run it again with access: ${JSON.stringify(access)}`]
+  }
+
+  async function reportOn(job: Job, call: Call, ending: string): Promise<Report> {
+    const text = job.takeOutput().trimEnd()
+    const status = [ending, ...(await explainBlocks(job, text, call))].filter(Boolean).join(' ')
+    return { output: await shorten(text, call.agent), status, exitCode: job.exit?.code ?? undefined }
+  }
+
+  function reportOnJob(id: string, job: Job, call: Call): Promise<Report> {
     if (job.exit) jobs.delete(id)
-    return reportOn(job, agent, job.exit ? `${id} is over. ${endOf(job)}` : `${id} is running.`)
+    return reportOn(job, call, job.exit ? `${id} is over. ${endOf(job)}` : `${id} is running.`)
   }
 
   async function runInForeground(args: BashArgs, exec: ToolExecution<BashArgs>): Promise<Report> {
     const timeoutMs = Math.min(args.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS)
     const job = await start(args, exec, exec.signal)
     await job.watch(timeoutMs, exec.signal, (text) => exec.progress(text))
-    if (job.exit) return reportOn(job, exec.agent, job.exit.code === 0 ? '' : endOf(job))
+    if (job.exit) return reportOn(job, exec, job.exit.code === 0 ? '' : endOf(job))
 
     await job.stop()
     const status = exec.signal.aborted
       ? 'Cancelled.'
       : `Stopped after ${timeoutMs / 1000} s. Raise timeoutMs, or use run_in_background.`
-    throw new BridleError('COMMAND_STOPPED', textOfReport(await reportOn(job, exec.agent, status)))
+    throw new BridleError('COMMAND_STOPPED', textOfReport(await reportOn(job, exec, status)))
   }
 
   async function runInBackground(args: BashArgs, exec: ToolExecution<BashArgs>): Promise<Report> {
@@ -88,7 +127,7 @@ export function apply(ctx: Context): void {
     jobs.set(id, { sessionId: exec.agent.id, job })
     await job.watch(JOB_START_MS, exec.signal, (text) => exec.progress(text))
     if (exec.signal.aborted) await job.stop()
-    return reportOnJob(id, job, exec.agent)
+    return reportOnJob(id, job, exec)
   }
 
   tools.register<BashArgs, Report>({
@@ -106,10 +145,14 @@ export function apply(ctx: Context): void {
         },
         workdir: { type: 'string', description: 'The workspace by default' },
         run_in_background: { type: 'boolean' },
+        access: ACCESS_SCHEMA,
       },
       required: ['command'],
     },
-    effects: ({ command, workdir }) => [{ kind: 'run', command, cwd: workdir || undefined }],
+    effects: ({ command, workdir, access }) => [
+      { kind: 'run', command, cwd: workdir || undefined, ...(access?.unconfined && { unconfined: true as const }) },
+      ...effectsOfAccess(access),
+    ],
     execute: (args, exec) => (args.run_in_background ? runInBackground(args, exec) : runInForeground(args, exec)),
     output,
   })
@@ -130,7 +173,7 @@ export function apply(ctx: Context): void {
       const job = jobNamed(job_id, exec.agent)
       await job.watch(Math.min(waitMs, MAX_TIMEOUT_MS), exec.signal, (text) => exec.progress(text))
       exec.signal.throwIfAborted()
-      return reportOnJob(job_id, job, exec.agent)
+      return reportOnJob(job_id, job, exec)
     },
     output,
   })
@@ -140,10 +183,10 @@ export function apply(ctx: Context): void {
     description: 'End a background job and all that it started.',
     parameters: { type: 'object', properties: { job_id: { type: 'string' } }, required: ['job_id'] },
     effects: () => [],
-    async execute({ job_id }, { agent }) {
-      const job = jobNamed(job_id, agent)
+    async execute({ job_id }, exec) {
+      const job = jobNamed(job_id, exec.agent)
       await job.stop()
-      return reportOnJob(job_id, job, agent)
+      return reportOnJob(job_id, job, exec)
     },
     output,
   })
@@ -154,18 +197,4 @@ export function apply(ctx: Context): void {
     await Promise.all(own.map(([, job]) => job.stop()))
   })
   ctx.effect(() => async () => void (await Promise.all([...jobs.values()].map(({ job }) => job.stop()))))
-}
-
-/** Runs in the folder that was judged, whatever a link has been pointed at since. */
-async function start(
-  { command }: BashArgs,
-  { agent, effects }: ToolExecution<BashArgs>,
-  signal?: AbortSignal,
-): Promise<Job> {
-  const { fs, shell, root } = agent.workspace
-  const cwd = effects.find((effect) => effect.kind === 'run')?.cwd ?? root
-  if ((await fs.stat(await fs.resolve(cwd, { cwd: root })))?.type !== 'directory') {
-    throw new BridleError('FS_NOT_FOUND', `There is no folder ${cwd} to run the command in.`)
-  }
-  return new Job(await shell.start(command, { cwd, signal }))
 }

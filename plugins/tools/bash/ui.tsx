@@ -1,15 +1,12 @@
 import { CircleStop, ScrollText, SquareTerminal } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context, textOf } from '#sdk'
-import { type CallView, defineMessages, Output, revealHidden } from '#sdk/ui'
+import { type CallView, Output, revealHidden } from '#sdk/ui'
+import { t } from './messages.ts'
+import { Offer, Rerun } from './offer.tsx'
 
 export const name = 'bash'
 export const inject = ['slots']
-
-const t = defineMessages({
-  en: { bash: 'Run', job_output: 'Check job', job_kill: 'Stop job' },
-  zh: { bash: '运行', job_output: '查看后台任务', job_kill: '停止后台任务' },
-})
 
 const TOOLS = [
   ['bash', SquareTerminal],
@@ -18,6 +15,8 @@ const TOOLS = [
 ] as const
 
 export function apply(ctx: Context): void {
+  ctx.slots.add('chatRow', { id: 'sandbox-blocked', type: 'sandbox/blocked', view: Offer })
+  ctx.slots.add('chatRow', { id: 'sandbox-rerun', type: 'sandbox/rerun', view: Rerun })
   for (const [id, icon] of TOOLS) {
     ctx.slots.add('toolView', {
       id,

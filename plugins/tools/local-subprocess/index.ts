@@ -1,4 +1,11 @@
-import { type Context, messageOf, type RunningProcess, type SpawnOptions } from '#sdk'
+import {
+  BridleError,
+  type ConfinedCommand,
+  type Context,
+  messageOf,
+  type RunningProcess,
+  type SpawnOptions,
+} from '#sdk'
 import { childEnvironment, type Environment, withLoginPath } from './environment.ts'
 import { run } from './running-process.ts'
 
@@ -18,10 +25,24 @@ export function apply(ctx: Context): void {
     })
   }
 
-  async function spawn(argv: string[], { cwd, env, signal }: SpawnOptions): Promise<RunningProcess> {
+  async function confine(argv: string[], { cwd, confinement }: SpawnOptions): Promise<ConfinedCommand> {
+    if (!confinement) return { argv, env: {}, release: async () => undefined }
+    const sandbox = ctx.get('sandbox')
+    if (!sandbox) throw new BridleError('NO_SANDBOX', `${argv[0]} must run in a sandbox, and no plugin provides one.`)
+    return sandbox.confine(argv, cwd, confinement)
+  }
+
+  async function spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess> {
     userEnvironment ??= findUserEnvironment()
     const secrets = (await ctx.get('credentials')?.secretNames()) ?? []
-    const child = await run(argv, cwd, childEnvironment(await userEnvironment, secrets, env), signal)
+    const inherited = await userEnvironment
+    const command = await confine(argv, options)
+    const env = childEnvironment(inherited, secrets, { ...options.env, ...command.env })
+    const started = await run(command.argv, options.cwd, env, options.signal).catch(async (error: unknown) => {
+      await command.release()
+      throw error
+    })
+    const child = { ...started, exited: started.exited.finally(command.release) }
     running.add(child)
     void child.exited.then(() => running.delete(child))
     return child

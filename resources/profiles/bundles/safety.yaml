@@ -1,4 +1,5 @@
 - { id: policy, name: safety/policy }
+- { id: sandbox, name: safety/sandbox }
 - { id: permissions, name: safety/permissions }
 - { id: approvals, name: safety/approvals }
 - { id: read-before-edit, name: safety/read-before-edit }

@@ -1,0 +1,84 @@
+import { spawnSync } from 'node:child_process'
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import { hasBubblewrap } from './launch/machine.ts'
+import { expect, test } from './support/app.ts'
+import { approval, send, shoot } from './support/window.ts'
+
+const bash = (command: string) => ({ calls: [{ name: 'bash', args: { command } }] })
+
+test('a blocked command offers a rerun, and the status bar follows the mode', async ({ launch }) => {
+  test.skip(!hasBubblewrap(), 'It needs bubblewrap.')
+  const app = await launch({ settings: { mode: 'auto' }, env: { LC_ALL: 'C' } })
+  const { page, model, cwd } = app
+  const shelf = join(dirname(cwd), 'shelf')
+  mkdirSync(shelf)
+
+  async function pick(mode: RegExp): Promise<void> {
+    await page.getByRole('button', { name: /Permission mode/ }).click()
+    await page.getByRole('menuitemradio', { name: mode }).click()
+  }
+  await pick(/^Full/)
+  await expect(page.getByRole('button', { name: 'Sandbox off' })).toBeVisible()
+  await pick(/^Auto/)
+  await expect(page.getByRole('button', { name: 'Sandbox on' })).toBeVisible()
+
+  model.script(bash('echo built > out'), bash('cp out ../shelf/out'), 'I could not copy it.', 'It is on the shelf.')
+  await send(page, 'Build it and put it on the shelf')
+  await expect(page.getByText('I could not copy it.')).toBeVisible()
+  expect(existsSync(join(shelf, 'out'))).toBe(false)
+
+  await page.getByRole('button', { name: 'Rerun with access…' }).click()
+  await expect(approval(page)).toContainText('Sandboxed')
+  await expect(approval(page)).toContainText(`It may also write to ${shelf}`)
+  await shoot(app, 'sandbox-offer')
+  await approval(page).getByRole('button', { name: 'Allow once' }).click()
+  await expect(page.getByText('It is on the shelf.')).toBeVisible()
+  expect(readFileSync(join(shelf, 'out'), 'utf8')).toBe('built\n')
+
+  // The model's own server is on this machine's loopback, so only the proxy leads to it.
+  const { host } = new URL(model.url)
+  const command = `curl -s --noproxy '' -o /dev/null -w 'status %{http_code}' ${model.url}/models`
+  model.script(bash(command), 'No network.', 'It answered.')
+  await send(page, 'List the models')
+  await expect(page.getByText('No network.')).toBeVisible()
+  await page.getByRole('status').filter({ hasText: host }).getByRole('button').click()
+  await approval(page).getByRole('button', { name: 'Allow once' }).click()
+  await expect(page.getByText('It answered.')).toBeVisible()
+  expect(model.requests.at(-1)!.raw).toContain('status 200')
+  await shoot(app, 'sandbox-rerun')
+
+  await pick(/^Full/)
+  await expect(page.getByRole('button', { name: 'Sandbox off' })).toBeVisible()
+})
+
+test('a sandboxed daemon does not outlive a kill of the kernel', async ({ launch }) => {
+  test.skip(!hasBubblewrap(), 'It needs bubblewrap.')
+  const app = await launch({ settings: { mode: 'auto' } })
+  const marker = `300.${process.pid}`
+  const running = () => spawnSync('pgrep', ['-fx', `sleep ${marker}`]).status === 0
+  app.model.script(bash(`trap '' TERM; (setsid sleep ${marker} &); sleep 300`))
+  await send(app.page, 'Start it')
+  await expect.poll(running).toBe(true)
+  await app.killKernel()
+  await expect.poll(running).toBe(false)
+})
+
+test('without a sandbox, the status bar and the card say so', async ({ launch }) => {
+  test.skip(process.platform !== 'linux', 'It stands in for a bubblewrap that Linux blocks.')
+  const bin = mkdtempSync(join(tmpdir(), 'bridle-bin-'))
+  writeFileSync(join(bin, 'bwrap'), '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2', {
+    mode: 0o755,
+  })
+  const settings = { mode: 'auto', language: 'zh', theme: 'dark' }
+  const app = await launch({ settings, env: { PATH: `${bin}:${process.env.PATH}` } })
+  const { page } = app
+  app.model.script(bash('ls'))
+  await send(page, '看看')
+  await expect(approval(page)).toContainText('不在沙箱中')
+  rmSync(bin, { recursive: true })
+  await page.getByRole('button', { name: '没有沙箱' }).click()
+  await expect(page.getByRole('dialog')).toContainText('AppArmor')
+  await shoot(app, 'sandbox-unavailable')
+})

@@ -1,0 +1,49 @@
+import { existsSync, mkdirSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Confinement, Context, GrantRule, ToolExecution } from '#sdk'
+import { isWithin, realLocationOf, scratchFolderOf } from '#sdk/node'
+import type { Plan } from './plan.ts'
+
+/** What a call's commands run under: the plan, widened by the user's grants and narrowed by the policy. */
+export async function confinementOf(
+  { host, policy }: Pick<Context, 'host' | 'policy'>,
+  { agent: { id, workspace }, effects }: ToolExecution,
+  { reach }: Plan,
+  grants: () => GrantRule[],
+): Promise<Confinement | undefined> {
+  const { root } = workspace
+  const scratch = scratchFolderOf(host, id)
+  const temp = join(scratch, 'temp')
+
+  if (reach === 'everything') {
+    if (!policy.limitsProcesses() || !(await workspace.sandbox?.status())?.available) return undefined
+    const { deniesHost, ...paths } = await policy.limitsIn(workspace)
+    const allowsHost = deniesHost && ((name: string) => !deniesHost(name))
+    return { level: 'denials', writable: [root], readable: [], temp, allowsHost, ...paths }
+  }
+
+  const { deniesHost, readOnly, hidden } = await policy.limitsIn(workspace)
+  const permitted = (path: string): boolean => ![...readOnly, ...hidden].some((denied) => isWithin(denied, path))
+  const requested = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : [])).filter(permitted)
+  // Only the call itself can lift the protection of Git's files. A saved folder may have become a link since.
+  const saved = grants()
+    .flatMap((rule) => (rule.kind === 'write' ? [rule.path] : []))
+    .filter((path) => permitted(path) && !isWithin(root, path) && !/\/\.git\//i.test(path))
+    .filter((path) => realLocationOf(path) === path)
+  for (const path of requested) if (!isWithin(root, path) && !existsSync(path)) mkdirSync(path, { recursive: true })
+
+  function allowsHost(name: string, port: number): boolean {
+    const granted = [...effects, ...grants()].flatMap((each) => (each.kind === 'net' ? [each.host] : []))
+    return !deniesHost?.(name) && (granted.includes(name) || granted.includes(`${name}:${port}`))
+  }
+
+  return {
+    level: 'strict',
+    writable: reach === 'write' ? [root, ...requested, ...saved] : [],
+    readable: [root, scratch],
+    readOnly,
+    hidden,
+    temp,
+    allowsHost: reach === 'look' ? undefined : allowsHost,
+  }
+}

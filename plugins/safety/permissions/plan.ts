@@ -1,0 +1,36 @@
+import type { PermissionMode, ToolExecution } from '#sdk'
+import { type Need, needsOfCommand, type Place, plainNeedsOf } from './needs.ts'
+
+/** How a call would go ahead. */
+export interface Plan {
+  mode: PermissionMode
+  needs: Need[]
+  /** What its commands may do. `look` has no writes and no network, and `read` no writes. */
+  reach: 'look' | 'read' | 'write' | 'everything'
+}
+
+export async function placeOf(
+  { agent, effects }: Pick<ToolExecution, 'agent' | 'effects'>,
+  mode: PermissionMode,
+): Promise<Place> {
+  if (mode === 'full') return 'unconfined'
+  if (!(await agent.workspace.sandbox?.status())?.available) return 'no-sandbox'
+  return effects.some((effect) => effect.kind === 'run' && effect.unconfined) ? 'unconfined' : 'sandbox'
+}
+
+export async function planOf(exec: ToolExecution, mode: PermissionMode): Promise<Plan> {
+  const plain = plainNeedsOf(exec)
+  const runs = exec.effects.filter((effect) => effect.kind === 'run')
+  if (runs.length === 0 || mode === 'full') return { mode, needs: plain, reach: 'everything' }
+
+  const place = await placeOf(exec, mode)
+  const commands = await Promise.all(runs.map((run) => needsOfCommand(run, exec.agent.workspace, place)))
+  const parsed = commands.flatMap(({ needs }) => needs)
+  if (place !== 'sandbox') return { mode, needs: [...plain, ...parsed], reach: 'everything' }
+
+  // Outside `ask`, the sandbox stands in for the questions, wherever the command's words may lead.
+  const folders = runs.map(({ cwd, inside }): Need => ({ kind: 'read', path: cwd, inside, protected: false }))
+  const needs = [...plain, ...(mode === 'ask' ? parsed : folders)]
+  if (plain.length === 0 && commands.every(({ onlyReads }) => onlyReads)) return { mode, needs, reach: 'look' }
+  return { mode, needs, reach: mode === 'read-only' ? 'read' : 'write' }
+}

@@ -1,0 +1,44 @@
+import { isKnownWord, isOptionWord } from '#sdk'
+
+/** Programs that only read, each with the arguments that would make it write, run something, or follow links. */
+const READERS: Partial<Record<string, RegExp | null>> = {
+  ...Object.fromEntries(
+    'cd pwd echo true false cat head tail nl cut tr stat basename dirname realpath readlink which whoami uname cmp'
+      .split(' ')
+      .map((program) => [program, null]),
+  ),
+  ls: /^-\w*L|^--der/,
+  wc: /^--f/,
+  du: /^-\w*L|^--(der|f)/,
+  grep: /^-\w*[RS]|^--der/,
+  rg: /^-\w*[Lz]|^--(pre|hostname-bin|follow|search-zip)/,
+  find: /^-(exec|ok|delete|fprint|fls|files0|follow|L)/,
+  sort: /^-\w*[oT]|^--(o|co|te|fil)/,
+}
+
+const GIT_READS = /^(status|log|diff|show|blame|ls-files|ls-tree|rev-parse|rev-list|describe|shortlog|merge-base)$/
+const GIT_LISTS = /^(-[avr]+|--(list|all|show-current|verbose))$/
+const SED_PRINTS = /^(\d+|\$)(,(\d+|\$))?p$/
+
+/** Whether a simple command is known to only read. Git may still run what its repository configures. */
+export function isReadingCommand(words: string[]): boolean {
+  const [program = '', ...args] = words
+  if (!words.every(isKnownWord)) return false
+  if (program === 'git') return gitReads(args[0] === '--no-pager' ? args.slice(1) : args)
+  if (program === 'sed') return args[0] === '-n' && SED_PRINTS.test(args[1] ?? '') && !args.slice(2).some(isOptionWord)
+  return Object.hasOwn(READERS, program) && !args.some((word) => READERS[program]?.test(word))
+}
+
+function gitReads([verb = '', ...args]: string[]): boolean {
+  if (/^(branch|tag|remote)$/.test(verb)) return args.every((word) => GIT_LISTS.test(word))
+  return GIT_READS.test(verb) && !args.some((word) => /^--(ou|ext)/.test(word))
+}
+
+/** The arguments that may be paths, also those joined to an option as in `--file=a` and `-f/a`. */
+export function pathsReadBy([program, ...args]: string[]): string[] {
+  if (program === 'echo' || program === 'tr') return []
+  return args.flatMap((word) => {
+    if (!isOptionWord(word)) return [word]
+    return word.startsWith('--') ? (/=(.+)/s.exec(word)?.slice(1) ?? []) : (/^-\w*?f(.+)/s.exec(word)?.slice(1) ?? [])
+  })
+}

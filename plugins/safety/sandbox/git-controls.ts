@@ -1,0 +1,101 @@
+// The files by which a repository makes Git run programs. They are found by reading, without running Git.
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import { isWithin, realLocationOf } from '#sdk/node'
+
+const CONTROLS = ['hooks', 'config', 'config.worktree', 'commondir']
+const MAX_FILE_BYTES = 1_000_000
+/** How far to look for repositories that are not submodules. */
+const SEARCH = { depth: 2, folders: 300 }
+
+/** Of the repositories in a folder, with their worktrees and submodules. Some of the paths may not exist. */
+export function gitControlsIn(folder: string): string[] {
+  if (isStore(folder)) return controlsOfStore(folder, dirname(folder))
+  return foldersNear(folder).flatMap((tree) => {
+    const entry = join(tree, '.git')
+    if (!existsSync(entry)) return []
+    const store = linkedStoreOf(tree)
+    return store ? [entry, ...controlsOfStore(store, tree)] : controlsOfStore(entry, tree)
+  })
+}
+
+/** Where a worktree or a submodule commits to. Only a store that points back counts, as anyone can write a `.git` file. */
+export function gitStoreOutside(tree: string): string[] {
+  const store = linkedStoreOf(tree)
+  if (!store || isWithin(tree, store)) return []
+  if (treesOf(store).includes(tree)) return [store]
+  const pointsBack = resolve(store, textOf(join(store, 'gitdir')).trim()) === join(tree, '.git')
+  return pointsBack && basename(dirname(store)) === 'worktrees' ? [dirname(dirname(store))] : []
+}
+
+function controlsOfStore(store: string, tree: string): string[] {
+  const worktrees = foldersIn(join(store, 'worktrees'))
+  const links = worktrees.map((each) => textOf(join(each, 'gitdir')).trim()).filter((link) => existsSync(link))
+  return [
+    ...CONTROLS.map((name) => join(store, name)),
+    ...settingOf(store, 'hooksPath').map((path) => resolve(tree, path)),
+    ...settingOf(store, 'path').map((path) => resolve(store, path)),
+    ...worktrees.flatMap((each) => [join(each, 'config.worktree'), join(each, 'commondir'), join(each, 'gitdir')]),
+    ...links,
+    ...storesUnder(join(store, 'modules')).flatMap((module) => {
+      const [checkout = module] = treesOf(module)
+      const link = join(checkout, '.git')
+      return [...(existsSync(link) ? [link] : []), ...controlsOfStore(module, checkout)]
+    }),
+  ].filter((path) => !isWithin(path, tree))
+}
+
+function isStore(folder: string): boolean {
+  return ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)))
+}
+
+function storesUnder(folder: string): string[] {
+  return foldersIn(folder).flatMap((each) => (isStore(each) ? [each] : storesUnder(each)))
+}
+
+function linkedStoreOf(tree: string): string | undefined {
+  const target = /^gitdir: (.+)/.exec(textOf(join(tree, '.git')))?.[1]
+  return target && realLocationOf(resolve(tree, target))
+}
+
+function treesOf(store: string): string[] {
+  return settingOf(store, 'worktree').map((path) => resolve(store, path))
+}
+
+function settingOf(store: string, key: string): string[] {
+  const lines = textOf(join(store, 'config')).matchAll(
+    new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*"?([^"\\r\\n]+)`, 'gim'),
+  )
+  return [...lines].map(([, value = '']) => value.trim())
+}
+
+function foldersNear(root: string): string[] {
+  const found = [root]
+  for (let depth = 0, level = [root]; depth < SEARCH.depth; depth++) {
+    level = level
+      .flatMap(foldersIn)
+      .filter((folder) => !/^(\.|node_modules$)/.test(basename(folder)))
+      .slice(0, SEARCH.folders - found.length)
+    found.push(...level)
+  }
+  return found
+}
+
+function foldersIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true })
+    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name))
+  } catch {
+    return []
+  }
+}
+
+/** Empty unless it is a small, plain file: reading a pipe would never end. */
+function textOf(file: string): string {
+  try {
+    const stat = statSync(file)
+    return stat.isFile() && stat.size < MAX_FILE_BYTES ? readFileSync(file, 'utf8') : ''
+  } catch {
+    return ''
+  }
+}

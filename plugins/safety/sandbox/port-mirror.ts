@@ -1,0 +1,72 @@
+import { readFile } from 'node:fs/promises'
+import { createServer, type Server, type Socket } from 'node:net'
+import type { Disposer } from '#sdk'
+
+const POLL_MS = 200
+const FIRST_UNPRIVILEGED_PORT = 1024
+const LISTENING = /^ *\d+: (\w+):(\w{4}) \w+:\w{4} 0A /gm
+const IPV6_LOOPBACK = '00000000000000000000000001000000'
+
+/** Listens on this machine's loopback wherever a network namespace does, and passes the connections in. */
+export class PortMirror {
+  private readonly servers = new Map<number, Server>()
+  private holds = 0
+  private timer?: NodeJS.Timeout
+
+  constructor(
+    private readonly pid: number,
+    private readonly proxyPort: number,
+    private readonly connect: (host: string, port: number) => Promise<Socket | undefined>,
+  ) {}
+
+  hold(): Disposer {
+    this.holds++
+    this.timer ??= setInterval(() => void this.follow(), POLL_MS).unref()
+    return () => void (--this.holds === 0 && this.stop())
+  }
+
+  stop(): void {
+    clearInterval(this.timer)
+    this.timer = undefined
+    this.mirror(new Map())
+  }
+
+  private async follow(): Promise<void> {
+    const tables = ['tcp6', 'tcp'].map((table) => readFile(`/proc/${this.pid}/net/${table}`, 'utf8').catch(() => ''))
+    const hosts = new Map<number, string>()
+    for (const [, address, hex = ''] of (await Promise.all(tables)).join('').matchAll(LISTENING)) {
+      const port = Number.parseInt(hex, 16)
+      if (port >= FIRST_UNPRIVILEGED_PORT && port !== this.proxyPort)
+        hosts.set(port, address === IPV6_LOOPBACK ? '::1' : '127.0.0.1')
+    }
+    if (this.timer) this.mirror(hosts)
+  }
+
+  private mirror(hosts: Map<number, string>): void {
+    for (const [port, server] of this.servers) {
+      if (hosts.has(port)) continue
+      server.close()
+      this.servers.delete(port)
+    }
+    for (const [port, host] of hosts) {
+      if (this.servers.has(port)) continue
+      const server = createServer({ allowHalfOpen: true }, (outer) => void this.passIn(outer, host, port))
+      // A port that is taken is tried again at the next poll.
+      server.on('error', () => this.servers.delete(port)).listen(port, '127.0.0.1')
+      this.servers.set(port, server)
+    }
+  }
+
+  private async passIn(outer: Socket, host: string, port: number): Promise<void> {
+    outer.on('error', () => outer.destroy())
+    const inner = await this.connect(host, port)
+    if (!inner || outer.destroyed) {
+      inner?.destroy()
+      outer.destroy()
+      return
+    }
+    inner.on('error', () => outer.destroy()).on('close', () => outer.end())
+    outer.on('close', () => inner.destroy())
+    outer.pipe(inner).pipe(outer)
+  }
+}

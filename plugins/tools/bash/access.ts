@@ -1,0 +1,37 @@
+import type { DeclaredEffect, JsonObject } from '#sdk'
+
+/** What a command asks for beyond the sandbox. */
+export type Access = { hosts?: string[]; write?: string[]; unconfined?: boolean }
+
+const LIST = { type: 'array', items: { type: 'string', minLength: 1 }, maxItems: 20 }
+
+export const ACCESS_SCHEMA: JsonObject = {
+  type: 'object',
+  description:
+    'The sandbox blocks the network, and writes outside the workspace. Ask the user for more: hosts, folders to write, or no sandbox',
+  properties: { hosts: LIST, write: LIST, unconfined: { type: 'boolean' } },
+}
+
+export function effectsOfAccess({ hosts = [], write = [] }: Access = {}): DeclaredEffect[] {
+  return [
+    ...hosts.map((host): DeclaredEffect => ({ kind: 'net', host: hostIn(host) })),
+    ...write.map((path): DeclaredEffect => ({ kind: 'write', path })),
+  ]
+}
+
+/** A host as the proxy will see it, also if it was given as a URL. */
+function hostIn(text: string): string {
+  const address = `http://${text.trim().replace(/^\w+:\/\//, '')}`
+  if (!URL.canParse(address) || text.includes('*'))
+    throw new Error(`"${text}" in access.hosts is not a host. Write each in full, as example.com or example.com:8080.`)
+  const { hostname, port } = new URL(address)
+  const given = port || /:(80)(\/|$)/.exec(text)?.[1]
+  return given ? `${hostname}:${given}` : hostname
+}
+
+export function widen(access: Access = {}, more: Access): Access {
+  if (more.unconfined) return { unconfined: true }
+  const both = (key: 'hosts' | 'write'): string[] | undefined =>
+    access[key] || more[key] ? [...new Set([...(access[key] ?? []), ...(more[key] ?? [])])] : undefined
+  return { hosts: both('hosts'), write: both('write') }
+}

@@ -1,0 +1,39 @@
+import type { ReactNode } from 'react'
+import type { SessionEvent } from '#sdk'
+import { Button, Code, Disclosure, Notice, Output, revealHidden, useAsyncAction, useWindow } from '#sdk/ui'
+import { t } from './messages.ts'
+
+/** The button grants nothing by itself: it leads to the approval card. */
+export function Offer({ sessionId, event }: { sessionId: string; event: SessionEvent }): ReactNode {
+  const { kernel } = useWindow()
+  const { seq, data } = event as SessionEvent<'sandbox/blocked'>
+  const { unconfined } = data.blocked
+  const rerun = useAsyncAction(() => kernel.call('bash.rerun', { sessionId, seq }))
+  const action = (
+    <Button size="sm" pending={rerun.pending} onClick={() => void rerun.run()}>
+      {t(unconfined ? 'rerunUnconfined' : 'rerun')}
+    </Button>
+  )
+  return (
+    <Notice tone="warning" title={t(unconfined ? 'maybeBlocked' : 'blocked')} action={action}>
+      {unconfined && t('unconfined')}
+      {(['hosts', 'write'] as const).flatMap((kind) =>
+        (data.blocked[kind] ?? []).map((subject) => (
+          <div key={subject}>
+            {t(kind)} <Code>{revealHidden(subject)}</Code>
+          </div>
+        )),
+      )}
+      {rerun.error && <div role="alert">{rerun.error}</div>}
+    </Notice>
+  )
+}
+
+export function Rerun({ event }: { event: SessionEvent }): ReactNode {
+  const { command, output, isError } = (event as SessionEvent<'sandbox/rerun'>).data
+  return (
+    <Disclosure defaultOpen summary={t(isError ? 'notReran' : 'reran')}>
+      <Output text={`$ ${revealHidden(command)}\n${output}`} />
+    </Disclosure>
+  )
+}
