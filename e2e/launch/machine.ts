@@ -25,7 +25,8 @@ export function findBrowser(): string | undefined {
 /** Whether bubblewrap can make its namespaces here. The tests of the sandbox are written for Linux. */
 export function hasBubblewrap(): boolean {
   const args = '--unshare-user --unshare-net --unshare-pid --ro-bind / / --proc /proc true'.split(' ')
-  return process.platform === 'linux' && spawnSync('bwrap', args).status === 0
+  const bwrap = onPath('bwrap')
+  return bwrap !== undefined && spawnSync(bwrap, args).status === 0
 }
 
 /** Whether Electron's binary is there, or can be fetched, and has the libraries that it needs. */
