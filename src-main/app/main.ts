@@ -10,11 +10,17 @@ import { Supervisor } from './supervisor.ts'
 import { savedPlacements, savePlacements } from './window-state.ts'
 import { createWindow, lockDownSession, showWindow } from './window.ts'
 
+const FOLDER_FLAG = '--folder='
+
 const background = new Background()
 const supervisor = new Supervisor(createDesktop(background))
 
+function folderIn(argv: string[]): string | undefined {
+  return argv.find((argument) => argument.startsWith(FOLDER_FLAG))?.slice(FOLDER_FLAG.length)
+}
+
 /** Opens the windows of the last run or, for a folder that was named, one window where its own or the last one was. */
-function openWindows(folder: string): void {
+function openWindows(folder?: string): void {
   const saved = savedPlacements()
   if (folder) createWindow({ ...(saved.find((each) => each.folder === folder) ?? saved[0]), folder })
   else for (const placement of saved.length > 0 ? saved : [{}]) createWindow(placement)
@@ -48,8 +54,7 @@ function guardQuitting(): void {
 async function start(): Promise<void> {
   // Chromium's lock on this folder is what makes one app per home.
   app.setPath('userData', join(prepareHome(process.env), 'window'))
-  const folder = app.commandLine.getSwitchValue('folder')
-  if (!app.requestSingleInstanceLock({ folder })) return app.quit()
+  if (!app.requestSingleInstanceLock()) return app.quit()
   declareAppScheme()
   Menu.setApplicationMenu(null)
 
@@ -60,8 +65,8 @@ async function start(): Promise<void> {
   ipcMain.on('kernel-connect', ({ sender, senderFrame }) => {
     if (senderFrame === sender.mainFrame && senderFrame.url.startsWith(APP_URL)) supervisor.connect(sender)
   })
-  openWindows(folder)
-  app.on('second-instance', (_event, _argv, _cwd, data) => showWindow((data as { folder: string }).folder))
+  openWindows(folderIn(process.argv))
+  app.on('second-instance', (_event, argv) => showWindow(folderIn(argv)))
   app.on('activate', () => showWindow())
   guardQuitting()
 }
