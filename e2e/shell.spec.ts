@@ -93,9 +93,10 @@ test('a second start opens its folder in a window of the same app, and both come
   await expect(app.page.getByText('First is working')).toBeVisible()
 
   const opened = app.electron.waitForEvent('window')
-  expect(
-    await once(spawn(process.execPath, [BIN, other], { env: app.env, stdio: 'inherit', timeout: 20_000 }), 'exit'),
-  ).toEqual([0, null])
+  expect(await once(spawn(process.execPath, [BIN, other], { env: app.env, timeout: 20_000 }), 'exit')).toEqual([
+    0,
+    null,
+  ])
   const second = await opened
   await send(second, 'Two')
   await expect(second.getByText('Second is done')).toBeVisible()

@@ -8,6 +8,8 @@ export function windowHeaders(socketOrigin?: string): Record<string, string> {
     "img-src 'self' data: blob:",
     "font-src 'self'",
     `connect-src ${socketOrigin ?? "'none'"}`,
+    // For the preview of a local server.
+    'frame-src http://localhost:* http://127.0.0.1:*',
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",

@@ -119,7 +119,22 @@ export interface RunningProcess {
   kill(): void
 }
 
+/** A shell on a pseudo-terminal. */
+export interface Pty {
+  name: string
+  exited: Promise<void>
+  onData(listener: (text: string) => void): void
+  write(text: string): void
+  resize(columns: number, rows: number): void
+  /** Stops reading its output, which in time holds up the program that writes it. */
+  pause(): void
+  resume(): void
+  kill(): void
+}
+
 export interface Subprocess {
+  /** The user's own shell, for the user: it is never confined, and no tool can reach it. */
+  openTerminal(cwd: string): Promise<Pty>
   /** Runs a program with no terminal and no input. Its process tree never outlives the kernel. */
   spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess>
   /** Where a program that Bridle ships lives in this workspace. */

@@ -61,7 +61,8 @@ const sessionGrants: Projection<'grants'> = {
   stateVersion: 1,
   init: () => [],
   apply(rules, { type, data }) {
-    if (type === 'session/imported') return []
+    // A copied log may be cut before a grant was revoked, so no grant is copied with it.
+    if (type === 'session/imported' || type === 'session/forked') return []
     if (type === 'permission/grant') return distinct([...rules, ...data.rules])
     return type === 'permission/revoke' ? without(rules, data.key) : rules
   },

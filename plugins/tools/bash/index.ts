@@ -125,6 +125,15 @@ export function apply(ctx: Context): void {
     const id = `job-${randomUUID().slice(0, 6)}`
     const job = await start(args, exec)
     jobs.set(id, { sessionId: exec.agent.id, job })
+    ctx.emit('job/started', {
+      id,
+      sessionId: exec.agent.id,
+      cwd: exec.agent.workspace.root,
+      command: args.command,
+      exited: job.finished.then(() => job.exit!),
+      follow: (listener) => job.follow(listener),
+      stop: () => job.stop(),
+    })
     await job.watch(JOB_START_MS, exec.signal, (text) => exec.progress(text))
     if (exec.signal.aborted) await job.stop()
     return reportOnJob(id, job, exec)

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { ExitStatus, RunningProcess } from '#sdk'
+import type { Disposer, ExitStatus, RunningProcess } from '#sdk'
 import { Transcript } from './transcript.ts'
 
 /** A started command, and the output that nobody has taken yet. */
@@ -8,7 +8,7 @@ export class Job {
   exit?: ExitStatus
   readonly finished: Promise<void>
   private unread = new Transcript()
-  private onOutput?: (text: string) => void
+  private readonly listeners = new Set<(text: string) => void>()
 
   constructor(private readonly process: RunningProcess) {
     this.finished = Promise.all([process.exited, this.record(process.stdout), this.record(process.stderr)]).then(
@@ -25,10 +25,15 @@ export class Job {
     signal.addEventListener('abort', stop)
     if (signal.aborted) stop()
     void this.finished.then(stop)
-    this.onOutput = onOutput
+    const unfollow = this.follow(onOutput)
     await sleep(ms, undefined, { signal: over.signal }).catch(() => undefined)
-    this.onOutput = undefined
+    unfollow()
     signal.removeEventListener('abort', stop)
+  }
+
+  follow(listener: (text: string) => void): Disposer {
+    this.listeners.add(listener)
+    return () => void this.listeners.delete(listener)
   }
 
   stop(): Promise<void> {
@@ -45,7 +50,7 @@ export class Job {
   private async record(stream: AsyncIterable<string>): Promise<void> {
     for await (const text of stream) {
       this.unread.add(text)
-      this.onOutput?.(text)
+      for (const listener of this.listeners) listener(text)
     }
   }
 }

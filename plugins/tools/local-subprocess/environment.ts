@@ -6,7 +6,7 @@ export type Environment = Record<string, string | undefined>
 const LOGIN_SHELL_TIMEOUT_MS = 5000
 
 /** Nobody is there to page, edit or type a password, so whatever would wait for that ends at once. */
-const UNATTENDED: Environment = {
+export const UNATTENDED: Environment = {
   TERM: 'dumb',
   NO_COLOR: '1',
   PAGER: 'cat',
@@ -24,11 +24,10 @@ const UNATTENDED: Environment = {
   PYTHONUNBUFFERED: '1',
 }
 
-export function childEnvironment(inherited: Environment, secrets: Iterable<string>, extra?: Environment): Environment {
+export function withoutSecrets(inherited: Environment, secrets: Iterable<string>): Environment {
   const fold = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name)
   const withheld = new Set([...secrets, 'ELECTRON_RUN_AS_NODE'].map(fold))
-  const kept = Object.entries(inherited).filter(([name]) => !withheld.has(fold(name)))
-  return { ...Object.fromEntries(kept), ...UNATTENDED, ...extra }
+  return Object.fromEntries(Object.entries(inherited).filter(([name]) => !withheld.has(fold(name))))
 }
 
 /** An app started from its icon lacks what the user's shell profile adds to PATH. */

@@ -3,10 +3,11 @@ import {
   type ConfinedCommand,
   type Context,
   messageOf,
+  type Pty,
   type RunningProcess,
   type SpawnOptions,
 } from '#sdk'
-import { childEnvironment, type Environment, withLoginPath } from './environment.ts'
+import { type Environment, UNATTENDED, withLoginPath, withoutSecrets } from './environment.ts'
 import { run } from './running-process.ts'
 
 export const name = 'local-subprocess'
@@ -32,12 +33,19 @@ export function apply(ctx: Context): void {
     return sandbox.confine(argv, cwd, confinement)
   }
 
-  async function spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess> {
+  async function environment(): Promise<Environment> {
     userEnvironment ??= findUserEnvironment()
-    const secrets = (await ctx.get('credentials')?.secretNames()) ?? []
-    const inherited = await userEnvironment
+    return withoutSecrets(await userEnvironment, (await ctx.get('credentials')?.secretNames()) ?? [])
+  }
+
+  async function openTerminal(cwd: string): Promise<Pty> {
+    return (await import('./terminal.ts')).openPty(cwd, await environment())
+  }
+
+  async function spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess> {
+    const inherited = await environment()
     const command = await confine(argv, options)
-    const env = childEnvironment(inherited, secrets, { ...options.env, ...command.env })
+    const env = { ...inherited, ...UNATTENDED, ...options.env, ...command.env }
     const started = await run(command.argv, options.cwd, env, options.signal).catch(async (error: unknown) => {
       await command.release()
       throw error
@@ -54,7 +62,7 @@ export function apply(ctx: Context): void {
     return rgPath.replace(/\.asar(?=[\\/])/, '.asar.unpacked')
   }
 
-  ctx.provide('subprocess', { spawn, locate })
+  ctx.provide('subprocess', { spawn, locate, openTerminal })
   ctx.effect(() => async () => {
     for (const child of running) child.kill()
     await Promise.all([...running].map((child) => child.exited))

@@ -9,3 +9,5 @@
 - { id: keyboard, name: workbench/keyboard }
 - { id: desktop-menu, name: workbench/desktop-menu }
 - { id: attention, name: workbench/attention }
+- { id: terminal, name: workbench/terminal }
+- { id: jobs, name: workbench/jobs }

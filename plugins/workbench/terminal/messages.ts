@@ -1,0 +1,38 @@
+import { defineMessages } from '#sdk/ui'
+
+export const t = defineMessages({
+  en: {
+    terminal: 'Terminal',
+    terminals: 'Terminals',
+    toggle: 'Show or hide the terminal',
+    create: 'New terminal',
+    kill: 'End this terminal',
+    find: 'Find in the terminal',
+    previous: 'Previous match',
+    next: 'Next match',
+    noMatch: 'No match',
+    toChat: 'Send the selection to the chat',
+    selectFirst: 'Select some text in the terminal first.',
+    copy: 'Copy',
+    clear: 'Clear',
+    none: 'No terminal is open',
+    input: 'Terminal input',
+  },
+  zh: {
+    terminal: '终端',
+    terminals: '终端列表',
+    toggle: '显示或隐藏终端',
+    create: '新建终端',
+    kill: '结束此终端',
+    find: '在终端中查找',
+    previous: '上一个匹配项',
+    next: '下一个匹配项',
+    noMatch: '没有匹配项',
+    toChat: '把选中内容发送到对话',
+    selectFirst: '请先在终端中选择一些文字。',
+    copy: '复制',
+    clear: '清屏',
+    none: '没有打开的终端',
+    input: '终端输入',
+  },
+})

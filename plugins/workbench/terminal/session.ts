@@ -1,0 +1,64 @@
+import { createBatch, type Disposer, type Pty } from '#sdk'
+
+/** What a window that connects later is shown. */
+const HISTORY_CHARS = 500_000
+/** The program is held up while a window has this much still to draw. */
+const MAX_UNDRAWN_CHARS = 128_000
+const BATCH_MS = 5
+
+export interface Output {
+  text: string
+  /** It is the history, which replaces the screen. Whatever it once asked of the terminal must not be answered again. */
+  replay?: true
+}
+
+interface Viewer {
+  send(output: Output): void
+  undrawn: number
+}
+
+/** A running terminal, with the windows that show it. It outlives them. */
+export class TerminalSession {
+  private readonly viewers = new Map<string, Viewer>()
+  private readonly history: string[] = []
+  private historyChars = 0
+  private readonly batch = createBatch<string>(BATCH_MS, (pieces) => this.deliver(pieces.join('')))
+
+  constructor(readonly pty: Pty) {
+    pty.onData((text) => this.batch.push(text))
+  }
+
+  attach(id: string, send: Viewer['send']): Disposer {
+    this.batch.flush()
+    const viewer = { send, undrawn: 0 }
+    this.viewers.set(id, viewer)
+    send({ text: this.history.join(''), replay: true })
+    return () => {
+      if (this.viewers.get(id) === viewer) this.viewers.delete(id)
+      this.regulate()
+    }
+  }
+
+  drawn(id: string, chars: number): void {
+    const viewer = this.viewers.get(id)
+    if (viewer) viewer.undrawn -= chars
+    this.regulate()
+  }
+
+  private deliver(text: string): void {
+    this.history.push(text)
+    this.historyChars += text.length
+    while (this.historyChars - this.history[0]!.length > HISTORY_CHARS)
+      this.historyChars -= this.history.shift()!.length
+    for (const viewer of this.viewers.values()) {
+      viewer.undrawn += text.length
+      viewer.send({ text })
+    }
+    this.regulate()
+  }
+
+  private regulate(): void {
+    if ([...this.viewers.values()].some(({ undrawn }) => undrawn > MAX_UNDRAWN_CHARS)) this.pty.pause()
+    else this.pty.resume()
+  }
+}
