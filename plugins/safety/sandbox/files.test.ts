@@ -141,7 +141,12 @@ describe.skipIf(!hasBubblewrap())('files in the sandbox', () => {
     expect(found).toEqual([['mine'], ['mine']])
 
     const allowed = ['touch new', 'touch $TMPDIR/t']
-    const attempts = [...allowed, 'cat $BRIDLE_HOME/settings.yaml', 'touch $BRIDLE_HOME/x', 'mv $BRIDLE_HOME old']
+    const attempts = [
+      ...allowed,
+      'cat $BRIDLE_HOME/settings.yaml',
+      'touch $BRIDLE_HOME/x',
+      'mv $BRIDLE_HOME $BRIDLE_HOME.old',
+    ]
     expect(await succeeding(attempts, await open(dirname(k.home)))).toEqual(allowed)
     writeFiles(k.home, { 'sample/a': '' })
     expect(await succeeding(attempts, await open(join(k.home, 'sample')))).toEqual(allowed)
