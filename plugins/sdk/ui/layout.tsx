@@ -41,11 +41,23 @@ export interface SectionProps {
 
 const SectionTitle = createContext('')
 
+/** Whether these texts hold every word that the settings are searched for. */
+function useMatch(...texts: ReactNode[]): boolean {
+  const words = texts
+    .filter((text) => typeof text === 'string')
+    .join(' ')
+    .toLowerCase()
+  return use(SettingsQuery)
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => words.includes(word))
+}
+
 /** A titled part of a settings page. `Row`s that follow each other in it are drawn as one list. */
 export function Section({ title, description, action, children }: SectionProps): ReactNode {
   const id = useId()
   return (
-    <section className={css.section} aria-labelledby={id}>
+    <section className={css.section} aria-labelledby={id} data-section={useMatch(title) ? 'matches' : 'other'}>
       <div className={css.heading}>
         <div className={css.words}>
           <h2 id={id} className={css.title}>
@@ -73,12 +85,7 @@ export function Row({
   description?: ReactNode
   children?: ReactNode
 }): ReactNode {
-  const query = use(SettingsQuery).toLowerCase().split(/\s+/).filter(Boolean)
-  const words = [use(SectionTitle), label, description]
-    .filter((part) => typeof part === 'string')
-    .join(' ')
-    .toLowerCase()
-  if (!query.every((word) => words.includes(word))) return null
+  if (!useMatch(use(SectionTitle), label, description)) return null
   return (
     <div className={css.row} data-setting>
       <div className={css.words}>
