@@ -96,5 +96,14 @@ describe.skipIf(!hasBubblewrap())('the network in the sandbox', () => {
     await agent.whenIdle()
     expect(asked).toMatchObject([{ cause: 'unconfined' }])
     expect(k.model.requests.at(-1)!.raw).toContain('served /')
+
+    const started = agent.session.events.findLast(({ type }) => type === 'tool/start')!
+    const cutOff = await k.ctx.agents.resume(
+      k.ctx.sessions.create({ cwd: k.cwd, events: agent.session.events.slice(0, started.seq) }).id,
+    )
+    k.model.script('I will check.')
+    await k.turn(cutOff, 'And now?')
+    expect(k.model.requests.at(-1)!.raw).toContain('outcome unknown')
+    expect(asked).toHaveLength(1)
   })
 })

@@ -30,6 +30,8 @@ declare module '#sdk/rpc' {
 export const name = 'bash-rerun'
 export const inject = ['agents', 'tools', 'rpc']
 
+const CALL_PREFIX = 'rerun-'
+const CUT_OFF = 'Bridle was interrupted during the rerun: outcome unknown. It was not run again.'
 const SOURCE = { kind: 'plugin', plugin: 'bash' } as const
 
 /**
@@ -54,7 +56,7 @@ export function apply(ctx: Context): void {
   })
 
   async function run(args: JsonObject, { agent, signal }: StepContext): Promise<Message> {
-    const callId = `rerun-${randomUUID()}`
+    const callId = CALL_PREFIX + randomUUID()
     const { content, isError } = await tools.execute({
       agent,
       signal,
@@ -69,6 +71,18 @@ export function apply(ctx: Context): void {
       source: SOURCE,
     })
   }
+
+  // A rerun is no call of the model's, so recovery does not know of it.
+  ctx.on('agent/interrupted', ({ agent }) => {
+    const last = agent.session.events.findLast(({ type }) =>
+      ['tool/start', 'sandbox/rerun', 'turn/start'].includes(type),
+    )
+    if (last?.type !== 'tool/start' || !last.data.callId.startsWith(CALL_PREFIX)) return
+    const { callId, effects } = last.data
+    const command = effects.find((effect) => effect.kind === 'run')?.command ?? ''
+    agent.session.append('sandbox/rerun', { callId, command, output: CUT_OFF, isError: true })
+    agent.inject(createUserMessage({ content: CUT_OFF, source: SOURCE }))
+  })
 
   ctx.on('agent/pre-step', async (step, next) => {
     const decision = await next()
