@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'],
     testTimeout: 30_000,
+    maxWorkers: 2,
     expect: { requireAssertions: true, poll: { timeout: 10_000, interval: 20 } },
   },
 })

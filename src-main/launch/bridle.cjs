@@ -12,6 +12,8 @@ function fail(message) {
 }
 
 function runHere() {
+  // A run is mostly code that is called a few times, which V8 would otherwise leave without inline caches.
+  require('node:v8').setFlagsFromString('--no-lazy-feedback-allocation')
   require('node:module').enableCompileCache()
   if (process.env.BRIDLE_RELAUNCHED) {
     delete process.env.BRIDLE_RELAUNCHED

@@ -8,7 +8,7 @@ export const inject = [...LOOP_SERVICES]
 
 export function apply(ctx: Context): void {
   const services = servicesOf(ctx)
-  const { sessions, sessionProjections, workspaces, agentEvents } = services
+  const { sessions, sessionProjections, workspaces, agentEvents } = ctx
   const live = new Map<string, { agent: LoopAgent; unload(): Promise<void> }>()
 
   sessionProjections.register(inbox)

@@ -1,3 +1,4 @@
+import { symbols } from '@deepseek-ai/cordis'
 import type { Context } from '#sdk'
 
 export const LOOP_SERVICES = [
@@ -11,9 +12,11 @@ export const LOOP_SERVICES = [
   'llm',
 ] as const
 
-/** Read from the context once, since each read through Cordis costs a stack trace. */
+/** The loop registers nothing through these, so it does without Cordis's proxies, which it would cross many times a step. */
 export type LoopServices = Pick<Context, (typeof LOOP_SERVICES)[number]>
 
 export function servicesOf(ctx: Context): LoopServices {
-  return Object.fromEntries(LOOP_SERVICES.map((name) => [name, ctx[name]])) as LoopServices
+  return Object.fromEntries(
+    LOOP_SERVICES.map((name) => [name, Reflect.get(ctx[name], symbols.original) ?? ctx[name]]),
+  ) as LoopServices
 }

@@ -93,3 +93,37 @@ test('a proxy that makes no sense is named, and its password is not', async () =
   expect(error.message).toContain("HTTP_PROXY is not a proxy's address")
   expect(error.message).not.toContain('hunter2')
 })
+
+test('the steps of a turn share one connection, and a redirect is followed', async () => {
+  const k = await startKernel()
+  let connections = 0
+  const server = createServer((request, response) => {
+    if (request.url.startsWith('/old'))
+      return response.writeHead(308, { location: `${k.model.url}/chat/completions` }).end()
+    const { method, headers } = request
+    // The end of the body comes after the last event, as it does over a real network.
+    const late = (answer) =>
+      answer
+        .on('end', () => setTimeout(() => response.end(), 20))
+        .pipe(response.writeHead(200, answer.headers), { end: false })
+    request.pipe(forward(`${k.model.url}/chat/completions`, { method, headers }, late))
+  }).on('connection', () => connections++)
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => (server.closeAllConnections(), void server.close()))
+  const useEndpoint = (path) =>
+    k.ctx.settings.set(['providers', 'scripted', 'baseURL'], `http://127.0.0.1:${server.address().port}${path}`)
+  const agent = await k.agent()
+  k.model.otherwise('Done')
+
+  useEndpoint('/v1')
+  const ended = []
+  server.on('request', (_, response) => ended.push(once(response, 'close')))
+  for (const text of ['one', 'two', 'three', 'four']) {
+    await k.turn(agent, text)
+    await Promise.all(ended)
+  }
+  expect(connections).toBeLessThanOrEqual(2)
+
+  useEndpoint('/old/v1')
+  expect(await k.turn(agent, 'moved')).toEqual({ kind: 'completed' })
+})

@@ -1,11 +1,20 @@
 import type { Dispatcher, RequestInit as ProxiedInit } from 'undici'
 import { type Context, isLoopback } from '#sdk'
+import { postText } from './post-text.ts'
 import { isExempt, proxyFromEnvironment } from './proxy-rules.ts'
 
 export const name = 'http'
 export const inject = ['host', 'desktop']
 
 const directFetch = globalThis.fetch
+
+async function sendDirect(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
+  if (input instanceof Request || init?.method !== 'POST' || typeof init.body !== 'string')
+    return directFetch(input, init)
+  const response = await postText(new URL(input), init.body, init)
+  // A redirected request has done nothing yet, and `fetch` knows the rules for following it.
+  return response.status >= 300 && response.status < 400 ? directFetch(input, init) : response
+}
 
 export function apply(ctx: Context): void {
   const { host, desktop } = ctx
@@ -19,7 +28,7 @@ export function apply(ctx: Context): void {
 
   async function fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
     const proxy = await proxyFor(typeof input === 'object' && 'url' in input ? input.url : String(input))
-    if (!proxy) return directFetch(input, init)
+    if (!proxy) return sendDirect(input, init)
 
     const undici = await import('undici')
     const dispatcher = agents.get(proxy) ?? new undici.ProxyAgent(proxy)

@@ -71,13 +71,16 @@ function createPersistence(database: Database): SessionPersistence {
     updateSummary.run({ id, title: title ?? null, archived: archived === undefined ? null : Number(archived) })
   }
 
+  const appendAtomically = connection.transaction(append).immediate
+
   return {
     create: connection.transaction<SessionPersistence['create']>((header, events) => {
       insertSession.run(header)
       for (const event of events) append(header.id, event)
     }).immediate,
 
-    append: connection.transaction(append).immediate,
+    // Most events are one statement, which needs no transaction around it.
+    append: (id, event) => (Object.keys(summaryChanges(event)).length > 0 ? appendAtomically : append)(id, event),
 
     // SQLite syncs only on a commit that changes something.
     sync: (id) => database.durably(() => touch.run(id)),

@@ -18,7 +18,7 @@ export function parseArguments(text: string): JsonObject {
 
 /** What is wrong with a value, in words for the model, or nothing. */
 export function findFaults(schema: JsonObject, value: unknown): string | undefined {
-  const validator = validators.get(schema) ?? new Validator(structuredClone(schema) as Schema, '2019-09')
+  const validator = validators.get(schema) ?? new Validator(JSON.parse(JSON.stringify(schema)) as Schema, '2019-09')
   validators.set(schema, validator)
   const { valid, errors } = validator.validate(value)
   if (valid) return undefined

@@ -54,13 +54,16 @@ export function apply(ctx: Context): void {
 
     async contextTokens(agent) {
       const messages = agent.session.deriveMessages()
-      const { counted } = meterOf(agent.session)
+      const { counted, headerTokens } = meterOf(agent.session)
       const index = counted ? messages.findLastIndex(({ id }) => id === counted.messageId) : -1
       const estimate = estimateMessages(messages)
       const reported = counted && index >= 0 ? counted.tokens + estimateMessages(messages.slice(index + 1)) : 0
       // Some gateways report a fixed number, or only what they did not have cached.
       if (reported > estimate / 2) return reported
-      return estimate + estimateHeader({ system: await systemPrompt.render(agent), tools: tools.schemas(agent) })
+      return (
+        estimate +
+        (headerTokens ?? estimateHeader({ system: await systemPrompt.render(agent), tools: tools.schemas(agent) }))
+      )
     },
   }
   ctx.provide('usage', usage)

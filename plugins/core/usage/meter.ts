@@ -1,4 +1,12 @@
-import { MEASURES, type Projection, type SessionEvent, type Spend, type TokenUsage, totalTokens } from '#sdk'
+import {
+  estimateHeader,
+  MEASURES,
+  type Projection,
+  type SessionEvent,
+  type Spend,
+  type TokenUsage,
+  totalTokens,
+} from '#sdk'
 
 export interface Meter {
   turn: Spend
@@ -11,6 +19,8 @@ export interface Meter {
   unpriced: boolean
   /** The provider's count of the conversation, up to and including one message. */
   counted?: { tokens: number; messageId: string }
+  /** An estimate of the prompt and tools of the latest request. */
+  headerTokens?: number
   parent?: string
 }
 
@@ -97,6 +107,8 @@ export const meter: Projection<'meter'> = {
             : state.counted
         return { ...countInput(state, data.usage), counted }
       }
+      case 'request/header':
+        return { ...state, headerTokens: estimateHeader(data) }
       case 'request/aside':
         return countInput(state, data.usage)
       case 'context/replace':

@@ -1,4 +1,4 @@
-import { type BigIntStats, type Dirent, watch } from 'node:fs'
+import { type BigIntStats, type Dirent, statSync, watch } from 'node:fs'
 import * as disk from 'node:fs/promises'
 import {
   BridleError,
@@ -38,7 +38,7 @@ export class LocalFileSystem implements FileSystem {
 
   async stat({ targetKey }: FsTarget): Promise<FsStat | undefined> {
     try {
-      const stats = await disk.stat(targetKey, { bigint: true })
+      const stats = statSync(targetKey, { bigint: true })
       return { version: `${stats.ino}:${stats.size}:${stats.mtimeNs}`, type: typeOf(stats), size: Number(stats.size) }
     } catch (error) {
       if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined

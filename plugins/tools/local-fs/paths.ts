@@ -1,4 +1,5 @@
-import { readlink, realpath } from 'node:fs/promises'
+import { realpathSync } from 'node:fs'
+import { readlink } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BridleError, codeOf, type FsTarget } from '#sdk'
 
@@ -22,7 +23,8 @@ function against(folder: string, path: string): string {
 async function realPathOf(path: string, links: number): Promise<string> {
   if (links > MAX_LINKS) throw new BridleError('FS_BAD_PATH', `${path} is a loop of symbolic links.`)
   try {
-    return await realpath(path)
+    // Asking the system is quicker than the trip to the thread pool and back.
+    return realpathSync.native(path)
   } catch (error) {
     if (!['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '') || dirname(path) === path) throw error
   }
