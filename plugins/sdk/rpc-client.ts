@@ -17,6 +17,7 @@ export interface RpcClient {
   attach(channel: RpcChannel): void
   /** Fails the calls in flight with DISCONNECTED. Later calls wait for the next channel. */
   detach(): void
+  /** Waits for a channel. Rejects with a BridleError: the kernel's own, or DISCONNECTED if it died meanwhile. */
   call<Name extends keyof RpcMethods>(name: Name, input: InputOf<RpcMethods[Name]>): Promise<OutputOf<RpcMethods[Name]>>
   /** Reopens on each new channel. Give `input` as a function if it moves on, like a cursor. */
   watch<Name extends keyof RpcFeeds>(

@@ -1,26 +1,16 @@
 import type { StoreApi } from 'zustand'
 import type { RevertRequest } from '../checkpoints.ts'
-import type { BridleError } from '../errors.ts'
 import type { JsonObject } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
-import type { InputOf, OutputOf, RpcFeeds, RpcMethods } from '../rpc.ts'
+import type { RpcClient } from '../rpc-client.ts'
 
 /** Text is a function, so that it follows the language. */
 export type Label = () => string
 
 export type ConnectionState = 'connecting' | 'connected' | 'reconnecting' | 'refused'
 
-export interface KernelClient {
+export interface KernelClient extends Pick<RpcClient, 'call' | 'watch'> {
   readonly connection: StoreApi<{ state: ConnectionState; detail?: string }>
-  /** Waits for a connection. Rejects with a BridleError: the kernel's own, or DISCONNECTED if it died meanwhile. */
-  call<Name extends keyof RpcMethods>(name: Name, input: InputOf<RpcMethods[Name]>): Promise<OutputOf<RpcMethods[Name]>>
-  /** Reopens by itself after a reconnection. Give `input` as a function if it moves on, like a cursor. */
-  watch<Name extends keyof RpcFeeds>(
-    name: Name,
-    input: InputOf<RpcFeeds[Name]> | (() => InputOf<RpcFeeds[Name]>),
-    onValue: (value: OutputOf<RpcFeeds[Name]>) => void,
-    onError?: (error: BridleError) => void,
-  ): Disposer
 }
 
 export interface WorkbenchState {
