@@ -329,6 +329,6 @@ test('the token leaves the address bar, and a wrong one is explained @browser', 
   expect(page.url()).not.toContain('token')
   await page.reload()
   await expect(composer(page)).toBeVisible()
-  await page.goto(`${page.url()}#token=wrong`)
+  await page.goto(new URL('#token=wrong', page.url()).href)
   await expect(page.getByText('This page needs its link')).toBeVisible()
 })
