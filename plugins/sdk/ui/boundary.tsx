@@ -1,12 +1,12 @@
-import { Component, type ComponentProps, type ComponentType, type ReactNode } from 'react'
+import { Component, type ComponentProps, type ComponentType, type ReactNode, Suspense } from 'react'
 import { messageOf } from '../errors.ts'
-import { Button } from './button.tsx'
+import { Button, Spinner } from './button.tsx'
 import { Notice } from './feedback.tsx'
 import { useSlot } from './hooks.ts'
 import { t } from './kit-messages.ts'
 import type { SlotEntry, SlotName, Slots } from './slots.ts'
 
-/** Keeps a view that throws from taking the window with it, and names it. */
+/** Keeps a view that throws from taking the window with it, and names it. One that is loading shows a spinner. */
 export class ErrorBoundary extends Component<{ name: string; children: ReactNode }, { failure?: string }> {
   override state: { failure?: string } = {}
 
@@ -15,7 +15,7 @@ export class ErrorBoundary extends Component<{ name: string; children: ReactNode
   }
 
   override render(): ReactNode {
-    if (this.state.failure === undefined) return this.props.children
+    if (this.state.failure === undefined) return <Suspense fallback={<Spinner />}>{this.props.children}</Suspense>
     const retry = (
       <Button size="sm" onClick={() => this.setState({ failure: undefined })}>
         {t('retry')}

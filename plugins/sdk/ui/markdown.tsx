@@ -3,6 +3,7 @@ import { Image, Square, SquareCheck } from 'lucide-react'
 import type { MarkedToken, Token, Tokens } from 'marked'
 import { createElement, memo, type ReactNode, useMemo, useState } from 'react'
 import { CodeBlock } from './code-block.tsx'
+import { FileLink } from './file-link.tsx'
 import { t } from './kit-messages.ts'
 import { Code } from './layout.tsx'
 import { type ParsedMarkdown, parseMarkdown, safeHref } from './markdown-blocks.ts'
@@ -53,7 +54,11 @@ const Node = memo(function Node({ token }: { token: MarkedToken }): ReactNode {
     case 'code':
       return <CodeBlock code={token.text} language={token.lang?.split(/\s/)[0]} />
     case 'codespan':
-      return <Code>{token.text}</Code>
+      return (
+        <FileLink text={token.text}>
+          <Code>{token.text}</Code>
+        </FileLink>
+      )
     case 'link':
       return <Link href={token.href}>{draw(token.tokens)}</Link>
     case 'image':
@@ -73,10 +78,10 @@ const Node = memo(function Node({ token }: { token: MarkedToken }): ReactNode {
   }
 })
 
-/** A link that opens outside the app. Anything but a web or mail address stays text. */
+/** A link that opens outside the app. A path opens in the editor, and anything else stays text. */
 export function Link({ href, children }: { href: string; children: ReactNode }): ReactNode {
   const safe = safeHref(href)
-  if (!safe) return children
+  if (!safe) return <FileLink text={href}>{children}</FileLink>
   return (
     <a className={css.link} href={safe} title={safe} target="_blank" rel="noreferrer">
       {children}

@@ -70,6 +70,12 @@ export interface Slots {
     /** Asked before a dirty tab closes. */
     confirmClose?(tab: Tab): Promise<boolean>
   }
+  /** Shows a file by its name. With `hasSource`, the user can switch between this and the text. */
+  filePreview: {
+    matches: RegExp
+    hasSource?: boolean
+    view: ComponentType<{ cwd: string; path: string; text: string; version: string }>
+  }
   /** What the palette lists while its text starts with `prefix`. The longest prefix wins. */
   quickPick: { prefix: string; placeholder: Label; search(query: string): Awaitable<(PickItem & { run(): void })[]> }
   /** What the composer offers for a word that starts with `trigger`. Picking one puts `insert` in the word's place. */

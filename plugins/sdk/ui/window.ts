@@ -60,7 +60,12 @@ export interface Workbench {
 /** What one window plugin can ask of another. Each plugin adds its own by declaration merging. */
 export interface ActionArguments {
   /** Without a session, a new conversation. It takes over the chat tab last in front, unless `newTab` is set. */
-  'chat.open': { sessionId?: string; newTab?: boolean }
+  'chat.open': {
+    sessionId?: string
+    newTab?: boolean
+    /** The event of a message to jump to. */
+    seq?: number
+  }
   /** Asks about conflicts, shows failures, and then says whether it went through. */
   'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }
   'settings.open': { page?: string }

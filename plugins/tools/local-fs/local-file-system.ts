@@ -53,8 +53,12 @@ export class LocalFileSystem implements FileSystem {
   }
 
   async readText(target: FsTarget, signal?: AbortSignal): Promise<string> {
-    const bytes = await this.readBytes(target, signal)
-    return withoutBom(decode(bytes, await encodingOf(bytes, target.displayPath)))
+    return this.decodeText(await this.readBytes(target, signal), target.displayPath)
+  }
+
+  async decodeText(bytes: Uint8Array, name: string): Promise<string> {
+    const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+    return withoutBom(decode(buffer, await encodingOf(buffer, name)))
   }
 
   async *streamText(target: FsTarget, signal?: AbortSignal): AsyncIterable<string> {

@@ -1,7 +1,7 @@
 import { basename, join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { BridleError, type Context, type Policy, type ToolDefinition, type ToolExecution } from '#sdk'
-import { ripgrep } from './ripgrep.ts'
+import { ripgrep } from '#sdk/node'
 
 export const name = 'search'
 export const inject = ['tools', 'policy']
@@ -52,10 +52,14 @@ export function apply(ctx: Context): void {
     },
     async execute({ pattern, path }, exec) {
       const { base, show } = await scopeOf(path, pattern, policy, exec)
-      return collect(ripgrep(['--files', '--', base], /([^\0]*)\0/gy, exec), MAX_FILES, ([file = '']) => {
-        const shown = show(file)
-        return shown === undefined ? undefined : { path: shown }
-      })
+      return collect(
+        ripgrep(['--files', '--', base], /([^\0]*)\0/gy, exec.agent.workspace, exec.signal),
+        MAX_FILES,
+        ([file = '']) => {
+          const shown = show(file)
+          return shown === undefined ? undefined : { path: shown }
+        },
+      )
     },
   })
 
@@ -82,7 +86,12 @@ export function apply(ctx: Context): void {
         `--max-columns=${MAX_LINE_BYTES}`,
         '--max-columns-preview',
       ]
-      const records = ripgrep([...format, '--regexp', pattern, '--', base], /([^\0]*)\0([^\n]*)\n/gy, exec)
+      const records = ripgrep(
+        [...format, '--regexp', pattern, '--', base],
+        /([^\0]*)\0([^\n]*)\n/gy,
+        exec.agent.workspace,
+        exec.signal,
+      )
       return collect(records, MAX_MATCHES, ([head = '', rest = '']) => {
         // A notice about a binary file has no NUL, so it arrives in front of the next path.
         const shown = show(head.slice(head.lastIndexOf(`\n${base}`) + 1))

@@ -1,13 +1,18 @@
 import { text } from 'node:stream/consumers'
-import { BridleError, type ToolExecution } from '#sdk'
+import { BridleError } from '../errors.ts'
+import type { Workspace } from '../workspace.ts'
 
 const COMMON_FLAGS = ['--no-config', '--no-messages', '--no-require-git', '--hidden', '--glob=!.git', '--null']
 
 /** Ripgrep's output, cut into records by a sticky pattern. Leaving the loop early stops the search. */
-export async function* ripgrep(args: string[], record: RegExp, exec: ToolExecution<unknown>): AsyncIterable<string[]> {
-  const { subprocess, root } = exec.agent.workspace
+export async function* ripgrep(
+  args: string[],
+  record: RegExp,
+  { subprocess, root }: Workspace,
+  signal?: AbortSignal,
+): AsyncIterable<string[]> {
   const argv = [await subprocess.locate('rg'), ...COMMON_FLAGS, ...args]
-  const search = await subprocess.spawn(argv, { cwd: root, signal: exec.signal })
+  const search = await subprocess.spawn(argv, { cwd: root, signal })
   const complaint = text(search.stderr)
   try {
     let rest = ''
@@ -21,7 +26,7 @@ export async function* ripgrep(args: string[], record: RegExp, exec: ToolExecuti
       rest = rest.slice(used)
     }
     const { code } = await search.exited
-    exec.signal.throwIfAborted()
+    signal?.throwIfAborted()
     // It exits with 1 for no match, and with 2 but in silence for a file that it may not open.
     const message = (await complaint).trim()
     if (code !== 0 && code !== 1 && (message || code !== 2)) {

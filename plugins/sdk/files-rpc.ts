@@ -1,0 +1,32 @@
+// The user's own way to a workspace's files. Paths are relative to `cwd`, or absolute.
+import type { FsEntry } from './workspace.ts'
+
+export interface FilePlace {
+  cwd: string
+  path: string
+}
+
+export const MAX_EDITED_BYTES = 8 * 1024 * 1024
+
+/** Text has LF line endings here, whatever the file has. */
+export type FileContent = { kind: 'text'; text: string; version: string } | { kind: 'missing' | 'binary' | 'too-large' }
+
+declare module './rpc.ts' {
+  interface RpcMethods {
+    /** The path in its one spelling. Throws unless it is a file. */
+    'files.locate'(input: FilePlace): string
+    'files.read'(input: FilePlace): FileContent
+    'files.bytes'(input: FilePlace): { base64: string }
+    /** Throws FS_STALE unless the file is still at `version`; `null` is for a file that is not there. Returns the new one. */
+    'files.save'(input: FilePlace & { text: string; version: string | null }): string
+    'files.create'(input: FilePlace & { type: 'file' | 'directory' }): void
+    'files.move'(input: FilePlace & { to: string }): void
+    'files.trash'(input: FilePlace): void
+    'files.reveal'(input: FilePlace): void
+  }
+  interface RpcFeeds {
+    'files.version'(input: FilePlace): string | null
+    /** Folders first. */
+    'files.list'(input: FilePlace): FsEntry[]
+  }
+}
