@@ -97,7 +97,14 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
   return (
     <DropZone onFiles={(files) => void attach(draft, files)} onPath={mention}>
       {sessionId ? (
-        <Conversation key={sessionId} ref={conversation} cwd={cwd} sessionId={sessionId} running={running} />
+        <Conversation
+          key={`${sessionId}:${params.seq as number}`}
+          seq={params.seq as number | undefined}
+          ref={conversation}
+          cwd={cwd}
+          sessionId={sessionId}
+          running={running}
+        />
       ) : (
         <Invitation cwd={cwd} />
       )}

@@ -22,19 +22,21 @@ interface ConversationProps {
   cwd: string
   sessionId: string
   running: boolean
+  /** The message to start at, instead of the end. */
+  seq?: number
   ref: Ref<ConversationHandle>
 }
 
 export function Conversation(props: ConversationProps): ReactNode {
-  const { cwd, sessionId, running } = props
+  const { cwd, sessionId, running, seq } = props
   const { kernel } = useWindow()
   const chatRows = useSlot('chatRow')
   const transcript = useMemo(() => {
     const shownTypes = new Set(chatRows.map(({ type }) => type))
     return createTranscript(kernel, { sessionId, shownTypes }, (draw) => requestAnimationFrame(draw))
   }, [kernel, sessionId, chatRows])
-  useEffect(() => transcript.follow(), [transcript])
-  const { rows, earlierRows, error } = useStore(transcript.state)
+  useEffect(() => transcript.follow(seq), [transcript, seq])
+  const { rows, earlierRows, target, error } = useStore(transcript.state)
 
   if (!rows?.length) {
     if (error) return <EmptyState icon={CircleAlert} title={t('unreadable')} description={error} />
@@ -53,7 +55,13 @@ export function Conversation(props: ConversationProps): ReactNode {
           {error}
         </Notice>
       )}
-      <RowList {...props} rows={rows} firstIndex={FIRST_INDEX - earlierRows} onStartReached={transcript.loadEarlier} />
+      <RowList
+        {...props}
+        rows={rows}
+        target={target}
+        firstIndex={FIRST_INDEX - earlierRows}
+        onStartReached={transcript.loadEarlier}
+      />
     </>
   )
 }
@@ -69,6 +77,7 @@ export function Invitation({ cwd }: { cwd: string }): ReactNode {
 
 interface RowListProps extends ConversationProps {
   rows: readonly Row[]
+  target?: string
   firstIndex: number
   onStartReached(this: void): void
 }
@@ -89,10 +98,11 @@ const EDGES = {
   ),
 }
 
-function RowList({ sessionId, running, rows, firstIndex, onStartReached, ref }: RowListProps): ReactNode {
+function RowList({ sessionId, running, rows, target, firstIndex, onStartReached, ref }: RowListProps): ReactNode {
   const [scroller, setScroller] = useState<HTMLElement>()
   const holdScroller = useCallback((element: unknown) => setScroller((element as HTMLElement | null) ?? undefined), [])
-  const { away, keep, returnToEnd } = useStickToEnd(scroller)
+  const { away, keep, returnToEnd } = useStickToEnd(scroller, !target)
+  const [start] = useState(() => rows.findIndex(({ key }) => key === target))
   useImperativeHandle(ref, () => ({ returnToEnd }))
   // Kept here, because a row that scrolls out of sight is unmounted.
   const [opened, setOpened] = useState<Record<string, boolean>>({})
@@ -110,6 +120,7 @@ function RowList({ sessionId, running, rows, firstIndex, onStartReached, ref }: 
         className={css.scroller}
         scrollerRef={holdScroller}
         data={rows}
+        {...(start >= 0 && { initialTopMostItemIndex: { index: start, align: 'center' } })}
         context={running && !(last?.kind === 'call' && isUnderWay(last))}
         components={EDGES}
         computeItemKey={(_, row) => row.key}
@@ -119,7 +130,7 @@ function RowList({ sessionId, running, rows, firstIndex, onStartReached, ref }: 
         startReached={onStartReached}
         totalListHeightChanged={keep}
         itemContent={(_, row) => (
-          <div className={css.column}>
+          <div className={css.column} aria-current={row.key === target || undefined}>
             <RowView
               sessionId={sessionId}
               row={row}

@@ -71,6 +71,11 @@ function put(rows: Rows, row: Row): void {
   rows.set(row.key, row)
 }
 
+/** The key of the row that shows a message. */
+export function keyOfMessage(event: SessionEvent): string {
+  return event.type === 'assistant/message' ? answerKey(event.data) : `user:${event.seq}`
+}
+
 function answerKey({ turn, step }: StepRef): string {
   return `answer:${turn}.${step}`
 }

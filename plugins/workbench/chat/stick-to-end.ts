@@ -19,8 +19,8 @@ function isAtEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolea
  * Keeps the end of growing content in view, until the user scrolls up or opens a row to read it. The list's own ways
  * of doing so will not serve: one misses a last row that grows, and the other fights the user while rows arrive.
  */
-export function useStickToEnd(scroller: HTMLElement | undefined): EndKeeper {
-  const stuck = useRef(true)
+export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: boolean): EndKeeper {
+  const stuck = useRef(startsAtEnd)
   const [away, setAway] = useState(false)
 
   function keep(): void {

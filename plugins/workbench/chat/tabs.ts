@@ -14,10 +14,10 @@ export class ChatTabs {
 
   constructor(private readonly workbench: Workbench) {}
 
-  open({ sessionId, newTab }: ActionArguments['chat.open']): void {
+  open({ sessionId, newTab, seq }: ActionArguments['chat.open']): void {
     const showing = this.all().find((tab) => sessionOf(tab) === sessionId)
     const tab = showing ?? (newTab ? undefined : this.front())
-    this.show(tab?.id ?? `chat:${crypto.randomUUID()}`, sessionId)
+    this.show(tab?.id ?? `chat:${crypto.randomUUID()}`, sessionId, seq)
   }
 
   /** The new conversation has become a session. It stays where it is, unless the user has moved on. */
@@ -47,8 +47,8 @@ export class ChatTabs {
     })
   }
 
-  private show(id: string, sessionId: string | undefined): void {
-    this.workbench.open({ id, view: CHAT_VIEW, params: { sessionId }, title: this.titleOf(sessionId) })
+  private show(id: string, sessionId: string | undefined, seq?: number): void {
+    this.workbench.open({ id, view: CHAT_VIEW, params: { sessionId, seq }, title: this.titleOf(sessionId) })
   }
 
   private retitle(): void {

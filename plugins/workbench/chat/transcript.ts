@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from 'zustand'
 import { codeOf, type Disposer, messageOf, type SessionEvent } from '#sdk'
 import type { KernelClient } from '#sdk/ui'
-import { beginsRows, type FoldScope, foldRows, type Row, settleRows } from './rows.ts'
+import { beginsRows, type FoldScope, foldRows, keyOfMessage, type Row, settleRows } from './rows.ts'
 
 const PAGE_EVENTS = 500
 const PAGE_ROWS = 40
@@ -11,13 +11,15 @@ interface TranscriptState {
   rows?: readonly Row[]
   /** How many of the rows were put in front by paging back. */
   earlierRows: number
+  /** The key of the row that was asked for. */
+  target?: string
   error?: string
 }
 
 export interface Transcript {
   readonly state: StoreApi<TranscriptState>
-  /** Reads the end of the log, then follows it. */
-  follow(): Disposer
+  /** Reads the end of the log, or back as far as the message at `seq`, then follows it. */
+  follow(seq?: number): Disposer
   loadEarlier(this: void): Promise<void>
 }
 
@@ -59,6 +61,14 @@ export function createTranscript(
     }
   }
 
+  async function readFrom(seq: number | undefined): Promise<Partial<TranscriptState>> {
+    const pages = [await readBack()]
+    if (seq === undefined) return { rows: pages[0] }
+    while ((oldestSeq ?? 0) > seq) pages.push(settleRows(await readBack()))
+    const message = (await readPage(seq + 1)).at(-1)
+    return { rows: pages.reverse().flat(), target: message && keyOfMessage(message) }
+  }
+
   function fail(error: unknown): void {
     state.setState({ error: messageOf(error) })
   }
@@ -80,11 +90,11 @@ export function createTranscript(
   return {
     state,
 
-    follow() {
+    follow(seq) {
       let stop: Disposer | undefined
       let wanted = true
-      readBack().then((rows) => {
-        state.setState({ rows })
+      readFrom(seq).then((first) => {
+        state.setState(first)
         if (wanted) stop = watch()
       }, fail)
       return () => {

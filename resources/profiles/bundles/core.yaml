@@ -22,3 +22,5 @@
 - { id: transcripts, name: core/transcripts }
 - { id: session-rpc, name: core/session-rpc }
 - { id: host-rpc, name: core/host-rpc }
+# Here, so that a session deleted from the command line leaves the index too.
+- { id: session-search, name: workbench/session-search }

@@ -1,0 +1,55 @@
+import { MessageSquare, Search } from 'lucide-react'
+import { type Context, messageOf } from '#sdk'
+import { defineMessages, folderName } from '#sdk/ui'
+import type { FoundMessage } from './index.ts'
+
+export const name = 'session-search'
+export const inject = ['slots', 'actions', 'kernel', 'workbench']
+
+const t = defineMessages({ en: { search: 'Search all sessions' }, zh: { search: '搜索所有会话' } })
+
+const PREFIX = '#'
+
+function placesOf(query: string, text: string): number[] {
+  return query.split(/\s+/).flatMap((word) => {
+    const start = text.toLowerCase().indexOf(word.toLowerCase())
+    return start < 0 ? [] : Array.from({ length: word.length }, (_, offset) => start + offset)
+  })
+}
+
+export function apply(ctx: Context): void {
+  const { slots, actions, kernel, workbench } = ctx
+
+  async function jump({ cwd, sessionId, seq }: FoundMessage): Promise<void> {
+    await workbench.openWorkspace(cwd)
+    actions.run('chat.open', { sessionId, seq })
+  }
+
+  slots.add('quickPick', {
+    id: 'sessions',
+    prefix: PREFIX,
+    placeholder: () => t('search'),
+    search: async (query) =>
+      (await kernel.call('search.sessions', { query })).map((found) => ({
+        key: `${found.sessionId}:${found.seq}`,
+        label: found.snippet,
+        matches: placesOf(query, found.snippet),
+        description: `${found.title} · ${folderName(found.cwd)}`,
+        icon: MessageSquare,
+        run: () => void jump(found).catch((error: unknown) => workbench.notify(messageOf(error), 'error')),
+      })),
+  })
+  slots.add('sessionListAction', {
+    id: 'search',
+    icon: Search,
+    label: () => t('search'),
+    run: () => actions.run('sessions.search', {}),
+  })
+  actions.register({
+    id: 'sessions.search',
+    label: () => t('search'),
+    shortcut: 'Mod+Shift+H',
+    menu: 'edit',
+    run: () => actions.run('palette.open', { text: PREFIX }),
+  })
+}
