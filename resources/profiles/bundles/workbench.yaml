@@ -11,3 +11,7 @@
 - { id: attention, name: workbench/attention }
 - { id: terminal, name: workbench/terminal }
 - { id: jobs, name: workbench/jobs }
+- { id: user-files, name: workbench/files }
+- { id: explorer, name: workbench/explorer }
+- { id: quick-open, name: workbench/quick-open }
+- { id: file-search, name: workbench/file-search }

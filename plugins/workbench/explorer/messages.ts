@@ -1,0 +1,38 @@
+import { defineMessages } from '#sdk/ui'
+
+export const t = defineMessages({
+  en: {
+    explorer: 'Explorer',
+    show: 'Show the explorer',
+    files: 'Files',
+    file: 'New file',
+    directory: 'New folder',
+    move: 'Rename or move',
+    path: 'Path',
+    pathHint: 'Relative to the open folder.',
+    confirm: 'OK',
+    trash: 'Move to the trash',
+    trashTitle: 'Move {{name}} to the trash?',
+    reveal: 'Show in the file manager',
+    copy: 'Copy the path',
+    toChat: 'Add to the chat',
+    empty: 'This folder is empty',
+  },
+  zh: {
+    explorer: '资源管理器',
+    show: '显示资源管理器',
+    files: '文件',
+    file: '新建文件',
+    directory: '新建文件夹',
+    move: '重命名或移动',
+    path: '路径',
+    pathHint: '相对于当前打开的文件夹。',
+    confirm: '确定',
+    trash: '移到回收站',
+    trashTitle: '把 {{name}} 移到回收站？',
+    reveal: '在文件管理器中显示',
+    copy: '复制路径',
+    toChat: '添加到对话',
+    empty: '这个文件夹是空的',
+  },
+})

@@ -1,0 +1,93 @@
+import { z } from 'zod'
+import type { Context, Workspace } from '#sdk'
+import { ripgrep } from '#sdk/node'
+
+export const name = 'file-search'
+export const inject = ['workspaces', 'rpc']
+
+const MAX_HITS = 2000
+const CONTEXT_CHARS = { before: 16, after: 200 }
+
+const Query = z.object({
+  cwd: z.string(),
+  text: z.string().min(1).max(1000),
+  include: z.string(),
+  matchCase: z.boolean(),
+  wholeWord: z.boolean(),
+  regex: z.boolean(),
+})
+export type Query = z.infer<typeof Query>
+
+export interface Hit {
+  path: string
+  line: number
+  column: number
+  before: string
+  match: string
+  after: string
+}
+
+declare module '#sdk/rpc' {
+  interface RpcFeeds {
+    /** One value. Ceasing to watch stops the search. */
+    'search.files'(input: Query): { hits: Hit[]; truncated: boolean }
+  }
+}
+
+interface RipgrepMatch {
+  path: { text?: string }
+  /** A line that is not UTF-8 comes as base64. */
+  lines: { text?: string; bytes?: string }
+  line_number: number
+  submatches: { start: number; end: number }[]
+}
+
+function toHit({ path, lines, line_number: line, submatches: [found] }: RipgrepMatch): Hit {
+  const bytes = lines.text === undefined ? Buffer.from(lines.bytes ?? '', 'base64') : Buffer.from(lines.text)
+  const { start = 0, end = 0 } = found ?? {}
+  const before = bytes.toString('utf8', 0, start)
+  const shown = before.trimStart()
+  return {
+    path: (path.text ?? '').replace(/^\.\//, ''),
+    line,
+    column: before.length + 1,
+    before: shown.length > CONTEXT_CHARS.before ? `…${shown.slice(-CONTEXT_CHARS.before).toWellFormed()}` : shown,
+    match: bytes.toString('utf8', start, end).slice(0, CONTEXT_CHARS.after),
+    after: bytes.toString('utf8', end).slice(0, CONTEXT_CHARS.after).trimEnd(),
+  }
+}
+
+async function search(workspace: Workspace, query: Query, signal: AbortSignal): Promise<Hit[]> {
+  const globs = query.include
+    .split(/[,，](?![^{]*\})/)
+    .map((glob) => glob.trim())
+    .filter(Boolean)
+  const args = [
+    '--json',
+    '--max-filesize=8M',
+    '--path-separator=/',
+    query.matchCase ? '--case-sensitive' : '--ignore-case',
+    ...(query.wholeWord ? ['--word-regexp'] : []),
+    ...(query.regex ? [] : ['--fixed-strings']),
+    ...globs.map((glob) => `--glob=${glob}`),
+    `--regexp=${query.text}`,
+    '.',
+  ]
+  const hits: Hit[] = []
+  for await (const [record = ''] of ripgrep(args, /([^\n]*)\n/gy, workspace, signal)) {
+    const { type, data } = JSON.parse(record) as { type: string; data: RipgrepMatch }
+    if (type === 'match' && hits.push(toHit(data)) > MAX_HITS) break
+  }
+  return hits
+}
+
+export function apply(ctx: Context): void {
+  const { workspaces } = ctx
+  ctx.rpc.feed('search.files', Query, (query, sink) => {
+    search(workspaces.of(query.cwd), query, sink.signal).then((found) => {
+      const hits = found.slice(0, MAX_HITS).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
+      sink.push({ hits, truncated: found.length > MAX_HITS })
+    }, sink.fail)
+    return []
+  })
+}

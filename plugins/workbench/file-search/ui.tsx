@@ -1,0 +1,138 @@
+import { CaseSensitive, Regex, Search, WholeWord } from 'lucide-react'
+import { type ReactNode, useEffect, useState } from 'react'
+import { Virtuoso } from 'react-virtuoso'
+import { createStore, type StoreApi, useStore } from 'zustand'
+import type { Context } from '#sdk'
+import {
+  defineMessages,
+  FileRow,
+  IconButton,
+  Muted,
+  Notice,
+  SidebarBody,
+  Spinner,
+  Stack,
+  TextInput,
+  useFeed,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import type { Hit, Query } from './index.ts'
+import css from './search.module.css'
+
+export const name = 'file-search'
+export const inject = ['slots', 'actions', 'workbench']
+
+const t = defineMessages({
+  en: {
+    search: 'Search',
+    inFiles: 'Search in files',
+    include: 'Files, such as *.ts',
+    matchCase: 'Match case',
+    wholeWord: 'Whole word',
+    regex: 'Regular expression',
+    found_one: '{{count}} line',
+    found_other: '{{count}} lines',
+    truncated: 'The first {{count}} lines. Narrow the search for the rest.',
+  },
+  zh: {
+    search: '搜索',
+    inFiles: '在文件中搜索',
+    include: '文件，例如 *.ts',
+    matchCase: '区分大小写',
+    wholeWord: '全字匹配',
+    regex: '正则表达式',
+    found_other: '{{count}} 行',
+    truncated: '仅显示前 {{count}} 行，请缩小搜索范围。',
+  },
+})
+
+const SWITCHES = { matchCase: CaseSensitive, wholeWord: WholeWord, regex: Regex }
+const TYPING_PAUSE_MS = 200
+const INPUT_ID = 'file-search-text'
+
+type Form = Omit<Query, 'cwd'>
+
+export function apply(ctx: Context): void {
+  const { slots, actions, workbench } = ctx
+  const form = createStore<Form>(() => ({ text: '', include: '', matchCase: false, wholeWord: false, regex: false }))
+
+  function show(): void {
+    workbench.show('sidebar', name)
+    requestAnimationFrame(() => document.querySelector<HTMLInputElement>(`#${INPUT_ID}`)?.select())
+  }
+
+  const entry = { id: name, order: -40, label: () => t('search') }
+  slots.add('activityBar', { ...entry, icon: Search })
+  slots.add('sidebar', { ...entry, view: (): ReactNode => <SearchView form={form} /> })
+  actions.register({ id: 'search.show', label: () => t('inFiles'), shortcut: 'Mod+Shift+F', menu: 'edit', run: show })
+}
+
+function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
+  const { actions } = useWindow()
+  const cwd = useWorkbench((state) => state.cwd)
+  const typed = useStore(form)
+  const [query, setQuery] = useState(typed)
+  useEffect(() => {
+    const timer = setTimeout(() => setQuery(typed), TYPING_PAUSE_MS)
+    return () => clearTimeout(timer)
+  }, [typed])
+  const { value, error } = useFeed('search.files', cwd && query.text ? { ...query, cwd } : undefined)
+  const hits = value?.hits ?? []
+
+  function row(index: number, { path, line, column, before, match, after }: Hit): ReactNode {
+    const open = (): void => actions.run('file.open', { path, line, column, preview: true })
+    return (
+      <>
+        {hits[index - 1]?.path !== path && <FileRow path={path} onOpen={open} />}
+        <button type="button" className={css.hit} onClick={open}>
+          {before}
+          <mark>{match}</mark>
+          {after}
+        </button>
+      </>
+    )
+  }
+
+  const controls = (
+    <>
+      <TextInput
+        id={INPUT_ID}
+        aria-label={t('inFiles')}
+        placeholder={t('inFiles')}
+        value={typed.text}
+        onChange={({ target }) => form.setState({ text: target.value })}
+      />
+      <Stack direction="row" gap={1}>
+        <TextInput
+          aria-label={t('include')}
+          placeholder={t('include')}
+          value={typed.include}
+          onChange={({ target }) => form.setState({ include: target.value })}
+        />
+        {(Object.keys(SWITCHES) as (keyof typeof SWITCHES)[]).map((key) => (
+          <IconButton
+            key={key}
+            size="sm"
+            variant={typed[key] ? 'primary' : 'ghost'}
+            icon={SWITCHES[key]}
+            label={t(key)}
+            aria-pressed={typed[key]}
+            onClick={() => form.setState({ [key]: !typed[key] })}
+          />
+        ))}
+      </Stack>
+      {error && <Notice tone="error">{error.message}</Notice>}
+      {value ? (
+        <Muted>{t(value.truncated ? 'truncated' : 'found', { count: hits.length })}</Muted>
+      ) : (
+        query.text && !error && <Spinner />
+      )}
+    </>
+  )
+  return (
+    <SidebarBody controls={controls}>
+      <Virtuoso data={hits} itemContent={row} />
+    </SidebarBody>
+  )
+}

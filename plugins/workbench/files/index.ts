@@ -1,0 +1,156 @@
+import { dirname, relative } from 'node:path'
+import { z } from 'zod'
+import {
+  BridleError,
+  codeOf,
+  type Context,
+  createBatch,
+  type Disposer,
+  type FileContent,
+  type FilePlace,
+  type FileSystem,
+  type FsTarget,
+  MAX_EDITED_BYTES,
+} from '#sdk'
+
+export const name = 'files'
+export const inject = ['workspaces', 'desktop', 'rpc']
+
+const MAX_PREVIEWED_BYTES = 32 * 1024 * 1024
+const SETTLE_MS = 80
+const Place = z.object({ cwd: z.string(), path: z.string().min(1) })
+const byName = new Intl.Collator(undefined, { numeric: true })
+
+export function apply(ctx: Context): void {
+  const { workspaces, desktop, rpc } = ctx
+
+  async function find({ cwd, path }: FilePlace): Promise<{ fs: FileSystem; target: FsTarget }> {
+    const { fs } = workspaces.of(cwd)
+    return { fs, target: await fs.resolve(path, { cwd }) }
+  }
+
+  /** A place for something new. Nothing that is there, a dangling link included, is ever replaced. */
+  async function findFree(place: FilePlace): ReturnType<typeof find> {
+    const found = await find(place)
+    if (!found.target.inside) throw new BridleError('FS_BAD_PATH', `${place.path} lies outside the open folder.`)
+    const { fs, target } = found
+    if (await fs.inspect({ ...target, targetKey: target.requestedPath }))
+      throw new BridleError('FS_EXISTS', `${place.path} already exists. Choose another name.`)
+    return found
+  }
+
+  async function read(place: FilePlace): Promise<FileContent> {
+    const { fs, target } = await find(place)
+    const stat = await fs.stat(target)
+    if (!stat) return { kind: 'missing' }
+    if (stat.size > MAX_EDITED_BYTES) return { kind: 'too-large' }
+    try {
+      return { kind: 'text', text: (await fs.readText(target)).replaceAll(/\r\n?/g, '\n'), version: stat.version }
+    } catch (error) {
+      if (codeOf(error) === 'FS_BINARY') return { kind: 'binary' }
+      throw error
+    }
+  }
+
+  /** Refreshes when something in a folder changes. While the folder is missing, the nearest one above it is watched. */
+  function follow(refresh: () => void, place: FilePlace, folderOf: (path: string) => string): Disposer[] {
+    const changes = createBatch<void>(SETTLE_MS, () => void rewatch().catch(refresh))
+    let unwatch: Disposer | undefined
+    let over = false
+
+    // A folder that is removed and made again is another one to the system, so the watch is renewed at each change.
+    async function rewatch(): Promise<void> {
+      const { fs, target } = await find(place)
+      let folder = await fs.resolve(folderOf(target.targetKey), { cwd: place.cwd })
+      while (!(await fs.stat(folder))) folder = await fs.resolve(dirname(folder.targetKey), { cwd: place.cwd })
+      if (over) return
+      const previous = unwatch
+      unwatch = fs.watch(folder, () => changes.push())
+      previous?.()
+      refresh()
+    }
+
+    rewatch().catch(refresh)
+    return [changes.drop, () => ((over = true), unwatch?.())]
+  }
+
+  function edit<Input extends FilePlace, Result>(
+    change: (input: Input) => Promise<Result>,
+  ): (input: Input) => Promise<Result> {
+    return (input) => change(input).finally(() => ctx.emit('workspace/edited', input.cwd))
+  }
+
+  rpc.method('files.read', Place, read)
+  rpc.method('files.locate', Place, async (place) => {
+    const { fs, target } = await find(place)
+    if ((await fs.stat(target))?.type !== 'file')
+      throw new BridleError('FS_NOT_FOUND', `There is no file ${place.path}.`)
+    return target.inside ? relative(place.cwd, target.targetKey).replaceAll('\\', '/') : target.targetKey
+  })
+  rpc.method('files.bytes', Place, async (place) => {
+    const { fs, target } = await find(place)
+    return { base64: Buffer.from(await fs.readBytes(target, undefined, MAX_PREVIEWED_BYTES)).toString('base64') }
+  })
+  rpc.method(
+    'files.save',
+    Place.extend({ text: z.string(), version: z.string().nullable() }),
+    edit(async ({ text, version, ...place }) => {
+      const { fs, target } = await find(place)
+      const { withLineEndingsOf } = await import('./line-endings.ts')
+      const old = (await fs.stat(target)) ? await fs.readText(target) : ''
+      const intent = version === null ? ({ kind: 'create' } as const) : ({ kind: 'replace', version } as const)
+      return (await fs.writeText(target, withLineEndingsOf(old, text), { intent })).version
+    }),
+  )
+  rpc.method(
+    'files.create',
+    Place.extend({ type: z.enum(['file', 'directory']) }),
+    edit(async (input) => {
+      const { fs, target } = await findFree(input)
+      await (input.type === 'file' ? fs.writeText(target, '', { intent: { kind: 'create' } }) : fs.mkdir(target))
+    }),
+  )
+  rpc.method(
+    'files.move',
+    Place.extend({ to: z.string().min(1) }),
+    edit(async ({ to, ...place }) => {
+      if (to.startsWith(`${place.path}/`))
+        throw new BridleError('FS_BAD_PATH', `${place.path} cannot be moved into itself.`)
+      const { fs, target } = await findFree({ cwd: place.cwd, path: to })
+      await fs.mkdir(await fs.resolve(dirname(target.requestedPath), place))
+      await fs.rename((await find(place)).target, target)
+    }),
+  )
+  rpc.method(
+    'files.trash',
+    Place,
+    edit(async (place) => {
+      const { requestedPath } = (await find(place)).target
+      if (desktop.kind === 'desktop') await desktop.trash(requestedPath)
+      else await (await import('trash')).default(requestedPath, { glob: false })
+    }),
+  )
+  rpc.method('files.reveal', Place, async (place) => desktop.reveal((await find(place)).target.requestedPath))
+
+  rpc.state(
+    'files.version',
+    Place,
+    async (place) => {
+      const { fs, target } = await find(place)
+      return (await fs.stat(target))?.version ?? null
+    },
+    (refresh, place) => follow(refresh, place, dirname),
+  )
+  rpc.state(
+    'files.list',
+    Place,
+    async (place) => {
+      const { fs, target } = await find(place)
+      const entries = (await fs.listDir(target)).filter((entry) => entry.name !== '.git')
+      return entries.sort(
+        (a, b) => Number(b.type === 'directory') - Number(a.type === 'directory') || byName.compare(a.name, b.name),
+      )
+    },
+    (refresh, place) => follow(refresh, place, (path) => path),
+  )
+}

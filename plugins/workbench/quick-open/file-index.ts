@@ -1,0 +1,57 @@
+import { setImmediate as breathe } from 'node:timers/promises'
+import fuzzysort from 'fuzzysort'
+import type { Workspace } from '#sdk'
+import { ripgrep } from '#sdk/node'
+
+const MAX_FILES = 500_000
+const MAX_RESULTS = 50
+/** Only this many of the paths that hold the query's letters are ranked. */
+const MAX_RANKED = 2000
+const FRESH_MS = 3000
+
+/** The names of a workspace's files, as git's ignore rules leave them. */
+export class FileIndex {
+  private paths?: string[]
+  private loading?: Promise<string[]>
+  private loadedAt = 0
+
+  constructor(private readonly workspace: Workspace) {}
+
+  markStale(): void {
+    this.loadedAt = 0
+  }
+
+  /** An old list answers at once while a new one is made, unless it is known to be out of date. */
+  async find(query: string): Promise<string[]> {
+    const current = this.loadedAt > 0 ? this.paths : undefined
+    if (Date.now() - this.loadedAt > FRESH_MS && (query === '' || !current)) this.loading ??= this.load()
+    this.loading?.catch(() => {})
+    const paths = current ?? (await this.loading!)
+    return query ? rank(query, paths) : paths.slice(0, MAX_RESULTS)
+  }
+
+  private async load(): Promise<string[]> {
+    try {
+      const paths: string[] = []
+      for await (const [path = ''] of ripgrep(['--files', '--path-separator=/'], /([^\0]*)\0/gy, this.workspace)) {
+        if (paths.push(path) >= MAX_FILES) break
+        if (paths.length % 5000 === 0) await breathe()
+      }
+      this.loadedAt = Date.now()
+      return (this.paths = paths)
+    } finally {
+      this.loading = undefined
+    }
+  }
+}
+
+function rank(query: string, paths: string[]): string[] {
+  const escaped = Array.from(query.replaceAll(/\s/g, ''), (letter) => letter.replace(/[\\^$.*+?()[\]{}|/-]/, '\\$&'))
+  const whole = new RegExp(escaped.join(''), 'i')
+  const loose = new RegExp(`^${escaped.map((letter) => `[^${letter}]*${letter}`).join('')}`, 'i')
+  const exact = paths.filter((path) => whole.test(path))
+  const candidates = exact.length >= MAX_RESULTS ? exact : paths.filter((path) => loose.test(path))
+  if (candidates.length > MAX_RANKED) candidates.sort((a, b) => a.length - b.length)
+  const ranked = [...new Set([...candidates.slice(0, MAX_RANKED), ...exact.slice(0, MAX_RESULTS)])]
+  return fuzzysort.go(query, ranked, { limit: MAX_RESULTS, threshold: 0 }).map(({ target }) => target)
+}
