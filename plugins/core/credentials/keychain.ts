@@ -1,4 +1,5 @@
 import { BridleError, type KeychainStatus, messageOf } from '#sdk'
+import { abandonOnExit } from './stuck-calls.ts'
 
 const SERVICE = 'Bridle'
 /** No secret has this name, so looking it up touches the service without unlocking anything. */
@@ -18,6 +19,8 @@ export interface KeychainTimeouts {
 export class Keychain {
   private opening?: Promise<Keytar>
   private recheckAt = Infinity
+  /** Shared until it is answered, or a hung service would take all of Node's worker threads, one for each probe. */
+  private probing?: Promise<unknown>
 
   constructor(private readonly timeouts: KeychainTimeouts) {}
 
@@ -44,7 +47,7 @@ export class Keychain {
 
   private async use<Result>(action: (keytar: Keytar) => Promise<Result>): Promise<Result> {
     const keytar = await this.open()
-    return within(this.timeouts.unlockSeconds, action(keytar)).catch((error: unknown) => {
+    return within(this.timeouts.unlockSeconds, abandonOnExit(action(keytar))).catch((error: unknown) => {
       throw unusable(error, 'Unlock it and try again, or put the key in an environment variable.')
     })
   }
@@ -61,7 +64,8 @@ export class Keychain {
     const { default: keytar } = await import('@github/keytar').catch(() => {
       throw unusable('its library did not load', remedy('Install libsecret (on Debian and Ubuntu, libsecret-1-0)'))
     })
-    await within(this.timeouts.probeSeconds, keytar.getPassword(SERVICE, PROBE)).catch((error: unknown) => {
+    this.probing ??= abandonOnExit(keytar.getPassword(SERVICE, PROBE)).finally(() => (this.probing = undefined))
+    await within(this.timeouts.probeSeconds, this.probing).catch((error: unknown) => {
       throw unusable(error, remedy('Start a secret service such as GNOME Keyring or KWallet'))
     })
     return keytar
