@@ -91,7 +91,7 @@ test('a session is explained step by step, then exported, imported and replayed'
   await expect(sessions).toHaveCount(3)
   await sessions.first().click()
   await expect(page.getByRole('log')).toContainText(
-    /from a recording, not a model.*diverged at step 2.*单价 4.*单价 5/s,
+    /from a recording, not a model.*diverged at step 2.*call 1, read, gave another result.*单价 4.*单价 5/s,
   )
   await shoot(app, 'replay')
 

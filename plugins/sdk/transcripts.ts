@@ -31,6 +31,8 @@ export interface Divergence {
   summary: string
   /** A unified diff from what was recorded to what happened. */
   patch: string
+  /** The tool call whose result differs, and its place among those of the step. */
+  call?: { place: number; name: string }
   /** How the rerun's turn ended, if that is what differs. */
   ending?: TurnEndReason
 }

@@ -166,7 +166,7 @@ export class Player {
     const { step, place, name, arguments: args } = call
     const shown = args.length > MAX_ARGUMENT_CHARS ? `${args.slice(0, MAX_ARGUMENT_CHARS).toWellFormed()}…` : args
     const summary = `model call ${step}, tool call ${place}: ${name} ${shown}`
-    this.divergence = { step, summary, patch: shortDiff(...pair) }
+    this.divergence = { step, summary, patch: shortDiff(...pair), call: { place, name } }
     this.divergedPlace = place
   }
 }

@@ -13,6 +13,8 @@ const t = defineMessages({
     matched_one: 'The replay matched the recording, in {{count}} answer.',
     matched_other: 'The replay matched the recording, in all {{count}} answers.',
     diverged: 'The replay diverged at step {{step}} of the recording',
+    otherResult: 'Its tool call {{place}}, {{name}}, gave another result.',
+    otherEnding: 'The turn ended another way.',
     legend: '− recorded, + this run',
   },
   zh: {
@@ -21,6 +23,8 @@ const t = defineMessages({
     stopped: '记录中的这一轮到此为止。',
     matched_other: '回放的 {{count}} 次回答均与记录一致。',
     diverged: '回放在记录的第 {{step}} 步出现分歧',
+    otherResult: '该步的第 {{place}} 次工具调用（{{name}}）得到了不同的结果。',
+    otherEnding: '本轮的结束方式与记录不同。',
     legend: '− 记录，+ 本次运行',
   },
 })
@@ -48,7 +52,7 @@ function Verdict({ event }: { event: SessionEvent }): ReactNode {
   return (
     <Stack gap={2}>
       <Notice tone="warning" title={t('diverged', { step: divergence.step })}>
-        {divergence.summary}
+        {divergence.call ? t('otherResult', divergence.call) : t('otherEnding')}
       </Notice>
       <DiffView patch={divergence.patch} />
       <Muted>{t('legend')}</Muted>
