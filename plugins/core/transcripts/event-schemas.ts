@@ -157,6 +157,13 @@ const SHAPES: Record<string, z.ZodRawShape> = {
       }),
     ),
   },
+  'sandbox/blocked': {
+    callId: text,
+    blocked: object({ hosts: array(text).optional(), write: array(text).optional(), unconfined: flag.optional() }),
+    rerun: fields,
+  },
+  'sandbox/rerunning': { callId: text },
+  'sandbox/rerun': { callId: text, command: text, output: text, isError: flag },
   'model/fallback': { from: text, to: text, failure },
   'budget/raised': limit,
   'budget/unpriced': { model: text },
@@ -175,7 +182,15 @@ const SHAPES: Record<string, z.ZodRawShape> = {
     files: array(object({ path: text, displaced: object({ state: fileState }).optional() })),
   },
   'replay/turn': { turn: amount, turns: amount },
-  'replay/end': { steps: amount, divergence: object({ step: amount, summary: text, patch: text }).optional() },
+  'replay/end': {
+    steps: amount,
+    divergence: object({
+      step: amount,
+      summary: text,
+      patch: text,
+      call: object({ place: amount, name: text }).optional(),
+    }).optional(),
+  },
 }
 
 export const EVENT_SCHEMAS: ReadonlyMap<string, z.ZodType> = new Map(

@@ -98,12 +98,15 @@ describe.skipIf(!hasBubblewrap())('the network in the sandbox', () => {
     expect(k.model.requests.at(-1)!.raw).toContain('served /')
 
     const started = agent.session.events.findLast(({ type }) => type === 'tool/start')!
-    const cutOff = await k.ctx.agents.resume(
-      k.ctx.sessions.create({ cwd: k.cwd, events: agent.session.events.slice(0, started.seq) }).id,
-    )
+    const output = { ...started, seq: started.seq + 1, type: 'tool/output', data: { ...started.data, text: 'halfway' } }
+    const events = [...agent.session.events.slice(0, started.seq), output]
+    const cutOff = await k.ctx.agents.resume(k.ctx.sessions.create({ cwd: k.cwd, events }).id)
     k.model.script('I will check.')
     await k.turn(cutOff, 'And now?')
-    expect(k.model.requests.at(-1)!.raw).toContain('outcome unknown')
+    expect(k.model.requests.at(-1)!.raw).toMatch(/outcome unknown.*halfway/)
     expect(asked).toHaveLength(1)
+
+    const imported = await k.ctx.transcripts.import({ sessionId: agent.id, events, images: [] }, k.cwd)
+    await expect(k.client().call('bash.rerun', { sessionId: imported.id, seq })).rejects.toThrow('imported command')
   })
 })

@@ -1,6 +1,16 @@
 import type { ReactNode } from 'react'
 import type { SessionEvent } from '#sdk'
-import { Button, Code, Disclosure, Notice, Output, revealHidden, useAsyncAction, useWindow } from '#sdk/ui'
+import {
+  Button,
+  Code,
+  Disclosure,
+  Notice,
+  Output,
+  revealHidden,
+  useAsyncAction,
+  useProjection,
+  useWindow,
+} from '#sdk/ui'
 import { t } from './messages.ts'
 
 /** The button grants nothing by itself: it leads to the approval card. */
@@ -29,10 +39,20 @@ export function Offer({ sessionId, event }: { sessionId: string; event: SessionE
   )
 }
 
+export function Rerunning({ sessionId, event }: { sessionId: string; event: SessionEvent }): ReactNode {
+  const rerun = useProjection(sessionId, 'rerun')
+  if (rerun?.callId !== (event as SessionEvent<'sandbox/rerunning'>).data.callId) return null
+  return <Run summary={t('rerunning')} {...rerun} />
+}
+
 export function Rerun({ event }: { event: SessionEvent }): ReactNode {
   const { command, output, isError } = (event as SessionEvent<'sandbox/rerun'>).data
+  return <Run summary={t(isError ? 'notReran' : 'reran')} command={command} output={output} />
+}
+
+function Run({ summary, command, output }: { summary: string; command: string; output: string }): ReactNode {
   return (
-    <Disclosure defaultOpen summary={t(isError ? 'notReran' : 'reran')}>
+    <Disclosure defaultOpen summary={summary}>
       <Output text={`$ ${revealHidden(command)}\n${output}`} />
     </Disclosure>
   )

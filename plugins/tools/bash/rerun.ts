@@ -6,6 +6,7 @@ import {
   createUserMessage,
   type JsonObject,
   type Message,
+  type Projection,
   type StepContext,
   textOf,
 } from '#sdk'
@@ -16,7 +17,16 @@ declare module '#sdk/session-events' {
     /** `rerun` holds the arguments of the call that would get through. */
     'sandbox/blocked': { callId: string; blocked: Access; rerun: JsonObject }
     /** The user took up that offer. */
+    'sandbox/rerunning': { callId: string }
+    /** What came of it. */
     'sandbox/rerun': { callId: string; command: string; output: string; isError: boolean }
+  }
+}
+
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    /** The rerun that has started and has no result, with the end of its output. */
+    rerun: { callId: string; command: string; output: string } | null
   }
 }
 
@@ -28,18 +38,35 @@ declare module '#sdk/rpc' {
 }
 
 export const name = 'bash-rerun'
-export const inject = ['agents', 'tools', 'rpc']
+export const inject = ['agents', 'tools', 'rpc', 'sessionProjections']
 
 const CALL_PREFIX = 'rerun-'
 const CUT_OFF = 'Bridle was interrupted during the rerun: outcome unknown. It was not run again.'
 const SOURCE = { kind: 'plugin', plugin: 'bash' } as const
+const KEPT_OUTPUT_CHARS = 8000
+
+const underWay: Projection<'rerun'> = {
+  key: 'rerun',
+  stateVersion: 1,
+  init: () => null,
+  apply(state, { type, data }) {
+    if (type === 'tool/start' && data.callId.startsWith(CALL_PREFIX)) {
+      const command = data.effects.find((effect) => effect.kind === 'run')?.command ?? ''
+      return { callId: data.callId, command, output: '' }
+    }
+    if (type === 'tool/output' && data.callId === state?.callId)
+      return { ...state, output: (state.output + data.text).slice(-KEPT_OUTPUT_CHARS) }
+    return type === 'sandbox/rerun' || type === 'turn/end' ? null : state
+  },
+}
 
 /**
  * Lets the user run a blocked command again, whatever the model thinks. It runs before the next step, through the
  * whole pipeline, so it asks, can be stopped and is undone with its turn. The model is then given the result.
  */
 export function apply(ctx: Context): void {
-  const { agents, tools, rpc } = ctx
+  const { agents, tools, rpc, sessionProjections } = ctx
+  sessionProjections.register(underWay)
   // In memory, so that no restart can run one twice.
   const waiting = new Map<string, JsonObject>()
 
@@ -48,6 +75,9 @@ export function apply(ctx: Context): void {
     const event = agent.session.events.find((each) => each.seq === seq)
     if (event?.type !== 'sandbox/blocked')
       throw new BridleError('NO_SUCH_OFFER', 'No command was blocked at that point.')
+    // The button does not show the command, so a file from elsewhere must not be able to choose it.
+    if (agent.session.events.some((each) => each.type === 'session/imported' && each.seq > seq))
+      throw new BridleError('IMPORTED_OFFER', 'An imported command is not run again. Ask the agent to run it.')
     if ([...waiting.values()].includes(event.data.rerun)) return
     const content = `The user asked to run a blocked command again with wider access: ${JSON.stringify(event.data.rerun)}`
     const message = createUserMessage({ content, source: SOURCE })
@@ -57,6 +87,7 @@ export function apply(ctx: Context): void {
 
   async function run(args: JsonObject, { agent, signal }: StepContext): Promise<Message> {
     const callId = CALL_PREFIX + randomUUID()
+    agent.session.append('sandbox/rerunning', { callId })
     const { content, isError } = await tools.execute({
       agent,
       signal,
@@ -74,14 +105,11 @@ export function apply(ctx: Context): void {
 
   // A rerun is no call of the model's, so recovery does not know of it.
   ctx.on('agent/interrupted', ({ agent }) => {
-    const last = agent.session.events.findLast(({ type }) =>
-      ['tool/start', 'sandbox/rerun', 'turn/start'].includes(type),
-    )
-    if (last?.type !== 'tool/start' || !last.data.callId.startsWith(CALL_PREFIX)) return
-    const { callId, effects } = last.data
-    const command = effects.find((effect) => effect.kind === 'run')?.command ?? ''
-    agent.session.append('sandbox/rerun', { callId, command, output: CUT_OFF, isError: true })
-    agent.inject(createUserMessage({ content: CUT_OFF, source: SOURCE }))
+    const rerun = sessionProjections.stateOf(agent.session, 'rerun')
+    if (!rerun) return
+    const output = CUT_OFF + (rerun.output && `\nThe end of its output so far:\n${rerun.output.toWellFormed()}`)
+    agent.session.append('sandbox/rerun', { ...rerun, output, isError: true })
+    agent.inject(createUserMessage({ content: output, source: SOURCE }))
   })
 
   ctx.on('agent/pre-step', async (step, next) => {
