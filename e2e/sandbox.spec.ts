@@ -24,7 +24,8 @@ test('a blocked command offers a rerun, and the status bar follows the mode', as
   await pick(/^Auto/)
   await expect(page.getByRole('button', { name: 'Sandbox on' })).toBeVisible()
 
-  model.script(bash('echo built > out'), bash('cp out ../shelf/out'), 'I could not copy it.', 'It is on the shelf.')
+  const copy = 'cp out ../shelf/out && echo cop"ied" && until [ -e seen ]; do sleep 0.1; done'
+  model.script(bash('echo built > out'), bash(copy), 'I could not copy it.', 'It is on the shelf.')
   await send(page, 'Build it and put it on the shelf')
   await expect(page.getByText('I could not copy it.')).toBeVisible()
   expect(existsSync(join(shelf, 'out'))).toBe(false)
@@ -34,7 +35,11 @@ test('a blocked command offers a rerun, and the status bar follows the mode', as
   await expect(approval(page)).toContainText(`It may also write to ${shelf}`)
   await shoot(app, 'sandbox-offer')
   await approval(page).getByRole('button', { name: 'Allow once' }).click()
+  await expect(page.getByText(/^copied$/m)).toBeVisible()
+  await shoot(app, 'sandbox-rerunning')
+  writeFileSync(join(cwd, 'seen'), '')
   await expect(page.getByText('It is on the shelf.')).toBeVisible()
+  await expect(page.getByText(/^copied$/m)).toHaveCount(1)
   expect(readFileSync(join(shelf, 'out'), 'utf8')).toBe('built\n')
 
   // The model's own server is on this machine's loopback, so only the proxy leads to it.
@@ -79,6 +84,6 @@ test('without a sandbox, the status bar and the card say so', async ({ launch })
   await expect(approval(page)).toContainText('不在沙箱中')
   rmSync(bin, { recursive: true })
   await page.getByRole('button', { name: '没有沙箱' }).click()
-  await expect(page.getByRole('dialog')).toContainText('AppArmor')
+  await expect(page.getByRole('dialog')).toContainText(/AppArmor 配置.*setting up uid map/)
   await shoot(app, 'sandbox-unavailable')
 })

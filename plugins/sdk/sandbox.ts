@@ -27,8 +27,8 @@ export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed'
 
 export type SandboxStatus =
   | { available: true; backend: 'bubblewrap' | 'seatbelt' }
-  /** `reason` gives the remedy too. The window words the `fault` in the user's language. */
-  | { available: false; fault: SandboxFault; reason: string }
+  /** `reason` gives the remedy too. The window words the `fault` itself, around the system, package or output in `detail`. */
+  | { available: false; fault: SandboxFault; reason: string; detail: string }
 
 export interface ConfinedCommand {
   argv: string[]

@@ -21,6 +21,7 @@ export class Unavailable extends Error {
   constructor(
     readonly fault: SandboxFault,
     message: string,
+    readonly detail: string,
   ) {
     super(message)
   }

@@ -14,7 +14,8 @@ const ISOLATION = '--unshare-user --unshare-pid --unshare-ipc --unshare-uts --ca
 
 export function bubblewrap(env: Host['env']): Backend {
   const architecture = ARCHITECTURES[process.arch]
-  if (!architecture) throw new Unavailable('platform', `The sandbox does not support ${process.arch} processors.`)
+  if (!architecture)
+    throw new Unavailable('platform', `The sandbox does not support ${process.arch} processors.`, process.arch)
   const bwrap = findProgram('bwrap', 'bubblewrap', env)
   const nsenter = findProgram('nsenter', 'util-linux', env)
   const setsid = findProgram('setsid', 'util-linux', env)
@@ -48,6 +49,7 @@ function findProgram(program: string, inPackage: string, env: Host['env']): stri
   throw new Unavailable(
     'missing',
     `${program} is not installed. Install it (sudo apt install ${inPackage}), then restart Bridle.`,
+    inPackage,
   )
 }
 

@@ -45,8 +45,8 @@ export class LocalSandbox {
       await this.tryIn(folder).finally(() => rm(folder, { recursive: true, force: true }))
       return { available: true, backend: name }
     } catch (error) {
-      const { fault, message } = error instanceof Unavailable ? error : explain(error)
-      return { available: false, fault, reason: message }
+      const { fault, message, detail } = error instanceof Unavailable ? error : explain(error)
+      return { available: false, fault, reason: message, detail }
     }
   }
 
@@ -99,7 +99,11 @@ export class LocalSandbox {
     if (process.platform === 'linux') return (this.backend ??= bubblewrap(this.ctx.host.env))
     if (process.platform === 'darwin') return (this.backend ??= seatbelt())
     const system = process.platform === 'win32' ? 'Windows' : process.platform
-    throw new Unavailable('platform', `Bridle has no sandbox on ${system}. For one, run it in WSL 2 or on Linux.`)
+    throw new Unavailable(
+      'platform',
+      `Bridle has no sandbox on ${system}. For one, run it in WSL 2 or on Linux.`,
+      system,
+    )
   }
 
   private async tryIn(folder: string): Promise<void> {
@@ -129,10 +133,11 @@ function scratchVariables(temp: string): Record<string, string> {
 function explain(error: unknown): Unavailable {
   const detail = messageOf(error).slice(0, 500)
   if (process.platform !== 'linux' || !NAMESPACES_REFUSED.test(detail))
-    return new Unavailable('failed', `The sandbox did not start (${detail}). Update it, then restart Bridle.`)
+    return new Unavailable('failed', `The sandbox did not start (${detail}). Update it, then restart Bridle.`, detail)
   return new Unavailable(
     'blocked',
     `This system does not let bubblewrap make namespaces (${detail}). On Ubuntu 24.04 and later, give it an AppArmor ` +
       'profile with "userns," as docs/sandbox.md shows. Elsewhere, allow unprivileged user namespaces. Then restart Bridle.',
+    detail,
   )
 }

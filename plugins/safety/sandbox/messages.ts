@@ -15,6 +15,11 @@ export const t = defineMessages({
     missing: 'A program that the sandbox needs is missing',
     blocked: 'This system blocks bubblewrap',
     failed: 'The sandbox failed its trial',
+    'platform.remedy': 'Bridle has none for {{detail}}. For one, run it in WSL 2 or on Linux, on x64 or arm64.',
+    'missing.remedy': 'Install it (sudo apt install {{detail}}), then restart Bridle.',
+    'blocked.remedy':
+      'On Ubuntu 24.04 and later, give it an AppArmor profile with "userns," as docs/sandbox.md shows. Elsewhere, allow unprivileged user namespaces. Then restart Bridle. ({{detail}})',
+    'failed.remedy': 'Update it, then restart Bridle. ({{detail}})',
   },
   zh: {
     on: '沙箱已开启',
@@ -30,5 +35,10 @@ export const t = defineMessages({
     missing: '缺少沙箱所需的程序',
     blocked: '此系统禁止 bubblewrap 运行',
     failed: '沙箱未通过试运行',
+    'platform.remedy': 'Bridle 在 {{detail}} 上没有沙箱。如需沙箱，请在 x64 或 arm64 的 WSL 2 或 Linux 中运行。',
+    'missing.remedy': '请安装（sudo apt install {{detail}}），然后重启 Bridle。',
+    'blocked.remedy':
+      '在 Ubuntu 24.04 及更高版本上，请按 docs/sandbox.md 为它添加含“userns,”的 AppArmor 配置；其他系统请允许非特权用户命名空间。然后重启 Bridle。（{{detail}}）',
+    'failed.remedy': '请更新沙箱程序，然后重启 Bridle。（{{detail}}）',
   },
 })

@@ -55,7 +55,7 @@ function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
         <Dialog title={t(state)} description={about} onClose={() => setOpen(false)}>
           {!status.available && (
             <Notice tone="warning" title={t(status.fault)}>
-              {status.reason}
+              {t(`${status.fault}.remedy`, { detail: status.detail })}
             </Notice>
           )}
         </Dialog>
