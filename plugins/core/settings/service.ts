@@ -135,7 +135,7 @@ export class LayeredSettings extends Service implements Settings {
     if (!top.ok) return top.problems
     return Object.keys(top.value).flatMap((key) => {
       const definition = this.definitionOf(key)
-      if (!definition) return [file.problemAt([key], 'There is no such setting. It is ignored.', 'warning')]
+      if (!definition) return [file.problemAt([key], 'No plugin reads this setting, so it is ignored.', 'warning')]
       if (ofWorkspace && !definition.workspace) {
         return [file.problemAt([key], 'A workspace cannot set this. It is ignored.', 'warning')]
       }

@@ -39,6 +39,8 @@ test.each([
   ['mode: ask\nmode: auto\n', /:2: mode: Map keys must be unique/],
   ['providers:\n\tgateway: {}\n', /:2: gateway: Tabs are not allowed/],
   ['providers:\n  gateway:\n    api: telepathy\n', /:3: providers\.gateway\.api/],
+  ['budget:\n  turn: {}\n\tsession: {}\n', /:3: session: .*spaces, not tabs/],
+  ['```yaml\nmode: auto\n```\n', /:1: .*Remove the ``` lines/],
   ['# Mine\rmode: auto\r', /bare carriage return/],
   ['mode:\u00a0auto\ntheme: dark\n', /:1: mode: .*no-break/],
   ['mode：auto\n', /:1: .*key: value/],

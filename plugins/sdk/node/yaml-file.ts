@@ -7,6 +7,13 @@ import type { FileProblem } from '../settings.ts'
 
 export const MAX_YAML_BYTES = 1024 * 1024
 
+/** What is wrong with a line, where the parser's own words do not say. */
+const USUAL_CAUSES: [RegExp, string][] = [
+  [/^\s*```/, 'Remove the ``` lines that came with the pasted text.'],
+  [/^ *\t/, 'Indent this line with spaces, not tabs.'],
+  [/[\u00a0\u3000：]/, 'This line has a no-break or full-width space or colon.'],
+]
+
 export type Checked<Value> = { ok: true; value: Value } | { ok: false; problems: FileProblem[] }
 
 /** A YAML file that a person wrote, as it stood when it was read. A missing file is an empty one. */
@@ -71,8 +78,8 @@ export class YamlFile {
   private failAt(offset: number, message: string): void {
     const { line } = this.lines.linePos(offset)
     const text = this.text.split('\n')[line - 1] ?? ''
-    const lookalike = /[\u00a0\u3000：]/.test(text) ? '. This line has a no-break or full-width space or colon' : ''
-    this.fail(line, message + lookalike, /^[\s-]*([\w.-]+)\s*[:：]/.exec(text)?.[1])
+    const cause = USUAL_CAUSES.find(([pattern]) => pattern.test(text))?.[1]
+    this.fail(line, cause ? `${message}. ${cause}` : message, /^[\s-]*([\w.-]+)\s*[:：]/.exec(text)?.[1])
   }
 
   private fail(line: number, message: string, key?: string): void {
