@@ -61,9 +61,27 @@ describe('run', () => {
     const s = await scene()
     s.model.script(writeNote, 'Done')
     const stopped = await runCli(s, ['run', '--mode', 'auto', '--max-steps', '1', 'go'])
-    expect(stopped).toMatchObject({ code: 3, stdout: '', stderr: expect.stringContaining('limit of 1 steps') })
+    expect(stopped).toMatchObject({ code: 3, stdout: '', stderr: expect.stringContaining('limit of 1 step was') })
     const [, id] = /--resume (\S+)/.exec(stopped.stderr)
     expect(await runCli(s, ['run', '--resume', id])).toMatchObject({ code: 0, stdout: 'Done\n' })
+  })
+
+  test('a mistyped model is mended on resuming, in the same folder and no other', async () => {
+    const s = await scene()
+    s.model.script('Answer')
+    const wrong = await runCli(s, ['run', '--model', 'scripted/modle', 'go'])
+    const [, id] = /--resume (\S+) --model/.exec(wrong.stderr)
+    const resume = (cwd) => runCli(s, ['run', '--resume', id, '--model', 'scripted/model', '--cwd', cwd])
+    expect(await resume('..')).toMatchObject({ code: 2, stderr: expect.stringContaining(`works in ${s.cwd}`) })
+    expect(await resume('.')).toMatchObject({ code: 0, stdout: 'Answer\n' })
+  })
+
+  test('servers pasted from another client stop nothing, and a broken policy is named at the start', async () => {
+    const mcpServers = { files: { command: 'node', args: ['server.js'] } }
+    const s = await scene({ settings: { mcpServers }, policy: 'deny:\n  - { raed: .env }\n' })
+    s.model.script('Answer')
+    const stderr = expect.stringMatching(/Warning: .*denied.*policy\.yaml:2: deny\.0\.raed/s)
+    expect(await runCli(s, ['run', 'go'])).toMatchObject({ code: 0, stdout: 'Answer\n', stderr })
   })
 
   test('a failure exits 1 with its cause, and prints no answer', async () => {
@@ -81,6 +99,7 @@ describe('run', () => {
     [['run', '--cwd', 'nowhere', 'go'], 'nowhere does not exist'],
     [['run', '--patch', 'none.yaml', 'go'], 'none.yaml does not exist'],
     [['run', '--max-steps', 'ten', 'go'], 'Give a number above 0'],
+    [['run', '--max-steps', '1.5', 'go'], 'Give a whole number'],
     [['sesions'], 'neither a folder nor a command'],
     [['serve', '--port', '99999'], 'from 0 to 65535'],
   ])('wrong usage exits 2: %j', async (args, message) => {

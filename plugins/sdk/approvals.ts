@@ -53,6 +53,8 @@ export interface Permissions {
 export interface Policy {
   /** The reason to deny the call, or nothing. */
   check(exec: ToolExecution): Promise<string | undefined>
+  /** While the file is invalid, why every call is denied. */
+  fault(): string | undefined
   /** For tools that walk folders: a test of whether a real path may not be read. */
   readDenials(workspace: Workspace): (path: string) => boolean
   /** Whether it denies any path or host. */

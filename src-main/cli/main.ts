@@ -24,6 +24,12 @@ function parseLimit(text: string): number {
   return limit
 }
 
+function parseCount(text: string): number {
+  const count = parseLimit(text)
+  if (!Number.isInteger(count)) throw new InvalidArgumentError('Give a whole number.')
+  return count
+}
+
 function patchOption(): Option {
   const collect = (file: string, earlier: string[] = []): string[] => [...earlier, file]
   return new Option('--patch <file>', 'rows to lay over the profile (repeatable)').argParser(collect)
@@ -46,7 +52,7 @@ program
   .option('--preset <name>', 'the tools and prompt')
   .addOption(new Option('--mode <mode>', 'what runs without asking').choices(PERMISSION_MODES))
   .addOption(patchOption())
-  .addOption(new Option('--resume <id>', 'go on in this session').conflicts('cwd'))
+  .option('--resume <id>', 'go on in this session')
   .addOption(
     new Option('--replay <file>', 'rerun an exported session, with its answers in place of a model').conflicts([
       'resume',
@@ -54,9 +60,9 @@ program
       'preset',
     ]),
   )
-  .option('--max-steps <n>', 'stop after this many steps', parseLimit)
-  .option('--max-tool-calls <n>', 'stop after this many tool calls', parseLimit)
-  .option('--max-tokens <n>', 'stop after this many tokens, read and written', parseLimit)
+  .option('--max-steps <n>', 'stop after this many steps', parseCount)
+  .option('--max-tool-calls <n>', 'stop after this many tool calls', parseCount)
+  .option('--max-tokens <n>', 'stop after this many tokens, read and written', parseCount)
   .option('--max-cost <n>', 'stop after this many US dollars', parseLimit)
   .option('--max-seconds <n>', 'stop after this long', parseLimit)
   .option('--json', 'print session events instead, one per line')

@@ -41,8 +41,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
   const flags = { model, preset, mode, limits: limitsOf(options), unattended: true }
 
   return withKernel({ patches: options.patch, flags }, async (ctx) => {
-    const cwd = options.resume ? ctx.sessions.open(options.resume).header.cwd : (options.cwd ?? process.cwd())
-    const { root } = await ctx.workspaces.open(cwd)
+    const root = await workspaceOf(ctx, options)
     checkSetUp(ctx, root, options)
 
     const seen: SessionEvent[] = []
@@ -74,6 +73,14 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     await agent.whenIdle()
     return conclude(agent, seen, options)
   })
+}
+
+async function workspaceOf(ctx: Context, { cwd, resume }: RunOptions): Promise<string> {
+  const own = resume ? ctx.sessions.open(resume).header.cwd : undefined
+  const { root } = await ctx.workspaces.open(cwd ?? own ?? process.cwd())
+  if (own && cwd !== undefined && root !== own)
+    throw new UsageError(`Session ${resume} works in ${own}, not in ${root}. Leave out --cwd.`)
+  return root
 }
 
 function limitsOf({ maxSteps, maxToolCalls, maxTokens, maxCost, maxSeconds }: RunOptions): Partial<Spend> {
@@ -112,6 +119,8 @@ function checkSetUp(ctx: Context, cwd: string, { resume, replay: recording }: Ru
   const errors = problems.filter(({ severity }) => severity === 'error')
   if (errors.length > 0) throw new UsageError(errors.map(describeProblem).join('\n'))
   for (const problem of problems) note(`Warning: ${describeProblem(problem)}`)
+  const policyFault = ctx.policy.fault()
+  if (policyFault) note(`Warning: ${policyFault}`)
   for (const { id, state, detail } of ctx.host.plugins())
     if (state !== 'active') note(`Warning: plugin ${id}: ${detail}`)
 
@@ -130,8 +139,10 @@ function conclude(agent: Agent, seen: SessionEvent[], { json }: RunOptions): Exi
   const answer = seen.findLast((event) => event.type === 'assistant/message')?.data.message
   const answered = reason.kind === 'completed' || reason.kind === 'max-tokens'
   if (answer && answered && !json) print(textOf(answer.content))
+  // The session keeps its model, so without another it would fail the same way.
+  const remedy = reason.kind === 'error' && reason.error.code === 'NO_ADAPTER' ? ' --model PROVIDER/MODEL' : ''
   if (reason.kind !== 'completed')
-    note(`bridle: ${describeEnding(reason)}\nGo on with: bridle run --resume ${agent.id}`)
+    note(`bridle: ${describeEnding(reason)}\nGo on with: bridle run --resume ${agent.id}${remedy}`)
   return exitCodeOf(reason)
 }
 

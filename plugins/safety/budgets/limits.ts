@@ -27,13 +27,13 @@ export function allowances(
 }
 
 const UNITS: Record<Measure, string> = {
-  steps: 'steps',
-  toolCalls: 'tool calls',
-  tokens: 'tokens',
-  cost: 'US dollars',
-  seconds: 'seconds',
+  steps: 'step',
+  toolCalls: 'tool call',
+  tokens: 'token',
+  cost: 'US dollar',
+  seconds: 'second',
 }
 
 export function describeReached({ scope, measure, limit }: Reached): string {
-  return `The ${scope}'s limit of ${limit} ${UNITS[measure]} was reached (budget.${scope}.${measure}).`
+  return `The ${scope}'s limit of ${limit} ${UNITS[measure]}${limit === 1 ? '' : 's'} was reached (budget.${scope}.${measure}).`
 }

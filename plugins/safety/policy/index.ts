@@ -121,9 +121,14 @@ export function apply(ctx: Context): void {
     }
   }
 
+  function fault(): string | undefined {
+    const { problems } = status()
+    return problems.length > 0 ? describeInvalid(problems) : undefined
+  }
+
   const limitsProcesses = (): boolean => status().rules.some(({ kind }) => kind !== 'command' && kind !== 'tool')
 
-  ctx.provide('policy', { check, readDenials, limitsProcesses, deniesHost, limitsIn })
+  ctx.provide('policy', { check, fault, readDenials, limitsProcesses, deniesHost, limitsIn })
 
   ctx.rpc.state('policy.status', z.object({}), status, (refresh) => {
     const timer = setInterval(refresh, STATUS_POLL_MS)
