@@ -18,6 +18,7 @@ export type RowKind =
   | 'retry'
   | 'compaction'
   | 'child'
+  | 'files'
   | 'ending'
   | 'event'
 

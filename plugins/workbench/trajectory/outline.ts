@@ -26,6 +26,7 @@ export interface Entry extends Pick<Row, 'kind' | 'seq' | 'name' | 'step' | 'sta
 /** Bookkeeping, or what another row already shows. */
 const UNLISTED = new Set([
   'assistant/chunk',
+  'checkpoint/turn',
   'file/seen',
   'inbox/add',
   'inbox/remove',
@@ -139,6 +140,9 @@ export class Outline {
         this.add(event, 'compaction', sizes, ...data.spans.map(({ message }) => textOf(message.content)))
         return
       }
+      case 'checkpoint/changes':
+        if (data.changes.length > 0) this.add(event, 'files', '', data.changes.map(({ path }) => path).join(', '))
+        return
       case 'session/child':
         this.add(event, 'child', data.sessionId)
         return

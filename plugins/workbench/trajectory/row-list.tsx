@@ -7,6 +7,7 @@ import {
   CircleDot,
   CircleStop,
   Dot,
+  FileDiff,
   FoldVertical,
   GitFork,
   type LucideIcon,
@@ -49,6 +50,7 @@ const ICONS: Record<RowKind, LucideIcon> = {
   retry: RotateCw,
   compaction: FoldVertical,
   child: GitFork,
+  files: FileDiff,
   ending: CircleStop,
   event: Dot,
 }
