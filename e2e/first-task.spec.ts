@@ -35,6 +35,7 @@ test('a first run, from picking a folder to finding the finished task after a re
   let { page } = app
 
   await expect(page.getByRole('heading', { name: 'Welcome to Bridle' })).toBeVisible()
+  await expect(app.page.getByRole('button', { name: 'Terminal' })).toHaveCount(0)
   await shoot(app, 'welcome')
   await pickFolder(app)
 

@@ -5,6 +5,7 @@ import css from './layout.module.css'
 
 export function StatusBar({ shell }: { shell: Shell }): ReactNode {
   const panels = useSlot('bottomPanel')
+  const hasFolder = useWorkbench(({ cwd }) => cwd !== undefined)
   const shown = useWorkbench(({ bottomPanel }) => bottomPanel)
   return (
     <footer className={css.statusBar}>
@@ -13,11 +14,12 @@ export function StatusBar({ shell }: { shell: Shell }): ReactNode {
       </div>
       <div className={css.statusItems}>
         <SlotViews slot="statusBar" props={{}} filter={({ side }) => side === 'right'} />
-        {panels.map(({ id, label }) => (
-          <StatusItem key={id} aria-pressed={id === shown} onClick={() => shell.toggle('bottomPanel', id)}>
-            {label()}
-          </StatusItem>
-        ))}
+        {hasFolder &&
+          panels.map(({ id, label }) => (
+            <StatusItem key={id} aria-pressed={id === shown} onClick={() => shell.toggle('bottomPanel', id)}>
+              {label()}
+            </StatusItem>
+          ))}
       </div>
     </footer>
   )
