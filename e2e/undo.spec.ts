@@ -22,7 +22,7 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   const row = page.getByRole('region', { name: 'Changed 3 files' })
   await button('cart.js', row).click()
   await expect(row).toContainText('const tax = 0.2')
-  await button('Not covered by undo', row).click()
+  await button('What undo does not cover', row).click()
   await expect(row).toContainText('run.log is ignored')
   await shoot(app, 'undo-row')
 
