@@ -10,7 +10,8 @@ function fields<Shape extends z.ZodRawShape>(what: string, shape: Shape): z.ZodO
   return z.strictObject(shape, {
     error(issue) {
       if (issue.code !== 'unrecognized_keys') return `Write ${what} as a map of: ${known}.`
-      if (issue.keys.some((key) => /^(api_?-?key|key|token)$/i.test(key)))
+      // The problem is reported at the first of them.
+      if (/^(api_?-?key|key|token)$/i.test(issue.keys[0] ?? ''))
         return 'Keys do not go in the settings. Name one with "credential: MY_API_KEY", then run "bridle auth set MY_API_KEY".'
       return `This is not a field of ${what}. The fields are: ${known}.`
     },

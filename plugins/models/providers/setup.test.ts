@@ -20,6 +20,7 @@ describe('the providers setting', () => {
     [`g: { api: openai-completions, baseURL: "http://u:${KEY}@h.test" }`, /password out of the URL/],
     ['g: { api: openai-completions, baseURL: h.test/v1 }', /baseURL: Give a full URL/],
     ['g: { api: openai-completions, baseUrl: "http://h.test" }', /baseUrl: .*The fields are: name, api, baseURL/],
+    [`g: { ${custom}, modles: [m], apiKey: ${KEY} }`, /modles: This is not a field/],
     ['g: { api: openai, baseURL: "http://h.test" }', /one of: openai-completions/],
     ['g: { api: openai-completions }', /needs a base URL/],
     ['deepseak: {}', /not a built-in provider/],
