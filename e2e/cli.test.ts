@@ -3,11 +3,12 @@ import { once } from 'node:events'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
+import { spawn as spawnTerminal } from 'node-pty'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
 import { parse } from 'yaml'
 import { createRpcClient } from '#sdk/rpc-client'
-import { runCli, startCli } from '#test/cli.ts'
+import { BIN, runCli, startCli } from '#test/cli.ts'
 import { createScene } from '#test/scene.ts'
 
 async function scene(options) {
@@ -82,6 +83,31 @@ describe('run', () => {
     s.model.script('Answer')
     const stderr = expect.stringMatching(/Warning: .*denied.*policy\.yaml:2: deny\.0\.raed/s)
     expect(await runCli(s, ['run', 'go'])).toMatchObject({ code: 0, stdout: 'Answer\n', stderr })
+  })
+
+  test('a prompt in GBK, or a limit that nothing would keep, is refused before any request', async () => {
+    const s = await scene({ patch: [{ id: 'budgets', disabled: true }] })
+    const refusal = (text) => ({ code: 2, stderr: expect.stringContaining(text) })
+    expect(await runCli(s, ['run'], Buffer.from('c4e3bac3', 'hex'))).toMatchObject(refusal('not UTF-8'))
+    expect(await runCli(s, ['run', '--max-cost', '1', 'go'])).toMatchObject(refusal('budgets plugin is off'))
+    expect(s.model.requests).toEqual([])
+  })
+
+  test('at a terminal the person is asked, and can deny with a word or allow', async () => {
+    const s = await scene()
+    s.model.script(writeNote, writeNote, 'Done')
+    const terminal = spawnTerminal(process.execPath, [BIN, 'run', 'go'], { cwd: s.cwd, env: s.env })
+    const answers = ['not yet\r', 'y\r']
+    let screen = ''
+    terminal.onData((text) => {
+      screen += text
+      if (!screen.includes('Allow?')) return
+      screen = ''
+      terminal.write(answers.shift())
+    })
+    expect(await new Promise((resolve) => terminal.onExit(resolve))).toMatchObject({ exitCode: 0 })
+    expect(s.model.requests[1].raw).toContain('not yet')
+    expect(readFileSync(join(s.cwd, 'note.txt'), 'utf8')).toBe('hi')
   })
 
   test('a failure exits 1 with its cause, and prints no answer', async () => {

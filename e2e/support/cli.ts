@@ -21,7 +21,11 @@ export interface RunningCli {
 }
 
 /** The built `bridle` command, in the scene's workspace. */
-export function startCli({ cwd, env }: Pick<Scene, 'cwd' | 'env'>, args: string[], input = ''): RunningCli {
+export function startCli(
+  { cwd, env }: Pick<Scene, 'cwd' | 'env'>,
+  args: string[],
+  input: string | Uint8Array = '',
+): RunningCli {
   const child = spawn(process.execPath, [BIN, ...args], { cwd, env })
   const output = { stdout: '', stderr: '' }
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -42,6 +46,10 @@ export function startCli({ cwd, env }: Pick<Scene, 'cwd' | 'env'>, args: string[
   return { child, output, finished, printed }
 }
 
-export function runCli(scene: Pick<Scene, 'cwd' | 'env'>, args: string[], input?: string): Promise<Finished> {
+export function runCli(
+  scene: Pick<Scene, 'cwd' | 'env'>,
+  args: string[],
+  input?: string | Uint8Array,
+): Promise<Finished> {
   return startCli(scene, args, input).finished
 }

@@ -1,4 +1,5 @@
-import { text as readAll } from 'node:stream/consumers'
+import { isUtf8 } from 'node:buffer'
+import { buffer } from 'node:stream/consumers'
 import {
   type Agent,
   BridleError,
@@ -93,10 +94,17 @@ async function readPrompt(argument: string | undefined, options: RunOptions): Pr
   if (options.replay !== undefined)
     throw new UsageError('--replay takes its prompts from the recording. Give no prompt.')
   const piped = argument === '-' || (argument === undefined && !process.stdin.isTTY)
-  const prompt = piped ? await readAll(bounded(process.stdin)) : argument
+  const prompt = piped ? await readPiped() : argument
   if (!prompt?.trim()) throw new UsageError('Give a task, as in: bridle run "fix the failing test"')
   if (prompt.length > MAX_MESSAGE_CHARS) throw tooLong()
   return prompt
+}
+
+async function readPiped(): Promise<string> {
+  const bytes = await buffer(bounded(process.stdin))
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new UsageError('Standard input is not UTF-8 text. Convert it, or name its file in the prompt.')
+  return new TextDecoder().decode(bytes)
 }
 
 function tooLong(): UsageError {
@@ -114,7 +122,8 @@ async function* bounded(input: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
 }
 
 /** Refuses wrong settings before a session is made or changed. */
-function checkSetUp(ctx: Context, cwd: string, { resume, replay: recording }: RunOptions): void {
+function checkSetUp(ctx: Context, cwd: string, options: RunOptions): void {
+  const { resume, replay: recording } = options
   const problems = ctx.settings.problems(cwd)
   const errors = problems.filter(({ severity }) => severity === 'error')
   if (errors.length > 0) throw new UsageError(errors.map(describeProblem).join('\n'))
@@ -123,6 +132,9 @@ function checkSetUp(ctx: Context, cwd: string, { resume, replay: recording }: Ru
   if (policyFault) note(`Warning: ${policyFault}`)
   for (const { id, state, detail } of ctx.host.plugins())
     if (state !== 'active') note(`Warning: plugin ${id}: ${detail}`)
+  const budgeted = ctx.host.plugins().some(({ id, state }) => id === 'budgets' && state === 'active')
+  if (!budgeted && Object.keys(limitsOf(options)).length > 0)
+    throw new UsageError('The budgets plugin is off, so no limit can be kept. Enable its row in the profile.')
 
   const trust = ctx.settings.trustOf(cwd)
   if (trust.state === 'undecided') note(`Warning: ${trust.file} is ignored until you trust it in the app.`)
