@@ -18,6 +18,7 @@ test('approvals leave the keyboard alone, and their rules last until they are re
     call('bash', { command: 'touch made' }),
     call('bash', { command: 'touch made' }),
     call('ask_user_question', { questions: [question] }),
+    call('todo_write', { todos: [{ content: 'Round the total', status: 'in_progress' }] }),
     'Done.',
   )
 
@@ -61,6 +62,7 @@ test('approvals leave the keyboard alone, and their rules last until they are re
     await page.getByRole('radio', { name: /To cents/ }).click()
     await button('Answer').click()
     await expect(page.getByText('Done.')).toBeVisible()
+    await expect(page.getByRole('region', { name: 'Plan' })).toContainText('Round the total')
     expect(model.requests.at(-1)!.raw).toContain('A: To cents')
   })
 
