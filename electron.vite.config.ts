@@ -24,7 +24,7 @@ export default defineConfig({
     build: {
       target: 'chrome114',
       minify: true,
-      chunkSizeWarningLimit: 2000,
+      chunkSizeWarningLimit: 4500,
       rollupOptions: { input: 'src-renderer/index.html' },
     },
   },

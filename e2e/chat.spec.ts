@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
-import { AxeBuilder } from '@axe-core/playwright'
 import type { Page } from '@playwright/test'
 import { expect, test } from './support/app.ts'
 import { ROOT, writeFiles } from './support/scene.ts'
+import { expectAccessible } from './support/window.ts'
 
 const PNG = readFileSync(join(ROOT, 'resources/icons/icon.png'))
 const NEVER = new Promise(() => {})
@@ -38,15 +38,6 @@ async function pressInComposition(page: Page, key: string, committed: string) {
   await input.send('Input.imeSetComposition', { text: 'nihao', selectionStart: 5, selectionEnd: 5 })
   await input.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key, code: key, windowsVirtualKeyCode: 229 })
   await input.send('Input.insertText', { text: committed })
-}
-
-async function expectAccessible(page: Page) {
-  // Legacy mode needs no second page, which Electron cannot open.
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-  expect(
-    serious.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`)),
-  ).toEqual([])
 }
 
 test('Enter and Escape that belong to an input method send, save and close nothing', async ({ launch }) => {

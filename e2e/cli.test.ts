@@ -231,7 +231,9 @@ describe('serve', () => {
       (await once(get(url.origin, { path, headers: { host } }), 'response'))[0].resume()
     const page = await fetchAs(url.host)
     expect([url.hostname, page.statusCode]).toEqual(['127.0.0.1', 200])
-    expect(page.headers['content-security-policy']).toContain("default-src 'none'; script-src 'self';")
+    expect(page.headers['content-security-policy']).toContain(
+      "default-src 'none'; script-src 'self' 'wasm-unsafe-eval';",
+    )
     expect((await fetchAs(`other.test:${url.port}`)).statusCode).toBe(403)
     expect((await fetchAs(url.host, '/../main/cli.cjs')).statusCode).toBe(404)
   })

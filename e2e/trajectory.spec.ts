@@ -1,9 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { AxeBuilder } from '@axe-core/playwright'
 import { type App, expect, test } from './support/app.ts'
 import { runCli } from './support/cli.ts'
-import { approval, send, shoot } from './support/window.ts'
+import { approval, expectAccessible, send, shoot } from './support/window.ts'
 
 /** Takes the place of the save dialog. */
 async function saveDownload({ page, electron }: App, path: string, start: () => Promise<void>) {
@@ -72,8 +71,7 @@ test('a session is explained step by step, then exported, imported and replayed'
   await page.getByRole('searchbox').clear()
   await expect(row(/^Step 1/)).toBeVisible()
   await expect(rows.getByRole('option', { selected: true })).toContainText('cart.txt')
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
-  expect(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')).toEqual([])
+  await expectAccessible(page)
 
   const file = join(app.home, 'exported.jsonl')
   await page.getByRole('button', { name: 'Session actions' }).click()

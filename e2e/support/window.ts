@@ -1,5 +1,6 @@
 // What a person does in the window, for the specs.
 import { execFileSync } from 'node:child_process'
+import { AxeBuilder } from '@axe-core/playwright'
 import type { Locator, Page } from '@playwright/test'
 import { type App, expect } from './app.ts'
 
@@ -21,6 +22,15 @@ export function approval(page: Page): Locator {
 export async function shoot({ page, electron }: App, name: string): Promise<void> {
   const folder = process.env.BRIDLE_SHOTS
   if (folder && electron) await page.screenshot({ path: `${folder}/${name}.png`, animations: 'disabled' })
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  // Legacy mode needs no second page, which Electron cannot open.
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
+  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
+  expect(
+    serious.flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`)),
+  ).toEqual([])
 }
 
 /** Picks the scene's folder: in the system's own dialog on the desktop, and in the workbench's in a browser. */
@@ -64,4 +74,18 @@ export async function command(page: Page, label: string): Promise<void> {
   await expect(page.getByRole('option').first()).toContainText(label)
   await page.keyboard.press('Enter')
   await expect(page.getByRole('option')).toHaveCount(0)
+}
+
+/** Opens a file through quick open. */
+export async function openFile(page: Page, name: string): Promise<void> {
+  await page.keyboard.press('ControlOrMeta+P')
+  await page.getByRole('combobox', { name: /files by name|按名称/ }).fill(name)
+  await expect(page.getByRole('option').first()).toContainText(name.replace(/:\d+$/, ''))
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('option')).toHaveCount(0)
+}
+
+/** The input of the editor that shows a file. */
+export function editorOf(page: Page, path: string): Locator {
+  return page.getByRole('textbox', { name: `Editor: ${path}` })
 }

@@ -9,7 +9,10 @@ export interface FilePlace {
 export const MAX_EDITED_BYTES = 8 * 1024 * 1024
 
 /** Text has LF line endings here, whatever the file has. */
-export type FileContent = { kind: 'text'; text: string; version: string } | { kind: 'missing' | 'binary' | 'too-large' }
+export type FileContent =
+  | { kind: 'text'; text: string; version: string }
+  | { kind: 'binary' | 'too-large'; version: string }
+  | { kind: 'missing'; version: null }
 
 declare module './rpc.ts' {
   interface RpcMethods {

@@ -2,7 +2,8 @@
 export function windowHeaders(socketOrigin?: string): Record<string, string> {
   const policy = [
     "default-src 'none'",
-    "script-src 'self'",
+    // The PDF preview decodes scans in WebAssembly.
+    "script-src 'self' 'wasm-unsafe-eval'",
     // dockview and Radix place their elements with inline styles.
     "style-src 'self' 'unsafe-inline'",
     "img-src 'self' data: blob:",

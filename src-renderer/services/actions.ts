@@ -45,9 +45,13 @@ export class ActionService extends Service implements Actions {
     return (bound.find(({ id }) => this.own.has(id)) ?? bound[0])?.id
   }
 
-  /** Runs the action whose shortcut this is, unless a dialog has the keyboard. */
+  /** Runs the action whose shortcut this is, unless a dialog has the keyboard. A floating tab or Monaco's find box is none. */
   press(event: KeyboardEvent): void {
-    if (event.defaultPrevented || (event.target as Element).closest('[role=dialog]:not(.dv-resize-container)')) return
+    if (
+      event.defaultPrevented ||
+      (event.target as Element).closest('[role=dialog]:not(.dv-resize-container, .find-widget)')
+    )
+      return
     const id = this.boundTo(event)
     if (!id) return
     event.preventDefault()

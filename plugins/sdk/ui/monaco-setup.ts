@@ -1,6 +1,5 @@
 // Loaded on first need, through `loadMonaco`.
 import * as monaco from 'monaco-editor/editor.js'
-// oxlint-disable-next-line import/default -- Vite makes the default export of a `?worker` module.
 import EditorWorker from 'monaco-editor/editor/editor.worker.js?worker'
 import 'monaco-editor/features/register.all.js'
 import 'monaco-editor/languages/definitions/register.all.js'
@@ -41,6 +40,8 @@ function applyTheme(): void {
       'diffEditor.removedLineBackground': colour('danger-bg'),
       'diffEditor.insertedTextBackground': `${colour('success-fg')}18`,
       'diffEditor.removedTextBackground': `${colour('danger-fg')}18`,
+      'input.background': colour('bg'),
+      'input.border': colour('border-strong'),
       focusBorder: colour('accent'),
     },
   })

@@ -54,6 +54,13 @@ export interface MainViewProps {
   visible: boolean
 }
 
+export interface FilePreviewProps {
+  cwd: string
+  path: string
+  /** With `hasSource`, the text as it is in the editor. */
+  text: string
+}
+
 export interface Slots {
   /** An icon in the activity bar. It runs `run`, or else toggles the sidebar entry with the same id. */
   activityBar: { icon: LucideIcon; label: Label; placement?: 'top' | 'bottom'; run?(): void }
@@ -74,7 +81,7 @@ export interface Slots {
   filePreview: {
     matches: RegExp
     hasSource?: boolean
-    view: ComponentType<{ cwd: string; path: string; text: string; version: string }>
+    view: ComponentType<FilePreviewProps>
   }
   /** What the palette lists while its text starts with `prefix`. The longest prefix wins. */
   quickPick: { prefix: string; placeholder: Label; search(query: string): Awaitable<(PickItem & { run(): void })[]> }

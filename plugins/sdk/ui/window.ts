@@ -74,6 +74,8 @@ export interface ActionArguments {
   'chat.insert': { text: string }
   /** `path` is absolute, or relative to the open folder. Lines and columns count from 1. */
   'file.open': { path: string; line?: number; column?: number; preview?: boolean }
+  /** Says that the user moved or renamed a file or folder. */
+  'file.moved': { from: string; to: string }
   /** Shows a file in the explorer. */
   'file.reveal': { path: string }
   /** `text` begins with the prefix of a `quickPick` entry. */

@@ -120,7 +120,7 @@ function RowList({ sessionId, running, rows, target, firstIndex, onStartReached,
         className={css.scroller}
         scrollerRef={holdScroller}
         data={rows}
-        {...(start >= 0 && { initialTopMostItemIndex: { index: start, align: 'center' } })}
+        {...(start >= 0 && { initialTopMostItemIndex: start })}
         context={running && !(last?.kind === 'call' && isUnderWay(last))}
         components={EDGES}
         computeItemKey={(_, row) => row.key}

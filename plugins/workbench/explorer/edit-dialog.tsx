@@ -30,7 +30,7 @@ export function EditDialog({
   const submit = useAsyncAction(async () => {
     const to = text.trim()
     if (kind === 'file' || kind === 'directory') await kernel.call('files.create', { cwd, path: to, type: kind })
-    else if (to !== path) await kernel.call('files.move', { cwd, path, to })
+    else if (to !== path) await tree.move(path, to)
     onClose()
     tree.reveal(to)
     if (kind === 'file') actions.run('file.open', { path: to })

@@ -88,8 +88,7 @@ export function TreeView({ tree }: { tree: Tree }): ReactNode {
   function onDrop(event: DragEvent): void {
     const path = event.dataTransfer.getData(DRAGGED_PATH)
     const to = join(folderOf(nodeAt(event)), splitPath(path).name)
-    if (path && to !== path && nodeAt(event)?.path !== path)
-      kernel.call('files.move', { cwd, path, to }).then(() => tree.reveal(to), report)
+    if (path && to !== path && nodeAt(event)?.path !== path) tree.move(path, to).catch(report)
   }
 
   function menu(event: MouseEvent): MenuGroup[] {
@@ -163,6 +162,7 @@ export function TreeView({ tree }: { tree: Tree }): ReactNode {
             aria-activedescendant={index >= 0 ? `${id}-${index}` : undefined}
             className={css.tree}
             data={nodes}
+            computeItemKey={(_, { path }) => path}
             fixedItemHeight={ROW_PX}
             itemContent={row}
             onKeyDown={onKeyDown}

@@ -1,6 +1,6 @@
 import { createStore } from 'zustand'
 import type { Disposer, FsEntry, GitChange, GitStatus } from '#sdk'
-import { type KernelClient, splitPath, type UiState } from '#sdk/ui'
+import { type Actions, type KernelClient, splitPath, type UiState } from '#sdk/ui'
 
 export interface Node {
   path: string
@@ -62,6 +62,7 @@ export class Tree {
     readonly cwd: string,
     private readonly kernel: KernelClient,
     private readonly memory: UiState,
+    private readonly actions: Actions,
   ) {
     this.key = `explorer:${cwd}`
   }
@@ -81,6 +82,12 @@ export class Tree {
   reveal(path: string): void {
     this.expand(foldersAbove(path))
     this.state.setState({ selected: path })
+  }
+
+  async move(from: string, to: string): Promise<void> {
+    await this.kernel.call('files.move', { cwd: this.cwd, path: from, to })
+    this.actions.run('file.moved', { from, to })
+    this.reveal(to)
   }
 
   follow(): Disposer {

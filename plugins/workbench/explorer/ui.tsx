@@ -16,7 +16,7 @@ export function apply(ctx: Context): void {
   const trees = new Map<string, Tree>()
 
   function treeOf(cwd: string): Tree {
-    const tree = trees.get(cwd) ?? new Tree(cwd, kernel, memory)
+    const tree = trees.get(cwd) ?? new Tree(cwd, kernel, memory, actions)
     if (!trees.has(cwd)) tree.restore().catch(report)
     trees.set(cwd, tree)
     return tree

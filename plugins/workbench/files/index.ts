@@ -42,12 +42,12 @@ export function apply(ctx: Context): void {
   async function read(place: FilePlace): Promise<FileContent> {
     const { fs, target } = await find(place)
     const stat = await fs.stat(target)
-    if (!stat) return { kind: 'missing' }
-    if (stat.size > MAX_EDITED_BYTES) return { kind: 'too-large' }
+    if (!stat) return { kind: 'missing', version: null }
+    if (stat.size > MAX_EDITED_BYTES) return { kind: 'too-large', version: stat.version }
     try {
       return { kind: 'text', text: (await fs.readText(target)).replaceAll(/\r\n?/g, '\n'), version: stat.version }
     } catch (error) {
-      if (codeOf(error) === 'FS_BINARY') return { kind: 'binary' }
+      if (codeOf(error) === 'FS_BINARY') return { kind: 'binary', version: stat.version }
       throw error
     }
   }

@@ -21,6 +21,7 @@ export function apply(ctx: Context): void {
     indexes.set(cwd, index)
     return index.find(query)
   })
+  ctx.on('workspace/edited', (root) => indexes.get(root)?.markStale())
   ctx.on('session/event', ({ header }, { type, data }) => {
     if (type === 'checkpoint/changes' && data.changes.some(({ before, after }) => !before || !after))
       indexes.get(header.cwd)?.markStale()

@@ -13,5 +13,7 @@
 - { id: jobs, name: workbench/jobs }
 - { id: user-files, name: workbench/files }
 - { id: explorer, name: workbench/explorer }
+- { id: editor, name: workbench/editor }
+- { id: previews, name: workbench/previews }
 - { id: quick-open, name: workbench/quick-open }
 - { id: file-search, name: workbench/file-search }

@@ -1,0 +1,77 @@
+import { createPatch } from 'diff'
+import { type ReactNode, useState } from 'react'
+import { useStore } from 'zustand'
+import { Button, Dialog, DiffView, Notice, splitPath, Stack, useAsyncAction, useReport } from '#sdk/ui'
+import type { EditorsState } from './editors.ts'
+import { t } from './messages.ts'
+import type { OpenFile } from './open-file.ts'
+
+const DIFF_TIMEOUT_MS = 1000
+
+export function ConflictNotice({ file }: { file: OpenFile }): ReactNode {
+  const report = useReport()
+  const { disk, model } = useStore(file.state)
+  const [patch, setPatch] = useState<string>()
+
+  const buttons = (
+    <Stack direction="row" gap={2} wrap>
+      {disk?.kind === 'text' && model && (
+        <Button
+          size="sm"
+          onClick={() =>
+            setPatch(createPatch('', disk.text, model.getValue(), '', '', { timeout: DIFF_TIMEOUT_MS }) ?? '')
+          }
+        >
+          {t('compare')}
+        </Button>
+      )}
+      <Button size="sm" onClick={() => void file.discard()}>
+        {t('discardMine')}
+      </Button>
+      <Button size="sm" onClick={() => void file.save(true).catch(report)}>
+        {t('saveMine')}
+      </Button>
+    </Stack>
+  )
+  return (
+    <>
+      <Notice banner tone="warning">
+        <Stack gap={2}>
+          {t(disk?.kind === 'missing' ? 'deleted' : 'conflict')}
+          {buttons}
+        </Stack>
+      </Notice>
+      {patch !== undefined && (
+        <Dialog size="lg" title={t('compareTitle', { ...file.place })} onClose={() => setPatch(undefined)}>
+          {patch ? <DiffView patch={patch} /> : t('tooDifferent')}
+        </Dialog>
+      )}
+    </>
+  )
+}
+
+export function CloseDialog({ file, answer }: NonNullable<EditorsState['closing']>): ReactNode {
+  const close = useAsyncAction(async (save: boolean) => {
+    await (save ? file.save() : file.discard())
+    answer(true)
+  })
+  const footer = (
+    <>
+      <Button onClick={() => answer(false)}>{t('cancel')}</Button>
+      <Button onClick={() => void close.run(false)}>{t('dontSave')}</Button>
+      <Button variant="primary" pending={close.pending} onClick={() => void close.run(true)}>
+        {t('save')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog
+      size="sm"
+      title={t('closeTitle', { name: splitPath(file.place.path).name })}
+      footer={footer}
+      onClose={() => answer(false)}
+    >
+      {close.error && <Notice tone="error">{close.error}</Notice>}
+    </Dialog>
+  )
+}

@@ -1,0 +1,108 @@
+import { createStore } from 'zustand'
+import { type Disposer, messageOf } from '#sdk'
+import {
+  type ActionArguments,
+  createUiState,
+  type KernelClient,
+  splitPath,
+  type Tab,
+  type UiState,
+  type Workbench,
+  type WorkbenchState,
+} from '#sdk/ui'
+import type { Focus } from './index.ts'
+import { OpenFile } from './open-file.ts'
+
+export const FILE_VIEW = 'file'
+
+export interface EditorsState {
+  /** The file tab that was last in front. */
+  front?: string
+  selection?: Focus['selection']
+  /** Where the editor of `path` is to go, once it is drawn. */
+  target?: ActionArguments['file.open']
+  /** The question that closing an unsaved file asks. */
+  closing?: { file: OpenFile; answer(this: void, close: boolean): void }
+}
+
+export function pathOf(tab: Tab | undefined): string | undefined {
+  return tab?.view === FILE_VIEW ? (tab.params?.path as string) : undefined
+}
+
+function tabOf(path: string): Tab {
+  return { id: `${FILE_VIEW}:${path}`, view: FILE_VIEW, params: { path }, title: splitPath(path).name, hint: path }
+}
+
+/** The open folder's file tabs. */
+export class Editors {
+  readonly state = createStore<EditorsState>(() => ({}))
+  readonly memory: UiState
+  private readonly files = new Map<string, OpenFile>()
+
+  constructor(
+    private readonly kernel: KernelClient,
+    private readonly workbench: Workbench,
+  ) {
+    this.memory = createUiState(kernel, (error) => workbench.notify(messageOf(error), 'error'))
+  }
+
+  /** Files close with their tabs. */
+  followTabs(): Disposer {
+    const sync = ({ cwd, tabs, activeTab }: WorkbenchState): void => {
+      const paths = tabs.flatMap((tab) => pathOf(tab) ?? [])
+      for (const [path, file] of this.files)
+        if ((file.place.cwd !== cwd || !paths.includes(path)) && this.files.delete(path)) file.close()
+      const last = this.state.getState().front
+      const front = pathOf(tabs.find(({ id }) => id === activeTab)) ?? paths.find((path) => path === last)
+      if (front !== last) this.state.setState({ front, selection: undefined })
+    }
+    return this.workbench.state.subscribe(sync)
+  }
+
+  /** It is read on first need. */
+  file(path: string): OpenFile {
+    let file = this.files.get(path)
+    if (!file) {
+      file = new OpenFile({ cwd: this.workbench.state.getState().cwd!, path }, this.kernel, this.memory)
+      file.state.subscribe(
+        ({ disk, dirty }) => disk && this.files.has(path) && this.workbench.update(tabOf(path).id, { dirty }),
+      )
+      this.files.set(path, file)
+    }
+    return file
+  }
+
+  async open(request: ActionArguments['file.open']): Promise<void> {
+    const { cwd } = this.workbench.state.getState()
+    if (!cwd) return
+    const path = await this.kernel.call('files.locate', { cwd, path: request.path })
+    this.workbench.open({ ...tabOf(path), preview: request.preview })
+    this.state.setState({ target: { ...request, path } })
+  }
+
+  /** Tabs follow a file or folder to its new name, with their unsaved text. */
+  move(from: string, to: string): void {
+    const { cwd = '', tabs } = this.workbench.state.getState()
+    for (const tab of tabs) {
+      const old = pathOf(tab)
+      if (old !== from && !old?.startsWith(`${from}/`)) continue
+      const path = to + old.slice(from.length)
+      this.files.get(old)?.close({ cwd, path })
+      this.files.delete(old)
+      this.workbench.open({ ...tabOf(path), dirty: tab.dirty })
+      this.workbench.close(tab.id)
+    }
+  }
+
+  async saveAll(): Promise<void> {
+    const unsaved = this.workbench.state.getState().tabs.flatMap((tab) => (tab.dirty && pathOf(tab)) || [])
+    await Promise.all(unsaved.map((path) => this.file(path).save()))
+  }
+
+  confirmClose(tab: Tab): Promise<boolean> {
+    const asked = new Promise<boolean>((answer) =>
+      this.state.setState({ closing: { file: this.file(pathOf(tab)!), answer } }),
+    )
+    return asked.finally(() => this.state.setState({ closing: undefined }))
+  }
+}

@@ -1,0 +1,67 @@
+import { resolve } from 'node:path'
+import { z } from 'zod'
+import type { Context, Session } from '#sdk'
+
+export const name = 'editor'
+export const inject = ['systemPrompt', 'policy', 'rpc']
+
+const MAX_SELECTED_CHARS = 8000
+
+const Focus = z.object({
+  cwd: z.string(),
+  path: z.string(),
+  unsaved: z.boolean(),
+  selection: z.object({ from: z.int(), to: z.int(), text: z.string() }).optional(),
+})
+export type Focus = z.infer<typeof Focus>
+
+declare module '#sdk/rpc' {
+  interface RpcFeeds {
+    /** For as long as a window watches this, the user's messages in that folder come with it. It has no values. */
+    'editor.focus'(input: Focus): never
+  }
+}
+
+function describe({ path, unsaved, selection }: Focus): string {
+  const open = `The user has ${path} open in the editor${unsaved ? ', with unsaved changes' : ''}.`
+  if (!selection) return open
+  const { from, to, text } = selection
+  const shown = text.slice(0, MAX_SELECTED_CHARS).toWellFormed()
+  return `${open} Selected, in lines ${from} to ${to}:\n${shown}${shown.length < text.length ? '\n[The rest is cut.]' : ''}`
+}
+
+export function apply(ctx: Context): void {
+  const { policy } = ctx
+  const watched = new Set<Focus>()
+  /** By message. What counts is what the user saw when sending it, not where they browse while the agent works. */
+  const whenSent = new Map<string, Focus | undefined>()
+  const current = new WeakMap<Session, Focus | undefined>()
+
+  ctx.rpc.feed('editor.focus', Focus, (focus) => {
+    watched.add(focus)
+    return () => watched.delete(focus)
+  })
+  ctx.on('session/event', ({ header }, { type, data }) => {
+    if (type === 'inbox/remove') whenSent.delete(data.id)
+    if (type === 'inbox/add' && data.message.source.kind === 'user')
+      whenSent.set(
+        data.message.id,
+        [...watched].findLast(({ cwd }) => cwd === header.cwd),
+      )
+  })
+  ctx.on('agent/pre-step', ({ agent, messages }, next) => {
+    for (const { id } of messages.filter((message) => whenSent.has(message.id))) {
+      current.set(agent.session, whenSent.get(id))
+      whenSent.delete(id)
+    }
+    return next()
+  })
+  ctx.systemPrompt.context({
+    name: 'editor',
+    order: 50,
+    text({ agent: { session, workspace } }) {
+      const focus = current.get(session)
+      return focus && !policy.readDenials(workspace)(resolve(focus.cwd, focus.path)) ? describe(focus) : undefined
+    },
+  })
+}

@@ -1,0 +1,167 @@
+import type { editor } from 'monaco-editor/editor.js'
+import { createStore } from 'zustand'
+import { BridleError, createBatch, type Disposer, type FileContent, type FilePlace, messageOf } from '#sdk'
+import { createModel, type KernelClient, loadMonaco, type UiState } from '#sdk/ui'
+import { t } from './messages.ts'
+
+const BACKUP_MS = 100
+
+export interface OpenFileState {
+  /** Absent until it has been read. */
+  disk?: FileContent
+  /** Present while there is text to show: the file's, or unsaved text that has outlived it. */
+  model?: editor.ITextModel
+  dirty: boolean
+  /** The text on disk is no longer the one that the unsaved text started from. */
+  conflict: boolean
+  error?: string
+}
+
+/** `base` is the text that the edits started from. */
+interface Backup {
+  text: string
+  base: string
+}
+
+/** Replaces only the part that differs, so that the cursor, the scroll position and the undo history stay. */
+function replaceText(model: editor.ITextModel, text: string): void {
+  const old = model.getValue()
+  if (old === text) return
+  const most = Math.min(old.length, text.length)
+  let head = 0
+  while (head < most && old[head] === text[head]) head++
+  let tail = 0
+  while (tail < most - head && old.at(-tail - 1) === text.at(-tail - 1)) tail++
+  // Whole lines, so that no edge falls inside a surrogate pair.
+  const first = model.getPositionAt(head).lineNumber
+  const last = model.getPositionAt(old.length - tail).lineNumber
+  const range = { startLineNumber: first, startColumn: 1, endLineNumber: last, endColumn: model.getLineMaxColumn(last) }
+  const start = model.getOffsetAt({ lineNumber: first, column: 1 })
+  const kept = old.length - model.getOffsetAt({ lineNumber: last, column: range.endColumn })
+  model.pushStackElement()
+  model.pushEditOperations(null, [{ range, text: text.slice(start, text.length - kept) }], () => null)
+  model.pushStackElement()
+}
+
+/** A file in a tab: its text, kept in step with the disk, and backed up for as long as it is unsaved. */
+export class OpenFile {
+  readonly state = createStore<OpenFileState>(() => ({ dirty: false, conflict: false }))
+  viewState: editor.ICodeEditorViewState | null = null
+  private base = ''
+  /** Reads and saves take turns, so that a save is never mistaken for someone else's change. */
+  private queue: Promise<unknown> = Promise.resolve()
+  private readonly edits = createBatch<void>(BACKUP_MS, () => this.backUp(this.place))
+  private readonly unwatch: Disposer
+
+  constructor(
+    readonly place: FilePlace,
+    private readonly kernel: KernelClient,
+    private readonly memory: UiState,
+  ) {
+    const fail = (error: unknown): void => this.state.setState({ error: messageOf(error) })
+    this.inTurn(() => this.restore()).catch(fail)
+    this.unwatch = kernel.watch(
+      'files.version',
+      place,
+      (version) => void this.inTurn(() => this.refresh(version)).catch(fail),
+      fail,
+    )
+  }
+
+  keepView(viewState: OpenFile['viewState']): void {
+    this.viewState = viewState
+  }
+
+  /** In a conflict it takes `overwrite`. */
+  save(overwrite = false): Promise<void> {
+    return this.inTurn(async () => {
+      const seen = this.state.getState().disk
+      await this.refresh()
+      const { model, disk, dirty, conflict } = this.state.getState()
+      if (!model || !disk || !dirty) return
+      if (conflict && !(overwrite && disk.version === seen?.version))
+        throw new BridleError('FS_STALE', t('notSaved', { ...this.place }))
+      const text = model.getValue()
+      const version = await this.kernel.call('files.save', { ...this.place, text, version: disk.version })
+      this.base = text
+      this.state.setState({ disk: { kind: 'text', text, version } })
+      this.compare()
+    })
+  }
+
+  /** Gives up the unsaved text. */
+  discard(): Promise<void> {
+    return this.inTurn(() => this.takeDisk())
+  }
+
+  /** Unsaved text stays in the backup, under the file's new place if it has `movedTo` one. */
+  close(movedTo?: FilePlace): void {
+    this.unwatch()
+    this.edits.drop()
+    const { model, dirty } = this.state.getState()
+    if (dirty) this.backUp(movedTo ?? this.place)
+    if (movedTo) this.memory.set(backupKey(this.place), null)
+    this.state.setState({ model: undefined })
+    model?.dispose()
+  }
+
+  private inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(work)
+    this.queue = done.catch(() => {})
+    return done
+  }
+
+  private async restore(): Promise<void> {
+    const backup = await this.memory.get<Backup>(backupKey(this.place))
+    if (!backup) return
+    await this.show(backup.base)
+    replaceText(this.state.getState().model!, backup.text)
+  }
+
+  private async refresh(version?: string | null): Promise<void> {
+    if (version !== undefined && version === this.state.getState().disk?.version) return
+    const disk = await this.kernel.call('files.read', this.place)
+    this.state.setState({ disk, error: undefined })
+    const { model, dirty } = this.state.getState()
+    if (!dirty || (disk.kind === 'text' && disk.text === model?.getValue())) await this.takeDisk()
+    else this.compare()
+  }
+
+  private async takeDisk(): Promise<void> {
+    const { disk, model } = this.state.getState()
+    if (disk?.kind === 'text') return this.show(disk.text)
+    this.state.setState({ model: undefined })
+    model?.dispose()
+    this.compare()
+  }
+
+  private async show(text: string): Promise<void> {
+    let { model } = this.state.getState()
+    if (!model) {
+      model = createModel(await loadMonaco(), this.place.path, text)
+      model.onDidChangeContent(() => this.compare())
+      this.state.setState({ model })
+    }
+    this.base = text
+    replaceText(model, text)
+    this.compare()
+  }
+
+  private compare(): void {
+    const { model, disk, dirty: was } = this.state.getState()
+    const dirty = model !== undefined && (model.getValueLength() !== this.base.length || model.getValue() !== this.base)
+    const conflict = dirty && disk !== undefined && (disk.kind !== 'text' || disk.text !== this.base)
+    this.state.setState({ dirty, conflict })
+    if (dirty) this.edits.push()
+    else if (was) this.backUp(this.place)
+  }
+
+  private backUp(place: FilePlace): void {
+    const { model, dirty } = this.state.getState()
+    this.memory.set(backupKey(place), model && dirty ? { text: model.getValue(), base: this.base } : null)
+  }
+}
+
+function backupKey({ cwd, path }: FilePlace): string {
+  return `unsaved:${JSON.stringify([cwd, path])}`
+}

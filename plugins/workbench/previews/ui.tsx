@@ -1,0 +1,62 @@
+import { lazy, type ReactNode, useState } from 'react'
+import type { Context } from '#sdk'
+import { type FilePreviewProps, Markdown, Notice, Spinner, useCall } from '#sdk/ui'
+import { t } from './messages.ts'
+import css from './previews.module.css'
+
+export const name = 'previews'
+export const inject = ['slots']
+
+const Pdf = lazy(() => import('./pdf.tsx'))
+
+export function apply({ slots }: Context): void {
+  slots.add('filePreview', { id: 'markdown', matches: /\.(md|markdown)$/i, hasSource: true, view: MarkdownPreview })
+  slots.add('filePreview', { id: 'html', matches: /\.html?$/i, hasSource: true, view: HtmlPreview })
+  slots.add('filePreview', { id: 'svg', matches: /\.svg$/i, hasSource: true, view: SvgPreview })
+  slots.add('filePreview', { id: 'image', matches: /\.(png|jpe?g|gif|webp|avif|bmp|ico)$/i, view: ImagePreview })
+  slots.add('filePreview', { id: 'pdf', matches: /\.pdf$/i, view: PdfPreview })
+}
+
+function MarkdownPreview({ path, text }: FilePreviewProps): ReactNode {
+  return (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so the keyboard must reach it.
+    <article className={css.prose} tabIndex={0} aria-label={path}>
+      <Markdown text={text} />
+    </article>
+  )
+}
+
+/** An empty `sandbox` runs no script, and the window's own policy, which the frame inherits, loads nothing. */
+function HtmlPreview({ path, text }: FilePreviewProps): ReactNode {
+  return <iframe className={css.frame} title={path} sandbox="" srcDoc={text} />
+}
+
+/** As an image, it runs no script and loads nothing. */
+function SvgPreview({ path, text }: FilePreviewProps): ReactNode {
+  return <Picture key={text} path={path} source={`data:image/svg+xml,${encodeURIComponent(text.toWellFormed())}`} />
+}
+
+function ImagePreview(file: FilePreviewProps): ReactNode {
+  // The browser tells a bitmap's format from its bytes.
+  return useBytes(file, (base64) => <Picture path={file.path} source={`data:image/png;base64,${base64}`} />)
+}
+
+function PdfPreview(file: FilePreviewProps): ReactNode {
+  return useBytes(file, (base64) => <Pdf path={file.path} base64={base64} />)
+}
+
+function useBytes({ cwd, path }: FilePreviewProps, draw: (base64: string) => ReactNode): ReactNode {
+  const { value, error } = useCall('files.bytes', { cwd, path })
+  if (error) return <Notice tone="error">{error.message}</Notice>
+  return value ? draw(value.base64) : <Spinner />
+}
+
+function Picture({ path, source }: { path: string; source: string }): ReactNode {
+  const [broken, setBroken] = useState(false)
+  if (broken) return <Notice tone="error">{t('badImage', { path })}</Notice>
+  return (
+    <div className={css.picture}>
+      <img src={source} alt={path} onError={() => setBroken(true)} />
+    </div>
+  )
+}

@@ -1,0 +1,19 @@
+import { expect, test } from 'vitest'
+import { startKernel } from '#test/kernel.ts'
+
+test('files are found by loose letters, Chinese and punctuation, without the ignored ones', async () => {
+  const names = ['src/cart-total.ts', 'src/chart.ts', 'docs/周报 (1).md', 'app/[id].tsx', 'dist/cart-total.js']
+  const { client, cwd } = await startKernel({
+    profile: 'app',
+    files: { ...Object.fromEntries(names.map((name) => [name, ''])), '.gitignore': 'dist' },
+  })
+  const { call } = client()
+  const find = (query) => call('files.find', { cwd, query })
+  expect(await find('crttot')).toEqual(['src/cart-total.ts'])
+  expect(await find('周报 (')).toEqual(['docs/周报 (1).md'])
+  expect(await find('[id]')).toEqual(['app/[id].tsx'])
+  expect(await find('nothing^\\')).toEqual([])
+
+  await call('files.create', { cwd, path: 'fresh.txt', type: 'file' })
+  expect(await find('fresh')).toEqual(['fresh.txt'])
+})
