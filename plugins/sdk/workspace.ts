@@ -104,6 +104,8 @@ export interface SpawnOptions {
   env?: Record<string, string | undefined>
   /** Runs it in the sandbox, or fails. */
   confinement?: Confinement
+  /** How `stdout` is decoded. `latin1` keeps every byte, as one character. */
+  encoding?: 'utf8' | 'latin1'
   signal?: AbortSignal
 }
 

@@ -1,18 +1,20 @@
 import { text } from 'node:stream/consumers'
 import { BridleError } from '../errors.ts'
-import type { Workspace } from '../workspace.ts'
+import type { SpawnOptions, Workspace } from '../workspace.ts'
 
 // A submodule has a configuration of its own, so git must not look into its files.
 const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty', '--submodule=short']
 
 /** The commands that are known to run nothing else, given these flags. */
 const SAFE_FLAGS = {
+  'cat-file': ['-s'],
   'ls-files': [],
   'rev-parse': [],
   status: ['--ignore-submodules=dirty'],
   diff: PLAIN_DIFF,
   log: PLAIN_DIFF,
   show: PLAIN_DIFF,
+  worktree: ['list', '--porcelain'],
 } satisfies Record<string, string[]>
 
 const SAFE_SETTINGS: Setting[] = [
@@ -40,6 +42,8 @@ const INHERITED = [
   'GIT_CONFIG_PARAMETERS',
 ]
 
+const MAX_COMPLAINT_CHARS = 4000
+
 type Setting = [key: string, value: string]
 type GitPlace = Pick<Workspace, 'root' | 'subprocess'>
 
@@ -59,9 +63,23 @@ export async function readGit(
   return run(place, [command, ...SAFE_FLAGS[command], ...args], settings, signal)
 }
 
-async function run(place: GitPlace, args: string[], settings: Setting[], signal?: AbortSignal): Promise<string> {
-  const env: Record<string, string | undefined> = {
-    ...Object.fromEntries(INHERITED.map((name) => [name, undefined])),
+/** The bytes of a blob, under the same guarantees. */
+export async function readGitBlob(place: GitPlace, hash: string): Promise<Buffer> {
+  const env = guarded(SAFE_SETTINGS)
+  return Buffer.from(await spawnGit(place, ['cat-file', 'blob', hash], { env, encoding: 'latin1' }), 'latin1')
+}
+
+/** Runs git as the user would, with the repository's hooks and filters. Only for what the user has just asked for. */
+export function runGitForUser(place: GitPlace, args: string[], signal?: AbortSignal): Promise<string> {
+  return spawnGit(place, args, { signal })
+}
+
+function run(place: GitPlace, args: string[], settings: Setting[], signal?: AbortSignal): Promise<string> {
+  return spawnGit(place, args, { env: guarded(settings), signal }, ['-c', 'core.fsmonitor='])
+}
+
+function guarded(settings: Setting[]): Record<string, string> {
+  const env: Record<string, string> = {
     GIT_ALLOW_PROTOCOL: 'none',
     GIT_OPTIONAL_LOCKS: '0',
     // Unlike `-c`, these take a key with any character in it.
@@ -71,10 +89,24 @@ async function run(place: GitPlace, args: string[], settings: Setting[], signal?
     env[`GIT_CONFIG_KEY_${index}`] = key
     env[`GIT_CONFIG_VALUE_${index}`] = value
   }
-  const argv = ['git', '--no-pager', '-c', 'core.fsmonitor=', ...args]
-  const git = await place.subprocess.spawn(argv, { cwd: place.root, env, signal })
+  return env
+}
+
+async function spawnGit(
+  place: GitPlace,
+  args: string[],
+  options: Omit<SpawnOptions, 'cwd'>,
+  flags: string[] = [],
+): Promise<string> {
+  const env = { ...Object.fromEntries(INHERITED.map((name) => [name, undefined])), ...options.env }
+  const git = await place.subprocess.spawn(['git', '--no-pager', ...flags, ...args], {
+    ...options,
+    cwd: place.root,
+    env,
+  })
   const [output, complaint, { code }] = await Promise.all([text(git.stdout), text(git.stderr), git.exited])
-  signal?.throwIfAborted()
-  if (code !== 0) throw new BridleError('GIT_FAILED', `git ${args[0]} failed in ${place.root}: ${complaint.trim()}`)
-  return output
+  options.signal?.throwIfAborted()
+  if (code === 0) return output
+  const reason = code === 127 ? 'git was not found. Install it, or add it to PATH.' : complaint.trim() || output.trim()
+  throw new BridleError('GIT_FAILED', `git ${args[0]} failed in ${place.root}: ${reason.slice(-MAX_COMPLAINT_CHARS)}`)
 }

@@ -46,7 +46,7 @@ export function apply(ctx: Context): void {
     const inherited = await environment()
     const command = await confine(argv, options)
     const env = { ...inherited, ...UNATTENDED, ...options.env, ...command.env }
-    const started = await run(command.argv, options.cwd, env, options.signal).catch(async (error: unknown) => {
+    const started = await run(command.argv, options.cwd, env, options).catch(async (error: unknown) => {
       await command.release()
       throw error
     })

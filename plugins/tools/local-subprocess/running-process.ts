@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { PassThrough, type Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { BridleError, type ExitStatus, messageOf, type RunningProcess } from '#sdk'
+import { BridleError, type ExitStatus, messageOf, type RunningProcess, type SpawnOptions } from '#sdk'
 import type { Environment } from './environment.ts'
 import { startTree } from './process-tree.ts'
 
@@ -12,7 +12,7 @@ export async function run(
   argv: string[],
   cwd: string,
   env: Environment,
-  signal?: AbortSignal,
+  { signal, encoding }: Pick<SpawnOptions, 'signal' | 'encoding'>,
 ): Promise<RunningProcess> {
   signal?.throwIfAborted()
   const tree = startTree(argv, cwd, env)
@@ -24,7 +24,7 @@ export async function run(
     )
   })
 
-  const [stdout, stderr] = [relay(root.stdout as Readable), relay(root.stderr as Readable)]
+  const [stdout, stderr] = [relay(root.stdout as Readable, encoding), relay(root.stderr as Readable)]
   let ending: Promise<void> | undefined
   let over = false
 
@@ -59,8 +59,8 @@ interface Relay {
 }
 
 /** A pipe's text, as a stream that can be ended while some stray process still holds the pipe. */
-function relay(pipe: Readable): Relay {
-  const text = new PassThrough({ encoding: 'utf8' })
+function relay(pipe: Readable, encoding: BufferEncoding = 'utf8'): Relay {
+  const text = new PassThrough({ encoding })
   const closed = new Promise((resolve) => pipe.on('error', resolve).on('close', resolve))
   let draining = false
   pipe.on('data', (chunk: Buffer) => {
