@@ -1,5 +1,6 @@
 import type { Agent } from './agent.ts'
 import type { Session } from './session.ts'
+import type { FsTarget } from './workspace.ts'
 
 /** What lies at a path. `blob` is the SHA-256 of a file's bytes or of a link's target; `mode` is the permission bits. */
 export type FileState = { kind: 'file' | 'link'; blob: string; mode: number } | { kind: 'folder' }
@@ -70,6 +71,8 @@ export interface Checkpoints {
   conflicts(agent: Agent, request: RevertRequest): Promise<Conflict[]>
   /** Logs what it did and tells the model. Throws SESSION_BUSY or CHECKPOINT_PRUNED before it changes anything. */
   revert(agent: Agent, request: RevertRequest): Promise<RevertOutcome>
+  /** Counts what `write` does to one file as part of a turn, so that undoing it meets no conflict. Throws SESSION_BUSY. */
+  amend(agent: Agent, turn: number, file: FsTarget, write: () => Promise<void>): Promise<void>
 }
 
 declare module './session-events.ts' {

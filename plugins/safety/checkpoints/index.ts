@@ -44,6 +44,17 @@ export function apply(ctx: Context, config: Config): void {
     }
   }
 
+  async function whileIdle<Result>(agent: Agent, work: (engine: Engine) => Promise<Result>): Promise<Result> {
+    requireIdle(agent)
+    const release = agent.session.hold()
+    const outcome = engine().then(work)
+    reverting.set(agent.id, Promise.allSettled([outcome]))
+    return outcome.finally(() => {
+      reverting.delete(agent.id)
+      release()
+    })
+  }
+
   const checkpoints: Checkpoints = {
     changes: changesByTurn,
     changedPaths,
@@ -52,16 +63,13 @@ export function apply(ctx: Context, config: Config): void {
       requireIdle(agent)
       return (await engine()).conflicts(agent, request)
     },
-    async revert(agent, request) {
-      requireIdle(agent)
-      const release = agent.session.hold()
-      const outcome = engine().then(({ revert }) => revert(agent, request, turnOf(agent)))
-      reverting.set(agent.id, Promise.allSettled([outcome]))
-      return outcome.finally(() => {
-        reverting.delete(agent.id)
-        release()
-      })
-    },
+    revert: (agent, request) => whileIdle(agent, ({ revert }) => revert(agent, request, turnOf(agent))),
+    amend: (agent, turn, { targetKey: path, inside }, write) =>
+      whileIdle(agent, async ({ recorder }) => {
+        const effects = [{ kind: 'write', path, inside } as const]
+        const finish = await recorder.begin({ agent, callId: crypto.randomUUID(), effects, arguments: {} }, turn)
+        await write().finally(finish)
+      }),
   }
   ctx.provide('checkpoints', checkpoints)
   serveCheckpoints(ctx, checkpoints)

@@ -13,6 +13,7 @@ const HEARTBEAT_MS = 1000
 const DYING_MS = 2 * HEARTBEAT_MS
 const HUGE_VERDICT_MS = 10 * 60_000
 
+type Call = Pick<ToolExecution, 'agent' | 'callId' | 'effects' | 'arguments'> & Partial<ToolExecution>
 type Limits = Pick<SnapshotOptions, 'home' | 'maxFiles' | 'maxBytes'>
 
 /** Looks at the files before and after a call, and logs the difference. */
@@ -27,7 +28,7 @@ export class Recorder {
 
   /** Resolves, once the call may start, to what must be called when it is over. */
   async begin(
-    { agent, callId, effects, signal, progress, arguments: args }: ToolExecution,
+    { agent, callId, effects, signal, progress, arguments: args }: Call,
     turn: number,
   ): Promise<() => Promise<void>> {
     const { store } = this

@@ -53,7 +53,7 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
       let seen = sessions.open(input.sessionId).events.length
       return ctx.on('session/changed', ({ id, events }) => {
         if (id !== input.sessionId) return
-        if (events.slice(seen).some(({ type }) => type === 'checkpoint/revert')) refresh()
+        if (events.slice(seen).some(({ type }) => type.startsWith('checkpoint/'))) refresh()
         seen = events.length
       })
     },
