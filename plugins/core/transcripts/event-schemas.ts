@@ -181,6 +181,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
     since: amount.optional(),
     files: array(object({ path: text, displaced: object({ state: fileState }).optional() })),
   },
+  'changes/kept': { marks: array(text) },
   'replay/turn': { turn: amount, turns: amount },
   'replay/end': {
     steps: amount,

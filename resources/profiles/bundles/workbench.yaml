@@ -9,6 +9,9 @@
 - { id: keyboard, name: workbench/keyboard }
 - { id: desktop-menu, name: workbench/desktop-menu }
 - { id: attention, name: workbench/attention }
+- { id: changes, name: workbench/changes }
+- { id: git, name: workbench/git }
+- { id: worktrees, name: workbench/worktrees }
 - { id: terminal, name: workbench/terminal }
 - { id: jobs, name: workbench/jobs }
 - { id: user-files, name: workbench/files }

@@ -1,0 +1,223 @@
+import { ArrowDown, ArrowUp, FileQuestion, FileText } from 'lucide-react'
+import type { editor } from 'monaco-editor/editor.js'
+import { type ReactNode, Suspense, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { createPortal } from 'react-dom'
+import { type FileComparison, MAX_COMPARED_BYTES } from '../comparison.ts'
+import { IconButton, Spinner } from './button.tsx'
+import { Badge, EmptyState, Notice } from './feedback.tsx'
+import css from './file-diff.module.css'
+import { useWindow } from './hooks.ts'
+import { defineMessages } from './messages.ts'
+import { createModel, editorOptions, useMonaco } from './monaco.ts'
+
+const t = defineMessages({
+  en: {
+    diff: 'Diff of {{path}}',
+    before: '{{path}} before',
+    after: '{{path}} after',
+    previous: 'Previous change',
+    next: 'Next change',
+    open: 'Open the file',
+    added: 'New file',
+    deleted: 'Deleted file',
+    same: 'The text is the same. Only the name, line endings, encoding or permissions differ.',
+    binary: 'A binary file has no lines to compare',
+    'too-large': 'This file is over {{mib}} MiB, too large to compare',
+    pruned: 'This checkpoint was pruned, so it can no longer be shown or reverted',
+    special: 'A link, folder or submodule has no lines to compare',
+  },
+  zh: {
+    diff: '{{path}} 的差异',
+    before: '{{path}}（更改前）',
+    after: '{{path}}（更改后）',
+    previous: '上一处更改',
+    next: '下一处更改',
+    open: '打开文件',
+    added: '新文件',
+    deleted: '已删除的文件',
+    same: '文本相同，仅名称、换行符、编码或权限不同。',
+    binary: '二进制文件无法逐行比较',
+    'too-large': '文件超过 {{mib}} MiB，无法比较',
+    pruned: '此检查点已被清理，无法再查看或还原',
+    special: '链接、文件夹或子模块无法逐行比较',
+  },
+})
+
+const BAR_HEIGHT = 30
+
+/** Controls that sit above a line of the newer text. Lines count from 1. */
+export interface DiffBar {
+  key: string
+  line: number
+  content: ReactNode
+}
+
+export interface FileDiffProps {
+  path: string
+  comparison: FileComparison
+  bars?: DiffBar[]
+  /** Between the heading and the diff. */
+  notice?: ReactNode
+  /** Small buttons for the whole file. */
+  children?: ReactNode
+}
+
+/** A tab's worth of diff: a heading, then Monaco's diff view or the reason why there is none. */
+export function FileDiff({ path, comparison, bars = [], notice, children }: FileDiffProps): ReactNode {
+  const { actions } = useWindow()
+  const [view, setView] = useState<editor.IStandaloneDiffEditor>()
+  const texts = comparison.kind === 'text' ? comparison : undefined
+  const [before, after] = [texts?.before, texts?.after].map((text) => text?.replaceAll(/\r\n?/g, '\n'))
+  return (
+    <section className={css.diff} aria-label={t('diff', { path })}>
+      <div className={css.heading}>
+        <span className={css.path} title={path}>
+          {path}
+        </span>
+        {texts && before === undefined && <Badge tone="success">{t('added')}</Badge>}
+        {texts && after === undefined && <Badge tone="error">{t('deleted')}</Badge>}
+        <div className={css.buttons}>
+          {children}
+          {view && (
+            <>
+              <IconButton size="sm" icon={ArrowUp} label={t('previous')} onClick={() => view.goToDiff('previous')} />
+              <IconButton size="sm" icon={ArrowDown} label={t('next')} onClick={() => view.goToDiff('next')} />
+            </>
+          )}
+          {(!texts || after !== undefined) && (
+            <IconButton
+              size="sm"
+              icon={FileText}
+              label={t('open')}
+              onClick={() => actions.run('file.open', { path })}
+            />
+          )}
+        </div>
+      </div>
+      {notice}
+      {texts && before === after && <Notice banner>{t('same')}</Notice>}
+      {comparison.kind === 'text' ? (
+        <Suspense fallback={<Spinner />}>
+          <DiffEditor key={path} path={path} before={before ?? ''} after={after ?? ''} bars={bars} onView={setView} />
+        </Suspense>
+      ) : (
+        <EmptyState icon={FileQuestion} title={t(comparison.kind, { mib: MAX_COMPARED_BYTES / 1024 / 1024 })} />
+      )}
+    </section>
+  )
+}
+
+interface DiffEditorProps {
+  path: string
+  before: string
+  after: string
+  bars: DiffBar[]
+  onView(this: void, view?: editor.IStandaloneDiffEditor): void
+}
+
+function DiffEditor({ path, before, after, bars, onView }: DiffEditorProps): ReactNode {
+  const monaco = useMonaco()
+  const host = useRef<HTMLDivElement>(null)
+  const first = useRef({ before, after })
+  const [view, setView] = useState<editor.IStandaloneDiffEditor>()
+  const [barLayer] = useState(() => Object.assign(document.createElement('div'), { className: css.layer }))
+
+  useEffect(() => {
+    const created = monaco.editor.createDiffEditor(host.current!, {
+      ...editorOptions(),
+      readOnly: true,
+      ignoreTrimWhitespace: false,
+      renderGutterMenu: false,
+      renderMarginRevertIcon: false,
+      renderOverviewRuler: false,
+      stickyScroll: { enabled: false },
+      lineNumbersMinChars: 3,
+    })
+    keepNamed(created.getOriginalEditor(), t('before', { path }))
+    keepNamed(created.getModifiedEditor(), t('after', { path }))
+    const original = createModel(monaco, path, first.current.before)
+    const modified = createModel(monaco, path, first.current.after)
+    created.setModel({ original, modified })
+    created.revealFirstDiff()
+    // Monaco hides a view zone from the keyboard and from screen readers, so the bars float over empty zones.
+    created
+      .getModifiedEditor()
+      .addOverlayWidget({ getId: () => 'bars', getDomNode: () => barLayer, getPosition: () => null })
+    setView(created)
+    onView(created)
+    return () => {
+      onView(undefined)
+      created.setModel(null)
+      for (const part of [created, original, modified]) part.dispose()
+    }
+  }, [monaco, path, barLayer, onView])
+
+  // Before the bars' effects, which place them in the new text.
+  useLayoutEffect(() => {
+    const models = view?.getModel()
+    if (!models) return
+    replaceText(models.original, before)
+    replaceText(models.modified, after)
+  }, [view, before, after])
+
+  return (
+    <div ref={host} className={css.editor}>
+      {view &&
+        createPortal(
+          bars.map(({ key, ...bar }) => <Bar key={key} {...bar} code={view.getModifiedEditor()} text={after} />),
+          barLayer,
+        )}
+    </div>
+  )
+}
+
+/** The diff editor blanks the names of its two sides whenever it hands them options, as on a change of width. */
+function keepNamed(side: editor.ICodeEditor, ariaLabel: string): void {
+  function rename(): void {
+    if (side.getRawOptions().ariaLabel !== ariaLabel) side.updateOptions({ ariaLabel })
+  }
+  side.onDidChangeConfiguration(rename)
+  rename()
+}
+
+/** An edit keeps the scroll position, which setting the value would not. */
+function replaceText(model: editor.ITextModel, text: string): void {
+  if (model.getValue() !== text) model.applyEdits([{ range: model.getFullModelRange(), text }])
+}
+
+/** It is placed anew whenever `text`, which the editor holds, has changed. */
+function Bar({
+  line,
+  content,
+  code,
+  text,
+}: Omit<DiffBar, 'key'> & { code: editor.ICodeEditor; text: string }): ReactNode {
+  const node = useRef<HTMLDivElement>(null)
+  useEffect(() => {
+    const { style } = node.current!
+    let zone = ''
+    code.changeViewZones((zones) => {
+      zone = zones.addZone({
+        afterLineNumber: line - 1,
+        // Above the removed lines, which are a zone too.
+        ordinal: -1,
+        heightInPx: BAR_HEIGHT,
+        domNode: document.createElement('div'),
+        onDomNodeTop: (top) => Object.assign(style, { top: `${top}px`, left: `${code.getLayoutInfo().contentLeft}px` }),
+      })
+    })
+    return () => code.changeViewZones((zones) => zones.removeZone(zone))
+  }, [code, line, text])
+
+  function reveal(): void {
+    const { offsetTop } = node.current!
+    if (offsetTop >= 0 && offsetTop + BAR_HEIGHT <= code.getLayoutInfo().height) return
+    code.setScrollTop(line > 1 ? code.getBottomForLineNumber(line - 1) - 2 * BAR_HEIGHT : 0)
+  }
+
+  return (
+    <div ref={node} className={css.bar} style={{ height: BAR_HEIGHT }} onFocus={reveal}>
+      {content}
+    </div>
+  )
+}

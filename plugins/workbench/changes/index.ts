@@ -1,0 +1,96 @@
+import { basename, dirname } from 'node:path'
+import { z } from 'zod'
+import { BridleError, type Context, createBatch, type Disposer } from '#sdk'
+import { chainsOf, type ChangeGroup, groupsOf, markOf } from './listing.ts'
+import type { FileReview, Subject } from './review.ts'
+
+export const name = 'changes'
+export const inject = ['checkpoints', 'sessions', 'agents', 'workspaces', 'rpc']
+
+/** One turn of a session or, without `turn`, all of it. */
+export type Scope = { sessionId: string; turn?: number }
+export type FileRef = Scope & { path: string }
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    /** Without `paths`, every file. */
+    'changes.keep'(input: Scope & { paths?: string[] }): void
+    'changes.keepHunk'(input: FileRef & { id: string }): void
+    /** Throws FS_STALE unless the file is still at the review's `version`. */
+    'changes.revertHunk'(input: FileRef & { id: string; version: string }): void
+  }
+  interface RpcFeeds {
+    /** `complete` is false if something that was not merely ignored went untracked. */
+    'changes.list'(input: { sessionId: string; byTurn: boolean }): { groups: ChangeGroup[]; complete: boolean }
+    /** `null` when nothing is left of the change. */
+    'changes.file'(input: FileRef): FileReview | null
+  }
+}
+
+const SETTLE_MS = 50
+
+export function apply(ctx: Context): void {
+  const { checkpoints, sessions, agents, workspaces, rpc } = ctx
+  const reviewing = (): Promise<typeof import('./review.ts')> => import('./review.ts')
+
+  function subjectOf({ sessionId, path, turn }: FileRef): Subject {
+    const session = sessions.open(sessionId)
+    return { checkpoints, session, workspace: workspaces.of(session.header.cwd), path, turn }
+  }
+
+  function followLog(refresh: () => void, { sessionId }: Scope): Disposer[] {
+    const changes = createBatch<void>(SETTLE_MS, refresh)
+    let seen = sessions.open(sessionId).events.length
+    const stop = ctx.on('session/changed', ({ id, events }) => {
+      if (id !== sessionId) return
+      if (events.slice(seen).some(({ type }) => type.startsWith('checkpoint/') || type === 'changes/kept'))
+        changes.push()
+      seen = events.length
+    })
+    return [stop, changes.drop]
+  }
+
+  /** A folder that is gone cannot be watched, and has no hunks to revert either. */
+  function followFile(refresh: () => void, ref: FileRef): Disposer[] {
+    const { fs, root } = subjectOf(ref).workspace
+    const changes = createBatch<void>(SETTLE_MS, refresh)
+    const watching = fs
+      .resolve(dirname(ref.path), { cwd: root })
+      .then((folder) => fs.watch(folder, (entry) => (!entry || entry === basename(ref.path)) && changes.push()))
+      .catch(() => undefined)
+    return [...followLog(refresh, ref), changes.drop, () => void watching.then((unwatch) => unwatch?.())]
+  }
+
+  const Scope = z.object({ sessionId: z.string(), turn: z.int().optional() })
+  const File = Scope.extend({ path: z.string() })
+  rpc.state(
+    'changes.list',
+    z.object({ sessionId: z.string(), byTurn: z.boolean() }),
+    ({ sessionId, byTurn }) => {
+      const session = sessions.open(sessionId)
+      const turns = checkpoints.changes(session)
+      const complete = turns.every(({ gaps }) => gaps.every(({ reason }) => reason === 'ignored'))
+      return { groups: groupsOf(session, turns, byTurn), complete }
+    },
+    followLog,
+  )
+  rpc.state('changes.file', File, async (ref) => (await reviewing()).review(subjectOf(ref)), followFile)
+  rpc.method('changes.keep', Scope.extend({ paths: z.array(z.string()).optional() }), ({ sessionId, turn, paths }) => {
+    const session = sessions.open(sessionId)
+    const chains = chainsOf(checkpoints.changes(session), turn)
+    const steps = (paths ?? [...chains.keys()]).flatMap((path) => chains.get(path) ?? [])
+    session.append('changes/kept', { marks: steps.filter(({ undone }) => !undone).map(markOf) })
+  })
+  rpc.method('changes.keepHunk', File.extend({ id: z.string().max(64) }), async (input) =>
+    (await reviewing()).keepHunk(subjectOf(input), input.id),
+  )
+  rpc.method('changes.revertHunk', File.extend({ id: z.string(), version: z.string() }), async (input) => {
+    const agent = await agents.resume(input.sessionId)
+    if (agent.status === 'running')
+      throw new BridleError('SESSION_BUSY', 'The session is still working. Stop it, or wait for it, and try again.')
+    const { revertHunk } = await reviewing()
+    const release = agent.session.hold()
+    await revertHunk(subjectOf(input), agent, input.id, input.version).finally(release)
+    ctx.emit('workspace/edited', agent.workspace.root)
+  })
+}

@@ -1,0 +1,81 @@
+// What a session changed, arranged for review.
+import { type FileState, type Session, textOf, type TurnChanges } from '#sdk'
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    /** The user has reviewed these files or hunks. A mark names the content too, so a later change is open again. */
+    'changes/kept': { marks: string[] }
+  }
+}
+
+/** What one turn did to one file. */
+export type Step = TurnChanges['files'][number] & { turn: number }
+
+export interface ChangedFile {
+  path: string
+  change: 'added' | 'modified' | 'deleted'
+  state: 'open' | 'kept' | 'reverted'
+}
+
+export interface ChangeGroup {
+  /** Absent for the whole session. */
+  turn?: number
+  /** The first words of the message that began the turn. */
+  prompt?: string
+  files: ChangedFile[]
+}
+
+const PROMPT_CHARS = 80
+
+export function markOf({ turn, path, after }: Step): string {
+  return `${turn} ${identityOf(after)} ${path}`
+}
+
+export function keptMarks({ events }: Session): Set<string> {
+  return new Set(events.flatMap(({ type, data }) => (type === 'changes/kept' ? data.marks : [])))
+}
+
+/** Each file's steps, oldest first: those that stand or, if none does, those that were undone. */
+export function chainsOf(turns: TurnChanges[], turn?: number): Map<string, Step[]> {
+  const chosen = turns.filter((each) => turn === undefined || each.turn === turn)
+  const steps = chosen.flatMap((each) => each.files.map((file): Step => ({ ...file, turn: each.turn })))
+  const chains = new Map<string, Step[]>()
+  for (const [path, all] of Map.groupBy(steps, (step) => step.path)) {
+    const chain = all.every(({ undone }) => undone) ? all : all.filter(({ undone }) => !undone)
+    if (identityOf(chain[0]!.before) !== identityOf(chain.at(-1)!.after)) chains.set(path, chain)
+  }
+  return chains
+}
+
+export function describe(chain: Step[], kept: Set<string>): ChangedFile {
+  const { path, before, undone } = chain[0]!
+  const change = before ? (chain.at(-1)!.after ? 'modified' : 'deleted') : 'added'
+  return { path, change, state: undone ? 'reverted' : chain.every((step) => kept.has(markOf(step))) ? 'kept' : 'open' }
+}
+
+/** One group for the session, or one for each turn with the newest first. */
+export function groupsOf(session: Session, turns: TurnChanges[], byTurn: boolean): ChangeGroup[] {
+  const kept = keptMarks(session)
+  const prompts = promptsOf(session)
+  const filesOf = (turn?: number): ChangedFile[] =>
+    [...chainsOf(turns, turn).values()].map((chain) => describe(chain, kept)).sort((a, b) => (a.path < b.path ? -1 : 1))
+  const groups = byTurn
+    ? turns.map(({ turn }) => ({ turn, prompt: prompts.get(turn), files: filesOf(turn) })).reverse()
+    : [{ files: filesOf() }]
+  return groups.filter(({ files }) => files.length > 0)
+}
+
+function promptsOf({ events }: Session): Map<number, string> {
+  const prompts = new Map<number, string>()
+  let turn = 0
+  for (const { type, data } of events) {
+    if (type === 'turn/start') turn = data.turn
+    else if (type === 'user/message' && data.message.source.kind === 'user' && !prompts.has(turn))
+      prompts.set(turn, textOf(data.message.content).slice(0, PROMPT_CHARS).toWellFormed())
+  }
+  return prompts
+}
+
+function identityOf(state: FileState | undefined): string {
+  return state && 'blob' in state ? `${state.mode}:${state.blob}` : (state?.kind ?? 'none')
+}

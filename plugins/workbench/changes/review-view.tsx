@@ -1,0 +1,131 @@
+import { Check, CircleCheck, Redo2, Undo2 } from 'lucide-react'
+import { type MouseEvent, type ReactNode, useRef } from 'react'
+import { codeOf } from '#sdk'
+import {
+  Badge,
+  Button,
+  type DiffBar,
+  EmptyState,
+  FileDiff,
+  type MainViewProps,
+  Muted,
+  Notice,
+  Spinner,
+  splitPath,
+  Stack,
+  type Tab,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+} from '#sdk/ui'
+import { useDecide } from './decisions.ts'
+import type { FileRef } from './index.ts'
+import { t } from './messages.ts'
+import type { FileReview } from './review.ts'
+
+export const REVIEW_VIEW = 'review'
+
+export function reviewTab(ref: FileRef): Tab {
+  const { sessionId, turn, path } = ref
+  const { name } = splitPath(path)
+  const title = turn ? t('turnTitle', { name, turn }) : t('sessionTitle', { name })
+  const id = `${REVIEW_VIEW}:${sessionId}:${turn ?? ''}:${path}`
+  return { id, view: REVIEW_VIEW, params: ref, title, hint: path, preview: true }
+}
+
+export function ReviewView({ params, visible }: MainViewProps): ReactNode {
+  const file = params as FileRef
+  const { value, error } = useFeed('changes.file', visible ? file : undefined)
+  if (error) return <Notice tone="error">{error.message}</Notice>
+  if (value === undefined) return <Spinner />
+  if (!value) return <EmptyState icon={CircleCheck} title={t('nothingLeft')} description={t('nothingLeftHint')} />
+  return <Review file={file} review={value} />
+}
+
+function Review({ file, review }: { file: FileRef; review: FileReview }): ReactNode {
+  const { kernel } = useWindow()
+  const { path, state, comparison, hunks, version = '' } = review
+  const decide = useDecide()
+  const wholeFile = useRef<HTMLButtonElement>(null)
+  const decideHunk = useAsyncAction(async (keep: boolean, id: string, next: HTMLElement | null) => {
+    try {
+      await (keep
+        ? kernel.call('changes.keepHunk', { ...file, id })
+        : kernel.call('changes.revertHunk', { ...file, id, version }))
+    } catch (error) {
+      const code = codeOf(error)
+      throw code === 'FS_STALE' || code === 'SESSION_BUSY' ? new Error(t(code)) : error
+    }
+    next?.focus()
+  })
+
+  /** The pressed button goes away. After a key, the focus moves on; after a click, nothing may scroll. */
+  function press(keep: boolean, id: string, { currentTarget, detail }: MouseEvent<HTMLElement>): void {
+    if (decideHunk.pending) return
+    const groups = [...currentTarget.closest('section')!.querySelectorAll('[data-hunk]')]
+    const following = groups.slice(groups.indexOf(currentTarget.closest('[data-hunk]')!) + 1)
+    const next = following.map((group) => group.querySelector('button')).find(Boolean) ?? wholeFile.current
+    void decideHunk.run(keep, id, detail === 0 ? next : null)
+  }
+
+  const bars = hunks?.map(({ id, line, state: hunkState }, index): DiffBar => ({
+    key: id,
+    line,
+    content: (
+      <Stack
+        direction="row"
+        gap={1}
+        role="group"
+        aria-label={t('hunk', { number: index + 1, total: hunks.length })}
+        data-hunk
+      >
+        {hunkState === 'kept' && <Badge tone="success">{t('kept')}</Badge>}
+        {hunkState === 'open' && (
+          <Button size="sm" icon={Check} onClick={(event) => press(true, id, event)}>
+            {t('keep')}
+          </Button>
+        )}
+        {hunkState === 'gone' ? (
+          <Muted>{t('gone')}</Muted>
+        ) : (
+          <Button size="sm" icon={Undo2} onClick={(event) => press(false, id, event)}>
+            {t('revert')}
+          </Button>
+        )}
+      </Stack>
+    ),
+  }))
+
+  const notice = (
+    <>
+      {decideHunk.error && (
+        <Notice banner tone="error">
+          {decideHunk.error}
+        </Notice>
+      )}
+      {review.changedSince && <Notice banner>{t('changedSince')}</Notice>}
+      {!hunks && <Notice banner>{t('tooMany')}</Notice>}
+    </>
+  )
+  const reverted = state === 'reverted'
+  return (
+    <FileDiff path={path} comparison={comparison} bars={bars} notice={notice}>
+      {state === 'open' ? (
+        <Button size="sm" icon={Check} onClick={() => decide('keep', file, [path])}>
+          {t('keepFile')}
+        </Button>
+      ) : (
+        <Badge tone={reverted ? 'neutral' : 'success'}>{t(state)}</Badge>
+      )}
+      <Button
+        ref={wholeFile}
+        size="sm"
+        icon={reverted ? Redo2 : Undo2}
+        disabled={comparison.kind === 'pruned'}
+        onClick={() => decide(reverted ? 'redo' : 'undo', file, [path])}
+      >
+        {t(reverted ? 'restoreFile' : 'revertFile')}
+      </Button>
+    </FileDiff>
+  )
+}

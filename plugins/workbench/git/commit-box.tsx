@@ -1,0 +1,85 @@
+import { Check, Square } from 'lucide-react'
+import type { KeyboardEvent, ReactNode } from 'react'
+import { createStore, type StoreApi, useStore } from 'zustand'
+import { codeOf, messageOf } from '#sdk'
+import { Button, IconButton, type KernelClient, Notice, Stack, TextArea, type UiState } from '#sdk/ui'
+import css from './git.module.css'
+import { t } from './messages.ts'
+
+export const MESSAGE_ID = 'git-commit-message'
+
+/** A folder's next commit. It outlives the sidebar, which can be closed while a hook runs. */
+export interface CommitDraft {
+  state: StoreApi<{ message: string; pending?: boolean; error?: string }>
+  write(message: string): void
+  commit(anyStaged: boolean): Promise<void>
+  stop(): void
+}
+
+export function createCommitDraft(cwd: string, kernel: KernelClient, memory: UiState): CommitDraft {
+  const key = `commit-message:${cwd}`
+  const state: CommitDraft['state'] = createStore(() => ({ message: '' }))
+  const fail = (error: unknown): void => state.setState({ error: messageOf(error) })
+  memory.get<string>(key).then((saved = '') => state.setState(({ message }) => ({ message: message || saved })), fail)
+
+  function write(message: string): void {
+    state.setState({ message })
+    memory.set(key, message || null)
+  }
+
+  async function commit(anyStaged: boolean): Promise<void> {
+    const { message, pending } = state.getState()
+    if (pending) return
+    if (!message.trim()) return fail(t('needsMessage'))
+    if (!anyStaged) return fail(t('needsStaged'))
+    state.setState({ pending: true, error: undefined })
+    try {
+      await kernel.call('git.commit', { cwd, message })
+      if (state.getState().message === message) write('')
+    } catch (error) {
+      if (codeOf(error) !== 'GIT_STOPPED') fail(error)
+    }
+    state.setState({ pending: false })
+  }
+
+  return { state, write, commit, stop: () => void kernel.call('git.stop', { cwd }).catch(fail) }
+}
+
+export function CommitBox({ draft, anyStaged }: { draft: CommitDraft; anyStaged: boolean }): ReactNode {
+  const { message, pending, error } = useStore(draft.state)
+  const commit = (): void => void draft.commit(anyStaged)
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || !(event.metaKey || event.ctrlKey)) return
+    event.preventDefault()
+    commit()
+  }
+
+  return (
+    <>
+      <TextArea
+        id={MESSAGE_ID}
+        rows={2}
+        aria-label={t('message')}
+        placeholder={t('message')}
+        value={message}
+        onChange={({ target }) => draft.write(target.value)}
+        onKeyDown={onKeyDown}
+      />
+      <Stack direction="row" gap={1}>
+        <Button className={css.commit} variant="primary" icon={Check} pending={pending} onClick={commit}>
+          {t('commit')}
+        </Button>
+        {pending && <IconButton icon={Square} label={t('stop')} onClick={() => draft.stop()} />}
+      </Stack>
+      {error && (
+        <Notice tone="error">
+          {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- A hook's output scrolls. */}
+          <div className={css.complaint} tabIndex={0}>
+            {error}
+          </div>
+        </Notice>
+      )}
+    </>
+  )
+}

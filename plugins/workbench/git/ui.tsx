@@ -1,0 +1,79 @@
+import { GitBranch, GitCompare } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { type Context, type Disposer, messageOf } from '#sdk'
+import { createUiState, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
+import { type CommitDraft, createCommitDraft, MESSAGE_ID } from './commit-box.tsx'
+import css from './git.module.css'
+import { t } from './messages.ts'
+import { DIFF_VIEW, GitDiff, GitSidebar } from './views.tsx'
+
+export const name = 'git'
+export const inject = ['slots', 'actions', 'kernel', 'workbench']
+
+const POLL_MS = 3000
+/** A slow repository is polled less often, so that git is at work for a thirtieth of the time at most. */
+const POLL_REST_FACTOR = 30
+
+export function apply(ctx: Context): void {
+  const { slots, actions, kernel, workbench } = ctx
+  const memory = createUiState(kernel, (error) => workbench.notify(messageOf(error), 'error'))
+  const drafts = new Map<string, CommitDraft>()
+
+  function draftOf(cwd: string): CommitDraft {
+    if (!drafts.has(cwd)) drafts.set(cwd, createCommitDraft(cwd, kernel, memory))
+    return drafts.get(cwd)!
+  }
+
+  function Sidebar(): ReactNode {
+    const cwd = useWorkbench((state) => state.cwd)
+    return cwd && <GitSidebar key={cwd} cwd={cwd} draft={draftOf(cwd)} />
+  }
+
+  function Branch(): ReactNode {
+    const cwd = useWorkbench((state) => state.cwd)
+    const branch = useFeed('git.status', cwd ? { cwd } : undefined).value?.branch
+    if (!branch) return null
+    return (
+      <StatusItem aria-label={t('branch', { branch })} title={branch} onClick={show}>
+        <GitBranch />
+        <span className={css.branch}>{branch}</span>
+      </StatusItem>
+    )
+  }
+
+  function show(): void {
+    workbench.show('sidebar', name)
+    requestAnimationFrame(() => document.getElementById(MESSAGE_ID)?.focus())
+  }
+
+  const entry = { id: name, order: -20, label: () => t('git') }
+  slots.add('activityBar', { ...entry, icon: GitBranch })
+  slots.add('sidebar', { ...entry, view: Sidebar })
+  slots.add('mainView', { id: DIFF_VIEW, icon: GitCompare, label: () => t('diff'), view: GitDiff, document: true })
+  slots.add('statusBar', { id: name, side: 'left', order: -90, view: Branch })
+  actions.register({ id: 'git.show', label: () => t('show'), shortcut: 'Mod+Shift+G', menu: 'view', run: show })
+  ctx.effect(() => pollWhileFocused(ctx))
+}
+
+/** Nothing announces what a terminal or another program does to the files. */
+function pollWhileFocused({ kernel, workbench }: Context): Disposer {
+  let due = 0
+
+  async function refresh(): Promise<void> {
+    const { cwd } = workbench.state.getState()
+    if (!cwd || due === Infinity) return
+    const started = Date.now()
+    due = Infinity
+    // The feed shows a failure.
+    await Promise.allSettled([kernel.call('git.refresh', { cwd })])
+    due = Date.now() + POLL_REST_FACTOR * (Date.now() - started)
+  }
+
+  const onFocus = (): void => void refresh()
+  const timer = setInterval(() => document.hasFocus() && Date.now() >= due && onFocus(), POLL_MS)
+  window.addEventListener('focus', onFocus)
+  return () => {
+    clearInterval(timer)
+    window.removeEventListener('focus', onFocus)
+  }
+}

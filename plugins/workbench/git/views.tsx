@@ -1,0 +1,132 @@
+import { CircleCheck, GitBranch, Minus, Plus } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { Virtuoso } from 'react-virtuoso'
+import type { GitFile } from '#sdk'
+import {
+  Button,
+  ChangeMark,
+  EmptyState,
+  FileDiff,
+  FileRow,
+  IconButton,
+  ListHeading,
+  type MainViewProps,
+  Notice,
+  SidebarBody,
+  Spinner,
+  splitPath,
+  type Tab,
+  useFeed,
+  useReport,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import { CommitBox, type CommitDraft } from './commit-box.tsx'
+import { t } from './messages.ts'
+
+export const DIFF_VIEW = 'git-diff'
+
+type Item = { staged: boolean } & ({ file: GitFile } | { count: number })
+
+function diffTab({ path, from }: Pick<GitFile, 'path' | 'from'>, staged: boolean): Tab {
+  const title = t(staged ? 'stagedTitle' : 'unstagedTitle', splitPath(path))
+  const id = `${DIFF_VIEW}:${staged}:${path}`
+  return { id, view: DIFF_VIEW, params: { path, from, staged }, title, hint: path, preview: true }
+}
+
+/** Moves a file, or all of them, to the other list. Unstaging a rename takes both of its names. */
+function useMove(cwd: string): (staged: boolean, file?: Pick<GitFile, 'path' | 'from'>) => Promise<void> {
+  const { kernel } = useWindow()
+  return (staged, file) => {
+    const paths = file && (staged && file.from ? [file.path, file.from] : [file.path])
+    return kernel.call(staged ? 'git.unstage' : 'git.stage', { cwd, paths })
+  }
+}
+
+export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }): ReactNode {
+  const { workbench } = useWindow()
+  const { value: status, error } = useFeed('git.status', { cwd })
+  const move = useMove(cwd)
+  const report = useReport()
+  if (error) return <Notice tone="error">{error.message}</Notice>
+  if (status === undefined) return <Spinner />
+  if (!status) return <EmptyState icon={GitBranch} title={t('noRepository')} description={t('noRepositoryHint')} />
+
+  const conflicted = status.files.some(({ unstaged }) => unstaged === 'conflicted')
+  const items = [true, false].flatMap((staged): Item[] => {
+    const files = status.files.filter((file) => (staged ? file.staged : file.unstaged))
+    return files.length > 0 ? [{ staged, count: files.length }, ...files.map((file) => ({ staged, file }))] : []
+  })
+
+  function row(_: number, item: Item): ReactNode {
+    const { staged } = item
+    const button = { size: 'sm', icon: staged ? Minus : Plus } as const
+    if ('count' in item) {
+      return (
+        <ListHeading title={t(staged ? 'staged' : 'unstaged', { count: item.count })}>
+          {/* Staging a file declares its conflict resolved, so that is done one by one. */}
+          <IconButton
+            {...button}
+            label={t(staged ? 'unstageAll' : 'stageAll')}
+            disabled={conflicted}
+            onClick={() => void move(staged).catch(report)}
+          />
+        </ListHeading>
+      )
+    }
+    const { file } = item
+    return (
+      <FileRow path={file.path} onOpen={() => workbench.open(diffTab(file, staged))}>
+        <ChangeMark change={(staged ? file.staged : file.unstaged)!} />
+        <IconButton
+          {...button}
+          label={t(staged ? 'unstageFile' : 'stageFile', { path: file.path })}
+          onClick={() => void move(staged, file).catch(report)}
+        />
+      </FileRow>
+    )
+  }
+
+  const controls = (
+    <>
+      <CommitBox draft={draft} anyStaged={status.files.some(({ staged }) => staged)} />
+      {conflicted && <Notice tone="warning">{t('conflicts')}</Notice>}
+      {status.truncated && <Notice tone="warning">{t('truncated', { count: status.files.length })}</Notice>}
+    </>
+  )
+  return (
+    <SidebarBody controls={controls}>
+      {items.length > 0 ? (
+        <Virtuoso data={items} itemContent={row} />
+      ) : (
+        <EmptyState icon={CircleCheck} title={t('clean')} description={t('cleanHint')} />
+      )}
+    </SidebarBody>
+  )
+}
+
+export function GitDiff({ tabId, params, visible }: MainViewProps): ReactNode {
+  const { workbench } = useWindow()
+  const { staged, ...file } = params as { path: string; from?: string; staged: boolean }
+  const cwd = useWorkbench((state) => state.cwd) ?? ''
+  const { value, error } = useFeed('git.diff', visible ? { cwd, path: file.path, staged } : undefined)
+  const move = useMove(cwd)
+  const report = useReport()
+
+  async function moveAndFollow(): Promise<void> {
+    await move(staged, file)
+    workbench.open(diffTab(file, !staged))
+    workbench.close(tabId)
+  }
+
+  if (error) return <Notice tone="error">{error.message}</Notice>
+  if (value === undefined) return <Spinner />
+  if (!value) return <EmptyState icon={CircleCheck} title={t('gone')} description={t('goneHint')} />
+  return (
+    <FileDiff path={file.path} comparison={value}>
+      <Button size="sm" icon={staged ? Minus : Plus} onClick={() => void moveAndFollow().catch(report)}>
+        {t(staged ? 'unstage' : 'stage')}
+      </Button>
+    </FileDiff>
+  )
+}

@@ -1,0 +1,130 @@
+import { Plus, Trash2 } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import {
+  Badge,
+  Button,
+  ConfirmDialog,
+  Dialog,
+  Field,
+  folderName,
+  Form,
+  IconButton,
+  Notice,
+  Row,
+  Spinner,
+  TextInput,
+  useAsyncAction,
+  useCall,
+  useWindow,
+} from '#sdk/ui'
+import type { Worktree } from './index.ts'
+import { t } from './messages.ts'
+
+export interface WorktreeDialogProps {
+  cwd: string
+  onClose(this: void): void
+}
+
+export function CreateDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
+  const { kernel, workbench, actions } = useWindow()
+  const [name, setName] = useState('')
+  const create = useAsyncAction(async () => {
+    await workbench.openWorkspace(await kernel.call('worktrees.create', { cwd, name }))
+    onClose()
+    actions.run('chat.open', {})
+  })
+  const submit = (): unknown => create.pending || create.run()
+  const footer = (
+    <>
+      <Button variant="ghost" onClick={() => actions.run('worktrees.show', {})}>
+        {t('show')}
+      </Button>
+      <Button onClick={onClose}>{t('cancel')}</Button>
+      <Button variant="primary" pending={create.pending} onClick={submit}>
+        {t('confirmCreate')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title={t('create')} description={t('createHint')} footer={footer} onClose={onClose}>
+      <Form onSubmit={submit}>
+        <Field label={t('name')} error={create.error}>
+          <TextInput value={name} placeholder="fix-login" onChange={({ target }) => setName(target.value)} />
+        </Field>
+      </Form>
+    </Dialog>
+  )
+}
+
+interface Removal {
+  path: string
+  /** The files with uncommitted changes that the user is warned of. */
+  discard: number
+}
+
+export function ListDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
+  const { kernel } = useWindow()
+  const [removal, setRemoval] = useState<Removal>()
+  if (!removal) return <List cwd={cwd} onClose={onClose} onRemove={setRemoval} />
+  const count = removal.discard
+  return (
+    <ConfirmDialog
+      danger
+      title={t('removeTitle', { name: folderName(removal.path) })}
+      description={count > 0 ? `${t('dirty', { count })} ${t('removeHint')}` : t('removeHint')}
+      confirmLabel={t(count > 0 ? 'discard' : 'remove')}
+      onConfirm={() => kernel.call('worktrees.remove', { cwd, ...removal })}
+      onClose={() => setRemoval(undefined)}
+    />
+  )
+}
+
+function List({
+  cwd,
+  onClose,
+  onRemove,
+}: WorktreeDialogProps & { onRemove(this: void, removal: Removal): void }): ReactNode {
+  const { kernel, workbench, actions } = useWindow()
+  const { value, error } = useCall('worktrees.list', { cwd })
+  const act = useAsyncAction(async (wish: 'open' | 'remove', { path }: Worktree) => {
+    if (wish === 'remove') return onRemove({ path, discard: await kernel.call('worktrees.uncommitted', { path }) })
+    await workbench.openWorkspace(path)
+    onClose()
+  })
+
+  function row(tree: Worktree): ReactNode {
+    const name = folderName(tree.path)
+    return (
+      <Row key={tree.path} label={tree.branch ?? t('detached')} description={tree.path}>
+        {tree.current || tree.missing ? (
+          <Badge>{t(tree.current ? 'current' : 'missing')}</Badge>
+        ) : (
+          <Button size="sm" aria-label={t('openName', { name })} onClick={() => void act.run('open', tree)}>
+            {t('open')}
+          </Button>
+        )}
+        {!tree.main && !tree.current && (
+          <IconButton
+            size="sm"
+            icon={Trash2}
+            label={t('removeName', { name })}
+            onClick={() => void act.run('remove', tree)}
+          />
+        )}
+      </Row>
+    )
+  }
+
+  const failure = error?.message ?? act.error
+  const footer = (
+    <Button icon={Plus} onClick={() => actions.run('worktrees.create', {})}>
+      {t('create')}
+    </Button>
+  )
+  return (
+    <Dialog title={t('worktrees')} footer={footer} onClose={onClose}>
+      {value ? <div>{value.map(row)}</div> : !error && <Spinner />}
+      {failure && <Notice tone="error">{failure}</Notice>}
+    </Dialog>
+  )
+}

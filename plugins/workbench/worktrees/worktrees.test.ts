@@ -1,0 +1,81 @@
+import { execSync } from 'node:child_process'
+import { existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { startKernel } from '#test/kernel.ts'
+import { folderInSight, hasBubblewrap } from '#test/sandbox.ts'
+import { writeFiles } from '#test/scene.ts'
+
+async function repository(commit = 'git add -A; git commit -qm Start') {
+  const HOME = folderInSight({ '.gitconfig': '[user]\nname = Lin\nemail = lin@example.test\n', '项目/app/a.txt': 'a' })
+  const k = await startKernel({ profile: 'app', env: { HOME } })
+  const [cwd, client] = [join(HOME, '项目'), k.client()]
+  const sh = (command, where = cwd) => execSync(command, { cwd: where, env: k.env, encoding: 'utf8' }).trim()
+  sh(`git init -qb main; ${commit}`)
+  return { k, cwd, sh, call: (name, input = {}) => client.call(name, { cwd, ...input }) }
+}
+
+test('worktrees are made beside the repository, from a subfolder or another worktree too', async () => {
+  const { cwd, call } = await repository()
+  const first = await call('worktrees.create', { cwd: join(cwd, 'app'), name: ' 修复 登录 ' })
+  expect(first).toBe(`${cwd}.worktrees/修复-登录/app`)
+  expect(await call('worktrees.create', { cwd: first, name: 'b' })).toBe(`${cwd}.worktrees/b/app`)
+  expect(await call('worktrees.list', { cwd: first })).toMatchObject([
+    { path: cwd, branch: 'main', main: true, current: false },
+    { branch: 'b', main: false, current: false },
+    { branch: '修复-登录', current: true },
+  ])
+})
+
+test('a bad name, a taken name and a branch without commits are refused, and leave nothing behind', async () => {
+  const { cwd, call, sh } = await repository('true')
+  await expect(call('worktrees.create', { name: 'a' })).rejects.toThrow('Commit first')
+  sh('git add -A; git commit -qm Start')
+  writeFiles(`${cwd}.worktrees`, { 'taken/mine': 'x' })
+  const reasons = {
+    '': 'letters',
+    '../up': 'letters',
+    '-f': 'letters',
+    taken: 'exists',
+    main: 'exists',
+    'a..b': 'valid',
+  }
+  for (const [name, reason] of Object.entries(reasons))
+    await expect(call('worktrees.create', { name })).rejects.toThrow(reason)
+  expect([sh('git branch'), sh('ls ../项目.worktrees')]).toEqual(['* main', 'taken'])
+})
+
+test('removing loses no work that the user was not warned of, and keeps the branch', async () => {
+  const { cwd, call, sh } = await repository()
+  const path = await call('worktrees.create', { name: 'a' })
+  await expect(call('worktrees.remove', { path: cwd, discard: 0 })).rejects.toThrow(
+    'not a worktree that can be removed',
+  )
+  sh('git checkout -q --detach; git commit -qm Loose --allow-empty', path)
+  await expect(call('worktrees.remove', { path, discard: 0 })).rejects.toThrow('on no branch')
+  sh('git checkout -qB a; git config status.showUntrackedFiles no; touch one two', path)
+  await expect(call('worktrees.remove', { path, discard: 1 })).rejects.toThrow('2 file(s)')
+  await call('worktrees.remove', { path, discard: 2 })
+  expect([existsSync(path), sh('git log -1 --format=%s a')]).toEqual([false, 'Loose'])
+
+  const lost = await call('worktrees.create', { name: 'lost' })
+  rmSync(lost, { recursive: true })
+  expect((await call('worktrees.list'))[1]).toMatchObject({ missing: true })
+  await call('worktrees.remove', { path: lost, discard: 0 })
+  expect(await call('worktrees.list')).toHaveLength(1)
+})
+
+test.runIf(hasBubblewrap())(
+  'a sandboxed agent commits in its worktree, and cannot write to the main folder',
+  async () => {
+    const { k, cwd, call, sh } = await repository()
+    const path = await call('worktrees.create', { name: 'own' })
+    const agent = await k.ctx.agents.create({ cwd: path, choices: { mode: 'auto' } })
+    writeFiles(path, {
+      'app/work.sh': `echo b > app/a.txt; git add -A; git commit -qm Mine; echo b > ${cwd}/app/a.txt`,
+    })
+    await k.call(agent, 'bash', { command: 'bash app/work.sh' })
+    expect(sh('git show --format=%s --name-only own').split(/\n+/)).toEqual(['Mine', 'app/a.txt', 'app/work.sh'])
+    expect(sh('cat app/a.txt')).toBe('a')
+  },
+)
