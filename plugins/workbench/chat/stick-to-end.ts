@@ -28,7 +28,8 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
     requestAnimationFrame(() => {
       if (!scroller) return
       if (stuck.current) scroller.scrollTo({ top: scroller.scrollHeight })
-      else stuck.current = isAtEnd(scroller)
+      // A list that starts at a message is short at first, before its rows are measured.
+      else if (startsAtEnd) stuck.current = isAtEnd(scroller)
       setAway(!stuck.current)
     })
   }
