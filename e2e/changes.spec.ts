@@ -1,11 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { AxeBuilder } from '@axe-core/playwright'
 import { type App, expect, test } from './support/app.ts'
 import { writeFiles } from './support/scene.ts'
 import { calling } from './support/script.ts'
-import { command, composer, send, shoot } from './support/window.ts'
+import { command, composer, expectAccessible, send, shoot } from './support/window.ts'
 
 const button = (within, name) => within.getByRole('button', { name, exact: true })
 const git = (cwd, ...args) => execFileSync('git', args, { cwd, encoding: 'utf8' }).trim()
@@ -16,11 +15,7 @@ async function inspect(app: App, name: string) {
     await app.page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
     await expect(app.page.locator('html')).toHaveAttribute('data-theme', colorScheme)
     await shoot(app, `${name}-${colorScheme}`)
-    const { violations } = await new AxeBuilder({ page: app.page }).setLegacyMode().analyze()
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    expect(
-      serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`)),
-    ).toEqual([])
+    await expectAccessible(app.page)
   }
 }
 
@@ -99,7 +94,17 @@ test('files are staged and committed past a failing hook, and a session gets its
   await button(page, 'Git').click()
   await page.keyboard.press('ControlOrMeta+Shift+G')
   await expect(message).toBeFocused()
-  await message.fill('加上税')
+  const input = await page.context().newCDPSession(page)
+  await input.send('Input.imeSetComposition', { text: 'jia', selectionStart: 3, selectionEnd: 3 })
+  await input.send('Input.dispatchKeyEvent', {
+    type: 'rawKeyDown',
+    key: 'Enter',
+    modifiers: 2,
+    windowsVirtualKeyCode: 229,
+  })
+  await input.send('Input.insertText', { text: '加上税' })
+  await expect(message).toHaveValue('加上税')
+  expect(await sidebar.getByRole('alert').or(button(sidebar, 'Stop the commit')).count()).toBe(0)
   await message.press('ControlOrMeta+Enter')
   await expect(sidebar.getByRole('alert')).toContainText('Lint found 2 problems')
   await inspect(app, 'git')

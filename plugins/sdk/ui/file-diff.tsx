@@ -69,7 +69,7 @@ export function FileDiff({ path, comparison, bars = [], notice, children }: File
   const texts = comparison.kind === 'text' ? comparison : undefined
   const [before, after] = [texts?.before, texts?.after].map((text) => text?.replaceAll(/\r\n?/g, '\n'))
   return (
-    <section className={css.diff} aria-label={t('diff', { path })}>
+    <section className={css.diff} aria-label={t('diff', { path })} tabIndex={-1}>
       <div className={css.heading}>
         <span className={css.path} title={path}>
           {path}
@@ -129,16 +129,17 @@ function DiffEditor({ path, before, after, bars, onView }: DiffEditorProps): Rea
       ignoreTrimWhitespace: false,
       renderGutterMenu: false,
       renderMarginRevertIcon: false,
-      renderOverviewRuler: false,
       stickyScroll: { enabled: false },
-      lineNumbersMinChars: 3,
+      lineNumbersMinChars: 4,
+      lineDecorationsWidth: 18,
     })
     keepNamed(created.getOriginalEditor(), t('before', { path }))
     keepNamed(created.getModifiedEditor(), t('after', { path }))
     const original = createModel(monaco, path, first.current.before)
     const modified = createModel(monaco, path, first.current.after)
     created.setModel({ original, modified })
-    created.revealFirstDiff()
+    // A deleted file's only change lies below all its old lines.
+    if (first.current.after) created.revealFirstDiff()
     // Monaco hides a view zone from the keyboard and from screen readers, so the bars float over empty zones.
     created
       .getModifiedEditor()
@@ -180,9 +181,22 @@ function keepNamed(side: editor.ICodeEditor, ariaLabel: string): void {
   rename()
 }
 
-/** An edit keeps the scroll position, which setting the value would not. */
+/** Edits only from the first difference to the last, which keeps the scroll position and the cursor. */
 function replaceText(model: editor.ITextModel, text: string): void {
-  if (model.getValue() !== text) model.applyEdits([{ range: model.getFullModelRange(), text }])
+  const [old, lines] = [model.getLinesContent(), text.split('\n')]
+  if (old.join('\n') === text) return
+  const shared = Math.min(old.length, lines.length) - 1
+  let [head, tail] = [0, 0]
+  while (head < shared && old[head] === lines[head]) head++
+  while (head + tail < shared && old.at(-1 - tail) === lines.at(-1 - tail)) tail++
+  const endLineNumber = old.length - tail
+  const range = {
+    startLineNumber: head + 1,
+    startColumn: 1,
+    endLineNumber,
+    endColumn: model.getLineMaxColumn(endLineNumber),
+  }
+  model.applyEdits([{ range, text: lines.slice(head, lines.length - tail).join('\n') }])
 }
 
 /** It is placed anew whenever `text`, which the editor holds, has changed. */

@@ -1,5 +1,5 @@
 import { Check, CircleCheck, Redo2, Undo2 } from 'lucide-react'
-import { type MouseEvent, type ReactNode, useRef } from 'react'
+import { type MouseEvent, type ReactNode } from 'react'
 import { codeOf } from '#sdk'
 import {
   Badge,
@@ -46,8 +46,7 @@ function Review({ file, review }: { file: FileRef; review: FileReview }): ReactN
   const { kernel } = useWindow()
   const { path, state, comparison, hunks, version = '' } = review
   const decide = useDecide()
-  const wholeFile = useRef<HTMLButtonElement>(null)
-  const decideHunk = useAsyncAction(async (keep: boolean, id: string, next: HTMLElement | null) => {
+  const decideHunk = useAsyncAction(async (keep: boolean, id: string, next: HTMLElement) => {
     try {
       await (keep
         ? kernel.call('changes.keepHunk', { ...file, id })
@@ -56,16 +55,22 @@ function Review({ file, review }: { file: FileRef; review: FileReview }): ReactN
       const code = codeOf(error)
       throw code === 'FS_STALE' || code === 'SESSION_BUSY' ? new Error(t(code)) : error
     }
-    next?.focus()
+    next.focus()
   })
 
-  /** The pressed button goes away. After a key, the focus moves on; after a click, nothing may scroll. */
+  /** After a key, the focus moves to the next Keep and never to a Revert. After a click, nothing may scroll. */
   function press(keep: boolean, id: string, { currentTarget, detail }: MouseEvent<HTMLElement>): void {
-    if (decideHunk.pending) return
-    const groups = [...currentTarget.closest('section')!.querySelectorAll('[data-hunk]')]
-    const following = groups.slice(groups.indexOf(currentTarget.closest('[data-hunk]')!) + 1)
-    const next = following.map((group) => group.querySelector('button')).find(Boolean) ?? wholeFile.current
-    void decideHunk.run(keep, id, detail === 0 ? next : null)
+    // The second half of a double click would hit whichever button has moved under the pointer.
+    if (decideHunk.pending || detail > 1) return
+    const section = currentTarget.closest('section')!
+    const following = hunks!.slice(hunks!.findIndex((hunk) => hunk.id === id) + 1).find((hunk) => hunk.state === 'open')
+    const next = detail === 0 && following && section.querySelector<HTMLElement>(`[data-hunk="${following.id}"] button`)
+    void decideHunk.run(keep, id, next || section)
+  }
+
+  function keepFile({ currentTarget }: MouseEvent<HTMLElement>): void {
+    currentTarget.closest('section')!.focus()
+    decide('keep', file, [path])
   }
 
   const bars = hunks?.map(({ id, line, state: hunkState }, index): DiffBar => ({
@@ -77,7 +82,7 @@ function Review({ file, review }: { file: FileRef; review: FileReview }): ReactN
         gap={1}
         role="group"
         aria-label={t('hunk', { number: index + 1, total: hunks.length })}
-        data-hunk
+        data-hunk={id}
       >
         {hunkState === 'kept' && <Badge tone="success">{t('kept')}</Badge>}
         {hunkState === 'open' && (
@@ -111,14 +116,13 @@ function Review({ file, review }: { file: FileRef; review: FileReview }): ReactN
   return (
     <FileDiff path={path} comparison={comparison} bars={bars} notice={notice}>
       {state === 'open' ? (
-        <Button size="sm" icon={Check} onClick={() => decide('keep', file, [path])}>
+        <Button size="sm" icon={Check} onClick={keepFile}>
           {t('keepFile')}
         </Button>
       ) : (
         <Badge tone={reverted ? 'neutral' : 'success'}>{t(state)}</Badge>
       )}
       <Button
-        ref={wholeFile}
         size="sm"
         icon={reverted ? Redo2 : Undo2}
         disabled={comparison.kind === 'pruned'}

@@ -1,5 +1,5 @@
 import { Check, CheckCheck, FileDiff, Redo2, Undo2 } from 'lucide-react'
-import type { ReactNode } from 'react'
+import type { MouseEvent, ReactNode } from 'react'
 import { Virtuoso } from 'react-virtuoso'
 import { type StoreApi, useStore } from 'zustand'
 import {
@@ -88,16 +88,18 @@ function File({ scope, file: { path, change, state } }: { scope: Scope; file: Ch
   const { workbench } = useWindow()
   const decide = useDecide()
   const reverted = state === 'reverted'
+
+  /** The button goes away, so the focus returns to the file's name. */
+  function keep({ currentTarget }: MouseEvent): void {
+    currentTarget.parentElement!.querySelector('button')!.focus()
+    decide('keep', scope, [path])
+  }
+
   return (
     <FileRow path={path} onOpen={() => workbench.open(reviewTab({ ...scope, path }))}>
       <ChangeMark change={change} />
       {state === 'open' ? (
-        <IconButton
-          size="sm"
-          icon={Check}
-          label={t('keepPath', { path })}
-          onClick={() => decide('keep', scope, [path])}
-        />
+        <IconButton size="sm" icon={Check} label={t('keepPath', { path })} onClick={keep} />
       ) : (
         <Badge tone={reverted ? 'neutral' : 'success'}>{t(state)}</Badge>
       )}

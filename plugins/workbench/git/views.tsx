@@ -49,12 +49,13 @@ export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }):
   const move = useMove(cwd)
   const report = useReport()
   if (error) return <Notice tone="error">{error.message}</Notice>
-  if (status === undefined) return <Spinner />
-  if (!status) return <EmptyState icon={GitBranch} title={t('noRepository')} description={t('noRepositoryHint')} />
+  if (status === null)
+    return <EmptyState icon={GitBranch} title={t('noRepository')} description={t('noRepositoryHint')} />
 
-  const conflicted = status.files.some(({ unstaged }) => unstaged === 'conflicted')
+  const all = status?.files ?? []
+  const conflicted = all.some(({ unstaged }) => unstaged === 'conflicted')
   const items = [true, false].flatMap((staged): Item[] => {
-    const files = status.files.filter((file) => (staged ? file.staged : file.unstaged))
+    const files = all.filter((file) => (staged ? file.staged : file.unstaged))
     return files.length > 0 ? [{ staged, count: files.length }, ...files.map((file) => ({ staged, file }))] : []
   })
 
@@ -89,16 +90,16 @@ export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }):
 
   const controls = (
     <>
-      <CommitBox draft={draft} anyStaged={status.files.some(({ staged }) => staged)} />
+      <CommitBox draft={draft} anyStaged={all.some(({ staged }) => staged)} />
       {conflicted && <Notice tone="warning">{t('conflicts')}</Notice>}
-      {status.truncated && <Notice tone="warning">{t('truncated', { count: status.files.length })}</Notice>}
+      {status?.truncated && <Notice tone="warning">{t('truncated', { count: all.length })}</Notice>}
     </>
   )
   return (
     <SidebarBody controls={controls}>
-      {items.length > 0 ? (
-        <Virtuoso data={items} itemContent={row} />
-      ) : (
+      {!status && <Spinner />}
+      {items.length > 0 && <Virtuoso data={items} itemContent={row} />}
+      {status && items.length === 0 && (
         <EmptyState icon={CircleCheck} title={t('clean')} description={t('cleanHint')} />
       )}
     </SidebarBody>
