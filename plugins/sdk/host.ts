@@ -62,9 +62,26 @@ export interface SessionNotice {
   sessionId: string
 }
 
+export interface TextPost {
+  body: string
+  headers: Record<string, string>
+  signal?: AbortSignal
+}
+
+export interface TextResponse {
+  /** After any redirects. */
+  url: string
+  status: number
+  /** By lower-case name. */
+  headers: Record<string, string>
+  text: AsyncIterable<string>
+}
+
 export interface Http {
   /** Goes through the proxy of the environment or the system, except to loopback. */
   fetch: typeof fetch
+  /** Goes the same way as `fetch`, without the cost of its classes. For a request that is made at every step. */
+  post(url: string, request: TextPost): Promise<TextResponse>
 }
 
 export interface Finding {

@@ -1,6 +1,6 @@
 import type { Dispatcher, RequestInit as ProxiedInit } from 'undici'
-import { type Context, isLoopback } from '#sdk'
-import { postText } from './post-text.ts'
+import { type Context, isLoopback, type TextPost, type TextResponse } from '#sdk'
+import { asResponse, asText, postText } from './post-text.ts'
 import { isExempt, proxyFromEnvironment } from './proxy-rules.ts'
 
 export const name = 'http'
@@ -11,9 +11,14 @@ const directFetch = globalThis.fetch
 async function sendDirect(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {
   if (input instanceof Request || init?.method !== 'POST' || typeof init.body !== 'string')
     return directFetch(input, init)
-  const response = await postText(new URL(input), init.body, init)
-  // A redirected request has done nothing yet, and `fetch` knows the rules for following it.
-  return response.status >= 300 && response.status < 400 ? directFetch(input, init) : response
+  const url = String(input)
+  const headers = Object.fromEntries(new Headers(init.headers))
+  const incoming = await postText(url, { body: init.body, headers, signal: init.signal ?? undefined })
+  return incoming ? asResponse(url, incoming) : directFetch(input, init)
+}
+
+async function* decoded({ body }: Response): AsyncGenerator<string> {
+  if (body) yield* body.pipeThrough(new TextDecoderStream())
 }
 
 export function apply(ctx: Context): void {
@@ -52,7 +57,16 @@ export function apply(ctx: Context): void {
     return Object.defineProperties(native, { url: { value: url }, redirected: { value: redirected } })
   }
 
-  ctx.provide('http', { fetch, proxyFor })
+  async function post(url: string, request: TextPost): Promise<TextResponse> {
+    const isDirect = !(await proxyFor(url))
+    const incoming = isDirect && (await postText(url, request))
+    if (incoming) return asText(url, incoming)
+    const response = await (isDirect ? directFetch : fetch)(url, { ...request, method: 'POST' })
+    const headers = Object.fromEntries(response.headers)
+    return { url: response.url, status: response.status, headers, text: decoded(response) }
+  }
+
+  ctx.provide('http', { fetch, post, proxyFor })
 
   // Libraries that cannot be given a fetch, such as sign-in flows, need the proxy too.
   ctx.effect(() => {

@@ -1,5 +1,6 @@
 import { once } from 'node:events'
 import { Agent, type IncomingMessage, request } from 'node:http'
+import type { TextPost, TextResponse } from '#sdk'
 
 /** An idle connection is dropped before the usual server drops it, at five seconds. */
 const KEEP_ALIVE = { keepAlive: true, timeout: 4000 }
@@ -17,26 +18,54 @@ async function agentFor(protocol: string): Promise<Agent> {
 
 /**
  * Posts text with Node's own HTTP client. Every step of a turn is such a request, and the runtime's `fetch` adds
- * milliseconds to each. It follows no redirect.
+ * milliseconds to each. Gives nothing for a redirect: that request has done nothing yet, and `fetch` knows the rules
+ * for following it.
  */
-export async function postText(url: URL, body: string, { headers, signal }: RequestInit): Promise<Response> {
-  const outgoing = request(url, {
-    method: 'POST',
-    agent: await agentFor(url.protocol),
-    headers: Object.fromEntries(new Headers(headers)),
-    signal: signal ?? undefined,
-  })
+export async function postText(
+  address: string,
+  { body, headers, signal }: TextPost,
+): Promise<IncomingMessage | undefined> {
+  const url = new URL(address)
+  const outgoing = request(url, { method: 'POST', agent: await agentFor(url.protocol), headers, signal })
   const [incoming] = (await once(outgoing.end(body), 'response')) as [IncomingMessage]
   // From here on, a failure reaches the reader of the body.
   outgoing.on('error', () => {})
+  if (incoming.statusCode! < 300 || incoming.statusCode! >= 400) return incoming
+  release(incoming)
+  return undefined
+}
+
+export function asText(url: string, incoming: IncomingMessage): TextResponse {
+  return { url, status: incoming.statusCode!, headers: headersOf(incoming), text: textOf(incoming) }
+}
+
+export function asResponse(url: string, incoming: IncomingMessage): Response {
   const status = incoming.statusCode
-  const received = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)])
   const stream = bodyOf(incoming)
-  const response = new Response(status === 204 || status === 205 || status === 304 ? null : stream, {
+  const response = new Response(status === 204 || status === 205 ? null : stream, {
     status,
-    headers: received,
+    headers: headersOf(incoming),
   })
-  return Object.defineProperty(response, 'url', { value: url.href })
+  return Object.defineProperty(response, 'url', { value: url })
+}
+
+function headersOf({ headers }: IncomingMessage): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]))
+}
+
+function release(incoming: IncomingMessage): void {
+  incoming.resume()
+  if (!incoming.complete) setTimeout(() => incoming.destroy(), DRAIN_MS).unref()
+}
+
+async function* textOf(incoming: IncomingMessage): AsyncGenerator<string> {
+  try {
+    yield* incoming.setEncoding('utf8').iterator({ destroyOnReturn: false })
+  } catch (cause) {
+    throw new TypeError('terminated', { cause })
+  } finally {
+    release(incoming)
+  }
 }
 
 function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
@@ -49,7 +78,7 @@ function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
     },
     cancel() {
       wanted = false
-      if (!incoming.complete) setTimeout(() => incoming.destroy(), DRAIN_MS).unref()
+      release(incoming)
     },
   })
 }

@@ -11,6 +11,9 @@ export type Services = Pick<Context, 'attachments' | 'credentials' | 'host' | 'h
 /** A provider with its credentials, for one request. */
 export interface Access {
   client: Models
+  /** Its API key, unless it is signed in to some other way. */
+  key?: string
+  userAgent: string
   /** Whatever secret the request may carry, to keep out of error messages. */
   secrets: Set<string>
 }
@@ -74,9 +77,10 @@ export async function openAccess(services: Services, provider: Provider, typedKe
     },
   }
 
+  const userAgent = `Bridle/${host.version}`
   const client = createModels({
     credentials: store,
-    identity: { userAgent: { custom: `Bridle/${host.version}` }, attribution: null },
+    identity: { userAgent: { custom: userAgent }, attribution: null },
     authContext: {
       env: async (name) => host.env[name]?.trim() || undefined,
       fileExists: async (path) => existsSync(path.replace(/^~/, homedir)),
@@ -87,7 +91,7 @@ export async function openAccess(services: Services, provider: Provider, typedKe
   // A key that the entry names is the only one that may go to its endpoint.
   const lacksNamedKey = entry.credential && credential.type === 'api_key' && !credential.key
   if (lacksNamedKey || !(await client.checkAuth(id))) throw await notSignedIn(services, provider)
-  return { client, secrets }
+  return { client, key: credential.type === 'api_key' ? credential.key : undefined, userAgent, secrets }
 }
 
 async function notSignedIn({ credentials }: Services, provider: Provider): Promise<BridleError> {

@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Http } from '#sdk'
+import type { Http, TextPost } from '#sdk'
 
 const BODY_WAIT_MS = 500
+const MAX_KEPT_CHARS = 100_000
 
 /** What passed over HTTP in one request. Clients reduce a failure to a sentence, which is too little to classify it. */
 export class Exchange {
   url?: string
   status?: number
-  headers = new Headers()
+  /** By lower-case name. */
+  headers: Record<string, string | undefined> = {}
   /** Why no response came. */
   error?: unknown
   private text?: Promise<string>
@@ -19,7 +21,7 @@ export class Exchange {
     try {
       const response = await this.http.fetch(input, init)
       this.url = response.url || this.url
-      this.saw(response.status, response.headers)
+      this.saw(response.status, Object.fromEntries(response.headers))
       if (!response.ok || !this.contentType.includes('event-stream'))
         this.text = response
           .clone()
@@ -32,13 +34,32 @@ export class Exchange {
     }
   }
 
-  saw(status: number, headers: HeadersInit): void {
+  /** The text of the response, as it comes. Throws that of a response whose status is not a success. */
+  async *post(url: string, request: TextPost): AsyncGenerator<string> {
+    this.url = url
+    const response = await this.http.post(url, request).catch((error: unknown) => {
+      throw (this.error = error)
+    })
+    this.url = response.url
+    this.saw(response.status, response.headers)
+    const hasFailed = response.status >= 300
+    const isKept = hasFailed || !this.contentType.includes('event-stream')
+    let kept = ''
+    for await (const piece of response.text) {
+      if (isKept && kept.length < MAX_KEPT_CHARS) this.text = Promise.resolve((kept += piece))
+      if (!hasFailed) yield piece
+      else if (kept.length >= MAX_KEPT_CHARS) break
+    }
+    if (hasFailed) throw new Error(kept.trim() || 'no reason was given')
+  }
+
+  saw(status: number, headers: Record<string, string>): void {
     this.status = status
-    this.headers = new Headers(headers)
+    this.headers = headers
   }
 
   get contentType(): string {
-    return this.headers.get('content-type') ?? ''
+    return this.headers['content-type'] ?? ''
   }
 
   /** The body of a response that was not a stream of events, or else nothing. */

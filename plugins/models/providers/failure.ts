@@ -133,10 +133,10 @@ function messageIn(value: unknown): string | undefined {
   return messageIn(error) ?? messageIn(message) ?? messageIn(msg) ?? messageIn(detail)
 }
 
-function retryAfter(headers: Headers): number | undefined {
-  const header = headers.get('retry-after') ?? ''
+function retryAfter(headers: Exchange['headers']): number | undefined {
+  const header = headers['retry-after'] ?? ''
   const delays = [
-    Number.parseFloat(headers.get('retry-after-ms') ?? ''),
+    Number.parseFloat(headers['retry-after-ms'] ?? ''),
     /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now(),
   ]
   const delay = delays.find(Number.isFinite)

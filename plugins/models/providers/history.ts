@@ -11,7 +11,7 @@ export type ReplayState = { api: string; blocks: BlockReplay[]; thinkingLevel?: 
 
 type Part = Pi.TextContent | Pi.ImageContent
 
-const NO_USAGE: Pi.Usage = {
+export const NO_USAGE: Pi.Usage = {
   input: 0,
   output: 0,
   cacheRead: 0,

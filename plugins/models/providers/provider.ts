@@ -80,6 +80,7 @@ function customProvider({ id, entry }: ProviderRef, api: Protocol): Provider {
       supportsDeveloperRole: false,
       maxTokensField: /\.(openai|azure)\.com\//.test(baseUrl) ? 'max_completion_tokens' : 'max_tokens',
       requiresReasoningContentOnAssistantMessages: isDeepSeek,
+      thinkingFormat: id === 'deepseek' || baseUrl.includes('deepseek.com') ? 'deepseek' : undefined,
     } as const
     const plain = { ...undescribed(model.id, api), provider: id, api, baseUrl, reasoning: isDeepSeek }
     return adjusted(api === 'openai-completions' ? { ...plain, compat } : plain, model)

@@ -3,6 +3,7 @@ import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow'
 import { BridleError, type GenerateOptions, type LlmFailure, type StreamChunk } from '#sdk'
 import { openAccess, type Services } from './access.ts'
 import { Answer } from './answer.ts'
+import { speaksPlainChat, streamChat } from './chat-client.ts'
 import type { ProviderRef } from './entry.ts'
 import { Exchange } from './exchange.ts'
 import { explainFailure } from './failure.ts'
@@ -39,7 +40,7 @@ async function* send(
 ): AsyncGenerator<StreamChunk> {
   const provider = await loadProvider(destination)
   const { model, reasoning } = withEffort(provider, options)
-  const { client, secrets } = await openAccess(services, provider, destination.key)
+  const { client, key, userAgent, secrets } = await openAccess(services, provider, destination.key)
   const exchange = new Exchange(services.http)
   const transport = await transportFor(services, provider, model, exchange)
   const context = {
@@ -68,18 +69,18 @@ async function* send(
   let isOpen = true
   try {
     const answer = new Answer(model)
-    const events = client.streamSimple(model, context, {
-      ...transport,
-      signal: stop.signal,
-      reasoning,
-      temperature: options.temperature,
-      maxTokens: options.maxTokens,
-      sessionId: options.sessionId,
-      maxRetries: 0,
-      // The log is the whole conversation. Nothing may depend on what a server remembers.
-      disableContinuation: true,
-      onProviderStreamEvent: model.api === 'openai-completions' ? createCallRepair() : undefined,
-    })
+    const common = { signal: stop.signal, reasoning, temperature: options.temperature, maxTokens: options.maxTokens }
+    const events = speaksPlainChat(model)
+      ? streamChat(model, context, { ...common, exchange, key, userAgent })
+      : client.streamSimple(model, context, {
+          ...common,
+          ...transport,
+          sessionId: options.sessionId,
+          maxRetries: 0,
+          // The log is the whole conversation. Nothing may depend on what a server remembers.
+          disableContinuation: true,
+          onProviderStreamEvent: model.api === 'openai-completions' ? createCallRepair() : undefined,
+        })
     for await (const event of events) {
       if (event.type === 'error') return yield await explain(event.error)
       if (event.type === 'done') {
@@ -125,10 +126,6 @@ async function transportFor(
   const proxy = await http.proxyFor(model.baseUrl)
   return {
     env: { ...entry.options, ...(proxy ? { https_proxy: proxy, http_proxy: proxy } : { no_proxy: '*' }) },
-    onResponse: ({ status, headers }) =>
-      exchange.saw(
-        status,
-        Object.entries(headers).filter(([name]) => !name.startsWith(':')),
-      ),
+    onResponse: ({ status, headers }) => exchange.saw(status, headers),
   }
 }
