@@ -38,3 +38,12 @@ export function hasElectron(): boolean {
     process.exit(status ?? 1)`
   return spawnSync(process.execPath, ['--input-type=commonjs', '-e', probe], { timeout: FETCH_TIMEOUT_MS }).status === 0
 }
+
+/** The words that run a command on a display of its own, or none where that cannot be done. */
+export function virtualDisplay(): string[] {
+  return process.platform === 'linux' && onPath('xvfb-run') ? ['xvfb-run', '-a', '-s', '-screen 0 1440x900x24'] : []
+}
+
+export function hasDisplay(): boolean {
+  return process.platform !== 'linux' || virtualDisplay().length > 0 || Boolean(process.env.DISPLAY)
+}

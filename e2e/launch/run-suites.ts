@@ -3,15 +3,14 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { findBrowser, hasBubblewrap, hasElectron, onPath } from './machine.ts'
+import { findBrowser, hasBubblewrap, hasDisplay, hasElectron, onPath, virtualDisplay } from './machine.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'bridle-suites-'))
 const linux = process.platform === 'linux'
-const virtualDisplay = linux && Boolean(onPath('xvfb-run'))
 
 const has = {
   electron: hasElectron(),
-  display: !linux || virtualDisplay || Boolean(process.env.DISPLAY),
+  display: hasDisplay(),
   browser: Boolean(findBrowser()),
   bubblewrap: hasBubblewrap(),
   xdotool: linux && Boolean(onPath('xdotool')),
@@ -36,7 +35,7 @@ function run(tool: string[], extra: Record<string, string> = {}): boolean {
   const unlock = 'printf test | gnome-keyring-daemon --unlock --components=secrets >/dev/null; exec "$@"'
   const [program = '', ...args] = [
     ...(has.keychain ? ['dbus-run-session', '--', 'sh', '-c', unlock, 'sh'] : []),
-    ...(virtualDisplay ? ['xvfb-run', '-a', '-s', '-screen 0 1440x900x24'] : []),
+    ...virtualDisplay(),
     process.execPath,
     ...tool,
   ]

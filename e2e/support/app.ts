@@ -28,12 +28,12 @@ export interface App extends Omit<Scene, 'close'> {
 }
 
 interface Instance extends Pick<App, 'page' | 'electron' | 'killKernel'> {
-  quit(): Promise<void>
+  quit(this: void): Promise<void>
 }
 
 const QUIET = ['--disable-background-networking', '--disable-component-update']
 
-async function startDesktop(scene: Scene, folder?: string): Promise<Instance> {
+export async function startDesktop(scene: Scene, folder?: string): Promise<Instance> {
   const asRoot = process.getuid?.() === 0 ? ['--no-sandbox'] : []
   const args = [ROOT, '--lang=en-US', ...QUIET, ...asRoot, ...(folder ? [`--folder=${folder}`] : [])]
   const electron = await _electron.launch({ args, env: scene.env as Record<string, string> })

@@ -88,6 +88,7 @@ export function usePickList<Item extends PickItem>({
       id={id}
       role="listbox"
       aria-label={label}
+      aria-busy={!settled}
       tabIndex={-1}
       className={css.list}
       onMouseDown={(event) => event.preventDefault()}
