@@ -59,11 +59,17 @@ export interface SessionOptionsService {
 export interface Preset {
   id: string
   description: string
-  /** Tool names. Without a list, every tool but those in `without`. */
+  /** Tool names. Without a list: every tool that is not `optIn`, plus those in `with`, less those in `without`. */
   tools?: string[]
+  with?: string[]
   without?: string[]
   /** A fixed prompt, in place of all sections and live context. */
   prompt?: string
+}
+
+export function presetOffers(preset: Omit<Preset, 'id'>, { name, optIn }: { name: string; optIn?: boolean }): boolean {
+  if (preset.without?.includes(name)) return false
+  return preset.with?.includes(name) || (preset.tools?.includes(name) ?? !optIn)
 }
 
 export interface Presets {

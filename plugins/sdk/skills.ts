@@ -8,6 +8,7 @@ export interface Skill {
 }
 
 export interface Skills {
+  /** It also becomes the command `/name`, unless that is taken. A second skill of one name is an error. */
   register(skill: Skill): Disposer
 }
 

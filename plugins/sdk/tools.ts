@@ -52,6 +52,10 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
     /** What the tool's view needs beyond the content. */
     meta?(args: Args, value: Value): JsonObject
   }
+  /** Only a preset that names it, in `tools` or `with`, offers it. Any other tool is in every preset that lists none. */
+  optIn?: boolean
+  /** While it answers false, the agent has no such tool. */
+  isAvailable?(agent: Agent): boolean
   timeoutMs?: number
   isConcurrencySafe?(args: Args): boolean
   finalizeContent?(exec: ToolExecution<Args>, result: ToolResult): ResultBlock[] | undefined

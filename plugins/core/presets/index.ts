@@ -21,6 +21,7 @@ export const inject = ['host', 'sessionOptions', 'rpc']
 const PresetFile = z.strictObject({
   description: z.string(),
   tools: z.array(z.string()).optional(),
+  with: z.array(z.string()).optional(),
   without: z.array(z.string()).optional(),
   prompt: z.string().optional(),
 })

@@ -2,6 +2,7 @@ import {
   type Agent,
   type Context,
   type Disposer,
+  presetOffers,
   type Reconciliation,
   Registry,
   rowOf,
@@ -86,8 +87,10 @@ class ToolService extends Service implements Tools {
   }
 
   private offeredTo(agent: Agent): ToolDefinition[] {
-    const { tools, without = [] } = this.services.presets.of(agent.session)
-    return this.definitions.items(agent.id).filter(({ name }) => tools?.includes(name) ?? !without.includes(name))
+    const preset = this.services.presets.of(agent.session)
+    return this.definitions
+      .items(agent.id)
+      .filter((tool) => presetOffers(preset, tool) && (tool.isAvailable?.(agent) ?? true))
   }
 }
 

@@ -19,6 +19,7 @@ export function editorTool(
 ): ToolDefinition<EditorArgs, { content: ResultBlock[]; patch?: string }> {
   return {
     name: 'str_replace_editor',
+    optIn: true,
     description:
       'View a file or folder, create a file, replace text that occurs once, or insert lines. View a file before changing it.',
     parameters: {

@@ -6,3 +6,4 @@
 - { id: bash, name: tools/bash }
 - { id: todo, name: tools/todo }
 - { id: ask-user, name: tools/ask-user }
+- { id: skills, name: tools/skills }

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest'
+import { textOf } from '#sdk'
+import { startKernel } from '#test/kernel.ts'
+
+const RELEASE = { name: 'release', description: 'Cut a\nrelease.', content: 'Tag it first.' }
+
+test('a skill is listed and loadable while its plugin lives, and leaves no trace in the request after', async () => {
+  const k = await startKernel()
+  const agent = await k.agent()
+  const header = async () => JSON.stringify([await k.ctx.systemPrompt.render(agent), k.ctx.tools.schemas(agent)])
+  const bare = await header()
+  expect(bare).not.toMatch(/skill/i)
+
+  const fiber = await k.ctx.plugin({ inject: ['skills'], apply: (ctx) => void ctx.skills.register(RELEASE) })
+  expect(await header()).toContain('- release: Cut a release.')
+  expect(await header()).not.toContain('Tag it')
+  expect(textOf((await k.call(agent, 'skill', { name: 'release' })).content)).toContain('Tag it first.')
+  expect((await k.call(agent, 'skill', { name: 'other' })).error?.message).toContain('The skills are: release.')
+  expect(() => k.ctx.skills.register(RELEASE)).toThrow('already provides the skill release')
+
+  await fiber.dispose()
+  expect(await header()).toBe(bare)
+  expect(k.ctx.commands.run(agent, '/release')).toBeUndefined()
+})
+
+test("/name starts a turn with the skill, and one agent's skill is hidden from another", async () => {
+  const k = await startKernel()
+  const [agent, other] = [await k.agent(), await k.agent()]
+  await agent.ctx.plugin({ inject: ['skills'], apply: (ctx) => void ctx.skills.register(RELEASE) })
+  k.model.script({ text: 'Done.' })
+  await k.ctx.commands.run(agent, '/release version 2')
+  await agent.whenIdle()
+  expect(JSON.stringify(k.model.requests[0]!.body.messages)).toMatch(/Tag it first.*version 2/)
+  expect(k.ctx.commands.run(other, '/release')).toBeUndefined()
+  expect(k.ctx.tools.schemas(other).map(({ name }) => name)).not.toContain('skill')
+})
+
+test('a skill with the name of a command leaves that command alone', async () => {
+  const k = await startKernel()
+  const agent = await k.agent()
+  k.ctx.commands.register({ name: 'release', description: '', handler: () => ({ kind: 'success', text: 'mine' }) })
+  k.ctx.skills.register(RELEASE)
+  expect(await k.ctx.commands.run(agent, '/release')).toMatchObject({ text: 'mine' })
+  expect((await k.call(agent, 'skill', { name: 'release' })).isError).toBe(false)
+})
