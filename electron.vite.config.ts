@@ -1,11 +1,13 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { buildPluginHost } from './src-main/plugin-host/build.ts'
 
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
 
 // `dependencies` stay outside the bundles, because they carry binaries. Everything else is bundled.
 export default defineConfig({
   main: {
+    plugins: [{ name: 'plugin-host', writeBundle: buildPluginHost }],
     build: {
       target: 'node18',
       rollupOptions: {

@@ -44,6 +44,18 @@ export interface Desktop {
   /** Moves a file to the system's trash, or shows it in the file manager. Both throw where there is no desktop. */
   trash(path: string): Promise<void>
   reveal(path: string): Promise<void>
+  /** A utility process for isolates. */
+  startPluginHost?(events: PluginHostEvents): PluginHostLine
+}
+
+export interface PluginHostEvents {
+  receive(this: void, line: string): void
+  ended(this: void, reason: string): void
+}
+
+export interface PluginHostLine {
+  send(line: string): void
+  kill(): void
 }
 
 /** In the user's language. */

@@ -1,8 +1,8 @@
 import type { Confinement } from './sandbox.ts'
 
 /**
- * What one side of a bridge lets the other call. Arguments and results are JSON, in which functions, abort signals,
- * async iterables and bytes may stand too. A function or signal lives until the call that passed it has ended.
+ * What one side of a bridge lets the other call. Arguments and results are JSON, in which functions, abort signals
+ * and bytes may stand too. A function or signal can only be an argument, and lives until its call has ended.
  */
 export type BridgeMethods = Record<string, (...args: never[]) => unknown>
 

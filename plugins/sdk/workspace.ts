@@ -102,6 +102,10 @@ export interface SpawnOptions {
   cwd: string
   /** Added to the user's environment, from which every known secret has been removed. `undefined` unsets. */
   env?: Record<string, string | undefined>
+  /** It gets `env` alone, and none of the user's environment. */
+  ownEnvOnly?: boolean
+  /** Keeps its standard input open for `write`. */
+  input?: boolean
   /** Runs it in the sandbox, or fails. */
   confinement?: Confinement
   /** How `stdout` is decoded. `latin1` keeps every byte, as one character. */
@@ -119,6 +123,7 @@ export interface RunningProcess {
   stderr: AsyncIterable<string>
   /** Settles once the process has ended and nothing that it started is left. */
   exited: Promise<ExitStatus>
+  write(text: string): void
   /** Ends the whole process tree. */
   kill(): void
 }
@@ -139,7 +144,7 @@ export interface Pty {
 export interface Subprocess {
   /** The user's own shell, for the user: it is never confined, and no tool can reach it. */
   openTerminal(cwd: string): Promise<Pty>
-  /** Runs a program with no terminal and no input. Its process tree never outlives the kernel. */
+  /** Runs a program with no terminal. Its process tree never outlives the kernel. */
   spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess>
   /** Where a program that Bridle ships lives in this workspace. */
   locate(program: 'rg'): Promise<string>

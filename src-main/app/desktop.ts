@@ -1,11 +1,11 @@
 import { app, BrowserWindow, dialog, session, shell } from 'electron'
-import type { MainFunctions } from '../kernel/supervision.ts'
+import type { ShellFunctions } from '../kernel/supervision.ts'
 import type { Background } from './background.ts'
 
 const PROXY_SCHEMES: Record<string, string> = { PROXY: 'http', HTTPS: 'https', SOCKS: 'socks5', SOCKS5: 'socks5' }
 
 /** Main's half of the kernel's `desktop` service. */
-export function createDesktop(background: Background): Omit<MainFunctions, 'failed'> {
+export function createDesktop(background: Background): ShellFunctions {
   return {
     locale: async () => app.getLocale(),
     setWork: (work) => background.setWork(work),

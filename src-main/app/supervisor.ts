@@ -2,7 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type BirpcReturn, createBirpc } from 'birpc'
 import { MessageChannelMain, type UtilityProcess, utilityProcess, type WebContents } from 'electron'
 import { shipped } from '../kernel/places.ts'
-import { type MainFunctions, NEW_CLIENT, type SupervisedFunctions } from '../kernel/supervision.ts'
+import {
+  HOST_PORT,
+  type MainFunctions,
+  type ShellFunctions,
+  NEW_CLIENT,
+  type SupervisedFunctions,
+} from '../kernel/supervision.ts'
 
 /** More deaths than this within the period, and restarting is left to the user. */
 const CRASH_LOOP = { deaths: 5, periodMs: 30_000 }
@@ -13,6 +19,14 @@ interface Running {
   remote: BirpcReturn<SupervisedFunctions, MainFunctions>
 }
 
+function startPluginHost(kernel: UtilityProcess): void {
+  const { port1, port2 } = new MessageChannelMain()
+  utilityProcess
+    .fork(shipped('out/host/host.cjs'), [], { serviceName: 'Bridle plugin host' })
+    .postMessage(HOST_PORT, [port1])
+  kernel.postMessage(HOST_PORT, [port2])
+}
+
 /** Keeps the kernel's process alive, and gives each window a port straight to it. */
 export class Supervisor {
   private readonly windows = new Set<WebContents>()
@@ -20,14 +34,14 @@ export class Supervisor {
   private deaths: number[] = []
   private stopping = false
 
-  constructor(private readonly desktop: Omit<MainFunctions, 'failed'>) {}
+  constructor(private readonly desktop: ShellFunctions) {}
 
   start(): Running {
     if (this.running) return this.running
     const child = utilityProcess.fork(shipped('out/main/kernel.cjs'), [], { serviceName: 'Bridle kernel' })
     let failure: string | undefined
     const remote = createBirpc<SupervisedFunctions, MainFunctions>(
-      { ...this.desktop, failed: (reason) => void (failure = reason) },
+      { ...this.desktop, failed: (reason) => void (failure = reason), startPluginHost: () => startPluginHost(child) },
       {
         post: (message) => child.postMessage(message),
         on: (receive) => child.on('message', receive),

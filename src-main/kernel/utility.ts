@@ -1,9 +1,9 @@
 // The entry of the kernel's utility process.
 import { createBirpc } from 'birpc'
-import { messageOf } from '#sdk'
+import { messageOf, type PluginHostEvents, type PluginHostLine } from '#sdk'
 import { boot, type Kernel } from './boot.ts'
 import { shipped } from './places.ts'
-import { type MainFunctions, NEW_CLIENT, type SupervisedFunctions } from './supervision.ts'
+import { HOST_PORT, type MainFunctions, NEW_CLIENT, type SupervisedFunctions } from './supervision.ts'
 
 const { parentPort } = process
 
@@ -13,10 +13,28 @@ const main = createBirpc<MainFunctions, SupervisedFunctions>(
   },
   {
     post: (message) => parentPort.postMessage(message),
-    on: (receive) => parentPort.on('message', ({ data }) => data !== NEW_CLIENT && receive(data)),
+    on: (receive) => parentPort.on('message', ({ data }) => typeof data !== 'string' && receive(data)),
     timeout: -1,
   },
 )
+
+function startPluginHost({ receive, ended }: PluginHostEvents): PluginHostLine {
+  const arrived = new Promise<Electron.MessagePortMain>((resolve) => {
+    parentPort.on('message', function take({ data, ports: [port] }) {
+      if (data !== HOST_PORT || !port) return
+      parentPort.off('message', take)
+      port.on('message', (event) => receive(event.data as string))
+      port.on('close', () => ended('The plugin host ended.'))
+      port.start()
+      resolve(port)
+    })
+  })
+  void main.startPluginHost.asEvent()
+  return {
+    send: (line) => void arrived.then((port) => port.postMessage(line)),
+    kill: () => void arrived.then((port) => (port.close(), ended('The plugin host was ended.'))),
+  }
+}
 
 const kernel: Promise<Kernel> = boot({
   profile: 'app',
@@ -31,6 +49,7 @@ const kernel: Promise<Kernel> = boot({
     notify: main.notify.asEvent,
     trash: main.trash,
     reveal: main.reveal,
+    startPluginHost,
   },
 }).catch(async (error: unknown) => {
   await main.failed(messageOf(error))

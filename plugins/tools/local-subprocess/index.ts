@@ -43,9 +43,9 @@ export function apply(ctx: Context): void {
   }
 
   async function spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess> {
-    const inherited = await environment()
+    const inherited = options.ownEnvOnly ? {} : { ...(await environment()), ...UNATTENDED }
     const command = await confine(argv, options)
-    const env = { ...inherited, ...UNATTENDED, ...options.env, ...command.env }
+    const env = { ...inherited, ...options.env, ...command.env }
     const started = await run(command.argv, options.cwd, env, options).catch(async (error: unknown) => {
       await command.release()
       throw error

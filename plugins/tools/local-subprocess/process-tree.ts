@@ -3,6 +3,8 @@ import { once } from 'node:events'
 import type { Duplex } from 'node:stream'
 import type { Environment } from './environment.ts'
 
+type Input = 'pipe' | 'ignore'
+
 /** A process with all that it starts. */
 export interface ProcessTree {
   root: ChildProcess
@@ -36,17 +38,17 @@ watch() {
 exec "$@" 3<&-
 `
 
-export function startTree(argv: string[], cwd: string, env: Environment): ProcessTree {
-  return process.platform === 'win32' ? startOnWindows(argv, cwd, env) : startOnPosix(argv, cwd, env)
+export function startTree(argv: string[], cwd: string, env: Environment, stdin: Input): ProcessTree {
+  return process.platform === 'win32' ? startOnWindows(argv, cwd, env, stdin) : startOnPosix(argv, cwd, env, stdin)
 }
 
-function startOnPosix(argv: string[], cwd: string, env: Environment): ProcessTree {
+function startOnPosix(argv: string[], cwd: string, env: Environment, stdin: Input): ProcessTree {
   // `detached` makes a session of its own, so there is no terminal for a password prompt to open.
   const root = spawn('/bin/sh', ['-c', LAUNCHER, 'bridle', ...argv], {
     cwd,
     env,
     detached: true,
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    stdio: [stdin, 'pipe', 'pipe', 'pipe'],
   })
   const lifeline = root.stdio[3] as Duplex
   const watchdogGone = new Promise((resolve) => lifeline.on('error', resolve).on('close', resolve).resume())
@@ -72,8 +74,8 @@ function startOnPosix(argv: string[], cwd: string, env: Environment): ProcessTre
 }
 
 /** Node puts a child that is not detached in a job object, which Windows ends when the kernel dies. */
-function startOnWindows([program = '', ...args]: string[], cwd: string, env: Environment): ProcessTree {
-  const root = spawn(program, args, { cwd, env, windowsHide: true, stdio: ['ignore', 'pipe', 'pipe'] })
+function startOnWindows([program = '', ...args]: string[], cwd: string, env: Environment, stdin: Input): ProcessTree {
+  const root = spawn(program, args, { cwd, env, windowsHide: true, stdio: [stdin, 'pipe', 'pipe'] })
 
   async function end(): Promise<void> {
     if (root.exitCode !== null) return

@@ -12,10 +12,10 @@ export async function run(
   argv: string[],
   cwd: string,
   env: Environment,
-  { signal, encoding }: Pick<SpawnOptions, 'signal' | 'encoding'>,
+  { signal, encoding, input }: Pick<SpawnOptions, 'signal' | 'encoding' | 'input'>,
 ): Promise<RunningProcess> {
   signal?.throwIfAborted()
-  const tree = startTree(argv, cwd, env)
+  const tree = startTree(argv, cwd, env, input ? 'pipe' : 'ignore')
   const { root } = tree
   await once(root, 'spawn').catch((error: unknown) => {
     throw new BridleError(
@@ -48,7 +48,15 @@ export async function run(
 
   signal?.addEventListener('abort', kill)
   if (signal?.aborted) kill()
-  return { stdout: stdout.text, stderr: stderr.text, exited: finish(), kill }
+  // A process that has stopped reading says so by ending.
+  root.stdin?.on('error', () => {})
+  return {
+    stdout: stdout.text,
+    stderr: stderr.text,
+    exited: finish(),
+    write: (text) => void root.stdin?.write(text),
+    kill,
+  }
 }
 
 interface Relay {

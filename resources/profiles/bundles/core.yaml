@@ -18,6 +18,7 @@
 - { id: llm, name: core/llm }
 - { id: tools, name: core/tools }
 - { id: commands, name: core/commands }
+- { id: isolates, name: core/isolates }
 - { id: agent-loop, name: core/agent-loop }
 - { id: transcripts, name: core/transcripts }
 - { id: session-rpc, name: core/session-rpc }

@@ -1,0 +1,4 @@
+import 'core-js/stable/atob'
+import 'core-js/stable/btoa'
+import 'core-js/stable/structured-clone'
+import 'core-js/stable/url'
