@@ -49,10 +49,12 @@ export interface Permissions {
   grant(agent: Agent, scope: Exclude<GrantScope, 'once'>, rules: GrantRule[]): void
 }
 
+export type PolicedCall = Pick<ToolExecution, 'name' | 'effects'> & { agent: Pick<Agent, 'workspace'> }
+
 /** The owner's `policy.yaml`, and the rule that the agent cannot write Bridle's own files. */
 export interface Policy {
   /** The reason to deny the call, or nothing. */
-  check(exec: ToolExecution): Promise<string | undefined>
+  check(call: PolicedCall): Promise<string | undefined>
   /** While the file is invalid, why every call is denied. */
   fault(): string | undefined
   /** For tools that walk folders: a test of whether a real path may not be read. */

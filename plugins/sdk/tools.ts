@@ -48,7 +48,7 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   /** Without it, a string is text and anything else is JSON. */
   output?: {
     schema?: JsonObject
-    render(args: Args, value: Value): ResultBlock[]
+    render(args: Args, value: Value): Awaitable<ResultBlock[]>
     /** What the tool's view needs beyond the content. */
     meta?(args: Args, value: Value): JsonObject
   }
@@ -57,8 +57,10 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   /** While it answers false, the agent has no such tool. */
   isAvailable?(agent: Agent): boolean
   timeoutMs?: number
-  isConcurrencySafe?(args: Args): boolean
-  finalizeContent?(exec: ToolExecution<Args>, result: ToolResult): ResultBlock[] | undefined
+  /** What is wrong with the arguments, in place of the pipeline's check. A foreign schema never runs in the kernel. */
+  check?(this: void, args: JsonObject): Awaitable<string | undefined>
+  isConcurrencySafe?(args: Args): Awaitable<boolean>
+  finalizeContent?(exec: ToolExecution<Args>, result: ToolResult): Awaitable<ResultBlock[] | undefined>
   /** An empty list means that the call touches nothing outside the session. Without it, the call always asks. */
   effects?(args: Args): DeclaredEffect[]
   /** Called before the user is asked. It throws if the call cannot work, which spares the question. */
@@ -97,7 +99,7 @@ export interface Tools {
   guard(guard: ToolGuard): Disposer
   /** The tools that this agent's preset offers. */
   schemas(agent: Agent): ToolSchema[]
-  isConcurrencySafe(call: ToolCallInput): boolean
+  isConcurrencySafe(call: ToolCallInput): Promise<boolean>
   /** Takes a call through the pipeline. It never throws. */
   execute(call: ToolCallInput): Promise<ToolResult>
   /** Asks the tool about a call that started and has no result. It never throws. */

@@ -21,7 +21,7 @@ export async function runCalls(
   const overlapping: Promise<void>[] = []
   for (const block of blocks) {
     const call = { agent, signal, callId: block.id, name: block.name, arguments: block.arguments }
-    const safe = blocks.length > 1 && tools.isConcurrencySafe(call)
+    const safe = blocks.length > 1 && (await tools.isConcurrencySafe(call))
     if (!safe || overlapping.length === MAX_PARALLEL_CALLS) await Promise.all(overlapping.splice(0))
     if (safe) overlapping.push(run(call))
     else await run(call)

@@ -1,7 +1,5 @@
-import { type Schema, Validator } from '@cfworker/json-schema'
 import { type JsonObject, messageOf, type ToolDefinition } from '#sdk'
-
-const validators = new WeakMap<JsonObject, Validator>()
+import { findFaults } from '#sdk/json-schema'
 
 export function parseArguments(text: string): JsonObject {
   let value: unknown
@@ -16,24 +14,16 @@ export function parseArguments(text: string): JsonObject {
   return value as JsonObject
 }
 
-/** What is wrong with a value, in words for the model, or nothing. */
-export function findFaults(schema: JsonObject, value: unknown): string | undefined {
-  const validator = validators.get(schema) ?? new Validator(JSON.parse(JSON.stringify(schema)) as Schema, '2019-09')
-  validators.set(schema, validator)
-  const { valid, errors } = validator.validate(value)
-  if (valid) return undefined
-  // Errors come from the outside in: the first names the property, the last says what is wrong with it.
-  const ends = new Set([errors[0]!.error, errors.at(-1)!.error])
-  return [...ends].join(' ')
-}
-
 /** A checked copy that nothing can change any more. */
-export function finalArguments({ name, parameters }: ToolDefinition, given: JsonObject): JsonObject {
+export async function finalArguments(
+  { name, parameters, check = (args) => findFaults(parameters, args) }: ToolDefinition,
+  given: JsonObject,
+): Promise<JsonObject> {
   let args = JSON.parse(JSON.stringify(given)) as JsonObject
+  if (!(await check(args))) return deepFreeze(args)
   // Models often send null for an argument that they mean to leave out.
-  if (findFaults(parameters, args))
-    args = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null))
-  const faults = findFaults(parameters, args)
+  args = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null))
+  const faults = await check(args)
   if (faults) throw new Error(`Invalid arguments for ${name}: ${faults}`)
   return deepFreeze(args)
 }

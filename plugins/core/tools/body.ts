@@ -25,7 +25,7 @@ export async function runBody(definition: ToolDefinition, exec: ToolExecution): 
   try {
     if (exec.signal.aborted) throw new Error('The call was cancelled before it started.')
     const running = definition.execute(exec.arguments, { ...exec, signal: abort.signal })
-    return valueResult(definition, exec, await Promise.race([running, abandoned.promise]))
+    return await valueResult(definition, exec, await Promise.race([running, abandoned.promise]))
   } catch (error) {
     return errorResult(cause && error instanceof Error && error.name === 'AbortError' ? cause : error)
   } finally {

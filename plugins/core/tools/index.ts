@@ -51,10 +51,10 @@ class ToolService extends Service implements Tools {
     return this.offeredTo(agent).map(({ name, description, parameters }) => ({ name, description, parameters }))
   }
 
-  isConcurrencySafe(call: ToolCallInput): boolean {
+  async isConcurrencySafe(call: ToolCallInput): Promise<boolean> {
     try {
       const definition = this.offeredTo(call.agent).find(({ name }) => name === call.name)
-      return definition?.isConcurrencySafe?.(parseArguments(call.arguments)) === true
+      return (await definition?.isConcurrencySafe?.(parseArguments(call.arguments))) === true
     } catch {
       // The pipeline reports what is wrong with the call.
       return false

@@ -36,7 +36,7 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
     const asWritten = JSON.stringify(exec.arguments)
 
     const decision = await preExecute(services, exec)
-    const args = finalArguments(definition, decision.arguments ?? exec.arguments)
+    const args = await finalArguments(definition, decision.arguments ?? exec.arguments)
     const effects = deepFreeze(await resolveEffects(definition, args, agent.workspace))
     exec = Object.freeze({ ...exec, arguments: args, effects })
     await obtainConsent(services, definition, exec, decision, offer.guards)
@@ -89,8 +89,8 @@ async function execute(
   if (review.kind === 'block') {
     const content = asBlocks(review.feedback)
     result = { isError: true, content, error: { message: textOf(content) } }
-  } else if (review.value !== undefined) result = valueResult(definition, exec, review.value)
+  } else if (review.value !== undefined) result = await valueResult(definition, exec, review.value)
   else if (review.content) result = { ...result, content: review.content }
 
-  return { ...result, content: definition.finalizeContent?.(exec, result) ?? result.content }
+  return { ...result, content: (await definition.finalizeContent?.(exec, result)) ?? result.content }
 }

@@ -1,5 +1,5 @@
 import { type Json, messageOf, type ResultBlock, type ToolDefinition, type ToolExecution, type ToolResult } from '#sdk'
-import { findFaults } from './arguments.ts'
+import { findFaults } from '#sdk/json-schema'
 
 /** The last resort against a tool that does not bound its own output. */
 const MAX_RESULT_CHARS = 100_000
@@ -13,11 +13,15 @@ export function errorResult(error: unknown): ToolResult {
   return { isError: true, content: asBlocks(message), error: { message } }
 }
 
-export function valueResult({ name, output }: ToolDefinition, exec: ToolExecution, value: unknown): ToolResult {
+export async function valueResult(
+  { name, output }: ToolDefinition,
+  exec: ToolExecution,
+  value: unknown,
+): Promise<ToolResult> {
   const faults = output?.schema && findFaults(output.schema, value ?? null)
   if (faults) throw new Error(`The tool ${name} ran, but its result does not fit its own schema: ${faults}`)
   const content =
-    output?.render(exec.arguments, value) ?? (typeof value === 'string' ? value : JSON.stringify(value ?? null))
+    (await output?.render(exec.arguments, value)) ?? (typeof value === 'string' ? value : JSON.stringify(value ?? null))
   return {
     isError: false,
     content: asBlocks(content),

@@ -8,7 +8,7 @@ import {
   isKnownWord,
   type NoInput,
   type Policy,
-  type ToolExecution,
+  type PolicedCall,
   type Workspace,
 } from '#sdk'
 import { type Checked, isWithin, realLocationOf, trackYamlFile, type YamlFile } from '#sdk/node'
@@ -60,7 +60,7 @@ export function apply(ctx: Context): void {
   }
 
   /** What the rule objects to, if anything. */
-  function breach({ kind, pattern }: Rule, reach: Reach, exec: ToolExecution): string | undefined {
+  function breach({ kind, pattern }: Rule, reach: Reach, exec: PolicedCall): string | undefined {
     if (kind === 'tool') return matchesName(pattern, exec.name) ? `the tool ${exec.name}` : undefined
     if (kind === 'host')
       return reach.hosts.filter((host) => matchesHost(pattern, host)).map((host) => `reaching ${host}`)[0]
@@ -77,7 +77,7 @@ export function apply(ctx: Context): void {
     return path ? `${kind === 'read' ? 'reading' : 'writing'} ${path}` : undefined
   }
 
-  async function check(exec: ToolExecution): Promise<string | undefined> {
+  async function check(exec: PolicedCall): Promise<string | undefined> {
     const { rules, problems } = status()
     if (problems.length > 0) return describeInvalid(problems)
 
@@ -151,7 +151,7 @@ function describeInvalid(problems: FileProblem[]): string {
   return `Every tool call is denied until the user fixes the policy. ${problems.slice(0, 3).map(describeProblem).join('\n')}`
 }
 
-async function reachOfCall({ effects, agent }: ToolExecution): Promise<Reach> {
+async function reachOfCall({ effects, agent }: PolicedCall): Promise<Reach> {
   const reach: Reach = { commands: [], reads: [], writes: [], hosts: [] }
   for (const effect of effects) {
     if (effect.kind === 'net') reach.hosts.push(effect.host)
