@@ -5,12 +5,13 @@ import { ripgrep } from '#sdk/node'
 
 const MAX_FILES = 500_000
 const MAX_RESULTS = 50
-/** Only this many of the paths that hold the query's letters are ranked. */
-const MAX_RANKED = 2000
+/** Only the shortest of the paths that hold the query's letters are ranked. */
+const MAX_RANKED = 300
 const FRESH_MS = 3000
 
 /** The names of a workspace's files, as git's ignore rules leave them. */
 export class FileIndex {
+  /** Shortest first. */
   private paths?: string[]
   private loading?: Promise<string[]>
   private loadedAt = 0
@@ -37,6 +38,7 @@ export class FileIndex {
         if (paths.push(path) >= MAX_FILES) break
         if (paths.length % 5000 === 0) await breathe()
       }
+      paths.sort((a, b) => a.length - b.length)
       this.loadedAt = Date.now()
       return (this.paths = paths)
     } finally {
@@ -49,9 +51,16 @@ function rank(query: string, paths: string[]): string[] {
   const escaped = Array.from(query.replaceAll(/\s/g, ''), (letter) => letter.replace(/[\\^$.*+?()[\]{}|/-]/, '\\$&'))
   const whole = new RegExp(escaped.join(''), 'i')
   const loose = new RegExp(`^${escaped.map((letter) => `[^${letter}]*${letter}`).join('')}`, 'i')
-  const exact = paths.filter((path) => whole.test(path))
-  const candidates = exact.length >= MAX_RESULTS ? exact : paths.filter((path) => loose.test(path))
-  if (candidates.length > MAX_RANKED) candidates.sort((a, b) => a.length - b.length)
-  const ranked = [...new Set([...candidates.slice(0, MAX_RANKED), ...exact.slice(0, MAX_RESULTS)])]
+  const exact = firstMatches(paths, whole)
+  const scattered = exact.length < MAX_RESULTS ? firstMatches(paths, loose) : []
+  // The files in a folder of that name must not crowd out a file of that name.
+  const named = exact.length === MAX_RANKED ? firstMatches(paths, new RegExp(`${whole.source}[^/]*$`, 'i')) : []
+  const ranked = [...new Set([...named, ...exact, ...scattered])]
   return fuzzysort.go(query, ranked, { limit: MAX_RESULTS, threshold: 0 }).map(({ target }) => target)
+}
+
+function firstMatches(paths: string[], pattern: RegExp): string[] {
+  const found: string[] = []
+  for (const path of paths) if (pattern.test(path) && found.push(path) === MAX_RANKED) break
+  return found
 }

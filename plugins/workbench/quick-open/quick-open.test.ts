@@ -17,3 +17,13 @@ test('files are found by loose letters, Chinese and punctuation, without the ign
   await call('files.create', { cwd, path: 'fresh.txt', type: 'file' })
   expect(await find('fresh')).toEqual(['fresh.txt'])
 })
+
+test('a file is found by its name, however many shorter paths lie in a folder of that name', async () => {
+  const wanted = 'packages/shop/src/cart.ts'
+  const names = [wanted, ...Array.from({ length: 400 }, (_, index) => `src/oldcart/${index}.ts`)]
+  const { client, cwd } = await startKernel({
+    profile: 'app',
+    files: Object.fromEntries(names.map((name) => [name, ''])),
+  })
+  expect(await client().call('files.find', { cwd, query: 'cart' })).toContain(wanted)
+})
