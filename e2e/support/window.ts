@@ -33,6 +33,16 @@ export async function expectAccessible(page: Page): Promise<void> {
   ).toEqual([])
 }
 
+/** Shoots the window and checks it with axe, in dark and then in light. */
+export async function inspectThemes(app: App, name: string): Promise<void> {
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await app.page.emulateMedia({ colorScheme, reducedMotion: 'reduce' })
+    await expect(app.page.locator('html')).toHaveAttribute('data-theme', colorScheme)
+    await shoot(app, `${name}-${colorScheme}`)
+    await expectAccessible(app.page)
+  }
+}
+
 /** Picks the scene's folder: in the system's own dialog on the desktop, and in the workbench's in a browser. */
 export async function pickFolder({ page, electron, cwd }: App): Promise<void> {
   await page.getByRole('button', { name: 'Open a folder' }).first().click()
