@@ -155,6 +155,7 @@ test('a morning’s work: edit, review the agent’s changes, test, commit, and 
     writeFiles(app.home, { 'settings.yaml': `${readFileSync(join(app.home, 'settings.yaml'), 'utf8')}language: zh\n` })
     await page.setViewportSize({ width: 1024, height: 720 })
     await expect(page.locator('html')).toHaveAttribute('lang', /^zh/)
+    await expect(page.getByText('Noted.')).toBeVisible()
     await shoot(app, 'workbench-narrow')
     await page.keyboard.press('ControlOrMeta+Shift+F')
     await expect(sidebar().getByRole('textbox').first()).toBeFocused()

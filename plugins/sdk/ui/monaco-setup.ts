@@ -31,7 +31,12 @@ function applyTheme(): void {
     colors: {
       'editor.background': colour('bg'),
       'editor.foreground': colour('fg'),
-      'editor.lineHighlightBackground': colour('bg-subtle'),
+      'editor.lineHighlightBackground': `${colour('fg')}0a`,
+      // Monaco ignores the option that turns its rainbow brackets off.
+      ...Object.fromEntries(
+        [1, 2, 3].map((depth) => [`editorBracketHighlight.foreground${depth}`, colour('fg-muted')]),
+      ),
+      'scrollbarSlider.background': `${colour('fg')}30`,
       'editorLineNumber.foreground': colour('fg-muted'),
       'editorLineNumber.dimmedForeground': colour('fg-muted'),
       'editorLineNumber.activeForeground': colour('fg'),

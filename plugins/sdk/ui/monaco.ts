@@ -30,7 +30,15 @@ export function editorOptions(): MonacoApi.editor.IEditorOptions {
     minimap: { enabled: false },
     padding: { top: 8 },
     scrollBeyondLastLine: false,
-    bracketPairColorization: { enabled: false },
+    overviewRulerBorder: false,
+    hideCursorInOverviewRuler: true,
+    scrollbar: {
+      verticalScrollbarSize: 10,
+      horizontalScrollbarSize: 10,
+      verticalSliderSize: 6,
+      horizontalSliderSize: 6,
+      useShadows: false,
+    },
     // Chinese punctuation is not suspicious, and a file's odd line separators are its own business.
     unicodeHighlight: { ambiguousCharacters: false, nonBasicASCII: false },
     unusualLineTerminators: 'off',

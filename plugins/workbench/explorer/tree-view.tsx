@@ -132,13 +132,21 @@ export function TreeView({ tree }: { tree: Tree }): ReactNode {
       >
         <Icon />
         <span className={css.name}>{node.name}</span>
-        {mark && <ChangeMark change={mark} />}
+        {mark &&
+          (node.isFolder ? (
+            <span role="img" className={css.dot} aria-label={t('hasChanges')} title={t('hasChanges')} />
+          ) : (
+            <ChangeMark change={mark} />
+          ))}
       </div>
     )
   }
 
   const controls = (
-    <Stack direction="row" gap={1} justify="end">
+    <Stack direction="row" gap={1}>
+      <span className={css.root} title={cwd}>
+        {splitPath(cwd).name}
+      </span>
       <IconButton size="sm" icon={FilePlus} label={t('file')} onClick={() => create('file', nodes[index])} />
       <IconButton
         size="sm"

@@ -42,6 +42,14 @@ interface RipgrepMatch {
   submatches: { start: number; end: number }[]
 }
 
+/** The end of a text, from the start of a word where there is one. */
+function lastWords(text: string): string {
+  return text
+    .slice(-CONTEXT_CHARS.before - 1)
+    .replace(/^(\w*\s+|.)/s, '')
+    .toWellFormed()
+}
+
 function toHit({ path, lines, line_number: line, submatches: [found] }: RipgrepMatch): Hit {
   const bytes = lines.text === undefined ? Buffer.from(lines.bytes ?? '', 'base64') : Buffer.from(lines.text)
   const { start = 0, end = 0 } = found ?? {}
@@ -51,7 +59,7 @@ function toHit({ path, lines, line_number: line, submatches: [found] }: RipgrepM
     path: (path.text ?? '').replace(/^\.\//, ''),
     line,
     column: before.length + 1,
-    before: shown.length > CONTEXT_CHARS.before ? `…${shown.slice(-CONTEXT_CHARS.before).toWellFormed()}` : shown,
+    before: shown.length > CONTEXT_CHARS.before ? `…${lastWords(shown)}` : shown,
     match: bytes.toString('utf8', start, end).slice(0, CONTEXT_CHARS.after),
     after: bytes.toString('utf8', end).slice(0, CONTEXT_CHARS.after).trimEnd(),
   }

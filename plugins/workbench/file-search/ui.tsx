@@ -7,7 +7,6 @@ import {
   defineMessages,
   FileRow,
   IconButton,
-  Muted,
   Notice,
   SidebarBody,
   Spinner,
@@ -31,8 +30,9 @@ const t = defineMessages({
     matchCase: 'Match case',
     wholeWord: 'Whole word',
     regex: 'Regular expression',
-    found_one: '{{count}} line',
-    found_other: '{{count}} lines',
+    found_one: '{{count}} matching line',
+    found_other: '{{count}} matching lines',
+    nothing: 'Nothing matches. Files that git ignores are not searched.',
     truncated: 'The first {{count}} lines. Narrow the search for the rest.',
   },
   zh: {
@@ -42,7 +42,8 @@ const t = defineMessages({
     matchCase: '区分大小写',
     wholeWord: '全字匹配',
     regex: '正则表达式',
-    found_other: '{{count}} 行',
+    found_other: '找到 {{count}} 行',
+    nothing: '没有匹配项。不会搜索 git 忽略的文件。',
     truncated: '仅显示前 {{count}} 行，请缩小搜索范围。',
   },
 })
@@ -96,19 +97,13 @@ function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
 
   const controls = (
     <>
-      <TextInput
-        id={INPUT_ID}
-        aria-label={t('inFiles')}
-        placeholder={t('inFiles')}
-        value={typed.text}
-        onChange={({ target }) => form.setState({ text: target.value })}
-      />
       <Stack direction="row" gap={1}>
         <TextInput
-          aria-label={t('include')}
-          placeholder={t('include')}
-          value={typed.include}
-          onChange={({ target }) => form.setState({ include: target.value })}
+          id={INPUT_ID}
+          aria-label={t('inFiles')}
+          placeholder={t('inFiles')}
+          value={typed.text}
+          onChange={({ target }) => form.setState({ text: target.value })}
         />
         {(Object.keys(SWITCHES) as (keyof typeof SWITCHES)[]).map((key) => (
           <IconButton
@@ -122,9 +117,17 @@ function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
           />
         ))}
       </Stack>
+      <TextInput
+        aria-label={t('include')}
+        placeholder={t('include')}
+        value={typed.include}
+        onChange={({ target }) => form.setState({ include: target.value })}
+      />
       {error && <Notice tone="error">{error.message}</Notice>}
       {value ? (
-        <Muted>{t(value.truncated ? 'truncated' : 'found', { count: hits.length })}</Muted>
+        <output className={css.summary}>
+          {hits.length === 0 ? t('nothing') : t(value.truncated ? 'truncated' : 'found', { count: hits.length })}
+        </output>
       ) : (
         query.text && !error && <Spinner />
       )}
