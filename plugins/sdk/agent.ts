@@ -48,11 +48,11 @@ export interface SessionOptions extends SessionChoices {
   preset: string
 }
 
-/** What is in force for a session: flags, then its own choices, then the settings. */
+/** What is in force for a session: flags, then its own choices, then its preset, then the settings. */
 export interface SessionOptionsService {
   of(session: Session): SessionOptions
-  /** What a new session would get. */
-  defaults(cwd?: string): SessionOptions
+  /** What a new session would get. Without a folder, what the settings themselves say. */
+  defaults(cwd?: string, choices?: SessionChoices): SessionOptions
 }
 
 /** The tools and prompt of one session. */
@@ -63,11 +63,18 @@ export interface Preset {
   tools?: string[]
   with?: string[]
   without?: string[]
-  /** A fixed prompt, in place of all sections and live context. */
+  /** A fixed prompt, in place of live context and all sections but the `essential` ones. */
   prompt?: string
+  /** Added to the end of the prompt. */
+  instructions?: string
+  model?: string
+  mode?: PermissionMode
 }
 
-export function presetOffers(preset: Omit<Preset, 'id'>, { name, optIn }: { name: string; optIn?: boolean }): boolean {
+export function presetOffers(
+  preset: Pick<Preset, 'tools' | 'with' | 'without'>,
+  { name, optIn }: { name: string; optIn?: boolean },
+): boolean {
   if (preset.without?.includes(name)) return false
   return preset.with?.includes(name) || (preset.tools?.includes(name) ?? !optIn)
 }
@@ -75,7 +82,8 @@ export function presetOffers(preset: Omit<Preset, 'id'>, { name, optIn }: { name
 export interface Presets {
   register(preset: Preset): Disposer
   list(): Preset[]
-  /** Throws a UsageError that lists the presets if there is no such one. */
+  find(id: string): Preset | undefined
+  /** Throws a UsageError that lists the presets if there is no such one, or says what is wrong in its file. */
   get(id: string): Preset
   of(session: Session): Preset
 }
@@ -128,6 +136,7 @@ declare module '@deepseek-ai/cordis' {
     'agent/turn-stopping'(payload: Omit<StepContext, 'step'>): Awaitable<void>
     /** Serial. The process that ran this turn died: settle what it left open, before the turn is closed. */
     'agent/interrupted'(payload: { agent: Agent; turn: number }): Awaitable<void>
+    'presets/changed'(): void
     'agent/status'(payload: { agent: Agent; status: AgentStatus }): void
     'agent/created'(payload: { agent: Agent }): void
     'agent/disposed'(payload: { agent: Agent }): void

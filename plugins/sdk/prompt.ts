@@ -9,6 +9,8 @@ export interface PromptPart {
   order: number
   /** `{{variables}}` are filled in a string. What a function returns is taken as it is. */
   text: string | PromptText
+  /** For a section that a tool cannot be used without. It stays under a preset's fixed prompt. */
+  essential?: boolean
 }
 
 export interface SystemPrompt {

@@ -91,11 +91,14 @@ export interface SessionEventMap {
   /** The call entered the pipeline. */
   'tool/call': StepRef & { callId: string; name: string; arguments: string }
   /** The call was allowed and its body is about to run. `arguments` is present if a plugin rewrote them. */
-  'tool/start': { callId: string; effects: Effect[]; arguments?: JsonObject; evidence?: Json }
+  'tool/start': { callId: string; effects: Effect[]; arguments?: JsonObject; evidence?: Json; program?: true }
   /** Live output of a running call. Its `tool/result` supersedes it. */
   'tool/output': { callId: string; text: string }
   /** `meta` is for the tool's view and never reaches the model. */
   'tool/result': StepRef & { callId: string; message: Message; meta?: JsonObject }
+  /** `tool/call` and `tool/result` for a call that a program made. The model sees neither. */
+  'tool/code-dispatch': { parentCallId: string; callId: string; name: string; arguments: string }
+  'tool/code-result': { callId: string; message: Message; meta?: JsonObject }
 
   'approval/asked': ApprovalPrompt
   'approval/decided': { callId: string; outcome: ApprovalOutcome; scope?: GrantScope; feedback?: string }

@@ -83,8 +83,8 @@ declare module './rpc.ts' {
     /** Every event after a seq, in batches. The first batch comes at once, even if it is empty. */
     'sessions.events'(input: { sessionId: string; after: number }): SessionEvent[]
     'sessions.projection'(input: { sessionId: string; key: ProjectionKey }): unknown
-    /** What is in force for a session or, without one, for a new session in `cwd`. */
-    'sessions.options'(input: { sessionId?: string; cwd?: string }): SessionOptions
+    /** What is in force for a session or, without one, for a new session in `cwd` that chooses `preset`. */
+    'sessions.options'(input: { sessionId?: string; cwd?: string; preset?: string }): SessionOptions
     'presets.list'(input: NoInput): Preset[]
     'workspaces.recent'(input: NoInput): string[]
     'settings.appearance'(input: NoInput): Appearance

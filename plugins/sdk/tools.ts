@@ -24,6 +24,8 @@ export type CallPreview = { kind: 'diff'; path: string; patch: string }
 
 export interface ToolExecution<Args = JsonObject> {
   readonly callId: string
+  /** The call whose program made this one. */
+  readonly parentCallId?: string
   readonly name: string
   /** Frozen once `tools/pre-execute` is over. */
   readonly arguments: Args
@@ -56,6 +58,10 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   optIn?: boolean
   /** While it answers false, the agent has no such tool. */
   isAvailable?(agent: Agent): boolean
+  /** It runs programs that call the other tools. While it is offered, the model reaches those only through it. */
+  runsPrograms?: boolean
+  /** It makes no sense in a program, so the model always calls it itself. */
+  direct?: boolean
   timeoutMs?: number
   /** What is wrong with the arguments, in place of the pipeline's check. A foreign schema never runs in the kernel. */
   check?(this: void, args: JsonObject): Awaitable<string | undefined>
@@ -88,17 +94,26 @@ export type ToolGuard = (exec: ToolExecution) => Awaitable<string | undefined>
 export interface ToolCallInput {
   agent: Agent
   callId: string
+  /** Set by a program. The result's `value` is then what the program may see: absent if that is only the content. */
+  parentCallId?: string
   name: string
   arguments: string
   signal: AbortSignal
 }
 
+/** `returns` is the JSON Schema of what a program gets from a call. */
+export type ProgramTool = ToolSchema & { returns: JsonObject }
+
 export interface Tools {
   /** A name that is taken is an error: no tool can shadow another. */
   register<Args, Value>(definition: ToolDefinition<Args, Value>): Disposer
   guard(guard: ToolGuard): Disposer
-  /** The tools that this agent's preset offers. */
+  /** The tools that the model is offered, by this agent's preset. */
   schemas(agent: Agent): ToolSchema[]
+  /** The tools that this agent's programs can call: none, unless it is offered a tool that runs programs. */
+  programSchemas(agent: Agent): ProgramTool[]
+  /** Every tool that a preset could offer. */
+  catalog(): Pick<ToolDefinition, 'name' | 'description' | 'optIn'>[]
   isConcurrencySafe(call: ToolCallInput): Promise<boolean>
   /** Takes a call through the pipeline. It never throws. */
   execute(call: ToolCallInput): Promise<ToolResult>

@@ -24,9 +24,12 @@ export function describeProgress({ type, data }: SessionEvent): string | undefin
       return toolCallsOf(data.message).length > 0 ? textOf(data.message.content).trim() : undefined
     case 'tool/call':
       return `> ${data.name} ${shorten(data.arguments)}`
+    case 'tool/code-dispatch':
+      return `  > ${data.name} ${shorten(data.arguments)}`
+    case 'tool/code-result':
     case 'tool/result': {
       const failed = data.message.content.some((block) => block.type === 'tool-result' && block.isError)
-      return failed ? `  ! ${shorten(textOf(data.message.content))}` : undefined
+      return failed ? `${type === 'tool/result' ? '' : '  '}  ! ${shorten(textOf(data.message.content))}` : undefined
     }
     case 'recovery/report':
       return data.calls

@@ -1,9 +1,7 @@
-import { readdirSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { join } from 'node:path'
 import { z } from 'zod'
 import {
   type Context,
-  describeProblem,
   type Disposer,
   type Preset,
   type Presets,
@@ -13,62 +11,111 @@ import {
   type SessionOptionsService,
   UsageError,
 } from '#sdk'
-import { YamlFile } from '#sdk/node'
+import type { Checked } from '#sdk/node'
+import type { PresetOverview } from './contract.ts'
+import { PresetFields, PresetFolder, unwrap } from './folder.ts'
 
 export const name = 'presets'
 export const inject = ['host', 'sessionOptions', 'rpc']
 
-const PresetFile = z.strictObject({
-  description: z.string(),
-  tools: z.array(z.string()).optional(),
-  with: z.array(z.string()).optional(),
-  without: z.array(z.string()).optional(),
-  prompt: z.string().optional(),
-})
+const POLL_MS = 1000
 
 class PresetList extends Service implements Presets {
-  private readonly presets = new Registry<Preset>()
+  private readonly registered = new Registry<Preset>(() => this.ctx.emit('presets/changed'))
 
   constructor(
     ctx: Context,
     private readonly options: SessionOptionsService,
+    private readonly own: PresetFolder,
   ) {
     super(ctx, 'presets')
   }
 
   register(preset: Preset): Disposer {
-    if (this.list().some(({ id }) => id === preset.id)) throw new Error(`There is already a preset "${preset.id}".`)
-    return this.presets.add(this.ctx, preset)
+    if (this.builtIn(preset.id)) throw new Error(`There is already a preset "${preset.id}".`)
+    return this.registered.add(this.ctx, preset)
   }
 
   list(): Preset[] {
-    return this.presets.items()
+    const { builtIn, own } = this.overview()
+    return [...builtIn, ...own]
+  }
+
+  find(id: string): Preset | undefined {
+    const checked = this.read(id)
+    return checked?.ok ? checked.value : undefined
+  }
+
+  get(id: string): Preset {
+    const checked = this.read(id)
+    if (checked) return unwrap(checked)
+    const ids = this.list().map((each) => each.id)
+    throw new UsageError(
+      `There is no preset "${id}". Choose another under the composer or with --preset, or create ${this.own.fileOf(id)}. The presets are: ${ids.join(', ')}.`,
+    )
   }
 
   of(session: Session): Preset {
     return this.get(this.options.of(session).preset)
   }
 
-  get(id: string): Preset {
-    const presets = this.list()
-    const preset = presets.find((each) => each.id === id)
-    if (preset) return preset
-    throw new UsageError(`There is no preset "${id}". The presets are: ${presets.map((each) => each.id).join(', ')}.`)
+  builtIn(id: string): Preset | undefined {
+    return this.registered.items().find((each) => each.id === id)
+  }
+
+  overview(): Omit<PresetOverview, 'tools'> {
+    const overview: Omit<PresetOverview, 'tools'> = {
+      folder: this.own.path,
+      builtIn: this.registered.items(),
+      own: [],
+      broken: [],
+    }
+    for (const id of this.own.ids()) {
+      const checked = this.builtIn(id)
+        ? this.own.fault(id, `"${id}" is a built-in preset, so this file is ignored. Rename it.`)
+        : this.own.read(id)
+      if (checked?.ok) overview.own.push(checked.value)
+      else if (checked) overview.broken.push({ id, problems: checked.problems })
+    }
+    return overview
+  }
+
+  private read(id: string): Checked<Preset> | undefined {
+    const value = this.builtIn(id)
+    return value ? { ok: true, value } : this.own.read(id)
   }
 }
 
 export function apply(ctx: Context): void {
-  const presets = new PresetList(ctx, ctx.sessionOptions)
-  const folder = join(ctx.host.resources, 'presets')
-  for (const file of readdirSync(folder).filter((each) => each.endsWith('.yaml'))) {
-    const checked = new YamlFile(join(folder, file)).check(PresetFile)
-    if (!checked.ok) throw new UsageError(checked.problems.map(describeProblem).join('\n'))
-    presets.register({ id: basename(file, '.yaml'), ...checked.value })
+  const { host, rpc } = ctx
+  const own = new PresetFolder(join(host.home, 'presets'))
+  const presets = new PresetList(ctx, ctx.sessionOptions, own)
+  const shipped = new PresetFolder(join(host.resources, 'presets'))
+  for (const id of shipped.ids()) presets.register(unwrap(shipped.read(id)!))
+
+  /** The kernel reads a file whenever it needs it. Only a window has to be told of a hand edit. */
+  function onChange(refresh: () => void): Disposer[] {
+    const timer = setInterval(() => ctx.emit('presets/changed'), POLL_MS).unref()
+    return [ctx.on('presets/changed', refresh), () => clearInterval(timer)]
   }
-  ctx.rpc.state(
-    'presets.list',
+
+  rpc.state('presets.list', z.strictObject({}), () => presets.list(), onChange)
+  rpc.state(
+    'presets.overview',
     z.strictObject({}),
-    () => presets.list(),
-    () => [],
+    // Not injected, because the tools need the presets.
+    () => ({ ...presets.overview(), tools: ctx.get('tools')?.catalog() ?? [] }),
+    onChange,
   )
+  const Save = z.object({ preset: PresetFields.extend({ id: z.string().trim() }), isNew: z.boolean() })
+  rpc.method('presets.save', Save, ({ preset, isNew }) => {
+    if (presets.builtIn(preset.id) || (isNew && own.read(preset.id)))
+      throw new UsageError(`There is already a preset "${preset.id}". Choose another name.`)
+    own.write(preset)
+    ctx.emit('presets/changed')
+  })
+  rpc.method('presets.delete', z.object({ id: z.string() }), ({ id }) => {
+    own.remove(id)
+    ctx.emit('presets/changed')
+  })
 }

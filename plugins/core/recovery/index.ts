@@ -29,6 +29,8 @@ declare module '#sdk/session-events' {
 
 const CUT_OFF = 'Bridle was interrupted while you were writing your last message, so it may be incomplete.'
 const SUPERSEDED = 'This call did not run: Bridle was interrupted, and the user then wrote a new message.'
+const NOT_REACHED = 'Bridle was interrupted before this call changed anything.'
+const PROGRAM_CUT_OFF = 'Bridle was interrupted during this program. It was not run again.'
 const FINDINGS: Record<Reconciliation, string> = {
   done: 'Bridle was interrupted during this call. It was checked afterwards: done. Do not repeat it.',
   'not-done': 'Bridle was interrupted during this call. It was checked afterwards: not done, and nothing changed.',
@@ -45,28 +47,43 @@ export function apply(ctx: Context): void {
     const { at, partialText, calls } = leftBy(agent)
     if (partialText.trim()) keepPartialAnswer(agent, at, partialText)
     const report: RecoveredCall[] = []
-    for (const call of calls) {
-      const unstarted = call.stage === 'asking' ? 'asking' : 'not-started'
-      const outcome = call.stage === 'acting' ? await reconcile(agent, at, call) : unstarted
-      report.push({ name: call.name, subject: call.subject, outcome })
+    for (const call of calls.filter(madeByModel)) {
+      const outcome = call.stage === 'asking' ? 'asking' : 'not-started'
+      if (call.stage === 'acting') report.push(...(await settle(agent, at, call)))
+      else report.push({ name: call.name, subject: call.subject, outcome })
     }
     if (report.length > 0) agent.session.append('recovery/report', { calls: report })
   })
 
-  async function reconcile(agent: Agent, at: StepRef, call: OpenCall): Promise<Reconciliation> {
+  /** A program's calls are checked one by one. The program itself cannot go on, and must not start over. */
+  async function settle(agent: Agent, at: StepRef, call: OpenCall): Promise<RecoveredCall[]> {
+    if (!call.acted) return [await reconcile(agent, at, call)]
+    const report: RecoveredCall[] = []
+    for (const inner of leftBy(agent).calls.filter(({ parentCallId }) => parentCallId === call.callId)) {
+      if (inner.stage === 'acting') report.push(await reconcile(agent, at, inner))
+      else logResult(agent, at, inner, { ...textResult(NOT_REACHED), meta: { interrupted: true } })
+    }
+    const acted = leftBy(agent).calls.find(({ callId }) => callId === call.callId)?.acted ?? []
+    const account = acted.length > 0 ? ['Its latest calls with side effects:', ...acted] : ['It had changed nothing.']
+    const text = [PROGRAM_CUT_OFF, ...account].join('\n') + outputOf(call)
+    logResult(agent, at, call, { ...textResult(text), meta: { interrupted: true } })
+    return [...report, { name: call.name, outcome: 'unknown' }]
+  }
+
+  async function reconcile(agent: Agent, at: StepRef, call: OpenCall): Promise<RecoveredCall> {
     const outcome = await tools.reconcile(agent, call)
-    const text = FINDINGS[outcome] + (call.output && `\nThe end of its output so far:\n${call.output.toWellFormed()}`)
+    const text = FINDINGS[outcome] + outputOf(call)
     logResult(agent, at, call, { ...textResult(text), isError: outcome !== 'done', meta: { interrupted: true } })
-    return outcome
+    return { name: call.name, subject: call.subject, outcome }
   }
 
   // Calls that had changed nothing go through the pipeline afresh, so one that was waiting for approval asks again.
   ctx.on('agent/pre-step', async ({ agent, messages, signal }, next) => {
     const { at, calls } = leftBy(agent)
-    for (const call of calls) {
+    for (const call of calls.filter(madeByModel)) {
       if (call.stage === 'made')
         agent.session.append('tool/call', { ...at, callId: call.callId, name: call.name, arguments: call.arguments })
-      if (call.stage === 'acting') await reconcile(agent, at, call)
+      if (call.stage === 'acting') await settle(agent, at, call)
       else if (opensWithFollowup(agent, messages)) logResult(agent, at, call, textResult(SUPERSEDED))
       else logResult(agent, at, call, await tools.execute({ ...call, agent, signal }))
     }
@@ -87,6 +104,14 @@ function keepPartialAnswer(agent: Agent, at: StepRef, text: string): void {
   agent.inject(createPluginMessage(name, CUT_OFF))
 }
 
+function madeByModel({ parentCallId }: OpenCall): boolean {
+  return parentCallId === undefined
+}
+
+function outputOf({ output }: OpenCall): string {
+  return output && `\nThe end of its output so far:\n${output.toWellFormed()}`
+}
+
 function textResult(text: string): ToolResult {
   return { isError: true, content: [{ type: 'text', text }] }
 }
@@ -94,8 +119,10 @@ function textResult(text: string): ToolResult {
 function logResult(
   { session }: Agent,
   at: StepRef,
-  { callId }: OpenCall,
+  { callId, parentCallId }: OpenCall,
   { content, isError, meta }: ToolResult,
 ): void {
-  session.append('tool/result', { ...at, callId, message: createResultMessage(callId, content, isError), meta })
+  const result = { callId, message: createResultMessage(callId, content, isError), meta }
+  if (parentCallId) session.append('tool/code-result', result)
+  else session.append('tool/result', { ...at, ...result })
 }

@@ -1,6 +1,8 @@
-import { type Json, type Projection, type StepRef, toolCallsOf } from '#sdk'
+import { type Json, type Projection, type SessionEventMap, type StepRef, textOf, toolCallsOf } from '#sdk'
 
 const OUTPUT_TAIL_CHARS = 4000
+const MAX_ACTED = 50
+const MAX_SUBJECT_CHARS = 200
 
 /** A call that the model made and that has no result yet. */
 export interface OpenCall {
@@ -13,6 +15,10 @@ export interface OpenCall {
   subject?: string
   evidence?: Json
   output: string
+  /** The program that made it, if the model did not. */
+  parentCallId?: string
+  /** For a program that has started: the latest of its finished calls that may have changed something. */
+  acted?: string[]
 }
 
 /** What the latest step would leave unfinished, were its process to die now. */
@@ -36,9 +42,23 @@ function update(state: LooseEnds, callId: string, change: (call: OpenCall) => Pa
   return { ...state, calls: state.calls.map((call) => (call.callId === callId ? { ...call, ...change(call) } : call)) }
 }
 
+function without(state: LooseEnds, closed: string): LooseEnds {
+  return { ...state, calls: state.calls.filter(({ callId }) => callId !== closed) }
+}
+
+function noteActed(state: LooseEnds, { callId, message, meta }: SessionEventMap['tool/code-result']): LooseEnds {
+  const call = state.calls.find((each) => each.callId === callId)
+  if (!call?.parentCallId || call.stage !== 'acting') return state
+  const failed = meta?.exitCode || message.content.some((block) => block.type === 'tool-result' && block.isError)
+  const ending = failed ? 'failed' : 'done'
+  const subject = (call.subject ?? '').slice(0, MAX_SUBJECT_CHARS).toWellFormed()
+  const line = `${call.name} ${subject}: ${meta?.interrupted ? textOf(message.content) : ending}`
+  return update(state, call.parentCallId, ({ acted = [] }) => ({ acted: [...acted, line].slice(-MAX_ACTED) }))
+}
+
 export const looseEnds: Projection<'looseEnds'> = {
   key: 'looseEnds',
-  stateVersion: 1,
+  stateVersion: 2,
   init: () => tidy({ turn: 0, step: 0 }),
   apply(state, { type, data }) {
     switch (type) {
@@ -75,12 +95,17 @@ export const looseEnds: Projection<'looseEnds'> = {
             effect.kind === 'run' ? effect.command : 'path' in effect ? effect.path : [],
           )
           const args = data.arguments ? JSON.stringify(data.arguments) : call.arguments
+          if (data.program) return { stage: 'acting', acted: [] }
           return { stage: acts.length > 0 ? 'acting' : 'reading', subject, evidence: data.evidence, arguments: args }
         })
       case 'tool/output':
         return update(state, data.callId, ({ output }) => ({ output: (output + data.text).slice(-OUTPUT_TAIL_CHARS) }))
       case 'tool/result':
-        return { ...state, calls: state.calls.filter(({ callId }) => callId !== data.callId) }
+        return without(state, data.callId)
+      case 'tool/code-dispatch':
+        return { ...state, calls: [...state.calls, { ...data, stage: 'logged', output: '' }] }
+      case 'tool/code-result':
+        return without(noteActed(state, data), data.callId)
       default:
         return state
     }

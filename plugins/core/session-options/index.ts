@@ -1,5 +1,8 @@
 import {
   type Context,
+  PERMISSION_MODES,
+  type PermissionMode,
+  type Preset,
   type Projection,
   type Setting,
   type SessionChoices,
@@ -21,6 +24,10 @@ const choices: Projection<'choices'> = {
   },
 }
 
+function narrower(a: PermissionMode, b: PermissionMode): PermissionMode {
+  return PERMISSION_MODES.indexOf(a) < PERMISSION_MODES.indexOf(b) ? a : b
+}
+
 export function apply(ctx: Context): void {
   const { settings, sessionProjections } = ctx
   const schemas = SessionChoiceSchemas
@@ -36,10 +43,20 @@ export function apply(ctx: Context): void {
 
   function resolve(chosen: SessionChoices, cwd?: string): SessionOptions {
     const pick = <Value>(setting: Setting<Value>, choice?: Value): Value => setting.flag() ?? choice ?? setting.get(cwd)
+    // Not injected, because the presets need this service to tell which one a session has.
+    const find = (id: string): Preset | undefined => (cwd === undefined ? undefined : ctx.get('presets')?.find(id))
+    const inForce = (): Preset | undefined => find(pick(preset, chosen.preset))
+
+    /** A preset that only the workspace named can narrow what the user would have had, and never widen it. */
+    function presetMode(): PermissionMode {
+      const users = find(preset.flag() ?? chosen.preset ?? preset.get())?.mode ?? mode.get()
+      return narrower(users, inForce()?.mode ?? users)
+    }
+
     // Each setting is checked against its file on every read, so only those that are wanted are read.
     return {
       get model() {
-        return pick(model, chosen.model)
+        return pick(model, chosen.model ?? inForce()?.model)
       },
       get reasoningEffort() {
         return pick(effort, chosen.reasoningEffort)
@@ -48,13 +65,13 @@ export function apply(ctx: Context): void {
         return pick(preset, chosen.preset)
       },
       get mode() {
-        return pick(mode, chosen.mode)
+        return mode.flag() ?? chosen.mode ?? presetMode()
       },
     }
   }
 
   ctx.provide('sessionOptions', {
     of: (session) => resolve(sessionProjections.stateOf(session, 'choices'), session.header.cwd),
-    defaults: (cwd) => resolve({}, cwd),
+    defaults: (cwd, chosen = {}) => resolve(chosen, cwd),
   } satisfies SessionOptionsService)
 }

@@ -77,10 +77,16 @@ export function serveSessions(ctx: Context): void {
 
   rpc.state(
     'sessions.options',
-    z.object({ sessionId: sessionId.optional(), cwd: z.string().optional() }),
+    z.object({ sessionId: sessionId.optional(), cwd: z.string().optional(), preset: z.string().optional() }),
     (input) => ({
-      ...(input.sessionId ? sessionOptions.of(sessions.open(input.sessionId)) : sessionOptions.defaults(input.cwd)),
+      ...(input.sessionId
+        ? sessionOptions.of(sessions.open(input.sessionId))
+        : sessionOptions.defaults(input.cwd, { preset: input.preset })),
     }),
-    (refresh, input) => [ctx.on('settings/changed', refresh), onChange(input.sessionId, refresh)],
+    (refresh, input) => [
+      ctx.on('settings/changed', refresh),
+      ctx.on('presets/changed', refresh),
+      onChange(input.sessionId, refresh),
+    ],
   )
 }

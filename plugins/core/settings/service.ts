@@ -1,4 +1,3 @@
-import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { isCollection } from 'yaml'
 import { z } from 'zod'
 import {
@@ -24,19 +23,6 @@ const TopLevel = z.record(z.string(), z.unknown(), 'Expected lines of the form "
 function unwrap<Value>(checked: Checked<Value>): Value {
   if (checked.ok) return checked.value
   throw new UsageError(checked.problems.map(describeProblem).join('\n'))
-}
-
-/** Writes through a link, and leaves the old content if the disk is full. */
-function replaceFile(path: string, text: string): void {
-  const existing = statSync(path, { throwIfNoEntry: false })
-  const target = existing ? realpathSync(path) : path
-  const draft = `${target}.${process.pid}.tmp`
-  try {
-    writeFileSync(draft, text, { mode: existing?.mode, flush: true })
-    renameSync(draft, target)
-  } finally {
-    rmSync(draft, { force: true })
-  }
 }
 
 export class LayeredSettings extends Service implements Settings {
@@ -107,8 +93,7 @@ export class LayeredSettings extends Service implements Settings {
     const [issue] = result.error?.issues ?? []
     if (issue) throw new UsageError(`${[key, ...issue.path].join('.')}: ${issue.message}`)
 
-    const text = document.toString({ lineWidth: 0 })
-    replaceFile(this.file, file.text.includes('\r\n') ? text.replaceAll(/\r?\n/g, '\r\n') : text)
+    file.replaceWith(document)
     this.ctx.emit('settings/changed')
   }
 

@@ -22,6 +22,8 @@ export const inject = ['presets']
 
 const WITHDRAWN = 'What was said here before no longer applies.'
 
+type Section = { name: string; plugin: string; text: string }
+
 class Prompt extends Service implements SystemPrompt {
   /** What each session's prompt was last made of. */
   readonly rendered = new WeakMap<Session, SessionEventMap['request/sections']>()
@@ -49,9 +51,9 @@ class Prompt extends Service implements SystemPrompt {
   }
 
   async render(agent: Agent): Promise<string> {
-    const { id: preset, prompt } = this.presets.of(agent.session)
-    const parts =
-      prompt === undefined ? await this.readSections(agent) : [{ name: preset, plugin: 'presets', text: prompt }]
+    const { id: preset, prompt, instructions } = this.presets.of(agent.session)
+    const own = (text?: string): Section[] => (text ? [{ name: preset, plugin: 'presets', text }] : [])
+    const parts = [...own(prompt), ...(await this.readSections(agent, prompt !== undefined)), ...own(instructions)]
     const sections = parts.map(({ text, ...origin }) => ({ ...origin, length: text.length }))
     this.rendered.set(agent.session, { preset, sections })
     return parts.map(({ text }) => text).join('\n\n')
@@ -74,8 +76,11 @@ class Prompt extends Service implements SystemPrompt {
     return (await Promise.all(updates)).flat()
   }
 
-  private async readSections(agent: Agent): Promise<{ name: string; plugin: string; text: string }[]> {
-    const sections = this.sections.visibleTo(agent.id).sort((a, b) => a.item.order - b.item.order)
+  private async readSections(agent: Agent, essentialOnly: boolean): Promise<Section[]> {
+    const sections = this.sections
+      .visibleTo(agent.id)
+      .filter(({ item }) => item.essential || !essentialOnly)
+      .sort((a, b) => a.item.order - b.item.order)
     const parts = sections.map(async ({ item, owner }) => ({
       name: item.name,
       plugin: rowOf(owner).id,

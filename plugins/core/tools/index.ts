@@ -3,6 +3,7 @@ import {
   type Context,
   type Disposer,
   presetOffers,
+  type ProgramTool,
   type Reconciliation,
   Registry,
   rowOf,
@@ -15,7 +16,9 @@ import {
   type ToolSchema,
 } from '#sdk'
 import { parseArguments } from './arguments.ts'
+import { divide, findTool, type Offered } from './offered.ts'
 import { type PipelineServices, runPipeline } from './pipeline.ts'
+import { returnsOf } from './results.ts'
 
 export const name = 'tools'
 export const inject = ['agentEvents', 'presets', 'permissions', 'policy']
@@ -48,13 +51,24 @@ class ToolService extends Service implements Tools {
   }
 
   schemas(agent: Agent): ToolSchema[] {
-    return this.offeredTo(agent).map(({ name, description, parameters }) => ({ name, description, parameters }))
+    return this.offeredTo(agent).model.map(({ name, description, parameters }) => ({ name, description, parameters }))
+  }
+
+  programSchemas(agent: Agent): ProgramTool[] {
+    return this.offeredTo(agent).programs.map((tool) => {
+      const { name, description, parameters } = tool
+      return { name, description, parameters, returns: returnsOf(tool) }
+    })
+  }
+
+  catalog(): ReturnType<Tools['catalog']> {
+    return this.definitions.items().map(({ name, description, optIn }) => ({ name, description, optIn }))
   }
 
   async isConcurrencySafe(call: ToolCallInput): Promise<boolean> {
     try {
-      const definition = this.offeredTo(call.agent).find(({ name }) => name === call.name)
-      return (await definition?.isConcurrencySafe?.(parseArguments(call.arguments))) === true
+      const definition = findTool(this.offeredTo(call.agent), call)
+      return (await definition.isConcurrencySafe?.(parseArguments(call.arguments))) === true
     } catch {
       // The pipeline reports what is wrong with the call.
       return false
@@ -63,7 +77,7 @@ class ToolService extends Service implements Tools {
 
   execute(call: ToolCallInput): Promise<ToolResult> {
     return runPipeline(this.services, call, {
-      definitions: () => this.offeredTo(call.agent),
+      definition: () => findTool(this.offeredTo(call.agent), call),
       guards: () => this.guards.visibleTo(call.agent.id),
     })
   }
@@ -86,11 +100,13 @@ class ToolService extends Service implements Tools {
     return Object.fromEntries(entries.map(({ item, owner }) => [item.name, rowOf(owner).id]))
   }
 
-  private offeredTo(agent: Agent): ToolDefinition[] {
+  private offeredTo(agent: Agent): Offered {
     const preset = this.services.presets.of(agent.session)
-    return this.definitions
-      .items(agent.id)
-      .filter((tool) => presetOffers(preset, tool) && (tool.isAvailable?.(agent) ?? true))
+    return divide(
+      this.definitions
+        .items(agent.id)
+        .filter((tool) => presetOffers(preset, tool) && (tool.isAvailable?.(agent) ?? true)),
+    )
   }
 }
 

@@ -14,24 +14,35 @@ import { runBody } from './body.ts'
 import { type ConsentServices, Denial, obtainConsent } from './consent.ts'
 import { resolveEffects } from './effects.ts'
 import { createLiveOutput } from './live-output.ts'
-import { asBlocks, errorResult, sendable, valueResult } from './results.ts'
+import { asBlocks, errorResult, forProgram, sendable, valueResult } from './results.ts'
 
 export type PipelineServices = ConsentServices
 
 /** What is registered for the calling agent. It is read when needed, since plugins come and go during a call. */
 export interface Offer {
-  definitions(): ToolDefinition[]
+  /** Throws if the caller has no such tool. */
+  definition(): ToolDefinition
   guards(): Registration<ToolGuard>[]
 }
 
 export async function runPipeline(services: PipelineServices, call: ToolCallInput, offer: Offer): Promise<ToolResult> {
-  const { agent, callId, name, signal } = call
+  const { agent, callId, parentCallId, name, signal } = call
   const output = createLiveOutput(agent.session, callId)
-  let exec: ToolExecution = { agent, callId, name, signal, arguments: {}, effects: [], progress: output.write }
+  let exec: ToolExecution = {
+    agent,
+    callId,
+    parentCallId,
+    name,
+    signal,
+    arguments: {},
+    effects: [],
+    progress: output.write,
+  }
+  let definition: ToolDefinition | undefined
   let result: ToolResult
   try {
     if (signal.aborted) throw new Error('The call was cancelled before it started.')
-    const definition = findTool(offer.definitions(), name)
+    definition = offer.definition()
     exec = { ...exec, arguments: parseArguments(call.arguments) }
     const asWritten = JSON.stringify(exec.arguments)
 
@@ -43,7 +54,8 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
 
     const rewritten = JSON.stringify(args) !== asWritten
     const evidence = await definition.evidence?.(args, exec)
-    agent.session.append('tool/start', { callId, effects, arguments: rewritten ? args : undefined, evidence })
+    const program = definition.runsPrograms || undefined
+    agent.session.append('tool/start', { callId, effects, arguments: rewritten ? args : undefined, evidence, program })
     if (effects.some(({ kind }) => kind !== 'read')) agent.session.sync()
     result = await execute(services, definition, exec)
   } catch (error) {
@@ -54,14 +66,9 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
   const settled = result
   return services.agentEvents
     .waterfall(agent, 'tools/result', exec, settled, async () => settled)
-    .then((final) => sendable(final ?? settled))
+    .then((final) => final ?? settled)
+    .then((final) => sendable(parentCallId && definition ? forProgram(definition, exec, final) : final))
     .catch((error: unknown) => sendable(errorResult(error)))
-}
-
-function findTool(definitions: ToolDefinition[], name: string): ToolDefinition {
-  const definition = definitions.find((each) => each.name === name)
-  if (definition) return definition
-  throw new Error(`There is no tool "${name}". The tools are: ${definitions.map((each) => each.name).join(', ')}.`)
 }
 
 async function preExecute(

@@ -1,8 +1,11 @@
-import { type Json, messageOf, type ResultBlock, type ToolDefinition, type ToolExecution, type ToolResult } from '#sdk'
+import { type Json, type JsonObject, messageOf, type ResultBlock, textOf, type ToolDefinition, type ToolExecution, type ToolResult } from '#sdk'
 import { findFaults } from '#sdk/json-schema'
 
 /** The last resort against a tool that does not bound its own output. */
 const MAX_RESULT_CHARS = 100_000
+
+/** For a program's call, by its frozen arguments: the text that its value was rendered as. */
+const renderings = new WeakMap<JsonObject, string>()
 
 export function asBlocks(content: string | ResultBlock[]): ResultBlock[] {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : content
@@ -18,16 +21,29 @@ export async function valueResult(
   exec: ToolExecution,
   value: unknown,
 ): Promise<ToolResult> {
-  const faults = output?.schema && findFaults(output.schema, value ?? null)
+  const faults = output?.schema && findFaults(output.schema, JSON.parse(JSON.stringify(value ?? null)))
   if (faults) throw new Error(`The tool ${name} ran, but its result does not fit its own schema: ${faults}`)
   const content =
     (await output?.render(exec.arguments, value)) ?? (typeof value === 'string' ? value : JSON.stringify(value ?? null))
+  if (exec.parentCallId) renderings.set(exec.arguments, textOf(asBlocks(content)))
   return {
     isError: false,
     content: asBlocks(content),
     value: value as Json,
     meta: output?.meta?.(exec.arguments, value),
   }
+}
+
+/** A program gets a tool's value where a schema describes it or nothing renders it, and otherwise its text. */
+export function returnsOf({ output }: ToolDefinition): JsonObject {
+  return output ? (output.schema ?? { type: 'string' }) : {}
+}
+
+/** Content that a plugin replaced, say to hide a secret, must not reach a program through the value behind it. */
+export function forProgram(definition: ToolDefinition, exec: ToolExecution, result: ToolResult): ToolResult {
+  const { value, ...rest } = result
+  if (result.isError || value === undefined || (definition.output && !definition.output.schema)) return rest
+  return renderings.get(exec.arguments) === textOf(result.content) ? result : rest
 }
 
 /** Makes a result fit to send again with every later request: bounded, well-formed and never empty. */

@@ -45,6 +45,7 @@ const Message = object({
   ]),
 })
 
+const result = { callId: text, message: Message.extend({ content: z.tuple([ResultBlock]) }), meta: fields.optional() }
 const usage = object({
   inputTokens: amount,
   outputTokens: amount,
@@ -127,12 +128,9 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'tool/call': { ...step, callId: text, name: text, arguments: text },
   'tool/start': { callId: text, effects, arguments: fields.optional() },
   'tool/output': { callId: text, text },
-  'tool/result': {
-    ...step,
-    callId: text,
-    message: Message.extend({ content: z.tuple([ResultBlock]) }),
-    meta: fields.optional(),
-  },
+  'tool/result': { ...step, ...result },
+  'tool/code-dispatch': { parentCallId: text, callId: text, name: text, arguments: text },
+  'tool/code-result': result,
   'approval/asked': { callId: text, toolName: text, arguments: fields, effects, cause: text, reason: text, rules },
   'approval/decided': {
     callId: text,

@@ -2,7 +2,7 @@ import { type Context, type Divergence, type Replay, UsageError } from '#sdk'
 import type { Player } from './player.ts'
 
 export const name = 'replay'
-export const inject = ['agents', 'attachments', 'llm', 'presets']
+export const inject = ['agents', 'attachments', 'host', 'llm', 'presets', 'sessionOptions']
 
 declare module '#sdk/session-events' {
   interface SessionEventMap {
@@ -15,7 +15,7 @@ declare module '#sdk/session-events' {
 const OVER = 'This session is a replay, and its recording has been played. Choose a model to go on with it.'
 
 export function apply(ctx: Context): void {
-  const { agents, attachments, llm, presets } = ctx
+  const { agents, attachments, host, llm, presets, sessionOptions } = ctx
   const players = new Map<string | undefined, Player>()
 
   llm.registerAdapter(['replay'], {
@@ -32,9 +32,12 @@ export function apply(ctx: Context): void {
       const script = readScript(recording.events)
       if (!script.turns.some(({ steps }) => steps.some(({ answer }) => answer)))
         throw new UsageError('No model answered in this recording, so there is nothing to replay.')
-      for (const { preset } of script.turns) presets.get(preset)
+      // A recording must not gain a mode by naming a preset, and a flag's mode must not outlast its run.
+      const bringsMode = script.turns.map(({ preset }) => presets.get(preset).mode).some(Boolean)
+      const unflagged = host.flags.mode ? 'ask' : sessionOptions.defaults(cwd).mode
+      const mode = bringsMode ? unflagged : undefined
 
-      const agent = await agents.create({ cwd, choices: { model: 'replay/recording' } })
+      const agent = await agents.create({ cwd, choices: { model: 'replay/recording', mode } })
       for (const bytes of recording.images) await attachments.saveImage(agent.id, bytes)
       async function play(): ReturnType<Player['play']> {
         const player = new Player(ctx, agent, script, recording)

@@ -102,6 +102,7 @@ function readTurns(events: readonly SessionEvent[]): RecordedTurn[] {
 function readCalls(events: readonly SessionEvent[]): Map<string, RecordedCall> {
   const calls = new Map<string, RecordedCall>()
   const started = new Set<string>()
+  const programOf = new Map<string, string>()
   /** The calls of the latest answer, until its turn ends. */
   let latest: RecordedCall[] = []
   let requests = 0
@@ -117,10 +118,11 @@ function readCalls(events: readonly SessionEvent[]): Map<string, RecordedCall> {
         calls.set(id, call)
         return call
       })
-    } else if (type === 'tool/start') {
-      const call = calls.get(data.callId)
+    } else if (type === 'tool/code-dispatch') programOf.set(data.callId, data.parentCallId)
+    else if (type === 'tool/start') {
+      const call = calls.get(programOf.get(data.callId) ?? data.callId)
       started.add(data.callId)
-      if (call) call.ranCommand = data.effects.some(({ kind }) => kind === 'run')
+      if (call) call.ranCommand ||= data.effects.some(({ kind }) => kind === 'run')
     } else if (type === 'tool/result') {
       const call = calls.get(data.callId)
       if (!call) continue

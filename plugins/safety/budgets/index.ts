@@ -119,7 +119,8 @@ export function apply(ctx: Context): void {
   ctx.on('session/event', (session, { type, data }) => {
     const agent = agents.get(session.id)
     if (!agent) return
-    if (type === 'tool/start' || type === 'tool/result') admitted.get(agent)?.delete(data.callId)
+    if (type === 'tool/start' || type === 'tool/result' || type === 'tool/code-result')
+      admitted.get(agent)?.delete(data.callId)
     if (type === 'turn/end') stopWatching(agent)
     if (type !== 'assistant/message' || data.message.source.kind !== 'model') return
     if (!data.usage || data.usage.cost !== undefined || warned.has(agent) || allowancesOf(agent, 'cost').length === 0)

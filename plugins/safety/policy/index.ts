@@ -41,7 +41,7 @@ export function apply(ctx: Context): void {
   const file = join(home, 'policy.yaml')
   const currentFile = trackYamlFile(file)
   const deniedPaths = new DeniedPaths(userHome)
-  const linkable = ['settings.yaml', 'policy.yaml', 'patch.yaml'].map((each) => join(home, each))
+  const linkable = ['settings.yaml', 'policy.yaml', 'patch.yaml', 'presets'].map((each) => join(home, each))
   let parsed: { from: YamlFile; rules: Checked<Rule[]> } | undefined
 
   function status(): PolicyStatus {

@@ -46,6 +46,12 @@ export function apply(ctx: Context, { warnAt, stopAt }: z.infer<typeof Config>):
     return next()
   })
 
+  // The turn can only stop between steps, and a program could go on retrying, and asking, within one.
+  ctx.on('tools/pre-execute', (exec, next) => {
+    const count = (exec.parentCallId && failures.get(exec.agent)?.get(keyOf(exec))?.count) || 0
+    return count < stopAt ? next() : { kind: 'deny', reason: `The same call has already failed ${stopAt} times.` }
+  })
+
   ctx.on('agent/pre-step', ({ agent, step }, next) => {
     if (step === 1) failures.set(agent, new Map())
     const stuck = [...(failures.get(agent)?.values() ?? [])].find(({ count }) => count >= stopAt)

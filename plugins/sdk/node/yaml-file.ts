@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { readFileSync, statSync } from 'node:fs'
+import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml'
 import type { z } from 'zod'
 import { messageOf } from '../errors.ts'
@@ -64,6 +64,12 @@ export class YamlFile {
     return { severity, file: this.path, line, key: path.join('.') || undefined, message }
   }
 
+  /** Saves a changed copy of `document`, with the file's own line endings. */
+  replaceWith(document: Document): void {
+    const text = document.toString({ lineWidth: 0 })
+    replaceFile(this.path, this.text.includes('\r\n') ? text.replaceAll(/\r?\n/g, '\r\n') : text)
+  }
+
   /** Where the key is written or, if it is missing, where its nearest parent is. */
   private offsetOf(path: PropertyKey[]): number {
     if (path.length === 0) return 0
@@ -84,6 +90,19 @@ export class YamlFile {
 
   private fail(line: number, message: string, key?: string): void {
     this.problems.push({ severity: 'error', file: this.path, line, key, message })
+  }
+}
+
+/** Writes through a link, and leaves the old content if the disk is full. */
+function replaceFile(path: string, text: string): void {
+  const existing = statSync(path, { throwIfNoEntry: false })
+  const target = existing ? realpathSync(path) : path
+  const draft = `${target}.${process.pid}.tmp`
+  try {
+    writeFileSync(draft, text, { mode: existing?.mode, flush: true })
+    renameSync(draft, target)
+  } finally {
+    rmSync(draft, { force: true })
   }
 }
 

@@ -59,6 +59,7 @@ export function apply(ctx: Context): void {
       },
       required: ['questions'],
     },
+    direct: true,
     effects: () => [],
     async execute({ questions }, { agent, signal }) {
       if (host.flags.unattended === true) {

@@ -30,6 +30,11 @@ type Call = Pick<ToolExecution, 'agent' | 'callId'>
 type Report = { output: string; status: string; exitCode?: number }
 
 const output: ToolDefinition<unknown, Report>['output'] = {
+  schema: {
+    type: 'object',
+    properties: { output: { type: 'string' }, status: { type: 'string' }, exitCode: { type: 'integer' } },
+    required: ['output', 'status'],
+  },
   render: (_, report) => [{ type: 'text', text: textOfReport(report) }],
   meta: (_, { exitCode }) => ({ exitCode }),
 }

@@ -22,6 +22,17 @@ interface Found {
   more: boolean
 }
 
+const HIT = {
+  type: 'object',
+  properties: { path: { type: 'string' }, line: { type: 'integer' }, text: { type: 'string' } },
+  required: ['path'],
+}
+const FOUND = {
+  type: 'object',
+  properties: { hits: { type: 'array', items: HIT }, more: { type: 'boolean' } },
+  required: ['hits', 'more'],
+}
+
 interface SearchArgs {
   pattern: string
   path?: string
@@ -116,6 +127,7 @@ function searching(
     isConcurrencySafe: () => true,
     effects: ({ path }) => [{ kind: 'read', path: path || '.' }],
     output: {
+      schema: FOUND,
       render: (_, found) => [{ type: 'text', text: render(found) }],
       meta: (_, { hits, more }) => ({ count: hits.length, more }),
     },

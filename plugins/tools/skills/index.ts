@@ -69,6 +69,7 @@ export function apply(ctx: Context): void {
   ctx.systemPrompt.section({
     name: 'skills',
     order: 400,
+    essential: true,
     text({ agent }) {
       const lines = skills.of(agent).map((skill) => `- ${skill.name}: ${summaryOf(skill)}`)
       const loadable = lines.length > 0 && presetOffers(ctx.presets.of(agent.session), { name: 'skill' })
@@ -79,6 +80,7 @@ export function apply(ctx: Context): void {
     name: 'skill',
     description: 'Load the instructions of one of the skills that the prompt lists.',
     parameters: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
+    direct: true,
     isAvailable: (agent) => skills.of(agent).length > 0,
     isConcurrencySafe: () => true,
     effects: () => [],

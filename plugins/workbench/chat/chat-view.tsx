@@ -38,8 +38,8 @@ interface KnownOptions {
 }
 
 function useOptions(cwd: string, sessionId: string | undefined, draft: Draft): KnownOptions {
-  const { value, error } = useFeed('sessions.options', sessionId ? { sessionId } : { cwd })
   const choices = useStore(draft, (state) => state.choices)
+  const { value, error } = useFeed('sessions.options', sessionId ? { sessionId } : { cwd, preset: choices.preset })
   const [known, setKnown] = useState(value)
   if (value && value !== known) setKnown(value)
   return { options: known || error ? { ...known, ...choices } : undefined, defaults: sessionId ? undefined : value }

@@ -38,7 +38,11 @@ interface Folding {
 
 export const RowView = memo(function RowView(props: RowViewProps): ReactNode {
   return (
-    <div className={css.row} data-row={props.row.kind}>
+    <div
+      className={css.row}
+      data-row={props.row.kind}
+      data-nested={props.row.kind === 'call' ? props.row.nested : undefined}
+    >
       <ErrorBoundary name={props.row.key}>
         <RowContent {...props} />
       </ErrorBoundary>

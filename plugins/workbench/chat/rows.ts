@@ -15,6 +15,8 @@ interface CallRow {
   key: string
   call: CallView
   startedAt?: number
+  /** A program made it: the one in the nearest row above that is not nested. */
+  nested?: boolean
 }
 
 export type Row =
@@ -96,6 +98,8 @@ function applyEvent(rows: Rows, event: SessionEvent, sessionId: string): void {
       return addAnswer(rows, event, sessionId)
     case 'tool/call':
       return addCall(rows, { ...event.data, sessionId })
+    case 'tool/code-dispatch':
+      return addCall(rows, { ...event.data, sessionId }, event.data.parentCallId)
     case 'turn/end': {
       const { reason } = event.data
       for (const row of rows.values()) if (isUnderWay(row)) put(rows, settle(row))
@@ -106,6 +110,7 @@ function applyEvent(rows: Rows, event: SessionEvent, sessionId: string): void {
     case 'approval/decided':
     case 'tool/start':
     case 'tool/output':
+    case 'tool/code-result':
     case 'tool/result': {
       const row = rows.get(`call:${event.data.callId}`)
       if (row?.kind === 'call') put(rows, advanceCall(row, event))
@@ -138,7 +143,11 @@ function addAnswer(rows: Rows, { data }: SessionEvent<'assistant/message'>, sess
   for (const call of calls) addCall(rows, { ...call, callId: call.id, sessionId })
 }
 
-function addCall(rows: Rows, call: { sessionId: string; callId: string; name: string; arguments: string }): void {
+function addCall(
+  rows: Rows,
+  call: { sessionId: string; callId: string; name: string; arguments: string },
+  parentCallId?: string,
+): void {
   const { sessionId, callId, name } = call
   const key = `call:${callId}`
   if (rows.has(key)) return
@@ -146,12 +155,27 @@ function addCall(rows: Rows, call: { sessionId: string; callId: string; name: st
     kind: 'call',
     key,
     call: { sessionId, callId, name, args: parseArguments(call.arguments), state: 'pending', output: '' },
+    nested: parentCallId === undefined ? undefined : true,
   })
+  if (parentCallId !== undefined) moveWaitingCallsToEnd(rows, `call:${parentCallId}`)
+}
+
+/** An answer's later calls have their rows already, and would stand between a program and the calls that it makes. */
+function moveWaitingCallsToEnd(rows: Rows, programKey: string): void {
+  const all = [...rows.values()]
+  const later = all.slice(all.findLastIndex(({ key }) => key === programKey) + 1)
+  for (const row of later) {
+    if (row.kind !== 'call' || row.nested) continue
+    rows.delete(row.key)
+    put(rows, row)
+  }
 }
 
 function advanceCall(
   row: CallRow,
-  event: SessionEvent<'approval/asked' | 'approval/decided' | 'tool/start' | 'tool/output' | 'tool/result'>,
+  event: SessionEvent<
+    'approval/asked' | 'approval/decided' | 'tool/start' | 'tool/output' | 'tool/result' | 'tool/code-result'
+  >,
 ): CallRow {
   const { call, startedAt } = row
   switch (event.type) {
@@ -167,6 +191,7 @@ function advanceCall(
       }
     case 'tool/output':
       return { ...row, call: { ...call, output: (call.output + event.data.text).slice(-MAX_LIVE_OUTPUT_CHARS) } }
+    case 'tool/code-result':
     case 'tool/result': {
       const { message, meta } = event.data
       const { content = [], isError = true } = message.content.find((block) => block.type === 'tool-result') ?? {}

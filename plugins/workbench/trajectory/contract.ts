@@ -36,6 +36,8 @@ export interface Row extends RowRef {
   text: string
   /** How many children deep it lies. */
   depth: number
+  /** It happened within a program. */
+  nested?: boolean
   /** The number of the model call that it belongs to. */
   step?: number
   durationMs?: number

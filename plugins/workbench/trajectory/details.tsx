@@ -79,6 +79,7 @@ function EventView({ event: { type, data }, kind }: { event: SessionEvent; kind:
     case 'request/header':
       return <Verbatim text={data.system} />
     case 'tool/call':
+    case 'tool/code-dispatch':
       return (
         <Part title={t('arguments')}>
           <Arguments json={data.arguments} />
@@ -93,6 +94,7 @@ function EventView({ event: { type, data }, kind }: { event: SessionEvent; kind:
         )
       )
     case 'tool/result':
+    case 'tool/code-result':
       return (
         <Part title={t('result')}>
           <Blocks blocks={data.message.content} />

@@ -43,9 +43,9 @@ export class Listing {
   }
 
   toRow({ entry, outline, depth }: Listed, now: number): Row {
-    const { kind, seq, name, step, span } = entry
+    const { kind, seq, name, step, nested, span } = entry
     const state = span && span.end === undefined ? 'running' : entry.state
-    const row = { sessionId: outline.session.id, seq, kind, name, step, depth, state }
+    const row = { sessionId: outline.session.id, seq, kind, name, step, depth, nested, state }
     if (kind !== 'child') return { ...row, text: this.excerpt(entry.texts), durationMs: span && durationOf(span, now) }
 
     const child = this.childOutline(name)

@@ -16,7 +16,7 @@ export interface TurnTimes {
   spans: Span[]
 }
 
-export interface Entry extends Pick<Row, 'kind' | 'seq' | 'name' | 'step' | 'state'> {
+export interface Entry extends Pick<Row, 'kind' | 'seq' | 'name' | 'step' | 'state' | 'nested'> {
   /** All of its text, for searching. Later events add to it. */
   texts: string[]
   events: SessionEvent[]
@@ -42,7 +42,8 @@ const UNLISTED = new Set([
 /** A row's place in the list says as much. */
 const PLACE_FIELDS = ['turn', 'step', 'callId']
 /** Only a living turn logs these. Others may be added when it is recovered, days later. */
-const SIGNS_OF_LIFE = /^(turn\/start|step\/|request\/|approval\/|assistant\/chunk|tool\/(call|start|output))/
+const SIGNS_OF_LIFE =
+  /^(turn\/start|step\/|request\/|approval\/|assistant\/chunk|tool\/(call|code-dispatch|start|output))/
 
 /** A session as rows and spans of time. It reads each event once. */
 export class Outline {
@@ -56,6 +57,8 @@ export class Outline {
   private readonly decided = new Set<string>()
   private retry?: Entry
   private step?: number
+  /** A program overlaps no other call, so all that happens until its result is its doing. */
+  private inProgram?: true
   private aliveAt = 0
   private read = 0
 
@@ -67,6 +70,8 @@ export class Outline {
       if (SIGNS_OF_LIFE.test(event.type)) this.aliveAt = event.time
       if (event.type === 'step/end' || event.type === 'turn/start') this.step = undefined
       if (event.type === 'tool/call' || event.type === 'request/start') this.decided.clear()
+      if (event.type === 'tool/code-dispatch') this.inProgram = true
+      if (event.type === 'tool/result' || event.type === 'turn/end') this.inProgram = undefined
       if (!UNLISTED.has(event.type)) this.take(event)
     }
     return this
@@ -111,6 +116,7 @@ export class Outline {
         return
       }
       case 'tool/call':
+      case 'tool/code-dispatch':
         this.calls.set(data.callId, this.add(event, 'call', data.name, describeArguments(data.arguments)))
         return
       case 'tool/start': {
@@ -118,6 +124,7 @@ export class Outline {
         if (call) this.timed('tool', event, call).events.push(event)
         return
       }
+      case 'tool/code-result':
       case 'tool/result': {
         const failed = data.message.content.some((block) => block.type === 'tool-result' && block.isError)
         const state = data.meta?.denied ? 'denied' : failed || data.meta?.exitCode ? 'failed' : undefined
@@ -173,7 +180,7 @@ export class Outline {
   }
 
   private add(event: SessionEvent, kind: RowKind, name: string, ...texts: string[]): Entry {
-    const entry = { kind, name, texts, seq: event.seq, step: this.step, events: [event] }
+    const entry = { kind, name, texts, seq: event.seq, step: this.step, nested: this.inProgram, events: [event] }
     this.entries.push(entry)
     return entry
   }

@@ -152,9 +152,9 @@ export function RowList({ query, selection, onSelect, onToggleChild }: RowListPr
   )
 }
 
-function levelOf({ kind, step, depth }: Row): number {
+function levelOf({ kind, step, depth, nested }: Row): number {
   const own = kind === 'turn' ? 0 : kind === 'step' || step === undefined ? 1 : 2
-  return 3 * depth + own
+  return 3 * depth + own + (nested ? 1 : 0)
 }
 
 function RowLine({ row, searching }: { row: Row; searching: boolean }): ReactNode {

@@ -80,7 +80,8 @@ function decisionsAround(log: readonly SessionEvent[], seq: number): StepReport[
     events.flatMap(({ type, data }) => {
       if (type !== 'plugin/decision' || data.event === otherThan) return []
       const call = events.find(
-        (event): event is SessionEvent<'tool/call'> => event.type === 'tool/call' && event.data.callId === data.callId,
+        (event): event is SessionEvent<'tool/call' | 'tool/code-dispatch'> =>
+          (event.type === 'tool/call' || event.type === 'tool/code-dispatch') && event.data.callId === data.callId,
       )
       return [{ ...data, tool: call?.data.name }]
     })

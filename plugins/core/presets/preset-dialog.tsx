@@ -1,0 +1,123 @@
+import { type ReactNode, useId, useState } from 'react'
+import { PERMISSION_MODES, type Preset } from '#sdk'
+import {
+  Button,
+  Dialog,
+  Field,
+  Form,
+  Notice,
+  type Option,
+  SegmentedControl,
+  Select,
+  TextArea,
+  TextInput,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+} from '#sdk/ui'
+import type { PresetOverview } from './contract.ts'
+import { t } from './messages.ts'
+import css from './presets.module.css'
+import { ToolChecklist } from './tool-checklist.tsx'
+
+const INHERIT = 'inherit'
+
+interface PresetDialogProps {
+  preset: Preset
+  isNew: boolean
+  catalog: PresetOverview['tools']
+  onClose(this: void): void
+}
+
+interface PartProps {
+  draft: Preset
+  change(this: void, fields: Partial<Preset>): void
+}
+
+export function PresetDialog({ preset, isNew, catalog, onClose }: PresetDialogProps): ReactNode {
+  const { kernel } = useWindow()
+  const formId = useId()
+  const [draft, setDraft] = useState(preset)
+  const change = (fields: Partial<Preset>): void => setDraft((now) => ({ ...now, ...fields }))
+  const save = useAsyncAction(async () => {
+    await kernel.call('presets.save', { preset: draft, isNew })
+    onClose()
+  })
+  const footer = (
+    <>
+      <Button onClick={() => onClose()}>{t('cancel')}</Button>
+      <Button variant="primary" type="submit" form={formId} pending={save.pending}>
+        {t('save')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title={isNew ? t('create') : t('edit', { id: preset.id })} footer={footer} onClose={onClose}>
+      <Form id={formId} onSubmit={save.run}>
+        {save.error && <Notice tone="error">{save.error}</Notice>}
+        <div className={css.pair}>
+          <Field label={t('name')}>
+            <TextInput
+              value={draft.id}
+              placeholder={t('nameHint')}
+              disabled={!isNew}
+              onChange={({ target }) => change({ id: target.value })}
+            />
+          </Field>
+          <Field label={t('description')}>
+            <TextInput value={draft.description} onChange={({ target }) => change({ description: target.value })} />
+          </Field>
+        </div>
+        <ModelAndMode draft={draft} change={change} />
+        <PromptFields draft={draft} change={change} />
+        <ToolChecklist preset={draft} catalog={catalog} onChange={change} />
+      </Form>
+    </Dialog>
+  )
+}
+
+function ModelAndMode({ draft: { model, mode }, change }: PartProps): ReactNode {
+  const providers = useFeed('models.providers', {}).value ?? []
+  const known = providers.flatMap((provider) => provider.models.map(({ id }) => `${provider.id}/${id}`))
+  const models = [...new Set([...(model ? [model] : []), ...known])].sort()
+  const inherit: Option<typeof INHERIT> = { value: INHERIT, label: t('inherit') }
+  return (
+    <div className={css.pair}>
+      <Field label={t('model')}>
+        <Select
+          value={model ?? INHERIT}
+          options={[inherit, ...models.map((value) => ({ value, label: value }))]}
+          onChange={(value) => change({ model: value === INHERIT ? undefined : value })}
+        />
+      </Field>
+      <Field label={t('mode')}>
+        <Select
+          value={mode ?? INHERIT}
+          options={[inherit, ...PERMISSION_MODES.map((value) => ({ value, label: t(value) }))]}
+          onChange={(value) => change({ mode: value === INHERIT ? undefined : value })}
+        />
+      </Field>
+    </div>
+  )
+}
+
+/** One text, which is either added or fixed. A file that has both sends them joined, so that is how they are shown. */
+function PromptFields({ draft: { prompt, instructions }, change }: PartProps): ReactNode {
+  const kind = prompt === undefined ? 'instructions' : 'fixed'
+  const text = [prompt, instructions].filter(Boolean).join('\n\n')
+  const set = (as: typeof kind, value: string): void =>
+    change(as === 'fixed' ? { prompt: value, instructions: undefined } : { prompt: undefined, instructions: value })
+  return (
+    <Field label={t('prompt')} hint={t(`${kind}Hint`)}>
+      <div>
+        <SegmentedControl
+          size="sm"
+          value={kind}
+          options={(['instructions', 'fixed'] as const).map((value) => ({ value, label: t(value) }))}
+          onChange={(next) => set(next, text)}
+        />
+      </div>
+      <TextArea rows={4} value={text} onChange={({ target }) => set(kind, target.value)} />
+    </Field>
+  )
+}

@@ -1,0 +1,28 @@
+import type { ToolCallInput, ToolDefinition } from '#sdk'
+
+/** An agent's tools, by who may call them. */
+export interface Offered {
+  model: ToolDefinition[]
+  programs: ToolDefinition[]
+}
+
+export function divide(tools: ToolDefinition[]): Offered {
+  if (!tools.some(({ runsPrograms }) => runsPrograms)) return { model: tools, programs: [] }
+  const model = tools.filter(({ runsPrograms, direct }) => runsPrograms || direct)
+  return { model, programs: tools.filter((tool) => !model.includes(tool)) }
+}
+
+export function findTool({ model, programs }: Offered, { name, parentCallId }: ToolCallInput): ToolDefinition {
+  const [own, others] = parentCallId ? [programs, model] : [model, programs]
+  const definition = own.find((each) => each.name === name)
+  if (definition) return definition
+  if (others.some((each) => each.name === name)) {
+    const runner = model.find(({ runsPrograms }) => runsPrograms)?.name
+    throw new Error(
+      parentCallId
+        ? `A program cannot call ${name}.`
+        : `Call ${name} from a program: use ${runner} with \`await tools.${name}({…})\`.`,
+    )
+  }
+  throw new Error(`There is no tool "${name}". The tools are: ${own.map((each) => each.name).join(', ')}.`)
+}
