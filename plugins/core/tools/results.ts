@@ -1,4 +1,13 @@
-import { type Json, type JsonObject, messageOf, type ResultBlock, textOf, type ToolDefinition, type ToolExecution, type ToolResult } from '#sdk'
+import {
+  type Json,
+  type JsonObject,
+  messageOf,
+  type ResultBlock,
+  textOf,
+  type ToolDefinition,
+  type ToolExecution,
+  type ToolResult,
+} from '#sdk'
 import { findFaults } from '#sdk/json-schema'
 
 /** The last resort against a tool that does not bound its own output. */

@@ -87,3 +87,19 @@ test('how events are batched makes no difference', () => {
     { seed: 3 },
   )
 })
+
+test("a program's calls are nested right under it, ahead of the answer's later calls", () => {
+  const inner = (callId) => ['tool/code-dispatch', { parentCallId: 'p', callId, name: 'read', arguments: '{}' }]
+  const events = [
+    answer(call('p'), call('q')),
+    inner('p.1'),
+    ['tool/code-result', result('p.1', false)[1]],
+    inner('p.2'),
+  ]
+  expect(fold(...events).map(({ call: { callId, state }, nested }) => [callId, state, nested])).toEqual([
+    ['p', 'pending', undefined],
+    ['p.1', 'done', true],
+    ['p.2', 'pending', true],
+    ['q', 'pending', undefined],
+  ])
+})

@@ -7,3 +7,4 @@
 - { id: todo, name: tools/todo }
 - { id: ask-user, name: tools/ask-user }
 - { id: skills, name: tools/skills }
+- { id: code-mode, name: tools/code-mode }

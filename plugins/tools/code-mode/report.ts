@@ -1,0 +1,62 @@
+// All that the model learns of a program's run.
+import { type ImageBlock, type ResultBlock, textOf } from '#sdk'
+import type { FinishedCall } from './calls.ts'
+
+/** For what is printed, and again for what is returned or thrown. */
+export const MAX_OUTPUT_CHARS = 30_000
+const MAX_IMAGES = 8
+const MAX_LISTED_CALLS = 20
+const MAX_LINE_CHARS = 160
+
+export function bounded(text: string): string {
+  if (text.length <= MAX_OUTPUT_CHARS) return text
+  return `${text.slice(0, MAX_OUTPUT_CHARS)}\n[Cut after ${MAX_OUTPUT_CHARS} characters. Print or return less.]`
+}
+
+/** An image is a mark to the program, and reaches the model only if the program passes the mark on. */
+export class Images {
+  private readonly marked = new Map<string, ImageBlock>()
+
+  asText(content: ResultBlock[]): string {
+    return content.map((block) => (block.type === 'text' ? block.text : this.mark(block))).join('\n')
+  }
+
+  attachTo(text: string): ResultBlock[] {
+    const images = [...this.marked].flatMap(([mark, block]) => (text.includes(mark) ? [block] : []))
+    const note = images.length > MAX_IMAGES ? `\n[Only the first ${MAX_IMAGES} images are shown.]` : ''
+    return [{ type: 'text', text: text + note }, ...images.slice(0, MAX_IMAGES)]
+  }
+
+  private mark(block: ImageBlock): string {
+    const mark = `[image ${block.attachment.id.slice(0, 12)}]`
+    this.marked.set(mark, block)
+    return mark
+  }
+}
+
+/** A program that broke off is not undone, so the model must know what not to do twice. */
+export function listChanges(calls: FinishedCall[]): string[] {
+  const acted = calls.filter(({ safe, result }) => !safe && (!result.isError || result.meta?.interrupted))
+  return list('Calls that it had made, reads and failures aside', acted, ({ result: { isError, meta } }) =>
+    isError ? 'cancelled' : meta?.exitCode ? `exit code ${meta.exitCode as number}` : 'done',
+  )
+}
+
+/** Nothing else would tell of a call that failed after the program had returned. */
+export function listLateFailures(calls: FinishedCall[]): string[] {
+  const failed = calls.filter(({ result }) => result.isError)
+  return list('Calls that were not awaited, and failed', failed, ({ result }) => shorten(textOf(result.content)))
+}
+
+function list(heading: string, calls: FinishedCall[], outcomeOf: (call: FinishedCall) => string): string[] {
+  if (calls.length === 0) return []
+  const part = calls.length > MAX_LISTED_CALLS ? ` (the last ${MAX_LISTED_CALLS} of ${calls.length})` : ''
+  const lines = calls
+    .slice(-MAX_LISTED_CALLS)
+    .map((call) => `  ${call.name} ${shorten(call.arguments)}: ${outcomeOf(call)}`)
+  return [`${heading}${part}:`, ...lines]
+}
+
+function shorten(text: string): string {
+  return text.length > MAX_LINE_CHARS ? `${text.slice(0, MAX_LINE_CHARS)}…` : text
+}
