@@ -18,6 +18,10 @@ export interface Host {
   configs(): { id: string; schema: z.ZodType; config: JsonObject }[]
   /** Restarts a plugin with these values over its row's own config. */
   configure(id: string, overrides: JsonObject): Promise<void>
+  /** Unloads rows, once no turn is running, so that a trusted plugin can take their place. The result brings them back. */
+  setAside(ids: string[]): Promise<() => Promise<void>>
+  /** Resolves when no row is loading or unloading. */
+  settled(): Promise<void>
 }
 
 export interface PluginStatus {
@@ -109,6 +113,10 @@ declare module '@deepseek-ai/cordis' {
     http: Http
   }
   interface Events {
+    /** Serial, once the built-in plugins have loaded: the moment to load foreign ones. */
+    'kernel/extend'(): Awaitable<void>
+    /** Parallel, after the last turn has ended and before any row unloads. */
+    'kernel/stopping'(): Awaitable<void>
     /** Serial, once every plugin has loaded and before any client is served. */
     'kernel/ready'(): Awaitable<void>
     /** Serial. Each plugin checks what it depends on, and gives the remedy in `detail`. */

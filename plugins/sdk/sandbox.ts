@@ -6,6 +6,8 @@ export interface Confinement {
    * `denials`: it has all the user's access but for `readOnly` and `hidden`, and may ignore the proxy.
    */
   level: 'strict' | 'denials'
+  /** With `strict`: beyond what is named here, it can read only the system's own folders. */
+  sealed?: boolean
   writable: string[]
   /** In sight even inside a hidden folder or the system's temporary one. */
   readable: string[]

@@ -5,7 +5,7 @@ import { describeProblem, UsageError } from '#sdk'
 import { YamlFile } from '#sdk/node'
 
 /** The policy, and the pipeline that consults it, are the owner's last word. No patch may touch them. */
-const PINNED_ROWS = ['policy', 'tools']
+export const PINNED_ROWS = ['policy', 'tools']
 
 const RowChange = z.strictObject({
   id: z.string().min(1),

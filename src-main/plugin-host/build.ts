@@ -24,6 +24,15 @@ export async function buildPluginHost(): Promise<void> {
       banner: { js: "'use strict'; const ownUrl = require('node:url').pathToFileURL(__filename).href;" },
     }),
     build({ ...common, entryPoints: [`${SOURCE}/isolate/runtime.ts`, `${SOURCE}/isolate/web.ts`], minify: true }),
+    build({ ...common, entryPoints: [`${SOURCE}/guest/guest.ts`], minifyWhitespace: true, minifySyntax: true }),
+    build({
+      ...common,
+      entryPoints: [`${SOURCE}/modules/*.ts`],
+      outdir: `${OUT}/modules`,
+      format: 'esm',
+      minify: true,
+      external: ['@deepseek-ai/cordis'],
+    }),
   ])
   copyFileSync(
     createRequire(import.meta.url).resolve('@jitl/quickjs-wasmfile-release-sync/wasm'),

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
 import {
   type GuestOptions,
   messageOf,
@@ -24,7 +24,7 @@ export function spawnHost(
 
   async function run(): Promise<string> {
     if (!subprocess) throw new Error('No plugin provides subprocess.')
-    const ownFiles = [dirname(entry), dirname(process.execPath)]
+    const ownFiles = [dirname(entry), dirname(process.execPath), join(process.execPath, '../../lib')]
     child = await subprocess.spawn([process.execPath, entry], {
       cwd: node?.cwd ?? dirname(entry),
       env: { ...node?.env, ELECTRON_RUN_AS_NODE: process.versions.electron && '1' },

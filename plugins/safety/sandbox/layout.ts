@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join, sep } from 'node:path'
 import { BridleError, type Confinement } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
@@ -55,6 +55,11 @@ export function layoutOf(confinement: Confinement, { bridleHome, userHome }: Pla
     ...given('none', [...hidden, ...(strict ? [bridleHome, ...secretsIn(userHome)] : [])]),
   ]
 
+  const seals = confinement.sealed ? given('none', placesOfData(userHome, openings)) : []
+  limits.push(
+    ...seals.filter(({ path }) => !isSystem(path) && !openings.some((opening) => isWithin(opening.path, path))),
+  )
+
   const rules: PathRule[] = [{ path: sep, access: strict ? 'read' : 'write' }]
   for (const rule of [...openings, ...limits].toSorted((a, b) => a.path.length - b.path.length)) {
     const around = accessAt(rules, rule.path)
@@ -72,6 +77,20 @@ export function layoutOf(confinement: Confinement, { bridleHome, userHome }: Pla
   // Over the hours that a job may run, a new `.bridle` is more likely the user's work than the job's.
   const watched = [...controls, ...(background ? [] : readOnly)]
   return { rules, watched: watched.filter((path) => accessAt(rules, dirname(path)) === 'write') }
+}
+
+function isSystem(path: string): boolean {
+  return (
+    path === sep ||
+    /^\/(bin|sbin|lib\w*|usr|etc|opt|nix|dev|proc|tmp|private|System|Library)(\/(s?bin|lib\w*|etc|tmp))?$/.test(path)
+  )
+}
+
+/** Wherever a user's files may be. The temporary folder is private already, but for the folders on the way to a rule. */
+function placesOfData(userHome: string, openings: PathRule[]): string[] {
+  const inTemp = openings.flatMap(({ path }) => /^\/tmp\/[^/]+/.exec(path) ?? [])
+  const onMac = ['/private/var/folders', '/System/Volumes/Data/Users']
+  return [...readdirSync(sep).map((name) => sep + name), userHome, '/usr/src', ...inTemp, ...onMac]
 }
 
 function accessAt(rules: PathRule[], path: string): PathRule['access'] | undefined {

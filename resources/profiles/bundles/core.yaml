@@ -19,6 +19,7 @@
 - { id: tools, name: core/tools }
 - { id: commands, name: core/commands }
 - { id: isolates, name: core/isolates }
+- { id: foreign-plugins, name: core/foreign-plugins }
 - { id: agent-loop, name: core/agent-loop }
 - { id: transcripts, name: core/transcripts }
 - { id: session-rpc, name: core/session-rpc }

@@ -1,0 +1,134 @@
+import { z } from 'zod'
+import {
+  type Agent,
+  BridleError,
+  type Context,
+  type Guest,
+  type PLUGIN_SWITCHES,
+  type PluginPermissions,
+  type Session,
+  type SessionEvent,
+  type ToolExecution,
+} from '#sdk'
+import { reference } from '#sdk/bridge'
+import type { LoadedPlugin } from './loaded-plugin.ts'
+
+export type Switch = (typeof PLUGIN_SWITCHES)[number]
+
+/** A method whose arguments are checked first. A missing one arrives as null. */
+export function checked<const Schemas extends z.ZodType[]>(
+  schemas: Schemas,
+  method: (...args: { [Index in keyof Schemas]: z.output<Schemas[Index]> }) => unknown,
+): (...args: unknown[]) => unknown {
+  return (...args) => method(...(schemas.map((schema, index) => parse(schema, args[index] ?? null)) as never))
+}
+
+export function parse<Value>(schema: z.ZodType<Value>, value: unknown): Value {
+  const result = schema.safeParse(value)
+  if (result.success) return result.data
+  throw new BridleError('BAD_VALUE', z.prettifyError(result.error).slice(0, 500))
+}
+
+export function notGranted(what: string, permission: string): BridleError {
+  return new BridleError(
+    'NOT_GRANTED',
+    `${what} takes the "${permission}" permission, which this plugin was not given.`,
+  )
+}
+
+/** What one guest may reach. It belongs to the channel, so nothing that the guest says can change it. */
+export class Access {
+  readonly id: string
+  /** The names of its tools. */
+  readonly tools = new Set<string>()
+  guest!: Guest
+  /** False from the moment that it starts to unload. */
+  open = true
+  /** The folder of each session that it has been handed, by the session's id. */
+  private readonly handed = new Map<string, string>()
+
+  constructor(
+    readonly ctx: Context,
+    readonly plugin: LoadedPlugin,
+    readonly grants: PluginPermissions,
+  ) {
+    this.id = plugin.spec.id
+  }
+
+  need(what: string, ...permissions: Switch[]): void {
+    const missing = permissions.find((permission) => !this.grants[permission])
+    if (missing) throw notGranted(what, missing)
+  }
+
+  workspaces(): string[] {
+    return [...new Set(this.handed.values())]
+  }
+
+  handSession({ id, header }: Session): object {
+    this.handed.set(id, header.cwd)
+    return reference('session', header)
+  }
+
+  handAgent({ session }: Agent): object {
+    this.handSession(session)
+    return reference('agent', session.header)
+  }
+
+  /** A payload with its agent as the guest has it, and without a call's way to write live output. */
+  hand(payload: { agent: Agent }): object {
+    return { ...payload, agent: this.handAgent(payload.agent), progress: undefined }
+  }
+
+  knows(sessionId: string): boolean {
+    return this.handed.has(sessionId) || Boolean(this.grants['sessions.read'])
+  }
+
+  session(id: string): Session {
+    if (!this.knows(id)) throw notGranted('A session that it has no part in', 'sessions.read')
+    return this.ctx.sessions.open(id)
+  }
+
+  seesCall({ name }: Pick<ToolExecution, 'name'>): boolean {
+    return Boolean(this.grants['tools.intercept']) || this.tools.has(name)
+  }
+
+  /** The event as the guest may see it, or nothing. */
+  view(session: Session, event: SessionEvent): object | undefined {
+    const { type, data, seq, time } = event
+    if (type === 'plugin/event')
+      return data.plugin === this.id ? { type: data.type, seq, time, data: data.data } : undefined
+    if (this.grants['sessions.read']) return event
+    if (type === 'tool/call') return this.tools.has(data.name) ? event : undefined
+    if (type !== 'tool/result' || this.tools.size === 0) return undefined
+    for (let index = seq - 2; index >= 0; index--) {
+      const call = session.events[index]!
+      if (call.type === 'tool/call' && call.data.callId === data.callId) return this.view(session, call) && event
+    }
+    return undefined
+  }
+
+  /** Stops the plugin if the work takes too long. What it passes to `offTheClock` is not its own time. */
+  async timed<Value>(
+    what: string,
+    work: (offTheClock: <Inner>(waiting: Promise<Inner>) => Promise<Inner>) => Promise<Value>,
+  ): Promise<Value> {
+    const { hookSeconds } = this.plugin.limits
+    let waits = 0
+    const timer = setTimeout(
+      () => waits === 0 && this.guest.stop(`It took more than ${hookSeconds} s over ${what}.`),
+      hookSeconds * 1000,
+    )
+    let over = false
+    try {
+      return await work((waiting) => {
+        waits++
+        return waiting.finally(() => {
+          if (--waits === 0 && !over) timer.refresh()
+        })
+      })
+    } finally {
+      over = true
+      clearTimeout(timer)
+    }
+  }
+}

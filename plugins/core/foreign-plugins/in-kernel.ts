@@ -1,0 +1,79 @@
+// A trusted plugin: the same script, on the kernel's own Cordis.
+import { mkdirSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { runInThisContext } from 'node:vm'
+import type { Fiber } from '@deepseek-ai/cordis'
+import {
+  configSchemaOf,
+  consoleOf,
+  logText,
+  type PluginScript,
+  pluginsOf,
+  type ScriptScope,
+  statusOf,
+} from '#sdk/plugin-script'
+import { type LoadedPlugin, whenAborted } from './loaded-plugin.ts'
+import { nameRivals } from './seams.ts'
+import { describeThrow, SCRIPT_NAME } from './source-places.ts'
+
+/** Timers that end with the plugin, and whose errors stop it alone. */
+function timersOf(plugin: LoadedPlugin, signal: AbortSignal): Pick<ScriptScope, 'setTimeout' | 'setInterval'> {
+  const timers = new Set<NodeJS.Timeout>()
+  signal.addEventListener('abort', () => timers.forEach(clearTimeout))
+  const scoped =
+    (start: typeof setInterval) =>
+    (callback: (...args: unknown[]) => unknown, delayMs?: number, ...args: unknown[]): NodeJS.Timeout => {
+      const timer = start(() => {
+        if (start !== setInterval) timers.delete(timer)
+        void (async () => callback(...args))().catch((error: unknown) =>
+          plugin.fail(`It threw: ${describeThrow(error)}`),
+        )
+      }, delayMs)
+      if (signal.aborted) clearTimeout(timer)
+      timers.add(timer)
+      return timer
+    }
+  return { setTimeout: scoped(setTimeout) as never, setInterval: scoped(setInterval) as never }
+}
+
+export async function runInKernel(plugin: LoadedPlugin, signal: AbortSignal): Promise<void> {
+  const { ctx, spec, setup } = plugin
+  const { host } = ctx
+  const over = whenAborted(signal)
+  mkdirSync(setup.home, { recursive: true })
+  const script = runInThisContext(spec.code.script, { filename: SCRIPT_NAME }) as PluginScript
+  const console = consoleOf((level, text) => plugin.write(level, text))
+  const scope = { console, require: createRequire(join(setup.root, SCRIPT_NAME)), ...timersOf(plugin, signal) }
+  const plugins = await Promise.race([pluginsOf(script, setup, scope), over])
+  if (!plugins) return
+  plugin.configSchema = configSchemaOf(plugins)
+
+  const restore = await host.setAside(spec.code.replaces)
+  const stopLogging = ctx.logger.exporter({
+    export: ({ name, type, args }) => name === spec.id && plugin.write(type, logText(args)),
+  })
+  const fibers: Fiber[] = []
+  try {
+    for (const [index, each] of plugins.entries()) {
+      const named = Object.defineProperty(typeof each === 'function' ? each : { ...each }, 'name', { value: spec.id })
+      fibers.push(ctx.plugin(named as never, setup.rows[index]!.config as never))
+    }
+    const report = async (): Promise<void> => {
+      const status = await statusOf(ctx, fibers)
+      await host.settled()
+      plugin.report(status.state === 'failed' ? { ...status, detail: nameRivals(ctx, spec.id, status.detail) } : status)
+    }
+    const stopWatching = ctx.on(
+      'internal/status',
+      ({ uid }) => void (fibers.some((fiber) => fiber.uid === uid) && report()),
+    )
+    void report()
+    await over
+    stopWatching()
+  } finally {
+    for (const fiber of fibers.toReversed()) await fiber.dispose()
+    stopLogging()
+    await restore()
+  }
+}

@@ -1,0 +1,173 @@
+// For each thing that a guest registers, a stand-in in the kernel that calls back into it.
+import { z } from 'zod'
+import {
+  type BridgeMethods,
+  BridleError,
+  codeOf,
+  type Context,
+  type Disposer,
+  messageOf,
+  type PromptText,
+  type ToolDefinition,
+  withScope,
+} from '#sdk'
+import { type Access, checked, parse } from './access.ts'
+import { listen } from './listeners.ts'
+import { Blocks, JsonRecord, Model, Name, Text } from './shapes.ts'
+import { describeThrow } from './source-places.ts'
+import { streamFrom } from './streams.ts'
+
+const MAX_REGISTRATIONS = 1000
+const MAX_SCHEMA_CHARS = 64_000
+const TOOL_TIMEOUT_MS = 10 * 60_000
+
+/** Calls a member of what the guest registered. */
+export type Invoke = (member: string, ...args: unknown[]) => Promise<unknown>
+export type Registrar = (access: Access, ctx: Context, spec: unknown, invoke: Invoke) => Disposer
+
+const Description = z.string().max(10_000)
+const Tool = z.object({
+  name: Name,
+  description: Description,
+  parameters: JsonRecord.refine(
+    ({ type }) => type === 'object',
+    'parameters must be a JSON Schema of type "object"',
+  ).refine(
+    (schema) => JSON.stringify(schema).length <= MAX_SCHEMA_CHARS,
+    `parameters may have ${MAX_SCHEMA_CHARS} characters`,
+  ),
+  timeoutMs: z
+    .number()
+    .positive()
+    .max(2 ** 31 - 1)
+    .default(TOOL_TIMEOUT_MS),
+  has: z.object({ render: z.boolean(), overlap: z.boolean(), finalize: z.boolean() }),
+})
+export const Registration = z.object({ key: z.int(), kind: z.string(), scope: z.string().optional(), spec: JsonRecord })
+
+/** It declares no effects, whatever the guest's own definition says, so every call is put to the user. */
+export function standInTool(access: Access, spec: unknown, invoke: Invoke): ToolDefinition {
+  const { has, ...schema } = parse(Tool, spec)
+  const ask = async <Value>(answer: z.ZodType<Value>, member: string, ...args: unknown[]): Promise<Value> =>
+    parse(answer, await access.timed(`the tool ${schema.name}`, () => invoke(member, ...args)))
+  const tool: ToolDefinition = {
+    ...schema,
+    check: (args) => ask(z.string().optional(), 'check', args),
+    execute: async (_, exec) =>
+      parse(
+        z.json().optional(),
+        await invoke('execute', { ...access.hand(exec), progress: checked([Text], exec.progress) }),
+      ),
+  }
+  if (has.render) tool.output = { render: (args, value) => ask(Blocks, 'render', args, value) }
+  if (has.overlap) tool.isConcurrencySafe = async (args) => (await ask(z.unknown(), 'overlap', args)) === true
+  if (has.finalize)
+    tool.finalizeContent = (exec, result) => ask(Blocks.optional(), 'finalize', access.hand(exec), result)
+  return tool
+}
+
+/** A part of the prompt that fails stops its plugin, and is left out. */
+function promptText(access: Access, invoke: Invoke): PromptText {
+  return (input) =>
+    access
+      .timed('a part of the prompt', () => invoke('text', access.hand(input)))
+      .then((text) => parse(Text.nullish(), text) ?? undefined)
+      .catch((error: unknown) => void access.plugin.fail(`A part of its prompt failed: ${describeThrow(error)}`))
+}
+
+function promptPart(method: 'section' | 'context'): Registrar {
+  return (access, ctx, spec, invoke) => {
+    access.need('Adding to the prompt', 'prompt')
+    const { name, order, text } = parse(
+      z.object({ name: Name, order: z.number().default(100), text: Text.optional() }),
+      spec,
+    )
+    // Under its own name, it cannot withdraw another plugin's context.
+    return ctx.systemPrompt[method]({ name: `${access.id}/${name}`, order, text: text ?? promptText(access, invoke) })
+  }
+}
+
+const REGISTRARS: Record<string, Registrar> = {
+  listener: listen,
+  section: promptPart('section'),
+  context: promptPart('context'),
+
+  tool(access, ctx, spec, invoke) {
+    const tool = standInTool(access, spec, invoke)
+    const dispose = ctx.tools.register(tool)
+    access.tools.add(tool.name)
+    return () => (access.tools.delete(tool.name), dispose())
+  },
+
+  guard: (access, ctx, _, invoke) =>
+    ctx.tools.guard(async (exec) => {
+      if (!access.seesCall(exec)) return undefined
+      const reason = await access.timed('a guard', () => invoke('guard', access.hand(exec)))
+      return typeof reason === 'string' ? reason.slice(0, 2000) : undefined
+    }),
+
+  command: (access, ctx, spec, invoke) =>
+    ctx.commands.register({
+      ...parse(z.object({ name: Name, description: Description }), spec),
+      handler: async (input) =>
+        parse(
+          z.object({ kind: z.enum(['success', 'error']), text: Text.default('') }),
+          await invoke('handler', access.hand(input)),
+        ),
+    }),
+
+  skill(_, ctx, spec) {
+    const skills = ctx.get('skills')
+    if (!skills) throw new BridleError('NO_SKILLS', 'No plugin provides skills.')
+    return skills.register(parse(z.object({ name: Name, description: Description, content: Text }), spec))
+  },
+
+  variable(access, ctx, spec, invoke) {
+    access.need('Adding to the prompt', 'prompt')
+    return ctx.systemPrompt.variable(parse(z.object({ name: Name }), spec).name, promptText(access, invoke))
+  },
+
+  adapter(access, ctx, spec, invoke) {
+    access.need('Adding a provider', 'llm')
+    const { ids } = parse(z.object({ ids: z.array(Name) }), spec)
+    // As a test, it is asked after the built-in providers, so it cannot take the requests meant for one of them.
+    return ctx.llm.registerAdapter((id) => ids.includes(id), {
+      stream: (options) => streamFrom(options.signal, (emit, signal) => invoke('stream', { ...options, signal }, emit)),
+      describe: async (...names) =>
+        parse(Model.optional(), await access.timed('describing a model', () => invoke('describe', ...names))),
+    })
+  },
+}
+
+export function invokerOf(access: Access, key: number): Invoke {
+  return (member, ...args) =>
+    access.guest.call('invoke', key, member, ...args).catch((error: unknown) => {
+      if (codeOf(error) !== 'GUEST_STOPPED') throw error
+      throw new BridleError('GUEST_STOPPED', `The plugin ${access.id} was stopped. ${messageOf(error)}`)
+    })
+}
+
+export function registrationMethods(access: Access): BridgeMethods {
+  const { ctx } = access
+  const registered = new Map<number, { scope?: string; dispose: Disposer }>()
+
+  function unregister(key: number): void {
+    registered.get(key)?.dispose()
+    registered.delete(key)
+  }
+
+  ctx.on('session/deleting', (id) => {
+    for (const [key, { scope }] of registered) if (scope === id) unregister(key)
+  })
+
+  return {
+    register: checked([Registration], ({ key, kind, scope, spec }) => {
+      if (!access.open) throw new Error('The plugin is unloading.')
+      if (!Object.hasOwn(REGISTRARS, kind) || registered.has(key)) throw new Error(`It cannot register ${kind} ${key}.`)
+      if (registered.size >= MAX_REGISTRATIONS) throw new Error(`A plugin may make ${MAX_REGISTRATIONS} registrations.`)
+      const owner = scope === undefined ? ctx : withScope(ctx, access.session(scope).id)
+      registered.set(key, { scope, dispose: REGISTRARS[kind]!(access, owner, spec, invokerOf(access, key)) })
+    }),
+    unregister: checked([z.int()], unregister),
+  }
+}

@@ -1,0 +1,146 @@
+import { type Context, type Fiber, type Plugin, ValidationError } from '@deepseek-ai/cordis'
+import type { z } from 'zod'
+import {
+  BridleError,
+  type ForeignPlugin,
+  type Host,
+  type JsonObject,
+  messageOf,
+  type PluginStatus,
+  UsageError,
+  withRow,
+} from '#sdk'
+import { importBuiltIn } from './built-ins.ts'
+import { isPathRow, loadPathRow } from './path-rows.ts'
+import { PINNED_ROWS, type Row } from './profile.ts'
+
+/** A plugin that took the place of one of these would pull itself down. */
+const LOADERS = ['database', 'storage', 'rpc', 'settings', 'isolates', 'foreign-plugins', 'installed-plugins']
+
+interface Mounted {
+  row: Row
+  mount?(): Fiber
+  fiber?: Fiber
+  foreign?: ForeignPlugin
+  error?: unknown
+  /** A trusted plugin has taken its place. */
+  aside?: boolean
+}
+
+/** The profile's rows, as they run. */
+export class MountedRows {
+  private readonly all: Mounted[]
+  private stopping = false
+
+  constructor(
+    private readonly ctx: Context,
+    rows: Row[],
+  ) {
+    this.all = rows.map((row) => ({ row }))
+  }
+
+  async mountBuiltIns(): Promise<void> {
+    const modules = await Promise.allSettled(this.all.map(({ row }) => importBuiltIn(row.name)))
+    for (const [index, entry] of this.all.entries()) {
+      const module = modules[index]!
+      if (module.status === 'rejected') entry.error = module.reason
+      else if (module.value) this.mount(entry, index, module.value)
+      else if (!isPathRow(entry.row))
+        throw new UsageError(`${entry.row.origin}: there is no plugin named "${entry.row.name}".`)
+    }
+    await this.settled()
+  }
+
+  async loadPathRows(): Promise<void> {
+    for (const entry of this.all) if (isPathRow(entry.row)) entry.foreign = await loadPathRow(this.ctx, entry.row)
+  }
+
+  async settled(): Promise<void> {
+    do {
+      for (const entry of this.all) await entry.fiber?.await().catch((error: unknown) => (entry.error = error))
+    } while (this.all.some(({ fiber }) => fiber?.inertia))
+  }
+
+  statuses(): PluginStatus[] {
+    return this.all.filter(({ aside }) => !aside).map((entry) => this.statusOf(entry))
+  }
+
+  configs(): ReturnType<Host['configs']> {
+    return this.all.flatMap(({ row: { id, config = {} }, fiber }) => {
+      const schema = fiber?.runtime?.Config as z.ZodType | undefined
+      return schema ? [{ id, schema, config: config as JsonObject }] : []
+    })
+  }
+
+  async configure(id: string, overrides: JsonObject): Promise<void> {
+    const entry = this.all.find(({ row }) => row.id === id)
+    entry?.fiber?.update({ ...entry.row.config, ...overrides })
+    await this.settled()
+  }
+
+  async setAside(ids: string[]): Promise<() => Promise<void>> {
+    const fixed = ids.find((id) => [...PINNED_ROWS, ...LOADERS].includes(id))
+    if (fixed) throw new BridleError('ROW_PINNED', `No plugin can replace the row "${fixed}".`)
+    const entries = this.all.filter(({ row, fiber }) => fiber && ids.includes(row.id))
+    if (entries.length === 0) return async () => {}
+
+    // Whatever depends on them restarts, the loop included.
+    await Promise.all(
+      this.ctx
+        .get('agents')
+        ?.list()
+        .map((agent) => agent.whenIdle()) ?? [],
+    )
+    for (const entry of entries) {
+      await entry.fiber?.dispose()
+      Object.assign(entry, { fiber: undefined, aside: true })
+    }
+    return async () => {
+      if (this.stopping) return
+      for (const entry of entries) Object.assign(entry, { fiber: entry.mount?.(), aside: false })
+      await this.settled()
+    }
+  }
+
+  /** A mistake in the profile stops the boot. A plugin's own failure does so only if the loop cannot run without it. */
+  check(): void {
+    for (const { row, error } of this.all) {
+      const [, seam, first] = /^service "(.+)" has been registered at <(.+)>$/.exec(messageOf(error)) ?? []
+      if (seam) throw new UsageError(`Both "${first}" and "${row.id}" provide ${seam}. Disable one of the two rows.`)
+      if (error instanceof ValidationError) throw new UsageError(`${row.origin}: ${row.id}: ${error.message}`)
+    }
+    if (this.ctx.get('agents')) return
+
+    const statuses = this.statuses()
+    const failed = statuses.filter(({ state }) => state === 'failed')
+    const causes = failed.length > 0 ? failed : statuses.filter(({ state }) => state === 'pending')
+    const message = ['The agent loop cannot start.', ...causes.map(({ id, detail }) => `  ${id}: ${detail}`)].join('\n')
+    throw failed.length > 0 ? new BridleError('BOOT_FAILED', message) : new UsageError(message)
+  }
+
+  async stop(): Promise<void> {
+    this.stopping = true
+    // Running turns end first, and then foreign plugins, while everything that they work through is still there.
+    const agents = this.ctx.get('agents')?.list() ?? []
+    for (const agent of agents) agent.cancel({ kind: 'disposed' })
+    await Promise.all(agents.map((agent) => agent.whenIdle()))
+    await this.ctx.parallel('kernel/stopping')
+    for (const { fiber } of this.all.toReversed()) await fiber?.dispose()
+  }
+
+  private mount(entry: Mounted, index: number, { inject, Config, apply }: Plugin.Object): void {
+    const { id, config = {} } = entry.row
+    // Cordis keys a plugin by its function, so each row gets one of its own and with it its own name.
+    const plugin = { name: id, inject, Config, apply: (...args: Parameters<typeof apply>) => apply(...args) }
+    entry.mount = () => withRow(this.ctx, { id, index }).plugin(plugin, config)
+    entry.fiber = entry.mount()
+  }
+
+  private statusOf({ row: { id, name }, fiber, foreign, error }: Mounted): PluginStatus {
+    if (foreign) return { id, name, ...foreign.status } as PluginStatus
+    if (error || !fiber) return { id, name, state: 'failed', detail: messageOf(error) }
+    const missing = Object.keys(fiber.inject).filter((service) => !this.ctx.get(service))
+    if (missing.length > 0) return { id, name, state: 'pending', detail: `waits for ${missing.join(', ')}` }
+    return { id, name, state: 'active' }
+  }
+}

@@ -1,0 +1,1 @@
+export { homePath as dshHomePath } from '#sdk/author'

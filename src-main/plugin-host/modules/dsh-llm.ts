@@ -1,0 +1,1 @@
+export { createUserMessage } from '#sdk/messages'
