@@ -1,5 +1,5 @@
 import type { Plugin } from '@deepseek-ai/cordis'
-import { type Context, messageOf } from '#sdk'
+import { type Context, messageOf, rowOf, withRow } from '#sdk'
 
 export interface LoadFailure {
   name: string
@@ -17,7 +17,7 @@ export async function loadWindowHalves(
     [...new Set(names)].map(async (name) => {
       try {
         const half = await halves[`../plugins/${name}/ui.tsx`]?.()
-        if (half) await ctx.plugin(half)
+        if (half) await withRow(ctx, { ...rowOf(ctx), id: name }).plugin(half)
       } catch (error) {
         failures.push({ name, reason: messageOf(error) })
       }

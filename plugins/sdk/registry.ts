@@ -43,17 +43,47 @@ export interface Registration<Item> {
   owner: Context
 }
 
+/** Something that a plugin has registered, as the inspector lists it. */
+export interface Contribution {
+  /** Such as `tool`, `command` or `guard`. */
+  kind: string
+  name?: string
+  plugin: string
+  /** Only this session's agent has it. */
+  sessionId?: string
+}
+
+const listings = new WeakMap<Context, Set<{ owner: Context; describe(): Contribution }>>()
+
+/** What is in the listed registries of a kernel, in the order of the rows. */
+export function contributionsIn(ctx: Context): Contribution[] {
+  return [...(listings.get(ctx.root) ?? [])]
+    .sort((a, b) => rowOf(a.owner).index - rowOf(b.owner).index)
+    .map((listing) => listing.describe())
+}
+
 /** What plugins add to a service: in the order of the profile's rows, and gone when its owner unloads. */
 export class Registry<Item> {
   private entries: Registration<Item>[] = []
+  private label?: { kind: string; nameOf?(item: Item): string | undefined }
 
   constructor(private readonly onChange?: () => void) {}
+
+  /** Has the inspector list what is added. */
+  listedAs(kind: string, nameOf?: (item: Item) => string | undefined): this {
+    this.label = { kind, nameOf }
+    return this
+  }
 
   add(owner: Context, item: Item): Disposer {
     const entry = { item, owner }
     return owner.effect(() => {
       this.replace([...this.entries, entry].toSorted((a, b) => rowOf(a.owner).index - rowOf(b.owner).index))
-      return () => this.replace(this.entries.filter((other) => other !== entry))
+      const unlist = this.list(entry)
+      return () => {
+        unlist?.()
+        this.replace(this.entries.filter((other) => other !== entry))
+      }
     })
   }
 
@@ -74,6 +104,21 @@ export class Registry<Item> {
 
   items(agentId?: string): Item[] {
     return this.visibleTo(agentId).map(({ item }) => item)
+  }
+
+  private list({ item, owner }: Registration<Item>): Disposer | undefined {
+    if (!this.label) return undefined
+    const { kind, nameOf } = this.label
+    const describe = (): Contribution => ({
+      kind,
+      name: nameOf?.(item),
+      plugin: rowOf(owner).id,
+      sessionId: scopeOf(owner),
+    })
+    const listing = { owner, describe }
+    const listed = listings.get(owner.root) ?? new Set()
+    listings.set(owner.root, listed.add(listing))
+    return () => void listed.delete(listing)
   }
 
   private replace(entries: Registration<Item>[]): void {

@@ -41,6 +41,10 @@ const program = new Command('bridle')
   .exitOverride()
   .helpCommand(true)
   .argument('[folder]', 'open the desktop app, in this folder')
+  .option('--safe-mode', 'load no installed plugin; works with every command')
+  // The environment carries it to this process's kernel and to the desktop app's alike.
+  .on('option:safe-mode', () => (process.env.BRIDLE_SAFE_MODE = '1'))
+  .configureHelp({ showGlobalOptions: true })
   .action(lazy(async () => (await import('./open.ts')).open))
 
 program
@@ -102,6 +106,23 @@ sessions
   .command('delete <id>')
   .description('delete a session for good')
   .action(lazy(async () => (await import('./sessions.ts')).deleteSession))
+
+const plugin = program.command('plugin').description('install, list and remove plugins')
+plugin
+  .command('add <source>')
+  .description('install or update a plugin from a folder, a file, a tarball, a git URL or npm')
+  .option('--yes', 'agree to what it asks for')
+  .option('--trust', 'run it outside the sandbox, with all your rights')
+  .action(lazy(async () => (await import('./plugin.ts')).add))
+plugin
+  .command('list')
+  .description('list the installed plugins, with their state and permissions')
+  .option('--json', 'as a JSON array')
+  .action(lazy(async () => (await import('./plugin.ts')).list))
+plugin
+  .command('remove <name>')
+  .description('remove a plugin and its data')
+  .action(lazy(async () => (await import('./plugin.ts')).remove))
 
 const auth = program.command('auth').description('keep keys in the OS keychain')
 auth

@@ -15,6 +15,8 @@ import {
   UsageError,
 } from '#sdk'
 import { askAtTerminal } from './approval-prompt.ts'
+import { askConsent, atTerminal } from './consent-prompt.ts'
+import { warnOfPlugins } from './plugin.ts'
 import { describeEnding, describeProgress } from './progress.ts'
 import { replay } from './replay.ts'
 import { EXIT, type ExitCode, note, onStopSignal, print } from './terminal.ts'
@@ -48,11 +50,18 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     const seen: SessionEvent[] = []
     ctx.on('session/event', (session, event) => {
       if (event.type === 'assistant/message' || event.type === 'turn/end') seen.push(event)
+      if (event.type === 'plugin/stopped')
+        note(`Warning: plugin ${event.data.plugin} was stopped: ${event.data.reason}`)
       if (options.json) return print(JSON.stringify({ session: session.id, ...event }))
       const line = describeProgress(event)
       if (line) note(line)
     })
-    if (process.stdin.isTTY && process.stderr.isTTY) ctx.on('approval/request', askAtTerminal())
+    if (atTerminal()) {
+      ctx.on('approval/request', askAtTerminal())
+      ctx.on('installed-plugins/consent', async ({ offer, signal }) =>
+        (await askConsent(offer, false, signal)) ? { trusted: false, reloadOnSave: false } : undefined,
+      )
+    }
     if (options.replay !== undefined) return replay(ctx, options.replay, root, options.json)
 
     // The mode is a flag alone, so that it never outlasts this run.
@@ -132,6 +141,7 @@ function checkSetUp(ctx: Context, cwd: string, options: RunOptions): void {
   if (policyFault) note(`Warning: ${policyFault}`)
   for (const { id, state, detail } of ctx.host.plugins())
     if (state !== 'active') note(`Warning: plugin ${id}: ${detail}`)
+  warnOfPlugins(ctx)
   const budgeted = ctx.host.plugins().some(({ id, state }) => id === 'budgets' && state === 'active')
   if (!budgeted && Object.keys(limitsOf(options)).length > 0)
     throw new UsageError('The budgets plugin is off, so no limit can be kept. Enable its row in the profile.')

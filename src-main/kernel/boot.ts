@@ -34,7 +34,8 @@ const HEADLESS: Desktop = {
 }
 
 export async function boot(options: BootOptions): Promise<Kernel> {
-  const { resources, env, flags = {}, desktop = HEADLESS } = options
+  const { resources, env, desktop = HEADLESS } = options
+  const flags = { ...options.flags, ...(env.BRIDLE_SAFE_MODE === '1' && { safeMode: true }) }
   const home = prepareHome(env)
   const ctx = new Context()
   const rows = new MountedRows(

@@ -1,4 +1,4 @@
-import { BridleError, type Context, type Disposer, Service } from '#sdk'
+import { BridleError, type Context, type Disposer, rowOf, Service } from '#sdk'
 import type { SlotEntry, SlotName, SlotRegistry } from '#sdk/ui'
 
 type AnyEntry = { id: string; order?: number }
@@ -11,6 +11,7 @@ function byOrder(a: AnyEntry, b: AnyEntry): number {
 
 export class SlotService extends Service implements SlotRegistry {
   private readonly slots = new Map<SlotName, readonly AnyEntry[]>()
+  private readonly plugins = new WeakMap<AnyEntry, string>()
   private readonly listeners = new Set<() => void>()
 
   constructor(ctx: Context) {
@@ -24,6 +25,7 @@ export class SlotService extends Service implements SlotRegistry {
         `The ${slot} slot already has an entry "${entry.id}". Give this one another id.`,
       )
     }
+    this.plugins.set(entry, rowOf(this.ctx).id)
     return this.ctx.effect(() => {
       this.replace(slot, [...this.entries(slot), entry].toSorted(byOrder))
       return () =>
@@ -36,6 +38,12 @@ export class SlotService extends Service implements SlotRegistry {
 
   entries<Name extends SlotName>(slot: Name): readonly SlotEntry<Name>[] {
     return (this.slots.get(slot) ?? NONE) as readonly SlotEntry<Name>[]
+  }
+
+  owners(): ReturnType<SlotRegistry['owners']> {
+    return [...this.slots].flatMap(([slot, entries]) =>
+      entries.map((entry) => ({ slot, id: entry.id, plugin: this.plugins.get(entry)! })),
+    )
   }
 
   readonly subscribe = (listener: () => void): Disposer => {

@@ -21,7 +21,10 @@ declare module '@deepseek-ai/cordis' {
 }
 
 class CommandList extends Service implements Commands {
-  readonly commands = new Registry<CommandDefinition>(() => this.ctx.emit('commands/changed'))
+  readonly commands = new Registry<CommandDefinition>(() => this.ctx.emit('commands/changed')).listedAs(
+    'command',
+    (command) => `/${command.name}`,
+  )
   readonly unloaded = new AbortController()
 
   register(command: CommandDefinition): Disposer {

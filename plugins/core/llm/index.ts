@@ -22,7 +22,10 @@ function failure(code: FailureCode, message: string): StreamChunk {
 }
 
 class Router extends Service implements Llm {
-  private readonly adapters = new Registry<{ ids: ProviderIds; adapter: LlmAdapter }>()
+  private readonly adapters = new Registry<{ ids: ProviderIds; adapter: LlmAdapter }>().listedAs(
+    'model adapter',
+    ({ ids }) => (Array.isArray(ids) ? ids.join(', ') : undefined),
+  )
 
   registerAdapter(ids: ProviderIds, adapter: LlmAdapter): Disposer {
     for (const id of Array.isArray(ids) ? ids : []) {

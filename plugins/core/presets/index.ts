@@ -21,7 +21,10 @@ export const inject = ['host', 'sessionOptions', 'rpc']
 const POLL_MS = 1000
 
 class PresetList extends Service implements Presets {
-  private readonly registered = new Registry<Preset>(() => this.ctx.emit('presets/changed'))
+  private readonly registered = new Registry<Preset>(() => this.ctx.emit('presets/changed')).listedAs(
+    'preset',
+    ({ id }) => id,
+  )
 
   constructor(
     ctx: Context,

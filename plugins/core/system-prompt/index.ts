@@ -27,9 +27,12 @@ type Section = { name: string; plugin: string; text: string }
 class Prompt extends Service implements SystemPrompt {
   /** What each session's prompt was last made of. */
   readonly rendered = new WeakMap<Session, SessionEventMap['request/sections']>()
-  private readonly sections = new Registry<PromptPart>()
-  private readonly contexts = new Registry<PromptPart>()
-  private readonly variables = new Registry<{ name: string; provider: PromptText }>()
+  private readonly sections = new Registry<PromptPart>().listedAs('prompt section', (part) => part.name)
+  private readonly contexts = new Registry<PromptPart>().listedAs('prompt context', (part) => part.name)
+  private readonly variables = new Registry<{ name: string; provider: PromptText }>().listedAs(
+    'prompt variable',
+    (variable) => variable.name,
+  )
 
   constructor(
     ctx: Context,

@@ -27,8 +27,8 @@ export const inject = ['agentEvents', 'presets', 'permissions', 'policy']
 const TOOL_NAME = /^[\w-]{1,64}$/
 
 class ToolService extends Service implements Tools {
-  private readonly definitions = new Registry<ToolDefinition>()
-  private readonly guards = new Registry<ToolGuard>()
+  private readonly definitions = new Registry<ToolDefinition>().listedAs('tool', (tool) => tool.name)
+  private readonly guards = new Registry<ToolGuard>().listedAs('guard')
 
   constructor(
     ctx: Context,

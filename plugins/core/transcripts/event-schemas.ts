@@ -139,6 +139,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
     feedback: maybeText,
   },
   'plugin/decision': { plugin: text, event: text, summary: text, callId: maybeText },
+  'plugin/stopped': { plugin: text, reason: text },
   'file/seen': { path: text, version: maybeText },
   'file/changed': { paths: array(text) },
   'todo/write': { todos: array(object({ content: text, status: oneOf(['pending', 'in_progress', 'completed']) })) },

@@ -97,6 +97,21 @@ export function Row({
   )
 }
 
+/** A tab's content as a column to read, like a page of the settings. */
+export function PageView({ title, action, children }: Omit<SectionProps, 'description'>): ReactNode {
+  return (
+    <div className={css.scroller}>
+      <div className={css.page}>
+        <Stack direction="row" justify="space-between" wrap>
+          <h1 className={css.pageTitle}>{title}</h1>
+          {action}
+        </Stack>
+        {children}
+      </div>
+    </div>
+  )
+}
+
 export interface DisclosureProps {
   summary: ReactNode
   defaultOpen?: boolean

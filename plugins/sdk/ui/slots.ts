@@ -145,6 +145,8 @@ export interface SlotRegistry {
   add<Name extends SlotName>(slot: Name, entry: SlotEntry<Name>): Disposer
   /** By `order`, then id. The array stays the same object until the slot changes. */
   entries<Name extends SlotName>(slot: Name): readonly SlotEntry<Name>[]
+  /** Every entry, with the plugin that added it, for the inspector. */
+  owners(): { slot: SlotName; id: string; plugin: string }[]
   subscribe(listener: () => void): Disposer
 }
 

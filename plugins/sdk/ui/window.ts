@@ -69,6 +69,7 @@ export interface ActionArguments {
   /** Asks about conflicts, shows failures, and then says whether it went through. */
   'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }
   'settings.open': { page?: string }
+  'inspector.open': Record<string, never>
   'workspace.pick': Record<string, never>
   /** Puts text into the composer of the chat in front, and gives it the focus. */
   'chat.insert': { text: string }

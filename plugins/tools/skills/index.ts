@@ -20,7 +20,7 @@ const MAX_DESCRIPTION_CHARS = 1024
 const INTRO = 'Skills are instructions for particular tasks. When one fits the task, load it with `skill` first.'
 
 class SkillList extends Service implements Skills {
-  private readonly skills = new Registry<Skill>()
+  private readonly skills = new Registry<Skill>().listedAs('skill', (skill) => skill.name)
 
   register(skill: Skill): Disposer {
     if (!SKILL_NAME.test(skill.name)) {

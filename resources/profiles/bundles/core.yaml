@@ -20,6 +20,8 @@
 - { id: commands, name: core/commands }
 - { id: isolates, name: core/isolates }
 - { id: foreign-plugins, name: core/foreign-plugins }
+- { id: installed-plugins, name: core/installed-plugins }
+- { id: inspector, name: core/inspector }
 - { id: agent-loop, name: core/agent-loop }
 - { id: transcripts, name: core/transcripts }
 - { id: session-rpc, name: core/session-rpc }

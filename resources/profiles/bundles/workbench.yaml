@@ -20,3 +20,5 @@
 - { id: previews, name: workbench/previews }
 - { id: quick-open, name: workbench/quick-open }
 - { id: file-search, name: workbench/file-search }
+- { id: plugin-manager, name: workbench/plugin-manager }
+- { id: inspector-view, name: workbench/inspector }

@@ -1,0 +1,123 @@
+import { join } from 'node:path'
+import { type App, expect, test } from './support/app.ts'
+import { runCli } from './support/cli.ts'
+import { greeter, packageFiles, writePackage } from './support/packages.ts'
+import { writeFiles } from './support/scene.ts'
+import { calling } from './support/script.ts'
+import { expectAccessible, send, shoot } from './support/window.ts'
+
+const READER = greeter(
+  "(console.log('asked'), config.prefix + (await ctx.fs.readText(await ctx.fs.resolve('note.txt'))))",
+  "import { z } from 'zod'\nexport const Config = z.object({ prefix: z.string().default('Note: ').meta({ title: 'Prefix' }) })",
+).replace("['tools']", "['tools', 'fs']")
+
+const manifest = (more = {}) => ({
+  description: 'Reads the note of the day.',
+  bridle: { permissions: { 'fs.read': ['$workspace'], ...more } },
+})
+
+/** Has the model call the plugin's tool in a new session, and say what came back. */
+async function useTool({ page, model }: App, expected: RegExp): Promise<void> {
+  model.script(calling('greet', {}), ({ body }) => `It said ${body.messages.at(-1).content}`)
+  await page.getByRole('tab', { name: /New session|Greet me/ }).click()
+  await send(page, 'Greet me')
+  await expect(page.getByText(expected)).toBeVisible()
+  await page.getByRole('tab', { name: 'greeter' }).click()
+}
+
+test('a plugin is installed with consent, used, configured, revoked, updated and removed', async ({ launch }) => {
+  const app = await launch({ settings: { mode: 'full' }, files: { 'note.txt': 'buy tea' } })
+  const { page } = app
+  const source = join(app.cwd, 'greeter')
+  writeFiles(source, packageFiles(READER, manifest()))
+  const dialog = page.getByRole('dialog')
+
+  await page.getByRole('button', { name: 'Plugins', exact: true }).click()
+  await expect(page.getByText('No plugins installed')).toBeVisible()
+  const box = page.getByRole('textbox', { name: 'Plugin to install' })
+  await box.fill('./mistyped')
+  await box.press('Enter')
+  await expect(page.getByRole('alert')).toContainText('There is no file or folder')
+  await shoot(app, 'plugins-empty')
+  await box.fill('./greeter')
+  await box.press('Enter')
+  await expect(dialog).toContainText('Read files in each workspace')
+  await expect(dialog).toContainText('where the agent can edit it')
+  await page.keyboard.press('Space')
+  await page.keyboard.press('Enter')
+  await expect(dialog.getByRole('checkbox', { name: /^Reload on save/ })).toBeChecked()
+  await dialog.getByRole('button', { name: 'Read its source' }).click()
+  await expect(dialog).toContainText("name: 'greet'")
+  await expectAccessible(page)
+  await shoot(app, 'plugin-consent')
+  await dialog.getByRole('button', { name: 'Install', exact: true }).click()
+
+  await page.getByRole('textbox', { name: 'Prefix' }).fill('Today: ')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('button', { name: 'Reset: Prefix' })).toBeVisible()
+  await expect(page.getByRole('region', { name: 'What it adds' })).toContainText('greet')
+  await useTool(app, /It said Today: buy tea/)
+  await expect(page.getByRole('region', { name: 'Log' })).toContainText('asked')
+  await expectAccessible(page)
+  await shoot(app, 'plugin')
+
+  const reading = page.getByRole('switch', { name: 'Read files in each workspace' })
+  await reading.click()
+  await expect(reading).not.toBeChecked()
+  await expect(page.getByRole('region', { name: 'Log' })).not.toContainText('asked')
+  await expect(page.getByRole('button', { name: /^greeter Running/ })).toBeVisible()
+  await useTool(app, /It said .*fs\.read/)
+
+  writeFiles(source, packageFiles(READER, manifest({ llm: true })))
+  await page.getByRole('button', { name: 'Review' }).click()
+  await expect(dialog.getByRole('listitem')).toHaveText([/Call your models.*New$/, /Read files.*Stays revoked$/])
+  await shoot(app, 'plugin-update')
+  await dialog.getByRole('button', { name: 'Install', exact: true }).click()
+  await expect(page.getByRole('switch', { name: /Call your models/ })).toBeChecked()
+  await page.getByRole('button', { name: 'Use this version' }).click()
+  await expect(page.getByRole('switch', { name: /Call your models/ })).toBeHidden()
+
+  await page.getByRole('button', { name: 'Built-in plugins' }).click()
+  await expect(page.getByRole('region', { name: 'What the agent can do' })).toContainText(/Tools: .*bash/)
+  await shoot(app, 'built-in-plugins')
+  await page.getByRole('button', { name: 'Inspector' }).click()
+  await page.getByRole('textbox', { name: 'Filter by name or plugin' }).fill('compaction')
+  await expect(page.getByRole('region', { name: 'Services' })).toContainText('Provided by compaction')
+  await expect(page.getByRole('region', { name: 'Slots of this window' })).toContainText('(core/compaction)')
+  await shoot(app, 'inspector')
+
+  await page.getByRole('tab', { name: 'greeter' }).click()
+  await page.getByRole('button', { name: 'Remove' }).click()
+  await dialog.getByRole('button', { name: 'Remove' }).click()
+  await expect(page.getByText('No plugins installed')).toBeVisible()
+})
+
+test('safe mode is shown and left, and a plugin that stops is named, in Chinese', async ({ launch }) => {
+  const app = await launch({
+    settings: { mode: 'full', language: 'zh', theme: 'dark' },
+    env: { BRIDLE_SAFE_MODE: '1' },
+  })
+  const { page, model } = app
+  const late = greeter("new Promise(() => setTimeout(() => { throw new Error('too late') }))")
+  await runCli(app, ['plugin', 'add', '--yes', writePackage(app, late)])
+  await page.getByRole('button', { name: '插件', exact: true }).click()
+  await expect(page.getByRole('button', { name: /^greeter 已关闭/ })).toBeVisible()
+  await shoot(app, 'safe-mode')
+  await page.getByRole('button', { name: '退出安全模式' }).click()
+  await expect(page.getByRole('button', { name: /^greeter 运行中/ })).toBeVisible()
+
+  model.script(calling('greet', {}), '完成')
+  await send(page, '你好')
+  await expect(page.getByRole('log')).toContainText(/插件 greeter 已被停止.*too late[^]*完成/)
+  await shoot(app, 'plugin-stopped')
+  await page.getByRole('button', { name: '管理' }).click()
+  await expect(page.getByRole('button', { name: '重新启动' })).toBeVisible()
+  await shoot(app, 'plugin-failed')
+  await page.getByRole('button', { name: '完全信任…' }).click()
+  await expect(page.getByRole('dialog')).toContainText('拥有你的全部权利')
+  await shoot(app, 'plugin-trust')
+  await page.keyboard.press('Escape')
+
+  writePackage(app, "export function apply() { throw new Error('no luck') }")
+  await expect(page.getByText(/插件 greeter 已被停止：.*no luck/)).toBeVisible()
+})

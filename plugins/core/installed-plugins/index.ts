@@ -1,0 +1,128 @@
+import { join } from 'node:path'
+import { type Context, type InstalledPlugin, type InstalledPlugins, permissionKeys } from '#sdk'
+import { CrashMarks } from './crash-marks.ts'
+import { Installer } from './installer.ts'
+import { grantsOf, Runner } from './runner.ts'
+import { Saves } from './saves.ts'
+import { currentOf, type PluginRecord, Shelf } from './shelf.ts'
+
+export const name = 'installed-plugins'
+// A trusted plugin that replaces a seam restarts whatever injects that seam, so these are only services that none can.
+export const inject = ['host', 'database', 'storage', 'foreignPlugins']
+
+/** The kernels that are past `kernel/ready`, for when this plugin is itself restarted. */
+const booted = new WeakSet<object>()
+
+export function apply(ctx: Context): void {
+  const { host, storage, foreignPlugins } = ctx
+  const shelf = new Shelf(join(host.home, 'plugins'), storage.open('installed-plugins'))
+  const marks = new CrashMarks(storage.open('plugins-loading'), ctx.database)
+  const runner = new Runner(ctx, shelf, marks)
+  const installer = new Installer(ctx, shelf)
+  const saves = new Saves(shelf, installer, (id) => settle(id).catch((error: unknown) => ctx.logger.error(error)))
+  const announce = (): void => ctx.emit('installed-plugins/changed')
+  ctx.effect(() => async () => void (await Promise.all([saves.stop(), runner.stop()])))
+
+  const culprits = marks.takeCulprits()
+  for (const record of shelf.all()) {
+    if (culprits.includes(record.id)) shelf.records.set(record.id, { ...record, enabled: false })
+  }
+  if (culprits.length > 0) host.flags.safeMode = true
+
+  /** A command that ends in a moment keeps the plugins that it began with. */
+  const resident = host.flags.unattended !== true
+
+  function followRecords(): void {
+    if (resident) saves.follow(host.flags.safeMode === true ? [] : shelf.all())
+    announce()
+  }
+
+  async function settle(id: string): Promise<void> {
+    followRecords()
+    await runner.sync(id, true)
+    await shelf.prune(id)
+    announce()
+  }
+
+  function settleAll(): Promise<void> {
+    followRecords()
+    return runner.syncAll()
+  }
+
+  function describe(record: PluginRecord): InstalledPlugin {
+    const { id, enabled, config, trusted } = record
+    const { version, description, origin, permissions, replaces } = currentOf(record)
+    const grants = grantsOf(record)
+    const sandboxed = grants.node ? 'node' : 'isolate'
+    return {
+      id,
+      version,
+      description,
+      source: origin.source,
+      place: trusted ? 'kernel' : sandboxed,
+      enabled,
+      grants,
+      revoked: permissionKeys(permissions).filter((key) => record.revoked.includes(key)),
+      replaces,
+      status: runner.statusOf(record),
+      reloadOnSave: origin.local ? record.reloadOnSave : undefined,
+      heldSave: saves.held.get(id),
+      config,
+      configSchema: runner.configSchemaOf(id),
+      versions: record.versions.map(({ number, version, installedAt }) => ({
+        number,
+        version,
+        installedAt,
+        folder: shelf.sourceOf(id, number),
+        current: number === record.current,
+      })),
+    }
+  }
+
+  const service: InstalledPlugins = {
+    list: () => shelf.all().map(describe),
+    logOf: (id) => runner.logOf(id),
+    stage: (source, signal, cwd) => installer.stage(source, signal, cwd),
+    stageKept: (id, version) => installer.stageKept(id, version),
+    async propose(staged, { agent, signal }) {
+      // The agent wrote this source, so its later edits must not run unasked unless the user chooses that.
+      const offer = { ...staged.offer, reloadOnSave: false, inWorkspace: staged.offer.local }
+      const request = { offer, sessionId: agent.id, signal }
+      const consent = await ctx.waterfall('installed-plugins/consent', request, () => undefined)
+      return consent && !signal.aborted ? service.install(staged, consent) : undefined
+    },
+    async install(staged, consent) {
+      await installer.commit(staged, consent, true)
+      saves.held.delete(staged.id)
+      await settle(staged.id)
+      return describe(shelf.require(staged.id))
+    },
+    async change(id, { trusted, ...changes }) {
+      const record = shelf.require(id)
+      const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined))
+      shelf.records.set(id, { ...record, ...given, trusted: trusted === false ? undefined : record.trusted })
+      await settle(id)
+    },
+    async remove(id) {
+      shelf.require(id)
+      shelf.records.delete(id)
+      await settle(id)
+      await foreignPlugins.forget(id)
+      await shelf.removeFiles(id)
+    },
+    safeMode: () => (host.flags.safeMode === true ? { after: culprits.join(', ') || undefined } : undefined),
+    leaveSafeMode() {
+      host.flags.safeMode = false
+      return settleAll()
+    },
+  }
+  ctx.provide('installedPlugins', service)
+
+  ctx.on('foreign-plugin/changed', announce)
+  ctx.on('kernel/ready', () => {
+    booted.add(host.flags)
+    return settleAll()
+  })
+  if (booted.has(host.flags)) void settleAll()
+  if (resident) ctx.on('database/changed', () => void (booted.has(host.flags) && settleAll()))
+}

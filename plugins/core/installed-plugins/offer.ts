@@ -1,0 +1,58 @@
+import { permissionKeys, type PluginCode, type PluginOffer, UsageError } from '#sdk'
+import { currentOf, type Origin, type PluginRecord } from './shelf.ts'
+
+const MAX_ID_LENGTH = 64
+
+/** `@acme/Word Count` is `acme-word-count`: it names a folder on any system, and a row. */
+export function idOf(name: string): string {
+  const id = name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replaceAll(/[^\p{L}\p{N}_]+/gu, '-')
+    .replaceAll(/^-|-$/g, '')
+  if (!id || id.length > MAX_ID_LENGTH)
+    throw new UsageError(`"${name}" cannot name a plugin. Use up to ${MAX_ID_LENGTH} letters, digits and hyphens.`)
+  return id
+}
+
+export interface Candidate {
+  id: string
+  code: PluginCode
+  origin: Origin
+  folder: string
+  inWorkspace: boolean
+}
+
+/** What would change if this took the place of what is installed. */
+export function offerOf({ id, code, origin, folder, inWorkspace }: Candidate, record?: PluginRecord): PluginOffer {
+  const current = record && currentOf(record)
+  const had = permissionKeys(current?.permissions ?? {})
+  const permissions = permissionKeys(code.permissions).map((key): PluginOffer['permissions'][number] => {
+    if (record?.revoked.includes(key)) return { key, state: 'revoked' }
+    return { key, state: had.includes(key) ? 'granted' : 'new' }
+  })
+  const installed = current && {
+    source: current.origin.source,
+    otherSource: current.origin.key !== origin.key,
+    trusted: record.trusted !== undefined,
+  }
+  // Even with the same hash, another copy may hold other files for its code to read.
+  const needsTrust = installed?.trusted || code.replaces.length > 0
+  const { version, description, inferred, replaces, hash } = code
+  return {
+    id,
+    version,
+    description,
+    inferred,
+    replaces,
+    hash,
+    source: origin.source,
+    folder,
+    permissions,
+    installed,
+    local: origin.local,
+    reloadOnSave: origin.local && (installed?.otherSource === false ? record!.reloadOnSave : true),
+    inWorkspace,
+    needsConsent: !installed || installed.otherSource || needsTrust || permissions.some(({ state }) => state === 'new'),
+  }
+}

@@ -1,0 +1,53 @@
+import { mkdtemp, readFile, rm, stat } from 'node:fs/promises'
+import { join } from 'node:path'
+import type parseSpec from 'npm-package-arg'
+import { type Subprocess, UsageError } from '#sdk'
+import { runGitForUser } from '#sdk/node'
+import { Budget } from './budget.ts'
+import type { NpmRegistry } from './npm-registry.ts'
+import { unpack } from './unpack.ts'
+
+/** What one install works with. */
+export interface Fetching {
+  registry: NpmRegistry
+  budget: Budget
+  subprocess: Subprocess | undefined
+  /** A folder that is removed afterwards. */
+  scratch: string
+  signal: AbortSignal
+}
+
+/** Every kind of package arrives as an archive of plain files, so nothing of it can run. */
+export async function fetchRemote(spec: parseSpec.Result, folder: string, fetching: Fetching): Promise<void> {
+  const { registry, budget } = fetching
+  if (spec.type === 'alias') return fetchRemote((spec as parseSpec.AliasResult).subSpec, folder, fetching)
+  if (spec.type === 'git') return unpack(await archiveOf(spec, fetching), folder, budget, 0)
+  if (spec.type === 'remote') return unpack(await registry.download(spec.fetchSpec!), folder, budget, 1)
+  if (!spec.registry || !spec.name) throw new UsageError(`"${spec.rawSpec}" is a path. Publish it, or bundle it.`)
+  const release = await registry.resolve(spec.name, spec.fetchSpec ?? '*')
+  return unpack(await registry.tarballOf(release), folder, budget, 1)
+}
+
+export async function readArchive(path: string): Promise<Buffer> {
+  if ((await stat(path)).size > Budget.maxBytes) throw Budget.tooLarge()
+  return readFile(path)
+}
+
+/** Nothing is checked out, so no hook, filter or submodule comes into it. */
+async function archiveOf(spec: parseSpec.Result, { subprocess, scratch, signal }: Fetching): Promise<Buffer> {
+  if (!subprocess) throw new UsageError('The subprocess plugin is off, so git cannot be run.')
+  if (spec.gitRange) throw new UsageError('Name a branch, a tag or a commit after "#", not a range of versions.')
+  const root = await mkdtemp(join(scratch, 'git-'))
+  const git = (...args: string[]): Promise<string> => runGitForUser({ root, subprocess }, args, signal)
+  const url = spec.fetchSpec ?? `https://${spec.hosted!.domain}/${spec.hosted!.user}/${spec.hosted!.project}.git`
+  const wanted = spec.gitCommittish ?? 'HEAD'
+  // A server gives a single commit only by its whole hash.
+  const abbreviated = /^[\da-f]{7,39}$/.test(wanted)
+  await git('init', '--bare', '--quiet', '--template=')
+  if (abbreviated) await git('fetch', '--quiet', '--', url, '+refs/heads/*:refs/heads/*')
+  else await git('fetch', '--quiet', '--depth=1', '--', url, wanted)
+  await git('archive', '--output=tree.tar', abbreviated ? wanted : 'FETCH_HEAD')
+  const archive = await readArchive(join(root, 'tree.tar'))
+  await rm(root, { recursive: true, force: true })
+  return archive
+}

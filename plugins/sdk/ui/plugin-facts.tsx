@@ -1,0 +1,65 @@
+// How the plugin manager and the inspector show a plugin.
+import type { ReactNode } from 'react'
+import type { InspectedPlugin } from '../inspector.ts'
+import { Badge, type Tone } from './feedback.tsx'
+import { defineMessages } from './messages.ts'
+
+const t = defineMessages({
+  en: {
+    starting: 'Starting',
+    active: 'Running',
+    pending: 'Waiting',
+    failed: 'Stopped',
+    off: 'Off',
+    'needs-consent': 'Needs consent',
+    tool: 'Tools',
+    command: 'Commands',
+    guard: 'Guards',
+    skill: 'Skills',
+    preset: 'Presets',
+    'model adapter': 'Model adapters',
+    'prompt section': 'Prompt sections',
+    'prompt context': 'Prompt context',
+    'prompt variable': 'Prompt variables',
+  },
+  zh: {
+    starting: '启动中',
+    active: '运行中',
+    pending: '等待中',
+    failed: '已停止',
+    off: '已关闭',
+    'needs-consent': '需要同意',
+    tool: '工具',
+    command: '命令',
+    guard: '守卫',
+    skill: '技能',
+    preset: '预设',
+    'model adapter': '模型适配器',
+    'prompt section': '提示词段落',
+    'prompt context': '提示词上下文',
+    'prompt variable': '提示词变量',
+  },
+})
+
+type State = InspectedPlugin['state']
+
+const TONES: Partial<Record<State, Tone>> = {
+  active: 'success',
+  pending: 'warning',
+  'needs-consent': 'warning',
+  failed: 'error',
+}
+
+export function PluginStateBadge({ state }: { state: State }): ReactNode {
+  return <Badge tone={TONES[state]}>{t(state)}</Badge>
+}
+
+/** A kind that has no words here is shown as it is. */
+export function contributionHeading(kind: string): string {
+  return t(kind as 'tool')
+}
+
+/** In the order in which each key first occurs. */
+export function groupedBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): [string, Item[]][] {
+  return [...new Set(items.map(keyOf))].map((key) => [key, items.filter((item) => keyOf(item) === key)])
+}

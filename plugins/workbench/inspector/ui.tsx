@@ -1,0 +1,149 @@
+import { Network } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { Context, SystemSnapshot } from '#sdk'
+import {
+  contributionHeading,
+  defineMessages,
+  Disclosure,
+  EmptyState,
+  groupedBy,
+  Muted,
+  Notice,
+  PageView,
+  Row,
+  type SlotRegistry,
+  Spinner,
+  Stack,
+  TextInput,
+  useFeed,
+  useWindow,
+} from '#sdk/ui'
+
+export const name = 'inspector'
+export const inject = ['slots', 'actions', 'workbench']
+
+const t = defineMessages({
+  en: {
+    inspector: 'Inspector',
+    open: 'Inspect the running plugins',
+    filter: 'Filter by name or plugin',
+    nothing: 'Nothing matches',
+    tryOther: 'Try the name of a plugin, a service, a tool or an event.',
+    troubled: 'Waiting or stopped',
+    services: 'Services',
+    provided: 'Provided by {{provider}}',
+    used: 'Provided by {{provider}}; used by {{users}}',
+    events: 'Events, with their listeners in order',
+    slots: 'Slots of this window',
+    oneSession: '{{plugin}}, for one session',
+  },
+  zh: {
+    inspector: '检查器',
+    open: '检查运行中的插件',
+    filter: '按名称或插件筛选',
+    nothing: '没有匹配项',
+    tryOther: '试试插件、服务、工具或事件的名称。',
+    troubled: '等待中或已停止',
+    services: '服务',
+    provided: '由 {{provider}} 提供',
+    used: '由 {{provider}} 提供；使用者：{{users}}',
+    events: '事件及其监听器的顺序',
+    slots: '此窗口的插槽',
+    oneSession: '{{plugin}}，仅限一个会话',
+  },
+})
+
+interface Branch {
+  title: string
+  open?: boolean
+  leaves: { label: string; detail?: string }[]
+}
+
+export function apply(ctx: Context): void {
+  const { slots, actions, workbench } = ctx
+  slots.add('mainView', { id: name, icon: Network, label: () => t('inspector'), view: InspectorView })
+  actions.register({
+    id: 'inspector.open',
+    label: () => t('open'),
+    menu: 'view',
+    run: () => workbench.open({ id: name, view: name }),
+  })
+}
+
+function branchesOf({ plugins, services, contributions, events }: SystemSnapshot, slots: SlotRegistry): Branch[] {
+  const troubled = plugins.filter(({ state }) => state !== 'active' && state !== 'off')
+  return [
+    { title: t('troubled'), open: true, leaves: troubled.map(({ id, detail }) => ({ label: id, detail })) },
+    {
+      title: t('services'),
+      leaves: services.map(({ name: label, provider, users }) => ({
+        label,
+        detail: t(users.length > 0 ? 'used' : 'provided', { provider, users: users.join(', ') }),
+      })),
+    },
+    ...groupedBy(contributions, ({ kind }) => kind).map(([kind, items]) => ({
+      title: contributionHeading(kind),
+      leaves: items.map(({ name: label, plugin, sessionId }) => {
+        const owner = sessionId ? t('oneSession', { plugin }) : plugin
+        return label ? { label, detail: owner } : { label: owner }
+      }),
+    })),
+    {
+      title: t('events'),
+      leaves: events.map(({ name: label, listeners }) => ({ label, detail: listeners.join(' → ') })),
+    },
+    {
+      title: t('slots'),
+      leaves: groupedBy(slots.owners(), ({ slot }) => slot).map(([label, entries]) => ({
+        label,
+        detail: entries.map(({ id, plugin }) => `${id} (${plugin})`).join(', '),
+      })),
+    },
+  ]
+}
+
+function InspectorView(): ReactNode {
+  const { slots } = useWindow()
+  const { value, error } = useFeed('inspector.snapshot', {})
+  const [filter, setFilter] = useState('')
+  const query = filter.trim().toLowerCase()
+  const branches = (value ? branchesOf(value, slots) : [])
+    .map((branch) => ({
+      ...branch,
+      leaves: branch.leaves.filter(({ label, detail = '' }) => `${label} ${detail}`.toLowerCase().includes(query)),
+    }))
+    .filter(({ leaves }) => leaves.length > 0)
+
+  return (
+    <PageView title={t('inspector')}>
+      <TextInput
+        aria-label={t('filter')}
+        placeholder={t('filter')}
+        value={filter}
+        onChange={({ target }) => setFilter(target.value)}
+      />
+      {error && <Notice tone="error">{error.message}</Notice>}
+      {!value && !error && <Spinner />}
+      {value && branches.length === 0 && <EmptyState title={t('nothing')} description={t('tryOther')} />}
+      <Stack gap={2}>
+        {branches.map(({ title, open, leaves }) => (
+          <Disclosure
+            key={`${title} ${query !== ''}`}
+            defaultOpen={open ?? query !== ''}
+            summary={
+              <>
+                {title} <Muted>{leaves.length}</Muted>
+              </>
+            }
+          >
+            <section aria-label={title}>
+              {leaves.map(({ label, detail }, index) => (
+                <Row key={index} label={label} description={detail} />
+              ))}
+            </section>
+          </Disclosure>
+        ))}
+      </Stack>
+    </PageView>
+  )
+}

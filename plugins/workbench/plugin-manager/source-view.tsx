@@ -1,0 +1,43 @@
+import { type ReactNode, useState } from 'react'
+import { CodeBlock, Disclosure, Muted, Notice, Select, Spinner, Stack, useCall } from '#sdk/ui'
+import { t } from './messages.ts'
+
+export function SourceDisclosure({ folder }: { folder: string }): ReactNode {
+  return (
+    <Disclosure summary={t('readSource')}>
+      <Files key={folder} folder={folder} />
+    </Disclosure>
+  )
+}
+
+function Files({ folder }: { folder: string }): ReactNode {
+  const { value: files, error } = useCall('plugins.files', { folder })
+  const [chosen, setChosen] = useState<string>()
+  if (error) return <Notice tone="error">{error.message}</Notice>
+  if (!files) return <Spinner />
+  const path = chosen ?? files.find((file) => /(^|[/\\])index\.[cm]?[jt]s$/.test(file)) ?? files[0]
+  return (
+    <Stack gap={2}>
+      <Select
+        label={t('file')}
+        value={path}
+        options={files.map((file) => ({ value: file, label: file }))}
+        onChange={setChosen}
+      />
+      {path && <FileText folder={folder} path={path} />}
+    </Stack>
+  )
+}
+
+function FileText(file: { folder: string; path: string }): ReactNode {
+  const { value, error } = useCall('plugins.file', file)
+  if (error) return <Notice tone="error">{error.message}</Notice>
+  if (!value) return <Spinner />
+  if (value.text === null) return <Muted>{t('binary')}</Muted>
+  return (
+    <>
+      <CodeBlock wrap code={value.text} language={file.path.split('.').at(-1)} maxHeight={320} />
+      {value.cut && <Muted>{t('cut', file)}</Muted>}
+    </>
+  )
+}

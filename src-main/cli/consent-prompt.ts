@@ -1,0 +1,53 @@
+import { createInterface } from 'node:readline/promises'
+import { CONSENT_WORDS, describePermission, type PluginOffer } from '#sdk'
+import { note } from './terminal.ts'
+
+function say(word: keyof typeof CONSENT_WORDS, values: Record<string, string> = {}): string {
+  return CONSENT_WORDS[word].replaceAll(/\{\{(\w+)\}\}/g, (_all, name: string) => values[name] ?? '')
+}
+
+/** What a plugin says of itself must not pass for a line of ours. */
+function oneLine(text: string): string {
+  return text.replaceAll(/\s+/g, ' ')
+}
+
+export function describePermissions(keys: string[]): string[] {
+  return keys.map((key) => oneLine(describePermission(key, say)))
+}
+
+export function describeOffer(offer: PluginOffer, trusted: boolean): string {
+  const { id, version, description, source, permissions, installed, replaces } = offer
+  const marks = { new: installed ? ' (new)' : '', granted: '', revoked: ' (stays revoked)' }
+  const sandboxed = permissions.some(({ key, state }) => key === 'node' && state !== 'revoked') ? 'node' : 'isolate'
+  return [
+    oneLine(`${id}${version ? ` ${version}` : ''}, from ${source}`),
+    description && `  "${oneLine(description).slice(0, 300)}"`,
+    installed?.otherSource && say('takesOver', { source: installed.source }),
+    permissions.length > 0 ? 'It asks to:' : !trusted && say('noPermissions'),
+    ...permissions.map(({ key, state }) => `  - ${describePermissions([key])[0]}${marks[state]}`),
+    offer.inferred && permissions.length > 0 && say('inferred'),
+    replaces.length > 0 && oneLine(say('replacesRows', { rows: replaces.join(', ') })),
+    say(`runsIn_${trusted ? 'kernel' : sandboxed}`),
+    installed?.trusted && !trusted && 'It is trusted now, and will no longer be.',
+    offer.reloadOnSave && offer.inWorkspace && !trusted && say('agentCanEdit'),
+  ]
+    .filter(Boolean)
+    .join('\n')
+}
+
+export function atTerminal(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY
+}
+
+export async function askConsent(offer: PluginOffer, trusted: boolean, signal: AbortSignal): Promise<boolean> {
+  note(`${describeOffer(offer, trusted)}\nIts files can be read in ${offer.folder}`)
+  const terminal = createInterface({ input: process.stdin, output: process.stderr })
+  try {
+    const question = `${trusted ? 'Trust and install' : 'Install'} it? [y/N] `
+    return /^y(es)?$/i.test((await terminal.question(question, { signal })).trim())
+  } catch {
+    return false
+  } finally {
+    terminal.close()
+  }
+}
