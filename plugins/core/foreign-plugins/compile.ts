@@ -58,7 +58,7 @@ async function resolveRow(bundler: PluginBuild, { name, root }: Manifest, module
       ? ''
       : module.startsWith(`${name}/`)
         ? module.slice(name.length + 1)
-        : /^\.\//.test(module)
+        : module.startsWith('./')
           ? module.slice(2)
           : undefined
   const source = inside?.replace(/^(lib|dist)\//, '')
@@ -86,8 +86,10 @@ function confined(manifest: Manifest, modules: string, findings: Findings): Plug
       bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
         if (path === '@deepseek-ai/cordis' || path === 'cordis') return { namespace: 'given', path: '__cordis' }
         if (Object.hasOwn(OURS, path)) return { namespace: 'bridle', path: OURS[path] }
-        if (isBuiltin(path))
-          return (findings.importsNode = true) && { namespace: 'given', path: `require(${JSON.stringify(path)})` }
+        if (isBuiltin(path)) {
+          findings.importsNode = true
+          return { namespace: 'given', path: `require(${JSON.stringify(path)})` }
+        }
         if (!Object.hasOwn(SPARE, path) || pluginData) return undefined
         const own = await bundler.resolve(path, { kind, resolveDir, pluginData: true })
         return own.errors.length === 0 && belongs(own.path) ? own : { namespace: 'bridle', path: SPARE[path] }

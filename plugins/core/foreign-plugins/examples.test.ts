@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { beforeEach, describe, expect, test } from 'vitest'
 import { textOf } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
 import { example, loadPlugin } from '#test/plugins.ts'
@@ -8,9 +8,9 @@ import { calling } from '#test/script.ts'
 import { hasBubblewrap } from '../../../e2e/launch/machine.ts'
 
 describe.for(['isolate', 'node', 'kernel'] as const)('in the place "%s"', (place) => {
-  const here = test.skipIf(place === 'node' && !hasBubblewrap())
+  beforeEach(({ skip }) => skip(place === 'node' && !hasBubblewrap()))
 
-  here('word-count counts, checks its input, remembers, takes options and leaves nothing behind', async () => {
+  test('word-count counts, checks its input, remembers, takes options and leaves nothing behind', async () => {
     const k = await startKernel({ files: { 'note.md': 'It’s 3 words 和三字' } })
     const asked = k.answer('allowed-once')
     const agent = await k.agent()
@@ -38,7 +38,7 @@ describe.for(['isolate', 'node', 'kernel'] as const)('in the place "%s"', (place
     ).toEqual({ state: 'failed', detail: expect.stringContaining('wordsPerMinute') })
   })
 
-  here('ask-before-push asks in full mode, and denies a forced push unasked', async () => {
+  test('ask-before-push asks in full mode, and denies a forced push unasked', async () => {
     const k = await startKernel({ settings: { mode: 'full' } })
     const asked = k.answer('rejected')
     const agent = await k.agent()
@@ -52,7 +52,7 @@ describe.for(['isolate', 'node', 'kernel'] as const)('in the place "%s"', (place
     )
   })
 
-  here('careful-first-step routes one step', async () => {
+  test('careful-first-step routes one step', async () => {
     const k = await startKernel({ models: [{}, { id: 'strong' }], files: { a: 'a' } })
     const plugin = await loadPlugin(k, example('careful-first-step'), {
       place,
