@@ -96,6 +96,8 @@ export interface ToolCallInput {
   callId: string
   /** Set by a program. The result's `value` is then what the program may see: absent if that is only the content. */
   parentCallId?: string
+  /** The user asked for it, and so needs no program to reach the tool. */
+  byUser?: boolean
   name: string
   arguments: string
   signal: AbortSignal

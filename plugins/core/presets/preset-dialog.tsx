@@ -52,7 +52,7 @@ export function PresetDialog({ preset, isNew, catalog, onClose }: PresetDialogPr
     </>
   )
   return (
-    <Dialog title={isNew ? t('create') : t('edit', { id: preset.id })} footer={footer} onClose={onClose}>
+    <Dialog size="lg" title={isNew ? t('create') : t('edit', { id: preset.id })} footer={footer} onClose={onClose}>
       <Form id={formId} onSubmit={save.run}>
         {save.error && <Notice tone="error">{save.error}</Notice>}
         <div className={css.pair}>
@@ -117,7 +117,7 @@ function PromptFields({ draft: { prompt, instructions }, change }: PartProps): R
           onChange={(next) => set(next, text)}
         />
       </div>
-      <TextArea rows={4} value={text} onChange={({ target }) => set(kind, target.value)} />
+      <TextArea rows={3} value={text} onChange={({ target }) => set(kind, target.value)} />
     </Field>
   )
 }

@@ -12,9 +12,9 @@ export function divide(tools: ToolDefinition[]): Offered {
   return { model, programs: tools.filter((tool) => !model.includes(tool)) }
 }
 
-export function findTool({ model, programs }: Offered, { name, parentCallId }: ToolCallInput): ToolDefinition {
+export function findTool({ model, programs }: Offered, { name, parentCallId, byUser }: ToolCallInput): ToolDefinition {
   const [own, others] = parentCallId ? [programs, model] : [model, programs]
-  const definition = own.find((each) => each.name === name)
+  const definition = (byUser ? [...model, ...programs] : own).find((each) => each.name === name)
   if (definition) return definition
   if (others.some((each) => each.name === name)) {
     const runner = model.find(({ runsPrograms }) => runsPrograms)?.name

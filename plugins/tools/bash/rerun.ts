@@ -92,6 +92,7 @@ export function apply(ctx: Context): void {
       agent,
       signal,
       callId,
+      byUser: true,
       name: 'bash',
       arguments: JSON.stringify(args),
     })

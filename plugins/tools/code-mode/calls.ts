@@ -2,6 +2,8 @@ import { createResultMessage, type ToolCallInput, type ToolExecution, type ToolR
 
 const MAX_PARALLEL_CALLS = 8
 
+type InnerCall = ToolCallInput & { parentCallId: string }
+
 export interface FinishedCall {
   name: string
   arguments: string
@@ -44,7 +46,7 @@ export class ProgramCalls {
   }
 
   private async admit(
-    call: Required<ToolCallInput>,
+    call: InnerCall,
     resolve: (result?: ToolResult) => void,
     reject: (error: unknown) => void,
   ): Promise<void> {
@@ -63,7 +65,7 @@ export class ProgramCalls {
     if (!safe) await done
   }
 
-  private async run(call: Required<ToolCallInput>, safe: boolean): Promise<ToolResult> {
+  private async run(call: InnerCall, safe: boolean): Promise<ToolResult> {
     const { agent, parentCallId, callId, name, arguments: args } = call
     agent.session.append('tool/code-dispatch', { parentCallId, callId, name, arguments: args })
     const result = await this.tools.execute(call)

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test, vi } from 'vitest'
 import { textOf } from '#sdk'
+import { runCli, startCli } from '#test/cli.ts'
 import { logged, startKernel } from '#test/kernel.ts'
 import { calling } from '#test/script.ts'
 
@@ -218,6 +219,28 @@ test.each([
   expect(logged(agent, 'recovery/report')[0].calls.map(({ outcome }) => outcome)).toEqual(outcomes)
   expect(logged(agent, 'tool/code-result')).toHaveLength(2)
   expect(readFileSync(join(k.cwd, 'count'), 'utf8')).toBe('x\n')
+})
+
+test('the user can rerun a command that the sandbox blocked in a program', async () => {
+  const { k, agent, has } = await coder()
+  const offer = { callId: 'program.1', blocked: {}, rerun: { command: 'touch again' } }
+  await k.client().call('bash.rerun', { sessionId: agent.id, seq: agent.session.append('sandbox/blocked', offer).seq })
+  await agent.whenIdle()
+  expect(has('again')).toBe(true)
+})
+
+test('`bridle run`, killed within a program, resumes without running any of it again', async () => {
+  const { k, has } = await coder({ settings: { mode: 'full' } })
+  const code = `await tools.bash({ command: 'echo x >> count; touch up; sleep 60' }); await ${write('a')}`
+  k.model.script(calling('run_code', { code }))
+  const run = startCli(k, ['run', '--preset', 'code', 'Go'])
+  await vi.waitUntil(() => has('up'), { timeout: 20_000 })
+  run.child.kill('SIGKILL')
+  const [, id] = /Session (\S+)/.exec((await run.finished).stderr)
+
+  expect(await runCli(k, ['run', '--resume', id])).toMatchObject({ code: 0, stdout: 'Done\n' })
+  expect(k.model.requests.at(-1).raw).toMatch(/during this program.*sleep 60: .*outcome unknown/)
+  expect([readFileSync(join(k.cwd, 'count'), 'utf8'), has('a')]).toEqual(['x\n', false])
 })
 
 test('an exported program is replayed elsewhere, and a different outcome is noticed', async () => {
