@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import parseSpec from 'npm-package-arg'
 import { satisfies } from 'semver'
 import { z } from 'zod'
 import { codeOf, messageOf, UsageError } from '#sdk'
+import { parseDependency } from './package-spec.ts'
 import { type Fetching, fetchRemote } from './remote.ts'
 
 /** Bridle gives a plugin its own modules under these names. */
@@ -50,9 +50,8 @@ export async function installDependencies(folder: string, fetching: Fetching): P
       if (found && !bundled && (found.spec === spec || satisfies(found.version, spec))) return
       const parent = found || bundled ? needy : top
       try {
-        const wanted = parseSpec.resolve(name, spec)
+        const wanted = parseDependency(name, spec)
         const target = join(parent.folder, 'node_modules', name)
-        if (parent.children.has(name)) return
         fetching.budget.addPackage()
         if (!existsSync(target)) await fetchRemote(wanted, target, fetching)
         parent.children.set(name, { spec, version: (await manifestOf(target)).version })

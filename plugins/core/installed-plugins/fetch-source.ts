@@ -4,19 +4,19 @@ import { copyFile, cp, mkdir, readdir, realpath, stat } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import parseSpec from 'npm-package-arg'
-import { type Host, messageOf, UsageError } from '#sdk'
+import { type Host, UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
 import { Budget } from './budget.ts'
 import { dependenciesOf, installDependencies } from './dependencies.ts'
 import { NpmRegistry, withoutSecrets } from './npm-registry.ts'
+import { parseSource } from './package-spec.ts'
 import { type Fetching, fetchRemote, readArchive } from './remote.ts'
 import type { Origin } from './shelf.ts'
 import { copyFolder, unpack } from './unpack.ts'
 
 const TARBALL = /\.(tgz|tar\.gz|tar)$/i
 const SCRIPT = /\.[cm]?[jt]s$/i
-const PATH = /^([./~\\]|[a-z]:[/\\])/i
+const FILE_NAME = /^[^:@]*\.([cm]?ts|tgz|tar\.gz|tar)$/i
 
 export interface FetchRequest extends Pick<Fetching, 'subprocess' | 'scratch' | 'signal'> {
   source: string
@@ -60,9 +60,11 @@ export async function fetchSource(request: FetchRequest): Promise<{ origin: Orig
       return { origin, folder, entry: join(folder, basename(path)) }
     } else throw new UsageError('It is not a TypeScript or JavaScript file, a folder or a tarball.')
   } else {
-    const spec = remoteSpecOf(source, typed)
+    // A mistyped `mine.ts` must not fetch a stranger's npm package.
+    const spec = FILE_NAME.test(source) ? undefined : parseSource(source)
+    if (!spec) throw new UsageError(`There is no file or folder ${typed}, and it is not a URL or an npm name.`)
     const shown = withoutSecrets(source)
-    const key = spec.registry ? `npm:${spec.name}` : shown.replace(/#.*/, '')
+    const key = spec.kind === 'npm' ? `npm:${spec.name}` : shown.replace(/#.*/, '')
     origin = { source: shown, key, local: false }
     await fetchRemote(spec, folder, fetching)
   }
@@ -79,19 +81,4 @@ export async function fetchSource(request: FetchRequest): Promise<{ origin: Orig
 async function packageIn(folder: string): Promise<string> {
   const entries = (await readdir(folder, { withFileTypes: true })).filter(({ name }) => !name.startsWith('._'))
   return entries.length === 1 && entries[0]!.isDirectory() ? join(folder, entries[0]!.name) : folder
-}
-
-function remoteSpecOf(source: string, path: string): parseSpec.Result {
-  // `plugins/word-count` with a typing error must not fetch a stranger's repository, nor `mine.ts` an npm package.
-  const pathLike = PATH.test(source) || (!/[:@]/.test(source) && /[/\\]|\.[cm]?ts$/.test(source))
-  let spec: parseSpec.Result | undefined
-  try {
-    const isGit = /^(https?|file):\/\/.*\.git\/?(#.*)?$/.test(source)
-    spec = pathLike ? undefined : parseSpec(isGit ? `git+${source}` : source.replace(/^npm:/, ''))
-  } catch (error) {
-    throw new UsageError(`It is no file or folder here, no URL and no npm name (${messageOf(error)}).`)
-  }
-  if (!spec || spec.type === 'file' || spec.type === 'directory' || (spec.registry && !spec.name))
-    throw new UsageError(`There is no file or folder ${path}.`)
-  return spec
 }

@@ -1,10 +1,10 @@
 import { mkdtemp, readFile, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
-import type parseSpec from 'npm-package-arg'
 import { type Subprocess, UsageError } from '#sdk'
 import { runGitForUser } from '#sdk/node'
 import { Budget } from './budget.ts'
 import type { NpmRegistry } from './npm-registry.ts'
+import type { PackageSpec } from './package-spec.ts'
 import { unpack } from './unpack.ts'
 
 /** What one install works with. */
@@ -18,13 +18,11 @@ export interface Fetching {
 }
 
 /** Every kind of package arrives as an archive of plain files, so nothing of it can run. */
-export async function fetchRemote(spec: parseSpec.Result, folder: string, fetching: Fetching): Promise<void> {
+export async function fetchRemote(spec: PackageSpec, folder: string, fetching: Fetching): Promise<void> {
   const { registry, budget } = fetching
-  if (spec.type === 'alias') return fetchRemote((spec as parseSpec.AliasResult).subSpec, folder, fetching)
-  if (spec.type === 'git') return unpack(await archiveOf(spec, fetching), folder, budget, 0)
-  if (spec.type === 'remote') return unpack(await registry.download(spec.fetchSpec!), folder, budget, 1)
-  if (!spec.registry || !spec.name) throw new UsageError(`"${spec.rawSpec}" is a path. Publish it, or bundle it.`)
-  const release = await registry.resolve(spec.name, spec.fetchSpec ?? '*')
+  if (spec.kind === 'git') return unpack(await archiveOf(spec, fetching), folder, budget, 0)
+  if (spec.kind === 'tarball') return unpack(await registry.download(spec.url), folder, budget, 1)
+  const release = await registry.resolve(spec.name, spec.wanted)
   return unpack(await registry.tarballOf(release), folder, budget, 1)
 }
 
@@ -34,13 +32,15 @@ export async function readArchive(path: string): Promise<Buffer> {
 }
 
 /** Nothing is checked out, so no hook, filter or submodule comes into it. */
-async function archiveOf(spec: parseSpec.Result, { subprocess, scratch, signal }: Fetching): Promise<Buffer> {
+async function archiveOf(
+  { url, ref: wanted }: PackageSpec & { kind: 'git' },
+  { subprocess, scratch, signal }: Fetching,
+): Promise<Buffer> {
   if (!subprocess) throw new UsageError('The subprocess plugin is off, so git cannot be run.')
-  if (spec.gitRange) throw new UsageError('Name a branch, a tag or a commit after "#", not a range of versions.')
+  if (/[:*]|^[-+]/.test(wanted))
+    throw new UsageError('Name a branch, a tag or a commit after "#", not a range of versions.')
   const root = await mkdtemp(join(scratch, 'git-'))
   const git = (...args: string[]): Promise<string> => runGitForUser({ root, subprocess }, args, signal)
-  const url = spec.fetchSpec ?? `https://${spec.hosted!.domain}/${spec.hosted!.user}/${spec.hosted!.project}.git`
-  const wanted = spec.gitCommittish ?? 'HEAD'
   // A server gives a single commit only by its whole hash.
   const abbreviated = /^[\da-f]{7,39}$/.test(wanted)
   await git('init', '--bare', '--quiet', '--template=')
