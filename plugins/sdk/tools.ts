@@ -50,6 +50,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   /** Without it, a string is text and anything else is JSON. */
   output?: {
     schema?: JsonObject
+    /** In place of `schema` where the tool checks its value itself: it only tells programs the value's type. */
+    returns?: JsonObject
     render(args: Args, value: Value): Awaitable<ResultBlock[]>
     /** What the tool's view needs beyond the content. */
     meta?(args: Args, value: Value): JsonObject

@@ -41,13 +41,17 @@ const Tool = z.object({
     .positive()
     .max(2 ** 31 - 1)
     .default(TOOL_TIMEOUT_MS),
+  returns: JsonRecord.refine(
+    (schema) => JSON.stringify(schema).length <= MAX_SCHEMA_CHARS,
+    `output.schema may have ${MAX_SCHEMA_CHARS} characters`,
+  ).optional(),
   has: z.object({ render: z.boolean(), overlap: z.boolean(), finalize: z.boolean() }),
 })
 export const Registration = z.object({ key: z.int(), kind: z.string(), scope: z.string().optional(), spec: JsonRecord })
 
 /** It declares no effects, whatever the guest's own definition says, so every call is put to the user. */
 export function standInTool(access: Access, spec: unknown, invoke: Invoke): ToolDefinition {
-  const { has, ...schema } = parse(Tool, spec)
+  const { has, returns, ...schema } = parse(Tool, spec)
   const ask = async <Value>(answer: z.ZodType<Value>, member: string, ...args: unknown[]): Promise<Value> =>
     parse(answer, await access.timed(`the tool ${schema.name}`, () => invoke(member, ...args)))
   const tool: ToolDefinition = {
@@ -59,7 +63,7 @@ export function standInTool(access: Access, spec: unknown, invoke: Invoke): Tool
         await invoke('execute', { ...access.hand(exec), progress: checked([Text], exec.progress) }),
       ),
   }
-  if (has.render) tool.output = { render: (args, value) => ask(Blocks, 'render', args, value) }
+  if (has.render) tool.output = { returns, render: (args, value) => ask(Blocks, 'render', args, value) }
   if (has.overlap) tool.isConcurrencySafe = async (args) => (await ask(z.unknown(), 'overlap', args)) === true
   if (has.finalize)
     tool.finalizeContent = (exec, result) => ask(Blocks.optional(), 'finalize', access.hand(exec), result)

@@ -45,13 +45,14 @@ export async function valueResult(
 
 /** A program gets a tool's value where a schema describes it or nothing renders it, and otherwise its text. */
 export function returnsOf({ output }: ToolDefinition): JsonObject {
-  return output ? (output.schema ?? { type: 'string' }) : {}
+  return output ? (output.schema ?? output.returns ?? { type: 'string' }) : {}
 }
 
 /** Content that a plugin replaced, say to hide a secret, must not reach a program through the value behind it. */
 export function forProgram(definition: ToolDefinition, exec: ToolExecution, result: ToolResult): ToolResult {
   const { value, ...rest } = result
-  if (result.isError || value === undefined || (definition.output && !definition.output.schema)) return rest
+  const { output } = definition
+  if (result.isError || value === undefined || (output && !output.schema && !output.returns)) return rest
   return renderings.get(exec.arguments) === textOf(result.content) ? result : rest
 }
 

@@ -5,6 +5,7 @@ import { expect, test, vi } from 'vitest'
 import { textOf } from '#sdk'
 import { runCli, startCli } from '#test/cli.ts'
 import { logged, startKernel } from '#test/kernel.ts'
+import { loadPlugin, pluginFolder } from '#test/plugins.ts'
 import { calling } from '#test/script.ts'
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=='
@@ -54,15 +55,16 @@ test('the model sees declarations and what a program prints or returns, and the 
   expect((await k.ctx.checkpoints.revert(agent, { direction: 'undo', turn: 1 })).reverted).toEqual(['a.txt', 'b.txt'])
 })
 
-test("a plugin's tool is in every open preset, and each tool is reached in one way only", async () => {
+test("a foreign plugin's tool is in every open preset, and each tool is reached in one way only", async () => {
   const { k, agent, run } = await coder()
-  k.ctx.tools.register({
-    name: 'my-sum',
-    description: '',
-    parameters: {},
-    effects: () => [],
-    execute: ({ a }) => ({ sum: a + 1 }),
-  })
+  const source = `export const inject = ['tools']
+    export function apply(ctx) {
+      const schema = { type: 'object', properties: { sum: { type: 'number' } } }
+      const output = { schema, render: () => [{ type: 'text', text: 'Added.' }] }
+      ctx.tools.register({ name: 'my-sum', description: '', parameters: { type: 'object' }, output, execute: ({ a }) => ({ sum: a + 1 }) })
+    }`
+  await loadPlugin(k, pluginFolder(k, source))
+  expect(await k.ctx.systemPrompt.render(agent)).toMatch(/"my-sum"\(.*Promise<\{ sum\?: number \}>/)
   expect(await run(`return (await tools['my-sum']({ a: 1 })).sum`)).toBe('2')
   const standard = k.ctx.tools.schemas(await k.agent()).map(({ name }) => name)
   expect(standard).toContain('my-sum')

@@ -32,4 +32,7 @@ test('the text does not depend on the order of loading, and references cannot bl
   const [huge, small] = [tool('huge', { $ref: '#/$defs/0', $defs }), tool('small', {})]
   expect(declared(huge, small)).toBe(declared(small, huge))
   expect(declared(huge).length).toBeLessThan(30_000)
+
+  const anyOf = Array.from({ length: 1000 }, (_, index) => ({ properties: { [index]: { $ref: '#/$defs/long' } } }))
+  expect(declared(tool('wide', { anyOf, $defs: { long: { const: 'x'.repeat(20_000) } } })).length).toBeLessThan(300_000)
 })

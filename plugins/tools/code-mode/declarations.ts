@@ -19,6 +19,7 @@ const SIMPLE_TYPES = new Map([
 ])
 /** A schema may be anyone's, and references can make a small one spell out a huge type. */
 const MAX_NODES = 2000
+const MAX_CHARS = 200_000
 const MAX_DEPTH = 24
 
 export function describeTools(tools: ProgramTool[]): string {
@@ -33,18 +34,25 @@ export function describeTools(tools: ProgramTool[]): string {
 
 function typeOf(root: JsonObject): string {
   let nodes = 0
+  let chars = 0
 
   function visit(schema: Json | undefined, path: Json[]): string {
     if (schema === false) return 'never'
     if (!isObject(schema) || path.includes(schema) || path.length > MAX_DEPTH || ++nodes > MAX_NODES) return 'unknown'
-    const inner = (each: Json | undefined): string => visit(each, [...path, schema])
+    if (chars > MAX_CHARS) return 'unknown'
+    const type = spell(schema, (each) => visit(each, [...path, schema]))
+    chars += type.length
+    return type
+  }
+
+  function spell(schema: JsonObject, inner: (schema: Json | undefined) => string): string {
     if (typeof schema.$ref === 'string') return inner(resolve(root, schema.$ref))
     if (schema.const !== undefined) return JSON.stringify(schema.const)
     if (Array.isArray(schema.enum)) return union(schema.enum.map((value) => JSON.stringify(value)))
 
     const implied = schema.properties ? 'object' : schema.items ? 'array' : []
     const parts = [
-      union([schema.type ?? implied].flat().map((type) => shapeOf(type, schema, inner))),
+      union([...new Set([schema.type ?? implied].flat())].map((type) => shapeOf(type, schema, inner))),
       union(listOf(schema.anyOf ?? schema.oneOf).map(inner)),
       ...listOf(schema.allOf).map(inner),
     ].filter((part) => part !== 'unknown')

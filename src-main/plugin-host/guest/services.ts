@@ -44,7 +44,7 @@ function registerTool(ctx: Context, tool: ToolDefinition): Disposer {
   return register(
     ctx,
     'tool',
-    { name, description, parameters, timeoutMs, has },
+    { name, description, parameters, timeoutMs, returns: output?.schema, has },
     {
       execute,
       check: (args: JsonObject) => findFaults(parameters, args),
