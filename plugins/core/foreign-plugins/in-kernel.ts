@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { runInThisContext } from 'node:vm'
-import type { Fiber } from '@deepseek-ai/cordis'
+import type { Fiber, Plugin } from '@deepseek-ai/cordis'
 import {
   configSchemaOf,
   consoleOf,
@@ -37,10 +37,28 @@ function timersOf(plugin: LoadedPlugin, signal: AbortSignal): Pick<ScriptScope, 
   return { setTimeout: scoped(setTimeout) as never, setInterval: scoped(setInterval) as never }
 }
 
+/** Cordis unloads a plugin only once its `apply` has ended, so that is cut short when the plugin's time is over. */
+function endingWith(over: Promise<undefined>, name: string, plugin: Plugin): Plugin {
+  if (typeof plugin === 'function' && /^class\b/.test(String(plugin)))
+    return Object.defineProperty(plugin, 'name', { value: name })
+  const run = (typeof plugin === 'function' ? plugin : plugin.apply.bind(plugin)) as Plugin.Function
+  const { inject, Config } = plugin
+  return {
+    name,
+    inject,
+    Config,
+    apply: (ctx, config) => {
+      const result: unknown = run(ctx, config)
+      return result instanceof Promise ? Promise.race([result, over]) : result
+    },
+  } satisfies Plugin.Object
+}
+
 export async function runInKernel(plugin: LoadedPlugin, signal: AbortSignal): Promise<void> {
   const { ctx, spec, setup } = plugin
   const { host } = ctx
   const over = whenAborted(signal)
+  const { hookSeconds } = plugin.limits
   mkdirSync(setup.home, { recursive: true })
   const script = runInThisContext(spec.code.script, { filename: SCRIPT_NAME }) as PluginScript
   const console = consoleOf((level, text) => plugin.write(level, text))
@@ -56,8 +74,7 @@ export async function runInKernel(plugin: LoadedPlugin, signal: AbortSignal): Pr
   const fibers: Fiber[] = []
   try {
     for (const [index, each] of plugins.entries()) {
-      const named = Object.defineProperty(typeof each === 'function' ? each : { ...each }, 'name', { value: spec.id })
-      fibers.push(ctx.plugin(named as never, setup.rows[index]!.config as never))
+      fibers.push(ctx.plugin(endingWith(over, spec.id, each) as never, setup.rows[index]!.config as never))
     }
     const report = async (): Promise<void> => {
       const status = await statusOf(ctx, fibers)
@@ -68,7 +85,8 @@ export async function runInKernel(plugin: LoadedPlugin, signal: AbortSignal): Pr
       'internal/status',
       ({ uid }) => void (fibers.some((fiber) => fiber.uid === uid) && report()),
     )
-    void report()
+    const slow = setTimeout(() => plugin.fail(`It took more than ${hookSeconds} s over loading.`), hookSeconds * 1000)
+    void report().finally(() => clearTimeout(slow))
     await over
     stopWatching()
   } finally {
