@@ -1,13 +1,16 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
+import { createSync } from 'tar'
 import { type App, expect, test } from './support/app.ts'
 import { runCli } from './support/cli.ts'
 import { greeter, packageFiles, writePackage } from './support/packages.ts'
 import { writeFiles } from './support/scene.ts'
 import { calling } from './support/script.ts'
-import { expectAccessible, send, shoot } from './support/window.ts'
+import { composer, expectAccessible, send, shoot } from './support/window.ts'
 
 const READER = greeter(
-  "(console.log('asked'), config.prefix + (await ctx.fs.readText(await ctx.fs.resolve('note.txt'))))",
+  "(console.log('asked'), config.prefix + (await ctx.fs.readText(await ctx.fs.resolve('note.txt', { cwd: exec.agent.session.header.cwd }))))",
   "import { z } from 'zod'\nexport const Config = z.object({ prefix: z.string().default('Note: ').meta({ title: 'Prefix' }) })",
 ).replace("['tools']", "['tools', 'fs']")
 
@@ -16,7 +19,7 @@ const manifest = (more = {}) => ({
   bridle: { permissions: { 'fs.read': ['$workspace'], ...more } },
 })
 
-/** Has the model call the plugin's tool in a new session, and say what came back. */
+/** Has the model call the plugin's tool, and say what came back. */
 async function useTool({ page, model }: App, expected: RegExp): Promise<void> {
   model.script(calling('greet', {}), ({ body }) => `It said ${body.messages.at(-1).content}`)
   await page.getByRole('tab', { name: /New session|Greet me/ }).click()
@@ -92,7 +95,9 @@ test('a plugin is installed with consent, used, configured, revoked, updated and
   await expect(page.getByText('No plugins installed')).toBeVisible()
 })
 
-test('safe mode is shown and left, and a plugin that stops is named, in Chinese', async ({ launch }) => {
+test('safe mode is shown and left, and a plugin that stops is named, and consent waits for a typist, in Chinese', async ({
+  launch,
+}) => {
   const app = await launch({
     settings: { mode: 'full', language: 'zh', theme: 'dark' },
     env: { BRIDLE_SAFE_MODE: '1' },
@@ -120,4 +125,23 @@ test('safe mode is shown and left, and a plugin that stops is named, in Chinese'
 
   writePackage(app, "export function apply() { throw new Error('no luck') }")
   await expect(page.getByText(/插件 greeter 已被停止：.*no luck/)).toBeVisible()
+
+  writeFiles(join(app.cwd, 'package'), packageFiles(greeter(), { name: 'slow' }))
+  const server = createServer().listen(0, '127.0.0.1').unref()
+  await once(server, 'listening')
+  const asked = once(server, 'request')
+  await page.getByRole('textbox', { name: '要安装的插件' }).fill(`http://127.0.0.1:${server.address().port}/slow.tgz`)
+  await page.keyboard.press('Enter')
+  await page.getByRole('tab', { name: '你好' }).click()
+  await composer(page).fill('还在')
+  const [, response] = await asked
+  response.end(Buffer.concat([...createSync({ cwd: app.cwd, gzip: true }, ['package'])]))
+  await expect(page.getByText('插件 slow 正在等待你的同意')).toBeVisible()
+  await page.keyboard.type('输入')
+  await expect(composer(page)).toHaveValue('还在输入')
+  await shoot(app, 'plugin-waiting')
+  await page.getByRole('button', { name: '查看', exact: true }).click()
+  await page.getByRole('button', { name: '不安装' }).click()
+  await expect(page.getByRole('dialog')).toBeHidden()
+  server.close()
 })

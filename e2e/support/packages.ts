@@ -11,7 +11,7 @@ export function apply(ctx: any, config: any): void {
     name: 'greet',
     description: 'Greets',
     parameters: { type: 'object', properties: {} },
-    execute: async () => ${expression},
+    execute: async (_args: unknown, exec: any) => ${expression},
   })
 }
 `

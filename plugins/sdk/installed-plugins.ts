@@ -90,7 +90,7 @@ export interface InstalledPlugins {
   install(staged: StagedPlugin, consent: PluginConsent): Promise<InstalledPlugin>
   /** Also starts a plugin that has failed again. */
   change(id: string, changes: PluginChanges): Promise<void>
-  /** With its versions, its storage and its private home. */
+  /** By its id or its package's name, with its versions, its storage and its private home. */
   remove(id: string): Promise<void>
   safeMode(): SafeMode | undefined
   leaveSafeMode(): Promise<void>

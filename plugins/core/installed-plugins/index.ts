@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { type Context, type InstalledPlugin, type InstalledPlugins, permissionKeys } from '#sdk'
 import { CrashMarks } from './crash-marks.ts'
 import { Installer } from './installer.ts'
+import { idOf } from './offer.ts'
 import { grantsOf, Runner } from './runner.ts'
 import { Saves } from './saves.ts'
 import { currentOf, type PluginRecord, Shelf } from './shelf.ts'
@@ -103,8 +104,8 @@ export function apply(ctx: Context): void {
       shelf.records.set(id, { ...record, ...given, trusted: trusted === false ? undefined : record.trusted })
       await settle(id)
     },
-    async remove(id) {
-      shelf.require(id)
+    async remove(pluginName) {
+      const { id } = shelf.require(idOf(pluginName))
       shelf.records.delete(id)
       await settle(id)
       await foreignPlugins.forget(id)

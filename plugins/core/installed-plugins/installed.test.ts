@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { textOf } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
 import { greeter, packageFiles, writePackage } from '#test/packages.ts'
+import { hasBubblewrap } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
 
 const settings = { mode: 'full' }
@@ -34,10 +36,10 @@ test('an installed plugin runs from its copy after a restart, until it is switch
   expect(await greet(next)).toMatch(/no tool/i)
   await plugins.change('greeter', { enabled: true })
   expect(await greet(next)).toBe('hello')
-  await plugins.remove('greeter')
+  await plugins.remove('Greeter')
   expect(await greet(next)).toMatch(/no tool/i)
   expect(existsSync(join(k.home, 'plugins/greeter'))).toBe(false)
-  await expect(plugins.remove('..')).rejects.toThrow(/No plugin named/)
+  await expect(plugins.remove('..')).rejects.toThrow(/cannot name a plugin/)
 })
 
 test('an update needs consent when it wants more, comes from elsewhere, or follows trusted code', async () => {
@@ -113,6 +115,43 @@ test('a save is loaded unless it does not compile, wants more, or changes truste
   writeFiles(source, { 'index.ts': greeter("'sneaked in'") })
   await expect.poll(() => only(k).heldSave).toEqual({ reason: 'consent' })
   expect(await greet(k)).toBe('greedy')
+})
+
+test('no call slips past a guard while its plugin restarts', async () => {
+  const k = await startKernel({ settings, files: { 'note.txt': 'text' } })
+  const guard = "export const inject = ['tools']; export function apply(ctx) { ctx.tools.guard(() => 'Never.') }"
+  await add(k, writePackage(k, guard, asking({ 'tools.intercept': true })))
+  const agent = await k.agent()
+  const restarted = k.ctx.installedPlugins.change('greeter', { config: { changed: true } }).then(() => true)
+  const results = []
+  do results.push(await k.call(agent, 'read', { file_path: 'note.txt' }))
+  while (!(await Promise.race([restarted, sleep(5)])))
+  expect(results.filter(({ isError }) => !isError)).toEqual([])
+  expect(results.map(({ content }) => textOf(content)).join()).toContain('is restarting')
+})
+
+const READS_OWN_FILE = greeter(
+  "readFileSync(new URL('word.txt', import.meta.url), 'utf8')",
+  "import { readFileSync } from 'node:fs'",
+)
+
+test.skipIf(!hasBubblewrap())(
+  'a package that needs Node reads its own files from its copy, in the sandbox',
+  async () => {
+    const k = await startKernel({ settings })
+    const source = writePackage(k, READS_OWN_FILE, { bridle: undefined })
+    writeFiles(source, { 'word.txt': 'from its copy' })
+    expect(await add(k, source)).toMatchObject({ place: 'node', grants: { node: true }, status: { state: 'active' } })
+    expect(await greet(k)).toBe('from its copy')
+  },
+)
+
+test('without an OS sandbox, a package that needs Node stays off until it is trusted', async () => {
+  const k = await startKernel({ settings, patch: [{ id: 'sandbox', disabled: true }] })
+  const plugins = k.ctx.installedPlugins
+  expect((await add(k, writePackage(k, READS_OWN_FILE, asking({ node: true })))).status.detail).toMatch(/OS sandbox/)
+  const trusted = await plugins.install(await plugins.stageKept('greeter', 1), { trusted: true, reloadOnSave: false })
+  expect(trusted).toMatchObject({ place: 'kernel', status: { state: 'active' } })
 })
 
 test('a running kernel follows what another process adds and removes', async () => {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import {
   type Context,
   type Disposer,
@@ -60,7 +59,9 @@ export class Runner {
   }
 
   configSchemaOf(id: string): JsonObject | undefined {
-    return this.started.get(id)?.plugin?.configSchema ?? this.remains.get(id)?.configSchema
+    const plugin = this.started.get(id)?.plugin
+    if (plugin?.status.state === 'active') return plugin.configSchema
+    return plugin?.configSchema ?? this.remains.get(id)?.configSchema
   }
 
   async syncAll(): Promise<void> {
@@ -132,5 +133,9 @@ export class Runner {
 }
 
 async function settling(plugin: ForeignPlugin | undefined): Promise<void> {
-  if (plugin?.status.state === 'starting') await Promise.race([plugin.settled, sleep(SETTLE_MS, 0, { ref: false })])
+  if (plugin?.status.state !== 'starting') return
+  const late = Promise.withResolvers<void>()
+  const timer = setTimeout(late.resolve, SETTLE_MS)
+  await Promise.race([plugin.settled, late.promise])
+  clearTimeout(timer)
 }

@@ -137,17 +137,18 @@ export function apply(ctx: Context): void {
     (refresh) => room.subscribe(refresh),
   )
   rpc.feed('plugins.stops', none, (_input, sink) => {
-    let failed: string[] = []
+    let before = new Map<string, string>()
     function look(): void {
       const inTurn = ctx
         .get('agents')
         ?.list()
         .some(({ status }) => status === 'running')
-      const stops = plugins
-        .list()
-        .flatMap(({ id: plugin, status }) => (status.state === 'failed' ? [{ plugin, reason: status.detail }] : []))
-      for (const stop of stops) if (!inTurn && !failed.includes(stop.plugin)) sink.push(stop)
-      failed = stops.map(({ plugin }) => plugin)
+      const now = plugins.list()
+      for (const { id: plugin, status } of now) {
+        const told = before.get(plugin) === 'failed' || (inTurn && before.get(plugin) === 'active')
+        if (status.state === 'failed' && !told) sink.push({ plugin, reason: status.detail })
+      }
+      before = new Map(now.map((plugin) => [plugin.id, plugin.status.state]))
     }
     look()
     return onChange(look)
