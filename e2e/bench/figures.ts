@@ -21,7 +21,7 @@ export async function repeat<Sample>(times: number, measure: () => Promise<Sampl
 }
 
 export function toRow({ measure, samples, unit, target }: Figure): string {
-  const show = (value: number): string => value.toFixed(value < 100 ? 1 : 0)
+  const show = (value: number): string => value.toFixed(value < 2 ? 2 : value < 100 ? 1 : 0)
   const middle = median(samples)
   const verdict = target === undefined ? '' : `under ${target} ${unit}: ${middle < target ? 'met' : 'MISSED'}`
   return `| ${measure} | ${show(middle)} ${unit} | ${show(Math.min(...samples))}–${show(Math.max(...samples))} | ${verdict} |`

@@ -11,7 +11,7 @@ export const name = 'installed-plugins'
 // A trusted plugin that replaces a seam restarts whatever injects that seam, so these are only services that none can.
 export const inject = ['host', 'database', 'storage', 'foreignPlugins']
 
-/** The kernels that are past `kernel/ready`, for when this plugin is itself restarted. */
+/** The kernels that are past `kernel/extend`, for when this plugin is itself restarted. */
 const booted = new WeakSet<object>()
 
 export function apply(ctx: Context): void {
@@ -120,7 +120,7 @@ export function apply(ctx: Context): void {
   ctx.provide('installedPlugins', service)
 
   ctx.on('foreign-plugin/changed', announce)
-  ctx.on('kernel/ready', () => {
+  ctx.on('kernel/extend', () => {
     booted.add(host.flags)
     return settleAll()
   })
