@@ -17,7 +17,6 @@ import type {
   ToolGuard,
   ToolResult,
 } from '#sdk'
-import { findFaults } from '#sdk/json-schema'
 import { fetch } from './fetch.ts'
 import { files } from './files.ts'
 import { kernel, register } from './kernel.ts'
@@ -25,6 +24,11 @@ import type { GuestSession } from './sessions.ts'
 import { drain, type Emit, pour } from './streams.ts'
 
 type Method = (ctx: Context, ...args: never[]) => unknown
+
+/** The validator needs `URL`, which takes longer to set up than all the rest of an isolate. */
+async function findFaults(schema: JsonObject, value: unknown): Promise<string | undefined> {
+  return (await import('#sdk/json-schema')).findFaults(schema, value)
+}
 
 function registerTool(ctx: Context, tool: ToolDefinition): Disposer {
   const { name, description, parameters, timeoutMs, output } = tool
@@ -36,7 +40,7 @@ function registerTool(ctx: Context, tool: ToolDefinition): Disposer {
 
   async function execute(exec: ToolExecution): Promise<unknown> {
     const value = await tool.execute(exec.arguments, exec)
-    const faults = output?.schema && findFaults(output.schema, JSON.parse(JSON.stringify(value ?? null)))
+    const faults = output?.schema && (await findFaults(output.schema, JSON.parse(JSON.stringify(value ?? null))))
     if (faults) throw new Error(`The tool ${name} ran, but its result does not fit its own schema: ${faults}`)
     return value
   }
