@@ -2,6 +2,9 @@ import type { Agent } from './agent.ts'
 import type { ForeignStatus, PluginCode, PluginLogLine, PluginPermissions, PluginPlace } from './foreign-plugins.ts'
 import type { Awaitable, JsonObject } from './messages.ts'
 
+/** In the home. The agent writes there, so a source in it is never reloaded on save, however it was installed. */
+export const DRAFTS_FOLDER = 'drafts'
+
 /** Fetched and compiled. None of it has run. */
 export interface StagedPlugin {
   id: string
@@ -83,7 +86,7 @@ export interface InstalledPlugins {
   stageKept(id: string, version: number): Promise<StagedPlugin>
   /**
    * Shows the user the consent dialog, whatever the session's mode. If they agree, it becomes a new version and is
-   * loaded before this resolves. Nothing if they refuse, or if nobody can be asked.
+   * loaded before this resolves, never trusted and without reload on save. Nothing if they refuse, or if nobody can be asked.
    */
   propose(staged: StagedPlugin, asker: { agent: Agent; signal: AbortSignal }): Promise<InstalledPlugin | undefined>
   /** Only with what the user has agreed to, or for an offer that needs no consent. */

@@ -86,11 +86,11 @@ export function apply(ctx: Context): void {
     stage: (source, signal, cwd) => installer.stage(source, signal, cwd),
     stageKept: (id, version) => installer.stageKept(id, version),
     async propose(staged, { agent, signal }) {
-      // The agent wrote this source, so its later edits must not run unasked unless the user chooses that.
+      // The agent wrote this source, so it gets no trust here, and its later edits must not run unasked.
       const offer = { ...staged.offer, reloadOnSave: false, inWorkspace: staged.offer.local }
       const request = { offer, sessionId: agent.id, signal }
       const consent = await ctx.waterfall('installed-plugins/consent', request, () => undefined)
-      return consent && !signal.aborted ? service.install(staged, consent) : undefined
+      return consent && !signal.aborted ? service.install(staged, { trusted: false, reloadOnSave: false }) : undefined
     },
     async install(staged, consent) {
       await installer.commit(staged, consent, true)

@@ -1,7 +1,9 @@
+import { join } from 'node:path'
 import {
   BridleError,
   codeOf,
   type Context,
+  DRAFTS_FOLDER,
   messageOf,
   permissionsFrom,
   type PluginConsent,
@@ -40,6 +42,7 @@ export class Installer {
       }
       const request = { source, cwd, scratch, signal, earlier, env: ctx.host.env, subprocess: ctx.get('subprocess') }
       const { origin, folder, entry } = await fetchSource(request)
+      if (isWithin(join(ctx.host.home, DRAFTS_FOLDER), origin.source)) origin.local = false
       const code = await ctx.foreignPlugins.compile(entry).catch((error: unknown) => {
         // The user knows the files by their own names, not by those of the copy.
         throw new UsageError(messageOf(error).replaceAll(entry, origin.source), { cause: error })

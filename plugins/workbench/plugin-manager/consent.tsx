@@ -80,7 +80,7 @@ function ConsentDialog({ request }: { request: PendingConsent }): ReactNode {
     >
       <Stack gap={4}>
         <Terms offer={offer} consent={consent} />
-        {offer.local && !consent.trusted && (
+        {offer.local && !consent.trusted && !request.sessionId && (
           <Checkbox
             label={t('reloadOnSave')}
             description={t(offer.inWorkspace ? 'agentCanEdit' : 'reloadHint')}
@@ -88,12 +88,14 @@ function ConsentDialog({ request }: { request: PendingConsent }): ReactNode {
             onChange={(reloadOnSave) => setConsent({ ...consent, reloadOnSave })}
           />
         )}
-        <Checkbox
-          label={t('trust')}
-          description={t('trustHint')}
-          checked={consent.trusted}
-          onChange={(trusted) => setConsent({ ...consent, trusted })}
-        />
+        {!request.sessionId && (
+          <Checkbox
+            label={t('trust')}
+            description={t('trustHint')}
+            checked={consent.trusted}
+            onChange={(trusted) => setConsent({ ...consent, trusted })}
+          />
+        )}
         <SourceDisclosure folder={offer.folder} />
         {answer.error && <Notice tone="error">{answer.error}</Notice>}
       </Stack>
