@@ -34,3 +34,22 @@ export async function loadPlugin(
   await plugin.settled
   return plugin
 }
+
+/** The files of a package called dsh-sample, as its repository has them: `main` names a file that was never built. */
+export function dshPackage(
+  files: string | Record<string, string | Uint8Array>,
+  manifest: object = {},
+): Record<string, string | Uint8Array> {
+  return {
+    'package.json': JSON.stringify({
+      name: 'dsh-sample',
+      version: '1.0.0',
+      type: 'module',
+      main: 'lib/index.js',
+      dsh: { bundle: { patch: './cordis.patch.yml' } },
+      ...manifest,
+    }),
+    'cordis.patch.yml': '- insert:\n    - id: sample\n      name: dsh-sample\n',
+    ...(typeof files === 'string' ? { 'src/index.ts': files } : files),
+  }
+}

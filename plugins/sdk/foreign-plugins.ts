@@ -29,8 +29,8 @@ export interface PluginCode {
   sourceMap: string
   /** Of the script and of everything else here that decides what it does. */
   hash: string
-  /** The Cordis plugins in it. Most have one. */
-  rows: { id: string; config: JsonObject }[]
+  /** The Cordis plugins in it. Most have one. `dsh` marks one that reads session events in dsh's shape. */
+  rows: { id: string; config: JsonObject; dsh?: boolean }[]
   /** What it asks for. */
   permissions: PluginPermissions
   /** It declares none, so they were worked out from its code. */

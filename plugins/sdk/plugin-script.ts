@@ -1,7 +1,7 @@
 // How the script of a compiled plugin becomes Cordis plugins, in the kernel and in a sandbox alike.
 import * as cordis from '@deepseek-ai/cordis'
 import type { Context, Fiber, Plugin } from '@deepseek-ai/cordis'
-import { messageOf } from './errors.ts'
+import { codeOf, messageOf } from './errors.ts'
 import type { ForeignStatus, PluginCode, PluginLogLine } from './foreign-plugins.ts'
 import type { JsonObject } from './messages.ts'
 
@@ -11,7 +11,8 @@ export interface ScriptScope extends Partial<Pick<typeof globalThis, 'setTimeout
   /** The plugin's folder, and its private home. */
   __root: string
   __home: string
-  __provide(modules: object[]): void
+  /** Takes a function for each row, which evaluates its module. */
+  __provide(rows: (() => Promise<object>)[]): void
   require(name: string): unknown
   console: Record<'log' | PluginLogLine['level'], (...values: unknown[]) => void>
 }
@@ -21,6 +22,18 @@ export type PluginScript = (scope: ScriptScope) => Promise<void>
 export interface ScriptSetup extends Pick<PluginCode, 'root' | 'rows'> {
   id: string
   home: string
+}
+
+/** At the start of a string in a row's config, it stands for the plugin's private home. */
+export const HOME_MARK = '$DSH_HOME'
+
+/** An exporter of Cordis's log leaves out warnings unless it is given these. */
+export const EVERY_LEVEL = { default: 3 }
+
+export function configOf({ rows, home }: ScriptSetup, index: number): never {
+  return JSON.parse(JSON.stringify(rows[index]!.config), (_, value: unknown) =>
+    typeof value === 'string' && value.startsWith(HOME_MARK) ? home + value.slice(HOME_MARK.length) : value,
+  ) as never
 }
 
 function describe(value: unknown): string {
@@ -55,7 +68,7 @@ export async function pluginsOf(
   { root, home }: ScriptSetup,
   scope: Pick<ScriptScope, 'require' | 'console' | 'setTimeout' | 'setInterval'>,
 ): Promise<Plugin[]> {
-  let modules: object[] = []
+  let rows: (() => Promise<object>)[] = []
   await script({
     setTimeout,
     setInterval,
@@ -63,9 +76,19 @@ export async function pluginsOf(
     __cordis: cordis,
     __root: root,
     __home: home,
-    __provide: (given) => (modules = given),
+    __provide: (given) => (rows = given),
   })
-  return modules.map(pluginIn)
+  const plugins: Plugin[] = []
+  for (const evaluate of rows) {
+    try {
+      plugins.push(pluginIn(await evaluate()))
+    } catch (error) {
+      if (rows.length === 1 || codeOf(error) !== 'NO_DSH_MODULE') throw error
+      // A row that is built on a part of dsh waits for it, as for a service, and the others run.
+      plugins.push({ inject: [(error as { module: string }).module], apply() {} })
+    }
+  }
+  return plugins
 }
 
 function pluginIn(module: { apply?: unknown; default?: unknown }): Plugin {
@@ -97,10 +120,20 @@ interface Schemastery {
   inner?: Schemastery
   list?: Schemastery[]
   dict?: Record<string, Schemastery>
-  meta: { description?: unknown; default?: JsonObject[string]; min?: number; max?: number }
+  meta: { description?: string | Record<string, string>; default?: JsonObject[string]; min?: number; max?: number }
+}
+
+/** A description is a text, or texts by locale. */
+function wordsOf({ description }: Schemastery['meta']): JsonObject {
+  if (typeof description !== 'object') return { description }
+  const inLanguage = (language: string): string | undefined =>
+    Object.entries(description).find(([locale]) => locale.startsWith(language))?.[1]
+  return { description: inLanguage('en') ?? inLanguage(''), zh: inLanguage('zh') }
 }
 
 function fromSchemastery({ type, inner, list, dict, meta }: Schemastery): JsonObject {
+  if (type === 'intersect')
+    return fromSchemastery({ type: 'object', meta, dict: Object.assign({}, ...list!.map((each) => each.dict)) })
   const choices =
     type === 'union' && list?.every((each) => each.type === 'const')
       ? list.map(({ value }) => value ?? null)
@@ -112,7 +145,7 @@ function fromSchemastery({ type, inner, list, dict, meta }: Schemastery): JsonOb
     enum: choices,
     items: type === 'array' && inner ? fromSchemastery(inner) : undefined,
     properties: dict && Object.fromEntries(Object.entries(dict).map(([key, node]) => [key, fromSchemastery(node)])),
-    description: typeof meta.description === 'string' ? meta.description : undefined,
+    ...wordsOf(meta),
     default: meta.default,
     minimum: type === 'number' ? meta.min : undefined,
     maximum: type === 'number' ? meta.max : undefined,

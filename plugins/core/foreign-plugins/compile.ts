@@ -3,21 +3,20 @@ import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { isBuiltin } from 'node:module'
 import { extname, join, relative } from 'node:path'
-import { build, type BuildFailure, type Loader, type OnResolveResult, type Plugin, type PluginBuild } from 'esbuild'
+import { build, type BuildFailure, type Loader, type Plugin, transform } from 'esbuild'
 import { type PluginCode, UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
-import { inferPermissions } from './infer-permissions.ts'
+import { type Findings, inferPermissions, usesNodeGlobals } from './infer-permissions.ts'
 import { type Manifest, readManifest } from './manifest.ts'
+import { resolveRow } from './row-entry.ts'
 
 const MAX_SCRIPT_CHARS = 16_000_000
 
-/** Names that always mean a module of Bridle's, by its file in the host's folder. */
-const OURS: Record<string, string> = {
-  bridle: 'bridle',
-  '@deepseek-ai/dsh-tools': 'dsh-tools',
-  '@deepseek-ai/dsh-llm': 'dsh-llm',
-  '@deepseek-ai/dsh-home-paths': 'dsh-home-paths',
-}
+const DSH_PACKAGE = /^@deepseek-ai\/dsh-/
+/** These always mean a module of Bridle's, of the same name in the host's folder. */
+const DSH_MODULES = ['dsh-tools', 'dsh-llm', 'dsh-home-paths', 'dsh-settings'].map((name) => `@deepseek-ai/${name}`)
+/** Libraries whose one job is to load a native addon. */
+const ADDON_LOADERS = ['bindings', 'node-gyp-build', 'node-gyp-build-optional-packages', '@mapbox/node-pre-gyp']
 /** Libraries that Bridle brings for a plugin that has no copy of its own. */
 const SPARE: Record<string, string> = {
   zod: 'zod',
@@ -46,54 +45,56 @@ const __locate = (path) => {
   return { filename, dirname: filename.slice(0, filename.lastIndexOf("/")), url }
 };`
 
-interface Findings {
-  own: string[]
-  importsNode: boolean
+/** It throws when it is evaluated, so a library for which the addon is optional goes on without it. */
+function refusedAddon(place: string): string {
+  return `throw new Error(${JSON.stringify(`It needs a native addon (${place}), and a plugin cannot load one.`)})`
 }
 
-/** A package that ships only its TypeScript names a built file that is not there. */
-async function resolveRow(bundler: PluginBuild, { name, root }: Manifest, module: string): Promise<OnResolveResult> {
-  const inside =
-    module === name
-      ? ''
-      : module.startsWith(`${name}/`)
-        ? module.slice(name.length + 1)
-        : module.startsWith('./')
-          ? module.slice(2)
-          : undefined
-  const source = inside?.replace(/^(lib|dist)\//, '')
-  const guesses = inside === undefined ? [] : [`./${inside}`, `./src/${source || 'index'}`, `./${source || 'index'}`]
-  for (const path of [module, ...guesses]) {
-    const found = await bundler.resolve(path, { kind: 'import-statement', resolveDir: root })
-    if (found.errors.length === 0 && (found.namespace !== 'file' || isWithin(root, found.path))) return found
-  }
-  return {
-    errors: [
-      { text: `The entry of ${module} was not found. Name it under "main" in package.json, or call it index.ts.` },
-    ],
-  }
+function dshModule(name: string): string {
+  const present = DSH_MODULES.includes(name) ? `require("bridle:${name.split('/')[1]}")` : '{}'
+  return `module.exports = require("bridle:dsh-rest").withStandIns(${JSON.stringify(name)}, ${present})`
 }
 
-function confined(manifest: Manifest, modules: string, findings: Findings): Plugin {
+async function note(findings: Findings, place: string, text: string, loader: Loader): Promise<void> {
+  let code = text
+  if (!place.includes('node_modules/')) {
+    // The bundler reports a syntax error, with its place.
+    const bare = await transform(text, { loader, minifyWhitespace: true, legalComments: 'none' }).catch(() => undefined)
+    findings.own.push((code = bare?.code ?? ''))
+  }
+  findings.nodeGlobals ||= usesNodeGlobals(code)
+}
+
+function confined(manifest: Manifest, modules: string, findings: Findings & { dsh: boolean }): Plugin {
   const { root, onlyFile } = manifest
   const belongs = (path: string): boolean => (onlyFile ? path === onlyFile : isWithin(root, path))
+  const placeOf = (path: string): string => relative(root, path).replaceAll('\\', '/')
   return {
     name: 'bridle',
     setup(bundler) {
       bundler.onResolve({ filter: /^row:/ }, ({ path }) =>
         resolveRow(bundler, manifest, manifest.rows[Number(path.slice(4))]!.module),
       )
-      bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, resolveDir, pluginData }) => {
+      bundler.onResolve({ filter: /^bridle(:dsh-[a-z-]+)?$/ }, ({ path }) => ({
+        namespace: 'bridle',
+        path: path.replace('bridle:', ''),
+      }))
+      bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, importer, resolveDir, pluginData }) => {
         if (path === '@deepseek-ai/cordis' || path === 'cordis') return { namespace: 'given', path: '__cordis' }
-        if (Object.hasOwn(OURS, path)) return { namespace: 'bridle', path: OURS[path] }
-        if (isBuiltin(path)) {
-          findings.importsNode = true
+        if (ADDON_LOADERS.includes(path)) return { namespace: 'addon', path: placeOf(importer) }
+        if (isBuiltin(path) || path.startsWith('node:')) {
+          findings.builtins.add(path.replace('node:', ''))
           return { namespace: 'given', path: `require(${JSON.stringify(path)})` }
         }
-        if (!Object.hasOwn(SPARE, path) || pluginData) return undefined
-        const own = await bundler.resolve(path, { kind, resolveDir, pluginData: true })
-        return own.errors.length === 0 && belongs(own.path) ? own : { namespace: 'bridle', path: SPARE[path] }
+        const ofDsh = DSH_PACKAGE.test(path)
+        findings.dsh ||= ofDsh
+        if (pluginData || !(ofDsh || Object.hasOwn(SPARE, path))) return undefined
+        const own = !DSH_MODULES.includes(path) && (await bundler.resolve(path, { kind, resolveDir, pluginData: true }))
+        if (own && own.errors.length === 0 && belongs(own.path)) return own
+        return ofDsh ? { namespace: 'dsh', path } : { namespace: 'bridle', path: SPARE[path] }
       })
+      bundler.onLoad({ filter: /./, namespace: 'dsh' }, ({ path }) => ({ contents: dshModule(path) }))
+      bundler.onLoad({ filter: /./, namespace: 'addon' }, ({ path }) => ({ contents: refusedAddon(path) }))
       // Named through an alias, because the bundler would take a plain `require` for one more import.
       bundler.onLoad({ filter: /./, namespace: 'given' }, ({ path }) => ({
         contents: `module.exports = ${path.replace(/^require/, '__require_')}`,
@@ -112,13 +113,13 @@ function confined(manifest: Manifest, modules: string, findings: Findings): Plug
               },
             ],
           }
+        const place = placeOf(path)
+        if (extname(path) === '.node') return { contents: refusedAddon(place), loader: 'js' }
         const loader = LOADERS[extname(path)]
-        if (!loader)
-          return { errors: [{ text: `${relative(root, path)} is not TypeScript, JavaScript, JSON or text.` }] }
+        if (!loader) return { errors: [{ text: `${place} is not TypeScript, JavaScript, JSON or text.` }] }
         const text = new TextDecoder().decode(await readFile(path))
-        const place = relative(root, path).replaceAll('\\', '/')
         if (loader === 'json' || loader === 'text') return { contents: text, loader }
-        if (!place.includes('node_modules/')) findings.own.push(text)
+        if (!manifest.permissions) await note(findings, place, text, loader)
         const locating = /__dirname|__filename|import\.meta/.test(text)
           ? `const __own = __locate(${JSON.stringify(place)});`
           : ''
@@ -131,9 +132,11 @@ function confined(manifest: Manifest, modules: string, findings: Findings): Plug
 function describeFailure({ errors }: BuildFailure): string {
   return errors
     .slice(0, 5)
-    .map(({ location, text }) =>
-      location && location.file !== '<stdin>' ? `${location.file}:${location.line}: ${text}` : text,
-    )
+    .map(({ location, text }) => {
+      const place = location && location.file !== '<stdin>' ? `${location.file}:${location.line}: ` : ''
+      const missing = /^Could not resolve "[^.]/.test(text)
+      return place + text + (missing ? '. Name it under "dependencies" in package.json, and install it there.' : '')
+    })
     .join('\n')
 }
 
@@ -141,16 +144,17 @@ function describeFailure({ errors }: BuildFailure): string {
 export async function compile(path: string, modules: string): Promise<PluginCode> {
   const manifest = readManifest(path)
   const { name, version, description, root, replaces, permissions: declared } = manifest
-  const findings: Findings = { own: [], importsNode: false }
-  const imports = manifest.rows.map((_, index) => `import * as row${index} from "row:${index}";`)
+  const findings = { own: [], builtins: new Set<string>(), nodeGlobals: false, dsh: Boolean(manifest.dsh) }
   const { outputFiles } = await build({
-    stdin: { contents: `${imports.join('')} __provide([${manifest.rows.map((_, index) => `row${index}`).join()}])` },
+    stdin: { contents: `__provide([${manifest.rows.map((_, index) => `() => import("row:${index}")`).join()}])` },
     absWorkingDir: root,
     outfile: 'plugin.js',
     write: false,
     bundle: true,
     format: 'esm',
     target: 'es2022',
+    // A script cannot import, so a name that is worked out as it runs goes to `require`.
+    supported: { 'dynamic-import': false },
     // Libraries have a variant without Node's modules for browsers, which an isolate can run too.
     platform: declared && !declared.node ? 'browser' : 'node',
     tsconfigRaw: {},
@@ -169,8 +173,8 @@ export async function compile(path: string, modules: string): Promise<PluginCode
   const script = textOf('.js')
   if (script.length > MAX_SCRIPT_CHARS)
     throw new UsageError(`${name} compiles to ${script.length} characters, and a plugin may have ${MAX_SCRIPT_CHARS}.`)
-  const rows = manifest.rows.map(({ id, config }) => ({ id, config }))
-  const permissions = declared ?? inferPermissions(findings.own.join('\n'), findings.importsNode)
+  const rows = manifest.rows.map(({ id, config }) => ({ id, config, ...(findings.dsh && { dsh: true }) }))
+  const permissions = declared ?? inferPermissions(findings, rows)
   const hash = createHash('sha256')
     .update(JSON.stringify([script, rows, replaces]))
     .digest('hex')

@@ -5,8 +5,10 @@ import { join } from 'node:path'
 import { runInThisContext } from 'node:vm'
 import type { Fiber, Plugin } from '@deepseek-ai/cordis'
 import {
+  configOf,
   configSchemaOf,
   consoleOf,
+  EVERY_LEVEL,
   logText,
   type PluginScript,
   pluginsOf,
@@ -69,12 +71,13 @@ export async function runInKernel(plugin: LoadedPlugin, signal: AbortSignal): Pr
 
   const restore = await host.setAside(spec.code.replaces)
   const stopLogging = ctx.logger.exporter({
+    levels: EVERY_LEVEL,
     export: ({ name, type, args }) => name === spec.id && plugin.write(type, logText(args)),
   })
   const fibers: Fiber[] = []
   try {
     for (const [index, each] of plugins.entries()) {
-      fibers.push(ctx.plugin(endingWith(over, spec.id, each) as never, setup.rows[index]!.config as never))
+      fibers.push(ctx.plugin(endingWith(over, spec.id, each) as never, configOf(setup, index)))
     }
     const report = async (): Promise<void> => {
       const status = await statusOf(ctx, fibers)

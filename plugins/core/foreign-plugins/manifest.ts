@@ -1,23 +1,19 @@
 // What a file or a package says of itself.
+import { isUtf8 } from 'node:buffer'
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, extname, isAbsolute, join } from 'node:path'
 import { z } from 'zod'
-import {
-  describeProblem,
-  type JsonObject,
-  messageOf,
-  PLUGIN_LISTS,
-  PLUGIN_SWITCHES,
-  type PluginCode,
-  type PluginPermissions,
-  UsageError,
-} from '#sdk'
-import { isWithin, realLocationOf, YamlFile } from '#sdk/node'
+import { messageOf, PLUGIN_LISTS, PLUGIN_SWITCHES, type PluginCode, type PluginPermissions, UsageError } from '#sdk'
+import { readRows, type Row } from './dsh-patch.ts'
 
 export interface Manifest extends Pick<PluginCode, 'name' | 'version' | 'description' | 'root' | 'replaces'> {
   /** The one file that a plugin outside a package may consist of. */
   onlyFile?: string
-  rows: { id: string; module: string; config: JsonObject }[]
+  rows: Row[]
+  main?: string
+  exports?: unknown
+  /** It was written for dsh. */
+  dsh?: boolean
   /** Absent if it declares none. */
   permissions?: PluginPermissions
 }
@@ -54,9 +50,9 @@ const Permissions = z.preprocess(
         net: listOf(HostName),
       },
       {
-        error: ({ code }) =>
-          code === 'unrecognized_keys'
-            ? `The permissions are ${[...PLUGIN_SWITCHES, ...PLUGIN_LISTS].join(', ')}`
+        error: (issue) =>
+          issue.code === 'unrecognized_keys'
+            ? `There is no permission "${issue.keys[0]}". The permissions are ${[...PLUGIN_SWITCHES, ...PLUGIN_LISTS].join(', ')}`
             : undefined,
       },
     )
@@ -72,43 +68,34 @@ const Package = z.object({
   name: z.string().min(1).optional(),
   version: z.string().optional(),
   description: z.string().optional(),
+  main: z.string().optional(),
+  exports: z.unknown().optional(),
   bridle: z.object({ permissions: Permissions.default({}), replaces: z.array(z.string()).default([]) }).optional(),
-  dsh: z.object({ bundle: z.object({ patch: z.string().optional() }).optional() }).optional(),
+  dsh: z.object({ bundle: z.object({ patch: listOf(z.string()) }).optional() }).optional(),
 })
 
-const Row = z.object({
-  id: z.string().optional(),
-  name: z.string().optional(),
-  config: z.record(z.string(), z.json()).nullish(),
-  disabled: z.unknown().optional(),
-})
-const Patch = z.array(z.object({ insert: z.array(Row).optional() }))
+function parseJson(file: string): unknown {
+  const bytes = readFileSync(file)
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new UsageError(`${file} is not UTF-8 text. Save it with the UTF-8 encoding.`)
+  const text = new TextDecoder().decode(bytes)
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    const [, position] = /at position (\d+)/.exec(messageOf(error)) ?? []
+    const before = text.slice(0, Number(position))
+    const line = position ? `:${before.split('\n').length}` : ''
+    const cause = /,\s*[}\]]/.test(text) ? ' JSON allows no comma before } or ].' : ''
+    throw new UsageError(`${file}${line} is not valid JSON: ${messageOf(error)}.${cause}`)
+  }
+}
 
 function readPackage(file: string): z.infer<typeof Package> {
   if (!existsSync(file)) return {}
-  let parsed: unknown
-  try {
-    parsed = JSON.parse(new TextDecoder().decode(readFileSync(file)))
-  } catch (error) {
-    throw new UsageError(`${file} is not valid JSON: ${messageOf(error)}`)
-  }
-  const result = Package.safeParse(parsed)
+  const result = Package.safeParse(parseJson(file))
   if (result.success) return result.data
   throw new UsageError(
     result.error.issues.map(({ path, message }) => `${file}: ${path.join('.')}: ${message}`).join('\n'),
-  )
-}
-
-/** The rows that a dsh bundle inserts. What it changes in dsh's own rows means nothing here. */
-function dshRows(root: string, patch: string): Manifest['rows'] {
-  const file = realLocationOf(join(root, patch))
-  if (!isWithin(root, file) || !existsSync(file))
-    throw new UsageError(`dsh.bundle.patch names ${patch}, which is not in the package.`)
-  const checked = new YamlFile(file).check(Patch)
-  if (!checked.ok) throw new UsageError(checked.problems.map(describeProblem).join('\n'))
-  const rows = checked.value.flatMap(({ insert = [] }) => insert)
-  return rows.flatMap(({ id, name, config, disabled }) =>
-    name && disabled !== true ? [{ id: id ?? name, module: name, config: config ?? {} }] : [],
   )
 }
 
@@ -125,14 +112,15 @@ export function readManifest(path: string): Manifest {
       rows: [{ id: name, module: `./${basename(real)}`, config: {} }],
     }
   }
-  const { name = basename(real), version, description, bridle, dsh } = readPackage(join(real, 'package.json'))
+  const { name = basename(real), bridle, dsh, ...described } = readPackage(join(real, 'package.json'))
   const patch = dsh?.bundle?.patch
-  const rows = patch ? dshRows(real, patch) : [{ id: name, module: name, config: {} }]
-  if (rows.length === 0) throw new UsageError(`${name} has no plugin for the host: ${patch} inserts no row.`)
+  const rows = patch ? readRows(real, patch) : [{ id: name, module: name, config: {} }]
+  if (rows.length === 0)
+    throw new UsageError(`${name} has no plugin for the host: ${patch?.join(', ')} inserts no row.`)
   return {
     name,
-    version,
-    description,
+    ...described,
+    dsh: Boolean(dsh),
     root: real,
     rows,
     permissions: bridle?.permissions,

@@ -1,4 +1,4 @@
-import type { FileSystem, FsTarget } from '#sdk'
+import type { FileSystem, FsStat, FsTarget, TextChange, WriteOptions } from '#sdk'
 import { kernel } from './kernel.ts'
 
 const call = (method: string, ...args: unknown[]): Promise<never> =>
@@ -8,6 +8,30 @@ const on =
   ({ requestedPath }: FsTarget, ...args: unknown[]): Promise<never> =>
     call(method, requestedPath, ...args.filter((each) => !(each instanceof AbortSignal)))
 
+/** dsh passes the intent itself, under other names. */
+type Options = WriteOptions & { kind?: string; version?: string }
+
+function optionsOf(given?: Options): WriteOptions {
+  if (given?.kind === 'createIfAbsent') return { intent: { kind: 'create' } }
+  if (given?.version) return { intent: { kind: 'replace', version: given.version } }
+  return { intent: given?.intent, dryRun: given?.dryRun }
+}
+
+async function writeText({ requestedPath }: FsTarget, text: string, options?: Options): Promise<TextChange> {
+  const change: TextChange = await call('writeText', requestedPath, text, optionsOf(options))
+  return Object.assign(change, { operation: change.before === undefined ? 'create' : 'update' })
+}
+
+async function writeBytes(target: FsTarget, bytes: Uint8Array, options?: Options): Promise<never> {
+  const stat = (): Promise<FsStat | undefined> => call('stat', target.requestedPath)
+  const [{ intent }, before] = [optionsOf(options), await stat()]
+  if (intent?.kind === 'create' && before) throw new Error(`${target.displayPath} exists already.`)
+  if (intent?.kind === 'replace' && intent.version !== before?.version)
+    throw new Error(`${target.displayPath} has changed since it was read.`)
+  await call('writeBytes', target.requestedPath, bytes)
+  return { operation: before ? 'update' : 'create', version: (await stat())?.version } as never
+}
+
 /** Only the path of a target crosses. The kernel resolves it again, and judges where it leads. */
 export const files = {
   resolve: (path, options) => call('resolve', path, options?.cwd),
@@ -15,9 +39,9 @@ export const files = {
   readText: on('readText'),
   readBytes: ({ requestedPath }, _, maxBytes) => call('readBytes', requestedPath, maxBytes),
   listDir: on('listDir'),
-  writeText: on('writeText'),
-  editText: on('editText'),
-  writeBytes: on('writeBytes'),
+  writeText,
+  editText: ({ requestedPath }, edit, options) => call('editText', requestedPath, edit, optionsOf(options)),
+  writeBytes,
   mkdir: on('mkdir'),
   remove: on('remove'),
   rename: (from, to) => call('rename', from.requestedPath, to.requestedPath),

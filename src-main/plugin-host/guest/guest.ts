@@ -1,9 +1,10 @@
 // The script that runs before a sandboxed plugin's own: Cordis, with services that stand in for the kernel's.
 import { Context, type Fiber } from '@deepseek-ai/cordis'
-import type { GenerateOptions, StreamChunk } from '#sdk'
 import {
+  configOf,
   configSchemaOf,
   consoleOf,
+  EVERY_LEVEL,
   logText,
   type PluginScript,
   pluginsOf,
@@ -11,15 +12,10 @@ import {
   statusOf,
 } from '#sdk/plugin-script'
 import { fetch } from './fetch.ts'
-import { kernel, register } from './kernel.ts'
+import { kernel } from './kernel.ts'
+import { relayListeners } from './listeners.ts'
 import { provideServices } from './services.ts'
-import { reviveSessions } from './sessions.ts'
-import { drain, type Emit, pour, type Pull } from './streams.ts'
-
-/** Events under any other name stay inside the sandbox. */
-const KERNEL_EVENT = /^(agent|approval|fs|llm|session|tools)\//
-
-type StreamListener = (options: GenerateOptions, next: () => AsyncIterable<StreamChunk>) => AsyncIterable<StreamChunk>
+import { dialect, reviveSessions } from './sessions.ts'
 
 const root = new Context()
 const fibers: Fiber[] = []
@@ -29,31 +25,18 @@ function noNode(name: string): never {
   throw new Error(`It imports ${name}, which takes the "node" permission.`)
 }
 
-root.logger.exporter({ export: ({ type, args }) => console[type](logText(args)) })
+root.logger.exporter({ levels: EVERY_LEVEL, export: ({ type, args }) => console[type](logText(args)) })
 provideServices(root)
 reviveSessions(() => fibers[0]!.ctx)
-
-root.on('internal/listener', function (event, listener) {
-  if (typeof event !== 'string' || !KERNEL_EVENT.test(event)) return
-  const stream = (request: GenerateOptions, pull: Pull, emit: Emit): Promise<void> =>
-    pour(
-      (listener as StreamListener)(request, () => drain(pull)),
-      emit,
-    )
-  return register(
-    this,
-    'listener',
-    { event },
-    { listener: event === 'llm/stream' ? stream : (listener as () => unknown) },
-  )
-})
+relayListeners(root)
 
 kernel.serve({
   async load(setup: ScriptSetup) {
+    dialect.dsh = setup.rows.some((row) => row.dsh)
     const script = Reflect.get(globalThis, 'pluginScript') as PluginScript
     const plugins = await pluginsOf(script, setup, { console, require: Reflect.get(globalThis, 'require') ?? noNode })
     kernel.notify('describe', configSchemaOf(plugins) ?? null)
-    fibers.push(...plugins.map((plugin, index) => root.plugin(plugin as never, setup.rows[index]!.config as never)))
+    fibers.push(...plugins.map((plugin, index) => root.plugin(plugin as never, configOf(setup, index))))
     const status = await statusOf(root, fibers)
     const provided = Object.getOwnPropertySymbols(root.reflect.store).map((key) => root.reflect.store[key]!)
     return { status, provides: provided.filter(({ fiber }) => fiber !== root.fiber).map(({ name }) => name) }

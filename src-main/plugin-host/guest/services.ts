@@ -17,11 +17,13 @@ import type {
   ToolGuard,
   ToolResult,
 } from '#sdk'
+import { textOf } from '#sdk/messages'
 import { fetch } from './fetch.ts'
 import { files } from './files.ts'
 import { kernel, register } from './kernel.ts'
 import type { GuestSession } from './sessions.ts'
 import { drain, type Emit, pour } from './streams.ts'
+import { timer } from './timer.ts'
 
 type Method = (ctx: Context, ...args: never[]) => unknown
 
@@ -69,6 +71,21 @@ function promptPart(kind: string) {
     )
 }
 
+/** dsh's way for an adapter to describe a model. */
+interface ResolvesModels {
+  resolveModel?(
+    provider: string,
+    model: string,
+  ): Promise<{ name?: string; context?: { contextWindow: number }; inputModalities?: string[] }>
+}
+
+async function describe(adapter: LlmAdapter & ResolvesModels, provider: string, id: string): Promise<unknown> {
+  if (adapter.describe) return adapter.describe(provider, id)
+  const { name, context, inputModalities = ['text'] } = (await adapter.resolveModel?.(provider, id)) ?? {}
+  const input = inputModalities.filter((kind) => kind === 'text' || kind === 'image')
+  return context && { id, name, contextWindow: context.contextWindow, input }
+}
+
 function registerAdapter(ctx: Context, ids: string[], adapter: LlmAdapter): Disposer {
   return register(
     ctx,
@@ -76,13 +93,18 @@ function registerAdapter(ctx: Context, ids: string[], adapter: LlmAdapter): Disp
     { ids },
     {
       stream: (options: GenerateOptions, emit: Emit) => pour(adapter.stream(options), emit),
-      describe: (provider: string, model: string) => adapter.describe?.(provider, model),
+      describe: (provider: string, model: string) => describe(adapter, provider, model),
     },
   )
 }
 
 async function* stream(_: Context, { signal, ...request }: GenerateOptions): AsyncIterable<StreamChunk> {
-  const id = await kernel.call('llm.open', request)
+  // The kernel takes only text from a plugin, and a session's own messages hold calls and their results too.
+  const messages = request.messages.flatMap(({ role, content }) => {
+    const text = typeof content === 'string' ? content : textOf(content)
+    return text ? [{ role, content: text }] : []
+  })
+  const id = await kernel.call('llm.open', { ...request, messages })
   const close = (): void => kernel.notify('llm.close', id)
   signal?.addEventListener('abort', close)
   try {
@@ -91,6 +113,10 @@ async function* stream(_: Context, { signal, ...request }: GenerateOptions): Asy
     signal?.removeEventListener('abort', close)
     close()
   }
+}
+
+function openSession(_: Context, id: string): unknown {
+  return kernel.ask('sessions.open', id)
 }
 
 function openStore(_: Context, namespace: string): Store<unknown> {
@@ -145,10 +171,11 @@ const SERVICES: Record<string, Record<string, Method>> = {
     variable: (ctx, name: string, text: PromptText) => register(ctx, 'variable', { name }, { text }),
   },
   llm: { registerAdapter, stream },
+  timer,
   sessionProjections: createProjections(),
   storage: { open: openStore },
   agents: { get: (_, id: string) => kernel.ask('agents.get', id), list: () => kernel.ask('agents.list') },
-  sessions: { open: (_, id: string) => kernel.ask('sessions.open', id), list: () => kernel.ask('sessions.list') },
+  sessions: { open: openSession, get: openSession, list: () => kernel.ask('sessions.list') },
 }
 
 export function provideServices(root: Context): void {
@@ -160,6 +187,7 @@ export function provideServices(root: Context): void {
       })
     }
   }
+  root.mixin('timer' as never, Object.keys(timer) as never)
   root.provide('fs', files as never)
   root.provide('http', { fetch } as never)
 }

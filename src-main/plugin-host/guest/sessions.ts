@@ -4,9 +4,19 @@ import type { Message, SessionEvent, SessionHeader } from '#sdk'
 import { files } from './files.ts'
 import { kernel, SCOPE } from './kernel.ts'
 
+export const dialect = { dsh: false }
+
+/** In dsh an event's `seq` is its index, and the data of `user/message` is the message itself. */
+export function eventFor(event: SessionEvent): SessionEvent {
+  if (!dialect.dsh) return event
+  const data = event.type === 'user/message' ? { ...event.data?.message, ...event.data } : event.data
+  return { ...event, seq: event.seq - 1, data } as SessionEvent
+}
+
 export class GuestSession {
   readonly id: string
   private readonly mirror: SessionEvent[] = []
+  private lastSeq = 0
 
   constructor(readonly header: SessionHeader) {
     this.id = header.id
@@ -15,18 +25,30 @@ export class GuestSession {
   /** Those that the plugin may see. */
   get events(): readonly SessionEvent[] {
     for (let more = true; more;) {
-      const page = kernel.ask('session.events', this.id, this.mirror.at(-1)?.seq ?? 0) as {
+      const page = kernel.ask('session.events', this.id, this.lastSeq) as {
         events: SessionEvent[]
         more: boolean
       }
-      for (const event of page.events) this.mirror.push(event)
+      for (const event of page.events) this.take(event)
       more = page.more
     }
     return this.mirror
   }
 
   append(type: string, data: unknown): unknown {
-    return kernel.ask('session.append', this.id, type, data ?? null)
+    return eventFor(kernel.ask('session.append', this.id, type, data ?? null) as SessionEvent)
+  }
+
+  snapshotEvents(from?: number, to?: number): SessionEvent[] {
+    return this.events.slice(from, to)
+  }
+
+  /** How a dsh plugin learns the session's model. */
+  requestHeader(): object | undefined {
+    const header = this.events.findLast((event) => event.type === 'request/header')?.data
+    if (!header) return undefined
+    const { system, tools, ...config } = header
+    return { system, tools, config }
   }
 
   toJSON(): object {
@@ -35,6 +57,14 @@ export class GuestSession {
 
   deriveMessages(): unknown {
     return kernel.ask('session.messages', this.id)
+  }
+
+  private take(event: SessionEvent): void {
+    const { mirror } = this
+    while (dialect.dsh && mirror.length < event.seq - 1)
+      mirror.push({ type: 'hidden', seq: mirror.length, time: event.time, data: {} } as never)
+    mirror.push(eventFor(event))
+    this.lastSeq = event.seq
   }
 }
 

@@ -21,17 +21,35 @@ async function unattended(work: (() => unknown) | undefined): Promise<void> {
   }
 }
 
+/** Node's kind of handle, as plugins call `unref` on it. */
+class Timeout {
+  constructor(private readonly id: number) {}
+
+  ref(): this {
+    return this
+  }
+
+  unref(): this {
+    return this
+  }
+
+  valueOf(): number {
+    return this.id
+  }
+}
+
 function timer(repeats: boolean) {
-  return (callback: (...args: unknown[]) => unknown, delayMs = 0, ...args: unknown[]): number => {
+  return (callback: (...args: unknown[]) => unknown, delayMs = 0, ...args: unknown[]): Timeout => {
     const id = ++lastTimer
     const arm = (): void => natives.setTimer(String(id), String(delayMs))
     timers.set(id, () => (repeats ? arm() : timers.delete(id), callback(...args)))
     arm()
-    return id
+    return new Timeout(id)
   }
 }
 
-function clear(id: number): void {
+function clear(handle?: Timeout): void {
+  const id = Number(handle)
   if (timers.delete(id)) natives.clearTimer(String(id))
 }
 

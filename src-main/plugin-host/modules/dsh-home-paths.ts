@@ -1,1 +1,7 @@
-export { homePath as dshHomePath } from '#sdk/author'
+import { homePath } from '#sdk/author'
+
+export const dshHomePath = homePath
+
+export function resolveDshHome(): string {
+  return homePath()
+}

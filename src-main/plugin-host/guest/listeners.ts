@@ -1,0 +1,48 @@
+// Hands a plugin's listeners of the kernel's events to the kernel.
+import type { Context } from '@deepseek-ai/cordis'
+import type { Agent, Disposer, GenerateOptions, Message, SessionEvent, StreamChunk, ToolExecution } from '#sdk'
+import { kernel, register } from './kernel.ts'
+import { eventFor, type GuestSession } from './sessions.ts'
+import { drain, type Emit, pour, type Pull } from './streams.ts'
+
+/** Events under any other name stay inside the sandbox. */
+const KERNEL_EVENT = /^(agent|approval|fs|llm|session|tools)\//
+
+type Listener = (...args: unknown[]) => unknown
+
+/** For each event that the plugin hears in another shape than the kernel tells it. */
+const ADAPTERS: Record<string, (listener: Listener) => (...args: never[]) => unknown> = {
+  'llm/stream': (listener) => (request: GenerateOptions, pull: Pull, emit: Emit) =>
+    pour(listener(request, () => drain(pull)) as AsyncIterable<StreamChunk>, emit),
+
+  'session/event': (listener) => (session: GuestSession, event: SessionEvent) => listener(session, eventFor(event)),
+
+  'tools/post-execute': (listener) => async (exec: ToolExecution, result: unknown, next: unknown) => {
+    const decision = (await listener(exec, result, next)) as { additionalContexts?: Message[] } | undefined
+    for (const message of decision?.additionalContexts ?? []) exec.agent.inject(message)
+    return decision
+  },
+}
+
+/** dsh's event for an agent's start. Agents that were there before the plugin start for it now. */
+function onSessionStart(ctx: Context, listener: Listener): Disposer {
+  const told = new WeakSet<Agent>()
+  const tell = ({ agent }: { agent: Agent }): unknown => {
+    if (told.has(agent)) return undefined
+    told.add(agent)
+    const resumed = agent.session.events.some(({ type }) => type === 'turn/end')
+    return listener({ agent, source: resumed ? 'resume' : 'startup' })
+  }
+  const dispose = register(ctx, 'listener', { event: 'agent/created' }, { listener: tell })
+  for (const agent of kernel.ask('agents.list') as Agent[]) queueMicrotask(() => tell({ agent }))
+  return dispose
+}
+
+export function relayListeners(root: Context): void {
+  root.on('internal/listener', function (event, given) {
+    if (typeof event !== 'string' || !KERNEL_EVENT.test(event)) return
+    const listener = given as Listener
+    if (event === 'agent/session-start') return onSessionStart(this, listener)
+    return register(this, 'listener', { event }, { listener: ADAPTERS[event]?.(listener) ?? listener })
+  })
+}
