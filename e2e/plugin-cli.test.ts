@@ -1,9 +1,17 @@
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { join } from 'node:path'
 import { spawn as spawnTerminal } from 'node-pty'
+import { create as pack } from 'tar'
 import { expect, onTestFinished, test } from 'vitest'
 import { BIN, runCli } from '#test/cli.ts'
 import { greeter, writePackage } from '#test/packages.ts'
+import { dshPackage, pluginFolder } from '#test/plugins.ts'
 import { createScene } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
+import { hasBubblewrap } from './launch/machine.ts'
 
 async function scene() {
   const made = await createScene({ settings: { mode: 'full' } })
@@ -86,3 +94,44 @@ test('after a trusted plugin killed the kernel, the next start is in safe mode a
   expect(stderr).toMatch(/died while it loaded the plugin greeter[^]*safe mode/)
   expect(await list(s)).toMatchObject([{ enabled: false, status: { state: 'off' } }])
 })
+
+test.skipIf(!hasBubblewrap())(
+  'a dsh package of TypeScript is added with its dependency, and its tool keeps a file',
+  async () => {
+    const s = await scene()
+    const library = pluginFolder(s, {
+      'package/package.json': '{"name": "shout", "version": "1.0.0"}',
+      'package/index.js': 'module.exports = (text) => text.toUpperCase()',
+    })
+    const tarball = join(library, 'shout.tgz')
+    await pack({ cwd: library, gzip: true, file: tarball }, ['package'])
+    const server = createServer((_, response) => response.end(readFileSync(tarball)))
+    onTestFinished(() => void server.close())
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    const files = {
+      'cordis.patch.yml': `- insert:\n    - name: dsh-sample\n      config:\n        file: !!js dshHomePath('notes.txt')\n`,
+      'reply.txt': 'Noted: ',
+      'src/index.ts': `
+      import { appendFile, readFile } from 'node:fs/promises'
+      import { defineTool } from '@deepseek-ai/dsh-tools'
+      import shout from 'shout'
+      export const inject = ['tools']
+      export const apply = (ctx, { file }) => ctx.tools.register(defineTool({
+        name: 'note', description: 'Notes', parameters: { text: { type: 'string', required: true } },
+        async execute({ text }) {
+          await appendFile(file, shout(text))
+          return (await readFile(new URL('../reply.txt', import.meta.url))) + (await readFile(file))
+        },
+      }))`,
+    }
+    const dependencies = {
+      '@deepseek-ai/dsh-tools': '^0.1.0',
+      shout: `http://127.0.0.1:${(server.address() as AddressInfo).port}/shout.tgz`,
+    }
+    const added = await runCli(s, ['plugin', 'add', pluginFolder(s, dshPackage(files, { dependencies })), '--yes'])
+    expect(added).toMatchObject({ code: 0, stdout: 'Installed dsh-sample (active)\n' })
+    s.model.script(calling('note', { text: 'tea' }), ({ body }) => body.messages.at(-1).content)
+    expect((await runCli(s, ['run', 'Note it'])).stdout).toBe('Noted: TEA\n')
+    expect(readFileSync(join(s.home, 'plugin-homes/dsh-sample/notes.txt'), 'utf8')).toBe('TEA')
+  },
+)

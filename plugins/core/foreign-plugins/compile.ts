@@ -72,9 +72,14 @@ function confined(manifest: Manifest, modules: string, findings: Findings & { ds
   return {
     name: 'bridle',
     setup(bundler) {
-      bundler.onResolve({ filter: /^row:/ }, ({ path }) =>
-        resolveRow(bundler, manifest, manifest.rows[Number(path.slice(4))]!.module),
-      )
+      bundler.onResolve({ filter: /^row:/ }, async ({ path }) => {
+        const found = await resolveRow(bundler, manifest, manifest.rows[Number(path.slice(4))]!.module)
+        return found.namespace === 'dsh' ? { namespace: 'awaited', path: found.path } : found
+      })
+      // A row that mounts a part of dsh waits for it, as for a service.
+      bundler.onLoad({ filter: /./, namespace: 'awaited' }, ({ path }) => ({
+        contents: `export const inject = [${JSON.stringify(path)}]; export function apply() {}`,
+      }))
       bundler.onResolve({ filter: /^bridle(:dsh-[a-z-]+)?$/ }, ({ path }) => ({
         namespace: 'bridle',
         path: path.replace('bridle:', ''),

@@ -10,8 +10,6 @@ import { dshPackage, loadPlugin, pluginFolder } from '#test/plugins.ts'
 import { calling } from '#test/script.ts'
 import { hasBubblewrap } from '../../../e2e/launch/machine.ts'
 
-const withNode = test.skipIf(!hasBubblewrap())
-
 async function start(options = {}) {
   const k = await startKernel({ settings: { mode: 'full' }, ...options })
   k.answer('allowed-once')
@@ -88,6 +86,7 @@ test('a bundle of unbuilt TypeScript runs in an isolate, with a service from one
             execute: async ({ times = 1 }) => ({ total: await ctx.counter.add(times * config.step) }),
           }))
         }`,
+      'node_modules/plural/package.json': '{}',
       'node_modules/plural/index.js': 'module.exports = (count, unit) => `${count} ${unit}`',
     },
     { exports },
@@ -165,6 +164,23 @@ test('listeners, projections and prompt parts get what they get in dsh', async (
   expect(await call('bash', { command: 'true' })).toBe('Denied: No shell.')
 })
 
+test('what a plugin gives a new agent is there for its first step', async () => {
+  const { k, add } = await start()
+  await add(
+    'greeting',
+    `export const inject = ['systemPrompt']
+    export const apply = (ctx) => ctx.on('agent/created', ({ agent }) => {
+      for (const started = Date.now(); Date.now() - started < 200; );
+      agent.ctx.systemPrompt.section({ name: 'own', order: 1, text: 'You are ' + agent.id })
+      return new Promise(() => {})
+    })`,
+  )
+  const agent = await k.agent()
+  k.model.script('Hello.')
+  await k.turn(agent, 'Hi')
+  expect(k.model.requests[0].body.messages[0].content).toContain(`You are ${agent.id}`)
+})
+
 test('a tool reads and writes the workspace through ctx.fs, with the intents of dsh', async () => {
   const { k, add, call } = await start({ files: { 'a.bin': 'abc' } })
   await add(
@@ -210,6 +226,7 @@ test('what Bridle lacks is named, and costs only the part that needs it', async 
     detail: 'It uses mount from @deepseek-ai/dsh-skill-filesystem, which Bridle does not have.',
   })
   const addon = {
+    'node_modules/fast/package.json': '{}',
     'node_modules/fast/index.js': `module.exports = require('./fast.node')`,
     'node_modules/fast/fast.node': '\0',
   }
@@ -237,11 +254,13 @@ test('what Bridle lacks is named, and costs only the part that needs it', async 
   expect(await command('/speed now').catch(String)).toContain('Session from @deepseek-ai/dsh-session')
 })
 
-withNode('a memory keeps its files in a private home, and reads those beside its code', async () => {
-  const { k, agent, add, call } = await start()
-  const files = {
-    'prompts/intro.md': 'You remember',
-    'src/index.ts': `
+test.skipIf(!hasBubblewrap())(
+  'a memory keeps its files in a private home, and reads those beside its code',
+  async () => {
+    const { k, agent, add, call } = await start()
+    const files = {
+      'prompts/intro.md': 'You remember',
+      'src/index.ts': `
       import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs'
       import { createRequire } from 'node:module'
       import os from 'os'
@@ -266,19 +285,20 @@ withNode('a memory keeps its files in a private home, and reads those beside its
           return 'Kept.'
         } }))
       } }`,
-  }
-  const first = await add('memory', files)
-  expect(first).toMatchObject({ place: 'node', status: { state: 'active' } })
-  expect(said(first)).toEqual(['1.0.0 true function', join(k.home, 'plugin-homes/memory')])
-  expect(await call('remember', { fact: '绿茶' })).toBe('Kept.')
-  await first.unload()
-  await add('memory', files)
-  k.model.script('Tea.')
-  await k.turn(agent, 'What do I drink?')
-  expect(JSON.stringify(k.model.requests[0].body.messages)).toContain('You remember 绿茶')
-})
+    }
+    const first = await add('memory', files)
+    expect(first).toMatchObject({ place: 'node', status: { state: 'active' } })
+    expect(said(first)).toEqual(['1.0.0 true function', join(k.home, 'plugin-homes/memory')])
+    expect(await call('remember', { fact: '绿茶' })).toBe('Kept.')
+    await first.unload()
+    await add('memory', files)
+    k.model.script('Tea.')
+    await k.turn(agent, 'What do I drink?')
+    expect(JSON.stringify(k.model.requests[0].body.messages)).toContain('You remember 绿茶')
+  },
+)
 
-withNode('an adapter streams from the address in its row, and describes its model', async () => {
+test.skipIf(!hasBubblewrap())('an adapter streams from the address in its row, and describes its model', async () => {
   const server = createServer((_, response) => response.end('Local words')).listen(0, '127.0.0.1')
   onTestFinished(() => void server.close())
   await once(server, 'listening')

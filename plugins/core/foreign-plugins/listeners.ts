@@ -87,7 +87,15 @@ function relays(access: Access, ctx: Context, hook: Hook): Record<string, [needs
         if (seen) hook.tell(access.handSession(session), seen)
       },
     ],
-    'agent/created': [[], lifecycle],
+    'agent/created': [
+      [],
+      (payload: Payload) => {
+        lifecycle(payload)
+        // A guest answers in order, so by this answer it has registered what it has for the agent's first step.
+        const heard = hook.invoke('nothing').catch(() => {})
+        void heard.then(ctx.on('agent/pre-step', (_, next) => heard.then(next)))
+      },
+    ],
     'agent/status': [[], lifecycle],
     'agent/disposed': [[], lifecycle],
     'fs/observed': [

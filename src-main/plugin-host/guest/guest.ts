@@ -11,7 +11,7 @@ import {
   type ScriptSetup,
   statusOf,
 } from '#sdk/plugin-script'
-import { fetch } from './fetch.ts'
+import { fetch, fetchInNode } from './fetch.ts'
 import { kernel } from './kernel.ts'
 import { relayListeners } from './listeners.ts'
 import { provideServices } from './services.ts'
@@ -44,5 +44,4 @@ kernel.serve({
   unload: () => Promise.all(fibers.map((fiber) => fiber.dispose())),
 })
 
-// Node has a `fetch` of its own, which goes through the sandbox's proxy.
-Object.assign(globalThis, { console }, !('fetch' in globalThis) && { fetch })
+Object.assign(globalThis, { console, fetch: 'fetch' in globalThis ? fetchInNode(globalThis.fetch) : fetch })
