@@ -1,5 +1,6 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { buildTypes } from './src-main/plugin-host/build-types.ts'
 import { buildPluginHost } from './src-main/plugin-host/build.ts'
 
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
@@ -7,7 +8,10 @@ const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 
 // `dependencies` stay outside the bundles, because they carry binaries. Everything else is bundled.
 export default defineConfig({
   main: {
-    plugins: [{ name: 'plugin-host', writeBundle: buildPluginHost }],
+    plugins: [
+      { name: 'plugin-host', writeBundle: buildPluginHost },
+      { name: 'sdk-types', writeBundle: buildTypes },
+    ],
     build: {
       target: 'node18',
       rollupOptions: {
