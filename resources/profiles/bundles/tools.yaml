@@ -8,3 +8,4 @@
 - { id: ask-user, name: tools/ask-user }
 - { id: skills, name: tools/skills }
 - { id: code-mode, name: tools/code-mode }
+- { id: creator, name: apps/creator }
