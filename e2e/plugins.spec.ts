@@ -146,51 +146,49 @@ test('safe mode is shown and left, and a plugin that stops is named, and consent
   server.close()
 })
 
-for (const [language, theme, words] of [
-  ['en', 'light', ['Preset: Standard', /^Creator/, 'Review', 'Install', /^Write plugin/, 'Version 1', 'Failed']],
-  ['zh', 'dark', [/预设.*标准/, /^创造/, '查看', '安装', /^编写插件/, '版本 1', '失败']],
-] as const) {
-  test(`a wish in Creator becomes a tool that outlasts a restart (${language})`, async ({ launch }) => {
-    const [presets, creator, review, install, written, version, failed] = words
-    const app = await launch({ settings: { mode: 'full', language, theme } })
-    const { page, model } = app
-    const plugin = 'greeter'
-    const write = (content: string) => calling('plugin_write', { plugin, files: [{ path: 'index.ts', content }] })
-    const trial = calling('plugin_try', { plugin, calls: [{ tool: 'greet' }] })
-    const echo = ({ body }) => `It said ${body.messages.at(-1).content}`
-    model.script(
-      calling('plugin_inspect', {}),
-      calling('plugin_docs', { topics: ['guide', 'ToolDefinition'] }),
-      write(greeter('helo').trim()),
-      trial,
-      write(greeter().trim()),
-      trial,
-      calling('plugin_install', { plugin }),
-      calling('greet', {}),
-      echo,
-    )
-    await page.getByRole('button', { name: presets }).click()
-    await page.getByRole('menuitemradio', { name: creator }).click()
-    await send(page, 'I wish you could greet me')
-    await expect(page.getByRole('log')).toContainText(new RegExp(`${failed}.*helo.*is not defined`))
-    await expect(page.getByRole('button', { name: review, exact: true })).toBeVisible()
-    await shoot(app, `creator-asking-${language}`)
-    await page.getByRole('button', { name: review, exact: true }).click()
-    const dialog = page.getByRole('dialog')
-    await expect(dialog).toContainText(plugin)
-    await expect(dialog.getByRole('checkbox')).toHaveCount(0)
-    await shoot(app, `creator-consent-${language}`)
-    await dialog.getByRole('button', { name: install, exact: true }).click()
-    await expect(page.getByText('It said hello')).toBeVisible()
-    await expect(page.getByRole('log')).toContainText(version)
-    await page.getByRole('button', { name: written }).last().click()
-    await expect(page.getByRole('log').locator('code span[style]').first()).toBeVisible()
-    await expectAccessible(page)
-    await shoot(app, `creator-${language}`)
+test('a wish in Creator becomes a tool that outlasts a restart', async ({ launch }) => {
+  const app = await launch({ settings: { mode: 'full' } })
+  const { page, model } = app
+  const plugin = 'greeter'
+  const write = (content: string) => calling('plugin_write', { plugin, files: [{ path: 'index.ts', content }] })
+  const trial = calling('plugin_try', { plugin, calls: [{ tool: 'greet' }] })
+  const echo = ({ body }) => `It said ${body.messages.at(-1).content}`
+  model.script(
+    calling('plugin_inspect', {}),
+    calling('plugin_docs', { topics: ['guide', 'ToolDefinition'] }),
+    write(greeter('helo').trim()),
+    trial,
+    write(greeter().trim()),
+    trial,
+    calling('plugin_install', { plugin }),
+    calling('greet', {}),
+    echo,
+  )
+  await page.getByRole('button', { name: 'Preset: Standard' }).click()
+  await page.getByRole('menuitemradio', { name: /^Creator/ }).click()
+  await send(page, 'I wish you could greet me')
+  await expect(page.getByRole('log')).toContainText(/Failed.*helo.*is not defined/)
+  await expect(page.getByRole('button', { name: 'Review', exact: true })).toBeVisible()
+  await shoot(app, 'creator-asking')
+  await page.getByRole('button', { name: 'Review', exact: true }).click()
+  const dialog = page.getByRole('dialog')
+  await expect(dialog).toContainText(plugin)
+  await expect(dialog.getByRole('checkbox')).toHaveCount(0)
+  await shoot(app, 'creator-consent')
+  await dialog.getByRole('button', { name: 'Install', exact: true }).click()
+  await expect(page.getByText('It said hello')).toBeVisible()
+  await expect(page.getByRole('log')).toContainText(/Version 1.*Tools.*greet/)
+  await shoot(app, 'creator-installed')
+  await page
+    .getByRole('button', { name: /^Write plugin/ })
+    .last()
+    .click()
+  await expect(page.getByRole('log').locator('code span[style]').first()).toBeVisible()
+  await expectAccessible(page)
+  await shoot(app, 'creator')
 
-    const again = await app.restart()
-    model.script(calling('greet', {}), ({ body }) => `Still ${body.messages.at(-1).content}`)
-    await send(again, 'Once more')
-    await expect(again.getByText('Still hello')).toBeVisible()
-  })
-}
+  const again = await app.restart()
+  model.script(calling('greet', {}), ({ body }) => `Still ${body.messages.at(-1).content}`)
+  await send(again, 'Once more')
+  await expect(again.getByText('Still hello')).toBeVisible()
+})

@@ -6,7 +6,9 @@ import {
   type CallView,
   Code,
   CodeBlock,
+  contributionHeading,
   Disclosure,
+  groupedBy,
   Muted,
   Notice,
   Output,
@@ -19,6 +21,13 @@ import { t } from './messages.ts'
 import type { Report } from './report.ts'
 
 const SOURCE_HEIGHT = 360
+/** A trial has shorter words for these kinds than the inspector. */
+const HEADINGS: Record<string, string> = {
+  section: 'prompt section',
+  context: 'prompt context',
+  variable: 'prompt variable',
+  adapter: 'model adapter',
+}
 
 type Props = { call: CallView }
 
@@ -77,6 +86,18 @@ function Names({ label, names }: { label: string; names: string[] }): ReactNode 
   )
 }
 
+/** Each is a kind and perhaps a name, as in `tool greet` or `prompt section notes/rules`. */
+function Registrations({ registrations }: { registrations: string[] }): ReactNode {
+  const parts = registrations.map((each) => each.replace(/^(prompt|model) /, '').split(' '))
+  return groupedBy(parts, ([kind]) => kind!).map(([kind, items]) => (
+    <Names
+      key={kind}
+      label={kind === 'listener' ? t('listeners') : contributionHeading(HEADINGS[kind] ?? kind)}
+      names={items.map((words) => words.slice(1).join(' ') || kind)}
+    />
+  ))
+}
+
 export function Trial({ call }: Props): ReactNode {
   const report = reportOf(call)
   if (report?.kind !== 'trial') return <Answer call={call} />
@@ -88,7 +109,7 @@ export function Trial({ call }: Props): ReactNode {
         <Muted>{t('trialHint')}</Muted>
       </Stack>
       {detail && <Output text={detail} follow={false} />}
-      <Names label={t('adds')} names={registrations} />
+      <Registrations registrations={registrations} />
       {calls.map(({ tool, input, output, isError }, index) => (
         <Stack key={index} gap={1}>
           <Stack direction="row" gap={2} wrap>
@@ -129,7 +150,7 @@ export function Consent({ call }: Props): ReactNode {
         </Button>
       </Stack>
       {report.detail && <Output text={report.detail} follow={false} />}
-      <Names label={t('adds')} names={report.registrations} />
+      <Registrations registrations={report.registrations} />
     </Stack>
   )
 }
