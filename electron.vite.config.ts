@@ -1,9 +1,16 @@
+import { globSync } from 'node:fs'
+import { pathToFileURL } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import { buildTypes } from './src-main/plugin-host/build-types.ts'
 import { buildPluginHost } from './src-main/plugin-host/build.ts'
 
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
+
+/** A plugin whose window half needs more than bundling brings a Vite plugin of its own. */
+const ownSteps = globSync('plugins/*/*/build.ts').map(async (file) =>
+  (await import(pathToFileURL(file).href)).default(),
+)
 
 // `dependencies` stay outside the bundles, because they carry binaries. Everything else is bundled.
 export default defineConfig({
@@ -25,7 +32,7 @@ export default defineConfig({
   },
   renderer: {
     root: 'src-renderer',
-    plugins: [react()],
+    plugins: [react(), ...ownSteps],
     worker: { format: 'es' },
     build: {
       target: 'chrome114',

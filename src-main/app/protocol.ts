@@ -1,18 +1,24 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { net, protocol } from 'electron'
-import { windowHeaders } from '#sdk/window-policy'
+import { FRAME_PATH, frameHeaders, windowHeaders } from '#sdk/window-policy'
 import { shipped } from '../kernel/places.ts'
 
 export const APP_URL = 'app://bridle/'
 
 /** Has to run before the app is ready. */
 export function declareAppScheme(): void {
-  protocol.registerSchemesAsPrivileged([{ scheme: 'app', privileges: { standard: true, secure: true } }])
+  protocol.registerSchemesAsPrivileged(
+    ['app', 'frame'].map((scheme) => ({ scheme, privileges: { standard: true, secure: true } })),
+  )
 }
 
 export function serveWindowFiles(): void {
   const root = pathToFileURL(join(shipped('out/renderer'), '/'))
+  protocol.handle('frame', async () => {
+    const { body } = await net.fetch(new URL(`.${FRAME_PATH}`, root).href)
+    return new Response(body, { headers: { 'Content-Type': 'text/html', ...frameHeaders() } })
+  })
   protocol.handle('app', async ({ url }) => {
     const { pathname } = new URL(url)
     const file = new URL(pathname === '/' ? 'index.html' : `.${pathname}`, root).href

@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net'
 import sirv from 'sirv'
 import { type WebSocket, WebSocketServer } from 'ws'
 import type { Rpc } from '#sdk'
-import { windowHeaders } from '#sdk/window-policy'
+import { FRAME_PATH, frameHeaders, windowHeaders } from '#sdk/window-policy'
 
 /** Room for a message with the largest number of the largest attachments, in base64. */
 const MAX_PAYLOAD_BYTES = 80 * 1024 * 1024
@@ -33,7 +33,8 @@ export async function startWindowServer(rpc: Rpc, renderer: string, port: number
 
   const server = createServer((request, response) => {
     if (!ourHost(request)) return void response.writeHead(403).end('Open the link that bridle serve printed.')
-    response.setHeaders(new Headers({ ...windowHeaders(`ws://${request.headers.host}`), 'Cache-Control': 'no-cache' }))
+    const headers = request.url === FRAME_PATH ? frameHeaders() : windowHeaders(`ws://${request.headers.host}`)
+    response.setHeaders(new Headers({ ...headers, 'Cache-Control': 'no-cache' }))
     files(request, response)
   })
 

@@ -180,6 +180,12 @@ const SHAPES: Record<string, z.ZodRawShape> = {
     since: amount.optional(),
     files: array(object({ path: text, displaced: object({ state: fileState }).optional() })),
   },
+  'card/create': { id: text, title: text, html: maybeText, kind: maybeText },
+  'card/update': { id: text, title: maybeText, html: maybeText },
+  'card/state': { id: text, state: z.json() },
+  'card/error': { id: text, message: text },
+  'card/told': { id: text },
+  'card/action': { id: text, title: text, text },
   'changes/kept': { marks: array(text) },
   'replay/turn': { turn: amount, turns: amount },
   'replay/end': {

@@ -1,7 +1,7 @@
 import { Download, Import } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context, messageOf } from '#sdk'
-import { defineMessages, Notice } from '#sdk/ui'
+import { defineMessages, downloadText, Notice } from '#sdk/ui'
 import { MAX_UPLOAD_BYTES } from './limits.ts'
 
 export const name = 'transcripts'
@@ -28,9 +28,7 @@ export function apply(ctx: Context): void {
 
   async function exportSession(sessionId: string): Promise<void> {
     const { title, text } = await kernel.call('transcripts.export', { sessionId })
-    const href = URL.createObjectURL(new Blob([text], { type: 'application/jsonl' }))
-    Object.assign(document.createElement('a'), { href, download: `${title || sessionId}.jsonl` }).click()
-    URL.revokeObjectURL(href)
+    downloadText(`${title || sessionId}.jsonl`, text)
   }
 
   async function importSession(file: File | undefined): Promise<void> {

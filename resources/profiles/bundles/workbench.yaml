@@ -12,6 +12,8 @@
 - { id: changes, name: workbench/changes }
 - { id: git, name: workbench/git }
 - { id: worktrees, name: workbench/worktrees }
+- { id: frames, name: apps/frames }
+- { id: cards, name: apps/cards }
 - { id: terminal, name: workbench/terminal }
 - { id: jobs, name: workbench/jobs }
 - { id: user-files, name: workbench/files }

@@ -1,0 +1,28 @@
+import type { ReactNode } from 'react'
+import type { Card, CardRef } from '#sdk'
+import { type FrameProps, type Frames, useWindow } from '#sdk/ui'
+
+interface Props extends Pick<FrameProps, 'fill' | 'reloads'> {
+  frames: Frames
+  sessionId: string
+  card: Card & { html: string }
+}
+
+/** A card's page, joined to its session. */
+export function CardFrame({ frames, sessionId, card: { id, title, html, data, state }, ...layout }: Props): ReactNode {
+  const { kernel } = useWindow()
+  const ref: CardRef = { sessionId, id }
+  // A report that cannot be logged, as while another process has the session, is no reason to trouble the user.
+  const quietly = (call: Promise<unknown>): void => void call.catch(() => {})
+  return (
+    <frames.Frame
+      {...{ title, html, data, state, ...layout }}
+      id={`card:${sessionId}/${id}`}
+      onState={(next) => kernel.call('cards.save', { ...ref, state: next })}
+      onAction={(text) => kernel.call('cards.act', { ...ref, text })}
+      onCall={(name, args, attested) => kernel.call('cards.call', { ...ref, name, args, attested })}
+      onError={(message) => quietly(kernel.call('cards.fail', { ...ref, message }))}
+      onLoad={() => quietly(kernel.call('cards.loaded', ref))}
+    />
+  )
+}

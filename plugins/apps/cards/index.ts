@@ -1,0 +1,94 @@
+import { EventEmitter, once } from 'node:events'
+import { z } from 'zod'
+import { type Agent, type Card, type CardRef, type Context, createUserMessage, type JsonObject } from '#sdk'
+import { CardService, MATERIAL } from './card-service.ts'
+import { cardTool } from './card-tool.ts'
+import { cardsProjection, NEWS_ID, newsProjection } from './projections.ts'
+
+export const name = 'cards'
+export const inject = ['tools', 'agents', 'sessions', 'sessionProjections', 'rpc']
+
+/** How long the tool waits for a window to draw the card, and then for its scripts to run. */
+const WAIT_MS = { drawn: 400, loaded: 4000 }
+
+const Ref = z.object({ sessionId: z.string(), id: z.string() })
+const keyOf = ({ sessionId, id }: CardRef): string => `${sessionId}/${id}`
+
+export function apply(ctx: Context): void {
+  const { agents, sessions, sessionProjections, rpc } = ctx
+  sessionProjections.register(cardsProjection)
+  sessionProjections.register(newsProjection)
+  const cards = new CardService(ctx, sessionProjections)
+  const loads = new EventEmitter()
+  const watched = new Set<CardRef>()
+  const cardOf = ({ sessionId, id }: CardRef): Card => cards.get(sessions.open(sessionId), id)
+
+  async function shown(agent: Agent, id: string, signal: AbortSignal): Promise<void> {
+    const key = keyOf({ sessionId: agent.id, id })
+    const loadsWithin = (ms: number): Promise<unknown> =>
+      once(loads, key, { signal: AbortSignal.any([signal, AbortSignal.timeout(ms)]) }).catch(() => false)
+    if (!(await loadsWithin(WAIT_MS.drawn)) && [...watched].some((ref) => keyOf(ref) === key))
+      await loadsWithin(WAIT_MS.loaded)
+  }
+
+  ctx.tools.register(cardTool(cards, shown))
+
+  ctx.on('agent/pre-step', async ({ agent }, next) => {
+    const decision = await next()
+    const news = sessionProjections.stateOf(agent.session, 'cardNews')
+    if (decision.kind !== 'enter' || news.length === 0) return decision
+    const lines = news.map(
+      ({ id, kind, text }) => `Card ${id} ${kind === 'state' ? 'saved this state' : 'reports an error'}: ${text}`,
+    )
+    const message = createUserMessage({
+      id: NEWS_ID + news.at(-1)!.seq,
+      content: `News from cards. ${MATERIAL}\n${lines.join('\n')}`,
+      source: { kind: 'plugin', plugin: name },
+    })
+    return { ...decision, messages: [message, ...decision.messages] }
+  })
+
+  rpc.method('cards.save', Ref.extend({ state: z.json() }), ({ sessionId, id, state }) =>
+    cards.save(sessions.open(sessionId), id, state),
+  )
+  rpc.method('cards.fail', Ref.extend({ message: z.string() }), ({ sessionId, id, message }) =>
+    cards.fail(sessions.open(sessionId), id, message),
+  )
+  rpc.method('cards.loaded', Ref, (ref) => void loads.emit(keyOf(ref)))
+  rpc.method('cards.act', Ref.extend({ text: z.string().min(1) }), async ({ sessionId, id, text }) =>
+    cards.act(await agents.resume(sessionId), id, text),
+  )
+  rpc.method(
+    'cards.call',
+    Ref.extend({
+      name: z.string(),
+      args: z.record(z.string(), z.json()) as z.ZodType<JsonObject>,
+      attested: z.boolean(),
+    }),
+    async (input) => {
+      const agent = await agents.resume(input.sessionId)
+      const card = cardOf(input)
+      return (await cards.kindOf(card).call({ ...input, agent, card })) ?? null
+    },
+  )
+
+  rpc.state(
+    'cards.get',
+    Ref,
+    async (ref) => {
+      const card = cardOf(ref)
+      return { ...card, html: card.html ?? (await cards.kindOf(card).html()) }
+    },
+    (refresh, ref) => {
+      let last: Card | undefined
+      watched.add(ref)
+      const unwatch = ctx.on('session/changed', (session) => {
+        if (session.id !== ref.sessionId) return
+        const now = cards.list(session).find(({ id }) => id === ref.id)
+        if (now !== last) refresh()
+        last = now
+      })
+      return [unwatch, () => watched.delete(ref)]
+    },
+  )
+}

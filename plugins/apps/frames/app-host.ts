@@ -1,0 +1,110 @@
+// The host's end of the MCP Apps protocol, for one load of one page.
+import { AppBridge, type McpUiHostContext } from '@modelcontextprotocol/ext-apps/app-bridge'
+import type { Json, JsonObject } from '#sdk'
+import type { FrameProps } from '#sdk/ui'
+import { currentLook } from './page-start.ts'
+import { refusal, type RpcMessage } from './wire.ts'
+
+/** What leaves the frame only on the heels of a gesture. */
+const NEED_A_GESTURE = ['ui/message', 'ui/open-link', 'ui/download-file']
+
+/** What a page may ask the user for. */
+export type Errand = { kind: 'link'; url: string } | { kind: 'download'; name: string; text: string }
+
+export interface PageEvents {
+  props(): FrameProps
+  post(message: RpcMessage): void
+  saved(state: Json): unknown
+  resized(height: number): void
+  ask(errand: Errand): void
+}
+
+export interface AppHost {
+  receive(message: RpcMessage, attested: boolean): void
+  pushData(data: Json | undefined): void
+  restyle(): void
+  close(): void
+}
+
+function contextOf(): McpUiHostContext {
+  const { theme, variables } = currentLook()
+  return {
+    theme,
+    styles: { variables: variables as never },
+    displayMode: 'inline',
+    locale: document.documentElement.lang,
+  }
+}
+
+function textIn(content: { type: string; text?: string }[] = []): string {
+  return content.flatMap(({ text }) => text ?? []).join('\n')
+}
+
+export function createAppHost(page: PageEvents): AppHost {
+  const text = { text: {} }
+  const capabilities = {
+    openLinks: {},
+    downloadFile: {},
+    logging: {},
+    serverTools: {},
+    message: text,
+    updateModelContext: { ...text, structuredContent: {} },
+  }
+  const bridge = new AppBridge(null, { name: 'Bridle', version: '1' }, capabilities, { hostContext: contextOf() })
+  const transport: Parameters<AppBridge['connect']>[0] = {
+    start: async () => {},
+    close: async () => transport.onclose?.(),
+    send: async (message) => page.post(message as RpcMessage),
+  }
+
+  bridge.oninitialized = () => page.props().onLoad?.()
+  bridge.onsizechange = ({ height }) => height !== undefined && page.resized(height)
+  bridge.onloggingmessage = ({ level, data }) => level === 'error' && page.props().onError?.(String(data))
+  bridge.onupdatemodelcontext = async ({ structuredContent: given, content }) => {
+    // `card.save` wraps its value, which need not be an object.
+    const state = given && Object.keys(given).join() === 'state' ? given.state : (given ?? textIn(content))
+    await page.saved(state as Json)
+    return {}
+  }
+  bridge.onmessage = async ({ content }) => {
+    const { onAction } = page.props()
+    if (!onAction) throw new Error('This frame has no conversation to send to.')
+    await onAction(textIn(content))
+    return {}
+  }
+  bridge.oncalltool = async ({ name, arguments: args = {}, _meta }) => {
+    const { onCall } = page.props()
+    if (!onCall) throw new Error('This frame has nothing to call.')
+    return {
+      content: [],
+      structuredContent: { value: await onCall(name, args as JsonObject, _meta?.attested === true) },
+    }
+  }
+  bridge.onopenlink = async ({ url }) => {
+    if (!/^https?:\/\//i.test(url)) throw new Error('Only web addresses can be opened.')
+    page.ask({ kind: 'link', url })
+    return {}
+  }
+  bridge.ondownloadfile = async ({ contents: [first] }) => {
+    if (first?.type !== 'resource' || !('text' in first.resource)) throw new Error('Only text can be downloaded.')
+    page.ask({
+      kind: 'download',
+      name: decodeURIComponent(first.resource.uri.split('/').at(-1)!),
+      text: first.resource.text,
+    })
+    return {}
+  }
+  void bridge.connect(transport)
+
+  return {
+    receive(message, attested) {
+      if (!attested && NEED_A_GESTURE.includes(message.method ?? ''))
+        return page.post(refusal(message.id, 'This works only just after the user has clicked or typed in the card.'))
+      const params = message.method === 'tools/call' ? { params: { ...message.params, _meta: { attested } } } : {}
+      transport.onmessage?.({ ...message, ...params } as never)
+    },
+    pushData: (data) => void bridge.sendToolResult({ content: [], structuredContent: { data } }),
+    restyle: () => bridge.setHostContext(contextOf()),
+    close: () => void bridge.close(),
+  }
+}

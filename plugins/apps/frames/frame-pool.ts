@@ -1,0 +1,98 @@
+import type { Disposer } from '#sdk'
+import type { FrameProps, UiState } from '#sdk/ui'
+import css from './frames.module.css'
+import { LiveFrame } from './live-frame.ts'
+import type { FromGate } from './wire.ts'
+
+/** Frames out of sight that keep running. One that the user has used is the last to go. */
+const MAX_PARKED = 8
+const TAB_MS = 500
+
+function isInside(inner: Window, outer: Window | null | undefined): boolean {
+  return inner.parent !== null && inner.parent !== inner && (inner.parent === outer || isInside(inner.parent, outer))
+}
+
+/** Every foreign frame of the window, and where each is drawn. */
+export class FramePool {
+  private readonly frames = new Map<string, LiveFrame>()
+  private readonly places = new Map<LiveFrame, HTMLElement[]>()
+  private readonly lot = Object.assign(document.createElement('div'), { className: css.lot, inert: true })
+  private parked: LiveFrame[] = []
+
+  constructor(private readonly memory: UiState) {}
+
+  frameOf(props: FrameProps): LiveFrame {
+    const frame = this.frames.get(props.id) ?? new LiveFrame(props, this.memory)
+    this.frames.set(props.id, frame)
+    return frame
+  }
+
+  /** The latest place has it. */
+  show(frame: LiveFrame, place: HTMLElement): Disposer {
+    this.parked = this.parked.filter((other) => other !== frame)
+    this.places.set(frame, [...(this.places.get(frame) ?? []), place])
+    frame.moveTo(place)
+    return () => {
+      const others = this.places.get(frame)!.filter((other) => other !== place)
+      this.places.set(frame, others)
+      if (others.length > 0) frame.moveTo(others.at(-1)!)
+      else this.park(frame, place.clientWidth)
+    }
+  }
+
+  follow(): Disposer {
+    const listening = new AbortController()
+    const options = { signal: listening.signal, capture: true }
+    const theme = new MutationObserver(() => this.frames.forEach((frame) => frame.restyle()))
+    let typing: HTMLElement | undefined
+    let tabbedAt = -Infinity
+
+    const onMessage = ({ source, data }: MessageEvent<FromGate>): void => {
+      for (const frame of this.frames.values()) {
+        const gate = frame.element?.contentWindow
+        if (!source || !gate) continue
+        if (isInside(source as Window, gate)) frame.halt()
+        if (source !== gate) continue
+        frame.receive(data)
+        // A page that takes the focus by itself would get the keys meant for the composer, and count them as gestures.
+        if (data.kind === 'focused' && !data.attested) typing?.focus()
+      }
+    }
+    const onFocusOut = ({ target }: FocusEvent): void => {
+      typing = target as HTMLElement
+      if (performance.now() - tabbedAt < TAB_MS) return
+      setTimeout(() =>
+        this.frames.forEach(
+          (frame) => frame.element === document.activeElement && frame.post({ bridle: 'who-focused' }),
+        ),
+      )
+    }
+
+    addEventListener('message', onMessage, options)
+    addEventListener('focusout', onFocusOut, options)
+    addEventListener('keydown', ({ key }) => key === 'Tab' && (tabbedAt = performance.now()), options)
+    theme.observe(document.documentElement, { attributeFilter: ['data-theme'] })
+    document.body.append(this.lot)
+    return () => {
+      listening.abort()
+      theme.disconnect()
+      this.frames.forEach((frame) => frame.stop())
+      this.lot.remove()
+    }
+  }
+
+  private park(frame: LiveFrame, width: number): void {
+    if (!frame.element?.isConnected || !('moveBefore' in this.lot)) return frame.stop()
+    frame.element.width = String(width)
+    frame.moveTo(this.lot)
+    if (this.parked.push(frame) <= MAX_PARKED) return
+    const [leaving] = this.parked.splice(
+      Math.max(
+        this.parked.findIndex(({ touched }) => !touched),
+        0,
+      ),
+      1,
+    )
+    leaving?.stop()
+  }
+}

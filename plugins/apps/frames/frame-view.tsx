@@ -1,0 +1,100 @@
+import { type ReactNode, useLayoutEffect, useRef } from 'react'
+import { useStore } from 'zustand'
+import { Button, Code, ConfirmDialog, defineMessages, downloadText, type FrameProps, Notice } from '#sdk/ui'
+import type { Errand } from './app-host.ts'
+import type { FramePool } from './frame-pool.ts'
+import css from './frames.module.css'
+
+const t = defineMessages({
+  en: {
+    flooded: '“{{title}}” sent too many messages, and was stopped.',
+    restart: 'Start it again',
+    link: '“{{title}}” wants to open this address',
+    download: '“{{title}}” wants to save this file',
+    open: 'Open',
+    save: 'Save',
+  },
+  zh: {
+    flooded: '“{{title}}”发送的消息过多，已被停止。',
+    restart: '重新启动',
+    link: '“{{title}}”想打开这个地址',
+    download: '“{{title}}”想保存这个文件',
+    open: '打开',
+    save: '保存',
+  },
+})
+
+/** A frame that is only scrolled past is never started. */
+const START_DELAY_MS = 120
+
+export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }): ReactNode {
+  const frame = pool.frameOf(props)
+  const { height, flooded, errand } = useStore(frame.status)
+  const place = useRef<HTMLDivElement>(null)
+
+  useLayoutEffect(() => frame.update(props))
+  // A layout effect ends while the place is still in the document, so that the frame can be moved out alive.
+  useLayoutEffect(() => {
+    if (flooded) return
+    let leave: (() => void) | undefined
+    const show = (): void => void (leave = pool.show(frame, place.current!))
+    const timer = frame.element ? void show() : setTimeout(show, START_DELAY_MS)
+    return () => {
+      clearTimeout(timer)
+      leave?.()
+    }
+  }, [pool, frame, flooded])
+
+  if (flooded) {
+    const restart = (
+      <Button size="sm" onClick={() => frame.reload()}>
+        {t('restart')}
+      </Button>
+    )
+    return (
+      <Notice tone="warning" action={restart}>
+        {t('flooded', { title: props.title })}
+      </Notice>
+    )
+  }
+  return (
+    <>
+      <div ref={place} className={css.place} style={{ height: props.fill ? '100%' : height }} />
+      {errand && (
+        <ErrandDialog
+          title={props.title}
+          errand={errand}
+          onClose={() => frame.status.setState({ errand: undefined })}
+        />
+      )}
+    </>
+  )
+}
+
+/** An address can carry anything that the page knows, so the user sees it first. */
+function ErrandDialog({
+  title,
+  errand,
+  onClose,
+}: {
+  title: string
+  errand: Errand
+  onClose(this: void): void
+}): ReactNode {
+  const isLink = errand.kind === 'link'
+  return (
+    <ConfirmDialog
+      title={t(errand.kind, { title })}
+      description={
+        <span className={css.errand}>
+          <Code>{isLink ? errand.url : errand.name}</Code>
+        </span>
+      }
+      confirmLabel={t(isLink ? 'open' : 'save')}
+      onConfirm={() =>
+        isLink ? window.open(errand.url, '_blank', 'noreferrer') : downloadText(errand.name, errand.text)
+      }
+      onClose={onClose}
+    />
+  )
+}

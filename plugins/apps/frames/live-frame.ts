@@ -1,0 +1,138 @@
+import { createStore } from 'zustand'
+import type { Json } from '#sdk'
+import type { FrameProps, UiState } from '#sdk/ui'
+import type { AppHost, Errand } from './app-host.ts'
+import { startOf } from './page-start.ts'
+import type { Draft, FromGate, FromPage, ToPage } from './wire.ts'
+
+const HEIGHT = { least: 32, usual: 160, most: 1200 }
+/** The states that it saved lately. Their echoes may come back late, and are no news. */
+const KEPT_ECHOES = 20
+
+export interface FrameStatus {
+  height: number
+  /** It was stopped for flooding the window. */
+  flooded?: boolean
+  errand?: Errand
+}
+
+/** On the desktop each frame has a site, and so a process, of its own: one that spins holds up nothing else. */
+function addressOfGate(): string {
+  return 'bridle' in window ? `frame://f${crypto.randomUUID().replaceAll('-', '')}/frame.html` : 'frame.html'
+}
+
+const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b)
+
+/** One foreign page, through all its moves and reloads. */
+export class LiveFrame {
+  readonly status = createStore<FrameStatus>(() => ({ height: HEIGHT.usual }))
+  element?: HTMLIFrameElement
+  /** The user has used it since it was loaded. */
+  touched = false
+  private host?: AppHost
+  private loads = 0
+  /** The window that has been given its page. A frame that is put back into the document has a new one. */
+  private started?: Window | null
+  private echoes: string[] = []
+  /** What it last saved itself, until its owner gives that back. */
+  private saved?: { state: Json }
+
+  constructor(
+    private props: FrameProps,
+    private readonly memory: UiState,
+  ) {}
+
+  update(props: FrameProps): void {
+    const old = this.props
+    this.props = props
+    if (this.element) this.element.title = props.title
+    if (this.saved && same(this.saved.state, props.state)) this.saved = undefined
+    const savedElsewhere = !same(old.state, props.state) && !this.echoes.includes(JSON.stringify(props.state))
+    if (savedElsewhere) {
+      this.saved = undefined
+      this.memory.set(this.draftKey, null)
+    }
+    if (savedElsewhere || old.html !== props.html || (props.reloads ?? 0) > (old.reloads ?? 0)) this.reload()
+    else if (!same(old.data, props.data)) this.host?.pushData(props.data)
+  }
+
+  /** Where the browser can move a frame without reloading it, the page goes on as it was. */
+  moveTo(place: HTMLElement): void {
+    if (this.status.getState().flooded || this.element?.parentNode === place) return
+    if (this.element?.isConnected && place.isConnected && 'moveBefore' in place)
+      return place.moveBefore(this.element, null)
+    this.stop()
+    this.element = Object.assign(document.createElement('iframe'), { src: addressOfGate(), title: this.props.title })
+    this.element.sandbox.value = 'allow-scripts allow-forms'
+    place.append(this.element)
+  }
+
+  reload(): void {
+    const place = this.element?.parentElement
+    this.stop()
+    this.status.setState({ flooded: false })
+    if (place) this.moveTo(place)
+  }
+
+  stop(): void {
+    this.loads++
+    this.touched = false
+    this.host?.close()
+    this.element?.remove()
+    this.host = this.element = undefined
+  }
+
+  restyle(): void {
+    this.host?.restyle()
+  }
+
+  post(message: ToPage): void {
+    this.element?.contentWindow?.postMessage(message, '*')
+  }
+
+  halt(): void {
+    this.stop()
+    this.status.setState({ flooded: true })
+    this.props.onError?.('The card was stopped, because it sent too many messages, or sent them past its channel.')
+  }
+
+  receive(news: FromGate): void {
+    this.touched ||= news.attested
+    if (news.kind === 'flooded') this.halt()
+    if (news.kind !== 'message') return
+    const message = Object(JSON.parse(news.json)) as FromPage
+    if (!('bridle' in message)) this.host?.receive(message, news.attested)
+    else if (message.bridle === 'draft') this.memory.set(this.draftKey, Object(message.draft) as Draft)
+    // The page could ask again and again, and each start may carry megabytes.
+    else if (this.started !== this.element?.contentWindow) void this.start()
+  }
+
+  private get draftKey(): string {
+    return `frame:${this.props.id}`
+  }
+
+  private async start(): Promise<void> {
+    const load = ++this.loads
+    const { props } = this
+    this.started = this.element?.contentWindow
+    const [{ createAppHost }, page, draft] = await Promise.all([
+      import('./app-host.ts'),
+      startOf({ ...props, ...this.saved }),
+      this.memory.get<Draft>(this.draftKey),
+    ])
+    if (load !== this.loads) return
+    this.host?.close()
+    this.host = createAppHost({
+      props: () => this.props,
+      post: (message) => this.post(message),
+      ask: (errand) => this.status.setState((now) => ({ errand: now.errand ?? errand })),
+      resized: (height) => this.status.setState({ height: Math.min(Math.max(height, HEIGHT.least), HEIGHT.most) }),
+      saved: (state) => {
+        this.saved = { state }
+        this.echoes = [...this.echoes.slice(-KEPT_ECHOES), JSON.stringify(state)]
+        return this.props.onState?.(state)
+      },
+    })
+    this.post({ bridle: 'start', page: { ...page, data: this.props.data, flush: props.flush, draft } })
+  }
+}

@@ -1,0 +1,4 @@
+declare module 'virtual:frame-script/*' {
+  const script: string
+  export default script
+}

@@ -1,0 +1,45 @@
+// The window holds a frame with a page of ours, the gate, which holds a frame with the foreign page. The gate's policy
+// stops that page from navigating anywhere, and the gate can vouch for the user's gestures where the page cannot.
+import type { Json } from '#sdk'
+
+/** What is in the page's fields, by a key for each. */
+export type Draft = Record<string, string | boolean>
+
+export interface Look {
+  theme: 'light' | 'dark'
+  variables: Record<string, string>
+}
+
+/** All that a page needs before its first script runs. */
+export interface PageStart extends Look {
+  title: string
+  html: string
+  libraries: string[]
+  lang: string
+  flush?: boolean
+  data?: Json
+  state?: Json
+  draft?: Draft
+}
+
+export interface RpcMessage {
+  jsonrpc: '2.0'
+  id?: string | number
+  method?: string
+  params?: Record<string, unknown>
+  result?: unknown
+  error?: { code: number; message: string }
+}
+
+/** Beside JSON-RPC. */
+export type FromPage = RpcMessage | { bridle: 'ready' } | { bridle: 'draft'; draft: Draft }
+export type ToPage = RpcMessage | { bridle: 'start'; page: PageStart } | { bridle: 'who-focused' }
+
+export type FromGate = { attested: boolean } & ({ kind: 'message'; json: string } | { kind: 'flooded' | 'focused' })
+
+export const MAX_MESSAGE_CHARS = 256_000
+export const MESSAGES_PER_SECOND = 200
+
+export function refusal(id: RpcMessage['id'], message: string): RpcMessage {
+  return { jsonrpc: '2.0', id, error: { code: -32_000, message } }
+}
