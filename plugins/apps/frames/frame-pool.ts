@@ -51,7 +51,7 @@ export class FramePool {
       for (const frame of this.frames.values()) {
         const gate = frame.element?.contentWindow
         if (!source || !gate) continue
-        if (isInside(source as Window, gate)) frame.halt()
+        if (isInside(source as Window, gate)) frame.halt('flooded')
         if (source !== gate) continue
         frame.receive(data)
         // A page that takes the focus by itself would get the keys meant for the composer, and count them as gestures.

@@ -8,6 +8,7 @@ import css from './frames.module.css'
 const t = defineMessages({
   en: {
     flooded: '“{{title}}” sent too many messages, and was stopped.',
+    left: '“{{title}}” tried to load another page, and was stopped.',
     restart: 'Start it again',
     link: '“{{title}}” wants to open this address',
     download: '“{{title}}” wants to save this file',
@@ -16,6 +17,7 @@ const t = defineMessages({
   },
   zh: {
     flooded: '“{{title}}”发送的消息过多，已被停止。',
+    left: '“{{title}}”试图加载其他页面，已被停止。',
     restart: '重新启动',
     link: '“{{title}}”想打开这个地址',
     download: '“{{title}}”想保存这个文件',
@@ -29,13 +31,13 @@ const START_DELAY_MS = 120
 
 export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }): ReactNode {
   const frame = pool.frameOf(props)
-  const { height, flooded, errand } = useStore(frame.status)
+  const { height, offence, errand } = useStore(frame.status)
   const place = useRef<HTMLDivElement>(null)
 
   useLayoutEffect(() => frame.update(props))
   // A layout effect ends while the place is still in the document, so that the frame can be moved out alive.
   useLayoutEffect(() => {
-    if (flooded) return
+    if (offence) return
     let leave: (() => void) | undefined
     const show = (): void => void (leave = pool.show(frame, place.current!))
     const timer = frame.element ? void show() : setTimeout(show, START_DELAY_MS)
@@ -43,9 +45,9 @@ export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }):
       clearTimeout(timer)
       leave?.()
     }
-  }, [pool, frame, flooded])
+  }, [pool, frame, offence])
 
-  if (flooded) {
+  if (offence) {
     const restart = (
       <Button size="sm" onClick={() => frame.reload()}>
         {t('restart')}
@@ -53,7 +55,7 @@ export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }):
     )
     return (
       <Notice tone="warning" action={restart}>
-        {t('flooded', { title: props.title })}
+        {t(offence, { title: props.title })}
       </Notice>
     )
   }

@@ -35,6 +35,10 @@ addEventListener('message', ({ source, data }: MessageEvent<ToPage>) => {
   }
 })
 
+// A navigation is refused, but an error page takes the page's place.
+let loads = 0
+inner.addEventListener('load', () => ++loads > 1 && tell({ kind: 'left', attested: false }))
+
 inner.sandbox.value = 'allow-scripts allow-forms'
 inner.srcdoc = `<!doctype html><script>${PAGE_SCRIPT}</script>`
 document.body.append(inner)

@@ -3,16 +3,21 @@ import type { Json } from '#sdk'
 import type { FrameProps, UiState } from '#sdk/ui'
 import type { AppHost, Errand } from './app-host.ts'
 import { startOf } from './page-start.ts'
-import type { Draft, FromGate, FromPage, ToPage } from './wire.ts'
+import type { Draft, FromGate, FromPage, Offence, ToPage } from './wire.ts'
 
 const HEIGHT = { least: 32, usual: 160, most: 1200 }
 /** The states that it saved lately. Their echoes may come back late, and are no news. */
 const KEPT_ECHOES = 20
 
+const OFFENCES: Record<Offence, string> = {
+  flooded: 'It was stopped, because it sent too many messages, or sent them past its channel.',
+  left: 'It was stopped, because it tried to load another page.',
+}
+
 export interface FrameStatus {
   height: number
-  /** It was stopped for flooding the window. */
-  flooded?: boolean
+  /** Why it was stopped. */
+  offence?: Offence
   errand?: Errand
 }
 
@@ -58,7 +63,7 @@ export class LiveFrame {
 
   /** Where the browser can move a frame without reloading it, the page goes on as it was. */
   moveTo(place: HTMLElement): void {
-    if (this.status.getState().flooded || this.element?.parentNode === place) return
+    if (this.status.getState().offence || this.element?.parentNode === place) return
     if (this.element?.isConnected && place.isConnected && 'moveBefore' in place)
       return place.moveBefore(this.element, null)
     this.stop()
@@ -70,7 +75,7 @@ export class LiveFrame {
   reload(): void {
     const place = this.element?.parentElement
     this.stop()
-    this.status.setState({ flooded: false })
+    this.status.setState({ offence: undefined })
     if (place) this.moveTo(place)
   }
 
@@ -90,15 +95,16 @@ export class LiveFrame {
     this.element?.contentWindow?.postMessage(message, '*')
   }
 
-  halt(): void {
+  halt(offence: Offence): void {
     this.stop()
-    this.status.setState({ flooded: true })
-    this.props.onError?.('The card was stopped, because it sent too many messages, or sent them past its channel.')
+    this.status.setState({ offence })
+    this.props.onError?.(OFFENCES[offence])
+    this.props.onLoad?.()
   }
 
   receive(news: FromGate): void {
     this.touched ||= news.attested
-    if (news.kind === 'flooded') this.halt()
+    if (news.kind === 'flooded' || news.kind === 'left') this.halt(news.kind)
     if (news.kind !== 'message') return
     const message = Object(JSON.parse(news.json)) as FromPage
     if (!('bridle' in message)) this.host?.receive(message, news.attested)

@@ -35,7 +35,9 @@ export interface RpcMessage {
 export type FromPage = RpcMessage | { bridle: 'ready' } | { bridle: 'draft'; draft: Draft }
 export type ToPage = RpcMessage | { bridle: 'start'; page: PageStart } | { bridle: 'who-focused' }
 
-export type FromGate = { attested: boolean } & ({ kind: 'message'; json: string } | { kind: 'flooded' | 'focused' })
+export type Offence = 'flooded' | 'left'
+
+export type FromGate = { attested: boolean } & ({ kind: 'message'; json: string } | { kind: Offence | 'focused' })
 
 export const MAX_MESSAGE_CHARS = 256_000
 export const MESSAGES_PER_SECOND = 200

@@ -26,7 +26,7 @@ export interface FrameProps extends FramePage {
   onAction?(this: void, text: string): unknown
   /** `attested` says whether the user just did something in the frame. */
   onCall?(this: void, name: string, args: JsonObject, attested: boolean): Promise<Json | undefined>
-  /** Its scripts have run. */
+  /** Its scripts have run, or it has been stopped. */
   onLoad?(this: void): void
   onError?(this: void, message: string): unknown
 }
