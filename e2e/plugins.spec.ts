@@ -6,6 +6,7 @@ import { type App, expect, test } from './support/app.ts'
 import { runCli } from './support/cli.ts'
 import { greeter, packageFiles, writePackage } from './support/packages.ts'
 import { writeFiles } from './support/scene.ts'
+import { cardFrame } from './support/cards.ts'
 import { calling } from './support/script.ts'
 import { composer, expectAccessible, send, shoot } from './support/window.ts'
 
@@ -152,13 +153,17 @@ test('a wish in Creator becomes a tool that outlasts a restart', async ({ launch
   const plugin = 'greeter'
   const write = (content: string) => calling('plugin_write', { plugin, files: [{ path: 'index.ts', content }] })
   const trial = calling('plugin_try', { plugin, calls: [{ tool: 'greet' }] })
+  const withSidebar = (source: string) =>
+    source
+      .replace("'tools'", "'tools', 'panels'")
+      .replace(/}$/, `ctx.panels.register({ name: 'hi', slot: 'sidebar', title: 'Greetings', html: '<p>你好</p>' }) }`)
   const echo = ({ body }) => `It said ${body.messages.at(-1).content}`
   model.script(
     calling('plugin_inspect', {}),
     calling('plugin_docs', { topics: ['guide', 'ToolDefinition'] }),
     write(greeter('helo').trim()),
     trial,
-    write(greeter().trim()),
+    write(withSidebar(greeter().trim())),
     trial,
     calling('plugin_install', { plugin }),
     calling('greet', {}),
@@ -191,4 +196,6 @@ test('a wish in Creator becomes a tool that outlasts a restart', async ({ launch
   model.script(calling('greet', {}), ({ body }) => `Still ${body.messages.at(-1).content}`)
   await send(again, 'Once more')
   await expect(again.getByText('Still hello')).toBeVisible()
+  await again.getByRole('button', { name: 'Greetings' }).click()
+  await expect(cardFrame(again, 'Greetings').getByText('你好')).toBeVisible()
 })

@@ -4,7 +4,7 @@ import type { Outcome, Workshop } from './workshop.ts'
 export const name = 'creator'
 export const inject = ['host', 'storage', 'tools', 'presets', 'inspector', 'foreignPlugins', 'installedPlugins']
 
-const INSTRUCTIONS = `You can extend Bridle, the app that you run in, by writing plugins. When the user wishes for an ability or a standing behaviour that it lacks:
+const INSTRUCTIONS = `You can extend Bridle, the app that you run in, by writing plugins. When the user wishes for an ability, a standing behaviour or a panel (a sidebar, a tab, a status item: see guide/panels) that it lacks:
 1. Call plugin_inspect. It may exist already, and the names that you register must be free.
 2. Call plugin_docs for the guide and for the declarations that you will use. Do not guess the API.
 3. Write the smallest plugin that grants the wish with plugin_write, asking only for the permissions that it needs.

@@ -44,8 +44,9 @@ export class Access {
   guest!: Guest
   /** False from the moment that it starts to unload. */
   open = true
-  /** The folder of each session that it has been handed, by the session's id. */
-  private readonly handed = new Map<string, string>()
+  /** The ids of the sessions that it has been handed, and the folders of those and of its panels' windows. */
+  private readonly handed = new Set<string>()
+  private readonly folders = new Set<string>()
 
   constructor(
     readonly ctx: Context,
@@ -61,11 +62,16 @@ export class Access {
   }
 
   workspaces(): string[] {
-    return [...new Set(this.handed.values())]
+    return [...this.folders]
+  }
+
+  handFolder(cwd: string): void {
+    this.folders.add(cwd)
   }
 
   handSession({ id, header }: Session): object {
-    this.handed.set(id, header.cwd)
+    this.handed.add(id)
+    this.handFolder(header.cwd)
     return reference('session', header)
   }
 

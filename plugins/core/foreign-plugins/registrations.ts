@@ -13,6 +13,7 @@ import {
 } from '#sdk'
 import { type Access, checked, parse } from './access.ts'
 import { listen } from './listeners.ts'
+import { registerPanel } from './panel.ts'
 import { Blocks, JsonRecord, Model, Name, Text } from './shapes.ts'
 import { describeThrow } from './source-places.ts'
 import { streamFrom } from './streams.ts'
@@ -93,6 +94,7 @@ function promptPart(method: 'section' | 'context'): Registrar {
 
 const REGISTRARS: Record<string, Registrar> = {
   listener: listen,
+  panel: registerPanel,
   section: promptPart('section'),
   context: promptPart('context'),
 
@@ -173,5 +175,6 @@ export function registrationMethods(access: Access): BridgeMethods {
       registered.set(key, { scope, dispose: REGISTRARS[kind]!(access, owner, spec, invokerOf(access, key)) })
     }),
     unregister: checked([z.int()], unregister),
+    'panels.refresh': checked([Name], (name) => ctx.get('panels')?.refresh(name)),
   }
 }

@@ -67,6 +67,7 @@ export async function tryOut(
         if (kind === 'tool') tools.set(spec.name as string, standInTool(access, spec, invokerOf(access, key)))
       }),
       unregister() {},
+      'panels.refresh'() {},
       'agent.status': () => 'running',
       'session.events': checked([z.string(), z.int()], (_, after) => ({ events: events.slice(after), more: false })),
       'session.append': checked(

@@ -9,3 +9,5 @@
 - { id: skills, name: tools/skills }
 - { id: code-mode, name: tools/code-mode }
 - { id: creator, name: apps/creator }
+# Here, so that a plugin with panels also loads where there is no window.
+- { id: panels, name: apps/panels }

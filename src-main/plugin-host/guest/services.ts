@@ -6,6 +6,7 @@ import type {
   GenerateOptions,
   JsonObject,
   LlmAdapter,
+  Panel,
   Projection,
   PromptPart,
   PromptText,
@@ -163,6 +164,10 @@ const SERVICES: Record<string, Record<string, Method>> = {
         { name: command.name, description: command.description },
         { handler: command.handler.bind(command) },
       ),
+  },
+  panels: {
+    register: (ctx, { data, handle, onError: _, ...spec }: Panel) => register(ctx, 'panel', spec, { data, handle }),
+    refresh: (_, name: string) => kernel.notify('panels.refresh', name),
   },
   skills: { register: (ctx, skill: Skill) => register(ctx, 'skill', skill, {}) },
   systemPrompt: {

@@ -1,0 +1,110 @@
+import { z } from 'zod'
+import {
+  BridleError,
+  type Context,
+  createBatch,
+  type Disposer,
+  type Json,
+  type JsonObject,
+  type NoInput,
+  type Panel,
+  type PanelPlace,
+  type Panels,
+  Registry,
+  rowOf,
+  Service,
+} from '#sdk'
+
+export const name = 'panels'
+export const inject = ['rpc']
+
+const REFRESH_MS = 50
+const MAX_PANELS = 20
+
+const Place = z.object({ id: z.string(), cwd: z.string(), sessionId: z.string().optional() })
+type Place = z.infer<typeof Place>
+
+/** `id` is the plugin's id and the panel's name. */
+export type ListedPanel = Omit<Panel, 'data' | 'handle' | 'onError'> & { id: string }
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    'panels.call'(input: Place & { name: string; args: JsonObject }): Json
+    'panels.fail'(input: { id: string; message: string }): void
+  }
+  interface RpcFeeds {
+    'panels.list'(input: NoInput): ListedPanel[]
+    'panels.data'(input: Place): Json
+  }
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    /** The data of one panel or, without an id, the list. */
+    'panels/changed'(id?: string): void
+  }
+}
+
+const idOf = (owner: Context, panel: string): string => `${rowOf(owner).id}/${panel}`
+
+class PanelService extends Service implements Panels {
+  readonly panels = new Registry<Panel>(() => this.ctx.emit('panels/changed')).listedAs('panel', ({ title }) => title)
+
+  register(panel: Panel): Disposer {
+    const own = this.panels.all().filter(({ owner }) => rowOf(owner).id === rowOf(this.ctx).id)
+    if (own.some(({ item }) => item.name === panel.name)) throw new Error(`It already has a panel "${panel.name}".`)
+    if (own.length >= MAX_PANELS) throw new Error(`A plugin may have ${MAX_PANELS} panels.`)
+    return this.panels.add(this.ctx, panel)
+  }
+
+  refresh(panel: string): void {
+    this.ctx.emit('panels/changed', idOf(this.ctx, panel))
+  }
+}
+
+export function apply(ctx: Context): void {
+  const { rpc } = ctx
+  const { panels } = new PanelService(ctx, 'panels')
+
+  function find(id: string): Panel {
+    const found = panels.all().find(({ item, owner }) => idOf(owner, item.name) === id)
+    if (found) return found.item
+    throw new BridleError('NO_PANEL', `The panel ${id} is gone. Its plugin may be switched off.`)
+  }
+
+  // Looked up on use, so that a restart of the loop does not take the panels with it.
+  async function placeOf({ cwd, sessionId }: Place): Promise<PanelPlace> {
+    return { cwd, agent: sessionId === undefined ? undefined : await ctx.get('agents')?.resume(sessionId) }
+  }
+
+  rpc.state(
+    'panels.list',
+    z.strictObject({}),
+    () =>
+      panels
+        .all()
+        .map(({ owner, item: { data, handle, onError, ...panel } }) => ({ ...panel, id: idOf(owner, panel.name) })),
+    (refresh) => ctx.on('panels/changed', (id) => id ?? refresh()),
+  )
+  rpc.state(
+    'panels.data',
+    Place,
+    async (place) => (await find(place.id).data?.(await placeOf(place))) ?? null,
+    (refresh, place) => {
+      const changes = createBatch<void>(REFRESH_MS, refresh)
+      return [changes.drop, ctx.on('panels/changed', (id = place.id) => void (id === place.id && changes.push()))]
+    },
+  )
+  rpc.method(
+    'panels.call',
+    Place.extend({ name: z.string(), args: z.record(z.string(), z.json()) as z.ZodType<JsonObject> }),
+    async (call) => {
+      const answer = await find(call.id).handle?.({ ...(await placeOf(call)), name: call.name, args: call.args })
+      ctx.emit('panels/changed', call.id)
+      return answer ?? null
+    },
+  )
+  rpc.method('panels.fail', z.object({ id: z.string(), message: z.string() }), ({ id, message }) =>
+    find(id).onError?.(message),
+  )
+}
