@@ -1,0 +1,48 @@
+import type { FsTarget, Workspace } from './workspace.ts'
+
+export type DocumentFormat = 'pdf' | 'docx' | 'xlsx' | 'pptx' | 'csv' | 'text'
+
+/** The smallest piece of a document that can be cited. */
+export interface Passage {
+  /** As the `read` tool shows it and takes it back: `page 3`, `slide 2`, `paragraph 12`, `line 4`, `Sales!A4:F4`. */
+  place: string
+  /** As a person sees it: a number with its format, a formula by its value. */
+  text: string
+  /** For a heading or a slide's title, from 1. */
+  level?: number
+  /** For a row of a table or a sheet. Rows of one table share `table`. */
+  row?: { table: string; cells: DocumentCell[] }
+}
+
+export interface DocumentCell {
+  text: string
+  /** The stored number, where the format has one. */
+  value?: number
+  formula?: string
+}
+
+export interface DocumentText {
+  format: DocumentFormat
+  /** What there is to ask for, such as `300 pages` or `sheets: Sales (A1:F90), 备注 (A1:A3)`. */
+  outline: string
+  passages: Passage[]
+  /** What could not be read, such as pages that are only pictures. */
+  gaps: string[]
+}
+
+export interface Documents {
+  /** By its name. Anything else is `text`. */
+  formatOf(path: string): DocumentFormat
+  /**
+   * All of a file, or the places that `part` names: a place, a range of them (`page 3-5`, `Sales!B2:C9`) or a sheet. It
+   * throws DOCUMENT_SCANNED, DOCUMENT_ENCRYPTED, DOCUMENT_DAMAGED, DOCUMENT_TOO_LARGE or DOCUMENT_NO_PART. It asks no
+   * permission: that is the caller's to see to.
+   */
+  read(workspace: Workspace, file: FsTarget, options?: { part?: string; signal?: AbortSignal }): Promise<DocumentText>
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    documents: Documents
+  }
+}
