@@ -2,6 +2,7 @@ import { globSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { bundledScripts } from './src-main/kernel/build-scripts.ts'
 import { buildTypes } from './src-main/plugin-host/build-types.ts'
 import { buildPluginHost } from './src-main/plugin-host/build.ts'
 
@@ -16,6 +17,7 @@ const ownSteps = globSync('plugins/*/*/build.ts').map(async (file) =>
 export default defineConfig({
   main: {
     plugins: [
+      bundledScripts,
       { name: 'plugin-host', writeBundle: buildPluginHost },
       { name: 'sdk-types', writeBundle: buildTypes },
     ],

@@ -14,6 +14,7 @@
 - { id: worktrees, name: workbench/worktrees }
 - { id: frames, name: apps/frames }
 - { id: cards, name: apps/cards }
+- { id: chess, name: apps/chess }
 - { id: terminal, name: workbench/terminal }
 - { id: jobs, name: workbench/jobs }
 - { id: user-files, name: workbench/files }
