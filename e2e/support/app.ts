@@ -91,7 +91,8 @@ export const test = base.extend<{ launch(options?: AppOptions): Promise<App> }>(
       const context = project.name === 'browser' ? await openBrowser() : undefined
       async function start(folder?: string): Promise<Instance> {
         const started = await (context ? startInBrowser(scene, context, folder) : startDesktop(scene, folder))
-        started.page.on('pageerror', (error) => pageErrors.push(error))
+        // A card's own errors are shown on the card.
+        started.page.on('pageerror', (error) => error.stack?.includes('card.html') || pageErrors.push(error))
         return started
       }
 

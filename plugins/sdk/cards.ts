@@ -16,6 +16,8 @@ export interface Card extends CardContent {
   id: string
   /** The seq of each event that gave it a page, oldest first. */
   versions: number[]
+  /** The seq of its latest `card/update`. */
+  updated?: number
   /** What its page saved last. */
   state?: Json
   /** Of the present version. */
@@ -25,6 +27,13 @@ export interface Card extends CardContent {
 export interface CardRef {
   sessionId: string
   id: string
+}
+
+/** A card that the user has kept, for any session. */
+export interface LibraryEntry {
+  key: string
+  title: string
+  savedAt: number
 }
 
 /** A card whose page and rules are a plugin's own. */
@@ -70,10 +79,20 @@ declare module './rpc.ts' {
     'cards.fail'(input: CardRef & { message: string }): void
     /** Its scripts have run. */
     'cards.loaded'(input: CardRef): void
+    /** Makes the page of one of its `versions` the newest. */
+    'cards.restore'(input: CardRef & { seq: number }): void
+    /** Puts its page and data into the library. */
+    'cards.keep'(input: CardRef): void
+    'cards.insert'(input: { sessionId: string; key: string }): void
+    'cards.discard'(input: { key: string }): void
+    'cards.latest'(input: { sessionId: string }): Pick<Card, 'id' | 'title' | 'versions'> | null
   }
   interface RpcFeeds {
     /** With its page, whoever has it. */
     'cards.get'(input: CardRef): Card & { html: string }
+    'cards.lastUpdated'(input: { sessionId: string }): Pick<Card, 'id' | 'title' | 'versions' | 'updated'> | null
+    /** Newest first. */
+    'cards.library'(input: Record<string, never>): LibraryEntry[]
   }
 }
 

@@ -1,8 +1,9 @@
 import type { AddPanelPositionOptions, DockviewApi, IDockviewPanel } from 'dockview-react'
 import type { Disposer } from '#sdk'
-import type { SlotEntry, Tab } from '#sdk/ui'
+import type { SlotEntry, Tab, TabPlace } from '#sdk/ui'
 import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
+import { floatingAt, movePanel, positionOf } from './tab-places.ts'
 
 export function titleOf(tab: Tab, kind: SlotEntry<'mainView'> | undefined): string {
   return tab.title || (kind?.label() ?? tab.view)
@@ -35,10 +36,14 @@ export function mirrorTabs(
     return docked.length > 0 ? { direction: wanted ? 'right' : 'left' } : undefined
   }
 
-  function add(tab: Tab): IDockviewPanel {
+  function add(tab: Tab, place?: TabPlace): IDockviewPanel {
     const { document, keepAlive } = kindOf(tab) ?? {}
     const renderer = keepAlive ? 'always' : undefined
-    return dock.addPanel({ id: tab.id, component: 'tab', params: { document }, renderer, position: placeFor(tab) })
+    const where =
+      place?.side === 'floating'
+        ? { floating: floatingAt(dock, place.box) }
+        : { position: place ? positionOf(dock, tab.id, place) : placeFor(tab) }
+    return dock.addPanel({ id: tab.id, component: 'tab', params: { document }, renderer, ...where })
   }
 
   function draw(): void {
@@ -47,9 +52,13 @@ export function mirrorTabs(
     for (const tab of tabs) {
       const plain = titleOf(tab, kindOf(tab))
       const title = tab.dirty ? t('unsaved', { title: plain }) : plain
-      const panel = dock.getPanel(tab.id) ?? add(tab)
+      const place = shell.wantedPlaces.get(tab.id)
+      const open = dock.getPanel(tab.id)
+      if (open && place) movePanel(dock, open, place)
+      const panel = open ?? add(tab, place)
       if (panel.title !== title) panel.api.setTitle(title)
     }
+    shell.wantedPlaces.clear()
     for (const panel of dock.panels) if (!tabs.some(({ id }) => id === panel.id)) dock.removePanel(panel)
     if (activeTab && dock.activePanel?.id !== activeTab) dock.getPanel(activeTab)?.api.setActive()
     drawing = false

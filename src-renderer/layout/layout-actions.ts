@@ -2,8 +2,7 @@ import type { DockviewApi, IDockviewPanel } from 'dockview-react'
 import type { Actions, SlotRegistry } from '#sdk/ui'
 import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
-
-const FLOATING = { x: 120, y: 80, width: 560, height: 440 }
+import { floatingAt } from './tab-places.ts'
 
 function split(panel: IDockviewPanel, position: 'right' | 'bottom'): void {
   if (panel.group.size > 1) panel.api.moveTo({ group: panel.group, position })
@@ -12,7 +11,7 @@ function split(panel: IDockviewPanel, position: 'right' | 'bottom'): void {
 
 function toggleFloating(panel: IDockviewPanel, dock: DockviewApi): void {
   if (panel.api.location.type === 'floating') panel.group.api.moveTo({ position: 'right' })
-  else dock.addFloatingGroup(panel, FLOATING)
+  else dock.addFloatingGroup(panel, floatingAt(dock))
 }
 
 function step(panel: IDockviewPanel, dock: DockviewApi, by: number): void {

@@ -7,11 +7,14 @@ import {
   type KernelClient,
   type SlotRegistry,
   type Tab,
+  type TabDrop,
+  type TabPlace,
   type UiState,
   type Workbench,
   type WorkbenchState,
 } from '#sdk/ui'
 import { addressOf } from '../address.ts'
+import { dropAt } from '../layout/tab-places.ts'
 import { t } from '../messages.ts'
 
 export interface Toast {
@@ -56,6 +59,8 @@ export class Shell implements Workbench {
   }))
   /** Present while the main area is drawn. */
   dock?: DockviewApi
+  /** By tab id, until the dock has put the tab there. */
+  readonly wantedPlaces = new Map<string, TabPlace>()
   private readonly memory: UiState
   private opening?: Promise<void>
   private toastCount = 0
@@ -94,13 +99,18 @@ export class Shell implements Workbench {
     window.open(addressOf({ folder }))
   }
 
-  open(tab: Tab): void {
+  open(tab: Tab, wanted?: TabPlace): void {
+    if (wanted) this.wantedPlaces.set(tab.id, wanted)
     const { tabs } = this.state.getState()
     const open = tabs.find(({ id }) => id === tab.id)
     const preview = tab.preview && (!open || open.preview)
     const place = open ?? (preview ? tabs.find((other) => other.preview) : undefined)
     const next = { dirty: open?.dirty, ...tab, preview }
     this.state.setState({ tabs: place ? tabs.with(tabs.indexOf(place), next) : [...tabs, next], activeTab: tab.id })
+  }
+
+  dropAt(x: number, y: number): TabDrop | undefined {
+    return this.dock && dropAt(this.dock, x, y)
   }
 
   close(tabId: string): void {

@@ -78,6 +78,14 @@ export class CardService extends Service implements Cards {
     session.append('card/update', { ...changes, id: this.get(session, id).id })
   }
 
+  restore(session: Session, id: string, seq: number): void {
+    const { title, versions } = this.get(session, id)
+    const { html } = versions.includes(seq) ? (session.events[seq - 1]!.data as Partial<CardContent>) : {}
+    if (html === undefined) throw new BridleError('NO_VERSION', `“${title}” has no such version.`)
+    this.update(session, id, { html })
+    session.append('card/chosen', { id, how: 'restored', title })
+  }
+
   act(agent: Agent, id: string, text: string, summary: string = text): void {
     const { session } = agent
     const { title } = this.get(session, id)

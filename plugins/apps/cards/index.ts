@@ -3,16 +3,29 @@ import { z } from 'zod'
 import { type Agent, type Card, type CardRef, type Context, createUserMessage, type JsonObject } from '#sdk'
 import { CardService, MATERIAL } from './card-service.ts'
 import { cardTool } from './card-tool.ts'
+import { serveLibrary } from './library.ts'
 import { cardsProjection, NEWS_ID, newsProjection } from './projections.ts'
 
 export const name = 'cards'
-export const inject = ['tools', 'agents', 'sessions', 'sessionProjections', 'rpc']
+export const inject = ['tools', 'agents', 'sessions', 'sessionProjections', 'rpc', 'storage']
 
 /** How long the tool waits for a window to draw the card, and then for its scripts to run. */
 const WAIT_MS = { drawn: 400, loaded: 4000 }
 
-const Ref = z.object({ sessionId: z.string(), id: z.string() })
+const NEWS = {
+  state: 'saved this state',
+  error: 'reports an error',
+  restored: 'was put back to an earlier version by the user. Its title',
+  inserted: 'was added by the user from their library. Its title',
+}
+
+const InSession = z.object({ sessionId: z.string() })
+const Ref = InSession.extend({ id: z.string() })
 const keyOf = ({ sessionId, id }: CardRef): string => `${sessionId}/${id}`
+
+function outlineOf(card: Card | undefined): Pick<Card, 'id' | 'title' | 'versions' | 'updated'> | null {
+  return card ? { id: card.id, title: card.title, versions: card.versions, updated: card.updated } : null
+}
 
 export function apply(ctx: Context): void {
   const { agents, sessions, sessionProjections, rpc } = ctx
@@ -32,14 +45,13 @@ export function apply(ctx: Context): void {
   }
 
   ctx.tools.register(cardTool(cards, shown))
+  serveLibrary(ctx, cards)
 
   ctx.on('agent/pre-step', async ({ agent }, next) => {
     const decision = await next()
     const news = sessionProjections.stateOf(agent.session, 'cardNews')
     if (decision.kind !== 'enter' || news.length === 0) return decision
-    const lines = news.map(
-      ({ id, kind, text }) => `Card ${id} ${kind === 'state' ? 'saved this state' : 'reports an error'}: ${text}`,
-    )
+    const lines = news.map(({ id, kind, text }) => `Card ${id} ${NEWS[kind]}: ${text}`)
     const message = createUserMessage({
       id: NEWS_ID + news.at(-1)!.seq,
       content: `News from cards. ${MATERIAL}\n${lines.join('\n')}`,
@@ -55,6 +67,10 @@ export function apply(ctx: Context): void {
     cards.fail(sessions.open(sessionId), id, message),
   )
   rpc.method('cards.loaded', Ref, (ref) => void loads.emit(keyOf(ref)))
+  rpc.method('cards.restore', Ref.extend({ seq: z.int() }), ({ sessionId, id, seq }) =>
+    cards.restore(sessions.open(sessionId), id, seq),
+  )
+  rpc.method('cards.latest', InSession, ({ sessionId }) => outlineOf(cards.list(sessions.open(sessionId)).at(-1)))
   rpc.method('cards.act', Ref.extend({ text: z.string().min(1) }), async ({ sessionId, id, text }) =>
     cards.act(await agents.resume(sessionId), id, text),
   )
@@ -72,6 +88,15 @@ export function apply(ctx: Context): void {
     },
   )
 
+  rpc.state(
+    'cards.lastUpdated',
+    InSession,
+    ({ sessionId }) => {
+      const updated = cards.list(sessions.open(sessionId)).filter((card) => card.updated)
+      return outlineOf(updated.sort((a, b) => b.updated! - a.updated!)[0])
+    },
+    (refresh, { sessionId }) => ctx.on('session/changed', ({ id }) => void (id === sessionId && refresh())),
+  )
   rpc.state(
     'cards.get',
     Ref,

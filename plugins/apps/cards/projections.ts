@@ -4,7 +4,7 @@ declare module '#sdk/session' {
   interface ProjectionStates {
     cards: Card[]
     /** What the cards said that the model has yet to hear: the latest state of each, and each error. */
-    cardNews: { seq: number; id: string; kind: 'state' | 'error'; text: string }[]
+    cardNews: { seq: number; id: string; kind: 'state' | 'error' | 'restored' | 'inserted'; text: string }[]
   }
 }
 
@@ -12,12 +12,14 @@ declare module '#sdk/session-events' {
   interface SessionEventMap {
     /** A tool's result gives the model this card's errors so far. */
     'card/told': { id: string }
+    /** The user, and not the model, gave this card its page. */
+    'card/chosen': { id: string; how: 'restored' | 'inserted'; title: string }
   }
 }
 
 export const cardsProjection: Projection<'cards'> = {
   key: 'cards',
-  stateVersion: 1,
+  stateVersion: 2,
   init: () => [],
   apply(cards, { type, data, seq }) {
     const change = (id: string, changes: (card: Card) => Partial<Card>): Card[] =>
@@ -28,6 +30,7 @@ export const cardsProjection: Projection<'cards'> = {
       case 'card/update':
         return change(data.id, ({ versions }) => ({
           ...data,
+          updated: seq,
           ...(data.html !== undefined && { versions: [...versions, seq], errors: [] }),
         }))
       case 'card/state':
@@ -53,6 +56,8 @@ export const newsProjection: Projection<'cardNews'> = {
         ]
       case 'card/error':
         return [...news, { seq, id: data.id, kind: 'error', text: JSON.stringify(data.message) }]
+      case 'card/chosen':
+        return [...news, { seq, id: data.id, kind: data.how, text: JSON.stringify(data.title) }]
       case 'card/told':
         return news.filter(({ id, kind }) => id !== data.id || kind !== 'error')
       case 'user/message':

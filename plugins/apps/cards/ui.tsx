@@ -1,26 +1,79 @@
-import type { ReactNode } from 'react'
-import type { Context, SessionEvent } from '#sdk'
-import { Notice, useFeed } from '#sdk/ui'
-import { CardFrame } from './card-frame.tsx'
+import { AppWindow, LayoutDashboard } from 'lucide-react'
+import type { FunctionComponent, ReactNode } from 'react'
+import { type Context, textOf } from '#sdk'
+import { type CallView, CodeBlock, createUiState, Output, Stack } from '#sdk/ui'
+import { Board, BOARD_VIEW } from './board.ts'
+import { ActionRow, CardRow, UpdateNotice } from './chat-rows.tsx'
+import { CARD_VIEW, Desk, DeskContext } from './desk.ts'
+import { CardDialogs } from './dialogs.tsx'
+import { t } from './messages.ts'
+import { MOVES } from './moves.ts'
+import { BoardTab, CardTab } from './tab-views.tsx'
 
 export const name = 'cards'
-export const inject = ['slots', 'frames']
+export const inject = ['slots', 'frames', 'kernel', 'workbench', 'actions']
 
-export function apply({ slots, frames }: Context): void {
-  function CardRow({ sessionId, event }: { sessionId: string; event: SessionEvent }): ReactNode {
-    const { value: card, error } = useFeed('cards.get', {
-      sessionId,
-      id: (event as SessionEvent<'card/create'>).data.id,
-    })
-    if (error) return <Notice tone="error">{error.message}</Notice>
-    return (
-      card && (
-        <section aria-label={card.title}>
-          <CardFrame frames={frames} sessionId={sessionId} card={card} />
-        </section>
-      )
+function objectOf({ args: { id, title, html, old_string } }: CallView): string {
+  if (typeof id !== 'string' || !id) return typeof title === 'string' ? title : ''
+  return t(html === undefined && old_string === undefined ? 'toolData' : 'toolPage', { id })
+}
+
+function CardCall({ call: { args, result } }: { call: CallView }): ReactNode {
+  const html = args.html ?? args.new_string
+  return (
+    <Stack gap={2}>
+      {typeof html === 'string' && <CodeBlock wrap code={html} language="html" maxHeight={240} />}
+      {args.data !== undefined && (
+        <CodeBlock wrap code={JSON.stringify(args.data, null, 2)} language="json" maxHeight={240} />
+      )}
+      {result && <Output text={textOf(result.content)} />}
+    </Stack>
+  )
+}
+
+export function apply(ctx: Context): void {
+  const { slots, actions, kernel, workbench } = ctx
+  const board = new Board(createUiState(kernel, (error) => ctx.logger.warn(error)))
+  const desk = new Desk({ kernel, workbench, actions }, ctx.frames, board)
+  ctx.effect(() => desk.follow())
+
+  function atDesk<Props extends object>(View: FunctionComponent<Props>): FunctionComponent<Props> {
+    return (props) => (
+      <DeskContext value={desk}>
+        <View {...props} />
+      </DeskContext>
     )
   }
 
-  slots.add('chatRow', { id: 'card', type: 'card/create', view: CardRow })
+  function command(id: Parameters<typeof t>[0], run: () => unknown): void {
+    actions.register({
+      id: `cards.${id}`,
+      label: () => t('command', { command: t(id) }),
+      run: () => workbench.state.getState().cwd && run(),
+    })
+  }
+
+  const tab = { document: true, keepAlive: true }
+  slots.add('chatRow', { id: 'card', type: 'card/create', view: atDesk(CardRow) })
+  slots.add('chatRow', { id: 'card-action', type: 'card/action', view: ActionRow })
+  slots.add('chatDock', { id: 'card-update', view: atDesk(UpdateNotice) })
+  slots.add('toolView', { id: 'card', icon: AppWindow, verb: () => t('tool'), object: objectOf, view: CardCall })
+  slots.add('mainView', { ...tab, id: CARD_VIEW, icon: AppWindow, label: () => t('card'), view: atDesk(CardTab) })
+  slots.add('mainView', {
+    ...tab,
+    id: BOARD_VIEW,
+    icon: LayoutDashboard,
+    label: () => t('board'),
+    view: atDesk(BoardTab),
+  })
+  slots.add('overlay', { id: 'cards', view: atDesk<object>(CardDialogs) })
+
+  for (const move of MOVES)
+    command(move.name, async () => {
+      const card = await desk.current()
+      if (card) desk.move(card, move.destination)
+      else workbench.notify(t('noCard'))
+    })
+  command('openBoard', () => desk.openBoard())
+  command('openLibrary', () => desk.state.setState({ dialog: { kind: 'library' } }))
 }

@@ -15,6 +15,7 @@ export interface PageEvents {
   props(): FrameProps
   post(message: RpcMessage): void
   saved(state: Json): unknown
+  ready(): void
   resized(height: number): void
   ask(errand: Errand): void
 }
@@ -57,7 +58,16 @@ export function createAppHost(page: PageEvents): AppHost {
     send: async (message) => page.post(message as RpcMessage),
   }
 
-  bridge.oninitialized = () => page.props().onLoad?.()
+  const pushData = (data: Json | undefined): void =>
+    void bridge.sendToolResult({ content: [], structuredContent: { data } })
+
+  // A page that speaks the protocol by itself comes here too, and knows nothing of the data that `card` began with.
+  bridge.oninitialized = () => {
+    const { data, onLoad } = page.props()
+    if (data !== undefined) pushData(data)
+    page.ready()
+    onLoad?.()
+  }
   bridge.onsizechange = ({ height }) => height !== undefined && page.resized(height)
   bridge.onloggingmessage = ({ level, data }) => level === 'error' && page.props().onError?.(String(data))
   bridge.onupdatemodelcontext = async ({ structuredContent: given, content }) => {
@@ -103,7 +113,7 @@ export function createAppHost(page: PageEvents): AppHost {
       const params = message.method === 'tools/call' ? { params: { ...message.params, _meta: { attested } } } : {}
       transport.onmessage?.({ ...message, ...params } as never)
     },
-    pushData: (data) => void bridge.sendToolResult({ content: [], structuredContent: { data } }),
+    pushData,
     restyle: () => bridge.setHostContext(contextOf()),
     close: () => void bridge.close(),
   }

@@ -1,6 +1,6 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react'
 import { useStore } from 'zustand'
-import { Button, Code, ConfirmDialog, defineMessages, downloadText, type FrameProps, Notice } from '#sdk/ui'
+import { Button, Code, ConfirmDialog, defineMessages, downloadText, type FrameProps, Notice, Spinner } from '#sdk/ui'
 import type { Errand } from './app-host.ts'
 import type { FramePool } from './frame-pool.ts'
 import css from './frames.module.css'
@@ -31,7 +31,7 @@ const START_DELAY_MS = 120
 
 export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }): ReactNode {
   const frame = pool.frameOf(props)
-  const { height, offence, errand } = useStore(frame.status)
+  const { height, ready, offence, errand } = useStore(frame.status)
   const place = useRef<HTMLDivElement>(null)
 
   useLayoutEffect(() => frame.update(props))
@@ -61,7 +61,14 @@ export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }):
   }
   return (
     <>
-      <div ref={place} className={css.place} style={{ height: props.fill ? '100%' : height }} />
+      <div className={css.room} style={{ height: props.fill ? '100%' : height }} aria-busy={!ready}>
+        <div ref={place} className={css.place} />
+        {!ready && (
+          <div className={css.loading}>
+            <Spinner />
+          </div>
+        )}
+      </div>
       {errand && (
         <ErrandDialog
           title={props.title}

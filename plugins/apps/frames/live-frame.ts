@@ -16,6 +16,8 @@ const OFFENCES: Record<Offence, string> = {
 
 export interface FrameStatus {
   height: number
+  /** Its scripts have run. */
+  ready?: boolean
   /** Why it was stopped. */
   offence?: Offence
   errand?: Errand
@@ -41,6 +43,8 @@ export class LiveFrame {
   private echoes: string[] = []
   /** What it last saved itself, until its owner gives that back. */
   private saved?: { state: Json }
+  /** What is typed in this window. The remembered draft is shared with the others, which may clear it. */
+  private draft?: Draft
 
   constructor(
     private props: FrameProps,
@@ -54,7 +58,8 @@ export class LiveFrame {
     if (this.saved && same(this.saved.state, props.state)) this.saved = undefined
     const savedElsewhere = !same(old.state, props.state) && !this.echoes.includes(JSON.stringify(props.state))
     if (savedElsewhere) {
-      this.saved = undefined
+      this.saved = this.draft = undefined
+      this.echoes = []
       this.memory.set(this.draftKey, null)
     }
     if (savedElsewhere || old.html !== props.html || (props.reloads ?? 0) > (old.reloads ?? 0)) this.reload()
@@ -85,6 +90,7 @@ export class LiveFrame {
     this.host?.close()
     this.element?.remove()
     this.host = this.element = undefined
+    this.status.setState({ ready: false })
   }
 
   restyle(): void {
@@ -108,7 +114,7 @@ export class LiveFrame {
     if (news.kind !== 'message') return
     const message = Object(JSON.parse(news.json)) as FromPage
     if (!('bridle' in message)) this.host?.receive(message, news.attested)
-    else if (message.bridle === 'draft') this.memory.set(this.draftKey, Object(message.draft) as Draft)
+    else if (message.bridle === 'draft') this.memory.set(this.draftKey, (this.draft = Object(message.draft) as Draft))
     // The page could ask again and again, and each start may carry megabytes.
     else if (this.started !== this.element?.contentWindow) void this.start()
   }
@@ -124,13 +130,14 @@ export class LiveFrame {
     const [{ createAppHost }, page, draft] = await Promise.all([
       import('./app-host.ts'),
       startOf({ ...props, ...this.saved }),
-      this.memory.get<Draft>(this.draftKey),
+      this.draft ?? this.memory.get<Draft>(this.draftKey),
     ])
     if (load !== this.loads) return
     this.host?.close()
     this.host = createAppHost({
       props: () => this.props,
       post: (message) => this.post(message),
+      ready: () => this.status.setState({ ready: true }),
       ask: (errand) => this.status.setState((now) => ({ errand: now.errand ?? errand })),
       resized: (height) => this.status.setState({ height: Math.min(Math.max(height, HEIGHT.least), HEIGHT.most) }),
       saved: (state) => {

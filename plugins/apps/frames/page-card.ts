@@ -24,6 +24,7 @@ export function report(message: string): void {
 
 export function createCard({ data, state }: PageStart): Card {
   const listeners: ((data: Json) => void)[] = []
+  let given = JSON.stringify(data)
   let unsaved: ReturnType<typeof setTimeout> | undefined
 
   async function flush(): Promise<void> {
@@ -63,7 +64,8 @@ export function createCard({ data, state }: PageStart): Card {
 
   onNotification('ui/notifications/tool-result', ({ structuredContent }: { structuredContent?: { data?: Json } }) => {
     const pushed = structuredContent?.data
-    if (pushed === undefined) return
+    if (pushed === undefined || JSON.stringify(pushed) === given) return
+    given = JSON.stringify(pushed)
     card.data = pushed
     for (const listener of listeners) listener(pushed)
   })

@@ -3,7 +3,7 @@
 import { createCard, report } from './page-card.ts'
 import { connect, listen, post } from './page-channel.ts'
 import { followFields, restoreFields } from './page-fields.ts'
-import { applyLook } from './page-look.ts'
+import { applyLook, dressLibraries } from './page-look.ts'
 import { emulateHandlers, runScripts } from './page-scripts.ts'
 import type { PageStart } from './wire.ts'
 
@@ -62,7 +62,7 @@ async function start(page: PageStart): Promise<void> {
   document.head.append(...parsed.head.childNodes)
   root.replaceChild(parsed.body, document.body ?? root.appendChild(document.createElement('body')))
   emulateHandlers()
-  await runScripts(page, () => applyLook(page))
+  await runScripts(page, dressLibraries)
   restoreFields(page.draft ?? {})
   followFields((draft) => post({ bridle: 'draft', draft }))
   await connect(applyLook)

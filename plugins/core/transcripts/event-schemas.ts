@@ -185,6 +185,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'card/state': { id: text, state: z.json() },
   'card/error': { id: text, message: text },
   'card/told': { id: text },
+  'card/chosen': { id: text, how: oneOf(['restored', 'inserted']), title: text },
   'card/action': { id: text, title: text, text },
   'changes/kept': { marks: array(text) },
   'replay/turn': { turn: amount, turns: amount },

@@ -41,10 +41,35 @@ export interface Tab {
   dirty?: boolean
 }
 
+/** In the window's own pixels. */
+export interface Box {
+  x: number
+  y: number
+  width: number
+  height: number
+}
+
+/** Where a tab goes. Without `beside`, a tab's id, the side is that of the docked tab in front. */
+export type TabPlace =
+  | { side: 'within' | 'left' | 'right' | 'above' | 'below'; beside?: string }
+  | { side: 'floating'; box?: Box }
+
+/** What a drop would do: a row of tabs takes it in, the edge of a group splits, and over its middle it floats. */
+export interface TabDrop {
+  place: TabPlace
+  /** The room that the tab would take. */
+  box: Box
+  /** The tab that is on show there, and its room. */
+  over: { tabId: string; box: Box }
+}
+
 export interface Workbench {
   readonly state: StoreApi<WorkbenchState>
   openWorkspace(path: string): Promise<void>
-  open(tab: Tab): void
+  /** With a place, a tab that is open moves there. */
+  open(tab: Tab, place?: TabPlace): void
+  /** Nothing, outside the main area. */
+  dropAt(x: number, y: number): TabDrop | undefined
   /** Without asking. */
   close(tabId: string): void
   /** Leaves the tab where it is, in front or not. */
@@ -63,7 +88,7 @@ export interface ActionArguments {
   'chat.open': {
     sessionId?: string
     newTab?: boolean
-    /** The event of a message to jump to. */
+    /** The event of a message or of a `chatRow` to jump to. */
     seq?: number
   }
   /** Asks about conflicts, shows failures, and then says whether it went through. */

@@ -98,7 +98,7 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
     <DropZone onFiles={(files) => void attach(draft, files)} onPath={mention}>
       {sessionId ? (
         <Conversation
-          key={`${sessionId}:${params.seq as number}`}
+          key={`${sessionId}:${params.jump as number}`}
           seq={params.seq as number | undefined}
           ref={conversation}
           cwd={cwd}

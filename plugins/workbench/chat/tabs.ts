@@ -48,7 +48,9 @@ export class ChatTabs {
   }
 
   private show(id: string, sessionId: string | undefined, seq?: number): void {
-    this.workbench.open({ id, view: CHAT_VIEW, params: { sessionId, seq }, title: this.titleOf(sessionId) })
+    // A second jump to the same row is a jump too.
+    const jump = seq && Date.now()
+    this.workbench.open({ id, view: CHAT_VIEW, params: { sessionId, seq, jump }, title: this.titleOf(sessionId) })
   }
 
   private retitle(): void {

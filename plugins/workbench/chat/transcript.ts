@@ -66,7 +66,9 @@ export function createTranscript(
     if (seq === undefined) return { rows: pages[0] }
     while ((oldestSeq ?? 0) > seq) pages.push(settleRows(await readBack()))
     const message = (await readPage(seq + 1)).at(-1)
-    return { rows: pages.reverse().flat(), target: message && keyOfMessage(message) }
+    const rows = pages.reverse().flat()
+    const ofPlugin = rows.find((row) => row.kind === 'event' && row.event.seq === seq)
+    return { rows, target: ofPlugin?.key ?? (message && keyOfMessage(message)) }
   }
 
   function fail(error: unknown): void {

@@ -1,0 +1,57 @@
+import { BookmarkPlus, Code2, Download, Ellipsis, History, Library, RotateCw } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Card } from '#sdk'
+import { downloadText, IconButton, Menu, type MenuItem, useReport, useWindow } from '#sdk/ui'
+import { type CardHandle, useDesk, type Where } from './desk.ts'
+import { t } from './messages.ts'
+import { MOVES } from './moves.ts'
+
+interface Props {
+  handle: CardHandle
+  where: Where
+  /** Absent while it loads, or if it cannot. */
+  card?: Card & { html: string }
+}
+
+export function CardMenu({ handle, where, card }: Props): ReactNode {
+  const desk = useDesk()
+  const { kernel, workbench } = useWindow()
+  const report = useReport()
+  const { sessionId, id, title } = handle
+  const ref = { sessionId, id }
+
+  const moves = MOVES.filter(({ destination: { to } }) => to === 'tab' || to !== where).map(
+    ({ name, icon, destination }) => ({ label: t(name), icon, onSelect: () => desk.move(handle, destination) }),
+  )
+  const inspect = (kind: 'source' | 'versions') => () => desk.state.setState({ dialog: { kind, card: ref } })
+  const ofAnyCard: MenuItem[] = [
+    { label: t('reload'), icon: RotateCw, onSelect: () => desk.reload(ref) },
+    { label: t('source'), icon: Code2, onSelect: inspect('source') },
+  ]
+  const ofOwnPage = (page: Card & { html: string }): MenuItem[] => [
+    { label: t('versions'), icon: History, disabled: page.versions.length < 2, onSelect: inspect('versions') },
+    {
+      label: t('export'),
+      icon: Download,
+      onSelect: () => void desk.frames.standalone(page).then((file) => downloadText(`${title}.html`, file), report),
+    },
+    {
+      label: t('keep'),
+      icon: BookmarkPlus,
+      onSelect: () => void kernel.call('cards.keep', ref).then(() => workbench.notify(t('kept', { title })), report),
+    },
+    { label: t('openLibrary'), icon: Library, onSelect: () => desk.state.setState({ dialog: { kind: 'library' } }) },
+  ]
+
+  return (
+    <Menu
+      align="end"
+      trigger={<IconButton size="sm" icon={Ellipsis} label={t('menu', { title })} />}
+      groups={[
+        { items: moves },
+        { items: card ? ofAnyCard : [] },
+        { items: card && !card.kind ? ofOwnPage(card) : [] },
+      ]}
+    />
+  )
+}

@@ -1,0 +1,87 @@
+import { AppWindow, X } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import { useStore } from 'zustand'
+import type { CardRef, SessionEvent } from '#sdk'
+import { Button, IconButton, Notice, useFeed, useWorkbench } from '#sdk/ui'
+import { keyOf } from './board.ts'
+import { CardView, useCard } from './card-view.tsx'
+import css from './cards.module.css'
+import { tabIdOf, useDesk } from './desk.ts'
+import { t } from './messages.ts'
+
+interface RowProps {
+  sessionId: string
+  event: SessionEvent
+}
+
+export function CardRow({ sessionId, event }: RowProps): ReactNode {
+  const { id, title } = (event as SessionEvent<'card/create'>).data
+  const ref = { sessionId, id }
+  const { board } = useDesk()
+  const inTab = useWorkbench(({ tabs }) => tabs.some((tab) => tab.id === tabIdOf(ref)))
+  const onBoard = useStore(board.state, () => Boolean(board.find(ref)))
+  return (
+    <div data-card-row={keyOf(ref)}>
+      {inTab || onBoard ? (
+        <Placeholder {...ref} title={title} seq={event.seq} note={t(inTab ? 'inTab' : 'inBoard')} />
+      ) : (
+        <CardView {...ref} title={title} where="chat" />
+      )}
+    </div>
+  )
+}
+
+function Placeholder({ note, ...first }: CardRef & { title: string; seq: number; note: string }): ReactNode {
+  const desk = useDesk()
+  const handle = { ...first, title: useCard(first).card?.title ?? first.title }
+  return (
+    <div className={css.placeholder}>
+      <AppWindow />
+      <span className={css.title}>{handle.title}</span> <span className={css.note}>{note}</span>
+      <Button size="sm" variant="ghost" onClick={() => desk.show(handle)}>
+        {t('show')}
+      </Button>
+      <Button size="sm" variant="ghost" onClick={() => desk.move(handle, { to: 'chat' })}>
+        {t('bringBack')}
+      </Button>
+    </div>
+  )
+}
+
+/** On the agent's side and without a bubble, because the user did not write it. */
+export function ActionRow({ event }: RowProps): ReactNode {
+  const { title, text } = (event as SessionEvent<'card/action'>).data
+  return (
+    <div className={css.action} role="note" aria-label={t('sent', { title })}>
+      <div className={css.sender}>
+        <AppWindow />
+        {t('sent', { title })}
+      </div>
+      <div className={css.said} title={text}>
+        {text}
+      </div>
+    </div>
+  )
+}
+
+/** Offers the way to a card that was updated while it was out of sight. */
+export function UpdateNotice({ sessionId }: { sessionId: string }): ReactNode {
+  const desk = useDesk()
+  const { value: card } = useFeed('cards.lastUpdated', { sessionId })
+  const inSight = useStore(desk.state, (state) => card && state.inSight[keyOf({ sessionId, id: card.id })])
+  const [seen, setSeen] = useState<number>()
+  const updated = card?.updated ?? 0
+  if (card !== undefined && seen !== updated && (seen === undefined || inSight)) setSeen(updated)
+  if (!card || seen === undefined || seen === updated) return null
+
+  const { id, title, versions } = card
+  const action = (
+    <>
+      <Button size="sm" onClick={() => desk.show({ sessionId, id, title, seq: versions[0] })}>
+        {t('show')}
+      </Button>
+      <IconButton size="sm" icon={X} label={t('dismiss')} onClick={() => setSeen(updated)} />
+    </>
+  )
+  return <Notice action={action}>{t('updated', { title })}</Notice>
+}

@@ -1,0 +1,47 @@
+import type { PointerEvent as ReactPointerEvent } from 'react'
+import css from './cards.module.css'
+
+/** Less than this is a click. */
+const SLACK_PX = 5
+
+export interface Point {
+  x: number
+  y: number
+}
+
+interface Drag {
+  cursor: string
+  /** `shield` lies over the whole window, so that no frame swallows the pointer. It may be drawn in. */
+  move(point: Point, shield: HTMLElement): void
+  /** Not after a click. `dropped` is false after Escape. */
+  end(dropped: boolean): void
+}
+
+/** Follows the pointer from a press to its release. */
+export function followDrag(press: ReactPointerEvent, drag: Drag): void {
+  if (press.button !== 0) return
+  const listening = new AbortController()
+  const options = { signal: listening.signal, capture: true }
+  const shield = Object.assign(document.createElement('div'), { className: css.shield })
+  shield.style.cursor = drag.cursor
+
+  function onMove({ clientX: x, clientY: y }: PointerEvent): void {
+    if (!shield.isConnected && Math.hypot(x - press.clientX, y - press.clientY) < SLACK_PX) return
+    if (!shield.isConnected) document.body.append(shield)
+    drag.move({ x, y }, shield)
+  }
+
+  function end(dropped: boolean): void {
+    listening.abort()
+    if (!shield.isConnected) return
+    shield.remove()
+    drag.end(dropped)
+  }
+
+  // The very first move may already be over a frame.
+  press.currentTarget.setPointerCapture(press.pointerId)
+  addEventListener('pointermove', onMove, options)
+  addEventListener('pointerup', () => end(true), options)
+  addEventListener('pointercancel', () => end(false), options)
+  addEventListener('keydown', ({ key }) => key === 'Escape' && end(false), options)
+}
