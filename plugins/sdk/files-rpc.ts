@@ -33,3 +33,10 @@ declare module './rpc.ts' {
     'files.list'(input: FilePlace): FsEntry[]
   }
 }
+
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    /** The user moved or renamed a file or folder. */
+    'workspace/moved'(from: FilePlace, to: string): void
+  }
+}

@@ -17,24 +17,41 @@ export interface SelectionEdits {
   register(kind: SelectionKind): Disposer
 }
 
-export type SelectionLock = { id: string; sessionId: string; kind: string; selection: Json; wish: string } & (
-  | { state: 'locked' }
+export const MAX_WISH_CHARS = 10_000
+
+/** `unchanged` is a turn that succeeded and staged nothing. */
+export const RELEASE_REASONS = ['unchanged', 'stopped', 'timeout', 'failed', 'interrupted'] as const
+export type ReleaseReason = (typeof RELEASE_REASONS)[number]
+
+export type SelectionLock = { id: string; kind: string; selection: Json; wish: string } & (
+  | {
+      state: 'locked'
+      /** The calls that wait for the user, in the chat. */
+      asking: string[]
+      staged?: Json
+    }
   /** The turn succeeded. One window applies this, as one undo step. */
   | { state: 'committed'; replacement: Json }
   /** The original stays. */
-  | { state: 'released'; reason: string }
+  | { state: 'released'; reason: ReleaseReason; detail?: string }
 )
 
 declare module './rpc.ts' {
   interface RpcMethods {
-    /** Locks the selection, and starts a turn in which `replace_selection` stages a replacement. */
-    'selection.begin'(input: FilePlace & { kind: string; selection: Json; wish: string }): SelectionLock
+    /**
+     * Locks the selection, and starts a turn in which `replace_selection` stages a replacement. `id` is the client's
+     * name for the lock. With a `model`, the document's session changes to it.
+     */
+    'selection.begin'(input: FilePlace & { id: string; kind: string; selection: Json; wish: string; model?: string }): {
+      sessionId: string
+    }
     'selection.stop'(input: FilePlace): void
     /** Ends a lock that is committed or released. True for the one window that may apply it. */
     'selection.take'(input: FilePlace & { id: string }): boolean
   }
   interface RpcFeeds {
-    'selection.lock'(input: FilePlace): SelectionLock | null
+    /** A document has a session from its first wish on. */
+    'selection.lock'(input: FilePlace): { sessionId?: string; lock?: SelectionLock }
   }
 }
 

@@ -1,6 +1,6 @@
 // What the readers of each event rely on. An event of any other type is kept unchecked, as nothing reads it.
 import { z } from 'zod'
-import { MEASURES, PERMISSION_MODES } from '#sdk'
+import { MEASURES, PERMISSION_MODES, RELEASE_REASONS } from '#sdk'
 
 const { object, array, literal, enum: oneOf, discriminatedUnion: tagged } = z
 const text = z.string()
@@ -188,6 +188,8 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'card/chosen': { id: text, how: oneOf(['restored', 'inserted']), title: text },
   'card/action': { id: text, title: text, text },
   'changes/kept': { marks: array(text) },
+  'selection/locked': { id: text, path: text, kind: text, wish: text },
+  'selection/released': { reason: oneOf(RELEASE_REASONS) },
   'replay/turn': { turn: amount, turns: amount },
   'replay/end': {
     steps: amount,

@@ -1,5 +1,7 @@
 import type { LucideIcon } from 'lucide-react'
+import type { editor } from 'monaco-editor/editor.js'
 import type { ComponentType } from 'react'
+import type { FilePlace } from '../files-rpc.ts'
 import type { Awaitable, JsonObject, Message, ResultBlock } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
 import type { Blocked, SessionChoices, SessionEvent, SessionEventType } from '../session-events.ts'
@@ -59,6 +61,15 @@ export interface FilePreviewProps {
   path: string
   /** With `hasSource`, the text as it is in the editor. */
   text: string
+  /** With `hasSource`, changes that text. It is then unsaved, as if it had been typed. */
+  edit?(this: void, text: string): void
+}
+
+export interface EditorAddonProps {
+  place: FilePlace
+  editor: editor.IStandaloneCodeEditor
+  /** Whether the change that the editor is reporting came from the disk. */
+  isReloading(this: void): boolean
 }
 
 export interface Slots {
@@ -81,8 +92,12 @@ export interface Slots {
   filePreview: {
     matches: RegExp
     hasSource?: boolean
+    /** Its name, if it is an editor in its own right. The file then opens in it, and not as text. */
+    editorName?: Label
     view: ComponentType<FilePreviewProps>
   }
+  /** Under the text editor of a file. */
+  editorAddon: { view: ComponentType<EditorAddonProps> }
   /** What the palette lists while its text starts with `prefix`. The longest prefix wins. */
   quickPick: { prefix: string; placeholder: Label; search(query: string): Awaitable<(PickItem & { run(): void })[]> }
   /** What the composer offers for a word that starts with `trigger`. Picking one puts `insert` in the word's place. */

@@ -1,6 +1,6 @@
 import type { editor } from 'monaco-editor/editor.js'
-import { type ReactNode, useEffect, useRef } from 'react'
-import { editorOptions, useMonaco } from '#sdk/ui'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { editorOptions, useMonaco, useSlot } from '#sdk/ui'
 import css from './editor.module.css'
 import type { Editors } from './editors.ts'
 import { t } from './messages.ts'
@@ -21,6 +21,8 @@ export function CodeEditor({
 }): ReactNode {
   const monaco = useMonaco()
   const box = useRef<HTMLDivElement>(null)
+  const addons = useSlot('editorAddon')
+  const [shown, setShown] = useState<editor.IStandaloneCodeEditor>()
 
   useEffect(() => {
     const { path } = file.place
@@ -59,6 +61,7 @@ export function CodeEditor({
     const unsubscribe = editors.state.subscribe(goToTarget)
     goToTarget()
     shareSelection()
+    setShown(view)
     return () => {
       unsubscribe()
       file.keepView(view.saveViewState())
@@ -66,5 +69,13 @@ export function CodeEditor({
     }
   }, [monaco, editors, file, model])
 
-  return <div ref={box} className={css.fill} />
+  return (
+    <>
+      <div ref={box} className={css.fill} />
+      {shown?.getModel() === model &&
+        addons.map(({ id, view: Addon }) => (
+          <Addon key={id} place={file.place} editor={shown} isReloading={file.isReloading} />
+        ))}
+    </>
+  )
 }

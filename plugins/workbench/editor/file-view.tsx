@@ -21,6 +21,7 @@ import { ConflictNotice } from './conflict.tsx'
 import css from './editor.module.css'
 import type { Editors } from './editors.ts'
 import { t } from './messages.ts'
+import type { OpenFile } from './open-file.ts'
 
 type Preview = SlotEntry<'filePreview'>
 
@@ -56,7 +57,7 @@ function TextView({
   )
   if (!model) return failure || (disk && disk.kind !== 'text' ? <Unshown kind={disk.kind} path={path} /> : <Spinner />)
 
-  const shown = preview && params.rendered ? 'rendered' : 'source'
+  const shown = preview && (params.rendered ?? preview.editorName) ? 'rendered' : 'source'
   return (
     <>
       <div className={css.bar}>
@@ -66,14 +67,17 @@ function TextView({
             size="sm"
             label={t('showAs')}
             value={shown}
-            options={(['source', 'rendered'] as const).map((value) => ({ value, label: t(value) }))}
+            options={(['source', 'rendered'] as const).map((value) => ({
+              value,
+              label: (value === 'rendered' && preview.editorName?.()) || t(value),
+            }))}
             onChange={(value) => workbench.update(tabId, { params: { path, rendered: value === 'rendered' } })}
           />
         )}
       </div>
       {failure}
       {preview && shown === 'rendered' ? (
-        <Rendered preview={preview} place={file.place} model={model} />
+        <Rendered preview={preview} file={file} model={model} />
       ) : (
         <CodeEditor editors={editors} file={file} model={model} />
       )}
@@ -82,15 +86,7 @@ function TextView({
   )
 }
 
-function Rendered({
-  preview,
-  place,
-  model,
-}: {
-  preview: Preview
-  place: FilePlace
-  model: editor.ITextModel
-}): ReactNode {
+function Rendered({ preview, file, model }: { preview: Preview; file: OpenFile; model: editor.ITextModel }): ReactNode {
   const text = useSyncExternalStore(
     (changed) => {
       const listener = model.onDidChangeContent(changed)
@@ -98,7 +94,7 @@ function Rendered({
     },
     () => (model.isDisposed() ? '' : model.getValue()),
   )
-  return <preview.view {...place} text={text} />
+  return <preview.view {...file.place} text={text} edit={file.edit} />
 }
 
 function Unshown({ kind, path }: { kind: 'missing' | 'binary' | 'too-large'; path: string }): ReactNode {

@@ -48,6 +48,7 @@ export class OpenFile {
   readonly state = createStore<OpenFileState>(() => ({ dirty: false, conflict: false }))
   viewState: editor.ICodeEditorViewState | null = null
   private base = ''
+  private reloading = false
   /** Reads and saves take turns, so that a save is never mistaken for someone else's change. */
   private queue: Promise<unknown> = Promise.resolve()
   private readonly edits = createBatch<void>(BACKUP_MS, () => this.backUp(this.place))
@@ -70,6 +71,13 @@ export class OpenFile {
 
   keepView(viewState: OpenFile['viewState']): void {
     this.viewState = viewState
+  }
+
+  readonly isReloading = (): boolean => this.reloading
+
+  readonly edit = (text: string): void => {
+    const { model } = this.state.getState()
+    if (model) replaceText(model, text)
   }
 
   /** In a conflict it takes `overwrite`. */
@@ -143,7 +151,9 @@ export class OpenFile {
       this.state.setState({ model })
     }
     this.base = text
+    this.reloading = true
     replaceText(model, text)
+    this.reloading = false
     this.compare()
   }
 

@@ -119,6 +119,7 @@ export function apply(ctx: Context): void {
       const { fs, target } = await findFree({ cwd: place.cwd, path: to })
       await fs.mkdir(await fs.resolve(dirname(target.requestedPath), place))
       await fs.rename((await find(place)).target, target)
+      ctx.emit('workspace/moved', place, to)
     }),
   )
   rpc.method(

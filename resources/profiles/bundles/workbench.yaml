@@ -25,3 +25,6 @@
 - { id: file-search, name: workbench/file-search }
 - { id: plugin-manager, name: workbench/plugin-manager }
 - { id: inspector-view, name: workbench/inspector }
+- { id: selection-edits, name: apps/selection-edits }
+- { id: text-edits, name: apps/text-edits }
+- { id: canvas, name: apps/canvas }

@@ -1,0 +1,78 @@
+import type { Json, Projection, ReleaseReason, SelectionLock, SessionEvent, TurnEndReason } from '#sdk'
+
+export const TIMEOUT_CODE = 'SELECTION_TIMEOUT'
+
+/** What a session has borrowed. Only a document's own session has a `document`: the path at its latest wish. */
+export interface Loan {
+  document?: string
+  lock?: SelectionLock
+}
+
+type Held = Extract<SelectionLock, { state: 'locked' }>
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    /** The next `turn/end` commits or releases it. The message with the wish has the same id. */
+    'selection/locked': { id: string; path: string; kind: string; selection: Json; wish: string }
+    'selection/staged': { replacement: Json }
+    /** For a lock whose turn never began. */
+    'selection/released': { reason: ReleaseReason }
+    'selection/taken': { id: string }
+  }
+}
+
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    loan: Loan
+  }
+}
+
+export const loan: Projection<'loan'> = {
+  key: 'loan',
+  stateVersion: 1,
+  init: () => ({}),
+  apply(state, event) {
+    const { type, data } = event
+    // A copy of the log is not the document's session.
+    if (type === 'session/forked' || type === 'session/imported') return {}
+    if (type === 'selection/taken') return { document: state.document }
+    if (type === 'selection/locked') {
+      const { path, ...lock } = data
+      return { document: path, lock: { ...lock, state: 'locked', asking: [] } }
+    }
+    if (state.lock?.state !== 'locked') return state
+    const lock = advance(state.lock, event)
+    return lock === state.lock ? state : { ...state, lock }
+  },
+}
+
+function advance(held: Held, { type, data }: SessionEvent): SelectionLock {
+  const { asking, staged, ...lock } = held
+  if (type === 'selection/staged') return { ...held, staged: data.replacement }
+  if (type === 'selection/released') return { ...lock, state: 'released', reason: data.reason }
+  if (type === 'approval/asked' || (type === 'tool/call' && data.name === 'ask_user_question'))
+    return { ...held, asking: [...asking, data.callId] }
+  if ((type === 'approval/decided' || type === 'tool/result') && asking.includes(data.callId))
+    return { ...held, asking: asking.filter((id) => id !== data.callId) }
+  if (type !== 'turn/end') return held
+  return data.reason.kind === 'completed' && staged !== undefined
+    ? { ...lock, state: 'committed', replacement: staged }
+    : { ...lock, state: 'released', ...whyReleased(data.reason) }
+}
+
+function whyReleased(ending: TurnEndReason): { reason: ReleaseReason; detail?: string } {
+  switch (ending.kind) {
+    case 'completed':
+      return { reason: 'unchanged' }
+    case 'interrupted':
+      return { reason: 'interrupted' }
+    case 'aborted':
+      return { reason: ending.reason.kind === 'disposed' ? 'interrupted' : 'stopped' }
+    case 'blocked':
+      return ending.code === TIMEOUT_CODE ? { reason: 'timeout' } : { reason: 'stopped', detail: ending.reason }
+    case 'error':
+      return { reason: 'failed', detail: ending.error.message }
+    case 'max-tokens':
+      return { reason: 'failed' }
+  }
+}

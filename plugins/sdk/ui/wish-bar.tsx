@@ -1,0 +1,176 @@
+import { ArrowUp, MessageSquare, Sparkles, Square, X } from 'lucide-react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { createStore } from 'zustand'
+import type { FilePlace } from '../files-rpc.ts'
+import { MAX_WISH_CHARS } from '../selection-edits.ts'
+import { Button, IconButton, Spinner } from './button.tsx'
+import { Notice } from './feedback.tsx'
+import { TextInput } from './fields.tsx'
+import { useAsyncAction, useReport, useWindow } from './hooks.ts'
+import { type Lender, useLending } from './lending.ts'
+import css from './wish-bar.module.css'
+import { t } from './wish-messages.ts'
+
+const requests = createStore<{ path?: string }>(() => ({}))
+
+/** Opens the wish box of the editor that shows a file. */
+export function openWishBox(path: string): void {
+  requests.setState({ path })
+}
+
+export interface WishBarProps<Selection, Replacement> {
+  place: FilePlace
+  /** The same object for as long as the editor lives. */
+  lender: Lender<Selection, Replacement>
+  /** What a wish would act on now, such as "Change 2 shapes". */
+  prompt: string
+  /** While there is nothing to say: a whole bar, only its button over the editor's corner, or nothing. */
+  resting: 'bar' | 'button' | 'hidden'
+}
+
+/** Goes under an editor: takes a wish, shows the lock while the agent works, and has the result applied. */
+export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, Replacement>): ReactNode {
+  const { place, lender, prompt, resting } = props
+  const { kernel, actions } = useWindow()
+  const report = useReport()
+  const { sessionId, lock, stale, error, begin } = useLending(place, lender)
+  /** Absent while the box is closed. */
+  const [draft, setDraft] = useState<string>()
+  const send = useAsyncAction(async (wish: string) => {
+    await begin(wish)
+    close()
+  })
+
+  useEffect(
+    () => requests.subscribe(({ path }) => path === place.path && setDraft((typed) => typed ?? '')),
+    [place.path],
+  )
+
+  function close(): void {
+    setDraft(undefined)
+    send.reset()
+    lender.focus()
+  }
+
+  const openChat = (): void => actions.run('chat.open', { sessionId })
+  const forget = (id: string): void => void kernel.call('selection.take', { ...place, id }).catch(report)
+  const small = (label: string, run: () => void): ReactNode => (
+    <Button size="sm" onClick={run}>
+      {label}
+    </Button>
+  )
+  const chat = sessionId && <IconButton size="sm" icon={MessageSquare} label={t('chat')} onClick={openChat} />
+  const ai = (
+    <Button size="sm" variant="primary" icon={Sparkles} onClick={() => setDraft('')}>
+      {t('ai')}
+    </Button>
+  )
+
+  function notice(): ReactNode {
+    const failure = send.error ?? (draft !== undefined && error)
+    if (failure)
+      return (
+        <Notice banner tone="error">
+          {failure}
+        </Notice>
+      )
+    if (lock?.state === 'locked' && lock.asking.length > 0)
+      return (
+        <Notice banner tone="warning" action={small(t('chat'), openChat)}>
+          {t('asking')}
+        </Notice>
+      )
+    if (lock && stale)
+      return (
+        <Notice banner tone="warning" action={small(t('discard'), () => forget(lock.id))}>
+          {t('stale')}
+        </Notice>
+      )
+    if (lock?.state !== 'released' || draft !== undefined) return null
+    const action = (
+      <>
+        {lock.reason === 'unchanged' ? small(t('chat'), openChat) : small(t('retry'), () => setDraft(lock.wish))}
+        <IconButton size="sm" icon={X} label={t('dismiss')} onClick={() => forget(lock.id)} />
+      </>
+    )
+    return (
+      <Notice banner tone={lock.reason === 'failed' ? 'error' : 'info'} action={action}>
+        {t(lock.reason)} {lock.detail}
+      </Notice>
+    )
+  }
+
+  function row(): ReactNode {
+    if (stale) return null
+    if (lock && lock.state !== 'released')
+      return (
+        <div className={css.row}>
+          <Spinner label={t('working')} />
+          <span className={css.words}>{lock.wish}</span>
+          {chat}
+          <Button size="sm" icon={Square} onClick={() => void kernel.call('selection.stop', place).catch(report)}>
+            {t('stop')}
+          </Button>
+        </div>
+      )
+    if (draft !== undefined)
+      return (
+        <WishBox {...{ draft, prompt, close }} pending={send.pending} change={setDraft} send={() => send.run(draft)}>
+          {chat}
+        </WishBox>
+      )
+    if (resting !== 'bar') return resting === 'button' && <div className={css.corner}>{ai}</div>
+    return (
+      <div className={css.row}>
+        {ai}
+        <span className={css.words}>{prompt}</span>
+        {chat}
+      </div>
+    )
+  }
+
+  return (
+    <div className={css.bar} role="group" aria-label={t('bar')}>
+      {notice()}
+      {row()}
+    </div>
+  )
+}
+
+interface WishBoxProps {
+  draft: string
+  prompt: string
+  pending: boolean
+  change(this: void, draft: string): void
+  send(this: void): unknown
+  close(this: void): void
+  children: ReactNode
+}
+
+function WishBox({ draft, prompt, pending, change, send, close, children }: WishBoxProps): ReactNode {
+  const input = useRef<HTMLInputElement>(null)
+  useEffect(() => {
+    input.current?.focus()
+    return requests.subscribe(() => input.current?.focus())
+  }, [])
+  const ready = draft.trim() !== '' && !pending
+  return (
+    <div className={css.row}>
+      <TextInput
+        ref={input}
+        aria-label={t('wish')}
+        placeholder={prompt}
+        maxLength={MAX_WISH_CHARS}
+        value={draft}
+        onChange={(event) => change(event.target.value)}
+        onKeyDown={({ key }) => {
+          if (key === 'Escape') close()
+          if (key === 'Enter' && ready) send()
+        }}
+      />
+      <IconButton size="sm" variant="primary" icon={ArrowUp} label={t('send')} disabled={!ready} onClick={send} />
+      {children}
+      <IconButton size="sm" icon={X} label={t('cancel')} onClick={close} />
+    </div>
+  )
+}
