@@ -171,9 +171,10 @@ test('selected shapes are locked, replaced in one undo step, and merged with wha
   await page.locator('.excalidraw').first().focus()
   await page.keyboard.press('ControlOrMeta+Z')
   const undone = await save(app)
-  const outline = ({ all }) =>
-    all.map(({ id, type, x, y, text, locked, endBinding }) => [id, type, x, y, text, locked, endBinding?.elementId])
+  // Excalidraw lays out labels and arrows anew when it undoes.
+  const outline = ({ all }) => all.map(({ id, text, locked, endBinding }) => [id, text, locked, endBinding?.elementId])
   expect(outline(undone)).toEqual(outline(during))
+  expect([undone.left, undone.right]).toMatchObject([{ type: 'rectangle', y: 20 }, { x: 50 }])
   expect(refused).toEqual([])
 })
 
@@ -319,17 +320,14 @@ test('groups, frames and arrows to the outside stay whole, and of two windows on
   await expect(locks(page)).toHaveCount(3)
   await drag(page, [100, 120], [0, 120])
 
-  const second = app.electron ? undefined : await page.context().newPage()
-  if (second) {
-    await second.goto(page.url())
-    await expect(locks(second)).toHaveCount(3)
-  }
+  // The desktop has one window for a folder.
+  const [second] = app.electron
+    ? []
+    : await Promise.all([page.context().waitForEvent('page'), page.evaluate(() => void window.open(location.href))])
+  if (second) await expect(locks(second)).toHaveCount(3)
   end.resolve()
-  await expect(locks(page)).toHaveCount(0)
-  if (second) {
-    await expect(locks(second)).toHaveCount(0)
-    await second.close()
-  }
+  for (const each of [page, second ?? page]) await expect(locks(each)).toHaveCount(0)
+  await second?.close()
   const { all, far, out, two } = await save(app)
   const words = all.filter(({ type }) => type === 'text')
   expect(words).toMatchObject(['First', 'Note'].map((text) => ({ text, groupIds: ['pair'], frameId: 'frame' })))

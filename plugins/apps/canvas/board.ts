@@ -40,6 +40,8 @@ export class Board implements Lender<ShapeSelection, Shape[]> {
   /** The text that was read. For as long as the content is the same, it is the file's text, byte for byte. */
   private origin: { text: string; file: CanvasFile; content: string }
   private text: string
+  /** Texts of its own that are still on their way back through the editor. */
+  private readonly echoes = new Set<string>()
   private content: string
   /** Tells cheaply that nothing has changed since the last look. */
   private written?: string
@@ -69,7 +71,9 @@ export class Board implements Lender<ShapeSelection, Shape[]> {
 
   /** Takes over a text that came from elsewhere. */
   load(text: string, file: CanvasFile): void {
-    if (text === this.text) return
+    if (text === this.text) return this.echoes.clear()
+    if (this.echoes.delete(text)) return
+    const wasEmpty = this.api.getSceneElements().length === 0
     const { elements, appState, files } = restore(file as never, null, null, { repairBindings: true })
     const { viewBackgroundColor, gridModeEnabled, gridSize, gridStep } = appState
     const settings = { viewBackgroundColor, gridModeEnabled, gridSize, gridStep }
@@ -79,6 +83,7 @@ export class Board implements Lender<ShapeSelection, Shape[]> {
     if (this.held) this.held.lock = new ShapeLock(this.held.selection, elements as Element[])
     this.api.updateScene({ elements, appState: settings, captureUpdate: CaptureUpdateAction.NEVER })
     this.api.addFiles(Object.values(files))
+    if (wasEmpty) this.api.scrollToContent()
     this.text = text
     this.content = contentOf(this.serialize(settings))
     this.origin = { text, file, content: this.content }
@@ -175,6 +180,7 @@ export class Board implements Lender<ShapeSelection, Shape[]> {
     if (content === this.content) return
     this.content = content
     this.text = content === this.origin.content ? this.origin.text : writeCanvas(this.origin.file, scene)
+    this.echoes.add(this.text)
     this.edit(this.text)
   }
 
