@@ -148,3 +148,13 @@ test('a file that the policy hides is not lent', async () => {
   await expect(editorOn(kernel).begin()).rejects.toThrow('policy.yaml')
   expect(kernel.ctx.sessions.list()).toEqual([])
 })
+
+test('a wish can name the model that is to answer it', async () => {
+  const kernel = await start({ models: [{}, { id: 'other' }] })
+  const editor = editorOn(kernel)
+  kernel.model.script('Fine.')
+  const wish = { id: 'wish', kind: 'text', selection: PASSAGE, wish: 'In figures', model: 'scripted/other' }
+  await editor.client.call('selection.begin', { ...editor.place, ...wish })
+  await editor.shows({ reason: 'unchanged' })
+  expect(kernel.model.requests[0].body.model).toBe('other')
+})
