@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import type { Context, NoInput, StreamChunk } from '#sdk'
+import type { Beat } from './beats.ts'
 import { linesFor } from './lines.ts'
-import { copySample, SAMPLES } from './sample.ts'
-import { type Beat, nextBeat } from './script.ts'
+import { copySample, isSampleCopy, SAMPLES } from './sample.ts'
+import { nextBeat } from './script.ts'
 
 export const name = 'tour'
-export const inject = ['host', 'llm', 'rpc', 'shell']
+export const inject = ['host', 'llm', 'rpc', 'sessions', 'sessionOptions', 'shell']
 export const Config = z
   .strictObject({
     pieceDelayMs: z
@@ -25,24 +26,35 @@ declare module '#sdk/rpc' {
 }
 
 export function apply(ctx: Context, { pieceDelayMs }: z.infer<typeof Config>): void {
-  const { host, llm, rpc, shell } = ctx
+  const { host, llm, rpc, sessions, sessionOptions, shell } = ctx
   const sample = SAMPLES[shell.dialect]
 
   rpc.method('tour.copySample', z.strictObject({}), () => copySample(host.resources, sample))
   llm.registerAdapter(['tour'], {
-    stream: ({ messages, model, signal }) => perform(nextBeat(messages, linesFor(model), sample), pieceDelayMs, signal),
+    stream: (request) => perform(nextBeat(request, linesFor(request.model), sample), pieceDelayMs, request.signal),
     describe: async (_, id) => ({ id, name: linesFor(id).name, contextWindow: 1_000_000, input: ['text'] }),
+  })
+
+  // A canvas has a session of its own. In the tour's folder the script answers there too, until a model is set up.
+  ctx.on('agent/created', ({ agent: { session } }) => {
+    const { cwd } = session.header
+    if (!isSampleCopy(cwd) || sessionOptions.of(session).model) return
+    const neighbours = sessions.list().filter((each) => each.cwd === cwd)
+    const model = neighbours
+      .map(({ id }) => sessionOptions.of(sessions.open(id)).model)
+      .find((id) => id?.startsWith('tour/'))
+    if (model) session.append('session/choices', { model })
   })
 }
 
 async function* perform({ text, calls }: Beat, delayMs: number, signal: AbortSignal): AsyncGenerator<StreamChunk> {
-  yield { type: 'block-start', index: 0, blockType: 'text' }
+  if (text) yield { type: 'block-start', index: 0, blockType: 'text' }
   for (const piece of text.match(/\p{Script=Han}{1,2}|\P{Script=Han}{1,5}/gu) ?? []) {
     if (delayMs > 0) await sleep(delayMs)
     if (signal.aborted) return yield { type: 'finish', reason: { kind: 'aborted' } }
     yield { type: 'text-delta', index: 0, text: piece }
   }
-  yield { type: 'block-end', index: 0, block: { type: 'text', text } }
+  if (text) yield { type: 'block-end', index: 0, block: { type: 'text', text } }
 
   for (const [position, call] of calls.entries()) {
     const id = `tour_${crypto.randomUUID().slice(-12)}`

@@ -23,6 +23,32 @@ const en = {
     'That is the tour. Open any tool row above to see what it did. To give Bridle a task of your own, set up a model in **Settings → Models**, then open your folder.',
   afterwards:
     'I’m only a script, so I can’t answer that. Set up a model in **Settings → Models** and pick it below: it can take over this session.',
+  refused: 'That did not go through. The tool said:',
+  chart: {
+    intro: 'An answer need not be text. This card shows what the bug does to a total.',
+    title: 'Total in cents, by number of teas',
+    bug: 'With the bug',
+    fix: 'Price × quantity',
+    teas: 'Teas',
+    ask: 'What does the bug cost?',
+    tryIt: 'Move the slider, then press the button: it wakes me, and I answer in the card.',
+    answer: (teas: number, cents: number) => `On ${teas} teas, the bug charges ${cents} cents too little.`,
+    answered: 'My answer is in the card.',
+  },
+  chess: {
+    mate: 'I’m a script, but I know a mate when the list shows one.',
+    capture: 'I’m a script: I take whatever I can, wise or not.',
+    usual: 'I’m a script: this is next on my list of common opening moves.',
+    first: 'I’m a script with no idea left, so I play the first legal move.',
+    played: 'Your move.',
+    over: 'The game is over. Thank you for playing.',
+  },
+  canvas: {
+    note: 'Drawn by a script',
+    coloured: 'A script can’t read your wish, so I coloured the selection green. One undo takes it back.',
+    drawn: 'A script can’t read your wish, so I drew a note. One undo takes it back.',
+    noBox: 'This script can only colour boxes, and none is selected.',
+  },
 }
 
 const zh: Lines = {
@@ -48,6 +74,32 @@ const zh: Lines = {
     '导览结束。点开上面任意一条工具记录，可以看到它做了什么。想让 Bridle 处理你自己的任务，请在 **设置 → 模型** 中添加模型，再打开你的文件夹。',
   afterwards:
     '我只是一段脚本，无法回答这个问题。请在 **设置 → 模型** 中添加模型，并在下方选用，它可以接着这个会话继续。',
+  refused: '这一步没有成功。工具返回：',
+  chart: {
+    intro: '回答不一定是文字。这张卡片展示了这个问题对总价的影响。',
+    title: '不同杯数的总价（分）',
+    bug: '有问题时',
+    fix: '单价 × 数量',
+    teas: '茶的杯数',
+    ask: '会少收多少？',
+    tryIt: '拖动滑块，再点按钮：它会唤醒我，我会在卡片里回答。',
+    answer: (teas, cents) => `买 ${teas} 杯茶，这个问题会少收 ${cents} 分。`,
+    answered: '答案已写在卡片里。',
+  },
+  chess: {
+    mate: '我只是脚本，不过着法列表里有将杀，我还是认得的。',
+    capture: '我只是脚本：能吃就吃，不管划不划算。',
+    usual: '我只是脚本：这是我的常见开局着法表里的下一步。',
+    first: '我只是脚本，已经没有主意了，就走第一步合法的棋。',
+    played: '轮到你了。',
+    over: '对局结束，谢谢。',
+  },
+  canvas: {
+    note: '由脚本绘制',
+    coloured: '脚本读不懂你的要求，所以我把选中的图形涂成了绿色。撤销一次即可还原。',
+    drawn: '脚本读不懂你的要求，所以我画了一张便签。撤销一次即可还原。',
+    noBox: '这段脚本只会给方框上色，但没有选中任何方框。',
+  },
 }
 
 export type Lines = typeof en

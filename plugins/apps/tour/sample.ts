@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, readFile, realpath, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Shell } from '#sdk'
+import { DRAWING } from './drawing.ts'
 
 /** The sample project in one shell's language, so that its test needs nothing installed. */
 export interface Sample {
@@ -34,7 +35,11 @@ export async function copySample(resources: string, { source, test }: Sample): P
   const folder = join(await mkdtemp(join(tmpdir(), 'bridle-')), 'tour')
   await mkdir(folder)
   // Copying would keep the read-only modes of an installed app.
-  for (const name of ['README.md', source, test])
+  for (const name of ['README.md', DRAWING, source, test])
     await writeFile(join(folder, name), await readFile(join(resources, 'tour', 'project', name)))
   return realpath(folder)
+}
+
+export function isSampleCopy(folder: string): boolean {
+  return /[\\/]bridle-\w+[\\/]tour$/.test(folder)
 }

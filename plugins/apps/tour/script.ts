@@ -1,31 +1,15 @@
-import { type JsonObject, type Message, textOf, type Todo, toolCallsOf } from '#sdk'
+import type { Message, ModelRequest, Todo } from '#sdk'
+import { type Beat, type Call, type Outcome, quote, replay, say, type Scene } from './beats.ts'
+import { chartCall } from './chart.ts'
 import type { Lines } from './lines.ts'
 import type { Sample } from './sample.ts'
+import { sideScene } from './side-scenes.ts'
 
-interface Call {
-  name: string
-  args: JsonObject
-}
-
-/** One answer of the script. */
-export interface Beat {
-  text: string
-  calls: Call[]
-}
-
-/** The result of a beat's last call. */
-interface Outcome {
-  isError: boolean
-  text: string
-}
-
-const say = (...paragraphs: string[]): string => paragraphs.join('\n\n')
-const quote = (text: string): string => text.trim().slice(0, 600).replace(/^/gm, '    ')
 const failureIn = ({ text }: Outcome): string | undefined => /^FAIL .*/m.exec(text)?.[0]
 const hasPassed = ({ isError, text }: Outcome): boolean => !isError && text.includes('All tests passed.')
 
-/** The story, which claims only what a result has shown. It returns its last words. */
-function* story(lines: Lines, { source, command, bug, fix }: Sample): Generator<Beat, string, Outcome> {
+/** The story, which claims only what a result has shown. */
+function* story(lines: Lines, { source, command, bug, fix }: Sample, hasCards: boolean): Scene {
   const done = new Set<number>()
   const plan = (current?: number): Call => ({
     name: 'todo_write',
@@ -38,9 +22,11 @@ function* story(lines: Lines, { source, command, bug, fix }: Sample): Generator<
   })
   const test: Call = { name: 'bash', args: { command, description: lines.runTests } }
 
-  function* end(...paragraphs: string[]): Generator<Beat, string, Outcome> {
+  function* end(...paragraphs: string[]): Scene {
     yield { text: say(...paragraphs), calls: [plan()] }
-    return lines.outro
+    if (!hasCards || !done.has(1)) return lines.outro
+    const card = yield { text: lines.chart.intro, calls: [chartCall(lines)] }
+    return say(...(card.isError ? [lines.refused, quote(card.text)] : [lines.chart.tryIt]), lines.outro)
   }
 
   yield { text: lines.intro, calls: [plan(0)] }
@@ -75,20 +61,20 @@ function* story(lines: Lines, { source, command, bug, fix }: Sample): Generator<
   return yield* end(lines.fixed)
 }
 
-/** Replays the story against the conversation so far, which is all the state that it has. */
-export function nextBeat(messages: readonly Message[], lines: Lines, sample: Sample): Beat {
-  const results = messages.flatMap(({ content }) => content.filter((block) => block.type === 'tool-result'))
-  const answers = messages.filter(({ role }) => role === 'assistant')
-  const afterwards = { text: lines.afterwards, calls: [] }
-  if (answers.some(({ source }) => source.kind !== 'model' || source.provider !== 'tour')) return afterwards
-
-  const playing = story(lines, sample)
-  let beat = playing.next()
-  for (const answer of answers) {
-    if (beat.done) return afterwards
-    // An answer without calls was stopped half-way, so its beat is played again.
-    const result = results.find(({ toolCallId }) => toolCallId === toolCallsOf(answer).at(-1)?.id)
-    if (result) beat = playing.next({ isError: result.isError, text: textOf(result.content) })
+/** The conversation so far is all the state that the script has. */
+export function nextBeat({ messages, tools }: ModelRequest, lines: Lines, sample: Sample): Beat {
+  const hasCards = tools.some(({ name }) => name === 'card')
+  const main = { scene: story(lines, sample, hasCards), said: [] as Message[] }
+  let playing = main
+  for (const message of messages) {
+    const scene = sideScene(message, lines)
+    if (scene) playing = { scene, said: [] }
+    else if (message.source.kind === 'user') playing = main
+    playing.said.push(message)
   }
-  return beat.done ? { text: beat.value, calls: [] } : beat.value
+  const takenOver = main.said.some(
+    ({ role, source }) => role === 'assistant' && (source.kind !== 'model' || source.provider !== 'tour'),
+  )
+  const beat = playing === main && takenOver ? undefined : replay(playing.scene, playing.said)
+  return beat ?? { text: lines.afterwards, calls: [] }
 }

@@ -5,8 +5,12 @@ import { textOf } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
 import { SAMPLES } from './sample.ts'
 
-async function start(language = 'en') {
-  const k = await startKernel({ settings: null, patch: [{ id: 'tour', config: { pieceDelayMs: 0 } }] })
+async function start(language = 'en', profile = 'headless', without = []) {
+  const k = await startKernel({
+    settings: null,
+    profile,
+    patch: [{ id: 'tour', config: { pieceDelayMs: 0 } }, ...without.map((id) => ({ id, disabled: true }))],
+  })
   const cwd = await k.client().call('tour.copySample', {})
   onTestFinished(() => rmSync(dirname(cwd), { recursive: true }))
   const agent = await k.ctx.agents.create({ cwd, choices: { model: `tour/${language}`, mode: 'ask' } })
@@ -14,6 +18,7 @@ async function start(language = 'en') {
   const source = join(cwd, sample.source)
   return {
     k,
+    cwd,
     agent,
     sample,
     source,
@@ -80,4 +85,49 @@ test('a bug that the user fixed first is left alone', async () => {
 
   expect(asked.map(({ toolName }) => toolName)).toEqual(['bash'])
   expect(said()).toMatch(/pass already[^]*leave it alone/)
+})
+
+test('the script answers in its chart card, plays chess to the end of a game, and then is still only a script', async () => {
+  const { k, agent, said } = await start('en', 'app')
+  const client = k.client()
+  const data = () => k.ctx.cards.list(agent.session).map((card) => card.data)
+  k.answer('allowed-once')
+  await k.turn(agent, 'go')
+  await client.call('cards.act', { sessionId: agent.id, id: 'c1', text: 'teas=4' })
+  await agent.whenIdle()
+  expect(data()).toEqual([{ answer: 'On 4 teas, the bug charges 1050 cents too little.' }])
+
+  await k.ctx.commands.run(agent, '/chess')
+  for (const move of ['f3', 'g4']) {
+    await client.call('cards.call', { sessionId: agent.id, id: 'c2', name: 'move', args: { move }, attested: true })
+    await agent.whenIdle()
+  }
+  expect(data()[1]).toMatchObject({ moves: ['f3', 'e5', 'g4', 'Qh4#'], explanation: expect.stringContaining('script') })
+  expect(said()).toMatch(/The game is over. Thank you for playing.$/)
+  await k.turn(agent, 'Again?')
+  expect(said()).toMatch(/take over this session.$/)
+})
+
+test('without cards, the tour ends without a chart', async () => {
+  const { k, agent, said } = await start('en', 'app', ['cards'])
+  k.answer('allowed-once')
+  expect(await k.turn(agent, 'go')).toEqual({ kind: 'completed' })
+  expect(said()).toMatch(/all tests pass\*\*.\nThat is the tour/)
+})
+
+test('with no model set up, the script answers a wish on the sample’s canvas', async () => {
+  const { k, cwd } = await start('zh', 'app')
+  const client = k.client()
+  const place = { cwd, path: 'cart.excalidraw' }
+  const box = { id: 'a', type: 'rectangle', x: 0, y: 0, width: 9, height: 9 }
+  async function wish(id, shapes) {
+    const selection = { shapes, around: [{ ...box, id: 'other' }] }
+    const { sessionId } = await client.call('selection.begin', { ...place, id, kind: 'canvas', selection, wish: '改' })
+    const agent = k.ctx.agents.get(sessionId)
+    await agent.whenIdle()
+    await client.call('selection.take', { ...place, id })
+    return logged(agent, 'selection/staged').at(-1).replacement
+  }
+  expect(await wish('first', [box])).toEqual([{ ...box, fill: '#b2f2bb' }])
+  expect(await wish('second', [])).toMatchObject([{ label: '由脚本绘制' }])
 })

@@ -11,9 +11,11 @@ import {
   useAsyncAction,
   useFeed,
   useProjection,
+  useSlot,
   useWindow,
   type WindowServices,
 } from '#sdk/ui'
+import { DRAWING } from './drawing.ts'
 
 export const name = 'tour'
 export const inject = ['slots']
@@ -25,6 +27,9 @@ const t = defineMessages({
     task: 'A test fails in this project. Find the bug and fix it.',
     scripted: 'Scripted tour: no model is answering. The tools and approvals are real.',
     setUp: 'Set up a model',
+    chess: 'Play chess',
+    canvas: 'Edit a canvas',
+    canvasHint: 'Select a box, press AI and type any wish. The script colours it green.',
   },
   zh: {
     take: '开始导览',
@@ -32,6 +37,9 @@ const t = defineMessages({
     task: '这个项目有一项测试失败了，请找出问题并修复。',
     scripted: '脚本导览：回答并非来自模型，工具和审批是真实的。',
     setUp: '设置模型',
+    chess: '下国际象棋',
+    canvas: '修改画布',
+    canvasHint: '选中一个方框，点 AI 并随便输入一个要求，脚本会把它涂成绿色。',
   },
 })
 
@@ -71,10 +79,53 @@ function ScriptNotice({ sessionId }: { sessionId: string }): ReactNode {
   const progress = useProjection(isTour ? sessionId : undefined, 'progress')
   // While it plays, the plan and the approvals need the room, and the model picker still says what it is.
   if (!progress || progress.open) return null
-  const setUp = (
-    <Button size="sm" onClick={() => actions.run('settings.open', { page: 'models' })}>
-      {t('setUp')}
-    </Button>
+  const next = (
+    <Stack direction="row" wrap>
+      <SideTrips sessionId={sessionId} />
+      <Button size="sm" onClick={() => actions.run('settings.open', { page: 'models' })}>
+        {t('setUp')}
+      </Button>
+    </Stack>
   )
-  return <Notice action={setUp}>{t('scripted')}</Notice>
+  return (
+    <Notice>
+      <Stack>
+        {t('scripted')}
+        {next}
+      </Stack>
+    </Notice>
+  )
+}
+
+/** Each is offered only if its plugin is there. */
+function SideTrips({ sessionId }: { sessionId: string }): ReactNode {
+  const { actions, kernel, workbench } = useWindow()
+  const hasChess = useFeed('commands.list', {}).value?.some((command) => command.name === 'chess')
+  const hasCanvas = useSlot('filePreview').some(({ matches }) => matches.test(DRAWING))
+
+  function playChess(): void {
+    kernel
+      .call('agent.send', { sessionId, id: crypto.randomUUID(), text: '/chess', delivery: 'followup' })
+      .catch((error: unknown) => workbench.notify(messageOf(error), 'error'))
+  }
+
+  function editCanvas(): void {
+    actions.run('file.open', { path: DRAWING })
+    workbench.notify(t('canvasHint'))
+  }
+
+  return (
+    <>
+      {hasChess && (
+        <Button size="sm" onClick={playChess}>
+          {t('chess')}
+        </Button>
+      )}
+      {hasCanvas && (
+        <Button size="sm" onClick={editCanvas}>
+          {t('canvas')}
+        </Button>
+      )}
+    </>
+  )
 }

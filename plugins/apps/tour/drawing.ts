@@ -1,0 +1,2 @@
+/** The sample project's canvas. */
+export const DRAWING = 'cart.excalidraw'
