@@ -1,4 +1,5 @@
 import type { AddPanelPositionOptions, DockviewApi, IDockviewPanel } from 'dockview-react'
+import { flushSync } from 'react-dom'
 import type { Disposer } from '#sdk'
 import type { SlotEntry, Tab, TabPlace } from '#sdk/ui'
 import { t } from '../messages.ts'
@@ -74,7 +75,12 @@ export function mirrorTabs(
 
   const unsubscribe = shell.state.subscribe((now, before) => {
     // The dock may be in the middle of the very change that is being reported.
-    if (now.tabs !== before.tabs || now.activeTab !== before.activeTab) queueMicrotask(() => unlessEcho(draw))
+    if (now.tabs === before.tabs && now.activeTab === before.activeTab) return
+    queueMicrotask(() => {
+      // The views follow first, while they are still in the document: only then can one hand on a frame alive.
+      flushSync(() => {})
+      unlessEcho(draw)
+    })
   })
   const listeners = [
     dock.onDidRemovePanel(({ id }) => unlessEcho(() => void shell.requestClose(id).then(() => unlessEcho(draw)))),

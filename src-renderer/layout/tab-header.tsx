@@ -27,7 +27,7 @@ export function useTab(tabId: string): { tab?: Tab; kind?: SlotEntry<'mainView'>
 }
 
 export function TabHeader({ api }: IDockviewPanelHeaderProps): ReactNode {
-  const { actions } = useWindow()
+  const { actions, workbench } = useWindow()
   const { tab, kind } = useTab(api.id)
   if (!tab) return null
   const title = titleOf(tab, kind)
@@ -35,7 +35,7 @@ export function TabHeader({ api }: IDockviewPanelHeaderProps): ReactNode {
 
   /** The actions work on the tab in front. A clean tab can close without coming forward. */
   function act(id: string): void {
-    if (id === 'tab.close' && !tab?.dirty) return api.close()
+    if (id === 'tab.close' && !tab?.dirty) return kind?.keepAlive ? workbench.close(api.id) : api.close()
     api.setActive()
     actions.run(id, {})
   }

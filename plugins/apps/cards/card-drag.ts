@@ -53,7 +53,7 @@ export function dragCard(press: PointerEvent, card: CardHandle, desk: Desk, work
       const under = document.elementsFromPoint(point.x, point.y).find((element) => !shield.contains(element))
       landing = landingAt(point, under)
       ghost.textContent = landing ? `${card.title} · ${landing.label}` : card.title
-      ghost.style.translate = `${point.x}px ${point.y}px`
+      ghost.style.translate = `min(${point.x}px, 100vw - 100% - var(--space-6)) ${point.y}px`
       outline.hidden = !landing
       if (!landing) return
       const { x, y, width, height } = landing.box

@@ -63,3 +63,39 @@ test('what a card sends is limited in size and in number', async () => {
   for (const text of ['a', 'b', 'c']) await call('cards.act', { text })
   await expect(call('cards.act', { text: 'd' })).rejects.toThrow('Wait for it')
 })
+
+test('the user restores a version and reuses a card from the library, and the model is told without being woken', async () => {
+  const {
+    call,
+    tool,
+    client,
+    ctx,
+    agent,
+    model,
+    agent: { session },
+  } = await withCard()
+  await tool({ id: 'c1', html: '<p>second</p>' })
+  await call('cards.save', { state: { private: true } })
+  const [first] = ctx.cards.list(session)[0].versions
+  await expect(call('cards.restore', { seq: session.events.length })).rejects.toThrow('no such version')
+  await call('cards.restore', { seq: first })
+
+  const library = client.watch('cards.library', {})
+  for (const id of ['c1', 'c1']) await call('cards.keep', { id })
+  const ofPlugin = ctx.cards.create(session, { title: 'Game', kind: 'game' })
+  await expect(call('cards.keep', { id: ofPlugin })).rejects.toThrow('belongs to a plugin')
+  await expect.poll(() => library.at(-1)).toMatchObject([{ title: 'Poll' }])
+  const [{ key }] = library.at(-1)
+  await call('cards.insert', { key })
+  await call('cards.discard', { key })
+  await expect(call('cards.insert', { key })).rejects.toThrow('no longer in the library')
+  const [restored, , inserted] = ctx.cards.list(session)
+  expect(restored).toMatchObject({ html: '<p>one two two</p>', versions: { length: 3 } })
+  expect([inserted.html, inserted.data, inserted.state]).toEqual([restored.html, { n: 1 }, undefined])
+  expect(logged(agent, 'turn/start')).toEqual([])
+
+  model.script('Seen.')
+  await call('cards.act', { text: 'Go' })
+  await agent.whenIdle()
+  expect(model.requests[0].raw).toMatch(/c1 was put back to an earlier version.*c3 was added by the user/)
+})

@@ -90,7 +90,7 @@ function VersionsDialog({ sessionId, card, onClose }: Closable & { sessionId: st
       <Stack>
         <Stack direction="row" justify="space-between">
           <Stack direction="row">
-            <div className={css.versions}>
+            <div>
               <Select
                 label={t('versionLabel')}
                 value={String(seq)}

@@ -25,20 +25,23 @@ export function followDrag(press: ReactPointerEvent, drag: Drag): void {
   const shield = Object.assign(document.createElement('div'), { className: css.shield })
   shield.style.cursor = drag.cursor
 
-  function onMove({ clientX: x, clientY: y }: PointerEvent): void {
-    if (!shield.isConnected && Math.hypot(x - press.clientX, y - press.clientY) < SLACK_PX) return
-    if (!shield.isConnected) document.body.append(shield)
-    drag.move({ x, y }, shield)
+  let moved = false
+
+  function onMove({ clientX: x, clientY: y, buttons }: PointerEvent): void {
+    // The release was not heard.
+    if (buttons === 0) return end(false)
+    moved ||= Math.hypot(x - press.clientX, y - press.clientY) >= SLACK_PX
+    if (moved) drag.move({ x, y }, shield)
   }
 
   function end(dropped: boolean): void {
     listening.abort()
-    if (!shield.isConnected) return
     shield.remove()
-    drag.end(dropped)
+    if (moved) drag.end(dropped)
   }
 
   // The very first move may already be over a frame.
+  document.body.append(shield)
   press.currentTarget.setPointerCapture(press.pointerId)
   addEventListener('pointermove', onMove, options)
   addEventListener('pointerup', () => end(true), options)
