@@ -1,5 +1,6 @@
 import type { Agent } from './agent.ts'
 import type { Awaitable, JsonObject } from './messages.ts'
+import type { Disposer } from './registry.ts'
 import type { Confinement } from './sandbox.ts'
 import type { CallPreview, Effect, ToolExecution } from './tools.ts'
 import type { Workspace } from './workspace.ts'
@@ -37,6 +38,13 @@ export type Verdict =
   | { kind: 'ask'; cause: AskCause; reason: string; rules: GrantRule[] }
   | { kind: 'deny'; reason: string }
 
+export interface Restriction {
+  /** Calls are judged and confined as in the mode `read-only`. */
+  onlyReads?: boolean
+  /** Absolute paths that no command can change, in any mode. */
+  readOnly?: string[]
+}
+
 export interface Permissions {
   /** What the session's mode and the user's grants say of the call's effects. */
   judge(exec: ToolExecution): Promise<Verdict>
@@ -46,6 +54,8 @@ export interface Permissions {
   confines(call: Pick<ToolExecution, 'agent' | 'effects'>): Promise<boolean>
   /** What an allowed call's commands must run under, as it was judged. Nothing means all the user's access. */
   confinementOf(exec: ToolExecution<unknown>): Promise<Confinement | undefined>
+  /** Narrows what a session's mode allows, in the sandbox too. */
+  restrict(restriction: (agent: Agent) => Restriction): Disposer
   grant(agent: Agent, scope: Exclude<GrantScope, 'once'>, rules: GrantRule[]): void
 }
 

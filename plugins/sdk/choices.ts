@@ -9,4 +9,6 @@ export const SessionChoiceSchemas = {
   reasoningEffort: z.enum(REASONING_EFFORTS),
   mode: z.enum(PERMISSION_MODES),
   preset: z.string().min(1),
+  plan: z.boolean(),
+  readOnly: z.array(z.string().min(1)).max(300),
 }

@@ -33,6 +33,10 @@ export interface SessionChoices {
   reasoningEffort?: ReasoningEffort
   mode?: PermissionMode
   preset?: string
+  /** The agent only reads until the user accepts its plan. */
+  plan?: boolean
+  /** Files and folders that nothing in the session may change: absolute, or relative to the workspace. */
+  readOnly?: string[]
 }
 
 /** Puts one message in place of the messages from `first` to `last`, for the model alone. */

@@ -55,6 +55,7 @@ export function apply(ctx: Context): void {
 
     // Each setting is checked against its file on every read, so only those that are wanted are read.
     return {
+      ...chosen,
       get model() {
         return pick(model, chosen.model ?? inForce()?.model)
       },

@@ -88,7 +88,13 @@ const Ending = tagged('kind', [
 const SHAPES: Record<string, z.ZodRawShape> = {
   'session/title': { title: text },
   'session/archive': { archived: flag },
-  'session/choices': { model: maybeText, mode: oneOf(PERMISSION_MODES).optional(), preset: maybeText },
+  'session/choices': {
+    model: maybeText,
+    mode: oneOf(PERMISSION_MODES).optional(),
+    preset: maybeText,
+    plan: flag.optional(),
+    readOnly: array(text).optional(),
+  },
   'session/forked': { from: text, seq: amount },
   'session/imported': { from: text },
   'session/parent': { sessionId: text },

@@ -4,25 +4,32 @@ import type { Confinement, Context, GrantRule, ToolExecution } from '#sdk'
 import { isWithin, realLocationOf, scratchFolderOf } from '#sdk/node'
 import type { Plan } from './plan.ts'
 
-/** What a call's commands run under: the plan, widened by the user's grants and narrowed by the policy. */
+/** What a call's commands run under: the plan, widened by the user's grants and narrowed by the policy and the `kept` paths. */
 export async function confinementOf(
   { host, policy }: Pick<Context, 'host' | 'policy'>,
   { agent: { id, workspace }, effects }: ToolExecution,
   { reach }: Plan,
   grants: () => GrantRule[],
+  kept: string[],
 ): Promise<Confinement | undefined> {
   const { root } = workspace
   const scratch = scratchFolderOf(host, id)
   const temp = join(scratch, 'temp')
 
+  async function limits(): ReturnType<typeof policy.limitsIn> {
+    const own = await policy.limitsIn(workspace)
+    return { ...own, readOnly: [...own.readOnly, ...kept] }
+  }
+
   if (reach === 'everything') {
-    if (!policy.limitsProcesses() || !(await workspace.sandbox?.status())?.available) return undefined
-    const { deniesHost, ...paths } = await policy.limitsIn(workspace)
+    const limited = kept.length > 0 || policy.limitsProcesses()
+    if (!limited || !(await workspace.sandbox?.status())?.available) return undefined
+    const { deniesHost, ...paths } = await limits()
     const allowsHost = deniesHost && ((name: string) => !deniesHost(name))
     return { level: 'denials', writable: [root], readable: [], temp, allowsHost, ...paths }
   }
 
-  const { deniesHost, readOnly, hidden } = await policy.limitsIn(workspace)
+  const { deniesHost, readOnly, hidden } = await limits()
   const permitted = (path: string): boolean => ![...readOnly, ...hidden].some((denied) => isWithin(denied, path))
   const requested = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : [])).filter(permitted)
   // Only the call itself can lift the protection of Git's files. A saved folder may have become a link since.

@@ -7,6 +7,7 @@ import type {
   GrantScope,
   Permissions,
   Projection,
+  Restriction,
   ToolExecution,
   Verdict,
 } from '#sdk'
@@ -80,7 +81,10 @@ export function apply(ctx: Context): void {
   // A call runs as it was judged, even if the mode changes in between. Its effects are the same object throughout.
   const judged = new WeakMap<readonly Effect[], Plan>()
 
-  const modeOf = ({ session }: Agent): Plan['mode'] => sessionOptions.of(session).mode
+  const restrictions = new Set<(agent: Agent) => Restriction>()
+  const restrictionsOf = (agent: Agent): Restriction[] => [...restrictions].map((restriction) => restriction(agent))
+  const modeOf = (agent: Agent): Plan['mode'] =>
+    restrictionsOf(agent).some(({ onlyReads }) => onlyReads) ? 'read-only' : sessionOptions.of(agent.session).mode
   const planFor = async (exec: ToolExecution): Promise<Plan> =>
     judged.get(exec.effects) ?? planOf(exec, modeOf(exec.agent))
 
@@ -129,11 +133,13 @@ export function apply(ctx: Context): void {
   ctx.provide('permissions', {
     judge,
     grant,
+    restrict: (restriction) => (restrictions.add(restriction), () => void restrictions.delete(restriction)),
     onlyReads,
     confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
     async confinementOf(call) {
       const exec = call as ToolExecution
-      return confinementOf({ host, policy }, exec, await planFor(exec), () => grantsOf(exec.agent))
+      const kept = restrictionsOf(exec.agent).flatMap(({ readOnly = [] }) => readOnly)
+      return confinementOf({ host, policy }, exec, await planFor(exec), () => grantsOf(exec.agent), kept)
     },
   } satisfies Permissions)
   rpc.method(

@@ -2,5 +2,7 @@
 - { id: sandbox, name: safety/sandbox }
 - { id: permissions, name: safety/permissions }
 - { id: approvals, name: safety/approvals }
+- { id: originals, name: safety/originals }
+- { id: plan-mode, name: safety/plan-mode }
 - { id: read-before-edit, name: safety/read-before-edit }
 - { id: checkpoints, name: safety/checkpoints }

@@ -1,0 +1,92 @@
+import { z } from 'zod'
+import { type Agent, BridleError, type Context, createUserMessage, type Waiting, WaitingRoom } from '#sdk'
+
+export const name = 'plan-mode'
+export const inject = ['host', 'tools', 'commands', 'permissions', 'sessionProjections', 'systemPrompt', 'rpc']
+
+export type PendingPlan = Waiting<{ sessionId: string; plan: string }>
+
+const Answer = z.object({ accepted: z.boolean(), feedback: z.string().max(10_000) })
+type Answer = z.infer<typeof Answer>
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    /** Returns whether the plan was still waiting. */
+    'plans.answer'(input: Answer & { id: string }): boolean
+  }
+  interface RpcFeeds {
+    'plans.pending'(input: { sessionId: string }): PendingPlan[]
+  }
+}
+
+const PLANNING =
+  'Plan mode is on: you can only read. Look into the task, then call submit_plan. Nothing can be changed until the user accepts the plan.'
+
+export function apply(ctx: Context): void {
+  const { host, tools, permissions, sessionProjections, rpc } = ctx
+  const room = new WaitingRoom<Omit<PendingPlan, 'id'>, Answer>()
+  const isPlanning = ({ session }: Agent): boolean => sessionProjections.stateOf(session, 'choices').plan === true
+  ctx.effect(() => () => room.clear())
+
+  // The mode binds commands, in the sandbox. The guard covers what a mode would only ask about.
+  ctx.effect(() => permissions.restrict((agent) => ({ onlyReads: isPlanning(agent) })))
+  tools.guard(async (exec) => {
+    if (!isPlanning(exec.agent)) return undefined
+    const unbound = exec.effects.some(({ kind }) => kind === 'run') && !(await permissions.confines(exec))
+    return unbound || exec.effects.some(({ kind }) => kind === 'write' || kind === 'unknown') ? PLANNING : undefined
+  })
+  ctx.systemPrompt.context({
+    name: 'plan-mode',
+    order: 30,
+    text: ({ agent }) => (isPlanning(agent) ? PLANNING : undefined),
+  })
+
+  tools.register<{ plan: string }, Answer>({
+    name: 'submit_plan',
+    description: 'Put your plan to the user: what you found, the steps, and how you will check the result.',
+    parameters: {
+      type: 'object',
+      properties: { plan: { type: 'string', minLength: 1, maxLength: 50_000, description: 'Markdown' } },
+      required: ['plan'],
+    },
+    direct: true,
+    isAvailable: isPlanning,
+    effects: () => [],
+    async execute({ plan }, { agent, signal }) {
+      if (host.flags.unattended === true)
+        throw new BridleError('UNATTENDED', 'Nobody can accept a plan in this run. Give it as your answer.')
+      const answer = await room.ask({ sessionId: agent.id, plan }, signal)
+      if (!answer) throw new BridleError('CANCELLED', 'The plan was withdrawn before the user answered.')
+      if (answer.accepted) agent.session.append('session/choices', { plan: false })
+      return answer
+    },
+    output: {
+      render(_, { accepted, feedback }) {
+        const verdict = accepted
+          ? 'The user accepted the plan. Carry it out.'
+          : 'The user did not accept the plan. Keep planning.'
+        return [{ type: 'text', text: feedback ? `${verdict} They said: ${feedback}` : verdict }]
+      },
+      meta: (_, { accepted }) => ({ accepted }),
+    },
+  })
+
+  ctx.commands.register({
+    name: 'plan',
+    description: 'Have the agent only read until you accept its plan. "/plan off" ends that.',
+    handler({ agent, rawInput }) {
+      const plan = rawInput !== 'off'
+      agent.session.append('session/choices', { plan })
+      if (plan && rawInput) agent.followup(createUserMessage({ content: rawInput }))
+      return { kind: 'success', text: `Plan mode is ${plan ? 'on' : 'off'}.` }
+    },
+  })
+
+  rpc.state(
+    'plans.pending',
+    z.object({ sessionId: z.string() }),
+    ({ sessionId }) => room.list().filter((each) => each.sessionId === sessionId),
+    (refresh) => room.subscribe(refresh),
+  )
+  rpc.method('plans.answer', Answer.extend({ id: z.string() }), ({ id, ...answer }) => room.answer(id, answer))
+}
