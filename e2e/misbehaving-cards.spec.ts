@@ -106,7 +106,7 @@ test('a card cannot reach the workbench or another card, wake the agent, take th
   // Nothing here looks into a frame yet, because Playwright's looking counts as a gesture there.
   await send(page, 'Go')
   await expect(page.getByText('Done.')).toBeVisible({ timeout: 30_000 })
-  await expect(page.getByText('sent too many messages')).toHaveCount(2)
+  await expect(page.getByText('” sent too many messages')).toHaveCount(2)
   await expect.poll(() => page.evaluate(() => document.activeElement.ariaLabel)).toBe('Message')
   await expect(cardFrame(page, 'Victim').locator('#out')).toHaveText('quiet;')
   await expect(cardFrame(page, 'Snoop').locator('#out')).toHaveText(

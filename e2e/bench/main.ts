@@ -10,6 +10,7 @@ const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true 
   commands: { measure: async () => (await import('./commands.ts')).measureCommands() },
   plugins: { measure: async () => (await import('./plugins.ts')).measurePlugins() },
   workspace: { measure: async () => (await import('./workspace.ts')).measureWorkspace(), needsWindow: true },
+  cards: { measure: async () => (await import('./cards.ts')).measureCards(), needsWindow: true },
   terminal: { measure: async () => (await import('./terminal.ts')).measureTerminal(), needsWindow: true },
 }
 

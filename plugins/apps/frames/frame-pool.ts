@@ -2,6 +2,7 @@ import type { Disposer } from '#sdk'
 import type { FrameProps, UiState } from '#sdk/ui'
 import css from './frames.module.css'
 import { LiveFrame } from './live-frame.ts'
+import { StartQueue } from './start-queue.ts'
 import type { FromGate } from './wire.ts'
 
 /** Frames out of sight that keep running. One that the user has used is the last to go. */
@@ -14,6 +15,7 @@ function isInside(inner: Window, outer: Window | null | undefined): boolean {
 
 /** Every foreign frame of the window, and where each is drawn. */
 export class FramePool {
+  readonly starts = new StartQueue()
   private readonly frames = new Map<string, LiveFrame>()
   private readonly places = new Map<LiveFrame, HTMLElement[]>()
   private readonly lot = Object.assign(document.createElement('div'), { className: css.lot, inert: true })
@@ -71,6 +73,7 @@ export class FramePool {
     addEventListener('message', onMessage, options)
     addEventListener('focusout', onFocusOut, options)
     addEventListener('keydown', ({ key }) => key === 'Tab' && (tabbedAt = performance.now()), options)
+    addEventListener('scroll', ({ target }) => target instanceof Element && this.starts.noteScroll(target), options)
     theme.observe(document.documentElement, { attributeFilter: ['data-theme'] })
     document.body.append(this.lot)
     return () => {

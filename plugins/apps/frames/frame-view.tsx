@@ -26,9 +26,6 @@ const t = defineMessages({
   },
 })
 
-/** A frame that is only scrolled past is never started. */
-const START_DELAY_MS = 120
-
 export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }): ReactNode {
   const frame = pool.frameOf(props)
   const { height, ready, offence, errand } = useStore(frame.status)
@@ -40,9 +37,9 @@ export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }):
     if (offence) return
     let leave: (() => void) | undefined
     const show = (): void => void (leave = pool.show(frame, place.current!))
-    const timer = frame.element ? void show() : setTimeout(show, START_DELAY_MS)
+    const cancel = frame.element ? void show() : pool.starts.add(place.current!, show)
     return () => {
-      clearTimeout(timer)
+      cancel?.()
       leave?.()
     }
   }, [pool, frame, offence])
