@@ -1,9 +1,9 @@
-export interface WebPage {
-  /** After any redirects. */
-  url: string
-  title?: string
-  markdown: string
-}
+export type WebAnswer =
+  /** `url` is after the redirects that stayed on its host. */
+  | { kind: 'page'; url: string; title?: string; markdown: string }
+  /** Nothing was sent to the other host, or to the private address that the name leads to. Each has to be judged first. */
+  | { kind: 'redirect'; url: string }
+  | { kind: 'private'; url: string; address: string }
 
 export interface WebResult {
   title: string
@@ -11,17 +11,12 @@ export interface WebResult {
   snippet: string
 }
 
-export interface WebRequest {
-  signal: AbortSignal
-  /** Asked before each connection, redirects included. It throws to refuse. `isPrivate` is judged by the address. */
-  permit(this: void, host: string, isPrivate: boolean): Promise<void>
-}
-
 export interface Web {
-  fetch(url: string, request: WebRequest): Promise<WebPage>
+  /** `address` is the private one that the URL's name may lead to. */
+  fetch(url: string, request: { signal: AbortSignal; address?: string }): Promise<WebAnswer>
   /** The host that a search would go to, or nothing while no back end is set up. */
   searchHost(): string | undefined
-  search(query: string, request: Pick<WebRequest, 'signal'>): Promise<WebResult[]>
+  search(query: string, request: { signal: AbortSignal }): Promise<WebResult[]>
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -4,6 +4,8 @@
 - { id: files, name: tools/files }
 - { id: search, name: tools/search }
 - { id: bash, name: tools/bash }
+- { id: web, name: tools/web-client }
+- { id: web-tools, name: tools/web }
 - { id: todo, name: tools/todo }
 - { id: ask-user, name: tools/ask-user }
 - { id: skills, name: tools/skills }

@@ -1,0 +1,45 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import { expect, test } from './support/app.ts'
+import { calling } from './support/script.ts'
+import { approval, composer, send, shoot } from './support/window.ts'
+
+test('a search service is chosen in the settings, and its result is fetched after one approval', async ({ launch }) => {
+  const server = createServer(({ url }, response) => {
+    const results = [{ title: '指南', url: `${address}/guide`, content: 'How to' }]
+    response
+      .setHeader('content-type', 'text/html')
+      .end(url === '/guide' ? '<title>指南</title><p>先写<b>结论</b>。</p>' : JSON.stringify({ results }))
+  })
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening')
+  const address = `http://127.0.0.1:${server.address().port}`
+  const app = await launch()
+  const { page, model } = app
+
+  await expect(composer(page)).toBeFocused()
+  await page.getByRole('button', { name: 'Settings' }).click()
+  await page
+    .getByRole('button', { name: 'Web search' })
+    .or(page.getByRole('tab', { name: 'Web search' }))
+    .click()
+  await page.getByRole('combobox', { name: 'Service' }).click()
+  await page.getByRole('option', { name: 'SearXNG' }).click()
+  await page.getByRole('textbox', { name: 'Address of the instance' }).fill(address)
+  await page.getByRole('button', { name: 'Save' }).click()
+  await expect(page.getByText('Saved.')).toBeVisible()
+  await shoot(app, 'web-settings')
+
+  model.script(
+    calling('web_search', { queries: ['周报'] }),
+    calling('web_fetch', { url: `${address}/guide` }),
+    'Read it.',
+  )
+  await page.getByRole('tab', { name: 'New session' }).click()
+  await send(page, 'Look it up')
+  await approval(page).getByRole('button', { name: 'Allow for this session' }).click()
+  await expect(page.getByText('Read it.')).toBeVisible()
+  await page.getByRole('button', { name: /^Search the web/ }).click()
+  await expect(page.getByRole('link', { name: '指南' })).toBeVisible()
+  expect(model.requests[2].body.messages.at(-1).content).toMatch(/先写 ?\*\*结论/)
+  await shoot(app, 'web')
+})

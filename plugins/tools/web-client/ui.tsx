@@ -1,0 +1,113 @@
+import { Globe } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { Context } from '#sdk'
+import {
+  Button,
+  defineMessages,
+  Field,
+  Form,
+  Notice,
+  Section,
+  Select,
+  TextInput,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+} from '#sdk/ui'
+import { BACK_END_IDS, BACK_ENDS, type BackEndId, type SearchSettings } from './back-ends.ts'
+
+export const name = 'web-client'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    title: 'Web search',
+    hint: 'The agent can search once you choose a service. It can fetch pages without one.',
+    service: 'Service',
+    off: 'None',
+    address: 'Address of the instance',
+    key: 'API key',
+    keyKept: 'A key is set. Type another to replace it.',
+    keyHint: 'It goes to the system’s keychain. {{name}} in the environment works too.',
+    save: 'Save',
+    saved: 'Saved.',
+  },
+  zh: {
+    title: '网页搜索',
+    hint: '选择搜索服务后，智能体才能搜索。抓取网页不需要搜索服务。',
+    service: '服务',
+    off: '不使用',
+    address: '实例地址',
+    key: 'API 密钥',
+    keyKept: '已设置密钥。输入新的密钥即可替换。',
+    keyHint: '密钥保存在系统钥匙串中。也可以使用环境变量 {{name}}。',
+    save: '保存',
+    saved: '已保存。',
+  },
+})
+
+export function apply({ slots }: Context): void {
+  slots.add('settingsPage', { id: 'web-search', order: 50, icon: Globe, label: () => t('title'), view: Page })
+}
+
+function Page(): ReactNode {
+  const { value, error } = useFeed('web.search', {})
+  return (
+    <Section title={t('title')} description={t('hint')}>
+      {error && <Notice tone="error">{error.message}</Notice>}
+      {value !== undefined && <SearchForm current={value} />}
+    </Section>
+  )
+}
+
+function SearchForm({ current }: { current: SearchSettings | null }): ReactNode {
+  const { kernel, workbench } = useWindow()
+  const [backend, setBackend] = useState<BackEndId | 'off'>(current?.backend ?? 'off')
+  const [address, setAddress] = useState(current?.backend === 'searxng' ? (current.baseURL ?? '') : '')
+  const [secret, setSecret] = useState('')
+  const kept = backend === current?.backend ? current : undefined
+  const credential = backend === 'off' ? undefined : (kept?.credential ?? BACK_ENDS[backend].credential)
+  const hasKey = useFeed('credentials.status', credential ? { name: credential } : undefined).value?.source
+
+  const save = useAsyncAction(async () => {
+    if (credential && secret) await kernel.call('credentials.set', { name: credential, secret })
+    const value =
+      backend === 'off' ? undefined : { ...kept, backend, ...(backend === 'searxng' && { baseURL: address.trim() }) }
+    await kernel.call('settings.set', { path: ['webSearch'], value })
+    setSecret('')
+    workbench.notify(t('saved'))
+  })
+
+  const options = [
+    { value: 'off' as const, label: t('off') },
+    ...BACK_END_IDS.map((id) => ({ value: id, label: BACK_ENDS[id].name })),
+  ]
+  return (
+    <Form onSubmit={save.run}>
+      <Field label={t('service')}>
+        <Select<typeof backend> value={backend} options={options} onChange={setBackend} />
+      </Field>
+      {backend === 'searxng' && (
+        <Field label={t('address')}>
+          <TextInput
+            mono
+            placeholder="http://localhost:8888"
+            value={address}
+            onChange={({ target }) => setAddress(target.value)}
+          />
+        </Field>
+      )}
+      {credential && (
+        <Field label={t('key')} hint={hasKey ? t('keyKept') : t('keyHint', { name: credential })}>
+          <TextInput mono type="password" value={secret} onChange={({ target }) => setSecret(target.value)} />
+        </Field>
+      )}
+      {save.error && <Notice tone="error">{save.error}</Notice>}
+      <div>
+        <Button type="submit" variant="primary" pending={save.pending}>
+          {t('save')}
+        </Button>
+      </div>
+    </Form>
+  )
+}
