@@ -18,7 +18,7 @@ export class StartQueue {
 
   add(place: HTMLElement, start: () => void): Disposer {
     this.waiting.set(place, start)
-    this.timer ??= setTimeout(() => this.next(), GAP_MS)
+    if (!this.timer) this.timer = setTimeout(() => this.next(), GAP_MS)
     return () => void this.waiting.delete(place)
   }
 
