@@ -1,17 +1,22 @@
-import { build } from 'esbuild'
+import { build, type BuildOptions } from 'esbuild'
 import type { Plugin } from 'vite'
 
-const SUFFIX = '?script'
+const TARGETS: Record<string, BuildOptions> = {
+  script: { target: 'chrome114', charset: 'utf8' },
+  thread: { target: 'node18', platform: 'node', minify: true, loader: { '.bcmap': 'base64' }, logLevel: 'error' },
+}
 
-/** `import text from './page.ts?script'` gives a module and its imports as one script, for the page of a card. */
+/**
+ * `import text from './page.ts?script'` gives a module and its imports as one script, for the page of a card. `?thread`
+ * does the same for a worker thread.
+ */
 export const bundledScripts: Plugin = {
   name: 'bundled-scripts',
   enforce: 'pre',
   async load(id) {
-    if (!id.endsWith(SUFFIX)) return undefined
-    const entryPoints = [id.slice(0, -SUFFIX.length)]
-    const options = { bundle: true, write: false, charset: 'utf8', target: 'chrome114' } as const
-    const { outputFiles } = await build({ entryPoints, ...options })
-    return `export default ${JSON.stringify(outputFiles[0]!.text)}`
+    const [, file, kind] = /^(.+)\?(script|thread)$/.exec(id) ?? []
+    if (!file || !kind) return undefined
+    const { outputFiles } = await build({ entryPoints: [file], bundle: true, write: false, ...TARGETS[kind] })
+    return `export default ${JSON.stringify(outputFiles![0]!.text)}`
   },
 }

@@ -2,3 +2,8 @@ declare module '*?script' {
   const script: string
   export default script
 }
+
+declare module '*?thread' {
+  const script: string
+  export default script
+}

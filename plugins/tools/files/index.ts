@@ -17,23 +17,32 @@ export function apply(ctx: Context): void {
 
 const filePath = { type: 'string', minLength: 1, description: 'Absolute, or relative to the workspace' }
 
-function readTool(read: Reader): ToolDefinition<{ file_path: string; offset?: number; limit?: number }, ResultBlock[]> {
+interface ReadArgs {
+  file_path: string
+  offset?: number
+  limit?: number
+  part?: string
+}
+
+function readTool(read: Reader): ToolDefinition<ReadArgs, ResultBlock[]> {
   return {
     name: 'read',
-    description: 'Read a text file as numbered lines (up to 2000 at a time), look at an image, or list a folder.',
+    description:
+      'Read a text file as numbered lines (up to 2000 at a time) or a PDF, docx, xlsx or pptx, look at an image, or list a folder.',
     parameters: {
       type: 'object',
       properties: {
         file_path: filePath,
         offset: { type: 'integer', minimum: 0, description: 'First line, from 1' },
         limit: { type: 'integer', minimum: 1, description: 'Number of lines' },
+        part: { type: 'string', description: 'page 3-5, slide 2, paragraph 9-, Sheet!A1:F9' },
       },
       required: ['file_path'],
     },
     isConcurrencySafe: () => true,
     effects: ({ file_path }) => [{ kind: 'read', path: file_path }],
-    execute: ({ file_path, offset, limit }, exec) =>
-      read({ path: file_path, first: offset, limit, resumeAt: (line) => `offset ${line}` }, exec),
+    execute: ({ file_path, offset, limit, part }, exec) =>
+      read({ path: file_path, first: offset, limit, part, resumeAt: (line) => `offset ${line}` }, exec),
     output: { render: (_, blocks) => blocks },
   }
 }

@@ -8,6 +8,7 @@ import {
   type Workspace,
 } from '#sdk'
 import { MAX_LINES, numberedLines } from './numbered-lines.ts'
+import { PASSAGE_CHARS, shownPassages } from './passages.ts'
 import { targetOf } from './target.ts'
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i
@@ -17,14 +18,17 @@ interface ReadRequest {
   path: string
   first?: number
   limit?: number
+  part?: string
   /** The arguments that would go on from a line. */
   resumeAt(this: void, line: number): string
 }
 
-/** Shows the model a text file, an image or a folder. */
+/** Shows the model a text file, a document, an image or a folder. */
 export type Reader = (request: ReadRequest, exec: ToolExecution<unknown>) => Promise<ResultBlock[]>
 
-export function createReader({ agentEvents, attachments, policy }: Context): Reader {
+export function createReader(ctx: Context): Reader {
+  const { agentEvents, attachments, policy } = ctx
+
   async function listing(folder: FsTarget, workspace: Workspace): Promise<string> {
     const denied = policy.readDenials(workspace)
     const entries = (await workspace.fs.listDir(folder)).filter(({ name }) => !denied(join(folder.targetKey, name)))
@@ -41,7 +45,23 @@ export function createReader({ agentEvents, attachments, policy }: Context): Rea
     return attachment && { type: 'image', attachment }
   }
 
-  return async ({ path, first = 1, limit = MAX_LINES, resumeAt }, exec) => {
+  /** CSV stays raw unless a part is asked for, as `edit` needs its exact text. */
+  async function document(
+    file: FsTarget,
+    request: ReadRequest,
+    { agent, signal }: ToolExecution<unknown>,
+  ): Promise<string | undefined> {
+    const documents = ctx.get('documents')
+    if (!documents || (!request.part && ['text', 'csv'].includes(documents.formatOf(file.targetKey)))) return undefined
+    const first = Math.max(request.first ?? 1, 1)
+    const counted = request.limit ? `${first}-${first + request.limit - 1}` : first > 1 ? `${first}-` : undefined
+    return shownPassages(
+      await documents.read(agent.workspace, file, { part: request.part || counted, maxChars: PASSAGE_CHARS, signal }),
+    )
+  }
+
+  return async (request, exec) => {
+    const { path, first = 1, limit = MAX_LINES, resumeAt } = request
     const { agent, signal } = exec
     const { fs } = agent.workspace
     const target = await targetOf(path, exec)
@@ -51,7 +71,9 @@ export function createReader({ agentEvents, attachments, policy }: Context): Rea
 
     const block = (await image(target, exec)) ?? {
       type: 'text',
-      text: await numberedLines(fs.streamText(target, signal), Math.max(first, 1), limit, resumeAt),
+      text:
+        (await document(target, request, exec)) ??
+        (await numberedLines(fs.streamText(target, signal), Math.max(first, 1), limit, resumeAt)),
     }
     if (stat) agentEvents.emit(agent.id, 'fs/observed', target, { kind: 'present', version: stat.version }, exec)
     return [block]

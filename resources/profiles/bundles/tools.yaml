@@ -2,6 +2,7 @@
 - { id: subprocess, name: tools/local-subprocess }
 - { id: shell, name: tools/local-shell }
 - { id: files, name: tools/files }
+- { id: documents, name: tools/documents }
 - { id: search, name: tools/search }
 - { id: bash, name: tools/bash }
 - { id: web, name: tools/web-client }

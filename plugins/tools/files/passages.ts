@@ -1,0 +1,29 @@
+import type { DocumentCell, DocumentText, Passage } from '#sdk'
+
+export const PASSAGE_CHARS = 30_000
+/** Only one place that is very long by itself gets this far. */
+const MAX_CHARS = 80_000
+
+/** A document as `place<tab>text`, under what it holds and over how to go on. */
+export function shownPassages({ format, outline, passages, gaps, next }: DocumentText): string {
+  const body = passages.map(shownPassage).join('\n')
+  const cut = body.length - MAX_CHARS
+  return [
+    `[${format}: ${outline}]`,
+    body.slice(0, MAX_CHARS).toWellFormed() || '[There is no text here.]',
+    ...(cut > 0 ? [`[${cut} more characters of ${passages.at(-1)!.place} are not shown.]`] : []),
+    ...gaps.map((gap) => `[${gap}]`),
+    ...(next ? [`[More follows. Continue with part ${JSON.stringify(next)}.]`] : []),
+  ].join('\n')
+}
+
+function shownPassage({ place, text, level, item, note, row }: Passage): string {
+  const mark = level ? `${'#'.repeat(level)} ` : item ? `${'  '.repeat(item - 1)}- ` : ''
+  const cells = row?.cells.filter((cell) => !cell.address || cell.text || cell.formula).map(shownCell)
+  return `${place}\t${note ? `(${note}) ` : ''}${cells ? `| ${cells.join(' | ')} |` : mark + text}`
+}
+
+function shownCell({ address, text, formula }: DocumentCell): string {
+  const shown = text.replaceAll('|', '\\|').replaceAll(/\r?\n/g, '\\n')
+  return `${address ? `${address}: ` : ''}${shown}${formula ? ` {=${formula}}` : ''}`
+}
