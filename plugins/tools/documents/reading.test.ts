@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import { truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import { deflateSync } from 'node:zlib'
@@ -77,7 +78,7 @@ test('a workbook shows values as Excel does, with formulas, merged cells and hid
   expect(all.split('\n').slice(0, 6)).toEqual([
     '[xlsx: sheets: Q1 销售 (A1:E4), 底稿 (A1, hidden), Long (A1:A3000)]',
     'Q1 销售!A1\t| A1:C1: 标题 |',
-    'Q1 销售!A2:E2\t| A2: 2026-03-02 | B2: 12.50% | C2: 1,234.50 | D2: 2026年3月2日 | E2: 123456789012 |',
+    'Q1 销售!A2:E2\t| A2: 2026-03-02 | B2: 12.50% | C2: 1,234.50 | D2: 2026-03-02 | E2: 123456789012 |',
     'Q1 销售!A3:D3\t| A3: 7 {=C2*2} | B3: 1241.5 {=C2+A3} | C3:  {=NOSUCH(1)} | D3:  {=SUM(B3:C3)} |',
     'Q1 销售!A4:B4\t| A4: 14 {=A3+$A$3} | B4: 1248.5 {=B3+$A$3} |',
     'Long!A1\t| A1: 0 |',
@@ -111,8 +112,8 @@ test('CSV is raw and editable, and a part of it is read as records in any encodi
 
 test('a file that cannot be read says why', async () => {
   const old = Buffer.from('d0cf11e0a1b11ae1', 'hex')
-  const bomb = zipOf({ 'a.xml': 'x' })
-  bomb.writeUInt32LE(2 ** 31 - 1, bomb.indexOf('PK\x01\x02') + 24)
+  const bomb = zipOf({ 'a.xml': randomBytes(400_000).toString('hex') })
+  bomb.writeUInt32LE(300 * 2 ** 20, bomb.indexOf('PK\x01\x02') + 24)
   const key = `<${'ab'.repeat(32)}>`
   const cases: Record<string, [string | Buffer, RegExp]> = {
     'scan.pdf': [pdfOf([null]), /it is scanned/],

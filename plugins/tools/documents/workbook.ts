@@ -77,12 +77,12 @@ function formatsOf(styles: XmlNode | undefined): string[] {
   })
 }
 
+/** These follow the reader's region, so dates are shown in the one order that cannot be misread. */
 function builtInFormat(id: number): string {
-  // These two follow the reader's region, so they are shown in the one order that cannot be misread.
-  if (id === 14) return 'yyyy-mm-dd'
   if (id === 22) return 'yyyy-mm-dd hh:mm'
-  const isEastAsian = (id >= 27 && id <= 36) || (id >= 50 && id <= 58)
-  return getFormatFromId(id, isEastAsian ? 'zh-CN' : 'en') || 'General'
+  if ((id >= 32 && id <= 35) || id === 55 || id === 56) return 'hh:mm:ss'
+  if (id === 14 || (id >= 27 && id <= 36) || (id >= 50 && id <= 58)) return 'yyyy-mm-dd'
+  return getFormatFromId(id) || 'General'
 }
 
 /** Phonetic guides are left out. */
