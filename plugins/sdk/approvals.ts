@@ -56,6 +56,8 @@ export interface Permissions {
   confinementOf(exec: ToolExecution<unknown>): Promise<Confinement | undefined>
   /** Narrows what a session's mode allows, in the sandbox too. */
   restrict(restriction: (agent: Agent) => Restriction): Disposer
+  /** Folders outside the workspace that an agent's tools and commands may read without asking. */
+  lend(folders: (agent: Agent) => string[]): Disposer
   grant(agent: Agent, scope: Exclude<GrantScope, 'once'>, rules: GrantRule[]): void
 }
 

@@ -8,7 +8,7 @@ export interface Skill {
 }
 
 export interface Skills {
-  /** It also becomes the command `/name`, unless that is taken. A second skill of one name is an error. */
+  /** A message that starts with `/name` loads it too. A second registration of one name is an error. */
   register(skill: Skill): Disposer
 }
 

@@ -4,13 +4,13 @@ import type { Confinement, Context, GrantRule, ToolExecution } from '#sdk'
 import { isWithin, realLocationOf, scratchFolderOf } from '#sdk/node'
 import type { Plan } from './plan.ts'
 
-/** What a call's commands run under: the plan, widened by the user's grants and narrowed by the policy and the `kept` paths. */
+/** What a call's commands run under: the plan, widened by the user's grants and the `lent` folders, and narrowed by the policy and the `kept` paths. */
 export async function confinementOf(
   { host, policy }: Pick<Context, 'host' | 'policy'>,
   { agent: { id, workspace }, effects }: ToolExecution,
   { reach }: Plan,
   grants: () => GrantRule[],
-  kept: string[],
+  { kept, lent }: Record<'kept' | 'lent', string[]>,
 ): Promise<Confinement | undefined> {
   const { root } = workspace
   const scratch = scratchFolderOf(host, id)
@@ -47,7 +47,7 @@ export async function confinementOf(
   return {
     level: 'strict',
     writable: reach === 'write' ? [root, ...requested, ...saved] : [],
-    readable: [root, scratch],
+    readable: [root, scratch, ...lent],
     readOnly,
     hidden,
     temp,

@@ -82,15 +82,18 @@ export function apply(ctx: Context): void {
   const judged = new WeakMap<readonly Effect[], Plan>()
 
   const restrictions = new Set<(agent: Agent) => Restriction>()
+  const lenders = new Set<(agent: Agent) => string[]>()
+  const lentTo = (agent: Agent): string[] => [...lenders].flatMap((folders) => folders(agent))
   const restrictionsOf = (agent: Agent): Restriction[] => [...restrictions].map((restriction) => restriction(agent))
   const modeOf = (agent: Agent): Plan['mode'] =>
     restrictionsOf(agent).some(({ onlyReads }) => onlyReads) ? 'read-only' : sessionOptions.of(agent.session).mode
   const planFor = async (exec: ToolExecution): Promise<Plan> =>
     judged.get(exec.effects) ?? planOf(exec, modeOf(exec.agent))
 
-  function grantsOf({ session, workspace }: Agent): GrantRule[] {
+  function grantsOf(agent: Agent): GrantRule[] {
+    const { session, workspace } = agent
     return [
-      { kind: 'read', path: scratchFolderOf(host, session.id) },
+      ...[scratchFolderOf(host, session.id), ...lentTo(agent)].map((path): GrantRule => ({ kind: 'read', path })),
       ...sessionProjections.stateOf(session, 'grants'),
       ...(workspaceGrants.get(workspace.root) ?? []),
     ]
@@ -133,13 +136,17 @@ export function apply(ctx: Context): void {
   ctx.provide('permissions', {
     judge,
     grant,
+    lend: (folders) => (lenders.add(folders), () => void lenders.delete(folders)),
     restrict: (restriction) => (restrictions.add(restriction), () => void restrictions.delete(restriction)),
     onlyReads,
     confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
     async confinementOf(call) {
       const exec = call as ToolExecution
       const kept = restrictionsOf(exec.agent).flatMap(({ readOnly = [] }) => readOnly)
-      return confinementOf({ host, policy }, exec, await planFor(exec), () => grantsOf(exec.agent), kept)
+      return confinementOf({ host, policy }, exec, await planFor(exec), () => grantsOf(exec.agent), {
+        kept,
+        lent: lentTo(exec.agent),
+      })
     },
   } satisfies Permissions)
   rpc.method(

@@ -1,8 +1,9 @@
+import { dirname } from 'node:path'
+import { z } from 'zod'
 import {
   type Agent,
   type Context,
   createPluginMessage,
-  createUserMessage,
   type Disposer,
   presetOffers,
   Registry,
@@ -10,85 +11,138 @@ import {
   Service,
   type Skill,
   type Skills,
+  textOf,
 } from '#sdk'
+import { type FoundSkill, SkillFolders } from './folders.ts'
+import { checkName } from './names.ts'
 
 export const name = 'skills'
-export const inject = ['tools', 'commands', 'systemPrompt', 'presets']
+export const inject = ['host', 'fs', 'workspaces', 'policy', 'permissions', 'tools', 'systemPrompt', 'presets', 'rpc']
 
-const SKILL_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,63}$/u
 const MAX_DESCRIPTION_CHARS = 1024
 const INTRO = 'Skills are instructions for particular tasks. When one fits the task, load it with `skill` first.'
+
+type Usable = Exclude<FoundSkill, { error: string }>
+
+/** `shadowed` is a skill that a nearer one of its name hides. */
+export type ListedSkill = Pick<FoundSkill, 'name' | 'origin' | 'file'> & {
+  description?: string
+  error?: string
+  shadowed: boolean
+}
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    'skills.list'(input: { cwd?: string }): ListedSkill[]
+  }
+}
 
 class SkillList extends Service implements Skills {
   private readonly skills = new Registry<Skill>().listedAs('skill', (skill) => skill.name)
 
   register(skill: Skill): Disposer {
-    if (!SKILL_NAME.test(skill.name)) {
-      throw new Error(`"${skill.name}" cannot name a skill. Use up to 64 letters, digits, "_", ".", ":" and "-".`)
-    }
-    const taken = this.skills.rivalsOf(this.ctx).find(({ item }) => item.name === skill.name)
+    const taken = this.skills.rivalsOf(this.ctx).find(({ item }) => item.name === checkName(skill.name))
     if (taken) throw new Error(`"${rowOf(taken.owner).id}" already provides the skill ${skill.name}.`)
-    const disposers = [this.skills.add(this.ctx, skill), this.addCommand(skill)]
-    return () => disposers.forEach((dispose) => dispose?.())
+    return this.skills.add(this.ctx, { ...skill, name: checkName(skill.name) })
   }
 
-  /** By name, so that the prompt does not depend on the order of loading. */
-  of(agent: Agent): Skill[] {
-    return this.skills.items(agent.id).sort((a, b) => (a.name < b.name ? -1 : 1))
-  }
-
-  private addCommand(skill: Skill): Disposer | undefined {
-    try {
-      return this.ctx.commands.register({
-        name: skill.name,
-        description: summaryOf(skill),
-        handler({ agent, rawInput }) {
-          agent.inject(createPluginMessage(name, loaded(skill)))
-          agent.followup(createUserMessage({ content: rawInput || `Use the skill ${skill.name}.` }))
-          return { kind: 'success', text: `Loaded the skill ${skill.name}.` }
-        },
-      })
-    } catch (error) {
-      // The name belongs to another command. The model can still load the skill.
-      this.ctx.logger.warn(error)
-      return undefined
-    }
+  registered(agentId?: string): FoundSkill[] {
+    return this.skills.items(agentId).map((skill) => ({ ...skill, origin: 'plugin' }))
   }
 }
 
-function summaryOf({ description }: Skill): string {
+/** The first of each name, by name, so that the prompt does not depend on the order of loading. */
+function usable(found: FoundSkill[]): Usable[] {
+  const loaded = found.filter((skill) => 'content' in skill)
+  return loaded
+    .filter((skill) => loaded.find((other) => other.name === skill.name) === skill)
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+}
+
+function summaryOf({ description }: Usable): string {
   return description.replaceAll(/\s+/g, ' ').trim().slice(0, MAX_DESCRIPTION_CHARS).toWellFormed()
 }
 
-function loaded(skill: Skill): string {
-  return `<skill name="${skill.name}">\n${skill.content}\n</skill>`
+function textOfSkill({ name: skill, content, file, origin }: Usable): string {
+  const place = file && origin !== 'built-in' ? `\nThe files that it names are in ${dirname(file)}.` : ''
+  return `<skill name="${skill}">\n${content}\n</skill>${place}`
 }
 
 export function apply(ctx: Context): void {
+  const { tools, presets } = ctx
   const skills = new SkillList(ctx, 'skills')
+  const folders = new SkillFolders(ctx)
+  /** As each agent's turn began, so that the prompt stays the same throughout it. */
+  const scanned = new WeakMap<Agent, FoundSkill[]>()
+  const skillsOf = (agent: Agent): Usable[] => usable([...(scanned.get(agent) ?? []), ...skills.registered(agent.id)])
+
+  function offeredTo(agent: Agent): Usable[] {
+    const has = (tool: string): boolean =>
+      [...tools.schemas(agent), ...tools.programSchemas(agent)].some((each) => each.name === tool)
+    return skillsOf(agent).filter(({ manual, needsTool }) => !manual && (!needsTool || has(needsTool)))
+  }
+
+  // The user put these there, so their scripts and references can be read without asking. A workspace's links cannot.
+  ctx.effect(() =>
+    ctx.permissions.lend((agent) =>
+      skillsOf(agent).flatMap(({ origin, file }) => (origin === 'home' && file ? dirname(file) : [])),
+    ),
+  )
+
+  ctx.on('agent/pre-step', async ({ agent, step }, next) => {
+    if (step === 1 || !scanned.has(agent)) scanned.set(agent, await folders.scan(agent.workspace.root))
+    const decision = await next()
+    if (decision.kind !== 'enter') return decision
+    const typed = decision.messages
+      .filter(({ source }) => source.kind === 'user')
+      .map(({ content }) => /^\/(\S+)/.exec(textOf(content))?.[1])
+    const called = typed.some(Boolean) ? skillsOf(agent).filter((skill) => typed.includes(skill.name)) : []
+    return {
+      ...decision,
+      messages: [...called.map((skill) => createPluginMessage(name, textOfSkill(skill))), ...decision.messages],
+    }
+  })
+
   ctx.systemPrompt.section({
     name: 'skills',
     order: 400,
     essential: true,
     text({ agent }) {
-      const lines = skills.of(agent).map((skill) => `- ${skill.name}: ${summaryOf(skill)}`)
-      const loadable = lines.length > 0 && presetOffers(ctx.presets.of(agent.session), { name: 'skill' })
+      const lines = offeredTo(agent).map((skill) => `- ${skill.name}: ${summaryOf(skill)}`)
+      const loadable = lines.length > 0 && presetOffers(presets.of(agent.session), { name: 'skill' })
       return loadable ? [INTRO, ...lines].join('\n') : undefined
     },
   })
-  ctx.tools.register<{ name: string }, string>({
+
+  tools.register<{ name: string }, string>({
     name: 'skill',
     description: 'Load the instructions of one of the skills that the prompt lists.',
     parameters: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
     direct: true,
-    isAvailable: (agent) => skills.of(agent).length > 0,
+    isAvailable: (agent) => skillsOf(agent).length > 0,
     isConcurrencySafe: () => true,
     effects: () => [],
     execute(args, { agent }) {
-      const all = skills.of(agent)
+      const all = offeredTo(agent)
       const skill = all.find((each) => each.name === args.name)
-      if (skill) return loaded(skill)
+      if (skill) return textOfSkill(skill)
       throw new Error(`There is no skill "${args.name}". The skills are: ${all.map((each) => each.name).join(', ')}.`)
     },
+  })
+
+  ctx.rpc.method('skills.list', z.object({ cwd: z.string().optional() }), async ({ cwd }) => {
+    const found = [...(await folders.scan(cwd)), ...skills.registered()]
+    const inUse = usable(found)
+    return found.map((skill) => {
+      const { name: id, origin, file } = skill
+      return {
+        name: id,
+        origin,
+        file,
+        ...('error' in skill
+          ? { error: skill.error, shadowed: false }
+          : { description: summaryOf(skill), shadowed: !inUse.includes(skill) }),
+      }
+    })
   })
 }

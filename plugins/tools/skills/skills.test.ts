@@ -20,7 +20,6 @@ test('a skill is listed and loadable while its plugin lives, and leaves no trace
 
   await fiber.dispose()
   expect(await header()).toBe(bare)
-  expect(k.ctx.commands.run(agent, '/release')).toBeUndefined()
 })
 
 test("/name starts a turn with the skill, and one agent's skill is hidden from another", async () => {
@@ -28,11 +27,11 @@ test("/name starts a turn with the skill, and one agent's skill is hidden from a
   const [agent, other] = [await k.agent(), await k.agent()]
   await agent.ctx.plugin({ inject: ['skills'], apply: (ctx) => void ctx.skills.register(RELEASE) })
   k.model.script({ text: 'Done.' })
-  await k.ctx.commands.run(agent, '/release version 2')
-  await agent.whenIdle()
+  await k.turn(agent, '/release version 2')
   expect(JSON.stringify(k.model.requests[0]!.body.messages)).toMatch(/Tag it first.*version 2/)
-  expect(k.ctx.commands.run(other, '/release')).toBeUndefined()
-  expect(k.ctx.tools.schemas(other).map(({ name }) => name)).not.toContain('skill')
+  k.model.script({ text: 'Done.' })
+  await k.turn(other, '/release')
+  expect(k.model.requests[1]!.raw).not.toMatch(/Tag it|Cut a/)
 })
 
 test('a skill with the name of a command leaves that command alone', async () => {

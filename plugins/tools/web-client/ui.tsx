@@ -23,6 +23,7 @@ const t = defineMessages({
   en: {
     title: 'Web search',
     hint: 'The agent can search once you choose a service. It can fetch pages without one.',
+    section: 'Search service',
     service: 'Service',
     off: 'None',
     address: 'Address of the instance',
@@ -35,6 +36,7 @@ const t = defineMessages({
   zh: {
     title: '网页搜索',
     hint: '选择搜索服务后，智能体才能搜索。抓取网页不需要搜索服务。',
+    section: '搜索服务',
     service: '服务',
     off: '不使用',
     address: '实例地址',
@@ -53,7 +55,7 @@ export function apply({ slots }: Context): void {
 function Page(): ReactNode {
   const { value, error } = useFeed('web.search', {})
   return (
-    <Section title={t('title')} description={t('hint')}>
+    <Section title={t('section')} description={t('hint')}>
       {error && <Notice tone="error">{error.message}</Notice>}
       {value !== undefined && <SearchForm current={value} />}
     </Section>

@@ -22,7 +22,8 @@ export function useCompletions(draft: Draft, input: RefObject<HTMLTextAreaElemen
   // Chinese has no spaces, so a word starts at its trigger unless that follows a letter or digit, as in an address.
   const from = Math.max(caret - MAX_WORD_CHARS, 0)
   const run = /\S*$/.exec(text.slice(from, caret))![0]
-  const [word] = useSlot('completion').flatMap((source) => {
+  const sources = useSlot('completion')
+  const [word] = sources.flatMap((source) => {
     const offset = run.indexOf(source.trigger)
     const start = caret - run.length + offset
     const fits =
@@ -33,7 +34,10 @@ export function useCompletions(draft: Draft, input: RefObject<HTMLTextAreaElemen
   const picks = usePickList({
     label: t('suggestions'),
     query: word && word.source.trigger + word.query,
-    search: () => word?.source.search(word.query) ?? [],
+    async search() {
+      const alike = sources.filter(({ trigger }) => trigger === word?.source.trigger)
+      return (await Promise.all(alike.map(async (source) => source.search(word!.query)))).flat()
+    },
     onPick({ insert }) {
       if (!word) return
       const end = word.start + insert.length

@@ -4,6 +4,28 @@ import { expect, test } from './support/app.ts'
 import { calling } from './support/script.ts'
 import { approval, composer, send, shoot } from './support/window.ts'
 
+test('skills are listed with their faults, and start from the composer', async ({ launch }) => {
+  const files = {
+    '.claude/skills/tidy/SKILL.md': '---\ndescription: Use when: untidy\n---\nSort it.',
+    '.claude/skills/bad/SKILL.md': 'No head',
+  }
+  const app = await launch({ files })
+  const { page, model } = app
+  model.script('Tidy.')
+  await composer(page).pressSequentially('/tid')
+  await page.getByRole('option', { name: /tidy.*untidy/ }).click()
+  await page.keyboard.press('Enter')
+  await expect(page.getByText('Tidy.')).toBeVisible()
+  expect(model.requests[0].raw).toContain('Sort it.')
+  await page.getByRole('button', { name: 'Settings' }).click()
+  await page
+    .getByRole('button', { name: 'Skills' })
+    .or(page.getByRole('tab', { name: 'Skills' }))
+    .click()
+  await expect(page.getByText('It has to start with a name and a description')).toBeVisible()
+  await shoot(app, 'skills')
+})
+
 test('a search service is chosen in the settings, and its result is fetched after one approval', async ({ launch }) => {
   const server = createServer(({ url }, response) => {
     const results = [{ title: '指南', url: `${address}/guide`, content: 'How to' }]
