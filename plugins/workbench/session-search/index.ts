@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Context } from '#sdk'
+import { matchQuery, snippetOf, typedWords, wordsOf } from '#sdk/node'
 import type { TextIndex } from './text-index.ts'
 
 export const name = 'session-search'
@@ -10,6 +11,8 @@ export interface FoundMessage {
   seq: number
   title: string
   cwd: string
+  time: number
+  byUser: boolean
   snippet: string
 }
 
@@ -20,19 +23,8 @@ declare module '#sdk/rpc' {
   }
 }
 
-const SNIPPET = { before: 16, length: 100 }
-
-function snippetOf(text: string, query: string): string {
-  const [word = ''] = query.toLowerCase().split(/\s+/)
-  const start = Math.max(text.toLowerCase().indexOf(word) - SNIPPET.before, 0)
-  return (
-    (start > 0 ? '…' : '') +
-    text
-      .slice(start, start + SNIPPET.length)
-      .replaceAll(/\s+/g, ' ')
-      .toWellFormed()
-  )
-}
+const SNIPPET_CHARS = { window: 100, model: 300 }
+const MAX_RECALLED = 10
 
 export function apply(ctx: Context): void {
   const { database, sessionPersistence: store } = ctx
@@ -42,14 +34,50 @@ export function apply(ctx: Context): void {
 
   ctx.on('session/deleting', async (id) => (await index()).forget(id))
 
-  ctx.rpc.method('search.sessions', z.object({ query: z.string().trim().max(500) }), async ({ query }) => {
+  async function find(words: string[], length: number, sessions?: string[]): Promise<FoundMessage[]> {
     const { searchableText } = await import('./text-index.ts')
-    return (await (await index()).find(query)).flatMap(({ session: sessionId, seq }) => {
+    const found = await (await index()).find(matchQuery(words, sessions ? 'OR' : 'AND'), sessions)
+    return found.flatMap(({ session: sessionId, seq }) => {
       const summary = store.get(sessionId)
       const [event] = store.read(sessionId, { after: seq - 1, before: seq + 1 })
-      return summary && event
-        ? [{ sessionId, seq, title: summary.title, cwd: summary.cwd, snippet: snippetOf(searchableText(event), query) }]
-        : []
+      if (!summary || !event) return []
+      const { title, cwd } = summary
+      return {
+        sessionId,
+        seq,
+        title,
+        cwd,
+        time: event.time,
+        byUser: event.type === 'user/message',
+        snippet: snippetOf(searchableText(event), words, length),
+      }
     })
-  })
+  }
+
+  ctx.rpc.method('search.sessions', z.object({ query: z.string().max(500) }), ({ query }) =>
+    find(typedWords(query), SNIPPET_CHARS.window),
+  )
+
+  ctx.inject(
+    ['recall'],
+    ({ recall }) =>
+      void recall.register({
+        id: 'sessions',
+        // What was said in another folder is outside the agent's workspace.
+        async search(agent, query) {
+          const others = store.list().filter(({ id, cwd }) => cwd === agent.workspace.root && id !== agent.id)
+          const found = await find(
+            wordsOf(query),
+            SNIPPET_CHARS.model,
+            others.map(({ id }) => id),
+          )
+          return found
+            .slice(0, MAX_RECALLED)
+            .map(
+              ({ time, title, byUser, snippet }) =>
+                `${new Date(time).toISOString().slice(0, 10)}, ${JSON.stringify(title)}, ${byUser ? 'the user' : 'you'}: ${snippet}`,
+            )
+        },
+      }),
+  )
 }

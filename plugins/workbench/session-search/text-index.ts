@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import { type SessionEvent, type SessionPersistence, textOf } from '#sdk'
-import type { Database } from '#sdk/node'
+import { type Database, indexable } from '#sdk/node'
 
 const MIGRATIONS = [
   `CREATE TABLE search_progress (session TEXT PRIMARY KEY, seq INTEGER NOT NULL);
@@ -10,11 +10,6 @@ const MIGRATIONS = [
 ]
 const EVENTS_PER_BATCH = 2000
 const MAX_RESULTS = 50
-
-/** Scripts without spaces are indexed a character at a time, so a word of any length is a phrase of characters. */
-function spaced(text: string): string {
-  return text.normalize('NFKC').replaceAll(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu, ' $& ')
-}
 
 export function searchableText({ type, data }: SessionEvent): string {
   const said = type === 'assistant/message' || (type === 'user/message' && data.message.source.kind === 'user')
@@ -33,9 +28,9 @@ export class TextIndex {
     this.sql = database.connection
   }
 
-  async find(query: string): Promise<{ session: string; seq: number }[]> {
-    const words = query.split(/\s+/).filter((word) => /[\p{L}\p{N}]/u.test(word))
-    if (words.length === 0) return []
+  /** The latest that match or, among the given sessions, the best. */
+  async find(match: string, sessions?: string[]): Promise<{ session: string; seq: number }[]> {
+    if (!match) return []
     for (const { id } of this.store.list()) {
       try {
         while (this.addBatch(id)) await breathe()
@@ -43,13 +38,13 @@ export class TextIndex {
         // A damaged session says so when it is opened. The others are still searched.
       }
     }
-    const phrases = words.map((word) => `"${spaced(word).replaceAll(/["\0]/g, ' ')}"*`).join(' ')
     return this.sql
-      .prepare<[string], { session: string; seq: number }>(
+      .prepare<[object], { session: string; seq: number }>(
         `SELECT session, seq FROM search_text JOIN search_messages ON id = search_text.rowid
-         WHERE search_text MATCH ? ORDER BY time DESC LIMIT ${MAX_RESULTS}`,
+         WHERE search_text MATCH :match AND (:among IS NULL OR session IN (SELECT value FROM json_each(:among)))
+         ORDER BY ${sessions ? 'rank' : 'time DESC'} LIMIT ${MAX_RESULTS}`,
       )
-      .all(phrases)
+      .all({ match, among: sessions ? JSON.stringify(sessions) : null })
   }
 
   forget(session: string): void {
@@ -75,7 +70,7 @@ export class TextIndex {
       .transaction(() => {
         for (const event of events) {
           const text = searchableText(event)
-          if (text) addText.run(addMessage.run(session, event.seq, event.time).lastInsertRowid, spaced(text))
+          if (text) addText.run(addMessage.run(session, event.seq, event.time).lastInsertRowid, indexable(text))
         }
         sql.prepare('INSERT OR REPLACE INTO search_progress VALUES (?, ?)').run(session, events.at(-1)!.seq)
       })

@@ -7,6 +7,9 @@
 - { id: bash, name: tools/bash }
 - { id: web, name: tools/web-client }
 - { id: web-tools, name: tools/web }
+- { id: recall, name: tools/recall }
+- { id: memory, name: tools/memory }
+- { id: document-index, name: tools/document-index }
 - { id: todo, name: tools/todo }
 - { id: ask-user, name: tools/ask-user }
 - { id: skills, name: tools/skills }

@@ -4,26 +4,37 @@ import { expect, test } from './support/app.ts'
 import { calling } from './support/script.ts'
 import { approval, composer, send, shoot } from './support/window.ts'
 
-test('skills are listed with their faults, and start from the composer', async ({ launch }) => {
+const settingsPage = (page, name) =>
+  page.getByRole('button', { name, exact: true }).or(page.getByRole('tab', { name })).click()
+
+test('skills start from the composer and are listed with their faults, and a note leads back to its message', async ({
+  launch,
+}) => {
   const files = {
     '.claude/skills/tidy/SKILL.md': '---\ndescription: Use when: untidy\n---\nSort it.',
     '.claude/skills/bad/SKILL.md': 'No head',
   }
   const app = await launch({ files })
   const { page, model } = app
-  model.script('Tidy.')
+  model.script(calling('remember', { text: '按日期排序' }), 'Tidy.')
   await composer(page).pressSequentially('/tid')
   await page.getByRole('option', { name: /tidy.*untidy/ }).click()
   await page.keyboard.press('Enter')
   await expect(page.getByText('Tidy.')).toBeVisible()
   expect(model.requests[0].raw).toContain('Sort it.')
   await page.getByRole('button', { name: 'Settings' }).click()
-  await page
-    .getByRole('button', { name: 'Skills' })
-    .or(page.getByRole('tab', { name: 'Skills' }))
-    .click()
+  await settingsPage(page, 'Skills')
   await expect(page.getByText('It has to start with a name and a description')).toBeVisible()
   await shoot(app, 'skills')
+
+  await settingsPage(page, 'Memory')
+  await page.getByRole('button', { name: 'Edit the note' }).click()
+  await page.getByRole('textbox', { name: 'Note' }).fill('按名称排序')
+  await page.getByRole('button', { name: 'Save' }).click()
+  await expect(page.getByText('按名称排序')).toBeVisible()
+  await shoot(app, 'memory')
+  await page.getByRole('button', { name: 'Show where it came from' }).click()
+  await expect(page.getByRole('log').locator('[aria-current]')).toContainText('/tidy')
 })
 
 test('a search service is chosen in the settings, and its result is fetched after one approval', async ({ launch }) => {
@@ -40,10 +51,7 @@ test('a search service is chosen in the settings, and its result is fetched afte
 
   await expect(composer(page)).toBeFocused()
   await page.getByRole('button', { name: 'Settings' }).click()
-  await page
-    .getByRole('button', { name: 'Web search' })
-    .or(page.getByRole('tab', { name: 'Web search' }))
-    .click()
+  await settingsPage(page, 'Web search')
   await page.getByRole('combobox', { name: 'Service' }).click()
   await page.getByRole('option', { name: 'SearXNG' }).click()
   await page.getByRole('textbox', { name: 'Address of the instance' }).fill(address)

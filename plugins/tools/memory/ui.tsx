@@ -1,0 +1,164 @@
+import { MessageSquare, NotebookPen, Pencil, Plus, Trash2 } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
+import type { Context } from '#sdk'
+import {
+  Button,
+  ConfirmDialog,
+  currentLanguage,
+  defineMessages,
+  Dialog,
+  Field,
+  Form,
+  IconButton,
+  Muted,
+  Notice,
+  Row,
+  Section,
+  TextArea,
+  useAsyncAction,
+  useFeed,
+  useReport,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import type { Note } from './index.ts'
+
+export const name = 'memory'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    memory: 'Memory',
+    remember: 'Remember',
+    user: 'About you',
+    userHint: 'Read in every folder.',
+    workspace: 'About this folder',
+    workspaceHint: 'Read only in this folder’s sessions.',
+    none: 'No notes yet. Ask the agent to remember something, or add one.',
+    add: 'Add a note',
+    edit: 'Edit the note',
+    note: 'Note',
+    save: 'Save',
+    remove: 'Delete the note',
+    source: 'Show where it came from',
+    byAgent: 'Saved by the agent, {{date}}',
+    byUser: 'Written by you, {{date}}',
+  },
+  zh: {
+    memory: '记忆',
+    remember: '记住',
+    user: '关于你',
+    userHint: '在所有文件夹中都会读到。',
+    workspace: '关于这个文件夹',
+    workspaceHint: '只在这个文件夹的会话中读到。',
+    none: '还没有笔记。可以让智能体记住某件事，或自己添加。',
+    add: '添加笔记',
+    edit: '编辑笔记',
+    note: '笔记',
+    save: '保存',
+    remove: '删除笔记',
+    source: '查看来源',
+    byAgent: '由智能体保存，{{date}}',
+    byUser: '由你写下，{{date}}',
+  },
+})
+
+type Draft = Pick<Note, 'text' | 'cwd'> & { id?: string }
+
+export function apply({ slots }: Context): void {
+  slots.add('settingsPage', { id: name, order: 46, icon: NotebookPen, label: () => t('memory'), view: Page })
+  slots.add('toolView', {
+    id: 'remember',
+    icon: NotebookPen,
+    verb: () => t('remember'),
+    object: ({ args }) => (typeof args.text === 'string' ? args.text : ''),
+  })
+}
+
+function Page(): ReactNode {
+  const cwd = useWorkbench((state) => state.cwd)
+  const { value: notes, error } = useFeed('notes.list', { cwd })
+  const [draft, setDraft] = useState<Draft>()
+  if (error) return <Notice tone="error">{error.message}</Notice>
+
+  const sections = (cwd ? [cwd, undefined] : [undefined]).map((folder) => {
+    const scope = folder ? 'workspace' : 'user'
+    const own = notes?.filter((note) => note.cwd === folder)
+    const add = (
+      <Button size="sm" icon={Plus} onClick={() => setDraft({ text: '', cwd: folder })}>
+        {t('add')}
+      </Button>
+    )
+    return (
+      <Section key={scope} title={t(scope)} description={t(`${scope}Hint`)} action={add}>
+        {own?.length === 0 && <Muted>{t('none')}</Muted>}
+        {own?.map((note) => (
+          <NoteRow key={note.id} note={note} onEdit={() => setDraft(note)} />
+        ))}
+      </Section>
+    )
+  })
+  return (
+    <>
+      {sections}
+      {draft && <NoteDialog draft={draft} onClose={() => setDraft(undefined)} />}
+    </>
+  )
+}
+
+function NoteRow({ note: { id, text, time, source }, onEdit }: { note: Note; onEdit(this: void): void }): ReactNode {
+  const { kernel, workbench, actions } = useWindow()
+  const report = useReport()
+  const [deleting, setDeleting] = useState(false)
+  const kept = useFeed('sessions.list', {}).value?.some((session) => session.id === source?.sessionId)
+  const show =
+    source &&
+    kept &&
+    (() => void workbench.openWorkspace(source.cwd).then(() => actions.run('chat.open', source), report))
+  return (
+    <Row
+      label={text}
+      description={t(source ? 'byAgent' : 'byUser', {
+        date: new Date(time).toLocaleDateString(currentLanguage(), { dateStyle: 'medium' }),
+      })}
+    >
+      {show && <IconButton size="sm" icon={MessageSquare} label={t('source')} onClick={show} />}
+      <IconButton size="sm" icon={Pencil} label={t('edit')} onClick={onEdit} />
+      <IconButton size="sm" icon={Trash2} label={t('remove')} onClick={() => setDeleting(true)} />
+      {deleting && (
+        <ConfirmDialog
+          danger
+          title={t('remove')}
+          description={text}
+          confirmLabel={t('remove')}
+          onConfirm={() => kernel.call('notes.delete', { id })}
+          onClose={() => setDeleting(false)}
+        />
+      )}
+    </Row>
+  )
+}
+
+function NoteDialog({
+  draft: { id, cwd, text: first },
+  onClose,
+}: {
+  draft: Draft
+  onClose(this: void): void
+}): ReactNode {
+  const { kernel } = useWindow()
+  const [text, setText] = useState(first)
+  const save = useAsyncAction(() => kernel.call('notes.save', { id, cwd, text }).then(onClose))
+  return (
+    <Dialog title={t(id ? 'edit' : 'add')} onClose={onClose}>
+      <Form onSubmit={save.run}>
+        <Field label={t('note')} error={save.error}>
+          <TextArea rows={5} value={text} onChange={({ target }) => setText(target.value)} />
+        </Field>
+        <Button type="submit" variant="primary" pending={save.pending} disabled={!text.trim()}>
+          {t('save')}
+        </Button>
+      </Form>
+    </Dialog>
+  )
+}
