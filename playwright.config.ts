@@ -8,11 +8,12 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  workers: 1,
+  // The two projects run side by side. Electron's windows share one display, so within a project one test runs at a time.
+  workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   projects: [
-    { name: 'electron', grepInvert: /@browser/ },
-    { name: 'browser', grepInvert: /@desktop/ },
+    { name: 'electron', workers: 1, grepInvert: /@browser/ },
+    { name: 'browser', workers: 1, grepInvert: /@desktop/ },
   ],
 })

@@ -7,6 +7,7 @@
 - { id: bash, name: tools/bash }
 - { id: web, name: tools/web-client }
 - { id: web-tools, name: tools/web }
+- { id: deliver, name: tools/deliver }
 - { id: recall, name: tools/recall }
 - { id: memory, name: tools/memory }
 - { id: document-index, name: tools/document-index }
