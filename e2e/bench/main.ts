@@ -8,6 +8,7 @@ const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true 
   run: { measure: async () => (await import('./run.ts')).measureRun() },
   checkpoints: { measure: async () => (await import('./checkpoints.ts')).measureCheckpoints() },
   commands: { measure: async () => (await import('./commands.ts')).measureCommands() },
+  documents: { measure: async () => (await import('./documents.ts')).measureDocuments() },
   plugins: { measure: async () => (await import('./plugins.ts')).measurePlugins() },
   workspace: { measure: async () => (await import('./workspace.ts')).measureWorkspace(), needsWindow: true },
   cards: { measure: async () => (await import('./cards.ts')).measureCards(), needsWindow: true },

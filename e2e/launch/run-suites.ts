@@ -14,6 +14,7 @@ const has = {
   browser: Boolean(findBrowser()),
   bubblewrap: hasBubblewrap(),
   xdotool: linux && Boolean(onPath('xdotool')),
+  libreoffice: Boolean(onPath('soffice')),
   keychain: linux && Boolean(onPath('dbus-run-session') && onPath('gnome-keyring-daemon') && onPath('secret-tool')),
 }
 
@@ -26,6 +27,8 @@ const REMEDIES: Record<keyof typeof has, string> = {
   bubblewrap:
     'the tests of the sandbox, which need Linux and a working bubblewrap: apt install bubblewrap, and see docs/sandbox.md',
   xdotool: 'the first run in Electron, which types into the native folder dialog on Linux: apt install xdotool',
+  libreoffice:
+    'the test that opens written documents in LibreOffice: apt install libreoffice-writer libreoffice-calc libreoffice-impress',
   keychain:
     'the tests of the keychain, which need a throwaway one on Linux: apt install dbus-x11 gnome-keyring libsecret-tools',
 }

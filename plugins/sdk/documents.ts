@@ -36,6 +36,8 @@ export interface DocumentText {
   format: DocumentFormat
   /** What there is to ask for, such as `300 pages` or `sheets: Sales (A1:F90), 备注 (A1:A3)`. */
   outline: string
+  /** The names of a workbook's sheets, hidden ones too. */
+  sheets?: string[]
   passages: Passage[]
   /** What could not be read, such as pages that are only pictures. */
   gaps: string[]
@@ -58,6 +60,13 @@ export interface Documents {
    * permission: that is the caller's to see to.
    */
   read(workspace: Workspace, file: FsTarget, options?: DocumentQuery & { signal?: AbortSignal }): Promise<DocumentText>
+}
+
+declare module './rpc.ts' {
+  interface RpcMethods {
+    /** As much as a preview shows at a time. */
+    'documents.read'(input: { cwd: string; path: string; part?: string }): DocumentText
+  }
 }
 
 declare module '@deepseek-ai/cordis' {

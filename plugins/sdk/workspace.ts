@@ -76,7 +76,7 @@ export interface FileSystem {
   writeText(target: FsTarget, text: string, options?: WriteOptions): Promise<TextChange>
   /** Leaves every byte outside the match as it was. */
   editText(target: FsTarget, edit: TextEdit, options?: WriteOptions): Promise<TextChange>
-  writeBytes(target: FsTarget, bytes: Uint8Array): Promise<void>
+  writeBytes(target: FsTarget, bytes: Uint8Array, options?: WriteOptions): Promise<void>
   mkdir(target: FsTarget): Promise<void>
   rename(from: FsTarget, to: FsTarget): Promise<void>
   remove(target: FsTarget): Promise<void>

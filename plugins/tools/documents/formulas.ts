@@ -34,7 +34,7 @@ export function calculate(sheets: Sheet[], wanted: (cell: Cell) => boolean = () 
       let [bottom, right] = [1, 1]
       for (const [address, cell] of cells) {
         const { value, formula } = cell
-        if (formula && wanted(cell)) formulas.set(cell, { f: formula })
+        if (formula && wanted(cell)) formulas.set(cell, { f: formula.replaceAll(/("[^"]*")|_xlfn\./g, '$1') })
         entries[address] = formulas.get(cell) ?? (typeof value === 'object' ? { t: 'e', w: value.error } : { v: value })
         bottom = Math.max(bottom, cell.row)
         right = Math.max(right, cell.column)

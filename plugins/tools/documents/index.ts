@@ -1,8 +1,13 @@
-import type { Context, Documents } from '#sdk'
+import { z } from 'zod'
+import type { Context, Documents, ToolDefinition } from '#sdk'
+import { EDIT_SCHEMA, type EditArgs, WRITE_SCHEMA, type WriteArgs } from './arguments.ts'
 import { formatOf } from './formats.ts'
+import type { Saved } from './saving.ts'
 
 export const name = 'documents'
 export const inject = ['tools', 'agentEvents']
+
+const PREVIEW_CHARS = 100_000
 
 export function apply(ctx: Context): void {
   const documents: Documents = {
@@ -10,4 +15,28 @@ export function apply(ctx: Context): void {
     read: async (...args) => (await import('./reading.ts')).readDocument(...args),
   }
   ctx.provide('documents', documents)
+
+  const saving = (): Promise<typeof import('./saving.ts')> => import('./saving.ts')
+  const changing: Omit<ToolDefinition<WriteArgs & EditArgs, Saved>, 'name' | 'description' | 'parameters'> = {
+    // Both read, as the change is shown against the text that was there.
+    effects: ({ file_path }) => [
+      { kind: 'read', path: file_path },
+      { kind: 'write', path: file_path },
+    ],
+    preview: async (_, exec) => (await saving()).preview(ctx, exec),
+    evidence: async (_, exec) => (await saving()).evidence(ctx, exec),
+    reconcile: async (_, { agent, evidence }) => (await saving()).reconcile(agent.workspace, evidence),
+    execute: async (_, exec) => (await saving()).save(ctx, exec),
+    output: { render: (_, { summary }) => [{ type: 'text', text: summary }], meta: (_, { patch }) => ({ patch }) },
+  }
+  ctx.tools.register({ ...WRITE_SCHEMA, ...changing })
+  ctx.tools.register({ ...EDIT_SCHEMA, ...changing })
+
+  ctx.inject(['rpc', 'workspaces'], ({ rpc, workspaces }) => {
+    const Input = z.object({ cwd: z.string(), path: z.string(), part: z.string().optional() })
+    rpc.method('documents.read', Input, async ({ cwd, path, part }) => {
+      const workspace = workspaces.of(cwd)
+      return documents.read(workspace, await workspace.fs.resolve(path, { cwd }), { part, maxChars: PREVIEW_CHARS })
+    })
+  })
 }

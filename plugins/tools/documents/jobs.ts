@@ -1,11 +1,23 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import type { DocumentQuery, DocumentText } from '#sdk'
 import { BridleError, messageOf } from '#sdk/errors'
+import type { EditArgs, WriteArgs } from './arguments.ts'
 import { damaged } from './formats.ts'
 
 export type OfficeFormat = 'docx' | 'xlsx' | 'pptx'
 
+export interface Written {
+  bytes: Uint8Array
+  /** What the model should know of the result. */
+  remarks: string[]
+}
+
+/** `before` and `after` are the text of what changed. */
+export type Edited = Written & { before: string; after: string }
+
 export interface Jobs {
+  write(input: WriteArgs & { format: OfficeFormat }): Promise<Written>
+  edit(input: EditArgs & { format: 'docx' | 'xlsx'; bytes: Uint8Array }): Promise<Edited>
   readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText>
   read(
     input: DocumentQuery & ({ format: OfficeFormat; bytes: Uint8Array } | { format: 'csv' | 'text'; text: string }),

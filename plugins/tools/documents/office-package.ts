@@ -1,9 +1,9 @@
 import { posix } from 'node:path'
-import { unzipSync } from 'fflate'
+import { strToU8, unzipSync, zipSync } from 'fflate'
 import { BridleError } from '#sdk/errors'
 import { damaged, encrypted, MIB, misnamed, requireSignature } from './formats.ts'
 import type { OfficeFormat } from './jobs.ts'
-import { parseXml, type XmlNode } from './xml.ts'
+import { parseXml, spliced, type XmlNode } from './xml.ts'
 
 const MAX_UNPACKED_BYTES = 256 * MIB
 const MAX_PARTS = 10_000
@@ -41,6 +41,33 @@ export class OfficePackage {
 
   xml(path: string): XmlNode {
     return parseXml(this.source(path))
+  }
+
+  replace(path: string, source: string): void {
+    // What is written must parse, or the whole change fails.
+    parseXml(source, () => true)
+    this.parts[path] = strToU8(source.replace(/^(<\?xml[^>]*encoding=.)utf-16/i, '$1UTF-8'))
+  }
+
+  /** Takes out a part of the main one, with every mention of it. */
+  remove(path: string): void {
+    delete this.parts[path]
+    for (const list of ['[Content_Types].xml', relationsPath(this.main)]) {
+      const mentions = this.xml(list).children.filter(
+        ({ attributes: { PartName, Target } }) => posix.basename(PartName ?? Target ?? '') === posix.basename(path),
+      )
+      this.replace(
+        list,
+        spliced(
+          this.source(list),
+          mentions.map(({ start, end }) => ({ start, end, text: '' })),
+        ),
+      )
+    }
+  }
+
+  toBytes(): Uint8Array {
+    return zipSync(this.parts)
   }
 
   relations(from: string): Relation[] {

@@ -18,7 +18,13 @@ export async function readXlsx(
     ? [select(book, part, outline)]
     : book.sheets.filter((sheet) => !sheet.hidden).map((sheet) => ({ sheet, area: WHOLE_SHEET }))
 
-  const found: DocumentText = { format: 'xlsx', outline, passages: [], gaps }
+  const found: DocumentText = {
+    format: 'xlsx',
+    outline,
+    sheets: book.sheets.map(({ name }) => name),
+    passages: [],
+    gaps,
+  }
   let chars = 0
   for (const { sheet, area } of selections) {
     const cells = [...sheet.cells.values()].filter(({ row, column }) => holds(area, row, column))
@@ -54,7 +60,7 @@ function select(book: Workbook, part: string, outline: string): { sheet: StoredS
   return { sheet, area: around ?? area }
 }
 
-function extentOf(cells: Cell[]): Area {
+export function extentOf(cells: Cell[]): Area {
   const area = { top: Infinity, left: Infinity, bottom: 0, right: 0 }
   for (const { row, column } of cells) {
     area.top = Math.min(area.top, row)
@@ -93,7 +99,10 @@ async function fillInValues({ sheets }: Workbook): Promise<string[]> {
   ]
 }
 
-function shownCell(cell: Cell | undefined, { formats, dateOffset }: Workbook): DocumentCell {
+export function shownCell(
+  cell: Cell | undefined,
+  { formats, dateOffset }: Pick<Workbook, 'formats' | 'dateOffset'>,
+): DocumentCell {
   const { value = '', formula, style = 0 } = cell ?? {}
   const withFormula = formula ? { formula } : {}
   if (typeof value === 'object') return { text: value.error, ...withFormula }

@@ -9,6 +9,8 @@ const WATCH_MS = 50
 
 const SCRIPTS: Record<keyof Jobs, () => Promise<{ default: string }>> = {
   readPdf: () => import('./pdf-thread.ts?thread'),
+  write: () => import('./writing-thread.ts?thread'),
+  edit: () => import('./office-thread.ts?thread'),
   read: () => import('./office-thread.ts?thread'),
 }
 

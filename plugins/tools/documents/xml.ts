@@ -58,3 +58,50 @@ export function prefixed(node: XmlNode | undefined, name: string): string | unde
 export function isOn(value: string | undefined): boolean {
   return value === '1' || value === 'true'
 }
+
+export interface Splice {
+  start: number
+  end: number
+  text: string
+}
+
+/** Splices must not overlap. Those at one position keep their order. */
+export function spliced(source: string, splices: Splice[]): string {
+  let result = ''
+  let position = 0
+  for (const { start, end, text } of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+    result += source.slice(position, start) + text
+    position = end
+  }
+  return result + source.slice(position)
+}
+
+/** Without what XML cannot hold, such as the escape codes of a terminal. */
+export function printable(text: string): string {
+  return text.replaceAll(/[^\P{Cc}\t\n]|[\p{Cs}\uFFFE\uFFFF]/gu, '')
+}
+
+export function escaped(text: string): string {
+  return printable(text).replaceAll(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`)
+}
+
+export function tag(name: string, attributes: Record<string, string | number | undefined> = {}, content = ''): string {
+  const pairs = Object.entries(attributes).map(([key, value]) =>
+    value === undefined ? '' : ` ${key}="${escaped(String(value))}"`,
+  )
+  return `<${name}${pairs.join('')}${content ? `>${content}</${name}>` : '/>'}`
+}
+
+/** The source between an element's tags. */
+export function innerOf(source: string, { inner, end }: XmlNode): string {
+  return inner === end ? '' : source.slice(inner, source.lastIndexOf('<', end - 1))
+}
+
+/** An element written anew, with some attributes changed. */
+export function rewritten(node: XmlNode, attributes: Parameters<typeof tag>[1], content: string): Splice {
+  return {
+    start: node.start,
+    end: node.end,
+    text: tag(node.prefix + node.name, { ...node.attributes, ...attributes }, content),
+  }
+}

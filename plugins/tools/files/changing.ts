@@ -14,8 +14,8 @@ import {
   type WriteIntent,
   type WriteOptions,
 } from '#sdk'
-import { patchOf } from './patch.ts'
-import { targetOf } from './target.ts'
+import { patchOf } from '#sdk/patch'
+import { targetOf } from '#sdk/call-target'
 
 export type Change =
   | { kind: 'write'; path: string; content: string }

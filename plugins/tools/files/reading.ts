@@ -9,7 +9,7 @@ import {
 } from '#sdk'
 import { MAX_LINES, numberedLines } from './numbered-lines.ts'
 import { PASSAGE_CHARS, shownPassages } from './passages.ts'
-import { targetOf } from './target.ts'
+import { targetOf } from '#sdk/call-target'
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i
 const MAX_ENTRIES = 500

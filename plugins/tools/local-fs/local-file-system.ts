@@ -102,10 +102,14 @@ export class LocalFileSystem implements FileSystem {
     })
   }
 
-  async writeBytes(target: FsTarget, bytes: Uint8Array): Promise<void> {
-    const stat = await this.stat(target)
-    if (stat) requireFile(target, stat)
-    await replaceFile(target.targetKey, bytes)
+  async writeBytes(target: FsTarget, bytes: Uint8Array, { intent, dryRun }: WriteOptions = {}): Promise<void> {
+    const write = async (): Promise<void> => {
+      const stat = await this.stat(target)
+      if (stat) requireFile(target, stat)
+      if (intent) requireIntent(target, stat, intent)
+      if (!dryRun) await replaceFile(target.targetKey, bytes)
+    }
+    await (intent ? this.inTurn(write) : write())
   }
 
   async mkdir({ targetKey }: FsTarget): Promise<void> {
@@ -148,7 +152,11 @@ export class LocalFileSystem implements FileSystem {
   }
 
   private change(target: FsTarget, options: WriteOptions, produce: (before?: string) => string): Promise<TextChange> {
-    const change = this.lastChange.then(() => this.changeNow(target, options, produce))
+    return this.inTurn(() => this.changeNow(target, options, produce))
+  }
+
+  private inTurn<Result>(run: () => Promise<Result>): Promise<Result> {
+    const change = this.lastChange.then(run)
     this.lastChange = change.catch(() => undefined)
     return change
   }

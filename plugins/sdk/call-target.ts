@@ -1,4 +1,6 @@
-import { BridleError, type FsTarget, type ToolExecution } from '#sdk'
+import { BridleError } from './errors.ts'
+import type { ToolExecution } from './tools.ts'
+import type { FsTarget } from './workspace.ts'
 
 /** The file that a call names, provided that it is still the one that was judged and shown. */
 export async function targetOf(path: string, { agent, effects, signal }: ToolExecution<unknown>): Promise<FsTarget> {

@@ -1,11 +1,11 @@
-import type { TextChange } from '#sdk'
+import type { TextChange } from './workspace.ts'
 
 const MAX_PATCH_CHARS = 100_000
 /** Finding the shortest diff takes time that grows with the square of this. */
 const MAX_EDIT_LENGTH = 1000
 
 /** A change as a unified diff, cut with a note if it is very long. */
-export async function patchOf(path: string, { before = '', after }: TextChange): Promise<string> {
+export async function patchOf(path: string, { before = '', after }: Omit<TextChange, 'version'>): Promise<string> {
   const { createPatch, FILE_HEADERS_ONLY } = await import('diff')
   const options = { context: 3, maxEditLength: MAX_EDIT_LENGTH, headerOptions: FILE_HEADERS_ONLY }
   const patch = createPatch(path, before, after, undefined, undefined, options) ?? replacement(path, before, after)

@@ -1,0 +1,66 @@
+import type { ToolSchema } from '#sdk'
+
+/** Cells are checked where they are used, which keeps their shape out of every request. */
+export interface WriteArgs {
+  file_path: string
+  markdown?: string
+  sheets?: { name: string; rows: unknown[][] }[]
+}
+
+export interface Replacement {
+  old: string
+  new: string
+  all?: boolean
+}
+
+export interface EditArgs {
+  file_path: string
+  replace?: Replacement[]
+  cells?: Record<string, unknown>
+}
+
+const string = { type: 'string' }
+
+export const WRITE_SCHEMA: ToolSchema = {
+  name: 'write_document',
+  description:
+    'Write a .docx or .pptx from markdown (pptx: # or ## starts a slide, "Notes:" its notes), or an .xlsx from sheets (row 1 is the header). A cell is text, a number, null, or {formula|value|date, format?}, as {"value":0.5,"format":"0%"}. Text is never a formula.',
+  parameters: {
+    type: 'object',
+    properties: {
+      file_path: string,
+      markdown: string,
+      sheets: {
+        type: 'array',
+        items: {
+          type: 'object',
+          properties: { name: string, rows: { type: 'array', items: { type: 'array', items: {} } } },
+          required: ['name', 'rows'],
+        },
+      },
+    },
+    required: ['file_path'],
+  },
+}
+
+export const EDIT_SCHEMA: ToolSchema = {
+  name: 'edit_document',
+  description:
+    'Change a file that you have read, keeping its formatting: replace text within paragraphs of a .docx, or set cells of an .xlsx, as {"Sheet!B2":5}.',
+  parameters: {
+    type: 'object',
+    properties: {
+      file_path: string,
+      replace: {
+        type: 'array',
+        items: {
+          type: 'object',
+          properties: { old: string, new: string, all: { type: 'boolean' } },
+          required: ['old', 'new'],
+        },
+      },
+      cells: { type: 'object' },
+    },
+    required: ['file_path'],
+  },
+}

@@ -1,0 +1,147 @@
+import { createHash } from 'node:crypto'
+import {
+  BridleError,
+  type CallPreview,
+  type Context,
+  type FileSystem,
+  type FsTarget,
+  type Json,
+  type Reconciliation,
+  type ToolExecution,
+  type Workspace,
+  type WriteIntent,
+} from '#sdk'
+import { targetOf } from '#sdk/call-target'
+import { patchOf } from '#sdk/patch'
+import { EDIT_SCHEMA, type EditArgs, type WriteArgs } from './arguments.ts'
+import type { Edited, OfficeFormat } from './jobs.ts'
+import { bytesOf } from './reading.ts'
+import { runJob } from './threads.ts'
+
+const MAX_ARGUMENT_CHARS = 2_000_000
+const SHOWN_CHARS = 100_000
+
+type Call = ToolExecution<WriteArgs & EditArgs>
+export type Saved = { summary: string; patch: string }
+/** The real path, and the hashes of the file before and after. `null` stands for no file. */
+type Evidence = { path: string; before: string | null; after: string | null }
+
+interface Plan {
+  /** That the file is still the one from which this was made. */
+  intent: WriteIntent
+  bytes: Uint8Array
+  patch: string
+  remarks: string[]
+  evidence: Evidence
+}
+
+/** By a call's frozen arguments. A file holds the time of its making, so it is made once: what was shown is written. */
+const plans = new WeakMap<object, Plan>()
+
+export async function preview(ctx: Context, call: Call): Promise<CallPreview> {
+  const { target, patch } = await planOf(ctx, call)
+  return { kind: 'diff', path: target.targetKey, patch }
+}
+
+export async function evidence(ctx: Context, call: Call): Promise<Evidence> {
+  return (await planOf(ctx, call)).evidence
+}
+
+export async function save(ctx: Context, call: Call): Promise<Saved> {
+  const { target, bytes, intent, patch, remarks } = await planOf(ctx, call)
+  const { fs } = call.agent.workspace
+  await fs.writeBytes(target, bytes, { intent })
+  const stat = await fs.stat(target)
+  if (stat) ctx.agentEvents.emit(call.agent.id, 'fs/observed', target, { kind: 'present', version: stat.version }, call)
+  const summary = `${intent.kind === 'create' ? 'Created' : 'Changed'} ${target.displayPath}.`
+  return { summary: [summary, ...remarks].join('\n'), patch }
+}
+
+export async function reconcile({ fs, root }: Workspace, stored: Json | undefined): Promise<Reconciliation> {
+  const { path, before, after } = stored as Evidence
+  const target = await fs.resolve(path, { cwd: root })
+  const now = hashOf((await fs.stat(target)) && (await bytesOf(fs, target)))
+  if (now === after) return 'done'
+  return now === before ? 'not-done' : 'unknown'
+}
+
+function hashOf(bytes: Uint8Array | undefined): string | null {
+  return bytes ? createHash('sha256').update(bytes).digest('base64url') : null
+}
+
+async function planOf({ agentEvents }: Context, call: Call): Promise<Plan & { target: FsTarget }> {
+  const { fs } = call.agent.workspace
+  const target = await targetOf(call.arguments.file_path, call)
+  const isEdit = call.name === EDIT_SCHEMA.name
+  const format = formatFor(target, call.arguments, isEdit)
+  const anyVersion = async (): Promise<WriteIntent> => ({ kind: 'any' })
+  const intent = await agentEvents.waterfall(
+    call.agent,
+    isEdit ? 'fs/edit-intent' : 'fs/write-intent',
+    target,
+    call,
+    anyVersion,
+  )
+  await fs.writeBytes(target, new Uint8Array(), { intent, dryRun: true })
+  const plan = plans.get(call.arguments) ?? (await makePlan(fs, target, format, isEdit, call))
+  plans.set(call.arguments, plan)
+  return { ...plan, target }
+}
+
+function formatFor({ targetKey, displayPath }: FsTarget, args: Call['arguments'], isEdit: boolean): OfficeFormat {
+  const needs: Record<string, keyof typeof args> = isEdit
+    ? { docx: 'replace', xlsx: 'cells' }
+    : { docx: 'markdown', xlsx: 'sheets', pptx: 'markdown' }
+  const format = Object.keys(needs).find((each) => targetKey.toLowerCase().endsWith(`.${each}`))
+  if (!format)
+    throw new BridleError('BAD_ARGUMENTS', `${displayPath} must end in .${Object.keys(needs).join(' or .')}.`)
+  const needed = needs[format]!
+  const given = JSON.stringify(args[needed] ?? '')
+  if (given.length <= 2) throw new BridleError('BAD_ARGUMENTS', `A .${format} file needs "${needed}".`)
+  if (given.length > MAX_ARGUMENT_CHARS)
+    throw new BridleError(
+      'DOCUMENT_TOO_LARGE',
+      `"${needed}" is over the limit of ${MAX_ARGUMENT_CHARS} characters. Split it.`,
+    )
+  return format as OfficeFormat
+}
+
+async function makePlan(
+  fs: FileSystem,
+  target: FsTarget,
+  format: OfficeFormat,
+  isEdit: boolean,
+  { arguments: args, signal }: Call,
+): Promise<Plan> {
+  const options = { path: target.displayPath, signal }
+  const stat = await fs.stat(target)
+  const old = stat || isEdit ? await bytesOf(fs, target, signal) : undefined
+
+  async function textOf(bytes: Uint8Array): Promise<string> {
+    const { passages, next } = await runJob('read', { format, bytes, maxChars: SHOWN_CHARS }, options)
+    const lines = passages.map(({ place, text, level = 0, item, note, row }) => {
+      const cells = row?.cells.map((cell) => cell.text + (cell.formula ? ` {=${cell.formula}}` : ''))
+      const mark = level > 0 ? `${'#'.repeat(level)} ` : item ? `${'  '.repeat(item - 1)}- ` : ''
+      return `${format === 'docx' ? '' : `${place}  `}${note ? `(${note}) ` : ''}${mark}${cells?.join(' | ') ?? text}\n`
+    })
+    return lines.join('') + (next ? `… ${next}\n` : '')
+  }
+
+  async function written(): Promise<Edited> {
+    const result = await runJob('write', { ...args, format }, options)
+    // A file that cannot be read may still be replaced.
+    return { ...result, before: old ? await textOf(old).catch(() => '') : '', after: await textOf(result.bytes) }
+  }
+
+  const { bytes, remarks, ...change } =
+    isEdit && old && format !== 'pptx'
+      ? await runJob('edit', { ...args, format, bytes: old }, options)
+      : await written()
+  return {
+    intent: stat ? { kind: 'replace', version: stat.version } : { kind: 'create' },
+    bytes,
+    remarks,
+    patch: await patchOf(target.displayPath, change),
+    evidence: { path: target.targetKey, before: hashOf(old), after: hashOf(bytes) },
+  }
+}
