@@ -29,7 +29,7 @@ test('Office files that the agent writes and edits have previews', async ({ laun
     'All written',
   )
   await send(page, 'Write the report')
-  await expect(page.getByText('All written').first()).toBeVisible({ timeout: 30_000 })
+  await expect(page.getByText('All written').first()).toBeVisible({ timeout: 15_000 })
   expect(JSON.stringify(model.requests)).toContain('收入增长')
   await expect(page.getByRole('button', { name: /Edit document.*b.xlsx/ })).toBeVisible()
 

@@ -3,7 +3,15 @@ import type { Plugin } from 'vite'
 
 const TARGETS: Record<string, BuildOptions> = {
   script: { target: 'chrome114', charset: 'utf8' },
-  thread: { target: 'node18', platform: 'node', minify: true, loader: { '.bcmap': 'base64' }, logLevel: 'error' },
+  // An `import()` in an evaluated script brings down Electron's utility process, so each becomes a `require`.
+  thread: {
+    supported: { 'dynamic-import': false },
+    target: 'node18',
+    platform: 'node',
+    minify: true,
+    loader: { '.bcmap': 'base64' },
+    logLevel: 'error',
+  },
 }
 
 /**

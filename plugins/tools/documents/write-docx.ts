@@ -32,7 +32,7 @@ const STYLES: IStylesOptions = {
       run: { font: fontOf(FONTS.latin), size: 22, language: { value: 'en-US', eastAsia: 'zh-CN' } },
       paragraph: { spacing: { after: 120, line: 264 } },
     },
-    listParagraph: { paragraph: { spacing: { after: 60 } } },
+    listParagraph: { paragraph: { spacing: { after: 100 } } },
     ...Object.fromEntries(
       HEADING_POINTS.map((points, index) => [
         `heading${index + 1}`,

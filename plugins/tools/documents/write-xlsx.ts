@@ -132,7 +132,7 @@ function stylesXml(styles: Style[], font: string): string {
     const look = role === 'header' ? { fontId: 1, fillId: 2 } : { fontId: 0, fillId: 0 }
     const alignment = tag('alignment', {
       horizontal: role === 'header' ? 'center' : undefined,
-      vertical: 'top',
+      vertical: 'center',
       wrapText: role === 'number' ? undefined : 1,
     })
     return tag(
