@@ -46,5 +46,5 @@ test('Office files that the agent writes and edits have previews', async ({ laun
   await page.getByRole('option', { name: '备注' }).click()
   await expect(page.getByRole('cell', { name: '待核对' })).toBeVisible()
   await openFile(page, 'cut.docx')
-  await expect(page.getByRole('alert')).toContainText('cut.docx is damaged')
+  await expect(page.getByRole('tabpanel', { name: 'cut.docx' }).getByRole('alert')).toContainText('cut.docx is damaged')
 })
