@@ -56,3 +56,14 @@ test('listeners run in the order of their rows, whatever the order of loading', 
   k.ctx.emit('test/ping')
   expect(heard).toEqual([1, 2, 3, 2, 3])
 })
+
+test('the first request of the standard preset, with every plugin of the app, stays under 12 KB', async () => {
+  const k = await startKernel({ profile: 'app' })
+  k.model.script('Hello')
+  await k.turn(await k.agent(), 'Hi')
+  const [{ raw, body }] = k.model.requests
+  expect(body.tools.map((tool) => tool.function.name)).toEqual(
+    expect.arrayContaining(['read', 'bash', 'card', 'deliver']),
+  )
+  expect(Buffer.byteLength(raw)).toBeLessThan(12_000)
+})

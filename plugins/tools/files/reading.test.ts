@@ -54,10 +54,3 @@ test('what is not a text file is refused by name', async () => {
   expect(await read('loop')).toMatch(/loop of symbolic links/)
   expect(await read('gone.txt')).toMatch(/gone.txt does not exist/)
 })
-
-test('the schemas of the standard tools stay under 8 KB', async () => {
-  const { k, agent } = await reader({})
-  const schemas = k.ctx.tools.schemas(agent)
-  expect(schemas.map(({ name }) => name)).toEqual(expect.arrayContaining(['read', 'grep', 'bash', 'ask_user_question']))
-  expect(JSON.stringify(schemas).length).toBeLessThan(8000)
-})

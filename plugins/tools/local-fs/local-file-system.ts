@@ -66,7 +66,7 @@ export class LocalFileSystem implements FileSystem {
     const file = await disk.open(target.targetKey)
     try {
       const buffer = Buffer.allocUnsafe(Math.min(Math.max(size, CHUNK_BYTES), SAMPLE_BYTES))
-      const head = buffer.subarray(0, (await file.read(buffer)).bytesRead)
+      const head = buffer.subarray(0, (await file.read(buffer, 0, buffer.length)).bytesRead)
       const sample = size > head.length ? upToLastCharacter(head) : head
       const decoder = (await encodingOf(sample, target.displayPath)).decoder()
       yield withoutBom(decoder.write(head))
