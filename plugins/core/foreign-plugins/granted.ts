@@ -1,9 +1,8 @@
 // What the folders and hosts of a grant stand for.
-import { isIP } from 'node:net'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { isLoopback, WORKSPACE_FOLDER } from '#sdk'
-import { isWithin, realLocationOf } from '#sdk/node'
+import { WORKSPACE_FOLDER } from '#sdk'
+import { coversHost, isWithin, realLocationOf } from '#sdk/node'
 import type { Access } from './access.ts'
 
 /** Real paths. `$workspace` stands for each of `workspaces`. */
@@ -21,11 +20,5 @@ export function grantedFolders({ grants, ctx }: Access, kind: 'read' | 'write', 
 
 /** A wildcard covers names on the internet. This machine, an address or a bare name has to be spelled out. */
 export function allowsHost({ grants, ctx }: Access, hostname: string, port: number): boolean {
-  const isPublicName = hostname.includes('.') && !isIP(hostname) && !isLoopback(new URL(`http://${hostname}`))
-  const covers = (granted: string): boolean => {
-    const [, name = '', onlyPort] = /^(.*?)(?::(\d+))?$/.exec(granted.toLowerCase())!
-    const fits = name.startsWith('*') ? isPublicName && hostname.endsWith(name.slice(1)) : name === hostname
-    return fits && (onlyPort === undefined || Number(onlyPort) === port)
-  }
-  return Boolean(grants.net?.some(covers)) && !ctx.policy.deniesHost(hostname)
+  return Boolean(grants.net?.some((granted) => coversHost(granted, hostname, port))) && !ctx.policy.deniesHost(hostname)
 }

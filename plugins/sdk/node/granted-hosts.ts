@@ -1,0 +1,10 @@
+import { isIP } from 'node:net'
+import { isLoopback } from '../proxy.ts'
+
+/** Whether a granted `host`, `host:port` or `*.domain` takes in a connection. A `*` never means this machine or an address. */
+export function coversHost(granted: string, hostname: string, port: number): boolean {
+  const isPublicName = hostname.includes('.') && !isIP(hostname) && !isLoopback(new URL(`http://${hostname}`))
+  const [, name = '', onlyPort] = /^(.*?)(?::(\d+))?$/.exec(granted.toLowerCase())!
+  const fits = name.startsWith('*') ? isPublicName && hostname.endsWith(name.slice(1)) : name === hostname
+  return fits && (onlyPort === undefined || Number(onlyPort) === port)
+}
