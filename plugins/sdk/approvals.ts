@@ -84,6 +84,7 @@ export interface Policy {
 export interface ApprovalPrompt {
   callId: string
   toolName: string
+  toolLabel?: string
   arguments: JsonObject
   effects: Effect[]
   cause: AskCause

@@ -56,6 +56,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
     /** What the tool's view needs beyond the content. */
     meta?(args: Args, value: Value): JsonObject
   }
+  /** What the user is asked about, where `name` had to be respelled past recognition. */
+  label?: string
   /** Only a preset that names it, in `tools` or `with`, offers it. Any other tool is in every preset that lists none. */
   optIn?: boolean
   /** While it answers false, the agent has no such tool. */

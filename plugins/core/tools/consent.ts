@@ -38,7 +38,7 @@ export async function obtainConsent(
   const verdict = await judge(services, exec, decision)
   if (verdict.kind === 'allow') return
 
-  await ask(services, exec, verdict, await previewOf(definition, exec))
+  await ask(services, exec, verdict, { preview: await previewOf(definition, exec), toolLabel: definition.label })
   // The user may have taken minutes, and approved the world as it was shown.
   if (!isDeepStrictEqual(await resolveEffects(definition, exec.arguments, exec.agent.workspace), exec.effects)) {
     throw new Denial('A path of this call came to lead elsewhere while it waited for approval, so it did not run.')
@@ -94,7 +94,7 @@ async function ask(
   { agentEvents, permissions }: ConsentServices,
   { agent, signal, callId, name, arguments: args, effects }: ToolExecution,
   { cause, reason, rules }: Extract<Verdict, { kind: 'ask' }>,
-  preview: CallPreview | undefined,
+  shown: Pick<ApprovalPrompt, 'preview' | 'toolLabel'>,
 ): Promise<void> {
   const prompt: ApprovalPrompt = {
     callId,
@@ -104,7 +104,7 @@ async function ask(
     cause,
     reason,
     rules,
-    preview,
+    ...shown,
   }
   agent.session.append('approval/asked', prompt)
   const answer = await agentEvents

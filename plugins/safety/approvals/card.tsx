@@ -1,6 +1,6 @@
 import { ShieldQuestion } from 'lucide-react'
 import { type ReactNode, useEffect, useId, useState } from 'react'
-import { Badge, Button, Form, GrantRuleText, Notice, TextInput, useAsyncAction, useWindow } from '#sdk/ui'
+import { Badge, Button, Form, GrantRuleText, Notice, revealHidden, TextInput, useAsyncAction, useWindow } from '#sdk/ui'
 import css from './card.module.css'
 import type { Decision, PendingApproval } from './index.ts'
 import { t } from './messages.ts'
@@ -9,12 +9,12 @@ import { Subject } from './subject.tsx'
 /** A click this soon was aimed at whatever stood here before. */
 const ARMING_MS = 500
 
-function titleOf({ effects, toolName }: PendingApproval): string {
+function titleOf({ effects, toolName, toolLabel = toolName }: PendingApproval): string {
   const kinds = new Set(effects.map(({ kind }) => kind))
   if (kinds.has('run')) return t('titleRun')
   if (kinds.has('write')) return t('titleWrite')
   if (kinds.has('net')) return t('titleNet')
-  return kinds.has('read') ? t('titleRead') : t('titleTool', { name: toolName })
+  return kinds.has('read') ? t('titleRead') : t('titleTool', { name: revealHidden(toolLabel) })
 }
 
 /** It never takes the focus and has no shortcuts, so no key meant for the composer can answer it. */

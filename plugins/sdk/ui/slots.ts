@@ -122,6 +122,8 @@ export interface Slots {
   settingsSection: { page: string; view: ComponentType }
   /** The id is the tool's name. A call is one line, `verb` then `object`, that opens into `view`. */
   toolView: {
+    /** It also draws every tool whose name starts with this, and that has no view of its own. */
+    prefix?: string
     icon: LucideIcon
     verb: Label
     object(call: CallView): string

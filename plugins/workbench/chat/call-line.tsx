@@ -40,7 +40,9 @@ export function CallLine({
   open?: boolean
   onOpenChange(this: void, open: boolean): void
 }): ReactNode {
-  const tool = useSlot('toolView').find(({ id }) => id === call.name)
+  const views = useSlot('toolView')
+  const tool =
+    views.find(({ id }) => id === call.name) ?? views.find(({ prefix }) => prefix && call.name.startsWith(prefix))
   const Icon = tool?.icon ?? Wrench
   const View = tool?.view ?? PlainCall
   const object = tool ? tool.object(call) : Object.values(call.args).find((value) => typeof value === 'string')
