@@ -36,10 +36,13 @@ export interface LibraryEntry {
   savedAt: number
 }
 
+/** The kind of a card that is an MCP App. Its `data` has the `input` and `result` of the tool call that it shows. */
+export const MCP_APP_KIND = 'mcp-app'
+
 /** A card whose page and rules are a plugin's own. */
 export interface CardKind {
   id: string
-  html(): Awaitable<string>
+  html(card: Card): Awaitable<string>
   /** Answers the page's `card.call`. `attested` says whether the user had just done something in it. */
   call(input: {
     agent: Agent

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Card, CardRef } from '#sdk'
+import { type Card, type CardRef, MCP_APP_KIND } from '#sdk'
 import { type FrameProps, type Frames, useWindow } from '#sdk/ui'
 
 interface Props extends Pick<FrameProps, 'fill' | 'reloads'> {
@@ -9,7 +9,8 @@ interface Props extends Pick<FrameProps, 'fill' | 'reloads'> {
 }
 
 /** A card's page, joined to its session. */
-export function CardFrame({ frames, sessionId, card: { id, title, html, data, state }, ...layout }: Props): ReactNode {
+export function CardFrame({ frames, sessionId, card, ...layout }: Props): ReactNode {
+  const { id, title, html, data, state, kind } = card
   const { kernel } = useWindow()
   const ref: CardRef = { sessionId, id }
   // A report that cannot be logged, as while another process has the session, is no reason to trouble the user.
@@ -18,6 +19,7 @@ export function CardFrame({ frames, sessionId, card: { id, title, html, data, st
     <frames.Frame
       {...{ title, html, data, state, ...layout }}
       id={`card:${sessionId}/${id}`}
+      app={kind === MCP_APP_KIND}
       onState={(next) => kernel.call('cards.save', { ...ref, state: next })}
       onAction={(text) => kernel.call('cards.act', { ...ref, text })}
       onCall={(name, args, attested) => kernel.call('cards.call', { ...ref, name, args, attested })}

@@ -102,7 +102,7 @@ export function apply(ctx: Context): void {
     Ref,
     async (ref) => {
       const card = cardOf(ref)
-      return { ...card, html: card.html ?? (await cards.kindOf(card).html()) }
+      return { ...card, html: card.html ?? (await cards.kindOf(card).html(card)) }
     },
     (refresh, ref) => {
       let last: Card | undefined

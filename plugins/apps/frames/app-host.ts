@@ -8,6 +8,8 @@ import { refusal, type RpcMessage } from './wire.ts'
 /** What leaves the frame only on the heels of a gesture. */
 const NEED_A_GESTURE = ['ui/message', 'ui/open-link', 'ui/download-file']
 
+type ToolAnswer = Parameters<AppBridge['sendToolResult']>[0]
+
 /** What a page may ask the user for. */
 export type Errand = { kind: 'link'; url: string } | { kind: 'download'; name: string; text: string }
 
@@ -58,8 +60,11 @@ export function createAppHost(page: PageEvents): AppHost {
     send: async (message) => page.post(message as RpcMessage),
   }
 
-  const pushData = (data: Json | undefined): void =>
-    void bridge.sendToolResult({ content: [], structuredContent: { data } })
+  function pushData(data: Json | undefined): void {
+    if (!page.props().app) return void bridge.sendToolResult({ content: [], structuredContent: { data } })
+    const { input, result } = Object(data) as { input: JsonObject; result: ToolAnswer }
+    void bridge.sendToolInput({ arguments: input }).then(() => bridge.sendToolResult(result))
+  }
 
   // A page that speaks the protocol by itself comes here too, and knows nothing of the data that `card` began with.
   bridge.oninitialized = () => {
@@ -83,12 +88,10 @@ export function createAppHost(page: PageEvents): AppHost {
     return {}
   }
   bridge.oncalltool = async ({ name, arguments: args = {}, _meta }) => {
-    const { onCall } = page.props()
+    const { onCall, app } = page.props()
     if (!onCall) throw new Error('This frame has nothing to call.')
-    return {
-      content: [],
-      structuredContent: { value: await onCall(name, args as JsonObject, _meta?.attested === true) },
-    }
+    const value = await onCall(name, args as JsonObject, _meta?.attested === true)
+    return app ? (value as ToolAnswer) : { content: [], structuredContent: { value } }
   }
   bridge.onopenlink = async ({ url }) => {
     if (!/^https?:\/\//i.test(url)) throw new Error('Only web addresses can be opened.')

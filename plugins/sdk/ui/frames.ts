@@ -19,6 +19,8 @@ export interface FrameProps extends FramePage {
   fill?: boolean
   /** No padding and no background, for a place as small as the status bar. */
   flush?: boolean
+  /** An MCP App: `data` has a tool's `input` and `result`, and `onCall` answers with a whole tool result. */
+  app?: boolean
   /** A change reloads it. */
   reloads?: number
   onState?(this: void, state: Json): unknown
