@@ -41,6 +41,8 @@ export function describeProgress({ type, data }: SessionEvent): string | undefin
       )
     case 'model/fallback':
       return `${data.failure.message} ${data.to} takes over from ${data.from}.`
+    case 'mcp/unavailable':
+      return `Warning: MCP server ${data.server}: ${shorten(data.reason)}`
     case 'budget/unpriced':
       return `Warning: ${data.model} has no known prices, so the limit on cost cannot be kept.`
     case 'checkpoint/turn': {

@@ -14,6 +14,7 @@
 - { id: todo, name: tools/todo }
 - { id: ask-user, name: tools/ask-user }
 - { id: skills, name: tools/skills }
+- { id: mcp, name: tools/mcp }
 - { id: code-mode, name: tools/code-mode }
 - { id: creator, name: apps/creator }
 # Here, so that a plugin with panels also loads where there is no window.

@@ -1,0 +1,102 @@
+import { type ReactNode, useState } from 'react'
+import {
+  Button,
+  Dialog,
+  Field,
+  Muted,
+  Notice,
+  SegmentedControl,
+  Stack,
+  TextArea,
+  useAsyncAction,
+  useCall,
+  useWindow,
+} from '#sdk/ui'
+import type { Access, Consent, ServerView } from './contract.ts'
+import { t } from './messages.ts'
+
+/** A consent as it is being typed. */
+export type Draft = Record<keyof Access, string> & { place: 'sandboxed' | 'trusted' }
+
+export function draftOf(access: Access | undefined): Draft {
+  const { read = [], write = [], hosts = [] } = access ?? {}
+  const place = access ? 'sandboxed' : 'trusted'
+  return { place, read: read.join('\n'), write: write.join('\n'), hosts: hosts.join('\n') }
+}
+
+export function consentOf({ place, read, write, hosts }: Draft): Consent {
+  if (place === 'trusted') return place
+  const items = (text: string, separator: RegExp): string[] =>
+    text.split(separator).flatMap((item) => item.trim() || [])
+  const named = items(hosts, /[\s,，]/).map((host) => host.replace(/^\w+:\/\/([^/]*).*/, '$1'))
+  return { read: items(read, /\n/), write: items(write, /\n/), hosts: named }
+}
+
+export function AccessFields(props: {
+  draft: Draft
+  mayTrust: boolean
+  onChange(this: void, draft: Draft): void
+}): ReactNode {
+  const { draft, mayTrust, onChange } = props
+  const sandbox = useCall('sandbox.status', {}).value
+  const options = (['sandboxed', 'trusted'] as const).map((value) => ({ value, label: t(value) }))
+  return (
+    <Stack gap={2}>
+      {mayTrust && (
+        <div>
+          <SegmentedControl
+            label={t('place')}
+            value={draft.place}
+            options={options}
+            onChange={(place) => onChange({ ...draft, place })}
+          />
+        </div>
+      )}
+      {draft.place === 'trusted' ? (
+        <Notice tone="warning">{t('trustedHint')}</Notice>
+      ) : (
+        <>
+          {sandbox?.available === false ? (
+            <Notice tone="warning">{t('noSandbox')}</Notice>
+          ) : (
+            <Muted>{t('sandboxedHint')}</Muted>
+          )}
+          {(['read', 'write', 'hosts'] as const).map((list) => (
+            <Field key={list} label={t(list)}>
+              <TextArea
+                mono
+                rows={draft[list].split('\n').length}
+                value={draft[list]}
+                onChange={({ target }) => onChange({ ...draft, [list]: target.value })}
+              />
+            </Field>
+          ))}
+        </>
+      )}
+    </Stack>
+  )
+}
+
+export function AccessDialog({ server, onClose }: { server: ServerView; onClose(this: void): void }): ReactNode {
+  const { kernel } = useWindow()
+  const { name, root } = server
+  const [draft, setDraft] = useState(draftOf(server.access))
+  const save = useAsyncAction(async () => {
+    await kernel.call('mcp.consent', { name, root, consent: consentOf(draft) })
+    onClose()
+  })
+  const footer = (
+    <>
+      <Button onClick={onClose}>{t('cancel')}</Button>
+      <Button variant="primary" pending={save.pending} onClick={() => void save.run()}>
+        {t('save')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title={t('accessOf', { name })} footer={footer} onClose={onClose}>
+      <AccessFields draft={draft} mayTrust={root === undefined} onChange={setDraft} />
+      {save.error && <Notice tone="error">{save.error}</Notice>}
+    </Dialog>
+  )
+}

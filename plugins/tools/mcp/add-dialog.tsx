@@ -1,0 +1,124 @@
+import { type ReactNode, useState } from 'react'
+import {
+  Button,
+  Checkbox,
+  Dialog,
+  Field,
+  Muted,
+  Notice,
+  revealHidden,
+  Stack,
+  TextArea,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+} from '#sdk/ui'
+import { AccessFields, consentOf, type Draft, draftOf } from './access-fields.tsx'
+import type { Offer } from './contract.ts'
+import css from './mcp.module.css'
+import { t } from './messages.ts'
+
+const EXAMPLE = '{\n  "mcpServers": {\n    "name": { "command": "npx", "args": ["-y", "package"] }\n  }\n}'
+
+interface Choice {
+  offer: Offer
+  wanted: boolean
+  draft: Draft
+}
+
+/** First the text, then what each server in it would run and reach. */
+export function AddDialog({ onClose }: { onClose(this: void): void }): ReactNode {
+  const { kernel } = useWindow()
+  const [text, setText] = useState('')
+  const [choices, setChoices] = useState<Choice[]>()
+  const wanted = choices?.filter((choice) => choice.wanted) ?? []
+  const hasSecrets = choices?.some(({ offer }) => offer.secrets.length > 0)
+  const keychain = useFeed('credentials.status', hasSecrets ? {} : undefined).value?.keychain
+  const noKeychain = keychain?.available === false ? keychain.reason : undefined
+
+  const go = useAsyncAction(async () => {
+    if (!choices) {
+      const offers = await kernel.call('mcp.preview', { text })
+      return setChoices(offers.map((offer) => ({ offer, wanted: !offer.fault, draft: draftOf(offer.suggested) })))
+    }
+    const consents = Object.fromEntries(wanted.map(({ offer, draft }) => [offer.name, consentOf(draft)]))
+    await kernel.call('mcp.add', { text, consents, store: noKeychain ? 'memory' : 'keychain' })
+    onClose()
+  })
+
+  const footer = (
+    <>
+      <Button onClick={choices ? () => setChoices(undefined) : onClose}>{t(choices ? 'back' : 'cancel')}</Button>
+      {/* A new button, so that a second press of Enter does not consent. */}
+      <Button
+        key={String(!choices)}
+        variant="primary"
+        disabled={choices ? wanted.length === 0 : !text.trim()}
+        pending={go.pending}
+        onClick={({ detail }) => detail < 2 && void go.run()}
+      >
+        {t(choices ? 'start' : 'next')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title={t('add')} size="lg" footer={footer} onClose={onClose}>
+      {choices?.map((choice, index) => (
+        <OfferView
+          key={choice.offer.name}
+          choice={choice}
+          noKeychain={noKeychain}
+          onChange={(next) => setChoices(choices.with(index, next))}
+        />
+      )) ?? (
+        <Field label={t('pasted')} hint={t('pastedHint')}>
+          <TextArea
+            mono
+            rows={12}
+            placeholder={EXAMPLE}
+            value={text}
+            onChange={({ target }) => setText(target.value)}
+          />
+        </Field>
+      )}
+      {go.error && <Notice tone="error">{go.error}</Notice>}
+    </Dialog>
+  )
+}
+
+function OfferView(props: {
+  choice: Choice
+  noKeychain?: string
+  onChange(this: void, choice: Choice): void
+}): ReactNode {
+  const { choice, noKeychain, onChange } = props
+  const { name, target, variables, local, secrets, replaces, fault } = choice.offer
+  if (fault) {
+    return (
+      <Notice tone="error" title={name}>
+        {fault}
+      </Notice>
+    )
+  }
+  return (
+    <Stack gap={2} className={css.server} role="group" aria-label={name}>
+      <Checkbox
+        label={t('include', { name })}
+        description={replaces ? t('replaces') : undefined}
+        checked={choice.wanted}
+        onChange={(wanted) => onChange({ ...choice, wanted })}
+      />
+      <div className={css.exact}>{revealHidden([target, ...variables].join('\n'))}</div>
+      {secrets.length > 0 &&
+        (noKeychain ? (
+          <Notice tone="warning">{t('secretsInMemory', { reason: noKeychain })}</Notice>
+        ) : (
+          <Muted>{t('secrets', { number: secrets.length })}</Muted>
+        ))}
+      {!local && <Muted>{t('remote')}</Muted>}
+      {local && choice.wanted && (
+        <AccessFields mayTrust draft={choice.draft} onChange={(draft) => onChange({ ...choice, draft })} />
+      )}
+    </Stack>
+  )
+}

@@ -1,0 +1,79 @@
+// What the two halves of the plugin say to each other, and what it logs.
+import type { CredentialStore } from '#sdk'
+
+/** What a sandboxed server can reach, beyond a home folder of its own. */
+export type Access = { read: string[]; write: string[]; hosts: string[] }
+
+export type ServerState = 'off' | 'connecting' | 'connected' | 'needs-sign-in' | 'failed'
+
+export interface ServerRef {
+  name: string
+  /** The workspace whose settings declare it. Without one, it is the user's. */
+  root?: string
+}
+
+export interface ServerView extends ServerRef {
+  /** Its command line or address, with secrets by name. */
+  target: string
+  local: boolean
+  /** Absent if it is trusted, or not local. */
+  access?: Access
+  state: ServerState
+  fault?: string
+  signedIn: boolean
+  tools: string[]
+  prompts: number
+  resources: number
+}
+
+/** A pasted server, as the user is asked about it. */
+export interface Offer extends Pick<ServerView, 'name' | 'target' | 'local'> {
+  /** Variables and headers as they will be saved, since they can change what runs. */
+  variables: string[]
+  /** The names under which its secrets will be kept. */
+  secrets: string[]
+  suggested: Access
+  replaces: boolean
+  /** Why it cannot be added. */
+  fault?: string
+}
+
+export type Consent = Access | 'trusted'
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    'mcp.preview'(input: { text: string }): Offer[]
+    /** Adds the servers that `consents` names. */
+    'mcp.add'(input: { text: string; consents: Record<string, Consent>; store?: CredentialStore }): void
+    'mcp.consent'(input: ServerRef & { consent: Consent }): void
+    'mcp.enable'(input: { name: string; on: boolean }): void
+    'mcp.remove'(input: { name: string }): void
+    'mcp.reconnect'(input: ServerRef): void
+    /** Returns the page to open. The server connects once the user comes back from it. */
+    'mcp.signIn'(input: ServerRef): string
+    'mcp.signOut'(input: ServerRef): void
+  }
+  interface RpcFeeds {
+    /** Watching it starts them. */
+    'mcp.servers'(input: { cwd?: string }): ServerView[]
+    'mcp.log'(input: ServerRef): string
+  }
+}
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    /** A step went ahead without this server's tools. */
+    'mcp/unavailable': { server: string; reason: string }
+    /** A search put these tools on offer. */
+    'mcp/found': { tools: string[] }
+    /** What came of a call that an App made. The model does not see it. */
+    'mcp/app-call': { callId: string; server: string; tool: string; output: string; isError: boolean }
+  }
+}
+
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    /** Oldest first. */
+    mcpFound: string[]
+  }
+}

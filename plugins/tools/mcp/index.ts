@@ -1,0 +1,145 @@
+import { z } from 'zod'
+import { type Context, createBatch, type Disposer, MCP_APP_KIND } from '#sdk'
+import type { Written } from './editing.ts'
+import { AccessSchema } from './entry.ts'
+import type { Hub } from './hub.ts'
+import { referencesIn, SECRET_NAME } from './references.ts'
+
+export const name = 'mcp'
+export const inject = [
+  'host',
+  'settings',
+  'storage',
+  'credentials',
+  'http',
+  'rpc',
+  'policy',
+  'workspaces',
+  'attachments',
+  'presets',
+  'sessionProjections',
+  'tools',
+  'commands',
+]
+
+export const Config = z
+  .strictObject({
+    waitSeconds: z
+      .number()
+      .nonnegative()
+      .default(20)
+      .meta({ title: 'Seconds that a turn waits for a server to start', zh: '回合等待服务器启动的秒数' }),
+    callSeconds: z
+      .number()
+      .positive()
+      .max(86_400)
+      .default(300)
+      .meta({ title: 'Seconds that a call may stay silent', zh: '调用无响应的最长秒数' }),
+    maxListedTools: z
+      .int()
+      .nonnegative()
+      .default(30)
+      .meta({ title: 'Tools past which the model searches for them', zh: '工具超过此数量时由模型搜索' }),
+  })
+  .meta({ title: 'MCP', zh: 'MCP' })
+
+/** Each entry is checked when its server starts, so that a wrong one stops nothing else. */
+const Servers = z.record(z.string(), z.unknown(), 'Expected servers by name, each with a command or a url.').default({})
+const Ref = z.object({ name: z.string(), root: z.string().optional() })
+const Consent = z.union([z.literal('trusted'), AccessSchema])
+const REDRAW_MS = 50
+
+export function apply(ctx: Context, config: z.infer<typeof Config>): void {
+  const { rpc } = ctx
+  const setting = ctx.settings.define({ key: 'mcpServers', schema: Servers, workspace: true })
+  const lastGood = new Map<string | undefined, Written>()
+  const watchers = new Set<() => void>()
+  const redraw = createBatch<void>(REDRAW_MS, () => watchers.forEach((refresh) => refresh()))
+  ctx.effect(() => () => redraw.drop())
+  let loading: Promise<Hub> | undefined
+
+  function written(root?: string): Written {
+    try {
+      const servers = setting.get(root)
+      lastGood.set(root, root !== undefined && servers === setting.get() ? {} : servers)
+    } catch {
+      // Broken settings report themselves, and a slip of the pen should not end running servers.
+      if (root !== undefined && ctx.settings.trustOf(root).state !== 'trusted') lastGood.delete(root)
+    }
+    return lastGood.get(root) ?? {}
+  }
+
+  const hub = (): Promise<Hub> =>
+    (loading ??= import('./hub.ts').then(
+      ({ Hub }) => new Hub(ctx, { ...config, written, changed: () => redraw.push() }),
+    ))
+  const inUse = (root?: string): boolean =>
+    loading !== undefined || Object.keys({ ...written(), ...written(root) }).length > 0
+
+  ctx.credentials.declare(() => referencesIn(written()).filter((each) => SECRET_NAME.test(each)))
+
+  ctx.on('agent/pre-step', async ({ agent, signal }, next) => {
+    if (inUse(agent.workspace.root)) await (await hub()).prepare(agent, signal)
+    return next()
+  })
+
+  ctx.inject(['cards'], ({ cards }) => {
+    cards.register({
+      id: MCP_APP_KIND,
+      html: async (card) => (await import('./apps.ts')).pageOf(ctx, card),
+      call: async (input) => (await hub()).answerApp(input),
+    })
+  })
+
+  ctx.on('doctor/check', async (report) => {
+    for (const server of inUse() ? await (await hub()).ready(undefined) : []) {
+      const { state, fault = 'It did not answer in time.', tools } = server.view()
+      const fine = { connected: `connected, with ${tools.length} tools`, off: 'switched off' }[state as string]
+      report({ topic: 'MCP', status: fine ? 'ok' : 'warning', detail: `${server.name}: ${fine ?? fault}` })
+    }
+  })
+
+  function onChange(refresh: () => void): Disposer[] {
+    watchers.add(refresh)
+    return [() => watchers.delete(refresh), ctx.on('settings/changed', refresh)]
+  }
+
+  rpc.state(
+    'mcp.servers',
+    z.object({ cwd: z.string().optional() }),
+    async ({ cwd }) => (inUse(cwd) ? (await hub()).serversAt(cwd).map((server) => server.view()) : []),
+    onChange,
+  )
+  rpc.state('mcp.log', Ref, async (ref) => (await hub()).find(ref).lines.join('\n'), onChange)
+  rpc.method('mcp.reconnect', Ref, async (ref) => (await hub()).find(ref).connect())
+  rpc.method('mcp.consent', Ref.extend({ consent: Consent }), async (input) =>
+    (await hub()).consent(input, input.consent),
+  )
+  rpc.method('mcp.signIn', Ref, async (ref) => (await hub()).find(ref).signIn())
+  rpc.method('mcp.signOut', Ref, async (ref) => {
+    const server = (await hub()).find(ref)
+    await server.signOut()
+    server.connect()
+  })
+  rpc.method('mcp.preview', z.object({ text: z.string() }), async ({ text }) =>
+    (await import('./editing.ts')).preview(ctx, text, written()),
+  )
+  rpc.method(
+    'mcp.add',
+    z.object({
+      text: z.string(),
+      consents: z.record(z.string(), Consent),
+      store: z.enum(['keychain', 'memory']).optional(),
+    }),
+    async (input) => (await import('./editing.ts')).add(ctx, input),
+  )
+  rpc.method('mcp.enable', z.object({ name: z.string(), on: z.boolean() }), async (input) => {
+    const path = ['mcpServers', (await hub()).find({ name: input.name }).name]
+    ctx.settings.set([...path, 'enabled'], undefined)
+    ctx.settings.set([...path, 'disabled'], input.on ? undefined : true)
+  })
+  rpc.method('mcp.remove', z.object({ name: z.string() }), async (ref) => {
+    await (await hub()).find(ref).signOut()
+    await (await import('./editing.ts')).remove(ctx, ref.name, written())
+  })
+}

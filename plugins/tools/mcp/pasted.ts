@@ -1,0 +1,109 @@
+// Settings as people copy them from another client or a README.
+import { parseDocument } from 'yaml'
+import { messageOf, UsageError } from '#sdk'
+import { type Entry, isRecord, parseEntry } from './entry.ts'
+import { digest } from './names.ts'
+import { referencesIn, SECRET_NAME } from './references.ts'
+
+const MAX_CHARS = 200_000
+const EXAMPLE = '{"mcpServers": {"name": {"command": "npx", "args": ["-y", "package"]}}}'
+const STRING_OR_COMMENT = /("(?:[^"\\\n]|\\.)*")|(?<=^|[\s,{}[\]"])(?:\/\/.*|\/\*[^]*?(?:\*\/|$))/g
+const STRING_OR_WIDE = /("(?:[^"\\\n]|\\.)*")|[，：｛｝［］\u3000]/g
+
+export type Pasted = { name: string } & ({ entry: Entry; secrets: Map<string, string> } | { fault: string })
+
+/** JSON is read as the YAML that it also is, which forgives trailing commas and single quotes. */
+function parseText(pasted: string): unknown {
+  let text = pasted
+    .replace(/^\ufeff/, '')
+    .replaceAll(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
+    .replaceAll(/^ *```.*$/gm, '')
+  if (!text.includes('"')) text = text.replaceAll(/[“”]/g, '"')
+  if (/^\s*(["{｛]|\/[/*])/.test(text)) {
+    text = text
+      .replaceAll(STRING_OR_COMMENT, (whole, string?: string) => string ?? whole.replaceAll(/[^\n]/g, ''))
+      .replaceAll(STRING_OR_WIDE, (whole, string?: string) => string ?? whole.normalize('NFKC'))
+    if (!/^\s*\{/.test(text)) text = `{${text}\n}`
+  }
+  const document = parseDocument(text, { prettyErrors: false })
+  const [fault] = document.errors
+  if (!fault) return document.toJS()
+  const line = text.slice(0, fault.pos[0]).split('\n').length
+  const hint = fault.code === 'BAD_DQ_ESCAPE' ? ' Write each backslash of a path twice.' : ''
+  throw new UsageError(`Line ${line} is neither JSON nor YAML: ${fault.message}.${hint}`)
+}
+
+function serversIn(value: unknown): Record<string, unknown> {
+  if (!isRecord(value)) return {}
+  const inner = value.mcpServers ?? value.servers ?? value.context_servers ?? value.mcp_servers ?? value.mcp
+  if (isRecord(inner)) return inner === value.mcp ? serversIn(inner) : inner
+  if (typeof (value.command ?? value.url) === 'string')
+    throw new UsageError(`The server has no name. Paste it with one, like this: ${EXAMPLE}`)
+  return Object.fromEntries(Object.entries(value).filter(([, entry]) => isRecord(entry)))
+}
+
+/** When in doubt it is a secret: keeping a plain value in the keychain harms nothing. */
+function isSecret(key: string, value: string): boolean {
+  if (/^(\d{0,5}|true|false|([/~.]|[a-z]:\\).*[/\\.].*)$/i.test(value) && !/passw|secret$/i.test(key)) return false
+  return (value !== '' && SECRET_NAME.test(key)) || /Bearer |^(?=.*\d)[\w+/=.-]{20,}$/.test(value)
+}
+
+function withoutSecrets(name: string, entry: Entry): { entry: Entry; secrets: Map<string, string> } {
+  const secrets = new Map<string, string>()
+
+  function move(key: string, value: string): string {
+    if (referencesIn(value).length > 0) return value
+    const words = `MCP_${name}_${key}`.toUpperCase().replaceAll(/[^A-Z\d]+/g, '_')
+    const credential = `${words.slice(0, 56)}_${digest(JSON.stringify([name, key, secrets.size])).toUpperCase()}`
+    secrets.set(credential, value.trim() || value)
+    return `\${${credential}}`
+  }
+
+  const inAddress = (text: string): string =>
+    text
+      .replace(/(?<=:\/\/[^/\s:@]*:)[^/\s]+(?=@)/, (password) => move('password', password))
+      .replaceAll(/(?<=^--|[?&])([\w-]+)=([^&#]+)/g, (whole, key: string, value: string) =>
+        SECRET_NAME.test(key) && isSecret(key, value) ? `${key}=${move(key, value)}` : whole,
+      )
+  const inValue = (key: string, value: string): string => {
+    const [, scheme = '', rest = ''] = /^((?:Bearer|Basic) )?(.*)$/s.exec(value)!
+    return isSecret(key, value) ? scheme + move(key, rest) : inAddress(value)
+  }
+  const inValues = (values?: Record<string, string>): typeof values =>
+    values && Object.fromEntries(Object.entries(values).map(([key, value]) => [key, inValue(key, value)]))
+
+  const { env, headers, url, args, oauth } = entry
+  const afterFlag = (word: string, index: number): string => {
+    const [, flag] = /^--([\w-]+)$/.exec(args![index - 1] ?? '') ?? []
+    return flag && /(key|token|secret|password)$/i.test(flag) && !word.startsWith('-')
+      ? inValue(flag, word)
+      : inAddress(word).replace(/(?<=Bearer )\S+$/, (token) => move('token', token))
+  }
+  const moved = {
+    env: inValues(env),
+    headers: inValues(headers),
+    url: url && inAddress(url),
+    args: args?.map(afterFlag),
+    oauth: oauth && { ...oauth, clientSecret: oauth.clientSecret && move('client_secret', oauth.clientSecret) },
+  }
+  return { entry: parseEntry({ ...entry, ...moved }), secrets }
+}
+
+export function readPasted(text: string): Pasted[] {
+  if (text.length > MAX_CHARS)
+    throw new UsageError(`The text is over the limit of ${MAX_CHARS} characters. Paste only its mcpServers.`)
+  const servers = Object.entries(serversIn(parseText(text)))
+  if (servers.length === 0) throw new UsageError(`There is no server in the text. It should look like ${EXAMPLE}`)
+  return servers.map(([name, written]) => {
+    try {
+      // What it may reach is for the user to say, and not for the text.
+      const entry = parseEntry(isRecord(written) ? { ...written, sandbox: undefined } : written)
+      const [input] = /\$\{input:[^}]*\}/.exec(JSON.stringify(entry)) ?? []
+      if (input) throw new UsageError(`Put the value itself in place of ${input}.`)
+      return { name, ...withoutSecrets(name, entry) }
+    } catch (error) {
+      return { name, fault: messageOf(error) }
+    }
+  })
+}

@@ -1,0 +1,54 @@
+// `${NAME}` in an entry, which stands for a secret or a variable of the environment.
+import { BridleError, type Context, type CredentialStore } from '#sdk'
+import type { Entry } from './entry.ts'
+
+const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w{0,63})(?::-([^}]*))?\}/g
+export const SECRET_NAME = /key|token|secret|passw|pwd$|auth|credential|cookie|(^|_)(pat|dsn|pass)$|^MCP_/i
+/** The keychain takes only what fits in a header. Anything else is kept encoded, after this mark. */
+const ENCODED = 'bridle-base64:'
+
+export function referencesIn(value: unknown): string[] {
+  return [...JSON.stringify(value ?? null).matchAll(REFERENCE)].map(([, name]) => name!)
+}
+
+export function keepSecret(ctx: Context, name: string, secret: string, store?: CredentialStore): Promise<void> {
+  const fit = /^[!-~]+$/.test(secret) ? secret : ENCODED + Buffer.from(secret).toString('base64')
+  return ctx.credentials.set(name, fit, store)
+}
+
+export async function readSecret(ctx: Context, name: string): Promise<string | undefined> {
+  const kept = await ctx.credentials.get(name)
+  return kept?.startsWith(ENCODED) ? Buffer.from(kept.slice(ENCODED.length), 'base64').toString() : kept
+}
+
+/** The entry with its values filled in, and those of them that are secrets. A workspace's entry gets none of the user's. */
+export async function resolveEntry(
+  ctx: Context,
+  entry: Entry,
+  root: string | undefined,
+): Promise<{ entry: Entry; secrets: string[] }> {
+  const values = new Map<string, string | undefined>()
+  const secrets: string[] = []
+  for (const name of root === undefined ? referencesIn(entry) : []) {
+    // Whatever is read as a secret is kept from every command afterwards, which must not happen to HOME or PATH.
+    const plain = SECRET_NAME.test(name) ? undefined : ctx.host.env[name]
+    const value = plain ?? (await readSecret(ctx, name))
+    if (value && plain === undefined) secrets.push(value)
+    values.set(name, value)
+  }
+  values.set('workspaceFolder', root)
+
+  function fill(whole: string, name: string, fallback?: string): string {
+    const value = values.get(name) ?? fallback
+    if (value !== undefined) return value
+    const remedy =
+      root === undefined
+        ? `Run "bridle auth set ${name}", or set it in the environment.`
+        : 'A workspace’s server gets none of your keys or variables. Add it to your own settings instead.'
+    throw new BridleError('NO_CREDENTIAL', `${whole} has no value. ${remedy}`)
+  }
+  const filled = JSON.parse(JSON.stringify(entry), (_, value: unknown) =>
+    typeof value === 'string' ? value.replaceAll(REFERENCE, fill) : value,
+  ) as Entry
+  return { entry: filled, secrets }
+}

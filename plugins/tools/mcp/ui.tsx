@@ -1,0 +1,77 @@
+import { Plug, Search, Unplug } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Context, SessionEvent } from '#sdk'
+import {
+  Button,
+  type CallView,
+  Disclosure,
+  Notice,
+  Output,
+  StatusItem,
+  useFeed,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import css from './mcp.module.css'
+import { t } from './messages.ts'
+import { SettingsPage } from './settings-page.tsx'
+
+export const name = 'mcp'
+export const inject = ['slots']
+
+export function apply({ slots }: Context): void {
+  slots.add('settingsPage', { id: name, order: 55, icon: Plug, label: () => t('title'), view: SettingsPage })
+  slots.add('statusBar', { id: name, side: 'left', order: 90, view: Trouble })
+  slots.add('toolView', { id: 'mcp tools', prefix: 'mcp__', icon: Plug, verb: () => 'MCP', object: describeCall })
+  slots.add('toolView', { id: 'mcp_search', icon: Search, verb: () => t('search'), object: firstText })
+  slots.add('chatRow', { id: 'mcp-unavailable', type: 'mcp/unavailable', view: Unavailable })
+  slots.add('chatRow', { id: 'mcp-app-call', type: 'mcp/app-call', view: AppCall })
+}
+
+function firstText({ args }: CallView): string {
+  return Object.values(args).find((value) => typeof value === 'string') ?? ''
+}
+
+function describeCall(call: CallView): string {
+  const [, slug, ...rest] = call.name.split('__')
+  const { server = slug, tool = rest.join('__') } = call.result?.meta ?? {}
+  return [server, tool, firstText(call)].filter((part) => typeof part === 'string' && part).join(' · ')
+}
+
+/** Always drawn, so the servers start with the window and not with its first message. */
+function Trouble(): ReactNode {
+  const { actions } = useWindow()
+  const { value: servers = [] } = useFeed('mcp.servers', { cwd: useWorkbench(({ cwd }) => cwd) })
+  const troubled = servers.filter(({ state }) => state === 'failed' || state === 'needs-sign-in')
+  if (troubled.length === 0) return null
+  return (
+    <StatusItem onClick={() => actions.run('settings.open', { page: name })}>
+      <Unplug />
+      {t('troubled', { names: troubled[0]!.name + (troubled.length > 1 ? ` +${troubled.length - 1}` : '') })}
+    </StatusItem>
+  )
+}
+
+function Unavailable({ event }: { event: SessionEvent }): ReactNode {
+  const { actions } = useWindow()
+  const { server, reason } = (event as SessionEvent<'mcp/unavailable'>).data
+  const action = (
+    <Button size="sm" onClick={() => actions.run('settings.open', { page: name })}>
+      {t('settings')}
+    </Button>
+  )
+  return (
+    <Notice tone="warning" title={t('unavailable', { server })} action={action}>
+      <div className={css.exact}>{reason.split('\n')[0]}</div>
+    </Notice>
+  )
+}
+
+function AppCall({ event }: { event: SessionEvent }): ReactNode {
+  const { server, tool, output, isError } = (event as SessionEvent<'mcp/app-call'>).data
+  return (
+    <Disclosure summary={t(isError ? 'appCallFailed' : 'appCall', { server, tool })}>
+      <Output text={output} follow={false} />
+    </Disclosure>
+  )
+}
