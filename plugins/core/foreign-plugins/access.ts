@@ -36,11 +36,20 @@ export function notGranted(what: string, permission: string): BridleError {
   )
 }
 
+/** The plugin whose tool had this name when an event was logged. A name that falls free can be taken by anyone. */
+function ownerAt({ events }: Session, seq: number, tool: string): string | undefined {
+  for (let index = seq - 2; index >= 0; index--) {
+    const { type, data } = events[index]!
+    if (type === 'request/tools') return data.owners[tool]
+  }
+  return undefined
+}
+
 /** What one guest may reach. It belongs to the channel, so nothing that the guest says can change it. */
 export class Access {
   readonly id: string
-  /** The names of its tools. */
-  readonly tools = new Set<string>()
+  /** Its tools. One with a scope is for that agent alone, and another agent may have a stranger's of the same name. */
+  readonly tools = new Set<{ name: string; scope?: string }>()
   guest!: Guest
   /** False from the moment that it starts to unload. */
   open = true
@@ -94,8 +103,13 @@ export class Access {
     return this.ctx.sessions.open(id)
   }
 
-  seesCall({ name }: Pick<ToolExecution, 'name'>): boolean {
-    return Boolean(this.grants['tools.intercept']) || this.tools.has(name)
+  seesCall({ name, agent }: Pick<ToolExecution, 'name' | 'agent'>): boolean {
+    if (this.grants['tools.intercept']) return true
+    return [...this.tools].some((tool) => tool.name === name && (tool.scope ?? agent.id) === agent.id)
+  }
+
+  hasTool(name: string): boolean {
+    return [...this.tools].some((tool) => tool.name === name)
   }
 
   /** The event as the guest may see it, or nothing. */
@@ -104,7 +118,8 @@ export class Access {
     if (type === 'plugin/event')
       return data.plugin === this.id ? { type: data.type, seq, time, data: data.data } : undefined
     if (this.grants['sessions.read']) return event
-    if (type === 'tool/call') return this.tools.has(data.name) ? event : undefined
+    if (type === 'tool/call')
+      return this.hasTool(data.name) && ownerAt(session, seq, data.name) === this.id ? event : undefined
     if (type !== 'tool/result' || this.tools.size === 0) return undefined
     for (let index = seq - 2; index >= 0; index--) {
       const call = session.events[index]!

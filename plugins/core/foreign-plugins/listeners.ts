@@ -92,7 +92,7 @@ function relays(access: Access, ctx: Context, hook: Hook): Record<string, [needs
       (payload: Payload) => {
         lifecycle(payload)
         // A guest answers in order, so by this answer it has registered what it has for the agent's first step.
-        const heard = hook.invoke('nothing').catch(() => {})
+        const heard = access.timed('agent/created', () => hook.invoke('nothing')).catch(() => {})
         void heard.then(ctx.on('agent/pre-step', (_, next) => heard.then(next)))
       },
     ],

@@ -27,7 +27,7 @@ export function registerPanel(access: Access, ctx: Context, spec: unknown, invok
   const panels = ctx.get('panels')
   if (!panels) throw new BridleError('NO_PANELS', 'No plugin provides panels.')
   // Drawing another's call, it could show the user something else than what ran.
-  if (panel.slot === 'toolView' && !access.tools.has(panel.name))
+  if (panel.slot === 'toolView' && !access.hasTool(panel.name))
     throw new Error(`A tool view is named after a tool that the plugin has registered, and ${panel.name} is none.`)
 
   const ask =

@@ -24,7 +24,7 @@ const TOOL_TIMEOUT_MS = 10 * 60_000
 
 /** Calls a member of what the guest registered. */
 export type Invoke = (member: string, ...args: unknown[]) => Promise<unknown>
-export type Registrar = (access: Access, ctx: Context, spec: unknown, invoke: Invoke) => Disposer
+export type Registrar = (access: Access, ctx: Context, spec: unknown, invoke: Invoke, scope?: string) => Disposer
 
 const Description = z.string().max(10_000)
 const Tool = z.object({
@@ -98,11 +98,12 @@ const REGISTRARS: Record<string, Registrar> = {
   section: promptPart('section'),
   context: promptPart('context'),
 
-  tool(access, ctx, spec, invoke) {
+  tool(access, ctx, spec, invoke, scope) {
     const tool = standInTool(access, spec, invoke)
     const dispose = ctx.tools.register(tool)
-    access.tools.add(tool.name)
-    return () => (access.tools.delete(tool.name), dispose())
+    const own = { name: tool.name, scope }
+    access.tools.add(own)
+    return () => (access.tools.delete(own), dispose())
   },
 
   guard: (access, ctx, _, invoke) =>
@@ -172,7 +173,7 @@ export function registrationMethods(access: Access): BridgeMethods {
       if (!Object.hasOwn(REGISTRARS, kind) || registered.has(key)) throw new Error(`It cannot register ${kind} ${key}.`)
       if (registered.size >= MAX_REGISTRATIONS) throw new Error(`A plugin may make ${MAX_REGISTRATIONS} registrations.`)
       const owner = scope === undefined ? ctx : withScope(ctx, access.session(scope).id)
-      registered.set(key, { scope, dispose: REGISTRARS[kind]!(access, owner, spec, invokerOf(access, key)) })
+      registered.set(key, { scope, dispose: REGISTRARS[kind]!(access, owner, spec, invokerOf(access, key), scope) })
     }),
     unregister: checked([z.int()], unregister),
     'panels.refresh': checked([Name], (name) => ctx.get('panels')?.refresh(name)),
