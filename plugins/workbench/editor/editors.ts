@@ -81,12 +81,14 @@ export class Editors {
   }
 
   /** Tabs follow a file or folder to its new name, with their unsaved text. */
-  move(from: string, to: string): void {
+  async move(from: string, to: string): Promise<void> {
     const { cwd = '', tabs } = this.workbench.state.getState()
     for (const tab of tabs) {
       const old = pathOf(tab)
       if (old !== from && !old?.startsWith(`${from}/`)) continue
       const path = to + old.slice(from.length)
+      // A tab that has not been shown since the start has its text only in the backup.
+      if (tab.dirty) await this.file(old).restored
       this.files.get(old)?.close({ cwd, path })
       this.files.delete(old)
       this.workbench.open({ ...tabOf(path), dirty: tab.dirty })

@@ -47,7 +47,10 @@ function replaceText(model: editor.ITextModel, text: string): void {
 export class OpenFile {
   readonly state = createStore<OpenFileState>(() => ({ dirty: false, conflict: false }))
   viewState: editor.ICodeEditorViewState | null = null
+  /** Settles once the unsaved text of an earlier run, if any, is back. */
+  readonly restored: Promise<void>
   private base = ''
+  private closed = false
   private reloading = false
   /** Reads and saves take turns, so that a save is never mistaken for someone else's change. */
   private queue: Promise<unknown> = Promise.resolve()
@@ -60,7 +63,7 @@ export class OpenFile {
     private readonly memory: UiState,
   ) {
     const fail = (error: unknown): void => this.state.setState({ error: messageOf(error) })
-    this.inTurn(() => this.restore()).catch(fail)
+    this.restored = this.inTurn(() => this.restore()).catch(fail)
     this.unwatch = kernel.watch(
       'files.version',
       place,
@@ -109,6 +112,7 @@ export class OpenFile {
     const { model, dirty } = this.state.getState()
     if (dirty) this.backUp(movedTo ?? this.place)
     if (movedTo) this.memory.set(backupKey(this.place), null)
+    this.closed = true
     this.state.setState({ model: undefined })
     model?.dispose()
   }
@@ -167,6 +171,8 @@ export class OpenFile {
   }
 
   private backUp(place: FilePlace): void {
+    // A read or a save that ends after the close finds no text, and would take that for nothing unsaved.
+    if (this.closed) return
     const { model, dirty } = this.state.getState()
     this.memory.set(backupKey(place), model && dirty ? { text: model.getValue(), base: this.base } : null)
   }
