@@ -315,7 +315,7 @@ test.for(['isolate', 'kernel'] as const)(
   async (place) => {
     const k = await startKernel({ settings: { mode: 'full' } })
     const agent = await k.agent()
-    const before = k.ctx.tools.schemas(agent)
+    const before = k.ctx.tools.catalog()
     const load = async (rest) => {
       const source = `export const inject = ['tools']; export async function apply(ctx) {
       const add = (name) => ctx.tools.register({ name, description: '', parameters: { type: 'object' }, timeoutMs: 500, execute: () => new Promise(() => console.log('Called')) })
@@ -330,7 +330,7 @@ test.for(['isolate', 'kernel'] as const)(
     )
     await expect.poll(() => starting.log).toHaveLength(1)
     await starting.unload()
-    expect(k.ctx.tools.schemas(agent)).toEqual(before)
+    expect(k.ctx.tools.catalog()).toEqual(before)
 
     const busy = await load(`ctx.effect(() => () => console.log('Disposed'))`)
     await busy.settled
@@ -340,7 +340,7 @@ test.for(['isolate', 'kernel'] as const)(
     await busy.unload()
     expect(await turn).toEqual({ kind: 'completed' })
     expect(busy.log.at(-1).text).toBe('Disposed')
-    expect(k.ctx.tools.schemas(agent)).toEqual(before)
+    expect(k.ctx.tools.catalog()).toEqual(before)
   },
 )
 
