@@ -279,7 +279,7 @@ test.skipIf(!hasBubblewrap())(
         console.log(require('../package.json').version, existsSync(join(__dirname, 'index.ts')), typeof createHash)
         console.log(...new Set([os.homedir(), process.env.DSH_HOME, resolveDshHome(), dirname(dshHomePath('a'))]))
         ctx.systemPrompt.context({ name: 'memory', order: 1, text: () => existsSync(file) ? intro + readFileSync(file) : '' })
-        ctx.tools.register(defineTool({ name: 'remember', description: '', parameters: { fact: { type: 'string' } }, execute({ fact }) {
+        ctx.tools.register(defineTool({ name: 'memorize', description: '', parameters: { fact: { type: 'string' } }, execute({ fact }) {
           mkdirSync(dirname(file), { recursive: true })
           appendFileSync(file, Buffer.from(' ' + fact))
           return 'Kept.'
@@ -289,7 +289,7 @@ test.skipIf(!hasBubblewrap())(
     const first = await add('memory', files)
     expect(first).toMatchObject({ place: 'node', status: { state: 'active' } })
     expect(said(first)).toEqual(['1.0.0 true function', join(k.home, 'plugin-homes/memory')])
-    expect(await call('remember', { fact: '绿茶' })).toBe('Kept.')
+    expect(await call('memorize', { fact: '绿茶' })).toBe('Kept.')
     await first.unload()
     await add('memory', files)
     k.model.script('Tea.')
