@@ -13,7 +13,9 @@ async function start(contextWindow) {
     models: [{ contextWindow }],
     files: { 'medium.txt': lines(120), 'huge.txt': lines(1200) },
   })
-  return { ...k, agent: await k.agent() }
+  // One tool, so that the room in the window does not depend on what else Bridle ships.
+  k.ctx.presets.register({ id: 'reader', description: '', tools: ['read'], instructions: 'Be brief. '.repeat(400) })
+  return { ...k, agent: await k.agent({ preset: 'reader' }) }
 }
 
 /** Plays the replies, and answers each request for a summary apart from them. */

@@ -59,7 +59,11 @@ test.each([
     'const all = []; for (;;) try { all.push(new Uint8Array(1e6)) } catch {}',
     '32 MB of memory',
   ],
-  ['floods the bridge', 'for (;;) kernel.notify("log", "x".repeat(1e5))', 'flooded'],
+  [
+    'floods the bridge',
+    'const line = JSON.stringify(["call", 0, "log", ["x".repeat(1e6)]]); for (;;) kernel.link.post(line)',
+    'flooded',
+  ],
   ['throws in a timer', 'setTimeout(async () => { throw new Error("Late") })', 'It threw: Late'],
   ['recurses', '(function again() { again() })()', 'stack'],
   ['speaks as another guest', 'kernel.link.post("[]\\nstop 1 0")', 'no message'],

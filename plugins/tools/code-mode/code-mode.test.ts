@@ -36,9 +36,9 @@ test('the model sees declarations and what a program prints or returns, and the 
     return await tools.bash({ command: 'echo out; exit 3' })`)
 
   const [first, second] = k.model.requests.map(({ body }) => body)
-  expect(first.tools.map((tool) => tool.function.name)).toEqual(['ask_user_question', 'run_code'])
+  expect(first.tools.map((tool) => tool.function.name)).toEqual(['deliver', 'ask_user_question', 'skill', 'run_code'])
   expect(first.messages[0].content).toMatch(
-    /read\(args: \{ .*file_path: string; .*limit\?: number \}\): Promise<string>/,
+    /read\(args: \{ .*file_path: string; .*limit\?: number.* \}\): Promise<string>/,
   )
   expect(first.messages[0].content).not.toMatch(/str_replace_editor|run_code\(/)
   expect(logged(agent, 'request/header')).toHaveLength(1)
