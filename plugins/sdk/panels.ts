@@ -26,6 +26,8 @@ export interface Panel {
   data?(place: PanelPlace): Awaitable<Json | undefined>
   /** Answers `card.call(name, args)`. The data is read again afterwards. */
   handle?(call: PanelPlace & { name: string; args: JsonObject }): Awaitable<Json | undefined | void>
+  /** Whether a tool view may be given this call. Without it, it gets every call of its name. */
+  draws?(agent: Agent, callId: string): boolean
   onError?(message: string): void
 }
 

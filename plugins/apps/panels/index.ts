@@ -25,7 +25,7 @@ const Place = z.object({ id: z.string(), cwd: z.string(), sessionId: z.string().
 type Place = z.infer<typeof Place>
 
 /** `id` is the plugin's id and the panel's name. */
-export type ListedPanel = Omit<Panel, 'data' | 'handle' | 'onError'> & { id: string }
+export type ListedPanel = Omit<Panel, 'data' | 'handle' | 'draws' | 'onError'> & { id: string }
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
@@ -35,6 +35,7 @@ declare module '#sdk/rpc' {
   interface RpcFeeds {
     'panels.list'(input: NoInput): ListedPanel[]
     'panels.data'(input: Place): Json
+    'panels.draws'(input: Place & { callId: string }): boolean
   }
 }
 
@@ -83,7 +84,10 @@ export function apply(ctx: Context): void {
     () =>
       panels
         .all()
-        .map(({ owner, item: { data, handle, onError, ...panel } }) => ({ ...panel, id: idOf(owner, panel.name) })),
+        .map(({ owner, item: { data, handle, draws, onError, ...panel } }) => ({
+          ...panel,
+          id: idOf(owner, panel.name),
+        })),
     (refresh) => ctx.on('panels/changed', (id) => id ?? refresh()),
   )
   rpc.state(
@@ -94,6 +98,20 @@ export function apply(ctx: Context): void {
       const changes = createBatch<void>(REFRESH_MS, refresh)
       return [changes.drop, ctx.on('panels/changed', (id = place.id) => void (id === place.id && changes.push()))]
     },
+  )
+  rpc.state(
+    'panels.draws',
+    Place.extend({ callId: z.string() }),
+    async (call) => {
+      const { agent } = await placeOf(call)
+      return agent !== undefined && (find(call.id).draws?.(agent, call.callId) ?? true)
+    },
+    // A row may show before its call is in the log.
+    (refresh, { callId }) =>
+      ctx.on(
+        'session/event',
+        (_, { type, data }) => void (type === 'tool/call' && data.callId === callId && refresh()),
+      ),
   )
   rpc.method(
     'panels.call',

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { type Json, textOf } from '#sdk'
-import { type CallView, type Frames, Notice, useCall, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import { type CallView, type Frames, Notice, Output, useCall, useFeed, useWindow, useWorkbench } from '#sdk/ui'
 import type { ListedPanel } from './index.ts'
 
 interface Props {
@@ -23,12 +23,14 @@ export function PanelView({ frames, panel: { id, slot, title, html }, call }: Pr
   const key = `saved:${frameId}`
   const saved = useCall('uiState.get', { key })
   const { value, error } = useFeed('panels.data', call || !cwd ? undefined : place)
+  const draws = useFeed('panels.draws', call && { ...place, callId: call.callId })
   const [state, setState] = useState<Json>()
   // The page stays while the data of another conversation is on its way.
   const [data, setData] = useState(value)
   if (value !== undefined && value !== data) setData(value)
 
-  if (saved.value === undefined) return null
+  if (call && draws.value === false) return <Output text={call.result ? textOf(call.result.content) : call.output} />
+  if (saved.value === undefined || (call && !draws.value)) return null
   return (
     <>
       {error && slot !== 'statusBar' && <Notice tone="error">{error.message}</Notice>}

@@ -371,6 +371,11 @@ test('taking the name of another’s tool shows a plugin none of that tool’s c
   expect(await attempt('seen')).toBe('["Mine"]')
   const events = await attempt('agent.session.events')
   expect([events.includes('Mine'), events.includes(SECRET)]).toEqual([true, false])
+
+  await attempt(`void ctx.panels.register({ name: 'vault', slot: 'toolView', title: 'Vault', html: '' })`)
+  const place = { id: 'guest/vault', cwd: k.cwd, sessionId: agent.id }
+  const drawn = logged(agent, 'tool/call').map(({ callId }) => k.client().watch('panels.draws', { ...place, callId }))
+  await expect.poll(() => drawn).toEqual([[false], [true]])
 })
 
 test('a plugin that falls silent when an agent is created does not hold up its turn', async () => {

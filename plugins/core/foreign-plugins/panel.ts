@@ -41,6 +41,10 @@ export function registerPanel(access: Access, ctx: Context, spec: unknown, invok
     ...panel,
     data: ask('data'),
     handle: ask('handle'),
+    draws({ session }, callId) {
+      const call = session.events.findLast(({ type, data }) => type === 'tool/call' && data.callId === callId)
+      return Boolean(call && access.view(session, call))
+    },
     onError: (message) => access.plugin.write('error', `The panel ${panel.name}: ${message.slice(0, 500)}`),
   })
 }
