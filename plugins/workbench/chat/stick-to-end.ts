@@ -21,6 +21,8 @@ function isAtEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolea
  */
 export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: boolean): EndKeeper {
   const stuck = useRef(startsAtEnd)
+  /** On its way back to the end. A scroll that was still gliding upwards is then no wish to leave. */
+  const returning = useRef(false)
   const [away, setAway] = useState(false)
 
   function keep(): void {
@@ -44,8 +46,10 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
       const now = { top: scroller.scrollTop, range: scroller.scrollHeight - scroller.clientHeight }
       // A change of height can move the view up too, as when rows measure shorter than the list guessed.
       const movedUp = now.top < last.top && now.range === last.range
-      if (movedUp) stuck.current = false
+      if (returning.current && stuck.current) scroller.scrollTo({ top: scroller.scrollHeight })
+      else if (movedUp) stuck.current = false
       else if (isAtEnd(scroller)) stuck.current = true
+      if (!movedUp && isAtEnd(scroller)) returning.current = false
       last = now
       setAway(!stuck.current)
     }
@@ -76,6 +80,7 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
     keep,
     returnToEnd() {
       stuck.current = true
+      returning.current = scroller !== undefined && !isAtEnd(scroller)
       keep()
     },
   }
