@@ -82,12 +82,10 @@ export function apply(ctx: Context): void {
     'panels.list',
     z.strictObject({}),
     () =>
-      panels
-        .all()
-        .map(({ owner, item: { data, handle, draws, onError, ...panel } }) => ({
-          ...panel,
-          id: idOf(owner, panel.name),
-        })),
+      panels.all().map(({ owner, item: { data, handle, draws, onError, ...panel } }) => ({
+        ...panel,
+        id: idOf(owner, panel.name),
+      })),
     (refresh) => ctx.on('panels/changed', (id) => id ?? refresh()),
   )
   rpc.state(
