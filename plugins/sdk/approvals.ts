@@ -39,10 +39,21 @@ export type Verdict =
   | { kind: 'deny'; reason: string }
 
 export interface Restriction {
-  /** Calls are judged and confined as in the mode `read-only`. */
-  onlyReads?: boolean
+  /** Calls are judged and confined as in this mode, where the session's own is wider. */
+  mode?: PermissionMode
   /** Absolute paths that no command can change, in any mode. */
   readOnly?: string[]
+  /** The rules saved for the session and the workspace do not count, and none can be saved. Conferred ones count. */
+  conferredOnly?: boolean
+}
+
+/** All that an agent may do now. */
+export interface Rights extends Required<Restriction> {
+  grants: GrantRule[]
+}
+
+export function narrowerMode(a: PermissionMode, b: PermissionMode): PermissionMode {
+  return PERMISSION_MODES.indexOf(a) < PERMISSION_MODES.indexOf(b) ? a : b
 }
 
 export interface Permissions {
@@ -58,6 +69,9 @@ export interface Permissions {
   restrict(restriction: (agent: Agent) => Restriction): Disposer
   /** Folders outside the workspace that an agent's tools and commands may read without asking. */
   lend(folders: (agent: Agent) => string[]): Disposer
+  /** Rules that the user gave somewhere else than in a dialog of this session, such as in a bot's form. */
+  confer(rules: (agent: Agent) => GrantRule[]): Disposer
+  rightsOf(agent: Agent): Rights
   grant(agent: Agent, scope: Exclude<GrantScope, 'once'>, rules: GrantRule[]): void
 }
 

@@ -4,7 +4,7 @@ import type { Desktop, PluginStatus } from './host.ts'
 import type { Json } from './messages.ts'
 import type { NoInput } from './rpc.ts'
 import type { SessionChoices, SessionEvent } from './session-events.ts'
-import type { ProjectionKey, SessionSummary } from './session.ts'
+import type { ProjectionKey, SessionOwner, SessionSummary } from './session.ts'
 import type { Appearance, FileProblem, WorkspaceTrust } from './settings.ts'
 
 export const MAX_MESSAGE_CHARS = 1_000_000
@@ -12,6 +12,7 @@ export const MAX_MESSAGE_CHARS = 1_000_000
 export interface SessionRow extends SessionSummary {
   /** Of this kernel's agent. A session that another process runs is `idle` here. */
   status: AgentStatus
+  owner?: SessionOwner
 }
 
 /** A pasted or dropped file: an image, or text. */

@@ -29,6 +29,14 @@ export interface SessionSummary extends SessionHeader {
   updatedAt: number
 }
 
+/** What a session is part of, when the user did not start it: a subagent, a bot or a room. The session list leaves it out. */
+export interface SessionOwner {
+  /** Its approvals are asked under this name. */
+  name: string
+  /** The session in whose chat its approvals appear too. */
+  parentId?: string
+}
+
 /** What an event alters in its session's summary. */
 export function summaryChanges({ type, data }: SessionEvent): Partial<Pick<SessionSummary, 'title' | 'archived'>> {
   if (type === 'session/title') return { title: data.title }
@@ -125,6 +133,8 @@ declare module '@deepseek-ai/cordis' {
     /** Parallel, before the log goes: let go of whatever belongs to the session. */
     'session/deleting'(id: string): void | Promise<void>
     'sessions/changed'(): void
+    /** Bail. It is asked for every row of the session list, so answer without opening the log. */
+    'session/owner'(id: string): SessionOwner | undefined
     /** Another process wrote to the store. */
     'database/changed'(): void
   }

@@ -1,4 +1,5 @@
 import type { Agent } from './agent.ts'
+import type { Disposer } from './registry.ts'
 import type { Session } from './session.ts'
 
 export const MEASURES = ['steps', 'toolCalls', 'tokens', 'cost', 'seconds'] as const
@@ -16,6 +17,11 @@ export interface Usage {
   contextTokens(agent: Agent): Promise<number>
 }
 
+export interface Budgets {
+  /** Limits for each turn of an agent, where they are below those of the settings. The user can still raise them. */
+  limit(limits: (agent: Agent) => Partial<Spend> | undefined): Disposer
+}
+
 export interface Compaction {
   /** Summarises all but the end of the conversation. Returns whether the model's view shrank. */
   compact(agent: Agent, signal: AbortSignal, focus?: string): Promise<boolean>
@@ -24,6 +30,7 @@ export interface Compaction {
 declare module '@deepseek-ai/cordis' {
   interface Context {
     usage: Usage
+    budgets: Budgets
     compaction: Compaction
   }
 }

@@ -1,6 +1,6 @@
 import {
   type Context,
-  PERMISSION_MODES,
+  narrowerMode,
   type PermissionMode,
   type Preset,
   type Projection,
@@ -22,10 +22,6 @@ const choices: Projection<'choices'> = {
     if (type === 'session/imported') return {}
     return type === 'session/choices' ? { ...state, ...data } : state
   },
-}
-
-function narrower(a: PermissionMode, b: PermissionMode): PermissionMode {
-  return PERMISSION_MODES.indexOf(a) < PERMISSION_MODES.indexOf(b) ? a : b
 }
 
 export function apply(ctx: Context): void {
@@ -50,7 +46,7 @@ export function apply(ctx: Context): void {
     /** A preset that only the workspace named can narrow what the user would have had, and never widen it. */
     function presetMode(): PermissionMode {
       const users = find(preset.flag() ?? chosen.preset ?? preset.get())?.mode ?? mode.get()
-      return narrower(users, inForce()?.mode ?? users)
+      return narrowerMode(users, inForce()?.mode ?? users)
     }
 
     // Each setting is checked against its file on every read, so only those that are wanted are read.

@@ -1,6 +1,15 @@
 import { z } from 'zod'
-import { type Agent, type Blocked, type Context, type Measure, MEASURES, type NoInput, type Projection } from '#sdk'
-import { allowances, describeReached, type Limits, mergeLimits, type Reached, SCOPES } from './limits.ts'
+import {
+  type Agent,
+  type Blocked,
+  type Budgets,
+  type Context,
+  type Measure,
+  MEASURES,
+  type NoInput,
+  type Projection,
+} from '#sdk'
+import { allowances, describeReached, type Limits, lowest, mergeLimits, type Reached, SCOPES } from './limits.ts'
 
 export const name = 'budgets'
 export const inject = ['agents', 'host', 'rpc', 'sessions', 'sessionProjections', 'settings', 'tools', 'usage']
@@ -61,9 +70,17 @@ export function apply(ctx: Context): void {
   const flags = { turn: Amounts.parse(ctx.host.flags.limits ?? {}) }
   sessionProjections.register(raisedLimits)
 
+  const imposed = new Set<Parameters<Budgets['limit']>[0]>()
+  ctx.provide('budgets', {
+    limit: (limits) => (imposed.add(limits), () => void imposed.delete(limits)),
+  } satisfies Budgets)
+
   /** The agent's own limits, and those of every parent that it counts against. */
-  function allowancesOf({ session }: Agent, measure?: Measure): Allowance[] {
-    const limits = mergeLimits(setting.get(), sessionProjections.stateOf(session, 'raisedLimits'), flags)
+  function allowancesOf(agent: Agent, measure?: Measure): Allowance[] {
+    const { session } = agent
+    const set = setting.get()
+    const turn = lowest([set.turn, ...[...imposed].map((limitsOf) => limitsOf(agent))])
+    const limits = mergeLimits({ ...set, turn }, sessionProjections.stateOf(session, 'raisedLimits'), flags)
     const own = allowances(limits, usage.spent(session)).filter((each) => each.measure === (measure ?? each.measure))
     const parent = usage.parentOf(session)
     return [

@@ -13,6 +13,15 @@ export function mergeLimits(...layers: Limits[]): Required<Limits> {
   return { turn: merge('turn'), session: merge('session') }
 }
 
+export function lowest(layers: (Partial<Spend> | undefined)[]): Partial<Spend> {
+  return Object.fromEntries(
+    MEASURES.flatMap((measure) => {
+      const limits = layers.flatMap((layer) => layer?.[measure] ?? [])
+      return limits.length > 0 ? [[measure, Math.min(...limits)]] : []
+    }),
+  )
+}
+
 /** Each limit that is set, with how much of it is left. The session's come first, as no new turn gets round them. */
 export function allowances(
   limits: Limits,

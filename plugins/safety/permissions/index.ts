@@ -1,15 +1,16 @@
 import { z } from 'zod'
-import type {
-  Agent,
-  Context,
-  Effect,
-  GrantRule,
-  GrantScope,
-  Permissions,
-  Projection,
-  Restriction,
-  ToolExecution,
-  Verdict,
+import {
+  type Agent,
+  type Context,
+  type Effect,
+  type GrantRule,
+  type GrantScope,
+  narrowerMode,
+  type Permissions,
+  type Projection,
+  type Restriction,
+  type ToolExecution,
+  type Verdict,
 } from '#sdk'
 import { scratchFolderOf } from '#sdk/node'
 import { confinementOf } from './confinement.ts'
@@ -83,10 +84,15 @@ export function apply(ctx: Context): void {
 
   const restrictions = new Set<(agent: Agent) => Restriction>()
   const lenders = new Set<(agent: Agent) => string[]>()
+  const conferrers = new Set<(agent: Agent) => GrantRule[]>()
   const lentTo = (agent: Agent): string[] => [...lenders].flatMap((folders) => folders(agent))
   const restrictionsOf = (agent: Agent): Restriction[] => [...restrictions].map((restriction) => restriction(agent))
   const modeOf = (agent: Agent): Plan['mode'] =>
-    restrictionsOf(agent).some(({ onlyReads }) => onlyReads) ? 'read-only' : sessionOptions.of(agent.session).mode
+    restrictionsOf(agent)
+      .flatMap(({ mode }) => mode ?? [])
+      .reduce(narrowerMode, sessionOptions.of(agent.session).mode)
+  const keptFrom = (agent: Agent): string[] => restrictionsOf(agent).flatMap(({ readOnly = [] }) => readOnly)
+  const isConferredOnly = (agent: Agent): boolean => restrictionsOf(agent).some(({ conferredOnly }) => conferredOnly)
   const planFor = async (exec: ToolExecution): Promise<Plan> =>
     judged.get(exec.effects) ?? planOf(exec, modeOf(exec.agent))
 
@@ -94,15 +100,18 @@ export function apply(ctx: Context): void {
     const { session, workspace } = agent
     return [
       ...[scratchFolderOf(host, session.id), ...lentTo(agent)].map((path): GrantRule => ({ kind: 'read', path })),
-      ...sessionProjections.stateOf(session, 'grants'),
-      ...(workspaceGrants.get(workspace.root) ?? []),
+      ...[...conferrers].flatMap((rules) => rules(agent)),
+      ...(isConferredOnly(agent)
+        ? []
+        : [...sessionProjections.stateOf(session, 'grants'), ...(workspaceGrants.get(workspace.root) ?? [])]),
     ]
   }
 
   async function judge(exec: ToolExecution): Promise<Verdict> {
     const plan = await planOf(exec, modeOf(exec.agent))
     judged.set(exec.effects, plan)
-    return verdictOn(plan.needs, plan.mode, exec.agent.workspace.root, () => grantsOf(exec.agent))
+    const verdict = verdictOn(plan.needs, plan.mode, exec.agent.workspace.root, () => grantsOf(exec.agent))
+    return verdict.kind === 'ask' && isConferredOnly(exec.agent) ? { ...verdict, rules: [] } : verdict
   }
 
   async function onlyReads(exec: ToolExecution): Promise<boolean> {
@@ -138,13 +147,19 @@ export function apply(ctx: Context): void {
     grant,
     lend: (folders) => (lenders.add(folders), () => void lenders.delete(folders)),
     restrict: (restriction) => (restrictions.add(restriction), () => void restrictions.delete(restriction)),
+    confer: (rules) => (conferrers.add(rules), () => void conferrers.delete(rules)),
+    rightsOf: (agent) => ({
+      mode: modeOf(agent),
+      readOnly: keptFrom(agent),
+      conferredOnly: isConferredOnly(agent),
+      grants: grantsOf(agent),
+    }),
     onlyReads,
     confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
     async confinementOf(call) {
       const exec = call as ToolExecution
-      const kept = restrictionsOf(exec.agent).flatMap(({ readOnly = [] }) => readOnly)
       return confinementOf({ host, policy }, exec, await planFor(exec), () => grantsOf(exec.agent), {
-        kept,
+        kept: keptFrom(exec.agent),
         lent: lentTo(exec.agent),
       })
     },

@@ -29,7 +29,7 @@ export function apply(ctx: Context): void {
   ctx.effect(() => () => room.clear())
 
   // The mode binds commands, in the sandbox. The guard covers what a mode would only ask about.
-  ctx.effect(() => permissions.restrict((agent) => ({ onlyReads: isPlanning(agent) })))
+  ctx.effect(() => permissions.restrict((agent) => (isPlanning(agent) ? { mode: 'read-only' } : {})))
   tools.guard(async (exec) => {
     if (!isPlanning(exec.agent)) return undefined
     const unbound = exec.effects.some(({ kind }) => kind === 'run') && !(await permissions.confines(exec))

@@ -1,5 +1,6 @@
 // The contracts and the component kit for the window half of a plugin. The design tokens are in tokens.css.
 export * from './attachment-image.tsx'
+export * from './avatar.tsx'
 export * from './boundary.tsx'
 export * from './button.tsx'
 export * from './choices.tsx'

@@ -1,6 +1,7 @@
 import type { LucideIcon } from 'lucide-react'
 import type { editor } from 'monaco-editor/editor.js'
 import type { ComponentType } from 'react'
+import type { Bot } from '../bots.ts'
 import type { FilePlace } from '../files-rpc.ts'
 import type { Awaitable, JsonObject, Message, ResultBlock } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
@@ -150,6 +151,10 @@ export interface Slots {
   chatGate: { needed(options: SessionChoices): boolean; view: ComponentType }
   /** In the composer's bottom row. */
   composerAction: { view: ComponentType<ComposerProps> }
+  /** A part of a bot's page, under its profile. */
+  botSection: { view: ComponentType<{ bot: Bot }> }
+  /** A part of the Bots sidebar, under the bots. */
+  botsSidebar: { view: ComponentType }
   /** First-run content: `setup` entries are steps after the folder, `alternative` ones other ways to begin. */
   firstRun: { role: 'setup' | 'alternative'; view: ComponentType }
 }

@@ -93,6 +93,8 @@ export interface ActionArguments {
   }
   /** Asks about conflicts, shows failures, and then says whether it went through. */
   'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }
+  /** A bot's page. */
+  'bots.open': { id: string }
   'settings.open': { page?: string }
   'inspector.open': Record<string, never>
   'workspace.pick': Record<string, never>

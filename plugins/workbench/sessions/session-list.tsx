@@ -13,7 +13,7 @@ export function SessionList(): ReactNode {
   const cwd = useWorkbench((state) => state.cwd)
   const added = useSlot('sessionListAction')
   const { value, error } = useFeed('sessions.list', {})
-  const here = value?.filter((session) => session.cwd === cwd)
+  const here = value?.filter((session) => session.cwd === cwd && !session.owner)
   const current = here?.filter(({ archived }) => !archived)
   const archived = here?.filter((session) => session.archived) ?? []
   return (
