@@ -95,6 +95,8 @@ export interface ActionArguments {
   'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }
   /** A bot's page. */
   'bots.open': { id: string }
+  /** Opens the editor of a new routine, filled in for the user to confirm. */
+  'routines.draft': { botId: string; name: string; prompt: string; cron: string }
   'settings.open': { page?: string }
   'inspector.open': Record<string, never>
   'workspace.pick': Record<string, never>
