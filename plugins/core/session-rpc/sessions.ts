@@ -65,13 +65,11 @@ export function serveSessions(ctx: Context): void {
     'sessions.list',
     z.strictObject({}),
     () =>
-      sessions
-        .list()
-        .map((summary) => ({
-          ...summary,
-          status: agents.get(summary.id)?.status ?? 'idle',
-          owner: ctx.bail('session/owner', summary.id),
-        })),
+      sessions.list().map((summary) => ({
+        ...summary,
+        status: agents.get(summary.id)?.status ?? 'idle',
+        owner: ctx.bail('session/owner', summary.id),
+      })),
     (refresh) => [ctx.on('sessions/changed', refresh), ctx.on('agent/status', refresh)],
   )
 

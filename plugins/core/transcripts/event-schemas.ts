@@ -199,6 +199,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'changes/kept': { marks: array(text) },
   'selection/locked': { id: text, path: text, kind: text, wish: text },
   'selection/released': { reason: oneOf(RELEASE_REASONS) },
+  'bot/task': { id: text, from: object({ kind: oneOf(['routine', 'bot', 'room']), name: text }), text },
   'replay/turn': { turn: amount, turns: amount },
   'replay/end': {
     steps: amount,

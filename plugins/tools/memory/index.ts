@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto'
 import { z } from 'zod'
-import { type Agent, BridleError, type Context } from '#sdk'
+import { type Agent, BridleError, type Context, type Session } from '#sdk'
 import { wordsOf } from '#sdk/node'
 
 export const name = 'memory'
-export const inject = ['tools', 'recall', 'storage', 'sessionOptions', 'systemPrompt', 'rpc']
+export const inject = ['tools', 'recall', 'storage', 'permissions', 'systemPrompt', 'rpc']
 
 const MAX_NOTE_CHARS = 1000
 const MAX_NOTES = 1000
@@ -15,12 +15,15 @@ const MAX_FOUND = 10
 export interface Note {
   id: string
   text: string
-  /** Absent for a note about the user, which holds in every folder. */
+  /** A note is a folder's or a bot's. With neither it is about the user, and holds everywhere. */
   cwd?: string
+  botId?: string
   time: number
   /** The message that the agent was answering. Absent if the user wrote it. */
   source?: { cwd: string; sessionId: string; seq?: number }
 }
+
+export type Keeper = Pick<Note, 'cwd' | 'botId'>
 
 interface Args {
   text: string
@@ -31,12 +34,12 @@ interface Args {
 declare module '#sdk/rpc' {
   interface RpcMethods {
     /** With an id it changes that note's text, and without one it adds a note. */
-    'notes.save'(input: { id?: string; text: string; cwd?: string }): void
+    'notes.save'(input: Keeper & { id?: string; text: string }): void
     'notes.delete'(input: { id: string }): void
   }
   interface RpcFeeds {
-    /** The user's, and those of the folder. Newest first. */
-    'notes.list'(input: { cwd?: string }): Note[]
+    /** The user's, and those of the folder and the bot. Newest first. */
+    'notes.list'(input: Keeper): Note[]
   }
 }
 
@@ -46,30 +49,39 @@ declare module '@deepseek-ai/cordis' {
   }
 }
 
-const lineOf = ({ id, cwd, text }: Note): string => `${id} (${cwd ? 'workspace' : 'user'}): ${JSON.stringify(text)}`
+function lineOf({ id, cwd, botId, text }: Note): string {
+  const scope = botId ? 'yours' : cwd && 'workspace'
+  return `${id} (${scope ?? 'user'}): ${JSON.stringify(text)}`
+}
 
 export function apply(ctx: Context): void {
-  const { tools, sessionOptions, rpc } = ctx
+  const { tools, permissions, rpc } = ctx
   const store = ctx.storage.open<Note>('notes')
-  const notesIn = (cwd: string | undefined): Note[] =>
+  /** A subagent of a bot keeps that bot's notes. */
+  function botOf(session: Session): string | undefined {
+    const parent = ctx.get('usage')?.parentOf(session)
+    return ctx.get('bots')?.of(session)?.id ?? (parent && botOf(parent.session))
+  }
+  const notesIn = ({ cwd, botId }: Keeper): Note[] =>
     store
       .entries()
       .map(([, note]) => note)
-      .filter((note) => note.cwd === undefined || note.cwd === cwd)
+      .filter((note) => (note.cwd ?? cwd) === cwd && (note.botId ?? botId) === botId)
       .sort((a, b) => b.time - a.time)
+  const readerOf = ({ session }: Agent): Keeper => ({ cwd: session.header.cwd, botId: botOf(session) })
   /** As each turn began. Within it the model knows what it saved itself. */
   const shown = new WeakMap<Agent, string | undefined>()
 
   function save({ id = randomBytes(4).toString('hex'), ...note }: Omit<Note, 'id' | 'time'> & { id?: string }): string {
-    if (!store.get(id) && notesIn(note.cwd).length >= MAX_NOTES)
+    if (!store.get(id) && notesIn(note).length >= MAX_NOTES)
       throw new BridleError('TOO_MANY', `There are ${MAX_NOTES} notes here already. Replace or delete one.`)
     store.set(id, { ...note, id, time: Date.now() })
     ctx.emit('notes/changed')
     return id
   }
 
-  function digest(cwd: string): string | undefined {
-    const lines = notesIn(cwd).map(lineOf)
+  function digest(reader: Keeper): string | undefined {
+    const lines = notesIn(reader).map(lineOf)
     let room = SHOWN_CHARS
     const fitting = lines.filter(({ length }) => (room -= length) >= 0)
     const rest =
@@ -94,14 +106,16 @@ export function apply(ctx: Context): void {
     effects: () => [],
     execute({ text, scope, replaces }, { agent: { session } }) {
       const { cwd } = session.header
-      const own = scope === 'user' ? undefined : cwd
+      const botId = botOf(session)
+      // A bot writes to its own notes, so that it leaves no words for the folder's other agents.
+      const keeper: Keeper = scope === 'user' ? {} : botId ? { botId } : { cwd }
       const old = replaces === undefined ? undefined : store.get(replaces)
-      if (replaces !== undefined && (!old || old.cwd !== own))
+      if (replaces !== undefined && (!old || old.cwd !== keeper.cwd || old.botId !== keeper.botId))
         throw new Error(`There is no note ${replaces} in that scope.`)
       const asked = session.events.findLast(
         ({ type, data }) => type === 'user/message' && data.message.source.kind === 'user',
       )
-      return `Saved as ${save({ id: replaces, text, cwd: own, source: { cwd, sessionId: session.id, seq: asked?.seq } })}.`
+      return `Saved as ${save({ id: replaces, text, ...keeper, source: { cwd, sessionId: session.id, seq: asked?.seq } })}.`
     },
   })
 
@@ -110,21 +124,21 @@ export function apply(ctx: Context): void {
     const decision = await next()
     if (tool !== 'remember' || decision.kind !== 'allow' || (decision.arguments ?? args).scope !== 'user')
       return decision
-    return sessionOptions.of(agent.session).mode === 'full'
+    return permissions.rightsOf(agent).mode === 'full'
       ? decision
       : { ...decision, kind: 'ask', reason: 'This note will be read in every folder.' }
   })
   ctx.on('agent/pre-step', ({ agent, step }, next) => {
-    if (step === 1 || !shown.has(agent)) shown.set(agent, digest(agent.workspace.root))
+    if (step === 1 || !shown.has(agent)) shown.set(agent, digest(readerOf(agent)))
     return next()
   })
   ctx.systemPrompt.context({ name: 'notes', order: 20, text: ({ agent }) => shown.get(agent) })
 
   ctx.recall.register({
     id: 'notes',
-    search({ workspace }, query) {
+    search(agent, query) {
       const words = wordsOf(query.toLowerCase())
-      const scored = notesIn(workspace.root).map((note) => ({
+      const scored = notesIn(readerOf(agent)).map((note) => ({
         note,
         score: words.filter((word) => note.text.toLowerCase().includes(word)).length,
       }))
@@ -137,15 +151,17 @@ export function apply(ctx: Context): void {
   })
 
   const id = z.string()
-  rpc.state(
-    'notes.list',
-    z.object({ cwd: id.optional() }),
-    ({ cwd }) => notesIn(cwd),
-    (refresh) => [ctx.on('notes/changed', refresh), ctx.on('database/changed', refresh)],
-  )
+  const keeper = z.object({ cwd: id.optional(), botId: id.optional() })
+  ctx.on('bot/deleting', (botId) => {
+    for (const [key, note] of store.entries()) if (note.botId === botId) store.delete(key)
+  })
+  rpc.state('notes.list', keeper, notesIn, (refresh) => [
+    ctx.on('notes/changed', refresh),
+    ctx.on('database/changed', refresh),
+  ])
   rpc.method(
     'notes.save',
-    z.object({ id: id.optional(), text: z.string().trim().min(1).max(MAX_NOTE_CHARS), cwd: id.optional() }),
+    keeper.extend({ id: id.optional(), text: z.string().trim().min(1).max(MAX_NOTE_CHARS) }),
     (input) => {
       save({ ...input, ...(input.id && store.get(input.id)), text: input.text })
     },

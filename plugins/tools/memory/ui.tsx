@@ -21,7 +21,7 @@ import {
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
-import type { Note } from './index.ts'
+import type { Keeper, Note } from './index.ts'
 
 export const name = 'memory'
 export const inject = ['slots']
@@ -34,6 +34,8 @@ const t = defineMessages({
     userHint: 'Read in every folder.',
     workspace: 'About this folder',
     workspaceHint: 'Read only in this folder’s sessions.',
+    bot: 'Memory',
+    botHint: 'Read only by this bot.',
     none: 'No notes yet. Ask the agent to remember something, or add one.',
     add: 'Add a note',
     edit: 'Edit the note',
@@ -51,6 +53,8 @@ const t = defineMessages({
     userHint: '在所有文件夹中都会读到。',
     workspace: '关于这个文件夹',
     workspaceHint: '只在这个文件夹的会话中读到。',
+    bot: '记忆',
+    botHint: '只有这个机器人会读到。',
     none: '还没有笔记。可以让智能体记住某件事，或自己添加。',
     add: '添加笔记',
     edit: '编辑笔记',
@@ -63,10 +67,11 @@ const t = defineMessages({
   },
 })
 
-type Draft = Pick<Note, 'text' | 'cwd'> & { id?: string }
+type Draft = Keeper & { id?: string; text: string }
 
 export function apply({ slots }: Context): void {
   slots.add('settingsPage', { id: name, order: 46, icon: NotebookPen, label: () => t('memory'), view: Page })
+  slots.add('botSection', { id: name, order: 50, view: ({ bot }) => <Notes scope="bot" keeper={{ botId: bot.id }} /> })
   slots.add('toolView', {
     id: 'remember',
     icon: NotebookPen,
@@ -77,32 +82,32 @@ export function apply({ slots }: Context): void {
 
 function Page(): ReactNode {
   const cwd = useWorkbench((state) => state.cwd)
-  const { value: notes, error } = useFeed('notes.list', { cwd })
-  const [draft, setDraft] = useState<Draft>()
-  if (error) return <Notice tone="error">{error.message}</Notice>
-
-  const sections = (cwd ? [cwd, undefined] : [undefined]).map((folder) => {
-    const scope = folder ? 'workspace' : 'user'
-    const own = notes?.filter((note) => note.cwd === folder)
-    const add = (
-      <Button size="sm" icon={Plus} onClick={() => setDraft({ text: '', cwd: folder })}>
-        {t('add')}
-      </Button>
-    )
-    return (
-      <Section key={scope} title={t(scope)} description={t(`${scope}Hint`)} action={add}>
-        {own?.length === 0 && <Muted>{t('none')}</Muted>}
-        {own?.map((note) => (
-          <NoteRow key={note.id} note={note} onEdit={() => setDraft(note)} />
-        ))}
-      </Section>
-    )
-  })
   return (
     <>
-      {sections}
-      {draft && <NoteDialog draft={draft} onClose={() => setDraft(undefined)} />}
+      {cwd && <Notes scope="workspace" keeper={{ cwd }} />}
+      <Notes scope="user" keeper={{}} />
     </>
+  )
+}
+
+function Notes({ scope, keeper }: { scope: 'workspace' | 'user' | 'bot'; keeper: Keeper }): ReactNode {
+  const { value, error } = useFeed('notes.list', keeper)
+  const [draft, setDraft] = useState<Draft>()
+  const notes = value?.filter(({ cwd, botId }) => cwd === keeper.cwd && botId === keeper.botId)
+  const add = (
+    <Button size="sm" icon={Plus} onClick={() => setDraft({ text: '', ...keeper })}>
+      {t('add')}
+    </Button>
+  )
+  return (
+    <Section title={t(scope)} description={t(`${scope}Hint`)} action={add}>
+      {error && <Notice tone="error">{error.message}</Notice>}
+      {notes?.length === 0 && <Muted>{t('none')}</Muted>}
+      {notes?.map((note) => (
+        <NoteRow key={note.id} note={note} onEdit={() => setDraft(note)} />
+      ))}
+      {draft && <NoteDialog draft={draft} onClose={() => setDraft(undefined)} />}
+    </Section>
   )
 }
 
@@ -140,7 +145,7 @@ function NoteRow({ note: { id, text, time, source }, onEdit }: { note: Note; onE
 }
 
 function NoteDialog({
-  draft: { id, cwd, text: first },
+  draft: { id, cwd, botId, text: first },
   onClose,
 }: {
   draft: Draft
@@ -148,7 +153,7 @@ function NoteDialog({
 }): ReactNode {
   const { kernel } = useWindow()
   const [text, setText] = useState(first)
-  const save = useAsyncAction(() => kernel.call('notes.save', { id, cwd, text }).then(onClose))
+  const save = useAsyncAction(() => kernel.call('notes.save', { id, cwd, botId, text }).then(onClose))
   return (
     <Dialog title={t(id ? 'edit' : 'add')} onClose={onClose}>
       <Form onSubmit={save.run}>
