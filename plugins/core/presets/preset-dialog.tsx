@@ -4,23 +4,21 @@ import {
   Button,
   Dialog,
   Field,
+  FieldRow,
   Form,
+  InheritingSelect,
+  ModelSelect,
+  modeOption,
   Notice,
-  type Option,
   SegmentedControl,
-  Select,
   TextArea,
   TextInput,
   useAsyncAction,
-  useFeed,
   useWindow,
 } from '#sdk/ui'
 import type { PresetOverview } from './contract.ts'
 import { t } from './messages.ts'
-import css from './presets.module.css'
 import { ToolChecklist } from './tool-checklist.tsx'
-
-const INHERIT = 'inherit'
 
 interface PresetDialogProps {
   preset: Preset
@@ -55,7 +53,7 @@ export function PresetDialog({ preset, isNew, catalog, onClose }: PresetDialogPr
     <Dialog size="lg" title={isNew ? t('create') : t('edit', { id: preset.id })} footer={footer} onClose={onClose}>
       <Form id={formId} onSubmit={save.run}>
         {save.error && <Notice tone="error">{save.error}</Notice>}
-        <div className={css.pair}>
+        <FieldRow>
           <Field label={t('name')}>
             <TextInput
               value={draft.id}
@@ -67,37 +65,23 @@ export function PresetDialog({ preset, isNew, catalog, onClose }: PresetDialogPr
           <Field label={t('description')}>
             <TextInput value={draft.description} onChange={({ target }) => change({ description: target.value })} />
           </Field>
-        </div>
-        <ModelAndMode draft={draft} change={change} />
+        </FieldRow>
+        <FieldRow>
+          <Field label={t('model')}>
+            <ModelSelect value={draft.model} onChange={(model) => change({ model })} />
+          </Field>
+          <Field label={t('mode')}>
+            <InheritingSelect
+              value={draft.mode}
+              options={PERMISSION_MODES.map(modeOption)}
+              onChange={(mode) => change({ mode })}
+            />
+          </Field>
+        </FieldRow>
         <PromptFields draft={draft} change={change} />
         <ToolChecklist preset={draft} catalog={catalog} onChange={change} />
       </Form>
     </Dialog>
-  )
-}
-
-function ModelAndMode({ draft: { model, mode }, change }: PartProps): ReactNode {
-  const providers = useFeed('models.providers', {}).value ?? []
-  const known = providers.flatMap((provider) => provider.models.map(({ id }) => `${provider.id}/${id}`))
-  const models = [...new Set([...(model ? [model] : []), ...known])].sort()
-  const inherit: Option<typeof INHERIT> = { value: INHERIT, label: t('inherit') }
-  return (
-    <div className={css.pair}>
-      <Field label={t('model')}>
-        <Select
-          value={model ?? INHERIT}
-          options={[inherit, ...models.map((value) => ({ value, label: value }))]}
-          onChange={(value) => change({ model: value === INHERIT ? undefined : value })}
-        />
-      </Field>
-      <Field label={t('mode')}>
-        <Select
-          value={mode ?? INHERIT}
-          options={[inherit, ...PERMISSION_MODES.map((value) => ({ value, label: t(value) }))]}
-          onChange={(value) => change({ mode: value === INHERIT ? undefined : value })}
-        />
-      </Field>
-    </div>
   )
 }
 

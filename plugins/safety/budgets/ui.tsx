@@ -4,7 +4,9 @@ import { type Blocked, type Context, type Measure, MEASURES, type SessionEvent }
 import {
   Button,
   Form,
+  measureLabel,
   Notice,
+  parseAmount,
   Row,
   Section,
   Stack,
@@ -24,13 +26,6 @@ export function apply(ctx: Context): void {
   ctx.slots.add('turnEnding', { id: 'BUDGET', view: AtLimit })
   ctx.slots.add('chatRow', { id: 'unpriced', type: 'budget/unpriced', view: Unpriced })
   ctx.slots.add('settingsPage', { id: 'limits', order: 40, icon: Gauge, label: () => t('limits'), view: LimitsPage })
-}
-
-/** Takes full-width digits and thousands separators as people type them. */
-function parseAmount(text: string): number {
-  const amount = Number(text.normalize('NFKC').replaceAll(/,(?=\d{3}\b)|[\s$]/g, ''))
-  if (amount > 0 && Number.isFinite(amount)) return amount
-  throw new Error(t('notANumber', { text }))
 }
 
 function AtLimit({
@@ -67,7 +62,7 @@ function AtLimit({
   )
   return (
     <Notice tone="warning" title={t(`reached.${reached.scope}`)} action={form}>
-      {raise.error ?? t('amount', { measure: t(reached.measure), limit: reached.limit })}
+      {raise.error ?? t('amount', { measure: measureLabel(reached.measure), limit: reached.limit })}
     </Notice>
   )
 }
@@ -98,13 +93,13 @@ function Limit({ scope, measure, limit }: { scope: Scope; measure: Measure; limi
   }
 
   return (
-    <Row label={t(measure)}>
+    <Row label={measureLabel(measure)}>
       <TextInput
         key={limit}
-        aria-label={`${t(`scope.${scope}`)}: ${t(measure)}`}
+        aria-label={`${t(`scope.${scope}`)}: ${measureLabel(measure)}`}
         inputMode="decimal"
         size={12}
-        placeholder={t('none')}
+        placeholder={measureLabel('none')}
         defaultValue={limit}
         onBlur={({ target }) => void save(target.value).catch(report)}
         onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}

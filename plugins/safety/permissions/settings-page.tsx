@@ -5,6 +5,7 @@ import {
   Code,
   GrantRuleText,
   IconButton,
+  modeOption,
   Notice,
   RadioGroup,
   Row,
@@ -39,7 +40,7 @@ function DefaultMode(): ReactNode {
       <RadioGroup
         label={t('defaultMode')}
         value={defaults.value?.mode}
-        options={PERMISSION_MODES.map((value) => ({ value, label: t(value), description: t(`${value}.hint`) }))}
+        options={PERMISSION_MODES.map(modeOption)}
         onChange={(mode) => void save.run(mode)}
       />
       {error && <Notice tone="error">{error}</Notice>}

@@ -1,7 +1,7 @@
 import { Eye, type LucideIcon, Shield, ShieldCheck, ShieldOff, Zap } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context, PERMISSION_MODES, type PermissionMode } from '#sdk'
-import { type ComposerProps, Menu, PickerButton } from '#sdk/ui'
+import { type ComposerProps, Menu, modeOption, PickerButton } from '#sdk/ui'
 import { t } from './messages.ts'
 import { PermissionsPage } from './settings-page.tsx'
 
@@ -25,15 +25,15 @@ function ModePicker(composer: ComposerProps): ReactNode {
   const current = composer.options.mode
   if (!current) return null
   const items = PERMISSION_MODES.map((mode) => ({
-    label: t(mode),
-    description: t(`${mode}.hint`),
+    ...modeOption(mode),
     icon: ICONS[mode],
     checked: mode === current,
     onSelect: () => composer.choose({ mode }),
   }))
+  const { label } = modeOption(current)
   const trigger = (
-    <PickerButton icon={ICONS[current]} aria-label={t('modeIs', { mode: t(current) })}>
-      {t(current)}
+    <PickerButton icon={ICONS[current]} aria-label={t('modeIs', { mode: label })}>
+      {label}
     </PickerButton>
   )
   return <Menu side="top" trigger={trigger} groups={[{ label: t('mode'), items }]} />

@@ -37,6 +37,11 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
   )
 }
 
+/** Fields side by side, as many as fit. */
+export function FieldRow({ children }: { children: ReactNode }): ReactNode {
+  return <div className={css.fieldRow}>{children}</div>
+}
+
 export function TextInput({ mono, className, ...rest }: ComponentProps<'input'> & { mono?: boolean }): ReactNode {
   return (
     <input

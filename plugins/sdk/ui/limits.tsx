@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react'
+import type { Measure, Spend } from '../usage.ts'
+import { Field, FieldRow, TextInput } from './fields.tsx'
+import { defineMessages } from './messages.ts'
+
+const t = defineMessages({
+  en: {
+    steps: 'Steps',
+    toolCalls: 'Tool calls',
+    tokens: 'Tokens',
+    cost: 'Cost in US dollars',
+    seconds: 'Working time in seconds',
+    none: 'No limit',
+    notANumber: '“{{text}}” is not a number above 0.',
+  },
+  zh: {
+    steps: '步数',
+    toolCalls: '工具调用次数',
+    tokens: 'Token 数',
+    cost: '费用（美元）',
+    seconds: '工作时间（秒）',
+    none: '不限',
+    notANumber: '“{{text}}”不是大于 0 的数字。',
+  },
+})
+
+export function measureLabel(measure: Measure | 'none'): string {
+  return t(measure)
+}
+
+/** Takes full-width digits and thousands separators as people type them. */
+export function parseAmount(text: string): number {
+  const amount = Number(text.normalize('NFKC').replaceAll(/,(?=\d{3}\b)|[\s$]/g, ''))
+  if (amount > 0 && Number.isFinite(amount)) return amount
+  throw new Error(t('notANumber', { text }))
+}
+
+/** Limits as they stand in a form. */
+export type TypedLimits = Partial<Record<Measure, string | number>>
+
+export function parseLimits(typed: TypedLimits): Partial<Spend> {
+  const filled = Object.entries(typed).filter(([, text]) => String(text).trim())
+  return Object.fromEntries(filled.map(([measure, text]) => [measure, parseAmount(String(text))]))
+}
+
+interface LimitFieldsProps {
+  measures: readonly Measure[]
+  value: TypedLimits
+  onChange(this: void, value: TypedLimits): void
+}
+
+export function LimitFields({ measures, value, onChange }: LimitFieldsProps): ReactNode {
+  return (
+    <FieldRow>
+      {measures.map((measure) => (
+        <Field key={measure} label={t(measure)}>
+          <TextInput
+            inputMode="decimal"
+            placeholder={t('none')}
+            value={value[measure] ?? ''}
+            onChange={({ target }) => onChange({ ...value, [measure]: target.value })}
+          />
+        </Field>
+      ))}
+    </FieldRow>
+  )
+}

@@ -1,0 +1,64 @@
+import type { ReactNode } from 'react'
+import type { PermissionMode } from '../approvals.ts'
+import { type Option, Select } from './choices.tsx'
+import { useFeed } from './hooks.ts'
+import { defineMessages } from './messages.ts'
+
+const t = defineMessages({
+  en: {
+    inherit: 'As in the settings',
+    'read-only': 'Read-only',
+    'read-only.hint': 'Reads the workspace and never edits. Sandboxed commands cannot write.',
+    ask: 'Ask',
+    'ask.hint': 'Asks before edits, and commands that may change files.',
+    auto: 'Auto',
+    'auto.hint': 'Edits the workspace and runs sandboxed commands freely.',
+    full: 'Full access',
+    'full.hint': 'Never asks, and has no sandbox. Only policy.yaml holds it back.',
+  },
+  zh: {
+    inherit: '跟随设置',
+    'read-only': '只读',
+    'read-only.hint': '只读取工作区，不做编辑。沙箱中的命令无法写入。',
+    ask: '询问',
+    'ask.hint': '编辑前，以及运行可能修改文件的命令前询问。',
+    auto: '自动',
+    'auto.hint': '可直接编辑工作区，并在沙箱中运行命令。',
+    full: '完全访问',
+    'full.hint': '从不询问，不用沙箱，只受 policy.yaml 约束。',
+  },
+})
+
+export function modeOption(mode: PermissionMode): Option<PermissionMode> {
+  return { value: mode, label: t(mode), description: t(`${mode}.hint`) }
+}
+
+/** No id of a model, a preset or a mode has this form. */
+const INHERIT = '/inherit'
+
+interface InheritingProps<Value extends string> {
+  value: Value | undefined
+  onChange(this: void, value: Value | undefined): void
+}
+
+/** A choice that can be left to the settings. */
+export function InheritingSelect<Value extends string>({
+  value,
+  options,
+  onChange,
+}: InheritingProps<Value> & { options: Option<Value>[] }): ReactNode {
+  return (
+    <Select<Value | typeof INHERIT>
+      value={value ?? INHERIT}
+      options={[{ value: INHERIT, label: t('inherit') }, ...options]}
+      onChange={(next) => onChange(next === INHERIT ? undefined : next)}
+    />
+  )
+}
+
+export function ModelSelect({ value, onChange }: InheritingProps<string>): ReactNode {
+  const providers = useFeed('models.providers', {}).value ?? []
+  const known = providers.flatMap((provider) => provider.models.map(({ id }) => `${provider.id}/${id}`))
+  const models = [...new Set([...(value ? [value] : []), ...known])].sort()
+  return <InheritingSelect value={value} options={models.map((id) => ({ value: id, label: id }))} onChange={onChange} />
+}
