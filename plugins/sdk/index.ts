@@ -2,6 +2,7 @@
 export { type Context, Service } from '@deepseek-ai/cordis'
 export * from './agent.ts'
 export * from './approvals.ts'
+export * from './askers.ts'
 export * from './attention.ts'
 export * from './batching.ts'
 export * from './bots.ts'

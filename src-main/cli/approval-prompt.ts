@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises'
-import type { ApprovalAnswer, ApprovalRequest, Effect } from '#sdk'
+import { type ApprovalAnswer, type ApprovalRequest, askerOf, type Context, type Effect } from '#sdk'
 import { note } from './terminal.ts'
 
 function describeEffect(effect: Effect, { arguments: args }: ApprovalRequest): string {
@@ -15,14 +15,19 @@ function describeEffect(effect: Effect, { arguments: args }: ApprovalRequest): s
   }
 }
 
-async function ask(request: ApprovalRequest): Promise<ApprovalAnswer> {
+async function ask(ctx: Context, request: ApprovalRequest): Promise<ApprovalAnswer> {
   const { toolName, effects, preview, reason, signal, agent } = request
   if (signal.aborted) return 'cancelled'
   const details = effects.map((effect) => describeEffect(effect, request))
-  note(['', `${toolName} wants to`, ...details, preview?.patch ?? '', reason].join('\n'))
+  const { askerName, shownIn } = askerOf(ctx, agent.id)
+  note(
+    ['', `${askerName ? `[${askerName}] ` : ''}${toolName} wants to`, ...details, preview?.patch ?? '', reason].join(
+      '\n',
+    ),
+  )
 
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
-  terminal.on('SIGINT', () => agent.cancel())
+  terminal.on('SIGINT', () => shownIn.toReversed().forEach((id) => ctx.agents.get(id)?.cancel()))
   try {
     const reply = (await terminal.question('Allow? [y/N, or a word for the model] ', { signal })).trim()
     if (/^y(es)?$/i.test(reply)) return 'allowed-once'
@@ -35,7 +40,7 @@ async function ask(request: ApprovalRequest): Promise<ApprovalAnswer> {
 }
 
 /** Asks the person at the terminal, one call at a time. */
-export function askAtTerminal(): (request: ApprovalRequest) => Promise<ApprovalAnswer> {
+export function askAtTerminal(ctx: Context): (request: ApprovalRequest) => Promise<ApprovalAnswer> {
   let last: Promise<ApprovalAnswer> | undefined
-  return (request) => (last = Promise.resolve(last).then(() => ask(request)))
+  return (request) => (last = Promise.resolve(last).then(() => ask(ctx, request)))
 }

@@ -47,17 +47,17 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     const root = await workspaceOf(ctx, options)
     checkSetUp(ctx, root, options)
 
-    const seen: SessionEvent[] = []
     ctx.on('session/event', (session, event) => {
-      if (event.type === 'assistant/message' || event.type === 'turn/end') seen.push(event)
       if (event.type === 'plugin/stopped')
         note(`Warning: plugin ${event.data.plugin} was stopped: ${event.data.reason}`)
       if (options.json) return print(JSON.stringify({ session: session.id, ...event }))
       const line = describeProgress(event)
-      if (line) note(line)
+      if (!line) return
+      const owner = ctx.bail('session/owner', session.id)
+      note(owner?.parentId ? `[${owner.name}] ${line}` : line)
     })
     if (atTerminal()) {
-      ctx.on('approval/request', askAtTerminal())
+      ctx.on('approval/request', askAtTerminal(ctx))
       ctx.on('installed-plugins/consent', async ({ offer, signal }) =>
         (await askConsent(offer, false, signal)) ? { trusted: false, reloadOnSave: false } : undefined,
       )
@@ -68,6 +68,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     const agent = options.resume
       ? await ctx.agents.resume(options.resume)
       : await ctx.agents.create({ cwd: root, choices: { model, preset } })
+    const earlier = agent.session.events.length
     const stopped = new AbortController()
     onStopSignal(() => {
       stopped.abort()
@@ -81,7 +82,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     else if (!result) agent.followup(createUserMessage({ content: prompt }))
     if (!options.json) note(`Session ${agent.id}`)
     await agent.whenIdle()
-    return conclude(agent, seen, options)
+    return conclude(agent, agent.session.events.slice(earlier), options)
   })
 }
 

@@ -34,6 +34,16 @@ test('a window sees the real path and the diff, and the first answer wins', asyn
   await expect.poll(() => feed.at(-1)).toEqual([])
 })
 
+test('a request of an owned session carries its name, and shows in each session above it', async () => {
+  const k = await startKernel()
+  const agent = await k.agent({ mode: 'ask' })
+  const owners = { [agent.id]: { name: 'Reviewer', parentId: 'seat' }, seat: { name: 'Coder', parentId: 'room' } }
+  k.ctx.on('session/owner', (id) => owners[id])
+  const feed = k.client().watch('approvals.pending', {})
+  void k.call(agent, 'write', write)
+  await expect.poll(() => feed.at(-1)).toMatchObject([{ askerName: 'Reviewer', shownIn: [agent.id, 'seat', 'room'] }])
+})
+
 test("a denial carries the user's word to the model", async () => {
   const { result, answer, written } = await asking()
   await answer({ outcome: 'rejected', feedback: '用 b.txt' })

@@ -9,7 +9,12 @@ import { Subject } from './subject.tsx'
 /** A click this soon was aimed at whatever stood here before. */
 const ARMING_MS = 500
 
-function titleOf({ effects, toolName, toolLabel = toolName }: PendingApproval): string {
+function titleOf(approval: PendingApproval): string {
+  const question = questionOf(approval)
+  return approval.askerName ? t('titleNamed', { name: revealHidden(approval.askerName), question }) : question
+}
+
+function questionOf({ effects, toolName, toolLabel = toolName }: PendingApproval): string {
   const kinds = new Set(effects.map(({ kind }) => kind))
   if (kinds.has('run')) return t('titleRun')
   if (kinds.has('write')) return t('titleWrite')

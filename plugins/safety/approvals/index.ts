@@ -2,6 +2,8 @@ import { z } from 'zod'
 import {
   type ApprovalAnswer,
   type ApprovalPrompt,
+  type Asker,
+  askerOf,
   type Context,
   type GrantScope,
   type NoInput,
@@ -9,7 +11,7 @@ import {
   WaitingRoom,
 } from '#sdk'
 
-export type PendingApproval = Waiting<ApprovalPrompt & { sessionId: string; root: string; confined?: boolean }>
+export type PendingApproval = Waiting<ApprovalPrompt & Asker & { root: string; confined?: boolean }>
 
 export type Decision = { outcome: 'allowed-once'; scope?: GrantScope } | { outcome: 'rejected'; feedback?: string }
 
@@ -43,9 +45,8 @@ export function apply(ctx: Context): void {
     const confined = effects.some(({ kind }) => kind === 'run')
       ? await permissions.confines({ agent, effects })
       : undefined
-    return (
-      (await room.ask({ ...prompt, sessionId: agent.id, root: agent.workspace.root, confined }, signal)) ?? 'cancelled'
-    )
+    const pending = { ...prompt, ...askerOf(ctx, agent.id), root: agent.workspace.root, confined }
+    return (await room.ask(pending, signal)) ?? 'cancelled'
   })
 
   rpc.state(

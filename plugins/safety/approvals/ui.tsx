@@ -17,7 +17,7 @@ export function apply(ctx: Context): void {
 
 function NextApproval({ sessionId }: { sessionId: string }): ReactNode {
   const { value = [] } = useFeed('approvals.pending', {})
-  const [next, ...behind] = value.filter((approval) => approval.sessionId === sessionId)
+  const [next, ...behind] = value.filter(({ shownIn }) => shownIn.includes(sessionId))
   return next && <ApprovalCard key={next.id} approval={next} behind={behind.length} />
 }
 
@@ -25,12 +25,12 @@ function WaitingElsewhere(): ReactNode {
   const { actions, workbench } = useWindow()
   const inFront = useWorkbench((state) => state.sessionId)
   const { value = [] } = useFeed('approvals.pending', {})
-  const elsewhere = value.filter(({ sessionId }) => sessionId !== inFront)
+  const elsewhere = value.filter(({ shownIn }) => !shownIn.some((id) => id === inFront))
   const [oldest] = elsewhere
 
-  async function show({ root, sessionId }: PendingApproval): Promise<void> {
+  async function show({ root, shownIn }: PendingApproval): Promise<void> {
     if (workbench.state.getState().cwd !== root) await workbench.openWorkspace(root)
-    actions.run('chat.open', { sessionId })
+    actions.run('chat.open', { sessionId: shownIn.at(-1) })
   }
 
   return (

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { BridleError, type Context, type Waiting, WaitingRoom } from '#sdk'
+import { type Asker, askerOf, BridleError, type Context, type Waiting, WaitingRoom } from '#sdk'
 
 export interface Question {
   question: string
@@ -7,7 +7,7 @@ export interface Question {
   multi_select?: boolean
 }
 
-export type PendingQuestions = Waiting<{ sessionId: string; questions: Question[] }>
+export type PendingQuestions = Waiting<Asker & { questions: Question[] }>
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
@@ -15,6 +15,7 @@ declare module '#sdk/rpc' {
     'questions.answer'(input: { id: string; answers: string[][] }): boolean
   }
   interface RpcFeeds {
+    /** Those that a session's chat shows, or all. */
     'questions.pending'(input: { sessionId?: string }): PendingQuestions[]
   }
 }
@@ -68,7 +69,7 @@ export function apply(ctx: Context): void {
           'Nobody can be asked in this run. Decide for yourself, and say what you assumed.',
         )
       }
-      const answers = await room.ask({ sessionId: agent.id, questions }, signal)
+      const answers = await room.ask({ ...askerOf(ctx, agent.id), questions }, signal)
       if (!answers) throw new BridleError('CANCELLED', 'The questions were withdrawn before the user answered.')
       return questions.map((_, index) => answers[index] ?? [])
     },
@@ -86,7 +87,7 @@ export function apply(ctx: Context): void {
   rpc.state(
     'questions.pending',
     z.object({ sessionId: z.string().optional() }),
-    ({ sessionId }) => room.list().filter((each) => sessionId === undefined || each.sessionId === sessionId),
+    ({ sessionId }) => room.list().filter((each) => sessionId === undefined || each.shownIn.includes(sessionId)),
     (refresh) => room.subscribe(refresh),
   )
   rpc.method(

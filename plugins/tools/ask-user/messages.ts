@@ -4,6 +4,7 @@ export const t = defineMessages({
   en: {
     ask: 'Ask',
     title: 'The agent has a question',
+    titleNamed: '“{{name}}” has a question',
     own: 'Your answer',
     other: 'Or type your own answer',
     send: 'Answer',
@@ -13,6 +14,7 @@ export const t = defineMessages({
   zh: {
     ask: '提问',
     title: '智能体有问题要问',
+    titleNamed: '“{{name}}”有问题要问',
     own: '你的回答',
     other: '或输入你自己的回答',
     send: '回答',

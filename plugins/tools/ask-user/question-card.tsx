@@ -1,5 +1,16 @@
 import { type ReactNode, useState } from 'react'
-import { Button, Checkbox, Form, Notice, RadioGroup, Stack, TextInput, useAsyncAction, useWindow } from '#sdk/ui'
+import {
+  Button,
+  Checkbox,
+  Form,
+  Notice,
+  RadioGroup,
+  revealHidden,
+  Stack,
+  TextInput,
+  useAsyncAction,
+  useWindow,
+} from '#sdk/ui'
 import type { PendingQuestions, Question } from './index.ts'
 import { t } from './messages.ts'
 import css from './question.module.css'
@@ -9,13 +20,15 @@ interface Draft {
   typed: string
 }
 
-export function QuestionCard({ pending: { id, questions } }: { pending: PendingQuestions }): ReactNode {
+export function QuestionCard({ pending: { id, questions, askerName } }: { pending: PendingQuestions }): ReactNode {
   const { kernel } = useWindow()
   const [drafts, setDrafts] = useState<Draft[]>(() => questions.map(() => ({ chosen: [], typed: '' })))
   const send = useAsyncAction((answers: string[][]) => kernel.call('questions.answer', { id, answers }))
   const answers = drafts.map(({ chosen, typed }) => [...chosen, typed.trim()].filter(Boolean))
+  const title = askerName ? t('titleNamed', { name: revealHidden(askerName) }) : t('title')
   return (
-    <Form className={css.card} aria-label={t('title')} onSubmit={() => send.run(answers)}>
+    <Form className={css.card} aria-label={title} onSubmit={() => send.run(answers)}>
+      {askerName && <div className={css.asker}>{title}</div>}
       <div className={css.questions}>
         {questions.map((question, index) => (
           <QuestionFields

@@ -1,0 +1,20 @@
+import type { Context } from '@deepseek-ai/cordis'
+
+/** The session that waits for the user, and where the user meets it. */
+export interface Asker {
+  sessionId: string
+  /** Its owner's name for it, if the user did not start it. */
+  askerName?: string
+  /** The sessions whose chats show the request: its own first, and the top one last. */
+  shownIn: string[]
+}
+
+/** A session, then each one that it is part of. */
+export function lineageOf(ctx: Context, sessionId: string): string[] {
+  const parentId = ctx.bail('session/owner', sessionId)?.parentId
+  return [sessionId, ...(parentId === undefined ? [] : lineageOf(ctx, parentId))]
+}
+
+export function askerOf(ctx: Context, sessionId: string): Asker {
+  return { sessionId, askerName: ctx.bail('session/owner', sessionId)?.name, shownIn: lineageOf(ctx, sessionId) }
+}
