@@ -1,0 +1,133 @@
+import { type ReactNode, useId, useState } from 'react'
+import { useStore } from 'zustand'
+import { type BotProfile, PERMISSION_MODES } from '#sdk'
+import {
+  Button,
+  Dialog,
+  Field,
+  FieldRow,
+  Form,
+  InheritingSelect,
+  LimitFields,
+  ModelSelect,
+  modeOption,
+  Notice,
+  parseLimits,
+  presetOption,
+  Select,
+  TextArea,
+  TextInput,
+  type TypedLimits,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import { AvatarPicker } from './avatar-picker.tsx'
+import css from './bots.module.css'
+import { GrantList, parseGrants, type TypedGrants } from './grant-list.tsx'
+import { t } from './messages.ts'
+import { form, useOpenChat } from './navigation.ts'
+import type { BotDraft } from './templates.ts'
+
+const BLANK: Omit<BotProfile, 'cwd'> = {
+  name: '',
+  avatar: { icon: 'bot', color: 'blue' },
+  role: '',
+  mode: 'ask',
+  grants: [],
+  budget: { steps: 50 },
+}
+
+const close = (): void => form.setState({ draft: undefined })
+
+export function BotFormHost(): ReactNode {
+  const { draft } = useStore(form)
+  return draft && <BotForm draft={draft} />
+}
+
+function BotForm({ draft }: { draft: BotDraft }): ReactNode {
+  const { kernel, actions } = useWindow()
+  const openChat = useOpenChat()
+  const formId = useId()
+  const cwd = useWorkbench((state) => state.cwd) ?? ''
+  const presets = useFeed('presets.list', {}).value ?? []
+  const [profile, setProfile] = useState<BotProfile>({ ...BLANK, cwd, ...draft })
+  const [grants, setGrants] = useState<TypedGrants>({ rules: profile.grants, kind: 'net', text: '' })
+  const [budget, setBudget] = useState<TypedLimits>(profile.budget)
+  const change = (fields: Partial<BotProfile>): void => setProfile((now) => ({ ...now, ...fields }))
+  const { id, routine } = draft
+
+  const addGrant = useAsyncAction(() => setGrants({ ...grants, rules: parseGrants(grants), text: '' }))
+  const save = useAsyncAction(async () => {
+    addGrant.reset()
+    const typed = { ...profile, grants: parseGrants(grants), budget: parseLimits(budget) }
+    const bot = await kernel.call('bots.save', { id, profile: typed })
+    close()
+    if (id) return
+    await openChat(bot)
+    if (routine) actions.run('routines.draft', { ...routine, botId: bot.id })
+  })
+
+  const error = addGrant.error ?? save.error
+  const footer = (
+    <>
+      {error && (
+        <div className={css.formError}>
+          <Notice tone="error">{error}</Notice>
+        </div>
+      )}
+      <Button onClick={close}>{t('cancel')}</Button>
+      <Button variant="primary" type="submit" form={formId} pending={save.pending}>
+        {t(id ? 'save' : 'create')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog
+      size="lg"
+      title={id ? t('editTitle', { name: draft.name ?? '' }) : t('new')}
+      footer={footer}
+      onClose={close}
+    >
+      <Form id={formId} onSubmit={save.run}>
+        <div className={css.identity}>
+          <Field label={t('name')}>
+            <TextInput value={profile.name} onChange={({ target }) => change({ name: target.value })} />
+          </Field>
+          <AvatarPicker value={profile.avatar} onChange={(avatar) => change({ avatar })} />
+        </div>
+        <Field label={t('role')} hint={t('roleHint')}>
+          <TextArea rows={4} value={profile.role} onChange={({ target }) => change({ role: target.value })} />
+        </Field>
+        <FieldRow>
+          <Field label={t('folder')} hint={id && profile.cwd !== draft.cwd && t('moved')}>
+            <TextInput mono value={profile.cwd} onChange={({ target }) => change({ cwd: target.value })} />
+          </Field>
+          <Field label={t('model')}>
+            <ModelSelect value={profile.model} onChange={(model) => change({ model })} />
+          </Field>
+          <Field label={t('preset')}>
+            <InheritingSelect
+              value={profile.preset}
+              options={presets.map(presetOption)}
+              onChange={(preset) => change({ preset })}
+            />
+          </Field>
+        </FieldRow>
+        <Field label={t('mode')} hint={t('rightsHint')}>
+          <Select
+            value={profile.mode}
+            options={PERMISSION_MODES.map(modeOption)}
+            onChange={(mode) => change({ mode })}
+          />
+        </Field>
+        <GrantList value={grants} onChange={setGrants} onAdd={() => void addGrant.run()} />
+        <fieldset className={css.group}>
+          <legend>{t('budget')}</legend>
+          <LimitFields measures={['steps', 'tokens', 'cost', 'seconds']} value={budget} onChange={setBudget} />
+        </fieldset>
+      </Form>
+    </Dialog>
+  )
+}
