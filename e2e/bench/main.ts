@@ -11,6 +11,7 @@ const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true 
   documents: { measure: async () => (await import('./documents.ts')).measureDocuments() },
   plugins: { measure: async () => (await import('./plugins.ts')).measurePlugins() },
   workspace: { measure: async () => (await import('./workspace.ts')).measureWorkspace(), needsWindow: true },
+  agents: { measure: async () => (await import('./agents.ts')).measureAgents(), needsWindow: true },
   cards: { measure: async () => (await import('./cards.ts')).measureCards(), needsWindow: true },
   terminal: { measure: async () => (await import('./terminal.ts')).measureTerminal(), needsWindow: true },
 }

@@ -1,13 +1,10 @@
 // Typing in the composer while a terminal in the same window prints 50 MB.
-import { setTimeout as sleep } from 'node:timers/promises'
-import type { Page } from '@playwright/test'
 import { createScene } from '../support/scene.ts'
 import { composer } from '../support/window.ts'
 import type { Figure } from './figures.ts'
-import { inWindow, keyToPaint, longestTask, now } from './window.ts'
+import { inWindow, longestTask, now, typeUntil } from './window.ts'
 
 const BYTES = 50_000_000
-const KEY_GAP_MS = 100
 const QUIET_KEYS = 20
 
 /** A build's log: coloured, with some Chinese, and no two lines alike. */
@@ -18,17 +15,6 @@ function log(): string {
       `\u001b[32m✓\u001b[0m ${lines.length} packages/cart/src/module-${lines.length % 977}.ts 编译完成 in ${lines.length % 89} ms\n`,
     )
   return lines.join('')
-}
-
-async function typeUntil(page: Page, isOver: (typed: number) => boolean): Promise<number[]> {
-  await composer(page).fill('')
-  const samples: number[] = []
-  while (!isOver(samples.length)) {
-    samples.push(await keyToPaint(page, samples.length % 6 === 5 ? ' ' : 'a', 'textarea:focus'))
-    await sleep(KEY_GAP_MS)
-  }
-  if ((await composer(page).inputValue()).length !== samples.length) throw new Error('The composer lost a key.')
-  return samples
 }
 
 export async function measureTerminal(): Promise<Figure[]> {

@@ -1,12 +1,19 @@
 // Stopwatches inside the real window.
-import type { Page } from '@playwright/test'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { ElectronApplication, Page } from '@playwright/test'
 import { startDesktop } from '../support/app.ts'
 import type { Scene } from '../support/scene.ts'
+import { composer } from '../support/window.ts'
 
-export async function inWindow<Result>(scene: Scene, measure: (page: Page) => Promise<Result>): Promise<Result> {
-  const { page, quit } = await startDesktop(scene, scene.cwd)
+const KEY_GAP_MS = 100
+
+export async function inWindow<Result>(
+  scene: Scene,
+  measure: (page: Page, electron: ElectronApplication) => Promise<Result>,
+): Promise<Result> {
+  const { page, electron, quit } = await startDesktop(scene, scene.cwd)
   try {
-    return await measure(page)
+    return await measure(page, electron!)
   } finally {
     await quit()
   }
@@ -43,6 +50,18 @@ export async function keyToPaint(page: Page, key: string, selector: string): Pro
   // The pressed key and its text arrive as one event, so no frame falls between them.
   await page.keyboard.press(key)
   return stopwatch.evaluate(({ elapsed }) => elapsed)
+}
+
+/** Types into the composer at a person's pace, and times each key. */
+export async function typeUntil(page: Page, isOver: (typed: number) => boolean): Promise<number[]> {
+  await composer(page).fill('')
+  const samples: number[] = []
+  while (!isOver(samples.length)) {
+    samples.push(await keyToPaint(page, samples.length % 6 === 5 ? ' ' : 'a', 'textarea:focus'))
+    await sleep(KEY_GAP_MS)
+  }
+  if ((await composer(page).inputValue()).length !== samples.length) throw new Error('The composer lost a key.')
+  return samples
 }
 
 /** The longest main-thread task that ended after `since`. Chromium reports none under 50 ms, so those count as 0. */

@@ -121,6 +121,8 @@ declare module '@deepseek-ai/cordis' {
     policy: Policy
   }
   interface Events {
+    /** Bail. The agent for which this one's rules are saved, if it only has them from there. */
+    'permissions/holder'(agent: Agent): Agent | undefined
     /** The pipeline logs `approval/asked` and `approval/decided` around it, and saves a lasting grant. */
     'approval/request'(request: ApprovalRequest, next: () => Promise<ApprovalAnswer>): Awaitable<ApprovalAnswer>
   }

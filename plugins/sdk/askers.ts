@@ -9,6 +9,19 @@ export interface Asker {
   shownIn: string[]
 }
 
+export interface Question {
+  question: string
+  options?: { label: string; description?: string }[]
+  multi_select?: boolean
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    /** Serial, in a run without a window. A listener that can reach the user returns the answers to each question. */
+    'questions/unattended'(asker: Asker, questions: Question[], signal: AbortSignal): Promise<string[][] | undefined>
+  }
+}
+
 /** A session, then each one that it is part of. */
 export function lineageOf(ctx: Context, sessionId: string): string[] {
   const parentId = ctx.bail('session/owner', sessionId)?.parentId

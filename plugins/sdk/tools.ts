@@ -66,6 +66,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   runsPrograms?: boolean
   /** It makes no sense in a program, so the model always calls it itself. */
   direct?: boolean
+  /** Run again under the same id, a call that was cut off goes on where it was. */
+  resumable?: boolean
   timeoutMs?: number
   /** What is wrong with the arguments, in place of the pipeline's check. A foreign schema never runs in the kernel. */
   check?(this: void, args: JsonObject): Awaitable<string | undefined>
@@ -120,6 +122,7 @@ export interface Tools {
   programSchemas(agent: Agent): ProgramTool[]
   /** Every tool that a preset could offer. */
   catalog(): Pick<ToolDefinition, 'name' | 'description' | 'optIn'>[]
+  isResumable(agent: Agent, name: string): boolean
   isConcurrencySafe(call: ToolCallInput): Promise<boolean>
   /** Takes a call through the pipeline. It never throws. */
   execute(call: ToolCallInput): Promise<ToolResult>

@@ -1,5 +1,13 @@
 import { createInterface } from 'node:readline/promises'
-import { type ApprovalAnswer, type ApprovalRequest, askerOf, type Context, type Effect } from '#sdk'
+import {
+  type ApprovalAnswer,
+  type ApprovalRequest,
+  type Asker,
+  askerOf,
+  type Context,
+  type Effect,
+  type Question,
+} from '#sdk'
 import { note } from './terminal.ts'
 
 function describeEffect(effect: Effect, { arguments: args }: ApprovalRequest): string {
@@ -15,32 +23,52 @@ function describeEffect(effect: Effect, { arguments: args }: ApprovalRequest): s
   }
 }
 
-async function ask(ctx: Context, request: ApprovalRequest): Promise<ApprovalAnswer> {
-  const { toolName, effects, preview, reason, signal, agent } = request
-  if (signal.aborted) return 'cancelled'
-  const details = effects.map((effect) => describeEffect(effect, request))
-  const { askerName, shownIn } = askerOf(ctx, agent.id)
-  note(
-    ['', `${askerName ? `[${askerName}] ` : ''}${toolName} wants to`, ...details, preview?.patch ?? '', reason].join(
-      '\n',
-    ),
-  )
+/** Asks the person at the terminal for approvals and answers, one request at a time. */
+export function askAtTerminal(ctx: Context): void {
+  let last: Promise<unknown> = Promise.resolve()
+  const inTurn = <Answer>(ask: () => Promise<Answer>): Promise<Answer> => (last = last.then(ask)) as Promise<Answer>
 
-  const terminal = createInterface({ input: process.stdin, output: process.stderr })
-  terminal.on('SIGINT', () => shownIn.toReversed().forEach((id) => ctx.agents.get(id)?.cancel()))
-  try {
-    const reply = (await terminal.question('Allow? [y/N, or a word for the model] ', { signal })).trim()
+  /** Nothing if the request is withdrawn. */
+  async function prompt(
+    asker: Asker,
+    lines: string[],
+    query: string,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    if (signal.aborted) return undefined
+    note(`\n${asker.askerName ? `[${asker.askerName}] ` : ''}${lines.join('\n')}`)
+    const terminal = createInterface({ input: process.stdin, output: process.stderr })
+    terminal.on('SIGINT', () => asker.shownIn.toReversed().forEach((id) => ctx.agents.get(id)?.cancel()))
+    try {
+      return (await terminal.question(query, { signal })).trim()
+    } catch {
+      return undefined
+    } finally {
+      terminal.close()
+    }
+  }
+
+  async function approve(request: ApprovalRequest): Promise<ApprovalAnswer> {
+    const { toolName, effects, preview, reason, signal, agent } = request
+    const details = effects.map((effect) => describeEffect(effect, request))
+    const lines = [`${toolName} wants to`, ...details, preview?.patch ?? '', reason]
+    const reply = await prompt(askerOf(ctx, agent.id), lines, 'Allow? [y/N, or a word for the model] ', signal)
+    if (reply === undefined) return 'cancelled'
     if (/^y(es)?$/i.test(reply)) return 'allowed-once'
     return { outcome: 'rejected', feedback: /^(no?)?$/i.test(reply) ? undefined : reply }
-  } catch {
-    return 'cancelled'
-  } finally {
-    terminal.close()
   }
-}
 
-/** Asks the person at the terminal, one call at a time. */
-export function askAtTerminal(ctx: Context): (request: ApprovalRequest) => Promise<ApprovalAnswer> {
-  let last: Promise<ApprovalAnswer> | undefined
-  return (request) => (last = Promise.resolve(last).then(() => ask(ctx, request)))
+  async function answer(asker: Asker, questions: Question[], signal: AbortSignal): Promise<string[][] | undefined> {
+    const answers: string[][] = []
+    for (const { question, options = [] } of questions) {
+      const offered = options.map(({ label, description }) => `- ${label}${description ? `: ${description}` : ''}`)
+      const reply = await prompt(asker, [question, ...offered], 'Answer: ', signal)
+      if (reply === undefined) return undefined
+      answers.push(reply ? [reply] : [])
+    }
+    return answers
+  }
+
+  ctx.on('approval/request', (request) => inTurn(() => approve(request)))
+  ctx.on('questions/unattended', (...request) => inTurn(() => answer(...request)))
 }

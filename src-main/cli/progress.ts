@@ -7,6 +7,7 @@ const OUTCOMES = {
   unknown: 'outcome unknown, not run again',
   asking: 'was waiting for approval',
   'not-started': 'had changed nothing',
+  'under-way': 'goes on where it was',
 }
 
 function shorten(text: string): string {
@@ -21,7 +22,8 @@ function shorten(text: string): string {
 export function describeProgress({ type, data }: SessionEvent): string | undefined {
   switch (type) {
     case 'assistant/message':
-      return toolCallsOf(data.message).length > 0 ? textOf(data.message.content).trim() : undefined
+      // Turn 0 is the conversation that a forked subagent was given.
+      return data.turn > 0 && toolCallsOf(data.message).length > 0 ? textOf(data.message.content).trim() : undefined
     case 'tool/call':
       return `> ${data.name} ${shorten(data.arguments)}`
     case 'tool/code-dispatch':

@@ -57,7 +57,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
       note(owner?.parentId ? `[${owner.name}] ${line}` : line)
     })
     if (atTerminal()) {
-      ctx.on('approval/request', askAtTerminal(ctx))
+      askAtTerminal(ctx)
       ctx.on('installed-plugins/consent', async ({ offer, signal }) =>
         (await askConsent(offer, false, signal)) ? { trusted: false, reloadOnSave: false } : undefined,
       )

@@ -17,8 +17,8 @@ export const inject = ['tools', 'sessionProjections']
 export interface RecoveredCall {
   name: string
   subject?: string
-  /** `asking` and `not-started` calls are taken up again by Continue. */
-  outcome: Reconciliation | 'asking' | 'not-started'
+  /** `asking`, `not-started` and `under-way` calls are taken up again by Continue. */
+  outcome: Reconciliation | 'asking' | 'not-started' | 'under-way'
 }
 
 declare module '#sdk/session-events' {
@@ -29,6 +29,7 @@ declare module '#sdk/session-events' {
 
 const CUT_OFF = 'Bridle was interrupted while you were writing your last message, so it may be incomplete.'
 const SUPERSEDED = 'This call did not run: Bridle was interrupted, and the user then wrote a new message.'
+const ABANDONED = 'Bridle was interrupted during this call, and the user then wrote a new message.'
 const NOT_REACHED = 'Bridle was interrupted before this call changed anything.'
 const PROGRAM_CUT_OFF = 'Bridle was interrupted during this program. It was not run again.'
 const FINDINGS: Record<Reconciliation, string> = {
@@ -42,13 +43,15 @@ export function apply(ctx: Context): void {
   const { tools, sessionProjections } = ctx
   sessionProjections.register(looseEnds)
   const leftBy = ({ session }: Agent): LooseEnds => sessionProjections.stateOf(session, 'looseEnds')
+  const isUnderWay = (agent: Agent, call: OpenCall): boolean =>
+    call.stage === 'reading' && tools.isResumable(agent, call.name)
 
   ctx.on('agent/interrupted', async ({ agent }) => {
     const { at, partialText, calls } = leftBy(agent)
     if (partialText.trim()) keepPartialAnswer(agent, at, partialText)
     const report: RecoveredCall[] = []
     for (const call of calls.filter(madeByModel)) {
-      const outcome = call.stage === 'asking' ? 'asking' : 'not-started'
+      const outcome = call.stage === 'asking' ? 'asking' : isUnderWay(agent, call) ? 'under-way' : 'not-started'
       if (call.stage === 'acting') report.push(...(await settle(agent, at, call)))
       else report.push({ name: call.name, subject: call.subject, outcome })
     }
@@ -84,7 +87,8 @@ export function apply(ctx: Context): void {
       if (call.stage === 'made')
         agent.session.append('tool/call', { ...at, callId: call.callId, name: call.name, arguments: call.arguments })
       if (call.stage === 'acting') await settle(agent, at, call)
-      else if (opensWithFollowup(agent, messages)) logResult(agent, at, call, textResult(SUPERSEDED))
+      else if (opensWithFollowup(agent, messages))
+        logResult(agent, at, call, textResult(isUnderWay(agent, call) ? ABANDONED : SUPERSEDED))
       else logResult(agent, at, call, await tools.execute({ ...call, agent, signal }))
     }
     return next()

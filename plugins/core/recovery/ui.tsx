@@ -17,6 +17,8 @@ const t = defineMessages({
     'asking.hint': 'Continue asks again.',
     'not-started': 'Changed nothing',
     'not-started.hint': 'Continue runs it.',
+    'under-way': 'Under way',
+    'under-way.hint': 'Continue picks it up where it was.',
   },
   zh: {
     done: '已完成',
@@ -29,6 +31,8 @@ const t = defineMessages({
     'asking.hint': '继续后会再次询问。',
     'not-started': '未产生改动',
     'not-started.hint': '继续后会执行。',
+    'under-way': '进行到一半',
+    'under-way.hint': '继续后会从中断处接着做。',
   },
 })
 
@@ -38,6 +42,7 @@ const TONES = {
   unknown: 'warning',
   asking: 'info',
   'not-started': 'neutral',
+  'under-way': 'info',
 } as const
 const MAX_SUBJECT_CHARS = 120
 

@@ -13,7 +13,7 @@ export async function runBody(definition: ToolDefinition, exec: ToolExecution): 
 
   function stop(reason: string): void {
     cause ??= reason
-    abort.abort(new Error(cause))
+    abort.abort(new Error(cause, { cause: exec.signal.reason }))
     const gaveUp = new Error(`${cause} The tool did not stop, so its outcome is unknown.`)
     timers.push(setTimeout(() => abandoned.reject(gaveUp), GRACE_MS))
   }

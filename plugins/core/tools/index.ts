@@ -65,6 +65,10 @@ class ToolService extends Service implements Tools {
     return this.definitions.items().map(({ name, description, optIn }) => ({ name, description, optIn }))
   }
 
+  isResumable(agent: Agent, toolName: string): boolean {
+    return this.definitions.items(agent.id).some(({ name, resumable }) => name === toolName && resumable)
+  }
+
   async isConcurrencySafe(call: ToolCallInput): Promise<boolean> {
     try {
       const definition = findTool(this.offeredTo(call.agent), call)

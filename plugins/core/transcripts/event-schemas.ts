@@ -158,7 +158,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
       object({
         name: text,
         subject: maybeText,
-        outcome: oneOf(['done', 'not-done', 'unknown', 'asking', 'not-started']),
+        outcome: oneOf(['done', 'not-done', 'unknown', 'asking', 'not-started', 'under-way']),
       }),
     ),
   },
@@ -176,6 +176,10 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'budget/raised': limit,
   'budget/unpriced': { model: text },
   'usage/child': { sessionId: text, spend: z.partialRecord(oneOf(MEASURES), amount) },
+  'subagent/started': { callId: text, sessionId: text, description: text, background: flag },
+  'subagent/collected': { callId: text },
+  'subagent/task': { parentId: text, description: text, prompt: text },
+  'subagent/stopped': {},
   'checkpoint/changes': {
     turn: z.int(),
     callId: text,

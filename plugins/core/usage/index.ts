@@ -68,6 +68,12 @@ export function apply(ctx: Context): void {
   }
   ctx.provide('usage', usage)
 
+  // A child that is opened by itself still counts against its parent. The agent is there before `resume` resolves.
+  ctx.on('agent/created', async ({ agent }) => {
+    const { parent } = meterOf(agent.session)
+    if (parent !== undefined && !agents.get(parent)) await agents.resume(parent)
+  })
+
   ctx.on('session/event', (session, event) => {
     const spend = spendOf(event)
     if (spend) usage.parentOf(session)?.session.append('usage/child', { sessionId: session.id, spend })

@@ -18,7 +18,8 @@ export function apply(ctx: Context): void {
   ctx.effect(() => permissions.restrict((agent) => ({ readOnly: pathsOf(agent) })))
 
   ctx.tools.guard(async ({ agent, effects }) => {
-    const marked = pathsOf(agent)
+    // Its own marks, and those that it inherits.
+    const marked = permissions.rightsOf(agent).readOnly
     if (marked.length === 0) return undefined
     const written = effects.flatMap((effect) =>
       effect.kind === 'write' ? [effect.path, effect.requested ?? effect.path] : [],

@@ -120,9 +120,12 @@ export function apply(ctx: Context): void {
     return others.length === 0 || ['look', 'read'].includes((await planFor(exec)).reach)
   }
 
-  function grant({ session, workspace: { root } }: Agent, scope: SavedRule['scope'], rules: GrantRule[]): void {
+  function grant(agent: Agent, scope: SavedRule['scope'], rules: GrantRule[]): void {
     if (rules.length === 0) return
-    if (scope === 'session') session.append('permission/grant', { rules })
+    const holder = ctx.bail('permissions/holder', agent)
+    if (holder) return grant(holder, scope, rules)
+    const { root } = agent.workspace
+    if (scope === 'session') agent.session.append('permission/grant', { rules })
     else workspaceGrants.set(root, distinct([...(workspaceGrants.get(root) ?? []), ...rules]))
     ctx.emit('permissions/changed')
   }

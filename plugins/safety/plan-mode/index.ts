@@ -1,8 +1,17 @@
 import { z } from 'zod'
-import { type Agent, BridleError, type Context, createUserMessage, type Waiting, WaitingRoom } from '#sdk'
+import { type Agent, BridleError, type Context, createUserMessage, lineageOf, type Waiting, WaitingRoom } from '#sdk'
 
 export const name = 'plan-mode'
-export const inject = ['host', 'tools', 'commands', 'permissions', 'sessionProjections', 'systemPrompt', 'rpc']
+export const inject = [
+  'agents',
+  'host',
+  'tools',
+  'commands',
+  'permissions',
+  'sessionProjections',
+  'systemPrompt',
+  'rpc',
+]
 
 export type PendingPlan = Waiting<{ sessionId: string; plan: string }>
 
@@ -22,6 +31,8 @@ declare module '#sdk/rpc' {
 const PLANNING =
   'Plan mode is on: you can only read. Look into the task, then call submit_plan. Nothing can be changed until the user accepts the plan.'
 
+const PLANNING_ABOVE = 'The session that this one works for is in plan mode, so you can only read.'
+
 export function apply(ctx: Context): void {
   const { host, tools, permissions, sessionProjections, rpc } = ctx
   const room = new WaitingRoom<Omit<PendingPlan, 'id'>, Answer>()
@@ -31,9 +42,13 @@ export function apply(ctx: Context): void {
   // The mode binds commands, in the sandbox. The guard covers what a mode would only ask about.
   ctx.effect(() => permissions.restrict((agent) => (isPlanning(agent) ? { mode: 'read-only' } : {})))
   tools.guard(async (exec) => {
-    if (!isPlanning(exec.agent)) return undefined
+    const planner = lineageOf(ctx, exec.agent.id)
+      .flatMap((id) => ctx.agents.get(id) ?? [])
+      .find(isPlanning)
+    if (!planner) return undefined
+    const reason = planner === exec.agent ? PLANNING : PLANNING_ABOVE
     const unbound = exec.effects.some(({ kind }) => kind === 'run') && !(await permissions.confines(exec))
-    return unbound || exec.effects.some(({ kind }) => kind === 'write' || kind === 'unknown') ? PLANNING : undefined
+    return unbound || exec.effects.some(({ kind }) => kind === 'write' || kind === 'unknown') ? reason : undefined
   })
   ctx.systemPrompt.context({
     name: 'plan-mode',

@@ -1,6 +1,6 @@
 import type { LucideIcon } from 'lucide-react'
 import type { editor } from 'monaco-editor/editor.js'
-import type { ComponentType } from 'react'
+import type { ComponentType, ReactNode } from 'react'
 import type { Bot } from '../bots.ts'
 import type { FilePlace } from '../files-rpc.ts'
 import type { Awaitable, JsonObject, Message, ResultBlock } from '../messages.ts'
@@ -129,6 +129,8 @@ export interface Slots {
     verb: Label
     object(call: CallView): string
     view?: ComponentType<{ call: CallView }>
+    /** Draws the end of the line, where `children` is the call's own state and duration. */
+    outcome?: ComponentType<{ call: CallView; children: ReactNode }>
     /** Whether the row opens by itself. */
     expanded?(call: CallView): boolean
   }

@@ -1,11 +1,5 @@
 import { z } from 'zod'
-import { type Asker, askerOf, BridleError, type Context, type Waiting, WaitingRoom } from '#sdk'
-
-export interface Question {
-  question: string
-  options?: { label: string; description?: string }[]
-  multi_select?: boolean
-}
+import { type Asker, askerOf, BridleError, type Context, type Question, type Waiting, WaitingRoom } from '#sdk'
 
 export type PendingQuestions = Waiting<Asker & { questions: Question[] }>
 
@@ -63,13 +57,17 @@ export function apply(ctx: Context): void {
     direct: true,
     effects: () => [],
     async execute({ questions }, { agent, signal }) {
-      if (host.flags.unattended === true) {
+      const asker = askerOf(ctx, agent.id)
+      const unattended = host.flags.unattended === true
+      const answers = unattended
+        ? await ctx.serial('questions/unattended', asker, questions, signal)
+        : await room.ask({ ...asker, questions }, signal)
+      if (!answers && unattended && !signal.aborted) {
         throw new BridleError(
           'UNATTENDED',
           'Nobody can be asked in this run. Decide for yourself, and say what you assumed.',
         )
       }
-      const answers = await room.ask({ ...askerOf(ctx, agent.id), questions }, signal)
       if (!answers) throw new BridleError('CANCELLED', 'The questions were withdrawn before the user answered.')
       return questions.map((_, index) => answers[index] ?? [])
     },

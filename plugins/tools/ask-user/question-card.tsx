@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import type { Question } from '#sdk'
 import {
   Button,
   Checkbox,
@@ -11,7 +12,7 @@ import {
   useAsyncAction,
   useWindow,
 } from '#sdk/ui'
-import type { PendingQuestions, Question } from './index.ts'
+import type { PendingQuestions } from './index.ts'
 import { t } from './messages.ts'
 import css from './question.module.css'
 

@@ -47,6 +47,12 @@ export function CallLine({
   const View = tool?.view ?? PlainCall
   const object = tool ? tool.object(call) : Object.values(call.args).find((value) => typeof value === 'string')
   const expanded = open ?? tool?.expanded?.(call) ?? false
+  const outcome = (
+    <>
+      <CallState state={call.state} />
+      {call.durationMs !== undefined && formatDuration(call.durationMs)}
+    </>
+  )
   return (
     <>
       <button type="button" className={css.call} aria-expanded={expanded} onClick={() => onOpenChange(!expanded)}>
@@ -54,8 +60,7 @@ export function CallLine({
         <span className={css.verb}>{tool?.verb() ?? call.name}</span> <span className={css.object}>{object}</span>
         <ChevronRight className={css.chevron} />
         <span className={css.outcome}>
-          <CallState state={call.state} />
-          {call.durationMs !== undefined && formatDuration(call.durationMs)}
+          {tool?.outcome ? <tool.outcome call={call}>{outcome}</tool.outcome> : outcome}
         </span>
       </button>
       {expanded && (

@@ -49,9 +49,10 @@ export class Listing {
     if (kind !== 'child') return { ...row, text: this.excerpt(entry.texts), durationMs: span && durationOf(span, now) }
 
     const child = this.childOutline(name)
-    const task = child?.entries.find((each) => each.kind === 'prompt')
-    const text = this.excerpt(task?.texts ?? [])
-    return { ...row, name: '', text, child: child && { sessionId: name, open: this.isOpen(entry) } }
+    const text = this.excerpt([child?.title ?? ''])
+    const working = child?.turns.some(({ end }) => end === undefined)
+    const link = child && { sessionId: name, open: this.isOpen(entry) }
+    return { ...row, name: '', text, state: working ? 'running' : undefined, child: link }
   }
 
   private isOpen({ name }: Entry): boolean {

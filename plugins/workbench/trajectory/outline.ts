@@ -32,9 +32,13 @@ const UNLISTED = new Set([
   'inbox/remove',
   'request/sections',
   'request/tools',
+  'session/parent',
   'session/title',
   'step/end',
   'step/start',
+  'subagent/collected',
+  'subagent/started',
+  'subagent/task',
   'todo/write',
   'tool/output',
   'usage/child',
@@ -43,7 +47,7 @@ const UNLISTED = new Set([
 const PLACE_FIELDS = ['turn', 'step', 'callId']
 /** Only a living turn logs these. Others may be added when it is recovered, days later. */
 const SIGNS_OF_LIFE =
-  /^(turn\/start|step\/|request\/|approval\/|assistant\/chunk|tool\/(call|code-dispatch|start|output))/
+  /^(turn\/start|step\/|request\/|approval\/|assistant\/chunk|usage\/child|tool\/(call|code-dispatch|start|output))/
 
 /** A session as rows and spans of time. It reads each event once. */
 export class Outline {
@@ -51,6 +55,7 @@ export class Outline {
   readonly turns: TurnTimes[] = []
   /** The entry of each model call. */
   readonly steps: Entry[] = []
+  title = ''
   private readonly calls = new Map<string, Entry>()
   private readonly approvals = new Map<string, Entry>()
   /** Since the latest call or request began. */
@@ -72,6 +77,7 @@ export class Outline {
       if (event.type === 'tool/call' || event.type === 'request/start') this.decided.clear()
       if (event.type === 'tool/code-dispatch') this.inProgram = true
       if (event.type === 'tool/result' || event.type === 'turn/end') this.inProgram = undefined
+      if (event.type === 'session/title') this.title = event.data.title
       if (!UNLISTED.has(event.type)) this.take(event)
     }
     return this

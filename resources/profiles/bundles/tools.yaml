@@ -13,6 +13,7 @@
 - { id: document-index, name: tools/document-index }
 - { id: todo, name: tools/todo }
 - { id: ask-user, name: tools/ask-user }
+- { id: subagent, name: tools/subagent }
 - { id: skills, name: tools/skills }
 - { id: mcp, name: tools/mcp }
 - { id: code-mode, name: tools/code-mode }

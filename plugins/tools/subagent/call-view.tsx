@@ -1,0 +1,110 @@
+import { MessageSquare, Play, Square } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { textOf } from '#sdk'
+import {
+  Badge,
+  Button,
+  type CallView,
+  compactNumber,
+  dollars,
+  type FeedState,
+  Markdown,
+  Notice,
+  Output,
+  ScrollBox,
+  Spinner,
+  Stack,
+  useFeed,
+  useReport,
+  useWindow,
+} from '#sdk/ui'
+import { isFinal, type SubagentStatus } from './contract.ts'
+import { t } from './messages.ts'
+import css from './subagent.module.css'
+
+const TONES = {
+  asking: 'info',
+  paused: 'neutral',
+  interrupted: 'neutral',
+  failed: 'error',
+  stopped: 'neutral',
+} as const
+
+function useStatus({ sessionId, callId }: CallView): FeedState<SubagentStatus | null> {
+  return useFeed('subagents.status', { sessionId, callId })
+}
+
+/** The child's state in place of the call's, which for one in the background is over at once. */
+export function LiveOutcome({ call, children }: { call: CallView; children: ReactNode }): ReactNode {
+  const { value } = useStatus(call)
+  if (!value) return children
+  const { state, activity, spent } = value
+  const figures = [
+    t('tokens', { tokens: compactNumber(spent.tokens) }),
+    ...(spent.cost > 0 ? [dollars(spent.cost)] : []),
+  ]
+  return (
+    <>
+      {!isFinal(state) && <span className={css.activity}>{activity}</span>}
+      {state === 'running' && <Spinner label={t(state)} />}
+      {state !== 'running' && state !== 'done' && <Badge tone={TONES[state]}>{t(state)}</Badge>}
+      {spent.tokens > 0 && <span>{figures.join(' · ')}</span>}
+    </>
+  )
+}
+
+export function Details({ call }: { call: CallView }): ReactNode {
+  const { value, error } = useStatus(call)
+  const { prompt } = call.args
+  return (
+    <Stack gap={2}>
+      {typeof prompt === 'string' && (
+        <Part label={t('task')} className={css.prompt}>
+          {prompt}
+        </Part>
+      )}
+      {error && <Notice tone="error">{error.message}</Notice>}
+      {value === null && call.result && <Output text={textOf(call.result.content)} follow={false} />}
+      {value?.failure && <Notice tone="error">{value.failure}</Notice>}
+      {value?.answer && (
+        <Part label={t(value.state === 'done' ? 'result' : 'lastWords')} className={css.answer}>
+          <Markdown text={value.answer} />
+        </Part>
+      )}
+      {value && <Controls {...value} />}
+    </Stack>
+  )
+}
+
+function Part({ label, className, children }: { label: string; className?: string; children: ReactNode }): ReactNode {
+  return (
+    <div>
+      <div className={css.label}>{label}</div>
+      <ScrollBox className={className} label={label}>
+        {children}
+      </ScrollBox>
+    </div>
+  )
+}
+
+function Controls({ sessionId, state }: SubagentStatus): ReactNode {
+  const { actions, kernel } = useWindow()
+  const report = useReport()
+  return (
+    <Stack direction="row" gap={2}>
+      <Button size="sm" icon={MessageSquare} onClick={() => actions.run('chat.open', { sessionId })}>
+        {t('open')}
+      </Button>
+      {(state === 'paused' || state === 'interrupted') && (
+        <Button size="sm" icon={Play} onClick={() => void kernel.call('agent.resume', { sessionId }).catch(report)}>
+          {t('resume')}
+        </Button>
+      )}
+      {!isFinal(state) && (
+        <Button size="sm" icon={Square} onClick={() => void kernel.call('subagents.stop', { sessionId }).catch(report)}>
+          {t('stop')}
+        </Button>
+      )}
+    </Stack>
+  )
+}

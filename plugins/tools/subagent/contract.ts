@@ -1,0 +1,60 @@
+import type { Spend } from '#sdk'
+
+export interface Task {
+  description: string
+  prompt: string
+  preset?: string
+  model?: string
+  fork?: boolean
+  background?: boolean
+}
+
+/** A subagent, as its parent's log knows it. */
+export interface Errand {
+  callId: string
+  sessionId: string
+  description: string
+  background: boolean
+}
+
+/** `paused` and `interrupted` work goes on with the parent. The last three are final. */
+export type SubagentState = 'running' | 'asking' | 'paused' | 'interrupted' | 'done' | 'failed' | 'stopped'
+
+export function isFinal(state: SubagentState): boolean {
+  return state === 'done' || state === 'failed' || state === 'stopped'
+}
+
+export interface SubagentStatus {
+  sessionId: string
+  state: SubagentState
+  /** One line: its latest call or words. */
+  activity: string
+  spent: Pick<Spend, 'tokens' | 'cost'>
+  /** Once it is over: its last words, and why it failed. */
+  answer?: string
+  failure?: string
+}
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    /** In the parent's log. */
+    'subagent/started': Errand
+    /** Its call is about to return its result. A result that goes by message needs no such mark. */
+    'subagent/collected': { callId: string }
+    /** In the child's log, after any conversation that it was given. */
+    'subagent/task': { parentId: string; description: string; prompt: string }
+    'subagent/stopped': Record<string, never>
+  }
+}
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    'subagents.stop'(input: { sessionId: string }): void
+  }
+  interface RpcFeeds {
+    /** The child of a session's call. `null` if there is none: not yet, not any more, or the log is a copy. */
+    'subagents.status'(input: { sessionId: string; callId: string }): SubagentStatus | null
+    /** How many results a session expects by message. */
+    'subagents.inBackground'(input: { sessionId: string }): number
+  }
+}

@@ -1,0 +1,70 @@
+import { type Agent, codeOf, type Context, type Session, type SessionOwner, type Store } from '#sdk'
+import { type Errand, isFinal, type SubagentState } from './contract.ts'
+import { type Assignment, assignment, errands, stateOf, type TrackedErrand } from './projections.ts'
+
+/** Who is whose subagent, and how each stands. */
+export class Family {
+  /** By the child's id, for what must be known without opening a log. */
+  readonly owners: Store<Required<SessionOwner>>
+
+  constructor(private readonly ctx: Context) {
+    this.owners = ctx.storage.open('subagents')
+    ctx.sessionProjections.register(errands)
+    ctx.sessionProjections.register(assignment)
+  }
+
+  errandsOf(session: Session): TrackedErrand[] {
+    return this.ctx.sessionProjections.stateOf(session, 'errands')
+  }
+
+  errandFor(session: Session, callId: string): Errand | undefined {
+    return this.errandsOf(session).find((errand) => errand.callId === callId)
+  }
+
+  /** Those whose result the parent has yet to get. */
+  outstanding({ session }: Agent): TrackedErrand[] {
+    return this.errandsOf(session).filter(({ reported }) => !reported)
+  }
+
+  /** Those of its outstanding children that are loaded. */
+  childrenOf(parent: Agent): Agent[] {
+    return this.outstanding(parent).flatMap(({ sessionId }) => this.ctx.agents.get(sessionId) ?? [])
+  }
+
+  assignmentOf({ session }: Agent): Assignment | null {
+    return this.ctx.sessionProjections.stateOf(session, 'assignment')
+  }
+
+  isSubagent(agent: Agent): boolean {
+    return this.assignmentOf(agent) !== null
+  }
+
+  /** Nothing too for a subagent whose parent cannot be opened. */
+  parentOf(agent: Agent): Agent | undefined {
+    return this.isSubagent(agent) ? this.ctx.usage.parentOf(agent.session) : undefined
+  }
+
+  /** Nearest first. */
+  ancestorsOf(agent: Agent): Agent[] {
+    const parent = this.parentOf(agent)
+    return parent ? [parent, ...this.ancestorsOf(parent)] : []
+  }
+
+  stateOf(child: Agent): SubagentState {
+    return stateOf(this.assignmentOf(child)!, child.status === 'running')
+  }
+
+  isOver(child: Agent): boolean {
+    return isFinal(this.stateOf(child))
+  }
+
+  /** Nothing if it is deleted or damaged, which must not hold up its parent. */
+  async open({ sessionId }: Errand): Promise<Agent | undefined> {
+    try {
+      return await this.ctx.agents.resume(sessionId)
+    } catch (error) {
+      if (['SESSION_NOT_FOUND', 'SESSION_DAMAGED'].includes(codeOf(error) ?? '')) return undefined
+      throw error
+    }
+  }
+}

@@ -1,0 +1,119 @@
+import {
+  type Agent,
+  BridleError,
+  type Context,
+  createPluginMessage,
+  type Message,
+  parseModelName,
+  type Preset,
+  presetOffers,
+  type Session,
+  type SessionChoices,
+  toolCallsOf,
+} from '#sdk'
+import type { Errand, Task } from './contract.ts'
+import type { Family } from './family.ts'
+import { oneLine } from './projections.ts'
+
+export interface Limits {
+  maxDepth: number
+  maxRunning: number
+}
+
+const BRIEFING = 'You are a subagent. Do only this task. Your last message is all that the agent who sent it will see.'
+
+/** Starts subagents one after another, so that calls made together cannot slip past a limit. */
+export function createLauncher(
+  ctx: Context,
+  family: Family,
+  { maxDepth, maxRunning }: Limits,
+): (parent: Agent, callId: string, task: Task, signal: AbortSignal) => Promise<Errand> {
+  const { agents, host, presets, sessionOptions, sessionProjections, tools } = ctx
+
+  function workingUnder(agent: Agent): number {
+    return family.childrenOf(agent).reduce((sum, child) => sum + Number(!family.isOver(child)) + workingUnder(child), 0)
+  }
+
+  function checkLimits(parent: Agent): void {
+    const ancestors = family.ancestorsOf(parent)
+    if (ancestors.length >= maxDepth)
+      throw new BridleError('SUBAGENT_LIMIT', `The limit on nesting subagents is ${maxDepth}. Do this task yourself.`)
+    if (workingUnder(ancestors.at(-1) ?? parent) >= maxRunning) {
+      const advice = 'Wait for one to finish, or do this task yourself.'
+      throw new BridleError('SUBAGENT_LIMIT', `The limit on subagents at work together is ${maxRunning}. ${advice}`)
+    }
+  }
+
+  function checkPreset(wanted: Preset, own: Preset): void {
+    const extraIn = (preset: Preset): string[] =>
+      tools.catalog().flatMap((tool) => (presetOffers(preset, tool) && !presetOffers(own, tool) ? tool.name : []))
+    if (extraIn(wanted).length === 0) return
+    const usable = presets.list().flatMap((preset) => (extraIn(preset).length === 0 ? preset.id : []))
+    throw new BridleError(
+      'SUBAGENT_PRESET',
+      `The preset "${wanted.id}" has tools that you lack: ${extraIn(wanted).join(', ')}. Use one of: ${usable.join(', ')}.`,
+    )
+  }
+
+  function choicesFor({ session }: Agent, task: Task): SessionChoices {
+    const preset = task.preset === undefined ? undefined : presets.get(task.preset)
+    if (preset) checkPreset(preset, presets.of(session))
+    if (task.model !== undefined && !parseModelName(task.model))
+      throw new BridleError('SUBAGENT_MODEL', `"${task.model}" is no model. Write provider/model, or leave it out.`)
+    const inherited = sessionOptions.of(session)
+    const model = task.model ?? preset?.model
+    return {
+      preset: preset?.id ?? inherited.preset,
+      model: model ?? inherited.model,
+      reasoningEffort: model === undefined ? inherited.reasoningEffort : undefined,
+      // A mode that was given as a flag must not outlast its run.
+      mode: host.flags.mode ? sessionProjections.stateOf(session, 'choices').mode : inherited.mode,
+    }
+  }
+
+  async function launch(parent: Agent, callId: string, task: Task, signal: AbortSignal): Promise<Errand> {
+    signal.throwIfAborted()
+    checkLimits(parent)
+    const child = await agents.create({ cwd: parent.session.header.cwd, choices: choicesFor(parent, task), parent })
+    const { prompt, background = false } = task
+    const description = oneLine(task.description)
+    family.owners.set(child.id, { name: description, parentId: parent.id })
+    child.session.append('session/title', { title: description, by: 'auto' })
+    if (task.fork) retell(conversationBefore(parent.session, callId), child.session)
+    child.session.append('subagent/task', { parentId: parent.id, description, prompt })
+    child.inject(createPluginMessage('subagent', `${BRIEFING}\n\n${prompt}`))
+
+    // Recorded before the child takes a step, so that no crash can have the task begun twice.
+    const errand = { callId, sessionId: child.id, description, background }
+    parent.session.append('subagent/started', errand)
+    parent.session.sync()
+    if (!signal.aborted) child.resume()
+    return errand
+  }
+
+  let last: Promise<unknown> = Promise.resolve()
+  return (...request) => {
+    const launched = last.then(() => launch(...request))
+    last = launched.catch(() => {})
+    return launched
+  }
+}
+
+function conversationBefore(session: Session, callId: string): readonly Message[] {
+  const messages = session.deriveMessages()
+  const end = messages.findLastIndex((message) => toolCallsOf(message).some(({ id }) => id === callId))
+  return end < 0 ? messages : messages.slice(0, end)
+}
+
+/**
+ * A fork gets what the model saw, and not the log: that would bring along the parent's spending, its open turn, its
+ * checkpoints and whatever else a plugin keeps there.
+ */
+function retell(messages: readonly Message[], session: Session): void {
+  for (const [step, message] of messages.entries()) {
+    const { source } = message
+    if (source.kind === 'model') session.append('assistant/message', { turn: 0, step, message })
+    else if (source.kind === 'tool') session.append('tool/result', { turn: 0, step, callId: source.callId, message })
+    else session.append('user/message', { message })
+  }
+}

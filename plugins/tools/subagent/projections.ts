@@ -1,0 +1,135 @@
+import { type Projection, textOf, type TurnEndReason } from '#sdk'
+import type { Errand, SubagentState } from './contract.ts'
+
+const ACTIVITY_CHARS = 120
+
+export interface TrackedErrand extends Errand {
+  /** Its call has no result yet, so that is where the answer will go. */
+  awaited: boolean
+  reported: boolean
+}
+
+/** How far a subagent has come. */
+export interface Assignment {
+  /** Those of its calls that wait for the user. */
+  asking: string[]
+  activity: string
+  lastWords: string
+  ending?: TurnEndReason
+}
+
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    errands: TrackedErrand[]
+    /** `null` in any session but a subagent's. */
+    assignment: Assignment | null
+  }
+}
+
+/** The id of the message that carries a result. That it is in the log is what makes it arrive once. */
+export function reportIdOf({ callId }: Errand): string {
+  return `subagent:${callId}`
+}
+
+function amend(
+  all: TrackedErrand[],
+  matches: (errand: TrackedErrand) => boolean,
+  change: Partial<TrackedErrand>,
+): TrackedErrand[] {
+  return all.some(matches) ? all.map((errand) => (matches(errand) ? { ...errand, ...change } : errand)) : all
+}
+
+export const errands: Projection<'errands'> = {
+  key: 'errands',
+  stateVersion: 1,
+  init: () => [],
+  apply(all, { type, data }) {
+    switch (type) {
+      // The children in a copied log belong to the session that it was copied from.
+      case 'session/forked':
+      case 'session/imported':
+        return []
+      case 'subagent/started':
+        return [...all, { ...data, awaited: !data.background, reported: false }]
+      case 'tool/result':
+        return amend(all, ({ callId }) => callId === data.callId, { awaited: false })
+      case 'subagent/collected':
+        return amend(all, ({ callId }) => callId === data.callId, { reported: true })
+      case 'inbox/add':
+        return amend(all, (errand) => reportIdOf(errand) === data.message.id, { reported: true })
+      default:
+        return all
+    }
+  },
+}
+
+export const assignment: Projection<'assignment'> = {
+  key: 'assignment',
+  stateVersion: 1,
+  init: () => null,
+  apply(state, { type, data }) {
+    if (type === 'subagent/task') return { asking: [], activity: '', lastWords: '' }
+    if (!state || type === 'session/forked' || type === 'session/imported') return null
+    switch (type) {
+      case 'turn/start':
+        return { ...state, ending: undefined }
+      case 'turn/end':
+        return { ...state, asking: [], ending: state.ending ?? data.reason }
+      case 'subagent/stopped':
+        return { ...state, ending: { kind: 'aborted', reason: { kind: 'user' } } }
+      case 'assistant/message': {
+        const words = textOf(data.message.content).trim()
+        return words ? { ...state, lastWords: words, activity: oneLine(words) } : state
+      }
+      case 'tool/call':
+      case 'tool/code-dispatch':
+        return { ...state, activity: oneLine(`${data.name} ${subjectOf(data.arguments)}`) }
+      case 'approval/asked':
+        return { ...state, asking: [...state.asking, data.callId] }
+      case 'approval/decided':
+        return { ...state, asking: state.asking.filter((callId) => callId !== data.callId) }
+      default:
+        return state
+    }
+  },
+}
+
+export function stateOf({ asking, ending }: Assignment, running: boolean): SubagentState {
+  if (running) return asking.length > 0 ? 'asking' : 'running'
+  switch (ending?.kind) {
+    case undefined:
+    case 'interrupted':
+      return 'interrupted'
+    case 'completed':
+      return 'done'
+    case 'aborted':
+      return ending.reason.kind === 'disposed' ? 'interrupted' : 'stopped'
+    case 'blocked':
+      return ending.code === 'PAUSED' ? 'paused' : 'failed'
+    default:
+      return 'failed'
+  }
+}
+
+export function failureOf({ ending }: Assignment): string | undefined {
+  if (ending?.kind === 'error') return ending.error.message
+  if (ending?.kind === 'blocked') return ending.reason ?? 'A plugin stopped its turn.'
+  return ending?.kind === 'max-tokens' ? "Its answer was cut off at the model's output limit." : undefined
+}
+
+/** The first text among a call's arguments, which is usually its path or command. */
+function subjectOf(json: string): string {
+  try {
+    return Object.values(JSON.parse(json) as object).find((value) => typeof value === 'string') ?? ''
+  } catch {
+    return ''
+  }
+}
+
+export function oneLine(text: string): string {
+  return text
+    .slice(0, ACTIVITY_CHARS)
+    .replaceAll(/[\s\p{Cc}]+/gu, ' ')
+    .trim()
+    .toWellFormed()
+}
