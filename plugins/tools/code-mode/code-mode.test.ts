@@ -36,7 +36,13 @@ test('the model sees declarations and what a program prints or returns, and the 
     return await tools.bash({ command: 'echo out; exit 3' })`)
 
   const [first, second] = k.model.requests.map(({ body }) => body)
-  expect(first.tools.map((tool) => tool.function.name)).toEqual(['deliver', 'ask_user_question', 'skill', 'run_code'])
+  expect(first.tools.map((tool) => tool.function.name)).toEqual([
+    'deliver',
+    'ask_user_question',
+    'subagent',
+    'skill',
+    'run_code',
+  ])
   expect(first.messages[0].content).toMatch(
     /read\(args: \{ .*file_path: string; .*limit\?: number.* \}\): Promise<string>/,
   )
