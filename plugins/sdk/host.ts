@@ -43,6 +43,11 @@ export interface Desktop {
   locale(): Promise<string>
   /** While there is work, the machine stays awake, a closed window leaves it in the tray, and quitting asks first. */
   setWork(work: RunningWork | null): void
+  /** While something is to come, a closed window leaves the app in the tray. The machine may sleep. */
+  setStandby(standby: Standby | null): void
+  /** Whether the app starts at login, hidden in the tray. Nothing where it cannot. */
+  startsAtLogin(): Promise<boolean | undefined>
+  setStartAtLogin(enabled: boolean): Promise<void>
   /** A click on it shows the session. */
   notify(notice: SessionNotice): void
   /** Moves a file to the system's trash, or shows it in the file manager. Both throw where there is no desktop. */
@@ -62,11 +67,14 @@ export interface PluginHostLine {
   kill(): void
 }
 
-/** In the user's language. */
-export interface RunningWork {
+/** What the tray says, in the user's language. */
+export interface Standby {
   summary: string
   show: string
   quit: string
+}
+
+export interface RunningWork extends Standby {
   cancel: string
   consequence: string
 }

@@ -1,13 +1,21 @@
 import { app, BrowserWindow, dialog, Menu, nativeImage, Notification, powerSaveBlocker, Tray } from 'electron'
-import type { RunningWork, SessionNotice } from '#sdk'
+import type { RunningWork, SessionNotice, Standby } from '#sdk'
 import { shipped } from '../kernel/places.ts'
 import { showWindow } from './window.ts'
 
 const TRAY_ICON_SIZE = 20
 
+/** For a tray that the kernel has nothing to say in, as at login. */
+function idleWords(): Standby {
+  return app.getLocale().startsWith('zh')
+    ? { summary: 'Bridle', show: '显示 Bridle', quit: '退出' }
+    : { summary: 'Bridle', show: 'Show Bridle', quit: 'Quit' }
+}
+
 /** Work that goes on whether or not a window is open. */
 export class Background {
   private work: RunningWork | null = null
+  private standby: Standby | null = null
   private keepingAwake?: number
   private tray?: Tray
   /** A notification that is collected no longer hears its click. */
@@ -15,12 +23,17 @@ export class Background {
 
   setWork(work: RunningWork | null): void {
     this.work = work
-    this.tray?.setToolTip(work?.summary ?? 'Bridle')
+    this.labelTray()
     if (work) this.keepingAwake ??= powerSaveBlocker.start('prevent-app-suspension')
     else if (this.keepingAwake !== undefined) {
       powerSaveBlocker.stop(this.keepingAwake)
       this.keepingAwake = undefined
     }
+  }
+
+  setStandby(standby: Standby | null): void {
+    this.standby = standby
+    this.labelTray()
   }
 
   notify({ title, body, cwd, sessionId }: SessionNotice): void {
@@ -31,24 +44,20 @@ export class Background {
     notification.show()
   }
 
-  /** Stays in the tray until a window opens again. Returns false if there is no work to stay for. */
-  enterTray(): boolean {
-    const { work } = this
-    if (!work) return false
+  /** Whether there is work to stay for, now or later. */
+  get isNeeded(): boolean {
+    return Boolean(this.work ?? this.standby)
+  }
+
+  /** Stays in the tray until a window opens. */
+  enterTray(): void {
     const icon = nativeImage.createFromPath(shipped('resources/icons/icon.png')).resize({ width: TRAY_ICON_SIZE })
     const tray = (this.tray = new Tray(icon).on('click', () => showWindow()))
-    tray.setToolTip(work.summary)
-    tray.setContextMenu(
-      Menu.buildFromTemplate([
-        { label: work.show, click: () => showWindow() },
-        { label: work.quit, click: () => app.quit() },
-      ]),
-    )
+    this.labelTray()
     app.once('browser-window-created', () => {
       tray.destroy()
       this.tray = undefined
     })
-    return true
   }
 
   async confirmQuit(): Promise<boolean> {
@@ -66,5 +75,16 @@ export class Background {
     const [window] = BrowserWindow.getAllWindows()
     const { response } = await (window ? dialog.showMessageBox(window, question) : dialog.showMessageBox(question))
     return response === 0
+  }
+
+  private labelTray(): void {
+    const { summary, show, quit } = this.work ?? this.standby ?? idleWords()
+    this.tray?.setToolTip(summary)
+    this.tray?.setContextMenu(
+      Menu.buildFromTemplate([
+        { label: show, click: () => showWindow() },
+        { label: quit, click: () => app.quit() },
+      ]),
+    )
   }
 }

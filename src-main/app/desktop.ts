@@ -1,6 +1,7 @@
 import { app, BrowserWindow, dialog, session, shell } from 'electron'
 import type { ShellFunctions } from '../kernel/supervision.ts'
 import type { Background } from './background.ts'
+import { setStartAtLogin, startsAtLogin } from './login-item.ts'
 
 const PROXY_SCHEMES: Record<string, string> = { PROXY: 'http', HTTPS: 'https', SOCKS: 'socks5', SOCKS5: 'socks5' }
 
@@ -9,6 +10,9 @@ export function createDesktop(background: Background): ShellFunctions {
   return {
     locale: async () => app.getLocale(),
     setWork: (work) => background.setWork(work),
+    setStandby: (standby) => background.setStandby(standby),
+    startsAtLogin,
+    setStartAtLogin,
     notify: (notice) => background.notify(notice),
     trash: (path) => shell.trashItem(path),
     reveal: async (path) => shell.showItemInFolder(path),

@@ -5,6 +5,7 @@ import { messageOf } from '#sdk/errors'
 import { prepareHome } from '../kernel/places.ts'
 import { Background } from './background.ts'
 import { createDesktop } from './desktop.ts'
+import { HIDDEN_FLAG, HOME_FLAG, startedAtLogin } from './login-item.ts'
 import { APP_URL, declareAppScheme, serveWindowFiles } from './protocol.ts'
 import { Supervisor } from './supervisor.ts'
 import { savedPlacements, savePlacements } from './window-state.ts'
@@ -15,8 +16,8 @@ const FOLDER_FLAG = '--folder='
 const background = new Background()
 const supervisor = new Supervisor(createDesktop(background))
 
-function folderIn(argv: string[]): string | undefined {
-  return argv.find((argument) => argument.startsWith(FOLDER_FLAG))?.slice(FOLDER_FLAG.length)
+function valueOf(flag: string, argv: string[]): string | undefined {
+  return argv.find((argument) => argument.startsWith(flag))?.slice(flag.length)
 }
 
 /** Opens the windows of the last run or, for a folder that was named, one window where its own or the last one was. */
@@ -44,7 +45,7 @@ function guardQuitting(): void {
   })
   // Nobody is there to ask when the system, or Ctrl+C, ends the app.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, quit)
-  app.on('window-all-closed', () => background.enterTray() || app.quit())
+  app.on('window-all-closed', () => (background.isNeeded ? background.enterTray() : app.quit()))
   app.once('will-quit', (event) => {
     event.preventDefault()
     void supervisor.stop().then(() => app.exit())
@@ -52,6 +53,8 @@ function guardQuitting(): void {
 }
 
 async function start(): Promise<void> {
+  const home = valueOf(HOME_FLAG, process.argv)
+  if (home) process.env.BRIDLE_HOME = home
   // Chromium's lock on this folder is what makes one app per home.
   app.setPath('userData', join(prepareHome(process.env), 'window'))
   if (!app.requestSingleInstanceLock()) return app.quit()
@@ -65,8 +68,9 @@ async function start(): Promise<void> {
   ipcMain.on('kernel-connect', ({ sender, senderFrame }) => {
     if (senderFrame === sender.mainFrame && senderFrame.url.startsWith(APP_URL)) supervisor.connect(sender)
   })
-  openWindows(folderIn(process.argv))
-  app.on('second-instance', (_event, argv) => showWindow(folderIn(argv)))
+  if (startedAtLogin()) background.enterTray()
+  else openWindows(valueOf(FOLDER_FLAG, process.argv))
+  app.on('second-instance', (_event, argv) => argv.includes(HIDDEN_FLAG) || showWindow(valueOf(FOLDER_FLAG, argv)))
   app.on('activate', () => showWindow())
   guardQuitting()
 }

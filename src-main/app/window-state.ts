@@ -50,4 +50,6 @@ export function savePlacements(): void {
 export function rememberPlacement(window: BrowserWindow, folder: () => string | undefined): void {
   open.set(window, () => ({ folder: folder(), bounds: window.getNormalBounds(), maximised: window.isMaximized() }))
   window.on('close', () => (open.size === 1 && open.has(window) ? savePlacements() : open.delete(window)))
+  // A window that its page closes has no `close` event.
+  window.on('closed', () => open.delete(window))
 }

@@ -2,7 +2,7 @@ import { BrowserWindow, nativeTheme, session, shell } from 'electron'
 import { shipped } from '../kernel/places.ts'
 import { attachMenus } from './menus.ts'
 import { APP_URL } from './protocol.ts'
-import { type Placement, rememberPlacement } from './window-state.ts'
+import { type Placement, rememberPlacement, savedPlacements } from './window-state.ts'
 
 const EXTERNAL_LINK = /^(https?|mailto):/i
 
@@ -27,7 +27,7 @@ export function showWindow(folder?: string, sessionId?: string): void {
   const open = BrowserWindow.getAllWindows().find(
     ({ webContents }) => !folder || folderIn(webContents.getURL()) === folder,
   )
-  if (!open) return createWindow({ folder }, sessionId)
+  if (!open) return createWindow(folder ? { folder } : (savedPlacements()[0] ?? {}), sessionId)
   if (open.isMinimized()) open.restore()
   open.focus()
   if (sessionId) open.webContents.send('action', 'chat.open', { sessionId })
