@@ -9,7 +9,7 @@ export async function doctor(): Promise<ExitCode> {
     print(`${status.padEnd(8)} ${topic}: ${detail}`)
   }
 
-  await withKernel({ profile: 'app' }, async (ctx) => {
+  await withKernel({ profile: 'app', flags: { unattended: true } }, async (ctx) => {
     const { version, home } = ctx.host
     report({ topic: 'Bridle', status: 'ok', detail: `${version}, Node ${process.versions.node}, home ${home}` })
     const plugins = ctx.host.plugins()

@@ -28,3 +28,4 @@
 - { id: selection-edits, name: apps/selection-edits }
 - { id: text-edits, name: apps/text-edits }
 - { id: canvas, name: apps/canvas }
+- { id: routines, name: apps/routines }

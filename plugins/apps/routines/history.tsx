@@ -1,0 +1,85 @@
+import { History } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Bot } from '#sdk'
+import {
+  Badge,
+  Button,
+  Dialog,
+  EmptyState,
+  Markdown,
+  Muted,
+  Notice,
+  Spinner,
+  Stack,
+  type Tone,
+  useFeed,
+  useReport,
+  useWindow,
+} from '#sdk/ui'
+import { describeTime } from './describe.ts'
+import { t } from './messages.ts'
+import { MAX_COUNTED, type Routine, type Run, type RunState } from './routine.ts'
+import css from './routines.module.css'
+
+const LATE_MS = 2 * 60_000
+
+const TONES: Record<RunState, Tone> = {
+  running: 'info',
+  waiting: 'warning',
+  done: 'success',
+  failed: 'error',
+  stopped: 'warning',
+  interrupted: 'warning',
+}
+
+export function RunBadge({ state }: { state: RunState }): ReactNode {
+  return <Badge tone={TONES[state]}>{t(`state.${state}`)}</Badge>
+}
+
+function originOf({ count, dueAt, startedAt }: Run, timeZone: string): string | undefined {
+  const time = describeTime(dueAt, timeZone)
+  if (count === 0) return t('manual')
+  if (count > 1) return t(count < MAX_COUNTED ? 'merged' : 'mergedMany', { count, time })
+  return startedAt - dueAt > LATE_MS ? t('late', { time }) : undefined
+}
+
+export function HistoryDialog({
+  bot,
+  routine,
+  onClose,
+}: {
+  bot: Bot
+  routine: Routine
+  onClose(this: void): void
+}): ReactNode {
+  const { workbench, actions } = useWindow()
+  const report = useReport()
+  const { value: runs, error } = useFeed('routines.history', { id: routine.id })
+
+  async function openChat(): Promise<void> {
+    onClose()
+    await workbench.openWorkspace(bot.cwd)
+    actions.run('chat.open', { sessionId: bot.sessionId })
+  }
+
+  const footer = <Button onClick={() => void openChat().catch(report)}>{t('openChat')}</Button>
+  return (
+    <Dialog title={t('historyOf', { name: routine.name })} size="lg" onClose={onClose} footer={footer}>
+      {error ? <Notice tone="error">{error.message}</Notice> : !runs && <Spinner />}
+      {runs?.length === 0 && <EmptyState icon={History} title={t('noRuns')} description={t('noRunsHint')} />}
+      <ol className={css.runs}>
+        {runs?.map((run) => (
+          <li key={run.id}>
+            <Stack direction="row" gap={2} wrap>
+              <span className={css.words}>{describeTime(run.startedAt, routine.timeZone)}</span>
+              <RunBadge state={run.state} />
+              <Muted>{originOf(run, routine.timeZone)}</Muted>
+            </Stack>
+            {(run.state === 'waiting' || run.state === 'interrupted') && <Muted>{t(`${run.state}Hint`)}</Muted>}
+            {run.text && <Markdown text={run.text} />}
+          </li>
+        ))}
+      </ol>
+    </Dialog>
+  )
+}

@@ -1,0 +1,102 @@
+import { codeOf, type Context, type Disposer, messageOf, type TaskOutcome } from '#sdk'
+import type { Routine, Run } from './routine.ts'
+import type { RoutineStore } from './store.ts'
+import { WORDS } from './words.ts'
+
+const KEPT_CHARS = 4000
+const NOTICE_CHARS = 240
+
+type Result = Pick<Run, 'state' | 'text'>
+
+export const lockOf = (id: string): string => `routine-${id}`
+
+function clip(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text
+}
+
+function resultOf({ reason, text }: TaskOutcome): Result {
+  switch (reason.kind) {
+    case 'completed':
+      return { state: 'done', text }
+    case 'error':
+      return { state: 'failed', text: reason.error.message }
+    case 'blocked':
+      return { state: 'stopped', text: reason.reason ?? text }
+    case 'max-tokens':
+      return { state: 'stopped', text }
+    case 'aborted':
+      return { state: reason.reason.kind === 'disposed' ? 'interrupted' : 'stopped', text }
+    case 'interrupted':
+      return { state: 'interrupted', text }
+  }
+}
+
+/**
+ * Takes a routine's run to its end, under a lock that dies with the process. An open run whose lock is free was
+ * left by a process that died, and is handed over again: the bot takes its id only once.
+ */
+export class Runner {
+  private readonly locks = new Set<Disposer>()
+
+  constructor(
+    private readonly ctx: Context,
+    private readonly store: RoutineStore,
+    private readonly claim: (id: string) => Promise<Run | undefined>,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener('abort', () => this.locks.forEach((unlock) => unlock()))
+  }
+
+  /** Resolves to false if the routine should be left alone for a while. */
+  async attend(id: string): Promise<boolean> {
+    let unlock: Disposer | undefined
+    try {
+      unlock = this.ctx.database.tryLock(lockOf(id))
+      if (!unlock) return false
+      this.locks.add(unlock)
+      const run = await this.claim(id)
+      return run ? await this.complete(this.store.get(id), run) : true
+    } catch (error) {
+      if (!this.signal.aborted) this.ctx.logger.error(error)
+      return false
+    } finally {
+      if (unlock && this.locks.delete(unlock)) unlock()
+    }
+  }
+
+  private async complete(routine: Routine, run: Run): Promise<boolean> {
+    const { state, text } = await this.handOver(routine, run)
+    this.signal.throwIfAborted()
+    this.store.updateRun({ ...run, state, text: clip(text, KEPT_CHARS) })
+    if (state !== run.state && this.store.find(routine.id)) await this.announce(routine, { state, text })
+    // An interruption may be the kernel stopping, which is no moment to start the next run.
+    return state !== 'waiting' && state !== 'interrupted'
+  }
+
+  private async handOver({ botId, name, prompt }: Routine, run: Run): Promise<Result> {
+    const { bots } = this.ctx
+    try {
+      this.signal.throwIfAborted()
+      const agent = await bots.agentOf(botId)
+      if (run.state === 'waiting') {
+        agent.session.hold()()
+        this.store.updateRun({ ...run, state: 'running' })
+      }
+      return resultOf(await bots.assign(agent, { id: run.id, from: { kind: 'routine', name }, text: prompt }))
+    } catch (error) {
+      return codeOf(error) === 'SESSION_BUSY'
+        ? { state: 'waiting', text: '' }
+        : { state: 'failed', text: messageOf(error) }
+    }
+  }
+
+  private async announce({ botId, name }: Routine, { state, text }: Result): Promise<void> {
+    const { attention, bots } = this.ctx
+    const bot = bots.find(botId)
+    if (!bot) return
+    const status = WORDS[await attention.language()].states[state]
+    const said = clip(text.trim(), NOTICE_CHARS)
+    const body = state === 'done' ? said || status : `${status}\n${said}`.trim()
+    attention.notify({ title: `${bot.name} · ${name}`, body, cwd: bot.cwd, sessionId: bot.sessionId })
+  }
+}
