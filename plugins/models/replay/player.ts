@@ -125,9 +125,11 @@ export class Player {
         if (call && call.place > this.divergedPlace) return { kind: 'deny', reason: 'The replay has diverged.' }
         return call?.stopped ? { kind: 'deny', reason: NOT_RUN } : next()
       }),
-      // The answers to a question are the user's words, like a prompt.
+      // The answers to a question are the user's words, like a prompt. A subagent's model is not in the recording.
       ctx.on('tools/execute', ({ callId, name }, next) => {
-        const result = name === 'ask_user_question' ? this.script.calls.get(callId)?.result : undefined
+        const result = ['ask_user_question', 'subagent'].includes(name)
+          ? this.script.calls.get(callId)?.result
+          : undefined
         return result ? { content: result.content, isError: result.isError } : next()
       }),
       ctx.on('session/event', (_, { type, data }) => {

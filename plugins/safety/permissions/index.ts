@@ -86,22 +86,26 @@ export function apply(ctx: Context): void {
   const lenders = new Set<(agent: Agent) => string[]>()
   const conferrers = new Set<(agent: Agent) => GrantRule[]>()
   const lentTo = (agent: Agent): string[] => [...lenders].flatMap((folders) => folders(agent))
-  const restrictionsOf = (agent: Agent): Restriction[] => [...restrictions].map((restriction) => restriction(agent))
-  const modeOf = (agent: Agent): Plan['mode'] =>
-    restrictionsOf(agent)
-      .flatMap(({ mode }) => mode ?? [])
-      .reduce(narrowerMode, sessionOptions.of(agent.session).mode)
-  const keptFrom = (agent: Agent): string[] => restrictionsOf(agent).flatMap(({ readOnly = [] }) => readOnly)
-  const isConferredOnly = (agent: Agent): boolean => restrictionsOf(agent).some(({ conferredOnly }) => conferredOnly)
+  const modeOf = (agent: Agent): Plan['mode'] => boundsOf(agent).mode
   const planFor = async (exec: ToolExecution): Promise<Plan> =>
     judged.get(exec.effects) ?? planOf(exec, modeOf(exec.agent))
+
+  /** Each restriction is asked once: a subagent's asks for all its parent's rights. */
+  function boundsOf(agent: Agent): Required<Restriction> {
+    const all = [...restrictions].map((restriction) => restriction(agent))
+    return {
+      mode: all.flatMap(({ mode }) => mode ?? []).reduce(narrowerMode, sessionOptions.of(agent.session).mode),
+      readOnly: all.flatMap(({ readOnly = [] }) => readOnly),
+      conferredOnly: all.some(({ conferredOnly }) => conferredOnly),
+    }
+  }
 
   function grantsOf(agent: Agent): GrantRule[] {
     const { session, workspace } = agent
     return [
       ...[scratchFolderOf(host, session.id), ...lentTo(agent)].map((path): GrantRule => ({ kind: 'read', path })),
       ...[...conferrers].flatMap((rules) => rules(agent)),
-      ...(isConferredOnly(agent)
+      ...(boundsOf(agent).conferredOnly
         ? []
         : [...sessionProjections.stateOf(session, 'grants'), ...(workspaceGrants.get(workspace.root) ?? [])]),
     ]
@@ -111,7 +115,7 @@ export function apply(ctx: Context): void {
     const plan = await planOf(exec, modeOf(exec.agent))
     judged.set(exec.effects, plan)
     const verdict = verdictOn(plan.needs, plan.mode, exec.agent.workspace.root, () => grantsOf(exec.agent))
-    return verdict.kind === 'ask' && isConferredOnly(exec.agent) ? { ...verdict, rules: [] } : verdict
+    return verdict.kind === 'ask' && boundsOf(exec.agent).conferredOnly ? { ...verdict, rules: [] } : verdict
   }
 
   async function onlyReads(exec: ToolExecution): Promise<boolean> {
@@ -152,17 +156,17 @@ export function apply(ctx: Context): void {
     restrict: (restriction) => (restrictions.add(restriction), () => void restrictions.delete(restriction)),
     confer: (rules) => (conferrers.add(rules), () => void conferrers.delete(rules)),
     rightsOf: (agent) => ({
-      mode: modeOf(agent),
-      readOnly: keptFrom(agent),
-      conferredOnly: isConferredOnly(agent),
-      grants: grantsOf(agent),
+      ...boundsOf(agent),
+      get grants() {
+        return grantsOf(agent)
+      },
     }),
     onlyReads,
     confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
     async confinementOf(call) {
       const exec = call as ToolExecution
       return confinementOf({ host, policy }, exec, await planFor(exec), () => grantsOf(exec.agent), {
-        kept: keptFrom(exec.agent),
+        kept: boundsOf(exec.agent).readOnly,
         lent: lentTo(exec.agent),
       })
     },

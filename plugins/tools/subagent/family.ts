@@ -7,14 +7,19 @@ export class Family {
   /** By the child's id, for what must be known without opening a log. */
   readonly owners: Store<Required<SessionOwner>>
 
-  constructor(private readonly ctx: Context) {
+  /** Taken once, since they are read at every call of every agent, and a context is a chain of proxies. */
+  private readonly services: Pick<Context, 'agents' | 'sessionProjections' | 'usage'>
+
+  constructor(ctx: Context) {
+    const { agents, sessionProjections, usage } = ctx
+    this.services = { agents, sessionProjections, usage }
     this.owners = ctx.storage.open('subagents')
-    ctx.sessionProjections.register(errands)
-    ctx.sessionProjections.register(assignment)
+    sessionProjections.register(errands)
+    sessionProjections.register(assignment)
   }
 
   errandsOf(session: Session): TrackedErrand[] {
-    return this.ctx.sessionProjections.stateOf(session, 'errands')
+    return this.services.sessionProjections.stateOf(session, 'errands')
   }
 
   errandFor(session: Session, callId: string): Errand | undefined {
@@ -28,11 +33,11 @@ export class Family {
 
   /** Those of its outstanding children that are loaded. */
   childrenOf(parent: Agent): Agent[] {
-    return this.outstanding(parent).flatMap(({ sessionId }) => this.ctx.agents.get(sessionId) ?? [])
+    return this.outstanding(parent).flatMap(({ sessionId }) => this.services.agents.get(sessionId) ?? [])
   }
 
   assignmentOf({ session }: Agent): Assignment | null {
-    return this.ctx.sessionProjections.stateOf(session, 'assignment')
+    return this.services.sessionProjections.stateOf(session, 'assignment')
   }
 
   isSubagent(agent: Agent): boolean {
@@ -41,7 +46,7 @@ export class Family {
 
   /** Nothing too for a subagent whose parent cannot be opened. */
   parentOf(agent: Agent): Agent | undefined {
-    return this.isSubagent(agent) ? this.ctx.usage.parentOf(agent.session) : undefined
+    return this.isSubagent(agent) ? this.services.usage.parentOf(agent.session) : undefined
   }
 
   /** Nearest first. */
@@ -61,7 +66,7 @@ export class Family {
   /** Nothing if it is deleted or damaged, which must not hold up its parent. */
   async open({ sessionId }: Errand): Promise<Agent | undefined> {
     try {
-      return await this.ctx.agents.resume(sessionId)
+      return await this.services.agents.resume(sessionId)
     } catch (error) {
       if (['SESSION_NOT_FOUND', 'SESSION_DAMAGED'].includes(codeOf(error) ?? '')) return undefined
       throw error

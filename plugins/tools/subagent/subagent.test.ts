@@ -53,6 +53,15 @@ test('children run together, a fork knows the conversation, and the parent pays 
   await k.ctx.checkpoints.revert(parent, { direction: 'undo', turn: 1 })
   expect(existsSync(join(k.cwd, 'a.txt'))).toBe(false)
 
+  const requests = k.model.requests.length
+  const rerun = await k.ctx.replay.prepare(
+    { sessionId: parent.id, events: [...parent.session.events], images: [] },
+    k.cwd,
+  )
+  expect(await rerun.play()).toMatchObject({ answer: 'All in.' })
+  expect(k.model.requests).toHaveLength(requests)
+  await k.ctx.sessions.delete(rerun.agent.id)
+
   const copy = await k.ctx.agents.fork(parent.id, parent.session.events.length)
   await k.ctx.sessions.delete(copy.id)
   expect(k.ctx.sessions.list()).toHaveLength(4)
