@@ -130,6 +130,7 @@ describe('run', () => {
     [['run', '--max-steps', '1.5', 'go'], 'Give a whole number'],
     [['sesions'], 'neither a folder nor a command'],
     [['serve', '--port', '99999'], 'from 0 to 65535'],
+    [['serve', '--host', '0.0.0.0'], 'Turn on TLS'],
   ])('wrong usage exits 2: %j', async (args, message) => {
     const s = await scene()
     expect(await runCli(s, args)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) })
@@ -202,8 +203,8 @@ test.skipIf(!process.env.BRIDLE_TEST_KEYCHAIN)('auth keeps a key in the keychain
 })
 
 describe('serve', () => {
-  async function serve(args = ['serve'], env = {}) {
-    const server = startCli(await scene({ env }), args)
+  async function serve(args = ['serve'], env = {}, shared?) {
+    const server = startCli(shared ?? (await scene({ env })), args)
     onTestFinished(async () => void (server.child.kill(), await server.finished))
     const url = new URL((await server.printed(/^http\S+\n/)).trim())
     const socket = (token, options) => new WebSocket(`ws://${url.host}/rpc`, ['bridle', token], options)
@@ -238,6 +239,21 @@ describe('serve', () => {
     )
     expect((await fetchAs(`other.test:${url.port}`)).statusCode).toBe(403)
     expect((await fetchAs(url.host, '/../main/cli.cjs')).statusCode).toBe(404)
+  })
+
+  test('a second one serves the first one’s kernel, pairs a device, and takes over under the same link', async () => {
+    const s = await scene()
+    const first = await serve(['serve'], {}, s)
+    const second = await serve(['serve', '--pair'], {}, s)
+    await expect.poll(() => second.output.stderr).toMatch(/already running.*█.*type \d{8}/s)
+    await once(second.socket(`pair.${/type (\d{8})/.exec(second.output.stderr)![1]}`), 'message')
+    await expect.poll(() => second.output.stderr).toContain('Paired')
+
+    const dropped = once(second.socket(second.token), 'close')
+    await once(second.socket(second.token), 'open')
+    first.child.kill()
+    await dropped
+    await expect.poll(() => once(second.socket(second.token), 'open')).toBeDefined()
   })
 
   test('takes over from the desktop app where Electron cannot start, and says why', async () => {

@@ -1,5 +1,5 @@
 // The part of the window's address after the #. It holds the folder, so that each window keeps its own through a reload.
-type Key = 'folder' | 'session' | 'token'
+type Key = 'folder' | 'session' | 'token' | 'pair'
 
 export function readAddress(key: Key): string | null {
   return new URLSearchParams(location.hash.slice(1)).get(key)

@@ -17,8 +17,9 @@ import {
   type ToolResult,
   type TurnEndReason,
 } from '#sdk'
-import { createRpcClient, type RpcClient } from '#sdk/rpc-client'
+import type { RpcClient } from '#sdk/rpc-client'
 import { boot, type BootOptions } from '../../src-main/kernel/boot.ts'
+import { connectTo } from '../../src-main/kernel/residence.ts'
 import { createScene, ROOT, type Scene, type SceneOptions } from './scene.ts'
 
 type KernelOptions = Partial<Pick<BootOptions, 'flags' | 'desktop' | 'profile'>>
@@ -85,14 +86,7 @@ async function bootIn(scene: Scene, { flags, desktop, profile = 'headless' }: Ke
 }
 
 function connect(ctx: Context): TestClient {
-  const client = createRpcClient()
-  const ends: Record<'kernel' | 'client', (message: unknown) => void> = { kernel() {}, client() {} }
-  const towards = (end: keyof typeof ends) => (message: unknown) => {
-    const text = JSON.stringify(message)
-    setImmediate(() => ends[end](JSON.parse(text)))
-  }
-  const close = ctx.rpc.accept({ post: towards('client'), listen: (receive) => (ends.kernel = receive) })
-  client.attach({ post: towards('kernel'), listen: (receive) => (ends.client = receive) })
+  const client = connectTo(ctx.rpc)
   return {
     call: client.call,
     watch(name, input) {
@@ -100,6 +94,6 @@ function connect(ctx: Context): TestClient {
       client.watch(name, input, (value) => values.push(value))
       return values
     },
-    close,
+    close: client.close,
   }
 }

@@ -74,8 +74,14 @@ program
 
 program
   .command('serve')
-  .description('serve the workbench to a browser on this computer')
+  .description('serve the workbench to a browser, and to paired devices')
   .option('--port <n>', 'the port (default: a free one)', parsePort)
+  .option('--host <address>', 'where to listen (default: 127.0.0.1); beyond loopback it needs TLS or a tunnel')
+  .option('--tls', 'use a certificate that Bridle signs itself')
+  .option('--tls-cert <file>', 'use this PEM certificate')
+  .option('--tls-key <file>', 'and this PEM key')
+  .option('--tunnel <url>', 'the address at which an encrypting tunnel or proxy leads here')
+  .option('--pair', 'show a code that pairs one device')
   .addOption(patchOption())
   .action(lazy(async () => (await import('./serve.ts')).serve))
 

@@ -1,8 +1,8 @@
 // The entry of the kernel's utility process.
 import { createBirpc } from 'birpc'
 import { messageOf, type PluginHostEvents, type PluginHostLine } from '#sdk'
-import { boot, type Kernel } from './boot.ts'
 import { shipped } from './places.ts'
+import { type Backend, connectTo, findOrBoot } from './residence.ts'
 import { HOST_PORT, type MainFunctions, NEW_CLIENT, type SupervisedFunctions } from './supervision.ts'
 
 const { parentPort } = process
@@ -36,7 +36,7 @@ function startPluginHost({ receive, ended }: PluginHostEvents): PluginHostLine {
   }
 }
 
-const kernel: Promise<Kernel> = boot({
+const kernel: Promise<Backend> = findOrBoot({
   profile: 'app',
   resources: shipped('resources'),
   env: process.env,
@@ -61,7 +61,7 @@ const kernel: Promise<Kernel> = boot({
 
 parentPort.on('message', async ({ data, ports: [port] }) => {
   if (data !== NEW_CLIENT || !port) return
-  const disconnect = (await kernel).ctx.rpc.accept({
+  const disconnect = (await kernel).accept({
     post: (message) => port.postMessage(message),
     listen: (receive) => port.on('message', (event) => receive(event.data)),
   })
@@ -69,5 +69,12 @@ parentPort.on('message', async ({ data, ports: [port] }) => {
   port.start()
 })
 
-// A stray error of one plugin is no reason to end every running turn.
-void kernel.then(({ ctx }) => process.on('uncaughtException', (error) => ctx.logger.error(error)))
+void kernel.then(async (backend) => {
+  const { ctx } = backend
+  // A stray error of one plugin is no reason to end every running turn.
+  if (ctx) return void process.on('uncaughtException', (error) => ctx.logger.error(error))
+  // `bridle serve` is resident, and this process only relays. When that ends, main restarts this one in its place.
+  connectTo(backend).watch('attention.notices', {}, (notice) => void main.notify.asEvent(notice))
+  await backend.lost
+  process.exit(0)
+})

@@ -24,6 +24,6 @@ export function connect(): KernelClient {
     },
   }
   if (window.bridle) connectByPort(window.bridle, events)
-  else connectBySocket(events)
+  else connectBySocket(events, () => void client.call('host.info', {}).catch(() => {}))
   return { connection, call: client.call, watch: client.watch }
 }

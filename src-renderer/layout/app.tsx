@@ -3,9 +3,10 @@ import { type StoreApi, useStore } from 'zustand'
 import { folderName, type Language, SlotViews, useWindow, useWorkbench } from '#sdk/ui'
 import type { Shell } from '../services/workbench.ts'
 import { ActivityBar } from './activity-bar.tsx'
-import { ConnectionBanner, Refused } from './connection-views.tsx'
+import { ConnectionBanner } from './connection-views.tsx'
 import css from './layout.module.css'
 import { MainArea } from './main-area.tsx'
+import { PairingScreen } from './pairing-screen.tsx'
 import { BottomPanel, Sidebar } from './side-areas.tsx'
 import { StatusBar } from './status-bar.tsx'
 import { Toasts } from './toasts.tsx'
@@ -21,7 +22,7 @@ export function App({ shell, language }: { shell: Shell; language: StoreApi<Lang
     document.title = cwd ? `${folderName(cwd)} — Bridle` : 'Bridle'
   }, [cwd])
 
-  if (refused) return <Refused />
+  if (refused) return <PairingScreen />
   return (
     <div key={key} className={css.window}>
       <div className={css.areas}>

@@ -1,15 +1,16 @@
-import { CircleAlert, KeyRound } from 'lucide-react'
+import { CircleAlert } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { Button, EmptyState, type KernelClient, Notice, Spinner } from '#sdk/ui'
 import { t } from '../messages.ts'
 import css from './layout.module.css'
+import { PairingScreen } from './pairing-screen.tsx'
 
 /** The whole window, until the workbench is ready. */
 export function Starting({ kernel, failure }: { kernel: KernelClient; failure?: string }): ReactNode {
   const { state, detail } = useStore(kernel.connection)
   const problem = detail ?? failure
-  if (state === 'refused') return <Refused />
+  if (state === 'refused') return <PairingScreen />
   return (
     <main className={css.screen}>
       {problem ? (
@@ -22,14 +23,6 @@ export function Starting({ kernel, failure }: { kernel: KernelClient; failure?: 
       ) : (
         <Spinner label={t('starting')} />
       )}
-    </main>
-  )
-}
-
-export function Refused(): ReactNode {
-  return (
-    <main className={css.screen}>
-      <EmptyState icon={KeyRound} title={t('refused')} description={t('refusedHint')} />
     </main>
   )
 }

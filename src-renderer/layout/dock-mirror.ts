@@ -29,6 +29,7 @@ export function mirrorTabs(
 
   /** A new tab joins the group last used for its sort. The first document opens to the right, any other sort to the left. */
   function placeFor(tab: Tab): AddPanelPositionOptions | undefined {
+    if (shell.onPhone) return undefined
     const wanted = Boolean(kindOf(tab)?.document)
     const docked = dock.panels.filter(({ api }) => api.location.type === 'grid')
     const peers = docked.filter(({ params }) => Boolean(params?.document) === wanted)

@@ -16,6 +16,7 @@ import {
 import { addressOf } from '../address.ts'
 import { dropAt } from '../layout/tab-places.ts'
 import { t } from '../messages.ts'
+import { isPhoneSized } from '../phone.ts'
 
 export interface Toast {
   id: number
@@ -40,10 +41,6 @@ const LAST_FOLDER_KEY = 'workbench'
 const TOAST_MS = 6000
 const MAX_TOASTS = 4
 
-function folderKey(cwd: string): string {
-  return `workbench:${cwd}`
-}
-
 function folderMemory(state: ShellState): FolderMemory {
   const { tabs, activeTab, arrangement, sidebar, bottomPanel, sidebarWidth, panelHeight } = state
   return { tabs, activeTab, arrangement, sidebar, bottomPanel, sidebarWidth, panelHeight }
@@ -61,6 +58,8 @@ export class Shell implements Workbench {
   dock?: DockviewApi
   /** By tab id, until the dock has put the tab there. */
   readonly wantedPlaces = new Map<string, TabPlace>()
+  /** As the window opened. A phone keeps tabs of its own, all in one group. */
+  readonly onPhone = isPhoneSized()
   private readonly memory: UiState
   private opening?: Promise<void>
   private toastCount = 0
@@ -85,7 +84,7 @@ export class Shell implements Workbench {
     this.opening = Promise.allSettled([this.opening]).then(async () => {
       const cwd = await this.kernel.call('workspaces.open', { path })
       const fresh = { ...folderMemory(this.state.getInitialState()), sidebar: this.slots.entries('sidebar')[0]?.id }
-      const remembered = await this.memory.get<FolderMemory>(folderKey(cwd))
+      const remembered = await this.memory.get<FolderMemory>(this.folderKey(cwd))
       if (cwd === this.state.getState().cwd) return
       // A hidden sidebar is remembered by its absence.
       const layout = remembered ? { ...fresh, sidebar: undefined, ...remembered } : fresh
@@ -100,7 +99,9 @@ export class Shell implements Workbench {
   }
 
   open(tab: Tab, wanted?: TabPlace): void {
-    if (wanted) this.wantedPlaces.set(tab.id, wanted)
+    if (wanted && !this.onPhone) this.wantedPlaces.set(tab.id, wanted)
+    // There the sidebar covers the tabs. A folder's first tab opens by itself, and leaves the list of sessions on show.
+    if (isPhoneSized() && this.state.getState().tabs.length > 0) this.show('sidebar', undefined)
     const { tabs } = this.state.getState()
     const open = tabs.find(({ id }) => id === tab.id)
     const preview = tab.preview && (!open || open.preview)
@@ -157,9 +158,13 @@ export class Shell implements Workbench {
     this.state.setState((state) => ({ [area]: state[area] === id ? undefined : id }))
   }
 
+  private folderKey(cwd: string): string {
+    return `${this.onPhone ? 'phone' : 'workbench'}:${cwd}`
+  }
+
   private remember(before: ShellState): void {
     const now = this.state.getState()
     if (now.cwd && !shallow(folderMemory(now), folderMemory(before)))
-      this.memory.set(folderKey(now.cwd), folderMemory(now))
+      this.memory.set(this.folderKey(now.cwd), folderMemory(now))
   }
 }

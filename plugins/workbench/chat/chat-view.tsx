@@ -22,6 +22,7 @@ import { DropZone } from './drop-zone.tsx'
 import { Queue } from './queue.tsx'
 import type { Send } from './sender.ts'
 import type { ChatTabs } from './tabs.ts'
+import { typesOnScreen } from './touch.ts'
 
 interface ChatViewProps extends MainViewProps {
   cwd: string
@@ -63,7 +64,7 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
   useEffect(() => {
     // A click on one of this chat's own controls activates its tab too, and must keep the focus that it gave.
     const focusIsHere = input.current?.closest(`.${css.chat}`)?.contains(document.activeElement)
-    if (ready && active && params && !focusIsHere) input.current?.focus()
+    if (ready && active && params && !focusIsHere && !typesOnScreen()) input.current?.focus()
   }, [ready, active, params])
 
   function choose(choices: SessionChoices): void {

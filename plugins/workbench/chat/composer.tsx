@@ -18,6 +18,7 @@ import { useCompletions } from './completions.tsx'
 import css from './composer.module.css'
 import type { Draft } from './drafts.ts'
 import { t } from './messages.ts'
+import { typesOnScreen } from './touch.ts'
 import { hasContent } from './sender.ts'
 
 type Delivery = Submission['delivery']
@@ -60,7 +61,7 @@ export function Composer({ draft, input, running, onSend, onStop, chips, childre
   }
 
   function onKeyDown(event: KeyboardEvent): void {
-    if (completions.onKeyDown(event) || event.key !== 'Enter' || event.shiftKey) return
+    if (completions.onKeyDown(event) || event.key !== 'Enter' || event.shiftKey || typesOnScreen()) return
     event.preventDefault()
     send()
   }

@@ -1,5 +1,14 @@
 import { type ReactNode, useState } from 'react'
-import { EmptyState, type MainViewProps, SettingsQuery, SlotViews, TextInput, useSlot, useWindow } from '#sdk/ui'
+import {
+  EmptyState,
+  type MainViewProps,
+  PageView,
+  SettingsQuery,
+  SlotViews,
+  TextInput,
+  useSlot,
+  useWindow,
+} from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './settings.module.css'
 
@@ -36,23 +45,24 @@ export function SettingsView({ params }: MainViewProps): ReactNode {
           </button>
         ))}
       </nav>
-      <div key={page?.id} className={css.scroller}>
+      <div key={page?.id} className={css.content}>
         {searching ? (
-          <div className={`${css.page} ${css.results}`}>
-            <SettingsQuery value={query}>
-              <SlotViews slot="settingsPage" props={{}} />
-              <SlotViews slot="settingsSection" props={{}} />
-            </SettingsQuery>
-            <div className={css.nothing}>
-              <EmptyState title={t('nothingFound')} description={t('nothingFoundHint')} />
+          <PageView title={t('search')}>
+            <div className={css.results}>
+              <SettingsQuery value={query}>
+                <SlotViews slot="settingsPage" props={{}} />
+                <SlotViews slot="settingsSection" props={{}} />
+              </SettingsQuery>
+              <div className={css.nothing}>
+                <EmptyState title={t('nothingFound')} description={t('nothingFoundHint')} />
+              </div>
             </div>
-          </div>
+          </PageView>
         ) : (
-          <div className={css.page}>
-            <h1 className={css.title}>{page?.label()}</h1>
+          <PageView title={page?.label() ?? ''}>
             <SlotViews slot="settingsPage" props={{}} filter={(entry) => entry === page} />
             <SlotViews slot="settingsSection" props={{}} filter={(entry) => entry.page === page?.id} />
-          </div>
+          </PageView>
         )}
       </div>
     </div>

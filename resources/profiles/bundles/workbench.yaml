@@ -29,3 +29,5 @@
 - { id: text-edits, name: apps/text-edits }
 - { id: canvas, name: apps/canvas }
 - { id: routines, name: apps/routines }
+- { id: resident, name: core/resident }
+- { id: remote-access, name: workbench/remote-access }

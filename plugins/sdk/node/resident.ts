@@ -1,0 +1,53 @@
+// How a client finds the home's resident kernel.
+import { once } from 'node:events'
+import { readFile } from 'node:fs/promises'
+import type { IncomingMessage } from 'node:http'
+import { connect } from 'node:net'
+import { join } from 'node:path'
+import type { WebSocket } from 'ws'
+
+/** Only the home's owner can read it. */
+export interface ResidentAddress {
+  socket: string
+  /** What the client shows. */
+  token: string
+  /** What the kernel answers. A file that a crash left behind may name a socket that is now someone else's. */
+  proof: string
+}
+
+export const PROOF_HEADER = 'bridle-proof'
+
+export function residentFile(home: string): string {
+  return join(home, 'resident.json')
+}
+
+export function readResidentAddress(home: string): Promise<ResidentAddress | undefined> {
+  return readFile(residentFile(home), 'utf8')
+    .then((text) => JSON.parse(text) as ResidentAddress)
+    .catch(() => undefined)
+}
+
+/** An open socket, or nothing if no kernel is resident. */
+export async function reachResident(home: string): Promise<WebSocket | undefined> {
+  const address = await readResidentAddress(home)
+  if (!address) return undefined
+  const { WebSocket } = await import('ws')
+  const socket = new WebSocket('ws://resident', {
+    createConnection: () => connect(address.socket),
+    headers: { authorization: address.token },
+    maxPayload: 0,
+  })
+  socket.on('error', () => {})
+  socket.on('upgrade', ({ headers }: IncomingMessage) => headers[PROOF_HEADER] === address.proof || socket.terminate())
+  return once(socket, 'open').then(
+    () => socket,
+    () => undefined,
+  )
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    /** A home has one resident kernel. `held` says whether it is this one. */
+    resident: { held: boolean }
+  }
+}

@@ -1,0 +1,119 @@
+import { join } from 'node:path'
+import { z } from 'zod'
+import {
+  type Context,
+  type Disposer,
+  type JsonObject,
+  type Listening,
+  messageOf,
+  type NoInput,
+  type ServedAddress,
+  UsageError,
+} from '#sdk'
+import { type Device, Devices } from './devices.ts'
+import { checkProtected, ListeningFields } from './listening.ts'
+import { PairingCodes, Throttle } from './pairing.ts'
+
+export const name = 'remote-access'
+export const inject = ['host', 'resident', 'rpc', 'settings']
+
+export type RemoteSetting = Listening & { enabled: boolean }
+
+export interface RemoteStatus {
+  setting: RemoteSetting
+  /** Why the setting is not in force. */
+  problem?: string
+  /** By the setting, and by each `bridle serve`. */
+  served: ServedAddress[]
+  devices: (Device & { connected: boolean })[]
+}
+
+declare module '#sdk/rpc' {
+  interface RpcMethods {
+    'remote.configure'(input: RemoteSetting): void
+    'remote.revoke'(input: { id: string }): void
+  }
+  interface RpcFeeds {
+    'remote.status'(input: NoInput): RemoteStatus
+  }
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    'remote/changed'(): void
+  }
+}
+
+const Setting = ListeningFields.extend({ enabled: z.boolean().default(false) }).strict()
+
+export function apply(ctx: Context): void {
+  const { host, rpc, settings } = ctx
+  const setting = settings.define({ key: 'remote', schema: Setting.prefault({}) })
+  const changed = (): void => ctx.emit('remote/changed')
+  const devices = new Devices(join(host.home, 'remote/devices.json'), changed)
+  const door = { rpc, devices, codes: new PairingCodes(), throttle: new Throttle() }
+  const served = new Set<ServedAddress>()
+
+  /** Servers start and stop in order, so that one can take over the port of another. */
+  let queue = Promise.resolve()
+  function serve(
+    wanted: Listening,
+    token: string | undefined,
+    report: { push(address: ServedAddress): void; fail(error: unknown): void },
+  ): Disposer {
+    let stop = (): void => {}
+    async function start(): Promise<void> {
+      const server = await (await import('./server.ts')).startWindowServer(host, wanted, { ...door, token })
+      stop = () => (server.close(), served.delete(server.address), changed())
+      served.add(server.address)
+      changed()
+      report.push(server.address)
+    }
+    queue = queue.then(start).catch((error: unknown) => report.fail(error))
+    return ctx.effect(() => () => (queue = queue.then(() => stop())))
+  }
+
+  let inForce: { json: string; stop?: Disposer; problem?: string } = { json: '' }
+  function read(): RemoteSetting {
+    try {
+      return setting.get()
+    } catch {
+      // The settings name the broken line themselves. Until it is mended, nobody is let in.
+      return Setting.parse({})
+    }
+  }
+  function follow(): void {
+    const wanted = read()
+    const json = JSON.stringify(wanted)
+    if (json === inForce.json && !inForce.problem) return
+    inForce.stop?.()
+    const next: typeof inForce = (inForce = { json })
+    const fail = (error: unknown): void => ((next.problem = messageOf(error)), changed())
+    if (wanted.enabled && ctx.resident.held) next.stop = serve(wanted, undefined, { push() {}, fail })
+    changed()
+  }
+  ctx.on('kernel/ready', follow)
+  ctx.on('settings/changed', follow)
+
+  const nothing = z.strictObject({})
+  rpc.feed('remote.serve', ListeningFields.extend({ token: z.string().min(32) }), ({ token, ...wanted }, sink) =>
+    serve(wanted, token, sink),
+  )
+  rpc.feed('remote.pairing', nothing, (_, sink) => {
+    if (served.size === 0)
+      throw new UsageError('Nothing is listening, so no device could use a code. Let devices in first.')
+    const origins = [...served].toReversed().flatMap((address) => address.origins)
+    return door.codes.open(origins, (pairing) => sink.push(pairing))
+  })
+  rpc.state(
+    'remote.status',
+    nothing,
+    () => ({ setting: read(), problem: inForce.problem, served: [...served], devices: devices.list() }),
+    (refresh) => ctx.on('remote/changed', refresh),
+  )
+  rpc.method('remote.configure', Setting, (wanted) => {
+    checkProtected(wanted)
+    settings.set(['remote'], wanted as JsonObject & RemoteSetting)
+  })
+  rpc.method('remote.revoke', z.object({ id: z.string() }), ({ id }) => devices.revoke(id))
+}
