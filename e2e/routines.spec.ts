@@ -3,7 +3,7 @@ import { writeFiles } from './support/scene.ts'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { calling } from './support/script.ts'
-import { command, inspectThemes, send, shoot } from './support/window.ts'
+import { command, expectAccessible, inspectThemes, send, shoot } from './support/window.ts'
 
 test('the agent proposes a routine, and the user edits, confirms, runs, pauses and deletes it', async ({ launch }) => {
   const app = await launch()
@@ -35,7 +35,8 @@ test('the agent proposes a routine, and the user edits, confirms, runs, pauses a
   await expect(card.getByRole('button', { name: 'Schedule' })).toBeDisabled()
   await choose('Bot', 'Daily news')
   await expect(card).toContainText(/Read-only.*Connect to news.ycombinator.com/)
-  await inspectThemes(app, 'routine-proposal')
+  await shoot(app, 'routine-proposal')
+  await expectAccessible(page)
 
   await press('Edit…')
   await choose('Repeat', 'Custom (cron)')
@@ -57,7 +58,8 @@ test('the agent proposes a routine, and the user edits, confirms, runs, pauses a
   await press('Run now')
   await expect(routines).toContainText('Done')
   await expect(routines.getByRole('switch', { name: /login/ })).toHaveCount(app.electron ? 1 : 0)
-  await inspectThemes(app, 'routines')
+  await shoot(app, 'routines')
+  await expectAccessible(page)
   await routines.getByRole('switch', { name: 'Active: Headlines' }).click()
   await expect(routines).toContainText('Paused')
 

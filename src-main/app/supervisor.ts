@@ -52,6 +52,7 @@ export class Supervisor {
       this.running = undefined
       remote.$close()
       this.desktop.setWork(null)
+      this.desktop.setStandby(null)
       if (!this.stopping) this.afterDeath(failure, code)
     })
     return (this.running = { child, remote })

@@ -1,6 +1,7 @@
 import {
   type Agent,
   type BotTask,
+  BridleError,
   type Context,
   createUserMessage,
   type Message,
@@ -75,11 +76,19 @@ function outcomeIn(events: readonly SessionEvent[], id: string): TaskOutcome | u
 /** Gives agents their tasks, one at a time each. */
 export class TaskRunner {
   private readonly queues = new WeakMap<Agent, Promise<unknown>>()
+  /** Cut off in a turn because the kernel is stopping, or their session is going. */
+  private readonly disposed = new WeakSet<Agent>()
 
   constructor(
     private readonly ctx: Context,
     private readonly prepare: (agent: Agent) => void,
-  ) {}
+  ) {
+    ctx.on('session/event', ({ id }, { type, data }) => {
+      if (type !== 'turn/end' || data.reason.kind !== 'aborted' || data.reason.reason.kind !== 'disposed') return
+      const agent = ctx.agents.get(id)
+      if (agent) this.disposed.add(agent)
+    })
+  }
 
   assign(agent: Agent, task: BotTask): Promise<TaskOutcome> {
     const run = (): Promise<TaskOutcome> => this.run(agent, task)
@@ -95,6 +104,7 @@ export class TaskRunner {
     const outcome = (): TaskOutcome | undefined => outcomeIn(session.events.slice(given()), task.id)
 
     await agent.whenIdle()
+    if (this.disposed.has(agent)) throw new BridleError('AGENT_GONE', 'The conversation closed before the task began.')
     const release = session.hold()
     try {
       // This closes a turn that a dead process left open.

@@ -28,7 +28,9 @@ function firstForm({ schedule, timeZone = localZone() }: Opening): TimingForm {
 function timingOf(form: TimingForm, saved: Timing | undefined): Timing | Fault | FormFault {
   const schedule = scheduleOf(form)
   if (typeof schedule === 'string') return schedule
-  const timing = tidy({ schedule, timeZone: form.timeZone })
+  // An interval has no field for the zone, so a slip in it could not be mended.
+  const timeZone = schedule.kind === 'interval' ? (saved?.timeZone ?? localZone()) : form.timeZone
+  const timing = tidy({ schedule, timeZone })
   return saved && isSameTiming(saved, timing) ? saved : (faultOf(timing, Date.now()) ?? timing)
 }
 

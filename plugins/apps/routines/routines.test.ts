@@ -122,6 +122,16 @@ test('a run that quitting cuts off is reported, and not repeated', async () => {
   expect(k.model.requests).toHaveLength(1)
 })
 
+test('a run that was still waiting its turn at quitting takes place after the restart', async () => {
+  const { k, client, save } = await start()
+  const [first, second] = [await save(), await save({ name: 'Second' })]
+  k.model.script({ text: 'Half', hold: FOREVER }, 'My turn.')
+  for (const { id } of [first, second]) await client.call('routines.run', { id })
+  await expect.poll(() => k.model.requests).toHaveLength(1)
+  await k.stop()
+  await expect.poll(historyOf(await k.another(APP), second.id)).toMatchObject([{ state: 'done', text: 'My turn.' }])
+})
+
 test('pausing skips firings, editing keeps the beat, a failure is told, and the routines go with their bot', async () => {
   const { k, client, bot, save, notices, routines } = await start()
   const standby = vi.spyOn(k.ctx.desktop as Desktop, 'setStandby')

@@ -65,7 +65,9 @@ export class Runner {
   }
 
   private async complete(routine: Routine, run: Run): Promise<boolean> {
-    const { state, text } = await this.handOver(routine, run)
+    const result = await this.handOver(routine, run)
+    if (!result) return false
+    const { state, text } = result
     this.signal.throwIfAborted()
     this.store.updateRun({ ...run, state, text: clip(text, KEPT_CHARS) })
     if (state !== run.state && this.store.find(routine.id)) await this.announce(routine, { state, text })
@@ -73,7 +75,8 @@ export class Runner {
     return state !== 'waiting' && state !== 'interrupted'
   }
 
-  private async handOver({ botId, name, prompt }: Routine, run: Run): Promise<Result> {
+  /** Nothing if the bot never got to it. */
+  private async handOver({ botId, name, prompt }: Routine, run: Run): Promise<Result | undefined> {
     const { bots } = this.ctx
     try {
       this.signal.throwIfAborted()
@@ -84,6 +87,7 @@ export class Runner {
       }
       return resultOf(await bots.assign(agent, { id: run.id, from: { kind: 'routine', name }, text: prompt }))
     } catch (error) {
+      if (codeOf(error) === 'AGENT_GONE') return undefined
       return codeOf(error) === 'SESSION_BUSY'
         ? { state: 'waiting', text: '' }
         : { state: 'failed', text: messageOf(error) }
