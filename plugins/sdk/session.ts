@@ -35,6 +35,8 @@ export interface SessionOwner {
   name: string
   /** The session in whose chat its approvals appear too. */
   parentId?: string
+  /** The id of the `sessionView` entry that its tab shows in place of a chat. */
+  view?: string
 }
 
 /** What an event alters in its session's summary. */

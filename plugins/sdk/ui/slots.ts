@@ -151,6 +151,8 @@ export interface Slots {
   chatDock: { view: ComponentType<{ sessionId: string }> }
   /** Takes the place of a new conversation for as long as something is `needed` before one can begin. */
   chatGate: { needed(options: SessionChoices): boolean; view: ComponentType }
+  /** Takes the place of the chat for a session whose owner names this entry as its `view`. */
+  sessionView: { view: ComponentType<{ sessionId: string; active: boolean }> }
   /** In the composer's bottom row. */
   composerAction: { view: ComponentType<ComposerProps> }
   /** A part of a bot's page, under its profile. */

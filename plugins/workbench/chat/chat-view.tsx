@@ -53,12 +53,15 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
   const draft = drafts.of({ cwd, sessionId })
   const { options, defaults } = useOptions(cwd, sessionId, draft)
   const gate = useSlot('chatGate').find(({ needed }) => defaults && needed({ ...defaults, ...options }))
-  const running =
-    useFeed('sessions.list', {}).value?.some(({ id, status }) => id === sessionId && status === 'running') ?? false
+  const sessions = useFeed('sessions.list', {})
+  const session = sessions.value?.find(({ id }) => id === sessionId)
+  const running = session?.status === 'running'
+  const ownView = session?.owner?.view
   const active = useWorkbench(({ activeTab }) => activeTab === tabId)
   const input = useRef<HTMLTextAreaElement>(null)
   const conversation = useRef<ConversationHandle>(null)
-  const ready = options !== undefined && !gate
+  const known = options !== undefined && Boolean(sessions.value ?? sessions.error)
+  const ready = known && !gate
 
   // `params` is new whenever the tab is opened, even for the session that it already shows.
   useEffect(() => {
@@ -87,7 +90,12 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
     if (sessionId) kernel.call('agent.cancel', { sessionId }).catch(report)
   }
 
-  if (!options) return null
+  if (!known) return null
+  if (sessionId && ownView) {
+    return (
+      <SlotViews key={sessionId} slot="sessionView" props={{ sessionId, active }} filter={({ id }) => id === ownView} />
+    )
+  }
   if (gate) {
     return (
       <ErrorBoundary name={gate.id}>
