@@ -5,7 +5,7 @@ import { type Assignment, assignment, errands, stateOf, type TrackedErrand } fro
 /** Who is whose subagent, and how each stands. */
 export class Family {
   /** By the child's id, for what must be known without opening a log. */
-  readonly owners: Store<Required<SessionOwner>>
+  readonly owners: Store<SessionOwner & { parentId: string }>
 
   /** Taken once, since they are read at every call of every agent, and a context is a chain of proxies. */
   private readonly services: Pick<Context, 'agents' | 'sessionProjections' | 'usage'>

@@ -31,3 +31,5 @@
 - { id: routines, name: apps/routines }
 - { id: resident, name: core/resident }
 - { id: remote-access, name: workbench/remote-access }
+- { id: mailbox, name: apps/mailbox }
+- { id: rooms, name: apps/rooms }

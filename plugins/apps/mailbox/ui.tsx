@@ -1,0 +1,71 @@
+import { Mail } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Context, SessionEvent } from '#sdk'
+import { Button, type CallView, defineMessages, Markdown, Notice, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
+import { MAIL_BUDGET } from './chain.ts'
+
+export const name = 'mailbox'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    verb: 'Message',
+    stopped: 'The bots were stopped from messaging each other',
+    rounds: 'They reached the cap of {{limit}} rounds.',
+    steps: 'They used their shared budget of {{limit}} steps.',
+    tokens: 'They used their shared budget of {{limit}} tokens.',
+    cost: 'They used their shared budget of {{limit}} US dollars.',
+    continue_one: 'Deliver {{count}} held message',
+    continue_other: 'Deliver {{count}} held messages',
+    cutShort: 'This turn ended at the budget that the bots share.',
+  },
+  zh: {
+    verb: '发消息给',
+    stopped: '机器人之间的消息往来已停止',
+    rounds: '已达到 {{limit}} 轮的上限。',
+    steps: '{{limit}} 步的共享预算已用完。',
+    tokens: '{{limit}} Token 的共享预算已用完。',
+    cost: '{{limit}} 美元的共享预算已用完。',
+    continue_other: '投递 {{count}} 条暂存的消息',
+    cutShort: '机器人的共享预算已用完，本轮已结束。',
+  },
+})
+
+const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '')
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('toolView', {
+    id: 'message_bot',
+    icon: Mail,
+    verb: () => t('verb'),
+    object: ({ args }) => stringOf(args.to),
+    view: Letter,
+  })
+  ctx.slots.add('chatRow', { id: 'mail-stopped', type: 'mail/stopped', view: Stopped })
+  ctx.slots.add('turnEnding', { id: MAIL_BUDGET, view: CutShort })
+}
+
+function Letter({ call }: { call: CallView }): ReactNode {
+  return <Markdown text={stringOf(call.args.text)} />
+}
+
+function Stopped({ event }: { event: SessionEvent }): ReactNode {
+  const { chainId, measure, limit } = (event as SessionEvent<'mail/stopped'>).data
+  const { kernel } = useWindow()
+  const { value: count = 0 } = useFeed('mail.held', { chainId })
+  const goOn = useAsyncAction(() => kernel.call('mail.continue', { chainId }))
+  const action = count > 0 && (
+    <Button size="sm" pending={goOn.pending} onClick={() => void goOn.run()}>
+      {t('continue', { count })}
+    </Button>
+  )
+  return (
+    <Notice tone="warning" title={t('stopped')} action={action}>
+      {goOn.error ?? t(measure, { limit: limit.toLocaleString('en') })}
+    </Notice>
+  )
+}
+
+function CutShort(): ReactNode {
+  return <Notice>{t('cutShort')}</Notice>
+}

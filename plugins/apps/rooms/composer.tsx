@@ -1,0 +1,106 @@
+import { ArrowUp, Square } from 'lucide-react'
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
+import { create } from 'zustand'
+import type { Bot } from '#sdk'
+import { classes, IconButton, Notice, useAsyncAction, usePickList, useReport, useWindow } from '#sdk/ui'
+import { mentionBegun } from './mentions.ts'
+import { t } from './messages.ts'
+import { MAX_SAID_CHARS } from './plan.ts'
+import css from './view.module.css'
+
+/** By room, so that they outlast a covered tab. A draft has the id of its message, so sending it twice says it once. */
+const useDrafts = create<Record<string, { text: string; messageId: string } | undefined>>(() => ({}))
+
+interface ComposerProps {
+  id: string
+  members: Bot[]
+  running: boolean
+  active: boolean
+}
+
+export function Composer({ id, members, running, active }: ComposerProps): ReactNode {
+  const { kernel } = useWindow()
+  const report = useReport()
+  const input = useRef<HTMLTextAreaElement>(null)
+  const draft = useDrafts((drafts) => drafts[id])
+  const text = draft?.text ?? ''
+  const [caret, setCaret] = useState(0)
+  const setText = (next: string): void => useDrafts.setState({ [id]: { text: next, messageId: crypto.randomUUID() } })
+
+  useEffect(() => {
+    if (active && !input.current?.closest(`.${css.view}`)?.contains(document.activeElement)) input.current?.focus()
+  }, [active])
+
+  const send = useAsyncAction(async () => {
+    input.current?.focus()
+    if (!draft?.text.trim()) return
+    if (text.length > MAX_SAID_CHARS) throw new Error(t('tooLong', { limit: MAX_SAID_CHARS.toLocaleString('en') }))
+    await kernel.call('rooms.say', { id, ...draft })
+    if (useDrafts.getState()[id] === draft) setText('')
+    input.current?.closest(`.${css.view}`)?.querySelector('[role=log]')?.scrollTo({ top: 0 })
+  })
+
+  const begun = mentionBegun(text.slice(0, caret))
+  const fitting = members.filter(
+    ({ name }) => begun && name.toLowerCase().includes(begun.query.toLowerCase()) && !begun.query.startsWith(' '),
+  )
+  const picks = usePickList({
+    label: t('suggestions'),
+    query: fitting.length > 0 ? begun?.query : undefined,
+    search: () => fitting.map((bot) => ({ key: bot.id, label: bot.name })),
+    onPick({ label }) {
+      const before = `${text.slice(0, begun?.start)}@${label} `
+      flushSync(() => setText(before + text.slice(caret)))
+      input.current?.setSelectionRange(before.length, before.length)
+      setCaret(before.length)
+    },
+  })
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'Escape') setCaret(0)
+    if (picks.onKeyDown(event) || event.key !== 'Enter' || event.shiftKey) return
+    event.preventDefault()
+    void send.run()
+  }
+
+  function stop(): void {
+    kernel.call('rooms.stop', { id }).catch(report)
+    input.current?.focus()
+  }
+
+  return (
+    <div className={classes(css.column, css.composer)}>
+      {send.error && <Notice tone="error">{send.error}</Notice>}
+      <div className={css.box}>
+        {picks.list && <div className={css.mentions}>{picks.list}</div>}
+        {/* The copy gives the text area its height. */}
+        <div className={css.entry} data-copy={text}>
+          <textarea
+            ref={input}
+            rows={1}
+            aria-label={t('message')}
+            placeholder={t(running ? 'placeholderBusy' : 'placeholder')}
+            spellCheck={false}
+            value={text}
+            onChange={({ target }) => (setText(target.value), setCaret(target.selectionStart))}
+            onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
+            onBlur={() => setCaret(0)}
+            onKeyDown={onKeyDown}
+            {...picks.inputProps}
+          />
+        </div>
+        {running && (
+          <IconButton className={css.stop} variant="secondary" icon={Square} label={t('stop')} onClick={stop} />
+        )}
+        <IconButton
+          variant="primary"
+          icon={ArrowUp}
+          label={t('send')}
+          disabled={!text.trim()}
+          onClick={() => void send.run()}
+        />
+      </div>
+    </div>
+  )
+}

@@ -1,0 +1,68 @@
+import type { Context } from '#sdk'
+import { floor } from './floor.ts'
+import { type Ending, ROOM_BUDGET } from './plan.ts'
+import { Rooms } from './rooms.ts'
+import { serveRooms } from './rpc.ts'
+
+export const name = 'rooms'
+export const inject = [
+  'agents',
+  'attention',
+  'bots',
+  'rpc',
+  'sessionPersistence',
+  'sessionProjections',
+  'sessions',
+  'storage',
+  'usage',
+  'workspaces',
+]
+
+/** Whoever stopped an exchange knows of it already. */
+const NOTICES: Partial<Record<Ending['kind'], Record<'en' | 'zh', string>>> = {
+  finished: { en: 'The bots have finished.', zh: '机器人已完成。' },
+  rounds: { en: 'Stopped at the cap on rounds.', zh: '已达到轮数上限，已停止。' },
+  budget: { en: 'Stopped at the shared budget.', zh: '共享预算已用完，已停止。' },
+  failed: { en: 'A bot could not go on.', zh: '有机器人无法继续。' },
+}
+
+export function apply(ctx: Context): void {
+  ctx.sessionProjections.register(floor)
+  const rooms = new Rooms(ctx)
+  const isRoom = (id: string): boolean => rooms.names.get(id) !== undefined
+  ctx.effect(() => () => rooms.unload())
+  serveRooms(ctx, rooms)
+
+  ctx.on('session/owner', (id) => {
+    const title = rooms.names.get(id)
+    return title === undefined ? undefined : { name: title, view: 'room' }
+  })
+  ctx.on('session/deleting', (id) => (isRoom(id) ? rooms.forget(id) : undefined))
+
+  ctx.on('agent/pre-step', async ({ agent, step }, next) => {
+    if (step === 1 && isRoom(agent.id)) return { kind: 'reject', reason: 'This is a room. Write to it in the window.' }
+    const chair = rooms.chairOver(agent)
+    if (!chair) return next()
+    // A task can have been waiting for its seat when the user pressed Stop.
+    if (chair.halted) agent.cancel()
+    const detail = chair.overBudget()
+    if (detail)
+      return {
+        kind: 'reject',
+        code: ROOM_BUDGET,
+        reason: 'The room’s shared budget is used up.',
+        detail,
+        keepInput: true,
+      }
+    const decision = await next()
+    return decision.kind === 'enter'
+      ? { ...decision, messages: [...decision.messages, ...chair.catchUp(agent)] }
+      : decision
+  })
+
+  ctx.on('room/ended', async ({ id, header: { cwd } }, { kind }) => {
+    const title = rooms.names.get(id)!
+    const body = NOTICES[kind]?.[await ctx.attention.language()]
+    if (body) ctx.attention.notify({ title, body, cwd, sessionId: id })
+  })
+}

@@ -1,0 +1,219 @@
+import { ArrowUp, Plus, X } from 'lucide-react'
+import { type ReactNode, useId, useState } from 'react'
+import type { Bot } from '#sdk'
+import {
+  Button,
+  Checkbox,
+  Dialog,
+  Field,
+  FieldRow,
+  Form,
+  IconButton,
+  LimitFields,
+  Muted,
+  Notice,
+  SegmentedControl,
+  Select,
+  Stack,
+  TextInput,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+import { formOf, NEW_PLAN, planOf, type RoomForm } from './form.ts'
+import { t } from './messages.ts'
+import { openRoom } from './open-room.ts'
+import { MAX_INSTRUCTION_CHARS, MAX_MEMBERS, MAX_NAME_CHARS, MAX_PLACES, type Place, SHARED_MEASURES } from './plan.ts'
+import css from './rooms.module.css'
+
+interface RoomDialogProps {
+  /** Without one it makes a room. */
+  id?: string
+  onClose(this: void): void
+}
+
+export function RoomDialog({ id, onClose }: RoomDialogProps): ReactNode {
+  const cwd = useWorkbench((state) => state.cwd)
+  const { value: bots, error: noBots } = useFeed('bots.list', {})
+  const { value: room, error = noBots } = useFeed('rooms.status', id === undefined ? undefined : { id })
+  if (error) return <Dialog title={t('unreadable')} description={error.message} onClose={onClose} />
+  if (!bots || (id !== undefined && !room)) return null
+  const botIds = bots.map((bot) => bot.id)
+  return (
+    <Editor
+      id={id}
+      bots={bots}
+      first={formOf(room?.plan ?? NEW_PLAN, room?.cwd ?? cwd ?? '', botIds)}
+      onClose={onClose}
+    />
+  )
+}
+
+function Editor({ id, bots, first, onClose }: RoomDialogProps & { bots: Bot[]; first: RoomForm }): ReactNode {
+  const services = useWindow()
+  const formId = useId()
+  const [form, setForm] = useState(first)
+  const change = (changes: Partial<RoomForm>): void => setForm({ ...form, ...changes })
+  const save = useAsyncAction(async () => {
+    const room = await services.kernel.call('rooms.save', { id, cwd: form.cwd.trim(), plan: planOf(form) })
+    onClose()
+    await openRoom(services, room)
+  })
+  const kinds = (['free', 'ordered'] as const).map((value) => ({ value, label: t(value) }))
+  const footer = (
+    <>
+      {save.error && (
+        <p role="alert" className={css.problem}>
+          {save.error}
+        </p>
+      )}
+      <Button onClick={onClose}>{t('cancel')}</Button>
+      <Button type="submit" form={formId} variant="primary" pending={save.pending}>
+        {t(id ? 'save' : 'create')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog size="lg" title={t(id ? 'edit' : 'new')} footer={footer} onClose={onClose}>
+      <Form id={formId} onSubmit={save.run}>
+        {bots.length === 0 && <Notice>{t('noBots')}</Notice>}
+        <FieldRow>
+          <Field label={t('name')}>
+            <TextInput
+              value={form.name}
+              maxLength={MAX_NAME_CHARS}
+              onChange={({ target }) => change({ name: target.value })}
+            />
+          </Field>
+          <Field label={t('folder')} hint={t('folderHint')}>
+            <TextInput mono value={form.cwd} onChange={({ target }) => change({ cwd: target.value })} />
+          </Field>
+        </FieldRow>
+        <fieldset className={css.group}>
+          <legend>{t('kind')}</legend>
+          <Stack gap={2} align="start">
+            <SegmentedControl
+              label={t('kind')}
+              value={form.kind}
+              options={kinds}
+              onChange={(kind) => change({ kind })}
+            />
+            <Muted>{t(`${form.kind}Hint`)}</Muted>
+          </Stack>
+        </fieldset>
+        <fieldset className={css.group}>
+          <legend>{t('members')}</legend>
+          {form.kind === 'free' ? (
+            <Members bots={bots} members={form.members} onChange={(members) => change({ members })} />
+          ) : (
+            <Places bots={bots} order={form.order} onChange={(order) => change({ order })} />
+          )}
+        </fieldset>
+        <fieldset className={css.group}>
+          <legend>{t('limits')}</legend>
+          <Stack gap={2}>
+            <Muted>{t('limitsHint')}</Muted>
+            <div className={css.limits}>
+              <Field label={t('rounds')}>
+                <TextInput
+                  inputMode="numeric"
+                  value={form.rounds}
+                  onChange={({ target }) => change({ rounds: target.value })}
+                />
+              </Field>
+              <LimitFields measures={SHARED_MEASURES} value={form.budget} onChange={(budget) => change({ budget })} />
+            </div>
+          </Stack>
+        </fieldset>
+      </Form>
+    </Dialog>
+  )
+}
+
+function Members({
+  bots,
+  members,
+  onChange,
+}: {
+  bots: Bot[]
+  members: string[]
+  onChange(this: void, members: string[]): void
+}): ReactNode {
+  return (
+    <Stack direction="row" gap={4} wrap>
+      {bots.map(({ id, name }) => (
+        <Checkbox
+          key={id}
+          label={name}
+          checked={members.includes(id)}
+          disabled={members.length >= MAX_MEMBERS && !members.includes(id)}
+          onChange={(checked) => onChange(checked ? [...members, id] : members.filter((other) => other !== id))}
+        />
+      ))}
+    </Stack>
+  )
+}
+
+function Places({
+  bots,
+  order,
+  onChange,
+}: {
+  bots: Bot[]
+  order: Place[]
+  onChange(this: void, order: Place[]): void
+}): ReactNode {
+  const options = bots.map(({ id, name }) => ({ value: id, label: name }))
+  return (
+    <Stack gap={2}>
+      {order.map((each, index) => {
+        const place = index + 1
+        const change = (changes: Partial<Place>): void => onChange(order.with(index, { ...each, ...changes }))
+        return (
+          <div key={place} className={css.place}>
+            <Muted>{place}</Muted>
+            <Select
+              label={t('placeBot', { place })}
+              placeholder={t('chooseBot')}
+              value={each.botId}
+              options={options}
+              onChange={(botId) => change({ botId })}
+            />
+            <TextInput
+              aria-label={t('placeInstruction', { place })}
+              maxLength={MAX_INSTRUCTION_CHARS}
+              value={each.instruction}
+              onChange={({ target }) => change({ instruction: target.value })}
+            />
+            <IconButton
+              size="sm"
+              icon={ArrowUp}
+              label={t('moveUp', { place })}
+              disabled={index === 0}
+              onClick={() => onChange(order.toSpliced(index - 1, 2, each, order[index - 1]!))}
+            />
+            <IconButton
+              size="sm"
+              icon={X}
+              label={t('removePlace', { place })}
+              disabled={order.length === 1}
+              onClick={() => onChange(order.toSpliced(index, 1))}
+            />
+          </div>
+        )
+      })}
+      <div>
+        <Button
+          size="sm"
+          variant="ghost"
+          icon={Plus}
+          disabled={order.length >= MAX_PLACES}
+          onClick={() => onChange([...order, { botId: '', instruction: '' }])}
+        >
+          {t('addPlace')}
+        </Button>
+      </div>
+    </Stack>
+  )
+}
