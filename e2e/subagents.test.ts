@@ -54,3 +54,23 @@ test('after a kill, a child resumed by itself has no flag of that run, and its p
   expect(heard.parent[1].match(/Could not write/g)).toHaveLength(1)
   expect(heard.scribe).toHaveLength(3)
 })
+
+test('after a kill, a new message stops the child in the foreground, and the one in the background goes on', async () => {
+  const s = await scene()
+  const heard = cast(s.model, {
+    parent: [{ calls: [errand('front'), errand('aside', { background: true })] }, 'One', 'Two'],
+    front: [{ hold: FOREVER }],
+    aside: [{ hold: FOREVER }, 'Aside result'],
+  })
+  const first = startCli(s, ['run', 'go', '--json'])
+  await expect.poll(() => s.model.requests, { timeout: 20_000 }).toHaveLength(3)
+  const { session } = JSON.parse(await first.printed(/^.*"subagent\/started".*$/m))
+  first.child.kill('SIGKILL')
+  await first.finished
+
+  expect(await runCli(s, ['run', '--resume', session, 'Something else'])).toMatchObject({ code: 0 })
+  expect(heard.parent[1]).toContain('was stopped before it finished')
+  expect(heard.parent[1]).not.toContain('did not run')
+  expect(heard.parent.at(-1).match(/Aside result/g)).toHaveLength(1)
+  expect(heard.front).toHaveLength(1)
+})

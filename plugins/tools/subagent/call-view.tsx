@@ -12,7 +12,6 @@ import {
   Notice,
   Output,
   ScrollBox,
-  Spinner,
   Stack,
   useFeed,
   useReport,
@@ -22,10 +21,12 @@ import { isFinal, type SubagentStatus } from './contract.ts'
 import { t } from './messages.ts'
 import css from './subagent.module.css'
 
+// No spinner for `running`: a screenful of them has the window painting every frame.
 const TONES = {
+  running: 'neutral',
   asking: 'info',
-  paused: 'neutral',
-  interrupted: 'neutral',
+  paused: 'warning',
+  interrupted: 'warning',
   failed: 'error',
   stopped: 'neutral',
 } as const
@@ -46,8 +47,7 @@ export function LiveOutcome({ call, children }: { call: CallView; children: Reac
   return (
     <>
       {!isFinal(state) && <span className={css.activity}>{activity}</span>}
-      {state === 'running' && <Spinner label={t(state)} />}
-      {state !== 'running' && state !== 'done' && <Badge tone={TONES[state]}>{t(state)}</Badge>}
+      {state !== 'done' && <Badge tone={TONES[state]}>{t(state)}</Badge>}
       {spent.tokens > 0 && <span>{figures.join(' · ')}</span>}
     </>
   )

@@ -212,3 +212,17 @@ test('deleting a child answers the call that waits for it, and deleting a parent
   await turn
   expect([k.ctx.sessions.list(), k.ctx.agents.list()]).toEqual([[], []])
 })
+
+test('wrapping up stops the children that the turn waits for', async () => {
+  const k = await startKernel()
+  const heard = cast(k.model, {
+    parent: [{ calls: [errand('slow', background)] }, 'Waiting.', 'Summary'],
+    slow: [stuck],
+  })
+  const parent = await k.agent()
+  const turn = k.turn(parent, 'Go')
+  await expect.poll(() => logged(parent, 'step/end'), { timeout: 10_000 }).toHaveLength(2)
+  await k.client().call('agent.wrapUp', { sessionId: parent.id })
+  expect(await turn).toEqual({ kind: 'completed' })
+  expect(heard.parent[2]).toMatch(/wrap up now.*was stopped before/)
+})
