@@ -153,3 +153,17 @@ test('a message waits while another process has its receiver, and a call that wa
   await quiet(k)
   expect(await mailOf(k, 'Bob')).toEqual(['Ping'])
 })
+
+test('a message that waited behind the user’s own turn when Bridle quit is delivered at the next start', async () => {
+  const { k, ann, bob } = await office()
+  k.model.script({ text: 'Hm', hold: FOREVER })
+  const turn = k.turn(bob, 'Think')
+  await expect.poll(() => k.model.requests.length).toBe(1)
+  await k.call(ann, 'message_bot', { to: 'Bob', text: 'Ping' })
+  await Promise.all([k.stop(), turn])
+
+  k.model.otherwise('Pong')
+  const later = await k.another({ profile: 'app' })
+  await quiet(later)
+  expect([await mailOf(later, 'Bob'), await mailOf(later, 'Ann')]).toEqual([['Ping'], ['Re: Pong']])
+})

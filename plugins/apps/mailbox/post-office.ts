@@ -43,7 +43,7 @@ function answerOf({ reason, text }: TaskOutcome): string | undefined {
 
 /** Nothing if the delivery can be tried again. */
 function failure(error: unknown): TaskOutcome | undefined {
-  if (codeOf(error) === 'SESSION_BUSY') return undefined
+  if (codeOf(error) === 'SESSION_BUSY' || codeOf(error) === 'AGENT_GONE') return undefined
   return { reason: { kind: 'error', error: { message: messageOf(error) } }, text: '' }
 }
 
