@@ -6,6 +6,15 @@ export interface Batch<Item> {
   drop(): void
 }
 
+/** For a batch that logs what a later event supersedes. If the log cannot be written, that event is the one to fail. */
+export function atBestEffort(log: () => void): void {
+  try {
+    log()
+  } catch {
+    // Thrown from a timer, it would end the process.
+  }
+}
+
 /** Gathers items and delivers them together, at most `delayMs` after the first. */
 export function createBatch<Item>(delayMs: number, deliver: (items: Item[]) => void): Batch<Item> {
   let waiting: Item[] = []

@@ -22,7 +22,23 @@ export interface Host {
   setAside(ids: string[]): Promise<() => Promise<void>>
   /** Resolves when no row is loading or unloading. */
   settled(): Promise<void>
+  /** Writes the home into one file, without its secrets. */
+  backUp(file: string): Promise<BackupReport>
+  /** Verifies a backup, and has the kernel restarted with it. */
+  restore(file: string): Promise<void>
+  /** Present if this start finished a restore. */
+  restored?: RestoreOutcome
 }
+
+export interface BackupReport {
+  file: string
+  bytes: number
+  /** What was left out, and why. */
+  notes: string[]
+}
+
+/** `busy`: another process was using the home, so nothing changed. `aside` is where the data from before went. */
+export type RestoreOutcome = { file: string } & ({ state: 'busy' } | { state: 'restored'; aside?: string })
 
 export interface PluginStatus {
   id: string

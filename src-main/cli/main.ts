@@ -150,6 +150,16 @@ program
   .action(lazy(async () => (await import('./config.ts')).dump))
 
 program
+  .command('backup <file>')
+  .description('write sessions, settings, bots, memory and plugins into one file, with no secrets')
+  .action(lazy(async () => (await import('./backup.ts')).backup))
+
+program
+  .command('restore <file>')
+  .description('verify a backup, set the present data aside, and put the backup in its place')
+  .action(lazy(async () => (await import('./backup.ts')).restore))
+
+program
   .command('doctor')
   .description('check this installation, and say how to mend it')
   .action(lazy(async () => (await import('./doctor.ts')).doctor))

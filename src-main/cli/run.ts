@@ -56,6 +56,8 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
       const owner = ctx.bail('session/owner', session.id)
       note(owner?.parentId ? `[${owner.name}] ${line}` : line)
     })
+    // The log cannot say why a turn ended when it is the log that failed.
+    ctx.once('database/fault', ({ message }) => note(`bridle: ${message}`))
     if (atTerminal()) {
       askAtTerminal(ctx)
       ctx.on('installed-plugins/consent', async ({ offer, signal }) =>

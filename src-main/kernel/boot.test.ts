@@ -59,11 +59,16 @@ test('listeners run in the order of their rows, whatever the order of loading', 
 
 test('the first request of the standard preset, with every plugin of the app, stays under 12 KB', async () => {
   const k = await startKernel({ profile: 'app' })
+  // With a bot, routines can be proposed too.
+  const avatar = { icon: 'bot', color: 'red' } as const
+  await k
+    .client()
+    .call('bots.save', { profile: { name: 'B', avatar, role: '', cwd: k.cwd, mode: 'ask', grants: [], budget: {} } })
   k.model.script('Hello')
   await k.turn(await k.agent(), 'Hi')
   const [{ raw, body }] = k.model.requests
   expect(body.tools.map((tool) => tool.function.name)).toEqual(
-    expect.arrayContaining(['read', 'bash', 'card', 'deliver']),
+    expect.arrayContaining(['read', 'bash', 'card', 'deliver', 'propose_routine']),
   )
   expect(Buffer.byteLength(raw)).toBeLessThan(12_000)
 })

@@ -1,16 +1,20 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
 import { BridleError, type Desktop, type Host } from '#sdk'
 import manifest from '../../package.json'
 import { orderListenersByRow } from './listener-order.ts'
 import { logToFile } from './log-file.ts'
 import { MountedRows } from './mounted-rows.ts'
-import { prepareHome } from './places.ts'
+import { PENDING_RESTORE, prepareHome } from './places.ts'
 import { loadRows, type ProfileSources } from './profile.ts'
 
 export interface BootOptions extends Omit<ProfileSources, 'home'> {
   env: Host['env']
   flags?: Host['flags']
   desktop?: Desktop
+  /** The kernel asks to be stopped and booted again. */
+  onRestart?(): void
 }
 
 export interface Kernel {
@@ -40,6 +44,8 @@ export async function boot(options: BootOptions): Promise<Kernel> {
   const { resources, env, desktop = HEADLESS } = options
   const flags = { ...options.flags, ...(env.BRIDLE_SAFE_MODE === '1' && { safeMode: true }) }
   const home = prepareHome(env)
+  const restoring = (): Promise<typeof import('../home/restore.ts')> => import('../home/restore.ts')
+  const restored = existsSync(join(home, PENDING_RESTORE)) ? (await restoring()).finishRestore(home) : undefined
   const ctx = new Context()
   const rows = new MountedRows(
     ctx,
@@ -60,6 +66,13 @@ export async function boot(options: BootOptions): Promise<Kernel> {
     configure: (id, overrides) => rows.configure(id, overrides),
     setAside: (ids) => rows.setAside(ids),
     settled: () => rows.settled(),
+    backUp: async (file) => (await import('../home/back-up.ts')).backUp(home, file),
+    async restore(file) {
+      await (await restoring()).prepareRestore(home, file)
+      // After the answer has gone out.
+      setTimeout(() => options.onRestart?.())
+    },
+    restored,
   } satisfies Host)
 
   try {

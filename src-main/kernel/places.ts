@@ -4,6 +4,9 @@ import { join, resolve } from 'node:path'
 import type { Host } from '#sdk'
 import { messageOf, UsageError } from '#sdk/errors'
 
+/** In the home: a verified backup that waits to take the place of the present data. */
+export const PENDING_RESTORE = 'restoring'
+
 /** The real path of `$BRIDLE_HOME`, which is made for its owner alone if it is missing. */
 export function prepareHome(env: Host['env']): string {
   const home = resolve(env.BRIDLE_HOME || join(homedir(), '.bridle'))

@@ -4,7 +4,7 @@ import { BridleError, type Context, type Disposer, type RpcChannel } from '#sdk'
 import { reachResident } from '#sdk/node/resident'
 import { channelOf } from '#sdk/node/sockets'
 import { createRpcClient, type RpcClient } from '#sdk/rpc-client'
-import { boot, type BootOptions } from './boot.ts'
+import { boot, type BootOptions, type Kernel } from './boot.ts'
 import { prepareHome } from './places.ts'
 
 const ATTEMPTS = 40
@@ -16,7 +16,7 @@ export interface Backend {
   ctx?: Context
   /** Serves one client until the disposer runs. */
   accept(channel: RpcChannel): Disposer
-  /** Resolves if the other process goes away. */
+  /** Resolves if the other process goes away, or the kernel asks for a restart. Stop it then, and find another. */
   lost: Promise<unknown>
   stop(): Promise<void>
 }
@@ -27,14 +27,26 @@ export async function findOrBoot(options: BootOptions): Promise<Backend> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const attached = await attach(home)
     if (attached) return attached
-    const { ctx, stop } = await boot(options)
-    const isRival = ctx.get('resident')?.held === false
-    if (!isRival) return { ctx, stop, accept: (channel) => ctx.rpc.accept(channel), lost: new Promise(() => {}) }
+    const { promise: lost, resolve: onRestart } = Promise.withResolvers<void>()
+    const { ctx, stop } = await boot({ ...options, onRestart })
+    if (ctx.get('resident')?.held !== false) return ownBackend({ ctx, stop }, lost)
     // Another process is just starting or stopping.
     await stop()
     await sleep(PAUSE_MS)
   }
   throw new BridleError('RESIDENT', `Another Bridle is running on ${home} and does not answer. End it, and try again.`)
+}
+
+function ownBackend({ ctx, stop }: Kernel, lost: Backend['lost']): Backend {
+  // A stray error of one plugin is no reason to end every running turn.
+  const survive = (error: Error): void => ctx.logger.error(error)
+  process.on('uncaughtException', survive)
+  return {
+    ctx,
+    lost,
+    accept: (channel) => ctx.rpc.accept(channel),
+    stop: () => stop().finally(() => process.off('uncaughtException', survive)),
+  }
 }
 
 async function attach(home: string): Promise<Backend | undefined> {

@@ -70,11 +70,10 @@ parentPort.on('message', async ({ data, ports: [port] }) => {
 })
 
 void kernel.then(async (backend) => {
-  const { ctx } = backend
-  // A stray error of one plugin is no reason to end every running turn.
-  if (ctx) return void process.on('uncaughtException', (error) => ctx.logger.error(error))
-  // `bridle serve` is resident, and this process only relays. When that ends, main restarts this one in its place.
-  connectTo(backend).watch('attention.notices', {}, (notice) => void main.notify.asEvent(notice))
+  // `bridle serve` is resident, and this process only relays.
+  if (!backend.ctx) connectTo(backend).watch('attention.notices', {}, (notice) => void main.notify.asEvent(notice))
   await backend.lost
+  await backend.stop()
+  // Main starts another.
   process.exit(0)
 })

@@ -22,14 +22,16 @@ export const inject = [
   'tools',
   'workspaces',
 ]
-export const Config = z.object({
-  approvalMinutes: z
-    .number()
-    .positive()
-    .max(10_080)
-    .default(10)
-    .describe('How long an unattended run waits for an approval before it takes no for the answer'),
-})
+export const Config = z
+  .object({
+    approvalMinutes: z
+      .number()
+      .positive()
+      .max(10_080)
+      .default(10)
+      .meta({ title: 'Minutes that an unattended run waits for an approval', zh: '无人值守的运行等待批准的分钟数' }),
+  })
+  .meta({ title: 'Bots', zh: '机器人' })
 
 export function apply(ctx: Context, { approvalMinutes }: z.infer<typeof Config>): void {
   const { agents, sessionProjections } = ctx

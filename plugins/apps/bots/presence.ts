@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type BotRow, type Context, textOf } from '#sdk'
-import { MAX_NAME_CHARS, MAX_ROLE_CHARS, Profile } from './profile.ts'
+import { Profile } from './profile.ts'
 import type { Roster } from './roster.ts'
 
 const NOTICE_CHARS = 200
@@ -56,8 +56,8 @@ export function servePresence(ctx: Context, roster: Roster): void {
     parameters: {
       type: 'object',
       properties: {
-        name: { type: 'string', minLength: 1, maxLength: MAX_NAME_CHARS },
-        role: { type: 'string', maxLength: MAX_ROLE_CHARS },
+        name: { type: 'string' },
+        role: { type: 'string' },
       },
       required: ['name', 'role'],
     },

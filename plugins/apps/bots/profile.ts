@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { AVATAR_COLORS, AVATAR_ICONS, type BotProfile, type GrantRule, MEASURES, type Workspace } from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/choices'
 
-export const MAX_NAME_CHARS = 40
-export const MAX_ROLE_CHARS = 8000
+const MAX_NAME_CHARS = 40
+const MAX_ROLE_CHARS = 8000
 const MAX_GRANTS = 100
 
 const filled = z.string().trim().min(1).max(4096)

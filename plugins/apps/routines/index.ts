@@ -11,13 +11,14 @@ import { WORDS } from './words.ts'
 
 export const name = 'routines'
 export const inject = ['attention', 'bots', 'database', 'desktop', 'host', 'rpc', 'tools']
-export const Config = z.object({
-  retrySeconds: z
-    .number()
-    .positive()
-    .default(10)
-    .describe('How long a routine waits before it tries again, while another process is in its way'),
-})
+export const Config = z
+  .object({
+    retrySeconds: z.number().positive().default(10).meta({
+      title: 'Seconds before another try, while another process is in the way',
+      zh: '被其他进程占用时，再次尝试前等待的秒数',
+    }),
+  })
+  .meta({ title: 'Routines', zh: '例行任务' })
 
 /** `kernel/ready` does not come again for a plugin that is restarted. */
 const readyKernels = new WeakSet<Context>()

@@ -1,4 +1,5 @@
 import {
+  atBestEffort,
   type ContentBlock,
   createBatch,
   type FinishReason,
@@ -28,7 +29,8 @@ export async function readReply(
   const reply: Omit<Reply, 'blocks'> = { reason: { kind: 'aborted' } }
   const blocks = new Map<number, ContentBlock>()
   const deltas = createBatch<Delta>(CHUNK_INTERVAL_MS, (batch) => {
-    for (const chunk of joinDeltas(batch)) agent.session.append('assistant/chunk', { turn, step, chunk })
+    for (const chunk of joinDeltas(batch))
+      atBestEffort(() => agent.session.append('assistant/chunk', { turn, step, chunk }))
   })
 
   for await (const chunk of stream) {

@@ -1,8 +1,9 @@
+import { mkdirSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { BridleError, type Context, messageOf } from '#sdk'
-import type { Database } from '#sdk/node'
-import { FileLocks } from './locks.ts'
+import { BACKUPS_FOLDER, DATA_VERSION, type Database, explainStorageFault, stampOf } from '#sdk/node'
+import { FileLocks } from '#sdk/node/locks'
 
 export const name = 'database'
 export const inject = ['host']
@@ -11,14 +12,46 @@ const BUSY_TIMEOUT_MS = 10_000
 const POLL_MS = 1000
 
 export function apply(ctx: Context): void {
-  const locks = new FileLocks(join(ctx.host.home, 'locks'))
-  const connection = open(join(ctx.host.home, 'bridle.db'), locks)
+  const { home } = ctx.host
+  const locks = new FileLocks(join(home, 'locks'))
+  const connection = open(home, locks)
   ctx.effect(() => () => void connection.close())
   watchOtherWriters(ctx, connection)
 
+  function guarded<Result>(work: () => Result): Result {
+    try {
+      return work()
+    } catch (error) {
+      const explained = explainStorageFault(error, home, 'Work has stopped, and what was saved before is kept.')
+      if (explained !== error) ctx.emit('database/fault', explained as BridleError)
+      throw explained
+    }
+  }
+
+  let copied = false
+  function copyBeforeUpgrade(): void {
+    if (copied) return
+    const copy = join(home, BACKUPS_FOLDER, `bridle-before-upgrade-${stampOf(new Date())}.db`)
+    const partial = `${copy}.${process.pid}.partial`
+    try {
+      mkdirSync(join(home, BACKUPS_FOLDER), { recursive: true })
+      connection.prepare('VACUUM INTO ?').run(partial)
+      renameSync(partial, copy)
+      copied = true
+    } catch (error) {
+      rmSync(partial, { force: true })
+      throw explainStorageFault(
+        error,
+        home,
+        'The database could not be copied before its upgrade, so it was left as it is.',
+      )
+    }
+  }
+
   ctx.provide('database', {
     connection,
-    migrate: (owner, steps) => migrate(connection, owner, steps),
+    migrate: (owner, steps) => guarded(() => migrate(connection, owner, steps, copyBeforeUpgrade)),
+    guarded,
     durably(write) {
       connection.pragma('synchronous = FULL')
       try {
@@ -32,34 +65,49 @@ export function apply(ctx: Context): void {
   } satisfies Database)
 }
 
-function open(file: string, locks: FileLocks): Sqlite.Database {
+function tooNew(file: string): BridleError {
+  return new BridleError('DATABASE', `A newer Bridle wrote ${file}, so it was left as it is. Update Bridle to open it.`)
+}
+
+function open(home: string, locks: FileLocks): Sqlite.Database {
+  const file = join(home, 'bridle.db')
   // Two processes that switch a new database to WAL at once would fail each other.
   const unlock = locks.take('open', BUSY_TIMEOUT_MS)
+  let connection: Sqlite.Database | undefined
   try {
-    const connection = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS })
-    connection.exec(`
+    connection = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS })
+    if (dataVersionOf(connection) > DATA_VERSION) throw tooNew(file)
+    return connection.exec(`
       PRAGMA journal_mode = WAL;
       PRAGMA synchronous = NORMAL;
       PRAGMA secure_delete = ON;
       CREATE TABLE IF NOT EXISTS migrations (owner TEXT PRIMARY KEY, version INTEGER NOT NULL)`)
-    return connection
   } catch (error) {
+    connection?.close()
+    const explained = explainStorageFault(error, home, 'It was left as it is.')
+    if (explained instanceof BridleError) throw explained
     throw new BridleError('DATABASE', `Cannot open ${file}: ${messageOf(error)}. The file was left as it is.`)
   } finally {
     unlock?.()
   }
 }
 
-function migrate(connection: Sqlite.Database, owner: string, steps: string[]): void {
+function dataVersionOf(connection: Sqlite.Database): number {
+  return connection.pragma('user_version', { simple: true }) as number
+}
+
+function migrate(connection: Sqlite.Database, owner: string, steps: string[], copyFirst: () => void): void {
   const query = connection.prepare<[string], number>('SELECT version FROM migrations WHERE owner = ?').pluck()
-  if (query.get(owner) === steps.length) return
+  const present = query.get(owner)
+  if (present === steps.length) return
+  // New tables put no data at risk.
+  if (present !== undefined && present < steps.length) copyFirst()
   const upgrade = connection.transaction(() => {
     const version = query.get(owner) ?? 0
-    if (version > steps.length) {
-      throw new BridleError('DATABASE', `A newer Bridle wrote ${connection.name}. Update Bridle to open it.`)
-    }
+    if (version > steps.length) throw tooNew(connection.name)
     for (const step of steps.slice(version)) connection.exec(step)
     connection.prepare('INSERT OR REPLACE INTO migrations VALUES (?, ?)').run(owner, steps.length)
+    connection.pragma(`user_version = ${DATA_VERSION}`)
   })
   upgrade.immediate()
 }

@@ -43,7 +43,16 @@ type EventRow = Omit<SessionEvent, 'data'> & { data: string }
 
 export function apply(ctx: Context): void {
   ctx.database.migrate('sessions', MIGRATIONS)
-  ctx.provide('sessionPersistence', createPersistence(ctx.database))
+  const { guarded } = ctx.database
+  const plain = createPersistence(ctx.database)
+  ctx.provide('sessionPersistence', {
+    ...plain,
+    create: (header, events) => guarded(() => plain.create(header, events)),
+    append: (id, event) => guarded(() => plain.append(id, event)),
+    sync: (id) => guarded(() => plain.sync(id)),
+    read: (id, range) => guarded(() => plain.read(id, range)),
+    list: () => guarded(() => plain.list()),
+  } satisfies SessionPersistence)
 }
 
 function createPersistence(database: Database): SessionPersistence {

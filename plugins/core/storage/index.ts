@@ -9,7 +9,7 @@ const MIGRATIONS = [
 
 export function apply(ctx: Context): void {
   ctx.database.migrate('storage', MIGRATIONS)
-  const { connection } = ctx.database
+  const { connection, guarded } = ctx.database
   const select = connection
     .prepare<string[], string>('SELECT value FROM storage WHERE namespace = ? AND key = ?')
     .pluck()
@@ -25,7 +25,7 @@ export function apply(ctx: Context): void {
         const text = select.get(namespace, key)
         return text === undefined ? undefined : JSON.parse(text)
       },
-      set: (key, value) => void upsert.run(namespace, key, JSON.stringify(value)),
+      set: (key, value) => void guarded(() => upsert.run(namespace, key, JSON.stringify(value))),
       delete: (key) => void remove.run(namespace, key),
       entries: () => selectAll.all(namespace).map(({ key, value }) => [key, JSON.parse(value)]),
     }),

@@ -1,4 +1,4 @@
-import { createBatch, type Session } from '#sdk'
+import { atBestEffort, createBatch, type Session } from '#sdk'
 
 const INTERVAL_MS = 100
 const MAX_BATCH_CHARS = 8000
@@ -21,7 +21,7 @@ export function createLiveOutput(session: Session, callId: string): LiveOutput {
     const text = waiting.length > limit ? `\n[…]\n${waiting.slice(-limit)}` : waiting
     waiting = ''
     logged += text.length
-    session.append('tool/output', { callId, text })
+    atBestEffort(() => session.append('tool/output', { callId, text }))
   }
 
   const fullRate = createBatch<void>(INTERVAL_MS, () => log(MAX_BATCH_CHARS))

@@ -157,7 +157,7 @@ export function apply(ctx: Context): void {
           minimum: 1,
           description: `Default ${DEFAULT_TIMEOUT_MS}, at most ${MAX_TIMEOUT_MS}`,
         },
-        workdir: { type: 'string', description: 'The workspace by default' },
+        workdir: { type: 'string' },
         run_in_background: { type: 'boolean' },
         access: ACCESS_SCHEMA,
       },

@@ -15,7 +15,7 @@ export function apply(ctx: Context): void {
   ctx.tools.register(editorTool(read, changer))
 }
 
-const filePath = { type: 'string', minLength: 1, description: 'Absolute, or relative to the workspace' }
+const filePath = { type: 'string', minLength: 1 }
 
 interface ReadArgs {
   file_path: string
@@ -34,7 +34,7 @@ function readTool(read: Reader): ToolDefinition<ReadArgs, ResultBlock[]> {
       properties: {
         file_path: filePath,
         offset: { type: 'integer', minimum: 0, description: 'First line, from 1' },
-        limit: { type: 'integer', minimum: 1, description: 'Number of lines' },
+        limit: { type: 'integer', minimum: 1 },
         part: { type: 'string', description: 'page 3-5, slide 2, paragraph 9-, Sheet!A1:F9' },
       },
       required: ['file_path'],
@@ -50,8 +50,7 @@ function readTool(read: Reader): ToolDefinition<ReadArgs, ResultBlock[]> {
 function writeTool(changer: Changer): ToolDefinition<{ file_path: string; content: string }, Changed> {
   return {
     name: 'write',
-    description:
-      'Create a file, with its folders, or replace all of a file that you have read. Prefer edit for small changes.',
+    description: 'Create a file, with its folders, or replace all of a file that you have read.',
     parameters: {
       type: 'object',
       properties: { file_path: filePath, content: { type: 'string' } },

@@ -1,9 +1,10 @@
 import { z } from 'zod'
 import { type Context, createBatch, type Disposer, MCP_APP_KIND } from '#sdk'
+import { SECRET_NAME } from '#sdk/server-secrets'
 import type { Written } from './editing.ts'
 import { AccessSchema } from './entry.ts'
 import type { Hub } from './hub.ts'
-import { referencesIn, SECRET_NAME } from './references.ts'
+import { referencesIn } from './references.ts'
 
 export const name = 'mcp'
 export const inject = [

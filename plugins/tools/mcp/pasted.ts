@@ -1,9 +1,10 @@
 // Settings as people copy them from another client or a README.
 import { parseDocument } from 'yaml'
 import { messageOf, UsageError } from '#sdk'
+import { replaceSecrets } from '#sdk/server-secrets'
 import { type Entry, isRecord, parseEntry } from './entry.ts'
 import { digest } from './names.ts'
-import { referencesIn, SECRET_NAME } from './references.ts'
+import { referencesIn } from './references.ts'
 
 const MAX_CHARS = 200_000
 const EXAMPLE = '{"mcpServers": {"name": {"command": "npx", "args": ["-y", "package"]}}}'
@@ -43,12 +44,6 @@ function serversIn(value: unknown): Record<string, unknown> {
   return Object.fromEntries(Object.entries(value).filter(([, entry]) => isRecord(entry)))
 }
 
-/** When in doubt it is a secret: keeping a plain value in the keychain harms nothing. */
-function isSecret(key: string, value: string): boolean {
-  if (/^(\d{0,5}|true|false|([/~.]|[a-z]:\\).*[/\\.].*)$/i.test(value) && !/passw|secret$/i.test(key)) return false
-  return (value !== '' && SECRET_NAME.test(key)) || /Bearer |^(?=.*\d)[\w+/=.-]{20,}$/.test(value)
-}
-
 function withoutSecrets(name: string, entry: Entry): { entry: Entry; secrets: Map<string, string> } {
   const secrets = new Map<string, string>()
 
@@ -60,34 +55,7 @@ function withoutSecrets(name: string, entry: Entry): { entry: Entry; secrets: Ma
     return `\${${credential}}`
   }
 
-  const inAddress = (text: string): string =>
-    text
-      .replace(/(?<=:\/\/[^/\s:@]*:)[^/\s]+(?=@)/, (password) => move('password', password))
-      .replaceAll(/(?<=^--|[?&])([\w-]+)=([^&#]+)/g, (whole, key: string, value: string) =>
-        SECRET_NAME.test(key) && isSecret(key, value) ? `${key}=${move(key, value)}` : whole,
-      )
-  const inValue = (key: string, value: string): string => {
-    const [, scheme = '', rest = ''] = /^((?:Bearer|Basic) )?(.*)$/s.exec(value)!
-    return isSecret(key, value) ? scheme + move(key, rest) : inAddress(value)
-  }
-  const inValues = (values?: Record<string, string>): typeof values =>
-    values && Object.fromEntries(Object.entries(values).map(([key, value]) => [key, inValue(key, value)]))
-
-  const { env, headers, url, args, oauth } = entry
-  const afterFlag = (word: string, index: number): string => {
-    const [, flag] = /^--([\w-]+)$/.exec(args![index - 1] ?? '') ?? []
-    return flag && /(key|token|secret|password)$/i.test(flag) && !word.startsWith('-')
-      ? inValue(flag, word)
-      : inAddress(word).replace(/(?<=Bearer )\S+$/, (token) => move('token', token))
-  }
-  const moved = {
-    env: inValues(env),
-    headers: inValues(headers),
-    url: url && inAddress(url),
-    args: args?.map(afterFlag),
-    oauth: oauth && { ...oauth, clientSecret: oauth.clientSecret && move('client_secret', oauth.clientSecret) },
-  }
-  return { entry: parseEntry({ ...entry, ...moved }), secrets }
+  return { entry: parseEntry({ ...entry, ...replaceSecrets(entry, move) }), secrets }
 }
 
 export function readPasted(text: string): Pasted[] {

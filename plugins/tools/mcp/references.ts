@@ -1,9 +1,9 @@
 // `${NAME}` in an entry, which stands for a secret or a variable of the environment.
 import { BridleError, type Context, type CredentialStore } from '#sdk'
+import { SECRET_NAME } from '#sdk/server-secrets'
 import type { Entry } from './entry.ts'
 
 const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w{0,63})(?::-([^}]*))?\}/g
-export const SECRET_NAME = /key|token|secret|passw|pwd$|auth|credential|cookie|(^|_)(pat|dsn|pass)$|^MCP_/i
 /** The keychain takes only what fits in a header. Anything else is kept encoded, after this mark. */
 const ENCODED = 'bridle-base64:'
 

@@ -57,7 +57,7 @@ export function apply(ctx: Context): void {
       type: 'object',
       properties: {
         pattern: { type: 'string', minLength: 1 },
-        path: { type: 'string', description: 'Folder; the workspace by default' },
+        path: { type: 'string' },
       },
       required: ['pattern'],
     },
@@ -83,7 +83,7 @@ export function apply(ctx: Context): void {
       type: 'object',
       properties: {
         pattern: { type: 'string', minLength: 1 },
-        path: { type: 'string', description: 'File or folder; the workspace by default' },
+        path: { type: 'string' },
         include: { type: 'string', description: 'Only files matching this glob' },
       },
       required: ['pattern'],

@@ -24,10 +24,17 @@ export const inject = [
   'usage',
 ]
 
-export const Config = z.object({
-  maxDepth: z.int().min(1).max(4).default(2).describe('How deep subagents may nest'),
-  maxRunning: z.int().min(1).max(200).default(16).describe('How many may work at once under one session'),
-})
+export const Config = z
+  .object({
+    maxDepth: z.int().min(1).max(4).default(2).meta({ title: 'How deep they may nest', zh: '最多嵌套的层数' }),
+    maxRunning: z
+      .int()
+      .min(1)
+      .max(200)
+      .default(16)
+      .meta({ title: 'How many may work at once under one session', zh: '一个会话下最多同时运行的个数' }),
+  })
+  .meta({ title: 'Subagents', zh: '子智能体' })
 
 export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   const family = new Family(ctx)
@@ -45,7 +52,7 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     parameters: {
       type: 'object',
       properties: {
-        description: { type: 'string', pattern: '\\S', maxLength: 80, description: 'A short name' },
+        description: { type: 'string', pattern: '\\S', maxLength: 80 },
         prompt: { type: 'string', pattern: '\\S' },
         preset: { type: 'string' },
         model: { type: 'string' },

@@ -33,3 +33,4 @@
 - { id: remote-access, name: workbench/remote-access }
 - { id: mailbox, name: apps/mailbox }
 - { id: rooms, name: apps/rooms }
+- { id: backup, name: core/backup }

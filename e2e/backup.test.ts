@@ -1,0 +1,261 @@
+import { execFileSync } from 'node:child_process'
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import Sqlite from 'better-sqlite3'
+import { expect, test } from 'vitest'
+import { DATA_VERSION } from '#sdk/node'
+import { backUp } from '../src-main/home/back-up.ts'
+import { finishRestore, prepareRestore } from '../src-main/home/restore.ts'
+import { runCli } from './support/cli.ts'
+import { logged, startKernel, type TestKernel } from './support/kernel.ts'
+import { calling } from './support/script.ts'
+
+const PIXEL = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+  'base64',
+)
+
+const beside = ({ home }: TestKernel, name: string) => join(dirname(home), name)
+const titles = (k: TestKernel) => k.ctx.sessions.list().map(({ title }) => title)
+function put(path: string, content: string | Buffer) {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, content)
+}
+
+/** A stopped home with the session "Old", which its backup holds, and the later session "New". */
+async function backedUp() {
+  const k = await startKernel()
+  k.model.script('1', '2')
+  await k.turn(await k.agent(), 'Old')
+  const { file } = await k.ctx.host.backUp(beside(k, 'b.tar.gz'))
+  await k.turn(await k.agent(), 'New')
+  await k.stop()
+  return { k, file }
+}
+
+test('a backup restored into an empty home exports identical sessions, and can undo their turns', async () => {
+  const k = await startKernel({ profile: 'app', settings: { mode: 'auto' }, files: { 'a.txt': 'before' } })
+  put(join(k.cwd, 'dot.png'), PIXEL)
+  put(beside(k, 'dotfiles/技能/SKILL.md'), '---\nname: linked\ndescription: D\n---\nBody')
+  mkdirSync(join(k.home, 'skills'))
+  symlinkSync(beside(k, 'dotfiles/技能'), join(k.home, 'skills/技能'))
+  symlinkSync('.', beside(k, 'dotfiles/技能/loop'))
+  put(join(k.home, 'plugin-homes/p/data.json'), '{}')
+  const agent = await k.agent()
+  k.model.script(
+    calling('read', { file_path: 'dot.png' }),
+    calling('read', { file_path: 'a.txt' }),
+    calling('write', { file_path: 'a.txt', content: 'after' }),
+    calling('remember', { text: '周五发布' }),
+    '完成',
+  )
+  await k.turn(agent, '改一下')
+  const avatar = { icon: 'bot', color: 'red' } as const
+  await k
+    .client()
+    .call('bots.save', { profile: { name: 'B', avatar, role: '', cwd: k.cwd, mode: 'ask', grants: [], budget: {} } })
+
+  const file = beside(k, '备份 1.tar.gz')
+  expect(await runCli(k, ['backup', file])).toMatchObject({ code: 0, stderr: '' })
+  const home = beside(k, 'empty')
+  const elsewhere = { ...k, env: { ...k.env, BRIDLE_HOME: home } }
+  expect(await runCli(elsewhere, ['restore', file])).toMatchObject({ code: 0, stderr: '' })
+  const [original, restored] = await Promise.all(
+    [k, elsewhere].map((each) => runCli(each, ['sessions', 'export', agent.id])),
+  )
+  expect(restored).toEqual(original)
+  expect(restored!.stdout).toContain(PIXEL.toString('base64'))
+  for (const path of ['settings.yaml', 'skills/技能/SKILL.md', 'plugin-homes/p/data.json'])
+    expect(readFileSync(join(home, path))).toEqual(readFileSync(join(k.home, path)))
+  const kept = new Sqlite(join(home, 'bridle.db')).prepare(
+    "SELECT namespace FROM storage WHERE namespace IN ('bots', 'notes')",
+  )
+  expect(kept.pluck().all()).toEqual(['bots', 'notes'])
+
+  expect((await runCli(elsewhere, ['sessions', 'undo', agent.id])).code).toBe(0)
+  expect(readFileSync(join(k.cwd, 'a.txt'), 'utf8')).toBe('before')
+  expect(await runCli(k, ['restore', file])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Bridle is running'),
+  })
+  expect(readdirSync(k.home).filter((name) => name.includes('restor'))).toEqual([])
+})
+
+test('a backup taken while agents write holds one moment of the log', async () => {
+  const k = await startKernel()
+  const agents = [await k.agent(), await k.agent()]
+  const write = () => agents.forEach(({ session }) => session.append('file/seen', { path: 'x'.repeat(4000) }))
+  for (let count = 0; count < 500; count++) write()
+  const writer = setInterval(write, 0)
+  const { file } = await k.ctx.host.backUp(beside(k, 'b.tar.gz')).finally(() => clearInterval(writer))
+  const live = agents[0]!.session.events
+  await k.stop()
+
+  await prepareRestore(k.home, file)
+  const { sessions } = (await k.another()).ctx
+  const [first, second] = agents.map(({ id }) => sessions.open(id).events)
+  expect(first).toEqual(live.slice(0, second!.length))
+  expect(first!.length).toBeLessThan(live.length)
+})
+
+test('no secret gets into a backup, and the user hears what was left out', async () => {
+  const server = {
+    command: 'node',
+    args: ['--api-key', 'hunter2', '--token=hunter2', 'postgres://me:hunter2@db/x'],
+    env: { GITHUB_TOKEN: 'hunter2', MAPS_KEY: 'hunter2', NAMED_TOKEN: '${KEPT}', LEVEL: 'debug' },
+    disabled: true,
+  }
+  const k = await startKernel({ settings: { mcpServers: { server } } })
+  k.ctx.storage.open('installed-plugins').set('p', { config: { apiKey: 'hunter2', city: 'Wuhan' } })
+  for (const path of ['remote/tls.pem', 'mcp/s/token', 'window/Cookies', '../outside'])
+    put(join(k.home, path), 'hunter2')
+  mkdirSync(join(k.home, 'plugin-homes/p'), { recursive: true })
+  symlinkSync(beside(k, 'outside'), join(k.home, 'plugin-homes/p/planted'))
+
+  const { file, notes } = await k.ctx.host.backUp(beside(k, 'b.tar.gz'))
+  const bytes = gunzipSync(readFileSync(file))
+  expect(['hunter2', '${KEPT}', 'debug', 'Wuhan'].filter((text) => bytes.includes(text))).toEqual([
+    '${KEPT}',
+    'debug',
+    'Wuhan',
+  ])
+  expect(notes).toEqual([expect.stringContaining('plugin p'), expect.stringContaining('settings.yaml')])
+  expect(statSync(file).mode & 0o077).toBe(0)
+})
+
+test('a file that is damaged, foreign or newer is refused, and neither it nor the home changes', async () => {
+  const { k, file } = await backedUp()
+  function repacked(change: (folder: string) => void) {
+    const folder = beside(k, crypto.randomUUID())
+    mkdirSync(folder)
+    execFileSync('tar', ['xzf', file, '-C', folder])
+    change(folder)
+    execFileSync('tar', ['czf', `${folder}.tgz`, '-C', folder, 'bridle-backup.json', 'bridle.db', 'settings.yaml'])
+    return `${folder}.tgz`
+  }
+  const written = (name: string, content: string | Buffer) => (put(beside(k, name), content), beside(k, name))
+  const newer = written('newer.db', readFileSync(join(k.home, 'bridle.db')))
+  new Sqlite(newer).exec(`PRAGMA user_version = ${DATA_VERSION + 1}`).close()
+  const refusals = [
+    [written('cut.tar.gz', readFileSync(file).subarray(0, -200)), 'not a sound backup'],
+    [written('thesis.txt', 'My only copy'), 'not a sound backup'],
+    [repacked((folder) => put(join(folder, 'settings.yaml'), 'mode: full')), 'settings.yaml is missing or has changed'],
+    [repacked((folder) => put(join(folder, 'bridle-backup.json'), '{"format":2}')), 'from a newer Bridle'],
+    [newer, 'from a newer Bridle'],
+    [beside(k, 'none'), 'There is no file'],
+  ]
+  for (const [path, message] of refusals) await expect(prepareRestore(k.home, path!)).rejects.toThrow(message)
+  await expect(backUp(k.home, beside(k, 'thesis.txt'))).rejects.toThrow('is not a backup')
+  await backUp(k.home, file)
+  expect(titles(await k.another())).toEqual(['New', 'Old'])
+})
+
+test('a restore sets the present data aside, and one that is killed halfway is finished by the next start', async () => {
+  const { k, file } = await backedUp()
+  await prepareRestore(k.home, file)
+  const planFile = join(k.home, 'restoring/plan.json')
+  const plan = JSON.parse(readFileSync(planFile, 'utf8'))
+  writeFileSync(planFile, JSON.stringify({ ...plan, stage: 'moving-out' }))
+  const aside = join(k.home, plan.aside)
+  mkdirSync(aside)
+  renameSync(join(k.home, 'bridle.db'), join(aside, 'bridle.db'))
+
+  const later = await k.another()
+  expect([titles(later), later.ctx.host.restored]).toEqual([['Old'], { file, state: 'restored', aside }])
+  expect(readdirSync(aside)).toEqual(['bridle.db', 'settings.yaml'])
+  expect(new Sqlite(join(aside, 'bridle.db')).prepare('SELECT title FROM sessions').pluck().all()).toEqual([
+    'Old',
+    'New',
+  ])
+})
+
+test('a damaged database names the backup to go back to, and no backup is made of it', async () => {
+  const { k, file } = await backedUp()
+  const kept = join(k.home, 'backups/bridle-1.tar.gz')
+  put(kept, readFileSync(file))
+  const database = join(k.home, 'bridle.db')
+  const sound = readFileSync(database)
+  const page = new Sqlite(sound.fill(1, 18, 20))
+    .prepare("SELECT rootpage FROM sqlite_master WHERE name = 'events'")
+    .pluck()
+    .get()
+  writeFileSync(database, readFileSync(database).fill(7, (page - 1) * 4096, page * 4096))
+  await expect(backUp(k.home, file)).rejects.toThrow(/is damaged.*No backup was written/)
+
+  writeFileSync(database, 'not a database, by a long way')
+  await expect(k.another()).rejects.toThrow(`bridle restore "${kept}"`)
+  await prepareRestore(k.home, kept)
+  finishRestore(k.home)
+  expect(titles(await k.another())).toEqual(['Old'])
+})
+
+test('a full disk stops the turn with a message, and the turn goes on once there is room', async () => {
+  const k = await startKernel({ profile: 'app' })
+  const news = k.client().watch('backups.news', {})
+  const { connection } = k.ctx.database
+  const agent = await k.agent()
+  k.model.script(() => {
+    connection.pragma(`max_page_count = ${connection.pragma('page_count', { simple: true })}`)
+    return 'long '.repeat(20_000)
+  }, 'Done.')
+  await k.turn(agent, 'Go').catch(() => {})
+  await expect.poll(() => news.at(-1)?.fault).toMatch(/The disk is full.*Free some space/)
+
+  connection.pragma('max_page_count = 1000000')
+  agent.resume()
+  await agent.whenIdle()
+  expect(logged(agent, 'turn/end').at(-1)!.reason).toEqual({ kind: 'completed' })
+})
+
+test('an upgrade copies the database first, and a newer database is refused untouched', async () => {
+  const { k } = await backedUp()
+  const upgraded = await k.another()
+  const steps = ['CREATE TABLE things (a)', 'ALTER TABLE things ADD b']
+  upgraded.ctx.database.migrate('things', steps.slice(0, 1))
+  expect(existsSync(join(k.home, 'backups'))).toBe(false)
+  upgraded.ctx.database.migrate('things', steps)
+  await upgraded.stop()
+
+  await prepareRestore(k.home, join(k.home, 'backups', readdirSync(join(k.home, 'backups'))[0]!))
+  const back = await k.another()
+  expect([titles(back), back.ctx.database.connection.pragma('table_info(things)')]).toEqual([
+    ['New', 'Old'],
+    [expect.anything()],
+  ])
+  expect(existsSync(join(k.home, 'settings.yaml'))).toBe(true)
+  back.ctx.database.connection.pragma(`user_version = ${DATA_VERSION + 1}`)
+  await back.stop()
+  const before = readFileSync(join(k.home, 'bridle.db'))
+  await expect(k.another()).rejects.toThrow('A newer Bridle wrote')
+  expect(readFileSync(join(k.home, 'bridle.db')).equals(before)).toBe(true)
+})
+
+test('the data version goes up with every built-in migration that changes a table', async () => {
+  const { connection } = (await startKernel({ profile: 'app' })).ctx.database
+  expect(1 + connection.prepare('SELECT sum(version - 1) FROM migrations').pluck().get()).toBe(DATA_VERSION)
+})
+
+test('the schedule backs up when one is due, and drops only its own oldest', async () => {
+  const k = await startKernel({ profile: 'app', settings: { backup: { every: 'day', keep: 2 } } })
+  const folder = join(k.home, 'backups')
+  for (const [age, name] of ['bridle-scheduled-b', 'bridle-scheduled-a', 'bridle-mine'].entries()) {
+    put(join(folder, `${name}.tar.gz`), '')
+    const time = Date.now() / 1000 - (age + 2) * 86_400
+    utimesSync(join(folder, `${name}.tar.gz`), time, time)
+  }
+  await k.ctx.host.configure('backup', { checkMinutes: 0.001 })
+  await expect
+    .poll(() => readdirSync(folder))
+    .toEqual(['bridle-mine.tar.gz', expect.stringMatching(/^bridle-scheduled-\d.*gz$/), 'bridle-scheduled-b.tar.gz'])
+})

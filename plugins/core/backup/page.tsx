@@ -1,0 +1,135 @@
+import { type ReactNode, useState } from 'react'
+import {
+  Button,
+  ConfirmDialog,
+  currentLanguage,
+  Form,
+  Muted,
+  Notice,
+  Row,
+  Section,
+  SegmentedControl,
+  splitPath,
+  Stack,
+  TextInput,
+  useAsyncAction,
+  useFeed,
+  useReport,
+  useWindow,
+} from '#sdk/ui'
+import type { BackupReport } from '#sdk'
+import type { BackupStatus } from './index.ts'
+import { t } from './messages.ts'
+
+export function BackupsPage(): ReactNode {
+  const { value, error } = useFeed('backups.status', {})
+  if (!value) return error && <Notice tone="error">{error.message}</Notice>
+  return (
+    <>
+      <Schedule {...value} />
+      <Saved {...value} />
+    </>
+  )
+}
+
+function Schedule({ every, keep, folder }: BackupStatus): ReactNode {
+  const { kernel } = useWindow()
+  const report = useReport()
+  const set = (key: string, value: string | undefined): void =>
+    void kernel.call('settings.set', { path: ['backup', key], value }).catch(report)
+  const periods = (['day', 'week', 'never'] as const).map((value) => ({ value, label: t(value) }))
+  return (
+    <Section title={t('schedule')} description={t('scheduleHint')}>
+      <Row label={t('every')} description={t('everyHint', { count: keep })}>
+        <SegmentedControl
+          label={t('every')}
+          value={every}
+          options={periods}
+          onChange={(value) => set('every', value)}
+        />
+      </Row>
+      <Row label={t('folder')} description={t('folderHint')}>
+        <TextInput
+          key={folder}
+          mono
+          size={36}
+          aria-label={t('folder')}
+          defaultValue={folder}
+          onBlur={({ target }) => target.value !== folder && set('folder', target.value.trim() || undefined)}
+          onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+        />
+      </Row>
+    </Section>
+  )
+}
+
+function Saved({ backups }: BackupStatus): ReactNode {
+  const { kernel } = useWindow()
+  const [made, setMade] = useState<BackupReport>()
+  const [typed, setTyped] = useState('')
+  const [chosen, choose] = useState<string>()
+  const create = useAsyncAction(async () => {
+    setMade(undefined)
+    setMade(await kernel.call('backups.create', {}))
+  })
+  const language = currentLanguage()
+  const now = (
+    <Button size="sm" pending={create.pending} onClick={() => void create.run()}>
+      {t('now')}
+    </Button>
+  )
+  return (
+    <Section title={t('saved')} action={now}>
+      {create.error && <Notice tone="error">{create.error}</Notice>}
+      {made && (
+        <Notice tone={made.notes.length > 0 ? 'warning' : 'success'} title={t('wrote', { file: made.file })}>
+          {made.notes.join(' ')}
+        </Notice>
+      )}
+      {backups.length === 0 && <Muted>{t('none')}</Muted>}
+      {backups.map(({ file, time, bytes }) => {
+        const when = new Date(time).toLocaleString(language, { dateStyle: 'medium', timeStyle: 'short' })
+        const size = (bytes / 1e6).toLocaleString(language, {
+          style: 'unit',
+          unit: 'megabyte',
+          maximumSignificantDigits: 2,
+        })
+        return (
+          <Row key={file} label={when} description={`${splitPath(file).name} · ${size}`}>
+            <Button size="sm" aria-label={t('restoreOf', { time: when })} onClick={() => choose(file)}>
+              {t('restore')}
+            </Button>
+          </Row>
+        )
+      })}
+      <Row label={t('other')}>
+        {/* Windows copies a path with quotes around it. */}
+        <Form onSubmit={() => choose(typed.trim().replace(/^(["'])(.*)\1$/, '$2'))}>
+          <Stack direction="row" gap={2}>
+            <TextInput
+              mono
+              size={26}
+              aria-label={t('path')}
+              placeholder="~/bridle.tar.gz"
+              value={typed}
+              onChange={({ target }) => setTyped(target.value)}
+            />
+            <Button type="submit" disabled={!typed.trim()}>
+              {t('restore')}
+            </Button>
+          </Stack>
+        </Form>
+      </Row>
+      {chosen && (
+        <ConfirmDialog
+          danger
+          title={t('confirm')}
+          description={t('warning', { file: chosen })}
+          confirmLabel={t('restore')}
+          onConfirm={() => kernel.call('backups.restore', { file: chosen })}
+          onClose={() => choose(undefined)}
+        />
+      )}
+    </Section>
+  )
+}

@@ -1,0 +1,53 @@
+import { DatabaseBackup } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Context } from '#sdk'
+import { Button, Notice, useFeed, useReport, useWindow } from '#sdk/ui'
+import { t } from './messages.ts'
+import { BackupsPage } from './page.tsx'
+
+export const name = 'backup'
+export const inject = ['slots', 'kernel']
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('settingsPage', {
+    id: 'backups',
+    order: 65,
+    icon: DatabaseBackup,
+    label: () => t('backups'),
+    view: BackupsPage,
+  })
+  ctx.slots.add('banner', { id: 'data-news', view: News })
+
+  let known: string | undefined
+  ctx.effect(() =>
+    ctx.kernel.watch(
+      'backups.news',
+      {},
+      ({ generation }) => (known ??= generation) !== generation && location.reload(),
+    ),
+  )
+}
+
+function News(): ReactNode {
+  const { kernel } = useWindow()
+  const report = useReport()
+  const { fault, restore } = useFeed('backups.news', {}).value ?? {}
+  const dismiss = (
+    <Button size="sm" onClick={() => void kernel.call('backups.dismiss', {}).catch(report)}>
+      {t('dismiss')}
+    </Button>
+  )
+  if (fault || restore?.state === 'busy')
+    return (
+      <Notice banner tone="error" title={fault && t('fault')} action={dismiss}>
+        {fault ?? t('busy')}
+      </Notice>
+    )
+  return (
+    restore && (
+      <Notice banner tone="success" title={t('restored', { file: restore.file })} action={dismiss}>
+        {restore.aside && t('aside', { aside: restore.aside })}
+      </Notice>
+    )
+  )
+}

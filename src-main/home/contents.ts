@@ -1,0 +1,26 @@
+// What a backup holds of a home. Keys, devices, caches, logs and earlier backups are in none of these.
+import { z } from 'zod'
+
+export const MAIN_DATABASE = 'bridle.db'
+/** In this order, so that every checkpoint that the log names is there. */
+export const DATABASES = [MAIN_DATABASE, 'checkpoints.db']
+export const SETTINGS_FILES = ['settings.yaml', 'patch.yaml']
+/** People keep these elsewhere and link to them, so links are followed. */
+export const USERS_OWN = [...SETTINGS_FILES, 'policy.yaml', 'presets', 'skills']
+/** Foreign code writes here, and could plant a link to what it may not read. Links are left out. */
+export const PLUGINS_OWN = ['plugins', 'plugin-homes', 'drafts']
+export const CONTENTS = [...DATABASES, ...USERS_OWN, ...PLUGINS_OWN]
+
+/** The first entry of a backup, which is a gzipped tar. */
+export const MANIFEST = 'bridle-backup.json'
+export const BACKUP_FORMAT = 1
+
+export const Manifest = z.object({
+  format: z.int(),
+  /** The release that made it. */
+  version: z.string(),
+  createdAt: z.number(),
+  /** The SHA-256 of each file, by its path with forward slashes. */
+  files: z.record(z.string(), z.string()),
+})
+export type Manifest = z.infer<typeof Manifest>

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs'
+import { copyFile, readFile, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { extract, type ReadEntry } from 'tar'
+import { BridleError, codeOf, messageOf } from '#sdk'
+import { DATA_VERSION } from '#sdk/node'
+import { BACKUP_FORMAT, CONTENTS, DATABASES, MAIN_DATABASE, MANIFEST, Manifest } from './contents.ts'
+import { digestsIn } from './digests.ts'
+import { checkDatabase } from './soundness.ts'
+
+/** Unpacks a backup into an empty folder and checks all of it. Returns the entries of a home that it stands for. */
+export async function unpackVerified(file: string, folder: string): Promise<string[]> {
+  try {
+    // The copy that is made before an upgrade is the database alone.
+    const isDatabase = file.endsWith('.db')
+    if (isDatabase) await copyFile(file, join(folder, MAIN_DATABASE))
+    else await unpack(file, folder)
+    for (const name of DATABASES)
+      if (name === MAIN_DATABASE || existsSync(join(folder, name))) await verifyDatabase(join(folder, name))
+    return isDatabase ? [MAIN_DATABASE] : CONTENTS
+  } catch (error) {
+    if (codeOf(error) === 'ENOSPC') throw error
+    const fault = codeOf(error) === 'TOO_NEW' ? messageOf(error) : `is not a sound backup (${messageOf(error)}).`
+    throw new BridleError('BAD_BACKUP', `${file} ${fault} Nothing was changed.`)
+  }
+}
+
+function tooNew(): BridleError {
+  return new BridleError('TOO_NEW', 'is from a newer Bridle. Update Bridle to restore it.')
+}
+
+async function unpack(file: string, folder: string): Promise<void> {
+  let isBackup: boolean | undefined
+  function filter(path: string, entry: ReadEntry): boolean {
+    isBackup ??= path === MANIFEST
+    entry.mode = 0o600 | ((entry.mode ?? 0) & 0o100)
+    return isBackup && entry.type === 'File' && [MANIFEST, ...CONTENTS].includes(path.split('/')[0]!)
+  }
+  await extract({ file, cwd: folder, strict: true, preserveOwner: false, filter })
+  if (!isBackup) throw new Error('it was not made by bridle backup')
+
+  const described = JSON.parse(await readFile(join(folder, MANIFEST), 'utf8')) as { format: number }
+  if (described.format > BACKUP_FORMAT) throw tooNew()
+  await rm(join(folder, MANIFEST))
+  const [{ files }, found] = [Manifest.parse(described), await digestsIn(folder)]
+  const wrong = Object.keys({ ...files, ...found }).find((path) => files[path] !== found[path])
+  if (wrong) throw new Error(`${wrong} is missing or has changed`)
+}
+
+async function verifyDatabase(file: string): Promise<void> {
+  const database = new Sqlite(file, { fileMustExist: true })
+  try {
+    if ((database.pragma('user_version', { simple: true }) as number) > DATA_VERSION) throw tooNew()
+    if (file.endsWith(MAIN_DATABASE)) database.prepare('SELECT owner FROM migrations')
+    await checkDatabase(database)
+  } finally {
+    database.close()
+  }
+}
