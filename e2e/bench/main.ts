@@ -2,10 +2,10 @@
 import { spawnSync } from 'node:child_process'
 import { cpus, totalmem } from 'node:os'
 import { hasDisplay, hasElectron, virtualDisplay } from '../launch/machine.ts'
-import { type Figure, toRow } from './figures.ts'
+import { type Figure, TABLE_HEAD, toRow } from './figures.ts'
 
 const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true }> = {
-  run: { measure: async () => (await import('./run.ts')).measureRun() },
+  peers: { measure: async () => (await import('./peers.ts')).measurePeers() },
   checkpoints: { measure: async () => (await import('./checkpoints.ts')).measureCheckpoints() },
   commands: { measure: async () => (await import('./commands.ts')).measureCommands() },
   documents: { measure: async () => (await import('./documents.ts')).measureDocuments() },
@@ -47,7 +47,7 @@ const memory = Math.round(totalmem() / 2 ** 30)
 console.log(
   `${cpus().length} × ${cpus()[0]?.model}, ${memory} GiB, ${process.platform}, Node ${process.versions.node}\n`,
 )
-console.log('| Measure | Median | Range | Target |\n|---|---|---|---|')
+console.log(TABLE_HEAD)
 for (const name of names.filter((each) => !noWindow || !windowed.includes(each)))
   for (const figure of await GROUPS[name]!.measure()) console.log(toRow(figure))
 if (noWindow) console.log(`\nSkipped ${windowed.join(', ')}: ${noWindow}`)
