@@ -2,11 +2,18 @@ import { globSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { isAlwaysLoaded, shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
 import { buildTypes } from './src-main/plugin-host/build-types.ts'
 import { buildPluginHost } from './src-main/plugin-host/build.ts'
 
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
+
+const groups = [
+  // Electron's main process needs these, and none of the plugins.
+  { name: 'basics', test: /sdk[\\/]errors\.ts$|birpc/, priority: 1 },
+  { name: 'built-ins', test: isAlwaysLoaded() },
+]
 
 /** A plugin whose window half needs more than bundling brings a Vite plugin of its own. */
 const ownSteps = globSync('plugins/*/*/build.ts').map(async (file) =>
@@ -18,6 +25,7 @@ export default defineConfig({
   main: {
     plugins: [
       bundledScripts,
+      shippedProfiles,
       { name: 'plugin-host', writeBundle: buildPluginHost },
       { name: 'sdk-types', writeBundle: buildTypes },
     ],
@@ -25,7 +33,7 @@ export default defineConfig({
       target: 'node18',
       rollupOptions: {
         input: { app: 'src-main/app/main.ts', kernel: 'src-main/kernel/utility.ts', cli: 'src-main/cli/main.ts' },
-        output: commonJs,
+        output: { ...commonJs, comments: { jsdoc: false }, codeSplitting: { groups } },
       },
     },
   },

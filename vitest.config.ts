@@ -1,8 +1,9 @@
 import { defineConfig } from 'vitest/config'
+import { shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
 
 export default defineConfig({
-  plugins: [bundledScripts],
+  plugins: [bundledScripts, shippedProfiles],
   test: {
     include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'],
     testTimeout: 30_000,

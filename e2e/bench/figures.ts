@@ -47,7 +47,9 @@ export function toRow({ measure, samples, unit, target, beside = [] }: Figure): 
     others.map((other) => `${other.name} ${show(median(other.samples))} (${other.ratio.toFixed(2)} ×)`).join(', '),
     [
       ...(target === undefined ? [] : [`under ${target} ${unit}: ${verdict(middle < target)}`]),
-      ...others.flatMap(({ name, ratio, atMost }) => (atMost ? [`at most ${atMost} × ${name}: ${verdict(ratio <= atMost)}`] : [])),
+      ...others.flatMap(({ name, ratio, atMost }) =>
+        atMost ? [`at most ${atMost} × ${name}: ${verdict(ratio <= atMost)}`] : [],
+      ),
     ].join(', '),
   ]
   return `| ${cells.join(' | ')} |`

@@ -15,9 +15,15 @@ function answer(text) {
   const events = text.split('\n\n').filter((event) => event.startsWith('data: {'))
   const parts = events.flatMap((event) => JSON.parse(event.slice('data: '.length)).choices[0]?.delta.tool_calls ?? [])
   if (parts.length === 0) process.exit()
-  const call = { ...parts[0], function: { name: 'read', arguments: parts.map((part) => part.function.arguments).join('') } }
+  const call = {
+    ...parts[0],
+    function: { name: 'read', arguments: parts.map((part) => part.function.arguments).join('') },
+  }
   const content = readFileSync(JSON.parse(call.function.arguments).path, 'utf8')
-  messages.push({ role: 'assistant', content: null, tool_calls: [call] }, { role: 'tool', tool_call_id: call.id, content })
+  messages.push(
+    { role: 'assistant', content: null, tool_calls: [call] },
+    { role: 'tool', tool_call_id: call.id, content },
+  )
   ask()
 }
 

@@ -37,7 +37,12 @@ function commandOf(harness: Harness, { home, model }: Scene): { args: string[]; 
   if (harness === 'Bridle') return { args: [BIN, 'run', TASK] }
   if (harness === 'floor') return { args: [join(import.meta.dirname, 'floor.cjs'), model.url] }
   const piHome = join(home, '../pi')
-  const provider = { baseUrl: model.url, api: 'openai-completions', apiKey: 'none', models: [{ id: 'model', contextWindow: CONTEXT_WINDOW }] }
+  const provider = {
+    baseUrl: model.url,
+    api: 'openai-completions',
+    apiKey: 'none',
+    models: [{ id: 'model', contextWindow: CONTEXT_WINDOW }],
+  }
   writeFiles(piHome, { '.pi/agent/models.json': JSON.stringify({ providers: { scripted: provider } }) })
   return {
     args: [installedPi(), '--provider', 'scripted', '--model', 'model', '-p', TASK],
@@ -50,7 +55,8 @@ export async function runReading(harness: Harness, scene: Scene, files: string[]
   const { model, cwd } = scene
   const { args, env } = commandOf(harness, scene)
   model.requests.length = 0
-  for (const file of files) model.script({ calls: [{ name: 'read', args: { [harness === 'Bridle' ? 'file_path' : 'path']: file } }] })
+  for (const file of files)
+    model.script({ calls: [{ name: 'read', args: { [harness === 'Bridle' ? 'file_path' : 'path']: file } }] })
   model.script('Done')
 
   const started = performance.now()

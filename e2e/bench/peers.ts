@@ -42,7 +42,9 @@ function shareOfRewrites({ requests }: Run): number {
     if (!raw.includes(list) || !raw.includes(toolList)) throw new Error('A request is not plain JSON.')
     return { list, toolList }
   })
-  const rewrites = parts.slice(1).filter(({ list, toolList }, index) => !list.startsWith(parts[index]!.list) || toolList !== parts[index]!.toolList)
+  const rewrites = parts
+    .slice(1)
+    .filter(({ list, toolList }, index) => !list.startsWith(parts[index]!.list) || toolList !== parts[index]!.toolList)
   return (100 * rewrites.length) / (parts.length - 1)
 }
 
@@ -53,7 +55,13 @@ export async function measurePeers(): Promise<Figure[]> {
       const run = await runReading(harness, scene, notes(steps))
       return { ...run, requests: run.requests.slice(0, 1) }
     })
-  function compared(measure: string, unit: string, atMost: number | undefined, runs: Record<Harness, Run[]>, read: (run: Run) => number): Figure {
+  function compared(
+    measure: string,
+    unit: string,
+    atMost: number | undefined,
+    runs: Record<Harness, Run[]>,
+    read: (run: Run) => number,
+  ): Figure {
     const beside = [
       { name: 'pi', samples: runs.pi.map(read), atMost },
       { name: 'floor', samples: runs.floor.map(read) },
@@ -64,16 +72,34 @@ export async function measurePeers(): Promise<Figure[]> {
   try {
     // This round fills the compile caches.
     await series(1, 20)
-    const [short, medium, long] = [await series(SHORT_ROUNDS, 20), await series(LONG_ROUNDS, 200), await series(LONG_ROUNDS, 1000)]
+    const [short, medium, long] = [
+      await series(SHORT_ROUNDS, 20),
+      await series(LONG_ROUNDS, 200),
+      await series(LONG_ROUNDS, 1000),
+    ]
     const [half, whole] = [await runFromEmpty(scene, 500), await runFromEmpty(scene, 1000)]
     return [
       compared('start to first request', 'ms', 0.6, short, ({ arrivals }) => arrivals[0]!),
       compared('a step, steps 1–20', 'ms', 0.6, short, (run) => stepTime(run, 20)),
       compared('a step, steps 981–1000', 'ms', 0.6, long, (run) => stepTime(run, 1000)),
       compared('peak memory over 200 steps', 'MiB', 0.7, medium, ({ peakMiB }) => peakMiB),
-      { ...compared('first request', 'KB', undefined, short, ({ requests }) => Buffer.byteLength(requests[0]!) / 1000), target: 12 },
-      { measure: 'requests that change earlier messages or tools', samples: [shareOfRewrites(whole)], unit: '%', target: 0.1 },
-      { measure: 'on disk, 1,000 steps', samples: [whole.logMB], unit: 'MB', target: 2, beside: [{ name: '500 steps', samples: [half.logMB], atMost: 2 }] },
+      {
+        ...compared('first request', 'KB', undefined, short, ({ requests }) => Buffer.byteLength(requests[0]!) / 1000),
+        target: 12,
+      },
+      {
+        measure: 'requests that change earlier messages or tools',
+        samples: [shareOfRewrites(whole)],
+        unit: '%',
+        target: 0.1,
+      },
+      {
+        measure: 'on disk, 1,000 steps',
+        samples: [whole.logMB],
+        unit: 'MB',
+        target: 2,
+        beside: [{ name: '500 steps', samples: [half.logMB], atMost: 2 }],
+      },
     ]
   } finally {
     await scene.close()

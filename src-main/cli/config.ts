@@ -1,9 +1,9 @@
 import { stringify } from 'yaml'
-import { prepareHome, shipped } from '../kernel/places.ts'
+import { prepareHome } from '../kernel/places.ts'
 import { loadRows, type ProfileSources } from '../kernel/profile.ts'
 import { print } from './terminal.ts'
 
 export function dump({ profile, patch }: { profile: ProfileSources['profile']; patch?: string[] }): void {
-  const rows = loadRows({ resources: shipped('resources'), home: prepareHome(process.env), profile, patches: patch })
+  const rows = loadRows({ home: prepareHome(process.env), profile, patches: patch })
   print(stringify(rows.map(({ id, name, config, disabled }) => ({ id, name, config, disabled }))).trimEnd())
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
+import { z } from 'zod'
 import { BridleError, type Desktop, type Host } from '#sdk'
 import manifest from '../../package.json'
 import { orderListenersByRow } from './listener-order.ts'
@@ -9,7 +10,11 @@ import { MountedRows } from './mounted-rows.ts'
 import { PENDING_RESTORE, prepareHome } from './places.ts'
 import { loadRows, type ProfileSources } from './profile.ts'
 
+// Most schemas are used once or twice, which does not repay compiling them.
+z.config({ jitless: true })
+
 export interface BootOptions extends Omit<ProfileSources, 'home'> {
+  resources: string
   env: Host['env']
   flags?: Host['flags']
   desktop?: Desktop

@@ -17,6 +17,8 @@ import { PINNED_ROWS, type Row } from './profile.ts'
 /** A plugin that took the place of one of these would pull itself down. */
 const LOADERS = ['database', 'storage', 'rpc', 'settings', 'isolates', 'foreign-plugins', 'installed-plugins']
 
+const STACK_FRAMES = Error.stackTraceLimit
+
 interface Mounted {
   row: Row
   mount?(): Fiber
@@ -41,14 +43,20 @@ export class MountedRows {
 
   async mountBuiltIns(): Promise<void> {
     const modules = await Promise.allSettled(this.all.map(({ row }) => importBuiltIn(row.name)))
-    for (const [index, entry] of this.all.entries()) {
-      const module = modules[index]!
-      if (module.status === 'rejected') entry.error = module.reason
-      else if (module.value) this.mount(entry, index, module.value)
-      else if (!isPathRow(entry.row))
-        throw new UsageError(`${entry.row.origin}: there is no plugin named "${entry.row.name}".`)
+    // Cordis makes an Error at each use of a context, in case it fails, and a start has thousands of uses.
+    Error.stackTraceLimit = 0
+    try {
+      for (const [index, entry] of this.all.entries()) {
+        const module = modules[index]!
+        if (module.status === 'rejected') entry.error = module.reason
+        else if (module.value) this.mount(entry, index, module.value)
+        else if (!isPathRow(entry.row))
+          throw new UsageError(`${entry.row.origin}: there is no plugin named "${entry.row.name}".`)
+      }
+      await this.settled()
+    } finally {
+      Error.stackTraceLimit = STACK_FRAMES
     }
-    await this.settled()
   }
 
   async loadPathRows(): Promise<void> {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import profiles from 'bridle:profiles'
 import { z } from 'zod'
 import { describeProblem, UsageError } from '#sdk'
 import { YamlFile } from '#sdk/node'
@@ -14,35 +15,31 @@ const RowChange = z.strictObject({
   disabled: z.boolean().optional(),
 })
 const Insertion = z.strictObject({ insert: z.array(RowChange) })
-const Profile = z.strictObject({ bundles: z.array(z.string()) })
 const Layer = z.array(z.record(z.string(), z.unknown())).default([])
 
 export interface Row extends z.infer<typeof RowChange> {
   name: string
-  /** `file:line` of the item that last set it. */
+  /** Where it was last set: a bundle, or a patch's `file:line`. */
   origin: string
 }
 
 export interface ProfileSources {
-  resources: string
   home: string
   profile: 'app' | 'headless'
   patches?: string[]
 }
 
 /** Stacks the profile's bundles, the user's patch and the given patch files. */
-export function loadRows({ resources, home, profile, patches = [] }: ProfileSources): Row[] {
+export function loadRows({ home, profile, patches = [] }: ProfileSources): Row[] {
   const missing = patches.find((path) => !existsSync(path))
   if (missing) throw new UsageError(`The patch file ${missing} does not exist.`)
 
-  const { bundles } = checked(new YamlFile(join(resources, 'profiles', `${profile}.yaml`)), Profile)
-  const rows = new Map<string, Row>()
-  for (const bundle of bundles) applyLayer(rows, join(resources, 'profiles', 'bundles', `${bundle}.yaml`), [])
-  for (const patch of [join(home, 'patch.yaml'), ...patches]) applyLayer(rows, patch, PINNED_ROWS)
+  const rows = new Map(profiles[profile].map((row) => [row.id, row]))
+  for (const patch of [join(home, 'patch.yaml'), ...patches]) applyPatch(rows, patch)
   return [...rows.values()]
 }
 
-function applyLayer(rows: Map<string, Row>, path: string, pinned: string[]): void {
+function applyPatch(rows: Map<string, Row>, path: string): void {
   const file = new YamlFile(path)
   for (const [index, item] of checked(file, Layer).entries()) {
     const inserts = 'insert' in item
@@ -52,7 +49,7 @@ function applyLayer(rows: Map<string, Row>, path: string, pinned: string[]): voi
       const origin = `${place.file}:${place.line}`
       const existing = rows.get(change.id)
       const name = change.name ?? existing?.name
-      if (pinned.includes(change.id)) throw new UsageError(`${origin}: the row "${change.id}" cannot be patched.`)
+      if (PINNED_ROWS.includes(change.id)) throw new UsageError(`${origin}: the row "${change.id}" cannot be patched.`)
       if (inserts && existing) throw new UsageError(`${origin}: there is already a row "${change.id}".`)
       if (!name) throw new UsageError(`${origin}: there is no row "${change.id}". A new row needs a name.`)
       rows.set(change.id, { ...existing, ...change, name, origin })

@@ -8,7 +8,7 @@ import {
   type Disposer,
   messageOf,
   Registry,
-  Service,
+  PlainService,
 } from '#sdk'
 
 export const name = 'commands'
@@ -20,7 +20,7 @@ declare module '@deepseek-ai/cordis' {
   }
 }
 
-class CommandList extends Service implements Commands {
+class CommandList extends PlainService implements Commands {
   readonly commands = new Registry<CommandDefinition>(() => this.ctx.emit('commands/changed')).listedAs(
     'command',
     (command) => `/${command.name}`,

@@ -9,7 +9,7 @@ import {
   type Host,
   type KeychainStatus,
   Registry,
-  Service,
+  PlainService,
   UsageError,
 } from '#sdk'
 import type { Keychain } from './keychain.ts'
@@ -19,7 +19,7 @@ type Declaration = Parameters<Credentials['declare']>[0]
 /** By kernel, so that these keys outlast a restart of the plugin. */
 const keptUntilQuit = new WeakMap<Host, Map<string, string>>()
 
-export class CredentialsService extends Service implements Credentials {
+export class CredentialsService extends PlainService implements Credentials {
   private readonly env: Host['env']
   private readonly memory: Map<string, string>
   private readonly declarations = new Registry<Declaration>()

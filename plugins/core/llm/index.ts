@@ -9,7 +9,7 @@ import {
   type ModelInfo,
   Registry,
   rowOf,
-  Service,
+  PlainService,
   type StreamChunk,
 } from '#sdk'
 
@@ -21,7 +21,7 @@ function failure(code: FailureCode, message: string): StreamChunk {
   return { type: 'finish', reason: { kind: 'error', failure: { code, message } } }
 }
 
-class Router extends Service implements Llm {
+class Router extends PlainService implements Llm {
   private readonly adapters = new Registry<{ ids: ProviderIds; adapter: LlmAdapter }>().listedAs(
     'model adapter',
     ({ ids }) => (Array.isArray(ids) ? ids.join(', ') : undefined),

@@ -6,7 +6,7 @@ import {
   type Preset,
   type Presets,
   Registry,
-  Service,
+  PlainService,
   type Session,
   type SessionOptionsService,
   UsageError,
@@ -20,7 +20,7 @@ export const inject = ['host', 'sessionOptions', 'rpc']
 
 const POLL_MS = 1000
 
-class PresetList extends Service implements Presets {
+class PresetList extends PlainService implements Presets {
   private readonly registered = new Registry<Preset>(() => this.ctx.emit('presets/changed')).listedAs(
     'preset',
     ({ id }) => id,

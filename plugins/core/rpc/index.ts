@@ -7,13 +7,13 @@ import {
   type FeedSink,
   type Rpc,
   type RpcChannel,
-  Service,
+  PlainService,
 } from '#sdk'
 import { type Feed, type Method, serveClient } from './connection.ts'
 
 export const name = 'rpc'
 
-class RpcRegistry extends Service {
+class RpcRegistry extends PlainService {
   private readonly methods = new Map<string, Method>()
   private readonly feeds = new Map<string, Feed>()
 

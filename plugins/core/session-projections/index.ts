@@ -5,7 +5,7 @@ import {
   type Projection,
   type ProjectionKey,
   type ProjectionStates,
-  Service,
+  PlainService,
   type Session,
   type SessionProjections,
 } from '#sdk'
@@ -18,7 +18,7 @@ interface Fold {
 }
 
 /** A state is brought up to date when it is read, so a projection that nobody reads costs nothing. */
-class Projections extends Service implements SessionProjections {
+class Projections extends PlainService implements SessionProjections {
   private readonly folds = new Map<ProjectionKey, Fold>()
 
   register<Key extends ProjectionKey>(projection: Projection<Key>): Disposer {

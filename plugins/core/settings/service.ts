@@ -7,7 +7,7 @@ import {
   type Json,
   type JsonObject,
   Registry,
-  Service,
+  PlainService,
   type Setting,
   type SettingDefinition,
   type Settings,
@@ -25,7 +25,7 @@ function unwrap<Value>(checked: Checked<Value>): Value {
   throw new UsageError(checked.problems.map(describeProblem).join('\n'))
 }
 
-export class LayeredSettings extends Service implements Settings {
+export class LayeredSettings extends PlainService implements Settings {
   readonly file: string
   readonly appearance: Settings['appearance']
   private readonly definitions = new Registry<SettingDefinition<unknown>>()

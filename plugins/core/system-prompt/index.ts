@@ -10,7 +10,7 @@ import {
   type PromptText,
   Registry,
   rowOf,
-  Service,
+  PlainService,
   type Session,
   type SessionEventMap,
   type SystemPrompt,
@@ -24,7 +24,7 @@ const WITHDRAWN = 'What was said here before no longer applies.'
 
 type Section = { name: string; plugin: string; text: string }
 
-class Prompt extends Service implements SystemPrompt {
+class Prompt extends PlainService implements SystemPrompt {
   /** What each session's prompt was last made of. */
   readonly rendered = new WeakMap<Session, SessionEventMap['request/sections']>()
   private readonly sections = new Registry<PromptPart>().listedAs('prompt section', (part) => part.name)

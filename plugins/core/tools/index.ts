@@ -7,7 +7,7 @@ import {
   type Reconciliation,
   Registry,
   rowOf,
-  Service,
+  PlainService,
   type ToolCallInput,
   type ToolDefinition,
   type ToolGuard,
@@ -26,7 +26,7 @@ export const inject = ['agentEvents', 'presets', 'permissions', 'policy']
 /** What every provider accepts as a tool's name. */
 const TOOL_NAME = /^[\w-]{1,64}$/
 
-class ToolService extends Service implements Tools {
+class ToolService extends PlainService implements Tools {
   private readonly definitions = new Registry<ToolDefinition>().listedAs('tool', (tool) => tool.name)
   private readonly guards = new Registry<ToolGuard>().listedAs('guard')
 

@@ -1,8 +1,7 @@
 // What the readers of each event rely on. An event of any other type is kept unchecked, as nothing reads it.
-import { z } from 'zod'
+import { array, discriminatedUnion as tagged, literal, object, enum as oneOf, z } from 'zod'
 import { MEASURES, PERMISSION_MODES, RELEASE_REASONS } from '#sdk'
 
-const { object, array, literal, enum: oneOf, discriminatedUnion: tagged } = z
 const text = z.string()
 const maybeText = text.optional()
 const amount = z.number().min(0).max(Number.MAX_SAFE_INTEGER)

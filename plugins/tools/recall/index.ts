@@ -1,9 +1,9 @@
-import { type Context, type Disposer, type Recall, type RecallSource, Registry, Service } from '#sdk'
+import { type Context, type Disposer, type Recall, type RecallSource, Registry, PlainService } from '#sdk'
 
 export const name = 'recall'
 export const inject = ['tools']
 
-class Sources extends Service implements Recall {
+class Sources extends PlainService implements Recall {
   readonly sources = new Registry<RecallSource>()
 
   register(source: RecallSource): Disposer {

@@ -8,7 +8,7 @@ import {
   presetOffers,
   Registry,
   rowOf,
-  Service,
+  PlainService,
   type Skill,
   type Skills,
   textOf,
@@ -37,7 +37,7 @@ declare module '#sdk/rpc' {
   }
 }
 
-class SkillList extends Service implements Skills {
+class SkillList extends PlainService implements Skills {
   private readonly skills = new Registry<Skill>().listedAs('skill', (skill) => skill.name)
 
   register(skill: Skill): Disposer {
