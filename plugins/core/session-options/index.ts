@@ -5,7 +5,9 @@ import {
   type Preset,
   type Projection,
   type Setting,
+  type Session,
   type SessionChoices,
+  type SessionEventType,
   type SessionOptions,
   type SessionOptionsService,
 } from '#sdk'
@@ -23,6 +25,8 @@ const choices: Projection<'choices'> = {
     return type === 'session/choices' ? { ...state, ...data } : state
   },
 }
+
+const OUTDATING = new Set<SessionEventType>(['session/choices', 'step/end', 'request/error', 'approval/decided'])
 
 export function apply(ctx: Context): void {
   const { settings, sessionProjections } = ctx
@@ -67,8 +71,28 @@ export function apply(ctx: Context): void {
     }
   }
 
+  // A step asks dozens of times. Within one, the files are read once, and a change that is noticed counts at once.
+  const running = new Map<Session, SessionOptions | undefined>()
+  const forget = (): void => running.forEach((_, session) => running.set(session, undefined))
+  ctx.on('settings/changed', forget)
+  ctx.on('presets/changed', forget)
+  ctx.on('session/event', (session, { type }) => {
+    if (type === 'turn/end') running.delete(session)
+    else if (type === 'turn/start' || (running.has(session) && OUTDATING.has(type))) running.set(session, undefined)
+  })
+
+  function optionsOf(session: Session): SessionOptions {
+    const known = running.get(session)
+    if (known) return known
+    const options = resolve(sessionProjections.stateOf(session, 'choices'), session.header.cwd)
+    if (!running.has(session)) return options
+    const fixed = { ...options }
+    running.set(session, fixed)
+    return fixed
+  }
+
   ctx.provide('sessionOptions', {
-    of: (session) => resolve(sessionProjections.stateOf(session, 'choices'), session.header.cwd),
+    of: optionsOf,
     defaults: (cwd, chosen = {}) => resolve(chosen, cwd),
   } satisfies SessionOptionsService)
 }

@@ -70,6 +70,12 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
     if (ready && active && params && !focusIsHere && !typesOnScreen()) input.current?.focus()
   }, [ready, active, params])
 
+  // For the benchmark, and the profiler of the developer tools.
+  useEffect(
+    () => void (ready && requestAnimationFrame(() => setTimeout(() => performance.mark('composer-ready')))),
+    [ready],
+  )
+
   function choose(choices: SessionChoices): void {
     if (sessionId) kernel.call('sessions.choose', { sessionId, choices }).catch(report)
     else draft.setState((now) => ({ choices: { ...now.choices, ...choices } }))
