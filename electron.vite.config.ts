@@ -2,7 +2,7 @@ import { globSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
-import { isAlwaysLoaded, shippedProfiles } from './src-main/kernel/build-profiles.ts'
+import { isEntryOf, shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
 import { buildTypes } from './src-main/plugin-host/build-types.ts'
 import { buildPluginHost } from './src-main/plugin-host/build.ts'
@@ -11,8 +11,9 @@ const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 
 
 const groups = [
   // Electron's main process needs these, and none of the plugins.
-  { name: 'basics', test: /sdk[\\/]errors\.ts$|birpc/, priority: 1 },
-  { name: 'built-ins', test: isAlwaysLoaded() },
+  { name: 'basics', test: /sdk[\\/]errors\.ts$|birpc/, priority: 2 },
+  { name: 'built-ins', test: isEntryOf('headless'), priority: 1 },
+  { name: 'workbench', test: isEntryOf('app') },
 ]
 
 /** A plugin whose window half needs more than bundling brings a Vite plugin of its own. */

@@ -1,7 +1,7 @@
 import './base.css'
 import { Context } from '@deepseek-ai/cordis'
 import { createRoot } from 'react-dom/client'
-import { messageOf } from '#sdk'
+import { messageOf, withoutStacks } from '#sdk'
 import { guardComposition, WindowContext } from '#sdk/ui'
 import { readAddress, writeAddress } from './address.ts'
 import { followAppearance } from './appearance.ts'
@@ -13,6 +13,7 @@ import { t } from './messages.ts'
 import { ActionService } from './services/actions.ts'
 import { SlotService } from './services/slots.ts'
 import { Shell } from './services/workbench.ts'
+import { WINDOW_HALVES } from './window-halves.ts'
 import { loadWindowHalves } from './window-plugins.ts'
 
 const ctx = new Context()
@@ -39,7 +40,8 @@ const language = followAppearance(kernel)
 const root = createRoot(document.getElementById('root')!)
 
 async function start(): Promise<void> {
-  const failures = await loadWindowHalves(ctx, await kernel.call('host.plugins', {}))
+  const names = await kernel.call('host.plugins', {})
+  const failures = await withoutStacks(() => loadWindowHalves(ctx, names, WINDOW_HALVES))
   for (const failure of failures) workbench.notify(t('pluginFailed', { ...failure }), 'error')
   workbench.state.subscribe(({ cwd }, before) => cwd !== before.cwd && writeAddress('folder', cwd))
   await workbench.restore(readAddress('folder'))

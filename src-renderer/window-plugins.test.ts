@@ -13,15 +13,15 @@ test('a plugin that throws on load is named and undone, and the rest go on', asy
   const ctx = new Context()
   const slots = new SlotService(ctx)
   const failures = await loadWindowHalves(ctx, ['a/broken', 'a/kernel-only', 'a/good'], {
-    '../plugins/a/broken/ui.tsx': async () => ({
+    '../plugins/a/broken/ui.tsx': {
       inject: ['slots'],
       apply(own: Context) {
         banner('half-done').apply(own)
         throw new Error('no luck')
       },
-    }),
-    '../plugins/a/good/ui.tsx': async () => banner('good'),
-    '../plugins/a/disabled/ui.tsx': async () => banner('disabled'),
+    },
+    '../plugins/a/good/ui.tsx': banner('good'),
+    '../plugins/a/disabled/ui.tsx': banner('disabled'),
   })
   expect(failures).toEqual([{ name: 'a/broken', reason: 'no luck' }])
   expect(slots.entries('banner').map(({ id }) => id)).toEqual(['good'])

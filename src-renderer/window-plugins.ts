@@ -10,13 +10,13 @@ export interface LoadFailure {
 export async function loadWindowHalves(
   ctx: Context,
   names: string[],
-  halves: Record<string, () => Promise<Plugin>> = import.meta.glob<Plugin>('../plugins/*/*/ui.tsx'),
+  halves: Record<string, Plugin>,
 ): Promise<LoadFailure[]> {
   const failures: LoadFailure[] = []
   await Promise.all(
     [...new Set(names)].map(async (name) => {
       try {
-        const half = await halves[`../plugins/${name}/ui.tsx`]?.()
+        const half = halves[`../plugins/${name}/ui.tsx`]
         if (half) await withRow(ctx, { ...rowOf(ctx), id: name }).plugin(half)
       } catch (error) {
         failures.push({ name, reason: messageOf(error) })

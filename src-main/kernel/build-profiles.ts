@@ -23,8 +23,8 @@ export const shippedProfiles: Plugin = {
       : undefined,
 }
 
-/** Every start loads these plugins. As one file with all that they import, they load in a third of the time. */
-export function isAlwaysLoaded(): (id: string) => boolean {
-  const entries = rowsOf('headless').map(({ name }) => `/plugins/${name}/index.ts`)
+/** Tells the entries of a profile's plugins. As one file with all that they import, they load much sooner. */
+export function isEntryOf(profile: string): (id: string) => boolean {
+  const entries = rowsOf(profile).map(({ name }) => `/plugins/${name}/index.ts`)
   return (id) => entries.some((entry) => id.replaceAll('\\', '/').endsWith(entry))
 }

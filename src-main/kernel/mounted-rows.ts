@@ -8,6 +8,7 @@ import {
   messageOf,
   type PluginStatus,
   UsageError,
+  withoutStacks,
   withRow,
 } from '#sdk'
 import { importBuiltIn } from './built-ins.ts'
@@ -16,8 +17,6 @@ import { PINNED_ROWS, type Row } from './profile.ts'
 
 /** A plugin that took the place of one of these would pull itself down. */
 const LOADERS = ['database', 'storage', 'rpc', 'settings', 'isolates', 'foreign-plugins', 'installed-plugins']
-
-const STACK_FRAMES = Error.stackTraceLimit
 
 interface Mounted {
   row: Row
@@ -43,9 +42,7 @@ export class MountedRows {
 
   async mountBuiltIns(): Promise<void> {
     const modules = await Promise.allSettled(this.all.map(({ row }) => importBuiltIn(row.name)))
-    // Cordis makes an Error at each use of a context, in case it fails, and a start has thousands of uses.
-    Error.stackTraceLimit = 0
-    try {
+    await withoutStacks(async () => {
       for (const [index, entry] of this.all.entries()) {
         const module = modules[index]!
         if (module.status === 'rejected') entry.error = module.reason
@@ -54,9 +51,7 @@ export class MountedRows {
           throw new UsageError(`${entry.row.origin}: there is no plugin named "${entry.row.name}".`)
       }
       await this.settled()
-    } finally {
-      Error.stackTraceLimit = STACK_FRAMES
-    }
+    })
   }
 
   async loadPathRows(): Promise<void> {

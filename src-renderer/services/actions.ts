@@ -1,10 +1,10 @@
 import { createStore, type StoreApi } from 'zustand'
-import { type Context, type Disposer, Registry, Service } from '#sdk'
+import { type Context, type Disposer, Registry, PlainService } from '#sdk'
 import { type Action, type Actions, type ListedAction, sameShortcut, shortcutOf } from '#sdk/ui'
 
 type AnyAction = Action<never> & { id: string }
 
-export class ActionService extends Service implements Actions {
+export class ActionService extends PlainService implements Actions {
   readonly listed: StoreApi<readonly ListedAction[]> = createStore<readonly ListedAction[]>(() => [])
   private readonly actions = new Registry<AnyAction>(() => this.relist())
   private readonly own = new Map<string, string | null>()

@@ -1,4 +1,4 @@
-import { BridleError, type Context, type Disposer, rowOf, Service } from '#sdk'
+import { BridleError, type Context, type Disposer, rowOf, PlainService } from '#sdk'
 import type { SlotEntry, SlotName, SlotRegistry } from '#sdk/ui'
 
 type AnyEntry = { id: string; order?: number }
@@ -9,7 +9,7 @@ function byOrder(a: AnyEntry, b: AnyEntry): number {
   return (a.order ?? 0) - (b.order ?? 0) || a.id.localeCompare(b.id)
 }
 
-export class SlotService extends Service implements SlotRegistry {
+export class SlotService extends PlainService implements SlotRegistry {
   private readonly slots = new Map<SlotName, readonly AnyEntry[]>()
   private readonly plugins = new WeakMap<AnyEntry, string>()
   private readonly listeners = new Set<() => void>()
