@@ -6,6 +6,8 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { BIN } from '../support/cli.ts'
 import { ROOT, type Scene, writeFiles } from '../support/scene.ts'
+import { calling } from '../support/script.ts'
+import type { StreamedReply } from '../support/scripted-model.ts'
 
 const PI = { name: '@earendil-works/pi-coding-agent', version: '1.10.0' }
 /** So that neither compacts in a thousand steps. */
@@ -14,6 +16,9 @@ const TASK = 'Read the notes'
 
 export const HARNESSES = ['Bridle', 'pi', 'floor'] as const
 export type Harness = (typeof HARNESSES)[number]
+
+type Command = { args: string[]; env?: Record<string, string> }
+type Reply = StreamedReply | string
 
 export interface Run {
   /** When each request reached the server, in milliseconds from the start of the process. */
@@ -33,7 +38,7 @@ function installedPi(): string {
   return entry
 }
 
-function commandOf(harness: Harness, { home, model }: Scene): { args: string[]; env?: Record<string, string> } {
+function commandOf(harness: Harness, { home, model }: Scene): Command {
   if (harness === 'Bridle') return { args: [BIN, 'run', TASK] }
   if (harness === 'floor') return { args: [join(import.meta.dirname, 'floor.cjs'), model.url] }
   const piHome = join(home, '../pi')
@@ -50,15 +55,10 @@ function commandOf(harness: Harness, { home, model }: Scene): { args: string[]; 
   }
 }
 
-/** One run that reads `files` in order, one in each step. */
-export async function runReading(harness: Harness, scene: Scene, files: string[]): Promise<Run> {
+async function runScripted(scene: Scene, { args, env }: Command, replies: Reply[]): Promise<Run> {
   const { model, cwd } = scene
-  const { args, env } = commandOf(harness, scene)
   model.requests.length = 0
-  for (const file of files)
-    model.script({ calls: [{ name: 'read', args: { [harness === 'Bridle' ? 'file_path' : 'path']: file } }] })
-  model.script('Done')
-
+  model.script(...replies)
   const started = performance.now()
   const child = spawn(process.execPath, ['--require', join(import.meta.dirname, 'peak-memory.cjs'), ...args], {
     cwd,
@@ -66,12 +66,23 @@ export async function runReading(harness: Harness, scene: Scene, files: string[]
     stdio: ['ignore', 'ignore', 'pipe'],
   })
   const [stderr, [code]] = await Promise.all([text(child.stderr), once(child, 'close')])
-  const requests = model.requests.map(({ raw }) => raw)
-  const didRead = requests.length === files.length + 1 && requests.at(-1)!.includes(`This is ${files.at(-1)}`)
-  if (code !== 0 || !didRead) throw new Error(`${harness} did not do the task:\n${stderr.slice(-2000)}`)
+  if (code !== 0 || model.requests.length !== replies.length)
+    throw new Error(`${args[0]} failed:\n${stderr.slice(-2000)}`)
   return {
-    requests,
+    requests: model.requests.map(({ raw }) => raw),
     arrivals: model.requests.map(({ time }) => time - started),
     peakMiB: Number(/maxRSS=(\d+)/.exec(stderr)![1]) / 1024,
   }
+}
+
+export function runBridle(scene: Scene, flags: string[], replies: Reply[]): Promise<Run> {
+  return runScripted(scene, { args: [BIN, 'run', ...flags, TASK] }, replies)
+}
+
+/** One run that reads `files` in order, one in each step. */
+export async function runReading(harness: Harness, scene: Scene, files: string[]): Promise<Run> {
+  const reads = files.map((file) => calling('read', { [harness === 'Bridle' ? 'file_path' : 'path']: file }))
+  const run = await runScripted(scene, commandOf(harness, scene), [...reads, 'Done'])
+  if (!run.requests.at(-1)!.includes(`This is ${files.at(-1)}`)) throw new Error(`${harness} did not read the files.`)
+  return run
 }

@@ -45,7 +45,7 @@ export async function recordTurn(scene: Scene): Promise<(steps: number) => Promi
   }
 
   return async (steps) => {
-    const title = { type: 'session/title', time: turn[0]!.time, data: { title: `${steps} steps`, by: 'user' } }
+    const title = { ...turn[0], type: 'session/title', data: { title: `${steps} steps`, by: 'user' } }
     const events = [title, ...Array.from({ length: steps / STEPS_A_TURN }, (_, index) => copy(index + 1)).flat()]
     const file = join(scene.home, '../long.jsonl')
     writeFileSync(

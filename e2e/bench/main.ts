@@ -8,6 +8,8 @@ const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true 
   peers: { measure: async () => (await import('./peers.ts')).measurePeers() },
   launch: { measure: async () => (await import('./launch.ts')).measureLaunch(), needsWindow: true },
   chat: { measure: async () => (await import('./chat.ts')).measureChat(), needsWindow: true },
+  idle: { measure: async () => (await import('./idle.ts')).measureIdle(), needsWindow: true },
+  tenfold: { measure: async () => (await import('./tenfold.ts')).measureTenfold() },
   checkpoints: { measure: async () => (await import('./checkpoints.ts')).measureCheckpoints() },
   commands: { measure: async () => (await import('./commands.ts')).measureCommands() },
   documents: { measure: async () => (await import('./documents.ts')).measureDocuments() },

@@ -1,11 +1,10 @@
 /** An error whose message is written for a person. The code is stable and crosses the RPC boundary. */
 export class BridleError extends Error {
-  constructor(
-    readonly code: string,
-    message: string,
-    options?: ErrorOptions,
-  ) {
+  readonly code: string
+
+  constructor(code: string, message: string, options?: ErrorOptions) {
     super(message, options)
+    this.code = code
   }
 }
 
