@@ -1,6 +1,7 @@
 // The RPC that several window plugins share. A namespace with one user is declared in its own plugin.
 import type { AgentStatus, Preset, SessionOptions } from './agent.ts'
 import type { Desktop, PluginStatus } from './host.ts'
+import type { ModelInfo } from './llm.ts'
 import type { Json } from './messages.ts'
 import type { NoInput } from './rpc.ts'
 import type { SessionChoices, SessionEvent } from './session-events.ts'
@@ -86,6 +87,8 @@ declare module './rpc.ts' {
     'sessions.projection'(input: { sessionId: string; key: ProjectionKey }): unknown
     /** What is in force for a session or, without one, for a new session in `cwd` that chooses `preset`. */
     'sessions.options'(input: { sessionId?: string; cwd?: string; preset?: string }): SessionOptions
+    /** Any adapter's model, by `provider/model`. */
+    'models.describe'(input: { model: string }): ModelInfo | null
     'presets.list'(input: NoInput): Preset[]
     'workspaces.recent'(input: NoInput): string[]
     'settings.appearance'(input: NoInput): Appearance

@@ -27,6 +27,22 @@ export interface Compaction {
   compact(agent: Agent, signal: AbortSignal, focus?: string): Promise<boolean>
 }
 
+export interface UsageStatus {
+  spent: Spend
+  inputTokens: number
+  cachedTokens: number
+  /** Whether some of the tokens have no known price. */
+  unpriced: boolean
+  contextTokens: number
+  contextWindow?: number
+}
+
+declare module './rpc.ts' {
+  interface RpcFeeds {
+    'usage.status'(input: { sessionId: string }): UsageStatus
+  }
+}
+
 declare module '@deepseek-ai/cordis' {
   interface Context {
     usage: Usage

@@ -7,8 +7,8 @@ import {
   estimateMessages,
   parseModelName,
   type Session,
-  type Spend,
   type Usage,
+  type UsageStatus,
 } from '#sdk'
 import { add, type Meter, meter, secondsRunning, spendOf } from './meter.ts'
 
@@ -23,18 +23,6 @@ export const inject = [
   'systemPrompt',
   'tools',
 ]
-
-export interface UsageStatus extends Pick<Meter, 'inputTokens' | 'cachedTokens' | 'unpriced'> {
-  spent: Spend
-  contextTokens: number
-  contextWindow?: number
-}
-
-declare module '#sdk/rpc' {
-  interface RpcFeeds {
-    'usage.status'(input: { sessionId: string }): UsageStatus
-  }
-}
 
 const STATUS_INTERVAL_MS = 250
 

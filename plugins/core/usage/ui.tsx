@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Context } from '#sdk'
+import type { Context, UsageStatus } from '#sdk'
 import {
   compactNumber,
   defineMessages,
@@ -11,7 +11,6 @@ import {
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
-import type { UsageStatus } from './index.ts'
 
 export const name = 'usage'
 export const inject = ['slots']

@@ -60,8 +60,6 @@ declare module '#sdk/rpc' {
   }
   interface RpcFeeds {
     'models.providers'(input: NoInput): ProviderView[]
-    /** Any adapter's model, by `provider/model`. */
-    'models.describe'(input: { model: string }): ModelInfo | null
     /** Watching starts the sign-in, and ceasing to cancels it. */
     'models.signIn'(input: { id: string; store: CredentialStore }): SignInProgress & { error?: string }
   }

@@ -1,26 +1,23 @@
 import { ShieldQuestion } from 'lucide-react'
 import { type ReactNode, useEffect, useId, useState } from 'react'
-import { Badge, Button, Form, GrantRuleText, Notice, revealHidden, TextInput, useAsyncAction, useWindow } from '#sdk/ui'
+import type { Decision, PendingApproval } from '#sdk'
+import {
+  approvalTitle,
+  Badge,
+  Button,
+  Form,
+  GrantRuleText,
+  Notice,
+  TextInput,
+  useAsyncAction,
+  useWindow,
+  approvalWords as t,
+} from '#sdk/ui'
 import css from './card.module.css'
-import type { Decision, PendingApproval } from './index.ts'
-import { t } from './messages.ts'
 import { Subject } from './subject.tsx'
 
 /** A click this soon was aimed at whatever stood here before. */
 const ARMING_MS = 500
-
-function titleOf(approval: PendingApproval): string {
-  const question = questionOf(approval)
-  return approval.askerName ? t('titleNamed', { name: revealHidden(approval.askerName), question }) : question
-}
-
-function questionOf({ effects, toolName, toolLabel = toolName }: PendingApproval): string {
-  const kinds = new Set(effects.map(({ kind }) => kind))
-  if (kinds.has('run')) return t('titleRun')
-  if (kinds.has('write')) return t('titleWrite')
-  if (kinds.has('net')) return t('titleNet')
-  return kinds.has('read') ? t('titleRead') : t('titleTool', { name: revealHidden(toolLabel) })
-}
 
 /** It never takes the focus and has no shortcuts, so no key meant for the composer can answer it. */
 export function ApprovalCard({ approval, behind }: { approval: PendingApproval; behind: number }): ReactNode {
@@ -51,13 +48,13 @@ export function ApprovalCard({ approval, behind }: { approval: PendingApproval; 
     >
       <div className={css.heading}>
         <ShieldQuestion />
-        <h2 id={`${id}-title`}>{titleOf(approval)}</h2>
+        <h2 id={`${id}-title`}>{approvalTitle(approval)}</h2>
         <span id={`${id}-why`} className={css.why}>
           {t(cause, { reason })}
         </span>
         {behind > 0 && <Badge>{t('more', { count: behind })}</Badge>}
       </div>
-      <output className={css.announcement}>{armed && titleOf(approval)}</output>
+      <output className={css.announcement}>{armed && approvalTitle(approval)}</output>
       <Subject approval={approval} />
       {answer.error && <Notice tone="error">{answer.error}</Notice>}
       <div className={css.choices}>

@@ -1,30 +1,5 @@
 import { z } from 'zod'
-import {
-  type ApprovalAnswer,
-  type ApprovalPrompt,
-  type Asker,
-  askerOf,
-  type Context,
-  type GrantScope,
-  type NoInput,
-  type Waiting,
-  WaitingRoom,
-} from '#sdk'
-
-export type PendingApproval = Waiting<ApprovalPrompt & Asker & { root: string; confined?: boolean }>
-
-export type Decision = { outcome: 'allowed-once'; scope?: GrantScope } | { outcome: 'rejected'; feedback?: string }
-
-declare module '#sdk/rpc' {
-  interface RpcMethods {
-    /** Returns whether the request was still waiting. */
-    'approvals.answer'(input: { id: string; decision: Decision }): boolean
-  }
-  interface RpcFeeds {
-    /** Of every session, oldest first. */
-    'approvals.pending'(input: NoInput): PendingApproval[]
-  }
-}
+import { type ApprovalAnswer, askerOf, type Context, type PendingApproval, WaitingRoom } from '#sdk'
 
 export const name = 'approvals'
 export const inject = ['host', 'permissions', 'rpc']

@@ -1,9 +1,7 @@
 import { Fragment, type ReactNode } from 'react'
-import type { Effect, JsonObject } from '#sdk'
-import { Badge, Code, CodeBlock, DiffView, revealHidden } from '#sdk/ui'
+import type { Effect, JsonObject, PendingApproval } from '#sdk'
+import { Badge, Code, CodeBlock, DiffView, revealHidden, approvalWords as t } from '#sdk/ui'
 import css from './card.module.css'
-import type { PendingApproval } from './index.ts'
-import { t } from './messages.ts'
 
 const MAX_HEIGHT = 'min(280px, 28vh)'
 const LINES_IN_SIGHT = 5

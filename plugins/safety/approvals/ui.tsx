@@ -1,11 +1,9 @@
 import { ShieldQuestion } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Context } from '#sdk'
-import { StatusItem, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import type { Context, PendingApproval } from '#sdk'
+import { StatusItem, useFeed, useWindow, useWorkbench, approvalWords as t } from '#sdk/ui'
 import css from './card.module.css'
 import { ApprovalCard } from './card.tsx'
-import type { PendingApproval } from './index.ts'
-import { t } from './messages.ts'
 
 export const name = 'approvals'
 export const inject = ['slots']

@@ -1,5 +1,13 @@
 import { z } from 'zod'
-import { type Agent, BridleError, type Context, createUserMessage, lineageOf, type Waiting, WaitingRoom } from '#sdk'
+import {
+  type Agent,
+  BridleError,
+  type Context,
+  createUserMessage,
+  lineageOf,
+  type PendingPlan,
+  WaitingRoom,
+} from '#sdk'
 
 export const name = 'plan-mode'
 export const inject = [
@@ -13,20 +21,8 @@ export const inject = [
   'rpc',
 ]
 
-export type PendingPlan = Waiting<{ sessionId: string; plan: string }>
-
 const Answer = z.object({ accepted: z.boolean(), feedback: z.string().max(10_000) })
 type Answer = z.infer<typeof Answer>
-
-declare module '#sdk/rpc' {
-  interface RpcMethods {
-    /** Returns whether the plan was still waiting. */
-    'plans.answer'(input: Answer & { id: string }): boolean
-  }
-  interface RpcFeeds {
-    'plans.pending'(input: { sessionId: string }): PendingPlan[]
-  }
-}
 
 const PLANNING =
   'Plan mode is on: you can only read. Look into the task, then call submit_plan. Nothing can be changed until the user accepts the plan.'

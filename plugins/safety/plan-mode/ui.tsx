@@ -1,6 +1,6 @@
 import { ClipboardList } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import type { Context } from '#sdk'
+import type { Context, PendingPlan } from '#sdk'
 import {
   Button,
   type CallView,
@@ -16,7 +16,6 @@ import {
   useFeed,
   useWindow,
 } from '#sdk/ui'
-import type { PendingPlan } from './index.ts'
 
 export const name = 'plan-mode'
 export const inject = ['slots']

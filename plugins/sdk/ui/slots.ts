@@ -3,24 +3,13 @@ import type { editor } from 'monaco-editor/editor.js'
 import type { ComponentType, ReactNode } from 'react'
 import type { Bot } from '../bots.ts'
 import type { FilePlace } from '../files-rpc.ts'
-import type { Awaitable, JsonObject, Message, ResultBlock } from '../messages.ts'
+import type { Awaitable, JsonObject, Message } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
 import type { Blocked, SessionChoices, SessionEvent, SessionEventType } from '../session-events.ts'
+import type { CallView } from '../rows.ts'
 import type { Label, Tab } from './window.ts'
 
-/** A tool call as the chat knows it. */
-export interface CallView {
-  sessionId: string
-  callId: string
-  name: string
-  /** As the model wrote them: unchecked, and empty if they were not a JSON object. */
-  args: JsonObject
-  state: 'pending' | 'asking' | 'running' | 'done' | 'failed' | 'denied' | 'interrupted'
-  /** Live output so far. */
-  output: string
-  result?: { content: ResultBlock[]; isError: boolean; meta?: JsonObject }
-  durationMs?: number
-}
+export type { CallView }
 
 /** The conversation that a composer belongs to. It has no session until its first message. */
 export interface ComposerProps {

@@ -1,18 +1,5 @@
 import { z } from 'zod'
-import { type Asker, askerOf, BridleError, type Context, type Question, type Waiting, WaitingRoom } from '#sdk'
-
-export type PendingQuestions = Waiting<Asker & { questions: Question[] }>
-
-declare module '#sdk/rpc' {
-  interface RpcMethods {
-    /** For each question, what was chosen or typed. Returns whether the questions were still waiting. */
-    'questions.answer'(input: { id: string; answers: string[][] }): boolean
-  }
-  interface RpcFeeds {
-    /** Those that a session's chat shows, or all. */
-    'questions.pending'(input: { sessionId?: string }): PendingQuestions[]
-  }
-}
+import { askerOf, BridleError, type Context, type PendingQuestions, type Question, WaitingRoom } from '#sdk'
 
 export const name = 'ask-user'
 export const inject = ['host', 'tools', 'rpc']

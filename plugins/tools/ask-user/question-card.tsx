@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import type { Question } from '#sdk'
+import type { PendingQuestions, Question } from '#sdk'
 import {
   Button,
   Checkbox,
@@ -12,7 +12,6 @@ import {
   useAsyncAction,
   useWindow,
 } from '#sdk/ui'
-import type { PendingQuestions } from './index.ts'
 import { t } from './messages.ts'
 import css from './question.module.css'
 

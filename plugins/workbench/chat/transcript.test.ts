@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { createUserMessage } from '#sdk'
 import { createRpcClient } from '#sdk/rpc-client'
 import { startKernel, type TestKernel } from '#test/kernel.ts'
-import { foldRows } from './rows.ts'
+import { foldRows } from '#sdk/rows'
 import { createTranscript } from './transcript.ts'
 
 async function follow(k: TestKernel, sessionId: string) {

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { createResultMessage, createUserMessage } from '#sdk'
+import { createResultMessage, createUserMessage } from './messages.ts'
 import { foldRows } from './rows.ts'
 
 const scope = { sessionId: 's', shownTypes: new Set(['request/retry']) }

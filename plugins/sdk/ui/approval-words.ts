@@ -1,6 +1,9 @@
-import { defineMessages } from '#sdk/ui'
+// How an approval is worded. Nothing here needs React, so the terminal shares it.
+import type { GrantRule } from '../approvals.ts'
+import type { PendingApproval } from '../pending.ts'
+import { defineMessages } from './messages.ts'
 
-export const t = defineMessages({
+export const approvalWords = defineMessages({
   en: {
     titleRun: 'Run this command?',
     titleWrite: 'Change this file?',
@@ -71,3 +74,63 @@ export const t = defineMessages({
     waiting_other: '{{count}} 项等待批准',
   },
 })
+
+const ruleWords = defineMessages({
+  en: {
+    read: 'Read',
+    write: 'Edit',
+    exact: 'Run exactly',
+    prefix: 'Run commands starting with',
+    net: 'Connect to',
+    tool: 'Use the tool',
+    unconfined: ', even outside the sandbox',
+  },
+  zh: {
+    read: '读取',
+    write: '编辑',
+    exact: '原样运行',
+    prefix: '运行以此开头的命令',
+    net: '连接',
+    tool: '使用工具',
+    unconfined: '（沙箱之外也允许）',
+  },
+})
+
+/** Spells out the characters that would hide, reorder or fake part of a text. Line feeds and tabs stay. */
+export function revealHidden(text: string): string {
+  return text.replaceAll(
+    /(?![\n\t \u3000])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/gu,
+    (character) => `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}⟩`,
+  )
+}
+
+function subjectOf(rule: GrantRule): string {
+  if (rule.kind === 'run')
+    return rule.words.map((word) => (/^[^\s'";|&<>]+$/.test(word) ? word : JSON.stringify(word))).join(' ')
+  if (rule.kind === 'net') return rule.host
+  return rule.kind === 'tool' ? rule.name : rule.path
+}
+
+export function approvalTitle(approval: PendingApproval): string {
+  const question = questionOf(approval)
+  return approval.askerName
+    ? approvalWords('titleNamed', { name: revealHidden(approval.askerName), question })
+    : question
+}
+
+function questionOf({ effects, toolName, toolLabel = toolName }: PendingApproval): string {
+  const kinds = new Set(effects.map(({ kind }) => kind))
+  if (kinds.has('run')) return approvalWords('titleRun')
+  if (kinds.has('write')) return approvalWords('titleWrite')
+  if (kinds.has('net')) return approvalWords('titleNet')
+  return kinds.has('read') ? approvalWords('titleRead') : approvalWords('titleTool', { name: revealHidden(toolLabel) })
+}
+
+/** What a rule lets the agent do, in three parts to be read as one phrase. */
+export function phraseOf(rule: GrantRule): { verb: string; subject: string; caveat: string } {
+  return {
+    verb: rule.kind === 'run' ? ruleWords(rule.exact ? 'exact' : 'prefix') : ruleWords(rule.kind),
+    subject: revealHidden(subjectOf(rule)),
+    caveat: rule.kind === 'run' && !rule.sandboxed ? ruleWords('unconfined') : '',
+  }
+}

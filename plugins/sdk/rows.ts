@@ -1,5 +1,20 @@
-import type { JsonObject, Message, SessionEvent, StepRef, TurnEndReason } from '#sdk'
-import type { CallView } from '#sdk/ui'
+// A session's log as a conversation, for the window, the terminal and editors alike.
+import type { JsonObject, Message, ResultBlock } from './messages.ts'
+import type { SessionEvent, StepRef, TurnEndReason } from './session-events.ts'
+
+/** A tool call as the chat knows it. */
+export interface CallView {
+  sessionId: string
+  callId: string
+  name: string
+  /** As the model wrote them: unchecked, and empty if they were not a JSON object. */
+  args: JsonObject
+  state: 'pending' | 'asking' | 'running' | 'done' | 'failed' | 'denied' | 'interrupted'
+  /** Live output so far. */
+  output: string
+  result?: { content: ResultBlock[]; isError: boolean; meta?: JsonObject }
+  durationMs?: number
+}
 
 export interface AnswerRow {
   kind: 'answer'
