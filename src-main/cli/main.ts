@@ -30,6 +30,10 @@ function parseCount(text: string): number {
   return count
 }
 
+function modeOption(): Option {
+  return new Option('--mode <mode>', 'what runs without asking').choices(PERMISSION_MODES)
+}
+
 function patchOption(): Option {
   const collect = (file: string, earlier: string[] = []): string[] => [...earlier, file]
   return new Option('--patch <file>', 'rows to lay over the profile (repeatable)').argParser(collect)
@@ -54,7 +58,7 @@ program
   .option('--cwd <dir>', 'the workspace (default: the current folder)')
   .option('--model <provider/model>', 'the model')
   .option('--preset <name>', 'the tools and prompt')
-  .addOption(new Option('--mode <mode>', 'what runs without asking').choices(PERMISSION_MODES))
+  .addOption(modeOption())
   .addOption(patchOption())
   .option('--resume <id>', 'go on in this session')
   .addOption(
@@ -84,6 +88,24 @@ program
   .option('--pair', 'show a code that pairs one device')
   .addOption(patchOption())
   .action(lazy(async () => (await import('./serve.ts')).serve))
+
+program
+  .command('tui')
+  .description('chat with the agent in this terminal')
+  .option('--cwd <dir>', 'the workspace (default: the current folder)')
+  .option('--model <provider/model>', 'the model')
+  .option('--preset <name>', 'the tools and prompt')
+  .addOption(modeOption())
+  .option('--resume [id]', 'go on in this session, or pick one from a list')
+  .action(lazy(async () => (await import('./tui/index.ts')).chat))
+
+program
+  .command('acp')
+  .description('let an editor drive the agent, by the Agent Client Protocol on stdio')
+  .option('--model <provider/model>', 'the model of new sessions')
+  .option('--preset <name>', 'their tools and prompt')
+  .addOption(modeOption())
+  .action(lazy(async () => (await import('./acp/index.ts')).serveEditor))
 
 const sessions = program.command('sessions').description('list, inspect, export, import and delete sessions')
 sessions

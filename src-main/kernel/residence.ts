@@ -75,8 +75,10 @@ async function attach(home: string): Promise<Backend | undefined> {
 }
 
 /** A client in this process. Its messages are copied as JSON, so that it is treated like any other. */
-export function connectTo(backend: Pick<Backend, 'accept'>): RpcClient & { close: Disposer } {
-  const client = createRpcClient()
+export function connectTo(
+  backend: Pick<Backend, 'accept'>,
+  client: RpcClient = createRpcClient(),
+): RpcClient & { close: Disposer } {
   const ends: Record<'kernel' | 'client', (message: unknown) => void> = { kernel() {}, client() {} }
   const towards = (end: keyof typeof ends) => (message: unknown) => {
     const text = JSON.stringify(message)

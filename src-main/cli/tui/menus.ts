@@ -1,0 +1,123 @@
+import type { Decision, Effect, PendingApproval, PendingPlan, PendingQuestions } from '#sdk'
+import { approvalTitle, approvalWords as words, phraseOf } from '#sdk/ui/approval-words'
+import type { Link } from '../front-end/link.ts'
+import type { Request } from '../front-end/sessions.ts'
+import type { Choice, Menu } from './dialog.ts'
+import { t } from './messages.ts'
+import { bold, diffLines, dim, exact, hanging, markdownLines, oneLine, yellow } from './style.ts'
+
+/** `answering` takes each answer on its way to the kernel. */
+export function menuOf(request: Request, link: Link, answering: (call: Promise<unknown>) => void): Menu {
+  const { id } = request
+  switch (request.kind) {
+    case 'approval':
+      return approvalMenu(request, (decision) => answering(link.call('approvals.answer', { id, decision })))
+    case 'plan':
+      return planMenu(request, (accepted, feedback) => answering(link.call('plans.answer', { id, accepted, feedback })))
+    case 'questions':
+      return questionMenu(request, [], [], (answers) => answering(link.call('questions.answer', { id, answers })))
+  }
+}
+
+function approvalMenu(approval: PendingApproval, decide: (decision: Decision) => void): Menu {
+  const { effects, preview, rules, cause, reason } = approval
+  const written = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : []))
+  const shown = effects.filter((effect) => effect.kind !== 'read' || !written.includes(effect.path))
+  const lasting: Choice = {
+    label: words('session'),
+    note: rules
+      .map(phraseOf)
+      .map(({ verb, subject, caveat }) => oneLine(`${verb} ${subject}${caveat}`))
+      .join('; '),
+    pick: () => decide({ outcome: 'allowed-once', scope: 'session' }),
+  }
+  return {
+    title: oneLine(approvalTitle(approval)),
+    body: (width) => [
+      ...shown.flatMap((effect) => effectLines(effect, approval, width)),
+      ...(effects.length === 0 ? argumentLines(approval, width) : []),
+      ...(preview ? diffLines(preview.patch, width) : []),
+      ...hanging('', dim(oneLine(words(cause, { reason }))), width),
+    ],
+    choices: [
+      { label: words('once'), pick: () => decide({ outcome: 'allowed-once', scope: 'once' }) },
+      ...(rules.length > 0 ? [lasting] : []),
+      { label: words('deny'), pick: () => decide({ outcome: 'rejected' }) },
+      { label: t('denyWithWord'), submit: (text) => decide({ outcome: 'rejected', feedback: text || undefined }) },
+    ],
+  }
+}
+
+function argumentLines(approval: PendingApproval, width: number): string[] {
+  return exact(JSON.stringify(approval.arguments, null, 2), width)
+}
+
+function effectLines(effect: Effect, approval: PendingApproval, width: number): string[] {
+  const { confined } = approval
+  const labelled = (label: string, text: string): string[] => [dim(label), ...exact(text, width)]
+  switch (effect.kind) {
+    case 'run': {
+      const facts = [
+        confined ? dim(words('confined')) : yellow(words('notConfined')),
+        dim(`${words('inFolder')} ${oneLine(effect.cwd)}`),
+        ...(approval.arguments.run_in_background === true ? [dim(words('background'))] : []),
+      ]
+      return [...exact(effect.command, width, bold), ...hanging('', facts.join(dim(' · ')), width)]
+    }
+    case 'net':
+      if (confined !== undefined) return labelled(words('alsoConnect'), effect.host)
+      return [...exact(effect.host, width, bold), ...argumentLines(approval, width)]
+    case 'unknown':
+      return argumentLines(approval, width)
+    default:
+      if (confined !== undefined && effect.kind === 'write') return labelled(words('alsoWrite'), effect.path)
+      return [
+        ...exact(effect.path, width, bold),
+        ...(effect.requested ? labelled(words('viaLink'), effect.requested) : []),
+      ]
+  }
+}
+
+function planMenu({ plan }: PendingPlan, answer: (accepted: boolean, feedback: string) => void): Menu {
+  return {
+    title: t('planTitle'),
+    body: (width) => markdownLines(plan, width - 2).map((line) => dim('│ ') + line),
+    choices: [
+      { label: t('accept'), pick: () => answer(true, '') },
+      { label: t('revise'), submit: (text) => answer(false, text) },
+    ],
+  }
+}
+
+/** The question after those that have `answers`. */
+function questionMenu(
+  request: PendingQuestions,
+  answers: string[][],
+  ticked: string[],
+  finish: (answers: string[][]) => void,
+): Menu {
+  const { questions, askerName } = request
+  const { question, options = [], multi_select: takesSeveral } = questions[answers.length]!
+  const next = (answer: string[]): Menu | void =>
+    answers.length + 1 < questions.length
+      ? questionMenu(request, [...answers, answer], [], finish)
+      : finish([...answers, answer])
+
+  const offered = options.map(({ label, description: note }, selected): Choice => {
+    if (!takesSeveral) return { label, note, pick: () => next([label]) }
+    const isTicked = ticked.includes(label)
+    const toggled = isTicked ? ticked.filter((each) => each !== label) : [...ticked, label]
+    const pick = (): Menu => ({ ...questionMenu(request, answers, toggled, finish), selected })
+    return { label: `[${isTicked ? 'x' : ' '}] ${label}`, note, pick }
+  })
+  const title = questions.length > 1 ? `(${answers.length + 1}/${questions.length}) ${question}` : question
+  return {
+    title: askerName ? words('titleNamed', { name: askerName, question: title }) : title,
+    body: () => [],
+    choices: [
+      ...offered,
+      { label: t('ownAnswer'), submit: (text) => next(text ? [...ticked, text] : ticked) },
+      { label: t(ticked.length > 0 ? 'finish' : 'skip'), pick: () => next(ticked) },
+    ],
+  }
+}

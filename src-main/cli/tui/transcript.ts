@@ -1,0 +1,161 @@
+import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui'
+import { type Message, type SessionEvent, textOf, type TurnEndReason } from '#sdk'
+import type { AnswerRow, CallView, Row } from '#sdk/rows'
+import { hunksOf, patchOfCall, subjectOf } from '../front-end/calls.ts'
+import { t } from './messages.ts'
+import { accent, bold, diffLines, dim, green, hanging, inert, markdownLines, oneLine, red, yellow } from './style.ts'
+
+/** A line that only this terminal shows. */
+export interface Remark {
+  kind: 'remark'
+  /** Painted already. */
+  text: string
+}
+
+type Entry = Row | Remark
+
+export const NOTICES: ReadonlySet<string> = new Set([
+  'command/start',
+  'command/end',
+  'recovery/report',
+  'request/retry',
+  'model/fallback',
+  'context/replace',
+  'mcp/unavailable',
+  'budget/unpriced',
+  'plugin/stopped',
+])
+const DETAIL_LINES = 40
+const LIVE_LINES = 3
+
+const MARKS: Record<CallView['state'], string> = {
+  pending: dim('○'),
+  asking: yellow('?'),
+  running: accent('●'),
+  done: green('✓'),
+  failed: red('✗'),
+  denied: yellow('⊘'),
+  interrupted: yellow('⊘'),
+}
+
+/** Draws the conversation. An entry that has not changed is not drawn again. */
+export function createTranscript(width: number, detailed: boolean): (entries: Entry[]) => string[] {
+  const drawn = new WeakMap<Entry, string[]>()
+  return (entries) =>
+    entries.flatMap((entry, index) => {
+      const lines = drawn.get(entry) ?? linesOf(entry, width, detailed)
+      drawn.set(entry, lines)
+      const joinsCalls = entry.kind === 'call' && entries[index - 1]?.kind === 'call'
+      return joinsCalls || lines.length === 0 ? lines : ['', ...lines]
+    })
+}
+
+function linesOf(entry: Entry, width: number, detailed: boolean): string[] {
+  switch (entry.kind) {
+    case 'remark':
+      return hanging('', entry.text, width)
+    case 'user':
+      return typed(wordsOf(entry.message), width)
+    case 'answer':
+      return answerLines(entry, width, detailed)
+    case 'call': {
+      const indent = entry.nested ? '  ' : ''
+      return callLines(entry.call, width - indent.length, detailed).map((line) => indent + line)
+    }
+    case 'ending':
+      return hanging('', (entry.reason.kind === 'error' ? red : yellow)(inert(endingOf(entry.reason))), width)
+    case 'event': {
+      const { event } = entry
+      if (event.type === 'command/start') return typed(`/${event.data.name} ${event.data.input}`, width)
+      const notice = noticeOf(event)
+      const paint = event.type === 'command/end' && event.data.kind === 'error' ? red : dim
+      return notice ? hanging('', paint(inert(notice)), width) : []
+    }
+  }
+}
+
+export function wordsOf({ content }: Message): string {
+  const parts = content.map((block) => {
+    if (block.type === 'image') return `[${block.attachment.name ?? block.attachment.mediaType}]`
+    return block.type === 'text' && block.fileName ? `[${block.fileName}]` : textOf([block])
+  })
+  return parts.join('\n')
+}
+
+function typed(text: string, width: number): string[] {
+  return hanging(accent('› '), bold(inert(text)), width)
+}
+
+function answerLines({ reasoning, text, state }: AnswerRow, width: number, detailed: boolean): string[] {
+  const answer = text.trim() ? markdownLines(text, width) : []
+  if (!reasoning.trim()) return answer
+  const summary = t(state === 'streaming' && !text ? 'thinking' : 'thought')
+  return [...hanging(dim('∴ '), dim(detailed ? inert(reasoning.trim()) : summary), width), ...answer]
+}
+
+function callLines(call: CallView, width: number, detailed: boolean): string[] {
+  const facts = factsOf(call)
+  const heading = `${MARKS[call.state]} ${oneLine(call.name)} ${dim(oneLine(subjectOf(call)))}`
+  const line = truncateToWidth(heading, Math.max(8, width - visibleWidth(facts)), '…') + facts
+  return [line, ...detailsOf(call, width - 2, detailed).map((detail) => `  ${detail}`)]
+}
+
+function factsOf(call: CallView): string {
+  const { state, durationMs = 0 } = call
+  const changed = hunksOf(patchOfCall(call) ?? '').flat()
+  const count = (sign: string): string => sign + changed.filter((line) => line.startsWith(sign)).length
+  const facts = [
+    changed.length > 0 && `${green(count('+'))} ${red(count('-'))}`,
+    (state === 'denied' || state === 'interrupted') && yellow(t(state)),
+    durationMs >= 1000 && dim(`${(durationMs / 1000).toFixed(1)}s`),
+  ]
+  return facts.flatMap((fact) => (fact ? ` ${fact}` : [])).join('')
+}
+
+function detailsOf(call: CallView, width: number, detailed: boolean): string[] {
+  const patch = patchOfCall(call)
+  if (detailed && patch) return diffLines(patch, width)
+  const output = (call.result ? textOf(call.result.content) : call.output).trim()
+  if (!output) return []
+  const lines = output.split(/\r\n?|\n/)
+  const fitted = (line: string): string => dim(truncateToWidth(inert(line.slice(0, width * 4)), width, '…'))
+  if (call.state === 'running') return lines.slice(-LIVE_LINES).map(fitted)
+  if (detailed) return [...lines.slice(0, DETAIL_LINES), ...(lines.length > DETAIL_LINES ? ['…'] : [])].map(fitted)
+  return call.state === 'failed' ? lines.slice(0, 1).map(fitted) : []
+}
+
+function endingOf(reason: TurnEndReason): string {
+  switch (reason.kind) {
+    case 'error':
+      return reason.error.message
+    case 'blocked':
+      return reason.reason ?? t('blocked')
+    case 'max-tokens':
+      return t('cutOff')
+    default:
+      return t(reason.kind === 'aborted' && reason.reason.kind !== 'disposed' ? 'stopped' : 'wasInterrupted')
+  }
+}
+
+function noticeOf({ type, data }: SessionEvent): string | undefined {
+  switch (type) {
+    case 'command/end':
+      return data.text
+    case 'recovery/report':
+      return data.calls.map(({ name, subject = '', outcome }) => `${name} ${subject}: ${t(outcome)}`).join('\n')
+    case 'request/retry':
+      return t('retrying', { reason: data.failure.message, seconds: Math.ceil(data.delayMs / 1000) })
+    case 'model/fallback':
+      return t('fallback', { reason: data.failure.message, from: data.from, to: data.to })
+    case 'context/replace':
+      return data.report && t('compacted', data.report)
+    case 'mcp/unavailable':
+      return t('serverDown', { server: data.server, reason: data.reason })
+    case 'budget/unpriced':
+      return t('unpriced', data)
+    case 'plugin/stopped':
+      return t('pluginStopped', { plugin: data.plugin, reason: data.reason })
+    default:
+      return undefined
+  }
+}
