@@ -60,6 +60,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   label?: string
   /** Only a preset that names it, in `tools` or `with`, offers it. Any other tool is in every preset that lists none. */
   optIn?: boolean
+  /** It can do no more than these tools together, so an agent that has them may give it to a subagent. */
+  noMoreThan?: string[]
   /** While it answers false, the agent has no such tool. */
   isAvailable?(agent: Agent): boolean
   /** It runs programs that call the other tools. While it is offered, the model reaches those only through it. */
@@ -121,7 +123,7 @@ export interface Tools {
   /** The tools that this agent's programs can call: none, unless it is offered a tool that runs programs. */
   programSchemas(agent: Agent): ProgramTool[]
   /** Every tool that a preset could offer. */
-  catalog(): Pick<ToolDefinition, 'name' | 'description' | 'optIn'>[]
+  catalog(): Pick<ToolDefinition, 'name' | 'description' | 'optIn' | 'noMoreThan'>[]
   isResumable(agent: Agent, name: string): boolean
   isConcurrencySafe(call: ToolCallInput): Promise<boolean>
   /** Takes a call through the pipeline. It never throws. */

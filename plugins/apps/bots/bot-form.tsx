@@ -52,6 +52,7 @@ function BotForm({ draft }: { draft: BotDraft }): ReactNode {
   const formId = useId()
   const cwd = useWorkbench((state) => state.cwd) ?? ''
   const presets = useFeed('presets.list', {}).value ?? []
+  const others = useFeed('bots.list', {}).value ?? []
   const [profile, setProfile] = useState<BotProfile>({ ...BLANK, cwd, ...draft })
   const [grants, setGrants] = useState<TypedGrants>({ rules: profile.grants, kind: 'net', text: '' })
   const [budget, setBudget] = useState<TypedLimits>(profile.budget)
@@ -61,6 +62,9 @@ function BotForm({ draft }: { draft: BotDraft }): ReactNode {
   const addGrant = useAsyncAction(() => setGrants({ ...grants, rules: parseGrants(grants), text: '' }))
   const save = useAsyncAction(async () => {
     addGrant.reset()
+    const name = profile.name.trim()
+    if (!name) throw new Error(t('noName'))
+    if (others.some((other) => other.id !== id && other.name === name)) throw new Error(t('nameTaken', { name }))
     const typed = { ...profile, grants: parseGrants(grants), budget: parseLimits(budget) }
     const bot = await kernel.call('bots.save', { id, profile: typed })
     close()

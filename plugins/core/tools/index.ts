@@ -62,7 +62,9 @@ class ToolService extends PlainService implements Tools {
   }
 
   catalog(): ReturnType<Tools['catalog']> {
-    return this.definitions.items().map(({ name, description, optIn }) => ({ name, description, optIn }))
+    return this.definitions
+      .items()
+      .map(({ name, description, optIn, noMoreThan }) => ({ name, description, optIn, noMoreThan }))
   }
 
   isResumable(agent: Agent, toolName: string): boolean {

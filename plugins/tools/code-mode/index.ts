@@ -36,6 +36,8 @@ export function apply(ctx: Context, config: Config): void {
       required: ['code'],
     },
     optIn: true,
+    // Each call of a program is judged by itself.
+    noMoreThan: [],
     runsPrograms: true,
     // The program reaches nothing but the tools, and each of its calls is judged by itself.
     effects: () => [],

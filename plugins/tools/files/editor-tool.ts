@@ -20,6 +20,7 @@ export function editorTool(
   return {
     name: 'str_replace_editor',
     optIn: true,
+    noMoreThan: ['read', 'write', 'edit'],
     description:
       'View a file or folder, create a file, replace text that occurs once, or insert lines. View a file before changing it.',
     parameters: {

@@ -5,6 +5,7 @@ import {
   Badge,
   Button,
   type CallView,
+  currentLanguage,
   defineMessages,
   IconButton,
   matching,
@@ -52,6 +53,26 @@ const t = defineMessages({
   },
 })
 
+const BUILT_IN_ZH: Record<string, string> = {
+  'card-authoring': '设计不止几个控件的卡片。',
+  'code-review': '审查差异、分支或文件中的问题。',
+  'plugin-authoring': '为 Bridle 编写插件。',
+  'weekly-report': '根据笔记和数据文件，写出经过核对的周报或其他报告。',
+}
+
+/** The model reads a skill's own description. A built-in one is shown to the user in their language. */
+function describe({
+  name: skill,
+  origin,
+  description,
+}: {
+  name: string
+  origin: string
+  description?: string
+}): string | undefined {
+  return (origin === 'built-in' && currentLanguage() === 'zh' && BUILT_IN_ZH[skill]) || description
+}
+
 export function apply({ slots, kernel, workbench }: Context): void {
   slots.add('settingsPage', { id: name, order: 45, icon: BookOpen, label: () => t('skills'), view: Page })
   slots.add('toolView', {
@@ -74,7 +95,7 @@ export function apply({ slots, kernel, workbench }: Context): void {
         .map((skill) => ({
           key: `skill:${skill.name}`,
           label: skill.name,
-          description: skill.description,
+          description: describe(skill),
           icon: BookOpen,
           insert: `/${skill.name} `,
         }))
@@ -102,7 +123,7 @@ function List(): ReactNode {
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (!value) return <Spinner />
   return value.map(({ name: skill, origin, file, description, error: fault, shadowed }) => (
-    <Row key={file ?? skill} label={skill} description={fault ?? description}>
+    <Row key={file ?? skill} label={skill} description={fault ?? describe({ name: skill, origin, description })}>
       {fault && <Badge tone="error">{t('broken')}</Badge>}
       {shadowed && <Badge tone="warning">{t('shadowed')}</Badge>}
       <Badge>{t(origin)}</Badge>

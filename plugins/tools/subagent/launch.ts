@@ -14,6 +14,7 @@ import {
 import type { Errand, Task } from './contract.ts'
 import type { Family } from './family.ts'
 import { oneLine } from './projections.ts'
+import { mayLend } from './rights.ts'
 
 export interface Limits {
   maxDepth: number
@@ -46,7 +47,7 @@ export function createLauncher(
 
   function checkPreset(wanted: Preset, own: Preset): void {
     const extraIn = (preset: Preset): string[] =>
-      tools.catalog().flatMap((tool) => (presetOffers(preset, tool) && !presetOffers(own, tool) ? tool.name : []))
+      tools.catalog().flatMap((tool) => (presetOffers(preset, tool) && !mayLend(own, tool) ? tool.name : []))
     if (extraIn(wanted).length === 0) return
     const usable = presets.list().flatMap((preset) => (extraIn(preset).length === 0 ? preset.id : []))
     throw new BridleError(

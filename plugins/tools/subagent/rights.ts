@@ -1,7 +1,21 @@
-import { type Agent, type Context, type Disposer, messageOf, narrowerMode, presetOffers, type Restriction } from '#sdk'
+import {
+  type Agent,
+  type Context,
+  type Disposer,
+  messageOf,
+  narrowerMode,
+  type Preset,
+  presetOffers,
+  type ToolDefinition,
+  type Restriction,
+} from '#sdk'
 import type { Family } from './family.ts'
 
 const ORPHANED = 'The session that started this subagent cannot be opened, so nothing says what it may do.'
+
+export function mayLend(preset: Preset, tool: Pick<ToolDefinition, 'name' | 'optIn' | 'noMoreThan'>): boolean {
+  return presetOffers(preset, tool) || (tool.noMoreThan?.every((name) => presetOffers(preset, { name })) ?? false)
+}
 
 /** Holds each subagent to what its parent may do now. */
 export function bindToParents(ctx: Context, family: Family): void {
@@ -29,7 +43,7 @@ export function bindToParents(ctx: Context, family: Family): void {
   tools.guard(({ agent, name }) => {
     if (!family.isSubagent(agent)) return undefined
     const tool = tools.catalog().find((each) => each.name === name) ?? { name }
-    const offered = family.ancestorsOf(agent).every(({ session }) => presetOffers(presets.of(session), tool))
+    const offered = family.ancestorsOf(agent).every(({ session }) => mayLend(presets.of(session), tool))
     return offered ? undefined : `The session that started this subagent has no tool ${name}, so neither has it.`
   })
 

@@ -74,7 +74,9 @@ test('limits and bad choices are refused with the remedy, and start nothing', as
   const { parent, child } = await withChild(k, {})
   const refusal = async (agent, more) => (await k.call(agent, 'subagent', errand('slow', more).args)).error?.message
   expect(await refusal(child, {})).toMatch(/nesting subagents is 1/)
-  expect(await refusal(parent, { preset: 'creator' })).toMatch(/tools that you lack: plugin_.*Use one of: standard/)
+  expect(await refusal(parent, { preset: 'creator' })).toMatch(
+    /tools that you lack: plugin_.*Use one of: minimal, standard, code\./,
+  )
   expect(await refusal(parent, { preset: 'nope' })).toMatch(/no preset "nope"/)
   expect(await refusal(parent, { model: 'gpt' })).toMatch(/provider\/model/)
   expect(await refusal(parent, { prompt: ' ' })).toMatch(/Invalid arguments/)
@@ -225,4 +227,13 @@ test('wrapping up stops the children that the turn waits for', async () => {
   await k.client().call('agent.wrapUp', { sessionId: parent.id })
   expect(await turn).toEqual({ kind: 'completed' })
   expect(heard.parent[2]).toMatch(/wrap up now.*was stopped before/)
+})
+
+test.each([
+  ['minimal', 'str_replace_editor', { command: 'view', path: 'a.txt' }],
+  ['code', 'run_code', { code: 'return await tools.read({ file_path: "a.txt" })', description: 'Read' }],
+])('a child may have the preset %s, whose tool can do no more than its parent’s', async (preset, tool, args) => {
+  const k = await startKernel({ files: { 'a.txt': 'Found me' } })
+  const { child } = await withChild(k, {}, { preset })
+  expect(JSON.stringify((await k.call(child, tool, args)).content)).toContain('Found me')
 })

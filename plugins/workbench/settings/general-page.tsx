@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react'
 import {
   CopyButton,
-  Muted,
   presetOption,
   Row,
   Section,
@@ -61,11 +60,10 @@ export function GeneralPage(): ReactNode {
         </Row>
       </Section>
       <TrustSection />
-      <Section title={t('files')}>
+      <Section title={t('files')} description={host && t('version', { version: host.version })}>
         <PathRow label={t('settingsFile')} path={status?.file} />
         <PathRow label={t('home')} path={host?.home} />
       </Section>
-      {host && <Muted>{t('version', { version: host.version })}</Muted>}
     </>
   )
 }
