@@ -34,3 +34,4 @@
 - { id: mailbox, name: apps/mailbox }
 - { id: rooms, name: apps/rooms }
 - { id: backup, name: core/backup }
+- { id: updates, name: workbench/updates }
