@@ -5,6 +5,9 @@ import { ROOT, type Scene } from './scene.ts'
 
 export const BIN = join(ROOT, 'src-main/launch/bridle.cjs')
 
+/** With a `command`, that one is run in place of the checkout's. */
+type Place = Pick<Scene, 'cwd' | 'env'> & { command?: string[] }
+
 export interface Finished {
   code: number | null
   stdout: string
@@ -22,11 +25,11 @@ export interface RunningCli {
 
 /** The built `bridle` command, in the scene's workspace. */
 export function startCli(
-  { cwd, env }: Pick<Scene, 'cwd' | 'env'>,
+  { cwd, env, command = [process.execPath, BIN] }: Place,
   args: string[],
   input: string | Uint8Array = '',
 ): RunningCli {
-  const child = spawn(process.execPath, [BIN, ...args], { cwd, env })
+  const child = spawn(command[0]!, [...command.slice(1), ...args], { cwd, env })
   const output = { stdout: '', stderr: '' }
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (text: string) => (output[stream] += text))
@@ -46,10 +49,6 @@ export function startCli(
   return { child, output, finished, printed }
 }
 
-export function runCli(
-  scene: Pick<Scene, 'cwd' | 'env'>,
-  args: string[],
-  input?: string | Uint8Array,
-): Promise<Finished> {
+export function runCli(scene: Place, args: string[], input?: string | Uint8Array): Promise<Finished> {
   return startCli(scene, args, input).finished
 }

@@ -57,5 +57,6 @@ export async function setStartAtLogin(openAtLogin: boolean): Promise<void> {
   const file = autostartFile()
   if (!openAtLogin) return rm(file, { force: true })
   await mkdir(dirname(file), { recursive: true })
-  await writeFile(file, autostartEntry([process.execPath, ...loginArguments()]))
+  // An AppImage's own files are mounted somewhere else at each start.
+  await writeFile(file, autostartEntry([process.env.APPIMAGE ?? process.execPath, ...loginArguments()]))
 }

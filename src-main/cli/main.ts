@@ -200,6 +200,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 // Exits as soon as the output is written, without waiting for idle connections to time out.
 void program
-  .parseAsync()
+  // Left to itself, commander would take the packaged app's script for an argument.
+  .parseAsync(process.argv)
   .catch(report)
   .then(() => process.stderr.write('', () => process.stdout.write('', () => process.exit())))

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { realpathSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
-import { UsageError } from '#sdk'
+import { codeOf, UsageError } from '#sdk'
 import { shipped } from '../kernel/places.ts'
 import { EXIT, type ExitCode, note, onStopSignal } from './terminal.ts'
 
@@ -24,19 +24,27 @@ async function runDesktop(folder: string | undefined): Promise<string | undefine
   const { DISPLAY, WAYLAND_DISPLAY } = process.env
   if (process.platform === 'linux' && !DISPLAY && !WAYLAND_DISPLAY) return 'There is no display for a window.'
 
-  let electron: string
+  let command: string[]
   try {
-    // Outside Electron, the package gives the path of its binary, and fetches that on first use.
-    electron = createRequire(shipped('package.json'))('electron') as string
-  } catch {
-    return 'Electron could not be fetched (behind a firewall, set ELECTRON_MIRROR).'
+    command = desktopCommand()
+  } catch (error) {
+    return codeOf(error) === 'MODULE_NOT_FOUND'
+      ? 'The npm package has no desktop app; the installers do.'
+      : 'Electron could not be fetched (behind a firewall, set ELECTRON_MIRROR).'
   }
 
-  const args = [shipped('.'), ...(folder ? [`--folder=${folder}`] : [])]
+  const [electron = '', ...args] = [...command, ...(folder ? [`--folder=${folder}`] : [])]
   // Chromium refuses to start its sandbox as root.
   if (process.getuid?.() === 0) args.push('--no-sandbox')
   const app = spawn(electron, args, { stdio: 'inherit', env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined } })
   onStopSignal(() => app.kill())
   const [code] = await once(app, 'exit').catch(() => [1])
   return code === 0 || app.killed ? undefined : 'The desktop app could not run; its messages are above.'
+}
+
+function desktopCommand(): string[] {
+  // The packaged command is the app's own binary, in Node mode.
+  if (process.versions.electron) return [process.execPath]
+  // Outside Electron, the package gives the path of its binary, and fetches that on first use.
+  return [createRequire(shipped('package.json'))('electron') as string, shipped('.')]
 }

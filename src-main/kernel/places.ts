@@ -1,6 +1,6 @@
 import { mkdirSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import type { Host } from '#sdk'
 import { messageOf, UsageError } from '#sdk/errors'
 
@@ -18,7 +18,12 @@ export function prepareHome(env: Host['env']): string {
   }
 }
 
-/** A path in the installed package. Every built file, entry or chunk, lies directly in out/main. */
+/**
+ * A path in the installed package. Every built file, entry or chunk, lies directly in a folder of out. The packaged app's
+ * archive holds only Electron's main process and the preload. The rest lies beside it, as real files.
+ */
 export function shipped(path: string): string {
-  return resolve(__dirname, '../..', path)
+  const root = resolve(__dirname, '../..')
+  const isBeside = root.endsWith('.asar') && !path.startsWith('out/preload/')
+  return resolve(isBeside ? dirname(root) : root, path)
 }

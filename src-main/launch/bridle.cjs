@@ -28,7 +28,7 @@ function relaunch() {
   const node = require('./bundled-node.cjs').bundledNode()
   if (!node)
     fail(
-      `This is Node ${process.versions.node}. Install Node 22.19 or later, or run "npm rebuild node" in Bridle's folder.`,
+      `This is Node ${process.versions.node}. Install Node 22.19 or later, or install Bridle again with its optional dependencies.`,
     )
   const child = require('node:child_process').spawn(node, [__filename, ...process.argv.slice(2)], {
     stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
@@ -38,6 +38,9 @@ function relaunch() {
   child.on('exit', (code) => process.exit(code ?? 1))
 }
 
-if (!existsSync(cli)) fail('Bridle is not built yet. Run "npm run build" in its folder.')
+if (!existsSync(cli))
+  fail(
+    'Bridle is not built. In a clone, run "npm run build". From a git URL, install it again without --ignore-scripts.',
+  )
 if (major > 22 || (major === 22 && minor >= 19)) runHere()
 else relaunch()

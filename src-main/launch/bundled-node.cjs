@@ -1,9 +1,11 @@
 const { existsSync } = require('node:fs')
-const { dirname, join } = require('node:path')
+const { join } = require('node:path')
+const { optionalDependencies } = require('../../package.json')
 
-/** The Node that is installed as a dependency, or nothing if its install script has not run. */
+/** Of the Node builds among the optional dependencies, npm installs this machine's, and runs no script for it. */
 exports.bundledNode = function bundledNode() {
-  const folder = dirname(require.resolve('node/package.json'))
-  const binary = join(folder, 'bin', process.platform === 'win32' ? 'node.exe' : 'node')
-  return existsSync(binary) ? binary : undefined
+  const binary = process.platform === 'win32' ? 'node.exe' : 'node'
+  return Object.keys(optionalDependencies)
+    .flatMap((name) => require.resolve.paths(name).map((folder) => join(folder, name, 'bin', binary)))
+    .find(existsSync)
 }

@@ -3,6 +3,7 @@ const { spawnSync } = require('node:child_process')
 const { createHash } = require('node:crypto')
 const { existsSync, readFileSync, writeFileSync } = require('node:fs')
 const { join } = require('node:path')
+const { bundledNode } = require('./bundled-node.cjs')
 
 const root = join(__dirname, '../..')
 
@@ -18,9 +19,8 @@ function install() {
     .digest('hex')
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
   console.error('Installing dependencies…')
-  // Every native module ships prebuilt. The one script that has to run fetches Node itself.
-  npm('ci --ignore-scripts --include=dev --no-audit')
-  npm('rebuild node')
+  // Every binary ships prebuilt, Node's too. The last two flags undo what an outer npm may have put in the environment.
+  npm('ci --ignore-scripts --include=dev --include=optional --no-audit --global=false --dry-run=false')
   writeFileSync(stamp, hash)
 }
 
@@ -29,4 +29,12 @@ function build() {
   npm('run --silent build')
 }
 
-module.exports = { install, build }
+/** Builds, then runs a script on the Node that came with the dependencies, and ends as it does. */
+function buildAndRun(script, ...args) {
+  install()
+  build()
+  const { status } = spawnSync(bundledNode() ?? process.execPath, [script, ...args], { cwd: root, stdio: 'inherit' })
+  process.exit(status ?? 1)
+}
+
+module.exports = { install, build, buildAndRun }

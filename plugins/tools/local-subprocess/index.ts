@@ -57,9 +57,7 @@ export function apply(ctx: Context): void {
   }
 
   async function locate(): Promise<string> {
-    const { rgPath } = await import('@vscode/ripgrep')
-    // The system cannot run a file inside an archive, so the packaged app keeps a copy beside it.
-    return rgPath.replace(/\.asar(?=[\\/])/, '.asar.unpacked')
+    return (await import('@vscode/ripgrep')).rgPath
   }
 
   ctx.provide('subprocess', { spawn, locate, openTerminal })
