@@ -2,7 +2,7 @@
 // From a git URL it runs twice: in a second npm that sets up a temporary clone, and then in the user's, before it packs.
 const { mkdirSync, realpathSync, unlinkSync } = require('node:fs')
 const { join } = require('node:path')
-const { build, install } = require('./prepare.cjs')
+const { build, install, markInstalled } = require('./prepare.cjs')
 
 const { env } = process
 const isHere = (path) => realpathSync(path) === realpathSync('.')
@@ -20,6 +20,7 @@ function undoGlobalLink() {
 
 if (env._PACOTE_NO_PREPARE_) {
   if (env.npm_config_global === 'true') undoGlobalLink()
+  else markInstalled()
 } else if (['pack', 'publish'].includes(env.npm_command) || !isHere(env.npm_config_local_prefix ?? '.')) {
   install()
   build()

@@ -6,22 +6,29 @@ const { join } = require('node:path')
 const { bundledNode } = require('./bundled-node.cjs')
 
 const root = join(__dirname, '../..')
+const stamp = join(root, 'node_modules/.bridle-lock-hash')
 
 function npm(command) {
   const { status } = spawnSync(`npm ${command} --loglevel=error`, { cwd: root, stdio: 'inherit', shell: true })
   if (status !== 0) process.exit(status ?? 1)
 }
 
-function install() {
-  const stamp = join(root, 'node_modules/.bridle-lock-hash')
-  const hash = createHash('sha256')
+function lockHash() {
+  return createHash('sha256')
     .update(readFileSync(join(root, 'package-lock.json')))
     .digest('hex')
-  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === hash) return
+}
+
+function markInstalled() {
+  writeFileSync(stamp, lockHash())
+}
+
+function install() {
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lockHash()) return
   console.error('Installing dependencies…')
   // Every binary ships prebuilt, Node's too. The last two flags undo what an outer npm may have put in the environment.
   npm('ci --ignore-scripts --include=dev --include=optional --no-audit --global=false --dry-run=false')
-  writeFileSync(stamp, hash)
+  markInstalled()
 }
 
 function build() {
@@ -37,4 +44,4 @@ function buildAndRun(script, ...args) {
   process.exit(status ?? 1)
 }
 
-module.exports = { install, build, buildAndRun }
+module.exports = { install, markInstalled, build, buildAndRun }

@@ -23,7 +23,7 @@ const HARMLESS_DEVICE = /^\/dev\/(null|stdin|stdout|stderr)$/
 export type BashParser = (command: string) => ParsedCommand
 
 export async function loadBashParser(variables: KnownVariables): Promise<BashParser> {
-  // The CommonJS build finds its wasm inside an asar too.
+  // The packaged app ships only the CommonJS build.
   const load = createRequire(import.meta.url)
   const { Parser, Language } = load('web-tree-sitter') as typeof TreeSitter
   await Parser.init()
