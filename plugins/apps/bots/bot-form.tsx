@@ -1,17 +1,14 @@
-import { type ReactNode, useId, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { useStore } from 'zustand'
 import { type BotProfile, PERMISSION_MODES } from '#sdk'
 import {
-  Button,
-  Dialog,
   Field,
   FieldRow,
-  Form,
+  FormDialog,
   InheritingSelect,
   LimitFields,
   ModelSelect,
   modeOption,
-  Notice,
   parseLimits,
   presetOption,
   Select,
@@ -49,7 +46,6 @@ export function BotFormHost(): ReactNode {
 function BotForm({ draft }: { draft: BotDraft }): ReactNode {
   const { kernel, actions } = useWindow()
   const openChat = useOpenChat()
-  const formId = useId()
   const cwd = useWorkbench((state) => state.cwd) ?? ''
   const presets = useFeed('presets.list', {}).value ?? []
   const others = useFeed('bots.list', {}).value ?? []
@@ -69,69 +65,49 @@ function BotForm({ draft }: { draft: BotDraft }): ReactNode {
     const bot = await kernel.call('bots.save', { id, profile: typed })
     close()
     if (id) return
-    await openChat(bot)
+    openChat(bot)
     if (routine) actions.run('routines.draft', { ...routine, botId: bot.id })
   })
 
-  const error = addGrant.error ?? save.error
-  const footer = (
-    <>
-      {error && (
-        <div className={css.formError}>
-          <Notice tone="error">{error}</Notice>
-        </div>
-      )}
-      <Button onClick={close}>{t('cancel')}</Button>
-      <Button variant="primary" type="submit" form={formId} pending={save.pending}>
-        {t(id ? 'save' : 'create')}
-      </Button>
-    </>
-  )
   return (
-    <Dialog
-      size="lg"
+    <FormDialog
       title={id ? t('editTitle', { name: draft.name ?? '' }) : t('new')}
-      footer={footer}
       onClose={close}
+      submitLabel={t(id ? 'save' : 'create')}
+      submit={{ ...save, error: addGrant.error ?? save.error }}
     >
-      <Form id={formId} onSubmit={save.run}>
-        <div className={css.identity}>
-          <Field label={t('name')}>
-            <TextInput value={profile.name} onChange={({ target }) => change({ name: target.value })} />
-          </Field>
-          <AvatarPicker value={profile.avatar} onChange={(avatar) => change({ avatar })} />
-        </div>
-        <Field label={t('role')} hint={t('roleHint')}>
-          <TextArea rows={4} value={profile.role} onChange={({ target }) => change({ role: target.value })} />
+      <div className={css.identity}>
+        <Field label={t('name')}>
+          <TextInput value={profile.name} onChange={({ target }) => change({ name: target.value })} />
         </Field>
-        <FieldRow>
-          <Field label={t('folder')} hint={id && profile.cwd !== draft.cwd && t('moved')}>
-            <TextInput mono value={profile.cwd} onChange={({ target }) => change({ cwd: target.value })} />
-          </Field>
-          <Field label={t('model')}>
-            <ModelSelect value={profile.model} onChange={(model) => change({ model })} />
-          </Field>
-          <Field label={t('preset')}>
-            <InheritingSelect
-              value={profile.preset}
-              options={presets.map(presetOption)}
-              onChange={(preset) => change({ preset })}
-            />
-          </Field>
-        </FieldRow>
-        <Field label={t('mode')} hint={t('rightsHint')}>
-          <Select
-            value={profile.mode}
-            options={PERMISSION_MODES.map(modeOption)}
-            onChange={(mode) => change({ mode })}
+        <AvatarPicker value={profile.avatar} onChange={(avatar) => change({ avatar })} />
+      </div>
+      <Field label={t('role')} hint={t('roleHint')}>
+        <TextArea rows={4} value={profile.role} onChange={({ target }) => change({ role: target.value })} />
+      </Field>
+      <FieldRow>
+        <Field label={t('folder')} hint={id && profile.cwd !== draft.cwd && t('moved')}>
+          <TextInput mono value={profile.cwd} onChange={({ target }) => change({ cwd: target.value })} />
+        </Field>
+        <Field label={t('model')}>
+          <ModelSelect value={profile.model} onChange={(model) => change({ model })} />
+        </Field>
+        <Field label={t('preset')}>
+          <InheritingSelect
+            value={profile.preset}
+            options={presets.map(presetOption)}
+            onChange={(preset) => change({ preset })}
           />
         </Field>
-        <GrantList value={grants} onChange={setGrants} onAdd={() => void addGrant.run()} />
-        <fieldset className={css.group}>
-          <legend>{t('budget')}</legend>
-          <LimitFields measures={['steps', 'tokens', 'cost', 'seconds']} value={budget} onChange={setBudget} />
-        </fieldset>
-      </Form>
-    </Dialog>
+      </FieldRow>
+      <Field label={t('mode')} hint={t('rightsHint')}>
+        <Select value={profile.mode} options={PERMISSION_MODES.map(modeOption)} onChange={(mode) => change({ mode })} />
+      </Field>
+      <GrantList value={grants} onChange={setGrants} onAdd={() => void addGrant.run()} />
+      <fieldset className={css.group}>
+        <legend>{t('budget')}</legend>
+        <LimitFields measures={['steps', 'tokens', 'cost', 'seconds']} value={budget} onChange={setBudget} />
+      </fieldset>
+    </FormDialog>
   )
 }

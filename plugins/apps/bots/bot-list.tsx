@@ -58,7 +58,7 @@ function BotItem({ bot }: { bot: BotRow }): ReactNode {
   const selected = useWorkbench(({ sessionId }) => sessionId === bot.sessionId)
   return (
     <li className={css.item} data-selected={selected}>
-      <button type="button" className={css.open} aria-current={selected} onClick={() => void openChat(bot)}>
+      <button type="button" className={css.open} aria-current={selected} onClick={() => openChat(bot)}>
         <BotAvatar avatar={bot.avatar} />
         <span className={css.name}>{bot.name}</span>
         {bot.running && <Spinner label={t('working')} />}

@@ -42,7 +42,7 @@ export function BotPage({ tabId, params }: MainViewProps): ReactNode {
       <Button icon={Pencil} onClick={() => openForm(bot)}>
         {t('edit')}
       </Button>
-      <Button icon={MessageSquare} onClick={() => void openChat(bot)}>
+      <Button icon={MessageSquare} onClick={() => openChat(bot)}>
         {t('chat')}
       </Button>
     </Stack>

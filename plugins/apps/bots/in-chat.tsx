@@ -57,7 +57,7 @@ export function Proposal({ call }: { call: CallView }): ReactNode {
     <Stack align="start">
       <p className={css.role}>{proposal.role}</p>
       {made ? (
-        <Button onClick={() => void openChat(made)}>{t('exists', { name: made.name })}</Button>
+        <Button onClick={() => openChat(made)}>{t('exists', { name: made.name })}</Button>
       ) : (
         <Button variant="primary" onClick={() => openForm(proposal)}>
           {t('review')}

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type BotRow, type Context, textOf } from '#sdk'
+import { type BotRow, clip, type Context, textOf } from '#sdk'
 import { Profile } from './profile.ts'
 import type { Roster } from './roster.ts'
 
@@ -24,7 +24,7 @@ export function servePresence(ctx: Context, roster: Roster): void {
     // Whoever gave a task reports on it.
     if (bots.taskOf(session)) return
     const last = session.deriveMessages().at(-1)
-    const body = last?.role === 'assistant' ? textOf(last.content).slice(0, NOTICE_CHARS) : ''
+    const body = last?.role === 'assistant' ? clip(textOf(last.content), NOTICE_CHARS) : ''
     attention.notify({ title: bot.name, body, cwd: bot.cwd, sessionId: session.id })
   })
   ctx.on('attention/watched', (sessionId) => {

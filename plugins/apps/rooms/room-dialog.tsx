@@ -1,5 +1,5 @@
 import { ArrowUp, Plus, X } from 'lucide-react'
-import { type ReactNode, useId, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { Bot } from '#sdk'
 import {
   Button,
@@ -7,7 +7,7 @@ import {
   Dialog,
   Field,
   FieldRow,
-  Form,
+  FormDialog,
   IconButton,
   LimitFields,
   Muted,
@@ -23,7 +23,6 @@ import {
 } from '#sdk/ui'
 import { formOf, NEW_PLAN, planOf, type RoomForm } from './form.ts'
 import { t } from './messages.ts'
-import { openRoom } from './open-room.ts'
 import { MAX_INSTRUCTION_CHARS, MAX_MEMBERS, MAX_NAME_CHARS, MAX_PLACES, type Place, SHARED_MEASURES } from './plan.ts'
 import css from './rooms.module.css'
 
@@ -52,82 +51,61 @@ export function RoomDialog({ id, onClose }: RoomDialogProps): ReactNode {
 
 function Editor({ id, bots, first, onClose }: RoomDialogProps & { bots: Bot[]; first: RoomForm }): ReactNode {
   const services = useWindow()
-  const formId = useId()
   const [form, setForm] = useState(first)
   const change = (changes: Partial<RoomForm>): void => setForm({ ...form, ...changes })
   const save = useAsyncAction(async () => {
     const room = await services.kernel.call('rooms.save', { id, cwd: form.cwd.trim(), plan: planOf(form) })
     onClose()
-    await openRoom(services, room)
+    services.actions.run('chat.open', { cwd: room.cwd, sessionId: room.id })
   })
   const kinds = (['free', 'ordered'] as const).map((value) => ({ value, label: t(value) }))
-  const footer = (
-    <>
-      {save.error && (
-        <p role="alert" className={css.problem}>
-          {save.error}
-        </p>
-      )}
-      <Button onClick={onClose}>{t('cancel')}</Button>
-      <Button type="submit" form={formId} variant="primary" pending={save.pending}>
-        {t(id ? 'save' : 'create')}
-      </Button>
-    </>
-  )
   return (
-    <Dialog size="lg" title={t(id ? 'edit' : 'new')} footer={footer} onClose={onClose}>
-      <Form id={formId} onSubmit={save.run}>
-        {bots.length === 0 && <Notice>{t('noBots')}</Notice>}
-        <FieldRow>
-          <Field label={t('name')}>
-            <TextInput
-              value={form.name}
-              maxLength={MAX_NAME_CHARS}
-              onChange={({ target }) => change({ name: target.value })}
-            />
-          </Field>
-          <Field label={t('folder')} hint={t('folderHint')}>
-            <TextInput mono value={form.cwd} onChange={({ target }) => change({ cwd: target.value })} />
-          </Field>
-        </FieldRow>
-        <fieldset className={css.group}>
-          <legend>{t('kind')}</legend>
-          <Stack gap={2} align="start">
-            <SegmentedControl
-              label={t('kind')}
-              value={form.kind}
-              options={kinds}
-              onChange={(kind) => change({ kind })}
-            />
-            <Muted>{t(`${form.kind}Hint`)}</Muted>
-          </Stack>
-        </fieldset>
-        <fieldset className={css.group}>
-          <legend>{t('members')}</legend>
-          {form.kind === 'free' ? (
-            <Members bots={bots} members={form.members} onChange={(members) => change({ members })} />
-          ) : (
-            <Places bots={bots} order={form.order} onChange={(order) => change({ order })} />
-          )}
-        </fieldset>
-        <fieldset className={css.group}>
-          <legend>{t('limits')}</legend>
-          <Stack gap={2}>
-            <Muted>{t('limitsHint')}</Muted>
-            <div className={css.limits}>
-              <Field label={t('rounds')}>
-                <TextInput
-                  inputMode="numeric"
-                  value={form.rounds}
-                  onChange={({ target }) => change({ rounds: target.value })}
-                />
-              </Field>
-              <LimitFields measures={SHARED_MEASURES} value={form.budget} onChange={(budget) => change({ budget })} />
-            </div>
-          </Stack>
-        </fieldset>
-      </Form>
-    </Dialog>
+    <FormDialog title={t(id ? 'edit' : 'new')} onClose={onClose} submitLabel={t(id ? 'save' : 'create')} submit={save}>
+      {bots.length === 0 && <Notice>{t('noBots')}</Notice>}
+      <FieldRow>
+        <Field label={t('name')}>
+          <TextInput
+            value={form.name}
+            maxLength={MAX_NAME_CHARS}
+            onChange={({ target }) => change({ name: target.value })}
+          />
+        </Field>
+        <Field label={t('folder')} hint={t('folderHint')}>
+          <TextInput mono value={form.cwd} onChange={({ target }) => change({ cwd: target.value })} />
+        </Field>
+      </FieldRow>
+      <fieldset className={css.group}>
+        <legend>{t('kind')}</legend>
+        <Stack gap={2} align="start">
+          <SegmentedControl label={t('kind')} value={form.kind} options={kinds} onChange={(kind) => change({ kind })} />
+          <Muted>{t(`${form.kind}Hint`)}</Muted>
+        </Stack>
+      </fieldset>
+      <fieldset className={css.group}>
+        <legend>{t('members')}</legend>
+        {form.kind === 'free' ? (
+          <Members bots={bots} members={form.members} onChange={(members) => change({ members })} />
+        ) : (
+          <Places bots={bots} order={form.order} onChange={(order) => change({ order })} />
+        )}
+      </fieldset>
+      <fieldset className={css.group}>
+        <legend>{t('limits')}</legend>
+        <Stack gap={2}>
+          <Muted>{t('limitsHint')}</Muted>
+          <div className={css.limits}>
+            <Field label={t('rounds')}>
+              <TextInput
+                inputMode="numeric"
+                value={form.rounds}
+                onChange={({ target }) => change({ rounds: target.value })}
+              />
+            </Field>
+            <LimitFields measures={SHARED_MEASURES} value={form.budget} onChange={(budget) => change({ budget })} />
+          </div>
+        </Stack>
+      </fieldset>
+    </FormDialog>
   )
 }
 

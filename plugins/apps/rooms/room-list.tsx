@@ -8,12 +8,10 @@ import {
   Notice,
   Spinner,
   useFeed,
-  useReport,
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
 import { t } from './messages.ts'
-import { openRoom } from './open-room.ts'
 import { RoomDialog } from './room-dialog.tsx'
 import css from './rooms.module.css'
 import type { RoomRow } from './rpc.ts'
@@ -40,7 +38,7 @@ export function RoomList(): ReactNode {
 
 function RoomItem({ room }: { room: RoomRow }): ReactNode {
   const services = useWindow()
-  const report = useReport()
+
   const inFront = useWorkbench(({ sessionId }) => sessionId === room.id)
   const [dialog, setDialog] = useState<'edit' | 'delete'>()
   const close = (): void => setDialog(undefined)
@@ -54,7 +52,7 @@ function RoomItem({ room }: { room: RoomRow }): ReactNode {
         type="button"
         aria-current={inFront}
         title={room.cwd}
-        onClick={() => void openRoom(services, room).catch(report)}
+        onClick={() => services.actions.run('chat.open', { cwd: room.cwd, sessionId: room.id })}
       >
         <Users />
         <span>{room.name}</span>

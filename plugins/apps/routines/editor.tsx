@@ -1,5 +1,5 @@
-import { type ReactNode, useId, useState } from 'react'
-import { Button, Dialog, Field, Form, Notice, TextArea, TextInput, useAsyncAction } from '#sdk/ui'
+import { type ReactNode, useState } from 'react'
+import { Field, FormDialog, Notice, TextArea, TextInput, useAsyncAction } from '#sdk/ui'
 import { localZone } from './describe.ts'
 import { type FormFault, formOf, scheduleOf } from './form.ts'
 import { t } from './messages.ts'
@@ -40,7 +40,6 @@ function faultOfText(text: string, most: number, missing: string): string | unde
 }
 
 export function Editor({ opening, saveLabel = t('save'), onSave, onClose }: EditorProps): ReactNode {
-  const formId = useId()
   const [name, setName] = useState(opening.name)
   const [prompt, setPrompt] = useState(opening.prompt)
   const [form, setForm] = useState(() => firstForm(opening))
@@ -58,35 +57,20 @@ export function Editor({ opening, saveLabel = t('save'), onSave, onClose }: Edit
     onClose()
   })
 
-  const footer = (
-    <>
-      <Button onClick={() => onClose()}>{t('cancel')}</Button>
-      <Button type="submit" form={formId} variant="primary" pending={save.pending}>
-        {saveLabel}
-      </Button>
-    </>
-  )
   return (
-    <Dialog title={t(cursor ? 'edit' : 'add')} size="lg" onClose={onClose} footer={footer}>
-      <Form id={formId} onSubmit={save.run}>
-        <Field label={t('name')} error={tried ? nameFault : undefined}>
-          <TextInput value={name} onChange={({ target }) => setName(target.value)} />
-        </Field>
-        <Field label={t('prompt')} hint={t('promptHint')} error={tried ? promptFault : undefined}>
-          <TextArea rows={4} value={prompt} onChange={({ target }) => setPrompt(target.value)} />
-        </Field>
-        <ScheduleFields form={form} onChange={setForm} />
-        {typeof timing === 'string' ? (
-          <Notice tone="error">{t(`fault.${timing}`)}</Notice>
-        ) : (
-          <Preview
-            key={JSON.stringify(timing)}
-            timing={timing}
-            anchor={timing === saved ? cursor?.anchor : undefined}
-          />
-        )}
-        {save.error && <Notice tone="error">{save.error}</Notice>}
-      </Form>
-    </Dialog>
+    <FormDialog title={t(cursor ? 'edit' : 'add')} onClose={onClose} submitLabel={saveLabel} submit={save}>
+      <Field label={t('name')} error={tried ? nameFault : undefined}>
+        <TextInput value={name} onChange={({ target }) => setName(target.value)} />
+      </Field>
+      <Field label={t('prompt')} hint={t('promptHint')} error={tried ? promptFault : undefined}>
+        <TextArea rows={4} value={prompt} onChange={({ target }) => setPrompt(target.value)} />
+      </Field>
+      <ScheduleFields form={form} onChange={setForm} />
+      {typeof timing === 'string' ? (
+        <Notice tone="error">{t(`fault.${timing}`)}</Notice>
+      ) : (
+        <Preview key={JSON.stringify(timing)} timing={timing} anchor={timing === saved ? cursor?.anchor : undefined} />
+      )}
+    </FormDialog>
   )
 }

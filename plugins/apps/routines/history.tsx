@@ -13,7 +13,6 @@ import {
   Stack,
   type Tone,
   useFeed,
-  useReport,
   useWindow,
 } from '#sdk/ui'
 import { describeTime } from './describe.ts'
@@ -52,17 +51,15 @@ export function HistoryDialog({
   routine: Routine
   onClose(this: void): void
 }): ReactNode {
-  const { workbench, actions } = useWindow()
-  const report = useReport()
+  const { actions } = useWindow()
   const { value: runs, error } = useFeed('routines.history', { id: routine.id })
 
-  async function openChat(): Promise<void> {
+  function openChat(): void {
     onClose()
-    await workbench.openWorkspace(bot.cwd)
-    actions.run('chat.open', { sessionId: bot.sessionId })
+    actions.run('chat.open', { cwd: bot.cwd, sessionId: bot.sessionId })
   }
 
-  const footer = <Button onClick={() => void openChat().catch(report)}>{t('openChat')}</Button>
+  const footer = <Button onClick={openChat}>{t('openChat')}</Button>
   return (
     <Dialog title={t('historyOf', { name: routine.name })} size="lg" onClose={onClose} footer={footer}>
       {error ? <Notice tone="error">{error.message}</Notice> : !runs && <Spinner />}

@@ -1,4 +1,4 @@
-import { codeOf, type Context, type Disposer, messageOf, type TaskOutcome } from '#sdk'
+import { clip, codeOf, type Context, type Disposer, messageOf, type TaskOutcome } from '#sdk'
 import type { Routine, Run } from './routine.ts'
 import type { RoutineStore } from './store.ts'
 import { WORDS } from './words.ts'
@@ -9,10 +9,6 @@ const NOTICE_CHARS = 240
 type Result = Pick<Run, 'state' | 'text'>
 
 export const lockOf = (id: string): string => `routine-${id}`
-
-function clip(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text
-}
 
 function resultOf({ reason, text }: TaskOutcome): Result {
   switch (reason.kind) {

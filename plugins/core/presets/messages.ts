@@ -28,7 +28,6 @@ export const t = defineMessages({
     missingTool: 'Not installed',
     model: 'Model',
     mode: 'Mode',
-    cancel: 'Cancel',
     save: 'Save',
   },
   zh: {
@@ -58,7 +57,6 @@ export const t = defineMessages({
     missingTool: '未安装',
     model: '模型',
     mode: '模式',
-    cancel: '取消',
     save: '保存',
   },
 })

@@ -1,15 +1,12 @@
-import { type ReactNode, useId, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { PERMISSION_MODES, type Preset } from '#sdk'
 import {
-  Button,
-  Dialog,
   Field,
   FieldRow,
-  Form,
+  FormDialog,
   InheritingSelect,
   ModelSelect,
   modeOption,
-  Notice,
   SegmentedControl,
   TextArea,
   TextInput,
@@ -34,54 +31,47 @@ interface PartProps {
 
 export function PresetDialog({ preset, isNew, catalog, onClose }: PresetDialogProps): ReactNode {
   const { kernel } = useWindow()
-  const formId = useId()
   const [draft, setDraft] = useState(preset)
   const change = (fields: Partial<Preset>): void => setDraft((now) => ({ ...now, ...fields }))
   const save = useAsyncAction(async () => {
     await kernel.call('presets.save', { preset: draft, isNew })
     onClose()
   })
-  const footer = (
-    <>
-      <Button onClick={() => onClose()}>{t('cancel')}</Button>
-      <Button variant="primary" type="submit" form={formId} pending={save.pending}>
-        {t('save')}
-      </Button>
-    </>
-  )
   return (
-    <Dialog size="lg" title={isNew ? t('create') : t('edit', { id: preset.id })} footer={footer} onClose={onClose}>
-      <Form id={formId} onSubmit={save.run}>
-        {save.error && <Notice tone="error">{save.error}</Notice>}
-        <FieldRow>
-          <Field label={t('name')}>
-            <TextInput
-              value={draft.id}
-              placeholder={t('nameHint')}
-              disabled={!isNew}
-              onChange={({ target }) => change({ id: target.value })}
-            />
-          </Field>
-          <Field label={t('description')}>
-            <TextInput value={draft.description} onChange={({ target }) => change({ description: target.value })} />
-          </Field>
-        </FieldRow>
-        <FieldRow>
-          <Field label={t('model')}>
-            <ModelSelect value={draft.model} onChange={(model) => change({ model })} />
-          </Field>
-          <Field label={t('mode')}>
-            <InheritingSelect
-              value={draft.mode}
-              options={PERMISSION_MODES.map(modeOption)}
-              onChange={(mode) => change({ mode })}
-            />
-          </Field>
-        </FieldRow>
-        <PromptFields draft={draft} change={change} />
-        <ToolChecklist preset={draft} catalog={catalog} onChange={change} />
-      </Form>
-    </Dialog>
+    <FormDialog
+      title={isNew ? t('create') : t('edit', { id: preset.id })}
+      onClose={onClose}
+      submitLabel={t('save')}
+      submit={save}
+    >
+      <FieldRow>
+        <Field label={t('name')}>
+          <TextInput
+            value={draft.id}
+            placeholder={t('nameHint')}
+            disabled={!isNew}
+            onChange={({ target }) => change({ id: target.value })}
+          />
+        </Field>
+        <Field label={t('description')}>
+          <TextInput value={draft.description} onChange={({ target }) => change({ description: target.value })} />
+        </Field>
+      </FieldRow>
+      <FieldRow>
+        <Field label={t('model')}>
+          <ModelSelect value={draft.model} onChange={(model) => change({ model })} />
+        </Field>
+        <Field label={t('mode')}>
+          <InheritingSelect
+            value={draft.mode}
+            options={PERMISSION_MODES.map(modeOption)}
+            onChange={(mode) => change({ mode })}
+          />
+        </Field>
+      </FieldRow>
+      <PromptFields draft={draft} change={change} />
+      <ToolChecklist preset={draft} catalog={catalog} onChange={change} />
+    </FormDialog>
   )
 }
 

@@ -1,6 +1,6 @@
 import { ShieldQuestion } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Context, PendingApproval } from '#sdk'
+import type { Context } from '#sdk'
 import { StatusItem, useFeed, useWindow, useWorkbench, approvalWords as t } from '#sdk/ui'
 import css from './card.module.css'
 import { ApprovalCard } from './card.tsx'
@@ -20,20 +20,15 @@ function NextApproval({ sessionId }: { sessionId: string }): ReactNode {
 }
 
 function WaitingElsewhere(): ReactNode {
-  const { actions, workbench } = useWindow()
+  const { actions } = useWindow()
   const inFront = useWorkbench((state) => state.sessionId)
   const { value = [] } = useFeed('approvals.pending', {})
   const elsewhere = value.filter(({ shownIn }) => !shownIn.some((id) => id === inFront))
   const [oldest] = elsewhere
 
-  async function show({ root, shownIn }: PendingApproval): Promise<void> {
-    if (workbench.state.getState().cwd !== root) await workbench.openWorkspace(root)
-    actions.run('chat.open', { sessionId: shownIn.at(-1) })
-  }
-
   return (
     oldest && (
-      <StatusItem onClick={() => void show(oldest)}>
+      <StatusItem onClick={() => actions.run('chat.open', { cwd: oldest.root, sessionId: oldest.shownIn.at(-1) })}>
         <ShieldQuestion className={css.waiting} />
         <span className={css.waiting}>{t('waiting', { count: elsewhere.length })}</span>
       </StatusItem>

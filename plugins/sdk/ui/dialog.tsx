@@ -1,10 +1,11 @@
 import { X } from 'lucide-react'
 import { Dialog as Primitive } from 'radix-ui'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useId, useState } from 'react'
 import { Button, IconButton } from './button.tsx'
 import css from './dialog.module.css'
 import { Notice } from './feedback.tsx'
-import { useAsyncAction } from './hooks.ts'
+import { Form } from './fields.tsx'
+import { type AsyncAction, useAsyncAction } from './hooks.ts'
 import { t } from './kit-messages.ts'
 
 export interface DialogProps {
@@ -51,6 +52,36 @@ export function Dialog({ title, description, onClose, footer, size = 'md', child
         </Primitive.Content>
       </Primitive.Portal>
     </Primitive.Root>
+  )
+}
+
+export interface FormDialogProps extends Omit<DialogProps, 'footer'> {
+  submitLabel: string
+  /** Its failure shows beside the buttons, where a long form cannot scroll it out of sight. */
+  submit: Pick<AsyncAction<[]>, 'run' | 'pending' | 'error'>
+}
+
+export function FormDialog({ submitLabel, submit, children, ...dialog }: FormDialogProps): ReactNode {
+  const formId = useId()
+  const footer = (
+    <>
+      {submit.error && (
+        <div className={css.failure}>
+          <Notice tone="error">{submit.error}</Notice>
+        </div>
+      )}
+      <Button onClick={() => dialog.onClose()}>{t('cancel')}</Button>
+      <Button variant="primary" type="submit" form={formId} pending={submit.pending}>
+        {submitLabel}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog size="lg" footer={footer} {...dialog}>
+      <Form id={formId} onSubmit={submit.run}>
+        {children}
+      </Form>
+    </Dialog>
   )
 }
 

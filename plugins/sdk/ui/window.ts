@@ -87,6 +87,8 @@ export interface ActionArguments {
   /** Without a session, a new conversation. It takes over the chat tab last in front, unless `newTab` is set. */
   'chat.open': {
     sessionId?: string
+    /** The session's folder, which is opened first if it is another. */
+    cwd?: string
     newTab?: boolean
     /** The event of a message or of a `chatRow` to jump to. */
     seq?: number

@@ -1,5 +1,5 @@
 // All that the model learns of a program's run.
-import { type ImageBlock, type ResultBlock, textOf } from '#sdk'
+import { clip, type ImageBlock, type ResultBlock, textOf } from '#sdk'
 import type { FinishedCall } from './calls.ts'
 
 /** For what is printed, and again for what is returned or thrown. */
@@ -53,10 +53,6 @@ function list(heading: string, calls: FinishedCall[], outcomeOf: (call: Finished
   const part = calls.length > MAX_LISTED_CALLS ? ` (the last ${MAX_LISTED_CALLS} of ${calls.length})` : ''
   const lines = calls
     .slice(-MAX_LISTED_CALLS)
-    .map((call) => `  ${call.name} ${shorten(call.arguments)}: ${outcomeOf(call)}`)
+    .map((call) => `  ${call.name} ${clip(call.arguments, MAX_LINE_CHARS)}: ${outcomeOf(call)}`)
   return [`${heading}${part}:`, ...lines]
-}
-
-function shorten(text: string): string {
-  return text.length > MAX_LINE_CHARS ? `${text.slice(0, MAX_LINE_CHARS)}…` : text
 }

@@ -17,7 +17,6 @@ import {
   TextArea,
   useAsyncAction,
   useFeed,
-  useReport,
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
@@ -112,14 +111,10 @@ function Notes({ scope, keeper }: { scope: 'workspace' | 'user' | 'bot'; keeper:
 }
 
 function NoteRow({ note: { id, text, time, source }, onEdit }: { note: Note; onEdit(this: void): void }): ReactNode {
-  const { kernel, workbench, actions } = useWindow()
-  const report = useReport()
+  const { kernel, actions } = useWindow()
   const [deleting, setDeleting] = useState(false)
   const kept = useFeed('sessions.list', {}).value?.some((session) => session.id === source?.sessionId)
-  const show =
-    source &&
-    kept &&
-    (() => void workbench.openWorkspace(source.cwd).then(() => actions.run('chat.open', source), report))
+  const show = source && kept && (() => actions.run('chat.open', source))
   return (
     <Row
       label={text}

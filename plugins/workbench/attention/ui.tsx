@@ -1,9 +1,9 @@
 import { type ReactNode, useState, useSyncExternalStore } from 'react'
-import { type Context, type Disposer, messageOf, type SessionNotice } from '#sdk'
+import { type Context, type Disposer, type SessionNotice } from '#sdk'
 import { Button, defineMessages, Muted, Row, Section, useFeed, useWorkbench } from '#sdk/ui'
 
 export const name = 'attention'
-export const inject = ['slots', 'kernel', 'workbench', 'actions']
+export const inject = ['slots', 'kernel', 'actions']
 
 const t = defineMessages({
   en: {
@@ -23,24 +23,20 @@ const t = defineMessages({
 })
 
 export function apply(ctx: Context): void {
-  const { kernel, workbench, actions } = ctx
+  const { kernel, actions } = ctx
   ctx.slots.add('overlay', { id: 'attention', view: Watching })
   if ('bridle' in window || !('Notification' in window)) return
 
-  async function reveal({ cwd, sessionId }: SessionNotice): Promise<void> {
+  function reveal({ cwd, sessionId }: SessionNotice): void {
     window.focus()
-    await workbench.openWorkspace(cwd)
-    actions.run('chat.open', { sessionId })
+    actions.run('chat.open', { cwd, sessionId })
   }
 
   function show(notice: SessionNotice): void {
     if (Notification.permission !== 'granted') return
     // The tag makes one notification of those that several tabs raise.
     const shown = new Notification(notice.title, { body: notice.body, tag: notice.sessionId })
-    shown.addEventListener(
-      'click',
-      () => void reveal(notice).catch((error) => workbench.notify(messageOf(error), 'error')),
-    )
+    shown.addEventListener('click', () => reveal(notice))
   }
 
   ctx.effect(() => kernel.watch('attention.notices', {}, show))

@@ -4,6 +4,7 @@ import {
   type Agent,
   BridleError,
   type Checkpoints,
+  clip,
   codeOf,
   compareVersions,
   createPluginMessage,
@@ -102,8 +103,7 @@ export async function revertHunk(subject: Subject, agent: Agent, id: string, ver
     await checkpoints.amend(agent, last.turn, current.target, () => write(current))
   else await write(current)
 
-  const quote = (text: string): string =>
-    JSON.stringify(text.length > MAX_QUOTED_CHARS ? `${text.slice(0, MAX_QUOTED_CHARS)}…` : text)
+  const quote = (text: string): string => JSON.stringify(clip(text, MAX_QUOTED_CHARS))
   const note = `The user reverted one of your changes to ${JSON.stringify(path)}, at line ${from + 1}: your ${quote(yours)} is ${quote(restored)} again. Read the file again before relying on it.`
   agent.inject(createPluginMessage('changes', note))
   const kept = hunks!.filter((each) => each.kept && each !== hunk).map((each) => each.id)

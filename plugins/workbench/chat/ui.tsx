@@ -26,12 +26,13 @@ export function apply(ctx: Context): void {
     return cwd && props.visible && <ChatView {...props} cwd={cwd} drafts={drafts} tabs={tabs} send={send} />
   }
 
-  function open(args: Parameters<ChatTabs['open']>[0]): void {
+  async function open(args: Parameters<ChatTabs['open']>[0]): Promise<void> {
+    if (args.cwd && args.cwd !== workbench.state.getState().cwd) await workbench.openWorkspace(args.cwd)
     if (workbench.state.getState().cwd) tabs.open(args)
   }
 
   function focus(): void {
-    open({ sessionId: workbench.state.getState().sessionId })
+    void open({ sessionId: workbench.state.getState().sessionId })
   }
 
   function insert({ text }: { text: string }): void {

@@ -1,10 +1,9 @@
 import { MessageSquare, Search } from 'lucide-react'
-import { type Context, messageOf } from '#sdk'
+import { type Context } from '#sdk'
 import { defineMessages, folderName } from '#sdk/ui'
-import type { FoundMessage } from './index.ts'
 
 export const name = 'session-search'
-export const inject = ['slots', 'actions', 'kernel', 'workbench']
+export const inject = ['slots', 'actions', 'kernel']
 
 const t = defineMessages({ en: { search: 'Search all sessions' }, zh: { search: '搜索所有会话' } })
 
@@ -18,12 +17,7 @@ function placesOf(query: string, text: string): number[] {
 }
 
 export function apply(ctx: Context): void {
-  const { slots, actions, kernel, workbench } = ctx
-
-  async function jump({ cwd, sessionId, seq }: FoundMessage): Promise<void> {
-    await workbench.openWorkspace(cwd)
-    actions.run('chat.open', { sessionId, seq })
-  }
+  const { slots, actions, kernel } = ctx
 
   slots.add('quickPick', {
     id: 'sessions',
@@ -36,7 +30,7 @@ export function apply(ctx: Context): void {
         matches: placesOf(query, found.snippet),
         description: `${found.title} · ${folderName(found.cwd)}`,
         icon: MessageSquare,
-        run: () => void jump(found).catch((error: unknown) => workbench.notify(messageOf(error), 'error')),
+        run: () => actions.run('chat.open', found),
       })),
   })
   slots.add('sessionListAction', {
