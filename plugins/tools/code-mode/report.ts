@@ -45,7 +45,9 @@ export function listChanges(calls: FinishedCall[]): string[] {
 /** Nothing else would tell of a call that failed after the program had returned. */
 export function listLateFailures(calls: FinishedCall[]): string[] {
   const failed = calls.filter(({ result }) => result.isError)
-  return list('Calls that were not awaited, and failed', failed, ({ result }) => shorten(textOf(result.content)))
+  return list('Calls that were not awaited, and failed', failed, ({ result }) =>
+    clip(textOf(result.content), MAX_LINE_CHARS),
+  )
 }
 
 function list(heading: string, calls: FinishedCall[], outcomeOf: (call: FinishedCall) => string): string[] {
