@@ -1,11 +1,21 @@
 import { defineConfig } from 'vitest/config'
 import { shippedProfiles } from './src-main/kernel/build-profiles.ts'
+import { hasSsh } from './e2e/launch/machine.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
+
+/** The tests of the tools, a second time, with each workspace behind sshd. */
+const overSsh = {
+  extends: true as const,
+  test: { name: 'ssh', include: ['plugins/tools/{files,search,bash}/*.test.ts'], env: { BRIDLE_TEST_OVER_SSH: '1' } },
+}
 
 export default defineConfig({
   plugins: [bundledScripts, shippedProfiles],
   test: {
-    include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'],
+    projects: [
+      { extends: true, test: { name: 'local', include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'] } },
+      ...(hasSsh() ? [overSsh] : []),
+    ],
     testTimeout: 30_000,
     maxWorkers: 2,
     expect: { requireAssertions: true, poll: { timeout: 10_000, interval: 20 } },

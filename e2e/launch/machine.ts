@@ -29,6 +29,13 @@ export function hasBubblewrap(): boolean {
   return bwrap !== undefined && spawnSync(bwrap, args).status === 0
 }
 
+export const SSHD = '/usr/sbin/sshd'
+
+/** The tests of remote workspaces are written for Linux. */
+export function hasSsh(): boolean {
+  return process.platform === 'linux' && existsSync(SSHD) && onPath('ssh') !== undefined
+}
+
 /** Whether Electron's binary is there, or can be fetched, and has the libraries that it needs. */
 export function hasElectron(): boolean {
   const probe = `

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { findBrowser, hasBubblewrap, hasDisplay, hasElectron, onPath, virtualDisplay } from './machine.ts'
+import { findBrowser, hasBubblewrap, hasDisplay, hasElectron, hasSsh, onPath, virtualDisplay } from './machine.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'bridle-suites-'))
 const linux = process.platform === 'linux'
@@ -13,6 +13,7 @@ const has = {
   display: hasDisplay(),
   browser: Boolean(findBrowser()),
   bubblewrap: hasBubblewrap(),
+  ssh: hasSsh(),
   xdotool: linux && Boolean(onPath('xdotool')),
   libreoffice: Boolean(onPath('soffice')),
   keychain: linux && Boolean(onPath('dbus-run-session') && onPath('gnome-keyring-daemon') && onPath('secret-tool')),
@@ -26,6 +27,7 @@ const REMEDIES: Record<keyof typeof has, string> = {
   browser: 'the specs in a browser: install Chromium (apt install chromium), or set BRIDLE_TEST_BROWSER to its path',
   bubblewrap:
     'the tests of the sandbox, which need Linux and a working bubblewrap: apt install bubblewrap, and see docs/sandbox.md',
+  ssh: 'the tests of workspaces over SSH, which need Linux: apt install openssh-server openssh-client',
   xdotool: 'the first run in Electron, which types into the native folder dialog on Linux: apt install xdotool',
   libreoffice:
     'the test that opens written documents in LibreOffice: apt install libreoffice-writer libreoffice-calc libreoffice-impress',

@@ -53,7 +53,13 @@ export function logged<Type extends SessionEventType>(agent: Agent, type: Type):
 export async function startKernel(options: SceneOptions & KernelOptions = {}): Promise<TestKernel> {
   const scene = await createScene(options)
   onTestFinished(scene.close)
-  return bootIn(scene, options)
+  if (!process.env.BRIDLE_TEST_OVER_SSH) return bootIn(scene, options)
+
+  // The same folder, reached through sshd. The scene's environment is that of the account there too.
+  const server = await (await import('./ssh.ts')).startSshServer({ env: options.env })
+  onTestFinished(server.close)
+  const kernel = await bootIn({ ...scene, env: { ...scene.env, BRIDLE_SSH_CONFIG: server.config } }, options)
+  return { ...kernel, agent: (choices) => kernel.ctx.agents.create({ cwd: `ssh://box${scene.cwd}`, choices }) }
 }
 
 async function bootIn(scene: Scene, { flags, desktop, profile = 'headless' }: KernelOptions): Promise<TestKernel> {

@@ -73,7 +73,7 @@ export async function pickFolder({ page, electron, cwd }: App): Promise<void> {
       cwd,
     )
     xdotool('sleep', '0.3', 'key', 'Return')
-    await expect(page.getByRole('button', { name: 'Open a folder' })).toBeHidden({ timeout: 5000 })
+    await expect(page.getByRole('button', { name: 'Open a folder', exact: true })).toBeHidden({ timeout: 5000 })
   }).toPass()
 }
 

@@ -116,6 +116,8 @@ export interface SpawnOptions {
 export interface ExitStatus {
   code: number | null
   signal: string | null
+  /** The link to its machine dropped, so how far it got is unknown. The end of `stderr` says so too. */
+  lost?: true
 }
 
 export interface RunningProcess {
@@ -167,22 +169,60 @@ export interface Shell {
   parse(command: string): Promise<ParsedCommand>
 }
 
-/** A folder, with the providers that reach it. */
-export interface Workspace {
-  readonly root: string
+/** A computer, with the providers that reach it. Every path that they take or give is one of its own. */
+export interface Machine {
+  /** What the addresses of its folders start with, such as `ssh://host`. Empty for the one that Bridle runs on. */
+  readonly origin: string
+  /** As `process.platform` would have it there. */
+  readonly platform: string
+  readonly userHome: string
+  /** Where Bridle keeps its own files there. */
+  readonly bridleHome: string
   readonly fs: FileSystem
   readonly subprocess: Subprocess
   readonly shell: Shell
-  /** Absent if no plugin provides one. */
+  /** Absent if it has none. */
   readonly sandbox?: Sandbox
+  /** Where an absolute path leads, without waiting. Another machine answers as `fs.resolve` last found it. */
+  realPathOf(this: void, path: string): string
+}
+
+/** A folder on a machine. */
+export interface Workspace extends Machine {
+  /**
+   * Its identity: the origin, then the root. This is the `cwd` of a session, of a window and of an RPC call, and the
+   * key of whatever is kept for a workspace. It is never a path to open.
+   */
+  readonly address: string
+  /** Its real path on its machine, where it is the `cwd` of the seams. Two machines can have the same. */
+  readonly root: string
+}
+
+/** Reaches the machines of one scheme of addresses. */
+export interface MachineProvider {
+  scheme: string
+  /** What a person typed, if it is meant for this scheme. The path is absolute, or starts with `~`. */
+  recognise(typed: string): { origin: string; path: string } | undefined
+  /** It connects on first use. */
+  machine(origin: string): Machine
 }
 
 export interface Workspaces {
-  /** The workspace at a real path. */
-  of(root: string): Workspace
-  /** Checks that a folder exists, and gives its workspace. */
-  open(path: string): Promise<Workspace>
+  /** The workspace at an address that `open` has given. */
+  of(address: string): Workspace
+  /** Checks that a folder exists, and gives its workspace. It takes a path or an address, as a person would type it. */
+  open(typed: string): Promise<Workspace>
+  register(provider: MachineProvider): Disposer
 }
+
+/** The path in an address is as it is: nothing in it is escaped. */
+export function splitAddress(address: string): Pick<Workspace, 'origin' | 'root'> {
+  const origin = /^[a-z][a-z\d+.-]+:\/\/[^/]*/.exec(address)?.[0] ?? ''
+  return { origin, root: address.slice(origin.length) }
+}
+
+/** The code of the error for a request that was under way when the link to its machine dropped. */
+export const LINK_LOST = 'LINK_LOST'
 
 declare module '@deepseek-ai/cordis' {
   interface Context {

@@ -90,7 +90,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
 
 async function workspaceOf(ctx: Context, { cwd, resume }: RunOptions): Promise<string> {
   const own = resume ? ctx.sessions.open(resume).header.cwd : undefined
-  const { root } = await ctx.workspaces.open(cwd ?? own ?? process.cwd())
+  const { address: root } = await ctx.workspaces.open(cwd ?? own ?? process.cwd())
   if (own && cwd !== undefined && root !== own)
     throw new UsageError(`Session ${resume} works in ${own}, not in ${root}. Leave out --cwd.`)
   return root

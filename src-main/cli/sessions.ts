@@ -30,7 +30,7 @@ export function importSession(file: string, options: { cwd?: string }): Promise<
   return withKernel({}, async (ctx) => {
     const transcripts = transcriptsOf(ctx)
     const recording = await transcripts.read(file)
-    const { root } = await ctx.workspaces
+    const { address: root } = await ctx.workspaces
       .open(options.cwd ?? recording.cwd ?? process.cwd())
       .catch((error: unknown) => {
         throw new UsageError(`${messageOf(error)} Name the session's workspace with --cwd DIR.`)

@@ -71,7 +71,7 @@ export class Roster {
 
   async save(id: string | undefined, wanted: BotProfile): Promise<Bot> {
     const workspace = await this.ctx.workspaces.open(wanted.cwd)
-    const profile = { ...wanted, cwd: workspace.root, grants: await withRealPaths(wanted.grants, workspace) }
+    const profile = { ...wanted, cwd: workspace.address, grants: await withRealPaths(wanted.grants, workspace) }
     const old = id === undefined ? undefined : this.get(id)
     this.check(profile, old)
 
@@ -101,7 +101,7 @@ export class Roster {
 
   async seat(id: string, parent: Agent): Promise<Agent> {
     const bot = this.get(id)
-    const agent = await this.ctx.agents.create({ cwd: parent.workspace.root, parent })
+    const agent = await this.ctx.agents.create({ cwd: parent.workspace.address, parent })
     this.members.set(agent.id, { botId: id, parentId: parent.id })
     this.dress(agent.session, bot)
     return agent

@@ -50,7 +50,7 @@ export class Rooms {
   /** A session cannot change its folder, so a room that moves is a new one with what was said in the old. */
   async save(id: string | undefined, folder: string, plan: RoomPlan): Promise<Session> {
     const { sessions, workspaces } = this.ctx
-    const { root: cwd } = await workspaces.open(folder)
+    const { address: cwd } = await workspaces.open(folder)
     const old = id === undefined ? undefined : this.open(id)
     if (old && this.isRunning(old.id))
       throw new BridleError('ROOM_BUSY', 'The bots are at work in this room. Stop them, then change it.')

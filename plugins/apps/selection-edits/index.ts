@@ -82,7 +82,7 @@ export function apply(ctx: Context, { maxSeconds }: z.infer<typeof Config>): voi
   async function begin(input: InputOf<RpcMethods['selection.begin']>): Promise<{ sessionId: string }> {
     const { id, cwd, path, kind, selection, wish, model } = input
     const workspace = workspaces.of(cwd)
-    if (policy.readDenials(workspace)((await workspace.fs.resolve(path, { cwd })).targetKey))
+    if (policy.readDenials(workspace)((await workspace.fs.resolve(path, { cwd: workspace.root })).targetKey))
       throw new BridleError('POLICY', `policy.yaml does not let the agent read ${path}.`)
     const description = `The user locked a selection of ${path} for you. Change it with replace_selection, never through the file.\n${await kinds.get(kind).describe(selection)}`
 

@@ -37,8 +37,8 @@ export function apply(ctx: Context): void {
 
   ctx.provide('agents', {
     async create({ cwd, choices = {}, parent }) {
-      const { root } = await workspaces.open(cwd)
-      const session = sessions.create({ cwd: root })
+      const { address } = await workspaces.open(cwd)
+      const session = sessions.create({ cwd: address })
       if (Object.values(choices).some(Boolean)) session.append('session/choices', choices)
       if (parent) {
         session.append('session/parent', { sessionId: parent.id })

@@ -28,7 +28,11 @@ const MODES: Record<PermissionMode, string> = {
 export function apply(ctx: Context): void {
   const { systemPrompt, sessionOptions } = ctx
   systemPrompt.variable('cwd', ({ agent }) => agent.workspace.root)
-  systemPrompt.variable('platform', () => process.platform)
+  systemPrompt.variable('platform', ({ agent: { workspace } }) =>
+    workspace.origin
+      ? `${workspace.platform}, on ${workspace.origin}, where all paths and commands are`
+      : workspace.platform,
+  )
   systemPrompt.variable('shell', ({ agent }) => agent.workspace.shell.dialect)
   systemPrompt.section({ name: 'conduct', order: 0, text: CONDUCT })
   systemPrompt.section({ name: 'environment', order: 100, text: ENVIRONMENT })

@@ -9,6 +9,7 @@ import {
   type Session,
   type SessionEvent,
   type ToolExecution,
+  splitAddress,
 } from '#sdk'
 import { reference } from '#sdk/bridge'
 import type { LoadedPlugin } from './loaded-plugin.ts'
@@ -74,8 +75,9 @@ export class Access {
     return [...this.folders]
   }
 
+  /** A plugin's files are those of this machine, so `$workspace` never stands for a folder on another. */
   handFolder(cwd: string): void {
-    this.folders.add(cwd)
+    if (!splitAddress(cwd).origin) this.folders.add(cwd)
   }
 
   handSession({ id, header }: Session): object {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { unwatchFile, watchFile } from 'node:fs'
 import { join } from 'node:path'
-import type { Context, Store, WorkspaceTrust } from '#sdk'
+import { type Context, splitAddress, type Store, type WorkspaceTrust } from '#sdk'
 import { trackYamlFile, type YamlFile } from '#sdk/node'
 
 const POLL_MS = 1000
@@ -36,6 +36,8 @@ export class Layers {
   }
 
   private ownFile(cwd: string): YamlFile | undefined {
+    // Settings are read without waiting, so a folder on another machine has none.
+    if (splitAddress(cwd).origin) return undefined
     const path = join(cwd, '.bridle', 'settings.yaml')
     // With the user's home folder as the workspace, this is the user's own file.
     if (path === this.userPath) return undefined

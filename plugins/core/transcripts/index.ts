@@ -52,10 +52,10 @@ export function apply(ctx: Context): void {
     read: async (file) => parse(file, await readBounded(file)),
 
     async import({ sessionId: from, events, images }, cwd) {
-      const { root } = await workspaces.open(cwd)
+      const { address } = await workspaces.open(cwd)
       // Stored together with the events, so that there is no moment at which their grants hold.
       const mark: SessionEvent = { type: 'session/imported', seq: events.length + 1, time: Date.now(), data: { from } }
-      const session = sessions.create({ cwd: root, events: [...events, mark] })
+      const session = sessions.create({ cwd: address, events: [...events, mark] })
       try {
         for (const bytes of images) await attachments.saveImage(session.id, bytes)
       } catch (error) {

@@ -20,7 +20,7 @@ export function apply(ctx: Context): void {
     const confined = effects.some(({ kind }) => kind === 'run')
       ? await permissions.confines({ agent, effects })
       : undefined
-    const pending = { ...prompt, ...askerOf(ctx, agent.id), root: agent.workspace.root, confined }
+    const pending = { ...prompt, ...askerOf(ctx, agent.id), root: agent.workspace.address, confined }
     return (await room.ask(pending, signal)) ?? 'cancelled'
   })
 

@@ -1,4 +1,5 @@
 import { sep } from 'node:path'
+import { splitAddress } from '#sdk'
 import { type Difference, same } from './states.ts'
 import type { StoredCall } from './store.ts'
 
@@ -17,7 +18,9 @@ export function attribute(call: StoredCall, differences: Difference[], others: S
   const touched = new Set(
     strangers.flatMap((other) => (other.ended ? other.differences.map(({ path }) => path) : other.named)),
   )
-  const commandRoots = strangers.filter(({ scans, ended }) => scans && !ended).map(({ root }) => root + sep)
+  const commandRoots = strangers
+    .filter(({ scans, ended }) => scans && !ended)
+    .map(({ root }) => splitAddress(root).root + sep)
 
   return differences.flatMap((difference): Attributed[] => {
     const { path, before, after } = difference

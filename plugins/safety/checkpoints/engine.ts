@@ -19,7 +19,7 @@ export function openEngine({ host, policy }: Pick<Context, 'host' | 'policy'>, f
   const store = new Store(file)
   const diskOf = ({ workspace }: Agent): Disk =>
     new Disk(workspace, store.blobs, config.maxFileMiB * MIB, policy.readDenials(workspace))
-  const limits = { home: host.home, maxFiles: config.maxFiles, maxBytes: config.maxWorkspaceMiB * MIB }
+  const limits = { maxFiles: config.maxFiles, maxBytes: config.maxWorkspaceMiB * MIB }
   return {
     store,
     recorder: new Recorder(store, diskOf, limits),

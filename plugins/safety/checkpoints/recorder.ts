@@ -14,7 +14,7 @@ const DYING_MS = 2 * HEARTBEAT_MS
 const HUGE_VERDICT_MS = 10 * 60_000
 
 type Call = Pick<ToolExecution, 'agent' | 'callId' | 'effects' | 'arguments'> & Partial<ToolExecution>
-type Limits = Pick<SnapshotOptions, 'home' | 'maxFiles' | 'maxBytes'>
+type Limits = Pick<SnapshotOptions, 'maxFiles' | 'maxBytes'>
 
 /** Looks at the files before and after a call, and logs the difference. */
 export class Recorder {
@@ -36,14 +36,14 @@ export class Recorder {
     const scans = effects.some(({ kind }) => kind === 'run' || kind === 'unknown')
     const written = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : []))
     const named = [...new Set((await Promise.all(written.map((path) => withMissingFolders(disk, path)))).flat())]
-    const id = store.begin({ session: agent.id, turn, callId, root: disk.workspace.root, scans, named })
+    const id = store.begin({ session: agent.id, turn, callId, root: disk.workspace.address, scans, named })
     const gaps: CheckpointGap[] = args.run_in_background === true ? [{ reason: 'background' }] : []
     try {
       const baseline: Baseline = { named: [] }
       for (const path of named) baseline.named.push({ path, before: await disk.look(path) })
       if (scans || baseline.named.some(({ before }) => before?.kind === 'folder')) {
         baseline.tree = await this.snapshot(disk, gaps, {
-          previous: store.head(disk.workspace.root),
+          previous: store.head(disk.workspace.address),
           sticky: false,
           signal,
           progress,
@@ -97,10 +97,10 @@ export class Recorder {
     }
   }
 
-  private async differences(disk: Disk, { baseline, root }: StoredCall, gaps: CheckpointGap[]): Promise<Difference[]> {
+  private async differences(disk: Disk, { baseline }: StoredCall, gaps: CheckpointGap[]): Promise<Difference[]> {
     if (!baseline) return []
     const tree = baseline.tree && (await this.snapshot(disk, gaps, { previous: baseline.tree, sticky: true }))
-    const scanned = tree ? [...compare(disk.blobs, root, baseline.tree, tree)] : []
+    const scanned = tree ? [...compare(disk.blobs, disk.workspace.root, baseline.tree, tree)] : []
     const found = new Map(scanned.map((difference) => [difference.path, difference]))
     for (const { path, before } of baseline.named) found.set(path, { path, before, after: await disk.look(path) })
     return [...found.values()].filter(({ before, after }) => !same(before, after))
@@ -112,13 +112,13 @@ export class Recorder {
     gaps: CheckpointGap[],
     options: Pick<SnapshotOptions, 'previous' | 'sticky' | 'signal' | 'progress'>,
   ): Promise<string | undefined> {
-    const { root } = disk.workspace
-    const known = this.workspaces.get(root) ?? { ruleBook: new RuleBook(), hugeUntil: 0 }
-    this.workspaces.set(root, known)
+    const { address } = disk.workspace
+    const known = this.workspaces.get(address) ?? { ruleBook: new RuleBook(), hugeUntil: 0 }
+    this.workspaces.set(address, known)
     try {
       if (Date.now() > known.hugeUntil) {
         const tree = await snapshot(disk, { ...this.limits, ...options, ruleBook: known.ruleBook })
-        this.store.setHead(root, tree)
+        this.store.setHead(address, tree)
         return tree
       }
     } catch (error) {

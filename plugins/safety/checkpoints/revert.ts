@@ -60,13 +60,13 @@ export async function revert(
   request: RevertRequest,
   turn: number,
 ): Promise<RevertOutcome> {
-  const { root } = disk.workspace
+  const { address, root } = disk.workspace
   const named = stepsOf(agent.session, request).map(({ path }) => resolve(root, path))
   const id = store.begin({
     session: agent.id,
     turn: request.turn ?? turn,
     callId: randomUUID(),
-    root,
+    root: address,
     scans: false,
     named,
   })

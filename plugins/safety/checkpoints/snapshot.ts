@@ -16,8 +16,6 @@ export interface SnapshotOptions {
   /** Go on covering what `previous` covers, even if it is ignored by now. */
   sticky: boolean
   ruleBook: RuleBook
-  /** Bridle's own home, which may lie in the workspace. */
-  home: string
   maxFiles: number
   maxBytes: number
   signal?: AbortSignal
@@ -33,7 +31,7 @@ interface Draft {
 /** Stores the workspace as it is and returns its tree. Throws HUGE_WORKSPACE before it has copied anything. */
 export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<string> {
   const { ruleBook, signal } = options
-  const { fs, root } = disk.workspace
+  const { fs, root, bridleHome } = disk.workspace
   const settledBefore = Date.now() - CLOCK_TICK_MS
   const unread: { draft: Draft; name: string; path: string; node: FsNode }[] = []
   let [files, bytes] = [0, 0]
@@ -41,7 +39,7 @@ export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<st
   async function walk(prefix: string, outer: Rules, previous?: string): Promise<Draft | TreeEntry> {
     signal?.throwIfAborted()
     const folder = join(root, prefix.slice(0, -1))
-    if (prefix && folder === options.home) return { kind: 'uncovered', reason: 'ignored', version: '' }
+    if (prefix && folder === bridleHome) return { kind: 'uncovered', reason: 'ignored', version: '' }
     const nodes = await fs.inspectDir(disk.at(folder)).catch((error: unknown) => {
       if (!prefix) throw error
     })

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
-import { BridleError, codeOf, messageOf } from '#sdk'
+import { BridleError, codeOf, messageOf, splitAddress } from '#sdk'
 import { Blobs } from './blobs.ts'
 import { blobOf, type Difference, type Sighting } from './states.ts'
 
@@ -35,6 +35,7 @@ export interface CallPlan {
   session: string
   turn: number
   callId: string
+  /** The address of the workspace. */
   root: string
   /** Whether it may change any file, as a command may. */
   scans: boolean
@@ -133,9 +134,11 @@ export class Store {
   }
 
   /** The other calls that have run since this one began, oldest first. */
-  overlapping({ id, started }: StoredCall): StoredCall[] {
+  overlapping({ id, root, started }: StoredCall): StoredCall[] {
     const others = this.calls('id != ? AND (ended = 0 OR (ended = 1 AND alive > ?))', id, started)
-    return others.filter((other) => other.alive > started || isRunning(other))
+    return others
+      .filter((other) => splitAddress(other.root).origin === splitAddress(root).origin)
+      .filter((other) => other.alive > started || isRunning(other))
   }
 
   /** A fork keeps the checkpoints of its origin alive. */

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Agent, Context } from '#sdk'
-import { isWithin, realLocationOf } from '#sdk/node'
+import { followLinks, isWithin } from '#sdk/node'
 
 export const name = 'originals'
 export const inject = ['tools', 'permissions', 'sessionProjections', 'systemPrompt']
@@ -13,14 +13,15 @@ export function apply(ctx: Context): void {
   const pathsOf = (agent: Agent): string[] =>
     marksOf(agent)
       .map((mark) => resolve(agent.workspace.root, mark))
-      .flatMap((path) => [path, realLocationOf(path)])
+      .flatMap((path) => [path, agent.workspace.realPathOf(path)])
 
   ctx.effect(() => permissions.restrict((agent) => ({ readOnly: pathsOf(agent) })))
 
   ctx.tools.guard(async ({ agent, effects }) => {
     // Its own marks, and those that it inherits.
-    const marked = permissions.rightsOf(agent).readOnly
-    if (marked.length === 0) return undefined
+    const named = permissions.rightsOf(agent).readOnly
+    if (named.length === 0) return undefined
+    const marked = [...named, ...(await followLinks(agent.workspace, named))]
     const written = effects.flatMap((effect) =>
       effect.kind === 'write' ? [effect.path, effect.requested ?? effect.path] : [],
     )

@@ -6,14 +6,14 @@ import type { Plan } from './plan.ts'
 
 /** What a call's commands run under: the plan, widened by the user's grants and the `lent` folders, and narrowed by the policy and the `kept` paths. */
 export async function confinementOf(
-  { host, policy }: Pick<Context, 'host' | 'policy'>,
+  { policy }: Pick<Context, 'policy'>,
   { agent: { id, workspace }, effects }: ToolExecution,
   { reach }: Plan,
   grants: () => GrantRule[],
   { kept, lent }: Record<'kept' | 'lent', string[]>,
 ): Promise<Confinement | undefined> {
   const { root } = workspace
-  const scratch = scratchFolderOf(host, id)
+  const scratch = scratchFolderOf(workspace, id)
   const temp = join(scratch, 'temp')
 
   async function limits(): ReturnType<typeof policy.limitsIn> {

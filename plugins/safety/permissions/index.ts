@@ -20,7 +20,7 @@ import { verdictOn } from './verdict.ts'
 
 export interface SavedRule {
   scope: Exclude<GrantScope, 'once'>
-  /** The id of the session, or the path of the workspace. */
+  /** The id of the session, or the address of the workspace. */
   owner: string
   key: string
   rule: GrantRule
@@ -56,7 +56,7 @@ declare module '@deepseek-ai/cordis' {
 }
 
 export const name = 'permissions'
-export const inject = ['host', 'policy', 'sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
+export const inject = ['policy', 'sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
 
 const sessionGrants: Projection<'grants'> = {
   key: 'grants',
@@ -75,7 +75,7 @@ function without(rules: GrantRule[], key: string): GrantRule[] {
 }
 
 export function apply(ctx: Context): void {
-  const { host, policy, sessions, sessionOptions, sessionProjections, rpc } = ctx
+  const { policy, sessions, sessionOptions, sessionProjections, rpc } = ctx
   const workspaceGrants = ctx.storage.open<GrantRule[]>('grants')
   sessionProjections.register(sessionGrants)
 
@@ -103,11 +103,11 @@ export function apply(ctx: Context): void {
   function grantsOf(agent: Agent): GrantRule[] {
     const { session, workspace } = agent
     return [
-      ...[scratchFolderOf(host, session.id), ...lentTo(agent)].map((path): GrantRule => ({ kind: 'read', path })),
+      ...[scratchFolderOf(workspace, session.id), ...lentTo(agent)].map((path): GrantRule => ({ kind: 'read', path })),
       ...[...conferrers].flatMap((rules) => rules(agent)),
       ...(boundsOf(agent).conferredOnly
         ? []
-        : [...sessionProjections.stateOf(session, 'grants'), ...(workspaceGrants.get(workspace.root) ?? [])]),
+        : [...sessionProjections.stateOf(session, 'grants'), ...(workspaceGrants.get(workspace.address) ?? [])]),
     ]
   }
 
@@ -128,9 +128,9 @@ export function apply(ctx: Context): void {
     if (rules.length === 0) return
     const holder = ctx.bail('permissions/holder', agent)
     if (holder) return grant(holder, scope, rules)
-    const { root } = agent.workspace
+    const { address } = agent.workspace
     if (scope === 'session') agent.session.append('permission/grant', { rules })
-    else workspaceGrants.set(root, distinct([...(workspaceGrants.get(root) ?? []), ...rules]))
+    else workspaceGrants.set(address, distinct([...(workspaceGrants.get(address) ?? []), ...rules]))
     ctx.emit('permissions/changed')
   }
 
@@ -165,7 +165,7 @@ export function apply(ctx: Context): void {
     confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
     async confinementOf(call) {
       const exec = call as ToolExecution
-      return confinementOf({ host, policy }, exec, await planFor(exec), () => grantsOf(exec.agent), {
+      return confinementOf({ policy }, exec, await planFor(exec), () => grantsOf(exec.agent), {
         kept: boundsOf(exec.agent).readOnly,
         lent: lentTo(exec.agent),
       })

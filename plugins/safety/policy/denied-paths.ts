@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { setImmediate as breathe } from 'node:timers/promises'
 import { BridleError } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
-import { pathPattern, type PathTest, scopeOf } from './path-patterns.ts'
+import { pathPattern, type PathTest, scopeOf, type Site } from './path-patterns.ts'
 
 const MAX_FOLDERS = 100_000
 const FOLDERS_PER_BREATH = 200
@@ -21,12 +21,11 @@ interface Listing {
 export class DeniedPaths {
   private readonly searches = new Map<string, Map<string, Listing>>()
 
-  constructor(private readonly userHome: string) {}
-
-  async matching(patterns: string[], root: string): Promise<string[]> {
+  async matching(patterns: string[], site: Site): Promise<string[]> {
+    const { root } = site
     const scoped = patterns.map((pattern) => ({
-      ...scopeOf(pattern, root, this.userHome),
-      covers: pathPattern(pattern, root, this.userHome),
+      ...scopeOf(pattern, site),
+      covers: pathPattern(pattern, site),
     }))
     const found = scoped.flatMap(({ fixed, covers }) => [...(fixed ? [fixed] : []), ...(covers(root) ? [root] : [])])
     const searches = scoped.flatMap(({ search, covers }) => (search ? [{ ...search, covers }] : []))

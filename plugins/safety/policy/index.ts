@@ -1,4 +1,3 @@
-import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { z } from 'zod'
 import {
@@ -11,7 +10,7 @@ import {
   type PolicedCall,
   type Workspace,
 } from '#sdk'
-import { type Checked, isWithin, realLocationOf, trackYamlFile, type YamlFile } from '#sdk/node'
+import { type Checked, followLinks, isWithin, realLocationOf, trackYamlFile, type YamlFile } from '#sdk/node'
 import { type Reach, reachOf } from './command-reach.ts'
 import { DeniedPaths } from './denied-paths.ts'
 import { matchesCommand, matchesHost, matchesName } from './name-patterns.ts'
@@ -34,14 +33,13 @@ export const name = 'policy'
 export const inject = ['host', 'rpc']
 
 const STATUS_POLL_MS = 1000
+const LINKABLE = ['settings.yaml', 'policy.yaml', 'patch.yaml', 'presets']
 
 export function apply(ctx: Context): void {
-  const { home, env } = ctx.host
-  const userHome = env.HOME ?? homedir()
+  const { home } = ctx.host
   const file = join(home, 'policy.yaml')
   const currentFile = trackYamlFile(file)
-  const deniedPaths = new DeniedPaths(userHome)
-  const linkable = ['settings.yaml', 'policy.yaml', 'patch.yaml', 'presets'].map((each) => join(home, each))
+  const deniedPaths = new DeniedPaths()
   let parsed: { from: YamlFile; rules: Checked<Rule[]> } | undefined
 
   function status(): PolicyStatus {
@@ -51,12 +49,13 @@ export function apply(ctx: Context): void {
     return rules.ok ? { file, rules: rules.value, problems: [] } : { file, rules: [], problems: rules.problems }
   }
 
-  /** People keep these files elsewhere and link to them, so each is also protected where it really is. */
-  function ownFiles(root: string): PathTest[] {
-    return [
-      pathPattern('.bridle', root, userHome),
-      ...[home, ...linkable, join(root, '.bridle', 'settings.yaml')].map(within),
-    ]
+  /** Another machine knows where a path leads only once it has been asked. */
+  async function learnLinks(workspace: Workspace): Promise<void> {
+    const asked = [join(workspace.root, '.bridle'), ...ownPaths(workspace)]
+    const { root, userHome } = workspace
+    for (const pattern of [...patternsOf('read'), ...patternsOf('write')])
+      pathPattern(pattern, { root, userHome, realPathOf: (path) => (asked.push(path), path) })
+    await followLinks(workspace, asked)
   }
 
   /** What the rule objects to, if anything. */
@@ -73,7 +72,7 @@ export function apply(ctx: Context): void {
         : undefined
     }
     const paths = kind === 'read' ? reach.reads : reach.writes
-    const path = paths.length > 0 && paths.find(pathPattern(pattern, exec.agent.workspace.root, userHome))
+    const path = paths.length > 0 && paths.find(pathPattern(pattern, exec.agent.workspace))
     return path ? `${kind === 'read' ? 'reading' : 'writing'} ${path}` : undefined
   }
 
@@ -82,7 +81,9 @@ export function apply(ctx: Context): void {
     if (problems.length > 0) return describeInvalid(problems)
 
     const reach = await reachOfCall(exec)
-    const protections = reach.writes.length > 0 ? ownFiles(exec.agent.workspace.root) : []
+    if (exec.agent.workspace.origin && reach.reads.length + reach.writes.length > 0)
+      await learnLinks(exec.agent.workspace)
+    const protections = reach.writes.length > 0 ? ownFiles(exec.agent.workspace) : []
     const own = reach.writes.find((path) => protections.some((covers) => covers(path)))
     if (own) return `${own} is one of Bridle's own files, which the agent can never write. Ask the user to change it.`
 
@@ -94,9 +95,9 @@ export function apply(ctx: Context): void {
     return undefined
   }
 
-  function readDenials({ root }: Workspace): PathTest {
+  function readDenials(workspace: Workspace): PathTest {
     const { rules, problems } = status()
-    const tests = rules.filter(({ kind }) => kind === 'read').map(({ pattern }) => pathPattern(pattern, root, userHome))
+    const tests = rules.filter(({ kind }) => kind === 'read').map(({ pattern }) => pathPattern(pattern, workspace))
     return (path) => problems.length > 0 || tests.some((covers) => covers(path))
   }
 
@@ -108,14 +109,15 @@ export function apply(ctx: Context): void {
     return status().problems.length > 0 || patternsOf('host').some((pattern) => matchesHost(pattern, host))
   }
 
-  async function limitsIn({ root }: Workspace): ReturnType<Policy['limitsIn']> {
-    const own = [home, ...linkable, join(root, '.bridle', 'settings.yaml')].map(realLocationOf)
+  async function limitsIn(workspace: Workspace): ReturnType<Policy['limitsIn']> {
+    const { root } = workspace
+    const own = ownPaths(workspace).map(realLocationOf)
     return {
-      hidden: await deniedPaths.matching(patternsOf('read'), root),
+      hidden: await deniedPaths.matching(patternsOf('read'), workspace),
       readOnly: [
         join(root, '.bridle'),
         ...own.filter((path) => path === home || (!isWithin(home, path) && !isWithin(join(root, '.bridle'), path))),
-        ...(await deniedPaths.matching(patternsOf('write'), root)),
+        ...(await deniedPaths.matching(patternsOf('write'), workspace)),
       ],
       deniesHost: patternsOf('host').length > 0 ? deniesHost : undefined,
     }
@@ -145,6 +147,15 @@ export function apply(ctx: Context): void {
         detail: `${rules.length} ${rules.length === 1 ? 'rule' : 'rules'} in ${file}`,
       })
   })
+}
+
+function ownPaths({ root, bridleHome }: Workspace): string[] {
+  return [bridleHome, ...LINKABLE.map((each) => join(bridleHome, each)), join(root, '.bridle', 'settings.yaml')]
+}
+
+/** People keep these files elsewhere and link to them, so each is also protected where it really is. */
+function ownFiles(workspace: Workspace): PathTest[] {
+  return [pathPattern('.bridle', workspace), ...ownPaths(workspace).map((path) => within(path, workspace))]
 }
 
 function describeInvalid(problems: FileProblem[]): string {

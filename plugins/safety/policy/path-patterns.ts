@@ -1,6 +1,9 @@
-import { realpathSync } from 'node:fs'
 import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import picomatch from 'picomatch'
+import type { Workspace } from '#sdk'
+
+/** What a pattern is read against. */
+export type Site = Pick<Workspace, 'root' | 'userHome' | 'realPathOf'>
 
 /** A test of an absolute path. A folder that passes covers all that is in it. */
 export type PathTest = (path: string) => boolean
@@ -24,7 +27,7 @@ interface Scope {
 }
 
 /** A bare name, or a pattern that starts with `**`, matches anywhere. Any other starts at the workspace, `~` or `/`. */
-function anchor(pattern: string, root: string, userHome: string): Anchored {
+function anchor(pattern: string, { root, userHome }: Site): Anchored {
   const segments = pattern
     .normalize()
     .replaceAll('\\', '/')
@@ -42,23 +45,23 @@ function anchor(pattern: string, root: string, userHome: string): Anchored {
   return { base, rest: rest.join('/') === '**' ? [] : rest, anywhere: false }
 }
 
-export function pathPattern(pattern: string, root: string, userHome: string): PathTest {
-  const { base, rest, anywhere } = anchor(pattern, root, userHome)
+export function pathPattern(pattern: string, site: Site): PathTest {
+  const { base, rest, anywhere } = anchor(pattern, site)
   if (anywhere) {
     const matches = globTest(['**', ...rest])
     // The names of the folders above the workspace are not what such a rule is about.
-    const named: PathTest = (path) => matches(pathBelow(root, path) ?? path)
-    const atRoot = pathPattern(`./${rest.join('/')}`, root, userHome)
+    const named: PathTest = (path) => matches(pathBelow(site.root, path) ?? path)
+    const atRoot = pathPattern(`./${rest.join('/')}`, site)
     return (path) => named(path) || atRoot(path)
   }
-  if (rest.length === 0) return within(base)
+  if (rest.length === 0) return within(base, site)
   const matches = globTest(rest)
-  const bases = spellingsOf(base)
+  const bases = [base, site.realPathOf(base)]
   return (path) => bases.some((folder) => matches(pathBelow(folder, path) ?? ''))
 }
 
-export function scopeOf(pattern: string, root: string, userHome: string): Scope {
-  const { base, rest, anywhere } = anchor(pattern, root, userHome)
+export function scopeOf(pattern: string, site: Site): Scope {
+  const { base, rest, anywhere } = anchor(pattern, site)
   if (rest.length === 0) return { fixed: base }
   const glob = rest.join('/')
   // Braces can hold a slash, and then the segments say nothing of names or depth.
@@ -72,17 +75,9 @@ export function scopeOf(pattern: string, root: string, userHome: string): Scope 
 }
 
 /** The file or folder itself, by this name or by its real one. */
-export function within(base: string): PathTest {
-  const bases = spellingsOf(base)
+export function within(base: string, site: Site): PathTest {
+  const bases = [base, site.realPathOf(base)]
   return (path) => bases.some((folder) => pathBelow(folder, path) !== undefined)
-}
-
-function spellingsOf(path: string): string[] {
-  try {
-    return [path, realpathSync.native(path)]
-  } catch {
-    return [path]
-  }
 }
 
 function pathBelow(folder: string, path: string): string | undefined {

@@ -1,7 +1,7 @@
 import { ShieldAlert, ShieldCheck, ShieldOff } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { create } from 'zustand'
-import type { Context, PermissionMode, SandboxStatus } from '#sdk'
+import { type Context, type PermissionMode, type SandboxStatus, splitAddress } from '#sdk'
 import { type ComposerProps, Dialog, Notice, StatusItem, useCall, useFeed, useWorkbench } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './status.module.css'
@@ -39,8 +39,10 @@ function Status(): ReactNode {
 function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
   const [open, setOpen] = useState(false)
   const status = useCall('sandbox.status', {}).value
+  // The sandbox is this machine's, and reaches no other.
+  const elsewhere = useWorkbench(({ cwd = '' }) => Boolean(splitAddress(cwd).origin))
   if (!status) return null
-  const state = stateOf(status, mode)
+  const state = elsewhere ? 'unavailable' : stateOf(status, mode)
   const Icon = ICONS[state]
   const tone = state === 'on' ? undefined : css.exposed
   const topic = state === 'on' && mode === 'read-only' ? 'readOnly' : state
@@ -53,7 +55,7 @@ function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
       </StatusItem>
       {open && (
         <Dialog title={t(state)} description={about} onClose={() => setOpen(false)}>
-          {!status.available && (
+          {!status.available && !elsewhere && (
             <Notice tone="warning" title={t(status.fault)}>
               {t(`${status.fault}.remedy`, { detail: status.detail })}
             </Notice>

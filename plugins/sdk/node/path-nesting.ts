@@ -1,5 +1,7 @@
 import { realpathSync } from 'node:fs'
 import { basename, dirname, join, sep } from 'node:path'
+import { codeOf } from '../errors.ts'
+import { LINK_LOST, type Workspace } from '../workspace.ts'
 
 /** Whether a path is a folder or lies under it. Both are absolute and normalised. */
 export function isWithin(folder: string, path: string): boolean {
@@ -13,4 +15,14 @@ export function realLocationOf(path: string): string {
   } catch {
     return dirname(path) === path ? path : join(realLocationOf(dirname(path)), basename(path))
   }
+}
+
+/** Where paths of a workspace lead now. From then on, its `realPathOf` says the same. A broken path is left out. */
+export async function followLinks({ fs, root }: Workspace, paths: string[]): Promise<string[]> {
+  const targets = paths.map((path) =>
+    fs.resolve(path, { cwd: root }).catch((error: unknown) => {
+      if (codeOf(error) === LINK_LOST) throw error
+    }),
+  )
+  return (await Promise.all(targets)).flatMap((target) => target?.targetKey ?? [])
 }

@@ -101,6 +101,8 @@ export interface Slots {
   composerChip: { view: ComponentType<ComposerProps> }
   /** What fills the main area while no folder is open. */
   welcome: { view: ComponentType }
+  /** Another way to open a folder, on the welcome screen and in the folder switcher. */
+  folderSource: { icon: LucideIcon; label: Label; run(this: void): void }
   bottomPanel: { label: Label; view: ComponentType }
   statusBar: { side: 'left' | 'right'; view: ComponentType }
   /** A notice above the main area. */

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { type Agent, BridleError, type Context, type ToolDefinition, type ToolExecution } from '#sdk'
+import { type Agent, BridleError, type Context, LINK_LOST, type ToolDefinition, type ToolExecution } from '#sdk'
 import { type Access, ACCESS_SCHEMA, effectsOfAccess, widen } from './access.ts'
 import { BlockLog } from './blocks.ts'
 import { Job } from './job.ts'
@@ -44,6 +44,7 @@ function textOfReport(report: Report): string {
 }
 
 function endOf({ exit }: Job): string {
+  if (exit?.lost) return 'It was not run again. Check its effects before you repeat it.'
   return exit?.signal ? `Ended by ${exit.signal}.` : `Exit code ${exit?.code}.`
 }
 
@@ -110,6 +111,7 @@ export function apply(ctx: Context): void {
     const timeoutMs = Math.min(args.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS)
     const job = await start(args, exec, exec.signal)
     await job.watch(timeoutMs, exec.signal, (text) => exec.progress(text))
+    if (job.exit?.lost) throw new BridleError(LINK_LOST, textOfReport(await reportOn(job, exec, endOf(job))))
     if (job.exit) return reportOn(job, exec, job.exit.code === 0 ? '' : endOf(job))
 
     await job.stop()
@@ -133,7 +135,7 @@ export function apply(ctx: Context): void {
     ctx.emit('job/started', {
       id,
       sessionId: exec.agent.id,
-      cwd: exec.agent.workspace.root,
+      cwd: exec.agent.workspace.address,
       command: args.command,
       exited: job.finished.then(() => job.exit!),
       follow: (listener) => job.follow(listener),

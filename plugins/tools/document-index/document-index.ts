@@ -50,11 +50,11 @@ export class DocumentIndex {
         `SELECT path, place, parts.text FROM indexed_words JOIN indexed_parts parts ON parts.id = indexed_words.rowid JOIN indexed_files files ON files.id = file
          WHERE indexed_words MATCH ? AND root = ? ORDER BY rank LIMIT ${MAX_FOUND}`,
       )
-      .all(matchQuery(words, 'OR'), workspace.root)
+      .all(matchQuery(words, 'OR'), workspace.address)
     const faults = this.sql
       .prepare<[string], string>('SELECT fault FROM indexed_files WHERE root = ? AND fault IS NOT NULL')
       .pluck()
-      .all(workspace.root)
+      .all(workspace.address)
     return [
       ...found.map(({ path, place, text }) => `${path}, ${place}: ${snippetOf(text, words, SNIPPET_CHARS)}`),
       ...(found.length === 0 ? ['No indexed document holds any of these words.'] : []),
@@ -70,7 +70,7 @@ export class DocumentIndex {
       .prepare<[string], { id: number; path: string; version: string }>(
         'SELECT id, path, version FROM indexed_files WHERE root = ?',
       )
-      .all(workspace.root)
+      .all(workspace.address)
     for (const { id, path, version } of known) {
       if (present.get(path)?.version === version) present.delete(path)
       else this.drop(id)
@@ -85,7 +85,7 @@ export class DocumentIndex {
         }),
         (error: unknown) => (signal.throwIfAborted(), { parts: [], fault: messageOf(error) }),
       )
-      this.add([workspace.root, path, version, read.fault ?? null], read.parts)
+      this.add([workspace.address, path, version, read.fault ?? null], read.parts)
       present.delete(path)
     }
     return present.size

@@ -36,7 +36,10 @@ export function apply(ctx: Context): void {
     const Input = z.object({ cwd: z.string(), path: z.string(), part: z.string().optional() })
     rpc.method('documents.read', Input, async ({ cwd, path, part }) => {
       const workspace = workspaces.of(cwd)
-      return documents.read(workspace, await workspace.fs.resolve(path, { cwd }), { part, maxChars: PREVIEW_CHARS })
+      return documents.read(workspace, await workspace.fs.resolve(path, { cwd: workspace.root }), {
+        part,
+        maxChars: PREVIEW_CHARS,
+      })
     })
   })
 }

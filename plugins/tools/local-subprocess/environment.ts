@@ -5,25 +5,6 @@ export type Environment = Record<string, string | undefined>
 
 const LOGIN_SHELL_TIMEOUT_MS = 5000
 
-/** Nobody is there to page, edit or type a password, so whatever would wait for that ends at once. */
-export const UNATTENDED: Environment = {
-  TERM: 'dumb',
-  NO_COLOR: '1',
-  PAGER: 'cat',
-  GIT_PAGER: 'cat',
-  MANPAGER: 'cat',
-  EDITOR: 'false',
-  VISUAL: 'false',
-  GIT_EDITOR: 'false',
-  GIT_SEQUENCE_EDITOR: 'false',
-  GIT_MERGE_AUTOEDIT: 'no',
-  GIT_TERMINAL_PROMPT: '0',
-  GCM_INTERACTIVE: 'never',
-  SSH_ASKPASS_REQUIRE: 'never',
-  DEBIAN_FRONTEND: 'noninteractive',
-  PYTHONUNBUFFERED: '1',
-}
-
 export function withoutSecrets(inherited: Environment, secrets: Iterable<string>): Environment {
   const fold = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name)
   const withheld = new Set([...secrets, 'ELECTRON_RUN_AS_NODE'].map(fold))

@@ -7,7 +7,8 @@ import {
   type RunningProcess,
   type SpawnOptions,
 } from '#sdk'
-import { type Environment, UNATTENDED, withLoginPath, withoutSecrets } from './environment.ts'
+import { UNATTENDED } from '#sdk/node/processes'
+import { type Environment, withLoginPath, withoutSecrets } from './environment.ts'
 import { run } from './running-process.ts'
 
 export const name = 'local-subprocess'
@@ -39,7 +40,7 @@ export function apply(ctx: Context): void {
   }
 
   async function openTerminal(cwd: string): Promise<Pty> {
-    return (await import('./terminal.ts')).openPty(cwd, await environment())
+    return (await import('./terminal.ts')).openShell(cwd, await environment())
   }
 
   async function spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess> {

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import type { Duplex } from 'node:stream'
+import { WATCHDOG } from '#sdk/node/processes'
 import type { Environment } from './environment.ts'
 
 type Input = 'pipe' | 'ignore'
@@ -14,27 +15,8 @@ export interface ProcessTree {
   release(): void
 }
 
-/**
- * Leaves a watchdog in the new process group, then becomes the program. The watchdog waits for descriptor 3 to
- * close, which happens even if the kernel is killed. It ends the group, and descendants that have left the group.
- */
-const LAUNCHER = `
-watch() {
-  exec >/dev/null 2>&1
-  trap '' HUP INT TERM
-  PATH=/usr/bin:/bin:$PATH
-  read -r _ <&3
-  strays=$(ps -A -o pid= -o ppid= -o pgid= -o sess= | awk -v root=$$ '
-    { parent[$1] = $2; group[$1] = $3; if ($3 == root || $4 == root) member[$1] = 1 }
-    END {
-      for (pid in parent) if (group[pid] != root)
-        for (up = pid; up + 0 > 1; up = parent[up]) if (up in member) { print pid; break }
-    }')
-  kill -TERM $strays 0
-  sleep 0.3
-  kill -KILL $strays 0
-}
-(watch &)
+/** Leaves the watchdog in the new process group, then becomes the program. */
+const LAUNCHER = `${WATCHDOG}
 exec "$@" 3<&-
 `
 

@@ -1,7 +1,8 @@
 import { once } from 'node:events'
-import { PassThrough, type Readable } from 'node:stream'
+import type { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { BridleError, type ExitStatus, messageOf, type RunningProcess, type SpawnOptions } from '#sdk'
+import { relay } from '#sdk/node/relay'
 import type { Environment } from './environment.ts'
 import { startTree } from './process-tree.ts'
 
@@ -56,35 +57,5 @@ export async function run(
     exited: finish(),
     write: (text) => void root.stdin?.write(text),
     kill,
-  }
-}
-
-interface Relay {
-  text: AsyncIterable<string>
-  /** Takes what is left in the pipe, however slow the reader is. */
-  drain(): Promise<unknown>
-  close(): void
-}
-
-/** A pipe's text, as a stream that can be ended while some stray process still holds the pipe. */
-function relay(pipe: Readable, encoding: BufferEncoding = 'utf8'): Relay {
-  const text = new PassThrough({ encoding })
-  const closed = new Promise((resolve) => pipe.on('error', resolve).on('close', resolve))
-  let draining = false
-  pipe.on('data', (chunk: Buffer) => {
-    if (!text.destroyed && !text.write(chunk) && !draining) pipe.pause()
-  })
-  text.on('drain', () => pipe.resume()).on('close', () => pipe.resume())
-  return {
-    text,
-    drain() {
-      draining = true
-      pipe.resume()
-      return closed
-    },
-    close() {
-      pipe.destroy()
-      text.end()
-    },
   }
 }

@@ -40,7 +40,7 @@ export class Hub {
     this.offers = new Offers(calling, options.maxListedTools)
     this.consents = ctx.storage.open('mcp-access')
     const { signal } = this.closing
-    this.answerApp = appCalls(calling, (agent) => this.ready(agent.workspace.root, signal), this.offers, signal)
+    this.answerApp = appCalls(calling, (agent) => this.ready(agent.workspace.address, signal), this.offers, signal)
     ctx.sessionProjections.register(foundProjection)
     ctx.on('agent/disposed', ({ agent }) => this.offers.withdraw(agent))
     ctx.on('settings/changed', () => this.refresh())
@@ -79,7 +79,7 @@ export class Hub {
   }
 
   async prepare(agent: Agent, signal: AbortSignal): Promise<void> {
-    const servers = await this.ready(agent.workspace.root, signal)
+    const servers = await this.ready(agent.workspace.address, signal)
     if (signal.aborted) return
     this.offers.update(agent, servers)
     const told = this.told.get(agent) ?? new Set()

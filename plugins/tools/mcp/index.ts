@@ -80,7 +80,7 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   ctx.credentials.declare(() => referencesIn(written()).filter((each) => SECRET_NAME.test(each)))
 
   ctx.on('agent/pre-step', async ({ agent, signal }, next) => {
-    if (inUse(agent.workspace.root)) await (await hub()).prepare(agent, signal)
+    if (inUse(agent.workspace.address)) await (await hub()).prepare(agent, signal)
     return next()
   })
 

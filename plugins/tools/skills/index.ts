@@ -63,8 +63,15 @@ function summaryOf({ description }: Usable): string {
   return description.replaceAll(/\s+/g, ' ').trim().slice(0, MAX_DESCRIPTION_CHARS).toWellFormed()
 }
 
-function textOfSkill({ name: skill, content, file, origin }: Usable): string {
-  const place = file && origin !== 'built-in' ? `\nThe files that it names are in ${dirname(file)}.` : ''
+/** The user's own skills stay on this machine, wherever the workspace is. */
+function isInReach({ origin }: Usable, { workspace }: Agent): boolean {
+  return origin === 'workspace' || !workspace.origin
+}
+
+function textOfSkill(usableSkill: Usable, agent: Agent): string {
+  const { name: skill, content, file, origin } = usableSkill
+  const where = file && isInReach(usableSkill, agent) ? `in ${dirname(file)}` : 'on another machine, out of your reach'
+  const place = file && origin !== 'built-in' ? `\nThe files that it names are ${where}.` : ''
   return `<skill name="${skill}">\n${content}\n</skill>${place}`
 }
 
@@ -85,12 +92,14 @@ export function apply(ctx: Context): void {
   // The user put these there, so their scripts and references can be read without asking. A workspace's links cannot.
   ctx.effect(() =>
     ctx.permissions.lend((agent) =>
-      skillsOf(agent).flatMap(({ origin, file }) => (origin === 'home' && file ? dirname(file) : [])),
+      skillsOf(agent)
+        .filter((skill) => isInReach(skill, agent))
+        .flatMap(({ origin, file }) => (origin === 'home' && file ? dirname(file) : [])),
     ),
   )
 
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {
-    if (step === 1 || !scanned.has(agent)) scanned.set(agent, await folders.scan(agent.workspace.root))
+    if (step === 1 || !scanned.has(agent)) scanned.set(agent, await folders.scan(agent.workspace.address))
     const decision = await next()
     if (decision.kind !== 'enter') return decision
     const typed = decision.messages
@@ -99,7 +108,7 @@ export function apply(ctx: Context): void {
     const called = typed.some(Boolean) ? skillsOf(agent).filter((skill) => typed.includes(skill.name)) : []
     return {
       ...decision,
-      messages: [...called.map((skill) => createPluginMessage(name, textOfSkill(skill))), ...decision.messages],
+      messages: [...called.map((skill) => createPluginMessage(name, textOfSkill(skill, agent))), ...decision.messages],
     }
   })
 
@@ -125,7 +134,7 @@ export function apply(ctx: Context): void {
     execute(args, { agent }) {
       const all = offeredTo(agent)
       const skill = all.find((each) => each.name === args.name)
-      if (skill) return textOfSkill(skill)
+      if (skill) return textOfSkill(skill, agent)
       throw new Error(`There is no skill "${args.name}". The skills are: ${all.map((each) => each.name).join(', ')}.`)
     },
   })

@@ -91,6 +91,6 @@ export function apply(ctx: Context): void {
     const { revertHunk } = await reviewing()
     const release = agent.session.hold()
     await revertHunk(subjectOf(input), agent, input.id, input.version).finally(release)
-    ctx.emit('workspace/edited', agent.workspace.root)
+    ctx.emit('workspace/edited', agent.workspace.address)
   })
 }

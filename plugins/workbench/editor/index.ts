@@ -61,7 +61,7 @@ export function apply(ctx: Context): void {
     order: 50,
     text({ agent: { session, workspace } }) {
       const focus = current.get(session)
-      return focus && !policy.readDenials(workspace)(resolve(focus.cwd, focus.path)) ? describe(focus) : undefined
+      return focus && !policy.readDenials(workspace)(resolve(workspace.root, focus.path)) ? describe(focus) : undefined
     },
   })
 }

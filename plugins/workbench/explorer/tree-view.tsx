@@ -12,6 +12,7 @@ import {
 } from 'react'
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso'
 import { useStore } from 'zustand'
+import { splitAddress } from '#sdk'
 import {
   ChangeMark,
   ContextMenu,
@@ -103,7 +104,7 @@ export function TreeView({ tree }: { tree: Tree }): ReactNode {
     const using = [
       { label: t('toChat'), onSelect: () => actions.run('chat.insert', { text: mentionOf(path) }) },
       { label: t('copy'), onSelect: () => void navigator.clipboard.writeText(path) },
-      ...('bridle' in window ? [reveal] : []),
+      ...('bridle' in window && !splitAddress(cwd).origin ? [reveal] : []),
     ]
     const changing = (['move', 'trash'] as const).map((kind) => ({
       label: t(kind),

@@ -1,4 +1,5 @@
-import { dirname, relative } from 'node:path'
+import { randomUUID } from 'node:crypto'
+import { basename, dirname, join, relative } from 'node:path'
 import { z } from 'zod'
 import {
   BridleError,
@@ -11,6 +12,7 @@ import {
   type FileSystem,
   type FsTarget,
   MAX_EDITED_BYTES,
+  type Workspace,
 } from '#sdk'
 
 export const name = 'files'
@@ -24,9 +26,9 @@ const byName = new Intl.Collator(undefined, { numeric: true })
 export function apply(ctx: Context): void {
   const { workspaces, desktop, rpc } = ctx
 
-  async function find({ cwd, path }: FilePlace): Promise<{ fs: FileSystem; target: FsTarget }> {
-    const { fs } = workspaces.of(cwd)
-    return { fs, target: await fs.resolve(path, { cwd }) }
+  async function find({ cwd, path }: FilePlace): Promise<{ fs: FileSystem; root: string; target: FsTarget }> {
+    const { fs, root } = workspaces.of(cwd)
+    return { fs, root, target: await fs.resolve(path, { cwd: root }) }
   }
 
   /** A place for something new. Nothing that is there, a dangling link included, is ever replaced. */
@@ -60,9 +62,9 @@ export function apply(ctx: Context): void {
 
     // A folder that is removed and made again is another one to the system, so the watch is renewed at each change.
     async function rewatch(): Promise<void> {
-      const { fs, target } = await find(place)
-      let folder = await fs.resolve(folderOf(target.targetKey), { cwd: place.cwd })
-      while (!(await fs.stat(folder))) folder = await fs.resolve(dirname(folder.targetKey), { cwd: place.cwd })
+      const { fs, root, target } = await find(place)
+      let folder = await fs.resolve(folderOf(target.targetKey), { cwd: root })
+      while (!(await fs.stat(folder))) folder = await fs.resolve(dirname(folder.targetKey), { cwd: root })
       if (over) return
       const previous = unwatch
       unwatch = fs.watch(folder, () => changes.push())
@@ -82,10 +84,10 @@ export function apply(ctx: Context): void {
 
   rpc.method('files.read', Place, read)
   rpc.method('files.locate', Place, async (place) => {
-    const { fs, target } = await find(place)
+    const { fs, root, target } = await find(place)
     if ((await fs.stat(target))?.type !== 'file')
       throw new BridleError('FS_NOT_FOUND', `There is no file ${place.path}.`)
-    return target.inside ? relative(place.cwd, target.targetKey).replaceAll('\\', '/') : target.targetKey
+    return target.inside ? relative(root, target.targetKey).replaceAll('\\', '/') : target.targetKey
   })
   rpc.method('files.bytes', Place, async (place) => {
     const { fs, target } = await find(place)
@@ -116,8 +118,8 @@ export function apply(ctx: Context): void {
     edit(async ({ to, ...place }) => {
       if (to.startsWith(`${place.path}/`))
         throw new BridleError('FS_BAD_PATH', `${place.path} cannot be moved into itself.`)
-      const { fs, target } = await findFree({ cwd: place.cwd, path: to })
-      await fs.mkdir(await fs.resolve(dirname(target.requestedPath), place))
+      const { fs, root, target } = await findFree({ cwd: place.cwd, path: to })
+      await fs.mkdir(await fs.resolve(dirname(target.requestedPath), { cwd: root }))
       await fs.rename((await find(place)).target, target)
       ctx.emit('workspace/moved', place, to)
     }),
@@ -126,12 +128,18 @@ export function apply(ctx: Context): void {
     'files.trash',
     Place,
     edit(async (place) => {
-      const { requestedPath } = (await find(place)).target
-      if (desktop.kind === 'desktop') await desktop.trash(requestedPath)
-      else await (await import('trash')).default(requestedPath, { glob: false })
+      const { target } = await find(place)
+      const workspace = workspaces.of(place.cwd)
+      if (workspace.origin) await setAside(workspace, target)
+      else if (desktop.kind === 'desktop') await desktop.trash(target.requestedPath)
+      else await (await import('trash')).default(target.requestedPath, { glob: false })
     }),
   )
-  rpc.method('files.reveal', Place, async (place) => desktop.reveal((await find(place)).target.requestedPath))
+  rpc.method('files.reveal', Place, async (place) => {
+    if (workspaces.of(place.cwd).origin)
+      throw new BridleError('FS_BAD_PATH', `${place.path} is on another machine, which the file manager cannot show.`)
+    return desktop.reveal((await find(place)).target.requestedPath)
+  })
 
   rpc.state(
     'files.version',
@@ -154,4 +162,11 @@ export function apply(ctx: Context): void {
     },
     (refresh, place) => follow(refresh, place, (path) => path),
   )
+}
+
+/** The system's trash is out of reach on another machine, so Bridle keeps one of its own there. */
+async function setAside({ fs, root, bridleHome }: Workspace, target: FsTarget): Promise<void> {
+  const folder = await fs.resolve(join(bridleHome, 'trash', randomUUID().slice(0, 8)), { cwd: root })
+  await fs.mkdir(folder)
+  await fs.rename(target, await fs.resolve(join(folder.targetKey, basename(target.requestedPath)), { cwd: root }))
 }

@@ -93,7 +93,7 @@ function Job({
 }): ReactNode {
   const { kernel, workbench } = useWindow()
   const report = useReport()
-  const ending = exit && (exit.code === null ? t('stopped') : t('exited', { code: exit.code }))
+  const ending = exit && (exit.code === null ? t(exit.lost ? 'lost' : 'stopped') : t('exited', { code: exit.code }))
   return (
     <li className={css.job} data-shown={shown}>
       <button type="button" className={css.command} title={command} aria-pressed={shown} onClick={onShow}>

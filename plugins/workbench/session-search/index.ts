@@ -65,7 +65,7 @@ export function apply(ctx: Context): void {
         id: 'sessions',
         // What was said in another folder is outside the agent's workspace.
         async search(agent, query) {
-          const others = store.list().filter(({ id, cwd }) => cwd === agent.workspace.root && id !== agent.id)
+          const others = store.list().filter(({ id, cwd }) => cwd === agent.workspace.address && id !== agent.id)
           const found = await find(
             wordsOf(query),
             SNIPPET_CHARS.model,

@@ -46,13 +46,13 @@ export function apply(ctx: Context): void {
   async function create({ cwd }: { cwd: string }): Promise<TerminalInfo> {
     if (terminals.size >= MAX_TERMINALS)
       throw new BridleError('TOO_MANY', `${MAX_TERMINALS} terminals are open. Close one first.`)
-    const { root, subprocess } = await workspaces.open(cwd)
+    const { address, root, subprocess } = await workspaces.open(cwd)
     const pty = await subprocess.openTerminal(root)
-    const taken = listIn(root).map(({ title }) => title)
+    const taken = listIn(address).map(({ title }) => title)
     let title = pty.name
     for (let count = 2; taken.includes(title); count++) title = `${pty.name} ${count}`
 
-    const info = { id: randomUUID(), cwd: root, title }
+    const info = { id: randomUUID(), cwd: address, title }
     terminals.set(info.id, { info, session: new TerminalSession(pty) })
     void pty.exited.then(() => {
       terminals.delete(info.id)

@@ -1,6 +1,6 @@
 import { Check, Folder, FolderOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Button, defineMessages, folderName, SlotViews, useFeed, useReport, useSlot, useWindow } from '#sdk/ui'
+import { Button, defineMessages, folderName, SlotViews, Stack, useFeed, useReport, useSlot, useWindow } from '#sdk/ui'
 import css from './steps.module.css'
 
 const t = defineMessages({
@@ -37,16 +37,24 @@ export function FolderStep(): ReactNode {
   const { actions, workbench } = useWindow()
   const report = useReport()
   const recent = useFeed('workspaces.recent', {}).value ?? []
+  const sources = useSlot('folderSource')
   return (
     <Page step="folder" title={t('welcome')} lead={t('welcomeLead')}>
-      <Button
-        className={css.open}
-        variant="primary"
-        icon={FolderOpen}
-        onClick={() => actions.run('workspace.pick', {})}
-      >
-        {t('open')}
-      </Button>
+      <Stack direction="row" gap={2} wrap>
+        <Button
+          className={css.open}
+          variant="primary"
+          icon={FolderOpen}
+          onClick={() => actions.run('workspace.pick', {})}
+        >
+          {t('open')}
+        </Button>
+        {sources.map(({ id, icon, label, run }) => (
+          <Button key={id} className={css.open} icon={icon} onClick={run}>
+            {label()}
+          </Button>
+        ))}
+      </Stack>
       {recent.length > 0 && (
         <section>
           <h2 className={css.caption}>{t('recent')}</h2>

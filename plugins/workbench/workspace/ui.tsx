@@ -2,7 +2,7 @@ import { AppWindow, Folder, FolderOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { createStore, useStore } from 'zustand'
 import { type Context, messageOf } from '#sdk'
-import { folderName, matching, Menu, StatusItem, useFeed, useReport, useWindow, useWorkbench } from '#sdk/ui'
+import { folderName, matching, Menu, StatusItem, useFeed, useReport, useSlot, useWindow, useWorkbench } from '#sdk/ui'
 import { FolderBrowser } from './folder-browser.tsx'
 import { t } from './messages.ts'
 
@@ -78,6 +78,7 @@ function Switcher(): ReactNode {
   const report = useReport()
   const cwd = useWorkbench((state) => state.cwd)
   const recent = useFeed('workspaces.recent', {}).value ?? []
+  const sources = useSlot('folderSource')
   if (!cwd) return null
   const folders = recent.map((path) => ({
     label: folderName(path),
@@ -99,6 +100,7 @@ function Switcher(): ReactNode {
         {
           items: [
             { label: t('openMore'), icon: FolderOpen, onSelect: () => actions.run('workspace.pick', {}) },
+            ...sources.map(({ label, icon, run }) => ({ label: label(), icon, onSelect: run })),
             { label: t('newWindow'), icon: AppWindow, onSelect: () => actions.run('workspace.newWindow', {}) },
           ],
         },

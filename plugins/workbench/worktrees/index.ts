@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path'
 import { z } from 'zod'
-import { BridleError, type Context, type Workspace } from '#sdk'
+import { BridleError, type Context, splitAddress, type Workspace } from '#sdk'
 import { isWithin, readGit, runGitForUser } from '#sdk/node'
 
 export const name = 'worktrees'
@@ -45,7 +45,7 @@ export function apply(ctx: Context): void {
       )
     const workspace = workspaces.of(cwd)
     const [main] = await list(workspace)
-    const path = join(`${main!.path}.worktrees`, branch)
+    const path = join(`${splitAddress(main!.path).root}.worktrees`, branch)
     // Git would make the branch first, and leave it behind.
     if (await exists(workspace, path))
       throw new BridleError('FS_EXISTS', `${path} already exists. Choose another name.`)
@@ -54,12 +54,12 @@ export function apply(ctx: Context): void {
     })
     await runGitForUser(workspace, ['worktree', 'add', '--quiet', '-b', branch, path, 'HEAD'])
     const sameSubfolder = resolve(path, place.split('\n')[0]!)
-    return (await exists(workspace, sameSubfolder)) ? sameSubfolder : path
+    return workspace.origin + ((await exists(workspace, sameSubfolder)) ? sameSubfolder : path)
   }
 
   async function uncommitted({ path }: { path: string }): Promise<number> {
     const workspace = workspaces.of(path)
-    if (!(await exists(workspace, path))) return 0
+    if (!(await exists(workspace, workspace.root))) return 0
     const status = await readGit(workspace, 'status', ['--porcelain', '-z', '--no-renames', '--untracked-files=all'])
     return status.split('\0').length - 1
   }
@@ -69,7 +69,7 @@ export function apply(ctx: Context): void {
     const tree = (await list(workspace)).find((each) => each.path === path)
     if (!tree || tree.main || tree.current)
       throw new BridleError('WORKTREE_IN_USE', `${path} is not a worktree that can be removed from this folder.`)
-    if (agents.list().some((agent) => agent.status === 'running' && isWithin(path, agent.workspace.root)))
+    if (agents.list().some((agent) => agent.status === 'running' && isWithin(path, agent.workspace.address)))
       throw new BridleError('WORKTREE_IN_USE', `A session is working in ${path}. Stop it, or wait for it.`)
     if (!tree.branch && !tree.missing && (await hasLooseCommits(workspaces.of(path))))
       throw new BridleError('WORKTREE_DIRTY', `${path} has commits that are on no branch. Make a branch there first.`)
@@ -79,7 +79,7 @@ export function apply(ctx: Context): void {
         'WORKTREE_DIRTY',
         `${count} file(s) in ${path} have changes that are not committed. Nothing was removed.`,
       )
-    await runGitForUser(workspace, ['worktree', 'remove', ...(count > 0 ? ['--force'] : []), path])
+    await runGitForUser(workspace, ['worktree', 'remove', ...(count > 0 ? ['--force'] : []), splitAddress(path).root])
   }
 
   const Place = z.object({ cwd: z.string() })
@@ -102,7 +102,7 @@ async function list(workspace: Workspace): Promise<Worktree[]> {
       const path = resolve(/^worktree (.*)/.exec(record)![1]!)
       const branch = /^branch refs\/heads\/(.*)/m.exec(record)?.[1]
       return {
-        path,
+        path: workspace.origin + path,
         branch,
         main: index === 0,
         current: path === resolve(top.slice(0, -1)),

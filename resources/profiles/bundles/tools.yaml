@@ -1,6 +1,7 @@
 - { id: fs, name: tools/local-fs }
 - { id: subprocess, name: tools/local-subprocess }
 - { id: shell, name: tools/local-shell }
+- { id: ssh, name: tools/ssh }
 - { id: files, name: tools/files }
 - { id: documents, name: tools/documents }
 - { id: search, name: tools/search }

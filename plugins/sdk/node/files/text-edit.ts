@@ -1,5 +1,6 @@
 // Matching ignores the difference between CRLF and LF. Replacing touches only the characters that differ.
-import { BridleError, type TextEdit } from '#sdk'
+import { BridleError } from '../../errors.ts'
+import type { TextEdit } from '../../workspace.ts'
 import { describeNearestMatch } from './nearest-match.ts'
 
 /** A range of the LF form of a text, and what goes in its place. */

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { StringDecoder } from 'node:string_decoder'
-import { BridleError } from '#sdk'
+import { BridleError } from '../../errors.ts'
 
 export const BOM = '\uFEFF'
 

@@ -1,14 +1,15 @@
-import { realpathSync } from 'node:fs'
-import { readlink } from 'node:fs/promises'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
-import { BridleError, codeOf, type FsTarget } from '#sdk'
+import { BridleError, codeOf } from '../../errors.ts'
+import type { FsTarget } from '../../workspace.ts'
+import type { Volume } from './volume.ts'
 
 const MAX_LINKS = 40
 
-export async function resolveTarget(path: string, cwd: string, userHome: string): Promise<FsTarget> {
+export async function resolveTarget(volume: Volume, path: string, cwd: string): Promise<FsTarget> {
   if (path.includes('\0')) throw new BridleError('FS_BAD_PATH', 'A path cannot contain a NUL character.')
+  const userHome = await volume.userHome()
   const expanded = path.replace(/^~(?=$|[\\/])/, () => userHome)
-  const targetKey = await realPathOf(against(cwd, expanded), 0)
+  const targetKey = await realPathOf(volume, against(cwd, expanded), 0)
   const fromCwd = relative(cwd, targetKey)
   const inside = fromCwd.split(sep)[0] !== '..' && !isAbsolute(fromCwd)
   return { targetKey, requestedPath: resolve(cwd, expanded), inside, displayPath: inside ? fromCwd || '.' : targetKey }
@@ -20,16 +21,15 @@ function against(folder: string, path: string): string {
 }
 
 /** Where a file is, or where creating it would put it. */
-async function realPathOf(path: string, links: number): Promise<string> {
+async function realPathOf(volume: Volume, path: string, links: number): Promise<string> {
   if (links > MAX_LINKS) throw new BridleError('FS_BAD_PATH', `${path} is a loop of symbolic links.`)
   try {
-    // Asking the system is quicker than the trip to the thread pool and back.
-    return realpathSync.native(path)
+    return await volume.realPath(path)
   } catch (error) {
     if (!['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '') || dirname(path) === path) throw error
   }
-  const parent = await realPathOf(dirname(path), links)
+  const parent = await realPathOf(volume, dirname(path), links)
   const entry = join(parent, basename(path))
-  const link = await readlink(entry).catch(() => undefined)
-  return link === undefined ? entry : realPathOf(against(parent, link), links + 1)
+  const link = await volume.linkAt(entry)
+  return link === undefined ? entry : realPathOf(volume, against(parent, link), links + 1)
 }

@@ -1,0 +1,33 @@
+// What a provider of the `shell` seam builds on.
+import { BridleError } from '../../errors.ts'
+import type { Shell, Subprocess } from '../../workspace.ts'
+import type { BashParser } from './bash-parser.ts'
+
+/** A command is one argument of the shell, and the system limits the size of that. */
+const MAX_COMMAND_BYTES = process.platform === 'win32' ? 10_000 : 100_000
+
+export function checked(command: string): string {
+  if (command.includes('\0')) throw new BridleError('BAD_COMMAND', 'A command cannot contain a NUL character.')
+  if (Buffer.byteLength(command) <= MAX_COMMAND_BYTES) return command
+  throw new BridleError(
+    'BAD_COMMAND',
+    `The command is over the limit of ${MAX_COMMAND_BYTES} bytes. Write it to a file and run that.`,
+  )
+}
+
+/** Bash on the machine of `subprocess`. Its `environment` says what `$HOME` stands for in a command. */
+export function bash(subprocess: Subprocess, environment: () => Promise<Record<string, string | undefined>>): Shell {
+  let parser: Promise<BashParser> | undefined
+  return {
+    dialect: 'bash',
+    // One real pipe keeps both streams in order, on stdout. Node's own are sockets, on which `>/dev/stderr` fails.
+    start: async (command, options) =>
+      subprocess.spawn(['bash', '-c', 'exec bash -c "$1" > >(cat) 2>&1', 'bash', checked(command)], options),
+    async parse(command) {
+      const env = await environment()
+      const variables = new Map(['HOME', 'BRIDLE_HOME'].map((variable) => [variable, env[variable]]))
+      parser ??= import('./bash-parser.ts').then(({ loadBashParser }) => loadBashParser(variables))
+      return (await parser)(checked(command))
+    },
+  }
+}

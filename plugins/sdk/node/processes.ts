@@ -1,0 +1,42 @@
+// What a provider of the `subprocess` seam builds on.
+
+/** Nobody is there to page, edit or type a password, so whatever would wait for that ends at once. */
+export const UNATTENDED: Record<string, string> = {
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  MANPAGER: 'cat',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  GIT_EDITOR: 'false',
+  GIT_SEQUENCE_EDITOR: 'false',
+  GIT_MERGE_AUTOEDIT: 'no',
+  GIT_TERMINAL_PROMPT: '0',
+  GCM_INTERACTIVE: 'never',
+  SSH_ASKPASS_REQUIRE: 'never',
+  DEBIAN_FRONTEND: 'noninteractive',
+  PYTHONUNBUFFERED: '1',
+}
+
+/**
+ * A script that leaves a watchdog in the shell's process group. The watchdog waits for descriptor 3 to close, which
+ * happens even if the kernel is killed. It ends the group, and descendants that have left the group.
+ */
+export const WATCHDOG = `
+watch() {
+  exec >/dev/null 2>&1
+  trap '' HUP INT TERM
+  PATH=/usr/bin:/bin:$PATH
+  read -r _ <&3
+  strays=$(ps -A -o pid= -o ppid= -o pgid= -o sess= | awk -v root=$$ '
+    { parent[$1] = $2; group[$1] = $3; if ($3 == root || $4 == root) member[$1] = 1 }
+    END {
+      for (pid in parent) if (group[pid] != root)
+        for (up = pid; up + 0 > 1; up = parent[up]) if (up in member) { print pid; break }
+    }')
+  kill -TERM $strays 0
+  sleep 0.3
+  kill -KILL $strays 0
+}
+(watch &)`

@@ -1,0 +1,57 @@
+import {
+  type Context,
+  createPluginMessage,
+  type Reconciliation,
+  textOf,
+  type ToolExecution,
+  type ToolResult,
+} from '#sdk'
+import type { Link } from './link.ts'
+
+const FINDINGS: Record<Reconciliation, string> = {
+  done: 'It was checked afterwards: done. Do not repeat it.',
+  'not-done': 'It was checked afterwards: not done, and nothing changed.',
+  unknown: 'It was not run again: outcome unknown. Check its effects before you repeat it.',
+}
+
+/** Checks a call that lost its link against the file that it meant to change: at once, or when the link is back. */
+export function reconcileCutOffCalls(ctx: Context, linkAt: (origin: string) => Link | undefined): void {
+  const waiting = new Map<string, (() => Promise<void>)[]>()
+
+  async function settle(exec: ToolExecution, link: Link, failure: ToolResult): Promise<ToolResult> {
+    const { agent, name, callId } = exec
+    const start = agent.session.events.findLast(({ type, data }) => type === 'tool/start' && data.callId === callId)
+    const evidence = start?.type === 'tool/start' ? start.data.evidence : undefined
+    if (evidence === undefined) return failure
+    const check = (): Promise<Reconciliation> =>
+      ctx.tools.reconcile(agent, { name, arguments: JSON.stringify(exec.arguments), evidence })
+
+    const outcome = await check()
+    if (link.status.state !== 'connected') {
+      const paths = exec.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []))
+      const tell = async (): Promise<void> => {
+        const text = `The link is back. About the ${name} of ${paths.join(', ')}: ${FINDINGS[await check()]}`
+        agent.inject(createPluginMessage('ssh', text))
+      }
+      waiting.set(link.origin, [...(waiting.get(link.origin) ?? []), tell])
+    }
+    const content = [
+      { type: 'text', text: `The link to ${link.origin} dropped during this call. ${FINDINGS[outcome]}` } as const,
+    ]
+    return outcome === 'done'
+      ? { isError: false, content }
+      : { isError: true, content, error: { message: textOf(content) } }
+  }
+
+  ctx.on('tools/execute', async (exec, next) => {
+    const link = linkAt(exec.agent.workspace.origin)
+    const drops = link?.drops
+    const result = await next()
+    return link && result.isError && link.drops !== drops ? settle(exec, link, result) : result
+  })
+
+  ctx.on('ssh/changed', (origin, { state }) => {
+    if (state !== 'connected') return
+    for (const tell of waiting.get(origin)?.splice(0) ?? []) tell().catch((error: unknown) => ctx.logger.warn(error))
+  })
+}

@@ -1,0 +1,50 @@
+import { BridleError } from '#sdk'
+import type { Connection } from './connection.ts'
+
+/** What a machine says of itself at each connection. */
+export interface Survey {
+  platform: string
+  arch: string
+  userHome: string
+  /** That of the user's login shell. */
+  path: string
+  /** Add it to a time of that machine to get one of this. It errs towards later. */
+  clockOffsetMs: number
+  /** Whether `stat` takes GNU's options, as BusyBox's does too, or BSD's. */
+  gnuStat: boolean
+  hasBash: boolean
+  /** Empty if it has none. */
+  ripgrep: string
+}
+
+const NEEDED = ['stat', 'realpath', 'readlink', 'base64', 'find', 'dd']
+const ARCHITECTURES: Record<string, string> = { x86_64: 'x64', amd64: 'x64', aarch64: 'arm64' }
+
+const SCRIPT = String.raw`
+login=$("$SHELL" -l -c 'echo; exec printenv PATH' 2>/dev/null | tail -n 1)
+missing=$(for each in ${NEEDED.join(' ')}; do command -v $each >/dev/null || echo $each; done)
+if [ -n "$login" ]; then PATH=$login:$PATH; fi
+printf '%s\000' "$missing" "$(uname -s)" "$(uname -m)" "$(cd && pwd -P)" "$PATH" "$(date +%s)" \
+  "$(command -p stat -c %s / 2>/dev/null)" "$(command -v bash)" "$(command -v rg)"`
+
+export async function survey(connection: Connection): Promise<Survey> {
+  const answers = String(await connection.run(SCRIPT)).split('\0')
+  const [missing, system = '', arch = '', userHome, path = '', seconds, gnuStat, bash, ripgrep = ''] = answers
+  if (missing) {
+    const programs = missing.split('\n').join(', ')
+    throw new BridleError(
+      'SSH_MISSING',
+      `${connection.origin} lacks ${programs}. Install coreutils and findutils there.`,
+    )
+  }
+  return {
+    platform: system.toLowerCase(),
+    arch: ARCHITECTURES[arch] ?? arch,
+    userHome: userHome || '/',
+    path: [...new Set(path.split(':'))].join(':'),
+    clockOffsetMs: Date.now() - Number(seconds) * 1000,
+    gnuStat: Boolean(gnuStat),
+    hasBash: Boolean(bash),
+    ripgrep,
+  }
+}

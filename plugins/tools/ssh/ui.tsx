@@ -1,0 +1,24 @@
+import { Server } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { createStore, useStore } from 'zustand'
+import type { Context } from '#sdk'
+import { LinkStatusItem } from './link-status.tsx'
+import { t } from './messages.ts'
+import { OpenDialog } from './open-dialog.tsx'
+
+export const name = 'ssh'
+export const inject = ['slots', 'actions']
+
+export function apply(ctx: Context): void {
+  const asking = createStore(() => false)
+  const ask = (): void => asking.setState(true)
+
+  function Opener(): ReactNode {
+    return useStore(asking) && <OpenDialog onClose={() => asking.setState(false)} />
+  }
+
+  ctx.actions.register({ id: 'ssh.open', label: () => t('openMore'), menu: 'file', run: ask })
+  ctx.slots.add('folderSource', { id: 'ssh', icon: Server, label: () => t('openMore'), run: ask })
+  ctx.slots.add('overlay', { id: 'ssh', view: Opener })
+  ctx.slots.add('statusBar', { id: 'ssh', side: 'left', order: -110, view: LinkStatusItem })
+}
