@@ -30,7 +30,7 @@ test('a folder over SSH has its explorer, editor, terminal and turns, and surviv
     await dialog.getByRole('button', { name: 'Connect' }).click()
     await expect(page.getByRole('button', { name: 'No sandbox' })).toBeVisible()
 
-    await page.getByRole('button', { name: 'Files', exact: true }).click()
+    await page.getByRole('button', { name: 'Explorer', exact: true }).click()
     await page.getByRole('treeitem', { name: 'notes.txt' }).click()
     await editorOf(page, 'notes.txt').focus()
     await page.keyboard.insertText('edited ')
@@ -39,6 +39,7 @@ test('a folder over SSH has its explorer, editor, terminal and turns, and surviv
 
     await page.keyboard.press('Control+`')
     await expect(page.getByLabel('Terminal input')).toBeFocused()
+    await expect(page.locator('.xterm-rows')).toContainText(/\S/)
     await page.keyboard.insertText('echo "$SIDE:$(cat notes.txt)"; touch typed.txt')
     await page.keyboard.press('Enter')
     await expect(page.locator('.xterm-rows')).toContainText('far:edited first')
@@ -54,7 +55,7 @@ test('a folder over SSH has its explorer, editor, terminal and turns, and surviv
     server.down = true
     server.cut()
     await expect(page.getByText('The link dropped.', { exact: true })).toBeVisible()
-    await expect(page.getByText(/outcome unknown/)).toBeVisible()
+    await expect(page.getByText('The link dropped: outcome unknown')).toBeVisible()
     await shoot(app, 'ssh-dropped')
     await page.getByRole('button', { name: 'box · Link down' }).click()
     await expect(dialog.getByRole('region', { name: 'Does not apply there' })).toContainText('The sandbox')

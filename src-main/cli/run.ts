@@ -44,8 +44,8 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
   const flags = { model, preset, mode, limits: limitsOf(options), unattended: true }
 
   return withKernel({ patches: options.patch, flags }, async (ctx) => {
-    const root = await workspaceOf(ctx, options)
-    checkSetUp(ctx, root, options)
+    const address = await workspaceOf(ctx, options)
+    checkSetUp(ctx, address, options)
 
     ctx.on('session/event', (session, event) => {
       if (event.type === 'plugin/stopped')
@@ -64,12 +64,12 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
         (await askConsent(offer, false, signal)) ? { trusted: false, reloadOnSave: false } : undefined,
       )
     }
-    if (options.replay !== undefined) return replay(ctx, options.replay, root, options.json)
+    if (options.replay !== undefined) return replay(ctx, options.replay, address, options.json)
 
     // The mode is a flag alone, so that it never outlasts this run.
     const agent = options.resume
       ? await ctx.agents.resume(options.resume)
-      : await ctx.agents.create({ cwd: root, choices: { model, preset } })
+      : await ctx.agents.create({ cwd: address, choices: { model, preset } })
     const earlier = agent.session.events.length
     const stopped = new AbortController()
     onStopSignal(() => {
@@ -90,10 +90,10 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
 
 async function workspaceOf(ctx: Context, { cwd, resume }: RunOptions): Promise<string> {
   const own = resume ? ctx.sessions.open(resume).header.cwd : undefined
-  const { address: root } = await ctx.workspaces.open(cwd ?? own ?? process.cwd())
-  if (own && cwd !== undefined && root !== own)
-    throw new UsageError(`Session ${resume} works in ${own}, not in ${root}. Leave out --cwd.`)
-  return root
+  const { address } = await ctx.workspaces.open(cwd ?? own ?? process.cwd())
+  if (own && cwd !== undefined && address !== own)
+    throw new UsageError(`Session ${resume} works in ${own}, not in ${address}. Leave out --cwd.`)
+  return address
 }
 
 function limitsOf({ maxSteps, maxToolCalls, maxTokens, maxCost, maxSeconds }: RunOptions): Partial<Spend> {

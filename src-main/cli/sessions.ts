@@ -30,13 +30,13 @@ export function importSession(file: string, options: { cwd?: string }): Promise<
   return withKernel({}, async (ctx) => {
     const transcripts = transcriptsOf(ctx)
     const recording = await transcripts.read(file)
-    const { address: root } = await ctx.workspaces
+    const { address } = await ctx.workspaces
       .open(options.cwd ?? recording.cwd ?? process.cwd())
       .catch((error: unknown) => {
         throw new UsageError(`${messageOf(error)} Name the session's workspace with --cwd DIR.`)
       })
-    const { id } = await transcripts.import(recording, root)
-    note(`Imported into ${root}`)
+    const { id } = await transcripts.import(recording, address)
+    note(`Imported into ${address}`)
     print(id)
   })
 }

@@ -15,7 +15,7 @@ export interface Engine {
   revert(agent: Agent, request: RevertRequest, turn: number): Promise<RevertOutcome>
 }
 
-export function openEngine({ host, policy }: Pick<Context, 'host' | 'policy'>, file: string, config: Config): Engine {
+export function openEngine({ policy }: Pick<Context, 'policy'>, file: string, config: Config): Engine {
   const store = new Store(file)
   const diskOf = ({ workspace }: Agent): Disk =>
     new Disk(workspace, store.blobs, config.maxFileMiB * MIB, policy.readDenials(workspace))

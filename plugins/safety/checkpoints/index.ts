@@ -21,7 +21,7 @@ export function apply(ctx: Context, config: Config): void {
 
   async function engine(): Promise<Engine> {
     const { openEngine } = await import('./engine.ts')
-    return (opened ??= openEngine({ host, policy }, file, config))
+    return (opened ??= openEngine({ policy }, file, config))
   }
 
   /** Housekeeping neither creates the store nor fails what set it off. */

@@ -35,9 +35,9 @@ test('the host comes after the last option', () => {
   expect(argumentsFor(destinationOf('ssh://me@[::1]:22'))).toEqual(['-l', 'me', '-p', '22', '--', '::1'])
 })
 
-test.skipIf(process.platform === 'win32')('a shell reads any quoted text as that text', () => {
+test.skipIf(process.platform === 'win32')('a shell reads any quoted text as that text', async () => {
   const unit = fc.constantFrom(...'\'"\\$`!*~;&|()<> \n\t-a深')
-  const words = [...fc.sample(fc.string({ unit }), { seed: 1, numRuns: 300 })]
+  const words = await fc.sample(fc.string({ unit }), { seed: 1, numRuns: 300 })
   const input = String.raw`printf '%s\000' ${words.map(quote).join(' ')}`
   expect(execFileSync('sh', { input, encoding: 'utf8' }).split('\0')).toEqual([...words, ''])
 })

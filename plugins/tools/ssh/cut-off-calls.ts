@@ -22,7 +22,8 @@ export function reconcileCutOffCalls(ctx: Context, linkAt: (origin: string) => L
     const { agent, name, callId } = exec
     const start = agent.session.events.findLast(({ type, data }) => type === 'tool/start' && data.callId === callId)
     const evidence = start?.type === 'tool/start' ? start.data.evidence : undefined
-    if (evidence === undefined) return failure
+    if (evidence === undefined)
+      return exec.effects.every(({ kind }) => kind === 'read') ? failure : inDoubt(exec, failure)
     const check = (): Promise<Reconciliation> =>
       ctx.tools.reconcile(agent, { name, arguments: JSON.stringify(exec.arguments), evidence })
 
@@ -38,9 +39,14 @@ export function reconcileCutOffCalls(ctx: Context, linkAt: (origin: string) => L
     const content = [
       { type: 'text', text: `The link to ${link.origin} dropped during this call. ${FINDINGS[outcome]}` } as const,
     ]
-    return outcome === 'done'
-      ? { isError: false, content }
-      : { isError: true, content, error: { message: textOf(content) } }
+    if (outcome === 'done') return { isError: false, content }
+    const result = { isError: true, content, error: { message: textOf(content) } }
+    return outcome === 'unknown' ? inDoubt(exec, result) : result
+  }
+
+  function inDoubt({ agent, callId }: ToolExecution, result: ToolResult): ToolResult {
+    agent.session.append('ssh/outcome-unknown', { callId })
+    return { ...result, meta: { interrupted: true } }
   }
 
   ctx.on('tools/execute', async (exec, next) => {

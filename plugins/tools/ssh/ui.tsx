@@ -2,6 +2,7 @@ import { Server } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
+import { Notice } from '#sdk/ui'
 import { LinkStatusItem } from './link-status.tsx'
 import { t } from './messages.ts'
 import { OpenDialog } from './open-dialog.tsx'
@@ -19,6 +20,15 @@ export function apply(ctx: Context): void {
 
   ctx.actions.register({ id: 'ssh.open', label: () => t('openMore'), menu: 'file', run: ask })
   ctx.slots.add('folderSource', { id: 'ssh', icon: Server, label: () => t('openMore'), run: ask })
+  ctx.slots.add('chatRow', { id: 'ssh', type: 'ssh/outcome-unknown', view: OutcomeUnknown })
   ctx.slots.add('overlay', { id: 'ssh', view: Opener })
   ctx.slots.add('statusBar', { id: 'ssh', side: 'left', order: -110, view: LinkStatusItem })
+}
+
+function OutcomeUnknown(): ReactNode {
+  return (
+    <Notice tone="warning" title={t('unknown')}>
+      {t('unknown.hint')}
+    </Notice>
+  )
 }
