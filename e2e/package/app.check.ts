@@ -7,6 +7,7 @@ import { text } from 'node:stream/consumers'
 import { listPackage } from '@electron/asar'
 import { FuseState, FuseV1Options, getCurrentFuseWire } from '@electron/fuses'
 import { test as base, chromium, expect } from '@playwright/test'
+import { spawn as spawnTerminal } from 'node-pty'
 import { runCli, startCli } from '../support/cli.ts'
 import { pdfOf } from '../support/documents.ts'
 import { startFeed } from '../support/feed.ts'
@@ -82,6 +83,24 @@ test('its fuses are set', async ({ packaged }) => {
 test('the command runs a task, and serves the window to a browser', async ({ bridle }) => {
   await expectRunWorks(bridle)
   await expectServeWorks(bridle)
+})
+
+test('the command chats in a terminal', async ({ packaged, bridle: { cwd, env, model } }) => {
+  model.script('Forty-two')
+  const terminal = spawnTerminal(packaged.link, ['tui'], { cwd, env })
+  const exited = new Promise((resolve) => terminal.onExit(resolve))
+  let screen = ''
+  terminal.onData((text) => (screen += text))
+  try {
+    await expect.poll(() => screen).toContain('scripted/model')
+    terminal.write('Hello')
+    await expect.poll(() => screen).toContain('Hello')
+    terminal.write('\r')
+    await expect.poll(() => screen).toContain('Forty-two')
+  } finally {
+    terminal.kill()
+    await exited
+  }
 })
 
 test('the command uses the keychain, an isolate, a Node plugin and the guide for Creator mode', async ({ bridle }) => {

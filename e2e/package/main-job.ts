@@ -24,9 +24,8 @@ export async function expectRunWorks(bridle: Installed): Promise<void> {
   expect(finished, finished.stderr).toMatchObject({ code: 0, stdout: expect.stringMatching(/sum\.txt.*42/) })
 }
 
-/** Resolves to what the command said on stderr. */
-export async function expectServeWorks(bridle: Installed, args = ['serve']): Promise<string> {
-  const server = startCli(bridle, args)
+export async function expectServeWorks(bridle: Installed): Promise<void> {
+  const server = startCli(bridle, ['serve'])
   const browser = await chromium.launch({
     executablePath: process.env.BRIDLE_TEST_BROWSER,
     args: ['--disable-background-networking', '--disable-component-update'],
@@ -43,6 +42,6 @@ export async function expectServeWorks(bridle: Installed, args = ['serve']): Pro
   } finally {
     await browser.close()
     server.child.kill()
+    await server.finished
   }
-  return (await server.finished).stderr
 }

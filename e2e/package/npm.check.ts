@@ -3,14 +3,13 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { test as base, expect } from '@playwright/test'
-import { runCli } from '../support/cli.ts'
+import { runCli, startCli } from '../support/cli.ts'
 import { createScene, ROOT } from '../support/scene.ts'
+import { calling } from '../support/script.ts'
 import { expectRunWorks, expectServeWorks } from './main-job.ts'
 import { foreignEnv, must } from './outside.ts'
 
 base.skip(process.platform === 'win32', 'The scripted task runs bash.')
-
-const INSTALL = ['npm', 'install', '--no-audit', '--prefer-offline']
 
 /** A repository with the working tree's files, and nothing installed or built. */
 function bareClone(folder: string): string {
@@ -34,14 +33,14 @@ const SOURCES = {
 /** Each installs a source, and returns the command. */
 const WAYS = {
   globally(source, place, flags) {
-    must([...INSTALL, '--global', '--prefix', join(place, 'prefix'), ...flags, source], place)
+    must(['npm', 'install', '--global', '--prefix', join(place, 'prefix'), ...flags, source], place)
     return join(place, 'prefix/bin/bridle')
   },
   'into an empty project'(source, place, flags) {
     const project = join(place, 'empty')
     mkdirSync(project)
     writeFileSync(join(project, 'package.json'), '{}')
-    must([...INSTALL, ...flags, source], project)
+    must(['npm', 'install', ...flags, source], project)
     return join(project, 'node_modules/.bin/bridle')
   },
 }
@@ -70,8 +69,11 @@ for (const [source, way, ...flags] of [
     try {
       await expectRunWorks(bridle)
       await expectServeWorks(bridle)
-      expect(await expectServeWorks(bridle, [scene.cwd])).toContain('The npm package has no desktop app')
-      scene.model.script({ calls: [{ name: 'plugin_docs', args: { topics: ['sdk/tools'] } }] }, 'Read.')
+      const opening = startCli(bridle, [scene.cwd])
+      await opening.printed(/^http/)
+      opening.child.kill()
+      expect((await opening.finished).stderr).toContain('The npm package has no desktop app')
+      scene.model.script(calling('plugin_docs', { topics: ['sdk/tools'] }), 'Read.')
       await runCli(bridle, ['run', '--preset', 'creator', 'Look'])
       expect(scene.model.requests.at(-1).raw).toContain('interface ToolDefinition')
     } finally {
@@ -91,6 +93,6 @@ test('in a bare clone, npm pack builds, and packs no source; npm ci builds nothi
   expect(files.filter((file) => /^package\/(plugins|e2e|src-renderer)\//.test(file))).toEqual([])
 
   rmSync(join(clone, 'out'), { recursive: true })
-  must(['npm', 'ci', '--no-audit', '--prefer-offline'], clone)
+  must(['npm', 'ci'], clone)
   expect(readdirSync(clone)).not.toContain('out')
 })

@@ -14,7 +14,8 @@ export function foreignEnv(env: Scene['env']): Record<string, string> {
 
 /** Runs a program to its end and returns what it printed. A failure throws, with its output. */
 export function must([program = '', ...args]: string[], cwd = ROOT): string {
-  const { status, stdout, stderr } = spawnSync(program, args, { cwd, env: foreignEnv(process.env), encoding: 'utf8' })
+  const env = { ...foreignEnv(process.env), npm_config_prefer_offline: 'true', npm_config_audit: 'false' }
+  const { status, stdout, stderr } = spawnSync(program, args, { cwd, env, encoding: 'utf8' })
   if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed:\n${stdout}\n${stderr}`)
   return stdout.trim()
 }

@@ -9,7 +9,9 @@ const root = join(__dirname, '../..')
 const stamp = join(root, 'node_modules/.bridle-lock-hash')
 
 function npm(command) {
-  const { status } = spawnSync(`npm ${command} --loglevel=error`, { cwd: root, stdio: 'inherit', shell: true })
+  // Scripts read the tarball's name from the stdout of `npm pack`.
+  const stdio = ['inherit', process.stderr, 'inherit']
+  const { status } = spawnSync(`npm ${command} --loglevel=error`, { cwd: root, stdio, shell: true })
   if (status !== 0) process.exit(status ?? 1)
 }
 
