@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { type BotProfile, type BotTask, createUserMessage } from '#sdk'
 import { logged, startKernel, type TestKernel } from '#test/kernel.ts'
 import { calling, FOREVER } from '#test/script.ts'
+import { cast, errand } from '#test/subagents.ts'
 
 const start = () => startKernel({ profile: 'app' })
 const task = (id: string, text = 'Do it.'): BotTask => ({ id, from: { kind: 'routine', name: 'Morning' }, text })
@@ -115,6 +116,44 @@ test('a word from the user in the middle of a task does not widen its rights', a
   steered.resolve()
   await outcome
   expect(JSON.stringify(logged(agent, 'tool/result'))).toContain('read-only')
+})
+
+/** A task of a bot in `ask` mode, whose chat is in `full`. It waits for a subagent that writes once it is let go. */
+async function waitingForChild() {
+  const k = await start()
+  const { agent } = await hire(k)
+  agent.session.append('session/choices', { mode: 'full' })
+  k.ctx.permissions.grant(agent, 'session', [{ kind: 'write', path: k.cwd }])
+  const gate = Promise.withResolvers<void>()
+  const heard = cast(k.model, {
+    parent: [{ calls: [errand('child', { background: true })] }, 'Waiting.', 'Third.', 'Fourth.'],
+    child: [{ ...calling('glob', { pattern: '*' }), hold: gate.promise }, writing('a.md'), 'Tried.'],
+  })
+  const outcome = k.ctx.bots.assign(agent, task('a'))
+  await expect.poll(() => [logged(agent, 'step/end').length, heard.child.length]).toEqual([2, 1])
+  return { k, agent, outcome, asked: k.answer('rejected'), letGo: gate.resolve }
+}
+
+test('a queued message waits until a task has heard from its subagent', async () => {
+  const { agent, outcome, letGo } = await waitingForChild()
+  agent.followup(createUserMessage({ content: 'Hello?' }))
+  letGo()
+  expect(await outcome).toEqual({ reason: { kind: 'completed' }, text: 'Third.' })
+  await agent.whenIdle()
+  expect(logged(agent, 'turn/end')).toHaveLength(2)
+})
+
+test('the subagent of a paused task gains no right when the user’s turn takes it up', async () => {
+  const { k, agent, outcome, asked, letGo } = await waitingForChild()
+  agent.pause()
+  await outcome
+  await agent.whenIdle()
+  const turn = k.turn(agent, 'Hello?')
+  await expect.poll(() => logged(agent, 'step/end')).toHaveLength(3)
+  letGo()
+  await turn
+  expect(existsSync(join(k.cwd, 'a.md'))).toBe(false)
+  expect(asked).toMatchObject([{ arguments: { file_path: 'a.md' }, rules: [] }])
 })
 
 test('an unattended approval notifies and times out to no, and a question is refused', async () => {

@@ -1,4 +1,4 @@
-import type { Spend } from '#sdk'
+import type { Restriction, Spend } from '#sdk'
 
 export interface Task {
   description: string
@@ -41,8 +41,8 @@ declare module '#sdk/session-events' {
     'subagent/started': Errand
     /** Its call is about to return its result. A result that goes by message needs no such mark. */
     'subagent/collected': { callId: string }
-    /** In the child's log, after any conversation that it was given. */
-    'subagent/task': { parentId: string; description: string; prompt: string }
+    /** In the child's log, after any conversation that it was given. `bounds` are those of an unattended parent. */
+    'subagent/task': { parentId: string; description: string; prompt: string; bounds?: Restriction }
     'subagent/stopped': Record<string, never>
   }
 }

@@ -29,7 +29,7 @@ export function createLauncher(
   family: Family,
   { maxDepth, maxRunning }: Limits,
 ): (parent: Agent, callId: string, task: Task, signal: AbortSignal) => Promise<Errand> {
-  const { agents, host, presets, sessionOptions, sessionProjections, tools } = ctx
+  const { agents, host, permissions, presets, sessionOptions, sessionProjections, tools } = ctx
 
   function workingUnder(agent: Agent): number {
     return family.childrenOf(agent).reduce((sum, child) => sum + Number(!family.isOver(child)) + workingUnder(child), 0)
@@ -75,13 +75,15 @@ export function createLauncher(
   async function launch(parent: Agent, callId: string, task: Task, signal: AbortSignal): Promise<Errand> {
     signal.throwIfAborted()
     checkLimits(parent)
+    const { mode, conferredOnly } = permissions.rightsOf(parent)
+    const bounds = conferredOnly ? { mode, conferredOnly } : undefined
     const child = await agents.create({ cwd: parent.session.header.cwd, choices: choicesFor(parent, task), parent })
     const { prompt, background = false } = task
     const description = oneLine(task.description)
     family.owners.set(child.id, { name: description, parentId: parent.id })
     child.session.append('session/title', { title: description, by: 'auto' })
     if (task.fork) retell(conversationBefore(parent.session, callId), child.session)
-    child.session.append('subagent/task', { parentId: parent.id, description, prompt })
+    child.session.append('subagent/task', { parentId: parent.id, description, prompt, bounds })
     child.inject(createPluginMessage('subagent', `${BRIEFING}\n\n${prompt}`))
 
     // Recorded before the child takes a step, so that no crash can have the task begun twice.

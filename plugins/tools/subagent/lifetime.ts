@@ -8,7 +8,7 @@ import { type Supervisor, until } from './supervisor.ts'
  * stops, pauses, limits, continues or undoes a turn does so for its children too.
  */
 export function tieToTurns(ctx: Context, family: Family, supervisor: Supervisor): void {
-  const { agents, sessions, sessionPersistence, sessionProjections } = ctx
+  const { agents, permissions, sessions, sessionPersistence, sessionProjections } = ctx
   const inboxOf = ({ session }: Agent): InboxEntry[] => sessionProjections.stateOf(session, 'inbox')
   const isPausing = ({ session }: Agent): boolean => sessionProjections.stateOf(session, 'pausing')
 
@@ -35,7 +35,10 @@ export function tieToTurns(ctx: Context, family: Family, supervisor: Supervisor)
 
   ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
     if (family.errandsOf(agent.session).length === 0) return
-    const hasNews = (): boolean => inboxOf(agent).some(({ wakes }) => wakes) || unreadResults(agent).length > 0
+    // An unattended turn does not give way to the next: whoever gave its task waits for the whole answer.
+    const { conferredOnly } = permissions.rightsOf(agent)
+    const isUrgent = ({ wakes, target }: InboxEntry): boolean => wakes && (target === 'next-step' || !conferredOnly)
+    const hasNews = (): boolean => inboxOf(agent).some(isUrgent) || unreadResults(agent).length > 0
     await until(() => family.outstanding(agent).length === 0 || hasNews() || isPausing(agent), agent, signal)
     const [result] = unreadResults(agent)
     if (result && !signal.aborted) return agent.steer(result)

@@ -1,4 +1,4 @@
-import { type Projection, textOf, type TurnEndReason } from '#sdk'
+import { type Projection, type Restriction, textOf, type TurnEndReason } from '#sdk'
 import type { Errand, SubagentState } from './contract.ts'
 
 const ACTIVITY_CHARS = 120
@@ -16,6 +16,8 @@ export interface Assignment {
   activity: string
   lastWords: string
   ending?: TurnEndReason
+  /** Those of the unattended turn that started it. They outlast that turn. */
+  bounds?: Restriction
 }
 
 declare module '#sdk/session' {
@@ -65,10 +67,10 @@ export const errands: Projection<'errands'> = {
 
 export const assignment: Projection<'assignment'> = {
   key: 'assignment',
-  stateVersion: 1,
+  stateVersion: 2,
   init: () => null,
   apply(state, { type, data }) {
-    if (type === 'subagent/task') return { asking: [], activity: '', lastWords: '' }
+    if (type === 'subagent/task') return { asking: [], activity: '', lastWords: '', bounds: data.bounds }
     if (!state || type === 'session/forked' || type === 'session/imported') return null
     switch (type) {
       case 'turn/start':

@@ -17,7 +17,7 @@ export function mayLend(preset: Preset, tool: Pick<ToolDefinition, 'name' | 'opt
   return presetOffers(preset, tool) || (tool.noMoreThan?.every((name) => presetOffers(preset, { name })) ?? false)
 }
 
-/** Holds each subagent to what its parent may do now. */
+/** Holds each subagent to what its parent may do now, and to the bounds that it was started under. */
 export function bindToParents(ctx: Context, family: Family): void {
   const { agents, permissions, presets, sessionOptions, tools } = ctx
 
@@ -32,6 +32,7 @@ export function bindToParents(ctx: Context, family: Family): void {
   }
 
   ctx.effect(() => permissions.restrict(restrictionOf))
+  ctx.effect(() => permissions.restrict((agent) => family.assignmentOf(agent)?.bounds ?? {}))
   ctx.effect(() =>
     permissions.confer((agent) => {
       const parent = family.parentOf(agent)
