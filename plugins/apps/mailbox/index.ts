@@ -16,7 +16,7 @@ import {
 import { PostOffice } from './post-office.ts'
 
 export const name = 'mailbox'
-export const inject = ['agents', 'attention', 'bots', 'rpc', 'sessions', 'storage', 'systemPrompt', 'tools', 'usage']
+export const inject = ['agents', 'attention', 'bots', 'host', 'rpc', 'sessions', 'storage', 'systemPrompt', 'tools', 'usage']
 
 export const Config = z
   .strictObject({
@@ -66,7 +66,8 @@ const NOTICE = {
 export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
   const { agents, attention, bots, rpc, usage } = ctx
   const office = new PostOffice(ctx, limits)
-  ctx.on('kernel/ready', () => office.deliver())
+  // A short command, such as `bridle doctor`, would cut off the turns that it began.
+  if (ctx.host.flags.unattended !== true) ctx.on('kernel/ready', () => office.deliver())
   ctx.effect(() => () => office.close())
 
   /** Only in its lasting conversation: in a room, mentions do this work. */

@@ -154,16 +154,33 @@ test('a message waits while another process has its receiver, and a call that wa
   expect(await mailOf(k, 'Bob')).toEqual(['Ping'])
 })
 
-test('a message that waited behind the user’s own turn when Bridle quit is delivered at the next start', async () => {
+/** Has a message wait for Bob behind a turn that never ends by itself. */
+async function queued() {
   const { k, ann, bob } = await office()
   k.model.script({ text: 'Hm', hold: FOREVER })
-  const turn = k.turn(bob, 'Think')
+  void k.turn(bob, 'Think')
   await expect.poll(() => k.model.requests.length).toBe(1)
   await k.call(ann, 'message_bot', { to: 'Bob', text: 'Ping' })
-  await Promise.all([k.stop(), turn])
-
   k.model.otherwise('Pong')
+  return { k, bob }
+}
+
+test('a message that waited behind the user’s own turn when Bridle quit is delivered at the next start', async () => {
+  const { k } = await queued()
+  await k.stop()
   const later = await k.another({ profile: 'app' })
   await quiet(later)
   expect([await mailOf(later, 'Bob'), await mailOf(later, 'Ann')]).toEqual([['Ping'], ['Re: Pong']])
+})
+
+test('a short command leaves waiting messages alone', async () => {
+  const { k } = await queued()
+  await k.stop()
+  const doctor = await k.another({ profile: 'app', flags: { unattended: true } })
+  expect(doctor.ctx.agents.list()).toEqual([])
+  await doctor.stop()
+
+  const later = await k.another({ profile: 'app' })
+  await quiet(later)
+  expect(await mailOf(later, 'Ann')).toEqual(['Re: Pong'])
 })
