@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import type { Agent, Bot, Context, Session } from '#sdk'
+import { type Agent, type Bot, type Context, type Session, whenReady } from '#sdk'
 import {
   type Chain,
   chainIdOf,
@@ -67,7 +67,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
   const { agents, attention, bots, rpc, usage } = ctx
   const office = new PostOffice(ctx, limits)
   // A short command, such as `bridle doctor`, would cut off the turns that it began.
-  if (ctx.host.flags.unattended !== true) ctx.on('kernel/ready', () => office.deliver())
+  if (ctx.host.flags.unattended !== true) whenReady(ctx, () => office.deliver())
   ctx.effect(() => () => office.close())
 
   /** Only in its lasting conversation: in a room, mentions do this work. */

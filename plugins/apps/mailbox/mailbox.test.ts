@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs'
+import { appendFileSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { type BotProfile, textOf } from '#sdk'
@@ -180,6 +180,23 @@ test('a short command leaves waiting messages alone', async () => {
   expect(doctor.ctx.agents.list()).toEqual([])
   await doctor.stop()
 
+  const later = await k.another({ profile: 'app' })
+  await quiet(later)
+  expect(await mailOf(later, 'Ann')).toEqual(['Re: Pong'])
+})
+
+test('a restart of the plugin strands no message', async () => {
+  const { k, bob } = await queued()
+  await k.ctx.host.configure('mailbox', { rounds: 5 })
+  bob.cancel()
+  await quiet(k)
+  expect([await mailOf(k, 'Bob'), await mailOf(k, 'Ann')]).toEqual([['Ping'], ['Re: Pong']])
+})
+
+test('nor does the restart with which it takes the user’s options at a start', async () => {
+  const { k } = await queued()
+  await k.stop()
+  appendFileSync(join(k.home, 'settings.yaml'), 'plugins: { mailbox: { rounds: 5 } }\n')
   const later = await k.another({ profile: 'app' })
   await quiet(later)
   expect(await mailOf(later, 'Ann')).toEqual(['Re: Pong'])

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Context, Disposer } from '#sdk'
+import { type Context, type Disposer, whenReady } from '#sdk'
 import { Alarm } from './alarm.ts'
 import { draftInput } from './inputs.ts'
 import { offerProposals } from './proposals.ts'
@@ -19,9 +19,6 @@ export const Config = z
     }),
   })
   .meta({ title: 'Routines', zh: '例行任务' })
-
-/** `kernel/ready` does not come again for a plugin that is restarted. */
-const readyKernels = new WeakSet<Context>()
 
 export function apply(ctx: Context, { retrySeconds }: z.infer<typeof Config>): void {
   const { bots, database, desktop, rpc } = ctx
@@ -59,13 +56,7 @@ export function apply(ctx: Context, { retrySeconds }: z.infer<typeof Config>): v
   }
 
   // A short command, such as `bridle doctor`, would cut off the runs that it began.
-  if (ctx.host.flags.unattended !== true) {
-    if (readyKernels.has(ctx.root)) keepTime()
-    ctx.on('kernel/ready', () => {
-      readyKernels.add(ctx.root)
-      keepTime()
-    })
-  }
+  if (ctx.host.flags.unattended !== true) whenReady(ctx, keepTime)
   ctx.on('bot/deleting', (botId) => {
     for (const routine of store.list()) if (routine.botId === botId) remove(routine.id)
   })
