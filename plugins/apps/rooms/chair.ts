@@ -1,4 +1,4 @@
-import { type Agent, type Bot, type Context, createPluginMessage, type Message, messageOf, type Session } from '#sdk'
+import { type Agent, type Bot, type Context, createUserMessage, type Message, messageOf, type Session, type SessionEvent } from '#sdk'
 import { briefing, minutes, saidBetween } from './briefing.ts'
 import type { Floor } from './floor.ts'
 import { mentionsIn } from './mentions.ts'
@@ -35,14 +35,29 @@ export class Chair {
   }
 
   /** Before each step of an agent: what the user has said since its task was written, if it has the floor. */
-  catchUp(agent: Agent): Message[] {
+  catchUp(agent: Agent, entering: Message[]): Message[] {
     const { speaking, seats } = this.floor
     if (agent !== this.seat || !speaking) return []
     const { botId, seq } = speaking
     const { heard } = seats[botId]!
+    if (heard < seq && !entering.some(({ id }) => id === this.idAt(seq))) return []
     const said = saidBetween(this.room, botId, Math.max(heard, seq))
-    if (heard < seq || said.length > 0) this.room.append('room/heard', { botId, seq: this.room.events.length })
-    return said.length > 0 ? [createPluginMessage('rooms', minutes(said))] : []
+    if (said.length === 0) return []
+    const id = this.idAt(this.room.events.length)
+    return [createUserMessage({ id, content: minutes(said), source: { kind: 'plugin', plugin: 'rooms' } })]
+  }
+
+  /** A step can be called off until its messages are in the seat's log. Only then has the bot heard them. */
+  follow(session: Session, { type, data }: SessionEvent): void {
+    if (session !== this.seat?.session || type !== 'user/message') return
+    const { id } = data.message
+    const seq = Number(id.split(':').at(-1))
+    if (id === this.idAt(seq)) this.room.append('room/heard', { botId: this.floor.speaking!.botId, seq })
+  }
+
+  /** The id of a message that tells a bot what was said up to a seq of the room's log. */
+  private idAt(seq: number): string {
+    return `room:${this.room.id}:${seq}`
   }
 
   private get floor(): Floor {
@@ -83,7 +98,7 @@ export class Chair {
     const others = this.plan.members.flatMap((id) => (id === bot.id ? [] : (bots.find(id) ?? [])))
     const said = saidBetween(this.room, bot.id, this.floor.seats[bot.id]!.heard, call.seq)
     const names = others.map(({ name }) => name)
-    const id = `room:${this.room.id}:${call.seq}`
+    const id = this.idAt(call.seq)
     this.seat = seat
     const { reason, text } = await bots
       .assign(seat, { id, from: { kind: 'room', name: this.plan.name }, text: briefing(this.plan, call, names, said) })

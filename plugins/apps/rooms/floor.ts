@@ -16,6 +16,8 @@ export interface Floor {
   plan?: RoomPlan
   /** By bot id: its session here, and the seq of the room's log up to which it has read. */
   seats: Record<string, { sessionId: string; heard: number }>
+  /** The seq of the latest thing said. */
+  lastSaid: number
   /** Whether an exchange has begun and not ended. */
   open: boolean
   speaking?: Call & { seq: number }
@@ -94,8 +96,8 @@ function fits({ members, order }: RoomPlan, { botId, place }: Call): boolean {
 
 export const floor: Projection<'floor'> = {
   key: 'floor',
-  stateVersion: 1,
-  init: () => ({ seats: {}, open: false, queue: [] }),
+  stateVersion: 2,
+  init: () => ({ seats: {}, lastSaid: 0, open: false, queue: [] }),
   apply(state, { type, data, seq }) {
     const { seats, speaking, queue } = state
     switch (type) {
@@ -104,15 +106,15 @@ export const floor: Projection<'floor'> = {
       case 'room/seat':
         return { ...state, seats: { ...seats, [data.botId]: { sessionId: data.sessionId, heard: 0 } } }
       case 'room/said':
-        return afterSaid(state, data)
+        return afterSaid({ ...state, lastSaid: seq }, data)
       case 'room/called':
         return { ...state, speaking: { ...queue[0]!, seq }, queue: queue.slice(1) }
       case 'room/heard':
         return {
           ...state,
           seats: { ...seats, [data.botId]: { ...seats[data.botId]!, heard: data.seq } },
-          // It has read what it was to be called back for.
-          queue: queue.filter(({ botId, place }) => botId !== data.botId || place !== undefined),
+          // It has read what it was to be called back for, unless more was said meanwhile.
+          queue: data.seq < state.lastSaid ? queue : queue.filter(({ botId, place }) => botId !== data.botId || place !== undefined),
         }
       case 'room/passed':
         return { ...state, speaking: undefined }

@@ -56,9 +56,10 @@ export function apply(ctx: Context): void {
       }
     const decision = await next()
     return decision.kind === 'enter'
-      ? { ...decision, messages: [...decision.messages, ...chair.catchUp(agent)] }
+      ? { ...decision, messages: [...decision.messages, ...chair.catchUp(agent, decision.messages)] }
       : decision
   })
+  ctx.on('session/event', (session, event) => rooms.follow(session, event))
 
   ctx.on('room/ended', async ({ id, header: { cwd } }, { kind }) => {
     const title = rooms.names.get(id)!

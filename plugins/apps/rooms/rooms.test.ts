@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -114,6 +115,40 @@ test('the user steps in: the bot at work reads it before its next step or is cal
   await room.client.call('rooms.stop', { id: room.id })
   expect(room.endings().at(-1)).toEqual({ kind: 'stopped' })
   expect(k.ctx.agents.list().filter(({ status }) => status === 'running')).toEqual([])
+})
+
+/** Does something once, when a step has all its input and has yet to begin. */
+function justBeforeStep(k: TestKernel, wanted: number, act: (signal: AbortSignal) => Promise<unknown>) {
+  const stop = k.ctx.on(
+    'agent/pre-step',
+    async ({ step, signal }, next) => {
+      const decision = await next()
+      if (step !== wanted) return decision
+      stop()
+      await act(signal)
+      return decision
+    },
+    { prepend: true },
+  )
+}
+
+test.each([1, 2])('stopped just before step %i, a bot still reads each message once', async (step) => {
+  const { k, room, sent } = await meet()
+  k.model.script(async () => (await room.post('In French'), calling('glob', { pattern: '*' })), 'Bonjour.')
+  justBeforeStep(k, step, (signal) =>
+    Promise.race([once(signal, 'abort'), room.client.call('rooms.stop', { id: room.id })]),
+  )
+  expect(await room.say('@Ann greet')).toEqual({ kind: 'stopped' })
+  expect(await room.goOn()).toEqual({ kind: 'finished' })
+  expect(['@Ann greet', 'In French'].map((part) => count(sent(-1), part))).toEqual([1, 1])
+})
+
+test('a bot is called back for a message that came just too late for its last step', async () => {
+  const { k, room, sent } = await meet()
+  k.model.script('Hello.', 'Bonjour.')
+  justBeforeStep(k, 1, () => room.post('In French'))
+  await room.say('@Ann greet')
+  expect([0, 1].map((index) => count(sent(index), 'In French'))).toEqual([0, 1])
 })
 
 test('a bot that says the user approved changes no verdict', async () => {

@@ -47,6 +47,12 @@ export class Rooms {
     return parent && (this.exchanges.get(parent.id)?.chair ?? this.chairOver(parent))
   }
 
+  /** Tells the chair of a seat's room what happens in the seat. */
+  follow(session: Session, event: SessionEvent): void {
+    const room = this.exchanges.size > 0 ? this.ctx.usage.parentOf(session) : undefined
+    if (room) this.exchanges.get(room.id)?.chair.follow(session, event)
+  }
+
   /** A session cannot change its folder, so a room that moves is a new one with what was said in the old. */
   async save(id: string | undefined, folder: string, plan: RoomPlan): Promise<Session> {
     const { sessions, workspaces } = this.ctx
