@@ -67,7 +67,7 @@ export interface Bots {
   /**
    * Resolves when the turn that takes the task has ended. With an id that the session has had, it starts nothing
    * twice: it gives that turn's outcome, `interrupted` if the kernel died in it. Throws SESSION_BUSY or, if the agent
-   * is disposed while the task waits its turn, AGENT_GONE. After either it can be assigned again.
+   * is disposed before the task's first step, AGENT_GONE. After either it can be assigned again.
    */
   assign(agent: Agent, task: BotTask): Promise<TaskOutcome>
   /** The task that the latest turn is about. Nothing once the user has spoken since. */

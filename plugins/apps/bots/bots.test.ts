@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { existsSync, mkdirSync, realpathSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
@@ -84,6 +85,25 @@ test('a task waits for the turn in progress, and one that is stopped says so', a
   agent.cancel()
   expect((await first).reason.kind).toBe('aborted')
   expect(await second).toEqual({ reason: { kind: 'completed' }, text: 'Mine.' })
+})
+
+test('a task that quitting cuts off before its first step can be given again, and is still unattended', async () => {
+  const k = await start()
+  const { bot, agent } = await hire(k, { mode: 'read-only' })
+  agent.session.append('session/choices', { mode: 'full' })
+  const preparing = Promise.withResolvers<void>()
+  k.ctx.on('agent/pre-step', ({ signal }, next) => (preparing.resolve(), once(signal, 'abort').then(next)))
+  const first = k.ctx.bots.assign(agent, task('a')).catch((error: unknown) => error)
+  await preparing.promise
+  await k.stop()
+  expect(await first).toMatchObject({ code: 'AGENT_GONE' })
+
+  const { bots, sessionProjections } = (await k.another()).ctx
+  const again = await bots.agentOf(bot.id)
+  expect(sessionProjections.stateOf(again.session, 'inbox')).toEqual([])
+  k.model.script(writing('a.md'), 'Could not.')
+  expect(await bots.assign(again, task('a'))).toEqual({ reason: { kind: 'completed' }, text: 'Could not.' })
+  expect(existsSync(join(k.cwd, 'a.md'))).toBe(false)
 })
 
 test('an unattended run has the bot’s mode and grants, and none that the user gave elsewhere', async () => {

@@ -58,14 +58,17 @@ function messageFor({ id, from, text }: BotTask): Message {
 
 const WITHDRAWN: TurnEndReason = { kind: 'aborted', reason: { kind: 'user' } }
 
-/** What came of a task, from the events that follow it. Nothing while that is open. */
+const isDisposal = (reason: TurnEndReason): boolean => reason.kind === 'aborted' && reason.reason.kind === 'disposed'
+const gone = (): BridleError => new BridleError('AGENT_GONE', 'The conversation closed before the task began.')
+
+/** What came of a task, from the events that follow it. Nothing while that is open, or it is yet to be given again. */
 function outcomeIn(events: readonly SessionEvent[], id: string): TaskOutcome | undefined {
   let taken = false
   let text = ''
   let refusal = WITHDRAWN
   for (const { type, data } of events) {
     if (type === 'user/message' && data.message.id === id) taken = true
-    else if (type === 'inbox/remove' && data.id === id) return { reason: refusal, text }
+    else if (type === 'inbox/remove' && data.id === id) return isDisposal(refusal) ? undefined : { reason: refusal, text }
     else if (type === 'assistant/message' && taken) text = textOf(data.message.content).trim() || text
     else if (type === 'turn/end' && taken) return { reason: data.reason, text }
     else if (type === 'turn/end' && data.reason.kind !== 'completed') refusal = data.reason
@@ -84,7 +87,7 @@ export class TaskRunner {
     private readonly prepare: (agent: Agent) => void,
   ) {
     ctx.on('session/event', ({ id }, { type, data }) => {
-      if (type !== 'turn/end' || data.reason.kind !== 'aborted' || data.reason.reason.kind !== 'disposed') return
+      if (type !== 'turn/end' || !isDisposal(data.reason)) return
       const agent = ctx.agents.get(id)
       if (agent) this.disposed.add(agent)
     })
@@ -99,25 +102,29 @@ export class TaskRunner {
 
   private async run(agent: Agent, task: BotTask): Promise<TaskOutcome> {
     const { session } = agent
-    const given = (): number =>
-      session.events.findLastIndex(({ type, data }) => type === 'bot/task' && data.id === task.id)
-    const outcome = (): TaskOutcome | undefined => outcomeIn(session.events.slice(given()), task.id)
+    const outcome = (): TaskOutcome | undefined => {
+      const given = session.events.findLastIndex(({ type, data }) => type === 'bot/task' && data.id === task.id)
+      return given < 0 ? undefined : outcomeIn(session.events.slice(given), task.id)
+    }
 
     await agent.whenIdle()
-    if (this.disposed.has(agent)) throw new BridleError('AGENT_GONE', 'The conversation closed before the task began.')
+    if (this.disposed.has(agent)) throw gone()
     const release = session.hold()
     try {
       // This closes a turn that a dead process left open.
       await this.ctx.agents.resume(agent.id)
-      if (given() < 0) session.append('bot/task', task)
       if (!outcome()) {
+        const { waiting } = this.ctx.sessionProjections.stateOf(session, 'botTasks')
+        if (!waiting.some(({ id }) => id === task.id)) session.append('bot/task', task)
         this.prepare(agent)
         agent.followup(messageFor(task))
         await this.untilIdleOr(agent, () => outcome() !== undefined)
       }
       // A turn can end before it takes its message, at a budget for one. The task must not lie in wait for the next.
       if (!outcome()) session.append('inbox/remove', { id: task.id })
-      return outcome()!
+      const result = outcome()
+      if (!result) throw gone()
+      return result
     } finally {
       release()
     }

@@ -1,4 +1,4 @@
-import { type Agent, type Bot, type Context, createUserMessage, type Message, messageOf, type Session, type SessionEvent } from '#sdk'
+import { type Agent, type Bot, codeOf, type Context, createUserMessage, type Message, messageOf, type Session, type SessionEvent } from '#sdk'
 import { briefing, minutes, saidBetween } from './briefing.ts'
 import type { Floor } from './floor.ts'
 import { mentionsIn } from './mentions.ts'
@@ -16,10 +16,9 @@ export class Chair {
 
   /** Resolves with nothing if the plugin was unloaded. The log then shows the exchange as open, as after a kill. */
   async run(): Promise<Ending | undefined> {
-    const ending = await this.exchange().catch((error: unknown): Ending => ({
-      kind: 'failed',
-      message: messageOf(error),
-    }))
+    const ending = await this.exchange().catch((error: unknown): Ending =>
+      codeOf(error) === 'AGENT_GONE' ? { kind: 'interrupted' } : { kind: 'failed', message: messageOf(error) },
+    )
     if (this.halted === 'unloaded') return undefined
     this.room.append('room/ended', ending)
     return ending

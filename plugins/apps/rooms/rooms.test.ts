@@ -151,6 +151,20 @@ test('a bot is called back for a message that came just too late for its last st
   expect([0, 1].map((index) => count(sent(index), 'In French'))).toEqual([0, 1])
 })
 
+test('quitting just before a bot’s first step leaves the exchange interrupted, with its turn to come', async () => {
+  const { k, room, sent } = await meet()
+  const quit = Promise.withResolvers<void>()
+  justBeforeStep(k, 1, async () => quit.resolve(k.stop()))
+  await room.post('@Ann greet')
+  await quit.promise
+
+  const later = enter(await k.another({ profile: 'app' }), room.id)
+  expect(later.endings().filter(({ kind }) => kind !== 'interrupted')).toEqual([])
+  k.model.script('Hello.')
+  expect(await later.goOn()).toEqual({ kind: 'finished' })
+  expect([later.talk().at(-1), count(sent(-1), '@Ann greet')]).toEqual(['Ann: Hello.', 1])
+})
+
 test('a bot that says the user approved changes no verdict', async () => {
   const { k, room } = await meet({}, { ordered: true })
   const asked = k.answer('rejected')
