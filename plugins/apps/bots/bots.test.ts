@@ -206,6 +206,18 @@ test('a run stops at the bot’s budget, and a task that cannot start does not l
   expect(k.ctx.sessionProjections.stateOf(agent.session, 'inbox')).toEqual([])
 })
 
+test('a raised limit lets one run go on, and the next has the bot’s budget again', async () => {
+  const k = await start()
+  const { agent } = await hire(k, { budget: { steps: 1 } })
+  k.model.otherwise(() => calling('glob', { pattern: `${k.model.requests.length}` }))
+  const { reason } = await k.ctx.bots.assign(agent, task('a'))
+  await k.client().call('budget.raise', { ...reason.detail, limit: 2 })
+  agent.resume()
+  await agent.whenIdle()
+  await k.ctx.bots.assign(agent, task('b'))
+  expect(logged(agent, 'turn/end').map((end) => end.reason.detail.limit)).toEqual([1, 2, 1])
+})
+
 test('a bot’s notes follow it to a seat, reach nobody else and go with it', async () => {
   const k = await start()
   const { bot, agent } = await hire(k)

@@ -12,13 +12,6 @@ import {
   type TurnEndReason,
 } from '#sdk'
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The message with this task's id follows. */
-    'bot/task': BotTask
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     /** `fresh` holds for the rest of the turn that took `current`: a word from the user does not widen its rights. */

@@ -49,10 +49,12 @@ const MAX_TIMER_MS = 2 ** 31 - 1
 
 const raisedLimits: Projection<'raisedLimits'> = {
   key: 'raisedLimits',
-  stateVersion: 1,
+  stateVersion: 2,
   init: () => ({}),
   apply(limits, { type, data }) {
     if (type === 'session/imported') return {}
+    // A raise for one run of a bot is no new budget for all that follow.
+    if (type === 'bot/task' && limits.turn) return { session: limits.session }
     return type === 'budget/raised' ? mergeLimits(limits, { [data.scope]: { [data.measure]: data.limit } }) : limits
   },
 }
