@@ -195,6 +195,16 @@ test('an unattended approval notifies and times out to no, and a question is ref
   await expect.poll(() => pending.at(-1)).toEqual([])
 })
 
+test('an unattended run in plan mode gives its plan as the answer', async () => {
+  const k = await start()
+  const { agent } = await hire(k)
+  agent.session.append('session/choices', { plan: true })
+  k.model.script(calling('submit_plan', { plan: 'One' }), 'One')
+  const outcome = k.ctx.bots.assign(agent, task('a'))
+  await expect.poll(() => k.model.requests[1]?.raw).toContain('Give it as your answer')
+  expect((await outcome).text).toBe('One')
+})
+
 test('a run stops at the bot’s budget, and a task that cannot start does not lie in wait', async () => {
   const k = await start()
   const { agent } = await hire(k, { budget: { steps: 2 } })

@@ -64,7 +64,7 @@ export function apply(ctx: Context): void {
     isAvailable: isPlanning,
     effects: () => [],
     async execute({ plan }, { agent, signal }) {
-      if (host.flags.unattended === true)
+      if (host.flags.unattended === true || permissions.rightsOf(agent).conferredOnly)
         throw new BridleError('UNATTENDED', 'Nobody can accept a plan in this run. Give it as your answer.')
       const answer = await room.ask({ sessionId: agent.id, plan }, signal)
       if (!answer) throw new BridleError('CANCELLED', 'The plan was withdrawn before the user answered.')
