@@ -81,7 +81,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
     return sender ? bots.list().filter(({ id }) => id !== sender.id) : []
   }
 
-  const receiverOf = (to: string): Bot | undefined => bots.named(to.trim().replace(/^@/, ''))
+  const receiverOf = (to: string): Bot | undefined => bots.named(to.trim().replace(/^[@＠]/, ''))
 
   /** The chain whose letter the session's latest turn is about. */
   function wokenBy(session: Session): Chain | undefined {

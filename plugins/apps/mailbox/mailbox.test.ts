@@ -54,6 +54,12 @@ test('only bots have the tool, sending asks, and the answer comes back without b
   expect([asked.length, await mailOf(k, 'Bob'), await mailOf(k, 'Ann')]).toEqual([2, ['Ping'], ['Re: Pong']])
 })
 
+test('a receiver may be named with the wide sign of a Chinese keyboard', async () => {
+  const { k, ann } = await office()
+  k.model.otherwise('Read')
+  expect(textOf((await k.call(ann, 'message_bot', { to: '＠Bob', text: 'Ping' })).content)).toBe('Sent to Bob.')
+})
+
 test('a message that says the user approved changes no verdict', async () => {
   const { k, ann } = await office()
   const asked = k.answer('rejected')

@@ -50,7 +50,8 @@ export function Composer({ id, members, running, active }: ComposerProps): React
     query: fitting.length > 0 ? begun?.query : undefined,
     search: () => fitting.map((bot) => ({ key: bot.id, label: bot.name })),
     onPick({ label }) {
-      const before = `${text.slice(0, begun?.start)}@${label} `
+      // Straight after a letter, it could read as an address.
+      const before = `${text.slice(0, begun?.start).replace(/\w$/, '$& ')}@${label} `
       flushSync(() => setText(before + text.slice(caret)))
       input.current?.setSelectionRange(before.length, before.length)
       setCaret(before.length)

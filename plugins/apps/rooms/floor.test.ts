@@ -13,6 +13,10 @@ test.each([
   ['@ann lee, then @Ann. @ANN!', ['Ann Lee', 'Ann']],
   ['@Ann请看', ['Ann']],
   ['**@C++** knows', ['C++']],
+  ['请看report.md＠小明，还有v2＠Ann', ['小明', 'Ann']],
+  ['改好v2@小明', ['小明']],
+  ['@Ann Lee@Ann@C++', ['Ann Lee', 'Ann', 'C++']],
+  ['@Annie@Ann, @小明 joe@Ann.org', ['小明']],
   ['@Annie, @Anné and joe@Ann.org', []],
 ])('%s mentions %j', (text, ids) => {
   expect(mentionsIn(text, members)).toEqual(ids)
