@@ -13,6 +13,7 @@ const FAULTS: Record<Fault, string> = {
   interval: 'An interval is a whole number of minutes, from 1 minute to 366 days.',
   fields: 'A cron expression has five fields: minute, hour, day, month and weekday.',
   cron: 'That cron expression has a bad value. The ranges are 0-59, 0-23, 1-31, 1-12 and 0-7.',
+  backwards: 'A range cannot wrap around. Split it in two: 22-23,0-2 for 22-2, or FRI-SUN,MON for FRI-MON.',
   never: 'That cron expression never fires. Check its day against its month.',
 }
 

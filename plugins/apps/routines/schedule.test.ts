@@ -26,6 +26,11 @@ function firingsAt(timing: Timing, start: number, clock: number[]) {
 test.each([
   [cron('0 0 30 2 *'), 'never'],
   [cron('61 * * * *'), 'cron'],
+  [cron('61/5 * * * *'), 'cron'],
+  [cron('0 22-2 * * *'), 'backwards'],
+  [cron('0 22-2/2 * * *'), 'backwards'],
+  [cron('0 9 * * FRI-MON'), 'backwards'],
+  [cron('0 22-23,0-2 * * FRI-SUN,MON'), undefined],
   [cron('@reboot'), 'cron'],
   [cron('* * * * * *'), 'fields'],
   [cron('2031-01-01T09:00'), 'fields'],
@@ -43,6 +48,13 @@ test.each([
   [cron('@daily'), undefined],
 ])('%j has the fault %s', (timing, fault) => {
   expect(faultOf(tidy(timing), NOW)).toBe(fault)
+})
+
+test.each([
+  ['0/5 * * * *', [5, 10, 15, 20, 25]],
+  ['5/15 * * * *', [5, 20, 35, 50, 65]],
+])('%s steps from its first value', (text, minutes) => {
+  expect(upcoming(cron(text), 0, NOW, 5).map((time) => (time - NOW) / MINUTE)).toEqual(minutes)
 })
 
 test('what a Chinese keyboard types is understood', () => {

@@ -8,7 +8,7 @@ const MAX_INTERVAL_MINUTES = 366 * 24 * 60
 const WALL_TIME = /^\d{4}-\d\d-\d\dT([01]\d|2[0-3]):[0-5]\d(:[0-5]\d)?$/
 const CRON_SHAPE = /^(@\w+|[^\s:]+( [^\s:]+){4})$/
 
-export type Fault = 'zone' | 'time' | 'past' | 'interval' | 'fields' | 'cron' | 'never'
+export type Fault = 'zone' | 'time' | 'past' | 'interval' | 'fields' | 'cron' | 'backwards' | 'never'
 
 /** Turns what a Chinese keyboard types, such as `０９：３０` or `1、3`, into ASCII, with single spaces. */
 export function plain(typed: string): string {
@@ -40,7 +40,8 @@ function following({ schedule, timeZone: timezone }: Timing, anchor: number): Fo
     return (time) => (at > time ? at : undefined)
   }
   // Under this rule `30 2,14 * * *` too runs once on the days when 02:30 is skipped or repeated.
-  const cron = new Cron(schedule.cron, { timezone, fixedTimeRule: 'no-wildcard' })
+  // The sloppy ranges are those such as `5/15`.
+  const cron = new Cron(schedule.cron, { timezone, fixedTimeRule: 'no-wildcard', sloppyRanges: true })
   return (time) => cron.nextRun(new Date(time))?.getTime()
 }
 
@@ -67,8 +68,9 @@ export function faultOf(timing: Timing, now: number): Fault | undefined {
   try {
     if (following(timing, now)(now) !== undefined) return undefined
     return once ? 'past' : 'never'
-  } catch {
-    return once ? 'time' : 'cron'
+  } catch (error) {
+    if (once) return 'time'
+    return String(error).includes('From value is larger') ? 'backwards' : 'cron'
   }
 }
 
