@@ -7,6 +7,8 @@ import { type Ending, endingAfter, overBudget, type RoomPlan } from './plan.ts'
 /** Runs one exchange of a room: gives each bot the floor in turn, until nobody is left or a limit is reached. */
 export class Chair {
   private seat?: Agent
+  /** How much of the seat's working time the room has been charged, or was before this turn. */
+  private charged = 0
   halted?: 'stopped' | 'unloaded'
 
   constructor(
@@ -46,10 +48,21 @@ export class Chair {
     return [createUserMessage({ id, content: minutes(said), source: { kind: 'plugin', plugin: 'rooms' } })]
   }
 
-  /** A step can be called off until its messages are in the seat's log. Only then has the bot heard them. */
   follow(session: Session, { type, data }: SessionEvent): void {
-    if (session !== this.seat?.session || type !== 'user/message') return
-    const { id } = data.message
+    if (session !== this.seat?.session) return
+    if (type === 'user/message') this.noteHeard(data.message)
+    if (type === 'step/end' || type === 'turn/end') this.chargeTime(session)
+  }
+
+  /** The room has no turn at work, so its clock stands still. The limits on time count that of its seats. */
+  private chargeTime(seat: Session): void {
+    const { seconds } = this.ctx.usage.spent(seat).session
+    this.room.append('usage/child', { sessionId: seat.id, spend: { seconds: seconds - this.charged } })
+    this.charged = seconds
+  }
+
+  /** A step can be called off until its messages are in the seat's log. Only then has the bot heard them. */
+  private noteHeard({ id }: Message): void {
     const seq = Number(id.split(':').at(-1))
     if (id === this.idAt(seq)) this.room.append('room/heard', { botId: this.floor.speaking!.botId, seq })
   }
@@ -99,6 +112,7 @@ export class Chair {
     const names = others.map(({ name }) => name)
     const id = this.idAt(call.seq)
     this.seat = seat
+    this.charged = this.ctx.usage.spent(seat.session).session.seconds
     const { reason, text } = await bots
       .assign(seat, { id, from: { kind: 'room', name: this.plan.name }, text: briefing(this.plan, call, names, said) })
       .finally(() => (this.seat = undefined))

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import type { BotProfile } from '#sdk'
 import { crashImage } from '#test/crash.ts'
 import { startKernel, type TestKernel } from '#test/kernel.ts'
@@ -92,6 +92,17 @@ test('the settings’ limits for a turn count each exchange afresh', async () =>
   k.model.otherwise('Yes.')
   for (const text of ['One', 'Two']) expect(await room.say(text)).toEqual({ kind: 'finished' })
   expect(room.talk()).toHaveLength(6)
+})
+
+test('the settings’ limit on time counts all the bots of an exchange together', async () => {
+  vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true })
+  onTestFinished(() => void vi.useRealTimers())
+  const { k, room } = await meet({}, { ordered: true, settings: { budget: { turn: { seconds: 600 } } } })
+  const slowly = (reply: unknown) => () => (vi.setSystemTime(Date.now() + 400_000), reply)
+  k.model.script(slowly('Mine is done.'), slowly(calling('glob', { pattern: '*' })), slowly('Mine too.'))
+  expect(await room.say('Go')).toMatchObject({ name: '小明', message: expect.stringContaining('600 seconds') })
+  expect(k.model.requests).toHaveLength(2)
+  expect(await room.goOn()).toEqual({ kind: 'finished' })
 })
 
 test('the user steps in: the bot at work reads it before its next step or is called back, and Stop is at once', async () => {

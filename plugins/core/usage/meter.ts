@@ -30,13 +30,6 @@ declare module '#sdk/session' {
   }
 }
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** What a child spent. Its time is not added, since it passes alongside the parent's. */
-    'usage/child': { sessionId: string; spend: Partial<Spend> }
-  }
-}
-
 const NOTHING: Spend = { steps: 0, toolCalls: 0, tokens: 0, cost: 0, seconds: 0 }
 
 export function add(spend: Spend, more: Partial<Spend>): Spend {
