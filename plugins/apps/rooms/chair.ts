@@ -120,7 +120,9 @@ export class Chair {
     const ending = endingAfter(reason, bot.name)
     if (ending || this.halted === 'unloaded') return ending
     const speaker = { id: bot.id, name: bot.name, avatar: bot.avatar }
-    return void this.room.append('room/said', { id, bot: speaker, text, mentions: mentionsIn(text, others) })
+    // Its own name is matched too, since another's may be the beginning of it.
+    const mentions = mentionsIn(text, [bot, ...others]).filter((botId) => botId !== bot.id)
+    return void this.room.append('room/said', { id, bot: speaker, text, mentions })
   }
 
   private async seatOf({ id: botId }: Bot): Promise<Agent> {

@@ -37,13 +37,13 @@ function enter(k: TestKernel, id: string) {
 
 async function meet(
   changes: Partial<RoomPlan> = {},
-  options: SceneOptions & { mode?: BotProfile['mode']; ordered?: true } = {},
+  options: SceneOptions & { mode?: BotProfile['mode']; ordered?: true; names?: string[] } = {},
 ) {
   const k = await startKernel({ profile: 'app', ...options })
   const avatar = { icon: 'bot', color: 'blue' } as const
   const profile = { avatar, role: '', cwd: k.home, mode: options.mode ?? 'ask', grants: [], budget: {} }
   const members: string[] = []
-  for (const name of ['Ann', '小明'])
+  for (const name of options.names ?? ['Ann', '小明'])
     members.push((await k.client().call('bots.save', { profile: { ...profile, name } })).id)
   const order = options.ordered ? members.map((botId, place) => ({ botId, instruction: `Part ${place}.` })) : []
   const plan = { name: 'Desk', members, order, maxRounds: 3, budget: {}, ...changes }
@@ -69,6 +69,13 @@ test('bots that mention each other for ever stop at the cap, and each reads ever
       .slice(4)
       .map((line) => line.split(':')[0]),
   ).toEqual(['小明', 'Ann', '小明'])
+})
+
+test('a bot that mentions itself wakes nobody, not even one whose name begins its own', async () => {
+  const { k, room } = await meet({}, { names: ['小明', '小明同学'] })
+  k.model.otherwise('我是@小明同学')
+  await room.say('@小明同学你是谁')
+  expect(room.talk()).toEqual(['user: @小明同学你是谁', '小明同学: 我是@小明同学'])
 })
 
 test('the shared budget ends an exchange in the middle of a turn, and going on takes that turn up', async () => {
