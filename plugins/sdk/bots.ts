@@ -67,9 +67,10 @@ export interface Bots {
   /**
    * Resolves when the turn that takes the task has ended. With an id that the session has had, it starts nothing
    * twice: it gives that turn's outcome, `interrupted` if the kernel died in it. Throws SESSION_BUSY or, if the agent
-   * is disposed before the task's first step, AGENT_GONE. After either it can be assigned again.
+   * is disposed before the task's first step, AGENT_GONE. After either it can be assigned again. A `signal` withdraws
+   * a task that still waits its turn, and the call then throws its reason. One that has begun goes on.
    */
-  assign(agent: Agent, task: BotTask): Promise<TaskOutcome>
+  assign(agent: Agent, task: BotTask, signal?: AbortSignal): Promise<TaskOutcome>
   /** The task that the latest turn is about. Nothing once the user has spoken since. */
   taskOf(session: Session): BotTask | undefined
 }

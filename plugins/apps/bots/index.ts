@@ -52,7 +52,7 @@ export function apply(ctx: Context, { approvalMinutes }: z.infer<typeof Config>)
     of: (session) => roster.of(session.id),
     agentOf: async (id) => agents.resume(roster.get(id).sessionId),
     seat: (id, parent) => roster.seat(id, parent),
-    assign: (agent, task) => runner.assign(agent, task),
+    assign: (agent, task, signal) => runner.assign(agent, task, signal),
     taskOf: (session) => sessionProjections.stateOf(session, 'botTasks').current,
   }
   ctx.provide('bots', bots)

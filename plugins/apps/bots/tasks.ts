@@ -86,14 +86,14 @@ export class TaskRunner {
     })
   }
 
-  assign(agent: Agent, task: BotTask): Promise<TaskOutcome> {
-    const run = (): Promise<TaskOutcome> => this.run(agent, task)
+  assign(agent: Agent, task: BotTask, signal?: AbortSignal): Promise<TaskOutcome> {
+    const run = (): Promise<TaskOutcome> => this.run(agent, task, signal)
     const outcome = (this.queues.get(agent) ?? Promise.resolve()).then(run, run)
     this.queues.set(agent, outcome)
     return outcome
   }
 
-  private async run(agent: Agent, task: BotTask): Promise<TaskOutcome> {
+  private async run(agent: Agent, task: BotTask, signal?: AbortSignal): Promise<TaskOutcome> {
     const { session } = agent
     const outcome = (): TaskOutcome | undefined => {
       const given = session.events.findLastIndex(({ type, data }) => type === 'bot/task' && data.id === task.id)
@@ -101,6 +101,7 @@ export class TaskRunner {
     }
 
     await agent.whenIdle()
+    signal?.throwIfAborted()
     if (this.disposed.has(agent)) throw gone()
     const release = session.hold()
     try {

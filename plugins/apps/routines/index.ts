@@ -48,6 +48,7 @@ export function apply(ctx: Context, { retrySeconds }: z.infer<typeof Config>): v
     })
     const showStandby = followStandby(ctx, store)
     const refresh = (): void => {
+      runner.withdrawDeleted()
       alarm.check()
       showStandby()
     }

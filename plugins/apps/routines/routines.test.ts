@@ -132,6 +132,21 @@ test('a run that was still waiting its turn at quitting takes place after the re
   await expect.poll(historyOf(await k.another(APP), second.id)).toMatchObject([{ state: 'done', text: 'My turn.' }])
 })
 
+test('a run that waits its turn goes with its routine, and one that has begun goes on', async () => {
+  const { k, client, bot, save } = await start()
+  const [begun, waiting, kept] = [await save(), await save({ name: 'Waiting' }), await save({ name: 'Kept' })]
+  const gate = Promise.withResolvers<void>()
+  k.model.otherwise({ text: 'Done.', hold: gate.promise })
+  for (const { id } of [begun, waiting, kept]) await client.call('routines.run', { id })
+  await expect.poll(() => k.model.requests).toHaveLength(1)
+  for (const { id } of [begun, waiting]) await client.call('routines.delete', { id })
+  gate.resolve()
+  await expect.poll(historyOf(k, kept.id)).toMatchObject([{ state: 'done' }])
+  const agent = await k.ctx.bots.agentOf(bot.id)
+  expect(logged(agent, 'bot/task').map(({ from }) => from.name)).toEqual(['Digest', 'Kept'])
+  expect(logged(agent, 'turn/end').map(({ reason }) => reason.kind)).toEqual(['completed', 'completed'])
+})
+
 test('pausing skips firings, editing keeps the beat, a failure is told, and the routines go with their bot', async () => {
   const { k, client, bot, save, notices, routines } = await start()
   const standby = vi.spyOn(k.ctx.desktop as Desktop, 'setStandby')

@@ -33,6 +33,8 @@ function resultOf({ reason, text }: TaskOutcome): Result {
  */
 export class Runner {
   private readonly locks = new Set<Disposer>()
+  /** By routine id, for the runs that are with their bots. */
+  private readonly withdrawals = new Map<string, AbortController>()
 
   constructor(
     private readonly ctx: Context,
@@ -40,7 +42,15 @@ export class Runner {
     private readonly claim: (id: string) => Promise<Run | undefined>,
     private readonly signal: AbortSignal,
   ) {
-    signal.addEventListener('abort', () => this.locks.forEach((unlock) => unlock()))
+    signal.addEventListener('abort', () => {
+      for (const withdrawal of this.withdrawals.values()) withdrawal.abort()
+      for (const unlock of this.locks) unlock()
+    })
+  }
+
+  /** Takes back the waiting runs of routines that this process or another has deleted. */
+  withdrawDeleted(): void {
+    for (const [id, withdrawal] of this.withdrawals) if (!this.store.find(id)) withdrawal.abort()
   }
 
   /** Resolves to false if the routine should be left alone for a while. */
@@ -72,8 +82,10 @@ export class Runner {
   }
 
   /** Nothing if the bot never got to it. */
-  private async handOver({ botId, name, prompt }: Routine, run: Run): Promise<Result | undefined> {
+  private async handOver({ id, botId, name, prompt }: Routine, run: Run): Promise<Result | undefined> {
     const { bots } = this.ctx
+    const withdrawal = new AbortController()
+    this.withdrawals.set(id, withdrawal)
     try {
       this.signal.throwIfAborted()
       const agent = await bots.agentOf(botId)
@@ -81,12 +93,15 @@ export class Runner {
         agent.session.hold()()
         this.store.updateRun({ ...run, state: 'running' })
       }
-      return resultOf(await bots.assign(agent, { id: run.id, from: { kind: 'routine', name }, text: prompt }))
+      const task = { id: run.id, from: { kind: 'routine', name }, text: prompt } as const
+      return resultOf(await bots.assign(agent, task, withdrawal.signal))
     } catch (error) {
-      if (codeOf(error) === 'AGENT_GONE') return undefined
+      if (withdrawal.signal.aborted || codeOf(error) === 'AGENT_GONE') return undefined
       return codeOf(error) === 'SESSION_BUSY'
         ? { state: 'waiting', text: '' }
         : { state: 'failed', text: messageOf(error) }
+    } finally {
+      this.withdrawals.delete(id)
     }
   }
 
