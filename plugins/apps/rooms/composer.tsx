@@ -1,32 +1,31 @@
 import { ArrowUp, Square } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
-import { create } from 'zustand'
+import { useStore } from 'zustand'
 import type { Bot } from '#sdk'
 import { classes, IconButton, Notice, useAsyncAction, usePickList, useReport, useWindow } from '#sdk/ui'
+import type { Drafts } from './drafts.ts'
 import { mentionBegun } from './mentions.ts'
 import { t } from './messages.ts'
 import { MAX_SAID_CHARS } from './plan.ts'
 import css from './view.module.css'
 
-/** By room, so that they outlast a covered tab. A draft has the id of its message, so sending it twice says it once. */
-const useDrafts = create<Record<string, { text: string; messageId: string } | undefined>>(() => ({}))
-
 interface ComposerProps {
   id: string
+  drafts: Drafts
   members: Bot[]
   running: boolean
   active: boolean
 }
 
-export function Composer({ id, members, running, active }: ComposerProps): ReactNode {
+export function Composer({ id, drafts, members, running, active }: ComposerProps): ReactNode {
   const { kernel } = useWindow()
   const report = useReport()
   const input = useRef<HTMLTextAreaElement>(null)
-  const draft = useDrafts((drafts) => drafts[id])
-  const text = draft?.text ?? ''
+  const draft = useStore(drafts.of(id))
+  const { text } = draft
   const [caret, setCaret] = useState(0)
-  const setText = (next: string): void => useDrafts.setState({ [id]: { text: next, messageId: crypto.randomUUID() } })
+  const setText = (next: string): void => drafts.write(id, next)
 
   useEffect(() => {
     if (active && !input.current?.closest(`.${css.view}`)?.contains(document.activeElement)) input.current?.focus()
@@ -34,10 +33,10 @@ export function Composer({ id, members, running, active }: ComposerProps): React
 
   const send = useAsyncAction(async () => {
     input.current?.focus()
-    if (!draft?.text.trim()) return
+    if (!text.trim()) return
     if (text.length > MAX_SAID_CHARS) throw new Error(t('tooLong', { limit: MAX_SAID_CHARS.toLocaleString('en') }))
     await kernel.call('rooms.say', { id, ...draft })
-    if (useDrafts.getState()[id] === draft) setText('')
+    if (drafts.of(id).getState() === draft) setText('')
     input.current?.closest(`.${css.view}`)?.querySelector('[role=log]')?.scrollTo({ top: 0 })
   })
 

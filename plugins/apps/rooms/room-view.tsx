@@ -15,13 +15,14 @@ import {
   useWindow,
 } from '#sdk/ui'
 import { Composer } from './composer.tsx'
+import type { Drafts } from './drafts.ts'
 import { t } from './messages.ts'
 import { RoomDialog } from './room-dialog.tsx'
 import css from './view.module.css'
 import type { RoomStatus } from './rpc.ts'
 import { Transcript } from './transcript.tsx'
 
-export function RoomView({ sessionId: id, active }: { sessionId: string; active: boolean }): ReactNode {
+export function RoomView({ sessionId: id, active, drafts }: { sessionId: string; active: boolean; drafts: Drafts }): ReactNode {
   const { value: bots } = useFeed('bots.list', {})
   const { value: room, error } = useFeed('rooms.status', { id })
   const [editing, setEditing] = useState(false)
@@ -47,7 +48,7 @@ export function RoomView({ sessionId: id, active }: { sessionId: string; active:
       <div className={classes(css.column, css.dock)}>
         <SlotViews slot="chatDock" props={{ sessionId: id }} />
       </div>
-      <Composer id={id} members={members} running={running} active={active} />
+      <Composer id={id} drafts={drafts} members={members} running={running} active={active} />
       {editing && <RoomDialog id={id} onClose={() => setEditing(false)} />}
     </div>
   )

@@ -3,10 +3,12 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import type { BotProfile } from '#sdk'
+import { createUiState } from '#sdk/ui'
 import { crashImage } from '#test/crash.ts'
 import { startKernel, type TestKernel } from '#test/kernel.ts'
 import type { SceneOptions } from '#test/scene.ts'
 import { calling, failing, FOREVER } from '#test/script.ts'
+import { Drafts } from './drafts.ts'
 import type { RoomPlan } from './plan.ts'
 
 function enter(k: TestKernel, id: string) {
@@ -249,4 +251,22 @@ test('a failure names its bot, a deleted bot is passed over, and a room moves an
   await expect.poll(() => moved.status()?.activity?.text).toBe('Busy')
   await room.client.call('sessions.delete', { sessionId: moved.id })
   expect(k.ctx.sessions.list().map(({ id }) => id)).toEqual([k.ctx.bots.list()[0]!.sessionId])
+})
+
+test('a draft outlasts the window with the id of its message, and goes with its room', async () => {
+  const { room } = await meet()
+  const newWindow = () => new Drafts(createUiState(room.client, expect.unreachable), expect.unreachable)
+  const saved = () => room.client.call('uiState.get', { key: `room-draft:${room.id}` })
+  const first = newWindow()
+  first.write(room.id, 'Half a')
+  await expect.poll(saved).toMatchObject({ text: 'Half a' })
+  const restored = newWindow().of(room.id)
+  await expect.poll(() => restored.getState()).toEqual(first.of(room.id).getState())
+
+  const hasty = newWindow()
+  hasty.write(room.id, ' thought')
+  await expect.poll(saved).toMatchObject({ text: 'Half a thought' })
+  hasty.keepOnly([room.id])
+  hasty.keepOnly([])
+  await expect.poll(saved).toBeNull()
 })
