@@ -112,7 +112,7 @@ test('a backup taken while agents write holds one moment of the log', async () =
 test('no secret gets into a backup, and the user hears what was left out', async () => {
   const server = {
     command: 'node',
-    args: ['--api-key', 'hunter2', '--token=hunter2', 'postgres://me:hunter2@db/x'],
+    args: ['--api-key', 'hunter2', '--token=hunter2', 'postgres://me:hunter2@db/x', 'A_KEY=hunter2', 'X-Key: hunter2'],
     env: { GITHUB_TOKEN: 'hunter2', MAPS_KEY: 'hunter2', NAMED_TOKEN: '${KEPT}', LEVEL: 'debug' },
     disabled: true,
   }

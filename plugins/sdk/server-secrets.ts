@@ -1,5 +1,8 @@
 // Where secrets turn up in the entry of an MCP server, as people write or paste it.
 export const SECRET_NAME = /key|token|secret|passw|pwd$|auth|credential|cookie|(^|_)(pat|dsn|pass)$|^MCP_/i
+/** An argument `NAME=value` or `Name: value`. Without the space it could be an address, a drive or an image's tag. */
+const PAIR = /^((?:--env=)?(\w[\w.-]*)(?:=|: +))([^=].*)$/s
+const HEADER = /^((?:--header=)?(\w[\w.-]*)[=:] *)(.+)$/s
 
 export interface SecretPlaces {
   env?: Record<string, string>
@@ -31,17 +34,20 @@ export function replaceSecrets(entry: SecretPlaces, move: (key: string, secret: 
     values && Object.fromEntries(Object.entries(values).map(([key, value]) => [key, inValue(key, value)]))
 
   const { env, headers, url, args, oauth } = entry
-  const afterFlag = (word: string, index: number): string => {
-    const [, flag] = /^--([\w-]+)$/.exec(args![index - 1] ?? '') ?? []
-    return flag && /(key|token|secret|password)$/i.test(flag) && !word.startsWith('-')
-      ? inValue(flag, word)
-      : inAddress(word).replace(/(?<=Bearer )\S+$/, (token) => move('token', token))
+  const inArgument = (word: string, index: number): string => {
+    const before = args![index - 1] ?? ''
+    const [, flag] = /^--([\w-]+)$/.exec(before) ?? []
+    if (flag && /(key|token|secret|password)$/i.test(flag) && !word.startsWith('-')) return inValue(flag, word)
+    const isHeader = /^(-H|--headers?)$/.test(before) || word.startsWith('--header=')
+    const [, start, name, value] = (isHeader ? HEADER : PAIR).exec(word) ?? []
+    if (name && value) return start + inValue(name, value)
+    return inAddress(word).replace(/(?<=Bearer )\S+$/, (token) => move('token', token))
   }
   return {
     env: inValues(env),
     headers: inValues(headers),
     url: url && inAddress(url),
-    args: args?.map(afterFlag),
+    args: args?.map(inArgument),
     oauth: oauth && { ...oauth, clientSecret: oauth.clientSecret && move('client_secret', oauth.clientSecret) },
   }
 }

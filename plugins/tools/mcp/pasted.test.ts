@@ -47,3 +47,12 @@ test('secrets leave the entry wherever they are, and plain values stay', () => {
   expect(b.entry.headers.Authorization).toMatch(/^Bearer \$\{MCP_REMOTE_AUTHORIZATION_\w+\}$/)
   expect(c.fault).toContain('${input:path}')
 })
+
+test('an argument that names its value gives up a secret, and nothing else', () => {
+  const plain = ['keycloak:latest', 'LEVEL=debug', 'Accept: text/plain', 'C:\\keys', '-H', 'Authorization:${OWN}']
+  const named = ['API_KEY=S1', '--env=DB_PASSWORD=S2', 'X-Api-Key: S3', '--header', 'Authorization:Basic S4']
+  const args = [...plain, ...named, 'DB=postgres://me:S5@db.test/x']
+  const [{ entry, secrets }] = readPasted(JSON.stringify({ s: { command: 'x', args } }))
+  expect([...secrets.values()]).toEqual(['S1', 'S2', 'S3', 'S4', 'S5'])
+  expect(entry.args.map((word) => word.replace(/\$\{(MCP_\w+)\}/, (_, name) => secrets.get(name)))).toEqual(args)
+})
