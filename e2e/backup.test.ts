@@ -134,6 +134,17 @@ test('no secret gets into a backup, and the user hears what was left out', async
   expect(statSync(file).mode & 0o077).toBe(0)
 })
 
+test('a server’s ordinary settings stay in a backup', async () => {
+  const env = { MCP_TRANSPORT: 'stdio', MCP_LOG: 'info', AUTH_MODE: 'oauth', MODEL: 'claude-sonnet-4-5-20250929' }
+  const secrets = { MCP_PAT: 'hunter2', AUTH_TYPE: 'Bearer hunter2', MODEL_ID: 'hunter2'.repeat(4) }
+  const server = { command: 'node', env: { ...env, ...secrets }, disabled: true }
+  const k = await startKernel({ settings: { mcpServers: { server } } })
+  const { file } = await k.ctx.host.backUp(beside(k, 'b.tar.gz'))
+  const settings = String(execFileSync('tar', ['xzOf', file, 'settings.yaml']))
+  for (const value of Object.values(env)) expect(settings).toContain(value)
+  expect(settings).not.toContain('hunter2')
+})
+
 test('a file that is damaged, foreign or newer is refused, and neither it nor the home changes', async () => {
   const { k, file } = await backedUp()
   function repacked(change: (folder: string) => void) {

@@ -1,5 +1,8 @@
 // Where secrets turn up in the entry of an MCP server, as people write or paste it.
 export const SECRET_NAME = /key|token|secret|passw|pwd$|auth|credential|cookie|(^|_)(pat|dsn|pass)$|^MCP_/i
+/** Of a choice among known values, such as `AUTH_MODE`. */
+const CHOICE_NAME = /(^|[_-])(mode|type|method|scheme|transport|provider|region|model([_-](id|name))?)$/i
+const SHORT_WORDS = /^[a-z\d]{1,15}([-_./:][a-z\d]{1,15})*$/i
 /** An argument `NAME=value` or `Name: value`. Without the space it could be an address, a drive or an image's tag. */
 const PAIR = /^((?:--env=)?(\w[\w.-]*)(?:=|: +))([^=].*)$/s
 const HEADER = /^((?:--header=)?(\w[\w.-]*)[=:] *)(.+)$/s
@@ -15,7 +18,10 @@ export interface SecretPlaces {
 /** When in doubt it is a secret. */
 function isSecret(key: string, value: string): boolean {
   if (/^(\d{0,5}|true|false|([/~.]|[a-z]:\\).*[/\\.].*)$/i.test(value) && !/passw|secret$/i.test(key)) return false
-  return (value !== '' && SECRET_NAME.test(key)) || /Bearer |^(?=.*\d)[\w+/=.-]{20,}$/.test(value)
+  if (CHOICE_NAME.test(key) && SHORT_WORDS.test(value)) return false
+  // The prefix marks a reference to a secret that Bridle keeps. Servers use it for any setting.
+  const isNamed = value !== '' && SECRET_NAME.test(key.replace(/^MCP_/i, ''))
+  return isNamed || /Bearer |^(?=.*\d)[\w+/=.-]{20,}$/.test(value)
 }
 
 /** The fields that can hold secrets, with each secret replaced by what `move` returns for it. */
