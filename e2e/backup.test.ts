@@ -132,6 +132,9 @@ test('no secret gets into a backup, and the user hears what was left out', async
   ])
   expect(notes).toEqual([expect.stringContaining('plugin p'), expect.stringContaining('settings.yaml')])
   expect(statSync(file).mode & 0o077).toBe(0)
+
+  const restored = await runCli({ ...k, env: { ...k.env, BRIDLE_HOME: beside(k, 'empty') } }, ['restore', file])
+  expect(restored.stderr).toBe(notes.map((each) => `Warning: ${each}\n`).join(''))
 })
 
 test('a server’s ordinary settings stay in a backup', async () => {
@@ -183,7 +186,7 @@ test('a restore sets the present data aside, and one that is killed halfway is f
   renameSync(join(k.home, 'bridle.db'), join(aside, 'bridle.db'))
 
   const later = await k.another()
-  expect([titles(later), later.ctx.host.restored]).toEqual([['Old'], { file, state: 'restored', aside }])
+  expect([titles(later), later.ctx.host.restored]).toEqual([['Old'], { file, state: 'restored', aside, notes: [] }])
   expect(readdirSync(aside)).toEqual(['bridle.db', 'settings.yaml'])
   expect(new Sqlite(join(aside, 'bridle.db')).prepare('SELECT title FROM sessions').pluck().all()).toEqual([
     'Old',
@@ -269,4 +272,15 @@ test('the schedule backs up when one is due, and drops only its own oldest', asy
   await expect
     .poll(() => readdirSync(folder))
     .toEqual(['bridle-mine.tar.gz', expect.stringMatching(/^bridle-scheduled-\d.*gz$/), 'bridle-scheduled-b.tar.gz'])
+})
+
+test('the window hears what a scheduled backup left out', async () => {
+  const k = await startKernel({ profile: 'app' })
+  k.ctx.storage.open('installed-plugins').set('p', { config: { apiKey: 'hunter2' } })
+  await k.ctx.host.configure('backup', { checkMinutes: 0.001 })
+  const client = k.client()
+  const news = client.watch('backups.news', {})
+  await expect.poll(() => news.at(-1)?.incomplete?.notes).toEqual([expect.stringContaining('plugin p')])
+  await client.call('backups.dismiss', {})
+  await expect.poll(() => news.at(-1)!.incomplete).toBeUndefined()
 })

@@ -24,6 +24,7 @@ export async function restore(path: string): Promise<void> {
       'HOME_BUSY',
       'Bridle is running on this home, so nothing was changed. Quit it, or restore under Settings → Backups.',
     )
+  for (const each of outcome?.notes ?? []) note(`Warning: ${each}`)
   print(`Restored ${resolve(path)}`)
   if (outcome?.aside) note(`The data from before is in ${outcome.aside}`)
 }

@@ -45,7 +45,7 @@ export async function backUp(home: string, file: string): Promise<BackupReport> 
     staging = await mkdtemp(join(home, 'tmp', 'backup-'))
     const notes = [...(await copyDatabases(home, staging)), ...(await copyFiles(home, staging))]
     const files = await digestsIn(staging)
-    const manifest: Manifest = { format: BACKUP_FORMAT, version: packageJson.version, createdAt: Date.now(), files }
+    const manifest: Manifest = { format: BACKUP_FORMAT, version: packageJson.version, createdAt: Date.now(), files, notes }
     await writeFile(join(staging, MANIFEST), JSON.stringify(manifest))
 
     const names = (await readdir(staging)).filter((name) => name !== MANIFEST)

@@ -22,5 +22,7 @@ export const Manifest = z.object({
   createdAt: z.number(),
   /** The SHA-256 of each file, by its path with forward slashes. */
   files: z.record(z.string(), z.string()),
+  /** What was left out, and why. */
+  notes: z.array(z.string()).default([]),
 })
 export type Manifest = z.infer<typeof Manifest>

@@ -9,16 +9,15 @@ import { explainStorageFault, stampOf } from '#sdk/node'
 import { FileLocks } from '#sdk/node/locks'
 import { PENDING_RESTORE } from '../kernel/places.ts'
 import { DATABASES, MAIN_DATABASE } from './contents.ts'
-import { unpackVerified } from './verify.ts'
+import { type Unpacked, unpackVerified } from './verify.ts'
 
 const PLAN = 'plan.json'
 const LOCK_WAIT_MS = 10_000
 /** Long enough for a kernel that was asked to stop. */
 const USERS_WAIT_MS = 2000
 
-interface Plan {
+interface Plan extends Unpacked {
   file: string
-  entries: string[]
   aside: string
   stage: 'ready' | 'moving-out' | 'moving-in'
 }
@@ -34,8 +33,8 @@ export async function prepareRestore(home: string, file: string): Promise<void> 
   try {
     mkdirSync(join(home, 'tmp'), { recursive: true })
     staging = await mkdtemp(join(home, 'tmp', 'restore-'))
-    const entries = await unpackVerified(file, staging)
-    writePlan(staging, { file, entries, aside: `before-restore-${stampOf(new Date())}`, stage: 'ready' })
+    const unpacked = await unpackVerified(file, staging)
+    writePlan(staging, { file, ...unpacked, aside: `before-restore-${stampOf(new Date())}`, stage: 'ready' })
     renameSync(staging, join(home, PENDING_RESTORE))
   } catch (error) {
     if (staging) await rm(staging, { recursive: true, force: true })
@@ -61,7 +60,7 @@ export function finishRestore(home: string): RestoreOutcome | undefined {
 
 function exchange(home: string, pending: string): RestoreOutcome {
   const plan = JSON.parse(readFileSync(join(pending, PLAN), 'utf8')) as Plan
-  const { file, entries } = plan
+  const { file, entries, notes = [] } = plan
   const aside = join(home, plan.aside)
   if (plan.stage === 'ready' && isInUse(home)) return { file, state: 'busy' }
 
@@ -74,7 +73,7 @@ function exchange(home: string, pending: string): RestoreOutcome {
     writePlan(pending, { ...plan, stage: 'moving-in' })
   }
   move(entries, pending, home)
-  return { file, state: 'restored', aside: existsSync(aside) ? aside : undefined }
+  return { file, state: 'restored', aside: existsSync(aside) ? aside : undefined, notes }
 }
 
 function move(names: string[], from: string, to: string): void {

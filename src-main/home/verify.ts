@@ -9,16 +9,23 @@ import { BACKUP_FORMAT, CONTENTS, DATABASES, MAIN_DATABASE, MANIFEST, Manifest }
 import { digestsIn } from './digests.ts'
 import { checkDatabase } from './soundness.ts'
 
-/** Unpacks a backup into an empty folder and checks all of it. Returns the entries of a home that it stands for. */
-export async function unpackVerified(file: string, folder: string): Promise<string[]> {
+export interface Unpacked {
+  /** The entries of a home that the backup stands for. */
+  entries: string[]
+  /** What it lacks. */
+  notes: string[]
+}
+
+/** Unpacks a backup into an empty folder and checks all of it. */
+export async function unpackVerified(file: string, folder: string): Promise<Unpacked> {
   try {
     // The copy that is made before an upgrade is the database alone.
     const isDatabase = file.endsWith('.db')
     if (isDatabase) await copyFile(file, join(folder, MAIN_DATABASE))
-    else await unpack(file, folder)
+    const notes = isDatabase ? [] : (await unpack(file, folder)).notes
     for (const name of DATABASES)
       if (name === MAIN_DATABASE || existsSync(join(folder, name))) await verifyDatabase(join(folder, name))
-    return isDatabase ? [MAIN_DATABASE] : CONTENTS
+    return { entries: isDatabase ? [MAIN_DATABASE] : CONTENTS, notes }
   } catch (error) {
     if (codeOf(error) === 'ENOSPC') throw error
     const fault = codeOf(error) === 'TOO_NEW' ? messageOf(error) : `is not a sound backup (${messageOf(error)}).`
@@ -30,7 +37,7 @@ function tooNew(): BridleError {
   return new BridleError('TOO_NEW', 'is from a newer Bridle. Update Bridle to restore it.')
 }
 
-async function unpack(file: string, folder: string): Promise<void> {
+async function unpack(file: string, folder: string): Promise<Manifest> {
   let isBackup: boolean | undefined
   function filter(path: string, entry: ReadEntry): boolean {
     isBackup ??= path === MANIFEST
@@ -43,9 +50,11 @@ async function unpack(file: string, folder: string): Promise<void> {
   const described = JSON.parse(await readFile(join(folder, MANIFEST), 'utf8')) as { format: number }
   if (described.format > BACKUP_FORMAT) throw tooNew()
   await rm(join(folder, MANIFEST))
-  const [{ files }, found] = [Manifest.parse(described), await digestsIn(folder)]
+  const manifest = Manifest.parse(described)
+  const [{ files }, found] = [manifest, await digestsIn(folder)]
   const wrong = Object.keys({ ...files, ...found }).find((path) => files[path] !== found[path])
   if (wrong) throw new Error(`${wrong} is missing or has changed`)
+  return manifest
 }
 
 async function verifyDatabase(file: string): Promise<void> {

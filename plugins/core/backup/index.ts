@@ -40,6 +40,8 @@ export interface BackupStatus extends Omit<z.infer<typeof Setting>, 'folder'> {
 export interface DataNews {
   /** A full disk, a damaged database, or a scheduled backup that failed. */
   fault?: string
+  /** The latest scheduled backup, if it left something out, until the user has seen it. */
+  incomplete?: BackupReport
   /** The latest restore, until the user has seen it. */
   restore?: RestoreOutcome
   /** Differs after each restore, when all that a window holds is out of date. */
@@ -104,7 +106,7 @@ export function apply(ctx: Context, { checkMinutes }: z.infer<typeof Config>): v
       .filter((each) => each.file !== made.file)
       .slice(keep - 1))
       rmSync(file, { force: true })
-    tell({})
+    tell({ incomplete: made.notes.length > 0 ? made : undefined })
   }
   if (ctx.resident.held) {
     const check = (): void => void keepSchedule().catch((error: unknown) => tell({ fault: messageOf(error) }))
@@ -128,5 +130,5 @@ export function apply(ctx: Context, { checkMinutes }: z.infer<typeof Config>): v
   rpc.method('backups.restore', z.object({ file: z.string().trim().min(1) }), async ({ file }) =>
     host.restore(await realPath(file)),
   )
-  rpc.method('backups.dismiss', nothing, () => tell({ fault: undefined, restore: undefined }))
+  rpc.method('backups.dismiss', nothing, () => tell({ fault: undefined, incomplete: undefined, restore: undefined }))
 }

@@ -31,7 +31,7 @@ export function apply(ctx: Context): void {
 function News(): ReactNode {
   const { kernel } = useWindow()
   const report = useReport()
-  const { fault, restore } = useFeed('backups.news', {}).value ?? {}
+  const { fault, incomplete, restore } = useFeed('backups.news', {}).value ?? {}
   const dismiss = (
     <Button size="sm" onClick={() => void kernel.call('backups.dismiss', {}).catch(report)}>
       {t('dismiss')}
@@ -43,10 +43,18 @@ function News(): ReactNode {
         {fault ?? t('busy')}
       </Notice>
     )
+  if (restore) {
+    const { file, aside, notes } = restore
+    return (
+      <Notice banner tone={notes.length > 0 ? 'warning' : 'success'} title={t('restored', { file })} action={dismiss}>
+        {[aside && t('aside', { aside }), ...notes].filter(Boolean).join(' ')}
+      </Notice>
+    )
+  }
   return (
-    restore && (
-      <Notice banner tone="success" title={t('restored', { file: restore.file })} action={dismiss}>
-        {restore.aside && t('aside', { aside: restore.aside })}
+    incomplete && (
+      <Notice banner tone="warning" title={t('incomplete')} action={dismiss}>
+        {incomplete.notes.join(' ')}
       </Notice>
     )
   )
