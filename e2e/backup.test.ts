@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
 import {
   existsSync,
   mkdirSync,
@@ -212,6 +213,29 @@ test('a damaged database names the backup to go back to, and no backup is made o
   await prepareRestore(k.home, kept)
   finishRestore(k.home)
   expect(titles(await k.another())).toEqual(['Old'])
+})
+
+test('damaged checkpoints are left out by name, and cost no backup or restore its sessions', async () => {
+  const { k, file } = await backedUp()
+  const torn = new Sqlite(':memory:').exec('CREATE TABLE blobs (id)').serialize().fill(7, 4096)
+  const notes = [expect.stringMatching(/^checkpoints\.db is damaged/)]
+  for (const content of [torn, 'not a database, by a long way']) {
+    put(join(k.home, 'checkpoints.db'), content)
+    expect(await backUp(k.home, file)).toMatchObject({ notes })
+    expect(String(execFileSync('tar', ['tzf', file]))).not.toContain('checkpoints')
+  }
+
+  const folder = beside(k, 'unpacked')
+  put(join(folder, 'checkpoints.db'), torn)
+  execFileSync('tar', ['xzf', file, '-C', folder])
+  const manifest = JSON.parse(readFileSync(join(folder, 'bridle-backup.json'), 'utf8'))
+  manifest.files['checkpoints.db'] = createHash('sha256').update(torn).digest('hex')
+  put(join(folder, 'bridle-backup.json'), JSON.stringify({ ...manifest, notes: undefined }))
+  execFileSync('tar', ['czf', file, '-C', folder, 'bridle-backup.json', ...Object.keys(manifest.files)])
+  await prepareRestore(k.home, file)
+  expect(finishRestore(k.home)).toMatchObject({ state: 'restored', notes })
+  expect(existsSync(join(k.home, 'checkpoints.db'))).toBe(false)
+  expect(titles(await k.another())).toEqual(['New', 'Old'])
 })
 
 test('a full disk stops the turn with a message, and the turn goes on once there is room', async () => {

@@ -23,7 +23,7 @@ import { explainStorageFault } from '#sdk/node'
 import packageJson from '../../package.json'
 import {
   BACKUP_FORMAT,
-  DATABASES,
+  CHECKPOINTS,
   MAIN_DATABASE,
   MANIFEST,
   type Manifest,
@@ -33,7 +33,7 @@ import {
 } from './contents.ts'
 import { digestsIn } from './digests.ts'
 import { removeSecretOptions, yamlWithoutSecrets } from './secrets.ts'
-import { checkDatabase } from './soundness.ts'
+import { checkDatabase, withoutDamagedCheckpoints } from './soundness.ts'
 
 /** Writes a home into one file, while any number of kernels work in it. The file appears whole or not at all. */
 export async function backUp(home: string, file: string): Promise<BackupReport> {
@@ -80,24 +80,37 @@ async function checkTarget(file: string): Promise<void> {
 }
 
 async function copyDatabases(home: string, staging: string): Promise<string[]> {
-  const names = DATABASES.filter((name) => existsSync(join(home, name)))
-  if (!names.includes(MAIN_DATABASE)) throw new BridleError('NOTHING_TO_BACK_UP', `There is no data in ${home} yet.`)
-  const sources = names.map((name) => new Sqlite(join(home, name), { fileMustExist: true }))
-  try {
-    // A read that stays open sees one moment, whatever is written meanwhile, and holds no writer up.
-    for (const source of sources) source.exec('BEGIN; SELECT count(*) FROM sqlite_master')
-    for (const [index, source] of sources.entries()) await source.backup(join(staging, names[index]!))
-  } finally {
-    for (const source of sources) source.close()
-  }
+  if (!existsSync(join(home, MAIN_DATABASE)))
+    throw new BridleError('NOTHING_TO_BACK_UP', `There is no data in ${home} yet.`)
+  // Begun together and in this order, so that every checkpoint that the log names is there.
+  const copies = [
+    copyDatabase(home, staging, MAIN_DATABASE),
+    existsSync(join(home, CHECKPOINTS))
+      ? withoutDamagedCheckpoints(staging, copyDatabase(home, staging, CHECKPOINTS))
+      : [],
+  ] as const
+  const [, notes] = await Promise.all(copies).finally(() => Promise.allSettled(copies))
   const copy = new Sqlite(join(staging, MAIN_DATABASE))
   try {
-    // Or a damaged home would go on to replace every sound backup.
-    await checkDatabase(copy)
-    return removeSecretOptions(copy).map((id) => `A secret among the options of the plugin ${id} was left out.`)
+    const plugins = removeSecretOptions(copy)
+    return [...notes, ...plugins.map((id) => `A secret among the options of the plugin ${id} was left out.`)]
   } finally {
     copy.close()
   }
+}
+
+async function copyDatabase(home: string, staging: string, name: string): Promise<void> {
+  const source = new Sqlite(join(home, name), { fileMustExist: true })
+  try {
+    // A read that stays open sees one moment, whatever is written meanwhile, and holds no writer up.
+    source.exec('BEGIN; SELECT count(*) FROM sqlite_master')
+    await source.backup(join(staging, name))
+  } finally {
+    source.close()
+  }
+  const copy = new Sqlite(join(staging, name))
+  // Or a damaged home would go on to replace every sound backup.
+  await checkDatabase(copy).finally(() => copy.close())
 }
 
 async function copyFiles(home: string, staging: string): Promise<string[]> {

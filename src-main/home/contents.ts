@@ -2,8 +2,8 @@
 import { z } from 'zod'
 
 export const MAIN_DATABASE = 'bridle.db'
-/** In this order, so that every checkpoint that the log names is there. */
-export const DATABASES = [MAIN_DATABASE, 'checkpoints.db']
+export const CHECKPOINTS = 'checkpoints.db'
+export const DATABASES = [MAIN_DATABASE, CHECKPOINTS]
 export const SETTINGS_FILES = ['settings.yaml', 'patch.yaml']
 /** People keep these elsewhere and link to them, so links are followed. */
 export const USERS_OWN = [...SETTINGS_FILES, 'policy.yaml', 'presets', 'skills']

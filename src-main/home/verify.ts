@@ -5,9 +5,9 @@ import Sqlite from 'better-sqlite3'
 import { extract, type ReadEntry } from 'tar'
 import { BridleError, codeOf, messageOf } from '#sdk'
 import { DATA_VERSION } from '#sdk/node'
-import { BACKUP_FORMAT, CONTENTS, DATABASES, MAIN_DATABASE, MANIFEST, Manifest } from './contents.ts'
+import { BACKUP_FORMAT, CHECKPOINTS, CONTENTS, MAIN_DATABASE, MANIFEST, Manifest } from './contents.ts'
 import { digestsIn } from './digests.ts'
-import { checkDatabase } from './soundness.ts'
+import { checkDatabase, withoutDamagedCheckpoints } from './soundness.ts'
 
 export interface Unpacked {
   /** The entries of a home that the backup stands for. */
@@ -23,8 +23,9 @@ export async function unpackVerified(file: string, folder: string): Promise<Unpa
     const isDatabase = file.endsWith('.db')
     if (isDatabase) await copyFile(file, join(folder, MAIN_DATABASE))
     const notes = isDatabase ? [] : (await unpack(file, folder)).notes
-    for (const name of DATABASES)
-      if (name === MAIN_DATABASE || existsSync(join(folder, name))) await verifyDatabase(join(folder, name))
+    await verifyDatabase(join(folder, MAIN_DATABASE))
+    if (existsSync(join(folder, CHECKPOINTS)))
+      notes.push(...(await withoutDamagedCheckpoints(folder, verifyDatabase(join(folder, CHECKPOINTS)))))
     return { entries: isDatabase ? [MAIN_DATABASE] : CONTENTS, notes }
   } catch (error) {
     if (codeOf(error) === 'ENOSPC') throw error

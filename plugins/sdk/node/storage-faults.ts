@@ -26,7 +26,11 @@ export function backupsIn(folder: string): BackupFile[] {
     .sort((a, b) => b.time - a.time)
 }
 
-/** A full disk or a damaged database, as an error that says what to do. Any other error comes back as it is. */
+export function isDamage(error: unknown): boolean {
+  return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '')
+}
+
+/** A full disk or a damaged bridle.db, as an error that says what to do. Any other error comes back as it is. */
 export function explainStorageFault(error: unknown, home: string, consequence: string): unknown {
   const code = codeOf(error) ?? ''
   if (/^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE))$/.test(code))
@@ -35,7 +39,7 @@ export function explainStorageFault(error: unknown, home: string, consequence: s
       `The disk is full or cannot be written. ${consequence} Free some space, and try again.`,
       { cause: error },
     )
-  if (!/^SQLITE_(CORRUPT|NOTADB)/.test(code)) return error
+  if (!isDamage(error)) return error
 
   const [latest] = backupsIn(join(home, BACKUPS_FOLDER))
   const wayBack = latest
