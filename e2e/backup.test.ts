@@ -51,7 +51,7 @@ test('a backup restored into an empty home exports identical sessions, and can u
   put(beside(k, 'dotfiles/技能/SKILL.md'), '---\nname: linked\ndescription: D\n---\nBody')
   mkdirSync(join(k.home, 'skills'))
   symlinkSync(beside(k, 'dotfiles/技能'), join(k.home, 'skills/技能'))
-  symlinkSync('.', beside(k, 'dotfiles/技能/loop'))
+  symlinkSync('.', join(k.home, 'skills/loop'))
   put(join(k.home, 'plugin-homes/p/data.json'), '{}')
   const agent = await k.agent()
   k.model.script(
@@ -136,6 +136,26 @@ test('no secret gets into a backup, and the user hears what was left out', async
 
   const restored = await runCli({ ...k, env: { ...k.env, BRIDLE_HOME: beside(k, 'empty') } }, ['restore', file])
   expect(restored.stderr).toBe(notes.map((each) => `Warning: ${each}\n`).join(''))
+})
+
+test('a linked skill is backed up without the links inside it, and no .env file is', async () => {
+  const k = await startKernel()
+  put(beside(k, 'skills/README.md'), 'Mine')
+  put(beside(k, 'cloned/SKILL.md'), 'Body')
+  for (const path of ['private/id', 'cloned/.env']) put(beside(k, path), 'hunter2')
+  put(join(k.home, 'plugins/p/1/source/.env.local'), 'hunter2')
+  symlinkSync(beside(k, 'skills'), join(k.home, 'skills'))
+  symlinkSync(beside(k, 'cloned'), beside(k, 'skills/one'))
+  symlinkSync(beside(k, 'private'), beside(k, 'cloned/folder'))
+  symlinkSync(beside(k, 'private/id'), beside(k, 'cloned/file'))
+
+  const { file, notes } = await k.ctx.host.backUp(beside(k, 'b.tar.gz'))
+  expect(gunzipSync(readFileSync(file)).includes('hunter2')).toBe(false)
+  expect(String(execFileSync('tar', ['xzOf', file, 'skills/one/SKILL.md']))).toBe('Body')
+  expect(notes).toEqual([
+    expect.stringContaining('skills/one/file, skills/one/folder.'),
+    expect.stringContaining('skills/one/.env, plugins/p/1/source/.env.local.'),
+  ])
 })
 
 test('a server’s ordinary settings stay in a backup', async () => {

@@ -1,38 +1,17 @@
 import { createWriteStream, existsSync } from 'node:fs'
-import {
-  copyFile,
-  lstat,
-  mkdir,
-  mkdtemp,
-  open,
-  readdir,
-  readFile,
-  realpath,
-  rename,
-  rm,
-  stat,
-  writeFile,
-} from 'node:fs/promises'
+import { mkdir, mkdtemp, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import Sqlite from 'better-sqlite3'
 import { create, list } from 'tar'
-import { type BackupReport, BridleError, codeOf, UsageError } from '#sdk'
+import { type BackupReport, BridleError, UsageError } from '#sdk'
 import { explainStorageFault } from '#sdk/node'
 import packageJson from '../../package.json'
-import {
-  BACKUP_FORMAT,
-  CHECKPOINTS,
-  MAIN_DATABASE,
-  MANIFEST,
-  type Manifest,
-  PLUGINS_OWN,
-  SETTINGS_FILES,
-  USERS_OWN,
-} from './contents.ts'
+import { BACKUP_FORMAT, CHECKPOINTS, MAIN_DATABASE, MANIFEST, type Manifest } from './contents.ts'
+import { copyFiles } from './copy-files.ts'
 import { digestsIn } from './digests.ts'
-import { removeSecretOptions, yamlWithoutSecrets } from './secrets.ts'
+import { removeSecretOptions } from './secrets.ts'
 import { checkDatabase, withoutDamagedCheckpoints } from './soundness.ts'
 
 /** Writes a home into one file, while any number of kernels work in it. The file appears whole or not at all. */
@@ -111,40 +90,4 @@ async function copyDatabase(home: string, staging: string, name: string): Promis
   const copy = new Sqlite(join(staging, name))
   // Or a damaged home would go on to replace every sound backup.
   await checkDatabase(copy).finally(() => copy.close())
-}
-
-async function copyFiles(home: string, staging: string): Promise<string[]> {
-  const notes: string[] = []
-
-  /** `above` holds the real paths of the folders on the way, where links are followed. */
-  async function copy(path: string, above?: string[]): Promise<void> {
-    const [from, to] = [join(home, path), join(staging, path)]
-    try {
-      const found = await (above ? stat : lstat)(from)
-      if (found.isFile()) return await copyFile(from, to)
-      const real = found.isDirectory() && (await realpath(from))
-      if (!real || above?.includes(real) || path === join('plugins', '.staging')) return
-      await mkdir(to)
-      for (const name of await readdir(from)) await copy(join(path, name), above && [...above, real])
-    } catch (error) {
-      // It was never there, is a link to nothing, or has just been deleted.
-      if (codeOf(error) !== 'ENOENT') throw error
-    }
-  }
-  for (const path of USERS_OWN) await copy(path, [home])
-  for (const path of PLUGINS_OWN) await copy(path)
-
-  for (const name of SETTINGS_FILES.filter((each) => existsSync(join(staging, each)))) {
-    const text = await readFile(join(staging, name), 'utf8')
-    const clean = yamlWithoutSecrets(text)
-    if (clean === text) continue
-    await rm(join(staging, name))
-    if (clean === undefined)
-      notes.push(`${name} was left out: it is not valid YAML, so it cannot be checked for secrets.`)
-    else {
-      await writeFile(join(staging, name), clean)
-      notes.push(`Secrets written in ${name} were left out. Keep them in the keychain, with bridle auth set.`)
-    }
-  }
-  return notes
 }
