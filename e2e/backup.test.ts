@@ -14,8 +14,9 @@ import {
 import { dirname, join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import Sqlite from 'better-sqlite3'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { DATA_VERSION } from '#sdk/node'
+import { FileLocks } from '#sdk/node/locks'
 import { backUp } from '../src-main/home/back-up.ts'
 import { finishRestore, prepareRestore } from '../src-main/home/restore.ts'
 import { runCli } from './support/cli.ts'
@@ -213,6 +214,24 @@ test('a restore sets the present data aside, and one that is killed halfway is f
     'Old',
     'New',
   ])
+})
+
+test('what a killed backup or restore left is cleared away, but no work in progress and no file of the user’s', async () => {
+  const { k, file } = await backedUp()
+  const left = ['backups/bridle-1.db.7.partial', '../b.tar.gz.7.partial', 'tmp/backup-a/x', 'tmp/restore-b/x']
+  const kept = ['../film.mp4.7.partial', 'tmp/session/x', 'tmp/backup-running/x', 'backups/bridle-2.tar.gz.7.partial']
+  const [fresh] = kept.slice(-1)
+  for (const path of [...left, ...kept]) {
+    put(join(k.home, path), 'x')
+    if (path !== fresh) utimesSync(join(k.home, path), 1, 1)
+  }
+  onTestFinished(new FileLocks(join(k.home, 'locks')).take('backup-running')!)
+
+  await Promise.all([backUp(k.home, file), backUp(k.home, beside(k, 'other.tar.gz'))])
+  expect([...left, ...kept].filter((path) => existsSync(join(k.home, path)))).toEqual(kept)
+  put(join(k.home, 'tmp/restore-c/x'), 'x')
+  await prepareRestore(k.home, file)
+  expect(readdirSync(join(k.home, 'tmp'))).toEqual(['backup-running', 'session'])
 })
 
 test('a damaged database names the backup to go back to, and no backup is made of it', async () => {

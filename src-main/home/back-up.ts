@@ -1,5 +1,5 @@
 import { createWriteStream, existsSync } from 'node:fs'
-import { mkdir, mkdtemp, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { open, readdir, rename, stat, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
@@ -13,37 +13,39 @@ import { copyFiles } from './copy-files.ts'
 import { digestsIn } from './digests.ts'
 import { removeSecretOptions } from './secrets.ts'
 import { checkDatabase, withoutDamagedCheckpoints } from './soundness.ts'
+import { withPartial, withStaging } from './staging.ts'
 
 /** Writes a home into one file, while any number of kernels work in it. The file appears whole or not at all. */
 export async function backUp(home: string, file: string): Promise<BackupReport> {
   await checkTarget(file)
-  const partial = `${file}.${process.pid}.partial`
-  let staging: string | undefined
   try {
-    await mkdir(join(home, 'tmp'), { recursive: true })
-    staging = await mkdtemp(join(home, 'tmp', 'backup-'))
+    return await withPartial(file, (partial) =>
+      withStaging(home, 'backup', async (staging) => {
     const notes = [...(await copyDatabases(home, staging)), ...(await copyFiles(home, staging))]
-    const files = await digestsIn(staging)
-    const manifest: Manifest = { format: BACKUP_FORMAT, version: packageJson.version, createdAt: Date.now(), files, notes }
-    await writeFile(join(staging, MANIFEST), JSON.stringify(manifest))
-
-    const names = (await readdir(staging)).filter((name) => name !== MANIFEST)
-    // A gzip stream of Node's own works off the main thread, which a kernel needs for its turns.
-    await pipeline(
-      create({ cwd: staging, portable: true }, [MANIFEST, ...names]),
-      createGzip(),
-      createWriteStream(partial, { mode: 0o600 }),
+        await pack(staging, notes, partial)
+        await rename(partial, file)
+        return { file, bytes: (await stat(file)).size, notes }
+      }),
     )
-    const written = await open(partial, 'r+')
-    await written.sync().finally(() => written.close())
-    await rename(partial, file)
-    return { file, bytes: (await stat(file)).size, notes }
   } catch (error) {
     throw explainStorageFault(error, home, `No backup was written to ${file}.`)
-  } finally {
-    await rm(partial, { force: true })
-    if (staging) await rm(staging, { recursive: true, force: true })
   }
+}
+
+async function pack(staging: string, notes: string[], archive: string): Promise<void> {
+  const files = await digestsIn(staging)
+  const manifest: Manifest = { format: BACKUP_FORMAT, version: packageJson.version, createdAt: Date.now(), files, notes }
+  await writeFile(join(staging, MANIFEST), JSON.stringify(manifest))
+
+  const names = (await readdir(staging)).filter((name) => name !== MANIFEST)
+  // A gzip stream of Node's own works off the main thread, which a kernel needs for its turns.
+  await pipeline(
+    create({ cwd: staging, portable: true }, [MANIFEST, ...names]),
+    createGzip(),
+    createWriteStream(archive, { mode: 0o600 }),
+  )
+  const written = await open(archive, 'r+')
+  await written.sync().finally(() => written.close())
 }
 
 async function checkTarget(file: string): Promise<void> {

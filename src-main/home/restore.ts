@@ -1,7 +1,7 @@
 // A restore has two halves. The backup is unpacked and checked beside the present data, which any kernel may still use.
 // Then the two change places, by renames that a later start finishes if this one is killed.
 import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
-import { mkdtemp, rm, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { BridleError, codeOf, type RestoreOutcome, UsageError } from '#sdk'
@@ -9,6 +9,7 @@ import { explainStorageFault, stampOf } from '#sdk/node'
 import { FileLocks } from '#sdk/node/locks'
 import { PENDING_RESTORE } from '../kernel/places.ts'
 import { DATABASES, MAIN_DATABASE } from './contents.ts'
+import { withStaging } from './staging.ts'
 import { type Unpacked, unpackVerified } from './verify.ts'
 
 const PLAN = 'plan.json'
@@ -29,15 +30,13 @@ function writePlan(folder: string, plan: Plan): void {
 
 export async function prepareRestore(home: string, file: string): Promise<void> {
   if (!(await stat(file).catch(() => undefined))?.isFile()) throw new UsageError(`There is no file ${file}.`)
-  let staging: string | undefined
   try {
-    mkdirSync(join(home, 'tmp'), { recursive: true })
-    staging = await mkdtemp(join(home, 'tmp', 'restore-'))
+    await withStaging(home, 'restore', async (staging) => {
     const unpacked = await unpackVerified(file, staging)
     writePlan(staging, { file, ...unpacked, aside: `before-restore-${stampOf(new Date())}`, stage: 'ready' })
     renameSync(staging, join(home, PENDING_RESTORE))
+    })
   } catch (error) {
-    if (staging) await rm(staging, { recursive: true, force: true })
     throw explainStorageFault(error, home, 'Nothing was restored or changed.')
   }
 }

@@ -15,10 +15,14 @@ export interface BackupFile {
   bytes: number
 }
 
+export function isBackupName(name: string): boolean {
+  return /^bridle-.*\.(tar\.gz|db)$/.test(name)
+}
+
 /** Newest first. */
 export function backupsIn(folder: string): BackupFile[] {
   return (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((name) => /^bridle-.*\.(tar\.gz|db)$/.test(name))
+    .filter(isBackupName)
     .flatMap((name) => {
       const found = statSync(join(folder, name), { throwIfNoEntry: false })
       return found ? [{ file: join(folder, name), time: found.mtimeMs, bytes: found.size }] : []
