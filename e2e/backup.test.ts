@@ -17,6 +17,7 @@ import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test } from 'vitest'
 import { DATA_VERSION } from '#sdk/node'
 import { FileLocks } from '#sdk/node/locks'
+import { homeIdOf } from '../plugins/core/backup/home-id.ts'
 import { backUp } from '../src-main/home/back-up.ts'
 import { finishRestore, prepareRestore } from '../src-main/home/restore.ts'
 import { runCli } from './support/cli.ts'
@@ -326,7 +327,8 @@ test('the data version goes up with every built-in migration that changes a tabl
 test('the schedule backs up when one is due, and drops only its own oldest', async () => {
   const k = await startKernel({ profile: 'app', settings: { backup: { every: 'day', keep: 2 } } })
   const folder = join(k.home, 'backups')
-  for (const [age, name] of ['bridle-scheduled-b', 'bridle-scheduled-a', 'bridle-mine'].entries()) {
+  const own = `bridle-scheduled-${homeIdOf(k.home)}`
+  for (const [age, name] of [`${own}-b`, `${own}-a`, 'bridle-mine'].entries()) {
     put(join(folder, `${name}.tar.gz`), '')
     const time = Date.now() / 1000 - (age + 2) * 86_400
     utimesSync(join(folder, `${name}.tar.gz`), time, time)
@@ -334,7 +336,22 @@ test('the schedule backs up when one is due, and drops only its own oldest', asy
   await k.ctx.host.configure('backup', { checkMinutes: 0.001 })
   await expect
     .poll(() => readdirSync(folder))
-    .toEqual(['bridle-mine.tar.gz', expect.stringMatching(/^bridle-scheduled-\d.*gz$/), 'bridle-scheduled-b.tar.gz'])
+    .toEqual(['bridle-mine.tar.gz', expect.stringMatching(`^${own}-\\d.*gz$`), `${own}-b.tar.gz`])
+})
+
+test('homes that share a folder each keep their own backups, even if one was restored from the other', async () => {
+  const k = await startKernel({ profile: 'app' })
+  const folder = beside(k, 'shared')
+  const archives = () => (existsSync(folder) ? readdirSync(folder) : []).filter((name) => name.endsWith('.gz'))
+  k.ctx.settings.set(['backup'], { keep: 1, folder })
+  await k.ctx.host.configure('backup', { checkMinutes: 0.001 })
+  await expect.poll(archives).toHaveLength(1)
+
+  const other = await startKernel()
+  await other.stop()
+  await prepareRestore(other.home, join(folder, archives()[0]!))
+  await (await other.another({ profile: 'app' })).ctx.host.configure('backup', { checkMinutes: 0.001 })
+  await expect.poll(archives).toHaveLength(2)
 })
 
 test('the window hears what a scheduled backup left out', async () => {

@@ -3,6 +3,7 @@ import { basename, join } from 'node:path'
 import { z } from 'zod'
 import { type BackupReport, type Context, messageOf, type NoInput, type RestoreOutcome } from '#sdk'
 import { type BackupFile, BACKUPS_FOLDER, backupsIn, stampOf } from '#sdk/node'
+import { homeIdOf } from './home-id.ts'
 
 export const name = 'backup'
 export const inject = ['fs', 'host', 'resident', 'rpc', 'settings', 'storage']
@@ -19,7 +20,6 @@ export const Config = z
 
 const DAY_MS = 86_400_000
 const PERIODS = { day: DAY_MS, week: 7 * DAY_MS, never: Infinity }
-const SCHEDULED = 'bridle-scheduled-'
 /** A backup that failed, as on a full disk, is not tried again at every check. */
 const RETRY_MS = DAY_MS / 4
 
@@ -96,12 +96,13 @@ export function apply(ctx: Context, { checkMinutes }: z.infer<typeof Config>): v
   let notBefore = 0
   async function keepSchedule(): Promise<void> {
     const { every, keep, folder } = await status()
-    const scheduled = (): BackupFile[] => backupsIn(folder).filter(({ file }) => basename(file).startsWith(SCHEDULED))
+    const prefix = `bridle-scheduled-${homeIdOf(host.home)}-`
+    const scheduled = (): BackupFile[] => backupsIn(folder).filter(({ file }) => basename(file).startsWith(prefix))
     // One from the future was made under a wrong clock, and must not put off all the others.
     const age = Math.abs(Date.now() - (scheduled()[0]?.time ?? 0))
     if (age < PERIODS[every] || Date.now() < notBefore) return
     notBefore = Date.now() + RETRY_MS
-    const made = await create(SCHEDULED)
+    const made = await create(prefix)
     for (const { file } of scheduled()
       .filter((each) => each.file !== made.file)
       .slice(keep - 1))
@@ -126,7 +127,7 @@ export function apply(ctx: Context, { checkMinutes }: z.infer<typeof Config>): v
     () => news,
     (refresh) => ctx.on('backups/changed', refresh),
   )
-  rpc.method('backups.create', nothing, () => create('bridle-'))
+  rpc.method('backups.create', nothing, () => create(`bridle-${homeIdOf(host.home)}-`))
   rpc.method('backups.restore', z.object({ file: z.string().trim().min(1) }), async ({ file }) =>
     host.restore(await realPath(file)),
   )
