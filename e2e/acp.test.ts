@@ -94,7 +94,7 @@ test('an editor completes a task with an approval, and each way of ending is tol
     sessionId,
     'Change',
     { type: 'resource_link', name: 'a.txt', uri: pathToFileURL(path).href },
-    { type: 'resource', resource: { uri: 'untitled:notes', text: 'unsaved words' } },
+    { type: 'resource', resource: { uri: 'untitled:notes', text: 'unsaved words'.repeat(6000) } },
     { type: 'image', mimeType: 'image/png', data: PIXEL },
   )
   expect(stop).toBe('end_turn')

@@ -82,7 +82,7 @@ declare module './rpc.ts' {
 
   interface RpcFeeds {
     'sessions.list'(input: NoInput): SessionRow[]
-    /** Every event after a seq, in batches. The first batch comes at once, even if it is empty. */
+    /** Every event after a seq, in batches of limited size. The first comes at once, even if it is empty. */
     'sessions.events'(input: { sessionId: string; after: number }): SessionEvent[]
     'sessions.projection'(input: { sessionId: string; key: ProjectionKey }): unknown
     /** What is in force for a session or, without one, for a new session in `cwd` that chooses `preset`. */

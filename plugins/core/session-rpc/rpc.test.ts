@@ -24,6 +24,15 @@ test('the feed of events has no gap and no repeat', async () => {
   await expect.poll(() => [...page, ...batches.flat()]).toEqual(k.agent.session.events)
 })
 
+test('a long way to catch up comes in small messages', async () => {
+  const k = await start()
+  const { session } = k.agent
+  for (let count = 0; count < 30; count++) session.append('file/seen', { path: 'x'.repeat(10_000) })
+  const batches = k.client.watch('sessions.events', { sessionId: k.sessionId, after: 0 })
+  await expect.poll(() => batches.flat()).toEqual(session.events)
+  expect(Math.max(...batches.map((batch) => JSON.stringify(batch).length))).toBeLessThan(70_000)
+})
+
 test('a submission that is sent again takes effect once', async () => {
   const k = await start()
   await Promise.all([k.send(), k.send()])

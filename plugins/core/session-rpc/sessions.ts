@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { type Context, createBatch, type Disposer, type ProjectionKey, type SessionChoices } from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/choices'
+import { inBatches } from './batches.ts'
 
 const MAX_PAGE = 5000
 /** Events that come within a frame of each other travel together. */
@@ -51,7 +52,7 @@ export function serveSessions(ctx: Context): void {
     const session = sessions.open(input.sessionId)
     let cursor = input.after
     const send = (): void => {
-      sink.push(session.events.slice(cursor))
+      for (const batch of inBatches(session.events.slice(cursor))) sink.push(batch)
       cursor = Math.max(cursor, session.events.length)
     }
     const changes = createBatch<void>(FRAME_MS, send)

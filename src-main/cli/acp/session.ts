@@ -11,7 +11,7 @@ import {
 } from '#sdk'
 import { foldRows, type Row } from '#sdk/rows'
 import type { Link } from '../front-end/link.ts'
-import { type Request, watchRequests } from '../front-end/sessions.ts'
+import { readEvents, type Request, watchRequests } from '../front-end/sessions.ts'
 import { note } from '../terminal.ts'
 import { ask, type Editor } from './asking.ts'
 import { type Ending, messageOfPrompt, PromptProgress } from './prompt.ts'
@@ -155,7 +155,7 @@ export class EditorSession {
   }
 
   private async catchUp(): Promise<void> {
-    this.receive(await this.link.read('sessions.events', { sessionId: this.sessionId, after: this.seq }))
+    this.receive(await readEvents(this.link, this.sessionId, this.seq))
   }
 
   private receive(batch: SessionEvent[]): void {
