@@ -13,6 +13,8 @@ import { startResident } from '#test/resident.ts'
 import { createScene, type Scene, type SceneOptions } from '#test/scene.ts'
 import { calling, failing, FOREVER } from '#test/script.ts'
 import { errand } from '#test/subagents.ts'
+import { backUp } from '../src-main/home/back-up.ts'
+import { prepareRestore } from '../src-main/home/restore.ts'
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=='
 const COLOUR = { questions: [{ question: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }] }
@@ -184,4 +186,20 @@ test('attached to a resident kernel, it shares approvals with other devices and 
   expect(await editor.prompt(sessionId, 'Go on')).toBe('end_turn')
   expect(editor.text().match(/Both done|Halfway|Back again/g)).toEqual(['Both done', 'Halfway', 'Back again'])
   await editor.close()
+})
+
+test('after a restore the editor hears what the session now holds, and all that follows', async () => {
+  const s = await scene()
+  const { kill } = await startResident(s)
+  const editor = await openEditor(s)
+  const { sessionId } = await editor.agent.request('session/new', { cwd: s.cwd, mcpServers: [] })
+  s.model.script('Kept.', 'Gone.', 'New.')
+  await editor.prompt(sessionId, 'One')
+  const { file } = await backUp(s.home, `${s.home}.tar.gz`)
+  await editor.prompt(sessionId, 'Two')
+  await prepareRestore(s.home, file)
+  await kill()
+  await expect.poll(() => editor.text()).toMatch(/Gone\..*after a restore.*Kept\.$/s)
+  expect(await editor.prompt(sessionId, 'Three')).toBe('end_turn')
+  expect(editor.text()).toMatch(/Kept\.\s*New\.$/)
 })

@@ -11,6 +11,8 @@ import { startResident } from '#test/resident.ts'
 import { createScene, type Scene, type SceneOptions } from '#test/scene.ts'
 import { calling, FOREVER } from '#test/script.ts'
 import { errand } from '#test/subagents.ts'
+import { backUp } from '../src-main/home/back-up.ts'
+import { prepareRestore } from '../src-main/home/restore.ts'
 
 const writing = (file_path: string) => calling('write', { file_path, content: 'hi\n' })
 
@@ -218,4 +220,23 @@ test('attached and in Chinese, it resumes a session, shares its approvals and ou
   tui.pty.kill('SIGTERM')
   expect(await tui.exited).toBe(0)
   expect(tui.emulator.modes.bracketedPasteMode).toBe(false)
+})
+
+test('after a restore it shows the session as it now is, and follows that', async () => {
+  const s = await scene()
+  const { kill } = await startResident(s)
+  s.model.script('Kept.', 'Gone.', 'Afresh.')
+  const tui = openTerminal(s)
+  await tui.shows(/─{80}/)
+  tui.type('One\r')
+  await tui.shows('Kept.')
+  const { file } = await backUp(s.home, `${s.home}.tar.gz`)
+  tui.type('Two\r')
+  await tui.shows('Gone.')
+  await prepareRestore(s.home, file)
+  await kill()
+  await tui.lacks('Gone.')
+  await tui.shows('Kept.')
+  tui.type('Three\r')
+  await tui.shows(/Kept\..*Three.*Afresh\./s)
 })

@@ -9,6 +9,8 @@ import type { ProjectionKey, SessionOwner, SessionSummary } from './session.ts'
 import type { Appearance, FileProblem, WorkspaceTrust } from './settings.ts'
 
 export const MAX_MESSAGE_CHARS = 1_000_000
+/** The code with which `sessions.events` refuses a seq past the end of the log. The client loads the session afresh. */
+export const LOG_REWOUND = 'LOG_REWOUND'
 
 export interface SessionRow extends SessionSummary {
   /** Of this kernel's agent. A session that another process runs is `idle` here. */

@@ -24,6 +24,16 @@ test('the feed of events has no gap and no repeat', async () => {
   await expect.poll(() => [...page, ...batches.flat()]).toEqual(k.agent.session.events)
 })
 
+test('a seq that another process has just written is not past the end of the log', async () => {
+  const k = await start()
+  const session = (await k.another()).ctx.sessions.open(k.sessionId)
+  const { seq } = session.append('file/seen', { path: 'a' })
+  const batches = k.client.watch('sessions.events', { sessionId: k.sessionId, after: seq })
+  await expect.poll(() => batches).not.toEqual([])
+  const next = session.append('file/seen', { path: 'b' })
+  await expect.poll(() => batches.flat()).toEqual([next])
+})
+
 test('a long way to catch up comes in small messages', async () => {
   const k = await start()
   const { session } = k.agent

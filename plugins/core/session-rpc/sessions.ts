@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Context, createBatch, type Disposer, type ProjectionKey, type SessionChoices } from '#sdk'
+import { BridleError, type Context, createBatch, type Disposer, LOG_REWOUND, type ProjectionKey, type SessionChoices } from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/choices'
 import { inBatches } from './batches.ts'
 
@@ -50,6 +50,9 @@ export function serveSessions(ctx: Context): void {
 
   rpc.feed('sessions.events', z.object({ sessionId, after: z.int().min(0) }), (input, sink) => {
     const session = sessions.open(input.sessionId)
+    // The store is asked too, because it is ahead of this kernel while another process writes.
+    if (input.after > session.events.length && input.after > (store.read(session.id, { last: 1 })[0]?.seq ?? 0))
+      throw new BridleError(LOG_REWOUND, 'The session has gone back to an earlier state, as after a restore.')
     let cursor = input.after
     const send = (): void => {
       for (const batch of inBatches(session.events.slice(cursor))) sink.push(batch)

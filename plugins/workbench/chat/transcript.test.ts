@@ -3,6 +3,8 @@ import { createUserMessage } from '#sdk'
 import { createRpcClient } from '#sdk/rpc-client'
 import { startKernel, type TestKernel } from '#test/kernel.ts'
 import { foldRows } from '#sdk/rows'
+import { prepareRestore } from '../../../src-main/home/restore.ts'
+import { connectTo } from '../../../src-main/kernel/residence.ts'
 import { createTranscript } from './transcript.ts'
 
 async function follow(k: TestKernel, sessionId: string) {
@@ -19,7 +21,7 @@ async function follow(k: TestKernel, sessionId: string) {
   const transcript = createTranscript(client, scope, setImmediate)
   transcript.follow()
   await expect.poll(() => transcript.state.getState().rows ?? transcript.state.getState().error).toBeDefined()
-  return { ...transcript, scope, rows: () => transcript.state.getState().rows }
+  return { ...transcript, client, scope, rows: () => transcript.state.getState().rows }
 }
 
 function addTurn(session, turn: number, pieces: number): void {
@@ -53,6 +55,26 @@ test('a turn that comes later is followed', async () => {
   k.model.script('Scripted answer')
   await k.turn(agent, 'hi')
   await expect.poll(rows).toMatchObject([{ kind: 'user' }, { text: 'Scripted answer', state: 'final' }])
+})
+
+test('after a restore it shows the log as it now is, and follows that', async () => {
+  const k = await startKernel()
+  const agent = await k.agent()
+  k.model.script('Kept', 'Gone', 'New')
+  await k.turn(agent, 'one')
+  const { file } = await k.ctx.host.backUp(`${k.home}.tar.gz`)
+  await k.turn(agent, 'two')
+  const { client, rows } = await follow(k, agent.id)
+  const answers = () => rows()?.flatMap((row) => (row.kind === 'answer' ? row.text : []))
+  client.detach()
+  await k.stop()
+
+  await prepareRestore(k.home, file)
+  const later = await k.another()
+  connectTo(later.ctx.rpc, client)
+  await expect.poll(answers).toEqual(['Kept'])
+  await later.turn(await later.ctx.agents.resume(agent.id), 'three')
+  await expect.poll(answers).toEqual(['Kept', 'New'])
 })
 
 test('a session that does not exist says so', async () => {

@@ -1,5 +1,5 @@
 import { createStore, type StoreApi } from 'zustand'
-import { codeOf, type Disposer, messageOf, type SessionEvent } from '#sdk'
+import { codeOf, type Disposer, LOG_REWOUND, messageOf, type SessionEvent } from '#sdk'
 import type { KernelClient } from '#sdk/ui'
 import { beginsRows, type FoldScope, foldRows, keyOfMessage, type Row, settleRows } from '#sdk/rows'
 
@@ -75,7 +75,7 @@ export function createTranscript(
     state.setState({ error: messageOf(error) })
   }
 
-  function watch(): Disposer {
+  function watch(onRewound: () => void): Disposer {
     const waiting: SessionEvent[] = []
     function draw(): void {
       state.setState(({ rows = [] }) => ({ rows: foldRows(rows, waiting.splice(0), scope), error: undefined }))
@@ -86,7 +86,12 @@ export function createTranscript(
       newestSeq = events.at(-1)?.seq ?? newestSeq
       if (!scheduled) nextFrame(draw)
     }
-    return kernel.watch('sessions.events', () => ({ sessionId, after: newestSeq }), receive, fail)
+    function failed(error: unknown): void {
+      if (codeOf(error) !== LOG_REWOUND) return fail(error)
+      waiting.length = 0
+      onRewound()
+    }
+    return kernel.watch('sessions.events', () => ({ sessionId, after: newestSeq }), receive, failed)
   }
 
   return {
@@ -95,10 +100,20 @@ export function createTranscript(
     follow(seq) {
       let stop: Disposer | undefined
       let wanted = true
-      readFrom(seq).then((first) => {
-        state.setState(first)
-        if (wanted) stop = watch()
-      }, fail)
+      function load(from?: number): void {
+        readFrom(from).then((first) => {
+          state.setState(first)
+          if (wanted) stop = watch(loadAfresh)
+        }, fail)
+      }
+      function loadAfresh(): void {
+        stop?.()
+        oldestSeq = undefined
+        newestSeq = 0
+        state.setState({ earlierRows: 0 }, true)
+        load()
+      }
+      load(seq)
       return () => {
         wanted = false
         stop?.()

@@ -2,6 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk'
 import {
   BridleError,
   type Disposer,
+  LOG_REWOUND,
   messageOf,
   PERMISSION_MODES,
   type SessionEvent,
@@ -52,6 +53,7 @@ export class EditorSession {
   private seq = 0
   private isTurnOpen = false
   private running?: Prompt
+  private stopLog?: Disposer
 
   /** `warnings` are said at the first prompt: until then, an editor may have no place to show them. */
   constructor(
@@ -69,13 +71,9 @@ export class EditorSession {
     await this.catchUp()
     let currentModeId = modeOf(await link.read('sessions.options', { sessionId }))
     // Feeds answer in a later task, so the editor has the session's id before it hears from them.
+    this.stopLog = this.followLog()
     this.stops.push(
-      link.watch(
-        'sessions.events',
-        () => ({ sessionId, after: this.seq }),
-        (events) => this.receive(events),
-        warn,
-      ),
+      () => this.stopLog?.(),
       link.watch('sessions.options', { sessionId }, (options) => {
         if (modeOf(options) === currentModeId) return
         currentModeId = modeOf(options)
@@ -152,6 +150,26 @@ export class EditorSession {
   private update(update: acp.SessionUpdate): void {
     // It only fails once the editor has gone, which ends this process.
     this.editor.client.notify('session/update', { sessionId: this.sessionId, update }).catch(() => {})
+  }
+
+  private followLog(): Disposer {
+    return this.link.watch(
+      'sessions.events',
+      () => ({ sessionId: this.sessionId, after: this.seq }),
+      (events) => this.receive(events),
+      (error) => (error.code === LOG_REWOUND ? this.replay(error.message) : warn(error)),
+    )
+  }
+
+  /** An editor cannot take back what it shows, so it is told why the history comes again. */
+  private replay(reason: string): void {
+    this.stopLog?.()
+    this.update(said(`${reason} This is what it holds now.`))
+    this.told.clear()
+    this.ownMessages.clear()
+    this.rows = []
+    this.seq = 0
+    this.stopLog = this.followLog()
   }
 
   private async catchUp(): Promise<void> {

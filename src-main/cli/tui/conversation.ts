@@ -1,13 +1,4 @@
-import type {
-  Disposer,
-  InboxEntry,
-  SessionChoices,
-  SessionEvent,
-  SessionOptions,
-  Submission,
-  Todo,
-  UsageStatus,
-} from '#sdk'
+import { codeOf, type Disposer, type InboxEntry, LOG_REWOUND, type SessionChoices, type SessionEvent, type SessionOptions, type Submission, type Todo, type UsageStatus } from '#sdk'
 import { beginsRows, foldRows, type Row } from '#sdk/rows'
 import type { Link } from '../front-end/link.ts'
 import { type Request, watchRequests } from '../front-end/sessions.ts'
@@ -20,6 +11,8 @@ const HISTORY_EVENTS = 2000
 export interface Observer {
   changed(): void
   failed(error: unknown): void
+  /** The log has gone back, so this conversation has to be replaced. */
+  rewound(sessionId: string): void
 }
 
 /** The state of one session, kept current from the kernel. A new one is only made by its first message. */
@@ -142,7 +135,7 @@ export class Conversation {
         'sessions.events',
         () => ({ sessionId, after: this.seq }),
         (events) => this.receive(sessionId, events),
-        (error) => observer.failed(error),
+        (error) => (codeOf(error) === LOG_REWOUND ? observer.rewound(sessionId) : observer.failed(error)),
       ),
       link.watch('sessions.options', { sessionId }, this.keep('inForce')),
       link.watch('usage.status', { sessionId }, this.keep('usage')),

@@ -54,9 +54,9 @@ export class Screen implements Component, Stage {
     return [...OWN_NAMES.map((name) => ({ name, description: t(name) })), ...this.kernelCommands]
   }
 
-  async open(sessionId?: string): Promise<void> {
+  async open(sessionId?: string, choices: SessionChoices = this.choices): Promise<void> {
     this.conversation.close()
-    this.conversation = this.begin(this.conversation.cwd, this.choices)
+    this.conversation = this.begin(this.conversation.cwd, choices)
     if (sessionId) await this.conversation.resume(sessionId)
     this.refresh()
   }
@@ -117,6 +117,7 @@ export class Screen implements Component, Stage {
     return new Conversation(this.link, cwd, choices, {
       changed: () => this.refresh(),
       failed: (error) => this.fail(error),
+      rewound: (sessionId) => this.attempt(this.open(sessionId, {})),
     })
   }
 
