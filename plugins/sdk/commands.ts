@@ -15,15 +15,21 @@ export interface CommandDefinition {
   handler(input: { agent: Agent; rawInput: string; signal: AbortSignal }): Awaitable<CommandResult>
 }
 
+export interface CommandOptions {
+  signal?: AbortSignal
+  /** Of the submission. It is logged, so that one that is sent again can be told. */
+  id?: string
+}
+
 export interface Commands {
   register(command: CommandDefinition): Disposer
   /** Runs the command that a line names, and logs its result. Nothing if the line names none, as a path does. */
-  run(agent: Agent, line: string, signal?: AbortSignal): Promise<CommandResult> | undefined
+  run(agent: Agent, line: string, options?: CommandOptions): Promise<CommandResult> | undefined
 }
 
 declare module './session-events.ts' {
   interface SessionEventMap {
-    'command/start': { name: string; input: string }
+    'command/start': { name: string; input: string; id?: string }
     'command/end': CommandResult & { name: string }
   }
 }

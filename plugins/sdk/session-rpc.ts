@@ -26,7 +26,7 @@ export interface UploadedFile {
 
 export interface Submission {
   sessionId: string
-  /** Chosen by the client, and the id of the message. Sending it again has no further effect. */
+  /** Chosen by the client, and the id of the message or command. Sending it again has no further effect. */
   id: string
   text: string
   files?: UploadedFile[]

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import {
   type Agent,
   type CommandDefinition,
+  type CommandOptions,
   type CommandResult,
   type Commands,
   type Context,
@@ -34,14 +35,14 @@ class CommandList extends PlainService implements Commands {
     return this.commands.add(this.ctx, command)
   }
 
-  run(agent: Agent, line: string, signal: AbortSignal = this.unloaded.signal): Promise<CommandResult> | undefined {
+  run(agent: Agent, line: string, { signal = this.unloaded.signal, id }: CommandOptions = {}): Promise<CommandResult> | undefined {
     const [, typed, rawInput = ''] = /^\/(\S+)\s*(.*)$/s.exec(line.trim()) ?? []
     const command = this.commands.items(agent.id).find((each) => each.name === typed)
     if (!command) return undefined
 
     const { session } = agent
     const release = session.hold()
-    session.append('command/start', { name: command.name, input: rawInput })
+    session.append('command/start', { name: command.name, input: rawInput, id })
     return Promise.resolve()
       .then(() => command.handler({ agent, rawInput, signal }))
       .catch((error: unknown): CommandResult => ({ kind: 'error', text: messageOf(error) }))

@@ -36,15 +36,16 @@ export function serveAgents(ctx: Context): void {
 
   rpc.method('agent.send', Submission, async ({ id, text, files = [], delivery, ...input }) => {
     const agent = await agents.resume(input.sessionId)
+    if (hasArrived(agent.session, id)) return
     // A command logs its own result, and may take long.
-    const command = files.length === 0 && ctx.get('commands')?.run(agent, text)
+    const command = files.length === 0 && ctx.get('commands')?.run(agent, text, { id })
     if (command) return void command.catch((error: unknown) => ctx.logger.error(error))
 
     const attached = await Promise.all(files.map((file) => toBlock(attachments, agent.id, file)))
     const content: ContentBlock[] = text.trim() ? [{ type: 'text', text: text.toWellFormed() }, ...attached] : attached
     if (content.length === 0) throw new BridleError('EMPTY_MESSAGE', 'The message is empty.')
-    const repeated = agent.session.events.some(({ type, data }) => type === 'inbox/add' && data.message.id === id)
-    if (!repeated) agent[delivery](createUserMessage({ id, content }))
+    // It may have come again while its files were stored.
+    if (!hasArrived(agent.session, id)) agent[delivery](createUserMessage({ id, content }))
   })
 
   rpc.method('agent.withdraw', QueuedMessage, (input) => {
@@ -68,6 +69,12 @@ export function serveAgents(ctx: Context): void {
     agent.session.hold()()
     agent.cancel({ kind: 'user' })
   })
+}
+
+function hasArrived({ events }: Session, id: string): boolean {
+  return events.some(
+    ({ type, data }) => (type === 'inbox/add' && data.message.id === id) || (type === 'command/start' && data.id === id),
+  )
 }
 
 async function toBlock(attachments: Attachments, owner: string, { name, base64 }: UploadedFile): Promise<ContentBlock> {

@@ -52,6 +52,17 @@ test('a submission that is sent again takes effect once', async () => {
   expect(logged(k.agent, 'turn/start')).toHaveLength(1)
 })
 
+test('a command that is sent again runs once, even after a restart', async () => {
+  const k = await start()
+  const command = { sessionId: k.sessionId, id: 'c1', text: '/plan off', delivery: 'followup' }
+  await Promise.all([k.send(command), k.send(command), k.send({ ...command, id: 'c2' })])
+  await expect.poll(() => logged(k.agent, 'command/end').length).toBeGreaterThan(1)
+  await k.stop()
+  const later = await k.another()
+  await later.client().call('agent.send', command)
+  expect(logged(later.ctx.agents.get(k.sessionId), 'command/start')).toHaveLength(2)
+})
+
 test('attached images and text reach the model, and go with their session', async () => {
   const k = await start()
   await k.send({ files: [{ name: 'shot.txt', base64: PNG }, file('笔记.md', '\ufeff周报')] })

@@ -150,7 +150,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'todo/write': { todos: array(object({ content: text, status: oneOf(['pending', 'in_progress', 'completed']) })) },
   'permission/grant': { rules },
   'permission/revoke': { key: text },
-  'command/start': { name: text, input: text },
+  'command/start': { name: text, input: text, id: maybeText },
   'command/end': { name: text, kind: oneOf(['success', 'error']), text },
   'recovery/report': {
     calls: array(
