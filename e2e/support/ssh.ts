@@ -28,6 +28,8 @@ export interface SshServer {
   down: boolean
   /** Breaks every connection, with no goodbye from either end. */
   cut(): void
+  /** Breaks only the connection that was made last. */
+  cutLatest(): void
   /** Cuts once, in place of the first answer that the server gives after this has become true. */
   cutWhen?(): boolean
   /** How many connections are open. */
@@ -110,6 +112,7 @@ export async function startSshServer({ env = {}, bare, mount }: SshOptions = {})
     connections: 0,
     down: false,
     cut: () => sockets.forEach((socket) => socket.destroy()),
+    cutLatest: () => [...sockets].at(-1)?.destroy(),
     open: () => sockets.size,
     async close() {
       server.cut()

@@ -15,7 +15,8 @@ const PATIENCE_MS = 5000
 /**
  * The session's input is the watchdog's lifeline: it closes on a kill, and when the link or the kernel dies. The
  * watchdog holds the output open, on descriptor 4, until it is done. The exit code goes between two marks on stderr,
- * because that of `ssh` cannot be told from a failure of its own.
+ * because that of `ssh` cannot be told from a failure of its own. A command that signals its whole group ends the
+ * shell that would print the code, so a trap prints the marks with nothing between.
  */
 function launcher(argv: string[], cwd: string, { print }: Mark): string {
   return `{
@@ -23,10 +24,13 @@ kill -s 0 -- -$$ || { echo 'This SSH server gives a command no process group, so
 ${print}; ${print} >&2
 exec 3<&0 4>&1 </dev/null
 ${WATCHDOG}
+exec 5>&2 2>/dev/null
+signalled() { ${print}; ${print}; exit; }
+trap 'signalled >&5' HUP INT TERM
 {
   (cd -- ${quote(cwd)} && exec ${argv.map(quote).join(' ')}) 3<&- 4>&-
   printf '%s%s%s' "$(${print})" $? "$(${print})" >&2
-} | cat
+} 2>&5 5>&- | cat
 kill -s KILL 0
 }\n`
 }
@@ -47,6 +51,7 @@ export function runRemotely(
   const timers: NodeJS.Timeout[] = []
   let [preamble, code] = ['', '']
   let started = false
+  let ended = false
   let killed = false
 
   function forward(
@@ -68,6 +73,7 @@ export function runRemotely(
       if (section === 0) preamble += String(piece)
       if (section === 2) code += String(piece)
       if (section === 3 && piece.length === 0) {
+        ended = true
         void drain()
         timers.push(setTimeout(kill, LINGER_MS))
       }
@@ -89,13 +95,16 @@ export function runRemotely(
 
   async function finish(): Promise<ExitStatus> {
     await new Promise((resolve) => session.on('exit', resolve).on('error', resolve))
+    const wasKilled = killed
     const drained = drain()
     // Only an answer shows that the session ended by itself, and not with the link.
-    const lost = await connection.run(':').then(
+    const isLinkDown = await connection.run(':').then(
       () => false,
       () => true,
     )
     await Promise.race([forwarded, sleep(LINGER_MS, undefined, { ref: false })])
+    // Past the server's limit of sessions it has a connection of its own, which can drop alone.
+    const lost = isLinkDown || (started && !ended && !wasKilled)
     killed = true
     timers.forEach(clearTimeout)
     signal?.removeEventListener('abort', kill)

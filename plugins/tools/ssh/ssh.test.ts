@@ -158,15 +158,23 @@ describe.skipIf(!hasSsh())('a workspace over SSH', () => {
     expect(text('c')).toBe('new')
   })
 
-  test('more commands than the server allows on one connection all run', async () => {
-    const { k, agentOn } = await remote()
+  test('more commands than the server allows on one connection all run, and one whose own drops is lost', async () => {
+    const { k, server, agentOn } = await remote()
     const { shell } = (await agentOn('box')).workspace
     const command = (index: number) => `touch ${index}; until [ -e go ]; do sleep 0.2; done; exit ${index}`
     const indexes = [...Array(11).keys()]
     const running = await Promise.all(indexes.map((index) => shell.start(command(index), { cwd: k.cwd })))
     await expect.poll(() => readdirSync(k.cwd).length).toBe(11)
+    server.cutLatest()
     mkdirSync(join(k.cwd, 'go'))
-    expect((await Promise.all(running.map(({ exited }) => exited))).map(({ code }) => code)).toEqual(indexes)
+    const exits = await Promise.all(running.map(({ exited }) => exited))
+    expect(exits.filter(({ code }, index) => code !== index)).toEqual([{ code: null, signal: null, lost: true }])
+  })
+
+  test('a command that ends its own process group has not lost its link', async () => {
+    const { agentOn, said } = await remote()
+    const agent = await agentOn('box', { mode: 'full' })
+    expect(await said(agent, 'bash', { command: 'kill 0' })).toBe('[Ended by SIGTERM.]')
   })
 
   test('bridle run works there, and killing it ends what it started', async () => {
