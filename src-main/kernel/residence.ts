@@ -56,7 +56,9 @@ async function attach(home: string): Promise<Backend | undefined> {
       lost: once(lifeline, 'close').catch(() => {}),
       stop: async () => lifeline.terminate(),
       accept(channel) {
-        const reached = reachResident(home).then((socket) => {
+        // Why it does not answer is said by the search that follows the loss.
+        const answered = reachResident(home).catch(() => undefined)
+        const reached = answered.then((socket) => {
           if (!socket) return void lifeline.terminate()
           const kernel = channelOf(socket)
           kernel.listen((message) => channel.post(message))

@@ -1,8 +1,10 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test } from 'vitest'
 import { reachResident, readResidentAddress, residentFile } from '#sdk/node/resident'
+import { startCli } from '#test/cli.ts'
 import { startKernel } from '#test/kernel.ts'
+import { createScene } from '#test/scene.ts'
 
 test('one kernel is resident, on a socket that only its owner can reach, until it stops', async () => {
   const k = await startKernel({ profile: 'app' })
@@ -20,4 +22,16 @@ test.each(['token', 'proof'])('with the wrong %s, kernel and client do not talk'
   const { home } = await startKernel({ profile: 'app' })
   writeFileSync(residentFile(home), JSON.stringify({ ...(await readResidentAddress(home)), [secret]: 'stale' }))
   expect(await reachResident(home)).toBeUndefined()
+})
+
+test.skipIf(process.platform === 'win32')('a suspended kernel is not waited for, and answers once resumed', async () => {
+  const scene = await createScene()
+  onTestFinished(scene.close)
+  const { child, finished, printed } = startCli(scene, ['serve'])
+  onTestFinished(async () => void (child.kill('SIGKILL'), await finished))
+  await printed(/token=/)
+  child.kill('SIGSTOP')
+  await expect(reachResident(scene.home, 100)).rejects.toThrow(/does not answer.*suspended/)
+  child.kill('SIGCONT')
+  expect(await reachResident(scene.home)).toBeDefined()
 })

@@ -5,6 +5,7 @@ import type { IncomingMessage } from 'node:http'
 import { connect } from 'node:net'
 import { join } from 'node:path'
 import type { WebSocket } from 'ws'
+import { BridleError, messageOf } from '../errors.ts'
 
 /** Only the home's owner can read it. */
 export interface ResidentAddress {
@@ -16,6 +17,7 @@ export interface ResidentAddress {
 }
 
 export const PROOF_HEADER = 'bridle-proof'
+const HANDSHAKE_MS = 10_000
 
 export function residentFile(home: string): string {
   return join(home, 'resident.json')
@@ -27,13 +29,15 @@ export function readResidentAddress(home: string): Promise<ResidentAddress | und
     .catch(() => undefined)
 }
 
-/** An open socket, or nothing if no kernel is resident. */
-export async function reachResident(home: string): Promise<WebSocket | undefined> {
+/** An open socket, or nothing if no kernel is resident. Rejects if one is, and does not answer. */
+export async function reachResident(home: string, handshakeTimeout: number = HANDSHAKE_MS): Promise<WebSocket | undefined> {
   const address = await readResidentAddress(home)
   if (!address) return undefined
   const { WebSocket } = await import('ws')
   const socket = new WebSocket('ws://resident', {
-    createConnection: () => connect(address.socket),
+    // The timeout reaches only a connection that is given it.
+    createConnection: () => connect({ path: address.socket, timeout: handshakeTimeout }),
+    handshakeTimeout,
     headers: { authorization: address.token },
     maxPayload: 0,
   })
@@ -41,7 +45,13 @@ export async function reachResident(home: string): Promise<WebSocket | undefined
   socket.on('upgrade', ({ headers }: IncomingMessage) => headers[PROOF_HEADER] === address.proof || socket.terminate())
   return once(socket, 'open').then(
     () => socket,
-    () => undefined,
+    (error: unknown) => {
+      if (!messageOf(error).includes('timed out')) return undefined
+      throw new BridleError(
+        'RESIDENT',
+        `Another Bridle is running on ${home} and does not answer. It may be suspended, as by Ctrl+Z. Resume it with fg or end it, and try again.`,
+      )
+    },
   )
 }
 
