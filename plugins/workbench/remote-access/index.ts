@@ -11,7 +11,7 @@ import {
   UsageError,
 } from '#sdk'
 import { type Device, Devices } from './devices.ts'
-import { checkProtected, ListeningFields } from './listening.ts'
+import { checkProtected, isSameListening, ListeningFields } from './listening.ts'
 import { PairingCodes, Throttle } from './pairing.ts'
 
 export const name = 'remote-access'
@@ -82,23 +82,40 @@ export function apply(ctx: Context): void {
       return Setting.parse({})
     }
   }
+  /** What each `bridle serve` asks for. One that listens just as the setting would stands in for it. */
+  const commands = new Set<Listening>()
+  let loaded = true
+  ctx.effect(() => () => void (loaded = false))
   function follow(): void {
     const wanted = read()
-    const json = JSON.stringify(wanted)
+    const hasStandIn = [...commands].some((each) => isSameListening(each, wanted))
+    const json = JSON.stringify([wanted, hasStandIn])
     if (json === inForce.json && !inForce.problem) return
     inForce.stop?.()
     const next: typeof inForce = (inForce = { json })
     const fail = (error: unknown): void => ((next.problem = messageOf(error)), changed())
-    if (wanted.enabled && ctx.resident.held) next.stop = serve(wanted, undefined, { push() {}, fail })
+    if (wanted.enabled && ctx.resident.held && !hasStandIn) next.stop = serve(wanted, undefined, { push() {}, fail })
     changed()
   }
   ctx.on('kernel/ready', follow)
   ctx.on('settings/changed', follow)
 
   const nothing = z.strictObject({})
-  rpc.feed('remote.serve', ListeningFields.extend({ token: z.string().min(32) }), ({ token, ...wanted }, sink) =>
-    serve(wanted, token, sink),
-  )
+  rpc.feed('remote.serve', ListeningFields.extend({ token: z.string().min(32) }), ({ token, ...wanted }, sink) => {
+    function fail(error: unknown): void {
+      const isTaken = inForce.stop && !inForce.problem && wanted.port !== 0 && wanted.port === read().port
+      const hint = 'The setting "remote" listens on this port. To share it, give the same host, TLS and tunnel.'
+      sink.fail(isTaken ? new UsageError(`${messageOf(error)} ${hint}`) : error)
+    }
+    commands.add(wanted)
+    follow()
+    const stop = serve(wanted, token, { push: sink.push, fail })
+    return () => {
+      stop()
+      commands.delete(wanted)
+      if (loaded) follow()
+    }
+  })
   rpc.feed('remote.pairing', nothing, (_, sink) => {
     if (served.size === 0)
       throw new UsageError('Nothing is listening, so no device could use a code. Let devices in first.')

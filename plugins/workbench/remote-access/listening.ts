@@ -51,6 +51,12 @@ export function checkProtected({ host, tls, tunnel }: Listening): void {
   )
 }
 
+/** Two that each take a free port are not the same. */
+export function isSameListening(a: Listening, b: Listening): boolean {
+  const describe = ({ port, host, tls, tunnel }: Listening): string => JSON.stringify([port, host, tls ?? false, tunnel])
+  return a.port !== 0 && describe(a) === describe(b)
+}
+
 /** The names under which other devices, and then this one, find the server. */
 export function namesOf(host: string): string[] {
   if (!EVERY_INTERFACE.includes(host)) return [nameOf(host)]

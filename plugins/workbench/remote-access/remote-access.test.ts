@@ -6,6 +6,7 @@ import { type ClientOptions, WebSocket } from 'ws'
 import { channelOf } from '#sdk/node/sockets'
 import { createRpcClient } from '#sdk/rpc-client'
 import { startKernel, type TestKernel } from '#test/kernel.ts'
+import { connectTo } from '../../../src-main/kernel/residence.ts'
 
 const IPHONE =
   'Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Mobile/15E148 Safari/604.1'
@@ -122,4 +123,28 @@ test('a stated tunnel’s name is let through, and no other', async () => {
   await enter(token, { origin, headers: { host: 'bridle.example.com' } })
   await expect(enter(token, { origin: 'https://example.com' })).rejects.toThrow('403')
   await expect(enter(token, { headers: { host: 'example.com' } })).rejects.toThrow('403')
+})
+
+test('`bridle serve` on the setting’s port stands in for it, and gives it back', async () => {
+  const k = await start()
+  const { owner, status, pair, enter, refusal } = await opened(k)
+  const device = await pair()
+  const listening = { port: status().served[0]!.port, host: '127.0.0.1' }
+  await owner.call('remote.configure', { enabled: true, ...listening })
+  const token = 't'.repeat(32)
+  const command = connectTo(k.ctx.rpc)
+  const served = new Promise((done, fail) => command.watch('remote.serve', { ...listening, token }, done, fail))
+
+  expect(await served).toMatchObject({ port: listening.port })
+  await expect.poll(() => status().served).toHaveLength(1)
+  await enter(device)
+  const closed = once((await enter(token)).line, 'close')
+  command.close()
+  await closed
+  await expect.poll(() => refusal(token)).toBe(4401)
+  expect((await enter(device)).home).toBe(k.home)
+
+  const other = { ...listening, token, tunnel: 'https://bridle.example.com' }
+  const refused = new Promise((done, fail) => connectTo(k.ctx.rpc).watch('remote.serve', other, done, fail))
+  await expect(refused).rejects.toThrow('The setting "remote" listens on this port')
 })
