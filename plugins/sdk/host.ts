@@ -41,7 +41,10 @@ export interface BackupReport {
  * `busy`: another process was using the home, so nothing changed. `aside` is where the data from before went, and
  * `notes` say what the backup lacks.
  */
-export type RestoreOutcome = { file: string } & ({ state: 'busy' } | { state: 'restored'; aside?: string; notes: string[] })
+export type RestoreOutcome = { file: string } & (
+  | { state: 'busy' }
+  | { state: 'restored'; aside?: string; notes: string[] }
+)
 
 export interface PluginStatus {
   id: string

@@ -76,7 +76,8 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
       stopped.abort()
       agent.cancel()
     })
-    const result = prompt === undefined ? undefined : await ctx.get('commands')?.run(agent, prompt, { signal: stopped.signal })
+    const result =
+      prompt === undefined ? undefined : await ctx.get('commands')?.run(agent, prompt, { signal: stopped.signal })
     if (result?.kind === 'error') throw new BridleError('COMMAND_FAILED', result.text)
     if (result?.text && !options.json) print(result.text)
     if (result && agent.status === 'idle') return EXIT.done

@@ -21,7 +21,7 @@ export async function backUp(home: string, file: string): Promise<BackupReport> 
   try {
     return await withPartial(file, (partial) =>
       withStaging(home, 'backup', async (staging) => {
-    const notes = [...(await copyDatabases(home, staging)), ...(await copyFiles(home, staging))]
+        const notes = [...(await copyDatabases(home, staging)), ...(await copyFiles(home, staging))]
         await pack(staging, notes, partial)
         await rename(partial, file)
         return { file, bytes: (await stat(file)).size, notes }
@@ -34,7 +34,13 @@ export async function backUp(home: string, file: string): Promise<BackupReport> 
 
 async function pack(staging: string, notes: string[], archive: string): Promise<void> {
   const files = await digestsIn(staging)
-  const manifest: Manifest = { format: BACKUP_FORMAT, version: packageJson.version, createdAt: Date.now(), files, notes }
+  const manifest: Manifest = {
+    format: BACKUP_FORMAT,
+    version: packageJson.version,
+    createdAt: Date.now(),
+    files,
+    notes,
+  }
   await writeFile(join(staging, MANIFEST), JSON.stringify(manifest))
 
   const names = (await readdir(staging)).filter((name) => name !== MANIFEST)

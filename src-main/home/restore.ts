@@ -32,9 +32,9 @@ export async function prepareRestore(home: string, file: string): Promise<void> 
   if (!(await stat(file).catch(() => undefined))?.isFile()) throw new UsageError(`There is no file ${file}.`)
   try {
     await withStaging(home, 'restore', async (staging) => {
-    const unpacked = await unpackVerified(file, staging)
-    writePlan(staging, { file, ...unpacked, aside: `before-restore-${stampOf(new Date())}`, stage: 'ready' })
-    renameSync(staging, join(home, PENDING_RESTORE))
+      const unpacked = await unpackVerified(file, staging)
+      writePlan(staging, { file, ...unpacked, aside: `before-restore-${stampOf(new Date())}`, stage: 'ready' })
+      renameSync(staging, join(home, PENDING_RESTORE))
     })
   } catch (error) {
     throw explainStorageFault(error, home, 'Nothing was restored or changed.')

@@ -61,7 +61,8 @@ function outcomeIn(events: readonly SessionEvent[], id: string): TaskOutcome | u
   let refusal = WITHDRAWN
   for (const { type, data } of events) {
     if (type === 'user/message' && data.message.id === id) taken = true
-    else if (type === 'inbox/remove' && data.id === id) return isDisposal(refusal) ? undefined : { reason: refusal, text }
+    else if (type === 'inbox/remove' && data.id === id)
+      return isDisposal(refusal) ? undefined : { reason: refusal, text }
     else if (type === 'assistant/message' && taken) text = textOf(data.message.content).trim() || text
     else if (type === 'turn/end' && taken) return { reason: data.reason, text }
     else if (type === 'turn/end' && data.reason.kind !== 'completed') refusal = data.reason

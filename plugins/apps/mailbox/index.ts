@@ -16,7 +16,18 @@ import {
 import { PostOffice } from './post-office.ts'
 
 export const name = 'mailbox'
-export const inject = ['agents', 'attention', 'bots', 'host', 'rpc', 'sessions', 'storage', 'systemPrompt', 'tools', 'usage']
+export const inject = [
+  'agents',
+  'attention',
+  'bots',
+  'host',
+  'rpc',
+  'sessions',
+  'storage',
+  'systemPrompt',
+  'tools',
+  'usage',
+]
 
 export const Config = z
   .strictObject({

@@ -1,4 +1,14 @@
-import { type Agent, type Bot, codeOf, type Context, createUserMessage, type Message, messageOf, type Session, type SessionEvent } from '#sdk'
+import {
+  type Agent,
+  type Bot,
+  codeOf,
+  type Context,
+  createUserMessage,
+  type Message,
+  messageOf,
+  type Session,
+  type SessionEvent,
+} from '#sdk'
 import { briefing, minutes, saidBetween } from './briefing.ts'
 import type { Floor } from './floor.ts'
 import { mentionsIn } from './mentions.ts'

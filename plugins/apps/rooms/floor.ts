@@ -114,7 +114,10 @@ export const floor: Projection<'floor'> = {
           ...state,
           seats: { ...seats, [data.botId]: { ...seats[data.botId]!, heard: data.seq } },
           // It has read what it was to be called back for, unless more was said meanwhile.
-          queue: data.seq < state.lastSaid ? queue : queue.filter(({ botId, place }) => botId !== data.botId || place !== undefined),
+          queue:
+            data.seq < state.lastSaid
+              ? queue
+              : queue.filter(({ botId, place }) => botId !== data.botId || place !== undefined),
         }
       case 'room/passed':
         return { ...state, speaking: undefined }

@@ -22,7 +22,15 @@ import css from './view.module.css'
 import type { RoomStatus } from './rpc.ts'
 import { Transcript } from './transcript.tsx'
 
-export function RoomView({ sessionId: id, active, drafts }: { sessionId: string; active: boolean; drafts: Drafts }): ReactNode {
+export function RoomView({
+  sessionId: id,
+  active,
+  drafts,
+}: {
+  sessionId: string
+  active: boolean
+  drafts: Drafts
+}): ReactNode {
   const { value: bots } = useFeed('bots.list', {})
   const { value: room, error } = useFeed('rooms.status', { id })
   const [editing, setEditing] = useState(false)

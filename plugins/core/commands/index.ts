@@ -35,7 +35,11 @@ class CommandList extends PlainService implements Commands {
     return this.commands.add(this.ctx, command)
   }
 
-  run(agent: Agent, line: string, { signal = this.unloaded.signal, id }: CommandOptions = {}): Promise<CommandResult> | undefined {
+  run(
+    agent: Agent,
+    line: string,
+    { signal = this.unloaded.signal, id }: CommandOptions = {},
+  ): Promise<CommandResult> | undefined {
     const [, typed, rawInput = ''] = /^\/(\S+)\s*(.*)$/s.exec(line.trim()) ?? []
     const command = this.commands.items(agent.id).find((each) => each.name === typed)
     if (!command) return undefined

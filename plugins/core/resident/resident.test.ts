@@ -24,14 +24,17 @@ test.each(['token', 'proof'])('with the wrong %s, kernel and client do not talk'
   expect(await reachResident(home)).toBeUndefined()
 })
 
-test.skipIf(process.platform === 'win32')('a suspended kernel is not waited for, and answers once resumed', async () => {
-  const scene = await createScene()
-  onTestFinished(scene.close)
-  const { child, finished, printed } = startCli(scene, ['serve'])
-  onTestFinished(async () => void (child.kill('SIGKILL'), await finished))
-  await printed(/token=/)
-  child.kill('SIGSTOP')
-  await expect(reachResident(scene.home, 100)).rejects.toThrow(/does not answer.*suspended/)
-  child.kill('SIGCONT')
-  expect(await reachResident(scene.home)).toBeDefined()
-})
+test.skipIf(process.platform === 'win32')(
+  'a suspended kernel is not waited for, and answers once resumed',
+  async () => {
+    const scene = await createScene()
+    onTestFinished(scene.close)
+    const { child, finished, printed } = startCli(scene, ['serve'])
+    onTestFinished(async () => void (child.kill('SIGKILL'), await finished))
+    await printed(/token=/)
+    child.kill('SIGSTOP')
+    await expect(reachResident(scene.home, 100)).rejects.toThrow(/does not answer.*suspended/)
+    child.kill('SIGCONT')
+    expect(await reachResident(scene.home)).toBeDefined()
+  },
+)

@@ -73,7 +73,8 @@ export function serveAgents(ctx: Context): void {
 
 function hasArrived({ events }: Session, id: string): boolean {
   return events.some(
-    ({ type, data }) => (type === 'inbox/add' && data.message.id === id) || (type === 'command/start' && data.id === id),
+    ({ type, data }) =>
+      (type === 'inbox/add' && data.message.id === id) || (type === 'command/start' && data.id === id),
   )
 }
 

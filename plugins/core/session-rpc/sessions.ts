@@ -1,5 +1,13 @@
 import { z } from 'zod'
-import { BridleError, type Context, createBatch, type Disposer, LOG_REWOUND, type ProjectionKey, type SessionChoices } from '#sdk'
+import {
+  BridleError,
+  type Context,
+  createBatch,
+  type Disposer,
+  LOG_REWOUND,
+  type ProjectionKey,
+  type SessionChoices,
+} from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/choices'
 import { inBatches } from './batches.ts'
 

@@ -30,7 +30,10 @@ export function readResidentAddress(home: string): Promise<ResidentAddress | und
 }
 
 /** An open socket, or nothing if no kernel is resident. Rejects if one is, and does not answer. */
-export async function reachResident(home: string, handshakeTimeout: number = HANDSHAKE_MS): Promise<WebSocket | undefined> {
+export async function reachResident(
+  home: string,
+  handshakeTimeout: number = HANDSHAKE_MS,
+): Promise<WebSocket | undefined> {
   const address = await readResidentAddress(home)
   if (!address) return undefined
   const { WebSocket } = await import('ws')

@@ -53,7 +53,8 @@ export function checkProtected({ host, tls, tunnel }: Listening): void {
 
 /** Two that each take a free port are not the same. */
 export function isSameListening(a: Listening, b: Listening): boolean {
-  const describe = ({ port, host, tls, tunnel }: Listening): string => JSON.stringify([port, host, tls ?? false, tunnel])
+  const describe = ({ port, host, tls, tunnel }: Listening): string =>
+    JSON.stringify([port, host, tls ?? false, tunnel])
   return a.port !== 0 && describe(a) === describe(b)
 }
 

@@ -1,4 +1,15 @@
-import { codeOf, type Disposer, type InboxEntry, LOG_REWOUND, type SessionChoices, type SessionEvent, type SessionOptions, type Submission, type Todo, type UsageStatus } from '#sdk'
+import {
+  codeOf,
+  type Disposer,
+  type InboxEntry,
+  LOG_REWOUND,
+  type SessionChoices,
+  type SessionEvent,
+  type SessionOptions,
+  type Submission,
+  type Todo,
+  type UsageStatus,
+} from '#sdk'
 import { beginsRows, foldRows, type Row } from '#sdk/rows'
 import type { Link } from '../front-end/link.ts'
 import { type Request, watchRequests } from '../front-end/sessions.ts'
