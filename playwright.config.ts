@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { findBrowser } from './e2e/launch/machine.ts'
+import { findBrowser, virtualDisplay } from './e2e/launch/machine.ts'
 
 process.env.BRIDLE_TEST_BROWSER ??= findBrowser() ?? ''
 
@@ -11,15 +11,14 @@ export default defineConfig({
   testMatch: '*.spec.ts',
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  // The two projects run side by side. Electron's windows share one display, so within a project one test runs at a time.
   workers: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: 'list',
   projects: [
-    { name: 'electron', workers: 1, grepInvert: /@browser/ },
+    // Without Xvfb, Electron's windows share one display.
+    { name: 'electron', workers: virtualDisplay().length > 0 ? 2 : 1, grepInvert: /@browser/ },
     {
       name: 'browser',
-      workers: 1,
       grepInvert: /@desktop/,
       ...(process.env.BRIDLE_BROWSER_CORE && { testMatch: BROWSER_CORE }),
     },

@@ -321,5 +321,5 @@ test('the token leaves the address bar, and a wrong one is explained @browser', 
   await page.reload()
   await expect(composer(page)).toBeVisible()
   await page.goto(new URL('#token=wrong', page.url()).href)
-  await expect(page.getByText('This page needs its link')).toBeVisible()
+  await expect(page.getByText('Pair this device')).toBeVisible()
 })

@@ -24,7 +24,7 @@ test('settings are searched, plugins get their own options, keys are rebound, an
   await command(page, 'Settings')
   await page.getByRole('searchbox', { name: 'Search settings' }).fill('retries first')
   await expect(page.locator('[data-setting]')).toHaveCount(2)
-  await expect(page.getByRole('tabpanel').getByRole('heading')).toHaveText(['Retries'])
+  await expect(page.getByRole('tabpanel').getByRole('heading')).toHaveText(['Search settings', 'Retries'])
   const attempts = page.getByLabel('Attempts, the first included', { exact: true })
   await attempts.fill('0')
   await attempts.press('Enter')

@@ -239,5 +239,5 @@ test('after a restore it shows the session as it now is, and follows that', asyn
   await tui.shows('Kept.')
   tui.type('Three\r')
   await tui.shows(/Kept\..*Three.*Afresh\./s)
-  expect(JSON.stringify(s.model.requests.at(-1))).not.toContain('Gone.')
+  expect(s.model.requests.at(-1)!.raw).not.toContain('Gone.')
 })

@@ -7,6 +7,7 @@ import {
   type Page,
 } from '@playwright/test'
 import { startCli } from './cli.ts'
+import { withOwnDisplay } from './display.ts'
 import { createScene, ROOT, type Scene, type SceneOptions } from './scene.ts'
 
 export { expect }
@@ -74,7 +75,10 @@ async function startInBrowser(scene: Scene, context: BrowserContext, folder?: st
   }
 }
 
-export const test = base.extend<{ launch(options?: AppOptions): Promise<App> }>({
+export const test = base.extend<{ launch(options?: AppOptions): Promise<App> }, { display: void }>({
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  display: [({}, provide) => withOwnDisplay(provide), { scope: 'worker', auto: true }],
+
   async launch({ playwright }, provide, { project }) {
     const cleanups: (() => Promise<void>)[] = []
     const pageErrors: Error[] = []

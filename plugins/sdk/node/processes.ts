@@ -21,7 +21,8 @@ export const UNATTENDED: Record<string, string> = {
 
 /**
  * A script that leaves a watchdog in the shell's process group. The watchdog waits for descriptor 3 to close, which
- * happens even if the kernel is killed. It ends the group, and descendants that have left the group.
+ * happens even if the kernel is killed. It ends the group, and descendants that have left the group. Those go in
+ * the order of their ids, so that a shell hears the signal before it sees its child end.
  */
 export const WATCHDOG = `
 watch() {
@@ -30,9 +31,9 @@ watch() {
   PATH=/usr/bin:/bin:$PATH
   read -r _ <&3
   strays=$(ps -A -o pid= -o ppid= -o pgid= -o sess= | awk -v root=$$ '
-    { parent[$1] = $2; group[$1] = $3; if ($3 == root || $4 == root) member[$1] = 1 }
+    { listed[NR] = $1; parent[$1] = $2; group[$1] = $3; if ($3 == root || $4 == root) member[$1] = 1 }
     END {
-      for (pid in parent) if (group[pid] != root)
+      for (row = 1; row <= NR; row++) if (group[pid = listed[row]] != root)
         for (up = pid; up + 0 > 1; up = parent[up]) if (up in member) { print pid; break }
     }')
   kill -TERM $strays 0

@@ -11,7 +11,7 @@ async function pathWith(profile: string, options = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'bridle-login-'))
   onTestFinished(() => rmSync(folder, { recursive: true }))
   const SHELL = join(folder, 'login-shell')
-  writeFileSync(SHELL, `#!/bin/sh\n${profile}\nexec bash -c "$2"\n`, { mode: 0o755 })
+  writeFileSync(SHELL, `#!/bin/sh\n${profile}\nexec bash --norc -c "$2"\n`, { mode: 0o755 })
   const k = await startKernel({ env: { SHELL, PATH: '/venv/bin:/usr/bin:/bin' }, ...options })
   return textOf((await k.call(await k.agent({ mode: 'full' }), 'bash', { command: 'echo $PATH' })).content)
 }

@@ -1,4 +1,7 @@
-import type { Restriction, Spend } from '#sdk'
+import type { Rights, Spend } from '#sdk'
+
+/** What an unattended parent might do when it started a subagent. */
+export type Bounds = Pick<Rights, 'mode' | 'conferredOnly' | 'grants'>
 
 export interface Task {
   description: string
@@ -41,8 +44,8 @@ declare module '#sdk/session-events' {
     'subagent/started': Errand
     /** Its call is about to return its result. A result that goes by message needs no such mark. */
     'subagent/collected': { callId: string }
-    /** In the child's log, after any conversation that it was given. `bounds` are those of an unattended parent. */
-    'subagent/task': { parentId: string; description: string; prompt: string; bounds?: Restriction }
+    /** In the child's log, after any conversation that it was given. */
+    'subagent/task': { parentId: string; description: string; prompt: string; bounds?: Bounds }
     'subagent/stopped': Record<string, never>
   }
 }

@@ -75,8 +75,8 @@ export function createLauncher(
   async function launch(parent: Agent, callId: string, task: Task, signal: AbortSignal): Promise<Errand> {
     signal.throwIfAborted()
     checkLimits(parent)
-    const { mode, conferredOnly } = permissions.rightsOf(parent)
-    const bounds = conferredOnly ? { mode, conferredOnly } : undefined
+    const { mode, conferredOnly, grants } = permissions.rightsOf(parent)
+    const bounds = conferredOnly ? { mode, conferredOnly, grants } : undefined
     const child = await agents.create({ cwd: parent.session.header.cwd, choices: choicesFor(parent, task), parent })
     const { prompt, background = false } = task
     const description = oneLine(task.description)

@@ -1,5 +1,5 @@
-import { type Projection, type Restriction, textOf, type TurnEndReason } from '#sdk'
-import type { Errand, SubagentState } from './contract.ts'
+import { type Projection, textOf, type TurnEndReason } from '#sdk'
+import type { Bounds, Errand, SubagentState } from './contract.ts'
 
 const ACTIVITY_CHARS = 120
 
@@ -17,7 +17,7 @@ export interface Assignment {
   lastWords: string
   ending?: TurnEndReason
   /** Those of the unattended turn that started it. They outlast that turn. */
-  bounds?: Restriction
+  bounds?: Bounds
 }
 
 declare module '#sdk/session' {

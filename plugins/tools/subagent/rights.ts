@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import {
   type Agent,
   type Context,
@@ -36,7 +37,10 @@ export function bindToParents(ctx: Context, family: Family): void {
   ctx.effect(() =>
     permissions.confer((agent) => {
       const parent = family.parentOf(agent)
-      return parent ? permissions.rightsOf(parent).grants : []
+      if (!parent) return []
+      const { grants } = permissions.rightsOf(parent)
+      const atFirst = family.assignmentOf(agent)?.bounds?.grants
+      return atFirst ? grants.filter((rule) => atFirst.some((each) => isDeepStrictEqual(each, rule))) : grants
     }),
   )
   ctx.on('permissions/holder', (agent) => family.parentOf(agent))

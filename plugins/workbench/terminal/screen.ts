@@ -11,7 +11,8 @@ import { t } from './messages.ts'
 import { currentTheme, token } from './theme.ts'
 
 const SCROLLBACK_LINES = 5000
-const RESET = '\u001bc'
+const ESCAPE = '\u001b'
+const RESET = `${ESCAPE}c`
 /** Control with a letter belongs to the shell, but for these two, as in VS Code. */
 const WORKBENCH_LETTERS = ['Mod+P', 'Mod+J']
 
@@ -67,7 +68,10 @@ export function openScreen(
   const ignore = (): void => {}
   const viewer = crypto.randomUUID()
   let replaying = false
-  terminal.onData((text) => replaying || void kernel.call('terminal.write', { id, text }).catch(ignore))
+  terminal.onData((text) => {
+    // The queries in a replay were answered when they were asked. What the user types meanwhile goes through.
+    if (!(replaying && text.startsWith(ESCAPE))) kernel.call('terminal.write', { id, text }).catch(ignore)
+  })
   const unwatch = kernel.watch('terminal.output', { id, viewer }, ({ text, replay }) => {
     if (!replay)
       return terminal.write(
