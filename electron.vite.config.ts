@@ -10,6 +10,9 @@ import { buildPluginHost } from './src-main/plugin-host/build.ts'
 
 const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' } as const
 
+/** Most schemas are used once or twice, which does not repay compiling them. Zod decides that as each one is made. */
+const JITLESS = 'globalThis.__zod_globalConfig ??= { jitless: true };'
+
 const groups = [
   // Electron's main process needs these, and none of the plugins.
   { name: 'basics', test: /sdk[\\/]errors\.ts$|birpc/, priority: 2 },
@@ -36,7 +39,7 @@ export default defineConfig({
       target: 'node18',
       rollupOptions: {
         input: { app: 'src-main/app/main.ts', kernel: 'src-main/kernel/utility.ts', cli: 'src-main/cli/main.ts' },
-        output: { ...commonJs, comments: { jsdoc: false }, codeSplitting: { groups } },
+        output: { ...commonJs, intro: JITLESS, comments: { jsdoc: false }, codeSplitting: { groups } },
       },
     },
   },

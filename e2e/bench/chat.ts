@@ -8,6 +8,7 @@ import { inWindow, longestTask, now } from './window.ts'
 
 const ROUNDS = 5
 const [SHORT, LONG] = [100, 10_000]
+const TOKENS_A_SECOND = 500
 const SETTLE_MS = 1500
 const SECTION = `## A heading\n\n${'Some words, with **bold** and `code`, 还有一些中文。 '.repeat(8)}\n\n- one item\n- another item\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n\`\`\`ts\n${'const sum = (a: number, b: number) => a + b\n'.repeat(6)}\`\`\`\n\n`
 const ANSWER = SECTION.repeat(40)
@@ -59,8 +60,9 @@ function scrollToStart(page: Page): Promise<number> {
 async function stream(page: Page, { model }: Scene): Promise<{ rate: number; longest: number }> {
   const ending = `That is all of answer ${model.requests.length}.`
   const began = Promise.withResolvers<number>()
-  // With the timer's own slack, this is somewhat over 500 a second.
-  model.script(() => (began.resolve(performance.now()), { text: ANSWER + ending, chunkDelayMs: 1 }))
+  model.script(
+    () => (began.resolve(performance.now()), { text: ANSWER + ending, chunkDelayMs: 1000 / TOKENS_A_SECOND }),
+  )
   await send(page, 'Tell me everything')
   const beganAt = await began.promise
   const since = await now(page)

@@ -173,10 +173,12 @@ async function sendStream(response: ServerResponse, frames: Frames, reply: Strea
   if (!chunkDelayMs && !hold) return void response.end([...frames.text, ...rest].join(''))
 
   async function write(events: string[]): Promise<void> {
+    // By the clock, so that the timer's slack does not add up.
+    let due = performance.now()
     for (const event of events) {
       if (response.destroyed) return
       response.write(event)
-      if (chunkDelayMs) await sleep(chunkDelayMs)
+      if (chunkDelayMs) await sleep(Math.max(0, (due += chunkDelayMs) - performance.now()))
     }
   }
   await write(frames.text)

@@ -8,9 +8,10 @@ export const APP_URL = 'app://bridle/'
 
 /** Has to run before the app is ready. */
 export function declareAppScheme(): void {
-  protocol.registerSchemesAsPrivileged(
-    ['app', 'frame'].map((scheme) => ({ scheme, privileges: { standard: true, secure: true } })),
-  )
+  protocol.registerSchemesAsPrivileged([
+    { scheme: 'app', privileges: { standard: true, secure: true, codeCache: true } },
+    { scheme: 'frame', privileges: { standard: true, secure: true } },
+  ])
 }
 
 export function serveWindowFiles(): void {

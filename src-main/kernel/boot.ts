@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
-import { z } from 'zod'
 import { BridleError, type Desktop, type Host } from '#sdk'
 import manifest from '../../package.json'
 import { orderListenersByRow } from './listener-order.ts'
@@ -9,9 +8,6 @@ import { logToFile } from './log-file.ts'
 import { MountedRows } from './mounted-rows.ts'
 import { PENDING_RESTORE, prepareHome } from './places.ts'
 import { loadRows, type ProfileSources } from './profile.ts'
-
-// Most schemas are used once or twice, which does not repay compiling them.
-z.config({ jitless: true })
 
 export interface BootOptions extends Omit<ProfileSources, 'home'> {
   resources: string

@@ -18,11 +18,21 @@ export function parseMarkdown(source: string, earlier?: ParsedMarkdown): ParsedM
   const kept = earlier && text.startsWith(earlier.text) ? closedBlocks(earlier.blocks) : []
   const head = kept.map(({ raw }) => raw).join('')
   if (!text.startsWith(head)) return parseMarkdown(text)
-  const fresh = (marked.lexer(text.slice(head.length)) as MarkedToken[]).map((block, index) => {
-    const before = earlier?.blocks[kept.length + index]
+  const fresh = marked.lexer(text.slice(head.length)) as MarkedToken[]
+  return { text, blocks: reusing(earlier, [...kept, ...fresh]) }
+}
+
+/** Reads all of a finished text. Its blocks need no drawing again, unless a link's definition may have changed them. */
+export function parseFinished(source: string, earlier?: ParsedMarkdown): ParsedMarkdown {
+  const { text, blocks } = parseMarkdown(source)
+  return { text, blocks: text.includes(']:') ? blocks : reusing(earlier, blocks) }
+}
+
+function reusing(earlier: ParsedMarkdown | undefined, blocks: MarkedToken[]): MarkedToken[] {
+  return blocks.map((block, index) => {
+    const before = earlier?.blocks[index]
     return before?.raw === block.raw && before.type === block.type ? before : block
   })
-  return { text, blocks: [...kept, ...fresh] }
 }
 
 function closedBlocks(blocks: MarkedToken[]): MarkedToken[] {

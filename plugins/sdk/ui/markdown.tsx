@@ -6,7 +6,7 @@ import { CodeBlock } from './code-block.tsx'
 import { FileLink } from './file-link.tsx'
 import { t } from './kit-messages.ts'
 import { Code } from './layout.tsx'
-import { type ParsedMarkdown, parseMarkdown, safeHref } from './markdown-blocks.ts'
+import { type ParsedMarkdown, parseFinished, parseMarkdown, safeHref } from './markdown-blocks.ts'
 import css from './markdown.module.css'
 import { ScrollBox } from './scroll-box.tsx'
 
@@ -16,7 +16,7 @@ import { ScrollBox } from './scroll-box.tsx'
  */
 export function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }): ReactNode {
   const [earlier, setEarlier] = useState<ParsedMarkdown>()
-  const whole = useMemo(() => (streaming ? undefined : parseMarkdown(text)), [streaming, text])
+  const whole = useMemo(() => (streaming ? undefined : parseFinished(text, earlier)), [streaming, text, earlier])
   const parsed = whole ?? parseMarkdown(text, earlier)
   if (streaming && parsed.text !== earlier?.text) setEarlier(parsed)
   return <div className={css.markdown}>{draw(parsed.blocks)}</div>

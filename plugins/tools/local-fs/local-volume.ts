@@ -1,4 +1,4 @@
-import { type BigIntStats, constants, type Dirent, realpathSync, statSync } from 'node:fs'
+import { type BigIntStats, constants, type Dirent, readFileSync, realpathSync, statSync } from 'node:fs'
 import * as disk from 'node:fs/promises'
 import { codeOf, type FsStat } from '#sdk'
 import type { Volume } from '#sdk/node/files/index'
@@ -30,6 +30,7 @@ export function localVolume(userHome: string): Volume {
     },
     read: (path, signal) => disk.readFile(path, { signal }),
     async *pieces(path, size, first) {
+      if (size > 0 && size <= CHUNK_BYTES) return yield readFileSync(path)
       const file = await disk.open(path)
       try {
         const buffer = Buffer.allocUnsafe(Math.min(Math.max(size, CHUNK_BYTES), first))
