@@ -10,9 +10,10 @@ import { send } from '../support/window.ts'
 import type { Figure } from './figures.ts'
 import { inWindow } from './window.ts'
 
-const SETTLE_MS = 15_000
+/** V8 tidies its heaps once, in the first half minute of quiet. */
+const SETTLE_MS = 45_000
 const PERIOD_MS = 10_000
-const PERIODS = 3
+const PERIODS = 5
 const BOTS = 50
 
 /** Of one core, summed over all the app's processes, in each period. */

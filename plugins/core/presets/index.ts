@@ -98,7 +98,13 @@ export function apply(ctx: Context): void {
 
   /** The kernel reads a file whenever it needs it. Only a window has to be told of a hand edit. */
   function onChange(refresh: () => void): Disposer[] {
-    const timer = setInterval(() => ctx.emit('presets/changed'), POLL_MS).unref()
+    const look = (): string => JSON.stringify(own.ids().map((id) => [id, own.read(id)]))
+    let seen = look()
+    const timer = setInterval(() => {
+      const before = seen
+      seen = look()
+      if (seen !== before) ctx.emit('presets/changed')
+    }, POLL_MS).unref()
     return [ctx.on('presets/changed', refresh), () => clearInterval(timer)]
   }
 
@@ -108,7 +114,11 @@ export function apply(ctx: Context): void {
     z.strictObject({}),
     // Not injected, because the tools need the presets.
     () => ({ ...presets.overview(), tools: ctx.get('tools')?.catalog() ?? [] }),
-    onChange,
+    (refresh) => {
+      // Nothing announces a new tool.
+      const timer = setInterval(refresh, POLL_MS).unref()
+      return [...onChange(refresh), () => clearInterval(timer)]
+    },
   )
   const Save = z.object({ preset: PresetFields.extend({ id: z.string().trim() }), isNew: z.boolean() })
   rpc.method('presets.save', Save, ({ preset, isNew }) => {

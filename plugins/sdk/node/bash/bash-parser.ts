@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module'
+import { setFlagsFromString } from 'node:v8'
 import type * as TreeSitter from 'web-tree-sitter'
 import { isKnownWord, type ParsedCommand, programOf, UNKNOWN_TEXT } from '#sdk'
 import { type KnownVariables, wordOf } from './bash-words.ts'
@@ -23,6 +24,8 @@ const HARMLESS_DEVICE = /^\/dev\/(null|stdin|stdout|stderr)$/
 export type BashParser = (command: string) => ParsedCommand
 
 export async function loadBashParser(variables: KnownVariables): Promise<BashParser> {
+  // The grammar's lexer is one huge function, and optimising it would cost V8 half a gigabyte.
+  setFlagsFromString('--no-wasm-dynamic-tiering --no-wasm-tier-up')
   // The packaged app ships only the CommonJS build.
   const load = createRequire(import.meta.url)
   const { Parser, Language } = load('web-tree-sitter') as typeof TreeSitter
