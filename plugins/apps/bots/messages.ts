@@ -79,7 +79,7 @@ export const t = defineMessages({
     new: '新建机器人',
     blank: '从空白开始',
     templates: '模板',
-    noneHint: '机器人是常驻的助手，有自己的职责、记忆和权限。也可以直接在对话里要一个。',
+    noneHint: '机器人是常驻的助手，有自己的职责、记忆和权限。也可以在对话中让智能体创建。',
     gone: '这个机器人已被删除',
     working: '工作中',
     unread_other: '{{count}} 条未读回复',

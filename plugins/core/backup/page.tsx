@@ -89,11 +89,8 @@ function Saved({ backups }: BackupStatus): ReactNode {
       {backups.length === 0 && <Muted>{t('none')}</Muted>}
       {backups.map(({ file, time, bytes }) => {
         const when = new Date(time).toLocaleString(language, { dateStyle: 'medium', timeStyle: 'short' })
-        const size = (bytes / 1e6).toLocaleString(language, {
-          style: 'unit',
-          unit: 'megabyte',
-          maximumSignificantDigits: 2,
-        })
+        const [amount, unit] = bytes < 1e6 ? [bytes / 1e3, 'kilobyte'] : [bytes / 1e6, 'megabyte']
+        const size = amount.toLocaleString(language, { style: 'unit', unit, maximumSignificantDigits: 2 })
         return (
           <Row key={file} label={when} description={`${splitPath(file).name} · ${size}`}>
             <Button size="sm" aria-label={t('restoreOf', { time: when })} onClick={() => choose(file)}>

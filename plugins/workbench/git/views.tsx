@@ -50,7 +50,11 @@ export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }):
   const report = useReport()
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (status === null)
-    return <EmptyState icon={GitBranch} title={t('noRepository')} description={t('noRepositoryHint')} />
+    return (
+      <SidebarBody>
+        <EmptyState icon={GitBranch} title={t('noRepository')} description={t('noRepositoryHint')} />
+      </SidebarBody>
+    )
 
   const all = status?.files ?? []
   const conflicted = all.some(({ unstaged }) => unstaged === 'conflicted')

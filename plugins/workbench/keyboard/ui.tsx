@@ -4,6 +4,7 @@ import { useStore } from 'zustand'
 import type { Context } from '#sdk'
 import {
   Button,
+  currentLanguage,
   defineMessages,
   IconButton,
   type ListedAction,
@@ -57,7 +58,9 @@ export function apply(ctx: Context): void {
 }
 
 function Page(): ReactNode {
-  const listed = useStore(useWindow().actions.listed).toSorted((a, b) => a.label().localeCompare(b.label()))
+  const listed = useStore(useWindow().actions.listed).toSorted((a, b) =>
+    a.label().localeCompare(b.label(), currentLanguage()),
+  )
   const rivalOf = ({ id, shortcut }: ListedAction): ListedAction | undefined =>
     listed.find((other) => other.id !== id && shortcut && other.shortcut && sameShortcut(shortcut, other.shortcut))
   return (

@@ -2,7 +2,7 @@ import { Dialog } from 'radix-ui'
 import { type ReactNode, useRef, useState } from 'react'
 import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
-import { defineMessages, matching, usePickList, useSlot } from '#sdk/ui'
+import { currentLanguage, defineMessages, matching, usePickList, useSlot } from '#sdk/ui'
 import css from './palette.module.css'
 
 export const name = 'palette'
@@ -47,7 +47,7 @@ export function apply(ctx: Context): void {
         .map(({ id, label, shortcut }) => ({ key: id, label: label(), shortcut, run: () => run(id) }))
       return matching(
         query,
-        items.sort((a, b) => rank(a.key) - rank(b.key) || a.label.localeCompare(b.label)),
+        items.sort((a, b) => rank(a.key) - rank(b.key) || a.label.localeCompare(b.label, currentLanguage())),
       )
     },
   })

@@ -60,7 +60,7 @@ export function GeneralPage(): ReactNode {
         </Row>
       </Section>
       <TrustSection />
-      <Section title={t('files')} description={host && t('version', { version: host.version })}>
+      <Section title={t('files')}>
         <PathRow label={t('settingsFile')} path={status?.file} />
         <PathRow label={t('home')} path={host?.home} />
       </Section>
