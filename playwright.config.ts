@@ -4,7 +4,7 @@ import { findBrowser, virtualDisplay } from './e2e/launch/machine.ts'
 process.env.BRIDLE_TEST_BROWSER ??= findBrowser() ?? ''
 
 /** What works otherwise in a browser: the connection, frames, files and keys. Electron runs the rest as well. */
-const BROWSER_CORE = '{approvals,cards,chat,editor,first-task,misbehaving-cards,shell,terminal,workbench}.spec.ts'
+const BROWSER_CORE = /@browser|\b(approvals|first-task|misbehaving-cards|terminal|workbench)\.spec/
 
 export default defineConfig({
   testDir: 'e2e',
@@ -20,7 +20,7 @@ export default defineConfig({
     {
       name: 'browser',
       grepInvert: /@desktop/,
-      ...(process.env.BRIDLE_BROWSER_CORE && { testMatch: BROWSER_CORE }),
+      ...(process.env.BRIDLE_BROWSER_CORE && { grep: BROWSER_CORE }),
     },
   ],
 })

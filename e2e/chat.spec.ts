@@ -164,7 +164,7 @@ test('the folder, the tabs and a draft with its attachment are there after a res
   await pick(app.page, file('notes.txt', 'text/plain', 'kept notes'))
   await expect(button(app.page, 'Remove notes.txt')).toBeVisible()
   await button(app.page, 'Settings').click()
-  await expect(app.page.getByText('Bridle 0.')).toBeVisible()
+  await expect(app.page.getByRole('heading', { name: 'General' })).toBeVisible()
 
   const page = await app.restart()
   await expect(page.getByRole('tab')).toHaveText(['First question', 'Settings'])
