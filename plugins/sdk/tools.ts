@@ -137,6 +137,8 @@ declare module '@deepseek-ai/cordis' {
     tools: Tools
   }
   interface Events {
+    /** A tool was registered or taken away. */
+    'tools/changed'(): void
     'tools/pre-execute'(exec: ToolExecution, next: () => Promise<PreExecuteDecision>): Awaitable<PreExecuteDecision>
     'tools/execute'(exec: ToolExecution, next: () => Promise<ToolResult>): Awaitable<ToolResult>
     'tools/post-execute'(

@@ -59,7 +59,7 @@ export function finishRestore(home: string): RestoreOutcome | undefined {
 
 function exchange(home: string, pending: string): RestoreOutcome {
   const plan = JSON.parse(readFileSync(join(pending, PLAN), 'utf8')) as Plan
-  const { file, entries, notes = [] } = plan
+  const { file, entries, notes } = plan
   const aside = join(home, plan.aside)
   if (plan.stage === 'ready' && isInUse(home)) return { file, state: 'busy' }
 

@@ -52,7 +52,8 @@ async function unpack(file: string, folder: string): Promise<Manifest> {
   if (described.format > BACKUP_FORMAT) throw tooNew()
   await rm(join(folder, MANIFEST))
   const manifest = Manifest.parse(described)
-  const [{ files }, found] = [manifest, await digestsIn(folder)]
+  const { files } = manifest
+  const found = await digestsIn(folder)
   const wrong = Object.keys({ ...files, ...found }).find((path) => files[path] !== found[path])
   if (wrong) throw new Error(`${wrong} is missing or has changed`)
   return manifest

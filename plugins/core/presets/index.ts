@@ -114,11 +114,7 @@ export function apply(ctx: Context): void {
     z.strictObject({}),
     // Not injected, because the tools need the presets.
     () => ({ ...presets.overview(), tools: ctx.get('tools')?.catalog() ?? [] }),
-    (refresh) => {
-      // Nothing announces a new tool.
-      const timer = setInterval(refresh, POLL_MS).unref()
-      return [...onChange(refresh), () => clearInterval(timer)]
-    },
+    (refresh) => [...onChange(refresh), ctx.on('tools/changed', refresh)],
   )
   const Save = z.object({ preset: PresetFields.extend({ id: z.string().trim() }), isNew: z.boolean() })
   rpc.method('presets.save', Save, ({ preset, isNew }) => {

@@ -112,3 +112,19 @@ test('saving keeps comments and refuses a taken or unusable name, and a deleted 
   await call('sessions.choose', { sessionId: agent.id, choices: { preset: 'standard' } })
   expect((await k.turn(agent, 'go')).kind).toBe('completed')
 })
+
+test('the overview follows the tools as they come and go', async () => {
+  const k = await startKernel()
+  const seen = k.client().watch('presets.overview', {})
+  const names = () => seen.at(-1)?.tools.map(({ name }) => name)
+  await expect.poll(names).toContain('read')
+  const remove = k.ctx.tools.register({
+    name: 'late',
+    description: 'Late.',
+    parameters: { type: 'object' },
+    execute: () => '',
+  })
+  await expect.poll(names).toContain('late')
+  remove()
+  await expect.poll(names).not.toContain('late')
+})

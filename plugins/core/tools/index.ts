@@ -27,7 +27,10 @@ export const inject = ['agentEvents', 'presets', 'permissions', 'policy']
 const TOOL_NAME = /^[\w-]{1,64}$/
 
 class ToolService extends PlainService implements Tools {
-  private readonly definitions = new Registry<ToolDefinition>().listedAs('tool', (tool) => tool.name)
+  private readonly definitions = new Registry<ToolDefinition>(() => this.ctx.emit('tools/changed')).listedAs(
+    'tool',
+    (tool) => tool.name,
+  )
   private readonly guards = new Registry<ToolGuard>().listedAs('guard')
 
   constructor(

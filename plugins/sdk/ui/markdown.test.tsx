@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { renderToStaticMarkup } from 'react-dom/server'
 import { expect, test } from 'vitest'
-import { type ParsedMarkdown, parseMarkdown } from './markdown-blocks.ts'
+import { type ParsedMarkdown, parseFinished, parseMarkdown } from './markdown-blocks.ts'
 import { Markdown } from './markdown.tsx'
 
 const html = (text: string) => renderToStaticMarkup(<Markdown text={text} />).replaceAll(/ class="[^"]*"/g, '')
@@ -43,6 +43,13 @@ test('more text leaves the earlier blocks the same objects', () => {
   const before = parseMarkdown('# One\n\nTwo\n\nThree\n\nFo')
   const after = parseMarkdown(`${before.text}ur`, before)
   expect(after.blocks.filter((block) => !before.blocks.includes(block)).map(({ raw }) => raw)).toEqual(['Four'])
+})
+
+test('a finished text keeps its blocks, but for a link that is defined later', () => {
+  const streamed = parseMarkdown('See [it][a].\n\nTwo\n\nThree')
+  expect(parseFinished(`${streamed.text}.`, streamed).blocks[0]).toBe(streamed.blocks[0])
+  const [first] = parseFinished(`${streamed.text}\n\n[a]: https://example.test`, streamed).blocks
+  expect(first.tokens).toContainEqual(expect.objectContaining({ type: 'link', href: 'https://example.test' }))
 })
 
 test('text read piece by piece gives the blocks of the whole', () => {
