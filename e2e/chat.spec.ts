@@ -214,8 +214,12 @@ test('a long session opens at its end, draws a part, and pages back to its begin
     })),
     'The very end',
   )
+  // A slow window draws many rows at once, and the list then corrects its guesses by scrolling up.
+  const devtools = await page.context().newCDPSession(page)
+  await devtools.send('Emulation.setCPUThrottlingRate', { rate: 3 })
   await say(page, 'The very beginning')
   await expect(conversation(page).getByText('The very end')).toBeInViewport({ timeout: 60_000 })
+  await devtools.send('Emulation.setCPUThrottlingRate', { rate: 1 })
 
   await button(page, 'New session').click()
   await button(page, 'The very beginning').click()

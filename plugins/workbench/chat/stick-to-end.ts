@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react'
+import type { Disposer } from '#sdk'
 
 const END_SLACK_PX = 4
 const UPWARD_KEYS = new Set(['ArrowUp', 'PageUp', 'Home'])
@@ -13,6 +14,20 @@ export interface EndKeeper {
 
 function isAtEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolean {
   return scrollHeight - scrollTop - clientHeight <= END_SLACK_PX
+}
+
+/**
+ * When rows measure shorter than it guessed, the list scrolls up to hold a reader's place. At the end that would look
+ * like the user leaving. The list has no option for it, so its calls of `scrollBy` are filtered.
+ */
+function dropUpwardCorrections(scroller: HTMLElement, isStuck: () => boolean): Disposer {
+  const scrollBy = scroller.scrollBy.bind(scroller)
+  Object.assign(scroller, {
+    scrollBy(options: ScrollToOptions): void {
+      if (!isStuck() || (options.top ?? 0) >= 0) scrollBy(options)
+    },
+  })
+  return () => void Reflect.deleteProperty(scroller, 'scrollBy')
 }
 
 /**
@@ -35,6 +50,8 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
       setAway(!stuck.current)
     })
   }
+
+  useEffect(() => scroller && dropUpwardCorrections(scroller, () => stuck.current), [scroller])
 
   useEffect(() => {
     if (!scroller) return
