@@ -220,6 +220,13 @@ test('a long session opens at its end, draws a part, and pages back to its begin
   await say(page, 'The very beginning')
   await expect(conversation(page).getByText('The very end')).toBeInViewport({ timeout: 60_000 })
   await devtools.send('Emulation.setCPUThrottlingRate', { rate: 1 })
+  // The list does so only in some runs, so its call is also made here.
+  const moved = await conversation(page).evaluate((list) => {
+    const before = list.scrollTop
+    list.scrollBy({ top: -200 })
+    return list.scrollTop - before
+  })
+  expect(moved).toBe(0)
 
   await button(page, 'New session').click()
   await button(page, 'The very beginning').click()
