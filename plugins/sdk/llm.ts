@@ -55,6 +55,8 @@ export type FailureCode =
   | 'QUOTA'
   | 'REFUSED'
   | 'CONTEXT_WINDOW_EXCEEDED'
+  | 'IMAGE_REJECTED'
+  | 'EMPTY_ANSWER'
   | 'BAD_REQUEST'
   | 'BAD_ENDPOINT'
   | 'NO_ADAPTER'
@@ -79,6 +81,8 @@ export type StreamChunk =
   | { type: 'reasoning-delta'; index: number; text: string }
   | { type: 'tool-call-delta'; index: number; id: string; name?: string; argumentsDelta: string }
   | { type: 'block-end'; index: number; block: ContentBlock }
+  /** The server has the request in a queue, and keeps the connection alive. */
+  | { type: 'queued' }
   | { type: 'usage'; usage: TokenUsage }
   | { type: 'finish'; reason: FinishReason; replayState?: Json }
 

@@ -60,6 +60,13 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   label?: string
   /** Only a preset that names it, in `tools` or `with`, offers it. Any other tool is in every preset that lists none. */
   optIn?: boolean
+  /**
+   * For a tool that a task will seldom need: what it is for, in a few words. A request gives only its name and this,
+   * until the session has asked for the tool or called it. A call by name always works.
+   */
+  onDemand?: string
+  /** Other names that models give an argument, each with the name that it has here. The value means the same. */
+  argumentAliases?: Record<string, string>
   /** It can do no more than these tools together, so an agent that has them may give it to a subagent. */
   noMoreThan?: string[]
   /** While it answers false, the agent has no such tool. */
