@@ -11,8 +11,6 @@ export type Services = Pick<Context, 'attachments' | 'credentials' | 'host' | 'h
 /** A provider with its credentials, for one request. */
 export interface Access {
   client: Models
-  /** Its API key, unless it is signed in to some other way. */
-  key?: string
   userAgent: string
   /** Whatever secret the request may carry, to keep out of error messages. */
   secrets: Set<string>
@@ -91,7 +89,16 @@ export async function openAccess(services: Services, provider: Provider, typedKe
   // A key that the entry names is the only one that may go to its endpoint.
   const lacksNamedKey = entry.credential && credential.type === 'api_key' && !credential.key
   if (lacksNamedKey || !(await client.checkAuth(id))) throw await notSignedIn(services, provider)
-  return { client, key: credential.type === 'api_key' ? credential.key : undefined, userAgent, secrets }
+  return { client, userAgent, secrets }
+}
+
+/** A later header replaces an earlier one of that name in any case, and `null` removes it. */
+export function mergeHeaders(...layers: (Record<string, string | null> | undefined)[]): Record<string, string> {
+  const merged: Record<string, string> = {}
+  for (const [name, value] of layers.flatMap((layer) => Object.entries(layer ?? {})))
+    if (value) merged[name.toLowerCase()] = value
+    else delete merged[name.toLowerCase()]
+  return merged
 }
 
 async function notSignedIn({ credentials }: Services, provider: Provider): Promise<BridleError> {

@@ -1,43 +1,49 @@
 // The body of a request in OpenAI's chat protocol. Each message is encoded once, however many steps repeat it.
 import type * as Pi from '@earendil-works/pi-ai'
 import { decodeThinkingSignature } from '@earendil-works/pi-ai/api/openai-completions-reasoning'
-import { clampMaxTokensToContext } from '@earendil-works/pi-ai/api/simple-options'
-import { clampThinkingLevel } from '@earendil-works/pi-ai/models'
-import { normalizeContext } from '@earendil-works/pi-ai/utils/transcript'
+import { type Dialect, thinkingFields } from './dialects.ts'
 import type { PiModel } from './provider.ts'
 
-export type ChatOptions = Pick<Pi.SimpleStreamOptions, 'reasoning' | 'temperature' | 'maxTokens'>
+export type ChatOptions = Pick<Pi.SimpleStreamOptions, 'reasoning' | 'temperature' | 'maxTokens' | 'sessionId'>
 
 type Part = Pi.TextContent | Pi.ImageContent
 
 const encodings = new WeakMap<object, string>()
 
-export function toChatBody(model: PiModel, context: Pi.Context, options: ChatOptions): string {
+export function toChatBody(model: PiModel, dialect: Dialect, context: Pi.Context, options: ChatOptions): string {
   const { systemPrompt, tools = [] } = context
   const system = systemPrompt ? [encode({ role: 'system', content: systemPrompt })] : []
-  const messages = [...system, ...encodeHistory(context.messages, model)].join(',')
+  const history = encodeHistory(context.messages, model, dialect)
   const offered = tools.map((tool) => {
     const { name, description, parameters } = tool
     return remembered(tool, () => ({ type: 'function', function: { name, description, parameters } }))
   })
-  const head = `{"model":${encode(model.id)},"messages":[${messages}]${offered.length > 0 ? `,"tools":[${offered.join(',')}]` : ''}`
+  if (dialect.cacheControlFormat === 'anthropic') for (const list of [system, history, offered]) markLastForCache(list)
 
-  const wanted = options.maxTokens ?? model.maxTokens
-  // Tokens are estimated only where the window might be too small for the answer.
-  const isRoomy = !wanted || head.length + wanted < model.contextWindow
-  const limit = isRoomy ? wanted : clampMaxTokensToContext(model, normalizeContext(context), wanted)
-  const rest = {
+  const limit = options.maxTokens ?? model.maxTokens
+  const rest = JSON.stringify({
     stream: true,
     stream_options: { include_usage: true },
-    [compatOf(model).maxTokensField ?? 'max_tokens']: limit || undefined,
+    store: dialect.supportsStore ? false : undefined,
+    prompt_cache_key: dialect.promptCacheKeyMode === 'enabled' ? options.sessionId : undefined,
+    tool_stream: (dialect.zaiToolStream && offered.length > 0) || undefined,
+    [dialect.maxTokensField ?? 'max_tokens']: limit || undefined,
     temperature: options.temperature,
-    ...thinkingFields(model, options),
-  }
-  return `${head},${JSON.stringify(rest).slice(1)}`
+    ...thinkingFields(model, dialect, options.reasoning, limit),
+  })
+  const toolsField = offered.length > 0 ? `"tools":[${offered.join(',')}],` : ''
+  return `{"model":${encode(model.id)},"messages":[${[...system, ...history].join(',')}],${toolsField}${rest.slice(1)}`
 }
 
-function compatOf(model: PiModel): Pi.OpenAICompletionsCompat {
-  return (model.compat ?? {}) as Pi.OpenAICompletionsCompat
+/** Anthropic's models cache only up to a mark, which goes on a tool itself and on the last text of a message. */
+function markLastForCache(encoded: string[]): void {
+  const last = encoded.pop()
+  if (!last) return
+  const item = JSON.parse(last) as { content?: string | { type: string; text?: string }[] }
+  if (typeof item.content === 'string') item.content = [{ type: 'text', text: item.content }]
+  const marked = item.content ? item.content.findLast(({ type }) => type === 'text') : item
+  if (marked) Object.assign(marked, { cache_control: { type: 'ephemeral' } })
+  encoded.push(JSON.stringify(item))
 }
 
 /** Servers reject half a character. */
@@ -51,17 +57,8 @@ function remembered(source: object, toWire: () => object): string {
   return text
 }
 
-function thinkingFields(model: PiModel, { reasoning }: ChatOptions): object {
-  if (!model.reasoning) return {}
-  const level = reasoning ? clampThinkingLevel(model, reasoning) : 'off'
-  const word = model.thinkingLevelMap?.[level]
-  const effort = { reasoning_effort: word ?? (level === 'off' ? undefined : level) }
-  if (compatOf(model).thinkingFormat !== 'deepseek' || word === null) return effort
-  return level === 'off' ? { thinking: { type: 'disabled' } } : { thinking: { type: 'enabled' }, ...effort }
-}
-
 /** The protocol wants a result for every call straight after the answer, and takes images only from the user. */
-function encodeHistory(messages: Pi.Message[], model: PiModel): string[] {
+function encodeHistory(messages: Pi.Message[], model: PiModel, dialect: Dialect): string[] {
   const encoded: string[] = []
   let unanswered: string[] = []
   let images: Pi.ImageContent[] = []
@@ -86,7 +83,7 @@ function encodeHistory(messages: Pi.Message[], model: PiModel): string[] {
     endResults()
     if (message.role === 'assistant') {
       for (const part of message.content) if (part.type === 'toolCall') unanswered.push(part.id)
-      encoded.push(remembered(message, () => toAnswer(message, model)))
+      encoded.push(remembered(message, () => toAnswer(message, model, dialect)))
     } else encoded.push(remembered(message, () => toInput(message.content)))
   }
   endResults()
@@ -112,29 +109,42 @@ function resultText(parts: Part[]): string {
   return parts.some(({ type }) => type === 'image') ? '(an image, which follows)' : '(no output)'
 }
 
-function toAnswer({ content }: Pi.AssistantMessage, model: PiModel): object {
-  const text = content.map((part) => (part.type === 'text' ? part.text : '')).join('')
+function toAnswer({ content }: Pi.AssistantMessage, model: PiModel, dialect: Dialect): object {
+  const texts = content.filter((part) => part.type === 'text')
+  const text = texts.map((part) => part.text).join('')
   const calls = content
     .filter((part) => part.type === 'toolCall')
-    .map(({ id, name, arguments: args }) => ({ id, type: 'function', function: { name, arguments: encode(args) } }))
-  const needsReasoning = model.reasoning && compatOf(model).requiresReasoningContentOnAssistantMessages
+    .map(({ id, name, arguments: args, thoughtSignature }) => ({
+      id,
+      type: 'function',
+      function: { name, arguments: encode(args) },
+      extra_content: signedByGemini(thoughtSignature),
+    }))
+  const thoughts = content.filter((part) => part.type === 'thinking')
+  const needsReasoning = model.reasoning && dialect.requiresReasoningContentOnAssistantMessages
   return {
     role: 'assistant',
-    content: text.trim() ? text : null,
+    // Some gateways reject `null`.
+    content: text.trim() ? text : '',
     reasoning_content: needsReasoning ? '' : undefined,
-    ...reasoningFields(content.filter((part) => part.type === 'thinking')),
+    ...reasoningFields(thoughts, dialect),
     tool_calls: calls.length > 0 ? calls : undefined,
+    extra_content: signedByGemini(texts[0]?.textSignature),
   }
 }
 
+function signedByGemini(signature: string | undefined): object | undefined {
+  return signature ? { google: { thought_signature: signature } } : undefined
+}
+
 /** Reasoning goes back in the fields that it came in. Another model's has no signature, and is left out. */
-function reasoningFields(thoughts: Pi.ThinkingContent[]): object {
+function reasoningFields(thoughts: Pi.ThinkingContent[], { reasoningField }: Dialect): object {
   const signature = decodeThinkingSignature(thoughts[0]?.thinkingSignature)
   if (!signature) return {}
   if (signature.kind === 'details') return { reasoning_details: signature.details }
   const text = thoughts.map(({ thinking }) => thinking).join('\n')
   return {
-    ...(signature.field && text.trim() && { [signature.field]: text }),
+    ...(signature.field && text.trim() && { [reasoningField ?? signature.field]: text }),
     reasoning_opaque: signature.kind === 'opaque' ? signature.opaque : undefined,
   }
 }

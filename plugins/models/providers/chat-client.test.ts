@@ -9,28 +9,46 @@ const call = { index: 0, id: 'x', function: { name: 'read', arguments: '{"file_p
 const thought = (text, signature?) => ({ reasoning_details: [{ type: 'reasoning.text', text, signature }] })
 
 test.each([
-  ['in a field of its own', [{ reasoning: 'Look ' }, { reasoning: 'first.' }], '"reasoning":"Look first."'],
-  ['in signed details', [thought('Look '), thought('first.', 'signed')], '"text":"Look first.","signature":"signed"'],
+  ['in a field of its own', [{ reasoning: 'Look ' }, { reasoning: 'first.' }], { reasoning: 'Look first.' }],
+  [
+    'in signed details',
+    [thought('Look '), thought('first.', 'signed')],
+    { reasoning_details: [{ text: 'Look first.', signature: 'signed' }] },
+  ],
   [
     'with an opaque record',
     [{ reasoning_text: 'Look.' }, { reasoning_opaque: 'sealed' }],
-    '"reasoning_opaque":"sealed"',
+    { reasoning_text: 'Look.', reasoning_opaque: 'sealed' },
   ],
-])('with reasoning %s, a request is the same as pi-ai’s', async (_, deltas, proof) => {
+])('reasoning %s goes back as it came, beside empty content', async (_, deltas, fields) => {
   const k = await startKernel({ files: { 'note.txt': '四十二' } })
-  // An id of the catalog goes through pi-ai.
-  for (const id of ['plain', 'groq']) {
-    const models = [{ id: 'm', reasoning: true, maxTokens: 4000 }]
-    k.ctx.settings.set(['providers', id], { api: 'openai-completions', baseURL: k.model.url, models })
-    const answer = [...deltas, { content: 'Reading.' }].map((delta) => frame(delta)).join('')
-    k.model.script(events(answer + frame({ tool_calls: [call] }, 'tool_calls')), 'Done.')
-    await k.turn(await k.agent({ model: `${id}/m`, reasoningEffort: 'max' }), 'go')
-  }
+  const answer = deltas.map((delta) => frame(delta)).join('')
+  k.model.script(events(answer + frame({ tool_calls: [call] }, 'tool_calls')), 'Done.')
+  await k.turn(await k.agent(), 'go')
 
-  const [, ours, , theirs] = k.model.requests
-  expect([ours, theirs].map(({ headers }) => 'x-stainless-lang' in headers)).toEqual([false, true])
-  expect(ours.body).toEqual(theirs.body)
-  expect(ours.raw).toContain(proof)
+  expect(k.model.requests[1].body.messages.at(-2)).toMatchObject({ role: 'assistant', content: '', ...fields })
+})
+
+test('Gemini’s signatures go back through a gateway, also after a restart, and to no other model', async () => {
+  const k = await startKernel({ files: { 'note.txt': '四十二' } })
+  const signed = (thought_signature) => ({ extra_content: { google: { thought_signature } } })
+  k.model.script(
+    events(frame({ tool_calls: [{ ...call, ...signed('on-call') }] }, 'stop')),
+    events(frame({ content: 'Done.' }) + frame(signed('on-text'), 'stop')),
+  )
+  k.model.otherwise('OK')
+  k.ctx.settings.set(['providers', 'scripted', 'models'], ['model', 'other'])
+  const { id } = await k.agent().then(async (agent) => (await k.turn(agent, 'go'), agent))
+  await k.stop()
+  const later = await k.another()
+  const agent = await later.ctx.agents.resume(id)
+  await later.turn(agent, 'sure?')
+  agent.session.append('session/choices', { model: 'scripted/other' })
+  await later.turn(agent, 'and you?')
+
+  const answers = k.model.requests[2].body.messages.filter(({ role }) => role === 'assistant')
+  expect(answers).toMatchObject([{ tool_calls: [signed('on-call')] }, signed('on-text')])
+  expect(k.model.requests[3].raw).not.toContain('thought_signature')
 })
 
 test('events may be cut anywhere, end their lines with CRLF, and lack the last blank line', async () => {
@@ -59,15 +77,4 @@ test('a connection that is cut in mid-answer runs no call, and is tried again', 
   expect(await k.turn(agent, 'go')).toEqual({ kind: 'completed' })
   expect(logged(agent, 'request/error')).toMatchObject([{ failure: { code: 'INCOMPLETE' } }])
   expect(logged(agent, 'tool/call')).toEqual([])
-})
-
-test('the output limit shrinks to what the window has left', async () => {
-  const k = await startKernel({ patch: [{ id: 'compaction', disabled: true }] })
-  k.ctx.settings.set(['providers', 'scripted', 'models'], [{ id: 'model', contextWindow: 32_000, maxTokens: 32_000 }])
-  k.model.script('OK')
-  await k.turn(await k.agent(), 'go')
-
-  const { raw, body } = k.model.requests[0]
-  expect(body.max_tokens).toBeGreaterThan(16_000)
-  expect(body.max_tokens + raw.length / 4).toBeLessThan(32_000)
 })

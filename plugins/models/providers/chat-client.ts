@@ -1,48 +1,38 @@
-// Bridle's own client for OpenAI's chat protocol. pi-ai's builds an SDK client and encodes the whole history at every
-// step, which was a third of a step's time.
+// The client for OpenAI's chat protocol. pi-ai's builds an SDK client and encodes the whole history at every step, which
+// is a third of a step's time.
 import type * as Pi from '@earendil-works/pi-ai'
 import { createParser } from 'eventsource-parser'
 import { messageOf } from '#sdk'
-import { CATALOG } from './catalog.ts'
+import type { Access } from './access.ts'
 import { type ChatOptions, toChatBody } from './chat-body.ts'
+import { chatEndpoint } from './chat-endpoint.ts'
 import { ChatReply, type Chunk } from './chat-reply.ts'
+import { dialectOf } from './dialects.ts'
 import type { Exchange } from './exchange.ts'
 import { parseObject } from './history.ts'
 import type { PiModel } from './provider.ts'
 
-/** Services with a dialect of their own, which pi-ai recognises by their address. */
-const DIALECTS =
-  /\b(z\.ai|bigmodel\.cn|together\.(ai|xyz)|moonshot\.\w+|openrouter\.ai|cloudflare\.com|nvidia\.com|ant-ling\.com|x\.ai|openai\.com|opencode\.ai|cerebras\.ai)\b/i
-
-interface ChatRequest extends ChatOptions {
+export interface ChatRequest extends ChatOptions {
+  access: Access
   exchange: Exchange
-  key?: string
-  userAgent: string
+  /** The provider's `options`. */
+  env?: Record<string, string>
   signal: AbortSignal
-}
-
-export function speaksPlainChat({ api, provider, baseUrl }: PiModel): boolean {
-  return api === 'openai-completions' && (provider === 'deepseek' || !CATALOG.has(provider)) && !DIALECTS.test(baseUrl)
 }
 
 /** Ends with `done` or `error`. */
 export async function* streamChat(
   model: PiModel,
   context: Pi.Context,
-  { exchange, key, userAgent, signal, ...options }: ChatRequest,
+  request: ChatRequest,
 ): AsyncGenerator<Pi.AssistantMessageEvent> {
+  const { exchange, signal } = request
   const reply = new ChatReply(model)
-  const body = toChatBody(model, context, options)
-  const headers = {
-    accept: 'application/json',
-    'content-type': 'application/json',
-    'user-agent': userAgent,
-    ...(key && { authorization: `Bearer ${key}` }),
-  }
   try {
-    for await (const events of eventsIn(
-      exchange.post(`${model.baseUrl}/chat/completions`, { body, headers, signal }),
-    )) {
+    const dialect = dialectOf(model)
+    const { url, headers, modelId } = await chatEndpoint(model, dialect, context, request)
+    const body = toChatBody({ ...model, id: modelId }, dialect, context, request)
+    for await (const events of eventsIn(exchange.post(url, { body, headers, signal }))) {
       for (const data of events) {
         if (data.startsWith('[DONE]')) return yield reply.end()
         const chunk = (JSON.parse(data) ?? {}) as Chunk

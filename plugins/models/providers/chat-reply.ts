@@ -8,11 +8,12 @@ import {
   parseOpenAIReasoningDetail,
 } from '@earendil-works/pi-ai/api/openai-completions-reasoning'
 import { calculateCost } from '@earendil-works/pi-ai/models'
+import { applyOpenRouterReportedCost, isOpenRouterModel } from '@earendil-works/pi-ai/utils/openrouter-cost'
 import { createCallRepair } from './gateway-calls.ts'
 import { NO_USAGE, parseObject } from './history.ts'
 import type { PiModel } from './provider.ts'
 
-interface Usage {
+type Usage = Parameters<typeof applyOpenRouterReportedCost>[1] & {
   prompt_tokens?: number
   completion_tokens?: number
   prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number }
@@ -20,16 +21,22 @@ interface Usage {
   cached_tokens?: number
 }
 
-interface Delta extends Partial<Record<OpenAICompletionsReasoningField | 'reasoning_opaque' | 'content', unknown>> {
+/** Gemini signs its thinking here, on a call or on the answer, and wants that back. */
+interface Signed {
+  extra_content?: { google?: { thought_signature?: unknown } | null } | null
+}
+
+interface Delta
+  extends Signed, Partial<Record<OpenAICompletionsReasoningField | 'reasoning_opaque' | 'content', unknown>> {
   reasoning_details?: unknown
   /** As `createCallRepair` leaves them. */
-  tool_calls?: { index: number; id: string; function: { name: string; arguments: string } }[] | null
+  tool_calls?: (Signed & { index: number; id: string; function: { name: string; arguments: string } })[] | null
 }
 
 export interface Chunk {
   error?: unknown
   usage?: Usage
-  choices?: { delta?: Delta; finish_reason?: string | null; usage?: Usage }[]
+  choices?: { delta?: Delta; finish_reason?: string | null; native_finish_reason?: unknown; usage?: Usage }[]
 }
 
 type Events = Generator<Pi.AssistantMessageEvent>
@@ -44,6 +51,11 @@ const ENDINGS = new Map<string | undefined, 'stop' | 'length' | 'toolUse'>([
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== ''
 
+function signatureIn({ extra_content: extra }: Signed): string | undefined {
+  const signature = extra?.google?.thought_signature
+  return isText(signature) ? signature : undefined
+}
+
 /** Puts one answer together from the chunks of OpenAI's chat protocol, in the events that pi-ai's clients give. */
 export class ChatReply {
   private readonly message: Pi.AssistantMessage
@@ -54,6 +66,9 @@ export class ChatReply {
   private thought?: Pi.ThinkingContent
   private field?: OpenAICompletionsReasoningField
   private opaque?: string
+  private signature?: string
+  /** Why the answer stopped, in the word of the service behind a gateway. */
+  private nativeReason?: string
 
   constructor(private readonly model: PiModel) {
     const { api, provider, id } = model
@@ -67,7 +82,9 @@ export class ChatReply {
     const usage = chunk.usage ?? choice?.usage
     if (usage) this.count(usage)
     if (choice?.finish_reason) this.message.rawStopReason = choice.finish_reason
+    if (isText(choice?.native_finish_reason)) this.nativeReason = choice.native_finish_reason
     if (!choice?.delta) return
+    this.signature = signatureIn(choice.delta) ?? this.signature
     yield* this.addReasoning(choice.delta)
     yield* this.addText(choice.delta)
     yield* this.addCalls(choice.delta)
@@ -78,7 +95,11 @@ export class ChatReply {
     const { message, thought, details, field, opaque } = this
     const reason = ENDINGS.get(message.rawStopReason)
     if (!message.rawStopReason) return this.fail('the stream ended without finishing')
-    if (!reason) return this.fail(`the answer stopped with: ${message.rawStopReason}`)
+    if (!reason)
+      return this.fail(
+        `the answer stopped with: ${[this.nativeReason, message.rawStopReason].filter(Boolean).join(', ')}`,
+      )
+    if (this.text) this.text.textSignature = this.signature
     for (const { part, text } of this.calls) part.arguments = parseObject(text) ?? {}
     if (thought) {
       if (details.length > 0) thought.thinkingSignature = encodeThinkingSignature({ kind: 'details', details })
@@ -127,10 +148,11 @@ export class ChatReply {
   }
 
   private *addCalls({ tool_calls: pieces }: Delta): Events {
-    for (const { index, id, function: piece } of pieces ?? []) {
+    for (const { index, id, function: piece, ...signed } of pieces ?? []) {
       const isNew = !this.calls[index]
       const call = (this.calls[index] ??= { part: { type: 'toolCall', id, name: '', arguments: {} }, text: '' })
       call.part.name ||= piece.name
+      call.part.thoughtSignature ??= signatureIn(signed)
       call.text += piece.arguments
       if (isNew) yield { type: 'toolcall_start', ...this.place(call.part) }
       yield { type: 'toolcall_delta', delta: piece.arguments, ...this.place(call.part) }
@@ -146,5 +168,6 @@ export class ChatReply {
     const totalTokens = input + output + cacheRead + cacheWrite
     this.message.usage = { input, output, cacheRead, cacheWrite, totalTokens, cost: { ...NO_USAGE.cost } }
     calculateCost(this.model, this.message.usage)
+    if (isOpenRouterModel(this.model)) applyOpenRouterReportedCost(this.message.usage, given)
   }
 }

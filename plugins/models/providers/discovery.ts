@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { BridleError, messageOf } from '#sdk'
-import { openAccess, type Services } from './access.ts'
+import { mergeHeaders, openAccess, type Services } from './access.ts'
 import type { Draft } from './contract.ts'
 import type { ModelEntry } from './entry.ts'
 import { Exchange } from './exchange.ts'
@@ -77,9 +77,8 @@ export async function discoverModels(services: Services, draft: Draft): Promise<
   const exchange = new Exchange(services.http)
   try {
     const { auth = {} } = (await client.getAuth(model)) ?? {}
-    const headers = Object.entries({ ...route.headers(auth.apiKey ?? ''), ...auth.headers })
     const response = await exchange.fetch((auth.baseUrl ?? model.baseUrl) + route.path, {
-      headers: headers.filter((header): header is [string, string] => Boolean(header[1])),
+      headers: mergeHeaders(route.headers(auth.apiKey ?? ''), auth.headers),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     })
     const parsed = listing.safeParse(await response.json().catch(() => undefined))

@@ -16,7 +16,7 @@ interface Call {
 /**
  * Gateways stream OpenAI's tool calls in ways of their own: one index for all, none at all, one id for all, a new id
  * on each piece, arguments as an object, or the whole call once more at the end. The returned function rewrites each
- * chunk of one response into the standard form, in place, before pi-ai reads it.
+ * chunk of one response into the standard form, in place.
  */
 export function createCallRepair(): (chunk: unknown) => void {
   const calls: Call[] = []

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Context } from '#sdk'
+import type { Context, GenerateOptions } from '#sdk'
 import { CATALOG, CATALOG_SECRETS } from './catalog.ts'
 import type { ProviderRef } from './entry.ts'
 import { type Providers, providersSchema } from './schema.ts'
@@ -53,7 +53,8 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
   llm.registerAdapter((id) => CATALOG.has(id) || Object.hasOwn(current() ?? { [id]: {} }, id), {
     async *stream(options) {
       const { request } = await import('./request.ts')
-      yield* request(services, { ...refTo(options.provider), idleSeconds }, options)
+      const countPrompt = (): Promise<number> | undefined => countStep(ctx, options)
+      yield* request(services, { ...refTo(options.provider), idleSeconds, countPrompt }, options)
     },
     async describe(id, model) {
       const { describeModel, loadProvider } = await import('./provider.ts')
@@ -74,4 +75,10 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
     const { checkModel } = await import('./overview.ts')
     report(await checkModel(services, providers.get(), sessionOptions.defaults().model))
   })
+}
+
+/** Only a step's request is the session's conversation. */
+function countStep(ctx: Context, { sessionId, purpose }: GenerateOptions): Promise<number> | undefined {
+  const agent = sessionId && !purpose ? ctx.get('agents')?.get(sessionId) : undefined
+  return agent && ctx.get('usage')?.contextTokens(agent)
 }

@@ -18,11 +18,11 @@ export interface Provider extends ProviderRef {
   unlisted(id: string): PiModel
 }
 
-const CLIENTS: Record<Protocol, () => Promise<ProviderStreams>> = {
-  'openai-completions': () => import('@earendil-works/pi-ai/api/openai-completions'),
-  'openai-responses': () => import('@earendil-works/pi-ai/api/openai-responses'),
-  'anthropic-messages': () => import('@earendil-works/pi-ai/api/anthropic-messages'),
-  'google-generative-ai': () => import('@earendil-works/pi-ai/api/google-generative-ai'),
+/** OpenAI's chat protocol is not here: chat-client.ts speaks it for every provider. */
+const CLIENTS: Record<Exclude<Protocol, 'openai-completions'>, ProviderStreams> = {
+  'openai-responses': lazyApi(() => import('@earendil-works/pi-ai/api/openai-responses')),
+  'anthropic-messages': lazyApi(() => import('@earendil-works/pi-ai/api/anthropic-messages')),
+  'google-generative-ai': lazyApi(() => import('@earendil-works/pi-ai/api/google-generative-ai')),
 }
 
 const UNPRICED = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
@@ -75,13 +75,7 @@ function customProvider({ id, entry }: ProviderRef, api: Protocol): Provider {
   function build(model: ModelEntry): PiModel {
     // DeepSeek's models demand their reasoning back, whichever gateway stands in front of them.
     const isDeepSeek = /deepseek/i.test(`${id} ${baseUrl} ${model.id}`)
-    const compat = {
-      supportsStore: false,
-      supportsDeveloperRole: false,
-      maxTokensField: /\.(openai|azure)\.com\//.test(baseUrl) ? 'max_completion_tokens' : 'max_tokens',
-      requiresReasoningContentOnAssistantMessages: isDeepSeek,
-      thinkingFormat: id === 'deepseek' || baseUrl.includes('deepseek.com') ? 'deepseek' : undefined,
-    } as const
+    const compat = { requiresReasoningContentOnAssistantMessages: isDeepSeek }
     const plain = { ...undescribed(model.id, api), provider: id, api, baseUrl, reasoning: isDeepSeek }
     return adjusted(api === 'openai-completions' ? { ...plain, compat } : plain, model)
   }
@@ -89,7 +83,7 @@ function customProvider({ id, entry }: ProviderRef, api: Protocol): Provider {
   const pi = createProvider({
     id,
     models: [],
-    api: lazyApi(CLIENTS[api]),
+    api: CLIENTS,
     auth: {
       apiKey: {
         name,

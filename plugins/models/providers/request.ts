@@ -2,12 +2,12 @@ import type { AssistantMessage, SimpleStreamOptions } from '@earendil-works/pi-a
 import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow'
 import { BridleError, type GenerateOptions, type LlmFailure, type StreamChunk } from '#sdk'
 import { openAccess, type Services } from './access.ts'
+import { withAllowance } from './allowance.ts'
 import { Answer } from './answer.ts'
-import { speaksPlainChat, streamChat } from './chat-client.ts'
+import { streamChat } from './chat-client.ts'
 import type { ProviderRef } from './entry.ts'
 import { Exchange } from './exchange.ts'
 import { explainFailure } from './failure.ts'
-import { createCallRepair } from './gateway-calls.ts'
 import { toHistory } from './history.ts'
 import { loadProvider, type PiModel, type Provider } from './provider.ts'
 
@@ -16,6 +16,8 @@ export interface Destination extends ProviderRef {
   key?: string
   /** How long the answer may make no progress. Keep-alives are not progress. */
   idleSeconds: number
+  /** The size of the prompt, by what the provider counted of it before. */
+  countPrompt?: () => Promise<number> | undefined
 }
 
 /** One request to a model. */
@@ -39,8 +41,10 @@ async function* send(
   options: GenerateOptions,
 ): AsyncGenerator<StreamChunk> {
   const provider = await loadProvider(destination)
-  const { model, reasoning } = withEffort(provider, options)
-  const { client, key, userAgent, secrets } = await openAccess(services, provider, destination.key)
+  const { model: described, reasoning } = withEffort(provider, options)
+  const { model, maxTokens } = await withAllowance(described, options, destination.countPrompt)
+  const access = await openAccess(services, provider, destination.key)
+  const { client, secrets } = access
   const exchange = new Exchange(services.http)
   const transport = await transportFor(services, provider, model, exchange)
   const context = {
@@ -69,18 +73,13 @@ async function* send(
   let isOpen = true
   try {
     const answer = new Answer(model)
-    const common = { signal: stop.signal, reasoning, temperature: options.temperature, maxTokens: options.maxTokens }
-    const events = speaksPlainChat(model)
-      ? streamChat(model, context, { ...common, exchange, key, userAgent })
-      : client.streamSimple(model, context, {
-          ...common,
-          ...transport,
-          sessionId: options.sessionId,
-          maxRetries: 0,
-          // The log is the whole conversation. Nothing may depend on what a server remembers.
-          disableContinuation: true,
-          onProviderStreamEvent: model.api === 'openai-completions' ? createCallRepair() : undefined,
-        })
+    const { temperature, sessionId } = options
+    const common = { ...transport, signal: stop.signal, reasoning, temperature, maxTokens, sessionId }
+    const events =
+      model.api === 'openai-completions'
+        ? streamChat(model, context, { ...common, exchange, access })
+        : // The log is the whole conversation. Nothing may depend on what a server remembers.
+          client.streamSimple(model, context, { ...common, maxRetries: 0, disableContinuation: true })
     for await (const event of events) {
       if (event.type === 'error') return yield await explain(event.error)
       if (event.type === 'done') {
