@@ -7,7 +7,7 @@ export interface CallView {
   sessionId: string
   callId: string
   name: string
-  /** As the model wrote them: unchecked, and empty if they were not a JSON object. */
+  /** As the model wrote them, until the log has them repaired. Unchecked, and empty if they were not a JSON object. */
   args: JsonObject
   state: 'pending' | 'asking' | 'running' | 'done' | 'failed' | 'denied' | 'interrupted'
   /** Live output so far. */
@@ -195,7 +195,7 @@ function advanceCall(
   const { call, startedAt } = row
   switch (event.type) {
     case 'approval/asked':
-      return { ...row, call: { ...call, state: 'asking' } }
+      return { ...row, call: { ...call, state: 'asking', args: event.data.arguments } }
     case 'approval/decided':
       return { ...row, call: { ...call, state: AFTER_APPROVAL[event.data.outcome] } }
     case 'tool/start':
@@ -213,9 +213,10 @@ function advanceCall(
       const refused = meta?.denied || call.state === 'denied'
       const failure = call.state === 'interrupted' || meta?.interrupted ? 'interrupted' : refused ? 'denied' : 'failed'
       const durationMs = startedAt === undefined ? undefined : event.time - startedAt
+      const args = asArguments(meta?.repairedArguments) ?? call.args
       return {
         ...row,
-        call: { ...call, state: isError ? failure : 'done', result: { content, isError, meta }, durationMs },
+        call: { ...call, args, state: isError ? failure : 'done', result: { content, isError, meta }, durationMs },
       }
     }
   }
@@ -228,10 +229,13 @@ const AFTER_APPROVAL = {
   cancelled: 'interrupted',
 } as const
 
+function asArguments(value: unknown): JsonObject | undefined {
+  return value && typeof value === 'object' && !Array.isArray(value) ? (value as JsonObject) : undefined
+}
+
 function parseArguments(json: string): JsonObject {
   try {
-    const value: unknown = JSON.parse(json)
-    return value && typeof value === 'object' && !Array.isArray(value) ? (value as JsonObject) : {}
+    return asArguments(JSON.parse(json)) ?? {}
   } catch {
     return {}
   }

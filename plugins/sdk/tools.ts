@@ -43,6 +43,8 @@ export interface ToolResult {
   value?: Json
   error?: { message: string }
   meta?: JsonObject
+  /** What the pipeline made of the call. The model finds it at the end of the content; a program's caller passes it on. */
+  notices?: string[]
 }
 
 export interface ToolDefinition<Args = JsonObject, Value = unknown> extends ToolSchema {
@@ -65,8 +67,13 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
    * until the session has asked for the tool or called it. A call by name always works.
    */
   onDemand?: string
-  /** Other names that models give an argument, each with the name that it has here. The value means the same. */
-  argumentAliases?: Record<string, string>
+  /**
+   * Other names that models give an argument, each with the name that it has here. Where the value differs too, a
+   * function gives the arguments that it stands for, or nothing if it cannot tell. Case, `_` and `-` need no alias.
+   */
+  argumentAliases?: Record<string, string | ((value: Json, written: JsonObject) => JsonObject | undefined)>
+  /** The schemas, by name, of arguments that are understood but take no room in a request. */
+  unlistedParameters?: JsonObject
   /** It can do no more than these tools together, so an agent that has them may give it to a subagent. */
   noMoreThan?: string[]
   /** While it answers false, the agent has no such tool. */

@@ -18,6 +18,7 @@ import {
 import { parseArguments } from './arguments.ts'
 import { divide, findTool, type Offered } from './offered.ts'
 import { type PipelineServices, runPipeline } from './pipeline.ts'
+import { repairArguments } from './repair.ts'
 import { returnsOf } from './results.ts'
 
 export const name = 'tools'
@@ -77,7 +78,8 @@ class ToolService extends PlainService implements Tools {
   async isConcurrencySafe(call: ToolCallInput): Promise<boolean> {
     try {
       const definition = findTool(this.offeredTo(call.agent), call)
-      return (await definition.isConcurrencySafe?.(parseArguments(call.arguments))) === true
+      const { args } = repairArguments(definition, parseArguments(call.arguments))
+      return (await definition.isConcurrencySafe?.(args)) === true
     } catch {
       // The pipeline reports what is wrong with the call.
       return false
@@ -94,9 +96,9 @@ class ToolService extends PlainService implements Tools {
   async reconcile(agent: Agent, call: Parameters<Tools['reconcile']>[1]): Promise<Reconciliation> {
     try {
       const definition = this.definitions.items(agent.id).find(({ name }) => name === call.name)
-      return (
-        (await definition?.reconcile?.(parseArguments(call.arguments), { agent, evidence: call.evidence })) ?? 'unknown'
-      )
+      if (!definition?.reconcile) return 'unknown'
+      const { args } = repairArguments(definition, parseArguments(call.arguments))
+      return await definition.reconcile(args, { agent, evidence: call.evidence })
     } catch {
       return 'unknown'
     }

@@ -119,7 +119,7 @@ test.each([
   ['echo', '{"word": "a', 'not valid JSON'],
   ['echo', '["a"]', 'must be one JSON object'],
   ['echo', '', 'required property "word"'],
-  ['echo', '{"word": "a", "times": "2"}', /"times".*Expected "integer"/],
+  ['echo', '{"word": "a", "times": "two"}', /"times".*Expected "integer"/],
   ['ecco', '{}', /no tool "ecco".*echo/],
 ])('a malformed call gets a precise error and the turn goes on: %s %s', async (name, args, error) => {
   const k = await start()

@@ -1,4 +1,5 @@
 import {
+  type JsonObject,
   messageOf,
   type PreExecuteDecision,
   type Registration,
@@ -9,12 +10,13 @@ import {
   type ToolGuard,
   type ToolResult,
 } from '#sdk'
-import { deepFreeze, finalArguments, parseArguments } from './arguments.ts'
+import { deepFreeze, describeUnknown, finalArguments, parseArguments, refuseUnknownInWrite } from './arguments.ts'
 import { runBody } from './body.ts'
 import { type ConsentServices, Denial, obtainConsent } from './consent.ts'
 import { resolveEffects } from './effects.ts'
 import { createLiveOutput } from './live-output.ts'
-import { asBlocks, errorResult, forProgram, sendable, valueResult } from './results.ts'
+import { repairArguments } from './repair.ts'
+import { asBlocks, errorResult, forProgram, sendable, valueResult, withNotices } from './results.ts'
 
 export type PipelineServices = ConsentServices
 
@@ -40,22 +42,34 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
   }
   let definition: ToolDefinition | undefined
   let result: ToolResult
+  /** Arguments that differ from those written, until the log has them. */
+  let unlogged: JsonObject | undefined
+  const notices: string[] = []
   try {
     if (signal.aborted) throw new Error('The call was cancelled before it started.')
     definition = offer.definition()
-    exec = { ...exec, arguments: parseArguments(call.arguments) }
-    const asWritten = JSON.stringify(exec.arguments)
+    const { args: repaired, unknown } = repairArguments(definition, parseArguments(call.arguments))
+    if (unknown.length > 0) notices.push(describeUnknown(definition, unknown))
+    exec = { ...exec, arguments: repaired }
+    const asWritten = JSON.stringify(JSON.parse(call.arguments.trim() || '{}'))
+    if (JSON.stringify(repaired) !== asWritten) unlogged = repaired
 
     const decision = await preExecute(services, exec)
-    const args = await finalArguments(definition, decision.arguments ?? exec.arguments)
+    const chosen = decision.arguments ? repairArguments(definition, decision.arguments).args : exec.arguments
+    const args = await finalArguments(definition, chosen)
     const effects = deepFreeze(await resolveEffects(definition, args, agent.workspace))
     exec = Object.freeze({ ...exec, arguments: args, effects })
+    refuseUnknownInWrite(
+      unknown.filter((each) => !decision.arguments || each in args),
+      effects,
+    )
     await obtainConsent(services, definition, exec, decision, offer.guards)
 
     const rewritten = JSON.stringify(args) !== asWritten
     const evidence = await definition.evidence?.(args, exec)
     const program = definition.runsPrograms || undefined
     agent.session.append('tool/start', { callId, effects, arguments: rewritten ? args : undefined, evidence, program })
+    unlogged = undefined
     if (effects.some(({ kind }) => kind !== 'read')) agent.session.sync()
     result = await execute(services, definition, exec)
   } catch (error) {
@@ -63,12 +77,14 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
   }
   output.close()
   if (signal.aborted && result.isError) result = { ...result, meta: { interrupted: true } }
+  if (unlogged) result = { ...result, meta: { ...result.meta, repairedArguments: unlogged } }
   const settled = result
   return services.agentEvents
     .waterfall(agent, 'tools/result', exec, settled, async () => settled)
     .then((final) => final ?? settled)
     .then((final) => sendable(parentCallId && definition ? forProgram(definition, exec, final) : final))
     .catch((error: unknown) => sendable(errorResult(error)))
+    .then((final) => withNotices(final, notices, call))
 }
 
 async function preExecute(

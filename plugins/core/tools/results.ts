@@ -4,6 +4,7 @@ import {
   messageOf,
   type ResultBlock,
   textOf,
+  type ToolCallInput,
   type ToolDefinition,
   type ToolExecution,
   type ToolResult,
@@ -68,4 +69,11 @@ export function sendable(result: ToolResult): ToolResult {
     return text.trim() ? [{ type: 'text', text }] : []
   })
   return { ...result, content: content.length > 0 ? content : asBlocks('(no output)') }
+}
+
+/** A program may parse the content, so for its calls the notices stay beside it. */
+export function withNotices(result: ToolResult, notices: string[], { parentCallId }: ToolCallInput): ToolResult {
+  if (notices.length === 0) return result
+  const text = notices.map((notice) => `[${notice}]`).join('\n')
+  return { ...result, notices, content: parentCallId ? result.content : [...result.content, ...asBlocks(text)] }
 }

@@ -165,6 +165,14 @@ export function apply(ctx: Context): void {
       },
       required: ['command'],
     },
+    argumentAliases: {
+      cmd: 'command',
+      cwd: 'workdir',
+      background: 'run_in_background',
+      // Models learn it in seconds and in milliseconds, and none means less than a second.
+      timeout: (time) =>
+        Number(time) > 0 ? { timeoutMs: Number(time) * (Number(time) < 1000 ? 1000 : 1) } : undefined,
+    },
     effects: ({ command, workdir, access }) => [
       { kind: 'run', command, cwd: workdir || undefined, ...(access?.unconfined && { unconfined: true as const }) },
       ...effectsOfAccess(access),

@@ -69,10 +69,11 @@ export class ProgramCalls {
     const { agent, parentCallId, callId, name, arguments: args } = call
     agent.session.append('tool/code-dispatch', { parentCallId, callId, name, arguments: args })
     const result = await this.tools.execute(call)
-    const { content, isError, meta } = result
+    const { content, isError, meta, notices } = result
     agent.session.append('tool/code-result', { callId, message: createResultMessage(callId, content, isError), meta })
     this.failed ||= isError
-    this.finished.push({ name, arguments: args, safe, result: { isError, content: isError ? content : [], meta } })
+    const kept = { isError, content: isError ? content : [], meta, notices }
+    this.finished.push({ name, arguments: args, safe, result: kept })
     return result
   }
 }

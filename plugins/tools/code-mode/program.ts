@@ -4,7 +4,7 @@ import { type Context, type Guest, messageOf, type ResultBlock, type ToolExecuti
 import { ProgramCalls } from './calls.ts'
 import type { Config } from './config.ts'
 import guestSource from './guest.js?raw'
-import { bounded, Images, listChanges, listLateFailures, MAX_OUTPUT_CHARS } from './report.ts'
+import { bounded, Images, listChanges, listLateFailures, listNotices, MAX_OUTPUT_CHARS } from './report.ts'
 import { compile, locate } from './source.ts'
 
 const TICK_MS = 100
@@ -63,7 +63,7 @@ class ProgramRun {
       thrown === undefined
         ? [bounded(returned ?? ''), ...listLateFailures(finished.slice(this.finishedAtReturn))]
         : [bounded(thrown), ...locate(this.code, stack), ...listChanges(finished)]
-    const text = [bounded(this.printed).trimEnd(), ...ending].filter(Boolean).join('\n')
+    const text = [bounded(this.printed).trimEnd(), ...ending, ...listNotices(finished)].filter(Boolean).join('\n')
     if (thrown !== undefined) throw new Error(text)
     return this.images.attachTo(text || '[The program printed and returned nothing.]')
   }

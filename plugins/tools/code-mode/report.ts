@@ -50,6 +50,14 @@ export function listLateFailures(calls: FinishedCall[]): string[] {
   )
 }
 
+/** What the pipeline made of the calls, which the program could not see. */
+export function listNotices(calls: FinishedCall[]): string[] {
+  const notices = [...new Set(calls.flatMap(({ result }) => result.notices ?? []))]
+  const more = notices.length - MAX_LISTED_CALLS
+  const shown = [...notices.slice(0, MAX_LISTED_CALLS), ...(more > 0 ? [`${more} more such notices.`] : [])]
+  return shown.map((notice) => `[${notice}]`)
+}
+
 function list(heading: string, calls: FinishedCall[], outcomeOf: (call: FinishedCall) => string): string[] {
   if (calls.length === 0) return []
   const part = calls.length > MAX_LISTED_CALLS ? ` (the last ${MAX_LISTED_CALLS} of ${calls.length})` : ''

@@ -1,4 +1,5 @@
 import { BridleError, type DeclaredEffect, type ResultBlock, type ToolDefinition } from '#sdk'
+import { EDITOR_ALIASES } from './aliases.ts'
 import { type Change, type Changer, reconcile } from './changing.ts'
 import type { Reader } from './reading.ts'
 
@@ -42,6 +43,7 @@ export function editorTool(
       },
       required: ['command', 'path'],
     },
+    argumentAliases: EDITOR_ALIASES,
     isConcurrencySafe: ({ command }) => command === 'view',
     effects: ({ command, path }): DeclaredEffect[] => [
       ...(command === 'create' ? [] : [{ kind: 'read', path } as const]),

@@ -1,4 +1,5 @@
 import type { Context, ResultBlock, ToolDefinition } from '#sdk'
+import { EDIT_ALIASES, READ_ALIASES, WRITE_ALIASES } from './aliases.ts'
 import { type Change, type Changed, type Changer, createChanger, reconcile } from './changing.ts'
 import { editorTool } from './editor-tool.ts'
 import { createReader, type Reader } from './reading.ts'
@@ -39,6 +40,7 @@ function readTool(read: Reader): ToolDefinition<ReadArgs, ResultBlock[]> {
       },
       required: ['file_path'],
     },
+    argumentAliases: READ_ALIASES,
     isConcurrencySafe: () => true,
     effects: ({ file_path }) => [{ kind: 'read', path: file_path }],
     execute: ({ file_path, offset, limit, part }, exec) =>
@@ -56,6 +58,7 @@ function writeTool(changer: Changer): ToolDefinition<{ file_path: string; conten
       properties: { file_path: filePath, content: { type: 'string' } },
       required: ['file_path', 'content'],
     },
+    argumentAliases: WRITE_ALIASES,
     effects: ({ file_path }) => [{ kind: 'write', path: file_path }],
     ...changing(changer, ({ file_path, content }) => ({ kind: 'write', path: file_path, content })),
   }
@@ -83,6 +86,7 @@ function editTool(changer: Changer): ToolDefinition<EditArgs, Changed> {
       },
       required: ['file_path', 'old_string', 'new_string'],
     },
+    argumentAliases: EDIT_ALIASES,
     // A failed edit quotes the nearest match, so it reads too.
     effects: ({ file_path }) => [
       { kind: 'read', path: file_path },

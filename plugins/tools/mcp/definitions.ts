@@ -3,7 +3,6 @@ import type { CallToolResult } from '@modelcontextprotocol/client'
 import { type Context, type JsonObject, type ResultBlock, textOf, type ToolDefinition, type ToolExecution } from '#sdk'
 import type { ServerTool } from './catalog.ts'
 import { blocksOf } from './content.ts'
-import { isRecord } from './entry.ts'
 import { qualified } from './names.ts'
 import type { Server } from './server.ts'
 
@@ -17,14 +16,10 @@ export interface Calling {
 
 const AS_BLOCKS: Definition['output'] = { render: (_, blocks) => blocks }
 
-/** The server checks the rest. A null is faulted so that the pipeline drops it. */
-function plainFaults({ required, properties }: JsonObject, args: JsonObject): string | undefined {
+/** The server checks the rest. */
+function plainFaults({ required }: JsonObject, args: JsonObject): string | undefined {
   const missing = [required].flat().find((key) => typeof key === 'string' && args[key] === undefined)
-  if (missing) return `${JSON.stringify(missing)} is required.`
-  const takesNoNull = (schema: unknown): boolean =>
-    isRecord(schema) && typeof schema.type === 'string' && schema.type !== 'null'
-  const empty = Object.keys(args).find((key) => args[key] === null && takesNoNull(Object(properties)[key]))
-  return empty && `"${empty}" cannot be null.`
+  return missing ? `${JSON.stringify(missing)} is required.` : undefined
 }
 
 export function toolOf(

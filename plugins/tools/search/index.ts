@@ -2,19 +2,22 @@ import { basename, join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { BridleError, type Context, type Policy, type ToolDefinition, type ToolExecution } from '#sdk'
 import { ripgrep } from '#sdk/node'
+import { flagsOf, GREP_SIGNATURE, type GrepArgs, PLACE_ALIASES } from './arguments.ts'
 
 export const name = 'search'
 export const inject = ['tools', 'policy']
 
 const MAX_FILES = 300
 const MAX_MATCHES = 200
-const MAX_LINE_BYTES = 240
 const TIMEOUT_MS = 60_000
 
 interface Hit {
   path: string
   line?: number
   text?: string
+  /** The line is only near a match. */
+  context?: boolean
+  count?: number
 }
 
 interface Found {
@@ -24,7 +27,13 @@ interface Found {
 
 const HIT = {
   type: 'object',
-  properties: { path: { type: 'string' }, line: { type: 'integer' }, text: { type: 'string' } },
+  properties: {
+    path: { type: 'string' },
+    line: { type: 'integer' },
+    text: { type: 'string' },
+    context: { type: 'boolean' },
+    count: { type: 'integer' },
+  },
   required: ['path'],
 }
 const FOUND = {
@@ -36,7 +45,7 @@ const FOUND = {
 interface SearchArgs {
   pattern: string
   path?: string
-  include?: string
+  limit?: number
 }
 
 /** Where a search looks. `show` gives a file's name for the model, or nothing if it is filtered out or denied. */
@@ -61,11 +70,13 @@ export function apply(ctx: Context): void {
       },
       required: ['pattern'],
     },
-    async execute({ pattern, path }, exec) {
+    unlistedParameters: { limit: { type: 'integer', minimum: 0 } },
+    argumentAliases: { ...PLACE_ALIASES, glob: 'pattern', glob_pattern: 'pattern' },
+    async execute({ pattern, path, limit }, exec) {
       const { base, show } = await scopeOf(path, pattern, policy, exec)
       return collect(
         ripgrep(['--files', '--', base], /([^\0]*)\0/gy, exec.agent.workspace, exec.signal),
-        MAX_FILES,
+        Math.min(limit || MAX_FILES, MAX_FILES),
         ([file = '']) => {
           const shown = show(file)
           return shown === undefined ? undefined : { path: shown }
@@ -79,45 +90,40 @@ export function apply(ctx: Context): void {
     name: 'grep',
     description:
       'Search the content of files for a regular expression (ripgrep syntax; "(?i)" ignores case). Skips what .gitignore lists.',
-    parameters: {
-      type: 'object',
-      properties: {
-        pattern: { type: 'string', minLength: 1 },
-        path: { type: 'string' },
-        include: { type: 'string', description: 'Only files matching this glob' },
-      },
-      required: ['pattern'],
-    },
-    async execute({ pattern, path, include }, exec) {
-      const { base, show } = await scopeOf(path, include, policy, exec)
-      const format = [
-        '--line-number',
-        '--with-filename',
-        '--crlf',
-        `--max-columns=${MAX_LINE_BYTES}`,
-        '--max-columns-preview',
-      ]
+    ...GREP_SIGNATURE,
+    async execute(args: GrepArgs, exec) {
+      const { base, show } = await scopeOf(args.path, args.include, policy, exec)
       const records = ripgrep(
-        [...format, '--regexp', pattern, '--', base],
+        [...flagsOf(args), '--', base],
         /([^\0]*)\0([^\n]*)\n/gy,
         exec.agent.workspace,
         exec.signal,
       )
-      return collect(records, MAX_MATCHES, ([head = '', rest = '']) => {
+      return collect(records, Math.min(args.limit || MAX_MATCHES, MAX_MATCHES), ([head = '', rest = '']) => {
         // A notice about a binary file has no NUL, so it arrives in front of the next path.
-        const shown = show(head.slice(head.lastIndexOf(`\n${base}`) + 1))
-        const [, line, text] = /^(\d+):(.*?)\r?$/s.exec(rest) ?? []
-        return shown === undefined || line === undefined ? undefined : { path: shown, line: Number(line), text }
+        const path = show(head.slice(head.lastIndexOf(`\n${base}`) + 1))
+        if (path === undefined) return undefined
+        if (args.output_mode === 'files_with_matches') return { path }
+        if (args.output_mode === 'count') return { path, count: Number(rest) }
+        const [, line, mark, text] = /^(\d+)([:-])(.*?)\r?$/s.exec(rest) ?? []
+        return line === undefined
+          ? undefined
+          : { path, line: Number(line), text, ...(mark === '-' && { context: true }) }
       })
     },
   })
+}
+
+function rowOf({ path, line, text, context, count }: Hit): string {
+  if (line !== undefined) return `${path}:${line}${context ? '-' : ':'}${text}`
+  return count === undefined ? path : `${path}:${count}`
 }
 
 function searching(
   nothing: string,
 ): Omit<ToolDefinition<SearchArgs, Found>, 'name' | 'description' | 'parameters' | 'execute'> {
   function render({ hits, more }: Found): string {
-    const rows = hits.map(({ path, line, text }) => (line === undefined ? path : `${path}:${line}:${text}`))
+    const rows = hits.map(rowOf)
     if (more) rows.push(`[Stopped after ${hits.length} results. Narrow the pattern or the path.]`)
     return rows.join('\n') || nothing
   }

@@ -57,3 +57,18 @@ test('many and long matches are bounded', async () => {
   expect(found).toMatch(/Stopped after 200 results/)
   expect(found.length).toBeLessThan(60_000)
 })
+
+test.each([
+  [{ pattern: 'TWO', glob: '*.md', '-i': true, '-n': true }, 'a.md:2:two'],
+  [{ pattern: 'TWO', glob: '*.md', ignoreCase: 'true' }, 'a.md:2:two'],
+  [{ pattern: 'f(', literal: true }, 'b.py:2:f(two)'],
+  [{ pattern: 'two', type: 'md', '-C': 1 }, 'a.md:1-one\na.md:2:two\na.md:3-three'],
+  [{ pattern: 'two', path: 'a.md', '-A': '1' }, 'a.md:2:two\na.md:3-three'],
+  [{ pattern: 'one.*two', multiline: true }, 'a.md:1:one\na.md:2:two'],
+  [{ pattern: 'two', output_mode: 'files_with_matches' }, 'a.md\nb.py'],
+  [{ pattern: 'two', output_mode: 'count' }, 'a.md:1\nb.py:2'],
+  [{ pattern: 'two', path: 'b.py', head_limit: 1 }, expect.stringMatching(/^b.py:1:two\n\[Stopped after 1 /)],
+])('grep honours the options of other harnesses: %j', async (args, found) => {
+  const { search } = await searcher({ files: { 'a.md': 'one\ntwo\nthree\n', 'b.py': 'two\nf(two)\n' } })
+  expect(await search('grep', args)).toEqual(found)
+})

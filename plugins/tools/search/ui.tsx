@@ -32,24 +32,25 @@ export function apply(ctx: Context): void {
   ctx.slots.add('toolView', { id: 'grep', icon: Search, verb: () => t('grep'), object, view: Results })
 }
 
-function Results({ call: { name: tool, result } }: { call: CallView }): ReactNode {
+function Results({ call: { name: tool, args, result } }: { call: CallView }): ReactNode {
   if (!result) return null
   const text = textOf(result.content)
   const count = result.meta?.count
   if (typeof count !== 'number') return <Output text={text} follow={false} />
   if (count === 0) return <Muted>{t('none')}</Muted>
   const rows = text.split('\n').slice(0, count)
+  const showsLines = tool === 'grep' && (args.output_mode ?? 'content') === 'content'
   const summary = t(result.meta?.more ? 'firstResults' : 'results', { count })
   return (
     <Stack gap={1}>
-      {tool === 'grep' ? <Matches rows={rows} label={summary} /> : <Output text={rows.join('\n')} follow={false} />}
+      {showsLines ? <Matches rows={rows} label={summary} /> : <Output text={rows.join('\n')} follow={false} />}
       <Muted>{summary}</Muted>
     </Stack>
   )
 }
 
 function Matches({ rows, label }: { rows: string[]; label: string }): ReactNode {
-  const matches = rows.map((row) => /^(.*?):(\d+):(.*)$/s.exec(row)?.slice(1) ?? ['', '', row])
+  const matches = rows.map((row) => /^(.*?):(\d+)[:-](.*)$/s.exec(row)?.slice(1) ?? ['', '', row])
   return (
     <ScrollBox className={css.matches} label={label}>
       {matches.map(([path, line, text], index) => (

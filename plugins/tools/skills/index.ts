@@ -127,6 +127,7 @@ export function apply(ctx: Context): void {
     name: 'skill',
     description: 'Load the instructions of one of the skills that the prompt lists.',
     parameters: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
+    argumentAliases: { skill: 'name' },
     direct: true,
     isAvailable: (agent) => skillsOf(agent).length > 0,
     isConcurrencySafe: () => true,

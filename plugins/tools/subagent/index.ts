@@ -61,6 +61,7 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
       },
       required: ['description', 'prompt'],
     },
+    argumentAliases: { run_in_background: 'background', task: 'prompt', message: 'prompt', fork_context: 'fork' },
     direct: true,
     resumable: true,
     // Each call of the child is judged by itself.

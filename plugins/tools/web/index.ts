@@ -57,6 +57,7 @@ export function apply({ tools, web }: Context): void {
       properties: { url: { type: 'string', maxLength: 8000 }, offset: { type: 'integer', minimum: 0 } },
       required: ['url'],
     },
+    unlistedParameters: { address: { type: 'string' }, hops: { type: 'integer' } },
     isConcurrencySafe: () => true,
     effects: effectsOf,
     async execute({ url, address, offset = 0 }, exec) {
@@ -91,6 +92,7 @@ export function apply({ tools, web }: Context): void {
       },
       required: ['queries'],
     },
+    argumentAliases: { query: (query) => ({ queries: [query] }) },
     timeoutMs: FETCH_TIMEOUT_MS,
     isAvailable: () => web.searchHost() !== undefined,
     isConcurrencySafe: () => true,
