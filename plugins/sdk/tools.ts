@@ -67,6 +67,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
    * until the session has asked for the tool or called it. A call by name always works.
    */
   onDemand?: string
+  /** Like `onDemand`, for one of so many that a request does not even name it. Its plugin offers a search. */
+  searchOnly?: boolean
   /**
    * Other names that models give an argument, each with the name that it has here. Where the value differs too, a
    * function gives the arguments that it stands for, or nothing if it cannot tell. Case, `_` and `-` need no alias.
@@ -132,8 +134,10 @@ export interface Tools {
   /** A name that is taken is an error: no tool can shadow another. */
   register<Args, Value>(definition: ToolDefinition<Args, Value>): Disposer
   guard(guard: ToolGuard): Disposer
-  /** The tools that the model is offered, by this agent's preset. */
+  /** The tools that the next request gives whole, by this agent's preset and what its session has wanted. */
   schemas(agent: Agent): ToolSchema[]
+  /** Whether the agent or its programs can call a tool, loaded or not. */
+  has(agent: Agent, name: string): boolean
   /** The tools that this agent's programs can call: none, unless it is offered a tool that runs programs. */
   programSchemas(agent: Agent): ProgramTool[]
   /** Every tool that a preset could offer. */

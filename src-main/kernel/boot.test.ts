@@ -57,7 +57,7 @@ test('listeners run in the order of their rows, whatever the order of loading', 
   expect(heard).toEqual([1, 2, 3, 2, 3])
 })
 
-test('the first request of the standard preset, with every plugin of the app, stays under 12 KB', async () => {
+test('the first request of the standard preset, with every plugin of the app, leaves room under 12 KB', async () => {
   const k = await startKernel({ profile: 'app' })
   // With a bot, routines can be proposed too.
   const avatar = { icon: 'bot', color: 'red' } as const
@@ -67,8 +67,6 @@ test('the first request of the standard preset, with every plugin of the app, st
   k.model.script('Hello')
   await k.turn(await k.agent(), 'Hi')
   const [{ raw, body }] = k.model.requests
-  expect(body.tools.map((tool) => tool.function.name)).toEqual(
-    expect.arrayContaining(['read', 'bash', 'card', 'deliver', 'propose_routine']),
-  )
-  expect(Buffer.byteLength(raw)).toBeLessThan(12_000)
+  expect(body.tools.at(-1).function.description).toMatch(/^deliver: .*^card: .*^propose_routine: /ms)
+  expect(Buffer.byteLength(raw)).toBeLessThan(10_500)
 })

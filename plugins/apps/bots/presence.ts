@@ -52,6 +52,7 @@ export function servePresence(ctx: Context, roster: Roster): void {
 
   tools.register({
     name: 'propose_bot',
+    onDemand: 'offer the user a standing assistant',
     description: 'Offer the user a standing assistant (a bot). They review it and choose its rights.',
     parameters: {
       type: 'object',

@@ -30,6 +30,7 @@ export function cardTool(
   const text = { type: 'string' }
   return {
     name: 'card',
+    onDemand: 'show an interactive form, chart or diagram',
     description: DESCRIPTION,
     parameters: {
       type: 'object',

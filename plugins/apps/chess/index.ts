@@ -40,6 +40,7 @@ export function apply(ctx: Context): void {
 
   ctx.tools.register<Args, string>({
     name: 'chess',
+    onDemand: 'play chess with the user',
     description: 'Play chess with the user on a board. user_plays starts a game. Give your move in SAN, and say why.',
     parameters: {
       type: 'object',

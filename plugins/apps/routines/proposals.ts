@@ -24,6 +24,7 @@ export function offerProposals(ctx: Context, load: () => Promise<Routines>): voi
 
   tools.register<z.infer<typeof Args>, string>({
     name: 'propose_routine',
+    onDemand: 'offer to run a task on a schedule',
     description: 'Offer the user a scheduled task for a bot.',
     parameters: {
       type: 'object',

@@ -63,7 +63,7 @@ function* story(lines: Lines, { source, command, bug, fix }: Sample, hasCards: b
 
 /** The conversation so far is all the state that the script has. */
 export function nextBeat({ messages, tools }: ModelRequest, lines: Lines, sample: Sample): Beat {
-  const hasCards = tools.some(({ name }) => name === 'card')
+  const hasCards = tools.some(({ name, description }) => name === 'card' || /^card: /m.test(description))
   const main = { scene: story(lines, sample, hasCards), said: [] as Message[] }
   let playing = main
   for (const message of messages) {

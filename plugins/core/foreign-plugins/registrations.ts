@@ -37,6 +37,8 @@ const Tool = z.object({
     (schema) => JSON.stringify(schema).length <= MAX_SCHEMA_CHARS,
     `parameters may have ${MAX_SCHEMA_CHARS} characters`,
   ),
+  onDemand: z.string().max(200).optional(),
+  argumentAliases: z.record(Name, Name).optional(),
   timeoutMs: z
     .number()
     .positive()

@@ -59,7 +59,7 @@ test('the minimal preset has two tools and a fixed prompt, and nothing else can 
   expect(result.error.message).toContain('There is no tool "read"')
 })
 
-test('the first request of the standard preset is at most 12 KB', async () => {
+test('the first request of the standard preset leaves room under 12 KB', async () => {
   const { raw } = await firstRequest(await startKernel())
-  expect(Buffer.byteLength(raw)).toBeLessThanOrEqual(12_000)
+  expect(Buffer.byteLength(raw)).toBeLessThan(10_000)
 })

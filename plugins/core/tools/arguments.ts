@@ -25,8 +25,12 @@ export async function finalArguments(definition: ToolDefinition, given: JsonObje
   const { name, check = (args) => findFaults(fullSchema(definition), args) } = definition
   const args = JSON.parse(JSON.stringify(given)) as JsonObject
   const faults = await check(args)
-  if (faults) throw new Error(`Invalid arguments for ${name}: ${faults}`)
+  if (faults) throw new Error(`Invalid arguments for ${name}: ${faults}${schemaIfUnseen(definition)}`)
   return deepFreeze(args)
+}
+
+function schemaIfUnseen({ onDemand, searchOnly, description, parameters }: ToolDefinition): string {
+  return onDemand || searchOnly ? `\n${description}\nIts schema: ${JSON.stringify(parameters)}` : ''
 }
 
 /** To write a file and pass over something like `append` would lose data. */

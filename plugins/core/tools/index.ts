@@ -17,12 +17,13 @@ import {
 } from '#sdk'
 import { parseArguments } from './arguments.ts'
 import { divide, findTool, type Offered } from './offered.ts'
+import { declared, isNamedBy, loaderTool, wantedTools } from './on-demand.ts'
 import { type PipelineServices, runPipeline } from './pipeline.ts'
 import { repairArguments } from './repair.ts'
 import { returnsOf } from './results.ts'
 
 export const name = 'tools'
-export const inject = ['agentEvents', 'presets', 'permissions', 'policy']
+export const inject = ['agentEvents', 'presets', 'permissions', 'policy', 'sessionProjections']
 
 /** What every provider accepts as a tool's name. */
 const TOOL_NAME = /^[\w-]{1,64}$/
@@ -36,7 +37,7 @@ class ToolService extends PlainService implements Tools {
 
   constructor(
     ctx: Context,
-    private readonly services: PipelineServices & Pick<Context, 'presets'>,
+    private readonly services: PipelineServices & Pick<Context, 'presets' | 'sessionProjections'>,
   ) {
     super(ctx, 'tools')
   }
@@ -55,11 +56,21 @@ class ToolService extends PlainService implements Tools {
   }
 
   schemas(agent: Agent): ToolSchema[] {
-    return this.offeredTo(agent).model.map(({ name, description, parameters }) => ({ name, description, parameters }))
+    const { presets, sessionProjections } = this.services
+    const wanted = sessionProjections.stateOf(agent.session, 'wantedTools')
+    const whole = declared(this.offeredTo(agent).model, presets.of(agent.session), wanted)
+    return whole.map(({ name, description, parameters }) => ({ name, description, parameters }))
+  }
+
+  has(agent: Agent, toolName: string): boolean {
+    const { model, programs } = this.offeredTo(agent)
+    return [...model, ...programs].some(({ name }) => name === toolName)
   }
 
   programSchemas(agent: Agent): ProgramTool[] {
-    return this.offeredTo(agent).programs.map((tool) => {
+    const preset = this.services.presets.of(agent.session)
+    const listed = this.offeredTo(agent).programs.filter((tool) => !tool.searchOnly || isNamedBy(preset, tool))
+    return listed.map((tool) => {
       const { name, description, parameters } = tool
       return { name, description, parameters, returns: returnsOf(tool) }
     })
@@ -111,7 +122,7 @@ class ToolService extends PlainService implements Tools {
     return Object.fromEntries(entries.map(({ item, owner }) => [item.name, rowOf(owner).id]))
   }
 
-  private offeredTo(agent: Agent): Offered {
+  offeredTo(agent: Agent): Offered {
     const preset = this.services.presets.of(agent.session)
     return divide(
       this.definitions
@@ -122,8 +133,10 @@ class ToolService extends PlainService implements Tools {
 }
 
 export function apply(ctx: Context): void {
-  const { agentEvents, presets, permissions, policy } = ctx
-  const tools = new ToolService(ctx, { agentEvents, presets, permissions, policy })
+  const { agentEvents, presets, permissions, policy, sessionProjections } = ctx
+  const tools = new ToolService(ctx, { agentEvents, presets, permissions, policy, sessionProjections })
+  sessionProjections.register(wantedTools)
+  tools.register(loaderTool((agent) => tools.offeredTo(agent).model))
   ctx.on('session/event', (session, { type, data }) => {
     if (type === 'request/header') session.append('request/tools', { owners: tools.ownersOf(session.id, data.tools) })
   })

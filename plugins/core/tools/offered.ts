@@ -24,5 +24,6 @@ export function findTool({ model, programs }: Offered, { name, parentCallId, byU
         : `Call ${name} from a program: use ${runner} with \`await tools.${name}({…})\`.`,
     )
   }
-  throw new Error(`There is no tool "${name}". The tools are: ${own.map((each) => each.name).join(', ')}.`)
+  const names = own.flatMap((each) => (each.searchOnly ? [] : each.name))
+  throw new Error(`There is no tool "${name}". The tools are: ${names.join(', ')}.`)
 }

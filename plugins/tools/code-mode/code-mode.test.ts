@@ -37,11 +37,11 @@ test('the model sees declarations and what a program prints or returns, and the 
 
   const [first, second] = k.model.requests.map(({ body }) => body)
   expect(first.tools.map((tool) => tool.function.name)).toEqual([
-    'deliver',
     'ask_user_question',
     'subagent',
     'skill',
     'run_code',
+    'load_tools',
   ])
   expect(first.messages[0].content).toMatch(
     /read\(args: \{ .*file_path: string; .*limit\?: number.* \}\): Promise<string>/,

@@ -1,4 +1,4 @@
-import type { ToolSchema } from '#sdk'
+import type { ToolDefinition, ToolSchema } from '#sdk'
 
 /** Cells are checked where they are used, which keeps their shape out of every request. */
 export interface WriteArgs {
@@ -19,10 +19,13 @@ export interface EditArgs {
   cells?: Record<string, unknown>
 }
 
+type Described = ToolSchema & Pick<ToolDefinition, 'onDemand'>
+
 const string = { type: 'string' }
 
-export const WRITE_SCHEMA: ToolSchema = {
+export const WRITE_SCHEMA: Described = {
   name: 'write_document',
+  onDemand: 'create a Word, Excel or PowerPoint file',
   description:
     'Write a .docx or .pptx from markdown (pptx: # or ## starts a slide, "Notes:" its notes), or an .xlsx from sheets (row 1 is the header). A cell is text, a number, null, or {formula|value|date, format?}, as {"value":0.5,"format":"0%"}. Text is never a formula.',
   parameters: {
@@ -43,8 +46,9 @@ export const WRITE_SCHEMA: ToolSchema = {
   },
 }
 
-export const EDIT_SCHEMA: ToolSchema = {
+export const EDIT_SCHEMA: Described = {
   name: 'edit_document',
+  onDemand: 'change a Word or Excel file',
   description:
     'Change a file that you have read, keeping its formatting: replace text within paragraphs of a .docx, or set cells of an .xlsx, as {"Sheet!B2":5}.',
   parameters: {

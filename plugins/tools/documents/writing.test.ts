@@ -156,17 +156,6 @@ test('a change needs a read, is shown before approval, and can be reconciled and
   expect(await run('edit_document', 'a.docx', args)).toContain('has changed since it was read')
 })
 
-test('documents add under 1.4 KB to a request', async () => {
-  const { k, agent } = await writer()
-  const schemas = k.ctx.tools.schemas(agent)
-  const added = schemas
-    .filter(({ name }) => name.endsWith('_document'))
-    .map((schema) => ({ type: 'function', function: schema }))
-  const { part } = schemas.find(({ name }) => name === 'read')!.parameters.properties as JsonObject
-  expect(added).toHaveLength(2)
-  expect(JSON.stringify([added, { part }]).length).toBeLessThan(1400)
-})
-
 test.skipIf(!onPath('soffice'))(
   'LibreOffice opens each kind of written and edited file',
   async () => {

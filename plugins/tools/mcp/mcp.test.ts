@@ -145,6 +145,12 @@ test('of many tools the model gets a search, and then those that it found, after
   const next = await k.another()
   await next.turn(await next.ctx.agents.resume(agent.id), 'more')
   expect(namesIn(k.model.requests[4])).toEqual(found)
+
+  next.answer('allowed-once')
+  k.model.script(calling('mcp__big__t5', { never: 'searched for' }), 'Done')
+  await next.turn(await next.ctx.agents.resume(agent.id), 'by name')
+  expect(k.model.requests.at(-1).body.messages.at(-1).content).toContain('"never":"searched for"')
+  expect(namesIn(k.model.requests.at(-1))).toEqual([...found, 'mcp__big__t5'])
 })
 
 test('an App becomes a card, and reaches only its own server’s tools, with approval', async () => {

@@ -60,7 +60,8 @@ export class Offers {
       const search = searchTool(counts, definitions, () => this.update(agent, servers))
       undo.push(...tryTo(servers[0]!, () => scoped.tools.register(search)))
     }
-    for (const { server, definition } of all.filter((each) => !searched || found.includes(each.definition.name))) {
+    for (const { server, definition } of all) {
+      definition.searchOnly = searched && !found.includes(definition.name)
       const [dispose] = tryTo(server, () => scoped.tools.register(definition))
       if (dispose) offered.tools.set(definition.name, { definition, dispose })
     }

@@ -93,6 +93,7 @@ export function apply(ctx: Context): void {
 
   tools.register<Args, string>({
     name: 'remember',
+    onDemand: 'save a fact or preference for later sessions',
     description: 'Save a short fact or preference that later sessions will need. Never a secret.',
     parameters: {
       type: 'object',

@@ -15,6 +15,7 @@ export function apply(ctx: Context): void {
   const { sources } = new Sources(ctx, 'recall')
   ctx.tools.register<{ query: string; in: string }, string>({
     name: 'recall',
+    onDemand: "search saved notes, earlier sessions, or the folder's PDF and Office files",
     description:
       "Search saved notes, this folder's earlier sessions, or the text of its documents (PDF, Office, Markdown).",
     get parameters() {

@@ -84,9 +84,7 @@ export function apply(ctx: Context): void {
   const skillsOf = (agent: Agent): Usable[] => usable([...(scanned.get(agent) ?? []), ...skills.registered(agent.id)])
 
   function offeredTo(agent: Agent): Usable[] {
-    const has = (tool: string): boolean =>
-      [...tools.schemas(agent), ...tools.programSchemas(agent)].some((each) => each.name === tool)
-    return skillsOf(agent).filter(({ manual, needsTool }) => !manual && (!needsTool || has(needsTool)))
+    return skillsOf(agent).filter(({ manual, needsTool }) => !manual && (!needsTool || tools.has(agent, needsTool)))
   }
 
   // The user put these there, so their scripts and references can be read without asking. A workspace's links cannot.

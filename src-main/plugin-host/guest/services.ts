@@ -34,7 +34,7 @@ async function findFaults(schema: JsonObject, value: unknown): Promise<string | 
 }
 
 function registerTool(ctx: Context, tool: ToolDefinition): Disposer {
-  const { name, description, parameters, timeoutMs, output } = tool
+  const { name, description, parameters, timeoutMs, output, onDemand, argumentAliases } = tool
   const has = {
     render: Boolean(output?.render),
     overlap: Boolean(tool.isConcurrencySafe),
@@ -51,7 +51,7 @@ function registerTool(ctx: Context, tool: ToolDefinition): Disposer {
   return register(
     ctx,
     'tool',
-    { name, description, parameters, timeoutMs, returns: output?.schema, has },
+    { name, description, parameters, timeoutMs, onDemand, argumentAliases, returns: output?.schema, has },
     {
       execute,
       check: (args: JsonObject) => findFaults(parameters, args),
