@@ -15,6 +15,7 @@
 - { id: system-prompt, name: core/system-prompt }
 - { id: base-prompt, name: core/base-prompt }
 - { id: project-instructions, name: core/project-instructions }
+- { id: git-context, name: core/git-context }
 - { id: llm, name: core/llm }
 - { id: tools, name: core/tools }
 - { id: commands, name: core/commands }
