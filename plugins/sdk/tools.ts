@@ -76,6 +76,11 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   argumentAliases?: Record<string, string | ((value: Json, written: JsonObject) => JsonObject | undefined)>
   /** The schemas, by name, of arguments that are understood but take no room in a request. */
   unlistedParameters?: JsonObject
+  /**
+   * The arguments that are paths, such as `file_path` or `files.path`. Where there is no such file and one name alone
+   * looks the same, the argument becomes that name before anything judges the call.
+   */
+  pathArguments?: string[]
   /** It can do no more than these tools together, so an agent that has them may give it to a subagent. */
   noMoreThan?: string[]
   /** While it answers false, the agent has no such tool. */

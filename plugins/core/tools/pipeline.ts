@@ -15,6 +15,7 @@ import { runBody } from './body.ts'
 import { type ConsentServices, Denial, obtainConsent } from './consent.ts'
 import { resolveEffects } from './effects.ts'
 import { createLiveOutput } from './live-output.ts'
+import { findLookAlikes } from './look-alikes.ts'
 import { repairArguments } from './repair.ts'
 import { asBlocks, errorResult, forProgram, sendable, valueResult, withNotices } from './results.ts'
 
@@ -48,8 +49,10 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
   try {
     if (signal.aborted) throw new Error('The call was cancelled before it started.')
     definition = offer.definition()
-    const { args: repaired, unknown } = repairArguments(definition, parseArguments(call.arguments))
+    const { args: understood, unknown } = repairArguments(definition, parseArguments(call.arguments))
     if (unknown.length > 0) notices.push(describeUnknown(definition, unknown))
+    const { args: repaired, notices: ofPaths } = await findLookAlikes(definition, understood, agent.workspace)
+    notices.push(...ofPaths)
     exec = { ...exec, arguments: repaired }
     const asWritten = JSON.stringify(JSON.parse(call.arguments.trim() || '{}'))
     if (JSON.stringify(repaired) !== asWritten) unlogged = repaired

@@ -73,7 +73,8 @@ export function sendable(result: ToolResult): ToolResult {
 
 /** A program may parse the content, so for its calls the notices stay beside it. */
 export function withNotices(result: ToolResult, notices: string[], { parentCallId }: ToolCallInput): ToolResult {
-  if (notices.length === 0) return result
+  // A notice may name files, which a call that was denied must not reveal.
+  if (notices.length === 0 || result.meta?.denied) return result
   const text = notices.map((notice) => `[${notice}]`).join('\n')
   return { ...result, notices, content: parentCallId ? result.content : [...result.content, ...asBlocks(text)] }
 }

@@ -29,8 +29,10 @@ test('a change made while the approval waits is noticed and kept', async () => {
     return 'allowed-once'
   })
   await k.call(agent, 'read', read)
-  expect((await k.call(agent, 'edit', edit)).error?.message).toMatch(/has changed since it was read/)
+  expect((await k.call(agent, 'write', { ...read, content: '' })).error?.message).toMatch(/has changed since/)
   expect(readFileSync(join(k.cwd, 'a.txt'), 'utf8')).toBe('one, by the user')
+  await k.call(agent, 'edit', edit)
+  expect(readFileSync(join(k.cwd, 'a.txt'), 'utf8')).toBe('one two, by the user')
 })
 
 test('a read is logged once, counts for its own session alone, and survives a restart', async () => {

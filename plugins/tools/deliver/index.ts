@@ -36,6 +36,7 @@ export function apply(ctx: Context): void {
   const { documents } = ctx
   ctx.tools.register<DeliveryArgs, Report>({
     name: 'deliver',
+    pathArguments: ['files.path', 'citations.source'],
     onDemand: 'check a finished document against its sources, to end such a task',
     description:
       "End a task whose result is a document. It reopens the files and checks their sections and table totals. Cite every figure and quotation: text is the file's own words around it, and place is as read shows it. gaps: what was missing.",

@@ -29,8 +29,18 @@ export function apply(ctx: Context): void {
     execute: async (_, exec) => (await saving()).save(ctx, exec),
     output: { render: (_, { summary }) => [{ type: 'text', text: summary }], meta: (_, { patch }) => ({ patch }) },
   }
-  ctx.tools.register({ ...WRITE_SCHEMA, ...changing, argumentAliases: { path: 'file_path', content: 'markdown' } })
-  ctx.tools.register({ ...EDIT_SCHEMA, ...changing, argumentAliases: { path: 'file_path' } })
+  ctx.tools.register({
+    ...WRITE_SCHEMA,
+    ...changing,
+    pathArguments: ['file_path'],
+    argumentAliases: { path: 'file_path', content: 'markdown' },
+  })
+  ctx.tools.register({
+    ...EDIT_SCHEMA,
+    ...changing,
+    pathArguments: ['file_path'],
+    argumentAliases: { path: 'file_path' },
+  })
 
   ctx.inject(['rpc', 'workspaces'], ({ rpc, workspaces }) => {
     const Input = z.object({ cwd: z.string(), path: z.string(), part: z.string().optional() })

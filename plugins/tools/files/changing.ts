@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto'
 import {
   BridleError,
   type CallPreview,
+  codeOf,
   type Context,
   type FileSystem,
   type FsTarget,
@@ -16,6 +17,8 @@ import {
 } from '#sdk'
 import { patchOf } from '#sdk/patch'
 import { targetOf } from '#sdk/call-target'
+import type { KnownTexts } from './known-texts.ts'
+import { describeOtherChanges, editStale } from './stale-edits.ts'
 
 export type Change =
   | { kind: 'write'; path: string; content: string }
@@ -23,6 +26,9 @@ export type Change =
   | { kind: 'insert'; path: string; afterLine: number; text: string }
 
 export type Changed = { summary: string; patch: string }
+
+/** `seenVersion` is set if the file was no longer at the version that the model saw. */
+type Outcome = TextChange & { seenVersion?: string }
 
 /** The real path, and the hashes of its text before and after the change. `null` stands for no file. */
 type Evidence = { path: string; before: string | null; after: string | null }
@@ -46,17 +52,23 @@ export interface Changer {
   commit(change: Change, exec: ToolExecution<unknown>): Promise<Changed>
 }
 
-export function createChanger({ agentEvents }: Context): Changer {
+export function createChanger({ agentEvents }: Context, known: KnownTexts): Changer {
   async function run(
     change: Change,
     target: FsTarget,
     exec: ToolExecution<unknown>,
     dryRun: boolean,
-  ): Promise<TextChange> {
+  ): Promise<Outcome> {
     const event = change.kind === 'write' ? 'fs/write-intent' : 'fs/edit-intent'
     const anyVersion = async (): Promise<WriteIntent> => ({ kind: 'any' })
     const intent = await agentEvents.waterfall(exec.agent, event, target, exec, anyVersion)
-    return perform(change, target, exec.agent.workspace.fs, { intent, dryRun })
+    const { fs } = exec.agent.workspace
+    try {
+      return await perform(change, target, fs, { intent, dryRun })
+    } catch (error) {
+      if (change.kind !== 'edit' || intent.kind !== 'replace' || codeOf(error) !== 'FS_STALE') throw error
+      return { ...(await editStale(fs, target, change.edit, dryRun)), seenVersion: intent.version }
+    }
   }
 
   return {
@@ -73,8 +85,14 @@ export function createChanger({ agentEvents }: Context): Changer {
     async commit(change, exec) {
       const target = await targetOf(change.path, exec)
       const result = await run(change, target, exec, false)
-      agentEvents.emit(exec.agent.id, 'fs/observed', target, { kind: 'present', version: result.version }, exec)
-      const summary = `${result.before === undefined ? 'Created' : 'Changed'} ${target.displayPath}.`
+      const { before, after, version, seenVersion } = result
+      const { note, complete } = seenVersion
+        ? await describeOtherChanges(target.displayPath, known.get(target, exec), { seenVersion, found: before ?? '' })
+        : { complete: true }
+      known.set(target, exec, { text: after, version })
+      // Until the model knows all that the file holds, it must not replace the whole of it.
+      if (complete) agentEvents.emit(exec.agent.id, 'fs/observed', target, { kind: 'present', version }, exec)
+      const summary = `${before === undefined ? 'Created' : 'Changed'} ${target.displayPath}.${note ? `\n${note}` : ''}`
       return { summary, patch: await patchOf(target.displayPath, result) }
     },
   }

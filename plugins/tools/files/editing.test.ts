@@ -1,4 +1,13 @@
-import { chmodSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs'
+import {
+  chmodSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { join } from 'node:path'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
@@ -129,4 +138,28 @@ test('the single editor tool views, creates, replaces and inserts', async () => 
   await run('view', 'dos.txt')
   await run('insert', 'dos.txt', { insert_line: 2, new_str: 'c\nd\n' })
   expect(readFileSync(join(k.cwd, 'dos.txt'), 'utf8')).toBe('a\r\nb\r\nc\r\nd')
+})
+
+test('after a formatter ran, a unique match applies and the model hears what else changed', async () => {
+  const file = await opened('let a=1\nlet b = 2\n')
+  writeFileSync(file.path, 'let a = 1\nlet b = 2\n')
+  expect((await file.call('write', { content: '' })).error?.message).toMatch(/has changed since/)
+  expect((await file.edit('a=1', 'a=3')).error?.message).toMatch(/has changed since.*let a = 1/s)
+  expect((await file.edit('let', 'var', { replace_all: true })).error?.message).toMatch(/changed since.*more than once/)
+
+  const { content, meta } = await file.edit('b = 2', 'b = 3')
+  expect(textOf(content)).toMatch(/^Changed a.txt.\n.*:\n@@.*\n-let a=1\n\+let a = 1\n let b = 2$/)
+  expect(meta?.patch).not.toContain('a=1')
+  expect(file.bytes().toString()).toBe('let a = 1\nlet b = 3\n')
+  expect((await file.call('write', { content: '' })).isError).toBe(false)
+})
+
+test('changes too long to tell are cut, and the whole file still cannot be replaced unread', async () => {
+  const file = await opened('one\ntwo\n')
+  writeFileSync(file.path, `one\ntwo\n${'the user wrote this\n'.repeat(1000)}`)
+  const told = textOf((await file.edit('one', '1')).content)
+  expect(told).toMatch(/More changed/)
+  expect(told.length).toBeLessThan(4200)
+  expect(textOf((await file.edit('two', '2')).content)).toBe('Changed a.txt.')
+  expect((await file.call('write', { content: '' })).error?.message).toMatch(/has changed since/)
 })

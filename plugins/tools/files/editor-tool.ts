@@ -44,6 +44,7 @@ export function editorTool(
       required: ['command', 'path'],
     },
     argumentAliases: EDITOR_ALIASES,
+    pathArguments: ['path'],
     isConcurrencySafe: ({ command }) => command === 'view',
     effects: ({ command, path }): DeclaredEffect[] => [
       ...(command === 'create' ? [] : [{ kind: 'read', path } as const]),

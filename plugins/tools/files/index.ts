@@ -2,14 +2,16 @@ import type { Context, ResultBlock, ToolDefinition } from '#sdk'
 import { EDIT_ALIASES, READ_ALIASES, WRITE_ALIASES } from './aliases.ts'
 import { type Change, type Changed, type Changer, createChanger, reconcile } from './changing.ts'
 import { editorTool } from './editor-tool.ts'
+import { KnownTexts } from './known-texts.ts'
 import { createReader, type Reader } from './reading.ts'
 
 export const name = 'files'
 export const inject = ['tools', 'agentEvents', 'attachments', 'policy']
 
 export function apply(ctx: Context): void {
-  const read = createReader(ctx)
-  const changer = createChanger(ctx)
+  const known = new KnownTexts()
+  const read = createReader(ctx, known)
+  const changer = createChanger(ctx, known)
   ctx.tools.register(readTool(read))
   ctx.tools.register(writeTool(changer))
   ctx.tools.register(editTool(changer))
@@ -41,6 +43,7 @@ function readTool(read: Reader): ToolDefinition<ReadArgs, ResultBlock[]> {
       required: ['file_path'],
     },
     argumentAliases: READ_ALIASES,
+    pathArguments: ['file_path'],
     isConcurrencySafe: () => true,
     effects: ({ file_path }) => [{ kind: 'read', path: file_path }],
     execute: ({ file_path, offset, limit, part }, exec) =>
@@ -59,6 +62,7 @@ function writeTool(changer: Changer): ToolDefinition<{ file_path: string; conten
       required: ['file_path', 'content'],
     },
     argumentAliases: WRITE_ALIASES,
+    pathArguments: ['file_path'],
     effects: ({ file_path }) => [{ kind: 'write', path: file_path }],
     ...changing(changer, ({ file_path, content }) => ({ kind: 'write', path: file_path, content })),
   }
@@ -87,6 +91,7 @@ function editTool(changer: Changer): ToolDefinition<EditArgs, Changed> {
       required: ['file_path', 'old_string', 'new_string'],
     },
     argumentAliases: EDIT_ALIASES,
+    pathArguments: ['file_path'],
     // A failed edit quotes the nearest match, so it reads too.
     effects: ({ file_path }) => [
       { kind: 'read', path: file_path },

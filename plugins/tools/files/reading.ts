@@ -1,12 +1,14 @@
 import { basename, join } from 'node:path'
 import {
   type Context,
+  type FsStat,
   type FsTarget,
   MAX_IMAGE_BYTES,
   type ResultBlock,
   type ToolExecution,
   type Workspace,
 } from '#sdk'
+import { type KnownTexts, MAX_KNOWN_BYTES } from './known-texts.ts'
 import { MAX_LINES, numberedLines } from './numbered-lines.ts'
 import { PASSAGE_CHARS, shownPassages } from './passages.ts'
 import { targetOf } from '#sdk/call-target'
@@ -26,7 +28,7 @@ interface ReadRequest {
 /** Shows the model a text file, a document, an image or a folder. */
 export type Reader = (request: ReadRequest, exec: ToolExecution<unknown>) => Promise<ResultBlock[]>
 
-export function createReader(ctx: Context): Reader {
+export function createReader(ctx: Context, known: KnownTexts): Reader {
   const { agentEvents, attachments, policy } = ctx
 
   async function listing(folder: FsTarget, workspace: Workspace): Promise<string> {
@@ -60,9 +62,17 @@ export function createReader(ctx: Context): Reader {
     )
   }
 
+  async function* text(file: FsTarget, stat: FsStat | undefined, exec: ToolExecution<unknown>): AsyncIterable<string> {
+    const { fs } = exec.agent.workspace
+    const small = stat && stat.size <= MAX_KNOWN_BYTES
+    const whole = small ? { text: await fs.readText(file, exec.signal), version: stat.version } : undefined
+    known.set(file, exec, whole)
+    yield* whole ? [whole.text] : fs.streamText(file, exec.signal)
+  }
+
   return async (request, exec) => {
     const { path, first = 1, limit = MAX_LINES, resumeAt } = request
-    const { agent, signal } = exec
+    const { agent } = exec
     const { fs } = agent.workspace
     const target = await targetOf(path, exec)
     const stat = await fs.stat(target)
@@ -73,7 +83,7 @@ export function createReader(ctx: Context): Reader {
       type: 'text',
       text:
         (await document(target, request, exec)) ??
-        (await numberedLines(fs.streamText(target, signal), Math.max(first, 1), limit, resumeAt)),
+        (await numberedLines(text(target, stat, exec), Math.max(first, 1), limit, resumeAt)),
     }
     if (stat) agentEvents.emit(agent.id, 'fs/observed', target, { kind: 'present', version: stat.version }, exec)
     return [block]

@@ -130,6 +130,7 @@ function searching(
 
   return {
     timeoutMs: TIMEOUT_MS,
+    pathArguments: ['path'],
     isConcurrencySafe: () => true,
     effects: ({ path }) => [{ kind: 'read', path: path || '.' }],
     output: {
