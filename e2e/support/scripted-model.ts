@@ -30,6 +30,8 @@ export interface StreamedReply {
   /** The answer ran into the output limit. */
   finish?: 'length'
   chunkDelayMs?: number
+  /** Sends keep-alives until this settles, and then the answer. */
+  queue?: Promise<unknown>
   /** Streams the text, then waits for this before the calls and the finish. */
   hold?: Promise<unknown>
   /** Ends the response without the events that finish an answer. */
@@ -167,9 +169,10 @@ function complete(reply: StreamedReply, number: number, request: ScriptedRequest
 }
 
 async function sendStream(response: ServerResponse, frames: Frames, reply: StreamedReply): Promise<void> {
-  const { chunkDelayMs, hold, truncate } = reply
+  const { chunkDelayMs, hold, queue, truncate } = reply
   const rest = truncate ? frames.calls : [...frames.calls, ...frames.finish]
   response.setHeader('content-type', 'text/event-stream')
+  if (queue) await keepAlive(response, queue)
   if (!chunkDelayMs && !hold) return void response.end([...frames.text, ...rest].join(''))
 
   async function write(events: string[]): Promise<void> {
@@ -185,6 +188,11 @@ async function sendStream(response: ServerResponse, frames: Frames, reply: Strea
   await hold
   await write(rest)
   response.end()
+}
+
+async function keepAlive(response: ServerResponse, until: Promise<unknown>): Promise<void> {
+  const timer = setInterval(() => response.write(': keep-alive\n\n'), 20)
+  await Promise.race([until, once(response, 'close')]).finally(() => clearInterval(timer))
 }
 
 async function sendRaw(response: ServerResponse, { status, headers, body = '' }: RawReply): Promise<void> {

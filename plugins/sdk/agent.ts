@@ -3,7 +3,7 @@ import type { PermissionMode } from './approvals.ts'
 import type { LlmFailure, ModelRoute } from './llm.ts'
 import type { Awaitable, Message } from './messages.ts'
 import type { Disposer } from './registry.ts'
-import type { Blocked, CancelCause, SessionChoices, StepRef } from './session-events.ts'
+import type { Blocked, CancelCause, CutOff, SessionChoices, StepRef } from './session-events.ts'
 import type { Session } from './session.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -100,6 +100,16 @@ export type PreStepDecision =
 
 export type RetryDecision = { kind: 'retry' } | undefined
 
+export type CutOffDecision = { kind: 'continue' } | undefined
+
+/** How many notes a plugin has given the model in the running turn. */
+export function notesThisTurn({ session: { events } }: Agent, plugin: string): number {
+  return events.slice(events.findLastIndex(({ type }) => type === 'turn/start')).filter((event) => {
+    const source = event.type === 'user/message' ? event.data.message.source : undefined
+    return source?.kind === 'plugin' && source.plugin === plugin
+  }).length
+}
+
 type Listener<Name extends keyof Events> = Extract<Events[Name], (...args: never[]) => unknown>
 
 /** Dispatches an event that concerns one agent, to its own listeners and the unscoped ones. */
@@ -133,6 +143,11 @@ declare module '@deepseek-ai/cordis' {
       payload: StepContext & { failure: LlmFailure; attempt: number; route: ModelRoute },
       next: () => Promise<RetryDecision>,
     ): Awaitable<RetryDecision>
+    /** The answer ran into the output limit. The turn ends as `max-tokens` unless a listener has it go on. */
+    'agent/cut-off'(
+      payload: StepContext & CutOff & { message: Message },
+      next: () => Promise<CutOffDecision>,
+    ): Awaitable<CutOffDecision>
     'agent/turn-stopping'(payload: Omit<StepContext, 'step'>): Awaitable<void>
     /** Serial. The process that ran this turn died: settle what it left open, before the turn is closed. */
     'agent/interrupted'(payload: { agent: Agent; turn: number }): Awaitable<void>

@@ -101,3 +101,8 @@ export function textOf(blocks: readonly ContentBlock[]): string {
 export function toolCallsOf(message: Message): ToolCallBlock[] {
   return message.content.filter((block) => block.type === 'tool-call')
 }
+
+/** Reasoning and white space are not an answer. */
+export function isEmptyAnswer(message: Message): boolean {
+  return toolCallsOf(message).length === 0 && textOf(message.content).trim() === ''
+}

@@ -46,6 +46,9 @@ export interface ReplacedSpan {
   message: Message
 }
 
+/** `call` names the tool whose call the model was writing. No call of such an answer is kept. */
+export type CutOff = { call?: string }
+
 /** The vocabulary of the log. A plugin adds its own types by declaration merging; readers pass over unknown ones. */
 export interface SessionEventMap {
   'session/title': { title: string; by: 'user' | 'auto' }
@@ -79,11 +82,14 @@ export interface SessionEventMap {
   'request/tools': { owners: Record<string, string> }
   /** One call of the model. Chunks of an earlier attempt at the step are void from here on. */
   'request/start': StepRef
+  /** The provider has the request, and keeps it waiting. */
+  'request/queued': StepRef
   'request/error': StepRef & { failure: LlmFailure }
   'request/retry': StepRef & { attempt: number; maxAttempts: number; delayMs: number; failure: LlmFailure }
   /** Streamed text so far, in batches. The step's `assistant/message` holds all of it and supersedes them. */
   'assistant/chunk': StepRef & { chunk: { type: 'text-delta' | 'reasoning-delta'; index: number; text: string } }
-  'assistant/message': StepRef & { message: Message; usage?: TokenUsage }
+  /** `cutOff` is present if the answer ran into the output limit. */
+  'assistant/message': StepRef & { message: Message; usage?: TokenUsage; cutOff?: CutOff }
   /** `report` is for the chat: how many messages were trimmed or summarised, and the tokens before and after. */
   'context/replace': {
     spans: ReplacedSpan[]

@@ -41,6 +41,10 @@ export function describeProgress({ type, data }: SessionEvent): string | undefin
       return (
         data.report && `Compacted the conversation from about ${data.report.before} to ${data.report.after} tokens.`
       )
+    case 'request/queued':
+      return 'The provider is busy and has the request in its queue. Waiting for the answer.'
+    case 'model/images-rejected':
+      return `${data.failure.message} The model answered without seeing ${data.names.join(', ')}.`
     case 'model/fallback':
       return `${data.failure.message} ${data.to} takes over from ${data.from}.`
     case 'mcp/unavailable':

@@ -12,6 +12,7 @@ const REPLIES = {
   mixed: { text: 'Both.', calls: [{ name: 'write', args: { file_path: 'b.txt', content: 'b' } }, read] },
   malformed: calling('read', '{"file_path": '),
   outOfTokens: { text: 'Cut', calls: [read], finish: 'length' },
+  longText: { text: 'Cut', finish: 'length' },
   brokenOff: { text: 'Bro', calls: [read], truncate: true },
   serverError: failing(500, 'Down'),
   wrongKey: failing(401, 'Wrong key'),

@@ -160,7 +160,7 @@ test('a cancel gives every call of the step one result, and runs no further call
 })
 
 test('a call in an answer that ran out of tokens does not run', async () => {
-  const k = await startKernel()
+  const k = await startKernel({ patch: [{ id: 'cut-off-answers', disabled: true }] })
   k.model.script({
     text: 'Let me',
     calls: [{ name: 'write', args: { file_path: 'a', content: 'b' } }],

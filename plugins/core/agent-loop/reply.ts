@@ -19,6 +19,8 @@ export interface Reply {
   blocks: ContentBlock[]
   usage?: TokenUsage
   replayState?: Json
+  /** The tool of the latest call that the model began. */
+  latestCall?: string
 }
 
 /** Gathers a streamed answer, logging its text in batches on the way. A quick answer logs no chunk at all. */
@@ -40,6 +42,8 @@ export async function readReply(
       blocks.set(chunk.index, { type: chunk.type === 'text-delta' ? 'text' : 'reasoning', text })
       deltas.push(chunk)
     } else if (chunk.type === 'block-end') blocks.set(chunk.index, chunk.block)
+    else if (chunk.type === 'tool-call-delta') reply.latestCall = chunk.name || reply.latestCall
+    else if (chunk.type === 'queued') agent.session.append('request/queued', { turn, step })
     else if (chunk.type === 'usage') reply.usage = chunk.usage
     else if (chunk.type === 'finish') Object.assign(reply, { reason: chunk.reason, replayState: chunk.replayState })
   }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import {
   BridleError,
   type ContentBlock,
+  type CutOff,
   type Message,
   type ModelRoute,
   parseModelName,
@@ -14,8 +15,8 @@ import type { LoopServices } from './services.ts'
 
 export interface Answer {
   message: Message
-  /** The model ran out of output tokens. */
-  cutShort: boolean
+  /** Present if the model ran out of output tokens. */
+  cutOff?: CutOff
 }
 
 /** Calls the model, as often as listeners ask for another try, and logs its answer. */
@@ -33,7 +34,7 @@ export async function askModel(services: LoopServices, context: StepContext): Pr
     signal.throwIfAborted()
     session.append('request/start', { turn, step })
     const stream = llm.stream({ ...session.deriveRequest(), signal, sessionId: session.id })
-    const { reason, blocks, usage, replayState } = await readReply(stream, context)
+    const { reason, blocks, usage, replayState, latestCall } = await readReply(stream, context)
 
     if (reason.kind === 'error') {
       const { failure } = reason
@@ -53,9 +54,11 @@ export async function askModel(services: LoopServices, context: StepContext): Pr
     const { provider, model } = route
     const source = { kind: 'model', provider, model, replayState: whole ? replayState : undefined } as const
     const message: Message = { id: randomUUID(), role: 'assistant', content, source }
-    session.append('assistant/message', { turn, step, message, usage })
+    const call = blocks.findLast((block) => block.type === 'tool-call')?.name ?? latestCall
+    const cutOff = reason.kind === 'max-tokens' ? { call } : undefined
+    session.append('assistant/message', { turn, step, message, usage, cutOff })
     if (reason.kind === 'aborted') throw new BridleError('ABORTED', 'The request was cancelled.')
-    return { message, cutShort: !whole }
+    return { message, cutOff }
   }
 }
 

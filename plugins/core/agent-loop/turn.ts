@@ -75,9 +75,13 @@ async function runSteps(
         if (!withdrawn.some(({ id }) => id === message.id)) session.append('user/message', { message })
       }
       dropUnused()
-      const answer = await askModel(services, context)
-      if (answer.cutShort) return { kind: 'max-tokens' }
-      const calls = toolCallsOf(answer.message)
+      const { message, cutOff } = await askModel(services, context)
+      if (cutOff) {
+        const payload = { ...context, ...cutOff, message }
+        if (await agentEvents.waterfall(agent, 'agent/cut-off', payload, async () => undefined)) continue
+        return { kind: 'max-tokens' }
+      }
+      const calls = toolCallsOf(message)
       await runCalls(services, context, calls)
       signal.throwIfAborted()
       if (calls.length > 0) continue

@@ -55,6 +55,7 @@ export const Chunk = z.discriminatedUnion('type', [
     argumentsDelta: z.string(),
   }),
   z.object({ type: z.literal('block-end'), index, block: Block }),
+  z.object({ type: z.literal('queued') }),
   z.object({
     type: z.literal('usage'),
     usage: z.object({

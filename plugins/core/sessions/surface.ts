@@ -1,10 +1,10 @@
 import {
   createResultMessage,
+  isEmptyAnswer,
   type Message,
   type ReplacedSpan,
   type RequestHeader,
   type SessionEvent,
-  textOf,
   toolCallsOf,
 } from '#sdk'
 
@@ -37,7 +37,7 @@ export function foldSurface(events: readonly SessionEvent[], from: Surface = { m
 function withStandIns(message: Message): Message[] {
   const calls = toolCallsOf(message)
   // Providers refuse an assistant message with nothing in it.
-  if (calls.length === 0 && textOf(message.content).trim() === '') return []
+  if (isEmptyAnswer(message)) return []
   return [message, ...calls.map(({ id }) => createResultMessage(id, [{ type: 'text', text: NO_RESULT }], true))]
 }
 

@@ -3,54 +3,100 @@ import type * as Pi from '@earendil-works/pi-ai'
 import type { ContentBlock, StreamChunk, TokenUsage } from '#sdk'
 import { type BlockReplay, parseObject, type ReplayState } from './history.ts'
 import { isPriced, type PiModel } from './provider.ts'
+import { splitThought, ThoughtStream } from './think-tags.ts'
 
 type Part = Pi.AssistantMessage['content'][number]
+
+interface PlacedBlock {
+  index: number
+  block: ContentBlock
+  replay: BlockReplay
+}
 
 /** Turns the events of one answer into chunks. No block ends until the whole answer has, so half a call never runs. */
 export class Answer {
   private readonly calls = new Map<number, { id: string; text: string }>()
+  private readonly thought = new ThoughtStream()
+  /** The place of the first text. If it opens with reasoning in tags, that takes the place, and the rest move up. */
+  private firstText?: number
+  private readonly shown = new Set<number>()
 
   constructor(private readonly model: PiModel) {}
 
-  /** The chunk that shows an event, if it brings anything new. */
-  progress(event: Pi.AssistantMessageEvent): StreamChunk | undefined {
-    if (!('contentIndex' in event) || ('delta' in event && !event.delta)) return undefined
-    const index = event.contentIndex
+  /** The chunks that show an event, if it brings anything new. */
+  *progress(event: Pi.AssistantMessageEvent): Generator<StreamChunk> {
+    if (!('contentIndex' in event) || ('delta' in event && !event.delta)) return
+    const place = event.contentIndex
+    const index = this.thought.isTagged && place >= (this.firstText ?? 0) ? place + 1 : place
     switch (event.type) {
       case 'text_start':
-        return { type: 'block-start', index, blockType: 'text' }
+        this.firstText ??= place
+        // The first text may turn out to be reasoning.
+        if (place !== this.firstText) yield { type: 'block-start', index, blockType: 'text' }
+        return
       case 'thinking_start':
-        return { type: 'block-start', index, blockType: 'reasoning' }
+        return yield { type: 'block-start', index, blockType: 'reasoning' }
       case 'toolcall_start':
-        return { type: 'block-start', index, blockType: 'tool-call' }
+        return yield { type: 'block-start', index, blockType: 'tool-call' }
       case 'text_delta':
-        return { type: 'text-delta', index, text: event.delta }
+        if (place === this.firstText) return yield* this.addFirstText(place, event.delta)
+        return yield { type: 'text-delta', index, text: event.delta }
       case 'thinking_delta':
-        return { type: 'reasoning-delta', index, text: event.delta }
+        return yield { type: 'reasoning-delta', index, text: event.delta }
       case 'toolcall_delta': {
-        const call = this.callAt(index)
-        const { name } = event.partial.content[index] as Pi.ToolCall
+        const call = this.callAt(place)
+        const { name } = event.partial.content[place] as Pi.ToolCall
         call.text += event.delta
-        return { type: 'tool-call-delta', index, id: call.id, name, argumentsDelta: event.delta }
+        return yield { type: 'tool-call-delta', index, id: call.id, name, argumentsDelta: event.delta }
       }
-      default:
-        return undefined
     }
   }
 
   *finish(message: Pi.AssistantMessage): Generator<StreamChunk> {
     const isCutOff = message.stopReason === 'length'
-    const parts = [...message.content.entries()].filter(([, part]) => !isCutOff || part.type !== 'toolCall')
-    for (const [index, part] of parts) yield { type: 'block-end', index, block: this.toBlock(part, index) }
+    const blocks = this.toBlocks(message.content, isCutOff).filter(
+      ({ block }) => !isCutOff || block.type !== 'tool-call',
+    )
+    for (const { index, block } of blocks) yield { type: 'block-end', index, block }
     yield { type: 'usage', usage: this.toUsage(message.usage) }
 
-    const hasCalls = parts.some(([, part]) => part.type === 'toolCall')
+    const hasCalls = blocks.some(({ block }) => block.type === 'tool-call')
     const replayState: ReplayState = {
       api: this.model.api,
-      blocks: parts.map(([, part]) => toReplay(part)),
+      blocks: blocks.map(({ replay }) => replay),
       thinkingLevel: message.providerThinkingLevel,
     }
     yield { type: 'finish', reason: { kind: isCutOff ? 'max-tokens' : hasCalls ? 'tool-calls' : 'stop' }, replayState }
+  }
+
+  private *addFirstText(place: number, piece: string): Generator<StreamChunk> {
+    const { reasoning, text } = this.thought.add(piece)
+    if (reasoning) yield* this.show('reasoning', place, reasoning)
+    if (text) yield* this.show('text', this.thought.isTagged ? place + 1 : place, text)
+  }
+
+  private *show(blockType: 'text' | 'reasoning', index: number, text: string): Generator<StreamChunk> {
+    if (!this.shown.has(index)) yield { type: 'block-start', index, blockType }
+    this.shown.add(index)
+    yield { type: `${blockType}-delta`, index, text }
+  }
+
+  private toBlocks(parts: Part[], isCutOff: boolean): PlacedBlock[] {
+    const first = parts.find((part) => part.type === 'text')
+    const thought = first && splitThought(first.text, isCutOff || parts.some(({ type }) => type === 'toolCall'))
+    let shift = 0
+    return parts.flatMap((part, place): PlacedBlock[] => {
+      const plain = { index: place + shift, block: this.toBlock(part, place), replay: toReplay(part) }
+      if (part !== first) return [plain]
+      if (thought || this.thought.isTagged) shift = 1
+      if (!thought) return [plain]
+      const halves: PlacedBlock[] = [
+        { index: place, block: { type: 'reasoning', text: thought.reasoning }, replay: { tagged: true } },
+        { ...plain, index: place + 1, block: { type: 'text', text: thought.text } },
+      ]
+      // An empty half is left out, unless it has to replace what was shown in its place.
+      return halves.filter(({ index, block }) => ('text' in block && block.text) || this.shown.has(index))
+    })
   }
 
   private callAt(index: number): { id: string; text: string } {

@@ -129,7 +129,7 @@ function toAnswer({ content }: Pi.AssistantMessage, model: PiModel, dialect: Dia
     reasoning_content: needsReasoning ? '' : undefined,
     ...reasoningFields(thoughts, dialect),
     tool_calls: calls.length > 0 ? calls : undefined,
-    extra_content: signedByGemini(texts[0]?.textSignature),
+    extra_content: signedByGemini(texts.at(-1)?.textSignature),
   }
 }
 

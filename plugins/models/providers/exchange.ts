@@ -3,6 +3,8 @@ import type { Http, TextPost } from '#sdk'
 
 const BODY_WAIT_MS = 500
 const MAX_KEPT_CHARS = 100_000
+/** A comment, Anthropic's ping, or blank lines. */
+const KEEP_ALIVE = /(^|\n)(:|event: ?ping\b)|^\s+$/
 
 /** What passed over HTTP in one request. Clients reduce a failure to a sentence, which is too little to classify it. */
 export class Exchange {
@@ -12,6 +14,7 @@ export class Exchange {
   headers: Record<string, string | undefined> = {}
   /** Why no response came. */
   error?: unknown
+  onKeepAlive?: () => void
   private text?: Promise<string>
 
   constructor(private readonly http: Http) {}
@@ -22,11 +25,11 @@ export class Exchange {
       const response = await this.http.fetch(input, init)
       this.url = response.url || this.url
       this.saw(response.status, Object.fromEntries(response.headers))
-      if (!response.ok || !this.contentType.includes('event-stream'))
-        this.text = response
-          .clone()
-          .text()
-          .catch(() => '')
+      if (response.ok && this.contentType.includes('event-stream')) return this.overheard(response)
+      this.text = response
+        .clone()
+        .text()
+        .catch(() => '')
       return response
     } catch (error) {
       this.error = error
@@ -47,10 +50,26 @@ export class Exchange {
     let kept = ''
     for await (const piece of response.text) {
       if (isKept && kept.length < MAX_KEPT_CHARS) this.text = Promise.resolve((kept += piece))
+      this.hear(piece)
       if (!hasFailed) yield piece
       else if (kept.length >= MAX_KEPT_CHARS) break
     }
     if (hasFailed) throw new Error(kept.trim() || 'no reason was given')
+  }
+
+  /** Clients drop keep-alives without a word, so the stream is read on its way to them. */
+  private overheard(response: Response): Response {
+    const listener = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (bytes, onward) => {
+        this.hear(Buffer.from(bytes).toString('latin1'))
+        onward.enqueue(bytes)
+      },
+    })
+    return new Response(response.body?.pipeThrough(listener), response)
+  }
+
+  private hear(piece: string): void {
+    if (KEEP_ALIVE.test(piece)) this.onKeepAlive?.()
   }
 
   saw(status: number, headers: Record<string, string>): void {

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { logged, startKernel } from '#test/kernel.ts'
 import { type RawReply, startScriptedModel } from '#test/scripted-model.ts'
@@ -20,12 +19,8 @@ const events = (body: RawReply['body']): RawReply => ({
   body,
 })
 
-async function start(idleSeconds = 60) {
-  const patch = [
-    { id: 'retry', disabled: true },
-    { id: 'providers', config: { idleSeconds } },
-  ]
-  const k = await startKernel({ env: { TEST_KEY: KEY }, patch })
+async function start() {
+  const k = await startKernel({ env: { TEST_KEY: KEY }, patch: [{ id: 'retry', disabled: true }] })
   k.ctx.settings.set(['providers', 'scripted', 'credential'], 'TEST_KEY')
   async function failure(model?: string) {
     const agent = await k.agent({ model })
@@ -76,13 +71,17 @@ test('Retry-After may be a date', async () => {
   expect((await failure()).providerRetryAfterMs / 60_000).toBeCloseTo(60, 0)
 })
 
-test('a stream of nothing but keep-alives times out', async () => {
-  const { k, failure } = await start(0.3)
-  async function* keepAlives() {
-    for (;;) yield await sleep(20, ': ping\n\ndata: {"choices":[{"delta":{"content":""}}]}\n\n')
-  }
-  k.model.script(events(keepAlives()))
-  expect(await failure()).toMatchObject({ code: 'TIMEOUT' })
+test.each([
+  [[{ error: { message: 'Quota exceeded', details: [{ retryDelay: '34s' }] } }], 34_000],
+  [{ error: { message: JSON.stringify({ error: { details: [{ retryDelay: '7.5s' }] } }) } }, 7500],
+  [{ error: { message: 'Rate limit reached. Please try again in 1m2.5s. Visit our site' } }, 62_500],
+  [{ error: { message: 'Please try again in 250ms.' } }, 250],
+  [{ error: { message: 'Please retry after 6 seconds.' } }, 6000],
+  [{ error: { message: 'Please try again in a moment.' } }, undefined],
+])('the wait in the body %j is %s ms', async (body, wait) => {
+  const { k, failure } = await start()
+  k.model.script({ status: 429, body })
+  expect((await failure()).providerRetryAfterMs).toBe(wait)
 })
 
 test('a server that is down is named by its URL', async () => {

@@ -15,6 +15,7 @@ export interface Evidence {
   /** The provider's word for why the answer stopped. */
   stopReason?: string
   overflowed?: boolean
+  sentImages?: boolean
 }
 
 const NO_CREDIT = /insufficient[_ ](quota|balance|credit|funds)|credit balance|usage limit|arrearage|余额不足|欠费/i
@@ -23,6 +24,7 @@ const REFUSAL =
 const BAD_KEY =
   /api[_ -]?key.{0,20}(invalid|not valid|expired)|(invalid|incorrect).{0,10}(api[_ -]?key|token\b)|unauthori[sz]ed|authentication|OAuth refresh failed|could not load .*credentials|令牌|鉴权/i
 const THROTTLED = /rate[_ ]?limit|too many requests|throttl/i
+const ABOUT_IMAGES = /image|\bvision\b|multi-?modal|media[_ ]type|mime[_ ]?type|图片|图像/i
 const UNREACHABLE = /ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|fetch failed/
 const UNFINISHED = /stream ended|ended (before|without)|terminated|other side closed|incomplete JSON|unfinished/i
 const KEY_SHAPED = /\bsk-[\w*.-]{8,}\w|\beyJ[\w.-]{20,}|(?<=_token":\s?")[^"]+/g
@@ -46,12 +48,12 @@ export async function explainFailure(evidence: Evidence): Promise<LlmFailure> {
     code,
     message: scrub(`${what} (${status}${detail.slice(0, MAX_DETAIL_CHARS).trim()}). ${remedy}`, secrets),
     status: exchange.status,
-    providerRetryAfterMs: retryAfter(exchange.headers),
+    providerRetryAfterMs: retryAfter(exchange.headers) ?? waitNamedIn(`${body} ${reported}`),
   }
 }
 
 function classify(
-  { exchange, overflowed }: Evidence,
+  { exchange, overflowed, sentImages }: Evidence,
   words: string,
   body: { isPage: boolean; json?: object },
 ): FailureCode {
@@ -63,6 +65,7 @@ function classify(
   if (status === 402 || NO_CREDIT.test(words)) return 'QUOTA'
   if (status === 401) return 'AUTH'
   if (status === 429) return 'RATE_LIMIT'
+  if (sentImages && (status === 413 || (!overflowed && ABOUT_IMAGES.test(words)))) return 'IMAGE_REJECTED'
   if (overflowed || status === 413) return 'CONTEXT_WINDOW_EXCEEDED'
   if (REFUSAL.test(words)) return 'REFUSED'
   if (status === 408 || status === 504) return 'TIMEOUT'
@@ -98,6 +101,8 @@ function wording(code: FailureCode, { provider, exchange }: Evidence): [what: st
       return [`${name} is limiting requests`, 'Wait a little, then try again.']
     case 'CONTEXT_WINDOW_EXCEEDED':
       return ['The session is too long for this model', 'Start a new one, or choose a model with a larger window.']
+    case 'IMAGE_REJECTED':
+      return [`${name} did not accept an image`, 'Send a smaller one, or choose a model that reads images.']
     case 'REFUSED':
       return [`${name} refused the content`, 'Reword the request, or start a new session without it.']
     case 'TIMEOUT':
@@ -141,6 +146,21 @@ function retryAfter(headers: Exchange['headers']): number | undefined {
   ]
   const delay = delays.find(Number.isFinite)
   return delay === undefined ? undefined : Math.max(0, Math.ceil(delay))
+}
+
+const UNIT_MS = { h: 3_600_000, m: 60_000, s: 1000 }
+
+/** Google's `"retryDelay": "34s"`, or a sentence such as "Please try again in 1m2.5s". */
+function waitNamedIn(text: string): number | undefined {
+  const [, span] =
+    /retry_?delay\W+([\d.]+s)/i.exec(text) ??
+    /(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:ms|h|m|s)[a-z]* ?)+)/i.exec(text) ??
+    []
+  if (!span) return undefined
+  const parts = [...span.toLowerCase().matchAll(/([\d.]+) ?(ms|milli|h|m|s)/g)].map(
+    ([, count, unit]) => Number(count) * (UNIT_MS[unit as keyof typeof UNIT_MS] ?? 1),
+  )
+  return Math.ceil(parts.reduce((sum, part) => sum + part, 0)) || undefined
 }
 
 /** Servers like to quote the key that they reject. */

@@ -2,9 +2,17 @@
 import type * as Pi from '@earendil-works/pi-ai'
 import type { Attachments, ContentBlock, Message, ResultBlock, ToolCallBlock } from '#sdk'
 import type { PiModel } from './provider.ts'
+import { inTags } from './think-tags.ts'
 
 /** What a provider gave with a block and wants back. */
-export type BlockReplay = { id?: string; signature?: string; redacted?: boolean; namespace?: string }
+export type BlockReplay = {
+  id?: string
+  signature?: string
+  redacted?: boolean
+  namespace?: string
+  /** Reasoning that came in the text. Models that think between calls want it back there. */
+  tagged?: boolean
+}
 
 /** Kept with an assistant message. `blocks` runs parallel to its content. */
 export type ReplayState = { api: string; blocks: BlockReplay[]; thinkingLevel?: string }
@@ -80,6 +88,7 @@ function startConversion(model: PiModel, attachments: Attachments): Omit<Convers
   function toAnswerPart(block: ContentBlock, replay: BlockReplay = {}): Pi.AssistantMessage['content'] {
     const { signature, redacted } = replay
     if (block.type === 'tool-call') return [toCall(block, replay)]
+    if (block.type === 'reasoning' && replay.tagged) return [{ type: 'text', text: inTags(block.text) }]
     if (block.type === 'reasoning')
       return [{ type: 'thinking', thinking: block.text.toWellFormed(), thinkingSignature: signature, redacted }]
     return block.type === 'text' ? [{ type: 'text', text: block.text, textSignature: signature }] : []

@@ -5,6 +5,8 @@ import type { ProviderRef } from './entry.ts'
 import { type Providers, providersSchema } from './schema.ts'
 import { serveSetup } from './setup-rpc.ts'
 
+const seconds = z.number().positive().max(86_400)
+
 export const name = 'providers'
 export const inject = [
   'attachments',
@@ -19,16 +21,20 @@ export const inject = [
 ]
 export const Config = z
   .strictObject({
-    idleSeconds: z
-      .number()
-      .positive()
-      .max(86_400)
+    idleSeconds: seconds
       .default(240)
       .meta({ title: 'Seconds of silence before a request fails', zh: '无响应多少秒后视为失败' }),
+    queueSeconds: seconds.default(900).meta({
+      title: 'Seconds to wait while the provider sends only keep-alives',
+      zh: '服务商只发保活信号时最多等待的秒数',
+    }),
+    noticeSeconds: seconds
+      .default(10)
+      .meta({ title: 'Seconds of that wait before it is shown', zh: '等待多少秒后给出提示' }),
   })
   .meta({ title: 'Model requests', zh: '模型请求' })
 
-export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): void {
+export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
   const { attachments, credentials, host, http, llm, sessionOptions, settings } = ctx
   const services = { attachments, credentials, host, http }
   const providers = settings.define({ key: 'providers', schema: providersSchema })
@@ -54,7 +60,7 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
     async *stream(options) {
       const { request } = await import('./request.ts')
       const countPrompt = (): Promise<number> | undefined => countStep(ctx, options)
-      yield* request(services, { ...refTo(options.provider), idleSeconds, countPrompt }, options)
+      yield* request(services, { ...refTo(options.provider), ...limits, countPrompt }, options)
     },
     async describe(id, model) {
       const { describeModel, loadProvider } = await import('./provider.ts')

@@ -100,6 +100,7 @@ export const t = defineMessages({
     found_other: 'The endpoint lists {{count}} models.',
     addFound: 'Add from the endpoint’s list',
 
+    queued: 'The provider is busy and has the request in its queue. Waiting for the answer…',
     setUp: 'Set up a model',
     chooseModel: 'Choose a model',
     modelIs: 'Model: {{name}}',
@@ -227,6 +228,7 @@ export const t = defineMessages({
     found_other: '接口列出了 {{count}} 个模型。',
     addFound: '从接口的列表中添加',
 
+    queued: '服务商繁忙，请求正在排队，等待回答中…',
     setUp: '设置模型',
     chooseModel: '选择模型',
     modelIs: '模型：{{name}}',

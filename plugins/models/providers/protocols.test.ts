@@ -111,12 +111,13 @@ describe.each(PROTOCOLS)('%s', (api) => {
     expect([headers.authorization, headers['x-api-key']]).toEqual([undefined, undefined])
   })
 
-  test('ends at the output limit without running a call', async () => {
+  test('runs no call from an answer that reached the output limit, and tells the model', async () => {
     const k = await start()
     const agent = await k.agent({ model: addProvider(k, api) })
-    k.model.script({ text: 'So far', calls: [readNote], finish: 'length' })
+    k.model.script({ text: 'So far', calls: [readNote], finish: 'length' }, 'Done.')
 
-    expect(await k.turn(agent, 'go')).toEqual({ kind: 'max-tokens' })
+    expect(await k.turn(agent, 'go')).toEqual({ kind: 'completed' })
+    expect(k.model.requests[1].raw).toContain('inside a call of read')
     expect(logged(agent, 'tool/call')).toEqual([])
   })
 })
@@ -171,6 +172,18 @@ test('the thinking effort reaches the provider in its own terms', async () => {
   ])
 })
 
+test.each([
+  ['claude-opus-4-8', { thinking: { type: 'adaptive' }, output_config: { effort: 'high' } }],
+  ['anthropic/claude-sonnet-4.6-thinking', { thinking: { type: 'adaptive' } }],
+  ['claude-haiku-4-5-20251001', { thinking: { type: 'enabled', budget_tokens: expect.any(Number) } }],
+])('a relay of %s is asked to think as the catalog’s model is', async (id, fields) => {
+  const k = await start()
+  addProvider(k, 'anthropic-messages', { id, reasoning: undefined })
+  k.model.script('OK')
+  await k.turn(await k.agent({ model: `anthropic-messages/${id}`, reasoningEffort: 'high' }), 'go')
+  expect(k.model.requests[0].body).toMatchObject(fields)
+})
+
 test('arguments that are not JSON reach the pipeline as written, and do not spoil later requests', async () => {
   const k = await start()
   const agent = await k.agent()
@@ -199,11 +212,9 @@ test.each(PROTOCOLS)('empty messages and half a character never reach %s', async
   const k = await start()
   const agent = await k.agent({ model: addProvider(k, api) })
   k.model.script({ text: ' ' }, { reasoning: 'Only a thought.' }, 'OK')
-  await k.turn(agent, 'half \ud83d a character')
   agent.inject(createUserMessage({ content: '' }))
-  await k.turn(agent, 'two')
 
-  expect(await k.turn(agent, 'three')).toEqual({ kind: 'completed' })
+  expect(await k.turn(agent, 'half \ud83d a character')).toEqual({ kind: 'completed' })
   expect(k.model.requests[2].raw).not.toMatch(/\\ud83d|"role":"(assistant|model)"|"(text|content)":""/)
 })
 

@@ -28,7 +28,13 @@ const CLIENTS: Record<Exclude<Protocol, 'openai-completions'>, ProviderStreams> 
 const UNPRICED = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
 
 export async function loadProvider(ref: ProviderRef): Promise<Provider> {
-  if (ref.entry.api) return customProvider(ref, ref.entry.api)
+  const { api } = ref.entry
+  if (api)
+    return customProvider(
+      ref,
+      api,
+      api === 'anthropic-messages' ? (await import('./claude-relay.ts')).claudeDialect : undefined,
+    )
   // DeepSeek is the first way in, so it does not wait for the rest of the catalog.
   const pi =
     ref.id === 'deepseek'
@@ -68,7 +74,11 @@ function undescribed(
   return { id, name: id, input: ['text'], cost: UNPRICED, contextWindow: DEFAULT_CONTEXT_WINDOW, maxTokens }
 }
 
-function customProvider({ id, entry }: ProviderRef, api: Protocol): Provider {
+function customProvider(
+  { id, entry }: ProviderRef,
+  api: Protocol,
+  dialectOf?: (modelId: string) => Partial<PiModel>,
+): Provider {
   const { name = id, models: declared = [] } = entry
   const baseUrl = normalizeBaseUrl(entry.baseURL ?? '', api)
 
@@ -77,7 +87,7 @@ function customProvider({ id, entry }: ProviderRef, api: Protocol): Provider {
     const isDeepSeek = /deepseek/i.test(`${id} ${baseUrl} ${model.id}`)
     const compat = { requiresReasoningContentOnAssistantMessages: isDeepSeek }
     const plain = { ...undescribed(model.id, api), provider: id, api, baseUrl, reasoning: isDeepSeek }
-    return adjusted(api === 'openai-completions' ? { ...plain, compat } : plain, model)
+    return adjusted(api === 'openai-completions' ? { ...plain, compat } : { ...plain, ...dialectOf?.(model.id) }, model)
   }
 
   const pi = createProvider({

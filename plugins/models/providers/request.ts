@@ -9,13 +9,12 @@ import type { ProviderRef } from './entry.ts'
 import { Exchange } from './exchange.ts'
 import { explainFailure } from './failure.ts'
 import { toHistory } from './history.ts'
+import { Patience, type WaitLimits } from './patience.ts'
 import { loadProvider, type PiModel, type Provider } from './provider.ts'
 
-export interface Destination extends ProviderRef {
+export interface Destination extends ProviderRef, WaitLimits {
   /** A key that is being tried and is not stored yet. */
   key?: string
-  /** How long the answer may make no progress. Keep-alives are not progress. */
-  idleSeconds: number
   /** The size of the prompt, by what the provider counted of it before. */
   countPrompt?: () => Promise<number> | undefined
 }
@@ -55,19 +54,23 @@ async function* send(
 
   const stop = new AbortController()
   const abort = (): void => stop.abort()
-  const watchdog = setTimeout(abort, destination.idleSeconds * 1000)
+  const patience = new Patience(destination, abort)
+  exchange.onKeepAlive = patience.keptAlive
   options.signal.addEventListener('abort', abort)
   if (options.signal.aborted) abort()
 
   async function explain(message: AssistantMessage): Promise<StreamChunk> {
     if (options.signal.aborted) return { type: 'finish', reason: { kind: 'aborted' } }
-    if (stop.signal.aborted) {
-      const silence = `${provider.name} sent nothing of an answer for ${destination.idleSeconds} seconds.`
+    if (patience.exceeded) {
+      const silence = `${provider.name} sent nothing of an answer for ${destination[patience.exceeded]} seconds.`
       return failed({ code: 'TIMEOUT', message: `${silence} Try again, or choose another model.` })
     }
     const { errorMessage: reported = '', rawStopReason: stopReason } = message
     const overflowed = isContextOverflow(message)
-    return failed(await explainFailure({ provider, exchange, secrets, reported, stopReason, overflowed }))
+    const sentImages = context.messages.some(
+      ({ content }) => typeof content !== 'string' && content.some(({ type }) => type === 'image'),
+    )
+    return failed(await explainFailure({ provider, exchange, secrets, reported, stopReason, overflowed, sentImages }))
   }
 
   let isOpen = true
@@ -80,19 +83,19 @@ async function* send(
         ? streamChat(model, context, { ...common, exchange, access })
         : // The log is the whole conversation. Nothing may depend on what a server remembers.
           client.streamSimple(model, context, { ...common, maxRetries: 0, disableContinuation: true })
-    for await (const event of events) {
-      if (event.type === 'error') return yield await explain(event.error)
-      if (event.type === 'done') {
+    for await (const event of patience.watch(events)) {
+      if (event === 'queued') yield { type: 'queued' }
+      else if (event.type === 'error') return yield await explain(event.error)
+      else if (event.type === 'done') {
         isOpen = false
         return yield* answer.finish(event.message)
+      } else {
+        if (event.type !== 'start' && !('delta' in event && !event.delta)) patience.progressed()
+        yield* answer.progress(event)
       }
-      const chunk = answer.progress(event)
-      if (!chunk) continue
-      watchdog.refresh()
-      yield chunk
     }
   } finally {
-    clearTimeout(watchdog)
+    patience.end()
     options.signal.removeEventListener('abort', abort)
     if (isOpen) abort()
   }

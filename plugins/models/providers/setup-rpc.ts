@@ -7,7 +7,7 @@ import type { ProviderEntry } from './entry.ts'
 import type { Providers } from './schema.ts'
 
 /** A local server may have to load its model first. */
-const TEST_IDLE_SECONDS = 60
+const TEST_LIMITS = { idleSeconds: 60, queueSeconds: 60, noticeSeconds: 60 }
 
 const nothing = z.strictObject({})
 const store = z.enum(['keychain', 'memory'])
@@ -79,7 +79,7 @@ async function test(services: Services, provider: Draft, model: string): Promise
   const started = performance.now()
   const chunks = request(
     services,
-    { ...provider, idleSeconds: TEST_IDLE_SECONDS },
+    { ...provider, ...TEST_LIMITS },
     {
       provider: provider.id,
       model,

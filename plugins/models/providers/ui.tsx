@@ -1,7 +1,7 @@
 import { Cpu } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context } from '#sdk'
-import { useWindow } from '#sdk/ui'
+import { Muted, useWindow } from '#sdk/ui'
 import { AddProvider } from './add-provider.tsx'
 import { t } from './messages.ts'
 import { ModelPicker } from './model-picker.tsx'
@@ -14,6 +14,11 @@ export function apply(ctx: Context): void {
   ctx.slots.add('settingsPage', { id: 'models', order: 20, icon: Cpu, label: () => t('models'), view: ModelsPage })
   ctx.slots.add('composerAction', { id: 'model', order: 20, view: ModelPicker })
   ctx.slots.add('firstRun', { id: 'model', role: 'setup', view: FirstModel })
+  ctx.slots.add('chatRow', { id: 'queued', type: 'request/queued', view: Queued })
+}
+
+function Queued({ latest }: { latest: boolean }): ReactNode {
+  return latest && <Muted>{t('queued')}</Muted>
 }
 
 function FirstModel(): ReactNode {

@@ -64,7 +64,7 @@ export class Player {
 
   /** The model's part in the step that has begun. */
   *answer(): Iterable<StreamChunk> {
-    const { answer, failure } = this.step() ?? {}
+    const { answer, cutOff, failure } = this.step() ?? {}
     const next = this.turn?.steps[this.begun]
     for (const message of next?.inputs ?? []) this.agent.steer(message)
     if (!answer) {
@@ -80,7 +80,10 @@ export class Player {
     )
     for (const [index, block] of blocks.entries()) yield { type: 'block-end', index, block }
     const whole: FinishReason = { kind: blocks.some(({ type }) => type === 'tool-call') ? 'tool-calls' : 'stop' }
-    yield { type: 'finish', reason: !next && this.turn?.ending?.kind === 'max-tokens' ? { kind: 'max-tokens' } : whole }
+    if (cutOff?.call)
+      yield { type: 'tool-call-delta', index: blocks.length, id: '', name: cutOff.call, argumentsDelta: '' }
+    const isCutOff = cutOff || (!next && this.turn?.ending?.kind === 'max-tokens')
+    yield { type: 'finish', reason: isCutOff ? { kind: 'max-tokens' } : whole }
   }
 
   private step(): RecordedStep | undefined {
@@ -104,7 +107,9 @@ export class Player {
 
   private checkEnding({ steps, ending: recorded }: RecordedTurn, ending: TurnEndReason): void {
     const missed = steps[this.begun]
-    const finished = recorded?.kind === 'completed' || recorded?.kind === 'max-tokens'
+    // A plugin may now ask for more after an answer without text, where the recording has no more to give.
+    const wasAskedForMore = ending.kind === 'blocked' && ending.code === 'REPLAY_STOPPED' && !this.lastAnswer.trim()
+    const finished = !wasAskedForMore && (recorded?.kind === 'completed' || recorded?.kind === 'max-tokens')
     if (!missed && ending.kind !== 'aborted' && (!finished || ending.kind === recorded.kind)) return
     const step = (missed ?? this.step())?.number ?? 0
     const summary = `model call ${step}: the turn ${missed ? 'ended before it' : 'ended differently'}`

@@ -109,6 +109,24 @@ test('paths, job ids and temporary files of the recording become those of the re
   expect(readFileSync(join(k.cwd, 'note.txt'), 'utf8')).toBe('changed since')
 })
 
+test('a turn that went on after a call was cut off, and after an empty answer, goes on again', async () => {
+  const recorded = await record()
+  recorded.k.model.script({ ...write, text: 'Writing.', finish: 'length' }, write, '', 'Done.')
+  await recorded.k.turn(recorded.agent, 'go')
+
+  const rerun = await replay(recorded)
+  expect(rerun).toMatchObject({ divergence: undefined, steps: 4, answer: 'Done.' })
+  expect(spoken(rerun.agent)).toEqual(spoken(recorded.agent))
+})
+
+test('a recording whose turn ended at an empty answer does not diverge', async () => {
+  const recorded = await record({ patch: [{ id: 'empty-answers', disabled: true }] })
+  recorded.k.model.script(write, '', 'Two')
+  for (const text of ['one', 'two']) await recorded.k.turn(recorded.agent, text)
+
+  expect(await replay(recorded)).toMatchObject({ divergence: undefined, steps: 3, answer: 'Two' })
+})
+
 test('a failed turn fails again, a cancelled call is left out, and both are continued', async () => {
   const recorded = await record()
   const { k, agent } = recorded

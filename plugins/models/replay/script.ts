@@ -1,6 +1,7 @@
 // What a rerun takes from a recording.
 import {
   type ContentBlock,
+  type CutOff,
   type LlmFailure,
   type Message,
   type SessionEvent,
@@ -35,6 +36,7 @@ export interface RecordedStep {
   inputs: Message[]
   compactions: SessionEventMap['context/replace'][]
   answer?: { id: string; content: ContentBlock[] }
+  cutOff?: CutOff
   failure?: LlmFailure
 }
 
@@ -91,6 +93,7 @@ function readTurns(events: readonly SessionEvent[]): RecordedTurn[] {
     } else if (type === 'user/message') beforeNote.set(data.message.id, latestId)
     else if (type === 'assistant/message') {
       step.answer = data.message
+      step.cutOff = data.cutOff
       latestId = data.message.id
     } else if (type === 'tool/result') latestId = data.message.id
     else if (type === 'request/error') step.failure = data.failure

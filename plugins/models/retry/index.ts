@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
-import { type Context, type FailureCode, PASSING_FAILURES } from '#sdk'
+import { type Context, type FailureCode, type LlmFailure, PASSING_FAILURES } from '#sdk'
 
 export const name = 'retry'
 export const Config = z
@@ -22,15 +22,22 @@ export const Config = z
   })
   .meta({ title: 'Retries', zh: '重试' })
 
+/** Most limits are by the minute. With the defaults, the waits for one come to 75 seconds or more. */
+const RATE_LIMIT_FACTOR = 10
+
 const passing = new Set<FailureCode>(PASSING_FAILURES)
 
 export function apply(ctx: Context, { maxAttempts, baseDelayMs, maxDelayMs }: z.infer<typeof Config>): void {
-  /** The jitter keeps sessions that failed together from coming back together. */
-  const backoff = (attempt: number): number =>
-    Math.round(Math.min(baseDelayMs * 2 ** (attempt - 1) * (1 + Math.random() / 4), maxDelayMs))
+  function delayFor({ code, providerRetryAfterMs: asked }: LlmFailure, attempt: number): number {
+    const first = baseDelayMs * (code === 'RATE_LIMIT' ? RATE_LIMIT_FACTOR : 1)
+    // The jitter keeps sessions that failed together from coming back together.
+    const backoff = Math.round(Math.min(first * 2 ** (attempt - 1) * (1 + Math.random() / 4), maxDelayMs))
+    // A wait that the provider named and that has proved too short would use up the attempts in seconds.
+    return attempt === 1 ? (asked ?? backoff) : Math.max(asked ?? 0, backoff)
+  }
 
   ctx.on('agent/request-error', async ({ agent, turn, step, attempt, failure, signal }, next) => {
-    const delayMs = failure.providerRetryAfterMs ?? backoff(attempt)
+    const delayMs = delayFor(failure, attempt)
     if (!passing.has(failure.code) || attempt >= maxAttempts || delayMs > maxDelayMs) return next()
 
     agent.session.append('request/retry', { turn, step, attempt, maxAttempts, delayMs, failure })

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { logged, startKernel } from '#test/kernel.ts'
+import { Config } from './index.ts'
 
 async function start() {
   const k = await startKernel({ patch: [{ id: 'retry', config: { maxAttempts: 3, baseDelayMs: 8 } }] })
@@ -39,5 +40,19 @@ test.each([{ status: 401 }, { status: 402 }, { status: 400 }, { status: 429, hea
     expect(await k.turn(agent, 'go')).toMatchObject({ kind: 'error' })
     expect(seen).toEqual([reply.status])
     expect(k.model.requests).toHaveLength(1)
+  },
+)
+
+test.each([{}, { 'retry-after': '0' }])(
+  'the waits for a rate limit with the headers %j outlast a minute',
+  async (headers) => {
+    // A five-hundredth of the default first wait.
+    const k = await startKernel({ patch: [{ id: 'retry', config: { baseDelayMs: 1 } }] })
+    const agent = await k.agent()
+    k.model.otherwise({ status: 429, headers })
+    await k.turn(agent, 'go')
+
+    const waited = logged(agent, 'request/retry').reduce((sum, { delayMs }) => sum + delayMs, 0)
+    expect(waited * Config.parse({}).baseDelayMs).toBeGreaterThan(65_000)
   },
 )

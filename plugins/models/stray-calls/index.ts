@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Agent, BridleError, type Context, createUserMessage, textOf, toolCallsOf } from '#sdk'
+import { BridleError, type Context, createUserMessage, notesThisTurn, textOf, toolCallsOf } from '#sdk'
 import { findCallMarkup } from './markup.ts'
 
 export const name = 'stray-calls'
@@ -19,7 +19,7 @@ export function apply(ctx: Context, { maxCorrections }: z.infer<typeof Config>):
     if (last?.role !== 'assistant' || toolCallsOf(last).length > 0) return
     const markup = findCallMarkup(textOf(last.content))
     if (!markup) return
-    if (correctionsThisTurn(agent) >= maxCorrections)
+    if (notesThisTurn(agent, name) >= maxCorrections)
       throw new BridleError(
         'STRAY_CALLS',
         'The model keeps writing tool calls as plain text, so nothing was run. Turn on tool calling in its server, or choose another model.',
@@ -30,11 +30,4 @@ export function apply(ctx: Context, { maxCorrections }: z.infer<typeof Config>):
       'Make the call again through the tool-calling interface, with its arguments as a JSON object.'
     agent.steer(createUserMessage({ content, source: { kind: 'plugin', plugin: name } }))
   })
-}
-
-function correctionsThisTurn({ session: { events } }: Agent): number {
-  return events.slice(events.findLastIndex(({ type }) => type === 'turn/start')).filter((event) => {
-    const source = event.type === 'user/message' ? event.data.message.source : undefined
-    return source?.kind === 'plugin' && source.plugin === name
-  }).length
 }

@@ -17,6 +17,7 @@ const HEADINGS: Partial<Record<string, Heading>> = {
   TIMEOUT: 'endUnreachable',
   INCOMPLETE: 'endUnreachable',
   CONTEXT_WINDOW_EXCEEDED: 'endTooLong',
+  EMPTY_ANSWER: 'endEmpty',
   BAD_ENDPOINT: 'endMisconfigured',
   NO_ADAPTER: 'endMisconfigured',
 } satisfies Partial<Record<FailureCode, Heading>>

@@ -4,5 +4,8 @@
 - { id: retry, name: models/retry }
 - { id: fallback, name: models/fallback }
 - { id: stray-calls, name: models/stray-calls }
+- { id: empty-answers, name: models/empty-answers }
+- { id: cut-off-answers, name: models/cut-off-answers }
+- { id: rejected-images, name: models/rejected-images }
 - { id: replay, name: models/replay }
 - { id: tour, name: apps/tour }

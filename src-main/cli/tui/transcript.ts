@@ -19,7 +19,9 @@ export const NOTICES: ReadonlySet<string> = new Set([
   'command/end',
   'recovery/report',
   'request/retry',
+  'request/queued',
   'model/fallback',
+  'model/images-rejected',
   'context/replace',
   'mcp/unavailable',
   'budget/unpriced',
@@ -145,6 +147,10 @@ function noticeOf({ type, data }: SessionEvent): string | undefined {
       return data.calls.map(({ name, subject = '', outcome }) => `${name} ${subject}: ${t(outcome)}`).join('\n')
     case 'request/retry':
       return t('retrying', { reason: data.failure.message, seconds: Math.ceil(data.delayMs / 1000) })
+    case 'request/queued':
+      return t('providerBusy')
+    case 'model/images-rejected':
+      return t('imagesRejected', { reason: data.failure.message, names: data.names.join(', ') })
     case 'model/fallback':
       return t('fallback', { reason: data.failure.message, from: data.from, to: data.to })
     case 'context/replace':

@@ -1,0 +1,35 @@
+import { z } from 'zod'
+import { type Agent, BridleError, type Context, createPluginMessage, isEmptyAnswer } from '#sdk'
+
+export const name = 'empty-answers'
+export const Config = z
+  .strictObject({
+    maxReminders: z
+      .int()
+      .nonnegative()
+      .default(2)
+      .meta({ title: 'Times to ask again before the turn fails', zh: '重新询问几次后判定本轮失败' }),
+  })
+  .meta({ title: 'Empty answers', zh: '空回答' })
+
+/** The same request would often get the same nothing. */
+const REMINDER = 'Your last answer had no text and no tool call. Go on with the task, or say what the outcome is.'
+
+export function apply(ctx: Context, { maxReminders }: z.infer<typeof Config>): void {
+  ctx.on('agent/turn-stopping', ({ agent }) => {
+    const count = emptyAnswersInARow(agent)
+    if (count > maxReminders)
+      throw new BridleError(
+        'EMPTY_ANSWER',
+        `The model answered with nothing${count > 1 ? `, ${count} times in a row` : ''}. Try again, reword the request, or choose another model.`,
+      )
+    if (count > 0) agent.steer(createPluginMessage(name, REMINDER))
+  })
+}
+
+function emptyAnswersInARow({ session: { events } }: Agent): number {
+  const start = events.findLastIndex(
+    ({ type, data }) => type === 'turn/start' || (type === 'assistant/message' && !isEmptyAnswer(data.message)),
+  )
+  return events.slice(start + 1).filter(({ type, data }) => type === 'assistant/message' && !data.cutOff).length
+}
