@@ -5,8 +5,9 @@ import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import { expect, test } from './support/app.ts'
+import { blankPng } from './support/images.ts'
 import { ROOT, writeFiles } from './support/scene.ts'
-import { expectAccessible } from './support/window.ts'
+import { expectAccessible, shoot } from './support/window.ts'
 
 const PNG = readFileSync(join(ROOT, 'resources/icons/icon.png'))
 const NEVER = new Promise(() => {})
@@ -153,6 +154,26 @@ test('picked, pasted and dropped files reach the model, and a refused one loses 
   await expect(button(page, 'paste.txt')).toBeVisible()
   for (const part of ['内容 by paste', '内容 by drop', PNG.toString('base64')])
     expect(model.requests[0]!.raw).toContain(part)
+})
+
+test('the user is told that a model reads only text before sending, and another gets the image scaled', async ({
+  launch,
+}) => {
+  const app = await launch({ models: [{ input: ['text'] }, { id: 'viewer' }] })
+  const { page, model } = app
+  model.script('Seen')
+  await pick(page, file('tall.png', 'image/png', blankPng(900, 9000)))
+  const warning = page.getByText('reads only text, so it will not see the attached images')
+  await expect(warning).toBeVisible()
+  await shoot(app, 'image-for-text-model')
+
+  await page.getByRole('button', { name: /^Model/ }).click()
+  await page.getByText('viewer').click()
+  await expect(warning).toBeHidden()
+  await say(page, 'look')
+  await expect(conversation(page)).toContainText('Seen')
+  await expect(conversation(page).getByRole('img', { name: 'tall.png' })).toHaveJSProperty('naturalHeight', 2000)
+  expect(model.requests[0]!.raw).toContain('scaled from 900×9000')
 })
 
 test('the folder, the tabs and a draft with its attachment are there after a restart', async ({ launch }) => {

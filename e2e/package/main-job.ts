@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { chromium, expect } from '@playwright/test'
 import { runCli, startCli } from '../support/cli.ts'
-import type { Scene } from '../support/scene.ts'
+import { blankPng } from '../support/images.ts'
+import { type Scene, writeFiles } from '../support/scene.ts'
 import { calling } from '../support/script.ts'
 import { approval, send } from '../support/window.ts'
 
@@ -14,7 +15,9 @@ export const echo = ({ body }: { body: { messages: { content: unknown }[] } }): 
   `Saw ${JSON.stringify(body.messages.at(-1)!.content)}`
 
 export async function expectRunWorks(bridle: Installed): Promise<void> {
+  writeFiles(bridle.cwd, { 'tall.png': blankPng(900, 9000) })
   bridle.model.script(
+    calling('read', { file_path: 'tall.png' }),
     calling('write', { file_path: 'sum.txt', content: 'forty\n' }),
     calling('bash', { command: 'echo $((6 * 7)) >> sum.txt' }),
     calling('grep', { pattern: '4\\d' }),
@@ -22,6 +25,7 @@ export async function expectRunWorks(bridle: Installed): Promise<void> {
   )
   const finished = await runCli(bridle, ['run', '--mode', 'full', 'Work out the sum'])
   expect(finished, finished.stderr).toMatchObject({ code: 0, stdout: expect.stringMatching(/sum\.txt.*42/) })
+  expect(bridle.model.requests.at(-1)!.raw).toContain('to 200×2000 pixels')
 }
 
 export async function expectServeWorks(bridle: Installed): Promise<void> {

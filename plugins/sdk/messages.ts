@@ -8,6 +8,8 @@ export interface AttachmentRef {
   mediaType: string
   size: number
   name?: string
+  /** What was done to the image as it entered, in words for the model. */
+  note?: string
 }
 
 export interface TextBlock {

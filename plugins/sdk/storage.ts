@@ -1,4 +1,4 @@
-import type { AttachmentRef } from './messages.ts'
+import type { AttachmentRef, ResultBlock } from './messages.ts'
 
 /** A plugin's own JSON values. What belongs to a session goes in its log instead. */
 export interface Store<Value> {
@@ -12,14 +12,26 @@ export interface Storage {
   open<Value>(namespace: string): Store<Value>
 }
 
-export const MAX_IMAGE_BYTES = 5 * 1024 * 1024
+/** Before scaling. The images of one message may have as much together. */
+export const MAX_IMAGE_BYTES = 50 * 1024 * 1024
 export const MAX_ATTACHED_TEXT_BYTES = 256 * 1024
 export const MAX_ATTACHMENTS = 10
 
 export interface Attachments {
-  /** Keeps a PNG, JPEG, GIF or WebP image for as long as the session. Nothing if the bytes are not such an image. */
+  /**
+   * Keeps a PNG, JPEG, GIF or WebP image for as long as the session, scaled to what providers take. Nothing if the bytes
+   * are not such an image. Throws if it is damaged or too large.
+   */
   saveImage(sessionId: string, bytes: Uint8Array, name?: string): Promise<AttachmentRef | undefined>
+  /** Keeps the exact bytes of an image that a copied log already names by its id. */
+  restoreImage(sessionId: string, bytes: Uint8Array): void
   read(id: string): Uint8Array | undefined
+}
+
+/** An image in a tool's result, with what was done to it. */
+export function imageBlocks(attachment: AttachmentRef): ResultBlock[] {
+  const image = { type: 'image', attachment } as const
+  return attachment.note ? [image, { type: 'text', text: `[${attachment.note}]` }] : [image]
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -24,6 +24,7 @@ const RUNNING_PARTS: Record<string, string[]> = {
   'node-pty': ['lib/**', `prebuilds/${SYSTEM}/**`],
   trash: ['**/*.js', `lib/${{ darwin: 'macos', win32: 'windows' }[process.platform as string] ?? 'linux'}*`],
   'tree-sitter-bash': ['*.wasm'],
+  'wasm-vips': ['lib/{vips-node.js,vips.wasm}'],
   'web-tree-sitter': ['web-tree-sitter.{cjs,wasm}'],
 }
 

@@ -48,6 +48,12 @@ export const EMBEDDED: EmbeddedWork[] = [
     files: /Virgil/,
   },
   { name: 'Xiaolai SC (font)', license: 'OFL-1.1', notice: 'Copyright © 2020 LXGW.', files: /Xiaolai/ },
+  {
+    name: 'libvips, GLib and libexif',
+    license: 'LGPL-3.0-or-later',
+    notice:
+      'Compiled into vips.wasm of wasm-vips, a file that can be replaced. Sources: github.com/kleisauke/wasm-vips.',
+  },
   { name: 'ripgrep', license: 'Unlicense', notice: 'By Andrew Gallant. The binary in @vscode/ripgrep.' },
   { name: 'SQLite', license: 'blessing', notice: 'In the public domain. Compiled into better-sqlite3.' },
 ]

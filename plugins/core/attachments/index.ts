@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import { type Attachments, BridleError, type Context, MAX_IMAGE_BYTES } from '#sdk'
+import { type Attachments, BridleError, type Context, createPluginMessage, MAX_IMAGE_BYTES } from '#sdk'
 
 export const name = 'attachments'
 export const inject = ['database', 'rpc']
@@ -20,20 +20,39 @@ export function apply(ctx: Context): void {
   )
   const remove = connection.prepare('DELETE FROM attachments WHERE session = ?')
 
+  function store(sessionId: string, bytes: Uint8Array): string {
+    const id = createHash('sha256').update(bytes).digest('hex')
+    insert.run(id, sessionId, bytes)
+    return id
+  }
+
   ctx.provide('attachments', {
-    async saveImage(sessionId, bytes, fileName) {
+    async saveImage(sessionId, original, fileName) {
       const { fileTypeFromBuffer } = await import('file-type')
-      const mediaType = (await fileTypeFromBuffer(bytes))?.mime
-      if (!mediaType || !IMAGE_TYPES.has(mediaType)) return undefined
-      if (bytes.length > MAX_IMAGE_BYTES) {
-        throw new BridleError('TOO_LARGE', `${fileName ?? 'The image'} is larger than 5 MiB. Scale it down first.`)
-      }
-      const id = createHash('sha256').update(bytes).digest('hex')
-      insert.run(id, sessionId, bytes)
-      return { id, mediaType, size: bytes.length, name: fileName }
+      const found = (await fileTypeFromBuffer(original))?.mime
+      if (!found || !IMAGE_TYPES.has(found)) return undefined
+      const subject = fileName ?? 'The image'
+      if (original.length > MAX_IMAGE_BYTES)
+        throw new BridleError('TOO_LARGE', `${subject} is over the limit of ${MAX_IMAGE_BYTES / 2 ** 20} MiB.`)
+      const outcome = await (await import('./fit.ts')).fitImage(original, found)
+      if ('fault' in outcome) throw new BridleError('UNSUPPORTED_FILE', `${subject} ${outcome.fault}`)
+      const { bytes = original, mediaType = found, how } = outcome.changed ?? {}
+      const note = how && `${subject} was ${how} for you. The original is unchanged.`
+      return { id: store(sessionId, bytes), mediaType, size: bytes.length, name: fileName, note }
     },
+    restoreImage: (sessionId, bytes) => void store(sessionId, bytes),
     read: (id) => select.get(id),
   } satisfies Attachments)
+
+  // In a message of its own, so that the user's message holds only the user's words.
+  ctx.on('agent/pre-step', async (_, next) => {
+    const decision = await next()
+    if (decision.kind !== 'enter') return decision
+    const blocks = decision.messages.flatMap(({ content }) => content)
+    const notes = blocks.flatMap((block) => (block.type === 'image' && block.attachment.note) || [])
+    if (notes.length === 0) return decision
+    return { ...decision, messages: [createPluginMessage(name, notes.join('\n')), ...decision.messages] }
+  })
 
   ctx.on('session/event', ({ id }, { type, data }) => void (type === 'session/forked' && copy.run(id, data.from)))
   ctx.on('session/deleting', (id) => void remove.run(id))

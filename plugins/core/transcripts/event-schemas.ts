@@ -12,7 +12,7 @@ const step = { turn: z.int(), step: z.int() }
 const TextBlock = object({ type: literal('text'), text, fileName: maybeText })
 const ImageBlock = object({
   type: literal('image'),
-  attachment: object({ id: text, mediaType: text, size: amount, name: maybeText }),
+  attachment: object({ id: text, mediaType: text, size: amount, name: maybeText, note: maybeText }),
 })
 const ResultBlock = object({
   type: literal('tool-result'),

@@ -57,7 +57,7 @@ export function apply(ctx: Context): void {
       const mark: SessionEvent = { type: 'session/imported', seq: events.length + 1, time: Date.now(), data: { from } }
       const session = sessions.create({ cwd: address, events: [...events, mark] })
       try {
-        for (const bytes of images) await attachments.saveImage(session.id, bytes)
+        for (const bytes of images) attachments.restoreImage(session.id, bytes)
       } catch (error) {
         await sessions.delete(session.id)
         throw error

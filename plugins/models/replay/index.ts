@@ -38,7 +38,7 @@ export function apply(ctx: Context): void {
       const mode = bringsMode ? unflagged : undefined
 
       const agent = await agents.create({ cwd, choices: { model: 'replay/recording', mode } })
-      for (const bytes of recording.images) await attachments.saveImage(agent.id, bytes)
+      for (const bytes of recording.images) attachments.restoreImage(agent.id, bytes)
       async function play(): ReturnType<Player['play']> {
         const player = new Player(ctx, agent, script, recording)
         players.set(agent.id, player)

@@ -3,6 +3,7 @@ import {
   type Context,
   type FsStat,
   type FsTarget,
+  imageBlocks,
   MAX_IMAGE_BYTES,
   type ResultBlock,
   type ToolExecution,
@@ -40,11 +41,11 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
     return names.join('\n') || '[The folder is empty.]'
   }
 
-  async function image(file: FsTarget, { agent, signal }: ToolExecution<unknown>): Promise<ResultBlock | undefined> {
+  async function image(file: FsTarget, { agent, signal }: ToolExecution<unknown>): Promise<ResultBlock[] | undefined> {
     if (!IMAGE_NAME.test(file.targetKey)) return undefined
     const bytes = await agent.workspace.fs.readBytes(file, signal, MAX_IMAGE_BYTES)
     const attachment = await attachments.saveImage(agent.id, bytes, basename(file.targetKey))
-    return attachment && { type: 'image', attachment }
+    return attachment && imageBlocks(attachment)
   }
 
   /** CSV stays raw unless a part is asked for, as `edit` needs its exact text. */
@@ -79,13 +80,15 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
     if (stat?.type === 'directory') return [{ type: 'text', text: await listing(target, agent.workspace) }]
     if (!stat) agentEvents.emit(agent.id, 'fs/observed', target, { kind: 'absent' }, exec)
 
-    const block = (await image(target, exec)) ?? {
-      type: 'text',
-      text:
-        (await document(target, request, exec)) ??
-        (await numberedLines(text(target, stat, exec), Math.max(first, 1), limit, resumeAt)),
-    }
+    const blocks = (await image(target, exec)) ?? [
+      {
+        type: 'text',
+        text:
+          (await document(target, request, exec)) ??
+          (await numberedLines(text(target, stat, exec), Math.max(first, 1), limit, resumeAt)),
+      },
+    ]
     if (stat) agentEvents.emit(agent.id, 'fs/observed', target, { kind: 'present', version: stat.version }, exec)
-    return [block]
+    return blocks
   }
 }

@@ -10,11 +10,13 @@ export interface DraftFile extends UploadedFile {
 
 const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp'])
 
-/** Why a file cannot join a message that has `count` already. It is told from the size, before anything is read. */
-function refusalOf({ name, type, size }: File, count: number): string | undefined {
-  if (count >= MAX_ATTACHMENTS) return t('tooMany', { name, limit: MAX_ATTACHMENTS })
-  if (IMAGE_TYPES.has(type))
-    return size > MAX_IMAGE_BYTES ? t('imageTooBig', { name, limit: MAX_IMAGE_BYTES / 2 ** 20 }) : undefined
+/** Why a file cannot join those of a message. It is told from the size, before anything is read. */
+function refusalOf({ name, type, size }: File, attached: readonly DraftFile[]): string | undefined {
+  if (attached.length >= MAX_ATTACHMENTS) return t('tooMany', { name, limit: MAX_ATTACHMENTS })
+  if (IMAGE_TYPES.has(type)) {
+    const total = attached.reduce((sum, { imageType, base64 }) => sum + (imageType ? (base64.length * 3) / 4 : 0), size)
+    return total > MAX_IMAGE_BYTES ? t('imageTooBig', { name, limit: MAX_IMAGE_BYTES / 2 ** 20 }) : undefined
+  }
   return size > MAX_ATTACHED_TEXT_BYTES
     ? t('fileTooBig', { name, limit: MAX_ATTACHED_TEXT_BYTES / 2 ** 10 })
     : undefined
@@ -40,16 +42,16 @@ export async function attach(
 ): Promise<void> {
   const problems: string[] = []
   for (const file of files) {
-    const count = draft.getState().files.length
+    const attached = draft.getState().files
     try {
-      const refusal = refusalOf(file, count)
+      const refusal = refusalOf(file, attached)
       if (refusal) throw new Error(refusal)
       const read = await readAttachment(file)
       draft.setState((now) => ({ files: [...now.files, read] }))
     } catch (error) {
       problems.push(messageOf(error))
     }
-    if (count >= MAX_ATTACHMENTS) break
+    if (attached.length >= MAX_ATTACHMENTS) break
   }
   draft.setState({ problem: problems.join('\n') || undefined })
 }

@@ -134,6 +134,7 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
           draft={draft}
           input={input}
           running={running}
+          model={options.model}
           onSend={onSend}
           onStop={onStop}
           chips={<SlotViews slot="composerChip" props={{ cwd, sessionId, options, choose }} />}

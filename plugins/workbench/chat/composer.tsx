@@ -12,7 +12,7 @@ import {
 } from 'react'
 import { useStore } from 'zustand'
 import { MAX_MESSAGE_CHARS, type Submission } from '#sdk'
-import { IconButton, Notice, SegmentedControl, useWindow } from '#sdk/ui'
+import { IconButton, Notice, SegmentedControl, useFeed, useWindow } from '#sdk/ui'
 import { attach, type DraftFile } from './attachments.ts'
 import { useCompletions } from './completions.tsx'
 import css from './composer.module.css'
@@ -27,6 +27,8 @@ interface Props {
   draft: Draft
   input: RefObject<HTMLTextAreaElement | null>
   running: boolean
+  /** `provider/model` */
+  model?: string
   onSend(this: void, delivery: Delivery): void
   onStop(this: void): void
   /** What plugins send along with the message. */
@@ -35,12 +37,14 @@ interface Props {
   children: ReactNode
 }
 
-export function Composer({ draft, input, running, onSend, onStop, chips, children }: Props): ReactNode {
+export function Composer({ draft, input, running, model, onSend, onStop, chips, children }: Props): ReactNode {
   const { text, files, problem } = useStore(draft)
   const connected = useStore(useWindow().kernel.connection, ({ state }) => state === 'connected')
   const [delivery, setDelivery] = useState<Delivery>('followup')
   const picker = useRef<HTMLInputElement>(null)
   const completions = useCompletions(draft, input)
+  const hasImages = files.some(({ imageType }) => imageType)
+  const viewer = useFeed('models.describe', hasImages && model ? { model } : undefined).value
   const sendable = connected && hasContent({ text, files })
 
   useLayoutEffect(() => fitHeight(input.current, text), [input, text])
@@ -102,6 +106,9 @@ export function Composer({ draft, input, running, onSend, onStop, chips, childre
         >
           {problem}
         </Notice>
+      )}
+      {hasImages && viewer && !viewer.input.includes('image') && (
+        <Notice tone="warning">{t('textOnly', { model: viewer.name ?? viewer.id })}</Notice>
       )}
       <div className={css.box}>
         {completions.list && <div className={css.completions}>{completions.list}</div>}

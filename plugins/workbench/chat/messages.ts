@@ -67,7 +67,8 @@ export const t = defineMessages({
 
     tooLong: 'A message holds at most {{limit}} characters. Save the text as a file in the folder and name it instead.',
     tooMany: 'A message holds at most {{limit}} attachments, so those from {{name}} on were left out.',
-    imageTooBig: '{{name}} is over the limit of {{limit}} MB for an image. Attach a smaller one.',
+    imageTooBig: '{{name}} was left out, because the images of a message may have {{limit}} MB together.',
+    textOnly: '{{model}} reads only text, so it will not see the attached images. Choose another model to show them.',
     fileTooBig:
       '{{name}} is over the limit of {{limit}} KB for a file that is not a PNG, JPEG, GIF or WebP image. Put it in the folder and name it instead.',
     fileUnreadable: '{{name}} could not be read. If it is a folder, attach the files in it.',
@@ -137,7 +138,8 @@ export const t = defineMessages({
 
     tooLong: '一条消息最多 {{limit}} 个字符。请把文本存为文件夹中的文件，再在消息里提到它。',
     tooMany: '一条消息最多 {{limit}} 个附件，从 {{name}} 起的文件未添加。',
-    imageTooBig: '{{name}} 超过了图片 {{limit}} MB 的上限，请换一张小一些的。',
+    imageTooBig: '一条消息中的图片合计不能超过 {{limit}} MB，因此未添加 {{name}}。',
+    textOnly: '{{model}} 只能读取文本，看不到附加的图片。如需让它看图，请换一个模型。',
     fileTooBig:
       '{{name}} 超过了 {{limit}} KB 的上限（PNG、JPEG、GIF、WebP 图片除外）。请把它放进文件夹，再在消息里提到它。',
     fileUnreadable: '无法读取 {{name}}。如果它是文件夹，请添加其中的文件。',
