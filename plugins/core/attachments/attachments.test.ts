@@ -103,3 +103,15 @@ test('an attached image is scaled and the model told, apart from the words of th
   await k.ctx.sessions.delete(agent.id)
   expect(k.ctx.attachments.read(content[1].attachment.id)).toBeDefined()
 })
+
+test('a message does not overtake one whose image is still being scaled', async () => {
+  const k = await startKernel()
+  const agent = await k.agent()
+  const client = k.client()
+  k.model.otherwise('Seen')
+  const send = (id, files) =>
+    client.call('agent.send', { sessionId: agent.id, id, text: id, files, delivery: 'followup' })
+  await Promise.all([send('first', [{ name: 'a.png', base64: blankPng(9, 9000).toString('base64') }]), send('second')])
+  await agent.whenIdle()
+  expect(logged(agent, 'inbox/add').map(({ message }) => message.id)).toEqual(['first', 'second'])
+})

@@ -34,6 +34,16 @@ test.each([
   expect(await (await withPlugin(source)).run('hi')).toBe('Hi')
 })
 
+test('a tool can be on demand, and gets its arguments repaired', async () => {
+  const { run, agent, ctx } = await withPlugin(`export const inject = ['tools']
+    const parameters = { type: 'object', properties: { n: { type: 'integer' } } }
+    export function apply(ctx) {
+      ctx.tools.register(tool('next', ({ n }) => n + 1, { parameters, onDemand: 'count on', argumentAliases: { number: 'n' } }))
+    }`)
+  expect(ctx.tools.schemas(agent).at(-1).description).toContain('next: count on')
+  expect(await run('next', { number: '1' })).toBe('2')
+})
+
 test('a plugin that needs a missing service waits for it by name', async () => {
   const { plugin } = await withPlugin(`export const inject = ['tools', 'webServer']; export function apply() {}`)
   expect(plugin.status).toEqual({ state: 'pending', detail: 'waits for webServer' })

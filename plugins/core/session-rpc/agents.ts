@@ -34,7 +34,7 @@ export function serveAgents(ctx: Context): void {
     return sessionProjections.stateOf(session, 'inbox').find(({ message }) => message.id === id)
   }
 
-  rpc.method('agent.send', Submission, async ({ id, text, files = [], delivery, ...input }) => {
+  async function send({ id, text, files = [], delivery, ...input }: z.infer<typeof Submission>): Promise<void> {
     const agent = await agents.resume(input.sessionId)
     if (hasArrived(agent.session, id)) return
     // A command logs its own result, and may take long.
@@ -46,6 +46,15 @@ export function serveAgents(ctx: Context): void {
     if (content.length === 0) throw new BridleError('EMPTY_MESSAGE', 'The message is empty.')
     // It may have come again while its files were stored.
     if (!hasArrived(agent.session, id)) agent[delivery](createUserMessage({ id, content }))
+  }
+
+  // Scaling an image takes seconds, in which the next message must not overtake it.
+  const sending = new Map<string, Promise<void>>()
+  rpc.method('agent.send', Submission, (input) => {
+    const next = (): Promise<void> => send(input)
+    const sent = sending.get(input.sessionId)?.then(next, next) ?? next()
+    sending.set(input.sessionId, sent)
+    return sent.finally(() => sending.get(input.sessionId) === sent && sending.delete(input.sessionId))
   })
 
   rpc.method('agent.withdraw', QueuedMessage, (input) => {

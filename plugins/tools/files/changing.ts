@@ -20,6 +20,8 @@ import { targetOf } from '#sdk/call-target'
 import type { KnownTexts } from './known-texts.ts'
 import { describeOtherChanges, editStale } from './stale-edits.ts'
 
+const OFFICE_NAME = /\.(docx|xlsx|pptx)$/i
+
 export type Change =
   | { kind: 'write'; path: string; content: string }
   | { kind: 'edit'; path: string; edit: TextEdit }
@@ -52,13 +54,18 @@ export interface Changer {
   commit(change: Change, exec: ToolExecution<unknown>): Promise<Changed>
 }
 
-export function createChanger({ agentEvents }: Context, known: KnownTexts): Changer {
+export function createChanger({ agentEvents, tools }: Context, known: KnownTexts): Changer {
   async function run(
     change: Change,
     target: FsTarget,
     exec: ToolExecution<unknown>,
     dryRun: boolean,
   ): Promise<Outcome> {
+    if (change.kind === 'write' && OFFICE_NAME.test(target.targetKey) && tools.has(exec.agent, 'write_document'))
+      throw new BridleError(
+        'FS_BAD_EDIT',
+        `Office could not open text saved as ${target.displayPath}. Use write_document.`,
+      )
     const event = change.kind === 'write' ? 'fs/write-intent' : 'fs/edit-intent'
     const anyVersion = async (): Promise<WriteIntent> => ({ kind: 'any' })
     const intent = await agentEvents.waterfall(exec.agent, event, target, exec, anyVersion)

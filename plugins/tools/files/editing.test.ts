@@ -163,3 +163,9 @@ test('changes too long to tell are cut, and the whole file still cannot be repla
   expect(textOf((await file.edit('two', '2')).content)).toBe('Changed a.txt.')
   expect((await file.call('write', { content: '' })).error?.message).toMatch(/has changed since/)
 })
+
+test('text is not saved under the name of an Office file, and the model is pointed to the tool for that', async () => {
+  const { k, call } = await opened('')
+  expect((await call('write', { file_path: '周报.docx', content: '# 周报' })).error?.message).toMatch(/write_document/)
+  expect(readdirSync(k.cwd)).toEqual(['a.txt'])
+})

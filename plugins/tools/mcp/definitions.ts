@@ -51,7 +51,9 @@ export function toolOf(
         ),
       )
       const blocks = await blocksOf(ctx, exec.agent.id, answer.content ?? [])
-      if (answer.structuredContent !== undefined && !textOf(blocks))
+      // The note on a scaled image is not the server's text.
+      const wordless = !textOf(blocks) || answer.content.every(({ type }) => type === 'image')
+      if (answer.structuredContent !== undefined && wordless)
         blocks.push({ type: 'text', text: JSON.stringify(answer.structuredContent) })
       if (answer.isError) throw new Error(textOf(blocks) || `${tool.name} failed and gave no reason.`)
       await onAnswer?.(answer, blocks, exec)

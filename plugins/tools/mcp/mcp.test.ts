@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { textOf } from '#sdk'
+import { blankPng } from '#test/images.ts'
 import { logged, startKernel } from '#test/kernel.ts'
 import { official, scriptedServer } from '#test/mcp.ts'
+import { writeFiles } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
 
 const object = { type: 'object' }
@@ -29,9 +31,12 @@ test('the official servers give tools, images, resources and prompts over stdio'
   const { k, agent, say } = await start({ all: node(official('everything')), files: node(official('filesystem'), '.') })
   expect(namesIn(k.model.requests[0])).toEqual(expect.arrayContaining(['mcp__all__echo', 'mcp__files__write_file']))
   expect(await say('mcp__all__echo', { message: '你好' })).toBe('Echo: 你好')
+  expect(await say('mcp__all__get-sum', { a: '1', b: '2', c: 3 })).toMatch(/ is 3\.\n\[Unknown.*"c"/)
   expect(await say('mcp__all__echo')).toContain('"message" is required')
   expect(await say('mcp__files__read_text_file', { path: 'settings.yaml', head: null })).toContain('mcpServers')
   expect((await k.call(agent, 'mcp__all__get-tiny-image', {})).content.map(({ type }) => type)).toContain('image')
+  writeFiles(k.home, { 'tall.png': blankPng(900, 9000) })
+  expect(await say('mcp__files__read_media_file', { path: 'tall.png' })).toContain('to 200×2000 pixels')
   const [uri] = /^demo:\S+(?=:)/.exec(await say('mcp__all__resources'))
   expect(await say('mcp__all__resources', { uri })).toMatch(/^\[demo:.*\n# /)
 
