@@ -1,15 +1,14 @@
 // Bridle, pi and a bare HTTP client, each given the same task by the same scripted server, on the same Node.
-import { execFileSync, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { BIN } from '../support/cli.ts'
-import { ROOT, type Scene, writeFiles } from '../support/scene.ts'
+import { installedPi, setUpPi } from '../support/pi.ts'
+import type { Scene } from '../support/scene.ts'
 import { calling } from '../support/script.ts'
 import type { StreamedReply } from '../support/scripted-model.ts'
 
-const PI = { name: '@earendil-works/pi-coding-agent', version: '1.10.0' }
 /** So that neither compacts in a thousand steps. */
 export const CONTEXT_WINDOW = 1_000_000
 const TASK = 'Read the notes'
@@ -27,31 +26,18 @@ export interface Run {
   peakMiB: number
 }
 
-/** pi is no dependency of ours. It is fetched when it is first needed, and its install scripts do not run. */
-function installedPi(): string {
-  const folder = join(ROOT, 'node_modules/.cache/bench', `pi-${PI.version}`)
-  const entry = join(folder, 'node_modules', PI.name, 'dist/bundle/cli.js')
-  if (existsSync(entry)) return entry
-  mkdirSync(folder, { recursive: true })
-  const args = ['install', '--prefix', '.', '--ignore-scripts', '--silent', `${PI.name}@${PI.version}`]
-  execFileSync('npm', args, { cwd: folder, stdio: ['ignore', 2, 2], shell: process.platform === 'win32' })
-  return entry
-}
-
 function commandOf(harness: Harness, { home, model }: Scene): Command {
   if (harness === 'Bridle') return { args: [BIN, 'run', TASK] }
   if (harness === 'floor') return { args: [join(import.meta.dirname, 'floor.cjs'), model.url] }
-  const piHome = join(home, '../pi')
   const provider = {
     baseUrl: model.url,
     api: 'openai-completions',
     apiKey: 'none',
     models: [{ id: 'model', contextWindow: CONTEXT_WINDOW }],
   }
-  writeFiles(piHome, { '.pi/agent/models.json': JSON.stringify({ providers: { scripted: provider } }) })
   return {
     args: [installedPi(), '--provider', 'scripted', '--model', 'model', '-p', TASK],
-    env: { HOME: piHome, USERPROFILE: piHome, PI_OFFLINE: '1', PI_TELEMETRY: '0', PI_SKIP_VERSION_CHECK: '1' },
+    env: setUpPi(join(home, '../pi'), { scripted: provider }),
   }
 }
 
