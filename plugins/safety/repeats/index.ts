@@ -1,32 +1,34 @@
 import { z } from 'zod'
-import { type Agent, type Context, createPluginMessage, type ToolExecution, type ToolResult } from '#sdk'
+import { type Agent, type Context, createPluginMessage } from '#sdk'
+import { failed, keyOf } from './calls.ts'
+import { watchSameSteps } from './same-steps.ts'
 
 export const name = 'repeats'
 export const inject = ['permissions']
 export const Config = z
   .strictObject({
-    warnAt: z.int().min(2).default(3).meta({ title: 'Failures before the model is warned', zh: '失败几次后提醒模型' }),
+    warnAt: z.int().min(2).default(3).meta({ title: 'Repeats before the model is warned', zh: '重复几次后提醒模型' }),
     stopAt: z.int().min(2).default(5).meta({ title: 'Failures before the turn stops', zh: '失败几次后停止本轮' }),
+    stopSameAt: z
+      .int()
+      .min(2)
+      .default(10)
+      .meta({ title: 'Identical steps before the turn stops', zh: '连续几步完全相同后停止本轮' }),
+    waitingMs: z.int().positive().default(2000).meta({
+      title: 'Milliseconds from which a call counts as waiting, and may repeat',
+      zh: '调用耗时达到多少毫秒视为等待，允许重复',
+    }),
   })
-  .meta({ title: 'A call that keeps failing', zh: '反复失败的调用' })
+  .meta({ title: 'A call that keeps repeating', zh: '反复出现的调用' })
 
 interface Failures {
   name: string
   count: number
 }
 
-/** The same for arguments that differ only in their order, or in how the model describes the call. */
-function keyOf(exec: ToolExecution): string {
-  const args = Object.entries(exec.arguments).filter(([key]) => key !== 'description')
-  return JSON.stringify([exec.name, args.sort(([a], [b]) => a.localeCompare(b))])
-}
-
-function failed({ isError, meta }: ToolResult): boolean {
-  return isError || Boolean(meta?.exitCode)
-}
-
 /** Notices a call that fails again and again within a turn while nothing is changed in between. */
-export function apply(ctx: Context, { warnAt, stopAt }: z.infer<typeof Config>): void {
+export function apply(ctx: Context, { warnAt, stopAt, stopSameAt, waitingMs }: z.infer<typeof Config>): void {
+  watchSameSteps(ctx, { plugin: name, warnAt, stopAt: stopSameAt, waitingMs })
   const { permissions } = ctx
   const failures = new WeakMap<Agent, Map<string, Failures>>()
 

@@ -29,3 +29,25 @@ test('a test that keeps failing between edits is work, not a loop', async () => 
   k.model.script('Done')
   expect(await k.turn(await k.agent(), 'go')).toEqual({ kind: 'completed' })
 })
+
+const waitingFrom = (waitingMs) => [{ id: 'repeats', config: { waitingMs } }]
+
+test('steps that get the same result again and again are warned of, then stopped, in each turn afresh', async () => {
+  const k = await startKernel({ files: { a: 'a' }, patch: waitingFrom(60_000) })
+  k.model.otherwise(calling('read', { file_path: 'a' }))
+  const agent = await k.agent()
+  expect(await k.turn(agent, 'go')).toMatchObject({ code: 'REPEATED_STEP', detail: { name: 'read', count: 10 } })
+  expect(k.model.requests.findIndex(({ raw }) => raw.includes('the same result 3 times'))).toBe(3)
+  await k.turn(agent, 'go on')
+  expect(k.model.requests).toHaveLength(20)
+})
+
+test.for([
+  ['gets a new result', 'echo >> count; wc -l count', 60_000],
+  ['waits', 'sleep 0.05', 40],
+])('a call that %s each time may repeat', async ([, command, waitingMs]) => {
+  const k = await startKernel({ settings: { mode: 'full' }, patch: waitingFrom(waitingMs) })
+  k.model.script(...Array(11).fill(calling('bash', { command })), 'Done')
+  expect(await k.turn(await k.agent(), 'go')).toEqual({ kind: 'completed' })
+  expect(k.model.requests.at(-1).raw).not.toContain('the same result')
+})

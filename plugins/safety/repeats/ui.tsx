@@ -9,21 +9,24 @@ const t = defineMessages({
   en: {
     title: 'Stopped going in circles',
     detail: 'The same {{name}} call failed {{count}} times. Tell the agent what to try instead.',
+    same: 'The same {{name}} call gave the same result {{count}} times in a row. Tell the agent what to do next.',
   },
   zh: {
     title: '已停止重复尝试',
     detail: '同一个 {{name}} 调用已失败 {{count}} 次。请告诉智能体换一种做法。',
+    same: '同一个 {{name}} 调用已连续 {{count}} 次得到相同结果。请告诉智能体下一步怎么做。',
   },
 })
 
 export function apply(ctx: Context): void {
   ctx.slots.add('turnEnding', { id: 'REPEATED_FAILURE', view: Stuck })
+  ctx.slots.add('turnEnding', { id: 'REPEATED_STEP', view: Stuck })
 }
 
 function Stuck({ reason }: { reason: Blocked }): ReactNode {
   return (
     <Notice tone="warning" title={t('title')}>
-      {t('detail', reason.detail as { name: string; count: number })}
+      {t(reason.code === 'REPEATED_STEP' ? 'same' : 'detail', reason.detail as { name: string; count: number })}
     </Notice>
   )
 }

@@ -1,0 +1,11 @@
+import type { ToolExecution, ToolResult } from '#sdk'
+
+/** The same for arguments that differ only in their order, or in how the model describes the call. */
+export function keyOf(exec: ToolExecution): string {
+  const args = Object.entries(exec.arguments).filter(([key]) => key !== 'description')
+  return JSON.stringify([exec.name, args.sort(([a], [b]) => a.localeCompare(b))])
+}
+
+export function failed({ isError, meta }: ToolResult): boolean {
+  return isError || Boolean(meta?.exitCode)
+}
