@@ -52,8 +52,8 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     parameters: {
       type: 'object',
       properties: {
-        description: { type: 'string', pattern: '\\S', maxLength: 80 },
-        prompt: { type: 'string', pattern: '\\S' },
+        description: { type: 'string', minLength: 1, maxLength: 80 },
+        prompt: { type: 'string', minLength: 1 },
         preset: { type: 'string' },
         model: { type: 'string' },
         fork: { type: 'boolean' },
@@ -68,6 +68,8 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     effects: () => [],
     isConcurrencySafe: () => true,
     async execute(task, { agent, callId, signal }) {
+      if (!task.prompt.trim() || !task.description.trim())
+        throw new Error('Invalid arguments: the description and the prompt cannot be blank.')
       const begun = family.errandFor(agent.session, callId)
       if (begun) await supervisor.revive(agent, signal)
       const errand = begun ?? (await launch(agent, callId, task, signal))

@@ -4,6 +4,7 @@ export const name = 'web'
 export const inject = ['tools', 'web']
 
 const PAGE_CHARS = 30_000
+const MAX_ADDRESS_CHARS = 8000
 const MAX_HOPS = 6
 const FETCH_TIMEOUT_MS = 45_000
 
@@ -16,6 +17,7 @@ interface FetchArgs {
 }
 
 function addressOf(text: string): URL {
+  if (text.length > MAX_ADDRESS_CHARS) throw new Error(`An address can have at most ${MAX_ADDRESS_CHARS} characters.`)
   const trimmed = text.trim()
   const given = /^[a-z][\w+.-]*:(?!\d)/i.test(trimmed) ? trimmed : `https://${trimmed}`
   const url = URL.canParse(given) ? new URL(given) : undefined
@@ -54,7 +56,7 @@ export function apply({ tools, web }: Context): void {
     description: 'Read a web page as Markdown.',
     parameters: {
       type: 'object',
-      properties: { url: { type: 'string', maxLength: 8000 }, offset: { type: 'integer', minimum: 0 } },
+      properties: { url: { type: 'string' }, offset: { type: 'integer', minimum: 0 } },
       required: ['url'],
     },
     unlistedParameters: { address: { type: 'string' }, hops: { type: 'integer' } },

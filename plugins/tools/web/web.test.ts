@@ -65,6 +65,7 @@ test('a page comes as Markdown without its chrome, in its own encoding, and long
     '/none': '404',
   }))
     expect(await fetched(path)).toContain(message)
+  expect(await fetched(`/${'a'.repeat(8000)}`)).toContain('at most 8000 characters')
 })
 
 test('each host is put to the user, a redirect’s too, and the policy stops one before it is reached', async () => {
