@@ -136,7 +136,7 @@ function searching(
     output: {
       schema: FOUND,
       render: (_, found) => [{ type: 'text', text: render(found) }],
-      meta: (_, { hits, more }) => ({ count: hits.length, more }),
+      meta: (_, { hits, more }) => ({ count: hits.filter(({ context }) => !context).length, rows: hits.length, more }),
     },
   }
 }

@@ -38,7 +38,7 @@ function Results({ call: { name: tool, args, result } }: { call: CallView }): Re
   const count = result.meta?.count
   if (typeof count !== 'number') return <Output text={text} follow={false} />
   if (count === 0) return <Muted>{t('none')}</Muted>
-  const rows = text.split('\n').slice(0, count)
+  const rows = text.split('\n').slice(0, Number(result.meta?.rows ?? count))
   const showsLines = tool === 'grep' && (args.output_mode ?? 'content') === 'content'
   const summary = t(result.meta?.more ? 'firstResults' : 'results', { count })
   return (

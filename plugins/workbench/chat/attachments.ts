@@ -6,9 +6,12 @@ export interface DraftFile extends UploadedFile {
   id: string
   /** The media type, if it is an image that a model can be shown. */
   imageType?: string
+  /** A small data URL. The whole of a photo would stall the page. */
+  thumbnail?: string
 }
 
 const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp'])
+const THUMBNAIL_SIDE = 48
 
 /** Why a file cannot join those of a message. It is told from the size, before anything is read. */
 function refusalOf({ name, type, size }: File, attached: readonly DraftFile[]): string | undefined {
@@ -35,6 +38,17 @@ function readAttachment(file: File): Promise<DraftFile> {
   })
 }
 
+/** The middle of an image, as a square. */
+async function thumbnailOf(file: File): Promise<string> {
+  const image = await createImageBitmap(file)
+  const side = Math.min(image.width, image.height)
+  const canvas = Object.assign(document.createElement('canvas'), { width: THUMBNAIL_SIDE, height: THUMBNAIL_SIDE })
+  const [left, top] = [(image.width - side) / 2, (image.height - side) / 2]
+  canvas.getContext('2d')?.drawImage(image, left, top, side, side, 0, 0, THUMBNAIL_SIDE, THUMBNAIL_SIDE)
+  image.close()
+  return canvas.toDataURL()
+}
+
 /** Adds the files that fit, and says why the others do not. */
 export async function attach(
   draft: StoreApi<{ files: readonly DraftFile[]; problem?: string }>,
@@ -47,6 +61,8 @@ export async function attach(
       const refusal = refusalOf(file, attached)
       if (refusal) throw new Error(refusal)
       const read = await readAttachment(file)
+      // What is wrong with an image is told when it is sent.
+      if (read.imageType) read.thumbnail = await thumbnailOf(file).catch(() => undefined)
       draft.setState((now) => ({ files: [...now.files, read] }))
     } catch (error) {
       problems.push(messageOf(error))

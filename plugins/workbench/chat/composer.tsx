@@ -174,13 +174,13 @@ function fitHeight(area: HTMLTextAreaElement | null, text: string): void {
 }
 
 const Chip = memo(function Chip({ file, draft }: { file: DraftFile; draft: Draft }): ReactNode {
-  const { name, imageType, base64 } = file
+  const { name, thumbnail } = file
   function remove(): void {
     draft.setState(({ files }) => ({ files: files.filter((other) => other !== file), problem: undefined }))
   }
   return (
     <li className={css.chip}>
-      {imageType ? <img src={`data:${imageType};base64,${base64}`} alt="" /> : <FileText />}
+      {thumbnail ? <img src={thumbnail} alt="" /> : <FileText />}
       <span>{name}</span>
       <IconButton size="sm" icon={X} label={t('remove', { name })} onClick={remove} />
     </li>
