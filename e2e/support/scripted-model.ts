@@ -61,6 +61,8 @@ export interface ScriptedModel {
   listings: ScriptedRequest[]
   /** The ids that it lists. */
   models: string[]
+  /** JSON to answer a GET with, by its path, as a local server’s own API does. */
+  pages: Record<string, object>
   script(...replies: Reply[]): void
   /** Answers whenever the script is empty. */
   otherwise(reply: Reply): void
@@ -85,6 +87,8 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const request = await receive(incoming)
     const [path = ''] = request.path.split('?')
+    const page = incoming.method === 'GET' && model.pages[path]
+    if (page) return sendRaw(response, { status: 200, body: page })
     if (incoming.method === 'GET' && /\/v\d\w*\/models$/.test(path)) {
       model.listings.push(request)
       return sendRaw(response, { status: 200, body: listing(path, model.models) })
@@ -120,6 +124,7 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
     requests: [],
     listings: [],
     models: ['model'],
+    pages: {},
     script: (...replies) => void queue.push(...replies),
     otherwise: (reply) => void (fallback = reply),
     close: () =>

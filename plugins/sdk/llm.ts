@@ -86,6 +86,23 @@ export type StreamChunk =
   | { type: 'usage'; usage: TokenUsage }
   | { type: 'finish'; reason: FinishReason; replayState?: Json }
 
+/** The servers that people run themselves, whose window is a setting of theirs. */
+export const HOW_TO_RAISE = {
+  ollama: 'Raise the context length in Ollama’s settings, or start it with OLLAMA_CONTEXT_LENGTH=64000.',
+  lmstudio: 'Load the model again in LM Studio, with a larger context length.',
+  llamacpp: 'Start llama-server with a larger --ctx-size.',
+  vllm: 'Start vLLM with a larger --max-model-len.',
+}
+export type LocalServer = keyof typeof HOW_TO_RAISE
+
+/** What to do about a request that is too long. */
+export function widenAdvice(server: LocalServer | undefined): string {
+  return server ? HOW_TO_RAISE[server] : 'Choose a model with a larger window, or send less.'
+}
+
+/** In a window below this, the prompt and a few files leave no room to work. */
+export const SMALL_WINDOW = 16_000
+
 export interface ModelInfo {
   id: string
   name?: string
@@ -93,12 +110,16 @@ export interface ModelInfo {
   maxTokens?: number
   input: ('text' | 'image')[]
   reasoning?: boolean
+  /** The server that set the window. */
+  server?: LocalServer
+  /** The server drops part of a prompt that is too long, where others refuse it. */
+  cutsSilently?: boolean
 }
 
 export interface LlmAdapter {
   /** Ends with one `finish` chunk, and never retries by itself. */
   stream(options: GenerateOptions): AsyncIterable<StreamChunk>
-  describe?(provider: string, model: string): Promise<ModelInfo | undefined>
+  describe?(provider: string, model: string, signal?: AbortSignal): Promise<ModelInfo | undefined>
 }
 
 export interface Llm {
@@ -106,7 +127,8 @@ export interface Llm {
   registerAdapter(providerIds: string[] | ((id: string) => boolean), adapter: LlmAdapter): Disposer
   /** Passes through `llm/stream`. It never throws: a failure is a `finish` chunk. */
   stream(options: GenerateOptions): AsyncIterable<StreamChunk>
-  describe(provider: string, model: string): Promise<ModelInfo | undefined>
+  /** With the `signal` of a request that is to follow, a local server may load the model to tell its window. */
+  describe(provider: string, model: string, signal?: AbortSignal): Promise<ModelInfo | undefined>
 }
 
 /** Splits `provider/model`. A model id may hold slashes of its own. */

@@ -1,5 +1,5 @@
 import type { Agent } from './agent.ts'
-import type { Awaitable } from './messages.ts'
+import type { Awaitable, Message } from './messages.ts'
 import type { Disposer } from './registry.ts'
 
 export type PromptText = (input: { agent: Agent }) => Awaitable<string | undefined>
@@ -20,6 +20,8 @@ export interface SystemPrompt {
   context(part: PromptPart): Disposer
   variable(name: string, provider: PromptText): Disposer
   render(agent: Agent): Promise<string>
+  /** The messages of live context that the next step will add. */
+  contextUpdates?(agent: Agent): Promise<Message[]>
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -1,4 +1,5 @@
 import type { Agent } from './agent.ts'
+import type { Message } from './messages.ts'
 import type { Disposer } from './registry.ts'
 import type { Session } from './session.ts'
 
@@ -14,7 +15,7 @@ export interface Usage {
   /** The live agent that this session's spending counts against. */
   parentOf(session: Session): Agent | undefined
   /** The size of the conversation as the provider last counted it, plus an estimate of what has come since. */
-  contextTokens(agent: Agent): Promise<number>
+  contextTokens(agent: Agent, estimate?: (messages: readonly Message[]) => number): Promise<number>
 }
 
 export interface Budgets {

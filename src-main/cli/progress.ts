@@ -1,4 +1,4 @@
-import { type SessionEvent, textOf, toolCallsOf, type TurnEndReason } from '#sdk'
+import { HOW_TO_RAISE, type SessionEvent, textOf, toolCallsOf, type TurnEndReason } from '#sdk'
 
 const LINE_LENGTH = 160
 const OUTCOMES = {
@@ -45,6 +45,8 @@ export function describeProgress({ type, data }: SessionEvent): string | undefin
       return 'The provider is busy and has the request in its queue. Waiting for the answer.'
     case 'model/images-rejected':
       return `${data.failure.message} The model answered without seeing ${data.names.join(', ')}.`
+    case 'model/small-window':
+      return `Warning: ${data.model} has a window of only ${data.contextWindow} tokens. ${HOW_TO_RAISE[data.server]}`
     case 'model/fallback':
       return `${data.failure.message} ${data.to} takes over from ${data.from}.`
     case 'mcp/unavailable':

@@ -9,7 +9,7 @@ import {
   type ReplacedSpan,
   textOf,
 } from '#sdk'
-import { clip, tailStart, trimResults } from './plan.ts'
+import { clip, tailStart, trimResults, withoutLiveContext } from './plan.ts'
 import { summarise } from './summary.ts'
 
 declare module '#sdk/session-events' {
@@ -45,7 +45,12 @@ export class Compactor {
     const { llm, agent, route, signal, room } = this
     const head = this.head(options.tailTokens)
     const [first, last] = [head[0], head.at(-1)]
-    if (!first || !last || estimateMessages(head) < options.minTokens) return false
+    if (
+      !first ||
+      !last ||
+      estimateMessages(withoutLiveContext(head, agent.session.deriveMessages())) < options.minTokens
+    )
+      return false
 
     agent.session.append('compaction/start', {})
     const notes = await summarise({ llm, session: agent.session, route, signal, room, focus: options.focus }, head)
@@ -58,10 +63,10 @@ export class Compactor {
   }
 
   /** The last resort, for results so large that the latest step alone does not fit. */
-  trimLatestResults(): boolean {
+  trimLatestResults(tokens: number = this.room * TAIL): boolean {
     const messages = this.agent.session.deriveMessages()
     const results = messages.slice(this.head().length).filter(({ source }) => source.kind === 'tool')
-    const spans = trimResults(results, (this.room * TAIL) / results.length)
+    const spans = trimResults(results, tokens / results.length)
     return this.replace('trim', spans, spans.length)
   }
 

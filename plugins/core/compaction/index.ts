@@ -5,14 +5,18 @@ import {
   type Compaction,
   type Context,
   estimateMessages,
+  type LocalServer,
+  type Message,
   type ModelRoute,
   parseModelName,
   type StepContext,
+  widenAdvice,
 } from '#sdk'
 import { Compactor } from './compactor.ts'
+import { estimateWarily } from './plan.ts'
 
 export const name = 'compaction'
-export const inject = ['commands', 'llm', 'sessionOptions', 'usage']
+export const inject = ['commands', 'llm', 'sessionOptions', 'systemPrompt', 'usage']
 export const Config = z
   .strictObject({
     threshold: z
@@ -29,25 +33,36 @@ const MAX_OUTPUT_ALLOWANCE = 16_000
 const RELIEF = 0.75
 /** A summary of less than this share of the room would be written again at every step. */
 const WORTH_SUMMARISING = 0.15
+/** The share of the room that the latest results keep when the turn would otherwise stop. */
+const SCRAP = 0.04
 const MAX_OVERFLOWS = 3
+/** With this much to spare, any live context fits, and it is not read an extra time to be counted. */
+const AMPLE_TOKENS = 48_000
 
 interface Fit {
   route: ModelRoute
   window: number
   room: number
+  /** Beyond this, no request is sent. */
+  limit: number
+  estimate(this: void, messages: readonly Message[]): number
+  server?: LocalServer
 }
 
 export function apply(ctx: Context, { threshold }: z.infer<typeof Config>): void {
-  const { llm, sessionOptions, usage } = ctx
+  const { llm, sessionOptions, systemPrompt, usage } = ctx
   const failedInTurn = new WeakMap<Agent, number>()
 
-  async function fitOf({ session }: Agent): Promise<Fit | undefined> {
+  async function fitOf({ session }: Agent, signal: AbortSignal): Promise<Fit | undefined> {
     const route = parseModelName(sessionOptions.of(session).model ?? '')
     // The request itself explains what is wrong with a model that cannot be described.
-    const model = route && (await llm.describe(route.provider, route.model).catch(() => undefined))
+    const model = route && (await llm.describe(route.provider, route.model, signal).catch(() => undefined))
     if (!route || !model) return undefined
-    const { contextWindow: window, maxTokens = Infinity } = model
-    return { route, window, room: window - Math.min(maxTokens, window / 4, MAX_OUTPUT_ALLOWANCE) }
+    const { contextWindow: window, maxTokens = Infinity, server, cutsSilently } = model
+    const room = window - Math.min(maxTokens, window / 4, MAX_OUTPUT_ALLOWANCE)
+    // An estimate can be too high, so past the room it is left to the provider to refuse, if it is one that does.
+    if (cutsSilently) return { route, window, room, server, limit: (room + window) / 2, estimate: estimateWarily }
+    return { route, window, room, server, limit: window, estimate: estimateMessages }
   }
 
   async function relieve({ agent, signal, turn }: StepContext, fit: Fit, size: () => Promise<number>): Promise<void> {
@@ -66,24 +81,27 @@ export function apply(ctx: Context, { threshold }: z.infer<typeof Config>): void
       ctx.logger.warn(error)
     }
     if (!(await fits())) compactor.trimLatestResults()
+    if ((await size()) > fit.limit) compactor.trimLatestResults(room * SCRAP)
   }
 
   ctx.on('agent/pre-step', async (step, next) => {
     const decision = await next()
-    const fit = decision.kind === 'enter' && (await fitOf(step.agent))
+    const fit = decision.kind === 'enter' && (await fitOf(step.agent, step.signal))
     if (!fit) return decision
-    const incoming = estimateMessages(decision.messages)
-    const size = async (): Promise<number> => incoming + (await usage.contextTokens(step.agent))
+    const incoming = fit.estimate(decision.messages)
+    const known = async (): Promise<number> => incoming + (await usage.contextTokens(step.agent, fit.estimate))
+    if ((await known()) + AMPLE_TOKENS <= fit.room * threshold) return decision
+    const size = async (): Promise<number> =>
+      (await known()) + fit.estimate((await systemPrompt.contextUpdates?.(step.agent)) ?? [])
     if ((await size()) <= fit.room * threshold) return decision
 
     if (incoming < fit.window) await relieve(step, fit, size)
-    // An estimate can be too high, so between the room and the window it is left to the provider to refuse.
     const needed = await size()
-    if (needed <= fit.window) return decision
+    if (needed <= fit.limit) return decision
     const reason =
       `The next request needs about ${needed} tokens, of which ${incoming} are new input, and ${fit.route.model} holds ` +
-      `${fit.window}. Nothing more can be compacted. Choose a model with a larger window, or send less.`
-    return { kind: 'reject', code: 'CONTEXT_FULL', reason, keepInput: true }
+      `${fit.window}, its answer included. Nothing more can be compacted. ${widenAdvice(fit.server)}`
+    return { kind: 'reject', code: 'CONTEXT_FULL', reason, detail: { needed }, keepInput: true }
   })
 
   ctx.on('agent/request-error', async ({ agent, signal, route, failure, attempt }, next) => {
@@ -100,7 +118,7 @@ export function apply(ctx: Context, { threshold }: z.infer<typeof Config>): void
 
   const compaction: Compaction = {
     async compact(agent, signal, focus) {
-      const fit = await fitOf(agent)
+      const fit = await fitOf(agent, signal)
       if (!fit) throw new BridleError('NO_MODEL', 'Choose a model first: it writes the summary.')
       return new Compactor(llm, agent, fit.route, signal, fit.room).summariseHead({
         minTokens: 1,

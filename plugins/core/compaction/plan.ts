@@ -1,5 +1,13 @@
 // What to cut from a conversation. Nothing here does it.
-import { createResultMessage, estimateMessage, estimateText, type Message, type ReplacedSpan, textOf } from '#sdk'
+import {
+  createResultMessage,
+  estimateMessage,
+  estimateMessages,
+  estimateText,
+  type Message,
+  type ReplacedSpan,
+  textOf,
+} from '#sdk'
 
 /** Where the end that is kept word for word begins: at most `tokens` long, and never between a call and its result. */
 export function tailStart(messages: readonly Message[], tokens: number): number {
@@ -10,6 +18,20 @@ export function tailStart(messages: readonly Message[], tokens: number): number 
     if (messages[index]!.source.kind !== 'tool') start = index
   }
   return start
+}
+
+/** A digit or a mark can be a token by itself, so a table of figures is up to four times the usual estimate. */
+export function estimateWarily(messages: readonly Message[]): number {
+  const marks = messages.reduce((sum, { content }) => sum + textOf(content).replaceAll(/[^!-@[-`{-~]+/g, '').length, 0)
+  return estimateMessages(messages) + Math.ceil(marks * 0.75)
+}
+
+/** Live context that is still current comes back at the next step, so summarising it frees nothing. */
+export function withoutLiveContext(head: readonly Message[], all: readonly Message[]): Message[] {
+  const latest = new Map(all.map((message) => [/^context:.*:/.exec(message.id)?.[0], message]))
+  latest.delete(undefined)
+  const current = new Set(latest.values())
+  return head.filter((message) => !current.has(message))
 }
 
 /** The two ends of a text, in about so many tokens. */

@@ -142,8 +142,8 @@ const REGISTRARS: Record<string, Registrar> = {
     // As a test, it is asked after the built-in providers, so it cannot take the requests meant for one of them.
     return ctx.llm.registerAdapter((id) => ids.includes(id), {
       stream: (options) => streamFrom(options.signal, (emit, signal) => invoke('stream', { ...options, signal }, emit)),
-      describe: async (...names) =>
-        parse(Model.optional(), await access.timed('describing a model', () => invoke('describe', ...names))),
+      describe: async (provider, model) =>
+        parse(Model.optional(), await access.timed('describing a model', () => invoke('describe', provider, model))),
     })
   },
 }

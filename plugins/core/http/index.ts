@@ -2,6 +2,7 @@ import type { Dispatcher, RequestInit as ProxiedInit } from 'undici'
 import { type Context, isLoopback, type TextPost, type TextResponse } from '#sdk'
 import { asResponse, asText, postText } from './post-text.ts'
 import { isExempt, proxyFromEnvironment } from './proxy-rules.ts'
+import { trustSystemCertificates } from './system-certificates.ts'
 
 export const name = 'http'
 export const inject = ['host', 'desktop']
@@ -27,8 +28,12 @@ export function apply(ctx: Context): void {
 
   async function proxyFor(address: string): Promise<string | undefined> {
     const url = new URL(address)
-    if (!url.protocol.startsWith('http') || isLoopback(url) || isExempt(host.env, url)) return undefined
-    return proxyFromEnvironment(host.env, url) ?? desktop.resolveProxy(url.href)
+    const isDirect = !url.protocol.startsWith('http') || isLoopback(url) || isExempt(host.env, url)
+    const proxy = isDirect ? undefined : (proxyFromEnvironment(host.env, url) ?? (await desktop.resolveProxy(url.href)))
+    // Whatever connects asks this first. Reading the store takes tens of milliseconds, so it waits for the first need.
+    if (url.protocol === 'https:' || proxy?.startsWith('https:'))
+      await trustSystemCertificates((error) => ctx.logger.warn('The system’s certificates could not be read:', error))
+    return proxy
   }
 
   async function fetch(input: RequestInfo | URL, init?: RequestInit): Promise<Response> {

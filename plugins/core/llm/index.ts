@@ -49,8 +49,8 @@ class Router extends PlainService implements Llm {
     yield options.signal.aborted ? { type: 'finish', reason: { kind: 'aborted' } } : last
   }
 
-  async describe(provider: string, model: string): Promise<ModelInfo | undefined> {
-    return this.adapterOf(provider)?.describe?.(provider, model)
+  async describe(provider: string, model: string, signal?: AbortSignal): Promise<ModelInfo | undefined> {
+    return this.adapterOf(provider)?.describe?.(provider, model, signal)
   }
 
   private async *open(options: GenerateOptions): AsyncIterable<StreamChunk> {

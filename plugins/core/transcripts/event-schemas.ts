@@ -1,6 +1,6 @@
 // What the readers of each event rely on. An event of any other type is kept unchecked, as nothing reads it.
 import { array, discriminatedUnion as tagged, literal, object, enum as oneOf, z } from 'zod'
-import { MEASURES, PERMISSION_MODES, RELEASE_REASONS } from '#sdk'
+import { HOW_TO_RAISE, MEASURES, PERMISSION_MODES, RELEASE_REASONS } from '#sdk'
 
 const text = z.string()
 const maybeText = text.optional()
@@ -174,6 +174,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'mcp/app-call': { callId: text, server: text, tool: text, output: text, isError: flag },
   'model/fallback': { from: text, to: text, failure },
   'model/images-rejected': { names: array(text), failure },
+  'model/small-window': { model: text, contextWindow: amount, server: oneOf(Object.keys(HOW_TO_RAISE)) },
   'budget/raised': limit,
   'budget/unpriced': { model: text },
   'usage/child': { sessionId: text, spend: z.partialRecord(oneOf(MEASURES), amount) },

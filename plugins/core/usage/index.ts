@@ -40,16 +40,15 @@ export function apply(ctx: Context): void {
 
     parentOf: (session) => agents.get(meterOf(session).parent ?? ''),
 
-    async contextTokens(agent) {
+    async contextTokens(agent, estimateOf = estimateMessages) {
       const messages = agent.session.deriveMessages()
       const { counted, headerTokens } = meterOf(agent.session)
       const index = counted ? messages.findLastIndex(({ id }) => id === counted.messageId) : -1
-      const estimate = estimateMessages(messages)
-      const reported = counted && index >= 0 ? counted.tokens + estimateMessages(messages.slice(index + 1)) : 0
+      const reported = counted && index >= 0 ? counted.tokens + estimateOf(messages.slice(index + 1)) : 0
       // Some gateways report a fixed number, or only what they did not have cached.
-      if (reported > estimate / 2) return reported
+      if (reported > estimateMessages(messages) / 2) return reported
       return (
-        estimate +
+        estimateOf(messages) +
         (headerTokens ?? estimateHeader({ system: await systemPrompt.render(agent), tools: tools.schemas(agent) }))
       )
     },

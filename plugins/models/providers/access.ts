@@ -4,14 +4,24 @@ import type { Credential, CredentialStore, Models, OAuthCredential } from '@eare
 import { createModels } from '@earendil-works/pi-ai/models'
 import { BridleError, type Context, type CredentialStore as Store, messageOf } from '#sdk'
 import { catalogFactsOf, credentialOf, secretName } from './entry.ts'
+import { fillHeaders, secretsInHeaders } from './headers.ts'
 import type { Provider } from './provider.ts'
 
 export type Services = Pick<Context, 'attachments' | 'credentials' | 'host' | 'http'>
+
+/** Secrets that are being tried, and are not stored yet. */
+export interface TypedSecrets {
+  key?: string
+  /** Those of the headers, by their names. */
+  secrets?: Record<string, string>
+}
 
 /** A provider with its credentials, for one request. */
 export interface Access {
   client: Models
   userAgent: string
+  /** The entry's own, with their secrets filled in. They replace any others. */
+  headers: Record<string, string>
   /** Whatever secret the request may carry, to keep out of error messages. */
   secrets: Set<string>
 }
@@ -33,7 +43,7 @@ async function readSignIn({ credentials }: Services, provider: Provider): Promis
 }
 
 /** Throws AUTH, with the remedy, if the provider has nothing to sign in with. It makes no network call. */
-export async function openAccess(services: Services, provider: Provider, typedKey?: string): Promise<Access> {
+export async function openAccess(services: Services, provider: Provider, typed: TypedSecrets = {}): Promise<Access> {
   const { credentials, host } = services
   const { id, entry } = provider
   const keyName = credentialOf(provider)
@@ -47,15 +57,13 @@ export async function openAccess(services: Services, provider: Provider, typedKe
   }
 
   async function find(): Promise<Credential> {
-    const key = typedKey ?? (keyName && (await credentials.get(keyName)))
+    const key = typed.key ?? (keyName && (await credentials.get(keyName)))
     return (key ? undefined : await readSignIn(services, provider)) ?? { type: 'api_key', key, env: entry.options }
   }
 
-  const credential = noted(
-    await find().catch((error: unknown) => {
-      throw new BridleError('AUTH', messageOf(error))
-    }),
-  )
+  const credential = noted(await find().catch(asAuthError))
+  const headerSecrets = await readHeaderSecrets(services, provider, typed).catch(asAuthError)
+  for (const secret of headerSecrets.values()) secrets.add(secret)
 
   const store: CredentialStore = {
     read: async () => credential,
@@ -89,7 +97,28 @@ export async function openAccess(services: Services, provider: Provider, typedKe
   // A key that the entry names is the only one that may go to its endpoint.
   const lacksNamedKey = entry.credential && credential.type === 'api_key' && !credential.key
   if (lacksNamedKey || !(await client.checkAuth(id))) throw await notSignedIn(services, provider)
-  return { client, userAgent, secrets }
+  return { client, userAgent, secrets, headers: fillHeaders(entry, headerSecrets) }
+}
+
+function asAuthError(error: unknown): never {
+  throw new BridleError('AUTH', messageOf(error))
+}
+
+async function readHeaderSecrets(
+  { credentials }: Services,
+  provider: Provider,
+  typed: TypedSecrets,
+): Promise<Map<string, string>> {
+  const found = new Map(Object.entries(typed.secrets ?? {}))
+  for (const name of secretsInHeaders(provider.entry)) {
+    const secret = found.get(name) ?? (await credentials.get(name))
+    if (!secret)
+      throw new Error(
+        `A header of ${provider.name} needs the secret ${name}. Run "bridle auth set ${name}", or set the environment variable ${name}.`,
+      )
+    found.set(name, secret)
+  }
+  return found
 }
 
 /** A later header replaces an earlier one of that name in any case, and `null` removes it. */

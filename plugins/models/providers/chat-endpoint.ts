@@ -25,7 +25,7 @@ export async function chatEndpoint(
   const { auth = {}, env: found } = (await access.client.getAuth(model, { env: options, signal })) ?? {}
   const env = { ...found, ...options }
   const target = resolveCloudflareModel({ ...model, baseUrl: auth.baseUrl ?? model.baseUrl }, env)
-  const isAzure = model.provider === 'azure'
+  const isAzure = model.provider === 'azure' && !dialect.isCustom
   const headers = mergeHeaders(
     {
       accept: 'application/json',
@@ -39,6 +39,7 @@ export async function chatEndpoint(
     sessionId ? affinityHeaders(dialect, sessionId) : undefined,
     getOpenCodeSessionHeaders(target, sessionId),
     auth.headers,
+    access.headers,
   )
   return {
     url: `${isAzure ? resolveAzureBaseUrl(target, { env }) : target.baseUrl}/chat/completions`,

@@ -1,5 +1,5 @@
 // What the two halves of this plugin say to each other.
-import type { CredentialSource, CredentialStore, ModelInfo, NoInput } from '#sdk'
+import type { CredentialSource, CredentialStore, LocalServer, ModelInfo, NoInput } from '#sdk'
 import type { ModelEntry, ProviderRef } from './entry.ts'
 
 /** How a provider is signed in: by a key from some source, or in one of the other ways. */
@@ -28,6 +28,14 @@ export interface CatalogItem {
 export interface Draft extends ProviderRef {
   /** Newly typed. Without it, the stored key applies. */
   key?: string
+  /** Newly typed values, by the header's name. Each is stored as a secret, and the entry gets its name. */
+  secretHeaders?: Record<string, string>
+}
+
+export interface TestResult {
+  milliseconds: number
+  /** What a local server gives the model. */
+  window?: { contextWindow: number; server: LocalServer }
 }
 
 export interface SignInQuestion {
@@ -46,11 +54,17 @@ export interface SignInProgress {
   question?: SignInQuestion
 }
 
+declare module '#sdk/session-events' {
+  interface SessionEventMap {
+    'model/small-window': { model: string; contextWindow: number; server: LocalServer }
+  }
+}
+
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'models.catalog'(input: NoInput): CatalogItem[]
     /** Sends one small request, and throws its failure. */
-    'models.test'(input: Draft & { model: string }): { milliseconds: number }
+    'models.test'(input: Draft & { model: string }): TestResult
     'models.discover'(input: Draft): ModelEntry[]
     /** With `isNew`, an id that is taken is refused. */
     'models.save'(input: Draft & { isNew: boolean; store?: CredentialStore }): void

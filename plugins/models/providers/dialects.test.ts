@@ -54,7 +54,7 @@ async function requestsFor(access, model, reasoning) {
 
 test.each(chatProviders.map(({ id }) => id))('every model of %s is asked as pi-ai asks it', async (id) => {
   const provider = await loadProvider({ id, entry: { options: env } })
-  const access = await openAccess(services, provider, 'test-key')
+  const access = await openAccess(services, provider, { key: 'test-key' })
   const models = provider.models().filter(isChat)
   const kinds = new Map(
     models.map((model) => [
@@ -79,8 +79,27 @@ test.each([
 ])('a custom provider at %s has the dialect of that address', async (baseURL, fields) => {
   const models = [{ id: 'm', reasoning: true, maxTokens: 100 }]
   const provider = await loadProvider({ id: 'mine', entry: { api: 'openai-completions', baseURL, models } })
-  const [ours] = await requestsFor(await openAccess(services, provider, 'test-key'), provider.model('m'), 'high')
+  const [ours] = await requestsFor(
+    await openAccess(services, provider, { key: 'test-key' }),
+    provider.model('m'),
+    'high',
+  )
   expect(ours.body).toMatchObject(fields)
+})
+
+test('a custom provider with the id of a built-in one keeps its own address and the plain dialect', async () => {
+  const entry = { api: 'openai-completions', baseURL: 'https://gateway.test/v1', models: [{ id: 'm', maxTokens: 100 }] }
+  const provider = await loadProvider({ id: 'azure', entry })
+  const [ours] = await requestsFor(await openAccess(services, provider, { key: 'test-key' }), provider.model('m'))
+  expect(ours).toMatchObject({ url: 'https://gateway.test/v1/chat/completions', body: { model: 'm', max_tokens: 100 } })
+})
+
+test('a Claude that is newer than OpenRouter’s catalog has its prompt cached too', async () => {
+  const provider = await loadProvider({ id: 'openrouter', entry: {} })
+  const access = await openAccess(services, provider, { key: 'test-key' })
+  const [ours, theirs] = await requestsFor(access, provider.model('anthropic/claude-next'))
+  expect(ours.body.messages).toEqual(theirs.body.messages)
+  expect(ours.body.messages[0].content).toMatchObject([{ cache_control: { type: 'ephemeral' } }])
 })
 
 test('OpenRouter’s own figure is the cost', async () => {

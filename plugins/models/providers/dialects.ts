@@ -21,12 +21,14 @@ export type Dialect = Pick<
 > & {
   /** The field that takes reasoning back, where it is not the one that brought it. */
   reasoningField?: 'reasoning_content'
+  /** The provider is the user's own, whatever its id. */
+  isCustom?: boolean
 }
 
 const NEW_LIMIT: Dialect = { maxTokensField: 'max_completion_tokens' }
 const NO_EFFORT: Dialect = { supportsReasoningEffort: false }
 
-/** A service is known by its id in the catalog, or by its host. The first row that fits is taken. */
+/** A service is known by its id or its host, and the first row that fits is taken. One without a host is the catalog's alone. */
 const SERVICES: [id: RegExp | undefined, host: RegExp | undefined, dialect: Dialect][] = [
   [/^deepseek$/, /deepseek\.com$/, { thinkingFormat: 'deepseek', requiresReasoningContentOnAssistantMessages: true }],
   [/^zai(-coding-cn)?$/, /^(api\.z\.ai|open\.bigmodel\.cn)$/, { ...NO_EFFORT, thinkingFormat: 'zai' }],
@@ -53,10 +55,13 @@ const SERVICES: [id: RegExp | undefined, host: RegExp | undefined, dialect: Dial
 ]
 
 /** What is known of the service, and over it what the catalog says of the model. */
-export function dialectOf({ provider, baseUrl, compat }: PiModel): Dialect {
+export function dialectOf({ id, provider, baseUrl, compat }: PiModel): Dialect {
+  const own: Dialect = (compat as Dialect | undefined) ?? {}
   const host = /\/\/([^/:]+)/.exec(baseUrl)?.[1] ?? ''
-  const service = SERVICES.find(([ids, hosts]) => ids?.test(provider) || hosts?.test(host))
-  return { ...service?.[2], ...(compat as Dialect | undefined) }
+  const [, , service] =
+    SERVICES.find(([ids, hosts]) => hosts?.test(host) || (ids?.test(provider) && (hosts || !own.isCustom))) ?? []
+  const isRelayedClaude = service?.thinkingFormat === 'openrouter' && id.startsWith('anthropic/')
+  return { ...service, ...(isRelayedClaude && { cacheControlFormat: 'anthropic' }), ...own }
 }
 
 /** A budget for thinking leaves this much of the output to the answer. */

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { BridleError, messageOf } from '#sdk'
 import { mergeHeaders, openAccess, type Services } from './access.ts'
-import type { Draft } from './contract.ts'
+import type { CheckedDraft } from './editing.ts'
 import type { ModelEntry } from './entry.ts'
 import { Exchange } from './exchange.ts'
 import { explainFailure } from './failure.ts'
@@ -66,19 +66,19 @@ export function hasModelList(provider: Provider): boolean {
 }
 
 /** Asks the endpoint for its own list of models. */
-export async function discoverModels(services: Services, draft: Draft): Promise<ModelEntry[]> {
+export async function discoverModels(services: Services, draft: CheckedDraft): Promise<ModelEntry[]> {
   const provider = await loadProvider(draft)
   const model = provider.unlisted('')
   const route = ROUTES[model.api]
   if (!route)
     throw new BridleError('NO_LIST', `${provider.name} has no list of models to ask for. Add a model by its id.`)
 
-  const { client, secrets } = await openAccess(services, provider, draft.key)
+  const { client, headers, secrets } = await openAccess(services, provider, draft)
   const exchange = new Exchange(services.http)
   try {
     const { auth = {} } = (await client.getAuth(model)) ?? {}
     const response = await exchange.fetch((auth.baseUrl ?? model.baseUrl) + route.path, {
-      headers: mergeHeaders(route.headers(auth.apiKey ?? ''), auth.headers),
+      headers: mergeHeaders(route.headers(auth.apiKey ?? ''), auth.headers, headers),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     })
     const parsed = listing.safeParse(await response.json().catch(() => undefined))

@@ -29,6 +29,7 @@ export type ProviderEntry = {
   api?: Protocol
   baseURL?: string
   credential?: string
+  headers?: Record<string, string>
   options?: Record<string, string>
   models?: ModelEntry[]
 }
@@ -48,7 +49,7 @@ export function credentialOf(provider: ProviderRef): string | undefined {
 }
 
 /** A name for one of a provider's secrets, made from its id. */
-export function secretName(id: string, suffix: 'API_KEY' | 'SIGN_IN'): string {
+export function secretName(id: string, suffix: 'API_KEY' | 'SIGN_IN' | 'HEADER'): string {
   const letters = id.replace(/[._-]/g, '_').replace(/\W/gu, (letter) => `U${letter.codePointAt(0)?.toString(16)}`)
   return `${letters.replace(/^\d/, '_$&').slice(0, 56).toUpperCase()}_${suffix}`
 }

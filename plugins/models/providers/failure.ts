@@ -1,4 +1,4 @@
-import { codeOf, type FailureCode, type LlmFailure, messageOf } from '#sdk'
+import { codeOf, type FailureCode, type LlmFailure, type LocalServer, messageOf, widenAdvice } from '#sdk'
 import { credentialOf } from './entry.ts'
 import type { Exchange } from './exchange.ts'
 import { parseObject } from './history.ts'
@@ -16,6 +16,7 @@ export interface Evidence {
   stopReason?: string
   overflowed?: boolean
   sentImages?: boolean
+  server?: LocalServer
 }
 
 const NO_CREDIT = /insufficient[_ ](quota|balance|credit|funds)|credit balance|usage limit|arrearage|余额不足|欠费/i
@@ -28,6 +29,7 @@ const ABOUT_IMAGES = /image|\bvision\b|multi-?modal|media[_ ]type|mime[_ ]?type|
 const UNREACHABLE = /ECONN|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|fetch failed/
 const UNFINISHED = /stream ended|ended (before|without)|terminated|other side closed|incomplete JSON|unfinished/i
 const KEY_SHAPED = /\bsk-[\w*.-]{8,}\w|\beyJ[\w.-]{20,}|(?<=_token":\s?")[^"]+/g
+const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/
 const BAD_CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_SSL|ERR_TLS/
 
 /** Works out what kind of failure this was, and words it with its remedy. */
@@ -65,7 +67,9 @@ function classify(
   if (status === 402 || NO_CREDIT.test(words)) return 'QUOTA'
   if (status === 401) return 'AUTH'
   if (status === 429) return 'RATE_LIMIT'
-  if (sentImages && (status === 413 || (!overflowed && ABOUT_IMAGES.test(words)))) return 'IMAGE_REJECTED'
+  // Local servers answer 500 to an image. A busy one may only have "vision" in its model's name.
+  const blamesImages = !overflowed && (status ?? 0) <= 500 && ABOUT_IMAGES.test(words) && !THROTTLED.test(words)
+  if (sentImages && (status === 413 || blamesImages)) return 'IMAGE_REJECTED'
   if (overflowed || status === 413) return 'CONTEXT_WINDOW_EXCEEDED'
   if (REFUSAL.test(words)) return 'REFUSED'
   if (status === 408 || status === 504) return 'TIMEOUT'
@@ -83,7 +87,7 @@ function classify(
   return UNFINISHED.test(words) ? 'INCOMPLETE' : 'SERVER'
 }
 
-function wording(code: FailureCode, { provider, exchange }: Evidence): [what: string, remedy: string] {
+function wording(code: FailureCode, { provider, exchange, server }: Evidence): [what: string, remedy: string] {
   const { name } = provider
   const url = exchange.url?.split('?')[0] ?? 'its endpoint'
   const key = credentialOf(provider)
@@ -100,7 +104,7 @@ function wording(code: FailureCode, { provider, exchange }: Evidence): [what: st
     case 'RATE_LIMIT':
       return [`${name} is limiting requests`, 'Wait a little, then try again.']
     case 'CONTEXT_WINDOW_EXCEEDED':
-      return ['The session is too long for this model', 'Start a new one, or choose a model with a larger window.']
+      return ['The request is too long for this model', widenAdvice(server)]
     case 'IMAGE_REJECTED':
       return [`${name} did not accept an image`, 'Send a smaller one, or choose a model that reads images.']
     case 'REFUSED':
@@ -114,6 +118,11 @@ function wording(code: FailureCode, { provider, exchange }: Evidence): [what: st
     case 'NETWORK':
       return [`${name} could not be reached at ${url}`, 'Check that the server is up, and your network and proxy.']
     case 'BAD_ENDPOINT':
+      if (UNTRUSTED.test(codeOf(rootCause(exchange.error)) ?? ''))
+        return [
+          `The certificate of ${url} is not trusted`,
+          'Add the authority that signed it to the system’s certificate store, then start Bridle again.',
+        ]
       return [
         `${url} does not answer as a model API`,
         `Check the base URL and protocol of "${provider.id}", and any proxy.`,

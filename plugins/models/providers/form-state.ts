@@ -1,6 +1,7 @@
 // The provider form's values, and how they become an entry of the settings.
 import { CATALOG_SECRETS } from './catalog.ts'
 import { catalogFactsOf, type ModelEntry, type ProviderEntry, type ProviderRef, secretName } from './entry.ts'
+import { isBareSecret } from './headers.ts'
 
 /** A model being edited. Its context window is still the text that was typed. */
 export interface ModelRow {
@@ -9,7 +10,16 @@ export interface ModelRow {
   window: string
 }
 
+export interface HeaderRow {
+  key: string
+  name: string
+  value: string
+  /** The user's wish. What looks like a secret is one anyway. */
+  isSecret: boolean
+}
+
 export interface FormValues extends ProviderRef {
+  headers: HeaderRow[]
   rows: ModelRow[]
   key: string
   /** The model to test, and to make the default if there is none. */
@@ -20,8 +30,23 @@ export function toRow(model: ModelEntry): ModelRow {
   return { key: crypto.randomUUID(), model, window: model.contextWindow?.toString() ?? '' }
 }
 
+export function toHeaderRow([name, value]: [string, string]): HeaderRow {
+  return { key: crypto.randomUUID(), name, value, isSecret: false }
+}
+
+export function holdsSecret({ name, value, isSecret }: HeaderRow): boolean {
+  return isBareSecret(name.trim(), value.trim()) || (isSecret && !value.includes('${'))
+}
+
+/** Nothing if no row is filled in. */
+export function headersOf(rows: HeaderRow[]): Record<string, string> | undefined {
+  const filled = rows.map(({ name, value }) => [name.trim(), value.trim()]).filter((pair) => pair.some(Boolean))
+  return filled.length > 0 ? Object.fromEntries(filled) : undefined
+}
+
 export function toValues({ id, entry }: ProviderRef): FormValues {
-  return { id, entry, key: '', rows: (entry.models ?? (entry.api ? [{ id: '' }] : [])).map(toRow) }
+  const headers = Object.entries(entry.headers ?? {}).map(toHeaderRow)
+  return { id, entry, headers, key: '', rows: (entry.models ?? (entry.api ? [{ id: '' }] : [])).map(toRow) }
 }
 
 /** Reads 128000, 128,000, 128k and 1M. Nothing for an empty field, and NaN for anything else. */
@@ -59,6 +84,7 @@ export function toEntry(values: FormValues, usesKey: boolean): ProviderEntry {
     ...entry,
     baseURL: entry.baseURL?.trim() || undefined,
     credential: entry.credential?.trim() || (entry.api && usesKey ? defaultKeyName(values) : undefined),
+    headers: headersOf(values.headers.filter((row) => !holdsSecret(row))),
     options: options.length > 0 ? Object.fromEntries(options) : undefined,
     models: models.length > 0 ? models : undefined,
   }

@@ -1,7 +1,8 @@
 import { z } from 'zod'
-import type { Context, GenerateOptions } from '#sdk'
+import { type Context, type GenerateOptions, SMALL_WINDOW } from '#sdk'
 import { CATALOG, CATALOG_SECRETS } from './catalog.ts'
 import type { ProviderRef } from './entry.ts'
+import { secretsInHeaders } from './headers.ts'
 import { type Providers, providersSchema } from './schema.ts'
 import { serveSetup } from './setup-rpc.ts'
 
@@ -52,7 +53,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
 
   credentials.declare(() => [
     ...CATALOG_SECRETS,
-    ...Object.values(current() ?? lastValid).flatMap(({ credential }) => credential ?? []),
+    ...Object.values(current() ?? lastValid).flatMap((entry) => secretsInHeaders(entry).concat(entry.credential ?? [])),
   ])
 
   // While the file is broken any id may be in it, and the request then fails with the file's own error.
@@ -62,15 +63,22 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
       const countPrompt = (): Promise<number> | undefined => countStep(ctx, options)
       yield* request(services, { ...refTo(options.provider), ...limits, countPrompt }, options)
     },
-    async describe(id, model) {
-      const { describeModel, loadProvider } = await import('./provider.ts')
-      const provider = await loadProvider(refTo(id))
-      try {
-        return describeModel(provider.model(model))
-      } catch {
-        return undefined
-      }
+    async describe(id, model, signal) {
+      const { describe } = await import('./local-window.ts')
+      return describe(services, refTo(id), model, { signal })
     },
+  })
+
+  // A window that someone set for chatting is the usual reason why a local model fails as an agent.
+  ctx.on('agent/request', async ({ agent: { session }, step }, next) => {
+    const route = await next()
+    const described = step === 1 ? await llm.describe(route.provider, route.model).catch(() => undefined) : undefined
+    const { id: model = '', contextWindow = SMALL_WINDOW, server } = described ?? {}
+    if (!server || contextWindow >= SMALL_WINDOW) return route
+    const told = session.events.findLast((event) => event.type === 'model/small-window')?.data
+    if (told?.model !== model || told.contextWindow !== contextWindow)
+      session.append('model/small-window', { model, contextWindow, server })
+    return route
   })
 
   serveSetup(ctx, services, providers)

@@ -1,3 +1,4 @@
+import { HOW_TO_RAISE } from '#sdk'
 import { defineMessages } from '#sdk/ui'
 
 export const t = defineMessages({
@@ -71,6 +72,24 @@ export const t = defineMessages({
     variable: 'Environment variable',
     variableName: 'Variable name',
     variableHint: 'Set {{name}} to your key, then start Bridle again.',
+
+    headers: 'Headers',
+    headerNumber: 'Header {{number}}',
+    headerName: 'Name',
+    headerValue: 'Value',
+    secret: 'Secret',
+    addHeader: 'Add header',
+    removeHeader: 'Remove header',
+    secretsToKeychain: 'A secret is kept in the OS keychain, and ${NAME} takes its place.',
+    secretsToMemory: 'A secret is forgotten when Bridle quits. Write ${NAME} to use an environment variable.',
+
+    windowIs: 'The server gives it a window of {{tokens}} tokens.',
+    windowIsSmall: 'That is little for an agent.',
+    smallWindow: '{{model}} has a window of only {{tokens}} tokens',
+    'raise.ollama': HOW_TO_RAISE.ollama,
+    'raise.lmstudio': HOW_TO_RAISE.lmstudio,
+    'raise.llamacpp': HOW_TO_RAISE.llamacpp,
+    'raise.vllm': HOW_TO_RAISE.vllm,
 
     signIn: 'Sign in with your account',
     signInAgain: 'Sign in again',
@@ -200,6 +219,24 @@ export const t = defineMessages({
     variable: '环境变量',
     variableName: '变量名',
     variableHint: '把 {{name}} 设为你的密钥，然后重新启动 Bridle。',
+
+    headers: '请求头',
+    headerNumber: '请求头 {{number}}',
+    headerName: '名称',
+    headerValue: '值',
+    secret: '保密',
+    addHeader: '添加请求头',
+    removeHeader: '移除请求头',
+    secretsToKeychain: '保密的值存入系统钥匙串，此处以 ${NAME} 代替。',
+    secretsToMemory: '保密的值在 Bridle 退出后即被清除。写 ${NAME} 可使用环境变量。',
+
+    windowIs: '服务器为它分配的上下文窗口为 {{tokens}} tokens。',
+    windowIsSmall: '这对智能体来说偏小。',
+    smallWindow: '{{model}} 的上下文窗口只有 {{tokens}} tokens',
+    'raise.ollama': '可在 Ollama 的设置中调大上下文长度，或用 OLLAMA_CONTEXT_LENGTH=64000 启动它。',
+    'raise.lmstudio': '可在 LM Studio 中以更大的上下文长度重新加载模型。',
+    'raise.llamacpp': '可用更大的 --ctx-size 启动 llama-server。',
+    'raise.vllm': '可用更大的 --max-model-len 启动 vLLM。',
 
     signIn: '使用账号登录',
     signInAgain: '重新登录',

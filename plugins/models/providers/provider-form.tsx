@@ -4,6 +4,7 @@ import { Badge, Button, Disclosure, Field, Form, Muted, Notice, Select, Stack, T
 import type { CatalogItem } from './contract.ts'
 import { catalogFactsOf, type Protocol, PROTOCOLS, type ProviderEntry } from './entry.ts'
 import { defaultKeyName, withModels } from './form-state.ts'
+import { HeaderRows } from './header-rows.tsx'
 import { KeyField } from './key-field.tsx'
 import { t } from './messages.ts'
 import { ModelRows } from './model-rows.tsx'
@@ -81,7 +82,7 @@ function CatalogFields({ form, item }: Part & { item: CatalogItem }): ReactNode 
           {item.hasList && <Discover form={form} size="md" />}
         </div>
       </Field>
-      <Advanced>
+      <Advanced form={form}>
         {!ownEndpoint && <BaseUrl form={form} placeholder={item.baseURL} />}
         {credential && <KeyName form={form} label={t('keyName')} hint={t('keyNameHint')} />}
         <ModelRows title={t('ownModels')} rows={values.rows} onChange={(rows) => change({ rows })} />
@@ -143,7 +144,7 @@ function CustomFields({ form, isNew, isPreset }: Part & { isNew: boolean; isPres
           <ModelChoice form={form} />
         </Field>
       )}
-      <Advanced>
+      <Advanced form={form}>
         {isPreset && identity}
         {isPreset && key}
         <KeyName form={form} label={t('keyName')} hint={t('keyNameHint')} />
@@ -156,11 +157,16 @@ function edit({ values, change }: ProviderFormState, changes: ProviderEntry): vo
   change({ entry: { ...values.entry, ...changes } })
 }
 
-function Advanced({ children }: { children: ReactNode }): ReactNode {
+function Advanced({ form: { values, key, change }, children }: Part & { children: ReactNode }): ReactNode {
   return (
     <Disclosure summary={t('advanced')}>
       <Stack gap={4} className={css.advanced}>
         {children}
+        <HeaderRows
+          rows={values.headers}
+          isKept={key.store === 'keychain'}
+          onChange={(headers) => change({ headers })}
+        />
       </Stack>
     </Disclosure>
   )

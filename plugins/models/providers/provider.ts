@@ -85,7 +85,7 @@ function customProvider(
   function build(model: ModelEntry): PiModel {
     // DeepSeek's models demand their reasoning back, whichever gateway stands in front of them.
     const isDeepSeek = /deepseek/i.test(`${id} ${baseUrl} ${model.id}`)
-    const compat = { requiresReasoningContentOnAssistantMessages: isDeepSeek }
+    const compat = { isCustom: true, requiresReasoningContentOnAssistantMessages: isDeepSeek }
     const plain = { ...undescribed(model.id, api), provider: id, api, baseUrl, reasoning: isDeepSeek }
     return adjusted(api === 'openai-completions' ? { ...plain, compat } : { ...plain, ...dialectOf?.(model.id) }, model)
   }

@@ -1,7 +1,7 @@
 import type { AssistantMessage, SimpleStreamOptions } from '@earendil-works/pi-ai'
 import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow'
 import { BridleError, type GenerateOptions, type LlmFailure, type StreamChunk } from '#sdk'
-import { openAccess, type Services } from './access.ts'
+import { openAccess, type Services, type TypedSecrets } from './access.ts'
 import { withAllowance } from './allowance.ts'
 import { Answer } from './answer.ts'
 import { streamChat } from './chat-client.ts'
@@ -9,12 +9,11 @@ import type { ProviderRef } from './entry.ts'
 import { Exchange } from './exchange.ts'
 import { explainFailure } from './failure.ts'
 import { toHistory } from './history.ts'
+import { localWindow } from './local-window.ts'
 import { Patience, type WaitLimits } from './patience.ts'
 import { loadProvider, type PiModel, type Provider } from './provider.ts'
 
-export interface Destination extends ProviderRef, WaitLimits {
-  /** A key that is being tried and is not stored yet. */
-  key?: string
+export interface Destination extends ProviderRef, TypedSecrets, WaitLimits {
   /** The size of the prompt, by what the provider counted of it before. */
   countPrompt?: () => Promise<number> | undefined
 }
@@ -41,9 +40,11 @@ async function* send(
 ): AsyncGenerator<StreamChunk> {
   const provider = await loadProvider(destination)
   const { model: described, reasoning } = withEffort(provider, options)
-  const { model, maxTokens } = await withAllowance(described, options, destination.countPrompt)
-  const access = await openAccess(services, provider, destination.key)
-  const { client, secrets } = access
+  const access = await openAccess(services, provider, destination)
+  const { client, headers, secrets } = access
+  const local = await localWindow(services, provider, described, { typed: destination, signal: options.signal })
+  const contextWindow = local?.contextWindow ?? described.contextWindow
+  const { model, maxTokens } = await withAllowance({ ...described, contextWindow }, options, destination.countPrompt)
   const exchange = new Exchange(services.http)
   const transport = await transportFor(services, provider, model, exchange)
   const context = {
@@ -70,7 +71,18 @@ async function* send(
     const sentImages = context.messages.some(
       ({ content }) => typeof content !== 'string' && content.some(({ type }) => type === 'image'),
     )
-    return failed(await explainFailure({ provider, exchange, secrets, reported, stopReason, overflowed, sentImages }))
+    return failed(
+      await explainFailure({
+        provider,
+        exchange,
+        secrets,
+        reported,
+        stopReason,
+        overflowed,
+        sentImages,
+        server: local?.server,
+      }),
+    )
   }
 
   let isOpen = true
@@ -82,7 +94,7 @@ async function* send(
       model.api === 'openai-completions'
         ? streamChat(model, context, { ...common, exchange, access })
         : // The log is the whole conversation. Nothing may depend on what a server remembers.
-          client.streamSimple(model, context, { ...common, maxRetries: 0, disableContinuation: true })
+          client.streamSimple(model, context, { ...common, headers, maxRetries: 0, disableContinuation: true })
     for await (const event of patience.watch(events)) {
       if (event === 'queued') yield { type: 'queued' }
       else if (event.type === 'error') return yield await explain(event.error)

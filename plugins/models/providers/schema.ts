@@ -3,6 +3,7 @@ import { CREDENTIAL_NAME } from '#sdk'
 import { faultInBaseUrl } from './base-url.ts'
 import { CATALOG } from './catalog.ts'
 import { PROTOCOLS, PROVIDER_ID, type ProviderEntry } from './entry.ts'
+import { faultInHeader } from './headers.ts'
 
 /** An object whose errors list the fields that it does have. */
 function fields<Shape extends z.ZodRawShape>(what: string, shape: Shape): z.ZodObject<Shape, z.core.$strict> {
@@ -25,6 +26,12 @@ function isCredentialName(text: string): boolean {
 
 const tokens = z.int('Give a whole number of tokens, such as 128000.').positive('Give a number of tokens above zero.')
 const price = z.number('Give US dollars for a million tokens, such as 0.28.').nonnegative()
+
+const texts = z.record(
+  z.string(),
+  z.string('Give the value as text, in quotes if it is a number.'),
+  'Write a map of names and values.',
+)
 
 const model = fields('a model', {
   id: z.string("Give the model's id, in quotes if it is a number.").trim().min(1, "Give the model's id."),
@@ -61,7 +68,8 @@ const entry = fields('a provider', {
       'This takes the name of a key, such as MY_API_KEY, never the key itself. Store the key with "bridle auth set MY_API_KEY".',
     )
     .optional(),
-  options: z.record(z.string(), z.string('Give the value as text, in quotes if it is a number.')).optional(),
+  headers: texts.optional(),
+  options: texts.optional(),
   models: z
     .array(
       z.preprocess((item) => (typeof item === 'string' ? { id: item } : item), model),
@@ -71,10 +79,15 @@ const entry = fields('a provider', {
 })
 
 function* faultsIn(id: string, provider: ProviderEntry): Generator<[path: (string | number)[], message: string]> {
-  const { api, baseURL, options = {}, models = [] } = provider
+  const { api, baseURL, headers = {}, options = {}, models = [] } = provider
   if (!api && !CATALOG.has(id))
     yield [['api'], `"${id}" is not a built-in provider, so it needs a protocol: ${PROTOCOLS.join(', ')}.`]
   if (api && !baseURL) yield [['baseURL'], 'A provider with its own protocol needs a base URL.']
+
+  for (const [name, value] of Object.entries(headers)) {
+    const fault = faultInHeader(name, value)
+    if (fault) yield [['headers', name], fault]
+  }
 
   const known: string[] = (!api && CATALOG.get(id)?.options) || []
   for (const name of Object.keys(options).filter((each) => !known.includes(each)))

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { BridleError, type Context, createUserMessage, messageOf, parseModelName, type Setting } from '#sdk'
 import type { Services } from './access.ts'
-import type { Draft } from './contract.ts'
-import { checkDraft, removeProvider, saveProvider } from './editing.ts'
+import type { TestResult } from './contract.ts'
+import { type CheckedDraft, checkDraft, removeProvider, saveProvider } from './editing.ts'
 import type { ProviderEntry } from './entry.ts'
 import type { Providers } from './schema.ts'
 
@@ -12,7 +12,12 @@ const TEST_LIMITS = { idleSeconds: 60, queueSeconds: 60, noticeSeconds: 60 }
 const nothing = z.strictObject({})
 const store = z.enum(['keychain', 'memory'])
 // `checkDraft` looks at the entry, and words its faults for the form.
-const draft = z.object({ id: z.string(), entry: z.custom<ProviderEntry>(), key: z.string().optional() })
+const draft = z.object({
+  id: z.string(),
+  entry: z.custom<ProviderEntry>(),
+  key: z.string().optional(),
+  secretHeaders: z.record(z.string(), z.string()).optional(),
+})
 
 export function serveSetup(ctx: Context, services: Services, providers: Setting<Providers>): void {
   const { llm, rpc, sessionOptions, storage } = ctx
@@ -74,7 +79,7 @@ export function serveSetup(ctx: Context, services: Services, providers: Setting<
   )
 }
 
-async function test(services: Services, provider: Draft, model: string): Promise<{ milliseconds: number }> {
+async function test(services: Services, provider: CheckedDraft, model: string): Promise<TestResult> {
   const { request } = await import('./request.ts')
   const started = performance.now()
   const chunks = request(
@@ -94,5 +99,8 @@ async function test(services: Services, provider: Draft, model: string): Promise
   for await (const chunk of chunks)
     if (chunk.type === 'finish' && chunk.reason.kind === 'error')
       throw new BridleError(chunk.reason.failure.code, chunk.reason.failure.message)
-  return { milliseconds: Math.round(performance.now() - started) }
+  const milliseconds = Math.round(performance.now() - started)
+  const { describe } = await import('./local-window.ts')
+  const { contextWindow = 0, server } = (await describe(services, provider, model, { typed: provider })) ?? {}
+  return { milliseconds, window: server && { contextWindow, server } }
 }

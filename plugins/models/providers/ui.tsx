@@ -1,7 +1,7 @@
 import { Cpu } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Context } from '#sdk'
-import { Muted, useWindow } from '#sdk/ui'
+import type { Context, SessionEvent } from '#sdk'
+import { Muted, Notice, useWindow } from '#sdk/ui'
 import { AddProvider } from './add-provider.tsx'
 import { t } from './messages.ts'
 import { ModelPicker } from './model-picker.tsx'
@@ -15,6 +15,16 @@ export function apply(ctx: Context): void {
   ctx.slots.add('composerAction', { id: 'model', order: 20, view: ModelPicker })
   ctx.slots.add('firstRun', { id: 'model', role: 'setup', view: FirstModel })
   ctx.slots.add('chatRow', { id: 'queued', type: 'request/queued', view: Queued })
+  ctx.slots.add('chatRow', { id: 'small-window', type: 'model/small-window', view: SmallWindow })
+}
+
+function SmallWindow({ event }: { event: SessionEvent }): ReactNode {
+  const { model, contextWindow, server } = (event as SessionEvent<'model/small-window'>).data
+  return (
+    <Notice tone="warning" title={t('smallWindow', { model, tokens: contextWindow })}>
+      {t(`raise.${server}`)}
+    </Notice>
+  )
 }
 
 function Queued({ latest }: { latest: boolean }): ReactNode {

@@ -1,9 +1,19 @@
 import { useState } from 'react'
-import { CREDENTIAL_NAME, type CredentialSource, type CredentialStore, type KeychainStatus } from '#sdk'
+import { CREDENTIAL_NAME, type CredentialSource, type CredentialStore, type KeychainStatus, SMALL_WINDOW } from '#sdk'
 import { type AsyncAction, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
 import type { CatalogItem, Draft } from './contract.ts'
 import { catalogFactsOf, type ModelEntry, type ProviderRef, secretName } from './entry.ts'
-import { defaultKeyName, type FormValues, modelsOf, toEntry, toRow, toValues, withModels } from './form-state.ts'
+import {
+  defaultKeyName,
+  type FormValues,
+  headersOf,
+  holdsSecret,
+  modelsOf,
+  toEntry,
+  toRow,
+  toValues,
+  withModels,
+} from './form-state.ts'
 import type { KeyPlace } from './key-field.tsx'
 import { t } from './messages.ts'
 
@@ -35,7 +45,7 @@ export interface ProviderFormState {
   discover: AsyncAction<[]>
   save: AsyncAction<[]>
   /** Of the latest action, until the next change. */
-  outcome?: { tone: 'success' | 'error'; text: string }
+  outcome?: { tone: 'success' | 'warning' | 'error'; text: string }
 }
 
 export function useProviderForm({ initial, item, isNew, onSaved }: FormOptions): ProviderFormState {
@@ -43,7 +53,7 @@ export function useProviderForm({ initial, item, isNew, onSaved }: FormOptions):
   const [values, setValues] = useState(() => toValues(initial))
   const [place, setPlace] = useState<KeyPlace>('memory')
   const [found, setFound] = useState<ModelEntry[]>()
-  const [success, setSuccess] = useState<string>()
+  const [success, setSuccess] = useState<ProviderFormState['outcome']>()
 
   const name = values.entry.credential?.trim() || defaultKeyName(values)
   const source = useFeed('credentials.status', name && CREDENTIAL_NAME.test(name) ? { name } : undefined).value?.source
@@ -77,7 +87,12 @@ export function useProviderForm({ initial, item, isNew, onSaved }: FormOptions):
     const isKnown = [...declared, ...(item?.models ?? [])].some(({ id }) => id === chosen)
     const added = isKnown ? [] : (found ?? []).filter(({ id }) => id === chosen).map(toRow)
     const entry = toEntry({ ...values, rows: [...values.rows, ...added] }, Boolean(key || source || usesVariable))
-    return { id: values.id.trim(), entry, key: key || undefined }
+    return {
+      id: values.id.trim(),
+      entry,
+      key: key || undefined,
+      secretHeaders: headersOf(values.headers.filter(holdsSecret)),
+    }
   }
 
   function model(): string {
@@ -87,14 +102,18 @@ export function useProviderForm({ initial, item, isNew, onSaved }: FormOptions):
 
   const test = useAsyncAction(async () => {
     const input = { ...draft(), model: model() }
-    const { milliseconds } = await kernel.call('models.test', input)
-    setSuccess(t('tested', { model: input.model, milliseconds }))
+    const { milliseconds, window } = await kernel.call('models.test', input)
+    const tested = t('tested', { model: input.model, milliseconds })
+    if (!window) return setSuccess({ tone: 'success', text: tested })
+    const text = `${tested} ${t('windowIs', { tokens: window.contextWindow })}`
+    if (window.contextWindow >= SMALL_WINDOW) return setSuccess({ tone: 'success', text })
+    setSuccess({ tone: 'warning', text: `${text} ${t('windowIsSmall')} ${t(`raise.${window.server}`)}` })
   })
 
   const discover = useAsyncAction(async () => {
     const listed = await kernel.call('models.discover', draft())
     setFound(listed)
-    setSuccess(t('found', { count: listed.length }))
+    setSuccess({ tone: 'success', text: t('found', { count: listed.length }) })
     if (!item && listed.length > 0 && listed.length <= SHORT_LIST) setValues((now) => withModels(now, listed))
   })
 
@@ -135,6 +154,6 @@ export function useProviderForm({ initial, item, isNew, onSaved }: FormOptions):
     test: alone(test),
     discover: alone(discover),
     save: alone(save),
-    outcome: error ? { tone: 'error', text: error } : success ? { tone: 'success', text: success } : undefined,
+    outcome: error ? { tone: 'error', text: error } : success,
   }
 }

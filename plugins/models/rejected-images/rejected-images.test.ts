@@ -42,6 +42,13 @@ test('an image that the provider has taken before stays', async () => {
   expect(logged(agent, 'model/images-rejected')).toMatchObject([{ names: ['b.png'] }])
 })
 
+test('a busy server costs no image', async () => {
+  const k = await startKernel({ files: { 'a.png': PNG }, patch: [{ id: 'retry', config: { baseDelayMs: 0 } }] })
+  k.model.script(look('a.png'), failing(503, 'The model big-vision is overloaded'), 'A dot.')
+  await k.turn(await k.agent(), 'look')
+  expect(k.model.requests.map(imagesIn)).toEqual([0, 1, 1])
+})
+
 test('images that were not the cause come back', async () => {
   const k = await startKernel({ files: { 'a.png': PNG, 'b.png': PNG } })
   const unrelated = failing(400, 'Unsupported parameter')

@@ -13,6 +13,7 @@ export const NOTICES: ReadonlySet<string> = new Set([
   'request/queued',
   'model/fallback',
   'model/images-rejected',
+  'model/small-window',
   'context/replace',
   'mcp/unavailable',
   'budget/unpriced',

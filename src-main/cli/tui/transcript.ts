@@ -1,5 +1,5 @@
 import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui'
-import { type Message, type SessionEvent, textOf, type TurnEndReason } from '#sdk'
+import { HOW_TO_RAISE, type Message, type SessionEvent, textOf, type TurnEndReason } from '#sdk'
 import type { AnswerRow, CallView, Row } from '#sdk/rows'
 import { hunksOf, patchOfCall, subjectOf } from '../front-end/calls.ts'
 import { t } from './messages.ts'
@@ -22,6 +22,7 @@ export const NOTICES: ReadonlySet<string> = new Set([
   'request/queued',
   'model/fallback',
   'model/images-rejected',
+  'model/small-window',
   'context/replace',
   'mcp/unavailable',
   'budget/unpriced',
@@ -151,6 +152,8 @@ function noticeOf({ type, data }: SessionEvent): string | undefined {
       return t('providerBusy')
     case 'model/images-rejected':
       return t('imagesRejected', { reason: data.failure.message, names: data.names.join(', ') })
+    case 'model/small-window':
+      return t('smallWindow', { model: data.model, tokens: data.contextWindow, advice: HOW_TO_RAISE[data.server] })
     case 'model/fallback':
       return t('fallback', { reason: data.failure.message, from: data.from, to: data.to })
     case 'context/replace':
