@@ -44,7 +44,8 @@ test('a first run, from picking a folder to finding the finished task after a re
   await shoot(app, 'model')
   model.models = ['scripted-model']
   await page.getByRole('radio', { name: 'Custom' }).click()
-  await page.getByLabel('Provider ID').fill('first-task')
+  // The id names the key, and both projects run at once on one keychain.
+  await page.getByLabel('Provider ID').fill(`first-task-${project.name}`)
   await page.getByLabel('Base URL').fill(model.url)
   await page.getByLabel('API key').fill(KEY)
   await page.getByRole('button', { name: 'Find models' }).click()

@@ -7,14 +7,18 @@ import { official } from './support/mcp.ts'
 import { calling } from './support/script.ts'
 import { approval, composer, inspectThemes, send, shoot } from './support/window.ts'
 
-test('a pasted server runs after consent, and its App is a card whose calls ask too', async ({ launch }) => {
+test('a pasted server runs after consent, and its App is a card whose calls ask too', async ({ launch }, {
+  project,
+}) => {
   const app = await launch({ settings: { mcpServers: { broken: { command: 'no-such-program' } } } })
   const { page, model, home } = app
   await expect(composer(page)).toBeFocused()
   await page.getByRole('button', { name: 'MCP: broken not connected' }).click()
   await page.getByRole('button', { name: 'Add servers' }).click()
   const dialog = page.getByRole('dialog')
-  const clock = { command: 'node', args: [official('basic-vanillajs'), '--stdio'], env: { API_KEY: 'pasted-secret' } }
+  // The variable names the secret, and both projects run at once on one keychain.
+  const env = { [`${project.name}_API_KEY`]: 'pasted-secret' }
+  const clock = { command: 'node', args: [official('basic-vanillajs'), '--stdio'], env }
   await dialog.getByRole('textbox').fill(JSON.stringify({ mcpServers: { 时钟: clock } }, null, 2))
   await dialog.getByRole('button', { name: 'Continue' }).click()
   await expect(dialog.getByRole('textbox', { name: 'May read', exact: true })).toHaveValue(/node_modules$/)
