@@ -29,6 +29,30 @@ test.each([
   expect(k.model.requests[1].body.messages.at(-2)).toMatchObject({ role: 'assistant', content: '', ...fields })
 })
 
+test.each([
+  ['reasoning_content', { reasoning_content: 'Look.' }],
+  ['[{"type":"reasoning.encrypted","data":"sealed"}]', { reasoning_details: [{ data: 'sealed' }] }],
+  ['{"field":"reasoning_text","reasoning_opaque":"sealed"}', { reasoning_text: 'Look.', reasoning_opaque: 'sealed' }],
+])('reasoning that a log holds with the signature %s goes back', async (signature, fields) => {
+  const k = await startKernel()
+  const agent = await k.agent()
+  const replayState = { api: 'openai-completions', blocks: [{ signature }, {}] }
+  const source = { kind: 'model', provider: 'scripted', model: 'model', replayState }
+  const content = [
+    { type: 'reasoning', text: 'Look.' },
+    { type: 'text', text: 'Seen.' },
+  ]
+  agent.session.append('assistant/message', {
+    turn: 0,
+    step: 0,
+    message: { id: 'a', role: 'assistant', content, source },
+  })
+  k.model.script('OK')
+  await k.turn(agent, 'go')
+
+  expect(k.model.requests[0].body.messages[1]).toMatchObject({ content: 'Seen.', ...fields })
+})
+
 test('Gemini’s signatures go back through a gateway, also after a restart, and to no other model', async () => {
   const k = await startKernel({ files: { 'note.txt': '四十二' } })
   const signed = (thought_signature) => ({ extra_content: { google: { thought_signature } } })
