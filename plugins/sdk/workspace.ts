@@ -150,6 +150,8 @@ export interface Subprocess {
   spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess>
   /** Where a program that Bridle ships lives in this workspace. */
   locate(program: 'rg'): Promise<string>
+  /** The user's environment, as `spawn` gives it. Only this machine's is known. */
+  environment?(): Promise<Record<string, string | undefined>>
 }
 
 /** A command line, taken apart. */
@@ -235,6 +237,8 @@ declare module '@deepseek-ai/cordis' {
     /** Throw to refuse the write. */
     'fs/write-intent'(target: FsTarget, actor: FsActor, next: () => Promise<WriteIntent>): Awaitable<WriteIntent>
     'fs/edit-intent'(target: FsTarget, actor: FsActor, next: () => Promise<WriteIntent>): Awaitable<WriteIntent>
+    /** Serial. The file that an agent means by a path outside its workspace, if that is not the machine's own. */
+    'fs/redirect'(target: FsTarget, agent: Agent): Awaitable<FsTarget | undefined>
     'fs/observed'(target: FsTarget, observation: FsObservation, actor: FsActor): void
   }
 }

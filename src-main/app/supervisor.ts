@@ -9,6 +9,7 @@ import {
   NEW_CLIENT,
   type SupervisedFunctions,
 } from '../kernel/supervision.ts'
+import { forgetLaunch } from '../kernel/user-environment.ts'
 
 /** More deaths than this within the period, and restarting is left to the user. */
 const CRASH_LOOP = { deaths: 5, periodMs: 30_000 }
@@ -33,8 +34,12 @@ export class Supervisor {
   private running?: Running
   private deaths: number[] = []
   private stopping = false
+  /** Taken before the toolkit starts, which sets variables of its own. */
+  private readonly environment = { ...process.env }
 
-  constructor(private readonly desktop: ShellFunctions) {}
+  constructor(private readonly desktop: ShellFunctions) {
+    forgetLaunch(this.environment)
+  }
 
   start(): Running {
     if (this.running) return this.running
@@ -48,6 +53,8 @@ export class Supervisor {
         timeout: -1,
       },
     )
+    const { BRIDLE_HOME } = process.env
+    void remote.start.asEvent({ ...this.environment, ...(BRIDLE_HOME && { BRIDLE_HOME }) })
     child.once('exit', (code) => {
       this.running = undefined
       remote.$close()

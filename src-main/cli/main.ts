@@ -1,6 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import { messageOf, PERMISSION_MODES, UsageError } from '#sdk'
 import manifest from '../../package.json'
+import { forgetLaunch } from '../kernel/user-environment.ts'
 import { EXIT, type ExitCode, note } from './terminal.ts'
 
 type Action<Args extends unknown[]> = (...args: Args) => Promise<ExitCode | void> | ExitCode | void
@@ -38,6 +39,8 @@ function patchOption(): Option {
   const collect = (file: string, earlier: string[] = []): string[] => [...earlier, file]
   return new Option('--patch <file>', 'rows to lay over the profile (repeatable)').argParser(collect)
 }
+
+forgetLaunch(process.env)
 
 const program = new Command('bridle')
   .description(manifest.description)

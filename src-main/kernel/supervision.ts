@@ -13,6 +13,8 @@ export interface MainFunctions extends ShellFunctions {
 
 /** What main may ask of the kernel. */
 export interface SupervisedFunctions {
+  /** With the user's environment. The process's own has Chromium's additions, and lacks the variables that are empty. */
+  start(env: Record<string, string | undefined>): void
   stop(): Promise<void>
 }
 

@@ -6,9 +6,17 @@ import { type Backend, connectTo, findOrBoot } from './residence.ts'
 import { HOST_PORT, type MainFunctions, NEW_CLIENT, type SupervisedFunctions } from './supervision.ts'
 
 const { parentPort } = process
+const started = Promise.withResolvers<void>()
+
+function start(env: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name]
+  Object.assign(process.env, env)
+  started.resolve()
+}
 
 const main = createBirpc<MainFunctions, SupervisedFunctions>(
   {
+    start,
     stop: async () => (await kernel).stop(),
   },
   {
@@ -36,25 +44,28 @@ function startPluginHost({ receive, ended }: PluginHostEvents): PluginHostLine {
   }
 }
 
-const kernel: Promise<Backend> = findOrBoot({
-  profile: 'app',
-  resources: shipped('resources'),
-  env: process.env,
-  desktop: {
-    kind: 'desktop',
-    pickFolder: main.pickFolder,
-    resolveProxy: main.resolveProxy,
-    locale: main.locale,
-    setWork: main.setWork.asEvent,
-    setStandby: main.setStandby.asEvent,
-    startsAtLogin: main.startsAtLogin,
-    setStartAtLogin: main.setStartAtLogin,
-    notify: main.notify.asEvent,
-    trash: main.trash,
-    reveal: main.reveal,
-    startPluginHost,
-  },
-}).catch(async (error: unknown) => {
+const boot = (): Promise<Backend> =>
+  findOrBoot({
+    profile: 'app',
+    resources: shipped('resources'),
+    env: process.env,
+    desktop: {
+      kind: 'desktop',
+      pickFolder: main.pickFolder,
+      resolveProxy: main.resolveProxy,
+      locale: main.locale,
+      setWork: main.setWork.asEvent,
+      setStandby: main.setStandby.asEvent,
+      startsAtLogin: main.startsAtLogin,
+      setStartAtLogin: main.setStartAtLogin,
+      notify: main.notify.asEvent,
+      trash: main.trash,
+      reveal: main.reveal,
+      startPluginHost,
+    },
+  })
+
+const kernel = started.promise.then(boot).catch(async (error: unknown) => {
   await main.failed(messageOf(error))
   process.exit(1)
 })

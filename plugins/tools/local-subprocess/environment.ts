@@ -4,20 +4,36 @@ import { setTimeout as sleep } from 'node:timers/promises'
 export type Environment = Record<string, string | undefined>
 
 const LOGIN_SHELL_TIMEOUT_MS = 5000
+/** Where toolchains are, and which mirrors and certificates they use. A profile's other variables may be secrets. */
+const TOOLCHAIN_SETTING =
+  /^(GO(ROOT|PATH|PROXY|SUMDB|PRIVATE|NOSUMDB|FLAGS)|(JAVA|MAVEN|M2|GRADLE_USER|ANDROID|CARGO|RUSTUP|PNPM|VOLTA)_HOME|(PYENV|DOTNET|ANDROID_SDK)_ROOT|(NVM|SDKMAN|ASDF_DATA|MISE_DATA)_DIR|\w+_(REGISTRY|MIRROR|INDEX|INDEX_URL|DIST_SERVER|CA_BUNDLE|CA_CERTS)|npm_config_registry|SSL_CERT_(FILE|DIR))$/
 
 export function withoutSecrets(inherited: Environment, secrets: Iterable<string>): Environment {
   const fold = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name)
-  const withheld = new Set([...secrets, 'ELECTRON_RUN_AS_NODE'].map(fold))
+  const withheld = new Set([...secrets, 'ELECTRON_RUN_AS_NODE', 'BRIDLE_SAFE_MODE'].map(fold))
   return Object.fromEntries(Object.entries(inherited).filter(([name]) => !withheld.has(fold(name))))
 }
 
-/** An app started from its icon lacks what the user's shell profile adds to PATH. */
-export async function withLoginPath(env: Environment): Promise<Environment> {
+/** An app started from its icon lacks what the user's shell profile adds to PATH, and sets for toolchains. */
+export async function withLoginSettings(env: Environment): Promise<Environment> {
   const { shellEnv } = await import('shell-env')
   const login = await Promise.race([shellEnv(env.SHELL), sleep(LOGIN_SHELL_TIMEOUT_MS, undefined, { ref: false })])
   if (!login?.PATH) throw new Error(`it gave no PATH within ${LOGIN_SHELL_TIMEOUT_MS / 1000} seconds`)
   const folders = login.PATH.split(delimiter)
   // What only the app's own PATH has was put there on purpose, such as an active virtualenv.
   const own = (env.PATH ?? '').split(delimiter).filter((folder) => folder && !folders.includes(folder))
-  return { ...env, PATH: [...own, ...folders].join(delimiter) }
+  const settings = Object.entries(login).filter(([name]) => TOOLCHAIN_SETTING.test(name))
+  return { ...Object.fromEntries(settings), ...env, PATH: [...own, ...folders].join(delimiter) }
+}
+
+/** An AppImage puts its own folders in the search paths. Bridle's processes need those, and the user's programs do not. */
+export function withoutAppImage(env: Environment): Environment {
+  const { APPDIR, APPIMAGE, ARGV0: _name, OWD: _folder, ...rest } = env
+  if (!APPDIR || !APPIMAGE) return env
+  const kept = Object.entries(rest).flatMap(([name, value]) => {
+    if (!value?.includes(APPDIR)) return [[name, value] as const]
+    const others = value.split(delimiter).filter((folder) => folder && !folder.startsWith(APPDIR))
+    return others.length > 0 ? [[name, others.join(delimiter)] as const] : []
+  })
+  return Object.fromEntries(kept)
 }

@@ -8,7 +8,7 @@ import {
   type SpawnOptions,
 } from '#sdk'
 import { UNATTENDED } from '#sdk/node/processes'
-import { type Environment, withLoginPath, withoutSecrets } from './environment.ts'
+import { type Environment, withLoginSettings, withoutAppImage, withoutSecrets } from './environment.ts'
 import { run } from './running-process.ts'
 
 export const name = 'local-subprocess'
@@ -21,7 +21,7 @@ export function apply(ctx: Context): void {
 
   async function findUserEnvironment(): Promise<Environment> {
     if (desktop.kind !== 'desktop' || process.platform === 'win32') return host.env
-    return withLoginPath(host.env).catch((error: unknown) => {
+    return withLoginSettings(host.env).catch((error: unknown) => {
       ctx.logger.warn(`Commands get the app's own PATH, because the login shell failed: ${messageOf(error)}`)
       return host.env
     })
@@ -35,7 +35,7 @@ export function apply(ctx: Context): void {
   }
 
   async function environment(): Promise<Environment> {
-    userEnvironment ??= findUserEnvironment()
+    userEnvironment ??= findUserEnvironment().then(withoutAppImage)
     return withoutSecrets(await userEnvironment, (await ctx.get('credentials')?.secretNames()) ?? [])
   }
 
@@ -61,7 +61,7 @@ export function apply(ctx: Context): void {
     return (await import('@vscode/ripgrep')).rgPath
   }
 
-  ctx.provide('subprocess', { spawn, locate, openTerminal })
+  ctx.provide('subprocess', { spawn, locate, openTerminal, environment })
   ctx.effect(() => async () => {
     for (const child of running) child.kill()
     await Promise.all([...running].map((child) => child.exited))
