@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { hasBubblewrap } from './launch/machine.ts'
 import { expect, test } from './support/app.ts'
-import { approval, send, shoot } from './support/window.ts'
+import { approval, inspectThemes, send, shoot } from './support/window.ts'
 
 const bash = (command: string) => ({ calls: [{ name: 'bash', args: { command } }] })
 
@@ -56,6 +58,34 @@ test('a blocked command offers a rerun, and the status bar follows the mode', as
 
   await pick(/^Full/)
   await expect(page.getByRole('button', { name: 'Sandbox off' })).toBeVisible()
+})
+
+test('a download waits for one approval, which can be saved for all folders', async ({ launch }) => {
+  test.skip(!hasBubblewrap(), 'It needs bubblewrap.')
+  const mirror = createServer((_, response) => response.end('a package'))
+  await once(mirror.listen(0, '127.0.0.2').unref(), 'listening')
+  const host = `127.0.0.2:${mirror.address().port}`
+  const app = await launch({ settings: { mode: 'auto' }, env: { PIP_INDEX_URL: `http://${host}/simple` } })
+  const echo = ({ body }) => `Got: ${body.messages.at(-1).content}`
+  app.model.script(bash(`curl -s ${host}`), echo)
+  await send(app.page, 'Install it')
+  await expect(approval(app.page)).toContainText(new RegExp(`download packages.*${host}, registry.npmjs.org`))
+  await inspectThemes(app, 'sandbox-registries')
+  await approval(app.page).getByRole('button', { name: 'In all folders' }).click()
+  await expect(app.page.getByText('Got: a package')).toBeVisible()
+
+  const page = await app.restart()
+  app.model.script(bash(`curl -s ${host}; echo ' again'`), echo)
+  await send(page, 'Once more')
+  await expect(page.getByText('Got: a package again')).toBeVisible()
+  await page.keyboard.press('ControlOrMeta+,')
+  await page
+    .getByRole('tab', { name: 'Permissions' })
+    .or(page.getByRole('button', { name: 'Permissions', exact: true }))
+    .click()
+  await expect(page.getByText('Connect to package registries')).toBeVisible()
+  await expect(page.getByText('In all folders')).toBeVisible()
+  await shoot(app, 'sandbox-rule')
 })
 
 test('a sandboxed daemon does not outlive a kill of the kernel', async ({ launch }) => {

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { runCli } from '../support/cli.ts'
-import { folderInSight, hasBubblewrap } from '../support/sandbox.ts'
+import { folderOutsideTmp, hasBubblewrap } from '../support/sandbox.ts'
 import { createScene, writeFiles } from '../support/scene.ts'
 import { calling, failing } from '../support/script.ts'
 import { inScratch, startTrial, verifyCheck } from './check.ts'
@@ -52,7 +52,7 @@ describe.skipIf(!hasBubblewrap())('checks', () => {
   })
 
   test("a check neither sees nor changes the user's files", async () => {
-    const outside = folderInSight({ 'notes.txt': 'mine' })
+    const outside = folderOutsideTmp({ 'notes.txt': 'mine' })
     const task = (check) => ({ ...failingTest, check })
     expect(await judgeAfter({}, task(`read('${outside}/notes.txt')`))).toMatchObject({ solved: false })
     expect(await judgeAfter({}, task(`writeFileSync('${outside}/new.txt', '')`))).toMatchObject({ solved: false })
@@ -63,7 +63,7 @@ describe.skipIf(!hasBubblewrap())('checks', () => {
 describe.skipIf(!hasBubblewrap())('npm run eval', () => {
   test('counts what each task took, stops at the step limit and keeps the transcripts', async () => {
     const { model, run, out, home } = await evaluation()
-    const outside = folderInSight()
+    const outside = folderOutsideTmp()
     model.script(
       calling('write', { file_path: join(outside, 'hello.txt'), content: 'Hello, world' }),
       calling('bash', { command: 'echo Hello, world > hello.txt; exit 1' }),

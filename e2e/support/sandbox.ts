@@ -1,21 +1,43 @@
 // A kernel whose user has a throwaway home folder, and servers of the test's own for commands to try.
+import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import { type JsonObject, type PermissionMode, textOf } from '#sdk'
+import { onPath } from '../launch/machine.ts'
 import { startKernel } from './kernel.ts'
 import { type SceneOptions, writeFiles } from './scene.ts'
 
 export { hasBubblewrap } from '../launch/machine.ts'
 
-/** Not under /tmp, which a sandboxed command could not see in any case. */
-export function folderInSight(files: Record<string, string> = {}): string {
+/** Not under /tmp, where a sandboxed command has a folder of its own. */
+export function folderOutsideTmp(files: Record<string, string> = {}): string {
   const folder = realpathSync(mkdtempSync('/var/tmp/bridle-'))
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }))
   writeFiles(folder, files)
   return folder
+}
+
+/** A PATH with the few programs that these tests run, but for one. */
+export function pathWithout(program: string): string {
+  const folder = folderOutsideTmp()
+  for (const name of 'bash cat sleep touch curl git node bwrap nsenter setsid perl'.split(' '))
+    if (name !== program) symlinkSync(onPath(name)!, join(folder, name))
+  return folder
+}
+
+/** Whether this system's Landlock can refuse a Unix socket. */
+export function limitsSockets(): boolean {
+  return spawnSync('perl', ['-e', 'exit(syscall(444, 0, 0, 1) < 9)']).status === 0
+}
+
+/** The access that a command's result says to ask for. */
+export function offerIn(result: string): JsonObject | string {
+  const offer = /access: (.*)\]$/.exec(result)?.[1]
+  return offer ? JSON.parse(offer) : result
 }
 
 /** Answers every request with its URL. It listens on a Unix socket, or on a loopback address. */
@@ -26,10 +48,17 @@ export async function serve(where: string): Promise<{ server: Server; host: stri
   return { server, host: `${where}:${(server.address() as AddressInfo).port}` }
 }
 
+/** Unset, so that the developer's own settings are not found. */
+const PLACES_IN_HOME = Object.fromEntries(
+  Object.keys(process.env).flatMap((name) =>
+    /^(npm_config_|XDG_|CARGO_HOME$|PNPM_HOME$)/i.test(name) ? [[name, undefined]] : [],
+  ),
+)
+
 // oxlint-disable-next-line typescript/explicit-function-return-type, typescript/explicit-module-boundary-types
 export async function sandboxed(mode: PermissionMode, options: SceneOptions = {}) {
-  const userHome = folderInSight({ '.gitconfig': '[user]\nname = a\nemail = a@b.test\n', 'notes.txt': 'plain' })
-  const k = await startKernel({ ...options, env: { HOME: userHome, LC_ALL: 'C', ...options.env } })
+  const userHome = folderOutsideTmp({ '.gitconfig': '[user]\nname = a\nemail = a@b.test\n', 'notes.txt': 'plain' })
+  const k = await startKernel({ ...options, env: { HOME: userHome, LC_ALL: 'C', ...PLACES_IN_HOME, ...options.env } })
   const agent = await k.agent({ mode })
   const run = async (command: string, more: JsonObject = {}, who = agent): Promise<string> =>
     textOf((await k.call(who, 'bash', { command, ...more })).content)

@@ -18,19 +18,21 @@ export type AskCause =
   | 'unconfined'
   | 'unparsed-command'
   | 'network'
+  | 'registries'
   | 'unknown-effects'
   | 'plugin'
 
 /** A standing permission, as the user gave it. */
 export type GrantRule =
-  /** A file, or a folder with all that is in it. */
+  /** A file, or a folder with all that is in it. Among the rules for all folders, `.` is the open one. */
   | { kind: 'read' | 'write'; path: string }
   /** A simple command that starts with these words, or, if `exact`, is these words. With `sandboxed`, only in the sandbox. */
   | { kind: 'run'; words: string[]; exact: boolean; sandboxed?: true }
   | { kind: 'net'; host: string }
   | { kind: 'tool'; name: string }
 
-export type GrantScope = 'once' | 'session' | 'workspace'
+export const GRANT_SCOPES = ['once', 'session', 'workspace', 'everywhere'] as const
+export type GrantScope = (typeof GRANT_SCOPES)[number]
 
 export type Verdict =
   | { kind: 'allow' }
@@ -43,7 +45,7 @@ export interface Restriction {
   mode?: PermissionMode
   /** Absolute paths that no command can change, in any mode. */
   readOnly?: string[]
-  /** The rules saved for the session and the workspace do not count, and none can be saved. Conferred ones count. */
+  /** The rules saved for the session, the workspace and all folders do not count, and none can be saved. Conferred ones count. */
   conferredOnly?: boolean
 }
 
@@ -75,7 +77,9 @@ export interface Permissions {
   grant(agent: Agent, scope: Exclude<GrantScope, 'once'>, rules: GrantRule[]): void
 }
 
-export type PolicedCall = Pick<ToolExecution, 'name' | 'effects'> & { agent: Pick<Agent, 'workspace'> }
+export type PolicedCall = Pick<ToolExecution, 'name' | 'effects'> & {
+  agent: Pick<Agent, 'workspace'> & { id?: string }
+}
 
 /** The owner's `policy.yaml`, and the rule that the agent cannot write Bridle's own files. */
 export interface Policy {
@@ -105,6 +109,8 @@ export interface ApprovalPrompt {
   reason: string
   rules: GrantRule[]
   preview?: CallPreview
+  /** The hosts that `PACKAGE_REGISTRIES` stands for, if it is among the effects. */
+  registries?: string[]
 }
 
 export interface ApprovalRequest extends ApprovalPrompt {

@@ -103,3 +103,21 @@ test("a program's calls are nested right under it, ahead of the answer's later c
     ['q', 'pending', undefined],
   ])
 })
+
+test('what is said of a call stands under it, and not under the later calls of its step', () => {
+  const rows = fold(
+    answer(call('a'), call('b')),
+    ['request/retry', { callId: 'a' }],
+    result('a', false),
+    result('b', false),
+  )
+  expect(rows.map(({ key }) => key)).toEqual(['call:a', 'event:2', 'call:b'])
+})
+
+test('a call that asks for more while it runs goes on running, whatever the answer', () => {
+  const asking = [answer(call('a')), ['tool/start', { callId: 'a' }], ['approval/asked', { callId: 'a' }]]
+  expect(fold(...asking)).toMatchObject([{ call: { state: 'asking' } }])
+  expect(fold(...asking, ['approval/decided', { callId: 'a', outcome: 'rejected' }])).toMatchObject([
+    { call: { state: 'running' } },
+  ])
+})

@@ -57,7 +57,7 @@ export function foldRows(before: readonly Row[], events: readonly SessionEvent[]
   const rows: Rows = new Map(before.map((row) => [row.key, row]))
   for (const event of events) {
     applyEvent(rows, event, scope.sessionId)
-    if (scope.shownTypes.has(event.type)) put(rows, { kind: 'event', key: `event:${event.seq}`, event })
+    if (scope.shownTypes.has(event.type)) addEvent(rows, event)
   }
   const after = [...rows.values()]
   return after.length === before.length && after.every((row, index) => row === before[index]) ? before : after
@@ -133,6 +133,13 @@ function applyEvent(rows: Rows, event: SessionEvent, sessionId: string): void {
   }
 }
 
+/** What is said of a call stands under it. */
+function addEvent(rows: Rows, event: SessionEvent): void {
+  put(rows, { kind: 'event', key: `event:${event.seq}`, event })
+  const key = 'callId' in event.data && `call:${event.data.callId}`
+  if (key && rows.has(key)) moveWaitingCallsToEnd(rows, key)
+}
+
 function addChunk(rows: Rows, { data }: SessionEvent<'assistant/chunk'>): void {
   const key = answerKey(data)
   const row = (rows.get(key) as AnswerRow | undefined) ?? {
@@ -175,10 +182,10 @@ function addCall(
   if (parentCallId !== undefined) moveWaitingCallsToEnd(rows, `call:${parentCallId}`)
 }
 
-/** An answer's later calls have their rows already, and would stand between a program and the calls that it makes. */
-function moveWaitingCallsToEnd(rows: Rows, programKey: string): void {
+/** An answer's later calls have their rows already, and would stand between a call and what belongs under it. */
+function moveWaitingCallsToEnd(rows: Rows, callKey: string): void {
   const all = [...rows.values()]
-  const later = all.slice(all.findLastIndex(({ key }) => key === programKey) + 1)
+  const later = all.slice(all.findLastIndex(({ key }) => key === callKey) + 1)
   for (const row of later) {
     if (row.kind !== 'call' || row.nested) continue
     rows.delete(row.key)
@@ -197,7 +204,10 @@ function advanceCall(
     case 'approval/asked':
       return { ...row, call: { ...call, state: 'asking', args: event.data.arguments } }
     case 'approval/decided':
-      return { ...row, call: { ...call, state: AFTER_APPROVAL[event.data.outcome] } }
+      return {
+        ...row,
+        call: { ...call, state: startedAt === undefined ? AFTER_APPROVAL[event.data.outcome] : 'running' },
+      }
     case 'tool/start':
       return {
         ...row,

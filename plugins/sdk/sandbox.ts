@@ -1,15 +1,17 @@
+import type { Awaitable } from './messages.ts'
+
 /** What a confined process may do. Every path is a real one, and the rule of the nearest folder holds. */
 export interface Confinement {
   /**
-   * `strict`: it writes only where it is let, reaches no Unix socket and no host unless it is let, and cannot read
-   * Bridle's home or the user's secrets. Git's hooks and config stay read-only unless `writable` names them.
+   * `strict`: it sees the system's folders, the user's toolchains and what is named here. It reaches no Unix socket
+   * but its own, and no host unless it is let. Git's hooks and config stay as they are unless `writable` names them.
    * `denials`: it has all the user's access but for `readOnly` and `hidden`, and may ignore the proxy.
    */
   level: 'strict' | 'denials'
-  /** With `strict`: beyond what is named here, it can read only the system's own folders. */
+  /** With `strict`: it does not see the user's toolchains and their settings either. */
   sealed?: boolean
   writable: string[]
-  /** In sight even inside a hidden folder or the system's temporary one. */
+  /** In sight, even inside a hidden folder. */
   readable: string[]
   /** Read-only even inside a writable folder. */
   readOnly: string[]
@@ -17,13 +19,31 @@ export interface Confinement {
   hidden: string[]
   /** Its private temporary folder. Processes that share one share their loopback too. */
   temp: string
-  /** Asked at each connection. Without it, `strict` lets none through and `denials` uses no proxy. */
-  allowsHost?(this: void, host: string, port: number): boolean
+  /** Where its package managers keep what they download. Processes that share it can poison it for each other. */
+  caches?: string
+  /** Asked at each connection, which waits. Without it, `strict` lets none through and `denials` uses no proxy. */
+  allowsHost?(this: void, host: string, port: number): Awaitable<boolean>
+  /** A connection was refused. */
+  onHostBlocked?(this: void, host: string, port: number): void
   /** While it runs, the ports that it listens on can be reached on this machine's loopback. */
   background?: boolean
   /** It made a path that it may not write, which the system could not prevent. That now has another name. */
   onSetAside?(this: void, path: string, renamed: string): void
+  /** It changed these keys in its copy of a repository's config, and they were kept out of the real file. */
+  onGitSettingsBlocked?(this: void, file: string, keys: string[]): void
 }
+
+export type PathAccess = 'write' | 'read' | 'none'
+
+/** The files as a confined process finds them. */
+export interface SandboxView {
+  accessAt(this: void, realPath: string): PathAccess
+  /** The user's settings files of which it sees a copy without the passwords and tokens. */
+  redacted: string[]
+}
+
+/** In place of a host, in a call's access or in a rule: all the hosts that `Sandbox.registries` lists. */
+export const PACKAGE_REGISTRIES = 'package-registries'
 
 export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed'
 
@@ -46,6 +66,9 @@ export interface Sandbox {
   status(): Promise<SandboxStatus>
   /** Throws if there is no working sandbox: nothing ever runs unconfined by accident. */
   confine(argv: string[], cwd: string, confinement: Confinement): Promise<ConfinedCommand>
+  viewOf(confinement: Confinement): Promise<SandboxView>
+  /** The public package registries, and the mirrors that the user's own settings name. Each is a `host` or a `host:port`. */
+  registries(): Promise<string[]>
 }
 
 declare module '@deepseek-ai/cordis' {

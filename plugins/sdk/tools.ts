@@ -1,4 +1,5 @@
 import type { Agent } from './agent.ts'
+import type { AskCause } from './approvals.ts'
 import type { ToolSchema } from './llm.ts'
 import type { Awaitable, Json, JsonObject, ResultBlock } from './messages.ts'
 import type { Disposer } from './registry.ts'
@@ -85,6 +86,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   noMoreThan?: string[]
   /** While it answers false, the agent has no such tool. */
   isAvailable?(agent: Agent): boolean
+  /** While it answers true, the agent has the tool even if its preset does not list it. */
+  isNeeded?(agent: Agent): boolean
   /** It runs programs that call the other tools. While it is offered, the model reaches those only through it. */
   runsPrograms?: boolean
   /** It makes no sense in a program, so the model always calls it itself. */
@@ -104,6 +107,14 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   evidence?(args: Args, exec: ToolExecution<Args>): Promise<Json>
   /** Whether a call that was cut off took effect. It changes nothing. */
   reconcile?(args: Args, call: { agent: Agent; evidence?: Json }): Promise<Reconciliation>
+}
+
+export interface MoreAccess {
+  effect: Effect
+  cause: AskCause
+  reason: string
+  /** Withdraws the question. */
+  signal: AbortSignal
 }
 
 export type Reconciliation = 'done' | 'not-done' | 'unknown'
@@ -151,6 +162,8 @@ export interface Tools {
   isConcurrencySafe(call: ToolCallInput): Promise<boolean>
   /** Takes a call through the pipeline. It never throws. */
   execute(call: ToolCallInput): Promise<ToolResult>
+  /** For a call that is running: asks for one more effect, as the pipeline would have. Gives the reason if it is refused. */
+  askForMore(exec: ToolExecution<unknown>, more: MoreAccess): Promise<string | undefined>
   /** Asks the tool about a call that started and has no result. It never throws. */
   reconcile(agent: Agent, call: { name: string; arguments: string; evidence?: Json }): Promise<Reconciliation>
 }

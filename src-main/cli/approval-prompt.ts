@@ -6,16 +6,17 @@ import {
   askerOf,
   type Context,
   type Effect,
+  PACKAGE_REGISTRIES,
   type Question,
 } from '#sdk'
 import { note } from './terminal.ts'
 
-function describeEffect(effect: Effect, { arguments: args }: ApprovalRequest): string {
+function describeEffect(effect: Effect, { arguments: args, registries }: ApprovalRequest): string {
   switch (effect.kind) {
     case 'run':
       return `run in ${effect.cwd}:\n${effect.command}`
     case 'net':
-      return `reach ${effect.host}`
+      return `reach ${effect.host === PACKAGE_REGISTRIES && registries ? registries.join(', ') : effect.host}`
     case 'unknown':
       return JSON.stringify(args, null, 2)
     default:

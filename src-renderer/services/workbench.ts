@@ -150,6 +150,10 @@ export class Shell implements Workbench {
     if (tone === 'info') setTimeout(() => this.dismiss(id), TOAST_MS)
   }
 
+  withdraw(isOutdated: (message: string) => boolean): void {
+    this.state.setState(({ toasts }) => ({ toasts: toasts.filter(({ message }) => !isOutdated(message)) }))
+  }
+
   dismiss(toastId: number): void {
     this.state.setState(({ toasts }) => ({ toasts: toasts.filter(({ id }) => id !== toastId) }))
   }

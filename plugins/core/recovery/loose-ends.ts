@@ -84,10 +84,11 @@ export const looseEnds: Projection<'looseEnds'> = {
         )
       case 'tool/call':
         return update(state, data.callId, () => ({ stage: 'logged' }))
+      // A call that asks for more while it runs has acted all the same.
       case 'approval/asked':
-        return update(state, data.callId, () => ({ stage: 'asking' }))
+        return update(state, data.callId, ({ stage }) => ({ stage: stage === 'acting' ? stage : 'asking' }))
       case 'approval/decided':
-        return update(state, data.callId, () => ({ stage: 'logged' }))
+        return update(state, data.callId, ({ stage }) => ({ stage: stage === 'acting' ? stage : 'logged' }))
       case 'tool/start':
         return update(state, data.callId, (call) => {
           const acts = data.effects.filter(({ kind }) => kind !== 'read')

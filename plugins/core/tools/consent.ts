@@ -5,6 +5,8 @@ import {
   type CallPreview,
   type Context,
   messageOf,
+  type MoreAccess,
+  PACKAGE_REGISTRIES,
   type PreExecuteDecision,
   type Registration,
   rowOf,
@@ -40,11 +42,25 @@ export async function obtainConsent(
 
   await ask(services, exec, verdict, { preview: await previewOf(definition, exec), toolLabel: definition.label })
   // The user may have taken minutes, and approved the world as it was shown.
-  if (!isDeepStrictEqual(await resolveEffects(definition, exec.arguments, exec.agent.workspace), exec.effects)) {
+  if (!isDeepStrictEqual(await resolveEffects(definition, exec.arguments, exec.agent), exec.effects)) {
     throw new Denial('A path of this call came to lead elsewhere while it waited for approval, so it did not run.')
   }
   await checkGuards(services, exec, guards())
   await judge(services, exec, decision)
+}
+
+/** Throws a Denial if the running call may not also have the effect. */
+export async function obtainMoreConsent(
+  services: ConsentServices,
+  exec: ToolExecution,
+  { effect, cause, reason, signal }: MoreAccess,
+  guards: Registration<ToolGuard>[],
+): Promise<void> {
+  const alone = { ...exec, effects: [effect] }
+  await checkGuards(services, alone, guards)
+  const verdict = await judge(services, alone, { kind: 'allow' })
+  if (verdict.kind === 'ask')
+    await ask(services, { ...exec, signal, effects: [...exec.effects, effect] }, { ...verdict, cause, reason }, {})
 }
 
 function deny({ agent, callId }: ToolExecution, plugin: string, reason: string): never {
@@ -96,6 +112,7 @@ async function ask(
   { cause, reason, rules }: Extract<Verdict, { kind: 'ask' }>,
   shown: Pick<ApprovalPrompt, 'preview' | 'toolLabel'>,
 ): Promise<void> {
+  const grouped = effects.some((effect) => effect.kind === 'net' && effect.host === PACKAGE_REGISTRIES)
   const prompt: ApprovalPrompt = {
     callId,
     toolName: name,
@@ -104,6 +121,7 @@ async function ask(
     cause,
     reason,
     rules,
+    ...(grouped && { registries: await agent.workspace.sandbox?.registries() }),
     ...shown,
   }
   agent.session.append('approval/asked', prompt)

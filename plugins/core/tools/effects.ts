@@ -1,22 +1,19 @@
-import type { DeclaredEffect, Effect, JsonObject, ToolDefinition, Workspace } from '#sdk'
+import type { Agent, DeclaredEffect, Effect, JsonObject, ToolDefinition } from '#sdk'
+import { resolveFor } from '#sdk/call-target'
 
 /** What a call will really touch: the tool's own account, with every link followed. */
-export async function resolveEffects(
-  definition: ToolDefinition,
-  args: JsonObject,
-  workspace: Workspace,
-): Promise<Effect[]> {
+export async function resolveEffects(definition: ToolDefinition, args: JsonObject, agent: Agent): Promise<Effect[]> {
   const declared = definition.effects?.(args)
-  return declared ? Promise.all(declared.map((effect) => resolveEffect(effect, workspace))) : [{ kind: 'unknown' }]
+  return declared ? Promise.all(declared.map((effect) => resolveEffect(effect, agent))) : [{ kind: 'unknown' }]
 }
 
-async function resolveEffect(effect: DeclaredEffect, { fs, root }: Workspace): Promise<Effect> {
+async function resolveEffect(effect: DeclaredEffect, agent: Agent): Promise<Effect> {
   if (effect.kind === 'net') return effect
   if (effect.kind === 'run') {
-    const { targetKey, inside } = await fs.resolve(effect.cwd ?? '.', { cwd: root })
+    const { targetKey, inside } = await resolveFor(agent, effect.cwd ?? '.')
     return { ...effect, cwd: targetKey, inside }
   }
-  const { targetKey, requestedPath, inside } = await fs.resolve(effect.path, { cwd: root })
+  const { targetKey, requestedPath, inside } = await resolveFor(agent, effect.path)
   return {
     kind: effect.kind,
     path: targetKey,

@@ -2,6 +2,8 @@ import {
   type Agent,
   type Context,
   type Disposer,
+  messageOf,
+  type MoreAccess,
   presetOffers,
   type ProgramTool,
   type Reconciliation,
@@ -10,12 +12,14 @@ import {
   PlainService,
   type ToolCallInput,
   type ToolDefinition,
+  type ToolExecution,
   type ToolGuard,
   type ToolResult,
   type Tools,
   type ToolSchema,
 } from '#sdk'
 import { parseArguments } from './arguments.ts'
+import { obtainMoreConsent } from './consent.ts'
 import { divide, findTool, type Offered } from './offered.ts'
 import { declared, isNamedBy, loaderTool, wantedTools } from './on-demand.ts'
 import { type PipelineServices, runPipeline } from './pipeline.ts'
@@ -104,6 +108,11 @@ class ToolService extends PlainService implements Tools {
     })
   }
 
+  askForMore(exec: ToolExecution<unknown>, more: MoreAccess): Promise<string | undefined> {
+    const guards = this.guards.visibleTo(exec.agent.id)
+    return obtainMoreConsent(this.services, exec as ToolExecution, more, guards).then(() => undefined, messageOf)
+  }
+
   async reconcile(agent: Agent, call: Parameters<Tools['reconcile']>[1]): Promise<Reconciliation> {
     try {
       const definition = this.definitions.items(agent.id).find(({ name }) => name === call.name)
@@ -127,7 +136,9 @@ class ToolService extends PlainService implements Tools {
     return divide(
       this.definitions
         .items(agent.id)
-        .filter((tool) => presetOffers(preset, tool) && (tool.isAvailable?.(agent) ?? true)),
+        .filter(
+          (tool) => (presetOffers(preset, tool) || tool.isNeeded?.(agent)) && (tool.isAvailable?.(agent) ?? true),
+        ),
     )
   }
 }

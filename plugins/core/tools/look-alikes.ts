@@ -1,6 +1,7 @@
 // A model cannot see, and so cannot type, the difference between some file names.
 import { basename } from 'node:path'
-import type { Json, JsonObject, ToolDefinition, Workspace } from '#sdk'
+import type { Agent, Json, JsonObject, ToolDefinition } from '#sdk'
+import { resolveFor } from '#sdk/call-target'
 import { isObject } from './shapes.ts'
 
 const MAX_NAMED = 5
@@ -27,18 +28,18 @@ function spelledOut(path: string): string {
 }
 
 /** What a path may mean: itself, unless a name in it is missing and others look like it. */
-async function meaningsOf(path: string, workspace: Workspace): Promise<string[]> {
-  const { fs, root: cwd } = workspace
-  const exists = async (each: string): Promise<boolean> => Boolean(await fs.inspect(await fs.resolve(each, { cwd })))
+async function meaningsOf(path: string, agent: Agent): Promise<string[]> {
+  const { fs } = agent.workspace
+  const exists = async (each: string): Promise<boolean> => Boolean(await fs.inspect(await resolveFor(agent, each)))
   const name = basename(path)
   if (!name || (await exists(path))) return [path]
 
   const written = path.slice(0, path.lastIndexOf(name))
-  const folders = await meaningsOf(written, workspace)
+  const folders = await meaningsOf(written, agent)
   if (folders.length > 1) return folders.map((each) => each + name)
   const folder = folders[0]!
   const ending = path.slice(written.length + name.length)
-  const target = await fs.resolve(folder || '.', { cwd })
+  const target = await resolveFor(agent, folder || '.')
   const entries = (await fs.stat(target))?.type === 'directory' ? await fs.listDir(target) : []
   const looks = looksOf(name)
   const alike = entries.map((entry) => entry.name).filter((each) => looksOf(each) === looks)
@@ -49,14 +50,14 @@ async function meaningsOf(path: string, workspace: Workspace): Promise<string[]>
 export async function findLookAlikes(
   { pathArguments = [] }: ToolDefinition,
   given: JsonObject,
-  workspace: Workspace,
+  agent: Agent,
 ): Promise<{ args: JsonObject; notices: string[] }> {
   const found = new Map<string, string>()
   const notices: string[] = []
 
   async function find(path: string): Promise<string> {
     // A path that cannot be examined is for the tool to report.
-    const meanings = await meaningsOf(path, workspace).catch(() => [path])
+    const meanings = await meaningsOf(path, agent).catch(() => [path])
     const shown = meanings.slice(0, MAX_NAMED).map(spelledOut).join(', ')
     if (meanings.length > 1) notices.push(`Several paths only look like ${spelledOut(path)}. None was used: ${shown}`)
     else if (meanings[0] !== path) notices.push(`${spelledOut(path)} was taken for ${shown}, which looks the same.`)

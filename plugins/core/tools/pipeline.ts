@@ -51,7 +51,7 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
     definition = offer.definition()
     const { args: understood, unknown } = repairArguments(definition, parseArguments(call.arguments))
     if (unknown.length > 0) notices.push(describeUnknown(definition, unknown))
-    const { args: repaired, notices: ofPaths } = await findLookAlikes(definition, understood, agent.workspace)
+    const { args: repaired, notices: ofPaths } = await findLookAlikes(definition, understood, agent)
     notices.push(...ofPaths)
     exec = { ...exec, arguments: repaired }
     const asWritten = JSON.stringify(JSON.parse(call.arguments.trim() || '{}'))
@@ -60,7 +60,7 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
     const decision = await preExecute(services, exec)
     const chosen = decision.arguments ? repairArguments(definition, decision.arguments).args : exec.arguments
     const args = await finalArguments(definition, chosen)
-    const effects = deepFreeze(await resolveEffects(definition, args, agent.workspace))
+    const effects = deepFreeze(await resolveEffects(definition, args, agent))
     exec = Object.freeze({ ...exec, arguments: args, effects })
     refuseUnknownInWrite(
       unknown.filter((each) => !decision.arguments || each in args),

@@ -137,7 +137,16 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'tool/result': { ...step, ...result },
   'tool/code-dispatch': { parentCallId: text, callId: text, name: text, arguments: text },
   'tool/code-result': result,
-  'approval/asked': { callId: text, toolName: text, arguments: fields, effects, cause: text, reason: text, rules },
+  'approval/asked': {
+    callId: text,
+    toolName: text,
+    arguments: fields,
+    effects,
+    cause: text,
+    reason: text,
+    rules,
+    registries: array(text).optional(),
+  },
   'approval/decided': {
     callId: text,
     outcome: oneOf(['allowed-once', 'rejected', 'cancelled', 'unavailable']),
@@ -164,7 +173,12 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   },
   'sandbox/blocked': {
     callId: text,
-    blocked: object({ hosts: array(text).optional(), write: array(text).optional(), unconfined: flag.optional() }),
+    blocked: object({
+      hosts: array(text).optional(),
+      read: array(text).optional(),
+      write: array(text).optional(),
+      unconfined: flag.optional(),
+    }),
     rerun: fields,
   },
   'sandbox/rerunning': { callId: text },

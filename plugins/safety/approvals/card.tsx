@@ -66,7 +66,7 @@ export function ApprovalCard({ approval, behind }: { approval: PendingApproval; 
           {t('once')}
         </Button>
         {rules.length > 0 &&
-          (['session', 'workspace'] as const).map((scope) => (
+          (['session', 'workspace', 'everywhere'] as const).map((scope) => (
             <Button
               key={scope}
               aria-disabled={!ready}

@@ -1,11 +1,11 @@
 import { z } from 'zod'
-import { type ApprovalAnswer, askerOf, type Context, type PendingApproval, WaitingRoom } from '#sdk'
+import { type ApprovalAnswer, askerOf, type Context, GRANT_SCOPES, type PendingApproval, WaitingRoom } from '#sdk'
 
 export const name = 'approvals'
 export const inject = ['host', 'permissions', 'rpc']
 
 const decision = z.discriminatedUnion('outcome', [
-  z.object({ outcome: z.literal('allowed-once'), scope: z.enum(['once', 'session', 'workspace']).optional() }),
+  z.object({ outcome: z.literal('allowed-once'), scope: z.enum(GRANT_SCOPES).optional() }),
   z.object({ outcome: z.literal('rejected'), feedback: z.string().max(10_000).optional() }),
 ])
 

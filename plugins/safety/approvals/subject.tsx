@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from 'react'
-import type { Effect, JsonObject, PendingApproval } from '#sdk'
+import { type Effect, type JsonObject, PACKAGE_REGISTRIES, type PendingApproval } from '#sdk'
 import { Badge, Code, CodeBlock, DiffView, revealHidden, approvalWords as t } from '#sdk/ui'
 import css from './card.module.css'
 
@@ -24,11 +24,18 @@ export function Subject({ approval }: { approval: PendingApproval }): ReactNode 
 
 function EffectView({ effect, approval }: { effect: Effect; approval: PendingApproval }): ReactNode {
   const widens = approval.confined !== undefined
-  if (widens && (effect.kind === 'net' || effect.kind === 'write')) {
+  if (effect.kind === 'net' && effect.host === PACKAGE_REGISTRIES && approval.registries) {
     return (
       <div>
-        {t(effect.kind === 'net' ? 'alsoConnect' : 'alsoWrite')}{' '}
-        <Code>{revealHidden(effect.kind === 'net' ? effect.host : effect.path)}</Code>
+        {t('alsoRegistries')}
+        <div className={css.note}>{revealHidden(approval.registries.join(', '))}</div>
+      </div>
+    )
+  }
+  if (widens && effect.kind !== 'run' && effect.kind !== 'unknown') {
+    return (
+      <div>
+        {t(`also.${effect.kind}`)} <Code>{revealHidden(effect.kind === 'net' ? effect.host : effect.path)}</Code>
       </div>
     )
   }

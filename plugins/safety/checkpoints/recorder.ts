@@ -1,5 +1,6 @@
 import { dirname } from 'node:path'
 import { type Agent, type CheckpointGap, codeOf, type FileChange, type ToolExecution } from '#sdk'
+import { isWithin, tempFolderOf } from '#sdk/node'
 import { attribute, type Attributed } from './attribution.ts'
 import type { Disk } from './disk.ts'
 import { RuleBook } from './ignore-rules.ts'
@@ -34,7 +35,7 @@ export class Recorder {
     const { store } = this
     const disk = this.diskOf(agent)
     const scans = effects.some(({ kind }) => kind === 'run' || kind === 'unknown')
-    const written = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : []))
+    const written = await pathsToCover(agent, effects, disk)
     const named = [...new Set((await Promise.all(written.map((path) => withMissingFolders(disk, path)))).flat())]
     const id = store.begin({ session: agent.id, turn, callId, root: disk.workspace.address, scans, named })
     const gaps: CheckpointGap[] = args.run_in_background === true ? [{ reason: 'background' }] : []
@@ -128,6 +129,17 @@ export class Recorder {
     gaps.push({ reason: 'huge-workspace' })
     return undefined
   }
+}
+
+/** Not temporary files, and not a folder outside the workspace that is made so that a command can be let into it. */
+async function pathsToCover({ id, workspace }: Agent, effects: Call['effects'], disk: Disk): Promise<string[]> {
+  const isCommand = effects.some(({ kind }) => kind === 'run')
+  const paths: string[] = []
+  for (const effect of effects) {
+    if (effect.kind !== 'write' || isWithin(tempFolderOf(workspace, id), effect.path)) continue
+    if (effect.inside || !isCommand || (await workspace.fs.inspect(disk.at(effect.path)))) paths.push(effect.path)
+  }
+  return paths
 }
 
 /** A path, and the folders that writing it would create. */

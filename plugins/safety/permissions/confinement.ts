@@ -1,20 +1,21 @@
+import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Confinement, Context, GrantRule, ToolExecution } from '#sdk'
-import { isWithin, realLocationOf, scratchFolderOf } from '#sdk/node'
+import { type Confinement, type Context, type GrantRule, PACKAGE_REGISTRIES, type ToolExecution } from '#sdk'
+import { cachesFolderOf, isAmongRegistries, isWithin, realLocationOf, scratchFolderOf, tempFolderOf } from '#sdk/node'
 import type { Plan } from './plan.ts'
 
 /** What a call's commands run under: the plan, widened by the user's grants and the `lent` folders, and narrowed by the policy and the `kept` paths. */
 export async function confinementOf(
   { policy }: Pick<Context, 'policy'>,
   { agent: { id, workspace }, effects }: ToolExecution,
-  { reach }: Plan,
+  { reach, shown }: Plan,
   grants: () => GrantRule[],
   { kept, lent }: Record<'kept' | 'lent', string[]>,
 ): Promise<Confinement | undefined> {
-  const { root } = workspace
+  const { root, bridleHome, sandbox } = workspace
   const scratch = scratchFolderOf(workspace, id)
-  const temp = join(scratch, 'temp')
+  const temp = tempFolderOf(workspace, id)
 
   async function limits(): ReturnType<typeof policy.limitsIn> {
     const own = await policy.limitsIn(workspace)
@@ -23,7 +24,7 @@ export async function confinementOf(
 
   if (reach === 'everything') {
     const limited = kept.length > 0 || policy.limitsProcesses()
-    if (!limited || !(await workspace.sandbox?.status())?.available) return undefined
+    if (!limited || !(await sandbox?.status())?.available) return undefined
     const { deniesHost, ...paths } = await limits()
     const allowsHost = deniesHost && ((name: string) => !deniesHost(name))
     return { level: 'denials', writable: [root], readable: [], temp, allowsHost, ...paths }
@@ -39,18 +40,27 @@ export async function confinementOf(
     .filter((path) => realLocationOf(path) === path)
   for (const path of requested) if (!isWithin(root, path) && !existsSync(path)) mkdirSync(path, { recursive: true })
 
-  function allowsHost(name: string, port: number): boolean {
+  const reads = [...effects, ...grants()].flatMap((each) => (each.kind === 'read' ? [each.path] : []))
+  const opened = [...reads, ...shown].filter(
+    (path) => ![bridleHome, ...hidden].some((denied) => isWithin(denied, path)) && realLocationOf(path) === path,
+  )
+
+  async function allowsHost(name: string, port: number): Promise<boolean> {
+    if (deniesHost?.(name)) return false
     const granted = [...effects, ...grants()].flatMap((each) => (each.kind === 'net' ? [each.host] : []))
-    return !deniesHost?.(name) && (granted.includes(name) || granted.includes(`${name}:${port}`))
+    if (granted.includes(name) || granted.includes(`${name}:${port}`)) return true
+    return granted.includes(PACKAGE_REGISTRIES) && isAmongRegistries(await sandbox!.registries(), name, port)
   }
 
   return {
     level: 'strict',
     writable: reach === 'write' ? [root, ...requested, ...saved] : [],
-    readable: [root, scratch, ...lent],
+    readable: [root, scratch, ...lent, ...opened],
     readOnly,
     hidden,
     temp,
+    // One for each workspace, so that no project can poison another's.
+    caches: join(cachesFolderOf(workspace), createHash('sha256').update(root).digest('hex').slice(0, 16)),
     allowsHost: reach === 'look' ? undefined : allowsHost,
   }
 }

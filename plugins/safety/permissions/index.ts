@@ -3,6 +3,7 @@ import {
   type Agent,
   type Context,
   type Effect,
+  GRANT_SCOPES,
   type GrantRule,
   type GrantScope,
   narrowerMode,
@@ -11,16 +12,18 @@ import {
   type Restriction,
   type ToolExecution,
   type Verdict,
+  type Workspace,
 } from '#sdk'
-import { scratchFolderOf } from '#sdk/node'
+import { scratchFolderOf, tempFolderOf } from '#sdk/node'
 import { confinementOf } from './confinement.ts'
 import { distinct, keyOf } from './grant-rules.ts'
 import { placeOf, type Plan, planOf } from './plan.ts'
+import { inPrivateTemp } from './private-temp.ts'
 import { verdictOn } from './verdict.ts'
 
 export interface SavedRule {
   scope: Exclude<GrantScope, 'once'>
-  /** The id of the session, or the address of the workspace. */
+  /** The id of the session, the address of the workspace, or `*` for all folders. */
   owner: string
   key: string
   rule: GrantRule
@@ -44,7 +47,7 @@ declare module '#sdk/rpc' {
     'permissions.revoke'(input: Omit<SavedRule, 'rule'>): void
   }
   interface RpcFeeds {
-    /** The rules of this session, if one is given, and of every workspace. */
+    /** The rules of this session, if one is given, of every workspace and of all folders. */
     'permissions.rules'(input: { sessionId?: string }): SavedRule[]
   }
 }
@@ -57,6 +60,9 @@ declare module '@deepseek-ai/cordis' {
 
 export const name = 'permissions'
 export const inject = ['policy', 'sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
+
+const ALL_FOLDERS = '*'
+const OPEN_FOLDER = '.'
 
 const sessionGrants: Projection<'grants'> = {
   key: 'grants',
@@ -72,6 +78,10 @@ const sessionGrants: Projection<'grants'> = {
 
 function without(rules: GrantRule[], key: string): GrantRule[] {
   return rules.filter((rule) => keyOf(rule) !== key)
+}
+
+function withPath(rule: GrantRule, from: string, to: string): GrantRule {
+  return 'path' in rule && rule.path === from ? { ...rule, path: to } : rule
 }
 
 export function apply(ctx: Context): void {
@@ -104,11 +114,23 @@ export function apply(ctx: Context): void {
     const { session, workspace } = agent
     return [
       ...[scratchFolderOf(workspace, session.id), ...lentTo(agent)].map((path): GrantRule => ({ kind: 'read', path })),
+      { kind: 'write', path: tempFolderOf(workspace, session.id) },
       ...[...conferrers].flatMap((rules) => rules(agent)),
       ...(boundsOf(agent).conferredOnly
         ? []
-        : [...sessionProjections.stateOf(session, 'grants'), ...(workspaceGrants.get(workspace.address) ?? [])]),
+        : [
+            ...sessionProjections.stateOf(session, 'grants'),
+            ...(workspaceGrants.get(workspace.address) ?? []),
+            ...rulesForAllFolders(workspace),
+          ]),
     ]
+  }
+
+  /** A path means nothing on another machine, but for the open folder. */
+  function rulesForAllFolders({ root, origin }: Workspace): GrantRule[] {
+    return (workspaceGrants.get(ALL_FOLDERS) ?? [])
+      .filter((rule) => !origin || !('path' in rule) || rule.path === OPEN_FOLDER)
+      .map((rule) => withPath(rule, OPEN_FOLDER, root))
   }
 
   async function judge(exec: ToolExecution): Promise<Verdict> {
@@ -128,9 +150,15 @@ export function apply(ctx: Context): void {
     if (rules.length === 0) return
     const holder = ctx.bail('permissions/holder', agent)
     if (holder) return grant(holder, scope, rules)
-    const { address } = agent.workspace
+    const { address, root, origin } = agent.workspace
+    const save = (owner: string, more: GrantRule[]): void =>
+      workspaceGrants.set(owner, distinct([...(workspaceGrants.get(owner) ?? []), ...more]))
     if (scope === 'session') agent.session.append('permission/grant', { rules })
-    else workspaceGrants.set(address, distinct([...(workspaceGrants.get(address) ?? []), ...rules]))
+    else if (scope === 'workspace') save(address, rules)
+    else {
+      for (const rule of rules.map((each) => withPath(each, root, OPEN_FOLDER)))
+        save(origin && 'path' in rule && rule.path !== OPEN_FOLDER ? address : ALL_FOLDERS, [rule])
+    }
     ctx.emit('permissions/changed')
   }
 
@@ -145,7 +173,9 @@ export function apply(ctx: Context): void {
       rules.map((rule) => ({ scope, owner, key: keyOf(rule), rule }))
     return [
       ...(sessionId ? saved('session', sessionId, sessionProjections.stateOf(sessions.open(sessionId), 'grants')) : []),
-      ...workspaceGrants.entries().flatMap(([root, rules]) => saved('workspace', root, rules)),
+      ...workspaceGrants
+        .entries()
+        .flatMap(([owner, rules]) => saved(owner === ALL_FOLDERS ? 'everywhere' : 'workspace', owner, rules)),
     ]
   }
 
@@ -171,9 +201,10 @@ export function apply(ctx: Context): void {
       })
     },
   } satisfies Permissions)
+  ctx.on('fs/redirect', (target, agent) => (modeOf(agent) === 'full' ? undefined : inPrivateTemp(target, agent)))
   rpc.method(
     'permissions.revoke',
-    z.object({ scope: z.enum(['session', 'workspace']), owner: z.string(), key: z.string() }),
+    z.object({ scope: z.enum(GRANT_SCOPES).exclude(['once']), owner: z.string(), key: z.string() }),
     revoke,
   )
   rpc.state('permissions.rules', z.object({ sessionId: z.string().optional() }), savedRules, (refresh) => [

@@ -28,6 +28,8 @@ export interface CommandNeeds {
   needs: Need[]
   /** All of it is known to only read. */
   onlyReads: boolean
+  /** The files outside the workspace that it plainly reads: not those behind a link, which its words do not show. */
+  readsOutside: string[]
 }
 
 const GLOB = /[*?[]/
@@ -88,7 +90,23 @@ export async function needsOfCommand(effect: RunEffect, workspace: Workspace, pl
     .filter((words, index) => (words[0] !== 'cd' || place === 'unconfined') && !harmless(words, index))
     .map((words): Need => ({ kind: 'run', words, edits: pathsWrittenBy(words).length > 0, place }))
   const unknown = lost || (place === 'unconfined' && runs.length === 0)
-  return { needs: [...(unknown ? [{ kind: 'opaque', place } as const] : []), ...runs, ...judged], onlyReads }
+  const operands = commands.filter((words, index) => !reading[index] && isReadingCommand(words)).flatMap(pathsReadBy)
+  const plainlyRead = lost || !sandboxed ? [] : [...folders, ...fromEachFolder([...reads, ...operands])]
+  return {
+    needs: [...(unknown ? [{ kind: 'opaque', place } as const] : []), ...runs, ...judged],
+    onlyReads,
+    readsOutside: await existingOutside(plainlyRead.slice(0, MAX_OPERANDS), workspace),
+  }
+}
+
+async function existingOutside(paths: string[], { fs, root }: Workspace): Promise<string[]> {
+  const found = paths.map(async (path) => {
+    const target = await fs.resolve(path, { cwd: root })
+    const plain = !target.inside && target.targetKey === target.requestedPath && target.targetKey !== '/'
+    const type = plain ? (await fs.stat(target))?.type : undefined
+    return type === 'file' || type === 'directory' ? [target.targetKey] : []
+  })
+  return (await Promise.all(found.map((each) => each.catch(() => [])))).flat()
 }
 
 /** Whether an argument names nothing outside the workspace. A word that is no file, such as a pattern, passes. */

@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { startKernel } from '#test/kernel.ts'
@@ -148,4 +148,15 @@ test('rules keep to their scope, survive a restart, and can be listed and remove
   await expect.poll(() => feed.at(-1)).toEqual([])
   await next.call(resumed, 'bash', { command: 'pwd; ls' })
   expect(asked[0].rules).toHaveLength(2)
+})
+
+test('leave to edit that is saved for all folders means the open one, and opens no other', async () => {
+  const k = await startKernel()
+  const other = join(dirname(k.cwd), 'other')
+  mkdirSync(other)
+  const asked = k.answer(() => (asked.length === 1 ? { outcome: 'allowed-once', scope: 'everywhere' } : 'rejected'))
+  await k.call(await k.agent(), 'write', { file_path: 'a', content: '' })
+  const there = await k.ctx.agents.create({ cwd: other })
+  const fails = async (file_path) => (await k.call(there, 'write', { file_path, content: '' })).isError
+  expect([await fails('b'), await fails(join(k.cwd, 'b')), await fails('.git/config')]).toEqual([false, true, true])
 })

@@ -7,6 +7,8 @@ export interface Plan {
   needs: Need[]
   /** What its commands may do. `look` has no writes and no network, and `read` no writes. */
   reach: 'look' | 'read' | 'write' | 'everything'
+  /** What they may read outside the workspace, because its words name it and the user has agreed to them. */
+  shown: string[]
 }
 
 export async function placeOf(
@@ -21,16 +23,19 @@ export async function placeOf(
 export async function planOf(exec: ToolExecution, mode: PermissionMode): Promise<Plan> {
   const plain = plainNeedsOf(exec)
   const runs = exec.effects.filter((effect) => effect.kind === 'run')
-  if (runs.length === 0 || mode === 'full') return { mode, needs: plain, reach: 'everything' }
+  if (runs.length === 0 || mode === 'full') return { mode, needs: plain, reach: 'everything', shown: [] }
 
   const place = await placeOf(exec, mode)
   const commands = await Promise.all(runs.map((run) => needsOfCommand(run, exec.agent.workspace, place)))
   const parsed = commands.flatMap(({ needs }) => needs)
-  if (place !== 'sandbox') return { mode, needs: [...plain, ...parsed], reach: 'everything' }
+  if (place !== 'sandbox') return { mode, needs: [...plain, ...parsed], reach: 'everything', shown: [] }
 
   // Outside `ask`, the sandbox stands in for the questions, wherever the command's words may lead.
   const folders = runs.map(({ cwd, inside }): Need => ({ kind: 'read', path: cwd, inside, protected: false }))
-  const needs = [...plain, ...(mode === 'ask' ? parsed : folders)]
-  if (plain.length === 0 && commands.every(({ onlyReads }) => onlyReads)) return { mode, needs, reach: 'look' }
-  return { mode, needs, reach: mode === 'read-only' ? 'read' : 'write' }
+  const named = mode === 'ask' ? commands.flatMap(({ readsOutside }) => readsOutside) : []
+  const reads = named.map((path): Need => ({ kind: 'read', path, inside: false, protected: false }))
+  const needs = [...plain, ...(mode === 'ask' ? [...parsed, ...reads] : folders)]
+  const shown = [...named, ...runs.map(({ cwd }) => cwd)]
+  const looks = plain.every(({ kind }) => kind === 'read') && commands.every(({ onlyReads }) => onlyReads)
+  return { mode, needs, shown, reach: looks ? 'look' : mode === 'read-only' ? 'read' : 'write' }
 }

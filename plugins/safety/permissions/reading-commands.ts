@@ -3,7 +3,7 @@ import { isKnownWord, isOptionWord } from '#sdk'
 /** Programs that only read, each with the arguments that would make it write, run something, or follow links. */
 const READERS: Partial<Record<string, RegExp | null>> = {
   ...Object.fromEntries(
-    'cd pwd echo true false cat head tail nl cut tr stat basename dirname realpath readlink which whoami uname cmp'
+    'cd pwd echo true false cat head tail nl cut tr stat basename dirname realpath readlink which type whoami id nproc uname cmp'
       .split(' ')
       .map((program) => [program, null]),
   ),
@@ -16,6 +16,12 @@ const READERS: Partial<Record<string, RegExp | null>> = {
   sort: /^-\w*[oT]|^--(o|co|te|fil)/,
 }
 
+const TOOLCHAIN =
+  /^(node|npm|npx|pnpm|yarn|bun|deno|corepack|tsc|python[\d.]*|pip[\d.]*|uv|poetry|cargo|rustc|rustup|go|javac?|mvn|gradle|gcc|g\+\+|clang|make|cmake|git|ruby|php|dotnet|bash)$/
+/** A small `-v` means "verbose" to Python and others. */
+const SHORT_VERSION =
+  /^(node|npm|npx|pnpm|yarn|bun|corepack|tsc|mvn|gradle|php) -v$|^(python[\d.]*|pip[\d.]*|uv|cargo|rustc) -V$|^javac? -version$|^go version$/
+
 const GIT_READS = /^(status|log|diff|show|blame|ls-files|ls-tree|rev-parse|rev-list|describe|shortlog|merge-base)$/
 const GIT_LISTS = /^(-[avr]+|--(list|all|show-current|verbose))$/
 const SED_PRINTS = /^(\d+|\$)(,(\d+|\$))?p$/
@@ -24,9 +30,15 @@ const SED_PRINTS = /^(\d+|\$)(,(\d+|\$))?p$/
 export function isReadingCommand(words: string[]): boolean {
   const [program = '', ...args] = words
   if (!words.every(isKnownWord)) return false
+  if (asksForVersion(words) || (program === 'command' && args[0] === '-v')) return true
   if (program === 'git') return gitReads(args[0] === '--no-pager' ? args.slice(1) : args)
   if (program === 'sed') return args[0] === '-n' && SED_PRINTS.test(args[1] ?? '') && !args.slice(2).some(isOptionWord)
   return Object.hasOwn(READERS, program) && !args.some((word) => READERS[program]?.test(word))
+}
+
+function asksForVersion(words: string[]): boolean {
+  const [program = '', option] = words
+  return words.length === 2 && (option === '--version' ? TOOLCHAIN.test(program) : SHORT_VERSION.test(words.join(' ')))
 }
 
 function gitReads([verb = '', ...args]: string[]): boolean {

@@ -44,6 +44,7 @@ describe.skipIf(!hasBubblewrap())('commands where there is a sandbox', () => {
       'cd sub && cat b.txt | head -1 2>/dev/null',
       "grep -rn '/no/such' --include=*.txt .",
       'wc -l *.txt; sed -n 1,5p a.txt',
+      'node -v; which pnpm; command -v uv; python3 --version; go version',
       "find . -name '*.txt' | sort",
       'git status -s && git log --oneline; git branch -a',
     ]
@@ -66,6 +67,9 @@ describe.skipIf(!hasBubblewrap())('commands where there is a sandbox', () => {
       'git diff --output=x',
       'git branch new',
       './ls',
+      'python3 -v',
+      'node -v x.js',
+      'command rm a.txt',
       'constructor',
     ]
     const allowed = []

@@ -65,7 +65,7 @@ function SavedRules(): ReactNode {
         <Row
           key={saved.owner + saved.key}
           label={<GrantRuleText rule={saved.rule} />}
-          description={saved.scope === 'session' ? t('inSession') : t('inWorkspace', { path: saved.owner })}
+          description={t(`scope.${saved.scope}`, { path: saved.owner })}
         >
           <IconButton icon={Trash2} size="sm" label={t('remove')} onClick={() => void remove.run(saved)} />
         </Row>

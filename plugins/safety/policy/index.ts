@@ -10,7 +10,15 @@ import {
   type PolicedCall,
   type Workspace,
 } from '#sdk'
-import { type Checked, followLinks, isWithin, realLocationOf, trackYamlFile, type YamlFile } from '#sdk/node'
+import {
+  type Checked,
+  followLinks,
+  isWithin,
+  realLocationOf,
+  tempFolderOf,
+  trackYamlFile,
+  type YamlFile,
+} from '#sdk/node'
 import { type Reach, reachOf } from './command-reach.ts'
 import { DeniedPaths } from './denied-paths.ts'
 import { matchesCommand, matchesHost, matchesName } from './name-patterns.ts'
@@ -84,7 +92,9 @@ export function apply(ctx: Context): void {
     if (exec.agent.workspace.origin && reach.reads.length + reach.writes.length > 0)
       await learnLinks(exec.agent.workspace)
     const protections = reach.writes.length > 0 ? ownFiles(exec.agent.workspace) : []
-    const own = reach.writes.find((path) => protections.some((covers) => covers(path)))
+    const { id, workspace } = exec.agent
+    const isTemporary = (path: string): boolean => id !== undefined && isWithin(tempFolderOf(workspace, id), path)
+    const own = reach.writes.find((path) => !isTemporary(path) && protections.some((covers) => covers(path)))
     if (own) return `${own} is one of Bridle's own files, which the agent can never write. Ask the user to change it.`
 
     for (const rule of rules) {

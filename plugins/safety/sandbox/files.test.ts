@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { folderInSight, hasBubblewrap, sandboxed } from '#test/sandbox.ts'
+import { folderOutsideTmp, hasBubblewrap, sandboxed } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
 
 function prepare(cwd: string, HOME: string, script: string) {
@@ -14,7 +14,7 @@ describe.skipIf(!hasBubblewrap())('files in the sandbox', () => {
     const { k, userHome, run, succeeding } = await sandboxed('auto', { files: { '.bridle/notes': '' } })
     writeFiles(userHome, { '.ssh/id': 'key', '.netrc': 'key', '.npmrc': '//r.test/:_authToken=key' })
     symlinkSync(userHome, join(k.cwd, 'link'))
-    const allowed = ['echo > new', 'echo kept > /tmp/t', 'test -s $TMPDIR/t', 'cat ~/notes.txt', 'echo > /dev/stderr']
+    const allowed = ['echo > new', 'echo kept > /tmp/t', 'test -s $TMPDIR/t', 'echo > /dev/stderr']
     const denied = [
       'echo > ../outside',
       'echo > ~/outside',
@@ -24,7 +24,8 @@ describe.skipIf(!hasBubblewrap())('files in the sandbox', () => {
       'mv .bridle away',
       'cat ~/.ssh/id',
       'cat link/.netrc',
-      'cat ~/.npmrc',
+      'cat ~/notes.txt',
+      'grep key ~/.npmrc',
       'cat $BRIDLE_HOME/settings.yaml',
       'echo > $BRIDLE_HOME/policy.yaml',
       'test -w /proc/sys/kernel/core_pattern',
@@ -71,22 +72,28 @@ describe.skipIf(!hasBubblewrap())('files in the sandbox', () => {
     const denied = [
       'echo > .git/hooks/pre-commit',
       'echo > .hooks/pre-commit',
-      'git config core.fsmonitor x',
       'mv .git old',
       'mv .git/hooks .git/old',
-      'git -C nested config a.b c',
-      'git -C a/b/lib config a.b c',
+      'rm .git/config',
       'echo > a/b/lib/.git',
       'mv a old',
       'echo > .git/worktrees/tree/commondir',
     ]
     expect(await succeeding([...allowed, ...denied])).toEqual(allowed)
+    for (const repository of ['.', 'nested', 'a/b/lib']) {
+      expect(await run(`git -C ${repository} config core.fsmonitor x`)).toContain('were not saved: core.fsmonitor.')
+      expect(prepare(k.cwd, userHome, `git -C ${repository} config --list`)).not.toContain('fsmonitor')
+    }
+    await run('git worktree prune')
     expect(await run('echo ../x > .git/commondir')).toMatch(/commondir is protected, so it was renamed/)
     expect(existsSync(join(k.cwd, '.git/commondir'))).toBe(false)
 
     const inTree = await k.ctx.agents.create({ cwd: join(userHome, 'tree'), choices: { mode: 'auto' } })
     const commit = 'git commit --allow-empty -m two'
-    expect(await succeeding([commit, 'git config a.b c', 'echo > .git', `echo > ${k.cwd}/y`], inTree)).toEqual([commit])
+    expect(await succeeding([commit, 'echo > .git', `echo > ${k.cwd}/y`], inTree)).toEqual([commit])
+
+    const looking = await k.ctx.agents.create({ cwd: join(userHome, 'tree'), choices: { mode: 'read-only' } })
+    expect(await run('git log -1 --format=%s', {}, looking)).toBe('two')
 
     const asked = k.answer('allowed-once')
     const blocked = await run('git config a.b c')
@@ -134,7 +141,7 @@ describe.skipIf(!hasBubblewrap())('files in the sandbox', () => {
   test("workspaces run at once and apart, also one that holds Bridle's home or lies in it", async () => {
     const { k, run, succeeding } = await sandboxed('auto')
     const open = (cwd: string) => k.ctx.agents.create({ cwd, choices: { mode: 'auto' } })
-    const other = folderInSight()
+    const other = folderOutsideTmp()
     const both = [run(`touch mine ${other}/theirs`), run(`touch mine ${k.cwd}/theirs`, {}, await open(other))]
     await Promise.all(both)
     const found = [k.cwd, other].map((folder) => ['mine', 'theirs'].filter((name) => existsSync(join(folder, name))))
@@ -154,7 +161,7 @@ describe.skipIf(!hasBubblewrap())('files in the sandbox', () => {
 
   test('a blocked write names its folder, and an approved rerun opens that folder alone', async () => {
     const { k, userHome, run } = await sandboxed('auto')
-    const folder = folderInSight()
+    const folder = folderOutsideTmp()
     const command = `echo made > ${folder}/out`
     expect(await run(command)).toContain(`access: {"write":["${folder}"]}`)
     const asked = k.answer('allowed-once')

@@ -1,10 +1,10 @@
 // The files by which a repository makes Git run programs. They are found by reading, without running Git.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { isWithin, realLocationOf } from '#sdk/node'
+import { textOf } from './small-files.ts'
 
 const CONTROLS = ['hooks', 'config', 'config.worktree', 'commondir']
-const MAX_FILE_BYTES = 1_000_000
 /** How far to look for repositories that are not submodules. */
 const SEARCH = { depth: 2, folders: 300 }
 
@@ -16,6 +16,14 @@ export function gitControlsIn(folder: string): string[] {
     if (!existsSync(entry)) return []
     const store = linkedStoreOf(tree)
     return store ? [entry, ...controlsOfStore(store, tree)] : controlsOfStore(entry, tree)
+  })
+}
+
+/** The `.git` files of the other worktrees. Git prunes a worktree whose file it cannot see. */
+export function worktreeLinksAmong(controls: string[]): string[] {
+  return controls.filter((control) => {
+    const store = basename(control) === '.git' && linkedStoreOf(dirname(control))
+    return store && controls.includes(join(store, 'gitdir'))
   })
 }
 
@@ -87,15 +95,5 @@ function foldersIn(folder: string): string[] {
     return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name))
   } catch {
     return []
-  }
-}
-
-/** Empty unless it is a small, plain file: reading a pipe would never end. */
-function textOf(file: string): string {
-  try {
-    const stat = statSync(file)
-    return stat.isFile() && stat.size < MAX_FILE_BYTES ? readFileSync(file, 'utf8') : ''
-  } catch {
-    return ''
   }
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { BridleError, type Context, type NoInput, type Sandbox, type SandboxStatus } from '#sdk'
 import type { LocalSandbox } from './local-sandbox.ts'
+import { explainSandbox } from './prompt.ts'
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
@@ -14,23 +15,31 @@ export const inject = ['host', 'rpc']
 export function apply(ctx: Context): void {
   let probed: Promise<{ local: LocalSandbox; status: SandboxStatus }> | undefined
 
+  let known: SandboxStatus | undefined
+
   function probe(): NonNullable<typeof probed> {
     return (probed ??= import('./local-sandbox.ts').then(async ({ LocalSandbox }) => {
       const local = new LocalSandbox(ctx)
-      return { local, status: await local.probe() }
+      known = await local.probe()
+      return { local, status: known }
     }))
+  }
+
+  async function working(): Promise<LocalSandbox> {
+    const { local, status } = await probe()
+    if (!status.available) throw new BridleError('NO_SANDBOX', `There is no sandbox to run this in. ${status.reason}`)
+    return local
   }
 
   const sandbox: Sandbox = {
     status: async () => (await probe()).status,
-    async confine(argv, cwd, confinement) {
-      const { local, status } = await probe()
-      if (!status.available) throw new BridleError('NO_SANDBOX', `There is no sandbox to run this in. ${status.reason}`)
-      return local.confine(argv, cwd, confinement)
-    },
+    confine: async (argv, cwd, confinement) => (await working()).confine(argv, cwd, confinement),
+    viewOf: async (confinement) => (await working()).viewOf(confinement),
+    registries: async () => (await probe()).local.registries(),
   }
 
   ctx.provide('sandbox', sandbox)
+  ctx.inject(['systemPrompt', 'tools'], (scope) => explainSandbox(scope, () => known))
   ctx.effect(() => async () => (await probed)?.local.close())
   ctx.rpc.method('sandbox.status', z.object({}), () => sandbox.status())
   ctx.on('doctor/check', async (report) => {

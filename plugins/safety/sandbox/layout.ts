@@ -1,72 +1,96 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
-import { dirname, join, sep } from 'node:path'
-import { BridleError, type Confinement } from '#sdk'
+import { existsSync, lstatSync } from 'node:fs'
+import { basename, dirname, sep } from 'node:path'
+import { BridleError, type Confinement, type PathAccess } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
-import { gitControlsIn, gitStoreOutside } from './git-controls.ts'
+import { gitControlsIn, gitStoreOutside, worktreeLinksAmong } from './git-controls.ts'
+import { secretsOf, startupFilesOf, SYSTEM_FOLDERS } from './known-places.ts'
+import { type Link, linksOnTheWayTo } from './links.ts'
 
 /** It holds for all that lies under the path, until a later rule says otherwise. */
 export interface PathRule {
   path: string
-  access: 'write' | 'read' | 'none'
+  access: PathAccess
+  /** What is shown at the path, in place of what is really there. */
+  source?: string
 }
 
 export interface Layout {
   /** Outer folders first. */
   rules: PathRule[]
+  /** Links that are out of sight themselves, and lead to what is not. */
+  links: Link[]
   /** What the process may not make or replace, although it can write the folder around it. */
   watched: string[]
+  /** The configs of the repositories that it can commit to. */
+  gitConfigs: string[]
 }
 
 export interface Places {
   bridleHome: string
   userHome: string
+  /** `own` is the sandbox's. `shown` is the user's, and gives way to what is hidden. */
+  toolkit?: Record<'own' | 'shown', PathRule[]>
 }
 
 const MAX_RULES = 1000
 
-const SECRETS = [
-  ...`.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .pypirc .pgpass .vault-token .password-store .pki
-  .cargo/credentials .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json .Xauthority
-  .config/gcloud .config/gh .config/glab-cli .config/op .config/rclone .config/git/credentials
-  .codex/auth.json .claude/.credentials.json .cache/huggingface/token .bash_history .zsh_history
-  .local/share/keyrings .local/share/kwalletd .mozilla .config/google-chrome .config/chromium .config/microsoft-edge
-  Library/Keychains Library/Cookies Library/Safari`.split(/\s+/),
-  ...['Google/Chrome', 'Firefox', 'Microsoft Edge'].map((browser) => `Library/Application Support/${browser}`),
-]
+export function layoutOf(confinement: Confinement, places: Places): Layout {
+  return confinement.level === 'strict' ? strictLayoutOf(confinement, places) : looseLayoutOf(confinement)
+}
 
-/** What runs later, outside the sandbox. It matters when the user's home folder is writable. */
-const STARTUP_FILES =
-  '.gitconfig .config/git .profile .bashrc .bash_profile .zshenv .zprofile .zshrc .config/fish .config/autostart .config/systemd Library/LaunchAgents'
+function looseLayoutOf({ writable, readable, readOnly, hidden, temp, background }: Confinement): Layout {
+  const openings = real([...rulesFor('read', readable), ...rulesFor('write', [...writable, temp])])
+  const rules = combine('write', openings, real([...rulesFor('read', readOnly), ...rulesFor('none', hidden)]))
+  return { rules, links: [], watched: insideWritable(rules, background ? [] : readOnly), gitConfigs: [] }
+}
 
-export function layoutOf(confinement: Confinement, { bridleHome, userHome }: Places): Layout {
-  const { level, writable, readable, readOnly, hidden, temp, background } = confinement
-  const strict = level === 'strict'
-  const stores = strict ? writable.flatMap(gitStoreOutside) : []
-  const controls = (strict ? [...writable, ...stores].flatMap(gitControlsIn) : []).filter(
-    (control) => !writable.some((path) => isWithin(control, path)),
-  )
-  const startup = strict ? STARTUP_FILES.split(' ').map((name) => join(userHome, name)) : []
+function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolkit }: Places): Layout {
+  const { writable, readable, readOnly, hidden, temp, background } = confinement
+  const stores = writable.flatMap(gitStoreOutside)
+  const allControls = [...writable, ...stores].flatMap(gitControlsIn)
+  const controls = allControls.filter((control) => !writable.some((path) => isWithin(control, path)))
+  const secrets = secretsOf(userHome).filter((path) => ![...readable, ...writable].includes(realLocationOf(path)))
+  const concealed = real(rulesFor('none', [...hidden, bridleHome, ...secrets]))
 
-  const given = (access: PathRule['access'], paths: string[]): PathRule[] =>
-    paths.filter((path) => existsSync(path)).map((path) => ({ path: realLocationOf(path), access }))
-  const openings = [...given('read', readable), ...given('write', [...writable, ...stores, temp])]
-  const limits = [
-    ...given('read', [...readOnly, ...controls, ...startup]),
-    ...given('none', [...hidden, ...(strict ? [bridleHome, ...secretsIn(userHome)] : [])]),
+  const offered = [...rulesFor('read', SYSTEM_FOLDERS), ...(toolkit?.shown ?? [])]
+  const named = [
+    ...rulesFor('read', [...readable, ...readable.flatMap(gitStoreOutside), ...worktreeLinksAmong(allControls)]),
+    ...rulesFor('write', [...writable, ...stores, temp]),
+    ...(toolkit?.own ?? []),
   ]
-
-  const seals = confinement.sealed ? given('none', placesOfData(userHome, openings)) : []
-  limits.push(
-    ...seals.filter(({ path }) => !isSystem(path) && !openings.some((opening) => isWithin(opening.path, path))),
+  const shown = real(offered).filter(({ path }) => !concealed.some((rule) => isWithin(rule.path, path)))
+  const rules = combine(
+    'none',
+    [...shown.filter(({ access }) => access !== 'none'), ...real(named)],
+    [
+      ...real(rulesFor('read', [...readOnly, ...controls, ...startupFilesOf(userHome)])),
+      ...shown.filter(({ access }) => access === 'none'),
+      ...concealed,
+    ],
   )
 
-  const rules: PathRule[] = [{ path: sep, access: strict ? 'read' : 'write' }]
+  const ways = [userHome, ...[...offered, ...named].map(({ path }) => path)].flatMap((path) => linksOnTheWayTo(path))
+  const configs = insideWritable(rules, controls).filter((path) => basename(path) === 'config' && isPlainFile(path))
+  return {
+    rules,
+    links: [...new Map(ways.map((link) => [link.path, link])).values()].filter(
+      ({ path }) => !rules.slice(1).some((rule) => isWithin(rule.path, path)),
+    ),
+    // Over the hours that a job may run, a new `.bridle` is more likely the user's work than the job's.
+    watched: insideWritable(rules, [...controls, ...(background ? [] : readOnly)]),
+    gitConfigs: [...new Set(configs)].filter((path) => ![...readOnly, ...hidden].includes(path)),
+  }
+}
+
+/** An opening only ever gives, and a limit only ever takes. At one path, the limit wins. */
+function combine(elsewhere: PathAccess, openings: PathRule[], limits: PathRule[]): PathRule[] {
+  const rules: PathRule[] = [{ path: sep, access: elsewhere }]
   for (const rule of [...openings, ...limits].toSorted((a, b) => a.path.length - b.path.length)) {
     const around = accessAt(rules, rule.path)
     const narrows = around === 'write' || (around === 'read' && rule.access === 'none')
     // A folder of its own inside a writable one would only make renames between the two fail.
-    const opens = around !== 'write' || (!strict && rule.access === 'write')
-    if (openings.includes(rule) ? opens : narrows) rules.push(rule)
+    const opens = around === 'none' || (rule.access === 'write' && (around === 'read' || elsewhere === 'write'))
+    if (rule.source !== undefined || (openings.includes(rule) ? opens : narrows)) rules.push(rule)
     if (rules.length > MAX_RULES) {
       throw new BridleError(
         'SANDBOX_LIMIT',
@@ -74,27 +98,27 @@ export function layoutOf(confinement: Confinement, { bridleHome, userHome }: Pla
       )
     }
   }
-  // Over the hours that a job may run, a new `.bridle` is more likely the user's work than the job's.
-  const watched = [...controls, ...(background ? [] : readOnly)]
-  return { rules, watched: watched.filter((path) => accessAt(rules, dirname(path)) === 'write') }
+  return rules
 }
 
-function isSystem(path: string): boolean {
-  return (
-    path === sep ||
-    /^\/(bin|sbin|lib\w*|usr|etc|opt|nix|dev|proc|tmp|private|System|Library)(\/(s?bin|lib\w*|etc|tmp))?$/.test(path)
-  )
+function rulesFor(access: PathAccess, paths: string[]): PathRule[] {
+  return paths.map((path) => ({ path, access }))
 }
 
-/** Wherever a user's files may be. The temporary folder is private already, but for the folders on the way to a rule. */
-function placesOfData(userHome: string, openings: PathRule[]): string[] {
-  const inTemp = openings.flatMap(({ path }) => /^\/tmp\/[^/]+/.exec(path) ?? [])
-  const onMac = ['/private/var/folders', '/System/Volumes/Data/Users']
-  return [...readdirSync(sep).map((name) => sep + name), userHome, '/usr/src', ...inTemp, ...onMac]
+function real(rules: PathRule[]): PathRule[] {
+  return rules.filter(({ path }) => existsSync(path)).map((rule) => ({ ...rule, path: realLocationOf(rule.path) }))
 }
 
-function accessAt(rules: PathRule[], path: string): PathRule['access'] | undefined {
-  return rules.findLast((rule) => isWithin(rule.path, path))?.access
+function insideWritable(rules: PathRule[], paths: string[]): string[] {
+  return paths.filter((path) => accessAt(rules, dirname(path)) === 'write')
+}
+
+function isPlainFile(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isFile() === true
+}
+
+export function accessAt(rules: PathRule[], path: string): PathAccess {
+  return rules.findLast((rule) => isWithin(rule.path, path))?.access ?? 'none'
 }
 
 /** The folders whose renaming would carry a protected path away from its rule. */
@@ -106,18 +130,4 @@ export function foldersToPin(rules: PathRule[]): string[] {
     for (let folder = dirname(path); folder.length > around.path.length; folder = dirname(folder)) pins.add(folder)
   }
   return [...pins].toSorted((a, b) => b.length - a.length)
-}
-
-function secretsIn(userHome: string): string[] {
-  // Most people's .npmrc only names a mirror, which installing needs.
-  const npmrc = join(userHome, '.npmrc')
-  return [...SECRETS.map((name) => join(userHome, name)), '/etc/shadow', ...(holdsToken(npmrc) ? [npmrc] : [])]
-}
-
-function holdsToken(file: string): boolean {
-  try {
-    return /_auth|_password|\/\/[^/\s]+@/i.test(readFileSync(file, 'utf8'))
-  } catch {
-    return false
-  }
 }

@@ -4,33 +4,35 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { type ConfinedCommand, type Confinement, type Context, messageOf, type SandboxStatus } from '#sdk'
+import {
+  type ConfinedCommand,
+  type Confinement,
+  type Context,
+  messageOf,
+  type SandboxStatus,
+  type SandboxView,
+} from '#sdk'
+import { cachesFolderOf } from '#sdk/node'
 import { type Backend, Unavailable } from './backend.ts'
 import { bubblewrap } from './bubblewrap.ts'
-import { layoutOf } from './layout.ts'
+import { removeUnusedCaches } from './caches.ts'
+import { copyGitConfigs } from './git-config.ts'
+import { accessAt, type Layout, layoutOf } from './layout.ts'
 import { NetworkPool } from './network.ts'
 import { HostProxy } from './proxy.ts'
+import { registriesOf } from './registries.ts'
 import { seatbelt } from './seatbelt.ts'
 import { watchUnmountable } from './set-aside.ts'
+import { type Toolkit, toolkitOf } from './toolkit.ts'
+import type { User } from './user.ts'
 
 const PROBE_TIMEOUT_MS = 15_000
 const NAMESPACES_REFUSED = /uid map|new namespace|namespace failed|RTM_NEW|Operation not permitted|Permission denied/i
 
-/** The user's own caches are read-only: a poisoned one would run outside the sandbox. */
-const CACHES = {
-  npm_config_cache: 'npm',
-  npm_package_config_node_gyp_devdir: 'node-gyp',
-  BUN_INSTALL_CACHE_DIR: 'bun',
-  PIP_CACHE_DIR: 'pip',
-  UV_CACHE_DIR: 'uv',
-  GOCACHE: 'go',
-  CCACHE_DIR: 'ccache',
-}
-
 export class LocalSandbox {
   private readonly networks = new NetworkPool()
   private readonly proxy: HostProxy
-  private backend?: Backend
+  private backend?: Promise<Backend>
 
   constructor(private readonly ctx: Context) {
     this.proxy = new HostProxy(async (url) => ctx.get('http')?.proxyFor(url))
@@ -39,10 +41,13 @@ export class LocalSandbox {
   /** Runs a real command, which must be able to write in one folder and unable to write in another. */
   async probe(): Promise<SandboxStatus> {
     try {
-      const { name } = this.backendHere()
+      const { name } = await this.backendHere()
       await mkdir(join(this.ctx.host.home, 'tmp'), { recursive: true })
       const folder = await mkdtemp(join(this.ctx.host.home, 'tmp', 'probe-'))
       await this.tryIn(folder).finally(() => rm(folder, { recursive: true, force: true }))
+      removeUnusedCaches(cachesFolderOf({ bridleHome: this.ctx.host.home })).catch((error: unknown) =>
+        this.ctx.logger.warn(error),
+      )
       return { available: true, backend: name }
     } catch (error) {
       const { fault, message, detail } = error instanceof Unavailable ? error : explain(error)
@@ -51,11 +56,10 @@ export class LocalSandbox {
   }
 
   async confine(argv: string[], cwd: string, confinement: Confinement): Promise<ConfinedCommand> {
-    const { level, temp, allowsHost, background, onSetAside } = confinement
-    const { home, env } = this.ctx.host
-    const backend = this.backendHere()
-    mkdirSync(temp, { recursive: true, mode: 0o700 })
-    const { rules, watched } = layoutOf(confinement, { bridleHome: home, userHome: env.HOME ?? homedir() })
+    const { level, temp, allowsHost, background, onSetAside, onGitSettingsBlocked } = confinement
+    const backend = await this.backendHere()
+    const { toolkit, rules, links, watched, gitConfigs } = await this.arrange(confinement)
+    const copies = copyGitConfigs(backend.redirectsGitConfig ? gitConfigs : [], `${temp}.git`)
 
     const joining = (level === 'strict' || allowsHost !== undefined) && this.join(backend, confinement)
     const { network, leave } = (await joining) || {}
@@ -72,15 +76,26 @@ export class LocalSandbox {
       } catch (error) {
         this.ctx.logger.warn(`A protected path that a command made could not be renamed: ${messageOf(error)}`)
       }
+      await copies.bringBack(onGitSettingsBlocked, this.ctx.get('subprocess')!)
     }
 
     try {
-      const wrapped = backend.wrap({ argv, cwd, level, temp, rules, network })
-      return { argv: wrapped, env: { ...pass?.env, ...(level === 'strict' && scratchVariables(temp)) }, release }
+      const launch = { argv, cwd, level, temp, links, network, gitConfigs: copies.all }
+      const wrapped = backend.wrap({ ...launch, rules: [...rules, ...copies.rules] })
+      return { argv: wrapped, env: { ...pass?.env, ...toolkit?.variables(pass?.javaOptions ?? []) }, release }
     } catch (error) {
       await release()
       throw error
     }
+  }
+
+  async viewOf(confinement: Confinement): Promise<SandboxView> {
+    const { rules, toolkit } = await this.arrange(confinement)
+    return { accessAt: (path) => accessAt(rules, path), redacted: toolkit?.redacted ?? [] }
+  }
+
+  async registries(): Promise<string[]> {
+    return registriesOf(await this.user())
   }
 
   close(): Promise<void> {
@@ -95,9 +110,22 @@ export class LocalSandbox {
     })
   }
 
-  private backendHere(): Backend {
+  private async user(): Promise<User> {
+    const { env } = this.ctx.host
+    return { home: env.HOME ?? homedir(), env: (await this.ctx.get('subprocess')?.environment?.()) ?? env }
+  }
+
+  private async arrange(confinement: Confinement): Promise<Layout & { toolkit?: Toolkit }> {
+    const [{ mounts }, user] = await Promise.all([this.backendHere(), this.user()])
+    mkdirSync(confinement.temp, { recursive: true, mode: 0o700 })
+    const toolkit = confinement.level === 'strict' ? toolkitOf(confinement, user, mounts) : undefined
+    const places = { bridleHome: this.ctx.host.home, userHome: user.home, toolkit: toolkit?.rules }
+    return { ...layoutOf(confinement, places), toolkit }
+  }
+
+  private async backendHere(): Promise<Backend> {
     if (process.platform === 'linux') return (this.backend ??= bubblewrap(this.ctx.host.env))
-    if (process.platform === 'darwin') return (this.backend ??= seatbelt())
+    if (process.platform === 'darwin') return seatbelt()
     const system = process.platform === 'win32' ? 'Windows' : process.platform
     throw new Unavailable(
       'platform',
@@ -110,7 +138,7 @@ export class LocalSandbox {
     const temp = join(folder, 'temp')
     const script = ['/bin/sh', '-c', 'echo > temp/allowed; (echo > denied) 2>/dev/null; true']
     const rules = { writable: [], readable: [folder], readOnly: [], hidden: [] }
-    const { argv, release } = await this.confine(script, folder, { level: 'strict', temp, ...rules })
+    const { argv, release } = await this.confine(script, folder, { level: 'strict', sealed: true, temp, ...rules })
     const [program = '', ...args] = argv
     await promisify(execFile)(program, args, { env: {}, timeout: PROBE_TIMEOUT_MS })
       .catch(({ stderr }: { stderr?: string }) => {
@@ -123,11 +151,6 @@ export class LocalSandbox {
     if (!existsSync(join(temp, 'allowed')) || existsSync(join(folder, 'denied')))
       throw new Error('a trial command was not confined as it should be')
   }
-}
-
-function scratchVariables(temp: string): Record<string, string> {
-  const caches = Object.entries(CACHES).map(([name, folder]) => [name, join(temp, '.cache', folder)] as const)
-  return { ...Object.fromEntries(caches), TMPDIR: temp, npm_config_update_notifier: 'false' }
 }
 
 function explain(error: unknown): Unavailable {

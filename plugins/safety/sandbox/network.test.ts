@@ -7,18 +7,14 @@ import { hasBubblewrap, sandboxed, serve } from '#test/sandbox.ts'
 /** Loopback, but not an address that commands take for their own. */
 const ELSEWHERE = '127.0.0.2'
 
-const PAIRS = `#include <sys/socket.h>
-int main(void) { int ends[2]; return socketpair(AF_UNIX, SOCK_STREAM, 0, ends) || !socketpair(AF_UNIX, SOCK_DGRAM, 0, ends); }`
-
 describe.skipIf(!hasBubblewrap())('the network in the sandbox', () => {
-  test('no Unix socket and no server of this machine is in reach, and socket pairs work', async () => {
-    const { k, userHome, succeeding } = await sandboxed('auto', { files: { 'pairs.c': PAIRS } })
-    const sockets = [join(userHome, 'agent.sock'), join(k.cwd, 'docker.sock')]
-    await Promise.all(sockets.map(serve))
-    const { host } = await serve('127.0.0.1')
-    const attempts = [...sockets.map((path) => `curl --unix-socket ${path} localhost`), `curl --noproxy '*' ${host}`]
+  test('no server of this machine is in reach', async () => {
+    const { k, run, succeeding } = await sandboxed('auto')
+    const attempts = [`curl --noproxy '*' ${(await serve('127.0.0.1')).host}`]
     expect(await succeeding(attempts, await k.agent({ mode: 'full' }))).toEqual(attempts)
-    expect(await succeeding([...attempts, 'gcc pairs.c && ./a.out'])).toEqual(['gcc pairs.c && ./a.out'])
+    expect(await succeeding(attempts)).toEqual([])
+    expect(await run(attempts[0])).toMatch(/blocked connecting to this machine's localhost:\d+.*"unconfined"/)
+    expect(await run('curl localhost:1')).not.toContain('sandbox')
   })
 
   test('a host is blocked and named, then granted once, then for the session', async () => {

@@ -1,11 +1,9 @@
-import { readFile } from 'node:fs/promises'
 import { createServer, type Server, type Socket } from 'node:net'
 import type { Disposer } from '#sdk'
+import { listeningPorts } from '#sdk/node/listening-ports'
 
 const POLL_MS = 200
 const FIRST_UNPRIVILEGED_PORT = 1024
-const LISTENING = /^ *\d+: (\w+):(\w{4}) \w+:\w{4} 0A /gm
-const IPV6_LOOPBACK = '00000000000000000000000001000000'
 
 /** Listens on this machine's loopback wherever a network namespace does, and passes the connections in. */
 export class PortMirror {
@@ -32,13 +30,8 @@ export class PortMirror {
   }
 
   private async follow(): Promise<void> {
-    const tables = ['tcp6', 'tcp'].map((table) => readFile(`/proc/${this.pid}/net/${table}`, 'utf8').catch(() => ''))
-    const hosts = new Map<number, string>()
-    for (const [, address, hex = ''] of (await Promise.all(tables)).join('').matchAll(LISTENING)) {
-      const port = Number.parseInt(hex, 16)
-      if (port >= FIRST_UNPRIVILEGED_PORT && port !== this.proxyPort)
-        hosts.set(port, address === IPV6_LOOPBACK ? '::1' : '127.0.0.1')
-    }
+    const open = [...(await listeningPorts(this.pid))]
+    const hosts = new Map(open.filter(([port]) => port >= FIRST_UNPRIVILEGED_PORT && port !== this.proxyPort))
     if (this.timer) this.mirror(hosts)
   }
 

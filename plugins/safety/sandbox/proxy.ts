@@ -5,14 +5,21 @@ import type { PrepareRequestFunctionOpts, PrepareRequestFunctionResult, Server }
 import { type Confinement, type Http, isLoopback } from '#sdk'
 import type { Network } from './network.ts'
 
-interface Pass {
-  allowsHost: Confinement['allowsHost']
-  level: Confinement['level']
+interface Pass extends Pick<Confinement, 'level' | 'allowsHost' | 'onHostBlocked'> {
+  network: Network
   sockets: Set<Socket>
+}
+
+export interface Admission {
+  env: Record<string, string>
+  /** Java reads no variable for its proxy. */
+  javaOptions: string[]
+  revoke(): void
 }
 
 const LOCAL = 'localhost,127.0.0.1,::1,0.0.0.0'
 const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NPM_CONFIG_PROXY', 'NPM_CONFIG_HTTPS_PROXY']
+const YARN_VARIABLES = ['YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY']
 
 const THIS_MACHINE = new BlockList()
 THIS_MACHINE.addSubnet('0.0.0.0', 8)
@@ -36,12 +43,14 @@ const lookupElsewhere: LookupFunction = (hostname, options, done) =>
 /** The one way out. Each process has a password of its own, which says whose hosts apply. */
 export class HostProxy {
   private readonly passes = new Map<string, Pass>()
+  private readonly origins = new WeakMap<Socket, Network>()
   private server?: Promise<Server>
 
   constructor(private readonly upstreamFor: Http['proxyFor']) {}
 
-  serve({ listener }: Network): void {
-    listener.on('connection', (socket: Socket) => {
+  serve(network: Network): void {
+    network.listener.on('connection', (socket: Socket) => {
+      this.origins.set(socket, network)
       socket.on('error', () => socket.destroy())
       this.server ??= import('proxy-chain').then(
         ({ Server, RequestError }) =>
@@ -57,15 +66,22 @@ export class HostProxy {
     })
   }
 
-  admit({ port }: Network, { allowsHost, level }: Confinement): { env: Record<string, string>; revoke(): void } {
+  admit(network: Network, { allowsHost, onHostBlocked, level }: Confinement): Admission {
     const password = randomUUID()
     const sockets = new Set<Socket>()
-    this.passes.set(password, { allowsHost, level, sockets })
-    const url = `http://bridle:${password}@127.0.0.1:${port}`
+    this.passes.set(password, { allowsHost, onHostBlocked, level, network, sockets })
+    const url = `http://bridle:${password}@127.0.0.1:${network.port}`
     const variables = [...PROXY_VARIABLES.map((name) => [name, url] as const), ['NO_PROXY', LOCAL] as const]
     const inLowerCase = variables.map(([name, value]) => [name.toLowerCase(), value] as const)
+    const forYarn = YARN_VARIABLES.map((name) => [name, url] as const)
+    const forJava = ['http', 'https'].flatMap((scheme) =>
+      Object.entries({ Host: '127.0.0.1', Port: network.port, User: 'bridle', Password: password }).map(
+        ([key, value]) => `-D${scheme}.proxy${key}=${value}`,
+      ),
+    )
     return {
-      env: { ...Object.fromEntries([...variables, ...inLowerCase]), NODE_USE_ENV_PROXY: '1' },
+      env: { ...Object.fromEntries([...variables, ...inLowerCase, ...forYarn]), NODE_USE_ENV_PROXY: '1' },
+      javaOptions: [...forJava, '-Daether.connector.http.useSystemProperties=true'],
       revoke: () => {
         this.passes.delete(password)
         for (const socket of sockets) socket.destroy()
@@ -73,14 +89,27 @@ export class HostProxy {
     }
   }
 
+  /** Java sends no password. In a namespace, such a request can only come from the processes that share it. */
+  private passesFor(password: string, socket: Socket): Pass[] {
+    const own = this.passes.get(password)
+    if (own) return [own]
+    const origin = this.origins.get(socket)
+    return origin?.pid ? [...this.passes.values()].filter(({ network }) => network === origin).toReversed() : []
+  }
+
   private async route(
     { password, hostname, port, isHttp, request: { socket } }: PrepareRequestFunctionOpts,
     refusal: (why: string) => Error,
   ): Promise<PrepareRequestFunctionResult> {
-    const pass = this.passes.get(password)
-    if (!pass) return { requestAuthentication: true }
+    const passes = this.passesFor(password, socket)
+    if (passes.length === 0) return { requestAuthentication: true }
     const url = new URL(`${isHttp ? 'http' : 'https'}://${hostname}:${port}`)
-    if (!pass.allowsHost?.(url.hostname, port)) throw refusal(`Bridle's sandbox blocked ${url.host}.\n`)
+    const pass = await firstToAllow(passes, url.hostname, port)
+    if (!pass) {
+      passes[0]!.onHostBlocked?.(url.hostname, port)
+      throw refusal(`Bridle's sandbox blocked ${url.host}.\n`)
+    }
+    if (![...this.passes.values()].includes(pass)) throw refusal('The command has ended.\n')
     if (!pass.sockets.has(socket)) pass.sockets.add(socket.once('close', () => pass.sockets.delete(socket)))
 
     const upstream = await this.upstreamFor(url.href)
@@ -88,4 +117,9 @@ export class HostProxy {
     if (upstream) return { upstreamProxyUrl: upstream.replace(/^socks5?:/i, 'socks5h:') }
     return pass.level === 'denials' || isLoopback(url) ? {} : { dnsLookup: lookupElsewhere as typeof dns.lookup }
   }
+}
+
+async function firstToAllow(passes: Pass[], host: string, port: number): Promise<Pass | undefined> {
+  for (const pass of passes) if (await pass.allowsHost?.(host, port)) return pass
+  return undefined
 }

@@ -3,7 +3,7 @@ import { chmodSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { startKernel } from '#test/kernel.ts'
-import { folderInSight, hasBubblewrap, sandboxed } from '#test/sandbox.ts'
+import { folderOutsideTmp, hasBubblewrap, sandboxed } from '#test/sandbox.ts'
 
 describe.skipIf(!hasBubblewrap())('the sandbox', () => {
   test.each([
@@ -11,7 +11,7 @@ describe.skipIf(!hasBubblewrap())('the sandbox', () => {
     ['while [ "$1" != -- ]; do shift; done; shift; exec "$@"', /did not start/],
     [undefined, /apt install bubblewrap/],
   ])('a bubblewrap that does `%s` is explained, and then every command asks', async (script, remedy) => {
-    const bin = folderInSight(script ? { bwrap: `#!/bin/sh\n${script}` } : {})
+    const bin = folderOutsideTmp(script ? { bwrap: `#!/bin/sh\n${script}` } : {})
     if (script) chmodSync(join(bin, 'bwrap'), 0o755)
     const k = await startKernel({ env: { PATH: script ? `${bin}:${process.env.PATH}` : bin } })
     const findings = []
@@ -23,6 +23,16 @@ describe.skipIf(!hasBubblewrap())('the sandbox', () => {
     expect(asked.map(({ cause }) => cause)).toEqual(['no-sandbox', 'no-sandbox', 'no-sandbox'])
     const confinement = { level: 'strict', writable: [], readable: [], readOnly: [], hidden: [], temp: bin }
     await expect(k.ctx.subprocess.spawn(['true'], { cwd: k.cwd, confinement })).rejects.toThrow(/no sandbox/)
+  })
+
+  test('the prompt says how it works, unless there is none', async () => {
+    const prompt = async (options) => {
+      const k = await startKernel(options)
+      await k.ctx.sandbox.status()
+      return k.ctx.systemPrompt.render(await k.agent())
+    }
+    expect(await prompt()).toContain('commands run in a sandbox')
+    expect(await prompt({ env: { PATH: folderOutsideTmp() } })).not.toContain('sandbox')
   })
 
   test('a daemon ends with its command, even one that has left its parent and its session', async () => {

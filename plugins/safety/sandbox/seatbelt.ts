@@ -27,11 +27,11 @@ const DEVICES =
   '(allow file-write-data file-ioctl (regex #"^/dev/(null|zero|ptmx|dtracehelper|std(out|err)|fd/[0-9]+)$"))'
 
 export function seatbelt(): Backend {
-  return { name: 'seatbelt', openNetwork: openLoopback, wrap }
+  return { name: 'seatbelt', mounts: false, redirectsGitConfig: false, openNetwork: openLoopback, wrap }
 }
 
 /** The last rule that matches wins. Paths go in as parameters, so none can become part of the profile. */
-function wrap({ argv, level, rules }: Launch): string[] {
+function wrap({ argv, level, rules, temp }: Launch): string[] {
   const paths: string[] = []
   const param = (path: string): string => `(param "P${paths.push(path) - 1}")`
   const profile = [
@@ -47,7 +47,12 @@ function wrap({ argv, level, rules }: Launch): string[] {
         `(${access === 'write' ? 'allow' : 'deny'} file-write* ${under})`,
       ]
     }),
-    ...foldersToPin(rules).map((folder) => `(deny file-write-unlink (literal ${param(folder)}))`),
+    // The loader opens the root folder itself.
+    '(allow file-read-data (literal "/"))',
+    `(allow system-socket (socket-domain AF_UNIX)) (allow network-bind network-outbound (subpath ${param(temp)}))`,
+    ...[...foldersToPin(rules), ...rules.filter(({ access }) => access === 'write').map(({ path }) => path)].map(
+      (folder) => `(deny file-write-unlink (literal ${param(folder)}))`,
+    ),
     DEVICES,
   ]
   const parameters = paths.flatMap((path, index) => ['-D', `P${index}=${path}`])

@@ -1,16 +1,18 @@
-// The system call filter, in classic BPF. Namespaces do not cover sockets in the file system, vsock or the keyring.
+// The system call filter, in classic BPF. Namespaces do not cover vsock, the keyring, or sockets in the folders that are in sight.
 
 interface Architecture {
   audit: number
   socket: number
   socketpair: number
+  unshare: number
+  capset: number
   /** add_key, request_key and keyctl. */
   keyring: number[]
 }
 
 export const ARCHITECTURES: Partial<Record<string, Architecture>> = {
-  x64: { audit: 0xc000003e, socket: 41, socketpair: 53, keyring: [248, 249, 250] },
-  arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199, keyring: [217, 218, 219] },
+  x64: { audit: 0xc000003e, socket: 41, socketpair: 53, unshare: 272, capset: 126, keyring: [248, 249, 250] },
+  arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199, unshare: 97, capset: 91, keyring: [217, 218, 219] },
 }
 
 type Instruction = [code: number, ifTrue: number, ifFalse: number, operand: number]
@@ -23,6 +25,7 @@ const FIRST_X32_CALL = 0x40000000
 const FAMILIES = { inet: 2, inet6: 10, netlink: 16 }
 /** Half of a datagram pair could still send to any named socket. */
 const PAIR_TYPES = { stream: 1, seqpacket: 5 }
+const UNIX_FAMILY = 1
 const SOCKET_TYPE_MASK = 0xf
 
 const load = (offset: number): Instruction => [0x20, 0, 0, offset]
@@ -40,15 +43,17 @@ function allowOnly(values: Record<string, number>): Instruction[] {
   return [...Object.values(values).flatMap((value) => ifEqual(value, ALLOW)), EACCES]
 }
 
-export function seccompFilter({ audit, socket, socketpair, keyring }: Architecture): Buffer {
+export function seccompFilter({ audit, socket, socketpair, keyring }: Architecture, unixSockets: boolean): Buffer {
   const program = [
     load(FIELD.architecture),
     ...unlessEqual(audit, ENOSYS),
     load(FIELD.call),
     ...ifAtLeast(FIRST_X32_CALL, ENOSYS),
     ...[IO_URING_SETUP, ...keyring].flatMap((call) => ifEqual(call, ENOSYS)),
-    ...ifEqual(socket, load(FIELD.firstArgument), ...allowOnly(FAMILIES)),
-    ...ifEqual(socketpair, load(FIELD.secondArgument), mask(SOCKET_TYPE_MASK), ...allowOnly(PAIR_TYPES)),
+    ...ifEqual(socket, load(FIELD.firstArgument), ...allowOnly({ ...FAMILIES, ...(unixSockets && { UNIX_FAMILY }) })),
+    ...(unixSockets
+      ? []
+      : ifEqual(socketpair, load(FIELD.secondArgument), mask(SOCKET_TYPE_MASK), ...allowOnly(PAIR_TYPES))),
     ALLOW,
   ]
   const bytes = Buffer.alloc(program.length * 8)

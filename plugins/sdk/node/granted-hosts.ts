@@ -8,3 +8,8 @@ export function coversHost(granted: string, hostname: string, port: number): boo
   const fits = name.startsWith('*') ? isPublicName && hostname.endsWith(name.slice(1)) : name === hostname
   return fits && (onlyPort === undefined || Number(onlyPort) === port)
 }
+
+/** Unlike a granted host, a registry with no port has only the web's two. */
+export function isAmongRegistries(registries: string[], hostname: string, port: number): boolean {
+  return registries.includes(`${hostname}:${port}`) || ([80, 443].includes(port) && registries.includes(hostname))
+}

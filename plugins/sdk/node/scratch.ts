@@ -1,7 +1,26 @@
+import type { Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Machine } from '../workspace.ts'
 
 /** Where tools keep what is too long to return. That session, and no other, reads it without asking. */
 export function scratchFolderOf({ bridleHome }: Pick<Machine, 'bridleHome'>, sessionId: string): string {
   return join(bridleHome, 'tmp', sessionId)
+}
+
+/** The session's own temporary folder, which its sandboxed commands and its file tools share. */
+export function tempFolderOf(machine: Pick<Machine, 'bridleHome'>, sessionId: string): string {
+  return join(scratchFolderOf(machine, sessionId), 'temp')
+}
+
+/** Holds a folder of package caches for each workspace. */
+export function cachesFolderOf({ bridleHome }: Pick<Machine, 'bridleHome'>): string {
+  return join(bridleHome, 'caches')
+}
+
+/** The permissions of what is made there only for something of the real /tmp to be mounted on. */
+export const PLACEHOLDER_MODES = { folder: 0o500, file: 0o400 }
+
+export function isMountPlaceholder(stats: Stats): boolean {
+  const mode = stats.mode & 0o777
+  return stats.isDirectory() ? mode === PLACEHOLDER_MODES.folder : mode === PLACEHOLDER_MODES.file && stats.size === 0
 }

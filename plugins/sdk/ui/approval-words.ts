@@ -1,6 +1,7 @@
 // How an approval is worded. Nothing here needs React, so the terminal shares it.
 import type { GrantRule } from '../approvals.ts'
 import type { PendingApproval } from '../pending.ts'
+import { PACKAGE_REGISTRIES } from '../sandbox.ts'
 import { defineMessages } from './messages.ts'
 
 export const approvalWords = defineMessages({
@@ -9,6 +10,7 @@ export const approvalWords = defineMessages({
     titleWrite: 'Change this file?',
     titleRead: 'Read this path?',
     titleNet: 'Connect to this host?',
+    titleRegistries: 'Let this command download packages?',
     titleTool: 'Use {{name}}?',
     titleNamed: '“{{name}}” asks: {{question}}',
     edit: 'This mode asks before each edit.',
@@ -18,11 +20,14 @@ export const approvalWords = defineMessages({
     unconfined: 'It asks to leave the sandbox, and would run with all your access.',
     confined: 'Sandboxed',
     notConfined: 'Not sandboxed',
-    alsoConnect: 'It may also connect to',
-    alsoWrite: 'It may also write to',
+    alsoRegistries: 'It may also connect to the package registries, and the mirrors in your own settings:',
+    'also.net': 'It may also connect to',
+    'also.read': 'It may also read',
+    'also.write': 'It may also write to',
     'no-sandbox': 'There is no sandbox, so it runs with all your access.',
     'unparsed-command': 'Part of it cannot be known without running it, so no rule can cover it.',
     network: 'It reaches the network.',
+    registries: 'The command is waiting. If it gives up before you allow this, it is run again.',
     'unknown-effects': 'This tool does not say what it will do.',
     plugin: 'A plugin asks: {{reason}}',
     viaLink: 'Through the link',
@@ -32,9 +37,10 @@ export const approvalWords = defineMessages({
     once: 'Allow once',
     session: 'Allow for this session',
     workspace: 'Always in this workspace',
+    everywhere: 'In all folders',
     deny: 'Deny',
     feedback: 'Deny with a word for the model (optional)',
-    saves: 'The last two save the rule:',
+    saves: 'The last three save the rule:',
     more: '{{count}} more waiting',
     waiting_one: '{{count}} approval waiting',
     waiting_other: '{{count}} approvals waiting',
@@ -44,6 +50,7 @@ export const approvalWords = defineMessages({
     titleWrite: '修改这个文件？',
     titleRead: '读取这个路径？',
     titleNet: '连接这个主机？',
+    titleRegistries: '允许这条命令下载软件包？',
     titleTool: '使用 {{name}}？',
     titleNamed: '“{{name}}”请求：{{question}}',
     edit: '当前模式下，每次编辑前都会询问。',
@@ -53,11 +60,14 @@ export const approvalWords = defineMessages({
     unconfined: '它请求离开沙箱，将以你的全部权限运行。',
     confined: '在沙箱中',
     notConfined: '不在沙箱中',
-    alsoConnect: '还将允许它连接',
-    alsoWrite: '还将允许它写入',
+    alsoRegistries: '还将允许它连接软件包仓库，以及你自己配置的镜像源：',
+    'also.net': '还将允许它连接',
+    'also.read': '还将允许它读取',
+    'also.write': '还将允许它写入',
     'no-sandbox': '没有沙箱，它将以你的全部权限运行。',
     'unparsed-command': '其中一部分要运行后才能确定，因此无法保存为规则。',
     network: '它会访问网络。',
+    registries: '命令正在等待。如果它在你允许之前就放弃了，会重新运行一次。',
     'unknown-effects': '这个工具没有说明它会做什么。',
     plugin: '插件要求确认：{{reason}}',
     viaLink: '经由链接',
@@ -67,9 +77,10 @@ export const approvalWords = defineMessages({
     once: '允许一次',
     session: '本会话内允许',
     workspace: '此工作区始终允许',
+    everywhere: '所有文件夹都允许',
     deny: '拒绝',
     feedback: '拒绝时给模型留一句话（可选）',
-    saves: '后两项会保存规则：',
+    saves: '后三项会保存规则：',
     more: '还有 {{count}} 项等待',
     waiting_other: '{{count}} 项等待批准',
   },
@@ -83,6 +94,8 @@ const ruleWords = defineMessages({
     prefix: 'Run commands starting with',
     net: 'Connect to',
     tool: 'Use the tool',
+    registries: 'package registries',
+    openFolder: 'the open folder',
     unconfined: ', even outside the sandbox',
   },
   zh: {
@@ -92,6 +105,8 @@ const ruleWords = defineMessages({
     prefix: '运行以此开头的命令',
     net: '连接',
     tool: '使用工具',
+    registries: '软件包仓库',
+    openFolder: '当前打开的文件夹',
     unconfined: '（沙箱之外也允许）',
   },
 })
@@ -107,8 +122,9 @@ export function revealHidden(text: string): string {
 function subjectOf(rule: GrantRule): string {
   if (rule.kind === 'run')
     return rule.words.map((word) => (/^[^\s'";|&<>]+$/.test(word) ? word : JSON.stringify(word))).join(' ')
-  if (rule.kind === 'net') return rule.host
-  return rule.kind === 'tool' ? rule.name : rule.path
+  if (rule.kind === 'net') return rule.host === PACKAGE_REGISTRIES ? ruleWords('registries') : rule.host
+  if (rule.kind === 'tool') return rule.name
+  return rule.path === '.' ? ruleWords('openFolder') : rule.path
 }
 
 export function approvalTitle(approval: PendingApproval): string {
@@ -118,7 +134,8 @@ export function approvalTitle(approval: PendingApproval): string {
     : question
 }
 
-function questionOf({ effects, toolName, toolLabel = toolName }: PendingApproval): string {
+function questionOf({ effects, cause, toolName, toolLabel = toolName }: PendingApproval): string {
+  if (cause === 'registries') return approvalWords('titleRegistries')
   const kinds = new Set(effects.map(({ kind }) => kind))
   if (kinds.has('run')) return approvalWords('titleRun')
   if (kinds.has('write')) return approvalWords('titleWrite')

@@ -80,6 +80,8 @@ export interface Workbench {
   openWindow(path: string): void
   /** A passing notice in the corner. */
   notify(message: string, tone?: 'info' | 'error'): void
+  /** Takes away the notifications that are no longer true. */
+  withdraw(isOutdated: (message: string) => boolean): void
 }
 
 /** What one window plugin can ask of another. Each plugin adds its own by declaration merging. */

@@ -139,3 +139,17 @@ test.each(['job_kill', 'its session', 'the kernel'])('a job ends with %s', async
   else await k.stop()
   await expect.poll(() => isAlive(pid)).toBe(false)
 })
+
+test('starting a job gives its first output, and a preset without the tools for jobs then has them', async () => {
+  const k = await startKernel()
+  const agent = await k.agent({ mode: 'full', preset: 'minimal' })
+  const offered = () => k.ctx.tools.schemas(agent).map(({ name }) => name)
+  expect(offered()).not.toContain('job_output')
+  const command = 'sleep 0.8; echo listening; sleep 300'
+  const started = textOf((await k.call(agent, 'bash', { command, run_in_background: true })).content)
+  expect(started).toMatch(/^listening\n\[job-\w+ is running/)
+  expect(offered()).toEqual(expect.arrayContaining(['job_output', 'job_kill']))
+  expect(textOf((await k.call(agent, 'job_kill', { job_id: /job-\w+/.exec(started)![0] })).content)).toContain(
+    'is over',
+  )
+})

@@ -1,21 +1,21 @@
-import { dirname } from 'node:path'
-import type { Confinement, Workspace } from '#sdk'
+import { type Confinement, PACKAGE_REGISTRIES } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { listeningPorts } from '#sdk/node/listening-ports'
 import type { Access } from './access.ts'
+import { type BlockedPaths, blockedPaths, type Site } from './blocked-paths.ts'
+import type { RegistryQuestion } from './registry-question.ts'
 
 const MAX_NAMED = 5
 const SCANNED_CHARS = 20_000
 const MAX_LINE_CHARS = 1000
+/** npm, with more requests than sockets, answers each refused connection with a new one for ever. */
+const FLOOD = { refusals: 100, ms: 20_000 }
 
-// The system tells only the program what it refused, so the program's complaint is all there is to go on.
-const WRITE_REFUSED = /read-only file system|只读文件系统|resource busy|设备或资源忙/i
-/** Of a command that ended well, only this counts: it may merely have printed a file that has those words. */
-const PLAIN_REFUSAL = /^[\w./-]+: .*: (Read-only file system|只读文件系统)$/
-const SEATBELT_REFUSED = /operation not permitted/i
 const OUT_OF_REACH =
-  /network is unreachable|ENETUNREACH|EAI_AGAIN|could not resolve host|failure in name resolution|网络不可达|(sock|connect|\bbus\b|listen).*(permission denied|EACCES)|(permission denied|EACCES).*(sock|connect)/i
-const QUOTED_PATH = /['"‘“`]([^'"’”`]+)['"’”`]/g
-const BARE_PATH = /([^\s:]+): (?:read-only|只读|device or|设备|operation not)/i
+  /network is unreachable|ENETUNREACH|EAI_AGAIN|could not resolve host|failure in name resolution|网络不可达|(sock|connect|\bbus\b|listen).*(permission denied|EACCES)|(permission denied|EACCES).*(sock|connect)|connect(ing|ion)? to (the |your )?(\w+ )?(agent|bus|daemon)|open (X )?display|gpg failed to sign|couldn't load public key|read-only file system|只读文件系统/i
+
+const NOT_CONNECTED = /refused|(failed|unable|could ?n.t|could not|cannot|can't) (to )?connect|拒绝连接/i
+const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\W{0,3}(?:\([^)]*\)\W{1,3})?(?:port )?(\d{2,5})\b/g
 
 export interface Blocked {
   /** For the model. */
@@ -28,76 +28,110 @@ export interface Blocked {
 export class BlockLog {
   readonly confinement: Confinement
   private readonly hosts = new Set<string>()
-  private readonly renamings: string[] = []
+  private readonly registries = new Set<string>()
+  private readonly configs: string[] = []
+  private readonly notes: string[] = []
+  private readonly flood = Promise.withResolvers<void>()
+  /** Settles if it is refused so often that it should be stopped. */
+  readonly flooded = this.flood.promise
+  private refusedAt: number[] = []
+  private wordsChecked = false
 
   constructor(
     given: Confinement,
-    private readonly cwd: string,
-    private readonly workspace: Workspace,
+    private readonly site: Site,
     private readonly deniesHost: (host: string) => boolean,
+    private readonly question: RegistryQuestion,
   ) {
-    const allowsHost = (host: string, port: number): boolean => {
-      if (given.allowsHost?.(host, port)) return true
-      if (this.hosts.size < MAX_NAMED) this.hosts.add(port === 80 || port === 443 ? host : `${host}:${port}`)
-      return false
-    }
     this.confinement = {
       ...given,
-      allowsHost: given.allowsHost && allowsHost,
-      onSetAside: (path, renamed) => this.renamings.push(`${path} is protected, so it was renamed to ${renamed}.`),
+      onHostBlocked: (host, port) => {
+        this.countRefusal()
+        if (this.hosts.size < MAX_NAMED && !this.registries.has(host))
+          this.hosts.add(port === 80 || port === 443 ? host : `${host}:${port}`)
+      },
+      onSetAside: (path, renamed) => this.notes.push(`${path} is protected, so it was renamed to ${renamed}.`),
+      onGitSettingsBlocked: (file, keys) => {
+        this.configs.push(file)
+        this.notes.push(`These Git settings were not saved: ${keys.slice(0, MAX_NAMED).join(', ')}.`)
+      },
     }
+  }
+
+  registryBlocked(host: string): void {
+    this.registries.add(host)
   }
 
   /** What was blocked since the last time. */
   async take(output: string, failed: boolean): Promise<Blocked> {
-    const { level, readOnly, hidden } = this.confinement
-    const refusedHosts = [...this.hosts]
-    this.hosts.clear()
     const lines = output
       .slice(-SCANNED_CHARS)
       .split('\n')
       .filter(({ length }) => length < MAX_LINE_CHARS)
-    const refusedPaths = await this.pathsRefusedIn(failed ? lines : lines.filter((line) => PLAIN_REFUSAL.test(line)))
-    const forbidden = [
-      ...refusedHosts.filter(this.deniesHost),
-      ...refusedPaths.filter((path) => [...readOnly, ...hidden].some((denied) => isWithin(denied, path))),
-    ]
-    const grantable = (each: string): boolean => level === 'strict' && !forbidden.includes(each)
-    const [hosts, write] = [refusedHosts.filter(grantable), refusedPaths.filter(grantable)]
-
-    const notes = this.renamings.splice(0)
-    if (forbidden.length > 0) notes.push(`The sandbox blocked ${forbidden.join(', ')}, which no approval can open.`)
-    if (hosts.length > 0) notes.push(`The sandbox blocked connecting to ${hosts.join(', ')}.`)
-    if (write.length > 0) notes.push(`The sandbox blocked writing to ${write.join(', ')}.`)
-    if (hosts.length + write.length > 0)
-      return { notes, offer: { ...(hosts.length > 0 && { hosts }), ...(write.length > 0 && { write }) } }
-
-    const unexplained = failed && level === 'strict' && notes.length === 0
-    if (!unexplained || !lines.some((line) => OUT_OF_REACH.test(line) || WRITE_REFUSED.test(line))) return { notes }
+    const paths = await blockedPaths(this.site, this.confinement, { lines, failed, withWords: !this.wordsChecked })
+    this.wordsChecked = true
+    const servers = this.confinement.level === 'strict' ? await serversOfThisMachineIn(lines) : []
+    const { notes, offer } = this.explain({ ...paths, sockets: [...paths.sockets, ...servers] })
+    if (offer || !failed || notes.length > 0 || this.confinement.level !== 'strict') return { notes, offer }
+    if (!lines.some((line) => OUT_OF_REACH.test(line))) return { notes }
     return {
-      notes: ['The sandbox may be the cause: it blocks sockets and direct connections.'],
+      notes: ["The sandbox may be the cause: it blocks this machine's sockets, keys and direct connections."],
       offer: { unconfined: true },
     }
   }
 
-  private async pathsRefusedIn(lines: string[]): Promise<string[]> {
-    const refused = (line: string): boolean =>
-      WRITE_REFUSED.test(line) || (process.platform === 'darwin' && SEATBELT_REFUSED.test(line))
-    const paths = lines
-      .filter(refused)
-      .slice(0, MAX_NAMED)
-      .map((line) => this.pathIn(line).catch(() => []))
-    return [...new Set((await Promise.all(paths)).flat())]
+  private countRefusal(): void {
+    const now = Date.now()
+    this.refusedAt = [...this.refusedAt.filter((time) => now - time < FLOOD.ms), now]
+    if (this.refusedAt.length !== FLOOD.refusals) return
+    this.notes.push('It was stopped, as it kept trying to connect.')
+    this.flood.resolve()
   }
 
-  /** The path that would have to be writable: a new file needs its folder. */
-  private async pathIn(line: string): Promise<string[]> {
-    const named = [...line.matchAll(QUOTED_PATH)].at(-1)?.[1] ?? BARE_PATH.exec(line)?.[1]
-    if (!named) return []
-    const { fs } = this.workspace
-    const target = await fs.resolve(named, { cwd: this.cwd })
-    const denied = this.confinement.readOnly.some((path) => isWithin(path, target.targetKey))
-    const itself = denied || /mkdir|directory|目录/i.test(line) || (await fs.stat(target)) !== undefined
-    return [itself ? target.targetKey : dirname(target.targetKey)]
+  private explain(paths: BlockedPaths): Blocked {
+    const { level, readOnly, hidden } = this.confinement
+    const { bridleHome } = this.site.agent.workspace
+    const refused = { ...paths, hosts: [...this.hosts], write: [...paths.write, ...this.configs.splice(0)] }
+    const registries = [...this.registries]
+    this.hosts.clear()
+    this.registries.clear()
+
+    const under = (folders: string[]) => (path: string) => folders.some((denied) => isWithin(denied, path))
+    const forbidden = [
+      ...refused.hosts.filter((host) => this.deniesHost(host.replace(/:\d+$/, ''))),
+      ...refused.read.filter(under([...hidden, bridleHome])),
+      ...refused.write.filter(under([...readOnly, ...hidden])),
+    ]
+    const grantable = (all: string[]): string[] =>
+      [...new Set(all)].filter((each) => level === 'strict' && !forbidden.includes(each)).slice(0, MAX_NAMED)
+    const [hosts, read, write] = [grantable(refused.hosts), grantable(refused.read), grantable(refused.write)]
+    const sockets = grantable(refused.sockets)
+
+    const notes = this.notes.splice(0)
+    const say = (subjects: string[], text: string): void => {
+      if (subjects.length > 0) notes.push(text.replace('%', () => subjects.join(', ')))
+    }
+    say(forbidden, 'The sandbox blocked %, which no approval can open.')
+    say([...registries, ...hosts, ...sockets], 'The sandbox blocked connecting to %.')
+    say(read, 'The sandbox blocked reading %: it is there, and out of sight.')
+    say(write, 'The sandbox blocked writing to %.')
+    if (registries.length > 0 && this.question.refusal) return { notes: [...notes, this.question.refusal] }
+    if (sockets.length > 0) return { notes, offer: { unconfined: true } }
+
+    const wanted = Object.entries({
+      hosts: [...(registries.length > 0 ? [PACKAGE_REGISTRIES] : []), ...hosts],
+      read,
+      write,
+    })
+    const offered = wanted.filter(([, subjects]) => subjects.length > 0)
+    return { notes, offer: offered.length > 0 ? Object.fromEntries(offered) : undefined }
   }
+}
+
+/** The local servers that it could not reach, and that are there on the machine's own loopback. */
+async function serversOfThisMachineIn(lines: string[]): Promise<string[]> {
+  const complaints = lines.filter((line) => NOT_CONNECTED.test(line))
+  const ports = complaints.flatMap((line) => [...line.matchAll(LOCAL_PORT)].map(([, port]) => Number(port)))
+  const open = ports.length > 0 ? await listeningPorts(process.pid) : undefined
+  return ports.filter((port) => open?.has(port)).map((port) => `this machine's localhost:${port}`)
 }

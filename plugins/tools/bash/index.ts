@@ -1,8 +1,16 @@
 import { randomUUID } from 'node:crypto'
-import { type Agent, BridleError, type Context, LINK_LOST, type ToolDefinition, type ToolExecution } from '#sdk'
-import { type Access, ACCESS_SCHEMA, effectsOfAccess, widen } from './access.ts'
-import { BlockLog } from './blocks.ts'
-import { Job } from './job.ts'
+import {
+  type Agent,
+  BridleError,
+  type Context,
+  createPluginMessage,
+  LINK_LOST,
+  type ToolDefinition,
+  type ToolExecution,
+} from '#sdk'
+import { ACCESS_SCHEMA, effectsOfAccess, widen } from './access.ts'
+import { type BashArgs, type Command, startCommand, watchCommand } from './command.ts'
+import type { Job } from './job.ts'
 import { createShortener } from './long-output.ts'
 import * as rerun from './rerun.ts'
 
@@ -12,17 +20,6 @@ export const inject = ['host', 'tools', 'fs', 'shell', 'permissions', 'policy', 
 const DEFAULT_TIMEOUT_MS = 120_000
 const MAX_TIMEOUT_MS = 600_000
 const MAX_RUNNING_JOBS = 16
-/** Long enough for a job that cannot start to say why. */
-const JOB_START_MS = 300
-
-type BashArgs = {
-  command: string
-  description?: string
-  timeoutMs?: number
-  workdir?: string
-  run_in_background?: boolean
-  access?: Access
-}
 
 type Call = Pick<ToolExecution, 'agent' | 'callId'>
 
@@ -48,11 +45,16 @@ function endOf({ exit }: Job): string {
   return exit?.signal ? `Ended by ${exit.signal}.` : `Exit code ${exit?.code}.`
 }
 
+function asSecondRun(report: Report): Report {
+  return { ...report, status: `It gave up while it waited for approval, and was run again. ${report.status}`.trim() }
+}
+
 export function apply(ctx: Context): void {
-  const { tools, shell, permissions, policy, sessionOptions } = ctx
+  const { tools, shell, sessionOptions } = ctx
   const shorten = createShortener(ctx)
   const jobs = new Map<string, { sessionId: string; job: Job }>()
-  const confined = new WeakMap<Job, { args: BashArgs; blocks: BlockLog }>()
+  const commands = new WeakMap<Job, Command>()
+  const sessionsWithJobs = new Set<string>()
   ctx.plugin(rerun)
 
   const jobsOf = (sessionId: string): [string, Job][] =>
@@ -66,27 +68,16 @@ export function apply(ctx: Context): void {
     throw new BridleError('NO_SUCH_JOB', `This session has no job ${id}. ${known}`)
   }
 
-  /** Runs in the folder that was judged, whatever a link has been pointed at since. */
-  async function start(args: BashArgs, exec: ToolExecution<BashArgs>, signal?: AbortSignal): Promise<Job> {
-    const { workspace } = exec.agent
-    const { fs, root } = workspace
-    const cwd = exec.effects.find((effect) => effect.kind === 'run')?.cwd ?? root
-    if ((await fs.stat(await fs.resolve(cwd, { cwd: root })))?.type !== 'directory') {
-      throw new BridleError('FS_NOT_FOUND', `There is no folder ${cwd} to run the command in.`)
-    }
-    const given = await permissions.confinementOf(exec)
-    const blocks =
-      given && new BlockLog({ ...given, background: args.run_in_background }, cwd, workspace, policy.deniesHost)
-    const job = new Job(await workspace.shell.start(args.command, { cwd, signal, confinement: blocks?.confinement }))
-    if (blocks) confined.set(job, { args, blocks })
-    return job
+  async function start(args: BashArgs, exec: ToolExecution<BashArgs>, registries?: true): Promise<Command> {
+    const command = await startCommand(ctx, args, exec, registries)
+    commands.set(command.job, command)
+    return command
   }
 
   /** Tells the model what the sandbox blocked, and offers it and the user a way through. */
   async function explainBlocks(job: Job, text: string, { agent: { session }, callId }: Call): Promise<string[]> {
-    const sandboxed = confined.get(job)
-    if (!sandboxed) return []
-    const { args, blocks } = sandboxed
+    const { args, blocks } = commands.get(job)!
+    if (!blocks) return []
     const { notes, offer } = await blocks.take(text, Boolean(job.exit?.code))
     if (!offer) return notes
     if (sessionOptions.of(session).mode === 'read-only' && (offer.write || offer.unconfined))
@@ -107,10 +98,12 @@ export function apply(ctx: Context): void {
     return reportOn(job, call, job.exit ? `${id} is over. ${endOf(job)}` : `${id} is running.`)
   }
 
-  async function runInForeground(args: BashArgs, exec: ToolExecution<BashArgs>): Promise<Report> {
+  async function runInForeground(args: BashArgs, exec: ToolExecution<BashArgs>, again?: true): Promise<Report> {
     const timeoutMs = Math.min(args.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS)
-    const job = await start(args, exec, exec.signal)
-    await job.watch(timeoutMs, exec.signal, (text) => exec.progress(text))
+    const command = await start(args, exec, again)
+    const { job } = command
+    if ((await watchCommand(command, () => timeoutMs, exec)) === 'gave-up')
+      return asSecondRun(await runInForeground(args, exec, true))
     if (job.exit?.lost) throw new BridleError(LINK_LOST, textOfReport(await reportOn(job, exec, endOf(job))))
     if (job.exit) return reportOn(job, exec, job.exit.code === 0 ? '' : endOf(job))
 
@@ -121,7 +114,7 @@ export function apply(ctx: Context): void {
     throw new BridleError('COMMAND_STOPPED', textOfReport(await reportOn(job, exec, status)))
   }
 
-  async function runInBackground(args: BashArgs, exec: ToolExecution<BashArgs>): Promise<Report> {
+  async function runInBackground(args: BashArgs, exec: ToolExecution<BashArgs>, again?: true): Promise<Report> {
     if (jobsOf(exec.agent.id).filter(([, job]) => !job.exit).length >= MAX_RUNNING_JOBS) {
       throw new BridleError(
         'TOO_MANY_JOBS',
@@ -130,7 +123,9 @@ export function apply(ctx: Context): void {
     }
     // Not a counter: after a restart, an id in the log must not name another job.
     const id = `job-${randomUUID().slice(0, 6)}`
-    const job = await start(args, exec)
+    const command = await start(args, exec, again)
+    const { job } = command
+    sessionsWithJobs.add(exec.agent.id)
     jobs.set(id, { sessionId: exec.agent.id, job })
     ctx.emit('job/started', {
       id,
@@ -141,10 +136,22 @@ export function apply(ctx: Context): void {
       follow: (listener) => job.follow(listener),
       stop: () => job.stop(),
     })
-    await job.watch(JOB_START_MS, exec.signal, (text) => exec.progress(text))
+    if ((await watchCommand(command, () => job.firstOutput(), exec)) === 'gave-up') {
+      jobs.delete(id)
+      return asSecondRun(await runInBackground(args, exec, true))
+    }
     if (exec.signal.aborted) await job.stop()
+    void job.finished.then(() => tellIfLost(id, job, exec.agent))
     return reportOnJob(id, job, exec)
   }
+
+  function tellIfLost(id: string, job: Job, agent: Agent): void {
+    if (!job.exit?.lost || !jobs.has(id)) return
+    const text = `The link to ${agent.workspace.origin} dropped, which ended ${id}. It was not started again.`
+    ctx.get('agents')?.get(agent.id)?.inject(createPluginMessage(name, text))
+  }
+
+  const isNeeded = ({ id }: Agent): boolean => sessionsWithJobs.has(id)
 
   tools.register<BashArgs, Report>({
     name: 'bash',
@@ -192,6 +199,7 @@ export function apply(ctx: Context): void {
       },
       required: ['job_id'],
     },
+    isNeeded,
     effects: () => [],
     async execute({ job_id, waitMs = 0 }, exec) {
       const job = jobNamed(job_id, exec.agent)
@@ -206,6 +214,7 @@ export function apply(ctx: Context): void {
     name: 'job_kill',
     description: 'End a background job and all that it started.',
     parameters: { type: 'object', properties: { job_id: { type: 'string' } }, required: ['job_id'] },
+    isNeeded,
     effects: () => [],
     async execute({ job_id }, exec) {
       const job = jobNamed(job_id, exec.agent)
@@ -216,6 +225,7 @@ export function apply(ctx: Context): void {
   })
 
   ctx.on('session/deleting', async (sessionId) => {
+    sessionsWithJobs.delete(sessionId)
     const own = jobsOf(sessionId)
     for (const [id] of own) jobs.delete(id)
     await Promise.all(own.map(([, job]) => job.stop()))

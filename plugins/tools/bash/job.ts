@@ -1,6 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Disposer, ExitStatus, RunningProcess } from '#sdk'
 import { Transcript } from './transcript.ts'
+
+const FIRST_OUTPUT = { silenceMs: 3000, pauseMs: 1000, longestMs: 6000 }
 
 /** A started command, and the output that nobody has taken yet. */
 export class Job {
@@ -18,17 +19,28 @@ export class Job {
     )
   }
 
-  /** Passes on its output until it ends, the time is up or the signal aborts. */
-  async watch(ms: number, signal: AbortSignal, onOutput: (text: string) => void): Promise<void> {
-    const over = new AbortController()
-    const stop = (): void => over.abort()
-    signal.addEventListener('abort', stop)
-    if (signal.aborted) stop()
-    void this.finished.then(stop)
+  /** Passes on its output until it ends, the time is up or the signal aborts. In place of a time, it takes a promise. */
+  async watch(until: number | Promise<unknown>, signal: AbortSignal, onOutput: (text: string) => void): Promise<void> {
+    const over = Promise.withResolvers<unknown>()
+    const timer = typeof until === 'number' ? setTimeout(over.resolve, until) : void until.then(over.resolve)
+    signal.addEventListener('abort', over.resolve)
     const unfollow = this.follow(onOutput)
-    await sleep(ms, undefined, { signal: over.signal }).catch(() => undefined)
+    if (!signal.aborted) await Promise.race([over.promise, this.finished])
     unfollow()
-    signal.removeEventListener('abort', stop)
+    clearTimeout(timer)
+    signal.removeEventListener('abort', over.resolve)
+  }
+
+  /** Settles once it has printed something and paused, as a server does when it is up, or has stayed silent. */
+  firstOutput(): Promise<void> {
+    const latest = Date.now() + FIRST_OUTPUT.longestMs
+    const { promise, resolve } = Promise.withResolvers<void>()
+    let timer = setTimeout(resolve, FIRST_OUTPUT.silenceMs).unref()
+    const unfollow = this.follow(() => {
+      clearTimeout(timer)
+      timer = setTimeout(resolve, Math.max(Math.min(FIRST_OUTPUT.pauseMs, latest - Date.now()), 0)).unref()
+    })
+    return promise.finally(unfollow)
   }
 
   follow(listener: (text: string) => void): Disposer {

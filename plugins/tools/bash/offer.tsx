@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { SessionEvent } from '#sdk'
+import { PACKAGE_REGISTRIES, type SessionEvent } from '#sdk'
 import {
   Button,
   Code,
@@ -27,10 +27,10 @@ export function Offer({ sessionId, event }: { sessionId: string; event: SessionE
   return (
     <Notice tone="warning" title={t(unconfined ? 'maybeBlocked' : 'blocked')} action={action}>
       {unconfined && t('unconfined')}
-      {(['hosts', 'write'] as const).flatMap((kind) =>
+      {(['hosts', 'read', 'write'] as const).flatMap((kind) =>
         (data.blocked[kind] ?? []).map((subject) => (
           <div key={subject}>
-            {t(kind)} <Code>{revealHidden(subject)}</Code>
+            {t(kind)} <Code>{subject === PACKAGE_REGISTRIES ? t('registries') : revealHidden(subject)}</Code>
           </div>
         )),
       )}

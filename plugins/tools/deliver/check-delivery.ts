@@ -1,5 +1,6 @@
 import { resolve } from 'node:path'
 import { type Context, messageOf, type Passage, type ToolExecution } from '#sdk'
+import { resolveFor } from '#sdk/call-target'
 import { checkCitation } from './citations.ts'
 import { Deliverable, type Stated } from './deliverable.ts'
 import type { Check, DeliveredFile, DeliveryArgs, Report } from './report.ts'
@@ -30,7 +31,7 @@ export async function checkDelivery(
   const occurrencesOf = (words: string): Stated[][] => deliverables.flatMap((each) => each.occurrences(words))
 
   async function reopen(path: string, sections: string[]): Promise<DeliveredFile> {
-    const target = await fs.resolve(path, { cwd: root })
+    const target = await resolveFor(agent, path)
     madeHere.add(target.targetKey)
     const version = (await fs.stat(target))?.version
     const text = await documents.read(workspace, target, { signal, maxChars: MAX_FILE_CHARS })
@@ -52,7 +53,7 @@ export async function checkDelivery(
 
   async function passagesAt(path: string, place: string): Promise<Passage[]> {
     if (!place.trim()) throw new Error('A citation needs a place.')
-    const target = await fs.resolve(path, { cwd: root })
+    const target = await resolveFor(agent, path)
     if (madeHere.has(target.targetKey))
       throw new Error(`${path} was written or changed in this session, so it is no source.`)
     const { passages } = await documents.read(workspace, target, { signal, part: place, maxChars: 4 * MAX_PLACE_CHARS })

@@ -71,7 +71,9 @@ function portable(schema: unknown): JsonObject {
   const { $schema: _dialect, anyOf, oneOf, allOf, ...rest } = schema
   const shapes = [anyOf, oneOf, allOf, rest].flat().filter(isRecord)
   const properties = Object.assign({}, ...shapes.map((shape) => shape.properties).filter(isRecord)) as JsonObject
-  const flat = { ...rest, type: 'object', properties }
+  // A schema that lists no properties takes any, which the empty list must not hide.
+  const open = shapes.every((shape) => !isRecord(shape.properties)) && { additionalProperties: true }
+  const flat = { ...open, ...rest, type: 'object', properties }
   mend(flat, flat, 0)
   return flat
 }

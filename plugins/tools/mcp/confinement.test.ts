@@ -5,7 +5,7 @@ import { describe, expect, test, vi } from 'vitest'
 import { textOf } from '#sdk'
 import { logged } from '#test/kernel.ts'
 import { serverSource } from '#test/mcp.ts'
-import { folderInSight, hasBubblewrap, sandboxed, serve } from '#test/sandbox.ts'
+import { folderOutsideTmp, hasBubblewrap, sandboxed, serve } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
 
 async function start(options) {
@@ -18,7 +18,7 @@ async function start(options) {
 describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
   test('a pasted npx server is fetched into its own cache, and gets only its folders, hosts and secrets', async () => {
     const manifest = { name: 'probe-server', version: '1.0.0', bin: { 'probe-server': 'main.js' } }
-    const source = folderInSight({
+    const source = folderOutsideTmp({
       'package/package.json': JSON.stringify(manifest),
       'package/main.js': serverSource(),
     })
@@ -36,7 +36,7 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
     const env = { npm_config_registry: undefined, NPM_CONFIG_REGISTRY: undefined, PERSONAL: 'mine' }
     const { k, agent, userHome, probe, client, step } = await start({ env, policy: "deny: [{ read: '**/.env' }]" })
     writeFiles(userHome, { '.npmrc': `registry=http://${registry.host}/\n` })
-    const [notes, out] = [folderInSight({ 'a.txt': 'granted', '.env': 'denied' }), folderInSight()]
+    const [notes, out] = [folderOutsideTmp({ 'a.txt': 'granted', '.env': 'denied' }), folderOutsideTmp()]
     const server = { command: 'npx', args: ['-y', 'probe-server', notes], env: { API_KEY: 'two 密钥 words' } }
     const text = JSON.stringify({ mcpServers: { s: server } })
 
@@ -81,7 +81,7 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
     ])
     expect(await probe({ write: 'made' })).toContain('EROFS')
     expect(await probe({ read: join(userHome, 'notes.txt') })).toMatch(/^E(NOENT|ACCES)/)
-    const elsewhere = await k.ctx.agents.create({ cwd: folderInSight() })
+    const elsewhere = await k.ctx.agents.create({ cwd: folderOutsideTmp() })
     await k.turn(elsewhere, 'go')
     expect(JSON.stringify(k.model.requests.at(-1).body)).not.toContain('mcp__')
 

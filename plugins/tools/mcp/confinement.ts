@@ -87,11 +87,8 @@ export async function launchOf(
   const installed = outside(programs.flatMap((program) => installationOf(program, PATH)))
   const { LANG = 'C.UTF-8', TZ } = ctx.host.env
 
-  function allowsHost(host: string, port: number): boolean {
-    const allowed = access!.hosts.some((granted) => coversHost(granted, host, port)) && !ctx.policy.deniesHost(host)
-    if (!allowed) onBlocked(`${host}:${port}`)
-    return allowed
-  }
+  const allowsHost = (host: string, port: number): boolean =>
+    access.hosts.some((granted) => coversHost(granted, host, port)) && !ctx.policy.deniesHost(host)
 
   // The sandbox has a loopback of its own, so this machine's is reached through the proxy like any other host.
   const usesLoopback = access.hosts.some(
@@ -121,6 +118,7 @@ export async function launchOf(
         // It holds the package caches, which so last from one start to the next.
         temp: `${home}.tmp`,
         allowsHost,
+        onHostBlocked: (host, port) => onBlocked(`${host}:${port}`),
       },
     },
   }

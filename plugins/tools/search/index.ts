@@ -1,6 +1,7 @@
 import { basename, join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { BridleError, type Context, type Policy, type ToolDefinition, type ToolExecution } from '#sdk'
+import { resolveFor } from '#sdk/call-target'
 import { ripgrep } from '#sdk/node'
 import { flagsOf, GREP_SIGNATURE, type GrepArgs, PLACE_ALIASES } from './arguments.ts'
 
@@ -149,7 +150,7 @@ async function scopeOf(
   exec: ToolExecution<unknown>,
 ): Promise<Scope> {
   const { workspace } = exec.agent
-  const target = await workspace.fs.resolve(path || '.', { cwd: workspace.root })
+  const target = await resolveFor(exec.agent, path || '.')
   const stat = await workspace.fs.stat(target)
   if (!stat || stat.type === 'other')
     throw new BridleError('FS_NOT_FOUND', `There is no file or folder to search at ${target.displayPath}.`)

@@ -1,5 +1,5 @@
 import { Check, type LucideIcon, Server, ServerOff, X } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { splitAddress } from '#sdk'
 import { Button, Dialog, Notice, Stack, StatusItem, useAsyncAction, useFeed, useWindow, useWorkbench } from '#sdk/ui'
 import css from './link-status.module.css'
@@ -15,10 +15,13 @@ export function LinkStatusItem(): ReactNode {
 }
 
 function Indicator({ origin }: { origin: string }): ReactNode {
-  const { kernel } = useWindow()
+  const { kernel, workbench } = useWindow()
   const [open, setOpen] = useState(false)
   const { state = 'idle', problem } = useFeed('ssh.status', { origin }).value ?? {}
   const reconnect = useAsyncAction(() => kernel.call('ssh.connect', { origin }))
+  useEffect(() => {
+    if (state === 'connected') workbench.withdraw((message) => message.includes(`${origin} `))
+  }, [workbench, origin, state])
   const host = origin.slice(SCHEME.length)
   const tone = state === 'down' ? css.down : undefined
   const Icon = state === 'down' ? ServerOff : Server

@@ -158,6 +158,17 @@ describe.skipIf(!hasSsh())('a workspace over SSH', () => {
     expect(text('c')).toBe('new')
   })
 
+  test('the model is told of a job that a dropped link has ended', async () => {
+    const { k, server, agentOn } = await remote()
+    const agent = await agentOn('box', { mode: 'full' })
+    await k.call(agent, 'bash', { command: 'echo up; sleep 300', run_in_background: true })
+    server.cut()
+    await expect.poll(() => k.ctx.sessionProjections.stateOf(agent.session, 'inbox')).toHaveLength(1)
+    k.model.script('I see.')
+    await k.turn(agent, 'And now?')
+    expect(k.model.requests.at(-1)!.raw).toMatch(/dropped, which ended job-\w+/)
+  })
+
   test('more commands than the server allows on one connection all run, and one whose own drops is lost', async () => {
     const { k, server, agentOn } = await remote()
     const { shell } = (await agentOn('box')).workspace

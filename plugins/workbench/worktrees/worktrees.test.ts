@@ -3,11 +3,14 @@ import { existsSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { startKernel } from '#test/kernel.ts'
-import { folderInSight, hasBubblewrap } from '#test/sandbox.ts'
+import { folderOutsideTmp, hasBubblewrap } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
 
 async function repository(commit = 'git add -A; git commit -qm Start') {
-  const HOME = folderInSight({ '.gitconfig': '[user]\nname = Lin\nemail = lin@example.test\n', '项目/app/a.txt': 'a' })
+  const HOME = folderOutsideTmp({
+    '.gitconfig': '[user]\nname = Lin\nemail = lin@example.test\n',
+    '项目/app/a.txt': 'a',
+  })
   const k = await startKernel({ profile: 'app', env: { HOME } })
   const [cwd, client] = [join(HOME, '项目'), k.client()]
   const sh = (command, where = cwd) => execSync(command, { cwd: where, env: k.env, encoding: 'utf8' }).trim()

@@ -1,3 +1,4 @@
+import { PACKAGE_REGISTRIES } from '#sdk/sandbox'
 import type { Decision, Effect, PendingApproval, PendingPlan, PendingQuestions } from '#sdk'
 import { approvalTitle, approvalWords as words, phraseOf } from '#sdk/ui/approval-words'
 import type { Link } from '../front-end/link.ts'
@@ -65,12 +66,14 @@ function effectLines(effect: Effect, approval: PendingApproval, width: number): 
       return [...exact(effect.command, width, bold), ...hanging('', facts.join(dim(' · ')), width)]
     }
     case 'net':
-      if (confined !== undefined) return labelled(words('alsoConnect'), effect.host)
+      if (effect.host === PACKAGE_REGISTRIES && approval.registries)
+        return labelled(words('alsoRegistries'), approval.registries.join(', '))
+      if (confined !== undefined) return labelled(words('also.net'), effect.host)
       return [...exact(effect.host, width, bold), ...argumentLines(approval, width)]
     case 'unknown':
       return argumentLines(approval, width)
     default:
-      if (confined !== undefined && effect.kind === 'write') return labelled(words('alsoWrite'), effect.path)
+      if (confined !== undefined) return labelled(words(`also.${effect.kind}`), effect.path)
       return [
         ...exact(effect.path, width, bold),
         ...(effect.requested ? labelled(words('viaLink'), effect.requested) : []),

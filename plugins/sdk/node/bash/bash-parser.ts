@@ -96,6 +96,7 @@ function takeApart(root: Node, source: string, variables: KnownVariables): Parse
 
 function isIndirect(words: string[]): boolean {
   const [first = '', ...args] = words
+  if (first === 'command' && args[0] === '-v') return false
   if (!isKnownWord(first) || /[*?[]/.test(first) || CHANGES_THE_SHELL.test(first)) return true
   return /^(printf|test)$/.test(programOf(words)) && args.includes('-v')
 }

@@ -1,0 +1,7 @@
+import { defineConfig } from 'vitest/config'
+import usual from '../../vitest.config.ts'
+
+export default defineConfig({
+  plugins: usual.plugins,
+  test: { include: ['e2e/real/*.real.ts'], testTimeout: 900_000, reporters: 'verbose', expect: usual.test?.expect },
+})

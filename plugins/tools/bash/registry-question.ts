@@ -1,0 +1,44 @@
+import { PACKAGE_REGISTRIES, type ToolExecution, type Tools } from '#sdk'
+
+/** Asked when a command first reaches for a registry, while its connection waits. No list of commands could foresee that. */
+export class RegistryQuestion {
+  /** Absent until it is asked. */
+  answer?: Promise<boolean>
+  isOpen = false
+  /** Why it was refused, for the model. */
+  refusal?: string
+  private readonly closed = new AbortController()
+
+  constructor(
+    private readonly tools: Tools,
+    private readonly exec: ToolExecution<unknown>,
+  ) {}
+
+  async ask(host: string): Promise<boolean> {
+    if (!this.closed.signal.aborted) this.answer ??= this.put(host)
+    return this.answer ?? false
+  }
+
+  /** Withdraws it. A job that outlives its call is not asked about. */
+  async close(): Promise<void> {
+    this.closed.abort()
+    await this.answer
+  }
+
+  private async put(host: string): Promise<boolean> {
+    const { exec, closed } = this
+    const withdraw = (): void => closed.abort()
+    exec.signal.addEventListener('abort', withdraw)
+    this.isOpen = true
+    const refusal = await this.tools.askForMore(exec, {
+      effect: { kind: 'net', host: PACKAGE_REGISTRIES },
+      cause: 'registries',
+      reason: `It is waiting to download from ${host}.`,
+      signal: closed.signal,
+    })
+    exec.signal.removeEventListener('abort', withdraw)
+    this.isOpen = false
+    if (refusal !== undefined) this.refusal = closed.signal.aborted ? 'It ended before the user answered.' : refusal
+    return refusal === undefined
+  }
+}
