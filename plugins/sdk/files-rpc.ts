@@ -36,6 +36,8 @@ declare module './rpc.ts' {
 
 declare module '@deepseek-ai/cordis' {
   interface Events {
+    /** Waterfall, around whatever the user changes through Bridle. Without `paths`, as for a Git checkout, it may be any file. */
+    'workspace/user-change'(change: { cwd: string; paths?: string[] }, next: () => Promise<void>): Promise<void>
     /** The user moved or renamed a file or folder. */
     'workspace/moved'(from: FilePlace, to: string): void
   }
