@@ -49,12 +49,19 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
   const stores = writable.flatMap(gitStoreOutside)
   const allControls = [...writable, ...stores].flatMap(gitControlsIn)
   const controls = allControls.filter((control) => !writable.some((path) => isWithin(control, path)))
-  const secrets = secretsOf(userHome).filter((path) => ![...readable, ...writable].includes(realLocationOf(path)))
-  const concealed = real(rulesFor('none', [...hidden, bridleHome, ...secrets]))
+  const secrets = real(rulesFor('none', secretsOf(userHome))).filter(
+    ({ path }) => ![...readable, ...writable].includes(path),
+  )
+  const concealed = [...real(rulesFor('none', [...hidden, bridleHome])), ...secrets]
+  const onlyReadable = [...new Set(readable)].filter((path) => !writable.includes(path))
 
   const offered = [...rulesFor('read', SYSTEM_FOLDERS), ...(toolkit?.shown ?? [])]
   const named = [
-    ...rulesFor('read', [...readable, ...readable.flatMap(gitStoreOutside), ...worktreeLinksAmong(allControls)]),
+    ...rulesFor('read', [
+      ...onlyReadable,
+      ...onlyReadable.flatMap(gitStoreOutside),
+      ...worktreeLinksAmong(allControls),
+    ]),
     ...rulesFor('write', [...writable, ...stores, temp]),
     ...(toolkit?.own ?? []),
   ]
@@ -69,7 +76,10 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
     ],
   )
 
-  const ways = [userHome, ...[...offered, ...named].map(({ path }) => path)].flatMap((path) => linksOnTheWayTo(path))
+  const direct = new Set([...shown, ...rules].map(({ path }) => path))
+  const ways = [userHome, ...[...offered, ...named].map(({ path }) => path)]
+    .filter((path) => !direct.has(path) && existsSync(path))
+    .flatMap((path) => linksOnTheWayTo(path))
   const configs = insideWritable(rules, controls).filter((path) => basename(path) === 'config' && isPlainFile(path))
   return {
     rules,

@@ -5,7 +5,9 @@ import { LINK_LOST, type Workspace } from '../workspace.ts'
 
 /** Whether a path is a folder or lies under it. Both are absolute and normalised. */
 export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
+  return (
+    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+  )
 }
 
 /** Where an absolute path leads, as far as it exists. */
