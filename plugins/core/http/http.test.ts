@@ -4,6 +4,7 @@ import { connect } from 'node:net'
 import { expect, onTestFinished, test } from 'vitest'
 import { startKernel } from '#test/kernel.ts'
 import { startScriptedModel } from '#test/scripted-model.ts'
+import { postText } from './post-text.ts'
 
 /** A proxy that leads to the scripted server, whatever host it is asked for. */
 async function startProxy() {
@@ -126,4 +127,27 @@ test('the steps of a turn share one connection, and a redirect is followed', asy
 
   useEndpoint('/old/v1')
   expect(await k.turn(agent, 'moved')).toEqual({ kind: 'completed' })
+})
+
+test('a kept connection that the server has closed is no failure, and a new one that it closes is', async () => {
+  const served = new WeakSet()
+  const seen = []
+  const server = createServer(({ socket, url }, response) => {
+    const closes = served.has(socket) || url === '/broken'
+    seen.push(closes ? 'closed' : 'served')
+    served.add(socket)
+    if (closes) socket.destroy()
+    else response.end('OK')
+  })
+  await once(server.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void server.close().closeAllConnections())
+  async function post(path) {
+    const incoming = await postText(`http://127.0.0.1:${server.address().port}${path}`, { body: '', headers: {} })
+    await once(incoming.resume(), 'close')
+    return incoming.statusCode
+  }
+
+  expect([await post('/'), await post('/')]).toEqual([200, 200])
+  await expect(post('/broken')).rejects.toThrow('socket hang up')
+  expect(seen).toEqual(['served', 'closed', 'served', 'closed', 'closed'])
 })

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { Agent, type IncomingMessage, request } from 'node:http'
-import type { TextPost, TextResponse } from '#sdk'
+import { codeOf, type TextPost, type TextResponse } from '#sdk'
 
 /** An idle connection is dropped before the usual server drops it, at five seconds. */
 const KEEP_ALIVE = { keepAlive: true, timeout: 4000 }
@@ -16,20 +16,28 @@ async function agentFor(protocol: string): Promise<Agent> {
   return agent
 }
 
+async function send(url: URL, post: TextPost): Promise<IncomingMessage> {
+  const { body, headers, signal } = post
+  const outgoing = request(url, { method: 'POST', agent: await agentFor(url.protocol), headers, signal })
+  try {
+    const [incoming] = (await once(outgoing.end(body), 'response')) as [IncomingMessage]
+    // From here on, a failure reaches the reader of the body.
+    outgoing.on('error', () => {})
+    return incoming
+  } catch (error) {
+    // A server may close a kept connection just as it is used again. llama.cpp does, and is not down.
+    if (outgoing.reusedSocket && ['ECONNRESET', 'EPIPE'].includes(codeOf(error) ?? '')) return send(url, post)
+    throw error
+  }
+}
+
 /**
  * Posts text with Node's own HTTP client. Every step of a turn is such a request, and the runtime's `fetch` adds
  * milliseconds to each. Gives nothing for a redirect: that request has done nothing yet, and `fetch` knows the rules
  * for following it.
  */
-export async function postText(
-  address: string,
-  { body, headers, signal }: TextPost,
-): Promise<IncomingMessage | undefined> {
-  const url = new URL(address)
-  const outgoing = request(url, { method: 'POST', agent: await agentFor(url.protocol), headers, signal })
-  const [incoming] = (await once(outgoing.end(body), 'response')) as [IncomingMessage]
-  // From here on, a failure reaches the reader of the body.
-  outgoing.on('error', () => {})
+export async function postText(address: string, post: TextPost): Promise<IncomingMessage | undefined> {
+  const incoming = await send(new URL(address), post)
   if (incoming.statusCode! < 300 || incoming.statusCode! >= 400) return incoming
   release(incoming)
   return undefined
