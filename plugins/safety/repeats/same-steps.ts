@@ -64,7 +64,7 @@ export function watchSameSteps(ctx: Context, { plugin, warnAt, stopAt, waitingMs
     }
     const decision = await next()
     if (count !== warnAt || decision.kind === 'reject') return decision
-    const warning = `The ${fact} Use that result: take the next step, or answer the user. If you are waiting for something, wait longer in one call.`
+    const warning = `The ${fact} Use that result: take the next step, or answer the user.`
     return { ...decision, messages: [...decision.messages, createPluginMessage(plugin, warning)] }
   })
 }

@@ -133,8 +133,15 @@ export function apply(ctx: Context): void {
     execute(args, { agent }) {
       const all = offeredTo(agent)
       const skill = all.find((each) => each.name === args.name)
-      if (skill) return textOfSkill(skill, agent)
-      throw new Error(`There is no skill "${args.name}". The skills are: ${all.map((each) => each.name).join(', ')}.`)
+      if (!skill) {
+        const names = all.map((each) => each.name).join(', ')
+        throw new Error(
+          `There is no skill "${args.name}". The skills are: ${names}. If none fits, do the task with the other tools.`,
+        )
+      }
+      const text = textOfSkill(skill, agent)
+      const isInContext = agent.session.deriveMessages().some(({ content }) => textOf(content).includes(text))
+      return isInContext ? `The skill ${skill.name} is already loaded, above. Go on with the task.` : text
     },
   })
 

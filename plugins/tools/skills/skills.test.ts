@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { textOf } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
+import { calling } from '#test/script.ts'
 
 const RELEASE = { name: 'release', description: 'Cut a\nrelease.', content: 'Tag it first.' }
 
@@ -15,7 +16,9 @@ test('a skill is listed and loadable while its plugin lives, and leaves no trace
   expect(await header()).toContain('- release: Cut a release.')
   expect(await header()).not.toContain('Tag it')
   expect(textOf((await k.call(agent, 'skill', { name: 'release' })).content)).toContain('Tag it first.')
-  expect((await k.call(agent, 'skill', { name: 'other' })).error?.message).toContain('The skills are: release.')
+  expect((await k.call(agent, 'skill', { name: 'other' })).error?.message).toContain(
+    'The skills are: release. If none fits',
+  )
   expect(() => k.ctx.skills.register(RELEASE)).toThrow('already provides the skill release')
 
   await fiber.dispose()
@@ -41,4 +44,19 @@ test('a skill with the name of a command leaves that command alone', async () =>
   k.ctx.skills.register(RELEASE)
   expect(await k.ctx.commands.run(agent, '/release')).toMatchObject({ text: 'mine' })
   expect((await k.call(agent, 'skill', { name: 'release' })).isError).toBe(false)
+})
+
+test('a skill that the model can still see is not sent again, unless it has changed', async () => {
+  const k = await startKernel()
+  const agent = await k.agent()
+  const unregister = k.ctx.skills.register(RELEASE)
+  const load = calling('skill', { name: 'release' })
+  k.model.script(load, load, 'Done.', load, 'Done.')
+  await k.turn(agent, 'go')
+  expect(k.model.requests[2]!.raw.match(/Tag it first|already loaded/g)).toEqual(['Tag it first', 'already loaded'])
+
+  unregister()
+  k.ctx.skills.register({ ...RELEASE, content: 'Sign it.' })
+  await k.turn(agent, 'again')
+  expect(k.model.requests[4]!.raw).toContain('Sign it.')
 })
