@@ -68,7 +68,7 @@ async function evaluate(options: Options, scratch: string): Promise<void> {
   const harnesses = [...presets.map((preset) => bridle(model, preset)), ...(options.pi ? [pi(model, confined)] : [])]
   const tasks = TASKS.filter(({ id }) => options.task?.includes(id) ?? true)
   for (const task of tasks) await verifyCheck(task, confined)
-  console.error(`Each of the ${tasks.length} checks fails on its untouched task and passes on its reference solution.`)
+  console.error('Each check fails on its untouched task and passes on its reference solution.')
 
   mkdirSync(out, { recursive: true })
   const limits = { steps: options.maxSteps, seconds: options.maxSeconds }

@@ -4,6 +4,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { parse } from 'yaml'
 import { credentialOf, type ProviderEntry } from '../../plugins/models/providers/entry.ts'
+import { secretsInHeaders } from '../../plugins/models/providers/headers.ts'
 
 export const USER_HOME = process.env.BRIDLE_HOME || join(homedir(), '.bridle')
 const NETWORK_SETTINGS = /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR))$/i
@@ -37,7 +38,7 @@ export async function findModel(name: string): Promise<Model> {
     throw new Error(`"${provider}" is neither a built-in provider that takes a key nor a custom one in ${file}.`)
 
   const env = Object.fromEntries(Object.entries(process.env).filter(([variable]) => NETWORK_SETTINGS.test(variable)))
-  if (keyName) env[keyName] = await secretOf(keyName)
+  for (const secret of [keyName ?? [], secretsInHeaders(entry)].flat()) env[secret] = await secretOf(secret)
   const models = entry.models?.map((model) => (typeof model === 'string' ? { id: model } : model))
   return { provider, id, entry: { ...entry, models }, keyName, env }
 }

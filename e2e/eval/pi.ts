@@ -13,12 +13,13 @@ type PiEvent =
   | { type: 'turn_start' | 'message_update' | 'tool_execution_update' }
 
 function providerFor({ id, entry, keyName }: Model): object {
-  const { api, baseURL, models = [] } = entry
+  const { api, baseURL, headers, models = [] } = entry
   const { cost: _cost, ...model } = models.find((each) => each.id === id) ?? { id }
   if (api && !model.contextWindow)
     throw new Error(`Give ${id} a contextWindow in settings.yaml, so that pi has the same one, or pass --no-pi.`)
   return {
     api,
+    headers,
     baseUrl: baseURL && normalizeBaseUrl(baseURL, api ?? ''),
     apiKey: keyName ? `$${keyName}` : 'none',
     ...(api ? { models: [model] } : { modelOverrides: { [id]: { ...model, id: undefined } } }),
