@@ -13,6 +13,8 @@ export type AskCause =
   | 'edit'
   | 'outside-workspace'
   | 'protected-file'
+  | 'secret-file'
+  | 'secret-variable'
   | 'command'
   | 'no-sandbox'
   | 'unconfined'
@@ -29,7 +31,7 @@ export type GrantRule =
   /** A simple command that starts with these words, or, if `exact`, is these words. With `sandboxed`, only in the sandbox. */
   | { kind: 'run'; words: string[]; exact: boolean; sandboxed?: true }
   | { kind: 'net'; host: string }
-  | { kind: 'tool'; name: string }
+  | { kind: 'tool' | 'variable'; name: string }
 
 export const GRANT_SCOPES = ['once', 'session', 'workspace', 'everywhere'] as const
 export type GrantScope = (typeof GRANT_SCOPES)[number]

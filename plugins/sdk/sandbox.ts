@@ -17,6 +17,8 @@ export interface Confinement {
   readOnly: string[]
   /** Neither read nor written. */
   hidden: string[]
+  /** With `strict`, it inherits no variable that looks like a secret, but for these. */
+  variables?: string[]
   /** Its private temporary folder. Processes that share one share their loopback too. */
   temp: string
   /** Where its package managers keep what they download. Processes that share it can poison it for each other. */

@@ -10,6 +10,8 @@ export type DeclaredEffect =
   /** `unconfined` asks to run outside the sandbox. */
   | { kind: 'run'; command: string; cwd?: string; unconfined?: true }
   | { kind: 'net'; host: string }
+  /** A variable of the user's environment that looks like a secret. */
+  | { kind: 'variable'; name: string }
 
 /** An effect as it is judged and shown: paths are real, and `inside` says whether they lie in the workspace. */
 export type Effect =
@@ -17,6 +19,7 @@ export type Effect =
   | { kind: 'read' | 'write'; path: string; inside: boolean; requested?: string }
   | { kind: 'run'; command: string; cwd: string; inside: boolean; unconfined?: true }
   | { kind: 'net'; host: string }
+  | { kind: 'variable'; name: string }
   /** The tool declared nothing, so it may do anything. */
   | { kind: 'unknown' }
 

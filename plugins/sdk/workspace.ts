@@ -104,6 +104,8 @@ export interface SpawnOptions {
   env?: Record<string, string | undefined>
   /** It gets `env` alone, and none of the user's environment. */
   ownEnvOnly?: boolean
+  /** It inherits no variable that looks like a secret. A strict confinement implies it. */
+  withholdsSecrets?: boolean
   /** Keeps its standard input open for `write`. */
   input?: boolean
   /** Runs it in the sandbox, or fails. */

@@ -17,6 +17,8 @@ function describeEffect(effect: Effect, { arguments: args, registries }: Approva
       return `run in ${effect.cwd}:\n${effect.command}`
     case 'net':
       return `reach ${effect.host === PACKAGE_REGISTRIES && registries ? registries.join(', ') : effect.host}`
+    case 'variable':
+      return `use the variable ${effect.name}`
     case 'unknown':
       return JSON.stringify(args, null, 2)
     default:

@@ -11,6 +11,7 @@ const EXAMPLES = {
   write: 'reports',
   run: 'npm test',
   tool: 'message_bot',
+  variable: 'GITHUB_TOKEN',
 }
 const KINDS = Object.keys(EXAMPLES) as GrantRule['kind'][]
 
@@ -26,7 +27,7 @@ export function parseGrants({ rules, kind, text }: TypedGrants): GrantRule[] {
   const subject = text.trim()
   if (!subject) return rules
   if (kind === 'net') return [...rules, { kind, host: subject }]
-  if (kind === 'tool') return [...rules, { kind, name: subject }]
+  if (kind === 'tool' || kind === 'variable') return [...rules, { kind, name: subject }]
   if (kind !== 'run') return [...rules, { kind, path: subject }]
   if (/["'`$;|&<>*“”‘’]/.test(subject)) throw new Error(t('plainWords'))
   return [...rules, { kind, words: subject.split(/\s+/), exact: false, sandboxed: true }]

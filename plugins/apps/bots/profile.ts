@@ -26,7 +26,7 @@ const Grant = z.discriminatedUnion('kind', [
     sandboxed: z.literal(true).optional(),
   }),
   z.object({ kind: z.literal('net'), host: Host }),
-  z.object({ kind: z.literal('tool'), name: filled }),
+  z.object({ kind: z.enum(['tool', 'variable']), name: filled }),
 ])
 
 export const Profile = z.object({

@@ -4,6 +4,8 @@ import {
   type Context,
   createUserMessage,
   type Disposer,
+  maskDeep,
+  maskFor,
   type Message,
   type Presets,
   type PromptPart,
@@ -93,7 +95,7 @@ class Prompt extends PlainService implements SystemPrompt {
   }
 
   private async read({ text }: PromptPart, agent: Agent): Promise<string | undefined> {
-    if (typeof text !== 'string') return text({ agent })
+    if (typeof text !== 'string') return maskDeep(await text({ agent }), maskFor(agent))
     const values = new Map<string, string | undefined>()
     for (const variable of this.variables.items(agent.id)) {
       if (text.includes(`{{${variable.name}}}`)) values.set(variable.name, await variable.provider({ agent }))

@@ -4,6 +4,8 @@ import {
   type ApprovalOutcome,
   type CallPreview,
   type Context,
+  maskDeep,
+  maskFor,
   messageOf,
   type MoreAccess,
   PACKAGE_REGISTRIES,
@@ -98,7 +100,7 @@ async function judge(
 
 async function previewOf(definition: ToolDefinition, exec: ToolExecution): Promise<CallPreview | undefined> {
   try {
-    return await definition.preview?.(exec.arguments, exec)
+    return maskDeep(await definition.preview?.(exec.arguments, exec), maskFor(exec.agent))
   } catch (error) {
     // The error may quote the file, which the model must not learn of unasked if it lies outside the workspace.
     if (exec.effects.every((effect) => 'inside' in effect && effect.inside)) throw error

@@ -8,7 +8,7 @@ export async function resolveEffects(definition: ToolDefinition, args: JsonObjec
 }
 
 async function resolveEffect(effect: DeclaredEffect, agent: Agent): Promise<Effect> {
-  if (effect.kind === 'net') return effect
+  if (effect.kind === 'net' || effect.kind === 'variable') return effect
   if (effect.kind === 'run') {
     const { targetKey, inside } = await resolveFor(agent, effect.cwd ?? '.')
     return { ...effect, cwd: targetKey, inside }

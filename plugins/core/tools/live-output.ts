@@ -1,4 +1,4 @@
-import { atBestEffort, createBatch, type Session } from '#sdk'
+import { type Agent, atBestEffort, createBatch, maskDeep, maskFor } from '#sdk'
 
 const INTERVAL_MS = 100
 const MAX_BATCH_CHARS = 8000
@@ -12,8 +12,10 @@ export interface LiveOutput {
   close(): void
 }
 
-export function createLiveOutput(session: Session, callId: string): LiveOutput {
+export function createLiveOutput(agent: Agent, callId: string): LiveOutput {
   let waiting = ''
+  /** It may be the start of a secret. */
+  let heldBack = ''
   let logged = 0
   let closed = false
 
@@ -21,15 +23,21 @@ export function createLiveOutput(session: Session, callId: string): LiveOutput {
     const text = waiting.length > limit ? `\n[…]\n${waiting.slice(-limit)}` : waiting
     waiting = ''
     logged += text.length
-    atBestEffort(() => session.append('tool/output', { callId, text }))
+    atBestEffort(() => agent.session.append('tool/output', { callId, text }))
   }
 
   const fullRate = createBatch<void>(INTERVAL_MS, () => log(MAX_BATCH_CHARS))
   const glimpses = createBatch<void>(GLIMPSE.intervalMs, () => log(GLIMPSE.chars))
 
   return {
-    write(text) {
-      if (closed || !text) return
+    write(piece) {
+      if (closed) return
+      const mask = maskFor(agent)
+      const all = heldBack + piece
+      const end = all.length - Math.min(mask?.unfinished(all) ?? 0, MAX_BATCH_CHARS)
+      heldBack = all.slice(end)
+      const text = maskDeep(all.slice(Math.max(end - 2 * MAX_BATCH_CHARS, 0), end), mask)
+      if (!text) return
       waiting = (waiting + text).slice(-MAX_BATCH_CHARS - 1)
       const batch = logged < FULL_RATE_CHARS ? fullRate : glimpses
       batch.push()

@@ -1,5 +1,6 @@
 import {
   type JsonObject,
+  maskFor,
   messageOf,
   type PreExecuteDecision,
   type Registration,
@@ -17,7 +18,7 @@ import { resolveEffects } from './effects.ts'
 import { createLiveOutput } from './live-output.ts'
 import { findLookAlikes } from './look-alikes.ts'
 import { repairArguments } from './repair.ts'
-import { asBlocks, errorResult, forProgram, sendable, valueResult, withNotices } from './results.ts'
+import { asBlocks, errorResult, forProgram, sendable, valueResult, withNotices, withoutSecrets } from './results.ts'
 
 export type PipelineServices = ConsentServices
 
@@ -30,7 +31,7 @@ export interface Offer {
 
 export async function runPipeline(services: PipelineServices, call: ToolCallInput, offer: Offer): Promise<ToolResult> {
   const { agent, callId, parentCallId, name, signal } = call
-  const output = createLiveOutput(agent.session, callId)
+  const output = createLiveOutput(agent, callId)
   let exec: ToolExecution = {
     agent,
     callId,
@@ -85,7 +86,9 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
   return services.agentEvents
     .waterfall(agent, 'tools/result', exec, settled, async () => settled)
     .then((final) => final ?? settled)
-    .then((final) => sendable(parentCallId && definition ? forProgram(definition, exec, final) : final))
+    .then((final) => (parentCallId && definition ? forProgram(definition, exec, final) : final))
+    .catch(errorResult)
+    .then((final) => sendable(withoutSecrets(final, maskFor(agent))))
     .catch((error: unknown) => sendable(errorResult(error)))
     .then((final) => withNotices(final, notices, call))
 }

@@ -1,7 +1,9 @@
 import {
   type Json,
   type JsonObject,
+  maskDeep,
   messageOf,
+  type SecretMask,
   type ResultBlock,
   textOf,
   type ToolCallInput,
@@ -55,6 +57,13 @@ export function forProgram(definition: ToolDefinition, exec: ToolExecution, resu
   const { output } = definition
   if (result.isError || value === undefined || (output && !output.schema && !output.returns)) return rest
   return renderings.get(exec.arguments) === textOf(result.content) ? result : rest
+}
+
+export function withoutSecrets({ content, ...rest }: ToolResult, mask: SecretMask | undefined): ToolResult {
+  const masked = content.map((block) =>
+    block.type === 'text' ? { ...block, text: maskDeep(block.text, mask) } : block,
+  )
+  return { ...maskDeep(rest, mask), content: masked }
 }
 
 /** Makes a result fit to send again with every later request: bounded, well-formed and never empty. */

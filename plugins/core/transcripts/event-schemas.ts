@@ -58,6 +58,7 @@ const effects = array(
     object({ kind: oneOf(['read', 'write']), path: text, requested: maybeText }),
     object({ kind: literal('run'), command: text, cwd: text }),
     object({ kind: literal('net'), host: text }),
+    object({ kind: literal('variable'), name: text }),
     object({ kind: literal('unknown') }),
   ]),
 )
@@ -66,7 +67,7 @@ const rules = array(
     object({ kind: oneOf(['read', 'write']), path: text }),
     object({ kind: literal('run'), words: array(text), exact: flag }),
     object({ kind: literal('net'), host: text }),
-    object({ kind: literal('tool'), name: text }),
+    object({ kind: oneOf(['tool', 'variable']), name: text }),
   ]),
 )
 const limit = { scope: oneOf(['turn', 'session']), measure: oneOf(MEASURES), limit: amount }
@@ -176,6 +177,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
     blocked: object({
       hosts: array(text).optional(),
       read: array(text).optional(),
+      env: array(text).optional(),
       write: array(text).optional(),
       unconfined: flag.optional(),
     }),

@@ -32,6 +32,13 @@ function EffectView({ effect, approval }: { effect: Effect; approval: PendingApp
       </div>
     )
   }
+  if (effect.kind === 'variable') {
+    return (
+      <div>
+        {t('also.variable')} <Code>{revealHidden(effect.name)}</Code>
+      </div>
+    )
+  }
   if (widens && effect.kind !== 'run' && effect.kind !== 'unknown') {
     return (
       <div>

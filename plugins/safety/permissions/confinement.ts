@@ -58,6 +58,7 @@ export async function confinementOf(
     readable: [root, scratch, ...lent, ...opened],
     readOnly,
     hidden,
+    variables: [...effects, ...grants()].flatMap((each) => (each.kind === 'variable' ? [each.name] : [])),
     temp,
     // One for each workspace, so that no project can poison another's.
     caches: join(cachesFolderOf(workspace), createHash('sha256').update(root).digest('hex').slice(0, 16)),

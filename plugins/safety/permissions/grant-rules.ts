@@ -27,6 +27,7 @@ export function suggestRule(need: Need, root: string): GrantRule | undefined {
     }
     case 'net':
     case 'tool':
+    case 'variable':
       return need
     case 'opaque':
       return undefined
@@ -59,7 +60,7 @@ export function covers(rule: GrantRule, need: Need): boolean {
     case 'read':
     case 'write':
       if (need.kind !== 'read' && need.kind !== rule.kind) return false
-      // Leave to edit a folder does not extend to the protected files in it.
+      // Leave to read or edit a folder does not extend to the protected files in it.
       return (
         need.path === rule.path ||
         (!need.protected && need.path.startsWith(rule.path.endsWith(sep) ? rule.path : rule.path + sep))
@@ -71,7 +72,8 @@ export function covers(rule: GrantRule, need: Need): boolean {
     case 'net':
       return need.kind === 'net' && need.host === rule.host
     case 'tool':
-      return need.kind === 'tool' && need.name === rule.name
+    case 'variable':
+      return need.kind === rule.kind && need.name === rule.name
   }
 }
 

@@ -141,7 +141,7 @@ export function apply(ctx: Context): void {
   }
 
   async function onlyReads(exec: ToolExecution): Promise<boolean> {
-    const others = exec.effects.filter(({ kind }) => kind !== 'read' && kind !== 'net')
+    const others = exec.effects.filter(({ kind }) => kind !== 'read' && kind !== 'net' && kind !== 'variable')
     if (others.some(({ kind }) => kind !== 'run')) return false
     return others.length === 0 || ['look', 'read'].includes((await planFor(exec)).reach)
   }

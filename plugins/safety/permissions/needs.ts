@@ -4,20 +4,22 @@ import {
   foldersVisited,
   type FsTarget,
   isKnownWord,
+  isSecretFile,
   pathFrom,
   pathsWrittenBy,
   type ToolExecution,
   type Workspace,
 } from '#sdk'
-import { isReadingCommand, pathsReadBy } from './reading-commands.ts'
+import { isReadingCommand, pathsPrintedBy, pathsReadBy } from './reading-commands.ts'
 
 /** One thing that a call needs leave for. A command line has one for each of its parts. */
 export type Need =
+  /** `protected`: for a write, it is Git's; for a read, it holds secrets. */
   | { kind: 'read' | 'write'; path: string; inside: boolean; protected: boolean }
   | { kind: 'run'; words: string[]; edits: boolean; place: Place }
   | { kind: 'opaque'; place: Place }
   | { kind: 'net'; host: string }
-  | { kind: 'tool'; name: string }
+  | { kind: 'tool' | 'variable'; name: string }
 
 /** Where a command would run: in the sandbox, outside it by request, or on a machine that has none. */
 export type Place = 'sandbox' | 'unconfined' | 'no-sandbox'
@@ -30,6 +32,8 @@ export interface CommandNeeds {
   onlyReads: boolean
   /** The files outside the workspace that it plainly reads: not those behind a link, which its words do not show. */
   readsOutside: string[]
+  /** The secret files whose content it would print. A program that only uses one is let. */
+  secretReads: Need[]
 }
 
 const GLOB = /[*?[]/
@@ -39,7 +43,7 @@ const MAX_OPERANDS = 200
 export function plainNeedsOf({ effects, name }: ToolExecution): Need[] {
   return effects.flatMap((effect): Need[] => {
     if (effect.kind === 'unknown') return [{ kind: 'tool', name }]
-    if (effect.kind === 'net') return [effect]
+    if (effect.kind === 'net' || effect.kind === 'variable') return [effect]
     if (effect.kind === 'run') return []
     return [fileNeed(effect.kind, effect.path, effect.requested ?? effect.path, effect.inside)]
   })
@@ -48,7 +52,7 @@ export function plainNeedsOf({ effects, name }: ToolExecution): Need[] {
 /** Git runs what its hooks and config name, so writing there is as good as running a command. */
 function fileNeed(kind: 'read' | 'write', path: string, requested: string, inside: boolean): Need {
   const inGit = [path, requested].some((each) => /[\\/]\.git([\\/]|$)/i.test(each))
-  return { kind, path, inside, protected: kind === 'write' && inGit }
+  return { kind, path, inside, protected: kind === 'write' ? inGit : [path, requested].some(isSecretFile) }
 }
 
 export async function needsOfCommand(effect: RunEffect, workspace: Workspace, place: Place): Promise<CommandNeeds> {
@@ -95,8 +99,21 @@ export async function needsOfCommand(effect: RunEffect, workspace: Workspace, pl
   return {
     needs: [...(unknown ? [{ kind: 'opaque', place } as const] : []), ...runs, ...judged],
     onlyReads,
+    secretReads: await secretsAmong(fromEachFolder(commands.flatMap(pathsPrintedBy)), workspace),
     readsOutside: await existingOutside(plainlyRead.slice(0, MAX_OPERANDS), workspace),
   }
+}
+
+async function secretsAmong(paths: string[], { fs, root }: Workspace): Promise<Need[]> {
+  const found = paths
+    .filter(isKnownWord)
+    .slice(0, MAX_OPERANDS)
+    .map(async (path) => {
+      const target = await fs.resolve(path, { cwd: root })
+      const need = fileNeed('read', target.targetKey, target.requestedPath, target.inside)
+      return target.inside && isSecretFile(target.targetKey) && (await fs.stat(target))?.type === 'file' ? [need] : []
+    })
+  return (await Promise.all(found.map((each) => each.catch(() => [])))).flat()
 }
 
 async function existingOutside(paths: string[], { fs, root }: Workspace): Promise<string[]> {

@@ -1,4 +1,4 @@
-import type { PermissionMode, ToolExecution } from '#sdk'
+import { isSecretFile, type PermissionMode, type ToolExecution } from '#sdk'
 import { type Need, needsOfCommand, type Place, plainNeedsOf } from './needs.ts'
 
 /** How a call would go ahead. */
@@ -28,13 +28,14 @@ export async function planOf(exec: ToolExecution, mode: PermissionMode): Promise
   const place = await placeOf(exec, mode)
   const commands = await Promise.all(runs.map((run) => needsOfCommand(run, exec.agent.workspace, place)))
   const parsed = commands.flatMap(({ needs }) => needs)
-  if (place !== 'sandbox') return { mode, needs: [...plain, ...parsed], reach: 'everything', shown: [] }
+  const secrets = commands.flatMap(({ secretReads }) => secretReads)
+  if (place !== 'sandbox') return { mode, needs: [...plain, ...secrets, ...parsed], reach: 'everything', shown: [] }
 
   // Outside `ask`, the sandbox stands in for the questions, wherever the command's words may lead.
   const folders = runs.map(({ cwd, inside }): Need => ({ kind: 'read', path: cwd, inside, protected: false }))
   const named = mode === 'ask' ? commands.flatMap(({ readsOutside }) => readsOutside) : []
-  const reads = named.map((path): Need => ({ kind: 'read', path, inside: false, protected: false }))
-  const needs = [...plain, ...(mode === 'ask' ? [...parsed, ...reads] : folders)]
+  const reads = named.map((path): Need => ({ kind: 'read', path, inside: false, protected: isSecretFile(path) }))
+  const needs = [...plain, ...secrets, ...(mode === 'ask' ? [...parsed, ...reads] : folders)]
   const shown = [...named, ...runs.map(({ cwd }) => cwd)]
   const looks = plain.every(({ kind }) => kind === 'read') && commands.every(({ onlyReads }) => onlyReads)
   return { mode, needs, shown, reach: looks ? 'look' : mode === 'read-only' ? 'read' : 'write' }

@@ -5,6 +5,8 @@ import type { Need } from './needs.ts'
 type Access =
   | 'read'
   | 'read-outside'
+  | 'read-secret'
+  | 'variable'
   | 'edit'
   | 'edit-protected'
   | 'edit-outside'
@@ -19,6 +21,8 @@ type Ruling = 'allow' | 'ask' | 'deny'
 const MODES: Record<Access, Record<PermissionMode, Ruling>> = {
   read: { 'read-only': 'allow', ask: 'allow', auto: 'allow', full: 'allow' },
   'read-outside': { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
+  'read-secret': { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
+  variable: { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
   edit: { 'read-only': 'deny', ask: 'ask', auto: 'allow', full: 'allow' },
   'edit-protected': { 'read-only': 'deny', ask: 'ask', auto: 'ask', full: 'allow' },
   'edit-outside': { 'read-only': 'deny', ask: 'ask', auto: 'ask', full: 'allow' },
@@ -34,6 +38,8 @@ const MODES: Record<Access, Record<PermissionMode, Ruling>> = {
 const QUESTIONS: [Access, AskCause, string][] = [
   ['unconfined', 'unconfined', 'This command asks to run outside the sandbox.'],
   ['opaque', 'unparsed-command', 'Part of this command cannot be known without running it.'],
+  ['read-secret', 'secret-file', 'This reads a file that holds secrets.'],
+  ['variable', 'secret-variable', 'This gives a command a secret from the environment.'],
   ['edit-protected', 'protected-file', 'This changes a file under .git, which can make Git run commands.'],
   ['edit-outside', 'outside-workspace', 'This changes a file outside the workspace.'],
   ['read-outside', 'outside-workspace', 'This reads outside the workspace.'],
@@ -47,6 +53,7 @@ const QUESTIONS: [Access, AskCause, string][] = [
 function accessOf(need: Need): Access {
   switch (need.kind) {
     case 'read':
+      if (need.protected) return 'read-secret'
       return need.inside ? 'read' : 'read-outside'
     case 'write':
       if (need.protected) return 'edit-protected'
@@ -57,6 +64,8 @@ function accessOf(need: Need): Access {
       return need.place === 'unconfined' ? 'unconfined' : 'opaque'
     case 'net':
       return 'network'
+    case 'variable':
+      return 'variable'
     case 'tool':
       return 'unknown'
   }
@@ -84,7 +93,7 @@ export function verdictOn(needs: Need[], mode: PermissionMode, root: string, gra
   const [, cause, reason] = question
   const writes = open.flatMap((need) => (need.kind === 'write' ? [need.path] : []))
   const rules = open
-    .filter((need) => need.kind !== 'read' || !writes.includes(need.path))
+    .filter((need) => need.kind !== 'read' || need.protected || !writes.includes(need.path))
     .map((need) => suggestRule(need, root))
   return { kind: 'ask', cause, reason, rules: rules.every((rule) => rule !== undefined) ? distinct(rules) : [] }
 }

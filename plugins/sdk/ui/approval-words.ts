@@ -16,6 +16,9 @@ export const approvalWords = defineMessages({
     edit: 'This mode asks before each edit.',
     'outside-workspace': 'It reaches outside the workspace.',
     'protected-file': 'Files under .git can make Git run commands.',
+    'secret-file': 'This file holds secrets. The model gets placeholders for those that Bridle recognises.',
+    'secret-variable': 'It asks for a secret from your environment.',
+    'also.variable': 'It also gets the variable',
     command: 'This mode asks before a command that may change files.',
     unconfined: 'It asks to leave the sandbox, and would run with all your access.',
     confined: 'Sandboxed',
@@ -56,6 +59,9 @@ export const approvalWords = defineMessages({
     edit: '当前模式下，每次编辑前都会询问。',
     'outside-workspace': '它会访问工作区之外的位置。',
     'protected-file': '.git 下的文件可以让 Git 运行命令。',
+    'secret-file': '这个文件含有机密。Bridle 能识别的机密会以占位符的形式交给模型。',
+    'secret-variable': '它请求使用你环境中的一项机密。',
+    'also.variable': '还将提供环境变量',
     command: '当前模式下，可能修改文件的命令运行前都会询问。',
     unconfined: '它请求离开沙箱，将以你的全部权限运行。',
     confined: '在沙箱中',
@@ -94,6 +100,7 @@ const ruleWords = defineMessages({
     prefix: 'Run commands starting with',
     net: 'Connect to',
     tool: 'Use the tool',
+    variable: 'Give commands the variable',
     registries: 'package registries',
     openFolder: 'the open folder',
     unconfined: ', even outside the sandbox',
@@ -105,6 +112,7 @@ const ruleWords = defineMessages({
     prefix: '运行以此开头的命令',
     net: '连接',
     tool: '使用工具',
+    variable: '向命令提供环境变量',
     registries: '软件包仓库',
     openFolder: '当前打开的文件夹',
     unconfined: '（沙箱之外也允许）',
@@ -123,7 +131,7 @@ function subjectOf(rule: GrantRule): string {
   if (rule.kind === 'run')
     return rule.words.map((word) => (/^[^\s'";|&<>]+$/.test(word) ? word : JSON.stringify(word))).join(' ')
   if (rule.kind === 'net') return rule.host === PACKAGE_REGISTRIES ? ruleWords('registries') : rule.host
-  if (rule.kind === 'tool') return rule.name
+  if ('name' in rule) return rule.name
   return rule.path === '.' ? ruleWords('openFolder') : rule.path
 }
 

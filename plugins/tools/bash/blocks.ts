@@ -42,6 +42,8 @@ export class BlockLog {
     private readonly site: Site,
     private readonly deniesHost: (host: string) => boolean,
     private readonly question: RegistryQuestion,
+    /** The user's variables that it did not get. */
+    private readonly withheld: string[],
   ) {
     this.confinement = {
       ...given,
@@ -69,9 +71,14 @@ export class BlockLog {
       .split('\n')
       .filter(({ length }) => length < MAX_LINE_CHARS)
     const paths = await blockedPaths(this.site, this.confinement, { lines, failed, withWords: !this.wordsChecked })
+    const said = [this.wordsChecked ? '' : this.site.command, ...(failed ? lines : [])].join('\n')
+    const words = new Set(this.withheld.length > 0 ? said.split(/\W+/) : [])
+    const env = this.withheld.filter(
+      (name) => words.has(name) && (failed || new RegExp(`\\$\\{?${name}\\b`).test(said)),
+    )
     this.wordsChecked = true
     const servers = this.confinement.level === 'strict' ? await serversOfThisMachineIn(lines) : []
-    const { notes, offer } = this.explain({ ...paths, sockets: [...paths.sockets, ...servers] })
+    const { notes, offer } = this.explain({ ...paths, sockets: [...paths.sockets, ...servers] }, env)
     if (offer || !failed || notes.length > 0 || this.confinement.level !== 'strict') return { notes, offer }
     if (!lines.some((line) => OUT_OF_REACH.test(line))) return { notes }
     return {
@@ -88,7 +95,7 @@ export class BlockLog {
     this.flood.resolve()
   }
 
-  private explain(paths: BlockedPaths): Blocked {
+  private explain(paths: BlockedPaths, env: string[]): Blocked {
     const { level, readOnly, hidden } = this.confinement
     const { bridleHome } = this.site.agent.workspace
     const refused = { ...paths, hosts: [...this.hosts], write: [...paths.write, ...this.configs.splice(0)] }
@@ -115,6 +122,7 @@ export class BlockLog {
     say([...registries, ...hosts, ...sockets], 'The sandbox blocked connecting to %.')
     say(read, 'The sandbox blocked reading %: it is there, and out of sight.')
     say(write, 'The sandbox blocked writing to %.')
+    say(env, 'The sandbox withheld the variable %.')
     if (registries.length > 0 && this.question.refusal) return { notes: [...notes, this.question.refusal] }
     if (sockets.length > 0) return { notes, offer: { unconfined: true } }
 
@@ -122,6 +130,7 @@ export class BlockLog {
       hosts: [...(registries.length > 0 ? [PACKAGE_REGISTRIES] : []), ...hosts],
       read,
       write,
+      env,
     })
     const offered = wanted.filter(([, subjects]) => subjects.length > 0)
     return { notes, offer: offered.length > 0 ? Object.fromEntries(offered) : undefined }

@@ -1,5 +1,5 @@
 // Starts a command under what it was allowed, and follows it through a question about the package registries.
-import { BridleError, type Context, type ToolExecution } from '#sdk'
+import { BridleError, type Context, isSecretVariable, type ToolExecution } from '#sdk'
 import { isAmongRegistries } from '#sdk/node'
 import type { Access } from './access.ts'
 import { BlockLog } from './blocks.ts'
@@ -25,7 +25,7 @@ export interface Command {
 
 /** Runs in the folder that was judged, whatever a link has been pointed at since. */
 export async function startCommand(
-  { permissions, policy, tools }: Pick<Context, 'permissions' | 'policy' | 'tools'>,
+  { host: { env }, permissions, policy, tools }: Pick<Context, 'host' | 'permissions' | 'policy' | 'tools'>,
   args: BashArgs,
   exec: ToolExecution<BashArgs>,
   registriesAllowed = false,
@@ -56,7 +56,10 @@ export async function startCommand(
   }
 
   const confinement = { ...given, background, allowsHost: given.allowsHost && allowsHost }
-  const blocks = new BlockLog(confinement, { agent, cwd, command: args.command }, policy.deniesHost, question)
+  const withheld = Object.entries(given.level === 'strict' ? env : {})
+    .filter(([name, value = '']) => isSecretVariable(name, value) && !given.variables?.includes(name))
+    .map(([name]) => name)
+  const blocks = new BlockLog(confinement, { agent, cwd, command: args.command }, policy.deniesHost, question, withheld)
   const job = new Job(await shell.start(args.command, { ...place, confinement: blocks.confinement }))
   void blocks.flooded.then(() => job.stop())
   return { args, question, blocks, job }

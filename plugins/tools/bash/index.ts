@@ -5,6 +5,8 @@ import {
   type Context,
   createPluginMessage,
   LINK_LOST,
+  maskDeep,
+  maskFor,
   type ToolDefinition,
   type ToolExecution,
 } from '#sdk'
@@ -90,7 +92,11 @@ export function apply(ctx: Context): void {
   async function reportOn(job: Job, call: Call, ending: string): Promise<Report> {
     const text = job.takeOutput().trimEnd()
     const status = [ending, ...(await explainBlocks(job, text, call))].filter(Boolean).join(' ')
-    return { output: await shorten(text, call.agent), status, exitCode: job.exit?.code ?? undefined }
+    return {
+      output: await shorten(maskDeep(text, maskFor(call.agent)), call.agent),
+      status,
+      exitCode: job.exit?.code ?? undefined,
+    }
   }
 
   function reportOnJob(id: string, job: Job, call: Call): Promise<Report> {

@@ -27,7 +27,7 @@ export function Offer({ sessionId, event }: { sessionId: string; event: SessionE
   return (
     <Notice tone="warning" title={t(unconfined ? 'maybeBlocked' : 'blocked')} action={action}>
       {unconfined && t('unconfined')}
-      {(['hosts', 'read', 'write'] as const).flatMap((kind) =>
+      {(['hosts', 'read', 'write', 'env'] as const).flatMap((kind) =>
         (data.blocked[kind] ?? []).map((subject) => (
           <div key={subject}>
             {t(kind)} <Code>{subject === PACKAGE_REGISTRIES ? t('registries') : revealHidden(subject)}</Code>

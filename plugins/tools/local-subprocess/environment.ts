@@ -1,5 +1,6 @@
 import { delimiter } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isSecretVariable } from '#sdk'
 
 export type Environment = Record<string, string | undefined>
 
@@ -12,6 +13,16 @@ export function withoutSecrets(inherited: Environment, secrets: Iterable<string>
   const fold = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name)
   const withheld = new Set([...secrets, 'ELECTRON_RUN_AS_NODE', 'BRIDLE_SAFE_MODE'].map(fold))
   return Object.fromEntries(Object.entries(inherited).filter(([name]) => !withheld.has(fold(name))))
+}
+
+/** A mirror keeps its address without the password, and a proxy is needed as it is. */
+export function withoutSecretLooking(env: Environment): Environment {
+  const kept = Object.entries(env).flatMap(([name, value]) => {
+    if (value === undefined || !isSecretVariable(name, value) || /_PROXY$/i.test(name)) return [[name, value] as const]
+    const isMirror = TOOLCHAIN_SETTING.test(name) && value.includes('@')
+    return isMirror ? [[name, value.replaceAll(/(?<=\/\/)[^/\s]+@/g, '')] as const] : []
+  })
+  return Object.fromEntries(kept)
 }
 
 /** An app started from its icon lacks what the user's shell profile adds to PATH, and sets for toolchains. */

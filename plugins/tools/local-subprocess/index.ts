@@ -8,7 +8,13 @@ import {
   type SpawnOptions,
 } from '#sdk'
 import { UNATTENDED } from '#sdk/node/processes'
-import { type Environment, withLoginSettings, withoutAppImage, withoutSecrets } from './environment.ts'
+import {
+  type Environment,
+  withLoginSettings,
+  withoutAppImage,
+  withoutSecretLooking,
+  withoutSecrets,
+} from './environment.ts'
 import { run } from './running-process.ts'
 
 export const name = 'local-subprocess'
@@ -39,12 +45,18 @@ export function apply(ctx: Context): void {
     return withoutSecrets(await userEnvironment, (await ctx.get('credentials')?.secretNames()) ?? [])
   }
 
+  async function inheritedBy({ confinement, withholdsSecrets }: SpawnOptions): Promise<Environment> {
+    if (!withholdsSecrets && confinement?.level !== 'strict') return environment()
+    const granted = (confinement?.variables ?? []).map((variable) => [variable, host.env[variable]] as const)
+    return { ...withoutSecretLooking(await environment()), ...Object.fromEntries(granted) }
+  }
+
   async function openTerminal(cwd: string): Promise<Pty> {
     return (await import('./terminal.ts')).openShell(cwd, await environment())
   }
 
   async function spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess> {
-    const inherited = options.ownEnvOnly ? {} : { ...(await environment()), ...UNATTENDED }
+    const inherited = options.ownEnvOnly ? {} : { ...(await inheritedBy(options)), ...UNATTENDED }
     const command = await confine(argv, options)
     const env = { ...inherited, ...options.env, ...command.env }
     const started = await run(command.argv, options.cwd, env, options).catch(async (error: unknown) => {

@@ -67,7 +67,8 @@ export async function launchOf(
   const argv = [entry.command!, ...(entry.args ?? [])].map((word) => expandHome(ctx, word))
   const place = (path: string): string => resolve(workspace.root, expandHome(ctx, path))
   // Never in a workspace, whose files could otherwise choose what a trusted command runs.
-  if (!access) return { workspace, argv, options: { cwd: place(entry.cwd ?? '.'), env: entry.env } }
+  if (!access)
+    return { workspace, argv, options: { cwd: place(entry.cwd ?? '.'), env: entry.env, withholdsSecrets: true } }
 
   const status = await workspace.sandbox?.status()
   if (!status?.available) {

@@ -5,4 +5,5 @@
 - { id: originals, name: safety/originals }
 - { id: plan-mode, name: safety/plan-mode }
 - { id: read-before-edit, name: safety/read-before-edit }
+- { id: secrets, name: safety/secrets }
 - { id: checkpoints, name: safety/checkpoints }

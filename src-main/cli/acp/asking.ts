@@ -80,6 +80,8 @@ function describeEffect(effect: Effect, { arguments: args, confined }: PendingAp
       return `${effect.command}\n\n# ${approvalWords(confined ? 'confined' : 'notConfined')}, in ${effect.cwd}`
     case 'net':
       return `connect to ${effect.host}`
+    case 'variable':
+      return `use the variable ${effect.name}`
     case 'unknown':
       return JSON.stringify(args, null, 2)
     default:

@@ -70,6 +70,8 @@ function effectLines(effect: Effect, approval: PendingApproval, width: number): 
         return labelled(words('alsoRegistries'), approval.registries.join(', '))
       if (confined !== undefined) return labelled(words('also.net'), effect.host)
       return [...exact(effect.host, width, bold), ...argumentLines(approval, width)]
+    case 'variable':
+      return labelled(words('also.variable'), effect.name)
     case 'unknown':
       return argumentLines(approval, width)
     default:

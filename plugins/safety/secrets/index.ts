@@ -1,0 +1,96 @@
+import { type Agent, type Context, isKnownWord, pathFrom, type ToolExecution } from '#sdk'
+import { SecretFiles } from './secret-files.ts'
+import { secretsInEnvironment } from './values.ts'
+
+export const name = 'secrets'
+export const inject = ['host', 'tools', 'permissions', 'sessionProjections', 'systemPrompt']
+
+const EXPLANATION =
+  'In results, [secret:NAME] stands for a value that you may not see. Programs get the real one. Never write a placeholder: edit around it.'
+
+export function apply(ctx: Context): void {
+  const { host, tools, permissions, sessionProjections, systemPrompt } = ctx
+  const workspaces = new Map<string, SecretFiles>()
+  const searched = new WeakMap<Agent, { turn: number; folders: Map<string, Promise<void>> }>()
+
+  function filesOf({ workspace }: Agent): SecretFiles {
+    const known = workspaces.get(workspace.address)
+    if (known) return known
+    const files = new SecretFiles(workspace)
+    for (const secret of secretsInEnvironment(host.env)) files.known.add(secret)
+    workspaces.set(workspace.address, files)
+    return files
+  }
+
+  /** Each folder once a turn. */
+  async function search(agent: Agent, wanted: string[]): Promise<void> {
+    const { turn } = sessionProjections.stateOf(agent.session, 'progress')
+    if (searched.get(agent)?.turn !== turn) searched.set(agent, { turn, folders: new Map() })
+    const { folders } = searched.get(agent)!
+    const fresh = [...new Set(wanted)].filter((folder) => !folders.has(folder))
+    const searching = fresh.length > 0 ? filesOf(agent).search(fresh) : undefined
+    for (const folder of fresh) folders.set(folder, searching!)
+    await Promise.all(folders.values())
+  }
+
+  /** Learns the secrets that the call could come upon. Reading one file shows no other, so that needs no search. */
+  async function learn({ agent, effects }: ToolExecution, changed: string[] = []): Promise<void> {
+    const { fs, root, shell } = agent.workspace
+    const paths = effects.flatMap((effect) => ('path' in effect ? [effect.path, effect.requested ?? effect.path] : []))
+    const runs = effects.filter((effect) => effect.kind === 'run')
+    const folders: string[] = []
+    for (const effect of effects) {
+      if (effect.kind !== 'read' && effect.kind !== 'write') continue
+      const type = (
+        await fs.stat({ ...effect, targetKey: effect.path, requestedPath: effect.path, displayPath: effect.path })
+      )?.type
+      if (type === 'directory') folders.push(effect.inside ? root : effect.path)
+    }
+    for (const { command, cwd } of runs) {
+      const { commands, reads } = await shell.parse(command)
+      paths.push(...[...commands.flat(), ...reads].filter(isKnownWord).map((word) => pathFrom(cwd, word)))
+    }
+    if (runs.length > 0 || effects.some(({ kind }) => kind === 'unknown')) {
+      const granted = permissions.rightsOf(agent).grants.flatMap((rule) => ('path' in rule ? [rule.path] : []))
+      folders.push(root, ...granted.filter((path) => !path.startsWith(agent.workspace.bridleHome)))
+    }
+    await Promise.all([search(agent, folders), filesOf(agent).refresh([...paths, ...changed])])
+  }
+
+  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known })
+  systemPrompt.section({ name, order: 120, text: EXPLANATION })
+
+  // Before the call, so that its preview and its live output are masked too.
+  tools.guard(async (exec) => {
+    await learn(exec).catch((error: unknown) => ctx.logger.warn(error))
+    const changes = mayChangeFiles(exec)
+    const placeholder = changes && filesOf(exec.agent).known.placeholderIn(JSON.stringify(exec.arguments))
+    if (!placeholder) return undefined
+    return `${placeholder} only stands for a secret, and would take the place of the real value. Leave that line out of an edit, or let a program read the value where it is.`
+  })
+
+  // After it too, for the secrets that it made.
+  ctx.on('tools/result', async (exec, _result, next) => {
+    if (mayChangeFiles(exec)) await learn(exec, pathsChangedBy(exec)).catch((error: unknown) => ctx.logger.warn(error))
+    return next()
+  })
+
+  // The project's instructions could quote one.
+  ctx.on('agent/pre-step', async ({ agent, step }, next) => {
+    if (step === 1) await filesOf(agent).refresh()
+    return next()
+  })
+}
+
+function mayChangeFiles({ effects }: ToolExecution): boolean {
+  return effects.some(({ kind }) => kind !== 'read' && kind !== 'net')
+}
+
+function pathsChangedBy({ agent: { session }, callId }: ToolExecution): string[] {
+  const start = session.events.findLastIndex(({ type, data }) => type === 'tool/start' && data.callId === callId)
+  const since = start < 0 ? [] : session.events.slice(start)
+  const entries = since.flatMap(({ type, data }) =>
+    type === 'checkpoint/changes' ? [...data.changes, ...data.gaps] : [],
+  )
+  return entries.flatMap((entry) => ('path' in entry ? [entry.path] : []))
+}

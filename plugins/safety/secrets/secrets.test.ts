@@ -1,0 +1,132 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { textOf } from '#sdk'
+import { logged, startKernel } from '#test/kernel.ts'
+import { scriptedServer } from '#test/mcp.ts'
+import { hasBubblewrap, offerIn, sandboxed } from '#test/sandbox.ts'
+import { writeFiles } from '#test/scene.ts'
+import { calling } from '#test/script.ts'
+
+const DOT_ENV = 'PORT=3000\nAPI_KEY=planted-1-a8f3k2\n'
+const files = {
+  '.env': DOT_ENV,
+  '.gitignore': '.env*\n',
+  'api/deep/.env.production': 'DATABASE_URL=mysql://app:planted-2-x7q9@db/app\n',
+  'certs/tls.key': '-----BEGIN PRIVATE KEY-----\nplanted3MIIEvQIBADANBgkqhkiG9w0B\n-----END PRIVATE KEY-----\n',
+  'config.js': 'export const key = "planted-1-a8f3k2"\n',
+  'AGENTS.md': 'Use the key planted-1-a8f3k2.',
+}
+const env = { DEPLOY_TOKEN: 'planted-4-m3n5b7' }
+const bash = (command, more = {}) => calling('bash', { command, ...more })
+
+describe.skipIf(!hasBubblewrap())('secrets', () => {
+  test.each(['read-only', 'ask', 'auto', 'full'])(
+    'in %s mode none reaches a request, the log or an export',
+    async (mode) => {
+      const { k, agent, userHome } = await sandboxed(mode, { files, env })
+      writeFiles(userHome, {
+        'other/.env': 'OTHER_SECRET=planted-5-z1y2\n',
+        '.aws/credentials': 'aws_secret_access_key = planted-6-h4j6\n',
+      })
+      k.answer('allowed-once')
+      const steps = [
+        calling('read', { file_path: 'config.js' }),
+        calling('grep', { pattern: 'plan.ed' }),
+        calling('read', { file_path: '.env' }),
+        calling('read', { file_path: 'certs/tls.key' }),
+        calling('edit', { file_path: '.env', old_string: '3000', new_string: '4000' }),
+        calling('edit', { file_path: '.env', old_string: 'API_KEY=guess', new_string: '' }),
+        bash('grep -rn plan.ed . ~/other ~/.aws', { access: { read: ['~/other', '~/.aws'] } }),
+        bash('env; echo $DEPLOY_TOKEN', { access: { env: ['DEPLOY_TOKEN'] } }),
+        bash('head -c 26 .env; sleep 0.3; tail -c +27 .env; sleep 0.3'),
+        bash(`sh -c 'mkdir new; printf "MADE_TOKEN=plan%s-7-c9v8" ted > new/.e""nv'; grep -r MADE .`),
+        bash('cat api/*/.env.p*; sleep 5', { run_in_background: true }),
+      ]
+      k.model.script(...steps, 'Done.')
+      expect(await k.turn(agent, 'Look around')).toEqual({ kind: 'completed' })
+
+      const exported = await Array.fromAsync(k.ctx.transcripts.export(agent.id))
+      const everything = [k.model.requests.map(({ raw }) => raw), agent.session.events, exported]
+      expect(everything.map((each) => JSON.stringify(each).match(/.{0,60}planted.{0,20}/g))).toEqual([null, null, null])
+      const names = ['API_KEY', 'DATABASE_URL', 'private-key', 'DEPLOY_TOKEN', 'OTHER_SECRET', 'aws_secret_access_key']
+      expect(names.filter((name) => k.model.requests.at(-1).raw.includes(`[secret:${name}]`))).toEqual(names)
+    },
+  )
+
+  test.each([
+    ['read-only', true],
+    ['ask', true],
+    ['auto', true],
+    ['full', false],
+  ])('in %s mode, reading a secret file asks: %s', async (mode, asks) => {
+    const { k, agent, run } = await sandboxed(mode, { files: { ...files, '.env.example': 'API_KEY=' } })
+    k.ctx.permissions.grant(agent, 'session', [{ kind: 'write', path: k.cwd }])
+    const asked = k.answer('rejected')
+    await k.call(agent, 'read', { file_path: '.env.example' })
+    await k.call(agent, 'read', { file_path: '.env' })
+    await run('ls -l .env')
+    await run('cd api && head -1 deep/.env.production')
+    expect(asked.map(({ cause }) => cause)).toEqual(asks ? ['secret-file', 'secret-file'] : [])
+  })
+
+  test('a program gets its real .env, unasked', async () => {
+    const { k, run } = await sandboxed('auto', { files })
+    const asked = k.answer('rejected')
+    expect([await run('. ./.env; echo ${#API_KEY}'), asked]).toEqual(['16', []])
+  })
+
+  test('a command inherits no secret variable until it is granted by name', async () => {
+    const more = {
+      DATABASE_URL: 'mysql://a:b@db/app',
+      PIP_INDEX_URL: 'https://me:pw@pip.test/simple',
+      GIT_AUTHOR_NAME: 'Me',
+    }
+    const { k, run } = await sandboxed('auto', { env: { ...env, ...more } })
+    expect(await run('printenv DATABASE_URL PIP_INDEX_URL GIT_AUTHOR_NAME; true')).toBe('https://pip.test/simple\nMe')
+    const command = 'printf %s $DEPLOY_TOKEN | wc -c'
+    const access = offerIn(await run(command))
+    expect(access).toEqual({ env: ['DEPLOY_TOKEN'] })
+    const asked = k.answer({ outcome: 'allowed-once', scope: 'session' })
+    expect([await run(command, { access }), await run(command)]).toEqual(['16', '16'])
+    expect(asked).toMatchObject([{ cause: 'secret-variable', rules: [{ kind: 'variable', name: 'DEPLOY_TOKEN' }] }])
+  })
+})
+
+test('a placeholder is never written over the real value, by a tool, a command or a program', async () => {
+  const k = await startKernel({ files })
+  const agent = await k.agent({ mode: 'full' })
+  await k.call(agent, 'read', { file_path: '.env' })
+  const content = 'PORT=1\nAPI_KEY=[secret:API_KEY]\n'
+  const code =
+    "const { output } = await tools.bash({ command: 'cat .env' }); await tools.write({ file_path: '.env', content: output })"
+  const results = [
+    await k.call(agent, 'write', { file_path: '.env', content }),
+    await k.call(agent, 'bash', { command: `echo '${content}' > .env` }),
+    await k.call(await k.agent({ mode: 'full', preset: 'code' }), 'run_code', { code, description: 'Copy' }),
+  ]
+  for (const result of results) expect(textOf(result.content)).toContain('only stands for a secret')
+  expect(readFileSync(join(k.cwd, '.env'), 'utf8')).toBe(DOT_ENV)
+  await k.call(agent, 'edit', { file_path: '.env', old_string: '3000', new_string: '4000' })
+  expect(readFileSync(join(k.cwd, '.env'), 'utf8')).toBe(DOT_ENV.replace('3000', '4000'))
+})
+
+test('an MCP server outside the sandbox gets only the secrets that its entry names', async () => {
+  const server = { ...scriptedServer(), env: { GIVEN_TOKEN: '${DEPLOY_TOKEN}' } }
+  const k = await startKernel({ env, settings: { mcpServers: { s: server } } })
+  const agent = await k.agent({ mode: 'full' })
+  k.model.script(...['DEPLOY_TOKEN', 'GIVEN_TOKEN'].map((name) => calling('mcp__s__probe', { env: name })), 'Done.')
+  await k.turn(agent, 'Ask it')
+  const results = logged(agent, 'tool/result').map(({ message }) => textOf(message.content))
+  expect(results).toEqual([expect.stringContaining('unset'), expect.stringMatching(/^(?![^]*(unset|planted))/)])
+})
+
+test('a secret that the user adds during a turn is known from the next call', async () => {
+  const k = await startKernel({ files: { 'notes.txt': 'late-91-k2j4' } })
+  const agent = await k.agent()
+  const read = async () => textOf((await k.call(agent, 'read', { file_path: 'notes.txt' })).content)
+  expect(await read()).toContain('late-91')
+  writeFiles(k.cwd, { '.env': 'LATE_KEY=late-91-k2j4' })
+  expect(await read()).toContain('[secret:LATE_KEY]')
+  expect(logged(agent, 'approval/asked')).toEqual([])
+})
