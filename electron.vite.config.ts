@@ -4,6 +4,7 @@ import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import { isEntryOf, shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
+import { inlinedWasm } from './src-main/kernel/build-wasm.ts'
 import { writeLicences } from './src-main/package/licences.ts'
 import { buildTypes } from './src-main/plugin-host/build-types.ts'
 import { buildPluginHost } from './src-main/plugin-host/build.ts'
@@ -30,6 +31,7 @@ export default defineConfig({
   main: {
     plugins: [
       bundledScripts,
+      inlinedWasm,
       shippedProfiles,
       { name: 'plugin-host', writeBundle: buildPluginHost },
       { name: 'sdk-types', writeBundle: buildTypes },

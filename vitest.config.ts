@@ -2,6 +2,7 @@ import { defineConfig } from 'vitest/config'
 import { shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { hasSsh } from './e2e/launch/machine.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
+import { inlinedWasm } from './src-main/kernel/build-wasm.ts'
 
 /** The tests of the tools, a second time, with each workspace behind sshd. */
 const overSsh = {
@@ -10,12 +11,13 @@ const overSsh = {
 }
 
 export default defineConfig({
-  plugins: [bundledScripts, shippedProfiles],
+  plugins: [bundledScripts, inlinedWasm, shippedProfiles],
   test: {
     projects: [
       { extends: true, test: { name: 'local', include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'] } },
       ...(hasSsh() ? [overSsh] : []),
     ],
+    server: { deps: { inline: ['chardetng-wasm'] } },
     testTimeout: 30_000,
     maxWorkers: 2,
     expect: { requireAssertions: true, poll: { timeout: 10_000, interval: 20 } },

@@ -41,6 +41,14 @@ test('the editor saves as the file was, follows the agent, shows conflicts and k
   await page.keyboard.press('ControlOrMeta+S')
   await expect(page.getByRole('tab', { name: /unsaved/ })).toBeHidden()
   expect(readFileSync(join(app.cwd, '周报.txt'))).toEqual(iconv.encode(CHINESE.replace('第二', '新增\r\n第二'), 'gbk'))
+  await page.getByRole('button', { name: 'Encoding: GBK' }).click()
+  await shoot(app, 'editor-encoding')
+  await page.getByRole('menuitemradio', { name: 'windows-1252' }).click()
+  await expect(page.locator('.view-lines').first()).toContainText('ÐÂÔö')
+  await page.getByRole('button', { name: 'Encoding: windows-1252' }).click()
+  await page.getByRole('menuitem', { name: 'Guess' }).click()
+  await expect(page.locator('.view-lines').first()).toContainText('新增')
+  await editorOf(page, '周报.txt').focus()
 
   // The selection goes with the message, and a path in the answer opens at its line.
   await page.keyboard.press('Shift+End')

@@ -3,5 +3,11 @@ import usual from '../../vitest.config.ts'
 
 export default defineConfig({
   plugins: usual.plugins,
-  test: { include: ['e2e/real/*.real.ts'], testTimeout: 900_000, reporters: 'verbose', expect: usual.test?.expect },
+  test: {
+    server: usual.test?.server,
+    include: ['e2e/real/*.real.ts'],
+    testTimeout: 900_000,
+    reporters: 'verbose',
+    expect: usual.test?.expect,
+  },
 })

@@ -10,7 +10,7 @@ export const MAX_EDITED_BYTES = 8 * 1024 * 1024
 
 /** Text has LF line endings here, whatever the file has. */
 export type FileContent =
-  | { kind: 'text'; text: string; version: string }
+  | { kind: 'text'; text: string; version: string; encoding: string }
   | { kind: 'binary' | 'too-large'; version: string }
   | { kind: 'missing'; version: null }
 
@@ -18,10 +18,11 @@ declare module './rpc.ts' {
   interface RpcMethods {
     /** The path in its one spelling. Throws unless it is a file. */
     'files.locate'(input: FilePlace): string
-    'files.read'(input: FilePlace): FileContent
+    /** With an `encoding`, none is guessed. */
+    'files.read'(input: FilePlace & { encoding?: string }): FileContent
     'files.bytes'(input: FilePlace): { base64: string }
     /** Throws FS_STALE unless the file is still at `version`; `null` is for a file that is not there. Returns the new one. */
-    'files.save'(input: FilePlace & { text: string; version: string | null }): string
+    'files.save'(input: FilePlace & { text: string; version: string | null; encoding?: string }): string
     'files.create'(input: FilePlace & { type: 'file' | 'directory' }): void
     'files.move'(input: FilePlace & { to: string }): void
     'files.trash'(input: FilePlace): void

@@ -59,6 +59,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
     /** In place of `schema` where the tool checks its value itself: it only tells programs the value's type. */
     returns?: JsonObject
     render(args: Args, value: Value): Awaitable<ResultBlock[]>
+    /** What a program gets, where the rendered text is cut or dressed for the model. */
+    whole?(value: Value): Json | undefined
     /** What the tool's view needs beyond the content. */
     meta?(args: Args, value: Value): JsonObject
   }

@@ -12,8 +12,8 @@ export interface WebResult {
 }
 
 export interface Web {
-  /** `address` is the private one that the URL's name may lead to. */
-  fetch(url: string, request: { signal: AbortSignal; address?: string }): Promise<WebAnswer>
+  /** `address` is the private one that the URL's name may lead to. With `whole`, a page is not cut down to its main content. */
+  fetch(url: string, request: { signal: AbortSignal; address?: string; whole?: boolean }): Promise<WebAnswer>
   /** The host that a search would go to, or nothing while no back end is set up. */
   searchHost(): string | undefined
   search(query: string, request: { signal: AbortSignal }): Promise<WebResult[]>

@@ -12,6 +12,8 @@ export interface FsTarget {
   requestedPath: string
   /** Whether the real path is `cwd` or lies under it. */
   inside: boolean
+  /** Its text is read and written in this encoding, in place of the one that is guessed. */
+  encoding?: string
 }
 
 export interface FsStat {
@@ -67,6 +69,8 @@ export interface FileSystem {
   /** Refuses a file over `maxBytes`. */
   readBytes(target: FsTarget, signal?: AbortSignal, maxBytes?: number): Promise<Uint8Array>
   readText(target: FsTarget, signal?: AbortSignal): Promise<string>
+  /** The name of the encoding that its first MiB is read in. Throws FS_BINARY. */
+  encodingOf(target: FsTarget): Promise<string>
   /** Decoded text in pieces, for a file of any size. */
   streamText(target: FsTarget, signal?: AbortSignal): AsyncIterable<string>
   /** Bytes as `readText` would read them. `name` is for its errors. */

@@ -55,8 +55,10 @@ export function returnsOf({ output }: ToolDefinition): JsonObject {
 export function forProgram(definition: ToolDefinition, exec: ToolExecution, result: ToolResult): ToolResult {
   const { value, ...rest } = result
   const { output } = definition
-  if (result.isError || value === undefined || (output && !output.schema && !output.returns)) return rest
-  return renderings.get(exec.arguments) === textOf(result.content) ? result : rest
+  if (result.isError || value === undefined || renderings.get(exec.arguments) !== textOf(result.content)) return rest
+  const whole = output?.whole?.(value)
+  if (whole !== undefined) return { ...rest, value: whole }
+  return output && !output.schema && !output.returns ? rest : result
 }
 
 export function withoutSecrets({ content, ...rest }: ToolResult, mask: SecretMask | undefined): ToolResult {

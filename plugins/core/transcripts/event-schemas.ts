@@ -183,6 +183,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
     }),
     rerun: fields,
   },
+  'file/encoding': { path: text, encoding: maybeText },
   'sandbox/rerunning': { callId: text },
   'sandbox/rerun': { callId: text, command: text, output: text, isError: flag },
   'mcp/unavailable': { server: text, reason: text },

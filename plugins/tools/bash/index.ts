@@ -23,10 +23,10 @@ const DEFAULT_TIMEOUT_MS = 120_000
 const MAX_TIMEOUT_MS = 600_000
 const MAX_RUNNING_JOBS = 16
 
-type Call = Pick<ToolExecution, 'agent' | 'callId'>
+type Call = Pick<ToolExecution, 'agent' | 'callId' | 'parentCallId'>
 
-/** `status` is empty for a command that simply succeeded. */
-type Report = { output: string; status: string; exitCode?: number }
+/** `status` is empty for a command that simply succeeded. `raw` is the output for a program. */
+type Report = { output: string; status: string; exitCode?: number; raw?: string }
 
 const output: ToolDefinition<unknown, Report>['output'] = {
   schema: {
@@ -35,6 +35,7 @@ const output: ToolDefinition<unknown, Report>['output'] = {
     required: ['output', 'status'],
   },
   render: (_, report) => [{ type: 'text', text: textOfReport(report) }],
+  whole: ({ raw, ...report }) => ({ ...report, output: raw ?? report.output }),
   meta: (_, { exitCode }) => ({ exitCode }),
 }
 
@@ -90,12 +91,20 @@ export function apply(ctx: Context): void {
   }
 
   async function reportOn(job: Job, call: Call, ending: string): Promise<Report> {
-    const text = job.takeOutput().trimEnd()
+    const taken = job.takeOutput()
+    const text = taken.text().trimEnd()
+    const raw = call.parentCallId === undefined ? undefined : taken.raw()
+    if (call.parentCallId !== undefined && raw === undefined)
+      throw new BridleError(
+        'OUTPUT_TOO_LONG',
+        `The command ran, but printed more than the 4 million characters that a program can be given. Filter it, or send it to a file. ${ending}`,
+      )
     const status = [ending, ...(await explainBlocks(job, text, call))].filter(Boolean).join(' ')
     return {
       output: await shorten(maskDeep(text, maskFor(call.agent)), call.agent),
       status,
       exitCode: job.exit?.code ?? undefined,
+      ...(raw !== undefined && { raw }),
     }
   }
 

@@ -53,10 +53,10 @@ export class Job {
     return this.finished
   }
 
-  takeOutput(): string {
-    const text = this.unread.text()
+  takeOutput(): Transcript {
+    const taken = this.unread
     this.unread = new Transcript()
-    return text
+    return taken
   }
 
   private async record(stream: AsyncIterable<string>): Promise<void> {

@@ -24,6 +24,11 @@ export class Transcript {
     }
   }
 
+  /** Nothing if some of it was not kept. */
+  raw(): string | undefined {
+    return this.dropped > 0 ? undefined : this.head + this.tail.join('')
+  }
+
   /** As a terminal would leave it: no escape codes, and of a line that was redrawn only its last state. */
   text(): string {
     const gap = this.dropped > 0 ? `\n[${this.dropped} characters were not kept.]\n` : ''

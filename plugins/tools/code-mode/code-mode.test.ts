@@ -49,7 +49,7 @@ test('the model sees declarations and what a program prints or returns, and the 
   expect(first.messages[0].content).not.toMatch(/str_replace_editor|run_code\(/)
   expect(logged(agent, 'request/header')).toHaveLength(1)
   expect(second.messages.at(-1).content).toBe(
-    'edited ["a.txt","b.txt"]\n{"output":"out","status":"Exit code 3.","exitCode":3}',
+    'edited ["a.txt","b.txt"]\n{"output":"out\\n","status":"Exit code 3.","exitCode":3}',
   )
   expect(JSON.stringify(second)).not.toContain('SECRET')
   expect(
@@ -265,4 +265,20 @@ test('an exported program is replayed elsewhere, and a different outcome is noti
   }
   expect(await replayWith({ in: 'same' })).toEqual([undefined, true])
   expect(await replayWith({ in: 'other' })).toEqual(['run_code', true])
+})
+
+test('a program gets whole, raw text from a command and from read, or an error', async () => {
+  const csv = Array.from({ length: 5000 }, (_, row) => `row ${row},${'x'.repeat(30)},1\r\n`).join('')
+  const k = await startKernel({ files: { 'data.csv': csv, 'a.json': '{\n  "a": 1\n}\n' } })
+  const code = `const { output } = await tools.bash({ command: 'cat data.csv' })
+    await tools.write({ file_path: 'copy.csv', content: output })
+    const read = await tools.read({ file_path: 'data.csv' })
+    const flood = await tools.bash({ command: 'head -c 9000000 /dev/zero' }).catch(({ message }) => message.slice(0, 15))
+    return [read === output, JSON.parse(await tools.read({ file_path: 'a.json' })).a, await tools.read({ file_path: 'a.json', offset: 2, limit: 1 }), flood]`
+  const { content } = await k.call(await k.agent({ mode: 'full', preset: 'code' }), 'run_code', {
+    code,
+    description: 'Copy',
+  })
+  expect(textOf(content).replaceAll(/\n\s*/g, '')).toContain('[true,1,"  \\"a\\": 1\\n","The command ran"]')
+  expect(readFileSync(join(k.cwd, 'copy.csv'), 'utf8')).toBe(csv)
 })

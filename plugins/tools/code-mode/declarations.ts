@@ -7,7 +7,7 @@ const GUIDE = `You call the tools below from programs, which you run with run_co
 - You see only what it prints or returns. Do several steps in one program, and print just what you need.
 - A call that fails or is denied throws an Error, whose \`denied\` says which. A command that exits with a failure does not throw: check its \`exitCode\`.
 - Calls under Promise.all overlap where that is safe, and otherwise run in order.
-- A string result is the text as you would read it, with any line numbers and notes on what was cut. To look at an image, print the \`[image …]\` mark that stands for it.`
+- read gives a file's own text and bash its whole output, with no line numbers and nothing cut. To look at an image, print the \`[image …]\` mark that stands for it.`
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/
 const SIMPLE_TYPES = new Map([

@@ -18,6 +18,7 @@ import {
 import { patchOf } from '#sdk/patch'
 import { targetOf } from '#sdk/call-target'
 import type { KnownTexts } from './known-texts.ts'
+import { asLastRead } from './told-encodings.ts'
 import { describeOtherChanges, editStale } from './stale-edits.ts'
 
 const OFFICE_NAME = /\.(docx|xlsx|pptx)$/i
@@ -33,7 +34,7 @@ export type Changed = { summary: string; patch: string }
 type Outcome = TextChange & { seenVersion?: string }
 
 /** The real path, and the hashes of its text before and after the change. `null` stands for no file. */
-type Evidence = { path: string; before: string | null; after: string | null }
+type Evidence = { path: string; encoding?: string; before: string | null; after: string | null }
 
 function hashOf(text: string | undefined): string | null {
   return text === undefined ? null : createHash('sha256').update(text).digest('base64url').slice(0, 22)
@@ -41,8 +42,8 @@ function hashOf(text: string | undefined): string | null {
 
 /** Whether a change that was cut off reached its file. */
 export async function reconcile({ fs, root }: Workspace, evidence: Json | undefined): Promise<Reconciliation> {
-  const { path, before, after } = evidence as Evidence
-  const target = await fs.resolve(path, { cwd: root })
+  const { path, encoding, before, after } = evidence as Evidence
+  const target = { ...(await fs.resolve(path, { cwd: root })), encoding }
   const now = hashOf((await fs.stat(target)) && (await fs.readText(target)))
   if (now === after) return 'done'
   return now === before ? 'not-done' : 'unknown'
@@ -54,7 +55,11 @@ export interface Changer {
   commit(change: Change, exec: ToolExecution<unknown>): Promise<Changed>
 }
 
-export function createChanger({ agentEvents, tools }: Context, known: KnownTexts): Changer {
+export function createChanger(ctx: Context, known: KnownTexts): Changer {
+  const { agentEvents, tools } = ctx
+  const fileOf = async ({ path }: Change, exec: ToolExecution<unknown>): Promise<FsTarget> =>
+    asLastRead(ctx, await targetOf(path, exec), exec)
+
   async function run(
     change: Change,
     target: FsTarget,
@@ -80,17 +85,17 @@ export function createChanger({ agentEvents, tools }: Context, known: KnownTexts
 
   return {
     async preview(change, exec) {
-      const target = await targetOf(change.path, exec)
+      const target = await fileOf(change, exec)
       const patch = await patchOf(target.displayPath, await run(change, target, exec, true))
       return { kind: 'diff', path: target.targetKey, patch }
     },
     async evidence(change, exec) {
-      const target = await targetOf(change.path, exec)
+      const target = await fileOf(change, exec)
       const { before, after } = await run(change, target, exec, true)
-      return { path: target.targetKey, before: hashOf(before), after: hashOf(after) }
+      return { path: target.targetKey, encoding: target.encoding, before: hashOf(before), after: hashOf(after) }
     },
     async commit(change, exec) {
-      const target = await targetOf(change.path, exec)
+      const target = await fileOf(change, exec)
       const result = await run(change, target, exec, false)
       const { before, after, version, seenVersion } = result
       const { note, complete } = seenVersion

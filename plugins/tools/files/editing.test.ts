@@ -9,9 +9,11 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { join } from 'node:path'
+import * as fc from 'fast-check'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
 import { textOf } from '#sdk'
+import { guessEncoding } from '#sdk/node/files/encoding'
 import { startKernel } from '#test/kernel.ts'
 
 async function opened(content: string | Buffer) {
@@ -41,18 +43,44 @@ test.each<[string, (middle: string) => Buffer]>([
   ['no final newline', (middle) => Buffer.from(lines(middle).trimEnd())],
 ])('a file with %s reads as plain lines, and an edit keeps every other byte', async (_, save) => {
   const file = await opened(save('total = 1'))
-  expect(file.shown).toBe('1\t// 计算总价\n2\ttotal = 1\n3\tend')
+  expect(file.shown.replace(/\n\[The encoding seems to be (GBK|UTF-16.E)\..*/, '')).toBe(
+    '1\t// 计算总价\n2\ttotal = 1\n3\tend',
+  )
   expect((await file.edit('总价\ntotal = 1\nend', '总价\n合计 = $&\nend')).isError).toBe(false)
   expect(file.bytes()).toEqual(save('合计 = $&'))
 })
 
 test.each([
-  ['gbk', `${'const answer = compute(left, right)\n'.repeat(200)}// 你好\n`],
+  ['gbk', `${'const answer = compute(left, right)\n'.repeat(200)}// 取消订单\n`],
+  ['latin1', 'Größe\n'],
   ['big5', '這是一個用繁體中文寫的說明檔案，我們可以在這裡找到所有的資料。\n'],
   ['shift_jis', 'これは日本語で書かれたファイルです。よろしくお願いします。\n'],
   ['windows-1252', 'Le café de la gare est fermé, et la crème est déjà finie.\n'],
 ])('%s is recognised', async (encoding, text) => {
   expect((await opened(iconv.encode(text, encoding))).shown).toContain(text.trimEnd().split('\n').at(-1))
+})
+
+test('lists of Chinese names are read as Chinese', async () => {
+  const name = fc.tuple(
+    fc.constantFrom(...'王李张刘陈杨黄赵吴周'),
+    fc.constantFrom(...'伟芳娜敏静丽强磊军洋勇艳杰涛明超'),
+  )
+  const lists = await fc.sample(fc.array(name, { minLength: 30, maxLength: 30 }), { seed: 14, numRuns: 30 })
+  const csv = (names) =>
+    iconv.encode(`姓名,工号,金额\r\n${names.map((each, row) => `${each.join('')},${row},100\r\n`).join('')}`, 'gbk')
+  expect(new Set(await Promise.all(lists.map((names) => guessEncoding(csv(names), 'en-US'))))).toEqual(new Set(['GBK']))
+  expect(await guessEncoding(iconv.encode('// 你好\n', 'gbk'), 'zh-CN')).toBe('GBK')
+})
+
+test('read names the encoding and can be told another, in which the file is then changed', async () => {
+  const file = await opened(iconv.encode('Größe = 1\n', 'latin1'))
+  expect(file.shown).toContain('seems to be windows-1252')
+  expect(textOf((await file.call('read', { encoding: 'windows-1251' })).content)).toBe(
+    '1\tGrцЯe = 1\n[Read as windows-1251.]',
+  )
+  await file.edit('1', 'да')
+  expect(file.bytes()).toEqual(iconv.encode('GrцЯe = да\n', 'windows-1251'))
+  expect((await file.call('read', { encoding: 'klingon' })).error?.message).toContain('not a known encoding')
 })
 
 test('text that the encoding cannot hold is refused', async () => {

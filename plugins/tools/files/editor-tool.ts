@@ -61,9 +61,11 @@ export function editorTool(
       const [first = 1, last = -1] = args.view_range ?? []
       if (last !== -1 && last < first) throw new BridleError('BAD_ARGUMENTS', 'view_range ends before it starts.')
       const limit = last === -1 ? undefined : last - Math.max(first, 1) + 1
-      return {
-        content: await read({ path: args.path, first, limit, resumeAt: (line) => `view_range [${line}, -1]` }, exec),
-      }
+      const { blocks } = await read(
+        { path: args.path, first, limit, resumeAt: (line) => `view_range [${line}, -1]` },
+        exec,
+      )
+      return { content: blocks }
     },
     output: { render: (_, { content }) => content, meta: (_, { patch }) => ({ patch }) },
   }

@@ -1,14 +1,16 @@
-import type { Context, ResultBlock, ToolDefinition } from '#sdk'
+import type { Context, ToolDefinition } from '#sdk'
 import { EDIT_ALIASES, READ_ALIASES, WRITE_ALIASES } from './aliases.ts'
 import { type Change, type Changed, type Changer, createChanger, reconcile } from './changing.ts'
 import { editorTool } from './editor-tool.ts'
 import { KnownTexts } from './known-texts.ts'
-import { createReader, type Reader } from './reading.ts'
+import { createReader, type Reader, type Reading } from './reading.ts'
+import { toldEncodings } from './told-encodings.ts'
 
 export const name = 'files'
-export const inject = ['tools', 'agentEvents', 'attachments', 'policy']
+export const inject = ['tools', 'agentEvents', 'attachments', 'policy', 'sessionProjections']
 
 export function apply(ctx: Context): void {
+  ctx.sessionProjections.register(toldEncodings)
   const known = new KnownTexts()
   const read = createReader(ctx, known)
   const changer = createChanger(ctx, known)
@@ -25,9 +27,10 @@ interface ReadArgs {
   offset?: number
   limit?: number
   part?: string
+  encoding?: string
 }
 
-function readTool(read: Reader): ToolDefinition<ReadArgs, ResultBlock[]> {
+function readTool(read: Reader): ToolDefinition<ReadArgs, Reading> {
   return {
     name: 'read',
     description:
@@ -39,6 +42,7 @@ function readTool(read: Reader): ToolDefinition<ReadArgs, ResultBlock[]> {
         offset: { type: 'integer', minimum: 0, description: 'First line, from 1' },
         limit: { type: 'integer', minimum: 1 },
         part: { type: 'string', description: 'page 3-5, slide 2, paragraph 9-, Sheet!A1:F9' },
+        encoding: { type: 'string' },
       },
       required: ['file_path'],
     },
@@ -46,9 +50,9 @@ function readTool(read: Reader): ToolDefinition<ReadArgs, ResultBlock[]> {
     pathArguments: ['file_path'],
     isConcurrencySafe: () => true,
     effects: ({ file_path }) => [{ kind: 'read', path: file_path }],
-    execute: ({ file_path, offset, limit, part }, exec) =>
-      read({ path: file_path, first: offset, limit, part, resumeAt: (line) => `offset ${line}` }, exec),
-    output: { render: (_, blocks) => blocks },
+    execute: ({ file_path, offset, limit, part, encoding }, exec) =>
+      read({ path: file_path, first: offset, limit, part, encoding, resumeAt: (line) => `offset ${line}` }, exec),
+    output: { render: (_, { blocks }) => blocks, whole: ({ whole }) => whole },
   }
 }
 

@@ -1,6 +1,7 @@
 import { BridleError } from '#sdk'
 
 export const MAX_LINES = 2000
+export const MAX_PROGRAM_CHARS = 16_000_000
 const MAX_CHARS = 50_000
 const MAX_LINE_CHARS = 10_000
 
@@ -31,6 +32,24 @@ export async function numberedLines(
     }
   }
   return shown.join('\n') || '[The file is empty.]'
+}
+
+/** The same lines for a program: whole and with their endings, or an error. */
+export async function rawLines(pieces: AsyncIterable<string>, first: number, limit: number): Promise<string> {
+  let [text, number] = ['', 1]
+  for await (const piece of pieces) {
+    for (const [part] of piece.matchAll(/[^\n]*\n|[^\n]+/g)) {
+      if (number >= first + limit) return text
+      if (number >= first) text += part
+      if (part.endsWith('\n')) number++
+    }
+    if (text.length > MAX_PROGRAM_CHARS)
+      throw new BridleError(
+        'FS_TOO_LARGE',
+        `A program can be given ${MAX_PROGRAM_CHARS} characters at a time. Use offset and limit.`,
+      )
+  }
+  return text
 }
 
 function rowOf({ number, text, length }: Line): string {

@@ -5,12 +5,12 @@ export const PASSAGE_CHARS = 30_000
 const MAX_CHARS = 80_000
 
 /** A document as `place<tab>text`, under what it holds and over how to go on. */
-export function shownPassages({ format, outline, passages, gaps, next }: DocumentText): string {
+export function shownPassages({ format, outline, passages, gaps, next }: DocumentText, maxChars = MAX_CHARS): string {
   const body = passages.map(shownPassage).join('\n')
-  const cut = body.length - MAX_CHARS
+  const cut = body.length - maxChars
   return [
     `[${format}: ${outline}]`,
-    body.slice(0, MAX_CHARS).toWellFormed() || '[There is no text here.]',
+    body.slice(0, maxChars).toWellFormed() || '[There is no text here.]',
     ...(cut > 0 ? [`[${cut} more characters of ${passages.at(-1)!.place} are not shown.]`] : []),
     ...gaps.map((gap) => `[${gap}]`),
     ...(next ? [`[More follows. Continue with part ${JSON.stringify(next)}.]`] : []),

@@ -1,5 +1,6 @@
 import { basename, join } from 'node:path'
 import {
+  BridleError,
   type Context,
   type FsStat,
   type FsTarget,
@@ -10,8 +11,9 @@ import {
   type Workspace,
 } from '#sdk'
 import { type KnownTexts, MAX_KNOWN_BYTES } from './known-texts.ts'
-import { MAX_LINES, numberedLines } from './numbered-lines.ts'
+import { MAX_LINES, MAX_PROGRAM_CHARS, numberedLines, rawLines } from './numbered-lines.ts'
 import { PASSAGE_CHARS, shownPassages } from './passages.ts'
+import { noteEncoding } from './told-encodings.ts'
 import { targetOf } from '#sdk/call-target'
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i
@@ -22,45 +24,57 @@ interface ReadRequest {
   first?: number
   limit?: number
   part?: string
+  encoding?: string
   /** The arguments that would go on from a line. */
   resumeAt(this: void, line: number): string
 }
 
+/** `whole` is for a program: the text as it is, with nothing cut or added. */
+export interface Reading {
+  blocks: ResultBlock[]
+  whole?: string
+}
+
 /** Shows the model a text file, a document, an image or a folder. */
-export type Reader = (request: ReadRequest, exec: ToolExecution<unknown>) => Promise<ResultBlock[]>
+export type Reader = (request: ReadRequest, exec: ToolExecution<unknown>) => Promise<Reading>
 
 export function createReader(ctx: Context, known: KnownTexts): Reader {
   const { agentEvents, attachments, policy } = ctx
 
-  async function listing(folder: FsTarget, workspace: Workspace): Promise<string> {
+  async function listing(folder: FsTarget, workspace: Workspace): Promise<Reading> {
     const denied = policy.readDenials(workspace)
     const entries = (await workspace.fs.listDir(folder)).filter(({ name }) => !denied(join(folder.targetKey, name)))
-    const names = entries.slice(0, MAX_ENTRIES).map(({ name, type }) => (type === 'directory' ? `${name}/` : name))
-    if (entries.length > MAX_ENTRIES)
-      names.push(`[${entries.length - MAX_ENTRIES} more entries. Search for those you need.]`)
-    return names.join('\n') || '[The folder is empty.]'
+    const all = entries.map(({ name, type }) => (type === 'directory' ? `${name}/` : name))
+    const more =
+      all.length > MAX_ENTRIES ? [`[${all.length - MAX_ENTRIES} more entries. Search for those you need.]`] : []
+    return shown([...all.slice(0, MAX_ENTRIES), ...more].join('\n') || '[The folder is empty.]', all.join('\n'))
   }
 
-  async function image(file: FsTarget, { agent, signal }: ToolExecution<unknown>): Promise<ResultBlock[] | undefined> {
+  async function image(file: FsTarget, { agent, signal }: ToolExecution<unknown>): Promise<Reading | undefined> {
     if (!IMAGE_NAME.test(file.targetKey)) return undefined
     const bytes = await agent.workspace.fs.readBytes(file, signal, MAX_IMAGE_BYTES)
     const attachment = await attachments.saveImage(agent.id, bytes, basename(file.targetKey))
-    return attachment && imageBlocks(attachment)
+    return attachment && { blocks: imageBlocks(attachment) }
   }
 
   /** CSV stays raw unless a part is asked for, as `edit` needs its exact text. */
   async function document(
     file: FsTarget,
     request: ReadRequest,
-    { agent, signal }: ToolExecution<unknown>,
-  ): Promise<string | undefined> {
+    { agent, signal, parentCallId }: ToolExecution<unknown>,
+  ): Promise<Reading | undefined> {
     const documents = ctx.get('documents')
     if (!documents || (!request.part && ['text', 'csv'].includes(documents.formatOf(file.targetKey)))) return undefined
     const first = Math.max(request.first ?? 1, 1)
     const counted = request.limit ? `${first}-${first + request.limit - 1}` : first > 1 ? `${first}-` : undefined
-    return shownPassages(
-      await documents.read(agent.workspace, file, { part: request.part || counted, maxChars: PASSAGE_CHARS, signal }),
-    )
+    const maxChars = parentCallId ? MAX_PROGRAM_CHARS : PASSAGE_CHARS
+    const found = await documents.read(agent.workspace, file, { part: request.part || counted, maxChars, signal })
+    if (parentCallId && found.next)
+      throw new BridleError(
+        'DOCUMENT_TOO_LARGE',
+        `${file.displayPath} has more than ${maxChars} characters. Read it a part at a time.`,
+      )
+    return shown(shownPassages(found), parentCallId && shownPassages(found, Infinity))
   }
 
   async function* text(file: FsTarget, stat: FsStat | undefined, exec: ToolExecution<unknown>): AsyncIterable<string> {
@@ -71,24 +85,43 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
     yield* whole ? [whole.text] : fs.streamText(file, exec.signal)
   }
 
+  async function lines(
+    file: FsTarget,
+    stat: FsStat | undefined,
+    request: ReadRequest,
+    exec: ToolExecution<unknown>,
+  ): Promise<Reading> {
+    const { fs } = exec.agent.workspace
+    const { limit, resumeAt } = request
+    const first = Math.max(request.first ?? 1, 1)
+    const numbered = await numberedLines(text(file, stat, exec), first, limit ?? MAX_LINES, resumeAt)
+    const all = known.get(file, exec)?.text
+    const isAscii = all !== undefined && all.length === stat?.size && Buffer.byteLength(all) === all.length
+    const encoding = file.encoding ?? (isAscii ? 'UTF-8' : await fs.encodingOf(file))
+    const note = file.encoding
+      ? `[Read as ${encoding}.]`
+      : `[The encoding seems to be ${encoding}. If the text looks wrong, read it with another as \`encoding\`.]`
+    const whole = exec.parentCallId && (await rawLines(fs.streamText(file, exec.signal), first, limit ?? Infinity))
+    return shown(encoding === 'UTF-8' ? numbered : `${numbered}\n${note}`, whole)
+  }
+
   return async (request, exec) => {
-    const { path, first = 1, limit = MAX_LINES, resumeAt } = request
     const { agent } = exec
-    const { fs } = agent.workspace
-    const target = await targetOf(path, exec)
-    const stat = await fs.stat(target)
-    if (stat?.type === 'directory') return [{ type: 'text', text: await listing(target, agent.workspace) }]
+    const target = { ...(await targetOf(request.path, exec)), encoding: request.encoding }
+    const stat = await agent.workspace.fs.stat(target)
+    if (stat?.type === 'directory') return listing(target, agent.workspace)
     if (!stat) agentEvents.emit(agent.id, 'fs/observed', target, { kind: 'absent' }, exec)
 
-    const blocks = (await image(target, exec)) ?? [
-      {
-        type: 'text',
-        text:
-          (await document(target, request, exec)) ??
-          (await numberedLines(text(target, stat, exec), Math.max(first, 1), limit, resumeAt)),
-      },
-    ]
+    const reading =
+      (await image(target, exec)) ??
+      (await document(target, request, exec)) ??
+      (await lines(target, stat, request, exec))
+    noteEncoding(ctx, target, exec)
     if (stat) agentEvents.emit(agent.id, 'fs/observed', target, { kind: 'present', version: stat.version }, exec)
-    return blocks
+    return reading
   }
+}
+
+function shown(text: string, whole: string | undefined): Reading {
+  return { blocks: [{ type: 'text', text }], whole }
 }

@@ -2,15 +2,18 @@ import { basename, join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { BridleError, type Context, type Policy, type ToolDefinition, type ToolExecution } from '#sdk'
 import { resolveFor } from '#sdk/call-target'
-import { ripgrep } from '#sdk/node'
+import { ripgrep, searchText } from '#sdk/node'
 import { flagsOf, GREP_SIGNATURE, type GrepArgs, PLACE_ALIASES } from './arguments.ts'
+import { MAX_DOCUMENTS, searchDocument } from './documents.ts'
 
 export const name = 'search'
 export const inject = ['tools', 'policy']
 
 const MAX_FILES = 300
 const MAX_MATCHES = 200
+const MAX_SKIPPED_NAMED = 5
 const TIMEOUT_MS = 60_000
+const GREP_RECORD = /([^\0]*)\0([^\n]*)\n/gy
 
 interface Hit {
   path: string
@@ -24,6 +27,8 @@ interface Hit {
 interface Found {
   hits: Hit[]
   more: boolean
+  /** The files that were not searched, or not all through. */
+  skipped?: string[]
 }
 
 const HIT = {
@@ -39,7 +44,11 @@ const HIT = {
 }
 const FOUND = {
   type: 'object',
-  properties: { hits: { type: 'array', items: HIT }, more: { type: 'boolean' } },
+  properties: {
+    hits: { type: 'array', items: HIT },
+    more: { type: 'boolean' },
+    skipped: { type: 'array', items: { type: 'string' } },
+  },
   required: ['hits', 'more'],
 }
 
@@ -90,29 +99,53 @@ export function apply(ctx: Context): void {
     ...searching('No matches.'),
     name: 'grep',
     description:
-      'Search the content of files for a regular expression (ripgrep syntax; "(?i)" ignores case). Skips what .gitignore lists.',
+      'Search the content of files for a regular expression (ripgrep syntax; "(?i)" ignores case), documents too. Skips what .gitignore lists.',
     ...GREP_SIGNATURE,
     async execute(args: GrepArgs, exec) {
       const { base, show } = await scopeOf(args.path, args.include, policy, exec)
-      const records = ripgrep(
-        [...flagsOf(args), '--', base],
-        /([^\0]*)\0([^\n]*)\n/gy,
-        exec.agent.workspace,
-        exec.signal,
-      )
-      return collect(records, Math.min(args.limit || MAX_MATCHES, MAX_MATCHES), ([head = '', rest = '']) => {
-        // A notice about a binary file has no NUL, so it arrives in front of the next path.
-        const path = show(head.slice(head.lastIndexOf(`\n${base}`) + 1))
-        if (path === undefined) return undefined
-        if (args.output_mode === 'files_with_matches') return { path }
-        if (args.output_mode === 'count') return { path, count: Number(rest) }
-        const [, line, mark, text] = /^(\d+)([:-])(.*?)\r?$/s.exec(rest) ?? []
-        return line === undefined
-          ? undefined
-          : { path, line: Number(line), text, ...(mark === '-' && { context: true }) }
-      })
+      const documents = ctx.get('documents')
+      const flags = flagsOf(args)
+      const skipped: string[] = []
+      const readable: string[] = []
+      // A notice about a binary file has no NUL, so it arrives in front of the next path.
+      const fileOf = ([head = '']: string[]): string => head.slice(head.lastIndexOf(`\n${base}`) + 1)
+      const isDocument = (file: string): boolean => !['text', 'csv'].includes(documents?.formatOf(file) ?? 'text')
+
+      async function* hits(): AsyncIterable<Hit | undefined> {
+        const search = {
+          flags,
+          base,
+          record: GREP_RECORD,
+          fileOf,
+          isWanted: (file: string) => show(file) !== undefined,
+          onSkipped: (file: string) =>
+            void (isDocument(file) && readable.length < MAX_DOCUMENTS ? readable : skipped).push(file),
+        }
+        for await (const record of searchText(search, exec.agent.workspace, exec.signal))
+          yield hitOf(show(fileOf(record)), record, args)
+        for (const file of readable) {
+          const found = await searchDocument(documents!, file, flags, GREP_RECORD, exec).catch(() =>
+            exec.signal.throwIfAborted(),
+          )
+          if (!found?.whole) skipped.push(file)
+          for (const hit of found?.records.map((record) => hitOf(show(file), record, args)) ?? [])
+            yield hit?.line ? { ...hit, text: `[${found!.places[hit.line - 1]}] ${hit.text}` } : hit
+        }
+      }
+
+      const found = await collect(hits(), Math.min(args.limit || MAX_MATCHES, MAX_MATCHES), (hit) => hit)
+      return skipped.length > 0 ? { ...found, skipped: skipped.map((file) => show(file)!) } : found
     },
   })
+}
+
+function hitOf(path: string | undefined, [, rest = '']: string[], { output_mode: mode }: GrepArgs): Hit | undefined {
+  if (path === undefined) return undefined
+  if (mode === 'files_with_matches') return { path }
+  if (mode === 'count') return { path, count: Number(rest) }
+  const [, line, mark, text = ''] = /^(\d+)([:-])(.*?)\r?$/s.exec(rest) ?? []
+  if (line === undefined) return undefined
+  return { path, line: Number(line), text: text.replaceAll('\0', ''), ...(mark === '-' && { context: true }) }
 }
 
 function rowOf({ path, line, text, context, count }: Hit): string {
@@ -123,10 +156,12 @@ function rowOf({ path, line, text, context, count }: Hit): string {
 function searching(
   nothing: string,
 ): Omit<ToolDefinition<SearchArgs, Found>, 'name' | 'description' | 'parameters' | 'execute'> {
-  function render({ hits, more }: Found): string {
+  function render({ hits, more, skipped = [] }: Found): string {
     const rows = hits.map(rowOf)
     if (more) rows.push(`[Stopped after ${hits.length} results. Narrow the pattern or the path.]`)
-    return rows.join('\n') || nothing
+    const named = skipped.slice(0, MAX_SKIPPED_NAMED).join(', ')
+    const others = skipped.length > MAX_SKIPPED_NAMED ? ` and ${skipped.length - MAX_SKIPPED_NAMED} more` : ''
+    return (rows.join('\n') || nothing) + (named && `\n[Not searched, or only in part, as not text: ${named}${others}]`)
   }
 
   return {
@@ -169,14 +204,14 @@ async function scopeOf(
   }
 }
 
-async function collect(
-  records: AsyncIterable<string[]>,
+async function collect<Item>(
+  records: AsyncIterable<Item>,
   limit: number,
-  hitOf: (record: string[]) => Hit | undefined,
+  toHit: (record: Item) => Hit | undefined,
 ): Promise<Found> {
   const hits: Hit[] = []
   for await (const record of records) {
-    const hit = hitOf(record)
+    const hit = toHit(record)
     if (hit && hits.push(hit) > limit) break
   }
   const byPath = (a: Hit, b: Hit): number => Number(a.path > b.path) - Number(a.path < b.path)

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
 import { textOf } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
@@ -12,6 +13,8 @@ const files = {
   'vendor/c.ts': 'needle',
   'blob.bin': Buffer.from('needle\0needle'),
 }
+
+const SKIPPED = '\n[Not searched, or only in part, as not text: blob.bin]'
 
 async function searcher(options = {}) {
   const k = await startKernel({ files, ...options })
@@ -31,8 +34,8 @@ test('glob finds names at any depth, and skips .git and ignored folders unless i
 
 test('grep gives path, line and text, and takes its pattern as nothing but a pattern', async () => {
   const { search } = await searcher()
-  expect(await search('grep', { pattern: '^needle$' })).toBe('src/a.ts:2:needle')
-  expect(await search('grep', { pattern: '--version' })).toBe('src/深/b.css:1:--version needle $(x)')
+  expect(await search('grep', { pattern: '^needle$' })).toBe(`src/a.ts:2:needle${SKIPPED}`)
+  expect(await search('grep', { pattern: '--version' })).toBe(`src/深/b.css:1:--version needle $(x)${SKIPPED}`)
   expect(await search('grep', { pattern: 'needle', include: 'src/*.{ts,js}' })).toBe('src/a.ts:2:needle')
   expect(await search('grep', { pattern: 'one', path: 'src/a.ts' })).toBe('src/a.ts:1:one')
   expect(await search('grep', { pattern: '(' })).toMatch(/unclosed group/)
@@ -41,7 +44,7 @@ test('grep gives path, line and text, and takes its pattern as nothing but a pat
 
 test('what the policy denies is neither listed nor searched', async () => {
   const { search } = await searcher({ policy: 'deny: [{ read: .env }, { read: src/深 }]' })
-  expect(await search('grep', { pattern: 'needle' })).toBe('src/a.ts:2:needle')
+  expect(await search('grep', { pattern: 'needle' })).toBe(`src/a.ts:2:needle${SKIPPED}`)
   expect(await search('glob', { pattern: '*' })).toBe('.gitignore\nblob.bin\nsrc/a.ts')
   expect(await search('read', { file_path: 'src' })).toBe('a.ts')
 })
@@ -71,4 +74,26 @@ test.each([
 ])('grep honours the options of other harnesses: %j', async (args, found) => {
   const { search } = await searcher({ files: { 'a.md': 'one\ntwo\nthree\n', 'b.py': 'two\nf(two)\n' } })
   expect(await search('grep', args)).toEqual(found)
+})
+
+test('grep finds text in other encodings, in a log with NULs and in documents, and names what it skipped', async () => {
+  const files = {
+    'order.js': iconv.encode('// 取消订单并且退还金额\r\nERROR()\r\n', 'gbk'),
+    'wide.txt': iconv.encode('取消订单\n', 'utf16le', { addBOM: true }),
+    'app.log': `started\n${'\0'.repeat(50)}ERROR disk full\n`,
+    'data.bin': Buffer.from([0, 1, 2, 3, ...Buffer.from('ERROR')]),
+  }
+  const k = await startKernel({ files })
+  const agent = await k.agent({ mode: 'full' })
+  await k.call(agent, 'write_document', { file_path: 'rules.docx', markdown: '# 规则\n\n七天内可以取消订单。' })
+  const grep = async (args) => textOf((await k.call(agent, 'grep', args)).content).split('\n')
+  const skipped = '[Not searched, or only in part, as not text: data.bin]'
+  expect(await grep({ pattern: '取消订单' })).toEqual([
+    'order.js:1:// 取消订单并且退还金额',
+    'rules.docx:2:[paragraph 2] 七天内可以取消订单。',
+    'wide.txt:1:取消订单',
+    skipped,
+  ])
+  expect(await grep({ pattern: 'ERROR' })).toEqual(['app.log:2:ERROR disk full', 'order.js:2:ERROR()', skipped])
+  expect(await grep({ pattern: 'ERROR', include: '*.js', output_mode: 'count' })).toEqual(['order.js:1'])
 })

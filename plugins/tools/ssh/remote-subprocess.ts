@@ -32,7 +32,7 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subp
       if (options.confinement)
         throw new BridleError('NO_SANDBOX', `${argv[0]} must run in a sandbox, and ${link.origin} has none.`)
       if (options.input) throw new BridleError('SPAWN_FAILED', `${argv[0]} needs input, which it cannot get over SSH.`)
-      const { connection, path, hasBash } = await link.connect()
+      const { connection, path, locale, hasBash } = await link.connect()
       if (argv[0] === 'bash' && !hasBash)
         throw new BridleError(
           'SSH_MISSING',
@@ -40,7 +40,12 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subp
         )
       // It starts from the environment of the account there, which may hold the same secrets as this one.
       const withheld = [...((await ctx.get('credentials')?.secretNames()) ?? []), 'ELECTRON_RUN_AS_NODE']
-      const usual = { ...Object.fromEntries(withheld.map((name) => [name, undefined])), PATH: path, ...UNATTENDED }
+      const usual = {
+        ...Object.fromEntries(withheld.map((name) => [name, undefined])),
+        PATH: path,
+        LANG: locale,
+        ...UNATTENDED,
+      }
       const variables = Object.entries({ ...(!options.ownEnvOnly && usual), ...options.env })
       const unset = variables.flatMap(([name, value]) => (value === undefined ? ['-u', name] : []))
       const set = variables.flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`))

@@ -158,6 +158,13 @@ describe.skipIf(!hasSsh())('a workspace over SSH', () => {
     expect(text('c')).toBe('new')
   })
 
+  test('a .bashrc that prints stays out of results, and Chinese names are shown as they are', async () => {
+    const { k, server, agentOn, said } = await remote()
+    writeFiles(server.userHome, { '.bashrc': 'echo Welcome' })
+    writeFiles(k.cwd, { '周报.txt': '' })
+    expect(await said(await agentOn('box', { mode: 'full' }), 'bash', { command: 'ls -b 周*' })).toBe('周报.txt')
+  })
+
   test('the model is told of a job that a dropped link has ended', async () => {
     const { k, server, agentOn } = await remote()
     const agent = await agentOn('box', { mode: 'full' })

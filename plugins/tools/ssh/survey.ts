@@ -8,6 +8,8 @@ export interface Survey {
   userHome: string
   /** That of the user's login shell. */
   path: string
+  /** The login shell's if that is UTF-8, or else one that is. */
+  locale: string
   /** Add it to a time of that machine to get one of this. It errs towards later. */
   clockOffsetMs: number
   /** Whether `stat` takes GNU's options, as BusyBox's does too, or BSD's. */
@@ -22,14 +24,17 @@ const ARCHITECTURES: Record<string, string> = { x86_64: 'x64', amd64: 'x64', aar
 
 const SCRIPT = String.raw`
 login=$("$SHELL" -l -c 'echo; exec printenv PATH' 2>/dev/null | tail -n 1)
+own=$("$SHELL" -l -c 'echo; exec printenv LANG' 2>/dev/null | tail -n 1)
+locale=$({ echo "$own"; locale -a 2>/dev/null; echo C.UTF-8; } | grep -i 'utf-*8$' | grep -e "^$own$" -e '^C\.' -e '^en_US' | head -n 1)
 missing=$(for each in ${NEEDED.join(' ')}; do command -v $each >/dev/null || echo $each; done)
 if [ -n "$login" ]; then PATH=$login:$PATH; fi
 printf '%s\000' "$missing" "$(uname -s)" "$(uname -m)" "$(cd && pwd -P)" "$PATH" "$(date +%s)" \
-  "$(command -p stat -c %s / 2>/dev/null)" "$(command -v bash)" "$(command -v rg)"`
+  "$(command -p stat -c %s / 2>/dev/null)" "$(command -v bash)" "$(command -v rg)" "$locale"`
 
 export async function survey(connection: Connection): Promise<Survey> {
   const answers = String(await connection.run(SCRIPT)).split('\0')
-  const [missing, system = '', arch = '', userHome, path = '', seconds, gnuStat, bash, ripgrep = ''] = answers
+  const [missing, system = '', arch = '', userHome, path = '', seconds, gnuStat, bash, ripgrep = '', locale = ''] =
+    answers
   if (missing) {
     const programs = missing.split('\n').join(', ')
     throw new BridleError(
@@ -46,5 +51,6 @@ export async function survey(connection: Connection): Promise<Survey> {
     gnuStat: Boolean(gnuStat),
     hasBash: Boolean(bash),
     ripgrep,
+    locale,
   }
 }

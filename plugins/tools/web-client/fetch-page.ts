@@ -4,6 +4,7 @@ import { isIP } from 'node:net'
 import ipaddr from 'ipaddr.js'
 import { Agent, fetch as fetchWith } from 'undici'
 import { BridleError, type Http, isLoopback, type Web, type WebAnswer } from '#sdk'
+import type { readable } from './readable.ts'
 import { bodyOf, reaching } from './transfer.ts'
 
 const MAX_REDIRECTS = 10
@@ -56,11 +57,12 @@ export async function fetchPage(
         : client.http.fetch(url, init),
     )
     const location = response.status >= 301 && response.status <= 308 && response.headers.get('location')
-    if (!location) return await pageOf(response, url)
+    const page = location ? undefined : await pageOf(response, url, request.whole)
+    if (page && !page.movedTo) return { kind: 'page', url: url.href, ...page }
 
-    await response.body?.cancel()
+    if (location) await response.body?.cancel()
     // Servers put raw UTF-8 here, which arrives a byte to a character.
-    const next = new URL(Buffer.from(location, 'latin1').toString(), url)
+    const next = page?.movedTo ?? new URL(Buffer.from(location || '', 'latin1').toString(), url)
     if (next.host !== url.host || !/^https?:$/.test(next.protocol)) return { kind: 'redirect', url: next.href }
     if (hops === MAX_REDIRECTS) throw new BridleError('WEB_REDIRECTS', `${url.href} redirects in circles.`)
     return await fetchPage(client, next, request, hops + 1)
@@ -69,7 +71,7 @@ export async function fetchPage(
   }
 }
 
-async function pageOf(response: Response, url: URL): Promise<WebAnswer> {
+async function pageOf(response: Response, url: URL, whole?: boolean): ReturnType<typeof readable> {
   const [type = '', charset] = (response.headers.get('content-type') ?? '')
     .toLowerCase()
     .split(/\s*;(?:.*charset="?([\w-]+))?/)
@@ -80,6 +82,5 @@ async function pageOf(response: Response, url: URL): Promise<WebAnswer> {
       : `answered ${response.status} ${response.statusText}`
     throw new BridleError('WEB_REFUSED', `${url.href} ${why}`)
   }
-  const { readable } = await import('./readable.ts')
-  return { kind: 'page', url: url.href, ...(await readable(await bodyOf(response, url), { type, charset, url })) }
+  return (await import('./readable.ts')).readable(await bodyOf(response, url), { type, charset, url, whole })
 }

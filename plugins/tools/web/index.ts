@@ -11,6 +11,7 @@ const FETCH_TIMEOUT_MS = 45_000
 interface FetchArgs {
   url: string
   offset?: number
+  whole?: boolean
   /** Set on the calls that this tool makes of itself: the private address that is to be judged, and how many came before. */
   address?: string
   hops?: number
@@ -35,7 +36,7 @@ function effectsOf({ url, address }: FetchArgs): DeclaredEffect[] {
 export function apply({ tools, web }: Context): void {
   /** The next hop is a call of its own, so the policy, the guards and the user all judge it. */
   async function hop(
-    { agent, callId, signal, arguments: { offset, hops = 0 } }: ToolExecution<FetchArgs>,
+    { agent, callId, signal, arguments: { offset, whole, hops = 0 } }: ToolExecution<FetchArgs>,
     next: FetchArgs,
     why: string,
   ): Promise<string> {
@@ -45,7 +46,7 @@ export function apply({ tools, web }: Context): void {
       callId,
       signal,
       name: 'web_fetch',
-      arguments: JSON.stringify({ ...next, offset, hops: hops + 1 }),
+      arguments: JSON.stringify({ ...next, offset, whole, hops: hops + 1 }),
     })
     if (isError) throw new Error(`${why} ${textOf(content)}`)
     return textOf(content)
@@ -53,19 +54,19 @@ export function apply({ tools, web }: Context): void {
 
   tools.register<FetchArgs, string>({
     name: 'web_fetch',
-    description: 'Read a web page as Markdown.',
+    description: 'Read a web page as Markdown: its main content, or the whole.',
     parameters: {
       type: 'object',
-      properties: { url: { type: 'string' }, offset: { type: 'integer', minimum: 0 } },
+      properties: { url: { type: 'string' }, offset: { type: 'integer', minimum: 0 }, whole: { type: 'boolean' } },
       required: ['url'],
     },
     unlistedParameters: { address: { type: 'string' }, hops: { type: 'integer' } },
     isConcurrencySafe: () => true,
     effects: effectsOf,
-    async execute({ url, address, offset = 0 }, exec) {
+    async execute({ url, address, whole, offset = 0 }, exec) {
       // The limit is not the tool's own, which would also count a wait for approval of the next hop.
       const signal = AbortSignal.any([exec.signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)])
-      const answer = await web.fetch(addressOf(url).href, { signal, address })
+      const answer = await web.fetch(addressOf(url).href, { signal, address, whole })
       if (answer.kind === 'redirect') return hop(exec, { url: answer.url }, `It redirects to ${answer.url}.`)
       if (answer.kind === 'private')
         return hop(

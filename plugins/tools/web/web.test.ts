@@ -32,6 +32,35 @@ async function browsing(options = {}) {
 const ARTICLE = `<html><head><meta charset="gbk"><title>周报指南</title><script>track()</script></head><body><nav><a href="/">首页</a></nav>
   <article><h2>怎么写</h2><p>${'先写结论，再写数字。'.repeat(30)}见<a href="/more">更多</a>。</p><pre><code>npm test</code></pre></article><footer>版权所有</footer></body></html>`
 
+test('no content is lost: several articles, a warning, a form, a meta refresh, and GBK that is declared late or never', async () => {
+  const prose = (word) => `<p>${`The ${word} part has a sentence of some length. `.repeat(word.length * 3)}</p>`
+  const page = (body) => [200, { 'content-type': 'text/html' }, body]
+  const chinese = `<p>${'先写结论，再写数字。'.repeat(5)}</p>`
+  const site = await serve({
+    '/articles': page(
+      `<body><nav>Menu</nav>${['first', 'longest-by-far', 'third'].map((word) => `<article>${prose(word)}</article>`).join('')}</body>`,
+    ),
+    '/warning': page(
+      `<body><article>${prose('main')}<aside class="warning">This deletes your data.</aside>${prose('last')}</article></body>`,
+    ),
+    '/form': page(`<body><form id="aspnetForm"><h2>Notice</h2>${prose('formal')}</form></body>`),
+    '/refresh': page('<meta http-equiv="Refresh" content="0; URL=/form">'),
+    '/late': page(iconv.encode(`<!--${' '.repeat(2000)}--><meta charset="gbk">${chinese}`, 'gbk')),
+    '/never': page(iconv.encode(chinese, 'gbk')),
+    '/side': page(
+      `<body><article>${prose('main').repeat(4)}</article><div class="sidebar">${prose('side').repeat(4)}</div></body>`,
+    ),
+  })
+  const { run } = await browsing({ settings: { mode: 'full' } })
+  const fetched = (path, more) => run('web_fetch', { url: site.url + path, ...more })
+  expect(await fetched('/articles')).toMatch(/first part[^]*longest-by-far part[^]*third part/)
+  expect(await fetched('/warning')).toContain('This deletes your data.')
+  for (const path of ['/form', '/refresh']) expect(await fetched(path)).toContain('formal part')
+  for (const path of ['/late', '/never']) expect(await fetched(path)).toContain('先写结论')
+  expect(await fetched('/side')).toMatch(/^(?![^]*side part)[^]*50% of the page's text. For all of it, set whole/)
+  expect(await fetched('/side', { whole: true })).toMatch(/main part[^]*side part/)
+})
+
 test('a page comes as Markdown without its chrome, in its own encoding, and long text a part at a time', async () => {
   const site = await serve({
     '/old': [301, { location: Buffer.from('/指南').toString('latin1') }],

@@ -20,6 +20,7 @@ import { CodeEditor } from './code-editor.tsx'
 import { ConflictNotice } from './conflict.tsx'
 import css from './editor.module.css'
 import type { Editors } from './editors.ts'
+import { EncodingMenu } from './encoding-menu.tsx'
 import { t } from './messages.ts'
 import type { OpenFile } from './open-file.ts'
 
@@ -62,6 +63,7 @@ function TextView({
     <>
       <div className={css.bar}>
         <span className={css.path}>{path}</span>
+        <EncodingMenu file={file} />
         {preview && (
           <SegmentedControl
             size="sm"

@@ -50,6 +50,8 @@ export class OpenFile {
   /** Settles once the unsaved text of an earlier run, if any, is back. */
   readonly restored: Promise<void>
   private base = ''
+  /** The encoding that the user has chosen for it. */
+  private encoding?: string
   private closed = false
   private reloading = false
   /** Reads and saves take turns, so that a save is never mistaken for someone else's change. */
@@ -93,11 +95,25 @@ export class OpenFile {
       if (conflict && !(overwrite && disk.version === seen?.version))
         throw new BridleError('FS_STALE', t('notSaved', { ...this.place }))
       const text = model.getValue()
-      const version = await this.kernel.call('files.save', { ...this.place, text, version: disk.version })
+      const version = await this.kernel.call('files.save', {
+        ...this.place,
+        text,
+        version: disk.version,
+        encoding: this.encoding,
+      })
       this.base = text
-      this.state.setState({ disk: { kind: 'text', text, version } })
+      this.state.setState({
+        disk: { kind: 'text', text, version, encoding: disk.kind === 'text' ? disk.encoding : 'UTF-8' },
+      })
       this.compare()
     })
+  }
+
+  /** Reads it again, and saves it from now on, in this encoding. Without one it is guessed. */
+  reopenIn(encoding: string | undefined): Promise<void> {
+    this.encoding = encoding
+    this.memory.set(encodingKey(this.place), encoding ?? null)
+    return this.inTurn(() => this.refresh())
   }
 
   /** Gives up the unsaved text. */
@@ -112,6 +128,7 @@ export class OpenFile {
     const { model, dirty } = this.state.getState()
     if (dirty) this.backUp(movedTo ?? this.place)
     if (movedTo) this.memory.set(backupKey(this.place), null)
+    if (movedTo && this.encoding) this.memory.set(encodingKey(movedTo), this.encoding)
     this.closed = true
     this.state.setState({ model: undefined })
     model?.dispose()
@@ -124,7 +141,11 @@ export class OpenFile {
   }
 
   private async restore(): Promise<void> {
-    const backup = await this.memory.get<Backup>(backupKey(this.place))
+    const [backup, encoding] = await Promise.all([
+      this.memory.get<Backup>(backupKey(this.place)),
+      this.memory.get<string>(encodingKey(this.place)),
+    ])
+    this.encoding = encoding ?? undefined
     if (!backup) return
     await this.show(backup.base)
     replaceText(this.state.getState().model!, backup.text)
@@ -132,7 +153,7 @@ export class OpenFile {
 
   private async refresh(version?: string | null): Promise<void> {
     if (version !== undefined && version === this.state.getState().disk?.version) return
-    const disk = await this.kernel.call('files.read', this.place)
+    const disk = await this.kernel.call('files.read', { ...this.place, encoding: this.encoding })
     this.state.setState({ disk, error: undefined })
     const { model, dirty } = this.state.getState()
     if (!dirty || (disk.kind === 'text' && disk.text === model?.getValue())) await this.takeDisk()
@@ -180,4 +201,8 @@ export class OpenFile {
 
 function backupKey({ cwd, path }: FilePlace): string {
   return `unsaved:${JSON.stringify([cwd, path])}`
+}
+
+function encodingKey({ cwd, path }: FilePlace): string {
+  return `encoding:${JSON.stringify([cwd, path])}`
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Context, Workspace } from '#sdk'
-import { ripgrep } from '#sdk/node'
+import { searchText } from '#sdk/node'
 
 export const name = 'file-search'
 export const inject = ['workspaces', 'rpc']
@@ -29,8 +29,8 @@ export interface Hit {
 
 declare module '#sdk/rpc' {
   interface RpcFeeds {
-    /** One value. Ceasing to watch stops the search. */
-    'search.files'(input: Query): { hits: Hit[]; truncated: boolean }
+    /** One value. `skipped` counts the files that are not text. Ceasing to watch stops the search. */
+    'search.files'(input: Query): { hits: Hit[]; truncated: boolean; skipped: number }
   }
 }
 
@@ -65,36 +65,51 @@ function toHit({ path, lines, line_number: line, submatches: [found] }: RipgrepM
   }
 }
 
-async function search(workspace: Workspace, query: Query, signal: AbortSignal): Promise<Hit[]> {
+async function search(
+  workspace: Workspace,
+  query: Query,
+  signal: AbortSignal,
+): Promise<{ found: Hit[]; skipped: number }> {
   const globs = query.include
     .split(/[,，](?![^{]*\})/)
     .map((glob) => glob.trim())
     .filter(Boolean)
-  const args = [
+  const filters = ['--max-filesize=8M', '--path-separator=/', ...globs.map((glob) => `--glob=${glob}`)]
+  const flags = [
     '--json',
-    '--max-filesize=8M',
-    '--path-separator=/',
     query.matchCase ? '--case-sensitive' : '--ignore-case',
     ...(query.wholeWord ? ['--word-regexp'] : []),
     ...(query.regex ? [] : ['--fixed-strings']),
-    ...globs.map((glob) => `--glob=${glob}`),
     `--regexp=${query.text}`,
-    '.',
   ]
-  const hits: Hit[] = []
-  for await (const [record = ''] of ripgrep(args, /([^\n]*)\n/gy, workspace, signal)) {
-    const { type, data } = JSON.parse(record) as { type: string; data: RipgrepMatch }
-    if (type === 'match' && hits.push(toHit(data)) > MAX_HITS) break
+  const parse = ([line = '']: string[]): { type: string; data: RipgrepMatch } => JSON.parse(line)
+  const found: Hit[] = []
+  let skipped = 0
+  const records = searchText(
+    {
+      flags,
+      filters,
+      base: '.',
+      record: /([^\n]*)\n/gy,
+      fileOf: (record) => parse(record).data.path?.text,
+      onSkipped: () => void skipped++,
+    },
+    workspace,
+    signal,
+  )
+  for await (const record of records) {
+    const { type, data } = parse(record)
+    if (type === 'match' && found.push(toHit(data)) > MAX_HITS) break
   }
-  return hits
+  return { found, skipped }
 }
 
 export function apply(ctx: Context): void {
   const { workspaces } = ctx
   ctx.rpc.feed('search.files', Query, (query, sink) => {
-    search(workspaces.of(query.cwd), query, sink.signal).then((found) => {
+    search(workspaces.of(query.cwd), query, sink.signal).then(({ found, skipped }) => {
       const hits = found.slice(0, MAX_HITS).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
-      sink.push({ hits, truncated: found.length > MAX_HITS })
+      sink.push({ hits, truncated: found.length > MAX_HITS, skipped })
     }, sink.fail)
     return []
   })

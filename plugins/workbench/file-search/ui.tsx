@@ -32,7 +32,9 @@ const t = defineMessages({
     regex: 'Regular expression',
     found_one: '{{count}} matching line',
     found_other: '{{count}} matching lines',
-    nothing: 'Nothing matches. Files that git ignores are not searched.',
+    nothing: 'Nothing matches. Files that git ignores, and those over 8 MiB, are not searched.',
+    skipped_one: '{{count}} file is not plain text, and was skipped.',
+    skipped_other: '{{count}} files are not plain text, and were skipped.',
     truncated: 'The first {{count}} lines. Narrow the search for the rest.',
   },
   zh: {
@@ -43,7 +45,8 @@ const t = defineMessages({
     wholeWord: '全字匹配',
     regex: '正则表达式',
     found_other: '找到 {{count}} 行',
-    nothing: '没有匹配项。不会搜索 git 忽略的文件。',
+    nothing: '没有匹配项。不会搜索 git 忽略的文件和超过 8 MiB 的文件。',
+    skipped_other: '跳过了 {{count}} 个非纯文本文件。',
     truncated: '仅显示前 {{count}} 行，请缩小搜索范围。',
   },
 })
@@ -127,6 +130,7 @@ function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
       {value ? (
         <output className={css.summary}>
           {hits.length === 0 ? t('nothing') : t(value.truncated ? 'truncated' : 'found', { count: hits.length })}
+          {value.skipped > 0 && <div>{t('skipped', { count: value.skipped })}</div>}
         </output>
       ) : (
         query.text && !error && <Spinner />

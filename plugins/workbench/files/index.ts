@@ -21,14 +21,19 @@ export const inject = ['workspaces', 'desktop', 'rpc']
 const MAX_PREVIEWED_BYTES = 32 * 1024 * 1024
 const SETTLE_MS = 80
 const Place = z.object({ cwd: z.string(), path: z.string().min(1) })
+const TextPlace = Place.extend({ encoding: z.string().max(40).optional() })
 const byName = new Intl.Collator(undefined, { numeric: true })
 
 export function apply(ctx: Context): void {
   const { workspaces, desktop, rpc } = ctx
 
-  async function find({ cwd, path }: FilePlace): Promise<{ fs: FileSystem; root: string; target: FsTarget }> {
+  async function find({
+    cwd,
+    path,
+    encoding,
+  }: z.infer<typeof TextPlace>): Promise<{ fs: FileSystem; root: string; target: FsTarget }> {
     const { fs, root } = workspaces.of(cwd)
-    return { fs, root, target: await fs.resolve(path, { cwd: root }) }
+    return { fs, root, target: { ...(await fs.resolve(path, { cwd: root })), encoding } }
   }
 
   /** A place for something new. Nothing that is there, a dangling link included, is ever replaced. */
@@ -47,7 +52,8 @@ export function apply(ctx: Context): void {
     if (!stat) return { kind: 'missing', version: null }
     if (stat.size > MAX_EDITED_BYTES) return { kind: 'too-large', version: stat.version }
     try {
-      return { kind: 'text', text: (await fs.readText(target)).replaceAll(/\r\n?/g, '\n'), version: stat.version }
+      const [text, encoding] = await Promise.all([fs.readText(target), fs.encodingOf(target)])
+      return { kind: 'text', text: text.replaceAll(/\r\n?/g, '\n'), version: stat.version, encoding }
     } catch (error) {
       if (codeOf(error) === 'FS_BINARY') return { kind: 'binary', version: stat.version }
       throw error
@@ -82,7 +88,7 @@ export function apply(ctx: Context): void {
     return (input) => change(input).finally(() => ctx.emit('workspace/edited', input.cwd))
   }
 
-  rpc.method('files.read', Place, read)
+  rpc.method('files.read', TextPlace, read)
   rpc.method('files.locate', Place, async (place) => {
     const { fs, root, target } = await find(place)
     if ((await fs.stat(target))?.type !== 'file')
@@ -95,7 +101,7 @@ export function apply(ctx: Context): void {
   })
   rpc.method(
     'files.save',
-    Place.extend({ text: z.string(), version: z.string().nullable() }),
+    TextPlace.extend({ text: z.string(), version: z.string().nullable() }),
     edit(async ({ text, version, ...place }) => {
       const { fs, target } = await find(place)
       const { withLineEndingsOf } = await import('./line-endings.ts')

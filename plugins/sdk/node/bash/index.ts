@@ -21,8 +21,12 @@ export function bash(subprocess: Subprocess, environment: () => Promise<Record<s
   return {
     dialect: 'bash',
     // One real pipe keeps both streams in order, on stdout. Node's own are sockets, on which `>/dev/stderr` fails.
+    // Under sshd, bash reads .bashrc unless told not to.
     start: async (command, options) =>
-      subprocess.spawn(['bash', '-c', 'exec bash -c "$1" > >(cat) 2>&1', 'bash', checked(command)], options),
+      subprocess.spawn(
+        ['bash', '--norc', '-c', 'exec bash --norc -c "$1" > >(cat) 2>&1', 'bash', checked(command)],
+        options,
+      ),
     async parse(command) {
       const env = await environment()
       const variables = new Map(['HOME', 'BRIDLE_HOME'].map((variable) => [variable, env[variable]]))

@@ -34,12 +34,19 @@ export class BaseFileSystem {
   }
 
   async readText(target: FsTarget, signal?: AbortSignal): Promise<string> {
-    return this.decodeText(await this.readBytes(target, signal), target.displayPath)
+    return this.decodeText(await this.readBytes(target, signal), target.displayPath, target.encoding)
   }
 
-  async decodeText(bytes: Uint8Array, name: string): Promise<string> {
+  async decodeText(bytes: Uint8Array, name: string, encoding?: string): Promise<string> {
     const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-    return withoutBom(decode(buffer, await encodingOf(buffer, name)))
+    return withoutBom(decode(buffer, await encodingOf(buffer, name, encoding)))
+  }
+
+  async encodingOf(target: FsTarget): Promise<string> {
+    const { size } = requireFile(target, await this.stat(target))
+    for await (const piece of this.volume.pieces(target.targetKey, size, SAMPLE_BYTES))
+      return (await encodingOfStart(piece, size, target)).name
+    return target.encoding ?? UTF8.name
   }
 
   async *streamText(target: FsTarget, signal?: AbortSignal): AsyncIterable<string> {
@@ -49,9 +56,7 @@ export class BaseFileSystem {
       signal?.throwIfAborted()
       if (decoder) yield decoder.write(piece)
       else {
-        decoder = (
-          await encodingOf(size > piece.length ? upToLastCharacter(piece) : piece, target.displayPath)
-        ).decoder()
+        decoder = (await encodingOfStart(piece, size, target)).decoder()
         yield withoutBom(decoder.write(piece))
       }
     }
@@ -113,12 +118,12 @@ export class BaseFileSystem {
     if (intent) requireIntent(target, stat, intent)
 
     const original = stat && (await this.readBytes(target))
-    const encoding = original ? await encodingOf(original, path) : UTF8
+    const encoding = original ? await encodingOf(original, path, target.encoding) : UTF8
     const text = original && decode(original, encoding)
     if (original && !encoding.encode(text ?? '').equals(original)) {
       throw new BridleError(
         'FS_ENCODING',
-        `${path} has bytes that are not valid ${encoding.name}, and saving it would change them. Nothing was written. Repair or convert the file first.`,
+        `${path} has bytes that are not valid ${encoding.name}, and saving it would change them. Nothing was written. Read it in another encoding, or repair it first.`,
       )
     }
 
@@ -130,6 +135,10 @@ export class BaseFileSystem {
     await replaceFile(this.volume, target.targetKey, bytes)
     return { before, after, version: requireFile(target, await this.stat(target)).version }
   }
+}
+
+function encodingOfStart(start: Buffer, size: number, { displayPath, encoding }: FsTarget): Promise<Encoding> {
+  return encodingOf(size > start.length ? upToLastCharacter(start) : start, displayPath, encoding)
 }
 
 function withoutBom(text: string): string {

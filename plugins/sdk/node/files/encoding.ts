@@ -4,6 +4,8 @@ import { BridleError } from '../../errors.ts'
 
 export const BOM = '\uFEFF'
 
+const DOMAINS: Partial<Record<string, string>> = { 'zh-Hans': 'cn', 'zh-Hant': 'tw', 'ja-Jpan': 'jp', 'ko-Kore': 'kr' }
+
 /** Turns bytes into text and back. A byte order mark is part of the text. */
 export interface Encoding {
   name: string
@@ -34,43 +36,63 @@ export function encodeExactly(text: string, encoding: Encoding, path: string): B
   )
 }
 
-export async function encodingOf(bytes: Buffer, path: string): Promise<Encoding> {
-  const hasNul = bytes.includes(0)
-  if (!hasNul && isUtf8(bytes)) return UTF8
-
-  const [{ default: chardet }, { default: iconv }] = await Promise.all([import('chardet'), import('iconv-lite')])
-  const sample = hasNul ? bytes.subarray(0, 1024) : linesBeyondAscii(bytes)
-  const guesses = chardet.analyse(sample).filter(({ name }) => iconv.encodingExists(name))
-  const [best] = guesses
-  if (!best || (hasNul && !/^UTF-(16|32)/.test(best.name))) {
+/** The one that is `told`, or else the one that the bytes show or suggest. */
+export async function encodingOf(bytes: Buffer, path: string, told?: string): Promise<Encoding> {
+  if (told) return encodingNamed(told)
+  const mark = bytes.toString('hex', 0, 2)
+  if (mark === 'fffe' || mark === 'feff') return encodingNamed(mark === 'fffe' ? 'UTF-16LE' : 'UTF-16BE')
+  if (isBinary(bytes)) {
     throw new BridleError(
       'FS_BINARY',
-      `${path} is not text: it has NUL bytes, so it is binary or UTF-16 without a byte order mark. Inspect it with a command instead.`,
+      `${path} is not text: it has NUL bytes, so it is binary or UTF-16 without a byte order mark. Give its encoding, or inspect it with a command.`,
     )
   }
-  let name: string = !isSure(best) && isAllHanzi(sample) ? 'GB18030' : best.name
-  // Most programs that save Chinese text know only GBK, so a file that stays within it must go on doing so.
-  if (name === 'GB18030' && iconv.encode(iconv.decode(sample, name), 'GBK').equals(sample)) name = 'GBK'
+  return isUtf8(bytes) || isDamagedUtf8(bytes) ? UTF8 : encodingNamed(await guessEncoding(bytes))
+}
+
+async function encodingNamed(label: string): Promise<Encoding> {
+  if (/^utf-?8$/i.test(label)) return UTF8
+  const { default: iconv } = await import('iconv-lite')
+  if (!iconv.encodingExists(label) || /^(hex|base64|binary|utf-?(16|32))$/i.test(label))
+    throw new BridleError(
+      'FS_ENCODING',
+      `"${label}" is not a known encoding. Use a name such as GBK, Big5, Shift_JIS, windows-1252 or UTF-16LE.`,
+    )
   return {
-    name,
-    decoder: () => iconv.getDecoder(name as 'utf8', { stripBOM: false }),
-    encode: (text) => iconv.encode(text, name, { addBOM: false }),
+    name: label,
+    decoder: () => iconv.getDecoder(label, { stripBOM: false }),
+    encode: (text) => iconv.encode(text, label, { addBOM: false }),
   }
 }
 
-/** Source code is mostly ASCII, which would drown the few bytes that tell encodings apart. */
-function linesBeyondAscii(bytes: Buffer): Buffer {
+/** Like a browser, it leans towards the user's own language where that has legacy encodings of its own. */
+export async function guessEncoding(
+  bytes: Uint8Array,
+  locale = new Intl.NumberFormat().resolvedOptions().locale,
+): Promise<string> {
+  const { EncodingDetector } = await import('chardetng-wasm/dist/chardetng_wasm.js')
+  const { language, script } = new Intl.Locale(locale).maximize()
+  const detector = EncodingDetector.new()
+  try {
+    detector.feed(bytes)
+    return detector.guess(DOMAINS[`${language}-${script}`], false)
+  } finally {
+    detector.free()
+  }
+}
+
+/** A log may have a few runs of NULs, left by a crash, and is text all the same. */
+function isBinary(bytes: Buffer): boolean {
+  if (!bytes.includes(0)) return false
   const text = bytes.toString('latin1')
-  if (/^(\xff\xfe|\xfe\xff)/.test(text)) return bytes.subarray(0, 1024)
-  const lines = text.split('\n').filter((line) => /[\x80-\xff]/.test(line))
-  return Buffer.from(lines.slice(0, 500).join('\n').slice(0, 65_536), 'latin1')
+  const printed = text.replaceAll(/\0+/g, '')
+  // oxlint-disable-next-line no-control-regex
+  const hasControls = /[\x01-\x06\x0e-\x1a]/.test(printed)
+  return hasControls || !printed.includes('\n') || text.split(/\0+/).length * 4 > printed.length
 }
 
-function isSure({ name, confidence }: { name: string; confidence: number }): boolean {
-  return confidence >= (/^(UTF|Shift_JIS|EUC|Big5|GB)/.test(name) ? 20 : 50)
-}
-
-/** A few words of Chinese are too few for statistics, but their bytes come in pairs from known ranges. */
-function isAllHanzi(sample: Buffer): boolean {
-  return !/[\x80-\xff]/.test(sample.toString('latin1').replaceAll(/[\xa1-\xa3\xb0-\xd7][\xa1-\xfe]/g, ''))
+/** The detector rules UTF-8 out at the first bad byte. */
+function isDamagedUtf8(bytes: Buffer): boolean {
+  const beyondAscii = bytes.toString('utf8').replaceAll(/\p{ASCII}+/gu, '')
+  return beyondAscii.length > 10 * (beyondAscii.length - beyondAscii.replaceAll('\uFFFD', '').length)
 }
