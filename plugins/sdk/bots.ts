@@ -50,6 +50,8 @@ export interface TaskOutcome {
   reason: TurnEndReason
   /** The last thing that the bot said in the turn. */
   text: string
+  /** How many of its calls were denied, if any. */
+  denied?: number
 }
 
 export interface Bots {

@@ -1,14 +1,15 @@
 // Neither command starts a kernel, so both work on a home that none can open.
-import { resolve } from 'node:path'
+import { existsSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { BridleError } from '#sdk'
 import { backUp } from '../home/back-up.ts'
 import { finishRestore, prepareRestore } from '../home/restore.ts'
-import { prepareHome } from '../kernel/places.ts'
+import { PENDING_RESTORE, prepareHome } from '../kernel/places.ts'
 import { note, print } from './terminal.ts'
 
 export async function backup(path: string): Promise<void> {
   const home = prepareHome(process.env)
-  finishRestore(home)
+  if (existsSync(join(home, PENDING_RESTORE))) finishRestore(home)
   const { file, notes } = await backUp(home, resolve(path))
   for (const each of notes) note(`Warning: ${each}`)
   print(`Wrote ${file}`)

@@ -41,6 +41,8 @@ function patchOption(): Option {
 }
 
 forgetLaunch(process.env)
+// Ctrl+Z then waits for the present write to end, and so never leaves the database locked for other processes.
+if (process.platform !== 'win32') process.on('SIGTSTP', () => process.kill(process.pid, 'SIGSTOP'))
 
 const program = new Command('bridle')
   .description(manifest.description)

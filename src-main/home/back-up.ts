@@ -1,12 +1,12 @@
-import { createWriteStream, existsSync } from 'node:fs'
-import { open, readdir, rename, stat, writeFile } from 'node:fs/promises'
+import { createReadStream, createWriteStream, existsSync } from 'node:fs'
+import { mkdtemp, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import Sqlite from 'better-sqlite3'
 import { create, list } from 'tar'
-import { type BackupReport, BridleError, UsageError } from '#sdk'
-import { explainStorageFault } from '#sdk/node'
+import { type BackupReport, BridleError, codeOf, UsageError } from '#sdk'
+import { explainStorageFault, isUnwritable, isWithin } from '#sdk/node'
 import packageJson from '../../package.json'
 import { BACKUP_FORMAT, CHECKPOINTS, MAIN_DATABASE, MANIFEST, type Manifest } from './contents.ts'
 import { copyFiles } from './copy-files.ts'
@@ -19,14 +19,20 @@ import { withPartial, withStaging } from './staging.ts'
 export async function backUp(home: string, file: string): Promise<BackupReport> {
   await checkTarget(file)
   try {
-    return await withPartial(file, (partial) =>
-      withStaging(home, 'backup', async (staging) => {
+    return await withPartial(file, (partial) => {
+      async function write(staging: string): Promise<BackupReport> {
         const notes = [...(await copyDatabases(home, staging)), ...(await copyFiles(home, staging))]
         await pack(staging, notes, partial)
         await rename(partial, file)
         return { file, bytes: (await stat(file)).size, notes }
-      }),
-    )
+      }
+      // A full or read-only home is when a backup matters most.
+      return withStaging(home, 'backup', write).catch(async (error: unknown) => {
+        if (!isUnwritable(error) || isWithin(home, file)) throw error
+        const beside = await mkdtemp(`${file}.staging-`)
+        return write(beside).finally(() => rm(beside, { recursive: true, force: true }))
+      })
+    })
   } catch (error) {
     throw explainStorageFault(error, home, `No backup was written to ${file}.`)
   }
@@ -87,15 +93,24 @@ async function copyDatabases(home: string, staging: string): Promise<string[]> {
 }
 
 async function copyDatabase(home: string, staging: string, name: string): Promise<void> {
-  const source = new Sqlite(join(home, name), { fileMustExist: true })
-  try {
-    // A read that stays open sees one moment, whatever is written meanwhile, and holds no writer up.
-    source.exec('BEGIN; SELECT count(*) FROM sqlite_master')
-    await source.backup(join(staging, name))
-  } finally {
-    source.close()
-  }
+  await snapshot(join(home, name), join(staging, name)).catch(async (error: unknown) => {
+    if (!/^SQLITE_(CANTOPEN|READONLY|IOERR_SHM)/.test(codeOf(error) ?? '')) throw error
+    // Reading needs a file beside the database. Where that cannot be made, nothing is writing either.
+    for (const file of [name, `${name}-wal`].filter((each) => existsSync(join(home, each))))
+      await pipeline(createReadStream(join(home, file)), createWriteStream(join(staging, file), { mode: 0o600 }))
+  })
   const copy = new Sqlite(join(staging, name))
   // Or a damaged home would go on to replace every sound backup.
   await checkDatabase(copy).finally(() => copy.close())
+}
+
+async function snapshot(from: string, to: string): Promise<void> {
+  const source = new Sqlite(from, { fileMustExist: true })
+  try {
+    // A read that stays open sees one moment, whatever is written meanwhile, and holds no writer up.
+    source.exec('BEGIN; SELECT count(*) FROM sqlite_master')
+    await source.backup(to)
+  } finally {
+    source.close()
+  }
 }

@@ -43,6 +43,18 @@ export async function prepareRestore(home: string, file: string): Promise<void> 
 
 /** Nothing if no restore was prepared, or another process has just finished it. */
 export function finishRestore(home: string): RestoreOutcome | undefined {
+  try {
+    return finishUnderLock(home)
+  } catch (error) {
+    throw explainStorageFault(
+      error,
+      home,
+      'It was left as it is, and "bridle backup FILE" can copy it to another disk.',
+    )
+  }
+}
+
+function finishUnderLock(home: string): RestoreOutcome | undefined {
   // Every kernel takes this lock to open the database.
   const unlock = new FileLocks(join(home, 'locks')).take('open', LOCK_WAIT_MS)
   if (!unlock) throw new BridleError('HOME_BUSY', `Another process is opening or restoring ${home}. Try again.`)

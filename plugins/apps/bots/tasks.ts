@@ -58,13 +58,15 @@ const gone = (): BridleError => new BridleError('AGENT_GONE', 'The conversation 
 function outcomeIn(events: readonly SessionEvent[], id: string): TaskOutcome | undefined {
   let taken = false
   let text = ''
+  let denied = 0
   let refusal = WITHDRAWN
   for (const { type, data } of events) {
     if (type === 'user/message' && data.message.id === id) taken = true
     else if (type === 'inbox/remove' && data.id === id)
       return isDisposal(refusal) ? undefined : { reason: refusal, text }
     else if (type === 'assistant/message' && taken) text = textOf(data.message.content).trim() || text
-    else if (type === 'turn/end' && taken) return { reason: data.reason, text }
+    else if ((type === 'tool/result' || type === 'tool/code-result') && taken && data.meta?.denied) denied++
+    else if (type === 'turn/end' && taken) return { reason: data.reason, text, ...(denied > 0 && { denied }) }
     else if (type === 'turn/end' && data.reason.kind !== 'completed') refusal = data.reason
   }
   return undefined

@@ -10,7 +10,7 @@ import { RoutineStore } from './store.ts'
 import { WORDS } from './words.ts'
 
 export const name = 'routines'
-export const inject = ['attention', 'bots', 'database', 'desktop', 'host', 'rpc', 'tools']
+export const inject = ['attention', 'bots', 'database', 'desktop', 'host', 'rpc', 'tools', 'workspaces']
 export const Config = z
   .object({
     retrySeconds: z.number().positive().default(10).meta({

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { type Desktop, textOf } from '#sdk'
 import { logged, startKernel, type TestKernel } from '#test/kernel.ts'
@@ -43,6 +44,19 @@ function historyOf(k: TestKernel, id: string) {
   const feed = k.client().watch('routines.history', { id })
   return () => feed.at(-1)
 }
+
+test('a run whose write was denied, or whose folder is gone, is not called done', async () => {
+  const { k, client, save } = await start()
+  const { id } = await save()
+  const history = historyOf(k, id)
+  k.answer('rejected')
+  k.model.script(calling('write', { file_path: 'digest.md', content: 'Papers' }), 'Written.')
+  await client.call('routines.run', { id })
+  await expect.poll(history).toMatchObject([{ state: 'stopped', text: 'One of its calls was denied.\n\nWritten.' }])
+  rmSync(k.cwd, { recursive: true })
+  await client.call('routines.run', { id })
+  await expect.poll(() => history()[0]).toMatchObject({ state: 'failed', text: `The folder ${k.cwd} does not exist.` })
+})
 
 test('a routine fires by its timer, reports its result, and does not fire again after a restart', async () => {
   const { k, bot, save, notices } = await start()

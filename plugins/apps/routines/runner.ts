@@ -1,7 +1,7 @@
 import { clip, codeOf, type Context, type Disposer, messageOf, type TaskOutcome } from '#sdk'
 import type { Routine, Run } from './routine.ts'
 import type { RoutineStore } from './store.ts'
-import { WORDS } from './words.ts'
+import { WORDS, type Words } from './words.ts'
 
 const KEPT_CHARS = 4000
 const NOTICE_CHARS = 240
@@ -10,10 +10,10 @@ type Result = Pick<Run, 'state' | 'text'>
 
 export const lockOf = (id: string): string => `routine-${id}`
 
-function resultOf({ reason, text }: TaskOutcome): Result {
+function resultOf({ reason, text, denied }: TaskOutcome, words: Words): Result {
   switch (reason.kind) {
     case 'completed':
-      return { state: 'done', text }
+      return denied ? { state: 'stopped', text: `${words.denied(denied)}\n\n${text}` } : { state: 'done', text }
     case 'error':
       return { state: 'failed', text: reason.error.message }
     case 'blocked':
@@ -83,7 +83,7 @@ export class Runner {
 
   /** Nothing if the bot never got to it. */
   private async handOver({ id, botId, name, prompt }: Routine, run: Run): Promise<Result | undefined> {
-    const { bots } = this.ctx
+    const { attention, bots, workspaces } = this.ctx
     const withdrawal = new AbortController()
     this.withdrawals.set(id, withdrawal)
     try {
@@ -93,8 +93,9 @@ export class Runner {
         agent.session.hold()()
         this.store.updateRun({ ...run, state: 'running' })
       }
+      await workspaces.open(agent.workspace.address)
       const task = { id: run.id, from: { kind: 'routine', name }, text: prompt } as const
-      return resultOf(await bots.assign(agent, task, withdrawal.signal))
+      return resultOf(await bots.assign(agent, task, withdrawal.signal), WORDS[await attention.language()])
     } catch (error) {
       if (withdrawal.signal.aborted || codeOf(error) === 'AGENT_GONE') return undefined
       return codeOf(error) === 'SESSION_BUSY'

@@ -1,9 +1,10 @@
 import type { Standby } from '#sdk'
 import type { RunState } from './routine.ts'
 
-interface Words {
+export interface Words {
   standby(routines: number): Standby
   states: Record<RunState, string>
+  denied(calls: number): string
   proposal: string
 }
 
@@ -23,6 +24,7 @@ export const WORDS: Record<'en' | 'zh', Words> = {
       stopped: 'Stopped before it was finished',
       interrupted: 'Interrupted when Bridle closed, and not run again',
     },
+    denied: (calls) => (calls === 1 ? 'One of its calls was denied.' : `${calls} of its calls were denied.`),
     proposal: 'A routine is waiting for you to confirm it',
   },
   zh: {
@@ -39,6 +41,7 @@ export const WORDS: Record<'en' | 'zh', Words> = {
       stopped: '未完成就停止了',
       interrupted: '因 Bridle 关闭而中断，未重新运行',
     },
+    denied: (calls) => `有 ${calls} 次调用被拒绝。`,
     proposal: '有一个例行任务等你确认',
   },
 }

@@ -1,14 +1,16 @@
-import { mkdirSync, renameSync, rmSync } from 'node:fs'
+import { chmodSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { BridleError, type Context, messageOf } from '#sdk'
-import { BACKUPS_FOLDER, DATA_VERSION, type Database, explainStorageFault, stampOf } from '#sdk/node'
+import { BACKUPS_FOLDER, DATA_VERSION, type Database, explainStorageFault, isBusy, stampOf } from '#sdk/node'
 import { FileLocks } from '#sdk/node/locks'
 
 export const name = 'database'
 export const inject = ['host']
 
 const BUSY_TIMEOUT_MS = 10_000
+/** How long a write waits for a process that has been suspended, once it has said so. */
+const PATIENCE_MS = 10 * 60_000
 const POLL_MS = 1000
 
 export function apply(ctx: Context): void {
@@ -18,9 +20,25 @@ export function apply(ctx: Context): void {
   ctx.effect(() => () => void connection.close())
   watchOtherWriters(ctx, connection)
 
+  function outwaitingOthers<Result>(work: () => Result): Result {
+    const deadline = Date.now() + PATIENCE_MS
+    for (let told = false; ; told = true) {
+      try {
+        return work()
+      } catch (error) {
+        if (!isBusy(error) || connection.inTransaction || Date.now() > deadline) throw error
+        if (!told)
+          ctx.emit(
+            'database/fault',
+            explainStorageFault(error, home, 'This one waits, and loses nothing.') as BridleError,
+          )
+      }
+    }
+  }
+
   function guarded<Result>(work: () => Result): Result {
     try {
-      return work()
+      return outwaitingOthers(work)
     } catch (error) {
       const explained = explainStorageFault(error, home, 'Work has stopped, and what was saved before is kept.')
       if (explained !== error) ctx.emit('database/fault', explained as BridleError)
@@ -77,6 +95,8 @@ function open(home: string, locks: FileLocks): Sqlite.Database {
   try {
     connection = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS })
     if (dataVersionOf(connection) > DATA_VERSION) throw tooNew(file)
+    // SQLite gives its other two files the same permissions.
+    if (statSync(file).uid === process.getuid?.() && statSync(file).mode & 0o077) chmodSync(file, 0o600)
     return connection.exec(`
       PRAGMA journal_mode = WAL;
       PRAGMA synchronous = NORMAL;

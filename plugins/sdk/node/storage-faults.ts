@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { BridleError, codeOf, messageOf } from '../errors.ts'
 
@@ -34,7 +34,16 @@ export function isDamage(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '')
 }
 
-/** A full disk or a damaged bridle.db, as an error that says what to do. Any other error comes back as it is. */
+/** The disk is full or read-only, or the files belong to someone else. */
+export function isUnwritable(error: unknown): boolean {
+  return /^(ENOSPC|EDQUOT|EROFS|EACCES|SQLITE_(FULL|IOERR|READONLY|CANTOPEN)\w*)$/.test(codeOf(error) ?? '')
+}
+
+export function isBusy(error: unknown): boolean {
+  return codeOf(error) === 'SQLITE_BUSY'
+}
+
+/** A disk that cannot be written, a lock that is not let go, or a damaged bridle.db, as an error that says what to do. Any other error comes back as it is. */
 export function explainStorageFault(error: unknown, home: string, consequence: string): unknown {
   const code = codeOf(error) ?? ''
   if (/^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_(WRITE|SHMSIZE))$/.test(code))
@@ -43,6 +52,16 @@ export function explainStorageFault(error: unknown, home: string, consequence: s
       `The disk is full or cannot be written. ${consequence} Free some space, and try again.`,
       { cause: error },
     )
+  if (isBusy(error)) {
+    const holder = `Another Bridle process is in the middle of writing to ${home}, and seems to be suspended.`
+    return new BridleError('DATABASE_BUSY', `${holder} ${consequence} Resume that process, or end it.`, {
+      cause: error,
+    })
+  }
+  if (/^(EROFS|EACCES|SQLITE_(READONLY|CANTOPEN)\w*)$/.test(code)) {
+    const obstacle = obstacleIn(home)
+    if (obstacle) return new BridleError('HOME_UNWRITABLE', `${obstacle} ${consequence}`, { cause: error })
+  }
   if (!isDamage(error)) return error
 
   const [latest] = backupsIn(join(home, BACKUPS_FOLDER))
@@ -51,4 +70,17 @@ export function explainStorageFault(error: unknown, home: string, consequence: s
     : 'Quit Bridle and run "bridle restore FILE" with a backup, or move the file away to start anew.'
   const damage = `${join(home, 'bridle.db')} is damaged (${messageOf(error)}).`
   return new BridleError('DATABASE_DAMAGED', `${damage} ${consequence} ${wayBack}`, { cause: error })
+}
+
+/** SQLite says only that it cannot open a file. */
+function obstacleIn(home: string): string | undefined {
+  const { bavail, ffree, files } = statfsSync(home)
+  for (const path of [home, join(home, 'locks'), join(home, 'bridle.db')].filter((each) => existsSync(each))) {
+    try {
+      accessSync(path, constants.W_OK)
+    } catch (error) {
+      return codeOf(error) === 'EROFS' ? `${home} is on a read-only disk.` : `You have no permission to write ${path}.`
+    }
+  }
+  return bavail === 0 || (files > 0 && ffree === 0) ? `The disk that holds ${home} is full.` : undefined
 }
