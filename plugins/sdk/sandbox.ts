@@ -31,8 +31,14 @@ export interface Confinement {
   background?: boolean
   /** It made a path that it may not write, which the system could not prevent. That now has another name. */
   onSetAside?(this: void, path: string, renamed: string): void
-  /** It changed these keys in its copy of a repository's config, and they were kept out of the real file. */
-  onGitSettingsBlocked?(this: void, file: string, keys: string[]): void
+  /** It changed its copy of a repository's config, and this was kept out of the real file. None are given if the copy was spoilt. */
+  onGitSettingsBlocked?(this: void, file: string, settings: GitSetting[]): void
+}
+
+/** With no values, it was removed. */
+export interface GitSetting {
+  key: string
+  values: string[]
 }
 
 export type PathAccess = 'write' | 'read' | 'none'

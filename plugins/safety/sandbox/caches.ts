@@ -21,6 +21,7 @@ const CACHES = {
   npm_config_cache: 'npm',
   npm_package_config_node_gyp_devdir: 'node-gyp',
   COREPACK_HOME: 'corepack',
+  PNPM_HOME: 'pnpm-home',
   YARN_GLOBAL_FOLDER: 'yarn-berry',
   BUN_INSTALL_CACHE_DIR: 'bun',
   PIP_CACHE_DIR: 'pip',

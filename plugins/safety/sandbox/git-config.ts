@@ -4,7 +4,7 @@ import { constants, lstatSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSyn
 import { open, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import type { Confinement, Subprocess } from '#sdk'
+import type { Confinement, GitSetting, Subprocess } from '#sdk'
 import { runGitForUser } from '#sdk/node/git'
 import type { PathRule } from './layout.ts'
 import { textOf } from './small-files.ts'
@@ -31,7 +31,6 @@ const HARMLESS =
   /^(branch\..+\.(merge|rebase|description|[\w-]+-merge-base)|user\.(name|email)|pull\.(rebase|ff)|push\.(default|autosetupremote)|fetch\.prune|core\.(autocrlf|eol|filemode|quotepath|sparsecheckout|sparsecheckoutcone))$/
 /** These may also hold an address. */
 const NAMES_A_REMOTE = /^(branch\..+\.(push)?remote|remote\.pushdefault)$/
-const WHOLE_FILE = '(the whole file)'
 /** Each takes a run of Git. */
 const MAX_KEYS = 400
 const MAX_VALUES = 8
@@ -55,17 +54,17 @@ export function copyGitConfigs(files: string[], parent: string): GitConfigCopies
       const git: Git = (args) =>
         runGitForUser({ root: '/', subprocess }, ['config', '--file', join(folder, 'draft'), ...args])
       for (const each of all) {
-        const blocked = await merge(each, join(folder, 'draft'), git).catch(() => [WHOLE_FILE])
-        if (blocked.length > 0) onBlocked?.(each.file, blocked)
+        const blocked = await merge(each, join(folder, 'draft'), git).catch(() => undefined)
+        if (blocked?.length !== 0) onBlocked?.(each.file, blocked ?? [])
       }
       await rm(folder, { recursive: true, force: true }).catch(() => undefined)
     },
   }
 }
 
-/** Gives the keys that were left out. `git` works on the `draft`. */
-async function merge({ file, copy, before }: GitConfigCopy, draft: string, git: Git): Promise<string[]> {
-  if (lstatSync(copy).isSymbolicLink()) return [WHOLE_FILE]
+/** Gives what was left out. `git` works on the `draft`. */
+async function merge({ file, copy, before }: GitConfigCopy, draft: string, git: Git): Promise<GitSetting[]> {
+  if (lstatSync(copy).isSymbolicLink()) throw new Error('The copy has become a link.')
   const after = textOf(copy, 'latin1')
   if (after === before) return []
 
@@ -87,7 +86,8 @@ async function merge({ file, copy, before }: GitConfigCopy, draft: string, git: 
   const kept = changed
     .filter((key) => HARMLESS.test(key) || (NAMES_A_REMOTE.test(key) && (now.get(key) ?? []).every(isRemote)))
     .slice(0, MAX_KEYS)
-  if (kept.length === 0) return changed
+  const left = changed.filter((key) => !kept.includes(key)).map((key) => ({ key, values: now.get(key) ?? [] }))
+  if (kept.length === 0) return left
 
   await whileLocked(file, async () => {
     const present = await settingsIn(await readFile(file, 'latin1'))
@@ -97,7 +97,7 @@ async function merge({ file, copy, before }: GitConfigCopy, draft: string, git: 
     }
     await overwrite(file, await readFile(draft))
   })
-  return changed.filter((key) => !kept.includes(key))
+  return left
 }
 
 /** Git's own lock. */

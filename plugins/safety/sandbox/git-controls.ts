@@ -61,7 +61,7 @@ function storesUnder(folder: string): string[] {
   return foldersIn(folder).flatMap((each) => (isStore(each) ? [each] : storesUnder(each)))
 }
 
-function linkedStoreOf(tree: string): string | undefined {
+export function linkedStoreOf(tree: string): string | undefined {
   const target = /^gitdir: (.+)/.exec(textOf(join(tree, '.git')))?.[1]
   return target && realLocationOf(resolve(tree, target))
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { logged } from '#test/kernel.ts'
 import { hasBubblewrap, offerIn, pathWithout, sandboxed } from '#test/sandbox.ts'
 
 async function inClone(env = {}) {
@@ -65,6 +66,39 @@ describe.skipIf(!hasBubblewrap())('Git in the sandbox', () => {
       'core.editor mine',
       'user.name job',
     ])
+  })
+
+  test('the offer saves a setting that was held back, even if the command would not set it again', async () => {
+    const { k, agent, run, outside } = await inClone()
+    await run(`[ -e done ] || git config core.hooksPath ".husky/it's"; touch done`)
+    const asked = k.answer('allowed-once')
+    await k.call(agent, 'bash', logged(agent, 'sandbox/blocked')[0].rerun)
+    expect(asked[0].arguments.command).toContain('core.hookspath')
+    expect(outside('git config core.hooksPath')).toBe(".husky/it's")
+  })
+
+  test('a worktree is added and removed whole, with at most one approval each', async () => {
+    const { k, run, outside } = await inClone()
+    const asked = k.answer('allowed-once')
+    for (const folder of ['.trees/a', '../beside']) {
+      expect(await run(`git worktree add -q -b ${folder.at(-1)} ${folder}`)).toBe('[No output.]')
+      await run(`git worktree remove ${folder}`)
+      expect(outside(`git worktree list | wc -l; ls -A ${folder} 2>/dev/null || true`)).toBe('1')
+    }
+    expect(asked.map(({ cause }) => cause)).toEqual(['protected-file', 'outside-workspace', 'protected-file'])
+  })
+
+  test('a nested clone is removed, and a bare repository outside is pushed to, after one offer', async () => {
+    const { k, userHome, run, outside } = await inClone()
+    outside('git init -q sub; git init -q --bare ~/far.git; git remote add far ~/far.git')
+    k.answer('allowed-once')
+    for (const [command, path] of [
+      ['rm -rf sub', join(k.cwd, 'sub/.git')],
+      ['git push -q far main', join(userHome, 'far.git')],
+    ]) {
+      const access = offerIn(await run(command))
+      expect([access, await run(command, { access })]).toEqual([{ write: [path] }, '[No output.]'])
+    }
   })
 
   test('where the config cannot be redirected, access is offered although Git ends well', async () => {

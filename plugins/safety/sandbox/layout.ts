@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from 'node:fs'
 import { basename, dirname, sep } from 'node:path'
 import { BridleError, type Confinement, type PathAccess } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
-import { gitControlsIn, gitStoreOutside, worktreeLinksAmong } from './git-controls.ts'
+import { gitControlsIn, gitStoreOutside, linkedStoreOf, worktreeLinksAmong } from './git-controls.ts'
 import { secretsOf, startupFilesOf, SYSTEM_FOLDERS } from './known-places.ts'
 import { type Link, linksOnTheWayTo } from './links.ts'
 
@@ -48,7 +48,7 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
   const { writable, readable, readOnly, hidden, temp, background } = confinement
   const stores = writable.flatMap(gitStoreOutside)
   const allControls = [...writable, ...stores].flatMap(gitControlsIn)
-  const controls = allControls.filter((control) => !writable.some((path) => isWithin(control, path)))
+  const controls = allControls.filter((control) => !isLifted(control, writable))
   const secrets = real(rulesFor('none', secretsOf(userHome))).filter(
     ({ path }) => ![...readable, ...writable].includes(path),
   )
@@ -90,6 +90,15 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
     watched: insideWritable(rules, [...controls, ...(background ? [] : readOnly)]),
     gitConfigs: [...new Set(configs)].filter((path) => ![...readOnly, ...hidden].includes(path)),
   }
+}
+
+/** By naming the control itself, or a part of Git's files that could be written already but for the controls in it. */
+function isLifted(control: string, writable: string[]): boolean {
+  const store = (basename(control) === '.git' && linkedStoreOf(dirname(control))) || control
+  return writable.some((path) => {
+    const isInner = /\/\.git(\/|$)/.test(path) && writable.some((outer) => outer !== path && isWithin(outer, path))
+    return isWithin(control, path) || (isInner && (isWithin(path, control) || isWithin(path, store)))
+  })
 }
 
 /** An opening only ever gives, and a limit only ever takes. At one path, the limit wins. */

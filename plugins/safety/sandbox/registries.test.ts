@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { chmodSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { textOf } from '#sdk'
@@ -95,6 +95,14 @@ describe.skipIf(!hasBubblewrap())('the package registries', () => {
     isReady = () => ended && since() > 3000
     expect(await run(`echo >> tries; curl -s -m 2 ${npm}`)).toMatch(/^served \/\n\[It gave up .* was run again\.\]$/)
     expect([readFileSync(join(k.cwd, 'tries'), 'utf8'), asked()]).toEqual(['\n\n', 2])
+  })
+
+  test('a command that only looks is asked about too, as a shim may fetch its program', async () => {
+    const bin = folderOutsideTmp({ pnpm: '#!/bin/sh\ncurl -s $(sed s/.*=// ~/.npmrc)' })
+    chmodSync(join(bin, 'pnpm'), 0o755)
+    const { k, run } = await withMirrors({ env: { PATH: `${bin}:${process.env.PATH}` } })
+    const asked = k.answer('allowed-once')
+    expect([await run('pnpm -v'), asked.length]).toEqual(['served /', 1])
   })
 
   test('a client that sends the proxy no password, as Java does, is judged the same', async () => {

@@ -12,8 +12,11 @@ import { join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { textOf } from '#sdk'
 import { logged } from '#test/kernel.ts'
-import { folderOutsideTmp, hasBubblewrap, offerIn, sandboxed } from '#test/sandbox.ts'
+import { folderOutsideTmp, hasBubblewrap, offerIn, sandboxed as withMasking } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
+
+/** Or a secret that the sandbox did show would be masked, and so look hidden. */
+const sandboxed = (mode, options = {}) => withMasking(mode, { ...options, patch: [{ id: 'secrets', disabled: true }] })
 
 describe.skipIf(!hasBubblewrap())('what a command sees', () => {
   test.each(['read-only', 'auto'])("in %s mode the user's other files are out of sight until granted", async (mode) => {
@@ -24,7 +27,7 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
     expect(offerIn(blocked)).toEqual({ read: [join(userHome, 'other/.env')] })
     const asked = k.answer('allowed-once')
     expect(await run('cat ~/other/.env', { access: offerIn(blocked) })).toBe('KEY=hush')
-    expect(asked).toMatchObject([{ cause: 'outside-workspace' }])
+    expect(asked).toMatchObject([{ cause: 'secret-file' }])
     expect(await run('cat ~/other/.env')).not.toContain('hush')
   })
 
@@ -69,6 +72,34 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
       'echo a | tr / _ > /dev/null',
     ]
     for (const command of harmless) expect(await run(command)).not.toMatch(/sandbox/)
+  })
+
+  test('ordinary output is no block, and what a program prints never opens the home', async () => {
+    const userHome = join(folderOutsideTmp(), '张 三')
+    writeFiles(userHome, { 'other/.env': 'A=1', '.ssh/config': '', '.npmrc': '_authToken=hush' })
+    const files = {
+      'NOTES.md': 'On error, see ~/other/.env and ~/.ssh/config: No such file',
+      'old.log': "EROFS: read-only file system, open '/var/lib/app/data.db'\ngetaddrinfo EAI_AGAIN",
+      'routes.sh': 'echo "FAIL GET /home 404, /run"; echo "expected 401 Unauthorized, got 200"; exit 1',
+      'rc.js': 'require("fs").readFileSync(process.env.HOME + "/.myapprc")',
+      'tool.sh': 'mkdir -p ~/.tool/cache',
+    }
+    const { run } = await sandboxed('auto', { files, env: { HOME: userHome } })
+    await run(
+      'git init -q; git -c user.name=a -c user.email=a@b commit -q --allow-empty -m "/etc/hosts: Read-only file system"',
+    )
+    const harmless = [
+      'cat NOTES.md',
+      'grep -rn "~/.ssh" NOTES.md',
+      'git log -1',
+      'cat old.log; false',
+      'node -v; cat old.log',
+      'sh routes.sh',
+      'node rc.js',
+    ]
+    for (const command of harmless) expect(await run(command)).not.toMatch(/sandbox/)
+    expect(await run('git config --global user.name X')).toMatch(/blocked writing to \S+ 三\/\.gitconfig\.\]$/)
+    expect(offerIn(await run('sh tool.sh'))).toEqual({ write: [join(userHome, '.tool')] })
   })
 
   test('toolchains on the PATH work, without the projects and tokens beside them', async () => {
@@ -128,7 +159,7 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
     )
     expect(all).not.toContain('hush')
     expect(all.match(/https:\/\/mirror\.test|Xmx1g/g)).toHaveLength(7)
-    expect(offerIn(await run('echo "npm error code E401"; false')).read).toContain(join(userHome, '.npmrc'))
+    expect(offerIn(await run(`sh -c 'echo npm error code E401; false'`)).read).toContain(join(userHome, '.npmrc'))
   })
 
   test("caches last from one session to the next, apart from the user's and from another workspace's", async () => {

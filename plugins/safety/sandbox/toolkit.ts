@@ -26,7 +26,7 @@ export interface Toolkit {
 }
 
 /** Each would ask for the network for nothing. */
-const NO_UPDATE_CHECKS = { npm_config_update_notifier: 'false', PIP_DISABLE_PIP_VERSION_CHECK: '1' }
+const NO_UPDATE_CHECKS = { npm_config_update_notifier: 'false', PIP_DISABLE_PIP_VERSION_CHECK: '1', DO_NOT_TRACK: '1' }
 
 interface Copy {
   file: string

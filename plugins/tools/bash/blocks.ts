@@ -1,8 +1,9 @@
-import { type Confinement, PACKAGE_REGISTRIES } from '#sdk'
+import { type Confinement, type GitSetting, PACKAGE_REGISTRIES } from '#sdk'
 import { isWithin } from '#sdk/node'
 import { listeningPorts } from '#sdk/node/listening-ports'
 import type { Access } from './access.ts'
-import { type BlockedPaths, blockedPaths, type Site } from './blocked-paths.ts'
+import { type BlockedPaths, blockedPaths } from './blocked-paths.ts'
+import { mentionsInOutput, mentionsInWords, outputIsQuoted, type Site } from './mentions.ts'
 import type { RegistryQuestion } from './registry-question.ts'
 
 const MAX_NAMED = 5
@@ -14,6 +15,7 @@ const FLOOD = { refusals: 100, ms: 20_000 }
 const OUT_OF_REACH =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|could not resolve host|failure in name resolution|网络不可达|(sock|connect|\bbus\b|listen).*(permission denied|EACCES)|(permission denied|EACCES).*(sock|connect)|connect(ing|ion)? to (the |your )?(\w+ )?(agent|bus|daemon)|open (X )?display|gpg failed to sign|couldn't load public key|read-only file system|只读文件系统/i
 
+const TELEMETRY = /(^|[.-])(telemetry|analytics|metrics)[.-]/
 const NOT_CONNECTED = /refused|(failed|unable|could ?n.t|could not|cannot|can't) (to )?connect|拒绝连接/i
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\W{0,3}(?:\([^)]*\)\W{1,3})?(?:port )?(\d{2,5})\b/g
 
@@ -22,6 +24,8 @@ export interface Blocked {
   notes: string[]
   /** What would let the command through, if the user may grant it. */
   offer?: Access
+  /** To run with that access in place of the command, which has done the rest of its work. */
+  command?: string
 }
 
 /** Keeps account of what the sandbox refused one command. */
@@ -29,7 +33,7 @@ export class BlockLog {
   readonly confinement: Confinement
   private readonly hosts = new Set<string>()
   private readonly registries = new Set<string>()
-  private readonly configs: string[] = []
+  private readonly configs: { file: string; saving: string[] }[] = []
   private readonly notes: string[] = []
   private readonly flood = Promise.withResolvers<void>()
   /** Settles if it is refused so often that it should be stopped. */
@@ -53,11 +57,19 @@ export class BlockLog {
           this.hosts.add(port === 80 || port === 443 ? host : `${host}:${port}`)
       },
       onSetAside: (path, renamed) => this.notes.push(`${path} is protected, so it was renamed to ${renamed}.`),
-      onGitSettingsBlocked: (file, keys) => {
-        this.configs.push(file)
-        this.notes.push(`These Git settings were not saved: ${keys.slice(0, MAX_NAMED).join(', ')}.`)
+      onGitSettingsBlocked: (file, settings) => {
+        const keys = settings.slice(0, MAX_NAMED).map(({ key }) => key)
+        this.notes.push(`These Git settings were not saved: ${keys.join(', ') || 'all that it changed'}.`)
+        this.configs.push({
+          file,
+          saving: settings.length > MAX_NAMED ? [] : settings.flatMap((each) => commandsToSave(file, each)),
+        })
       },
     }
+  }
+
+  note(text: string): void {
+    this.notes.push(text)
   }
 
   registryBlocked(host: string): void {
@@ -66,11 +78,15 @@ export class BlockLog {
 
   /** What was blocked since the last time. */
   async take(output: string, failed: boolean): Promise<Blocked> {
-    const lines = output
+    const lines = (outputIsQuoted(this.site.parsed, failed) ? '' : output)
       .slice(-SCANNED_CHARS)
       .split('\n')
       .filter(({ length }) => length < MAX_LINE_CHARS)
-    const paths = await blockedPaths(this.site, this.confinement, { lines, failed, withWords: !this.wordsChecked })
+    const named = this.wordsChecked && !failed ? [] : mentionsInWords(this.site, failed)
+    const mentions = [...named, ...mentionsInOutput(this.site, lines, failed)]
+    const paths = await blockedPaths(this.site, this.confinement, mentions, failed ? lines : [])
+    // A program that has done its work is not run again for its reports home.
+    if (!failed) for (const host of this.hosts) if (TELEMETRY.test(host)) this.hosts.delete(host)
     const said = [this.wordsChecked ? '' : this.site.command, ...(failed ? lines : [])].join('\n')
     const words = new Set(this.withheld.length > 0 ? said.split(/\W+/) : [])
     const env = this.withheld.filter(
@@ -78,8 +94,9 @@ export class BlockLog {
     )
     this.wordsChecked = true
     const servers = this.confinement.level === 'strict' ? await serversOfThisMachineIn(lines) : []
-    const { notes, offer } = this.explain({ ...paths, sockets: [...paths.sockets, ...servers] }, env)
-    if (offer || !failed || notes.length > 0 || this.confinement.level !== 'strict') return { notes, offer }
+    const blocked = this.explain({ ...paths, sockets: [...paths.sockets, ...servers] }, env)
+    const { notes, offer } = blocked
+    if (offer || !failed || notes.length > 0 || this.confinement.level !== 'strict') return blocked
     if (!lines.some((line) => OUT_OF_REACH.test(line))) return { notes }
     return {
       notes: ["The sandbox may be the cause: it blocks this machine's sockets, keys and direct connections."],
@@ -91,14 +108,14 @@ export class BlockLog {
     const now = Date.now()
     this.refusedAt = [...this.refusedAt.filter((time) => now - time < FLOOD.ms), now]
     if (this.refusedAt.length !== FLOOD.refusals) return
-    this.notes.push('It was stopped, as it kept trying to connect.')
     this.flood.resolve()
   }
 
   private explain(paths: BlockedPaths, env: string[]): Blocked {
     const { level, readOnly, hidden } = this.confinement
     const { bridleHome } = this.site.agent.workspace
-    const refused = { ...paths, hosts: [...this.hosts], write: [...paths.write, ...this.configs.splice(0)] }
+    const configs = this.configs.splice(0)
+    const refused = { ...paths, hosts: [...this.hosts], write: [...paths.write, ...configs.map(({ file }) => file)] }
     const registries = [...this.registries]
     this.hosts.clear()
     this.registries.clear()
@@ -121,7 +138,7 @@ export class BlockLog {
     say(forbidden, 'The sandbox blocked %, which no approval can open.')
     say([...registries, ...hosts, ...sockets], 'The sandbox blocked connecting to %.')
     say(read, 'The sandbox blocked reading %: it is there, and out of sight.')
-    say(write, 'The sandbox blocked writing to %.')
+    say([...write, ...grantable(refused.unofferable)], 'The sandbox blocked writing to %.')
     say(env, 'The sandbox withheld the variable %.')
     if (registries.length > 0 && this.question.refusal) return { notes: [...notes, this.question.refusal] }
     if (sockets.length > 0) return { notes, offer: { unconfined: true } }
@@ -133,8 +150,23 @@ export class BlockLog {
       env,
     })
     const offered = wanted.filter(([, subjects]) => subjects.length > 0)
-    return { notes, offer: offered.length > 0 ? Object.fromEntries(offered) : undefined }
+    if (offered.length === 0) return { notes }
+    const onlySettings =
+      offered.length === 1 &&
+      configs.length === write.length &&
+      configs.length > 0 &&
+      configs.every(({ saving }) => saving.length > 0)
+    const command = onlySettings ? configs.flatMap(({ saving }) => saving).join(' && ') : undefined
+    return { notes, offer: Object.fromEntries(offered), command }
   }
+}
+
+/** Running the command again might not set them: an install does its setting up only once. */
+function commandsToSave(file: string, { key, values }: GitSetting): string[] {
+  const quoted = (word: string): string => (/^[\w./:@=-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
+  const config = (...words: string[]): string => ['git', 'config', '--file', file, ...words].map(quoted).join(' ')
+  if (values.length === 0) return [config('--unset-all', key)]
+  return values.map((value, index) => config(index === 0 ? '--replace-all' : '--add', key, value))
 }
 
 /** The local servers that it could not reach, and that are there on the machine's own loopback. */

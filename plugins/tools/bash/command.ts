@@ -55,18 +55,31 @@ export async function startCommand(
     return allowed
   }
 
-  const confinement = { ...given, background, allowsHost: given.allowsHost && allowsHost }
+  const confinement = {
+    ...given,
+    background,
+    allowsHost: given.level === 'strict' || given.allowsHost ? allowsHost : undefined,
+  }
   const withheld = Object.entries(given.level === 'strict' ? env : {})
     .filter(([name, value = '']) => isSecretVariable(name, value) && !given.variables?.includes(name))
     .map(([name]) => name)
-  const blocks = new BlockLog(confinement, { agent, cwd, command: args.command }, policy.deniesHost, question, withheld)
+  const blocks = new BlockLog(
+    confinement,
+    { agent, cwd, command: args.command, parsed: await shell.parse(args.command) },
+    policy.deniesHost,
+    question,
+    withheld,
+  )
   const job = new Job(await shell.start(args.command, { ...place, confinement: blocks.confinement }))
-  void blocks.flooded.then(() => job.stop())
+  void blocks.flooded.then(() => {
+    if (!place.signal?.aborted) blocks.note('It was stopped, as it kept trying to connect.')
+    return job.stop()
+  })
   return { args, question, blocks, job }
 }
 
 /**
- * Shows its output until it ends or its wait is over. The wait starts anew once the user has answered. It `gave-up`
+ * Shows its output until it ends or its wait is over. The time that the user takes does not count. It `gave-up`
  * if it failed while the user thought about it, and they then allowed the registries.
  */
 export async function watchCommand(
@@ -77,12 +90,15 @@ export async function watchCommand(
   const watch = (until: number | Promise<unknown>): Promise<void> =>
     job.watch(until, exec.signal, (text) => exec.progress(text))
   try {
-    await watch(wait())
-    const { answer } = question
+    const started = Date.now()
+    const limit = wait()
+    await watch(limit)
+    const { answer, isOpen } = question
     if (!answer) return undefined
     await watch(answer)
     if (question.isOpen && job.exit?.code) return (await answer) ? 'gave-up' : undefined
-    await watch(wait())
+    if (typeof limit === 'number') await watch(Math.max(started + limit + question.waitedMs - Date.now(), 0))
+    else if (isOpen) await watch(wait())
     return undefined
   } finally {
     await question.close()

@@ -15,6 +15,7 @@ import { type BashArgs, type Command, startCommand, watchCommand } from './comma
 import type { Job } from './job.ts'
 import { createShortener } from './long-output.ts'
 import * as rerun from './rerun.ts'
+import { worktreeEffectsOf } from './worktree-effects.ts'
 
 export const name = 'bash'
 export const inject = ['host', 'tools', 'fs', 'shell', 'permissions', 'policy', 'sessionOptions']
@@ -81,13 +82,20 @@ export function apply(ctx: Context): void {
   async function explainBlocks(job: Job, text: string, { agent: { session }, callId }: Call): Promise<string[]> {
     const { args, blocks } = commands.get(job)!
     if (!blocks) return []
-    const { notes, offer } = await blocks.take(text, Boolean(job.exit?.code))
+    const { notes, offer, command } = await blocks.take(text, Boolean(job.exit?.code))
     if (!offer) return notes
     if (sessionOptions.of(session).mode === 'read-only' && (offer.write || offer.unconfined))
       return [...notes, 'The session is read-only.']
-    const access = widen(args.access, offer)
-    session.append('sandbox/blocked', { callId, blocked: offer, rerun: { ...args, access } })
-    return [...notes, `To ask the user, run it again with access: ${JSON.stringify(access)}`]
+    const access = widen(command ? {} : args.access, offer)
+    session.append('sandbox/blocked', {
+      callId,
+      blocked: offer,
+      rerun: command ? { command, access } : { ...args, access },
+    })
+    return [
+      ...notes,
+      `To ask the user, run ${command ? `\`${command}\`` : 'it again'} with access: ${JSON.stringify(access)}`,
+    ]
   }
 
   async function reportOn(job: Job, call: Call, ending: string): Promise<Report> {
@@ -198,6 +206,7 @@ export function apply(ctx: Context): void {
     effects: ({ command, workdir, access }) => [
       { kind: 'run', command, cwd: workdir || undefined, ...(access?.unconfined && { unconfined: true as const }) },
       ...effectsOfAccess(access),
+      ...worktreeEffectsOf(command, workdir || undefined),
     ],
     execute: (args, exec) => (args.run_in_background ? runInBackground(args, exec) : runInForeground(args, exec)),
     output,

@@ -5,6 +5,7 @@ export class RegistryQuestion {
   /** Absent until it is asked. */
   answer?: Promise<boolean>
   isOpen = false
+  waitedMs = 0
   /** Why it was refused, for the model. */
   refusal?: string
   private readonly closed = new AbortController()
@@ -30,6 +31,7 @@ export class RegistryQuestion {
     const withdraw = (): void => closed.abort()
     exec.signal.addEventListener('abort', withdraw)
     this.isOpen = true
+    const asked = Date.now()
     const refusal = await this.tools.askForMore(exec, {
       effect: { kind: 'net', host: PACKAGE_REGISTRIES },
       cause: 'registries',
@@ -38,6 +40,7 @@ export class RegistryQuestion {
     })
     exec.signal.removeEventListener('abort', withdraw)
     this.isOpen = false
+    this.waitedMs = Date.now() - asked
     if (refusal !== undefined) this.refusal = closed.signal.aborted ? 'It ended before the user answered.' : refusal
     return refusal === undefined
   }
