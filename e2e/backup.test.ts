@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { gunzipSync } from 'node:zlib'
+import { deflateRawSync, gunzipSync } from 'node:zlib'
 import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test } from 'vitest'
 import { DATA_VERSION } from '#sdk/node'
@@ -93,6 +93,26 @@ test('a backup restored into an empty home exports identical sessions, and can u
     stderr: expect.stringContaining('Bridle is running'),
   })
   expect(readdirSync(k.home).filter((name) => name.includes('restor'))).toEqual([])
+})
+
+test('a backup holds no copy of an ignored file, a secret file or a repository’s own files', async () => {
+  const secrets = { '.env': 'KEY=first-secret', 'local.db': 'second-secret', '.git/config': 'third-secret' }
+  const k = await startKernel({ settings: { mode: 'full' }, files: { ...secrets, '.gitignore': '*.db', a: 'source' } })
+  const agent = await k.agent()
+  k.model.script(calling('bash', { command: 'rm .env local.db a' }), 'Done')
+  await k.turn(agent, 'Go')
+  const { file } = await k.ctx.host.backUp(beside(k, 'b.tar.gz'))
+  const archive = gunzipSync(readFileSync(file))
+  const holds = (text) => archive.includes(deflateRawSync(text, { level: 1 }))
+  expect([...Object.values(secrets), 'source'].map(holds)).toEqual([false, false, false, true])
+
+  const elsewhere = { ...k, env: { ...k.env, BRIDLE_HOME: beside(k, 'empty') } }
+  await runCli(elsewhere, ['restore', file])
+  expect(await runCli(elsewhere, ['sessions', 'undo', agent.id])).toMatchObject({
+    code: 1,
+    stdout: 'Reverted a\n',
+    stderr: expect.stringContaining('Could not revert .env. Its copy is gone'),
+  })
 })
 
 test('a backup taken while agents write holds one moment of the log', async () => {

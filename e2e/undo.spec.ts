@@ -1,13 +1,15 @@
+import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
 import { writeFiles } from './support/scene.ts'
-import { send, shoot } from './support/window.ts'
+import { GIT_STATE, PAUSE, REPOSITORY } from './support/repository.ts'
+import { editorOf, inspectThemes, openFile, send, shoot } from './support/window.ts'
 
 const bash = (command) => ({ calls: [{ name: 'bash', args: { command } }] })
 
 test('a turn is undone and redone, a conflict is settled, and a message is rewound and resent', async ({ launch }) => {
-  const files = { 'cart.js': 'const tax = 0\n', '说明.md': 'Old notes\n', '.gitignore': '*.log\n' }
+  const files = { 'cart.js': 'const tax = 0\n', '说明.md': 'Old notes\n', '.gitignore': 'dist\n' }
   const app = await launch({ files, settings: { mode: 'full', theme: 'light' } })
   const { page, model, cwd } = app
   const text = (name) => existsSync(join(cwd, name)) && readFileSync(join(cwd, name), 'utf8')
@@ -15,7 +17,7 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   const dialog = page.getByRole('dialog')
 
   model.script(
-    bash(`echo 'const tax = 0.2' > cart.js; echo 'New notes' > 说明.md; echo ok | tee tax.js run.log`),
+    bash(`echo 'const tax = 0.2' > cart.js; echo 'New notes' > 说明.md; echo ok | tee tax.js; mkdir dist`),
     'Added the tax.',
   )
   await send(page, 'Add the tax')
@@ -23,7 +25,7 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   await button('cart.js', row).click()
   await expect(row).toContainText('const tax = 0.2')
   await button('What undo does not cover', row).click()
-  await expect(row).toContainText('run.log is ignored')
+  await expect(row).toContainText('dist comes back by installing or building')
   await shoot(app, 'undo-row')
 
   await button('Undo', row).click()
@@ -72,4 +74,37 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   await expect(page.getByText('Make shipping free')).toBeHidden()
   await expect(page.getByText('Added the tax.')).toBeVisible()
   expect(text('free.js')).toBe(false)
+})
+
+test('after a restart, undo brings back the repository, and what was typed in the editor during the command', async ({
+  launch,
+}) => {
+  const app = await launch({ settings: { mode: 'auto' } })
+  const sh = (command) => execFileSync('bash', ['-c', command], { cwd: app.cwd, encoding: 'utf8' })
+  sh(REPOSITORY)
+  const before = sh(GIT_STATE)
+  let { page } = app
+
+  app.model.script(bash(`${PAUSE}; git clean -qfdx; git reset -q --hard HEAD~1; rm -rf .git`), 'Cleaned up.')
+  await send(page, 'Clean up')
+  await expect.poll(() => existsSync(join(app.cwd, 'node_modules/started'))).toBe(true)
+  await openFile(page, 'notes.md')
+  await expect(editorOf(page, 'notes.md')).toBeFocused()
+  await page.keyboard.type('My own ')
+  await page.keyboard.press('ControlOrMeta+S')
+  await expect.poll(() => sh('cat notes.md')).toBe('My own notes\n')
+  writeFiles(app.cwd, { 'node_modules/go': '' })
+  await expect(page.getByRole('region', { name: /and the repository$/ })).toContainText('.env')
+
+  page = await app.restart()
+  const row = page.getByRole('region', { name: /and the repository$/ })
+  await expect(row).toContainText('Commits, branches, stash or index')
+  await inspectThemes(app, 'undo-repository')
+  await row.getByRole('button', { name: 'Undo', exact: true }).click()
+  await expect(page.getByRole('dialog')).toContainText('notes.md')
+  await inspectThemes(app, 'undo-unsure')
+  await page.getByRole('dialog').getByRole('button', { name: 'Undo', exact: true }).click()
+  await expect(row.getByRole('button', { name: 'Redo' })).toBeVisible()
+  expect(sh(GIT_STATE)).toBe(before)
+  expect(sh('cat notes.md .env')).toBe('My own notes\nPASSWORD=hunter2\n')
 })

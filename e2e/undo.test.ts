@@ -1,9 +1,13 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import Sqlite from 'better-sqlite3'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { runCli, startCli } from './support/cli.ts'
+import { BIN, runCli, startCli } from './support/cli.ts'
 import { createScene, writeFiles } from './support/scene.ts'
+import { bash, picture, startUndoing } from './support/undo.ts'
+
+const idIn = (stderr) => /Session (\S+)/.exec(stderr)[1]
 
 async function sceneWith(command) {
   const scene = await createScene({ files: { a: 'a', b: 'b', c: 'c' }, settings: { mode: 'full' } })
@@ -12,7 +16,7 @@ async function sceneWith(command) {
   return {
     scene,
     texts: () => ['a', 'b', 'c'].map((name) => readFileSync(join(scene.cwd, name), 'utf8')),
-    undo: (stderr) => runCli(scene, ['sessions', 'undo', /Session (\S+)/.exec(stderr)[1]]),
+    undo: (stderr, ...options) => runCli(scene, ['sessions', 'undo', idIn(stderr), ...options]),
   }
 }
 
@@ -27,7 +31,7 @@ test('`run` lists the changed files, and `sessions undo` reverts them but for a 
 
   writeFiles(scene.cwd, { b: 'new' })
   expect(await undo(stderr)).toEqual({ code: 0, stdout: 'Reverted b\n', stderr: '' })
-  expect(await undo(stderr)).toEqual({ code: 0, stdout: '', stderr: 'Turn 1 is undone already.\n' })
+  expect(await undo(stderr)).toEqual({ code: 0, stdout: '', stderr: 'This session has no changes to undo.\n' })
 })
 
 test('a command cut off by SIGKILL is undone, and what the user changed afterwards is not', async () => {
@@ -43,3 +47,67 @@ test('a command cut off by SIGKILL is undone, and what the user changed afterwar
   expect(texts()).toEqual(['a', 'b', 'mine'])
   expect(existsSync(join(scene.cwd, 'done'))).toBe(false)
 })
+
+test('undo goes back one turn at a time and skips none, redo comes forward, and a dry run changes nothing', async () => {
+  const files = { '.gitignore': '.env\ndist', '.env': 'KEY=1', 'dist/app.js': '' }
+  const { k, agent, turn, text } = await startUndoing({ files })
+  for (const command of ['echo a | tee a.txt b.txt', 'rm .env', 'rm -r dist']) await turn(bash(command))
+  await k.stop()
+  const cli = (verb, ...options) => runCli(k, ['sessions', verb, agent.id, ...options])
+  expect(await cli('undo')).toEqual({ code: 0, stdout: '', stderr: expect.stringContaining('Not covered: dist') })
+  expect(await cli('undo', '--dry-run')).toEqual({ code: 0, stdout: 'Would revert .env\n', stderr: '' })
+  expect(existsSync(join(k.cwd, '.env'))).toBe(false)
+  expect(await cli('undo')).toEqual({ code: 0, stdout: 'Reverted .env\n', stderr: '' })
+  expect(await cli('undo', '--keep', 'c.txt')).toMatchObject({ code: 2, stdout: '' })
+  expect(await cli('undo', '--keep', 'b.txt')).toMatchObject({ code: 0, stdout: 'Reverted a.txt\n' })
+  expect(await cli('undo')).toMatchObject({ stdout: '' })
+  expect(['.env', 'b.txt'].map(text)).toEqual(['KEY=1', 'a\n'])
+  expect(await cli('redo')).toEqual({ code: 0, stdout: 'Restored a.txt\n', stderr: '' })
+  expect(await cli('redo')).toEqual({ code: 0, stdout: 'Restored .env\n', stderr: '' })
+}, 90_000)
+
+test('an undo that is killed, and then cannot write, finishes when it is run again', async () => {
+  const files = Object.fromEntries(Array.from({ length: 600 }, (_, index) => [`src/${index}`, `${index}\n`]))
+  const { k, agent, turn, sh } = await startUndoing({ files })
+  sh('chmod 600 src/*; head -c 9000000 /dev/urandom > src/large')
+  const before = picture(k.cwd)
+  await turn(bash('rm src/*'))
+  await k.stop()
+  const undo = ['sessions', 'undo', agent.id]
+  const killed = startCli(k, undo)
+  await vi.waitUntil(() => readdirSync(join(k.cwd, 'src')).length > 20, { timeout: 30_000, interval: 2 })
+  killed.child.kill('SIGKILL')
+  await killed.finished
+
+  // A limit on the size of files stands in for a full disk.
+  const limited = ['bash', '-c', 'trap "" XFSZ; ulimit -f 6000; exec "$@"', '-', process.execPath, BIN]
+  expect(await runCli({ ...k, command: limited }, undo)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^Could not revert src\/large\. .*\n$/),
+  })
+  expect(await runCli(k, undo)).toEqual({ code: 0, stdout: 'Reverted src/large\n', stderr: '' })
+  expect(picture(k.cwd)).toEqual(before)
+}, 90_000)
+
+test('turns that the first release recorded are undone, and its store takes new ones', async () => {
+  const scene = await createScene({ settings: { mode: 'full' } })
+  onTestFinished(scene.close)
+  const { id, databases } = JSON.parse(
+    readFileSync(join(import.meta.dirname, 'support/first-release-undo.json'), 'utf8'),
+  )
+  for (const [name, sql] of Object.entries<string[]>(databases))
+    new Sqlite(join(scene.home, name)).unsafeMode().exec(sql.join('').replaceAll('WORKSPACE', scene.cwd)).close()
+  writeFiles(scene.cwd, { '.gitignore': '.env\n', '.env': 'KEY=new\n', a: 'new\n', 'made/c': 'c\n' })
+  scene.model.script({ calls: [bash('rm .env')] }, 'Done')
+  expect((await runCli(scene, ['run', '--resume', id, 'Go'])).stderr).toContain('Changed: .env')
+  const undo = async () => (await runCli(scene, ['sessions', 'undo', id])).stdout
+  expect([await undo(), await undo()]).toEqual([
+    'Reverted .env\n',
+    'Reverted .env\nReverted a\nReverted b\nReverted made/c\n',
+  ])
+  expect(['.env', 'a', 'b'].map((name) => readFileSync(join(scene.cwd, name), 'utf8'))).toEqual([
+    'KEY=old\n',
+    'old\n',
+    'b\n',
+  ])
+}, 90_000)

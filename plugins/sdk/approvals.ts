@@ -22,6 +22,9 @@ export type AskCause =
   | 'network'
   | 'registries'
   | 'unknown-effects'
+  | 'undo-workspace'
+  | 'undo-files'
+  | 'undo-failed'
   | 'plugin'
 
 /** A standing permission, as the user gave it. */

@@ -2,8 +2,10 @@ import type { Agent } from './agent.ts'
 import type { Session } from './session.ts'
 import type { FsTarget } from './workspace.ts'
 
-/** What lies at a path. `blob` is the SHA-256 of a file's bytes or of a link's target; `mode` is the permission bits. */
-export type FileState = { kind: 'file' | 'link'; blob: string; mode: number } | { kind: 'folder' }
+/** What lies at a path. `blob` is the SHA-256, keyed for a secret file, of its bytes or of a link's target. */
+export type FileState =
+  /** `mode` is the permission bits. Two versions of Git's index are the same if `staged` is. */
+  { kind: 'file' | 'link'; blob: string; mode: number; staged?: string } | { kind: 'folder'; mode?: number }
 
 export interface FileChange {
   /** Relative to the workspace, or absolute if it lies outside. */
@@ -13,6 +15,12 @@ export interface FileChange {
   after?: FileState
   /** Someone else may have had a part in it, so it is never reverted unasked. */
   contested?: true
+  /** It is probably the call's, but nothing proves it. */
+  unsure?: true
+  /** The user saved the file after this, while the call still ran. */
+  earlier?: true
+  /** The folder, such as `.git`, if it is one of a repository's own files. */
+  repository?: string
 }
 
 export type UncoveredReason = 'ignored' | 'too-large' | 'denied' | 'unreadable'
@@ -27,7 +35,11 @@ export interface TurnChanges {
   turn: number
   /** The net change of each path. A folder is listed only if nothing in it is. */
   files: (FileChange & { undone: boolean })[]
+  /** The repositories whose commits, branches, stash, index or settings changed. */
+  repositories: { path: string; undone: boolean }[]
   gaps: CheckpointGap[]
+  /** The seq of the last undo of it, whole or not, unless it was redone since. */
+  undoneAt?: number
 }
 
 /** Some of a session's changes. Each field narrows them. */
@@ -42,12 +54,22 @@ export interface RevertRequest extends ChangeSelection {
   direction: 'undo' | 'redo'
   /** The conflicts to overwrite, as they were shown. A file that has changed again since is left alone. */
   overwrite?: Pick<Conflict, 'path' | 'current'>[]
+  /** Files and repositories to leave as they are. */
+  keep?: string[]
+  /** Works out the outcome, and changes nothing. */
+  dryRun?: boolean
 }
 
 export interface Conflict {
   path: string
-  /** It was changed after the agent's change, or while the agent worked on it. */
-  cause: 'since' | 'during'
+  /**
+   * It was changed after the agent's change, while the agent worked on it, or between two of the agent's changes, of
+   * which the later is undone in any case. One that is `unsure` is reverted unless it is among those to `keep`.
+   */
+  cause: 'since' | 'during' | 'between' | 'unsure'
+  /** It stands for all of a repository's state, and `current` is only a fingerprint. */
+  isRepository?: true
+  /** What is there if it is kept. */
   current?: FileState
   /** What the revert would put there. */
   target?: FileState
@@ -65,14 +87,26 @@ export interface Checkpoints {
   changes(session: Session): TurnChanges[]
   /** The paths that undoing these changes would put back. */
   changedPaths(session: Session, selection: ChangeSelection): string[]
+  /** How the agent last left a file, not counting what is undone. */
+  lastChangeOf(session: Session, path: string): { turn: number; after?: FileState } | undefined
   /** Throws CHECKPOINT_PRUNED. */
   content(blob: string): Promise<Uint8Array>
-  /** What `revert` would leave alone. It changes no file. */
+  /** Whether it is the content of an ignored or a secret file, which the model may never have seen. */
+  isPrivate(blob: string): Promise<boolean>
+  /** What the user should be asked about before `revert`. It changes no file. */
   conflicts(agent: Agent, request: RevertRequest): Promise<Conflict[]>
   /** Logs what it did and tells the model. Throws SESSION_BUSY or CHECKPOINT_PRUNED before it changes anything. */
   revert(agent: Agent, request: RevertRequest): Promise<RevertOutcome>
-  /** Counts what `write` does to one file as part of a turn, so that undoing it meets no conflict. Throws SESSION_BUSY. */
-  amend(agent: Agent, turn: number, file: FsTarget, write: () => Promise<void>): Promise<void>
+  /**
+   * Keeps one file as it is before and after `write`, and gives the two blobs. With a `turn`, the write counts as part
+   * of it, so that undoing it meets no conflict. Throws SESSION_BUSY.
+   */
+  amend(
+    agent: Agent,
+    turn: number | undefined,
+    file: FsTarget,
+    write: () => Promise<void>,
+  ): Promise<{ before?: string; after?: string }>
 }
 
 declare module './session-events.ts' {
@@ -83,7 +117,10 @@ declare module './session-events.ts' {
     'checkpoint/turn': { turn: number; count: number; paths: string[]; complete: boolean }
     /** `displaced` is someone else's version that was overwritten. Going the other way brings it back. */
     'checkpoint/revert': Pick<RevertRequest, 'direction' | 'turn' | 'since'> & {
-      files: { path: string; displaced?: { state?: FileState } }[]
+      /** What the user chose to keep. No later undo takes it unasked. */
+      kept?: string[]
+      /** With `from`, only the changes after someone else's were undone. */
+      files: { path: string; from?: number; displaced?: { state?: FileState } }[]
     }
   }
 }

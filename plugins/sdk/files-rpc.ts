@@ -6,6 +6,12 @@ export interface FilePlace {
   path: string
 }
 
+export interface UserChange {
+  cwd: string
+  /** The absolute paths of the files and folders. Without them, it is a Git command, which changes the repository. */
+  paths?: string[]
+}
+
 export const MAX_EDITED_BYTES = 8 * 1024 * 1024
 
 /** Text has LF line endings here, whatever the file has. */
@@ -37,8 +43,8 @@ declare module './rpc.ts' {
 
 declare module '@deepseek-ai/cordis' {
   interface Events {
-    /** Waterfall, around whatever the user changes through Bridle. Without `paths`, as for a Git checkout, it may be any file. */
-    'workspace/user-change'(change: { cwd: string; paths?: string[] }, next: () => Promise<void>): Promise<void>
+    /** Waterfall, around whatever the user changes through Bridle. */
+    'workspace/user-change'(change: UserChange, next: () => Promise<void>): Promise<void>
     /** The user moved or renamed a file or folder. */
     'workspace/moved'(from: FilePlace, to: string): void
   }

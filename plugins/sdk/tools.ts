@@ -115,7 +115,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
 }
 
 export interface MoreAccess {
-  effect: Effect
+  /** Without it, the question is whether the call may go on at all, and no mode or rule answers it. */
+  effect?: Effect
   cause: AskCause
   reason: string
   /** Withdraws the question. */

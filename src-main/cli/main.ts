@@ -122,10 +122,19 @@ sessions
   .command('export <id>')
   .description('write a session to stdout as JSON Lines')
   .action(lazy(async () => (await import('./sessions.ts')).exportSession))
-sessions
-  .command('undo <id>')
-  .description('revert the files of the last turn that changed any')
-  .action(lazy(async () => (await import('./undo.ts')).undo))
+for (const [direction, description] of [
+  ['undo', 'revert the files and Git state of the last turn that is not undone yet'],
+  ['redo', 'take back the last undo'],
+] as const) {
+  sessions
+    .command(`${direction} <id>`)
+    .description(description)
+    .option('--dry-run', 'list what would change, and change nothing')
+    .option('--turn <number>', 'this turn')
+    .option('--keep <paths...>', 'leave these files as they are')
+    .option('--overwrite', 'also where someone else may have changed a file')
+    .action(lazy(async () => (await import('./undo.ts'))[direction]))
+}
 sessions
   .command('import <file>')
   .description('make a session from an exported one, and print its id')

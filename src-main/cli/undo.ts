@@ -1,49 +1,112 @@
-import { BridleError, type CheckpointGap } from '#sdk'
+import {
+  type Agent,
+  BridleError,
+  type CheckpointGap,
+  type Checkpoints,
+  type Conflict,
+  type RevertRequest,
+  type TurnChanges,
+  UsageError,
+} from '#sdk'
 import { EXIT, type ExitCode, note, print } from './terminal.ts'
 import { withKernel } from './with-kernel.ts'
 
+interface Options {
+  dryRun?: boolean
+  turn?: string
+  keep?: string[]
+  overwrite?: boolean
+}
+
 const WHY_UNCOVERED = {
-  ignored: 'it is ignored',
+  ignored: 'it is ignored, and installing or building makes it again',
   'too-large': 'it is too large',
   denied: 'policy.yaml forbids reading it',
   unreadable: 'it could not be read',
 }
 
+const WHY_LEFT: Record<Conflict['cause'], string> = {
+  since: 'was left alone, because it has changed since the turn',
+  during: 'was left alone, because someone else may have changed it during the turn',
+  between: 'goes back only to what someone else made of it during the turn',
+  unsure: 'was left alone',
+}
+
 function describeGap(gap: CheckpointGap): string {
   if ('path' in gap) return `${gap.path}, because ${WHY_UNCOVERED[gap.reason]}.`
   if (gap.reason === 'failed') return `a call whose checkpoint failed. ${gap.message}`
-  return gap.reason === 'background'
-    ? 'what a background job changed.'
-    : 'what commands changed, because the workspace is too large.'
+  return 'what commands changed, because the workspace is too large.'
 }
 
-/** Reverts the last turn that changed files. It fails unless all of that turn, ignored files aside, is undone. */
-export function undo(id: string): Promise<ExitCode> {
+export function undo(id: string, options: Options): Promise<ExitCode> {
+  return revert(id, 'undo', options)
+}
+
+export function redo(id: string, options: Options): Promise<ExitCode> {
+  return revert(id, 'redo', options)
+}
+
+/** One turn at a time. It fails unless all of that turn, but for what can be rebuilt, is as it was asked to be. */
+function revert(id: string, direction: RevertRequest['direction'], options: Options): Promise<ExitCode> {
   return withKernel({}, async (ctx) => {
     const checkpoints = ctx.get('checkpoints')
     if (!checkpoints)
       throw new BridleError('NO_CHECKPOINTS', 'The checkpoints plugin is off, so nothing can be undone.')
     const agent = await ctx.agents.resume(id)
-    const matters = ({ reason }: CheckpointGap): boolean => reason !== 'ignored'
-    const last = checkpoints
-      .changes(agent.session)
-      .findLast(({ files, gaps }) => files.length > 0 || gaps.some(matters))
-    if (!last) {
-      note('This session has no changes to undo.')
+    const chosen = await choose(checkpoints, agent, direction, options)
+    if (!chosen) {
+      note(`This session has no changes to ${direction}.`)
       return EXIT.done
     }
 
-    const { turn, files, gaps } = last
-    const { reverted, conflicts, failures } = await checkpoints.revert(agent, { direction: 'undo', turn })
-    if (files.length > 0 && files.every(({ undone }) => undone)) note(`Turn ${turn} is undone already.`)
-    for (const path of reverted) print(`Reverted ${path}`)
-    for (const { path, cause } of conflicts) {
-      const why =
-        cause === 'since' ? 'it has changed since the turn' : 'someone else may have changed it during the turn'
-      note(`Conflict: ${path} was left alone, because ${why}. Open the session in the app to choose a version.`)
-    }
+    const { turn, files, repositories } = chosen
+    const { dryRun, keep } = options
+    const listed = new Set([...files, ...repositories].map(({ path }) => path))
+    const unknown = keep?.find((path) => !listed.has(path))
+    if (unknown) throw new UsageError(`Turn ${turn} did not change ${unknown}. Write the path as --dry-run lists it.`)
+    const request = { direction, turn, keep, dryRun }
+    const overwrite = options.overwrite ? await checkpoints.conflicts(agent, request) : undefined
+    const { reverted, conflicts, failures } = await checkpoints.revert(agent, { ...request, overwrite })
+
+    const verb = { undo: ['Reverted', 'Would revert'], redo: ['Restored', 'Would restore'] }[direction][dryRun ? 1 : 0]
+    for (const path of reverted) print(`${verb} ${path}`)
+    for (const { path, cause } of conflicts)
+      note(`Conflict: ${path} ${WHY_LEFT[cause]}. Choose a version in the app, or add --turn ${turn} --overwrite.`)
     for (const { path, message } of failures) note(`Could not revert ${path}. ${message}`)
+    const gaps = direction === 'undo' ? chosen.gaps.filter(({ reason }) => reason !== 'background') : []
     for (const gap of gaps) note(`Not covered: ${describeGap(gap)}`)
-    return conflicts.length > 0 || failures.length > 0 || gaps.some(matters) ? EXIT.failed : EXIT.done
+    if (listed.size === 0) note(`Turn ${turn} changed nothing that can be undone. The next undo takes the turn before.`)
+    else if (reverted.length + conflicts.length + failures.length === 0)
+      note(`Turn ${turn} has nothing to ${direction}.`)
+    const isWhole = conflicts.length + failures.length === 0 && gaps.every(({ reason }) => reason === 'ignored')
+    return isWhole ? EXIT.done : EXIT.failed
   })
+}
+
+async function choose(
+  checkpoints: Checkpoints,
+  agent: Agent,
+  direction: RevertRequest['direction'],
+  options: Options,
+): Promise<TurnChanges | undefined> {
+  const turns = checkpoints.changes(agent.session)
+  if (options.turn !== undefined) {
+    const named = turns.find(({ turn }) => String(turn) === options.turn)
+    if (!named) throw new UsageError(`Turn ${options.turn} of this session changed no files.`)
+    return named
+  }
+  const partsOf = ({ files, repositories }: TurnChanges): { undone: boolean }[] => [...files, ...repositories]
+  if (direction === 'redo') {
+    const undone = turns.filter((each) => partsOf(each).some(({ undone }) => undone))
+    return undone.toSorted((a, b) => (b.undoneAt ?? Infinity) - (a.undoneAt ?? Infinity) || a.turn - b.turn)[0]
+  }
+  // A turn is passed over only once an undo has been there, and another would get no further.
+  for (const each of turns.toReversed()) {
+    if (!each.undoneAt) return each
+    if (partsOf(each).every(({ undone }) => undone)) continue
+    const { reverted, conflicts } = await checkpoints.revert(agent, { direction, turn: each.turn, dryRun: true })
+    if (reverted.length > 0 || (options.overwrite && conflicts.length > 0)) return each
+    note(`Turn ${each.turn} is undone already, but for what was left alone.`)
+  }
+  return undefined
 }

@@ -11,7 +11,7 @@ import packageJson from '../../package.json'
 import { BACKUP_FORMAT, CHECKPOINTS, MAIN_DATABASE, MANIFEST, type Manifest } from './contents.ts'
 import { copyFiles } from './copy-files.ts'
 import { digestsIn } from './digests.ts'
-import { removeSecretOptions } from './secrets.ts'
+import { removePrivateCopies, removeSecretOptions } from './secrets.ts'
 import { checkDatabase, withoutDamagedCheckpoints } from './soundness.ts'
 import { withPartial, withStaging } from './staging.ts'
 
@@ -79,7 +79,10 @@ async function copyDatabases(home: string, staging: string): Promise<string[]> {
   const copies = [
     copyDatabase(home, staging, MAIN_DATABASE),
     existsSync(join(home, CHECKPOINTS))
-      ? withoutDamagedCheckpoints(staging, copyDatabase(home, staging, CHECKPOINTS))
+      ? withoutDamagedCheckpoints(
+          staging,
+          copyDatabase(home, staging, CHECKPOINTS).then(() => removePrivateCopies(join(staging, CHECKPOINTS))),
+        )
       : [],
   ] as const
   const [, notes] = await Promise.all(copies).finally(() => Promise.allSettled(copies))

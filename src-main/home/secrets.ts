@@ -1,5 +1,5 @@
 // Keys belong in the keychain. These are the places where one can still have been typed by hand.
-import type Sqlite from 'better-sqlite3'
+import Sqlite from 'better-sqlite3'
 import { isMap, isScalar, parseDocument, visit } from 'yaml'
 import { z } from 'zod'
 import { replaceSecrets } from '#sdk/server-secrets'
@@ -52,6 +52,18 @@ export function yamlWithoutSecrets(text: string): string | undefined {
       void (SECRET_KEY.test(String(key)) && isScalar(value) && isLiteral(value.value) && rewrite(value, REMOVED)),
   })
   return changed ? document.toString() : text
+}
+
+/** Takes ignored files, secret files and the files of repositories out of a copy of the checkpoints. */
+export function removePrivateCopies(file: string): void {
+  const copy = new Sqlite(file)
+  try {
+    if (!copy.prepare("SELECT 1 FROM sqlite_master WHERE name = 'private_blobs'").get()) return
+    // A head would make the next checkpoint take those files for copied.
+    copy.exec('PRAGMA secure_delete = ON; DELETE FROM private_blobs; DELETE FROM heads')
+  } finally {
+    copy.close()
+  }
 }
 
 /** Takes secrets out of the options of installed plugins, in a copy of the database. Returns those plugins' ids. */

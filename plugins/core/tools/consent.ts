@@ -58,6 +58,7 @@ export async function obtainMoreConsent(
   { effect, cause, reason, signal }: MoreAccess,
   guards: Registration<ToolGuard>[],
 ): Promise<void> {
+  if (!effect) return ask(services, { ...exec, signal }, { kind: 'ask', cause, reason, rules: [] }, {})
   const alone = { ...exec, effects: [effect] }
   await checkGuards(services, alone, guards)
   const verdict = await judge(services, alone, { kind: 'allow' })

@@ -1,21 +1,28 @@
-import { createHash } from 'node:crypto'
+import { createHash, createHmac, randomBytes } from 'node:crypto'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { promisify } from 'node:util'
 import { deflateRaw, deflateRawSync, inflateRaw } from 'node:zlib'
 import type { Database, Statement } from 'better-sqlite3'
 import { BridleError, type FileState } from '#sdk'
+import type { Packs } from './packs.ts'
 import { blobOf, type Uncovered } from './states.ts'
 
 export type TreeEntry =
   /** Without a `version`, the file is read again next time. */
-  (Exclude<FileState, { kind: 'folder' }> & { version?: string }) | { kind: 'folder'; tree: string } | Uncovered
+  | (Exclude<FileState, { kind: 'folder' }> & { version?: string })
+  | { kind: 'folder'; tree: string; mode?: number; version?: string }
+  | Uncovered
 
 /** One folder of a snapshot. Snapshots share the folders in which they do not differ. */
 export type Tree = ReadonlyMap<string, TreeEntry>
 
+type Table = (typeof TABLES)[number]
+
 /** Below this, compressing takes less time than handing the work to a thread. */
 const SMALL_BYTES = 64 * 1024
 const FAST = { level: 1 }
+const TABLES = ['blobs', 'private_blobs'] as const
+const KEY = 'key'
 const EMPTY: Tree = new Map()
 const [deflate, inflate] = [promisify(deflateRaw), promisify(inflateRaw)]
 
@@ -23,32 +30,46 @@ export function pruned(): BridleError {
   return new BridleError('CHECKPOINT_PRUNED', 'This checkpoint was pruned, so its files can no longer be restored.')
 }
 
-function hash(bytes: Uint8Array): string {
+export function hash(bytes: Uint8Array): string {
   return createHash('sha256').update(bytes).digest('hex')
 }
 
-/** Contents and trees, each under its SHA-256. */
+/** Contents and trees, each under its SHA-256. A backup leaves out the private ones. */
 export class Blobs {
   private readonly trees = new Map<string, Tree>()
-  private batch?: { rows: [string, Uint8Array][]; written: Promise<void> }
-  private readonly exists: Statement<[string]>
-  private readonly select: Statement<[string], Buffer>
-  private readonly insert: Statement<[string, Uint8Array]>
+  private batch?: { rows: [Table, string, Uint8Array][]; written: Promise<void> }
+  private readonly exists: Record<Table, Statement<[string]>>
+  private readonly insert: Record<Table, Statement<[string, Uint8Array]>>
+  private readonly select: Statement<{ id: string }, Buffer>
 
-  constructor(private readonly db: Database) {
-    this.exists = db.prepare('SELECT 1 FROM blobs WHERE id = ?')
-    this.select = db.prepare<[string], Buffer>('SELECT bytes FROM blobs WHERE id = ?').pluck()
-    this.insert = db.prepare('INSERT OR IGNORE INTO blobs VALUES (?, ?)')
+  constructor(
+    private readonly db: Database,
+    readonly packs: Packs,
+  ) {
+    const forEach = <Values extends unknown[]>(sql: (table: Table) => string): Record<Table, Statement<Values>> => ({
+      blobs: db.prepare(sql('blobs')) as Statement<Values>,
+      private_blobs: db.prepare(sql('private_blobs')) as Statement<Values>,
+    })
+    this.exists = forEach((table) => `SELECT 1 FROM ${table} WHERE id = ?`)
+    this.insert = forEach((table) => `INSERT OR IGNORE INTO ${table} VALUES (?, ?)`)
+    const either = TABLES.map((table) => `SELECT bytes FROM ${table} WHERE id = @id`).join(' UNION ALL ')
+    this.select = db.prepare<{ id: string }, Buffer>(either).pluck()
   }
 
   has(id: string): boolean {
-    return this.exists.get(id) !== undefined
+    return TABLES.some((table) => this.exists[table].get(id)) || this.packs.has(id)
   }
 
-  async put(bytes: Uint8Array): Promise<string> {
-    const id = hash(bytes)
-    if (this.has(id)) return id
-    await this.write(id, bytes.length < SMALL_BYTES ? deflateRawSync(bytes, FAST) : await deflate(bytes, FAST))
+  isPrivate(id: string): boolean {
+    return !this.exists.blobs.get(id)
+  }
+
+  /** An id goes into the log. That of a secret is keyed, or a short password could be guessed from it. */
+  async put(bytes: Uint8Array, privacy?: 'private' | 'secret'): Promise<string> {
+    const id = privacy === 'secret' ? createHmac('sha256', this.key()).update(bytes).digest('hex') : hash(bytes)
+    const table = privacy ? 'private_blobs' : 'blobs'
+    if (this.exists.blobs.get(id) || (privacy && this.exists.private_blobs.get(id))) return id
+    await this.write(table, id, bytes.length < SMALL_BYTES ? deflateRawSync(bytes, FAST) : await deflate(bytes, FAST))
     return id
   }
 
@@ -60,7 +81,7 @@ export class Blobs {
     const bytes = Buffer.from(JSON.stringify([...tree]))
     // The prefix keeps it apart from a file with the same bytes, which is stored compressed.
     const id = `tree-${hash(bytes)}`
-    this.insert.run(id, bytes)
+    this.insert.blobs.run(id, bytes)
     this.trees.set(id, tree)
     return id
   }
@@ -73,7 +94,7 @@ export class Blobs {
 
   /** Deletes all but these blobs and what these trees hold. */
   keepOnly(blobs: Iterable<string | undefined>, trees: Iterable<string>): void {
-    const kept = new Set(blobs)
+    const kept = new Set([...blobs, KEY])
     const reached = new Set(trees)
     for (const id of reached) {
       for (const entry of this.tree(id).values()) {
@@ -82,28 +103,36 @@ export class Blobs {
       }
     }
     this.trees.clear()
-    const remove = this.db.prepare('DELETE FROM blobs WHERE id = ?')
-    for (const id of this.db.prepare<[], string>('SELECT id FROM blobs').pluck().all()) {
-      if (!kept.has(id) && !reached.has(id)) remove.run(id)
+    for (const table of TABLES) {
+      const remove = this.db.prepare(`DELETE FROM ${table} WHERE id = ?`)
+      for (const id of this.db.prepare<[], string>(`SELECT id FROM ${table}`).pluck().all()) {
+        if (!kept.has(id) && !reached.has(id)) remove.run(id)
+      }
     }
+    this.packs.keepOnly(kept)
+  }
+
+  private key(): Buffer {
+    if (!this.exists.private_blobs.get(KEY)) this.insert.private_blobs.run(KEY, randomBytes(32))
+    return this.stored(KEY)
   }
 
   /** Blobs that arrive together share a transaction. */
-  private write(id: string, bytes: Uint8Array): Promise<void> {
+  private write(table: Table, id: string, bytes: Uint8Array): Promise<void> {
     this.batch ??= {
       rows: [],
       written: nextTurn().then(() => {
         const { rows } = this.batch!
         this.batch = undefined
-        this.db.transaction(() => rows.forEach((row) => this.insert.run(...row))).immediate()
+        this.db.transaction(() => rows.forEach(([into, ...row]) => this.insert[into].run(...row))).immediate()
       }),
     }
-    this.batch.rows.push([id, bytes])
+    this.batch.rows.push([table, id, bytes])
     return this.batch.written
   }
 
   private stored(id: string): Buffer {
-    const bytes = this.select.get(id)
+    const bytes = this.select.get({ id })
     if (!bytes) throw pruned()
     return bytes
   }

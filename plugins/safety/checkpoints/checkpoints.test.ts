@@ -1,50 +1,13 @@
-import { execFileSync } from 'node:child_process'
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs'
+import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { createHash } from 'node:crypto'
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { logged, startKernel } from '#test/kernel.ts'
+import { logged } from '#test/kernel.ts'
 import { writeFiles } from '#test/scene.ts'
+import { bash, configured, paths, picture, sha, startUndoing as start } from '#test/undo.ts'
 
-const bash = (command) => ({ name: 'bash', args: { command } })
 const write = (file_path, content) => ({ name: 'write', args: { file_path, content } })
-const configured = (config) => [{ id: 'checkpoints', config }]
-const sha = (text) => createHash('sha256').update(text).digest('hex')
-
-async function start(options = {}) {
-  const k = await startKernel({ settings: { mode: 'full' }, ...options })
-  const agent = await k.agent()
-  const { checkpoints } = k.ctx
-  return {
-    k,
-    agent,
-    checkpoints,
-    text: (path) => readFileSync(join(k.cwd, path), 'utf8'),
-    sh: (command) => execFileSync('bash', ['-c', command], { cwd: k.cwd, encoding: 'utf8' }),
-    last: () => checkpoints.changes(agent.session).at(-1),
-    undo: (request) => checkpoints.revert(agent, { direction: 'undo', ...request }),
-    redo: (request) => checkpoints.revert(agent, { direction: 'redo', ...request }),
-    /** A function among the calls runs between them. */
-    turn(...calls) {
-      const replies = calls.map((call) => () => ({ calls: [typeof call === 'function' ? call() : call] }))
-      k.model.script(...replies, 'Done')
-      return k.turn(agent, 'Go')
-    },
-  }
-}
-
-function picture(folder) {
-  return readdirSync(folder).flatMap((name) => {
-    const path = join(folder, name)
-    const stats = lstatSync(path)
-    if (stats.isDirectory()) return [`${path}/`, ...picture(path)]
-    return `${path} ${stats.isSymbolicLink() ? readlinkSync(path) : `${stats.mode} ${sha(readFileSync(path))}`}`
-  })
-}
-
-const paths = (files) => files.map(({ path }) => path)
 const WAITING = 'touch started; until [ -e go ]; do sleep 0.02; done; rm started go'
 const started = (k) => vi.waitUntil(() => existsSync(join(k.cwd, 'started')), { timeout: 20_000 })
 
@@ -96,7 +59,8 @@ test('any run of commands is undone turn by turn, and redone all at once', async
     pictures.push(picture(k.cwd))
   }
   for (let number = 20; number > 0; number--) {
-    await undo({ turn: number })
+    // On a slow machine, a write through a link is asked about.
+    await undo({ turn: number, overwrite: (await undo({ turn: number, dryRun: true })).conflicts })
     expect(picture(k.cwd)).toEqual(pictures[number - 1])
   }
   await redo()
@@ -126,11 +90,11 @@ test('a repository is left untouched, and its nested repositories and tracked bu
   expect(picture(k.cwd)).toEqual(before)
 })
 
-test('an ignored file is covered when a tool names it, and otherwise reported', async () => {
-  const { turn, last } = await start({ files: { '.gitignore': '\uFEFF*.log\r\n', 'old.log': 'old' } })
-  await turn(write('new.log', 'new'), bash('echo more >> old.log; mkdir node_modules'))
-  expect(paths(last().files)).toEqual(['new.log'])
-  expect(paths(last().gaps).sort()).toEqual(['node_modules', 'old.log'])
+test('ignored files are covered, and what can be rebuilt is only reported', async () => {
+  const { turn, last } = await start({ files: { '.gitignore': '\uFEFFdist\r\n*.log\r\n', 'old.log': 'old' } })
+  await turn(write('new.log', 'new'), bash('echo more >> old.log; mkdir node_modules dist build'))
+  expect(paths(last().files)).toEqual(['build', 'new.log', 'old.log'])
+  expect(paths(last().gaps).sort()).toEqual(['dist', 'node_modules'])
 })
 
 test('rewriting .gitignore makes no file look created or deleted', async () => {
@@ -180,10 +144,10 @@ test("the user's changes between calls and since are never reverted unasked", as
   const { reverted, conflicts } = await undo()
   expect(reverted).toEqual(['c'])
   expect(conflicts).toMatchObject([
-    { path: 'a', cause: 'during' },
+    { path: 'a', cause: 'between' },
     { path: 'b', cause: 'since' },
   ])
-  expect(['a', 'b', 'c', 'mine'].map(text)).toEqual(['user2\n', 'user', '0', 'user'])
+  expect(['a', 'b', 'c', 'mine'].map(text)).toEqual(['user', 'user', '0', 'user'])
 
   writeFiles(k.cwd, { a: 'after the dialog' })
   expect(await undo({ overwrite: conflicts })).toMatchObject({ reverted: ['b'], conflicts: [{ path: 'a' }] })

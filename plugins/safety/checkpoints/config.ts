@@ -18,6 +18,11 @@ export const Config = z
       .positive()
       .default(1024)
       .meta({ title: 'Largest workspace whose commands are covered, in MiB', zh: '可撤销命令改动的最大工作区（MiB）' }),
+    maxHistoryMiB: z
+      .number()
+      .positive()
+      .default(8192)
+      .meta({ title: 'Largest Git history that is covered, in MiB', zh: '可撤销的最大 Git 历史（MiB）' }),
     maxAgeDays: z.number().positive().default(30).meta({ title: 'Days to keep a checkpoint', zh: '检查点保留天数' }),
     maxTurns: z
       .int()

@@ -9,13 +9,13 @@ import { StateDiff } from './state-diff.tsx'
 
 const CONFLICTS_AT_FIRST = 10
 
-/** Every file starts as kept, so that confirming without reading loses nothing. */
+/** A file starts as kept unless it is probably the agent's, so that confirming without reading loses nothing. */
 export function ConflictDialog({ direction, conflicts, answer }: Question): ReactNode {
-  const [restored, setRestored] = useState<Conflict[]>([])
+  const [restored, setRestored] = useState(conflicts.filter(({ cause }) => cause === 'unsure'))
   const options = (['keep', 'restore'] as const).map((value) => ({ value, label: t(value) }))
 
   function draw(conflict: Conflict): ReactNode {
-    const { path, cause, current, target } = conflict
+    const { path, cause, current, target, isRepository } = conflict
     const others = restored.filter((each) => each !== conflict)
     return (
       <Stack key={path} gap={2}>
@@ -23,7 +23,7 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
           <Stack gap={0}>
             <span className={css.path}>{path}</span>
             <Muted>
-              {t(cause)} {!current && t('isGone')} {!target && t('wouldDelete')}
+              {t(cause)} {!current && t('isGone')} {isRepository ? t('repositoryChoice') : !target && t('wouldDelete')}
             </Muted>
           </Stack>
           <div className={css.choice}>
@@ -36,13 +36,19 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
             />
           </div>
         </Stack>
-        <StateDiff before={current} after={target} />
+        {!isRepository && <StateDiff before={current} after={target} />}
       </Stack>
     )
   }
 
+  const restoresAll = restored.length === conflicts.length
   const footer = (
     <>
+      {conflicts.length > 1 && (
+        <Button variant="ghost" onClick={() => setRestored(restoresAll ? [] : conflicts)}>
+          {t(restoresAll ? 'keepAll' : 'restoreAll')}
+        </Button>
+      )}
       <Button onClick={() => answer()}>{t('cancel')}</Button>
       <Button variant="primary" onClick={() => answer(restored)}>
         {t(direction)}

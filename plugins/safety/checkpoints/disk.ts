@@ -1,7 +1,30 @@
-import { dirname, isAbsolute, relative, sep } from 'node:path'
-import { BridleError, type FileState, type FsNode, type FsTarget, type UncoveredReason, type Workspace } from '#sdk'
-import type { Blobs } from './blobs.ts'
-import { blobOf, type Sighting } from './states.ts'
+import { randomUUID } from 'node:crypto'
+import { dirname, isAbsolute, join, relative, sep } from 'node:path'
+import {
+  BridleError,
+  type FileState,
+  type FsNode,
+  type FsTarget,
+  isSecretFile,
+  type UncoveredReason,
+  type Workspace,
+} from '#sdk'
+import { type Blobs, hash } from './blobs.ts'
+import { isIndex, stagedIn } from './repositories.ts'
+import { blobOf, isGitObject, type Sighting } from './states.ts'
+
+export interface Keeping {
+  /** No backup may hold it. */
+  isPrivate?: boolean
+  /** The repository folder that it lies in. */
+  repository?: string
+  /** An earlier version is covered, which is worth nothing unless this one can be put aside. */
+  generous?: boolean
+}
+
+const GENEROUS_BYTES = 256 * 1024 * 1024
+/** As the file system names the draft of a write. */
+const DRAFT_NAME = /^\.[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\.tmp$/
 
 /** A workspace's files as states: read into the store, and written back from it. Paths are absolute. */
 export class Disk {
@@ -19,23 +42,48 @@ export class Disk {
     return { targetKey: path, requestedPath: path, inside, displayPath: inside ? below || '.' : path }
   }
 
-  async look(path: string): Promise<Sighting> {
+  async look(path: string, keeping?: Keeping): Promise<Sighting> {
     const node = (await this.isReal(dirname(path))) ? await this.workspace.fs.inspect(this.at(path)) : undefined
-    return node && this.keep(path, node)
+    return node && this.keep(path, node, keeping)
   }
 
   /** Copies the entry's content into the store, if it may. */
-  async keep(path: string, { type, size, mode, version }: FsNode): Promise<NonNullable<Sighting>> {
-    const { fs } = this.workspace
+  async keep(
+    path: string,
+    { type, size, mode, version }: FsNode,
+    { isPrivate, repository, generous }: Keeping = {},
+  ): Promise<NonNullable<Sighting>> {
+    const { fs, origin } = this.workspace
     const uncovered = (reason: UncoveredReason): NonNullable<Sighting> => ({ kind: 'uncovered', reason, version })
-    if (type === 'directory') return { kind: 'folder' }
+    if (type === 'directory') return { kind: 'folder', mode }
     if (type === 'other') return uncovered('unreadable')
     if (this.isDenied(path)) return uncovered('denied')
-    if (size > this.maxFileBytes) return uncovered('too-large')
+    if (size > this.maxFileBytes && type === 'file' && !origin && isGitObject({ path, repository }))
+      return { kind: type, blob: await this.blobs.packs.put(path), mode }
+    const limit = generous ? GENEROUS_BYTES : this.maxFileBytes
+    if (size > limit) return uncovered('too-large')
     const target = this.at(path)
-    const reading = type === 'link' ? fs.readLink(target) : fs.readBytes(target, undefined, this.maxFileBytes)
+    const reading = type === 'link' ? fs.readLink(target) : fs.readBytes(target, undefined, limit)
     const bytes = await reading.catch(() => undefined)
-    return bytes ? { kind: type, blob: await this.blobs.put(bytes), mode } : uncovered('unreadable')
+    if (!bytes) return uncovered('unreadable')
+    const privacy = isSecretFile(path) ? 'secret' : isPrivate ? 'private' : undefined
+    const staged = repository && isIndex(repository, path) && stagedIn(Buffer.from(bytes))
+    return { kind: type, blob: await this.blobs.put(bytes, privacy), mode, ...(staged && { staged }) }
+  }
+
+  /** A stored log may know a secret by its plain hash. Gives the state under the id that one of `known` has for it. */
+  async spelledAs(path: string, state: FileState | undefined, known: Sighting[]): Promise<FileState | undefined> {
+    if (!state || state.kind === 'folder' || !isSecretFile(path)) return state
+    const blob = hash(await this.blobs.get(state.blob))
+    return known.some((each) => blobOf(each) === blob) ? { ...state, blob } : state
+  }
+
+  /** Removes the drafts that a killed write left in a folder. */
+  async sweep(folder: string): Promise<void> {
+    const { fs } = this.workspace
+    if (!(await this.isReal(folder))) return
+    for (const { name } of await fs.listDir(this.at(folder)))
+      if (DRAFT_NAME.test(name)) await fs.remove(this.at(join(folder, name)))
   }
 
   /** When the entry last changed or, if it is gone, the nearest folder above it. */
@@ -54,21 +102,34 @@ export class Disk {
     await fs.remove(this.at(path))
   }
 
+  /** A file appears whole and with its mode, or stays as it was. */
   async put(path: string, current: FileState | undefined, next: FileState): Promise<void> {
     const { fs } = this.workspace
     const target = this.at(path)
     if (!(await this.isReal(dirname(path)))) throw new BridleError('FS_BAD_PATH', 'A folder above it is now a link.')
     await fs.mkdir(next.kind === 'folder' ? target : this.at(dirname(path)))
-    if (next.kind === 'folder') return
-    const bytes = await this.blobs.get(next.blob)
-    if (next.kind === 'link') return fs.makeLink(target, bytes)
-    if (current?.kind !== 'file') await fs.writeBytes(target, new Uint8Array())
-    if (current?.kind !== 'file' || blobOf(current) !== next.blob) {
-      // The mode comes first: the file may be read-only now, and a private one must never be open to others.
-      await this.setMode(target, next.mode | 0o200)
-      await fs.writeBytes(target, bytes)
+    if (next.kind === 'folder') return next.mode === undefined ? undefined : this.setMode(target, next.mode | 0o700)
+    if (next.kind === 'link') return fs.makeLink(target, await this.blobs.get(next.blob))
+    if (current?.kind === 'file' && current.blob === next.blob) return this.setMode(target, next.mode)
+    const isPack = this.blobs.packs.has(next.blob)
+    // This way keeps its owner and its hard links.
+    if (!isPack && current?.kind === 'file' && current.mode === next.mode && next.mode & 0o200)
+      return fs.writeBytes(target, await this.blobs.get(next.blob))
+
+    const draft = this.at(join(dirname(path), `.${randomUUID()}.tmp`))
+    try {
+      if (isPack) await this.blobs.packs.copyTo(next.blob, draft.targetKey)
+      else {
+        // A private file must never be open to others.
+        if (!(next.mode & 0o004)) await fs.writeBytes(draft, new Uint8Array()).then(() => this.setMode(draft, 0o600))
+        await fs.writeBytes(draft, await this.blobs.get(next.blob))
+      }
+      await this.setMode(draft, next.mode)
+      await fs.rename(draft, target)
+    } catch (error) {
+      await fs.remove(draft).catch(() => undefined)
+      throw error
     }
-    await this.setMode(target, next.mode)
   }
 
   /** Only a file's owner may set its mode, even to what it is. */

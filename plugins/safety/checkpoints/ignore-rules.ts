@@ -5,9 +5,16 @@ import { readGit } from '#sdk/node'
 import type { Disk } from './disk.ts'
 import { foldersAbove } from './states.ts'
 
-const REPOSITORY_FOLDERS = new Set(['.git', '.hg', '.svn', '.jj'])
 /** Left out even where no .gitignore says so. */
 const INSTALLED = 'node_modules/\n.venv/\n__pycache__/\n.DS_Store'
+/** What installing or building makes again. These are left out only where they are ignored. */
+const REBUILT_FOLDERS = new Set(
+  `node_modules bower_components vendor Pods .pnpm-store .yarn .venv venv __pycache__ .tox .nox .mypy_cache .pytest_cache
+  .ruff_cache .hypothesis dist build _build .build out target bin obj DerivedData coverage htmlcov .nyc_output .cache .next
+  .nuxt .output .svelte-kit .astro .angular .vite .turbo .nx .parcel-cache .docusaurus storybook-static .gradle .dart_tool
+  .stack-work dist-newstyle .zig-cache zig-out test-results playwright-report`.split(/\s+/),
+)
+const REBUILT_FILES = /\.(pyc|pyo|o|class|tsbuildinfo|eslintcache|DS_Store)$/
 const GIT_TIMEOUT_MS = 5000
 
 /** One folder's rules, and those above it. Paths are relative to the workspace and use `/`; a prefix ends in one. */
@@ -24,7 +31,6 @@ function compile(text: string): Ignore {
 }
 
 export function isIgnored(rules: Rules, prefix: string, name: string, { type }: FsNode): boolean {
-  if (REPOSITORY_FOLDERS.has(name)) return true
   if (rules.tracked.size > 0 && rules.tracked.has(prefix + name)) return false
   const path = type === 'directory' ? `${prefix}${name}/` : prefix + name
   for (let layer: Rules | undefined = rules; layer; layer = layer.outer) {
@@ -32,6 +38,16 @@ export function isIgnored(rules: Rules, prefix: string, name: string, { type }: 
     if (ignored || unignored) return ignored
   }
   return false
+}
+
+export function isRebuildable(name: string, { type }: FsNode): boolean {
+  if (type !== 'directory') return REBUILT_FILES.test(name)
+  return REBUILT_FOLDERS.has(name) || name.endsWith('.egg-info') || name.startsWith('cmake-build-')
+}
+
+/** Caches, Python's environments and CMake's builds mark their folders, whatever those are called. */
+export function holdsOnlyRebuildable(entries: ReadonlyMap<string, FsNode>): boolean {
+  return ['CACHEDIR.TAG', 'pyvenv.cfg', 'CMakeCache.txt'].some((name) => entries.has(name))
 }
 
 /** Reads a workspace's rules, and each file of them again only once it has changed. */
@@ -61,7 +77,7 @@ export class RuleBook {
   }
 }
 
-/** Without a working git they count as ignored, and a change to one is reported as not covered. */
+/** Without a working git they count as ignored. */
 async function trackedButIgnored({ workspace }: Disk): Promise<string[]> {
   const patterns = INSTALLED.split('\n').map((pattern) => `--exclude=${pattern}`)
   const args = ['-z', '--cached', '--ignored', '--exclude-per-directory=.gitignore', ...patterns]

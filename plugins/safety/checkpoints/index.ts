@@ -1,22 +1,55 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Agent, BridleError, type Checkpoints, type Context, messageOf, type Session } from '#sdk'
+import {
+  type Agent,
+  BridleError,
+  type Checkpoints,
+  type Context,
+  messageOf,
+  type Session,
+  type ToolExecution,
+  type ToolResult,
+} from '#sdk'
 import type { Config } from './config.ts'
+import { createCoverage } from './coverage.ts'
 import type { Engine } from './engine.ts'
-import { changedPaths, changesByTurn, isExpected, logChanges } from './ledger.ts'
+import { JobWatch } from './job-watch.ts'
+import { changedPaths, changesByTurn, isExpected, lastChangeOf, logChanges } from './ledger.ts'
+import type { Recording } from './recorder.ts'
 import { serveCheckpoints } from './rpc.ts'
+import { blobOf, mayChangeAnyFile } from './states.ts'
 
 export { Config } from './config.ts'
 export const name = 'checkpoints'
-export const inject = ['host', 'policy', 'permissions', 'agents', 'sessions', 'sessionProjections', 'rpc']
+export const inject = [
+  'host',
+  'policy',
+  'permissions',
+  'agents',
+  'sessions',
+  'sessionProjections',
+  'rpc',
+  'tools',
+  'storage',
+  'workspaces',
+]
 
 const PATHS_IN_SUMMARY = 20
 
 export function apply(ctx: Context, config: Config): void {
-  const { host, policy, permissions, sessions, sessionProjections } = ctx
+  const { host, policy, permissions, agents, sessions, sessionProjections, workspaces } = ctx
   const file = join(host.home, 'checkpoints.db')
   const reverting = new Map<string, Promise<unknown>>()
   const turnOf = ({ session }: Agent): number => sessionProjections.stateOf(session, 'progress').turn
+  const coverage = createCoverage(ctx)
+  const jobs = new JobWatch(
+    async (call) => {
+      const recording = await (await engine()).recorder.begin(call, turnOf(call.agent))
+      const turn = turnOf(call.agent)
+      return { ...recording, finish: () => recording.finish().then(() => summariseLate(call.agent.session, turn)) }
+    },
+    (_agent, error) => ctx.logger.error(error),
+  )
   let opened: Engine | undefined
 
   async function engine(): Promise<Engine> {
@@ -47,7 +80,13 @@ export function apply(ctx: Context, config: Config): void {
   async function whileIdle<Result>(agent: Agent, work: (engine: Engine) => Promise<Result>): Promise<Result> {
     requireIdle(agent)
     const release = agent.session.hold()
-    const outcome = engine().then(work)
+    const outcome = jobs.around(agent, async () => {
+      const loaded = await engine()
+      if (loaded.store.hasAbandoned(agent.id)) await loaded.recorder.recover(agent)
+      const result = await work(loaded)
+      if (jobs.has(agent)) await loaded.recorder.refresh(agent.workspace)
+      return result
+    })
     reverting.set(agent.id, Promise.allSettled([outcome]))
     return outcome.finally(() => {
       reverting.delete(agent.id)
@@ -58,34 +97,88 @@ export function apply(ctx: Context, config: Config): void {
   const checkpoints: Checkpoints = {
     changes: changesByTurn,
     changedPaths,
+    lastChangeOf,
     content: async (blob) => (await engine()).store.blobs.get(blob),
-    async conflicts(agent, request) {
-      requireIdle(agent)
-      return (await engine()).conflicts(agent, request)
-    },
+    isPrivate: async (blob) => (await engine()).store.blobs.isPrivate(blob),
+    conflicts: (agent, request) => whileIdle(agent, ({ conflicts }) => conflicts(agent, request)),
     revert: (agent, request) => whileIdle(agent, ({ revert }) => revert(agent, request, turnOf(agent))),
     amend: (agent, turn, { targetKey: path, inside }, write) =>
-      whileIdle(agent, async ({ recorder }) => {
+      whileIdle(agent, async ({ recorder, store, diskOf }) => {
+        const disk = diskOf(agent.workspace)
+        const callId = crypto.randomUUID()
         const effects = [{ kind: 'write', path, inside } as const]
-        const finish = await recorder.begin({ agent, callId: crypto.randomUUID(), effects, arguments: {} }, turn)
-        await write().finally(finish)
+        const { address: root } = agent.workspace
+        const id = store.begin({ session: agent.id, turn: turnOf(agent), callId, root, scans: false, named: [path] })
+        const before = await disk.look(path, { isPrivate: true })
+        try {
+          const recording = turn === undefined ? undefined : await recorder.begin({ agent, callId, effects }, turn)
+          await write().finally(recording?.finish)
+          const after = await disk.look(path, { isPrivate: true })
+          store.touch(id)
+          store.end(id, [{ path, before, after }])
+          return { before: blobOf(before), after: blobOf(after) }
+        } catch (error) {
+          store.end(id, [])
+          throw error
+        }
       }),
   }
   ctx.provide('checkpoints', checkpoints)
   serveCheckpoints(ctx, checkpoints)
 
+  /** The refusal, if the call could not be undone and the user does not want it to run. */
+  async function record(exec: ToolExecution, running: string[]): Promise<Recording | string | undefined> {
+    const { agent, callId, signal } = exec
+    let recording: Recording
+    try {
+      recording = await (await engine()).recorder.begin({ ...exec, jobs: running }, turnOf(agent))
+    } catch (error) {
+      if (signal.aborted) return undefined
+      const answer = await coverage.failed(exec, error)
+      return typeof answer === 'string' ? answer : logFailure(agent, callId, error)
+    }
+    const answer = await coverage.exposed(exec, recording.exposed)
+    if (!answer) return recording
+    recording.cancel()
+    // The user may have taken minutes, and what changed meanwhile is not the call's.
+    return answer === true ? record(exec, running) : answer
+  }
+
   ctx.on('tools/execute', async (exec, next) => {
     if (await permissions.onlyReads(exec)) return next()
-    const { agent, callId, signal } = exec
+    const { agent, callId, effects } = exec
     await reverting.get(agent.id)
-    const finish = await engine()
-      .then(({ recorder }) => recorder.begin(exec, turnOf(agent)))
-      .catch((error: unknown) => (signal.aborted ? undefined : logFailure(agent, callId, error)))
-    try {
-      return await next()
-    } finally {
-      await finish?.().catch((error: unknown) => logFailure(agent, callId, error))
+    async function run(running: string[]): Promise<ToolResult> {
+      const recording = await record(exec, running)
+      if (typeof recording === 'string') {
+        const content = [{ type: 'text', text: recording } as const]
+        return { isError: true, content, error: { message: recording }, meta: { denied: true } }
+      }
+      try {
+        return await next()
+      } finally {
+        await recording?.finish().catch((error: unknown) => logFailure(agent, callId, error))
+      }
     }
+    return mayChangeAnyFile(effects) ? jobs.around(agent, run) : run([])
+  })
+
+  ctx.on('job/started', (job) => {
+    const agent = agents.get(job.sessionId)
+    if (agent) jobs.add(agent, job)
+  })
+  ctx.on('agent/turn-stopping', async ({ agent }) => {
+    if (jobs.has(agent)) await jobs.around(agent, async () => undefined)
+  })
+
+  // Nothing that goes wrong here may keep the user from saving.
+  ctx.on('workspace/user-change', async (change, next) => {
+    if (!existsSync(file)) return next()
+    const report = (error: unknown): undefined => void ctx.logger.error(error)
+    const finish = await engine()
+      .then(({ recorder }) => recorder.beginUserChange(workspaces.of(change.cwd), change))
+      .catch(report)
+    await next().finally(() => finish?.().catch(report))
   })
 
   ctx.on('agent/interrupted', async ({ agent }) => {
@@ -102,15 +195,17 @@ export function apply(ctx: Context, config: Config): void {
     setImmediate(() => opened && void tidy(({ store }) => store.prune(config)))
   })
 
-  ctx.on('session/deleting', (id) =>
-    tidy(({ store }) => {
+  ctx.on('session/deleting', async (id) => {
+    await jobs.close(id)
+    await tidy(({ store }) => {
       store.forget(id, sessions.list().find((session) => session.id === id)?.cwd)
       store.prune(config)
-    }),
-  )
+    })
+  })
 
   ctx.effect(() => async () => {
     await Promise.all(reverting.values())
+    await jobs.close()
     opened?.store.close()
     opened = undefined
   })
@@ -121,10 +216,18 @@ function recordedThisTurn({ events }: Session): boolean {
   return latest?.type === 'checkpoint/changes'
 }
 
+/** A background job can give a turn that is over its first changes. */
+function summariseLate(session: Session, turn: number): void {
+  const has = (wanted: string): boolean =>
+    session.events.some(({ type, data }) => type === wanted && 'turn' in data && data.turn === turn)
+  if (has('turn/end') && !has('checkpoint/turn')) summarise(session, turn)
+}
+
 function summarise(session: Session, turn: number): void {
   const changes = changesByTurn(session).find((each) => each.turn === turn)
   if (!changes) return
-  const { files, gaps } = changes
+  const { gaps } = changes
+  const files = [...changes.files, ...changes.repositories]
   const paths = files.slice(0, PATHS_IN_SUMMARY).map(({ path }) => path)
   session.append('checkpoint/turn', { turn, count: files.length, paths, complete: gaps.every(isExpected) })
 }

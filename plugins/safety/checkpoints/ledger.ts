@@ -10,7 +10,7 @@ import type {
   SessionEventMap,
   TurnChanges,
 } from '#sdk'
-import { foldersAbove, same } from './states.ts'
+import { foldersAbove, isGitObject, same } from './states.ts'
 
 const CHANGES_PER_EVENT = 200
 const MAX_GAPS_PER_CALL = 50
@@ -18,6 +18,8 @@ const MAX_GAPS_PER_CALL = 50
 interface Entry extends FileChange {
   turn: number
   seq: number
+  /** Changes with the same number were made together. */
+  order: number
   undone: boolean
   /** Someone else's version, which the last revert of this change overwrote. */
   displaced?: { state?: FileState }
@@ -29,7 +31,13 @@ export interface Step {
   /** What is there, unless someone else has changed it. */
   expected?: FileState
   target?: FileState
-  contested: boolean
+  repository?: string
+  /** The first content that it had on the way to the target. */
+  spare?: FileState
+  /** `broken`: someone else changed it between two of the agent's changes. */
+  doubt?: { contested: boolean; unsure: boolean; broken: boolean }
+  /** How to take back only what the agent did after that. */
+  recent?: { from: number; target?: FileState }
 }
 
 export function logChanges(session: Session, record: SessionEventMap['checkpoint/changes']): void {
@@ -44,57 +52,105 @@ export function logChanges(session: Session, record: SessionEventMap['checkpoint
   }
 }
 
-/** Builds and test runs change ignored files all the time, and nobody expects those back. */
+/** Nobody expects dependencies and build output back, and a background job's changes are listed as they are found. */
 export function isExpected({ reason }: CheckpointGap): boolean {
-  return reason === 'ignored'
+  return reason === 'ignored' || reason === 'background'
 }
 
 export function changesByTurn({ events }: Session): TurnChanges[] {
-  const { entries, gaps } = fold(events)
+  const { entries, gaps, undoneAt } = fold(events)
   const byTurn = Map.groupBy(entries, ({ turn }) => turn)
-  return [...gaps].flatMap(([turn, turnGaps]) => {
-    const files = netChanges(byTurn.get(turn) ?? [])
-    return files.length > 0 || turnGaps.size > 0 ? [{ turn, files, gaps: [...turnGaps.values()] }] : []
-  })
+  return [...gaps]
+    .flatMap(([turn, turnGaps]) => {
+      const own = byTurn.get(turn) ?? []
+      const [files, repositories] = [netChanges(own), repositoriesAmong(own)]
+      if (files.length + repositories.length + turnGaps.size === 0) return []
+      return [{ turn, files, repositories, gaps: [...turnGaps.values()], undoneAt: undoneAt.get(turn) }]
+    })
+    .sort((a, b) => a.turn - b.turn)
 }
 
 export function changedPaths({ events }: Session, selection: ChangeSelection): string[] {
-  const chains = select(fold(events).entries, { ...selection, direction: 'undo' })
-  return netChanges([...chains.values()].flat()).map(({ path }) => path)
+  const entries = [...select(fold(events).entries, { ...selection, direction: 'undo' }).values()].flat()
+  return [...netChanges(entries), ...repositoriesAmong(entries)].map(({ path }) => path)
+}
+
+export function lastChangeOf({ events }: Session, path: string): Entry | undefined {
+  return fold(events).entries.findLast((entry) => entry.path === path && !entry.undone)
 }
 
 export function stepsOf({ events }: Session, request: RevertRequest): Step[] {
-  return [...select(fold(events).entries, request)].flatMap(([path, chain]): Step[] => {
+  const isUndo = request.direction === 'undo'
+  const chains = [...select(fold(events).entries, request).values()]
+  const groupOf = (chain: Entry[]): string => chain[0]!.repository ?? chain[0]!.path
+  const lastBreaks = new Map<string, number>()
+  for (const chain of isUndo ? chains.filter(([first]) => !first!.displaced && !isGitObject(first!)) : []) {
+    const order = afterLastBreak(chain)?.order
+    if (order) lastBreaks.set(groupOf(chain), Math.max(order, lastBreaks.get(groupOf(chain)) ?? 0))
+  }
+
+  return chains.flatMap((chain): Step[] => {
     const [first, last] = [chain[0]!, chain.at(-1)!]
-    if (same(first.before, last.after)) return []
-    const [expected, target] = request.direction === 'undo' ? [last.after, first.before] : [first.before, last.after]
-    const { displaced } = request.direction === 'undo' ? first : last
-    const contested = request.direction === 'undo' && !displaced && isContested(chain)
-    return [{ path, expected, target: displaced ? displaced.state : target, contested }]
+    const from = lastBreaks.get(groupOf(chain))
+    if (same(first.before, last.after) && !from) return []
+    const [expected, target] = isUndo ? [last.after, first.before] : [first.before, last.after]
+    const { displaced } = isUndo ? first : last
+    const resumed = from ? chain.find(({ order }) => order >= from) : undefined
+    const doubt = {
+      contested: chain.some(({ contested }) => contested),
+      unsure: chain.some(({ unsure }) => unsure),
+      broken: Boolean(from),
+    }
+    return [
+      {
+        path: first.path,
+        repository: first.repository,
+        expected,
+        target: displaced ? displaced.state : target,
+        spare: isUndo ? chain.find(({ before }) => before)?.before : target,
+        doubt: isUndo && !displaced ? doubt : undefined,
+        recent: resumed && { from: resumed.order, target: resumed.before },
+      },
+    ]
   })
 }
 
-/** A break in the chain is a change that someone else made between two calls. */
-function isContested(chain: Entry[]): boolean {
-  return chain.some(
-    ({ contested, before }, index) => contested || (index > 0 && !same(chain[index - 1]!.after, before)),
-  )
+/** A break in the chain is a change that someone else made between two of the agent's. */
+function afterLastBreak(chain: Entry[]): Entry | undefined {
+  return chain.findLast(({ before }, index) => index > 0 && !same(chain[index - 1]!.after, before))
+}
+
+function netChangesByPath(entries: Entry[]): TurnChanges['files'] {
+  return [...Map.groupBy(entries, ({ path }) => path)]
+    .map(([path, chain]) => {
+      const [{ before }, { after }, resumed] = [chain[0]!, chain.at(-1)!, afterLastBreak(chain)]
+      return {
+        path,
+        // The agent may have ended where it began by destroying what someone else wrote in between.
+        before: resumed && same(before, after) ? resumed.before : before,
+        after,
+        contested: Boolean(resumed) || chain.some(({ contested }) => contested) || undefined,
+        undone: chain.every(({ undone }) => undone),
+      }
+    })
+    .filter(({ before, after }) => !same(before, after))
 }
 
 function netChanges(entries: Entry[]): TurnChanges['files'] {
-  const files = [...Map.groupBy(entries, ({ path }) => path)]
-    .map(([path, chain]) => ({
-      path,
-      before: chain[0]!.before,
-      after: chain.at(-1)!.after,
-      contested: isContested(chain) || undefined,
-      undone: chain.every(({ undone }) => undone),
-    }))
-    .filter(({ before, after }) => !same(before, after))
-  const implied = foldersAbove(files.map(({ path }) => path))
+  const files = netChangesByPath(entries.filter(({ repository }) => !repository))
+  const implied = foldersAbove([...files.map(({ path }) => path), ...entries.flatMap((each) => each.repository ?? [])])
   return files
     .filter(({ path, before, after }) => !implied.has(path) || (before && after))
     .sort((a, b) => (a.path < b.path ? -1 : 1))
+}
+
+/** An object that was only added changes nothing that anyone sees. */
+function repositoriesAmong(entries: Entry[]): TurnChanges['repositories'] {
+  const inside = entries.filter((entry) => entry.repository && (entry.before || !isGitObject(entry)))
+  return [...Map.groupBy(inside, ({ repository }) => repository!)].flatMap(([path, own]) => {
+    const files = netChangesByPath(own)
+    return files.length > 0 ? [{ path, undone: files.every(({ undone }) => undone) }] : []
+  })
 }
 
 /** The changes that a revert would act on, by path. */
@@ -106,30 +162,53 @@ function select(entries: Entry[], request: ChangeSelection & Pick<RevertRequest,
       entry.undone === (direction === 'redo') &&
       entry.seq > since &&
       (turn === undefined || entry.turn === turn) &&
-      (!paths || paths.has(entry.path)),
+      (!paths || paths.has(entry.repository ?? entry.path)),
   )
   return Map.groupBy(chosen, ({ path }) => path)
 }
 
-function fold(events: readonly SessionEvent[]): { entries: Entry[]; gaps: Map<number, Map<string, CheckpointGap>> } {
-  const entries: Entry[] = []
-  const gaps = new Map<number, Map<string, CheckpointGap>>()
+interface Ledger {
+  entries: Entry[]
+  gaps: Map<number, Map<string, CheckpointGap>>
+  undoneAt: Map<number, number>
+}
+
+function fold(events: readonly SessionEvent[]): Ledger {
+  const ledger: Ledger = { entries: [], gaps: new Map(), undoneAt: new Map() }
+  const { entries, gaps, undoneAt } = ledger
   const imported = events.findLastIndex(({ type }) => type === 'session/imported')
+  let call = { id: '', first: 0, last: -1 }
   for (const { type, data, seq } of events.slice(imported + 1)) {
     if (type === 'checkpoint/changes') {
-      entries.push(...data.changes.map((change) => ({ ...change, turn: data.turn, seq, undone: false })))
+      const goesOn = data.callId === call.id && seq === call.last + 1 && data.gaps.length === 0
+      call = { id: data.callId, first: goesOn ? call.first : seq, last: seq }
+      for (const change of data.changes) {
+        const order = 2 * call.first + (change.earlier ? 0 : 1)
+        entries.push({ ...change, turn: data.turn, seq, order, undone: false })
+      }
       const known = gaps.get(data.turn) ?? new Map<string, CheckpointGap>()
       for (const gap of data.gaps) known.set(JSON.stringify(gap), gap)
       gaps.set(data.turn, known)
     } else if (type === 'checkpoint/revert') {
       const chains = select(entries, data)
-      for (const { path, displaced } of data.files) {
-        const chain = chains.get(path) ?? []
-        const undone = data.direction === 'undo'
+      const undone = data.direction === 'undo'
+      const turns = new Set(data.turn === undefined ? [] : [data.turn])
+      for (const { path, displaced, from = 0 } of data.files) {
+        const chain = (chains.get(path) ?? []).filter(({ order }) => order >= from)
         const farEnd = chain.at(undone ? -1 : 0)
-        for (const entry of chain) Object.assign(entry, { undone, displaced: entry === farEnd ? displaced : undefined })
+        for (const entry of chain) {
+          Object.assign(entry, { undone, displaced: entry === farEnd ? displaced : undefined })
+          turns.add(entry.turn)
+        }
+      }
+      const kept = new Set(undone ? data.kept : [])
+      for (const entry of [...chains.values()].flat())
+        if (kept.has(entry.repository ?? entry.path)) entry.contested = true
+      for (const turn of turns) {
+        if (undone) undoneAt.set(turn, seq)
+        else undoneAt.delete(turn)
       }
     }
   }
-  return { entries, gaps }
+  return ledger
 }

@@ -1,62 +1,100 @@
-import { dirname } from 'node:path'
-import { type Agent, type CheckpointGap, codeOf, type FileChange, type ToolExecution } from '#sdk'
+import { basename, dirname, join } from 'node:path'
+import {
+  type Agent,
+  type CheckpointGap,
+  codeOf,
+  type FileChange,
+  type ToolExecution,
+  type UserChange,
+  type Workspace,
+} from '#sdk'
 import { isWithin, tempFolderOf } from '#sdk/node'
-import { attribute, type Attributed } from './attribution.ts'
+import { aroundUserChanges, attribute, type Attributed } from './attribution.ts'
+import { editorMarksOf, weighAuthors } from './authorship.ts'
 import type { Disk } from './disk.ts'
 import { RuleBook } from './ignore-rules.ts'
 import { logChanges } from './ledger.ts'
-import { compare, snapshot, type SnapshotOptions } from './snapshot.ts'
-import { type Difference, same } from './states.ts'
-import type { Baseline, Store, StoredCall } from './store.ts'
+import { repositoryOf } from './repositories.ts'
+import {
+  compare,
+  type Limits,
+  sharedIn,
+  sightingAt,
+  type Snapshot,
+  snapshot,
+  type SnapshotOptions,
+} from './snapshot.ts'
+import { blobOf, type Difference, mayChangeAnyFile, same } from './states.ts'
+import { type Baseline, type Store, type StoredCall, USER } from './store.ts'
 
 const HEARTBEAT_MS = 1000
 /** How long after its last heartbeat a killed call may still have been writing. */
 const DYING_MS = 2 * HEARTBEAT_MS
 const HUGE_VERDICT_MS = 10 * 60_000
 
-type Call = Pick<ToolExecution, 'agent' | 'callId' | 'effects' | 'arguments'> & Partial<ToolExecution>
-type Limits = Pick<SnapshotOptions, 'maxFiles' | 'maxBytes'>
+export type Call = Pick<ToolExecution, 'agent' | 'callId' | 'effects'> &
+  Partial<ToolExecution> & {
+    /** The commands of the session's background jobs, which write meanwhile. */
+    jobs?: string[]
+    /** It stands for the time between calls, in which only those jobs run. */
+    isBetweenCalls?: true
+  }
+
+export interface Recording {
+  /** What the call could destroy for good: files and folders as they are shown, or `.` for the whole workspace. */
+  exposed: string[]
+  /** When the call is over. */
+  finish(this: void): Promise<void>
+  /** If the call does not run. */
+  cancel(this: void): void
+}
 
 /** Looks at the files before and after a call, and logs the difference. */
 export class Recorder {
-  private readonly workspaces = new Map<string, { ruleBook: RuleBook; hugeUntil: number }>()
+  private readonly workspaces = new Map<string, Pick<SnapshotOptions, 'ruleBook' | 'tooLarge'>>()
 
   constructor(
     private readonly store: Store,
-    private readonly diskOf: (agent: Agent) => Disk,
+    private readonly diskOf: (workspace: Workspace) => Disk,
     private readonly limits: Limits,
   ) {}
 
-  /** Resolves, once the call may start, to what must be called when it is over. */
-  async begin(
-    { agent, callId, effects, signal, progress, arguments: args }: Call,
-    turn: number,
-  ): Promise<() => Promise<void>> {
+  /** Resolves once the call may start. */
+  async begin(call: Call, turn: number): Promise<Recording> {
+    const { agent, callId, effects, signal, progress, jobs = [], isBetweenCalls } = call
     const { store } = this
-    const disk = this.diskOf(agent)
-    const scans = effects.some(({ kind }) => kind === 'run' || kind === 'unknown')
-    const written = await pathsToCover(agent, effects, disk)
-    const named = [...new Set((await Promise.all(written.map((path) => withMissingFolders(disk, path)))).flat())]
+    const disk = this.diskOf(agent.workspace)
+    const scans = isBetweenCalls ?? mayChangeAnyFile(effects)
+    const named = await withMissingFolders(disk, await pathsToCover(agent, effects, disk))
     const id = store.begin({ session: agent.id, turn, callId, root: disk.workspace.address, scans, named })
-    const gaps: CheckpointGap[] = args.run_in_background === true ? [{ reason: 'background' }] : []
+    const gaps: CheckpointGap[] = call.arguments?.run_in_background === true ? [{ reason: 'background' }] : []
+    const exposed: string[] = []
     try {
-      const baseline: Baseline = { named: [] }
+      const own = effects.flatMap((effect) => (effect.kind === 'run' ? [effect.command] : []))
+      const commands = effects.some(({ kind }) => kind === 'unknown') ? undefined : [...own, ...jobs]
+      const startsInRoot =
+        jobs.length === 0 && effects.every((effect) => effect.kind !== 'run' || effect.cwd === disk.workspace.root)
+      const baseline: Baseline = { named: [], commands, startsInRoot, isBetweenCalls }
       for (const path of named) baseline.named.push({ path, before: await disk.look(path) })
+      for (const { path, before } of baseline.named) if (before?.kind === 'uncovered') exposed.push(path)
       if (scans || baseline.named.some(({ before }) => before?.kind === 'folder')) {
-        baseline.tree = await this.snapshot(disk, gaps, {
-          previous: store.head(disk.workspace.address),
-          sticky: false,
-          signal,
-          progress,
-        })
+        const previous = store.head(disk.workspace.address)
+        const taken =
+          isBetweenCalls && previous
+            ? { tree: previous, exposed: [] }
+            : await this.snapshot(disk, { previous, sticky: false, signal, progress })
+        // A job writes at any time, so each look goes on from the last and leaves no moment out.
+        baseline.tree = taken && (jobs.length > 0 ? (previous ?? taken.tree) : taken.tree)
+        exposed.push(...(taken?.exposed ?? [disk.workspace.root]))
+        if (!taken) gaps.push({ reason: 'huge-workspace' })
       }
       store.setBaseline(id, baseline)
-      logChanges(agent.session, { turn, callId, changes: [], gaps })
     } catch (error) {
       store.end(id, [])
       throw error
     }
 
+    const started = Date.now()
     const heartbeat = setInterval(() => {
       try {
         store.touch(id)
@@ -64,70 +102,165 @@ export class Recorder {
         // Without it, recovery only asks about more files.
       }
     }, HEARTBEAT_MS).unref()
-    return () => this.finish(agent, id, Infinity).finally(() => clearInterval(heartbeat))
+    return {
+      exposed: exposed.map((path) => disk.at(path).displayPath),
+      finish: () =>
+        this.finish(agent, id, { durationMs: Date.now() - started, gaps }).finally(() => clearInterval(heartbeat)),
+      cancel() {
+        clearInterval(heartbeat)
+        store.end(id, [])
+      },
+    }
+  }
+
+  /** Notes what the user changes, so that a call which runs meanwhile does not take it for its own. */
+  async beginUserChange(workspace: Workspace, { paths }: UserChange): Promise<() => Promise<void>> {
+    const { store } = this
+    const { address, root, fs } = workspace
+    const disk = this.diskOf(workspace)
+    const named = await withMissingFolders(disk, paths ?? [])
+    const id = store.begin({ session: USER, turn: 0, callId: '', root: address, scans: !paths, named })
+    const isWatched = (): boolean => store.overlapping(store.call(id)!).some(({ session }) => session !== USER)
+    const baseline: Baseline = { named: [] }
+    try {
+      const nodes = await Promise.all(named.map((path) => fs.inspect(disk.at(path))))
+      for (const path of named) baseline.named.push({ path, before: await disk.look(path, { isPrivate: true }) })
+      if ((!paths || nodes.some((node) => node?.type === 'directory')) && isWatched())
+        baseline.tree = (await this.snapshot(disk, { previous: store.head(address), sticky: false }))?.tree
+    } catch (error) {
+      store.end(id, [])
+      throw error
+    }
+    return async () => {
+      let own: Difference[] = []
+      try {
+        if (!isWatched()) return
+        const shared = sharedIn(disk.blobs.tree(baseline.tree))
+        own = (await this.differences(disk, baseline, [], true)).differences.filter(({ path }) =>
+          paths ? named.some((each) => isWithin(each, path)) : repositoryOf(path, root, shared),
+        )
+        store.touch(id)
+      } finally {
+        store.end(id, own)
+      }
+    }
+  }
+
+  /** Makes the latest snapshot show the files as they are now. */
+  async refresh(workspace: Workspace): Promise<void> {
+    await this.snapshot(this.diskOf(workspace), { previous: this.store.head(workspace.address), sticky: false })
   }
 
   /** Finishes the calls that a dead process left open. What changed after it died is not taken for their work. */
   async recover(agent: Agent): Promise<void> {
-    for (const { id, alive } of this.store.unfinished(agent.id)) await this.finish(agent, id, alive + DYING_MS)
+    for (const { id, alive, started } of this.store.unfinished(agent.id))
+      await this.finish(agent, id, { durationMs: alive - started, deadline: alive + DYING_MS, gaps: [] })
   }
 
-  private async finish(agent: Agent, id: number, deadline: number): Promise<void> {
+  private async finish(
+    agent: Agent,
+    id: number,
+    { durationMs, deadline, gaps }: { durationMs: number; deadline?: number; gaps: CheckpointGap[] },
+  ): Promise<void> {
     const { store } = this
-    const disk = this.diskOf(agent)
-    const gaps: CheckpointGap[] = []
-    let own: Attributed[] = []
+    const disk = this.diskOf(agent.workspace)
+    const { root } = disk.workspace
+    const own: Attributed[] = []
     try {
       const call = store.call(id)
-      if (!call) return
-      own = attribute(call, await this.differences(disk, call, gaps), store.overlapping(call))
+      if (!call?.baseline) return
+      const shared = sharedIn(disk.blobs.tree(call.baseline.tree))
       const changes: FileChange[] = []
-      for (const { path: absolute, before, after, contested } of own) {
+      for (const difference of await this.ownDifferences(disk, call, durationMs, gaps)) {
+        const { path: absolute, before, after, contested, unsure, earlier } = difference
         const path = disk.at(absolute).displayPath
+        own.push(difference)
         if (before?.kind === 'uncovered') gaps.push({ reason: before.reason, path })
         else if (after?.kind === 'uncovered') gaps.push({ reason: after.reason, path })
         else {
-          const late = deadline < Infinity && (await disk.changedAt(absolute)) > deadline
-          changes.push({ path, before, after, contested: contested || late || undefined })
+          const late = deadline !== undefined && (await disk.changedAt(absolute)) > deadline
+          const folder = call.named.includes(absolute) ? undefined : repositoryOf(absolute, root, shared)
+          const repository = folder && disk.at(folder).displayPath
+          changes.push({ path, before, after, contested: contested || late || undefined, unsure, earlier, repository })
         }
       }
       logChanges(agent.session, { turn: call.turn, callId: call.callId, changes, gaps })
-      if (deadline === Infinity) store.touch(id)
+      if (deadline === undefined) store.touch(id)
     } finally {
       store.end(id, own)
     }
   }
 
-  private async differences(disk: Disk, { baseline }: StoredCall, gaps: CheckpointGap[]): Promise<Difference[]> {
-    if (!baseline) return []
-    const tree = baseline.tree && (await this.snapshot(disk, gaps, { previous: baseline.tree, sticky: true }))
-    const scanned = tree ? [...compare(disk.blobs, disk.workspace.root, baseline.tree, tree)] : []
-    const found = new Map(scanned.map((difference) => [difference.path, difference]))
-    for (const { path, before } of baseline.named) found.set(path, { path, before, after: await disk.look(path) })
-    return [...found.values()].filter(({ before, after }) => !same(before, after))
+  private async ownDifferences(
+    disk: Disk,
+    call: StoredCall,
+    durationMs: number,
+    gaps: CheckpointGap[],
+  ): Promise<Attributed[]> {
+    const { blobs, workspace } = disk
+    const baseline = call.baseline!
+    const { differences, tree } = await this.differences(disk, baseline, gaps)
+    const others = this.store.overlapping(call)
+    if (!baseline.tree || !tree) return attribute(call, differences, others)
+
+    const shared = sharedIn(blobs.tree(tree))
+    const split = await aroundUserChanges(differences, others, {
+      before: (path) => sightingAt(blobs, workspace.root, baseline.tree!, path),
+      now: (path) => disk.look(path, { isPrivate: true, repository: repositoryOf(path, workspace.root, shared) }),
+    })
+    const attributed = attribute(call, split, others, shared)
+    if (!call.scans || attributed.length === 0) return attributed
+    const isMarked = (path: string): boolean =>
+      [baseline.tree!, tree].some((each) => blobOf(sightingAt(blobs, workspace.root, each, path)))
+    const authorOf = await weighAuthors(workspace, {
+      commands: baseline.commands,
+      startsInRoot: Boolean(baseline.startsInRoot),
+      isBetweenCalls: Boolean(baseline.isBetweenCalls),
+      durationMs,
+      differences,
+      isInRepository: (path) => Boolean(repositoryOf(path, workspace.root, shared)),
+      isOpenInEditor: (path) => editorMarksOf(basename(path)).some((mark) => isMarked(join(dirname(path), mark))),
+    })
+    return attributed.flatMap((difference): Attributed[] => {
+      const author = call.named.includes(difference.path) ? 'own' : authorOf(difference)
+      if (author === 'other') return []
+      return [author === 'own' ? difference : { ...difference, [author]: true }]
+    })
   }
 
-  /** Nothing, and a gap, if the workspace is too large. */
+  private async differences(
+    disk: Disk,
+    baseline: Baseline,
+    gaps: CheckpointGap[],
+    isPrivate?: true,
+  ): Promise<{ differences: Difference[]; tree?: string }> {
+    const tree = baseline.tree && (await this.snapshot(disk, { previous: baseline.tree, sticky: true }))?.tree
+    if (baseline.tree && !tree) gaps.push({ reason: 'huge-workspace' })
+    const scanned = tree ? [...compare(disk.blobs, disk.workspace.root, baseline.tree, tree)] : []
+    const found = new Map(scanned.map((difference) => [difference.path, difference]))
+    for (const { path, before } of baseline.named)
+      found.set(path, { path, before, after: await disk.look(path, { isPrivate, generous: Boolean(blobOf(before)) }) })
+    return { differences: [...found.values()].filter(({ before, after }) => !same(before, after)), tree }
+  }
+
+  /** Nothing if the workspace is too large. */
   private async snapshot(
     disk: Disk,
-    gaps: CheckpointGap[],
     options: Pick<SnapshotOptions, 'previous' | 'sticky' | 'signal' | 'progress'>,
-  ): Promise<string | undefined> {
-    const { address } = disk.workspace
-    const known = this.workspaces.get(address) ?? { ruleBook: new RuleBook(), hugeUntil: 0 }
+  ): Promise<Snapshot | undefined> {
+    const { address, root } = disk.workspace
+    const known = this.workspaces.get(address) ?? { ruleBook: new RuleBook(), tooLarge: new Map<string, number>() }
     this.workspaces.set(address, known)
+    if (!options.sticky && Date.now() < (known.tooLarge.get(root) ?? 0)) return undefined
     try {
-      if (Date.now() > known.hugeUntil) {
-        const tree = await snapshot(disk, { ...this.limits, ...options, ruleBook: known.ruleBook })
-        this.store.setHead(address, tree)
-        return tree
-      }
+      const taken = await snapshot(disk, { ...this.limits, ...options, ...known })
+      this.store.setHead(address, taken.tree)
+      return taken
     } catch (error) {
       if (codeOf(error) !== 'HUGE_WORKSPACE') throw error
-      known.hugeUntil = Date.now() + HUGE_VERDICT_MS
+      known.tooLarge.set(root, Date.now() + HUGE_VERDICT_MS)
+      return undefined
     }
-    gaps.push({ reason: 'huge-workspace' })
-    return undefined
   }
 }
 
@@ -142,9 +275,12 @@ async function pathsToCover({ id, workspace }: Agent, effects: Call['effects'], 
   return paths
 }
 
-/** A path, and the folders that writing it would create. */
-async function withMissingFolders(disk: Disk, path: string): Promise<string[]> {
-  const folder = dirname(path)
-  const exists = folder === path || (await disk.workspace.fs.inspect(disk.at(folder)))
-  return exists ? [path] : [...(await withMissingFolders(disk, folder)), path]
+/** The paths, and the folders that writing them would create. */
+async function withMissingFolders(disk: Disk, paths: string[]): Promise<string[]> {
+  async function chainTo(path: string): Promise<string[]> {
+    const folder = dirname(path)
+    const exists = folder === path || (await disk.workspace.fs.inspect(disk.at(folder)))
+    return exists ? [path] : [...(await chainTo(folder)), path]
+  }
+  return [...new Set((await Promise.all(paths.map(chainTo))).flat())]
 }

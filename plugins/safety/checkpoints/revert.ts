@@ -1,56 +1,14 @@
 import { randomUUID } from 'node:crypto'
-import { resolve } from 'node:path'
-import {
-  type Agent,
-  codeOf,
-  type Conflict,
-  createUserMessage,
-  type FileState,
-  messageOf,
-  type RevertOutcome,
-  type RevertRequest,
-} from '#sdk'
-import { pruned } from './blobs.ts'
+import { dirname, resolve } from 'node:path'
+import { type Agent, codeOf, createUserMessage, messageOf, type RevertOutcome, type RevertRequest } from '#sdk'
 import type { Disk } from './disk.ts'
 import { stepsOf } from './ledger.ts'
-import { blobOf, type Difference, foldersAbove, same } from './states.ts'
+import { type Move, type Plan, planRevert } from './plan.ts'
+import { blobOf, type Difference, foldersAbove, isGitObject, same } from './states.ts'
 import type { Store } from './store.ts'
 
 const MAX_NAMED_TO_MODEL = 50
-
-interface Move {
-  path: string
-  absolute: string
-  current?: FileState
-  target?: FileState
-  /** It overwrites someone else's version. */
-  forced: boolean
-}
-
-type Plan = Pick<RevertOutcome, 'conflicts' | 'failures'> & { moves: Move[] }
-
-export async function planRevert(disk: Disk, agent: Agent, request: RevertRequest): Promise<Plan> {
-  const plan: Plan = { moves: [], conflicts: [], failures: [] }
-  const overwrite = new Map(request.overwrite?.map(({ path, current }) => [path, current]))
-  const steps = stepsOf(agent.session, request).sort((a, b) => (a.path < b.path ? -1 : 1))
-  if (steps.some(({ target }) => blobOf(target) && !disk.blobs.has(blobOf(target)!))) throw pruned()
-
-  for (const { path, expected, target, contested } of steps) {
-    const absolute = resolve(disk.workspace.root, path)
-    const current = await disk.look(absolute)
-    if (current?.kind === 'uncovered') {
-      plan.failures.push({ path, message: `Its present version cannot be saved first (${current.reason}).` })
-      continue
-    }
-    // Making a folder, or removing an empty one, loses nobody's work.
-    const harmless = same(current, target) || [current, target].every((state) => !blobOf(state))
-    const cause: Conflict['cause'] | false = !harmless && (same(current, expected) ? contested && 'during' : 'since')
-    if (cause && !(overwrite.has(path) && same(overwrite.get(path), current))) {
-      plan.conflicts.push({ path, cause, current, target })
-    } else plan.moves.push({ path, absolute, current, target, forced: cause === 'since' })
-  }
-  return plan
-}
+const PARALLEL_WRITES = 8
 
 /** A revert that is cut off can be run again: a file that already is as it should be counts as done. */
 export async function revert(
@@ -72,50 +30,80 @@ export async function revert(
   })
   let differences: Difference[] = []
   try {
-    const { moves, conflicts, failures } = await planRevert(disk, agent, request)
-    const errors = await perform(disk, moves)
-    const done = moves.filter((move) => !errors.has(move))
-    differences = moves.map(({ absolute, current, target }) => ({ path: absolute, before: current, after: target }))
+    const plan = await planRevert(disk, agent, request)
+    if (request.dryRun) return outcomeOf(plan, new Map())
+    const errors = await perform(disk, plan.moves)
+    differences = plan.moves.map(({ absolute, current, target }) => ({
+      path: absolute,
+      before: current,
+      after: target,
+    }))
 
-    const implied = foldersAbove([...moves, ...conflicts, ...failures].map(({ path }) => path))
-    const listed = ({ path, current, target }: Move): boolean =>
-      !implied.has(path) || Boolean(blobOf(current) ?? blobOf(target))
-    for (const [move, error] of errors) {
-      if (listed(move) || codeOf(error) !== 'FS_NOT_EMPTY')
-        failures.push({ path: move.path, message: messageOf(error) })
-    }
-    const reverted = done.filter(listed).map(({ path }) => path)
-    if (done.length > 0) {
-      const files = done.map(({ path, current, forced }) => ({
-        path,
-        displaced: forced ? { state: current } : undefined,
-      }))
-      agent.session.append('checkpoint/revert', {
-        direction: request.direction,
-        turn: request.turn,
-        since: request.since,
-        files,
-      })
-    }
-    if (reverted.length > 0) tellModel(agent, request, reverted)
+    // A repository counts as done only as a whole, so that the next attempt judges it as this one did.
+    const broken = new Set(
+      [...errors].flatMap(([move, error]) => (isLeftInPlace(error) ? [] : (move.repository ?? []))),
+    )
+    const files = plan.moves
+      .filter(({ isExtra }) => !isExtra)
+      .filter((move) => (move.repository ? !broken.has(move.repository) : !errors.has(move)))
+      .map(({ path, current, forced, from }) => ({ path, from, displaced: forced ? { state: current } : undefined }))
+    const { direction, since } = request
+    if (files.length > 0 || request.keep?.length || request.turn !== undefined)
+      agent.session.append('checkpoint/revert', { direction, turn: request.turn, since, files, kept: request.keep })
+    const outcome = outcomeOf(plan, errors)
+    const partly = plan.moves.filter(({ from }) => from).map(({ path, repository }) => repository ?? path)
+    const changed = [...new Set([...outcome.reverted, ...partly])]
+    if (changed.length > 0) tellModel(agent, request, changed)
     store.touch(id)
-    return { reverted, conflicts, failures }
+    return outcome
   } finally {
     store.end(id, differences)
+  }
+}
+
+function isLeftInPlace(error: unknown): boolean {
+  return codeOf(error) === 'FS_NOT_EMPTY'
+}
+
+/** A repository is named once, and a folder only if nothing in it is. */
+function outcomeOf({ moves, conflicts, failures }: Plan, errors: Map<Move, unknown>): RevertOutcome {
+  const implied = foldersAbove([...moves, ...conflicts, ...failures].map(({ path }) => path))
+  const nameOf = ({ path, repository }: Move): string => repository ?? path
+  const isListed = ({ path, current, target }: Move): boolean =>
+    !implied.has(path) || Boolean(blobOf(current) ?? blobOf(target))
+  const failed = new Map(failures.map(({ path, message }) => [path, message]))
+  for (const [move, error] of errors)
+    if (!isLeftInPlace(error) || (isListed(move) && !move.repository)) failed.set(nameOf(move), messageOf(error))
+  const open = new Set([...failed.keys(), ...conflicts.map(({ path }) => path)])
+  const isShown = (move: Move): boolean =>
+    !errors.has(move) && isListed(move) && !(isGitObject(move) && same(move.current, move.target))
+  return {
+    reverted: [...new Set(moves.filter(isShown).map(nameOf))].filter((path) => !open.has(path)),
+    conflicts,
+    failures: [...failed].map(([path, message]) => ({ path, message })),
   }
 }
 
 /** Clears from the leaves up, then builds from the top down. One file's failure does not stop the rest. */
 async function perform(disk: Disk, moves: Move[]): Promise<Map<Move, unknown>> {
   const errors = new Map<Move, unknown>()
-  const needed = moves.filter(({ current, target }) => !same(current, target))
+  for (const folder of new Set(moves.map(({ absolute }) => dirname(absolute)))) await disk.sweep(folder).catch(() => {})
+  const needed = moves
+    .filter(({ current, target }) => !same(current, target))
+    .sort((a, b) => (a.path < b.path ? -1 : 1))
   for (const move of needed.toReversed()) {
     await disk.clear(move.absolute, move.current, move.target).catch((error: unknown) => errors.set(move, error))
   }
-  for (const move of needed) {
-    if (!move.target || errors.has(move)) continue
-    await disk.put(move.absolute, move.current, move.target).catch((error: unknown) => errors.set(move, error))
+
+  async function put(move: Move): Promise<void> {
+    await disk.put(move.absolute, move.current, move.target!).catch((error: unknown) => errors.set(move, error))
   }
+  const wanted = needed.filter((move) => move.target && !errors.has(move))
+  for (const move of wanted) if (move.target!.kind !== 'file') await put(move)
+  // Objects come before the refs that need them.
+  const files = wanted.filter(({ target }) => target!.kind === 'file')
+  for (const batch of [files.filter(isGitObject), files.filter((move) => !isGitObject(move))])
+    while (batch.length > 0) await Promise.all(batch.splice(0, PARALLEL_WRITES).map(put))
   return errors
 }
 
@@ -123,6 +111,7 @@ function tellModel(agent: Agent, { direction }: RevertRequest, paths: string[]):
   const more = paths.length > MAX_NAMED_TO_MODEL ? ` and ${paths.length - MAX_NAMED_TO_MODEL} more` : ''
   const what = direction === 'undo' ? 'undid your changes to' : 'restored your undone changes to'
   const names = JSON.stringify(paths.slice(0, MAX_NAMED_TO_MODEL))
-  const content = `The user ${what} these files: ${names}${more}. Read them again before relying on them.`
+  const git = paths.some((path) => path.endsWith('.git')) ? ' That includes commits, branches and the index.' : ''
+  const content = `The user ${what} these files: ${names}${more}.${git} Read them again before relying on them.`
   agent.inject(createUserMessage({ content, source: { kind: 'plugin', plugin: 'checkpoints' } }))
 }

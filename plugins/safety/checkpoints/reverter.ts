@@ -37,8 +37,10 @@ export function createReverter(kernel: KernelClient, workbench: Workbench): Reve
     const shown = await kernel.call('checkpoints.conflicts', request)
     const overwrite = shown.length > 0 ? await ask(request.direction, shown) : []
     if (!overwrite) return false
-    const { conflicts, failures } = await kernel.call('checkpoints.revert', { ...request, overwrite })
-    const kept = new Set(shown.filter((conflict) => !overwrite.includes(conflict)).map(({ path }) => path))
+    const left = shown.filter((conflict) => !overwrite.includes(conflict))
+    const keep = left.filter(({ cause }) => cause === 'unsure').map(({ path }) => path)
+    const { conflicts, failures } = await kernel.call('checkpoints.revert', { ...request, overwrite, keep })
+    const kept = new Set(left.map(({ path }) => path))
     const [problem, ...more] = [
       ...failures.map((failure) => t('couldNot', failure)),
       ...conflicts.filter(({ path }) => !kept.has(path)).map(({ path }) => t('changedAgain', { path })),

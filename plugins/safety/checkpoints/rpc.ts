@@ -23,7 +23,7 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
   const { rpc, agents, sessions } = ctx
   const Blob = z.string().regex(/^[\da-f]{64}$/)
   const State = z.union([
-    z.object({ kind: z.enum(['file', 'link']), blob: Blob, mode: z.int() }),
+    z.object({ kind: z.enum(['file', 'link']), blob: Blob, mode: z.int(), staged: Blob.optional() }),
     z.object({ kind: z.literal('folder') }),
   ])
   const Request = z.object({
@@ -32,6 +32,7 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
     turn: z.int().optional(),
     since: z.int().optional(),
     paths: z.array(z.string()).optional(),
+    keep: z.array(z.string()).optional(),
     overwrite: z.array(z.object({ path: z.string(), current: State.optional() })).optional(),
   })
   const contentOf = async (blob?: string): Promise<Uint8Array> => (blob ? checkpoints.content(blob) : new Uint8Array())

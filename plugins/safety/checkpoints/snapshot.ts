@@ -1,89 +1,191 @@
-import { join } from 'node:path'
+import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
-import type { Blobs, TreeEntry } from './blobs.ts'
-import type { Disk } from './disk.ts'
-import { isIgnored, type RuleBook, type Rules } from './ignore-rules.ts'
+import type { Blobs, Tree, TreeEntry } from './blobs.ts'
+import type { Disk, Keeping } from './disk.ts'
+import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
+import { isTransient, REPOSITORY_FOLDERS, sharedRepositoryOf } from './repositories.ts'
 import { type Difference, same, type Sighting } from './states.ts'
 
 const PARALLEL_READS = 32
-const NOTICEABLE_READS = 2000
+const NOTICEABLE = { files: 2000, bytes: 256 * 1024 * 1024 }
 /** Clocks of file systems tick this slowly at worst. A file changed within a tick can change again unnoticed. */
 const CLOCK_TICK_MS = 2000
+/** The part of the workspace's limits that one ignored folder may take. */
+const IGNORED_SHARE = 1 / 4
+const TOO_LARGE_VERDICT_MS = 10 * 60_000
+const LEFT_OUT: TreeEntry = { kind: 'uncovered', reason: 'ignored', version: '' }
 
-export interface SnapshotOptions {
-  /** An earlier snapshot. A file that has not changed since is not read. */
-  previous?: string
-  /** Go on covering what `previous` covers, even if it is ignored by now. */
-  sticky: boolean
-  ruleBook: RuleBook
+export interface Limits {
   maxFiles: number
   maxBytes: number
+  maxHistoryBytes: number
+}
+
+export interface SnapshotOptions extends Limits {
+  /** An earlier snapshot. A file that has not changed since is not read. */
+  previous?: string
+  /** Go on covering what `previous` covers, even if it is ignored by now, or has grown. */
+  sticky: boolean
+  ruleBook: RuleBook
+  /** Until when each folder that was found too large is taken to be so. */
+  tooLarge: Map<string, number>
   signal?: AbortSignal
   progress?(text: string): void
+}
+
+export interface Snapshot {
+  tree: string
+  /** The files and folders that could be lost, and of which there is no copy. */
+  exposed: string[]
 }
 
 interface Draft {
   kind: 'draft'
   previous?: string
+  mode?: number
+  version?: string
   entries: Map<string, TreeEntry | Draft>
 }
 
-/** Stores the workspace as it is and returns its tree. Throws HUGE_WORKSPACE before it has copied anything. */
-export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<string> {
-  const { ruleBook, signal } = options
-  const { fs, root, bridleHome } = disk.workspace
-  const settledBefore = Date.now() - CLOCK_TICK_MS
-  const unread: { draft: Draft; name: string; path: string; node: FsNode }[] = []
-  let [files, bytes] = [0, 0]
+/** A folder with limits of its own. If it is too large, the rest is still covered. */
+interface Area extends Pick<Keeping, 'isPrivate' | 'repository'> {
+  filesLeft: number
+  bytesLeft: number
+  isNew?: boolean
+}
 
-  async function walk(prefix: string, outer: Rules, previous?: string): Promise<Draft | TreeEntry> {
+interface Place {
+  folder: string
+  prefix: string
+  rules: Rules
+  area: Area
+}
+
+/** Stores the workspace as it is. Throws HUGE_WORKSPACE before it has copied anything. */
+export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<Snapshot> {
+  const { ruleBook, signal, sticky, tooLarge, maxFiles, maxBytes, maxHistoryBytes } = options
+  const { fs, root, origin, bridleHome } = disk.workspace
+  const settledBefore = Date.now() - CLOCK_TICK_MS
+  const unread: { draft: Draft; name: string; path: string; node: FsNode; keeping: Keeping }[] = []
+  const exposed: string[] = []
+  const overflow = new BridleError('HUGE_WORKSPACE', `${root} is too large for checkpoints.`)
+  const growth = sticky ? 2 : 1
+  const areaOf = (files: number, bytes: number): Area => ({ filesLeft: files * growth, bytesLeft: bytes * growth })
+  const versionOf = (node: FsNode): string | undefined => (node.changedAt < settledBefore ? node.version : undefined)
+  const historyIn = (repository: string): Area => ({
+    ...areaOf(maxFiles, maxHistoryBytes),
+    isPrivate: true,
+    repository,
+  })
+
+  function leaveExposed(folder: string, reason: 'too-large' | 'unreadable'): TreeEntry {
+    exposed.push(folder)
+    return { kind: 'uncovered', reason, version: '' }
+  }
+
+  async function walk({ folder, prefix, rules: outer, area }: Place, previous?: string): Promise<Draft | TreeEntry> {
     signal?.throwIfAborted()
-    const folder = join(root, prefix.slice(0, -1))
-    if (prefix && folder === bridleHome) return { kind: 'uncovered', reason: 'ignored', version: '' }
+    if (prefix && folder === bridleHome) return LEFT_OUT
     const nodes = await fs.inspectDir(disk.at(folder)).catch((error: unknown) => {
       if (!prefix) throw error
     })
-    if (!nodes) return { kind: 'uncovered', reason: 'unreadable', version: '' }
+    if (!nodes) return leaveExposed(folder, 'unreadable')
+    const { repository } = area
+    if (area.isPrivate && !repository && !(sticky && previous) && holdsOnlyRebuildable(nodes)) return LEFT_OUT
 
-    const rules = await ruleBook.within(disk, outer, prefix, nodes.get('.gitignore'))
+    const rules = area.isPrivate ? outer : await ruleBook.within(disk, outer, prefix, nodes.get('.gitignore'))
     const known = disk.blobs.tree(previous)
     const draft: Draft = { kind: 'draft', previous, entries: new Map() }
     for (const [name, node] of nodes) {
       if (node.type === 'other' || isPlaceholder(name, node)) continue
+      if (repository && node.type === 'file' && isTransient(name)) continue
       const old = known.get(name)
       const untouched = old && 'blob' in old && old.version === node.version
-      const held = untouched || (options.sticky && old && old.kind !== 'uncovered')
-      if (!held && isIgnored(rules, prefix, name, node)) {
-        const version = node.type === 'directory' ? '' : node.version
-        draft.entries.set(name, { kind: 'uncovered', reason: 'ignored', version })
+      const held = sticky && old && old.kind !== 'uncovered'
+      const ignored = !untouched && !repository && (area.isPrivate || isIgnored(rules, prefix, name, node))
+      if (ignored && !held && isRebuildable(name, node)) {
+        draft.entries.set(name, node.type === 'directory' ? LEFT_OUT : { ...LEFT_OUT, version: node.version })
         continue
       }
-      files++
-      if (node.type === 'file' && node.size <= disk.maxFileBytes) bytes += node.size
-      if (files > options.maxFiles || bytes > options.maxBytes) {
-        throw new BridleError('HUGE_WORKSPACE', `${root} is too large for checkpoints.`)
+      area.filesLeft--
+      if (node.type === 'file' && (repository || node.size <= disk.maxFileBytes)) area.bytesLeft -= node.size
+      if (area.filesLeft < 0 || area.bytesLeft < 0) throw overflow
+      if (untouched) {
+        draft.entries.set(name, old)
+        continue
       }
-      if (node.type === 'directory') {
-        draft.entries.set(name, await walk(`${prefix}${name}/`, rules, old?.kind === 'folder' ? old.tree : undefined))
-      } else if (untouched) draft.entries.set(name, old)
-      else unread.push({ draft, name, path: join(folder, name), node })
+      const path = join(folder, name)
+      if (node.type !== 'directory') {
+        const keeping = { isPrivate: ignored || area.isPrivate, repository, generous: held }
+        unread.push({ draft, name, path, node, keeping })
+        continue
+      }
+      // On another machine each folder costs a round trip, and Git has 256 of these.
+      const isRemoteObjects = origin && repository && /objects\/[\da-f]{2}$/.test(path)
+      if (isRemoteObjects && old?.kind === 'folder' && old.version === node.version) {
+        draft.entries.set(name, old)
+        continue
+      }
+      let own: Area | undefined
+      if (!repository && REPOSITORY_FOLDERS.has(name)) own = historyIn(path)
+      else if (ignored && !area.isPrivate)
+        own = { ...areaOf(maxFiles * IGNORED_SHARE, maxBytes * IGNORED_SHARE), isPrivate: true }
+      else if (sticky && !old && !area.isPrivate && !area.isNew) own = { ...areaOf(maxFiles, maxBytes), isNew: true }
+      const place = { folder: path, prefix: `${prefix}${name}/`, rules, area: own ?? area }
+      const entry = await (own ? walkArea(place, old) : walk(place, treeOf(old)))
+      const version = isRemoteObjects ? versionOf(node) : undefined
+      draft.entries.set(name, entry.kind === 'draft' ? { ...entry, mode: node.mode, version } : entry)
     }
     return draft
   }
 
-  async function read({ draft, name, path, node }: (typeof unread)[number]): Promise<void> {
-    const found = await disk.keep(path, node)
-    const version = node.changedAt < settledBefore ? node.version : undefined
-    if (found.kind !== 'folder') draft.entries.set(name, found.kind === 'uncovered' ? found : { ...found, version })
+  async function walkArea(place: Place, old: TreeEntry | undefined): Promise<Draft | TreeEntry> {
+    const { folder } = place
+    const wasTooLarge = old?.kind === 'uncovered' && old.reason === 'too-large'
+    if (wasTooLarge && (sticky || Date.now() < (tooLarge.get(folder) ?? 0))) return leaveExposed(folder, 'too-large')
+    const [unreadBefore, exposedBefore] = [unread.length, exposed.length]
+    try {
+      return await walk(place, treeOf(old))
+    } catch (error) {
+      if (error !== overflow) throw error
+      ;[unread.length, exposed.length] = [unreadBefore, exposedBefore]
+      tooLarge.set(folder, Date.now() + TOO_LARGE_VERDICT_MS)
+      return leaveExposed(folder, 'too-large')
+    }
   }
 
-  const top = (await walk('', await ruleBook.outermost(disk), options.previous)) as Draft
-  if (unread.length > NOTICEABLE_READS) options.progress?.(`[Copying ${unread.length} files first, for undo.]\n`)
+  async function read({ draft, name, path, node, keeping }: (typeof unread)[number]): Promise<void> {
+    const found = await disk.keep(path, node, keeping)
+    if (found.kind === 'uncovered' && found.reason !== 'denied') exposed.push(path)
+    if (found.kind !== 'folder')
+      draft.entries.set(name, found.kind === 'uncovered' ? found : { ...found, version: versionOf(node) })
+  }
+
+  const rules = await ruleBook.outermost(disk)
+  const top = (await walk(
+    { folder: root, prefix: '', rules, area: areaOf(maxFiles, maxBytes) },
+    options.previous,
+  )) as Draft
+  const known = disk.blobs.tree(options.previous)
+  const shared = sticky ? sharedIn(known) : await sharedRepositoryOf(disk)
+  if (shared && (await fs.inspect(disk.at(shared)))) {
+    const place = { folder: shared, prefix: '.git/', rules, area: historyIn(shared) }
+    top.entries.set(shared, await walkArea(place, known.get(shared)))
+  }
+
+  const bytes = unread.reduce((sum, { node, keeping }) => sum + (keeping.repository ? node.size : 0), 0)
+  if (unread.length > NOTICEABLE.files || (!sticky && bytes > NOTICEABLE.bytes))
+    options.progress?.(`[Copying ${unread.length} files first, for undo.]\n`)
   while (unread.length > 0) {
     signal?.throwIfAborted()
     await Promise.all(unread.splice(-PARALLEL_READS).map(read))
   }
-  return seal(disk.blobs, top)
+  return { tree: seal(disk.blobs, top), exposed }
+}
+
+/** The repository outside the workspace is the one entry of a snapshot whose name is an absolute path. */
+export function sharedIn(top: Tree): string | undefined {
+  return [...top.keys()].find((name) => isAbsolute(name))
 }
 
 /** While a command runs, the sandbox shows empty read-only dotfiles in place of those that it must not create. */
@@ -96,7 +198,10 @@ function seal(blobs: Blobs, { previous, entries }: Draft): string {
   const tree = new Map<string, TreeEntry>()
   let unchanged = known.size === entries.size
   for (const [name, drafted] of entries) {
-    const entry: TreeEntry = drafted.kind === 'draft' ? { kind: 'folder', tree: seal(blobs, drafted) } : drafted
+    const entry: TreeEntry =
+      drafted.kind === 'draft'
+        ? { kind: 'folder', tree: seal(blobs, drafted), mode: drafted.mode, version: drafted.version }
+        : drafted
     const old = known.get(name)
     unchanged &&= entry === old || JSON.stringify(entry) === JSON.stringify(old)
     tree.set(name, entry)
@@ -111,11 +216,21 @@ export function* compare(blobs: Blobs, folder: string, from?: string, to?: strin
   for (const name of new Set([...earlier.keys(), ...later.keys()])) {
     const [before, after] = [earlier.get(name), later.get(name)]
     if (before === after) continue
-    const path = join(folder, name)
+    const path = resolve(folder, name)
     if (!same(before, after)) yield { path, before: sightingOf(before), after: sightingOf(after) }
     if (before?.kind !== 'uncovered' && after?.kind !== 'uncovered')
       yield* compare(blobs, path, treeOf(before), treeOf(after))
   }
+}
+
+/** What a snapshot has at an absolute path. Whatever it does not reach is uncovered. */
+export function sightingAt(blobs: Blobs, root: string, tree: string, path: string): Sighting {
+  const shared = sharedIn(blobs.tree(tree))
+  const isShared = shared && path.startsWith(shared + sep)
+  const names = isShared ? [shared, ...relative(shared, path).split(sep)] : relative(root, path).split(sep)
+  let entry: TreeEntry | undefined = names[0] === '..' ? LEFT_OUT : { kind: 'folder', tree }
+  for (const name of names) if (entry?.kind !== 'uncovered') entry = blobs.tree(treeOf(entry)).get(name)
+  return sightingOf(entry)
 }
 
 function treeOf(entry: TreeEntry | undefined): string | undefined {
@@ -124,5 +239,7 @@ function treeOf(entry: TreeEntry | undefined): string | undefined {
 
 function sightingOf(entry: TreeEntry | undefined): Sighting {
   if (!entry || entry.kind === 'uncovered') return entry
-  return entry.kind === 'folder' ? { kind: 'folder' } : { kind: entry.kind, blob: entry.blob, mode: entry.mode }
+  if (entry.kind === 'folder') return { kind: 'folder', mode: entry.mode }
+  const { version: _version, ...state } = entry
+  return state
 }

@@ -1,4 +1,4 @@
-import type { FileState, UncoveredReason } from '#sdk'
+import type { Effect, FileState, UncoveredReason } from '#sdk'
 
 /** Something is there, but its content was not kept. `version` tells whether it changed. */
 export type Uncovered = { kind: 'uncovered'; reason: UncoveredReason; version: string }
@@ -20,11 +20,21 @@ export function same(a: Sighting, b: Sighting): boolean {
 function identityOf(sighting: Sighting): string | undefined {
   if (!sighting || sighting.kind === 'folder') return sighting?.kind
   if (sighting.kind === 'uncovered') return sighting.version
-  return sighting.kind === 'link' ? `link ${sighting.blob}` : `${sighting.mode} ${sighting.blob}`
+  return sighting.kind === 'link' ? `link ${sighting.blob}` : (sighting.staged ?? `${sighting.mode} ${sighting.blob}`)
 }
 
 export function blobOf(sighting: Sighting): string | undefined {
   return sighting && 'blob' in sighting ? sighting.blob : undefined
+}
+
+export function mayChangeAnyFile(effects: readonly Effect[]): boolean {
+  return effects.some(({ kind }) => kind === 'run' || kind === 'unknown')
+}
+
+/** Whether it lies among a repository's objects, which Git adds and removes but never changes. */
+export function isGitObject({ path, repository }: { path: string; repository?: string }): boolean {
+  const below = repository ? path.slice(repository.length + 1).replaceAll('\\', '/') : ''
+  return /^(modules\/.+\/)?(lfs\/)?objects(\/|$)/.test(below) && !below.includes('/refs/')
 }
 
 /** Every folder that holds one of the paths, at any depth. */

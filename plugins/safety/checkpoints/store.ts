@@ -1,7 +1,9 @@
 import { closeSync, openSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { BridleError, codeOf, messageOf, splitAddress } from '#sdk'
 import { Blobs } from './blobs.ts'
+import { Packs } from './packs.ts'
 import { blobOf, type Difference, type Sighting } from './states.ts'
 
 const BUSY_TIMEOUT_MS = 10_000
@@ -14,6 +16,8 @@ const SCHEMA = `
   PRAGMA journal_size_limit = 4000000;
   PRAGMA synchronous = NORMAL;
   CREATE TABLE IF NOT EXISTS blobs (id TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+  -- Ignored files, secrets and the files of repositories. No backup holds them.
+  CREATE TABLE IF NOT EXISTS private_blobs (id TEXT PRIMARY KEY, bytes BLOB NOT NULL);
   -- The latest snapshot of each workspace, which spares the next one reading what has not changed.
   CREATE TABLE IF NOT EXISTS heads (root TEXT PRIMARY KEY, tree TEXT NOT NULL, time INTEGER NOT NULL);
   -- A row stays for as long as its checkpoint does. Until 'ended', the call runs or was cut off.
@@ -25,10 +29,17 @@ const SCHEMA = `
   CREATE INDEX IF NOT EXISTS calls_by_activity ON calls (ended, alive);
   CREATE TABLE IF NOT EXISTS pruning (id INTEGER PRIMARY KEY, time INTEGER NOT NULL)`
 
+/** In place of a session, for what the user does through Bridle. */
+export const USER = ''
+
 /** How things stood before a call. */
 export interface Baseline {
   tree?: string
   named: { path: string; before: Sighting }[]
+  /** What runs meanwhile, if that is known. */
+  commands?: string[]
+  startsInRoot?: boolean
+  isBetweenCalls?: true
 }
 
 export interface CallPlan {
@@ -81,7 +92,7 @@ export class Store {
     } catch (error) {
       throw new BridleError('CHECKPOINT_STORE', `Cannot open ${file}: ${messageOf(error)}. Move it away to start anew.`)
     }
-    this.blobs = new Blobs(this.db)
+    this.blobs = new Blobs(this.db, new Packs(join(dirname(file), 'checkpoint-packs')))
   }
 
   close(): void {
@@ -133,6 +144,11 @@ export class Store {
     return this.calls('ended = 0 AND session = ?', session)
   }
 
+  /** Whether a process that has died left a call of the session open. */
+  hasAbandoned(session: string): boolean {
+    return this.unfinished(session).some((call) => !isRunning(call))
+  }
+
   /** The other calls that have run since this one began, oldest first. */
   overlapping({ id, root, started }: StoredCall): StoredCall[] {
     const others = this.calls('id != ? AND (ended = 0 OR (ended = 1 AND alive > ?))', id, started)
@@ -163,6 +179,7 @@ export class Store {
       const oldest = now - maxAgeDays * DAY_MS
       this.run('DELETE FROM heads WHERE time < ?', oldest)
       this.run('DELETE FROM calls WHERE started < ?', oldest)
+      this.run(`DELETE FROM calls WHERE session = ? AND NOT EXISTS (SELECT 1 FROM calls WHERE ended = 0)`, USER)
       const ranked = `SELECT session, turn, row_number() OVER (PARTITION BY root ORDER BY max(started) DESC) AS age
         FROM calls GROUP BY root, session, turn`
       this.run(

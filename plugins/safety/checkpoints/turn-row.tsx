@@ -1,4 +1,4 @@
-import { FileDiff, Redo2, Undo2 } from 'lucide-react'
+import { FileDiff, GitBranch, Redo2, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { CheckpointGap, RevertRequest, TurnChanges } from '#sdk'
 import { Badge, Button, Disclosure, Muted, Notice, Stack, useAsyncAction, useFeed } from '#sdk/ui'
@@ -22,9 +22,10 @@ export function TurnRow({
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (!value) return null
 
-  const { files, gaps } = value
+  const { files, repositories, gaps } = value
   const expected = gaps.every(isExpected)
-  if (files.length === 0) {
+  if (files.length + repositories.length === 0) {
+    if (gaps.every(({ reason }) => reason === 'background')) return null
     if (expected)
       return (
         <Disclosure summary={t('onlyIgnored')}>
@@ -38,9 +39,11 @@ export function TurnRow({
     )
   }
 
-  const title = t('changed', { count: files.length })
+  const count = files.length
+  const title =
+    repositories.length === 0 ? t('changed', { count }) : count > 0 ? t('changedWithGit', { count }) : t('changedGit')
   const directions = (['undo', 'redo'] as const).filter((direction) =>
-    files.some(({ undone }) => undone === (direction === 'redo')),
+    [...files, ...repositories].some(({ undone }) => undone === (direction === 'redo')),
   )
   return (
     <section className={css.turn} aria-label={title}>
@@ -62,6 +65,16 @@ export function TurnRow({
         ))}
       </div>
       <Paged items={files} first={FILES_AT_FIRST} draw={(file) => <FileLine key={file.path} file={file} />} />
+      {repositories.map(({ path, undone }) => (
+        <div key={path} className={css.repository}>
+          <GitBranch />
+          <span className={css.path} data-undone={undone}>
+            {path}
+          </span>
+          <span className={css.remark}>{t('repository')}</span>
+          {undone && <Badge>{t('undone')}</Badge>}
+        </div>
+      ))}
       <Disclosure
         defaultOpen={!expected}
         summary={expected ? t('notCovered') : <Badge tone="warning">{t('cannotUndoAll')}</Badge>}
@@ -72,13 +85,18 @@ export function TurnRow({
   )
 }
 
-function FileLine({ file: { path, before, after, undone } }: { file: TurnChanges['files'][number] }): ReactNode {
+function FileLine({
+  file: { path, before, after, undone, contested },
+}: {
+  file: TurnChanges['files'][number]
+}): ReactNode {
   const summary = (
     <>
       <span className={css.path} data-undone={undone}>
         {path}
       </span>{' '}
       {!(before && after) && <span className={css.remark}>{t(after ? 'added' : 'deleted')}</span>}{' '}
+      {contested && !undone && <span className={css.remark}>{t('contested')}</span>}{' '}
       {undone && <Badge>{t('undone')}</Badge>}
     </>
   )

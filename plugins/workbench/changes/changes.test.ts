@@ -137,3 +137,31 @@ test('binary, huge, linked, new, deleted and pruned files say what they are, and
     { kind: 'pruned' },
   ])
 })
+
+test('a reverted hunk is taken back after other lines changed, but never over an edit of its own lines', async () => {
+  const r = await reviewing({ 'a.txt': PLAIN })
+  const changed = PLAIN.replace('one', 'ONE').replace('three', 'THREE')
+  await r.change({ 'a.txt': changed })
+  await r.decide('changes.revertHunk', 0)
+  await r.decide('changes.revertHunk', 0)
+  const file = { sessionId: r.agent.id, path: 'a.txt' }
+  const reverted = r.client.watch('changes.revertedHunks', file)
+  await expect.poll(() => reverted.at(-1)).toMatchObject([{ line: 1 }, { line: 9 }])
+  const [first, second] = reverted.at(-1)
+  await r.client.call('changes.restoreHunk', { ...file, seq: first.seq })
+  expect([String(r.bytes()), await r.states()]).toEqual([PLAIN.replace('one', 'ONE'), ['open']])
+  expect(await r.k.ctx.checkpoints.conflicts(r.agent, { direction: 'undo' })).toEqual([])
+
+  writeFiles(r.k.cwd, { 'a.txt': PLAIN.replace('three', 'mine') })
+  await expect(r.client.call('changes.restoreHunk', { ...file, seq: second.seq })).rejects.toThrow('left alone')
+  await expect.poll(() => reverted.at(-1)).toEqual([second])
+})
+
+test('reverting a hunk of a secret file quotes none of it to the model', async () => {
+  const r = await reviewing({ '.env': 'PASSWORD=hunter2\n' })
+  await r.k.call(r.agent, 'bash', { command: 'echo PASSWORD= > .env' })
+  const { hunks, version, changedSince } = await r.review('.env')
+  await r.client.call('changes.revertHunk', { sessionId: r.agent.id, path: '.env', id: hunks[0].id, version })
+  expect([changedSince, readFileSync(join(r.k.cwd, '.env'), 'utf8')]).toEqual([false, 'PASSWORD=hunter2\n'])
+  expect(JSON.stringify(r.agent.session.events)).not.toContain('hunter2')
+})

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
 import { z } from 'zod'
-import { BridleError, type Context, createBatch, type Disposer } from '#sdk'
-import { chainsOf, type ChangeGroup, groupsOf, markOf } from './listing.ts'
+import { type Agent, BridleError, type Context, createBatch, type Disposer } from '#sdk'
+import { chainsOf, type ChangeGroup, groupsOf, markOf, type RevertedHunk, revertedHunksOf } from './listing.ts'
 import type { FileReview, Subject } from './review.ts'
 
 export const name = 'changes'
@@ -18,12 +18,15 @@ declare module '#sdk/rpc' {
     'changes.keepHunk'(input: FileRef & { id: string }): void
     /** Throws FS_STALE unless the file is still at the review's `version`. */
     'changes.revertHunk'(input: FileRef & { id: string; version: string }): void
+    /** Throws HUNK_GONE if its lines have changed since. */
+    'changes.restoreHunk'(input: FileRef & { seq: number }): void
   }
   interface RpcFeeds {
     /** `complete` is false if something that was not merely ignored went untracked. */
     'changes.list'(input: { sessionId: string; byTurn: boolean }): { groups: ChangeGroup[]; complete: boolean }
     /** `null` when nothing is left of the change. */
     'changes.file'(input: FileRef): FileReview | null
+    'changes.revertedHunks'(input: FileRef): RevertedHunk[]
   }
 }
 
@@ -43,7 +46,7 @@ export function apply(ctx: Context): void {
     let seen = sessions.open(sessionId).events.length
     const stop = ctx.on('session/changed', ({ id, events }) => {
       if (id !== sessionId) return
-      if (events.slice(seen).some(({ type }) => type.startsWith('checkpoint/') || type === 'changes/kept'))
+      if (events.slice(seen).some(({ type }) => type.startsWith('checkpoint/') || type.startsWith('changes/')))
         changes.push()
       seen = events.length
     })
@@ -61,6 +64,15 @@ export function apply(ctx: Context): void {
     return [...followLog(refresh, ref), changes.drop, () => void watching.then((unwatch) => unwatch?.())]
   }
 
+  async function whileIdle({ sessionId }: Scope, change: (agent: Agent) => Promise<void>): Promise<void> {
+    const agent = await agents.resume(sessionId)
+    if (agent.status === 'running')
+      throw new BridleError('SESSION_BUSY', 'The session is still working. Stop it, or wait for it, and try again.')
+    const release = agent.session.hold()
+    await change(agent).finally(release)
+    ctx.emit('workspace/edited', agent.workspace.address)
+  }
+
   const Scope = z.object({ sessionId: z.string(), turn: z.int().optional() })
   const File = Scope.extend({ path: z.string() })
   rpc.state(
@@ -69,12 +81,20 @@ export function apply(ctx: Context): void {
     ({ sessionId, byTurn }) => {
       const session = sessions.open(sessionId)
       const turns = checkpoints.changes(session)
-      const complete = turns.every(({ gaps }) => gaps.every(({ reason }) => reason === 'ignored'))
+      const complete = turns.every(({ gaps }) =>
+        gaps.every(({ reason }) => reason === 'ignored' || reason === 'background'),
+      )
       return { groups: groupsOf(session, turns, byTurn), complete }
     },
     followLog,
   )
   rpc.state('changes.file', File, async (ref) => (await reviewing()).review(subjectOf(ref)), followFile)
+  rpc.state(
+    'changes.revertedHunks',
+    File,
+    ({ sessionId, path }) => revertedHunksOf(sessions.open(sessionId), path),
+    followLog,
+  )
   rpc.method('changes.keep', Scope.extend({ paths: z.array(z.string()).optional() }), ({ sessionId, turn, paths }) => {
     const session = sessions.open(sessionId)
     const chains = chainsOf(checkpoints.changes(session), turn)
@@ -84,13 +104,10 @@ export function apply(ctx: Context): void {
   rpc.method('changes.keepHunk', File.extend({ id: z.string().max(64) }), async (input) =>
     (await reviewing()).keepHunk(subjectOf(input), input.id),
   )
-  rpc.method('changes.revertHunk', File.extend({ id: z.string(), version: z.string() }), async (input) => {
-    const agent = await agents.resume(input.sessionId)
-    if (agent.status === 'running')
-      throw new BridleError('SESSION_BUSY', 'The session is still working. Stop it, or wait for it, and try again.')
-    const { revertHunk } = await reviewing()
-    const release = agent.session.hold()
-    await revertHunk(subjectOf(input), agent, input.id, input.version).finally(release)
-    ctx.emit('workspace/edited', agent.workspace.address)
-  })
+  rpc.method('changes.revertHunk', File.extend({ id: z.string(), version: z.string() }), (input) =>
+    whileIdle(input, async (agent) => (await reviewing()).revertHunk(subjectOf(input), agent, input.id, input.version)),
+  )
+  rpc.method('changes.restoreHunk', File.extend({ seq: z.int() }), (input) =>
+    whileIdle(input, async (agent) => (await reviewing()).restoreHunk(subjectOf(input), agent, input.seq)),
+  )
 }

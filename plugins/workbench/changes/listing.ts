@@ -1,10 +1,14 @@
 // What a session changed, arranged for review.
-import { type FileState, type Session, textOf, type TurnChanges } from '#sdk'
+import { type FileState, type Session, type SessionEventMap, textOf, type TurnChanges } from '#sdk'
 
 declare module '#sdk/session-events' {
   interface SessionEventMap {
     /** The user has reviewed these files or hunks. A mark names the content too, so a later change is open again. */
     'changes/kept': { marks: string[] }
+    /** `before` and `after` are the blobs of the whole file. */
+    'changes/hunk-reverted': { path: string; line: number; before: string; after: string }
+    /** Takes back the revert that was logged at `seq`. */
+    'changes/hunk-restored': { seq: number }
   }
 }
 
@@ -33,6 +37,19 @@ export function markOf({ turn, path, after }: Step): string {
 
 export function keptMarks({ events }: Session): Set<string> {
   return new Set(events.flatMap(({ type, data }) => (type === 'changes/kept' ? data.marks : [])))
+}
+
+export type RevertedHunk = SessionEventMap['changes/hunk-reverted'] & { seq: number }
+
+/** The reverts of a file's hunks that can still be taken back. */
+export function revertedHunksOf({ events }: Session, path: string): RevertedHunk[] {
+  const standing = new Map<number, RevertedHunk>()
+  for (const { type, data, seq } of events) {
+    if (type === 'changes/hunk-reverted' && data.path === path) standing.set(seq, { ...data, seq })
+    else if (type === 'changes/hunk-restored') standing.delete(data.seq)
+    else if (type === 'session/imported') standing.clear()
+  }
+  return [...standing.values()]
 }
 
 /** Each file's steps, oldest first: those that stand or, if none does, those that were undone. */

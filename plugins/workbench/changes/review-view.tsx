@@ -21,6 +21,7 @@ import {
 import { useDecide } from './decisions.ts'
 import type { FileRef } from './index.ts'
 import { t } from './messages.ts'
+import { RevertedHunks } from './reverted-hunks.tsx'
 import type { FileReview } from './review.ts'
 
 export const REVIEW_VIEW = 'review'
@@ -38,7 +39,13 @@ export function ReviewView({ params, visible }: MainViewProps): ReactNode {
   const { value, error } = useFeed('changes.file', visible ? file : undefined)
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (value === undefined) return <Spinner />
-  if (!value) return <EmptyState icon={CircleCheck} title={t('nothingLeft')} description={t('nothingLeftHint')} />
+  if (!value)
+    return (
+      <>
+        <RevertedHunks file={file} />
+        <EmptyState icon={CircleCheck} title={t('nothingLeft')} description={t('nothingLeftHint')} />
+      </>
+    )
   return <Review file={file} review={value} />
 }
 
@@ -108,6 +115,7 @@ function Review({ file, review }: { file: FileRef; review: FileReview }): ReactN
           {decideHunk.error}
         </Notice>
       )}
+      {state !== 'reverted' && <RevertedHunks file={file} />}
       {review.changedSince && <Notice banner>{t('changedSince')}</Notice>}
       {!hunks && <Notice banner>{t('tooMany')}</Notice>}
     </>

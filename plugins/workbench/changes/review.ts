@@ -16,7 +16,7 @@ import {
   type Workspace,
 } from '#sdk'
 import { createLocator, type Hunk, hunksOf, linesOf, type Span, spliceLines } from './hunks.ts'
-import { chainsOf, type ChangedFile, describe, keptMarks, markOf, type Step } from './listing.ts'
+import { chainsOf, type ChangedFile, describe, keptMarks, markOf, revertedHunksOf, type Step } from './listing.ts'
 
 export interface FileReview extends ChangedFile {
   comparison: FileComparison
@@ -62,7 +62,7 @@ export async function review(subject: Subject): Promise<FileReview | null> {
     ...file,
     comparison,
     version: current?.version,
-    changedSince: Boolean(found.before) && current?.version !== blobOf(chain.at(-1)!.after),
+    changedSince: Boolean(found.before) && !(await holds(subject.checkpoints, current, chain.at(-1)!.after)),
     hunks: hunks?.map(({ id, after, place, kept }) => ({
       id,
       line: after[0] + 1,
@@ -77,39 +77,89 @@ export async function keepHunk(subject: Subject, id: string): Promise<void> {
 }
 
 export async function revertHunk(subject: Subject, agent: Agent, id: string, version: string): Promise<void> {
-  const { checkpoints, session, workspace, path } = subject
-  const { fs } = workspace
-  const stale = new BridleError('FS_STALE', `${path} has changed since it was shown. Look at it again, then retry.`)
-  const { before, current, hunks } = (await study(subject)) ?? {}
+  const { checkpoints, session, path } = subject
+  const { chain, before, current, hunks } = (await study(subject)) ?? {}
   const hunk = hunks?.find((each) => each.id === id)
-  if (!before || current?.version !== version || !hunk?.place) throw stale
+  if (!before || current?.version !== version || !hunk?.place) throw stale(path)
 
-  const [from, to] = hunk.place
-  const [yours, restored] = [current.lines.slice(from, to).join(''), before.lines.slice(...hunk.before).join('')]
-  const bytes = spliceLines(current.bytes, hunk.place, before.bytes, hunk.before)
-  const expected = current.lines.toSpliced(from, to - from, restored).join('')
-  if ((await fs.decodeText(bytes, path).catch(() => undefined)) !== expected)
-    throw new BridleError('FS_ENCODING', `The encoding of ${path} has changed too. Revert the whole file instead.`)
+  const blobs = await replaceLines(subject, agent, current, hunk.place, before, hunk.before)
+  const line = hunk.place[0] + 1
+  if (blobs.before && blobs.after)
+    session.append('changes/hunk-reverted', { path, line, before: blobs.before, after: blobs.after })
 
-  async function write({ target, stamp }: NonNullable<Study['current']>): Promise<void> {
-    if ((await fs.stat(target))?.version !== stamp) throw stale
-    await fs.writeBytes(target, bytes)
-  }
-
-  // While the file holds the agent's work alone, the revert becomes part of that work, and undoing the rest meets no
-  // conflict. Once someone else has edited it, that would pass their edit off as the agent's.
-  const last = chainsOf(checkpoints.changes(session)).get(path)?.at(-1)
-  if (last && !last.undone && blobOf(last.after) === version)
-    await checkpoints.amend(agent, last.turn, current.target, () => write(current))
-  else await write(current)
-
-  const quote = (text: string): string => JSON.stringify(clip(text, MAX_QUOTED_CHARS))
-  const note = `The user reverted one of your changes to ${JSON.stringify(path)}, at line ${from + 1}: your ${quote(yours)} is ${quote(restored)} again. Read the file again before relying on it.`
+  const quote = ({ lines }: Text, span: Span): string =>
+    JSON.stringify(clip(lines.slice(...span).join(''), MAX_QUOTED_CHARS))
+  const original = blobOf(chain?.[0]?.before)
+  const isPrivate = !original || (await checkpoints.isPrivate(original))
+  const what = isPrivate ? '' : `: your ${quote(current, hunk.place)} is ${quote(before, hunk.before)} again`
+  const note = `The user reverted one of your changes to ${JSON.stringify(path)}, at line ${line}${what}. Read the file again before relying on it.`
   agent.inject(createPluginMessage('changes', note))
   const kept = hunks!.filter((each) => each.kept && each !== hunk).map((each) => each.id)
   // They may have been kept through the file's mark, which named the content that has just changed.
   if (kept.length > 0) session.append('changes/kept', { marks: kept })
   await keepIfDecided(subject)
+}
+
+/** Takes back the revert of a hunk, also after other lines have changed. */
+export async function restoreHunk(subject: Subject, agent: Agent, seq: number): Promise<void> {
+  const { checkpoints, session, workspace, path } = subject
+  const reverted = revertedHunksOf(session, path).find((each) => each.seq === seq)
+  if (!reverted) throw stale(path)
+  async function textOf(blob: string): Promise<Text> {
+    const bytes = await checkpoints.content(blob)
+    return { bytes, lines: linesOf(await workspace.fs.decodeText(bytes, path)) }
+  }
+  const [wanted, left, current] = [
+    await textOf(reverted.before),
+    await textOf(reverted.after),
+    await readCurrent(workspace, path),
+  ]
+  const hunks = hunksOf(path, wanted.lines, left.lines)
+  const [first, last] = [hunks?.[0], hunks?.at(-1)]
+  const place = current && first && last && createLocator(left.lines, current.lines)?.([first.after[0], last.after[1]])
+  if (!place) throw new BridleError('HUNK_GONE', `Those lines of ${path} have changed since, so they were left alone.`)
+
+  await replaceLines(subject, agent, current, place, wanted, [first.before[0], last.before[1]])
+  session.append('changes/hunk-restored', { seq })
+  const note = `The user restored your change to ${JSON.stringify(path)}, at line ${place[0] + 1}. Read the file again before relying on it.`
+  agent.inject(createPluginMessage('changes', note))
+}
+
+function stale(path: string): BridleError {
+  return new BridleError('FS_STALE', `${path} has changed since it was shown. Look at it again, then retry.`)
+}
+
+async function replaceLines(
+  { checkpoints, session, workspace: { fs }, path }: Subject,
+  agent: Agent,
+  current: NonNullable<Study['current']>,
+  place: Span,
+  source: Text,
+  span: Span,
+): ReturnType<Checkpoints['amend']> {
+  const bytes = spliceLines(current.bytes, place, source.bytes, span)
+  const expected = current.lines.toSpliced(place[0], place[1] - place[0], source.lines.slice(...span).join('')).join('')
+  if ((await fs.decodeText(bytes, path).catch(() => undefined)) !== expected)
+    throw new BridleError('FS_ENCODING', `The encoding of ${path} has changed too. Revert the whole file instead.`)
+
+  // While the file holds the agent's work alone, this becomes part of that work, and undoing the rest meets no
+  // conflict. Once someone else has edited it, that would pass their edit off as the agent's.
+  const last = checkpoints.lastChangeOf(session, path)
+  const isAgents = last && (await holds(checkpoints, current, last.after))
+  return checkpoints.amend(agent, isAgents ? last.turn : undefined, current.target, async () => {
+    if ((await fs.stat(current.target))?.version !== current.stamp) throw stale(path)
+    await fs.writeBytes(current.target, bytes)
+  })
+}
+
+async function holds(
+  checkpoints: Checkpoints,
+  current: Text | undefined,
+  state: FileState | undefined,
+): Promise<boolean> {
+  const blob = blobOf(state)
+  const bytes = blob && (await checkpoints.content(blob).catch(() => undefined))
+  return Boolean(current && bytes && Buffer.compare(bytes, current.bytes) === 0)
 }
 
 /** A file whose every remaining hunk is kept is kept. */

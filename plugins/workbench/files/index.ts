@@ -82,10 +82,19 @@ export function apply(ctx: Context): void {
     return [changes.drop, () => ((over = true), unwatch?.())]
   }
 
-  function edit<Input extends FilePlace, Result>(
+  function edit<Input extends FilePlace & { to?: string }, Result>(
     change: (input: Input) => Promise<Result>,
   ): (input: Input) => Promise<Result> {
-    return (input) => change(input).finally(() => ctx.emit('workspace/edited', input.cwd))
+    return async (input) => {
+      const { cwd, path, to } = input
+      const found = await Promise.all((to ? [path, to] : [path]).map((each) => find({ cwd, path: each })))
+      const paths = found.flatMap(({ target }) => [target.targetKey, target.requestedPath])
+      let result: Result
+      await ctx
+        .waterfall('workspace/user-change', { cwd, paths }, async () => void (result = await change(input)))
+        .finally(() => ctx.emit('workspace/edited', cwd))
+      return result!
+    }
   }
 
   rpc.method('files.read', TextPlace, read)

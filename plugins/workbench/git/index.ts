@@ -67,7 +67,13 @@ export function apply(ctx: Context): void {
     const done = Promise.allSettled([queues.get(cwd)]).then(async () => {
       const stop = new AbortController()
       running.set(cwd, stop)
-      await runGitForUser(workspaces.of(cwd), args, stop.signal).finally(() => running.delete(cwd))
+      await ctx
+        .waterfall(
+          'workspace/user-change',
+          { cwd },
+          async () => void (await runGitForUser(workspaces.of(cwd), args, stop.signal)),
+        )
+        .finally(() => running.delete(cwd))
     })
     queues.set(cwd, done)
     await done.finally(() => watches.get(cwd)?.refresh(true))

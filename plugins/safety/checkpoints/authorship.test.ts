@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test, vi } from 'vitest'
+import { logged } from '#test/kernel.ts'
+import { PAUSE } from '#test/repository.ts'
+import { writeFiles } from '#test/scene.ts'
+import { bash, paths, startUndoing } from '#test/undo.ts'
+
+const files = { 'notes.md': 'old\n', a: 'a', 'docs/b': 'b' }
+
+test('what the user saves, makes and moves through Bridle during a command is not the agent’s', async () => {
+  const { k, during, save, undo, last, text } = await startUndoing({ profile: 'app', files })
+  await during(`${PAUSE}; echo agent > a`, async () => {
+    await save('notes.md', 'My paragraph\n')
+    await k.client().call('files.create', { cwd: k.cwd, path: 'new/mine.md', type: 'file' })
+    await k.client().call('files.move', { cwd: k.cwd, path: 'docs', to: 'manual' })
+  })
+  expect(paths(last().files)).toEqual(['a'])
+  expect(await undo()).toEqual({ reverted: ['a'], conflicts: [], failures: [] })
+  expect(['notes.md', 'new/mine.md', 'manual/b'].map(text)).toEqual(['My paragraph\n', '', 'b'])
+})
+
+test.for([
+  ['puts the old text back', `${PAUSE}; echo old > notes.md`],
+  ['changed it before and deletes it after', `echo agent > notes.md; ${PAUSE}; rm notes.md`],
+  ['changed it before', `echo agent > notes.md; ${PAUSE}`],
+])('a save is what undo leaves when the command %s', async ([, command]) => {
+  const { during, save, undo, text } = await startUndoing({ profile: 'app', files })
+  await during(command, () => save('notes.md', 'My paragraph\n'))
+  await undo()
+  expect(text('notes.md')).toBe('My paragraph\n')
+})
+
+test('an outside save during a command that does not name the file is asked about, and kept by default', async () => {
+  const { k, during, undo, text } = await startUndoing({ files })
+  const command = `mkdir -p docs; sed -n 1p notes.md; ${PAUSE}; echo agent > a; cp a docs`
+  await during(command, () => writeFiles(k.cwd, { 'notes.md': 'mine', 'docs/new.md': 'mine' }))
+  const { reverted, conflicts } = await undo()
+  expect([reverted, paths(conflicts)]).toEqual([
+    ['a', 'docs/a'],
+    ['docs/new.md', 'notes.md'],
+  ])
+  expect(['docs/new.md', 'notes.md'].map(text)).toEqual(['mine', 'mine'])
+})
+
+test('an outside save during a command that writes nothing is no change at all', async () => {
+  const { k, agent, turn, last } = await startUndoing({ files })
+  const running = turn(bash('echo waiting; sleep 60'))
+  await vi.waitUntil(() => logged(agent, 'tool/output').length > 0, { timeout: 20_000 })
+  writeFiles(k.cwd, { a: 'mine' })
+  agent.cancel()
+  await running
+  expect(last()).toBeUndefined()
+})
+
+test('what a program wrote is always named first, and once kept it stays kept', async () => {
+  const { agent, checkpoints, turn, undo, text } = await startUndoing({ files: { ...files, 'gen.sh': 'echo new > a' } })
+  await turn(bash('sh gen.sh'))
+  expect(paths(await checkpoints.conflicts(agent, { direction: 'undo' }))).toEqual(['a'])
+  await undo({ keep: ['a'] })
+  expect(await undo()).toMatchObject({ reverted: [], conflicts: [{ path: 'a' }] })
+  expect(text('a')).toBe('new\n')
+})
+
+test('a file that an editor marks as open is asked about', async () => {
+  const { turn, undo } = await startUndoing({ files: { ...files, '.notes.md.swp': 'vim' } })
+  await turn(bash('echo agent | tee a notes.md'))
+  expect(await undo()).toMatchObject({ reverted: ['a'], conflicts: [{ path: 'notes.md', cause: 'during' }] })
+})
+
+test('what a background job destroys after its turn comes back, and the user’s save meanwhile stays', async () => {
+  const { k, turn, undo, save, text, last } = await startUndoing({ profile: 'app', files })
+  const command = `echo up; ${PAUSE}; rm -r docs`
+  await turn({ name: 'bash', args: { command, run_in_background: true } })
+  await save('notes.md', 'My paragraph\n')
+  writeFiles(k.cwd, { 'node_modules/go': '' })
+  await vi.waitFor(() => expect(paths(last().files)).toEqual(['docs/b']), { timeout: 20_000 })
+  expect(existsSync(join(k.cwd, 'docs'))).toBe(false)
+  expect(await undo()).toMatchObject({ reverted: ['docs/b'], conflicts: [] })
+  expect(['docs/b', 'notes.md'].map(text)).toEqual(['b', 'My paragraph\n'])
+})

@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { writeFiles } from '#test/scene.ts'
+import { bash, configured, paths, sha, startUndoing } from '#test/undo.ts'
+
+const settings = { mode: 'auto' }
+const many = (folder) => Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`${folder}/${index}`, 'x']))
+
+test.for([
+  ['the workspace', { ...many('src') }, { maxFiles: 20 }, { cause: 'undo-workspace' }],
+  ['a file', { 'big.db': 'x'.repeat(2000) }, { maxFileMiB: 0.001 }, { cause: 'undo-files', reason: 'big.db' }],
+  ['an ignored folder', { '.gitignore': 'data', ...many('data') }, { maxFiles: 20 }, { reason: 'data' }],
+  ['the history', { '.git/objects/a': 'x'.repeat(2000) }, { maxHistoryMiB: 0.001 }, { reason: '.git' }],
+])(
+  'when %s is too large, the first command that could write asks, and no later one',
+  async ([, files, config, why]) => {
+    const { k, turn } = await startUndoing({ settings, files: { ...files, a: 'a', b: 'b' }, patch: configured(config) })
+    let answer = 'rejected'
+    const asked = k.answer(() => answer)
+    await turn({ name: 'read', args: { file_path: 'a' } }, bash('rm a'))
+    expect(asked).toMatchObject([why])
+    expect(existsSync(join(k.cwd, 'a'))).toBe(true)
+
+    answer = 'allowed-once'
+    await turn(bash('rm a'))
+    await k.call(await k.agent(), 'bash', { command: 'rm b' })
+    expect(asked).toHaveLength(2)
+    expect(['a', 'b'].some((name) => existsSync(join(k.cwd, name)))).toBe(false)
+  },
+)
+
+test('beside an ignored folder that is too large, the rest is covered', async () => {
+  const files = { '.gitignore': 'data', ...many('data'), a: 'a' }
+  const { turn, undo } = await startUndoing({ files, patch: configured({ maxFiles: 20 }) })
+  await turn(bash('rm a; mkdir new; touch new/{1..60}'))
+  expect((await undo()).reverted).toEqual(['a'])
+})
+
+test('dependencies, build output and a large file that the session made raise no question', async () => {
+  const files = {
+    '.gitignore': 'dist\nenv',
+    ...many('node_modules'),
+    ...many('dist'),
+    ...many('env'),
+    'env/pyvenv.cfg': '',
+  }
+  const patch = configured({ maxFiles: 20, maxFileMiB: 0.001 })
+  const { k, turn, last } = await startUndoing({ settings, files, patch })
+  const asked = k.answer('rejected')
+  await turn(bash('head -c 2000 /dev/zero > program'), bash('touch a'))
+  expect(asked).toEqual([])
+  expect(last()).toMatchObject({ files: [{ path: 'a' }], gaps: [{ path: 'program', reason: 'too-large' }] })
+})
+
+test('a call whose checkpoint fails runs only if the user agrees', async () => {
+  const { k, turn, text } = await startUndoing({ settings, files: { a: 'a' } })
+  writeFiles(k.home, { 'checkpoints.db': 'not a database'.repeat(100) })
+  let answer = 'rejected'
+  const asked = k.answer(() => answer)
+  await turn(bash('echo 1 > a'))
+  expect(text('a')).toBe('a')
+  answer = 'allowed-once'
+  await turn(bash('echo 1 > a'), bash('echo 2 >> a'))
+  expect(text('a')).toBe('1\n2\n')
+  expect(asked).toMatchObject([{ cause: 'undo-failed' }, { cause: 'undo-failed' }])
+})
+
+test('a secret file comes back, and neither its content nor a hash to guess it from is logged', async () => {
+  const secret = 'PASSWORD=hunter2\n'
+  const { k, agent, turn, undo, last, text } = await startUndoing({ files: { '.gitignore': '.env', '.env': secret } })
+  await turn(bash('rm .env'))
+  expect(paths(last().files)).toEqual(['.env'])
+  await undo()
+  await turn()
+  expect(text('.env')).toBe(secret)
+  const seen = JSON.stringify(agent.session.events) + k.model.requests.at(-1).raw
+  expect([seen.includes('hunter2'), seen.includes(sha(secret))]).toEqual([false, false])
+})

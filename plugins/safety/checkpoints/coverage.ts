@@ -1,0 +1,53 @@
+// Where a call could destroy what undo cannot bring back, the user is asked first, and once.
+import { type AskCause, type Context, messageOf, type ToolExecution } from '#sdk'
+
+export interface Coverage {
+  /** Each gives `true` if the user was asked and agreed, the refusal if not, and nothing if there was no need to ask. */
+  exposed(exec: ToolExecution, paths: string[]): Promise<true | string | undefined>
+  failed(exec: ToolExecution, error: unknown): Promise<true | string | undefined>
+}
+
+const MAX_NAMED = 5
+const ADVICE = 'The user can allow it in the window, or raise the limits of the checkpoints plugin in patch.yaml.'
+
+export function createCoverage({
+  tools,
+  storage,
+  permissions,
+}: Pick<Context, 'tools' | 'storage' | 'permissions'>): Coverage {
+  const accepted = storage.open<string[]>('undo-exposed')
+  const goingOnWithout = new Set<string>()
+  const neverAsks = ({ agent }: ToolExecution): boolean => permissions.rightsOf(agent).mode === 'full'
+  const ask = (exec: ToolExecution, cause: AskCause, reason: string): Promise<string | undefined> =>
+    tools.askForMore(exec, { cause, reason, signal: exec.signal })
+
+  return {
+    async exposed(exec, paths) {
+      if (paths.length === 0 || neverAsks(exec)) return undefined
+      const { workspace, session } = exec.agent
+      // The turn's list has named these already: the session's own commands made or changed them.
+      const said = session.events.flatMap(({ type, data }) => (type === 'checkpoint/changes' ? data.gaps : []))
+      const known = new Set([
+        ...(accepted.get(workspace.address) ?? []),
+        ...said.map((gap) => 'path' in gap && gap.path),
+      ])
+      const fresh = paths.filter((path) => !known.has(path)).sort()
+      if (fresh.length === 0) return undefined
+      const names =
+        fresh.slice(0, MAX_NAMED).join(', ') + (fresh.length > MAX_NAMED ? ` (+${fresh.length - MAX_NAMED})` : '')
+      const refusal = fresh.includes('.')
+        ? await ask(exec, 'undo-workspace', workspace.root)
+        : await ask(exec, 'undo-files', names)
+      if (refusal) return `${refusal}\nThat is too large or unreadable for undo to cover. ${ADVICE}`
+      accepted.set(workspace.address, [...(accepted.get(workspace.address) ?? []), ...fresh])
+      return true
+    },
+    async failed(exec, error) {
+      if (neverAsks(exec) || goingOnWithout.has(exec.agent.id)) return undefined
+      const refusal = await ask(exec, 'undo-failed', messageOf(error))
+      if (refusal) return `${refusal}\nIts checkpoint failed, so it could not have been undone.`
+      goingOnWithout.add(exec.agent.id)
+      return true
+    },
+  }
+}

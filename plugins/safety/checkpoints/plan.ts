@@ -1,0 +1,119 @@
+// What a revert would do, given the files as they are now. It changes none of them.
+import { createHash } from 'node:crypto'
+import { resolve } from 'node:path'
+import type { Agent, Conflict, FileState, RevertOutcome, RevertRequest } from '#sdk'
+import { pruned } from './blobs.ts'
+import type { Disk } from './disk.ts'
+import { type Step, stepsOf } from './ledger.ts'
+import { hasOtherRefs, rescueRefs } from './refs.ts'
+import { blobOf, isGitObject, same } from './states.ts'
+
+export interface Move {
+  path: string
+  absolute: string
+  repository?: string
+  current?: FileState
+  target?: FileState
+  /** It overwrites someone else's version. */
+  forced?: boolean
+  /** It takes back only the changes from this one on. */
+  from?: number
+  /** It undoes none of the logged changes as a whole. */
+  isExtra?: true
+}
+
+export type Plan = Pick<RevertOutcome, 'conflicts' | 'failures'> & {
+  moves: Move[]
+  /** Among the moves, unless the user says to keep them. */
+  unsure: Conflict[]
+}
+
+export type Found = Step & { absolute: string; current?: FileState }
+
+const NO_COPY = 'Its copy is gone: backups leave out ignored files, secrets and Git’s own files.'
+
+export async function planRevert(disk: Disk, agent: Agent, request: RevertRequest): Promise<Plan> {
+  const plan: Plan = { moves: [], conflicts: [], failures: [], unsure: [] }
+  const overwrite = new Map(request.overwrite?.map(({ path, current }) => [path, current]))
+  const kept = new Set(request.keep)
+  const steps = stepsOf(agent.session, request).sort((a, b) => (a.path < b.path ? -1 : 1))
+  const isLost = ({ target, recent }: Step): boolean =>
+    [target, recent?.target].map(blobOf).some((blob) => blob && !disk.blobs.has(blob))
+  const restoring = steps.filter(({ target }) => blobOf(target))
+  if (restoring.length > 0 && restoring.every(isLost)) throw pruned()
+
+  // A repository's files mean something only together, so they are reverted together or not at all.
+  for (const [path, group] of Map.groupBy(steps, (step) => step.repository ?? step.path)) {
+    if (kept.has(path)) continue
+    const found = group.some(isLost) ? NO_COPY : await lookAt(disk, group)
+    if (typeof found === 'string') {
+      plan.failures.push({ path, message: found })
+      continue
+    }
+    const { repository } = found[0]!
+    const [objects, files] = [found.filter(isGitObject), found.filter((each) => !isGitObject(each))]
+    const removesRepository = files.some((each) => each.path === repository && !each.target)
+    const cause =
+      repository && (await hasOtherRefs(disk, repository, files, removesRepository)) ? 'since' : causeAmong(files)
+    const conflict = cause && describe(path, cause, files)
+    const isForced = conflict && overwrite.has(path) && same(overwrite.get(path), conflict.current)
+    const goesThrough = !conflict || isForced || cause === 'unsure'
+    if (conflict && !isForced) plan[goesThrough ? 'unsure' : 'conflicts'].push(conflict)
+
+    for (const each of objects) {
+      const { current, expected, spare } = each
+      // An object is never taken from a repository that stays: a later commit may need it.
+      const restored = !current || same(current, expected) ? (spare ?? current) : current
+      const target = goesThrough && removesRepository ? each.target : restored
+      if (goesThrough || !same(current, target)) plan.moves.push({ ...each, target })
+    }
+    for (const each of files) {
+      if (goesThrough) plan.moves.push({ ...each, forced: causeOf(each) === 'since' })
+      else if (cause === 'between' && each.recent) plan.moves.push({ ...each, ...each.recent })
+    }
+    if (repository && !goesThrough && cause !== 'between' && request.direction === 'undo')
+      plan.moves.push(...(await rescueRefs(disk, repository, files)))
+  }
+  return plan
+}
+
+/** The reason, if one of them cannot be replaced. */
+async function lookAt(disk: Disk, steps: Step[]): Promise<Found[] | string> {
+  const { root } = disk.workspace
+  const found: Found[] = []
+  for (const step of steps) {
+    const absolute = resolve(root, step.path)
+    const repository = step.repository && resolve(root, step.repository)
+    const current = await disk.look(absolute, { isPrivate: true, generous: true, repository })
+    if (current?.kind === 'uncovered') return `Its present version cannot be saved first (${current.reason}).`
+    found.push({ ...step, absolute, current: await disk.spelledAs(absolute, current, [step.expected, step.target]) })
+  }
+  return found
+}
+
+function causeOf({ current, expected, target, recent, doubt }: Found): Conflict['cause'] | undefined {
+  if (recent && !doubt?.contested && [expected, recent.target].some((state) => same(current, state)))
+    return same(recent.target, target) ? undefined : 'between'
+  // Making a folder, or removing an empty one, loses nobody's work.
+  if (same(current, target) || [current, target].every((state) => !blobOf(state))) return undefined
+  // A revert that was cut off leaves nothing here, between taking one kind of thing away and putting another.
+  if (!current && expected && (expected.kind !== target?.kind || expected.kind === 'link')) return undefined
+  if (!same(current, expected)) return 'since'
+  if (doubt?.contested) return 'during'
+  if (doubt?.broken) return 'between'
+  return doubt?.unsure ? 'unsure' : undefined
+}
+
+function causeAmong(files: Found[]): Conflict['cause'] | undefined {
+  const causes = new Set(files.map(causeOf))
+  return (['since', 'during', 'between', 'unsure'] as const).find((cause) => causes.has(cause))
+}
+
+function describe(path: string, cause: Conflict['cause'], files: Found[]): Conflict {
+  const { repository, current, target, recent } = files[0] ?? { repository: path }
+  if (!repository) return { path, cause, current: cause === 'between' && recent ? recent.target : current, target }
+  const blob = createHash('sha256')
+    .update(JSON.stringify(files.map((each) => (each.current?.kind === 'file' && each.current.staged) || each.current)))
+    .digest('hex')
+  return { path, cause, isRepository: true, current: { kind: 'file', blob, mode: 0 } }
+}
