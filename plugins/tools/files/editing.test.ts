@@ -162,6 +162,8 @@ test('the single editor tool views, creates, replaces and inserts', async () => 
   expect(await run('view', 'n.txt', { view_range: [2, -1] })).toBe('2\ttwo\n3\t3')
   expect(await run('view', '.')).toBe('dos.txt\nn.txt')
   expect(await run('create', 'm.txt')).toBe('The create command needs file_text.')
+  await run('create', 'm.txt', { file_text: '', old_str: '', new_str: 'misplaced' })
+  expect(readFileSync(join(k.cwd, 'm.txt'), 'utf8')).toBe('misplaced')
 
   await run('view', 'dos.txt')
   await run('insert', 'dos.txt', { insert_line: 2, new_str: 'c\nd\n' })

@@ -79,7 +79,9 @@ function changeOf(args: EditorArgs): Change {
   }
 
   const { command, path } = args
-  if (command === 'create') return { kind: 'write', path, content: required('file_text') }
+  // A model that fills in every argument may leave file_text empty and put the text in new_str.
+  if (command === 'create')
+    return { kind: 'write', path, content: args.file_text || args.new_str || required('file_text') }
   if (command === 'insert')
     return { kind: 'insert', path, afterLine: required('insert_line'), text: required('new_str') }
   return { kind: 'edit', path, edit: { oldString: required('old_str'), newString: args.new_str ?? '' } }
