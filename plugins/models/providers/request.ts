@@ -8,6 +8,7 @@ import { streamChat } from './chat-client.ts'
 import type { ProviderRef } from './entry.ts'
 import { Exchange } from './exchange.ts'
 import { explainFailure } from './failure.ts'
+import { forGrammar } from './grammar-schema.ts'
 import { toHistory } from './history.ts'
 import { localWindow } from './local-window.ts'
 import { Patience, type WaitLimits } from './patience.ts'
@@ -49,7 +50,7 @@ async function* send(
   const transport = await transportFor(services, provider, model, exchange)
   const context = {
     systemPrompt: options.system,
-    tools: options.tools,
+    tools: provider.entry.api === 'openai-completions' ? options.tools?.map(forGrammar) : options.tools,
     messages: toHistory(options.messages, model, services.attachments),
   }
 
