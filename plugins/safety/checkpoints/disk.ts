@@ -20,7 +20,11 @@ export interface Keeping {
   repository?: string
   /** An earlier version is covered, which is worth nothing unless this one can be put aside. */
   generous?: boolean
+  /** If its owner may not read it, its mode is changed for as long as that takes. */
+  mayOpen?: boolean
 }
+
+export type Open = (path: string, mode: number) => Promise<void>
 
 const GENEROUS_BYTES = 256 * 1024 * 1024
 /** As the file system names the draft of a write. */
@@ -42,6 +46,24 @@ export class Disk {
     return { targetKey: path, requestedPath: path, inside, displayPath: inside ? below || '.' : path }
   }
 
+  /** Runs `work` with the entries that it opens open to their owner, and then closes them as they were. */
+  async opening<Result>(work: (open: Open) => Promise<Result>): Promise<Result> {
+    const opened: [FsTarget, number][] = []
+    const { fs } = this.workspace
+    try {
+      return await work(async (path, mode) => {
+        if ((mode & 0o700) === 0o700) return
+        const target = this.at(path)
+        await fs.setMode(target, mode | 0o700).then(
+          () => opened.push([target, mode]),
+          () => undefined,
+        )
+      })
+    } finally {
+      for (const [target, mode] of opened.toReversed()) await fs.setMode(target, mode).catch(() => undefined)
+    }
+  }
+
   async look(path: string, keeping?: Keeping): Promise<Sighting> {
     const node = (await this.isReal(dirname(path))) ? await this.workspace.fs.inspect(this.at(path)) : undefined
     return node && this.keep(path, node, keeping)
@@ -51,7 +73,7 @@ export class Disk {
   async keep(
     path: string,
     { type, size, mode, version }: FsNode,
-    { isPrivate, repository, generous }: Keeping = {},
+    { isPrivate, repository, generous, mayOpen }: Keeping = {},
   ): Promise<NonNullable<Sighting>> {
     const { fs, origin } = this.workspace
     const uncovered = (reason: UncoveredReason): NonNullable<Sighting> => ({ kind: 'uncovered', reason, version })
@@ -63,8 +85,11 @@ export class Disk {
     const limit = generous ? GENEROUS_BYTES : this.maxFileBytes
     if (size > limit) return uncovered('too-large')
     const target = this.at(path)
-    const reading = type === 'link' ? fs.readLink(target) : fs.readBytes(target, undefined, limit)
-    const bytes = await reading.catch(() => undefined)
+    const bytes = await this.opening(async (open) => {
+      if (type === 'link') return fs.readLink(target)
+      if (mayOpen && !(mode & 0o400)) await open(path, mode)
+      return fs.readBytes(target, undefined, limit)
+    }).catch(() => undefined)
     if (!bytes) return uncovered('unreadable')
     const privacy = isSecretFile(path) ? 'secret' : isPrivate ? 'private' : undefined
     const staged = repository && isIndex(repository, path) && stagedIn(Buffer.from(bytes))
@@ -133,7 +158,7 @@ export class Disk {
   }
 
   /** Only a file's owner may set its mode, even to what it is. */
-  private async setMode(target: FsTarget, mode: number): Promise<void> {
+  async setMode(target: FsTarget, mode: number): Promise<void> {
     const { fs } = this.workspace
     if ((await fs.inspect(target))?.mode !== mode) await fs.setMode(target, mode)
   }

@@ -1,17 +1,22 @@
 // All that a turn which only reads never loads.
-import type { Agent, Conflict, Context, RevertOutcome, RevertRequest, Workspace } from '#sdk'
+import type { Agent, Conflict, Context, RevertOutcome, RevertRequest, UserChange, Workspace } from '#sdk'
 import type { Config } from './config.ts'
 import { Disk } from './disk.ts'
 import { planRevert } from './plan.ts'
 import { Recorder } from './recorder.ts'
 import { revert } from './revert.ts'
+import { Scanner } from './scanner.ts'
 import { Store } from './store.ts'
+import { beginUserChange } from './user-changes.ts'
 
 const MIB = 1024 * 1024
 
 export interface Engine {
   store: Store
+  scanner: Scanner
   recorder: Recorder
+  /** Resolves to what must be called when the change is over. */
+  beginUserChange(workspace: Workspace, change: UserChange): Promise<() => Promise<void>>
   diskOf(workspace: Workspace): Disk
   conflicts(agent: Agent, request: RevertRequest): Promise<Conflict[]>
   revert(agent: Agent, request: RevertRequest, turn: number): Promise<RevertOutcome>
@@ -26,9 +31,12 @@ export function openEngine({ policy }: Pick<Context, 'policy'>, file: string, co
     maxBytes: config.maxWorkspaceMiB * MIB,
     maxHistoryBytes: config.maxHistoryMiB * MIB,
   }
+  const scanner = new Scanner(store, limits)
   return {
     store,
-    recorder: new Recorder(store, diskOf, limits),
+    scanner,
+    beginUserChange: (workspace, change) => beginUserChange(store, scanner, diskOf(workspace), change),
+    recorder: new Recorder(store, diskOf, scanner),
     diskOf,
     async conflicts(agent, request) {
       const { conflicts, unsure } = await planRevert(diskOf(agent.workspace), agent, request)

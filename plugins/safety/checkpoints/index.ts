@@ -84,7 +84,7 @@ export function apply(ctx: Context, config: Config): void {
       const loaded = await engine()
       if (loaded.store.hasAbandoned(agent.id)) await loaded.recorder.recover(agent)
       const result = await work(loaded)
-      if (jobs.has(agent)) await loaded.recorder.refresh(agent.workspace)
+      if (jobs.has(agent)) await loaded.scanner.scan(loaded.diskOf(agent.workspace))
       return result
     })
     reverting.set(agent.id, Promise.allSettled([outcome]))
@@ -176,7 +176,7 @@ export function apply(ctx: Context, config: Config): void {
     if (!existsSync(file)) return next()
     const report = (error: unknown): undefined => void ctx.logger.error(error)
     const finish = await engine()
-      .then(({ recorder }) => recorder.beginUserChange(workspaces.of(change.cwd), change))
+      .then(({ beginUserChange }) => beginUserChange(workspaces.of(change.cwd), change))
       .catch(report)
     await next().finally(() => finish?.().catch(report))
   })

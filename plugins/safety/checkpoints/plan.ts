@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto'
 import { resolve } from 'node:path'
 import type { Agent, Conflict, FileState, RevertOutcome, RevertRequest } from '#sdk'
 import { pruned } from './blobs.ts'
-import type { Disk } from './disk.ts'
+import type { Disk, Open } from './disk.ts'
 import { type Step, stepsOf } from './ledger.ts'
 import { hasOtherRefs, rescueRefs } from './refs.ts'
 import { blobOf, isGitObject, same } from './states.ts'
@@ -32,7 +32,11 @@ export type Found = Step & { absolute: string; current?: FileState }
 
 const NO_COPY = 'Its copy is gone: backups leave out ignored files, secrets and Git’s own files.'
 
-export async function planRevert(disk: Disk, agent: Agent, request: RevertRequest): Promise<Plan> {
+export function planRevert(disk: Disk, agent: Agent, request: RevertRequest): Promise<Plan> {
+  return disk.opening((open) => draw(disk, agent, request, open))
+}
+
+async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open): Promise<Plan> {
   const plan: Plan = { moves: [], conflicts: [], failures: [], unsure: [] }
   const overwrite = new Map(request.overwrite?.map(({ path, current }) => [path, current]))
   const kept = new Set(request.keep)
@@ -45,7 +49,7 @@ export async function planRevert(disk: Disk, agent: Agent, request: RevertReques
   // A repository's files mean something only together, so they are reverted together or not at all.
   for (const [path, group] of Map.groupBy(steps, (step) => step.repository ?? step.path)) {
     if (kept.has(path)) continue
-    const found = group.some(isLost) ? NO_COPY : await lookAt(disk, group)
+    const found = group.some(isLost) ? NO_COPY : await lookAt(disk, group, open)
     if (typeof found === 'string') {
       plan.failures.push({ path, message: found })
       continue
@@ -78,14 +82,15 @@ export async function planRevert(disk: Disk, agent: Agent, request: RevertReques
 }
 
 /** The reason, if one of them cannot be replaced. */
-async function lookAt(disk: Disk, steps: Step[]): Promise<Found[] | string> {
+async function lookAt(disk: Disk, steps: Step[], open: Open): Promise<Found[] | string> {
   const { root } = disk.workspace
   const found: Found[] = []
   for (const step of steps) {
     const absolute = resolve(root, step.path)
     const repository = step.repository && resolve(root, step.repository)
-    const current = await disk.look(absolute, { isPrivate: true, generous: true, repository })
+    const current = await disk.look(absolute, { isPrivate: true, generous: true, mayOpen: true, repository })
     if (current?.kind === 'uncovered') return `Its present version cannot be saved first (${current.reason}).`
+    if (current?.kind === 'folder' && (current.mode! & 0o500) !== 0o500) await open(absolute, current.mode!)
     found.push({ ...step, absolute, current: await disk.spelledAs(absolute, current, [step.expected, step.target]) })
   }
   return found

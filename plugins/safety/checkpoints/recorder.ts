@@ -1,36 +1,19 @@
 import { basename, dirname, join } from 'node:path'
-import {
-  type Agent,
-  type CheckpointGap,
-  codeOf,
-  type FileChange,
-  type ToolExecution,
-  type UserChange,
-  type Workspace,
-} from '#sdk'
+import { type Agent, type CheckpointGap, type FileChange, type ToolExecution, type Workspace } from '#sdk'
 import { isWithin, tempFolderOf } from '#sdk/node'
 import { aroundUserChanges, attribute, type Attributed } from './attribution.ts'
 import { editorMarksOf, weighAuthors } from './authorship.ts'
 import type { Disk } from './disk.ts'
-import { RuleBook } from './ignore-rules.ts'
 import { logChanges } from './ledger.ts'
 import { repositoryOf } from './repositories.ts'
-import {
-  compare,
-  type Limits,
-  sharedIn,
-  sightingAt,
-  type Snapshot,
-  snapshot,
-  type SnapshotOptions,
-} from './snapshot.ts'
-import { blobOf, type Difference, mayChangeAnyFile, same } from './states.ts'
-import { type Baseline, type Store, type StoredCall, USER } from './store.ts'
+import { type Scanner, withMissingFolders } from './scanner.ts'
+import { sharedIn, sightingAt } from './snapshot.ts'
+import { blobOf, mayChangeAnyFile } from './states.ts'
+import type { Baseline, Store, StoredCall } from './store.ts'
 
 const HEARTBEAT_MS = 1000
 /** How long after its last heartbeat a killed call may still have been writing. */
 const DYING_MS = 2 * HEARTBEAT_MS
-const HUGE_VERDICT_MS = 10 * 60_000
 
 export type Call = Pick<ToolExecution, 'agent' | 'callId' | 'effects'> &
   Partial<ToolExecution> & {
@@ -51,12 +34,10 @@ export interface Recording {
 
 /** Looks at the files before and after a call, and logs the difference. */
 export class Recorder {
-  private readonly workspaces = new Map<string, Pick<SnapshotOptions, 'ruleBook' | 'tooLarge'>>()
-
   constructor(
     private readonly store: Store,
     private readonly diskOf: (workspace: Workspace) => Disk,
-    private readonly limits: Limits,
+    private readonly scanner: Scanner,
   ) {}
 
   /** Resolves once the call may start. */
@@ -74,17 +55,21 @@ export class Recorder {
       const commands = effects.some(({ kind }) => kind === 'unknown') ? undefined : [...own, ...jobs]
       const startsInRoot =
         jobs.length === 0 && effects.every((effect) => effect.kind !== 'run' || effect.cwd === disk.workspace.root)
-      const baseline: Baseline = { named: [], commands, startsInRoot, isBetweenCalls }
+      const baseline: Baseline = {
+        named: [],
+        commands,
+        startsInRoot,
+        isBetweenCalls,
+        leavesJobs: jobs.length + gaps.length > 0,
+      }
       for (const path of named) baseline.named.push({ path, before: await disk.look(path) })
       for (const { path, before } of baseline.named) if (before?.kind === 'uncovered') exposed.push(path)
       if (scans || baseline.named.some(({ before }) => before?.kind === 'folder')) {
-        const previous = store.head(disk.workspace.address)
+        const latest = jobs.length > 0 ? this.scanner.latest.get(disk.workspace.address) : undefined
         const taken =
-          isBetweenCalls && previous
-            ? { tree: previous, exposed: [] }
-            : await this.snapshot(disk, { previous, sticky: false, signal, progress })
+          isBetweenCalls && latest ? { tree: latest, exposed: [] } : await this.scanner.scan(disk, { signal, progress })
         // A job writes at any time, so each look goes on from the last and leaves no moment out.
-        baseline.tree = taken && (jobs.length > 0 ? (previous ?? taken.tree) : taken.tree)
+        baseline.tree = taken && (latest ?? taken.tree)
         exposed.push(...(taken?.exposed ?? [disk.workspace.root]))
         if (!taken) gaps.push({ reason: 'huge-workspace' })
       }
@@ -111,44 +96,6 @@ export class Recorder {
         store.end(id, [])
       },
     }
-  }
-
-  /** Notes what the user changes, so that a call which runs meanwhile does not take it for its own. */
-  async beginUserChange(workspace: Workspace, { paths }: UserChange): Promise<() => Promise<void>> {
-    const { store } = this
-    const { address, root, fs } = workspace
-    const disk = this.diskOf(workspace)
-    const named = await withMissingFolders(disk, paths ?? [])
-    const id = store.begin({ session: USER, turn: 0, callId: '', root: address, scans: !paths, named })
-    const isWatched = (): boolean => store.overlapping(store.call(id)!).some(({ session }) => session !== USER)
-    const baseline: Baseline = { named: [] }
-    try {
-      const nodes = await Promise.all(named.map((path) => fs.inspect(disk.at(path))))
-      for (const path of named) baseline.named.push({ path, before: await disk.look(path, { isPrivate: true }) })
-      if ((!paths || nodes.some((node) => node?.type === 'directory')) && isWatched())
-        baseline.tree = (await this.snapshot(disk, { previous: store.head(address), sticky: false }))?.tree
-    } catch (error) {
-      store.end(id, [])
-      throw error
-    }
-    return async () => {
-      let own: Difference[] = []
-      try {
-        if (!isWatched()) return
-        const shared = sharedIn(disk.blobs.tree(baseline.tree))
-        own = (await this.differences(disk, baseline, [], true)).differences.filter(({ path }) =>
-          paths ? named.some((each) => isWithin(each, path)) : repositoryOf(path, root, shared),
-        )
-        store.touch(id)
-      } finally {
-        store.end(id, own)
-      }
-    }
-  }
-
-  /** Makes the latest snapshot show the files as they are now. */
-  async refresh(workspace: Workspace): Promise<void> {
-    await this.snapshot(this.diskOf(workspace), { previous: this.store.head(workspace.address), sticky: false })
   }
 
   /** Finishes the calls that a dead process left open. What changed after it died is not taken for their work. */
@@ -199,14 +146,23 @@ export class Recorder {
   ): Promise<Attributed[]> {
     const { blobs, workspace } = disk
     const baseline = call.baseline!
-    const { differences, tree } = await this.differences(disk, baseline, gaps)
+    const mayOpen = !baseline.leavesJobs && this.store.overlapping(call).every(({ ended }) => ended)
+    const { differences, tree } = await this.scanner.differences(disk, baseline, gaps, { mayOpen })
     const others = this.store.overlapping(call)
     if (!baseline.tree || !tree) return attribute(call, differences, others)
 
     const shared = sharedIn(blobs.tree(tree))
     const split = await aroundUserChanges(differences, others, {
       before: (path) => sightingAt(blobs, workspace.root, baseline.tree!, path),
-      now: (path) => disk.look(path, { isPrivate: true, repository: repositoryOf(path, workspace.root, shared) }),
+      now: (path) =>
+        disk
+          .look(path, {
+            isPrivate: true,
+            generous: true,
+            mayOpen,
+            repository: repositoryOf(path, workspace.root, shared),
+          })
+          .catch(() => sightingAt(blobs, workspace.root, tree, path)),
     })
     const attributed = attribute(call, split, others, shared)
     if (!call.scans || attributed.length === 0) return attributed
@@ -227,41 +183,6 @@ export class Recorder {
       return [author === 'own' ? difference : { ...difference, [author]: true }]
     })
   }
-
-  private async differences(
-    disk: Disk,
-    baseline: Baseline,
-    gaps: CheckpointGap[],
-    isPrivate?: true,
-  ): Promise<{ differences: Difference[]; tree?: string }> {
-    const tree = baseline.tree && (await this.snapshot(disk, { previous: baseline.tree, sticky: true }))?.tree
-    if (baseline.tree && !tree) gaps.push({ reason: 'huge-workspace' })
-    const scanned = tree ? [...compare(disk.blobs, disk.workspace.root, baseline.tree, tree)] : []
-    const found = new Map(scanned.map((difference) => [difference.path, difference]))
-    for (const { path, before } of baseline.named)
-      found.set(path, { path, before, after: await disk.look(path, { isPrivate, generous: Boolean(blobOf(before)) }) })
-    return { differences: [...found.values()].filter(({ before, after }) => !same(before, after)), tree }
-  }
-
-  /** Nothing if the workspace is too large. */
-  private async snapshot(
-    disk: Disk,
-    options: Pick<SnapshotOptions, 'previous' | 'sticky' | 'signal' | 'progress'>,
-  ): Promise<Snapshot | undefined> {
-    const { address, root } = disk.workspace
-    const known = this.workspaces.get(address) ?? { ruleBook: new RuleBook(), tooLarge: new Map<string, number>() }
-    this.workspaces.set(address, known)
-    if (!options.sticky && Date.now() < (known.tooLarge.get(root) ?? 0)) return undefined
-    try {
-      const taken = await snapshot(disk, { ...this.limits, ...options, ...known })
-      this.store.setHead(address, taken.tree)
-      return taken
-    } catch (error) {
-      if (codeOf(error) !== 'HUGE_WORKSPACE') throw error
-      known.tooLarge.set(root, Date.now() + HUGE_VERDICT_MS)
-      return undefined
-    }
-  }
 }
 
 /** Not temporary files, and not a folder outside the workspace that is made so that a command can be let into it. */
@@ -273,14 +194,4 @@ async function pathsToCover({ id, workspace }: Agent, effects: Call['effects'], 
     if (effect.inside || !isCommand || (await workspace.fs.inspect(disk.at(effect.path)))) paths.push(effect.path)
   }
   return paths
-}
-
-/** The paths, and the folders that writing them would create. */
-async function withMissingFolders(disk: Disk, paths: string[]): Promise<string[]> {
-  async function chainTo(path: string): Promise<string[]> {
-    const folder = dirname(path)
-    const exists = folder === path || (await disk.workspace.fs.inspect(disk.at(folder)))
-    return exists ? [path] : [...(await chainTo(folder)), path]
-  }
-  return [...new Set((await Promise.all(paths.map(chainTo))).flat())]
 }

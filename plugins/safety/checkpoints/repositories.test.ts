@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { GIT_STATE, PAUSE, REPOSITORY } from '#test/repository.ts'
+import { writeFiles } from '#test/scene.ts'
 import { bash, configured, paths, picture, startUndoing } from '#test/undo.ts'
 
 const CLEAN = { conflicts: [], failures: [] }
@@ -38,6 +39,9 @@ const DESTRUCTIVE = [
   'mv src/b.txt notes.md',
   'head -c 2000000 /dev/zero > local.db',
   'git init -q src',
+  'chmod -R 777 src data',
+  'chmod -R a-w src .git/refs',
+  'echo gone > src/a.txt; chmod 000 src/a.txt src .env',
 ]
 
 test('after any destructive command in auto, undo restores everything and the user’s saves stay', async () => {
@@ -167,4 +171,16 @@ test('in a linked worktree, the repository that lies outside it comes back', asy
   expect(await checkpoints.revert(agent, { direction: 'undo' })).toMatchObject(CLEAN)
   expect(states()).toEqual(before)
   expect(existsSync(join(k.cwd, '.env'))).toBe(true)
+})
+
+test('a job that only runs changes nothing, and its commit is undone', async () => {
+  const { k, turn, undo, last, state } = await start()
+  const before = state()
+  const command = `echo up; ${PAUSE}; git commit -qm job`
+  await turn({ name: 'bash', args: { command, run_in_background: true } }, bash('touch src/b.txt'))
+  expect(last()).toMatchObject({ files: [], repositories: [] })
+  writeFiles(k.cwd, { 'node_modules/go': '' })
+  await vi.waitUntil(() => last().repositories.length > 0, { timeout: 20_000 })
+  expect(await undo()).toMatchObject(CLEAN)
+  expect(state()).toEqual(before)
 })

@@ -87,10 +87,16 @@ function outcomeOf({ moves, conflicts, failures }: Plan, errors: Map<Move, unkno
 /** Clears from the leaves up, then builds from the top down. One file's failure does not stop the rest. */
 async function perform(disk: Disk, moves: Move[]): Promise<Map<Move, unknown>> {
   const errors = new Map<Move, unknown>()
-  for (const folder of new Set(moves.map(({ absolute }) => dirname(absolute)))) await disk.sweep(folder).catch(() => {})
   const needed = moves
     .filter(({ current, target }) => !same(current, target))
     .sort((a, b) => (a.path < b.path ? -1 : 1))
+  const setMode = (move: Move, mode: number): Promise<unknown> =>
+    disk.setMode(disk.at(move.absolute), mode).catch((error: unknown) => errors.set(move, error))
+  // A folder is open to its owner for as long as its content is worked on.
+  for (const move of needed)
+    if (move.current?.kind === 'folder' && move.current.mode !== undefined)
+      await setMode(move, move.current.mode | 0o700)
+  for (const folder of new Set(moves.map(({ absolute }) => dirname(absolute)))) await disk.sweep(folder).catch(() => {})
   for (const move of needed.toReversed()) {
     await disk.clear(move.absolute, move.current, move.target).catch((error: unknown) => errors.set(move, error))
   }
@@ -104,6 +110,9 @@ async function perform(disk: Disk, moves: Move[]): Promise<Map<Move, unknown>> {
   const files = wanted.filter(({ target }) => target!.kind === 'file')
   for (const batch of [files.filter(isGitObject), files.filter((move) => !isGitObject(move))])
     while (batch.length > 0) await Promise.all(batch.splice(0, PARALLEL_WRITES).map(put))
+  for (const move of wanted.toReversed())
+    if (move.target!.kind === 'folder' && move.target!.mode !== undefined && !errors.has(move))
+      await setMode(move, move.target!.mode)
   return errors
 }
 

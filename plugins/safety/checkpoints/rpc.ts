@@ -24,7 +24,7 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
   const Blob = z.string().regex(/^[\da-f]{64}$/)
   const State = z.union([
     z.object({ kind: z.enum(['file', 'link']), blob: Blob, mode: z.int(), staged: Blob.optional() }),
-    z.object({ kind: z.literal('folder') }),
+    z.object({ kind: z.literal('folder'), mode: z.int().optional() }),
   ])
   const Request = z.object({
     sessionId: z.string(),

@@ -1,7 +1,7 @@
 import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
 import type { Blobs, Tree, TreeEntry } from './blobs.ts'
-import type { Disk, Keeping } from './disk.ts'
+import type { Disk, Keeping, Open } from './disk.ts'
 import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
 import { isTransient, REPOSITORY_FOLDERS, sharedRepositoryOf } from './repositories.ts'
 import { type Difference, same, type Sighting } from './states.ts'
@@ -26,6 +26,8 @@ export interface SnapshotOptions extends Limits {
   previous?: string
   /** Go on covering what `previous` covers, even if it is ignored by now, or has grown. */
   sticky: boolean
+  /** Look into what the call has made unreadable. Only while no command runs, as one could swap in a link. */
+  mayOpen?: boolean
   ruleBook: RuleBook
   /** Until when each folder that was found too large is taken to be so. */
   tooLarge: Map<string, number>
@@ -62,7 +64,11 @@ interface Place {
 }
 
 /** Stores the workspace as it is. Throws HUGE_WORKSPACE before it has copied anything. */
-export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<Snapshot> {
+export function snapshot(disk: Disk, options: SnapshotOptions): Promise<Snapshot> {
+  return disk.opening((open) => take(disk, options, open))
+}
+
+async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<Snapshot> {
   const { ruleBook, signal, sticky, tooLarge, maxFiles, maxBytes, maxHistoryBytes } = options
   const { fs, root, origin, bridleHome } = disk.workspace
   const settledBefore = Date.now() - CLOCK_TICK_MS
@@ -102,6 +108,7 @@ export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<Sn
       const old = known.get(name)
       const untouched = old && 'blob' in old && old.version === node.version
       const held = sticky && old && old.kind !== 'uncovered'
+      const mayOpen = options.mayOpen && old?.kind !== 'uncovered'
       const ignored = !untouched && !repository && (area.isPrivate || isIgnored(rules, prefix, name, node))
       if (ignored && !held && isRebuildable(name, node)) {
         draft.entries.set(name, node.type === 'directory' ? LEFT_OUT : { ...LEFT_OUT, version: node.version })
@@ -116,7 +123,12 @@ export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<Sn
       }
       const path = join(folder, name)
       if (node.type !== 'directory') {
-        const keeping = { isPrivate: ignored || area.isPrivate, repository, generous: held }
+        const keeping = {
+          isPrivate: ignored || area.isPrivate,
+          repository,
+          generous: held,
+          mayOpen,
+        }
         unread.push({ draft, name, path, node, keeping })
         continue
       }
@@ -126,6 +138,7 @@ export async function snapshot(disk: Disk, options: SnapshotOptions): Promise<Sn
         draft.entries.set(name, old)
         continue
       }
+      if (mayOpen && (node.mode & 0o500) !== 0o500) await open(path, node.mode)
       let own: Area | undefined
       if (!repository && REPOSITORY_FOLDERS.has(name)) own = historyIn(path)
       else if (ignored && !area.isPrivate)

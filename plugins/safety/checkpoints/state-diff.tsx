@@ -7,12 +7,13 @@ import { blobOf } from './states.ts'
 
 export function StateDiff({ before, after }: Pick<FileChange, 'before' | 'after'>): ReactNode {
   const kinds = [before?.kind, after?.kind]
-  const modesDiffer = before?.kind === 'file' && after?.kind === 'file' && before.mode !== after.mode
+  const [from, to] = [before, after].map((state) => state?.mode?.toString(8))
+  const modesDiffer = before?.kind === after?.kind && before?.kind !== 'link' && from && to && from !== to
   return (
     <Stack gap={1}>
       {kinds.includes('folder') && <Muted>{t('folder')}</Muted>}
       {kinds.includes('link') && <Muted>{t('link')}</Muted>}
-      {modesDiffer && <Muted>{t('mode', { before: before.mode.toString(8), after: after.mode.toString(8) })}</Muted>}
+      {modesDiffer && <Muted>{t('mode', { before: from, after: to })}</Muted>}
       {blobOf(before) !== blobOf(after) && <ContentDiff before={blobOf(before)} after={blobOf(after)} />}
     </Stack>
   )

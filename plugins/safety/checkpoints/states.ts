@@ -14,6 +14,7 @@ export interface Difference {
 }
 
 export function same(a: Sighting, b: Sighting): boolean {
+  if (a?.kind === 'folder' && b?.kind === 'folder') return (a.mode ?? b.mode) === (b.mode ?? a.mode)
   return identityOf(a) === identityOf(b)
 }
 

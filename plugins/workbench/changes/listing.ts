@@ -94,5 +94,5 @@ function promptsOf({ events }: Session): Map<number, string> {
 }
 
 function identityOf(state: FileState | undefined): string {
-  return state && 'blob' in state ? `${state.mode}:${state.blob}` : (state?.kind ?? 'none')
+  return state && 'blob' in state ? `${state.mode}:${state.blob}` : state ? `${state.kind}${state.mode ?? ''}` : 'none'
 }

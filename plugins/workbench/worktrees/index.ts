@@ -52,9 +52,17 @@ export function apply(ctx: Context): void {
     const place = await readGit(workspace, 'rev-parse', ['--show-prefix', '--verify', '--quiet', 'HEAD']).catch(() => {
       throw new BridleError('NO_COMMIT', 'A worktree starts from a commit, and this branch has none. Commit first.')
     })
-    await runGitForUser(workspace, ['worktree', 'add', '--quiet', '-b', branch, path, 'HEAD'])
+    await change(cwd, ['worktree', 'add', '--quiet', '-b', branch, path, 'HEAD'])
     const sameSubfolder = resolve(path, place.split('\n')[0]!)
     return workspace.origin + ((await exists(workspace, sameSubfolder)) ? sameSubfolder : path)
+  }
+
+  function change(cwd: string, args: string[]): Promise<void> {
+    return ctx.waterfall(
+      'workspace/user-change',
+      { cwd },
+      async () => void (await runGitForUser(workspaces.of(cwd), args)),
+    )
   }
 
   async function uncommitted({ path }: { path: string }): Promise<number> {
@@ -79,7 +87,7 @@ export function apply(ctx: Context): void {
         'WORKTREE_DIRTY',
         `${count} file(s) in ${path} have changes that are not committed. Nothing was removed.`,
       )
-    await runGitForUser(workspace, ['worktree', 'remove', ...(count > 0 ? ['--force'] : []), splitAddress(path).root])
+    await change(cwd, ['worktree', 'remove', ...(count > 0 ? ['--force'] : []), splitAddress(path).root])
   }
 
   const Place = z.object({ cwd: z.string() })
