@@ -2,7 +2,7 @@ import './base.css'
 import { Context } from '@deepseek-ai/cordis'
 import { createRoot } from 'react-dom/client'
 import { messageOf, withoutStacks } from '#sdk'
-import { guardComposition, WindowContext } from '#sdk/ui'
+import { guardComposition, sendUnsentState, WindowContext } from '#sdk/ui'
 import { readAddress, writeAddress } from './address.ts'
 import { followAppearance } from './appearance.ts'
 import { connect } from './connection/connect.ts'
@@ -40,7 +40,7 @@ const language = followAppearance(kernel)
 const root = createRoot(document.getElementById('root')!)
 
 async function start(): Promise<void> {
-  const names = await kernel.call('host.plugins', {})
+  const [names] = await Promise.all([kernel.call('host.plugins', {}), sendUnsentState(kernel)])
   const failures = await withoutStacks(() => loadWindowHalves(ctx, names, WINDOW_HALVES))
   for (const failure of failures) workbench.notify(t('pluginFailed', { ...failure }), 'error')
   workbench.state.subscribe(({ cwd }, before) => cwd !== before.cwd && writeAddress('folder', cwd))

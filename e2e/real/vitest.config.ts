@@ -7,6 +7,7 @@ export default defineConfig({
     server: usual.test?.server,
     include: ['e2e/real/*.real.ts'],
     testTimeout: 900_000,
+    hookTimeout: 120_000,
     reporters: 'verbose',
     expect: usual.test?.expect,
   },

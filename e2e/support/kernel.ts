@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
+import { createStore } from 'zustand'
 import {
   type Agent,
   type ApprovalAnswer,
@@ -18,6 +19,7 @@ import {
   type TurnEndReason,
 } from '#sdk'
 import type { RpcClient } from '#sdk/rpc-client'
+import type { KernelClient } from '#sdk/ui'
 import { boot, type BootOptions } from '../../src-main/kernel/boot.ts'
 import { connectTo } from '../../src-main/kernel/residence.ts'
 import { createScene, ROOT, type Scene, type SceneOptions } from './scene.ts'
@@ -40,6 +42,8 @@ export interface TestKernel extends Omit<Scene, 'close'> {
   /** Answers approvals from now on. Returns an array that fills with the requests. */
   answer(answer: ApprovalAnswer | ((request: ApprovalRequest) => ApprovalAnswer)): ApprovalRequest[]
   client(): TestClient
+  /** As the window's own code has it. */
+  windowClient(): KernelClient
   /** A second kernel on the same home, as another process would have. */
   another(options?: KernelOptions): Promise<TestKernel>
   stop(): Promise<void>
@@ -88,6 +92,7 @@ async function bootIn(scene: Scene, { flags, desktop, profile = 'headless' }: Ke
       return requests
     },
     client: () => connect(ctx),
+    windowClient: () => ({ ...connectTo(ctx.rpc), connection: createStore(() => ({ state: 'connected' })) }),
   }
 }
 

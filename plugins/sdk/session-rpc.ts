@@ -79,10 +79,12 @@ declare module './rpc.ts' {
 
     /** Small things that the window remembers, such as drafts and layout. `null` removes one. */
     'uiState.get'(input: { key: string }): Json
-    'uiState.set'(input: { key: string; value: Json }): void
+    'uiState.set'(input: { key: string; value: Json; window?: string }): void
   }
 
   interface RpcFeeds {
+    /** Each value that another window sets from now on. */
+    'uiState.changes'(input: { key: string; window: string }): Json
     'sessions.list'(input: NoInput): SessionRow[]
     /** Every event after a seq, in batches of limited size. The first comes at once, even if it is empty. */
     'sessions.events'(input: { sessionId: string; after: number }): SessionEvent[]

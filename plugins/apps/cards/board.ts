@@ -1,5 +1,5 @@
 import { createStore } from 'zustand'
-import type { CardRef } from '#sdk'
+import type { CardRef, Disposer } from '#sdk'
 import type { Box, UiState } from '#sdk/ui'
 
 export const BOARD_VIEW = 'card-board'
@@ -27,12 +27,15 @@ function snapped({ x, y, width, height }: Box): Box {
 export class Board {
   readonly state = createStore<{ pins: Pin[] }>(() => ({ pins: [] }))
   private key?: string
+  private unfollow?: Disposer
 
   constructor(private readonly memory: UiState) {}
 
   async load(cwd: string | undefined): Promise<void> {
     const key = (this.key = `card-board:${cwd}`)
     this.state.setState({ pins: [] })
+    this.unfollow?.()
+    this.unfollow = this.memory.follow<Pin[]>(key, (pins = []) => this.state.setState({ pins }))
     const pins = await this.memory.get<Pin[]>(key)
     if (pins && key === this.key) this.state.setState({ pins })
   }

@@ -5,6 +5,7 @@ const FIELDS = 'input:not([type=password], [type=file], [type=hidden]), textarea
 const COPY_DELAY_MS = 50
 /** Fields that scripts draw this soon after the start are filled in too. */
 const LATE_FIELDS_MS = 1500
+const MAX_LABEL_CHARS = 200
 
 type Field = HTMLInputElement & HTMLElement
 
@@ -20,20 +21,45 @@ function propertyOf({ type, isContentEditable }: Field): 'checked' | 'value' | '
   return type === 'checkbox' || type === 'radio' ? 'checked' : 'value'
 }
 
-const touched = new Set<string>()
+/** Beside a field's value, a draft holds how the page had drawn that field. */
+const originKey = (key: string): string => `origin of ${key}`
 
-/** Each restored field gets the events of an edit, so that what the page derives from it follows. */
-export function restoreFields(draft: Draft): void {
+/** The same only for the same item with the same value. A tick also depends on the data, which may have taken it in. */
+function originOf(field: Field, data: unknown): string {
+  const property = propertyOf(field)
+  const item = field.closest('li, tr') ?? field.labels?.[0] ?? (property === 'checked' ? field.parentElement : null)
+  const label = (item?.textContent ?? '').replace(field.textContent, '').trim().slice(0, MAX_LABEL_CHARS)
+  const told = property === 'checked' ? [field.value, JSON.stringify(data ?? null)] : []
+  let hash = 0
+  for (const character of JSON.stringify([field.tagName, field.name, label, field[property], ...told]))
+    hash = (Math.imul(hash, 31) + character.codePointAt(0)!) | 0
+  return String(hash)
+}
+
+/** The fields that hold something of the user's, each with its origin. One that the page draws anew holds nothing. */
+const edited = new WeakMap<Field, string>()
+
+/** It fires no event, as a handler would take that for the user's act. A field that the page draws otherwise now is left as it is. */
+export function restoreFields(draft: Draft, data: () => unknown): void {
+  const waiting = new Set(Object.keys(draft).filter((key) => !key.startsWith(originKey(''))))
+
   function restore(): void {
-    for (const [key, field] of fields()) {
-      if (!(key in draft) || touched.has(key)) continue
-      touched.add(key)
-      const property = propertyOf(field)
-      if (field[property] === draft[key]) continue
-      // Past the field's own property, which a framework may have replaced to notice only the user's changes.
-      Reflect.set(Object.getPrototypeOf(field), property, draft[key], field)
-      for (const type of ['input', 'change']) field.dispatchEvent(new Event(type, { bubbles: true }))
+    const free = fields().flatMap(([key, field]) =>
+      edited.has(field) ? [] : { key, field, origin: originOf(field, data()) },
+    )
+    for (const key of waiting) {
+      const wanted = draft[originKey(key)]
+      const alike = free.filter(({ origin }) =>
+        wanted === undefined ? typeof draft[key] === 'string' : origin === wanted,
+      )
+      const moved = wanted !== undefined && !key.startsWith('#') && alike.length === 1 ? alike[0] : undefined
+      const found = alike.find((each) => each.key === key) ?? moved
+      if (!found || edited.has(found.field)) continue
+      waiting.delete(key)
+      edited.set(found.field, found.origin)
+      Reflect.set(found.field, propertyOf(found.field), draft[key])
     }
+    if (waiting.size === 0) observer.disconnect()
   }
   const observer = new MutationObserver(restore)
   observer.observe(document.body, { childList: true, subtree: true })
@@ -41,26 +67,43 @@ export function restoreFields(draft: Draft): void {
   restore()
 }
 
-export function followFields(copy: (draft: Draft) => void): void {
+export function followFields(data: () => unknown, copy: (draft: Draft) => void): void {
+  const beforeEdit = new WeakMap<Field, string>()
   let timer: ReturnType<typeof setTimeout> | undefined
+  let copied = false
 
   function snapshot(): void {
     timer = undefined
-    copy(
-      Object.fromEntries(
-        fields().flatMap(([key, field]) => (touched.has(key) ? [[key, field[propertyOf(field)]]] : [])),
-      ),
+    const entries = fields().flatMap(([key, field]) =>
+      edited.has(field)
+        ? [
+            [key, field[propertyOf(field)]],
+            [originKey(key), edited.get(field)],
+          ]
+        : [],
     )
+    if (copied || entries.length > 0) copy(Object.fromEntries(entries))
+    copied ||= entries.length > 0
+  }
+
+  const groupOf = (target: Field): Field[] =>
+    fields().flatMap(([, field]) =>
+      field === target || (field.type === 'radio' && field.name === target.name) ? field : [],
+    )
+
+  function noteOrigins({ target }: Event): void {
+    const element = target as Element
+    const field = (element.closest?.('label')?.control ?? element) as Field
+    for (const each of groupOf(field)) if (!edited.has(each)) beforeEdit.set(each, originOf(each, data()))
   }
 
   function onEdit({ type, target }: Event): void {
-    const edited = target as Field
-    if (type === 'input')
-      for (const [key, field] of fields())
-        if (field === edited || (field.type === 'radio' && field.name === edited.name)) touched.add(key)
-    if (touched.size > 0) timer ??= setTimeout(snapshot, COPY_DELAY_MS)
+    for (const field of type === 'input' ? groupOf(target as Field) : [])
+      if (!edited.has(field)) edited.set(field, beforeEdit.get(field) ?? '')
+    timer ??= setTimeout(snapshot, COPY_DELAY_MS)
   }
 
+  for (const type of ['pointerdown', 'focusin', 'keydown', 'beforeinput']) addEventListener(type, noteOrigins, true)
   // A click or a key may make the page clear a field, which fires no event.
   for (const type of ['input', 'click', 'keyup']) addEventListener(type, onEdit, true)
 }

@@ -55,7 +55,8 @@ async function start(page: PageStart): Promise<void> {
   document.title = page.title
   root.toggleAttribute('data-flush', Boolean(page.flush))
   document.head.append(Object.assign(document.createElement('style'), { textContent: BASE_STYLES }))
-  Object.assign(window, { card: createCard(page) })
+  const card = createCard(page)
+  Object.assign(window, { card })
   applyLook(page)
 
   for (const meta of parsed.querySelectorAll('meta, base, link')) meta.remove()
@@ -63,8 +64,11 @@ async function start(page: PageStart): Promise<void> {
   root.replaceChild(parsed.body, document.body ?? root.appendChild(document.createElement('body')))
   emulateHandlers()
   await runScripts(page, dressLibraries)
-  restoreFields(page.draft ?? {})
-  followFields((draft) => post({ bridle: 'draft', draft }))
+  restoreFields(page.draft ?? {}, () => card.data)
+  followFields(
+    () => card.data,
+    (draft) => post({ bridle: 'draft', draft }),
+  )
   await connect(applyLook)
 }
 

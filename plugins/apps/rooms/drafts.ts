@@ -42,6 +42,7 @@ export class Drafts {
 
   private async restore(key: string, draft: StoreApi<Draft>): Promise<void> {
     const saved = await this.memory.get<Draft>(key)
+    this.memory.follow<Draft>(key, (theirs) => draft.setState(theirs ?? { text: '', messageId: '' }))
     draft.subscribe((now) => this.memory.set(key, now.text ? now : null))
     draft.setState((now) => (now.text ? { ...now, text: (saved?.text ?? '') + now.text } : (saved ?? now)))
   }

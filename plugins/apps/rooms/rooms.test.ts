@@ -254,8 +254,8 @@ test('a failure names its bot, a deleted bot is passed over, and a room moves an
 })
 
 test('a draft outlasts the window with the id of its message, and goes with its room', async () => {
-  const { room } = await meet()
-  const newWindow = () => new Drafts(createUiState(room.client, expect.unreachable), expect.unreachable)
+  const { k, room } = await meet()
+  const newWindow = () => new Drafts(createUiState(k.windowClient(), expect.unreachable), expect.unreachable)
   const saved = () => room.client.call('uiState.get', { key: `room-draft:${room.id}` })
   const first = newWindow()
   first.write(room.id, 'Half a')

@@ -8,6 +8,7 @@ export const inject = ['host', 'desktop', 'storage', 'rpc']
 export function apply(ctx: Context): void {
   const { host, desktop, rpc } = ctx
   const uiState = ctx.storage.open<Json>('ui-state')
+  const followers = new Set<{ key: string; window: string; push(value: Json): void }>()
   const none = z.strictObject({})
   const key = z.string().min(1)
   const isActive = ({ state }: PluginStatus): boolean => state === 'active'
@@ -29,8 +30,15 @@ export function apply(ctx: Context): void {
   rpc.method('host.faults', none, () => host.plugins().filter((plugin) => !isActive(plugin)))
 
   rpc.method('uiState.get', z.object({ key }), (input) => uiState.get(input.key) ?? null)
-  rpc.method('uiState.set', z.object({ key, value: z.json() }), (input) => {
+  rpc.method('uiState.set', z.object({ key, value: z.json(), window: z.string().optional() }), (input) => {
     if (input.value === null) uiState.delete(input.key)
     else uiState.set(input.key, input.value)
+    for (const follower of followers)
+      if (follower.key === input.key && follower.window !== input.window) follower.push(input.value)
+  })
+  rpc.feed('uiState.changes', z.object({ key, window: z.string() }), (input, sink) => {
+    const follower = { ...input, push: (value: Json) => sink.push(value) }
+    followers.add(follower)
+    return () => void followers.delete(follower)
   })
 }

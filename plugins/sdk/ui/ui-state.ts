@@ -1,27 +1,46 @@
 import { codeOf } from '../errors.ts'
 import type { Json } from '../messages.ts'
+import type { Disposer } from '../registry.ts'
 import type { KernelClient } from './window.ts'
 
-/** What the window remembers across restarts. */
+/** What the window remembers across restarts. All windows share it. */
 export interface UiState {
   get<Value>(key: string): Promise<Value | undefined>
   /** Writes at once. While a write is on its way, only the newest value for its key waits. `null` removes one. */
   set(key: string, value: object | string | null): void
+  /** Hears what another window writes, unless this one is writing too. Setting what was heard writes nothing. */
+  follow<Value>(key: string, onChange: (value: Value | undefined) => void): Disposer
 }
+
+const WINDOW_ID = Math.random().toString(36).slice(2)
+/** In the browser's own storage: what could not be written, as the page may be reloaded before the kernel is back. */
+const UNSENT = 'bridle.unsent:'
 
 export function createUiState(kernel: KernelClient, onError: (error: unknown) => void): UiState {
   const unsaved = new Map<string, Json>()
+  const heard = new Map<string, string>()
+  const keptHere = new Set<string>()
+
+  function keepHere(key: string): void {
+    try {
+      localStorage.setItem(UNSENT + key, JSON.stringify(unsaved.get(key) ?? null))
+      keptHere.add(key)
+    } catch (error) {
+      onError(error)
+    }
+  }
 
   async function save(key: string): Promise<void> {
     const value = unsaved.get(key) ?? null
     try {
-      await kernel.call('uiState.set', { key, value })
+      await kernel.call('uiState.set', { key, value, window: WINDOW_ID })
     } catch (error) {
-      if (codeOf(error) === 'DISCONNECTED') return save(key)
+      if (codeOf(error) === 'DISCONNECTED') return (keepHere(key), save(key))
       onError(error)
     }
-    if (unsaved.get(key) === value) unsaved.delete(key)
-    else await save(key)
+    if (unsaved.get(key) !== value) return save(key)
+    unsaved.delete(key)
+    if (keptHere.delete(key)) localStorage.removeItem(UNSENT + key)
   }
 
   return {
@@ -30,9 +49,32 @@ export function createUiState(kernel: KernelClient, onError: (error: unknown) =>
       return (value ?? undefined) as Value | undefined
     },
     set(key, value) {
+      const json = JSON.stringify(value)
+      if (heard.get(key) === json) return
+      heard.delete(key)
       const saving = unsaved.has(key)
-      unsaved.set(key, JSON.parse(JSON.stringify(value)) as Json)
+      unsaved.set(key, JSON.parse(json) as Json)
+      if (kernel.connection.getState().state !== 'connected') keepHere(key)
       if (!saving) void save(key)
     },
+    follow<Value>(key: string, onChange: (value: Value | undefined) => void) {
+      const unwatch = kernel.watch('uiState.changes', { key, window: WINDOW_ID }, (value) => {
+        if (unsaved.has(key)) return
+        heard.set(key, JSON.stringify(value))
+        onChange((value ?? undefined) as Value | undefined)
+      })
+      return () => (heard.delete(key), unwatch())
+    },
+  }
+}
+
+/** Writes what an earlier page at this address could not. */
+export async function sendUnsentState(kernel: KernelClient): Promise<void> {
+  for (const name of Object.keys(localStorage).filter((each) => each.startsWith(UNSENT))) {
+    await kernel.call('uiState.set', {
+      key: name.slice(UNSENT.length),
+      value: JSON.parse(localStorage.getItem(name) ?? 'null'),
+    })
+    localStorage.removeItem(name)
   }
 }

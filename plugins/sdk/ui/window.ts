@@ -18,6 +18,8 @@ export interface WorkbenchState {
   cwd?: string
   /** The session of the chat tab that was last in front. */
   sessionId?: string
+  /** The sessions whose chats no other tab covers. */
+  sessionsInSight?: readonly string[]
   /** The open folder's tabs, and the id of the one in front. */
   tabs: readonly Tab[]
   activeTab?: string

@@ -49,10 +49,14 @@ function onFocusChange(changed: () => void): Disposer {
   return () => stop.abort()
 }
 
-function Watching(): null {
+function Watching(): ReactNode {
   const focused = useSyncExternalStore(onFocusChange, () => document.hasFocus())
-  const sessionId = useWorkbench((state) => state.sessionId)
-  useFeed('attention.watching', focused && sessionId ? { sessionId } : undefined)
+  const inSight = useWorkbench((state) => state.sessionsInSight)
+  return focused && inSight?.map((sessionId) => <Watched key={sessionId} sessionId={sessionId} />)
+}
+
+function Watched({ sessionId }: { sessionId: string }): null {
+  useFeed('attention.watching', { sessionId })
   return null
 }
 

@@ -46,7 +46,7 @@ function useOptions(cwd: string, sessionId: string | undefined, draft: Draft): K
   return { options: known || error ? { ...known, ...choices } : undefined, defaults: sessionId ? undefined : value }
 }
 
-export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewProps): ReactNode {
+export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send }: ChatViewProps): ReactNode {
   const sessionId = params.sessionId as string | undefined
   const { kernel } = useWindow()
   const report = useReport()
@@ -58,6 +58,7 @@ export function ChatView({ cwd, tabId, params, drafts, tabs, send }: ChatViewPro
   const running = session?.status === 'running'
   const ownView = session?.owner?.view
   const active = useWorkbench(({ activeTab }) => activeTab === tabId)
+  useEffect(() => (visible && sessionId ? tabs.noteInSight(sessionId) : undefined), [tabs, visible, sessionId])
   const input = useRef<HTMLTextAreaElement>(null)
   const conversation = useRef<ConversationHandle>(null)
   const known = options !== undefined && Boolean(sessions.value ?? sessions.error)

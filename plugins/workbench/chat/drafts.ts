@@ -32,7 +32,7 @@ interface SavedDraft extends Pick<DraftState, 'text' | 'choices'> {
   fileIds: string[]
 }
 
-/** What is being written in each composer. It outlives the tab, and the app. */
+/** What is being written in each composer. It outlives the tab, and the app, and every window shows the same. */
 export class Drafts {
   private readonly drafts = new Map<string, { draft: Draft; restored: Promise<void> }>()
 
@@ -64,10 +64,17 @@ export class Drafts {
   }
 
   private async restore(key: string, draft: Draft): Promise<void> {
-    const { text = '', choices = {}, fileIds = [] } = (await this.memory.get<SavedDraft>(key)) ?? {}
-    const read = await Promise.all(fileIds.map((id) => this.memory.get<DraftFile>(`${key}:${id}`)))
-    const files = read.filter((file) => file !== undefined)
-    let savedFiles: readonly DraftFile[] = files
+    const { text, choices, files } = await this.read(key, await this.memory.get<SavedDraft>(key), [])
+    let savedFiles = files
+    this.memory.follow<SavedDraft>(key, (saved) => {
+      const before = draft.getState()
+      this.read(key, saved, before.files).then((theirs) => {
+        // What was typed here while their files were being fetched is newer.
+        if (draft.getState() !== before) return
+        savedFiles = theirs.files
+        draft.setState(theirs)
+      }, this.report)
+    })
     draft.subscribe((now) => {
       this.save(key, now, savedFiles)
       savedFiles = now.files
@@ -77,6 +84,14 @@ export class Drafts {
       files: [...files, ...now.files],
       choices: { ...choices, ...now.choices },
     }))
+  }
+
+  private async read(key: string, saved: SavedDraft | undefined, known: readonly DraftFile[]): Promise<DraftState> {
+    const { text = '', choices = {}, fileIds = [] } = saved ?? {}
+    const reading = fileIds.map(
+      async (id) => known.find((file) => file.id === id) ?? this.memory.get<DraftFile>(`${key}:${id}`),
+    )
+    return { text, choices, files: (await Promise.all(reading)).filter((file) => file !== undefined) }
   }
 
   private save(key: string, { text, files, choices }: DraftState, savedFiles: readonly DraftFile[]): void {

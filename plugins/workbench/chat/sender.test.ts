@@ -9,7 +9,7 @@ async function setUp() {
   const k = await startKernel()
   k.model.otherwise('Scripted answer')
   const client = k.client()
-  const drafts = new Drafts(createUiState(client, expect.unreachable), expect.unreachable)
+  const drafts = new Drafts(createUiState(k.windowClient(), expect.unreachable), expect.unreachable)
   return { k, client, drafts, cwd: k.cwd }
 }
 

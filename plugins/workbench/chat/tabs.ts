@@ -47,6 +47,13 @@ export class ChatTabs {
     })
   }
 
+  noteInSight(sessionId: string): Disposer {
+    const { state } = this.workbench
+    state.setState(({ sessionsInSight = [] }) => ({ sessionsInSight: [...sessionsInSight, sessionId] }))
+    return () =>
+      state.setState(({ sessionsInSight }) => ({ sessionsInSight: sessionsInSight?.filter((id) => id !== sessionId) }))
+  }
+
   private show(id: string, sessionId: string | undefined, seq?: number): void {
     // A second jump to the same row is a jump too.
     const jump = seq && Date.now()

@@ -35,7 +35,7 @@ async function withUnsavedText() {
     open() {},
     close() {},
   }
-  const kernel = { call: k.client().call, watch: () => () => {} }
+  const kernel = { ...k.windowClient(), watch: () => () => {} }
   const restart = () => new Editors(kernel, workbench)
   const file = restart().file('a.txt')
   // With nothing unsaved, a save only reads.

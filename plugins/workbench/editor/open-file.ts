@@ -54,10 +54,13 @@ export class OpenFile {
   private encoding?: string
   private closed = false
   private reloading = false
+  /** What was typed here has yet to be backed up. */
+  private typed = false
   /** Reads and saves take turns, so that a save is never mistaken for someone else's change. */
   private queue: Promise<unknown> = Promise.resolve()
   private readonly edits = createBatch<void>(BACKUP_MS, () => this.backUp(this.place))
   private readonly unwatch: Disposer
+  private readonly unfollow: Disposer
 
   constructor(
     readonly place: FilePlace,
@@ -66,6 +69,10 @@ export class OpenFile {
   ) {
     const fail = (error: unknown): void => this.state.setState({ error: messageOf(error) })
     this.restored = this.inTurn(() => this.restore()).catch(fail)
+    this.unfollow = memory.follow<Backup>(
+      backupKey(place),
+      (backup) => void this.inTurn(() => this.mirror(backup)).catch(fail),
+    )
     this.unwatch = kernel.watch(
       'files.version',
       place,
@@ -124,6 +131,7 @@ export class OpenFile {
   /** Unsaved text stays in the backup, under the file's new place if it has `movedTo` one. */
   close(movedTo?: FilePlace): void {
     this.unwatch()
+    this.unfollow()
     this.edits.drop()
     const { model, dirty } = this.state.getState()
     if (dirty) this.backUp(movedTo ?? this.place)
@@ -151,6 +159,15 @@ export class OpenFile {
     replaceText(this.state.getState().model!, backup.text)
   }
 
+  /** Shows what another window has typed in this file, or that it has saved or discarded that. */
+  private async mirror(backup: Backup | undefined): Promise<void> {
+    const disk = backup ? undefined : await this.kernel.call('files.read', { ...this.place, encoding: this.encoding })
+    if (this.closed || this.typed) return
+    if (backup) return this.show(backup.text, backup.base)
+    this.state.setState({ disk })
+    await this.takeDisk()
+  }
+
   private async refresh(version?: string | null): Promise<void> {
     if (version !== undefined && version === this.state.getState().disk?.version) return
     const disk = await this.kernel.call('files.read', { ...this.place, encoding: this.encoding })
@@ -168,14 +185,17 @@ export class OpenFile {
     this.compare()
   }
 
-  private async show(text: string): Promise<void> {
+  private async show(text: string, base = text): Promise<void> {
     let { model } = this.state.getState()
     if (!model) {
       model = createModel(await loadMonaco(), this.place.path, text)
-      model.onDidChangeContent(() => this.compare())
+      model.onDidChangeContent(() => {
+        this.typed ||= !this.reloading
+        this.compare()
+      })
       this.state.setState({ model })
     }
-    this.base = text
+    this.base = base
     this.reloading = true
     replaceText(model, text)
     this.reloading = false
@@ -194,6 +214,7 @@ export class OpenFile {
   private backUp(place: FilePlace): void {
     // A read or a save that ends after the close finds no text, and would take that for nothing unsaved.
     if (this.closed) return
+    this.typed = false
     const { model, dirty } = this.state.getState()
     this.memory.set(backupKey(place), model && dirty ? { text: model.getValue(), base: this.base } : null)
   }

@@ -22,6 +22,8 @@ export function createCommitDraft(cwd: string, kernel: KernelClient, memory: UiS
   const fail = (error: unknown): void => state.setState({ error: messageOf(error) })
   memory.get<string>(key).then((saved = '') => state.setState(({ message }) => ({ message: message || saved })), fail)
 
+  memory.follow<string>(key, (message = '') => state.setState({ message }))
+
   function write(message: string): void {
     state.setState({ message })
     memory.set(key, message || null)

@@ -1,0 +1,130 @@
+import { readFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, test } from './support/app.ts'
+import { cardFrame } from './support/cards.ts'
+import { startCli } from './support/cli.ts'
+import { calling } from './support/script.ts'
+import { composer, editorOf, openFile, send, shoot } from './support/window.ts'
+
+const textIn = (page) => page.locator('.view-lines').first()
+
+async function typeInEditor(page, text) {
+  await editorOf(page, 'a.txt').focus()
+  await page.keyboard.press('ControlOrMeta+End')
+  await page.keyboard.type(text)
+}
+
+test('two windows on one folder share the draft and the unsaved text, and lose neither', async ({ launch }) => {
+  const app = await launch({ files: { 'a.txt': 'saved' } })
+  const first = app.page
+  await composer(first).pressSequentially('one')
+  await openFile(first, 'a.txt')
+  await typeInEditor(first, ' first')
+  const opening = app.electron?.waitForEvent('window') ?? first.waitForEvent('popup')
+  await first.evaluate((folder) => void window.open(`#${new URLSearchParams({ folder })}`), dirname(app.cwd))
+  const second = await opening
+  await second.getByRole('button', { name: /^Switch folder/ }).click()
+  await second.getByRole('menu').getByText(app.cwd, { exact: true }).click()
+
+  await expect(composer(second)).toHaveValue('one')
+  await composer(second).press('End')
+  await composer(second).pressSequentially(' two')
+  await expect(composer(first)).toHaveValue('one two')
+  await expect(textIn(second)).toHaveText('saved first')
+  await typeInEditor(second, ' second')
+  await expect(textIn(first)).toHaveText('saved first second')
+  await typeInEditor(first, ' third')
+  await expect(textIn(second)).toHaveText('saved first second third')
+  await shoot({ ...app, page: second }, 'second-window')
+  await first.keyboard.press('ControlOrMeta+S')
+  await expect.poll(() => readFileSync(join(app.cwd, 'a.txt'), 'utf8')).toBe('saved first second third')
+  await expect(textIn(second)).toHaveText('saved first second third')
+  await second.close()
+  await expect(composer(await app.restart())).toHaveValue('one two')
+})
+
+test('what is typed while serve restarts is kept @browser', async ({ launch }) => {
+  const app = await launch({ files: { 'a.txt': 'saved' } })
+  const { page } = app
+  await expect(composer(page)).toBeFocused()
+  await openFile(page, 'a.txt')
+  await typeInEditor(page, ' online')
+  // The editor fetches its worker on first need, which it could not do later.
+  await expect.poll(() => page.workers()).not.toHaveLength(0)
+  await page.workers()[0].evaluate(() => true)
+  const { port } = new URL(page.url())
+  await app.killKernel()
+  await expect(page.getByText(/reconnect/i).first()).toBeVisible()
+  await typeInEditor(page, ' offline')
+  await composer(page).pressSequentially('Do not lose this')
+
+  const server = startCli(app, ['serve', '--port', port])
+  try {
+    const link = (await server.printed(/^http\S+\n/)).trim()
+    await expect(page.getByText('Pair this device')).toBeVisible()
+    await page.goto(link)
+    await expect(composer(page)).toHaveValue('Do not lose this')
+    await expect(textIn(page)).toHaveText('saved online offline')
+  } finally {
+    server.child.kill()
+    await server.finished
+  }
+})
+
+const CHECKLIST = `<ul id="list"></ul><p id="fired">none</p><label>Note <input oninput="fired.textContent = 'note'"></label>
+<script>
+  function row(text) {
+    const item = document.createElement('li')
+    item.innerHTML = '<label><input type="checkbox"> ' + text + '</label>'
+    item.onchange = () => (fired.textContent = text)
+    return item
+  }
+  card.onData(({ items }) => list.replaceChildren(...items.map(row)))
+</script>`
+
+test('restoring a card fires no handler, and a tick stays with its item or gives way to newer data', async ({
+  launch,
+}) => {
+  const app = await launch()
+  const card = () => cardFrame(app.page, 'List')
+  const say = async (answer, args) => {
+    app.model.script(calling('card', args), answer)
+    await send(app.page, 'Go on')
+    await expect(app.page.getByText(answer)).toBeVisible()
+  }
+  const ticked = () => card().locator('li:has(:checked)')
+  await say('Drawn.', { title: 'List', html: CHECKLIST, data: { items: ['Milk', 'Eggs', 'Tea'] } })
+  await card().getByLabel('Milk').check()
+  await card().getByLabel('Note').pressSequentially('by Friday')
+  await say('Unchanged.', { id: 'c1', data: { items: ['Milk', 'Eggs', 'Tea'] } })
+  await app.restart()
+  await expect(card().getByLabel('Note')).toHaveValue('by Friday')
+  await expect(ticked()).toHaveText(['Milk'])
+  await expect(card().locator('#fired')).toHaveText('none')
+
+  await say('Redrawn.', { id: 'c1', data: { items: ['Eggs', 'Tea'] } })
+  await app.restart()
+  await expect(card().getByLabel('Note')).toHaveValue('by Friday')
+  await expect(card().getByRole('listitem')).toHaveText(['Eggs', 'Tea'])
+  await expect(ticked()).toHaveCount(0)
+  await expect(card().locator('#fired')).toHaveText('none')
+})
+
+test('a chat behind another tab is not being watched @desktop', async ({ launch }) => {
+  const app = await launch()
+  const { page, model, electron } = app
+  await electron.evaluate(({ Notification }) => {
+    Notification.isSupported = () => true
+    Notification.prototype.show = function () {
+      ;(globalThis.shown ??= []).push(this.body)
+    }
+  })
+  const answer = Promise.withResolvers()
+  model.script(() => answer.promise)
+  await send(page, 'Think')
+  await expect.poll(() => model.requests.length).toBe(1)
+  await page.getByRole('button', { name: 'Settings' }).click()
+  await expect(composer(page)).toBeHidden()
+  answer.resolve('Done.')
+  await expect.poll(() => electron.evaluate(() => globalThis.shown)).toHaveLength(1)
+})
