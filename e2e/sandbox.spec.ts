@@ -88,6 +88,24 @@ test('a download waits for one approval, which can be saved for all folders', as
   await shoot(app, 'sandbox-rule')
 })
 
+test('a secret file asks, and the model and the Trajectory get a placeholder', async ({ launch }) => {
+  const app = await launch({ settings: { mode: 'auto' }, files: { '.env': 'PORT=3000\nAPI_KEY=planted-a8f3k2\n' } })
+  const { page, model } = app
+  model.script(
+    { calls: [{ name: 'read', args: { file_path: '.env' } }] },
+    ({ body }) => `It has: ${body.messages.at(-1).content}`,
+  )
+  await send(page, 'Which port do we use?')
+  await expect(approval(page)).toContainText('This file holds secrets')
+  await inspectThemes(app, 'secret-file')
+  await approval(page).getByRole('button', { name: 'Allow once' }).click()
+  await expect(page.getByText(/It has:.*API_KEY=\[secret:API_KEY\]/s)).toBeVisible()
+  await page.getByRole('button', { name: 'Trajectory' }).click()
+  await expect(page.getByRole('tab', { name: /Trajectory/ })).toBeVisible()
+  await shoot(app, 'secret-masked')
+  await expect(page.locator('body')).not.toContainText('planted')
+})
+
 test('a sandboxed daemon does not outlive a kill of the kernel', async ({ launch }) => {
   test.skip(!hasBubblewrap(), 'It needs bubblewrap.')
   const app = await launch({ settings: { mode: 'auto' } })

@@ -74,12 +74,12 @@ test('rows that an event leaves alone stay the same objects', () => {
   expect(foldRows(before, log(['step/end', step]), scope)).toBe(before)
 })
 
-test('how events are batched makes no difference', () => {
+test('how events are batched makes no difference', async () => {
   const event = fc.constantFrom(user('hi'), chunk('a'), answer(call('c')), result('c', false), end('aborted'), [
     'request/start',
     step,
   ])
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(event, { maxLength: 20 }), (entries) => {
       const events = log(...entries)
       expect(events.reduce((rows, each) => foldRows(rows, [each], scope), [])).toEqual(foldRows([], events, scope))

@@ -129,8 +129,8 @@ const moves = (min: number, max: number) =>
   )
 const SEEDED = { seed: 8, numRuns: 150 }
 
-test('every firing is counted exactly once, through sleeps and a clock that is set back by up to a day', () => {
-  fc.assert(
+test('every firing is counted exactly once, through sleeps and a clock that is set back by up to a day', async () => {
+  await fc.assert(
     fc.property(timings, starts, moves(-DAY, DAY), (timing, start, steps) => {
       let latest = start
       const clock = steps.map((step) => {
@@ -151,8 +151,8 @@ test('every firing is counted exactly once, through sleeps and a clock that is s
   )
 })
 
-test('whatever the clock does, nothing fires early, and no run is for the time of an earlier one', () => {
-  fc.assert(
+test('whatever the clock does, nothing fires early, and no run is for the time of an earlier one', async () => {
+  await fc.assert(
     fc.property(timings, starts, moves(-5 * DAY, 5 * DAY), (timing, start, offsets) => {
       let before = -Infinity
       for (const { dueAt, now } of firingsAt(

@@ -42,8 +42,8 @@ const { sample } = fc.letrec<Record<string, { schema: object; value: unknown; sl
   }
 })
 
-test('whatever parts are sent as text, the value comes back, and a right value is left alone', () => {
-  fc.assert(
+test('whatever parts are sent as text, the value comes back, and a right value is left alone', async () => {
+  await fc.assert(
     fc.property(sample, ({ schema, value, sloppy }) => {
       expect(repairOne(schema, sloppy)).toEqual(value)
       expect(repairOne(schema, value)).toEqual(value)
@@ -52,10 +52,10 @@ test('whatever parts are sent as text, the value comes back, and a right value i
   )
 })
 
-test('no argument is dropped without being named', () => {
+test('no argument is dropped without being named', async () => {
   const tool = { parameters: object({ some_name: {} }), argumentAliases: { other: 'some_name' } }
   const key = fc.oneof(fc.constantFrom('some_name', 'someName', 'other', '__proto__', 'toString'), fc.string())
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(key), (keys) => {
       const { args, unknown } = repairArguments(tool, Object.fromEntries(keys.map((each, index) => [each, index])))
       for (const [index, each] of keys.entries()) expect(args.some_name === index).not.toBe(unknown.includes(each))

@@ -20,7 +20,7 @@ test.each([
   expect(splitThought(text, false)).toEqual(thought)
 })
 
-test('wherever a stream is cut, it shows the same reasoning and text, and no tag', () => {
+test('wherever a stream is cut, it shows the same reasoning and text, and no tag', async () => {
   const words = fc.array(fc.constantFrom('a', ' ', '\n', '<', '</th', '<think', '想')).map((parts) => parts.join(''))
   const property = fc.property(words, words, fc.integer({ min: 1, max: 9 }), (inner, after, size) => {
     const whole = ` <think>${inner}</think>${after}`
@@ -30,7 +30,7 @@ test('wherever a stream is cut, it shows the same reasoning and text, and no tag
     expect(pieces.map(({ reasoning }) => reasoning).join('')).toBe(inner.trimStart())
     expect(pieces.map(({ text }) => text).join('')).toBe(after.trimStart())
   })
-  fc.assert(property, { seed: 7 })
+  await fc.assert(property, { seed: 7 })
 })
 
 test.each(PROTOCOLS)('on %s, reasoning in tags is reasoning, and goes back to its model as it came', async (api) => {

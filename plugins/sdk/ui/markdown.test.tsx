@@ -52,7 +52,7 @@ test('a finished text keeps its blocks, but for a link that is defined later', (
   expect(first.tokens).toContainEqual(expect.objectContaining({ type: 'link', href: 'https://example.test' }))
 })
 
-test('text read piece by piece gives the blocks of the whole', () => {
+test('text read piece by piece gives the blocks of the whole', async () => {
   const line = fc.constantFrom(
     '',
     '',
@@ -69,7 +69,7 @@ test('text read piece by piece gives the blocks of the whole', () => {
     '---',
     '**粗：**体',
   )
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(line, { maxLength: 25 }),
       fc.integer({ min: 1, max: 9 }),

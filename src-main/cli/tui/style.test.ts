@@ -8,13 +8,13 @@ import { exact, markdownLines } from './style.ts'
 // oxlint-disable-next-line no-control-regex
 const PAINT = /\x1b\[(?!8m)\d+m/g
 
-test('a command is shown to its last space, at any width', () => {
+test('a command is shown to its last space, at any width', async () => {
   const command = fc.string({
     unit: fc.constantFrom(' ', ' ', 'a', '/', '宽', '😀', '\n'),
     maxLength: 200,
     size: 'max',
   })
-  fc.assert(
+  await fc.assert(
     fc.property(command, fc.integer({ min: 8, max: 60 }), (text, width) => {
       const lines = exact(text, width).map(stripVTControlCharacters)
       expect(lines.join('\n').replaceAll('\n↪ ', '').replaceAll('│ ', '')).toBe(text)

@@ -7,8 +7,8 @@ const text = fc
   .map((parts) => parts.join(''))
 const lf = (value: string) => value.replaceAll('\r\n', '\n')
 
-test('an edit gives the asked text and keeps all around it, whatever the line endings', () => {
-  fc.assert(
+test('an edit gives the asked text and keeps all around it, whatever the line endings', async () => {
+  await fc.assert(
     fc.property(text, text, text, text, (head, old, tail, replacement) => {
       const result = applyEdit(
         `${head}<${old}>${tail}`,
@@ -22,8 +22,8 @@ test('an edit gives the asked text and keeps all around it, whatever the line en
   )
 })
 
-test('rewriting a CRLF file leaves no bare line feed, and the same content changes nothing', () => {
-  fc.assert(
+test('rewriting a CRLF file leaves no bare line feed, and the same content changes nothing', async () => {
+  await fc.assert(
     fc.property(text, text, (before, after) => {
       const dos = `${lf(before)}\n`.replaceAll('\n', '\r\n')
       expect(rewrite(dos, lf(after))).toBe(lf(after).replaceAll('\n', '\r\n'))
