@@ -17,7 +17,7 @@ export interface Agent {
   readonly status: AgentStatus
   /** Registering through it affects this agent alone. */
   readonly ctx: Context
-  /** Enters as its own next turn. */
+  /** Enters as its own turn: after the queue while a turn runs, and ahead of a queue that a stop has left. */
   followup(message: Message): void
   /** Enters the next step, and wakes an idle agent. */
   steer(message: Message): void
@@ -25,8 +25,12 @@ export interface Agent {
   inject(message: Message): void
   /** Lets the running step finish, and starts no other. */
   pause(): void
-  /** Starts a turn from the log as it stands, with whatever waits in the inbox. It also takes back a pause. */
+  /** Takes back a pause. An idle agent finishes its turn or, if that is done, goes on with whatever waits in the inbox. */
   resume(): void
+  /** Takes up the turn that was stopped, paused or failed, ahead of the queue. False if there is none. */
+  finishTurn(): boolean
+  /** Opens the next turn with this message of the inbox, ahead of unfinished work and of the queue. */
+  sendNow(messageId: string): void
   /** Ends the turn now. Queued messages stay in the inbox. */
   cancel(cause?: CancelCause | Blocked): void
   whenIdle(): Promise<void>

@@ -66,7 +66,8 @@ export interface SessionEventMap {
   'inbox/add': InboxEntry
   'inbox/remove': { id: string }
 
-  'turn/start': { turn: number }
+  /** `messageId` is the message that the turn opens with. Without one, it goes on with the work of the turn before. */
+  'turn/start': { turn: number; messageId?: string }
   'turn/end': { turn: number; reason: TurnEndReason }
   /** The user asked for no step after the current one, or that wish is over. */
   'turn/pause': { requested: boolean }

@@ -4,13 +4,23 @@ import type { Desktop, PluginStatus } from './host.ts'
 import type { ModelInfo } from './llm.ts'
 import type { Json } from './messages.ts'
 import type { NoInput } from './rpc.ts'
-import type { SessionChoices, SessionEvent } from './session-events.ts'
+import type { SessionChoices, SessionEvent, TurnEndReason } from './session-events.ts'
 import type { ProjectionKey, SessionOwner, SessionSummary } from './session.ts'
 import type { Appearance, FileProblem, WorkspaceTrust } from './settings.ts'
 
 export const MAX_MESSAGE_CHARS = 1_000_000
 /** The code with which `sessions.events` refuses a seq past the end of the log. The client loads the session afresh. */
 export const LOG_REWOUND = 'LOG_REWOUND'
+
+export const TURN_CONTROLS = ['agent.continue', 'agent.retry', 'agent.resume'] as const
+export type TurnControl = (typeof TURN_CONTROLS)[number]
+
+/** The way on from a turn that broke off, that failed, or that was paused by the user or a plugin. */
+export function controlFor({ kind }: TurnEndReason): TurnControl | undefined {
+  if (kind === 'completed') return undefined
+  if (kind === 'error') return 'agent.retry'
+  return kind === 'blocked' ? 'agent.resume' : 'agent.continue'
+}
 
 export interface SessionRow extends SessionSummary {
   /** Of this kernel's agent. A session that another process runs is `idle` here. */
@@ -62,6 +72,12 @@ declare module './rpc.ts' {
     /** Turns a queued message into steering. */
     'agent.promote'(input: { sessionId: string; id: string }): void
     'agent.pause'(input: { sessionId: string }): void
+    /** Opens the next turn with a waiting message. */
+    'agent.sendNow'(input: { sessionId: string; id: string }): void
+    /** Each of these three does nothing unless the latest turn ended in the way that `controlFor` gives it. */
+    'agent.continue'(input: { sessionId: string }): void
+    'agent.retry'(input: { sessionId: string }): void
+    /** It also takes back a pause that has yet to take hold. */
     'agent.resume'(input: { sessionId: string }): void
     'agent.cancel'(input: { sessionId: string }): void
 

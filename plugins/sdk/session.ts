@@ -9,6 +9,7 @@ import type {
   SessionEventType,
   StepRef,
   Todo,
+  TurnEndReason,
 } from './session-events.ts'
 
 export const SESSION_FORMAT_VERSION = 1
@@ -95,6 +96,8 @@ export interface ProjectionStates {
   inbox: InboxEntry[]
   /** The latest turn and step, and whether that turn has yet to end. */
   progress: StepRef & { open: boolean }
+  /** The message that it opened with, whether work was begun and not completed, and how it ended. */
+  latestTurn: { messageId?: string; underWay: boolean; ending?: TurnEndReason }
   /** Whether a pause has been asked for. */
   pausing: boolean
   choices: SessionChoices

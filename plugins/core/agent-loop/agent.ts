@@ -5,7 +5,6 @@ import {
   type CancelCause,
   codeOf,
   type Context,
-  createPluginMessage,
   type Disposer,
   type InboxEntry,
   type Message,
@@ -15,8 +14,6 @@ import {
 import type { LoopServices } from './services.ts'
 import { runTurn, type TurnOpening } from './turn.ts'
 
-const CONTINUE = 'Continue from where you stopped.'
-
 /** Decides when turns run. What happens inside one is in turn.ts. */
 export class LoopAgent implements Agent {
   readonly id: string
@@ -24,6 +21,8 @@ export class LoopAgent implements Agent {
   private driving: Promise<void> = Promise.resolve()
   private recovering?: Promise<void>
   private abort = new AbortController()
+  /** How the next turn opens, ahead of the queue. */
+  private wanted?: TurnOpening
 
   constructor(
     readonly ctx: Context,
@@ -56,10 +55,25 @@ export class LoopAgent implements Agent {
   resume(): void {
     if (this.status === 'running') return this.requestPause(false)
     this.holding(() => {
-      const unanswered = this.session.deriveMessages().at(-1)?.role === 'user'
-      if (unanswered || this.inbox().some(({ target }) => target === 'next-step')) this.wake('unfinished-work')
-      else if (this.hasWork()) this.wake('queued-message')
-      else this.steer(createPluginMessage('agent-loop', CONTINUE))
+      const note = this.inbox().find(({ target }) => target === 'next-step')
+      this.wake(this.unfinished() ?? this.queued() ?? { messageId: note?.message.id })
+    })
+  }
+
+  finishTurn(): boolean {
+    if (this.status === 'running') return false
+    return this.holding(() => {
+      const opening = this.unfinished()
+      if (opening) this.wake(opening)
+      return opening !== undefined
+    })
+  }
+
+  sendNow(messageId: string): void {
+    this.holding(() => {
+      if (!this.isWaiting(messageId)) return
+      this.wanted = { messageId }
+      this.wake(this.wanted)
     })
   }
 
@@ -84,26 +98,30 @@ export class LoopAgent implements Agent {
   private receive(entry: InboxEntry): void {
     this.holding(() => {
       this.session.append('inbox/add', entry)
-      if (entry.wakes) this.wake('queued-message')
+      if (entry.wakes) this.wake({ messageId: entry.message.id })
     })
   }
 
   private wake(opening: TurnOpening): void {
+    if (this.status === 'running' && !this.abort.signal.aborted) return
     // A fresh controller also tells a cancelled turn, still winding down, that new work came after the cancel.
     if (this.abort.signal.aborted) this.abort = new AbortController()
-    if (this.status === 'running') return
+    this.wanted = opening
     this.requestPause(false)
+    if (this.status === 'running') return
     const release = this.session.hold()
-    this.driving = Promise.resolve().then(() => this.drive(opening, release))
+    this.driving = Promise.resolve().then(() => this.drive(release))
     this.setStatus('running')
   }
 
-  private async drive(first: TurnOpening, release: Disposer): Promise<void> {
+  private async drive(release: Disposer): Promise<void> {
     try {
       await this.closeInterruptedTurn()
-      for (let opening = first; !this.abort.signal.aborted; opening = 'queued-message') {
+      while (!this.abort.signal.aborted) {
+        const opening = this.takeWanted() ?? this.queued()
+        if (!opening) return
         const { kind } = await runTurn(this.services, this, opening, this.abort.signal)
-        if (kind === 'error' || kind === 'blocked' || !this.hasWork()) return
+        if (kind === 'error' || kind === 'blocked') return
       }
     } catch (error) {
       this.ctx.logger.error(error)
@@ -131,8 +149,29 @@ export class LoopAgent implements Agent {
     return this.recovering
   }
 
-  private hasWork(): boolean {
-    return this.inbox().some(({ wakes }) => wakes)
+  private takeWanted(): TurnOpening | undefined {
+    const { wanted } = this
+    this.wanted = undefined
+    return wanted?.messageId === undefined || this.isWaiting(wanted.messageId) ? wanted : undefined
+  }
+
+  /** The oldest follow-up or, without one, steering that came too late for its turn. */
+  private queued(): TurnOpening | undefined {
+    const waking = this.inbox().filter(({ wakes }) => wakes)
+    const entry = waking.find(({ target }) => target === 'next-turn') ?? waking[0]
+    return entry && { messageId: entry.message.id }
+  }
+
+  /** What the latest turn left undone: the message that it never took, or the work that it had begun. */
+  private unfinished(): TurnOpening | undefined {
+    const { messageId, underWay } = this.services.sessionProjections.stateOf(this.session, 'latestTurn')
+    if (messageId !== undefined && this.isWaiting(messageId)) return { messageId }
+    if (underWay) return {}
+    return messageId === undefined ? this.queued() : undefined
+  }
+
+  private isWaiting(messageId: string): boolean {
+    return this.inbox().some(({ message }) => message.id === messageId)
   }
 
   private inbox(): InboxEntry[] {
@@ -144,10 +183,10 @@ export class LoopAgent implements Agent {
     this.session.append('turn/pause', { requested })
   }
 
-  private holding(work: () => void): void {
+  private holding<Result>(work: () => Result): Result {
     const release = this.session.hold()
     try {
-      work()
+      return work()
     } finally {
       release()
     }

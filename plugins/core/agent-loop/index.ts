@@ -1,6 +1,6 @@
 import { type Agent, type Agents, type Context, type Session, withScope } from '#sdk'
 import { LoopAgent } from './agent.ts'
-import { inbox, pausing, progress, requestHeader } from './projections.ts'
+import { inbox, latestTurn, pausing, progress, requestHeader } from './projections.ts'
 import { LOOP_SERVICES, servicesOf } from './services.ts'
 
 export const name = 'agent-loop'
@@ -13,6 +13,7 @@ export function apply(ctx: Context): void {
 
   sessionProjections.register(inbox)
   sessionProjections.register(progress)
+  sessionProjections.register(latestTurn)
   sessionProjections.register(pausing)
   sessionProjections.register(requestHeader)
 

@@ -92,7 +92,7 @@ test('an injected message wakes nobody and enters the next step', async () => {
   expect(texts(k.model.requests[0])).toContain('by the way')
 })
 
-test('cancelling keeps the partial answer and the queue, and resuming takes the queue up', async () => {
+test('cancelling keeps the partial answer and the queue, and resuming finishes the answer before the queue', async () => {
   const k = await startKernel()
   const agent = await k.agent()
   await held(k, agent, 'Half an ans')
@@ -104,10 +104,11 @@ test('cancelling keeps the partial answer and the queue, and resuming takes the 
   expect(textOf(agent.session.deriveMessages().at(-1).content)).toBe('Half an ans')
   expect(k.ctx.sessionProjections.stateOf(agent.session, 'inbox')).toHaveLength(1)
 
-  k.model.script('Now the queued one')
+  k.model.script('wer', 'Now the queued one')
   agent.resume()
   await agent.whenIdle()
-  expect(texts(k.model.requests[1])).toContain('queued')
+  expect(texts(k.model.requests[1])).not.toContain('queued')
+  expect(texts(k.model.requests[2])).toContain('queued')
 })
 
 test('a message sent right after a cancel still gets its turn', async () => {

@@ -34,6 +34,18 @@ export const progress: Projection<'progress'> = {
   },
 }
 
+export const latestTurn: Projection<'latestTurn'> = {
+  key: 'latestTurn',
+  stateVersion: 1,
+  init: () => ({ underWay: false }),
+  apply(state, { type, data }) {
+    if (type === 'turn/start') return { messageId: data.messageId, underWay: state.underWay && !data.messageId }
+    if (type === 'step/start') return state.underWay ? state : { ...state, underWay: true }
+    if (type !== 'turn/end') return state
+    return { ...state, ending: data.reason, underWay: state.underWay && data.reason.kind !== 'completed' }
+  },
+}
+
 export const pausing: Projection<'pausing'> = {
   key: 'pausing',
   stateVersion: 1,

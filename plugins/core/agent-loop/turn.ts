@@ -3,6 +3,7 @@ import {
   type Blocked,
   type CancelCause,
   codeOf,
+  createPluginMessage,
   type InboxEntry,
   type Message,
   messageOf,
@@ -14,8 +15,10 @@ import { runCalls } from './calls.ts'
 import { askModel } from './request.ts'
 import type { LoopServices } from './services.ts'
 
-/** A turn opens with the next queued message, or picks up where an earlier turn broke off. */
-export type TurnOpening = 'queued-message' | 'unfinished-work'
+const CONTINUE = 'Continue from where you stopped.'
+
+/** A turn opens with a message of the inbox or, without one, picks up where an earlier turn broke off. */
+export type TurnOpening = { messageId?: string }
 
 export async function runTurn(
   services: LoopServices,
@@ -25,7 +28,7 @@ export async function runTurn(
 ): Promise<TurnEndReason> {
   const { session } = agent
   const turn = services.sessionProjections.stateOf(session, 'progress').turn + 1
-  session.append('turn/start', { turn })
+  session.append('turn/start', { turn, ...opening })
   const reason = await runSteps(services, { agent, turn, signal }, opening).catch((error: unknown): TurnEndReason => {
     const cause = signal.reason as CancelCause | Blocked | undefined
     if (cause) return cause.kind === 'blocked' ? cause : { kind: 'aborted', reason: cause }
@@ -50,17 +53,16 @@ async function runSteps(
   for (let step = 1; ; step++) {
     const context = { ...turn, step }
     const at = { turn: turn.turn, step }
-    const claimed = claim(inbox(), step === 1 && opening === 'queued-message')
+    const claimed = claim(inbox(), opening)
+    const brokeOff = step === 1 && !opening.messageId && session.deriveMessages().at(-1)?.role !== 'user'
+    const messages = brokeOff ? [createPluginMessage('agent-loop', CONTINUE), ...claimed] : claimed
     const dropUnused = (): void => claimed.filter(waiting).forEach(({ id }) => session.append('inbox/remove', { id }))
 
     const decision = await agentEvents.waterfall(
       agent,
       'agent/pre-step',
-      { ...context, messages: claimed },
-      async () => ({
-        kind: 'enter',
-        messages: claimed,
-      }),
+      { ...context, messages },
+      async () => ({ kind: 'enter', messages }),
     )
     signal.throwIfAborted()
     if (decision.kind === 'reject') {
@@ -94,8 +96,7 @@ async function runSteps(
   }
 }
 
-/** All that waits for the next step and, when a turn opens, the oldest follow-up. */
-function claim(inbox: InboxEntry[], opensTurn: boolean): Message[] {
-  const followup = opensTurn ? inbox.find(({ target }) => target === 'next-turn') : undefined
-  return inbox.filter((entry) => entry.target === 'next-step' || entry === followup).map(({ message }) => message)
+/** All that waits for the next step, and the message that opens the turn. */
+function claim(inbox: InboxEntry[], { messageId }: TurnOpening): Message[] {
+  return inbox.flatMap(({ target, message }) => (target === 'next-step' || message.id === messageId ? message : []))
 }

@@ -81,22 +81,23 @@ export function apply(ctx: Context): void {
   }
 
   // Calls that had changed nothing go through the pipeline afresh, so one that was waiting for approval asks again.
-  ctx.on('agent/pre-step', async ({ agent, messages, signal }, next) => {
+  ctx.on('agent/pre-step', async ({ agent, signal }, next) => {
     const { at, calls } = leftBy(agent)
     for (const call of calls.filter(madeByModel)) {
       if (call.stage === 'made')
         agent.session.append('tool/call', { ...at, callId: call.callId, name: call.name, arguments: call.arguments })
       if (call.stage === 'acting') await settle(agent, at, call)
-      else if (opensWithFollowup(agent, messages))
+      else if (opensWithNewRequest(agent))
         logResult(agent, at, call, textResult(isUnderWay(agent, call) ? ABANDONED : SUPERSEDED))
       else logResult(agent, at, call, await tools.execute({ ...call, agent, signal }))
     }
     return next()
   })
 
-  function opensWithFollowup({ session }: Agent, claimed: Message[]): boolean {
-    const inbox = sessionProjections.stateOf(session, 'inbox')
-    return inbox.some(({ target, message }) => target === 'next-turn' && claimed.some(({ id }) => id === message.id))
+  function opensWithNewRequest({ session }: Agent): boolean {
+    const { messageId } = sessionProjections.stateOf(session, 'latestTurn')
+    const opener = sessionProjections.stateOf(session, 'inbox').find(({ message }) => message.id === messageId)
+    return opener?.target === 'next-turn' || opener?.message.source.kind === 'user'
   }
 }
 

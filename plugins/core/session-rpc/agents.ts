@@ -5,12 +5,14 @@ import {
   BridleError,
   type ContentBlock,
   type Context,
+  controlFor,
   createUserMessage,
   type InboxEntry,
   MAX_ATTACHED_TEXT_BYTES,
   MAX_ATTACHMENTS,
   MAX_MESSAGE_CHARS,
   type Session,
+  TURN_CONTROLS,
   type UploadedFile,
 } from '#sdk'
 
@@ -68,7 +70,18 @@ export function serveAgents(ctx: Context): void {
     if (entry) agent.steer(entry.message)
   })
 
-  rpc.method('agent.resume', z.object({ sessionId }), async (input) => (await agents.resume(input.sessionId)).resume())
+  rpc.method('agent.sendNow', QueuedMessage, async (input) => (await agents.resume(input.sessionId)).sendNow(input.id))
+
+  for (const control of TURN_CONTROLS) {
+    rpc.method(control, z.object({ sessionId }), async (input) => {
+      const agent = await agents.resume(input.sessionId)
+      if (agent.status === 'running') return control === 'agent.resume' ? agent.resume() : undefined
+      // Another window may have moved the session on since the button was drawn.
+      const { ending } = sessionProjections.stateOf(agent.session, 'latestTurn')
+      if (!ending || controlFor(ending) !== control || agent.finishTurn()) return
+      throw new BridleError('NOTHING_TO_CONTINUE', 'The message of that turn is no longer waiting. Send it again.')
+    })
+  }
 
   rpc.method('agent.pause', z.object({ sessionId }), (input) => agents.get(input.sessionId)?.pause())
 

@@ -101,7 +101,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
   'session/child': { sessionId: text },
   'inbox/add': { message: Message, target: oneOf(['next-turn', 'next-step']), wakes: flag },
   'inbox/remove': { id: text },
-  'turn/start': { turn: z.int() },
+  'turn/start': { turn: z.int(), messageId: maybeText },
   'turn/end': { turn: z.int(), reason: Ending },
   'turn/pause': { requested: flag },
   'step/start': step,

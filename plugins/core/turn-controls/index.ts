@@ -57,7 +57,9 @@ export function apply(ctx: Context): void {
     const agent = await agents.resume(sessionId)
     if (stepsWrappingUp(agent) !== null) return
     agent.session.append('turn/wrap-up', {})
-    agent.inject(createPluginMessage(name, WRAP_UP))
+    const request = createPluginMessage(name, WRAP_UP)
+    if (agent.status === 'idle') return agent.steer(request)
+    agent.inject(request)
     agent.resume()
   })
 }

@@ -90,13 +90,14 @@ function Part({ label, className, children }: { label: string; className?: strin
 function Controls({ sessionId, state }: SubagentStatus): ReactNode {
   const { actions, kernel } = useWindow()
   const report = useReport()
+  const control = state === 'paused' ? 'agent.resume' : 'agent.continue'
   return (
     <Stack direction="row" gap={2}>
       <Button size="sm" icon={MessageSquare} onClick={() => actions.run('chat.open', { sessionId })}>
         {t('open')}
       </Button>
       {(state === 'paused' || state === 'interrupted') && (
-        <Button size="sm" icon={Play} onClick={() => void kernel.call('agent.resume', { sessionId }).catch(report)}>
+        <Button size="sm" icon={Play} onClick={() => void kernel.call(control, { sessionId }).catch(report)}>
           {t('resume')}
         </Button>
       )}

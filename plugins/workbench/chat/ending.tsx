@@ -1,6 +1,6 @@
 import { CircleStop } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { FailureCode, TurnEndReason } from '#sdk'
+import { controlFor, type FailureCode, type TurnEndReason } from '#sdk'
 import { Button, Notice, SlotViews, useSlot, useAsyncAction, useReport, useWindow } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './rows.module.css'
@@ -35,7 +35,8 @@ export function Ending({
   const { kernel, actions } = useWindow()
   const ownEndings = useSlot('turnEnding')
   const report = useReport()
-  const resume = useAsyncAction(() => kernel.call('agent.resume', { sessionId }).catch(report))
+  const control = controlFor(reason)
+  const resume = useAsyncAction(async () => control && kernel.call(control, { sessionId }).catch(report))
 
   function resumeButton(label: 'retry' | 'continue'): ReactNode {
     if (!resumable) return undefined

@@ -21,7 +21,7 @@ export function Queue({ sessionId, running }: { sessionId: string; running: bool
   if (!waiting?.length) return null
   return (
     <ul className={css.queue} aria-label={t('queue')}>
-      {waiting.map(({ message, target }, index) => {
+      {waiting.map(({ message, target }) => {
         const entry = { sessionId, id: message.id }
         const steering = running && target === 'next-step'
         return (
@@ -33,11 +33,11 @@ export function Queue({ sessionId, running }: { sessionId: string; running: bool
                 {t('steerNow')}
               </Button>
             )}
-            {!running && index === 0 && (
+            {!running && (
               <Button
                 variant="ghost"
                 size="sm"
-                onClick={() => void kernel.call('agent.resume', { sessionId }).catch(report)}
+                onClick={() => void kernel.call('agent.sendNow', entry).catch(report)}
               >
                 {t('sendNow')}
               </Button>

@@ -55,7 +55,12 @@ export const OWN_COMMANDS = {
 
   async continue({ conversation }) {
     if (!conversation.canContinue) throw new UsageError(t('nothingToContinue'))
-    await conversation.control('agent.resume')
+    await conversation.control(conversation.wayOn)
+  },
+
+  async send({ conversation }) {
+    if (!conversation.canSendNow) throw new UsageError(t('nothingToSend'))
+    await conversation.sendNow()
   },
 
   queue: ({ conversation }, text) => conversation.send(text, 'followup'),

@@ -1,5 +1,6 @@
 import {
   codeOf,
+  controlFor,
   type Disposer,
   type InboxEntry,
   LOG_REWOUND,
@@ -8,6 +9,7 @@ import {
   type SessionOptions,
   type Submission,
   type Todo,
+  type TurnControl,
   type UsageStatus,
 } from '#sdk'
 import { beginsRows, foldRows, type Row } from '#sdk/rows'
@@ -37,8 +39,8 @@ export class Conversation {
   inForce?: SessionOptions
   /** When the running turn began. */
   runningSince?: number
-  /** Whether the last turn ended short of its answer. */
-  isUnfinished = false
+  /** The way on, if the last turn ended short of its answer. */
+  wayOn?: TurnControl
 
   private rows: readonly Row[] = []
   private readonly remarks: { rowsBefore: number; remark: Remark }[] = []
@@ -64,7 +66,11 @@ export class Conversation {
   }
 
   get canContinue(): boolean {
-    return !this.isRunning && (this.isUnfinished || this.queue.length > 0)
+    return !this.isRunning && this.wayOn !== undefined
+  }
+
+  get canSendNow(): boolean {
+    return !this.isRunning && this.queue.length > 0
   }
 
   entries(): (Row | Remark)[] {
@@ -100,8 +106,15 @@ export class Conversation {
     this.observer.changed()
   }
 
-  async control(action: 'agent.cancel' | 'agent.resume'): Promise<void> {
-    if (this.sessionId) await this.link.call(action, { sessionId: this.sessionId })
+  async control(action: 'agent.cancel' | TurnControl | undefined): Promise<void> {
+    if (this.sessionId && action) await this.link.call(action, { sessionId: this.sessionId })
+  }
+
+  /** Opens a turn with the oldest waiting message. */
+  async sendNow(): Promise<void> {
+    const { sessionId } = this
+    const id = this.queue[0]?.message.id
+    if (sessionId && id) await this.link.call('agent.sendNow', { sessionId, id })
   }
 
   /** Takes the latest waiting message out of the queue. */
@@ -166,7 +179,7 @@ export class Conversation {
       if (type === 'turn/start' || type === 'step/start') this.runningSince ??= time
       if (type !== 'turn/end') continue
       this.runningSince = undefined
-      this.isUnfinished = data.reason.kind !== 'completed'
+      this.wayOn = controlFor(data.reason)
     }
     this.observer.changed()
   }

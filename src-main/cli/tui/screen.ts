@@ -183,7 +183,7 @@ export class Screen implements Component, Stage {
 
   private submit(text: string, delivery: Submission['delivery']): void {
     const { conversation } = this
-    if (!text) return this.attempt(conversation.canContinue ? conversation.control('agent.resume') : undefined)
+    if (!text) return this.attempt(conversation.canContinue ? conversation.control(conversation.wayOn) : undefined)
     this.composer.addToHistory(text)
     const sending =
       runOwnCommand(this, text) ??

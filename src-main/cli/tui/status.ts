@@ -12,7 +12,7 @@ const MAX_QUEUED_CHARS = 300
 
 /** What stands above the composer: the steps still to do, the waiting messages, and what the agent is at. */
 export function activityLines(conversation: Conversation, now: number): string[] {
-  const { todos, queue, runningSince, canContinue } = conversation
+  const { todos, queue, runningSince, canContinue, canSendNow } = conversation
   const open = todos.filter(({ status }) => status !== 'completed').slice(0, MAX_LISTED)
   const lines = [
     ...open.map(({ content, status }) => (status === 'pending' ? dim : plain)(`☐ ${oneLine(content)}`)),
@@ -22,6 +22,7 @@ export function activityLines(conversation: Conversation, now: number): string[]
     }),
   ]
   if (queue.length > 0) lines.push(dim(t('takeBack')))
+  if (canSendNow) lines.push(accent(t('sendKeys')))
   if (canContinue) lines.push(accent(t('continueKeys')))
   if (runningSince !== undefined) {
     const frame = SPINNER.charAt(Math.floor(now / SPINNER_MS) % SPINNER.length)
