@@ -55,10 +55,11 @@ test('where trimming is not enough the start is summarised, and the live context
   play(k, [])
   await chat(k, 12)
 
-  expect(kinds(k.agent)).toEqual(['summary'])
+  expect(new Set(kinds(k.agent))).toEqual(new Set(['summary']))
   const { raw } = k.model.requests.at(-1)
   expect(raw).toMatch(/NOTES.*Permission mode.*question 11/)
-  expect(raw).not.toContain('question 0')
+  expect(raw).toContain('question 0')
+  expect(raw).not.toContain('question 1 ')
   expect(k.model.requests.find(isSummary).raw).toContain('question 0')
   expectWithin(k, 12_000)
 })
@@ -143,4 +144,49 @@ test('/compact summarises by hand, keeps the latest request, and is no message t
   const { raw } = k.model.requests.at(-1)
   expect(raw).toMatch(/NOTES.*the task.*\/etc\/hosts is a path/)
   expect(raw).not.toMatch(/forty characters|\/compact/)
+})
+
+const REQUIREMENTS = Array.from({ length: 200 }, (_, index) => `${index + 1}. Field ${index} must be checked.`).join('\n')
+const musing = (index) => ({ text: lines(150), calls: read(`missing-${index}.txt`).calls })
+const sentText = ({ body }) => body.messages.map(({ content }) => content).join('\n')
+
+test('200 requirements and a later correction stay whole through every compaction of a turn, and of the next', async () => {
+  const k = await start(12_000)
+  play(k, [])
+  await k.turn(k.agent, REQUIREMENTS)
+  for (const text of ['Do NOT migrate.', 'Go on.']) {
+    play(k, Array.from({ length: 9 }, (_, index) => musing(index)))
+    expect(await k.turn(k.agent, text)).toEqual({ kind: 'completed' })
+  }
+
+  expect(kinds(k.agent).filter((kind) => kind === 'summary').length).toBeGreaterThan(3)
+  for (const request of k.model.requests.filter((each) => !isSummary(each)).slice(1)) {
+    expect(sentText(request).split(REQUIREMENTS)).toHaveLength(2)
+    expect(sentText(request)).toContain('Do NOT migrate.')
+  }
+  expectWithin(k, 12_000)
+})
+
+test('messages that have no room are named, and the model can read them', async () => {
+  const k = await start(12_000)
+  play(k, [])
+  await chat(k, 12)
+  expect(sentText(k.model.requests.at(-1))).toMatch(/no room to repeat these messages: 2-\d/)
+
+  play(k, [calling('user_message', { number: 2 })])
+  await k.turn(k.agent, 'What did I ask second?')
+  expect(sentText(k.model.requests.at(-1))).toContain(`question 1 ${'很长的问题'.repeat(160)}`)
+})
+
+test('a summary that is cut off replaces nothing, and a shorter one is asked for once', async () => {
+  const k = await start(128_000)
+  play(k, [read('medium.txt')], { text: 'STUMP', finish: 'length' })
+  await k.turn(k.agent, 'the task')
+  const compact = () => k.ctx.compaction.compact(k.agent, new AbortController().signal)
+  await expect(compact()).rejects.toThrow('output limit')
+  expect([kinds(k.agent), k.model.requests.filter(isSummary).length]).toEqual([[], 2])
+
+  k.model.script({ text: 'STUMP', finish: 'length' }, 'NOTES')
+  await compact()
+  expect(JSON.stringify(k.agent.session.deriveMessages()).match(/STUMP|NOTES/g)).toEqual(['NOTES'])
 })

@@ -3,13 +3,14 @@ import {
   createPluginMessage,
   estimateMessage,
   estimateMessages,
+  estimateText,
   type Llm,
   type Message,
   type ModelRoute,
   type ReplacedSpan,
-  textOf,
 } from '#sdk'
-import { clip, tailStart, trimResults, withoutLiveContext } from './plan.ts'
+import { tailStart, trimResults, withoutLiveContext } from './plan.ts'
+import { quoteRequests, requestsIn } from './requests.ts'
 import { summarise } from './summary.ts'
 
 declare module '#sdk/session-events' {
@@ -22,7 +23,6 @@ declare module '#sdk/session-events' {
 const OLD_RESULT_TOKENS = 100
 /** Shares of the room. */
 const TAIL = 0.25
-const LATEST_REQUEST = 0.1
 
 /** The ways to shrink one conversation, mildest first. Each returns whether the model's view got smaller. */
 export class Compactor {
@@ -45,18 +45,14 @@ export class Compactor {
     const { llm, agent, route, signal, room } = this
     const head = this.head(options.tailTokens)
     const [first, last] = [head[0], head.at(-1)]
-    if (
-      !first ||
-      !last ||
-      estimateMessages(withoutLiveContext(head, agent.session.deriveMessages())) < options.minTokens
-    )
-      return false
+    if (!first || !last) return false
+    const all = agent.session.deriveMessages()
+    const requests = quoteRequests(requestsIn(agent.session.events), all.slice(head.length), room)
+    if (estimateMessages(withoutLiveContext(head, all)) - estimateText(requests) < options.minTokens) return false
 
     agent.session.append('compaction/start', {})
     const notes = await summarise({ llm, session: agent.session, route, signal, room, focus: options.focus }, head)
-    const latest = agent.session.deriveMessages().findLast(({ source }) => source.kind === 'user')
-    const request = latest && head.includes(latest) && clip(textOf(latest.content), room * LATEST_REQUEST)
-    const text = `A summary of the conversation so far:\n\n${notes}${request ? `\n\nThe user's latest message:\n\n${request}` : ''}`
+    const text = `A summary of the conversation so far:\n\n${notes}\n\n${requests}`.trimEnd()
     const message = createPluginMessage('compaction', text)
     if (estimateMessage(message) >= estimateMessages(head)) return false
     return this.replace('summary', [{ first: first.id, last: last.id, message }], head.length)

@@ -14,9 +14,10 @@ import {
 } from '#sdk'
 import { Compactor } from './compactor.ts'
 import { estimateWarily } from './plan.ts'
+import { offerReader } from './reader.ts'
 
 export const name = 'compaction'
-export const inject = ['commands', 'llm', 'sessionOptions', 'systemPrompt', 'usage']
+export const inject = ['commands', 'llm', 'sessionOptions', 'systemPrompt', 'tools', 'usage']
 export const Config = z
   .strictObject({
     threshold: z
@@ -52,6 +53,7 @@ interface Fit {
 export function apply(ctx: Context, { threshold }: z.infer<typeof Config>): void {
   const { llm, sessionOptions, systemPrompt, usage } = ctx
   const failedInTurn = new WeakMap<Agent, number>()
+  offerReader(ctx)
 
   async function fitOf({ session }: Agent, signal: AbortSignal): Promise<Fit | undefined> {
     const route = parseModelName(sessionOptions.of(session).model ?? '')
