@@ -13,10 +13,10 @@ export const Config = z
       .int()
       .min(2)
       .default(10)
-      .meta({ title: 'Identical steps before the turn stops', zh: '连续几步完全相同后停止本轮' }),
+      .meta({ title: 'Identical results before the turn pauses', zh: '得到几次相同结果后暂停本轮' }),
     waitingMs: z.int().positive().default(2000).meta({
-      title: 'Milliseconds from which a call counts as waiting, and may repeat',
-      zh: '调用耗时达到多少毫秒视为等待，允许重复',
+      title: 'Milliseconds from which a sleep counts as waiting, and may repeat',
+      zh: '休眠耗时达到多少毫秒视为等待，允许重复',
     }),
   })
   .meta({ title: 'A call that keeps repeating', zh: '反复出现的调用' })

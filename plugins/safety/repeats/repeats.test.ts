@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { startKernel } from '#test/kernel.ts'
+import { logged, startKernel } from '#test/kernel.ts'
 import { calling } from '#test/script.ts'
 
 const fail = (description) => calling('bash', { command: 'exit 1', description })
@@ -50,4 +50,49 @@ test.for([
   k.model.script(...Array(11).fill(calling('bash', { command })), 'Done')
   expect(await k.turn(await k.agent(), 'go')).toEqual({ kind: 'completed' })
   expect(k.model.requests.at(-1).raw).not.toContain('the same result')
+})
+
+const read = (name) => calling('read', { file_path: name })
+
+test('a cycle of several steps is warned of once and paused, and Resume goes on', async () => {
+  const k = await startKernel({ files: { a: 'a', b: 'b', c: 'c' } })
+  k.model.otherwise(() => read('abc'[k.model.requests.length % 3]))
+  const agent = await k.agent()
+  expect(await k.turn(agent, 'go')).toMatchObject({ code: 'REPEATED_STEP', detail: { count: 10 } })
+  expect(k.model.requests).toHaveLength(30)
+  expect(k.model.requests.at(-1).raw.match(/gave the same result/g)).toHaveLength(1)
+
+  k.model.script('Done')
+  await k.client().call('agent.resume', { sessionId: agent.id })
+  await agent.whenIdle()
+  expect(logged(agent, 'turn/end').at(-1).reason).toEqual({ kind: 'completed' })
+})
+
+test('reading many files a second time, or one file between new ones, is work', async () => {
+  const names = [...'abcdefghijkl']
+  const k = await startKernel({ files: Object.fromEntries(['plan', ...names].map((name) => [name, name])) })
+  k.model.script(...names.flatMap((name) => [read(name), read('plan')]), ...names.map(read), 'Done')
+  expect(await k.turn(await k.agent(), 'go')).toEqual({ kind: 'completed' })
+})
+
+test('a slow command that waits for nothing is a loop', async () => {
+  const k = await startKernel({ settings: { mode: 'full' }, patch: waitingFrom(1) })
+  k.model.otherwise(calling('bash', { command: 'echo same' }))
+  expect(await k.turn(await k.agent(), 'go')).toMatchObject({ code: 'REPEATED_STEP' })
+})
+
+test('asking after a running job is not a loop', async () => {
+  const k = await startKernel({ settings: { mode: 'full' } })
+  const poll = ({ raw }) => calling('job_output', { job_id: /job-[\da-f]{6}/.exec(raw)[0] })
+  const job = calling('bash', { command: 'echo up; sleep 600', run_in_background: true })
+  k.model.script(job, ...Array(12).fill(poll), 'Done')
+  expect(await k.turn(await k.agent(), 'go')).toEqual({ kind: 'completed' })
+})
+
+test('programs that make the same calls are a loop, however they are worded', async () => {
+  const k = await startKernel({ files: { a: 'a' } })
+  const code = () => `// try ${k.model.requests.length}\nreturn await tools.read({ file_path: 'a' })`
+  k.model.otherwise(() => calling('run_code', { code: code(), description: 'Read' }))
+  expect(await k.turn(await k.agent({ preset: 'code' }), 'go')).toMatchObject({ code: 'REPEATED_STEP' })
+  expect(k.model.requests).toHaveLength(10)
 })
