@@ -52,7 +52,7 @@ export interface SessionOptions extends SessionChoices {
   preset: string
 }
 
-/** What is in force for a session: flags, then its own choices, then its preset, then the settings. */
+/** What is in force for a session: flags, then its own choices, then its preset, then the settings as it first met them. */
 export interface SessionOptionsService {
   of(session: Session): SessionOptions
   /** What a new session would get. Without a folder, what the settings themselves say. */

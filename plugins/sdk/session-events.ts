@@ -26,7 +26,7 @@ export interface InboxEntry {
   wakes: boolean
 }
 
-/** What a session chose for itself. Whatever it leaves out comes from the settings. */
+/** What a session chose for itself. Whatever it leaves out comes from the settings, as they were at its first turn. */
 export interface SessionChoices {
   /** `provider/model` */
   model?: string
@@ -54,6 +54,8 @@ export interface SessionEventMap {
   'session/title': { title: string; by: 'user' | 'auto' }
   'session/archive': { archived: boolean }
   'session/choices': SessionChoices
+  /** What the settings gave the session at its first turn. It keeps that, whatever they say later. */
+  'session/defaults': Pick<SessionChoices, 'model' | 'reasoningEffort' | 'mode' | 'preset'>
   /** The events before this one were copied from another session of this home. */
   'session/forked': { from: string; seq: number }
   /** The events before this one came from a file. They grant nothing, and none of their calls is ever taken up. */

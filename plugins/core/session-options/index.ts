@@ -4,17 +4,20 @@ import {
   type PermissionMode,
   type Preset,
   type Projection,
-  type Setting,
   type Session,
   type SessionChoices,
+  type SessionEventMap,
   type SessionEventType,
   type SessionOptions,
   type SessionOptionsService,
 } from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/choices'
+import { keptDefaults, type KeptDefaults } from './kept-defaults.ts'
 
 export const name = 'session-options'
-export const inject = ['settings', 'sessionProjections']
+export const inject = ['settings', 'sessions', 'sessionProjections']
+
+type Defaults = SessionEventMap['session/defaults']
 
 const choices: Projection<'choices'> = {
   key: 'choices',
@@ -40,36 +43,82 @@ export function apply(ctx: Context): void {
   const preset = settings.define({ key: 'preset', schema: schemas.preset.default('standard'), workspace: true })
   const mode = settings.define({ key: 'mode', schema: schemas.mode.default('ask') })
   sessionProjections.register(choices)
+  sessionProjections.register(keptDefaults)
+  const keptBy = (session: Session): KeptDefaults => sessionProjections.stateOf(session, 'keptDefaults')
+  // Not injected, because the presets need this service to tell which one a session has.
+  const findPreset = (id?: string): Preset | undefined => (id ? ctx.get('presets')?.find(id) : undefined)
 
-  function resolve(chosen: SessionChoices, cwd?: string): SessionOptions {
-    const pick = <Value>(setting: Setting<Value>, choice?: Value): Value => setting.flag() ?? choice ?? setting.get(cwd)
-    // Not injected, because the presets need this service to tell which one a session has.
-    const find = (id: string): Preset | undefined => (cwd === undefined ? undefined : ctx.get('presets')?.find(id))
-    const inForce = (): Preset | undefined => find(pick(preset, chosen.preset))
+  /** Each setting is checked against its file on every read, so only those that are wanted are read. */
+  function defaultsOf(chosen: SessionChoices, cwd?: string, kept?: KeptDefaults): Omit<SessionOptions, 'plan'> {
+    const own = kept?.recorded ?? kept?.used ?? {}
+    return {
+      get model() {
+        return own.model ?? model.get(cwd)
+      },
+      get reasoningEffort() {
+        return own.model ? own.reasoningEffort : effort.get(cwd)
+      },
+      get preset() {
+        return findPreset(own.preset)?.id ?? preset.get(cwd)
+      },
+      get mode() {
+        if (kept?.recorded?.mode) return kept.recorded.mode
+        const ofPreset = cwd === undefined || chosen.preset || preset.flag() ? undefined : findPreset(preset.get())?.mode
+        const now = ofPreset ?? mode.get()
+        // The mode of an earlier request may have come from a flag, so it can only narrow.
+        return narrowerMode(now, kept?.used.mode ?? now)
+      },
+    }
+  }
+
+  function resolve(chosen: SessionChoices, cwd?: string, kept?: KeptDefaults): SessionOptions {
+    const defaults = defaultsOf(chosen, cwd, kept)
+    const find = (id?: string): Preset | undefined => (cwd === undefined ? undefined : findPreset(id))
+    const presetId = (): string => preset.flag() ?? chosen.preset ?? defaults.preset
 
     /** A preset that only the workspace named can narrow what the user would have had, and never widen it. */
     function presetMode(): PermissionMode {
-      const users = find(preset.flag() ?? chosen.preset ?? preset.get())?.mode ?? mode.get()
-      return narrowerMode(users, inForce()?.mode ?? users)
+      const users = find(preset.flag() ?? chosen.preset)?.mode ?? defaults.mode
+      return narrowerMode(users, find(presetId())?.mode ?? users)
     }
 
-    // Each setting is checked against its file on every read, so only those that are wanted are read.
     return {
       ...chosen,
       get model() {
-        return pick(model, chosen.model ?? inForce()?.model)
+        return model.flag() ?? chosen.model ?? find(presetId())?.model ?? defaults.model
       },
       get reasoningEffort() {
-        return pick(effort, chosen.reasoningEffort)
+        return effort.flag() ?? chosen.reasoningEffort ?? defaults.reasoningEffort
       },
       get preset() {
-        return pick(preset, chosen.preset)
+        return presetId()
       },
       get mode() {
         return mode.flag() ?? chosen.mode ?? presetMode()
       },
     }
   }
+
+  /** Records the defaults that the session does not have yet. What a flag gives lasts for one run, and is left out. */
+  function keepDefaults(session: Session, kept: KeptDefaults = keptBy(session)): void {
+    const { recorded } = keptBy(session)
+    const defaults = defaultsOf(sessionProjections.stateOf(session, 'choices'), session.header.cwd, kept)
+    const missing: Defaults = {
+      ...(!recorded?.model && !model.flag() && { model: defaults.model, reasoningEffort: defaults.reasoningEffort }),
+      ...(!recorded?.preset && !preset.flag() && { preset: defaults.preset }),
+      ...(!recorded?.mode && !mode.flag() && { mode: defaults.mode }),
+    }
+    if (missing.model ?? missing.preset ?? missing.mode) session.append('session/defaults', missing)
+  }
+
+  ctx.on('agent/pre-step', ({ agent, step }, next) => {
+    if (step === 1) keepDefaults(agent.session)
+    return next()
+  })
+  // A fork from before the first turn has no record of its own.
+  ctx.on('session/event', (session, { type, data }) => {
+    if (type === 'session/forked') keepDefaults(session, keptBy(ctx.sessions.open(data.from)))
+  })
 
   // A step asks dozens of times. Within one, the files are read once, and a change that is noticed counts at once.
   const running = new Map<Session, SessionOptions | undefined>()
@@ -84,7 +133,7 @@ export function apply(ctx: Context): void {
   function optionsOf(session: Session): SessionOptions {
     const known = running.get(session)
     if (known) return known
-    const options = resolve(sessionProjections.stateOf(session, 'choices'), session.header.cwd)
+    const options = resolve(sessionProjections.stateOf(session, 'choices'), session.header.cwd, keptBy(session))
     if (!running.has(session)) return options
     const fixed = { ...options }
     running.set(session, fixed)

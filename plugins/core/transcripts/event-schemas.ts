@@ -95,6 +95,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
     plan: flag.optional(),
     readOnly: array(text).optional(),
   },
+  'session/defaults': { model: maybeText, mode: oneOf(PERMISSION_MODES).optional(), preset: maybeText },
   'session/forked': { from: text, seq: amount },
   'session/imported': { from: text },
   'session/parent': { sessionId: text },
