@@ -56,6 +56,8 @@ export interface SessionEventMap {
   'session/choices': SessionChoices
   /** What the settings gave the session at its first turn. It keeps that, whatever they say later. */
   'session/defaults': Pick<SessionChoices, 'model' | 'reasoningEffort' | 'mode' | 'preset'>
+  /** The session works in another folder from here on. In a copied log it moves nothing. */
+  'session/moved': { from: string; to: string }
   /** The events before this one were copied from another session of this home. */
   'session/forked': { from: string; seq: number }
   /** The events before this one came from a file. They grant nothing, and none of their calls is ever taken up. */

@@ -41,7 +41,11 @@ export interface SessionOwner {
 }
 
 /** What an event alters in its session's summary. */
-export function summaryChanges({ type, data }: SessionEvent): Partial<Pick<SessionSummary, 'title' | 'archived'>> {
+export function summaryChanges({
+  type,
+  data,
+}: SessionEvent): Partial<Pick<SessionSummary, 'title' | 'archived' | 'cwd'>> {
+  if (type === 'session/moved') return { cwd: data.to }
   if (type === 'session/title') return { title: data.title }
   return type === 'session/archive' ? { archived: data.archived } : {}
 }
@@ -80,6 +84,7 @@ export interface EventRange {
 }
 
 export interface SessionPersistence {
+  /** The session's folder is the header's, whatever moves `events` holds. */
   create(header: SessionHeader, events: readonly SessionEvent[]): void
   append(id: string, event: SessionEvent): void
   sync(id: string): void

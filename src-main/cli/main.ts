@@ -145,6 +145,10 @@ sessions
   .description("print the request of a session's STEPth model call, from 1, as JSON")
   .action(lazy(async () => (await import('./sessions.ts')).request))
 sessions
+  .command('move <id> <folder>')
+  .description('point a session at the new place of its folder')
+  .action(lazy(async () => (await import('./sessions.ts')).move))
+sessions
   .command('delete <id>')
   .description('delete a session for good')
   .action(lazy(async () => (await import('./sessions.ts')).deleteSession))

@@ -91,9 +91,12 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
 
 async function workspaceOf(ctx: Context, { cwd, resume }: RunOptions): Promise<string> {
   const own = resume ? ctx.sessions.open(resume).header.cwd : undefined
-  const { address } = await ctx.workspaces.open(cwd ?? own ?? process.cwd())
+  const remedy = `If its folder has moved: bridle sessions move ${resume} FOLDER`
+  const { address } = await ctx.workspaces.open(cwd ?? own ?? process.cwd()).catch((error: unknown) => {
+    throw own && cwd === undefined && error instanceof UsageError ? new UsageError(`${error.message} ${remedy}`) : error
+  })
   if (own && cwd !== undefined && address !== own)
-    throw new UsageError(`Session ${resume} works in ${own}, not in ${address}. Leave out --cwd.`)
+    throw new UsageError(`Session ${resume} works in ${own}, not in ${address}. Leave out --cwd. ${remedy}`)
   return address
 }
 

@@ -41,6 +41,16 @@ export function importSession(file: string, options: { cwd?: string }): Promise<
   })
 }
 
+export function move(id: string, folder: string): Promise<void> {
+  return withKernel({}, async (ctx) => {
+    const movedFolders = ctx.get('movedFolders')
+    if (!movedFolders) throw new UsageError('The moved-folders plugin is off. Enable its row in the profile.')
+    const moved = await movedFolders.move(id, folder)
+    if (moved.length === 0) note('The session already works there.')
+    for (const each of moved) print(printable(`${each}  ${ctx.sessions.open(each).header.cwd}`))
+  })
+}
+
 export function request(id: string, step: string): Promise<void> {
   return withKernel({}, (ctx) => print(JSON.stringify(requestAt(ctx.sessions.open(id), step), undefined, 2)))
 }

@@ -58,12 +58,10 @@ async function runSteps(
     const messages = brokeOff ? [createPluginMessage('agent-loop', CONTINUE), ...claimed] : claimed
     const dropUnused = (): void => claimed.filter(waiting).forEach(({ id }) => session.append('inbox/remove', { id }))
 
-    const decision = await agentEvents.waterfall(
-      agent,
-      'agent/pre-step',
-      { ...context, messages },
-      async () => ({ kind: 'enter', messages }),
-    )
+    const decision = await agentEvents.waterfall(agent, 'agent/pre-step', { ...context, messages }, async () => ({
+      kind: 'enter',
+      messages,
+    }))
     signal.throwIfAborted()
     if (decision.kind === 'reject') {
       if (!decision.keepInput) dropUnused()

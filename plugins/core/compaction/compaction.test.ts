@@ -146,7 +146,9 @@ test('/compact summarises by hand, keeps the latest request, and is no message t
   expect(raw).not.toMatch(/forty characters|\/compact/)
 })
 
-const REQUIREMENTS = Array.from({ length: 200 }, (_, index) => `${index + 1}. Field ${index} must be checked.`).join('\n')
+const REQUIREMENTS = Array.from({ length: 200 }, (_, index) => `${index + 1}. Field ${index} must be checked.`).join(
+  '\n',
+)
 const musing = (index) => ({ text: lines(150), calls: read(`missing-${index}.txt`).calls })
 const sentText = ({ body }) => body.messages.map(({ content }) => content).join('\n')
 
@@ -155,7 +157,10 @@ test('200 requirements and a later correction stay whole through every compactio
   play(k, [])
   await k.turn(k.agent, REQUIREMENTS)
   for (const text of ['Do NOT migrate.', 'Go on.']) {
-    play(k, Array.from({ length: 9 }, (_, index) => musing(index)))
+    play(
+      k,
+      Array.from({ length: 9 }, (_, index) => musing(index)),
+    )
     expect(await k.turn(k.agent, text)).toEqual({ kind: 'completed' })
   }
 

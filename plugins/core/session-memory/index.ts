@@ -18,6 +18,7 @@ export function apply(ctx: Context): void {
       const summary = { ...header, title: '', archived: false, updatedAt: header.createdAt }
       sessions.set(header.id, { summary, events: [] })
       for (const event of events) append(header.id, event)
+      sessions.get(header.id)!.summary.cwd = header.cwd
     },
     append,
     sync() {},

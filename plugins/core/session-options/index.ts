@@ -63,7 +63,8 @@ export function apply(ctx: Context): void {
       },
       get mode() {
         if (kept?.recorded?.mode) return kept.recorded.mode
-        const ofPreset = cwd === undefined || chosen.preset || preset.flag() ? undefined : findPreset(preset.get())?.mode
+        const ofPreset =
+          cwd === undefined || chosen.preset || preset.flag() ? undefined : findPreset(preset.get())?.mode
         const now = ofPreset ?? mode.get()
         // The mode of an earlier request may have come from a flag, so it can only narrow.
         return narrowerMode(now, kept?.used.mode ?? now)

@@ -62,7 +62,8 @@ function createPersistence(database: Database): SessionPersistence {
   )
   const insertEvent = connection.prepare(`INSERT INTO events VALUES (${KEY}, @seq, @time, @type, @data)`)
   const updateSummary = connection.prepare(
-    'UPDATE sessions SET title = coalesce(@title, title), archived = coalesce(@archived, archived) WHERE id = @id',
+    `UPDATE sessions SET title = coalesce(@title, title), archived = coalesce(@archived, archived), cwd = coalesce(@cwd, cwd)
+     WHERE id = @id`,
   )
   const touch = connection.prepare('UPDATE sessions SET syncs = syncs + 1 WHERE id = ?')
   const selectEvents = connection.prepare<object, EventRow>(
@@ -75,9 +76,9 @@ function createPersistence(database: Database): SessionPersistence {
 
   function append(id: string, event: SessionEvent): void {
     insertEvent.run({ ...event, id, data: JSON.stringify(event.data) })
-    const { title, archived } = summaryChanges(event)
-    if (title === undefined && archived === undefined) return
-    updateSummary.run({ id, title: title ?? null, archived: archived === undefined ? null : Number(archived) })
+    const { title = null, archived = null, cwd = null } = summaryChanges(event)
+    if (title === null && archived === null && cwd === null) return
+    updateSummary.run({ id, title, cwd, archived: archived === null ? null : Number(archived) })
   }
 
   const appendAtomically = connection.transaction(append).immediate
@@ -86,6 +87,7 @@ function createPersistence(database: Database): SessionPersistence {
     create: connection.transaction<SessionPersistence['create']>((header, events) => {
       insertSession.run(header)
       for (const event of events) append(header.id, event)
+      updateSummary.run({ id: header.id, title: null, archived: null, cwd: header.cwd })
     }).immediate,
 
     // Most events are one statement, which needs no transaction around it.

@@ -6,7 +6,7 @@ export const name = 'sessions'
 export const inject = ['sessionPersistence', 'agentEvents']
 
 /** The events after which the list of sessions looks different. */
-const LISTED = new Set(['session/title', 'session/archive', 'turn/start', 'turn/end'])
+const LISTED = new Set(['session/title', 'session/archive', 'session/moved', 'turn/start', 'turn/end'])
 
 export function apply(ctx: Context): void {
   const { sessionPersistence: store, agentEvents } = ctx

@@ -34,7 +34,7 @@ export class LiveSession implements Session {
   private lock?: { holds: number; unlock: Disposer }
 
   constructor(
-    readonly header: SessionHeader,
+    public header: SessionHeader,
     private readonly store: SessionPersistence,
     private readonly observer: SessionObserver,
   ) {
@@ -48,7 +48,7 @@ export class LiveSession implements Session {
       const copy: unknown = JSON.parse(JSON.stringify(data))
       const event = { type, seq: this.events.length + 1, time: Date.now(), data: copy } as SessionEvent
       this.store.append(this.id, event)
-      this.events.push(event)
+      this.add(event)
       this.announce(event)
       return event as SessionEvent<Type>
     } finally {
@@ -82,7 +82,7 @@ export class LiveSession implements Session {
       if (event.seq !== expected) {
         throw new BridleError('SESSION_DAMAGED', `Session ${this.id} is damaged: event ${expected} is missing.`)
       }
-      this.events.push(event)
+      this.add(event)
     }
     if (this.events.length > known) this.observer.caughtUp(this)
   }
@@ -95,6 +95,13 @@ export class LiveSession implements Session {
     const { header, messages } = seq === undefined ? this.currentSurface() : foldSurface(this.events.slice(0, seq))
     if (!header) throw new BridleError('NO_REQUEST', `Session ${this.id} had made no request by then.`)
     return { ...header, messages }
+  }
+
+  private add(event: SessionEvent): void {
+    this.events.push(event)
+    // The store is asked, because a move in a copied log is not this session's.
+    if (event.type === 'session/moved')
+      this.header = { ...this.header, cwd: this.store.get(this.id)?.cwd ?? this.header.cwd }
   }
 
   /** A listener may append in its turn. That event waits, so that every listener hears the log in order. */

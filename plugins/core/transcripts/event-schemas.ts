@@ -96,6 +96,7 @@ const SHAPES: Record<string, z.ZodRawShape> = {
     readOnly: array(text).optional(),
   },
   'session/defaults': { model: maybeText, mode: oneOf(PERMISSION_MODES).optional(), preset: maybeText },
+  'session/moved': { from: text, to: text },
   'session/forked': { from: text, seq: amount },
   'session/imported': { from: text },
   'session/parent': { sessionId: text },

@@ -108,5 +108,7 @@ test('over any stops, queues and undos, each control starts what it names, and n
 
   await fc.assert(fc.asyncProperty(moves, check), { seed: 20_261_231, numRuns: 30 })
   const starters = ['followup', 'steer', 'agent.sendNow', ...TURN_CONTROLS]
-  expect([...met]).toEqual(expect.arrayContaining(['undo with a queue', ...starters.map((each) => `${each} past a queue`)]))
+  expect([...met]).toEqual(
+    expect.arrayContaining(['undo with a queue', ...starters.map((each) => `${each} past a queue`)]),
+  )
 }, 120_000)

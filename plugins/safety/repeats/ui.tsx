@@ -27,7 +27,15 @@ export function apply(ctx: Context): void {
   ctx.slots.add('turnEnding', { id: 'REPEATED_STEP', view: Stuck })
 }
 
-function Stuck({ sessionId, reason, resumable }: { sessionId: string; reason: Blocked; resumable: boolean }): ReactNode {
+function Stuck({
+  sessionId,
+  reason,
+  resumable,
+}: {
+  sessionId: string
+  reason: Blocked
+  resumable: boolean
+}): ReactNode {
   const { kernel } = useWindow()
   const report = useReport()
   const circling = reason.code === 'REPEATED_STEP'

@@ -34,11 +34,7 @@ export function Queue({ sessionId, running }: { sessionId: string; running: bool
               </Button>
             )}
             {!running && (
-              <Button
-                variant="ghost"
-                size="sm"
-                onClick={() => void kernel.call('agent.sendNow', entry).catch(report)}
-              >
+              <Button variant="ghost" size="sm" onClick={() => void kernel.call('agent.sendNow', entry).catch(report)}>
                 {t('sendNow')}
               </Button>
             )}

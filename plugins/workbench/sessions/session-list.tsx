@@ -1,7 +1,7 @@
 import { SquarePen } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import type { SessionRow } from '#sdk'
-import { Button, Disclosure, IconButton, Notice, useFeed, useSlot, useWindow, useWorkbench } from '#sdk/ui'
+import { Button, Disclosure, folderName, IconButton, Notice, useFeed, useSlot, useWindow, useWorkbench } from '#sdk/ui'
 import { t } from './messages.ts'
 import { SessionItem } from './session-item.tsx'
 import css from './sessions.module.css'
@@ -16,6 +16,8 @@ export function SessionList(): ReactNode {
   const here = value?.filter((session) => session.cwd === cwd && !session.owner)
   const current = here?.filter(({ archived }) => !archived)
   const archived = here?.filter((session) => session.archived) ?? []
+  const gone = useFeed('sessions.goneFolders', {}).value?.filter((folder) => folder !== cwd) ?? []
+  const stranded = value?.filter((session) => gone.includes(session.cwd) && !session.owner) ?? []
   return (
     <>
       <div className={css.top}>
@@ -37,7 +39,28 @@ export function SessionList(): ReactNode {
             </Disclosure>
           </div>
         )}
+        {stranded.length > 0 && (
+          <div className={css.archived}>
+            <Disclosure summary={t('stranded', { count: stranded.length })}>
+              {gone.map((folder) => (
+                <GoneFolder key={folder} folder={folder} sessions={stranded.filter((each) => each.cwd === folder)} />
+              ))}
+            </Disclosure>
+          </div>
+        )}
       </div>
+    </>
+  )
+}
+
+function GoneFolder({ folder, sessions }: { folder: string; sessions: SessionRow[] }): ReactNode {
+  if (sessions.length === 0) return null
+  return (
+    <>
+      <p className={css.none} title={folder}>
+        {folderName(folder)}
+      </p>
+      <Items sessions={sessions} />
     </>
   )
 }

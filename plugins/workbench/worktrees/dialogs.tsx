@@ -19,6 +19,7 @@ import {
 } from '#sdk/ui'
 import type { Worktree } from './index.ts'
 import { t } from './messages.ts'
+import type { Occupants } from './occupants.ts'
 
 export interface WorktreeDialogProps {
   cwd: string
@@ -56,7 +57,7 @@ export function CreateDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
   )
 }
 
-interface Removal {
+interface Removal extends Occupants {
   path: string
   /** The files with uncommitted changes that the user is warned of. */
   discard: number
@@ -66,14 +67,21 @@ export function ListDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
   const { kernel } = useWindow()
   const [removal, setRemoval] = useState<Removal>()
   if (!removal) return <List cwd={cwd} onClose={onClose} onRemove={setRemoval} />
-  const count = removal.discard
+  const { path, discard, unsaved, jobs, sessions } = removal
+  const warnings = [
+    discard > 0 && t('dirty', { count: discard }),
+    unsaved.length > 0 && t('unsaved', { files: unsaved.join(', ') }),
+    jobs.length > 0 && t('jobs', { count: jobs.length, commands: jobs.map((job) => job.slice(0, 60)).join(', ') }),
+    t('removeHint'),
+    sessions > 0 && t('sessions', { count: sessions }),
+  ]
   return (
     <ConfirmDialog
       danger
-      title={t('removeTitle', { name: folderName(removal.path) })}
-      description={count > 0 ? `${t('dirty', { count })} ${t('removeHint')}` : t('removeHint')}
-      confirmLabel={t(count > 0 ? 'discard' : 'remove')}
-      onConfirm={() => kernel.call('worktrees.remove', { cwd, ...removal })}
+      title={t('removeTitle', { name: folderName(path) })}
+      description={warnings.filter(Boolean).join(' ')}
+      confirmLabel={t(discard + unsaved.length > 0 ? 'discard' : 'remove')}
+      onConfirm={() => kernel.call('worktrees.remove', { cwd, path, discard, unsaved })}
       onClose={() => setRemoval(undefined)}
     />
   )
@@ -87,7 +95,10 @@ function List({
   const { kernel, workbench, actions } = useWindow()
   const { value, error } = useCall('worktrees.list', { cwd })
   const act = useAsyncAction(async (wish: 'open' | 'remove', { path }: Worktree) => {
-    if (wish === 'remove') return onRemove({ path, discard: await kernel.call('worktrees.uncommitted', { path }) })
+    if (wish === 'remove') {
+      const discard = await kernel.call('worktrees.uncommitted', { path })
+      return onRemove({ path, discard, ...(await kernel.call('worktrees.occupants', { path })) })
+    }
     await workbench.openWorkspace(path)
     onClose()
   })

@@ -2,9 +2,10 @@ import { join, resolve } from 'node:path'
 import { z } from 'zod'
 import { BridleError, type Context, splitAddress, type Workspace } from '#sdk'
 import { isWithin, readGit, runGitForUser } from '#sdk/node'
+import { type Occupants, watchOccupants } from './occupants.ts'
 
 export const name = 'worktrees'
-export const inject = ['workspaces', 'agents', 'rpc']
+export const inject = ['workspaces', 'agents', 'sessions', 'storage', 'rpc']
 
 export interface Worktree {
   path: string
@@ -18,6 +19,13 @@ export interface Worktree {
   missing: boolean
 }
 
+interface Removal {
+  cwd: string
+  path: string
+  discard: number
+  unsaved?: string[]
+}
+
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'worktrees.list'(input: { cwd: string }): Worktree[]
@@ -25,8 +33,12 @@ declare module '#sdk/rpc' {
     'worktrees.create'(input: { cwd: string; name: string }): string
     /** How many files in a worktree have changes that are not committed. */
     'worktrees.uncommitted'(input: { path: string }): number
-    /** The branch stays. Throws WORKTREE_DIRTY if more files have changes than the user agreed to `discard`. */
-    'worktrees.remove'(input: { cwd: string; path: string; discard: number }): void
+    'worktrees.occupants'(input: { path: string }): Occupants
+    /**
+     * Stops its jobs. The branch and the sessions stay. Throws WORKTREE_DIRTY if more files have changes than the user
+     * agreed to `discard`, or there is unsaved text that they were not warned of.
+     */
+    'worktrees.remove'(input: Removal): void
   }
 }
 
@@ -35,6 +47,7 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,59}$/u
 
 export function apply(ctx: Context): void {
   const { workspaces, agents, rpc } = ctx
+  const occupants = watchOccupants(ctx)
 
   async function create({ cwd, name: typed }: { cwd: string; name: string }): Promise<string> {
     const branch = typed.trim().replaceAll(/\s+/g, '-')
@@ -72,7 +85,7 @@ export function apply(ctx: Context): void {
     return status.split('\0').length - 1
   }
 
-  async function remove({ cwd, path, discard }: { cwd: string; path: string; discard: number }): Promise<void> {
+  async function remove({ cwd, path, discard, unsaved = [] }: Removal): Promise<void> {
     const workspace = workspaces.of(cwd)
     const tree = (await list(workspace)).find((each) => each.path === path)
     if (!tree || tree.main || tree.current)
@@ -87,6 +100,13 @@ export function apply(ctx: Context): void {
         'WORKTREE_DIRTY',
         `${count} file(s) in ${path} have changes that are not committed. Nothing was removed.`,
       )
+    const unwarned = occupants.of(path).unsaved.filter((file) => !unsaved.includes(file))
+    if (unwarned.length > 0)
+      throw new BridleError(
+        'WORKTREE_DIRTY',
+        `The editor has unsaved text in ${unwarned.join(', ')}. Nothing was removed.`,
+      )
+    await occupants.stopJobs(path)
     await change(cwd, ['worktree', 'remove', ...(count > 0 ? ['--force'] : []), splitAddress(path).root])
   }
 
@@ -94,7 +114,9 @@ export function apply(ctx: Context): void {
   rpc.method('worktrees.list', Place, ({ cwd }) => list(workspaces.of(cwd)))
   rpc.method('worktrees.create', Place.extend({ name: z.string() }), create)
   rpc.method('worktrees.uncommitted', z.object({ path: z.string() }), uncommitted)
-  rpc.method('worktrees.remove', Place.extend({ path: z.string(), discard: z.int().min(0) }), remove)
+  rpc.method('worktrees.occupants', z.object({ path: z.string() }), ({ path }) => occupants.of(path))
+  const agreed = { discard: z.int().min(0), unsaved: z.array(z.string()).optional() }
+  rpc.method('worktrees.remove', Place.extend({ path: z.string(), ...agreed }), remove)
 }
 
 /** The repository's own folder comes first. */

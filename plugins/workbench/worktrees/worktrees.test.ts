@@ -68,6 +68,21 @@ test('removing loses no work that the user was not warned of, and keeps the bran
   expect(await call('worktrees.list')).toHaveLength(1)
 })
 
+test('removing names unsaved text, jobs and sessions, stops the jobs and keeps the sessions', async () => {
+  const { k, call } = await repository()
+  const path = await call('worktrees.create', { name: 'a' })
+  const agent = await k.ctx.agents.create({ cwd: join(path, 'app'), choices: { mode: 'full' } })
+  const command = 'echo up; sleep 600'
+  await k.call(agent, 'bash', { command, run_in_background: true })
+  await k.client().call('uiState.set', { key: `unsaved:${JSON.stringify([path, 'app/a.txt'])}`, value: { text: 'b' } })
+  const occupants = () => call('worktrees.occupants', { path })
+
+  await expect(call('worktrees.remove', { path, discard: 0 })).rejects.toThrow('unsaved text in app/a.txt')
+  expect(await occupants()).toEqual({ unsaved: ['app/a.txt'], jobs: [command], sessions: 1 })
+  await call('worktrees.remove', { path, discard: 0, unsaved: ['app/a.txt'] })
+  expect([existsSync(path), await occupants()]).toMatchObject([false, { jobs: [], sessions: 1 }])
+})
+
 test.runIf(hasBubblewrap())(
   'a sandboxed agent commits in its worktree, and cannot write to the main folder',
   async () => {

@@ -1,0 +1,54 @@
+import { existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { logged, startKernel } from '#test/kernel.ts'
+import { calling } from '#test/script.ts'
+
+const write = (name) => calling('write', { file_path: name, content: 'x' })
+
+test('a folder that moves in mid-turn is not made again, and its sessions go on, and undo, in the new place', async () => {
+  const k = await startKernel({ settings: { mode: 'auto' }, files: { 'app/keep.txt': '' } })
+  const to = `${k.cwd}-新`
+  const agent = await k.agent({ readOnly: [join(k.cwd, 'app')] })
+  const below = await k.ctx.agents.create({ cwd: join(k.cwd, 'app') })
+  const gone = k.client().watch('sessions.goneFolders', {})
+  k.model.script(write('before.txt'), () => (renameSync(k.cwd, to), write('src/a.txt')))
+
+  expect(await k.turn(agent, 'go')).toMatchObject({ code: 'FOLDER_GONE', detail: { folder: k.cwd } })
+  expect(existsSync(k.cwd)).toBe(false)
+  expect(await k.turn(below, 'kept')).toMatchObject({ code: 'FOLDER_GONE' })
+  await expect.poll(() => gone.at(-1)).toEqual([k.cwd, join(k.cwd, 'app')])
+
+  // As the command line does, while the app is open.
+  const other = await k.another()
+  await expect(other.ctx.movedFolders.move(agent.id, `${to}-typo`)).rejects.toThrow('does not exist')
+  expect(await other.ctx.movedFolders.move(agent.id, to)).toHaveLength(2)
+  k.model.script(write('src/a.txt'), write('app/b.txt'), 'Done', 'Heard')
+  for (const each of [agent, below]) {
+    await k.client().call('agent.resume', { sessionId: each.id })
+    await each.whenIdle()
+    expect(logged(each, 'turn/end').at(-1).reason).toEqual({ kind: 'completed' })
+  }
+  expect(readFileSync(join(to, 'src/a.txt'), 'utf8')).toBe('x')
+  expect([existsSync(k.cwd), existsSync(join(to, 'app/b.txt'))]).toEqual([false, false])
+  expect(k.model.requests.at(-1).raw).toContain(`Workspace: ${join(to, 'app')}`)
+  expect(k.model.requests.at(-1).raw).toContain('kept')
+  await expect.poll(() => gone.at(-1)).toEqual([])
+
+  await k.ctx.checkpoints.revert(agent, { direction: 'undo', turn: 1 })
+  expect(existsSync(join(to, 'before.txt'))).toBe(false)
+})
+
+test('while the old folder exists only the named session moves, and a copied log moves nothing', async () => {
+  const k = await startKernel()
+  const to = `${k.cwd}-copy`
+  mkdirSync(to)
+  const [agent, stays] = [await k.agent(), await k.agent()]
+  expect(await k.ctx.movedFolders.move(agent.id, to)).toEqual([agent.id])
+
+  const { text } = await k.client().call('transcripts.export', { sessionId: agent.id })
+  const file = { name: 'a.jsonl', base64: Buffer.from(text).toString('base64'), cwd: k.cwd }
+  const ids = [agent.id, stays.id, await k.client().call('transcripts.import', file)]
+  for (const { ctx } of [k, await k.another()])
+    expect(ids.map((id) => ctx.sessions.open(id).header.cwd)).toEqual([to, k.cwd, k.cwd])
+})

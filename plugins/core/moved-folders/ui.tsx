@@ -1,0 +1,143 @@
+import { FolderInput } from 'lucide-react'
+import { type ReactNode, useId, useState } from 'react'
+import { type Blocked, type Context, type SessionEvent, splitAddress } from '#sdk'
+import {
+  Button,
+  defineMessages,
+  Dialog,
+  Field,
+  Form,
+  Muted,
+  Notice,
+  Stack,
+  TextInput,
+  useAsyncAction,
+  useFeed,
+  useProjection,
+  useReport,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
+
+export const name = 'moved-folders'
+export const inject = ['slots']
+
+const t = defineMessages({
+  en: {
+    gone: 'This session’s folder is gone',
+    goneHint: '{{folder}} was moved, renamed or removed. You can read the session, and it can go on in another folder.',
+    locate: 'Choose its folder…',
+    title: 'Where is the folder now?',
+    about: 'All sessions of {{folder}} will work there. No file is moved.',
+    folder: 'Folder',
+    cancel: 'Cancel',
+    confirm: 'Use this folder',
+    paused: 'Paused, because {{folder}} was not there.',
+    resume: 'Resume',
+    moved: 'Now working in {{to}}',
+  },
+  zh: {
+    gone: '此会话的文件夹已不存在',
+    goneHint: '{{folder}} 已被移动、重命名或删除。你仍可阅读此会话，也可以让它在另一个文件夹中继续。',
+    locate: '选择文件夹…',
+    title: '文件夹现在在哪里？',
+    about: '{{folder}} 的所有会话都将在那里工作。不会移动任何文件。',
+    folder: '文件夹',
+    cancel: '取消',
+    confirm: '使用此文件夹',
+    paused: '已暂停，因为找不到 {{folder}}。',
+    resume: '恢复',
+    moved: '现在的工作目录是 {{to}}',
+  },
+})
+
+export function apply(ctx: Context): void {
+  ctx.slots.add('chatDock', { id: 'folder-gone', order: -100, view: FolderGone })
+  ctx.slots.add('turnEnding', { id: 'FOLDER_GONE', view: Paused })
+  ctx.slots.add('chatRow', { id: 'session-moved', type: 'session/moved', view: Moved })
+}
+
+function FolderGone({ sessionId }: { sessionId: string }): ReactNode {
+  const [asking, setAsking] = useState<string>()
+  const cwd = useFeed('sessions.list', {}).value?.find(({ id }) => id === sessionId)?.cwd
+  const gone = useFeed('sessions.goneFolders', {}).value ?? []
+  const { ending } = useProjection(sessionId, 'latestTurn') ?? {}
+  // A folder on another machine is only known to be gone from a turn that looked for it.
+  const missed = ending?.kind === 'blocked' && ending.code === 'FOLDER_GONE' && ending.detail?.folder === cwd
+
+  if (asking) return <LocateDialog sessionId={sessionId} folder={asking} onClose={() => setAsking(undefined)} />
+  if (!cwd || !(splitAddress(cwd).origin ? missed : gone.includes(cwd))) return null
+  const locate = (
+    <Button size="sm" variant="primary" onClick={() => setAsking(cwd)}>
+      {t('locate')}
+    </Button>
+  )
+  return (
+    <Notice tone="warning" title={t('gone')} action={locate}>
+      {t('goneHint', { folder: cwd })}
+    </Notice>
+  )
+}
+
+interface LocateProps {
+  sessionId: string
+  folder: string
+  onClose(this: void): void
+}
+
+function LocateDialog({ sessionId, folder, onClose }: LocateProps): ReactNode {
+  const { kernel, actions, workbench } = useWindow()
+  const formId = useId()
+  const [to, setTo] = useState(useWorkbench(({ cwd }) => cwd) ?? folder)
+  const move = useAsyncAction(async () => {
+    await kernel.call('sessions.move', { sessionId, to: to.trim() })
+    await workbench.openWorkspace(to.trim())
+    onClose()
+    actions.run('chat.open', { sessionId })
+  })
+  const footer = (
+    <>
+      <Button onClick={onClose}>{t('cancel')}</Button>
+      <Button variant="primary" type="submit" form={formId} pending={move.pending} disabled={!to.trim()}>
+        {t('confirm')}
+      </Button>
+    </>
+  )
+  return (
+    <Dialog title={t('title')} description={t('about', { folder })} footer={footer} onClose={onClose}>
+      <Form id={formId} onSubmit={move.run}>
+        <Field label={t('folder')} error={move.error}>
+          <TextInput mono value={to} onChange={({ target }) => setTo(target.value)} />
+        </Field>
+      </Form>
+    </Dialog>
+  )
+}
+
+function Paused({
+  sessionId,
+  reason,
+  resumable,
+}: {
+  sessionId: string
+  reason: Blocked
+  resumable: boolean
+}): ReactNode {
+  const { kernel } = useWindow()
+  const report = useReport()
+  const resume = resumable && (
+    <Button size="sm" onClick={() => void kernel.call('agent.resume', { sessionId }).catch(report)}>
+      {t('resume')}
+    </Button>
+  )
+  return <Notice action={resume}>{t('paused', reason.detail as { folder: string })}</Notice>
+}
+
+function Moved({ event }: { event: SessionEvent }): ReactNode {
+  return (
+    <Stack direction="row" gap={2}>
+      <FolderInput size={14} />
+      <Muted>{t('moved', (event as SessionEvent<'session/moved'>).data)}</Muted>
+    </Stack>
+  )
+}
