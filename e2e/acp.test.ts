@@ -188,6 +188,24 @@ test('attached to a resident kernel, it shares approvals with other devices and 
   await editor.close()
 })
 
+test('a prompt after a cancel goes ahead of what another device had queued', async () => {
+  const s = await scene()
+  const { device } = await startResident(s)
+  const editor = await openEditor(s)
+  const { sessionId } = await editor.agent.request('session/new', { cwd: s.cwd, mcpServers: [] })
+  s.model.script({ text: 'Halfway ', hold: FOREVER }, 'The new one.', 'The queued one.')
+  const first = editor.prompt(sessionId, 'Go')
+  await expect.poll(() => editor.text()).toContain('Halfway')
+  await device.call('agent.send', { sessionId, id: 'q', text: 'msg-queued', delivery: 'followup' })
+  await editor.agent.notify('session/cancel', { sessionId })
+  expect(await first).toBe('cancelled')
+
+  expect(await editor.prompt(sessionId, 'msg-new')).toBe('end_turn')
+  await expect.poll(() => editor.text()).toContain('The queued one.')
+  expect(s.model.requests[1]!.raw.match(/msg-\w+/g)).toEqual(['msg-new'])
+  await editor.close()
+})
+
 test('after a restore the editor hears what the session now holds, and all that follows', async () => {
   const s = await scene()
   const { kill } = await startResident(s)

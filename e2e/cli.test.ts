@@ -1,6 +1,6 @@
 // The built `bridle` command, as a process.
 import { once } from 'node:events'
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { get } from 'node:http'
 import { join } from 'node:path'
 import { spawn as spawnTerminal } from 'node-pty'
@@ -26,6 +26,20 @@ const list = async (s) => JSON.parse((await runCli(s, ['sessions', 'list', '--js
 const writeNote = { text: 'Writing it', calls: [{ name: 'write', args: { file_path: 'note.txt', content: 'hi' } }] }
 
 describe('run', () => {
+  test('names the way on for a session whose folder has moved, and goes on there', async () => {
+    const s = await scene({ settings: { mode: 'auto' } })
+    s.model.script('Hello', writeNote, 'Done')
+    await runCli(s, ['run', 'hi'])
+    const [{ id }] = await list(s)
+    const moved = { ...s, cwd: `${s.cwd}-moved` }
+    renameSync(s.cwd, moved.cwd)
+
+    expect((await runCli(moved, ['run', '--resume', id, 'write'])).stderr).toContain(`bridle sessions move ${id}`)
+    expect((await runCli(moved, ['sessions', 'move', id, '.'])).stdout).toBe(`${id}  ${moved.cwd}\n`)
+    expect((await runCli(moved, ['run', '--resume', id, 'write'])).stdout).toBe('Done\n')
+    expect([existsSync(s.cwd), existsSync(join(moved.cwd, 'note.txt'))]).toEqual([false, true])
+  })
+
   test('prints the answer alone on stdout, and progress on stderr', async () => {
     const s = await scene()
     s.model.script(writeNote, '写好了')

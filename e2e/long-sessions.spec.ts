@@ -75,7 +75,7 @@ test('removing a worktree warns of its unsaved text and its job, and leaves its 
   execSync('git init -qb main && git add . && git -c user.name=Lin -c user.email=l@example.test commit -qm Start', {
     cwd,
   })
-  await command(page, 'New session in its own worktree')
+  await button(page, 'New session in its own worktree').click()
   await page.getByRole('textbox', { name: 'Branch name' }).fill('side')
   await button(page, 'Create').click()
   await expect(page.getByRole('dialog')).toBeHidden()
@@ -83,7 +83,7 @@ test('removing a worktree warns of its unsaved text and its job, and leaves its 
   await send(page, 'Start the server')
   await expect(page.getByRole('log')).toContainText('It runs')
   await openFile(page, 'notes.txt')
-  await editorOf(page, 'notes.txt').click()
+  await editorOf(page, 'notes.txt').focus()
   await page.keyboard.type('unsaved')
 
   await command(page, 'Show worktrees')
@@ -94,7 +94,7 @@ test('removing a worktree warns of its unsaved text and its job, and leaves its 
   await expect(page.getByRole('dialog')).toBeHidden()
   await command(page, 'Show worktrees')
   await button(page, 'Remove side').click()
-  await expect(page.getByText(/Unsaved text in notes.txt.*stopped: echo up.*Its session stays/)).toBeVisible()
+  await expect(page.getByText(/Unsaved text in notes.txt.*stopped: echo up.*The session stays/)).toBeVisible()
   await shoot(app, 'worktree-removal')
   await button(page, 'Discard and remove').click()
   await expect(page.getByRole('dialog', { name: 'Worktrees' })).toBeVisible()

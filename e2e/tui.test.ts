@@ -98,6 +98,26 @@ test('flags stay with the session, and a turn that quitting ended can be continu
   expect(await second.exited).toBe(0)
 })
 
+test('after a stop, Enter finishes the turn and /send sends the waiting message', async () => {
+  const s = await scene()
+  s.model.script({ text: 'Halfway ', hold: FOREVER }, { text: 'Further ', hold: FOREVER }, 'Understood.')
+  const tui = openTerminal(s)
+  await tui.shows('ask · project')
+  tui.type('Go\r')
+  await tui.shows('Halfway')
+  tui.type('/queue do NOT migrate\r')
+  await tui.shows('Queued do NOT migrate')
+  tui.type('\x1b')
+  await tui.shows(/now: \/send\nContinue/)
+  tui.type('\r')
+  await tui.shows('Further')
+  tui.type('\x1b')
+  await tui.shows(/Further.*now: \/send/s)
+  tui.type('/send\r')
+  await tui.shows('Understood.')
+  expect(s.model.requests.map(({ raw }) => raw.includes('NOT migrate'))).toEqual([false, false, true])
+})
+
 test('a task is given, approved, steered and stopped from the keyboard', async () => {
   const s = await scene({ files: { 'a.txt': 'one\n' } })
   const heard = () => s.model.requests.at(-1)!.raw

@@ -75,18 +75,20 @@ export function apply(ctx: Context): void {
   function resolve(chosen: SessionChoices, cwd?: string, kept?: KeptDefaults): SessionOptions {
     const defaults = defaultsOf(chosen, cwd, kept)
     const find = (id?: string): Preset | undefined => (cwd === undefined ? undefined : findPreset(id))
-    const presetId = (): string => preset.flag() ?? chosen.preset ?? defaults.preset
+    const presetId = (): string => preset.flag() ?? chosen.preset ?? preset.get(cwd)
+    // A new default preset changes the tools and the prompt, but does not bring its model.
+    const firstPreset = (): Preset | undefined => find(preset.flag() ?? chosen.preset ?? defaults.preset)
 
     /** A preset that only the workspace named can narrow what the user would have had, and never widen it. */
     function presetMode(): PermissionMode {
       const users = find(preset.flag() ?? chosen.preset)?.mode ?? defaults.mode
-      return narrowerMode(users, find(presetId())?.mode ?? users)
+      return narrowerMode(firstPreset()?.mode ?? users, narrowerMode(users, find(presetId())?.mode ?? users))
     }
 
     return {
       ...chosen,
       get model() {
-        return model.flag() ?? chosen.model ?? find(presetId())?.model ?? defaults.model
+        return model.flag() ?? chosen.model ?? firstPreset()?.model ?? defaults.model
       },
       get reasoningEffort() {
         return effort.flag() ?? chosen.reasoningEffort ?? defaults.reasoningEffort

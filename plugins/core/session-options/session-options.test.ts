@@ -7,14 +7,13 @@ async function start(options = {}) {
   const changeDefaults = () => {
     k.ctx.settings.set(['model'], 'scripted/other')
     k.ctx.settings.set(['mode'], 'auto')
-    k.ctx.settings.set(['preset'], 'minimal')
   }
   const agent = await k.agent()
   await k.turn(agent, 'one')
   return { k, agent, changeDefaults, optionsOf: ({ session }, { ctx } = k) => ({ ...ctx.sessionOptions.of(session) }) }
 }
-const OLD = { model: 'scripted/model', mode: 'ask', preset: 'standard' }
-const NEW = { model: 'scripted/other', mode: 'auto', preset: 'minimal' }
+const OLD = { model: 'scripted/model', mode: 'ask' }
+const NEW = { model: 'scripted/other', mode: 'auto' }
 
 test('new defaults reach new sessions only, after a restart and a rewind too, and a choice still wins', async () => {
   const { k, agent, changeDefaults, optionsOf } = await start()
@@ -41,6 +40,13 @@ test('a log with no record of its defaults keeps what its requests were made wit
   expect(optionsOf(old)).toMatchObject(OLD)
   await k.turn(old, 'two')
   expect([k.model.requests.at(-1).body.model, optionsOf(old)]).toMatchObject(['model', OLD])
+})
+
+test('a new default preset brings neither its model nor a wider mode', async () => {
+  const { k, agent, optionsOf } = await start()
+  k.ctx.presets.register({ id: 'bold', description: '', ...NEW })
+  k.ctx.settings.set(['preset'], 'bold')
+  expect([optionsOf(agent), optionsOf(await k.agent())]).toMatchObject([OLD, NEW])
 })
 
 test('a mode given as a flag does not outlast its run', async () => {

@@ -60,7 +60,7 @@ test('over any stops, queues and undos, each control starts what it names, and n
       const before = k.model.requests.length
       const picked = want.queue[pick % want.queue.length]
       const queued = Array.from({ length: queues }, () => `msg-${count++}`)
-      let [starts, opener] = [false, undefined]
+      let [starts, opener, withdrawn, refusal] = [false, undefined, false, undefined]
       now = { ending, queued: [...queued] }
 
       if (action === 'followup' || action === 'steer') {
@@ -77,13 +77,13 @@ test('over any stops, queues and undos, each control starts what it names, and n
         await client.call(action, { sessionId, id: picked ?? 'none' })
         if (action === 'agent.withdraw') want.queue = want.queue.filter((id) => id !== picked)
         else [starts, opener] = [picked !== undefined, picked]
-      } else if (action === want.control && want.untaken && !want.queue.includes(want.untaken)) {
-        await expect(client.call(action, { sessionId })).rejects.toThrow('no longer waiting')
       } else {
-        await client.call(action, { sessionId })
-        ;[starts, opener] = [action === want.control, want.untaken]
+        refusal = await client.call(action, { sessionId }).catch(({ code }) => code)
+        withdrawn = action === want.control && want.untaken !== undefined && !want.queue.includes(want.untaken)
+        ;[starts, opener] = [action === want.control && !withdrawn, want.untaken]
       }
       await agent.whenIdle()
+      expect(refusal === 'NOTHING_TO_CONTINUE').toBe(withdrawn)
 
       const requests = k.model.requests.slice(before).map(({ body }) => body.messages)
       const expected = []

@@ -32,6 +32,7 @@ const UNLISTED = new Set([
   'inbox/remove',
   'request/sections',
   'request/tools',
+  'session/defaults',
   'session/parent',
   'session/title',
   'step/end',
