@@ -102,7 +102,7 @@ test('a task that quitting cuts off before its first step can be given again, an
   const again = await bots.agentOf(bot.id)
   expect(sessionProjections.stateOf(again.session, 'inbox')).toEqual([])
   k.model.script(writing('a.md'), 'Could not.')
-  expect(await bots.assign(again, task('a'))).toEqual({ reason: { kind: 'completed' }, text: 'Could not.' })
+  expect(await bots.assign(again, task('a'))).toEqual({ reason: { kind: 'completed' }, text: 'Could not.', denied: 1 })
   expect(existsSync(join(k.cwd, 'a.md'))).toBe(false)
 })
 
