@@ -24,6 +24,7 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
             <span className={css.path}>{path}</span>
             <Muted>
               {t(cause)} {!current && t('isGone')} {isRepository ? t('repositoryChoice') : !target && t('wouldDelete')}
+              {isRepository && (cause === 'since' || cause === 'during') && ` ${t('repositoryKeep')}`}
             </Muted>
           </Stack>
           <div className={css.choice}>
@@ -41,6 +42,7 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
     )
   }
 
+  const hasFiles = conflicts.some(({ isRepository }) => !isRepository)
   const restoresAll = restored.length === conflicts.length
   const footer = (
     <>
@@ -58,8 +60,8 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
   return (
     <Dialog
       size="lg"
-      title={t('conflicts', { count: conflicts.length })}
-      description={t('conflictHint')}
+      title={hasFiles ? t('conflicts', { count: conflicts.length }) : t('repositoryConflict')}
+      description={hasFiles ? t('conflictHint') : undefined}
       footer={footer}
       onClose={() => answer()}
     >
