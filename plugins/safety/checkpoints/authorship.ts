@@ -89,7 +89,8 @@ function filesFilledBy([program = '', ...args]: string[]): string[] {
     return [to, ...names.map((from) => `${to}/${basename(from)}/**`)]
   }
   if (program === 'dd') return names.flatMap((word) => /^of=(.+)/.exec(word)?.[1] ?? [])
-  if (program === 'sed' && !args.some((word) => /^(-[A-Za-z]*i|--in-place)/.test(word))) return []
+  if (program === 'sed' || program === 'perl')
+    return args.some((word) => /^(-[a-zE]*i|--in-place)/.test(word)) ? names : []
   return FILLS_FILES.has(program) ? names : []
 }
 

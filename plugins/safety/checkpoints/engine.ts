@@ -40,7 +40,8 @@ export function openEngine({ policy }: Pick<Context, 'policy'>, file: string, co
     diskOf,
     async conflicts(agent, request) {
       const { conflicts, unsure } = await planRevert(diskOf(agent.workspace), agent, request)
-      return [...conflicts, ...unsure]
+      // Whoever picks files by name has seen them.
+      return request.paths ? conflicts : [...conflicts, ...unsure]
     },
     revert: (agent, request, turn) => revert(store, diskOf(agent.workspace), agent, request, turn),
   }
