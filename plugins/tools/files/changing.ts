@@ -19,7 +19,7 @@ import { patchOf } from '#sdk/patch'
 import { targetOf } from '#sdk/call-target'
 import type { KnownTexts } from './known-texts.ts'
 import { asLastRead } from './told-encodings.ts'
-import { describeOtherChanges, editStale } from './stale-edits.ts'
+import { describeOtherChanges, editUnseen, isUnseen } from './unseen-edits.ts'
 
 const OFFICE_NAME = /\.(docx|xlsx|pptx)$/i
 
@@ -30,8 +30,8 @@ export type Change =
 
 export type Changed = { summary: string; patch: string }
 
-/** `seenVersion` is set if the file was no longer at the version that the model saw. */
-type Outcome = TextChange & { seenVersion?: string }
+/** `seenVersion` is set if the file was no longer at the version that the model saw, and `unread` if it saw none. */
+type Outcome = TextChange & { seenVersion?: string; unread?: true }
 
 /** The real path, and the hashes of its text before and after the change. `null` stands for no file. */
 type Evidence = { path: string; encoding?: string; before: string | null; after: string | null }
@@ -78,8 +78,9 @@ export function createChanger(ctx: Context, known: KnownTexts): Changer {
     try {
       return await perform(change, target, fs, { intent, dryRun })
     } catch (error) {
-      if (change.kind !== 'edit' || intent.kind !== 'replace' || codeOf(error) !== 'FS_STALE') throw error
-      return { ...(await editStale(fs, target, change.edit, dryRun)), seenVersion: intent.version }
+      if (change.kind !== 'edit' || !isUnseen(error)) throw error
+      const result = await editUnseen(fs, target, change.edit, { refusal: error, dryRun })
+      return intent.kind === 'replace' ? { ...result, seenVersion: intent.version } : { ...result, unread: true }
     }
   }
 
@@ -97,11 +98,11 @@ export function createChanger(ctx: Context, known: KnownTexts): Changer {
     async commit(change, exec) {
       const target = await fileOf(change, exec)
       const result = await run(change, target, exec, false)
-      const { before, after, version, seenVersion } = result
+      const { before, after, version, seenVersion, unread } = result
       const { note, complete } = seenVersion
         ? await describeOtherChanges(target.displayPath, known.get(target, exec), { seenVersion, found: before ?? '' })
-        : { complete: true }
-      known.set(target, exec, { text: after, version })
+        : { complete: !unread }
+      if (!unread) known.set(target, exec, { text: after, version })
       // Until the model knows all that the file holds, it must not replace the whole of it.
       if (complete) agentEvents.emit(exec.agent.id, 'fs/observed', target, { kind: 'present', version }, exec)
       const summary = `${before === undefined ? 'Created' : 'Changed'} ${target.displayPath}.${note ? `\n${note}` : ''}`

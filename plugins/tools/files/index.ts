@@ -83,7 +83,7 @@ function editTool(changer: Changer): ToolDefinition<EditArgs, Changed> {
   return {
     name: 'edit',
     description:
-      'Replace exact text in a file that you have read. old_string must occur once, unless replace_all is set. Leave out the line numbers that read shows.',
+      'Replace exact text that you have seen in a file. old_string must occur once, unless replace_all is set. Leave out the line numbers that read shows.',
     parameters: {
       type: 'object',
       properties: {

@@ -1,4 +1,4 @@
-// An edit of a file that something else, such as a formatter, has changed since the model saw it.
+// An edit of a file that the model has not read, or that something else, such as a formatter, has changed since.
 import {
   BridleError,
   clip,
@@ -14,12 +14,16 @@ import type { KnownText } from './known-texts.ts'
 
 const MAX_DIFF_CHARS = 4000
 
+export function isUnseen(error: unknown): error is BridleError {
+  return codeOf(error) === 'FS_STALE' || codeOf(error) === 'FS_NOT_READ'
+}
+
 /** Only a match that is exact and unique applies, since the model has not seen what else would match. */
-export async function editStale(
+export async function editUnseen(
   fs: FileSystem,
   target: FsTarget,
   edit: TextEdit,
-  dryRun: boolean,
+  { refusal, dryRun }: { refusal: BridleError; dryRun: boolean },
 ): Promise<TextChange> {
   try {
     return await fs.editText(target, { ...edit, replaceAll: false }, { dryRun })
@@ -27,7 +31,7 @@ export async function editStale(
     const code = codeOf(error)
     if (code !== 'FS_NO_MATCH' && code !== 'FS_AMBIGUOUS') throw error
     const why = code === 'FS_NO_MATCH' ? messageOf(error) : 'The text to replace occurs more than once.'
-    throw new BridleError('FS_STALE', `${target.displayPath} has changed since it was read. Read it again. ${why}`)
+    throw new BridleError(refusal.code, `${refusal.message} ${why}`)
   }
 }
 
