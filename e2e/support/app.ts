@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import {
   _electron,
   test as base,
@@ -58,7 +59,8 @@ export async function startDesktop(scene: Scene, folder?: string): Promise<Insta
 async function startInBrowser(scene: Scene, context: BrowserContext, folder?: string): Promise<Instance> {
   // With no display, `bridle FOLDER` serves the workbench.
   const env = { ...scene.env, DISPLAY: undefined, WAYLAND_DISPLAY: undefined }
-  const server = startCli({ ...scene, env }, folder && process.platform === 'linux' ? [folder] : ['serve'])
+  const cwd = existsSync(scene.cwd) ? scene.cwd : scene.home
+  const server = startCli({ ...scene, env, cwd }, folder && process.platform === 'linux' ? [folder] : ['serve'])
   const page = await context.newPage()
   await page.goto((await server.printed(/^http\S+\n/)).trim())
   async function end(signal: NodeJS.Signals): Promise<void> {

@@ -1,6 +1,6 @@
 import { FolderInput } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
-import { type Blocked, type Context, type SessionEvent, splitAddress } from '#sdk'
+import { type Context, type SessionEvent, splitAddress } from '#sdk'
 import {
   Button,
   defineMessages,
@@ -9,12 +9,13 @@ import {
   Form,
   Muted,
   Notice,
+  ResumeButton,
   Stack,
   TextInput,
+  type TurnEndingProps,
   useAsyncAction,
   useFeed,
   useProjection,
-  useReport,
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
@@ -33,7 +34,6 @@ const t = defineMessages({
     cancel: 'Cancel',
     confirm: 'Use this folder',
     paused: 'Paused, because {{folder}} was not there.',
-    resume: 'Resume',
     moved: 'Now working in {{to}}',
   },
   zh: {
@@ -46,7 +46,6 @@ const t = defineMessages({
     cancel: '取消',
     confirm: '使用此文件夹',
     paused: '已暂停，因为找不到 {{folder}}。',
-    resume: '恢复',
     moved: '现在的工作目录是 {{to}}',
   },
 })
@@ -114,22 +113,8 @@ function LocateDialog({ sessionId, folder, onClose }: LocateProps): ReactNode {
   )
 }
 
-function Paused({
-  sessionId,
-  reason,
-  resumable,
-}: {
-  sessionId: string
-  reason: Blocked
-  resumable: boolean
-}): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
-  const resume = resumable && (
-    <Button size="sm" onClick={() => void kernel.call('agent.resume', { sessionId }).catch(report)}>
-      {t('resume')}
-    </Button>
-  )
+function Paused({ sessionId, reason, resumable }: TurnEndingProps): ReactNode {
+  const resume = resumable && <ResumeButton sessionId={sessionId} />
   return <Notice action={resume}>{t('paused', reason.detail as { folder: string })}</Notice>
 }
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import type { Blocked, Context } from '#sdk'
-import { Button, defineMessages, Notice, useReport, useWindow } from '#sdk/ui'
+import type { Context } from '#sdk'
+import { defineMessages, Notice, ResumeButton, type TurnEndingProps } from '#sdk/ui'
 
 export const name = 'repeats'
 export const inject = ['slots']
@@ -11,14 +11,12 @@ const t = defineMessages({
     detail: 'The same {{name}} call failed {{count}} times. Tell the agent what to try instead.',
     same: 'The same {{name}} call gave the same result {{count}} times. Tell the agent what to do next, or let it go on.',
     paused: 'Paused: the agent is going in circles',
-    resume: 'Resume',
   },
   zh: {
     title: '已停止重复尝试',
     detail: '同一个 {{name}} 调用已失败 {{count}} 次。请告诉智能体换一种做法。',
     same: '同一个 {{name}} 调用已 {{count}} 次得到相同结果。请告诉智能体下一步怎么做，或让它继续。',
     paused: '已暂停：智能体在原地打转',
-    resume: '恢复',
   },
 })
 
@@ -27,23 +25,9 @@ export function apply(ctx: Context): void {
   ctx.slots.add('turnEnding', { id: 'REPEATED_STEP', view: Stuck })
 }
 
-function Stuck({
-  sessionId,
-  reason,
-  resumable,
-}: {
-  sessionId: string
-  reason: Blocked
-  resumable: boolean
-}): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+function Stuck({ sessionId, reason, resumable }: TurnEndingProps): ReactNode {
   const circling = reason.code === 'REPEATED_STEP'
-  const resume = resumable && (
-    <Button size="sm" onClick={() => void kernel.call('agent.resume', { sessionId }).catch(report)}>
-      {t('resume')}
-    </Button>
-  )
+  const resume = resumable && <ResumeButton sessionId={sessionId} />
   return (
     <Notice tone="warning" title={t(circling ? 'paused' : 'title')} action={resume}>
       {t(circling ? 'same' : 'detail', reason.detail as { name: string; count: number })}

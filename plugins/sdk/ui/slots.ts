@@ -39,6 +39,12 @@ export function mentionOf(path: string): string {
   return /\s/.test(path) ? `@"${path}" ` : `@${path} `
 }
 
+export interface TurnEndingProps {
+  sessionId: string
+  reason: Blocked
+  resumable: boolean
+}
+
 export interface MainViewProps {
   tabId: string
   params: JsonObject
@@ -133,7 +139,7 @@ export interface Slots {
   /** Small buttons under a message of the user's. */
   messageAction: { view: ComponentType<{ sessionId: string; message: Message }> }
   /** Draws the end of a turn that a plugin blocked. The id is the `code` that it gave. */
-  turnEnding: { view: ComponentType<{ sessionId: string; reason: Blocked; resumable: boolean }> }
+  turnEnding: { view: ComponentType<TurnEndingProps> }
   /** An item in the menu of a session. */
   sessionAction: { icon: LucideIcon; label: Label; run(sessionId: string): void }
   /** An icon button beside New session. */

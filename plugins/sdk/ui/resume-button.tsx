@@ -1,0 +1,17 @@
+import type { ReactNode } from 'react'
+import { Button } from './button.tsx'
+import { useReport, useWindow } from './hooks.ts'
+import { defineMessages } from './messages.ts'
+
+const t = defineMessages({ en: { resume: 'Resume' }, zh: { resume: '恢复' } })
+
+/** Takes up a turn that a plugin paused. */
+export function ResumeButton({ sessionId }: { sessionId: string }): ReactNode {
+  const { kernel } = useWindow()
+  const report = useReport()
+  return (
+    <Button size="sm" onClick={() => void kernel.call('agent.resume', { sessionId }).catch(report)}>
+      {t('resume')}
+    </Button>
+  )
+}
