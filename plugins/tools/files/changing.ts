@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto'
 import {
   BridleError,
   type CallPreview,
-  codeOf,
   type Context,
   type FileSystem,
   type FsTarget,
