@@ -1,22 +1,24 @@
 import { type Agent, type Context, isKnownWord, pathFrom, type ToolExecution } from '#sdk'
+import { showsHistory } from './history.ts'
 import { SecretFiles } from './secret-files.ts'
 import { secretsInEnvironment } from './values.ts'
 
 export const name = 'secrets'
-export const inject = ['host', 'tools', 'permissions', 'sessionProjections', 'systemPrompt']
+export const inject = ['host', 'tools', 'permissions', 'sessionProjections', 'storage', 'systemPrompt']
 
 const EXPLANATION =
   'In results, [secret:NAME] stands for a value that you may not see. Programs get the real one. Never write a placeholder: edit around it.'
 
 export function apply(ctx: Context): void {
   const { host, tools, permissions, sessionProjections, systemPrompt } = ctx
+  const copies = ctx.storage.open<string[]>('secret-copies')
   const workspaces = new Map<string, SecretFiles>()
   const searched = new WeakMap<Agent, { turn: number; folders: Map<string, Promise<void>> }>()
 
   function filesOf({ workspace }: Agent): SecretFiles {
     const known = workspaces.get(workspace.address)
     if (known) return known
-    const files = new SecretFiles(workspace)
+    const files = new SecretFiles(workspace, copies)
     for (const secret of secretsInEnvironment(host.env)) files.known.add(secret)
     workspaces.set(workspace.address, files)
     return files
@@ -48,6 +50,7 @@ export function apply(ctx: Context): void {
     }
     for (const { command, cwd } of runs) {
       const { commands, reads } = await shell.parse(command)
+      if (commands.some(showsHistory)) await filesOf(agent).searchHistory()
       paths.push(...[...commands.flat(), ...reads].filter(isKnownWord).map((word) => pathFrom(cwd, word)))
     }
     if (runs.length > 0 || effects.some(({ kind }) => kind === 'unknown')) {
@@ -55,6 +58,7 @@ export function apply(ctx: Context): void {
       folders.push(root, ...granted.filter((path) => !path.startsWith(agent.workspace.bridleHome)))
     }
     await Promise.all([search(agent, folders), filesOf(agent).refresh([...paths, ...changed])])
+    await filesOf(agent).followCopies(changed)
   }
 
   ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known })
@@ -86,11 +90,11 @@ function mayChangeFiles({ effects }: ToolExecution): boolean {
   return effects.some(({ kind }) => kind !== 'read' && kind !== 'net')
 }
 
-function pathsChangedBy({ agent: { session }, callId }: ToolExecution): string[] {
+function pathsChangedBy({ agent: { session, workspace }, callId }: ToolExecution): string[] {
   const start = session.events.findLastIndex(({ type, data }) => type === 'tool/start' && data.callId === callId)
   const since = start < 0 ? [] : session.events.slice(start)
   const entries = since.flatMap(({ type, data }) =>
     type === 'checkpoint/changes' ? [...data.changes, ...data.gaps] : [],
   )
-  return entries.flatMap((entry) => ('path' in entry ? [entry.path] : []))
+  return entries.flatMap((entry) => ('path' in entry ? [pathFrom(workspace.root, entry.path)] : []))
 }

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring'
 import type { SecretMask } from '#sdk'
 import type { Secret } from './values.ts'
 
@@ -19,12 +20,18 @@ export class KnownSecrets implements SecretMask {
   add({ name, value }: Secret): void {
     if (!this.placeholders.has(value)) this.placeholders.set(value, this.newPlaceholder(name))
     const placeholder = this.placeholders.get(value)!
-    const spellings = new Set([value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())])
+    const escapedForms = [JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())]
+    const spellings = new Set([value, ...escapedForms, percentDecoded(value)])
     for (const pattern of [...spellings].flatMap((spelling) => patternsOf(name, spelling, ORDINARY.test(value)))) {
       if (this.patterns.has(pattern)) continue
       this.patterns.set(pattern, placeholder)
       this.compiled = undefined
     }
+  }
+
+  /** Whether this is a known secret, and no word that turns up anywhere. */
+  isTelling(value: string): boolean {
+    return this.placeholders.has(value) && !ORDINARY.test(value)
   }
 
   /** The first of its placeholders in a text. */
@@ -69,6 +76,7 @@ function patternsOf(name: string, spelling: string, isOrdinary: boolean): string
       String.raw`${whole}(?=@)(?<=://[^\s/:@]{0,256}:${whole})`,
     ]
   }
+  if (/^\d+$/.test(spelling)) return [String.raw`(?<!\d)${whole}(?!\d)`]
   // Every JSON Web Token starts alike.
   const start = spelling.slice(
     0,

@@ -1,12 +1,15 @@
 // Keeps up with the files that hold secrets, where an agent can reach them.
 import { join } from 'node:path'
-import { type FsTarget, isSecretFile, type Workspace } from '#sdk'
+import { type FsTarget, isSecretFile, type Store, type Workspace } from '#sdk'
 import { ripgrep } from '#sdk/node'
+import { secretsInHistory } from './history.ts'
 import { KnownSecrets } from './mask.ts'
 import { secretsInFile } from './values.ts'
 
 const MAX_FILE_BYTES = 256 * 1024
 const MAX_FILES = 500
+/** Of the files that one call changed. */
+const MAX_COPIES = 100
 const SEARCH_TIMEOUT_MS = 10_000
 /** A folder that took longer is searched again without keeping the call waiting. */
 const SLOW_MS = 1000
@@ -15,12 +18,19 @@ const OTHERS_CODE = 'node_modules .venv venv site-packages vendor target .cache 
 )
 /** Wider than `isSecretFile`, which then decides. */
 const CANDIDATES =
-  '*.env .env* .dev.vars id_* *.pem *.key *.ppk ?netrc .pgpass .pypirc *credentials* secret* service?account* client_secret* .npmrc .yarnrc.yml'
+  '*.env .env* .dev.vars id_* *.pem *.key *.ppk ?netrc .pgpass .pypirc *credentials* secret* service?account* client_secret* .npmrc .yarnrc.yml *.tfvars *.tfstate'.split(
+    ' ',
+  )
 /** Settings, which are read unasked and may have a token among them. */
-const MAY_HOLD_TOKENS = /(^|[\\/])(\.npmrc|\.yarnrc\.yml|hosts\.yml|\.docker[\\/]config\.json)$/
+const MAY_HOLD_TOKENS =
+  /(^|[\\/])(\.npmrc|\.yarnrc\.yml|hosts\.yml|\.docker[\\/]config\.json|\.git[\\/]config)$|\.tf(vars|state)$/
 const IN_THE_HOME =
   `.npmrc .netrc .git-credentials .pypirc .aws/credentials .cargo/credentials.toml .config/gh/hosts.yml
   .docker/config.json .ssh/id_rsa .ssh/id_ecdsa .ssh/id_ed25519`.split(/\s+/)
+
+const IN_REPOSITORY = /[\\/]\.git[\\/]/
+
+const at = (path: string): FsTarget => ({ targetKey: path, requestedPath: path, displayPath: path, inside: true })
 
 export class SecretFiles {
   readonly known = new KnownSecrets()
@@ -28,12 +38,21 @@ export class SecretFiles {
   private readonly files = new Map<string, { target: FsTarget; version?: string; holdsSecrets: boolean }>()
   private readonly slowFolders = new Set<string>()
   private rootVersion?: string
+  private foundAny = false
+  private history?: Promise<void>
 
-  constructor(private readonly workspace: Workspace) {}
+  /** `copies` has, for each workspace, the paths of other files into which a call put a secret. It holds no value. */
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly copies: Store<string[]>,
+  ) {
+    for (const path of copies.get(workspace.address) ?? [])
+      this.files.set(path, { target: at(path), holdsSecrets: true })
+  }
 
   /** Looks through whole folders, and at the usual files of the user's home. */
   async search(folders: string[]): Promise<void> {
-    const { userHome } = this.workspace
+    const { root, userHome } = this.workspace
     const searches = folders.map(async (folder) => {
       const wasSlow = this.slowFolders.has(folder)
       const started = Date.now()
@@ -41,13 +60,39 @@ export class SecretFiles {
       if (!wasSlow) await searching
       if (Date.now() - started > SLOW_MS) this.slowFolders.add(folder)
     })
-    await Promise.all([...searches, this.learn(IN_THE_HOME.map((name) => join(userHome, name)))])
+    const usual = [join(root, '.git', 'config'), ...IN_THE_HOME.map((name) => join(userHome, name))]
+    await Promise.all([...searches, this.learn(usual)])
   }
 
   /** Quick enough for every call: the files that are known, those at the workspace's top, and these. */
   async refresh(paths: string[] = []): Promise<void> {
     const [atTop] = await Promise.all([this.newAtTop(), ...[...this.files.keys()].map((path) => this.read(path))])
     await this.learn([...atTop, ...paths])
+  }
+
+  /** Once: the versions that come later are learnt from the files themselves. */
+  searchHistory(): Promise<void> {
+    return (this.history ??= secretsInHistory(this.workspace, CANDIDATES).then((secrets) => {
+      for (const secret of secrets) this.known.add(secret)
+    }))
+  }
+
+  /** After `mv .env env.bak`, the new file is the only place to learn the values from at the next start. */
+  async followCopies(changed: string[]): Promise<void> {
+    if (!this.foundAny) return
+    const { address, fs } = this.workspace
+    const others = changed.filter((path) => !this.files.has(path) && !IN_REPOSITORY.test(path)).slice(0, MAX_COPIES)
+    const found: string[] = []
+    const looking = others.map(async (path) => {
+      const stat = await fs.stat(at(path))
+      if (stat?.type !== 'file' || stat.size > MAX_FILE_BYTES) return
+      if (!secretsInFile(await fs.readText(at(path)), true).some(({ value }) => this.known.isTelling(value))) return
+      this.files.set(path, { target: at(path), holdsSecrets: true })
+      found.push(path)
+    })
+    await Promise.allSettled(looking)
+    if (found.length === 0) return
+    this.copies.set(address, [...new Set([...(this.copies.get(address) ?? []), ...found])].slice(-MAX_FILES))
   }
 
   private async learn(paths: string[]): Promise<void> {
@@ -70,13 +115,15 @@ export class SecretFiles {
     if (stat?.type !== 'file' || stat.size > MAX_FILE_BYTES) return void this.files.delete(path)
     if (stat.version === file.version) return
     const text = await fs.readText(file.target).catch(() => '')
-    for (const secret of secretsInFile(text, file.holdsSecrets)) this.known.add(secret)
+    const secrets = secretsInFile(text, file.holdsSecrets)
+    for (const secret of secrets) this.known.add(secret)
+    this.foundAny ||= secrets.length > 0
     file.version = stat.version
   }
 
   private async newAtTop(): Promise<string[]> {
     const { fs, root } = this.workspace
-    const top: FsTarget = { targetKey: root, requestedPath: root, displayPath: '.', inside: true }
+    const top = at(root)
     try {
       const version = (await fs.stat(top))?.version
       const names = version === this.rootVersion ? [] : (await fs.listDir(top)).map(({ name }) => join(root, name))
@@ -88,7 +135,7 @@ export class SecretFiles {
   }
 
   private async pathsUnder(folder: string): Promise<string[]> {
-    const globs = [...CANDIDATES.split(' '), ...OTHERS_CODE.map((name) => `!${name}/`)].map((glob) => `--iglob=${glob}`)
+    const globs = [...CANDIDATES, ...OTHERS_CODE.map((name) => `!${name}/`)].map((glob) => `--iglob=${glob}`)
     const args = ['--files', '--no-ignore', ...globs, '--glob=!.git', '--', folder]
     const paths: string[] = []
     try {

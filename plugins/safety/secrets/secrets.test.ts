@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -129,4 +130,33 @@ test('a secret that the user adds during a turn is known from the next call', as
   writeFiles(k.cwd, { '.env': 'LATE_KEY=late-91-k2j4' })
   expect(await read()).toContain('[secret:LATE_KEY]')
   expect(logged(agent, 'approval/asked')).toEqual([])
+})
+
+test('a secret file that a command renames stays masked after a restart', async () => {
+  const k = await startKernel({ files: { '.env': DOT_ENV }, settings: { mode: 'full' } })
+  k.model.script(bash('mv .env env.bak'), 'Done.')
+  await k.turn(await k.agent(), 'Move it')
+  await k.stop()
+  const next = await k.another()
+  const { content } = await next.call(await next.agent(), 'read', { file_path: 'env.bak' })
+  expect(textOf(content)).toContain('API_KEY=[secret:API_KEY]')
+})
+
+test('Git shows no secret of its history or its remotes, and Terraform’s variables are masked', async () => {
+  const k = await startKernel({
+    files: {
+      '.env.production': 'API_KEY=planted-1-old7\n',
+      'api/.env': 'GONE_TOKEN=planted-2-gone8\n',
+      'terraform.tfvars': 'db_password = "planted-3-tf9"\nregion = "eu-west-1"\n',
+    },
+  })
+  const setUp = `git init -q; git config user.name a; git config user.email a@b.test; git add -A; git commit -qm one
+    git rm -q api/.env; git commit -qm two; echo API_KEY=planted-4-new6 > .env.production
+    git remote add a https://me:planted-5-pw@a.test/r; git remote add b https://planted-6-0123456789abcdef@b.test/r`
+  execFileSync('sh', ['-c', setUp], { cwd: k.cwd })
+  const agent = await k.agent({ mode: 'full' })
+  const shown = textOf((await k.call(agent, 'bash', { command: 'git diff; git log -p; git remote -v' })).content)
+  for (const line of ['-API_KEY=[secret:', '+GONE_TOKEN=[secret:', 'db_password = "[secret:', 'eu-west-1', '@b.test'])
+    expect(shown).toContain(line)
+  expect(JSON.stringify([shown, agent.session.events])).not.toContain('planted')
 })

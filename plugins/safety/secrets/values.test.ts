@@ -36,6 +36,20 @@ test('settings, references and empty values are left as they are', () => {
   expect(secretsInFile(text, true)).toEqual([])
 })
 
+test('names of models and buckets, and numbers that only contain a password, stay', () => {
+  const { apply } = knowing(
+    'MODEL=claude-3-5-sonnet-20241022\nBUCKET=acme-prod-assets-2024-eu1\nADMIN_PASSWORD=12345678\nID=550e8400-e29b-41d4-a716-446655440000',
+  )
+  const plain = 'claude-3-5-sonnet-20241022 acme-prod-assets-2024-eu1 13812345678'
+  expect(apply(`${plain} 12345678 550e8400-e29b-41d4-a716-446655440000`)).toBe(
+    `${plain} [secret:ADMIN_PASSWORD] [secret:ID]`,
+  )
+})
+
+test('the password of an address is also masked once decoded', () => {
+  expect(knowing('DB=mysql://a:p%40ss-9x7k@db/a').apply('p@ss-9x7k')).toBe('[secret:DB]')
+})
+
 test('a password that is an ordinary word is masked only where it is the password', () => {
   const { apply } = knowing('DB_PASSWORD=postgres')
   expect(apply('image: postgres\nDB_PASSWORD: "postgres"\npostgres://u:postgres@db')).toBe(
