@@ -153,3 +153,9 @@ test('starting a job gives its first output, and a preset without the tools for 
     'is over',
   )
 })
+
+test('output that is not UTF-8 is pointed out', async () => {
+  const { run } = await shell()
+  expect(await run("printf '\\320\\325\\303\\373'")).toContain('not UTF-8')
+  expect(await run('printf 姓名')).toBe('姓名')
+})

@@ -23,6 +23,7 @@ export const inject = ['host', 'tools', 'fs', 'shell', 'permissions', 'policy', 
 const DEFAULT_TIMEOUT_MS = 120_000
 const MAX_TIMEOUT_MS = 600_000
 const MAX_RUNNING_JOBS = 16
+const UNREADABLE = '\uFFFD marks bytes that are not UTF-8 text. Open such a file with read, or pipe it through iconv.'
 
 type Call = Pick<ToolExecution, 'agent' | 'callId' | 'parentCallId'>
 
@@ -107,7 +108,9 @@ export function apply(ctx: Context): void {
         'OUTPUT_TOO_LONG',
         `The command ran, but printed more than the 4 million characters that a program can be given. Filter it, or send it to a file. ${ending}`,
       )
-    const status = [ending, ...(await explainBlocks(job, text, call))].filter(Boolean).join(' ')
+    const status = [ending, text.includes('\uFFFD') && UNREADABLE, ...(await explainBlocks(job, text, call))]
+      .filter(Boolean)
+      .join(' ')
     return {
       output: await shorten(maskDeep(text, maskFor(call.agent)), call.agent),
       status,
