@@ -21,6 +21,8 @@ export interface FileChange {
   earlier?: true
   /** The folder, such as `.git`, if it is one of a repository's own files. */
   repository?: string
+  /** The main file, if it is one of a SQLite database's files. Those that did not change are logged too. */
+  database?: string
 }
 
 export type UncoveredReason = 'ignored' | 'too-large' | 'denied' | 'unreadable'
@@ -79,7 +81,8 @@ export interface RevertOutcome {
   reverted: string[]
   /** Left as they are. */
   conflicts: Conflict[]
-  failures: { path: string; message: string }[]
+  /** One that `isInUse` can be reverted once the program that holds it open has closed it. */
+  failures: { path: string; message: string; isInUse?: true }[]
 }
 
 export interface Checkpoints {

@@ -104,7 +104,12 @@ async function choose(
   for (const each of turns.toReversed()) {
     if (!each.undoneAt) return each
     if (partsOf(each).every(({ undone }) => undone)) continue
-    const { reverted, conflicts } = await checkpoints.revert(agent, { direction, turn: each.turn, dryRun: true })
+    const { reverted, conflicts, failures } = await checkpoints.revert(agent, {
+      direction,
+      turn: each.turn,
+      dryRun: true,
+    })
+    if (failures.some(({ isInUse }) => isInUse)) return each
     if (reverted.length > 0 || (options.overwrite && conflicts.length > 0)) return each
     note(`Turn ${each.turn} is undone already, but for what was left alone.`)
   }

@@ -3,7 +3,7 @@ import { type FileChange, splitAddress } from '#sdk'
 import { type Difference, same, type Sighting } from './states.ts'
 import { type StoredCall, USER } from './store.ts'
 
-export type Attributed = Difference & Pick<FileChange, 'contested' | 'unsure' | 'earlier'>
+export type Attributed = Difference & Pick<FileChange, 'contested' | 'unsure' | 'earlier' | 'database'>
 
 /**
  * Takes what the user did through Bridle out of the differences. What is left of a file is what happened to it before

@@ -1,7 +1,7 @@
 import { createHash, createHmac, randomBytes } from 'node:crypto'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { promisify } from 'node:util'
-import { deflateRaw, deflateRawSync, inflateRaw } from 'node:zlib'
+import { constants, deflateRaw, deflateRawSync, inflateRaw, inflateRawSync } from 'node:zlib'
 import type { Database, Statement } from 'better-sqlite3'
 import { BridleError, type FileState } from '#sdk'
 import type { Packs } from './packs.ts'
@@ -20,6 +20,8 @@ type Table = (typeof TABLES)[number]
 
 /** Below this, compressing takes less time than handing the work to a thread. */
 const SMALL_BYTES = 64 * 1024
+/** Enough of a compressed blob to give its first bytes. */
+const HEAD_BYTES = 512
 const FAST = { level: 1 }
 const TABLES = ['blobs', 'private_blobs'] as const
 const KEY = 'key'
@@ -75,6 +77,12 @@ export class Blobs {
 
   async get(id: string): Promise<Buffer> {
     return inflate(this.stored(id))
+  }
+
+  startsWith(id: string, text: string): boolean {
+    const head = this.select.get({ id })?.subarray(0, HEAD_BYTES)
+    const bytes = head && inflateRawSync(head, { finishFlush: constants.Z_SYNC_FLUSH })
+    return bytes?.toString('latin1', 0, text.length) === text
   }
 
   putTree(tree: Tree): string {

@@ -10,7 +10,7 @@ import type {
   SessionEventMap,
   TurnChanges,
 } from '#sdk'
-import { foldersAbove, isGitObject, same } from './states.ts'
+import { foldersAbove, isDatabaseIndex, isGitObject, same, unitOf } from './states.ts'
 
 const CHANGES_PER_EVENT = 200
 const MAX_GAPS_PER_CALL = 50
@@ -32,6 +32,7 @@ export interface Step {
   expected?: FileState
   target?: FileState
   repository?: string
+  database?: string
   /** The first content that it had on the way to the target. */
   spare?: FileState
   /** `broken`: someone else changed it between two of the agent's changes. */
@@ -82,9 +83,11 @@ export function lastChangeOf({ events }: Session, path: string): Entry | undefin
 export function stepsOf({ events }: Session, request: RevertRequest): Step[] {
   const isUndo = request.direction === 'undo'
   const chains = [...select(fold(events).entries, request).values()]
-  const groupOf = (chain: Entry[]): string => chain[0]!.repository ?? chain[0]!.path
+  const groupOf = (chain: Entry[]): string => unitOf(chain[0]!)
   const lastBreaks = new Map<string, number>()
-  for (const chain of isUndo ? chains.filter(([first]) => !first!.displaced && !isGitObject(first!)) : []) {
+  const telling = chains.filter(([first]) => !isGitObject(first!) && !isDatabaseIndex(first!))
+  const changed = new Set(telling.filter((chain) => !same(chain[0]!.before, chain.at(-1)!.after)).map(groupOf))
+  for (const chain of isUndo ? telling.filter(([first]) => !first!.displaced) : []) {
     const order = afterLastBreak(chain)?.order
     if (order) lastBreaks.set(groupOf(chain), Math.max(order, lastBreaks.get(groupOf(chain)) ?? 0))
   }
@@ -92,7 +95,8 @@ export function stepsOf({ events }: Session, request: RevertRequest): Step[] {
   return chains.flatMap((chain): Step[] => {
     const [first, last] = [chain[0]!, chain.at(-1)!]
     const from = lastBreaks.get(groupOf(chain))
-    if (same(first.before, last.after) && !from) return []
+    const isChanged = first.database ? changed.has(first.database) : !same(first.before, last.after)
+    if (!isChanged && !from) return []
     const [expected, target] = isUndo ? [last.after, first.before] : [first.before, last.after]
     const { displaced } = isUndo ? first : last
     const resumed = from ? chain.find(({ order }) => order >= from) : undefined
@@ -105,6 +109,7 @@ export function stepsOf({ events }: Session, request: RevertRequest): Step[] {
       {
         path: first.path,
         repository: first.repository,
+        database: first.database,
         expected,
         target: displaced ? displaced.state : target,
         spare: isUndo ? chain.find(({ before }) => before)?.before : target,
@@ -137,11 +142,24 @@ function netChangesByPath(entries: Entry[]): TurnChanges['files'] {
 }
 
 function netChanges(entries: Entry[]): TurnChanges['files'] {
-  const files = netChangesByPath(entries.filter(({ repository }) => !repository))
+  const files = [
+    ...netChangesByPath(entries.filter(({ repository, database }) => !repository && !database)),
+    ...databasesAmong(entries),
+  ]
   const implied = foldersAbove([...files.map(({ path }) => path), ...entries.flatMap((each) => each.repository ?? [])])
   return files
     .filter(({ path, before, after }) => !implied.has(path) || (before && after))
     .sort((a, b) => (a.path < b.path ? -1 : 1))
+}
+
+/** A database is listed once, as its main file. */
+function databasesAmong(entries: Entry[]): TurnChanges['files'] {
+  const inside = entries.filter((entry) => entry.database && !isDatabaseIndex(entry))
+  return [...Map.groupBy(inside, unitOf)].flatMap(([path, own]) => {
+    const [changed] = netChangesByPath(own)
+    const main = own.filter((entry) => entry.path === path)
+    return changed ? [{ ...changed, path, before: main[0]?.before, after: main.at(-1)?.after }] : []
+  })
 }
 
 /** An object that was only added changes nothing that anyone sees. */
@@ -162,7 +180,7 @@ function select(entries: Entry[], request: ChangeSelection & Pick<RevertRequest,
       entry.undone === (direction === 'redo') &&
       entry.seq > since &&
       (turn === undefined || entry.turn === turn) &&
-      (!paths || paths.has(entry.repository ?? entry.path)),
+      (!paths || paths.has(unitOf(entry))),
   )
   return Map.groupBy(chosen, ({ path }) => path)
 }
@@ -202,8 +220,7 @@ function fold(events: readonly SessionEvent[]): Ledger {
         }
       }
       const kept = new Set(undone ? data.kept : [])
-      for (const entry of [...chains.values()].flat())
-        if (kept.has(entry.repository ?? entry.path)) entry.contested = true
+      for (const entry of [...chains.values()].flat()) if (kept.has(unitOf(entry))) entry.contested = true
       for (const turn of turns) {
         if (undone) undoneAt.set(turn, seq)
         else undoneAt.delete(turn)

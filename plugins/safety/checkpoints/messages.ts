@@ -52,6 +52,7 @@ export const t = defineMessages({
     cancel: 'Cancel',
     changedAgain: '{{path}} changed again and was left alone.',
     couldNot: 'Could not restore {{path}}. {{message}}',
+    inUse: 'Another program has {{path}} open, so it was left alone. Close that program and try again.',
     andMore: 'And {{count}} more.',
   },
   zh: {
@@ -102,6 +103,7 @@ export const t = defineMessages({
     cancel: '取消',
     changedAgain: '{{path}} 再次被改动，已保持原样。',
     couldNot: '无法恢复 {{path}}。{{message}}',
+    inUse: '另一个程序正打开着 {{path}}，已保持原样。请关闭该程序后重试。',
     andMore: '另有 {{count}} 个。',
   },
 })

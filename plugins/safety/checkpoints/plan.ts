@@ -3,15 +3,17 @@ import { createHash } from 'node:crypto'
 import { resolve } from 'node:path'
 import type { Agent, Conflict, FileState, RevertOutcome, RevertRequest } from '#sdk'
 import { pruned } from './blobs.ts'
+import { holdsWhatWasLeft, markDatabases, obstacleTo } from './databases.ts'
 import type { Disk, Open } from './disk.ts'
 import { type Step, stepsOf } from './ledger.ts'
 import { hasOtherRefs, rescueRefs } from './refs.ts'
-import { blobOf, isGitObject, same } from './states.ts'
+import { blobOf, isDatabaseIndex, isGitObject, same, unitOf } from './states.ts'
 
 export interface Move {
   path: string
   absolute: string
   repository?: string
+  database?: string
   current?: FileState
   target?: FileState
   /** It overwrites someone else's version. */
@@ -40,14 +42,14 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
   const plan: Plan = { moves: [], conflicts: [], failures: [], unsure: [] }
   const overwrite = new Map(request.overwrite?.map(({ path, current }) => [path, current]))
   const kept = new Set(request.keep)
-  const steps = stepsOf(agent.session, request).sort((a, b) => (a.path < b.path ? -1 : 1))
+  const steps = (await markDatabases(disk, stepsOf(agent.session, request))).sort((a, b) => (a.path < b.path ? -1 : 1))
   const isLost = ({ target, recent }: Step): boolean =>
     [target, recent?.target].map(blobOf).some((blob) => blob && !disk.blobs.has(blob))
   const restoring = steps.filter(({ target }) => blobOf(target))
   if (restoring.length > 0 && restoring.every(isLost)) throw pruned()
 
-  // A repository's files mean something only together, so they are reverted together or not at all.
-  for (const [path, group] of Map.groupBy(steps, (step) => step.repository ?? step.path)) {
+  // The files of a repository or a database mean something only together, so they are reverted together or not at all.
+  for (const [path, group] of Map.groupBy(steps, unitOf)) {
     if (kept.has(path)) continue
     const found = group.some(isLost) ? NO_COPY : await lookAt(disk, group, open)
     if (typeof found === 'string') {
@@ -55,11 +57,20 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
       continue
     }
     const { repository } = found[0]!
+    const isDatabase = found.some(({ database }) => database)
+    const obstacle = isDatabase && (await obstacleTo(disk, path, found))
+    if (obstacle) {
+      plan.failures.push(obstacle)
+      continue
+    }
     const [objects, files] = [found.filter(isGitObject), found.filter((each) => !isGitObject(each))]
     const removesRepository = files.some((each) => each.path === repository && !each.target)
+    const isAsLeft = isDatabase && (await holdsWhatWasLeft(disk.blobs, files))
+    const telling = files.filter((each) => !isDatabaseIndex(each))
+    const judged = isAsLeft ? telling.map((each) => ({ ...each, current: each.expected })) : telling
     const cause =
-      repository && (await hasOtherRefs(disk, repository, files, removesRepository)) ? 'since' : causeAmong(files)
-    const conflict = cause && describe(path, cause, files)
+      repository && (await hasOtherRefs(disk, repository, files, removesRepository)) ? 'since' : causeAmong(judged)
+    const conflict = cause && describe(path, cause, telling)
     const isForced = conflict && overwrite.has(path) && same(overwrite.get(path), conflict.current)
     const goesThrough = !conflict || isForced || cause === 'unsure'
     if (conflict && !isForced) plan[goesThrough ? 'unsure' : 'conflicts'].push(conflict)
@@ -72,7 +83,8 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
       if (goesThrough || !same(current, target)) plan.moves.push({ ...each, target })
     }
     for (const each of files) {
-      if (goesThrough) plan.moves.push({ ...each, forced: causeOf(each) === 'since' })
+      const forced = isDatabase ? !same(each.current, each.expected) : causeOf(each) === 'since'
+      if (goesThrough) plan.moves.push({ ...each, forced })
       else if (cause === 'between' && each.recent) plan.moves.push({ ...each, ...each.recent })
     }
     if (repository && !goesThrough && cause !== 'between' && request.direction === 'undo')

@@ -3,6 +3,7 @@ import { type Agent, type CheckpointGap, type FileChange, type ToolExecution, ty
 import { isWithin, tempFolderOf } from '#sdk/node'
 import { aroundUserChanges, attribute, type Attributed } from './attribution.ts'
 import { editorMarksOf, weighAuthors } from './authorship.ts'
+import { withWholeDatabases } from './databases.ts'
 import type { Disk } from './disk.ts'
 import { logChanges } from './ledger.ts'
 import { repositoryOf } from './repositories.ts'
@@ -128,7 +129,9 @@ export class Recorder {
           const late = deadline !== undefined && (await disk.changedAt(absolute)) > deadline
           const folder = call.named.includes(absolute) ? undefined : repositoryOf(absolute, root, shared)
           const repository = folder && disk.at(folder).displayPath
-          changes.push({ path, before, after, contested: contested || late || undefined, unsure, earlier, repository })
+          const database = difference.database && disk.at(difference.database).displayPath
+          const doubts = { contested: contested || late || undefined, unsure }
+          changes.push({ path, before, after, ...doubts, earlier, repository, database })
         }
       }
       logChanges(agent.session, { turn: call.turn, callId: call.callId, changes, gaps })
@@ -177,11 +180,19 @@ export class Recorder {
       isInRepository: (path) => Boolean(repositoryOf(path, workspace.root, shared)),
       isOpenInEditor: (path) => editorMarksOf(basename(path)).some((mark) => isMarked(join(dirname(path), mark))),
     })
-    return attributed.flatMap((difference): Attributed[] => {
+    const weighed = attributed.flatMap((difference): Attributed[] => {
       const author = call.named.includes(difference.path) ? 'own' : authorOf(difference)
       if (author === 'other') return []
       return [author === 'own' ? difference : { ...difference, [author]: true }]
     })
+    const isPlain = ({ path }: Attributed): boolean =>
+      isWithin(workspace.root, path) && !repositoryOf(path, workspace.root, shared)
+    const look = (path: string): Attributed => ({
+      path,
+      before: sightingAt(blobs, workspace.root, baseline.tree!, path),
+      after: sightingAt(blobs, workspace.root, tree, path),
+    })
+    return [...weighed.filter((each) => !isPlain(each)), ...withWholeDatabases(blobs, weighed.filter(isPlain), look)]
   }
 }
 

@@ -4,7 +4,7 @@ import { type Agent, codeOf, createUserMessage, messageOf, type RevertOutcome, t
 import type { Disk } from './disk.ts'
 import { stepsOf } from './ledger.ts'
 import { type Move, type Plan, planRevert } from './plan.ts'
-import { blobOf, type Difference, foldersAbove, isGitObject, same } from './states.ts'
+import { blobOf, type Difference, foldersAbove, isGitObject, same, unitOf } from './states.ts'
 import type { Store } from './store.ts'
 
 const MAX_NAMED_TO_MODEL = 50
@@ -39,19 +39,19 @@ export async function revert(
       after: target,
     }))
 
-    // A repository counts as done only as a whole, so that the next attempt judges it as this one did.
+    // A repository or a database counts as done only as a whole, so that the next attempt judges it as this one did.
     const broken = new Set(
-      [...errors].flatMap(([move, error]) => (isLeftInPlace(error) ? [] : (move.repository ?? []))),
+      [...errors].flatMap(([move, error]) => (isLeftInPlace(error) ? [] : (move.repository ?? move.database ?? []))),
     )
     const files = plan.moves
       .filter(({ isExtra }) => !isExtra)
-      .filter((move) => (move.repository ? !broken.has(move.repository) : !errors.has(move)))
+      .filter((move) => !broken.has(unitOf(move)) && (move.repository ?? !errors.has(move)))
       .map(({ path, current, forced, from }) => ({ path, from, displaced: forced ? { state: current } : undefined }))
     const { direction, since } = request
     if (files.length > 0 || request.keep?.length || request.turn !== undefined)
       agent.session.append('checkpoint/revert', { direction, turn: request.turn, since, files, kept: request.keep })
     const outcome = outcomeOf(plan, errors)
-    const partly = plan.moves.filter(({ from }) => from).map(({ path, repository }) => repository ?? path)
+    const partly = plan.moves.filter(({ from }) => from).map(unitOf)
     const changed = [...new Set([...outcome.reverted, ...partly])]
     if (changed.length > 0) tellModel(agent, request, changed)
     store.touch(id)
@@ -68,19 +68,19 @@ function isLeftInPlace(error: unknown): boolean {
 /** A repository is named once, and a folder only if nothing in it is. */
 function outcomeOf({ moves, conflicts, failures }: Plan, errors: Map<Move, unknown>): RevertOutcome {
   const implied = foldersAbove([...moves, ...conflicts, ...failures].map(({ path }) => path))
-  const nameOf = ({ path, repository }: Move): string => repository ?? path
   const isListed = ({ path, current, target }: Move): boolean =>
     !implied.has(path) || Boolean(blobOf(current) ?? blobOf(target))
-  const failed = new Map(failures.map(({ path, message }) => [path, message]))
+  const failed = new Map(failures.map((failure) => [failure.path, failure]))
   for (const [move, error] of errors)
-    if (!isLeftInPlace(error) || (isListed(move) && !move.repository)) failed.set(nameOf(move), messageOf(error))
+    if (!isLeftInPlace(error) || (isListed(move) && !move.repository))
+      failed.set(unitOf(move), { path: unitOf(move), message: messageOf(error) })
   const open = new Set([...failed.keys(), ...conflicts.map(({ path }) => path)])
   const isShown = (move: Move): boolean =>
     !errors.has(move) && isListed(move) && !(isGitObject(move) && same(move.current, move.target))
   return {
-    reverted: [...new Set(moves.filter(isShown).map(nameOf))].filter((path) => !open.has(path)),
+    reverted: [...new Set(moves.filter(isShown).map(unitOf))].filter((path) => !open.has(path)),
     conflicts,
-    failures: [...failed].map(([path, message]) => ({ path, message })),
+    failures: [...failed.values()],
   }
 }
 

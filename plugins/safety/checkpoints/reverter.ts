@@ -42,7 +42,7 @@ export function createReverter(kernel: KernelClient, workbench: Workbench): Reve
     const { conflicts, failures } = await kernel.call('checkpoints.revert', { ...request, overwrite, keep })
     const kept = new Set(left.map(({ path }) => path))
     const [problem, ...more] = [
-      ...failures.map((failure) => t('couldNot', failure)),
+      ...failures.map(({ isInUse, ...failure }) => t(isInUse ? 'inUse' : 'couldNot', failure)),
       ...conflicts.filter(({ path }) => !kept.has(path)).map(({ path }) => t('changedAgain', { path })),
     ]
     if (problem) throw new Error(more.length > 0 ? `${problem} ${t('andMore', { count: more.length })}` : problem)

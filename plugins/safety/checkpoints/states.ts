@@ -1,4 +1,4 @@
-import type { Effect, FileState, UncoveredReason } from '#sdk'
+import type { Effect, FileChange, FileState, UncoveredReason } from '#sdk'
 
 /** Something is there, but its content was not kept. `version` tells whether it changed. */
 export type Uncovered = { kind: 'uncovered'; reason: UncoveredReason; version: string }
@@ -36,6 +36,16 @@ export function mayChangeAnyFile(effects: readonly Effect[]): boolean {
 export function isGitObject({ path, repository }: { path: string; repository?: string }): boolean {
   const below = repository ? path.slice(repository.length + 1).replaceAll('\\', '/') : ''
   return /^(modules\/.+\/)?(lfs\/)?objects(\/|$)/.test(below) && !below.includes('/refs/')
+}
+
+/** What it is reverted with: its repository, its database, or only itself. */
+export function unitOf({ path, repository, database }: Pick<FileChange, 'path' | 'repository' | 'database'>): string {
+  return repository ?? database ?? path
+}
+
+/** Even reading a database changes this file, and SQLite makes it anew. */
+export function isDatabaseIndex({ path, database }: Pick<FileChange, 'path' | 'database'>): boolean {
+  return database !== undefined && path === `${database}-shm`
 }
 
 /** Every folder that holds one of the paths, at any depth. */
