@@ -14,17 +14,22 @@ async function typeInEditor(page, text) {
   await page.keyboard.type(text)
 }
 
+async function secondWindow(app) {
+  const opening = app.electron?.waitForEvent('window') ?? app.page.waitForEvent('popup')
+  await app.page.evaluate((folder) => void window.open(`#${new URLSearchParams({ folder })}`), dirname(app.cwd))
+  const second = await opening
+  await second.getByRole('button', { name: /^Switch folder/ }).click()
+  await second.getByRole('menu').getByText(app.cwd, { exact: true }).click()
+  return second
+}
+
 test('two windows on one folder share the draft and the unsaved text, and lose neither', async ({ launch }) => {
   const app = await launch({ files: { 'a.txt': 'saved' } })
   const first = app.page
   await composer(first).pressSequentially('one')
   await openFile(first, 'a.txt')
   await typeInEditor(first, ' first')
-  const opening = app.electron?.waitForEvent('window') ?? first.waitForEvent('popup')
-  await first.evaluate((folder) => void window.open(`#${new URLSearchParams({ folder })}`), dirname(app.cwd))
-  const second = await opening
-  await second.getByRole('button', { name: /^Switch folder/ }).click()
-  await second.getByRole('menu').getByText(app.cwd, { exact: true }).click()
+  const second = await secondWindow(app)
 
   await expect(composer(second)).toHaveValue('one')
   await composer(second).press('End')
@@ -41,6 +46,27 @@ test('two windows on one folder share the draft and the unsaved text, and lose n
   await expect(textIn(second)).toHaveText('saved first second third')
   await second.close()
   await expect(composer(await app.restart())).toHaveValue('one two')
+})
+
+test('what two windows put on one board is all kept', async ({ launch }) => {
+  const app = await launch()
+  const drawing = (title) => calling('card', { title, html: '<p>Hello</p>' })
+  app.model.script(drawing('One'), drawing('Two'), 'Drawn.')
+  await send(app.page, 'Draw two')
+  await expect(app.page.getByText('Drawn.')).toBeVisible()
+  const second = await secondWindow(app)
+  const onBoard = (page) => page.getByRole('button', { name: /^Move “.*” with the arrow keys/ })
+  for (const [index, [page, title]] of [
+    [app.page, 'One'],
+    [second, 'Two'],
+  ].entries()) {
+    await page.getByRole('button', { name: `Actions for “${title}”` }).click()
+    await page.getByRole('menuitem', { name: 'Put on the board' }).click()
+    await expect(onBoard(page)).toHaveCount(index + 1)
+  }
+  await expect(onBoard(app.page)).toHaveCount(2)
+  await second.close()
+  await expect(onBoard(await app.restart())).toHaveCount(2)
 })
 
 test('what is typed while serve restarts is kept @browser', async ({ launch }) => {
