@@ -49,7 +49,7 @@ test('a command cut off by SIGKILL is undone, and what the user changed afterwar
 })
 
 test('undo goes back one turn at a time and skips none, redo comes forward, and a dry run changes nothing', async () => {
-  const files = { '.gitignore': '.env\ndist', '.env': 'KEY=1', 'dist/app.js': '' }
+  const files = { '.gitignore': '.env\ndist', '.env': 'KEY=1', 'dist/CACHEDIR.TAG': '' }
   const { k, agent, turn, text } = await startUndoing({ files })
   for (const command of ['echo a | tee a.txt b.txt', 'rm .env', 'rm -r dist']) await turn(bash(command))
   await k.stop()

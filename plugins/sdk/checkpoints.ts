@@ -23,6 +23,8 @@ export interface FileChange {
   repository?: string
   /** The main file, if it is one of a SQLite database's files. Those that did not change are logged too. */
   database?: string
+  /** The ignored folder, such as `dist`, if it lies in one that builds write to. Undo asks nothing about it. */
+  output?: string
 }
 
 export type UncoveredReason = 'ignored' | 'too-large' | 'denied' | 'unreadable'

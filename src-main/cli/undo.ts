@@ -19,7 +19,7 @@ interface Options {
 }
 
 const WHY_UNCOVERED = {
-  ignored: 'it is ignored, and installing or building makes it again',
+  ignored: 'it is ignored, and taken for dependencies or build output',
   'too-large': 'it is too large',
   denied: 'policy.yaml forbids reading it',
   unreadable: 'it could not be read',
@@ -46,7 +46,7 @@ export function redo(id: string, options: Options): Promise<ExitCode> {
   return revert(id, 'redo', options)
 }
 
-/** One turn at a time. It fails unless all of that turn, but for what can be rebuilt, is as it was asked to be. */
+/** One turn at a time. It fails unless all of that turn, but for dependencies and build output, is as it was asked to be. */
 function revert(id: string, direction: RevertRequest['direction'], options: Options): Promise<ExitCode> {
   return withKernel({}, async (ctx) => {
     const checkpoints = ctx.get('checkpoints')

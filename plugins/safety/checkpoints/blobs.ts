@@ -10,7 +10,7 @@ import { blobOf, type Uncovered } from './states.ts'
 export type TreeEntry =
   /** Without a `version`, the file is read again next time. */
   | (Exclude<FileState, { kind: 'folder' }> & { version?: string })
-  | { kind: 'folder'; tree: string; mode?: number; version?: string }
+  | { kind: 'folder'; tree: string; mode?: number; version?: string; isOutput?: true }
   | Uncovered
 
 /** One folder of a snapshot. Snapshots share the folders in which they do not differ. */

@@ -77,3 +77,36 @@ test('a secret file comes back, and neither its content nor a hash to guess it f
   const seen = JSON.stringify(agent.session.events) + k.model.requests.at(-1).raw
   expect([seen.includes('hunter2'), seen.includes(sha(secret))]).toEqual([false, false])
 })
+
+test('small ignored folders come back, whatever they are called, and are listed as one line each', async () => {
+  const kept = { 'out/results.csv': '1,2', 'build/deploy.sh': 'ship', ...many('build/more') }
+  const files = { '.gitignore': 'out\nbuild\ndist', ...kept, 'dist/CACHEDIR.TAG': '', 'node_modules/a': '' }
+  const { turn, undo, last, sh, text } = await startUndoing({ settings, files })
+  sh('git init -q; git add .gitignore')
+  await turn(bash('git clean -qfdx'))
+  expect(paths(last().files)).toEqual(['build', 'out'])
+  expect(paths(last().gaps).sort()).toEqual(['dist', 'node_modules'])
+  expect(await undo({ paths: ['build', 'out'] })).toMatchObject({ conflicts: [], failures: [] })
+  expect(Object.keys(kept).map(text)).toEqual(Object.values(kept))
+  await turn(bash('echo 3 > out/results.csv'))
+  await undo()
+  expect(text('out/results.csv')).toBe('1,2')
+})
+
+test('building raises no question, before the command or at its undo', async () => {
+  const files = { '.gitignore': 'dist', ...many('dist'), 'dist/big': 'x'.repeat(2000), a: 'a' }
+  const patch = configured({ maxFileMiB: 0.001 })
+  const { k, agent, turn, last, checkpoints } = await startUndoing({ settings, files, patch })
+  const asked = k.answer('rejected')
+  await turn(bash('echo b > a; rm dist/1 dist/2; seq 3 60 | xargs -I N cp a dist/N'))
+  writeFiles(k.cwd, { 'dist/1': 'built again' })
+  expect(paths(last().files)).toEqual(['a', 'dist'])
+  expect([asked, await checkpoints.conflicts(agent, { direction: 'undo' })]).toEqual([[], []])
+})
+
+test('a folder that is no longer ignored has not changed', async () => {
+  const files = { '.gitignore': 'build\ndist', 'build/CACHEDIR.TAG': '', 'dist/a': 'a' }
+  const { turn, last } = await startUndoing({ files })
+  await turn(bash('echo > .gitignore'))
+  expect(last()).toMatchObject({ files: [{ path: '.gitignore' }], gaps: [] })
+})

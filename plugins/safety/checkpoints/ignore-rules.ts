@@ -7,12 +7,16 @@ import { foldersAbove } from './states.ts'
 
 /** Left out even where no .gitignore says so. */
 const INSTALLED = 'node_modules/\n.venv/\n__pycache__/\n.DS_Store'
-/** What installing or building makes again. These are left out only where they are ignored. */
+/** What installing or a tool's next run makes again. These are left out only where they are ignored. */
 const REBUILT_FOLDERS = new Set(
-  `node_modules bower_components vendor Pods .pnpm-store .yarn .venv venv __pycache__ .tox .nox .mypy_cache .pytest_cache
-  .ruff_cache .hypothesis dist build _build .build out target bin obj DerivedData coverage htmlcov .nyc_output .cache .next
-  .nuxt .output .svelte-kit .astro .angular .vite .turbo .nx .parcel-cache .docusaurus storybook-static .gradle .dart_tool
-  .stack-work dist-newstyle .zig-cache zig-out test-results playwright-report`.split(/\s+/),
+  `node_modules bower_components Pods .pnpm-store .venv venv __pycache__ .tox .nox .mypy_cache .pytest_cache .ruff_cache
+  .hypothesis .nyc_output .next .nuxt .svelte-kit .astro .angular .vite .turbo .nx .parcel-cache .docusaurus .gradle
+  .dart_tool .stack-work .zig-cache`.split(/\s+/),
+)
+/** Builds write here, but so do people. */
+const OUTPUT_FOLDERS = new Set(
+  `vendor .yarn dist build _build .build out target bin obj DerivedData coverage htmlcov .cache .output storybook-static
+  dist-newstyle zig-out test-results playwright-report`.split(/\s+/),
 )
 const REBUILT_FILES = /\.(pyc|pyo|o|class|tsbuildinfo|eslintcache|DS_Store)$/
 const GIT_TIMEOUT_MS = 5000
@@ -42,7 +46,11 @@ export function isIgnored(rules: Rules, prefix: string, name: string, { type }: 
 
 export function isRebuildable(name: string, { type }: FsNode): boolean {
   if (type !== 'directory') return REBUILT_FILES.test(name)
-  return REBUILT_FOLDERS.has(name) || name.endsWith('.egg-info') || name.startsWith('cmake-build-')
+  return REBUILT_FOLDERS.has(name) || name.endsWith('.egg-info')
+}
+
+export function isOutputFolder(name: string): boolean {
+  return OUTPUT_FOLDERS.has(name) || name.startsWith('cmake-build-')
 }
 
 /** Caches, Python's environments and CMake's builds mark their folders, whatever those are called. */

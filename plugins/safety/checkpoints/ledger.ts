@@ -33,6 +33,7 @@ export interface Step {
   target?: FileState
   repository?: string
   database?: string
+  output?: string
   /** The first content that it had on the way to the target. */
   spare?: FileState
   /** `broken`: someone else changed it between two of the agent's changes. */
@@ -110,6 +111,7 @@ export function stepsOf({ events }: Session, request: RevertRequest): Step[] {
         path: first.path,
         repository: first.repository,
         database: first.database,
+        output: chain.every(({ output }) => output) ? first.output : undefined,
         expected,
         target: displaced ? displaced.state : target,
         spare: isUndo ? chain.find(({ before }) => before)?.before : target,
@@ -143,8 +145,9 @@ function netChangesByPath(entries: Entry[]): TurnChanges['files'] {
 
 function netChanges(entries: Entry[]): TurnChanges['files'] {
   const files = [
-    ...netChangesByPath(entries.filter(({ repository, database }) => !repository && !database)),
+    ...netChangesByPath(entries.filter(({ repository, database, output }) => !(repository ?? database ?? output))),
     ...databasesAmong(entries),
+    ...outputsAmong(entries),
   ]
   const implied = foldersAbove([...files.map(({ path }) => path), ...entries.flatMap((each) => each.repository ?? [])])
   return files
@@ -159,6 +162,17 @@ function databasesAmong(entries: Entry[]): TurnChanges['files'] {
     const [changed] = netChangesByPath(own)
     const main = own.filter((entry) => entry.path === path)
     return changed ? [{ ...changed, path, before: main[0]?.before, after: main.at(-1)?.after }] : []
+  })
+}
+
+/** A folder of build output is listed once. */
+function outputsAmong(entries: Entry[]): TurnChanges['files'] {
+  const inside = entries.filter(({ output }) => output)
+  return [...Map.groupBy(inside, ({ output }) => output!)].flatMap(([path, own]) => {
+    const files = netChangesByPath(own)
+    const folder = { kind: 'folder' } as const
+    const { before, after } = files.find((file) => file.path === path) ?? { before: folder, after: folder }
+    return files.length > 0 ? [{ path, before, after, undone: files.every(({ undone }) => undone) }] : []
   })
 }
 
@@ -180,7 +194,7 @@ function select(entries: Entry[], request: ChangeSelection & Pick<RevertRequest,
       entry.undone === (direction === 'redo') &&
       entry.seq > since &&
       (turn === undefined || entry.turn === turn) &&
-      (!paths || paths.has(unitOf(entry))),
+      (!paths || paths.has(unitOf(entry)) || (entry.output && request.paths!.includes(entry.output))),
   )
   return Map.groupBy(chosen, ({ path }) => path)
 }
@@ -220,7 +234,8 @@ function fold(events: readonly SessionEvent[]): Ledger {
         }
       }
       const kept = new Set(undone ? data.kept : [])
-      for (const entry of [...chains.values()].flat()) if (kept.has(unitOf(entry))) entry.contested = true
+      for (const entry of [...chains.values()].flat())
+        if (kept.has(unitOf(entry)) || (entry.output && kept.has(entry.output))) entry.contested = true
       for (const turn of turns) {
         if (undone) undoneAt.set(turn, seq)
         else undoneAt.delete(turn)

@@ -50,7 +50,8 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
 
   // The files of a repository or a database mean something only together, so they are reverted together or not at all.
   for (const [path, group] of Map.groupBy(steps, unitOf)) {
-    if (kept.has(path)) continue
+    const { output } = group[0]!
+    if (kept.has(path) || (output && kept.has(output))) continue
     const found = group.some(isLost) ? NO_COPY : await lookAt(disk, group, open)
     if (typeof found === 'string') {
       plan.failures.push({ path, message: found })
@@ -73,7 +74,8 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
     const conflict = cause && describe(path, cause, telling)
     const isForced = conflict && overwrite.has(path) && same(overwrite.get(path), conflict.current)
     const goesThrough = !conflict || isForced || cause === 'unsure'
-    if (conflict && !isForced) plan[goesThrough ? 'unsure' : 'conflicts'].push(conflict)
+    // What has been built again since stays, without a question.
+    if (conflict && !isForced && !output) plan[goesThrough ? 'unsure' : 'conflicts'].push(conflict)
 
     for (const each of objects) {
       const { current, expected, spare } = each

@@ -8,7 +8,7 @@ import type { Disk } from './disk.ts'
 import { logChanges } from './ledger.ts'
 import { repositoryOf } from './repositories.ts'
 import { type Scanner, withMissingFolders } from './scanner.ts'
-import { sharedIn, sightingAt } from './snapshot.ts'
+import { outputFolderAt, sharedIn, sightingAt } from './snapshot.ts'
 import { blobOf, mayChangeAnyFile } from './states.ts'
 import type { Baseline, Store, StoredCall } from './store.ts'
 
@@ -123,7 +123,14 @@ export class Recorder {
         const { path: absolute, before, after, contested, unsure, earlier } = difference
         const path = disk.at(absolute).displayPath
         own.push(difference)
-        if (before?.kind === 'uncovered') gaps.push({ reason: before.reason, path })
+        const isPlain = !call.named.includes(absolute) && !difference.database && !repositoryOf(absolute, root, shared)
+        const built = isPlain ? outputFolderAt(disk.blobs, root, call.baseline.tree, absolute) : undefined
+        const output = built && disk.at(built).displayPath
+        // What a build adds destroys nothing.
+        if (output && !before) continue
+        if (output && (contested || before?.kind === 'uncovered' || after?.kind === 'uncovered')) {
+          if (!gaps.some((gap) => 'path' in gap && gap.path === output)) gaps.push({ reason: 'ignored', path: output })
+        } else if (before?.kind === 'uncovered') gaps.push({ reason: before.reason, path })
         else if (after?.kind === 'uncovered') gaps.push({ reason: after.reason, path })
         else {
           const late = deadline !== undefined && (await disk.changedAt(absolute)) > deadline
@@ -131,7 +138,7 @@ export class Recorder {
           const repository = folder && disk.at(folder).displayPath
           const database = difference.database && disk.at(difference.database).displayPath
           const doubts = { contested: contested || late || undefined, unsure }
-          changes.push({ path, before, after, ...doubts, earlier, repository, database })
+          changes.push({ path, before, after, ...doubts, earlier, repository, database, output })
         }
       }
       logChanges(agent.session, { turn: call.turn, callId: call.callId, changes, gaps })

@@ -2,7 +2,14 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
 import type { Blobs, Tree, TreeEntry } from './blobs.ts'
 import type { Disk, Keeping, Open } from './disk.ts'
-import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
+import {
+  holdsOnlyRebuildable,
+  isIgnored,
+  isOutputFolder,
+  isRebuildable,
+  type RuleBook,
+  type Rules,
+} from './ignore-rules.ts'
 import { isTransient, REPOSITORY_FOLDERS, sharedRepositoryOf } from './repositories.ts'
 import { type Difference, same, type Sighting } from './states.ts'
 
@@ -12,6 +19,8 @@ const NOTICEABLE = { files: 2000, bytes: 256 * 1024 * 1024 }
 const CLOCK_TICK_MS = 2000
 /** The part of the workspace's limits that one ignored folder may take. */
 const IGNORED_SHARE = 1 / 4
+/** An ignored folder with the name of build output is covered while it is this small. */
+const SMALL_OUTPUT = { files: 500, bytes: 32 * 1024 * 1024, filesInAll: 2000 }
 const TOO_LARGE_VERDICT_MS = 10 * 60_000
 const LEFT_OUT: TreeEntry = { kind: 'uncovered', reason: 'ignored', version: '' }
 
@@ -46,6 +55,7 @@ interface Draft {
   previous?: string
   mode?: number
   version?: string
+  isOutput?: true
   entries: Map<string, TreeEntry | Draft>
 }
 
@@ -54,6 +64,7 @@ interface Area extends Pick<Keeping, 'isPrivate' | 'repository'> {
   filesLeft: number
   bytesLeft: number
   isNew?: boolean
+  isOutput?: true
 }
 
 interface Place {
@@ -72,7 +83,8 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
   const { ruleBook, signal, sticky, tooLarge, maxFiles, maxBytes, maxHistoryBytes } = options
   const { fs, root, origin, bridleHome } = disk.workspace
   const settledBefore = Date.now() - CLOCK_TICK_MS
-  const unread: { draft: Draft; name: string; path: string; node: FsNode; keeping: Keeping }[] = []
+  const unread: { draft: Draft; name: string; path: string; node: FsNode; keeping: Keeping; area: Area }[] = []
+  let outputFilesLeft = SMALL_OUTPUT.filesInAll
   const exposed: string[] = []
   const overflow = new BridleError('HUGE_WORKSPACE', `${root} is too large for checkpoints.`)
   const growth = sticky ? 2 : 1
@@ -110,8 +122,16 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
       const held = sticky && old && old.kind !== 'uncovered'
       const mayOpen = options.mayOpen && old?.kind !== 'uncovered'
       const ignored = !untouched && !repository && (area.isPrivate || isIgnored(rules, prefix, name, node))
-      if (ignored && !held && isRebuildable(name, node)) {
+      const isOutput = ignored && node.type === 'directory' && !area.isOutput && isOutputFolder(name)
+      // A change of the rules is no change of what they left out.
+      const wasLeftOut = sticky && old?.kind === 'uncovered' && old.reason === 'ignored'
+      if (wasLeftOut || (ignored && !held && (isRebuildable(name, node) || (isOutput && sticky)))) {
         draft.entries.set(name, node.type === 'directory' ? LEFT_OUT : { ...LEFT_OUT, version: node.version })
+        continue
+      }
+      if (sticky ? node.type === 'directory' && old?.kind === 'folder' && old.isOutput : isOutput) {
+        const entry = await walkOutput({ folder: join(folder, name), prefix: `${prefix}${name}/`, rules }, node, old)
+        draft.entries.set(name, entry)
         continue
       }
       area.filesLeft--
@@ -129,7 +149,7 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
           generous: held,
           mayOpen,
         }
-        unread.push({ draft, name, path, node, keeping })
+        unread.push({ draft, name, path, node, keeping, area })
         continue
       }
       // On another machine each folder costs a round trip, and Git has 256 of these.
@@ -167,9 +187,23 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
     }
   }
 
-  async function read({ draft, name, path, node, keeping }: (typeof unread)[number]): Promise<void> {
+  /** It never leads to a question: what does not fit is left out. */
+  async function walkOutput(place: Omit<Place, 'area'>, { mode }: FsNode, old?: TreeEntry): Promise<Draft | TreeEntry> {
+    if (!sticky && (outputFilesLeft <= 0 || Date.now() < (tooLarge.get(place.folder) ?? 0))) return LEFT_OUT
+    const files = Math.min(SMALL_OUTPUT.files, maxFiles * IGNORED_SHARE)
+    const bytes = Math.min(SMALL_OUTPUT.bytes, maxBytes * IGNORED_SHARE)
+    const area: Area = { ...areaOf(files, bytes), isPrivate: true, isOutput: true }
+    const exposedBefore = exposed.length
+    const entry = await walkArea({ ...place, area }, old)
+    exposed.length = exposedBefore
+    if (entry.kind !== 'draft') return LEFT_OUT
+    outputFilesLeft -= files - area.filesLeft
+    return { ...entry, mode, isOutput: true }
+  }
+
+  async function read({ draft, name, path, node, keeping, area }: (typeof unread)[number]): Promise<void> {
     const found = await disk.keep(path, node, keeping)
-    if (found.kind === 'uncovered' && found.reason !== 'denied') exposed.push(path)
+    if (found.kind === 'uncovered' && found.reason !== 'denied' && !area.isOutput) exposed.push(path)
     if (found.kind !== 'folder')
       draft.entries.set(name, found.kind === 'uncovered' ? found : { ...found, version: versionOf(node) })
   }
@@ -213,7 +247,13 @@ function seal(blobs: Blobs, { previous, entries }: Draft): string {
   for (const [name, drafted] of entries) {
     const entry: TreeEntry =
       drafted.kind === 'draft'
-        ? { kind: 'folder', tree: seal(blobs, drafted), mode: drafted.mode, version: drafted.version }
+        ? {
+            kind: 'folder',
+            tree: seal(blobs, drafted),
+            mode: drafted.mode,
+            version: drafted.version,
+            isOutput: drafted.isOutput,
+          }
         : drafted
     const old = known.get(name)
     unchanged &&= entry === old || JSON.stringify(entry) === JSON.stringify(old)
@@ -244,6 +284,19 @@ export function sightingAt(blobs: Blobs, root: string, tree: string, path: strin
   let entry: TreeEntry | undefined = names[0] === '..' ? LEFT_OUT : { kind: 'folder', tree }
   for (const name of names) if (entry?.kind !== 'uncovered') entry = blobs.tree(treeOf(entry)).get(name)
   return sightingOf(entry)
+}
+
+/** The covered folder of build output that an absolute path lies in, or is. */
+export function outputFolderAt(blobs: Blobs, root: string, tree: string | undefined, path: string): string | undefined {
+  let folder = root
+  for (const name of relative(root, path).split(sep)) {
+    const entry: TreeEntry | undefined = blobs.tree(tree).get(name)
+    if (entry?.kind !== 'folder') return undefined
+    folder = join(folder, name)
+    if (entry.isOutput) return folder
+    tree = entry.tree
+  }
+  return undefined
 }
 
 function treeOf(entry: TreeEntry | undefined): string | undefined {
