@@ -73,6 +73,8 @@ export interface Conflict {
   cause: 'since' | 'during' | 'between' | 'unsure'
   /** It stands for all of a repository's state, and `current` is only a fingerprint. */
   isRepository?: true
+  /** The deleted branches and tags, and `stash`, that come back although the repository is kept. */
+  rescued?: string[]
   /** What is there if it is kept. */
   current?: FileState
   /** What the revert would put there. */

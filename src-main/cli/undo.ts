@@ -70,8 +70,12 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
 
     const verb = { undo: ['Reverted', 'Would revert'], redo: ['Restored', 'Would restore'] }[direction][dryRun ? 1 : 0]
     for (const path of reverted) print(`${verb} ${path}`)
-    for (const { path, cause } of conflicts)
-      note(`Conflict: ${path} ${WHY_LEFT[cause]}. Choose a version in the app, or add --turn ${turn} --overwrite.`)
+    for (const { path, cause, rescued } of conflicts) {
+      const isRescued = rescued && !failures.some((failure) => failure.path === path)
+      if (isRescued) print(`${dryRun ? 'Would bring' : 'Brought'} back in ${path}: ${rescued.join(', ')}`)
+      const what = rescued ? `the rest of ${path}` : path
+      note(`Conflict: ${what} ${WHY_LEFT[cause]}. Choose a version in the app, or add --turn ${turn} --overwrite.`)
+    }
     for (const { path, message } of failures) note(`Could not revert ${path}. ${message}`)
     const gaps = direction === 'undo' ? chosen.gaps.filter(({ reason }) => reason !== 'background') : []
     for (const gap of gaps) note(`Not covered: ${describeGap(gap)}`)

@@ -1,13 +1,14 @@
 // What a revert would do, given the files as they are now. It changes none of them.
 import { createHash } from 'node:crypto'
-import { resolve } from 'node:path'
+import { resolve, sep } from 'node:path'
 import type { Agent, Conflict, FileState, RevertOutcome, RevertRequest } from '#sdk'
 import { pruned } from './blobs.ts'
 import { holdsWhatWasLeft, markDatabases, obstacleTo } from './databases.ts'
 import type { Disk, Open } from './disk.ts'
 import { type Step, stepsOf } from './ledger.ts'
-import { hasOtherRefs, rescueRefs } from './refs.ts'
+import { hasOtherRefs, refsAmong, rescueRefs } from './refs.ts'
 import { blobOf, isDatabaseIndex, isGitObject, same, unitOf } from './states.ts'
+import { mergeStashes } from './stash.ts'
 
 export interface Move {
   path: string
@@ -84,13 +85,22 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
       const target = goesThrough && removesRepository ? each.target : restored
       if (goesThrough || !same(current, target)) plan.moves.push({ ...each, target })
     }
+    const stash =
+      repository && isForced && !removesRepository ? await mergeStashes(disk, repository, files, 'overwritten') : []
+    plan.moves.push(...stash)
     for (const each of files) {
+      // The folders that hold a merged stash stay.
+      if (stash.some((move) => move.path === each.path || (!each.target && move.path.startsWith(each.path + sep))))
+        continue
       const forced = isDatabase ? !same(each.current, each.expected) : causeOf(each) === 'since'
       if (goesThrough) plan.moves.push({ ...each, forced })
       else if (cause === 'between' && each.recent) plan.moves.push({ ...each, ...each.recent })
     }
-    if (repository && !goesThrough && cause !== 'between' && request.direction === 'undo')
-      plan.moves.push(...(await rescueRefs(disk, repository, files)))
+    if (repository && !goesThrough && cause !== 'between' && request.direction === 'undo') {
+      const rescues = await rescueRefs(disk, repository, files)
+      plan.moves.push(...rescues)
+      if (rescues.length > 0) conflict.rescued = refsAmong(rescues)
+    }
   }
   return plan
 }

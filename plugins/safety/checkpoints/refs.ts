@@ -3,13 +3,12 @@ import { join, relative, resolve } from 'node:path'
 import type { Disk } from './disk.ts'
 import type { Found, Move } from './plan.ts'
 import { blobOf, same } from './states.ts'
+import { mergeStashes } from './stash.ts'
 
 interface Refs {
   packed: Map<string, string>
   valueOf(name: string): Promise<string | undefined>
 }
-
-const STASH = 'refs/stash'
 
 function parsePacked(text: string): Map<string, string> {
   return new Map([...text.matchAll(/^([\da-f]+) (refs\/\S+)$/gm)].map(([, id = '', name = '']) => [name, `${id}\n`]))
@@ -42,6 +41,14 @@ export async function hasOtherRefs(
   return files.some(({ absolute, current, expected, target }) => !current && !expected && target && paths.has(absolute))
 }
 
+/** The branches, tags and stash among these moves, as Git's commands name them. */
+export function refsAmong(moves: Move[]): string[] {
+  return moves.flatMap(({ path, repository = '' }) => {
+    const name = path.slice(repository.length + 1).replaceAll('\\', '/')
+    return /^refs\/(?:heads\/|tags\/)?(.+)/.exec(name)?.[1] ?? []
+  })
+}
+
 /** Where a repository is kept as it is, the branches, tags and stashes that the agent deleted can still come back. */
 export async function rescueRefs(disk: Disk, repository: string, files: Found[]): Promise<Move[]> {
   const folder = resolve(disk.workspace.root, repository)
@@ -59,13 +66,12 @@ export async function rescueRefs(disk: Disk, repository: string, files: Found[])
   }
   const [before, left, now] = [await readerOf('target'), await readerOf('expected'), await readerOf('current')]
 
-  const moves: Move[] = []
+  const moves = await mergeStashes(disk, repository, files, 'kept')
   for (const name of new Set([...before.packed.keys(), ...steps.keys()])) {
-    if (!/^refs\/(heads\/|tags\/|stash$)/.test(name) || name.includes('..')) continue
-    if (!steps.has(name) && left.packed.has(name) && name !== STASH) continue
+    if (!/^refs\/(heads|tags)\//.test(name) || name.includes('..')) continue
+    if (!steps.has(name) && left.packed.has(name)) continue
     const [wanted, expected] = [await before.valueOf(name), await left.valueOf(name)]
-    if (!wanted || wanted === expected || (expected && name !== STASH) || expected !== (await now.valueOf(name)))
-      continue
+    if (!wanted || expected || (await now.valueOf(name))) continue
     const target = { kind: 'file', blob: await disk.blobs.put(Buffer.from(wanted), 'private'), mode: 0o644 } as const
     const [path, absolute] = [join(repository, name), join(folder, name)]
     moves.push({ path, absolute, repository, current: steps.get(name)?.current, target, isExtra: true })

@@ -184,3 +184,25 @@ test('a job that only runs changes nothing, and its commit is undone', async () 
   expect(await undo()).toMatchObject(CLEAN)
   expect(state()).toEqual(before)
 })
+
+test.for(['drop -q', 'drop -q stash@{1}', 'clear'])(
+  'after `git stash %s` and a stash of the user’s, undo leaves all of them, and says what came back',
+  async (verb) => {
+    const { turn, undo, sh } = await start()
+    const stashes = () => sh('git stash list --format=%H; git fsck --no-dangling 2>&1')
+    const before = stashes()
+    await turn(bash(`git stash ${verb}; git branch -qD wip`))
+    const mine = sh('git stash push -qm mine; git rev-parse stash')
+    const told = { conflicts: [{ path: '.git', rescued: ['stash', 'wip'] }] }
+    expect(await undo({ dryRun: true })).toMatchObject(told)
+    expect(await undo()).toMatchObject(told)
+    expect([stashes(), sh('git branch --list wip')]).toEqual([mine + before, '  wip\n'])
+
+    const { conflicts } = await undo()
+    expect(conflicts[0].rescued).toBeUndefined()
+    expect(await undo({ overwrite: conflicts })).toMatchObject(CLEAN)
+    expect(stashes()).toBe(mine + before)
+    sh('git stash drop -q')
+    expect(stashes()).toBe(before)
+  },
+)

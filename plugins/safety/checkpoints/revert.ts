@@ -51,7 +51,7 @@ export async function revert(
     if (files.length > 0 || request.keep?.length || request.turn !== undefined)
       agent.session.append('checkpoint/revert', { direction, turn: request.turn, since, files, kept: request.keep })
     const outcome = outcomeOf(plan, errors)
-    const partly = plan.moves.filter(({ from }) => from).map(unitOf)
+    const partly = plan.moves.filter(({ from, isExtra }) => from ?? isExtra).map(unitOf)
     const changed = [...new Set([...outcome.reverted, ...partly])]
     if (changed.length > 0) tellModel(agent, request, changed)
     store.touch(id)
