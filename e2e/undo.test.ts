@@ -111,3 +111,26 @@ test('turns that the first release recorded are undone, and its store takes new 
     'b\n',
   ])
 }, 90_000)
+
+test('what an undo left alone is still listed by the next', async () => {
+  const { scene, undo } = await sceneWith('printf new > a')
+  const { stderr } = await runCli(scene, ['run', 'Go'])
+  writeFiles(scene.cwd, { a: 'mine' })
+  const first = await undo(stderr)
+  expect(first).toMatchObject({ code: 1, stderr: expect.stringContaining('Conflict: a was left alone') })
+  expect(await undo(stderr, '--dry-run')).toEqual(first)
+}, 90_000)
+
+test('a reverted file whose author is uncertain is named, with a way to get it back that works', async () => {
+  const { k, agent, turn, text } = await startUndoing({ files: { a: 'a' } })
+  // With the clock held still, the command is a short one on any machine.
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now())
+  await turn(bash(`awk 'BEGIN { printf "saved" > "a" }'`)).finally(() => clock.mockRestore())
+  await k.stop()
+  const cli = (verb, ...options) => runCli(k, ['sessions', verb, agent.id, ...options])
+  expect((await cli('undo', '--dry-run')).stderr).toMatch(/^Uncertain: a .*--keep/)
+  expect((await cli('undo')).stderr).toMatch(/^Uncertain: a .*sessions redo .*--keep/)
+  await cli('redo', '--turn', '1')
+  await cli('undo', '--turn', '1', '--keep', 'a')
+  expect(text('a')).toBe('saved')
+}, 90_000)

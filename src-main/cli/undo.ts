@@ -38,6 +38,14 @@ function describeGap(gap: CheckpointGap): string {
   return 'what commands changed, because the workspace is too large.'
 }
 
+function describeUnsure(files: Conflict[], id: string, turn: number, dryRun?: boolean): string {
+  const names = files.map(({ path }) => path).join(', ')
+  const advice = dryRun
+    ? 'To keep a version of yours, add --keep PATH.'
+    : `To get a version of yours back, run \`bridle sessions redo ${id} --turn ${turn}\`, then undo again with --keep PATH.`
+  return `Uncertain: ${names} changed while a command ran, probably by that command, but perhaps by a save from elsewhere. ${advice}`
+}
+
 export function undo(id: string, options: Options): Promise<ExitCode> {
   return revert(id, 'undo', options)
 }
@@ -65,7 +73,8 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
     const unknown = keep?.find((path) => !listed.has(path))
     if (unknown) throw new UsageError(`Turn ${turn} did not change ${unknown}. Write the path as --dry-run lists it.`)
     const request = { direction, turn, keep, dryRun }
-    const overwrite = options.overwrite ? await checkpoints.conflicts(agent, request) : undefined
+    const doubts = await checkpoints.conflicts(agent, request)
+    const overwrite = options.overwrite ? doubts : undefined
     const { reverted, conflicts, failures } = await checkpoints.revert(agent, { ...request, overwrite })
 
     const verb = { undo: ['Reverted', 'Would revert'], redo: ['Restored', 'Would restore'] }[direction][dryRun ? 1 : 0]
@@ -76,6 +85,8 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
       const what = rescued ? `the rest of ${path}` : path
       note(`Conflict: ${what} ${WHY_LEFT[cause]}. Choose a version in the app, or add --turn ${turn} --overwrite.`)
     }
+    const unsure = doubts.filter(({ path, cause }) => cause === 'unsure' && reverted.includes(path))
+    if (unsure.length > 0) note(describeUnsure(unsure, id, turn, dryRun))
     for (const { path, message } of failures) note(`Could not revert ${path}. ${message}`)
     const gaps = direction === 'undo' ? chosen.gaps.filter(({ reason }) => reason !== 'background') : []
     for (const gap of gaps) note(`Not covered: ${describeGap(gap)}`)
@@ -105,17 +116,23 @@ async function choose(
     return undone.toSorted((a, b) => (b.undoneAt ?? Infinity) - (a.undoneAt ?? Infinity) || a.turn - b.turn)[0]
   }
   // A turn is passed over only once an undo has been there, and another would get no further.
+  const passed: TurnChanges[] = []
+  function take(chosen: TurnChanges | undefined): TurnChanges | undefined {
+    for (const { turn } of passed.filter((each) => each !== chosen))
+      note(`Turn ${turn} still has changes that were left alone. To see them, add --turn ${turn} --dry-run.`)
+    return chosen
+  }
   for (const each of turns.toReversed()) {
-    if (!each.undoneAt) return each
+    if (!each.undoneAt) return take(each)
     if (partsOf(each).every(({ undone }) => undone)) continue
     const { reverted, conflicts, failures } = await checkpoints.revert(agent, {
       direction,
       turn: each.turn,
       dryRun: true,
     })
-    if (failures.some(({ isInUse }) => isInUse)) return each
-    if (reverted.length > 0 || (options.overwrite && conflicts.length > 0)) return each
-    note(`Turn ${each.turn} is undone already, but for what was left alone.`)
+    if (failures.some(({ isInUse }) => isInUse)) return take(each)
+    if (reverted.length > 0 || (options.overwrite && conflicts.length > 0)) return take(each)
+    if (conflicts.length + failures.length > 0) passed.push(each)
   }
-  return undefined
+  return take(passed[0])
 }
