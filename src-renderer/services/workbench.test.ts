@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { createStore } from 'zustand/vanilla'
 import { startKernel } from '#test/kernel.ts'
 import { Shell } from './workbench.ts'
 
@@ -9,11 +10,14 @@ const slots = {
     slot === 'sidebar' ? [{ id: 'sessions' }] : [{ id: 'editor', confirmClose: async ({ id }) => id === 'saved' }],
 }
 
+const connection = createStore(() => ({ state: 'connected' }))
+const shellOf = (k) => new Shell(Object.assign(k.client(), { connection }), slots)
+
 async function afterUsingTwoFolders() {
   const k = await startKernel()
   const other = join(k.cwd, 'other')
   mkdirSync(other)
-  const shell = new Shell(k.client(), slots)
+  const shell = shellOf(k)
   await shell.restore()
   await shell.openWorkspace(k.cwd)
   shell.open({ id: 'a', view: 'chat' })
@@ -22,7 +26,7 @@ async function afterUsingTwoFolders() {
   await expect
     .poll(() => k.client().call('uiState.get', { key: `workbench:${other}` }))
     .toMatchObject({ activeTab: 'b' })
-  return { cwd: k.cwd, other, next: new Shell(k.client(), slots) }
+  return { cwd: k.cwd, other, next: shellOf(k) }
 }
 
 test('the next window has the last folder, and each folder its own tabs', async () => {
@@ -48,7 +52,7 @@ test('a last folder that is gone is named, and the window starts without one', a
 })
 
 test('a preview gives way to the next one unless it was kept or changed, and a dirty tab asks before it closes', async () => {
-  const shell = new Shell((await startKernel()).client(), slots)
+  const shell = shellOf(await startKernel())
   const ids = () => shell.state.getState().tabs.map(({ id }) => id)
   const preview = (id) => shell.open({ id, view: 'editor', preview: true })
   preview('glanced')
