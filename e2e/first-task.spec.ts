@@ -97,5 +97,8 @@ test('a first run, from picking a folder to finding the finished task after a re
   const entry = ['service', 'Bridle', 'account', name]
   expect(execFileSync('secret-tool', ['lookup', ...entry], { encoding: 'utf8' })).toBe(KEY)
   execFileSync('secret-tool', ['clear', ...entry])
-  expect(filesUnder(app.home).filter((path) => readFileSync(path).includes(KEY))).toEqual([])
+  // A temporary file may go between the listing and the reading. Then the home is searched again.
+  let holders
+  await expect(() => void (holders = filesUnder(app.home).filter((path) => readFileSync(path).includes(KEY)))).toPass()
+  expect(holders).toEqual([])
 })
