@@ -56,7 +56,10 @@ export function quoteRequests(requests: Request[], tail: readonly Message[], roo
   const stillThere = new Set(tail.filter(({ source }) => source.kind !== 'tool').map(({ id }) => id))
   const entries = requests
     .filter(({ message }) => !stillThere.has(message.id))
-    .map((request) => ({ ...request, text: wordsOf(request), size: estimateText(wordsOf(request)) }))
+    .map((request) => {
+      const text = wordsOf(request)
+      return { ...request, text, size: estimateText(text) }
+    })
   const latest = requests.at(-1)
   const present = entries.filter(({ task, from }) => task === latest?.task && from.startsWith('the user'))
   const essential = new Set([...present, ...entries.filter(({ number }) => number === 1 || number === latest?.number)])

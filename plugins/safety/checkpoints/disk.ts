@@ -46,6 +46,11 @@ export class Disk {
     return { targetKey: path, requestedPath: path, inside, displayPath: inside ? below || '.' : path }
   }
 
+  /** Empty if it cannot be read. */
+  textAt(path: string): Promise<string> {
+    return this.workspace.fs.readText(this.at(path)).catch(() => '')
+  }
+
   /** Runs `work` with the entries that it opens open to their owner, and then closes them as they were. */
   async opening<Result>(work: (open: Open) => Promise<Result>): Promise<Result> {
     const opened: [FsTarget, number][] = []

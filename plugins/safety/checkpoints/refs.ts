@@ -14,10 +14,6 @@ function parsePacked(text: string): Map<string, string> {
   return new Map([...text.matchAll(/^([\da-f]+) (refs\/\S+)$/gm)].map(([, id = '', name = '']) => [name, `${id}\n`]))
 }
 
-function textAt(disk: Disk, path: string): Promise<string> {
-  return disk.workspace.fs.readText(disk.at(path)).catch(() => '')
-}
-
 /** Whether the revert would hide or remove a branch that someone has made since, in files that it does not touch. */
 export async function hasOtherRefs(
   disk: Disk,
@@ -29,7 +25,7 @@ export async function hasOtherRefs(
   const folder = resolve(root, repository)
   const touched = new Set(files.map(({ absolute }) => absolute))
   const packedRefs = join(folder, 'packed-refs')
-  const packed = parsePacked(touched.has(packedRefs) ? '' : await textAt(disk, packedRefs))
+  const packed = parsePacked(touched.has(packedRefs) ? '' : await disk.textAt(packedRefs))
 
   async function holdsOthers(path: string): Promise<boolean> {
     for (const [name, { type }] of await fs.inspectDir(disk.at(path)).catch(() => []))
@@ -52,12 +48,12 @@ export function refsAmong(moves: Move[]): string[] {
 /** Where a repository is kept as it is, the branches, tags and stashes that the agent deleted can still come back. */
 export async function rescueRefs(disk: Disk, repository: string, files: Found[]): Promise<Move[]> {
   const folder = resolve(disk.workspace.root, repository)
-  if (!(await textAt(disk, join(folder, 'HEAD')))) return []
+  if (!(await disk.textAt(join(folder, 'HEAD')))) return []
   const steps = new Map(files.map((each) => [relative(folder, each.absolute).replaceAll('\\', '/'), each]))
 
   async function readerOf(moment: 'target' | 'expected' | 'current'): Promise<Refs> {
     async function read(name: string): Promise<string> {
-      if (!steps.has(name)) return textAt(disk, join(folder, name))
+      if (!steps.has(name)) return disk.textAt(join(folder, name))
       const blob = blobOf(steps.get(name)![moment])
       return blob && disk.blobs.has(blob) ? String(await disk.blobs.get(blob)) : ''
     }

@@ -27,7 +27,7 @@ export function isIndex(repository: string, path: string): boolean {
 /** Where a linked worktree or a submodule keeps its history. It must point back, as anyone can write a `.git` file. */
 export async function sharedRepositoryOf(disk: Disk): Promise<string | undefined> {
   const { fs, root } = disk.workspace
-  const textOf = async (path: string): Promise<string> => (await fs.readText(disk.at(path)).catch(() => '')).trim()
+  const textOf = async (path: string): Promise<string> => (await disk.textAt(path)).trim()
   const named = /^gitdir: (.+)/.exec(await textOf(join(root, '.git')))?.[1]
   if (!named) return undefined
   const { targetKey: own, inside } = await fs.resolve(named, { cwd: root })
