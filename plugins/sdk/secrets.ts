@@ -36,11 +36,15 @@ export interface SecretMask {
   apply(this: void, text: string): string
   /** For text that comes in pieces: how many of its last characters could be the start of a secret. */
   unfinished(this: void, text: string): number
+  /** The first of its placeholders in a text. */
+  placeholderIn(text: string): string | undefined
 }
 
 export interface Secrets {
   /** Of the secrets known so far in the agent's workspace and in the environment. */
   maskOf(agent: Agent): SecretMask
+  /** Learns those that a file which the user hands over could show. `text` is for one that came by upload. */
+  learnFile(agent: Agent, path: string, text?: string): Promise<void>
 }
 
 /** A copy with every string masked. */

@@ -3,12 +3,13 @@
 import type { FilePlace } from './files-rpc.ts'
 import type { Awaitable, Json } from './messages.ts'
 import type { Disposer } from './registry.ts'
+import type { SecretMask } from './secrets.ts'
 
 /** What one sort of editor can lend, such as shapes or text. */
 export interface SelectionKind {
   id: string
   /** For the model: the selection, and what a replacement looks like. It throws if this is no selection of its kind. */
-  describe(selection: Json): Awaitable<string>
+  describe(selection: Json, mask?: SecretMask): Awaitable<string>
   /** Makes of the model's proposal what the editor will apply. It throws what the model has to mend. */
   stage(selection: Json, proposal: Json): Awaitable<Json>
 }

@@ -8,6 +8,8 @@ import {
   type Disposer,
   type FilePlace,
   type InputOf,
+  maskDeep,
+  maskFor,
   MAX_WISH_CHARS,
   Registry,
   type ReleaseReason,
@@ -80,13 +82,16 @@ export function apply(ctx: Context, { maxSeconds }: z.infer<typeof Config>): voi
   ctx.on('workspace/moved', (from, to) => documents.move(from, to))
 
   async function begin(input: InputOf<RpcMethods['selection.begin']>): Promise<{ sessionId: string }> {
-    const { id, cwd, path, kind, selection, wish, model } = input
+    const { id, cwd, path, kind, wish, model } = input
     const workspace = workspaces.of(cwd)
     if (policy.readDenials(workspace)((await workspace.fs.resolve(path, { cwd: workspace.root })).targetKey))
       throw new BridleError('POLICY', `policy.yaml does not let the agent read ${path}.`)
-    const description = `The user locked a selection of ${path} for you. Change it with replace_selection, never through the file.\n${await kinds.get(kind).describe(selection)}`
+    const handler = kinds.get(kind)
 
     const agent = await documents.agentOf(input)
+    await ctx.get('secrets')?.learnFile(agent, path)
+    const selection = maskDeep(input.selection, maskFor(agent))
+    const description = `The user locked a selection of ${path} for you. Change it with replace_selection, never through the file.\n${await handler.describe(selection, maskFor(agent))}`
     const { session } = agent
     settle(agent, 'interrupted')
     assertFree(agent, path)

@@ -158,3 +158,19 @@ test('a wish can name the model that is to answer it', async () => {
   await editor.shows({ reason: 'unchanged' })
   expect(kernel.model.requests[0].body.model).toBe('other')
 })
+
+test('a secret near the selection is masked, one inside it is refused, and no placeholder is staged', async () => {
+  const before = 'API_KEY=planted-1-a8f3k2\nPORT='
+  const kernel = await start({ files: { '.env': `${before}3000` } })
+  const begin = (selection) =>
+    kernel
+      .client()
+      .call('selection.begin', { cwd: kernel.cwd, path: '.env', id: 'a', kind: 'text', selection, wish: 'Up' })
+  await expect(begin({ before: '', text: before, after: '3000' })).rejects.toThrow('has a secret')
+  kernel.model.script(replacing('[secret:API_KEY]'), 'Done.')
+  const agent = kernel.ctx.agents.get((await begin({ before, text: '3000', after: '' })).sessionId)!
+  await agent.whenIdle()
+  expect(kernel.model.requests[0].raw).toContain('<before>API_KEY=[secret:API_KEY]')
+  expect(JSON.stringify(agent.session.events)).not.toContain('planted')
+  expect(logged(agent, 'selection/staged')).toEqual([])
+})

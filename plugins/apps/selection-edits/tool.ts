@@ -1,4 +1,4 @@
-import { type Agent, BridleError, type Json, type SelectionKind, type ToolDefinition } from '#sdk'
+import { type Agent, BridleError, type Json, maskFor, type SelectionKind, type ToolDefinition } from '#sdk'
 import type { Loan } from './loan.ts'
 
 export function replaceSelection(
@@ -26,6 +26,12 @@ export function replaceSelection(
       const { lock } = loanOf(agent)
       if (lock?.state !== 'locked')
         throw new BridleError('NOT_LOCKED', 'Nothing is locked for you now. Ask the user to select it and press AI.')
+      const placeholder = maskFor(agent)?.placeholderIn(JSON.stringify(args.replacement))
+      if (placeholder)
+        throw new BridleError(
+          'BAD_PROPOSAL',
+          `${placeholder} only stands for a secret, and would take the place of the real value. Leave it out.`,
+        )
       const replacement = await kindOf(lock.kind).stage(lock.selection, args.replacement)
       signal.throwIfAborted()
       agent.session.append('selection/staged', { replacement })

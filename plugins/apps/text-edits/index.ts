@@ -12,9 +12,11 @@ const Passage = z.object({ before: context, text: z.string().min(1).max(MAX_PASS
 export function apply(ctx: Context): void {
   ctx.selectionEdits.register({
     id: 'text',
-    describe(selection) {
+    describe(selection, mask) {
       const { data } = Passage.safeParse(selection)
       if (!data) throw new BridleError('BAD_SELECTION', `Select between 1 and ${MAX_PASSAGE_CHARS} characters.`)
+      if (mask?.placeholderIn(data.text))
+        throw new BridleError('BAD_SELECTION', 'The selection has a secret in it. Select text without it.')
       return `The replacement is a string. It takes the place of exactly what is inside <selection>, so keep the indentation and a final line break, and add no code fence.\n<before>${data.before}</before><selection>${data.text}</selection><after>${data.after}</after>`
     },
     stage(_, proposal) {

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
 import {
+  type Agent,
   type Attachments,
   BridleError,
   type ContentBlock,
@@ -8,6 +9,8 @@ import {
   controlFor,
   createUserMessage,
   type InboxEntry,
+  maskDeep,
+  maskFor,
   MAX_ATTACHED_TEXT_BYTES,
   MAX_ATTACHMENTS,
   MAX_MESSAGE_CHARS,
@@ -43,7 +46,8 @@ export function serveAgents(ctx: Context): void {
     const command = files.length === 0 && ctx.get('commands')?.run(agent, text, { id })
     if (command) return void command.catch((error: unknown) => ctx.logger.error(error))
 
-    const attached = await Promise.all(files.map((file) => toBlock(attachments, agent.id, file)))
+    const blocks = await Promise.all(files.map((file) => toBlock(attachments, agent, file)))
+    const attached = blocks.map((block) => (block.type === 'text' ? maskDeep(block, maskFor(agent)) : block))
     const content: ContentBlock[] = text.trim() ? [{ type: 'text', text: text.toWellFormed() }, ...attached] : attached
     if (content.length === 0) throw new BridleError('EMPTY_MESSAGE', 'The message is empty.')
     // It may have come again while its files were stored.
@@ -100,9 +104,9 @@ function hasArrived({ events }: Session, id: string): boolean {
   )
 }
 
-async function toBlock(attachments: Attachments, owner: string, { name, base64 }: UploadedFile): Promise<ContentBlock> {
+async function toBlock(attachments: Attachments, agent: Agent, { name, base64 }: UploadedFile): Promise<ContentBlock> {
   const bytes = Buffer.from(base64, 'base64')
-  const attachment = await attachments.saveImage(owner, bytes, name)
+  const attachment = await attachments.saveImage(agent.id, bytes, name)
   if (attachment) return { type: 'image', attachment }
 
   const advice = 'Put it in the workspace and name its path instead.'
@@ -111,6 +115,8 @@ async function toBlock(attachments: Attachments, owner: string, { name, base64 }
   }
   if (bytes.length > MAX_ATTACHED_TEXT_BYTES)
     throw new BridleError('TOO_LARGE', `${name} is larger than 256 KiB. ${advice}`)
-  const text = `<file name=${JSON.stringify(name)}>\n${new TextDecoder().decode(bytes)}\n</file>`
+  const content = new TextDecoder().decode(bytes)
+  await agent.ctx.get('secrets')?.learnFile(agent, name, content)
+  const text = `<file name=${JSON.stringify(name)}>\n${content}\n</file>`
   return { type: 'text', text, fileName: name }
 }

@@ -1,7 +1,7 @@
-import { type Agent, type Context, isKnownWord, pathFrom, type ToolExecution } from '#sdk'
-import { showsHistory } from './history.ts'
+import { type Agent, type Context, isKnownWord, isSecretFile, pathFrom, type ToolExecution } from '#sdk'
+import { reachInHistory } from './history.ts'
 import { SecretFiles } from './secret-files.ts'
-import { secretsInEnvironment } from './values.ts'
+import { mayHoldSecrets, secretsInEnvironment, secretsInFile } from './values.ts'
 
 export const name = 'secrets'
 export const inject = ['host', 'tools', 'permissions', 'sessionProjections', 'storage', 'systemPrompt']
@@ -36,7 +36,7 @@ export function apply(ctx: Context): void {
   }
 
   /** Learns the secrets that the call could come upon. Reading one file shows no other, so that needs no search. */
-  async function learn({ agent, effects }: ToolExecution, changed: string[] = []): Promise<void> {
+  async function learn({ agent, effects, signal }: ToolExecution, changed?: string[]): Promise<void> {
     const { fs, root, shell } = agent.workspace
     const paths = effects.flatMap((effect) => ('path' in effect ? [effect.path, effect.requested ?? effect.path] : []))
     const runs = effects.filter((effect) => effect.kind === 'run')
@@ -50,18 +50,28 @@ export function apply(ctx: Context): void {
     }
     for (const { command, cwd } of runs) {
       const { commands, reads } = await shell.parse(command)
-      if (commands.some(showsHistory)) await filesOf(agent).searchHistory()
+      const mayHaveFetched = commands.flat().some((word) => word === 'fetch' || word === 'pull')
+      for (const reach of new Set(!changed || mayHaveFetched ? commands.map(reachInHistory) : []))
+        if (reach) await filesOf(agent).searchHistory(reach, signal)
       paths.push(...[...commands.flat(), ...reads].filter(isKnownWord).map((word) => pathFrom(cwd, word)))
     }
     if (runs.length > 0 || effects.some(({ kind }) => kind === 'unknown')) {
       const granted = permissions.rightsOf(agent).grants.flatMap((rule) => ('path' in rule ? [rule.path] : []))
       folders.push(root, ...granted.filter((path) => !path.startsWith(agent.workspace.bridleHome)))
     }
-    await Promise.all([search(agent, folders), filesOf(agent).refresh([...paths, ...changed])])
-    await filesOf(agent).followCopies(changed)
+    await Promise.all([search(agent, folders), filesOf(agent).refresh([...paths, ...(changed ?? [])])])
+    if (changed) await filesOf(agent).followCopies(changed)
   }
 
-  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known })
+  async function learnFile(agent: Agent, path: string, text = ''): Promise<void> {
+    const files = filesOf(agent)
+    // An editor may name the lines too.
+    const file = path.replace(/#L[\w:-]+$/, '')
+    await Promise.all([files.search([agent.workspace.root]), files.refresh([file])])
+    if (mayHoldSecrets(file)) for (const secret of secretsInFile(text, isSecretFile(file))) files.known.add(secret)
+  }
+
+  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known, learnFile })
   systemPrompt.section({ name, order: 120, text: EXPLANATION })
 
   // Before the call, so that its preview and its live output are masked too.

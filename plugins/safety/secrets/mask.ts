@@ -1,5 +1,6 @@
 import { unescape as percentDecoded } from 'node:querystring'
 import type { SecretMask } from '#sdk'
+import { replaceEncoded, SecretPieces } from './encoded.ts'
 import type { Secret } from './values.ts'
 
 /** A word such as `postgres` is a password in one place and ordinary text in a hundred others. */
@@ -10,22 +11,67 @@ const TOKEN_CHARACTERS = String.raw`[\w+/=.-]*`
 
 const escaped = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`)
 
+const ENTITIES: Partial<Record<string, string>> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' }
+/** A Docker login in a Kubernetes secret is base64 within base64. */
+const MAX_LAYERS = 2
+
+/** Most words decode to noise, which need not be searched. */
+const READABLE = /^[ -~]+\n?$|(?:[ -~]|[\xc2-\xf4][\x80-\xbf]{1,3}){8}/
+
+const eitherCase = (hex: string): string => hex.replaceAll(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`)
+
+/** Matches a text as it is, and as an address, JSON, HTML or a shell would escape it. */
+function anyEscaping(text: string): string {
+  return text.replaceAll(/[^\w-]/gu, (character) => {
+    if (character === '.') return escaped(character)
+    const code = character.codePointAt(0)!
+    const units = Buffer.from(character, 'utf16le').swap16().toString('hex')
+    const forms = [
+      String.raw`\\{0,3}${escaped(character)}`,
+      eitherCase(Buffer.from(character).toString('hex').replaceAll(/../g, '%$&')),
+      eitherCase(units.replaceAll(/..../g, String.raw`\\u$&`)),
+      `&(?:${ENTITIES[character] ?? ''}|#0?${code}|#x${eitherCase(code.toString(16))});`,
+      ...(character === ' ' ? [String.raw`\+`] : []),
+    ]
+    return `(?:${forms.join('|')})`
+  })
+}
+
+/** A Kubernetes secret or a registry's login is stored in base64, and commands print it decoded. */
+function base64Decoded(value: string): string[] {
+  const text = Buffer.from(value, 'base64').toString('latin1')
+  return /^[ -~]{8,}\n?$/.test(text) && btoa(text) === value ? [text.trim()] : []
+}
+
+interface Spelling {
+  /** A part that no escaping changes. Looking for it is much quicker than matching. */
+  anchor: string
+  pattern: string
+  placeholder: string
+}
+
 /** The secrets that are known, each with a placeholder of its own. One is never forgotten. */
 export class KnownSecrets implements SecretMask {
   private readonly placeholders = new Map<string, string>()
-  private readonly patterns = new Map<string, string>()
-  private ordered: [pattern: string, placeholder: string][] = []
-  private compiled?: RegExp
+  private readonly spellings: Spelling[] = []
+  /** How many placeholders have each name. */
+  private readonly counts = new Map<string, number>()
+  private readonly added = new Set<string>()
+  private readonly pieces = new SecretPieces()
 
   add({ name, value }: Secret): void {
+    const key = ORDINARY.test(value) ? `${name}=${value}` : value
+    if (this.added.has(key)) return
+    this.added.add(key)
     if (!this.placeholders.has(value)) this.placeholders.set(value, this.newPlaceholder(name))
     const placeholder = this.placeholders.get(value)!
-    const escapedForms = [JSON.stringify(value).slice(1, -1), encodeURIComponent(value.toWellFormed())]
-    const spellings = new Set([value, ...escapedForms, percentDecoded(value)])
-    for (const pattern of [...spellings].flatMap((spelling) => patternsOf(name, spelling, ORDINARY.test(value)))) {
-      if (this.patterns.has(pattern)) continue
-      this.patterns.set(pattern, placeholder)
-      this.compiled = undefined
+    for (const spelling of new Set([value, percentDecoded(value), ...base64Decoded(value)])) {
+      const isOrdinary = ORDINARY.test(value) || ORDINARY.test(spelling)
+      if (!isOrdinary) this.pieces.add(spelling, placeholder)
+      const parts = spelling.slice(0, TELLING_START).split(/[^\w.-]/)
+      const anchor = parts.reduce((longest, part) => (part.length > longest.length ? part : longest))
+      for (const pattern of patternsOf(name, spelling, isOrdinary))
+        this.spellings.push({ anchor, pattern, placeholder })
     }
   }
 
@@ -34,41 +80,60 @@ export class KnownSecrets implements SecretMask {
     return this.placeholders.has(value) && !ORDINARY.test(value)
   }
 
-  /** The first of its placeholders in a text. */
+  occursIn(text: string): boolean {
+    return this.firstIn(text) !== undefined
+  }
+
   placeholderIn(text: string): string | undefined {
     if (!text.includes('[secret:')) return undefined
     return [...this.placeholders.values()].find((placeholder) => text.includes(placeholder))
   }
 
   readonly apply = (text: string): string => {
-    if (this.patterns.size === 0) return text
-    return text.replaceAll(this.pattern(), (...match: unknown[]) => {
-      const index = match.findIndex((group, at) => at > 0 && group !== undefined)
-      return this.ordered[index - 1]![1]
-    })
+    if (this.spellings.length === 0) return text
+    return replaceEncoded(this.replacePlain(text, String), (bytes) => this.hiddenIn(bytes, 1))
   }
 
   /** A secret lies within one line. */
   readonly unfinished = (text: string): number =>
-    this.patterns.size === 0 ? 0 : text.length - Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) - 1
+    this.spellings.length === 0 ? 0 : text.length - Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) - 1
 
   /** Longer ones first, as one secret may begin with another. */
-  private pattern(): RegExp {
-    if (this.compiled) return this.compiled
-    this.ordered = [...this.patterns].toSorted(([a], [b]) => b.length - a.length)
-    return (this.compiled = new RegExp(this.ordered.map(([pattern]) => `(${pattern})`).join('|'), 'g'))
+  private replacePlain(text: string, replace: (placeholder: string) => string): string {
+    const likely = this.spellings
+      .filter(({ anchor }) => text.includes(anchor))
+      .sort((a, b) => b.pattern.length - a.pattern.length)
+    if (likely.length === 0) return text
+    return text.replaceAll(new RegExp(likely.map(({ pattern }) => `(${pattern})`).join('|'), 'g'), (_, ...groups) =>
+      replace(likely[groups.findIndex((group) => group !== undefined)]!.placeholder),
+    )
+  }
+
+  private firstIn(text: string): string | undefined {
+    let first: string | undefined
+    this.replacePlain(text, (placeholder) => (first ??= placeholder))
+    return first
+  }
+
+  /** An ordinary word counts where it is all of the data, or the password of `user:password`. */
+  private hiddenIn(bytes: string, layer: number): string | undefined {
+    const atEdge = this.pieces.placeholderAtEdgeOf(bytes)
+    if (atEdge || !READABLE.test(bytes)) return atEdge
+    const text = Buffer.from(bytes, 'latin1').toString()
+    let found = this.firstIn(text) ?? this.placeholders.get(text.slice(text.indexOf(':') + 1).trimEnd())
+    if (layer < MAX_LAYERS) replaceEncoded(text, (inner) => (found ??= this.hiddenIn(inner, layer + 1)))
+    return found
   }
 
   private newPlaceholder(name: string): string {
-    const taken = new Set(this.placeholders.values())
-    let placeholder = `[secret:${name}]`
-    for (let count = 2; taken.has(placeholder); count++) placeholder = `[secret:${name}:${count}]`
-    return placeholder
+    const count = (this.counts.get(name) ?? 0) + 1
+    this.counts.set(name, count)
+    return count === 1 ? `[secret:${name}]` : `[secret:${name}:${count}]`
   }
 }
 
 function patternsOf(name: string, spelling: string, isOrdinary: boolean): string[] {
-  const whole = escaped(spelling)
+  const whole = anyEscaping(spelling)
   if (isOrdinary) {
     const afterName = String.raw`\b${escaped(name)}["']?[ \t]{0,9}[=:： ][ \t]{0,9}["']?`
     return [

@@ -2,14 +2,14 @@
 import { join } from 'node:path'
 import { type FsTarget, isSecretFile, type Store, type Workspace } from '#sdk'
 import { ripgrep } from '#sdk/node'
-import { secretsInHistory } from './history.ts'
+import { History } from './history.ts'
 import { KnownSecrets } from './mask.ts'
-import { secretsInFile } from './values.ts'
+import { mayHoldSecrets, secretsInFile } from './values.ts'
 
-const MAX_FILE_BYTES = 256 * 1024
-const MAX_FILES = 500
-/** Of the files that one call changed. */
-const MAX_COPIES = 100
+/** Terraform's state can have megabytes. */
+const MAX_FILE_BYTES = 16 * 1024 * 1024
+const MAX_COPY_BYTES = 256 * 1024
+const FILES_AT_ONCE = 50
 const SEARCH_TIMEOUT_MS = 10_000
 /** A folder that took longer is searched again without keeping the call waiting. */
 const SLOW_MS = 1000
@@ -21,9 +21,6 @@ const CANDIDATES =
   '*.env .env* .dev.vars id_* *.pem *.key *.ppk ?netrc .pgpass .pypirc *credentials* secret* service?account* client_secret* .npmrc .yarnrc.yml *.tfvars *.tfstate'.split(
     ' ',
   )
-/** Settings, which are read unasked and may have a token among them. */
-const MAY_HOLD_TOKENS =
-  /(^|[\\/])(\.npmrc|\.yarnrc\.yml|hosts\.yml|\.docker[\\/]config\.json|\.git[\\/]config)$|\.tf(vars|state)$/
 const IN_THE_HOME =
   `.npmrc .netrc .git-credentials .pypirc .aws/credentials .cargo/credentials.toml .config/gh/hosts.yml
   .docker/config.json .ssh/id_rsa .ssh/id_ecdsa .ssh/id_ed25519`.split(/\s+/)
@@ -39,13 +36,14 @@ export class SecretFiles {
   private readonly slowFolders = new Set<string>()
   private rootVersion?: string
   private foundAny = false
-  private history?: Promise<void>
+  private readonly history: History
 
   /** `copies` has, for each workspace, the paths of other files into which a call put a secret. It holds no value. */
   constructor(
     private readonly workspace: Workspace,
     private readonly copies: Store<string[]>,
   ) {
+    this.history = new History(workspace, CANDIDATES)
     for (const path of copies.get(workspace.address) ?? [])
       this.files.set(path, { target: at(path), holdsSecrets: true })
   }
@@ -70,34 +68,38 @@ export class SecretFiles {
     await this.learn([...atTop, ...paths])
   }
 
-  /** Once: the versions that come later are learnt from the files themselves. */
-  searchHistory(): Promise<void> {
-    return (this.history ??= secretsInHistory(this.workspace, CANDIDATES).then((secrets) => {
-      for (const secret of secrets) this.known.add(secret)
-    }))
+  async searchHistory(reach: 'last-commit' | 'any-commit', signal: AbortSignal): Promise<void> {
+    const searches = [
+      this.history.inLastCommit(),
+      ...(reach === 'any-commit' ? [this.history.inNewCommits(signal)] : []),
+    ]
+    for (const search of await Promise.allSettled(searches))
+      if (search.status === 'fulfilled') for (const secret of search.value) this.known.add(secret)
   }
 
   /** After `mv .env env.bak`, the new file is the only place to learn the values from at the next start. */
   async followCopies(changed: string[]): Promise<void> {
     if (!this.foundAny) return
     const { address, fs } = this.workspace
-    const others = changed.filter((path) => !this.files.has(path) && !IN_REPOSITORY.test(path)).slice(0, MAX_COPIES)
+    const others = changed.filter((path) => !this.files.has(path) && !IN_REPOSITORY.test(path))
     const found: string[] = []
-    const looking = others.map(async (path) => {
-      const stat = await fs.stat(at(path))
-      if (stat?.type !== 'file' || stat.size > MAX_FILE_BYTES) return
-      if (!secretsInFile(await fs.readText(at(path)), true).some(({ value }) => this.known.isTelling(value))) return
+    const examine = async (path: string): Promise<void> => {
+      const text = Buffer.from(await fs.readBytes(at(path), undefined, MAX_COPY_BYTES)).toString()
+      if (!this.known.occursIn(text)) return
+      if (!secretsInFile(text, true).some(({ value }) => this.known.isTelling(value))) return
       this.files.set(path, { target: at(path), holdsSecrets: true })
       found.push(path)
-    })
-    await Promise.allSettled(looking)
+    }
+    for (let start = 0; start < others.length; start += FILES_AT_ONCE)
+      await Promise.allSettled(others.slice(start, start + FILES_AT_ONCE).map(examine))
     if (found.length === 0) return
-    this.copies.set(address, [...new Set([...(this.copies.get(address) ?? []), ...found])].slice(-MAX_FILES))
+    const kept = (this.copies.get(address) ?? []).filter((path) => this.files.has(path))
+    this.copies.set(address, [...new Set([...kept, ...found])])
   }
 
   private async learn(paths: string[]): Promise<void> {
     const { fs, root } = this.workspace
-    const wanted = paths.filter((path) => isSecretFile(path) || MAY_HOLD_TOKENS.test(path))
+    const wanted = paths.filter(mayHoldSecrets)
     const learning = wanted.map(async (path) => {
       const target = await fs.resolve(path, { cwd: root })
       if (!this.files.has(target.targetKey))
@@ -145,8 +147,7 @@ export class SecretFiles {
         this.workspace,
         AbortSignal.timeout(SEARCH_TIMEOUT_MS),
       )) {
-        if (isSecretFile(path) || MAY_HOLD_TOKENS.test(path)) paths.push(path)
-        if (paths.length === MAX_FILES) break
+        if (mayHoldSecrets(path)) paths.push(path)
       }
     } catch {
       // A folder too large to search in time: the files that were found count, and so does any that a call names.

@@ -160,3 +160,45 @@ test('Git shows no secret of its history or its remotes, and Terraform’s varia
     expect(shown).toContain(line)
   expect(JSON.stringify([shown, agent.session.events])).not.toContain('planted')
 })
+
+test('a secret stays masked however many commits ago it went, and in history that is fetched later', async () => {
+  const k = await startKernel({ files: { '.env': 'API_KEY=planted-1-old7\n' } })
+  const commit = (branch, text) =>
+    `commit refs/heads/${branch}\ncommitter a <a@b.test> 1 +0000\ndata 0\nM 644 inline .env\ndata ${text.length}\n${text}\n`
+  const commits = [commit('old', DOT_ENV), ...Array.from({ length: 110 }, (_, n) => commit('old', `PORT=${n}\n`))]
+  execFileSync('sh', ['-c', 'git init -q; git fast-import --quiet'], { cwd: k.cwd, input: commits.join('') })
+  const input = commit('new', 'NEW_KEY=planted-2-new8\n')
+  execFileSync('sh', ['-c', 'git init -q --bare b.git; git -C b.git fast-import --quiet'], { cwd: k.cwd, input })
+  const agent = await k.agent({ mode: 'full' })
+  const run = async (command) => textOf((await k.call(agent, 'bash', { command })).content)
+  expect(await run('git show old~110:.env')).toContain('API_KEY=[secret:API_KEY')
+  expect(await run('git fetch -q b.git new:new; git log -p new | grep KEY')).toContain('+NEW_KEY=[secret:NEW_KEY]')
+})
+
+test('a copy among hundreds of changed files stays masked after a restart', async () => {
+  const k = await startKernel({ files: { '.env': DOT_ENV }, settings: { mode: 'full' } })
+  k.model.script(bash('for n in $(seq 150); do echo $n | tee a$n > zz$n; done; mv .env z.bak; rm -f .env'), 'Done.')
+  await k.turn(await k.agent(), 'Move it')
+  await k.stop()
+  const next = await k.another()
+  const { content } = await next.call(await next.agent(), 'read', { file_path: 'z.bak' })
+  expect(textOf(content)).toContain('API_KEY=[secret:API_KEY]')
+})
+
+test('an attached file is masked, also a secret file from elsewhere, and what the user types is not', async () => {
+  const k = await startKernel({ profile: 'app', files: { 'api/.env': DOT_ENV } })
+  const agent = await k.agent()
+  const attached = { '/else/.env.local#L1:2': 'FAR_TOKEN=planted-2-far8', 'server.log': 'sent planted-1-a8f3k2' }
+  k.model.script('Done.')
+  await k.client().call('agent.send', {
+    sessionId: agent.id,
+    id: 'a',
+    delivery: 'followup',
+    text: 'Mine is TYPED_TOKEN=typed-3-k2j4',
+    files: Object.entries(attached).map(([name, text]) => ({ name, base64: btoa(text) })),
+  })
+  await agent.whenIdle()
+  expect(JSON.stringify([k.model.requests.map(({ raw }) => raw), agent.session.events])).not.toContain('planted')
+  for (const text of ['FAR_TOKEN=[secret:FAR_TOKEN]', 'sent [secret:API_KEY]', 'typed-3-k2j4'])
+    expect(k.model.requests.at(-1).raw).toContain(text)
+})

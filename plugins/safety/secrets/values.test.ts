@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { isSecretFile, isSecretVariable } from '#sdk'
@@ -21,6 +22,9 @@ test.each([
   ['{"clientSecret": "zX-91_kkk", "user": "a"}', '{"clientSecret": "[secret:clientSecret]", "user": "a"}'],
   ['db:\n  password: hunter2\n', 'db:\n  password: [secret:password]\n'],
   ['machine a.test login me password hunter2', 'machine a.test login me password [secret:password]'],
+  ['db.test:5432:*:app:s3cr3t-pw', 'db.test:5432:*:app:[secret:password]'],
+  ['9f8e7d6c5b4a39281706f5e4d3c2b1a0\n', '[secret:key]\n'],
+  ['Private-Lines: 1\nAAAAIGx0b3BzZWNyZXQ4\nComment: a', 'Private-Lines: 1\n[secret:private-key]\nComment: a'],
   ['//r.test/:_authToken=npm_abcdefghij0123456789', '//r.test/:_authToken=[secret:_authToken]'],
   [
     '-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\n-----END PRIVATE KEY-----',
@@ -63,6 +67,63 @@ test('a secret is also masked in JSON, in an address, and when its end was cut o
   expect(apply(`"p\\"ss/w+rd 1" ?k=p%22ss%2Fw%2Brd%201 ${long.slice(0, 30)} [cut]`)).toBe(
     '"[secret:A_KEY]" ?k=[secret:A_KEY] [secret:B_KEY] [cut]',
   )
+})
+
+test.each([
+  'p%40ss%2Fw%26rd+%C3%A91%21',
+  'p%40ss/w%26rd%20%c3%a91!',
+  String.raw`p@ss\/w\u0026rd \u00e91!`,
+  String.raw`p@ss/w\&rd\ é1\!`,
+  'p@ss/w&amp;rd é1!',
+])('a secret that is escaped as %s is masked', (text) => {
+  expect(knowing("A_KEY='p@ss/w&rd é1!'").apply(`<${text}>`)).toBe('<[secret:A_KEY]>')
+})
+
+const base64 = (text) => Buffer.from(text).toString('base64')
+
+test('a secret is masked in base64 and hex, wherever it lies in the data and the data in the text', async () => {
+  const { apply } = knowing('A_KEY=k9?x>7~q-密3')
+  const around = fc.string({ maxLength: 9 })
+  const encoding = fc.constantFrom('base64', 'base64url', 'hex')
+  const lead = fc.constantFrom('Basic ', 'https://a.test/v1/', '+', 'id_', String.raw`\n`, '0x')
+  await fc.assert(
+    fc.property(around, around, encoding, lead, (before, after, name, start) => {
+      const encode = (value) => start + Buffer.from(before + value + after).toString(name)
+      expect(apply(encode('k9?x>7~q-密3'))).toMatch(/^.{0,18}\[secret:A_KEY]$/)
+      expect(apply(encode('nothing to hide'))).toBe(encode('nothing to hide'))
+    }),
+    { seed: 14, numRuns: 300 },
+  )
+})
+
+test('Basic auth, a Kubernetes secret and a Docker login in one are masked, both ways round', () => {
+  const { apply } = knowing(`DB_PASSWORD=hunter2\nAPI_KEY=abc123def456\ntoken: ${base64('decoded-7-k2')}`)
+  const docker = base64(JSON.stringify({ auth: base64('me:abc123def456') }))
+  expect(apply(`Basic ${base64('admin:hunter2')} pw: ${base64('hunter2')} ${docker} decoded-7-k2`)).toBe(
+    'Basic [secret:DB_PASSWORD] pw: [secret:DB_PASSWORD] [secret:API_KEY] [secret:token]',
+  )
+})
+
+test.each([
+  ['base64 | fold -w 76', 57],
+  ['od -An -tx1', 16],
+  ['od -Ax -tx1', 16],
+  ['od -c', 16],
+])('no line of `%s` is left that has four bytes of a secret', (command, width) => {
+  const secret = 'Zq8-Xw7_Vu6.Ts5+Rp4/On3'
+  const { apply } = knowing(`A_KEY=${secret}`)
+  for (const start of [width - 20, width - 11, width - 4].map((at) => at + width)) {
+    const input = 'abcdefghijklmnopqrstuvwxyz'.repeat(5).slice(0, start) + secret
+    const lines = apply(execFileSync('sh', ['-c', command], { input, encoding: 'utf8' })).split('\n')
+    const held = (line) => Math.min(input.length, (line + 1) * width) - Math.max(start, line * width)
+    expect(lines.map((line) => line.includes('[secret:A_KEY]'))).toEqual(lines.map((_, line) => held(line) >= 4))
+  }
+})
+
+test('a line of xxd or hexdump goes with its column of text', () => {
+  const dump = `00000000: 4b45 593d 6162 6331 3233 6465 6634 3536  KEY=abc123def456
+00000010  20 20 20 20 20 20 20 20  61 62 63 31 32 33 64 65  |        abc123de|`
+  expect(knowing('API_KEY=abc123def456').apply(dump)).toBe('00000000: [secret:API_KEY]\n00000010  [secret:API_KEY]')
 })
 
 test('text that comes in pieces is masked as the whole would be', async () => {
