@@ -2,8 +2,10 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import Sqlite from 'better-sqlite3'
+import { spawn as spawnTerminal } from 'node-pty'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { BIN, runCli, startCli } from './support/cli.ts'
+import { PAUSE } from './support/repository.ts'
 import { createScene, writeFiles } from './support/scene.ts'
 import { bash, picture, startUndoing } from './support/undo.ts'
 
@@ -121,16 +123,43 @@ test('what an undo left alone is still listed by the next', async () => {
   expect(await undo(stderr, '--dry-run')).toEqual(first)
 }, 90_000)
 
-test('a reverted file whose author is uncertain is named, with a way to get it back that works', async () => {
-  const { k, agent, turn, text } = await startUndoing({ files: { a: 'a' } })
+/** A short command writes `a` and `b` and removes `c`. Meanwhile, `b` is saved elsewhere. */
+async function startUncertain() {
+  const scene = await startUndoing({ files: { a: 'a', b: 'b', c: 'c', 'gen.sh': `echo new > a; rm c; ${PAUSE}` } })
   // With the clock held still, the command is a short one on any machine.
   const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now())
-  await turn(bash(`awk 'BEGIN { printf "saved" > "a" }'`)).finally(() => clock.mockRestore())
-  await k.stop()
-  const cli = (verb, ...options) => runCli(k, ['sessions', verb, agent.id, ...options])
-  expect((await cli('undo', '--dry-run')).stderr).toMatch(/^Uncertain: a .*--keep/)
-  expect((await cli('undo')).stderr).toMatch(/^Uncertain: a .*sessions redo .*--keep/)
-  await cli('redo', '--turn', '1')
-  await cli('undo', '--turn', '1', '--keep', 'a')
-  expect(text('a')).toBe('saved')
+  await scene.during('sh gen.sh', () => writeFiles(scene.k.cwd, { b: 'mine' })).finally(() => clock.mockRestore())
+  await scene.k.stop()
+  return { ...scene, undo: ['sessions', 'undo', scene.agent.id] }
+}
+
+test('without a terminal, a file whose author is uncertain is named and stays, until --yes', async () => {
+  const { k, undo, text } = await startUncertain()
+  const named = expect.stringMatching(/^Uncertain: a, b .*--turn 1 --yes/)
+  expect(await runCli(k, undo)).toEqual({ code: 1, stdout: 'Reverted c\n', stderr: named })
+  expect(['a', 'b', 'c'].map(text)).toEqual(['new\n', 'mine', 'c'])
+  writeFiles(k.cwd, { b: 'mine, and more' })
+  expect(await runCli(k, [...undo, '--yes'])).toMatchObject({ code: 1, stdout: 'Reverted a\n' })
+  expect(['a', 'b'].map(text)).toEqual(['a', 'mine, and more'])
+}, 90_000)
+
+test('at a terminal, undo asks about those files before it changes any', async () => {
+  const { k, undo, text } = await startUncertain()
+  async function answering(...answers) {
+    const terminal = spawnTerminal(process.execPath, [BIN, ...undo], { cwd: k.cwd, env: k.env, cols: 300 })
+    const exited = new Promise((resolve) => terminal.onExit(({ exitCode }) => resolve(exitCode)))
+    let screen = ''
+    terminal.onData((data) => (screen += data))
+    for (const [question, keys] of answers) {
+      await vi.waitUntil(() => question.test(screen), { timeout: 30_000 })
+      terminal.write(keys)
+    }
+    return exited
+  }
+  const all = /a\s+b\s.*Revert them/s
+  expect([await answering([all, '\u0003']), existsSync(join(k.cwd, 'c'))]).toEqual([1, false])
+  expect(await answering([all, 'e\r'], [/Revert a\?/, '\r'], [/Revert b\?/, 'n\r'])).toBe(0)
+  expect(['a', 'b', 'c'].map(text)).toEqual(['a', 'mine', 'c'])
+  await runCli(k, [...undo, '--yes'])
+  expect(text('b')).toBe('mine')
 }, 90_000)

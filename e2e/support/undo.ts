@@ -20,6 +20,7 @@ interface Undoing {
   text(this: void, path: string): string
   state(this: void): { files: string[]; git: string }
   last(this: void): TurnChanges | undefined
+  /** As a user who confirms what the window proposes. */
   undo(this: void, request?: Partial<RevertRequest>): Promise<RevertOutcome>
   redo(this: void, request?: Partial<RevertRequest>): Promise<RevertOutcome>
   /** A turn of one command, with `act` done while it waits at its `PAUSE`. */
@@ -64,7 +65,11 @@ export async function startUndoing(options: Parameters<typeof startKernel>[0] = 
     text: (path) => readFileSync(join(k.cwd, path), 'utf8'),
     state: () => ({ files: picture(k.cwd, ['.git']), git: sh(GIT_STATE) }),
     last: () => checkpoints.changes(agent.session).at(-1),
-    undo: (request) => checkpoints.revert(agent, { direction: 'undo', ...request }),
+    async undo(request) {
+      const shown = await checkpoints.conflicts(agent, { direction: 'undo', ...request })
+      const overwrite = [...shown.filter(({ cause }) => cause === 'unsure'), ...(request?.overwrite ?? [])]
+      return checkpoints.revert(agent, { direction: 'undo', ...request, overwrite })
+    },
     redo: (request) => checkpoints.revert(agent, { direction: 'redo', ...request }),
     async during(command, act) {
       const running = turn(bash(command))

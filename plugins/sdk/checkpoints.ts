@@ -23,7 +23,7 @@ export interface FileChange {
   repository?: string
   /** The main file, if it is one of a SQLite database's files. Those that did not change are logged too. */
   database?: string
-  /** The ignored folder, such as `dist`, if it lies in one that builds write to. Undo asks nothing about it. */
+  /** The ignored folder, such as `dist`, if it lies in one that builds write to. Undo asks once for the folder. */
   output?: string
 }
 
@@ -31,9 +31,15 @@ export type UncoveredReason = 'ignored' | 'too-large' | 'denied' | 'unreadable'
 
 /** Something that an undo cannot bring back. */
 export type CheckpointGap =
-  | { reason: UncoveredReason; path: string }
+  /** One that `isNew` was made by the call. */
+  | { reason: UncoveredReason; path: string; isNew?: true }
   | { reason: 'huge-workspace' | 'background' }
   | { reason: 'failed'; message: string }
+
+/** Nobody expects dependencies and build output back, and a background job's changes are listed as they are found. */
+export function isExpectedGap({ reason }: CheckpointGap): boolean {
+  return reason === 'ignored' || reason === 'background'
+}
 
 export interface TurnChanges {
   turn: number
@@ -68,11 +74,13 @@ export interface Conflict {
   path: string
   /**
    * It was changed after the agent's change, while the agent worked on it, or between two of the agent's changes, of
-   * which the later is undone in any case. One that is `unsure` is reverted unless it is among those to `keep`.
+   * which the later is undone in any case. One that is `unsure` is probably the agent's.
    */
   cause: 'since' | 'during' | 'between' | 'unsure'
   /** It stands for all of a repository's state, and `current` is only a fingerprint. */
   isRepository?: true
+  /** It is a folder of build output, and stands for these files in it. */
+  files?: string[]
   /** The deleted branches and tags, and `stash`, that come back although the repository is kept. */
   rescued?: string[]
   /** What is there if it is kept. */
@@ -87,6 +95,13 @@ export interface RevertOutcome {
   conflicts: Conflict[]
   /** One that `isInUse` can be reverted once the program that holds it open has closed it. */
   failures: { path: string; message: string; isInUse?: true }[]
+}
+
+/** Someone else's version, which a revert overwrote. Going the other way brings it back. */
+export interface Displaced {
+  state?: FileState
+  /** What took its place, if that merges it with the logged version. */
+  merged?: FileState
 }
 
 export interface Checkpoints {
@@ -122,12 +137,11 @@ declare module './session-events.ts' {
     'checkpoint/changes': { turn: number; callId: string; changes: FileChange[]; gaps: CheckpointGap[] }
     /** Follows the `turn/end` of a turn that changed files. `paths` holds the first few of `count`. */
     'checkpoint/turn': { turn: number; count: number; paths: string[]; complete: boolean }
-    /** `displaced` is someone else's version that was overwritten. Going the other way brings it back. */
     'checkpoint/revert': Pick<RevertRequest, 'direction' | 'turn' | 'since'> & {
       /** What the user chose to keep. No later undo takes it unasked. */
       kept?: string[]
       /** With `from`, only the changes after someone else's were undone. */
-      files: { path: string; from?: number; displaced?: { state?: FileState } }[]
+      files: { path: string; from?: number; displaced?: Displaced }[]
     }
   }
 }

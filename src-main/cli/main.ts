@@ -132,6 +132,7 @@ for (const [direction, description] of [
     .option('--dry-run', 'list what would change, and change nothing')
     .option('--turn <number>', 'this turn')
     .option('--keep <paths...>', 'leave these files as they are')
+    .option('--yes', 'do not ask about files that a short command probably wrote')
     .option('--overwrite', 'also where someone else may have changed a file')
     .action(lazy(async () => (await import('./undo.ts'))[direction]))
 }

@@ -8,13 +8,16 @@ import {
   type TurnChanges,
   UsageError,
 } from '#sdk'
+import { atTerminal } from './consent-prompt.ts'
 import { EXIT, type ExitCode, note, print } from './terminal.ts'
+import { askAboutUncertain } from './undo-prompt.ts'
 import { withKernel } from './with-kernel.ts'
 
 interface Options {
   dryRun?: boolean
   turn?: string
   keep?: string[]
+  yes?: boolean
   overwrite?: boolean
 }
 
@@ -25,11 +28,10 @@ const WHY_UNCOVERED = {
   unreadable: 'it could not be read',
 }
 
-const WHY_LEFT: Record<Conflict['cause'], string> = {
+const WHY_LEFT: Record<Exclude<Conflict['cause'], 'unsure'>, string> = {
   since: 'was left alone, because it has changed since the turn',
   during: 'was left alone, because someone else may have changed it during the turn',
   between: 'goes back only to what someone else made of it during the turn',
-  unsure: 'was left alone',
 }
 
 function describeGap(gap: CheckpointGap): string {
@@ -38,12 +40,8 @@ function describeGap(gap: CheckpointGap): string {
   return 'what commands changed, because the workspace is too large.'
 }
 
-function describeUnsure(files: Conflict[], id: string, turn: number, dryRun?: boolean): string {
-  const names = files.map(({ path }) => path).join(', ')
-  const advice = dryRun
-    ? 'To keep a version of yours, add --keep PATH.'
-    : `To get a version of yours back, run \`bridle sessions redo ${id} --turn ${turn}\`, then undo again with --keep PATH.`
-  return `Uncertain: ${names} changed while a command ran, probably by that command, but perhaps by a save from elsewhere. ${advice}`
+function isUnsure({ cause }: Conflict): boolean {
+  return cause === 'unsure'
 }
 
 export function undo(id: string, options: Options): Promise<ExitCode> {
@@ -74,24 +72,39 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
     if (unknown) throw new UsageError(`Turn ${turn} did not change ${unknown}. Write the path as --dry-run lists it.`)
     const request = { direction, turn, keep, dryRun }
     const doubts = await checkpoints.conflicts(agent, request)
-    const overwrite = options.overwrite ? doubts : undefined
-    const { reverted, conflicts, failures } = await checkpoints.revert(agent, { ...request, overwrite })
+    const unsure = doubts.filter(isUnsure)
+    const asks = unsure.length > 0 && atTerminal() && !dryRun && !options.yes && !options.overwrite
+    const agreed = asks ? await askAboutUncertain(unsure) : options.yes ? unsure : []
+    if (!agreed) {
+      note('\nNothing was changed.')
+      return EXIT.failed
+    }
+    const declined = asks ? unsure.filter((each) => !agreed.includes(each)).map(({ path }) => path) : []
+    const { reverted, conflicts, failures } = await checkpoints.revert(agent, {
+      ...request,
+      overwrite: options.overwrite ? doubts : agreed,
+      keep: declined.length > 0 ? [...(keep ?? []), ...declined] : keep,
+    })
 
     const verb = { undo: ['Reverted', 'Would revert'], redo: ['Restored', 'Would restore'] }[direction][dryRun ? 1 : 0]
     for (const path of reverted) print(`${verb} ${path}`)
     for (const { path, cause, rescued } of conflicts) {
       const isRescued = rescued && !failures.some((failure) => failure.path === path)
       if (isRescued) print(`${dryRun ? 'Would bring' : 'Brought'} back in ${path}: ${rescued.join(', ')}`)
+      if (cause === 'unsure') continue
       const what = rescued ? `the rest of ${path}` : path
       note(`Conflict: ${what} ${WHY_LEFT[cause]}. Choose a version in the app, or add --turn ${turn} --overwrite.`)
     }
-    const unsure = doubts.filter(({ path, cause }) => cause === 'unsure' && reverted.includes(path))
-    if (unsure.length > 0) note(describeUnsure(unsure, id, turn, dryRun))
+    const uncertain = conflicts.filter(isUnsure).map(({ path }) => path)
+    if (uncertain.length > 0)
+      note(
+        `Uncertain: ${uncertain.join(', ')} changed while a command ran, probably by that command, but perhaps by a save from elsewhere. To revert that too, add --turn ${turn} --yes, with --keep PATH for a file of yours.`,
+      )
     for (const { path, message } of failures) note(`Could not revert ${path}. ${message}`)
     const gaps = direction === 'undo' ? chosen.gaps.filter(({ reason }) => reason !== 'background') : []
     for (const gap of gaps) note(`Not covered: ${describeGap(gap)}`)
     if (listed.size === 0) note(`Turn ${turn} changed nothing that can be undone. The next undo takes the turn before.`)
-    else if (reverted.length + conflicts.length + failures.length === 0)
+    else if (reverted.length + conflicts.length + failures.length + declined.length === 0)
       note(`Turn ${turn} has nothing to ${direction}.`)
     const isWhole = conflicts.length + failures.length === 0 && gaps.every(({ reason }) => reason === 'ignored')
     return isWhole ? EXIT.done : EXIT.failed
@@ -131,6 +144,7 @@ async function choose(
       dryRun: true,
     })
     if (failures.some(({ isInUse }) => isInUse)) return take(each)
+    if ((options.yes || atTerminal()) && conflicts.some(isUnsure)) return take(each)
     if (reverted.length > 0 || (options.overwrite && conflicts.length > 0)) return take(each)
     if (conflicts.length + failures.length > 0) passed.push(each)
   }

@@ -57,6 +57,7 @@ test('what a program wrote is always named first, and once kept it stays kept', 
   const { agent, checkpoints, turn, undo, text } = await startUndoing({ files: { ...files, 'gen.sh': 'echo new > a' } })
   await turn(bash('sh gen.sh'))
   expect(paths(await checkpoints.conflicts(agent, { direction: 'undo' }))).toEqual(['a'])
+  expect(await checkpoints.revert(agent, { direction: 'undo' })).toMatchObject({ reverted: [] })
   await undo({ keep: ['a'] })
   expect(await undo()).toMatchObject({ reverted: [], conflicts: [{ path: 'a' }] })
   expect(text('a')).toBe('new\n')

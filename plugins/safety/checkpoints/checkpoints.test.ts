@@ -91,7 +91,9 @@ test('a repository is left untouched, and its nested repositories and tracked bu
 })
 
 test('ignored files are covered, and what can be rebuilt is only reported', async () => {
-  const { turn, last } = await start({ files: { '.gitignore': '\uFEFFdist\r\n*.log\r\n', 'old.log': 'old' } })
+  const { turn, last } = await start({
+    files: { 'package.json': '{}', '.gitignore': '\uFEFFdist\r\n*.log\r\n', 'old.log': 'old' },
+  })
   await turn(write('new.log', 'new'), bash('echo more >> old.log; mkdir node_modules dist build'))
   expect(paths(last().files)).toEqual(['build', 'new.log', 'old.log'])
   expect(paths(last().gaps).sort()).toEqual(['dist', 'node_modules'])

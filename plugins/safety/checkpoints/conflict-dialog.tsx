@@ -8,6 +8,7 @@ import type { Question } from './reverter.ts'
 import { StateDiff } from './state-diff.tsx'
 
 const CONFLICTS_AT_FIRST = 10
+const FILES_AT_FIRST = 3
 
 /** A file starts as kept unless it is probably the agent's, so that confirming without reading loses nothing. */
 export function ConflictDialog({ direction, conflicts, answer }: Question): ReactNode {
@@ -15,7 +16,8 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
   const options = (['keep', 'restore'] as const).map((value) => ({ value, label: t(value) }))
 
   function draw(conflict: Conflict): ReactNode {
-    const { path, cause, current, target, isRepository } = conflict
+    const { path, cause, current, target, isRepository, files } = conflict
+    const isFile = !isRepository && !files
     const others = restored.filter((each) => each !== conflict)
     return (
       <Stack key={path} gap={2}>
@@ -23,7 +25,8 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
           <Stack gap={0}>
             <span className={css.path}>{path}</span>
             <Muted>
-              {t(cause)} {!current && t('isGone')} {isRepository ? t('repositoryChoice') : !target && t('wouldDelete')}
+              {t(cause)} {isFile && !current && t('isGone')} {isFile && !target && t('wouldDelete')}
+              {isRepository && t('repositoryChoice')}
               {isRepository && (cause === 'since' || cause === 'during') && ` ${t('repositoryKeep')}`}
             </Muted>
           </Stack>
@@ -37,12 +40,14 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
             />
           </div>
         </Stack>
-        {!isRepository && <StateDiff before={current} after={target} />}
+        {isFile && <StateDiff before={current} after={target} />}
+        {files && <Paged items={files} first={FILES_AT_FIRST} draw={(file) => <Muted key={file}>{file}</Muted>} />}
       </Stack>
     )
   }
 
   const hasFiles = conflicts.some(({ isRepository }) => !isRepository)
+  const count = conflicts.reduce((sum, { files }) => sum + (files?.length ?? 1), 0)
   const restoresAll = restored.length === conflicts.length
   const footer = (
     <>
@@ -60,7 +65,7 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
   return (
     <Dialog
       size="lg"
-      title={hasFiles ? t('conflicts', { count: conflicts.length }) : t('repositoryConflict')}
+      title={hasFiles ? t('conflicts', { count }) : t('repositoryConflict')}
       description={hasFiles ? t('conflictHint') : undefined}
       footer={footer}
       onClose={() => answer()}

@@ -40,9 +40,10 @@ test('beside an ignored folder that is too large, the rest is covered', async ()
 test('dependencies, build output and a large file that the session made raise no question', async () => {
   const files = {
     '.gitignore': 'dist\nenv',
+    'package.json': '{}',
     ...many('node_modules'),
     ...many('dist'),
-    ...many('env'),
+    ...many('env/lib'),
     'env/pyvenv.cfg': '',
   }
   const patch = configured({ maxFiles: 20, maxFileMiB: 0.001 })
@@ -80,9 +81,10 @@ test('a secret file comes back, and neither its content nor a hash to guess it f
 
 test('small ignored folders come back, whatever they are called, and are listed as one line each', async () => {
   const kept = { 'out/results.csv': '1,2', 'build/deploy.sh': 'ship', ...many('build/more') }
-  const files = { '.gitignore': 'out\nbuild\ndist', ...kept, 'dist/CACHEDIR.TAG': '', 'node_modules/a': '' }
+  const project = { '.gitignore': 'out\nbuild\ndist', 'package.json': '{}', 'tsconfig.json': '{}' }
+  const files = { ...project, ...kept, 'dist/CACHEDIR.TAG': '', 'node_modules/a': '' }
   const { turn, undo, last, sh, text } = await startUndoing({ settings, files })
-  sh('git init -q; git add .gitignore')
+  sh('git init -q; git add .gitignore *.json')
   await turn(bash('git clean -qfdx'))
   expect(paths(last().files)).toEqual(['build', 'out'])
   expect(paths(last().gaps).sort()).toEqual(['dist', 'node_modules'])
@@ -93,15 +95,49 @@ test('small ignored folders come back, whatever they are called, and are listed 
   expect(text('out/results.csv')).toBe('1,2')
 })
 
-test('building raises no question, before the command or at its undo', async () => {
-  const files = { '.gitignore': 'dist', ...many('dist'), 'dist/big': 'x'.repeat(2000), a: 'a' }
+test('building asks nothing first, and its undo asks once about what it overwrote', async () => {
+  const files = { '.gitignore': 'dist', 'package.json': '{}', ...many('dist'), 'dist/big': 'x'.repeat(2000), a: 'a' }
   const patch = configured({ maxFileMiB: 0.001 })
-  const { k, agent, turn, last, checkpoints } = await startUndoing({ settings, files, patch })
+  const { k, turn, last, undo, text } = await startUndoing({ settings, files, patch })
   const asked = k.answer('rejected')
-  await turn(bash('echo b > a; rm dist/1 dist/2; seq 3 60 | xargs -I N cp a dist/N'))
+  await turn(bash('echo b > a; rm dist/1 dist/2; sleep 0; seq 28 60 | xargs -I N cp a dist/N'))
   writeFiles(k.cwd, { 'dist/1': 'built again' })
-  expect(paths(last().files)).toEqual(['a', 'dist'])
-  expect([asked, await checkpoints.conflicts(agent, { direction: 'undo' })]).toEqual([[], []])
+  expect([asked, paths(last().files)]).toEqual([[], ['a', 'dist']])
+  const { conflicts } = await undo()
+  expect(conflicts).toMatchObject([{ path: 'dist', cause: 'during', files: ['dist/28', 'dist/29'] }])
+  expect(['dist/1', 'dist/2', 'dist/28'].map(text)).toEqual(['built again', 'x', 'b\n'])
+  expect(await undo({ overwrite: conflicts })).toMatchObject({ conflicts: [], failures: [] })
+  expect(['dist/1', 'dist/28', 'dist/29'].map(text)).toEqual(['built again', 'x', 'x'])
+})
+
+const OWN_FOLDERS = [
+  ['has the name of build output, and nothing builds it', 'out', { 'package.json': '{}' }],
+  ['has such a name inside another ignored folder', 'data/build', {}],
+  ['is marked so that backups skip it', 'data', { 'data/CACHEDIR.TAG': '' }],
+  ['holds more than a Python environment', 'data', { 'data/pyvenv.cfg': '' }],
+  ['holds sources that were built in place', 'data', { 'data/CMakeCache.txt': '', 'data/CMakeLists.txt': '' }],
+]
+
+test.for(OWN_FOLDERS)('an ignored folder that %s comes back, or is asked about', async ([, folder, others]) => {
+  const files = { '.gitignore': 'out\ndata', ...others, [`${folder}/small`]: 'x' }
+  const patch = configured({ maxFileMiB: 64 })
+  const { k, turn, undo, sh } = await startUndoing({ settings, files, patch })
+  const asked = k.answer('rejected')
+  sh(`truncate -s 33M ${folder}/results`)
+  await turn(bash(`rm -r ${folder}`))
+  await undo()
+  expect([asked, sh(`wc -c < ${folder}/results`).trim()]).toEqual([[], String(33 * 1024 * 1024)])
+  sh(`truncate -s 65M ${folder}/results`)
+  await turn(bash(`rm -r ${folder}`))
+  expect([asked.length, existsSync(join(k.cwd, folder))]).toEqual([1, true])
+})
+
+test('a folder of the user’s that a command made too large is asked about before the next', async () => {
+  const files = { '.gitignore': 'data', 'data/mine': 'x' }
+  const { k, turn, text } = await startUndoing({ settings, files, patch: configured({ maxFiles: 20 }) })
+  const asked = k.answer('rejected')
+  await turn(bash('touch data/{1..30}'), bash('rm -r data'))
+  expect([asked, text('data/mine')]).toMatchObject([[{ reason: 'data' }], 'x'])
 })
 
 test('a folder that is no longer ignored has not changed', async () => {

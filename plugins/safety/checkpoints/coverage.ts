@@ -25,11 +25,11 @@ export function createCoverage({
     async exposed(exec, paths) {
       if (paths.length === 0 || neverAsks(exec)) return undefined
       const { workspace, session } = exec.agent
-      // The turn's list has named these already: the session's own commands made or changed them.
+      // The turn's list has named these already: the session's own commands made them.
       const said = session.events.flatMap(({ type, data }) => (type === 'checkpoint/changes' ? data.gaps : []))
       const known = new Set([
         ...(accepted.get(workspace.address) ?? []),
-        ...said.map((gap) => 'path' in gap && gap.path),
+        ...said.map((gap) => 'path' in gap && gap.isNew && gap.path),
       ])
       const fresh = paths.filter((path) => !known.has(path)).sort()
       if (fresh.length === 0) return undefined

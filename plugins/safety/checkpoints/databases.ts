@@ -1,28 +1,22 @@
 // A SQLite database and the files beside it mean something only together.
 import { resolve } from 'node:path'
-import { text } from 'node:stream/consumers'
-import type { RevertOutcome } from '#sdk'
+import type { FileState, RevertOutcome } from '#sdk'
 import type { Attributed } from './attribution.ts'
 import type { Blobs } from './blobs.ts'
 import type { Disk } from './disk.ts'
 import type { Step } from './ledger.ts'
-import type { Found } from './plan.ts'
-import { blobOf, isDatabaseIndex, same, type Sighting } from './states.ts'
+import { probeFiles } from './open-files.ts'
+import type { Found, Move } from './plan.ts'
+import { rolledBack, withLog } from './sqlite-format.ts'
+import { isDatabaseIndex, same, type Sighting } from './states.ts'
 
 const SUFFIXES = ['', '-wal', '-shm', '-journal']
 const SUFFIX = /-(wal|shm|journal)$/
 const MAGIC = 'SQLite format 3\0'
-const [LOG_HEADER, FRAME_HEADER] = [32, 24]
-const PROBE_TIMEOUT_MS = 20_000
 const IN_USE = 'Another program has this database open, so it was left alone. Close that program and try again.'
+const UNKNOWN_USE =
+  'Bridle could not find out whether a program has this database open, so it was left alone. That needs /proc on Linux, PowerShell on Windows and lsof elsewhere.'
 const INCOMPLETE = 'Not all of this database’s files were recorded, and restoring some of them would damage it.'
-
-/** Another user's descriptors are hidden, but their locks are not. */
-const LINUX_PROBE = `for file; do
-  for held in /proc/[0-9]*/fd/*; do [ "$held" -ef "$file" ] && echo open; done
-  grep ":$(stat -c %i "$file") " /proc/locks
-done`
-const WINDOWS_PROBE = `$env:FILES.Split('|') | % { try { [IO.File]::Open($_, 'Open', 'Read', 'None').Close() } catch { 'open' } }`
 
 function isDatabase(blobs: Blobs, state: Sighting): boolean {
   return state?.kind === 'file' && blobs.startsWith(state.blob, MAGIC)
@@ -82,46 +76,51 @@ export async function obstacleTo(
     present.push(absolute)
     isIncomplete ||= node.size > 0 && suffix !== '-shm' && !files.some((each) => each.absolute === absolute)
   }
-  if (present.length > 0 && (await isAnyOpen(disk, present))) return { path, message: IN_USE, isInUse: true }
+  const use = present.length > 0 ? await probeFiles(disk.workspace, present) : 'closed'
+  if (use === 'open') return { path, message: IN_USE, isInUse: true }
+  if (use === 'unknown') return { path, message: UNKNOWN_USE }
   return isIncomplete ? { path, message: INCOMPLETE } : undefined
 }
 
-async function isAnyOpen({ workspace: { platform, subprocess, root } }: Disk, paths: string[]): Promise<boolean> {
-  const probes: Record<string, string[]> = {
-    linux: ['sh', '-c', LINUX_PROBE, 'sh', ...paths],
-    win32: ['powershell', '-NoProfile', '-Command', WINDOWS_PROBE],
+/** Opening or closing a database settles its log. That changes the files, and nothing that they hold. */
+export async function judgedByContent(blobs: Blobs, files: Found[]): Promise<Found[]> {
+  const now = await contentOf(blobs, files, 'current')
+  for (const moment of ['target', 'expected'] as const) {
+    const then = now && (await contentOf(blobs, files, moment))
+    if (then?.equals(now!)) return files.map((each) => ({ ...each, current: each[moment] }))
   }
-  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
-  const argv = probes[platform] ?? ['/usr/sbin/lsof', '-t', '--', ...paths]
-  const probe = await subprocess.spawn(argv, { cwd: root, env: { FILES: paths.join('|') }, signal })
-  const [holders] = await Promise.all([text(probe.stdout), text(probe.stderr), probe.exited])
-  signal.throwIfAborted()
-  return holders.trim() !== ''
+  return files
 }
 
-/** Closing a database moves its log into the main file. That changes the files, and nothing that they hold. */
-export async function holdsWhatWasLeft(blobs: Blobs, files: Found[]): Promise<boolean> {
-  const [main, log, , journal] = SUFFIXES.map((suffix) => files.find((each) => each.path === each.database + suffix))
-  if (!same(journal?.current, journal?.expected)) return false
-  const ids = [main?.current, log?.current, main?.expected, log?.expected].map(blobOf)
-  if (!ids[0] || !ids[2] || ids.some((id) => id && !blobs.has(id))) return false
-  const [now, logNow, left, logLeft] = await Promise.all(ids.map(async (id) => (id ? blobs.get(id) : Buffer.alloc(0))))
-  return withLog(now!, logNow!).equals(withLog(left!, logLeft!))
+/**
+ * Several files cannot be replaced at once. So the present database is first made one file, and that is replaced by the
+ * wanted one as one file. Wherever this is cut off, a program finds one of the two, whole.
+ */
+export async function restoreDatabase(disk: Disk, main: Move, files: Move[]): Promise<void> {
+  let { current } = main
+  async function become(moment: 'current' | 'target'): Promise<void> {
+    const content = await contentOf(disk.blobs, files, moment)
+    if (!content) return
+    const next = { kind: 'file', mode: main[moment]!.mode!, blob: await disk.blobs.put(content, 'private') } as const
+    if (!same(current, next)) await disk.put(main.absolute, current, next)
+    current = next
+  }
+  await become('current')
+  for (const each of files) await disk.clear(each.absolute, each.current, each === main ? main.target : undefined)
+  await become('target')
 }
 
-/** The main file with the log's committed pages in it. The layout is that of sqlite.org/fileformat.html. */
-function withLog(main: Buffer, log: Buffer): Buffer {
-  if (log.length < LOG_HEADER) return main
-  const pageBytes = log.readUInt32BE(8)
-  const frames: Buffer[] = []
-  for (let at = LOG_HEADER; at + FRAME_HEADER + pageBytes <= log.length; at += FRAME_HEADER + pageBytes) {
-    // A frame with another salt is left over from before the log began again.
-    if (log.readBigUInt64BE(at + 8) !== log.readBigUInt64BE(16)) break
-    frames.push(log.subarray(at, at + FRAME_HEADER + pageBytes))
-  }
-  const committed = frames.slice(0, frames.findLastIndex((frame) => frame.readUInt32BE(4) > 0) + 1)
-  if (committed.length === 0) return main
-  const image = Buffer.concat([main], Math.min(committed.at(-1)!.readUInt32BE(4) * pageBytes, main.length + log.length))
-  for (const frame of committed) frame.copy(image, Math.max(frame.readUInt32BE(0) - 1, 0) * pageBytes, FRAME_HEADER)
-  return image
+/** What a program would find in the database. Nothing if there is none, or no copy of it. */
+async function contentOf<Moment extends string>(
+  blobs: Blobs,
+  files: (Pick<Move, 'path' | 'database'> & { [key in Moment]?: FileState })[],
+  moment: Moment,
+): Promise<Buffer | undefined> {
+  const ids = ['', '-wal', '-journal'].map((suffix) => {
+    const state: FileState | undefined = files.find((each) => each.path === each.database + suffix)?.[moment]
+    return state?.kind === 'file' ? state.blob : undefined
+  })
+  if (!ids[0] || ids.some((id) => id && !blobs.has(id))) return undefined
+  const [main, log, journal] = await Promise.all(ids.map(async (id) => (id ? blobs.get(id) : Buffer.alloc(0))))
+  return withLog(rolledBack(main!, journal!), log!)
 }

@@ -38,11 +38,7 @@ export function openEngine({ policy }: Pick<Context, 'policy'>, file: string, co
     beginUserChange: (workspace, change) => beginUserChange(store, scanner, diskOf(workspace), change),
     recorder: new Recorder(store, diskOf, scanner),
     diskOf,
-    async conflicts(agent, request) {
-      const { conflicts, unsure } = await planRevert(diskOf(agent.workspace), agent, request)
-      // Whoever picks files by name has seen them.
-      return request.paths ? conflicts : [...conflicts, ...unsure]
-    },
+    conflicts: async (agent, request) => (await planRevert(diskOf(agent.workspace), agent, request)).conflicts,
     revert: (agent, request, turn) => revert(store, diskOf(agent.workspace), agent, request, turn),
   }
 }

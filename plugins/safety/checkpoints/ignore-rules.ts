@@ -13,11 +13,26 @@ const REBUILT_FOLDERS = new Set(
   .hypothesis .nyc_output .next .nuxt .svelte-kit .astro .angular .vite .turbo .nx .parcel-cache .docusaurus .gradle
   .dart_tool .stack-work .zig-cache`.split(/\s+/),
 )
-/** Builds write here, but so do people. */
-const OUTPUT_FOLDERS = new Set(
-  `vendor .yarn dist build _build .build out target bin obj DerivedData coverage htmlcov .cache .output storybook-static
-  dist-newstyle zig-out test-results playwright-report`.split(/\s+/),
+/** Only tools make folders of these names. */
+const TOOL_OUTPUT = new Set(
+  `.yarn _build .build DerivedData htmlcov .cache .output storybook-static dist-newstyle zig-out
+  playwright-report`.split(/\s+/),
 )
+const DOTNET = /\.(cs|fs|vb)proj$/
+/** People use these names too. Such a folder is a build's only beside the file of a tool that writes to it. */
+const BUILT_BY = new Map([
+  ['dist', /^(package\.json|deno\.jsonc?|pyproject\.toml|setup\.py)$/],
+  ['build', /^(package\.json|build\.gradle(\.kts)?|CMakeLists\.txt|meson\.build|setup\.py|pubspec\.yaml)$/],
+  ['out', /^(tsconfig\.json|(next|forge|electron\.vite)\.config\.\w+|foundry\.toml|BUILD\.gn)$/],
+  ['target', /^(Cargo\.toml|pom\.xml|build\.sbt|project\.clj|dbt_project\.yml)$/],
+  ['vendor', /^(composer\.json|go\.mod|Gemfile|Cargo\.toml)$/],
+  ['coverage', /^(package\.json|Gemfile)$/],
+  ['test-results', /^playwright\.config\.\w+$/],
+  ['bin', DOTNET],
+  ['obj', DOTNET],
+])
+const PYTHON_ENVIRONMENT =
+  /^(pyvenv\.cfg|CACHEDIR\.TAG|\.gitignore|\.lock|bin|scripts|lib|lib64|include|share|etc|man)$/i
 const REBUILT_FILES = /\.(pyc|pyo|o|class|tsbuildinfo|eslintcache|DS_Store)$/
 const GIT_TIMEOUT_MS = 5000
 
@@ -49,13 +64,17 @@ export function isRebuildable(name: string, { type }: FsNode): boolean {
   return REBUILT_FOLDERS.has(name) || name.endsWith('.egg-info')
 }
 
-export function isOutputFolder(name: string): boolean {
-  return OUTPUT_FOLDERS.has(name) || name.startsWith('cmake-build-')
+export function isOutputFolder(name: string, siblings: ReadonlyMap<string, FsNode>): boolean {
+  const builder = BUILT_BY.get(name)
+  if (!builder) return TOOL_OUTPUT.has(name) || name.startsWith('cmake-build-')
+  return [...siblings.keys()].some((sibling) => builder.test(sibling))
 }
 
-/** Caches, Python's environments and CMake's builds mark their folders, whatever those are called. */
-export function holdsOnlyRebuildable(entries: ReadonlyMap<string, FsNode>): boolean {
-  return ['CACHEDIR.TAG', 'pyvenv.cfg', 'CMakeCache.txt'].some((name) => entries.has(name))
+/** Tools mark their folders. A mark alone proves nothing: people build among their own files, and mark data for backups to skip. */
+export function holdsOnlyRebuildable(name: string, entries: ReadonlyMap<string, FsNode>): boolean {
+  if (entries.has('pyvenv.cfg')) return [...entries.keys()].every((entry) => PYTHON_ENVIRONMENT.test(entry))
+  if (entries.has('CMakeCache.txt')) return !entries.has('CMakeLists.txt')
+  return entries.has('CACHEDIR.TAG') && (/cache/i.test(name) || BUILT_BY.has(name) || TOOL_OUTPUT.has(name))
 }
 
 /** Reads a workspace's rules, and each file of them again only once it has changed. */

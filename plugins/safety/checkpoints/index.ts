@@ -5,6 +5,7 @@ import {
   BridleError,
   type Checkpoints,
   type Context,
+  isExpectedGap,
   messageOf,
   type Session,
   type ToolExecution,
@@ -14,7 +15,7 @@ import type { Config } from './config.ts'
 import { createCoverage } from './coverage.ts'
 import type { Engine } from './engine.ts'
 import { JobWatch } from './job-watch.ts'
-import { changedPaths, changesByTurn, isExpected, lastChangeOf, logChanges } from './ledger.ts'
+import { changedPaths, changesByTurn, lastChangeOf, logChanges } from './ledger.ts'
 import type { Recording } from './recorder.ts'
 import { serveCheckpoints } from './rpc.ts'
 import { blobOf, mayChangeAnyFile } from './states.ts'
@@ -229,5 +230,5 @@ function summarise(session: Session, turn: number): void {
   const { gaps } = changes
   const files = [...changes.files, ...changes.repositories]
   const paths = files.slice(0, PATHS_IN_SUMMARY).map(({ path }) => path)
-  session.append('checkpoint/turn', { turn, count: files.length, paths, complete: gaps.every(isExpected) })
+  session.append('checkpoint/turn', { turn, count: files.length, paths, complete: gaps.every(isExpectedGap) })
 }

@@ -1,14 +1,16 @@
 // What the log says of a session's changes.
-import type {
-  ChangeSelection,
-  CheckpointGap,
-  FileChange,
-  FileState,
-  RevertRequest,
-  Session,
-  SessionEvent,
-  SessionEventMap,
-  TurnChanges,
+import {
+  type ChangeSelection,
+  type CheckpointGap,
+  type Displaced,
+  type FileChange,
+  type FileState,
+  isExpectedGap,
+  type RevertRequest,
+  type Session,
+  type SessionEvent,
+  type SessionEventMap,
+  type TurnChanges,
 } from '#sdk'
 import { foldersAbove, isDatabaseIndex, isGitObject, same, unitOf } from './states.ts'
 
@@ -21,8 +23,8 @@ interface Entry extends FileChange {
   /** Changes with the same number were made together. */
   order: number
   undone: boolean
-  /** Someone else's version, which the last revert of this change overwrote. */
-  displaced?: { state?: FileState }
+  /** By the last revert of this change. */
+  displaced?: Displaced
 }
 
 /** One path's part in a revert. */
@@ -44,7 +46,9 @@ export interface Step {
 
 export function logChanges(session: Session, record: SessionEventMap['checkpoint/changes']): void {
   const changes = [...record.changes]
-  const gaps = record.gaps.toSorted((a, b) => Number(isExpected(a)) - Number(isExpected(b))).slice(0, MAX_GAPS_PER_CALL)
+  const gaps = record.gaps
+    .toSorted((a, b) => Number(isExpectedGap(a)) - Number(isExpectedGap(b)))
+    .slice(0, MAX_GAPS_PER_CALL)
   while (changes.length > 0 || gaps.length > 0) {
     session.append('checkpoint/changes', {
       ...record,
@@ -52,11 +56,6 @@ export function logChanges(session: Session, record: SessionEventMap['checkpoint
       gaps: gaps.splice(0),
     })
   }
-}
-
-/** Nobody expects dependencies and build output back, and a background job's changes are listed as they are found. */
-export function isExpected({ reason }: CheckpointGap): boolean {
-  return reason === 'ignored' || reason === 'background'
 }
 
 export function changesByTurn({ events }: Session): TurnChanges[] {
@@ -112,7 +111,7 @@ export function stepsOf({ events }: Session, request: RevertRequest): Step[] {
         repository: first.repository,
         database: first.database,
         output: chain.every(({ output }) => output) ? first.output : undefined,
-        expected,
+        expected: displaced?.merged ?? expected,
         target: displaced ? displaced.state : target,
         spare: isUndo ? chain.find(({ before }) => before)?.before : target,
         doubt: isUndo && !displaced ? doubt : undefined,
@@ -219,7 +218,7 @@ function fold(events: readonly SessionEvent[]): Ledger {
         entries.push({ ...change, turn: data.turn, seq, order, undone: false })
       }
       const known = gaps.get(data.turn) ?? new Map<string, CheckpointGap>()
-      for (const gap of data.gaps) known.set(JSON.stringify(gap), gap)
+      for (const gap of data.gaps) known.set(JSON.stringify({ ...gap, isNew: undefined }), gap)
       gaps.set(data.turn, known)
     } else if (type === 'checkpoint/revert') {
       const chains = select(entries, data)

@@ -3,8 +3,7 @@ import { constants, existsSync, readdirSync, rmSync } from 'node:fs'
 import { copyFile, mkdir, open, rename, rm } from 'node:fs/promises'
 import { basename, join } from 'node:path'
 
-const SAMPLES = 128
-const SAMPLE_BYTES = 64 * 1024
+const PIECE_BYTES = 1024 * 1024
 
 /**
  * Git's large object files, each copied once. A hard link would share the damage of a write in place, so it is a copy,
@@ -41,21 +40,12 @@ export class Packs {
   }
 }
 
-/** Git names such a file by its content, and touches it often. Samples notice damage without reading gigabytes. */
+/** The name keeps its id apart from that of a stored file with the same bytes. */
 async function identify(path: string): Promise<string> {
   const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW)
-  try {
-    const { size } = await file.stat()
-    const hash = createHash('sha256').update(`${basename(path)} ${size}`)
-    const sample = Buffer.alloc(Math.min(size, SAMPLE_BYTES))
-    for (let index = 0; index <= SAMPLES; index++) {
-      await file.read(sample, 0, sample.length, Math.floor(((size - sample.length) * index) / SAMPLES))
-      hash.update(sample)
-    }
-    return hash.digest('hex')
-  } finally {
-    await file.close()
-  }
+  const hash = createHash('sha256').update(basename(path))
+  for await (const piece of file.createReadStream({ highWaterMark: PIECE_BYTES })) hash.update(piece)
+  return hash.digest('hex')
 }
 
 async function copyDurably(from: string, to: string): Promise<void> {

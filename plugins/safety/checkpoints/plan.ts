@@ -1,9 +1,9 @@
 // What a revert would do, given the files as they are now. It changes none of them.
 import { createHash } from 'node:crypto'
 import { resolve, sep } from 'node:path'
-import type { Agent, Conflict, FileState, RevertOutcome, RevertRequest } from '#sdk'
+import type { Agent, Conflict, Displaced, FileState, RevertOutcome, RevertRequest } from '#sdk'
 import { pruned } from './blobs.ts'
-import { holdsWhatWasLeft, markDatabases, obstacleTo } from './databases.ts'
+import { judgedByContent, markDatabases, obstacleTo } from './databases.ts'
 import type { Disk, Open } from './disk.ts'
 import { type Step, stepsOf } from './ledger.ts'
 import { hasOtherRefs, refsAmong, rescueRefs } from './refs.ts'
@@ -17,19 +17,14 @@ export interface Move {
   database?: string
   current?: FileState
   target?: FileState
-  /** It overwrites someone else's version. */
-  forced?: boolean
+  displaced?: Displaced
   /** It takes back only the changes from this one on. */
   from?: number
   /** It undoes none of the logged changes as a whole. */
   isExtra?: true
 }
 
-export type Plan = Pick<RevertOutcome, 'conflicts' | 'failures'> & {
-  moves: Move[]
-  /** Among the moves, unless the user says to keep them. */
-  unsure: Conflict[]
-}
+export type Plan = Pick<RevertOutcome, 'conflicts' | 'failures'> & { moves: Move[] }
 
 export type Found = Step & { absolute: string; current?: FileState }
 
@@ -40,7 +35,7 @@ export function planRevert(disk: Disk, agent: Agent, request: RevertRequest): Pr
 }
 
 async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open): Promise<Plan> {
-  const plan: Plan = { moves: [], conflicts: [], failures: [], unsure: [] }
+  const plan: Plan = { moves: [], conflicts: [], failures: [] }
   const overwrite = new Map(request.overwrite?.map(({ path, current }) => [path, current]))
   const kept = new Set(request.keep)
   const steps = (await markDatabases(disk, stepsOf(agent.session, request))).sort((a, b) => (a.path < b.path ? -1 : 1))
@@ -67,16 +62,19 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
     }
     const [objects, files] = [found.filter(isGitObject), found.filter((each) => !isGitObject(each))]
     const removesRepository = files.some((each) => each.path === repository && !each.target)
-    const isAsLeft = isDatabase && (await holdsWhatWasLeft(disk.blobs, files))
     const telling = files.filter((each) => !isDatabaseIndex(each))
-    const judged = isAsLeft ? telling.map((each) => ({ ...each, current: each.expected })) : telling
+    const judged = isDatabase ? await judgedByContent(disk.blobs, telling) : telling
     const cause =
       repository && (await hasOtherRefs(disk, repository, files, removesRepository)) ? 'since' : causeAmong(judged)
-    const conflict = cause && describe(path, cause, telling)
-    const isForced = conflict && overwrite.has(path) && same(overwrite.get(path), conflict.current)
-    const goesThrough = !conflict || isForced || cause === 'unsure'
+    // Whoever picks files by name has seen them.
+    const conflict = cause && !(cause === 'unsure' && request.paths) ? describe(path, cause, telling) : undefined
+    const isUncertainOutput = output && (cause === 'during' || cause === 'unsure')
+    const isForced = isUncertainOutput
+      ? overwrite.has(output)
+      : conflict && overwrite.has(path) && same(overwrite.get(path), conflict.current)
+    const goesThrough = !conflict || isForced
     // What has been built again since stays, without a question.
-    if (conflict && !isForced && !output) plan[goesThrough ? 'unsure' : 'conflicts'].push(conflict)
+    if (!goesThrough && (!output || isUncertainOutput)) addConflict(plan.conflicts, conflict, output)
 
     for (const each of objects) {
       const { current, expected, spare } = each
@@ -93,7 +91,7 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
       if (stash.some((move) => move.path === each.path || (!each.target && move.path.startsWith(each.path + sep))))
         continue
       const forced = isDatabase ? !same(each.current, each.expected) : causeOf(each) === 'since'
-      if (goesThrough) plan.moves.push({ ...each, forced })
+      if (goesThrough) plan.moves.push({ ...each, displaced: forced ? { state: each.current } : undefined })
       else if (cause === 'between' && each.recent) plan.moves.push({ ...each, ...each.recent })
     }
     if (repository && !goesThrough && cause !== 'between' && request.direction === 'undo') {
@@ -103,6 +101,16 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
     }
   }
   return plan
+}
+
+/** The files in a folder of build output make one conflict. */
+function addConflict(conflicts: Conflict[], conflict: Conflict, output?: string): void {
+  if (!output) return void conflicts.push(conflict)
+  const { path, cause } = conflict
+  const known = conflicts.find((each) => each.path === output)
+  known?.files?.push(path)
+  if (!known) conflicts.push({ path: output, cause, files: [path] })
+  else if (cause === 'during') known.cause = cause
 }
 
 /** The reason, if one of them cannot be replaced. */

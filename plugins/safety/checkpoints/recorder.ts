@@ -6,6 +6,7 @@ import { editorMarksOf, weighAuthors } from './authorship.ts'
 import { withWholeDatabases } from './databases.ts'
 import type { Disk } from './disk.ts'
 import { logChanges } from './ledger.ts'
+import { withoutOtherWorktrees } from './other-worktrees.ts'
 import { repositoryOf } from './repositories.ts'
 import { type Scanner, withMissingFolders } from './scanner.ts'
 import { outputFolderAt, sharedIn, sightingAt } from './snapshot.ts'
@@ -128,10 +129,10 @@ export class Recorder {
         const output = built && disk.at(built).displayPath
         // What a build adds destroys nothing.
         if (output && !before) continue
-        if (output && (contested || before?.kind === 'uncovered' || after?.kind === 'uncovered')) {
+        if (output && (before?.kind === 'uncovered' || after?.kind === 'uncovered')) {
           if (!gaps.some((gap) => 'path' in gap && gap.path === output)) gaps.push({ reason: 'ignored', path: output })
         } else if (before?.kind === 'uncovered') gaps.push({ reason: before.reason, path })
-        else if (after?.kind === 'uncovered') gaps.push({ reason: after.reason, path })
+        else if (after?.kind === 'uncovered') gaps.push({ reason: after.reason, path, ...(!before && { isNew: true }) })
         else {
           const late = deadline !== undefined && (await disk.changedAt(absolute)) > deadline
           const folder = call.named.includes(absolute) ? undefined : repositoryOf(absolute, root, shared)
@@ -174,7 +175,9 @@ export class Recorder {
           })
           .catch(() => sightingAt(blobs, workspace.root, tree, path)),
     })
-    const attributed = attribute(call, split, others, shared)
+    const attributed = await withoutOtherWorktrees(disk, attribute(call, split, others, shared), (path) =>
+      repositoryOf(path, workspace.root, shared),
+    )
     if (!call.scans || attributed.length === 0) return attributed
     const isMarked = (path: string): boolean =>
       [baseline.tree!, tree].some((each) => blobOf(sightingAt(blobs, workspace.root, each, path)))

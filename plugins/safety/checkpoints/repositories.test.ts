@@ -150,6 +150,38 @@ test('a large pack is copied once, and comes back after it was overwritten in pl
   expect(state()).toEqual(before)
 })
 
+test('one changed byte in a large pack is noticed', async () => {
+  const { turn, undo, sh } = await startUndoing({ patch: configured({ maxFileMiB: 1 }) })
+  const pack = '.git/objects/pack/a.pack'
+  sh(`mkdir -p .git/objects/pack; truncate -s 20M ${pack}`)
+  const before = sh(`cksum ${pack}`)
+  await turn(bash(`printf x | dd of=${pack} bs=1 seek=100000 conv=notrunc`))
+  await undo()
+  expect(sh(`cksum ${pack}`)).toBe(before)
+})
+
+test.for([
+  ['.', '../linked'],
+  ['../linked', '.'],
+])(
+  'a commit made in a parallel worktree during a command in %s stays, and the agent’s own is undone',
+  async ([here, there]) => {
+    const { k, sh, checkpoints } = await start({ settings: { mode: 'full' } })
+    sh('git worktree add -q ../linked -b side')
+    const cwd = join(k.cwd, here)
+    const agent = await k.ctx.agents.create({ cwd })
+    const running = k.call(agent, 'bash', { command: `${PAUSE}; git commit -q --allow-empty -m agent` })
+    await vi.waitUntil(() => existsSync(join(cwd, 'node_modules/started')), { timeout: 20_000 })
+    sh(`cd ${there}; echo mine > mine.txt; git add -A; git commit -qm mine`)
+    writeFiles(cwd, { 'node_modules/go': '' })
+    await running
+    const overwrite = await checkpoints.conflicts(agent, { direction: 'undo' })
+    expect(await checkpoints.revert(agent, { direction: 'undo', overwrite })).toMatchObject(CLEAN)
+    expect(sh(`git -C ${here} log -1 --format=%s`)).toBe('second\n')
+    expect(sh(`cd ${there}; git log -1 --format=%s; git status --short`)).toBe('mine\n')
+  },
+)
+
 test('submodules and nested repositories come back', async () => {
   const { turn, undo, sh, state } = await start()
   sh('git clone -q . data/nested; git -c protocol.file.allow=always submodule -q add ./data/nested sub')
@@ -188,10 +220,11 @@ test('a job that only runs changes nothing, and its commit is undone', async () 
 test.for(['drop -q', 'drop -q stash@{1}', 'clear'])(
   'after `git stash %s` and a stash of the user’s, undo leaves all of them, and says what came back',
   async (verb) => {
-    const { turn, undo, sh } = await start()
+    const { turn, undo, redo, sh } = await start()
     const stashes = () => sh('git stash list --format=%H; git fsck --no-dangling 2>&1')
     const before = stashes()
     await turn(bash(`git stash ${verb}; git branch -qD wip`))
+    const left = stashes()
     const mine = sh('git stash push -qm mine; git rev-parse stash')
     const told = { conflicts: [{ path: '.git', rescued: ['stash', 'wip'] }] }
     expect(await undo({ dryRun: true })).toMatchObject(told)
@@ -202,6 +235,9 @@ test.for(['drop -q', 'drop -q stash@{1}', 'clear'])(
     expect(conflicts[0].rescued).toBeUndefined()
     expect(await undo({ overwrite: conflicts })).toMatchObject(CLEAN)
     expect(stashes()).toBe(mine + before)
+    expect(await redo()).toMatchObject(CLEAN)
+    expect([stashes(), sh('git branch --list wip')]).toEqual([mine + left, ''])
+    expect(await undo({ overwrite: (await undo({ dryRun: true })).conflicts })).toMatchObject(CLEAN)
     sh('git stash drop -q')
     expect(stashes()).toBe(before)
   },

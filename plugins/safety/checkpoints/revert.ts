@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { dirname, resolve } from 'node:path'
 import { type Agent, codeOf, createUserMessage, messageOf, type RevertOutcome, type RevertRequest } from '#sdk'
+import { restoreDatabase } from './databases.ts'
 import type { Disk } from './disk.ts'
 import { stepsOf } from './ledger.ts'
 import { type Move, type Plan, planRevert } from './plan.ts'
@@ -33,9 +34,9 @@ export async function revert(
     const plan = await planRevert(disk, agent, request)
     if (request.dryRun) return outcomeOf(plan, new Map())
     const errors = await perform(disk, plan.moves)
-    differences = plan.moves.map(({ absolute, current, target }) => ({
+    differences = plan.moves.map(({ absolute, current, displaced, target }) => ({
       path: absolute,
-      before: current,
+      before: displaced?.state ?? current,
       after: target,
     }))
 
@@ -46,7 +47,7 @@ export async function revert(
     const files = plan.moves
       .filter(({ isExtra }) => !isExtra)
       .filter((move) => !broken.has(unitOf(move)) && (move.repository ?? !errors.has(move)))
-      .map(({ path, current, forced, from }) => ({ path, from, displaced: forced ? { state: current } : undefined }))
+      .map(({ path, from, displaced }) => ({ path, from, displaced }))
     const { direction, since } = request
     if (files.length > 0 || request.keep?.length || request.turn !== undefined)
       agent.session.append('checkpoint/revert', { direction, turn: request.turn, since, files, kept: request.keep })
@@ -87,8 +88,10 @@ function outcomeOf({ moves, conflicts, failures }: Plan, errors: Map<Move, unkno
 /** Clears from the leaves up, then builds from the top down. One file's failure does not stop the rest. */
 async function perform(disk: Disk, moves: Move[]): Promise<Map<Move, unknown>> {
   const errors = new Map<Move, unknown>()
+  const differs = ({ current, target }: Move): boolean => !same(current, target)
+  const databases = moves.filter(({ path, database, target }) => path === database && target?.kind === 'file')
   const needed = moves
-    .filter(({ current, target }) => !same(current, target))
+    .filter((move) => differs(move) && !databases.some(({ path }) => path === move.database))
     .sort((a, b) => (a.path < b.path ? -1 : 1))
   const setMode = (move: Move, mode: number): Promise<unknown> =>
     disk.setMode(disk.at(move.absolute), mode).catch((error: unknown) => errors.set(move, error))
@@ -110,6 +113,10 @@ async function perform(disk: Disk, moves: Move[]): Promise<Map<Move, unknown>> {
   const files = wanted.filter(({ target }) => target!.kind === 'file')
   for (const batch of [files.filter(isGitObject), files.filter((move) => !isGitObject(move))])
     while (batch.length > 0) await Promise.all(batch.splice(0, PARALLEL_WRITES).map(put))
+  for (const main of databases) {
+    const own = moves.filter(({ database }) => database === main.path)
+    if (own.some(differs)) await restoreDatabase(disk, main, own).catch((error: unknown) => errors.set(main, error))
+  }
   for (const move of wanted.toReversed())
     if (move.target!.kind === 'folder' && move.target!.mode !== undefined && !errors.has(move))
       await setMode(move, move.target!.mode)

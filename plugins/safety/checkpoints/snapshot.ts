@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
 import type { Blobs, Tree, TreeEntry } from './blobs.ts'
 import type { Disk, Keeping, Open } from './disk.ts'
@@ -19,7 +19,7 @@ const NOTICEABLE = { files: 2000, bytes: 256 * 1024 * 1024 }
 const CLOCK_TICK_MS = 2000
 /** The part of the workspace's limits that one ignored folder may take. */
 const IGNORED_SHARE = 1 / 4
-/** An ignored folder with the name of build output is covered while it is this small. */
+/** An ignored folder that a build writes to is covered while it is this small. */
 const SMALL_OUTPUT = { files: 500, bytes: 32 * 1024 * 1024, filesInAll: 2000 }
 const TOO_LARGE_VERDICT_MS = 10 * 60_000
 const LEFT_OUT: TreeEntry = { kind: 'uncovered', reason: 'ignored', version: '' }
@@ -109,7 +109,8 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
     })
     if (!nodes) return leaveExposed(folder, 'unreadable')
     const { repository } = area
-    if (area.isPrivate && !repository && !(sticky && previous) && holdsOnlyRebuildable(nodes)) return LEFT_OUT
+    if (area.isPrivate && !repository && !(sticky && previous) && holdsOnlyRebuildable(basename(folder), nodes))
+      return LEFT_OUT
 
     const rules = area.isPrivate ? outer : await ruleBook.within(disk, outer, prefix, nodes.get('.gitignore'))
     const known = disk.blobs.tree(previous)
@@ -122,7 +123,7 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
       const held = sticky && old && old.kind !== 'uncovered'
       const mayOpen = options.mayOpen && old?.kind !== 'uncovered'
       const ignored = !untouched && !repository && (area.isPrivate || isIgnored(rules, prefix, name, node))
-      const isOutput = ignored && node.type === 'directory' && !area.isOutput && isOutputFolder(name)
+      const isOutput = ignored && node.type === 'directory' && !area.isOutput && isOutputFolder(name, nodes)
       // A change of the rules is no change of what they left out.
       const wasLeftOut = sticky && old?.kind === 'uncovered' && old.reason === 'ignored'
       if (wasLeftOut || (ignored && !held && (isRebuildable(name, node) || (isOutput && sticky)))) {

@@ -1,5 +1,6 @@
 // The stash is a list, kept as the log of one ref, so the agent's changes to it and the user's can both be honoured.
 import { join, resolve } from 'node:path'
+import type { FileState } from '#sdk'
 import type { Disk } from './disk.ts'
 import type { Found, Move } from './plan.ts'
 import { blobOf } from './states.ts'
@@ -30,25 +31,34 @@ export async function mergeStashes(
   const isKept = mode === 'kept'
   const old = [...wanted].filter(([id]) => !isKept || now.has(id) || !left.has(id))
   const added = [...now].filter(([id]) => !wanted.has(id) && (isKept || !left.has(id)))
-  if (isKept ? old.every(([id]) => now.has(id)) : added.length === 0) return []
+  // An earlier undo that kept the repository has brought these back.
+  const rescued = [...now.keys()].filter((id) => wanted.has(id) && !left.has(id))
+  if (isKept ? old.every(([id]) => now.has(id)) : added.length + rescued.length === 0) return []
 
-  const merged = [...old, ...added]
-  const lines = merged.map(([id, rest], index) => `${merged[index - 1]?.[0] ?? '0'.repeat(id.length)} ${id} ${rest}\n`)
   const moves: Move[] = []
-  for (const [name, text] of Object.entries({ [LOG]: lines.join(''), [REF]: `${merged.at(-1)![0]}\n` })) {
+  for (const name of [LOG, REF]) {
     const path = join(repository, name)
     const absolute = resolve(disk.workspace.root, path)
     const current = await disk.look(absolute, { isPrivate: true })
     if (current?.kind === 'uncovered') return []
-    const target = {
-      kind: 'file',
-      blob: await disk.blobs.put(Buffer.from(text, 'latin1'), 'private'),
-      mode: 0o644,
-    } as const
+    const move = { path, absolute, repository, current, target: await fileOf(disk, name, [...old, ...added]) }
+    const unrescued = [...now].filter(([id]) => !rescued.includes(id))
     const isLogged = !isKept && files.some((each) => each.path === path)
-    moves.push({ path, absolute, repository, current, target, ...(isLogged ? { forced: true } : { isExtra: true }) })
+    moves.push(
+      isLogged
+        ? { ...move, displaced: { state: await fileOf(disk, name, unrescued), merged: move.target } }
+        : { ...move, isExtra: true },
+    )
   }
   return moves
+}
+
+/** The ref or the log of a list of stashes. An empty list has neither. */
+async function fileOf({ blobs }: Disk, name: string, list: [string, string][]): Promise<FileState | undefined> {
+  if (list.length === 0) return undefined
+  const lines = list.map(([id, rest], index) => `${list[index - 1]?.[0] ?? '0'.repeat(id.length)} ${id} ${rest}\n`)
+  const text = name === LOG ? lines.join('') : `${list.at(-1)![0]}\n`
+  return { kind: 'file', blob: await blobs.put(Buffer.from(text, 'latin1'), 'private'), mode: 0o644 }
 }
 
 async function stashesIn({ blobs }: Disk, blob: string | undefined): Promise<Stashes> {

@@ -1,9 +1,8 @@
 import { FileDiff, GitBranch, Redo2, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { CheckpointGap, RevertRequest, TurnChanges } from '#sdk'
+import { type CheckpointGap, isExpectedGap, type RevertRequest, type TurnChanges } from '#sdk'
 import { Badge, Button, Disclosure, Muted, Notice, Stack, useAsyncAction, useFeed } from '#sdk/ui'
 import css from './checkpoints.module.css'
-import { isExpected } from './ledger.ts'
 import { t } from './messages.ts'
 import { Paged } from './paged.tsx'
 import type { Reverter } from './reverter.ts'
@@ -23,7 +22,7 @@ export function TurnRow({
   if (!value) return null
 
   const { files, repositories, gaps } = value
-  const expected = gaps.every(isExpected)
+  const expected = gaps.every(isExpectedGap)
   if (files.length + repositories.length === 0) {
     if (gaps.every(({ reason }) => reason === 'background')) return null
     if (expected)
@@ -110,7 +109,7 @@ function FileLine({
 }
 
 function Gaps({ gaps, note }: { gaps: CheckpointGap[]; note?: string }): ReactNode {
-  const lines = gaps.map((gap) => t(gap.reason, { ...gap }))
+  const lines = gaps.map((gap) => t(gap.reason, 'path' in gap ? { path: gap.path } : { ...gap }))
   return (
     <Stack gap={0} className={css.gaps}>
       <Paged items={lines} first={FILES_AT_FIRST} draw={(line) => <Muted key={line}>{line}</Muted>} />

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path'
 import { z } from 'zod'
-import { type Agent, BridleError, type Context, createBatch, type Disposer } from '#sdk'
+import { type Agent, BridleError, type Context, createBatch, type Disposer, isExpectedGap } from '#sdk'
 import { chainsOf, type ChangeGroup, groupsOf, markOf, type RevertedHunk, revertedHunksOf } from './listing.ts'
 import type { FileReview, Subject } from './review.ts'
 
@@ -81,9 +81,7 @@ export function apply(ctx: Context): void {
     ({ sessionId, byTurn }) => {
       const session = sessions.open(sessionId)
       const turns = checkpoints.changes(session)
-      const complete = turns.every(({ gaps }) =>
-        gaps.every(({ reason }) => reason === 'ignored' || reason === 'background'),
-      )
+      const complete = turns.every(({ gaps }) => gaps.every(isExpectedGap))
       return { groups: groupsOf(session, turns, byTurn), complete }
     },
     followLog,
