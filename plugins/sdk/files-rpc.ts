@@ -49,3 +49,10 @@ declare module '@deepseek-ai/cordis' {
     'workspace/moved'(from: FilePlace, to: string): void
   }
 }
+
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    /** Asked with `bail`: the files whose text in an editor is not saved, in any window. */
+    'editor/unsaved'(): FilePlace[]
+  }
+}

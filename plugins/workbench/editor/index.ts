@@ -1,9 +1,10 @@
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import type { Context, Session } from '#sdk'
+import { placeOfBackup } from './backup-key.ts'
 
 export const name = 'editor'
-export const inject = ['systemPrompt', 'policy', 'rpc']
+export const inject = ['systemPrompt', 'policy', 'rpc', 'storage']
 
 const MAX_SELECTED_CHARS = 8000
 
@@ -41,6 +42,12 @@ export function apply(ctx: Context): void {
     watched.add(focus)
     return () => watched.delete(focus)
   })
+  ctx.on('editor/unsaved', () =>
+    ctx.storage
+      .open('ui-state')
+      .entries()
+      .flatMap(([key]) => placeOfBackup(key) ?? []),
+  )
   ctx.on('session/event', ({ header }, { type, data }) => {
     if (type === 'inbox/remove') whenSent.delete(data.id)
     if (type === 'inbox/add' && data.message.source.kind === 'user')

@@ -2,6 +2,7 @@ import type { editor } from 'monaco-editor/editor.js'
 import { createStore } from 'zustand'
 import { BridleError, createBatch, type Disposer, type FileContent, type FilePlace, messageOf } from '#sdk'
 import { createModel, type KernelClient, loadMonaco, type UiState } from '#sdk/ui'
+import { backupKey } from './backup-key.ts'
 import { t } from './messages.ts'
 
 const BACKUP_MS = 100
@@ -218,10 +219,6 @@ export class OpenFile {
     const { model, dirty } = this.state.getState()
     this.memory.set(backupKey(place), model && dirty ? { text: model.getValue(), base: this.base } : null)
   }
-}
-
-function backupKey({ cwd, path }: FilePlace): string {
-  return `unsaved:${JSON.stringify([cwd, path])}`
 }
 
 function encodingKey({ cwd, path }: FilePlace): string {

@@ -5,7 +5,7 @@ import { isWithin, readGit, runGitForUser } from '#sdk/node'
 import { type Occupants, watchOccupants } from './occupants.ts'
 
 export const name = 'worktrees'
-export const inject = ['workspaces', 'agents', 'sessions', 'storage', 'rpc']
+export const inject = ['workspaces', 'agents', 'sessions', 'rpc']
 
 export interface Worktree {
   path: string

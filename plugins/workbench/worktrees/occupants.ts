@@ -17,7 +17,6 @@ export interface OccupantWatch {
 
 export function watchOccupants(ctx: Context): OccupantWatch {
   const running = new Set<BackgroundJob>()
-  const windowState = ctx.storage.open('ui-state')
   const jobsIn = (folder: string): BackgroundJob[] => [...running].filter(({ cwd }) => isWithin(folder, cwd))
 
   ctx.on('job/started', (job) => {
@@ -25,13 +24,8 @@ export function watchOccupants(ctx: Context): OccupantWatch {
     void job.exited.then(() => running.delete(job))
   })
 
-  /** The editor backs up unsaved text under its folder and path. */
-  function unsavedIn(folder: string): string[] {
-    return windowState.entries().flatMap(([key]) => {
-      const [cwd, path] = JSON.parse(/^unsaved:(\[.*\])/s.exec(key)?.[1] ?? '[]') as string[]
-      return cwd && path && isWithin(folder, cwd) ? path : []
-    })
-  }
+  const unsavedIn = (folder: string): string[] =>
+    (ctx.bail('editor/unsaved') ?? []).filter(({ cwd }) => isWithin(folder, cwd)).map(({ path }) => path)
 
   return {
     of: (folder) => ({
