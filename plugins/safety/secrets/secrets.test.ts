@@ -202,3 +202,14 @@ test('an attached file is masked, also a secret file from elsewhere, and what th
   for (const text of ['FAR_TOKEN=[secret:FAR_TOKEN]', 'sent [secret:API_KEY]', 'typed-3-k2j4'])
     expect(k.model.requests.at(-1).raw).toContain(text)
 })
+
+test('lines that are selected in the editor are masked before any call has come upon their file', async () => {
+  const k = await startKernel({ profile: 'app', files: { 'api/.env': DOT_ENV } })
+  const selection = { from: 1, to: 2, text: DOT_ENV }
+  const client = k.client()
+  client.watch('editor.focus', { cwd: k.cwd, path: 'api/.env', unsaved: false, selection })
+  await client.call('host.info', {})
+  k.model.script('Done.')
+  await k.turn(await k.agent(), 'Why?')
+  expect(k.model.requests[0].raw).toContain('API_KEY=[secret:API_KEY]')
+})

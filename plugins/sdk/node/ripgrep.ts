@@ -18,6 +18,8 @@ export async function* ripgrep(
     let rest = ''
     for await (const piece of search.stdout) {
       rest += piece
+      // A record ends in one of these, and a long one would otherwise be scanned again for each piece.
+      if (!/[\0\n]/.test(piece)) continue
       let used = 0
       for (const match of rest.matchAll(record)) {
         used = match.index + match[0].length

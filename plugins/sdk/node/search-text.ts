@@ -1,7 +1,9 @@
 // Ripgrep by itself reads only UTF-8 and UTF-16, and passes over a file with a NUL in it.
 import { codeOf } from '../errors.ts'
 import type { Workspace } from '../workspace.ts'
+import { COMMON_ENCODINGS, isTooLittleToTell } from './files/encoding.ts'
 import { ripgrep } from './ripgrep.ts'
+import { type DocumentReading, searchDocument } from './search-document.ts'
 
 const MAX_EXAMINED = 2000
 const FILES_PER_RUN = 100
@@ -9,42 +11,100 @@ const NEVER_TEXT =
   'png,jpg,jpeg,gif,webp,ico,bmp,woff,woff2,ttf,otf,eot,zip,gz,xz,7z,jar,class,pyc,so,dll,exe,o,a,wasm,mp3,mp4,mov,wav'
 /** The files that have a line which is not plain UTF-8. */
 const LIST_UNUSUAL = ['--files-with-matches', '--text', '--invert-match', String.raw`--regexp=^[^\x00]*$`]
+const RECORD = /([^\0]*)\0([^\n]*)\n/gy
 
 export interface TextSearch {
-  /** What to look for, and how to print it. */
+  /** How to search and what to print. The last one has the pattern. */
   flags: string[]
   /** Which files to look in. */
   filters?: string[]
   base: string
-  /** A sticky pattern that cuts the output into records. */
-  record: RegExp
-  fileOf(record: string[]): string | undefined
   isWanted?(file: string): boolean
-  /** It is not text, or is one too many to examine. */
+  /** They come last, as they are slow. `onStart` is called before the first. */
+  inDocuments?: DocumentReading & { atMost?: number; onStart?(): void }
+  /** It is not text, is one too many to examine, or was searched only in part. */
   onSkipped(this: void, file: string): void
 }
 
-/** Ripgrep's records, with each file read in its own encoding. Pictures, fonts and archives are left out. */
+export interface FoundText {
+  file: string
+  /** What ripgrep prints after the file's name. */
+  row: string
+  /** In a document: the place of the line. */
+  place?: string
+  /** The text is there only in this encoding, which is not the one that was guessed. */
+  readAs?: string
+}
+
+/** Reads each file in its own encoding. Pictures, fonts and archives are left out. */
 export async function* searchText(
   search: TextSearch,
   workspace: Workspace,
   signal?: AbortSignal,
-): AsyncIterable<string[]> {
-  const { flags, filters = [], base, record } = search
-  const where = [...filters, `--iglob=!*.{${NEVER_TEXT}}`, '--', base]
+): AsyncIterable<FoundText> {
+  const { flags, filters = [], base, inDocuments, onSkipped } = search
+  const where = ['--with-filename', ...filters, `--iglob=!*.{${NEVER_TEXT}}`, '--', base]
   const unusual = new Set<string>()
   for await (const [file = ''] of ripgrep([...LIST_UNUSUAL, ...where], /([^\0]*)\0/gy, workspace, signal))
     unusual.add(file)
 
-  for await (const found of ripgrep([...flags, ...where], record, workspace, signal)) {
-    if (!unusual.has(search.fileOf(found) ?? '')) yield found
+  for await (const [head = '', row = ''] of ripgrep([...flags, ...where], RECORD, workspace, signal)) {
+    // A notice about a binary file has no NUL, so it arrives in front of the next path.
+    const file = head.slice(head.lastIndexOf(`\n${base}`) + 1)
+    if (!unusual.has(file)) yield { file, row }
   }
+
   const wanted = [...unusual].filter((file) => search.isWanted?.(file) ?? true).toSorted()
-  for (const [encoding, files] of await byEncoding(wanted, search, workspace, signal)) {
+  const isDocument = (file: string): boolean =>
+    !['text', 'csv'].includes(inDocuments?.documents.formatOf(file) ?? 'text')
+  const texts = wanted.filter((file) => !isDocument(file))
+  yield* searchEncoded(await byEncoding(texts, search, workspace, signal), search, workspace, signal)
+
+  for (const [index, file] of wanted.filter(isDocument).entries()) {
+    if (index === 0) inDocuments!.onStart?.()
+    const found =
+      index < (inDocuments!.atMost ?? Infinity)
+        ? await searchDocument(inDocuments!, file, ['--with-filename', ...flags], workspace, signal).catch(() =>
+            signal?.throwIfAborted(),
+          )
+        : undefined
+    if (!found?.whole) onSkipped(file)
+    for (const row of found?.rows ?? []) yield { file, row, place: found!.places[Number.parseInt(row) - 1] }
+  }
+}
+
+/** Where a guess may be wrong and finds nothing, the other encodings are tried. They all read ASCII alike. */
+async function* searchEncoded(
+  groups: Map<string, string[]>,
+  { flags, filters = [] }: TextSearch,
+  workspace: Workspace,
+  signal?: AbortSignal,
+): AsyncIterable<FoundText> {
+  const { fs, root } = workspace
+  const matched = new Set<string>()
+  async function* read(files: string[], encoding: string, readAs?: string): AsyncIterable<FoundText> {
     for (let start = 0; start < files.length; start += FILES_PER_RUN) {
       const some = files.slice(start, start + FILES_PER_RUN)
-      yield* ripgrep([...flags, '--text', `--encoding=${encoding}`, '--', ...some], record, workspace, signal)
+      const args = [...flags, '--with-filename', ...filters, '--text', `--encoding=${encoding}`, '--', ...some]
+      for await (const [file = '', row = ''] of ripgrep(args, RECORD, workspace, signal)) {
+        matched.add(file)
+        yield { file, row, readAs }
+      }
     }
+  }
+
+  for (const [encoding, files] of groups) yield* read(files, encoding)
+  if (!/\P{ASCII}/u.test(flags.at(-1) ?? '')) return
+
+  const doubtful: string[] = []
+  for (const file of [...groups].flatMap(([encoding, files]) => (encoding.startsWith('UTF') ? [] : files))) {
+    if (matched.has(file)) continue
+    const bytes = await fs.readBytes(await fs.resolve(file, { cwd: root }), signal).catch(() => undefined)
+    if (!bytes || isTooLittleToTell(bytes)) doubtful.push(file)
+  }
+  for (const encoding of COMMON_ENCODINGS) {
+    const left = doubtful.filter((file) => !matched.has(file))
+    yield* read(left, encoding, encoding)
   }
 }
 

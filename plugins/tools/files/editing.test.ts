@@ -31,11 +31,11 @@ async function opened(content: string | Buffer) {
   }
 }
 
-const lines = (middle: string, ending = '\n') => ['// 计算总价', middle, 'end', ''].join(ending)
+const lines = (middle: string, ending = '\n') => ['// 按数量和折扣来计算订单的总价', middle, 'end', ''].join(ending)
 
 test.each<[string, (middle: string) => Buffer]>([
   ['CRLF', (middle) => Buffer.from(lines(middle, '\r\n'))],
-  ['mixed endings', (middle) => Buffer.from(`// 计算总价\r\n${middle}\nend\r\n`)],
+  ['mixed endings', (middle) => Buffer.from(`// 按数量和折扣来计算订单的总价\r\n${middle}\nend\r\n`)],
   ['a BOM', (middle) => Buffer.from(`\uFEFF${lines(middle)}`)],
   ['GBK', (middle) => iconv.encode(lines(middle, '\r\n'), 'gbk')],
   ['UTF-16LE', (middle) => iconv.encode(lines(middle, '\r\n'), 'utf16le', { addBOM: true })],
@@ -44,7 +44,7 @@ test.each<[string, (middle: string) => Buffer]>([
 ])('a file with %s reads as plain lines, and an edit keeps every other byte', async (_, save) => {
   const file = await opened(save('total = 1'))
   expect(file.shown.replace(/\n\[The encoding seems to be (GBK|UTF-16.E)\..*/, '')).toBe(
-    '1\t// 计算总价\n2\ttotal = 1\n3\tend',
+    '1\t// 按数量和折扣来计算订单的总价\n2\ttotal = 1\n3\tend',
   )
   expect((await file.edit('总价\ntotal = 1\nend', '总价\n合计 = $&\nend')).isError).toBe(false)
   expect(file.bytes()).toEqual(save('合计 = $&'))
@@ -81,6 +81,21 @@ test('read names the encoding and can be told another, in which the file is then
   await file.edit('1', 'да')
   expect(file.bytes()).toEqual(iconv.encode('GrцЯe = да\n', 'windows-1251'))
   expect((await file.call('read', { encoding: 'klingon' })).error?.message).toContain('not a known encoding')
+})
+
+test('on a doubtful guess an edit adds no new character until the encoding is named', async () => {
+  const file = await opened(iconv.encode('fee = £5\n', 'latin1'))
+  await file.edit('5', '6')
+  expect((await file.edit('fee', 'cześć')).error?.message).toContain('too little text to be sure')
+  expect(file.bytes()).toEqual(iconv.encode('fee = £6\n', 'latin1'))
+  await file.call('read', { encoding: 'windows-1252' })
+  await file.edit('fee', 'año')
+  expect(file.bytes()).toEqual(iconv.encode('año = £6\n', 'latin1'))
+})
+
+test('a long text is not taken for the system’s language', async () => {
+  const text = '這是一個用繁體中文寫的說明檔案，我們可以在這裡找到所有的資料。\n'
+  expect(await guessEncoding(iconv.encode(text, 'big5'), 'zh-CN')).toBe('Big5')
 })
 
 test('text that the encoding cannot hold is refused', async () => {

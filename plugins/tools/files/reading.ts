@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import { basename, join } from 'node:path'
 import {
   BridleError,
@@ -77,12 +78,15 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
     return shown(shownPassages(found), parentCallId && shownPassages(found, Infinity))
   }
 
-  async function* text(file: FsTarget, stat: FsStat | undefined, exec: ToolExecution<unknown>): AsyncIterable<string> {
-    const { fs } = exec.agent.workspace
-    const small = stat && stat.size <= MAX_KNOWN_BYTES
-    const whole = small ? { text: await fs.readText(file, exec.signal), version: stat.version } : undefined
-    known.set(file, exec, whole)
-    yield* whole ? [whole.text] : fs.streamText(file, exec.signal)
+  /** Of a file that is small enough to remember. */
+  async function wholeText(
+    file: FsTarget,
+    { agent, signal }: ToolExecution<unknown>,
+  ): Promise<{ text: string; encoding?: string }> {
+    const { fs } = agent.workspace
+    if (file.encoding) return { text: await fs.readText(file, signal) }
+    const bytes = await fs.readBytes(file, signal)
+    return { text: await fs.decodeText(bytes, file.displayPath), encoding: isUtf8(bytes) ? 'UTF-8' : undefined }
   }
 
   async function lines(
@@ -94,14 +98,17 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
     const { fs } = exec.agent.workspace
     const { limit, resumeAt } = request
     const first = Math.max(request.first ?? 1, 1)
-    const numbered = await numberedLines(text(file, stat, exec), first, limit ?? MAX_LINES, resumeAt)
-    const all = known.get(file, exec)?.text
-    const isAscii = all !== undefined && all.length === stat?.size && Buffer.byteLength(all) === all.length
-    const encoding = file.encoding ?? (isAscii ? 'UTF-8' : await fs.encodingOf(file))
+    const small = stat && stat.size <= MAX_KNOWN_BYTES ? await wholeText(file, exec) : undefined
+    known.set(file, exec, small && { text: small.text, version: stat!.version })
+    async function* text(): AsyncIterable<string> {
+      yield* small ? [small.text] : fs.streamText(file, exec.signal)
+    }
+    const numbered = await numberedLines(text(), first, limit ?? MAX_LINES, resumeAt)
+    const encoding = file.encoding ?? small?.encoding ?? (await fs.encodingOf(file))
     const note = file.encoding
       ? `[Read as ${encoding}.]`
       : `[The encoding seems to be ${encoding}. If the text looks wrong, read it with another as \`encoding\`.]`
-    const whole = exec.parentCallId && (await rawLines(fs.streamText(file, exec.signal), first, limit ?? Infinity))
+    const whole = exec.parentCallId && (await rawLines(text(), first, limit ?? Infinity))
     return shown(encoding === 'UTF-8' ? numbered : `${numbered}\n${note}`, whole)
   }
 

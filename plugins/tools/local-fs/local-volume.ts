@@ -28,7 +28,8 @@ export function localVolume(userHome: string): Volume {
         throw error
       }
     },
-    read: (path, signal) => disk.readFile(path, { signal }),
+    read: async (path, signal, size = 0) =>
+      size > 0 && size <= CHUNK_BYTES ? readFileSync(path) : disk.readFile(path, { signal }),
     async *pieces(path, size, first) {
       if (size > 0 && size <= CHUNK_BYTES) return yield readFileSync(path)
       const file = await disk.open(path)

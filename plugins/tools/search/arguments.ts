@@ -72,7 +72,6 @@ export function flagsOf(args: GrepArgs): string[] {
     '--no-context-separator',
   ]
   return [
-    '--with-filename',
     '--crlf',
     ...{ content: lines, count: ['--count'], files_with_matches: ['--count', '--max-count=1'] }[mode],
     ...(args.ignore_case ? ['--ignore-case'] : []),

@@ -2,9 +2,8 @@ import { basename, join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { BridleError, type Context, type Policy, type ToolDefinition, type ToolExecution } from '#sdk'
 import { resolveFor } from '#sdk/call-target'
-import { ripgrep, searchText } from '#sdk/node'
+import { type FoundText, ripgrep, scratchFolderOf, searchText } from '#sdk/node'
 import { flagsOf, GREP_SIGNATURE, type GrepArgs, PLACE_ALIASES } from './arguments.ts'
-import { MAX_DOCUMENTS, searchDocument } from './documents.ts'
 
 export const name = 'search'
 export const inject = ['tools', 'policy']
@@ -13,7 +12,7 @@ const MAX_FILES = 300
 const MAX_MATCHES = 200
 const MAX_SKIPPED_NAMED = 5
 const TIMEOUT_MS = 60_000
-const GREP_RECORD = /([^\0]*)\0([^\n]*)\n/gy
+const MAX_DOCUMENTS = 20
 
 interface Hit {
   path: string
@@ -104,48 +103,41 @@ export function apply(ctx: Context): void {
     async execute(args: GrepArgs, exec) {
       const { base, show } = await scopeOf(args.path, args.include, policy, exec)
       const documents = ctx.get('documents')
-      const flags = flagsOf(args)
+      const { id, workspace } = exec.agent
       const skipped: string[] = []
-      const readable: string[] = []
-      // A notice about a binary file has no NUL, so it arrives in front of the next path.
-      const fileOf = ([head = '']: string[]): string => head.slice(head.lastIndexOf(`\n${base}`) + 1)
-      const isDocument = (file: string): boolean => !['text', 'csv'].includes(documents?.formatOf(file) ?? 'text')
-
-      async function* hits(): AsyncIterable<Hit | undefined> {
-        const search = {
-          flags,
-          base,
-          record: GREP_RECORD,
-          fileOf,
-          isWanted: (file: string) => show(file) !== undefined,
-          onSkipped: (file: string) =>
-            void (isDocument(file) && readable.length < MAX_DOCUMENTS ? readable : skipped).push(file),
-        }
-        for await (const record of searchText(search, exec.agent.workspace, exec.signal))
-          yield hitOf(show(fileOf(record)), record, args)
-        for (const file of readable) {
-          const found = await searchDocument(documents!, file, flags, GREP_RECORD, exec).catch(() =>
-            exec.signal.throwIfAborted(),
-          )
-          if (!found?.whole) skipped.push(file)
-          for (const hit of found?.records.map((record) => hitOf(show(file), record, args)) ?? [])
-            yield hit?.line ? { ...hit, text: `[${found!.places[hit.line - 1]}] ${hit.text}` } : hit
-        }
+      const search = {
+        flags: flagsOf(args),
+        base,
+        isWanted: (file: string) => show(file) !== undefined,
+        inDocuments: documents && { documents, scratch: scratchFolderOf(workspace, id), atMost: MAX_DOCUMENTS },
+        onSkipped: (file: string) => void skipped.push(file),
       }
-
-      const found = await collect(hits(), Math.min(args.limit || MAX_MATCHES, MAX_MATCHES), (hit) => hit)
+      const limit = Math.min(args.limit || MAX_MATCHES, MAX_MATCHES)
+      const found = await collect(searchText(search, workspace, exec.signal), limit, (each) =>
+        hitOf(show(each.file), each, args),
+      )
       return skipped.length > 0 ? { ...found, skipped: skipped.map((file) => show(file)!) } : found
     },
   })
 }
 
-function hitOf(path: string | undefined, [, rest = '']: string[], { output_mode: mode }: GrepArgs): Hit | undefined {
+function hitOf(
+  path: string | undefined,
+  { row, place, readAs }: FoundText,
+  { output_mode: mode }: GrepArgs,
+): Hit | undefined {
   if (path === undefined) return undefined
   if (mode === 'files_with_matches') return { path }
-  if (mode === 'count') return { path, count: Number(rest) }
-  const [, line, mark, text = ''] = /^(\d+)([:-])(.*?)\r?$/s.exec(rest) ?? []
+  if (mode === 'count') return { path, count: Number(row) }
+  const [, line, mark, text = ''] = /^(\d+)([:-])(.*?)\r?$/s.exec(row) ?? []
   if (line === undefined) return undefined
-  return { path, line: Number(line), text: text.replaceAll('\0', ''), ...(mark === '-' && { context: true }) }
+  const note = place ?? (readAs && `if read as ${readAs}`)
+  return {
+    path,
+    line: Number(line),
+    text: (note ? `[${note}] ` : '') + text.replaceAll('\0', ''),
+    ...(mark === '-' && { context: true }),
+  }
 }
 
 function rowOf({ path, line, text, context, count }: Hit): string {

@@ -12,10 +12,10 @@ export function EncodingMenu({ file }: { file: OpenFile }): ReactNode {
   const { disk, dirty } = useStore(file.state)
   if (disk?.kind !== 'text') return null
   const reopen = (encoding?: string) => (): void => void file.reopenIn(encoding).catch(report)
-  const named = ENCODINGS.split(' ').map((name) => ({
+  const named = [...new Set([...ENCODINGS.split(' '), disk.encoding])].map((name) => ({
     label: name,
     checked: name === disk.encoding,
-    disabled: dirty,
+    disabled: dirty && name !== disk.encoding,
     onSelect: reopen(name),
   }))
   const groups = [

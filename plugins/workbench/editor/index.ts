@@ -56,10 +56,12 @@ export function apply(ctx: Context): void {
         [...watched].findLast(({ cwd }) => cwd === header.cwd),
       )
   })
-  ctx.on('agent/pre-step', ({ agent, messages }, next) => {
+  ctx.on('agent/pre-step', async ({ agent, messages }, next) => {
     for (const { id } of messages.filter((message) => whenSent.has(message.id))) {
-      current.set(agent.session, whenSent.get(id))
+      const focus = whenSent.get(id)
+      current.set(agent.session, focus)
       whenSent.delete(id)
+      if (focus?.selection) await ctx.get('secrets')?.learnFile(agent, focus.path, focus.selection.text)
     }
     return next()
   })

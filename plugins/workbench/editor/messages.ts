@@ -13,6 +13,8 @@ export const t = defineMessages({
     encoding: 'Encoding: {{name}}',
     reopenIn: 'Reopen in another encoding',
     guessEncoding: 'Guess',
+    unsureEncoding:
+      '{{path}} was not saved, as its encoding is only a guess. If the text looks right, pick that encoding in the bar above it, and save again.',
     saveFirst: 'Save or discard your changes first',
     source: 'Source',
     rendered: 'Preview',
@@ -44,6 +46,8 @@ export const t = defineMessages({
     encoding: '编码：{{name}}',
     reopenIn: '用其他编码重新打开',
     guessEncoding: '自动判断',
+    unsureEncoding:
+      '{{path}} 未保存，因为它的编码只是推测的。如果文字显示正常，请在上方的栏中选定该编码，然后再次保存。',
     saveFirst: '请先保存或放弃修改',
     showAs: '显示方式',
     source: '源码',

@@ -1,6 +1,6 @@
 import type { editor } from 'monaco-editor/editor.js'
 import { createStore } from 'zustand'
-import { BridleError, createBatch, type Disposer, type FileContent, type FilePlace, messageOf } from '#sdk'
+import { BridleError, codeOf, createBatch, type Disposer, type FileContent, type FilePlace, messageOf } from '#sdk'
 import { createModel, type KernelClient, loadMonaco, type UiState } from '#sdk/ui'
 import { backupKey } from './backup-key.ts'
 import { t } from './messages.ts'
@@ -103,12 +103,17 @@ export class OpenFile {
       if (conflict && !(overwrite && disk.version === seen?.version))
         throw new BridleError('FS_STALE', t('notSaved', { ...this.place }))
       const text = model.getValue()
-      const version = await this.kernel.call('files.save', {
-        ...this.place,
-        text,
-        version: disk.version,
-        encoding: this.encoding,
-      })
+      const version = await this.kernel
+        .call('files.save', {
+          ...this.place,
+          text,
+          version: disk.version,
+          encoding: this.encoding,
+        })
+        .catch((error: unknown) => {
+          if (codeOf(error) !== 'FS_ENCODING_UNSURE') throw error
+          throw new BridleError('FS_ENCODING_UNSURE', t('unsureEncoding', { ...this.place }))
+        })
       this.base = text
       this.state.setState({
         disk: { kind: 'text', text, version, encoding: disk.kind === 'text' ? disk.encoding : 'UTF-8' },

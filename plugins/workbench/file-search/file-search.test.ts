@@ -27,3 +27,27 @@ test('text is searched as text unless it is said to be a pattern, and columns co
   expect(await paths('f.rce', { regex: true, include: '*.md，*.js' })).toEqual(['b.md'])
   expect(await search('row')).toMatchObject({ truncated: true, hits: { length: 2000 } })
 })
+
+test('it finds text in documents, in large files, on very long lines and under a wrong guess of the encoding', async () => {
+  const files = {
+    'big.log': `${'padding\n'.repeat(1_200_000)}paid £5\n`,
+    'long.json': `${'x'.repeat(2_000_000)}£5`,
+    'price.txt': Buffer.from('£5\n', 'latin1'),
+  }
+  const k = await startKernel({ profile: 'app', files })
+  await k.call(await k.agent({ mode: 'full' }), 'write_document', {
+    file_path: 'a.docx',
+    markdown: '# Fees\n\nIt is £5.',
+  })
+  const query = { cwd: k.cwd, text: '£5', include: '', matchCase: false, wholeWord: false, regex: false }
+  const found = k.client().watch('search.files', query)
+  expect(await vi.waitUntil(() => found.find(({ unfinished }) => !unfinished), 20_000)).toMatchObject({
+    skipped: 0,
+    hits: [
+      { path: 'a.docx', note: 'paragraph 2', before: 'It is ', match: '£5' },
+      { path: 'big.log', line: 1_200_001, column: 6 },
+      { path: 'long.json', column: 2_000_001 },
+      { path: 'price.txt', match: '£5' },
+    ],
+  })
+})

@@ -1,12 +1,15 @@
 import { z } from 'zod'
-import type { Context, Workspace } from '#sdk'
-import { searchText } from '#sdk/node'
+import type { Context } from '#sdk'
+import { type FoundText, scratchFolderOf, searchText } from '#sdk/node'
 
 export const name = 'file-search'
 export const inject = ['workspaces', 'rpc']
 
 const MAX_HITS = 2000
 const CONTEXT_CHARS = { before: 16, after: 200 }
+const MAX_LINE_BYTES = 1_000_000
+/** Put around each match. Unicode keeps them out of texts. */
+const [OPEN, CLOSE] = ['\uFDD0', '\uFDD1']
 
 const Query = z.object({
   cwd: z.string(),
@@ -25,21 +28,15 @@ export interface Hit {
   before: string
   match: string
   after: string
+  /** Its place in a document, or the encoding in which it was found if that is not the guessed one. */
+  note?: string
 }
 
 declare module '#sdk/rpc' {
   interface RpcFeeds {
-    /** One value. `skipped` counts the files that are not text. Ceasing to watch stops the search. */
-    'search.files'(input: Query): { hits: Hit[]; truncated: boolean; skipped: number }
+    /** A first value is `unfinished` if documents are still to be searched. `skipped` counts the files that are not text. Ceasing to watch stops the search. */
+    'search.files'(input: Query): { hits: Hit[]; truncated: boolean; skipped: number; unfinished: boolean }
   }
-}
-
-interface RipgrepMatch {
-  path: { text?: string }
-  /** A line that is not UTF-8 comes as base64. */
-  lines: { text?: string; bytes?: string }
-  line_number: number
-  submatches: { start: number; end: number }[]
 }
 
 /** The end of a text, from the start of a word where there is one. */
@@ -50,67 +47,63 @@ function lastWords(text: string): string {
     .toWellFormed()
 }
 
-function toHit({ path, lines, line_number: line, submatches: [found] }: RipgrepMatch): Hit {
-  const bytes = lines.text === undefined ? Buffer.from(lines.bytes ?? '', 'base64') : Buffer.from(lines.text)
-  const { start = 0, end = 0 } = found ?? {}
-  const before = bytes.toString('utf8', 0, start)
-  const shown = before.trimStart()
+function toHit({ file, row, place, readAs }: FoundText): Hit {
+  const [, line, byte, text = ''] = /^(\d+):(\d+):(.*)/s.exec(row) ?? []
+  const [start, end] = [text.indexOf(OPEN), text.indexOf(CLOSE)]
+  const at = { path: file.replace(/^\.\//, ''), line: Number(line), note: place ?? readAs }
+  // The match lies past the part of a very long line that ripgrep prints.
+  if (end < 0) return { ...at, column: Number(byte), before: text.slice(0, CONTEXT_CHARS.after), match: '', after: '' }
+  const shown = text.slice(0, start).trimStart()
+  const after = text.slice(end + 1, end + 1 + CONTEXT_CHARS.after)
   return {
-    path: (path.text ?? '').replace(/^\.\//, ''),
-    line,
-    column: before.length + 1,
+    ...at,
+    column: start + 1,
     before: shown.length > CONTEXT_CHARS.before ? `…${lastWords(shown)}` : shown,
-    match: bytes.toString('utf8', start, end).slice(0, CONTEXT_CHARS.after),
-    after: bytes.toString('utf8', end).slice(0, CONTEXT_CHARS.after).trimEnd(),
+    match: text.slice(start + 1, end).slice(0, CONTEXT_CHARS.after),
+    after: after.replaceAll(OPEN, '').replaceAll(CLOSE, '').trimEnd(),
   }
 }
 
-async function search(
-  workspace: Workspace,
-  query: Query,
-  signal: AbortSignal,
-): Promise<{ found: Hit[]; skipped: number }> {
+function argumentsOf(query: Query): { flags: string[]; filters: string[] } {
   const globs = query.include
     .split(/[,，](?![^{]*\})/)
     .map((glob) => glob.trim())
     .filter(Boolean)
-  const filters = ['--max-filesize=8M', '--path-separator=/', ...globs.map((glob) => `--glob=${glob}`)]
   const flags = [
-    '--json',
+    '--column',
+    `--replace=${OPEN}\${0}${CLOSE}`,
+    `--max-columns=${MAX_LINE_BYTES}`,
+    '--max-columns-preview',
     query.matchCase ? '--case-sensitive' : '--ignore-case',
     ...(query.wholeWord ? ['--word-regexp'] : []),
     ...(query.regex ? [] : ['--fixed-strings']),
     `--regexp=${query.text}`,
   ]
-  const parse = ([line = '']: string[]): { type: string; data: RipgrepMatch } => JSON.parse(line)
-  const found: Hit[] = []
-  let skipped = 0
-  const records = searchText(
-    {
-      flags,
-      filters,
-      base: '.',
-      record: /([^\n]*)\n/gy,
-      fileOf: (record) => parse(record).data.path?.text,
-      onSkipped: () => void skipped++,
-    },
-    workspace,
-    signal,
-  )
-  for await (const record of records) {
-    const { type, data } = parse(record)
-    if (type === 'match' && found.push(toHit(data)) > MAX_HITS) break
-  }
-  return { found, skipped }
+  return { flags, filters: ['--path-separator=/', ...globs.map((glob) => `--glob=${glob}`)] }
 }
 
 export function apply(ctx: Context): void {
   const { workspaces } = ctx
   ctx.rpc.feed('search.files', Query, (query, sink) => {
-    search(workspaces.of(query.cwd), query, sink.signal).then(({ found, skipped }) => {
+    const workspace = workspaces.of(query.cwd)
+    const documents = ctx.get('documents')
+    const found: Hit[] = []
+    let skipped = 0
+
+    function show(unfinished: boolean): void {
       const hits = found.slice(0, MAX_HITS).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
-      sink.push({ hits, truncated: found.length > MAX_HITS, skipped })
-    }, sink.fail)
+      sink.push({ hits, truncated: found.length > MAX_HITS, skipped, unfinished })
+    }
+
+    async function search(): Promise<void> {
+      const scratch = scratchFolderOf(workspace, name)
+      const inDocuments = documents && { documents, scratch, onStart: () => show(true) }
+      const wanted = { ...argumentsOf(query), base: '.', inDocuments, onSkipped: () => void skipped++ }
+      for await (const each of searchText(wanted, workspace, sink.signal)) if (found.push(toHit(each)) > MAX_HITS) break
+      show(false)
+    }
+
+    search().catch(sink.fail)
     return []
   })
 }

@@ -32,9 +32,9 @@ const t = defineMessages({
     regex: 'Regular expression',
     found_one: '{{count}} matching line',
     found_other: '{{count}} matching lines',
-    nothing: 'Nothing matches. Files that git ignores, and those over 8 MiB, are not searched.',
-    skipped_one: '{{count}} file is not plain text, and was skipped.',
-    skipped_other: '{{count}} files are not plain text, and were skipped.',
+    nothing: 'Nothing matches. Files that git ignores are not searched.',
+    skipped_one: '{{count}} file could not be read as text, or only in part.',
+    skipped_other: '{{count}} files could not be read as text, or only in part.',
     truncated: 'The first {{count}} lines. Narrow the search for the rest.',
   },
   zh: {
@@ -45,8 +45,8 @@ const t = defineMessages({
     wholeWord: '全字匹配',
     regex: '正则表达式',
     found_other: '找到 {{count}} 行',
-    nothing: '没有匹配项。不会搜索 git 忽略的文件和超过 8 MiB 的文件。',
-    skipped_other: '跳过了 {{count}} 个非纯文本文件。',
+    nothing: '没有匹配项。不会搜索 git 忽略的文件。',
+    skipped_other: '有 {{count}} 个文件无法作为文本读取，或只读取了一部分。',
     truncated: '仅显示前 {{count}} 行，请缩小搜索范围。',
   },
 })
@@ -84,12 +84,13 @@ function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
   const { value, error } = useFeed('search.files', cwd && query.text ? { ...query, cwd } : undefined)
   const hits = value?.hits ?? []
 
-  function row(index: number, { path, line, column, before, match, after }: Hit): ReactNode {
+  function row(index: number, { path, line, column, before, match, after, note }: Hit): ReactNode {
     const open = (): void => actions.run('file.open', { path, line, column, preview: true })
     return (
       <>
         {hits[index - 1]?.path !== path && <FileRow path={path} onOpen={open} />}
         <button type="button" className={css.hit} onClick={open}>
+          {note && <span className={css.note}>{note}</span>}
           {before}
           <mark>{match}</mark>
           {after}
@@ -127,7 +128,7 @@ function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
         onChange={({ target }) => form.setState({ include: target.value })}
       />
       {error && <Notice tone="error">{error.message}</Notice>}
-      {value ? (
+      {value && !value.unfinished ? (
         <output className={css.summary}>
           {hits.length === 0 ? t('nothing') : t(value.truncated ? 'truncated' : 'found', { count: hits.length })}
           {value.skipped > 0 && <div>{t('skipped', { count: value.skipped })}</div>}

@@ -17,7 +17,7 @@ test.each([
   ['mixed endings and none at the end', Buffer.from, 'one\r\ntwo\nthree\r\nfour'],
   ['a byte order mark', Buffer.from, '\uFEFFone\ntwo\n'],
   ['UTF-16', (text) => Buffer.from(text, 'utf16le'), '\uFEFFone\r\ntwo\r\n'],
-  ['GBK', (text) => iconv.encode(text, 'gbk'), '第一行是中文\r\ntwo\r\n'],
+  ['GBK', (text) => iconv.encode(text, 'gbk'), '第一行是中文，长得足够认出它的编码\r\ntwo\r\n'],
 ])('saving a file with %s changes only what was edited', async (_, encode, original) => {
   const { call, bytes } = await open({ file: encode(original) })
   const { text, version } = await call('files.read', 'file')

@@ -1,6 +1,6 @@
 import { BridleError } from '../../errors.ts'
 import type { FsStat, FsTarget, TextChange, TextEdit, WriteIntent, WriteOptions } from '../../workspace.ts'
-import { BOM, decode, encodeExactly, type Encoding, encodingOf, UTF8 } from './encoding.ts'
+import { BOM, decode, encodeExactly, type Encoding, encodingOf, requireSureEncoding, UTF8 } from './encoding.ts'
 import { resolveTarget } from './paths.ts'
 import { replaceFile } from './replace-file.ts'
 import { applyEdit, rewrite } from './text-edit.ts'
@@ -30,7 +30,7 @@ export class BaseFileSystem {
   async readBytes(target: FsTarget, signal?: AbortSignal, maxBytes = MAX_WHOLE_FILE_BYTES): Promise<Buffer> {
     const { size } = requireFile(target, await this.stat(target))
     requireSize(target, size, maxBytes)
-    return this.volume.read(target.targetKey, signal)
+    return this.volume.read(target.targetKey, signal, size)
   }
 
   async readText(target: FsTarget, signal?: AbortSignal): Promise<string> {
@@ -130,6 +130,7 @@ export class BaseFileSystem {
     const before = text && withoutBom(text)
     const after = produce(before)
     const bytes = encodeExactly(text?.startsWith(BOM) ? BOM + withoutBom(after) : after, encoding, path)
+    requireSureEncoding(encoding, before ?? '', after, path)
     requireSize(target, bytes.length, MAX_WHOLE_FILE_BYTES)
     if (dryRun) return { before, after, version: stat?.version ?? '' }
     await replaceFile(this.volume, target.targetKey, bytes)

@@ -5,10 +5,19 @@ import { BridleError } from '../../errors.ts'
 export const BOM = '\uFEFF'
 
 const DOMAINS: Partial<Record<string, string>> = { 'zh-Hans': 'cn', 'zh-Hant': 'tw', 'ja-Jpan': 'jp', 'ko-Kore': 'kr' }
+/** With more kinds of bytes beyond ASCII than this, the detector is seldom wrong. */
+const FEW_KINDS = 16
+
+export const COMMON_ENCODINGS =
+  'windows-1252 GBK Big5 Shift_JIS EUC-JP EUC-KR windows-1250 windows-1251 windows-1254 windows-1253 windows-1257 ISO-8859-2 KOI8-R'.split(
+    ' ',
+  )
 
 /** Turns bytes into text and back. A byte order mark is part of the text. */
 export interface Encoding {
   name: string
+  /** It was guessed from too little to rely on. */
+  doubtful?: boolean
   decoder(): { write(bytes: Buffer): string; end(): string | undefined }
   encode(text: string): Buffer
 }
@@ -47,7 +56,24 @@ export async function encodingOf(bytes: Buffer, path: string, told?: string): Pr
       `${path} is not text: it has NUL bytes, so it is binary or UTF-16 without a byte order mark. Give its encoding, or inspect it with a command.`,
     )
   }
-  return isUtf8(bytes) || isDamagedUtf8(bytes) ? UTF8 : encodingNamed(await guessEncoding(bytes))
+  if (isUtf8(bytes) || isDamagedUtf8(bytes)) return UTF8
+  return { ...(await encodingNamed(await guessEncoding(bytes))), doubtful: isTooLittleToTell(bytes) }
+}
+
+export function isTooLittleToTell(bytes: Uint8Array): boolean {
+  const kinds = new Set<number>()
+  return !bytes.some((byte) => byte > 0x7f && kinds.add(byte).size > FEW_KINDS)
+}
+
+/** What a file has already is saved as the same bytes whatever the guess. A new character would not be. */
+export function requireSureEncoding({ name, doubtful }: Encoding, before: string, after: string, path: string): void {
+  const known = new Set(doubtful ? before.match(/\P{ASCII}/gu) : [])
+  const added = doubtful && after.match(/\P{ASCII}/gu)?.find((character) => !known.has(character))
+  if (!added) return
+  throw new BridleError(
+    'FS_ENCODING_UNSURE',
+    `${path} seems to be ${name}, but has too little text to be sure, and ${JSON.stringify(added)} would be garbled if it is not. Nothing was written. Read it with the \`encoding\` in which it looks right, then make the change again.`,
+  )
 }
 
 async function encodingNamed(label: string): Promise<Encoding> {
@@ -65,7 +91,7 @@ async function encodingNamed(label: string): Promise<Encoding> {
   }
 }
 
-/** Like a browser, it leans towards the user's own language where that has legacy encodings of its own. */
+/** Where the bytes say little, it leans towards the user's own language if that has legacy encodings of its own. */
 export async function guessEncoding(
   bytes: Uint8Array,
   locale = new Intl.NumberFormat().resolvedOptions().locale,
@@ -75,7 +101,7 @@ export async function guessEncoding(
   const detector = EncodingDetector.new()
   try {
     detector.feed(bytes)
-    return detector.guess(DOMAINS[`${language}-${script}`], false)
+    return detector.guess(isTooLittleToTell(bytes) ? DOMAINS[`${language}-${script}`] : undefined, false)
   } finally {
     detector.free()
   }

@@ -14,7 +14,7 @@ export interface Volume {
   linkAt(path: string): Promise<string | undefined>
   /** Follows links. Nothing if there is no such file. */
   stat(path: string): Promise<(FsStat & Ownership & { links: number }) | undefined>
-  read(path: string, signal?: AbortSignal): Promise<Buffer>
+  read(path: string, signal?: AbortSignal, size?: number): Promise<Buffer>
   /** A file of about `size` bytes, in pieces of which the first is `first` bytes long, or all of it. */
   pieces(path: string, size: number, first: number): AsyncIterable<Buffer>
   requireWritable(path: string): Promise<void>
