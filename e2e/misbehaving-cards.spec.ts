@@ -128,3 +128,31 @@ test('a card cannot reach the workbench or another card, wake the agent, take th
   await composer(page).pressSequentially('Alive')
   await expect(composer(page)).toHaveValue('Alive')
 })
+
+test('the keys come back from a card that takes them and is stopped, or takes them while the user types', async ({
+  launch,
+}) => {
+  const { page, model } = await launch()
+  model.script(
+    cards({
+      Field: '<input>',
+      Stopped: `<input id="thief"><script>setTimeout(() => { thief.focus(); window.focus(); top.postMessage({}, '*') }, 300)</script>`,
+    }),
+    'Done.',
+  )
+  await send(page, 'Go')
+  await expect(page.getByText('” sent too many messages')).toBeVisible({ timeout: 30_000 })
+  await expect(page.getByText('Done.')).toBeVisible()
+  await expect(composer(page)).toBeFocused()
+
+  // Playwright's call counts as a gesture in the card, as the user's next key would.
+  await composer(page).evaluate((field) =>
+    field.addEventListener('blur', () => {
+      field.dispatchEvent(new KeyboardEvent('keydown', { key: 'a' }))
+      field.dataset.left = 'once'
+    }),
+  )
+  await cardFrame(page, 'Field').locator('input').focus()
+  await expect(composer(page)).toHaveAttribute('data-left', 'once')
+  await expect(composer(page)).toBeFocused()
+})

@@ -1,5 +1,6 @@
 import type { Disposer } from '#sdk'
 import type { FrameProps, UiState } from '#sdk/ui'
+import { FocusGuard } from './focus-guard.ts'
 import css from './frames.module.css'
 import { LiveFrame } from './live-frame.ts'
 import { StartQueue } from './start-queue.ts'
@@ -7,7 +8,6 @@ import type { FromGate } from './wire.ts'
 
 /** Frames out of sight that keep running. One that the user has used is the last to go. */
 const MAX_PARKED = 8
-const TAB_MS = 500
 
 function isInside(inner: Window, outer: Window | null | undefined): boolean {
   return inner.parent !== null && inner.parent !== inner && (inner.parent === outer || isInside(inner.parent, outer))
@@ -46,8 +46,7 @@ export class FramePool {
     const listening = new AbortController()
     const options = { signal: listening.signal, capture: true }
     const theme = new MutationObserver(() => this.frames.forEach((frame) => frame.restyle()))
-    let typing: HTMLElement | undefined
-    let tabbedAt = -Infinity
+    const focus = new FocusGuard(() => this.frames.values(), options)
 
     const onMessage = ({ source, data }: MessageEvent<FromGate>): void => {
       for (const frame of this.frames.values()) {
@@ -56,23 +55,11 @@ export class FramePool {
         if (isInside(source as Window, gate)) frame.halt('flooded')
         if (source !== gate) continue
         frame.receive(data)
-        // A page that takes the focus by itself would get the keys meant for the composer, and count them as gestures.
-        if (data.kind === 'focused' && !data.attested) typing?.focus()
+        if (data.kind === 'focused') focus.answer(data.attested)
       }
-    }
-    const onFocusOut = ({ target }: FocusEvent): void => {
-      typing = target as HTMLElement
-      if (performance.now() - tabbedAt < TAB_MS) return
-      setTimeout(() =>
-        this.frames.forEach(
-          (frame) => frame.element === document.activeElement && frame.post({ bridle: 'who-focused' }),
-        ),
-      )
     }
 
     addEventListener('message', onMessage, options)
-    addEventListener('focusout', onFocusOut, options)
-    addEventListener('keydown', ({ key }) => key === 'Tab' && (tabbedAt = performance.now()), options)
     addEventListener('scroll', ({ target }) => target instanceof Element && this.starts.noteScroll(target), options)
     theme.observe(document.documentElement, { attributeFilter: ['data-theme'] })
     document.body.append(this.lot)
