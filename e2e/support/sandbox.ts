@@ -1,7 +1,6 @@
 // A kernel whose user has a throwaway home folder, and servers of the test's own for commands to try.
-import { spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
+import { chmodSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
 import { createServer, type Server } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { join } from 'node:path'
@@ -29,9 +28,18 @@ export function pathWithout(program: string): string {
   return folder
 }
 
-/** Whether this system's Landlock can refuse a Unix socket. */
-export function limitsSockets(): boolean {
-  return spawnSync('perl', ['-e', 'exit(syscall(444, 0, 0, 1) < 9)']).status === 0
+/** A PATH whose bubblewrap runs under a filter that answers for Landlock as a kernel without it does. */
+export function pathWithoutLandlock(): string {
+  const [prctl, seccomp] = process.arch === 'x64' ? [157, 317] : [167, 277]
+  const folder = folderOutsideTmp({
+    bwrap: `#!${onPath('perl')}
+      my $filter = pack('(SCCL)*', 0x20,0,0,0, 0x15,0,1,444, 6,0,0,0x50026, 6,0,0,0x7fff0000);
+      my $program = pack('Sx6P', 4, $filter);
+      syscall(${prctl}, 38, 1, 0, 0, 0) == 0 && syscall(${seccomp}, 1, 0, $program) == 0 or die $!;
+      exec '${onPath('bwrap')}', @ARGV`,
+  })
+  chmodSync(join(folder, 'bwrap'), 0o755)
+  return `${folder}:${process.env.PATH}`
 }
 
 /** The access that a command's result says to ask for. */

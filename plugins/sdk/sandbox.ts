@@ -27,7 +27,7 @@ export interface Confinement {
   allowsHost?(this: void, host: string, port: number): Awaitable<boolean>
   /** A connection was refused. */
   onHostBlocked?(this: void, host: string, port: number): void
-  /** While it runs, the ports that it listens on can be reached on this machine's loopback. */
+  /** While it runs, the ports that it listens on can be reached on this machine's loopback. It cannot write a Git store. */
   background?: boolean
   /** It made a path that it may not write, which the system could not prevent. That now has another name. */
   onSetAside?(this: void, path: string, renamed: string): void

@@ -1,20 +1,20 @@
 import { existsSync } from 'node:fs'
-import { homedir } from 'node:os'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Host } from '#sdk'
 import { realLocationOf } from '#sdk/node'
 import { type Backend, type Launch, Unavailable } from './backend.ts'
-import { placesOfOwnSockets, rulesAgainstSockets, showsPlacesOfSockets } from './foreign-sockets.ts'
 import { isSystem } from './known-places.ts'
 import { lastStep } from './last-step.ts'
 import { looseMounts, strictMounts } from './mounts.ts'
 import { openNamespace } from './namespace.ts'
 import { openLoopback } from './network.ts'
+import { placesOfOwnSockets } from './own-sockets.ts'
 import { ARCHITECTURES, seccompFilter } from './seccomp.ts'
 
 /** Bubblewrap takes its filter from a descriptor. This gives it as number 9, and leaves the input as it was. */
 const WITH_FILTER = 'filter=$1; shift; exec 8<&0; printf "$filter" | "$@" 9<&0 <&8 8<&-'
 const ISOLATION = '--unshare-user --unshare-pid --unshare-ipc --unshare-uts --cap-drop ALL --seccomp 9'.split(' ')
+const UNIX_SOCKETS = { landlock: 'all', supervisor: 'connected', none: 'pairs' } as const
 
 export async function bubblewrap(env: Host['env']): Promise<Backend> {
   const architecture = ARCHITECTURES[process.arch]
@@ -23,21 +23,17 @@ export async function bubblewrap(env: Host['env']): Promise<Backend> {
   const bwrap = onPath('bwrap', env)[0] ?? missing('bwrap', 'bubblewrap')
   const nsenter = onPath('nsenter', env)[0] ?? missing('nsenter', 'util-linux')
   const setsid = inSystem('setsid', env)[0] ?? missing('setsid', 'util-linux')
-  const last = await lastStep(bwrap, inSystem('perl', env)[0], [architecture.unshare, architecture.capset])
-  const [withSockets, withoutSockets] = [true, false].map((unixSockets) =>
-    [...seccompFilter(architecture, unixSockets)].map((byte) => `\\${byte.toString(8)}`).join(''),
-  )
+  const last = await lastStep(bwrap, inSystem('perl', env)[0], architecture)
+  const bytes = seccompFilter(architecture, UNIX_SOCKETS[last.socketGuard])
+  const filter = [...bytes].map((byte) => `\\${byte.toString(8)}`).join('')
 
   function strictly(launch: Launch): string[] {
-    const { argv, cwd, temp, network, gitConfigs } = launch
-    const exposed = !last.limitsSockets && showsPlacesOfSockets(launch.rules, env.HOME ?? homedir())
-    const filter = exposed ? withoutSockets! : withSockets!
-    const rules = [...launch.rules, ...(last.limitsSockets ? [] : rulesAgainstSockets(launch.rules))]
-    const mounts = strictMounts({ ...launch, rules }, env.HOME)
-    const finish = last.args({
-      links: gitConfigs.map(({ link, file }) => [link, file]),
-      socketsIn: last.limitsSockets ? placesOfOwnSockets(rules, temp) : undefined,
-    })
+    const { argv, cwd, rules, temp, network, gitConfigs } = launch
+    const mounts = strictMounts(launch, env.HOME)
+    const finish = last.args(
+      gitConfigs.map(({ link, file }) => [link, file]),
+      placesOfOwnSockets(rules, temp),
+    )
     const inNetwork = [nsenter, '--user', '--net', '--preserve-credentials', `--target=${network?.pid}`]
     const inSandbox = [bwrap, ...ISOLATION, ...mounts, '--chdir', cwd, ...finish]
     // The sandbox's first process stays in the watchdog's group, and takes all the others with it when it is killed.

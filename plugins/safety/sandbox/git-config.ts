@@ -1,11 +1,10 @@
 // A command changes a copy of a repository's config. What cannot run a program or send the code elsewhere is then
 // brought into the real file, so tracking branches work.
-import { constants, lstatSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs'
-import { open, readFile, rm, writeFile } from 'node:fs/promises'
+import { lstatSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
-import { isDeepStrictEqual } from 'node:util'
 import type { Confinement, GitSetting, Subprocess } from '#sdk'
-import { runGitForUser } from '#sdk/node/git'
+import { changesBetween, GitConfigEditor, HARMLESS, MAX_KEYS, NAMES_A_REMOTE } from './git-config-editor.ts'
 import type { PathRule } from './layout.ts'
 import { textOf } from './small-files.ts'
 
@@ -24,17 +23,6 @@ export interface GitConfigCopies {
   bringBack(onBlocked: Confinement['onGitSettingsBlocked'], subprocess: Subprocess): Promise<void>
 }
 
-type Settings = Map<string, string[]>
-type Git = (args: string[]) => Promise<string>
-
-const HARMLESS =
-  /^(branch\..+\.(merge|rebase|description|[\w-]+-merge-base)|user\.(name|email)|pull\.(rebase|ff)|push\.(default|autosetupremote)|fetch\.prune|core\.(autocrlf|eol|filemode|quotepath|sparsecheckout|sparsecheckoutcone))$/
-/** These may also hold an address. */
-const NAMES_A_REMOTE = /^(branch\..+\.(push)?remote|remote\.pushdefault)$/
-/** Each takes a run of Git. */
-const MAX_KEYS = 400
-const MAX_VALUES = 8
-
 export function copyGitConfigs(files: string[], parent: string): GitConfigCopies {
   if (files.length === 0) return { all: [], rules: [], bringBack: async () => undefined }
   mkdirSync(parent, { recursive: true, mode: 0o700 })
@@ -51,10 +39,9 @@ export function copyGitConfigs(files: string[], parent: string): GitConfigCopies
     all,
     rules: [{ path: writable, access: 'write' }],
     async bringBack(onBlocked, subprocess) {
-      const git: Git = (args) =>
-        runGitForUser({ root: '/', subprocess }, ['config', '--file', join(folder, 'draft'), ...args])
+      const editor = new GitConfigEditor(join(folder, 'draft'), subprocess)
       for (const each of all) {
-        const blocked = await merge(each, join(folder, 'draft'), git).catch(() => undefined)
+        const blocked = await merge(each, editor).catch(() => undefined)
         if (blocked?.length !== 0) onBlocked?.(each.file, blocked ?? [])
       }
       await rm(folder, { recursive: true, force: true }).catch(() => undefined)
@@ -62,57 +49,18 @@ export function copyGitConfigs(files: string[], parent: string): GitConfigCopies
   }
 }
 
-/** Gives what was left out. `git` works on the `draft`. */
-async function merge({ file, copy, before }: GitConfigCopy, draft: string, git: Git): Promise<GitSetting[]> {
+/** Gives what was left out. */
+async function merge({ file, copy, before }: GitConfigCopy, editor: GitConfigEditor): Promise<GitSetting[]> {
   if (lstatSync(copy).isSymbolicLink()) throw new Error('The copy has become a link.')
   const after = textOf(copy, 'latin1')
   if (after === before) return []
 
-  async function settingsIn(text: string): Promise<Settings> {
-    await writeFile(draft, text, 'latin1')
-    const settings: Settings = new Map()
-    for (const entry of (await git(['--list', '-z'])).split('\0').slice(0, -1)) {
-      const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(entry)!
-      settings.set(key, [...(settings.get(key) ?? []), value])
-    }
-    return settings
-  }
-
-  const [old, now] = [await settingsIn(before), await settingsIn(after)]
-  const changed = [...new Set([...old.keys(), ...now.keys()])].filter(
-    (key) => !isDeepStrictEqual(old.get(key), now.get(key)),
-  )
+  const old = await editor.parse(before)
+  const changes = changesBetween(old, await editor.parse(after))
   const isRemote = (name: string): boolean => name === '.' || old.has(`remote.${name}.url`)
-  const kept = changed
-    .filter((key) => HARMLESS.test(key) || (NAMES_A_REMOTE.test(key) && (now.get(key) ?? []).every(isRemote)))
+  const kept = changes
+    .filter(({ key, values }) => HARMLESS.test(key) || (NAMES_A_REMOTE.test(key) && values.every(isRemote)))
     .slice(0, MAX_KEYS)
-  const left = changed.filter((key) => !kept.includes(key)).map((key) => ({ key, values: now.get(key) ?? [] }))
-  if (kept.length === 0) return left
-
-  await whileLocked(file, async () => {
-    const present = await settingsIn(await readFile(file, 'latin1'))
-    for (const key of kept) {
-      if (present.has(key)) await git(['--unset-all', '--', key])
-      for (const value of now.get(key)?.slice(-MAX_VALUES) ?? []) await git(['--add', '--', key, value])
-    }
-    await overwrite(file, await readFile(draft))
-  })
-  return left
-}
-
-/** Git's own lock. */
-async function whileLocked(file: string, work: () => Promise<void>): Promise<void> {
-  await writeFile(`${file}.lock`, '', { flag: 'wx' })
-  await work().finally(() => rm(`${file}.lock`, { force: true }))
-}
-
-/** In place: a new file would be free of the mounts that lock it for the jobs that are running. */
-async function overwrite(file: string, bytes: Buffer): Promise<void> {
-  const handle = await open(file, constants.O_WRONLY | constants.O_NOFOLLOW)
-  try {
-    await handle.writeFile(bytes)
-    await handle.truncate(bytes.length)
-  } finally {
-    await handle.close()
-  }
+  if (kept.length > 0) await editor.save(file, kept)
+  return changes.filter((change) => !kept.includes(change))
 }

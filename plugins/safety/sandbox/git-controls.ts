@@ -1,12 +1,10 @@
 // The files by which a repository makes Git run programs. They are found by reading, without running Git.
-import { existsSync, readdirSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { isWithin, realLocationOf } from '#sdk/node'
-import { textOf } from './small-files.ts'
+import { foldersIn, foldersNear, textOf } from './small-files.ts'
 
 const CONTROLS = ['hooks', 'config', 'config.worktree', 'commondir']
-/** How far to look for repositories that are not submodules. */
-const SEARCH = { depth: 2, folders: 300 }
 
 /** Of the repositories in a folder, with their worktrees and submodules. Some of the paths may not exist. */
 export function gitControlsIn(folder: string): string[] {
@@ -75,25 +73,4 @@ function settingOf(store: string, key: string): string[] {
     new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*"?([^"\\r\\n]+)`, 'gim'),
   )
   return [...lines].map(([, value = '']) => value.trim())
-}
-
-function foldersNear(root: string): string[] {
-  const found = [root]
-  for (let depth = 0, level = [root]; depth < SEARCH.depth; depth++) {
-    level = level
-      .flatMap(foldersIn)
-      .filter((folder) => !/^(\.|node_modules$)/.test(basename(folder)))
-      .slice(0, SEARCH.folders - found.length)
-    found.push(...level)
-  }
-  return found
-}
-
-function foldersIn(folder: string): string[] {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true })
-    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name))
-  } catch {
-    return []
-  }
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { textOf } from '#sdk'
 import { logged } from '#test/kernel.ts'
 import { hasBubblewrap, offerIn, pathWithout, sandboxed } from '#test/sandbox.ts'
 
@@ -54,18 +55,44 @@ describe.skipIf(!hasBubblewrap())('Git in the sandbox', () => {
     expect(outside('cat .git/config')).toBe(before)
   })
 
-  test("a job keeps the user's own changes to the config, and stays locked out after another command's", async () => {
+  test("a job reads the repository, and stays locked out after the user's Git has replaced the config", async () => {
     const { k, agent, run, outside } = await inClone()
-    const script = 'echo up; git config user.name job; until [ -e go ]; do sleep 0.05; done; git config core.pager x'
-    const job_id = /job-\w+/.exec(await run(script, { run_in_background: true }))[0]
+    const script =
+      'git log --format=%s; until [ -e go ]; do sleep 0.05; done; git config core.pager x; echo [a] >> .git/config'
+    const started = await run(script, { run_in_background: true })
+    expect(started).toContain('one')
     await run('git branch -u origin/main')
-    outside('printf "[core]\\n\\teditor = mine\\n" >> .git/config; touch go')
-    await k.call(agent, 'job_output', { job_id, waitMs: 20_000 })
-    expect(outside('git config --local --get-regexp "user|editor|pager|merge"').split('\n').toSorted()).toEqual([
-      'branch.main.merge refs/heads/main',
-      'core.editor mine',
-      'user.name job',
-    ])
+    outside('git config core.editor mine; touch go')
+    const ended = await k.call(agent, 'job_output', { job_id: /job-\w+/.exec(started)[0], waitMs: 20_000 })
+    expect(textOf(ended.content)).toContain('A background job cannot change a repository')
+    expect(
+      outside('git config --local --get-regexp "editor|pager|merge"; grep -c "\\[a]" .git/config || true')
+        .split('\n')
+        .toSorted(),
+    ).toEqual(['0', 'branch.main.merge refs/heads/main', 'core.editor mine'])
+  })
+
+  test("what a command slips into a config that the user has just replaced is taken out, and the user's change stays", async () => {
+    const { k, run, outside } = await inClone()
+    const running = run('touch started; until [ -e go ]; do sleep 0.05; done; git config core.fsmonitor ./mine')
+    await expect.poll(() => outside('ls')).toContain('started')
+    outside('git remote add fork https://fork.test/x; touch go')
+    expect(offerIn(await running)).toEqual({ write: [join(k.cwd, '.git/config')] })
+    expect(outside('git remote; git config core.fsmonitor || true')).toBe('fork\norigin')
+    expect(outside('cat .git/config.blocked-*')).toContain('fsmonitor')
+  })
+
+  test('a repository that a command makes comes out with nothing that runs a program', async () => {
+    const { run, outside } = await inClone()
+    expect(await run('git clone -q .git/origin plain && git init -q empty && git -C plain config user.name 李')).toBe(
+      '[No output.]',
+    )
+    expect(outside('ls plain/.git empty/.git')).not.toContain('blocked')
+    const result = await run(
+      'git init -q new && git -C new config core.fsmonitor ./mine && echo > new/.git/hooks/pre-commit',
+    )
+    expect(result).toMatch(/pre-commit is protected[^]*not saved: core.fsmonitor/)
+    expect(outside('git -C new config core.fsmonitor || ls new/.git/hooks/pre-commit || echo neither')).toBe('neither')
   })
 
   test('the offer saves a setting that was held back, even if the command would not set it again', async () => {

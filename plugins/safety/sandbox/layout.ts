@@ -23,6 +23,8 @@ export interface Layout {
   watched: string[]
   /** The configs of the repositories that it can commit to. */
   gitConfigs: string[]
+  /** Those of all the repositories that were found, locked or not. */
+  gitControls: string[]
 }
 
 export interface Places {
@@ -41,7 +43,13 @@ export function layoutOf(confinement: Confinement, places: Places): Layout {
 function looseLayoutOf({ writable, readable, readOnly, hidden, temp, background }: Confinement): Layout {
   const openings = real([...rulesFor('read', readable), ...rulesFor('write', [...writable, temp])])
   const rules = combine('write', openings, real([...rulesFor('read', readOnly), ...rulesFor('none', hidden)]))
-  return { rules, links: [], watched: insideWritable(rules, background ? [] : readOnly), gitConfigs: [] }
+  return {
+    rules,
+    links: [],
+    watched: insideWritable(rules, background ? [] : readOnly),
+    gitConfigs: [],
+    gitControls: [],
+  }
 }
 
 function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolkit }: Places): Layout {
@@ -49,6 +57,8 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
   const stores = writable.flatMap(gitStoreOutside)
   const allControls = [...writable, ...stores].flatMap(gitControlsIn)
   const controls = allControls.filter((control) => !isLifted(control, writable))
+  // A lock on one file goes when the user's own Git replaces that file, as it will in the hours that a job may run.
+  const lockedStores = background ? controls.filter((path) => basename(path) === 'config').map(dirname) : []
   const secrets = real(rulesFor('none', secretsOf(userHome))).filter(
     ({ path }) => ![...readable, ...writable].includes(path),
   )
@@ -70,7 +80,7 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
     'none',
     [...shown.filter(({ access }) => access !== 'none'), ...real(named)],
     [
-      ...real(rulesFor('read', [...readOnly, ...controls, ...startupFilesOf(userHome)])),
+      ...real(rulesFor('read', [...readOnly, ...lockedStores, ...controls, ...startupFilesOf(userHome)])),
       ...shown.filter(({ access }) => access === 'none'),
       ...concealed,
     ],
@@ -89,6 +99,7 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
     // Over the hours that a job may run, a new `.bridle` is more likely the user's work than the job's.
     watched: insideWritable(rules, [...controls, ...(background ? [] : readOnly)]),
     gitConfigs: [...new Set(configs)].filter((path) => ![...readOnly, ...hidden].includes(path)),
+    gitControls: allControls,
   }
 }
 

@@ -20,10 +20,12 @@ import { copyGitConfigs } from './git-config.ts'
 import { accessAt, type Layout, layoutOf } from './layout.ts'
 import { NetworkPool } from './network.ts'
 import { HostProxy } from './proxy.ts'
-import { registriesOf } from './registries.ts'
+import { localMirrorsOf, registriesOf } from './registries.ts'
 import { seatbelt } from './seatbelt.ts'
 import { watchUnmountable } from './set-aside.ts'
+import { SharedFiles } from './shared-files.ts'
 import { type Toolkit, toolkitOf } from './toolkit.ts'
+import { watchUnlockedGit } from './unlocked-git.ts'
 import type { User } from './user.ts'
 
 const PROBE_TIMEOUT_MS = 15_000
@@ -31,6 +33,7 @@ const NAMESPACES_REFUSED = /uid map|new namespace|namespace failed|RTM_NEW|Opera
 
 export class LocalSandbox {
   private readonly networks = new NetworkPool()
+  private readonly sharedFiles = new SharedFiles()
   private readonly proxy: HostProxy
   private backend?: Promise<Backend>
 
@@ -56,9 +59,12 @@ export class LocalSandbox {
   }
 
   async confine(argv: string[], cwd: string, confinement: Confinement): Promise<ConfinedCommand> {
-    const { level, temp, allowsHost, background, onSetAside, onGitSettingsBlocked } = confinement
+    const { level, temp, caches, writable, sealed, allowsHost, background, onSetAside, onGitSettingsBlocked } =
+      confinement
     const backend = await this.backendHere()
-    const { toolkit, rules, links, watched, gitConfigs } = await this.arrange(confinement)
+    const layout = await this.arrange(confinement)
+    const { toolkit, rules, links, watched, gitConfigs } = layout
+    if (level === 'strict' && caches) await this.sharedFiles.separate(writable, join(caches, 'separated'))
     const copies = copyGitConfigs(backend.redirectsGitConfig ? gitConfigs : [], `${temp}.git`)
 
     const joining = (level === 'strict' || allowsHost !== undefined) && this.join(backend, confinement)
@@ -66,17 +72,20 @@ export class LocalSandbox {
     const pass = network && this.proxy.admit(network, confinement)
     const unpublish = background ? network?.publish() : undefined
     const setAside = watchUnmountable(watched, onSetAside)
+    const screenGit = level === 'strict' && !sealed && !background ? watchUnlockedGit(confinement, layout) : undefined
 
     const release = async (): Promise<void> => {
       pass?.revoke()
       unpublish?.()
       leave?.()
+      const subprocess = this.ctx.get('subprocess')!
       try {
         setAside()
+        await screenGit?.(subprocess)
       } catch (error) {
         this.ctx.logger.warn(`A protected path that a command made could not be renamed: ${messageOf(error)}`)
       }
-      await copies.bringBack(onGitSettingsBlocked, this.ctx.get('subprocess')!)
+      await copies.bringBack(onGitSettingsBlocked, subprocess)
     }
 
     try {
@@ -102,10 +111,13 @@ export class LocalSandbox {
     return this.networks.close()
   }
 
-  private join(backend: Backend, { level, temp }: Confinement): ReturnType<NetworkPool['join']> {
+  private join(backend: Backend, { level, temp, sealed }: Confinement): ReturnType<NetworkPool['join']> {
     return this.networks.join(`${level}:${temp}`, async () => {
       const network = await backend.openNetwork(level)
       this.proxy.serve(network)
+      // Programs go to a mirror on localhost without their proxy.
+      for (const { hostname, port } of sealed ? [] : localMirrorsOf(await this.user()))
+        await network.listen(Number(port), (socket) => void this.proxy.forward(socket, network, hostname, Number(port)))
       return network
     })
   }

@@ -11,7 +11,7 @@ const START_TIMEOUT_MS = 15_000
 
 /**
  * Keeps a network namespace alive, and hands the kernel sockets that were made inside it: first the proxy's listener,
- * then a connection for each request. So no socket in the file system is needed. It ends with its channel.
+ * then a listener or a connection for each request. So no socket in the file system is needed. It ends with its channel.
  */
 const KEEPER = `
 const net = require('node:net')
@@ -19,6 +19,10 @@ const listener = net.createServer().listen(0, '127.0.0.1', () =>
   process.send({ pid: process.pid, port: listener.address().port }, listener, () => listener.close()))
 process.on('disconnect', () => process.exit())
 process.on('message', ({ id, host, port }) => {
+  if (!host) {
+    const server = net.createServer().on('error', () => process.send({ id }))
+    return server.listen(port, () => process.send({ id }, server, () => server.close()))
+  }
   const socket = new net.Socket({ allowHalfOpen: true }).pause()
   socket.on('error', () => process.send({ id })).connect(port, host, () => process.send({ id }, socket))
 })`
@@ -37,16 +41,25 @@ export async function openNamespace(bwrap: string, env: Host['env']): Promise<Ne
     },
   )
   const { pid, port, listener } = await greetingOf(keeper)
-  const mirror = new PortMirror(pid, port, connectorOf(keeper))
+  const ask = askerOf(keeper)
+  const ownPorts = new Set([port])
+  const listeners = [listener]
+  const mirror = new PortMirror(pid, ownPorts, (host, inner) => ask<Socket>({ host, port: inner }))
   return {
     listener,
     port,
     pid,
     isOpen: () => keeper.connected,
+    async listen(wanted, onConnection) {
+      const server = ownPorts.has(wanted) ? undefined : await ask<Server>({ port: wanted })
+      if (!server) return
+      ownPorts.add(wanted)
+      listeners.push(server.on('connection', onConnection))
+    },
     publish: () => mirror.hold(),
     close() {
       mirror.stop()
-      listener.close()
+      for (const each of listeners) each.close()
       if (keeper.connected) keeper.disconnect()
     },
   }
@@ -62,18 +75,19 @@ async function greetingOf(keeper: ChildProcess): Promise<{ pid: number; port: nu
   return { ...address, listener }
 }
 
-function connectorOf(keeper: ChildProcess): (host: string, port: number) => Promise<Socket | undefined> {
-  const waiting = new Map<number, (socket?: Socket) => void>()
+/** With a host it connects, and without one it listens. */
+function askerOf(keeper: ChildProcess): <Made>(request: { host?: string; port: number }) => Promise<Made | undefined> {
+  const waiting = new Map<number, (made?: never) => void>()
   let lastId = 0
-  function settle(id: number, socket?: Socket): void {
-    waiting.get(id)?.(socket)
+  function settle(id: number, made?: unknown): void {
+    waiting.get(id)?.(made as never)
     waiting.delete(id)
   }
-  keeper.on('message', ({ id }: { id: number }, socket) => settle(id, socket as Socket | undefined))
-  return (host, port) =>
+  keeper.on('message', ({ id }: { id: number }, made) => settle(id, made))
+  return (request) =>
     new Promise((resolve) => {
       const id = ++lastId
       waiting.set(id, resolve)
-      keeper.send({ id, host, port }, (error) => error && settle(id))
+      keeper.send({ id, ...request }, (error) => error && settle(id))
     })
 }

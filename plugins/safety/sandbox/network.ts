@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { type AddressInfo, createServer, type Server } from 'node:net'
+import { type AddressInfo, createServer, type Server, type Socket } from 'node:net'
 import type { Disposer } from '#sdk'
 
 /** The loopback that some confined processes share. */
@@ -10,6 +10,8 @@ export interface Network {
   /** The process that holds its namespace, if it has one. */
   pid?: number
   isOpen(): boolean
+  /** Listens on a port of its loopback, once. It does nothing where that is this machine's own, or the port is taken. */
+  listen(port: number, onConnection: (socket: Socket) => void): Promise<void>
   /** Makes its servers reachable on this machine's loopback, until the disposer runs. */
   publish(): Disposer
   close(): void
@@ -23,6 +25,7 @@ export async function openLoopback(): Promise<Network> {
     listener,
     port: (listener.address() as AddressInfo).port,
     isOpen: () => listener.listening,
+    listen: async () => undefined,
     publish: () => () => undefined,
     close: () => void listener.close(),
   }

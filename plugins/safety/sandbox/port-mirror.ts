@@ -13,7 +13,8 @@ export class PortMirror {
 
   constructor(
     private readonly pid: number,
-    private readonly proxyPort: number,
+    /** Where Bridle itself listens in it. */
+    private readonly ownPorts: Set<number>,
     private readonly connect: (host: string, port: number) => Promise<Socket | undefined>,
   ) {}
 
@@ -31,7 +32,7 @@ export class PortMirror {
 
   private async follow(): Promise<void> {
     const open = [...(await listeningPorts(this.pid))]
-    const hosts = new Map(open.filter(([port]) => port >= FIRST_UNPRIVILEGED_PORT && port !== this.proxyPort))
+    const hosts = new Map(open.filter(([port]) => port >= FIRST_UNPRIVILEGED_PORT && !this.ownPorts.has(port)))
     if (this.timer) this.mirror(hosts)
   }
 
@@ -53,13 +54,18 @@ export class PortMirror {
   private async passIn(outer: Socket, host: string, port: number): Promise<void> {
     outer.on('error', () => outer.destroy())
     const inner = await this.connect(host, port)
-    if (!inner || outer.destroyed) {
-      inner?.destroy()
-      outer.destroy()
-      return
-    }
-    inner.on('error', () => outer.destroy()).on('close', () => outer.end())
-    outer.on('close', () => inner.destroy())
-    outer.pipe(inner).pipe(outer)
+    if (inner) splice(outer, inner)
+    else outer.destroy()
   }
+}
+
+/** Joins a connection that was accepted to the one that was made for it. */
+export function splice(accepted: Socket, made: Socket): void {
+  made.on('error', () => accepted.destroy()).on('close', () => accepted.end())
+  if (accepted.destroyed) made.destroy()
+  else
+    accepted
+      .on('close', () => made.destroy())
+      .pipe(made)
+      .pipe(accepted)
 }

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import dns, { type LookupAddress } from 'node:dns'
-import { BlockList, type LookupFunction, type Socket } from 'node:net'
+import { BlockList, connect, type LookupFunction, type Socket } from 'node:net'
 import type { PrepareRequestFunctionOpts, PrepareRequestFunctionResult, Server } from 'proxy-chain'
 import { type Confinement, type Http, isLoopback } from '#sdk'
+import { environmentBehind } from './connection-owner.ts'
 import type { Network } from './network.ts'
+import { splice } from './port-mirror.ts'
 
 interface Pass extends Pick<Confinement, 'level' | 'allowsHost' | 'onHostBlocked'> {
   network: Network
@@ -89,37 +91,46 @@ export class HostProxy {
     }
   }
 
-  /** Java sends no password. In a namespace, such a request can only come from the processes that share it. */
-  private passesFor(password: string, socket: Socket): Pass[] {
-    const own = this.passes.get(password)
-    if (own) return [own]
-    const origin = this.origins.get(socket)
-    return origin?.pid ? [...this.passes.values()].filter(({ network }) => network === origin).toReversed() : []
+  /** Passes a connection to a port of the sandbox's loopback on to the same port of this machine's, if that is allowed. */
+  async forward(inner: Socket, network: Network, host: string, port: number): Promise<void> {
+    inner.on('error', () => inner.destroy())
+    const pass = await this.passOf(inner, network)
+    if (pass && (await this.lets(pass, inner, host, port)))
+      splice(inner, connect({ host: host.replaceAll(/[[\]]/g, ''), port, allowHalfOpen: true }))
+    else inner.destroy()
+  }
+
+  /** Java sends no password. But in a namespace, its process can be found, and that was started with one. */
+  private async passOf(socket: Socket, network = this.origins.get(socket)): Promise<Pass | undefined> {
+    if (!network?.pid) return undefined
+    const sharing = [...this.passes].filter(([, pass]) => pass.network === network)
+    if (sharing.length < 2) return sharing[0]?.[1]
+    const environment = await environmentBehind(socket, network.pid)
+    return sharing.find(([password]) => environment.includes(password))?.[1]
+  }
+
+  private async lets(pass: Pass, socket: Socket, host: string, port: number): Promise<boolean> {
+    if (!(await pass.allowsHost?.(host, port))) {
+      pass.onHostBlocked?.(host, port)
+      return false
+    }
+    if (!pass.sockets.has(socket)) pass.sockets.add(socket.once('close', () => pass.sockets.delete(socket)))
+    // Its command may have ended while the user was asked.
+    return [...this.passes.values()].includes(pass)
   }
 
   private async route(
     { password, hostname, port, isHttp, request: { socket } }: PrepareRequestFunctionOpts,
     refusal: (why: string) => Error,
   ): Promise<PrepareRequestFunctionResult> {
-    const passes = this.passesFor(password, socket)
-    if (passes.length === 0) return { requestAuthentication: true }
+    const pass = this.passes.get(password) ?? (await this.passOf(socket))
+    if (!pass) return { requestAuthentication: true }
     const url = new URL(`${isHttp ? 'http' : 'https'}://${hostname}:${port}`)
-    const pass = await firstToAllow(passes, url.hostname, port)
-    if (!pass) {
-      passes[0]!.onHostBlocked?.(url.hostname, port)
-      throw refusal(`Bridle's sandbox blocked ${url.host}.\n`)
-    }
-    if (![...this.passes.values()].includes(pass)) throw refusal('The command has ended.\n')
-    if (!pass.sockets.has(socket)) pass.sockets.add(socket.once('close', () => pass.sockets.delete(socket)))
+    if (!(await this.lets(pass, socket, url.hostname, port))) throw refusal(`Bridle's sandbox blocked ${url.host}.\n`)
 
     const upstream = await this.upstreamFor(url.href)
     // With `socks5h` the proxy looks the name up, as it does for Bridle's own requests.
     if (upstream) return { upstreamProxyUrl: upstream.replace(/^socks5?:/i, 'socks5h:') }
     return pass.level === 'denials' || isLoopback(url) ? {} : { dnsLookup: lookupElsewhere as typeof dns.lookup }
   }
-}
-
-async function firstToAllow(passes: Pass[], host: string, port: number): Promise<Pass | undefined> {
-  for (const pass of passes) if (await pass.allowsHost?.(host, port)) return pass
-  return undefined
 }

@@ -49,6 +49,35 @@ describe.skipIf(!hasBubblewrap())('the package registries', () => {
     expect(asked).toHaveLength(2)
   })
 
+  test.each(['localhost', '127.0.0.1'])(
+    'a mirror on %s is reached with that approval, and no other local port is',
+    async (name) => {
+      const { k, userHome, run } = await sandboxed('auto')
+      const [mirror, other] = (await Promise.all([serve('127.0.0.1'), serve('127.0.0.1')])).map(({ host }) =>
+        host.replace('127.0.0.1', name),
+      )
+      writeFiles(userHome, { '.npmrc': `registry=http://${mirror}/` })
+      const refused = k.answer('rejected')
+      expect(await run(`curl -s ${mirror}/a`)).not.toContain('served')
+      expect(refused).toMatchObject([{ cause: 'registries' }])
+      k.answer('allowed-once')
+      expect(await run(`curl -s ${mirror}/a; curl -s ${other}/b; true`)).toBe('served /a')
+    },
+  )
+
+  test('a host that one command was allowed is not open to a job, when neither sends its password', async () => {
+    const { k, agent, run, other } = await withMirrors()
+    const fetch = `curl -s -x "127.0.0.1:\${HTTP_PROXY##*:}" ${other}`
+    const job = `echo up; until [ -e go ]; do sleep 0.05; done; ${fetch}/job; touch tried`
+    const job_id = /job-\w+/.exec(await run(job, { run_in_background: true }))[0]
+    k.answer('allowed-once')
+    const command = `${fetch}/own; touch go; until [ -e tried ]; do sleep 0.05; done`
+    expect(await run(command, { access: { hosts: [other] } })).toBe('served /own')
+    expect(textOf((await k.call(agent, 'job_output', { job_id, waitMs: 20_000 })).content)).toContain(
+      `blocked ${other}`,
+    )
+  })
+
   test('saved for all folders, it holds in another, until it is removed', async () => {
     const { k, run, npm } = await withMirrors()
     const asked = k.answer({ outcome: 'allowed-once', scope: 'everywhere' })

@@ -27,3 +27,10 @@ export function registriesOf(user: User): string[] {
   const mirrors = named.filter((host) => !host.startsWith('0.0.0.0'))
   return [...new Set([...mirrors.flatMap((host) => [host, ...(REDIRECTS[host] ?? [])]), ...PUBLIC])]
 }
+
+/** Those on this machine, such as Verdaccio or devpi, that have a port of their own. */
+export function localMirrorsOf(user: User): URL[] {
+  return registriesOf(user)
+    .filter((host) => /^(localhost|127\.0\.0\.1|\[::1\]):/.test(host))
+    .map((host) => new URL(`http://${host}`))
+}

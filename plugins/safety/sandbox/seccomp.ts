@@ -1,9 +1,14 @@
 // The system call filter, in classic BPF. Namespaces do not cover vsock, the keyring, or sockets in the folders that are in sight.
 
-interface Architecture {
+export interface Architecture {
   audit: number
   socket: number
   socketpair: number
+  connect: number
+  seccomp: number
+  prctl: number
+  /** process_vm_readv. */
+  readMemory: number
   unshare: number
   capset: number
   /** add_key, request_key and keyctl. */
@@ -11,8 +16,30 @@ interface Architecture {
 }
 
 export const ARCHITECTURES: Partial<Record<string, Architecture>> = {
-  x64: { audit: 0xc000003e, socket: 41, socketpair: 53, unshare: 272, capset: 126, keyring: [248, 249, 250] },
-  arm64: { audit: 0xc00000b7, socket: 198, socketpair: 199, unshare: 97, capset: 91, keyring: [217, 218, 219] },
+  x64: {
+    audit: 0xc000003e,
+    socket: 41,
+    socketpair: 53,
+    connect: 42,
+    seccomp: 317,
+    prctl: 157,
+    readMemory: 310,
+    unshare: 272,
+    capset: 126,
+    keyring: [248, 249, 250],
+  },
+  arm64: {
+    audit: 0xc00000b7,
+    socket: 198,
+    socketpair: 199,
+    connect: 203,
+    seccomp: 277,
+    prctl: 167,
+    readMemory: 270,
+    unshare: 97,
+    capset: 91,
+    keyring: [217, 218, 219],
+  },
 }
 
 type Instruction = [code: number, ifTrue: number, ifFalse: number, operand: number]
@@ -23,8 +50,8 @@ const FIELD = { call: 0, architecture: 4, firstArgument: 16, secondArgument: 24 
 const IO_URING_SETUP = 425
 const FIRST_X32_CALL = 0x40000000
 const FAMILIES = { inet: 2, inet6: 10, netlink: 16 }
-/** Half of a datagram pair could still send to any named socket. */
-const PAIR_TYPES = { stream: 1, seqpacket: 5 }
+/** A datagram socket, even half of a pair, can send to any named socket without `connect`. */
+const CONNECTED_TYPES = { stream: 1, seqpacket: 5 }
 const UNIX_FAMILY = 1
 const SOCKET_TYPE_MASK = 0xf
 
@@ -36,6 +63,7 @@ const unlessEqual = (value: number, body: Instruction): Instruction[] => [[0x15,
 const ifAtLeast = (value: number, body: Instruction): Instruction[] => [[0x35, 0, 1, value], body]
 
 const ALLOW = answer(0x7fff0000)
+const NOTIFY = answer(0x7fc00000)
 const EACCES = answer(0x50000 + 13)
 const ENOSYS = answer(0x50000 + 38)
 
@@ -43,19 +71,30 @@ function allowOnly(values: Record<string, number>): Instruction[] {
   return [...Object.values(values).flatMap((value) => ifEqual(value, ALLOW)), EACCES]
 }
 
-export function seccompFilter({ audit, socket, socketpair, keyring }: Architecture, unixSockets: boolean): Buffer {
-  const program = [
+/** Which Unix sockets a program may make. */
+export type UnixSockets = 'all' | 'connected' | 'pairs'
+
+export function seccompFilter({ audit, socket, socketpair, keyring }: Architecture, unix: UnixSockets): Buffer {
+  const connected = [load(FIELD.secondArgument), mask(SOCKET_TYPE_MASK), ...allowOnly(CONNECTED_TYPES)]
+  const ofUnix = { all: [ALLOW], connected, pairs: [EACCES] }[unix]
+  return assemble([
     load(FIELD.architecture),
     ...unlessEqual(audit, ENOSYS),
     load(FIELD.call),
     ...ifAtLeast(FIRST_X32_CALL, ENOSYS),
     ...[IO_URING_SETUP, ...keyring].flatMap((call) => ifEqual(call, ENOSYS)),
-    ...ifEqual(socket, load(FIELD.firstArgument), ...allowOnly({ ...FAMILIES, ...(unixSockets && { UNIX_FAMILY }) })),
-    ...(unixSockets
-      ? []
-      : ifEqual(socketpair, load(FIELD.secondArgument), mask(SOCKET_TYPE_MASK), ...allowOnly(PAIR_TYPES))),
+    ...ifEqual(socket, load(FIELD.firstArgument), ...ifEqual(UNIX_FAMILY, ...ofUnix), ...allowOnly(FAMILIES)),
+    ...(unix === 'all' ? [] : ifEqual(socketpair, ...connected)),
     ALLOW,
-  ]
+  ])
+}
+
+/** Goes on top of the other, which has refused the calls of other architectures. */
+export function connectFilter({ connect }: Architecture): Buffer {
+  return assemble([load(FIELD.call), ...ifEqual(connect, NOTIFY), ALLOW])
+}
+
+function assemble(program: Instruction[]): Buffer {
   const bytes = Buffer.alloc(program.length * 8)
   for (const [index, [code, ifTrue, ifFalse, operand]] of program.entries()) {
     bytes.writeUInt16LE(code, index * 8)

@@ -15,11 +15,15 @@ export function watchUnmountable(paths: string[], onSetAside: Confinement['onSet
       const now = shapeOf(path)
       // A folder that has become a link would lead the renaming out of the sandbox.
       if (now === undefined || now === was || realLocationOf(dirname(path)) !== folder) continue
-      const renamed = `${path}.blocked-${randomUUID().slice(0, 6)}`
+      const renamed = blockedNameOf(path)
       renameSync(path, renamed)
       onSetAside?.(path, renamed)
     }
   }
+}
+
+export function blockedNameOf(path: string): string {
+  return `${path}.blocked-${randomUUID().slice(0, 6)}`
 }
 
 /** Where a link leads, an empty string for anything else, and nothing for what does not exist. */

@@ -1,6 +1,8 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs'
+import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
+import { basename, join } from 'node:path'
 
 const MAX_FILE_BYTES = 1_000_000
+const SEARCH = { depth: 2, folders: 300 }
 
 /** Empty unless it is a small, plain file: reading a pipe would never end. */
 export function textOf(file: string, encoding: BufferEncoding = 'utf8'): string {
@@ -12,10 +14,41 @@ export function textOf(file: string, encoding: BufferEncoding = 'utf8'): string 
   }
 }
 
+/** Of the entry itself, not of what it leads to. None if it cannot be reached. */
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })
+  } catch {
+    return undefined
+  }
+}
+
 /** None if it cannot be listed. */
 export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder)
+  } catch {
+    return []
+  }
+}
+
+/** The root and the folders a little below it, where a project's parts are. */
+export function foldersNear(root: string): string[] {
+  const found = [root]
+  for (let depth = 0, level = [root]; depth < SEARCH.depth; depth++) {
+    level = level
+      .flatMap(foldersIn)
+      .filter((folder) => !/^(\.|node_modules$)/.test(basename(folder)))
+      .slice(0, SEARCH.folders - found.length)
+    found.push(...level)
+  }
+  return found
+}
+
+export function foldersIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true })
+    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name))
   } catch {
     return []
   }

@@ -112,7 +112,7 @@ export class BlockLog {
   }
 
   private explain(paths: BlockedPaths, env: string[]): Blocked {
-    const { level, readOnly, hidden } = this.confinement
+    const { level, readOnly, hidden, background } = this.confinement
     const { bridleHome } = this.site.agent.workspace
     const configs = this.configs.splice(0)
     const refused = { ...paths, hosts: [...this.hosts], write: [...paths.write, ...configs.map(({ file }) => file)] }
@@ -128,7 +128,9 @@ export class BlockLog {
     ]
     const grantable = (all: string[]): string[] =>
       [...new Set(all)].filter((each) => level === 'strict' && !forbidden.includes(each)).slice(0, MAX_NAMED)
-    const [hosts, read, write] = [grantable(refused.hosts), grantable(refused.read), grantable(refused.write)]
+    const inRepository = background ? refused.write.filter((path) => /\/\.git(\/|$)/.test(path)) : []
+    const [hosts, read] = [grantable(refused.hosts), grantable(refused.read)]
+    const write = grantable(refused.write.filter((path) => !inRepository.includes(path)))
     const sockets = grantable(refused.sockets)
 
     const notes = this.notes.splice(0)
@@ -139,6 +141,7 @@ export class BlockLog {
     say([...registries, ...hosts, ...sockets], 'The sandbox blocked connecting to %.')
     say(read, 'The sandbox blocked reading %: it is there, and out of sight.')
     say([...write, ...grantable(refused.unofferable)], 'The sandbox blocked writing to %.')
+    say(inRepository.slice(0, 1), 'A background job cannot change a repository (%). Run that in the foreground.')
     say(env, 'The sandbox withheld the variable %.')
     if (registries.length > 0 && this.question.refusal) return { notes: [...notes, this.question.refusal] }
     if (sockets.length > 0) return { notes, offer: { unconfined: true } }

@@ -1,0 +1,123 @@
+// pnpm, Bun, uv and conda install a package by hard links into the user's cache. Writing such a file would change the
+// cache, and every other project that uses it, so each is first replaced by a copy.
+import { execFile } from 'node:child_process'
+import { constants, existsSync, type Stats } from 'node:fs'
+import { copyFile, lstat, rename, rm, utimes, writeFile } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
+import { promisify } from 'node:util'
+import { BridleError, messageOf } from '#sdk'
+import { foldersNear, namesIn, statsOf, textOf } from './small-files.ts'
+
+const COPIED_AT_ONCE = 16
+const SEARCH_DEPTH = '10'
+/** Below it, these change when a package is added or replaced. */
+const HOLDS_PACKAGES = /^(@|\.(pnpm|bun|store)$)/
+
+export class SharedFiles {
+  private readonly deepSearches = new Map<string, Promise<string[]>>()
+  private queue: Promise<unknown> = Promise.resolve()
+
+  /** `record` is a file that says which installations have been seen to, and in which state. */
+  separate(roots: string[], record: string): Promise<void> {
+    const work = this.queue.then(async () => {
+      const folders = (await Promise.all(roots.map((root) => this.installationsIn(root)))).flat()
+      const done = new Set(textOf(record).split('\n'))
+      const pending = folders.filter((folder) => !done.has(stateOf(folder)))
+      if (pending.length === 0) return
+      await separateIn(pending, roots)
+      await writeFile(record, folders.map(stateOf).join('\n'))
+    })
+    this.queue = work.catch(() => undefined)
+    return work
+  }
+
+  /** All are looked for once, and those near the root each time. */
+  private async installationsIn(root: string): Promise<string[]> {
+    const names = ['(', '-name', 'node_modules', '-o', '-name', 'site-packages', ')']
+    const search =
+      this.deepSearches.get(root) ??
+      find(root, '-maxdepth', SEARCH_DEPTH, '-name', '.git', '-prune', '-o', '-type', 'd', ...names, '-prune')
+    this.deepSearches.set(root, search)
+    const near = foldersNear(root).flatMap((folder) => [
+      join(folder, 'node_modules'),
+      ...['.venv', 'venv'].flatMap((name) => {
+        const lib = join(folder, name, 'lib')
+        return existsSync(lib) ? namesIn(lib).map((python) => join(lib, python, 'site-packages')) : []
+      }),
+    ])
+    const all = [...(await search), ...near].filter((folder) => statsOf(folder)?.isDirectory())
+    return [...new Set(all.map(withItsEnvironment))]
+  }
+}
+
+/** Conda links an environment's programs and libraries too. */
+function withItsEnvironment(folder: string): string {
+  const environment = join(folder, '../../..')
+  return basename(folder) === 'site-packages' && existsSync(join(environment, 'conda-meta')) ? environment : folder
+}
+
+/** By the times of change, which no program can set. */
+function stateOf(folder: string): string {
+  const inner = [...namesIn(folder).filter((name) => HOLDS_PACKAGES.test(name)), 'conda-meta']
+  const times = ['.', ...inner].map((name) => statsOf(join(folder, name))?.ctimeMs ?? 0)
+  return JSON.stringify([folder, Math.max(...times)])
+}
+
+interface LinkedFile {
+  file: string
+  stats: Stats
+}
+
+async function linkedFilesIn(folders: string[]): Promise<LinkedFile[]> {
+  const found = await Promise.all(folders.map((folder) => find(folder, '-type', 'f', '-links', '+1')))
+  const files = [...new Set(found.flat())].map(async (file) => ({
+    file,
+    stats: await lstat(file).catch(() => undefined),
+  }))
+  // A command could not write another user's file either.
+  return (await Promise.all(files)).filter((each): each is LinkedFile => each.stats?.uid === process.getuid?.())
+}
+
+/** A file whose names are all in reach stays as it is: pnpm links a workspace's own packages in that way too. */
+async function separateIn(folders: string[], roots: string[]): Promise<void> {
+  const linked = await linkedFilesIn(folders)
+  if (linked.length === 0) return
+  const inodeOf = ({ stats }: LinkedFile): string => `${stats.dev} ${stats.ino}`
+  const names = new Map<string, number>()
+  for (const inode of (await linkedFilesIn(roots)).map(inodeOf)) names.set(inode, (names.get(inode) ?? 0) + 1)
+  const shared = linked.filter((each) => (names.get(inodeOf(each)) ?? 0) < each.stats.nlink)
+  try {
+    for (let start = 0; start < shared.length; start += COPIED_AT_ONCE)
+      await Promise.all(shared.slice(start, start + COPIED_AT_ONCE).map(replaceByCopy))
+  } catch (error) {
+    throw new BridleError(
+      'SANDBOX_LIMIT',
+      `The installed packages share their files with the user's cache, so they need copies before a command may write there. That failed: ${messageOf(error)}`,
+    )
+  }
+}
+
+async function replaceByCopy({ file, stats }: LinkedFile): Promise<void> {
+  const draft = join(dirname(file), `.${crypto.randomUUID()}`)
+  try {
+    await copyFile(file, draft, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL)
+    await utimes(draft, stats.atime, stats.mtime)
+    await rename(draft, file)
+  } catch (error) {
+    await rm(draft, { force: true })
+    throw error
+  }
+}
+
+/** What it found counts, though it met a folder that it may not read. */
+async function find(root: string, ...tests: string[]): Promise<string[]> {
+  const running = promisify(execFile)('find', [root, ...tests, '-print0'], {
+    env: { PATH: '/usr/bin:/bin:/run/current-system/sw/bin' },
+    maxBuffer: Infinity,
+  })
+  const { stdout } = await running.catch((error: { code?: unknown; stdout: string }) => {
+    if (error.code === 1) return error
+    throw error
+  })
+  return stdout.split('\0').slice(0, -1)
+}
