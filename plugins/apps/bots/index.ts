@@ -60,6 +60,7 @@ export function apply(ctx: Context, { approvalMinutes }: z.infer<typeof Config>)
   ctx.inject(['attention', 'bots'], (scope) => servePresence(scope, roster))
 
   ctx.on('session/owner', (id) => roster.ownerOf(id))
+  ctx.on('folder/moved', (move) => roster.follow(move))
   ctx.on('session/deleting', (id) => roster.leave(id))
   ctx.on('session/event', (session, { type, data }) => void (type === 'session/choices' && roster.adopt(session, data)))
   ctx.systemPrompt.section({

@@ -1,9 +1,12 @@
 import {
+  afterMove,
   type Agent,
   type Bot,
   type BotProfile,
   BridleError,
   type Context,
+  type FolderMove,
+  rulesAfterMove,
   type Session,
   type SessionChoices,
   type SessionOwner,
@@ -76,7 +79,7 @@ export class Roster {
     this.check(profile, old)
 
     const identity = { id: old?.id ?? crypto.randomUUID(), createdAt: old?.createdAt ?? Date.now() }
-    // A session cannot move, so a bot that does leaves its conversation behind as an ordinary one.
+    // A bot that is given other work in another folder leaves its conversation behind as an ordinary one.
     const stays = old?.cwd === profile.cwd
     const session = stays ? this.ctx.sessions.open(old.sessionId) : this.begin(identity.id, profile.cwd)
     const bot = { ...profile, ...identity, sessionId: session.id }
@@ -84,6 +87,14 @@ export class Roster {
     if (old && !stays) this.members.delete(old.sessionId)
     this.store(bot)
     return bot
+  }
+
+  /** Their conversations have moved already. */
+  follow(move: FolderMove): void {
+    for (const [, bot] of this.bots.entries()) {
+      const cwd = afterMove(move, bot.cwd)
+      if (cwd !== bot.cwd) this.store({ ...bot, cwd, grants: rulesAfterMove(move, bot.grants) })
+    }
   }
 
   /** The lasting conversation goes with the bot. Its seats stay, as part of their rooms. */

@@ -37,6 +37,7 @@ export function apply(ctx: Context): void {
     const title = rooms.names.get(id)
     return title === undefined ? undefined : { name: title, view: 'room' }
   })
+  ctx.on('folder/moved', () => ctx.emit('rooms/changed'))
   ctx.on('session/deleting', (id) => (isRoom(id) ? rooms.forget(id) : undefined))
 
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {

@@ -53,7 +53,7 @@ export class Rooms {
     if (room) this.exchanges.get(room.id)?.chair.follow(session, event)
   }
 
-  /** A session cannot change its folder, so a room that moves is a new one with what was said in the old. */
+  /** A room that is given another folder is a new one with what was said in the old. */
   async save(id: string | undefined, folder: string, plan: RoomPlan): Promise<Session> {
     const { sessions, workspaces } = this.ctx
     const { address: cwd } = await workspaces.open(folder)

@@ -1,5 +1,5 @@
 import { basename } from 'node:path'
-import type { Agent, Context, FilePlace, Store } from '#sdk'
+import { afterMove, type Agent, type Context, type FilePlace, type FolderMove, type Store } from '#sdk'
 
 const MAX_TITLE_CHARS = 100
 
@@ -37,6 +37,15 @@ export class DocumentSessions {
     for (const [key, id] of this.ids.entries()) {
       if (key !== old && !key.startsWith(`${old}/`)) continue
       this.ids.set(keyOf({ cwd: from.cwd, path: to + key.slice(old.length) }), id)
+      this.ids.delete(key)
+    }
+  }
+
+  follow(move: FolderMove): void {
+    for (const [key, id] of this.ids.entries()) {
+      const moved = key.replace(/.*/, (cwd) => afterMove(move, cwd))
+      if (this.ids.get(moved)) continue
+      this.ids.set(moved, id)
       this.ids.delete(key)
     }
   }

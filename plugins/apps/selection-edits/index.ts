@@ -79,6 +79,7 @@ export function apply(ctx: Context, { maxSeconds }: z.infer<typeof Config>): voi
 
   sessionProjections.register(loan)
   ctx.tools.register(replaceSelection(loanOf, (id) => kinds.get(id)))
+  ctx.on('folder/moved', (move) => documents.follow(move))
   ctx.on('workspace/moved', (from, to) => documents.move(from, to))
 
   async function begin(input: InputOf<RpcMethods['selection.begin']>): Promise<{ sessionId: string }> {

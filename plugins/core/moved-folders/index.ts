@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { type Agent, BridleError, type Context, splitAddress, type Workspace } from '#sdk'
+import { type Agent, BridleError, type Context, splitAddress } from '#sdk'
+import { GoneFolders } from './gone.ts'
 import { moveSessions } from './move.ts'
 
 export const name = 'moved-folders'
@@ -19,6 +20,8 @@ declare module '@deepseek-ai/cordis' {
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'sessions.move'(input: { sessionId: string; to: string }): string[]
+    /** Looks again for the folders that are gone. */
+    'sessions.checkFolders'(input: NoInput): void
   }
   interface RpcFeeds {
     /** The folders of this machine that sessions work in and that no longer exist. */
@@ -26,30 +29,30 @@ declare module '#sdk/rpc' {
   }
 }
 
-const RECHECK_MS = 3000
-
-/** A folder that cannot be reached is not gone, and whatever uses it says why. */
-async function isGone({ fs, root }: Workspace): Promise<boolean> {
-  try {
-    return (await fs.stat(await fs.resolve(root, { cwd: root })))?.type !== 'directory'
-  } catch {
-    return false
-  }
-}
-
-function explain({ workspace }: Agent): string {
-  return `The folder ${workspace.address} does not exist. It was moved, renamed or removed.`
-}
-
 export function apply(ctx: Context): void {
   const { sessions, workspaces, rpc } = ctx
   const hadFailure = new WeakSet<Agent>()
+  const goneFolders = new GoneFolders()
+  const followers = new Set<() => void>()
+  const recheck = (): void => followers.forEach((check) => check())
+
+  function explain({ workspace }: Agent): string {
+    return goneFolders.isRemade(workspace)
+      ? `The folder ${workspace.address} was moved or removed while a command ran, and another was made in its place.`
+      : `The folder ${workspace.address} does not exist. It was moved, renamed or removed.`
+  }
 
   // Writing a file makes the folders above it, which would bring an empty copy of the workspace back.
   ctx.on('tools/execute', async ({ agent, effects }, next) => {
     const acts = effects.some(({ kind }) => kind === 'write' || kind === 'run')
-    if (acts && (await isGone(agent.workspace))) throw new BridleError('FOLDER_GONE', explain(agent))
-    return next()
+    if (acts && (await goneFolders.has(agent.workspace))) throw new BridleError('FOLDER_GONE', explain(agent))
+    if (!effects.some(({ kind }) => kind === 'run')) return next()
+    const unwatch = goneFolders.watch(agent.workspace)
+    return next().finally(unwatch)
+  })
+  ctx.on('job/started', ({ sessionId, exited }) => {
+    const unwatch = goneFolders.watch(workspaces.of(sessions.open(sessionId).header.cwd))
+    exited.then(unwatch, unwatch)
   })
 
   ctx.on('tools/result', ({ agent }, result, next) => {
@@ -58,8 +61,8 @@ export function apply(ctx: Context): void {
   })
 
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {
-    const inDoubt = hadFailure.delete(agent) || step === 1
-    if (!inDoubt || !(await isGone(agent.workspace))) return next()
+    const inDoubt = hadFailure.delete(agent) || step === 1 || goneFolders.isRemade(agent.workspace)
+    if (!inDoubt || !(await goneFolders.has(agent.workspace))) return next()
     const reason = `${explain(agent)} Name its new place: bridle sessions move ${agent.id} FOLDER`
     return { kind: 'reject', code: 'FOLDER_GONE', reason, detail: { folder: agent.workspace.address }, keepInput: true }
   })
@@ -68,7 +71,12 @@ export function apply(ctx: Context): void {
     async move(sessionId, to) {
       const from = sessions.open(sessionId).header.cwd
       const { address } = await workspaces.open(to)
-      return moveSessions(ctx, { sessionId, from, to: address, withOthers: await isGone(workspaces.of(from)) })
+      const withOthers = await goneFolders.has(workspaces.of(from))
+      const moved = from === address ? [] : moveSessions(ctx, { sessionId, from, to: address, withOthers })
+      if (withOthers && from !== address) ctx.emit('folder/moved', { from, to: address })
+      goneFolders.forget(from)
+      recheck()
+      return moved
     },
   }
   ctx.provide('movedFolders', movedFolders)
@@ -76,12 +84,13 @@ export function apply(ctx: Context): void {
     movedFolders.move(sessionId, to),
   )
 
+  rpc.method('sessions.checkFolders', z.strictObject({}), recheck)
   rpc.feed('sessions.goneFolders', z.strictObject({}), (_, sink) => {
     let folders: string[] = []
     let told: string | undefined
     async function check(): Promise<void> {
       const asked = folders
-      const missing = await Promise.all(asked.map((cwd) => isGone(workspaces.of(cwd))))
+      const missing = await Promise.all(asked.map((cwd) => goneFolders.has(workspaces.of(cwd))))
       const gone = asked.filter((_cwd, index) => missing[index])
       if (asked !== folders || told === JSON.stringify(gone)) return
       told = JSON.stringify(gone)
@@ -92,7 +101,7 @@ export function apply(ctx: Context): void {
       void check()
     }
     list()
-    const timer = setInterval(() => void check(), RECHECK_MS)
-    return [ctx.on('sessions/changed', list), () => clearInterval(timer)]
+    followers.add(list)
+    return [ctx.on('sessions/changed', list), () => void followers.delete(list)]
   })
 }

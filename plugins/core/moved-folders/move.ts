@@ -1,11 +1,18 @@
-import { BridleError, type Context, createPluginMessage, type Disposer, splitAddress, UsageError } from '#sdk'
+import {
+  afterMove,
+  BridleError,
+  type Context,
+  createPluginMessage,
+  type Disposer,
+  type FolderMove,
+  moveOfRoots,
+  UsageError,
+} from '#sdk'
 import { isWithin } from '#sdk/node'
 
-interface Move {
+interface Move extends FolderMove {
   sessionId: string
-  from: string
-  to: string
-  /** The other sessions in `from` and below it go along. */
+  /** The other sessions in `from` and below it go along, those of bots and rooms too. */
   withOthers: boolean
 }
 
@@ -13,12 +20,12 @@ interface Move {
 export function moveSessions(ctx: Context, { sessionId, from, to, withOthers }: Move): string[] {
   const { sessions, sessionProjections } = ctx
   const owner = ctx.bail('session/owner', sessionId)
-  if (owner) throw new UsageError(`Session ${sessionId} belongs to ${owner.name}, and cannot be moved by itself.`)
-  if (from === to) return []
+  if (owner && !withOthers)
+    throw new UsageError(`Session ${sessionId} belongs to ${owner.name}, and cannot be moved by itself.`)
 
   function goesAlong(id: string): boolean {
-    const { parentId, name } = ctx.bail('session/owner', id) ?? {}
-    return parentId ? goesAlong(parentId) : name === undefined && (withOthers || id === sessionId)
+    const parentId = ctx.bail('session/owner', id)?.parentId
+    return withOthers || (parentId ? goesAlong(parentId) : id === sessionId)
   }
   const moving = sessions
     .list()
@@ -27,17 +34,17 @@ export function moveSessions(ctx: Context, { sessionId, from, to, withOthers }: 
   if (moving.some(({ id }) => ctx.get('agents')?.get(id)?.status === 'running'))
     throw new BridleError('SESSION_BUSY', `A session is still working in ${from}. Stop it first.`)
 
-  const [oldRoot, newRoot] = [splitAddress(from).root, splitAddress(to).root]
-  const rebase = (path: string): string => (isWithin(oldRoot, path) ? newRoot + path.slice(oldRoot.length) : path)
+  const roots = moveOfRoots({ from, to })
   const holds: Disposer[] = []
   try {
     for (const session of moving) holds.push(session.hold())
     for (const session of moving) {
       const { cwd } = session.header
       const { readOnly } = sessionProjections.stateOf(session, 'choices')
-      if (readOnly?.length) session.append('session/choices', { readOnly: readOnly.map(rebase) })
+      if (readOnly?.length)
+        session.append('session/choices', { readOnly: readOnly.map((path) => afterMove(roots, path)) })
       session.append('session/moved', { from: cwd, to: to + cwd.slice(from.length) })
-      const note = `The folder ${oldRoot} is now ${newRoot}. Use the new paths, and read a file again before you edit it.`
+      const note = `The folder ${roots.from} is now ${roots.to}. Use the new paths, and read a file again before you edit it.`
       session.append('inbox/add', {
         message: createPluginMessage('moved-folders', note),
         target: 'next-step',

@@ -21,7 +21,7 @@ import {
 } from '#sdk/ui'
 
 export const name = 'moved-folders'
-export const inject = ['slots']
+export const inject = ['slots', 'kernel']
 
 const t = defineMessages({
   en: {
@@ -51,6 +51,12 @@ const t = defineMessages({
 })
 
 export function apply(ctx: Context): void {
+  // A folder is moved in another program, so the time to look is when the user comes back.
+  ctx.effect(() => {
+    const check = (): void => void ctx.kernel.call('sessions.checkFolders', {}).catch(() => {})
+    window.addEventListener('focus', check)
+    return () => window.removeEventListener('focus', check)
+  })
   ctx.slots.add('chatDock', { id: 'folder-gone', order: -100, view: FolderGone })
   ctx.slots.add('turnEnding', { id: 'FOLDER_GONE', view: Paused })
   ctx.slots.add('chatRow', { id: 'session-moved', type: 'session/moved', view: Moved })

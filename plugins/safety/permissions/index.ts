@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import {
+  afterMove,
   type Agent,
   type Context,
   type Effect,
@@ -10,6 +11,7 @@ import {
   type Permissions,
   type Projection,
   type Restriction,
+  rulesAfterMove,
   type ToolExecution,
   type Verdict,
   type Workspace,
@@ -66,11 +68,12 @@ const OPEN_FOLDER = '.'
 
 const sessionGrants: Projection<'grants'> = {
   key: 'grants',
-  stateVersion: 1,
+  stateVersion: 2,
   init: () => [],
   apply(rules, { type, data }) {
     // A copied log may be cut before a grant was revoked, so no grant is copied with it.
     if (type === 'session/imported' || type === 'session/forked') return []
+    if (type === 'session/moved') return rulesAfterMove(data, rules)
     if (type === 'permission/grant') return distinct([...rules, ...data.rules])
     return type === 'permission/revoke' ? without(rules, data.key) : rules
   },
@@ -146,13 +149,15 @@ export function apply(ctx: Context): void {
     return others.length === 0 || ['look', 'read'].includes((await planFor(exec)).reach)
   }
 
+  function save(owner: string, more: GrantRule[]): void {
+    workspaceGrants.set(owner, distinct([...(workspaceGrants.get(owner) ?? []), ...more]))
+  }
+
   function grant(agent: Agent, scope: SavedRule['scope'], rules: GrantRule[]): void {
     if (rules.length === 0) return
     const holder = ctx.bail('permissions/holder', agent)
     if (holder) return grant(holder, scope, rules)
     const { address, root, origin } = agent.workspace
-    const save = (owner: string, more: GrantRule[]): void =>
-      workspaceGrants.set(owner, distinct([...(workspaceGrants.get(owner) ?? []), ...more]))
     if (scope === 'session') agent.session.append('permission/grant', { rules })
     else if (scope === 'workspace') save(address, rules)
     else {
@@ -201,6 +206,14 @@ export function apply(ctx: Context): void {
       })
     },
   } satisfies Permissions)
+  ctx.on('folder/moved', (move) => {
+    for (const [owner, rules] of workspaceGrants.entries()) {
+      if (afterMove(move, owner) === owner) continue
+      save(afterMove(move, owner), rulesAfterMove(move, rules))
+      workspaceGrants.delete(owner)
+    }
+    ctx.emit('permissions/changed')
+  })
   ctx.on('fs/redirect', (target, agent) => (modeOf(agent) === 'full' ? undefined : inPrivateTemp(target, agent)))
   rpc.method(
     'permissions.revoke',

@@ -96,3 +96,12 @@ test('programs that make the same calls are a loop, however they are worded', as
   expect(await k.turn(await k.agent({ preset: 'code' }), 'go')).toMatchObject({ code: 'REPEATED_STEP' })
   expect(k.model.requests).toHaveLength(10)
 })
+
+test.for([
+  ['a time and a duration', 'date +%T.%N; date +%s; echo "3 passed in 0.${RANDOM}s"', 10],
+  ['anything else', 'echo >> count; wc -l count', 30],
+])('a loop is paused although its output differs in %s', async ([, command, count]) => {
+  const k = await startKernel({ settings: { mode: 'full' } })
+  k.model.otherwise(calling('bash', { command }))
+  expect(await k.turn(await k.agent(), 'go')).toMatchObject({ code: 'REPEATED_STEP', detail: { count } })
+})

@@ -9,27 +9,43 @@ interface Options {
   waitingMs: number
 }
 
+interface Call {
+  name: string
+  failed: boolean
+  /** Hashes of the call, and of the call with its result. */
+  made: string
+  answered: string
+}
+
 interface Step {
-  /** By a hash of the call and its result. */
-  calls: Map<string, { name: string; failed: boolean }>
+  calls: Call[]
   /** The programs that have made calls. They are judged by those, however their code is worded. */
   programs: Set<string>
   waited: boolean
 }
 
-interface Turn {
-  step: Step
+interface Tally {
   known: Set<string>
-  /** In how many steps each call was made since the last one that showed something new. */
+  /** In how many steps each call was made since the last one that had something new. */
   counts: Map<string, number>
   /** Whether the model has been warned since then. */
   warned?: boolean
 }
 
+type Turn = { step: Step } & Record<'made' | 'answered', Tally>
+
 const WAITS = /\b(sleep|wait|watch|setTimeout)/i
+/** Clock times, Unix times, durations and ids, which differ in two runs of the same thing. */
+const FLEETING =
+  /\d+:\d\d(:\d\d)?([.,]\d+)?|\b1\d{9}[\d.]*|\b\d+([.,]\d+)? ?([mµun]?s|sec(ond)?s?)\b|\dm[\d.,]+s|\b\d+\.\d{3,}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi
+/** A call whose results do differ may be getting somewhere, so it is let run this many times longer. */
+const PATIENCE = 3
+
+const hashOf = (text: string): string => createHash('sha1').update(text).digest('base64')
+const newTally = (): Tally => ({ known: new Set(), counts: new Map() })
 
 function newStep(): Step {
-  return { calls: new Map(), programs: new Set(), waited: false }
+  return { calls: [], programs: new Set(), waited: false }
 }
 
 function pollsRunningJob({ name }: ToolExecution, { content, value }: ToolResult): boolean {
@@ -37,16 +53,16 @@ function pollsRunningJob({ name }: ToolExecution, { content, value }: ToolResult
   return name === 'job_output' && /\bjob-\w+ is running\./.test(status)
 }
 
-/** Closes a step, and returns its call that has been repeated most. */
-function countRepeats(turn: Turn): { name: string; count: number } | undefined {
-  const { step, known, counts } = turn
-  turn.step = newStep()
-  if (step.waited || [...step.calls.keys()].some((hash) => !known.has(hash))) {
+/** Counts a step, and returns its call that has been repeated most. */
+function countRepeats(turn: Turn, by: 'made' | 'answered'): { name: string; count: number } | undefined {
+  const { known, counts } = turn[by]
+  const calls = new Map(turn.step.calls.map((call) => [call[by], call]))
+  if (turn.step.waited || [...calls.keys()].some((hash) => !known.has(hash))) {
     counts.clear()
-    turn.warned = false
+    turn[by].warned = false
   }
   let most: { name: string; count: number } | undefined
-  for (const [hash, call] of step.calls) {
+  for (const [hash, call] of calls) {
     const count = (counts.get(hash) ?? 0) + 1
     known.add(hash)
     counts.set(hash, count)
@@ -56,7 +72,7 @@ function countRepeats(turn: Turn): { name: string; count: number } | undefined {
   return most
 }
 
-/** Notices calls that come round again with the same results, in a cycle of any length, while nothing new is seen. */
+/** Notices calls that come round again, in a cycle of any length, while nothing new is seen or nothing new is tried. */
 export function watchSameSteps(ctx: Context, { plugin, warnAt, stopAt, waitingMs }: Options): void {
   const turns = new WeakMap<Agent, Turn>()
 
@@ -74,27 +90,48 @@ export function watchSameSteps(ctx: Context, { plugin, warnAt, stopAt, waitingMs
     if (!step) return next()
     if (exec.parentCallId) step.programs.add(exec.parentCallId)
     const call = step.programs.has(exec.callId) ? exec.name : keyOf(exec)
-    const hash = createHash('sha1').update(call).update(JSON.stringify(result.content)).digest('base64')
-    step.calls.set(hash, { name: exec.name, failed: failed(result) })
+    const answered = hashOf(call + JSON.stringify(result.content).replaceAll(FLEETING, ''))
+    step.calls.push({ name: exec.name, failed: failed(result), made: hashOf(call), answered })
     return next()
   })
 
   ctx.on('agent/pre-step', async ({ agent, step, messages }, next) => {
     if (step === 1 || messages.some(({ source }) => source.kind === 'user'))
-      turns.set(agent, { step: newStep(), known: new Set(), counts: new Map() })
+      turns.set(agent, { step: newStep(), made: newTally(), answered: newTally() })
     const turn = turns.get(agent)
-    const repeat = turn && countRepeats(turn)
-    if (!repeat) return next()
-    const { name, count } = repeat
-    const fact = `same ${name} call gave the same result ${count} times, with nothing new in between.`
-    if (count >= stopAt) {
-      const reason = `Paused, because the ${fact}`
-      return { kind: 'reject', code: 'REPEATED_STEP', reason, detail: { name, count }, keepInput: true }
+    if (!turn) return next()
+    const [answered, made] = [countRepeats(turn, 'answered'), countRepeats(turn, 'made')]
+    turn.step = newStep()
+    const same = answered && {
+      ...answered,
+      tally: turn.answered,
+      fact: `same ${answered.name} call gave the same result ${answered.count} times, with nothing new in between.`,
+      warns: answered.count >= warnAt,
+      stops: answered.count >= stopAt,
+    }
+    const alike = made && {
+      ...made,
+      tally: turn.made,
+      fact: `same ${made.name} call was made ${made.count} times, with nothing else tried in between.`,
+      warns: made.count >= stopAt * (PATIENCE - 1),
+      stops: made.count >= stopAt * PATIENCE,
+    }
+    const stuck = [same, alike].find((repeat) => repeat?.stops)
+    if (stuck) {
+      const detail = { name: stuck.name, count: stuck.count }
+      return {
+        kind: 'reject',
+        code: 'REPEATED_STEP',
+        reason: `Paused, because the ${stuck.fact}`,
+        detail,
+        keepInput: true,
+      }
     }
     const decision = await next()
-    if (count < warnAt || turn.warned || decision.kind === 'reject') return decision
-    turn.warned = true
-    const warning = `The ${fact} Use that result: take the next step, or answer the user.`
+    const noticed = [same, alike].find((repeat) => repeat?.warns && !repeat.tally.warned)
+    if (!noticed || decision.kind === 'reject') return decision
+    noticed.tally.warned = true
+    const warning = `The ${noticed.fact} Use that result: take the next step, or answer the user.`
     return { ...decision, messages: [...decision.messages, createPluginMessage(plugin, warning)] }
   })
 }

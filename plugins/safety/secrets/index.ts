@@ -1,4 +1,13 @@
-import { type Agent, type Context, isKnownWord, isSecretFile, pathFrom, type ToolExecution } from '#sdk'
+import {
+  afterMove,
+  moveOfRoots,
+  type Agent,
+  type Context,
+  isKnownWord,
+  isSecretFile,
+  pathFrom,
+  type ToolExecution,
+} from '#sdk'
 import { reachInHistory } from './history.ts'
 import { SecretFiles } from './secret-files.ts'
 import { mayHoldSecrets, secretsInEnvironment, secretsInFile } from './values.ts'
@@ -19,6 +28,7 @@ export function apply(ctx: Context): void {
     const known = workspaces.get(workspace.address)
     if (known) return known
     const files = new SecretFiles(workspace, copies)
+    files.recallCopies()
     for (const secret of secretsInEnvironment(host.env)) files.known.add(secret)
     workspaces.set(workspace.address, files)
     return files
@@ -87,6 +97,16 @@ export function apply(ctx: Context): void {
   ctx.on('tools/result', async (exec, _result, next) => {
     if (mayChangeFiles(exec)) await learn(exec, pathsChangedBy(exec)).catch((error: unknown) => ctx.logger.warn(error))
     return next()
+  })
+
+  ctx.on('folder/moved', (move) => {
+    for (const [address, paths] of copies.entries()) {
+      const moved = afterMove(move, address)
+      if (moved === address) continue
+      copies.set(moved, [...(copies.get(moved) ?? []), ...paths.map((path) => afterMove(moveOfRoots(move), path))])
+      copies.delete(address)
+      workspaces.get(moved)?.recallCopies()
+    }
   })
 
   // The project's instructions could quote one.

@@ -44,8 +44,6 @@ export class SecretFiles {
     private readonly copies: Store<string[]>,
   ) {
     this.history = new History(workspace, CANDIDATES)
-    for (const path of copies.get(workspace.address) ?? [])
-      this.files.set(path, { target: at(path), holdsSecrets: true })
   }
 
   /** Looks through whole folders, and at the usual files of the user's home. */
@@ -60,6 +58,12 @@ export class SecretFiles {
     })
     const usual = [join(root, '.git', 'config'), ...IN_THE_HOME.map((name) => join(userHome, name))]
     await Promise.all([...searches, this.learn(usual)])
+  }
+
+  /** Those that an earlier run found, or that came with a folder that moved. */
+  recallCopies(): void {
+    for (const path of this.copies.get(this.workspace.address) ?? [])
+      if (!this.files.has(path)) this.files.set(path, { target: at(path), holdsSecrets: true })
   }
 
   /** Quick enough for every call: the files that are known, those at the workspace's top, and these. */

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto'
 import { z } from 'zod'
-import { type Agent, BridleError, type Context, type Session } from '#sdk'
+import { afterMove, type Agent, BridleError, type Context, type Session } from '#sdk'
 import { wordsOf } from '#sdk/node'
 
 export const name = 'memory'
@@ -155,6 +155,15 @@ export function apply(ctx: Context): void {
   const keeper = z.object({ cwd: id.optional(), botId: id.optional() })
   ctx.on('bot/deleting', (botId) => {
     for (const [key, note] of store.entries()) if (note.botId === botId) store.delete(key)
+  })
+  ctx.on('folder/moved', (move) => {
+    for (const [key, { cwd, source, ...note }] of store.entries())
+      store.set(key, {
+        ...note,
+        cwd: cwd && afterMove(move, cwd),
+        source: source && { ...source, cwd: afterMove(move, source.cwd) },
+      })
+    ctx.emit('notes/changed')
   })
   rpc.state('notes.list', keeper, notesIn, (refresh) => [
     ctx.on('notes/changed', refresh),
