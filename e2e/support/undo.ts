@@ -80,8 +80,8 @@ export async function startUndoing(options: Parameters<typeof startKernel>[0] = 
     },
     async save(path, text) {
       const client = k.client()
-      const { version } = await client.call('files.read', { cwd: k.cwd, path })
-      await client.call('files.save', { cwd: k.cwd, path, text, version })
+      const { version } = await client.call('files.read', { cwd: agent.workspace.address, path })
+      await client.call('files.save', { cwd: agent.workspace.address, path, text, version })
     },
   }
 }

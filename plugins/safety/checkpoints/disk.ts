@@ -69,8 +69,11 @@ export class Disk {
     }
   }
 
-  async look(path: string, keeping?: Keeping): Promise<Sighting> {
-    const node = (await this.isReal(dirname(path))) ? await this.workspace.fs.inspect(this.at(path)) : undefined
+  /** Looks that share `realFolders` check each folder for links only once. */
+  async look(path: string, keeping?: Keeping, realFolders = new Map<string, Promise<boolean>>()): Promise<Sighting> {
+    const folder = dirname(path)
+    if (!realFolders.has(folder)) realFolders.set(folder, this.isReal(folder))
+    const node = (await realFolders.get(folder)) ? await this.workspace.fs.inspect(this.at(path)) : undefined
     return node && this.keep(path, node, keeping)
   }
 
@@ -111,9 +114,8 @@ export class Disk {
   /** Removes the drafts that a killed write left in a folder. */
   async sweep(folder: string): Promise<void> {
     const { fs } = this.workspace
-    if (!(await this.isReal(folder))) return
     for (const { name } of await fs.listDir(this.at(folder)))
-      if (DRAFT_NAME.test(name)) await fs.remove(this.at(join(folder, name)))
+      if (DRAFT_NAME.test(name) && (await this.isReal(folder))) await fs.remove(this.at(join(folder, name)))
   }
 
   /** When the entry last changed or, if it is gone, the nearest folder above it. */

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import { resolve, sep } from 'node:path'
 import type { Agent, Conflict, Displaced, FileState, RevertOutcome, RevertRequest } from '#sdk'
 import { pruned } from './blobs.ts'
+import { byDepth } from './by-depth.ts'
 import { judgedByContent, markDatabases, obstacleTo } from './databases.ts'
 import type { Disk, Open } from './disk.ts'
 import { type Step, stepsOf } from './ledger.ts'
@@ -44,16 +45,18 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
   const restoring = steps.filter(({ target }) => blobOf(target))
   if (restoring.length > 0 && restoring.every(isLost)) throw pruned()
 
+  const wanted = steps.filter((step) => !kept.has(unitOf(step)) && !(step.output && kept.has(step.output)))
+  const present = await lookAt(disk, wanted, open)
   // The files of a repository or a database mean something only together, so they are reverted together or not at all.
-  for (const [path, group] of Map.groupBy(steps, unitOf)) {
-    const { output } = group[0]!
-    if (kept.has(path) || (output && kept.has(output))) continue
-    const found = group.some(isLost) ? NO_COPY : await lookAt(disk, group, open)
-    if (typeof found === 'string') {
-      plan.failures.push({ path, message: found })
+  for (const [path, group] of Map.groupBy(wanted, unitOf)) {
+    const seen = group.map((step) => (isLost(step) ? NO_COPY : present.get(step.path)!))
+    const message = seen.find((each) => typeof each === 'string')
+    if (message) {
+      plan.failures.push({ path, message })
       continue
     }
-    const { repository } = found[0]!
+    const found = seen.filter((each) => typeof each !== 'string')
+    const { repository, output } = found[0]!
     const isDatabase = found.some(({ database }) => database)
     const obstacle = isDatabase && (await obstacleTo(disk, path, found))
     if (obstacle) {
@@ -113,18 +116,25 @@ function addConflict(conflicts: Conflict[], conflict: Conflict, output?: string)
   else if (cause === 'during') known.cause = cause
 }
 
-/** The reason, if one of them cannot be replaced. */
-async function lookAt(disk: Disk, steps: Step[], open: Open): Promise<Found[] | string> {
+/** Each step with what is there now, or with the reason why that cannot be replaced. */
+async function lookAt(disk: Disk, steps: Step[], open: Open): Promise<Map<string, Found | string>> {
   const { root } = disk.workspace
-  const found: Found[] = []
-  for (const step of steps) {
-    const absolute = resolve(root, step.path)
+  const found = new Map<string, Found | string>()
+  const realFolders = new Map<string, Promise<boolean>>()
+  const placed = steps.map((step) => ({ ...step, absolute: resolve(root, step.path) }))
+  await byDepth(placed, 'downwards', async (step) => {
+    const { path, absolute, expected, target } = step
     const repository = step.repository && resolve(root, step.repository)
-    const current = await disk.look(absolute, { isPrivate: true, generous: true, mayOpen: true, repository })
-    if (current?.kind === 'uncovered') return `Its present version cannot be saved first (${current.reason}).`
+    const current = await disk.look(
+      absolute,
+      { isPrivate: true, generous: true, mayOpen: true, repository },
+      realFolders,
+    )
+    if (current?.kind === 'uncovered')
+      return found.set(path, `Its present version cannot be saved first (${current.reason}).`)
     if (current?.kind === 'folder' && (current.mode! & 0o500) !== 0o500) await open(absolute, current.mode!)
-    found.push({ ...step, absolute, current: await disk.spelledAs(absolute, current, [step.expected, step.target]) })
-  }
+    return found.set(path, { ...step, current: await disk.spelledAs(absolute, current, [expected, target]) })
+  })
   return found
 }
 

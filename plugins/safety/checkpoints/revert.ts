@@ -1,6 +1,15 @@
 import { randomUUID } from 'node:crypto'
 import { dirname, resolve } from 'node:path'
-import { type Agent, codeOf, createUserMessage, messageOf, type RevertOutcome, type RevertRequest } from '#sdk'
+import {
+  type Agent,
+  codeOf,
+  createUserMessage,
+  type FileState,
+  messageOf,
+  type RevertOutcome,
+  type RevertRequest,
+} from '#sdk'
+import { byDepth, type Order } from './by-depth.ts'
 import { restoreDatabase } from './databases.ts'
 import type { Disk } from './disk.ts'
 import { stepsOf } from './ledger.ts'
@@ -9,7 +18,6 @@ import { blobOf, type Difference, foldersAbove, isGitObject, same, unitOf } from
 import type { Store } from './store.ts'
 
 const MAX_NAMED_TO_MODEL = 50
-const PARALLEL_WRITES = 8
 
 /** A revert that is cut off can be run again: a file that already is as it should be counts as done. */
 export async function revert(
@@ -90,36 +98,43 @@ async function perform(disk: Disk, moves: Move[]): Promise<Map<Move, unknown>> {
   const errors = new Map<Move, unknown>()
   const differs = ({ current, target }: Move): boolean => !same(current, target)
   const databases = moves.filter(({ path, database, target }) => path === database && target?.kind === 'file')
-  const needed = moves
-    .filter((move) => differs(move) && !databases.some(({ path }) => path === move.database))
-    .sort((a, b) => (a.path < b.path ? -1 : 1))
-  const setMode = (move: Move, mode: number): Promise<unknown> =>
-    disk.setMode(disk.at(move.absolute), mode).catch((error: unknown) => errors.set(move, error))
-  // A folder is open to its owner for as long as its content is worked on.
-  for (const move of needed)
-    if (move.current?.kind === 'folder' && move.current.mode !== undefined)
-      await setMode(move, move.current.mode | 0o700)
-  for (const folder of new Set(moves.map(({ absolute }) => dirname(absolute)))) await disk.sweep(folder).catch(() => {})
-  for (const move of needed.toReversed()) {
-    await disk.clear(move.absolute, move.current, move.target).catch((error: unknown) => errors.set(move, error))
-  }
+  const needed = moves.filter((move) => differs(move) && !databases.some(({ path }) => path === move.database))
+  const attempt = (some: Move[], order: Order, work: (move: Move) => Promise<void>): Promise<void> =>
+    byDepth(
+      some.filter((move) => !errors.has(move)),
+      order,
+      (move) => work(move).catch((error: unknown) => errors.set(move, error)),
+    )
+  const withMode = (state?: FileState): boolean => state?.kind === 'folder' && state.mode !== undefined
 
-  async function put(move: Move): Promise<void> {
-    await disk.put(move.absolute, move.current, move.target!).catch((error: unknown) => errors.set(move, error))
-  }
-  const wanted = needed.filter((move) => move.target && !errors.has(move))
-  for (const move of wanted) if (move.target!.kind !== 'file') await put(move)
-  // Objects come before the refs that need them.
+  // A folder is open to its owner for as long as its content is worked on.
+  await attempt(
+    needed.filter(({ current }) => withMode(current)),
+    'downwards',
+    ({ absolute, current }) => disk.setMode(disk.at(absolute), current!.mode! | 0o700),
+  )
+  const folders = [...new Set(moves.map(({ absolute }) => dirname(absolute)))].map((absolute) => ({ absolute }))
+  await byDepth(folders, 'downwards', ({ absolute }) => disk.sweep(absolute).catch(() => {}))
+  await attempt(needed, 'upwards', ({ absolute, current, target }) => disk.clear(absolute, current, target))
+
+  const wanted = needed.filter(({ target }) => target)
   const files = wanted.filter(({ target }) => target!.kind === 'file')
-  for (const batch of [files.filter(isGitObject), files.filter((move) => !isGitObject(move))])
-    while (batch.length > 0) await Promise.all(batch.splice(0, PARALLEL_WRITES).map(put))
-  for (const main of databases) {
+  // Objects come before the refs that need them.
+  for (const some of [
+    wanted.filter(({ target }) => target!.kind !== 'file'),
+    files.filter(isGitObject),
+    files.filter((move) => !isGitObject(move)),
+  ])
+    await attempt(some, 'downwards', ({ absolute, current, target }) => disk.put(absolute, current, target!))
+  await attempt(databases, 'downwards', async (main) => {
     const own = moves.filter(({ database }) => database === main.path)
-    if (own.some(differs)) await restoreDatabase(disk, main, own).catch((error: unknown) => errors.set(main, error))
-  }
-  for (const move of wanted.toReversed())
-    if (move.target!.kind === 'folder' && move.target!.mode !== undefined && !errors.has(move))
-      await setMode(move, move.target!.mode)
+    if (own.some(differs)) await restoreDatabase(disk, main, own)
+  })
+  await attempt(
+    wanted.filter(({ target }) => withMode(target)),
+    'upwards',
+    ({ absolute, target }) => disk.setMode(disk.at(absolute), target!.mode!),
+  )
   return errors
 }
 

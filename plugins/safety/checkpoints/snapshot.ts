@@ -86,6 +86,7 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
   const unread: { draft: Draft; name: string; path: string; node: FsNode; keeping: Keeping; area: Area }[] = []
   let outputFilesLeft = SMALL_OUTPUT.filesInAll
   const exposed: string[] = []
+  const askedAhead = new Map<string, Promise<Map<string, FsNode> | undefined>>()
   const overflow = new BridleError('HUGE_WORKSPACE', `${root} is too large for checkpoints.`)
   const growth = sticky ? 2 : 1
   const areaOf = (files: number, bytes: number): Area => ({ filesLeft: files * growth, bytesLeft: bytes * growth })
@@ -101,10 +102,22 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
     return { kind: 'uncovered', reason, version: '' }
   }
 
+  /** Lists a folder's folders all at once, where each would cost a round trip. */
+  function askAhead(folder: string, nodes: Map<string, FsNode>): void {
+    for (const [name, node] of nodes) {
+      if (node.type !== 'directory' || (node.mode & 0o500) !== 0o500 || isRebuildable(name, node)) continue
+      const path = join(folder, name)
+      askedAhead.set(
+        path,
+        fs.inspectDir(disk.at(path)).catch(() => undefined),
+      )
+    }
+  }
+
   async function walk({ folder, prefix, rules: outer, area }: Place, previous?: string): Promise<Draft | TreeEntry> {
     signal?.throwIfAborted()
     if (prefix && folder === bridleHome) return LEFT_OUT
-    const nodes = await fs.inspectDir(disk.at(folder)).catch((error: unknown) => {
+    const nodes = await (askedAhead.get(folder) ?? fs.inspectDir(disk.at(folder))).catch((error: unknown) => {
       if (!prefix) throw error
     })
     if (!nodes) return leaveExposed(folder, 'unreadable')
@@ -113,6 +126,7 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
       return LEFT_OUT
 
     const rules = area.isPrivate ? outer : await ruleBook.within(disk, outer, prefix, nodes.get('.gitignore'))
+    if (origin && !(repository && folder.endsWith('/objects'))) askAhead(folder, nodes)
     const known = disk.blobs.tree(previous)
     const draft: Draft = { kind: 'draft', previous, entries: new Map() }
     for (const [name, node] of nodes) {
