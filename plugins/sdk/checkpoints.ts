@@ -34,7 +34,8 @@ export type CheckpointGap =
   /** One that `isNew` was made by the call. */
   | { reason: UncoveredReason; path: string; isNew?: true }
   | { reason: 'huge-workspace' | 'background' }
-  | { reason: 'failed'; message: string }
+  /** What a `pending` call changed is looked for again before the next call or revert. */
+  | { reason: 'failed' | 'pending'; message: string }
 
 /** Nobody expects dependencies and build output back, and a background job's changes are listed as they are found. */
 export function isExpectedGap({ reason }: CheckpointGap): boolean {

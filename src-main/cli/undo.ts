@@ -36,7 +36,7 @@ const WHY_LEFT: Record<Exclude<Conflict['cause'], 'unsure'>, string> = {
 
 function describeGap(gap: CheckpointGap): string {
   if ('path' in gap) return `${gap.path}, because ${WHY_UNCOVERED[gap.reason]}.`
-  if (gap.reason === 'failed') return `a call whose checkpoint failed. ${gap.message}`
+  if ('message' in gap) return `a call whose checkpoint failed. ${gap.message}`
   return 'what commands changed, because the workspace is too large.'
 }
 
@@ -65,13 +65,19 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
       return EXIT.done
     }
 
-    const { turn, files, repositories } = chosen
+    const { turn } = chosen
     const { dryRun, keep } = options
+    const request = { direction, turn, keep, dryRun }
+    const doubts = await checkpoints.conflicts(agent, request)
+    // That has found what a pending call changed.
+    const {
+      files = [],
+      repositories = [],
+      gaps: all = [],
+    } = checkpoints.changes(agent.session).find((each) => each.turn === turn) ?? {}
     const listed = new Set([...files, ...repositories].map(({ path }) => path))
     const unknown = keep?.find((path) => !listed.has(path))
     if (unknown) throw new UsageError(`Turn ${turn} did not change ${unknown}. Write the path as --dry-run lists it.`)
-    const request = { direction, turn, keep, dryRun }
-    const doubts = await checkpoints.conflicts(agent, request)
     const unsure = doubts.filter(isUnsure)
     const asks = unsure.length > 0 && atTerminal() && !dryRun && !options.yes && !options.overwrite
     const agreed = asks ? await askAboutUncertain(unsure) : options.yes ? unsure : []
@@ -101,7 +107,7 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
         `Uncertain: ${uncertain.join(', ')} changed while a command ran, probably by that command, but perhaps by a save from elsewhere. To revert that too, add --turn ${turn} --yes, with --keep PATH for a file of yours.`,
       )
     for (const { path, message } of failures) note(`Could not revert ${path}. ${message}`)
-    const gaps = direction === 'undo' ? chosen.gaps.filter(({ reason }) => reason !== 'background') : []
+    const gaps = direction === 'undo' ? all.filter(({ reason }) => reason !== 'background') : []
     for (const gap of gaps) note(`Not covered: ${describeGap(gap)}`)
     if (listed.size === 0) note(`Turn ${turn} changed nothing that can be undone. The next undo takes the turn before.`)
     else if (reverted.length + conflicts.length + failures.length + declined.length === 0)

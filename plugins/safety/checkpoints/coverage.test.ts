@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
+import { PAUSE } from '#test/repository.ts'
 import { writeFiles } from '#test/scene.ts'
 import { bash, configured, paths, sha, startUndoing } from '#test/undo.ts'
 
@@ -146,3 +147,18 @@ test('a folder that is no longer ignored has not changed', async () => {
   await turn(bash('echo > .gitignore'))
   expect(last()).toMatchObject({ files: [{ path: '.gitignore' }], gaps: [] })
 })
+
+test.for(['an undo', 'the next command'])(
+  'changes that could not be listed after a call are found by %s',
+  async (by) => {
+    const { agent, during, turn, undo, checkpoints, text } = await startUndoing({ files: { a: 'a', b: 'b' } })
+    const listing = vi.spyOn(agent.workspace.fs, 'inspectDir')
+    await during(`${PAUSE}; rm a`, () => listing.mockRejectedValue(new Error('The link is down.')))
+    expect(checkpoints.changes(agent.session)).toMatchObject([{ files: [], gaps: [{ reason: 'pending' }] }])
+    listing.mockRestore()
+    if (by === 'the next command') await turn(bash('rm b'))
+    await undo({ overwrite: await checkpoints.conflicts(agent, { direction: 'undo' }) })
+    expect(['a', 'b'].map(text)).toEqual(['a', 'b'])
+    expect(checkpoints.changes(agent.session)[0]).toMatchObject({ files: [{ path: 'a' }], gaps: [] })
+  },
+)

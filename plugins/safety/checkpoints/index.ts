@@ -67,8 +67,8 @@ export function apply(ctx: Context, config: Config): void {
     }
   }
 
-  function logFailure(agent: Agent, callId: string, error: unknown): undefined {
-    const gaps = [{ reason: 'failed', message: messageOf(error) } as const]
+  function logFailure(agent: Agent, callId: string, reason: 'failed' | 'pending', error: unknown): undefined {
+    const gaps = [{ reason, message: messageOf(error) }]
     logChanges(agent.session, { turn: turnOf(agent), callId, changes: [], gaps })
   }
 
@@ -83,7 +83,7 @@ export function apply(ctx: Context, config: Config): void {
     const release = agent.session.hold()
     const outcome = jobs.around(agent, async () => {
       const loaded = await engine()
-      if (loaded.store.hasAbandoned(agent.id)) await loaded.recorder.recover(agent)
+      await loaded.recorder.recover(agent, 'abandoned')
       const result = await work(loaded)
       if (jobs.has(agent)) await loaded.scanner.scan(loaded.diskOf(agent.workspace))
       return result
@@ -132,11 +132,13 @@ export function apply(ctx: Context, config: Config): void {
     const { agent, callId, signal } = exec
     let recording: Recording
     try {
-      recording = await (await engine()).recorder.begin({ ...exec, jobs: running }, turnOf(agent))
+      const { recorder } = await engine()
+      await recorder.recover(agent, 'abandoned').catch((error: unknown) => ctx.logger.error(error))
+      recording = await recorder.begin({ ...exec, jobs: running }, turnOf(agent))
     } catch (error) {
       if (signal.aborted) return undefined
       const answer = await coverage.failed(exec, error)
-      return typeof answer === 'string' ? answer : logFailure(agent, callId, error)
+      return typeof answer === 'string' ? answer : logFailure(agent, callId, 'failed', error)
     }
     const answer = await coverage.exposed(exec, recording.exposed)
     if (!answer) return recording
@@ -158,7 +160,7 @@ export function apply(ctx: Context, config: Config): void {
       try {
         return await next()
       } finally {
-        await recording?.finish().catch((error: unknown) => logFailure(agent, callId, error))
+        await recording?.finish().catch((error: unknown) => logFailure(agent, callId, 'pending', error))
       }
     }
     return mayChangeAnyFile(effects) ? jobs.around(agent, run) : run([])
@@ -184,9 +186,17 @@ export function apply(ctx: Context, config: Config): void {
 
   ctx.on('agent/interrupted', async ({ agent }) => {
     if (!existsSync(file)) return
-    await engine()
-      .then(({ recorder }) => recorder.recover(agent))
-      .catch((error: unknown) => logFailure(agent, '', error))
+    try {
+      const { recorder, store } = await engine()
+      await recorder.recover(agent, 'unfinished').catch((error: unknown) => {
+        for (const { id, callId } of store.unfinished(agent.id)) {
+          store.abandon(id)
+          logFailure(agent, callId, 'pending', error)
+        }
+      })
+    } catch (error) {
+      logFailure(agent, '', 'failed', error)
+    }
   })
 
   ctx.on('session/event', (session, { type, data }) => {

@@ -58,6 +58,17 @@ export function logChanges(session: Session, record: SessionEventMap['checkpoint
   }
 }
 
+/** Logs what an earlier attempt for the same call, which began at `started`, did not. */
+export function logLateChanges(session: Session, record: SessionEventMap['checkpoint/changes'], started: number): void {
+  const earlier = session.events.flatMap(({ type, data, time }) =>
+    type === 'checkpoint/changes' && data.callId === record.callId && time >= started ? data : [],
+  )
+  const logged = new Set(earlier.flatMap(({ changes }) => changes.map(({ path }) => path)))
+  // Even an empty record says that the call is no longer pending.
+  if (earlier.length > 0) session.append('checkpoint/changes', { ...record, changes: [], gaps: [] })
+  logChanges(session, { ...record, changes: record.changes.filter(({ path }) => !logged.has(path)) })
+}
+
 export function changesByTurn({ events }: Session): TurnChanges[] {
   const { entries, gaps, undoneAt } = fold(events)
   const byTurn = Map.groupBy(entries, ({ turn }) => turn)
@@ -218,7 +229,9 @@ function fold(events: readonly SessionEvent[]): Ledger {
         entries.push({ ...change, turn: data.turn, seq, order, undone: false })
       }
       const known = gaps.get(data.turn) ?? new Map<string, CheckpointGap>()
-      for (const gap of data.gaps) known.set(JSON.stringify({ ...gap, isNew: undefined }), gap)
+      known.delete(data.callId)
+      for (const gap of data.gaps)
+        known.set(gap.reason === 'pending' ? data.callId : JSON.stringify({ ...gap, isNew: undefined }), gap)
       gaps.set(data.turn, known)
     } else if (type === 'checkpoint/revert') {
       const chains = select(entries, data)

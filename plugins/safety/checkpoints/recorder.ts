@@ -5,7 +5,7 @@ import { aroundUserChanges, attribute, type Attributed } from './attribution.ts'
 import { editorMarksOf, weighAuthors } from './authorship.ts'
 import { withWholeDatabases } from './databases.ts'
 import type { Disk } from './disk.ts'
-import { logChanges } from './ledger.ts'
+import { logChanges, logLateChanges } from './ledger.ts'
 import { withoutOtherWorktrees } from './other-worktrees.ts'
 import { repositoryOf } from './repositories.ts'
 import { type Scanner, withMissingFolders } from './scanner.ts'
@@ -36,6 +36,8 @@ export interface Recording {
 
 /** Looks at the files before and after a call, and logs the difference. */
 export class Recorder {
+  private readonly recoveries = new WeakMap<Agent, Promise<void>>()
+
   constructor(
     private readonly store: Store,
     private readonly diskOf: (workspace: Workspace) => Disk,
@@ -100,12 +102,21 @@ export class Recorder {
     }
   }
 
-  /** Finishes the calls that a dead process left open. What changed after it died is not taken for their work. */
-  async recover(agent: Agent): Promise<void> {
-    for (const { id, alive, started } of this.store.unfinished(agent.id))
-      await this.finish(agent, id, { durationMs: alive - started, deadline: alive + DYING_MS, gaps: [] })
+  /** Finishes calls that were left open. What changed after they were over is not taken for their work. */
+  recover(agent: Agent, which: 'unfinished' | 'abandoned'): Promise<void> {
+    // Calls that run side by side must not both finish the same one.
+    const recovery = (this.recoveries.get(agent) ?? Promise.resolve()).then(async () => {
+      for (const { id, alive, started } of this.store[which](agent.id))
+        await this.finish(agent, id, { durationMs: alive - started, deadline: alive + DYING_MS, gaps: [] })
+    })
+    this.recoveries.set(
+      agent,
+      recovery.catch(() => undefined),
+    )
+    return recovery
   }
 
+  /** If it fails, as when the call has filled the disk, the call stays open for `recover`. */
   private async finish(
     agent: Agent,
     id: number,
@@ -117,7 +128,7 @@ export class Recorder {
     const own: Attributed[] = []
     try {
       const call = store.call(id)
-      if (!call?.baseline) return
+      if (!call?.baseline) return store.end(id, [])
       const shared = sharedIn(disk.blobs.tree(call.baseline.tree))
       const changes: FileChange[] = []
       for (const difference of await this.ownDifferences(disk, call, durationMs, gaps)) {
@@ -142,10 +153,15 @@ export class Recorder {
           changes.push({ path, before, after, ...doubts, earlier, repository, database, output })
         }
       }
-      logChanges(agent.session, { turn: call.turn, callId: call.callId, changes, gaps })
-      if (deadline === undefined) store.touch(id)
-    } finally {
+      const record = { turn: call.turn, callId: call.callId, changes, gaps }
+      if (deadline === undefined) {
+        logChanges(agent.session, record)
+        store.touch(id)
+      } else logLateChanges(agent.session, record, call.started)
       store.end(id, own)
+    } catch (error) {
+      store.abandon(id)
+      throw error
     }
   }
 

@@ -72,27 +72,21 @@ export interface Retention {
   maxTurns: number
 }
 
-function isRunning({ ended, pid, alive }: StoredCall): boolean {
-  // In the long run, a dead process's id is given to another.
-  if (ended || Date.now() - alive > DAY_MS) return false
-  try {
-    return process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) !== 'ESRCH'
-  }
-}
-
 /** The checkpoints of a home. Every process shares it, and SQLite's locks die with their holder. */
 export class Store {
   readonly blobs: Blobs
   private readonly db: Sqlite.Database
+  /** Calls of this process that could not be ended. A full disk has no room to note them. */
+  private readonly givenUp = new Set<number>()
 
   constructor(file: string) {
     try {
       createPrivately(file)
       this.db = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS }).exec(SCHEMA)
     } catch (error) {
-      throw new BridleError('CHECKPOINT_STORE', `Cannot open ${file}: ${messageOf(error)}. Move it away to start anew.`)
+      const isDamaged = /^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error) ?? '')
+      const advice = isDamaged ? 'Move it away to start anew.' : 'If the disk is full, free some space and try again.'
+      throw new BridleError('CHECKPOINT_STORE', `Cannot open ${file}: ${messageOf(error)}. ${advice}`)
     }
     this.blobs = new Blobs(this.db, new Packs(join(dirname(file), 'checkpoint-packs')))
   }
@@ -146,9 +140,14 @@ export class Store {
     return this.calls('ended = 0 AND session = ?', session)
   }
 
-  /** Whether a process that has died left a call of the session open. */
-  hasAbandoned(session: string): boolean {
-    return this.unfinished(session).some((call) => !isRunning(call))
+  /** Leaves a call open, with its baseline, although it no longer runs. */
+  abandon(id: number): void {
+    this.givenUp.add(id)
+  }
+
+  /** The session's calls that are over and still open, as those of a dead process are. */
+  abandoned(session: string): StoredCall[] {
+    return this.unfinished(session).filter((call) => !this.isRunning(call))
   }
 
   /** The other calls that have run since this one began, oldest first. */
@@ -156,7 +155,7 @@ export class Store {
     const others = this.calls('id != ? AND (ended = 0 OR (ended = 1 AND alive > ?))', id, started)
     return others
       .filter((other) => splitAddress(other.root).origin === splitAddress(root).origin)
-      .filter((other) => other.alive > started || isRunning(other))
+      .filter((other) => other.alive > started || this.isRunning(other))
   }
 
   /** A fork keeps the checkpoints of its origin alive. */
@@ -177,7 +176,7 @@ export class Store {
     const now = Date.now()
     if (this.db.prepare('SELECT 1 FROM pruning WHERE time > ?').get(now - PRUNE_EVERY_MS)) return
     const sweep = this.db.transaction(() => {
-      if (this.calls('ended = 0').some(isRunning)) return
+      if (this.calls('ended = 0').some((call) => this.isRunning(call))) return
       const oldest = now - maxAgeDays * DAY_MS
       this.run('DELETE FROM heads WHERE time < ?', oldest)
       this.run('DELETE FROM calls WHERE started < ?', oldest)
@@ -199,6 +198,16 @@ export class Store {
       this.run('INSERT OR REPLACE INTO pruning VALUES (1, ?)', now)
     })
     sweep.immediate()
+  }
+
+  private isRunning({ id, ended, pid, alive }: StoredCall): boolean {
+    // In the long run, a dead process's id is given to another.
+    if (ended || this.givenUp.has(id) || Date.now() - alive > DAY_MS) return false
+    try {
+      return process.kill(pid, 0)
+    } catch (error) {
+      return codeOf(error) !== 'ESRCH'
+    }
   }
 
   private run(sql: string, ...values: unknown[]): number | bigint {

@@ -23,7 +23,8 @@ export function TurnRow({
 
   const { files, repositories, gaps } = value
   const expected = gaps.every(isExpectedGap)
-  if (files.length + repositories.length === 0) {
+  const isPending = gaps.some(({ reason }) => reason === 'pending')
+  if (files.length + repositories.length === 0 && !isPending) {
     if (gaps.every(({ reason }) => reason === 'background')) return null
     if (expected)
       return (
@@ -39,10 +40,12 @@ export function TurnRow({
   }
 
   const count = files.length
-  const title =
-    repositories.length === 0 ? t('changed', { count }) : count > 0 ? t('changedWithGit', { count }) : t('changedGit')
-  const directions = (['undo', 'redo'] as const).filter((direction) =>
-    [...files, ...repositories].some(({ undone }) => undone === (direction === 'redo')),
+  const withGit = count > 0 ? t('changedWithGit', { count }) : t('changedGit')
+  const title = repositories.length > 0 ? withGit : count > 0 ? t('changed', { count }) : t('notListed')
+  const directions = (['undo', 'redo'] as const).filter(
+    (direction) =>
+      (isPending && direction === 'undo') ||
+      [...files, ...repositories].some(({ undone }) => undone === (direction === 'redo')),
   )
   return (
     <section className={css.turn} aria-label={title}>
@@ -109,7 +112,7 @@ function FileLine({
 }
 
 function Gaps({ gaps, note }: { gaps: CheckpointGap[]; note?: string }): ReactNode {
-  const lines = gaps.map((gap) => t(gap.reason, 'path' in gap ? { path: gap.path } : { ...gap }))
+  const lines = [...new Set(gaps.map((gap) => t(gap.reason, 'path' in gap ? { path: gap.path } : { ...gap })))]
   return (
     <Stack gap={0} className={css.gaps}>
       <Paged items={lines} first={FILES_AT_FIRST} draw={(line) => <Muted key={line}>{line}</Muted>} />
