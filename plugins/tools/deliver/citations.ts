@@ -49,6 +49,7 @@ function checkFigure(subject: string, figure: Stated, found: Found[]): Check {
       subject,
       evidence: match.around,
       rounded: agreement(figure, match) === 'rounded' || undefined,
+      unsigned: (match.value < 0 && figure.value > 0) || undefined,
     }
   const nearest = found.toSorted((a, b) => Math.abs(a.value - figure.value) - Math.abs(b.value - figure.value))
   const others = [...new Set(nearest.map(({ text }) => text))].slice(0, LISTED_FIGURES).join('; ')

@@ -73,6 +73,17 @@ test('figures and quotations that stand at their places pass, and every other fi
   ])
 })
 
+test('a figure that drops the minus sign of its source is marked', async () => {
+  const { deliver, cwd } = await delivering('Profit was 500, and the change -30.')
+  writeFiles(cwd, { 'books.md': 'Profit: -500\nChange: -30' })
+  const citations = [
+    ['Profit was 500', 'books.md', 'line 1'],
+    ['change -30', 'books.md', 'line 2'],
+  ]
+  const { checks } = await deliver({ citations })
+  expect(checks.filter(({ unsigned }) => unsigned).map(({ subject }) => subject)).toEqual(['Profit was 500'])
+})
+
 test('each way of being wrong, or of getting round the check, is sent back', async () => {
   const k = await delivering(
     '# 进展\n华东 12,043 元，华北 18000 元，关闭 12 个，共 30 个，满意度 87.4，“速度很快”。\n# 风险\n# 计划\n无',

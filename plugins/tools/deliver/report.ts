@@ -8,6 +8,8 @@ export interface Check {
   /** What the source says there, or the sum. */
   evidence?: string
   rounded?: boolean
+  /** Its source is negative, and it has no minus sign. */
+  unsigned?: boolean
   /** Present if it failed. */
   fault?: string
 }

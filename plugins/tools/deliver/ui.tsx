@@ -135,9 +135,9 @@ function DeliveredRow({ file: { path, version, preview, fault } }: { file: Deliv
 function Checks({ checks }: { checks: Check[] }): ReactNode {
   return (
     <ul className={css.list}>
-      {checks.map(({ subject, source, evidence, rounded, fault }, index) => (
+      {checks.map(({ subject, source, evidence, rounded, unsigned, fault }, index) => (
         <li key={index}>
-          {subject} {rounded && <Badge>{t('rounded')}</Badge>}
+          {subject} {rounded && <Badge>{t('rounded')}</Badge>} {unsigned && <Badge>{t('unsigned')}</Badge>}
           <div>
             <Muted>{[source && `${source.path}, ${source.place}`, fault ?? evidence].filter(Boolean).join(': ')}</Muted>
           </div>
