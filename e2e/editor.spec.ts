@@ -190,3 +190,25 @@ test('the explorer is live and manages files, which preview or say why not; sear
   await page.getByRole('option', { name: /结账功能/ }).click()
   await expect(page.getByText('结账功能有问题。', { exact: true })).toBeInViewport()
 })
+
+test('a search finds text under a wrong guess, and a doubtful encoding is confirmed before new characters are saved', async ({
+  launch,
+}) => {
+  const app = await launch({
+    files: { 'fee.txt': iconv.encode('£5\n', 'latin1'), 'size.txt': iconv.encode('Größe\n', 'latin1') },
+  })
+  const { page } = app
+  await expect(composer(page)).toBeFocused()
+  await page.keyboard.press('ControlOrMeta+Shift+F')
+  await page.getByRole('textbox', { name: 'Search in files' }).fill('£5')
+  await expect(page.getByRole('button', { name: /windows-1252.*£5/ })).toBeVisible()
+
+  await openFile(page, 'size.txt')
+  await editorOf(page, 'size.txt').focus()
+  await page.keyboard.insertText('ñ')
+  await page.keyboard.press('ControlOrMeta+S')
+  await expect(page.getByText('its encoding is only a guess')).toBeVisible()
+  await shoot(app, 'editor-doubtful-encoding')
+  await page.getByRole('button', { name: 'Save as windows-1252' }).click()
+  await expect.poll(() => readFileSync(join(app.cwd, 'size.txt'), 'latin1')).toBe('ñGröße\n')
+})

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { expect, test } from './support/app.ts'
@@ -46,6 +47,40 @@ test('two windows on one folder share the draft and the unsaved text, and lose n
   await expect(textIn(second)).toHaveText('saved first second third')
   await second.close()
   await expect(composer(await app.restart())).toHaveValue('one two')
+})
+
+test('two windows share a commit message and what is typed to a room', async ({ launch }) => {
+  const app = await launch({ files: { 'a.txt': 'saved' } })
+  const press = (page, name) => page.getByRole('button', { name, exact: true }).click()
+  const name = () => app.page.getByRole('dialog').getByLabel('Name', { exact: true })
+  execFileSync('git', ['init', '-q'], { cwd: app.cwd })
+  await press(app.page, 'Bots')
+  await press(app.page, 'New bot')
+  await app.page.getByRole('menuitem', { name: 'Start from nothing' }).click()
+  await name().fill('Ann')
+  await press(app.page, 'Create the bot')
+  await expect(app.page.getByRole('tab', { name: 'Ann' })).toBeVisible()
+  await press(app.page, 'New room')
+  await name().fill('Poems')
+  await app.page.getByRole('checkbox', { name: 'Ann' }).click()
+  await press(app.page, 'Create room')
+  await expect(app.page.getByRole('tab', { name: 'Poems' })).toBeVisible()
+  await press(app.page, 'Git')
+  await expect(app.page.getByRole('textbox', { name: 'Commit message' })).toBeVisible()
+  const second = await secondWindow(app)
+
+  for (const box of ['Message to the room', 'Commit message']) {
+    const [mine, theirs] = [app.page, second].map((page) => page.getByRole('textbox', { name: box }))
+    await mine.pressSequentially('one')
+    await expect(theirs).toHaveValue('one')
+    await theirs.press('End')
+    await theirs.pressSequentially(' two')
+    await expect(mine).toHaveValue('one two')
+  }
+  await second.close()
+  const page = await app.restart()
+  for (const box of ['Message to the room', 'Commit message'])
+    await expect(page.getByRole('textbox', { name: box })).toHaveValue('one two')
 })
 
 test('what two windows put on one board is all kept', async ({ launch }) => {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
-import { Button, Menu, useReport } from '#sdk/ui'
+import { Button, Menu, Notice, useReport } from '#sdk/ui'
 import { t } from './messages.ts'
 import type { OpenFile } from './open-file.ts'
 
@@ -12,10 +12,10 @@ export function EncodingMenu({ file }: { file: OpenFile }): ReactNode {
   const { disk, dirty } = useStore(file.state)
   if (disk?.kind !== 'text') return null
   const reopen = (encoding?: string) => (): void => void file.reopenIn(encoding).catch(report)
-  const named = [...new Set([...ENCODINGS.split(' '), disk.encoding])].map((name) => ({
+  const named = ENCODINGS.split(' ').map((name) => ({
     label: name,
     checked: name === disk.encoding,
-    disabled: dirty && name !== disk.encoding,
+    disabled: dirty,
     onSelect: reopen(name),
   }))
   const groups = [
@@ -28,4 +28,26 @@ export function EncodingMenu({ file }: { file: OpenFile }): ReactNode {
     </Button>
   )
   return <Menu trigger={trigger} groups={groups} align="end" />
+}
+
+export function UnsureEncodingNotice({ file }: { file: OpenFile }): ReactNode {
+  const report = useReport()
+  const { disk, dirty, unsure } = useStore(file.state)
+  if (!unsure || !dirty || disk?.kind !== 'text') return null
+  const { encoding: name } = disk
+  const save = (): void =>
+    void file
+      .reopenIn(name)
+      .then(() => file.save())
+      .catch(report)
+  const action = (
+    <Button size="sm" onClick={save}>
+      {t('saveIn', { name })}
+    </Button>
+  )
+  return (
+    <Notice banner tone="warning" action={action}>
+      {t('onlyGuessed', { name })}
+    </Notice>
+  )
 }

@@ -20,7 +20,7 @@ import { CodeEditor } from './code-editor.tsx'
 import { ConflictNotice } from './conflict.tsx'
 import css from './editor.module.css'
 import type { Editors } from './editors.ts'
-import { EncodingMenu } from './encoding-menu.tsx'
+import { EncodingMenu, UnsureEncodingNotice } from './encoding-menu.tsx'
 import { t } from './messages.ts'
 import type { OpenFile } from './open-file.ts'
 
@@ -83,7 +83,7 @@ function TextView({
       ) : (
         <CodeEditor editors={editors} file={file} model={model} />
       )}
-      {conflict && <ConflictNotice file={file} />}
+      {conflict ? <ConflictNotice file={file} /> : <UnsureEncodingNotice file={file} />}
     </>
   )
 }

@@ -13,8 +13,9 @@ export const t = defineMessages({
     encoding: 'Encoding: {{name}}',
     reopenIn: 'Reopen in another encoding',
     guessEncoding: 'Guess',
-    unsureEncoding:
-      '{{path}} was not saved, as its encoding is only a guess. If the text looks right, pick that encoding in the bar above it, and save again.',
+    unsureEncoding: '{{path}} was not saved, as its encoding is only a guess. Confirm it in its tab.',
+    onlyGuessed: 'This file has too little text to be sure that it is {{name}}. Does its old text look right?',
+    saveIn: 'Save as {{name}}',
     saveFirst: 'Save or discard your changes first',
     source: 'Source',
     rendered: 'Preview',
@@ -46,8 +47,9 @@ export const t = defineMessages({
     encoding: '编码：{{name}}',
     reopenIn: '用其他编码重新打开',
     guessEncoding: '自动判断',
-    unsureEncoding:
-      '{{path}} 未保存，因为它的编码只是推测的。如果文字显示正常，请在上方的栏中选定该编码，然后再次保存。',
+    unsureEncoding: '{{path}} 未保存，因为它的编码只是推测的。请在它的标签页中确认。',
+    onlyGuessed: '此文件的文字太少，无法确定编码是 {{name}}。原有的文字显示正常吗？',
+    saveIn: '以 {{name}} 保存',
     saveFirst: '请先保存或放弃修改',
     showAs: '显示方式',
     source: '源码',

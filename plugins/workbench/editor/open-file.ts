@@ -15,6 +15,8 @@ export interface OpenFileState {
   dirty: boolean
   /** The text on disk is no longer the one that the unsaved text started from. */
   conflict: boolean
+  /** A save was refused until the guessed encoding is confirmed. */
+  unsure?: boolean
   error?: string
 }
 
@@ -112,6 +114,7 @@ export class OpenFile {
         })
         .catch((error: unknown) => {
           if (codeOf(error) !== 'FS_ENCODING_UNSURE') throw error
+          this.state.setState({ unsure: true })
           throw new BridleError('FS_ENCODING_UNSURE', t('unsureEncoding', { ...this.place }))
         })
       this.base = text
@@ -125,6 +128,7 @@ export class OpenFile {
   /** Reads it again, and saves it from now on, in this encoding. Without one it is guessed. */
   reopenIn(encoding: string | undefined): Promise<void> {
     this.encoding = encoding
+    this.state.setState({ unsure: false })
     this.memory.set(encodingKey(this.place), encoding ?? null)
     return this.inTurn(() => this.refresh())
   }
