@@ -5,6 +5,8 @@ export const UNKNOWN_TEXT = '\0'
 
 const WRITES_EVERY_OPERAND = /^(rm|rmdir|unlink|shred|mv|ln|tee|touch|mkdir|truncate|chmod|chown|chgrp|patch)$/
 const WRITES_LAST_OPERAND = /^(cp|install|rsync|scp)$/
+const PRINTS_FILES =
+  /^(cat|tac|head|tail|nl|cut|sort|uniq|less|more|bat|[ef]?grep|rg|sed|awk|jq|yq|diff|strings|base64|xxd|od|hexdump)$/
 
 export function isKnownWord(word: string): boolean {
   return !word.includes(UNKNOWN_TEXT)
@@ -17,6 +19,11 @@ export function isOptionWord(word: string): boolean {
 /** The name of a simple command's program, without its folder. */
 export function programOf([first = '']: readonly string[]): string {
   return first.replace(/^.*[\\/]/s, '').replace(/\.exe$/i, '')
+}
+
+/** Whether it is a well-known program whose output is the content of its files. */
+export function printsFiles(words: readonly string[]): boolean {
+  return PRINTS_FILES.test(programOf(words))
 }
 
 /** The arguments that a well-known program changes on disk. Any other program may write too. */

@@ -1,5 +1,10 @@
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined }
 export type JsonObject = { [key: string]: Json | undefined }
+
+/** Of a value that came from JSON or YAML. */
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
 export type Awaitable<Value> = Value | Promise<Value>
 
 /** Bytes kept beside the log. The id is their SHA-256. */

@@ -1,5 +1,5 @@
 // A session's log as a conversation, for the window, the terminal and editors alike.
-import type { JsonObject, Message, ResultBlock } from './messages.ts'
+import { isObject, type JsonObject, type Message, type ResultBlock } from './messages.ts'
 import type { SessionEvent, StepRef, TurnEndReason } from './session-events.ts'
 
 /** A tool call as the chat knows it. */
@@ -223,7 +223,7 @@ function advanceCall(
       const refused = meta?.denied || call.state === 'denied'
       const failure = call.state === 'interrupted' || meta?.interrupted ? 'interrupted' : refused ? 'denied' : 'failed'
       const durationMs = startedAt === undefined ? undefined : event.time - startedAt
-      const args = asArguments(meta?.repairedArguments) ?? call.args
+      const args = isObject(meta?.repairedArguments) ? meta.repairedArguments : call.args
       return {
         ...row,
         call: { ...call, args, state: isError ? failure : 'done', result: { content, isError, meta }, durationMs },
@@ -239,13 +239,10 @@ const AFTER_APPROVAL = {
   cancelled: 'interrupted',
 } as const
 
-function asArguments(value: unknown): JsonObject | undefined {
-  return value && typeof value === 'object' && !Array.isArray(value) ? (value as JsonObject) : undefined
-}
-
 function parseArguments(json: string): JsonObject {
   try {
-    return asArguments(JSON.parse(json)) ?? {}
+    const value: unknown = JSON.parse(json)
+    return isObject(value) ? value : {}
   } catch {
     return {}
   }

@@ -1,8 +1,15 @@
 // What counts as a secret, and how its value is kept from the model and the log.
 import type { Agent } from './agent.ts'
 
-const SECRET_WORD =
-  /(^|[_.-])(\w*(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY|ACCESSKEY|CREDENTIAL)S?|KEY|PASS|PWD|PAT|AUTH|AUTHORIZATION|DSN|SALT|COOKIE|WEBHOOK|AK|SK)([_.-]|$)/i
+/** For a pattern: these name a secret even at the end of a longer word, as in `PGPASSWORD`. */
+export const SECRET_STEMS = 'token|secret|passw(?:or)?d|passphrase|apikey|accesskey'
+/** These do only as words of their own. */
+export const SECRET_WORDS = 'key|pwd|auth|authorization|cookie'
+
+const SECRET_WORD = new RegExp(
+  String.raw`(^|[_.-])(\w*(${SECRET_STEMS}|credential)s?|${SECRET_WORDS}|pass|pat|dsn|salt|webhook|ak|sk)([_.-]|$)`,
+  'i',
+)
 /** Says where a secret is, or which kind, and is none. */
 const ABOUT_A_SECRET =
   /[_.-](SOCK|FILE|PATH|DIR|ID|NAME|USER(NAME)?|TYPE|MODE|METHOD|HELPER|LIMIT|TTL|EXPIR\w+)$|^PWD$|^GIT_CONFIG_KEY_|PUBLIC/i

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path'
-import type { Agent, Context, Policy, Workspace } from '#sdk'
+import { type Context, oncePerTurn, type Policy, type Workspace } from '#sdk'
 
 export const name = 'git-context'
 export const inject = ['systemPrompt', 'sessionProjections', 'policy']
@@ -7,17 +7,8 @@ export const inject = ['systemPrompt', 'sessionProjections', 'policy']
 /** Tells the model the state of the workspace's repository, as it stands when each turn starts. */
 export function apply(ctx: Context): void {
   const { systemPrompt, sessionProjections, policy } = ctx
-  const read = new WeakMap<Agent, { turn: number; text: Promise<string | undefined> }>()
-
-  systemPrompt.context({
-    name: 'git',
-    order: 50,
-    text({ agent }) {
-      const { turn } = sessionProjections.stateOf(agent.session, 'progress')
-      if (read.get(agent)?.turn !== turn) read.set(agent, { turn, text: readState(agent.workspace, policy) })
-      return read.get(agent)?.text
-    },
-  })
+  const stateOf = oncePerTurn(sessionProjections, ({ workspace }) => readState(workspace, policy))
+  systemPrompt.context({ name: 'git', order: 50, text: ({ agent }) => stateOf(agent) })
 }
 
 async function readState(workspace: Workspace, policy: Policy): Promise<string | undefined> {

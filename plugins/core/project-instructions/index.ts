@@ -8,6 +8,7 @@ import {
   type FileSystem,
   type FsTarget,
   messageOf,
+  oncePerTurn,
   type Policy,
   type StepContext,
 } from '#sdk'
@@ -28,23 +29,15 @@ interface Instructions {
 /** Gives the model the workspace's AGENTS.md or, without one, its CLAUDE.md, as it stands when each turn starts. */
 export function apply(ctx: Context): void {
   const { systemPrompt, sessionProjections, policy } = ctx
-  const read = new WeakMap<Agent, { turn: number; found: Promise<Instructions | undefined> }>()
-
-  systemPrompt.context({
-    name: 'project-instructions',
-    order: 0,
-    async text({ agent }) {
-      const { turn } = sessionProjections.stateOf(agent.session, 'progress')
-      if (read.get(agent)?.turn !== turn) read.set(agent, { turn, found: readInstructions(agent, policy) })
-      return (await read.get(agent)?.found)?.text
-    },
-  })
+  const instructionsOf = oncePerTurn(sessionProjections, (agent) => readInstructions(agent, policy))
+  systemPrompt.context({ name, order: 0, text: async ({ agent }) => (await instructionsOf(agent))?.text })
 
   /** A new session would fail in the same way, so the user has to hear of the file. */
-  async function blame({ agent, turn }: StepContext, requestTokens: number): Promise<string | undefined> {
-    const found = read.get(agent)?.turn === turn ? await read.get(agent)?.found : undefined
+  async function blame({ agent }: StepContext, requestTokens: number): Promise<string | undefined> {
+    const found = await instructionsOf(agent)
     const tokens = estimateText(found?.text ?? '')
-    const isLarge = tokens >= requestTokens * LARGE_SHARE
+    const wasSent = ctx.get('presets')?.of(agent.session).prompt === undefined
+    const isLarge = wasSent && tokens >= requestTokens * LARGE_SHARE
     if (!found || !isLarge) return undefined
     return `${found.file} adds about ${tokens} tokens to every request, which is too much for this model. Shorten the file.`
   }

@@ -95,7 +95,10 @@ class Prompt extends PlainService implements SystemPrompt {
   }
 
   private async read({ text }: PromptPart, agent: Agent): Promise<string | undefined> {
-    if (typeof text !== 'string') return maskDeep(await text({ agent }), maskFor(agent))
+    if (typeof text !== 'string') {
+      const live = await text({ agent })
+      return live && maskDeep(live, maskFor(agent))
+    }
     const values = new Map<string, string | undefined>()
     for (const variable of this.variables.items(agent.id)) {
       if (text.includes(`{{${variable.name}}}`)) values.set(variable.name, await variable.provider({ agent }))

@@ -1,7 +1,7 @@
-import { clip, type Effect, type JsonObject, messageOf, type ToolDefinition } from '#sdk'
+import { clip, type Effect, isObject, type JsonObject, messageOf, type ToolDefinition } from '#sdk'
 import { findFaults } from '#sdk/json-schema'
 import { fullSchema } from './repair.ts'
-import { isObject, namesOf } from './shapes.ts'
+import { namesOf } from './shapes.ts'
 
 const MAX_NAMES_CHARS = 400
 /** Arguments in which a model says why it makes a call, and not how. */

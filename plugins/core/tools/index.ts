@@ -67,11 +67,11 @@ class ToolService extends PlainService implements Tools {
   }
 
   has(agent: Agent, toolName: string): boolean {
-    const { model, programs } = this.offeredTo(agent)
-    return [...model, ...programs].some(({ name }) => name === toolName)
+    return this.offeredAmong(agent, ({ name }) => name === toolName).length > 0
   }
 
   programSchemas(agent: Agent): ProgramTool[] {
+    if (this.offeredAmong(agent, ({ runsPrograms }) => Boolean(runsPrograms)).length === 0) return []
     const preset = this.services.presets.of(agent.session)
     const listed = this.offeredTo(agent).programs.filter((tool) => !tool.searchOnly || isNamedBy(preset, tool))
     return listed.map((tool) => {
@@ -132,14 +132,16 @@ class ToolService extends PlainService implements Tools {
   }
 
   offeredTo(agent: Agent): Offered {
+    return divide(this.offeredAmong(agent, () => true))
+  }
+
+  /** Whether a tool is available may depend on a settings file, so only those that matter are asked. */
+  private offeredAmong(agent: Agent, matters: (tool: ToolDefinition) => boolean): ToolDefinition[] {
     const preset = this.services.presets.of(agent.session)
-    return divide(
-      this.definitions
-        .items(agent.id)
-        .filter(
-          (tool) => (presetOffers(preset, tool) || tool.isNeeded?.(agent)) && (tool.isAvailable?.(agent) ?? true),
-        ),
-    )
+    return this.definitions
+      .items(agent.id)
+      .filter(matters)
+      .filter((tool) => (presetOffers(preset, tool) || tool.isNeeded?.(agent)) && (tool.isAvailable?.(agent) ?? true))
   }
 }
 

@@ -1,8 +1,7 @@
 // A model cannot see, and so cannot type, the difference between some file names.
 import { basename } from 'node:path'
-import type { Agent, Json, JsonObject, ToolDefinition } from '#sdk'
+import { type Agent, isObject, type Json, type JsonObject, type ToolDefinition } from '#sdk'
 import { resolveFor } from '#sdk/call-target'
-import { isObject } from './shapes.ts'
 
 const MAX_NAMED = 5
 

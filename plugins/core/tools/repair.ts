@@ -1,16 +1,7 @@
 // Makes a call's arguments what the model meant, where the schema leaves no doubt.
 import { isDeepStrictEqual } from 'node:util'
-import type { Json, JsonObject, ToolDefinition } from '#sdk'
-import {
-  fitting,
-  isObject,
-  namesOf,
-  type Shapes,
-  shapesOf,
-  shapesOfItem,
-  shapesOfProperty,
-  takeAnyName,
-} from './shapes.ts'
+import { isObject, type Json, type JsonObject, type ToolDefinition } from '#sdk'
+import { fitting, namesOf, type Shapes, shapesOf, shapesOfItem, shapesOfProperty, takeAnyName } from './shapes.ts'
 
 export type Signature = Pick<ToolDefinition, 'parameters' | 'unlistedParameters' | 'argumentAliases'>
 

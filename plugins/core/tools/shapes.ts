@@ -1,15 +1,11 @@
 // What a JSON Schema lets a value be. It reads structure alone, so a foreign schema's patterns never run here.
-import type { Json, JsonObject } from '#sdk'
+import { isObject, type Json, type JsonObject } from '#sdk'
 
 /** The schemas of which a value must fit one. `{}` among them lets it be anything. */
 export type Shapes = JsonObject[]
 
 const ANYTHING: JsonObject = {}
 const OPENING_KEYWORDS = ['patternProperties', 'allOf', 'anyOf', 'oneOf', '$ref', 'if', 'dependentSchemas']
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
 
 function own(holder: Json | undefined, key: string): Json | undefined {
   return isObject(holder) && Object.hasOwn(holder, key) ? holder[key] : undefined

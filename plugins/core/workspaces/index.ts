@@ -51,10 +51,17 @@ export function apply(ctx: Context): void {
     return local
   }
 
+  /** A step asks dozens of times. Another machine's provider may be replaced, so only this one's are kept. */
+  const here = new Map<string, Workspace>()
+
   function of(address: string): Workspace {
+    const known = here.get(address)
+    if (known) return known
     const { origin, root } = splitAddress(address)
     // Not a copy: what a machine knows of itself can change.
-    return Object.assign(Object.create(machineAt(origin)) as Machine, { address, root })
+    const workspace = Object.assign(Object.create(machineAt(origin)) as Machine, { address, root })
+    if (!origin) here.set(address, workspace)
+    return workspace
   }
 
   async function open(typed: string): Promise<Workspace> {

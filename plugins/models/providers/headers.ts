@@ -1,8 +1,9 @@
 // A provider's own headers. `${NAME}` in a value stands for a secret. Both halves of the plugin use this.
+import { SECRET_STEMS, SECRET_WORDS } from '#sdk'
 import type { ProviderEntry } from './entry.ts'
 
 const REFERENCE = /\$\{([A-Za-z_]\w{0,63})\}/g
-const SECRET_HEADER = /(^|[-_])((api)?key|token|secret|password|auth|authorization|cookie)$/i
+const SECRET_HEADER = new RegExp(`(^|[-_])(${SECRET_STEMS}|${SECRET_WORDS})$`, 'i')
 const OWN_HEADER = /^(host|connection|content-length|transfer-encoding)$/i
 
 export function secretsInHeaders({ headers = {} }: ProviderEntry): string[] {

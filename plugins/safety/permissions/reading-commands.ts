@@ -1,4 +1,4 @@
-import { isKnownWord, isOptionWord, programOf } from '#sdk'
+import { isKnownWord, isOptionWord, printsFiles } from '#sdk'
 
 /** Programs that only read, each with the arguments that would make it write, run something, or follow links. */
 const READERS: Partial<Record<string, RegExp | null>> = {
@@ -55,9 +55,6 @@ export function pathsReadBy([program, ...args]: string[]): string[] {
   })
 }
 
-const PRINTS_FILES =
-  /^(cat|tac|head|tail|nl|cut|sort|uniq|less|more|bat|[ef]?grep|rg|sed|awk|jq|yq|diff|strings|base64|xxd|od|hexdump)$/
-
 export function pathsPrintedBy(words: string[]): string[] {
-  return PRINTS_FILES.test(programOf(words)) ? pathsReadBy(words) : []
+  return printsFiles(words) ? pathsReadBy(words) : []
 }

@@ -1,6 +1,8 @@
 // A settings file as a command may see it: with its mirrors and names, and without passwords, tokens or proxies.
+import { SECRET_STEMS, SECRET_WORDS } from '#sdk'
 
-const SECRET = String.raw`(auth(?!or(?!iz))|token|passw|passphrase|pwd|secret|extraheader|cookie|key\b)[\w.-]*`
+/** Wider than for a variable, as a line too many is only left out. */
+const SECRET = String.raw`(${SECRET_STEMS}|(?:${SECRET_WORDS})\b|auth(?!or(?!iz))|pwd|cookie|extraheader)[\w.-]*`
 const ELEMENT = new RegExp(String.raw`<(servers|[\w.-]{0,80}${SECRET})>[^]*?</\1>`, 'gi')
 const INLINE_FIELD = new RegExp(String.raw`,\s*[\w.-]{0,80}${SECRET}\s*[=:]\s*("[^"\n]*"|'[^'\n]*')`, 'gi')
 const ASSIGNMENT = new RegExp(String.raw`${SECRET}(["']?\s*[=:]\s*[^\s/]|[\s(]+["'])`, 'i')

@@ -1,10 +1,11 @@
 import {
   afterMove,
-  moveOfRoots,
   type Agent,
   type Context,
   isKnownWord,
   isSecretFile,
+  moveOfRoots,
+  oncePerTurn,
   pathFrom,
   type ToolExecution,
 } from '#sdk'
@@ -22,7 +23,7 @@ export function apply(ctx: Context): void {
   const { host, tools, permissions, sessionProjections, systemPrompt } = ctx
   const copies = ctx.storage.open<string[]>('secret-copies')
   const workspaces = new Map<string, SecretFiles>()
-  const searched = new WeakMap<Agent, { turn: number; folders: Map<string, Promise<void>> }>()
+  const searchesOf = oncePerTurn(sessionProjections, () => new Map<string, Promise<void>>())
 
   function filesOf({ workspace }: Agent): SecretFiles {
     const known = workspaces.get(workspace.address)
@@ -36,9 +37,7 @@ export function apply(ctx: Context): void {
 
   /** Each folder once a turn. */
   async function search(agent: Agent, wanted: string[]): Promise<void> {
-    const { turn } = sessionProjections.stateOf(agent.session, 'progress')
-    if (searched.get(agent)?.turn !== turn) searched.set(agent, { turn, folders: new Map() })
-    const { folders } = searched.get(agent)!
+    const folders = searchesOf(agent)
     const fresh = [...new Set(wanted)].filter((folder) => !folders.has(folder))
     const searching = fresh.length > 0 ? filesOf(agent).search(fresh) : undefined
     for (const folder of fresh) folders.set(folder, searching!)
@@ -95,7 +94,8 @@ export function apply(ctx: Context): void {
 
   // After it too, for the secrets that it made.
   ctx.on('tools/result', async (exec, _result, next) => {
-    if (mayChangeFiles(exec)) await learn(exec, pathsChangedBy(exec)).catch((error: unknown) => ctx.logger.warn(error))
+    const changes = mayChangeFiles(exec) && !(await permissions.onlyReads(exec).catch(() => false))
+    if (changes) await learn(exec, pathsChangedBy(exec)).catch((error: unknown) => ctx.logger.warn(error))
     return next()
   })
 

@@ -7,6 +7,7 @@ import {
   type ParsedCommand,
   pathFrom,
   pathsWrittenBy,
+  printsFiles,
   programOf,
 } from '#sdk'
 
@@ -26,9 +27,8 @@ const LEAVES_FOLDER = /^[/~]|\.\./
 /** Stands for a space in a path that is known to have one. */
 const KEPT_SPACE = '\uE000'
 
-const PRINTS_FILES = /^(cat|tac|head|tail|nl|cut|[ef]?grep|rg|sed|awk|jq|diff|less)$/
 const GIT_PRINTS = /^(log|show|diff|blame|grep)$/
-const ONLY_SPEAKS = /^(echo|printf|true|false|exit|cd|test|\[|wc|sort|uniq|tr)$/
+const ONLY_SPEAKS = /^(echo|printf|true|false|exit|cd|test|\[|wc|tr)$/
 
 export interface Site {
   agent: Agent
@@ -47,7 +47,7 @@ export interface Mention {
 /** Whether the output may be a file's text, such as an old log, in which a complaint says nothing of this run. */
 export function outputIsQuoted({ commands }: ParsedCommand, failed: boolean): boolean {
   const prints = (words: string[]): boolean =>
-    programOf(words) === 'git' ? GIT_PRINTS.test(words[1] ?? '') : PRINTS_FILES.test(programOf(words))
+    programOf(words) === 'git' ? GIT_PRINTS.test(words[1] ?? '') : printsFiles(words)
   const printsFile = (words: string[]): boolean =>
     prints(words) &&
     (words[0] === 'git' || words.slice(1).some((word) => !isOptionWord(word) && /\w\.\w|\//.test(word)))

@@ -1,5 +1,5 @@
 // The tools as TypeScript. The same schemas always give the same text, so the request's prefix stays cached.
-import type { Json, JsonObject, ProgramTool } from '#sdk'
+import { isObject, type Json, type JsonObject, type ProgramTool } from '#sdk'
 
 const GUIDE = `You call the tools below from programs, which you run with run_code.
 
@@ -109,8 +109,4 @@ function keyOf(name: string): string {
 
 function listOf(value: Json | undefined): Json[] {
   return Array.isArray(value) ? value : []
-}
-
-function isObject(value: Json | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
 }

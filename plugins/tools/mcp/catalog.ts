@@ -1,8 +1,7 @@
 // What a server offers. Each item is checked by itself, so that a bad one costs no other.
 import type { Client } from '@modelcontextprotocol/client'
 import { z } from 'zod'
-import { type JsonObject, messageOf } from '#sdk'
-import { isRecord } from './entry.ts'
+import { isObject, type JsonObject, messageOf } from '#sdk'
 
 const LIMITS = { items: 2000, pages: 100, schemaChars: 50_000, schemaDepth: 40, descriptionChars: 4000 }
 
@@ -54,7 +53,7 @@ function leadsSomewhere(root: unknown, reference: string): boolean {
 function mend(root: unknown, node: unknown, depth: number): void {
   if (typeof node !== 'object' || node === null) return
   if (depth > LIMITS.schemaDepth) throw new Error(`Its schema is more than ${LIMITS.schemaDepth} levels deep.`)
-  if (isRecord(node)) {
+  if (isObject(node)) {
     if (typeof node.$ref === 'string' && !leadsSomewhere(root, node.$ref))
       throw new Error(`Its schema refers to ${node.$ref}, which is not in it.`)
     if (node.type === 'array') node.items ??= {}
@@ -65,14 +64,14 @@ function mend(root: unknown, node: unknown, depth: number): void {
 
 /** A provider refuses a whole request over one schema that it dislikes, so the usual causes are mended or left out. */
 function portable(schema: unknown): JsonObject {
-  if (!isRecord(schema) || (schema.type ?? 'object') !== 'object') throw new Error('Its input is not an object.')
+  if (!isObject(schema) || (schema.type ?? 'object') !== 'object') throw new Error('Its input is not an object.')
   if (JSON.stringify(schema).length > LIMITS.schemaChars)
     throw new Error(`Its schema has more than ${LIMITS.schemaChars} characters.`)
   const { $schema: _dialect, anyOf, oneOf, allOf, ...rest } = schema
-  const shapes = [anyOf, oneOf, allOf, rest].flat().filter(isRecord)
-  const properties = Object.assign({}, ...shapes.map((shape) => shape.properties).filter(isRecord)) as JsonObject
+  const shapes = [anyOf, oneOf, allOf, rest].flat().filter(isObject)
+  const properties = Object.assign({}, ...shapes.map((shape) => shape.properties).filter(isObject)) as JsonObject
   // A schema that lists no properties takes any, which the empty list must not hide.
-  const open = shapes.every((shape) => !isRecord(shape.properties)) && { additionalProperties: true }
+  const open = shapes.every((shape) => !isObject(shape.properties)) && { additionalProperties: true }
   const flat = { ...open, ...rest, type: 'object', properties }
   mend(flat, flat, 0)
   return flat

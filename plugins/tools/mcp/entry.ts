@@ -1,6 +1,6 @@
 // One entry of `mcpServers`, in the shapes that other clients write.
 import { z } from 'zod'
-import { UsageError } from '#sdk'
+import { isObject, UsageError } from '#sdk'
 
 const Word = z.union([z.string(), z.number(), z.boolean()], 'Expected text.').transform(String)
 const Words = z.record(
@@ -44,10 +44,6 @@ const Entry = z
 
 export type Entry = z.infer<typeof Entry>
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
-
 function inUsualWords(written: Record<string, unknown>): Record<string, unknown> {
   const given = Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null))
   // An empty `sandbox:` still asks for one.
@@ -59,7 +55,7 @@ function inUsualWords(written: Record<string, unknown>): Record<string, unknown>
 }
 
 export function parseEntry(written: unknown): Entry {
-  const parsed = Entry.safeParse(isRecord(written) ? inUsualWords(written) : written)
+  const parsed = Entry.safeParse(isObject(written) ? inUsualWords(written) : written)
   if (parsed.success) return JSON.parse(JSON.stringify(parsed.data)) as Entry
   const { path, message } = parsed.error.issues[0]!
   throw new UsageError(path.length > 0 ? `${path.join('.')}: ${message}` : message)

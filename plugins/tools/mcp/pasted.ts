@@ -1,8 +1,8 @@
 // Settings as people copy them from another client or a README.
 import { parseDocument } from 'yaml'
-import { messageOf, UsageError } from '#sdk'
+import { isObject, messageOf, UsageError } from '#sdk'
 import { replaceSecrets } from '#sdk/server-secrets'
-import { type Entry, isRecord, parseEntry } from './entry.ts'
+import { type Entry, parseEntry } from './entry.ts'
 import { digest } from './names.ts'
 import { referencesIn } from './references.ts'
 
@@ -36,12 +36,12 @@ function parseText(pasted: string): unknown {
 }
 
 function serversIn(value: unknown): Record<string, unknown> {
-  if (!isRecord(value)) return {}
+  if (!isObject(value)) return {}
   const inner = value.mcpServers ?? value.servers ?? value.context_servers ?? value.mcp_servers ?? value.mcp
-  if (isRecord(inner)) return inner === value.mcp ? serversIn(inner) : inner
+  if (isObject(inner)) return inner === value.mcp ? serversIn(inner) : inner
   if (typeof (value.command ?? value.url) === 'string')
     throw new UsageError(`The server has no name. Paste it with one, like this: ${EXAMPLE}`)
-  return Object.fromEntries(Object.entries(value).filter(([, entry]) => isRecord(entry)))
+  return Object.fromEntries(Object.entries(value).filter(([, entry]) => isObject(entry)))
 }
 
 function withoutSecrets(name: string, entry: Entry): { entry: Entry; secrets: Map<string, string> } {
@@ -66,7 +66,7 @@ export function readPasted(text: string): Pasted[] {
   return servers.map(([name, written]) => {
     try {
       // What it may reach is for the user to say, and not for the text.
-      const entry = parseEntry(isRecord(written) ? { ...written, sandbox: undefined } : written)
+      const entry = parseEntry(isObject(written) ? { ...written, sandbox: undefined } : written)
       const [input] = /\$\{input:[^}]*\}/.exec(JSON.stringify(entry)) ?? []
       if (input) throw new UsageError(`Put the value itself in place of ${input}.`)
       return { name, ...withoutSecrets(name, entry) }

@@ -108,6 +108,7 @@ export function apply(ctx: Context): void {
       )
     await occupants.stopJobs(path)
     await change(cwd, ['worktree', 'remove', ...(count > 0 ? ['--force'] : []), splitAddress(path).root])
+    ctx.emit('sessions/changed')
   }
 
   const Place = z.object({ cwd: z.string() })

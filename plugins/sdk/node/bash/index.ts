@@ -1,6 +1,6 @@
 // What a provider of the `shell` seam builds on.
 import { BridleError } from '../../errors.ts'
-import type { Shell, Subprocess } from '../../workspace.ts'
+import type { ParsedCommand, Shell, Subprocess } from '../../workspace.ts'
 import type { BashParser } from './bash-parser.ts'
 
 /** A command is one argument of the shell, and the system limits the size of that. */
@@ -18,6 +18,8 @@ export function checked(command: string): string {
 /** Bash on the machine of `subprocess`. Its `environment` says what `$HOME` stands for in a command. */
 export function bash(subprocess: Subprocess, environment: () => Promise<Record<string, string | undefined>>): Shell {
   let parser: Promise<BashParser> | undefined
+  /** Permissions, guards, checkpoints and the tool each ask about the same command. */
+  let last: { command: string; parsed: ParsedCommand } | undefined
   return {
     dialect: 'bash',
     // One real pipe keeps both streams in order, on stdout. Node's own are sockets, on which `>/dev/stderr` fails.
@@ -28,10 +30,12 @@ export function bash(subprocess: Subprocess, environment: () => Promise<Record<s
         options,
       ),
     async parse(command) {
+      if (last?.command === command) return structuredClone(last.parsed)
       const env = await environment()
       const variables = new Map(['HOME', 'BRIDLE_HOME'].map((variable) => [variable, env[variable]]))
       parser ??= import('./bash-parser.ts').then(({ loadBashParser }) => loadBashParser(variables))
-      return (await parser)(checked(command))
+      last = { command, parsed: (await parser)(checked(command)) }
+      return structuredClone(last.parsed)
     },
   }
 }
