@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { logged } from '#test/kernel.ts'
-import { PAUSE } from '#test/repository.ts'
+import { PAUSE, REPOSITORY } from '#test/repository.ts'
 import { writeFiles } from '#test/scene.ts'
 import { bash, paths, startUndoing } from '#test/undo.ts'
 
@@ -79,4 +79,22 @@ test('what a background job destroys after its turn comes back, and the user’s
   expect(existsSync(join(k.cwd, 'docs'))).toBe(false)
   expect(await undo()).toMatchObject({ reverted: ['docs/b'], conflicts: [] })
   expect(['docs/b', 'notes.md'].map(text)).toEqual(['b', 'My paragraph\n'])
+})
+
+test('during a short Git command, only what matches the index is surely Git’s', async () => {
+  const { k, agent, checkpoints, turn, sh, text } = await startUndoing()
+  sh(REPOSITORY)
+  // Git's hook stands in for an editor that saves at that moment, and the clock is held so that the command is short.
+  sh(`printf '#!/bin/sh\\necho mine > notes.md' > .git/hooks/post-checkout; chmod +x .git/hooks/post-checkout`)
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now())
+  await turn(bash('git checkout -q -f wip')).finally(() => clock.mockRestore())
+  const { reverted, conflicts } = await checkpoints.revert(agent, { direction: 'undo' })
+  expect([reverted, paths(conflicts)]).toEqual([['.git', 'src/a.txt', 'staged.txt', 'w.txt'], ['notes.md']])
+  expect([text('notes.md'), existsSync(join(k.cwd, 'w.txt'))]).toEqual(['mine\n', false])
+})
+
+test('a lock file that changes during a command is named before it is reverted', async () => {
+  const { k, agent, checkpoints, during } = await startUndoing({ files: { 'test.sh': PAUSE } })
+  await during('sh test.sh', () => writeFiles(k.cwd, { 'package-lock.json': '{}' }))
+  expect(await checkpoints.conflicts(agent, { direction: 'undo' })).toMatchObject([{ cause: 'unsure' }])
 })

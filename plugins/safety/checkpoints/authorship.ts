@@ -1,7 +1,7 @@
 // No file system says who wrote a file. This weighs what can be known: what ran, what it names, and for how long.
-import { basename, isAbsolute, relative } from 'node:path'
+import { basename, isAbsolute, join, relative } from 'node:path'
 import { type ParsedCommand, UNKNOWN_TEXT, type Workspace } from '#sdk'
-import { isWithin } from '#sdk/node'
+import { isWithin, readGit } from '#sdk/node'
 import { blobOf, type Difference } from './states.ts'
 
 /** `unsure` is probably the call's, `contested` may well be someone else's, and `other` cannot be the call's. */
@@ -21,6 +21,7 @@ export interface Evidence {
 
 /** In less than this, a save from elsewhere is unlikely. */
 const BRIEF_MS = 2000
+const GIT_TIMEOUT_MS = 5000
 const words = (text: string): Set<string> => new Set(text.split(' '))
 const WRITES_NOTHING = words(
   'sleep wait true false : [ [[ test echo printf cat ls pwd cd head tail wc grep cut tr date diff cmp stat which seq',
@@ -35,9 +36,10 @@ const GIT_KEEPS_FILES = words(
 const LOCK_FILE = /(\.lockb?|-lock\.(json|yaml)|^go\.sum)$/
 
 export async function weighAuthors(
-  { shell, root }: Workspace,
+  workspace: Workspace,
   { commands, startsInRoot, durationMs, isBetweenCalls, differences, isInRepository, isOpenInEditor }: Evidence,
 ): Promise<(difference: Difference) => Author> {
+  const { shell, root } = workspace
   const unknown: ParsedCommand = { commands: [[UNKNOWN_TEXT]], reads: [], writes: [], opaque: true }
   const parsed = commands
     ? await Promise.all(commands.map((command) => shell.parse(command).catch(() => unknown)))
@@ -67,6 +69,9 @@ export async function weighAuthors(
   )
   const removed = new Set(differences.flatMap(({ before, after }) => (after ? [] : [blobOf(before)])))
   const copies = differences.filter(({ path, before, after }) => !before && after?.kind === 'folder' && isFilled(path))
+  const checksOut = gitWrites.some((verb) => !GIT_KEEPS_FILES.has(verb)) && !runsUnknown && !isLong
+  const wroteFiles = differences.some(({ path, after }) => after?.kind === 'file' && !isInRepository(path))
+  const checkedOut = new Set(checksOut && wroteFiles ? await filesAsInIndex(workspace) : [])
 
   return ({ path, before, after }) => {
     const isWritten = after?.kind === 'file' && after.blob !== blobOf(before) && !removed.has(after.blob)
@@ -74,11 +79,21 @@ export async function weighAuthors(
     if (!isWritten && (!isBetweenCalls || isArranged(path))) return 'own'
     if (isOpenInEditor(path)) return 'contested'
     if (isFilled(path) || copies.some((folder) => isWithin(folder.path, path))) return 'own'
-    if (runsUnknown && !isBetweenCalls && LOCK_FILE.test(basename(path))) return 'own'
+    if (runsUnknown && !isBetweenCalls && LOCK_FILE.test(basename(path))) return 'unsure'
     const byGit = gitWrites.some((verb) => isInRepository(path) || !GIT_KEEPS_FILES.has(verb))
-    if (byGit && !runsUnknown) return isLong ? 'unsure' : 'own'
+    if (byGit && !runsUnknown) return !isLong && (isInRepository(path) || checkedOut.has(path)) ? 'own' : 'unsure'
     return isLong ? 'contested' : 'unsure'
   }
+}
+
+/** What Git checks out matches its index, and a save from elsewhere does not. */
+async function filesAsInIndex(workspace: Workspace): Promise<string[]> {
+  const args = ['-z', '-t', '--cached', '--modified']
+  const listed = await readGit(workspace, 'ls-files', args, AbortSignal.timeout(GIT_TIMEOUT_MS)).catch(() => '')
+  const entries = new Set(listed.split('\0'))
+  return [...entries]
+    .filter((entry) => entry.startsWith('H ') && !entries.has(`C ${entry.slice(2)}`))
+    .map((entry) => join(workspace.root, entry.slice(2)))
 }
 
 /** The files into which one simple command writes, as globs. */

@@ -41,7 +41,11 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
           </div>
         </Stack>
         {isFile && <StateDiff before={current} after={target} />}
-        {files && <Paged items={files} first={FILES_AT_FIRST} draw={(file) => <Muted key={file}>{file}</Muted>} />}
+        {files && (
+          <Stack gap={0}>
+            <Paged items={files} first={FILES_AT_FIRST} draw={(file) => <Muted key={file}>{file}</Muted>} />
+          </Stack>
+        )}
       </Stack>
     )
   }

@@ -162,3 +162,11 @@ test.for(['an undo', 'the next command'])(
     expect(checkpoints.changes(agent.session)[0]).toMatchObject({ files: [{ path: 'a' }], gaps: [] })
   },
 )
+
+test.runIf(process.platform === 'linux')('a file whose name is not UTF-8 is not deleted unasked', async () => {
+  const { k, turn, sh } = await startUndoing({ settings })
+  sh(`mkdir docs; echo x > docs/$'\\xb1\\xa8'.txt`)
+  const asked = k.answer('rejected')
+  await turn(bash('rm -r docs'))
+  expect([asked, sh('cat docs/*')]).toMatchObject([[{ cause: 'undo-files' }], 'x\n'])
+})

@@ -145,7 +145,8 @@ export class Recorder {
         } else if (before?.kind === 'uncovered') gaps.push({ reason: before.reason, path })
         else if (after?.kind === 'uncovered') gaps.push({ reason: after.reason, path, ...(!before && { isNew: true }) })
         else {
-          const late = deadline !== undefined && (await disk.changedAt(absolute)) > deadline
+          const hasMoved = call.root !== disk.workspace.address
+          const late = hasMoved || (deadline !== undefined && (await disk.changedAt(absolute)) > deadline)
           const folder = call.named.includes(absolute) ? undefined : repositoryOf(absolute, root, shared)
           const repository = folder && disk.at(folder).displayPath
           const database = difference.database && disk.at(difference.database).displayPath

@@ -206,7 +206,7 @@ test('in a linked worktree, the repository that lies outside it comes back', asy
 })
 
 test('a job that only runs changes nothing, and its commit is undone', async () => {
-  const { k, turn, undo, last, state } = await start()
+  const { k, turn, undo, last, state } = await start({ settings: { mode: 'full' } })
   const before = state()
   const command = `echo up; ${PAUSE}; git commit -qm job`
   await turn({ name: 'bash', args: { command, run_in_background: true } }, bash('touch src/b.txt'))

@@ -6,6 +6,8 @@ import { codeOf, type FsNode } from '#sdk'
 /** After this many entries, of one folder or of many, the rest of the kernel gets a turn. */
 const ENTRIES_AT_ONCE = 1000
 let inspected = 0
+/** An entry whose name is not UTF-8. No path leads to it. */
+const UNREACHABLE: FsNode = { type: 'file', version: 'unreachable', size: 0, mode: 0o600, changedAt: 0 }
 
 /** Synchronous, because a trip through the thread pool costs several times as much as the call itself. */
 export function inspect(path: string): FsNode | undefined {
@@ -23,7 +25,7 @@ export function inspect(path: string): FsNode | undefined {
 export async function inspectDir(folder: string): Promise<Map<string, FsNode>> {
   const nodes = new Map<string, FsNode>()
   for (const name of readdirSync(folder)) {
-    const node = inspect(folder + sep + name)
+    const node = inspect(folder + sep + name) ?? (name.includes('\uFFFD') ? UNREACHABLE : undefined)
     if (node) nodes.set(name, node)
     if (++inspected % ENTRIES_AT_ONCE === 0) await breathe()
   }
