@@ -105,7 +105,9 @@ test('an editor completes a task with an approval, and each way of ending is tol
   const diff = { type: 'diff', path, oldText: 'one\n', newText: 'two\n' }
   expect(asked).toMatchObject([{ wasAnnounced: true, toolCall: { kind: 'edit', locations: [{ path }] } }])
   expect(asked[0]!.toolCall.content).toContainEqual(diff)
-  expect(editor.text()).toMatch(/^\s*Bridle does not use the editor's MCP servers \(tracker\).*\s+It says two now\.$/)
+  expect(editor.text()).toMatch(
+    /^\s*Bridle does not use the editor's MCP servers \(tracker\).*\s+It says two now\.\s+Changed: a\.txt\s+$/,
+  )
   expect(editor.text('agent_thought_chunk')).toBe('Let me see.')
   expect(editor.text('user_message_chunk')).toBe('')
   for (const update of [

@@ -96,7 +96,7 @@ describe('run', () => {
     const s = await scene({ settings: { mcpServers }, policy: 'deny:\n  - { raed: .env }\n' })
     s.model.script('Answer')
     const stderr = expect.stringMatching(
-      /Warning: .*denied.*policy\.yaml:2: deny\.0\.raed.*Warning: MCP server files: Its process ended/s,
+      /Warning: .*denied.*policy\.yaml:2: deny\.0\.raed.*without the MCP server files: Its process ended/s,
     )
     expect(await runCli(s, ['run', 'go'])).toMatchObject({ code: 0, stdout: 'Answer\n', stderr })
   })

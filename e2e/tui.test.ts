@@ -89,7 +89,7 @@ test('flags stay with the session, and a turn that quitting ended can be continu
   expect(await first.exited).toBe(0)
 
   const second = openTerminal(s, '--resume', /--resume (\S+)/.exec(first.text())![1]!)
-  await second.shows(/› Go.*This turn was interrupted\.\n\nContinue.*auto · project/s)
+  await second.shows(/› Go.*This turn was interrupted\.\n\nChanged: free\.txt\n\nContinue.*auto · project/s)
   second.type('\r')
   await second.shows('The rest.')
   second.type('/new\r')
@@ -230,7 +230,7 @@ test('attached and in Chinese, it resumes a session, shares its approvals and ou
 
   await tui.shows('说到一半')
   await kill()
-  await tui.shows(/这个回合被中断了。\n\n继续/)
+  await tui.shows(/这个回合被中断了。\n\n已改动：child\.txt\n\n继续/)
   tui.type('\r')
   await tui.shows('接着说完。')
   tui.shot('taken-over')

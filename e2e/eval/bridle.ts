@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'yaml'
-import type { SessionEvent, TokenUsage, TurnEndReason } from '#sdk'
+import { outcomeOf, resultOf, type SessionEvent, type TokenUsage, type TurnEndReason } from '#sdk'
 import { BIN } from '../support/cli.ts'
 import { writeFiles } from '../support/scene.ts'
 import { runNode } from './confine.ts'
@@ -28,8 +28,7 @@ function count(outcome: Outcome, { type, data }: SessionEvent, isMain: boolean):
   if (type === 'approval/asked') outcome.approvals++
   if (type === 'tool/result' || type === 'tool/code-result') {
     outcome.calls++
-    const isError = data.message.content.some((block) => block.type === 'tool-result' && block.isError)
-    if (isError || data.meta?.exitCode) outcome.failedCalls++
+    if (outcomeOf(resultOf(data)) !== 'done') outcome.failedCalls++
   }
   if (!isMain) return
   if (type === 'assistant/message')

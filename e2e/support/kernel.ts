@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
+import type { z } from 'zod'
 import { createStore } from 'zustand'
 import {
   type Agent,
@@ -21,6 +22,7 @@ import {
 import type { RpcClient } from '#sdk/rpc-client'
 import type { KernelClient } from '#sdk/ui'
 import { boot, type BootOptions } from '../../src-main/kernel/boot.ts'
+import { EVENT_DEFINITIONS } from '../../src-main/kernel/event-definitions.ts'
 import { connectTo } from '../../src-main/kernel/residence.ts'
 import { createScene, ROOT, type Scene, type SceneOptions } from './scene.ts'
 
@@ -66,9 +68,25 @@ export async function startKernel(options: SceneOptions & KernelOptions = {}): P
   return { ...kernel, agent: (choices) => kernel.ctx.agents.create({ cwd: `ssh://box${scene.cwd}`, choices }) }
 }
 
+const schemas = new Map<string, z.ZodType | undefined>()
+
+/** Whatever a kernel logs must pass its own import. */
+function checkEvents(ctx: Context): void {
+  const faults: string[] = []
+  ctx.on('session/event', (_, { type, data }) => {
+    if (!schemas.has(type)) schemas.set(type, EVENT_DEFINITIONS.get(type)?.schema())
+    const error = schemas.get(type)?.safeParse(data).error
+    if (error) faults.push(`${type}: ${error.message}`)
+  })
+  onTestFinished(() => {
+    if (faults.length > 0) throw new Error(`An event does not fit its definition. ${faults[0]}`)
+  })
+}
+
 async function bootIn(scene: Scene, { flags, desktop, profile = 'headless' }: KernelOptions): Promise<TestKernel> {
   const { ctx, stop } = await boot({ resources: join(ROOT, 'resources'), profile, env: scene.env, flags, desktop })
   onTestFinished(stop)
+  checkEvents(ctx)
   return {
     ...scene,
     ctx,

@@ -1,7 +1,9 @@
 import type { Agent } from './agent.ts'
 import type { Awaitable, JsonObject } from './messages.ts'
 import type { Disposer } from './registry.ts'
+import type { NoInput } from './rpc.ts'
 import type { Confinement } from './sandbox.ts'
+import type { FileProblem } from './settings.ts'
 import type { CallPreview, Effect, ToolExecution } from './tools.ts'
 import type { Workspace } from './workspace.ts'
 
@@ -86,6 +88,18 @@ export type PolicedCall = Pick<ToolExecution, 'name' | 'effects'> & {
   agent: Pick<Agent, 'workspace'> & { id?: string }
 }
 
+export interface PolicyRule {
+  kind: 'read' | 'write' | 'command' | 'host' | 'tool'
+  pattern: string
+  reason?: string
+}
+
+export interface PolicyStatus {
+  file: string
+  rules: PolicyRule[]
+  problems: FileProblem[]
+}
+
 /** The owner's `policy.yaml`, and the rule that the agent cannot write Bridle's own files. */
 export interface Policy {
   /** The reason to deny the call, or nothing. */
@@ -136,5 +150,11 @@ declare module '@deepseek-ai/cordis' {
     'permissions/holder'(agent: Agent): Agent | undefined
     /** The pipeline logs `approval/asked` and `approval/decided` around it, and saves a lasting grant. */
     'approval/request'(request: ApprovalRequest, next: () => Promise<ApprovalAnswer>): Awaitable<ApprovalAnswer>
+  }
+}
+
+declare module './rpc.ts' {
+  interface RpcFeeds {
+    'policy.status'(input: NoInput): PolicyStatus
   }
 }

@@ -83,13 +83,6 @@ export interface BotRow extends Bot {
   unread: number
 }
 
-declare module './session-events.ts' {
-  interface SessionEventMap {
-    /** The message with this task's id follows. */
-    'bot/task': BotTask
-  }
-}
-
 declare module './rpc.ts' {
   interface RpcMethods {
     /** Without an id it makes a bot. */

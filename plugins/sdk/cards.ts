@@ -63,17 +63,6 @@ export interface Cards {
   act(agent: Agent, id: string, text: string, summary?: string): void
 }
 
-declare module './session-events.ts' {
-  interface SessionEventMap {
-    'card/create': CardContent & { id: string }
-    'card/update': Partial<Omit<CardContent, 'kind'>> & { id: string }
-    'card/state': { id: string; state: Json }
-    'card/error': { id: string; message: string }
-    /** For the chat. The model gets a message of its own. */
-    'card/action': { id: string; title: string; text: string }
-  }
-}
-
 declare module './rpc.ts' {
   interface RpcMethods {
     'cards.save'(input: CardRef & { state: Json }): void

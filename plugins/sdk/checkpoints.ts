@@ -132,23 +132,14 @@ export interface Checkpoints {
   ): Promise<{ before?: string; after?: string }>
 }
 
-declare module './session-events.ts' {
-  interface SessionEventMap {
-    /** What a call changed. A long list is split over several events. */
-    'checkpoint/changes': { turn: number; callId: string; changes: FileChange[]; gaps: CheckpointGap[] }
-    /** Follows the `turn/end` of a turn that changed files. `paths` holds the first few of `count`. */
-    'checkpoint/turn': { turn: number; count: number; paths: string[]; complete: boolean }
-    'checkpoint/revert': Pick<RevertRequest, 'direction' | 'turn' | 'since'> & {
-      /** What the user chose to keep. No later undo takes it unasked. */
-      kept?: string[]
-      /** With `from`, only the changes after someone else's were undone. */
-      files: { path: string; from?: number; displaced?: Displaced }[]
-    }
-  }
-}
-
 declare module '@deepseek-ai/cordis' {
   interface Context {
     checkpoints: Checkpoints
+  }
+}
+
+declare module './rpc.ts' {
+  interface RpcMethods {
+    'checkpoints.revert'(input: RevertRequest & { sessionId: string }): RevertOutcome
   }
 }

@@ -27,13 +27,6 @@ export interface Commands {
   run(agent: Agent, line: string, options?: CommandOptions): Promise<CommandResult> | undefined
 }
 
-declare module './session-events.ts' {
-  interface SessionEventMap {
-    'command/start': { name: string; input: string; id?: string }
-    'command/end': CommandResult & { name: string }
-  }
-}
-
 declare module './rpc.ts' {
   interface RpcFeeds {
     'commands.list'(input: NoInput): Pick<CommandDefinition, 'name' | 'description'>[]

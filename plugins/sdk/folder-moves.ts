@@ -1,4 +1,5 @@
 import type { GrantRule } from './approvals.ts'
+import type { NoInput } from './rpc.ts'
 import { splitAddress } from './workspace.ts'
 
 /** Two workspace addresses. */
@@ -32,5 +33,12 @@ declare module '@deepseek-ai/cordis' {
   interface Events {
     /** The user has named the new place of a folder that is gone. What is kept by its address follows it. */
     'folder/moved'(move: FolderMove): void
+  }
+}
+
+declare module './rpc.ts' {
+  interface RpcFeeds {
+    /** The folders of this machine that sessions work in and that no longer exist. */
+    'sessions.goneFolders'(input: NoInput): string[]
   }
 }

@@ -1,6 +1,6 @@
 // Plugins that are not built in. `foreignPlugins` compiles and runs one; `installedPlugins` keeps them and asks the user.
 import type { Agent } from './agent.ts'
-import type { Json, JsonObject } from './messages.ts'
+import type { JsonObject } from './messages.ts'
 import type { ToolResult } from './tools.ts'
 
 export const PLUGIN_SWITCHES = ['sessions.read', 'prompt', 'agent.drive', 'tools.intercept', 'llm', 'node'] as const
@@ -94,15 +94,6 @@ export interface ForeignPlugins {
   tryOut(code: PluginCode, agent: Agent, calls: { tool: string; arguments: JsonObject }[]): Promise<PluginTrial>
   /** Removes what an unloaded plugin stored, and its private home. */
   forget(id: string): Promise<void>
-}
-
-declare module './session-events.ts' {
-  interface SessionEventMap {
-    /** What a sandboxed plugin appended. Only that plugin is shown it, as an event of its own `type`. */
-    'plugin/event': { plugin: string; type: string; data: Json }
-    /** In every session whose turn was running. */
-    'plugin/stopped': { plugin: string; reason: string }
-  }
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -1,4 +1,5 @@
 import type { z } from 'zod'
+import type { EventDefinitions } from './events/define.ts'
 import type { Awaitable, JsonObject } from './messages.ts'
 
 /** The facts that the kernel was started with. */
@@ -20,6 +21,8 @@ export interface Host {
   configure(id: string, overrides: JsonObject): Promise<void>
   /** Unloads rows, once no turn is running, so that a trusted plugin can take their place. The result brings them back. */
   setAside(ids: string[]): Promise<() => Promise<void>>
+  /** Every event that a built-in plugin can log, whether the plugin is on or not. */
+  events(): Promise<EventDefinitions>
   /** Resolves when no row is loading or unloading. */
   settled(): Promise<void>
   /** Writes the home into one file, without its secrets. */

@@ -1,19 +1,10 @@
 // A session's log as a conversation, for the window, the terminal and editors alike.
-import { isObject, type JsonObject, type Message, type ResultBlock } from './messages.ts'
+import { advanceCall, type Call, callIdOf, callsIn } from './calls.ts'
+import type { Message } from './messages.ts'
 import type { SessionEvent, StepRef, TurnEndReason } from './session-events.ts'
 
-/** A tool call as the chat knows it. */
-export interface CallView {
+export interface CallView extends Call {
   sessionId: string
-  callId: string
-  name: string
-  /** As the model wrote them, until the log has them repaired. Unchecked, and empty if they were not a JSON object. */
-  args: JsonObject
-  state: 'pending' | 'asking' | 'running' | 'done' | 'failed' | 'denied' | 'interrupted'
-  /** Live output so far. */
-  output: string
-  result?: { content: ResultBlock[]; isError: boolean; meta?: JsonObject }
-  durationMs?: number
 }
 
 export interface AnswerRow {
@@ -29,7 +20,6 @@ interface CallRow {
   kind: 'call'
   key: string
   call: CallView
-  startedAt?: number
   /** A program made it: the one in the nearest row above that is not nested. */
   nested?: boolean
 }
@@ -49,8 +39,6 @@ export interface FoldScope {
 }
 
 type Rows = Map<string, Row>
-
-const MAX_LIVE_OUTPUT_CHARS = 200_000
 
 /** The rows after some more events. A row that they leave unchanged stays the same object, and so does the list. */
 export function foldRows(before: readonly Row[], events: readonly SessionEvent[], scope: FoldScope): readonly Row[] {
@@ -110,34 +98,26 @@ function applyEvent(rows: Rows, event: SessionEvent, sessionId: string): void {
     case 'assistant/chunk':
       return addChunk(rows, event)
     case 'assistant/message':
-      return addAnswer(rows, event, sessionId)
-    case 'tool/call':
-      return addCall(rows, { ...event.data, sessionId })
-    case 'tool/code-dispatch':
-      return addCall(rows, { ...event.data, sessionId }, event.data.parentCallId)
+      addAnswer(rows, event)
+      break
     case 'turn/end': {
       const { reason } = event.data
       for (const row of rows.values()) if (isUnderWay(row)) put(rows, settle(row))
       if (reason.kind !== 'completed') put(rows, { kind: 'ending', key: `ending:${event.seq}`, reason })
       return
     }
-    case 'approval/asked':
-    case 'approval/decided':
-    case 'tool/start':
-    case 'tool/output':
-    case 'tool/code-result':
-    case 'tool/result': {
-      const row = rows.get(`call:${event.data.callId}`)
-      if (row?.kind === 'call') put(rows, advanceCall(row, event))
-    }
   }
+  for (const call of callsIn(event)) addCall(rows, { ...call, sessionId })
+  const row = rows.get(`call:${callIdOf(event)}`)
+  const call = row?.kind === 'call' && advanceCall(row.call, event)
+  if (call && call !== row.call) put(rows, { ...row, call })
 }
 
 /** What is said of a call stands under it. */
 function addEvent(rows: Rows, event: SessionEvent): void {
   put(rows, { kind: 'event', key: `event:${event.seq}`, event })
-  const key = 'callId' in event.data && `call:${event.data.callId}`
-  if (key && rows.has(key)) moveWaitingCallsToEnd(rows, key)
+  const key = `call:${callIdOf(event)}`
+  if (rows.has(key)) moveWaitingCallsToEnd(rows, key)
 }
 
 function addChunk(rows: Rows, { data }: SessionEvent<'assistant/chunk'>): void {
@@ -153,7 +133,7 @@ function addChunk(rows: Rows, { data }: SessionEvent<'assistant/chunk'>): void {
   put(rows, { ...row, [part]: row[part] + data.chunk.text })
 }
 
-function addAnswer(rows: Rows, { data }: SessionEvent<'assistant/message'>, sessionId: string): void {
+function addAnswer(rows: Rows, { data }: SessionEvent<'assistant/message'>): void {
   const { content } = data.message
   const key = answerKey(data)
   const calls = content.filter((block) => block.type === 'tool-call')
@@ -162,23 +142,13 @@ function addAnswer(rows: Rows, { data }: SessionEvent<'assistant/message'>, sess
   if (text.trim() || reasoning.trim())
     put(rows, { kind: 'answer', key, reasoning, text, state: calls.length > 0 ? 'partway' : 'final' })
   else rows.delete(key)
-  for (const call of calls) addCall(rows, { ...call, callId: call.id, sessionId })
 }
 
-function addCall(
-  rows: Rows,
-  call: { sessionId: string; callId: string; name: string; arguments: string },
-  parentCallId?: string,
-): void {
-  const { sessionId, callId, name } = call
+function addCall(rows: Rows, call: CallView): void {
+  const { callId, parentCallId } = call
   const key = `call:${callId}`
   if (rows.has(key)) return
-  put(rows, {
-    kind: 'call',
-    key,
-    call: { sessionId, callId, name, args: parseArguments(call.arguments), state: 'pending', output: '' },
-    nested: parentCallId === undefined ? undefined : true,
-  })
+  put(rows, { kind: 'call', key, call, nested: parentCallId === undefined ? undefined : true })
   if (parentCallId !== undefined) moveWaitingCallsToEnd(rows, `call:${parentCallId}`)
 }
 
@@ -190,60 +160,5 @@ function moveWaitingCallsToEnd(rows: Rows, callKey: string): void {
     if (row.kind !== 'call' || row.nested) continue
     rows.delete(row.key)
     put(rows, row)
-  }
-}
-
-function advanceCall(
-  row: CallRow,
-  event: SessionEvent<
-    'approval/asked' | 'approval/decided' | 'tool/start' | 'tool/output' | 'tool/result' | 'tool/code-result'
-  >,
-): CallRow {
-  const { call, startedAt } = row
-  switch (event.type) {
-    case 'approval/asked':
-      return { ...row, call: { ...call, state: 'asking', args: event.data.arguments } }
-    case 'approval/decided':
-      return {
-        ...row,
-        call: { ...call, state: startedAt === undefined ? AFTER_APPROVAL[event.data.outcome] : 'running' },
-      }
-    case 'tool/start':
-      return {
-        ...row,
-        startedAt: event.time,
-        call: { ...call, state: 'running', args: event.data.arguments ?? call.args },
-      }
-    case 'tool/output':
-      return { ...row, call: { ...call, output: (call.output + event.data.text).slice(-MAX_LIVE_OUTPUT_CHARS) } }
-    case 'tool/code-result':
-    case 'tool/result': {
-      const { message, meta } = event.data
-      const { content = [], isError = true } = message.content.find((block) => block.type === 'tool-result') ?? {}
-      const refused = meta?.denied || call.state === 'denied'
-      const failure = call.state === 'interrupted' || meta?.interrupted ? 'interrupted' : refused ? 'denied' : 'failed'
-      const durationMs = startedAt === undefined ? undefined : event.time - startedAt
-      const args = isObject(meta?.repairedArguments) ? meta.repairedArguments : call.args
-      return {
-        ...row,
-        call: { ...call, args, state: isError ? failure : 'done', result: { content, isError, meta }, durationMs },
-      }
-    }
-  }
-}
-
-const AFTER_APPROVAL = {
-  'allowed-once': 'pending',
-  rejected: 'denied',
-  unavailable: 'denied',
-  cancelled: 'interrupted',
-} as const
-
-function parseArguments(json: string): JsonObject {
-  try {
-    const value: unknown = JSON.parse(json)
-    return isObject(value) ? value : {}
-  } catch {
-    return {}
   }
 }

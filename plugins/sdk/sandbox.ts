@@ -1,4 +1,5 @@
 import type { Awaitable } from './messages.ts'
+import type { NoInput } from './rpc.ts'
 
 /** What a confined process may do. Every path is a real one, and the rule of the nearest folder holds. */
 export interface Confinement {
@@ -82,5 +83,11 @@ export interface Sandbox {
 declare module '@deepseek-ai/cordis' {
   interface Context {
     sandbox: Sandbox
+  }
+}
+
+declare module './rpc.ts' {
+  interface RpcMethods {
+    'sandbox.status'(input: NoInput): SandboxStatus
   }
 }

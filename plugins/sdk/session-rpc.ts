@@ -109,6 +109,8 @@ declare module './rpc.ts' {
     'sessions.options'(input: { sessionId?: string; cwd?: string; preset?: string }): SessionOptions
     /** Any adapter's model, by `provider/model`. */
     'models.describe'(input: { model: string }): ModelInfo | null
+    /** Every model that is set up, as `provider/model`. */
+    'models.names'(input: NoInput): string[]
     'presets.list'(input: NoInput): Preset[]
     'workspaces.recent'(input: NoInput): string[]
     'settings.appearance'(input: NoInput): Appearance

@@ -1,3 +1,4 @@
+import type { Call } from './calls.ts'
 import type { ModelRequest } from './llm.ts'
 import type { Message } from './messages.ts'
 import type { Disposer } from './registry.ts'
@@ -105,6 +106,10 @@ export interface ProjectionStates {
   latestTurn: { messageId?: string; underWay: boolean; ending?: TurnEndReason }
   /** Whether a pause has been asked for. */
   pausing: boolean
+  /** The calls of the latest answer, and of its programs, that have no result yet. */
+  openCalls: Call[]
+  /** The `seq` of the latest import, or 0. The events up to it came from a file. */
+  importedUpTo: number
   choices: SessionChoices
   todos: Todo[]
 }
@@ -114,9 +119,27 @@ export type ProjectionKey = keyof ProjectionStates
 /** A pure fold over the log, with JSON state. `apply` returns the same object when nothing changed. */
 export interface Projection<Key extends ProjectionKey = ProjectionKey> {
   key: Key
-  stateVersion: number
+  /**
+   * What a fork or an import does to the state that the copied events gave. Whatever permits, owes or points at
+   * something outside the log must be reset. Anyone can write a file to import, so the default is `reset-on-import`.
+   */
+  onCopy?: 'keep' | 'reset-on-import' | 'reset'
+  /** Not read: no state is stored. */
+  stateVersion?: number
   init(): ProjectionStates[Key]
   apply(state: ProjectionStates[Key], event: SessionEvent): ProjectionStates[Key]
+}
+
+/** The state after one more event. */
+export function foldEvent<Key extends ProjectionKey>(
+  projection: Projection<Key>,
+  state: ProjectionStates[Key],
+  event: SessionEvent,
+): ProjectionStates[Key] {
+  const { onCopy } = projection
+  const resets =
+    event.type === 'session/imported' ? onCopy !== 'keep' : event.type === 'session/forked' && onCopy === 'reset'
+  return projection.apply(resets ? projection.init() : state, event)
 }
 
 export interface SessionProjections {

@@ -1,7 +1,7 @@
-import type { Agent } from './agent.ts'
+import type { Agent, StepContext } from './agent.ts'
 import type { AskCause } from './approvals.ts'
 import type { ToolSchema } from './llm.ts'
-import type { Awaitable, Json, JsonObject, ResultBlock } from './messages.ts'
+import type { Awaitable, Json, JsonObject, ResultBlock, ToolCallBlock } from './messages.ts'
 import type { Disposer } from './registry.ts'
 
 /** What a tool says that a call will do. Paths may be relative to the workspace. */
@@ -152,6 +152,9 @@ export interface ToolCallInput {
 /** `returns` is the JSON Schema of what a program gets from a call. */
 export type ProgramTool = ToolSchema & { returns: JsonObject }
 
+/** One that is `logged` has its `tool/call` already. */
+export type StepCall = Pick<ToolCallBlock, 'id' | 'name' | 'arguments'> & { logged?: boolean }
+
 export interface Tools {
   /** A name that is taken is an error: no tool can shadow another. */
   register<Args, Value>(definition: ToolDefinition<Args, Value>): Disposer
@@ -168,6 +171,8 @@ export interface Tools {
   isConcurrencySafe(call: ToolCallInput): Promise<boolean>
   /** Takes a call through the pipeline. It never throws. */
   execute(call: ToolCallInput): Promise<ToolResult>
+  /** Runs a step's calls in order, and logs each with its result. Neighbours that are safe to overlap run together. */
+  runCalls(step: StepContext, calls: StepCall[]): Promise<void>
   /** For a call that is running: asks for one more effect, as the pipeline would have. Gives the reason if it is refused. */
   askForMore(exec: ToolExecution<unknown>, more: MoreAccess): Promise<string | undefined>
   /** Asks the tool about a call that started and has no result. It never throws. */

@@ -38,13 +38,6 @@ export interface UsageStatus {
   contextWindow?: number
 }
 
-declare module './session-events.ts' {
-  interface SessionEventMap {
-    /** What a child spent. Its time is left out where it passes alongside the parent's. */
-    'usage/child': { sessionId: string; spend: Partial<Spend> }
-  }
-}
-
 declare module './rpc.ts' {
   interface RpcFeeds {
     'usage.status'(input: { sessionId: string }): UsageStatus

@@ -240,6 +240,7 @@ declare module '@deepseek-ai/cordis' {
     shell: Shell
   }
   interface Events {
+    'workspaces/opened'(address: string): void
     /** Throw to refuse the write. */
     'fs/write-intent'(target: FsTarget, actor: FsActor, next: () => Promise<WriteIntent>): Awaitable<WriteIntent>
     'fs/edit-intent'(target: FsTarget, actor: FsActor, next: () => Promise<WriteIntent>): Awaitable<WriteIntent>

@@ -17,7 +17,7 @@ import {
 import { askAtTerminal } from './approval-prompt.ts'
 import { askConsent, atTerminal } from './consent-prompt.ts'
 import { warnOfPlugins } from './plugin.ts'
-import { describeEnding, describeProgress } from './progress.ts'
+import { describeEnding, followProgress } from './progress.ts'
 import { replay } from './replay.ts'
 import { EXIT, type ExitCode, note, onStopSignal, print } from './terminal.ts'
 import { withKernel } from './with-kernel.ts'
@@ -47,15 +47,9 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     const address = await workspaceOf(ctx, options)
     checkSetUp(ctx, address, options)
 
-    ctx.on('session/event', (session, event) => {
-      if (event.type === 'plugin/stopped')
-        note(`Warning: plugin ${event.data.plugin} was stopped: ${event.data.reason}`)
-      if (options.json) return print(JSON.stringify({ session: session.id, ...event }))
-      const line = describeProgress(event)
-      if (!line) return
-      const owner = ctx.bail('session/owner', session.id)
-      note(owner?.parentId ? `[${owner.name}] ${line}` : line)
-    })
+    if (options.json)
+      ctx.on('session/event', (session, event) => print(JSON.stringify({ session: session.id, ...event })))
+    const told = followProgress(ctx, ({ type }) => !options.json || type === 'plugin/stopped')
     // The log cannot say why a turn ended when it is the log that failed.
     ctx.once('database/fault', ({ message }) => note(`bridle: ${message}`))
     if (atTerminal()) {
@@ -85,6 +79,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     else if (!result) agent.followup(createUserMessage({ content: prompt }))
     if (!options.json) note(`Session ${agent.id}`)
     await agent.whenIdle()
+    await told()
     return conclude(agent, agent.session.events.slice(earlier), options)
   })
 }

@@ -66,6 +66,7 @@ export async function boot(options: BootOptions): Promise<Kernel> {
     configs: () => rows.configs(),
     configure: (id, overrides) => rows.configure(id, overrides),
     setAside: (ids) => rows.setAside(ids),
+    events: async () => (await import('./event-definitions.ts')).EVENT_DEFINITIONS,
     settled: () => rows.settled(),
     backUp: async (file) => (await import('../home/back-up.ts')).backUp(home, file),
     async restore(file) {

@@ -5,7 +5,9 @@ import {
   type Context,
   createUserMessage,
   type Message,
+  outcomeOf,
   type Projection,
+  resultOf,
   type SessionEvent,
   type TaskOutcome,
   textOf,
@@ -21,10 +23,9 @@ declare module '#sdk/session' {
 
 export const botTasks: Projection<'botTasks'> = {
   key: 'botTasks',
-  stateVersion: 1,
+  onCopy: 'reset',
   init: () => ({ waiting: [] }),
   apply(state, { type, data }) {
-    if (type === 'session/forked' || type === 'session/imported') return { waiting: [] }
     if (type === 'bot/task') return { ...state, waiting: [...state.waiting, data] }
     if (type === 'turn/end') return state.fresh ? { ...state, fresh: false } : state
     if (type !== 'user/message' && type !== 'inbox/remove') return state
@@ -65,7 +66,8 @@ function outcomeIn(events: readonly SessionEvent[], id: string): TaskOutcome | u
     else if (type === 'inbox/remove' && data.id === id)
       return isDisposal(refusal) ? undefined : { reason: refusal, text }
     else if (type === 'assistant/message' && taken) text = textOf(data.message.content).trim() || text
-    else if ((type === 'tool/result' || type === 'tool/code-result') && taken && data.meta?.denied) denied++
+    else if ((type === 'tool/result' || type === 'tool/code-result') && taken && outcomeOf(resultOf(data)) === 'denied')
+      denied++
     else if (type === 'turn/end' && taken) return { reason: data.reason, text, ...(denied > 0 && { denied }) }
     else if (type === 'turn/end' && data.reason.kind !== 'completed') refusal = data.reason
   }

@@ -8,18 +8,9 @@ declare module '#sdk/session' {
   }
 }
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** A tool's result gives the model this card's errors so far. */
-    'card/told': { id: string }
-    /** The user, and not the model, gave this card its page. */
-    'card/chosen': { id: string; how: 'restored' | 'inserted'; title: string }
-  }
-}
-
 export const cardsProjection: Projection<'cards'> = {
   key: 'cards',
-  stateVersion: 2,
+  onCopy: 'keep',
   init: () => [],
   apply(cards, { type, data, seq }) {
     const change = (id: string, changes: (card: Card) => Partial<Card>): Card[] =>
@@ -45,7 +36,7 @@ export const cardsProjection: Projection<'cards'> = {
 
 export const newsProjection: Projection<'cardNews'> = {
   key: 'cardNews',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => [],
   apply(news, { type, data, seq }) {
     switch (type) {

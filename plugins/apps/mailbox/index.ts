@@ -46,13 +46,6 @@ export const Config = z
   })
   .meta({ title: 'Messages between bots', zh: '机器人之间的消息' })
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** In the conversation of each bot in the chain. */
-    'mail/stopped': Reached & { chainId: string }
-  }
-}
-
 declare module '#sdk/rpc' {
   interface RpcMethods {
     /** Delivers what a stopped chain holds, with its rounds and budget afresh. */

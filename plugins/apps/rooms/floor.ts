@@ -1,6 +1,6 @@
 // Who speaks next, as a fold over the room's log.
 import type { Projection } from '#sdk'
-import type { Ending, RoomPlan, Said } from './plan.ts'
+import type { RoomPlan, Said } from './plan.ts'
 
 /** A bot's right to speak once. */
 export interface Call {
@@ -23,23 +23,6 @@ export interface Floor {
   speaking?: Call & { seq: number }
   /** After an ending, what going on would take up. */
   queue: Call[]
-}
-
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    'room/plan': RoomPlan
-    'room/seat': { botId: string; sessionId: string }
-    /** The user's words begin an exchange or join it. A bot's end its turn. */
-    'room/said': Said
-    /** The first in the queue has the floor. */
-    'room/called': { botId: string }
-    'room/heard': { botId: string; seq: number }
-    /** The bot whose turn it was has been deleted. */
-    'room/passed': { botId: string }
-    'room/ended': Ending
-    /** The rounds count from 1 again. */
-    'room/continued': Record<string, never>
-  }
 }
 
 declare module '#sdk/session' {
@@ -96,7 +79,7 @@ function fits({ members, order }: RoomPlan, { botId, place }: Call): boolean {
 
 export const floor: Projection<'floor'> = {
   key: 'floor',
-  stateVersion: 2,
+  onCopy: 'reset',
   init: () => ({ seats: {}, lastSaid: 0, open: false, queue: [] }),
   apply(state, { type, data, seq }) {
     const { seats, speaking, queue } = state

@@ -1,4 +1,4 @@
-import type { Json, Projection, ReleaseReason, SelectionLock, SessionEvent, TurnEndReason } from '#sdk'
+import type { Projection, ReleaseReason, SelectionLock, SessionEvent, TurnEndReason } from '#sdk'
 
 export const TIMEOUT_CODE = 'SELECTION_TIMEOUT'
 
@@ -10,17 +10,6 @@ export interface Loan {
 
 type Held = Extract<SelectionLock, { state: 'locked' }>
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The next `turn/end` commits or releases it. The message with the wish has the same id. */
-    'selection/locked': { id: string; path: string; kind: string; selection: Json; wish: string }
-    'selection/staged': { replacement: Json }
-    /** For a lock whose turn never began. */
-    'selection/released': { reason: ReleaseReason }
-    'selection/taken': { id: string }
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     loan: Loan
@@ -29,12 +18,10 @@ declare module '#sdk/session' {
 
 export const loan: Projection<'loan'> = {
   key: 'loan',
-  stateVersion: 1,
+  onCopy: 'reset',
   init: () => ({}),
   apply(state, event) {
     const { type, data } = event
-    // A copy of the log is not the document's session.
-    if (type === 'session/forked' || type === 'session/imported') return {}
     if (type === 'selection/taken') return { document: state.document }
     if (type === 'selection/locked') {
       const { path, ...lock } = data

@@ -1,6 +1,6 @@
 import { type Agent, type Agents, type Context, type Session, withScope } from '#sdk'
 import { LoopAgent } from './agent.ts'
-import { inbox, latestTurn, pausing, progress, requestHeader } from './projections.ts'
+import { requestHeader } from './request.ts'
 import { LOOP_SERVICES, servicesOf } from './services.ts'
 
 export const name = 'agent-loop'
@@ -11,10 +11,6 @@ export function apply(ctx: Context): void {
   const { sessions, sessionProjections, workspaces, agentEvents } = ctx
   const live = new Map<string, { agent: LoopAgent; unload(): Promise<void> }>()
 
-  sessionProjections.register(inbox)
-  sessionProjections.register(progress)
-  sessionProjections.register(latestTurn)
-  sessionProjections.register(pausing)
   sessionProjections.register(requestHeader)
 
   function start(session: Session): LoopAgent {
@@ -51,8 +47,6 @@ export function apply(ctx: Context): void {
       const { header, events } = sessions.open(from)
       const session = sessions.create({ cwd: header.cwd, events: events.slice(0, seq) })
       session.append('session/forked', { from, seq })
-      for (const { message } of sessionProjections.stateOf(session, 'inbox'))
-        session.append('inbox/remove', { id: message.id })
       const agent = start(session)
       await agent.recover()
       return agent

@@ -6,12 +6,27 @@ import {
   type Message,
   type ModelRoute,
   parseModelName,
+  type Projection,
   type Session,
   type StepContext,
   UsageError,
 } from '#sdk'
 import { readReply } from './reply.ts'
 import type { LoopServices } from './services.ts'
+
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    /** The JSON text of the latest `request/header`. */
+    requestHeader: string
+  }
+}
+
+export const requestHeader: Projection<'requestHeader'> = {
+  key: 'requestHeader',
+  onCopy: 'keep',
+  init: () => '',
+  apply: (state, { type, data }) => (type === 'request/header' ? JSON.stringify(data) : state),
+}
 
 export interface Answer {
   message: Message

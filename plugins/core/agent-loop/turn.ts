@@ -11,7 +11,6 @@ import {
   toolCallsOf,
   type TurnEndReason,
 } from '#sdk'
-import { runCalls } from './calls.ts'
 import { askModel } from './request.ts'
 import type { LoopServices } from './services.ts'
 
@@ -82,7 +81,7 @@ async function runSteps(
         return { kind: 'max-tokens' }
       }
       const calls = toolCallsOf(message)
-      await runCalls(services, context, calls)
+      await services.tools.runCalls(context, calls)
       signal.throwIfAborted()
       if (calls.length > 0) continue
     } finally {

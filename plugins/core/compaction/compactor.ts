@@ -13,13 +13,6 @@ import { tailStart, trimResults, withoutLiveContext } from './plan.ts'
 import { quoteRequests, requestsIn } from './requests.ts'
 import { summarise } from './summary.ts'
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** A summary is being written. */
-    'compaction/start': Record<string, never>
-  }
-}
-
 const OLD_RESULT_TOKENS = 100
 /** Shares of the room. */
 const TAIL = 0.25

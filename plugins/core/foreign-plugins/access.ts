@@ -120,6 +120,8 @@ export class Access {
     if (type === 'plugin/event')
       return data.plugin === this.id ? { type: data.type, seq, time, data: data.data } : undefined
     if (this.grants['sessions.read']) return event
+    // Its projections must know where a copied log ends.
+    if (type === 'session/imported' || type === 'session/forked') return { type, seq, time, data: {} }
     if (type === 'tool/call')
       return this.hasTool(data.name) && ownerAt(session, seq, data.name) === this.id ? event : undefined
     if (type !== 'tool/result' || this.tools.size === 0) return undefined

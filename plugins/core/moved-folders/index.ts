@@ -23,10 +23,6 @@ declare module '#sdk/rpc' {
     /** Looks again for the folders that are gone. */
     'sessions.checkFolders'(input: NoInput): void
   }
-  interface RpcFeeds {
-    /** The folders of this machine that sessions work in and that no longer exist. */
-    'sessions.goneFolders'(input: NoInput): string[]
-  }
 }
 
 export function apply(ctx: Context): void {

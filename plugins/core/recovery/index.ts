@@ -1,32 +1,27 @@
 import { randomUUID } from 'node:crypto'
 import {
   type Agent,
+  type Call,
   type Context,
   createPluginMessage,
   createResultMessage,
+  hasActed,
   type Message,
   type Reconciliation,
+  type SessionEventMap,
   type StepRef,
   type ToolResult,
 } from '#sdk'
-import { type LooseEnds, looseEnds, type OpenCall } from './loose-ends.ts'
+import { accountOf, subjectOf } from './program-account.ts'
 
 export const name = 'recovery'
 export const inject = ['tools', 'sessionProjections']
 
-export interface RecoveredCall {
-  name: string
-  subject?: string
-  /** `asking`, `not-started` and `under-way` calls are taken up again by Continue. */
-  outcome: Reconciliation | 'asking' | 'not-started' | 'under-way'
-}
+type RecoveredCall = SessionEventMap['recovery/report']['calls'][number]
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    'recovery/report': { calls: RecoveredCall[] }
-  }
-}
-
+const OUTPUT_TAIL_CHARS = 4000
+const INTERRUPTED = { meta: { interrupted: true } }
+const ENDS_STREAMING = ['request/start', 'request/error', 'assistant/message', 'session/forked', 'session/imported']
 const CUT_OFF = 'Bridle was interrupted while you were writing your last message, so it may be incomplete.'
 const SUPERSEDED = 'This call did not run: Bridle was interrupted, and the user then wrote a new message.'
 const ABANDONED = 'Bridle was interrupted during this call, and the user then wrote a new message.'
@@ -41,56 +36,52 @@ const FINDINGS: Record<Reconciliation, string> = {
 
 export function apply(ctx: Context): void {
   const { tools, sessionProjections } = ctx
-  sessionProjections.register(looseEnds)
-  const leftBy = ({ session }: Agent): LooseEnds => sessionProjections.stateOf(session, 'looseEnds')
-  const isUnderWay = (agent: Agent, call: OpenCall): boolean =>
-    call.stage === 'reading' && tools.isResumable(agent, call.name)
+  const openCalls = ({ session }: Agent): Call[] => sessionProjections.stateOf(session, 'openCalls')
+  const isUnderWay = (agent: Agent, call: Call): boolean =>
+    call.state === 'running' && tools.isResumable(agent, call.name)
 
   ctx.on('agent/interrupted', async ({ agent }) => {
-    const { at, partialText, calls } = leftBy(agent)
-    if (partialText.trim()) keepPartialAnswer(agent, at, partialText)
+    keepPartialAnswer(agent)
     const report: RecoveredCall[] = []
-    for (const call of calls.filter(madeByModel)) {
-      const outcome = call.stage === 'asking' ? 'asking' : isUnderWay(agent, call) ? 'under-way' : 'not-started'
-      if (call.stage === 'acting') report.push(...(await settle(agent, at, call)))
-      else report.push({ name: call.name, subject: call.subject, outcome })
+    for (const call of openCalls(agent).filter(madeByModel)) {
+      const outcome = call.state === 'asking' ? 'asking' : isUnderWay(agent, call) ? 'under-way' : 'not-started'
+      report.push(...(hasActed(call) ? await settle(agent, call) : [{ name: call.name, outcome } as const]))
     }
     if (report.length > 0) agent.session.append('recovery/report', { calls: report })
   })
 
   /** A program's calls are checked one by one. The program itself cannot go on, and must not start over. */
-  async function settle(agent: Agent, at: StepRef, call: OpenCall): Promise<RecoveredCall[]> {
-    if (!call.acted) return [await reconcile(agent, at, call)]
+  async function settle(agent: Agent, call: Call): Promise<RecoveredCall[]> {
+    if (!call.start?.program) return [await reconcile(agent, call)]
     const report: RecoveredCall[] = []
-    for (const inner of leftBy(agent).calls.filter(({ parentCallId }) => parentCallId === call.callId)) {
-      if (inner.stage === 'acting') report.push(await reconcile(agent, at, inner))
-      else logResult(agent, at, inner, { ...textResult(NOT_REACHED), meta: { interrupted: true } })
+    for (const inner of openCalls(agent).filter(({ parentCallId }) => parentCallId === call.callId)) {
+      if (hasActed(inner)) report.push(await reconcile(agent, inner))
+      else logResult(agent, inner, NOT_REACHED, INTERRUPTED)
     }
-    const acted = leftBy(agent).calls.find(({ callId }) => callId === call.callId)?.acted ?? []
+    const acted = accountOf(call, agent.session.events)
     const account = acted.length > 0 ? ['Its latest calls with side effects:', ...acted] : ['It had changed nothing.']
-    const text = [PROGRAM_CUT_OFF, ...account].join('\n') + outputOf(call)
-    logResult(agent, at, call, { ...textResult(text), meta: { interrupted: true } })
+    logResult(agent, call, [PROGRAM_CUT_OFF, ...account].join('\n') + outputOf(call), INTERRUPTED)
     return [...report, { name: call.name, outcome: 'unknown' }]
   }
 
-  async function reconcile(agent: Agent, at: StepRef, call: OpenCall): Promise<RecoveredCall> {
-    const outcome = await tools.reconcile(agent, call)
-    const text = FINDINGS[outcome] + outputOf(call)
-    logResult(agent, at, call, { ...textResult(text), isError: outcome !== 'done', meta: { interrupted: true } })
-    return { name: call.name, subject: call.subject, outcome }
+  async function reconcile(agent: Agent, call: Call): Promise<RecoveredCall> {
+    const { arguments: rewritten, evidence } = call.start!
+    const json = rewritten ? JSON.stringify(rewritten) : call.arguments
+    const outcome = await tools.reconcile(agent, { name: call.name, arguments: json, evidence })
+    logResult(agent, call, FINDINGS[outcome] + outputOf(call), { ...INTERRUPTED, isError: outcome !== 'done' })
+    return { name: call.name, subject: subjectOf(call), outcome }
   }
 
   // Calls that had changed nothing go through the pipeline afresh, so one that was waiting for approval asks again.
   ctx.on('agent/pre-step', async ({ agent, signal }, next) => {
-    const { at, calls } = leftBy(agent)
-    for (const call of calls.filter(madeByModel)) {
-      if (call.stage === 'made')
-        agent.session.append('tool/call', { ...at, callId: call.callId, name: call.name, arguments: call.arguments })
-      if (call.stage === 'acting') await settle(agent, at, call)
-      else if (opensWithNewRequest(agent))
-        logResult(agent, at, call, textResult(isUnderWay(agent, call) ? ABANDONED : SUPERSEDED))
-      else logResult(agent, at, call, await tools.execute({ ...call, agent, signal }))
+    const again: Call[] = []
+    for (const call of openCalls(agent).filter(madeByModel)) {
+      if (hasActed(call)) await settle(agent, call)
+      else if (opensWithNewRequest(agent)) logResult(agent, call, isUnderWay(agent, call) ? ABANDONED : SUPERSEDED)
+      else again.push(call)
     }
+    const calls = again.map((call) => ({ ...call, id: call.callId }))
+    if (calls.length > 0) await tools.runCalls({ ...latestAnswerOf(agent), agent, signal }, calls)
     return next()
   })
 
@@ -101,33 +92,37 @@ export function apply(ctx: Context): void {
   }
 }
 
-function keepPartialAnswer(agent: Agent, at: StepRef, text: string): void {
-  const { provider, model } = agent.session.deriveRequest()
+function latestAnswerOf({ session }: Agent): StepRef {
+  const { turn, step } = session.events.findLast((event) => event.type === 'assistant/message')!.data
+  return { turn, step }
+}
+
+function keepPartialAnswer(agent: Agent): void {
+  const { session } = agent
+  const since = session.events.findLastIndex(({ type }) => ENDS_STREAMING.includes(type))
+  const chunks = session.events.slice(since + 1).filter((event) => event.type === 'assistant/chunk')
+  const text = chunks.map(({ data: { chunk } }) => (chunk.type === 'text-delta' ? chunk.text : '')).join('')
+  if (!text.trim()) return
+  const { provider, model } = session.deriveRequest()
   const source = { kind: 'model', provider, model } as const
   const message: Message = { id: randomUUID(), role: 'assistant', content: [{ type: 'text', text }], source }
-  agent.session.append('assistant/message', { ...at, message })
+  session.append('assistant/message', { turn: chunks[0]!.data.turn, step: chunks[0]!.data.step, message })
   agent.inject(createPluginMessage(name, CUT_OFF))
 }
 
-function madeByModel({ parentCallId }: OpenCall): boolean {
+function madeByModel({ parentCallId }: Call): boolean {
   return parentCallId === undefined
 }
 
-function outputOf({ output }: OpenCall): string {
-  return output && `\nThe end of its output so far:\n${output.toWellFormed()}`
+function outputOf({ output }: Call): string {
+  return output && `\nThe end of its output so far:\n${output.slice(-OUTPUT_TAIL_CHARS).toWellFormed()}`
 }
 
-function textResult(text: string): ToolResult {
-  return { isError: true, content: [{ type: 'text', text }] }
-}
-
-function logResult(
-  { session }: Agent,
-  at: StepRef,
-  { callId, parentCallId }: OpenCall,
-  { content, isError, meta }: ToolResult,
-): void {
-  const result = { callId, message: createResultMessage(callId, content, isError), meta }
-  if (parentCallId) session.append('tool/code-result', result)
-  else session.append('tool/result', { ...at, ...result })
+function logResult(agent: Agent, call: Call, text: string, { isError = true, meta }: Partial<ToolResult> = {}): void {
+  const { callId, name: tool, parentCallId, logged } = call
+  const result = { callId, message: createResultMessage(callId, [{ type: 'text', text }], isError), meta }
+  if (parentCallId) return void agent.session.append('tool/code-result', result)
+  const at = latestAnswerOf(agent)
+  if (!logged) agent.session.append('tool/call', { ...at, callId, name: tool, arguments: call.arguments })
+  agent.session.append('tool/result', { ...at, ...result })
 }

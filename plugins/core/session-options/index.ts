@@ -21,10 +21,9 @@ type Defaults = SessionEventMap['session/defaults']
 
 const choices: Projection<'choices'> = {
   key: 'choices',
-  stateVersion: 1,
+  onCopy: 'reset-on-import',
   init: () => ({}),
   apply(state, { type, data }) {
-    if (type === 'session/imported') return {}
     return type === 'session/choices' ? { ...state, ...data } : state
   },
 }

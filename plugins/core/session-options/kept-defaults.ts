@@ -23,13 +23,11 @@ function modeIn(situation: string): PermissionMode | undefined {
 
 export const keptDefaults: Projection<'keptDefaults'> = {
   key: 'keptDefaults',
-  stateVersion: 1,
+  onCopy: 'reset-on-import',
   init: () => ({ used: {} }),
   apply(state, { type, data }) {
     const using = (more: Defaults): KeptDefaults => ({ ...state, used: { ...state.used, ...more } })
     switch (type) {
-      case 'session/imported':
-        return { used: {} }
       case 'session/defaults':
         return { ...state, recorded: { ...state.recorded, ...data } }
       // Until the model is told of a mode, as it never is with a fixed prompt, only `ask` can be assumed.

@@ -2,13 +2,15 @@ import {
   BridleError,
   type Context,
   type Disposer,
+  foldEvent,
+  PlainService,
   type Projection,
   type ProjectionKey,
   type ProjectionStates,
-  PlainService,
   type Session,
   type SessionProjections,
 } from '#sdk'
+import { TURN_PROJECTIONS } from './turns.ts'
 
 export const name = 'session-projections'
 
@@ -37,12 +39,13 @@ class Projections extends PlainService implements SessionProjections {
     const current = progress.get(session) ?? { state: projection.init(), applied: 0 }
     progress.set(session, current)
     for (; current.applied < session.events.length; current.applied++) {
-      current.state = projection.apply(current.state, session.events[current.applied]!)
+      current.state = foldEvent(projection, current.state, session.events[current.applied]!)
     }
     return current.state as ProjectionStates[Key]
   }
 }
 
 export function apply(ctx: Context): void {
-  new Projections(ctx, 'sessionProjections')
+  const projections = new Projections(ctx, 'sessionProjections')
+  for (const projection of TURN_PROJECTIONS) projections.register(projection)
 }

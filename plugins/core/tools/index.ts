@@ -4,12 +4,14 @@ import {
   type Disposer,
   messageOf,
   type MoreAccess,
+  PlainService,
   presetOffers,
   type ProgramTool,
   type Reconciliation,
   Registry,
   rowOf,
-  PlainService,
+  type StepCall,
+  type StepContext,
   type ToolCallInput,
   type ToolDefinition,
   type ToolExecution,
@@ -25,6 +27,7 @@ import { declared, isNamedBy, loaderTool, wantedTools } from './on-demand.ts'
 import { type PipelineServices, runPipeline } from './pipeline.ts'
 import { repairArguments } from './repair.ts'
 import { returnsOf } from './results.ts'
+import { runCalls } from './run-calls.ts'
 
 export const name = 'tools'
 export const inject = ['agentEvents', 'presets', 'permissions', 'policy', 'sessionProjections']
@@ -106,6 +109,10 @@ class ToolService extends PlainService implements Tools {
       definition: () => findTool(this.offeredTo(call.agent), call),
       guards: () => this.guards.visibleTo(call.agent.id),
     })
+  }
+
+  runCalls(step: StepContext, calls: StepCall[]): Promise<void> {
+    return runCalls(this, step, calls)
   }
 
   askForMore(exec: ToolExecution<unknown>, more: MoreAccess): Promise<string | undefined> {

@@ -33,7 +33,7 @@ function wantedBy({ name, arguments: written }: ToolCallBlock): string[] {
 /** It follows the model's own messages, which a subagent's fork has too, and which compaction leaves in the log. */
 export const wantedTools: Projection<'wantedTools'> = {
   key: 'wantedTools',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => [],
   apply: (wanted, { type, data }) =>
     type === 'assistant/message' ? [...new Set([...wanted, ...toolCallsOf(data.message).flatMap(wantedBy)])] : wanted,

@@ -16,7 +16,7 @@ import {
 import { MAX_FILE_BYTES, MAX_UPLOAD_BYTES, tooLarge } from './limits.ts'
 
 export const name = 'transcripts'
-export const inject = ['attachments', 'rpc', 'sessions', 'workspaces']
+export const inject = ['attachments', 'host', 'rpc', 'sessions', 'workspaces']
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
@@ -27,7 +27,11 @@ declare module '#sdk/rpc' {
 }
 
 export function apply(ctx: Context): void {
-  const { attachments, rpc, sessions, workspaces } = ctx
+  const { attachments, host, rpc, sessions, workspaces } = ctx
+
+  async function parse(fileName: string, bytes: Uint8Array): Promise<Recording> {
+    return (await import('./recording.ts')).parseRecording(fileName, bytes, await host.events())
+  }
 
   const transcripts: Transcripts = {
     *export(session) {
@@ -76,10 +80,6 @@ export function apply(ctx: Context): void {
     z.object({ name: z.string(), base64: z.string().max(Math.ceil(MAX_UPLOAD_BYTES / 3) * 4), cwd: z.string() }),
     async (file) => (await transcripts.import(await parse(file.name, Buffer.from(file.base64, 'base64')), file.cwd)).id,
   )
-}
-
-async function parse(fileName: string, bytes: Uint8Array): Promise<Recording> {
-  return (await import('./recording.ts')).parseRecording(fileName, bytes)
 }
 
 async function readBounded(file: string): Promise<Buffer> {

@@ -1,8 +1,14 @@
 import { isUtf8 } from 'node:buffer'
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import { messageOf, type Recording, SESSION_FORMAT_VERSION, type SessionEvent, UsageError } from '#sdk'
-import { EVENT_SCHEMAS } from './event-schemas.ts'
+import {
+  type EventDefinitions,
+  messageOf,
+  type Recording,
+  SESSION_FORMAT_VERSION,
+  type SessionEvent,
+  UsageError,
+} from '#sdk'
 
 const MAX_DEPTH = 200
 const LATEST_DATE = 8.64e15
@@ -21,7 +27,7 @@ const Attachment = z.object({ id: z.string(), base64: z.string() })
 type Line = z.infer<typeof Line>
 
 /** The first session in some JSON Lines. Lines of its children, which `run --json` mixes in, are passed over. */
-export function parseRecording(fileName: string, bytes: Uint8Array): Recording {
+export function parseRecording(fileName: string, bytes: Uint8Array, definitions: EventDefinitions): Recording {
   if (!isUtf8(bytes)) throw new UsageError(`${fileName} is not UTF-8 text. Save it as UTF-8, or export it again.`)
   const fault = (number: number, problem: string): UsageError => new UsageError(`${fileName}:${number}: ${problem}`)
   let reader: SessionReader | undefined
@@ -32,7 +38,7 @@ export function parseRecording(fileName: string, bytes: Uint8Array): Recording {
     if (!text.trim()) continue
     try {
       const line = parseLine(text)
-      reader ??= new SessionReader(line.session)
+      reader ??= new SessionReader(line.session, definitions)
       if (line.type === 'session/child') children.add(check(z.object({ sessionId: z.string() }), line).sessionId)
       if (line.session === reader.recording.sessionId) reader.add(line)
       else if (!others.has(line.session)) others.set(line.session, index + 1)
@@ -78,8 +84,10 @@ function check<Data>(schema: z.ZodType<Data>, line: Line): Data {
 class SessionReader {
   readonly recording: Recording
   private hasHeader = false
+  private readonly schemas: Map<string, z.ZodType>
 
-  constructor(sessionId: string) {
+  constructor(sessionId: string, definitions: EventDefinitions) {
+    this.schemas = new Map([...definitions].map(([type, { schema }]) => [type, schema()]))
     this.recording = { sessionId, events: [], images: [] }
   }
 
@@ -105,7 +113,8 @@ class SessionReader {
     const { events } = this.recording
     const expected = events.length + 1
     if (seq !== expected) throw new Error(`Event ${expected} should come here, and this is ${seq}. ${WHOLE_EXPORT}`)
-    const schema = EVENT_SCHEMAS.get(type)
+    // An event of any other type is kept unchecked, as nothing here reads it.
+    const schema = this.schemas.get(type)
     if (schema) check(schema, line)
     if (type === 'request/header') this.hasHeader = true
     if (!this.hasHeader && (type === 'request/start' || type === 'assistant/chunk'))

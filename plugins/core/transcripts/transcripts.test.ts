@@ -94,6 +94,27 @@ test('a damaged file is refused with its line, and leaves nothing behind', async
   expect(there.ctx.sessions.list()).toEqual([])
 })
 
+test("a plugin's events are checked while it is off", async () => {
+  const k = await startKernel({ patch: [{ id: 'subagent', disabled: true }] })
+  const file = join(k.home, 'session.jsonl')
+  writeFileSync(file, JSON.stringify({ session: 's', seq: 1, time: 1, type: 'subagent/started', data: { callId: 7 } }))
+  await expect(k.ctx.transcripts.read(file)).rejects.toThrow('subagent/started is damaged (callId')
+})
+
+test('a projection that says nothing starts afresh after an import, and the others do as they say', async () => {
+  const { agent, there, load, lines } = await exported()
+  const keys = [undefined, 'keep', 'reset'].map((onCopy) => {
+    const apply = (turns, { type }) => turns + Number(type === 'turn/start')
+    there.ctx.sessionProjections.register({ key: `turns-${onCopy}`, onCopy, init: () => 0, apply })
+    return `turns-${onCopy}`
+  })
+  const states = (session) => keys.map((key) => there.ctx.sessionProjections.stateOf(session, key))
+  const own = there.ctx.sessions.create({ cwd: there.cwd, events: agent.session.events })
+  expect(states(own)).toEqual([1, 1, 1])
+  expect(states((await there.ctx.agents.fork(own.id, own.events.length)).session)).toEqual([1, 1, 0])
+  expect(states(await load(lines().join('\n')))).toEqual([0, 1, 0])
+})
+
 function pathsIn(value, path) {
   const inner = typeof value === 'object' && value ? Object.entries(value) : []
   return [path, ...inner.flatMap(([key, each]) => (key === 'parameters' ? [] : pathsIn(each, [...path, key])))]

@@ -4,12 +4,6 @@ import { type Agent, type Context, createPluginMessage, type Projection } from '
 export const name = 'turn-controls'
 export const inject = ['agents', 'tools', 'sessionProjections', 'rpc']
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    'turn/wrap-up': Record<string, never>
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     /** The steps since the user asked to wrap up this turn, or `null` if they have not. */
@@ -29,7 +23,7 @@ const MAX_WRAP_UP_STEPS = 3
 
 const wrappingUp: Projection<'wrappingUp'> = {
   key: 'wrappingUp',
-  stateVersion: 1,
+  onCopy: 'reset',
   init: () => null,
   apply(steps, { type }) {
     if (type === 'turn/wrap-up') return 0

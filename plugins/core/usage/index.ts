@@ -10,7 +10,7 @@ import {
   type Usage,
   type UsageStatus,
 } from '#sdk'
-import { add, type Meter, meter, secondsRunning, spendOf } from './meter.ts'
+import { add, type Meter, meter, parent, secondsRunning, spendOf } from './meter.ts'
 
 export const name = 'usage'
 export const inject = [
@@ -29,6 +29,7 @@ const STATUS_INTERVAL_MS = 250
 export function apply(ctx: Context): void {
   const { agents, llm, sessions, sessionOptions, sessionProjections, systemPrompt, tools } = ctx
   sessionProjections.register(meter)
+  sessionProjections.register(parent)
   const meterOf = (session: Session): Meter => sessionProjections.stateOf(session, 'meter')
 
   const usage: Usage = {
@@ -38,7 +39,7 @@ export function apply(ctx: Context): void {
       return { turn: add(state.turn, running), session: add(state.session, running) }
     },
 
-    parentOf: (session) => agents.get(meterOf(session).parent ?? ''),
+    parentOf: (session) => agents.get(sessionProjections.stateOf(session, 'parent') ?? ''),
 
     async contextTokens(agent, estimateOf = estimateMessages) {
       const messages = agent.session.deriveMessages()
@@ -57,8 +58,8 @@ export function apply(ctx: Context): void {
 
   // A child that is opened by itself still counts against its parent. The agent is there before `resume` resolves.
   ctx.on('agent/created', async ({ agent }) => {
-    const { parent } = meterOf(agent.session)
-    if (parent !== undefined && !agents.get(parent)) await agents.resume(parent)
+    const id = sessionProjections.stateOf(agent.session, 'parent')
+    if (id !== null && !agents.get(id)) await agents.resume(id)
   })
 
   ctx.on('session/event', (session, event) => {

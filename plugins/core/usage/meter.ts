@@ -21,12 +21,13 @@ export interface Meter {
   counted?: { tokens: number; messageId: string }
   /** An estimate of the prompt and tools of the latest request. */
   headerTokens?: number
-  parent?: string
 }
 
 declare module '#sdk/session' {
   interface ProjectionStates {
     meter: Meter
+    /** The session that its spending also counts against. */
+    parent: string | null
   }
 }
 
@@ -69,7 +70,7 @@ function countInput(state: Meter, usage: TokenUsage | undefined): Meter {
 
 export const meter: Projection<'meter'> = {
   key: 'meter',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => ({
     turn: NOTHING,
     session: NOTHING,
@@ -106,13 +107,15 @@ export const meter: Projection<'meter'> = {
         return countInput(state, data.usage)
       case 'context/replace':
         return { ...state, counted: undefined }
-      case 'session/parent':
-        return { ...state, parent: data.sessionId }
-      case 'session/forked':
-      case 'session/imported':
-        return { ...state, parent: undefined }
       default:
         return state
     }
   },
+}
+
+export const parent: Projection<'parent'> = {
+  key: 'parent',
+  onCopy: 'reset',
+  init: () => null,
+  apply: (id, { type, data }) => (type === 'session/parent' ? data.sessionId : id),
 }

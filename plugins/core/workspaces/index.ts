@@ -18,12 +18,6 @@ export const inject = ['host', 'fs', 'subprocess', 'shell', 'storage', 'desktop'
 
 const MAX_RECENT = 10
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'workspaces/opened'(address: string): void
-  }
-}
-
 export function apply(ctx: Context): void {
   const { host, fs, subprocess, shell, desktop, rpc } = ctx
   const store = ctx.storage.open<string[]>('workspaces')

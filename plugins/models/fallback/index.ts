@@ -1,24 +1,9 @@
 import { z } from 'zod'
-import {
-  type Context,
-  type FailureCode,
-  type LlmFailure,
-  type NoInput,
-  parseModelName,
-  PASSING_FAILURES,
-  type Projection,
-} from '#sdk'
+import { type Context, type FailureCode, type NoInput, parseModelName, PASSING_FAILURES, type Projection } from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/choices'
 
 export const name = 'fallback'
 export const inject = ['rpc', 'sessionProjections', 'settings']
-
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** For the rest of the turn, `to` answers in place of `from`. */
-    'model/fallback': { from: string; to: string; failure: LlmFailure }
-  }
-}
 
 declare module '#sdk/session' {
   interface ProjectionStates {
@@ -37,7 +22,7 @@ const OUT_OF_REACH = new Set<FailureCode>([...PASSING_FAILURES, 'QUOTA'])
 
 const fallback: Projection<'fallback'> = {
   key: 'fallback',
-  stateVersion: 1,
+  onCopy: 'reset',
   init: () => null,
   apply(model, { type, data }) {
     if (type === 'turn/start') return null

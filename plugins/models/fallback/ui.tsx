@@ -39,8 +39,7 @@ function FallbackSection(): ReactNode {
   const { kernel } = useWindow()
   const report = useReport()
   const chosen = useFeed('fallback.model', {}).value
-  const providers = useFeed('models.providers', {}).value ?? []
-  const names = providers.flatMap(({ id, models }) => models.map((model) => `${id}/${model.id}`))
+  const names = useFeed('models.names', {}).value ?? []
   const options = [...new Set(chosen ? [chosen, ...names] : names)].map((value) => ({ value, label: value }))
 
   function choose(model: string): void {

@@ -54,12 +54,6 @@ export interface SignInProgress {
   question?: SignInQuestion
 }
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    'model/small-window': { model: string; contextWindow: number; server: LocalServer }
-  }
-}
-
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'models.catalog'(input: NoInput): CatalogItem[]

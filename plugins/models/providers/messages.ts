@@ -1,5 +1,5 @@
 import { HOW_TO_RAISE } from '#sdk'
-import { defineMessages } from '#sdk/ui'
+import { defineMessages } from '#sdk/ui/messages'
 
 export const t = defineMessages({
   en: {

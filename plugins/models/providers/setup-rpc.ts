@@ -1,5 +1,14 @@
 import { z } from 'zod'
-import { BridleError, type Context, createUserMessage, messageOf, parseModelName, type Setting } from '#sdk'
+import {
+  BridleError,
+  type Context,
+  createUserMessage,
+  type Disposer,
+  messageOf,
+  parseModelName,
+  type Setting,
+} from '#sdk'
+import type { ProviderView } from './contract.ts'
 import type { Services } from './access.ts'
 import type { TestResult } from './contract.ts'
 import { type CheckedDraft, checkDraft, removeProvider, saveProvider } from './editing.ts'
@@ -24,12 +33,18 @@ export function serveSetup(ctx: Context, services: Services, providers: Setting<
   const questions = new Map<string, (answer: string) => void>()
 
   rpc.method('models.catalog', nothing, async () => (await import('./overview.ts')).listCatalog())
+  const listed = async (): Promise<ProviderView[]> =>
+    (await import('./overview.ts')).listProviders(services, providers.get(), sessionOptions.defaults().model)
+  const changes = (refresh: () => void): Disposer[] => [
+    ctx.on('settings/changed', refresh),
+    ctx.on('credentials/changed', refresh),
+  ]
+  rpc.state('models.providers', nothing, listed, changes)
   rpc.state(
-    'models.providers',
+    'models.names',
     nothing,
-    async () =>
-      (await import('./overview.ts')).listProviders(services, providers.get(), sessionOptions.defaults().model),
-    (refresh) => [ctx.on('settings/changed', refresh), ctx.on('credentials/changed', refresh)],
+    async () => (await listed()).flatMap(({ id, models }) => models.map((model) => `${id}/${model.id}`)),
+    changes,
   )
   rpc.state(
     'models.describe',

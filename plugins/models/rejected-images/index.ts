@@ -2,13 +2,6 @@ import type { Context, ImageBlock, LlmFailure, Message, ReplacedSpan, ResultBloc
 
 export const name = 'rejected-images'
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The model gets a note in place of each of these images, from here on. */
-    'model/images-rejected': { names: string[]; failure: LlmFailure }
-  }
-}
-
 /** The messages of one step that have lost their images, until it is known whether that helped. */
 interface Trial {
   originals: Message[]

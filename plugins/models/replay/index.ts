@@ -1,16 +1,8 @@
-import { type Context, type Divergence, type Replay, UsageError } from '#sdk'
+import { type Context, type Replay, UsageError } from '#sdk'
 import type { Player } from './player.ts'
 
 export const name = 'replay'
 export const inject = ['agents', 'attachments', 'host', 'llm', 'presets', 'sessionOptions']
-
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The answers of the turn that follows come from a recording. */
-    'replay/turn': { turn: number; turns: number }
-    'replay/end': { steps: number; divergence?: Divergence }
-  }
-}
 
 const OVER = 'This session is a replay, and its recording has been played. Choose a model to go on with it.'
 

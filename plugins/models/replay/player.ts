@@ -15,7 +15,7 @@ import {
   withScope,
 } from '#sdk'
 import { Likeness } from './likeness.ts'
-import { outcomeOf, type RecordedStep, type RecordedTurn, type Script } from './script.ts'
+import { comparableOf, type RecordedStep, type RecordedTurn, type Script } from './script.ts'
 import { shortDiff } from './short-diff.ts'
 
 const MAX_ARGUMENT_CHARS = 120
@@ -168,7 +168,7 @@ export class Player {
     const call = this.script.calls.get(actual.callId)
     // Calls that overlap finish in any order. The first is the one that the model made first.
     if (!call?.result || call.stopped || call.place > this.divergedPlace) return
-    const pair = this.likeness.contrast(call.result, outcomeOf(actual), call)
+    const pair = this.likeness.contrast(call.result, comparableOf(actual), call)
     if (!pair) return
     const { step, place, name, arguments: args } = call
     const shown = args.length > MAX_ARGUMENT_CHARS ? `${args.slice(0, MAX_ARGUMENT_CHARS).toWellFormed()}…` : args

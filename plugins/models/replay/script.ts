@@ -4,6 +4,8 @@ import {
   type CutOff,
   type LlmFailure,
   type Message,
+  outcomeOf,
+  resultOf,
   type SessionEvent,
   type SessionEventMap,
   textOf,
@@ -52,9 +54,9 @@ export interface Script {
   calls: Map<string, RecordedCall>
 }
 
-export function outcomeOf({ message, meta }: SessionEventMap['tool/result']): Outcome {
-  const { content = [], isError = true } = message.content.find((block) => block.type === 'tool-result') ?? {}
-  return { content, isError, denied: meta?.denied === true }
+export function comparableOf(data: SessionEventMap['tool/result']): Outcome {
+  const result = resultOf(data)
+  return { content: result.content, isError: result.isError, denied: outcomeOf(result) === 'denied' }
 }
 
 export function readScript(events: readonly SessionEvent[]): Script {
@@ -129,7 +131,7 @@ function readCalls(events: readonly SessionEvent[]): Map<string, RecordedCall> {
     } else if (type === 'tool/result') {
       const call = calls.get(data.callId)
       if (!call) continue
-      const result = outcomeOf(data)
+      const result = comparableOf(data)
       const neverTakenUp = !latest.includes(call) && !started.has(data.callId)
       if (data.meta?.interrupted) call.stopped = result.isError
       else Object.assign(call, { result, stopped: neverTakenUp || (wrappingUp && result.denied) })
@@ -138,7 +140,7 @@ function readCalls(events: readonly SessionEvent[]): Map<string, RecordedCall> {
       for (const call of latest) call.stopped ||= cutShort && wasCancelled(call)
       latest = []
       wrappingUp = false
-    } else wrappingUp ||= (type as string) === 'turn/wrap-up'
+    } else wrappingUp ||= type === 'turn/wrap-up'
   }
   return calls
 }

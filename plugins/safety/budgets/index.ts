@@ -14,14 +14,6 @@ import { allowances, describeReached, type Limits, lowest, mergeLimits, type Rea
 export const name = 'budgets'
 export const inject = ['agents', 'host', 'rpc', 'sessions', 'sessionProjections', 'settings', 'tools', 'usage']
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    'budget/raised': Omit<Reached, 'sessionId'>
-    /** There is a limit on cost, and this model has no prices to count it by. */
-    'budget/unpriced': { model: string }
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     raisedLimits: Limits
@@ -49,10 +41,9 @@ const MAX_TIMER_MS = 2 ** 31 - 1
 
 const raisedLimits: Projection<'raisedLimits'> = {
   key: 'raisedLimits',
-  stateVersion: 2,
+  onCopy: 'reset-on-import',
   init: () => ({}),
   apply(limits, { type, data }) {
-    if (type === 'session/imported') return {}
     // A raise for one run of a bot is no new budget for all that follow.
     if (type === 'bot/task' && limits.turn) return { session: limits.session }
     return type === 'budget/raised' ? mergeLimits(limits, { [data.scope]: { [data.measure]: data.limit } }) : limits

@@ -1,4 +1,4 @@
-import { defineMessages } from '#sdk/ui'
+import { defineMessages } from '#sdk/ui/messages'
 
 export const t = defineMessages({
   en: {

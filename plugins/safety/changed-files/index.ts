@@ -3,13 +3,6 @@ import { type Agent, type Context, createPluginMessage, type Projection } from '
 export const name = 'changed-files'
 export const inject = ['sessionProjections']
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The model was told that these files are no longer as it saw them. */
-    'file/changed': { paths: string[] }
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     /** The version of each file that the model takes to be current. */
@@ -21,10 +14,9 @@ const MAX_LISTED = 50
 
 const believedFiles: Projection<'believedFiles'> = {
   key: 'believedFiles',
-  stateVersion: 1,
+  onCopy: 'reset-on-import',
   init: () => ({}),
   apply(files, { type, data }) {
-    if (type === 'session/imported') return {}
     if (type === 'file/seen') return { ...files, [data.path]: data.version }
     return type === 'file/changed'
       ? { ...files, ...Object.fromEntries(data.paths.map((path) => [path, undefined])) }

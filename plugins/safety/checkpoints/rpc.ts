@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
-import type { Checkpoints, Conflict, Context, RevertOutcome, RevertRequest, TurnChanges } from '#sdk'
+import type { Checkpoints, Conflict, Context, RevertRequest, TurnChanges } from '#sdk'
 
 const MAX_DIFFED_BYTES = 2 * 1024 * 1024
 const DIFF_TIMEOUT_MS = 300
@@ -10,7 +10,6 @@ export type Comparison = { kind: 'text'; patch: string } | { kind: 'opaque'; siz
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'checkpoints.conflicts'(input: RevertRequest & { sessionId: string }): Conflict[]
-    'checkpoints.revert'(input: RevertRequest & { sessionId: string }): RevertOutcome
     /** Of two blobs. One that is left out is empty. */
     'checkpoints.compare'(input: { before?: string; after?: string }): Comparison
   }

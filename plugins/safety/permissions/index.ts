@@ -31,13 +31,6 @@ export interface SavedRule {
   rule: GrantRule
 }
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    'permission/grant': { rules: GrantRule[] }
-    'permission/revoke': { key: string }
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     grants: GrantRule[]
@@ -68,11 +61,10 @@ const OPEN_FOLDER = '.'
 
 const sessionGrants: Projection<'grants'> = {
   key: 'grants',
-  stateVersion: 2,
+  // A copied log may be cut before a grant was revoked, so no grant is copied with it.
+  onCopy: 'reset',
   init: () => [],
   apply(rules, { type, data }) {
-    // A copied log may be cut before a grant was revoked, so no grant is copied with it.
-    if (type === 'session/imported' || type === 'session/forked') return []
     if (type === 'session/moved') return rulesAfterMove(data, rules)
     if (type === 'permission/grant') return distinct([...rules, ...data.rules])
     return type === 'permission/revoke' ? without(rules, data.key) : rules

@@ -5,9 +5,10 @@ import {
   describeProblem,
   type FileProblem,
   isKnownWord,
-  type NoInput,
-  type Policy,
   type PolicedCall,
+  type Policy,
+  type PolicyRule,
+  type PolicyStatus,
   type Workspace,
 } from '#sdk'
 import {
@@ -23,19 +24,7 @@ import { type Reach, reachOf } from './command-reach.ts'
 import { DeniedPaths } from './denied-paths.ts'
 import { matchesCommand, matchesHost, matchesName } from './name-patterns.ts'
 import { pathPattern, type PathTest, within } from './path-patterns.ts'
-import { type Rule, rulesIn } from './rules.ts'
-
-export interface PolicyStatus {
-  file: string
-  rules: Rule[]
-  problems: FileProblem[]
-}
-
-declare module '#sdk/rpc' {
-  interface RpcFeeds {
-    'policy.status'(input: NoInput): PolicyStatus
-  }
-}
+import { rulesIn } from './rules.ts'
 
 export const name = 'policy'
 export const inject = ['host', 'rpc']
@@ -48,7 +37,7 @@ export function apply(ctx: Context): void {
   const file = join(home, 'policy.yaml')
   const currentFile = trackYamlFile(file)
   const deniedPaths = new DeniedPaths()
-  let parsed: { from: YamlFile; rules: Checked<Rule[]> } | undefined
+  let parsed: { from: YamlFile; rules: Checked<PolicyRule[]> } | undefined
 
   function status(): PolicyStatus {
     const from = currentFile()
@@ -67,7 +56,7 @@ export function apply(ctx: Context): void {
   }
 
   /** What the rule objects to, if anything. */
-  function breach({ kind, pattern }: Rule, reach: Reach, exec: PolicedCall): string | undefined {
+  function breach({ kind, pattern }: PolicyRule, reach: Reach, exec: PolicedCall): string | undefined {
     if (kind === 'tool') return matchesName(pattern, exec.name) ? `the tool ${exec.name}` : undefined
     if (kind === 'host')
       return reach.hosts.filter((host) => matchesHost(pattern, host)).map((host) => `reaching ${host}`)[0]
@@ -111,7 +100,7 @@ export function apply(ctx: Context): void {
     return (path) => problems.length > 0 || tests.some((covers) => covers(path))
   }
 
-  function patternsOf(kind: Rule['kind']): string[] {
+  function patternsOf(kind: PolicyRule['kind']): string[] {
     return status().rules.flatMap((rule) => (rule.kind === kind ? [rule.pattern] : []))
   }
 

@@ -1,16 +1,9 @@
 import { visit } from 'yaml'
 import { z } from 'zod'
-import type { FileProblem } from '#sdk'
+import type { FileProblem, PolicyRule } from '#sdk'
 import type { Checked, YamlFile } from '#sdk/node'
 
 const RULE_KINDS = ['read', 'write', 'command', 'host', 'tool'] as const
-type RuleKind = (typeof RULE_KINDS)[number]
-
-export interface Rule {
-  kind: RuleKind
-  pattern: string
-  reason?: string
-}
 
 const pattern = z
   .string('Expected a pattern, or a list of them. Put it in quotes.')
@@ -43,7 +36,7 @@ const entry = z
 
 const policy = z.strictObject({ deny: z.array(entry).nullish() }).optional()
 
-export function rulesIn(file: YamlFile): Checked<Rule[]> {
+export function rulesIn(file: YamlFile): Checked<PolicyRule[]> {
   const problems = [...misleadingCharacters(file), ...unquotedStars(file)]
   if (problems.length > 0) return { ok: false, problems }
   const checked = file.check(policy)

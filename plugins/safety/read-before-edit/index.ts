@@ -11,7 +11,7 @@ export const inject = ['sessionProjections']
 
 const seenFiles: Projection<'seenFiles'> = {
   key: 'seenFiles',
-  stateVersion: 1,
+  onCopy: 'reset-on-import',
   init: () => ({}),
   apply: (seen, { type, data }) => (type === 'file/seen' ? { ...seen, [data.path]: data.version } : seen),
 }

@@ -1,4 +1,4 @@
-import type { ToolExecution, ToolResult } from '#sdk'
+import { outcomeOf, type ToolExecution, type ToolResult } from '#sdk'
 
 /** The same for arguments that differ only in their order, or in how the model describes the call. */
 export function keyOf(exec: ToolExecution): string {
@@ -6,6 +6,6 @@ export function keyOf(exec: ToolExecution): string {
   return JSON.stringify([exec.name, args.sort(([a], [b]) => a.localeCompare(b))])
 }
 
-export function failed({ isError, meta }: ToolResult): boolean {
-  return isError || Boolean(meta?.exitCode)
+export function failed(result: ToolResult): boolean {
+  return outcomeOf(result) !== 'done'
 }

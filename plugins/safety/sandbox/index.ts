@@ -1,13 +1,7 @@
 import { z } from 'zod'
-import { BridleError, type Context, type NoInput, type Sandbox, type SandboxStatus } from '#sdk'
+import { BridleError, type Context, type Sandbox, type SandboxStatus } from '#sdk'
 import type { LocalSandbox } from './local-sandbox.ts'
 import { explainSandbox } from './prompt.ts'
-
-declare module '#sdk/rpc' {
-  interface RpcMethods {
-    'sandbox.status'(input: NoInput): SandboxStatus
-  }
-}
 
 export const name = 'sandbox'
 export const inject = ['host', 'rpc']

@@ -5,16 +5,8 @@ export type Language = 'en' | 'zh'
 type MessageKey<Key> = Key extends `${infer Base}_${'one' | 'other'}` ? Base : Key
 export type Translate<Key> = (key: MessageKey<Key>, values?: Record<string, string | number>) => string
 
-const i18n = createInstance()
-void i18n.init({
-  lng: 'en',
-  fallbackLng: 'en',
-  resources: {},
-  keySeparator: false,
-  nsSeparator: false,
-  // React escapes what it draws.
-  interpolation: { escapeValue: false },
-})
+let i18n: ReturnType<typeof createInstance> | undefined
+let language: Language = 'en'
 let namespaces = 0
 
 /**
@@ -26,16 +18,26 @@ export function defineMessages<Key extends string>(messages: {
   zh: NoInfer<Record<Exclude<Key, `${string}_one`>, string> & Partial<Record<Key, string>>>
 }): Translate<Key> {
   const ns = `messages${++namespaces}`
-  i18n.addResourceBundle('en', ns, messages.en)
-  i18n.addResourceBundle('zh', ns, messages.zh)
-  return (key, values) => i18n.t(key as string, { ns, count: values?.count as number | undefined, replace: values })
+  return (key, values) => {
+    // Set up at the first use, so that defining words costs a start nothing. React escapes what it draws.
+    if (!i18n)
+      void (i18n = createInstance()).init({
+        lng: 'en',
+        resources: {},
+        keySeparator: false,
+        nsSeparator: false,
+        interpolation: { escapeValue: false },
+      })
+    if (!i18n.hasResourceBundle(language, ns)) i18n.addResourceBundle(language, ns, messages[language])
+    return i18n.t(key as string, { ns, lng: language, count: values?.count as number | undefined, replace: values })
+  }
 }
 
 export function currentLanguage(): Language {
-  return i18n.language as Language
+  return language
 }
 
 /** For the workbench, which then draws everything anew. Plugins change the `language` setting instead. */
-export function setLanguage(language: Language): void {
-  void i18n.changeLanguage(language)
+export function setLanguage(chosen: Language): void {
+  language = chosen
 }

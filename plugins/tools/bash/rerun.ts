@@ -10,18 +10,6 @@ import {
   type StepContext,
   textOf,
 } from '#sdk'
-import type { Access } from './access.ts'
-
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** `rerun` holds the arguments of the call that would get through. */
-    'sandbox/blocked': { callId: string; blocked: Access; rerun: JsonObject }
-    /** The user took up that offer. */
-    'sandbox/rerunning': { callId: string }
-    /** What came of it. */
-    'sandbox/rerun': { callId: string; command: string; output: string; isError: boolean }
-  }
-}
 
 declare module '#sdk/session' {
   interface ProjectionStates {
@@ -47,7 +35,7 @@ const KEPT_OUTPUT_CHARS = 8000
 
 const underWay: Projection<'rerun'> = {
   key: 'rerun',
-  stateVersion: 1,
+  onCopy: 'reset',
   init: () => null,
   apply(state, { type, data }) {
     if (type === 'tool/start' && data.callId.startsWith(CALL_PREFIX)) {
@@ -76,7 +64,7 @@ export function apply(ctx: Context): void {
     if (event?.type !== 'sandbox/blocked')
       throw new BridleError('NO_SUCH_OFFER', 'No command was blocked at that point.')
     // The button does not show the command, so a file from elsewhere must not be able to choose it.
-    if (agent.session.events.some((each) => each.type === 'session/imported' && each.seq > seq))
+    if (seq <= sessionProjections.stateOf(agent.session, 'importedUpTo'))
       throw new BridleError('IMPORTED_OFFER', 'An imported command is not run again. Ask the agent to run it.')
     if ([...waiting.values()].includes(event.data.rerun)) return
     const content = `The user asked to run a blocked command again with wider access: ${JSON.stringify(event.data.rerun)}`

@@ -1,12 +1,5 @@
 import type { Context, FsActor, FsTarget, Projection } from '#sdk'
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The model read a file in this encoding. Without one, it went back to the guess. */
-    'file/encoding': { path: string; encoding?: string }
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     toldEncodings: Record<string, string | undefined>
@@ -15,7 +8,7 @@ declare module '#sdk/session' {
 
 export const toldEncodings: Projection<'toldEncodings'> = {
   key: 'toldEncodings',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => ({}),
   apply: (told, { type, data }) => (type === 'file/encoding' ? { ...told, [data.path]: data.encoding } : told),
 }

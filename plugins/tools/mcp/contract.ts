@@ -60,17 +60,6 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** A step went ahead without this server's tools. */
-    'mcp/unavailable': { server: string; reason: string }
-    /** A search put these tools on offer. */
-    'mcp/found': { tools: string[] }
-    /** What came of a call that an App made. The model does not see it. */
-    'mcp/app-call': { callId: string; server: string; tool: string; output: string; isError: boolean }
-  }
-}
-
 declare module '#sdk/session' {
   interface ProjectionStates {
     /** Oldest first. */

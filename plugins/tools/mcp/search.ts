@@ -7,7 +7,7 @@ const MAX_FOUND = 40
 
 export const foundProjection: Projection<'mcpFound'> = {
   key: 'mcpFound',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => [],
   apply: (found, { type, data }) =>
     type === 'mcp/found'

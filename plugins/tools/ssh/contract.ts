@@ -18,13 +18,6 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The link dropped during a call with side effects, and what came of the call is not known. */
-    'ssh/outcome-unknown': { callId: string }
-  }
-}
-
 declare module '@deepseek-ai/cordis' {
   interface Events {
     'ssh/changed'(origin: string, status: LinkStatus): void

@@ -38,18 +38,6 @@ export interface SubagentStatus {
   failure?: string
 }
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** In the parent's log. */
-    'subagent/started': Errand
-    /** Its call is about to return its result. A result that goes by message needs no such mark. */
-    'subagent/collected': { callId: string }
-    /** In the child's log, after any conversation that it was given. */
-    'subagent/task': { parentId: string; description: string; prompt: string; bounds?: Bounds }
-    'subagent/stopped': Record<string, never>
-  }
-}
-
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'subagents.stop'(input: { sessionId: string }): void

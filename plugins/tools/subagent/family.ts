@@ -56,7 +56,8 @@ export class Family {
   }
 
   stateOf(child: Agent): SubagentState {
-    return stateOf(this.assignmentOf(child)!, child.status === 'running')
+    const calls = this.services.sessionProjections.stateOf(child.session, 'openCalls')
+    return stateOf(this.assignmentOf(child)!, child.status === 'running', calls)
   }
 
   isOver(child: Agent): boolean {

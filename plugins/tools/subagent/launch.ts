@@ -4,6 +4,7 @@ import {
   type Context,
   createPluginMessage,
   type Message,
+  oneLine,
   parseModelName,
   type Preset,
   presetOffers,
@@ -13,7 +14,6 @@ import {
 } from '#sdk'
 import type { Errand, Task } from './contract.ts'
 import type { Family } from './family.ts'
-import { oneLine } from './projections.ts'
 import { mayLend } from './rights.ts'
 
 export interface Limits {

@@ -1,7 +1,5 @@
-import { type Projection, textOf, type TurnEndReason } from '#sdk'
+import { type Call, oneLine, type Projection, textOf, type TurnEndReason } from '#sdk'
 import type { Bounds, Errand, SubagentState } from './contract.ts'
-
-const ACTIVITY_CHARS = 120
 
 export interface TrackedErrand extends Errand {
   /** Its call has no result yet, so that is where the answer will go. */
@@ -11,8 +9,6 @@ export interface TrackedErrand extends Errand {
 
 /** How far a subagent has come. */
 export interface Assignment {
-  /** Those of its calls that wait for the user. */
-  asking: string[]
   activity: string
   lastWords: string
   ending?: TurnEndReason
@@ -43,14 +39,10 @@ function amend(
 
 export const errands: Projection<'errands'> = {
   key: 'errands',
-  stateVersion: 1,
+  onCopy: 'reset',
   init: () => [],
   apply(all, { type, data }) {
     switch (type) {
-      // The children in a copied log belong to the session that it was copied from.
-      case 'session/forked':
-      case 'session/imported':
-        return []
       case 'subagent/started':
         return [...all, { ...data, awaited: !data.background, reported: false }]
       case 'tool/result':
@@ -67,16 +59,16 @@ export const errands: Projection<'errands'> = {
 
 export const assignment: Projection<'assignment'> = {
   key: 'assignment',
-  stateVersion: 2,
+  onCopy: 'reset',
   init: () => null,
   apply(state, { type, data }) {
-    if (type === 'subagent/task') return { asking: [], activity: '', lastWords: '', bounds: data.bounds }
-    if (!state || type === 'session/forked' || type === 'session/imported') return null
+    if (type === 'subagent/task') return { activity: '', lastWords: '', bounds: data.bounds }
+    if (!state) return null
     switch (type) {
       case 'turn/start':
         return { ...state, ending: undefined }
       case 'turn/end':
-        return { ...state, asking: [], ending: state.ending ?? data.reason }
+        return { ...state, ending: state.ending ?? data.reason }
       case 'subagent/stopped':
         return { ...state, ending: { kind: 'aborted', reason: { kind: 'user' } } }
       case 'assistant/message': {
@@ -86,18 +78,14 @@ export const assignment: Projection<'assignment'> = {
       case 'tool/call':
       case 'tool/code-dispatch':
         return { ...state, activity: oneLine(`${data.name} ${subjectOf(data.arguments)}`) }
-      case 'approval/asked':
-        return { ...state, asking: [...state.asking, data.callId] }
-      case 'approval/decided':
-        return { ...state, asking: state.asking.filter((callId) => callId !== data.callId) }
       default:
         return state
     }
   },
 }
 
-export function stateOf({ asking, ending }: Assignment, running: boolean): SubagentState {
-  if (running) return asking.length > 0 ? 'asking' : 'running'
+export function stateOf({ ending }: Assignment, running: boolean, openCalls: Call[]): SubagentState {
+  if (running) return openCalls.some(({ state }) => state === 'asking') ? 'asking' : 'running'
   switch (ending?.kind) {
     case undefined:
     case 'interrupted':
@@ -126,12 +114,4 @@ function subjectOf(json: string): string {
   } catch {
     return ''
   }
-}
-
-export function oneLine(text: string): string {
-  return text
-    .slice(0, ACTIVITY_CHARS)
-    .replaceAll(/[\s\p{Cc}]+/gu, ' ')
-    .trim()
-    .toWellFormed()
 }

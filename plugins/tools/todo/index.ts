@@ -5,7 +5,7 @@ export const inject = ['tools', 'sessionProjections']
 
 const latestList: Projection<'todos'> = {
   key: 'todos',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => [],
   apply: (todos, event) => (event.type === 'todo/write' ? event.data.todos : todos),
 }

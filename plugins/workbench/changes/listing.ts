@@ -1,17 +1,6 @@
 // What a session changed, arranged for review.
 import { type FileState, type Session, type SessionEventMap, textOf, type TurnChanges } from '#sdk'
 
-declare module '#sdk/session-events' {
-  interface SessionEventMap {
-    /** The user has reviewed these files or hunks. A mark names the content too, so a later change is open again. */
-    'changes/kept': { marks: string[] }
-    /** `before` and `after` are the blobs of the whole file. */
-    'changes/hunk-reverted': { path: string; line: number; before: string; after: string }
-    /** Takes back the revert that was logged at `seq`. */
-    'changes/hunk-restored': { seq: number }
-  }
-}
-
 /** What one turn did to one file. */
 export type Step = TurnChanges['files'][number] & { turn: number }
 

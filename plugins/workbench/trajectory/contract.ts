@@ -1,5 +1,5 @@
 // What the two halves say to each other. The window only ever holds a page of rows and one selection.
-import type { LlmFailure, Message, RequestHeader, SessionEvent, SessionEventMap, TokenUsage } from '#sdk'
+import type { CallOutcome, LlmFailure, Message, RequestHeader, SessionEvent, SessionEventMap, TokenUsage } from '#sdk'
 
 export const LANES = ['model', 'tool', 'approval', 'retry'] as const
 export type Lane = (typeof LANES)[number]
@@ -41,7 +41,7 @@ export interface Row extends RowRef {
   /** The number of the model call that it belongs to. */
   step?: number
   durationMs?: number
-  state?: 'running' | 'failed' | 'denied'
+  state?: 'running' | Exclude<CallOutcome, 'done'>
   child?: { sessionId: string; open: boolean }
 }
 

@@ -1,12 +1,12 @@
 import { z } from 'zod'
-import { type Context, createBatch, type Disposer, requestAt, type Session } from '#sdk'
+import { type Context, createBatch, type Disposer, type EventDefinitions, requestAt, type Session } from '#sdk'
 import type { ListQuery, Row } from './contract.ts'
 import { type Listed, Listing } from './listing.ts'
 import { Outline } from './outline.ts'
 import { timelineOf } from './timeline.ts'
 
 export const name = 'trajectory'
-export const inject = ['agents', 'rpc', 'sessions', 'sessionPersistence']
+export const inject = ['agents', 'host', 'rpc', 'sessions', 'sessionPersistence']
 
 const REFRESH_MS = 200
 /** Time passes in a running turn even while nothing is logged. */
@@ -19,27 +19,32 @@ const Query = z.object({ sessionId, search: z.string().max(500), opened: z.array
 const Step = z.object({ sessionId, step: z.int() })
 
 export function apply(ctx: Context): void {
-  const { agents, rpc, sessions, sessionPersistence: store } = ctx
+  const { agents, host, rpc, sessions, sessionPersistence: store } = ctx
   const outlines = new WeakMap<Session, Outline>()
   /** Scrolling asks for the same search again and again. */
   let latest: { key: string; listing: Listing } | undefined
 
-  function outlineOf(id: string): Outline {
+  function outlineWith(definitions: EventDefinitions, id: string): Outline {
     const session = sessions.open(id)
-    const outline = outlines.get(session) ?? new Outline(session)
+    const outline = outlines.get(session) ?? new Outline(session, definitions)
     outlines.set(session, outline)
     return outline.catchUp()
   }
 
+  const outlineOf = async (id: string): Promise<Outline> => outlineWith(await host.events(), id)
   const isRunning = (id: string): boolean => agents.get(id)?.status === 'running'
   const nowIn = ({ session }: Outline): number =>
     isRunning(session.id) ? Date.now() : (session.events.at(-1)?.time ?? 0)
 
-  function list(query: ListQuery): { listed: Listed[]; toRow(this: void, listed: Listed): Row } {
+  async function list(query: ListQuery): Promise<{ listed: Listed[]; toRow(this: void, listed: Listed): Row }> {
+    const outlineNow = outlineWith.bind(undefined, await host.events())
     const key = JSON.stringify([query.search, query.opened])
-    if (latest?.key !== key) latest = { key, listing: new Listing(query, (id) => store.get(id) && outlineOf(id)) }
+    if (latest?.key !== key) latest = { key, listing: new Listing(query, (id) => store.get(id) && outlineNow(id)) }
     const { listing } = latest
-    return { listed: listing.of(outlineOf(query.sessionId)), toRow: (each) => listing.toRow(each, nowIn(each.outline)) }
+    return {
+      listed: listing.of(outlineNow(query.sessionId)),
+      toRow: (each) => listing.toRow(each, nowIn(each.outline)),
+    }
   }
 
   function changes(refresh: () => void, input: { sessionId: string; search?: string; opened?: string[] }): Disposer[] {
@@ -61,7 +66,7 @@ export function apply(ctx: Context): void {
     async (input) => {
       // Looking at a session is what brings a turn that was cut off to its close.
       await agents.resume(input.sessionId)
-      const outline = outlineOf(input.sessionId)
+      const outline = await outlineOf(input.sessionId)
       return timelineOf(outline, nowIn(outline))
     },
     changes,
@@ -70,15 +75,15 @@ export function apply(ctx: Context): void {
   rpc.state(
     'trajectory.rows',
     Query.extend({ from: z.int().min(0), count: z.int().min(1).max(MAX_ROWS) }),
-    ({ from, count, ...query }) => {
-      const { listed, toRow } = list(query)
+    async ({ from, count, ...query }) => {
+      const { listed, toRow } = await list(query)
       return { total: listed.length, from, rows: listed.slice(from, from + count).map(toRow) }
     },
     changes,
   )
 
-  rpc.method('trajectory.locate', Query.extend({ seq: z.int() }), ({ seq, ...query }) => {
-    const { listed, toRow } = list(query)
+  rpc.method('trajectory.locate', Query.extend({ seq: z.int() }), async ({ seq, ...query }) => {
+    const { listed, toRow } = await list(query)
     const index = listed.findIndex(({ entry, depth }) => depth === 0 && entry.seq >= seq)
     return index < 0 ? null : { index, row: toRow(listed[index]!) }
   })
@@ -86,7 +91,7 @@ export function apply(ctx: Context): void {
   rpc.state(
     'trajectory.events',
     z.object({ sessionId, seq: z.int() }),
-    (input) => outlineOf(input.sessionId).entries.find(({ seq }) => seq === input.seq)?.events ?? [],
+    async (input) => (await outlineOf(input.sessionId)).entries.find(({ seq }) => seq === input.seq)?.events ?? [],
     changes,
   )
 
@@ -95,7 +100,7 @@ export function apply(ctx: Context): void {
     Step,
     async (input) => {
       const { reportOn } = await import('./step-report.ts')
-      const outline = outlineOf(input.sessionId)
+      const outline = await outlineOf(input.sessionId)
       return reportOn(outline, input.step, nowIn(outline))
     },
     changes,
@@ -105,7 +110,8 @@ export function apply(ctx: Context): void {
   rpc.state(
     'trajectory.request',
     Step.extend({ messages: z.int().min(1) }),
-    async (input) => (await import('./step-report.ts')).partsOf(outlineOf(input.sessionId), input.step, input.messages),
+    async (input) =>
+      (await import('./step-report.ts')).partsOf(await outlineOf(input.sessionId), input.step, input.messages),
     () => [],
   )
 

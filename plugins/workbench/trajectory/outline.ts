@@ -1,4 +1,4 @@
-import { type Session, type SessionEvent, textOf } from '#sdk'
+import { type EventDefinitions, outcomeOf, resultOf, type Session, type SessionEvent, textOf } from '#sdk'
 import type { Lane, Row, RowKind } from './contract.ts'
 
 /** In milliseconds since the epoch. It has no end while it lasts. */
@@ -23,27 +23,6 @@ export interface Entry extends Pick<Row, 'kind' | 'seq' | 'name' | 'step' | 'sta
   span?: Pick<Span, 'start' | 'end'>
 }
 
-/** Bookkeeping, or what another row already shows. */
-const UNLISTED = new Set([
-  'assistant/chunk',
-  'checkpoint/turn',
-  'file/seen',
-  'inbox/add',
-  'inbox/remove',
-  'request/sections',
-  'request/tools',
-  'session/defaults',
-  'session/parent',
-  'session/title',
-  'step/end',
-  'step/start',
-  'subagent/collected',
-  'subagent/started',
-  'subagent/task',
-  'todo/write',
-  'tool/output',
-  'usage/child',
-])
 /** A row's place in the list says as much. */
 const PLACE_FIELDS = ['turn', 'step', 'callId']
 /** Only a living turn logs these. Others may be added when it is recovered, days later. */
@@ -68,7 +47,10 @@ export class Outline {
   private aliveAt = 0
   private read = 0
 
-  constructor(readonly session: Session) {}
+  constructor(
+    readonly session: Session,
+    private readonly definitions: EventDefinitions,
+  ) {}
 
   catchUp(): this {
     for (const { events } = this.session; this.read < events.length; this.read++) {
@@ -79,7 +61,7 @@ export class Outline {
       if (event.type === 'tool/code-dispatch') this.inProgram = true
       if (event.type === 'tool/result' || event.type === 'turn/end') this.inProgram = undefined
       if (event.type === 'session/title') this.title = event.data.title
-      if (!UNLISTED.has(event.type)) this.take(event)
+      if (this.definitions.get(event.type)?.rank !== 'bookkeeping') this.take(event)
     }
     return this
   }
@@ -133,9 +115,13 @@ export class Outline {
       }
       case 'tool/code-result':
       case 'tool/result': {
-        const failed = data.message.content.some((block) => block.type === 'tool-result' && block.isError)
-        const state = data.meta?.denied ? 'denied' : failed || data.meta?.exitCode ? 'failed' : undefined
-        return close(this.calls.get(data.callId), event, textOf(data.message.content), state)
+        const outcome = outcomeOf(resultOf(data))
+        return close(
+          this.calls.get(data.callId),
+          event,
+          textOf(data.message.content),
+          outcome === 'done' ? undefined : outcome,
+        )
       }
       case 'approval/asked':
         this.approvals.set(
@@ -161,7 +147,12 @@ export class Outline {
         this.add(event, 'child', data.sessionId)
         return
       default:
-        this.add(event, 'event', type, describeFields(data, PLACE_FIELDS))
+        this.add(
+          event,
+          'event',
+          type,
+          this.definitions.get(type)?.tell?.(data as never) ?? describeFields(data, PLACE_FIELDS),
+        )
     }
   }
 

@@ -35,7 +35,7 @@ const INDENT_PX = 16
 /** Three pages are held: the one in sight and its neighbours. */
 const PAGE_ROWS = 100
 const MOVES: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1, PageUp: -15, PageDown: 15 }
-const TONES = { running: 'info', failed: 'error', denied: 'warning' } as const
+const TONES = { running: 'info', failed: 'error', denied: 'warning', interrupted: 'warning' } as const
 const ICONS: Record<RowKind, LucideIcon> = {
   turn: Play,
   step: CircleDot,

@@ -56,7 +56,10 @@ test('a search finds Chinese, quotes and results, in children too', async () => 
   await k.turn(child, 'the errand')
 
   expect(await lines(agent.id, { search: '一行 "quoted"' })).toEqual(['call write'])
-  expect((await lines(agent.id)).filter((line) => /^(files|event)/.test(line))).toEqual(['files'])
+  expect((await lines(agent.id)).filter((line) => /^(files|event)/.test(line))).toEqual([
+    'files',
+    'event checkpoint/turn',
+  ])
   expect((await page(agent.id, { search: '(needle' })).rows).toMatchObject([
     { name: 'read', step: 1, text: expect.stringContaining('(Needle)') },
   ])

@@ -16,7 +16,8 @@ import { readEvents, type Request, watchRequests } from '../front-end/sessions.t
 import { note } from '../terminal.ts'
 import { ask, type Editor } from './asking.ts'
 import { type Ending, messageOfPrompt, PromptProgress } from './prompt.ts'
-import { NOTICES, said, updatesOf } from './updates.ts'
+import { NOTICES } from '../front-end/notices.ts'
+import { said, updatesOf } from './updates.ts'
 
 const MODES: acp.SessionMode[] = [
   { id: 'read-only', name: 'Read only', description: 'Changes nothing' },

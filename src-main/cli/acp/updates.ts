@@ -1,23 +1,11 @@
 import { resolve } from 'node:path'
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agentclientprotocol/sdk'
-import { type Message, type SessionEvent, textOf } from '#sdk'
+import { type Message, textOf } from '#sdk'
 import type { AnswerRow, CallView, Row } from '#sdk/rows'
 import { hunksOf, patchOfCall, pathOf, subjectOf } from '../front-end/calls.ts'
-import { describeEnding, describeProgress } from '../progress.ts'
+import { tell } from '../front-end/notices.ts'
+import { describeEnding } from '../progress.ts'
 
-/** The events that an editor is told of in words. */
-export const NOTICES: ReadonlySet<string> = new Set([
-  'command/end',
-  'recovery/report',
-  'request/retry',
-  'request/queued',
-  'model/fallback',
-  'model/images-rejected',
-  'model/small-window',
-  'context/replace',
-  'mcp/unavailable',
-  'budget/unpriced',
-])
 const MAX_OUTPUT_CHARS = 20_000
 
 const KINDS: Record<string, ToolKind> = {
@@ -119,10 +107,6 @@ function userUpdates({ content }: Message): SessionUpdate[] {
   })
 }
 
-function noticeOf(event: SessionEvent): string | undefined {
-  return event.type === 'command/end' ? event.data.text : describeProgress(event)
-}
-
 /** What an editor must be told to get from one state of a row to the next. */
 export function updatesOf(row: Row, before: Row | undefined, cwd: string): SessionUpdate[] {
   switch (row.kind) {
@@ -139,7 +123,7 @@ export function updatesOf(row: Row, before: Row | undefined, cwd: string): Sessi
     case 'ending':
       return row.reason.kind === 'aborted' ? [] : [said(describeEnding(row.reason))]
     case 'event': {
-      const notice = noticeOf(row.event)
+      const notice = tell(row.event)
       return notice ? [said(notice)] : []
     }
   }

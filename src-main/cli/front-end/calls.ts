@@ -1,3 +1,4 @@
+import { oneLine } from '#sdk'
 import type { CallView } from '#sdk/rows'
 
 const PATH_ARGUMENTS = ['file_path', 'path']
@@ -10,9 +11,7 @@ function firstText({ args }: Pick<CallView, 'args'>, names: string[]): string | 
 
 /** What a call is about, in one line. */
 export function subjectOf(call: Pick<CallView, 'args'>): string {
-  const subject = firstText(call, SUBJECT_ARGUMENTS) ?? ''
-  const shown = subject.slice(0, MAX_SUBJECT_CHARS).toWellFormed().replaceAll(/\s+/g, ' ').trim()
-  return subject.length > MAX_SUBJECT_CHARS ? `${shown}…` : shown
+  return oneLine(firstText(call, SUBJECT_ARGUMENTS) ?? '', MAX_SUBJECT_CHARS)
 }
 
 /** The file that a call names, as the model wrote it. */

@@ -87,8 +87,7 @@ export const OWN_COMMANDS = {
 export const OWN_NAMES = Object.keys(OWN_COMMANDS) as (keyof typeof OWN_COMMANDS)[]
 
 async function modelsOf(link: Link): Promise<SelectItem[]> {
-  const providers = await link.read('models.providers', {})
-  const names = providers.flatMap(({ id, models }) => models.map((model) => `${id}/${model.id}`))
+  const names = await link.read('models.names', {})
   if (names.length === 0) throw new UsageError(t('noModels'))
   return names.map((value) => ({ value, label: value }))
 }

@@ -17,7 +17,7 @@ import type { Link } from '../front-end/link.ts'
 import { type Request, watchRequests } from '../front-end/sessions.ts'
 import { t } from './messages.ts'
 import { dim } from './style.ts'
-import { NOTICES, type Remark } from './transcript.ts'
+import { type Remark, SHOWN_EVENTS } from './transcript.ts'
 
 const HISTORY_EVENTS = 2000
 
@@ -173,7 +173,7 @@ export class Conversation {
 
   private receive(sessionId: string, events: SessionEvent[]): void {
     this.seq = events.at(-1)?.seq ?? this.seq
-    this.rows = foldRows(this.rows, events, { sessionId, shownTypes: NOTICES })
+    this.rows = foldRows(this.rows, events, { sessionId, shownTypes: SHOWN_EVENTS })
     for (const { type, data, time } of events) {
       // The history may begin in the middle of a turn.
       if (type === 'turn/start' || type === 'step/start') this.runningSince ??= time

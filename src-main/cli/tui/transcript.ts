@@ -1,7 +1,8 @@
 import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui'
-import { HOW_TO_RAISE, type Message, type SessionEvent, textOf, type TurnEndReason } from '#sdk'
+import { type Message, textOf, type TurnEndReason } from '#sdk'
 import type { AnswerRow, CallView, Row } from '#sdk/rows'
 import { hunksOf, patchOfCall, subjectOf } from '../front-end/calls.ts'
+import { NOTICES, tell } from '../front-end/notices.ts'
 import { t } from './messages.ts'
 import { accent, bold, diffLines, dim, green, hanging, inert, markdownLines, oneLine, red, yellow } from './style.ts'
 
@@ -14,20 +15,7 @@ export interface Remark {
 
 type Entry = Row | Remark
 
-export const NOTICES: ReadonlySet<string> = new Set([
-  'command/start',
-  'command/end',
-  'recovery/report',
-  'request/retry',
-  'request/queued',
-  'model/fallback',
-  'model/images-rejected',
-  'model/small-window',
-  'context/replace',
-  'mcp/unavailable',
-  'budget/unpriced',
-  'plugin/stopped',
-])
+export const SHOWN_EVENTS: ReadonlySet<string> = new Set([...NOTICES, 'command/start'])
 const DETAIL_LINES = 40
 const LIVE_LINES = 3
 
@@ -70,7 +58,7 @@ function linesOf(entry: Entry, width: number, detailed: boolean): string[] {
     case 'event': {
       const { event } = entry
       if (event.type === 'command/start') return typed(`/${event.data.name} ${event.data.input}`, width)
-      const notice = noticeOf(event)
+      const notice = tell(event)
       const paint = event.type === 'command/end' && event.data.kind === 'error' ? red : dim
       return notice ? hanging('', paint(inert(notice)), width) : []
     }
@@ -137,34 +125,5 @@ function endingOf(reason: TurnEndReason): string {
       return t('cutOff')
     default:
       return t(reason.kind === 'aborted' && reason.reason.kind !== 'disposed' ? 'stopped' : 'wasInterrupted')
-  }
-}
-
-function noticeOf({ type, data }: SessionEvent): string | undefined {
-  switch (type) {
-    case 'command/end':
-      return data.text
-    case 'recovery/report':
-      return data.calls.map(({ name, subject = '', outcome }) => `${name} ${subject}: ${t(outcome)}`).join('\n')
-    case 'request/retry':
-      return t('retrying', { reason: data.failure.message, seconds: Math.ceil(data.delayMs / 1000) })
-    case 'request/queued':
-      return t('providerBusy')
-    case 'model/images-rejected':
-      return t('imagesRejected', { reason: data.failure.message, names: data.names.join(', ') })
-    case 'model/small-window':
-      return t('smallWindow', { model: data.model, tokens: data.contextWindow, advice: HOW_TO_RAISE[data.server] })
-    case 'model/fallback':
-      return t('fallback', { reason: data.failure.message, from: data.from, to: data.to })
-    case 'context/replace':
-      return data.report && t('compacted', data.report)
-    case 'mcp/unavailable':
-      return t('serverDown', { server: data.server, reason: data.reason })
-    case 'budget/unpriced':
-      return t('unpriced', data)
-    case 'plugin/stopped':
-      return t('pluginStopped', { plugin: data.plugin, reason: data.reason })
-    default:
-      return undefined
   }
 }

@@ -1,22 +1,23 @@
 // The services that a sandboxed plugin can inject. Each method is given the context of its caller.
 import { type Context, Service } from '@deepseek-ai/cordis'
-import type {
-  CommandDefinition,
-  Disposer,
-  GenerateOptions,
-  JsonObject,
-  LlmAdapter,
-  Panel,
-  Projection,
-  PromptPart,
-  PromptText,
-  Skill,
-  Store,
-  StreamChunk,
-  ToolDefinition,
-  ToolExecution,
-  ToolGuard,
-  ToolResult,
+import {
+  type CommandDefinition,
+  type Disposer,
+  foldEvent,
+  type GenerateOptions,
+  type JsonObject,
+  type LlmAdapter,
+  type Panel,
+  type Projection,
+  type PromptPart,
+  type PromptText,
+  type Skill,
+  type Store,
+  type StreamChunk,
+  type ToolDefinition,
+  type ToolExecution,
+  type ToolGuard,
+  type ToolResult,
 } from '#sdk'
 import { textOf } from '#sdk/messages'
 import { fetch } from './fetch.ts'
@@ -148,7 +149,7 @@ function createProjections(): Record<string, Method> {
       const current = fold.progress.get(session) ?? { state: fold.projection.init() as never, applied: 0 }
       fold.progress.set(session, current)
       for (; current.applied < events.length; current.applied++)
-        current.state = fold.projection.apply(current.state, events[current.applied]!) as never
+        current.state = foldEvent(fold.projection, current.state, events[current.applied]!) as never
       return current.state
     },
   }

@@ -1,31 +1,24 @@
-import type { InboxEntry, Projection } from '#sdk'
-
-declare module '#sdk/session' {
-  interface ProjectionStates {
-    /** The JSON text of the latest `request/header`. */
-    requestHeader: string
-  }
-}
+// Where a session's turns stand. Any loop reads these, and so does everything that watches one.
+import { advanceCall, callIdOf, callsIn, type InboxEntry, type Projection } from '#sdk'
 
 function without(entries: InboxEntry[], id: string): InboxEntry[] {
   return entries.some(({ message }) => message.id === id) ? entries.filter(({ message }) => message.id !== id) : entries
 }
 
-export const inbox: Projection<'inbox'> = {
+const inbox: Projection<'inbox'> = {
   key: 'inbox',
-  stateVersion: 1,
+  onCopy: 'reset',
   init: () => [],
   apply(entries, { type, data }) {
-    if (type === 'session/imported') return []
     if (type === 'inbox/add') return [...without(entries, data.message.id), data]
     if (type === 'inbox/remove') return without(entries, data.id)
     return type === 'user/message' ? without(entries, data.message.id) : entries
   },
 }
 
-export const progress: Projection<'progress'> = {
+const progress: Projection<'progress'> = {
   key: 'progress',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => ({ turn: 0, step: 0, open: false }),
   apply(state, { type, data }) {
     if (type === 'turn/start') return { turn: data.turn, step: 0, open: true }
@@ -34,9 +27,9 @@ export const progress: Projection<'progress'> = {
   },
 }
 
-export const latestTurn: Projection<'latestTurn'> = {
+const latestTurn: Projection<'latestTurn'> = {
   key: 'latestTurn',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => ({ underWay: false }),
   apply(state, { type, data }) {
     if (type === 'turn/start') return { messageId: data.messageId, underWay: state.underWay && !data.messageId }
@@ -46,16 +39,31 @@ export const latestTurn: Projection<'latestTurn'> = {
   },
 }
 
-export const pausing: Projection<'pausing'> = {
+const pausing: Projection<'pausing'> = {
   key: 'pausing',
-  stateVersion: 1,
+  onCopy: 'keep',
   init: () => false,
   apply: (state, { type, data }) => (type === 'turn/pause' ? data.requested : state),
 }
 
-export const requestHeader: Projection<'requestHeader'> = {
-  key: 'requestHeader',
-  stateVersion: 1,
-  init: () => '',
-  apply: (state, { type, data }) => (type === 'request/header' ? JSON.stringify(data) : state),
+const openCalls: Projection<'openCalls'> = {
+  key: 'openCalls',
+  onCopy: 'reset',
+  init: () => [],
+  apply(calls, event) {
+    if (event.type === 'request/start' || event.type === 'assistant/message') return callsIn(event)
+    if (event.type === 'tool/code-dispatch') return [...calls, ...callsIn(event)]
+    const id = callIdOf(event)
+    if (!calls.some(({ callId }) => callId === id)) return calls
+    return calls.map((call) => (call.callId === id ? advanceCall(call, event) : call)).filter(({ result }) => !result)
+  },
 }
+
+const importedUpTo: Projection<'importedUpTo'> = {
+  key: 'importedUpTo',
+  onCopy: 'keep',
+  init: () => 0,
+  apply: (latest, { type, seq }) => (type === 'session/imported' ? seq : latest),
+}
+
+export const TURN_PROJECTIONS: Projection[] = [inbox, progress, latestTurn, pausing, openCalls, importedUpTo]

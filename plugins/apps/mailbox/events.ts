@@ -1,0 +1,13 @@
+import { z } from 'zod'
+import { amount, event, text, type EventsOf } from '#sdk/events'
+import { SHARED_MEASURES } from './chain.ts'
+
+const events = {
+  /** In the conversation of each bot in the chain. */
+  'mail/stopped': event(() => ({ chainId: text, measure: z.enum([...SHARED_MEASURES, 'rounds']), limit: amount })),
+}
+export default events
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap extends EventsOf<typeof events> {}
+}

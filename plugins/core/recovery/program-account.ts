@@ -1,0 +1,29 @@
+import { advanceCall, type Call, callIdOf, callsIn, clip, hasActed, type SessionEvent, textOf } from '#sdk'
+
+const MAX_ACTED = 50
+const MAX_SUBJECT_CHARS = 200
+
+/** The command or path that a call was acting on. */
+export function subjectOf({ start }: Call): string | undefined {
+  return start?.effects
+    .filter(({ kind }) => kind !== 'read')
+    .flatMap((effect) => (effect.kind === 'run' ? effect.command : 'path' in effect ? effect.path : []))[0]
+}
+
+/** A line for each of the latest calls of a program that may have changed something. */
+export function accountOf(program: Call, events: readonly SessionEvent[]): string[] {
+  const calls = new Map<string | undefined, Call>()
+  const from = events.findLastIndex((event) => event.type === 'tool/start' && event.data.callId === program.callId)
+  for (const event of events.slice(from)) {
+    const known = calls.get(callIdOf(event))
+    const call = known ? advanceCall(known, event) : callsIn(event)[0]
+    if (call?.parentCallId === program.callId) calls.set(call.callId, call)
+  }
+  return [...calls.values()]
+    .filter(hasActed)
+    .slice(-MAX_ACTED)
+    .map((call) => {
+      const ending = call.result?.meta?.interrupted ? textOf(call.result.content) : call.state
+      return `${call.name} ${clip(subjectOf(call) ?? '', MAX_SUBJECT_CHARS)}: ${ending}`
+    })
+}
