@@ -9,7 +9,12 @@ import { editorOf, inspectThemes, openFile, send, shoot } from './support/window
 const bash = (command) => ({ calls: [{ name: 'bash', args: { command } }] })
 
 test('a turn is undone and redone, a conflict is settled, and a message is rewound and resent', async ({ launch }) => {
-  const files = { 'cart.js': 'const tax = 0\n', '说明.md': 'Old notes\n', '.gitignore': 'dist\n', 'package.json': '{}' }
+  const files = {
+    'cart.js': 'const tax = 0\n',
+    '说明.md': 'Old notes\n',
+    '.gitignore': 'dist\n',
+    'package.json': '{"scripts": {"build": "vite build"}}',
+  }
   const app = await launch({ files, settings: { mode: 'full', theme: 'light' } })
   const { page, model, cwd } = app
   const text = (name) => existsSync(join(cwd, name)) && readFileSync(join(cwd, name), 'utf8')

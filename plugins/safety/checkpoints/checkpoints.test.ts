@@ -92,7 +92,11 @@ test('a repository is left untouched, and its nested repositories and tracked bu
 
 test('ignored files are covered, and what can be rebuilt is only reported', async () => {
   const { turn, last } = await start({
-    files: { 'package.json': '{}', '.gitignore': '\uFEFFdist\r\n*.log\r\n', 'old.log': 'old' },
+    files: {
+      'package.json': '{"scripts": {"build": "vite build"}}',
+      '.gitignore': '\uFEFFdist\r\n*.log\r\n',
+      'old.log': 'old',
+    },
   })
   await turn(write('new.log', 'new'), bash('echo more >> old.log; mkdir node_modules dist build'))
   expect(paths(last().files)).toEqual(['build', 'new.log', 'old.log'])

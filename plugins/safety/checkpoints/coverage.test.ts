@@ -41,7 +41,7 @@ test('beside an ignored folder that is too large, the rest is covered', async ()
 test('dependencies, build output and a large file that the session made raise no question', async () => {
   const files = {
     '.gitignore': 'dist\nenv',
-    'package.json': '{}',
+    'package.json': '{"scripts": {"build": "vite build"}}',
     ...many('node_modules'),
     ...many('dist'),
     ...many('env/lib'),
@@ -82,7 +82,11 @@ test('a secret file comes back, and neither its content nor a hash to guess it f
 
 test('small ignored folders come back, whatever they are called, and are listed as one line each', async () => {
   const kept = { 'out/results.csv': '1,2', 'build/deploy.sh': 'ship', ...many('build/more') }
-  const project = { '.gitignore': 'out\nbuild\ndist', 'package.json': '{}', 'tsconfig.json': '{}' }
+  const project = {
+    '.gitignore': 'out\nbuild\ndist',
+    'package.json': '{"scripts": {"build": "vite build"}}',
+    'tsconfig.json': '{"compilerOptions": {"outDir": "out"}}',
+  }
   const files = { ...project, ...kept, 'dist/CACHEDIR.TAG': '', 'node_modules/a': '' }
   const { turn, undo, last, sh, text } = await startUndoing({ settings, files })
   sh('git init -q; git add .gitignore *.json')
@@ -97,7 +101,13 @@ test('small ignored folders come back, whatever they are called, and are listed 
 })
 
 test('building asks nothing first, and its undo asks once about what it overwrote', async () => {
-  const files = { '.gitignore': 'dist', 'package.json': '{}', ...many('dist'), 'dist/big': 'x'.repeat(2000), a: 'a' }
+  const files = {
+    '.gitignore': 'dist',
+    'package.json': '{"scripts": {"build": "vite build"}}',
+    ...many('dist'),
+    'dist/big': 'x'.repeat(2000),
+    a: 'a',
+  }
   const patch = configured({ maxFileMiB: 0.001 })
   const { k, turn, last, undo, text } = await startUndoing({ settings, files, patch })
   const asked = k.answer('rejected')
@@ -112,7 +122,12 @@ test('building asks nothing first, and its undo asks once about what it overwrot
 })
 
 const OWN_FOLDERS = [
-  ['has the name of build output, and nothing builds it', 'out', { 'package.json': '{}' }],
+  [
+    'has the name of build output, and nothing builds it',
+    'out',
+    { 'package.json': '{"scripts": {"build": "vite build"}}', 'tsconfig.json': '{}' },
+  ],
+  ['has such a name in a package that builds nothing', 'build', { 'package.json': '{}' }],
   ['has such a name inside another ignored folder', 'data/build', {}],
   ['is marked so that backups skip it', 'data', { 'data/CACHEDIR.TAG': '' }],
   ['holds more than a Python environment', 'data', { 'data/pyvenv.cfg': '' }],
@@ -120,7 +135,7 @@ const OWN_FOLDERS = [
 ]
 
 test.for(OWN_FOLDERS)('an ignored folder that %s comes back, or is asked about', async ([, folder, others]) => {
-  const files = { '.gitignore': 'out\ndata', ...others, [`${folder}/small`]: 'x' }
+  const files = { '.gitignore': 'out\nbuild\ndata', ...others, [`${folder}/small`]: 'x' }
   const patch = configured({ maxFileMiB: 64 })
   const { k, turn, undo, sh } = await startUndoing({ settings, files, patch })
   const asked = k.answer('rejected')

@@ -31,6 +31,8 @@ const BUILT_BY = new Map([
   ['bin', DOTNET],
   ['obj', DOTNET],
 ])
+/** Nearly every project of its kind has one, so it must also name the folder. */
+const BUILDS_NOTHING_ITSELF = /^(package|tsconfig|deno)\.json/
 const PYTHON_ENVIRONMENT =
   /^(pyvenv\.cfg|CACHEDIR\.TAG|\.gitignore|\.lock|bin|scripts|lib|lib64|include|share|etc|man)$/i
 const REBUILT_FILES = /\.(pyc|pyo|o|class|tsbuildinfo|eslintcache|DS_Store)$/
@@ -64,12 +66,6 @@ export function isRebuildable(name: string, { type }: FsNode): boolean {
   return REBUILT_FOLDERS.has(name) || name.endsWith('.egg-info')
 }
 
-export function isOutputFolder(name: string, siblings: ReadonlyMap<string, FsNode>): boolean {
-  const builder = BUILT_BY.get(name)
-  if (!builder) return TOOL_OUTPUT.has(name) || name.startsWith('cmake-build-')
-  return [...siblings.keys()].some((sibling) => builder.test(sibling))
-}
-
 /** Tools mark their folders. A mark alone proves nothing: people build among their own files, and mark data for backups to skip. */
 export function holdsOnlyRebuildable(name: string, entries: ReadonlyMap<string, FsNode>): boolean {
   if (entries.has('pyvenv.cfg')) return [...entries.keys()].every((entry) => PYTHON_ENVIRONMENT.test(entry))
@@ -81,6 +77,7 @@ export function holdsOnlyRebuildable(name: string, entries: ReadonlyMap<string, 
 export class RuleBook {
   private readonly defaults = compile(INSTALLED)
   private readonly files = new Map<string, { version: string; patterns: Ignore }>()
+  private readonly manifests = new Map<string, { version: string; words: Set<string> }>()
   private index?: { version?: string; tracked: Set<string> }
 
   async outermost(disk: Disk): Promise<Rules> {
@@ -91,6 +88,23 @@ export class RuleBook {
       this.index = { version, tracked: new Set([...paths, ...foldersAbove(paths)]) }
     }
     return { prefix: '', patterns: this.defaults, tracked: this.index.tracked }
+  }
+
+  /** Whether a build writes to an ignored folder. `prefix` and `siblings` are those of the folder above it. */
+  async isOutput(disk: Disk, prefix: string, name: string, siblings: ReadonlyMap<string, FsNode>): Promise<boolean> {
+    const builder = BUILT_BY.get(name)
+    if (!builder) return TOOL_OUTPUT.has(name) || name.startsWith('cmake-build-')
+    for (const [sibling, { version }] of siblings) {
+      if (!builder.test(sibling)) continue
+      if (!BUILDS_NOTHING_ITSELF.test(sibling)) return true
+      const path = join(disk.workspace.root, prefix, sibling)
+      if (this.manifests.get(path)?.version !== version)
+        this.manifests.set(path, { version, words: new Set((await disk.textAt(path)).split(/\W+/)) })
+      const { words } = this.manifests.get(path)!
+      // Bundlers write to `dist` without being told.
+      if (words.has(name) || (name === 'dist' && words.has('build'))) return true
+    }
+    return false
   }
 
   async within(disk: Disk, outer: Rules, prefix: string, file: FsNode | undefined): Promise<Rules> {

@@ -1,6 +1,6 @@
 // What is known of a repository's own folder. Git is never run for it: a damaged repository must be readable too.
 import { createHash } from 'node:crypto'
-import { dirname, join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { isWithin } from '#sdk/node'
 import type { Disk } from './disk.ts'
 
@@ -32,7 +32,8 @@ export async function sharedRepositoryOf(disk: Disk): Promise<string | undefined
   if (!named) return undefined
   const { targetKey: own, inside } = await fs.resolve(named, { cwd: root })
   if (inside) return undefined
-  if (resolve(own, await textOf(join(own, 'gitdir'))) === join(root, '.git')) return dirname(dirname(own))
+  const pointsBack = resolve(own, await textOf(join(own, 'gitdir'))) === join(root, '.git')
+  if (pointsBack && basename(dirname(own)) === 'worktrees') return dirname(dirname(own))
   const tree = /^\s*worktree\s*=\s*(.+)/m.exec(await textOf(join(own, 'config')))?.[1]
   return tree && resolve(own, tree) === root ? own : undefined
 }

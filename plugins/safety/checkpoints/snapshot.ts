@@ -2,14 +2,7 @@ import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
 import type { Blobs, Tree, TreeEntry } from './blobs.ts'
 import type { Disk, Keeping, Open } from './disk.ts'
-import {
-  holdsOnlyRebuildable,
-  isIgnored,
-  isOutputFolder,
-  isRebuildable,
-  type RuleBook,
-  type Rules,
-} from './ignore-rules.ts'
+import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
 import { isTransient, REPOSITORY_FOLDERS, sharedRepositoryOf } from './repositories.ts'
 import { type Difference, same, type Sighting } from './states.ts'
 
@@ -137,7 +130,8 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
       const held = sticky && old && old.kind !== 'uncovered'
       const mayOpen = options.mayOpen && old?.kind !== 'uncovered'
       const ignored = !untouched && !repository && (area.isPrivate || isIgnored(rules, prefix, name, node))
-      const isOutput = ignored && node.type === 'directory' && !area.isOutput && isOutputFolder(name, nodes)
+      const isOutput =
+        ignored && node.type === 'directory' && !area.isOutput && (await ruleBook.isOutput(disk, prefix, name, nodes))
       // A change of the rules is no change of what they left out.
       const wasLeftOut = sticky && old?.kind === 'uncovered' && old.reason === 'ignored'
       if (wasLeftOut || (ignored && !held && (isRebuildable(name, node) || (isOutput && sticky)))) {
