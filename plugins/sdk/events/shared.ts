@@ -24,7 +24,7 @@ const gap: z.ZodType<CheckpointGap> = z.lazy(() =>
   z.union([
     z.object({ reason: word<UncoveredReason>(), path: text }),
     z.object({ reason: z.enum(['huge-workspace', 'background']) }),
-    z.object({ reason: z.literal('failed'), message: text }),
+    z.object({ reason: z.enum(['failed', 'pending']), message: text }),
   ]),
 )
 
