@@ -30,6 +30,10 @@ export interface Confinement {
   onHostBlocked?(this: void, host: string, port: number): void
   /** While it runs, the ports that it listens on can be reached on this machine's loopback. It cannot write a Git store. */
   background?: boolean
+  /** It changed its copy of this folder, and the real one stays as it was. */
+  onWriteBlocked?(this: void, path: string): void
+  /** It has to wait while this many installed files are parted from the user's cache. */
+  onCopying?(this: void, files: number): void
   /** It made a path that it may not write, which the system could not prevent. That now has another name. */
   onSetAside?(this: void, path: string, renamed: string): void
   /** It changed its copy of a repository's config, and this was kept out of the real file. None are given if the copy was spoilt. */

@@ -102,7 +102,7 @@ function wording(code: FailureCode, { provider, exchange, server }: Evidence): [
     case 'QUOTA':
       return [`The ${name} account is out of balance or quota`, 'Top it up, or choose another model.']
     case 'RATE_LIMIT':
-      return [`${name} is limiting requests`, 'Wait a little, then try again.']
+      return [`${name} is limiting requests`, 'That usually passes within a minute.']
     case 'CONTEXT_WINDOW_EXCEEDED':
       return ['The request is too long for this model', widenAdvice(server)]
     case 'IMAGE_REJECTED':

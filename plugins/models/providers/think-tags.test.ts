@@ -9,6 +9,7 @@ test.each([
   ['<think>a < b</think>Use `</think>`.', { reasoning: 'a < b', text: 'Use `</think>`.' }],
   ['<think>\n\n</think>\n\nYes.', { reasoning: '', text: 'Yes.' }],
   ['<think>\nIt never ends', { reasoning: 'It never ends', text: '' }],
+  ['<think>never closed', { reasoning: 'never closed', text: '' }],
   ['The template opened it.\n</think>\n\nYes.', { reasoning: 'The template opened it.', text: 'Yes.' }],
   ['<think> is the tag that Qwen uses.', undefined],
   ['Qwen writes <think>this</think> first.', undefined],

@@ -16,7 +16,7 @@ export function splitThought(whole: string, goesOn: boolean): Thought | undefine
   const isOpened = start.startsWith(OPEN)
   const inner = isOpened ? start.slice(OPEN.length) : whole
   const end = inner.indexOf(CLOSE)
-  if (end < 0) return isOpened && (goesOn || /^\r?\n/.test(inner)) ? { reasoning: inner.trim(), text: '' } : undefined
+  if (end < 0) return isOpened && (goesOn || !inner.startsWith(' ')) ? { reasoning: inner.trim(), text: '' } : undefined
 
   const [before, after] = [inner.slice(0, end), inner.slice(end + CLOSE.length)]
   const thought = { reasoning: before.trim(), text: after.trimStart() }

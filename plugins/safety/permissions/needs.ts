@@ -10,6 +10,7 @@ import {
   type ToolExecution,
   type Workspace,
 } from '#sdk'
+import { isRunByGit } from './git-programs.ts'
 import { isReadingCommand, pathsPrintedBy, pathsReadBy } from './reading-commands.ts'
 
 /** One thing that a call needs leave for. A command line has one for each of its parts. */
@@ -40,13 +41,18 @@ const GLOB = /[*?[]/
 const MAX_OPERANDS = 200
 
 /** What a call needs apart from its commands. */
-export function plainNeedsOf({ effects, name }: ToolExecution): Need[] {
-  return effects.flatMap((effect): Need[] => {
-    if (effect.kind === 'unknown') return [{ kind: 'tool', name }]
-    if (effect.kind === 'net' || effect.kind === 'variable') return [effect]
-    if (effect.kind === 'run') return []
-    return [fileNeed(effect.kind, effect.path, effect.requested ?? effect.path, effect.inside)]
-  })
+export function plainNeedsOf({ agent, effects, name }: ToolExecution): Promise<Need[]> {
+  const needs = effects
+    .filter((effect) => effect.kind !== 'run')
+    .map(async (effect): Promise<Need> => {
+      if (effect.kind === 'unknown') return { kind: 'tool', name }
+      if (effect.kind === 'net' || effect.kind === 'variable') return effect
+      const { kind, path, requested = path, inside } = effect
+      if (kind === 'write' && inside && (await isRunByGit(path, agent.workspace)))
+        return { kind, path, inside, protected: true }
+      return fileNeed(kind, path, requested, inside)
+    })
+  return Promise.all(needs)
 }
 
 /** Git runs what its hooks and config name, so writing there is as good as running a command. */

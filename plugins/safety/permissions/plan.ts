@@ -21,7 +21,7 @@ export async function placeOf(
 }
 
 export async function planOf(exec: ToolExecution, mode: PermissionMode): Promise<Plan> {
-  const plain = plainNeedsOf(exec)
+  const plain = await plainNeedsOf(exec)
   const runs = exec.effects.filter((effect) => effect.kind === 'run')
   if (runs.length === 0 || mode === 'full') return { mode, needs: plain, reach: 'everything', shown: [] }
 

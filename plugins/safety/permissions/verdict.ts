@@ -40,7 +40,7 @@ const QUESTIONS: [Access, AskCause, string][] = [
   ['opaque', 'unparsed-command', 'Part of this command cannot be known without running it.'],
   ['read-secret', 'secret-file', 'This reads a file that holds secrets.'],
   ['variable', 'secret-variable', 'This gives a command a secret from the environment.'],
-  ['edit-protected', 'protected-file', 'This changes a file under .git, which can make Git run commands.'],
+  ['edit-protected', 'protected-file', 'This changes Git’s own files or hooks, which can make Git run commands.'],
   ['edit-outside', 'outside-workspace', 'This changes a file outside the workspace.'],
   ['read-outside', 'outside-workspace', 'This reads outside the workspace.'],
   ['unknown', 'unknown-effects', 'This tool does not say what it will do.'],

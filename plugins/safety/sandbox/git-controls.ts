@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { isWithin, realLocationOf } from '#sdk/node'
+import { placesNamedIn, valuesIn } from '#sdk/node/git-places'
 import { foldersIn, foldersNear, textOf } from './small-files.ts'
 
 const CONTROLS = ['hooks', 'config', 'config.worktree', 'commondir']
@@ -39,8 +40,7 @@ function controlsOfStore(store: string, tree: string): string[] {
   const links = worktrees.map((each) => textOf(join(each, 'gitdir')).trim()).filter((link) => existsSync(link))
   return [
     ...CONTROLS.map((name) => join(store, name)),
-    ...settingOf(store, 'hooksPath').map((path) => resolve(tree, path)),
-    ...settingOf(store, 'path').map((path) => resolve(store, path)),
+    ...placesNamedIn(textOf(join(store, 'config')), store, tree),
     ...worktrees.flatMap((each) => [join(each, 'config.worktree'), join(each, 'commondir'), join(each, 'gitdir')]),
     ...links,
     ...storesUnder(join(store, 'modules')).flatMap((module) => {
@@ -65,12 +65,5 @@ export function linkedStoreOf(tree: string): string | undefined {
 }
 
 function treesOf(store: string): string[] {
-  return settingOf(store, 'worktree').map((path) => resolve(store, path))
-}
-
-function settingOf(store: string, key: string): string[] {
-  const lines = textOf(join(store, 'config')).matchAll(
-    new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*"?([^"\\r\\n]+)`, 'gim'),
-  )
-  return [...lines].map(([, value = '']) => value.trim())
+  return valuesIn(textOf(join(store, 'config')), 'worktree').map((path) => resolve(store, path))
 }

@@ -82,6 +82,33 @@ describe.skipIf(!hasBubblewrap())('Git in the sandbox', () => {
     expect(outside('cat .git/config.blocked-*')).toContain('fsmonitor')
   })
 
+  test('a setting that the user makes during a command stays', async () => {
+    const { run, outside } = await inClone()
+    const running = run('touch started; until [ -e go ]; do sleep 0.05; done')
+    await expect.poll(() => outside('ls')).toContain('started')
+    outside('git config alias.co checkout; touch go')
+    expect([await running, outside('git config alias.co')]).toEqual(['[No output.]', 'checkout'])
+  })
+
+  test('hooks in the working tree can be installed again as they are, and any change to them asks', async () => {
+    const { k, agent, run, outside } = await inClone()
+    const install = 'rm -f .husky/_/h && echo same > .husky/_/h'
+    outside(`mkdir -p .husky/_; ${install}; echo mine > .husky/pre-commit; git config core.hooksPath .husky/_`)
+    expect(await run(`bash -c '${install}'`)).toBe('[No output.]')
+    const folder = join(k.cwd, '.husky')
+    for (const command of ['echo new > .husky/_/post-commit', 'echo more >> .husky/pre-commit'])
+      expect(offerIn(await run(command))).toEqual({ write: [folder] })
+    expect(await run('mv .husky aside')).toContain('busy')
+
+    const asked = k.answer('rejected')
+    await run('echo new > .husky/_/post-commit', { access: { write: [`${folder}/_`] } })
+    await k.call(agent, 'write', { file_path: '.husky/post-merge', content: 'new' })
+    expect(asked.map(({ cause }) => cause)).toEqual(['protected-file', 'protected-file'])
+    expect(outside('cat .husky/pre-commit; ls .husky .husky/_').split(/\s+/)).toEqual(
+      'mine .husky: _ pre-commit .husky/_: h'.split(' '),
+    )
+  })
+
   test('a repository that a command makes comes out with nothing that runs a program', async () => {
     const { run, outside } = await inClone()
     expect(await run('git clone -q .git/origin plain && git init -q empty && git -C plain config user.name 李')).toBe(

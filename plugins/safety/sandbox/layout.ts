@@ -23,6 +23,8 @@ export interface Layout {
   watched: string[]
   /** The configs of the repositories that it can commit to. */
   gitConfigs: string[]
+  /** The locked controls that the policy says nothing of. Those that are folders hold hooks. */
+  hookFolders: string[]
   /** Those of all the repositories that were found, locked or not. */
   gitControls: string[]
 }
@@ -48,6 +50,7 @@ function looseLayoutOf({ writable, readable, readOnly, hidden, temp, background 
     links: [],
     watched: insideWritable(rules, background ? [] : readOnly),
     gitConfigs: [],
+    hookFolders: [],
     gitControls: [],
   }
 }
@@ -99,6 +102,11 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
     // Over the hours that a job may run, a new `.bridle` is more likely the user's work than the job's.
     watched: insideWritable(rules, [...controls, ...(background ? [] : readOnly)]),
     gitConfigs: [...new Set(configs)].filter((path) => ![...readOnly, ...hidden].includes(path)),
+    hookFolders: [...new Set(insideWritable(rules, controls))].filter(
+      (path) =>
+        accessAt(rules, path) === 'read' &&
+        ![...readOnly, ...hidden].some((denied) => isWithin(denied, path) || isWithin(path, denied)),
+    ),
     gitControls: allControls,
   }
 }

@@ -17,6 +17,7 @@ import { type Backend, Unavailable } from './backend.ts'
 import { bubblewrap } from './bubblewrap.ts'
 import { removeUnusedCaches } from './caches.ts'
 import { copyGitConfigs } from './git-config.ts'
+import { copyHooks } from './hook-copies.ts'
 import { accessAt, type Layout, layoutOf } from './layout.ts'
 import { NetworkPool } from './network.ts'
 import { HostProxy } from './proxy.ts'
@@ -64,8 +65,11 @@ export class LocalSandbox {
     const backend = await this.backendHere()
     const layout = await this.arrange(confinement)
     const { toolkit, rules, links, watched, gitConfigs } = layout
-    if (level === 'strict' && caches) await this.sharedFiles.separate(writable, join(caches, 'separated'))
+    if (level === 'strict' && caches)
+      await this.sharedFiles.separate(writable, join(caches, 'separated'), confinement.onCopying)
     const copies = copyGitConfigs(backend.redirectsGitConfig ? gitConfigs : [], `${temp}.git`)
+
+    const hooks = copyHooks(backend.mounts ? layout.hookFolders : [], `${temp}.git`)
 
     const joining = (level === 'strict' || allowsHost !== undefined) && this.join(backend, confinement)
     const { network, leave } = (await joining) || {}
@@ -81,6 +85,7 @@ export class LocalSandbox {
       const subprocess = this.ctx.get('subprocess')!
       try {
         setAside()
+        hooks.discard(confinement.onWriteBlocked)
         await screenGit?.(subprocess)
       } catch (error) {
         this.ctx.logger.warn(`A protected path that a command made could not be renamed: ${messageOf(error)}`)
@@ -90,7 +95,7 @@ export class LocalSandbox {
 
     try {
       const launch = { argv, cwd, level, temp, links, network, gitConfigs: copies.all }
-      const wrapped = backend.wrap({ ...launch, rules: [...rules, ...copies.rules] })
+      const wrapped = backend.wrap({ ...launch, rules: [...rules, ...copies.rules, ...hooks.rules] })
       return { argv: wrapped, env: { ...pass?.env, ...toolkit?.variables(pass?.javaOptions ?? []) }, release }
     } catch (error) {
       await release()

@@ -1,6 +1,7 @@
 import { linkSync, mkdirSync, readFileSync, statSync, utimesSync, chmodSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { logged } from '#test/kernel.ts'
 import { folderOutsideTmp, hasBubblewrap, sandboxed } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
 
@@ -14,7 +15,7 @@ async function withCache(mode) {
     mkdirSync(dirname(join(root, path)), { recursive: true })
     linkSync(cached, join(root, path))
   }
-  return { root, cached, install, run: (command) => runIn(command, {}, agent) }
+  return { k, agent, root, cached, install, run: (command) => runIn(command, {}, agent) }
 }
 
 describe.skipIf(!hasBubblewrap())("packages that are hard links into the user's cache", () => {
@@ -42,6 +43,30 @@ describe.skipIf(!hasBubblewrap())("packages that are hard links into the user's 
       expect(readFileSync(cached, 'utf8')).toBe('clean\n')
     }
   })
+
+  test("an environment's programs are parted too, and the user is told of the wait", async () => {
+    const { agent, root, cached, install, run } = await withCache('auto')
+    writeFiles(root, { '.venv/pyvenv.cfg': '', '.venv/lib/python3.12/site-packages/a.py': '' })
+    install('.venv/bin/ruff')
+    await run('echo more >> .venv/bin/ruff; sleep 0.3')
+    expect(readFileSync(cached, 'utf8')).toBe('clean\n')
+    expect(logged(agent, 'tool/output')[0].text).toContain('Copying 1 installed')
+  })
+
+  test.each(['node_modules/a/index.js', '.venv/bin/tool'])(
+    'the edit tool parts %s from the cache',
+    async (file_path) => {
+      const { k, agent, root, cached, install } = await withCache('auto')
+      writeFiles(root, { '.venv/pyvenv.cfg': '' })
+      install(file_path)
+      k.answer('allowed-once')
+      await k.call(agent, 'edit', { file_path, old_string: 'clean', new_string: 'edited' })
+      expect([readFileSync(join(root, file_path), 'utf8'), readFileSync(cached, 'utf8')]).toEqual([
+        'edited\n',
+        'clean\n',
+      ])
+    },
+  )
 
   test("a workspace's own package stays linked to its sources", async () => {
     const { root, run } = await withCache('auto')

@@ -5,7 +5,8 @@ import { constants, existsSync, type Stats } from 'node:fs'
 import { copyFile, lstat, rename, rm, utimes, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { BridleError, messageOf } from '#sdk'
+import { BridleError, type Confinement, messageOf } from '#sdk'
+import { ENVIRONMENT_MARKS } from '#sdk/node'
 import { foldersNear, namesIn, statsOf, textOf } from './small-files.ts'
 
 const COPIED_AT_ONCE = 16
@@ -18,13 +19,13 @@ export class SharedFiles {
   private queue: Promise<unknown> = Promise.resolve()
 
   /** `record` is a file that says which installations have been seen to, and in which state. */
-  separate(roots: string[], record: string): Promise<void> {
+  separate(roots: string[], record: string, onCopying: Confinement['onCopying']): Promise<void> {
     const work = this.queue.then(async () => {
       const folders = (await Promise.all(roots.map((root) => this.installationsIn(root)))).flat()
       const done = new Set(textOf(record).split('\n'))
       const pending = folders.filter((folder) => !done.has(stateOf(folder)))
       if (pending.length === 0) return
-      await separateIn(pending, roots)
+      await separateIn(pending.map(withItsEnvironment), roots, onCopying)
       await writeFile(record, folders.map(stateOf).join('\n'))
     })
     this.queue = work.catch(() => undefined)
@@ -46,19 +47,24 @@ export class SharedFiles {
       }),
     ])
     const all = [...(await search), ...near].filter((folder) => statsOf(folder)?.isDirectory())
-    return [...new Set(all.map(withItsEnvironment))]
+    return [...new Set(all)]
   }
 }
 
-/** Conda links an environment's programs and libraries too. */
+/** uv and conda link an environment's programs and libraries too. */
 function withItsEnvironment(folder: string): string {
   const environment = join(folder, '../../..')
-  return basename(folder) === 'site-packages' && existsSync(join(environment, 'conda-meta')) ? environment : folder
+  return basename(folder) === 'site-packages' && ENVIRONMENT_MARKS.some((name) => existsSync(join(environment, name)))
+    ? environment
+    : folder
 }
 
 /** By the times of change, which no program can set. */
 function stateOf(folder: string): string {
-  const inner = [...namesIn(folder).filter((name) => HOLDS_PACKAGES.test(name)), 'conda-meta']
+  const inner = [
+    ...namesIn(folder).filter((name) => HOLDS_PACKAGES.test(name)),
+    ...(basename(folder) === 'site-packages' ? ['../../../conda-meta'] : []),
+  ]
   const times = ['.', ...inner].map((name) => statsOf(join(folder, name))?.ctimeMs ?? 0)
   return JSON.stringify([folder, Math.max(...times)])
 }
@@ -79,13 +85,14 @@ async function linkedFilesIn(folders: string[]): Promise<LinkedFile[]> {
 }
 
 /** A file whose names are all in reach stays as it is: pnpm links a workspace's own packages in that way too. */
-async function separateIn(folders: string[], roots: string[]): Promise<void> {
+async function separateIn(folders: string[], roots: string[], onCopying: Confinement['onCopying']): Promise<void> {
   const linked = await linkedFilesIn(folders)
   if (linked.length === 0) return
   const inodeOf = ({ stats }: LinkedFile): string => `${stats.dev} ${stats.ino}`
   const names = new Map<string, number>()
   for (const inode of (await linkedFilesIn(roots)).map(inodeOf)) names.set(inode, (names.get(inode) ?? 0) + 1)
   const shared = linked.filter((each) => (names.get(inodeOf(each)) ?? 0) < each.stats.nlink)
+  if (shared.length > 0) onCopying?.(shared.length)
   try {
     for (let start = 0; start < shared.length; start += COPIED_AT_ONCE)
       await Promise.all(shared.slice(start, start + COPIED_AT_ONCE).map(replaceByCopy))

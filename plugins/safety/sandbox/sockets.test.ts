@@ -45,7 +45,7 @@ describe.skipIf(!hasBubblewrap()).each(['as it is', 'without Landlock'])(
       )
     })
 
-    async function reachesLateSocket({ k, run }, folder, more = {}) {
+    async function tryLateSocket({ k, run }, folder, more = {}) {
       const socket = join(folder, 'late.sock')
       const running = run(
         `touch started; until [ -e made ]; do sleep 0.05; done; curl -s --unix-socket ${socket} localhost`,
@@ -54,7 +54,7 @@ describe.skipIf(!hasBubblewrap()).each(['as it is', 'without Landlock'])(
       await expect.poll(() => existsSync(join(k.cwd, 'started'))).toBe(true)
       await serve(socket)
       writeFileSync(join(k.cwd, 'made'), '')
-      return (await running).includes('served')
+      return running
     }
 
     test.each([false, true])(
@@ -62,13 +62,17 @@ describe.skipIf(!hasBubblewrap()).each(['as it is', 'without Landlock'])(
       async (granted) => {
         const scene = await start()
         scene.k.answer('allowed-once')
-        expect(await reachesLateSocket(scene, scene.userHome, granted ? { access: { read: ['~'] } } : {})).toBe(false)
+        expect(await tryLateSocket(scene, scene.userHome, granted ? { access: { read: ['~'] } } : {})).not.toContain(
+          'served',
+        )
       },
     )
 
     test('one that appears later in the workspace is out of reach', async () => {
       const scene = await start()
-      expect(await reachesLateSocket(scene, scene.k.cwd)).toBe(false)
+      const result = await tryLateSocket(scene, scene.k.cwd)
+      expect(result).toContain(`blocked connecting to ${join(scene.k.cwd, 'late.sock')}`)
+      expect(offerIn(result)).toEqual({ unconfined: true })
     })
 
     test("a name that was its own does not open another's socket, and neither does a datagram", async () => {

@@ -1,8 +1,10 @@
 // Two repositories that no mount can lock: one that a command makes, and one whose config another program replaces
 // while the command runs, which takes the mount away. They are looked over when it ends.
-import { lstatSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { lstatSync, mkdirSync, renameSync, watch, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
 import type { Confinement, Subprocess } from '#sdk'
 import { realLocationOf } from '#sdk/node'
 import { changesBetween, GitConfigEditor, HARMLESS, MAX_KEYS, NAMES_A_REMOTE } from './git-config-editor.ts'
@@ -21,6 +23,19 @@ export function watchUnlockedGit(
   { rules, gitConfigs, gitControls }: Layout,
 ): (subprocess: Subprocess) => Promise<void> {
   const locked = new Map(gitConfigs.map((file) => [file, { stamp: stampOf(file), text: textOf(file, 'latin1') }]))
+
+  // A command cannot make the first replacement itself. So if that was the only change, the config is the user's.
+  const changes = new Map<string, (number | undefined)[]>(gitConfigs.map((file) => [file, []]))
+  const watchers = gitConfigs.flatMap((file) => {
+    const note = (_: string, name: string | null): unknown =>
+      name === 'config' && changes.get(file)!.push(statsOf(file)?.ctimeMs)
+    try {
+      return watch(dirname(file), { persistent: false }, note).on('error', () => {})
+    } catch {
+      return []
+    }
+  })
+  const isUsers = (file: string): boolean => isDeepStrictEqual(changes.get(file), [statsOf(file)?.ctimeMs])
 
   function setAside(path: string): void {
     const renamed = blockedNameOf(path)
@@ -47,6 +62,11 @@ export function watchUnlockedGit(
   }
 
   return async (subprocess) => {
+    const replaced = [...locked].filter(([file, { stamp }]) => (stampOf(file) ?? stamp) !== stamp)
+    // The watchers may have more to tell.
+    if (replaced.length > 0) await setTimeout(20)
+    for (const watcher of watchers) watcher.close()
+
     const made = [...new Set(writable.flatMap(gitControlsIn))].filter(
       (path) => !gitControls.includes(path) && realLocationOf(dirname(path)) === dirname(path) && stampOf(path),
     )
@@ -57,8 +77,7 @@ export function watchUnlockedGit(
       else for (const name of namesIn(hooks)) if (!name.includes('.')) setAside(join(hooks, name))
     }
 
-    const replaced = [...locked].filter(([file, { stamp }]) => (stampOf(file) ?? stamp) !== stamp)
-    const files = [...named('config'), ...replaced.map(([file]) => file)]
+    const files = [...named('config'), ...replaced.map(([file]) => file).filter((file) => !isUsers(file))]
     if (files.length === 0) return
     mkdirSync(`${temp}.git`, { recursive: true, mode: 0o700 })
     const draft = join(`${temp}.git`, crypto.randomUUID())

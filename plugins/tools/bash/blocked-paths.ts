@@ -1,6 +1,7 @@
 // The system tells only the program what it refused, and a file that is out of sight looks missing. So the paths that
 // a command mentions are held against what the sandbox really showed it.
-import { dirname, join } from 'node:path'
+import { readFile } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
 import { type Confinement, type FsStat, programOf, type SandboxView } from '#sdk'
 import { resolveFor } from '#sdk/call-target'
 import { isWithin } from '#sdk/node'
@@ -22,8 +23,9 @@ export async function blockedPaths(
   confinement: Confinement,
   mentions: Mention[],
   complaints: string[],
+  failed: boolean,
 ): Promise<BlockedPaths> {
-  const judge = new PathJudge(site, confinement)
+  const judge = new PathJudge(site, confinement, failed)
   const blocked: BlockedPaths = { read: [], write: [], sockets: [], unofferable: [] }
   // Of two alike, the one that was named stays.
   for (const mention of new Map(mentions.toReversed().map((each) => [`${each.use} ${each.path}`, each])).values()) {
@@ -43,6 +45,7 @@ class PathJudge {
   constructor(
     private readonly site: Site,
     private readonly confinement: Confinement,
+    private readonly failed: boolean,
   ) {}
 
   view(): Promise<SandboxView> {
@@ -54,6 +57,7 @@ class PathJudge {
     if (/^\/(dev|proc)(\/|$)/.test(path)) return []
     const { agent } = this.site
     const { targetKey, inside } = await resolveFor(agent, path)
+    if (this.failed && (await this.isForeignSocket(targetKey))) return [['sockets', targetKey]]
     const isWide = (folder: string): boolean =>
       !named && (isWithin(folder, agent.workspace.userHome) || dirname(folder) === '/')
     if (use === 'read' && (isWide(targetKey) || (inside && this.confinement.hidden.length === 0))) return []
@@ -83,6 +87,13 @@ class PathJudge {
     if (readable.includes(folder) || folder === this.site.agent.workspace.userHome) return []
     if ((await this.view()).accessAt(folder) !== 'none') return []
     return [['read', folder], ...(writable.length > 0 ? [['write', store] satisfies Finding] : [])]
+  }
+
+  /** The sandbox has a network of its own, so this one lists only the sockets of other programs, by the names that they gave. */
+  private async isForeignSocket(path: string): Promise<boolean> {
+    if ((await this.typeAt(path)) !== 'other') return false
+    const table = await readFile('/proc/net/unix', 'utf8').catch(() => '')
+    return table.split('\n').some((row) => basename(row.split(/ +/).slice(7).join(' ')) === basename(path))
   }
 
   private async isPushedTo(folder: string): Promise<boolean> {

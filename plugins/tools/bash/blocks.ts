@@ -26,6 +26,8 @@ export interface Blocked {
   offer?: Access
   /** To run with that access in place of the command, which has done the rest of its work. */
   command?: string
+  /** The Git settings that this command saves. */
+  settings?: string[]
 }
 
 /** Keeps account of what the sandbox refused one command. */
@@ -33,7 +35,9 @@ export class BlockLog {
   readonly confinement: Confinement
   private readonly hosts = new Set<string>()
   private readonly registries = new Set<string>()
-  private readonly configs: { file: string; saving: string[] }[] = []
+  private readonly configs: { file: string; keys: string[]; saving: string[] }[] = []
+  private readonly dropped: string[] = []
+  private readonly renamed: string[] = []
   private readonly notes: string[] = []
   private readonly flood = Promise.withResolvers<void>()
   /** Settles if it is refused so often that it should be stopped. */
@@ -56,12 +60,17 @@ export class BlockLog {
         if (this.hosts.size < MAX_NAMED && !this.registries.has(host))
           this.hosts.add(port === 80 || port === 443 ? host : `${host}:${port}`)
       },
-      onSetAside: (path, renamed) => this.notes.push(`${path} is protected, so it was renamed to ${renamed}.`),
+      onSetAside: (path, renamed) => {
+        this.notes.push(`${path} is protected, so it was renamed to ${renamed}.`)
+        this.renamed.push(renamed)
+      },
+      onWriteBlocked: (path) => this.dropped.push(path),
       onGitSettingsBlocked: (file, settings) => {
         const keys = settings.slice(0, MAX_NAMED).map(({ key }) => key)
         this.notes.push(`These Git settings were not saved: ${keys.join(', ') || 'all that it changed'}.`)
         this.configs.push({
           file,
+          keys,
           saving: settings.length > MAX_NAMED ? [] : settings.flatMap((each) => commandsToSave(file, each)),
         })
       },
@@ -70,6 +79,11 @@ export class BlockLog {
 
   note(text: string): void {
     this.notes.push(text)
+  }
+
+  /** What was set aside since the last time, by its new name. */
+  takeRenamed(): string[] {
+    return this.renamed.splice(0)
   }
 
   registryBlocked(host: string): void {
@@ -84,7 +98,7 @@ export class BlockLog {
       .filter(({ length }) => length < MAX_LINE_CHARS)
     const named = this.wordsChecked && !failed ? [] : mentionsInWords(this.site, failed)
     const mentions = [...named, ...mentionsInOutput(this.site, lines, failed)]
-    const paths = await blockedPaths(this.site, this.confinement, mentions, failed ? lines : [])
+    const paths = await blockedPaths(this.site, this.confinement, mentions, failed ? lines : [], failed)
     // A program that has done its work is not run again for its reports home.
     if (!failed) for (const host of this.hosts) if (TELEMETRY.test(host)) this.hosts.delete(host)
     const said = [this.wordsChecked ? '' : this.site.command, ...(failed ? lines : [])].join('\n')
@@ -114,8 +128,16 @@ export class BlockLog {
   private explain(paths: BlockedPaths, env: string[]): Blocked {
     const { level, readOnly, hidden, background } = this.confinement
     const { bridleHome } = this.site.agent.workspace
-    const configs = this.configs.splice(0)
-    const refused = { ...paths, hosts: [...this.hosts], write: [...paths.write, ...configs.map(({ file }) => file)] }
+    const [configs, dropped] = [this.configs.splice(0), this.dropped.splice(0)]
+    const refused = {
+      ...paths,
+      hosts: [...this.hosts],
+      write: [
+        ...paths.write.filter((path) => !dropped.some((folder) => isWithin(folder, path))),
+        ...dropped,
+        ...configs.map(({ file }) => file),
+      ],
+    }
     const registries = [...this.registries]
     this.hosts.clear()
     this.registries.clear()
@@ -160,7 +182,12 @@ export class BlockLog {
       configs.length > 0 &&
       configs.every(({ saving }) => saving.length > 0)
     const command = onlySettings ? configs.flatMap(({ saving }) => saving).join(' && ') : undefined
-    return { notes, offer: Object.fromEntries(offered), command }
+    return {
+      notes,
+      offer: Object.fromEntries(offered),
+      command,
+      settings: onlySettings ? configs.flatMap(({ keys }) => keys) : undefined,
+    }
   }
 }
 

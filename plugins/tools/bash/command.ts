@@ -58,6 +58,8 @@ export async function startCommand(
   const confinement = {
     ...given,
     background,
+    onCopying: (count: number) =>
+      void import('./messages.ts').then(({ t }) => exec.progress(`${t('copying', { count })}\n`)),
     allowsHost: given.level === 'strict' || given.allowsHost ? allowsHost : undefined,
   }
   const withheld = Object.entries(given.level === 'strict' ? env : {})

@@ -1,16 +1,22 @@
 import { z } from 'zod'
-import { event, fields, flag, text, type EventsOf } from '#sdk/events'
+import { event, type EventsOf, fields, flag, notice, text } from '#sdk/events'
 import type { Access } from './access.ts'
+import { t } from './messages.ts'
 
 const events = {
-  /** `rerun` holds the arguments of the call that would get through. */
+  /** `rerun` holds the arguments of the call that would get through. With `settings`, that only saves these Git settings. */
   'sandbox/blocked': event(() => {
     const list = z.array(text)
     const blocked: z.ZodType<Access> = z
       .object({ hosts: list, read: list, write: list, env: list, unconfined: flag })
       .partial()
-    return { callId: text, blocked, rerun: fields }
+    return { callId: text, blocked, settings: list.optional(), rerun: fields }
   }),
+  /** Protected paths that appeared during the call, by their new names. */
+  'sandbox/renamed': event(
+    () => ({ callId: text, paths: z.array(text) }),
+    notice(({ paths }) => `${t('renamed')}: ${paths.join(', ')}`),
+  ),
   /** The user took up that offer. */
   'sandbox/rerunning': event(() => ({ callId: text })),
   /** What came of it. */

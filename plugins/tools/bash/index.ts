@@ -83,7 +83,9 @@ export function apply(ctx: Context): void {
   async function explainBlocks(job: Job, text: string, { agent: { session }, callId }: Call): Promise<string[]> {
     const { args, blocks } = commands.get(job)!
     if (!blocks) return []
-    const { notes, offer, command } = await blocks.take(text, Boolean(job.exit?.code))
+    const { notes, offer, command, settings } = await blocks.take(text, Boolean(job.exit?.code))
+    const paths = blocks.takeRenamed()
+    if (paths.length > 0) session.append('sandbox/renamed', { callId, paths })
     if (!offer) return notes
     if (sessionOptions.of(session).mode === 'read-only' && (offer.write || offer.unconfined))
       return [...notes, 'The session is read-only.']
@@ -91,6 +93,7 @@ export function apply(ctx: Context): void {
     session.append('sandbox/blocked', {
       callId,
       blocked: offer,
+      settings,
       rerun: command ? { command, access } : { ...args, access },
     })
     return [

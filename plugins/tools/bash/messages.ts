@@ -1,4 +1,4 @@
-import { defineMessages } from '#sdk/ui'
+import { defineMessages } from '#sdk/ui/messages'
 
 export const t = defineMessages({
   en: {
@@ -13,6 +13,11 @@ export const t = defineMessages({
     env: 'The variable',
     registries: 'package registries',
     unconfined: 'It seems to need a socket or a direct connection.',
+    heldBack: 'Git settings that could run a program were held back',
+    save: 'Save them…',
+    renamed: 'Files that could run a program appeared during the command, and were renamed',
+    renamedHint: 'If they are yours, give them their names back.',
+    copying: 'Copying {{count}} installed files once, so that a command cannot change your package cache…',
     rerun: 'Rerun with access…',
     rerunUnconfined: 'Rerun outside the sandbox…',
     rerunning: 'Running again with wider access…',
@@ -31,6 +36,11 @@ export const t = defineMessages({
     env: '环境变量',
     registries: '软件包仓库',
     unconfined: '它似乎需要套接字或直接联网。',
+    heldBack: '可能运行程序的 Git 设置未被保存',
+    save: '保存这些设置…',
+    renamed: '命令运行期间出现了可能运行程序的文件，已被改名',
+    renamedHint: '如果是你自己的文件，请改回原名。',
+    copying: '正在复制 {{count}} 个已安装的文件（仅此一次），以免命令改动你的软件包缓存…',
     rerun: '授权后重新运行…',
     rerunUnconfined: '在沙箱外重新运行…',
     rerunning: '正在放宽权限重新运行…',

@@ -17,24 +17,39 @@ import { t } from './messages.ts'
 export function Offer({ sessionId, event }: { sessionId: string; event: SessionEvent }): ReactNode {
   const { kernel } = useWindow()
   const { seq, data } = event as SessionEvent<'sandbox/blocked'>
-  const { unconfined } = data.blocked
+  const { settings, blocked } = data
+  const { unconfined } = blocked
   const rerun = useAsyncAction(() => kernel.call('bash.rerun', { sessionId, seq }))
   const action = (
     <Button size="sm" pending={rerun.pending} onClick={() => void rerun.run()}>
-      {t(unconfined ? 'rerunUnconfined' : 'rerun')}
+      {t(settings ? 'save' : unconfined ? 'rerunUnconfined' : 'rerun')}
     </Button>
   )
   return (
-    <Notice tone="warning" title={t(unconfined ? 'maybeBlocked' : 'blocked')} action={action}>
+    <Notice tone="warning" title={t(settings ? 'heldBack' : unconfined ? 'maybeBlocked' : 'blocked')} action={action}>
+      {settings && <Code>{revealHidden(settings.join(', '))}</Code>}
       {unconfined && t('unconfined')}
       {(['hosts', 'read', 'write', 'env'] as const).flatMap((kind) =>
-        (data.blocked[kind] ?? []).map((subject) => (
+        (blocked[kind] ?? []).map((subject) => (
           <div key={subject}>
             {t(kind)} <Code>{subject === PACKAGE_REGISTRIES ? t('registries') : revealHidden(subject)}</Code>
           </div>
         )),
       )}
       {rerun.error && <div role="alert">{rerun.error}</div>}
+    </Notice>
+  )
+}
+
+export function Renamed({ event }: { event: SessionEvent }): ReactNode {
+  return (
+    <Notice tone="warning" title={t('renamed')}>
+      {(event as SessionEvent<'sandbox/renamed'>).data.paths.map((path) => (
+        <div key={path}>
+          <Code>{revealHidden(path)}</Code>
+        </div>
+      ))}
+      {t('renamedHint')}
     </Notice>
   )
 }

@@ -4,6 +4,9 @@ import { codeOf } from '../../errors.ts'
 import { LINK_LOST } from '../../workspace.ts'
 import type { Ownership, Volume } from './volume.ts'
 
+/** Each makes the folder that it lies in a Python environment. */
+export const ENVIRONMENT_MARKS = ['pyvenv.cfg', 'conda-meta']
+
 /** Gives a real path new content. A failure leaves the old content. */
 export async function replaceFile(volume: Volume, path: string, bytes: Uint8Array): Promise<void> {
   const existing = await volume.stat(path)
@@ -13,7 +16,7 @@ export async function replaceFile(volume: Volume, path: string, bytes: Uint8Arra
   }
   // Renaming over a file would ignore that it is read-only, and would part it from its hard links.
   await volume.requireWritable(path)
-  if (existing.links > 1) return overwrite(volume, path, bytes)
+  if (existing.links > 1 && !(await isInstalled(volume, path))) return overwrite(volume, path, bytes)
   try {
     await swapIn(volume, path, bytes, existing)
   } catch (error) {
@@ -21,6 +24,15 @@ export async function replaceFile(volume: Volume, path: string, bytes: Uint8Arra
     if (!['EACCES', 'EPERM', 'EBUSY'].includes(codeOf(error) ?? '')) throw error
     await overwrite(volume, path, bytes)
   }
+}
+
+/** Its other names are then in the user's package cache and in their other projects, which the edit is not meant for. */
+async function isInstalled(volume: Volume, path: string): Promise<boolean> {
+  const folder = dirname(path)
+  if (folder === path) return false
+  if (/[\\/](node_modules|site-packages)$/.test(folder)) return true
+  const marks = await Promise.all(ENVIRONMENT_MARKS.map((name) => volume.stat(join(folder, name))))
+  return marks.some(Boolean) || isInstalled(volume, folder)
 }
 
 async function swapIn(volume: Volume, path: string, bytes: Uint8Array, like?: Ownership): Promise<void> {
