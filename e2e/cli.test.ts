@@ -25,6 +25,14 @@ const lines = (text) =>
 const list = async (s) => JSON.parse((await runCli(s, ['sessions', 'list', '--json'])).stdout)
 const writeNote = { text: 'Writing it', calls: [{ name: 'write', args: { file_path: 'note.txt', content: 'hi' } }] }
 
+test('a front end whose row is off says where it was switched off', async () => {
+  const s = await scene({ patch: [{ id: 'acp', disabled: true }] })
+  expect(await runCli(s, ['acp'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/apps\/acp is switched off at .*patch\.yaml:1/),
+  })
+})
+
 describe('run', () => {
   test('names the way on for a session whose folder has moved, and goes on there', async () => {
     const s = await scene({ settings: { mode: 'auto' } })

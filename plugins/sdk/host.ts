@@ -5,6 +5,8 @@ import type { Awaitable, JsonObject } from './messages.ts'
 /** The facts that the kernel was started with. */
 export interface Host {
   version: string
+  /** Only `app` serves windows. */
+  profile: 'app' | 'headless'
   /** The real path of `$BRIDLE_HOME`. */
   home: string
   /** The folder of shipped profiles, presets and samples. */

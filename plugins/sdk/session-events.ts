@@ -1,6 +1,6 @@
 import type { PermissionMode } from './approvals.ts'
 import type { conversationEvents } from './events/conversation.ts'
-import type { EventDefinitions, EventsOf } from './events/define.ts'
+import type { EventsOf } from './events/define.ts'
 import type { sharedEvents } from './events/shared.ts'
 import type { ReasoningEffort } from './llm.ts'
 import type { JsonObject, Message } from './messages.ts'
@@ -65,9 +65,3 @@ export type SessionEventType = keyof SessionEventMap
 export type SessionEvent<Type extends SessionEventType = SessionEventType> = {
   [Each in Type]: { type: Each; seq: number; time: number; data: SessionEventMap[Each] }
 }[Type]
-
-/** What someone who follows a session without the window is told of an event, if anything. */
-export function noticeOf(definitions: EventDefinitions, { type, data }: SessionEvent): string | undefined {
-  const definition = definitions.get(type)
-  return definition?.rank === 'notice' ? definition.tell?.(data as never) : undefined
-}

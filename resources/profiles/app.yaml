@@ -1,2 +1,2 @@
-# The desktop app and `bridle serve`.
-bundles: [core, turns, models, safety, tools, workbench]
+# The desktop app and `bridle serve`. Each bundle lists the plugins of the folder of its name.
+bundles: [core, models, safety, tools, workbench, apps]

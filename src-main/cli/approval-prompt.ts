@@ -9,7 +9,7 @@ import {
   PACKAGE_REGISTRIES,
   type Question,
 } from '#sdk'
-import { note } from './terminal.ts'
+import { note } from '#sdk/front-end'
 
 function describeEffect(effect: Effect, { arguments: args, registries }: ApprovalRequest): string {
   switch (effect.kind) {

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises'
 import { text as readAll } from 'node:stream/consumers'
 import { BridleError, UsageError } from '#sdk'
-import { note } from './terminal.ts'
+import { note } from '#sdk/front-end'
 import { withKernel } from './with-kernel.ts'
 
 /** Reads a line without echoing it: the interface has no output. */

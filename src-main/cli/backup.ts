@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { BridleError } from '#sdk'
+import { note, print } from '#sdk/front-end'
 import { backUp } from '../home/back-up.ts'
 import { finishRestore, prepareRestore } from '../home/restore.ts'
 import { PENDING_RESTORE, prepareHome } from '../kernel/places.ts'
-import { note, print } from './terminal.ts'
 
 export async function backup(path: string): Promise<void> {
   const home = prepareHome(process.env)

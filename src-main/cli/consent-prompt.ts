@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises'
 import { CONSENT_WORDS, describePermission, type PluginOffer } from '#sdk'
-import { note } from './terminal.ts'
+import { note } from '#sdk/front-end'
 
 function say(word: keyof typeof CONSENT_WORDS, values: Record<string, string> = {}): string {
   return CONSENT_WORDS[word].replaceAll(/\{\{(\w+)\}\}/g, (_all, name: string) => values[name] ?? '')

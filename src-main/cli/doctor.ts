@@ -1,5 +1,6 @@
 import { type Finding, messageOf } from '#sdk'
-import { EXIT, type ExitCode, print } from './terminal.ts'
+import { print } from '#sdk/front-end'
+import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
 
 export async function doctor(): Promise<ExitCode> {

@@ -1,8 +1,11 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import { messageOf, PERMISSION_MODES, UsageError } from '#sdk'
+import { type FrontEnd, note } from '#sdk/front-end'
 import manifest from '../../package.json'
 import { forgetLaunch } from '../kernel/user-environment.ts'
-import { EXIT, type ExitCode, note } from './terminal.ts'
+import { EXIT, type ExitCode } from './exit-codes.ts'
+
+const FRONT_ENDS = import.meta.glob<FrontEnd>('../../plugins/*/*/cli.ts', { eager: true, import: 'default' })
 
 type Action<Args extends unknown[]> = (...args: Args) => Promise<ExitCode | void> | ExitCode | void
 
@@ -94,23 +97,16 @@ program
   .addOption(patchOption())
   .action(lazy(async () => (await import('./serve.ts')).serve))
 
-program
-  .command('tui')
-  .description('chat with the agent in this terminal')
-  .option('--cwd <dir>', 'the workspace (default: the current folder)')
-  .option('--model <provider/model>', 'the model')
-  .option('--preset <name>', 'the tools and prompt')
-  .addOption(modeOption())
-  .option('--resume [id]', 'go on in this session, or pick one from a list')
-  .action(lazy(async () => (await import('./tui/index.ts')).chat))
-
-program
-  .command('acp')
-  .description('let an editor drive the agent, by the Agent Client Protocol on stdio')
-  .option('--model <provider/model>', 'the model of new sessions')
-  .option('--preset <name>', 'their tools and prompt')
-  .addOption(modeOption())
-  .action(lazy(async () => (await import('./acp/index.ts')).serveEditor))
+for (const [path, frontEnd] of Object.entries(FRONT_ENDS)) {
+  const command = program.command(frontEnd.command).description(frontEnd.description)
+  for (const [flags, description] of Object.entries(frontEnd.options)) command.option(flags, description)
+  const row = path.split('/').slice(-3, -1).join('/')
+  command.addOption(modeOption()).action(async (options: unknown) => {
+    const { requireRow, withLink } = await import('./link.ts')
+    requireRow(row)
+    await frontEnd.run(options as never, withLink)
+  })
+}
 
 const sessions = program.command('sessions').description('list, inspect, export, import and delete sessions')
 sessions

@@ -4,8 +4,9 @@ import { realpathSync, statSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
 import { codeOf, UsageError } from '#sdk'
+import { note, onStopSignal } from '#sdk/front-end'
 import { shipped } from '../kernel/places.ts'
-import { EXIT, type ExitCode, note, onStopSignal } from './terminal.ts'
+import { EXIT, type ExitCode } from './exit-codes.ts'
 
 /** Opens the desktop app or, where that cannot be, serves the same workbench to a browser. */
 export async function open(argument: string | undefined): Promise<ExitCode | void> {

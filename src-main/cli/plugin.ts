@@ -1,6 +1,7 @@
 import { type Context, type InstalledPlugin, type InstalledPlugins, permissionKeys, UsageError } from '#sdk'
+import { note, onStopSignal, print } from '#sdk/front-end'
 import { askConsent, atTerminal, describeOffer, describePermissions } from './consent-prompt.ts'
-import { EXIT, type ExitCode, note, onStopSignal, print } from './terminal.ts'
+import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
 
 function withPlugins<Result>(safeMode: boolean, work: (plugins: InstalledPlugins) => Result): Promise<Awaited<Result>> {

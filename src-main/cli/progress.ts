@@ -1,16 +1,14 @@
 import {
   type Context,
   type EventDefinitions,
-  noticeOf,
   oneLine,
   outcomeOf,
   resultOf,
   type SessionEvent,
   textOf,
   toolCallsOf,
-  type TurnEndReason,
 } from '#sdk'
-import { note } from './terminal.ts'
+import { note, noticeOf } from '#sdk/front-end'
 
 /** What a turn logs on its way to the first request. Start-up does not wait for the definitions to learn that none is told. */
 const OPENING = /^(session|inbox|turn|step|user)\/|^request\/(header|sections|tools|start)$/
@@ -45,18 +43,5 @@ function describeProgress(event: SessionEvent, definitions: EventDefinitions): s
       return outcomeOf(resultOf(data)) === 'done' ? undefined : `${indent}  ! ${oneLine(textOf(data.message.content))}`
     default:
       return noticeOf(definitions, event)
-  }
-}
-
-export function describeEnding(reason: TurnEndReason): string {
-  switch (reason.kind) {
-    case 'error':
-      return reason.error.message
-    case 'blocked':
-      return reason.reason ?? 'A plugin stopped the turn.'
-    case 'max-tokens':
-      return "The answer was cut off at the model's output limit."
-    default:
-      return 'The turn was stopped before it was finished.'
   }
 }

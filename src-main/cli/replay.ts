@@ -1,6 +1,7 @@
 import { type Context, UsageError } from '#sdk'
+import { note, onStopSignal, print } from '#sdk/front-end'
 import { transcriptsOf } from './sessions.ts'
-import { EXIT, type ExitCode, note, onStopSignal, print } from './terminal.ts'
+import { EXIT, type ExitCode } from './exit-codes.ts'
 
 export async function replay(ctx: Context, file: string, cwd: string, json?: boolean): Promise<ExitCode> {
   const service = ctx.get('replay')

@@ -14,12 +14,13 @@ import {
   type TurnEndReason,
   UsageError,
 } from '#sdk'
+import { describeEnding, note, onStopSignal, print } from '#sdk/front-end'
 import { askAtTerminal } from './approval-prompt.ts'
 import { askConsent, atTerminal } from './consent-prompt.ts'
 import { warnOfPlugins } from './plugin.ts'
-import { describeEnding, followProgress } from './progress.ts'
+import { followProgress } from './progress.ts'
 import { replay } from './replay.ts'
-import { EXIT, type ExitCode, note, onStopSignal, print } from './terminal.ts'
+import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
 
 interface RunOptions {

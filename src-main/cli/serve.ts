@@ -1,10 +1,10 @@
 import { resolve } from 'node:path'
 import { type BridleError, type Listening, type Pairing, type ServedAddress, UsageError } from '#sdk'
+import { note, onStopSignal, print } from '#sdk/front-end'
 import { createToken } from '#sdk/node/sockets'
 import type { RpcClient } from '#sdk/rpc-client'
 import { shipped } from '../kernel/places.ts'
 import { connectTo, findOrBoot } from '../kernel/residence.ts'
-import { note, onStopSignal, print } from './terminal.ts'
 
 interface ServeOptions extends Partial<Pick<Listening, 'port' | 'host' | 'tunnel'>> {
   tls?: boolean

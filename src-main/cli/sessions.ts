@@ -1,5 +1,5 @@
 import { type Context, messageOf, requestAt, type Transcripts, UsageError } from '#sdk'
-import { note, print, printable } from './terminal.ts'
+import { note, print, printable } from '#sdk/front-end'
 import { withKernel } from './with-kernel.ts'
 
 export function list({ json }: { json?: boolean }): Promise<void> {

@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises'
 import type { Conflict } from '#sdk'
-import { note, printable } from './terminal.ts'
+import { note, printable } from '#sdk/front-end'
 
 /** Those of the files that the user wants reverted, or nothing if they break off. */
 export async function askAboutUncertain(files: Conflict[]): Promise<Conflict[] | undefined> {

@@ -8,8 +8,9 @@ import {
   type TurnChanges,
   UsageError,
 } from '#sdk'
+import { note, print } from '#sdk/front-end'
 import { atTerminal } from './consent-prompt.ts'
-import { EXIT, type ExitCode, note, print } from './terminal.ts'
+import { EXIT, type ExitCode } from './exit-codes.ts'
 import { askAboutUncertain } from './undo-prompt.ts'
 import { withKernel } from './with-kernel.ts'
 

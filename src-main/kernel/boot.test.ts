@@ -15,9 +15,9 @@ test('a second provider of a seam is refused with both names', async () => {
 test('a missing seam fails the boot only if the loop needs it', async () => {
   await expect(startKernel({ patch: [{ id: 'llm', disabled: true }] })).rejects.toThrow(/agent-loop: waits for llm/)
 
-  const k = await startKernel({ patch: [{ id: 'session-title', disabled: true }] })
+  const k = await startKernel({ patch: [{ id: 'web', disabled: true }] })
   expect(k.ctx.host.plugins()).toContainEqual(
-    expect.objectContaining({ id: 'session-rpc', state: 'pending', detail: 'waits for sessionTitle' }),
+    expect.objectContaining({ id: 'web-tools', state: 'pending', detail: 'waits for web' }),
   )
   k.model.script('Still here')
   expect(await k.turn(await k.agent(), 'go')).toEqual({ kind: 'completed' })

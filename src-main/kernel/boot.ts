@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
-import { BridleError, type Desktop, type Host } from '#sdk'
+import { BridleError, type Desktop, type Host, orderListeners, rowOf } from '#sdk'
 import manifest from '../../package.json'
-import { orderListenersByRow } from './listener-order.ts'
 import { logToFile } from './log-file.ts'
 import { MountedRows } from './mounted-rows.ts'
 import { PENDING_RESTORE, prepareHome } from './places.ts'
@@ -53,11 +52,12 @@ export async function boot(options: BootOptions): Promise<Kernel> {
     loadRows({ ...options, home }).filter((row) => !row.disabled),
   )
 
-  orderListenersByRow(ctx)
+  orderListeners(ctx, (owner) => rowOf(owner).index)
   logToFile(ctx, home)
   ctx.provide('desktop', desktop)
   ctx.provide('host', {
     version: manifest.version,
+    profile: options.profile,
     home,
     resources,
     env,

@@ -5,12 +5,25 @@ import type { Plugin } from 'vite'
 
 const MODULE = 'bridle:profiles'
 
-function rowsOf(profile: string): { name: string; origin: string }[] {
-  const read = (file: string): unknown => parse(readFileSync(file, 'utf8'))
-  const { bundles } = read(`resources/profiles/${profile}.yaml`) as { bundles: string[] }
-  return bundles
-    .map((bundle) => `resources/profiles/bundles/${bundle}.yaml`)
-    .flatMap((origin) => (read(origin) as { name: string }[]).map((row) => ({ ...row, origin })))
+type ShippedRow = { id: string; name: string; before?: string }
+type Profile = { bundles: string[]; with?: string[]; without?: string[] }
+
+const read = (file: string): unknown => parse(readFileSync(`resources/profiles/${file}.yaml`, 'utf8'))
+
+/** In the order of the `app` profile's bundles, but for a row that asks to come `before` another. */
+function rowsOf(profile: string): (ShippedRow & { origin: string })[] {
+  const { bundles, with: added = [], without = [] } = read(profile) as Profile
+  const rows: ReturnType<typeof rowsOf> = []
+  for (const bundle of (read('app') as Profile).bundles) {
+    for (const { before, ...row } of read(`bundles/${bundle}`) as ShippedRow[]) {
+      if (bundles.includes(bundle) ? without.includes(row.id) : !added.includes(row.id)) continue
+      const place = before === undefined ? rows.length : rows.findIndex(({ id }) => id === before)
+      if (place < 0 || !row.name.startsWith(`${bundle}/`))
+        throw new Error(`The row ${row.id} is out of place in ${bundle}.yaml.`)
+      rows.splice(place, 0, { ...row, origin: `resources/profiles/bundles/${bundle}.yaml` })
+    }
+  }
+  return rows
 }
 
 /** `import profiles from 'bridle:profiles'` gives the rows of each. */

@@ -7,6 +7,7 @@ import {
   type JsonObject,
   messageOf,
   type PluginStatus,
+  rivalryIn,
   UsageError,
   withoutStacks,
   withRow,
@@ -108,8 +109,11 @@ export class MountedRows {
   /** A mistake in the profile stops the boot. A plugin's own failure does so only if the loop cannot run without it. */
   check(): void {
     for (const { row, error } of this.all) {
-      const [, seam, first] = /^service "(.+)" has been registered at <(.+)>$/.exec(messageOf(error)) ?? []
-      if (seam) throw new UsageError(`Both "${first}" and "${row.id}" provide ${seam}. Disable one of the two rows.`)
+      const rivalry = rivalryIn(messageOf(error))
+      if (rivalry)
+        throw new UsageError(
+          `Both "${rivalry.first}" and "${row.id}" provide ${rivalry.service}. Disable one of the two rows.`,
+        )
       if (error instanceof ValidationError) throw new UsageError(`${row.origin}: ${row.id}: ${error.message}`)
     }
     if (this.ctx.get('agents')) return

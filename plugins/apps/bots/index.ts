@@ -8,7 +8,7 @@ import { botTasks, TaskRunner } from './tasks.ts'
 export const name = 'bots'
 export const inject = [
   'agents',
-  'budgets',
+  'host',
   'permissions',
   'presets',
   'rpc',
@@ -16,7 +16,6 @@ export const inject = [
   'sessionOptions',
   'sessionPersistence',
   'sessionProjections',
-  'sessionTitle',
   'storage',
   'systemPrompt',
   'tools',
@@ -57,7 +56,7 @@ export function apply(ctx: Context, { approvalMinutes }: z.infer<typeof Config>)
   }
   ctx.provide('bots', bots)
   holdToRights(ctx, bots, approvalMinutes)
-  ctx.inject(['attention', 'bots'], (scope) => servePresence(scope, roster))
+  if (ctx.host.profile === 'app') ctx.inject(['bots'], (scope) => servePresence(scope, roster))
 
   ctx.on('session/owner', (id) => roster.ownerOf(id))
   ctx.on('folder/moved', (move) => roster.follow(move))

@@ -7,7 +7,7 @@ const NOTICE_CHARS = 200
 
 /** The part of the bots that needs a window: their list, unread marks, and making one. */
 export function servePresence(ctx: Context, roster: Roster): void {
-  const { agents, attention, bots, rpc, tools } = ctx
+  const { agents, bots, rpc, tools } = ctx
   const unread = ctx.storage.open<number>('bots-unread')
 
   function mark(id: string, count: number): void {
@@ -19,13 +19,13 @@ export function servePresence(ctx: Context, roster: Roster): void {
   ctx.on('session/event', (session, { type, data }) => {
     if (type !== 'turn/end' || data.reason.kind === 'aborted' || data.reason.kind === 'interrupted') return
     const bot = bots.of(session)
-    if (bot?.sessionId !== session.id || attention.isWatched(session.id)) return
+    if (bot?.sessionId !== session.id || ctx.get('attention')?.isWatched(session.id)) return
     mark(bot.id, (unread.get(bot.id) ?? 0) + 1)
     // Whoever gave a task reports on it.
     if (bots.taskOf(session)) return
     const last = session.deriveMessages().at(-1)
     const body = last?.role === 'assistant' ? clip(textOf(last.content), NOTICE_CHARS) : ''
-    attention.notify({ title: bot.name, body, cwd: bot.cwd, sessionId: session.id })
+    ctx.get('attention')?.notify({ title: bot.name, body, cwd: bot.cwd, sessionId: session.id })
   })
   ctx.on('attention/watched', (sessionId) => {
     const bot = roster.of(sessionId)

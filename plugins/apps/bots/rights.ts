@@ -2,9 +2,12 @@ import type { ApprovalAnswer, Bots, Context } from '#sdk'
 
 /** What a bot may do and spend, and what happens when it would ask someone who is not there. */
 export function holdToRights(ctx: Context, bots: Bots, approvalMinutes: number): void {
-  const { budgets, permissions, tools } = ctx
+  const { permissions, tools } = ctx
 
-  ctx.effect(() => budgets.limit(({ session }) => bots.of(session)?.budget))
+  ctx.inject(
+    ['budgets'],
+    (scope) => void scope.effect(() => scope.budgets.limit(({ session }) => bots.of(session)?.budget)),
+  )
   ctx.effect(() => permissions.confer(({ session }) => bots.of(session)?.grants ?? []))
   ctx.effect(() =>
     permissions.restrict(({ session }) =>

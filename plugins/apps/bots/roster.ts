@@ -137,7 +137,7 @@ export class Roster {
 
   /** Gives a session the bot's name and choices, where it has others. */
   dress(session: Session, { name, model, preset, mode, cwd }: Bot): void {
-    const { sessionOptions, sessionPersistence, sessionTitle } = this.ctx
+    const { sessionOptions, sessionPersistence } = this.ctx
     const wanted = sessionOptions.defaults(cwd, { model, preset })
     const present = sessionOptions.of(session)
     const choices: SessionChoices = {
@@ -146,7 +146,7 @@ export class Roster {
       ...(mode !== this.ctx.sessionProjections.stateOf(session, 'choices').mode && { mode }),
     }
     if (Object.keys(choices).length > 0) session.append('session/choices', choices)
-    if (sessionPersistence.get(session.id)?.title !== name) sessionTitle.rename(session, name)
+    if (sessionPersistence.get(session.id)?.title !== name) this.ctx.get('sessionTitle')?.rename(session, name)
   }
 
   private check({ name, preset }: BotProfile, old: Bot | undefined): void {

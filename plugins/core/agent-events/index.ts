@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook } from '@deepseek-ai/cordis'
-import { type Agent, type AgentEvents, appliesTo, type Context, messageOf, rowOf } from '#sdk'
+import { type Agent, type AgentEvents, appliesTo, type Context, listenersOf, messageOf, rowOf } from '#sdk'
 
 export const name = 'agent-events'
 
@@ -8,7 +8,7 @@ const MAX_SUMMARY_LENGTH = 300
 
 /** Cordis's own dispatch hides whose listener runs. This one knows, so that the log can name it. */
 export function apply(ctx: Context): void {
-  const hooksByName = ctx.events._hooks
+  const hooksByName = listenersOf(ctx)
 
   function hooksFor(agentId: string, event: string): Hook[] {
     return hooksByName[event]?.filter((hook) => appliesTo(hook.ctx, agentId)) ?? []

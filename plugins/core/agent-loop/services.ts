@@ -1,5 +1,4 @@
-import { symbols } from '@deepseek-ai/cordis'
-import type { Context } from '#sdk'
+import { type Context, untracked } from '#sdk'
 
 export const LOOP_SERVICES = [
   'sessions',
@@ -16,7 +15,5 @@ export const LOOP_SERVICES = [
 export type LoopServices = Pick<Context, (typeof LOOP_SERVICES)[number]>
 
 export function servicesOf(ctx: Context): LoopServices {
-  return Object.fromEntries(
-    LOOP_SERVICES.map((name) => [name, Reflect.get(ctx[name], symbols.original) ?? ctx[name]]),
-  ) as LoopServices
+  return Object.fromEntries(LOOP_SERVICES.map((name) => [name, untracked(ctx[name])])) as LoopServices
 }

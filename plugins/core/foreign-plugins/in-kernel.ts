@@ -1,4 +1,5 @@
 // A trusted plugin: the same script, on the kernel's own Cordis.
+import { onFiberChange } from '#sdk'
 import { mkdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
@@ -84,10 +85,7 @@ export async function runInKernel(plugin: LoadedPlugin, signal: AbortSignal): Pr
       await host.settled()
       plugin.report(status.state === 'failed' ? { ...status, detail: nameRivals(ctx, spec.id, status.detail) } : status)
     }
-    const stopWatching = ctx.on(
-      'internal/status',
-      ({ uid }) => void (fibers.some((fiber) => fiber.uid === uid) && report()),
-    )
+    const stopWatching = onFiberChange(ctx, ({ uid }) => void (fibers.some((fiber) => fiber.uid === uid) && report()))
     const slow = setTimeout(() => plugin.fail(`It took more than ${hookSeconds} s over loading.`), hookSeconds * 1000)
     void report().finally(() => clearTimeout(slow))
     await over

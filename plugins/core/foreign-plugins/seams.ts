@@ -1,4 +1,4 @@
-import { type Context, rowOf } from '#sdk'
+import { type Context, providedServices, rivalryIn, rowOf } from '#sdk'
 
 export const SEAMS =
   'llm attachments systemPrompt sessions sessionPersistence sessionTitle compaction subprocess shell sandbox fs web storage settings credentials'.split(
@@ -6,10 +6,7 @@ export const SEAMS =
   )
 
 export function describeRivals(ctx: Context, id: string, service: string): string {
-  const { store } = ctx.reflect
-  const provider = Object.getOwnPropertySymbols(store)
-    .map((key) => store[key]!)
-    .find(({ name }) => name === service)
+  const provider = providedServices(ctx).find(({ name }) => name === service)
   if (!provider) return `"${id}" provides ${service}, which only a trusted plugin can.`
   const rival = rowOf(provider.fiber.ctx).id
   return `Both "${rival}" and "${id}" provide ${service}. Only a trusted plugin can take its place, with "${rival}" under bridle.replaces in its package.json.`
@@ -17,6 +14,6 @@ export function describeRivals(ctx: Context, id: string, service: string): strin
 
 /** Cordis's refusal of a second provider, with both names. Any other failure stays as it is. */
 export function nameRivals(ctx: Context, id: string, failure: string): string {
-  const [, service] = /^service "(.+)" has been registered at/.exec(failure) ?? []
+  const service = rivalryIn(failure)?.service
   return service ? describeRivals(ctx, id, service) : failure
 }

@@ -1,5 +1,14 @@
 import { z } from 'zod'
-import { type Context, contributionsIn, type InspectedPlugin, rowOf, type SystemSnapshot } from '#sdk'
+import {
+  type Context,
+  contributionsIn,
+  fibersOf,
+  type InspectedPlugin,
+  listenersOf,
+  providedServices,
+  rowOf,
+  type SystemSnapshot,
+} from '#sdk'
 
 export const name = 'inspector'
 export const inject = ['host', 'rpc']
@@ -39,11 +48,9 @@ function byName(a: { name: string }, b: { name: string }): number {
 }
 
 function servicesOf(root: Context): SystemSnapshot['services'] {
-  const fibers = [...root.registry.values()].flatMap((runtime) => [...runtime.fibers])
-  const { store } = root.reflect
-  return Object.getOwnPropertySymbols(store)
-    .map((key) => {
-      const service = store[key]!
+  const fibers = fibersOf(root)
+  return providedServices(root)
+    .map((service) => {
       const users = fibers.filter((fiber) => service.name in fiber.inject).map((fiber) => rowOf(fiber.ctx).id)
       return { name: service.name, provider: rowOf(service.fiber.ctx).id, users: [...new Set(users)] }
     })
@@ -51,8 +58,8 @@ function servicesOf(root: Context): SystemSnapshot['services'] {
 }
 
 function eventsOf(root: Context): SystemSnapshot['events'] {
-  return Object.entries(root.events._hooks)
-    .filter(([event, hooks]) => !event.startsWith('internal/') && hooks.length > 0)
-    .map(([event, hooks]) => ({ name: event, listeners: hooks.map((hook) => rowOf(hook.ctx).id) }))
+  return Object.entries(listenersOf(root))
+    .filter(([event, hooks = []]) => !event.startsWith('internal/') && hooks.length > 0)
+    .map(([event, hooks = []]) => ({ name: event, listeners: hooks.map((hook) => rowOf(hook.ctx).id) }))
     .sort(byName)
 }

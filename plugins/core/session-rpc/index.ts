@@ -12,7 +12,6 @@ export const inject = [
   'sessionOptions',
   'sessionPersistence',
   'sessionProjections',
-  'sessionTitle',
 ]
 
 export function apply(ctx: Context): void {

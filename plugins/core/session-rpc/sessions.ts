@@ -19,7 +19,7 @@ const sessionId = z.string()
 const Choices = z.object(SessionChoiceSchemas).partial()
 
 export function serveSessions(ctx: Context): void {
-  const { rpc, agents, presets, sessions, sessionOptions, sessionProjections, sessionTitle } = ctx
+  const { rpc, agents, presets, sessions, sessionOptions, sessionProjections } = ctx
   const { sessionPersistence: store } = ctx
 
   function onChange(id: string | undefined, listener: () => void): Disposer {
@@ -39,8 +39,10 @@ export function serveSessions(ctx: Context): void {
       return store.get(agent.id)!
     },
   )
-  rpc.method('sessions.rename', z.object({ sessionId, title: z.string() }), (input) => {
-    sessionTitle.rename(sessions.open(input.sessionId), input.title)
+  ctx.inject(['sessionTitle'], (scope) => {
+    scope.rpc.method('sessions.rename', z.object({ sessionId, title: z.string() }), (input) => {
+      scope.sessionTitle.rename(sessions.open(input.sessionId), input.title)
+    })
   })
   rpc.method('sessions.archive', z.object({ sessionId, archived: z.boolean() }), (input) => {
     sessions.open(input.sessionId).append('session/archive', { archived: input.archived })

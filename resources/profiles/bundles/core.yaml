@@ -27,5 +27,13 @@
 - { id: transcripts, name: core/transcripts }
 - { id: session-rpc, name: core/session-rpc }
 - { id: host-rpc, name: core/host-rpc }
-# Here, so that a session deleted from the command line leaves the index too.
-- { id: session-search, name: workbench/session-search }
+# From here on, what decides whether a step may start, in the order in which they are asked.
+- { id: usage, name: core/usage }
+- { id: turn-controls, name: core/turn-controls }
+- { id: moved-folders, name: core/moved-folders }
+- { id: recovery, name: core/recovery }
+- { id: compaction, name: core/compaction }
+- { id: http, name: core/http }
+- { id: credentials, name: core/credentials }
+- { id: resident, name: core/resident }
+- { id: backup, name: core/backup }

@@ -1,5 +1,3 @@
-- { id: http, name: core/http }
-- { id: credentials, name: core/credentials }
 - { id: providers, name: models/providers }
 - { id: retry, name: models/retry }
 - { id: fallback, name: models/fallback }
@@ -8,4 +6,3 @@
 - { id: cut-off-answers, name: models/cut-off-answers }
 - { id: rejected-images, name: models/rejected-images }
 - { id: replay, name: models/replay }
-- { id: tour, name: apps/tour }

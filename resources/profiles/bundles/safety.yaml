@@ -1,3 +1,6 @@
+- { id: budgets, name: safety/budgets, before: recovery }
+- { id: repeats, name: safety/repeats, before: recovery }
+- { id: changed-files, name: safety/changed-files, before: compaction }
 - { id: policy, name: safety/policy }
 - { id: sandbox, name: safety/sandbox }
 - { id: permissions, name: safety/permissions }

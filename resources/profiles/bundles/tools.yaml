@@ -18,8 +18,3 @@
 - { id: skills, name: tools/skills }
 - { id: mcp, name: tools/mcp }
 - { id: code-mode, name: tools/code-mode }
-- { id: creator, name: apps/creator }
-# Here, so that a bot keeps its role and rights under `bridle run --resume`.
-- { id: bots, name: apps/bots }
-# Here, so that a plugin with panels also loads where there is no window.
-- { id: panels, name: apps/panels }

@@ -1,3 +1,4 @@
+- { id: session-search, name: workbench/session-search }
 - { id: welcome, name: workbench/welcome }
 - { id: workspace-switcher, name: workbench/workspace }
 - { id: session-list, name: workbench/sessions }
@@ -12,9 +13,6 @@
 - { id: changes, name: workbench/changes }
 - { id: git, name: workbench/git }
 - { id: worktrees, name: workbench/worktrees }
-- { id: frames, name: apps/frames }
-- { id: cards, name: apps/cards }
-- { id: chess, name: apps/chess }
 - { id: terminal, name: workbench/terminal }
 - { id: jobs, name: workbench/jobs }
 - { id: user-files, name: workbench/files }
@@ -25,13 +23,5 @@
 - { id: file-search, name: workbench/file-search }
 - { id: plugin-manager, name: workbench/plugin-manager }
 - { id: inspector-view, name: workbench/inspector }
-- { id: selection-edits, name: apps/selection-edits }
-- { id: text-edits, name: apps/text-edits }
-- { id: canvas, name: apps/canvas }
-- { id: routines, name: apps/routines }
-- { id: resident, name: core/resident }
 - { id: remote-access, name: workbench/remote-access }
-- { id: mailbox, name: apps/mailbox }
-- { id: rooms, name: apps/rooms }
-- { id: backup, name: core/backup }
 - { id: updates, name: workbench/updates }

@@ -1,4 +1,5 @@
 // The script that runs before a sandboxed plugin's own: Cordis, with services that stand in for the kernel's.
+import { providedServices } from '#sdk'
 import { Context, type Fiber } from '@deepseek-ai/cordis'
 import {
   configOf,
@@ -38,7 +39,7 @@ kernel.serve({
     kernel.notify('describe', configSchemaOf(plugins) ?? null)
     fibers.push(...plugins.map((plugin, index) => root.plugin(plugin as never, configOf(setup, index))))
     const status = await statusOf(root, fibers)
-    const provided = Object.getOwnPropertySymbols(root.reflect.store).map((key) => root.reflect.store[key]!)
+    const provided = providedServices(root)
     return { status, provides: provided.filter(({ fiber }) => fiber !== root.fiber).map(({ name }) => name) }
   },
   unload: () => Promise.all(fibers.map((fiber) => fiber.dispose())),

@@ -1,6 +1,15 @@
 // Hands a plugin's listeners of the kernel's events to the kernel.
 import type { Context } from '@deepseek-ai/cordis'
-import type { Agent, Disposer, GenerateOptions, Message, SessionEvent, StreamChunk, ToolExecution } from '#sdk'
+import {
+  type Agent,
+  type Disposer,
+  type GenerateOptions,
+  interceptListeners,
+  type Message,
+  type SessionEvent,
+  type StreamChunk,
+  type ToolExecution,
+} from '#sdk'
 import { kernel, register } from './kernel.ts'
 import { eventFor, type GuestSession } from './sessions.ts'
 import { drain, type Emit, pour, type Pull } from './streams.ts'
@@ -39,10 +48,10 @@ function onSessionStart(ctx: Context, listener: Listener): Disposer {
 }
 
 export function relayListeners(root: Context): void {
-  root.on('internal/listener', function (event, given) {
-    if (typeof event !== 'string' || !KERNEL_EVENT.test(event)) return
+  interceptListeners(root, (ctx, event, given) => {
+    if (!KERNEL_EVENT.test(event)) return
     const listener = given as Listener
-    if (event === 'agent/session-start') return onSessionStart(this, listener)
-    return register(this, 'listener', { event }, { listener: ADAPTERS[event]?.(listener) ?? listener })
+    if (event === 'agent/session-start') return onSessionStart(ctx, listener)
+    return register(ctx, 'listener', { event }, { listener: ADAPTERS[event]?.(listener) ?? listener })
   })
 }

@@ -1,10 +1,8 @@
 import { resolve } from 'node:path'
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agentclientprotocol/sdk'
 import { type Message, textOf } from '#sdk'
+import { describeEnding, hunksOf, type Link, noticeOf, patchOfCall, pathOf, subjectOf } from '#sdk/front-end'
 import type { AnswerRow, CallView, Row } from '#sdk/rows'
-import { hunksOf, patchOfCall, pathOf, subjectOf } from '../front-end/calls.ts'
-import { tell } from '../front-end/notices.ts'
-import { describeEnding } from '../progress.ts'
 
 const MAX_OUTPUT_CHARS = 20_000
 
@@ -108,7 +106,7 @@ function userUpdates({ content }: Message): SessionUpdate[] {
 }
 
 /** What an editor must be told to get from one state of a row to the next. */
-export function updatesOf(row: Row, before: Row | undefined, cwd: string): SessionUpdate[] {
+export function updatesOf(row: Row, before: Row | undefined, cwd: string, { events }: Link): SessionUpdate[] {
   switch (row.kind) {
     case 'user':
       return userUpdates(row.message)
@@ -123,7 +121,7 @@ export function updatesOf(row: Row, before: Row | undefined, cwd: string): Sessi
     case 'ending':
       return row.reason.kind === 'aborted' ? [] : [said(describeEnding(row.reason))]
     case 'event': {
-      const notice = tell(row.event)
+      const notice = noticeOf(events, row.event)
       return notice ? [said(notice)] : []
     }
   }

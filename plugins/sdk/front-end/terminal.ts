@@ -1,6 +1,3 @@
-export const EXIT = { done: 0, failed: 1, usage: 2, budget: 3 } as const
-export type ExitCode = (typeof EXIT)[keyof typeof EXIT]
-
 /** Text from a model or a file must not be able to steer the terminal. */
 export function printable(text: string): string {
   return text.replaceAll('\r\n', '\n').replaceAll(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (character) => {

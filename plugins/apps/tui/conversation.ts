@@ -12,12 +12,11 @@ import {
   type TurnControl,
   type UsageStatus,
 } from '#sdk'
+import { type Link, noticeTypesOf, type Request, watchRequests } from '#sdk/front-end'
 import { beginsRows, foldRows, type Row } from '#sdk/rows'
-import type { Link } from '../front-end/link.ts'
-import { type Request, watchRequests } from '../front-end/sessions.ts'
 import { t } from './messages.ts'
 import { dim } from './style.ts'
-import { type Remark, SHOWN_EVENTS } from './transcript.ts'
+import type { Remark } from './transcript.ts'
 
 const HISTORY_EVENTS = 2000
 
@@ -173,7 +172,10 @@ export class Conversation {
 
   private receive(sessionId: string, events: SessionEvent[]): void {
     this.seq = events.at(-1)?.seq ?? this.seq
-    this.rows = foldRows(this.rows, events, { sessionId, shownTypes: SHOWN_EVENTS })
+    this.rows = foldRows(this.rows, events, {
+      sessionId,
+      shownTypes: new Set([...noticeTypesOf(this.link.events), 'command/start']),
+    })
     for (const { type, data, time } of events) {
       // The history may begin in the middle of a turn.
       if (type === 'turn/start' || type === 'step/start') this.runningSince ??= time

@@ -4,10 +4,7 @@ import { isAbsolute } from 'node:path'
 import { Readable, Writable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
 import { codeOf, messageOf, type SessionChoices, type SessionSummary, UsageError } from '#sdk'
-import manifest from '../../../package.json'
-import { checkSetUp, type Link, withLink } from '../front-end/link.ts'
-import { findSession, listSessions } from '../front-end/sessions.ts'
-import { note, onStopSignal } from '../terminal.ts'
+import { checkSetUp, findSession, type Link, listSessions, note, onStopSignal, type WithLink } from '#sdk/front-end'
 import { EditorSession } from './session.ts'
 
 const INTERNAL_ERROR = -32_603
@@ -16,7 +13,6 @@ const CALLERS_FAULTS = ['USAGE', 'BAD_INPUT', 'EMPTY_MESSAGE', 'UNSUPPORTED_FILE
 
 const INTRODUCTION: acp.InitializeResponse = {
   protocolVersion: acp.PROTOCOL_VERSION,
-  agentInfo: { name: 'bridle', title: 'Bridle', version: manifest.version },
   agentCapabilities: {
     loadSession: true,
     promptCapabilities: { image: true, embeddedContext: true },
@@ -25,7 +21,7 @@ const INTRODUCTION: acp.InitializeResponse = {
   authMethods: [],
 }
 
-export async function serveEditor({ model, preset, mode }: SessionChoices): Promise<void> {
+export async function serveEditor({ model, preset, mode }: SessionChoices, withLink: WithLink): Promise<void> {
   // A trusted plugin that logs must not write into the protocol.
   globalThis.console = new Console(process.stderr)
 
@@ -80,7 +76,7 @@ function createAgent(link: Link, sessions: Map<string, EditorSession>, choices: 
     .agent({ name: 'bridle' })
     .onRequest('initialize', ({ params }) => {
       hasForms = Boolean(params.clientCapabilities?.elicitation?.form)
-      return INTRODUCTION
+      return { ...INTRODUCTION, agentInfo: { name: 'bridle', title: 'Bridle', version: link.version } }
     })
     .onRequest(
       'session/new',

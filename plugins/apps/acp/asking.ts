@@ -1,8 +1,7 @@
 import type * as acp from '@agentclientprotocol/sdk'
 import type { Decision, Effect, PendingApproval, PendingPlan, PendingQuestions, Question } from '#sdk'
+import type { Link, Request } from '#sdk/front-end'
 import { approvalWords, phraseOf, revealHidden } from '#sdk/ui/approval-words'
-import type { Link } from '../front-end/link.ts'
-import type { Request } from '../front-end/sessions.ts'
 import { diffsOf, headingOf, markdown, verbatim } from './updates.ts'
 
 export interface Editor {

@@ -6,8 +6,7 @@ import {
   wrapTextWithAnsi,
 } from '@earendil-works/pi-tui'
 import { revealHidden } from '#sdk/ui/approval-words'
-import { hunksOf } from '../front-end/calls.ts'
-import { printable } from '../terminal.ts'
+import { hunksOf, printable } from '#sdk/front-end'
 
 export type Paint = (text: string) => string
 

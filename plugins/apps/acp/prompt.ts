@@ -9,7 +9,7 @@ import {
   type UploadedFile,
   UsageError,
 } from '#sdk'
-import { describeEnding } from '../progress.ts'
+import { describeEnding } from '#sdk/front-end'
 
 const MAX_NAME_CHARS = 255
 

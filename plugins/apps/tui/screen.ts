@@ -7,8 +7,8 @@ import {
   visibleWidth,
 } from '@earendil-works/pi-tui'
 import { messageOf, type SessionChoices, type Submission } from '#sdk'
+import type { Link } from '#sdk/front-end'
 import { approvalWords } from '#sdk/ui/approval-words'
-import type { Link } from '../front-end/link.ts'
 import { type ListedCommand, OWN_NAMES, runOwnCommand, type Stage } from './commands.ts'
 import { Composer } from './composer.ts'
 import { Conversation } from './conversation.ts'
@@ -89,7 +89,8 @@ export class Screen implements Component, Stage {
   }
 
   render(width: number): string[] {
-    if (this.transcript?.width !== width) this.transcript = { width, draw: createTranscript(width, this.isDetailed) }
+    if (this.transcript?.width !== width)
+      this.transcript = { width, draw: createTranscript(width, this.isDetailed, this.link) }
     const heading = `${bold('Bridle')} ${dim(oneLine(this.conversation.cwd))}`
     const lines = [heading, ...this.transcript.draw(this.conversation.entries()), ...this.controls(width)]
     return lines.map((line) => (visibleWidth(line) > width ? truncateToWidth(line, width, '…') : line))

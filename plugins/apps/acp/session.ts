@@ -10,13 +10,10 @@ import {
   type SessionSummary,
   UsageError,
 } from '#sdk'
+import { type Link, note, noticeTypesOf, readEvents, type Request, watchRequests } from '#sdk/front-end'
 import { foldRows, type Row } from '#sdk/rows'
-import type { Link } from '../front-end/link.ts'
-import { readEvents, type Request, watchRequests } from '../front-end/sessions.ts'
-import { note } from '../terminal.ts'
 import { ask, type Editor } from './asking.ts'
 import { type Ending, messageOfPrompt, PromptProgress } from './prompt.ts'
-import { NOTICES } from '../front-end/notices.ts'
 import { said, updatesOf } from './updates.ts'
 
 const MODES: acp.SessionMode[] = [
@@ -180,7 +177,10 @@ export class EditorSession {
   private receive(batch: SessionEvent[]): void {
     const events = batch.filter(({ seq }) => seq > this.seq)
     this.seq = events.at(-1)?.seq ?? this.seq
-    this.rows = foldRows(this.rows, events, { sessionId: this.sessionId, shownTypes: NOTICES })
+    this.rows = foldRows(this.rows, events, {
+      sessionId: this.sessionId,
+      shownTypes: new Set(noticeTypesOf(this.link.events)),
+    })
     for (const row of this.rows) this.tell(row)
 
     const title = events.findLast((event) => event.type === 'session/title')?.data.title
@@ -200,7 +200,7 @@ export class EditorSession {
     if (before === row) return
     this.told.set(row.key, row)
     if (this.isKnown(row)) return
-    for (const update of updatesOf(row, before, this.summary.cwd)) this.update(update)
+    for (const update of updatesOf(row, before, this.summary.cwd, this.link)) this.update(update)
   }
 
   /** The editor shows its own prompts, and the errors that they get for a reply. */

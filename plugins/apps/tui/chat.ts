@@ -1,22 +1,20 @@
 import { resolve } from 'node:path'
 import { ProcessTerminal, setCapabilityOverrides, TuiMainScreen } from '@earendil-works/pi-tui'
 import { type Appearance, type SessionChoices, UsageError } from '#sdk'
+import { checkSetUp, findSession, type Link, onStopSignal, print, type WithLink } from '#sdk/front-end'
 import { type Language, setLanguage } from '#sdk/ui/messages'
-import { checkSetUp, type Link, withLink } from '../front-end/link.ts'
-import { findSession } from '../front-end/sessions.ts'
-import { onStopSignal, print } from '../terminal.ts'
 import { OWN_COMMANDS } from './commands.ts'
 import { t } from './messages.ts'
 import { Screen } from './screen.ts'
 import { dim, inert, yellow } from './style.ts'
 
-interface TuiOptions extends Pick<SessionChoices, 'model' | 'preset' | 'mode'> {
+export interface TuiOptions extends Pick<SessionChoices, 'model' | 'preset' | 'mode'> {
   cwd?: string
   /** `true` offers a list. */
   resume?: string | true
 }
 
-export async function chat({ cwd: folder, resume, ...choices }: TuiOptions): Promise<void> {
+export async function chat({ cwd: folder, resume, ...choices }: TuiOptions, withLink: WithLink): Promise<void> {
   if (!process.stdin.isTTY || !process.stdout.isTTY)
     throw new UsageError('bridle tui needs a terminal. In a script or a pipe, use: bridle run "your task"')
 

@@ -1,8 +1,7 @@
 import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui'
 import { type Message, textOf, type TurnEndReason } from '#sdk'
+import { hunksOf, type Link, noticeOf, patchOfCall, subjectOf } from '#sdk/front-end'
 import type { AnswerRow, CallView, Row } from '#sdk/rows'
-import { hunksOf, patchOfCall, subjectOf } from '../front-end/calls.ts'
-import { NOTICES, tell } from '../front-end/notices.ts'
 import { t } from './messages.ts'
 import { accent, bold, diffLines, dim, green, hanging, inert, markdownLines, oneLine, red, yellow } from './style.ts'
 
@@ -15,7 +14,6 @@ export interface Remark {
 
 type Entry = Row | Remark
 
-export const SHOWN_EVENTS: ReadonlySet<string> = new Set([...NOTICES, 'command/start'])
 const DETAIL_LINES = 40
 const LIVE_LINES = 3
 
@@ -30,18 +28,18 @@ const MARKS: Record<CallView['state'], string> = {
 }
 
 /** Draws the conversation. An entry that has not changed is not drawn again. */
-export function createTranscript(width: number, detailed: boolean): (entries: Entry[]) => string[] {
+export function createTranscript(width: number, detailed: boolean, link: Link): (entries: Entry[]) => string[] {
   const drawn = new WeakMap<Entry, string[]>()
   return (entries) =>
     entries.flatMap((entry, index) => {
-      const lines = drawn.get(entry) ?? linesOf(entry, width, detailed)
+      const lines = drawn.get(entry) ?? linesOf(entry, width, detailed, link)
       drawn.set(entry, lines)
       const joinsCalls = entry.kind === 'call' && entries[index - 1]?.kind === 'call'
       return joinsCalls || lines.length === 0 ? lines : ['', ...lines]
     })
 }
 
-function linesOf(entry: Entry, width: number, detailed: boolean): string[] {
+function linesOf(entry: Entry, width: number, detailed: boolean, { events }: Link): string[] {
   switch (entry.kind) {
     case 'remark':
       return hanging('', entry.text, width)
@@ -58,7 +56,7 @@ function linesOf(entry: Entry, width: number, detailed: boolean): string[] {
     case 'event': {
       const { event } = entry
       if (event.type === 'command/start') return typed(`/${event.data.name} ${event.data.input}`, width)
-      const notice = tell(event)
+      const notice = noticeOf(events, event)
       const paint = event.type === 'command/end' && event.data.kind === 'error' ? red : dim
       return notice ? hanging('', paint(inert(notice)), width) : []
     }

@@ -1,0 +1,15 @@
+- { id: tour, name: apps/tour }
+- { id: creator, name: apps/creator }
+- { id: bots, name: apps/bots }
+- { id: panels, name: apps/panels }
+- { id: frames, name: apps/frames }
+- { id: cards, name: apps/cards }
+- { id: chess, name: apps/chess }
+- { id: selection-edits, name: apps/selection-edits }
+- { id: text-edits, name: apps/text-edits }
+- { id: canvas, name: apps/canvas }
+- { id: routines, name: apps/routines }
+- { id: mailbox, name: apps/mailbox }
+- { id: rooms, name: apps/rooms }
+- { id: tui, name: apps/tui }
+- { id: acp, name: apps/acp }

@@ -1,0 +1,72 @@
+import { UsageError } from '#sdk'
+import type { Link } from '#sdk/front-end'
+import { createRpcClient } from '#sdk/rpc-client'
+import manifest from '../../package.json'
+import { EVENT_DEFINITIONS } from '../kernel/event-definitions.ts'
+import { prepareHome, shipped } from '../kernel/places.ts'
+import { loadRows } from '../kernel/profile.ts'
+import { type Backend, connectTo, findOrBoot } from '../kernel/residence.ts'
+
+/** A front end's row has no part in the kernel, and can be switched off like any other. */
+export function requireRow(name: string): void {
+  const row = loadRows({ home: prepareHome(process.env), profile: 'headless' }).find((each) => each.name === name)
+  if (!row || row.disabled) throw new UsageError(`${name} is switched off${row ? ` at ${row.origin}` : ''}.`)
+}
+
+export async function withLink<Result>(work: (link: Link) => Promise<Result>): Promise<Result> {
+  const client = createRpcClient()
+  const listeners = new Set<() => void>()
+  const find = (): Promise<Backend> =>
+    findOrBoot({ profile: 'headless', resources: shipped('resources'), env: process.env })
+  let backend = await find()
+  let finding = Promise.resolve(backend)
+  let disconnect = connectTo(backend, client).close
+  let wanted = true
+
+  async function stayConnected(): Promise<never> {
+    for (;;) {
+      await backend.lost
+      if (!wanted) return new Promise(() => {})
+      disconnect()
+      client.detach()
+      for (const listener of listeners) listener()
+      backend = await (finding = find())
+      disconnect = connectTo(backend, client).close
+    }
+  }
+
+  const link: Link = {
+    call: (name, input) => client.call(name, input),
+    watch: (...feed) => client.watch(...feed),
+    version: manifest.version,
+    events: EVENT_DEFINITIONS,
+    isAttached: () => !backend.ctx,
+    read: (name, input) =>
+      new Promise((resolve, reject) => {
+        const ending =
+          <Value>(settle: (value: Value) => void) =>
+          (value: Value) => {
+            stop()
+            settle(value)
+          }
+        const stop = client.watch(name, input, ending(resolve), ending(reject))
+      }),
+    onLost(listener) {
+      listeners.add(listener)
+      return () => void listeners.delete(listener)
+    },
+    broken: stayConnected(),
+  }
+  link.broken.catch(() => {})
+
+  try {
+    if (link.isAttached() && process.env.BRIDLE_SAFE_MODE === '1')
+      throw new UsageError('Bridle is already running on this home, so --safe-mode cannot apply. Quit it first.')
+    return await work(link)
+  } finally {
+    wanted = false
+    await finding.catch(() => {})
+    disconnect()
+    await backend.stop()
+  }
+}
