@@ -1,4 +1,4 @@
-/** Whether the window has room for one view alone. The styles ask the same question. */
+/** Whether the window has room for one view alone. The styles ask the same question. One that is still opening has no width. */
 export function isPhoneSized(): boolean {
-  return globalThis.matchMedia?.('(max-width: 600px)').matches ?? false
+  return globalThis.matchMedia?.('(min-width: 1px) and (max-width: 600px)').matches ?? false
 }

@@ -9,6 +9,7 @@ import {
 } from '@playwright/test'
 import { startCli } from './cli.ts'
 import { withOwnDisplay } from './display.ts'
+import { leaveEvidence } from './evidence.ts'
 import { createScene, ROOT, type Scene, type SceneOptions } from './scene.ts'
 
 export { expect }
@@ -81,7 +82,9 @@ export const test = base.extend<{ launch(options?: AppOptions): Promise<App> }, 
   // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   display: [({}, provide) => withOwnDisplay(provide), { scope: 'worker', auto: true }],
 
-  async launch({ playwright }, provide, { project }) {
+  async launch({ playwright }, provide, testInfo) {
+    const { project } = testInfo
+    const apps: App[] = []
     const cleanups: (() => Promise<void>)[] = []
     const pageErrors: Error[] = []
 
@@ -113,9 +116,11 @@ export const test = base.extend<{ launch(options?: AppOptions): Promise<App> }, 
           return Object.assign(app, instance).page
         },
       }
+      apps.push(app)
       return app
     })
 
+    if (testInfo.status !== testInfo.expectedStatus) for (const app of apps) await leaveEvidence(app, testInfo)
     for (const cleanup of cleanups.reverse()) await cleanup()
     expect(pageErrors, 'uncaught errors in the window').toEqual([])
   },

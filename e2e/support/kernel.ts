@@ -83,7 +83,10 @@ function checkEvents(ctx: Context): void {
   })
 }
 
-async function bootIn(scene: Scene, { flags, desktop, profile = 'headless' }: KernelOptions): Promise<TestKernel> {
+export async function bootIn(
+  scene: Scene,
+  { flags, desktop, profile = 'headless' }: KernelOptions,
+): Promise<TestKernel> {
   const { ctx, stop } = await boot({ resources: join(ROOT, 'resources'), profile, env: scene.env, flags, desktop })
   onTestFinished(stop)
   checkEvents(ctx)

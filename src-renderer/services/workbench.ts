@@ -58,8 +58,8 @@ export class Shell implements Workbench {
   dock?: DockviewApi
   /** By tab id, until the dock has put the tab there. */
   readonly wantedPlaces = new Map<string, TabPlace>()
-  /** As the window opened. A phone keeps tabs of its own, all in one group. */
-  readonly onPhone = isPhoneSized()
+  /** As the window opened. A phone keeps tabs of its own, all in one group. The desktop app never does, however narrow. */
+  readonly onPhone = !('bridle' in globalThis) && isPhoneSized()
   private readonly memory: UiState
   private opening?: Promise<void>
   private toastCount = 0
