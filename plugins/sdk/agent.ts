@@ -31,11 +31,23 @@ export interface Agent {
   finishTurn(): boolean
   /** Opens the next turn with this message of the inbox, ahead of unfinished work and of the queue. */
   sendNow(messageId: string): void
-  /** Ends the turn now. Queued messages stay in the inbox. */
+  /** Ends the turn now. Queued messages stay in the inbox. `disposed` is final: whatever would wake the agent throws. */
   cancel(cause?: CancelCause | Blocked): void
   whenIdle(): Promise<void>
 }
 
+export interface RecoverableAgent extends Agent {
+  /** Closes a turn that a dead process left open. One that a living process runs is left alone. */
+  recover(): Promise<void>
+}
+
+/** What runs turns. The `agents` service asks it for one agent for each session, and decides how long that lives. */
+export interface AgentLoop {
+  /** Only makes the object. While it runs it holds its session, and it emits `agent/status` at each change. */
+  create(ctx: Context, session: Session): RecoverableAgent
+}
+
+/** An agent lives as long as its session's object does, or anything that was registered through its `ctx`. */
 export interface Agents {
   /** What a child spends counts against its `parent`. */
   create(options: { cwd: string; choices?: SessionChoices; parent?: Agent }): Promise<Agent>
@@ -107,8 +119,8 @@ export type RetryDecision = { kind: 'retry' } | undefined
 export type CutOffDecision = { kind: 'continue' } | undefined
 
 /** How many notes a plugin has given the model in the running turn. */
-export function notesThisTurn({ session: { events } }: Agent, plugin: string): number {
-  return events.slice(events.findLastIndex(({ type }) => type === 'turn/start')).filter((event) => {
+export function notesThisTurn({ session }: Agent, plugin: string): number {
+  return [...session.read({ after: session.findLast('turn/start')?.seq })].filter((event) => {
     const source = event.type === 'user/message' ? event.data.message.source : undefined
     return source?.kind === 'plugin' && source.plugin === plugin
   }).length
@@ -132,6 +144,7 @@ export interface AgentEvents {
 declare module '@deepseek-ai/cordis' {
   interface Context {
     agents: Agents
+    agentLoop: AgentLoop
     agentEvents: AgentEvents
     sessionOptions: SessionOptionsService
     presets: Presets

@@ -1,4 +1,5 @@
 import type { Call } from './calls.ts'
+import { codeOf } from './errors.ts'
 import type { ModelRequest } from './llm.ts'
 import type { Message } from './messages.ts'
 import type { Disposer } from './registry.ts'
@@ -54,13 +55,27 @@ export function summaryChanges({
 export interface Session {
   readonly id: string
   readonly header: SessionHeader
+  /** The seq of its latest event. */
+  readonly length: number
+  /** The whole log, which this brings into memory until the session is idle. The three readers below do not. */
   readonly events: readonly SessionEvent[]
+  /** The events between two seqs, a page at a time. Throws SESSION_DAMAGED. */
+  read(range?: { after?: number; before?: number }): Iterable<SessionEvent>
+  /** For rare types: these events stay in memory until the session is idle. */
+  ofType<Type extends SessionEventType>(...types: Type[]): readonly SessionEvent<Type>[]
+  findLast<Type extends SessionEventType>(
+    types: Type | Type[],
+    test?: (event: SessionEvent<Type>) => boolean,
+    before?: number,
+  ): SessionEvent<Type> | undefined
   /** Stored before it returns, so it survives the process. Throws SESSION_BUSY if another process holds the session. */
   append<Type extends SessionEventType>(type: Type, data: SessionEventMap[Type]): SessionEvent<Type>
   /** Makes the log so far survive a power cut too. */
   sync(): void
   /** Makes this process the session's one writer until every hold is released. Throws SESSION_BUSY. */
   hold(): Disposer
+  /** Keeps it from counting as idle, as while a window shows it. So does a hold. */
+  keep(): Disposer
   /** The conversation as the model sees it. Every call in it has exactly one result. */
   deriveMessages(): readonly Message[]
   /** The request that the log implies after the event `seq`, or now. Sending and inspecting both use it. */
@@ -69,12 +84,23 @@ export interface Session {
 
 export interface Sessions {
   /** `events` is a log to start from, with its seqs counting from 1. All of it is stored, or none. */
-  create(options: { cwd: string; events?: readonly SessionEvent[] }): Session
-  /** The one live object for this id. Throws SESSION_NOT_FOUND or SESSION_DAMAGED. */
+  create(options: { cwd: string; events?: Iterable<SessionEvent> }): Session
+  /** The one live object for this id, which goes once it is idle and nobody holds it. Throws SESSION_NOT_FOUND. */
   open(id: string): Session
   /** Most recently changed first. */
   list(): SessionSummary[]
   delete(id: string): Promise<void>
+  isDeleting(id: string): boolean
+}
+
+/** For work that goes over many sessions, which one that cannot be read must not hold up. It says so when it is used. */
+export function unlessDamaged<Result>(read: () => Result): Result | undefined {
+  try {
+    return read()
+  } catch (error) {
+    if (codeOf(error) === 'SESSION_DAMAGED' || codeOf(error) === 'SESSION_TOO_NEW') return undefined
+    throw error
+  }
 }
 
 export interface EventRange {
@@ -82,11 +108,13 @@ export interface EventRange {
   before?: number
   /** Only this many, from the end of the range. */
   last?: number
+  /** The caller wants no others, so a store may leave them out. */
+  types?: readonly SessionEventType[]
 }
 
 export interface SessionPersistence {
   /** The session's folder is the header's, whatever moves `events` holds. */
-  create(header: SessionHeader, events: readonly SessionEvent[]): void
+  create(header: SessionHeader, events: Iterable<SessionEvent>): void
   append(id: string, event: SessionEvent): void
   sync(id: string): void
   read(id: string, range?: EventRange): SessionEvent[]

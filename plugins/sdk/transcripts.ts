@@ -57,7 +57,7 @@ declare module '@deepseek-ai/cordis' {
 
 /** The request of a session's `step`th model call, counting from 1. Each retry is a call. */
 export function requestAt(session: Session, step: number | string): ModelRequest {
-  const starts = session.events.filter(({ type }) => type === 'request/start')
+  const starts = session.ofType('request/start')
   const start = starts[Number(step) - 1]
   if (start) return session.deriveRequest(start.seq)
   if (starts.length === 0) throw new UsageError(`Session ${session.id} has not called a model yet.`)

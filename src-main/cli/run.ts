@@ -65,7 +65,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     const agent = options.resume
       ? await ctx.agents.resume(options.resume)
       : await ctx.agents.create({ cwd: address, choices: { model, preset } })
-    const earlier = agent.session.events.length
+    const earlier = agent.session.length
     const stopped = new AbortController()
     onStopSignal(() => {
       stopped.abort()
@@ -81,7 +81,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     if (!options.json) note(`Session ${agent.id}`)
     await agent.whenIdle()
     await told()
-    return conclude(agent, agent.session.events.slice(earlier), options)
+    return conclude(agent, earlier, options)
   })
 }
 
@@ -159,9 +159,10 @@ function checkSetUp(ctx: Context, cwd: string, options: RunOptions): void {
     throw new UsageError(`No model is chosen. Pass --model PROVIDER/MODEL, or set model in ${ctx.settings.file}.`)
 }
 
-function conclude(agent: Agent, seen: SessionEvent[], { json }: RunOptions): ExitCode {
-  const reason = seen.findLast((event) => event.type === 'turn/end')?.data.reason ?? { kind: 'interrupted' }
-  const answer = seen.findLast((event) => event.type === 'assistant/message')?.data.message
+function conclude(agent: Agent, earlier: number, { json }: RunOptions): ExitCode {
+  const isNew = ({ seq }: SessionEvent): boolean => seq > earlier
+  const reason = agent.session.findLast('turn/end', isNew)?.data.reason ?? { kind: 'interrupted' }
+  const answer = agent.session.findLast('assistant/message', isNew)?.data.message
   const answered = reason.kind === 'completed' || reason.kind === 'max-tokens'
   if (answer && answered && !json) print(textOf(answer.content))
   // The session keeps its model, so without another it would fail the same way.

@@ -56,7 +56,7 @@ const isDisposal = (reason: TurnEndReason): boolean => reason.kind === 'aborted'
 const gone = (): BridleError => new BridleError('AGENT_GONE', 'The conversation closed before the task began.')
 
 /** What came of a task, from the events that follow it. Nothing while that is open, or it is yet to be given again. */
-function outcomeIn(events: readonly SessionEvent[], id: string): TaskOutcome | undefined {
+function outcomeIn(events: Iterable<SessionEvent>, id: string): TaskOutcome | undefined {
   let taken = false
   let text = ''
   let denied = 0
@@ -101,8 +101,8 @@ export class TaskRunner {
   private async run(agent: Agent, task: BotTask, signal?: AbortSignal): Promise<TaskOutcome> {
     const { session } = agent
     const outcome = (): TaskOutcome | undefined => {
-      const given = session.events.findLastIndex(({ type, data }) => type === 'bot/task' && data.id === task.id)
-      return given < 0 ? undefined : outcomeIn(session.events.slice(given), task.id)
+      const given = session.findLast('bot/task', ({ data }) => data.id === task.id)
+      return given && outcomeIn(session.read({ after: given.seq }), task.id)
     }
 
     await agent.whenIdle()

@@ -80,7 +80,8 @@ export class CardService extends Service implements Cards {
 
   restore(session: Session, id: string, seq: number): void {
     const { title, versions } = this.get(session, id)
-    const { html } = versions.includes(seq) ? (session.events[seq - 1]!.data as Partial<CardContent>) : {}
+    const [event] = versions.includes(seq) ? session.read({ after: seq - 1, before: seq + 1 }) : []
+    const { html } = event ? (event.data as Partial<CardContent>) : {}
     if (html === undefined) throw new BridleError('NO_VERSION', `“${title}” has no such version.`)
     this.update(session, id, { html })
     session.append('card/chosen', { id, how: 'restored', title })

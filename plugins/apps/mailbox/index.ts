@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import { type Agent, type Bot, type Context, type Session, whenReady } from '#sdk'
+import { type Agent, type Bot, type Context, type Session, unlessDamaged, whenReady } from '#sdk'
 import {
   type Chain,
   chainIdOf,
@@ -96,7 +96,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
   function chainOf(session: Session): Chain {
     const cause =
       bots.taskOf(session)?.id ??
-      session.events.findLast(({ type, data }) => type === 'user/message' && data.message.source.kind === 'user')?.seq
+      session.findLast('user/message', ({ data }) => data.message.source.kind === 'user')?.seq
     const id = createHash('sha256').update(`${session.id}:${cause}`).digest('hex').slice(0, 24)
     return wokenBy(session) ?? office.find(id) ?? newChain(id, session.id)
   }
@@ -179,7 +179,8 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
 
   async function tell({ id: chainId, sessionId, letters }: Chain, reached: Reached): Promise<void> {
     const involved = bots.list().filter(({ id }) => letters.some(({ from, to }) => from.id === id || to === id))
-    for (const bot of involved) ctx.sessions.open(bot.sessionId).append('mail/stopped', { ...reached, chainId })
+    for (const bot of involved)
+      unlessDamaged(() => ctx.sessions.open(bot.sessionId).append('mail/stopped', { ...reached, chainId }))
     const first = involved.find((bot) => bot.sessionId === sessionId) ?? involved[0]
     const body = NOTICE[await attention.language()]
     if (first) attention.notify({ title: first.name, body, cwd: first.cwd, sessionId: first.sessionId })

@@ -1,4 +1,4 @@
-import { type SessionEvent, textOf } from '#sdk'
+import { type Session, textOf } from '#sdk'
 
 const MAX_SHOWN_CHARS = 600
 
@@ -10,10 +10,10 @@ export interface Activity {
   tool?: { name: string; asking: boolean }
 }
 
-export function activityOf(events: readonly SessionEvent[]): Activity {
-  const start = events.findLastIndex(({ type }) => type === 'request/start' || type.startsWith('turn/'))
+export function activityOf(session: Session): Activity {
+  const start = session.findLast(['request/start', 'turn/start', 'turn/end', 'turn/pause', 'turn/wrap-up'])?.seq ?? 1
   const activity: Activity = { step: 1, text: '' }
-  for (const { type, data } of events.slice(Math.max(start, 0))) {
+  for (const { type, data } of session.read({ after: start - 1 })) {
     if (type === 'request/start') activity.step = data.step
     if (type === 'assistant/chunk' && data.chunk.type === 'text-delta') activity.text += data.chunk.text
     if (type === 'assistant/message') activity.text = textOf(data.message.content)

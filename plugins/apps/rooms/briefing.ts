@@ -7,10 +7,10 @@ import type { RoomPlan, Said } from './plan.ts'
 const MAX_BACKLOG_CHARS = 100_000
 
 /** What the others said after one seq and before another. */
-export function saidBetween({ events }: Session, botId: string, after: number, before = Infinity): Said[] {
-  return events
-    .slice(after, before)
-    .flatMap(({ type, data }) => (type === 'room/said' && data.bot?.id !== botId ? [data] : []))
+export function saidBetween(room: Session, botId: string, after: number, before = Infinity): Said[] {
+  return [...room.read({ after, before: before + 1 })].flatMap(({ type, data }) =>
+    type === 'room/said' && data.bot?.id !== botId ? [data] : [],
+  )
 }
 
 /** One line of JSON, which no text can break out of. JSON itself leaves three kinds of line break as they are. */

@@ -54,7 +54,7 @@ export class Chair {
     if (heard < seq && !entering.some(({ id }) => id === this.idAt(seq))) return []
     const said = saidBetween(this.room, botId, Math.max(heard, seq))
     if (said.length === 0) return []
-    const id = this.idAt(this.room.events.length)
+    const id = this.idAt(this.room.length)
     return [createUserMessage({ id, content: minutes(said), source: { kind: 'plugin', plugin: 'rooms' } })]
   }
 

@@ -6,8 +6,8 @@ import type { Ending, RoomPlan } from './plan.ts'
 
 export type Line = SessionEvent<'room/said' | 'room/ended'>
 
-export function isLine(event: SessionEvent): event is Line {
-  return event.type === 'room/said' || event.type === 'room/ended'
+export function linesOf(room: Session): readonly Line[] {
+  return room.ofType('room/said', 'room/ended')
 }
 
 declare module '@deepseek-ai/cordis' {
@@ -60,7 +60,7 @@ export class Rooms {
     const old = id === undefined ? undefined : this.open(id)
     if (old && this.isRunning(old.id))
       throw new BridleError('ROOM_BUSY', 'The bots are at work in this room. Stop them, then change it.')
-    const events = old?.events.filter(isLine).map((line, index) => ({ ...line, seq: index + 1 }))
+    const events = old && linesOf(old).map((line, index) => ({ ...line, seq: index + 1 }))
     const room = old?.header.cwd === cwd ? old : sessions.create({ cwd, events })
     room.append('room/plan', plan)
     this.names.set(room.id, plan.name)
@@ -81,7 +81,7 @@ export class Rooms {
   }
 
   say(room: Session, id: string, text: string): void {
-    if (room.events.some(({ type, data }) => type === 'room/said' && data.id === id)) return
+    if (room.findLast('room/said', ({ data }) => data.id === id)) return
     const members = this.floorOf(room).plan!.members.flatMap((botId) => this.ctx.bots.find(botId) ?? [])
     if (members.length === 0)
       throw new BridleError('ROOM_EMPTY', 'All the bots of this room have been deleted. Edit the room to add others.')

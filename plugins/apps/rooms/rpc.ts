@@ -12,7 +12,7 @@ import {
   type RoomPlan,
   SHARED_MEASURES,
 } from './plan.ts'
-import { isLine, type Line, type Rooms } from './rooms.ts'
+import { linesOf, type Line, type Rooms } from './rooms.ts'
 
 export interface RoomRow {
   /** That of its session. */
@@ -106,7 +106,7 @@ export function serveRooms(ctx: Context, rooms: Rooms): void {
       cwd: room.header.cwd,
       running: rooms.isRunning(roomId),
       spent: usage.spent(room).turn,
-      activity: seat?.status === 'running' ? activityOf(seat.session.events) : undefined,
+      activity: seat?.status === 'running' ? activityOf(seat.session) : undefined,
     }
   }
 
@@ -131,7 +131,7 @@ export function serveRooms(ctx: Context, rooms: Rooms): void {
     'rooms.lines',
     z.object({ id, last: z.int().positive() }),
     (input) => {
-      const lines = sessions.open(input.id).events.filter(isLine)
+      const lines = linesOf(sessions.open(input.id))
       return { lines: lines.slice(-input.last), earlier: Math.max(lines.length - input.last, 0) }
     },
     (refresh, input) => ctx.on('session/changed', (session) => void (session.id === input.id && refresh())),

@@ -170,8 +170,9 @@ export function apply(ctx: Context, { maxSeconds }: z.infer<typeof Config>): voi
     ctx.on('sessions/changed', refresh),
     ctx.on('workspace/moved', refresh),
     ctx.on('session/changed', (session) => {
-      const { type } = session.events.at(-1)!
-      if (type !== 'assistant/chunk' && loanOf({ session }).document && session.id === documents.idOf(place)) refresh()
+      const [latest] = session.read({ after: session.length - 1 })
+      if (latest?.type !== 'assistant/chunk' && loanOf({ session }).document && session.id === documents.idOf(place))
+        refresh()
     }),
   ])
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
-import type { Context, NoInput, StreamChunk } from '#sdk'
+import { type Context, type NoInput, type StreamChunk, unlessDamaged } from '#sdk'
 import type { Beat } from './beats.ts'
 import { linesFor } from './lines.ts'
 import { copySample, isSampleCopy, SAMPLES } from './sample.ts'
@@ -41,7 +41,7 @@ export function apply(ctx: Context, { pieceDelayMs }: z.infer<typeof Config>): v
     if (!isSampleCopy(cwd) || sessionOptions.of(session).model) return
     const neighbours = sessions.list().filter((each) => each.cwd === cwd)
     const model = neighbours
-      .map(({ id }) => sessionOptions.of(sessions.open(id)).model)
+      .map(({ id }) => unlessDamaged(() => sessionOptions.of(sessions.open(id)).model))
       .find((id) => id?.startsWith('tour/'))
     if (model) session.append('session/choices', { model })
   })

@@ -1,28 +1,38 @@
 import {
-  type Agent,
   type AgentStatus,
   type Blocked,
+  BridleError,
   type CancelCause,
   codeOf,
   type Context,
   type Disposer,
   type InboxEntry,
   type Message,
+  type RecoverableAgent,
   type Session,
   type Workspace,
 } from '#sdk'
 import type { LoopServices } from './services.ts'
 import { runTurn, type TurnOpening } from './turn.ts'
 
-/** Decides when turns run. What happens inside one is in turn.ts. */
-export class LoopAgent implements Agent {
-  readonly id: string
-  status: AgentStatus = 'idle'
-  private driving: Promise<void> = Promise.resolve()
-  private recovering?: Promise<void>
-  private abort = new AbortController()
+interface Run {
+  done: Promise<void>
+  abort: AbortController
   /** How the next turn opens, ahead of the queue. */
-  private wanted?: TurnOpening
+  wanted?: TurnOpening
+}
+
+type State =
+  | { kind: 'idle' }
+  | { kind: 'recovering'; done: Promise<void> }
+  | { kind: 'running'; run: Run }
+  /** What it was doing may still be winding down. */
+  | { kind: 'disposed'; run?: Run; done?: Promise<void> }
+
+/** Decides when turns run. What happens inside one is in turn.ts. */
+export class LoopAgent implements RecoverableAgent {
+  readonly id: string
+  private state: State = { kind: 'idle' }
 
   constructor(
     readonly ctx: Context,
@@ -30,6 +40,10 @@ export class LoopAgent implements Agent {
     private readonly services: LoopServices,
   ) {
     this.id = session.id
+  }
+
+  get status(): AgentStatus {
+    return 'run' in this.state && this.state.run ? 'running' : 'idle'
   }
 
   get workspace(): Workspace {
@@ -45,15 +59,15 @@ export class LoopAgent implements Agent {
   }
 
   inject(message: Message): void {
-    this.receive({ message, target: 'next-step', wakes: false })
+    this.session.append('inbox/add', { message, target: 'next-step', wakes: false })
   }
 
   pause(): void {
-    if (this.status === 'running') this.requestPause(true)
+    if (this.state.kind === 'running') this.requestPause(true)
   }
 
   resume(): void {
-    if (this.status === 'running') return this.requestPause(false)
+    if (this.state.kind === 'running') return this.requestPause(false)
     this.holding(() => {
       const note = this.inbox().find(({ target }) => target === 'next-step')
       this.wake(this.unfinished() ?? this.queued() ?? { messageId: note?.message.id })
@@ -61,7 +75,7 @@ export class LoopAgent implements Agent {
   }
 
   finishTurn(): boolean {
-    if (this.status === 'running') return false
+    if (this.state.kind === 'running') return false
     return this.holding(() => {
       const opening = this.unfinished()
       if (opening) this.wake(opening)
@@ -72,86 +86,97 @@ export class LoopAgent implements Agent {
   sendNow(messageId: string): void {
     this.holding(() => {
       if (!this.isWaiting(messageId)) return
-      this.wanted = { messageId }
-      this.wake(this.wanted)
+      this.wake({ messageId }).wanted = { messageId }
     })
   }
 
   cancel(cause: CancelCause | Blocked = { kind: 'user' }): void {
-    this.abort.abort(cause)
+    const { state } = this
+    if (cause.kind === 'disposed') this.state = { ...state, kind: 'disposed' }
+    if (state.kind === 'running') state.run.abort.abort(cause)
   }
 
   async whenIdle(): Promise<void> {
-    while (this.status === 'running') await this.driving
+    while ('run' in this.state && this.state.run) await this.state.run.done
+    if (this.state.kind === 'disposed') await this.state.done?.catch(() => {})
   }
 
-  /** Closes a turn that a dead process left open. One that a living process runs is left alone. */
   async recover(): Promise<void> {
-    if (this.status === 'running') return
-    try {
-      await this.closeInterruptedTurn()
-    } catch (error) {
-      if (codeOf(error) !== 'SESSION_BUSY') throw error
+    if (this.state.kind === 'idle' && this.progress().open) {
+      try {
+        this.startRecovery(this.session.hold())
+      } catch (error) {
+        if (codeOf(error) !== 'SESSION_BUSY') throw error
+      }
     }
+    if (this.state.kind === 'recovering') await this.state.done
+  }
+
+  private startRecovery(release: Disposer): void {
+    const done = Promise.resolve()
+      .then(() => this.closeInterruptedTurn())
+      .finally(() => {
+        release()
+        if (this.state.kind === 'recovering') this.state = { kind: 'idle' }
+      })
+    this.state = { kind: 'recovering', done }
   }
 
   private receive(entry: InboxEntry): void {
     this.holding(() => {
       this.session.append('inbox/add', entry)
-      if (entry.wakes) this.wake({ messageId: entry.message.id })
+      this.wake({ messageId: entry.message.id })
     })
   }
 
-  private wake(opening: TurnOpening): void {
-    if (this.status === 'running' && !this.abort.signal.aborted) return
-    // A fresh controller also tells a cancelled turn, still winding down, that new work came after the cancel.
-    if (this.abort.signal.aborted) this.abort = new AbortController()
-    this.wanted = opening
+  private wake(opening: TurnOpening): Partial<Run> {
+    const before = this.state
+    if (before.kind === 'running' && !before.run.abort.signal.aborted) return before.run
     this.requestPause(false)
-    if (this.status === 'running') return
+    // Listeners have run since the caller looked.
+    const { state } = this
+    if (state.kind === 'disposed') return {}
+    const next = { abort: new AbortController(), wanted: opening }
+    // A fresh controller tells a cancelled turn, still winding down, that new work came after the cancel.
+    if (state.kind === 'running') return state.run.abort.signal.aborted ? Object.assign(state.run, next) : state.run
     const release = this.session.hold()
-    this.driving = Promise.resolve().then(() => this.drive(release))
-    this.setStatus('running')
+    const recovered = state.kind === 'recovering' ? state.done.catch(() => {}) : Promise.resolve()
+    const run: Run = { ...next, done: recovered.then(() => this.drive(run, release)) }
+    this.enter({ kind: 'running', run })
+    return run
   }
 
-  private async drive(release: Disposer): Promise<void> {
+  private async drive(run: Run, release: Disposer): Promise<void> {
     try {
       await this.closeInterruptedTurn()
-      while (!this.abort.signal.aborted) {
-        const opening = this.takeWanted() ?? this.queued()
+      while (!run.abort.signal.aborted) {
+        const opening = this.takeWanted(run) ?? this.queued()
         if (!opening) return
-        const { kind } = await runTurn(this.services, this, opening, this.abort.signal)
+        const { kind } = await runTurn(this.services, this, opening, run.abort.signal)
         if (kind === 'error' || kind === 'blocked') return
       }
     } catch (error) {
       this.ctx.logger.error(error)
     } finally {
       release()
-      this.setStatus('idle')
+      this.enter({ kind: this.state.kind === 'disposed' ? 'disposed' : 'idle' })
     }
   }
 
   private async closeInterruptedTurn(): Promise<void> {
-    const { sessionProjections, agentEvents } = this.services
-    const progress = (): { turn: number; open: boolean } => sessionProjections.stateOf(this.session, 'progress')
-    if (this.recovering || !progress().open) return this.recovering
-    const release = this.session.hold()
-    const { turn, open } = progress()
-    const close = async (): Promise<void> => {
-      if (!open) return
-      await agentEvents.serial(this, 'agent/interrupted', { agent: this, turn })
-      this.session.append('turn/end', { turn, reason: { kind: 'interrupted' } })
-    }
-    this.recovering = close().finally(() => {
-      this.recovering = undefined
-      release()
-    })
-    return this.recovering
+    const { turn, open } = this.progress()
+    if (!open) return
+    await this.services.agentEvents.serial(this, 'agent/interrupted', { agent: this, turn })
+    this.session.append('turn/end', { turn, reason: { kind: 'interrupted' } })
   }
 
-  private takeWanted(): TurnOpening | undefined {
-    const { wanted } = this
-    this.wanted = undefined
+  private progress(): { turn: number; open: boolean } {
+    return this.services.sessionProjections.stateOf(this.session, 'progress')
+  }
+
+  private takeWanted(run: Run): TurnOpening | undefined {
+    const { wanted } = run
+    run.wanted = undefined
     return wanted?.messageId === undefined || this.isWaiting(wanted.messageId) ? wanted : undefined
   }
 
@@ -183,7 +208,10 @@ export class LoopAgent implements Agent {
     this.session.append('turn/pause', { requested })
   }
 
+  /** For whatever may wake the agent. */
   private holding<Result>(work: () => Result): Result {
+    if (this.state.kind === 'disposed')
+      throw new BridleError('AGENT_GONE', `Session ${this.id} has been deleted, or Bridle is closing.`)
     const release = this.session.hold()
     try {
       return work()
@@ -192,8 +220,8 @@ export class LoopAgent implements Agent {
     }
   }
 
-  private setStatus(status: AgentStatus): void {
-    this.status = status
-    this.services.agentEvents.emit(this.id, 'agent/status', { agent: this, status })
+  private enter(state: State): void {
+    this.state = state
+    this.services.agentEvents.emit(this.id, 'agent/status', { agent: this, status: this.status })
   }
 }

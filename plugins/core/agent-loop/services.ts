@@ -1,7 +1,6 @@
 import { type Context, untracked } from '#sdk'
 
 export const LOOP_SERVICES = [
-  'sessions',
   'sessionProjections',
   'sessionOptions',
   'agentEvents',

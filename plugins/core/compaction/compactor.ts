@@ -40,7 +40,7 @@ export class Compactor {
     const [first, last] = [head[0], head.at(-1)]
     if (!first || !last) return false
     const all = agent.session.deriveMessages()
-    const requests = quoteRequests(requestsIn(agent.session.events), all.slice(head.length), room)
+    const requests = quoteRequests(requestsIn(agent.session.read()), all.slice(head.length), room)
     if (estimateMessages(withoutLiveContext(head, all)) - estimateText(requests) < options.minTokens) return false
 
     agent.session.append('compaction/start', {})

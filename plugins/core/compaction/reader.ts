@@ -24,7 +24,7 @@ export function offerReader(ctx: Context): void {
     isConcurrencySafe: () => true,
     effects: () => [],
     async execute({ number, offset = 0 }, { agent }) {
-      const requests = requestsIn(agent.session.events)
+      const requests = requestsIn(agent.session.read())
       const request = requests[number - 1]
       if (!request) throw new BridleError('NO_SUCH_MESSAGE', `The messages are numbered 1 to ${requests.length}.`)
       const text = textOf(request.message.content)

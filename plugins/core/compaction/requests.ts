@@ -18,7 +18,7 @@ export interface Request {
 }
 
 /** The user's messages and answers, and the messages with which a plugin gave a task, oldest first. */
-export function requestsIn(events: readonly SessionEvent[]): Request[] {
+export function requestsIn(events: Iterable<SessionEvent>): Request[] {
   const requests: Request[] = []
   const questions = new Set<string>()
   let opener: string | undefined

@@ -38,12 +38,8 @@ export function notGranted(what: string, permission: string): BridleError {
 }
 
 /** The plugin whose tool had this name when an event was logged. A name that falls free can be taken by anyone. */
-function ownerAt({ events }: Session, seq: number, tool: string): string | undefined {
-  for (let index = seq - 2; index >= 0; index--) {
-    const { type, data } = events[index]!
-    if (type === 'request/tools') return data.owners[tool]
-  }
-  return undefined
+function ownerAt(session: Session, seq: number, tool: string): string | undefined {
+  return session.ofType('request/tools').findLast((event) => event.seq < seq)?.data.owners[tool]
 }
 
 /** What one guest may reach. It belongs to the channel, so nothing that the guest says can change it. */
@@ -54,8 +50,9 @@ export class Access {
   guest!: Guest
   /** False from the moment that it starts to unload. */
   open = true
-  /** The ids of the sessions that it has been handed, and the folders of those and of its panels' windows. */
-  private readonly handed = new Set<string>()
+  /** The sessions that it has been handed. It may hold them and their agents for ever, so this does too. */
+  private readonly handed = new Map<string, Session>()
+  /** Those sessions' folders, and those of its panels' windows. */
   private readonly folders = new Set<string>()
 
   constructor(
@@ -80,8 +77,9 @@ export class Access {
     if (!splitAddress(cwd).origin) this.folders.add(cwd)
   }
 
-  handSession({ id, header }: Session): object {
-    this.handed.add(id)
+  handSession(session: Session): object {
+    const { id, header } = session
+    this.handed.set(id, session)
     this.handFolder(header.cwd)
     return reference('session', header)
   }
@@ -125,11 +123,8 @@ export class Access {
     if (type === 'tool/call')
       return this.hasTool(data.name) && ownerAt(session, seq, data.name) === this.id ? event : undefined
     if (type !== 'tool/result' || this.tools.size === 0) return undefined
-    for (let index = seq - 2; index >= 0; index--) {
-      const call = session.events[index]!
-      if (call.type === 'tool/call' && call.data.callId === data.callId) return this.view(session, call) && event
-    }
-    return undefined
+    const call = session.findLast('tool/call', (each) => each.data.callId === data.callId, seq)
+    return call && this.view(session, call) && event
   }
 
   /** Stops the plugin if the work takes too long. What it passes to `offTheClock` is not its own time. */

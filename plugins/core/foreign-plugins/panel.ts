@@ -42,7 +42,7 @@ export function registerPanel(access: Access, ctx: Context, spec: unknown, invok
     data: ask('data'),
     handle: ask('handle'),
     draws({ session }, callId) {
-      const call = session.events.findLast(({ type, data }) => type === 'tool/call' && data.callId === callId)
+      const call = session.findLast('tool/call', ({ data }) => data.callId === callId)
       return Boolean(call && access.view(session, call))
     },
     onError: (message) => access.plugin.write('error', `The panel ${panel.name}: ${message.slice(0, 500)}`),

@@ -6,6 +6,8 @@ import {
   type Disposer,
   type FolderMove,
   moveOfRoots,
+  type Session,
+  unlessDamaged,
   UsageError,
 } from '#sdk'
 import { isWithin } from '#sdk/node'
@@ -16,7 +18,7 @@ interface Move extends FolderMove {
   withOthers: boolean
 }
 
-/** Moves all of the sessions, with their subagents, or none. */
+/** Moves all of the sessions, with their subagents, or none. Another that is damaged stays behind. */
 export function moveSessions(ctx: Context, { sessionId, from, to, withOthers }: Move): string[] {
   const { sessions, sessionProjections } = ctx
   const owner = ctx.bail('session/owner', sessionId)
@@ -27,10 +29,15 @@ export function moveSessions(ctx: Context, { sessionId, from, to, withOthers }: 
     const parentId = ctx.bail('session/owner', id)?.parentId
     return withOthers || (parentId ? goesAlong(parentId) : id === sessionId)
   }
+  function readWhole(id: string): Session {
+    const session = sessions.open(id)
+    sessionProjections.stateOf(session, 'choices')
+    return session
+  }
   const moving = sessions
     .list()
     .filter(({ id, cwd }) => isWithin(from, cwd) && goesAlong(id))
-    .map(({ id }) => sessions.open(id))
+    .flatMap(({ id }) => (id === sessionId ? readWhole(id) : (unlessDamaged(() => readWhole(id)) ?? [])))
   if (moving.some(({ id }) => ctx.get('agents')?.get(id)?.status === 'running'))
     throw new BridleError('SESSION_BUSY', `A session is still working in ${from}. Stop it first.`)
 

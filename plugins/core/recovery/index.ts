@@ -21,7 +21,13 @@ type RecoveredCall = SessionEventMap['recovery/report']['calls'][number]
 
 const OUTPUT_TAIL_CHARS = 4000
 const INTERRUPTED = { meta: { interrupted: true } }
-const ENDS_STREAMING = ['request/start', 'request/error', 'assistant/message', 'session/forked', 'session/imported']
+const ENDS_STREAMING = [
+  'request/start',
+  'request/error',
+  'assistant/message',
+  'session/forked',
+  'session/imported',
+] as const
 const CUT_OFF = 'Bridle was interrupted while you were writing your last message, so it may be incomplete.'
 const SUPERSEDED = 'This call did not run: Bridle was interrupted, and the user then wrote a new message.'
 const ABANDONED = 'Bridle was interrupted during this call, and the user then wrote a new message.'
@@ -58,7 +64,7 @@ export function apply(ctx: Context): void {
       if (hasActed(inner)) report.push(await reconcile(agent, inner))
       else logResult(agent, inner, NOT_REACHED, INTERRUPTED)
     }
-    const acted = accountOf(call, agent.session.events)
+    const acted = accountOf(call, agent.session)
     const account = acted.length > 0 ? ['Its latest calls with side effects:', ...acted] : ['It had changed nothing.']
     logResult(agent, call, [PROGRAM_CUT_OFF, ...account].join('\n') + outputOf(call), INTERRUPTED)
     return [...report, { name: call.name, outcome: 'unknown' }]
@@ -93,14 +99,14 @@ export function apply(ctx: Context): void {
 }
 
 function latestAnswerOf({ session }: Agent): StepRef {
-  const { turn, step } = session.events.findLast((event) => event.type === 'assistant/message')!.data
+  const { turn, step } = session.findLast('assistant/message')!.data
   return { turn, step }
 }
 
 function keepPartialAnswer(agent: Agent): void {
   const { session } = agent
-  const since = session.events.findLastIndex(({ type }) => ENDS_STREAMING.includes(type))
-  const chunks = session.events.slice(since + 1).filter((event) => event.type === 'assistant/chunk')
+  const after = session.findLast([...ENDS_STREAMING])?.seq
+  const chunks = [...session.read({ after })].filter((event) => event.type === 'assistant/chunk')
   const text = chunks.map(({ data: { chunk } }) => (chunk.type === 'text-delta' ? chunk.text : '')).join('')
   if (!text.trim()) return
   const { provider, model } = session.deriveRequest()

@@ -1,4 +1,4 @@
-import { advanceCall, type Call, callIdOf, callsIn, clip, hasActed, type SessionEvent, textOf } from '#sdk'
+import { advanceCall, type Call, callIdOf, callsIn, clip, hasActed, type Session, textOf } from '#sdk'
 
 const MAX_ACTED = 50
 const MAX_SUBJECT_CHARS = 200
@@ -11,10 +11,10 @@ export function subjectOf({ start }: Call): string | undefined {
 }
 
 /** A line for each of the latest calls of a program that may have changed something. */
-export function accountOf(program: Call, events: readonly SessionEvent[]): string[] {
+export function accountOf(program: Call, session: Session): string[] {
   const calls = new Map<string | undefined, Call>()
-  const from = events.findLastIndex((event) => event.type === 'tool/start' && event.data.callId === program.callId)
-  for (const event of events.slice(from)) {
+  const after = session.findLast('tool/start', ({ data }) => data.callId === program.callId)?.seq
+  for (const event of session.read({ after })) {
     const known = calls.get(callIdOf(event))
     const call = known ? advanceCall(known, event) : callsIn(event)[0]
     if (call?.parentCallId === program.callId) calls.set(call.callId, call)

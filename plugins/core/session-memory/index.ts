@@ -15,9 +15,10 @@ export function apply(ctx: Context): void {
 
   ctx.provide('sessionPersistence', {
     create(header, events) {
+      const all = [...events]
       const summary = { ...header, title: '', archived: false, updatedAt: header.createdAt }
       sessions.set(header.id, { summary, events: [] })
-      for (const event of events) append(header.id, event)
+      for (const event of all) append(header.id, event)
       sessions.get(header.id)!.summary.cwd = header.cwd
     },
     append,

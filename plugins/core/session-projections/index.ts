@@ -8,18 +8,40 @@ import {
   type ProjectionKey,
   type ProjectionStates,
   type Session,
+  type SessionEvent,
   type SessionProjections,
 } from '#sdk'
 import { TURN_PROJECTIONS } from './turns.ts'
 
 export const name = 'session-projections'
 
-interface Fold {
+/** To catch up on more events than this, the log is likely read from the store. */
+const FAR_BEHIND = 500
+
+interface Progress {
   projection: Projection
-  progress: WeakMap<Session, { state: ProjectionStates[ProjectionKey]; applied: number }>
+  state: ProjectionStates[ProjectionKey]
+  applied: number
 }
 
-/** A state is brought up to date when it is read, so a projection that nobody reads costs nothing. */
+interface Fold {
+  projection: Projection
+  progress: WeakMap<Session, Progress>
+}
+
+function progressOf({ projection, progress }: Fold, session: Session): Progress {
+  const current = progress.get(session) ?? { projection, state: projection.init(), applied: 0 }
+  progress.set(session, current)
+  return current
+}
+
+function advance(current: Progress, event: SessionEvent): void {
+  if (current.applied !== event.seq - 1) return
+  current.state = foldEvent(current.projection, current.state, event)
+  current.applied = event.seq
+}
+
+/** A state is brought up to date when it is read. One reading of a long log serves all the projections. */
 class Projections extends PlainService implements SessionProjections {
   private readonly folds = new Map<ProjectionKey, Fold>()
 
@@ -35,11 +57,18 @@ class Projections extends PlainService implements SessionProjections {
   stateOf<Key extends ProjectionKey>(session: Session, key: Key): ProjectionStates[Key] {
     const fold = this.folds.get(key)
     if (!fold) throw new BridleError('NO_PROJECTION', `No plugin provides the projection "${key}".`)
-    const { projection, progress } = fold
-    const current = progress.get(session) ?? { state: projection.init(), applied: 0 }
-    progress.set(session, current)
-    for (; current.applied < session.events.length; current.applied++) {
-      current.state = foldEvent(projection, current.state, session.events[current.applied]!)
+    const current = progressOf(fold, session)
+    const behind = session.length - current.applied
+    const others = behind > FAR_BEHIND ? [...this.folds.values()].map((each) => progressOf(each, session)) : []
+    for (const event of behind > 0 ? session.read({ after: current.applied }) : []) {
+      advance(current, event)
+      for (const other of others) {
+        try {
+          advance(other, event)
+        } catch {
+          // It stays at this event, and fails whoever reads it.
+        }
+      }
     }
     return current.state as ProjectionStates[Key]
   }

@@ -15,6 +15,7 @@ import {
   MAX_ATTACHMENTS,
   MAX_MESSAGE_CHARS,
   type Session,
+  type SessionEvent,
   TURN_CONTROLS,
   type UploadedFile,
 } from '#sdk'
@@ -97,11 +98,10 @@ export function serveAgents(ctx: Context): void {
   })
 }
 
-function hasArrived({ events }: Session, id: string): boolean {
-  return events.some(
-    ({ type, data }) =>
-      (type === 'inbox/add' && data.message.id === id) || (type === 'command/start' && data.id === id),
-  )
+function hasArrived(session: Session, id: string): boolean {
+  const isIt = ({ type, data }: SessionEvent<'inbox/add' | 'command/start'>): boolean =>
+    (type === 'inbox/add' ? data.message.id : data.id) === id
+  return session.findLast(['inbox/add', 'command/start'], isIt) !== undefined
 }
 
 async function toBlock(attachments: Attachments, agent: Agent, { name, base64 }: UploadedFile): Promise<ContentBlock> {

@@ -4,18 +4,18 @@ import type { SessionEvent } from '#sdk'
 const BATCH_CHARS = 64 * 1024
 
 /** At least one batch, even if it is empty. An event that is too long for any travels alone. */
-export function inBatches(events: SessionEvent[]): SessionEvent[][] {
+export function* inBatches(events: Iterable<SessionEvent>): Generator<SessionEvent[]> {
   let batch: SessionEvent[] = []
   let chars = 0
-  const batches = [batch]
   for (const event of events) {
     const { length } = JSON.stringify(event)
     if (batch.length > 0 && chars + length > BATCH_CHARS) {
-      batches.push((batch = []))
+      yield batch
+      batch = []
       chars = 0
     }
     batch.push(event)
     chars += length
   }
-  return batches
+  yield batch
 }

@@ -61,18 +61,18 @@ export function serveSessions(ctx: Context): void {
   rpc.feed('sessions.events', z.object({ sessionId, after: z.int().min(0) }), (input, sink) => {
     const session = sessions.open(input.sessionId)
     // The store is asked too, because it is ahead of this kernel while another process writes.
-    if (input.after > session.events.length && input.after > (store.read(session.id, { last: 1 })[0]?.seq ?? 0))
+    if (input.after > session.length && input.after > (store.read(session.id, { last: 1 })[0]?.seq ?? 0))
       throw new BridleError(LOG_REWOUND, 'The session has gone back to an earlier state, as after a restore.')
     let cursor = input.after
     const send = (): void => {
-      for (const batch of inBatches(session.events.slice(cursor))) sink.push(batch)
-      cursor = Math.max(cursor, session.events.length)
+      for (const batch of inBatches(session.read({ after: cursor }))) sink.push(batch)
+      cursor = Math.max(cursor, session.length)
     }
     const changes = createBatch<void>(FRAME_MS, send)
     send()
     // Looking at a session is what brings a turn that was cut off to its close.
     agents.resume(session.id).catch(sink.fail)
-    return [onChange(session.id, changes.push), changes.drop]
+    return [onChange(session.id, changes.push), changes.drop, session.keep()]
   })
 
   rpc.state(

@@ -68,6 +68,7 @@ function createPersistence(database: Database): SessionPersistence {
   const touch = connection.prepare('UPDATE sessions SET syncs = syncs + 1 WHERE id = ?')
   const selectEvents = connection.prepare<object, EventRow>(
     `SELECT type, seq, time, data FROM events WHERE session = ${KEY} AND seq > @after AND seq < @before
+       AND (@types IS NULL OR type IN (SELECT value FROM json_each(@types)))
      ORDER BY seq DESC LIMIT @last`,
   )
   const selectOne = connection.prepare<[string], SummaryRow>(`${SUMMARIES} WHERE id = ?`)
@@ -96,9 +97,9 @@ function createPersistence(database: Database): SessionPersistence {
     // SQLite syncs only on a commit that changes something.
     sync: (id) => database.durably(() => touch.run(id)),
 
-    read(id, { after = 0, before = Number.MAX_SAFE_INTEGER, last = -1 } = {}) {
+    read(id, { after = 0, before = Number.MAX_SAFE_INTEGER, last = -1, types } = {}) {
       return selectEvents
-        .all({ id, after, before, last })
+        .all({ id, after, before, last, types: types ? JSON.stringify(types) : null })
         .reverse()
         .map((row) => toEvent(id, row))
     },

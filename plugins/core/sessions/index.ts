@@ -1,16 +1,39 @@
 import { randomUUID } from 'node:crypto'
-import { BridleError, type Context, SESSION_FORMAT_VERSION, type SessionHeader, type Sessions } from '#sdk'
-import { busy, LiveSession, notFound, type SessionObserver } from './live-session.ts'
+import { z } from 'zod'
+import {
+  BridleError,
+  type Context,
+  SESSION_FORMAT_VERSION,
+  type SessionHeader,
+  type Sessions,
+  unlessDamaged,
+} from '#sdk'
+import { busy, LiveSession, type SessionObserver } from './live-session.ts'
+import { notFound } from './log-reader.ts'
 
 export const name = 'sessions'
 export const inject = ['sessionPersistence', 'agentEvents']
+export const Config = z
+  .strictObject({
+    idleSeconds: z
+      .number()
+      .positive()
+      .max(86_400)
+      .default(20)
+      .meta({ title: 'Seconds until an unused session leaves memory', zh: '未使用的会话在内存中保留的秒数' }),
+  })
+  .meta({ title: 'Sessions', zh: '会话' })
 
 /** The events after which the list of sessions looks different. */
 const LISTED = new Set(['session/title', 'session/archive', 'session/moved', 'turn/start', 'turn/end'])
 
-export function apply(ctx: Context): void {
+export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): void {
   const { sessionPersistence: store, agentEvents } = ctx
-  const live = new Map<string, LiveSession>()
+  // Weak, so that an object goes only when nobody holds it, and a session never has two.
+  const live = new Map<string, WeakRef<LiveSession>>()
+  const known = (id: string): LiveSession | undefined => live.get(id)?.deref()
+  const collected = new FinalizationRegistry<string>((id) => known(id) ?? live.delete(id))
+  const deleting = new Set<string>()
 
   const observer: SessionObserver = {
     appended(session, event) {
@@ -18,18 +41,16 @@ export function apply(ctx: Context): void {
       agentEvents.emit(session.id, 'session/changed', session)
       if (LISTED.has(event.type)) agentEvents.emit(session.id, 'sessions/changed')
     },
-    caughtUp(session) {
-      if (live.has(session.id)) agentEvents.emit(session.id, 'session/changed', session)
-    },
+    caughtUp: (session) => agentEvents.emit(session.id, 'session/changed', session),
   }
 
   function load({ version, id, cwd, createdAt }: SessionHeader): LiveSession {
     if (version > SESSION_FORMAT_VERSION) {
       throw new BridleError('SESSION_TOO_NEW', `A newer Bridle wrote session ${id}. Update Bridle to open it.`)
     }
-    const session = new LiveSession({ version, id, cwd, createdAt }, store, observer)
-    session.catchUp()
-    live.set(id, session)
+    const session = new LiveSession({ version, id, cwd, createdAt }, store, observer, idleSeconds * 1000)
+    live.set(id, new WeakRef(session))
+    collected.register(session, id)
     return session
   }
 
@@ -43,8 +64,8 @@ export function apply(ctx: Context): void {
     },
 
     open(id) {
-      const known = live.get(id)
-      if (known) return known
+      const session = known(id)
+      if (session) return session
       const summary = store.get(id)
       if (!summary) throw notFound(id)
       return load(summary)
@@ -55,21 +76,27 @@ export function apply(ctx: Context): void {
     async delete(id) {
       if (!store.get(id)) throw notFound(id)
       // A session that was never opened is not read now either, so a damaged one can be deleted too.
-      const release = live.get(id)?.hold() ?? store.tryLock(id)
+      const release = known(id)?.hold() ?? store.tryLock(id)
       if (!release) throw busy(id)
+      deleting.add(id)
       try {
         await ctx.parallel('session/deleting', id)
         store.delete(id)
+        const session = known(id)
+        if (session) session.deleted = true
         live.delete(id)
       } finally {
+        deleting.delete(id)
         release()
       }
       agentEvents.emit(id, 'sessions/changed')
     },
+
+    isDeleting: (id) => deleting.has(id),
   } satisfies Sessions)
 
   ctx.on('database/changed', () => {
     ctx.emit('sessions/changed')
-    for (const session of live.values()) session.catchUp()
+    for (const id of live.keys()) unlessDamaged(() => known(id)?.catchUp())
   })
 }

@@ -10,6 +10,7 @@ import {
   type SessionHeader,
   type SessionPersistence,
 } from '#sdk'
+import { LogReader, notFound, PAGE } from './log-reader.ts'
 import { foldSurface, type Surface } from './surface.ts'
 
 export interface SessionObserver {
@@ -18,9 +19,7 @@ export interface SessionObserver {
   caughtUp(session: Session): void
 }
 
-export function notFound(id: string): BridleError {
-  return new BridleError('SESSION_NOT_FOUND', `There is no session ${id}. \`bridle sessions list\` shows them all.`)
-}
+const NOTHING_FOLDED = { folded: 0, value: foldSurface([]) }
 
 export function busy(id: string): BridleError {
   return new BridleError('SESSION_BUSY', `Another Bridle process is running session ${id}. Wait for it, or stop it.`)
@@ -28,17 +27,53 @@ export function busy(id: string): BridleError {
 
 export class LiveSession implements Session {
   readonly id: string
-  readonly events: SessionEvent[] = []
-  private surface = { folded: 0, value: foldSurface([]) }
+  deleted = false
+  private readonly log: LogReader
+  private surface = NOTHING_FOLDED
   private readonly unannounced: SessionEvent[] = []
   private lock?: { holds: number; unlock: Disposer }
+  private readonly keepers = new Set<object>()
+  /** Runs from the latest use. It is all that keeps an object alive which nobody else holds. */
+  private idleTimer?: NodeJS.Timeout
 
   constructor(
     public header: SessionHeader,
     private readonly store: SessionPersistence,
     private readonly observer: SessionObserver,
+    private readonly idleMs: number,
   ) {
     this.id = header.id
+    this.log = new LogReader(header.id, store)
+    this.used().catchUp()
+  }
+
+  get length(): number {
+    return this.log.length
+  }
+
+  get events(): readonly SessionEvent[] {
+    return this.used().all()
+  }
+
+  *read({ after = 0, before = Infinity } = {}): Generator<SessionEvent> {
+    for (const page of this.used().pages(after, Math.min(before - 1, this.length))) {
+      // Whoever reads a log from its start saves the model's view a reading of its own.
+      if (page.length === PAGE && page[0]!.seq === this.surface.folded + 1) this.fold(page)
+      yield* page
+    }
+  }
+
+  ofType<Type extends SessionEventType>(...types: Type[]): readonly SessionEvent<Type>[] {
+    return this.used().ofType(types) as SessionEvent<Type>[]
+  }
+
+  findLast<Type extends SessionEventType>(
+    types: Type | Type[],
+    test: (event: SessionEvent<Type>) => boolean = () => true,
+    before = Infinity,
+  ): SessionEvent<Type> | undefined {
+    const wanted = typeof types === 'string' ? [types] : types
+    return this.used().findLast(wanted, test as never, Math.min(before - 1, this.length)) as SessionEvent<Type>
   }
 
   append<Type extends SessionEventType>(type: Type, data: SessionEventMap[Type]): SessionEvent<Type> {
@@ -46,9 +81,10 @@ export class LiveSession implements Session {
     try {
       // A copy by way of JSON, so that what is in memory is exactly what a later reader gets from the store.
       const copy: unknown = JSON.parse(JSON.stringify(data))
-      const event = { type, seq: this.events.length + 1, time: Date.now(), data: copy } as SessionEvent
+      const event = { type, seq: this.length + 1, time: Date.now(), data: copy } as SessionEvent
       this.store.append(this.id, event)
-      this.add(event)
+      this.log.add(event)
+      if (type === 'session/moved') this.followMove()
       this.announce(event)
       return event as SessionEvent<Type>
     } finally {
@@ -61,6 +97,7 @@ export class LiveSession implements Session {
   }
 
   hold(): Disposer {
+    if (this.deleted) throw notFound(this.id)
     const lock = (this.lock ??= { holds: 0, unlock: this.takeLock() })
     lock.holds++
     let released = false
@@ -70,21 +107,23 @@ export class LiveSession implements Session {
       if (--lock.holds > 0) return
       this.lock = undefined
       lock.unlock()
+      this.used()
     }
   }
 
-  /** Reads in whatever other processes appended. */
+  keep(): Disposer {
+    const keeper = {}
+    this.keepers.add(keeper)
+    this.used()
+    return () => void this.keepers.delete(keeper)
+  }
+
+  /** Learns of whatever other processes appended. */
   catchUp(): void {
-    if (this.lock) return
-    const known = this.events.length
-    for (const event of this.store.read(this.id, { after: known })) {
-      const expected = this.events.length + 1
-      if (event.seq !== expected) {
-        throw new BridleError('SESSION_DAMAGED', `Session ${this.id} is damaged: event ${expected} is missing.`)
-      }
-      this.add(event)
-    }
-    if (this.events.length > known) this.observer.caughtUp(this)
+    if (this.lock || this.deleted || !this.log.catchUp()) return
+    this.used()
+    this.followMove()
+    this.observer.caughtUp(this)
   }
 
   deriveMessages(): readonly Message[] {
@@ -92,16 +131,27 @@ export class LiveSession implements Session {
   }
 
   deriveRequest(seq?: number): ModelRequest {
-    const { header, messages } = seq === undefined ? this.currentSurface() : foldSurface(this.events.slice(0, seq))
+    const { header, messages } = seq === undefined ? this.currentSurface() : foldSurface(this.read({ before: seq + 1 }))
     if (!header) throw new BridleError('NO_REQUEST', `Session ${this.id} had made no request by then.`)
     return { ...header, messages }
   }
 
-  private add(event: SessionEvent): void {
-    this.events.push(event)
-    // The store is asked, because a move in a copied log is not this session's.
-    if (event.type === 'session/moved')
-      this.header = { ...this.header, cwd: this.store.get(this.id)?.cwd ?? this.header.cwd }
+  private used(): LogReader {
+    this.idleTimer = this.idleTimer?.refresh() ?? setTimeout(() => this.rest(), this.idleMs).unref()
+    return this.log
+  }
+
+  private rest(): void {
+    if (this.lock || this.keepers.size > 0) return void this.used()
+    this.idleTimer = undefined
+    this.surface = NOTHING_FOLDED
+    this.log.forget()
+  }
+
+  /** The store is asked, because a move in a copied log is not this session's. */
+  private followMove(): void {
+    const cwd = this.store.get(this.id)?.cwd
+    if (cwd && cwd !== this.header.cwd) this.header = { ...this.header, cwd }
   }
 
   /** A listener may append in its turn. That event waits, so that every listener hears the log in order. */
@@ -112,9 +162,12 @@ export class LiveSession implements Session {
   }
 
   private currentSurface(): Surface {
-    const { folded, value } = this.surface
-    this.surface = { folded: this.events.length, value: foldSurface(this.events.slice(folded), value) }
+    for (const page of this.used().pages(this.surface.folded, this.length)) this.fold(page)
     return this.surface.value
+  }
+
+  private fold(page: SessionEvent[]): void {
+    this.surface = { folded: page.at(-1)!.seq, value: foldSurface(page, this.surface.value) }
   }
 
   private takeLock(): Disposer {
@@ -123,6 +176,7 @@ export class LiveSession implements Session {
     try {
       if (!this.store.get(this.id)) throw notFound(this.id)
       this.catchUp()
+      this.used()
       return unlock
     } catch (error) {
       unlock()

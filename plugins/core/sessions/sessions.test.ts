@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs'
+import { readdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { createUserMessage, textOf } from '#sdk'
@@ -97,12 +97,69 @@ test.each([
   for (const agent of [damaged, whole]) await k.turn(agent, 'go')
   k.ctx.database.connection.exec(damage)
 
-  const { sessions } = (await k.another()).ctx
-  expect(() => sessions.open(damaged.id)).toThrow(message)
+  const { agents, sessions } = (await k.another()).ctx
+  await expect(agents.resume(damaged.id)).rejects.toThrow(message)
+  expect(agents.list()).toEqual([])
   expect(sessions.list()).toHaveLength(2)
   expect(sessions.open(whole.id).events).toEqual(whole.session.events)
   await sessions.delete(damaged.id)
   expect(sessions.list()).toHaveLength(1)
+})
+
+test('a damaged session keeps no other from following another process, being found or being moved', async () => {
+  const k = await startKernel({ profile: 'app' })
+  k.model.otherwise('Answer')
+  const [damaged, whole] = [await k.agent(), await k.agent()]
+  for (const agent of [damaged, whole]) await k.turn(agent, 'needle')
+  const found = async () => (await k.client().call('search.sessions', { query: 'needle' })).map((hit) => hit.sessionId)
+  expect(await found()).toHaveLength(2)
+
+  const other = await k.another()
+  other.ctx.database.connection.exec(`
+    INSERT INTO events VALUES (1, ${damaged.session.length + 1}, 0, 'todo/write', '{');
+    UPDATE events SET data = '{' WHERE session = 1 AND type = 'user/message'`)
+  other.ctx.sessions.open(whole.id).append('todo/write', { todos: [] })
+  await expect.poll(() => logged(whole, 'todo/write')).toHaveLength(1)
+  expect(await found()).toEqual([whole.id])
+  renameSync(k.cwd, `${k.cwd}-moved`)
+  expect(await other.ctx.movedFolders.move(whole.id, `${k.cwd}-moved`)).toEqual([whole.id])
+})
+
+test.each(PROVIDERS)('a log that is longer than what memory keeps of it reads the same: %s', async (name) => {
+  const k = await startKernel({ patch: [{ id: 'session-persistence', name }] })
+  const eventAt = (seq) =>
+    seq % 7 === 0
+      ? { type: 'user/message', seq, time: 1, data: { message: createUserMessage({ content: `${seq}` }) } }
+      : { type: 'step/start', seq, time: 1, data: { turn: 1, step: seq } }
+  const all = Array.from({ length: 2600 }, (_, index) => eventAt(index + 1))
+  all[0] = { ...all[0], type: 'session/title', data: { title: 'Long', by: 'user' } }
+  const session = k.ctx.sessions.create({ cwd: k.cwd, events: all })
+  const said = () => all.filter(({ type }) => type === 'user/message')
+
+  for (let round = 0; round < 3; round++) {
+    for (const [after, before] of [
+      [0, 2],
+      [499, 1502],
+      [2000, 2601],
+      [2599, 9000],
+      [0, 9000],
+      [9000, 9001],
+    ])
+      expect([...session.read({ after, before })]).toEqual(all.slice(after, before - 1))
+    expect(session.ofType('user/message')).toEqual(said())
+    for (const seq of [7, 1001, 2597])
+      expect(session.findLast('user/message', undefined, seq + 7)).toEqual(all[seq - 1])
+    expect(session.findLast('user/message', undefined, 7)).toBeUndefined()
+    expect(session.deriveMessages()).toEqual(said().map(({ data }) => data.message))
+    expect(k.ctx.sessionProjections.stateOf(session, 'progress').step).toBe(all.findLast(({ data }) => data.step).seq)
+    const release = session.hold()
+    for (let count = 0; count < 700; count++) {
+      const { type, data } = eventAt(all.length + 1)
+      all.push(session.append(type, data))
+    }
+    release()
+  }
+  expect(session.events).toEqual(all)
 })
 
 test('a database from a newer release is refused', async () => {

@@ -20,8 +20,7 @@ const NO_RESULT = 'This call was interrupted and its outcome is unknown. Check w
  * Each call gets a stand-in result as soon as it is made, which the real one replaces. So results keep the order
  * of their calls however they finish, and no log, wherever it was cut, leaves a call unanswered.
  */
-export function foldSurface(events: readonly SessionEvent[], from: Surface = { messages: [] }): Surface {
-  if (events.length === 0) return from
+export function foldSurface(events: Iterable<SessionEvent>, from: Surface = { messages: [] }): Surface {
   let { header } = from
   const messages = [...from.messages]
   for (const { type, data } of events) {

@@ -56,10 +56,12 @@ export function apply(ctx: Context): void {
   }
   ctx.provide('usage', usage)
 
-  // A child that is opened by itself still counts against its parent. The agent is there before `resume` resolves.
+  // A child that is opened by itself still counts against its parent, which lives as long as it does.
+  // The agent is there before `resume` resolves.
+  const keptParents = new WeakMap<Agent, Agent | Promise<Agent>>()
   ctx.on('agent/created', async ({ agent }) => {
     const id = sessionProjections.stateOf(agent.session, 'parent')
-    if (id !== null && !agents.get(id)) await agents.resume(id)
+    if (id !== null) await keptParents.set(agent, agents.get(id) ?? agents.resume(id)).get(agent)
   })
 
   ctx.on('session/event', (session, event) => {

@@ -75,7 +75,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
     const described = step === 1 ? await llm.describe(route.provider, route.model).catch(() => undefined) : undefined
     const { id: model = '', contextWindow = SMALL_WINDOW, server } = described ?? {}
     if (!server || contextWindow >= SMALL_WINDOW) return route
-    const told = session.events.findLast((event) => event.type === 'model/small-window')?.data
+    const told = session.ofType('model/small-window').at(-1)?.data
     if (told?.model !== model || told.contextWindow !== contextWindow)
       session.append('model/small-window', { model, contextWindow, server })
     return route

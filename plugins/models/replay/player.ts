@@ -101,7 +101,7 @@ export class Player {
     else agent.resume()
     await agent.whenIdle()
 
-    const ending = agent.session.events.findLast((event) => event.type === 'turn/end')?.data.reason
+    const ending = agent.session.findLast('turn/end')?.data.reason
     if (!this.divergence && ending) this.checkEnding(turn, ending)
   }
 

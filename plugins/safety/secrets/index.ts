@@ -121,8 +121,8 @@ function mayChangeFiles({ effects }: ToolExecution): boolean {
 }
 
 function pathsChangedBy({ agent: { session, workspace }, callId }: ToolExecution): string[] {
-  const start = session.events.findLastIndex(({ type, data }) => type === 'tool/start' && data.callId === callId)
-  const since = start < 0 ? [] : session.events.slice(start)
+  const start = session.findLast('tool/start', ({ data }) => data.callId === callId)
+  const since = start ? [...session.read({ after: start.seq })] : []
   const entries = since.flatMap(({ type, data }) =>
     type === 'checkpoint/changes' ? [...data.changes, ...data.gaps] : [],
   )

@@ -56,20 +56,20 @@ export function apply(ctx: Context): void {
   const { agents, tools, rpc, sessionProjections } = ctx
   sessionProjections.register(underWay)
   // In memory, so that no restart can run one twice.
-  const waiting = new Map<string, JsonObject>()
+  const waiting = new Map<string, { offer: string; args: JsonObject }>()
 
   rpc.method('bash.rerun', z.object({ sessionId: z.string(), seq: z.int() }), async ({ sessionId, seq }) => {
     const agent = await agents.resume(sessionId)
-    const event = agent.session.events.find((each) => each.seq === seq)
-    if (event?.type !== 'sandbox/blocked')
-      throw new BridleError('NO_SUCH_OFFER', 'No command was blocked at that point.')
+    const event = agent.session.findLast('sandbox/blocked', (each) => each.seq === seq)
+    if (!event) throw new BridleError('NO_SUCH_OFFER', 'No command was blocked at that point.')
     // The button does not show the command, so a file from elsewhere must not be able to choose it.
     if (seq <= sessionProjections.stateOf(agent.session, 'importedUpTo'))
       throw new BridleError('IMPORTED_OFFER', 'An imported command is not run again. Ask the agent to run it.')
-    if ([...waiting.values()].includes(event.data.rerun)) return
+    const offer = `${sessionId}:${seq}`
+    if ([...waiting.values()].some((each) => each.offer === offer)) return
     const content = `The user asked to run a blocked command again with wider access: ${JSON.stringify(event.data.rerun)}`
     const message = createUserMessage({ content, source: SOURCE })
-    waiting.set(message.id, event.data.rerun)
+    waiting.set(message.id, { offer, args: event.data.rerun })
     agent.steer(message)
   })
 
@@ -106,7 +106,7 @@ export function apply(ctx: Context): void {
     if (decision.kind !== 'enter' || !decision.messages.some(({ id }) => waiting.has(id))) return decision
     const messages: Message[] = []
     for (const message of decision.messages) {
-      const args = waiting.get(message.id)
+      const args = waiting.get(message.id)?.args
       waiting.delete(message.id)
       messages.push(message, ...(args ? [await run(args, step)] : []))
     }

@@ -15,6 +15,8 @@ interface Offered {
   basis: unknown[]
   tools: Map<string, { definition: Definition; dispose: Disposer }>
   undo: Disposer[]
+  /** Set if it has commands, which are typed between turns. That keeps an idle agent from being let go. */
+  kept?: Agent
 }
 
 /** A name that is taken costs only the one that came second. */
@@ -57,7 +59,7 @@ export class Offers {
     const searched = many && presetOffers(preset, { name: 'mcp_search' })
     if (searched) {
       const counts = [...Map.groupBy(all, ({ server }) => server.name)].map(([name, own]) => `${name} (${own.length})`)
-      const search = searchTool(counts, definitions, () => this.update(agent, servers))
+      const search = searchTool(counts, definitions, (finder) => this.update(finder, servers))
       undo.push(...tryTo(servers[0]!, () => scoped.tools.register(search)))
     }
     for (const { server, definition } of all) {
@@ -66,7 +68,10 @@ export class Offers {
       if (dispose) offered.tools.set(definition.name, { definition, dispose })
     }
     for (const server of servers.filter(({ declared }) => declared.root !== undefined))
-      undo.push(...commandsOf(ctx, server).flatMap((each) => tryTo(server, () => scoped.commands.register(each))))
+      for (const command of commandsOf(ctx, server)) {
+        undo.push(...tryTo(server, () => scoped.commands.register(command)))
+        offered.kept = agent
+      }
   }
 
   /** Has a tool in place only while `start` runs, in which the pipeline looks it up. No request can list it meanwhile. */

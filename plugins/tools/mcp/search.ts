@@ -1,5 +1,5 @@
 // With many tools, the model is offered a search, and then the tools that it found.
-import type { Projection, ToolDefinition, ToolSchema } from '#sdk'
+import type { Agent, Projection, ToolDefinition, ToolSchema } from '#sdk'
 
 const MAX_MATCHES = 8
 /** Older finds leave the request, so that it does not fill up again. */
@@ -42,7 +42,7 @@ function rank(tools: ToolSchema[], query: string): ToolSchema[] {
 export function searchTool(
   servers: string[],
   tools: ToolSchema[],
-  onFound: () => void,
+  onFound: (agent: Agent) => void,
 ): ToolDefinition<{ query: string }, string> {
   return {
     name: 'mcp_search',
@@ -58,7 +58,7 @@ export function searchTool(
       }
       const best = matches.slice(0, MAX_MATCHES)
       agent.session.append('mcp/found', { tools: best.map(({ name }) => name) })
-      onFound()
+      onFound(agent)
       const lines = best.map(({ name, description }) => `${name}: ${description.slice(0, 200)}`)
       const more = matches.length - best.length
       return [...lines, ...(more > 0 ? [`${more} more match less well.`] : [])].join('\n')

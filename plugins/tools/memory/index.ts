@@ -113,9 +113,7 @@ export function apply(ctx: Context): void {
       const old = replaces === undefined ? undefined : store.get(replaces)
       if (replaces !== undefined && (!old || old.cwd !== keeper.cwd || old.botId !== keeper.botId))
         throw new Error(`There is no note ${replaces} in that scope.`)
-      const asked = session.events.findLast(
-        ({ type, data }) => type === 'user/message' && data.message.source.kind === 'user',
-      )
+      const asked = session.findLast('user/message', ({ data }) => data.message.source.kind === 'user')
       return `Saved as ${save({ id: replaces, text, ...keeper, source: { cwd, sessionId: session.id, seq: asked?.seq } })}.`
     },
   })

@@ -20,8 +20,7 @@ export function reconcileCutOffCalls(ctx: Context, linkAt: (origin: string) => L
 
   async function settle(exec: ToolExecution, link: Link, failure: ToolResult): Promise<ToolResult> {
     const { agent, name, callId } = exec
-    const start = agent.session.events.findLast(({ type, data }) => type === 'tool/start' && data.callId === callId)
-    const evidence = start?.type === 'tool/start' ? start.data.evidence : undefined
+    const evidence = agent.session.findLast('tool/start', ({ data }) => data.callId === callId)?.data.evidence
     if (evidence === undefined)
       return exec.effects.every(({ kind }) => kind === 'read') ? failure : inDoubt(exec, failure)
     const check = (): Promise<Reconciliation> =>

@@ -43,12 +43,16 @@ export function apply(ctx: Context): void {
 
   function followLog(refresh: () => void, { sessionId }: Scope): Disposer[] {
     const changes = createBatch<void>(SETTLE_MS, refresh)
-    let seen = sessions.open(sessionId).events.length
-    const stop = ctx.on('session/changed', ({ id, events }) => {
-      if (id !== sessionId) return
-      if (events.slice(seen).some(({ type }) => type.startsWith('checkpoint/') || type.startsWith('changes/')))
+    let seen = sessions.open(sessionId).length
+    const stop = ctx.on('session/changed', (session) => {
+      if (session.id !== sessionId) return
+      if (
+        [...session.read({ after: seen })].some(
+          ({ type }) => type.startsWith('checkpoint/') || type.startsWith('changes/'),
+        )
+      )
         changes.push()
-      seen = events.length
+      seen = session.length
     })
     return [stop, changes.drop]
   }

@@ -24,16 +24,20 @@ export function markOf({ turn, path, after }: Step): string {
   return `${turn} ${identityOf(after)} ${path}`
 }
 
-export function keptMarks({ events }: Session): Set<string> {
-  return new Set(events.flatMap(({ type, data }) => (type === 'changes/kept' ? data.marks : [])))
+export function keptMarks(session: Session): Set<string> {
+  return new Set(session.ofType('changes/kept').flatMap(({ data }) => data.marks))
 }
 
 export type RevertedHunk = SessionEventMap['changes/hunk-reverted'] & { seq: number }
 
 /** The reverts of a file's hunks that can still be taken back. */
-export function revertedHunksOf({ events }: Session, path: string): RevertedHunk[] {
+export function revertedHunksOf(session: Session, path: string): RevertedHunk[] {
   const standing = new Map<number, RevertedHunk>()
-  for (const { type, data, seq } of events) {
+  for (const { type, data, seq } of session.ofType(
+    'changes/hunk-reverted',
+    'changes/hunk-restored',
+    'session/imported',
+  )) {
     if (type === 'changes/hunk-reverted' && data.path === path) standing.set(seq, { ...data, seq })
     else if (type === 'changes/hunk-restored') standing.delete(data.seq)
     else if (type === 'session/imported') standing.clear()
@@ -62,21 +66,21 @@ export function describe(chain: Step[], kept: Set<string>): ChangedFile {
 /** One group for the session, or one for each turn with the newest first. */
 export function groupsOf(session: Session, turns: TurnChanges[], byTurn: boolean): ChangeGroup[] {
   const kept = keptMarks(session)
-  const prompts = promptsOf(session)
+  const prompts = byTurn && turns.length > 0 ? promptsOf(session) : undefined
   const filesOf = (turn?: number): ChangedFile[] =>
     [...chainsOf(turns, turn).values()].map((chain) => describe(chain, kept)).sort((a, b) => (a.path < b.path ? -1 : 1))
   const groups = byTurn
-    ? turns.map(({ turn }) => ({ turn, prompt: prompts.get(turn), files: filesOf(turn) })).reverse()
+    ? turns.map(({ turn }) => ({ turn, prompt: prompts?.get(turn), files: filesOf(turn) })).reverse()
     : [{ files: filesOf() }]
   return groups.filter(({ files }) => files.length > 0)
 }
 
-function promptsOf({ events }: Session): Map<number, string> {
+function promptsOf(session: Session): Map<number, string> {
   const prompts = new Map<number, string>()
   let turn = 0
-  for (const { type, data } of events) {
+  for (const { type, data } of session.ofType('turn/start', 'user/message')) {
     if (type === 'turn/start') turn = data.turn
-    else if (type === 'user/message' && data.message.source.kind === 'user' && !prompts.has(turn))
+    else if (data.message.source.kind === 'user' && !prompts.has(turn))
       prompts.set(turn, textOf(data.message.content).slice(0, PROMPT_CHARS).toWellFormed())
   }
   return prompts

@@ -81,16 +81,16 @@ export function apply(ctx: Context): void {
   })
 }
 
-function findMessage({ events }: Session, id: string): SessionEvent<'user/message'> {
-  for (const event of events) if (event.type === 'user/message' && event.data.message.id === id) return event
+function findMessage(session: Session, id: string): SessionEvent<'user/message'> {
+  const event = session.findLast('user/message', ({ data }) => data.message.id === id)
+  if (event) return event
   throw new BridleError('NOT_FOUND', 'That message is not in this session.')
 }
 
 /** The last seq before the step that took the message in or, for a turn's first step, before that turn. */
-function cutBefore({ events }: Session, seq: number): number {
-  const earlier = events.slice(0, seq)
-  const step = earlier.findLast((event) => event.type === 'step/start')
-  const start = step?.data.step === 1 ? earlier.findLast(({ type }) => type === 'turn/start') : step
+function cutBefore(session: Session, seq: number): number {
+  const step = session.findLast('step/start', undefined, seq)
+  const start = step?.data.step === 1 ? session.findLast('turn/start', undefined, seq) : step
   return (start?.seq ?? seq) - 1
 }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Context } from '#sdk'
+import { type Context, unlessDamaged } from '#sdk'
 import { matchQuery, snippetOf, typedWords, wordsOf } from '#sdk/node'
 import type { TextIndex } from './text-index.ts'
 
@@ -39,7 +39,7 @@ export function apply(ctx: Context): void {
     const found = await (await index()).find(matchQuery(words, sessions ? 'OR' : 'AND'), sessions)
     return found.flatMap(({ session: sessionId, seq }) => {
       const summary = store.get(sessionId)
-      const [event] = store.read(sessionId, { after: seq - 1, before: seq + 1 })
+      const [event] = unlessDamaged(() => store.read(sessionId, { after: seq - 1, before: seq + 1 })) ?? []
       if (!summary || !event) return []
       const { title, cwd } = summary
       return {

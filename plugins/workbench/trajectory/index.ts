@@ -20,14 +20,15 @@ const Step = z.object({ sessionId, step: z.int() })
 
 export function apply(ctx: Context): void {
   const { agents, host, rpc, sessions, sessionPersistence: store } = ctx
-  const outlines = new WeakMap<Session, Outline>()
+  /** An outline holds a whole log, and goes with it when the session is idle. */
+  const outlines = new WeakMap<Session['events'], Outline>()
   /** Scrolling asks for the same search again and again. */
   let latest: { key: string; listing: Listing } | undefined
 
   function outlineWith(definitions: EventDefinitions, id: string): Outline {
     const session = sessions.open(id)
-    const outline = outlines.get(session) ?? new Outline(session, definitions)
-    outlines.set(session, outline)
+    const outline = outlines.get(session.events) ?? new Outline(session, definitions)
+    outlines.set(session.events, outline)
     return outline.catchUp()
   }
 
@@ -56,6 +57,7 @@ export function apply(ctx: Context): void {
       ctx.on('session/changed', ({ id }) => void (shown(id) && batch.push())),
       ctx.on('sessions/changed', () => batch.push()),
       () => clearInterval(ticker),
+      ...(store.get(input.sessionId) ? [sessions.open(input.sessionId).keep()] : []),
       batch.drop,
     ]
   }

@@ -24,6 +24,7 @@
 - { id: installed-plugins, name: core/installed-plugins }
 - { id: inspector, name: core/inspector }
 - { id: agent-loop, name: core/agent-loop }
+- { id: agents, name: core/agents }
 - { id: transcripts, name: core/transcripts }
 - { id: session-rpc, name: core/session-rpc }
 - { id: host-rpc, name: core/host-rpc }
