@@ -11,6 +11,7 @@ const NEVER_TEXT =
   'png,jpg,jpeg,gif,webp,ico,bmp,woff,woff2,ttf,otf,eot,zip,gz,xz,7z,jar,class,pyc,so,dll,exe,o,a,wasm,mp3,mp4,mov,wav'
 /** The files that have a line which is not plain UTF-8. */
 const LIST_UNUSUAL = ['--files-with-matches', '--text', '--invert-match', String.raw`--regexp=^[^\x00]*$`]
+const LIST_NOT_UTF8 = ['--files-with-matches', '--text', '--invert-match', '--regexp=^.*$']
 const RECORD = /([^\0]*)\0([^\n]*)\n/gy
 
 export interface TextSearch {
@@ -76,7 +77,7 @@ export async function* searchText(
 /** Where a guess may be wrong and finds nothing, the other encodings are tried. They all read ASCII alike. */
 async function* searchEncoded(
   groups: Map<string, string[]>,
-  { flags, filters = [] }: TextSearch,
+  { flags, filters = [], onSkipped }: TextSearch,
   workspace: Workspace,
   signal?: AbortSignal,
 ): AsyncIterable<FoundText> {
@@ -96,7 +97,16 @@ async function* searchEncoded(
   for (const [encoding, files] of groups) yield* read(files, encoding)
   if (!/\P{ASCII}/u.test(flags.at(-1) ?? '')) return
 
+  // A log that several programs write may be UTF-8 but for some lines. A second search would repeat what was found.
   const doubtful: string[] = []
+  const utf8 = groups.get('UTF-8') ?? []
+  for (let start = 0; start < utf8.length; start += FILES_PER_RUN) {
+    const args = [...LIST_NOT_UTF8, '--', ...utf8.slice(start, start + FILES_PER_RUN)]
+    for await (const [file = ''] of ripgrep(args, /([^\0]*)\0/gy, workspace, signal)) {
+      if (matched.has(file)) onSkipped(file)
+      else doubtful.push(file)
+    }
+  }
   for (const file of [...groups].flatMap(([encoding, files]) => (encoding.startsWith('UTF') ? [] : files))) {
     if (matched.has(file)) continue
     const bytes = await fs.readBytes(await fs.resolve(file, { cwd: root }), signal).catch(() => undefined)

@@ -113,3 +113,12 @@ test('grep finds short text whichever encoding was guessed, and reads a long one
   expect(await grep('名前')).toMatch(/^b\.c:1:.*int b; \/\/ 名前$/)
   expect(await grep('ÕâÊÇ')).toBe('No matches.')
 })
+
+test('a GBK line in a UTF-8 log is found, or the log is named as searched in part', async () => {
+  const log = Buffer.concat([Buffer.from('订单已经创建完成\n'.repeat(20)), iconv.encode('取消订单\n', 'gbk')])
+  const k = await startKernel({ files: { 'app.log': log } })
+  const agent = await k.agent()
+  const grep = async (pattern) => textOf((await k.call(agent, 'grep', { pattern })).content)
+  expect(await grep('取消')).toBe('app.log:21:[if read as GBK] 取消订单')
+  expect(await grep('订单')).toMatch(/^app\.log:1:[^]*only in part.*app\.log]$/)
+})

@@ -41,7 +41,7 @@ export function encodeExactly(text: string, encoding: Encoding, path: string): B
   const lost = [...new Set(text)].find((character) => !survives(character))
   throw new BridleError(
     'FS_ENCODING',
-    `${path} is encoded as ${encoding.name}, which cannot hold ${JSON.stringify(lost)}. Nothing was written. Use other characters, or convert the file first.`,
+    `${path} is encoded as ${encoding.name}, which cannot hold ${JSON.stringify(lost)}. Nothing was written. If its text looks wrong, read it with another \`encoding\`. Otherwise use other characters, or convert the file first.`,
   )
 }
 
