@@ -87,3 +87,32 @@ test('logged-shell takes the place of the shell while it is trusted, and gives i
   await shell.unload()
   expect(await run('echo $BASH_VERSION')).toMatch(/^\d/)
 })
+
+test('two-step-loop takes the place of the loop, and the inbox, approvals, budgets and Stop work with it', async () => {
+  const k = await startKernel({ settings: { budget: { session: { steps: 4 } } } })
+  const loop = await loadPlugin(k, example('two-step-loop'), { place: 'kernel' })
+  expect(loop.status).toEqual({ state: 'active' })
+  const asked = k.answer('allowed-once')
+  const agent = await k.agent()
+  const send = (id) => k.client().call('agent.send', { sessionId: agent.id, id, text: id, delivery: 'followup' })
+  const endings = async () => (await agent.whenIdle(), logged(agent, 'turn/end').map(({ reason }) => reason.kind))
+
+  k.model.script({ calls: [{ name: 'write', args: { file_path: 'a.txt', content: 'a' } }] }, 'Written.', 'Second.')
+  await Promise.all([send('first'), send('queued')])
+  expect(await endings()).toEqual(['completed', 'completed'])
+  expect([readFileSync(join(k.cwd, 'a.txt'), 'utf8'), asked.length]).toEqual(['a', 1])
+  expect(k.model.requests.map(({ body }) => body.tools?.length > 0)).toEqual([true, false, true])
+
+  k.model.script({ text: 'Half', hold: new Promise(() => {}) })
+  await send('stopped')
+  await expect.poll(() => k.model.requests).toHaveLength(4)
+  agent.cancel()
+  expect((await endings()).at(-1)).toBe('aborted')
+  k.model.script('Fourth.')
+  await Promise.all([send('last'), send('over')])
+  expect((await endings()).at(-1)).toBe('blocked')
+
+  await loop.unload()
+  k.model.script('Built in again.')
+  expect(await k.turn(await k.agent(), 'go')).toEqual({ kind: 'completed' })
+})
