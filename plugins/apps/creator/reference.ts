@@ -16,6 +16,7 @@ function topicsIn(resources: string): Map<string, string> {
   const types = join(resources, '../out/types')
   for (const file of readdirSync(types).filter((name) => name.endsWith('.d.ts')))
     topics.set(`sdk/${file.replace('.d.ts', '')}`, readFileSync(join(types, file), 'utf8'))
+  topics.set('sdk/events', readFileSync(join(types, 'events/conversation.d.ts'), 'utf8'))
   const examples = join(resources, 'examples')
   for (const name of readdirSync(examples).filter((each) => !each.startsWith('.'))) {
     const files = [...readFiles(join(examples, name))]
