@@ -1,21 +1,23 @@
 import { createStore, type StoreApi } from 'zustand'
 import type { Appearance } from '#sdk'
-import { currentLanguage, type KernelClient, type Language, setLanguage } from '#sdk/ui'
+import { currentLanguage, type KernelClient, type Language, languageOf, setLanguage } from '#sdk/ui'
 
 /** Keeps the page's theme and language in step with the settings and the system. The store holds the language. */
-export function followAppearance(kernel: KernelClient): StoreApi<Language> {
+export function followAppearance(kernel: KernelClient): {
+  language: StoreApi<Language>
+  loaded(this: void): Promise<void>
+} {
   const language = createStore<Language>(currentLanguage)
   const systemIsDark = matchMedia('(prefers-color-scheme: dark)')
-  const systemLanguage = navigator.language.startsWith('zh') ? 'zh' : 'en'
   let appearance: Appearance = { theme: 'system', language: 'system' }
+  let loading: Promise<void>
 
   function apply(): void {
     const systemTheme = systemIsDark.matches ? 'dark' : 'light'
-    const chosen = appearance.language === 'system' ? systemLanguage : appearance.language
+    const chosen = languageOf(appearance.language, navigator.language)
     document.documentElement.dataset.theme = appearance.theme === 'system' ? systemTheme : appearance.theme
     document.documentElement.lang = chosen === 'zh' ? 'zh-CN' : 'en'
-    setLanguage(chosen)
-    language.setState(chosen)
+    loading = setLanguage(chosen).then(() => language.setState(currentLanguage()))
   }
 
   apply()
@@ -24,5 +26,5 @@ export function followAppearance(kernel: KernelClient): StoreApi<Language> {
     appearance = value
     apply()
   })
-  return language
+  return { language, loaded: () => loading }
 }

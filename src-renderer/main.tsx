@@ -36,11 +36,15 @@ function refuseFiles(event: DragEvent): void {
   if (event.dataTransfer?.types.includes('Files')) event.preventDefault()
 }
 
-const language = followAppearance(kernel)
+const { language, loaded } = followAppearance(kernel)
 const root = createRoot(document.getElementById('root')!)
 
 async function start(): Promise<void> {
+  await loaded()
+  root.render(<Starting kernel={kernel} />)
   const [names] = await Promise.all([kernel.call('host.plugins', {}), sendUnsentState(kernel)])
+  // The setting has come by now, and may name another language than the system's.
+  await loaded()
   const failures = await withoutStacks(() => loadWindowHalves(ctx, names, WINDOW_HALVES))
   for (const failure of failures) workbench.notify(t('pluginFailed', { ...failure }), 'error')
   workbench.state.subscribe(({ cwd }, before) => cwd !== before.cwd && writeAddress('folder', cwd))
@@ -55,5 +59,4 @@ async function start(): Promise<void> {
   )
 }
 
-root.render(<Starting kernel={kernel} />)
 start().catch((error: unknown) => root.render(<Starting kernel={kernel} failure={messageOf(error)} />))

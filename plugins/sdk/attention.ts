@@ -1,10 +1,11 @@
 import type { SessionNotice } from './host.ts'
 
 export interface Attention {
-  /** For what the kernel words itself, because it is needed most when no window is open. */
-  language(): Promise<'en' | 'zh'>
-  /** A notification on the desktop and in browsers, unless the user is looking at the session. */
-  notify(notice: SessionNotice): void
+  /**
+   * A notification on the desktop and in browsers, unless the user is looking at the session. Its body is put in the
+   * user's language. A `quote`, such as a bot's answer, is shown as it is in place of the body.
+   */
+  notify(notice: SessionNotice, quote?: string): void
   isWatched(sessionId: string): boolean
 }
 

@@ -20,13 +20,13 @@ declare module './rpc.ts' {
 
 /** A pasted key without the space around it. Throws, and never repeats it, if it could not go in an HTTP header. */
 export function cleanSecret(pasted: string, name: string): string {
-  const refuse = (fault: string): UsageError => new UsageError(`The key for ${name} ${fault}`)
-  if (pasted.length > MAX_SECRET_CHARS) throw refuse(`is longer than the limit of ${MAX_SECRET_CHARS} characters.`)
+  if (pasted.length > MAX_SECRET_CHARS)
+    throw new UsageError(`The key for ${name} is longer than the limit of ${MAX_SECRET_CHARS} characters.`)
   const secret = pasted.replace(/\p{Cf}/gu, '').trim()
-  if (!secret) throw refuse('is empty.')
+  if (!secret) throw new UsageError(`The key for ${name} is empty.`)
   const position = secret.search(/[^!-~]/)
   if (position < 0) return secret
-  throw refuse(
-    `has a space, line break or non-ASCII character at position ${position + 1}. Copy the key again, by itself.`,
+  throw new UsageError(
+    `The key for ${name} has a space, line break or non-ASCII character at position ${position + 1}. Copy the key again, by itself.`,
   )
 }

@@ -94,7 +94,7 @@ export interface PluginHostLine {
   kill(): void
 }
 
-/** What the tray says, in the user's language. */
+/** What the tray says. The desktop puts it in the user's language. */
 export interface Standby {
   summary: string
   show: string

@@ -1,16 +1,14 @@
 import { app, BrowserWindow, dialog, Menu, nativeImage, Notification, powerSaveBlocker, Tray } from 'electron'
 import type { RunningWork, SessionNotice, Standby } from '#sdk'
+import { translate } from '#sdk/ui/messages'
+import { followLanguageSetting } from '../kernel/language.ts'
 import { shipped } from '../kernel/places.ts'
 import { showWindow } from './window.ts'
 
 const TRAY_ICON_SIZE = 20
 
 /** For a tray that the kernel has nothing to say in, as at login. */
-function idleWords(): Standby {
-  return app.getLocale().startsWith('zh')
-    ? { summary: 'Bridle', show: '显示 Bridle', quit: '退出' }
-    : { summary: 'Bridle', show: 'Show Bridle', quit: 'Quit' }
-}
+const IDLE: Standby = { summary: 'Bridle', show: 'Show Bridle', quit: 'Quit' }
 
 /** Work that goes on whether or not a window is open. */
 export class Background {
@@ -23,7 +21,7 @@ export class Background {
 
   setWork(work: RunningWork | null): void {
     this.work = work
-    this.labelTray()
+    void this.labelTray()
     if (work) this.keepingAwake ??= powerSaveBlocker.start('prevent-app-suspension')
     else if (this.keepingAwake !== undefined) {
       powerSaveBlocker.stop(this.keepingAwake)
@@ -33,7 +31,7 @@ export class Background {
 
   setStandby(standby: Standby | null): void {
     this.standby = standby
-    this.labelTray()
+    void this.labelTray()
   }
 
   notify({ title, body, cwd, sessionId }: SessionNotice): void {
@@ -53,7 +51,7 @@ export class Background {
   enterTray(): void {
     const icon = nativeImage.createFromPath(shipped('resources/icons/icon.png')).resize({ width: TRAY_ICON_SIZE })
     const tray = (this.tray = new Tray(icon).on('click', () => showWindow()))
-    this.labelTray()
+    void this.labelTray()
     app.once('browser-window-created', () => {
       tray.destroy()
       this.tray = undefined
@@ -63,12 +61,13 @@ export class Background {
   async confirmQuit(): Promise<boolean> {
     const { work } = this
     if (!work) return true
+    await followLanguageSetting(app.getLocale())
     const question = {
       type: 'question' as const,
       title: 'Bridle',
-      message: work.summary,
-      detail: work.consequence,
-      buttons: [work.quit, work.cancel],
+      message: translate(work.summary),
+      detail: translate(work.consequence),
+      buttons: [translate(work.quit), translate(work.cancel)],
       defaultId: 1,
       cancelId: 1,
     }
@@ -77,13 +76,15 @@ export class Background {
     return response === 0
   }
 
-  private labelTray(): void {
-    const { summary, show, quit } = this.work ?? this.standby ?? idleWords()
-    this.tray?.setToolTip(summary)
+  private async labelTray(): Promise<void> {
+    if (!this.tray) return
+    await followLanguageSetting(app.getLocale())
+    const { summary, show, quit } = this.work ?? this.standby ?? IDLE
+    this.tray?.setToolTip(translate(summary))
     this.tray?.setContextMenu(
       Menu.buildFromTemplate([
-        { label: show, click: () => showWindow() },
-        { label: quit, click: () => app.quit() },
+        { label: translate(show), click: () => showWindow() },
+        { label: translate(quit), click: () => app.quit() },
       ]),
     )
   }

@@ -1,4 +1,6 @@
 import { app, BrowserWindow, dialog, session, shell } from 'electron'
+import { translate } from '#sdk/ui/messages'
+import { followLanguageSetting } from '../kernel/language.ts'
 import type { ShellFunctions } from '../kernel/supervision.ts'
 import type { Background } from './background.ts'
 import { setStartAtLogin, startsAtLogin } from './login-item.ts'
@@ -20,8 +22,9 @@ export function createDesktop(background: Background): ShellFunctions {
     async pickFolder() {
       const window = BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0]
       if (!window) return undefined
+      await followLanguageSetting(app.getLocale())
       const { filePaths } = await dialog.showOpenDialog(window, {
-        title: app.getLocale().startsWith('zh') ? '打开文件夹' : 'Open a folder',
+        title: translate('Open a folder'),
         defaultPath: app.getPath('home'),
         properties: ['openDirectory', 'createDirectory'],
       })

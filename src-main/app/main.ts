@@ -2,6 +2,8 @@
 import { join } from 'node:path'
 import { app, dialog, ipcMain, Menu } from 'electron'
 import { messageOf } from '#sdk/errors'
+import { translate } from '#sdk/ui/messages'
+import { followLanguageSetting } from '../kernel/language.ts'
 import { prepareHome } from '../kernel/places.ts'
 import { Background } from './background.ts'
 import { createDesktop } from './desktop.ts'
@@ -75,7 +77,8 @@ async function start(): Promise<void> {
   guardQuitting()
 }
 
-start().catch((error: unknown) => {
-  dialog.showErrorBox('Bridle could not start', messageOf(error))
+start().catch(async (error: unknown) => {
+  await followLanguageSetting(app.getPreferredSystemLanguages()[0] ?? 'en')
+  dialog.showErrorBox(translate('Bridle could not start'), translate(messageOf(error)))
   app.exit(1)
 })

@@ -9,16 +9,19 @@ import {
   PACKAGE_REGISTRIES,
   type Question,
 } from '#sdk'
-import { note } from '#sdk/front-end'
+import { noteVerbatim } from '#sdk/front-end'
+import { translate } from '#sdk/ui/messages'
 
 function describeEffect(effect: Effect, { arguments: args, registries }: ApprovalRequest): string {
   switch (effect.kind) {
     case 'run':
-      return `run in ${effect.cwd}:\n${effect.command}`
+      return `${translate(`run in ${effect.cwd}:`)}\n${effect.command}`
     case 'net':
-      return `reach ${effect.host === PACKAGE_REGISTRIES && registries ? registries.join(', ') : effect.host}`
+      return translate(
+        `reach ${effect.host === PACKAGE_REGISTRIES && registries ? registries.join(', ') : effect.host}`,
+      )
     case 'variable':
-      return `use the variable ${effect.name}`
+      return translate(`use the variable ${effect.name}`)
     case 'unknown':
       return JSON.stringify(args, null, 2)
     default:
@@ -39,11 +42,11 @@ export function askAtTerminal(ctx: Context): void {
     signal: AbortSignal,
   ): Promise<string | undefined> {
     if (signal.aborted) return undefined
-    note(`\n${asker.askerName ? `[${asker.askerName}] ` : ''}${lines.join('\n')}`)
+    noteVerbatim(`\n${asker.askerName ? `[${asker.askerName}] ` : ''}${lines.join('\n')}`)
     const terminal = createInterface({ input: process.stdin, output: process.stderr })
     terminal.on('SIGINT', () => asker.shownIn.toReversed().forEach((id) => ctx.agents.get(id)?.cancel()))
     try {
-      return (await terminal.question(query, { signal })).trim()
+      return (await terminal.question(translate(query), { signal })).trim()
     } catch {
       return undefined
     } finally {
@@ -54,7 +57,7 @@ export function askAtTerminal(ctx: Context): void {
   async function approve(request: ApprovalRequest): Promise<ApprovalAnswer> {
     const { toolName, effects, preview, reason, signal, agent } = request
     const details = effects.map((effect) => describeEffect(effect, request))
-    const lines = [`${toolName} wants to`, ...details, preview?.patch ?? '', reason]
+    const lines = [translate(`${toolName} wants to`), ...details, preview?.patch ?? '', translate(reason)]
     const reply = await prompt(askerOf(ctx, agent.id), lines, 'Allow? [y/N, or a word for the model] ', signal)
     if (reply === undefined) return 'cancelled'
     if (/^y(es)?$/i.test(reply)) return 'allowed-once'

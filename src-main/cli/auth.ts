@@ -2,12 +2,13 @@ import { createInterface } from 'node:readline/promises'
 import { text as readAll } from 'node:stream/consumers'
 import { BridleError, UsageError } from '#sdk'
 import { note } from '#sdk/front-end'
+import { translate } from '#sdk/ui/messages'
 import { withKernel } from './with-kernel.ts'
 
 /** Reads a line without echoing it: the interface has no output. */
 async function promptForSecret(name: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, terminal: true })
-  process.stderr.write(`Key for ${name} (not shown): `)
+  process.stderr.write(translate(`Key for ${name} (not shown): `))
   try {
     return await terminal.question('')
   } finally {

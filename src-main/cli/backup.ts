@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { BridleError } from '#sdk'
-import { note, print } from '#sdk/front-end'
+import { forStdout, note, print } from '#sdk/front-end'
 import { backUp } from '../home/back-up.ts'
 import { finishRestore, prepareRestore } from '../home/restore.ts'
 import { PENDING_RESTORE, prepareHome } from '../kernel/places.ts'
@@ -12,7 +12,7 @@ export async function backup(path: string): Promise<void> {
   if (existsSync(join(home, PENDING_RESTORE))) finishRestore(home)
   const { file, notes } = await backUp(home, resolve(path))
   for (const each of notes) note(`Warning: ${each}`)
-  print(`Wrote ${file}`)
+  print(forStdout(`Wrote ${file}`))
 }
 
 export async function restore(path: string): Promise<void> {
@@ -26,6 +26,6 @@ export async function restore(path: string): Promise<void> {
       'Bridle is running on this home, so nothing was changed. Quit it, or restore under Settings → Backups.',
     )
   for (const each of outcome?.notes ?? []) note(`Warning: ${each}`)
-  print(`Restored ${resolve(path)}`)
+  print(forStdout(`Restored ${resolve(path)}`))
   if (outcome?.aside) note(`The data from before is in ${outcome.aside}`)
 }

@@ -1,10 +1,9 @@
 import { createInterface } from 'node:readline/promises'
 import { CONSENT_WORDS, describePermission, type PluginOffer } from '#sdk'
 import { note } from '#sdk/front-end'
+import { defineMessages, translate } from '#sdk/ui/messages'
 
-function say(word: keyof typeof CONSENT_WORDS, values: Record<string, string> = {}): string {
-  return CONSENT_WORDS[word].replaceAll(/\{\{(\w+)\}\}/g, (_all, name: string) => values[name] ?? '')
-}
+const say = defineMessages(CONSENT_WORDS)
 
 /** What a plugin says of itself must not pass for a line of ours. */
 function oneLine(text: string): string {
@@ -23,7 +22,7 @@ export function describeOffer(offer: PluginOffer, trusted: boolean): string {
     oneLine(`${id}${version ? ` ${version}` : ''}, from ${source}`),
     description && `  "${oneLine(description).slice(0, 300)}"`,
     installed?.otherSource && say('takesOver', { source: installed.source }),
-    permissions.length > 0 ? 'It asks to:' : !trusted && say('noPermissions'),
+    permissions.length > 0 ? translate('It asks to:') : !trusted && say('noPermissions'),
     ...permissions.map(({ key, state }) => `  - ${describePermissions([key])[0]}${marks[state]}`),
     offer.inferred && permissions.length > 0 && say('inferred'),
     replaces.length > 0 && oneLine(say('replacesRows', { rows: replaces.join(', ') })),
@@ -44,7 +43,7 @@ export async function askConsent(offer: PluginOffer, trusted: boolean, signal: A
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   try {
     const question = `${trusted ? 'Trust and install' : 'Install'} it? [y/N] `
-    return /^y(es)?$/i.test((await terminal.question(question, { signal })).trim())
+    return /^y(es)?$/i.test((await terminal.question(translate(question), { signal })).trim())
   } catch {
     return false
   } finally {

@@ -1,5 +1,5 @@
 import { type Finding, messageOf } from '#sdk'
-import { print } from '#sdk/front-end'
+import { forStdout, print } from '#sdk/front-end'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
 
@@ -7,7 +7,7 @@ export async function doctor(): Promise<ExitCode> {
   let healthy = true
   function report({ topic, status, detail }: Finding): void {
     healthy &&= status !== 'error'
-    print(`${status.padEnd(8)} ${topic}: ${detail}`)
+    print(`${status.padEnd(8)} ${forStdout(topic)}: ${forStdout(detail)}`)
   }
 
   await withKernel({ profile: 'app', flags: { unattended: true } }, async (ctx) => {

@@ -1,7 +1,8 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander'
 import { messageOf, PERMISSION_MODES, UsageError } from '#sdk'
-import { type FrontEnd, note } from '#sdk/front-end'
+import { forStdout, type FrontEnd, note } from '#sdk/front-end'
 import manifest from '../../package.json'
+import { followLanguageSetting } from '../kernel/language.ts'
 import { forgetLaunch } from '../kernel/user-environment.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 
@@ -56,7 +57,8 @@ const program = new Command('bridle')
   .option('--safe-mode', 'load no installed plugin; works with every command')
   // The environment carries it to this process's kernel and to the desktop app's alike.
   .on('option:safe-mode', () => (process.env.BRIDLE_SAFE_MODE = '1'))
-  .configureHelp({ showGlobalOptions: true })
+  .configureHelp({ showGlobalOptions: true, styleTitle: forStdout, styleDescriptionText: forStdout })
+  .configureOutput({ outputError: (text) => note(text.trimEnd()) })
   .action(lazy(async () => (await import('./open.ts')).open))
 
 program
@@ -214,8 +216,8 @@ function report(error: unknown): void {
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
 
 // Exits as soon as the output is written, without waiting for idle connections to time out.
-void program
+void followLanguageSetting(new Intl.DateTimeFormat().resolvedOptions().locale)
   // Left to itself, commander would take the packaged app's script for an argument.
-  .parseAsync(process.argv)
+  .then(() => program.parseAsync(process.argv))
   .catch(report)
   .then(() => process.stderr.write('', () => process.stdout.write('', () => process.exit())))

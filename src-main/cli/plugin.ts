@@ -1,5 +1,6 @@
 import { type Context, type InstalledPlugin, type InstalledPlugins, permissionKeys, UsageError } from '#sdk'
-import { note, onStopSignal, print } from '#sdk/front-end'
+import { forStdout, note, onStopSignal, print } from '#sdk/front-end'
+import { setLanguage } from '#sdk/ui/messages'
 import { askConsent, atTerminal, describeOffer, describePermissions } from './consent-prompt.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
@@ -53,7 +54,7 @@ export function add(source: string, { yes, trust = false }: { yes?: boolean; tru
 
 function report(plugin: InstalledPlugin): ExitCode {
   const { id, status, place } = plugin
-  print(`Installed ${id} (${describeStatus(plugin)})`)
+  print(forStdout(`Installed ${id} (${describeStatus(plugin)})`))
   if (status.state !== 'failed') return EXIT.done
   note(`bridle: ${id} failed to load: ${status.detail}`)
   const trust = place === 'node' ? ' If it cannot run in the OS sandbox and you trust it, add it with --trust.' : ''
@@ -62,7 +63,7 @@ function report(plugin: InstalledPlugin): ExitCode {
 }
 
 export function list({ json }: { json?: boolean }): Promise<void> {
-  return withPlugins(false, (plugins) => {
+  return withPlugins(false, async (plugins) => {
     const all = plugins.list()
     if (json) {
       const rows = all.map(({ id, version, source, place, enabled, status, grants }) => {
@@ -71,11 +72,13 @@ export function list({ json }: { json?: boolean }): Promise<void> {
       return print(JSON.stringify(rows))
     }
     if (all.length === 0) note('No plugin is installed. Add one with: bridle plugin add SOURCE')
+    // Permissions are labels, which are worded before `forStdout` sees them.
+    if (!process.stdout.isTTY) await setLanguage('en')
     for (const plugin of all) {
       const { id, version, source, place, grants } = plugin
-      print(`${id}${version ? ` ${version}` : ''}  ${describeStatus(plugin)}  ${source}`)
+      print(`${id}${version ? ` ${version}` : ''}  ${forStdout(describeStatus(plugin))}  ${source}`)
       const rights = place === 'kernel' ? ['Trusted with all your rights'] : describePermissions(permissionKeys(grants))
-      for (const line of rights) print(`  - ${line}`)
+      for (const line of rights) print(`  - ${forStdout(line)}`)
     }
   })
 }

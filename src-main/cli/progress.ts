@@ -8,7 +8,8 @@ import {
   textOf,
   toolCallsOf,
 } from '#sdk'
-import { note, noticeOf } from '#sdk/front-end'
+import { noteVerbatim, noticeOf } from '#sdk/front-end'
+import { translate } from '#sdk/ui/messages'
 
 /** What a turn logs on its way to the first request. Start-up does not wait for the definitions to learn that none is told. */
 const OPENING = /^(session|inbox|turn|step|user)\/|^request\/(header|sections|tools|start)$/
@@ -21,7 +22,7 @@ export function followProgress(ctx: Context, wanted: (event: SessionEvent) => bo
     told = told.then(async () => {
       const line = describeProgress(event, await ctx.host.events())
       const owner = line && ctx.bail('session/owner', session.id)
-      if (line) note(owner && owner.parentId ? `[${owner.name}] ${line}` : line)
+      if (line) noteVerbatim(owner && owner.parentId ? `[${owner.name}] ${line}` : line)
     })
   })
   return () => told
@@ -40,7 +41,9 @@ function describeProgress(event: SessionEvent, definitions: EventDefinitions): s
       return `${indent}> ${data.name} ${oneLine(data.arguments)}`
     case 'tool/code-result':
     case 'tool/result':
-      return outcomeOf(resultOf(data)) === 'done' ? undefined : `${indent}  ! ${oneLine(textOf(data.message.content))}`
+      return outcomeOf(resultOf(data)) === 'done'
+        ? undefined
+        : `${indent}  ! ${oneLine(translate(textOf(data.message.content)))}`
     default:
       return noticeOf(definitions, event)
   }

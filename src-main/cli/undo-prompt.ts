@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline/promises'
 import type { Conflict } from '#sdk'
 import { note, printable } from '#sdk/front-end'
+import { translate } from '#sdk/ui/messages'
 
 /** Those of the files that the user wants reverted, or nothing if they break off. */
 export async function askAboutUncertain(files: Conflict[]): Promise<Conflict[] | undefined> {
@@ -12,7 +13,9 @@ export async function askAboutUncertain(files: Conflict[]): Promise<Conflict[] |
 
   /** One of the `choices`. An empty answer is the first. */
   async function ask(question: string, choices: string[]): Promise<string> {
-    const answer = (await terminal.question(printable(question), { signal: closed.signal })).trim().toLowerCase()
+    const answer = (await terminal.question(printable(translate(question)), { signal: closed.signal }))
+      .trim()
+      .toLowerCase()
     return choices.find((choice) => choice.startsWith(answer)) ?? ask(question, choices)
   }
   try {

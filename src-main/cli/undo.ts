@@ -8,7 +8,7 @@ import {
   type TurnChanges,
   UsageError,
 } from '#sdk'
-import { note, print } from '#sdk/front-end'
+import { forStdout, note, print } from '#sdk/front-end'
 import { atTerminal } from './consent-prompt.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 import { askAboutUncertain } from './undo-prompt.ts'
@@ -94,13 +94,13 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
     })
 
     const verb = { undo: ['Reverted', 'Would revert'], redo: ['Restored', 'Would restore'] }[direction][dryRun ? 1 : 0]
-    for (const path of reverted) print(`${verb} ${path}`)
+    for (const path of reverted) print(forStdout(`${verb} ${path}`))
     for (const { path, cause, rescued } of conflicts) {
       const isRescued = rescued && !failures.some((failure) => failure.path === path)
-      if (isRescued) print(`${dryRun ? 'Would bring' : 'Brought'} back in ${path}: ${rescued.join(', ')}`)
+      if (isRescued) print(forStdout(`${dryRun ? 'Would bring' : 'Brought'} back in ${path}: ${rescued.join(', ')}`))
       if (cause === 'unsure') continue
-      const what = rescued ? `the rest of ${path}` : path
-      note(`Conflict: ${what} ${WHY_LEFT[cause]}. Choose a version in the app, or add --turn ${turn} --overwrite.`)
+      const what = [rescued ? `the rest of ${path}` : path, WHY_LEFT[cause]].join(' ')
+      note(`Conflict: ${what}. Choose a version in the app, or add --turn ${turn} --overwrite.`)
     }
     const uncertain = conflicts.filter(isUnsure).map(({ path }) => path)
     if (uncertain.length > 0)

@@ -7,9 +7,13 @@ import { codeOf, messageOf, UsageError } from '#sdk/errors'
 /** In the home: a verified backup that waits to take the place of the present data. */
 export const PENDING_RESTORE = 'restoring'
 
+export function homeOf(env: Host['env']): string {
+  return resolve(env.BRIDLE_HOME || join(homedir(), '.bridle'))
+}
+
 /** The real path of `$BRIDLE_HOME`, which is made if it is missing, and kept for its owner alone. */
 export function prepareHome(env: Host['env']): string {
-  const home = resolve(env.BRIDLE_HOME || join(homedir(), '.bridle'))
+  const home = homeOf(env)
   try {
     mkdirSync(home, { recursive: true, mode: 0o700 })
     keepPrivate(home)

@@ -42,6 +42,12 @@ test.each(['budgets', 'attention', 'session-title'])('bots do without %s', async
   await expect.poll(() => lists).toEqual([[]])
 })
 
+test('rooms, the mailbox and routines do without attention', async () => {
+  const k = await startKernel({ profile: 'app', patch: [{ id: 'attention', disabled: true }] })
+  const active = k.ctx.host.plugins().filter(({ state }) => state === 'active')
+  expect(active.map(({ id }) => id)).toEqual(expect.arrayContaining(['rooms', 'mailbox', 'routines']))
+})
+
 test("every plugin has a row in its folder's bundle, but for the other store of sessions", () => {
   const groups = readdirSync(join(ROOT, 'plugins')).filter((group) => group !== 'sdk')
   const folders = groups.flatMap((group) => readdirSync(join(ROOT, 'plugins', group)).map((name) => `${group}/${name}`))

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
-import { IconButton, Notice } from '#sdk/ui'
+import { IconButton, Notice, translate } from '#sdk/ui'
 import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
 import css from './layout.module.css'
@@ -16,7 +16,7 @@ export function Toasts({ shell }: { shell: Shell }): ReactNode {
           tone={tone}
           action={<IconButton size="sm" icon={X} label={t('dismiss')} onClick={() => shell.dismiss(id)} />}
         >
-          {message}
+          {translate(message)}
         </Notice>
       ))}
     </div>

@@ -2,6 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk'
 import type { Decision, Effect, PendingApproval, PendingPlan, PendingQuestions, Question } from '#sdk'
 import type { Link, Request } from '#sdk/front-end'
 import { approvalWords, phraseOf, revealHidden } from '#sdk/ui/approval-words'
+import { translate } from '#sdk/ui/messages'
 import { diffsOf, headingOf, markdown, verbatim } from './updates.ts'
 
 export interface Editor {
@@ -78,9 +79,9 @@ function describeEffect(effect: Effect, { arguments: args, confined }: PendingAp
     case 'run':
       return `${effect.command}\n\n# ${approvalWords(confined ? 'confined' : 'notConfined')}, in ${effect.cwd}`
     case 'net':
-      return `connect to ${effect.host}`
+      return translate(`connect to ${effect.host}`)
     case 'variable':
-      return `use the variable ${effect.name}`
+      return translate(`use the variable ${effect.name}`)
     case 'unknown':
       return JSON.stringify(args, null, 2)
     default:
@@ -119,8 +120,8 @@ async function review({ id, plan }: PendingPlan, asking: Asking): Promise<{ acce
   const chosen = await chooseApart(
     { toolCallId: id, title: 'Carry out this plan?', kind: 'switch_mode', content: [markdown(plan)] },
     [
-      { optionId: 'accept', name: 'Accept the plan', kind: 'allow_once' },
-      { optionId: 'decline', name: 'Keep planning', kind: 'reject_once' },
+      { optionId: 'accept', name: translate('Accept the plan'), kind: 'allow_once' },
+      { optionId: 'decline', name: translate('Keep planning'), kind: 'reject_once' },
     ],
     asking,
   )
@@ -140,7 +141,7 @@ async function fillIn({ questions, askerName = 'Bridle' }: PendingQuestions, ask
   const form: acp.CreateElicitationRequest = {
     mode: 'form',
     sessionId,
-    message: `${askerName} asks`,
+    message: translate(`${askerName} asks`),
     requestedSchema: { properties },
   }
   const reply = hasForms

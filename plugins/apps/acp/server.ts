@@ -5,6 +5,7 @@ import { Readable, Writable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
 import { codeOf, messageOf, type SessionChoices, type SessionSummary, UsageError } from '#sdk'
 import { checkSetUp, findSession, type Link, listSessions, note, onStopSignal, type WithLink } from '#sdk/front-end'
+import { translate } from '#sdk/ui/messages'
 import { EditorSession } from './session.ts'
 
 const INTERNAL_ERROR = -32_603
@@ -42,7 +43,7 @@ function explained<Context, Reply>(handle: (context: Context) => Promise<Reply>)
       if (error instanceof acp.RequestError) throw error
       const code = codeOf(error)
       const isCallers = CALLERS_FAULTS.includes(code ?? '')
-      throw new acp.RequestError(isCallers ? INVALID_PARAMS : INTERNAL_ERROR, messageOf(error), { code })
+      throw new acp.RequestError(isCallers ? INVALID_PARAMS : INTERNAL_ERROR, translate(messageOf(error)), { code })
     })
 }
 

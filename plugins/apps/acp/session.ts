@@ -12,6 +12,7 @@ import {
 } from '#sdk'
 import { type Link, note, noticeTypesOf, readEvents, type Request, watchRequests } from '#sdk/front-end'
 import { foldRows, type Row } from '#sdk/rows'
+import { translate } from '#sdk/ui/messages'
 import { ask, type Editor } from './asking.ts'
 import { type Ending, messageOfPrompt, PromptProgress } from './prompt.ts'
 import { said, updatesOf } from './updates.ts'
@@ -87,7 +88,12 @@ export class EditorSession {
         ),
       ),
     )
-    return { currentModeId, availableModes: MODES }
+    const availableModes = MODES.map(({ id, name, description }) => ({
+      id,
+      name: translate(name),
+      description: translate(description),
+    }))
+    return { currentModeId, availableModes }
   }
 
   async setMode(id: string): Promise<void> {

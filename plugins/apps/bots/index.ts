@@ -28,9 +28,9 @@ export const Config = z
       .positive()
       .max(10_080)
       .default(10)
-      .meta({ title: 'Minutes that an unattended run waits for an approval', zh: '无人值守的运行等待批准的分钟数' }),
+      .meta({ title: 'Minutes that an unattended run waits for an approval' }),
   })
-  .meta({ title: 'Bots', zh: '机器人' })
+  .meta({ title: 'Bots' })
 
 export function apply(ctx: Context, { approvalMinutes }: z.infer<typeof Config>): void {
   const { agents, sessionProjections } = ctx

@@ -24,8 +24,8 @@ export function servePresence(ctx: Context, roster: Roster): void {
     // Whoever gave a task reports on it.
     if (bots.taskOf(session)) return
     const last = session.deriveMessages().at(-1)
-    const body = last?.role === 'assistant' ? clip(textOf(last.content), NOTICE_CHARS) : ''
-    ctx.get('attention')?.notify({ title: bot.name, body, cwd: bot.cwd, sessionId: session.id })
+    const said = last?.role === 'assistant' ? clip(textOf(last.content), NOTICE_CHARS) : ''
+    ctx.get('attention')?.notify({ title: bot.name, body: '', cwd: bot.cwd, sessionId: session.id }, said)
   })
   ctx.on('attention/watched', (sessionId) => {
     const bot = roster.of(sessionId)

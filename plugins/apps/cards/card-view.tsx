@@ -2,7 +2,7 @@ import { GripVertical, MessageSquare } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { useStore } from 'zustand'
 import type { Card, CardRef } from '#sdk'
-import { Button, IconButton, Notice, Spinner, useFeed, useReport, useWindow } from '#sdk/ui'
+import { Button, IconButton, Notice, Spinner, translate, useFeed, useReport, useWindow } from '#sdk/ui'
 import { keyOf } from './board.ts'
 import { dragCard } from './card-drag.ts'
 import { CardFrame } from './card-frame.tsx'
@@ -138,7 +138,7 @@ function Errors({ sessionId, card: { id, kind, errors } }: { sessionId: string; 
     <Notice banner tone="warning" title={t('errors', { count: errors.length })} action={action}>
       {errors.map((error) => (
         <div key={error} className={css.error} title={error}>
-          {error}
+          {translate(error)}
         </div>
       ))}
     </Notice>

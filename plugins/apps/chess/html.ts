@@ -1,7 +1,8 @@
+import { t } from './messages.ts'
 import styles from './page.css?raw'
 import script from './page.ts?script'
 
-export const html = `<style>
+export const html = async (): Promise<string> => `<style>
 ${styles}</style>
 <main>
   <div id="table">
@@ -20,4 +21,5 @@ ${styles}</style>
   </aside>
 </main>
 <script>
+var WORDS = ${JSON.stringify({ en: await t.in('en'), zh: await t.in('zh') })};
 ${script}</script>`

@@ -22,7 +22,7 @@ function sideIn(input: string): Side {
 export function apply(ctx: Context): void {
   ctx.cards.register({
     id: 'chess',
-    html: async () => (await import('./html.ts')).html,
+    html: async () => (await import('./html.ts')).html(),
     async call({ agent, card, name: action, args, attested }) {
       const { Table } = await import('./table.ts')
       const table = Table.find(ctx, agent, card.id)

@@ -5,7 +5,7 @@ import { defineMessages } from '#sdk/ui'
 export const name = 'chess'
 export const inject = ['slots']
 
-const t = defineMessages({ en: { chess: 'Chess' }, zh: { chess: '国际象棋' } })
+const t = defineMessages({ chess: 'Chess' })
 
 export function apply({ slots }: Context): void {
   slots.add('toolView', {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { type Json, type JsonObject, textOf } from '#sdk'
+import { type Json, type JsonObject } from '#sdk'
 import {
   Badge,
   Button,
@@ -13,6 +13,7 @@ import {
   Notice,
   Output,
   PluginStateBadge,
+  resultText,
   revealHidden,
   Stack,
   useWindow,
@@ -41,7 +42,7 @@ export function reportOf({ result }: CallView): Report | undefined {
 }
 
 export function Answer({ call: { result } }: Props): ReactNode {
-  return result && <Output text={textOf(result.content)} follow={false} />
+  return result && <Output text={resultText(result)} follow={false} />
 }
 
 function Source({ path, code }: { path: string; code: string }): ReactNode {
@@ -50,7 +51,7 @@ function Source({ path, code }: { path: string; code: string }): ReactNode {
 
 export function ReadFile({ call }: Props): ReactNode {
   if (call.result?.isError !== false) return <Answer call={call} />
-  return <Source path={wordsIn(call.args.path).join()} code={textOf(call.result.content)} />
+  return <Source path={wordsIn(call.args.path).join()} code={resultText(call.result)} />
 }
 
 export function WrittenFiles({ call }: Props): ReactNode {

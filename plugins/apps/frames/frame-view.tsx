@@ -6,24 +6,13 @@ import type { FramePool } from './frame-pool.ts'
 import css from './frames.module.css'
 
 const t = defineMessages({
-  en: {
-    flooded: '“{{title}}” sent too many messages, and was stopped.',
-    left: '“{{title}}” tried to load another page, and was stopped.',
-    restart: 'Start it again',
-    link: '“{{title}}” wants to open this address',
-    download: '“{{title}}” wants to save this file',
-    open: 'Open',
-    save: 'Save',
-  },
-  zh: {
-    flooded: '“{{title}}”发送的消息过多，已被停止。',
-    left: '“{{title}}”试图加载其他页面，已被停止。',
-    restart: '重新启动',
-    link: '“{{title}}”想打开这个地址',
-    download: '“{{title}}”想保存这个文件',
-    open: '打开',
-    save: '保存',
-  },
+  flooded: '“{{title}}” sent too many messages, and was stopped.',
+  left: '“{{title}}” tried to load another page, and was stopped.',
+  restart: 'Start it again',
+  link: '“{{title}}” wants to open this address',
+  download: '“{{title}}” wants to save this file',
+  open: 'Open',
+  save: 'Save',
 })
 
 export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }): ReactNode {

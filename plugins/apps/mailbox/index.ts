@@ -16,35 +16,16 @@ import {
 import { PostOffice } from './post-office.ts'
 
 export const name = 'mailbox'
-export const inject = [
-  'agents',
-  'attention',
-  'bots',
-  'host',
-  'rpc',
-  'sessions',
-  'storage',
-  'systemPrompt',
-  'tools',
-  'usage',
-]
+export const inject = ['agents', 'bots', 'host', 'rpc', 'sessions', 'storage', 'systemPrompt', 'tools', 'usage']
 
 export const Config = z
   .strictObject({
-    rounds: z
-      .int()
-      .positive()
-      .default(12)
-      .meta({ title: 'Messages and answers in one chain', zh: '一串往来中的消息和回复数' }),
-    steps: z
-      .int()
-      .positive()
-      .default(100)
-      .meta({ title: 'Steps of all the turns that it wakes', zh: '它唤起的所有轮次的步数' }),
-    tokens: z.int().positive().default(2_000_000).meta({ title: 'Their tokens', zh: '这些轮次的 Token 数' }),
-    cost: z.number().positive().default(2).meta({ title: 'Their cost in US dollars', zh: '这些轮次的费用（美元）' }),
+    rounds: z.int().positive().default(12).meta({ title: 'Messages and answers in one chain' }),
+    steps: z.int().positive().default(100).meta({ title: 'Steps of all the turns that it wakes' }),
+    tokens: z.int().positive().default(2_000_000).meta({ title: 'Their tokens' }),
+    cost: z.number().positive().default(2).meta({ title: 'Their cost in US dollars' }),
   })
-  .meta({ title: 'Messages between bots', zh: '机器人之间的消息' })
+  .meta({ title: 'Messages between bots' })
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
@@ -62,13 +43,9 @@ const MAX_LETTER_CHARS = 20_000
 const STOPPED = 'These bots have reached the limit on messaging each other, and the user has been told. Send no more.'
 const ETIQUETTE =
   'When one writes to you, your last message of that turn goes back as its answer. An answer begins with "Re:", and nothing goes back for it.'
-const NOTICE = {
-  en: 'Bots that were messaging each other were stopped at their limit.',
-  zh: '机器人之间的消息往来已达到限额，已停止。',
-}
 
 export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
-  const { agents, attention, bots, rpc, usage } = ctx
+  const { agents, bots, rpc, usage } = ctx
   const office = new PostOffice(ctx, limits)
   // A short command, such as `bridle doctor`, would cut off the turns that it began.
   if (ctx.host.flags.unattended !== true) whenReady(ctx, () => office.deliver())
@@ -182,8 +159,8 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
     for (const bot of involved)
       unlessDamaged(() => ctx.sessions.open(bot.sessionId).append('mail/stopped', { ...reached, chainId }))
     const first = involved.find((bot) => bot.sessionId === sessionId) ?? involved[0]
-    const body = NOTICE[await attention.language()]
-    if (first) attention.notify({ title: first.name, body, cwd: first.cwd, sessionId: first.sessionId })
+    const body = 'Bots that were messaging each other were stopped at their limit.'
+    if (first) ctx.get('attention')?.notify({ title: first.name, body, cwd: first.cwd, sessionId: first.sessionId })
   }
 
   const Named = z.object({ chainId: z.string() })

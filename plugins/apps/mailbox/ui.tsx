@@ -8,27 +8,15 @@ export const name = 'mailbox'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    verb: 'Message',
-    stopped: 'The bots were stopped from messaging each other',
-    rounds: 'They reached the cap of {{limit}} rounds.',
-    steps: 'They used their shared budget of {{limit}} steps.',
-    tokens: 'They used their shared budget of {{limit}} tokens.',
-    cost: 'They used their shared budget of {{limit}} US dollars.',
-    continue_one: 'Deliver {{count}} held message',
-    continue_other: 'Deliver {{count}} held messages',
-    cutShort: 'This turn ended at the budget that the bots share.',
-  },
-  zh: {
-    verb: '发消息给',
-    stopped: '机器人之间的消息往来已停止',
-    rounds: '已达到 {{limit}} 轮的上限。',
-    steps: '{{limit}} 步的共享预算已用完。',
-    tokens: '{{limit}} Token 的共享预算已用完。',
-    cost: '{{limit}} 美元的共享预算已用完。',
-    continue_other: '投递 {{count}} 条暂存的消息',
-    cutShort: '机器人的共享预算已用完，本轮已结束。',
-  },
+  verb: 'Message',
+  stopped: 'The bots were stopped from messaging each other',
+  rounds: 'They reached the cap of {{limit}} rounds.',
+  steps: 'They used their shared budget of {{limit}} steps.',
+  tokens: 'They used their shared budget of {{limit}} tokens.',
+  cost: 'They used their shared budget of {{limit}} US dollars.',
+  continue_one: 'Deliver {{count}} held message',
+  continue_other: 'Deliver {{count}} held messages',
+  cutShort: 'This turn ended at the budget that the bots share.',
 })
 
 const stringOf = (value: unknown): string => (typeof value === 'string' ? value : '')

@@ -7,7 +7,6 @@ import { serveRooms } from './rpc.ts'
 export const name = 'rooms'
 export const inject = [
   'agents',
-  'attention',
   'bots',
   'rpc',
   'sessionPersistence',
@@ -19,11 +18,11 @@ export const inject = [
 ]
 
 /** Whoever stopped an exchange knows of it already. */
-const NOTICES: Partial<Record<Ending['kind'], Record<'en' | 'zh', string>>> = {
-  finished: { en: 'The bots have finished.', zh: '机器人已完成。' },
-  rounds: { en: 'Stopped at the cap on rounds.', zh: '已达到轮数上限，已停止。' },
-  budget: { en: 'Stopped at the shared budget.', zh: '共享预算已用完，已停止。' },
-  failed: { en: 'A bot could not go on.', zh: '有机器人无法继续。' },
+const NOTICES: Partial<Record<Ending['kind'], string>> = {
+  finished: 'The bots have finished.',
+  rounds: 'Stopped at the cap on rounds.',
+  budget: 'Stopped at the shared budget.',
+  failed: 'A bot could not go on.',
 }
 
 export function apply(ctx: Context): void {
@@ -62,9 +61,9 @@ export function apply(ctx: Context): void {
   })
   ctx.on('session/event', (session, event) => rooms.follow(session, event))
 
-  ctx.on('room/ended', async ({ id, header: { cwd } }, { kind }) => {
+  ctx.on('room/ended', ({ id, header: { cwd } }, { kind }) => {
     const title = rooms.names.get(id)!
-    const body = NOTICES[kind]?.[await ctx.attention.language()]
-    if (body) ctx.attention.notify({ title, body, cwd, sessionId: id })
+    const body = NOTICES[kind]
+    if (body) ctx.get('attention')?.notify({ title, body, cwd, sessionId: id })
   })
 }

@@ -16,6 +16,7 @@ import {
   Select,
   Stack,
   TextInput,
+  translate,
   useAsyncAction,
   useFeed,
   useWindow,
@@ -36,7 +37,7 @@ export function RoomDialog({ id, onClose }: RoomDialogProps): ReactNode {
   const cwd = useWorkbench((state) => state.cwd)
   const { value: bots, error: noBots } = useFeed('bots.list', {})
   const { value: room, error = noBots } = useFeed('rooms.status', id === undefined ? undefined : { id })
-  if (error) return <Dialog title={t('unreadable')} description={error.message} onClose={onClose} />
+  if (error) return <Dialog title={t('unreadable')} description={translate(error.message)} onClose={onClose} />
   if (!bots || (id !== undefined && !room)) return null
   const botIds = bots.map((bot) => bot.id)
   return (

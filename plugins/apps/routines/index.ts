@@ -7,18 +7,18 @@ import { isOpen } from './routine.ts'
 import type { Routines } from './routines.ts'
 import { lockOf, Runner } from './runner.ts'
 import { RoutineStore } from './store.ts'
-import { WORDS } from './words.ts'
 
 export const name = 'routines'
-export const inject = ['attention', 'bots', 'database', 'desktop', 'host', 'rpc', 'tools', 'workspaces']
+export const inject = ['bots', 'database', 'desktop', 'host', 'rpc', 'tools', 'workspaces']
 export const Config = z
   .object({
-    retrySeconds: z.number().positive().default(10).meta({
-      title: 'Seconds before another try, while another process is in the way',
-      zh: '被其他进程占用时，再次尝试前等待的秒数',
-    }),
+    retrySeconds: z
+      .number()
+      .positive()
+      .default(10)
+      .meta({ title: 'Seconds before another try, while another process is in the way' }),
   })
-  .meta({ title: 'Routines', zh: '例行任务' })
+  .meta({ title: 'Routines' })
 
 export function apply(ctx: Context, { retrySeconds }: z.infer<typeof Config>): void {
   const { bots, database, desktop, rpc } = ctx
@@ -94,15 +94,14 @@ export function apply(ctx: Context, { retrySeconds }: z.infer<typeof Config>): v
 
 /** Returns the way to tell the desktop whether any routine is active, which does nothing while that is unchanged. */
 function followStandby(ctx: Context, store: RoutineStore): () => void {
-  const { attention, desktop } = ctx
+  const { desktop } = ctx
   let active = 0
   ctx.effect(() => () => void (active > 0 && desktop.setStandby(null)))
   return () => {
     const count = store.list().filter(({ cursor, lastRun }) => cursor.nextAt !== undefined || isOpen(lastRun)).length
     if (count === active) return
     active = count
-    void attention
-      .language()
-      .then((language) => desktop.setStandby(active > 0 ? WORDS[language].standby(active) : null))
+    const summary = active === 1 ? 'Bridle has 1 active routine' : `Bridle has ${active} active routines`
+    desktop.setStandby(active > 0 ? { summary, show: 'Show Bridle', quit: 'Quit and stop routines' } : null)
   }
 }

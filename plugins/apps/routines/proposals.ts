@@ -3,7 +3,6 @@ import { BridleError, type Context, WaitingRoom } from '#sdk'
 import { draftInput, scheduleText } from './inputs.ts'
 import { type Proposal, type Routine, type Schedule } from './routine.ts'
 import type { Routines } from './routines.ts'
-import { WORDS } from './words.ts'
 
 const Args = draftInput.pick({ name: true, prompt: true }).extend({ when: scheduleText, zone: scheduleText.optional() })
 
@@ -18,7 +17,7 @@ function scheduleOf(when: string): Schedule {
 
 /** The tool only asks. A routine is made by the user's answer alone, so no mode or grant can stand in for it. */
 export function offerProposals(ctx: Context, load: () => Promise<Routines>): void {
-  const { attention, bots, host, rpc, tools } = ctx
+  const { bots, host, rpc, tools } = ctx
   const room = new WaitingRoom<Omit<Proposal, 'id'>, Routine | 'declined'>()
   ctx.effect(() => () => room.clear())
 
@@ -52,8 +51,8 @@ export function offerProposals(ctx: Context, load: () => Promise<Routines>): voi
       const timeZone = zone || new Intl.DateTimeFormat().resolvedOptions().timeZone
       const draft = { name, prompt, ...checked({ schedule: scheduleOf(when), timeZone }, Date.now()) }
 
-      const body = WORDS[await attention.language()].proposal
-      attention.notify({ title: name, body, cwd: session.header.cwd, sessionId: session.id })
+      const body = 'A routine is waiting for you to confirm it'
+      ctx.get('attention')?.notify({ title: name, body, cwd: session.header.cwd, sessionId: session.id })
       const answer = await room.ask({ sessionId: session.id, botId: bots.of(session)?.id, draft }, signal)
       if (!answer) throw new BridleError('CANCELLED', 'The proposal was withdrawn. Nothing was scheduled.')
       if (answer === 'declined') return 'The user declined. Nothing was scheduled.'

@@ -1,19 +1,27 @@
 import { clip, codeOf, type Context, type Disposer, messageOf, type TaskOutcome } from '#sdk'
-import type { Routine, Run } from './routine.ts'
+import type { Routine, Run, RunState } from './routine.ts'
 import type { RoutineStore } from './store.ts'
-import { WORDS, type Words } from './words.ts'
 
 const KEPT_CHARS = 4000
 const NOTICE_CHARS = 240
+const STATUS: Record<RunState, string> = {
+  running: 'Running',
+  waiting: 'Waiting: another Bridle process is using this bot’s conversation',
+  done: 'Done',
+  failed: 'Failed',
+  stopped: 'Stopped before it was finished',
+  interrupted: 'Interrupted when Bridle closed, and not run again',
+}
 
 type Result = Pick<Run, 'state' | 'text'>
 
 export const lockOf = (id: string): string => `routine-${id}`
 
-function resultOf({ reason, text, denied }: TaskOutcome, words: Words): Result {
+function resultOf({ reason, text, denied }: TaskOutcome): Result {
+  const denials = denied === 1 ? 'One of its calls was denied.' : `${denied} of its calls were denied.`
   switch (reason.kind) {
     case 'completed':
-      return denied ? { state: 'stopped', text: `${words.denied(denied)}\n\n${text}` } : { state: 'done', text }
+      return denied ? { state: 'stopped', text: `${denials}\n\n${text}` } : { state: 'done', text }
     case 'error':
       return { state: 'failed', text: reason.error.message }
     case 'blocked':
@@ -76,14 +84,14 @@ export class Runner {
     const { state, text } = result
     this.signal.throwIfAborted()
     this.store.updateRun({ ...run, state, text: clip(text, KEPT_CHARS) })
-    if (state !== run.state && this.store.find(routine.id)) await this.announce(routine, { state, text })
+    if (state !== run.state && this.store.find(routine.id)) this.announce(routine, { state, text })
     // An interruption may be the kernel stopping, which is no moment to start the next run.
     return state !== 'waiting' && state !== 'interrupted'
   }
 
   /** Nothing if the bot never got to it. */
   private async handOver({ id, botId, name, prompt }: Routine, run: Run): Promise<Result | undefined> {
-    const { attention, bots, workspaces } = this.ctx
+    const { bots, workspaces } = this.ctx
     const withdrawal = new AbortController()
     this.withdrawals.set(id, withdrawal)
     try {
@@ -95,7 +103,7 @@ export class Runner {
       }
       await workspaces.open(agent.workspace.address)
       const task = { id: run.id, from: { kind: 'routine', name }, text: prompt } as const
-      return resultOf(await bots.assign(agent, task, withdrawal.signal), WORDS[await attention.language()])
+      return resultOf(await bots.assign(agent, task, withdrawal.signal))
     } catch (error) {
       if (withdrawal.signal.aborted || codeOf(error) === 'AGENT_GONE') return undefined
       return codeOf(error) === 'SESSION_BUSY'
@@ -106,13 +114,13 @@ export class Runner {
     }
   }
 
-  private async announce({ botId, name }: Routine, { state, text }: Result): Promise<void> {
-    const { attention, bots } = this.ctx
+  private announce({ botId, name }: Routine, { state, text }: Result): void {
+    const { bots } = this.ctx
     const bot = bots.find(botId)
     if (!bot) return
-    const status = WORDS[await attention.language()].states[state]
     const said = clip(text.trim(), NOTICE_CHARS)
-    const body = state === 'done' ? said || status : `${status}\n${said}`.trim()
-    attention.notify({ title: `${bot.name} · ${name}`, body, cwd: bot.cwd, sessionId: bot.sessionId })
+    const body = `${STATUS[state]}\n${said}`.trim()
+    const notice = { title: `${bot.name} · ${name}`, body, cwd: bot.cwd, sessionId: bot.sessionId }
+    this.ctx.get('attention')?.notify(notice, state === 'done' ? said : undefined)
   }
 }

@@ -41,9 +41,9 @@ export const Config = z
       .positive()
       .max(86_400)
       .default(300)
-      .meta({ title: 'Seconds until a locked selection is given back', zh: '锁定的选区在多少秒后自动解锁' }),
+      .meta({ title: 'Seconds until a locked selection is given back' }),
   })
-  .meta({ title: 'AI edits of a selection', zh: '用 AI 修改选区' })
+  .meta({ title: 'AI edits of a selection' })
 
 const Place = z.object({ cwd: z.string(), path: z.string().min(1) })
 const lockId = z.string().regex(/^[\w-]{1,64}$/)

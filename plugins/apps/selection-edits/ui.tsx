@@ -1,22 +1,15 @@
 import { Sparkles } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, textOf } from '#sdk'
-import { type CallView, CodeBlock, defineMessages, openWishBox, Output, Stack } from '#sdk/ui'
+import { type Context } from '#sdk'
+import { type CallView, CodeBlock, defineMessages, openWishBox, Output, resultText, Stack } from '#sdk/ui'
 
 export const name = 'selection-edits'
 export const inject = ['slots', 'actions', 'workbench']
 
 const t = defineMessages({
-  en: {
-    ask: 'Change the selection with AI',
-    replace: 'Replace',
-    selection: 'the selection',
-  },
-  zh: {
-    ask: '用 AI 修改选区',
-    replace: '替换',
-    selection: '选区',
-  },
+  ask: 'Change the selection with AI',
+  replace: 'Replace',
+  selection: 'the selection',
 })
 
 export function apply({ slots, actions, workbench }: Context): void {
@@ -43,7 +36,7 @@ function Proposal({ call: { args, result } }: { call: CallView }): ReactNode {
   return (
     <Stack gap={2}>
       {typeof code === 'string' && <CodeBlock wrap code={code} language={listed ? 'json' : undefined} />}
-      {result?.isError && <Output text={textOf(result.content)} follow={false} />}
+      {result?.isError && <Output text={resultText(result)} follow={false} />}
     </Stack>
   )
 }

@@ -5,17 +5,17 @@ import type { Lines } from './lines.ts'
 export const TEA_PRICE = 350
 
 /** The card, written as a model would write it. */
-export function chartCall({ chart }: Lines): Call {
-  const html = `<div style="height: 200px"><canvas id="plot" role="img" aria-label="${chart.title}"></canvas></div>
+export function chartCall(lines: Lines): Call {
+  const html = `<div style="height: 200px"><canvas id="plot" role="img" aria-label="${lines.chartTitle}"></canvas></div>
 <p style="display: flex; flex-wrap: wrap; gap: 8px; align-items: center">
-  <label for="teas">${chart.teas}</label><input id="teas" type="range" min="2" max="10"><output id="count"></output>
-  <button onclick="card.send('teas=' + teas.value)">${chart.ask}</button>
+  <label for="teas">${lines.chartTeas}</label><input id="teas" type="range" min="2" max="10"><output id="count"></output>
+  <button onclick="card.send('teas=' + teas.value)">${lines.chartAsk}</button>
 </p>
 <p id="answer" aria-live="polite"></p>
 <script>
 const datasets = [
-  { label: '${chart.bug}', backgroundColor: '#e8874a', data: [] },
-  { label: '${chart.fix}', backgroundColor: '#5b7fe0', data: [] },
+  { label: '${lines.chartBug}', backgroundColor: '#e8874a', data: [] },
+  { label: '${lines.chartFix}', backgroundColor: '#5b7fe0', data: [] },
 ]
 const bars = new Chart(plot, { type: 'bar', data: { datasets }, options: { maintainAspectRatio: false } })
 function draw() {
@@ -31,5 +31,5 @@ teas.oninput = () => { draw(); card.save({ teas: Number(teas.value) }) }
 card.onData((data) => answer.textContent = data.answer)
 draw()
 </script>`
-  return { name: 'card', args: { title: chart.title, html } }
+  return { name: 'card', args: { title: lines.chartTitle, html } }
 }

@@ -10,13 +10,9 @@ export const name = 'tour'
 export const inject = ['host', 'llm', 'rpc', 'sessions', 'sessionOptions', 'shell']
 export const Config = z
   .strictObject({
-    pieceDelayMs: z
-      .number()
-      .nonnegative()
-      .default(20)
-      .meta({ title: 'Milliseconds between pieces of text', zh: '文字片段之间的间隔（毫秒）' }),
+    pieceDelayMs: z.number().nonnegative().default(20).meta({ title: 'Milliseconds between pieces of text' }),
   })
-  .meta({ title: 'The tour', zh: '导览' })
+  .meta({ title: 'The tour' })
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
@@ -31,8 +27,10 @@ export function apply(ctx: Context, { pieceDelayMs }: z.infer<typeof Config>): v
 
   rpc.method('tour.copySample', z.strictObject({}), () => copySample(host.resources, sample))
   llm.registerAdapter(['tour'], {
-    stream: (request) => perform(nextBeat(request, linesFor(request.model), sample), pieceDelayMs, request.signal),
-    describe: async (_, id) => ({ id, name: linesFor(id).name, contextWindow: 1_000_000, input: ['text'] }),
+    async *stream(request) {
+      yield* perform(nextBeat(request, await linesFor(request.model), sample), pieceDelayMs, request.signal)
+    },
+    describe: async (_, id) => ({ id, name: (await linesFor(id)).name, contextWindow: 1_000_000, input: ['text'] }),
   })
 
   // A canvas has a session of its own. In the tour's folder the script answers there too, until a model is set up.

@@ -14,7 +14,7 @@ function* story(lines: Lines, { source, command, bug, fix }: Sample, hasCards: b
   const plan = (current?: number): Call => ({
     name: 'todo_write',
     args: {
-      todos: lines.plan.map((content, step) => {
+      todos: [lines.step1, lines.step2, lines.step3, lines.step4].map((content, step) => {
         const status: Todo['status'] = done.has(step) ? 'completed' : step === current ? 'in_progress' : 'pending'
         return { content, status }
       }),
@@ -25,8 +25,8 @@ function* story(lines: Lines, { source, command, bug, fix }: Sample, hasCards: b
   function* end(...paragraphs: string[]): Scene {
     yield { text: say(...paragraphs), calls: [plan()] }
     if (!hasCards || !done.has(1)) return lines.outro
-    const card = yield { text: lines.chart.intro, calls: [chartCall(lines)] }
-    return say(...(card.isError ? [lines.refused, quote(card.text)] : [lines.chart.tryIt]), lines.outro)
+    const card = yield { text: lines.chartIntro, calls: [chartCall(lines)] }
+    return say(...(card.isError ? [lines.refused, quote(card.text)] : [lines.chartTryIt]), lines.outro)
   }
 
   yield { text: lines.intro, calls: [plan(0)] }

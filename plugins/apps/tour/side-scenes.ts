@@ -20,26 +20,28 @@ function* onlyWords(words: string): Scene {
 function answerChart(text: string, lines: Lines): Scene | undefined {
   const [, id, teas] = /card (c\d+)[^]*"teas=(\d+)"/.exec(text) ?? []
   if (!id) return undefined
-  const answer = lines.chart.answer(Number(teas), TEA_PRICE * (Number(teas) - 1))
-  return oneCall(lines, { name: 'card', args: { id, data: { answer } } }, lines.chart.answered)
+  const answer = lines.chartAnswer
+    .replace('{{teas}}', String(Number(teas)))
+    .replace('{{cents}}', String(TEA_PRICE * (Number(teas) - 1)))
+  return oneCall(lines, { name: 'card', args: { id, data: { answer } } }, lines.chartAnswered)
 }
 
 function answerChess(text: string, lines: Lines): Scene | undefined {
   const game = /Chess game (c\d+)/.exec(text)?.[1]
   if (!game) return undefined
   const legal = /Legal moves: ([^.]+)/.exec(text)?.[1]?.split(' ')
-  if (!legal) return onlyWords(lines.chess.over)
+  if (!legal) return onlyWords(lines.chessOver)
   const choices = [
-    [legal.find((move) => move.endsWith('#')), lines.chess.mate],
-    [legal.find((move) => move.includes('x')), lines.chess.capture],
-    [DEVELOPING.find((move) => legal.includes(move)), lines.chess.usual],
-    [legal[0], lines.chess.first],
+    [legal.find((move) => move.endsWith('#')), lines.chessMate],
+    [legal.find((move) => move.includes('x')), lines.chessCapture],
+    [DEVELOPING.find((move) => legal.includes(move)), lines.chessUsual],
+    [legal[0], lines.chessFirst],
   ] as [string, string][]
   const [move, explanation] = choices.find(([found]) => found)!
   return oneCall(
     lines,
     { name: 'chess', args: { game, move, explanation } },
-    move.endsWith('#') ? lines.chess.over : lines.chess.played,
+    move.endsWith('#') ? lines.chessOver : lines.chessPlayed,
   )
 }
 
@@ -47,13 +49,13 @@ function editCanvas(description: string, lines: Lines): Scene {
   const selected = /^Selected:\n((?:\{.*\n?)+)/m.exec(description)?.[1]?.trim().split('\n') ?? []
   const shapes = selected.map((line) => JSON.parse(line) as { id: string; type: string })
   const isBox = ({ type }: { type: string }): boolean => ['rectangle', 'ellipse', 'diamond'].includes(type)
-  const note = { id: 'note', type: 'rectangle', x: 0, y: 0, width: 220, height: 80, label: lines.canvas.note }
-  if (shapes.length > 0 && !shapes.some(isBox)) return onlyWords(lines.canvas.noBox)
+  const note = { id: 'note', type: 'rectangle', x: 0, y: 0, width: 220, height: 80, label: lines.canvasNote }
+  if (shapes.length > 0 && !shapes.some(isBox)) return onlyWords(lines.canvasNoBox)
   const replacement: JsonObject[] =
     shapes.length > 0
       ? shapes.map((shape) => ({ id: shape.id, ...(isBox(shape) && { fill: GREEN }) }))
       : [{ ...note, fill: GREEN }]
-  const done = shapes.length > 0 ? lines.canvas.coloured : lines.canvas.drawn
+  const done = shapes.length > 0 ? lines.canvasColoured : lines.canvasDrawn
   return oneCall(lines, { name: 'replace_selection', args: { replacement } }, done)
 }
 

@@ -21,26 +21,14 @@ export const name = 'tour'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    take: 'Take the tour',
-    about: 'No key needed. A script fixes a bug in a sample project.',
-    task: 'A test fails in this project. Find the bug and fix it.',
-    scripted: 'Scripted tour: no model is answering. The tools and approvals are real.',
-    setUp: 'Set up a model',
-    chess: 'Play chess',
-    canvas: 'Edit a canvas',
-    canvasHint: 'Select a box, press AI and type any wish. The script colours it green.',
-  },
-  zh: {
-    take: '开始导览',
-    about: '无需密钥，由脚本演示修复示例项目中的问题。',
-    task: '这个项目有一项测试失败了，请找出问题并修复。',
-    scripted: '脚本导览：回答并非来自模型，工具和审批是真实的。',
-    setUp: '设置模型',
-    chess: '下国际象棋',
-    canvas: '修改画布',
-    canvasHint: '选中一个方框，点 AI 并随便输入一个要求，脚本会把它涂成绿色。',
-  },
+  take: 'Take the tour',
+  about: 'No key needed. A script fixes a bug in a sample project.',
+  task: 'A test fails in this project. Find the bug and fix it.',
+  scripted: 'Scripted tour: no model is answering. The tools and approvals are real.',
+  setUp: 'Set up a model',
+  chess: 'Play chess',
+  canvas: 'Edit a canvas',
+  canvasHint: 'Select a box, press AI and type any wish. The script colours it green.',
 })
 
 export function apply(ctx: Context): void {

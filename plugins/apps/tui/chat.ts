@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
 import { ProcessTerminal, setCapabilityOverrides, TuiMainScreen } from '@earendil-works/pi-tui'
-import { type Appearance, type SessionChoices, UsageError } from '#sdk'
+import { type SessionChoices, UsageError } from '#sdk'
 import { checkSetUp, findSession, type Link, onStopSignal, print, type WithLink } from '#sdk/front-end'
-import { type Language, setLanguage } from '#sdk/ui/messages'
+import { translate } from '#sdk/ui/messages'
 import { OWN_COMMANDS } from './commands.ts'
 import { t } from './messages.ts'
 import { Screen } from './screen.ts'
@@ -22,7 +22,6 @@ export async function chat({ cwd: folder, resume, ...choices }: TuiOptions, with
     const sessionId = resume === true ? undefined : resume
     const cwd = await workspaceOf(link, folder, sessionId)
     const warnings = await checkSetUp(link, cwd, choices)
-    setLanguage(languageOf(await link.read('settings.appearance', {})))
     const { model = choices.model } = await link.read('sessions.options', { sessionId, cwd, preset: choices.preset })
     if (!model) warnings.push(t('noModel'))
 
@@ -35,7 +34,7 @@ export async function chat({ cwd: folder, resume, ...choices }: TuiOptions, with
     if (sessionId) await screen.open(sessionId)
     else screen.conversation.remark(dim(t('welcome')))
     if (link.isAttached()) screen.conversation.remark(dim(t('attached')))
-    for (const warning of warnings) screen.conversation.remark(yellow(inert(warning)))
+    for (const warning of warnings) screen.conversation.remark(yellow(inert(translate(warning))))
     if (resume === true) screen.attempt(OWN_COMMANDS.resume(screen))
 
     onStopSignal(quit)
@@ -76,9 +75,4 @@ async function workspaceOf(link: Link, folder?: string, sessionId?: string): Pro
   if (session && root !== session.cwd)
     throw new UsageError(`Session ${session.id} works in ${session.cwd}, not in ${root}. Leave out --cwd.`)
   return root
-}
-
-function languageOf({ language }: Appearance): Language {
-  if (language !== 'system') return language
-  return new Intl.DateTimeFormat().resolvedOptions().locale.startsWith('zh') ? 'zh' : 'en'
 }

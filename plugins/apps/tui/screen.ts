@@ -9,6 +9,7 @@ import {
 import { messageOf, type SessionChoices, type Submission } from '#sdk'
 import type { Link } from '#sdk/front-end'
 import { approvalWords } from '#sdk/ui/approval-words'
+import { translate } from '#sdk/ui/messages'
 import { type ListedCommand, OWN_NAMES, runOwnCommand, type Stage } from './commands.ts'
 import { Composer } from './composer.ts'
 import { Conversation } from './conversation.ts'
@@ -51,7 +52,10 @@ export class Screen implements Component, Stage {
   }
 
   commands(): ListedCommand[] {
-    return [...OWN_NAMES.map((name) => ({ name, description: t(name) })), ...this.kernelCommands]
+    return [
+      ...OWN_NAMES.map((name) => ({ name, description: t(name) })),
+      ...this.kernelCommands.map(({ name, description }) => ({ name, description: translate(description) })),
+    ]
   }
 
   async open(sessionId?: string, choices: SessionChoices = this.choices): Promise<void> {
@@ -123,7 +127,7 @@ export class Screen implements Component, Stage {
   }
 
   private fail(error: unknown): void {
-    this.conversation.remark(red(inert(messageOf(error))))
+    this.conversation.remark(red(inert(translate(messageOf(error)))))
   }
 
   private controls(width: number): string[] {

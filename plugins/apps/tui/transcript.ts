@@ -2,6 +2,7 @@ import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui'
 import { type Message, textOf, type TurnEndReason } from '#sdk'
 import { hunksOf, type Link, noticeOf, patchOfCall, subjectOf } from '#sdk/front-end'
 import type { AnswerRow, CallView, Row } from '#sdk/rows'
+import { translate } from '#sdk/ui/messages'
 import { t } from './messages.ts'
 import { accent, bold, diffLines, dim, green, hanging, inert, markdownLines, oneLine, red, yellow } from './style.ts'
 
@@ -78,7 +79,7 @@ function typed(text: string, width: number): string[] {
 function answerLines({ reasoning, text, state }: AnswerRow, width: number, detailed: boolean): string[] {
   const answer = text.trim() ? markdownLines(text, width) : []
   if (!reasoning.trim()) return answer
-  const summary = t(state === 'streaming' && !text ? 'thinking' : 'thought')
+  const summary = t(state === 'streaming' && !text ? 'isThinking' : 'thought')
   return [...hanging(dim('∴ '), dim(detailed ? inert(reasoning.trim()) : summary), width), ...answer]
 }
 
@@ -110,15 +111,15 @@ function detailsOf(call: CallView, width: number, detailed: boolean): string[] {
   const fitted = (line: string): string => dim(truncateToWidth(inert(line.slice(0, width * 4)), width, '…'))
   if (call.state === 'running') return lines.slice(-LIVE_LINES).map(fitted)
   if (detailed) return [...lines.slice(0, DETAIL_LINES), ...(lines.length > DETAIL_LINES ? ['…'] : [])].map(fitted)
-  return call.state === 'failed' ? lines.slice(0, 1).map(fitted) : []
+  return call.state === 'failed' ? lines.slice(0, 1).map(translate).map(fitted) : []
 }
 
 function endingOf(reason: TurnEndReason): string {
   switch (reason.kind) {
     case 'error':
-      return reason.error.message
+      return translate(reason.error.message)
     case 'blocked':
-      return reason.reason ?? t('blocked')
+      return translate(reason.reason) ?? t('blocked')
     case 'max-tokens':
       return t('cutOff')
     default:

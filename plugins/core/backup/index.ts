@@ -14,9 +14,9 @@ export const Config = z
       .positive()
       .max(1440)
       .default(10)
-      .meta({ title: 'Minutes between checks whether one is due', zh: '检查是否该备份的间隔分钟数' }),
+      .meta({ title: 'Minutes between checks whether one is due' }),
   })
-  .meta({ title: 'Backups', zh: '备份' })
+  .meta({ title: 'Backups' })
 
 const DAY_MS = 86_400_000
 const PERIODS = { day: DAY_MS, week: 7 * DAY_MS, never: Infinity }

@@ -1,18 +1,9 @@
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Code, defineMessages, matching, Notice } from '#sdk/ui'
+import { Code, matching, Notice, translate } from '#sdk/ui'
 
 export const name = 'commands'
 export const inject = ['slots', 'kernel']
-
-const t = defineMessages({
-  en: { compact: 'Summarise the conversation to free room' },
-  zh: { compact: '总结对话以腾出上下文空间' },
-})
-
-function describe(command: { name: string; description: string }): string {
-  return command.name === 'compact' ? t(command.name) : command.description
-}
 
 export function apply(ctx: Context): void {
   let commands: { name: string; description: string }[] = []
@@ -27,7 +18,7 @@ export function apply(ctx: Context): void {
         commands.map((command) => ({
           key: command.name,
           label: command.name,
-          description: describe(command),
+          description: translate(command.description),
           insert: `/${command.name} `,
         })),
       ),

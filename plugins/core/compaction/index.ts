@@ -20,14 +20,9 @@ export const name = 'compaction'
 export const inject = ['commands', 'llm', 'sessionOptions', 'systemPrompt', 'tools', 'usage']
 export const Config = z
   .strictObject({
-    threshold: z
-      .number()
-      .min(0.1)
-      .max(1)
-      .default(0.85)
-      .meta({ title: 'Share of the room at which it begins', zh: '开始压缩时的空间占用比例' }),
+    threshold: z.number().min(0.1).max(1).default(0.85).meta({ title: 'Share of the room at which it begins' }),
   })
-  .meta({ title: 'Compaction', zh: '上下文压缩' })
+  .meta({ title: 'Compaction' })
 
 const MAX_OUTPUT_ALLOWANCE = 16_000
 /** Trimming alone is enough if it brings the conversation down to this share of the threshold. */

@@ -7,22 +7,13 @@ export const name = 'compaction'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    working: 'Summarising the conversation…',
-    summary_one: 'Summarised {{count}} message ({{before}} → {{after}} tokens)',
-    summary_other: 'Summarised {{count}} messages ({{before}} → {{after}} tokens)',
-    trim_one: 'Trimmed {{count}} tool result ({{before}} → {{after}} tokens)',
-    trim_other: 'Trimmed {{count}} tool results ({{before}} → {{after}} tokens)',
-    summaryHint: 'The model now reads this in place of the earlier messages. The log keeps them all.',
-    trimHint: 'The model now reads only the two ends of these results. The log keeps them whole.',
-  },
-  zh: {
-    working: '正在总结对话…',
-    summary_other: '已总结 {{count}} 条消息（{{before}} → {{after}} tokens）',
-    trim_other: '已精简 {{count}} 条工具结果（{{before}} → {{after}} tokens）',
-    summaryHint: '模型现在读到的是以下摘要，而非之前的消息。日志仍完整保留。',
-    trimHint: '模型现在只会读到这些结果的开头和结尾。日志仍完整保留。',
-  },
+  working: 'Summarising the conversation…',
+  summary_one: 'Summarised {{count}} message ({{before}} → {{after}} tokens)',
+  summary_other: 'Summarised {{count}} messages ({{before}} → {{after}} tokens)',
+  trim_one: 'Trimmed {{count}} tool result ({{before}} → {{after}} tokens)',
+  trim_other: 'Trimmed {{count}} tool results ({{before}} → {{after}} tokens)',
+  summaryHint: 'The model now reads this in place of the earlier messages. The log keeps them all.',
+  trimHint: 'The model now reads only the two ends of these results. The log keeps them whole.',
 })
 
 export function apply(ctx: Context): void {

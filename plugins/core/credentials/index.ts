@@ -7,18 +7,10 @@ export const name = 'credentials'
 export const inject = ['host', 'rpc']
 export const Config = z
   .strictObject({
-    probeSeconds: z
-      .number()
-      .positive()
-      .default(3)
-      .meta({ title: 'Seconds to wait for it to answer', zh: '等待其响应的秒数' }),
-    unlockSeconds: z
-      .number()
-      .positive()
-      .default(60)
-      .meta({ title: 'Seconds to wait for you to unlock it', zh: '等待你解锁的秒数' }),
+    probeSeconds: z.number().positive().default(3).meta({ title: 'Seconds to wait for it to answer' }),
+    unlockSeconds: z.number().positive().default(60).meta({ title: 'Seconds to wait for you to unlock it' }),
   })
-  .meta({ title: 'Keychain', zh: '钥匙串' })
+  .meta({ title: 'Keychain' })
 
 export function apply(ctx: Context, timeouts: z.infer<typeof Config>): void {
   const credentials = new CredentialsService(ctx, new Keychain(timeouts))

@@ -9,24 +9,11 @@ export const inject = ['host', 'storage', 'isolates']
 
 export const Config = z
   .object({
-    memoryMb: z
-      .int()
-      .min(32)
-      .max(2000)
-      .default(128)
-      .meta({ title: 'Memory of a sandboxed plugin, in MB', zh: '沙箱插件的内存上限（MB）' }),
-    spinSeconds: z
-      .number()
-      .positive()
-      .default(5)
-      .meta({ title: 'Seconds that it may compute without a pause', zh: '连续计算的最长秒数' }),
-    hookSeconds: z
-      .number()
-      .positive()
-      .default(30)
-      .meta({ title: 'Seconds that one of its hooks may take', zh: '单个钩子的最长秒数' }),
+    memoryMb: z.int().min(32).max(2000).default(128).meta({ title: 'Memory of a sandboxed plugin, in MB' }),
+    spinSeconds: z.number().positive().default(5).meta({ title: 'Seconds that it may compute without a pause' }),
+    hookSeconds: z.number().positive().default(30).meta({ title: 'Seconds that one of its hooks may take' }),
   })
-  .meta({ title: 'Sandboxed plugins', zh: '沙箱插件' })
+  .meta({ title: 'Sandboxed plugins' })
 export type Limits = z.infer<typeof Config>
 
 /** Foreign plugins come after every row of the profile. */

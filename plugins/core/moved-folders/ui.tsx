@@ -24,30 +24,16 @@ export const name = 'moved-folders'
 export const inject = ['slots', 'kernel']
 
 const t = defineMessages({
-  en: {
-    gone: 'This session’s folder is gone',
-    goneHint: '{{folder}} was moved, renamed or removed. You can read the session, and it can go on in another folder.',
-    locate: 'Choose its folder…',
-    title: 'Where is the folder now?',
-    about: 'All sessions of {{folder}} will work there. No file is moved.',
-    folder: 'Folder',
-    cancel: 'Cancel',
-    confirm: 'Use this folder',
-    paused: 'Paused, because {{folder}} was not there.',
-    moved: 'Now working in {{to}}',
-  },
-  zh: {
-    gone: '此会话的文件夹已不存在',
-    goneHint: '{{folder}} 已被移动、重命名或删除。你仍可阅读此会话，也可以让它在另一个文件夹中继续。',
-    locate: '选择文件夹…',
-    title: '文件夹现在在哪里？',
-    about: '{{folder}} 的所有会话都将在那里工作。不会移动任何文件。',
-    folder: '文件夹',
-    cancel: '取消',
-    confirm: '使用此文件夹',
-    paused: '已暂停，因为找不到 {{folder}}。',
-    moved: '现在的工作目录是 {{to}}',
-  },
+  gone: 'This session’s folder is gone',
+  goneHint: '{{folder}} was moved, renamed or removed. You can read the session, and it can go on in another folder.',
+  locate: 'Choose its folder…',
+  title: 'Where is the folder now?',
+  about: 'All sessions of {{folder}} will work there. No file is moved.',
+  folder: 'Folder',
+  cancel: 'Cancel',
+  confirm: 'Use this folder',
+  paused: 'Paused, because {{folder}} was not there.',
+  moved: 'Now working in {{to}}',
 })
 
 export function apply(ctx: Context): void {

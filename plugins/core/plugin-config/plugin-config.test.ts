@@ -39,11 +39,11 @@ test('a wrong option is named with its line, and the plugin runs as before', asy
   expect(k.ctx.host.plugins().filter(({ state }) => state !== 'active')).toEqual([])
 })
 
-test('every option has a title in both languages', async () => {
+test('every option has a title', async () => {
   const k = await startKernel({ profile: 'app' })
   const options = k.client().watch('plugins.options', {})
   await expect.poll(() => options).toHaveLength(1)
   const nodes = options[0].flatMap(({ id, schema }) => [[id, schema], ...Object.entries(schema.properties)])
   expect(nodes.length).toBeGreaterThan(10)
-  expect(nodes.filter(([, { title, zh }]) => !title || !zh).map(([key]) => key)).toEqual([])
+  expect(nodes.filter(([, { title }]) => !title).map(([key]) => key)).toEqual([])
 })

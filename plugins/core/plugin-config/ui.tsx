@@ -7,14 +7,8 @@ export const name = 'plugin-config'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    options: 'Plugin options',
-    hint: 'Saved under “plugins” in settings.yaml. A change applies as soon as no turn is running.',
-  },
-  zh: {
-    options: '插件选项',
-    hint: '保存在 settings.yaml 的 “plugins” 下。没有任务在运行时，更改立即生效。',
-  },
+  options: 'Plugin options',
+  hint: 'Saved under “plugins” in settings.yaml. A change applies as soon as no turn is running.',
 })
 
 export function apply(ctx: Context): void {

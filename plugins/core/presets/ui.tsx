@@ -12,6 +12,7 @@ import {
   Section,
   Spinner,
   Stack,
+  translate,
   useFeed,
   useWindow,
 } from '#sdk/ui'
@@ -87,7 +88,7 @@ function PresetsPage(): ReactNode {
         {broken.map(({ id, problems }) => (
           <Notice key={id} tone="error" title={t('broken', { id })} action={remove(id)}>
             {problems.map((problem, index) => (
-              <div key={index}>{describeProblem(problem)}</div>
+              <div key={index}>{translate(describeProblem(problem))}</div>
             ))}
           </Notice>
         ))}

@@ -20,9 +20,9 @@ export const Config = z
       .positive()
       .max(86_400)
       .default(20)
-      .meta({ title: 'Seconds until an unused session leaves memory', zh: '未使用的会话在内存中保留的秒数' }),
+      .meta({ title: 'Seconds until an unused session leaves memory' }),
   })
-  .meta({ title: 'Sessions', zh: '会话' })
+  .meta({ title: 'Sessions' })
 
 /** The events after which the list of sessions looks different. */
 const LISTED = new Set(['session/title', 'session/archive', 'session/moved', 'turn/start', 'turn/end'])

@@ -1,16 +1,17 @@
 import { z } from 'zod'
 import type { Appearance, Setting, Settings } from '#sdk'
+import { languageIn } from '#sdk/ui/messages'
 
-export function defineAppearance(settings: Settings): () => Appearance {
+export function defineAppearance(settings: Settings, fileText: () => string): () => Appearance {
   const theme = settings.define({ key: 'theme', schema: z.enum(['system', 'light', 'dark']).default('system') })
   const language = settings.define({ key: 'language', schema: z.enum(['system', 'en', 'zh']).default('system') })
-  return () => ({ theme: orSystem(theme), language: orSystem(language) })
+  return () => ({ theme: unlessBroken(theme) ?? 'system', language: unlessBroken(language) ?? languageIn(fileText()) })
 }
 
-function orSystem<Value>(setting: Setting<Value>): Value | 'system' {
+function unlessBroken<Value>(setting: Setting<Value>): Value | undefined {
   try {
     return setting.get()
   } catch {
-    return 'system'
+    return undefined
   }
 }

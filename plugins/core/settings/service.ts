@@ -37,7 +37,7 @@ export class LayeredSettings extends PlainService implements Settings {
     this.layers = new Layers(ctx)
     this.file = this.layers.userPath
     this.flags = ctx.host.flags
-    this.appearance = defineAppearance(this)
+    this.appearance = defineAppearance(this, () => this.layers.user().text)
   }
 
   define<Value>(definition: SettingDefinition<Value>): Setting<Value> {

@@ -5,7 +5,7 @@ import { defineMessages } from '#sdk/ui'
 export const name = 'tools'
 export const inject = ['slots']
 
-const t = defineMessages({ en: { load: 'Load tools' }, zh: { load: '加载工具' } })
+const t = defineMessages({ load: 'Load tools' })
 
 export function apply({ slots }: Context): void {
   slots.add('toolView', {

@@ -8,18 +8,10 @@ export const name = 'transcripts'
 export const inject = ['slots', 'actions', 'kernel', 'workbench']
 
 const t = defineMessages({
-  en: {
-    export: 'Export',
-    import: 'Import a session',
-    tooLarge: '{{name}} is larger than 50 MiB. Import it with: bridle sessions import FILE',
-    imported: 'Everything above was imported from a file. Its approvals and permission mode do not apply here.',
-  },
-  zh: {
-    export: '导出',
-    import: '导入会话',
-    tooLarge: '{{name}} 超过 50 MiB，请改用命令导入：bridle sessions import FILE',
-    imported: '以上内容从文件导入，其中的批准和权限模式在这里不生效。',
-  },
+  export: 'Export',
+  import: 'Import a session',
+  tooLarge: '{{name}} is larger than 50 MiB. Import it with: bridle sessions import FILE',
+  imported: 'Everything above was imported from a file. Its approvals and permission mode do not apply here.',
 })
 
 export function apply(ctx: Context): void {

@@ -19,22 +19,12 @@ export const name = 'turn-controls'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    pause: 'Pause after this step',
-    pausing: 'Pausing…',
-    paused: 'Paused. On resuming, the model is told which of its files changed meanwhile.',
-    resume: 'Resume',
-    wrapUp: 'Wrap up',
-    askedToWrapUp: 'You asked for what is finished so far.',
-  },
-  zh: {
-    pause: '完成这一步后暂停',
-    pausing: '正在暂停…',
-    paused: '已暂停。恢复时会告知模型期间有哪些文件发生了变化。',
-    resume: '恢复',
-    wrapUp: '收尾',
-    askedToWrapUp: '你已要求汇报目前完成的内容。',
-  },
+  pause: 'Pause after this step',
+  pausing: 'Pausing…',
+  paused: 'Paused. On resuming, the model is told which of its files changed meanwhile.',
+  resume: 'Resume',
+  wrapUp: 'Wrap up',
+  askedToWrapUp: 'You asked for what is finished so far.',
 })
 
 export function apply(ctx: Context): void {

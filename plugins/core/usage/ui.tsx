@@ -16,28 +16,15 @@ export const name = 'usage'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    context: 'context {{percent}}%',
-    tokens: '{{tokens}} tokens',
-    cached: '{{percent}}% cached',
-    atLeast: 'at least {{cost}}',
-    noPrices: 'cost unknown',
-    detail: '{{used}} tokens in context · {{steps}} steps · {{calls}} tool calls',
-    compact: 'Compact now',
-    compactHint: 'Summarise the earlier part of the conversation.',
-    limits: 'Limits…',
-  },
-  zh: {
-    context: '上下文 {{percent}}%',
-    tokens: '{{tokens}} tokens',
-    cached: '缓存命中 {{percent}}%',
-    atLeast: '至少 {{cost}}',
-    noPrices: '费用未知',
-    detail: '上下文 {{used}} tokens · {{steps}} 步 · {{calls}} 次工具调用',
-    compact: '立即压缩',
-    compactHint: '把较早的对话总结为摘要。',
-    limits: '限额…',
-  },
+  context: 'context {{percent}}%',
+  tokens: '{{tokens}} tokens',
+  cached: '{{percent}}% cached',
+  atLeast: 'at least {{cost}}',
+  noPrices: 'cost unknown',
+  detail: '{{used}} tokens in context · {{steps}} steps · {{calls}} tool calls',
+  compact: 'Compact now',
+  compactHint: 'Summarise the earlier part of the conversation.',
+  limits: 'Limits…',
 })
 
 export function apply(ctx: Context): void {

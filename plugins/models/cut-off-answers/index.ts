@@ -8,9 +8,9 @@ export const Config = z
       .int()
       .nonnegative()
       .default(4)
-      .meta({ title: 'Times in a turn that the model is told to go on', zh: '每轮最多让模型继续几次' }),
+      .meta({ title: 'Times in a turn that the model is told to go on' }),
   })
-  .meta({ title: 'Calls cut off at the output limit', zh: '因输出上限被截断的调用' })
+  .meta({ title: 'Calls cut off at the output limit' })
 
 const IN_PIECES =
   'Go on in smaller pieces, one call in each answer: for a large file, write its first part, then add the rest with further calls.'

@@ -4,13 +4,9 @@ import { type Agent, BridleError, type Context, createPluginMessage, isEmptyAnsw
 export const name = 'empty-answers'
 export const Config = z
   .strictObject({
-    maxReminders: z
-      .int()
-      .nonnegative()
-      .default(2)
-      .meta({ title: 'Times to ask again before the turn fails', zh: '重新询问几次后判定本轮失败' }),
+    maxReminders: z.int().nonnegative().default(2).meta({ title: 'Times to ask again before the turn fails' }),
   })
-  .meta({ title: 'Empty answers', zh: '空回答' })
+  .meta({ title: 'Empty answers' })
 
 /** The same request would often get the same nothing. */
 const REMINDER = 'Your last answer had no text and no tool call. Go on with the task, or say what the outcome is.'

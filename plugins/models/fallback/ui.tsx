@@ -6,20 +6,11 @@ export const name = 'fallback'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    tookOver: '{{to}} took over from {{from}} for the rest of this turn',
-    section: 'When a model is out of reach',
-    model: 'Fallback model',
-    hint: 'Takes over for the rest of the turn once the retries are used up, or the credit is.',
-    none: 'None',
-  },
-  zh: {
-    tookOver: '本轮余下部分由 {{to}} 接替 {{from}}',
-    section: '模型不可用时',
-    model: '备用模型',
-    hint: '重试用尽或额度不足时，由它接手本轮余下的工作。',
-    none: '无',
-  },
+  tookOver: '{{to}} took over from {{from}} for the rest of this turn',
+  section: 'When a model is out of reach',
+  model: 'Fallback model',
+  hint: 'Takes over for the rest of the turn once the retries are used up, or the credit is.',
+  none: 'None',
 })
 
 /** No model's name, since each of those has a slash. */

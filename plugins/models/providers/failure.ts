@@ -45,10 +45,10 @@ export async function explainFailure(evidence: Evidence): Promise<LlmFailure> {
   const code = classify(evidence, words, { isPage, json })
   const detail = isPage ? 'a web page came back, not a model’s answer' : scrub(said, secrets).replace(/\s+/g, ' ')
   const status = exchange.status && exchange.status >= 300 ? `HTTP ${exchange.status}: ` : ''
-  const [what, remedy] = wording(code, evidence)
+  const [what, remedy] = wording(code, evidence, status + detail.slice(0, MAX_DETAIL_CHARS).trim())
   return {
     code,
-    message: scrub(`${what} (${status}${detail.slice(0, MAX_DETAIL_CHARS).trim()}). ${remedy}`, secrets),
+    message: scrub(`${what} ${remedy}`, secrets),
     status: exchange.status,
     providerRetryAfterMs: retryAfter(exchange.headers) ?? waitNamedIn(`${body} ${reported}`),
   }
@@ -87,50 +87,57 @@ function classify(
   return UNFINISHED.test(words) ? 'INCOMPLETE' : 'SERVER'
 }
 
-function wording(code: FailureCode, { provider, exchange, server }: Evidence): [what: string, remedy: string] {
+function wording(
+  code: FailureCode,
+  { provider, exchange, server }: Evidence,
+  said: string,
+): [what: string, remedy: string] {
   const { name } = provider
   const url = exchange.url?.split('?')[0] ?? 'its endpoint'
   const key = credentialOf(provider)
   switch (code) {
     case 'AUTH':
       return [
-        `${name} did not accept the credentials`,
+        `${name} did not accept the credentials (${said}).`,
         key
           ? `Check the key ${key}, and that it may use this model.`
           : 'Add a key or sign in again, in Settings under Models.',
       ]
     case 'QUOTA':
-      return [`The ${name} account is out of balance or quota`, 'Top it up, or choose another model.']
+      return [`The ${name} account is out of balance or quota (${said}).`, 'Top it up, or choose another model.']
     case 'RATE_LIMIT':
-      return [`${name} is limiting requests`, 'That usually passes within a minute.']
+      return [`${name} is limiting requests (${said}).`, 'That usually passes within a minute.']
     case 'CONTEXT_WINDOW_EXCEEDED':
-      return ['The request is too long for this model', widenAdvice(server)]
+      return [`The request is too long for this model (${said}).`, widenAdvice(server)]
     case 'IMAGE_REJECTED':
-      return [`${name} did not accept an image`, 'Send a smaller one, or choose a model that reads images.']
+      return [`${name} did not accept an image (${said}).`, 'Send a smaller one, or choose a model that reads images.']
     case 'REFUSED':
-      return [`${name} refused the content`, 'Reword the request, or start a new session without it.']
+      return [`${name} refused the content (${said}).`, 'Reword the request, or start a new session without it.']
     case 'TIMEOUT':
-      return [`${name} took too long`, 'Try again.']
+      return [`${name} took too long (${said}).`, 'Try again.']
     case 'SERVER':
-      return [`${name} failed to answer`, 'Try again in a moment.']
+      return [`${name} failed to answer (${said}).`, 'Try again in a moment.']
     case 'INCOMPLETE':
-      return [`The answer from ${name} broke off`, 'Nothing in it was run. Try again.']
+      return [`The answer from ${name} broke off (${said}).`, 'Nothing in it was run. Try again.']
     case 'NETWORK':
-      return [`${name} could not be reached at ${url}`, 'Check that the server is up, and your network and proxy.']
+      return [
+        `${name} could not be reached at ${url} (${said}).`,
+        'Check that the server is up, and your network and proxy.',
+      ]
     case 'BAD_ENDPOINT':
       if (UNTRUSTED.test(codeOf(rootCause(exchange.error)) ?? ''))
         return [
-          `The certificate of ${url} is not trusted`,
+          `The certificate of ${url} is not trusted (${said}).`,
           'Add the authority that signed it to the system’s certificate store, then start Bridle again.',
         ]
       return [
-        `${url} does not answer as a model API`,
+        `${url} does not answer as a model API (${said}).`,
         `Check the base URL and protocol of "${provider.id}", and any proxy.`,
       ]
     case 'BAD_REQUEST':
-      return [`${name} rejected the request to ${url}`, 'Check the model’s id and settings.']
+      return [`${name} rejected the request to ${url} (${said}).`, 'Check the model’s id and settings.']
     default:
-      return [`The request to ${name} failed`, `Check the settings of "${provider.id}".`]
+      return [`The request to ${name} failed (${said}).`, `Check the settings of "${provider.id}".`]
   }
 }
 

@@ -22,18 +22,11 @@ export const inject = [
 ]
 export const Config = z
   .strictObject({
-    idleSeconds: seconds
-      .default(240)
-      .meta({ title: 'Seconds of silence before a request fails', zh: '无响应多少秒后视为失败' }),
-    queueSeconds: seconds.default(900).meta({
-      title: 'Seconds to wait while the provider sends only keep-alives',
-      zh: '服务商只发保活信号时最多等待的秒数',
-    }),
-    noticeSeconds: seconds
-      .default(10)
-      .meta({ title: 'Seconds of that wait before it is shown', zh: '等待多少秒后给出提示' }),
+    idleSeconds: seconds.default(240).meta({ title: 'Seconds of silence before a request fails' }),
+    queueSeconds: seconds.default(900).meta({ title: 'Seconds to wait while the provider sends only keep-alives' }),
+    noticeSeconds: seconds.default(10).meta({ title: 'Seconds of that wait before it is shown' }),
   })
-  .meta({ title: 'Model requests', zh: '模型请求' })
+  .meta({ title: 'Model requests' })
 
 export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
   const { attachments, credentials, host, http, llm, sessionOptions, settings } = ctx

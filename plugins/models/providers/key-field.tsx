@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { CredentialSource, KeychainStatus } from '#sdk'
-import { Disclosure, Field, Notice, SegmentedControl, Stack, TextInput } from '#sdk/ui'
+import { Disclosure, Field, Notice, SegmentedControl, Stack, TextInput, translate } from '#sdk/ui'
 import { t } from './messages.ts'
 
 export type KeyPlace = 'memory' | 'environment'
@@ -32,7 +32,7 @@ export function KeyField(props: KeyFieldProps): ReactNode {
       {missing && (
         <Notice tone="warning" title={t('noKeychain')}>
           <Stack gap={2} align="start">
-            <Disclosure summary={t('why')}>{missing.reason}</Disclosure>
+            <Disclosure summary={t('why')}>{translate(missing.reason)}</Disclosure>
             <SegmentedControl
               size="sm"
               label={t('keyPlace')}

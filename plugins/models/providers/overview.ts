@@ -63,12 +63,12 @@ async function authStateOf(services: Services, provider: Provider): Promise<Read
 }
 
 const READY: Record<Ready, string> = {
-  environment: 'has its key in the environment',
-  keychain: 'has its key in the keychain',
-  memory: 'has a key that lasts until Bridle quits',
-  'signed-in': 'is signed in',
-  cloud: "uses this machine's cloud credentials, which were not checked",
-  'not-needed': 'needs no key',
+  environment: 'has its key in the environment.',
+  keychain: 'has its key in the keychain.',
+  memory: 'has a key that lasts until Bridle quits.',
+  'signed-in': 'is signed in.',
+  cloud: "uses this machine's cloud credentials, which were not checked.",
+  'not-needed': 'needs no key.',
 }
 
 /** Whether a request to the chosen model could be sent. It sends none. */
@@ -84,7 +84,7 @@ export async function checkModel(services: Services, saved: Providers, name: str
     const provider = await loadProvider({ id: route.provider, entry: saved[route.provider] ?? {} })
     provider.model(route.model)
     const state = await authStateOf(services, provider)
-    return { topic, status: 'ok', detail: `${name} ${READY[state]}.` }
+    return { topic, status: 'ok', detail: `${name} ${READY[state]}` }
   } catch (error) {
     return { topic, status: 'error', detail: messageOf(error) }
   }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Notice } from '#sdk/ui'
+import { Notice, translate } from '#sdk/ui'
 import { t } from './messages.ts'
 
 export const name = 'rejected-images'
@@ -14,7 +14,7 @@ function Rejected({ event }: { event: SessionEvent }): ReactNode {
   const { names, failure } = (event as SessionEvent<'model/images-rejected'>).data
   return (
     <Notice tone="warning" title={t('rejected', { names: names.join(', ') })}>
-      {failure.message}
+      {translate(failure.message)}
     </Notice>
   )
 }

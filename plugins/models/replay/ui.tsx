@@ -6,27 +6,15 @@ export const name = 'replay'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    replay: 'Replay',
-    turn: 'Turn {{turn}} of {{turns}}. The answers come from a recording, not a model. The tools really ran.',
-    stopped: 'The recorded turn goes no further.',
-    matched_one: 'The replay matched the recording, in {{count}} answer.',
-    matched_other: 'The replay matched the recording, in all {{count}} answers.',
-    diverged: 'The replay diverged at step {{step}} of the recording',
-    otherResult: 'Its tool call {{place}}, {{name}}, gave another result.',
-    otherEnding: 'The turn ended another way.',
-    legend: '− recorded, + this run',
-  },
-  zh: {
-    replay: '回放',
-    turn: '第 {{turn}} 轮，共 {{turns}} 轮。回答来自录制记录而非模型，工具是真实运行的。',
-    stopped: '记录中的这一轮到此为止。',
-    matched_other: '回放的 {{count}} 次回答均与记录一致。',
-    diverged: '回放在记录的第 {{step}} 步出现分歧',
-    otherResult: '该步的第 {{place}} 次工具调用（{{name}}）得到了不同的结果。',
-    otherEnding: '本轮的结束方式与记录不同。',
-    legend: '− 记录，+ 本次运行',
-  },
+  replay: 'Replay',
+  turn: 'Turn {{turn}} of {{turns}}. The answers come from a recording, not a model. The tools really ran.',
+  stopped: 'The recorded turn goes no further.',
+  matched_one: 'The replay matched the recording, in {{count}} answer.',
+  matched_other: 'The replay matched the recording, in all {{count}} answers.',
+  diverged: 'The replay diverged at step {{step}} of the recording',
+  otherResult: 'Its tool call {{place}}, {{name}}, gave another result.',
+  otherEnding: 'The turn ended another way.',
+  legend: '− recorded, + this run',
 })
 
 export function apply(ctx: Context): void {

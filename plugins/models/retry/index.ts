@@ -5,22 +5,20 @@ import { type Context, type FailureCode, type LlmFailure, PASSING_FAILURES } fro
 export const name = 'retry'
 export const Config = z
   .strictObject({
-    maxAttempts: z
-      .int()
-      .positive()
-      .default(5)
-      .meta({ title: 'Attempts, the first included', zh: '尝试次数（含第一次）' }),
+    maxAttempts: z.int().positive().default(5).meta({ title: 'Attempts, the first included' }),
     baseDelayMs: z
       .number()
       .nonnegative()
       .default(500)
-      .meta({ title: 'First wait in milliseconds, which then doubles', zh: '首次等待的毫秒数（之后逐次加倍）' }),
-    maxDelayMs: z.number().nonnegative().max(86_400_000).default(300_000).meta({
-      title: 'Longest wait that a provider may ask for, in milliseconds',
-      zh: '服务商可要求的最长等待（毫秒）',
-    }),
+      .meta({ title: 'First wait in milliseconds, which then doubles' }),
+    maxDelayMs: z
+      .number()
+      .nonnegative()
+      .max(86_400_000)
+      .default(300_000)
+      .meta({ title: 'Longest wait that a provider may ask for, in milliseconds' }),
   })
-  .meta({ title: 'Retries', zh: '重试' })
+  .meta({ title: 'Retries' })
 
 /** Most limits are by the minute. With the defaults, the waits for one come to 75 seconds or more. */
 const RATE_LIMIT_FACTOR = 10

@@ -1,31 +1,19 @@
 import { type ReactNode, useEffect, useState } from 'react'
 import { type Context, PASSING_FAILURES, type SessionEvent } from '#sdk'
-import { defineMessages, Disclosure, Muted } from '#sdk/ui'
+import { defineMessages, Disclosure, Muted, translate } from '#sdk/ui'
 
 export const name = 'retry'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    RATE_LIMIT: 'The provider is limiting requests',
-    SERVER: 'The provider failed to answer',
-    NETWORK: 'The provider could not be reached',
-    TIMEOUT: 'The provider took too long',
-    INCOMPLETE: 'The answer broke off',
-    other: 'The request failed',
-    waiting: '{{cause}}. Trying again in {{seconds}} s (attempt {{next}} of {{total}})',
-    failed: '{{cause}} (attempt {{attempt}} of {{total}})',
-  },
-  zh: {
-    RATE_LIMIT: '服务商正在限流',
-    SERVER: '服务商出错了',
-    NETWORK: '无法连接服务商',
-    TIMEOUT: '服务商响应超时',
-    INCOMPLETE: '回答中断了',
-    other: '请求失败',
-    waiting: '{{cause}}，{{seconds}} 秒后重试（第 {{next}} 次，共 {{total}} 次）',
-    failed: '{{cause}}（第 {{attempt}} 次，共 {{total}} 次）',
-  },
+  RATE_LIMIT: 'The provider is limiting requests',
+  SERVER: 'The provider failed to answer',
+  NETWORK: 'The provider could not be reached',
+  TIMEOUT: 'The provider took too long',
+  INCOMPLETE: 'The answer broke off',
+  other: 'The request failed',
+  waiting: '{{cause}}. Trying again in {{seconds}} s (attempt {{next}} of {{total}})',
+  failed: '{{cause}} (attempt {{attempt}} of {{total}})',
 })
 
 export function apply(ctx: Context): void {
@@ -41,7 +29,7 @@ function RetryRow({ event, latest }: { event: SessionEvent; latest: boolean }): 
     seconds > 0 ? t('waiting', { cause, seconds, next: attempt + 1, total }) : t('failed', { cause, attempt, total })
   return (
     <Disclosure summary={summary}>
-      <Muted>{failure.message}</Muted>
+      <Muted>{translate(failure.message)}</Muted>
     </Disclosure>
   )
 }

@@ -5,13 +5,9 @@ import { findCallMarkup } from './markup.ts'
 export const name = 'stray-calls'
 export const Config = z
   .strictObject({
-    maxCorrections: z
-      .int()
-      .nonnegative()
-      .default(2)
-      .meta({ title: 'Corrections before the turn fails', zh: '纠正几次后判定本轮失败' }),
+    maxCorrections: z.int().nonnegative().default(2).meta({ title: 'Corrections before the turn fails' }),
   })
-  .meta({ title: 'Tool calls written as text', zh: '写成纯文本的工具调用' })
+  .meta({ title: 'Tool calls written as text' })
 
 export function apply(ctx: Context, { maxCorrections }: z.infer<typeof Config>): void {
   ctx.on('agent/turn-stopping', ({ agent }) => {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { FileChange } from '#sdk'
-import { DiffView, Muted, Spinner, Stack, useCall } from '#sdk/ui'
+import { DiffView, Muted, Spinner, Stack, translate, useCall } from '#sdk/ui'
 import { t } from './messages.ts'
 import { describeError } from './reverter.ts'
 import { blobOf } from './states.ts'
@@ -21,7 +21,7 @@ export function StateDiff({ before, after }: Pick<FileChange, 'before' | 'after'
 
 function ContentDiff(blobs: { before?: string; after?: string }): ReactNode {
   const { value, error } = useCall('checkpoints.compare', blobs)
-  if (error) return <Muted>{describeError(error)}</Muted>
+  if (error) return <Muted>{translate(describeError(error))}</Muted>
   if (!value) return <Spinner />
   if (value.kind === 'text') return <DiffView patch={value.patch} />
   return <Muted>{t('opaque', { before: value.sizes[0], after: value.sizes[1] })}</Muted>

@@ -21,26 +21,14 @@ export const name = 'originals'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    mark: 'Leave originals alone',
-    hint: 'In this session, neither tools nor commands can change what you tick.',
-    marked: 'Read-only: {{paths}}',
-    clear: 'Make all writable again',
-    up: 'Go up',
-    enter: 'Look into {{name}}',
-    more: 'Only the first {{count}} entries are listed. Tick the folder for all of them.',
-    done: 'Done',
-  },
-  zh: {
-    mark: '保护原始文件',
-    hint: '在本会话中，工具和命令都不能更改你勾选的内容。',
-    marked: '只读：{{paths}}',
-    clear: '全部恢复为可写',
-    up: '返回上一级',
-    enter: '查看 {{name}} 的内容',
-    more: '仅列出前 {{count}} 项。勾选整个文件夹即可全部保护。',
-    done: '完成',
-  },
+  mark: 'Leave originals alone',
+  hint: 'In this session, neither tools nor commands can change what you tick.',
+  marked: 'Read-only: {{paths}}',
+  clear: 'Make all writable again',
+  up: 'Go up',
+  enter: 'Look into {{name}}',
+  more: 'Only the first {{count}} entries are listed. Tick the folder for all of them.',
+  done: 'Done',
 })
 
 const MAX_LISTED = 300

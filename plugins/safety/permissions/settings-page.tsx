@@ -12,6 +12,7 @@ import {
   Section,
   Spinner,
   Stack,
+  translate,
   useAsyncAction,
   useFeed,
   useWindow,
@@ -90,7 +91,7 @@ function PolicyState(): ReactNode {
       {problems.length > 0 && (
         <Notice tone="error" title={t('policyInvalid')}>
           {problems.map((problem, index) => (
-            <div key={index}>{describeProblem(problem)}</div>
+            <div key={index}>{translate(describeProblem(problem))}</div>
           ))}
         </Notice>
       )}

@@ -21,28 +21,15 @@ export const name = 'plan-mode'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    toggle: 'Plan first: the agent only reads until you accept its plan',
-    planning: 'Planning',
-    propose: 'Propose a plan',
-    accepted: 'accepted',
-    returned: 'sent back',
-    question: 'Go ahead with this plan?',
-    feedback: 'What should change?',
-    accept: 'Accept the plan',
-    revise: 'Keep planning',
-  },
-  zh: {
-    toggle: '先做计划：在你接受计划之前，智能体只读不改',
-    planning: '计划中',
-    propose: '提出计划',
-    accepted: '已接受',
-    returned: '已退回',
-    question: '按这个计划执行吗？',
-    feedback: '需要改什么？',
-    accept: '接受计划',
-    revise: '继续计划',
-  },
+  toggle: 'Plan first: the agent only reads until you accept its plan',
+  planning: 'Planning',
+  propose: 'Propose a plan',
+  accepted: 'accepted',
+  returned: 'sent back',
+  question: 'Go ahead with this plan?',
+  feedback: 'What should change?',
+  accept: 'Accept the plan',
+  revise: 'Keep planning',
 })
 
 export function apply({ slots }: Context): void {

@@ -7,19 +7,16 @@ export const name = 'repeats'
 export const inject = ['permissions']
 export const Config = z
   .strictObject({
-    warnAt: z.int().min(2).default(3).meta({ title: 'Repeats before the model is warned', zh: '重复几次后提醒模型' }),
-    stopAt: z.int().min(2).default(5).meta({ title: 'Failures before the turn stops', zh: '失败几次后停止本轮' }),
-    stopSameAt: z
+    warnAt: z.int().min(2).default(3).meta({ title: 'Repeats before the model is warned' }),
+    stopAt: z.int().min(2).default(5).meta({ title: 'Failures before the turn stops' }),
+    stopSameAt: z.int().min(2).default(10).meta({ title: 'Identical results before the turn pauses' }),
+    waitingMs: z
       .int()
-      .min(2)
-      .default(10)
-      .meta({ title: 'Identical results before the turn pauses', zh: '得到几次相同结果后暂停本轮' }),
-    waitingMs: z.int().positive().default(2000).meta({
-      title: 'Milliseconds from which a sleep counts as waiting, and may repeat',
-      zh: '休眠耗时达到多少毫秒视为等待，允许重复',
-    }),
+      .positive()
+      .default(2000)
+      .meta({ title: 'Milliseconds from which a sleep counts as waiting, and may repeat' }),
   })
-  .meta({ title: 'A call that keeps repeating', zh: '反复出现的调用' })
+  .meta({ title: 'A call that keeps repeating' })
 
 interface Failures {
   name: string

@@ -6,18 +6,10 @@ export const name = 'repeats'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    title: 'Stopped going in circles',
-    detail: 'The same {{name}} call failed {{count}} times. Tell the agent what to try instead.',
-    same: 'The same {{name}} call was repeated {{count}} times. Tell the agent what to do next, or let it go on.',
-    paused: 'Paused: the agent is going in circles',
-  },
-  zh: {
-    title: '已停止重复尝试',
-    detail: '同一个 {{name}} 调用已失败 {{count}} 次。请告诉智能体换一种做法。',
-    same: '同一个 {{name}} 调用已重复 {{count}} 次。请告诉智能体下一步怎么做，或让它继续。',
-    paused: '已暂停：智能体在原地打转',
-  },
+  title: 'Stopped going in circles',
+  detail: 'The same {{name}} call failed {{count}} times. Tell the agent what to try instead.',
+  same: 'The same {{name}} call was repeated {{count}} times. Tell the agent what to do next, or let it go on.',
+  paused: 'Paused: the agent is going in circles',
 })
 
 export function apply(ctx: Context): void {

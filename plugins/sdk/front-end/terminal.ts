@@ -1,3 +1,5 @@
+import { translate } from '#sdk/ui/messages'
+
 /** Text from a model or a file must not be able to steer the terminal. */
 export function printable(text: string): string {
   return text.replaceAll('\r\n', '\n').replaceAll(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, (character) => {
@@ -10,8 +12,18 @@ export function print(text: string): void {
   process.stdout.write(`${process.stdout.isTTY ? printable(text) : text}\n`)
 }
 
-/** A line of progress or trouble. */
-export function note(text: string): void {
+/** A message on stdout. A program that reads it gets the English. */
+export function forStdout(message: string): string {
+  return process.stdout.isTTY ? translate(message) : message
+}
+
+/** A message of progress or trouble, in the user's language. */
+export function note(message: string): void {
+  noteVerbatim(translate(message))
+}
+
+/** For what may hold a model's words, a command or a file. */
+export function noteVerbatim(text: string): void {
   process.stderr.write(`${printable(text)}\n`)
 }
 

@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from '
 import type { ReactNode } from 'react'
 import { classes } from './classes.ts'
 import css from './feedback.module.css'
+import { translate } from './messages.ts'
 
 export type Tone = 'info' | 'success' | 'warning' | 'error'
 
@@ -14,6 +15,7 @@ export interface NoticeProps {
   action?: ReactNode
   /** Edge to edge, for the `banner` slot. */
   banner?: boolean
+  /** Plain text is put in the user's language, so an error of the kernel can be given as it is. */
   children?: ReactNode
 }
 
@@ -28,7 +30,7 @@ export function Notice({ tone = 'info', title, action, banner, children }: Notic
       <Icon />
       <div className={css.message}>
         {title && <div className={css.title}>{title}</div>}
-        {children}
+        {translate(children)}
       </div>
       {action && <div className={css.action}>{action}</div>}
     </div>
@@ -56,7 +58,7 @@ export function EmptyState({ icon: Icon, title, description, action }: EmptyStat
     <div className={css.empty}>
       {Icon && <Icon className={css.emptyIcon} />}
       <div className={css.emptyTitle}>{title}</div>
-      {description && <div className={css.emptyDescription}>{description}</div>}
+      {description && <div className={css.emptyDescription}>{translate(description)}</div>}
       {action && <div className={css.emptyAction}>{action}</div>}
     </div>
   )

@@ -1,6 +1,7 @@
 import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react'
 import { classes } from './classes.ts'
 import css from './fields.module.css'
+import { translate } from './messages.ts'
 
 interface ControlAttributes {
   id?: string
@@ -30,7 +31,7 @@ export function Field({ label, hint, error, children }: FieldProps): ReactNode {
       <FieldContext value={{ id, 'aria-describedby': noteId, 'aria-invalid': Boolean(error) }}>{children}</FieldContext>
       {noteId && (
         <div id={noteId} className={error ? css.error : css.hint} role={error ? 'alert' : undefined}>
-          {error || hint}
+          {translate(error) || hint}
         </div>
       )}
     </div>

@@ -4,24 +4,13 @@ import { Field, FieldRow, TextInput } from './fields.tsx'
 import { defineMessages } from './messages.ts'
 
 const t = defineMessages({
-  en: {
-    steps: 'Steps',
-    toolCalls: 'Tool calls',
-    tokens: 'Tokens',
-    cost: 'Cost in US dollars',
-    seconds: 'Working time in seconds',
-    none: 'No limit',
-    notANumber: '“{{text}}” is not a number above 0.',
-  },
-  zh: {
-    steps: '步数',
-    toolCalls: '工具调用次数',
-    tokens: 'Token 数',
-    cost: '费用（美元）',
-    seconds: '工作时间（秒）',
-    none: '不限',
-    notANumber: '“{{text}}”不是大于 0 的数字。',
-  },
+  steps: 'Steps',
+  toolCalls: 'Tool calls',
+  tokens: 'Tokens',
+  cost: 'Cost in US dollars',
+  seconds: 'Working time in seconds',
+  none: 'No limit',
+  notANumber: '“{{text}}” is not a number above 0.',
 })
 
 export function measureLabel(measure: Measure | 'none'): string {

@@ -4,22 +4,12 @@ import css from './list-row.module.css'
 import { defineMessages } from './messages.ts'
 
 const t = defineMessages({
-  en: {
-    added: 'Added',
-    modified: 'Modified',
-    deleted: 'Deleted',
-    renamed: 'Renamed',
-    untracked: 'Untracked',
-    conflicted: 'In conflict',
-  },
-  zh: {
-    added: '已添加',
-    modified: '已修改',
-    deleted: '已删除',
-    renamed: '已重命名',
-    untracked: '未跟踪',
-    conflicted: '有冲突',
-  },
+  added: 'Added',
+  modified: 'Modified',
+  deleted: 'Deleted',
+  renamed: 'Renamed',
+  untracked: 'Untracked',
+  conflicted: 'In conflict',
 })
 
 export function splitPath(path: string): { folder: string; name: string } {

@@ -3,7 +3,7 @@ import { Button } from './button.tsx'
 import { useReport, useWindow } from './hooks.ts'
 import { defineMessages } from './messages.ts'
 
-const t = defineMessages({ en: { resume: 'Resume' }, zh: { resume: '恢复' } })
+const t = defineMessages({ resume: 'Resume' })
 
 /** Takes up a turn that a plugin paused. */
 export function ResumeButton({ sessionId }: { sessionId: string }): ReactNode {

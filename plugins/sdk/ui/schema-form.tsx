@@ -7,14 +7,15 @@ import { Notice } from './feedback.tsx'
 import { TextInput } from './fields.tsx'
 import { useAsyncAction } from './hooks.ts'
 import { Row } from './layout.tsx'
-import { currentLanguage, defineMessages } from './messages.ts'
+import { currentLanguage, defineMessages, translate } from './messages.ts'
 
 const t = defineMessages({
-  en: { reset: 'Reset: {{label}}', notANumber: '“{{text}}” is not a number.', notJson: '“{{text}}” is not JSON.' },
-  zh: { reset: '重置：{{label}}', notANumber: '“{{text}}”不是数字。', notJson: '“{{text}}”不是有效的 JSON。' },
+  reset: 'Reset: {{label}}',
+  notANumber: '“{{text}}” is not a number.',
+  notJson: '“{{text}}” is not JSON.',
 })
 
-/** JSON Schema, with `zh` as the title in Chinese. */
+/** JSON Schema, with `zh` for a foreign plugin's title in Chinese. */
 export interface SchemaNode {
   type?: string
   title?: string
@@ -27,7 +28,7 @@ export interface SchemaNode {
 }
 
 export function schemaTitleOf({ title, zh }: SchemaNode, fallback: string): string {
-  return (currentLanguage() === 'zh' ? zh : undefined) ?? title ?? fallback
+  return (currentLanguage() === 'zh' ? zh : undefined) ?? translate(title) ?? fallback
 }
 
 export interface SchemaFormProps {

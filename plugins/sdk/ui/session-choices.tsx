@@ -5,28 +5,15 @@ import { useFeed } from './hooks.ts'
 import { defineMessages } from './messages.ts'
 
 const t = defineMessages({
-  en: {
-    inherit: 'As in the settings',
-    'read-only': 'Read-only',
-    'read-only.hint': 'Reads the workspace and never edits. Sandboxed commands cannot write.',
-    ask: 'Ask',
-    'ask.hint': 'Asks before edits, and commands that may change files.',
-    auto: 'Auto',
-    'auto.hint': 'Edits the workspace and runs sandboxed commands freely.',
-    full: 'Full access',
-    'full.hint': 'Never asks, and has no sandbox. Only policy.yaml holds it back.',
-  },
-  zh: {
-    inherit: '跟随设置',
-    'read-only': '只读',
-    'read-only.hint': '只读取工作区，不做编辑。沙箱中的命令无法写入。',
-    ask: '询问',
-    'ask.hint': '编辑前，以及运行可能修改文件的命令前询问。',
-    auto: '自动',
-    'auto.hint': '可直接编辑工作区，并在沙箱中运行命令。',
-    full: '完全访问',
-    'full.hint': '从不询问，不用沙箱，只受 policy.yaml 约束。',
-  },
+  inherit: 'As in the settings',
+  'read-only': 'Read-only',
+  'read-only.hint': 'Reads the workspace and never edits. Sandboxed commands cannot write.',
+  ask: 'Ask',
+  'ask.hint': 'Asks before edits, and commands that may change files.',
+  auto: 'Auto',
+  'auto.hint': 'Edits the workspace and runs sandboxed commands freely.',
+  full: 'Full access',
+  'full.hint': 'Never asks, and has no sandbox. Only policy.yaml holds it back.',
 })
 
 export function modeOption(mode: PermissionMode): Option<PermissionMode> {

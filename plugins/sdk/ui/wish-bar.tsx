@@ -8,6 +8,7 @@ import { Notice } from './feedback.tsx'
 import { TextInput } from './fields.tsx'
 import { useAsyncAction, useReport, useWindow } from './hooks.ts'
 import { type Lender, useLending } from './lending.ts'
+import { translate } from './messages.ts'
 import css from './wish-bar.module.css'
 import { t } from './wish-messages.ts'
 
@@ -95,7 +96,7 @@ export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, R
     )
     return (
       <Notice banner tone={lock.reason === 'failed' ? 'error' : 'info'} action={action}>
-        {t(lock.reason)} {lock.detail}
+        {t(lock.reason)} {translate(lock.detail)}
       </Notice>
     )
   }

@@ -1,8 +1,8 @@
 import { MessageCircleQuestion } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { z } from 'zod/mini'
-import { type Context, textOf } from '#sdk'
-import { type CallView, Muted, Output, Stack, useFeed } from '#sdk/ui'
+import { type Context } from '#sdk'
+import { type CallView, Muted, Output, resultText, Stack, useFeed } from '#sdk/ui'
 import { t } from './messages.ts'
 import { QuestionCard } from './question-card.tsx'
 
@@ -16,7 +16,7 @@ export function apply(ctx: Context): void {
   ctx.slots.add('toolView', {
     id: 'ask_user_question',
     icon: MessageCircleQuestion,
-    verb: () => t('ask'),
+    verb: () => t('verb'),
     object: (call) => questionsOf(call).join(' '),
     view: Answers,
     expanded: ({ state }) => state === 'done',
@@ -33,7 +33,7 @@ function NextQuestions({ sessionId }: { sessionId: string }): ReactNode {
 }
 
 function Answers({ call }: { call: CallView }): ReactNode {
-  if (call.result?.isError) return <Output text={textOf(call.result.content)} follow={false} />
+  if (call.result?.isError) return <Output text={resultText(call.result)} follow={false} />
   const answers = call.result?.meta?.answers as string[][] | undefined
   return (
     <Stack gap={2}>

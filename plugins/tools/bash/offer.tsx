@@ -7,6 +7,7 @@ import {
   Notice,
   Output,
   revealHidden,
+  translate,
   useAsyncAction,
   useProjection,
   useWindow,
@@ -36,7 +37,7 @@ export function Offer({ sessionId, event }: { sessionId: string; event: SessionE
           </div>
         )),
       )}
-      {rerun.error && <div role="alert">{rerun.error}</div>}
+      {rerun.error && <div role="alert">{translate(rerun.error)}</div>}
     </Notice>
   )
 }

@@ -1,12 +1,21 @@
 import { Braces } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, textOf } from '#sdk'
-import { AttachmentImage, type CallView, CodeBlock, defineMessages, Output, revealHidden, Stack } from '#sdk/ui'
+import { type Context } from '#sdk'
+import {
+  AttachmentImage,
+  type CallView,
+  CodeBlock,
+  defineMessages,
+  Output,
+  resultText,
+  revealHidden,
+  Stack,
+} from '#sdk/ui'
 
 export const name = 'code-mode'
 export const inject = ['slots']
 
-const t = defineMessages({ en: { verb: 'Run code' }, zh: { verb: '运行代码' } })
+const t = defineMessages({ verb: 'Run code' })
 
 export function apply(ctx: Context): void {
   ctx.slots.add('toolView', { id: 'run_code', icon: Braces, verb: () => t('verb'), object: subjectOf, view: Program })
@@ -18,7 +27,7 @@ function subjectOf({ args }: CallView): string {
 }
 
 function Program({ call: { args, output, result } }: { call: CallView }): ReactNode {
-  const text = result ? textOf(result.content) : output
+  const text = result ? resultText(result) : output
   return (
     <Stack gap={2}>
       {typeof args.code === 'string' && <CodeBlock code={args.code} language="typescript" />}

@@ -1,6 +1,6 @@
 import { FileText, PackageCheck } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, textOf } from '#sdk'
+import { type Context } from '#sdk'
 import {
   Badge,
   Button,
@@ -11,7 +11,9 @@ import {
   Muted,
   Notice,
   Output,
+  resultText,
   Stack,
+  translate,
   useFeed,
   useWindow,
   useWorkbench,
@@ -40,7 +42,7 @@ export function apply({ slots }: Context): void {
 
 function Delivery({ call }: { call: CallView }): ReactNode {
   const report = reportOf(call)
-  if (!report) return <Output text={textOf(call.result?.content ?? [])} follow={false} />
+  if (!report) return <Output text={resultText(call.result)} follow={false} />
   const { files, checks, uncited, uncitedCount, gaps } = report
   const good = checks.filter(({ fault }) => !fault)
   const counts = KINDS.map((kind) => [kind, good.filter((check) => check.kind === kind).length] as const).filter(
@@ -139,7 +141,9 @@ function Checks({ checks }: { checks: Check[] }): ReactNode {
         <li key={index}>
           {subject} {rounded && <Badge>{t('rounded')}</Badge>} {unsigned && <Badge>{t('unsigned')}</Badge>}
           <div>
-            <Muted>{[source && `${source.path}, ${source.place}`, fault ?? evidence].filter(Boolean).join(': ')}</Muted>
+            <Muted>
+              {[source && `${source.path}, ${source.place}`, translate(fault) ?? evidence].filter(Boolean).join(': ')}
+            </Muted>
           </div>
         </li>
       ))}

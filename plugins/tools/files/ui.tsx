@@ -1,15 +1,12 @@
 import { FilePen, FilePlus, FileText } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, textOf } from '#sdk'
-import { AttachmentImage, type CallView, defineMessages, DiffView, Output, revealHidden } from '#sdk/ui'
+import { type Context } from '#sdk'
+import { AttachmentImage, type CallView, defineMessages, DiffView, Output, resultText, revealHidden } from '#sdk/ui'
 
 export const name = 'files'
 export const inject = ['slots', 'workbench']
 
-const t = defineMessages({
-  en: { read: 'Read', write: 'Write', edit: 'Edit', str_replace_editor: 'Editor' },
-  zh: { read: '读取', write: '写入', edit: '编辑', str_replace_editor: '编辑器' },
-})
+const t = defineMessages({ read: 'Read', write: 'Write', edit: 'Edit', str_replace_editor: 'Editor' })
 
 const TOOLS = [
   ['read', FileText],
@@ -52,6 +49,6 @@ function FileView({ call }: { call: CallView }): ReactNode {
   return image ? (
     <AttachmentImage attachment={image.attachment} height={200} />
   ) : (
-    <Output text={textOf(call.result.content)} follow={false} />
+    <Output text={resultText(call.result)} follow={false} />
   )
 }

@@ -39,7 +39,7 @@ export function AccessFields(props: {
 }): ReactNode {
   const { draft, mayTrust, onChange } = props
   const sandbox = useCall('sandbox.status', {}).value
-  const options = (['sandboxed', 'trusted'] as const).map((value) => ({ value, label: t(value) }))
+  const options = (['sandboxed', 'trusted'] as const).map((value) => ({ value, label: t(`place.${value}`) }))
   return (
     <Stack gap={2}>
       {mayTrust && (

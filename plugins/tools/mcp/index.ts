@@ -29,20 +29,11 @@ export const Config = z
       .number()
       .nonnegative()
       .default(20)
-      .meta({ title: 'Seconds that a turn waits for a server to start', zh: '回合等待服务器启动的秒数' }),
-    callSeconds: z
-      .number()
-      .positive()
-      .max(86_400)
-      .default(300)
-      .meta({ title: 'Seconds that a call may stay silent', zh: '调用无响应的最长秒数' }),
-    maxListedTools: z
-      .int()
-      .nonnegative()
-      .default(30)
-      .meta({ title: 'Tools past which the model searches for them', zh: '工具超过此数量时由模型搜索' }),
+      .meta({ title: 'Seconds that a turn waits for a server to start' }),
+    callSeconds: z.number().positive().max(86_400).default(300).meta({ title: 'Seconds that a call may stay silent' }),
+    maxListedTools: z.int().nonnegative().default(30).meta({ title: 'Tools past which the model searches for them' }),
   })
-  .meta({ title: 'MCP', zh: 'MCP' })
+  .meta({ title: 'MCP' })
 
 /** Each entry is checked when its server starts, so that a wrong one stops nothing else. */
 const Servers = z.record(z.string(), z.unknown(), 'Expected servers by name, each with a command or a url.').default({})

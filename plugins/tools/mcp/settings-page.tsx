@@ -14,6 +14,7 @@ import {
   Spinner,
   Stack,
   Switch,
+  translate,
   useAsyncAction,
   useFeed,
   useWindow,
@@ -80,7 +81,7 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
       <Stack direction="row" gap={2}>
         <span className={css.name}>{name}</span>
         <Badge tone={TONES[state]}>{t(state)}</Badge>
-        {server.local && <Badge>{t(server.access ? 'sandboxed' : 'trusted')}</Badge>}
+        {server.local && <Badge>{t(server.access ? 'place.sandboxed' : 'place.trusted')}</Badge>}
         {root === undefined ? (
           <span className={css.end}>
             <Switch
@@ -98,7 +99,7 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
       </div>
       {state === 'failed' && (
         <Notice tone="error">
-          <div className={css.exact}>{server.fault}</div>
+          <div className={css.exact}>{translate(server.fault)}</div>
         </Notice>
       )}
       {signInPage && (
@@ -145,5 +146,5 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
 
 function Log(ref: ServerRef): ReactNode {
   const { value, error } = useFeed('mcp.log', ref)
-  return value ? <Output text={value} /> : <Muted>{error?.message ?? (value === '' && t('emptyLog'))}</Muted>
+  return value ? <Output text={value} /> : <Muted>{translate(error?.message) ?? (value === '' && t('emptyLog'))}</Muted>
 }

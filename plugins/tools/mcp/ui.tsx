@@ -8,6 +8,7 @@ import {
   Notice,
   Output,
   StatusItem,
+  translate,
   useFeed,
   useWindow,
   useWorkbench,
@@ -62,7 +63,7 @@ function Unavailable({ event }: { event: SessionEvent }): ReactNode {
   )
   return (
     <Notice tone="warning" title={t('unavailable', { server })} action={action}>
-      <div className={css.exact}>{reason.split('\n')[0]}</div>
+      <div className={css.exact}>{translate(reason).split('\n')[0]}</div>
     </Notice>
   )
 }

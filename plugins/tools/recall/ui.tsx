@@ -1,12 +1,12 @@
 import { History } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, textOf } from '#sdk'
-import { type CallView, defineMessages, Output } from '#sdk/ui'
+import { type Context } from '#sdk'
+import { type CallView, defineMessages, Output, resultText } from '#sdk/ui'
 
 export const name = 'recall'
 export const inject = ['slots']
 
-const t = defineMessages({ en: { recall: 'Look up' }, zh: { recall: '查找' } })
+const t = defineMessages({ recall: 'Look up' })
 
 export function apply({ slots }: Context): void {
   slots.add('toolView', {
@@ -14,8 +14,6 @@ export function apply({ slots }: Context): void {
     icon: History,
     verb: () => t('recall'),
     object: ({ args }) => (typeof args.query === 'string' ? args.query : ''),
-    view: ({ call }: { call: CallView }): ReactNode => (
-      <Output text={textOf(call.result?.content ?? [])} follow={false} />
-    ),
+    view: ({ call }: { call: CallView }): ReactNode => <Output text={resultText(call.result)} follow={false} />,
   })
 }

@@ -1,28 +1,19 @@
 import { FolderSearch, Search } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
-import { type Context, textOf } from '#sdk'
-import { type CallView, defineMessages, Muted, Output, ScrollBox, Stack } from '#sdk/ui'
+import { type Context } from '#sdk'
+import { type CallView, defineMessages, Muted, Output, resultText, ScrollBox, Stack } from '#sdk/ui'
 import css from './matches.module.css'
 
 export const name = 'search'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    glob: 'Find files',
-    grep: 'Search',
-    none: 'Nothing found',
-    results_one: '{{count}} result',
-    results_other: '{{count}} results',
-    firstResults: 'The first {{count}} results',
-  },
-  zh: {
-    glob: '查找文件',
-    grep: '搜索',
-    none: '没有找到',
-    results_other: '{{count}} 个结果',
-    firstResults: '前 {{count}} 个结果',
-  },
+  glob: 'Find files',
+  grep: 'Search',
+  none: 'Nothing found',
+  results_one: '{{count}} result',
+  results_other: '{{count}} results',
+  firstResults: 'The first {{count}} results',
 })
 
 export function apply(ctx: Context): void {
@@ -34,7 +25,7 @@ export function apply(ctx: Context): void {
 
 function Results({ call: { name: tool, args, result } }: { call: CallView }): ReactNode {
   if (!result) return null
-  const text = textOf(result.content)
+  const text = resultText(result)
   const count = result.meta?.count
   if (typeof count !== 'number') return <Output text={text} follow={false} />
   if (count === 0) return <Muted>{t('none')}</Muted>

@@ -1,19 +1,20 @@
 import { BookOpen, RotateCw } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { type Context, textOf } from '#sdk'
+import { type Context } from '#sdk'
 import {
   Badge,
   Button,
   type CallView,
-  currentLanguage,
   defineMessages,
   IconButton,
   matching,
   Notice,
   Output,
+  resultText,
   Row,
   Section,
   Spinner,
+  translate,
   useCall,
   useWindow,
   useWorkbench,
@@ -23,54 +24,23 @@ export const name = 'skills'
 export const inject = ['slots', 'kernel', 'workbench']
 
 const t = defineMessages({
-  en: {
-    skills: 'Skills',
-    hint: 'Instructions that the agent loads when a task calls for them, or you with /name. Each is a folder with a SKILL.md, in “skills” of Bridle’s home or in .agents/skills or .claude/skills of the open folder.',
-    found: 'Found here',
-    load: 'Load the skill',
-    refresh: 'Look again',
-    open: 'Open',
-    workspace: 'This folder',
-    home: 'Yours',
-    'built-in': 'Built in',
-    plugin: 'Plugin',
-    broken: 'Not loaded',
-    shadowed: 'Hidden by another of this name',
-  },
-  zh: {
-    skills: '技能',
-    hint: '智能体在任务需要时加载的说明，你也可以用 /名称 调用。每个技能是一个含有 SKILL.md 的文件夹，放在 Bridle 主目录的 skills 中，或当前文件夹的 .agents/skills、.claude/skills 中。',
-    found: '已找到的技能',
-    load: '加载技能',
-    refresh: '重新查找',
-    open: '打开',
-    workspace: '当前文件夹',
-    home: '我的',
-    'built-in': '内置',
-    plugin: '插件',
-    broken: '未加载',
-    shadowed: '被同名技能覆盖',
-  },
+  skills: 'Skills',
+  hint: 'Instructions that the agent loads when a task calls for them, or you with /name. Each is a folder with a SKILL.md, in “skills” of Bridle’s home or in .agents/skills or .claude/skills of the open folder.',
+  found: 'Found here',
+  load: 'Load the skill',
+  refresh: 'Look again',
+  open: 'Open',
+  workspace: 'This folder',
+  home: 'Yours',
+  'built-in': 'Built in',
+  plugin: 'Plugin',
+  broken: 'Not loaded',
+  shadowed: 'Hidden by another of this name',
 })
 
-const BUILT_IN_ZH: Record<string, string> = {
-  'card-authoring': '设计不止几个控件的卡片。',
-  'code-review': '审查差异、分支或文件中的问题。',
-  'plugin-authoring': '为 Bridle 编写插件。',
-  'weekly-report': '根据笔记和数据文件，写出经过核对的周报或其他报告。',
-}
-
 /** The model reads a skill's own description. A built-in one is shown to the user in their language. */
-function describe({
-  name: skill,
-  origin,
-  description,
-}: {
-  name: string
-  origin: string
-  description?: string
-}): string | undefined {
-  return (origin === 'built-in' && currentLanguage() === 'zh' && BUILT_IN_ZH[skill]) || description
+function describe({ origin, description }: { origin: string; description?: string }): string | undefined {
+  return origin === 'built-in' ? translate(description) : description
 }
 
 export function apply({ slots, kernel, workbench }: Context): void {
@@ -80,9 +50,7 @@ export function apply({ slots, kernel, workbench }: Context): void {
     icon: BookOpen,
     verb: () => t('load'),
     object: ({ args }) => (typeof args.name === 'string' ? args.name : ''),
-    view: ({ call }: { call: CallView }): ReactNode => (
-      <Output text={textOf(call.result?.content ?? [])} follow={false} />
-    ),
+    view: ({ call }: { call: CallView }): ReactNode => <Output text={resultText(call.result)} follow={false} />,
   })
   slots.add('completion', {
     id: name,
@@ -123,7 +91,7 @@ function List(): ReactNode {
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (!value) return <Spinner />
   return value.map(({ name: skill, origin, file, description, error: fault, shadowed }) => (
-    <Row key={file ?? skill} label={skill} description={fault ?? describe({ name: skill, origin, description })}>
+    <Row key={file ?? skill} label={skill} description={translate(fault) ?? describe({ origin, description })}>
       {fault && <Badge tone="error">{t('broken')}</Badge>}
       {shadowed && <Badge tone="warning">{t('shadowed')}</Badge>}
       <Badge>{t(origin)}</Badge>

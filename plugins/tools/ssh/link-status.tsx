@@ -1,7 +1,18 @@
 import { Check, type LucideIcon, Server, ServerOff, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { splitAddress } from '#sdk'
-import { Button, Dialog, Notice, Stack, StatusItem, useAsyncAction, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import {
+  Button,
+  Dialog,
+  Notice,
+  Stack,
+  StatusItem,
+  translate,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
 import css from './link-status.module.css'
 import { t } from './messages.ts'
 
@@ -41,7 +52,7 @@ function Indicator({ origin }: { origin: string }): ReactNode {
           <Stack gap={4}>
             {state !== 'connected' && (
               <Notice tone="warning" title={t(state)} action={again}>
-                {state === 'down' && (problem ?? t('dropped'))}
+                {state === 'down' && (translate(problem) ?? t('dropped'))}
               </Notice>
             )}
             <Protections title={t('off')} icon={X} lines={OFF.map((key) => t(key))} />

@@ -1,6 +1,5 @@
 import { MessageSquare, Play, Square } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { textOf } from '#sdk'
 import {
   Badge,
   Button,
@@ -11,6 +10,7 @@ import {
   Markdown,
   Notice,
   Output,
+  resultText,
   ScrollBox,
   Stack,
   useFeed,
@@ -64,7 +64,7 @@ export function Details({ call }: { call: CallView }): ReactNode {
         </Part>
       )}
       {error && <Notice tone="error">{error.message}</Notice>}
-      {value === null && call.result && <Output text={textOf(call.result.content)} follow={false} />}
+      {value === null && call.result && <Output text={resultText(call.result)} follow={false} />}
       {value?.failure && <Notice tone="error">{value.failure}</Notice>}
       {value?.answer && (
         <Part label={t(value.state === 'done' ? 'result' : 'lastWords')} className={css.answer}>

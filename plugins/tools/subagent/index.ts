@@ -26,15 +26,10 @@ export const inject = [
 
 export const Config = z
   .object({
-    maxDepth: z.int().min(1).max(4).default(2).meta({ title: 'How deep they may nest', zh: '最多嵌套的层数' }),
-    maxRunning: z
-      .int()
-      .min(1)
-      .max(200)
-      .default(16)
-      .meta({ title: 'How many may work at once under one session', zh: '一个会话下最多同时运行的个数' }),
+    maxDepth: z.int().min(1).max(4).default(2).meta({ title: 'How deep they may nest' }),
+    maxRunning: z.int().min(1).max(200).default(16).meta({ title: 'How many may work at once under one session' }),
   })
-  .meta({ title: 'Subagents', zh: '子智能体' })
+  .meta({ title: 'Subagents' })
 
 export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   const family = new Family(ctx)

@@ -1,28 +1,19 @@
 import { Circle, CircleCheck, CircleDot, ListChecks } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { z } from 'zod/mini'
-import { type Context, textOf, type Todo } from '#sdk'
-import { type CallView, defineMessages, Disclosure, Output, ScrollBox, useProjection } from '#sdk/ui'
+import { type Context, type Todo } from '#sdk'
+import { type CallView, defineMessages, Disclosure, Output, resultText, ScrollBox, useProjection } from '#sdk/ui'
 import css from './todos.module.css'
 
 export const name = 'todo'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    plan: 'Plan',
-    progress: '{{done}} of {{total}} done',
-    pending: 'To do',
-    in_progress: 'In progress',
-    completed: 'Done',
-  },
-  zh: {
-    plan: '计划',
-    progress: '已完成 {{done}}/{{total}}',
-    pending: '待办',
-    in_progress: '进行中',
-    completed: '已完成',
-  },
+  plan: 'Plan',
+  progress: '{{done}} of {{total}} done',
+  pending: 'To do',
+  in_progress: 'In progress',
+  completed: 'Done',
 })
 
 const ICONS = { pending: Circle, in_progress: CircleDot, completed: CircleCheck }
@@ -50,7 +41,7 @@ function progressOf(todos: Todo[]): string {
 
 function Written({ call }: { call: CallView }): ReactNode {
   return call.result?.isError ? (
-    <Output text={textOf(call.result.content)} follow={false} />
+    <Output text={resultText(call.result)} follow={false} />
   ) : (
     <List todos={todosOf(call)} />
   )

@@ -20,32 +20,17 @@ export const name = 'web-client'
 export const inject = ['slots']
 
 const t = defineMessages({
-  en: {
-    title: 'Web search',
-    hint: 'The agent can search once you choose a service. It can fetch pages without one.',
-    section: 'Search service',
-    service: 'Service',
-    off: 'None',
-    address: 'Address of the instance',
-    key: 'API key',
-    keyKept: 'A key is set. Type another to replace it.',
-    keyHint: 'It goes to the system’s keychain. {{name}} in the environment works too.',
-    save: 'Save',
-    saved: 'Saved.',
-  },
-  zh: {
-    title: '网页搜索',
-    hint: '选择搜索服务后，智能体才能搜索。抓取网页不需要搜索服务。',
-    section: '搜索服务',
-    service: '服务',
-    off: '不使用',
-    address: '实例地址',
-    key: 'API 密钥',
-    keyKept: '已设置密钥。输入新的密钥即可替换。',
-    keyHint: '密钥保存在系统钥匙串中。也可以使用环境变量 {{name}}。',
-    save: '保存',
-    saved: '已保存。',
-  },
+  title: 'Web search',
+  hint: 'The agent can search once you choose a service. It can fetch pages without one.',
+  section: 'Search service',
+  service: 'Service',
+  off: 'None',
+  address: 'Address of the instance',
+  key: 'API key',
+  keyKept: 'A key is set. Type another to replace it.',
+  keyHint: 'It goes to the system’s keychain. {{name}} in the environment works too.',
+  save: 'Save',
+  saved: 'Saved.',
 })
 
 export function apply({ slots }: Context): void {

@@ -1,15 +1,12 @@
 import { Globe, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, textOf } from '#sdk'
-import { type CallView, defineMessages, Markdown, Output, ScrollBox } from '#sdk/ui'
+import { type Context } from '#sdk'
+import { type CallView, defineMessages, Markdown, Output, resultText, ScrollBox } from '#sdk/ui'
 
 export const name = 'web'
 export const inject = ['slots']
 
-const t = defineMessages({
-  en: { fetch: 'Fetch', search: 'Search the web' },
-  zh: { fetch: '抓取', search: '搜索网页' },
-})
+const t = defineMessages({ fetch: 'Fetch', search: 'Search the web' })
 
 export function apply({ slots }: Context): void {
   const words = (value: unknown): string =>
@@ -35,7 +32,7 @@ export function apply({ slots }: Context): void {
 
 function Found({ call: { result } }: { call: CallView }): ReactNode {
   if (!result) return null
-  const text = textOf(result.content)
+  const text = resultText(result)
   return result.isError ? (
     <Output text={text} follow={false} />
   ) : (

@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { z } from 'zod'
-import type { Attention, Context, NoInput, Session, SessionNotice } from '#sdk'
-import { WORDS, type Words } from './words.ts'
+import type { Attention, Context, NoInput, RunningWork, Session, SessionNotice } from '#sdk'
+import { languageOf, translatorFor } from '#sdk/ui/messages'
 
 export const name = 'attention'
 export const inject = ['agents', 'desktop', 'rpc', 'sessionPersistence', 'settings']
@@ -21,25 +21,35 @@ declare module '@deepseek-ai/cordis' {
   }
 }
 
+function describeWork(running: number): RunningWork {
+  return {
+    summary: running === 1 ? 'Bridle is working on a task' : `Bridle is working on ${running} tasks`,
+    consequence: 'Quitting stops the work. You can continue it later.',
+    show: 'Show Bridle',
+    quit: 'Quit',
+    cancel: 'Keep working',
+  }
+}
+
 /** Tells the desktop when there is work, and the user when work out of sight needs them. */
 export function apply(ctx: Context): void {
   const { agents, desktop, rpc, sessionPersistence, settings } = ctx
   const watched = new Set<{ sessionId: string }>()
 
   const attention: Attention = {
-    async language() {
-      const { language } = settings.appearance()
-      return (language === 'system' ? await desktop.locale() : language).startsWith('zh') ? 'zh' : 'en'
-    },
     isWatched: (id) => [...watched].some(({ sessionId }) => sessionId === id),
-    notify(notice) {
-      if (attention.isWatched(notice.sessionId)) return
-      desktop.notify(notice)
-      ctx.emit('attention/notice', notice)
+    notify(notice, quote) {
+      if (!attention.isWatched(notice.sessionId)) show(notice, quote).catch((error: unknown) => ctx.logger.error(error))
     },
   }
   ctx.provide('attention', attention)
-  const words = async (): Promise<Words> => WORDS[await attention.language()]
+
+  async function show(given: SessionNotice, quote?: string): Promise<void> {
+    const { translate } = await translatorFor(languageOf(settings.appearance().language, await desktop.locale()))
+    const notice = { ...given, body: quote || translate(given.body) }
+    desktop.notify(notice)
+    ctx.emit('attention/notice', notice)
+  }
 
   /** The session in whose chat the user meets this one. */
   function topOf(id: string): string {
@@ -47,24 +57,23 @@ export function apply(ctx: Context): void {
     return parentId === undefined ? id : topOf(parentId)
   }
 
-  async function tell({ id, header: { cwd } }: Session, what: Exclude<keyof Words, 'work'>): Promise<void> {
+  function tell({ id, header: { cwd } }: Session, body: string): void {
     const title = ctx.bail('session/owner', id)?.name || sessionPersistence.get(id)?.title || basename(cwd)
-    attention.notify({ title, body: (await words())[what], cwd, sessionId: topOf(id) })
+    attention.notify({ title, body, cwd, sessionId: topOf(id) })
   }
 
   ctx.on('session/event', (session, { type, data }) => {
-    if (type === 'approval/asked') return tell(session, 'approval')
+    if (type === 'approval/asked') return tell(session, 'Needs your approval')
     // Whoever stopped a turn, or reopened an interrupted one, knows of it already.
     if (type !== 'turn/end' || data.reason.kind === 'aborted' || data.reason.kind === 'interrupted') return
     // An owner reports its own results.
     if (!ctx.bail('session/owner', session.id))
-      return tell(session, data.reason.kind === 'completed' ? 'finished' : 'stopped')
+      return tell(session, data.reason.kind === 'completed' ? 'Finished' : 'Stopped before it was finished')
   })
 
-  ctx.on('agent/status', async () => {
-    const { work } = await words()
+  ctx.on('agent/status', () => {
     const running = agents.list().filter(({ status }) => status === 'running').length
-    desktop.setWork(running > 0 ? work(running) : null)
+    desktop.setWork(running > 0 ? describeWork(running) : null)
   })
 
   rpc.feed('attention.watching', z.object({ sessionId: z.string() }), (input) => {

@@ -6,20 +6,11 @@ export const name = 'attention'
 export const inject = ['slots', 'kernel', 'actions']
 
 const t = defineMessages({
-  en: {
-    title: 'Notifications',
-    label: 'When work out of sight ends or needs approval',
-    default: 'Turn on',
-    granted: 'On',
-    denied: 'Blocked in this browser’s site settings',
-  },
-  zh: {
-    title: '通知',
-    label: '当不在眼前的任务结束或需要批准时',
-    default: '开启',
-    granted: '已开启',
-    denied: '已在浏览器的网站设置中被阻止',
-  },
+  title: 'Notifications',
+  label: 'When work out of sight ends or needs approval',
+  default: 'Turn on',
+  granted: 'On',
+  denied: 'Blocked in this browser’s site settings',
 })
 
 export function apply(ctx: Context): void {

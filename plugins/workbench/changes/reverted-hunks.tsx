@@ -1,7 +1,7 @@
 import { Redo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { codeOf } from '#sdk'
-import { Button, Notice, Stack, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
+import { Button, Notice, Stack, translate, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
 import type { FileRef } from './index.ts'
 import { t } from './messages.ts'
 
@@ -19,7 +19,7 @@ export function RevertedHunks({ file }: { file: FileRef }): ReactNode {
   return (
     <Notice banner tone={restoring.error ? 'error' : undefined}>
       <Stack direction="row" gap={2} wrap>
-        <span>{restoring.error ?? t('revertedHunks', { count: value.length })}</span>
+        <span>{translate(restoring.error) ?? t('revertedHunks', { count: value.length })}</span>
         {value.map(({ seq, line }) => (
           <Button key={seq} size="sm" icon={Redo2} pending={restoring.pending} onClick={() => void restoring.run(seq)}>
             {t('restoreHunk', { line })}

@@ -1,13 +1,14 @@
 import { ChevronRight, Wrench } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
 import { stringify } from 'yaml'
-import { type Json, textOf } from '#sdk'
+import { type Json } from '#sdk'
 import {
   AttachmentImage,
   Badge,
   type CallView,
   ErrorBoundary,
   Output,
+  resultText,
   ScrollBox,
   Spinner,
   Stack,
@@ -85,7 +86,7 @@ function describe(value: Json | undefined): string {
 
 /** For a tool without a view of its own: its arguments, then what came of them. */
 function PlainCall({ call: { name, args, output, result } }: { call: CallView }): ReactNode {
-  const text = result ? textOf(result.content) : output
+  const text = result ? resultText(result) : output
   return (
     <Stack gap={2}>
       {Object.keys(args).length > 0 && (

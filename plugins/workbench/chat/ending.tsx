@@ -7,7 +7,7 @@ import css from './rows.module.css'
 
 type Heading = Parameters<typeof t>[0]
 
-/** The kernel explains a failure in English. These say its gist in the user's language. */
+/** The gist of a failure, above the kernel's explanation. */
 const HEADINGS: Partial<Record<string, Heading>> = {
   AUTH: 'endAuth',
   QUOTA: 'endQuota',

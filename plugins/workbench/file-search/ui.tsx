@@ -23,32 +23,18 @@ export const name = 'file-search'
 export const inject = ['slots', 'actions', 'workbench']
 
 const t = defineMessages({
-  en: {
-    search: 'Search',
-    inFiles: 'Search in files',
-    include: 'Files, such as *.ts',
-    matchCase: 'Match case',
-    wholeWord: 'Whole word',
-    regex: 'Regular expression',
-    found_one: '{{count}} matching line',
-    found_other: '{{count}} matching lines',
-    nothing: 'Nothing matches. Files that git ignores are not searched.',
-    skipped_one: '{{count}} file could not be read as text, or only in part.',
-    skipped_other: '{{count}} files could not be read as text, or only in part.',
-    truncated: 'The first {{count}} lines. Narrow the search for the rest.',
-  },
-  zh: {
-    search: '搜索',
-    inFiles: '在文件中搜索',
-    include: '文件，例如 *.ts',
-    matchCase: '区分大小写',
-    wholeWord: '全字匹配',
-    regex: '正则表达式',
-    found_other: '找到 {{count}} 行',
-    nothing: '没有匹配项。不会搜索 git 忽略的文件。',
-    skipped_other: '有 {{count}} 个文件无法作为文本读取，或只读取了一部分。',
-    truncated: '仅显示前 {{count}} 行，请缩小搜索范围。',
-  },
+  search: 'Search',
+  inFiles: 'Search in files',
+  include: 'Files, such as *.ts',
+  matchCase: 'Match case',
+  wholeWord: 'Whole word',
+  regex: 'Regular expression',
+  found_one: '{{count}} matching line',
+  found_other: '{{count}} matching lines',
+  nothing: 'Nothing matches. Files that git ignores are not searched.',
+  skipped_one: '{{count}} file could not be read as text, or only in part.',
+  skipped_other: '{{count}} files could not be read as text, or only in part.',
+  truncated: 'The first {{count}} lines. Narrow the search for the rest.',
 })
 
 const SWITCHES = { matchCase: CaseSensitive, wholeWord: WholeWord, regex: Regex }

@@ -2,7 +2,7 @@ import { Check, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
 import { codeOf, messageOf } from '#sdk'
-import { Button, IconButton, type KernelClient, Notice, Stack, TextArea, type UiState } from '#sdk/ui'
+import { Button, IconButton, type KernelClient, Notice, Stack, TextArea, translate, type UiState } from '#sdk/ui'
 import css from './git.module.css'
 import { t } from './messages.ts'
 
@@ -78,7 +78,7 @@ export function CommitBox({ draft, anyStaged }: { draft: CommitDraft; anyStaged:
         <Notice tone="error">
           {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- A hook's output scrolls. */}
           <div className={css.complaint} tabIndex={0}>
-            {error}
+            {translate(error)}
           </div>
         </Notice>
       )}

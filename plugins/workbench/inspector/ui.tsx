@@ -15,6 +15,7 @@ import {
   Spinner,
   Stack,
   TextInput,
+  translate,
   useFeed,
   useWindow,
 } from '#sdk/ui'
@@ -23,34 +24,18 @@ export const name = 'inspector'
 export const inject = ['slots', 'actions', 'workbench']
 
 const t = defineMessages({
-  en: {
-    inspector: 'Inspector',
-    open: 'Inspect the running plugins',
-    filter: 'Filter by name or plugin',
-    nothing: 'Nothing matches',
-    tryOther: 'Try the name of a plugin, a service, a tool or an event.',
-    troubled: 'Waiting or stopped',
-    services: 'Services',
-    provided: 'Provided by {{provider}}',
-    used: 'Provided by {{provider}}; used by {{users}}',
-    events: 'Events, with their listeners in order',
-    slots: 'Slots of this window',
-    oneSession: '{{plugin}}, for one session',
-  },
-  zh: {
-    inspector: '检查器',
-    open: '检查运行中的插件',
-    filter: '按名称或插件筛选',
-    nothing: '没有匹配项',
-    tryOther: '试试插件、服务、工具或事件的名称。',
-    troubled: '等待中或已停止',
-    services: '服务',
-    provided: '由 {{provider}} 提供',
-    used: '由 {{provider}} 提供；使用者：{{users}}',
-    events: '事件及其监听器的顺序',
-    slots: '此窗口的插槽',
-    oneSession: '{{plugin}}，仅限一个会话',
-  },
+  inspector: 'Inspector',
+  open: 'Inspect the running plugins',
+  filter: 'Filter by name or plugin',
+  nothing: 'Nothing matches',
+  tryOther: 'Try the name of a plugin, a service, a tool or an event.',
+  troubled: 'Waiting or stopped',
+  services: 'Services',
+  provided: 'Provided by {{provider}}',
+  used: 'Provided by {{provider}}; used by {{users}}',
+  events: 'Events, with their listeners in order',
+  slots: 'Slots of this window',
+  oneSession: '{{plugin}}, for one session',
 })
 
 interface Branch {
@@ -73,7 +58,11 @@ export function apply(ctx: Context): void {
 function branchesOf({ plugins, services, contributions, events }: SystemSnapshot, slots: SlotRegistry): Branch[] {
   const troubled = plugins.filter(({ state }) => state !== 'active' && state !== 'off')
   return [
-    { title: t('troubled'), open: true, leaves: troubled.map(({ id, detail }) => ({ label: id, detail })) },
+    {
+      title: t('troubled'),
+      open: true,
+      leaves: troubled.map(({ id, detail }) => ({ label: id, detail: translate(detail) })),
+    },
     {
       title: t('services'),
       leaves: services.map(({ name: label, provider, users }) => ({

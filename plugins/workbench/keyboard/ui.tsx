@@ -21,28 +21,15 @@ export const name = 'keyboard'
 export const inject = ['slots', 'actions', 'kernel']
 
 const t = defineMessages({
-  en: {
-    keyboard: 'Keyboard',
-    shortcuts: 'Keyboard shortcuts',
-    hint: 'Click a shortcut and press the new keys. A browser keeps a few for itself, such as Ctrl+W.',
-    change: 'Change the keys of: {{label}}',
-    press: 'Press the keys…',
-    none: 'None',
-    remove: 'Remove the keys of: {{label}}',
-    reset: 'Reset the keys of: {{label}}',
-    shared: 'The same keys as: {{label}}',
-  },
-  zh: {
-    keyboard: '键盘',
-    shortcuts: '键盘快捷键',
-    hint: '点击快捷键后按下新的组合键。浏览器会保留少数按键，例如 Ctrl+W。',
-    change: '更改快捷键：{{label}}',
-    press: '请按下组合键…',
-    none: '无',
-    remove: '移除快捷键：{{label}}',
-    reset: '重置快捷键：{{label}}',
-    shared: '与“{{label}}”的快捷键相同',
-  },
+  keyboard: 'Keyboard',
+  shortcuts: 'Keyboard shortcuts',
+  hint: 'Click a shortcut and press the new keys. A browser keeps a few for itself, such as Ctrl+W.',
+  change: 'Change the keys of: {{label}}',
+  press: 'Press the keys…',
+  none: 'None',
+  remove: 'Remove the keys of: {{label}}',
+  reset: 'Reset the keys of: {{label}}',
+  shared: 'The same keys as: {{label}}',
 })
 
 export function apply(ctx: Context): void {

@@ -2,20 +2,17 @@ import { Dialog } from 'radix-ui'
 import { type ReactNode, useRef, useState } from 'react'
 import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
-import { currentLanguage, defineMessages, matching, usePickList, useSlot } from '#sdk/ui'
+import { currentLanguage, defineMessages, matching, translate, usePickList, useSlot } from '#sdk/ui'
 import css from './palette.module.css'
 
 export const name = 'palette'
 export const inject = ['slots', 'actions']
 
 const t = defineMessages({
-  en: {
-    palette: 'Command palette',
-    commands: 'Type the name of a command',
-    results: 'Results',
-    nothing: 'Nothing matches.',
-  },
-  zh: { palette: '命令面板', commands: '输入命令名称', results: '结果', nothing: '没有匹配项。' },
+  palette: 'Command palette',
+  commands: 'Type the name of a command',
+  results: 'Results',
+  nothing: 'Nothing matches.',
 })
 
 const COMMANDS = '>'
@@ -110,7 +107,8 @@ function Palette({ initial, onClose }: { initial: string; onClose(this: void): v
             onKeyDown={picks.onKeyDown}
             {...picks.inputProps}
           />
-          {picks.list ?? (picks.settled && <output className={css.nothing}>{picks.error ?? t('nothing')}</output>)}
+          {picks.list ??
+            (picks.settled && <output className={css.nothing}>{translate(picks.error) ?? t('nothing')}</output>)}
         </Dialog.Content>
       </Dialog.Portal>
     </Dialog.Root>

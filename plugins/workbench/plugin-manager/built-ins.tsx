@@ -11,6 +11,7 @@ import {
   Section,
   type SlotRegistry,
   Spinner,
+  translate,
   useFeed,
   useWindow,
 } from '#sdk/ui'
@@ -75,7 +76,7 @@ function Purpose({ purpose, snapshot }: { purpose: (typeof PURPOSES)[number]; sn
           </span>
         ))
         return (
-          <Row key={plugin.id} label={plugin.id} description={plugin.detail ?? (lines.length > 0 && lines)}>
+          <Row key={plugin.id} label={plugin.id} description={translate(plugin.detail) ?? (lines.length > 0 && lines)}>
             {plugin.state !== 'active' && <PluginStateBadge state={plugin.state} />}
           </Row>
         )

@@ -10,6 +10,7 @@ import {
   SchemaForm,
   Section,
   Switch,
+  translate,
   useFeed,
   useWindow,
 } from '#sdk/ui'
@@ -132,7 +133,7 @@ export function Log({ plugin: { id } }: Pick<SectionProps, 'plugin'>): ReactNode
   )
   return (
     <Section title={t('log')}>
-      {lines.length > 0 ? <Output text={lines.join('\n')} /> : <Muted>{error?.message ?? t('noLog')}</Muted>}
+      {lines.length > 0 ? <Output text={lines.join('\n')} /> : <Muted>{translate(error?.message) ?? t('noLog')}</Muted>}
     </Section>
   )
 }

@@ -5,10 +5,7 @@ import { defineMessages, matching, mentionOf, type PickItem, splitPath } from '#
 export const name = 'quick-open'
 export const inject = ['slots', 'actions', 'kernel', 'workbench']
 
-const t = defineMessages({
-  en: { open: 'Go to a file', hint: 'Search files by name (add :line to go to a line)' },
-  zh: { open: '转到文件', hint: '按名称搜索文件（加上 :行号 可跳到该行）' },
-})
+const t = defineMessages({ open: 'Go to a file', hint: 'Search files by name (add :line to go to a line)' })
 
 export function apply(ctx: Context): void {
   const { slots, actions, kernel, workbench } = ctx

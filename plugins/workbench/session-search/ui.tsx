@@ -5,7 +5,7 @@ import { defineMessages, folderName } from '#sdk/ui'
 export const name = 'session-search'
 export const inject = ['slots', 'actions', 'kernel']
 
-const t = defineMessages({ en: { search: 'Search all sessions' }, zh: { search: '搜索所有会话' } })
+const t = defineMessages({ search: 'Search all sessions' })
 
 const PREFIX = '#'
 

@@ -4,30 +4,16 @@ import { Button, defineMessages, folderName, SlotViews, Stack, useFeed, useRepor
 import css from './steps.module.css'
 
 const t = defineMessages({
-  en: {
-    welcome: 'Welcome to Bridle',
-    welcomeLead: 'Open a folder and give the agent a task. You approve what matters.',
-    open: 'Open a folder',
-    recent: 'Recent folders',
-    setup: 'Choose a model',
-    setupLead: 'The agent needs a model to work with. You can change it at any time.',
-    steps: 'Steps',
-    folder: 'Folder',
-    model: 'Model',
-    task: 'First task',
-  },
-  zh: {
-    welcome: '欢迎使用 Bridle',
-    welcomeLead: '打开一个文件夹，把任务交给智能体。重要的操作由你批准。',
-    open: '打开文件夹',
-    recent: '最近的文件夹',
-    setup: '选择模型',
-    setupLead: '智能体需要一个模型才能工作，之后可以随时更换。',
-    steps: '步骤',
-    folder: '文件夹',
-    model: '模型',
-    task: '第一个任务',
-  },
+  welcome: 'Welcome to Bridle',
+  welcomeLead: 'Open a folder and give the agent a task. You approve what matters.',
+  open: 'Open a folder',
+  recent: 'Recent folders',
+  setup: 'Choose a model',
+  setupLead: 'The agent needs a model to work with. You can change it at any time.',
+  progress: 'Steps',
+  folder: 'Folder',
+  model: 'Model',
+  task: 'First task',
 })
 
 const STEPS = ['folder', 'model', 'task'] as const
@@ -100,7 +86,7 @@ function Page({
   return (
     <div className={css.scroller}>
       <div className={css.page}>
-        <ol className={css.steps} aria-label={t('steps')}>
+        <ol className={css.steps} aria-label={t('progress')}>
           {STEPS.map((each, index) => (
             <li key={each} aria-current={each === step ? 'step' : undefined}>
               <span className={css.number}>{index < STEPS.indexOf(step) ? <Check /> : index + 1}</span>

@@ -1,0 +1,31 @@
+import { expect, onTestFinished, test } from 'vitest'
+import { runCli } from '#test/cli.ts'
+import { createScene } from '#test/scene.ts'
+import { calling, failing } from '#test/script.ts'
+
+async function inChinese() {
+  const scene = await createScene({ settings: { language: 'zh' } })
+  onTestFinished(scene.close)
+  return scene
+}
+
+test("a person reads Bridle's messages in Chinese, and the model's words as they are", async () => {
+  const scene = await inChinese()
+  scene.model.script(calling('read', { path: 'gone.txt' }, { text: 'Try again.' }), failing(401, 'Bad key'))
+  const { code, stderr } = await runCli(scene, ['run', 'go'])
+  expect(code).toBe(1)
+  expect(stderr).toMatch(
+    /Try again\.\n.*\n.*gone\.txt 不存在。.*\n.*不接受这个凭据（HTTP 401: Bad key）。.*\n继续运行：/,
+  )
+  expect(await runCli(scene, ['run', '--nothing'])).toMatchObject({ code: 2, stderr: '错误：没有选项“--nothing”\n' })
+})
+
+test('a program reads English from stdout, whatever the language', async () => {
+  const scene = await inChinese()
+  scene.model.script(failing(401, 'Bad key'))
+  const events = (await runCli(scene, ['run', '--json', 'go'])).stdout
+  const findings = (await runCli(scene, ['doctor'])).stdout
+  expect(events).toContain('did not accept the credentials (HTTP 401: Bad key).')
+  expect(findings).toContain('Model: scripted/model needs no key.')
+  expect(findings).not.toMatch(/\p{Script=Han}/u)
+})

@@ -1,0 +1,15 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { languageIn, languageOf, setLanguage } from '#sdk/ui/messages'
+import { homeOf } from './places.ts'
+
+/** For the command line and Electron's main process, which have things to say with no kernel, or about a broken one. */
+export async function followLanguageSetting(systemLocale: string): Promise<void> {
+  let settings = ''
+  try {
+    settings = readFileSync(join(homeOf(process.env), 'settings.yaml'), 'utf8')
+  } catch {
+    // The kernel says why, if the file is there and cannot be read.
+  }
+  await setLanguage(languageOf(languageIn(settings), systemLocale))
+}
