@@ -7,7 +7,7 @@ import { BIN } from '../support/cli.ts'
 import { installedPi, setUpPi } from '../support/pi.ts'
 import type { Scene } from '../support/scene.ts'
 import { calling } from '../support/script.ts'
-import type { StreamedReply } from '../support/scripted-model.ts'
+import type { ScriptedModel } from '../support/scripted-model.ts'
 
 /** So that neither compacts in a thousand steps. */
 export const CONTEXT_WINDOW = 1_000_000
@@ -17,7 +17,7 @@ export const HARNESSES = ['Bridle', 'pi', 'floor'] as const
 export type Harness = (typeof HARNESSES)[number]
 
 type Command = { args: string[]; env?: Record<string, string> }
-type Reply = StreamedReply | string
+type Reply = Parameters<ScriptedModel['script']>[number]
 
 export interface Run {
   /** When each request reached the server, in milliseconds from the start of the process. */

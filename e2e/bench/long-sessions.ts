@@ -15,8 +15,11 @@ async function cli(scene: Scene, ...args: string[]): Promise<string> {
 }
 
 /** Returns a maker of sessions. Each is titled "N steps"; its turn T asks "Question T." and ends with "Answer T.". */
-export async function recordTurn(scene: Scene): Promise<(steps: number) => Promise<string>> {
-  writeFileSync(join(scene.cwd, 'note.txt'), 'A line of a small file.\n'.repeat(5))
+export async function recordTurn(
+  scene: Scene,
+  { noteLines = 5, turnsInView = Infinity } = {},
+): Promise<(steps: number) => Promise<string>> {
+  writeFileSync(join(scene.cwd, 'note.txt'), 'A line of a small file.\n'.repeat(noteLines))
   for (let step = 1; step < STEPS_A_TURN; step++)
     scene.model.script({
       text: 'Let me look at the **note** again.',
@@ -41,7 +44,16 @@ export async function recordTurn(scene: Scene): Promise<(steps: number) => Promi
       .replaceAll('#TURN', String(number))
       .replaceAll('"turn":1', `"turn":${number}`)
       .replaceAll(/(?<="(?:id|callId|toolCallId)":")[^"]+/g, `$&-${number}`)
-    return JSON.parse(text) as SessionEvent[]
+    const copied = JSON.parse(text) as SessionEvent[]
+    return number > 1 && number % turnsInView === 1 ? [...copied, summaryUpTo(copied)] : copied
+  }
+
+  /** What a compaction logs. The summary takes the first message's id, where the next one then starts. */
+  function summaryUpTo(events: SessionEvent[]): SessionEvent {
+    const { message: opening } = turn.find((event) => event.type === 'user/message')!.data
+    const message = { ...opening, id: `${opening.id}-1` }
+    const last = events.findLast((event) => event.type === 'assistant/message')!.data.message.id
+    return { ...events[0]!, type: 'context/replace', data: { spans: [{ first: message.id, last, message }] } }
   }
 
   return async (steps) => {

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import { crc32, deflateSync } from 'node:zlib'
 
 function chunk(type: string, data: Buffer): Buffer {
@@ -7,8 +8,17 @@ function chunk(type: string, data: Buffer): Buffer {
   return bytes
 }
 
-/** A black PNG in 8-bit grey. */
 export function blankPng(width: number, height: number): Buffer {
+  return greyPng(width, height, () => Buffer.alloc(width))
+}
+
+/** It does not compress, so it has about a byte for each pixel. */
+export function noisePng(width: number, height: number): Buffer {
+  return greyPng(width, height, () => randomBytes(width))
+}
+
+function greyPng(width: number, height: number, row: () => Buffer): Buffer {
+  const rows = Array.from({ length: height }, () => [Buffer.alloc(1), row()])
   const header = Buffer.alloc(13)
   header.writeUInt32BE(width)
   header.writeUInt32BE(height, 4)
@@ -16,7 +26,7 @@ export function blankPng(width: number, height: number): Buffer {
   return Buffer.concat([
     Buffer.from('\x89PNG\r\n\x1a\n', 'latin1'),
     chunk('IHDR', header),
-    chunk('IDAT', deflateSync(Buffer.alloc((width + 1) * height))),
+    chunk('IDAT', deflateSync(Buffer.concat(rows.flat()))),
     chunk('IEND', Buffer.alloc(0)),
   ])
 }

@@ -113,8 +113,20 @@ export interface SessionNotice {
   sessionId: string
 }
 
+/** A large part of a body, which is read only as it is sent. */
+export interface LateText {
+  bytes: number
+  read(): string
+}
+
+export type PostBody = string | (string | LateText)[]
+
+export function wholeText(body: PostBody): string {
+  return typeof body === 'string' ? body : body.map((part) => (typeof part === 'string' ? part : part.read())).join('')
+}
+
 export interface TextPost {
-  body: string
+  body: PostBody
   headers: Record<string, string>
   signal?: AbortSignal
 }

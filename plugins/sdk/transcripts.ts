@@ -5,13 +5,13 @@ import type { ModelRequest } from './llm.ts'
 import type { SessionEvent, TurnEndReason } from './session-events.ts'
 import type { Session } from './session.ts'
 
-/** An exported session, read and checked. */
+/** An exported session that has been checked. Going through its events or images reads the file again. */
 export interface Recording {
   sessionId: string
   /** Absent in the output of `run --json`, which has no header line. */
   cwd?: string
-  events: SessionEvent[]
-  images: Uint8Array[]
+  events: Iterable<SessionEvent>
+  images: Iterable<Uint8Array>
 }
 
 export interface Transcripts {

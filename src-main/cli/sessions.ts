@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { type Context, messageOf, requestAt, type Transcripts, UsageError } from '#sdk'
 import { note, print, printable } from '#sdk/front-end'
 import { withKernel } from './with-kernel.ts'
@@ -21,8 +22,11 @@ export function list({ json }: { json?: boolean }): Promise<void> {
 }
 
 export function exportSession(id: string): Promise<void> {
-  return withKernel({}, (ctx) => {
-    for (const line of transcriptsOf(ctx).export(id)) print(line)
+  return withKernel({}, async (ctx) => {
+    for (const line of transcriptsOf(ctx).export(id)) {
+      print(line)
+      if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain')
+    }
   })
 }
 

@@ -2,7 +2,9 @@ import { once } from 'node:events'
 import { createServer, request as forward } from 'node:http'
 import { connect } from 'node:net'
 import { expect, onTestFinished, test } from 'vitest'
+import { noisePng } from '#test/images.ts'
 import { startKernel } from '#test/kernel.ts'
+import { calling } from '#test/script.ts'
 import { startScriptedModel } from '#test/scripted-model.ts'
 import { postText } from './post-text.ts'
 
@@ -150,4 +152,20 @@ test('a kept connection that the server has closed is no failure, and a new one 
   expect([await post('/'), await post('/')]).toEqual([200, 200])
   await expect(post('/broken')).rejects.toThrow('socket hang up')
   expect(seen).toEqual(['served', 'closed', 'served', 'closed', 'closed'])
+})
+
+test.each(['directly', 'through a proxy'])('images that are read as they are sent arrive whole, %s', async (way) => {
+  const proxy = await startProxy()
+  const far = { ...remote.providers.far, models: [{ id: 'm', input: ['text', 'image'] }] }
+  const files = { 'a.png': noisePng(400, 400), '图.png': noisePng(30, 30) }
+  const proxied = { settings: { ...remote, providers: { far } }, env: { HTTP_PROXY: `http://${proxy.address}` } }
+  const k = await startKernel({ files, ...(way !== 'directly' && proxied) })
+  const { model } = way === 'directly' ? k : proxy
+  model.script(...Object.keys(files).map((name) => calling('read', { file_path: name })), 'Seen')
+  await k.turn(await k.agent(), '看图')
+
+  const { body, headers, raw } = model.requests[2]
+  const urls = body.messages.flatMap(({ content }) => content).flatMap((part) => part.image_url?.url ?? [])
+  expect(urls).toEqual(Object.values(files).map((bytes) => `data:image/png;base64,${bytes.toString('base64')}`))
+  expect(Number(headers['content-length'])).toBe(Buffer.byteLength(raw))
 })

@@ -1,5 +1,5 @@
 import type { Dispatcher, RequestInit as ProxiedInit } from 'undici'
-import { type Context, isLoopback, type TextPost, type TextResponse } from '#sdk'
+import { type Context, isLoopback, type TextPost, type TextResponse, wholeText } from '#sdk'
 import { asResponse, asText, postText } from './post-text.ts'
 import { isExempt, proxyFromEnvironment } from './proxy-rules.ts'
 import { trustSystemCertificates } from './system-certificates.ts'
@@ -66,7 +66,11 @@ export function apply(ctx: Context): void {
     const isDirect = !(await proxyFor(url))
     const incoming = isDirect && (await postText(url, request))
     if (incoming) return asText(url, incoming)
-    const response = await (isDirect ? directFetch : fetch)(url, { ...request, method: 'POST' })
+    const response = await (isDirect ? directFetch : fetch)(url, {
+      ...request,
+      body: wholeText(request.body),
+      method: 'POST',
+    })
     const headers = Object.fromEntries(response.headers)
     return { url: response.url, status: response.status, headers, text: decoded(response) }
   }

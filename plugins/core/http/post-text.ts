@@ -1,6 +1,7 @@
 import { once } from 'node:events'
-import { Agent, type IncomingMessage, request } from 'node:http'
-import { codeOf, type TextPost, type TextResponse } from '#sdk'
+import { Agent, type ClientRequest, type IncomingMessage, request } from 'node:http'
+import { pipeline } from 'node:stream'
+import { codeOf, type PostBody, type TextPost, type TextResponse } from '#sdk'
 
 /** An idle connection is dropped before the usual server drops it, at five seconds. */
 const KEEP_ALIVE = { keepAlive: true, timeout: 4000 }
@@ -16,11 +17,25 @@ async function agentFor(protocol: string): Promise<Agent> {
   return agent
 }
 
+function write(outgoing: ClientRequest, body: PostBody): ClientRequest {
+  if (typeof body === 'string') return outgoing.end(body)
+  const sizes = body.map((part) => (typeof part === 'string' ? Buffer.byteLength(part) : part.bytes))
+  outgoing.setHeader(
+    'content-length',
+    sizes.reduce((sum, size) => sum + size, 0),
+  )
+  function* texts(): Generator<string> {
+    for (const part of body) yield typeof part === 'string' ? part : part.read()
+  }
+  // A failure ends the request, and is reported as its own.
+  return pipeline(texts(), outgoing, () => {})
+}
+
 async function send(url: URL, post: TextPost): Promise<IncomingMessage> {
   const { body, headers, signal } = post
   const outgoing = request(url, { method: 'POST', agent: await agentFor(url.protocol), headers, signal })
   try {
-    const [incoming] = (await once(outgoing.end(body), 'response')) as [IncomingMessage]
+    const [incoming] = (await once(write(outgoing, body), 'response')) as [IncomingMessage]
     // From here on, a failure reaches the reader of the body.
     outgoing.on('error', () => {})
     return incoming

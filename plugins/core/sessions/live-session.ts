@@ -57,8 +57,8 @@ export class LiveSession implements Session {
 
   *read({ after = 0, before = Infinity } = {}): Generator<SessionEvent> {
     for (const page of this.used().pages(after, Math.min(before - 1, this.length))) {
-      // Whoever reads a log from its start saves the model's view a reading of its own.
-      if (page.length === PAGE && page[0]!.seq === this.surface.folded + 1) this.fold(page)
+      // Projections read a log to its end as it is taken up, which saves the model's view a reading of its own.
+      if (before === Infinity && page.length === PAGE && page[0]!.seq === this.surface.folded + 1) this.fold(page)
       yield* page
     }
   }

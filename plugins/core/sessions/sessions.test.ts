@@ -1,8 +1,10 @@
 import { readdirSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { createUserMessage, textOf } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
+import { calling } from '#test/script.ts'
+import { LogReader } from './log-reader.ts'
 
 const PROVIDERS = ['core/session-sqlite', 'core/session-memory']
 const model = { kind: 'model', provider: 'scripted', model: 'model' }
@@ -160,6 +162,26 @@ test.each(PROVIDERS)('a log that is longer than what memory keeps of it reads th
     release()
   }
   expect(session.events).toEqual(all)
+})
+
+test('no built-in plugin loads the whole log to open a session, run a turn, undo it, fork or export', async () => {
+  const k = await startKernel({ profile: 'app', settings: { mode: 'auto' } })
+  const loads = vi.spyOn(LogReader.prototype, 'all')
+  onTestFinished(() => loads.mockRestore())
+  const client = k.client()
+  const agent = await k.agent()
+  const sessionId = agent.id
+  client.watch('sessions.events', { sessionId, after: 0 })
+  client.watch('usage.status', { sessionId })
+  const changes = client.watch('changes.list', { sessionId, byTurn: true })
+  k.model.script(calling('write', { file_path: 'a', content: 'a' }), calling('bash', { command: 'echo b > b' }), 'Done')
+  await client.call('agent.send', { sessionId, id: 'one', text: 'go', delivery: 'followup' })
+  await agent.whenIdle()
+  await expect.poll(() => changes.at(-1)?.groups[0]?.files).toHaveLength(2)
+  await k.ctx.checkpoints.revert(agent, { direction: 'undo', turn: 1 })
+  await client.call('rewind.fork', { sessionId, messageId: 'one' })
+  await client.call('transcripts.export', { sessionId })
+  expect(loads).not.toHaveBeenCalled()
 })
 
 test('a database from a newer release is refused', async () => {

@@ -1,19 +1,14 @@
-import { createReadStream } from 'node:fs'
-import { stat } from 'node:fs/promises'
-import { buffer } from 'node:stream/consumers'
 import { z } from 'zod'
 import {
-  codeOf,
   type Context,
   type ImageBlock,
-  messageOf,
   type Recording,
   type SessionEvent,
   type Transcripts,
   type UploadedFile,
-  UsageError,
 } from '#sdk'
-import { MAX_FILE_BYTES, MAX_UPLOAD_BYTES, tooLarge } from './limits.ts'
+import { MAX_UPLOAD_BYTES } from './limits.ts'
+import { inMemory, type Source, sourceOf } from './source.ts'
 
 export const name = 'transcripts'
 export const inject = ['attachments', 'host', 'rpc', 'sessions', 'workspaces']
@@ -29,13 +24,14 @@ declare module '#sdk/rpc' {
 export function apply(ctx: Context): void {
   const { attachments, host, rpc, sessions, workspaces } = ctx
 
-  async function parse(fileName: string, bytes: Uint8Array): Promise<Recording> {
-    return (await import('./recording.ts')).parseRecording(fileName, bytes, await host.events())
+  async function parse(fileName: string, source: Source): Promise<Recording> {
+    return (await import('./recording.ts')).parseRecording(fileName, source, await host.events())
   }
 
   const transcripts: Transcripts = {
     *export(session) {
-      const { header, events } = sessions.open(session)
+      const log = sessions.open(session)
+      const { header, length } = log
       const imageIds = new Set<string>()
       function noteImages(_: string, value: unknown): unknown {
         const { type, attachment } = Object(value) as Partial<ImageBlock>
@@ -46,22 +42,20 @@ export function apply(ctx: Context): void {
         JSON.stringify({ session, type, seq: 0, time: header.createdAt, data })
 
       yield outsideLog('session', header)
-      for (const event of events) yield JSON.stringify({ session, ...event }, noteImages)
+      for (const event of log.read({ before: length + 1 })) yield JSON.stringify({ session, ...event }, noteImages)
       for (const id of imageIds) {
         const bytes = attachments.read(id)
         if (bytes) yield outsideLog('attachment', { id, base64: Buffer.from(bytes).toString('base64') })
       }
     },
 
-    read: async (file) => parse(file, await readBounded(file)),
+    read: async (file) => parse(file, await sourceOf(file)),
 
-    async import({ sessionId: from, events, images }, cwd) {
+    async import(recording, cwd) {
       const { address } = await workspaces.open(cwd)
-      // Stored together with the events, so that there is no moment at which their grants hold.
-      const mark: SessionEvent = { type: 'session/imported', seq: events.length + 1, time: Date.now(), data: { from } }
-      const session = sessions.create({ cwd: address, events: [...events, mark] })
+      const session = sessions.create({ cwd: address, events: markedAsImported(recording) })
       try {
-        for (const bytes of images) attachments.restoreImage(session.id, bytes)
+        for (const bytes of recording.images) attachments.restoreImage(session.id, bytes)
       } catch (error) {
         await sessions.delete(session.id)
         throw error
@@ -78,20 +72,17 @@ export function apply(ctx: Context): void {
   rpc.method(
     'transcripts.import',
     z.object({ name: z.string(), base64: z.string().max(Math.ceil(MAX_UPLOAD_BYTES / 3) * 4), cwd: z.string() }),
-    async (file) => (await transcripts.import(await parse(file.name, Buffer.from(file.base64, 'base64')), file.cwd)).id,
+    async (file) =>
+      (await transcripts.import(await parse(file.name, inMemory(Buffer.from(file.base64, 'base64'))), file.cwd)).id,
   )
 }
 
-async function readBounded(file: string): Promise<Buffer> {
-  try {
-    // A pipe has no size, so the read is bounded too.
-    if ((await stat(file)).size <= MAX_FILE_BYTES) {
-      const bytes = await buffer(createReadStream(file, { end: MAX_FILE_BYTES }))
-      if (bytes.length <= MAX_FILE_BYTES) return bytes
-    }
-  } catch (error) {
-    const missing = codeOf(error) === 'ENOENT'
-    throw new UsageError(missing ? `There is no file ${file}.` : `${file} cannot be read: ${messageOf(error)}`)
+/** The mark is stored together with the events, so that there is no moment at which their grants hold. */
+function* markedAsImported({ sessionId: from, events }: Recording): Generator<SessionEvent> {
+  let seq = 1
+  for (const event of events) {
+    yield event
+    seq++
   }
-  throw tooLarge(file)
+  yield { type: 'session/imported', seq, time: Date.now(), data: { from } }
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer'
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import {
@@ -9,6 +8,7 @@ import {
   type SessionEvent,
   UsageError,
 } from '#sdk'
+import { linesOf, type Source } from './source.ts'
 
 const MAX_DEPTH = 200
 const LATEST_DATE = 8.64e15
@@ -26,31 +26,53 @@ const Attachment = z.object({ id: z.string(), base64: z.string() })
 
 type Line = z.infer<typeof Line>
 
+type Part = { session: string; cwd?: string; event?: SessionEvent; image?: Uint8Array }
+
+/** Checks all of it and keeps none. Its events and images are read, and checked, again whenever they are wanted. */
+export function parseRecording(fileName: string, source: Source, definitions: EventDefinitions): Recording {
+  const schemas = new Map([...definitions].map(([type, { schema }]) => [type, schema()]))
+  const each = <Item>(pick: (part: Part) => Item | undefined): Iterable<Item> => ({
+    *[Symbol.iterator]() {
+      for (const part of partsOf(fileName, source, schemas)) {
+        const item = pick(part)
+        if (item) yield item
+      }
+    },
+  })
+  const recording: Recording = { sessionId: '', events: each(({ event }) => event), images: [] }
+  for (const { session, cwd, image } of partsOf(fileName, source, schemas)) {
+    recording.sessionId = session
+    if (cwd) recording.cwd = cwd
+    if (image) recording.images = each((part) => part.image)
+  }
+  return recording
+}
+
 /** The first session in some JSON Lines. Lines of its children, which `run --json` mixes in, are passed over. */
-export function parseRecording(fileName: string, bytes: Uint8Array, definitions: EventDefinitions): Recording {
-  if (!isUtf8(bytes)) throw new UsageError(`${fileName} is not UTF-8 text. Save it as UTF-8, or export it again.`)
+function* partsOf(fileName: string, source: Source, schemas: Map<string, z.ZodType>): Generator<Part> {
   const fault = (number: number, problem: string): UsageError => new UsageError(`${fileName}:${number}: ${problem}`)
   let reader: SessionReader | undefined
   const children = new Set<string>()
   const others = new Map<string, number>()
 
-  for (const [index, text] of new TextDecoder().decode(bytes).split('\n').entries()) {
+  let count = 0
+  for (const text of linesOf(fileName, source)) {
+    count++
     if (!text.trim()) continue
     try {
       const line = parseLine(text)
-      reader ??= new SessionReader(line.session, definitions)
+      reader ??= new SessionReader(line.session, schemas)
       if (line.type === 'session/child') children.add(check(z.object({ sessionId: z.string() }), line).sessionId)
-      if (line.session === reader.recording.sessionId) reader.add(line)
-      else if (!others.has(line.session)) others.set(line.session, index + 1)
+      if (line.session === reader.session) yield reader.read(line)
+      else if (!others.has(line.session)) others.set(line.session, count)
     } catch (error) {
-      throw fault(index + 1, messageOf(error))
+      throw fault(count, messageOf(error))
     }
   }
 
   for (const [id, number] of others)
     if (!children.has(id)) throw fault(number, 'A second session begins here. Give each session a file of its own.')
   if (!reader) throw new UsageError(`${fileName} is empty. ${WHOLE_EXPORT}`)
-  return reader.recording
 }
 
 function parseLine(text: string): Line {
@@ -81,37 +103,36 @@ function check<Data>(schema: z.ZodType<Data>, line: Line): Data {
   return data
 }
 
+function cwdOf({ version, cwd }: z.infer<typeof Header>): string {
+  if (version > SESSION_FORMAT_VERSION) throw new Error('A newer Bridle wrote this file. Update Bridle to read it.')
+  return cwd
+}
+
+function imageOf({ id, base64 }: z.infer<typeof Attachment>): Uint8Array {
+  const bytes = Buffer.from(base64, 'base64')
+  if (createHash('sha256').update(bytes).digest('hex') !== id) throw new Error('This image does not match its id.')
+  return bytes
+}
+
 class SessionReader {
-  readonly recording: Recording
+  private events = 0
   private hasHeader = false
-  private readonly schemas: Map<string, z.ZodType>
 
-  constructor(sessionId: string, definitions: EventDefinitions) {
-    this.schemas = new Map([...definitions].map(([type, { schema }]) => [type, schema()]))
-    this.recording = { sessionId, events: [], images: [] }
+  constructor(
+    readonly session: string,
+    private readonly schemas: Map<string, z.ZodType>,
+  ) {}
+
+  read(line: Line): Part {
+    const { session } = this
+    if (line.type === 'session') return { session, cwd: cwdOf(check(Header, line)) }
+    if (line.type === 'attachment') return { session, image: imageOf(check(Attachment, line)) }
+    return { session, event: this.eventOf(line) }
   }
 
-  add(line: Line): void {
-    if (line.type === 'session') this.addHeader(check(Header, line))
-    else if (line.type === 'attachment') this.addImage(check(Attachment, line))
-    else this.addEvent(line)
-  }
-
-  private addHeader({ version, cwd }: z.infer<typeof Header>): void {
-    if (version > SESSION_FORMAT_VERSION) throw new Error('A newer Bridle wrote this file. Update Bridle to read it.')
-    this.recording.cwd = cwd
-  }
-
-  private addImage({ id, base64 }: z.infer<typeof Attachment>): void {
-    const bytes = Buffer.from(base64, 'base64')
-    if (createHash('sha256').update(bytes).digest('hex') !== id) throw new Error('This image does not match its id.')
-    this.recording.images.push(bytes)
-  }
-
-  private addEvent(line: Line): void {
+  private eventOf(line: Line): SessionEvent {
     const { type, seq, time, data } = line
-    const { events } = this.recording
-    const expected = events.length + 1
+    const expected = ++this.events
     if (seq !== expected) throw new Error(`Event ${expected} should come here, and this is ${seq}. ${WHOLE_EXPORT}`)
     // An event of any other type is kept unchecked, as nothing here reads it.
     const schema = this.schemas.get(type)
@@ -120,6 +141,6 @@ class SessionReader {
     if (!this.hasHeader && (type === 'request/start' || type === 'assistant/chunk'))
       throw new Error(`No request/header comes before this ${type}.`)
     // The data is kept as it was written, with the fields that this version does not know.
-    events.push({ type, seq, time, data } as SessionEvent)
+    return { type, seq, time, data } as SessionEvent
   }
 }

@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, truncateSync, writeFileSync } from 'node:fs'
+import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -92,6 +94,25 @@ test('a damaged file is refused with its line, and leaves nothing behind', async
   truncateSync(file, MAX_FILE_BYTES + 1)
   await expect(there.ctx.transcripts.read(file)).rejects.toThrow('larger than 256 MiB')
   expect(there.ctx.sessions.list()).toEqual([])
+})
+
+test('a long file is read in pieces, and one that goes bad after it was checked leaves nothing behind', async () => {
+  const { agent, there, file, load, lines } = await exported()
+  agent.session.append('future/event', { text: '好😀'.repeat(100_000) })
+  const session = await load(lines().join('\n'))
+  expect(session.events.slice(0, -1)).toEqual(agent.session.events)
+
+  const recording = await there.ctx.transcripts.read(file)
+  truncateSync(file, 200_000)
+  await expect(there.ctx.transcripts.import(recording, there.cwd)).rejects.toThrow(file)
+  expect(there.ctx.sessions.list()).toMatchObject([{ id: session.id }])
+})
+
+test.skipIf(process.platform === 'win32')('a recording can come through a pipe', async () => {
+  const { agent, there, file, lines } = await exported()
+  execFileSync('mkfifo', [file])
+  const [recording] = await Promise.all([there.ctx.transcripts.read(file), writeFile(file, lines().join('\n'))])
+  expect((await there.ctx.transcripts.import(recording, there.cwd)).events.slice(0, -1)).toEqual(agent.session.events)
 })
 
 test("a plugin's events are checked while it is off", async () => {

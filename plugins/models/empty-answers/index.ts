@@ -23,9 +23,11 @@ export function apply(ctx: Context, { maxReminders }: z.infer<typeof Config>): v
   })
 }
 
-function emptyAnswersInARow({ session: { events } }: Agent): number {
-  const start = events.findLastIndex(
-    ({ type, data }) => type === 'turn/start' || (type === 'assistant/message' && !isEmptyAnswer(data.message)),
+function emptyAnswersInARow({ session }: Agent): number {
+  const start = session.findLast(
+    ['turn/start', 'assistant/message'],
+    ({ type, data }) => type === 'turn/start' || !isEmptyAnswer(data.message),
   )
-  return events.slice(start + 1).filter(({ type, data }) => type === 'assistant/message' && !data.cutOff).length
+  const since = [...session.read({ after: start?.seq })]
+  return since.filter(({ type, data }) => type === 'assistant/message' && !data.cutOff).length
 }

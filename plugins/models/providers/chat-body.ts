@@ -1,6 +1,7 @@
 // The body of a request in OpenAI's chat protocol. Each message is encoded once, however many steps repeat it.
 import type * as Pi from '@earendil-works/pi-ai'
 import { decodeThinkingSignature } from '@earendil-works/pi-ai/api/openai-completions-reasoning'
+import { type PostBody, wholeText } from '#sdk'
 import { type Dialect, thinkingFields } from './dialects.ts'
 import type { PiModel } from './provider.ts'
 
@@ -8,15 +9,15 @@ export type ChatOptions = Pick<Pi.SimpleStreamOptions, 'reasoning' | 'temperatur
 
 type Part = Pi.TextContent | Pi.ImageContent
 
-const encodings = new WeakMap<object, string>()
+const encodings = new WeakMap<object, PostBody>()
 
-export function toChatBody(model: PiModel, dialect: Dialect, context: Pi.Context, options: ChatOptions): string {
+export function toChatBody(model: PiModel, dialect: Dialect, context: Pi.Context, options: ChatOptions): PostBody {
   const { systemPrompt, tools = [] } = context
   const system = systemPrompt ? [encode({ role: 'system', content: systemPrompt })] : []
   const history = encodeHistory(context.messages, model, dialect)
   const offered = tools.map((tool) => {
     const { name, description, parameters } = tool
-    return remembered(tool, () => ({ type: 'function', function: { name, description, parameters } }))
+    return remembered(tool, () => encode({ type: 'function', function: { name, description, parameters } }))
   })
   if (dialect.cacheControlFormat === 'anthropic') for (const list of [system, history, offered]) markLastForCache(list)
 
@@ -31,15 +32,27 @@ export function toChatBody(model: PiModel, dialect: Dialect, context: Pi.Context
     temperature: options.temperature,
     ...thinkingFields(model, dialect, options.reasoning, limit),
   })
-  const toolsField = offered.length > 0 ? `"tools":[${offered.join(',')}],` : ''
-  return `{"model":${encode(model.id)},"messages":[${[...system, ...history].join(',')}],${toolsField}${rest.slice(1)}`
+  const toolsField = offered.length > 0 ? `"tools":[${offered.map(wholeText).join(',')}],` : ''
+  return joined(`{"model":${encode(model.id)},"messages":[`, [...system, ...history], `],${toolsField}${rest.slice(1)}`)
+}
+
+/** With commas between the items. Neighbouring strings become one. */
+function joined(opening: string, items: PostBody[], ending: string): PostBody {
+  if (items.every((item) => typeof item === 'string')) return opening + items.join(',') + ending
+  const parts: Exclude<PostBody, string> = []
+  let text = opening
+  for (const part of items.flatMap((item, index) => (index > 0 ? [',', item].flat() : item))) {
+    if (typeof part !== 'string') parts.push(text, part)
+    text = typeof part === 'string' ? text + part : ''
+  }
+  return [...parts, text + ending]
 }
 
 /** Anthropic's models cache only up to a mark, which goes on a tool itself and on the last text of a message. */
-function markLastForCache(encoded: string[]): void {
+function markLastForCache(encoded: PostBody[]): void {
   const last = encoded.pop()
   if (!last) return
-  const item = JSON.parse(last) as { content?: string | { type: string; text?: string }[] }
+  const item = JSON.parse(wholeText(last)) as { content?: string | { type: string; text?: string }[] }
   if (typeof item.content === 'string') item.content = [{ type: 'text', text: item.content }]
   const marked = item.content ? item.content.findLast(({ type }) => type === 'text') : item
   if (marked) Object.assign(marked, { cache_control: { type: 'ephemeral' } })
@@ -51,15 +64,15 @@ function encode(value: unknown): string {
   return JSON.stringify(value, (_key, each: unknown) => (typeof each === 'string' ? each.toWellFormed() : each))
 }
 
-function remembered(source: object, toWire: () => object): string {
-  const text = encodings.get(source) ?? encode(toWire())
+function remembered(source: object, toWire: () => PostBody): PostBody {
+  const text = encodings.get(source) ?? toWire()
   encodings.set(source, text)
   return text
 }
 
 /** The protocol wants a result for every call straight after the answer, and takes images only from the user. */
-function encodeHistory(messages: Pi.Message[], model: PiModel, dialect: Dialect): string[] {
-  const encoded: string[] = []
+function encodeHistory(messages: Pi.Message[], model: PiModel, dialect: Dialect): PostBody[] {
+  const encoded: PostBody[] = []
   let unanswered: string[] = []
   let images: Pi.ImageContent[] = []
 
@@ -67,7 +80,7 @@ function encodeHistory(messages: Pi.Message[], model: PiModel, dialect: Dialect)
     for (const id of unanswered) encoded.push(encode(toResult(id, 'The call has no result.')))
     const [first] = images
     const caption: Part = { type: 'text', text: 'The images in the results above:' }
-    if (first) encoded.push(remembered(first, () => ({ role: 'user', content: [caption, ...images].map(toPart) })))
+    if (first) encoded.push(remembered(first, () => encodeInput([caption, ...images])))
     unanswered = []
     images = []
   }
@@ -77,26 +90,28 @@ function encodeHistory(messages: Pi.Message[], model: PiModel, dialect: Dialect)
       if (!unanswered.includes(message.toolCallId)) continue
       unanswered = unanswered.filter((id) => id !== message.toolCallId)
       for (const part of message.content) if (part.type === 'image') images.push(part)
-      encoded.push(remembered(message, () => toResult(message.toolCallId, resultText(message.content))))
+      encoded.push(remembered(message, () => encode(toResult(message.toolCallId, resultText(message.content)))))
       continue
     }
     endResults()
     if (message.role === 'assistant') {
       for (const part of message.content) if (part.type === 'toolCall') unanswered.push(part.id)
-      encoded.push(remembered(message, () => toAnswer(message, model, dialect)))
-    } else encoded.push(remembered(message, () => toInput(message.content)))
+      encoded.push(remembered(message, () => encode(toAnswer(message, model, dialect))))
+    } else encoded.push(remembered(message, () => encodeInput(message.content)))
   }
   endResults()
   return encoded
 }
 
-function toPart(part: Part): object {
-  if (part.type === 'text') return { type: 'text', text: part.text }
-  return { type: 'image_url', image_url: { url: `data:${part.mimeType};base64,${part.data}` } }
+function encodePart(part: Part): PostBody {
+  if (part.type === 'text') return encode({ type: 'text', text: part.text })
+  const empty = encode({ type: 'image_url', image_url: { url: `data:${part.mimeType};base64,` } })
+  return [empty.slice(0, -3), { bytes: part.data.length, read: () => part.data }, empty.slice(-3)]
 }
 
-function toInput(content: string | Part[]): object {
-  return { role: 'user', content: typeof content === 'string' ? content : content.map(toPart) }
+function encodeInput(content: string | Part[]): PostBody {
+  if (typeof content === 'string') return encode({ role: 'user', content })
+  return joined('{"role":"user","content":[', content.map(encodePart), ']}')
 }
 
 function toResult(id: string, content: string): object {

@@ -1,6 +1,6 @@
 // Turns the session's messages into pi-ai's. A message depends only on those before it, so the prefix stays stable.
 import type * as Pi from '@earendil-works/pi-ai'
-import type { Attachments, ContentBlock, Message, ResultBlock, ToolCallBlock } from '#sdk'
+import type { Attachments, ContentBlock, ImageBlock, Message, ResultBlock, ToolCallBlock } from '#sdk'
 import type { PiModel } from './provider.ts'
 import { inTags } from './think-tags.ts'
 
@@ -64,6 +64,7 @@ function startConversion(model: PiModel, attachments: Attachments): Omit<Convers
       return { type: 'text', text: `[${name}: left out, as this model reads only text]` }
     const bytes = attachments.read(id)
     if (!bytes) return { type: 'text', text: `[${name}: no longer available]` }
+    if (model.api === 'openai-completions') return readWhenSent(block.attachment, attachments)
     return { type: 'image', mimeType: mediaType, data: Buffer.from(bytes).toString('base64') }
   }
 
@@ -142,6 +143,17 @@ function startConversion(model: PiModel, attachments: Attachments): Omit<Convers
   }
 
   return { sources, history, add }
+}
+
+/** Our own client sends images one at a time, so none stays in memory. */
+function readWhenSent({ id, mediaType }: ImageBlock['attachment'], attachments: Attachments): Pi.ImageContent {
+  return {
+    type: 'image',
+    mimeType: mediaType,
+    get data() {
+      return Buffer.from(attachments.read(id) ?? []).toString('base64')
+    },
+  }
 }
 
 /** The record of a message, if this very model wrote it and nothing has reshaped it since. */

@@ -21,7 +21,7 @@ export function apply(ctx: Context): void {
   ctx.provide('replay', {
     async prepare(recording, cwd) {
       const [{ Player }, { readScript }] = await Promise.all([import('./player.ts'), import('./script.ts')])
-      const script = readScript(recording.events)
+      const script = readScript([...recording.events])
       if (!script.turns.some(({ steps }) => steps.some(({ answer }) => answer)))
         throw new UsageError('No model answered in this recording, so there is nothing to replay.')
       // A recording must not gain a mode by naming a preset, and a flag's mode must not outlast its run.

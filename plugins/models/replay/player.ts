@@ -180,8 +180,9 @@ export class Player {
 
 /** The workspace as the model was told of it. The header lacks it in `run --json`, and has a later one after an import. */
 function rootOf({ cwd, events }: Recording): string | undefined {
-  const system = events.find((event) => event.type === 'request/header')?.data.system
-  return /^Workspace: (.+)$/m.exec(system ?? '')?.[1] ?? cwd
+  for (const { type, data } of events)
+    if (type === 'request/header') return /^Workspace: (.+)$/m.exec(data.system)?.[1] ?? cwd
+  return cwd
 }
 
 function describeEnding(reason: TurnEndReason | undefined): string {

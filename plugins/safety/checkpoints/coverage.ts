@@ -26,7 +26,7 @@ export function createCoverage({
       if (paths.length === 0 || neverAsks(exec)) return undefined
       const { workspace, session } = exec.agent
       // The turn's list has named these already: the session's own commands made them.
-      const said = session.events.flatMap(({ type, data }) => (type === 'checkpoint/changes' ? data.gaps : []))
+      const said = session.ofType('checkpoint/changes').flatMap(({ data }) => data.gaps)
       const known = new Set([
         ...(accepted.get(workspace.address) ?? []),
         ...said.map((gap) => 'path' in gap && gap.isNew && gap.path),

@@ -222,15 +222,14 @@ export function apply(ctx: Context, config: Config): void {
   })
 }
 
-function recordedThisTurn({ events }: Session): boolean {
-  const latest = events.findLast(({ type }) => type === 'checkpoint/changes' || type === 'turn/start')
-  return latest?.type === 'checkpoint/changes'
+function recordedThisTurn(session: Session): boolean {
+  return session.findLast(['checkpoint/changes', 'turn/start'])?.type === 'checkpoint/changes'
 }
 
 /** A background job can give a turn that is over its first changes. */
 function summariseLate(session: Session, turn: number): void {
-  const has = (wanted: string): boolean =>
-    session.events.some(({ type, data }) => type === wanted && 'turn' in data && data.turn === turn)
+  const has = (type: 'turn/end' | 'checkpoint/turn'): boolean =>
+    session.ofType(type).some(({ data }) => data.turn === turn)
   if (has('turn/end') && !has('checkpoint/turn')) summarise(session, turn)
 }
 

@@ -8,7 +8,6 @@ import {
   isExpectedGap,
   type RevertRequest,
   type Session,
-  type SessionEvent,
   type SessionEventMap,
   type TurnChanges,
 } from '#sdk'
@@ -60,17 +59,17 @@ export function logChanges(session: Session, record: SessionEventMap['checkpoint
 
 /** Logs what an earlier attempt for the same call, which began at `started`, did not. */
 export function logLateChanges(session: Session, record: SessionEventMap['checkpoint/changes'], started: number): void {
-  const earlier = session.events.flatMap(({ type, data, time }) =>
-    type === 'checkpoint/changes' && data.callId === record.callId && time >= started ? data : [],
-  )
+  const earlier = session
+    .ofType('checkpoint/changes')
+    .flatMap(({ data, time }) => (data.callId === record.callId && time >= started ? data : []))
   const logged = new Set(earlier.flatMap(({ changes }) => changes.map(({ path }) => path)))
   // Even an empty record says that the call is no longer pending.
   if (earlier.length > 0) session.append('checkpoint/changes', { ...record, changes: [], gaps: [] })
   logChanges(session, { ...record, changes: record.changes.filter(({ path }) => !logged.has(path)) })
 }
 
-export function changesByTurn({ events }: Session): TurnChanges[] {
-  const { entries, gaps, undoneAt } = fold(events)
+export function changesByTurn(session: Session): TurnChanges[] {
+  const { entries, gaps, undoneAt } = fold(session)
   const byTurn = Map.groupBy(entries, ({ turn }) => turn)
   return [...gaps]
     .flatMap(([turn, turnGaps]) => {
@@ -82,18 +81,18 @@ export function changesByTurn({ events }: Session): TurnChanges[] {
     .sort((a, b) => a.turn - b.turn)
 }
 
-export function changedPaths({ events }: Session, selection: ChangeSelection): string[] {
-  const entries = [...select(fold(events).entries, { ...selection, direction: 'undo' }).values()].flat()
+export function changedPaths(session: Session, selection: ChangeSelection): string[] {
+  const entries = [...select(fold(session).entries, { ...selection, direction: 'undo' }).values()].flat()
   return [...netChanges(entries), ...repositoriesAmong(entries)].map(({ path }) => path)
 }
 
-export function lastChangeOf({ events }: Session, path: string): Entry | undefined {
-  return fold(events).entries.findLast((entry) => entry.path === path && !entry.undone)
+export function lastChangeOf(session: Session, path: string): Entry | undefined {
+  return fold(session).entries.findLast((entry) => entry.path === path && !entry.undone)
 }
 
-export function stepsOf({ events }: Session, request: RevertRequest): Step[] {
+export function stepsOf(session: Session, request: RevertRequest): Step[] {
   const isUndo = request.direction === 'undo'
-  const chains = [...select(fold(events).entries, request).values()]
+  const chains = [...select(fold(session).entries, request).values()]
   const groupOf = (chain: Entry[]): string => unitOf(chain[0]!)
   const lastBreaks = new Map<string, number>()
   const telling = chains.filter(([first]) => !isGitObject(first!) && !isDatabaseIndex(first!))
@@ -215,7 +214,8 @@ interface Ledger {
   undoneAt: Map<number, number>
 }
 
-function fold(events: readonly SessionEvent[]): Ledger {
+function fold(session: Session): Ledger {
+  const events = session.ofType('checkpoint/changes', 'checkpoint/revert', 'session/imported')
   const ledger: Ledger = { entries: [], gaps: new Map(), undoneAt: new Map() }
   const { entries, gaps, undoneAt } = ledger
   const imported = events.findLastIndex(({ type }) => type === 'session/imported')

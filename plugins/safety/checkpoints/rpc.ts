@@ -50,11 +50,11 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
     z.object({ sessionId: z.string(), turn: z.int() }),
     (input) => checkpoints.changes(sessions.open(input.sessionId)).find(({ turn }) => turn === input.turn) ?? null,
     (refresh, input) => {
-      let seen = sessions.open(input.sessionId).events.length
-      return ctx.on('session/changed', ({ id, events }) => {
-        if (id !== input.sessionId) return
-        if (events.slice(seen).some(({ type }) => type.startsWith('checkpoint/'))) refresh()
-        seen = events.length
+      let seen = sessions.open(input.sessionId).length
+      return ctx.on('session/changed', (session) => {
+        if (session.id !== input.sessionId) return
+        if ([...session.read({ after: seen })].some(({ type }) => type.startsWith('checkpoint/'))) refresh()
+        seen = session.length
       })
     },
   )
