@@ -46,7 +46,7 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   await expect(dialog).toContainText('Old notes')
   await dialog.getByRole('radiogroup', { name: 'cart.js' }).getByRole('radio', { name: 'Restore' }).click()
   await shoot(app, 'undo-conflict')
-  await button('Undo', dialog).click()
+  await button('Undo 2, keep 1', dialog).click()
   await expect(button('Redo', row)).toBeVisible()
   expect(['cart.js', '说明.md', 'tax.js'].map(text)).toEqual(['const tax = 0\n', 'My notes\n', false])
 
@@ -108,8 +108,41 @@ test('after a restart, undo brings back the repository, and what was typed in th
   await row.getByRole('button', { name: 'Undo', exact: true }).click()
   await expect(page.getByRole('dialog')).toContainText('notes.md')
   await inspectThemes(app, 'undo-unsure')
-  await page.getByRole('dialog').getByRole('button', { name: 'Undo', exact: true }).click()
+  await page
+    .getByRole('dialog')
+    .getByRole('button', { name: /^Undo \d+ changes$/ })
+    .click()
   await expect(row.getByRole('button', { name: 'Redo' })).toBeVisible()
   expect(sh(GIT_STATE)).toBe(before)
   expect(sh('cat notes.md .env')).toBe('My own notes\nPASSWORD=hunter2\n')
+})
+
+test('a long command’s burst is undone as proposed, a lone save stays, and doing nothing is said', async ({
+  launch,
+}) => {
+  const sources = Object.fromEntries([1, 2, 3, 4, 5, 6].map((number) => [`src/${number}.js`, 'old\n']))
+  const format = 'for each in src/*; do echo new > $each; done'
+  const app = await launch({
+    settings: { mode: 'auto' },
+    files: { ...sources, 'notes.md': 'old\n', 'format.sh': format },
+  })
+  const { page, model, cwd } = app
+  const text = (name) => readFileSync(join(cwd, name), 'utf8')
+  const dialog = page.getByRole('dialog')
+  model.script(bash(`sleep 1.1; sh format.sh; sleep 1.1; ${PAUSE}`), 'Formatted.')
+  await send(page, 'Format')
+  await expect.poll(() => existsSync(join(cwd, 'node_modules/started')), { timeout: 20_000 }).toBe(true)
+  writeFiles(cwd, { 'notes.md': 'mine\n', 'node_modules/go': '' })
+  const undo = page.getByRole('region', { name: 'Changed 7 files' }).getByRole('button', { name: 'Undo', exact: true })
+  await undo.click()
+  await expect(dialog.getByRole('radiogroup').first()).toHaveAccessibleName('notes.md')
+  await shoot(app, 'undo-burst')
+  await dialog.getByRole('button', { name: 'Undo 6, keep 1' }).click()
+  await expect(page.getByRole('button', { name: 'Redo' })).toBeVisible()
+  expect(['src/1.js', 'src/6.js', 'notes.md'].map(text)).toEqual(['old\n', 'old\n', 'mine\n'])
+
+  await undo.click()
+  await dialog.getByRole('button', { name: 'Keep and close' }).click()
+  await expect(page.getByText('Nothing was changed, because everything was kept.').first()).toBeVisible()
+  await shoot(app, 'undo-nothing')
 })

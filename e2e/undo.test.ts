@@ -85,7 +85,7 @@ test('an undo that is killed, and then cannot write, finishes when it is run aga
   const limited = ['bash', '-c', 'trap "" XFSZ; ulimit -f 6000; exec "$@"', '-', process.execPath, BIN]
   expect(await runCli({ ...k, command: limited }, undo)).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/^Could not revert src\/large\. .*\n$/),
+    stderr: expect.stringMatching(/^Could not revert src\/large\. .*\nTurn 1 is not all undone.*\n$/),
   })
   expect(await runCli(k, undo)).toEqual({ code: 0, stdout: 'Reverted src/large\n', stderr: '' })
   expect(picture(k.cwd)).toEqual(before)
@@ -121,6 +121,21 @@ test('what an undo left alone is still listed by the next', async () => {
   const first = await undo(stderr)
   expect(first).toMatchObject({ code: 1, stderr: expect.stringContaining('Conflict: a was left alone') })
   expect(await undo(stderr, '--dry-run')).toEqual(first)
+}, 90_000)
+
+test('a turn that is partly undone is finished, or kept, before an earlier one is reached', async () => {
+  const { k, agent, turn, text } = await startUndoing({ files: { 'format.sh': 'echo new | tee c d', c: 'c', d: 'd' } })
+  await turn(bash('echo a > a'))
+  await turn(bash('sh format.sh; echo b > b'))
+  await k.stop()
+  writeFiles(k.cwd, { d: 'mine' })
+  const undo = (...options) => runCli(k, ['sessions', 'undo', agent.id, ...options])
+  expect(await undo()).toMatchObject({ code: 1, stdout: 'Reverted b\n' })
+  expect(await undo('--yes')).toMatchObject({ code: 1, stdout: 'Reverted c\n' })
+  expect(await undo('--yes')).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('--keep') })
+  expect(await undo('--keep', 'd')).toMatchObject({ code: 0, stdout: '' })
+  expect(await undo()).toMatchObject({ code: 0, stdout: 'Reverted a\n' })
+  expect(['c', 'd'].map(text)).toEqual(['c', 'mine'])
 }, 90_000)
 
 /** A short command writes `a` and `b` and removes `c`. Meanwhile, `b` is saved elsewhere. */

@@ -42,12 +42,18 @@ export function isExpectedGap({ reason }: CheckpointGap): boolean {
   return reason === 'ignored' || reason === 'background'
 }
 
+export interface Standing {
+  undone: boolean
+  /** The user chose to leave it out of an undo. */
+  kept?: true
+}
+
 export interface TurnChanges {
   turn: number
   /** The net change of each path. A folder is listed only if nothing in it is. */
-  files: (FileChange & { undone: boolean })[]
+  files: (FileChange & Standing)[]
   /** The repositories whose commits, branches, stash, index or settings changed. */
-  repositories: { path: string; undone: boolean }[]
+  repositories: ({ path: string } & Standing)[]
   gaps: CheckpointGap[]
   /** The seq of the last undo of it, whole or not, unless it was redone since. */
   undoneAt?: number
@@ -67,6 +73,8 @@ export interface RevertRequest extends ChangeSelection {
   overwrite?: Pick<Conflict, 'path' | 'current'>[]
   /** Files and repositories to leave as they are. */
   keep?: string[]
+  /** The conflicts that the user has seen and does not want overwritten. The log has them as kept. */
+  declined?: string[]
   /** Works out the outcome, and changes nothing. */
   dryRun?: boolean
 }

@@ -5,8 +5,6 @@ import { translate } from '#sdk/ui/messages'
 
 /** Those of the files that the user wants reverted, or nothing if they break off. */
 export async function askAboutUncertain(files: Conflict[]): Promise<Conflict[] | undefined> {
-  note('Changed while a command ran, probably by that command, but perhaps by a save of yours:')
-  for (const path of files.flatMap((each) => each.files ?? each.path)) note(`  ${path}`)
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   const closed = new AbortController()
   terminal.on('close', () => closed.abort())
@@ -18,13 +16,31 @@ export async function askAboutUncertain(files: Conflict[]): Promise<Conflict[] |
       .toLowerCase()
     return choices.find((choice) => choice.startsWith(answer)) ?? ask(question, choices)
   }
-  try {
-    const all =
-      files.length > 1 ? await ask('Revert them? [Y]es, [n]o, ask for [e]ach ', ['yes', 'no', 'each']) : 'each'
-    if (all !== 'each') return all === 'yes' ? files : []
+
+  /** `usual` is the answer that Enter gives. */
+  async function askAbout(some: Conflict[], heading: string, usual: 'yes' | 'no'): Promise<Conflict[]> {
+    if (some.length === 0) return []
+    note(heading)
+    for (const path of some.flatMap((each) => each.files ?? each.path)) note(`  ${path}`)
+    const choices = usual === 'yes' ? ['yes', 'no'] : ['no', 'yes']
+    const [long, short] = usual === 'yes' ? ['[Y]es, [n]o', '[Y/n]'] : ['[y]es, [N]o', '[y/N]']
+    const all = some.length > 1 ? await ask(`Revert them? ${long}, ask for [e]ach `, [...choices, 'each']) : 'each'
+    if (all !== 'each') return all === 'yes' ? some : []
     const agreed: Conflict[] = []
-    for (const file of files) if ((await ask(`Revert ${file.path}? [Y/n] `, ['yes', 'no'])) === 'yes') agreed.push(file)
+    for (const file of some) if ((await ask(`Revert ${file.path}? ${short} `, choices)) === 'yes') agreed.push(file)
     return agreed
+  }
+  const probable = files.filter(({ cause }) => cause === 'unsure')
+  const others = files.filter(({ cause }) => cause !== 'unsure')
+  try {
+    return [
+      ...(await askAbout(
+        probable,
+        'Changed while a command ran, probably by that command, but perhaps by a save of yours:',
+        'yes',
+      )),
+      ...(await askAbout(others, 'Changed during the turn, and may well be your own work:', 'no')),
+    ]
   } catch {
     return undefined
   } finally {

@@ -67,7 +67,9 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
     }
 
     const { turn } = chosen
-    const { dryRun, keep } = options
+    const { dryRun } = options
+    const goesOn = direction === 'undo' && chosen.undoneAt && options.turn === undefined
+    const keep = [...(options.keep ?? []), ...(goesOn ? keptIn(chosen) : [])]
     const request = { direction, turn, keep, dryRun }
     const doubts = await checkpoints.conflicts(agent, request)
     // That has found what a pending call changed.
@@ -77,20 +79,22 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
       gaps: all = [],
     } = checkpoints.changes(agent.session).find((each) => each.turn === turn) ?? {}
     const listed = new Set([...files, ...repositories].map(({ path }) => path))
-    const unknown = keep?.find((path) => !listed.has(path))
+    const unknown = keep.find((path) => !listed.has(path))
     if (unknown) throw new UsageError(`Turn ${turn} did not change ${unknown}. Write the path as --dry-run lists it.`)
     const unsure = doubts.filter(isUnsure)
-    const asks = unsure.length > 0 && atTerminal() && !dryRun && !options.yes && !options.overwrite
-    const agreed = asks ? await askAboutUncertain(unsure) : options.yes ? unsure : []
+    const uncertain = doubts.filter((each) => isUnsure(each) || each.cause === 'during')
+    const asks = uncertain.length > 0 && atTerminal() && !dryRun && !options.yes && !options.overwrite
+    const agreed = asks ? await askAboutUncertain(uncertain) : options.yes ? unsure : []
     if (!agreed) {
       note('\nNothing was changed.')
       return EXIT.failed
     }
-    const declined = asks ? unsure.filter((each) => !agreed.includes(each)).map(({ path }) => path) : []
+    const declined = asks ? uncertain.filter((each) => !agreed.includes(each)).map(({ path }) => path) : []
     const { reverted, conflicts, failures } = await checkpoints.revert(agent, {
       ...request,
       overwrite: options.overwrite ? doubts : agreed,
-      keep: declined.length > 0 ? [...(keep ?? []), ...declined] : keep,
+      keep: [...keep, ...unsure.map(({ path }) => path).filter((path) => declined.includes(path))],
+      declined,
     })
 
     const verb = { undo: ['Reverted', 'Would revert'], redo: ['Restored', 'Would restore'] }[direction][dryRun ? 1 : 0]
@@ -98,14 +102,14 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
     for (const { path, cause, rescued } of conflicts) {
       const isRescued = rescued && !failures.some((failure) => failure.path === path)
       if (isRescued) print(forStdout(`${dryRun ? 'Would bring' : 'Brought'} back in ${path}: ${rescued.join(', ')}`))
-      if (cause === 'unsure') continue
+      if (cause === 'unsure' || declined.includes(path)) continue
       const what = [rescued ? `the rest of ${path}` : path, WHY_LEFT[cause]].join(' ')
       note(`Conflict: ${what}. Choose a version in the app, or add --turn ${turn} --overwrite.`)
     }
-    const uncertain = conflicts.filter(isUnsure).map(({ path }) => path)
-    if (uncertain.length > 0)
+    const probable = conflicts.filter(isUnsure).map(({ path }) => path)
+    if (probable.length > 0)
       note(
-        `Uncertain: ${uncertain.join(', ')} changed while a command ran, probably by that command, but perhaps by a save from elsewhere. To revert that too, add --turn ${turn} --yes, with --keep PATH for a file of yours.`,
+        `Uncertain: ${probable.join(', ')} changed while a command ran, probably by that command, but perhaps by a save from elsewhere. To revert that too, add --turn ${turn} --yes, with --keep PATH for a file of yours.`,
       )
     for (const { path, message } of failures) note(`Could not revert ${path}. ${message}`)
     const gaps = direction === 'undo' ? all.filter(({ reason }) => reason !== 'background') : []
@@ -113,8 +117,15 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
     if (listed.size === 0) note(`Turn ${turn} changed nothing that can be undone. The next undo takes the turn before.`)
     else if (reverted.length + conflicts.length + failures.length + declined.length === 0)
       note(`Turn ${turn} has nothing to ${direction}.`)
-    const isWhole = conflicts.length + failures.length === 0 && gaps.every(({ reason }) => reason === 'ignored')
-    return isWhole ? EXIT.done : EXIT.failed
+    const open = [...conflicts.filter(({ path }) => !declined.includes(path)), ...failures]
+    const hasGaps = gaps.some(({ reason }) => reason !== 'ignored')
+    if (direction === 'undo' && open.length > 0)
+      note(
+        `Turn ${turn} is not all undone, so the next undo takes it again. To leave a file as it is, add --keep PATH.`,
+      )
+    else if (hasGaps && !dryRun && listed.size > 0)
+      note(`No more of turn ${turn} can be undone. The next undo takes the turn before.`)
+    return open.length > 0 || hasGaps ? EXIT.failed : EXIT.done
   })
 }
 
@@ -130,30 +141,29 @@ async function choose(
     if (!named) throw new UsageError(`Turn ${options.turn} of this session changed no files.`)
     return named
   }
-  const partsOf = ({ files, repositories }: TurnChanges): { undone: boolean }[] => [...files, ...repositories]
   if (direction === 'redo') {
     const undone = turns.filter((each) => partsOf(each).some(({ undone }) => undone))
     return undone.toSorted((a, b) => (b.undoneAt ?? Infinity) - (a.undoneAt ?? Infinity) || a.turn - b.turn)[0]
   }
-  // A turn is passed over only once an undo has been there, and another would get no further.
-  const passed: TurnChanges[] = []
-  function take(chosen: TurnChanges | undefined): TurnChanges | undefined {
-    for (const { turn } of passed.filter((each) => each !== chosen))
-      note(`Turn ${turn} still has changes that were left alone. To see them, add --turn ${turn} --dry-run.`)
-    return chosen
-  }
+  // An earlier turn is reached only when all of this one is undone, or kept by the user's own choice.
   for (const each of turns.toReversed()) {
-    if (!each.undoneAt) return take(each)
-    if (partsOf(each).every(({ undone }) => undone)) continue
-    const { reverted, conflicts, failures } = await checkpoints.revert(agent, {
-      direction,
-      turn: each.turn,
-      dryRun: true,
-    })
-    if (failures.some(({ isInUse }) => isInUse)) return take(each)
-    if ((options.yes || atTerminal()) && conflicts.some(isUnsure)) return take(each)
-    if (reverted.length > 0 || (options.overwrite && conflicts.length > 0)) return take(each)
-    if (conflicts.length + failures.length > 0) passed.push(each)
+    const { turn, undoneAt } = each
+    if (!undoneAt) return each
+    const keep = keptIn(each)
+    if (partsOf(each).some(({ undone, kept }) => !undone && !kept)) {
+      const { reverted, conflicts, failures } = await checkpoints.revert(agent, { direction, turn, keep, dryRun: true })
+      if (reverted.length + conflicts.length + failures.length > 0) return each
+    }
+    if (keep.length > 0)
+      note(`Turn ${turn} still has changes that you kept. To see them, add --turn ${turn} --dry-run.`)
   }
-  return take(passed[0])
+  return undefined
+}
+
+function partsOf({ files, repositories }: TurnChanges): TurnChanges['repositories'] {
+  return [...files, ...repositories]
+}
+
+function keptIn(turn: TurnChanges): string[] {
+  return partsOf(turn).flatMap(({ path, kept }) => (kept ? path : []))
 }

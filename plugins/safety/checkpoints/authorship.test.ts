@@ -98,3 +98,40 @@ test('a lock file that changes during a command is named before it is reverted',
   await during('sh test.sh', () => writeFiles(k.cwd, { 'package-lock.json': '{}' }))
   expect(await checkpoints.conflicts(agent, { direction: 'undo' })).toMatchObject([{ cause: 'unsure' }])
 })
+
+const causes = (conflicts) => Object.fromEntries(conflicts.map(({ path, cause }) => [path, cause]))
+
+test.for([
+  [`sed -i s/old/agent/ notes.md && sh check.sh`],
+  [`echo agent >> notes.md && sh check.sh; sleep 0`],
+  [`cp a notes.md; sleep 2.1; ${PAUSE}`],
+])('an outside save to a file that `%s` wrote earlier is asked about, also by name', async ([command]) => {
+  const { k, during, undo, text } = await startUndoing({ files: { ...files, 'check.sh': `sleep 2.1; ${PAUSE}` } })
+  await during(command, () => writeFiles(k.cwd, { 'notes.md': 'mine' }))
+  for (const request of [{}, { paths: ['notes.md'] }])
+    expect(causes((await undo(request)).conflicts)).toEqual({ 'notes.md': 'during' })
+  expect(text('notes.md')).toBe('mine')
+})
+
+test('an outside move and removal during a long command are asked about, and kept by default', async () => {
+  const { during, undo, sh } = await startUndoing({ files: { ...files, 'check.sh': `sleep 1.1; ${PAUSE}` } })
+  await during('rm docs/b; sh check.sh; sleep 0', () => sh('mv notes.md mine.md; rm a'))
+  const { reverted, conflicts } = await undo()
+  expect(reverted).toEqual(['docs/b'])
+  expect(causes(conflicts)).toEqual({ a: 'during', 'mine.md': 'during', 'notes.md': 'during' })
+})
+
+test.for([
+  ['Git’s work before a long check', 'git reset -q --hard HEAD~1 && sh check.sh'],
+  ['a formatter’s one file', 'sleep 1.1; sh format.sh --write src; sh check.sh'],
+  ['a burst of deletions', 'sleep 1.1; find many -type f -delete; sh check.sh'],
+])('%s is proposed for undoing, and a lone save is not', async ([, command]) => {
+  const { k, during, undo, sh, state } = await startUndoing()
+  sh(`${REPOSITORY}\nmkdir many; for each in 1 2 3 4 5; do echo $each > many/$each; done`)
+  writeFiles(k.cwd, { 'check.sh': `sleep 1.1; ${PAUSE}`, 'format.sh': 'echo new > src/a.txt', 'mine.md': 'mine' })
+  const before = state()
+  writeFiles(k.cwd, { 'mine.md': 'old' })
+  await during(`${command}; sleep 0`, () => writeFiles(k.cwd, { 'mine.md': 'mine' }))
+  expect(causes((await undo()).conflicts)).toEqual({ 'mine.md': 'during' })
+  expect(state()).toEqual(before)
+})

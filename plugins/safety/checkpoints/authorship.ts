@@ -1,7 +1,10 @@
-// No file system says who wrote a file. This weighs what can be known: what ran, what it names, and for how long.
-import { basename, isAbsolute, join, relative } from 'node:path'
-import { type ParsedCommand, UNKNOWN_TEXT, type Workspace } from '#sdk'
+// No file system says who wrote a file. This weighs what can be known: what ran, what it names, and when files changed.
+import { basename, join } from 'node:path'
+import type { Workspace } from '#sdk'
 import { isWithin, readGit } from '#sdk/node'
+import { burstsAmong, changeTimes } from './change-times.ts'
+import { type CommandReading, type Filler, readCommands } from './command-reading.ts'
+import type { Disk } from './disk.ts'
 import { blobOf, type Difference } from './states.ts'
 
 /** `unsure` is probably the call's, `contested` may well be someone else's, and `other` cannot be the call's. */
@@ -11,6 +14,7 @@ export interface Evidence {
   /** Absent for a tool that does not say what it runs. */
   commands?: string[]
   startsInRoot: boolean
+  started: number
   durationMs: number
   /** No call ran, only background jobs. */
   isBetweenCalls: boolean
@@ -21,69 +25,102 @@ export interface Evidence {
 
 /** In less than this, a save from elsewhere is unlikely. */
 const BRIEF_MS = 2000
+/** How soon the first part of a command writes, and how soon after its last write a command ends. */
+const START_MS = 1000
+const END_MS = 500
+/** Another machine gives times in whole seconds, and is heard from later. */
+const REMOTE_SLACK_MS = 1500
+/** A person seldom saves this many files at once. */
+const MANY = 5
 const GIT_TIMEOUT_MS = 5000
-const words = (text: string): Set<string> => new Set(text.split(' '))
-const WRITES_NOTHING = words(
-  'sleep wait true false : [ [[ test echo printf cat ls pwd cd head tail wc grep cut tr date diff cmp stat which seq',
-)
-const ARRANGES_FILES = words('rm rmdir unlink ln mkdir chmod')
-const COPIES = words('cp mv install')
-const FILLS_FILES = words('touch tee sed truncate shred dd')
-const GIT_READS = words('status log diff show blame grep ls-files rev-parse describe')
-const GIT_KEEPS_FILES = words(
-  'add commit branch tag fetch push gc prune repack pack-refs reflog update-ref config init',
-)
 const LOCK_FILE = /(\.lockb?|-lock\.(json|yaml)|^go\.sum)$/
 
-export async function weighAuthors(
-  workspace: Workspace,
-  { commands, startsInRoot, durationMs, isBetweenCalls, differences, isInRepository, isOpenInEditor }: Evidence,
-): Promise<(difference: Difference) => Author> {
-  const { shell, root } = workspace
-  const unknown: ParsedCommand = { commands: [[UNKNOWN_TEXT]], reads: [], writes: [], opaque: true }
-  const parsed = commands
-    ? await Promise.all(commands.map((command) => shell.parse(command).catch(() => unknown)))
-    : [unknown]
-  const simple = parsed.flatMap((each) => each.commands)
-  const programs = simple.map(([program = '']) => program)
-  const redirected = parsed.flatMap(({ writes }) => writes)
-  const isPlain = parsed.every(({ opaque }) => !opaque)
-  if (isPlain && redirected.length === 0 && programs.every((each) => WRITES_NOTHING.has(each))) return () => 'other'
+export async function weighAuthors(disk: Disk, evidence: Evidence): Promise<(difference: Difference) => Author> {
+  const { workspace } = disk
+  const { started, durationMs, isBetweenCalls, differences, isInRepository, isOpenInEditor } = evidence
+  const command = await readCommands(workspace, evidence.commands, evidence.startsInRoot)
+  if (command.writesNothing) return () => 'other'
 
-  const gitVerbs = simple.flatMap(([program, ...args]) => (program === 'git' ? [verbOf(args)] : []))
-  const gitWrites = gitVerbs.filter((verb) => !GIT_READS.has(verb))
-  const isKnown = (program: string): boolean =>
-    program === 'git' || [WRITES_NOTHING, ARRANGES_FILES, COPIES, FILLS_FILES].some((kind) => kind.has(program))
-  const runsUnknown = !programs.every(isKnown)
-  const isLong = isBetweenCalls || durationMs >= BRIEF_MS || programs.includes('sleep')
-  const isAnchored = startsInRoot && !programs.includes('cd')
-  const matcherOf = (names: string[]): ((path: string) => boolean) => {
-    const patterns = names.map((name) => patternOf(name, root, isAnchored))
-    return (path) => patterns.some((pattern) => pattern.test(`/${relative(root, path).replaceAll('\\', '/')}/`))
-  }
-  const isFilled = matcherOf([...redirected, ...simple.flatMap(filesFilledBy)])
-  const isArranged = matcherOf(
-    simple.flatMap(([program = '', ...args]) =>
-      ARRANGES_FILES.has(program) || program === 'mv' ? args.map((word) => `${word}/**`) : [],
-    ),
-  )
+  const { runsUnknown, isArranged } = command
+  const isLong = isBetweenCalls || durationMs >= BRIEF_MS || command.sleeps
+  const times = isLong ? await changeTimes(disk, differences) : new Map<string, number>()
+  const slack = workspace.origin ? REMOTE_SLACK_MS : 0
+  const isEarly = (path: string, ms: number): boolean => times.get(path)! <= started + ms + slack
+  const isLate = (path: string): boolean => times.get(path)! >= started + durationMs - END_MS - slack
+
   const removed = new Set(differences.flatMap(({ before, after }) => (after ? [] : [blobOf(before)])))
-  const copies = differences.filter(({ path, before, after }) => !before && after?.kind === 'folder' && isFilled(path))
-  const checksOut = gitWrites.some((verb) => !GIT_KEEPS_FILES.has(verb)) && !runsUnknown && !isLong
-  const wroteFiles = differences.some(({ path, after }) => after?.kind === 'file' && !isInRepository(path))
-  const checkedOut = new Set(checksOut && wroteFiles ? await filesAsInIndex(workspace) : [])
-
-  return ({ path, before, after }) => {
-    const isWritten = after?.kind === 'file' && after.blob !== blobOf(before) && !removed.has(after.blob)
-    // Undoing a removal, a move or a change of mode takes nobody's words away.
-    if (!isWritten && (!isBetweenCalls || isArranged(path))) return 'own'
-    if (isOpenInEditor(path)) return 'contested'
-    if (isFilled(path) || copies.some((folder) => isWithin(folder.path, path))) return 'own'
-    if (runsUnknown && !isBetweenCalls && LOCK_FILE.test(basename(path))) return 'unsure'
-    const byGit = gitWrites.some((verb) => isInRepository(path) || !GIT_KEEPS_FILES.has(verb))
-    if (byGit && !runsUnknown) return !isLong && (isInRepository(path) || checkedOut.has(path)) ? 'own' : 'unsure'
-    return isLong ? 'contested' : 'unsure'
+  const isWritten = ({ before, after }: Difference): boolean =>
+    after?.kind === 'file' && after.blob !== blobOf(before) && !removed.has(after.blob)
+  const copies = differences.filter(
+    ({ path, before, after }) =>
+      !before && after?.kind === 'folder' && command.fillers.some(({ names }) => names(path)),
+  )
+  const fillersOf = (path: string): Filler[] => {
+    const named = [path, ...copies.map((folder) => folder.path).filter((folder) => isWithin(folder, path))]
+    return command.fillers.filter(({ names }) => named.some(names))
   }
+  const wroteFiles = differences.some(({ path, after }) => after?.kind === 'file' && !isInRepository(path))
+  const checkedOut = new Set(command.checksOut && wroteFiles ? await filesAsInIndex(workspace) : [])
+  const inBulk = isLong && runsUnknown ? changedInBulk(command, evidence, times, isWritten) : new Set()
+
+  /** That a command names a file does not prove that it wrote the last version. The time has to fit as well. */
+  function ofNamed(path: string, fillers: Filler[]): Author {
+    if (!isLong || isEarly(path, START_MS)) return 'own'
+    const comesLast = fillers.some(({ precedesSlow }) => !precedesSlow)
+    if (comesLast && (isBetweenCalls || isLate(path))) return 'own'
+    const mayFit = comesLast || fillers.some(({ followsSlow }) => followsSlow) || isEarly(path, BRIEF_MS)
+    return mayFit || inBulk.has(path) || checkedOut.has(path) ? 'unsure' : 'contested'
+  }
+
+  function ofUnnamed({ path, after }: Difference): Author {
+    const byGit = isInRepository(path) ? command.changesRepository : command.checksOut
+    const isGits = byGit && (isInRepository(path) || checkedOut.has(path))
+    if (!isLong) return isGits && !runsUnknown ? 'own' : 'unsure'
+    if (byGit && !runsUnknown) return 'unsure'
+    if (isBetweenCalls) return 'contested'
+    const isProbable =
+      isGits ||
+      (byGit && (!after || isEarly(path, START_MS))) ||
+      (runsUnknown && LOCK_FILE.test(basename(path))) ||
+      inBulk.has(path) ||
+      (command.startsUnknown && isEarly(path, START_MS)) ||
+      (command.endsUnknown && isLate(path))
+    return isProbable ? 'unsure' : 'contested'
+  }
+
+  return (difference) => {
+    const { path, before, after } = difference
+    if (!isWritten(difference)) {
+      const hasContent = Boolean(blobOf(before) ?? blobOf(after))
+      if (!isLong || isArranged(path) || (!hasContent && !isBetweenCalls)) return 'own'
+    } else if (isOpenInEditor(path)) return 'contested'
+    const fillers = after ? fillersOf(path) : []
+    return fillers.length > 0 ? ofNamed(path, fillers) : ofUnnamed(difference)
+  }
+}
+
+/** The files that were written or deleted in the way of a program: many at once, or first among a formatter's targets. */
+function changedInBulk(
+  { rewriters, changesRepository }: CommandReading,
+  { differences, isInRepository, isBetweenCalls }: Evidence,
+  times: Map<string, number>,
+  isWritten: (difference: Difference) => boolean,
+): Set<string> {
+  if (isBetweenCalls) return new Set()
+  const written = differences.filter(isWritten).map(({ path }) => path)
+  const targets = rewriters.map((names) => written.filter((path) => names(path) && !isInRepository(path)))
+  const rewritten = targets.flatMap((paths) => burstsAmong(paths, times)[0] ?? [])
+  const explained = new Set(rewritten)
+  const arrived = new Set(differences.map(({ after }) => blobOf(after)))
+  const deleted = differences
+    .filter(({ before, after }) => !after && blobOf(before) && !arrived.has(blobOf(before)))
+    .map(({ path }) => path)
+  const many = [written.filter((path) => !explained.has(path)), deleted]
+    .flatMap((paths) => burstsAmong(paths, times))
+    // Files that change along with the repository, while the command has no Git in it, are someone's checkout.
+    .filter((burst) => changesRepository || !burst.some(isInRepository))
+    .filter((burst) => burst.filter((path) => !isInRepository(path)).length >= MANY)
+  return new Set([...rewritten, ...many.flat()])
 }
 
 /** What Git checks out matches its index, and a save from elsewhere does not. */
@@ -96,35 +133,7 @@ async function filesAsInIndex(workspace: Workspace): Promise<string[]> {
     .map((entry) => join(workspace.root, entry.slice(2)))
 }
 
-/** The files into which one simple command writes, as globs. */
-function filesFilledBy([program = '', ...args]: string[]): string[] {
-  const names = args.filter((word) => !word.startsWith('-'))
-  if (COPIES.has(program)) {
-    const to = names.pop() ?? ''
-    return [to, ...names.map((from) => `${to}/${basename(from)}/**`)]
-  }
-  if (program === 'dd') return names.flatMap((word) => /^of=(.+)/.exec(word)?.[1] ?? [])
-  if (program === 'sed' || program === 'perl')
-    return args.some((word) => /^(-[a-zE]*i|--in-place)/.test(word)) ? names : []
-  return FILLS_FILES.has(program) ? names : []
-}
-
 /** The names by which Vim, Emacs and LibreOffice mark a file as open. */
 export function editorMarksOf(name: string): string[] {
   return [`.${name}.swp`, `.#${name}`, `.~lock.${name}#`]
-}
-
-function verbOf(args: string[]): string {
-  return args.find((word, index) => !word.startsWith('-') && !/^-[cC]$/.test(args[index - 1] ?? '')) ?? ''
-}
-
-/** Matches a path in the workspace, written between slashes. Unless it is anchored, a glob may start in any folder. */
-function patternOf(glob: string, root: string, isAnchored: boolean): RegExp {
-  const names = (isAbsolute(glob) ? relative(root, glob) : glob)
-    .split(/[\\/]/)
-    .filter((name) => !/^\.{0,2}$/.test(name))
-  const parts = names.map((name) =>
-    name === '**' ? '(.+/)?' : `${name.replaceAll(/[$()+.?[\]^{|}]/g, '\\$&').replaceAll(/\*+/g, '[^/]*')}/`,
-  )
-  return new RegExp(names.length > 0 ? `${isAnchored ? '^' : ''}/${parts.join('')}$` : '(?!)')
 }

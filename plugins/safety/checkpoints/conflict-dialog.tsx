@@ -10,9 +10,12 @@ import { StateDiff } from './state-diff.tsx'
 const CONFLICTS_AT_FIRST = 10
 const FILES_AT_FIRST = 3
 
+const isProbable = ({ cause }: Conflict): boolean => cause === 'unsure'
+const countOf = (conflicts: Conflict[]): number => conflicts.reduce((sum, { files }) => sum + (files?.length ?? 1), 0)
+
 /** A file starts as kept unless it is probably the agent's, so that confirming without reading loses nothing. */
-export function ConflictDialog({ direction, conflicts, answer }: Question): ReactNode {
-  const [restored, setRestored] = useState(conflicts.filter(({ cause }) => cause === 'unsure'))
+export function ConflictDialog({ direction, conflicts, certain, answer }: Question): ReactNode {
+  const [restored, setRestored] = useState(conflicts.filter(isProbable))
   const options = (['keep', 'restore'] as const).map((value) => ({ value, label: t(value) }))
 
   function draw(conflict: Conflict): ReactNode {
@@ -51,7 +54,11 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
   }
 
   const hasFiles = conflicts.some(({ isRepository }) => !isRepository)
-  const count = conflicts.reduce((sum, { files }) => sum + (files?.length ?? 1), 0)
+  const count = countOf(conflicts)
+  const [reverted, kept] = [certain + countOf(restored), count - countOf(restored)]
+  const title = conflicts.every(isProbable) ? 'probable' : 'conflicts'
+  // What may be the user's comes first, so that a long list does not hide it.
+  const ordered = conflicts.toSorted((a, b) => Number(isProbable(a)) - Number(isProbable(b)))
   const restoresAll = restored.length === conflicts.length
   const footer = (
     <>
@@ -62,20 +69,22 @@ export function ConflictDialog({ direction, conflicts, answer }: Question): Reac
       )}
       <Button onClick={() => answer()}>{t('cancel')}</Button>
       <Button variant="primary" onClick={() => answer(restored)}>
-        {t(direction)}
+        {reverted === 0
+          ? t('keepEverything')
+          : t(`${direction}${kept > 0 ? 'Some' : 'All'}`, { count: reverted, kept })}
       </Button>
     </>
   )
   return (
     <Dialog
       size="lg"
-      title={hasFiles ? t('conflicts', { count }) : t('repositoryConflict')}
+      title={hasFiles ? t(title, { count }) : t('repositoryConflict')}
       description={hasFiles ? t('conflictHint') : undefined}
       footer={footer}
       onClose={() => answer()}
     >
       <Stack gap={5}>
-        <Paged items={conflicts} first={CONFLICTS_AT_FIRST} draw={draw} />
+        <Paged items={ordered} first={CONFLICTS_AT_FIRST} draw={draw} />
       </Stack>
     </Dialog>
   )

@@ -9,6 +9,7 @@ import {
   type RevertRequest,
   type Session,
   type SessionEventMap,
+  type Standing,
   type TurnChanges,
 } from '#sdk'
 import { foldersAbove, isDatabaseIndex, isGitObject, same, unitOf } from './states.ts'
@@ -16,12 +17,11 @@ import { foldersAbove, isDatabaseIndex, isGitObject, same, unitOf } from './stat
 const CHANGES_PER_EVENT = 200
 const MAX_GAPS_PER_CALL = 50
 
-interface Entry extends FileChange {
+interface Entry extends FileChange, Standing {
   turn: number
   seq: number
   /** Changes with the same number were made together. */
   order: number
-  undone: boolean
   /** By the last revert of this change. */
   displaced?: Displaced
 }
@@ -136,6 +136,11 @@ function afterLastBreak(chain: Entry[]): Entry | undefined {
   return chain.findLast(({ before }, index) => index > 0 && !same(chain[index - 1]!.after, before))
 }
 
+function standingOf(parts: Standing[]): Standing {
+  const open = parts.filter(({ undone }) => !undone)
+  return { undone: open.length === 0, ...(open.length > 0 && open.every(({ kept }) => kept) && { kept: true }) }
+}
+
 function netChangesByPath(entries: Entry[]): TurnChanges['files'] {
   return [...Map.groupBy(entries, ({ path }) => path)]
     .map(([path, chain]) => {
@@ -146,7 +151,7 @@ function netChangesByPath(entries: Entry[]): TurnChanges['files'] {
         before: resumed && same(before, after) ? resumed.before : before,
         after,
         contested: Boolean(resumed) || chain.some(({ contested }) => contested) || undefined,
-        undone: chain.every(({ undone }) => undone),
+        ...standingOf(chain),
       }
     })
     .filter(({ before, after }) => !same(before, after))
@@ -181,7 +186,7 @@ function outputsAmong(entries: Entry[]): TurnChanges['files'] {
     const files = netChangesByPath(own)
     const folder = { kind: 'folder' } as const
     const { before, after } = files.find((file) => file.path === path) ?? { before: folder, after: folder }
-    return files.length > 0 ? [{ path, before, after, undone: files.every(({ undone }) => undone) }] : []
+    return files.length > 0 ? [{ path, before, after, ...standingOf(files) }] : []
   })
 }
 
@@ -190,7 +195,7 @@ function repositoriesAmong(entries: Entry[]): TurnChanges['repositories'] {
   const inside = entries.filter((entry) => entry.repository && (entry.before || !isGitObject(entry)))
   return [...Map.groupBy(inside, ({ repository }) => repository!)].flatMap(([path, own]) => {
     const files = netChangesByPath(own)
-    return files.length > 0 ? [{ path, undone: files.every(({ undone }) => undone) }] : []
+    return files.length > 0 ? [{ path, ...standingOf(files) }] : []
   })
 }
 
@@ -247,7 +252,8 @@ function fold(session: Session): Ledger {
       }
       const kept = new Set(undone ? data.kept : [])
       for (const entry of [...chains.values()].flat())
-        if (kept.has(unitOf(entry)) || (entry.output && kept.has(entry.output))) entry.contested = true
+        if (kept.has(unitOf(entry)) || (entry.output && kept.has(entry.output)))
+          Object.assign(entry, entry.undone ? {} : { contested: true, kept: true })
       for (const turn of turns) {
         if (undone) undoneAt.set(turn, seq)
         else undoneAt.delete(turn)

@@ -69,8 +69,7 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
     const judged = isDatabase ? await judgedByContent(disk.blobs, telling) : telling
     const cause =
       repository && (await hasOtherRefs(disk, repository, files, removesRepository)) ? 'since' : causeAmong(judged)
-    // Whoever picks files by name has seen them.
-    const conflict = cause && !(cause === 'unsure' && request.paths) ? describe(path, cause, telling) : undefined
+    const conflict = cause ? describe(path, cause, telling) : undefined
     const isUncertainOutput = output && (cause === 'during' || cause === 'unsure')
     const isForced = isUncertainOutput
       ? overwrite.has(output)

@@ -77,7 +77,7 @@ export class Recorder {
         exposed.push(...(taken?.exposed ?? [disk.workspace.root]))
         if (!taken) gaps.push({ reason: 'huge-workspace' })
       }
-      store.setBaseline(id, baseline)
+      store.setBaseline(id, { ...baseline, takenAt: Date.now() })
     } catch (error) {
       store.end(id, [])
       throw error
@@ -198,10 +198,11 @@ export class Recorder {
     if (!call.scans || attributed.length === 0) return attributed
     const isMarked = (path: string): boolean =>
       [baseline.tree!, tree].some((each) => blobOf(sightingAt(blobs, workspace.root, each, path)))
-    const authorOf = await weighAuthors(workspace, {
+    const authorOf = await weighAuthors(disk, {
       commands: baseline.commands,
       startsInRoot: Boolean(baseline.startsInRoot),
       isBetweenCalls: Boolean(baseline.isBetweenCalls),
+      started: baseline.takenAt ?? call.started,
       durationMs,
       differences,
       isInRepository: (path) => Boolean(repositoryOf(path, workspace.root, shared)),

@@ -57,8 +57,10 @@ export async function revert(
       .filter((move) => !broken.has(unitOf(move)) && (move.repository ?? !errors.has(move)))
       .map(({ path, from, displaced }) => ({ path, from, displaced }))
     const { direction, since } = request
-    if (files.length > 0 || request.keep?.length || request.turn !== undefined)
-      agent.session.append('checkpoint/revert', { direction, turn: request.turn, since, files, kept: request.keep })
+    const chosen = [...(request.keep ?? []), ...(request.declined ?? [])]
+    const kept = chosen.length > 0 ? chosen : undefined
+    if (files.length > 0 || kept || request.turn !== undefined)
+      agent.session.append('checkpoint/revert', { direction, turn: request.turn, since, files, kept })
     const outcome = outcomeOf(plan, errors)
     const partly = plan.moves.filter(({ from, isExtra }) => from ?? isExtra).map(unitOf)
     const changed = [...new Set([...outcome.reverted, ...partly])]

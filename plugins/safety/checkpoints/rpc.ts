@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
-import type { Checkpoints, Conflict, Context, RevertRequest, TurnChanges } from '#sdk'
+import type { Checkpoints, Context, TurnChanges } from '#sdk'
 
 const MAX_DIFFED_BYTES = 2 * 1024 * 1024
 const DIFF_TIMEOUT_MS = 300
@@ -9,7 +9,6 @@ export type Comparison = { kind: 'text'; patch: string } | { kind: 'opaque'; siz
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
-    'checkpoints.conflicts'(input: RevertRequest & { sessionId: string }): Conflict[]
     /** Of two blobs. One that is left out is empty. */
     'checkpoints.compare'(input: { before?: string; after?: string }): Comparison
   }
@@ -32,13 +31,12 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
     since: z.int().optional(),
     paths: z.array(z.string()).optional(),
     keep: z.array(z.string()).optional(),
+    declined: z.array(z.string()).optional(),
+    dryRun: z.boolean().optional(),
     overwrite: z.array(z.object({ path: z.string(), current: State.optional() })).optional(),
   })
   const contentOf = async (blob?: string): Promise<Uint8Array> => (blob ? checkpoints.content(blob) : new Uint8Array())
 
-  rpc.method('checkpoints.conflicts', Request, async (input) =>
-    checkpoints.conflicts(await agents.resume(input.sessionId), input),
-  )
   rpc.method('checkpoints.revert', Request, async (input) =>
     checkpoints.revert(await agents.resume(input.sessionId), input),
   )

@@ -40,6 +40,8 @@ export interface Baseline {
   commands?: string[]
   startsInRoot?: boolean
   isBetweenCalls?: true
+  /** When the look was over, and the call could start. */
+  takenAt?: number
   /** A job of the session may still run when the call is over. */
   leavesJobs?: boolean
 }
