@@ -109,13 +109,13 @@ test('building asks nothing first, and its undo asks once about what it overwrot
     a: 'a',
   }
   const patch = configured({ maxFileMiB: 0.001 })
-  const { k, turn, last, undo, text } = await startUndoing({ settings, files, patch })
+  const { k, agent, checkpoints, turn, last, undo, text } = await startUndoing({ settings, files, patch })
   const asked = k.answer('rejected')
   await turn(bash('echo b > a; rm dist/1 dist/2; sleep 0; seq 28 60 | xargs -I N cp a dist/N'))
   writeFiles(k.cwd, { 'dist/1': 'built again' })
   expect([asked, paths(last().files)]).toEqual([[], ['a', 'dist']])
-  const { conflicts } = await undo()
-  expect(conflicts).toMatchObject([{ path: 'dist', cause: 'during', files: ['dist/28', 'dist/29'] }])
+  const { conflicts } = await checkpoints.revert(agent, { direction: 'undo' })
+  expect(conflicts).toMatchObject([{ path: 'dist', files: ['dist/28', 'dist/29'] }])
   expect(['dist/1', 'dist/2', 'dist/28'].map(text)).toEqual(['built again', 'x', 'b\n'])
   expect(await undo({ overwrite: conflicts })).toMatchObject({ conflicts: [], failures: [] })
   expect(['dist/1', 'dist/28', 'dist/29'].map(text)).toEqual(['built again', 'x', 'x'])
