@@ -18,9 +18,44 @@ const KNOWN_TOKEN = /^(sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-
 
 export const PASSWORD_IN_ADDRESS = /(?<=\w:\/\/[^\s/:@]{0,256}:)[^\s/@]+(?=@)/
 
-/** By its name or its shape. It is true of an address with a password in it. */
+/** Go's `user:password@tcp(host)` and Oracle's `jdbc:oracle:thin:user/password@host`. */
+const PASSWORD_IN_DSN = /(?<=^[\w.-]{1,99}:)\S+(?=@(?:tcp|unix)\()|(?<=^jdbc:oracle:\w{1,9}:[\w$]{1,99}\/)\S+(?=@)/
+/** One `name=value` of a query, of a list with semicolons, or of one with spaces. */
+const PAIRS = [
+  /[?&]([\w.-]{1,99})=([^&\s]+)/g,
+  /(?:^|[;,]) ?(?:\w{1,20} ){0,3}([\w.-]{1,99}) ?= ?(?:"([^"]+)"|'([^']+)'|\{(.+?)\}(?=;|$)|([^;]+))/g,
+  /(?:^|[\s,])([\w.-]{1,99})=(?:"([^"]+)"|'([^']+)'|([^\s;,]+))/g,
+]
+const PASSWORD_NAME = /(passw(or)?d|^pwd|^pass)$/i
+/** Java's well-known password for its store of public certificates. */
+const NO_PASSWORD = 'changeit'
+const MIN_KEY_LENGTH = 12
+
+export interface SecretPart {
+  /** The name that it has within the string. */
+  name?: string
+  value: string
+}
+
+/** The passwords and keys within an address or a connection string. */
+export function secretPartsOf(text: string): SecretPart[] {
+  const passwords = [PASSWORD_IN_ADDRESS, PASSWORD_IN_DSN].flatMap((pattern) => pattern.exec(text)?.[0] ?? [])
+  const pairs = PAIRS.flatMap((pattern) => [...text.matchAll(pattern)]).flatMap(([, name = '', ...forms]) => {
+    const value = forms.find(Boolean)!.trim()
+    const isSecret = PASSWORD_NAME.test(name)
+      ? !/^(true|false|yes|no|)$/i.test(value) && value !== NO_PASSWORD
+      : value.length >= MIN_KEY_LENGTH && (/^sig(nature)?$/i.test(name) || isSecretByName(name, value))
+    return isSecret ? { name, value } : []
+  })
+  return [...passwords.map((value) => ({ value })), ...pairs]
+}
+
+/** By its name or its shape. It is true of an address or a connection string with a password in it. */
 export function isSecretVariable(name: string, value: string): boolean {
-  if (KNOWN_TOKEN.test(value) || PASSWORD_IN_ADDRESS.test(value)) return true
+  return KNOWN_TOKEN.test(value) || isSecretByName(name, value) || secretPartsOf(value).length > 0
+}
+
+function isSecretByName(name: string, value: string): boolean {
   const words = name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_')
   return (
     SECRET_WORD.test(words) &&

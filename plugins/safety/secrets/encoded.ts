@@ -23,6 +23,15 @@ const FORMS: Form[] = [
     pattern: /(?<=\b\d{7}|^)(?: {2}[ \\].| \d{3}){4,16}/gm,
     readings: (cells) => [cells.replaceAll(/...(.)/g, '$1')],
   },
+  // Bytes as programs print them: `<Buffer 73 75>`, `0x73, 0x75`, `73-75`, `\x73\x75` and `[115, 117]`.
+  {
+    pattern: /(?:\b(?:0x)?|\\x)[\da-f]{2}(?:(?:, ?|[ :-]|\\x)(?:0x)?[\da-f]{2}){3,4096}\b/gi,
+    readings: (bytes) => [fromHex(bytes.replaceAll(/0x|[^\da-f]/gi, ''))],
+  },
+  {
+    pattern: /\b\d{1,3}(?:(?:,\s{0,12}| {1,3})\d{1,3}){3,4096}\b/g,
+    readings: (numbers) => [Buffer.from(numbers.split(/\D+/).map(Number)).toString('latin1')],
+  },
   { pattern: /[\da-f]{8,}/gi, readings: (hex) => [fromHex(hex), fromHex(hex.slice(1))] },
   // The data may begin at any character of the stretch, as in a path.
   {

@@ -5,6 +5,11 @@ import type { Secret } from './values.ts'
 
 /** A word such as `postgres` is a password in one place and ordinary text in a hundred others. */
 const ORDINARY = /^(.{0,7}|[a-z]{0,15}|[A-Z][a-z]{0,14}|[A-Z]{0,15}|[a-z]{1,12}([-_ ][a-z]{1,12}){1,2})$/
+/** Of those, what turns up nowhere by chance: a few words in a row, a long word, or letters with digits or signs. */
+const RARE = /^(?=.*[a-z])(?=.*[^a-z]).{5,}$|^[a-z]{12,}$/i
+/** What people write where no real password is needed. */
+const STOCK =
+  /^(my|your|our|the|an?|some|not|no|so|very|super|top|change|replace|me|this|it|here|in|secure|secret|pass|word|phrase|api|access|auth|jwt|session|key|token|app|db|dev|elopment|local|test|ing|prod|uction|example|sample|dummy|fake|default|placeholder|admin|istrator|root|user|postgres|mysql|redis|elasticsearch|keyboard|cat|[\d_ -])+$/i
 /** Of a longer secret, this much gives it away even if a tool has cut off the rest. */
 const TELLING_START = 24
 const TOKEN_CHARACTERS = String.raw`[\w+/=.-]*`
@@ -46,6 +51,7 @@ function base64Decoded(value: string): string[] {
 interface Spelling {
   /** A part that no escaping changes. Looking for it is much quicker than matching. */
   anchor: string
+  length: number
   pattern: string
   placeholder: string
 }
@@ -59,19 +65,21 @@ export class KnownSecrets implements SecretMask {
   private readonly added = new Set<string>()
   private readonly pieces = new SecretPieces()
 
-  add({ name, value }: Secret): void {
-    const key = ORDINARY.test(value) ? `${name}=${value}` : value
+  add({ name, value, isPassword }: Secret): void {
+    const isCommon = (text: string): boolean =>
+      ORDINARY.test(text) && !(isPassword && RARE.test(text) && !STOCK.test(text))
+    const key = isCommon(value) ? `${name}=${value}` : value
     if (this.added.has(key)) return
     this.added.add(key)
     if (!this.placeholders.has(value)) this.placeholders.set(value, this.newPlaceholder(name))
     const placeholder = this.placeholders.get(value)!
     for (const spelling of new Set([value, percentDecoded(value), ...base64Decoded(value)])) {
-      const isOrdinary = ORDINARY.test(value) || ORDINARY.test(spelling)
+      const isOrdinary = isCommon(value) || isCommon(spelling)
       if (!isOrdinary) this.pieces.add(spelling, placeholder)
       const parts = spelling.slice(0, TELLING_START).split(/[^\w.-]/)
       const anchor = parts.reduce((longest, part) => (part.length > longest.length ? part : longest))
       for (const pattern of patternsOf(name, spelling, isOrdinary))
-        this.spellings.push({ anchor, pattern, placeholder })
+        this.spellings.push({ anchor, length: spelling.length, pattern, placeholder })
     }
   }
 
@@ -102,7 +110,7 @@ export class KnownSecrets implements SecretMask {
   private replacePlain(text: string, replace: (placeholder: string) => string): string {
     const likely = this.spellings
       .filter(({ anchor }) => text.includes(anchor))
-      .sort((a, b) => b.pattern.length - a.pattern.length)
+      .sort((a, b) => b.length - a.length || b.pattern.length - a.pattern.length)
     if (likely.length === 0) return text
     return text.replaceAll(new RegExp(likely.map(({ pattern }) => `(${pattern})`).join('|'), 'g'), (_, ...groups) =>
       replace(likely[groups.findIndex((group) => group !== undefined)]!.placeholder),
@@ -139,8 +147,10 @@ function patternsOf(name: string, spelling: string, isOrdinary: boolean): string
     return [
       String.raw`${whole}(?<=${afterName}${whole})(?!\w)`,
       String.raw`${whole}(?=@)(?<=://[^\s/:@]{0,256}:${whole})`,
+      String.raw`${whole}(?=@(?:tcp|unix)\()`,
     ]
   }
+  if (ORDINARY.test(spelling)) return [String.raw`(?<![a-zA-Z\d])${whole}(?![a-zA-Z\d])`]
   if (/^\d+$/.test(spelling)) return [String.raw`(?<!\d)${whole}(?!\d)`]
   // Every JSON Web Token starts alike.
   const start = spelling.slice(

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { inspect, parseEnv } from 'node:util'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { isSecretFile, isSecretVariable } from '#sdk'
@@ -77,6 +78,67 @@ test.each([
   'p@ss/w&amp;rd é1!',
 ])('a secret that is escaped as %s is masked', (text) => {
   expect(knowing("A_KEY='p@ss/w&rd é1!'").apply(`<${text}>`)).toBe('<[secret:A_KEY]>')
+})
+
+test.each([
+  ['DefaultEndpointsProtocol=https;AccountName=acme;AccountKey=@;EndpointSuffix=a.test', 'Kq9Zx7Lm2Vb5/c8Rt1Yw+g=='],
+  ['Endpoint=sb://a.test/;SharedAccessKeyName=Root;SharedAccessKey=@', 'Kq9Zx7Lm2Vb5Nc8R='],
+  ['https://a.test/box?sv=2024&sig=@&sp=r', 'Kq9Zx7Lm2Vb5%2Fc8R'],
+  ['jdbc:mysql://localhost/app?user=root&password=@&ssl=true', 'jdbc14pw3'],
+  ['jdbc:sqlserver://localhost;user=sa;password={@};encrypt=true', 'a;b14pw3x'],
+  ['Server=localhost;User Id=sa;Password=@;', 'Sq1 14!strong'],
+  ['Driver=x; Uid=sa; Pwd=@', 'postgres'],
+  ['host=db password=@ dbname=app', 'libpq14pw'],
+  ['cache.test:6380,password=@,ssl=True', 'Kq9Zx7Lm2Vb5='],
+])('the secret in the connection string %s is masked, and the variable withheld', (form, secret) => {
+  const value = form.replace('@', secret)
+  const { apply } = knowing(`MAIN="${value}"`)
+  expect(apply(`./.env:3:MAIN="${value}"`)).not.toContain(secret)
+  expect(apply(secret) === secret).toBe(secret === 'postgres')
+  expect(isSecretVariable('SQLCONNSTR_MAIN', value)).toBe(true)
+})
+
+test('strings of options without a secret are passed on', () => {
+  const values = [
+    'Server=db;Integrated Security=true;Encrypt=yes',
+    '-Xmx1g -Djavax.net.ssl.trustStorePassword=changeit',
+    'rs=0:di=01;34:*.key=01;35',
+    'https://a.test/list?sort_key=name&page=2',
+  ]
+  expect(values.filter((value) => isSecretVariable('OPTIONS', value))).toEqual([])
+})
+
+test.each([
+  ['ADMIN_PASSWORD=correct-horse-battery', 'correct-horse-battery'],
+  ['DB=postgres://app:blue-tiger@db/app', 'blue-tiger'],
+  ['REDIS_PASSWORD=r3d!s#14pw', parseEnv('A=r3d!s#14pw').A],
+  ['REDIS_PASSWORD=r3d!s#14pw', 'r3d!s#14pw'],
+  ['A_SECRET=`back tick 14`', 'back tick 14'],
+  ['A_SECRET="co$$t-14-x"', 'co$t-14-x'],
+  ['MYSQL_DSN=root:go14pass9@tcp(127.0.0.1:3306)/app', 'go14pass9'],
+  ['SLACK_WEBHOOK_URL=https://a.test/services/T0A/B0B/q8Zr3LmN0pXy7VtK2sWd9HfA', 'q8Zr3LmN0pXy7VtK2sWd9HfA'],
+  ['RPC_URL=https://a.test/v2/q8Zr3LmN0pXy7VtK2sWd9HfA', 'q8Zr3LmN0pXy7VtK2sWd9HfA'],
+])('of %s, %s is masked wherever a program prints it', (text, printed) => {
+  expect(knowing(text).apply(`with /${printed}, ok`)).toMatch(/^with \/\[secret:[\w:]+], ok$/)
+})
+
+test('stock passwords, and one that is also a name, stay elsewhere', () => {
+  const { apply } = knowing('A_SECRET=change-me\nDB_USER=shop_api\nDB_PASSWORD=shop_api\nCACHE_KEY=user-profile')
+  expect(apply('change-me shop_api user-profile')).toBe('change-me shop_api user-profile')
+})
+
+test.each([
+  (bytes) => inspect(bytes),
+  (bytes) => inspect(new Uint8Array(bytes)),
+  (bytes) => JSON.stringify(bytes),
+  (bytes) => `[${bytes.join(' ')}]`,
+  (bytes) => bytes.toString('hex').replaceAll(/../g, '0x$&, '),
+  (bytes) => bytes.toString('hex').replaceAll(/../g, String.raw`\x$&`),
+  (bytes) => bytes.toString('hex').toUpperCase().match(/../g).join('-'),
+])('bytes that a program prints are masked: %#', (print) => {
+  const { apply } = knowing('A_KEY=superSecret14x')
+  expect(apply(print(Buffer.from('superSecret14x')))).toMatch(/^\D*(8Array\(14\))?\D*\[secret:A_KEY]\D*$/)
+  expect(apply(print(Buffer.from('nothing to hide')))).toBe(print(Buffer.from('nothing to hide')))
 })
 
 const base64 = (text) => Buffer.from(text).toString('base64')
