@@ -1,4 +1,4 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
@@ -211,4 +211,39 @@ test('a search finds text under a wrong guess, and a doubtful encoding is confir
   await shoot(app, 'editor-doubtful-encoding')
   await page.getByRole('button', { name: 'Save as windows-1252' }).click()
   await expect.poll(() => readFileSync(join(app.cwd, 'size.txt'), 'latin1')).toBe('ñGröße\n')
+})
+
+test('Save mine keeps a deleted file’s encoding, and asks where a moved folder is', async ({ launch }) => {
+  const app = await launch({ files: { 'a.txt': iconv.encode(CHINESE, 'gbk') } })
+  const { page, cwd } = app
+  const to = `${cwd}-renamed`
+  const button = (name) => page.getByRole('button', { name, exact: true })
+  const saved = (folder) =>
+    existsSync(join(folder, 'a.txt')) && iconv.decode(readFileSync(join(folder, 'a.txt')), 'gbk')
+  app.model.script('Hello')
+  await send(page, 'A first session')
+  await expect(page.getByRole('log')).toContainText('Hello')
+  await openFile(page, 'a.txt')
+  await expect(editorOf(page, 'a.txt')).toBeFocused()
+  await page.keyboard.type('1')
+  rmSync(join(cwd, 'a.txt'))
+  await button('Save mine').click()
+  await expect.poll(() => saved(cwd)).toBe(`1${CHINESE}`)
+  await expect(button('Encoding: GBK')).toBeVisible()
+
+  await editorOf(page, 'a.txt').focus()
+  await page.keyboard.type('2')
+  renameSync(cwd, to)
+  await page.keyboard.press('ControlOrMeta+S')
+  await button('Save mine').click()
+  await button('Cancel').click()
+  await button('Save mine').click()
+  await page.getByRole('textbox', { name: 'Folder' }).fill(to)
+  await shoot(app, 'editor-folder-moved')
+  await button('Use this folder').click()
+  await expect.poll(() => saved(to)).toBe(`12${CHINESE}`)
+  await expect(page.getByText('A first session').first()).toBeVisible()
+  await expect(page.getByText(/Folder is gone/)).toBeHidden()
+  await shoot(app, 'editor-folder-found')
+  expect(existsSync(cwd)).toBe(false)
 })

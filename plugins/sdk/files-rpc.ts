@@ -14,9 +14,16 @@ export interface UserChange {
 
 export const MAX_EDITED_BYTES = 8 * 1024 * 1024
 
+/** How a text lies in its file. */
+export interface TextForm {
+  encoding: string
+  hasBom?: boolean
+  hasCrlf?: boolean
+}
+
 /** Text has LF line endings here, whatever the file has. */
 export type FileContent =
-  | { kind: 'text'; text: string; version: string; encoding: string }
+  | ({ kind: 'text'; text: string; version: string } & TextForm)
   | { kind: 'binary' | 'too-large'; version: string }
   | { kind: 'missing'; version: null }
 
@@ -27,8 +34,13 @@ declare module './rpc.ts' {
     /** With an `encoding`, none is guessed. */
     'files.read'(input: FilePlace & { encoding?: string }): FileContent
     'files.bytes'(input: FilePlace): { base64: string }
-    /** Throws FS_STALE unless the file is still at `version`; `null` is for a file that is not there. Returns the new one. */
-    'files.save'(input: FilePlace & { text: string; version: string | null; encoding?: string }): string
+    /**
+     * Throws FS_STALE unless the file is still at `version`, and returns the new one. `null` is for a file that is not
+     * there, which is made in `form`. Like every change here, it throws FOLDER_GONE if `cwd` is not there.
+     */
+    'files.save'(
+      input: FilePlace & { text: string; version: string | null; encoding?: string; form?: TextForm },
+    ): string
     'files.create'(input: FilePlace & { type: 'file' | 'directory' }): void
     'files.move'(input: FilePlace & { to: string }): void
     'files.trash'(input: FilePlace): void

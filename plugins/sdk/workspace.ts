@@ -74,7 +74,7 @@ export interface FileSystem {
   /** Decoded text in pieces, for a file of any size. */
   streamText(target: FsTarget, signal?: AbortSignal): AsyncIterable<string>
   /** Bytes as `readText` would read them. `name` is for its errors. */
-  decodeText(bytes: Uint8Array, name: string): Promise<string>
+  decodeText(bytes: Uint8Array, name: string, encoding?: string): Promise<string>
   listDir(target: FsTarget): Promise<FsEntry[]>
   /** Keeps an existing file's encoding, line endings and attributes, and makes missing folders. */
   writeText(target: FsTarget, text: string, options?: WriteOptions): Promise<TextChange>

@@ -20,6 +20,8 @@ declare module '@deepseek-ai/cordis' {
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'sessions.move'(input: { sessionId: string; to: string }): string[]
+    /** For a folder that is gone, whether it has sessions or not. */
+    'sessions.moveFolder'(input: { from: string; to: string }): string[]
     /** Looks again for the folders that are gone. */
     'sessions.checkFolders'(input: NoInput): void
   }
@@ -63,21 +65,24 @@ export function apply(ctx: Context): void {
     return { kind: 'reject', code: 'FOLDER_GONE', reason, detail: { folder: agent.workspace.address }, keepInput: true }
   })
 
+  async function move(from: string, to: string, sessionId?: string): Promise<string[]> {
+    const { address } = await workspaces.open(to)
+    const withOthers = await goneFolders.has(workspaces.of(from))
+    const moved = from === address ? [] : moveSessions(ctx, { sessionId, from, to: address, withOthers })
+    if (withOthers && from !== address) ctx.emit('folder/moved', { from, to: address })
+    goneFolders.forget(from)
+    recheck()
+    return moved
+  }
   const movedFolders: MovedFolders = {
-    async move(sessionId, to) {
-      const from = sessions.open(sessionId).header.cwd
-      const { address } = await workspaces.open(to)
-      const withOthers = await goneFolders.has(workspaces.of(from))
-      const moved = from === address ? [] : moveSessions(ctx, { sessionId, from, to: address, withOthers })
-      if (withOthers && from !== address) ctx.emit('folder/moved', { from, to: address })
-      goneFolders.forget(from)
-      recheck()
-      return moved
-    },
+    move: async (sessionId, to) => move(sessions.open(sessionId).header.cwd, to, sessionId),
   }
   ctx.provide('movedFolders', movedFolders)
   rpc.method('sessions.move', z.object({ sessionId: z.string(), to: z.string().min(1) }), ({ sessionId, to }) =>
     movedFolders.move(sessionId, to),
+  )
+  rpc.method('sessions.moveFolder', z.object({ from: z.string(), to: z.string().min(1) }), ({ from, to }) =>
+    move(from, to),
   )
 
   rpc.method('sessions.checkFolders', z.strictObject({}), recheck)

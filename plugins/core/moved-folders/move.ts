@@ -13,7 +13,8 @@ import {
 import { isWithin } from '#sdk/node'
 
 interface Move extends FolderMove {
-  sessionId: string
+  /** Absent if it is only the folder that is moved. */
+  sessionId?: string
   /** The other sessions in `from` and below it go along, those of bots and rooms too. */
   withOthers: boolean
 }
@@ -21,7 +22,7 @@ interface Move extends FolderMove {
 /** Moves all of the sessions, with their subagents, or none. Another that is damaged stays behind. */
 export function moveSessions(ctx: Context, { sessionId, from, to, withOthers }: Move): string[] {
   const { sessions, sessionProjections } = ctx
-  const owner = ctx.bail('session/owner', sessionId)
+  const owner = sessionId && ctx.bail('session/owner', sessionId)
   if (owner && !withOthers)
     throw new UsageError(`Session ${sessionId} belongs to ${owner.name}, and cannot be moved by itself.`)
 

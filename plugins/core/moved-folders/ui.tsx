@@ -1,7 +1,9 @@
 import { FolderInput } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
+import { createStore, useStore } from 'zustand'
 import { type Context, type SessionEvent, splitAddress } from '#sdk'
 import {
+  type ActionArguments,
   Button,
   defineMessages,
   Dialog,
@@ -21,7 +23,7 @@ import {
 } from '#sdk/ui'
 
 export const name = 'moved-folders'
-export const inject = ['slots', 'kernel']
+export const inject = ['slots', 'kernel', 'actions']
 
 const t = defineMessages({
   gone: 'This session’s folder is gone',
@@ -43,6 +45,17 @@ export function apply(ctx: Context): void {
     window.addEventListener('focus', check)
     return () => window.removeEventListener('focus', check)
   })
+  const question = createStore<ActionArguments['folder.locate'] | undefined>(() => undefined)
+  function Locating(): ReactNode {
+    const asked = useStore(question)
+    const close = (done: boolean): void => {
+      question.setState(undefined, true)
+      asked?.onEnd(done)
+    }
+    return asked && <LocateDialog folder={asked.folder} onClose={() => close(false)} onMoved={() => close(true)} />
+  }
+  ctx.actions.register({ id: 'folder.locate', run: (asked) => question.setState(asked, true) })
+  ctx.slots.add('overlay', { id: name, view: Locating })
   ctx.slots.add('chatDock', { id: 'folder-gone', order: -100, view: FolderGone })
   ctx.slots.add('turnEnding', { id: 'FOLDER_GONE', view: Paused })
   ctx.slots.add('chatRow', { id: 'session-moved', type: 'session/moved', view: Moved })
@@ -71,20 +84,23 @@ function FolderGone({ sessionId }: { sessionId: string }): ReactNode {
 }
 
 interface LocateProps {
-  sessionId: string
+  sessionId?: string
   folder: string
+  onMoved?(this: void): void
   onClose(this: void): void
 }
 
-function LocateDialog({ sessionId, folder, onClose }: LocateProps): ReactNode {
+function LocateDialog({ sessionId, folder, onClose, onMoved = onClose }: LocateProps): ReactNode {
   const { kernel, actions, workbench } = useWindow()
   const formId = useId()
   const [to, setTo] = useState(useWorkbench(({ cwd }) => cwd) ?? folder)
   const move = useAsyncAction(async () => {
-    await kernel.call('sessions.move', { sessionId, to: to.trim() })
+    await (sessionId
+      ? kernel.call('sessions.move', { sessionId, to: to.trim() })
+      : kernel.call('sessions.moveFolder', { from: folder, to: to.trim() }))
     await workbench.openWorkspace(to.trim())
-    onClose()
-    actions.run('chat.open', { sessionId })
+    onMoved()
+    if (sessionId) actions.run('chat.open', { sessionId })
   })
   const footer = (
     <>

@@ -99,6 +99,8 @@ export interface ActionArguments {
   }
   /** Asks about conflicts, shows failures, and then says whether it went through. */
   'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }
+  /** Asks where a folder that is gone is now, opens it there, and then says whether that was done. */
+  'folder.locate': { folder: string; onEnd(this: void, done: boolean): void }
   /** A bot's page. */
   'bots.open': { id: string }
   /** Opens the editor of a new routine, filled in for the user to confirm. */

@@ -2,13 +2,13 @@ import { createPatch } from 'diff'
 import { type ReactNode, useState } from 'react'
 import { useStore } from 'zustand'
 import { Button, Dialog, DiffView, Notice, splitPath, Stack, useAsyncAction, useReport } from '#sdk/ui'
-import type { EditorsState } from './editors.ts'
+import type { Editors, EditorsState } from './editors.ts'
 import { t } from './messages.ts'
 import type { OpenFile } from './open-file.ts'
 
 const DIFF_TIMEOUT_MS = 1000
 
-export function ConflictNotice({ file }: { file: OpenFile }): ReactNode {
+export function ConflictNotice({ editors, file }: { editors: Editors; file: OpenFile }): ReactNode {
   const report = useReport()
   const { disk, model } = useStore(file.state)
   const [patch, setPatch] = useState<string>()
@@ -28,7 +28,7 @@ export function ConflictNotice({ file }: { file: OpenFile }): ReactNode {
       <Button size="sm" onClick={() => void file.discard()}>
         {t('discardMine')}
       </Button>
-      <Button size="sm" onClick={() => void file.save(true).catch(report)}>
+      <Button size="sm" onClick={() => void editors.saveMine(file).catch(report)}>
         {t('saveMine')}
       </Button>
     </Stack>

@@ -1,7 +1,8 @@
 import { createStore } from 'zustand'
-import { type Disposer, messageOf } from '#sdk'
+import { codeOf, type Disposer, messageOf } from '#sdk'
 import {
   type ActionArguments,
+  type Actions,
   createUiState,
   type KernelClient,
   splitPath,
@@ -10,6 +11,7 @@ import {
   type Workbench,
   type WorkbenchState,
 } from '#sdk/ui'
+import { backupKey } from './backup-key.ts'
 import type { Focus } from './index.ts'
 import { OpenFile } from './open-file.ts'
 
@@ -42,6 +44,7 @@ export class Editors {
   constructor(
     private readonly kernel: KernelClient,
     private readonly workbench: Workbench,
+    private readonly actions: Actions,
   ) {
     this.memory = createUiState(kernel, (error) => workbench.notify(messageOf(error), 'error'))
   }
@@ -94,6 +97,25 @@ export class Editors {
       this.workbench.open({ ...tabOf(path), dirty: tab.dirty })
       this.workbench.close(tab.id)
     }
+  }
+
+  /** Overwrites what is on disk. If the whole folder has moved, it asks where to, and saves there. */
+  async saveMine(file: OpenFile): Promise<void> {
+    try {
+      return await file.save(true)
+    } catch (error) {
+      if (codeOf(error) !== 'FOLDER_GONE' || !this.actions.has('folder.locate')) throw error
+    }
+    const { cwd: folder, path } = file.place
+    const text = file.state.getState().model?.getValue()
+    if (!(await new Promise((onEnd) => this.actions.run('folder.locate', { folder, onEnd })))) return
+    this.workbench.open(tabOf(path))
+    const moved = this.file(path)
+    await moved.restored
+    // Other unsaved text was waiting in the new place. This stays stored under the old one.
+    if (moved.state.getState().model?.getValue() !== text) return
+    if (moved !== file) this.memory.set(backupKey(file.place), null)
+    await moved.save()
   }
 
   async saveAll(): Promise<void> {

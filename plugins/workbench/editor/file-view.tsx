@@ -83,7 +83,7 @@ function TextView({
       ) : (
         <CodeEditor editors={editors} file={file} model={model} />
       )}
-      {conflict ? <ConflictNotice file={file} /> : <UnsureEncodingNotice file={file} />}
+      {conflict ? <ConflictNotice editors={editors} file={file} /> : <UnsureEncodingNotice file={file} />}
     </>
   )
 }

@@ -1,6 +1,15 @@
 import type { editor } from 'monaco-editor/editor.js'
 import { createStore } from 'zustand'
-import { BridleError, codeOf, createBatch, type Disposer, type FileContent, type FilePlace, messageOf } from '#sdk'
+import {
+  BridleError,
+  codeOf,
+  createBatch,
+  type Disposer,
+  type FileContent,
+  type FilePlace,
+  messageOf,
+  type TextForm,
+} from '#sdk'
 import { createModel, type KernelClient, loadMonaco, type UiState } from '#sdk/ui'
 import { backupKey } from './backup-key.ts'
 import { t } from './messages.ts'
@@ -24,6 +33,7 @@ export interface OpenFileState {
 interface Backup {
   text: string
   base: string
+  form?: TextForm
 }
 
 /** Replaces only the part that differs, so that the cursor, the scroll position and the undo history stay. */
@@ -55,6 +65,8 @@ export class OpenFile {
   private base = ''
   /** The encoding that the user has chosen for it. */
   private encoding?: string
+  /** As it was last read, for saving it after it has been deleted. */
+  private form?: TextForm
   private closed = false
   private reloading = false
   /** What was typed here has yet to be backed up. */
@@ -111,6 +123,7 @@ export class OpenFile {
           text,
           version: disk.version,
           encoding: this.encoding,
+          form: this.form,
         })
         .catch((error: unknown) => {
           if (codeOf(error) !== 'FS_ENCODING_UNSURE') throw error
@@ -119,7 +132,7 @@ export class OpenFile {
         })
       this.base = text
       this.state.setState({
-        disk: { kind: 'text', text, version, encoding: disk.kind === 'text' ? disk.encoding : 'UTF-8' },
+        disk: { kind: 'text', text, version, encoding: 'UTF-8', ...this.form },
       })
       this.compare()
     })
@@ -165,6 +178,7 @@ export class OpenFile {
     ])
     this.encoding = encoding ?? undefined
     if (!backup) return
+    this.form = backup.form
     await this.show(backup.base)
     replaceText(this.state.getState().model!, backup.text)
   }
@@ -181,6 +195,7 @@ export class OpenFile {
   private async refresh(version?: string | null): Promise<void> {
     if (version !== undefined && version === this.state.getState().disk?.version) return
     const disk = await this.kernel.call('files.read', { ...this.place, encoding: this.encoding })
+    if (disk.kind === 'text') this.form = { encoding: disk.encoding, hasBom: disk.hasBom, hasCrlf: disk.hasCrlf }
     this.state.setState({ disk, error: undefined })
     const { model, dirty } = this.state.getState()
     if (!dirty || (disk.kind === 'text' && disk.text === model?.getValue())) await this.takeDisk()
@@ -226,7 +241,10 @@ export class OpenFile {
     if (this.closed) return
     this.typed = false
     const { model, dirty } = this.state.getState()
-    this.memory.set(backupKey(place), model && dirty ? { text: model.getValue(), base: this.base } : null)
+    this.memory.set(
+      backupKey(place),
+      model && dirty ? { text: model.getValue(), base: this.base, form: this.form } : null,
+    )
   }
 }
 

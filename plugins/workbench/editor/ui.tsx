@@ -14,7 +14,7 @@ export const inject = ['slots', 'actions', 'kernel', 'workbench']
 
 export async function apply(ctx: Context): Promise<void> {
   const { slots, actions, kernel, workbench } = ctx
-  const editors = new Editors(kernel, workbench)
+  const editors = new Editors(kernel, workbench, actions)
   ctx.effect(() => editors.followTabs())
 
   function Closing(): ReactNode {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import iconv from 'iconv-lite'
 import { expect, test, vi } from 'vitest'
@@ -24,6 +24,26 @@ test.each([
   expect(text).not.toMatch(/[\r\uFEFF]/)
   await call('files.save', 'file', { text: text.replace('two', '二'), version })
   expect(bytes('file')).toEqual(encode(original.replace('two', '二')))
+})
+
+test.each([
+  ['GBK', (text) => iconv.encode(text, 'gbk'), '第一行是中文，长得足够认出它的编码\r\ntwo\r\n'],
+  ['UTF-16', (text) => Buffer.from(text, 'utf16le'), '\uFEFFone\ntwo\n'],
+  ['UTF-8 with a mark', Buffer.from, '\uFEFFone\r\ntwo'],
+])('a deleted file in %s is saved again as it was', async (_, encode, original) => {
+  const { call, bytes, cwd } = await open({ file: encode(original) })
+  const { text, ...form } = await call('files.read', 'file')
+  rmSync(join(cwd, 'file'))
+  await call('files.save', 'file', { text: text.replace('two', '二'), version: null, form })
+  expect(bytes('file')).toEqual(encode(original.replace('two', '二')))
+})
+
+test('nothing that is saved or created makes a moved folder again', async () => {
+  const { call, cwd } = await open({ a: 'old' })
+  renameSync(cwd, `${cwd}-moved`)
+  await expect(call('files.save', 'a', { text: 'mine', version: null })).rejects.toMatchObject({ code: 'FOLDER_GONE' })
+  await expect(call('files.create', 'b', { type: 'directory' })).rejects.toMatchObject({ code: 'FOLDER_GONE' })
+  expect(existsSync(cwd)).toBe(false)
 })
 
 test('a save is refused if the file has changed, has appeared, or cannot hold the text', async () => {

@@ -22,6 +22,7 @@ const MAX_PREVIEWED_BYTES = 32 * 1024 * 1024
 const SETTLE_MS = 80
 const Place = z.object({ cwd: z.string(), path: z.string().min(1) })
 const TextPlace = Place.extend({ encoding: z.string().max(40).optional() })
+const Form = z.object({ encoding: z.string().max(40), hasBom: z.boolean().optional(), hasCrlf: z.boolean().optional() })
 const byName = new Intl.Collator(undefined, { numeric: true })
 
 export function apply(ctx: Context): void {
@@ -52,8 +53,12 @@ export function apply(ctx: Context): void {
     if (!stat) return { kind: 'missing', version: null }
     if (stat.size > MAX_EDITED_BYTES) return { kind: 'too-large', version: stat.version }
     try {
-      const [text, encoding] = await Promise.all([fs.readText(target), fs.encodingOf(target)])
-      return { kind: 'text', text: text.replaceAll(/\r\n?/g, '\n'), version: stat.version, encoding }
+      const [bytes, encoding] = await Promise.all([fs.readBytes(target), fs.encodingOf(target)])
+      const text = await fs.decodeText(bytes, target.displayPath, target.encoding)
+      const hasBom =
+        /^(efbbbf|fffe|feff)/.test(Buffer.from(bytes.subarray(0, 3)).toString('hex')) && /^utf/i.test(encoding)
+      const form = { encoding, ...(hasBom && { hasBom }), ...(text.includes('\r\n') && { hasCrlf: true }) }
+      return { kind: 'text', text: text.replaceAll(/\r\n?/g, '\n'), version: stat.version, ...form }
     } catch (error) {
       if (codeOf(error) === 'FS_BINARY') return { kind: 'binary', version: stat.version }
       throw error
@@ -87,6 +92,10 @@ export function apply(ctx: Context): void {
   ): (input: Input) => Promise<Result> {
     return async (input) => {
       const { cwd, path, to } = input
+      // Writing a file makes the folders above it, which would bring an empty copy of a moved workspace back.
+      const top = await find({ cwd, path: '.' })
+      if (!(await top.fs.stat(top.target)))
+        throw new BridleError('FOLDER_GONE', `The folder ${cwd} does not exist. It was moved, renamed or removed.`)
       const found = await Promise.all((to ? [path, to] : [path]).map((each) => find({ cwd, path: each })))
       const paths = found.flatMap(({ target }) => [target.targetKey, target.requestedPath])
       let result: Result
@@ -110,9 +119,13 @@ export function apply(ctx: Context): void {
   })
   rpc.method(
     'files.save',
-    TextPlace.extend({ text: z.string(), version: z.string().nullable() }),
-    edit(async ({ text, version, ...place }) => {
+    TextPlace.extend({ text: z.string(), version: z.string().nullable(), form: Form.optional() }),
+    edit(async ({ text, version, form, ...place }) => {
       const { fs, target } = await find(place)
+      if (version === null && form) {
+        const { createInForm } = await import('./text-form.ts')
+        return createInForm(fs, target, text, form)
+      }
       const { withLineEndingsOf } = await import('./line-endings.ts')
       const old = (await fs.stat(target)) ? await fs.readText(target) : ''
       const intent = version === null ? ({ kind: 'create' } as const) : ({ kind: 'replace', version } as const)
