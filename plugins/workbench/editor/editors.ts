@@ -13,6 +13,7 @@ import {
 } from '#sdk/ui'
 import { backupKey } from './backup-key.ts'
 import type { Focus } from './index.ts'
+import { t } from './messages.ts'
 import { OpenFile } from './open-file.ts'
 
 export const FILE_VIEW = 'file'
@@ -101,6 +102,7 @@ export class Editors {
 
   /** Overwrites what is on disk. If the whole folder has moved, it asks where to, and saves there. */
   async saveMine(file: OpenFile): Promise<void> {
+    this.workbench.withdraw((message) => message === t('notSaved', { ...file.place }))
     try {
       return await file.save(true)
     } catch (error) {
