@@ -158,23 +158,34 @@ test('without a terminal, a file whose author is uncertain is named and stays, u
   expect(['a', 'b'].map(text)).toEqual(['a', 'mine, and more'])
 }, 90_000)
 
+async function atTerminal(k, undo, answers) {
+  const terminal = spawnTerminal(process.execPath, [BIN, ...undo], { cwd: k.cwd, env: k.env, cols: 300 })
+  const exited = new Promise((resolve) => terminal.onExit(({ exitCode }) => resolve(exitCode)))
+  let screen = ''
+  terminal.onData((data) => (screen += data))
+  for (const [question, keys] of answers) {
+    await vi.waitUntil(() => question.test(screen), { timeout: 30_000 })
+    terminal.write(keys)
+  }
+  return exited
+}
+
 test('at a terminal, undo asks about those files before it changes any', async () => {
   const { k, undo, text } = await startUncertain()
-  async function answering(...answers) {
-    const terminal = spawnTerminal(process.execPath, [BIN, ...undo], { cwd: k.cwd, env: k.env, cols: 300 })
-    const exited = new Promise((resolve) => terminal.onExit(({ exitCode }) => resolve(exitCode)))
-    let screen = ''
-    terminal.onData((data) => (screen += data))
-    for (const [question, keys] of answers) {
-      await vi.waitUntil(() => question.test(screen), { timeout: 30_000 })
-      terminal.write(keys)
-    }
-    return exited
-  }
+  const answering = (...answers) => atTerminal(k, undo, answers)
   const all = /a\s+b\s.*Revert them/s
   expect([await answering([all, '\u0003']), existsSync(join(k.cwd, 'c'))]).toEqual([1, false])
   expect(await answering([all, 'e\r'], [/Revert a\?/, '\r'], [/Revert b\?/, 'n\r'])).toBe(0)
   expect(['a', 'b', 'c'].map(text)).toEqual(['a', 'mine', 'c'])
   await runCli(k, [...undo, '--yes'])
   expect(text('b')).toBe('mine')
+}, 90_000)
+
+test('at a terminal, Enter reverts a formatter’s work and keeps a lone save', async () => {
+  const { k, agent, during, text } = await startUndoing({ files: { a: 'a', b: 'b', 'fmt.sh': 'echo new > a' } })
+  await during(`sh fmt.sh --write a; sleep 1.1; ${PAUSE}`, () => writeFiles(k.cwd, { b: 'mine' }))
+  await k.stop()
+  const answers = [/Revert a\? \[Y/, /Revert b\? \[y/].map((question) => [question, '\r'])
+  expect(await atTerminal(k, ['sessions', 'undo', agent.id], answers)).toBe(0)
+  expect(['a', 'b'].map(text)).toEqual(['a', 'mine'])
 }, 90_000)

@@ -3,6 +3,20 @@ import type { Conflict } from '#sdk'
 import { note, printable } from '#sdk/front-end'
 import { translate } from '#sdk/ui/messages'
 
+const PROBABLE = {
+  heading: 'Changed while a command ran, probably by that command, but perhaps by a save of yours:',
+  choices: ['yes', 'no'],
+  ofAll: 'Revert them? [Y]es, [n]o, ask for [e]ach ',
+  ofOne: (path: string): string => `Revert ${path}? [Y/n] `,
+}
+type Wording = typeof PROBABLE
+const CONTESTED: Wording = {
+  heading: 'Changed during the turn, and may well be your own work:',
+  choices: ['no', 'yes'],
+  ofAll: 'Revert them? [y]es, [N]o, ask for [e]ach ',
+  ofOne: (path) => `Revert ${path}? [y/N] `,
+}
+
 /** Those of the files that the user wants reverted, or nothing if they break off. */
 export async function askAboutUncertain(files: Conflict[]): Promise<Conflict[] | undefined> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
@@ -17,30 +31,20 @@ export async function askAboutUncertain(files: Conflict[]): Promise<Conflict[] |
     return choices.find((choice) => choice.startsWith(answer)) ?? ask(question, choices)
   }
 
-  /** `usual` is the answer that Enter gives. */
-  async function askAbout(some: Conflict[], heading: string, usual: 'yes' | 'no'): Promise<Conflict[]> {
+  async function askAbout(some: Conflict[], { heading, choices, ofAll, ofOne }: Wording): Promise<Conflict[]> {
     if (some.length === 0) return []
     note(heading)
     for (const path of some.flatMap((each) => each.files ?? each.path)) note(`  ${path}`)
-    const choices = usual === 'yes' ? ['yes', 'no'] : ['no', 'yes']
-    const [long, short] = usual === 'yes' ? ['[Y]es, [n]o', '[Y/n]'] : ['[y]es, [N]o', '[y/N]']
-    const all = some.length > 1 ? await ask(`Revert them? ${long}, ask for [e]ach `, [...choices, 'each']) : 'each'
+    const all = some.length > 1 ? await ask(ofAll, [...choices, 'each']) : 'each'
     if (all !== 'each') return all === 'yes' ? some : []
     const agreed: Conflict[] = []
-    for (const file of some) if ((await ask(`Revert ${file.path}? ${short} `, choices)) === 'yes') agreed.push(file)
+    for (const file of some) if ((await ask(ofOne(file.path), choices)) === 'yes') agreed.push(file)
     return agreed
   }
   const probable = files.filter(({ cause }) => cause === 'unsure')
   const others = files.filter(({ cause }) => cause !== 'unsure')
   try {
-    return [
-      ...(await askAbout(
-        probable,
-        'Changed while a command ran, probably by that command, but perhaps by a save of yours:',
-        'yes',
-      )),
-      ...(await askAbout(others, 'Changed during the turn, and may well be your own work:', 'no')),
-    ]
+    return [...(await askAbout(probable, PROBABLE)), ...(await askAbout(others, CONTESTED))]
   } catch {
     return undefined
   } finally {

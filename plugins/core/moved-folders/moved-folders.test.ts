@@ -15,6 +15,7 @@ test('a folder that moves in mid-turn is not made again, and its sessions go on,
   k.model.script(write('before.txt'), () => (renameSync(k.cwd, to), write('src/a.txt')))
 
   expect(await k.turn(agent, 'go')).toMatchObject({ code: 'FOLDER_GONE', detail: { folder: k.cwd } })
+  await expect(k.ctx.checkpoints.revert(agent, { direction: 'undo' })).rejects.toMatchObject({ code: 'FOLDER_GONE' })
   expect(existsSync(k.cwd)).toBe(false)
   expect(await k.turn(below, 'kept')).toMatchObject({ code: 'FOLDER_GONE' })
   await expect.poll(() => gone.at(-1)).toEqual([k.cwd, join(k.cwd, 'app')])

@@ -82,6 +82,13 @@ export function apply(ctx: Context, config: Config): void {
     requireIdle(agent)
     const release = agent.session.hold()
     const outcome = jobs.around(agent, async () => {
+      const { fs, root, address } = agent.workspace
+      // Putting a file back makes the folders above it, which would bring an empty copy of a moved workspace back.
+      if (!(await fs.stat(await fs.resolve(root, { cwd: root }))))
+        throw new BridleError(
+          'FOLDER_GONE',
+          `The folder ${address} does not exist. Name its new place if it was moved, or make it again, and retry.`,
+        )
       const loaded = await engine()
       await loaded.recorder.recover(agent, 'abandoned')
       const result = await work(loaded)

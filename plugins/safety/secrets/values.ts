@@ -27,7 +27,7 @@ const WEB_ADDRESS = /^https?:\/\/(?:([^/@:]+)@)?[^/]+(.*)/
 /** An address that has only to be known to be used. */
 const WEBHOOK = /^https?:\/\/(hooks\.|[^?]*(web)?hooks?\b)/i
 const MIN_READING = 3
-const TOKEN_LIKE = /^(?=.*\d|.*[a-z].*[A-Z])[\w+=%.~-]{16,}$/
+const TOKEN_LIKE = /^(?=.*\d|.*[a-z][A-Z])[\w+=%.~-]{16,}$/
 
 export function mayHoldSecrets(path: string): boolean {
   return isSecretFile(path) || MAY_HOLD_TOKENS.test(path)
