@@ -16,6 +16,7 @@ import {
   resultText,
   revealHidden,
   Stack,
+  translate,
   useWindow,
 } from '#sdk/ui'
 import { t } from './messages.ts'
@@ -109,7 +110,7 @@ export function Trial({ call }: Props): ReactNode {
         {state === 'active' ? <Badge tone="success">{t('loads')}</Badge> : <PluginStateBadge state={state} />}
         <Muted>{t('trialHint')}</Muted>
       </Stack>
-      {detail && <Output text={detail} follow={false} />}
+      {detail && <Output text={translate(detail)} follow={false} />}
       <Registrations registrations={registrations} />
       {calls.map(({ tool, input, output, isError }, index) => (
         <Stack key={index} gap={1}>
@@ -150,7 +151,7 @@ export function Consent({ call }: Props): ReactNode {
           {t('manage')}
         </Button>
       </Stack>
-      {report.detail && <Output text={report.detail} follow={false} />}
+      {report.detail && <Output text={translate(report.detail)} follow={false} />}
       <Registrations registrations={report.registrations} />
     </Stack>
   )

@@ -12,6 +12,7 @@ import {
   Spinner,
   Stack,
   type Tone,
+  translate,
   useFeed,
   useWindow,
 } from '#sdk/ui'
@@ -73,7 +74,7 @@ export function HistoryDialog({
               <Muted>{originOf(run, routine.timeZone)}</Muted>
             </Stack>
             {(run.state === 'waiting' || run.state === 'interrupted') && <Muted>{t(`${run.state}Hint`)}</Muted>}
-            {run.text && <Markdown text={run.text} />}
+            {run.text && <Markdown text={run.state === 'done' ? run.text : translate(run.text)} />}
           </li>
         ))}
       </ol>
