@@ -6,7 +6,7 @@ const { join } = require('node:path')
 const { install } = require('./prepare.cjs')
 
 const root = join(__dirname, '../..')
-const SOURCES = ['plugins', 'resources', 'src-main', 'src-preload', 'src-renderer']
+const SOURCES = ['locales', 'plugins', 'resources', 'src-main', 'src-preload', 'src-renderer']
 /** Tests, and what editors keep beside a file. */
 const NOT_BUILT = /\.test\.|(^|[\\/])[.#]|~$|\.(tmp|swp)$/
 const QUIET_MS = 200
