@@ -16,7 +16,7 @@ const JITLESS = 'globalThis.__zod_globalConfig ??= { jitless: true };'
 
 const groups = [
   // Electron's main process needs these, and none of the plugins.
-  { name: 'basics', test: /sdk[\\/](errors|ui[\\/](messages|translator))\.ts$|birpc/, priority: 2 },
+  { name: 'basics', test: /sdk[\\/](errors|shared[\\/](labels|translator))\.ts$|birpc/, priority: 2 },
   { name: 'built-ins', test: isEntryOf('headless'), priority: 1 },
   { name: 'workbench', test: isEntryOf('app') },
 ]

@@ -7,7 +7,7 @@ import { spawn as spawnTerminal } from 'node-pty'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
 import { parse } from 'yaml'
-import { createRpcClient } from '#sdk/rpc-client'
+import { createRpcClient } from '#sdk/shared/rpc-client'
 import { BIN, runCli, startCli } from '#test/cli.ts'
 import { createScene } from '#test/scene.ts'
 

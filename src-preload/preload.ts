@@ -1,6 +1,6 @@
 import { contextBridge, ipcRenderer, webFrame } from 'electron'
 import type { JsonObject } from '#sdk'
-import type { DesktopBridge, PortMessage } from '#sdk/ui/window'
+import type { DesktopBridge, PortMessage } from '#sdk/window/window'
 
 // A port cannot cross the context bridge, but it can travel with a message.
 function post(message: PortMessage, ports: MessagePort[] = []): void {

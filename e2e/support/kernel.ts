@@ -19,7 +19,7 @@ import {
   type ToolResult,
   type TurnEndReason,
 } from '#sdk'
-import type { RpcClient } from '#sdk/rpc-client'
+import type { RpcClient } from '#sdk/shared/rpc-client'
 import type { KernelClient } from '#sdk/ui'
 import { boot, type BootOptions } from '../../src-main/kernel/boot.ts'
 import { EVENT_DEFINITIONS } from '../../src-main/kernel/event-definitions.ts'

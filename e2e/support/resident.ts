@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest'
 import { reachResident } from '#sdk/node/resident'
 import { channelOf } from '#sdk/node/sockets'
-import { createRpcClient } from '#sdk/rpc-client'
+import { createRpcClient } from '#sdk/shared/rpc-client'
 import { startCli } from './cli.ts'
 import type { Scene } from './scene.ts'
 

@@ -1,5 +1,5 @@
-// The module `bridle`, as a foreign plugin imports it: every contract as a type, and these few values.
-export type * from './index.ts'
+// The module `bridle`, as a foreign plugin imports it: the public contracts as types, and these few values.
+export type * from './public.ts'
 export { Service } from '@deepseek-ai/cordis'
 export { createUserMessage, textOf } from './messages.ts'
 

@@ -1,4 +1,4 @@
-import type { Call } from './calls.ts'
+import type { Call } from './shared/calls.ts'
 import { codeOf } from './errors.ts'
 import type { ModelRequest } from './llm.ts'
 import type { Message } from './messages.ts'

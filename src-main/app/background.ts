@@ -1,6 +1,6 @@
 import { app, BrowserWindow, dialog, Menu, nativeImage, Notification, powerSaveBlocker, Tray } from 'electron'
 import type { RunningWork, SessionNotice, Standby } from '#sdk'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 import { followLanguageSetting } from '../kernel/language.ts'
 import { shipped } from '../kernel/places.ts'
 import { showWindow } from './window.ts'

@@ -1,5 +1,5 @@
 import { app, BrowserWindow, dialog, session, shell } from 'electron'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 import { followLanguageSetting } from '../kernel/language.ts'
 import type { ShellFunctions } from '../kernel/supervision.ts'
 import type { Background } from './background.ts'

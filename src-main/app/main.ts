@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { app, dialog, ipcMain, Menu } from 'electron'
 import { messageOf } from '#sdk/errors'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 import { followLanguageSetting } from '../kernel/language.ts'
 import { prepareHome } from '../kernel/places.ts'
 import { Background } from './background.ts'

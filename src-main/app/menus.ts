@@ -1,5 +1,5 @@
 import { type BrowserWindow, Menu, type MenuItemConstructorOptions } from 'electron'
-import type { DesktopBridge, NativeMenuItem } from '#sdk/ui/window'
+import type { DesktopBridge, NativeMenuItem } from '#sdk/window/window'
 
 type Menus = Parameters<DesktopBridge['setMenus']>[0]
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { net, protocol } from 'electron'
-import { FRAME_PATH, frameHeaders, windowHeaders } from '#sdk/window-policy'
+import { FRAME_PATH, frameHeaders, windowHeaders } from '#sdk/shared/window-policy'
 import { shipped } from '../kernel/places.ts'
 
 export const APP_URL = 'app://bridle/'

@@ -1,16 +1,8 @@
 import { createInterface } from 'node:readline/promises'
-import {
-  type ApprovalAnswer,
-  type ApprovalRequest,
-  type Asker,
-  askerOf,
-  type Context,
-  type Effect,
-  PACKAGE_REGISTRIES,
-  type Question,
-} from '#sdk'
+import { type ApprovalAnswer, type ApprovalRequest, type Context, type Effect, PACKAGE_REGISTRIES } from '#sdk'
+import { type Asker, askerOf, type Question } from '#sdk/shared'
 import { noteVerbatim } from '#sdk/front-end'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 
 function describeEffect(effect: Effect, { arguments: args, registries }: ApprovalRequest): string {
   switch (effect.kind) {

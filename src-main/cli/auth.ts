@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline/promises'
 import { text as readAll } from 'node:stream/consumers'
 import { BridleError, UsageError } from '#sdk'
 import { note } from '#sdk/front-end'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 import { withKernel } from './with-kernel.ts'
 
 /** Reads a line without echoing it: the interface has no output. */

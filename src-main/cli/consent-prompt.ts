@@ -1,7 +1,8 @@
 import { createInterface } from 'node:readline/promises'
-import { CONSENT_WORDS, describePermission, type PluginOffer } from '#sdk'
+import type { PluginOffer } from '#sdk'
+import { CONSENT_WORDS, describePermission } from '#sdk/shared'
 import { note } from '#sdk/front-end'
-import { defineMessages, translate } from '#sdk/ui/messages'
+import { defineMessages, translate } from '#sdk/shared/labels'
 
 const say = defineMessages(CONSENT_WORDS)
 

@@ -1,6 +1,6 @@
 import { UsageError } from '#sdk'
 import type { Link } from '#sdk/front-end'
-import { createRpcClient } from '#sdk/rpc-client'
+import { createRpcClient } from '#sdk/shared/rpc-client'
 import manifest from '../../package.json'
 import { EVENT_DEFINITIONS } from '../kernel/event-definitions.ts'
 import { prepareHome, shipped } from '../kernel/places.ts'

@@ -1,15 +1,7 @@
-import {
-  type Context,
-  type EventDefinitions,
-  oneLine,
-  outcomeOf,
-  resultOf,
-  type SessionEvent,
-  textOf,
-  toolCallsOf,
-} from '#sdk'
+import { type Context, type EventDefinitions, type SessionEvent, textOf, toolCallsOf } from '#sdk'
+import { oneLine, outcomeOf, resultOf } from '#sdk/shared'
 import { noteVerbatim, noticeOf } from '#sdk/front-end'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 
 /** What a turn logs on its way to the first request. Start-up does not wait for the definitions to learn that none is told. */
 const OPENING = /^(session|inbox|turn|step|user)\/|^request\/(header|sections|tools|start)$/

@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import { type BridleError, type Listening, type Pairing, type ServedAddress, UsageError } from '#sdk'
 import { note, onStopSignal, print } from '#sdk/front-end'
 import { createToken } from '#sdk/node/sockets'
-import type { RpcClient } from '#sdk/rpc-client'
+import type { RpcClient } from '#sdk/shared/rpc-client'
 import { shipped } from '../kernel/places.ts'
 import { connectTo, findOrBoot } from '../kernel/residence.ts'
 

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises'
 import type { Conflict } from '#sdk'
 import { note, printable } from '#sdk/front-end'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 
 const PROBABLE = {
   heading: 'Changed while a command ran, probably by that command, but perhaps by a save of yours:',

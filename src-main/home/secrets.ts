@@ -2,7 +2,7 @@
 import Sqlite from 'better-sqlite3'
 import { isMap, isScalar, parseDocument, visit } from 'yaml'
 import { z } from 'zod'
-import { replaceSecrets } from '#sdk/server-secrets'
+import { replaceSecrets } from '#sdk/shared/server-secrets'
 
 /** Of a plugin's option. Narrower than a server's rule, because most options are no secret and must not be lost. */
 const SECRET_KEY = /(api|access|private)[_-]?key$|token$|secret|password/i

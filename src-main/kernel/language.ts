@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { languageIn, languageOf, setLanguage } from '#sdk/ui/messages'
+import { languageIn, languageOf, setLanguage } from '#sdk/shared/labels'
 import { homeOf } from './places.ts'
 
 /** For the command line and Electron's main process, which have things to say with no kernel, or about a broken one. */

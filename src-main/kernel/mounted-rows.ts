@@ -7,11 +7,10 @@ import {
   type JsonObject,
   messageOf,
   type PluginStatus,
-  rivalryIn,
   UsageError,
-  withoutStacks,
   withRow,
 } from '#sdk'
+import { rivalryIn, withoutStacks } from '#sdk/shared'
 import { importBuiltIn } from './built-ins.ts'
 import { isPathRow, loadPathRow } from './path-rows.ts'
 import { PINNED_ROWS, type Row } from './profile.ts'

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { BridleError, type Context, type Disposer, type RpcChannel } from '#sdk'
 import { reachResident } from '#sdk/node/resident'
 import { channelOf } from '#sdk/node/sockets'
-import { createRpcClient, type RpcClient } from '#sdk/rpc-client'
+import { createRpcClient, type RpcClient } from '#sdk/shared/rpc-client'
 import { boot, type BootOptions, type Kernel } from './boot.ts'
 import { prepareHome } from './places.ts'
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads'
 import { codeOf, messageOf } from '#sdk/errors'
-import type { GuestStart } from '#sdk/plugin-host'
+import type { GuestStart } from '#sdk/shared/plugin-host'
 import { ANSWERED, BEAT_MS, BEATS, outOfMemory, type ThreadMessage, type ThreadSetup } from './thread-protocol.ts'
 
 export interface GuestThread {

@@ -1,5 +1,5 @@
 // The entry of the plugin host: a utility process, a child of the command line, or one plugin's confined process.
-import { type GuestStart, hostLine, parseHostLine, splitLines } from '#sdk/plugin-host'
+import { type GuestStart, hostLine, parseHostLine, splitLines } from '#sdk/shared/plugin-host'
 import { type GuestThread, startThread } from './guest-thread.ts'
 
 const threads = new Map<number, GuestThread>()

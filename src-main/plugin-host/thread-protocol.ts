@@ -1,6 +1,6 @@
 // What the host's main thread and a guest's thread share.
 import type { MessagePort } from 'node:worker_threads'
-import type { GuestStart } from '#sdk/plugin-host'
+import type { GuestStart } from '#sdk/shared/plugin-host'
 
 export interface ThreadSetup extends GuestStart {
   quickJs?: WebAssembly.Module

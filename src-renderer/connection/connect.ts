@@ -1,5 +1,5 @@
 import { createStore } from 'zustand'
-import { createRpcClient } from '#sdk/rpc-client'
+import { createRpcClient } from '#sdk/shared/rpc-client'
 import type { ConnectionState, KernelClient } from '#sdk/ui'
 import { connectByPort } from './port.ts'
 import { connectBySocket } from './socket.ts'

@@ -1,5 +1,6 @@
 import { createStore, type StoreApi } from 'zustand'
-import { type Context, type Disposer, Registry, PlainService } from '#sdk'
+import { type Context, type Disposer, Registry } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import { type Action, type Actions, type ListedAction, sameShortcut, shortcutOf } from '#sdk/ui'
 
 type AnyAction = Action<never> & { id: string }

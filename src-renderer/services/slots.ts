@@ -1,4 +1,5 @@
-import { BridleError, type Context, type Disposer, rowOf, PlainService } from '#sdk'
+import { BridleError, type Context, type Disposer, rowOf } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import type { SlotEntry, SlotName, SlotRegistry } from '#sdk/ui'
 
 type AnyEntry = { id: string; order?: number }

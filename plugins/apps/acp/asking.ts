@@ -1,8 +1,9 @@
 import type * as acp from '@agentclientprotocol/sdk'
-import type { Decision, Effect, PendingApproval, PendingPlan, PendingQuestions, Question } from '#sdk'
+import type { Decision, Effect, PendingApproval, PendingPlan, PendingQuestions } from '#sdk'
+import type { Question } from '#sdk/shared'
 import type { Link, Request } from '#sdk/front-end'
 import { approvalWords, phraseOf, revealHidden } from '#sdk/ui/approval-words'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 import { diffsOf, headingOf, markdown, verbatim } from './updates.ts'
 
 export interface Editor {

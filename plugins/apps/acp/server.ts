@@ -5,7 +5,7 @@ import { Readable, Writable } from 'node:stream'
 import * as acp from '@agentclientprotocol/sdk'
 import { codeOf, messageOf, type SessionChoices, type SessionSummary, UsageError } from '#sdk'
 import { checkSetUp, findSession, type Link, listSessions, note, onStopSignal, type WithLink } from '#sdk/front-end'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 import { EditorSession } from './session.ts'
 
 const INTERNAL_ERROR = -32_603

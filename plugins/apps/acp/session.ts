@@ -11,8 +11,8 @@ import {
   UsageError,
 } from '#sdk'
 import { type Link, note, noticeTypesOf, readEvents, type Request, watchRequests } from '#sdk/front-end'
-import { foldRows, type Row } from '#sdk/rows'
-import { translate } from '#sdk/ui/messages'
+import { foldRows, type Row } from '#sdk/shared/rows'
+import { translate } from '#sdk/shared/labels'
 import { ask, type Editor } from './asking.ts'
 import { type Ending, messageOfPrompt, PromptProgress } from './prompt.ts'
 import { said, updatesOf } from './updates.ts'

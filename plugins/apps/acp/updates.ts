@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agentclientprotocol/sdk'
 import { type Message, textOf } from '#sdk'
 import { describeEnding, hunksOf, type Link, noticeOf, patchOfCall, pathOf, subjectOf } from '#sdk/front-end'
-import type { AnswerRow, CallView, Row } from '#sdk/rows'
+import type { AnswerRow, CallView, Row } from '#sdk/shared/rows'
 
 const MAX_OUTPUT_CHARS = 20_000
 

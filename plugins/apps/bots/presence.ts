@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { type BotRow, clip, type Context, textOf } from '#sdk'
+import { type BotRow, type Context, textOf } from '#sdk'
+import { clip } from '#sdk/shared'
 import { Profile } from './profile.ts'
 import type { Roster } from './roster.ts'
 

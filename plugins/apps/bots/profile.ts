@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { AVATAR_COLORS, AVATAR_ICONS, type BotProfile, type GrantRule, MEASURES, type Workspace } from '#sdk'
-import { SessionChoiceSchemas } from '#sdk/choices'
+import { SessionChoiceSchemas } from '#sdk/shared/choices'
 
 const MAX_NAME_CHARS = 40
 const MAX_ROLE_CHARS = 8000

@@ -5,14 +5,13 @@ import {
   type Context,
   createUserMessage,
   type Message,
-  outcomeOf,
   type Projection,
-  resultOf,
   type SessionEvent,
   type TaskOutcome,
   textOf,
   type TurnEndReason,
 } from '#sdk'
+import { outcomeOf, resultOf } from '#sdk/shared'
 
 declare module '#sdk/session' {
   interface ProjectionStates {

@@ -1,4 +1,4 @@
-import { defineMessages } from '#sdk/ui/messages'
+import { defineMessages } from '#sdk/shared/labels'
 
 /** The board's. */
 export const t = defineMessages({

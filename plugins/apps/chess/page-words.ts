@@ -1,4 +1,4 @@
-import type { Language } from '#sdk/ui/messages'
+import type { Language } from '#sdk/shared/labels'
 import type { Words } from './messages.ts'
 import { isWhite } from './page-pieces.ts'
 

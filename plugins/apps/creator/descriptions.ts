@@ -1,5 +1,6 @@
 // The running system, in words for the model.
-import { type Context, permissionKeys, type PluginLogLine, UsageError } from '#sdk'
+import { type Context, type PluginLogLine, UsageError } from '#sdk'
+import { permissionKeys } from '#sdk/shared'
 import { pathsIn } from './draft-files.ts'
 import { Draft } from './draft.ts'
 

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
-import { type Agent, type Bot, type Context, type Session, unlessDamaged, whenReady } from '#sdk'
+import { type Agent, type Bot, type Context, type Session, unlessDamaged } from '#sdk'
+import { whenReady } from '#sdk/shared'
 import {
   type Chain,
   chainIdOf,

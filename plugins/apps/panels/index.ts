@@ -2,7 +2,6 @@ import { z } from 'zod'
 import {
   BridleError,
   type Context,
-  createBatch,
   type Disposer,
   type Json,
   type JsonObject,
@@ -14,6 +13,7 @@ import {
   rowOf,
   Service,
 } from '#sdk'
+import { createBatch } from '#sdk/shared'
 
 export const name = 'panels'
 export const inject = ['rpc']

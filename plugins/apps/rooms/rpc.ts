@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { BridleError, type Context, createBatch, type Disposer, type NoInput, type Spend } from '#sdk'
+import { BridleError, type Context, type Disposer, type NoInput, type Spend } from '#sdk'
+import { createBatch } from '#sdk/shared'
 import { type Activity, activityOf } from './activity.ts'
 import type { Floor } from './floor.ts'
 import {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { type Context, type Disposer, whenReady } from '#sdk'
+import type { Context, Disposer } from '#sdk'
+import { whenReady } from '#sdk/shared'
 import { Alarm } from './alarm.ts'
 import { draftInput } from './inputs.ts'
 import { offerProposals } from './proposals.ts'

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { BridleError, type Context, WaitingRoom } from '#sdk'
+import { BridleError, type Context } from '#sdk'
+import { WaitingRoom } from '#sdk/shared'
 import { draftInput, scheduleText } from './inputs.ts'
 import { type Proposal, type Routine, type Schedule } from './routine.ts'
 import type { Routines } from './routines.ts'

@@ -1,4 +1,5 @@
-import type { NoInput, Waiting } from '#sdk'
+import type { NoInput } from '#sdk'
+import type { Waiting } from '#sdk/shared'
 
 export const MAX_NAME_CHARS = 80
 export const MAX_PROMPT_CHARS = 20_000

@@ -1,4 +1,5 @@
-import { clip, codeOf, type Context, type Disposer, messageOf, type TaskOutcome } from '#sdk'
+import { codeOf, type Context, type Disposer, messageOf, type TaskOutcome } from '#sdk'
+import { clip } from '#sdk/shared'
 import type { Routine, Run, RunState } from './routine.ts'
 import type { RoutineStore } from './store.ts'
 

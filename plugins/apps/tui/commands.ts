@@ -1,7 +1,7 @@
 import type { SelectItem } from '@earendil-works/pi-tui'
 import { type CommandDefinition, PERMISSION_MODES, UsageError } from '#sdk'
 import { checkSetUp, type Link, listSessions } from '#sdk/front-end'
-import { currentLanguage } from '#sdk/ui/messages'
+import { currentLanguage } from '#sdk/shared/labels'
 import type { Conversation } from './conversation.ts'
 import { t } from './messages.ts'
 import { accent, dim, oneLine } from './style.ts'

@@ -13,7 +13,7 @@ import {
   type UsageStatus,
 } from '#sdk'
 import { type Link, noticeTypesOf, type Request, watchRequests } from '#sdk/front-end'
-import { beginsRows, foldRows, type Row } from '#sdk/rows'
+import { beginsRows, foldRows, type Row } from '#sdk/shared/rows'
 import { t } from './messages.ts'
 import { dim } from './style.ts'
 import type { Remark } from './transcript.ts'

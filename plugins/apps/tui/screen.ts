@@ -9,7 +9,7 @@ import {
 import { messageOf, type SessionChoices, type Submission } from '#sdk'
 import type { Link } from '#sdk/front-end'
 import { approvalWords } from '#sdk/ui/approval-words'
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 import { type ListedCommand, OWN_NAMES, runOwnCommand, type Stage } from './commands.ts'
 import { Composer } from './composer.ts'
 import { Conversation } from './conversation.ts'

@@ -1,8 +1,8 @@
 import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui'
 import { type Message, textOf, type TurnEndReason } from '#sdk'
 import { hunksOf, type Link, noticeOf, patchOfCall, subjectOf } from '#sdk/front-end'
-import type { AnswerRow, CallView, Row } from '#sdk/rows'
-import { translate } from '#sdk/ui/messages'
+import type { AnswerRow, CallView, Row } from '#sdk/shared/rows'
+import { translate } from '#sdk/shared/labels'
 import { t } from './messages.ts'
 import { accent, bold, diffLines, dim, green, hanging, inert, markdownLines, oneLine, red, yellow } from './style.ts'
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook } from '@deepseek-ai/cordis'
-import { type Agent, type AgentEvents, appliesTo, type Context, listenersOf, messageOf, rowOf } from '#sdk'
+import { type Agent, type AgentEvents, appliesTo, type Context, messageOf, rowOf } from '#sdk'
+import { listenersOf } from '#sdk/shared'
 
 export const name = 'agent-events'
 

@@ -1,14 +1,5 @@
-import {
-  atBestEffort,
-  type ContentBlock,
-  createBatch,
-  type FinishReason,
-  type Json,
-  type SessionEventMap,
-  type StepContext,
-  type StreamChunk,
-  type TokenUsage,
-} from '#sdk'
+import type { ContentBlock, FinishReason, Json, SessionEventMap, StepContext, StreamChunk, TokenUsage } from '#sdk'
+import { atBestEffort, createBatch } from '#sdk/shared'
 
 const CHUNK_INTERVAL_MS = 60
 

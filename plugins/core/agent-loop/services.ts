@@ -1,4 +1,5 @@
-import { type Context, untracked } from '#sdk'
+import type { Context } from '#sdk'
+import { untracked } from '#sdk/shared'
 
 export const LOOP_SERVICES = [
   'sessionProjections',

@@ -9,8 +9,8 @@ import {
   type Disposer,
   messageOf,
   Registry,
-  PlainService,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 
 export const name = 'commands'
 export const inject = ['rpc']

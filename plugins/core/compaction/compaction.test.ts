@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { estimateText } from '#sdk'
+import { estimateText } from '#sdk/shared'
 import { logged, startKernel } from '#test/kernel.ts'
 import { calling, failing, TOO_LONG } from '#test/script.ts'
 

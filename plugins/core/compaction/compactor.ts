@@ -1,14 +1,5 @@
-import {
-  type Agent,
-  createPluginMessage,
-  estimateMessage,
-  estimateMessages,
-  estimateText,
-  type Llm,
-  type Message,
-  type ModelRoute,
-  type ReplacedSpan,
-} from '#sdk'
+import { type Agent, createPluginMessage, type Llm, type Message, type ModelRoute, type ReplacedSpan } from '#sdk'
+import { estimateMessage, estimateMessages, estimateText } from '#sdk/shared'
 import { tailStart, trimResults, withoutLiveContext } from './plan.ts'
 import { quoteRequests, requestsIn } from './requests.ts'
 import { summarise } from './summary.ts'

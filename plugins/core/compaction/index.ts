@@ -4,7 +4,6 @@ import {
   BridleError,
   type Compaction,
   type Context,
-  estimateMessages,
   type LocalServer,
   type Message,
   type ModelRoute,
@@ -12,6 +11,7 @@ import {
   type StepContext,
   widenAdvice,
 } from '#sdk'
+import { estimateMessages } from '#sdk/shared'
 import { Compactor } from './compactor.ts'
 import { estimateWarily } from './plan.ts'
 import { offerReader } from './reader.ts'

@@ -1,13 +1,6 @@
 // What to cut from a conversation. Nothing here does it.
-import {
-  createResultMessage,
-  estimateMessage,
-  estimateMessages,
-  estimateText,
-  type Message,
-  type ReplacedSpan,
-  textOf,
-} from '#sdk'
+import { createResultMessage, type Message, type ReplacedSpan, textOf } from '#sdk'
+import { estimateMessage, estimateMessages, estimateText } from '#sdk/shared'
 
 /** Where the end that is kept word for word begins: at most `tokens` long, and never between a call and its result. */
 export function tailStart(messages: readonly Message[], tokens: number): number {

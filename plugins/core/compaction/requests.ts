@@ -1,5 +1,6 @@
 // What the user wrote is never left to a summary. It is taken from the log each time, so it cannot wear away.
-import { estimateText, type Message, type SessionEvent, textOf } from '#sdk'
+import { type Message, type SessionEvent, textOf } from '#sdk'
+import { estimateText } from '#sdk/shared'
 import { clip } from './plan.ts'
 
 export const READER = 'user_message'

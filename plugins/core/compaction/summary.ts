@@ -3,7 +3,6 @@ import {
   codeOf,
   type ContentBlock,
   createUserMessage,
-  estimateText,
   type Llm,
   type Message,
   type ModelRoute,
@@ -11,6 +10,7 @@ import {
   textOf,
   type TokenUsage,
 } from '#sdk'
+import { estimateText } from '#sdk/shared'
 import { takePart, toTranscriptEntry } from './plan.ts'
 
 const INSTRUCTIONS = `You write the notes from which an agent goes on with its work after its conversation is removed.

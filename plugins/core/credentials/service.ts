@@ -9,9 +9,9 @@ import {
   type Host,
   type KeychainStatus,
   Registry,
-  PlainService,
   UsageError,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import type { Keychain } from './keychain.ts'
 
 type Declaration = Parameters<Credentials['declare']>[0]

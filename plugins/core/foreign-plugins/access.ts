@@ -11,7 +11,7 @@ import {
   type ToolExecution,
   splitAddress,
 } from '#sdk'
-import { reference } from '#sdk/bridge'
+import { reference } from '#sdk/shared/bridge'
 import type { LoadedPlugin } from './loaded-plugin.ts'
 
 export type Switch = (typeof PLUGIN_SWITCHES)[number]

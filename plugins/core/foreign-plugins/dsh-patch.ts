@@ -5,7 +5,7 @@ import { visit } from 'yaml'
 import { z } from 'zod'
 import { describeProblem, type FileProblem, type JsonObject, UsageError } from '#sdk'
 import { isWithin, realLocationOf, YamlFile } from '#sdk/node'
-import { HOME_MARK } from '#sdk/plugin-script'
+import { HOME_MARK } from '#sdk/shared/plugin-script'
 
 export interface Row {
   id: string

@@ -1,5 +1,5 @@
 // A trusted plugin: the same script, on the kernel's own Cordis.
-import { onFiberChange } from '#sdk'
+import { onFiberChange } from '#sdk/shared'
 import { mkdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
@@ -15,7 +15,7 @@ import {
   pluginsOf,
   type ScriptScope,
   statusOf,
-} from '#sdk/plugin-script'
+} from '#sdk/shared/plugin-script'
 import { type LoadedPlugin, whenAborted } from './loaded-plugin.ts'
 import { nameRivals } from './seams.ts'
 import { describeThrow, SCRIPT_NAME } from './source-places.ts'

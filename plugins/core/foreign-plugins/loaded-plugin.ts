@@ -13,7 +13,7 @@ import {
   type Storage,
   type Store,
 } from '#sdk'
-import type { ScriptSetup } from '#sdk/plugin-script'
+import type { ScriptSetup } from '#sdk/shared/plugin-script'
 import type { Limits } from './index.ts'
 import { createLocator } from './source-places.ts'
 

@@ -1,4 +1,5 @@
-import { type Context, providedServices, rivalryIn, rowOf } from '#sdk'
+import { type Context, rowOf } from '#sdk'
+import { providedServices, rivalryIn } from '#sdk/shared'
 
 export const SEAMS =
   'llm attachments systemPrompt sessions sessionPersistence sessionTitle compaction subprocess shell sandbox fs web storage settings credentials'.split(

@@ -1,5 +1,6 @@
 import { join, relative, sep } from 'node:path'
-import { clip, messageOf, type Workspace } from '#sdk'
+import { messageOf, type Workspace } from '#sdk'
+import { clip } from '#sdk/shared'
 import { readGit } from '#sdk/node'
 
 const MAX_FILES = 15

@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path'
-import { type Context, oncePerTurn, type Policy, type Workspace } from '#sdk'
+import type { Context, Policy, Workspace } from '#sdk'
+import { oncePerTurn } from '#sdk/shared'
 
 export const name = 'git-context'
 export const inject = ['systemPrompt', 'sessionProjections', 'policy']

@@ -1,14 +1,6 @@
 import { z } from 'zod'
-import {
-  type Context,
-  contributionsIn,
-  fibersOf,
-  type InspectedPlugin,
-  listenersOf,
-  providedServices,
-  rowOf,
-  type SystemSnapshot,
-} from '#sdk'
+import { type Context, contributionsIn, type InspectedPlugin, rowOf, type SystemSnapshot } from '#sdk'
+import { fibersOf, listenersOf, providedServices } from '#sdk/shared'
 
 export const name = 'inspector'
 export const inject = ['host', 'rpc']

@@ -1,5 +1,6 @@
 import { join } from 'node:path'
-import { type Context, type InstalledPlugin, type InstalledPlugins, permissionKeys } from '#sdk'
+import type { Context, InstalledPlugin, InstalledPlugins } from '#sdk'
+import { permissionKeys } from '#sdk/shared'
 import { CrashMarks } from './crash-marks.ts'
 import { Installer } from './installer.ts'
 import { idOf } from './offer.ts'

@@ -5,11 +5,11 @@ import {
   type Context,
   DRAFTS_FOLDER,
   messageOf,
-  permissionsFrom,
   type PluginConsent,
   type StagedPlugin,
   UsageError,
 } from '#sdk'
+import { permissionsFrom } from '#sdk/shared'
 import { isWithin } from '#sdk/node'
 import { type Candidate, idOf, offerOf } from './offer.ts'
 import { currentOf, discard, type KeptVersion, type Origin, type Shelf } from './shelf.ts'

@@ -1,4 +1,5 @@
-import { permissionKeys, type PluginCode, type PluginOffer, UsageError } from '#sdk'
+import { type PluginCode, type PluginOffer, UsageError } from '#sdk'
+import { permissionKeys } from '#sdk/shared'
 import { currentOf, type Origin, type PluginRecord } from './shelf.ts'
 
 const MAX_ID_LENGTH = 64

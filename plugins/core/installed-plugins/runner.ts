@@ -5,11 +5,10 @@ import {
   type InstalledPlugin,
   type JsonObject,
   messageOf,
-  permissionKeys,
-  permissionsFrom,
   type PluginLogLine,
   type PluginPermissions,
 } from '#sdk'
+import { permissionKeys, permissionsFrom } from '#sdk/shared'
 import type { CrashMarks } from './crash-marks.ts'
 import { currentOf, type PluginRecord, type Shelf } from './shelf.ts'
 

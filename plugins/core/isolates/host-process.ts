@@ -1,6 +1,13 @@
 import { type Guest, type GuestOptions, messageOf, type PluginHostEvents, type PluginHostLine } from '#sdk'
-import { Bridge } from '#sdk/bridge'
-import { createFloodGate, FLOODED, type GuestStart, hostLine, type HostVerb, parseHostLine } from '#sdk/plugin-host'
+import { Bridge } from '#sdk/shared/bridge'
+import {
+  createFloodGate,
+  FLOODED,
+  type GuestStart,
+  hostLine,
+  type HostVerb,
+  parseHostLine,
+} from '#sdk/shared/plugin-host'
 
 interface Hosted extends Pick<Guest, 'stop'> {
   receive(text: string): void

@@ -7,7 +7,7 @@ import {
   type RunningProcess,
   type Subprocess,
 } from '#sdk'
-import { splitLines } from '#sdk/plugin-host'
+import { splitLines } from '#sdk/shared/plugin-host'
 
 const KEPT_STDERR_CHARS = 1000
 

@@ -9,9 +9,9 @@ import {
   type ModelInfo,
   Registry,
   rowOf,
-  PlainService,
   type StreamChunk,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 
 export const name = 'llm'
 

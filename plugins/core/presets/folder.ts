@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { isMap } from 'yaml'
 import { z } from 'zod'
 import { describeProblem, type Preset, UsageError } from '#sdk'
-import { SessionChoiceSchemas } from '#sdk/choices'
+import { SessionChoiceSchemas } from '#sdk/shared/choices'
 import { type Checked, trackYamlFile, YamlFile } from '#sdk/node'
 
 const ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$/u

@@ -6,11 +6,11 @@ import {
   type Preset,
   type Presets,
   Registry,
-  PlainService,
   type Session,
   type SessionOptionsService,
   UsageError,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import type { Checked } from '#sdk/node'
 import type { PresetOverview } from './contract.ts'
 import { PresetFields, PresetFolder, unwrap } from './folder.ts'

@@ -2,16 +2,13 @@ import {
   type Agent,
   BridleError,
   type Context,
-  estimateHeader,
-  estimateMessages,
-  estimateText,
   type FileSystem,
   type FsTarget,
   messageOf,
-  oncePerTurn,
   type Policy,
   type StepContext,
 } from '#sdk'
+import { estimateHeader, estimateMessages, estimateText, oncePerTurn } from '#sdk/shared'
 
 export const name = 'project-instructions'
 export const inject = ['systemPrompt', 'sessionProjections', 'policy']

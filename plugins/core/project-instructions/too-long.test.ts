@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { estimateText } from '#sdk'
+import { estimateText } from '#sdk/shared'
 import { startKernel } from '#test/kernel.ts'
 import { TOO_LONG } from '#test/script.ts'
 

@@ -1,17 +1,16 @@
 import { randomUUID } from 'node:crypto'
 import {
   type Agent,
-  type Call,
   type Context,
   createPluginMessage,
   createResultMessage,
-  hasActed,
   type Message,
   type Reconciliation,
   type SessionEventMap,
   type StepRef,
   type ToolResult,
 } from '#sdk'
+import { type Call, hasActed } from '#sdk/shared'
 import { accountOf, subjectOf } from './program-account.ts'
 
 export const name = 'recovery'

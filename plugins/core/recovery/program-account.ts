@@ -1,4 +1,5 @@
-import { advanceCall, type Call, callIdOf, callsIn, clip, hasActed, type Session, textOf } from '#sdk'
+import { type Session, textOf } from '#sdk'
+import { advanceCall, type Call, callIdOf, callsIn, clip, hasActed } from '#sdk/shared'
 
 const MAX_ACTED = 50
 const MAX_SUBJECT_CHARS = 200

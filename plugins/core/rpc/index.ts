@@ -1,14 +1,6 @@
 import type { z } from 'zod'
-import {
-  type Awaitable,
-  type ChangeSource,
-  type Context,
-  type Disposer,
-  type FeedSink,
-  type Rpc,
-  type RpcChannel,
-  PlainService,
-} from '#sdk'
+import type { Awaitable, ChangeSource, Context, Disposer, FeedSink, Rpc, RpcChannel } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import { type Feed, type Method, serveClient } from './connection.ts'
 
 export const name = 'rpc'

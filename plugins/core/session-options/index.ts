@@ -11,7 +11,7 @@ import {
   type SessionOptions,
   type SessionOptionsService,
 } from '#sdk'
-import { SessionChoiceSchemas } from '#sdk/choices'
+import { SessionChoiceSchemas } from '#sdk/shared/choices'
 import { keptDefaults, type KeptDefaults } from './kept-defaults.ts'
 
 export const name = 'session-options'

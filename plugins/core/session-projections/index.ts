@@ -3,7 +3,6 @@ import {
   type Context,
   type Disposer,
   foldEvent,
-  PlainService,
   type Projection,
   type ProjectionKey,
   type ProjectionStates,
@@ -11,6 +10,7 @@ import {
   type SessionEvent,
   type SessionProjections,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import { TURN_PROJECTIONS } from './turns.ts'
 
 export const name = 'session-projections'

@@ -1,5 +1,6 @@
 // Where a session's turns stand. Any loop reads these, and so does everything that watches one.
-import { advanceCall, callIdOf, callsIn, type InboxEntry, type Projection } from '#sdk'
+import type { InboxEntry, Projection } from '#sdk'
+import { advanceCall, callIdOf, callsIn } from '#sdk/shared'
 
 function without(entries: InboxEntry[], id: string): InboxEntry[] {
   return entries.some(({ message }) => message.id === id) ? entries.filter(({ message }) => message.id !== id) : entries

@@ -1,14 +1,7 @@
 import { z } from 'zod'
-import {
-  BridleError,
-  type Context,
-  createBatch,
-  type Disposer,
-  LOG_REWOUND,
-  type ProjectionKey,
-  type SessionChoices,
-} from '#sdk'
-import { SessionChoiceSchemas } from '#sdk/choices'
+import { BridleError, type Context, type Disposer, LOG_REWOUND, type ProjectionKey, type SessionChoices } from '#sdk'
+import { createBatch } from '#sdk/shared'
+import { SessionChoiceSchemas } from '#sdk/shared/choices'
 import { inBatches } from './batches.ts'
 
 const MAX_PAGE = 5000

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Appearance, Setting, Settings } from '#sdk'
-import { languageIn } from '#sdk/ui/messages'
+import { languageIn } from '#sdk/shared/labels'
 
 export function defineAppearance(settings: Settings, fileText: () => string): () => Appearance {
   const theme = settings.define({ key: 'theme', schema: z.enum(['system', 'light', 'dark']).default('system') })

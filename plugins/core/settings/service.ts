@@ -7,13 +7,13 @@ import {
   type Json,
   type JsonObject,
   Registry,
-  PlainService,
   type Setting,
   type SettingDefinition,
   type Settings,
   UsageError,
   type WorkspaceTrust,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import type { Checked, YamlFile } from '#sdk/node'
 import { defineAppearance } from './appearance.ts'
 import { Layers } from './layers.ts'

@@ -12,12 +12,12 @@ import {
   type PromptText,
   Registry,
   rowOf,
-  PlainService,
   type Session,
   type SessionEventMap,
   type SystemPrompt,
   textOf,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 
 export const name = 'system-prompt'
 export const inject = ['presets']

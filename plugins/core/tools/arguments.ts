@@ -1,5 +1,6 @@
-import { clip, type Effect, isObject, type JsonObject, messageOf, type ToolDefinition } from '#sdk'
-import { findFaults } from '#sdk/json-schema'
+import { type Effect, isObject, type JsonObject, messageOf, type ToolDefinition } from '#sdk'
+import { clip } from '#sdk/shared'
+import { findFaults } from '#sdk/shared/json-schema'
 import { fullSchema } from './repair.ts'
 import { namesOf } from './shapes.ts'
 

@@ -1,5 +1,5 @@
 import type { Agent, DeclaredEffect, Effect, JsonObject, ToolDefinition } from '#sdk'
-import { resolveFor } from '#sdk/call-target'
+import { resolveFor } from '#sdk/shared/call-target'
 
 /** What a call will really touch: the tool's own account, with every link followed. */
 export async function resolveEffects(definition: ToolDefinition, args: JsonObject, agent: Agent): Promise<Effect[]> {

@@ -4,7 +4,6 @@ import {
   type Disposer,
   messageOf,
   type MoreAccess,
-  PlainService,
   presetOffers,
   type ProgramTool,
   type Reconciliation,
@@ -20,6 +19,7 @@ import {
   type Tools,
   type ToolSchema,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import { parseArguments } from './arguments.ts'
 import { obtainMoreConsent } from './consent.ts'
 import { divide, findTool, type Offered } from './offered.ts'

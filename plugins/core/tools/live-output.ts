@@ -1,4 +1,5 @@
-import { type Agent, atBestEffort, createBatch, maskDeep, maskFor } from '#sdk'
+import { type Agent, maskDeep, maskFor } from '#sdk'
+import { atBestEffort, createBatch } from '#sdk/shared'
 
 const INTERVAL_MS = 100
 const MAX_BATCH_CHARS = 8000

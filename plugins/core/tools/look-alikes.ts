@@ -1,7 +1,7 @@
 // A model cannot see, and so cannot type, the difference between some file names.
 import { basename } from 'node:path'
 import { type Agent, isObject, type Json, type JsonObject, type ToolDefinition } from '#sdk'
-import { resolveFor } from '#sdk/call-target'
+import { resolveFor } from '#sdk/shared/call-target'
 
 const MAX_NAMED = 5
 

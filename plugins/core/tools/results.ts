@@ -11,7 +11,7 @@ import {
   type ToolExecution,
   type ToolResult,
 } from '#sdk'
-import { findFaults } from '#sdk/json-schema'
+import { findFaults } from '#sdk/shared/json-schema'
 
 /** The last resort against a tool that does not bound its own output. */
 const MAX_RESULT_CHARS = 100_000

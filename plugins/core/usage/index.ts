@@ -1,15 +1,6 @@
 import { z } from 'zod'
-import {
-  type Agent,
-  type Context,
-  createBatch,
-  estimateHeader,
-  estimateMessages,
-  parseModelName,
-  type Session,
-  type Usage,
-  type UsageStatus,
-} from '#sdk'
+import { type Agent, type Context, parseModelName, type Session, type Usage, type UsageStatus } from '#sdk'
+import { createBatch, estimateHeader, estimateMessages } from '#sdk/shared'
 import { add, type Meter, meter, parent, secondsRunning, spendOf } from './meter.ts'
 
 export const name = 'usage'

@@ -1,12 +1,5 @@
-import {
-  estimateHeader,
-  MEASURES,
-  type Projection,
-  type SessionEvent,
-  type Spend,
-  type TokenUsage,
-  totalTokens,
-} from '#sdk'
+import { MEASURES, type Projection, type SessionEvent, type Spend, type TokenUsage } from '#sdk'
+import { estimateHeader, totalTokens } from '#sdk/shared'
 
 export interface Meter {
   turn: Spend

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Context, type FailureCode, type NoInput, parseModelName, PASSING_FAILURES, type Projection } from '#sdk'
-import { SessionChoiceSchemas } from '#sdk/choices'
+import { SessionChoiceSchemas } from '#sdk/shared/choices'
 
 export const name = 'fallback'
 export const inject = ['rpc', 'sessionProjections', 'settings']

@@ -1,4 +1,5 @@
-import { estimateHeader, estimateMessages, type GenerateOptions } from '#sdk'
+import type { GenerateOptions } from '#sdk'
+import { estimateHeader, estimateMessages } from '#sdk/shared'
 import type { PiModel } from './provider.ts'
 
 /** Beyond this, an answer may have only half of what is free: a long prompt's estimate can be far too low. */

@@ -1,5 +1,5 @@
 // A provider's own headers. `${NAME}` in a value stands for a secret. Both halves of the plugin use this.
-import { SECRET_STEMS, SECRET_WORDS } from '#sdk/secrets'
+import { SECRET_STEMS, SECRET_WORDS } from '#sdk/features/secrets'
 import type { ProviderEntry } from './entry.ts'
 
 const REFERENCE = /\$\{([A-Za-z_]\w{0,63})\}/g

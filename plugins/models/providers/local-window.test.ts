@@ -1,6 +1,6 @@
 // The scripted server stands in for each local server, with the fields that its documentation gives.
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { estimateText } from '#sdk'
+import { estimateText } from '#sdk/shared'
 import { logged, startKernel } from '#test/kernel.ts'
 import { calling, TOO_LONG } from '#test/script.ts'
 

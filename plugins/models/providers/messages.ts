@@ -1,5 +1,5 @@
 import { HOW_TO_RAISE } from '#sdk'
-import { defineMessages } from '#sdk/ui/messages'
+import { defineMessages } from '#sdk/shared/labels'
 
 export const t = defineMessages({
   models: 'Models',

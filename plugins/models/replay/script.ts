@@ -4,8 +4,6 @@ import {
   type CutOff,
   type LlmFailure,
   type Message,
-  outcomeOf,
-  resultOf,
   type SessionEvent,
   type SessionEventMap,
   textOf,
@@ -13,6 +11,7 @@ import {
   type ToolResultBlock,
   type TurnEndReason,
 } from '#sdk'
+import { outcomeOf, resultOf } from '#sdk/shared'
 
 export interface RecordedCall {
   name: string

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { type ApprovalAnswer, askerOf, type Context, GRANT_SCOPES, type PendingApproval, WaitingRoom } from '#sdk'
+import { type ApprovalAnswer, type Context, GRANT_SCOPES, type PendingApproval } from '#sdk'
+import { askerOf, WaitingRoom } from '#sdk/shared'
 
 export const name = 'approvals'
 export const inject = ['host', 'permissions', 'rpc']

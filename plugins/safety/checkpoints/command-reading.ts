@@ -1,6 +1,7 @@
 // What the text of a command says of the files that it changes, and of when it gets to them.
 import { basename, isAbsolute, relative } from 'node:path'
-import { type ParsedCommand, UNKNOWN_TEXT, type Workspace } from '#sdk'
+import type { ParsedCommand, Workspace } from '#sdk'
+import { UNKNOWN_TEXT } from '#sdk/shared'
 
 type Matcher = (path: string) => boolean
 

@@ -1,5 +1,6 @@
 import { sep } from 'node:path'
-import { type GrantRule, isKnownWord, isOptionWord, programOf } from '#sdk'
+import type { GrantRule } from '#sdk'
+import { isKnownWord, isOptionWord, programOf } from '#sdk/shared'
 import type { Need } from './needs.ts'
 
 /** Everyday commands that do the same kind of thing whatever follows. Any other is saved word for word. */

@@ -1,15 +1,6 @@
 import picomatch from 'picomatch'
-import {
-  type Effect,
-  foldersVisited,
-  type FsTarget,
-  isKnownWord,
-  isSecretFile,
-  pathFrom,
-  pathsWrittenBy,
-  type ToolExecution,
-  type Workspace,
-} from '#sdk'
+import { type Effect, type FsTarget, isSecretFile, type ToolExecution, type Workspace } from '#sdk'
+import { foldersVisited, isKnownWord, pathFrom, pathsWrittenBy } from '#sdk/shared'
 import { isRunByGit } from './git-programs.ts'
 import { isReadingCommand, pathsPrintedBy, pathsReadBy } from './reading-commands.ts'
 

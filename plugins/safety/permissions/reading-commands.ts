@@ -1,4 +1,4 @@
-import { isKnownWord, isOptionWord, printsFiles } from '#sdk'
+import { isKnownWord, isOptionWord, printsFiles } from '#sdk/shared'
 
 /** Programs that only read, each with the arguments that would make it write, run something, or follow links. */
 const READERS: Partial<Record<string, RegExp | null>> = {

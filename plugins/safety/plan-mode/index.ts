@@ -1,13 +1,6 @@
 import { z } from 'zod'
-import {
-  type Agent,
-  BridleError,
-  type Context,
-  createUserMessage,
-  lineageOf,
-  type PendingPlan,
-  WaitingRoom,
-} from '#sdk'
+import { type Agent, BridleError, type Context, createUserMessage, type PendingPlan } from '#sdk'
+import { lineageOf, WaitingRoom } from '#sdk/shared'
 
 export const name = 'plan-mode'
 export const inject = [

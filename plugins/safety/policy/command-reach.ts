@@ -1,15 +1,6 @@
 import picomatch from 'picomatch'
-import {
-  foldersVisited,
-  isOptionWord,
-  type ParsedCommand,
-  pathFrom,
-  pathsWrittenBy,
-  programOf,
-  type Shell,
-  UNKNOWN_TEXT,
-  type Workspace,
-} from '#sdk'
+import type { ParsedCommand, Shell, Workspace } from '#sdk'
+import { foldersVisited, isOptionWord, pathFrom, pathsWrittenBy, programOf, UNKNOWN_TEXT } from '#sdk/shared'
 import { firstOperandCandidates } from './name-patterns.ts'
 
 /** What a call runs and touches. Paths are absolute, and come both as written and as they really are. */

@@ -4,13 +4,13 @@ import {
   type Context,
   describeProblem,
   type FileProblem,
-  isKnownWord,
   type PolicedCall,
   type Policy,
   type PolicyRule,
   type PolicyStatus,
   type Workspace,
 } from '#sdk'
+import { isKnownWord } from '#sdk/shared'
 import {
   type Checked,
   followLinks,

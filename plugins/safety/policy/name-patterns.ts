@@ -1,5 +1,5 @@
 import { domainToASCII } from 'node:url'
-import { isKnownWord, isOptionWord, programOf } from '#sdk'
+import { isKnownWord, isOptionWord, programOf } from '#sdk/shared'
 
 /** `*` stands for any text. */
 export function matchesName(pattern: string, name: string): boolean {

@@ -1,4 +1,5 @@
-import { outcomeOf, type ToolExecution, type ToolResult } from '#sdk'
+import type { ToolExecution, ToolResult } from '#sdk'
+import { outcomeOf } from '#sdk/shared'
 
 /** The same for arguments that differ only in their order, or in how the model describes the call. */
 export function keyOf(exec: ToolExecution): string {

@@ -1,5 +1,6 @@
 // The secrets that a repository's history holds, which `git diff`, `log` and `show` would print.
-import { isOptionWord, isSecretFile, programOf, type Workspace } from '#sdk'
+import { isSecretFile, type Workspace } from '#sdk'
+import { isOptionWord, programOf } from '#sdk/shared'
 import { readGit } from '#sdk/node'
 import { mayHoldSecrets, type Secret, secretsInFile } from './values.ts'
 

@@ -1,14 +1,5 @@
-import {
-  afterMove,
-  type Agent,
-  type Context,
-  isKnownWord,
-  isSecretFile,
-  moveOfRoots,
-  oncePerTurn,
-  pathFrom,
-  type ToolExecution,
-} from '#sdk'
+import { afterMove, type Agent, type Context, isSecretFile, moveOfRoots, type ToolExecution } from '#sdk'
+import { isKnownWord, oncePerTurn, pathFrom } from '#sdk/shared'
 import { reachInHistory } from './history.ts'
 import { SecretFiles } from './secret-files.ts'
 import { mayHoldSecrets, secretsInEnvironment, secretsInFile } from './values.ts'

@@ -1,8 +1,8 @@
 // The events that one plugin writes and others read.
 import { z } from 'zod'
-import type { BotTask } from '../bots.ts'
-import type { CheckpointGap, Displaced, FileChange, FileState, UncoveredReason } from '../checkpoints.ts'
-import { MEASURES } from '../usage.ts'
+import type { BotTask } from '../features/bots.ts'
+import type { CheckpointGap, Displaced, FileChange, FileState, UncoveredReason } from '../features/checkpoints.ts'
+import { MEASURES } from '../features/usage.ts'
 import { BOOKKEEPING, event, notice } from './define.ts'
 import { amount, failure, flag, json, text, word } from './fields.ts'
 import { t } from './words.ts'

@@ -1,4 +1,4 @@
-import { defineMessages } from '../ui/messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 export const t = defineMessages({
   queued: 'The provider is busy and has the request in its queue. Waiting for the answer.',

@@ -1,5 +1,5 @@
-import { oneLine } from '#sdk'
-import type { CallView } from '#sdk/rows'
+import { oneLine } from '#sdk/shared'
+import type { CallView } from '#sdk/shared/rows'
 
 const PATH_ARGUMENTS = ['file_path', 'path']
 const SUBJECT_ARGUMENTS = ['pattern', 'query', 'url', ...PATH_ARGUMENTS, 'command', 'description', 'name']

@@ -8,7 +8,7 @@ import {
   type SessionChoices,
   UsageError,
 } from '#sdk'
-import type { RpcClient } from '#sdk/rpc-client'
+import type { RpcClient } from '#sdk/shared/rpc-client'
 
 /** What a plugin's `cli.ts` default-exports: a command of `bridle` that is a client of the kernel, as the window is. */
 export interface FrontEnd<Options = never> {

@@ -1,4 +1,4 @@
-import { translate } from '#sdk/ui/messages'
+import { translate } from '#sdk/shared/labels'
 
 /** Text from a model or a file must not be able to steer the terminal. */
 export function printable(text: string): string {

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net'
-import { isLoopback } from '../proxy.ts'
+import { isLoopback } from '../features/proxy.ts'
 
 /** Whether a granted `host`, `host:port` or `*.domain` takes in a connection. A `*` never means this machine or an address. */
 export function coversHost(granted: string, hostname: string, port: number): boolean {

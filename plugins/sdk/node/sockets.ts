@@ -1,7 +1,7 @@
 // The kernel's RPC over a WebSocket. Apart from the barrel, because a run without a window needs none of it.
 import { createHash, randomBytes, timingSafeEqual } from 'node:crypto'
 import type { WebSocket } from 'ws'
-import { SOCKET_CLOSE } from '../remote-access.ts'
+import { SOCKET_CLOSE } from '../features/remote-access.ts'
 import type { RpcChannel } from '../rpc.ts'
 
 /** Room for a message with the largest number of the largest attachments, in base64. */

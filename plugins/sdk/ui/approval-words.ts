@@ -1,8 +1,8 @@
 // How an approval is worded. Nothing here needs React, so the terminal shares it.
 import type { GrantRule } from '../approvals.ts'
-import type { PendingApproval } from '../pending.ts'
+import type { PendingApproval } from '../features/pending.ts'
 import { PACKAGE_REGISTRIES } from '../sandbox.ts'
-import { defineMessages } from './messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 export const approvalWords = defineMessages({
   titleRun: 'Run this command?',

@@ -1,6 +1,6 @@
 import { BookOpen, Bot, ChartLine, Code, type LucideIcon, Newspaper, PenLine, Search, Sparkles } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Avatar } from '../bots.ts'
+import type { Avatar } from '../features/bots.ts'
 import css from './avatar.module.css'
 
 const ICONS: Record<Avatar['icon'], LucideIcon> = {

@@ -4,7 +4,7 @@ import { Button, Spinner } from './button.tsx'
 import { Notice } from './feedback.tsx'
 import { useSlot } from './hooks.ts'
 import { t } from './kit-messages.ts'
-import type { SlotEntry, SlotName, Slots } from './slots.ts'
+import type { SlotEntry, SlotName, Slots } from '../window/slots.ts'
 
 /** Keeps a view that throws from taking the window with it, and names it. One that is loading shows a spinner. */
 export class ErrorBoundary extends Component<{ name: string; children: ReactNode }, { failure?: string }> {

@@ -2,7 +2,7 @@ import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from '
 import type { ReactNode } from 'react'
 import { classes } from './classes.ts'
 import css from './feedback.module.css'
-import { translate } from './messages.ts'
+import { translate } from '../shared/labels.ts'
 
 export type Tone = 'info' | 'success' | 'warning' | 'error'
 

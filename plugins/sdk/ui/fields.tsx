@@ -1,7 +1,7 @@
 import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react'
 import { classes } from './classes.ts'
 import css from './fields.module.css'
-import { translate } from './messages.ts'
+import { translate } from '../shared/labels.ts'
 
 interface ControlAttributes {
   id?: string

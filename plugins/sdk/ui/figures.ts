@@ -1,4 +1,4 @@
-import { currentLanguage } from './messages.ts'
+import { currentLanguage } from '../shared/labels.ts'
 
 /** Such as 12.4K, or 1.2万 in Chinese. */
 export function compactNumber(value: number): string {

@@ -1,7 +1,7 @@
 import { type ReactNode, use } from 'react'
 import { WindowContext } from './hooks.ts'
 import css from './list-row.module.css'
-import type { ActionArguments } from './window.ts'
+import type { ActionArguments } from '../window/window.ts'
 
 const PLACE = /^((?:[A-Z]:)?[\p{L}\p{N}_@~./\\-]*[\p{L}\p{N}_-]\.([a-z]\w{0,7}))(?:(?::|#L)(\d+)(?::(\d+)|-L?\d+)?)?$/u
 /** Without a folder or a line, `a.b` is as likely to be code, so only these endings count. */

@@ -3,8 +3,8 @@ import { useStore } from 'zustand'
 import { type BridleError, messageOf } from '../errors.ts'
 import type { InputOf, OutputOf, RpcFeeds, RpcMethods } from '../rpc.ts'
 import type { ProjectionKey, ProjectionStates } from '../session.ts'
-import type { SlotEntry, SlotName, SlotRegistry } from './slots.ts'
-import type { Actions, KernelClient, Workbench, WorkbenchState } from './window.ts'
+import type { SlotEntry, SlotName, SlotRegistry } from '../window/slots.ts'
+import type { Actions, KernelClient, Workbench, WorkbenchState } from '../window/window.ts'
 
 export interface WindowServices {
   kernel: KernelClient

@@ -1,4 +1,4 @@
-import { defineMessages } from './messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 export const t = defineMessages({
   actions: 'Actions',

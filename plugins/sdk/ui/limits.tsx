@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
-import type { Measure, Spend } from '../usage.ts'
+import type { Measure, Spend } from '../features/usage.ts'
 import { Field, FieldRow, TextInput } from './fields.tsx'
-import { defineMessages } from './messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({
   steps: 'Steps',

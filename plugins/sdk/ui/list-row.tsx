@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
-import type { GitChange } from '../git.ts'
+import type { GitChange } from '../features/git.ts'
 import css from './list-row.module.css'
-import { defineMessages } from './messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({
   added: 'Added',

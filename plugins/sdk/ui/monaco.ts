@@ -1,7 +1,7 @@
 import type * as MonacoApi from 'monaco-editor/editor.js'
 import { use } from 'react'
 import { splitPath } from './list-row.tsx'
-import { currentLanguage } from './messages.ts'
+import { currentLanguage } from '../shared/labels.ts'
 
 export type Monaco = typeof MonacoApi
 

@@ -3,7 +3,7 @@ import stripAnsi from 'strip-ansi'
 import { type ContentBlock, textOf } from '#sdk'
 import css from './code.module.css'
 import { t } from './kit-messages.ts'
-import { translate } from './messages.ts'
+import { translate } from '../shared/labels.ts'
 import { ScrollBox } from './scroll-box.tsx'
 
 const MAX_CHARS = 100_000

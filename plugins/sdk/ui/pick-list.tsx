@@ -4,7 +4,7 @@ import { messageOf } from '../errors.ts'
 import type { Awaitable } from '../messages.ts'
 import css from './pick-list.module.css'
 import { Shortcut } from './shortcuts.tsx'
-import type { PickItem } from './slots.ts'
+import type { PickItem } from '../window/slots.ts'
 
 /** The items whose label fits the query loosely, best first. An empty query keeps them all, in order. */
 export function matching<Item extends PickItem>(query: string, items: Item[]): Item[] {

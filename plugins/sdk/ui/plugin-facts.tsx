@@ -1,8 +1,8 @@
 // How the plugin manager and the inspector show a plugin.
 import type { ReactNode } from 'react'
-import type { InspectedPlugin } from '../inspector.ts'
+import type { InspectedPlugin } from '../features/inspector.ts'
 import { Badge, type Tone } from './feedback.tsx'
-import { defineMessages } from './messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({
   starting: 'Starting',

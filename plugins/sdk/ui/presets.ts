@@ -1,6 +1,6 @@
 import type { Preset } from '../agent.ts'
 import type { Option } from './choices.tsx'
-import { defineMessages } from './messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({
   standard: 'Standard',

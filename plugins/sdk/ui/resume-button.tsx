@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { Button } from './button.tsx'
 import { useReport, useWindow } from './hooks.ts'
-import { defineMessages } from './messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({ resume: 'Resume' })
 

@@ -7,7 +7,7 @@ import { Notice } from './feedback.tsx'
 import { TextInput } from './fields.tsx'
 import { useAsyncAction } from './hooks.ts'
 import { Row } from './layout.tsx'
-import { currentLanguage, defineMessages, translate } from './messages.ts'
+import { currentLanguage, defineMessages, translate } from '../shared/labels.ts'
 
 const t = defineMessages({
   reset: 'Reset: {{label}}',

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import type { PermissionMode } from '../approvals.ts'
 import { type Option, Select } from './choices.tsx'
 import { useFeed } from './hooks.ts'
-import { defineMessages } from './messages.ts'
+import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({
   inherit: 'As in the settings',

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { normalizeShortcut } from '../shortcuts.ts'
+import { normalizeShortcut } from '../shared/shortcuts.ts'
 import css from './pick-list.module.css'
 
 export const IS_MAC = navigator.userAgent.includes('Mac')

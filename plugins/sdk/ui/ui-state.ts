@@ -1,7 +1,7 @@
 import { codeOf } from '../errors.ts'
 import type { Json } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
-import type { KernelClient } from './window.ts'
+import type { KernelClient } from '../window/window.ts'
 
 /** What the window remembers across restarts. All windows share it. */
 export interface UiState {

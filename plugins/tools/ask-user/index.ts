@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { askerOf, BridleError, type Context, type PendingQuestions, type Question, WaitingRoom } from '#sdk'
+import { BridleError, type Context, type PendingQuestions } from '#sdk'
+import { askerOf, type Question, WaitingRoom } from '#sdk/shared'
 
 export const name = 'ask-user'
 export const inject = ['host', 'tools', 'rpc']

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react'
-import type { PendingQuestions, Question } from '#sdk'
+import type { PendingQuestions } from '#sdk'
+import type { Question } from '#sdk/shared'
 import {
   Button,
   Checkbox,

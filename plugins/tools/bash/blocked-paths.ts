@@ -2,8 +2,9 @@
 // a command mentions are held against what the sandbox really showed it.
 import { readFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
-import { type Confinement, type FsStat, programOf, type SandboxView } from '#sdk'
-import { resolveFor } from '#sdk/call-target'
+import type { Confinement, FsStat, SandboxView } from '#sdk'
+import { programOf } from '#sdk/shared'
+import { resolveFor } from '#sdk/shared/call-target'
 import { isWithin } from '#sdk/node'
 import type { Mention, Site } from './mentions.ts'
 

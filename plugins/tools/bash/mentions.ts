@@ -1,15 +1,14 @@
 // The paths that a command names, and those that it complains of.
+import type { Agent, ParsedCommand } from '#sdk'
 import {
-  type Agent,
   foldersVisited,
   isKnownWord,
   isOptionWord,
-  type ParsedCommand,
   pathFrom,
   pathsWrittenBy,
   printsFiles,
   programOf,
-} from '#sdk'
+} from '#sdk/shared'
 
 const MAX_MENTIONS = 200
 

@@ -1,4 +1,5 @@
-import { type DeclaredEffect, isOptionWord, pathFrom } from '#sdk'
+import type { DeclaredEffect } from '#sdk'
+import { isOptionWord, pathFrom } from '#sdk/shared'
 
 const WORKTREE_COMMAND = /(?:^|[;&|\n(])\s*git\s+worktree\s+(add|move|remove)\s([^;&|\n)]*)/g
 

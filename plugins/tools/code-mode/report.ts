@@ -1,5 +1,6 @@
 // All that the model learns of a program's run.
-import { clip, type ImageBlock, type ResultBlock, textOf } from '#sdk'
+import { type ImageBlock, type ResultBlock, textOf } from '#sdk'
+import { clip } from '#sdk/shared'
 import type { FinishedCall } from './calls.ts'
 
 /** For what is printed, and again for what is returned or thrown. */

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { type Context, messageOf, type Passage, type ToolExecution } from '#sdk'
-import { resolveFor } from '#sdk/call-target'
+import { resolveFor } from '#sdk/shared/call-target'
 import { checkCitation } from './citations.ts'
 import { Deliverable, type Stated } from './deliverable.ts'
 import type { Check, DeliveredFile, DeliveryArgs, Report } from './report.ts'

@@ -11,8 +11,8 @@ import {
   type Workspace,
   type WriteIntent,
 } from '#sdk'
-import { targetOf } from '#sdk/call-target'
-import { patchOf } from '#sdk/patch'
+import { targetOf } from '#sdk/shared/call-target'
+import { patchOf } from '#sdk/shared/patch'
 import { EDIT_SCHEMA, type EditArgs, type WriteArgs } from './arguments.ts'
 import type { Edited, OfficeFormat } from './jobs.ts'
 import { bytesOf } from './reading.ts'

@@ -14,8 +14,8 @@ import {
   type WriteIntent,
   type WriteOptions,
 } from '#sdk'
-import { patchOf } from '#sdk/patch'
-import { targetOf } from '#sdk/call-target'
+import { patchOf } from '#sdk/shared/patch'
+import { targetOf } from '#sdk/shared/call-target'
 import type { KnownTexts } from './known-texts.ts'
 import { asLastRead } from './told-encodings.ts'
 import { describeOtherChanges, editUnseen, isUnseen } from './unseen-edits.ts'

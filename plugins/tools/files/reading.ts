@@ -15,7 +15,7 @@ import { type KnownTexts, MAX_KNOWN_BYTES } from './known-texts.ts'
 import { MAX_LINES, MAX_PROGRAM_CHARS, numberedLines, rawLines } from './numbered-lines.ts'
 import { PASSAGE_CHARS, shownPassages } from './passages.ts'
 import { noteEncoding } from './told-encodings.ts'
-import { targetOf } from '#sdk/call-target'
+import { targetOf } from '#sdk/shared/call-target'
 
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i
 const MAX_ENTRIES = 500

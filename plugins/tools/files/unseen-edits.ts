@@ -1,15 +1,7 @@
 // An edit of a file that the model has not read, or that something else, such as a formatter, has changed since.
-import {
-  BridleError,
-  clip,
-  codeOf,
-  type FileSystem,
-  type FsTarget,
-  messageOf,
-  type TextChange,
-  type TextEdit,
-} from '#sdk'
-import { patchOf } from '#sdk/patch'
+import { BridleError, codeOf, type FileSystem, type FsTarget, messageOf, type TextChange, type TextEdit } from '#sdk'
+import { clip } from '#sdk/shared'
+import { patchOf } from '#sdk/shared/patch'
 import type { KnownText } from './known-texts.ts'
 
 const MAX_DIFF_CHARS = 4000

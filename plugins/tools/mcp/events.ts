@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { oneLine } from '#sdk'
+import { oneLine } from '#sdk/shared'
 import { event, flag, notice, text, type EventsOf } from '#sdk/events'
 import { t } from './messages.ts'
 

@@ -1,4 +1,4 @@
-import { defineMessages } from '#sdk/ui/messages'
+import { defineMessages } from '#sdk/shared/labels'
 
 export const t = defineMessages({
   title: 'MCP servers',

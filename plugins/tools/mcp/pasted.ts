@@ -1,7 +1,7 @@
 // Settings as people copy them from another client or a README.
 import { parseDocument } from 'yaml'
 import { isObject, messageOf, UsageError } from '#sdk'
-import { replaceSecrets } from '#sdk/server-secrets'
+import { replaceSecrets } from '#sdk/shared/server-secrets'
 import { type Entry, parseEntry } from './entry.ts'
 import { digest } from './names.ts'
 import { referencesIn } from './references.ts'

@@ -1,6 +1,6 @@
 // `${NAME}` in an entry, which stands for a secret or a variable of the environment.
 import { BridleError, type Context, type CredentialStore } from '#sdk'
-import { SECRET_NAME } from '#sdk/server-secrets'
+import { SECRET_NAME } from '#sdk/shared/server-secrets'
 import type { Entry } from './entry.ts'
 
 const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w{0,63})(?::-([^}]*))?\}/g

@@ -1,6 +1,6 @@
 import { deserializeMessage, type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client'
 import { messageOf, type RunningProcess } from '#sdk'
-import { splitLines } from '#sdk/plugin-host'
+import { splitLines } from '#sdk/shared/plugin-host'
 import type { Launch } from './confinement.ts'
 
 const KEPT_STDERR_CHARS = 400

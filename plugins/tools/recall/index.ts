@@ -1,4 +1,5 @@
-import { type Context, type Disposer, type Recall, type RecallSource, Registry, PlainService } from '#sdk'
+import { type Context, type Disposer, type Recall, type RecallSource, Registry } from '#sdk'
+import { PlainService } from '#sdk/shared'
 
 export const name = 'recall'
 export const inject = ['tools']

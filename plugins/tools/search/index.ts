@@ -1,7 +1,7 @@
 import { basename, join, relative, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { BridleError, type Context, type Policy, type ToolDefinition, type ToolExecution } from '#sdk'
-import { resolveFor } from '#sdk/call-target'
+import { resolveFor } from '#sdk/shared/call-target'
 import { type FoundText, ripgrep, scratchFolderOf, searchText } from '#sdk/node'
 import { flagsOf, GREP_SIGNATURE, type GrepArgs, PLACE_ALIASES } from './arguments.ts'
 

@@ -8,11 +8,11 @@ import {
   presetOffers,
   Registry,
   rowOf,
-  PlainService,
   type Skill,
   type Skills,
   textOf,
 } from '#sdk'
+import { PlainService } from '#sdk/shared'
 import { type FoundSkill, SkillFolders } from './folders.ts'
 import { checkName } from './names.ts'
 

@@ -4,7 +4,6 @@ import {
   type Context,
   createPluginMessage,
   type Message,
-  oneLine,
   parseModelName,
   type Preset,
   presetOffers,
@@ -12,6 +11,7 @@ import {
   type SessionChoices,
   toolCallsOf,
 } from '#sdk'
+import { oneLine } from '#sdk/shared'
 import type { Errand, Task } from './contract.ts'
 import type { Family } from './family.ts'
 import { mayLend } from './rights.ts'

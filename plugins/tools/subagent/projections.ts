@@ -1,4 +1,5 @@
-import { type Call, oneLine, type Projection, textOf, type TurnEndReason } from '#sdk'
+import { type Projection, textOf, type TurnEndReason } from '#sdk'
+import { type Call, oneLine } from '#sdk/shared'
 import type { Bounds, Errand, SubagentState } from './contract.ts'
 
 export interface TrackedErrand extends Errand {

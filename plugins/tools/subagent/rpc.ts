@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { BridleError, type Context, createBatch } from '#sdk'
+import { BridleError, type Context } from '#sdk'
+import { createBatch } from '#sdk/shared'
 import { isFinal, type SubagentStatus } from './contract.ts'
 import type { Family } from './family.ts'
 import { failureOf } from './projections.ts'

@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { z } from 'zod'
 import type { Attention, Context, NoInput, RunningWork, Session, SessionNotice } from '#sdk'
-import { languageOf, translatorFor } from '#sdk/ui/messages'
+import { languageOf, translatorFor } from '#sdk/shared/labels'
 
 export const name = 'attention'
 export const inject = ['agents', 'desktop', 'rpc', 'sessionPersistence', 'settings']

@@ -1,6 +1,7 @@
 import { basename, dirname } from 'node:path'
 import { z } from 'zod'
-import { type Agent, BridleError, type Context, createBatch, type Disposer, isExpectedGap } from '#sdk'
+import { type Agent, BridleError, type Context, type Disposer, isExpectedGap } from '#sdk'
+import { createBatch } from '#sdk/shared'
 import { chainsOf, type ChangeGroup, groupsOf, markOf, type RevertedHunk, revertedHunksOf } from './listing.ts'
 import type { FileReview, Subject } from './review.ts'
 

@@ -4,17 +4,14 @@ import {
   type Agent,
   BridleError,
   type Checkpoints,
-  clip,
   codeOf,
-  compareVersions,
   createPluginMessage,
-  type FileComparison,
   type FileState,
   type FsTarget,
-  MAX_COMPARED_BYTES,
   type Session,
   type Workspace,
 } from '#sdk'
+import { clip, compareVersions, type FileComparison, MAX_COMPARED_BYTES } from '#sdk/shared'
 import { createLocator, type Hunk, hunksOf, linesOf, type Span, spliceLines } from './hunks.ts'
 import { chainsOf, type ChangedFile, describe, keptMarks, markOf, revertedHunksOf, type Step } from './listing.ts'
 

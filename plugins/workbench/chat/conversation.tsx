@@ -6,7 +6,7 @@ import { EmptyState, folderName, IconButton, Notice, Spinner, useSlot, useWindow
 import css from './chat.module.css'
 import { t } from './messages.ts'
 import { RowView } from './row-view.tsx'
-import { isUnderWay, type Row } from '#sdk/rows'
+import { isUnderWay, type Row } from '#sdk/shared/rows'
 import { useStickToEnd } from './stick-to-end.ts'
 import { createTranscript } from './transcript.ts'
 

@@ -16,7 +16,7 @@ import { CallLine } from './call-line.tsx'
 import { Ending } from './ending.tsx'
 import { t } from './messages.ts'
 import css from './rows.module.css'
-import type { AnswerRow, Row } from '#sdk/rows'
+import type { AnswerRow, Row } from '#sdk/shared/rows'
 
 const FOLDED_MESSAGE_CHARS = 1500
 

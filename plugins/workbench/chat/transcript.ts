@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from 'zustand'
 import { codeOf, type Disposer, LOG_REWOUND, messageOf, type SessionEvent } from '#sdk'
 import type { KernelClient } from '#sdk/ui'
-import { beginsRows, type FoldScope, foldRows, keyOfMessage, type Row, settleRows } from '#sdk/rows'
+import { beginsRows, type FoldScope, foldRows, keyOfMessage, type Row, settleRows } from '#sdk/shared/rows'
 
 const PAGE_EVENTS = 500
 const PAGE_ROWS = 40

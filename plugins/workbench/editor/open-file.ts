@@ -1,15 +1,7 @@
 import type { editor } from 'monaco-editor/editor.js'
 import { createStore } from 'zustand'
-import {
-  BridleError,
-  codeOf,
-  createBatch,
-  type Disposer,
-  type FileContent,
-  type FilePlace,
-  messageOf,
-  type TextForm,
-} from '#sdk'
+import { BridleError, codeOf, type Disposer, type FileContent, type FilePlace, messageOf, type TextForm } from '#sdk'
+import { createBatch } from '#sdk/shared'
 import { createModel, type KernelClient, loadMonaco, type UiState } from '#sdk/ui'
 import { backupKey } from './backup-key.ts'
 import { t } from './messages.ts'

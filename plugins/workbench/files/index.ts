@@ -5,7 +5,6 @@ import {
   BridleError,
   codeOf,
   type Context,
-  createBatch,
   type Disposer,
   type FileContent,
   type FilePlace,
@@ -14,6 +13,7 @@ import {
   MAX_EDITED_BYTES,
   type Workspace,
 } from '#sdk'
+import { createBatch } from '#sdk/shared'
 
 export const name = 'files'
 export const inject = ['workspaces', 'desktop', 'rpc']

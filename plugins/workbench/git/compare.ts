@@ -1,4 +1,5 @@
-import { compareVersions, type FileComparison, MAX_COMPARED_BYTES, type Workspace } from '#sdk'
+import type { Workspace } from '#sdk'
+import { compareVersions, type FileComparison, MAX_COMPARED_BYTES } from '#sdk/shared'
 import { readGit, readGitBlob } from '#sdk/node'
 import type { Entry, Version } from './status.ts'
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { BridleError, type Context, type Disposer, type FileComparison, type GitStatus } from '#sdk'
+import { BridleError, type Context, type Disposer, type GitStatus } from '#sdk'
+import type { FileComparison } from '#sdk/shared'
 import { runGitForUser } from '#sdk/node'
 import { compareEntry } from './compare.ts'
 import { StatusWatch } from './status-watch.ts'

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
-import { type BackgroundJob, type Context, createBatch, createPluginMessage, type ExitStatus } from '#sdk'
+import { type BackgroundJob, type Context, createPluginMessage, type ExitStatus } from '#sdk'
+import { createBatch } from '#sdk/shared'
 import { localAddressesIn } from './addresses.ts'
 
 export const name = 'jobs'

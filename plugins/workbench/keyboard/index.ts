@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Context, NoInput } from '#sdk'
-import { normalizeShortcut } from '#sdk/shortcuts'
+import { normalizeShortcut } from '#sdk/shared/shortcuts'
 
 export const name = 'keyboard'
 export const inject = ['settings', 'rpc']

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
-import { describePermission, type PluginConsent, type PluginOffer } from '#sdk'
+import type { PluginConsent, PluginOffer } from '#sdk'
+import { describePermission } from '#sdk/shared'
 import { Badge, Button, Checkbox, Dialog, Muted, Notice, Stack, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
 import type { PendingConsent } from './index.ts'
 import { t } from './messages.ts'

@@ -10,9 +10,8 @@ import {
   type SafeMode,
   type StagedPlugin,
   UsageError,
-  type Waiting,
-  WaitingRoom,
 } from '#sdk'
+import { type Waiting, WaitingRoom } from '#sdk/shared'
 import { listFiles, readSourceFile } from './source-reader.ts'
 
 interface ConsentRequest {

@@ -1,4 +1,4 @@
-import { CONSENT_WORDS } from '#sdk'
+import { CONSENT_WORDS } from '#sdk/shared'
 import { defineMessages } from '#sdk/ui'
 
 export const t = defineMessages({

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
-import { describePermission, type InstalledPlugin, type Json, permissionKeys, type PluginChanges } from '#sdk'
+import type { InstalledPlugin, Json, PluginChanges } from '#sdk'
+import { describePermission, permissionKeys } from '#sdk/shared'
 import {
   Badge,
   Button,

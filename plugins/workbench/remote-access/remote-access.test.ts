@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { type ClientOptions, WebSocket } from 'ws'
 import { channelOf } from '#sdk/node/sockets'
-import { createRpcClient } from '#sdk/rpc-client'
+import { createRpcClient } from '#sdk/shared/rpc-client'
 import { startKernel, type TestKernel } from '#test/kernel.ts'
 import { connectTo } from '../../../src-main/kernel/residence.ts'
 

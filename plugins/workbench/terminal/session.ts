@@ -1,4 +1,5 @@
-import { createBatch, type Disposer, type Pty } from '#sdk'
+import type { Disposer, Pty } from '#sdk'
+import { createBatch } from '#sdk/shared'
 
 /** What a window that connects later is shown. */
 const HISTORY_CHARS = 500_000

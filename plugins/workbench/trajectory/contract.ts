@@ -1,5 +1,6 @@
 // What the two halves say to each other. The window only ever holds a page of rows and one selection.
-import type { CallOutcome, LlmFailure, Message, RequestHeader, SessionEvent, SessionEventMap, TokenUsage } from '#sdk'
+import type { LlmFailure, Message, RequestHeader, SessionEvent, SessionEventMap, TokenUsage } from '#sdk'
+import type { CallOutcome } from '#sdk/shared'
 
 export const LANES = ['model', 'tool', 'approval', 'retry'] as const
 export type Lane = (typeof LANES)[number]

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { type Context, createBatch, type Disposer, type EventDefinitions, requestAt, type Session } from '#sdk'
+import { type Context, type Disposer, type EventDefinitions, requestAt, type Session } from '#sdk'
+import { createBatch } from '#sdk/shared'
 import type { ListQuery, Row } from './contract.ts'
 import { type Listed, Listing } from './listing.ts'
 import { Outline } from './outline.ts'

@@ -1,4 +1,5 @@
-import { type EventDefinitions, outcomeOf, resultOf, type Session, type SessionEvent, textOf } from '#sdk'
+import { type EventDefinitions, type Session, type SessionEvent, textOf } from '#sdk'
+import { outcomeOf, resultOf } from '#sdk/shared'
 import type { Lane, Row, RowKind } from './contract.ts'
 
 /** In milliseconds since the epoch. It has no end while it lasts. */

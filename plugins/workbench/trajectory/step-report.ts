@@ -1,4 +1,5 @@
-import { estimateMessage, estimateText, type ModelRequest, requestAt, type Session, type SessionEvent } from '#sdk'
+import { type ModelRequest, requestAt, type Session, type SessionEvent } from '#sdk'
+import { estimateMessage, estimateText } from '#sdk/shared'
 import { changesBetween } from './changes.ts'
 import type { RequestParts, StepReport } from './contract.ts'
 import type { Entry, Outline } from './outline.ts'

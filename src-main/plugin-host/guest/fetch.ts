@@ -1,4 +1,4 @@
-import { isLoopback } from '#sdk/proxy'
+import { isLoopback } from '#sdk/features/proxy'
 import { kernel } from './kernel.ts'
 
 interface Fetched {

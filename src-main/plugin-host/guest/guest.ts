@@ -1,5 +1,5 @@
 // The script that runs before a sandboxed plugin's own: Cordis, with services that stand in for the kernel's.
-import { providedServices } from '#sdk'
+import { providedServices } from '#sdk/shared'
 import { Context, type Fiber } from '@deepseek-ai/cordis'
 import {
   configOf,
@@ -11,7 +11,7 @@ import {
   pluginsOf,
   type ScriptSetup,
   statusOf,
-} from '#sdk/plugin-script'
+} from '#sdk/shared/plugin-script'
 import { fetch, fetchInNode } from './fetch.ts'
 import { kernel } from './kernel.ts'
 import { relayListeners } from './listeners.ts'

@@ -1,5 +1,5 @@
 import type { Context } from '@deepseek-ai/cordis'
-import type { Bridge } from '#sdk/bridge'
+import type { Bridge } from '#sdk/shared/bridge'
 import type { Disposer } from '#sdk/registry'
 
 type Members = Record<string, ((...args: never[]) => unknown) | undefined>

@@ -1,15 +1,7 @@
 // Hands a plugin's listeners of the kernel's events to the kernel.
 import type { Context } from '@deepseek-ai/cordis'
-import {
-  type Agent,
-  type Disposer,
-  type GenerateOptions,
-  interceptListeners,
-  type Message,
-  type SessionEvent,
-  type StreamChunk,
-  type ToolExecution,
-} from '#sdk'
+import type { Agent, Disposer, GenerateOptions, Message, SessionEvent, StreamChunk, ToolExecution } from '#sdk'
+import { interceptListeners } from '#sdk/shared'
 import { kernel, register } from './kernel.ts'
 import { eventFor, type GuestSession } from './sessions.ts'
 import { drain, type Emit, pour, type Pull } from './streams.ts'

@@ -31,7 +31,7 @@ type Method = (ctx: Context, ...args: never[]) => unknown
 
 /** The validator needs `URL`, which takes longer to set up than all the rest of an isolate. */
 async function findFaults(schema: JsonObject, value: unknown): Promise<string | undefined> {
-  return (await import('#sdk/json-schema')).findFaults(schema, value)
+  return (await import('#sdk/shared/json-schema')).findFaults(schema, value)
 }
 
 function registerTool(ctx: Context, tool: ToolDefinition): Disposer {

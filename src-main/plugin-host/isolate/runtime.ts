@@ -1,5 +1,5 @@
 // The first script of every isolate: the bridge, and the globals that the language lacks.
-import { Bridge } from '#sdk/bridge'
+import { Bridge } from '#sdk/shared/bridge'
 import { messageOf } from '#sdk/errors'
 import { AbortController, AbortSignal } from './abort.ts'
 import { natives } from './natives.ts'

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import * as fc from 'fast-check'
 import { expect, onTestFinished, test } from 'vitest'
-import { isKnownWord, UNKNOWN_TEXT as UNKNOWN } from '#sdk'
+import { isKnownWord, UNKNOWN_TEXT as UNKNOWN } from '#sdk/shared'
 import { loadBashParser } from './bash-parser.ts'
 
 const parse = await loadBashParser(new Map([['HOME', '/home/me']]))

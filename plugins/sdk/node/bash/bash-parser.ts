@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module'
 import { setFlagsFromString } from 'node:v8'
 import type * as TreeSitter from 'web-tree-sitter'
-import { isKnownWord, type ParsedCommand, programOf, UNKNOWN_TEXT } from '#sdk'
+import type { ParsedCommand } from '#sdk'
+import { isKnownWord, programOf, UNKNOWN_TEXT } from '#sdk/shared'
 import { type KnownVariables, wordOf } from './bash-words.ts'
 import { isNodeMisread, isSourceMisread, lastCommandOf, lostDashAfter } from './misreadings.ts'
 

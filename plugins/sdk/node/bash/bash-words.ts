@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter'
-import { UNKNOWN_TEXT } from '#sdk'
+import { UNKNOWN_TEXT } from '#sdk/shared'
 
 /** Variables whose values may be filled in, because rules about paths depend on them. */
 export type KnownVariables = ReadonlyMap<string, string | undefined>

@@ -1,0 +1,95 @@
+import type { Agent } from '../agent.ts'
+import type { Awaitable, Json, JsonObject } from '../messages.ts'
+import type { Disposer } from '../registry.ts'
+import type { Session } from '../session.ts'
+
+export interface CardContent {
+  title: string
+  /** Either the page itself, or the `kind` whose plugin has it. */
+  html?: string
+  kind?: string
+  data?: Json
+}
+
+/** A card, as the log has it. */
+export interface Card extends CardContent {
+  id: string
+  /** The seq of each event that gave it a page, oldest first. */
+  versions: number[]
+  /** The seq of its latest `card/update`. */
+  updated?: number
+  /** What its page saved last. */
+  state?: Json
+  /** Of the present version. */
+  errors: string[]
+}
+
+export interface CardRef {
+  sessionId: string
+  id: string
+}
+
+/** A card that the user has kept, for any session. */
+export interface LibraryEntry {
+  key: string
+  title: string
+  savedAt: number
+}
+
+/** The kind of a card that is an MCP App. Its `data` has the `input` and `result` of the tool call that it shows. */
+export const MCP_APP_KIND = 'mcp-app'
+
+/** A card whose page and rules are a plugin's own. */
+export interface CardKind {
+  id: string
+  html(card: Card): Awaitable<string>
+  /** Answers the page's `card.call`. `attested` says whether the user had just done something in it. */
+  call(input: {
+    agent: Agent
+    card: Card
+    name: string
+    args: JsonObject
+    attested: boolean
+  }): Awaitable<Json | undefined>
+}
+
+export interface Cards {
+  register(kind: CardKind): Disposer
+  list(session: Session): Card[]
+  /** Returns its id. */
+  create(session: Session, content: CardContent): string
+  update(session: Session, id: string, changes: Partial<Omit<CardContent, 'kind'>>): void
+  /** Wakes the agent with a message that is marked as the card's. Only on the heels of an attested gesture. */
+  act(agent: Agent, id: string, text: string, summary?: string): void
+}
+
+declare module '../rpc.ts' {
+  interface RpcMethods {
+    'cards.save'(input: CardRef & { state: Json }): void
+    'cards.act'(input: CardRef & { text: string }): void
+    'cards.call'(input: CardRef & { name: string; args: JsonObject; attested: boolean }): Json
+    'cards.fail'(input: CardRef & { message: string }): void
+    /** Its scripts have run. */
+    'cards.loaded'(input: CardRef): void
+    /** Makes the page of one of its `versions` the newest. */
+    'cards.restore'(input: CardRef & { seq: number }): void
+    /** Puts its page and data into the library. */
+    'cards.keep'(input: CardRef): void
+    'cards.insert'(input: { sessionId: string; key: string }): void
+    'cards.discard'(input: { key: string }): void
+    'cards.latest'(input: { sessionId: string }): Pick<Card, 'id' | 'title' | 'versions'> | null
+  }
+  interface RpcFeeds {
+    /** With its page, whoever has it. */
+    'cards.get'(input: CardRef): Card & { html: string }
+    'cards.lastUpdated'(input: { sessionId: string }): Pick<Card, 'id' | 'title' | 'versions' | 'updated'> | null
+    /** Newest first. */
+    'cards.library'(input: Record<string, never>): LibraryEntry[]
+  }
+}
+
+declare module '@deepseek-ai/cordis' {
+  interface Context {
+    cards: Cards
+  }
+}

@@ -1,0 +1,122 @@
+// What became of a tool call, from the log. Every view and recovery read it here.
+import { isObject, type Json, type JsonObject, type ResultBlock, toolCallsOf } from '../messages.ts'
+import type { SessionEvent, SessionEventMap } from '../session-events.ts'
+import type { Effect } from '../tools.ts'
+
+const MAX_LIVE_OUTPUT_CHARS = 200_000
+
+export type CallOutcome = 'done' | 'failed' | 'denied' | 'interrupted'
+
+export interface CallResult {
+  content: ResultBlock[]
+  isError: boolean
+  meta?: JsonObject
+}
+
+export interface Call {
+  callId: string
+  name: string
+  /** As the model wrote them. */
+  arguments: string
+  /** Parsed, and as repaired or rewritten once the log has that. Unchecked, and empty if they were not a JSON object. */
+  args: JsonObject
+  /** The call whose program made it. */
+  parentCallId?: string
+  state: 'pending' | 'asking' | 'running' | CallOutcome
+  /** It has entered the pipeline. */
+  logged: boolean
+  /** Present once its body has begun. */
+  start?: { time: number; effects: Effect[]; arguments?: JsonObject; evidence?: Json; program?: true }
+  /** Live output so far. */
+  output: string
+  result?: CallResult
+  durationMs?: number
+}
+
+const AFTER_APPROVAL = {
+  'allowed-once': 'pending',
+  rejected: 'denied',
+  unavailable: 'denied',
+  cancelled: 'interrupted',
+} as const
+
+export function resultOf({ message, meta }: SessionEventMap['tool/code-result']): CallResult {
+  const { content = [], isError = true } = message.content.find((block) => block.type === 'tool-result') ?? {}
+  return { content, isError, meta }
+}
+
+/** A command that ends with a status other than 0 has failed, although the model gets no error. */
+export function outcomeOf({ isError, meta }: Pick<CallResult, 'isError' | 'meta'>): CallOutcome {
+  if (!isError) return meta?.exitCode ? 'failed' : 'done'
+  return meta?.interrupted ? 'interrupted' : meta?.denied ? 'denied' : 'failed'
+}
+
+/** The calls that an event names for the first time. A `tool/call` has usually been announced by its answer. */
+export function callsIn({ type, data }: SessionEvent): Call[] {
+  const made = (call: Pick<Call, 'callId' | 'name' | 'arguments' | 'parentCallId'>, logged: boolean): Call => {
+    const { callId, name, arguments: json, parentCallId } = call
+    return {
+      callId,
+      name,
+      arguments: json,
+      parentCallId,
+      args: parseArguments(json),
+      state: 'pending',
+      logged,
+      output: '',
+    }
+  }
+  if (type === 'assistant/message')
+    return toolCallsOf(data.message).map((call) => made({ ...call, callId: call.id }, false))
+  return type === 'tool/call' || type === 'tool/code-dispatch' ? [made(data, true)] : []
+}
+
+/** The call that an event is about, if any. */
+export function callIdOf({ data }: SessionEvent): string | undefined {
+  const { callId } = Object(data) as { callId?: unknown }
+  return typeof callId === 'string' ? callId : undefined
+}
+
+/** After an event that is about it. The same object if that changes nothing. */
+export function advanceCall<Known extends Call>(call: Known, { type, data, time }: SessionEvent): Known {
+  switch (type) {
+    case 'tool/call':
+      return { ...call, logged: true }
+    case 'approval/asked':
+      return { ...call, state: 'asking', args: data.arguments }
+    case 'approval/decided':
+      return { ...call, state: call.start ? 'running' : AFTER_APPROVAL[data.outcome] }
+    case 'tool/start': {
+      const start = { ...data, time }
+      return { ...call, state: 'running', args: data.arguments ?? call.args, start }
+    }
+    case 'tool/output':
+      return { ...call, output: (call.output + data.text).slice(-MAX_LIVE_OUTPUT_CHARS) }
+    case 'tool/code-result':
+    case 'tool/result': {
+      const result = resultOf(data)
+      const outcome = outcomeOf(result)
+      const stopped =
+        result.isError && outcome === 'failed' && (call.state === 'denied' || call.state === 'interrupted')
+      const args = isObject(data.meta?.repairedArguments) ? data.meta.repairedArguments : call.args
+      const durationMs = call.start && time - call.start.time
+      return { ...call, args, state: stopped ? call.state : outcome, result, durationMs }
+    }
+    default:
+      return call
+  }
+}
+
+/** Whether it has begun, and may have changed something. */
+export function hasActed({ start }: Call): boolean {
+  return start !== undefined && (start.program ?? start.effects.some(({ kind }) => kind !== 'read'))
+}
+
+function parseArguments(json: string): JsonObject {
+  try {
+    const parsed: unknown = JSON.parse(json)
+    return isObject(parsed) ? parsed : {}
+  } catch {
+    return {}
+  }
+}

@@ -1,0 +1,13 @@
+// Code that several plugins use, in either half. It is no contract, and is not published to authors.
+export * from './askers.ts'
+export * from './batching.ts'
+export * from './calls.ts'
+export * from './clip.ts'
+export * from './command-words.ts'
+export * from './comparison.ts'
+export * from './cordis-internals.ts'
+export * from './once-per-turn.ts'
+export * from './permission-keys.ts'
+export * from './readiness.ts'
+export * from './tokens.ts'
+export * from './waiting-room.ts'

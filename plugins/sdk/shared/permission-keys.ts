@@ -1,0 +1,63 @@
+// A plugin's permissions one by one, as the user grants and revokes them: `llm`, `net:example.com`, `fs.read:~/notes`.
+import { PLUGIN_LISTS, PLUGIN_SWITCHES, type PluginPermissions } from '../features/foreign-plugins.ts'
+
+export type PermissionName = keyof PluginPermissions
+
+export function permissionKeys(permissions: PluginPermissions): string[] {
+  const switches = PLUGIN_SWITCHES.filter((name) => permissions[name])
+  const lists = PLUGIN_LISTS.flatMap((name) => (permissions[name] ?? []).map((target) => `${name}:${target}`))
+  return [...new Set([...switches, ...lists])]
+}
+
+export function splitPermissionKey(key: string): { name: PermissionName; target: string } {
+  const [name, ...target] = key.split(':')
+  return { name: name as PermissionName, target: target.join(':') }
+}
+
+export function permissionsFrom(keys: string[]): PluginPermissions {
+  const parts = keys.map(splitPermissionKey)
+  const permissions: PluginPermissions = {}
+  for (const name of PLUGIN_SWITCHES) if (keys.includes(name)) permissions[name] = true
+  for (const name of PLUGIN_LISTS) {
+    const targets = parts.filter((part) => part.name === name).map(({ target }) => target)
+    if (targets.length > 0) permissions[name] = targets
+  }
+  return permissions
+}
+
+/** The English of a consent, for the terminal and the window alike. */
+export const CONSENT_WORDS = {
+  'sessions.read': 'Read all your conversations',
+  prompt: 'Add instructions for the model',
+  'agent.drive': 'Send messages to the agent, and stop it',
+  'tools.intercept': 'See, block and change every tool call and result. It can never approve one',
+  llm: 'Call your models at your cost, add a provider, and send a step to another model, which then sees the conversation',
+  node: 'Run Node code in the OS sandbox, with a private home folder',
+  'fs.read': 'Read files in {{target}}',
+  'fs.write': 'Read, change and delete files in {{target}}',
+  net: 'Connect to {{target}}',
+  anyHost: 'any host',
+  eachWorkspace: 'each workspace',
+  noPermissions: 'It asks for no permission: it can add tools and commands, and keep data of its own.',
+  inferred: 'It declares no permissions. These were worked out from its code.',
+  runsIn_isolate: 'It runs in an isolate, and can reach only what is listed.',
+  runsIn_node: 'It runs in a Node process in the OS sandbox, and can reach only what is listed.',
+  runsIn_kernel:
+    'It runs inside Bridle with all your rights: your files, your keys and the network. No permission limits it. The trust holds for this exact code.',
+  replacesRows: 'It takes the place of: {{rows}}. Only a trusted plugin can.',
+  takesOver: 'It replaces the plugin of this name from {{source}}, and gets its data, options and permissions.',
+  agentCanEdit:
+    'Its source is in a workspace, where the agent can edit it. With reload on save, such edits run with these permissions, without asking you.',
+} as const
+
+/** A permission in plain words, in the language of `say`. */
+export function describePermission(
+  key: string,
+  say: (word: keyof typeof CONSENT_WORDS, values?: Record<string, string>) => string,
+): string {
+  const { name, target } = splitPermissionKey(key)
+  if (name === 'net') return say(name, { target: target.replace(/^\*(?=:|$)/, () => say('anyHost')) })
+  const [inWorkspace, rest] = /^\$workspace(?:[/\\](.*))?$/s.exec(target) ?? []
+  if (!inWorkspace) return say(name, { target })
+  return say(name, { target: rest ? `${rest} (${say('eachWorkspace')})` : say('eachWorkspace') })
+}

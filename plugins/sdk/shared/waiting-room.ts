@@ -1,0 +1,51 @@
+import type { Disposer } from '../registry.ts'
+
+export type Waiting<Request> = Request & { id: string }
+
+/** Requests that wait for a person, oldest first. Any window may answer one, and the first answer wins. */
+export class WaitingRoom<Request extends object, Answer> {
+  private readonly entries = new Map<string, { request: Waiting<Request>; settle(answer?: Answer): void }>()
+  private readonly listeners = new Set<() => void>()
+
+  /** Resolves to nothing if the signal aborts or the room is cleared first. */
+  ask(request: Request, signal: AbortSignal): Promise<Answer | undefined> {
+    if (signal.aborted) return Promise.resolve(undefined)
+    return new Promise((resolve) => {
+      const id = crypto.randomUUID()
+      const withdraw = (): void => settle()
+      const settle = (answer?: Answer): void => {
+        signal.removeEventListener('abort', withdraw)
+        this.entries.delete(id)
+        this.announce()
+        resolve(answer)
+      }
+      signal.addEventListener('abort', withdraw)
+      this.entries.set(id, { request: { ...request, id }, settle })
+      this.announce()
+    })
+  }
+
+  /** Whether the request was still waiting. */
+  answer(id: string, answer: Answer): boolean {
+    const entry = this.entries.get(id)
+    entry?.settle(answer)
+    return entry !== undefined
+  }
+
+  list(): Waiting<Request>[] {
+    return [...this.entries.values()].map(({ request }) => request)
+  }
+
+  subscribe(listener: () => void): Disposer {
+    this.listeners.add(listener)
+    return () => void this.listeners.delete(listener)
+  }
+
+  clear(): void {
+    for (const entry of this.entries.values()) entry.settle()
+  }
+
+  private announce(): void {
+    for (const listener of this.listeners) listener()
+  }
+}
