@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { BIN, runCli, startCli } from '#test/cli.ts'
 import { createScene } from '#test/scene.ts'
 import { calling, FOREVER } from '#test/script.ts'
-import { cast, errand } from '#test/subagents.ts'
+import { cast, delegation } from '#test/subagents.ts'
 
 async function scene() {
   const made = await createScene()
@@ -19,7 +19,7 @@ const writeNote = calling('write', { file_path: 'note.txt', content: 'hi' })
 test('at a terminal a child asks under its name, and the run waits for the background', async () => {
   const s = await scene()
   const heard = cast(s.model, {
-    parent: [{ calls: [errand('scribe', { background: true })] }, 'Wait', 'Done'],
+    parent: [{ calls: [delegation('scribe', { background: true })] }, 'Wait', 'Done'],
     scribe: [writeNote, calling('ask_user_question', { questions: [{ question: 'Signed by?' }] }), 'OK'],
   })
   const terminal = spawnTerminal(process.execPath, [BIN, 'run', 'go'], { cwd: s.cwd, env: s.env })
@@ -38,7 +38,7 @@ test('at a terminal a child asks under its name, and the run waits for the backg
 test('after a kill, a child resumed by itself has no flag of that run, and its parent collects the answer', async () => {
   const s = await scene()
   const heard = cast(s.model, {
-    parent: [{ calls: [errand('scribe')] }, 'Collected'],
+    parent: [{ calls: [delegation('scribe')] }, 'Collected'],
     scribe: [{ hold: FOREVER }, writeNote, 'Could not write'],
   })
   const first = startCli(s, ['run', 'go', '--mode', 'full', '--json'])
@@ -58,7 +58,7 @@ test('after a kill, a child resumed by itself has no flag of that run, and its p
 test('after a kill, a new message stops the child in the foreground, and the one in the background goes on', async () => {
   const s = await scene()
   const heard = cast(s.model, {
-    parent: [{ calls: [errand('front'), errand('aside', { background: true })] }, 'One', 'Two'],
+    parent: [{ calls: [delegation('front'), delegation('aside', { background: true })] }, 'One', 'Two'],
     front: [{ hold: FOREVER }],
     aside: [{ hold: FOREVER }, 'Aside result'],
   })

@@ -3,7 +3,7 @@ import type { ExcalidrawElement } from '@excalidraw/excalidraw/element/types'
 import type { AppState, ExcalidrawImperativeAPI } from '@excalidraw/excalidraw/types'
 import { createStore } from 'zustand'
 import type { Disposer } from '#sdk'
-import type { Lender } from '#sdk/ui'
+import type { SelectionSource } from '#sdk/ui'
 import { type CanvasFile, writeCanvas } from './canvas-file.ts'
 import { boxAround } from './drawing.ts'
 import { chosenIn, type Element, isIntact, selectionOf } from './elements.ts'
@@ -33,7 +33,7 @@ function isMidGesture({ cursorButton, newElement, multiElement, editingTextEleme
 }
 
 /** A running Excalidraw, kept in step with the text of its file, that lends its shapes. */
-export class Board implements Lender<ShapeSelection, Shape[]> {
+export class Board implements SelectionSource<ShapeSelection, Shape[]> {
   readonly kind = 'canvas'
   readonly state = createStore<BoardState>(() => ({ selected: 0, locked: [] }))
   private held?: { selection: ShapeSelection; lock: ShapeLock }

@@ -134,5 +134,12 @@ function LockMarks({ board }: { board: Board }): ReactNode {
 
 function Wishes({ place, board }: { place: FilePlace; board: Board }): ReactNode {
   const count = useStore(board.state, (state) => state.selected)
-  return <WishBar place={place} lender={board} prompt={count > 0 ? t('change', { count }) : t('draw')} resting="bar" />
+  return (
+    <WishBar
+      place={place}
+      selectionSource={board}
+      prompt={count > 0 ? t('change', { count }) : t('draw')}
+      resting="bar"
+    />
+  )
 }

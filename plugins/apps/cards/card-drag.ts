@@ -2,7 +2,7 @@ import type { PointerEvent } from 'react'
 import type { Box, Workbench } from '#sdk/ui'
 import { USUAL_SIZE } from './board.ts'
 import css from './cards.module.css'
-import type { CardHandle, Desk, Destination } from './desk.ts'
+import type { CardHandle, CardPlaces, Destination } from './card-places.ts'
 import { t } from './messages.ts'
 import { followDrag, type Point } from './pointer-drag.ts'
 
@@ -16,11 +16,11 @@ interface Landing {
 }
 
 /** Carries a card from a press on its header to wherever it is let go, and shows on the way where that would be. */
-export function dragCard(press: PointerEvent, card: CardHandle, desk: Desk, workbench: Workbench): void {
+export function dragCard(press: PointerEvent, card: CardHandle, cardPlaces: CardPlaces, workbench: Workbench): void {
   const source = press.currentTarget.closest('section')!
   const from = source.getBoundingClientRect()
-  const where = desk.whereIs(card)
-  const pinned = desk.board.find(card)?.box
+  const where = cardPlaces.whereIs(card)
+  const pinned = cardPlaces.board.find(card)?.box
   const grip = { x: Math.min(press.clientX - from.x, pinned ? Infinity : GRIP_PX), y: press.clientY - from.y }
   const outline = Object.assign(document.createElement('div'), { className: css.outline })
   const ghost = Object.assign(document.createElement('div'), { className: css.ghost })
@@ -59,6 +59,6 @@ export function dragCard(press: PointerEvent, card: CardHandle, desk: Desk, work
       const { x, y, width, height } = landing.box
       Object.assign(outline.style, { translate: `${x}px ${y}px`, width: `${width}px`, height: `${height}px` })
     },
-    end: (dropped) => dropped && landing && desk.move(card, landing.destination),
+    end: (dropped) => dropped && landing && cardPlaces.move(card, landing.destination),
   })
 }

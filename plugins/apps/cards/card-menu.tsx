@@ -2,7 +2,7 @@ import { BookmarkPlus, Code2, Download, Ellipsis, History, Library, RotateCw } f
 import type { ReactNode } from 'react'
 import type { Card } from '#sdk'
 import { downloadText, IconButton, Menu, type MenuItem, useReport, useWindow } from '#sdk/ui'
-import { type CardHandle, useDesk, type Where } from './desk.ts'
+import { type CardHandle, useCardPlaces, type Where } from './card-places.ts'
 import { t } from './messages.ts'
 import { MOVES } from './moves.ts'
 
@@ -14,18 +14,18 @@ interface Props {
 }
 
 export function CardMenu({ handle, where, card }: Props): ReactNode {
-  const desk = useDesk()
+  const cardPlaces = useCardPlaces()
   const { kernel, workbench } = useWindow()
   const report = useReport()
   const { sessionId, id, title } = handle
   const ref = { sessionId, id }
 
   const moves = MOVES.filter(({ destination: { to } }) => to === 'tab' || to !== where).map(
-    ({ name, icon, destination }) => ({ label: t(name), icon, onSelect: () => desk.move(handle, destination) }),
+    ({ name, icon, destination }) => ({ label: t(name), icon, onSelect: () => cardPlaces.move(handle, destination) }),
   )
-  const inspect = (kind: 'source' | 'versions') => () => desk.state.setState({ dialog: { kind, card: ref } })
+  const inspect = (kind: 'source' | 'versions') => () => cardPlaces.state.setState({ dialog: { kind, card: ref } })
   const ofAnyCard: MenuItem[] = [
-    { label: t('reload'), icon: RotateCw, onSelect: () => desk.reload(ref) },
+    { label: t('reload'), icon: RotateCw, onSelect: () => cardPlaces.reload(ref) },
     { label: t('source'), icon: Code2, onSelect: inspect('source') },
   ]
   const ofOwnPage = (page: Card & { html: string }): MenuItem[] => [
@@ -33,14 +33,19 @@ export function CardMenu({ handle, where, card }: Props): ReactNode {
     {
       label: t('export'),
       icon: Download,
-      onSelect: () => void desk.frames.standalone(page).then((file) => downloadText(`${title}.html`, file), report),
+      onSelect: () =>
+        void cardPlaces.frames.standalone(page).then((file) => downloadText(`${title}.html`, file), report),
     },
     {
       label: t('keep'),
       icon: BookmarkPlus,
       onSelect: () => void kernel.call('cards.keep', ref).then(() => workbench.notify(t('kept', { title })), report),
     },
-    { label: t('openLibrary'), icon: Library, onSelect: () => desk.state.setState({ dialog: { kind: 'library' } }) },
+    {
+      label: t('openLibrary'),
+      icon: Library,
+      onSelect: () => cardPlaces.state.setState({ dialog: { kind: 'library' } }),
+    },
   ]
 
   return (

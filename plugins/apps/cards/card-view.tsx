@@ -8,7 +8,7 @@ import { dragCard } from './card-drag.ts'
 import { CardFrame } from './card-frame.tsx'
 import { CardMenu } from './card-menu.tsx'
 import css from './cards.module.css'
-import { type CardHandle, useDesk, type Where } from './desk.ts'
+import { type CardHandle, useCardPlaces, type Where } from './card-places.ts'
 import { t } from './messages.ts'
 
 interface Props extends CardRef {
@@ -22,25 +22,25 @@ interface Props extends CardRef {
 }
 
 export function useCard(ref: CardRef): { card?: Card & { html: string }; error?: Error } {
-  const { known } = useDesk()
+  const { known } = useCardPlaces()
   const { value, error } = useFeed('cards.get', { sessionId: ref.sessionId, id: ref.id })
   if (value) known.set(keyOf(ref), value)
   return { card: error ? undefined : (value ?? known.get(keyOf(ref))), error }
 }
 
-/** Tells the desk whether the card is in sight and when it is used, and takes the focus when it is called. */
+/** Reports whether the card is in sight and when it is used, and takes the focus when it is called. */
 function usePresence(section: RefObject<HTMLElement | null>, handle: CardHandle, visible: boolean): void {
-  const desk = useDesk()
+  const cardPlaces = useCardPlaces()
   const key = keyOf(handle)
-  const called = useStore(desk.state, (state) => state.called === key)
+  const called = useStore(cardPlaces.state, (state) => state.called === key)
   const noteUse = useEffectEvent(() => {
-    if (section.current?.contains(document.activeElement)) desk.state.setState({ used: handle })
+    if (section.current?.contains(document.activeElement)) cardPlaces.state.setState({ used: handle })
   })
 
   useEffect(() => {
     if (!visible) return
     const see = (seen: boolean): void =>
-      desk.state.setState(({ inSight }) => ({ inSight: { ...inSight, [key]: seen } }))
+      cardPlaces.state.setState(({ inSight }) => ({ inSight: { ...inSight, [key]: seen } }))
     const observer = new IntersectionObserver((entries) => see(entries.at(-1)!.isIntersecting))
     const listening = new AbortController()
     observer.observe(section.current!)
@@ -51,7 +51,7 @@ function usePresence(section: RefObject<HTMLElement | null>, handle: CardHandle,
       listening.abort()
       see(false)
     }
-  }, [desk, key, section, visible])
+  }, [cardPlaces, key, section, visible])
 
   useEffect(() => {
     if (!called || !visible) return
@@ -59,28 +59,28 @@ function usePresence(section: RefObject<HTMLElement | null>, handle: CardHandle,
     let frame = requestAnimationFrame(() => {
       frame = requestAnimationFrame(() => {
         section.current?.focus()
-        desk.state.setState({ called: undefined })
+        cardPlaces.state.setState({ called: undefined })
       })
     })
     return () => cancelAnimationFrame(frame)
-  }, [desk, section, called, visible])
+  }, [cardPlaces, section, called, visible])
 }
 
 /** A card with its header, in any of its places. */
 export function CardView({ sessionId, id, where, visible = true, onGripKey, ...early }: Props): ReactNode {
-  const desk = useDesk()
+  const cardPlaces = useCardPlaces()
   const { workbench, actions } = useWindow()
   const { card, error } = useCard({ sessionId, id })
   const title = card?.title ?? early.title ?? t('card')
   const handle = { sessionId, id, title, seq: card?.versions[0] }
-  const reloads = useStore(desk.state, (state) => state.reloads[keyOf(handle)])
+  const reloads = useStore(cardPlaces.state, (state) => state.reloads[keyOf(handle)])
   const section = useRef<HTMLElement>(null)
   usePresence(section, handle, visible)
 
   return (
     <section ref={section} className={css.card} data-where={where} aria-label={title} tabIndex={-1}>
       <div className={css.header}>
-        <div className={css.handle} onPointerDown={(press) => dragCard(press, handle, desk, workbench)}>
+        <div className={css.handle} onPointerDown={(press) => dragCard(press, handle, cardPlaces, workbench)}>
           {onGripKey ? (
             <button type="button" className={css.grip} aria-label={t('move', { title })} onKeyDown={onGripKey}>
               <GripVertical />
@@ -102,7 +102,13 @@ export function CardView({ sessionId, id, where, visible = true, onGripKey, ...e
       </div>
       <div className={css.body}>
         {card ? (
-          <CardFrame frames={desk.frames} sessionId={sessionId} card={card} fill={where !== 'chat'} reloads={reloads} />
+          <CardFrame
+            frames={cardPlaces.frames}
+            sessionId={sessionId}
+            card={card}
+            fill={where !== 'chat'}
+            reloads={reloads}
+          />
         ) : error ? (
           <Notice banner tone="error" title={t('failed')}>
             {error.message}

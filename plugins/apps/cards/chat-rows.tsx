@@ -6,7 +6,7 @@ import { Button, IconButton, Notice, useFeed, useWorkbench } from '#sdk/ui'
 import { keyOf } from './board.ts'
 import { CardView, useCard } from './card-view.tsx'
 import css from './cards.module.css'
-import { tabIdOf, useDesk } from './desk.ts'
+import { tabIdOf, useCardPlaces } from './card-places.ts'
 import { t } from './messages.ts'
 
 interface RowProps {
@@ -17,7 +17,7 @@ interface RowProps {
 export function CardRow({ sessionId, event }: RowProps): ReactNode {
   const { id, title } = (event as SessionEvent<'card/create'>).data
   const ref = { sessionId, id }
-  const { board } = useDesk()
+  const { board } = useCardPlaces()
   const inTab = useWorkbench(({ tabs }) => tabs.some((tab) => tab.id === tabIdOf(ref)))
   const onBoard = useStore(board.state, () => Boolean(board.find(ref)))
   return (
@@ -32,16 +32,16 @@ export function CardRow({ sessionId, event }: RowProps): ReactNode {
 }
 
 function Placeholder({ note, ...first }: CardRef & { title: string; seq: number; note: string }): ReactNode {
-  const desk = useDesk()
+  const cardPlaces = useCardPlaces()
   const handle = { ...first, title: useCard(first).card?.title ?? first.title }
   return (
     <div className={css.placeholder}>
       <AppWindow />
       <span className={css.title}>{handle.title}</span> <span className={css.note}>{note}</span>
-      <Button size="sm" variant="ghost" onClick={() => desk.show(handle)}>
+      <Button size="sm" variant="ghost" onClick={() => cardPlaces.show(handle)}>
         {t('show')}
       </Button>
-      <Button size="sm" variant="ghost" onClick={() => desk.move(handle, { to: 'chat' })}>
+      <Button size="sm" variant="ghost" onClick={() => cardPlaces.move(handle, { to: 'chat' })}>
         {t('bringBack')}
       </Button>
     </div>
@@ -66,9 +66,9 @@ export function ActionRow({ event }: RowProps): ReactNode {
 
 /** Offers the way to a card that was updated while it was out of sight. */
 export function UpdateNotice({ sessionId }: { sessionId: string }): ReactNode {
-  const desk = useDesk()
+  const cardPlaces = useCardPlaces()
   const { value: card } = useFeed('cards.lastUpdated', { sessionId })
-  const inSight = useStore(desk.state, (state) => card && state.inSight[keyOf({ sessionId, id: card.id })])
+  const inSight = useStore(cardPlaces.state, (state) => card && state.inSight[keyOf({ sessionId, id: card.id })])
   const [seen, setSeen] = useState<number>()
   const updated = card?.updated ?? 0
   if (card !== undefined && seen !== updated && (seen === undefined || inSight)) setSeen(updated)
@@ -77,7 +77,7 @@ export function UpdateNotice({ sessionId }: { sessionId: string }): ReactNode {
   const { id, title, versions } = card
   const action = (
     <>
-      <Button size="sm" onClick={() => desk.show({ sessionId, id, title, seq: versions[0] })}>
+      <Button size="sm" onClick={() => cardPlaces.show({ sessionId, id, title, seq: versions[0] })}>
         {t('show')}
       </Button>
       <IconButton size="sm" icon={X} label={t('dismiss')} onClick={() => setSeen(updated)} />

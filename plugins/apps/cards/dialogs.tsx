@@ -25,7 +25,7 @@ import {
 import { keyOf } from './board.ts'
 import { useCard } from './card-view.tsx'
 import css from './cards.module.css'
-import { useDesk } from './desk.ts'
+import { useCardPlaces } from './card-places.ts'
 import { t } from './messages.ts'
 
 interface Closable {
@@ -37,7 +37,7 @@ function formatTime(time: number): string {
 }
 
 export function CardDialogs(): ReactNode {
-  const { state } = useDesk()
+  const { state } = useCardPlaces()
   const dialog = useStore(state, (now) => now.dialog)
   const onClose = (): void => state.setState({ dialog: undefined })
   if (!dialog) return null
@@ -61,7 +61,7 @@ function PageDialog({
 
 function VersionsDialog({ sessionId, card, onClose }: Closable & { sessionId: string; card: Card }): ReactNode {
   const { kernel } = useWindow()
-  const { frames } = useDesk()
+  const { frames } = useCardPlaces()
   const { id, versions, data, state } = card
   const [seq, setSeq] = useState(versions.at(-2) ?? versions[0]!)
   const [view, setView] = useState<'preview' | 'code'>('preview')

@@ -1,5 +1,5 @@
 import { AppWindow, Columns2, LayoutDashboard, type LucideIcon, MessageSquare, PictureInPicture2 } from 'lucide-react'
-import type { Destination } from './desk.ts'
+import type { Destination } from './card-places.ts'
 
 /** The moves of the menu and of the palette. Each name is also that of its words. */
 export const MOVES = [

@@ -6,7 +6,7 @@ import { EmptyState, type MainViewProps, useWindow } from '#sdk/ui'
 import { keyOf, type Pin } from './board.ts'
 import { CardView, useCard } from './card-view.tsx'
 import css from './cards.module.css'
-import { useDesk } from './desk.ts'
+import { useCardPlaces } from './card-places.ts'
 import { t } from './messages.ts'
 import { followDrag } from './pointer-drag.ts'
 
@@ -29,7 +29,7 @@ export function CardTab({ tabId, params, visible }: MainViewProps): ReactNode {
 }
 
 export function BoardTab({ visible }: MainViewProps): ReactNode {
-  const { pins } = useStore(useDesk().board.state)
+  const { pins } = useStore(useCardPlaces().board.state)
   return (
     <div className={css.board} data-board role="region" aria-label={t('board')}>
       {pins.length === 0 && (
@@ -52,7 +52,7 @@ function onArrow(step: (x: number, y: number) => void): (event: KeyboardEvent) =
 }
 
 function PinnedCard({ pin, visible }: { pin: Pin; visible: boolean }): ReactNode {
-  const { board } = useDesk()
+  const { board } = useCardPlaces()
   const { sessionId, id, box, layer } = pin
   const title = useCard(pin).card?.title ?? t('card')
   const shift = (x: number, y: number): void => board.put(pin, { ...box, x: box.x + x, y: box.y + y })

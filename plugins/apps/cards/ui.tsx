@@ -4,7 +4,7 @@ import { type Context } from '#sdk'
 import { type CallView, CodeBlock, createUiState, Output, resultText, Stack } from '#sdk/ui'
 import { Board, BOARD_VIEW } from './board.ts'
 import { ActionRow, CardRow, UpdateNotice } from './chat-rows.tsx'
-import { CARD_VIEW, Desk, DeskContext } from './desk.ts'
+import { CARD_VIEW, CardPlaces, CardPlacesContext } from './card-places.ts'
 import { CardDialogs } from './dialogs.tsx'
 import { t } from './messages.ts'
 import { MOVES } from './moves.ts'
@@ -34,14 +34,14 @@ function CardCall({ call: { args, result } }: { call: CallView }): ReactNode {
 export function apply(ctx: Context): void {
   const { slots, actions, kernel, workbench } = ctx
   const board = new Board(createUiState(kernel, (error) => ctx.logger.warn(error)))
-  const desk = new Desk({ kernel, workbench, actions }, ctx.frames, board)
-  ctx.effect(() => desk.follow())
+  const cardPlaces = new CardPlaces({ kernel, workbench, actions }, ctx.frames, board)
+  ctx.effect(() => cardPlaces.follow())
 
-  function atDesk<Props extends object>(View: FunctionComponent<Props>): FunctionComponent<Props> {
+  function withCardPlaces<Props extends object>(View: FunctionComponent<Props>): FunctionComponent<Props> {
     return (props) => (
-      <DeskContext value={desk}>
+      <CardPlacesContext value={cardPlaces}>
         <View {...props} />
-      </DeskContext>
+      </CardPlacesContext>
     )
   }
 
@@ -54,26 +54,32 @@ export function apply(ctx: Context): void {
   }
 
   const tab = { document: true, keepAlive: true }
-  slots.add('chatRow', { id: 'card', type: 'card/create', view: atDesk(CardRow) })
+  slots.add('chatRow', { id: 'card', type: 'card/create', view: withCardPlaces(CardRow) })
   slots.add('chatRow', { id: 'card-action', type: 'card/action', view: ActionRow })
-  slots.add('chatDock', { id: 'card-update', view: atDesk(UpdateNotice) })
+  slots.add('chatDock', { id: 'card-update', view: withCardPlaces(UpdateNotice) })
   slots.add('toolView', { id: 'card', icon: AppWindow, verb: () => t('tool'), object: objectOf, view: CardCall })
-  slots.add('mainView', { ...tab, id: CARD_VIEW, icon: AppWindow, label: () => t('card'), view: atDesk(CardTab) })
+  slots.add('mainView', {
+    ...tab,
+    id: CARD_VIEW,
+    icon: AppWindow,
+    label: () => t('card'),
+    view: withCardPlaces(CardTab),
+  })
   slots.add('mainView', {
     ...tab,
     id: BOARD_VIEW,
     icon: LayoutDashboard,
     label: () => t('board'),
-    view: atDesk(BoardTab),
+    view: withCardPlaces(BoardTab),
   })
-  slots.add('overlay', { id: 'cards', view: atDesk<object>(CardDialogs) })
+  slots.add('overlay', { id: 'cards', view: withCardPlaces<object>(CardDialogs) })
 
   for (const move of MOVES)
     command(move.name, async () => {
-      const card = await desk.current()
-      if (card) desk.move(card, move.destination)
+      const card = await cardPlaces.current()
+      if (card) cardPlaces.move(card, move.destination)
       else workbench.notify(t('noCard'))
     })
-  command('openBoard', () => desk.openBoard())
-  command('openLibrary', () => desk.state.setState({ dialog: { kind: 'library' } }))
+  command('openBoard', () => cardPlaces.openBoard())
+  command('openLibrary', () => cardPlaces.state.setState({ dialog: { kind: 'library' } }))
 }

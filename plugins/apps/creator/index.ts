@@ -1,5 +1,5 @@
 import type { Context, JsonObject, ToolDefinition, ToolExecution } from '#sdk'
-import type { Outcome, Workshop } from './workshop.ts'
+import type { Outcome, PluginDrafts } from './plugin-drafts.ts'
 
 export const name = 'creator'
 export const inject = ['host', 'storage', 'tools', 'presets', 'inspector', 'foreignPlugins', 'installedPlugins']
@@ -20,7 +20,7 @@ function object(properties: JsonObject, ...required: string[]): JsonObject {
   return { type: 'object', properties, required, additionalProperties: false }
 }
 
-const TOOLS: Record<keyof Workshop, Pick<ToolDefinition, 'description' | 'parameters'>> = {
+const TOOLS: Record<keyof PluginDrafts, Pick<ToolDefinition, 'description' | 'parameters'>> = {
   inspect: {
     description:
       "Look at the running Bridle: installed plugins, drafts, and the tools, commands and skills that exist. Give `plugin` for one plugin's state, permissions, versions, files and log, or `part` for the wiring.",
@@ -88,7 +88,7 @@ const TOOLS: Record<keyof Workshop, Pick<ToolDefinition, 'description' | 'parame
 }
 
 export function apply(ctx: Context): void {
-  const verbs = Object.keys(TOOLS) as (keyof Workshop)[]
+  const verbs = Object.keys(TOOLS) as (keyof PluginDrafts)[]
   ctx.presets.register({
     id: 'creator',
     description: 'Make a wish, and the agent writes a plugin for it.',
@@ -103,8 +103,8 @@ export function apply(ctx: Context): void {
       // A draft is inert and a trial reaches nothing. Loading a plugin has a consent of its own, which no mode skips.
       effects: () => [],
       async execute(args, exec: ToolExecution<never>) {
-        const { Workshop } = await import('./workshop.ts')
-        return new Workshop(ctx)[verb](args, exec)
+        const { PluginDrafts } = await import('./plugin-drafts.ts')
+        return new PluginDrafts(ctx)[verb](args, exec)
       },
       output: {
         render: (_, { text }) => [{ type: 'text', text }],

@@ -11,7 +11,7 @@ const NEED_A_GESTURE = ['ui/message', 'ui/open-link', 'ui/download-file']
 type ToolAnswer = Parameters<AppBridge['sendToolResult']>[0]
 
 /** What a page may ask the user for. */
-export type Errand = { kind: 'link'; url: string } | { kind: 'download'; name: string; text: string }
+export type PageRequest = { kind: 'link'; url: string } | { kind: 'download'; name: string; text: string }
 
 export interface PageEvents {
   props(): FrameProps
@@ -19,7 +19,7 @@ export interface PageEvents {
   saved(state: Json): unknown
   ready(): void
   resized(height: number): void
-  ask(errand: Errand): void
+  ask(pageRequest: PageRequest): void
 }
 
 export interface AppHost {

@@ -1,7 +1,7 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react'
 import { useStore } from 'zustand'
 import { Button, Code, ConfirmDialog, defineMessages, downloadText, type FrameProps, Notice, Spinner } from '#sdk/ui'
-import type { Errand } from './app-host.ts'
+import type { PageRequest } from './app-host.ts'
 import type { FramePool } from './frame-pool.ts'
 import css from './frames.module.css'
 
@@ -17,7 +17,7 @@ const t = defineMessages({
 
 export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }): ReactNode {
   const frame = pool.frameOf(props)
-  const { height, ready, offence, errand } = useStore(frame.status)
+  const { height, ready, offence, pageRequest } = useStore(frame.status)
   const place = useRef<HTMLDivElement>(null)
 
   useLayoutEffect(() => frame.update(props))
@@ -55,11 +55,11 @@ export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }):
           </div>
         )}
       </div>
-      {errand && (
-        <ErrandDialog
+      {pageRequest && (
+        <PageRequestDialog
           title={props.title}
-          errand={errand}
-          onClose={() => frame.status.setState({ errand: undefined })}
+          pageRequest={pageRequest}
+          onClose={() => frame.status.setState({ pageRequest: undefined })}
         />
       )}
     </>
@@ -67,27 +67,27 @@ export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }):
 }
 
 /** An address can carry anything that the page knows, so the user sees it first. */
-function ErrandDialog({
+function PageRequestDialog({
   title,
-  errand,
+  pageRequest,
   onClose,
 }: {
   title: string
-  errand: Errand
+  pageRequest: PageRequest
   onClose(this: void): void
 }): ReactNode {
-  const isLink = errand.kind === 'link'
+  const isLink = pageRequest.kind === 'link'
   return (
     <ConfirmDialog
-      title={t(errand.kind, { title })}
+      title={t(pageRequest.kind, { title })}
       description={
-        <span className={css.errand}>
-          <Code>{isLink ? errand.url : errand.name}</Code>
+        <span className={css.pageRequest}>
+          <Code>{isLink ? pageRequest.url : pageRequest.name}</Code>
         </span>
       }
       confirmLabel={t(isLink ? 'open' : 'save')}
       onConfirm={() =>
-        isLink ? window.open(errand.url, '_blank', 'noreferrer') : downloadText(errand.name, errand.text)
+        isLink ? window.open(pageRequest.url, '_blank', 'noreferrer') : downloadText(pageRequest.name, pageRequest.text)
       }
       onClose={onClose}
     />

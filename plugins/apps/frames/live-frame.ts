@@ -1,7 +1,7 @@
 import { createStore } from 'zustand'
 import type { Json } from '#sdk'
 import type { FrameProps, UiState } from '#sdk/ui'
-import type { AppHost, Errand } from './app-host.ts'
+import type { AppHost, PageRequest } from './app-host.ts'
 import { startOf } from './page-start.ts'
 import type { Draft, FromGate, FromPage, Offence, ToPage } from './wire.ts'
 
@@ -20,7 +20,7 @@ export interface FrameStatus {
   ready?: boolean
   /** Why it was stopped. */
   offence?: Offence
-  errand?: Errand
+  pageRequest?: PageRequest
 }
 
 /** On the desktop each frame has a site, and so a process, of its own: one that spins holds up nothing else. */
@@ -138,7 +138,7 @@ export class LiveFrame {
       props: () => this.props,
       post: (message) => this.post(message),
       ready: () => this.status.setState({ ready: true }),
-      ask: (errand) => this.status.setState((now) => ({ errand: now.errand ?? errand })),
+      ask: (pageRequest) => this.status.setState((now) => ({ pageRequest: now.pageRequest ?? pageRequest })),
       resized: (height) => this.status.setState({ height: Math.min(Math.max(height, HEIGHT.least), HEIGHT.most) }),
       saved: (state) => {
         this.saved = { state }

@@ -14,7 +14,7 @@ import {
   post,
   type Reached,
 } from './chain.ts'
-import { PostOffice } from './post-office.ts'
+import { MailRouter } from './mail-router.ts'
 
 export const name = 'mailbox'
 export const inject = ['agents', 'bots', 'host', 'rpc', 'sessions', 'storage', 'systemPrompt', 'tools', 'usage']
@@ -47,7 +47,7 @@ const ETIQUETTE =
 
 export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
   const { agents, bots, rpc, usage } = ctx
-  const office = new PostOffice(ctx, limits)
+  const office = new MailRouter(ctx, limits)
   // A short command, such as `bridle doctor`, would cut off the turns that it began.
   if (ctx.host.flags.unattended !== true) whenReady(ctx, () => office.deliver())
   ctx.effect(() => () => office.close())

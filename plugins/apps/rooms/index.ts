@@ -41,11 +41,11 @@ export function apply(ctx: Context): void {
 
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {
     if (step === 1 && isRoom(agent.id)) return { kind: 'reject', reason: 'This is a room. Write to it in the window.' }
-    const chair = rooms.chairOver(agent)
-    if (!chair) return next()
+    const runner = rooms.runnerOver(agent)
+    if (!runner) return next()
     // A task can have been waiting for its seat when the user pressed Stop.
-    if (chair.halted) agent.cancel()
-    const detail = chair.overBudget()
+    if (runner.halted) agent.cancel()
+    const detail = runner.overBudget()
     if (detail)
       return {
         kind: 'reject',
@@ -56,7 +56,7 @@ export function apply(ctx: Context): void {
       }
     const decision = await next()
     return decision.kind === 'enter'
-      ? { ...decision, messages: [...decision.messages, ...chair.catchUp(agent, decision.messages)] }
+      ? { ...decision, messages: [...decision.messages, ...runner.catchUp(agent, decision.messages)] }
       : decision
   })
   ctx.on('session/event', (session, event) => rooms.follow(session, event))

@@ -1,5 +1,5 @@
 import { type Agent, BridleError, type Context, type Session, type SessionEvent, type Store } from '#sdk'
-import { Chair } from './chair.ts'
+import { ExchangeRunner } from './exchange-runner.ts'
 import type { Floor } from './floor.ts'
 import { mentionsIn } from './mentions.ts'
 import type { Ending, RoomPlan } from './plan.ts'
@@ -22,7 +22,7 @@ declare module '@deepseek-ai/cordis' {
 export class Rooms {
   /** By session id, so that a room is known without opening its log. */
   readonly names: Store<string>
-  private readonly exchanges = new Map<string, { chair: Chair; over: Promise<void> }>()
+  private readonly exchanges = new Map<string, { runner: ExchangeRunner; over: Promise<void> }>()
 
   constructor(private readonly ctx: Context) {
     this.names = ctx.storage.open('rooms')
@@ -41,16 +41,16 @@ export class Rooms {
     return this.exchanges.has(id)
   }
 
-  /** The chair of the exchange that an agent works for, as a seat or as a seat's subagent. */
-  chairOver({ session }: Agent): Chair | undefined {
+  /** The runner of the exchange that an agent works for, as a seat or as a seat's subagent. */
+  runnerOver({ session }: Agent): ExchangeRunner | undefined {
     const parent = this.exchanges.size > 0 ? this.ctx.usage.parentOf(session) : undefined
-    return parent && (this.exchanges.get(parent.id)?.chair ?? this.chairOver(parent))
+    return parent && (this.exchanges.get(parent.id)?.runner ?? this.runnerOver(parent))
   }
 
-  /** Tells the chair of a seat's room what happens in the seat. */
+  /** Tells the runner of a seat's room what happens in the seat. */
   follow(session: Session, event: SessionEvent): void {
     const room = this.exchanges.size > 0 ? this.ctx.usage.parentOf(session) : undefined
-    if (room) this.exchanges.get(room.id)?.chair.follow(session, event)
+    if (room) this.exchanges.get(room.id)?.runner.follow(session, event)
   }
 
   /** A room that is given another folder is a new one with what was said in the old. */
@@ -98,7 +98,7 @@ export class Rooms {
 
   async halt(id: string, why: 'stopped' | 'unloaded'): Promise<void> {
     const exchange = this.exchanges.get(id)
-    exchange?.chair.halt(why)
+    exchange?.runner.halt(why)
     await exchange?.over
   }
 
@@ -114,8 +114,8 @@ export class Rooms {
     room.append('turn/start', { turn })
     room.append('turn/end', { turn, reason: { kind: 'completed' } })
 
-    const chair = new Chair(this.ctx, room)
-    const over = chair
+    const runner = new ExchangeRunner(this.ctx, room)
+    const over = runner
       .run()
       .then((ending) => ending && this.ctx.emit('room/ended', room, ending))
       .catch((error: unknown) => this.ctx.logger.error(error))
@@ -124,7 +124,7 @@ export class Rooms {
         release()
         this.ctx.emit('rooms/changed')
       })
-    this.exchanges.set(room.id, { chair, over })
+    this.exchanges.set(room.id, { runner, over })
     this.ctx.emit('rooms/changed')
   }
 }

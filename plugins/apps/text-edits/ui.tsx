@@ -2,7 +2,7 @@ import { type ReactNode, useMemo, useSyncExternalStore } from 'react'
 import type { Context } from '#sdk'
 import { type EditorAddonProps, WishBar } from '#sdk/ui'
 import { t } from './messages.ts'
-import { TextLender } from './text-lender.ts'
+import { TextSelectionSource } from './text-selection-source.ts'
 
 export const name = 'text-edits'
 export const inject = ['slots']
@@ -12,7 +12,7 @@ export function apply({ slots }: Context): void {
 }
 
 function TextWishes({ place, editor, isReloading }: EditorAddonProps): ReactNode {
-  const lender = useMemo(() => new TextLender(editor, isReloading), [editor, isReloading])
+  const selectionSource = useMemo(() => new TextSelectionSource(editor, isReloading), [editor, isReloading])
   const selected = useSyncExternalStore(
     (changed) => {
       const listener = editor.onDidChangeCursorSelection(changed)
@@ -20,5 +20,12 @@ function TextWishes({ place, editor, isReloading }: EditorAddonProps): ReactNode
     },
     () => editor.getSelection()?.isEmpty() === false,
   )
-  return <WishBar place={place} lender={lender} prompt={t('prompt')} resting={selected ? 'button' : 'hidden'} />
+  return (
+    <WishBar
+      place={place}
+      selectionSource={selectionSource}
+      prompt={t('prompt')}
+      resting={selected ? 'button' : 'hidden'}
+    />
+  )
 }

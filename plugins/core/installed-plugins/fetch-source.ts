@@ -11,7 +11,7 @@ import { dependenciesOf, installDependencies } from './dependencies.ts'
 import { NpmRegistry, withoutSecrets } from './npm-registry.ts'
 import { parseSource } from './package-spec.ts'
 import { type Fetching, fetchRemote, readArchive } from './remote.ts'
-import type { Origin } from './shelf.ts'
+import type { Origin } from './plugin-store.ts'
 import { copyFolder, unpack } from './unpack.ts'
 
 const TARBALL = /\.(tgz|tar\.gz|tar)$/i

@@ -6,7 +6,7 @@ import { Installer } from './installer.ts'
 import { idOf } from './offer.ts'
 import { grantsOf, Runner } from './runner.ts'
 import { Saves } from './saves.ts'
-import { currentOf, type PluginRecord, Shelf } from './shelf.ts'
+import { currentOf, type PluginRecord, PluginStore } from './plugin-store.ts'
 
 export const name = 'installed-plugins'
 // A trusted plugin that replaces a seam restarts whatever injects that seam, so these are only services that none can.
@@ -17,17 +17,17 @@ const booted = new WeakSet<object>()
 
 export function apply(ctx: Context): void {
   const { host, storage, foreignPlugins } = ctx
-  const shelf = new Shelf(join(host.home, 'plugins'), storage.open('installed-plugins'))
+  const pluginStore = new PluginStore(join(host.home, 'plugins'), storage.open('installed-plugins'))
   const marks = new CrashMarks(storage.open('plugins-loading'), ctx.database)
-  const runner = new Runner(ctx, shelf, marks)
-  const installer = new Installer(ctx, shelf)
-  const saves = new Saves(shelf, installer, (id) => settle(id).catch((error: unknown) => ctx.logger.error(error)))
+  const runner = new Runner(ctx, pluginStore, marks)
+  const installer = new Installer(ctx, pluginStore)
+  const saves = new Saves(pluginStore, installer, (id) => settle(id).catch((error: unknown) => ctx.logger.error(error)))
   const announce = (): void => ctx.emit('installed-plugins/changed')
   ctx.effect(() => async () => void (await Promise.all([saves.stop(), runner.stop()])))
 
   const culprits = marks.takeCulprits()
-  for (const record of shelf.all()) {
-    if (culprits.includes(record.id)) shelf.records.set(record.id, { ...record, enabled: false })
+  for (const record of pluginStore.all()) {
+    if (culprits.includes(record.id)) pluginStore.records.set(record.id, { ...record, enabled: false })
   }
   if (culprits.length > 0) host.flags.safeMode = true
 
@@ -35,14 +35,14 @@ export function apply(ctx: Context): void {
   const resident = host.flags.unattended !== true
 
   function followRecords(): void {
-    if (resident) saves.follow(host.flags.safeMode === true ? [] : shelf.all())
+    if (resident) saves.follow(host.flags.safeMode === true ? [] : pluginStore.all())
     announce()
   }
 
   async function settle(id: string): Promise<void> {
     followRecords()
     await runner.sync(id, true)
-    await shelf.prune(id)
+    await pluginStore.prune(id)
     announce()
   }
 
@@ -75,14 +75,14 @@ export function apply(ctx: Context): void {
         number,
         version,
         installedAt,
-        folder: shelf.sourceOf(id, number),
+        folder: pluginStore.sourceOf(id, number),
         current: number === record.current,
       })),
     }
   }
 
   const service: InstalledPlugins = {
-    list: () => shelf.all().map(describe),
+    list: () => pluginStore.all().map(describe),
     logOf: (id) => runner.logOf(id),
     stage: (source, signal, cwd) => installer.stage(source, signal, cwd),
     stageKept: (id, version) => installer.stageKept(id, version),
@@ -97,20 +97,20 @@ export function apply(ctx: Context): void {
       await installer.commit(staged, consent, true)
       saves.held.delete(staged.id)
       await settle(staged.id)
-      return describe(shelf.require(staged.id))
+      return describe(pluginStore.require(staged.id))
     },
     async change(id, { trusted, ...changes }) {
-      const record = shelf.require(id)
+      const record = pluginStore.require(id)
       const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined))
-      shelf.records.set(id, { ...record, ...given, trusted: trusted === false ? undefined : record.trusted })
+      pluginStore.records.set(id, { ...record, ...given, trusted: trusted === false ? undefined : record.trusted })
       await settle(id)
     },
     async remove(pluginName) {
-      const { id } = shelf.require(idOf(pluginName))
-      shelf.records.delete(id)
+      const { id } = pluginStore.require(idOf(pluginName))
+      pluginStore.records.delete(id)
       await settle(id)
       await foreignPlugins.forget(id)
-      await shelf.removeFiles(id)
+      await pluginStore.removeFiles(id)
     },
     safeMode: () => (host.flags.safeMode === true ? { after: culprits.join(', ') || undefined } : undefined),
     leaveSafeMode() {

@@ -12,7 +12,7 @@ import {
 import { permissionsFrom } from '#sdk/shared'
 import { isWithin } from '#sdk/node'
 import { type Candidate, idOf, offerOf } from './offer.ts'
-import { currentOf, discard, type KeptVersion, type Origin, type Shelf } from './shelf.ts'
+import { currentOf, discard, type KeptVersion, type Origin, type PluginStore } from './plugin-store.ts'
 
 const FETCH_MINUTES = 5
 
@@ -23,22 +23,22 @@ export class Installer {
 
   constructor(
     private readonly ctx: Context,
-    private readonly shelf: Shelf,
+    private readonly pluginStore: PluginStore,
   ) {
     ctx.on('workspaces/opened', (root) => void this.opened.add(root))
     if (ctx.host.flags.unattended === true) this.opened.add(process.cwd())
   }
 
   async stage(source: string, cancel?: AbortSignal, cwd: string = process.cwd()): Promise<StagedPlugin> {
-    const { ctx, shelf } = this
+    const { ctx, pluginStore } = this
     const deadline = AbortSignal.timeout(FETCH_MINUTES * 60_000)
     const signal = AbortSignal.any(cancel ? [deadline, cancel] : [deadline])
     const { fetchSource } = await import('./fetch-source.ts')
-    const scratch = await shelf.scratch()
+    const scratch = await pluginStore.scratch()
     try {
       const earlier = ({ key }: Origin): string | undefined => {
-        const record = shelf.all().find((each) => currentOf(each).origin.key === key)
-        return record && shelf.sourceOf(record.id, record.current)
+        const record = pluginStore.all().find((each) => currentOf(each).origin.key === key)
+        return record && pluginStore.sourceOf(record.id, record.current)
       }
       const request = { source, cwd, scratch, signal, earlier, env: ctx.host.env, subprocess: ctx.get('subprocess') }
       const { origin, folder, entry } = await fetchSource(request)
@@ -62,29 +62,29 @@ export class Installer {
   }
 
   async stageKept(id: string, number: number): Promise<StagedPlugin> {
-    const kept = this.shelf.require(id).versions.find((version) => version.number === number)
+    const kept = this.pluginStore.require(id).versions.find((version) => version.number === number)
     if (!kept) throw new UsageError(`Version ${number} of ${id} is not kept.`)
-    const code = await this.shelf.codeOf(id, number)
+    const code = await this.pluginStore.codeOf(id, number)
     const { origin } = kept
     return this.staged({ id, code, origin, folder: code.root, inWorkspace: this.inWorkspace(origin), kept })
   }
 
   /** Writes the version and its record. Without `enable`, a plugin that is off stays off. */
   async commit(staged: StagedPlugin, { trusted, reloadOnSave }: PluginConsent, enable: boolean): Promise<void> {
-    const { shelf } = this
+    const { pluginStore } = this
     const candidate = this.candidates.get(staged)
     if (!candidate) throw new UsageError(`This copy of ${staged.id} was installed or discarded. Stage it again.`)
     const { id, code, origin, folder, kept } = candidate
     if (code.replaces.length > 0 && !trusted)
       throw new UsageError(`${id} takes the place of ${code.replaces.join(', ')}, which only a trusted plugin can.`)
-    const now = offerOf(candidate, shelf.records.get(id))
+    const now = offerOf(candidate, pluginStore.records.get(id))
     if ((now.needsConsent && !staged.offer.needsConsent) || now.installed?.source !== staged.offer.installed?.source)
       throw new UsageError(`The installed ${id} changed in the meantime. Install this one again.`)
     this.candidates.delete(staged)
 
-    const version = kept ?? (await shelf.keep(id, folder, code, origin))
-    const old = shelf.records.get(id)
-    shelf.records.set(id, {
+    const version = kept ?? (await pluginStore.keep(id, folder, code, origin))
+    const old = pluginStore.records.get(id)
+    pluginStore.records.set(id, {
       id,
       enabled: enable || (old?.enabled ?? true),
       reloadOnSave,
@@ -99,7 +99,7 @@ export class Installer {
 
   private staged(candidate: Candidate & { kept?: KeptVersion }, scratch?: string): StagedPlugin {
     const { id, code } = candidate
-    const offer = offerOf(candidate, this.shelf.records.get(id))
+    const offer = offerOf(candidate, this.pluginStore.records.get(id))
     const staged: StagedPlugin = {
       id,
       code,

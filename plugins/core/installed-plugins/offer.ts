@@ -1,6 +1,6 @@
 import { type PluginCode, type PluginOffer, UsageError } from '#sdk'
 import { permissionKeys } from '#sdk/shared'
-import { currentOf, type Origin, type PluginRecord } from './shelf.ts'
+import { currentOf, type Origin, type PluginRecord } from './plugin-store.ts'
 
 const MAX_ID_LENGTH = 64
 

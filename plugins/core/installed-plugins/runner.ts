@@ -10,7 +10,7 @@ import {
 } from '#sdk'
 import { permissionKeys, permissionsFrom } from '#sdk/shared'
 import type { CrashMarks } from './crash-marks.ts'
-import { currentOf, type PluginRecord, type Shelf } from './shelf.ts'
+import { currentOf, type PluginRecord, type PluginStore } from './plugin-store.ts'
 
 /** A trusted plugin that never finishes starting must not keep Bridle from starting. */
 const SETTLE_MS = 20_000
@@ -40,7 +40,7 @@ export class Runner {
 
   constructor(
     private readonly ctx: Context,
-    private readonly shelf: Shelf,
+    private readonly pluginStore: PluginStore,
     private readonly marks: CrashMarks,
   ) {
     this.services = { host: ctx.host, foreignPlugins: ctx.foreignPlugins }
@@ -64,7 +64,7 @@ export class Runner {
   }
 
   async syncAll(): Promise<void> {
-    const ids = new Set([...this.shelf.all().map(({ id }) => id), ...this.started.keys()])
+    const ids = new Set([...this.pluginStore.all().map(({ id }) => id), ...this.started.keys()])
     await Promise.all([...ids].map((id) => this.sync(id)))
   }
 
@@ -84,7 +84,7 @@ export class Runner {
   }
 
   private async swap(id: string, retry: boolean): Promise<void> {
-    const record = this.stopped ? undefined : this.shelf.records.get(id)
+    const record = this.stopped ? undefined : this.pluginStore.records.get(id)
     const wanted = record && this.statusOf(record).state !== 'off' ? record : undefined
     const recipe = wanted && JSON.stringify([currentOf(wanted), wanted.revoked, wanted.trusted, wanted.config])
     const old = this.started.get(id)
@@ -117,7 +117,7 @@ export class Runner {
     try {
       if (host.plugins().some((row) => row.id === id))
         throw new Error(`A row of the profile is also called "${id}". Remove one of the two.`)
-      const code = await this.shelf.codeOf(id, current)
+      const code = await this.pluginStore.codeOf(id, current)
       if (trusted && record.trusted !== code.hash)
         return { ...started, refusal: { state: 'needs-consent', detail: 'Its code is not the code that you trusted.' } }
       if (trusted) started.unmark = this.marks.mark(id)

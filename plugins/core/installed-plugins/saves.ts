@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Disposer, type InstalledPlugin, messageOf } from '#sdk'
 import type { Installer } from './installer.ts'
-import { currentOf, type PluginRecord, type Shelf } from './shelf.ts'
+import { currentOf, type PluginRecord, type PluginStore } from './plugin-store.ts'
 import { watchSource } from './source-files.ts'
 
 /** Reloads a plugin when its source is saved, unless that would need the user's consent. */
@@ -12,7 +12,7 @@ export class Saves {
   private queue = Promise.resolve()
 
   constructor(
-    private readonly shelf: Shelf,
+    private readonly pluginStore: PluginStore,
     private readonly installer: Installer,
     private readonly afterSave: (id: string) => Promise<void>,
   ) {}
@@ -49,7 +49,7 @@ export class Saves {
         if (!followed()) return
         this.held.delete(id)
         if (staged.id !== id) throw new Error(`It is now called ${staged.id}. Install it under that name.`)
-        const { hash, permissions } = currentOf(this.shelf.require(id))
+        const { hash, permissions } = currentOf(this.pluginStore.require(id))
         const changed = staged.code.hash !== hash || !isDeepStrictEqual(staged.code.permissions, permissions)
         if (changed && staged.offer.needsConsent) this.held.set(id, { reason: 'consent' })
         else if (changed) await this.installer.commit(staged, { trusted: false, reloadOnSave: true }, false)

@@ -7,7 +7,7 @@ import type { SelectionLock } from '../features/selection-edits.ts'
 import { useFeed, useWindow } from './hooks.ts'
 
 /** An editor's side of lock, stage and commit. The kernel's side is the `SelectionKind` with the id `kind`. */
-export interface Lender<Selection = Json, Replacement = Json> {
+export interface SelectionSource<Selection = Json, Replacement = Json> {
   kind: string
   /** What is selected now. It throws, in the user's words, if that cannot be lent. */
   select(): Selection
@@ -35,25 +35,28 @@ export interface Lending {
 const COURTESY_MS = 1500
 const begunHere = new Set<string>()
 
-export function useLending<Selection, Replacement>(place: FilePlace, lender: Lender<Selection, Replacement>): Lending {
+export function useLending<Selection, Replacement>(
+  place: FilePlace,
+  selectionSource: SelectionSource<Selection, Replacement>,
+): Lending {
   const { kernel, workbench } = useWindow()
   const { value: { sessionId, lock } = {}, error } = useFeed('selection.lock', place)
   const [staleId, setStaleId] = useState<string>()
-  const ours = lock?.kind === lender.kind
+  const ours = lock?.kind === selectionSource.kind
   const heldId = ours && lock.state !== 'released' && lock.id !== staleId ? lock.id : undefined
   const committedId = lock?.state === 'committed' ? heldId : undefined
 
-  const hold = useEffectEvent(() => lender.hold(lock!.selection as Selection))
-  useEffect(() => (heldId ? hold() : undefined), [heldId, lender])
+  const hold = useEffectEvent(() => selectionSource.hold(lock!.selection as Selection))
+  useEffect(() => (heldId ? hold() : undefined), [heldId, selectionSource])
 
   const commit = useEffectEvent(async (signal: AbortSignal) => {
     if (lock?.state !== 'committed') return
     const [selection, replacement] = [lock.selection as Selection, lock.replacement as Replacement]
     try {
-      await lender.prepare?.(replacement)
+      await selectionSource.prepare?.(replacement)
       if (signal.aborted) return
-      if (!lender.isIntact(selection)) return setStaleId(lock.id)
-      if (await kernel.call('selection.take', { ...place, id: lock.id })) lender.apply(selection, replacement)
+      if (!selectionSource.isIntact(selection)) return setStaleId(lock.id)
+      if (await kernel.call('selection.take', { ...place, id: lock.id })) selectionSource.apply(selection, replacement)
     } catch (failure) {
       setStaleId(lock.id)
       workbench.notify(messageOf(failure), 'error')
@@ -67,14 +70,14 @@ export function useLending<Selection, Replacement>(place: FilePlace, lender: Len
       clearTimeout(timer)
       gone.abort()
     }
-  }, [committedId, lender])
+  }, [committedId, selectionSource])
 
   async function begin(wish: string): Promise<void> {
     const id = crypto.randomUUID()
     begunHere.add(id)
     // A port, unlike a socket, would carry fields that are undefined.
-    const selection = JSON.parse(JSON.stringify(lender.select())) as Json
-    await kernel.call('selection.begin', { ...place, id, kind: lender.kind, selection, wish })
+    const selection = JSON.parse(JSON.stringify(selectionSource.select())) as Json
+    await kernel.call('selection.begin', { ...place, id, kind: selectionSource.kind, selection, wish })
   }
 
   return { sessionId, lock, stale: lock?.state === 'committed' && !committedId, error: error?.message, begin }

@@ -7,7 +7,7 @@ import { Button, IconButton, Spinner } from './button.tsx'
 import { Notice } from './feedback.tsx'
 import { TextInput } from './fields.tsx'
 import { useAsyncAction, useReport, useWindow } from './hooks.ts'
-import { type Lender, useLending } from './lending.ts'
+import { type SelectionSource, useLending } from './lending.ts'
 import { translate } from '../shared/labels.ts'
 import css from './wish-bar.module.css'
 import { t } from './wish-messages.ts'
@@ -22,7 +22,7 @@ export function openWishBox(path: string): void {
 export interface WishBarProps<Selection, Replacement> {
   place: FilePlace
   /** The same object for as long as the editor lives. */
-  lender: Lender<Selection, Replacement>
+  selectionSource: SelectionSource<Selection, Replacement>
   /** What a wish would act on now, such as "Change 2 shapes". */
   prompt: string
   /** While there is nothing to say: a whole bar, only its button over the editor's corner, or nothing. */
@@ -31,10 +31,10 @@ export interface WishBarProps<Selection, Replacement> {
 
 /** Goes under an editor: takes a wish, shows the lock while the agent works, and has the result applied. */
 export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, Replacement>): ReactNode {
-  const { place, lender, prompt, resting } = props
+  const { place, selectionSource, prompt, resting } = props
   const { kernel, actions } = useWindow()
   const report = useReport()
-  const { sessionId, lock, stale, error, begin } = useLending(place, lender)
+  const { sessionId, lock, stale, error, begin } = useLending(place, selectionSource)
   /** Absent while the box is closed. */
   const [draft, setDraft] = useState<string>()
   const send = useAsyncAction(async (wish: string) => {
@@ -50,7 +50,7 @@ export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, R
   function close(): void {
     setDraft(undefined)
     send.reset()
-    lender.focus()
+    selectionSource.focus()
   }
 
   const openChat = (): void => actions.run('chat.open', { sessionId })

@@ -13,7 +13,7 @@ export interface Task {
 }
 
 /** A subagent, as its parent's log knows it. */
-export interface Errand {
+export interface Delegation {
   callId: string
   sessionId: string
   description: string

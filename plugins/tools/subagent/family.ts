@@ -1,6 +1,6 @@
 import { type Agent, codeOf, type Context, type Session, type SessionOwner, type Store } from '#sdk'
-import { type Errand, isFinal, type SubagentState } from './contract.ts'
-import { type Assignment, assignment, errands, stateOf, type TrackedErrand } from './projections.ts'
+import { type Delegation, isFinal, type SubagentState } from './contract.ts'
+import { type Assignment, assignment, delegations, stateOf, type TrackedDelegation } from './projections.ts'
 
 /** Who is whose subagent, and how each stands. */
 export class Family {
@@ -14,21 +14,21 @@ export class Family {
     const { agents, sessionProjections, usage } = ctx
     this.services = { agents, sessionProjections, usage }
     this.owners = ctx.storage.open('subagents')
-    sessionProjections.register(errands)
+    sessionProjections.register(delegations)
     sessionProjections.register(assignment)
   }
 
-  errandsOf(session: Session): TrackedErrand[] {
-    return this.services.sessionProjections.stateOf(session, 'errands')
+  delegationsOf(session: Session): TrackedDelegation[] {
+    return this.services.sessionProjections.stateOf(session, 'delegations')
   }
 
-  errandFor(session: Session, callId: string): Errand | undefined {
-    return this.errandsOf(session).find((errand) => errand.callId === callId)
+  delegationFor(session: Session, callId: string): Delegation | undefined {
+    return this.delegationsOf(session).find((delegation) => delegation.callId === callId)
   }
 
   /** Those whose result the parent has yet to get. */
-  outstanding({ session }: Agent): TrackedErrand[] {
-    return this.errandsOf(session).filter(({ reported }) => !reported)
+  outstanding({ session }: Agent): TrackedDelegation[] {
+    return this.delegationsOf(session).filter(({ reported }) => !reported)
   }
 
   /** Those of its outstanding children that are loaded. */
@@ -65,7 +65,7 @@ export class Family {
   }
 
   /** Nothing if it is deleted or damaged, which must not hold up its parent. */
-  async open({ sessionId }: Errand): Promise<Agent | undefined> {
+  async open({ sessionId }: Delegation): Promise<Agent | undefined> {
     try {
       return await this.services.agents.resume(sessionId)
     } catch (error) {

@@ -65,12 +65,12 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     async execute(task, { agent, callId, signal }) {
       if (!task.prompt.trim() || !task.description.trim())
         throw new Error('Invalid arguments: the description and the prompt cannot be blank.')
-      const begun = family.errandFor(agent.session, callId)
+      const begun = family.delegationFor(agent.session, callId)
       if (begun) await supervisor.revive(agent, signal)
-      const errand = begun ?? (await launch(agent, callId, task, signal))
-      if (errand.background)
-        return `Started subagent ${errand.sessionId}. Its result will come as a message, even after you stop writing.`
-      const { done, text } = await supervisor.collect(agent, errand, signal)
+      const delegation = begun ?? (await launch(agent, callId, task, signal))
+      if (delegation.background)
+        return `Started subagent ${delegation.sessionId}. Its result will come as a message, even after you stop writing.`
+      const { done, text } = await supervisor.collect(agent, delegation, signal)
       if (!done) throw new BridleError('SUBAGENT_UNFINISHED', text)
       return text
     },
@@ -82,7 +82,7 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     parameters: { type: 'object', properties: { id: { type: 'string' } }, required: ['id'] },
     direct: true,
     // It stays once it is there, since each change of the tools costs the provider's cache.
-    isAvailable: ({ session }) => family.errandsOf(session).some(({ background }) => background),
+    isAvailable: ({ session }) => family.delegationsOf(session).some(({ background }) => background),
     effects: () => [],
     async execute({ id }, { agent }) {
       const working = family.childrenOf(agent)

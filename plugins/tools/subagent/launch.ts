@@ -12,7 +12,7 @@ import {
   toolCallsOf,
 } from '#sdk'
 import { oneLine } from '#sdk/shared'
-import type { Errand, Task } from './contract.ts'
+import type { Delegation, Task } from './contract.ts'
 import type { Family } from './family.ts'
 import { mayLend } from './rights.ts'
 
@@ -28,7 +28,7 @@ export function createLauncher(
   ctx: Context,
   family: Family,
   { maxDepth, maxRunning }: Limits,
-): (parent: Agent, callId: string, task: Task, signal: AbortSignal) => Promise<Errand> {
+): (parent: Agent, callId: string, task: Task, signal: AbortSignal) => Promise<Delegation> {
   const { agents, host, permissions, presets, sessionOptions, sessionProjections, tools } = ctx
 
   function workingUnder(agent: Agent): number {
@@ -72,7 +72,7 @@ export function createLauncher(
     }
   }
 
-  async function launch(parent: Agent, callId: string, task: Task, signal: AbortSignal): Promise<Errand> {
+  async function launch(parent: Agent, callId: string, task: Task, signal: AbortSignal): Promise<Delegation> {
     signal.throwIfAborted()
     checkLimits(parent)
     const { mode, conferredOnly, grants } = permissions.rightsOf(parent)
@@ -87,11 +87,11 @@ export function createLauncher(
     child.inject(createPluginMessage('subagent', `${BRIEFING}\n\n${prompt}`))
 
     // Recorded before the child takes a step, so that no crash can have the task begun twice.
-    const errand = { callId, sessionId: child.id, description, background }
-    parent.session.append('subagent/started', errand)
+    const delegation = { callId, sessionId: child.id, description, background }
+    parent.session.append('subagent/started', delegation)
     parent.session.sync()
     if (!signal.aborted) child.resume()
-    return errand
+    return delegation
   }
 
   let last: Promise<unknown> = Promise.resolve()

@@ -13,7 +13,7 @@ export function tieToTurns(ctx: Context, family: Family, supervisor: Supervisor)
   const isPausing = ({ session }: Agent): boolean => sessionProjections.stateOf(session, 'pausing')
 
   function unreadResults(parent: Agent): Message[] {
-    const ids = family.errandsOf(parent.session).map(reportIdOf)
+    const ids = family.delegationsOf(parent.session).map(reportIdOf)
     return inboxOf(parent).flatMap(({ message }) => (ids.includes(message.id) ? message : []))
   }
 
@@ -22,8 +22,8 @@ export function tieToTurns(ctx: Context, family: Family, supervisor: Supervisor)
     if (decision.kind !== 'enter' || step > 1 || family.outstanding(agent).length === 0) return decision
     // Like any other call that was cut off, one in the foreground gives way to a new message.
     if (messages.some(({ source }) => source.kind === 'user')) {
-      for (const errand of family.outstanding(agent).filter(({ background }) => !background)) {
-        const child = await family.open(errand)
+      for (const delegation of family.outstanding(agent).filter(({ background }) => !background)) {
+        const child = await family.open(delegation)
         if (child) supervisor.stop(child)
       }
     }
@@ -34,7 +34,7 @@ export function tieToTurns(ctx: Context, family: Family, supervisor: Supervisor)
   })
 
   ctx.on('agent/turn-stopping', async ({ agent, signal }) => {
-    if (family.errandsOf(agent.session).length === 0) return
+    if (family.delegationsOf(agent.session).length === 0) return
     // An unattended turn does not give way to the next: whoever gave its task waits for the whole answer.
     const { conferredOnly } = permissions.rightsOf(agent)
     const isUrgent = ({ wakes, target }: InboxEntry): boolean => wakes && (target === 'next-step' || !conferredOnly)
@@ -55,7 +55,7 @@ export function tieToTurns(ctx: Context, family: Family, supervisor: Supervisor)
 
   // What the children's cut-off calls changed is found first, so that it counts towards the turn that is closing.
   ctx.on('agent/interrupted', async ({ agent }) => {
-    await Promise.allSettled(family.outstanding(agent).map((errand) => family.open(errand)))
+    await Promise.allSettled(family.outstanding(agent).map((delegation) => family.open(delegation)))
   })
 
   ctx.on('session/event', ({ id }, { type, data }) => {

@@ -1,8 +1,8 @@
 import { type Projection, textOf, type TurnEndReason } from '#sdk'
 import { type Call, oneLine } from '#sdk/shared'
-import type { Bounds, Errand, SubagentState } from './contract.ts'
+import type { Bounds, Delegation, SubagentState } from './contract.ts'
 
-export interface TrackedErrand extends Errand {
+export interface TrackedDelegation extends Delegation {
   /** Its call has no result yet, so that is where the answer will go. */
   awaited: boolean
   reported: boolean
@@ -19,27 +19,29 @@ export interface Assignment {
 
 declare module '#sdk/session' {
   interface ProjectionStates {
-    errands: TrackedErrand[]
+    delegations: TrackedDelegation[]
     /** `null` in any session but a subagent's. */
     assignment: Assignment | null
   }
 }
 
 /** The id of the message that carries a result. That it is in the log is what makes it arrive once. */
-export function reportIdOf({ callId }: Errand): string {
+export function reportIdOf({ callId }: Delegation): string {
   return `subagent:${callId}`
 }
 
 function amend(
-  all: TrackedErrand[],
-  matches: (errand: TrackedErrand) => boolean,
-  change: Partial<TrackedErrand>,
-): TrackedErrand[] {
-  return all.some(matches) ? all.map((errand) => (matches(errand) ? { ...errand, ...change } : errand)) : all
+  all: TrackedDelegation[],
+  matches: (delegation: TrackedDelegation) => boolean,
+  change: Partial<TrackedDelegation>,
+): TrackedDelegation[] {
+  return all.some(matches)
+    ? all.map((delegation) => (matches(delegation) ? { ...delegation, ...change } : delegation))
+    : all
 }
 
-export const errands: Projection<'errands'> = {
-  key: 'errands',
+export const delegations: Projection<'delegations'> = {
+  key: 'delegations',
   onCopy: 'reset',
   init: () => [],
   apply(all, { type, data }) {
@@ -51,7 +53,7 @@ export const errands: Projection<'errands'> = {
       case 'subagent/collected':
         return amend(all, ({ callId }) => callId === data.callId, { reported: true })
       case 'inbox/add':
-        return amend(all, (errand) => reportIdOf(errand) === data.message.id, { reported: true })
+        return amend(all, (delegation) => reportIdOf(delegation) === data.message.id, { reported: true })
       default:
         return all
     }

@@ -14,8 +14,8 @@ export function serveSubagents(ctx: Context, family: Family, supervisor: Supervi
   const { agents, rpc, sessions, usage } = ctx
 
   async function statusOf({ sessionId, callId }: Call): Promise<SubagentStatus | null> {
-    const errand = family.errandFor(sessions.open(sessionId), callId)
-    const child = errand && (await family.open(errand))
+    const delegation = family.delegationFor(sessions.open(sessionId), callId)
+    const child = delegation && (await family.open(delegation))
     if (!child) return null
     const assignment = family.assignmentOf(child)!
     const state = family.stateOf(child)
@@ -29,7 +29,7 @@ export function serveSubagents(ctx: Context, family: Family, supervisor: Supervi
     const batch = createBatch<void>(REFRESH_MS, refresh)
     let childId: string | undefined
     function changed(id: string): void {
-      if (id === parent.id && childId === undefined) childId = family.errandFor(parent, call.callId)?.sessionId
+      if (id === parent.id && childId === undefined) childId = family.delegationFor(parent, call.callId)?.sessionId
       else if (id !== childId) return
       batch.push()
     }
@@ -46,7 +46,7 @@ export function serveSubagents(ctx: Context, family: Family, supervisor: Supervi
     'subagents.inBackground',
     z.object({ sessionId: z.string() }),
     ({ sessionId }) =>
-      family.errandsOf(sessions.open(sessionId)).filter(({ awaited, reported }) => !awaited && !reported).length,
+      family.delegationsOf(sessions.open(sessionId)).filter(({ awaited, reported }) => !awaited && !reported).length,
     (refresh, { sessionId }) => ctx.on('session/changed', ({ id }) => void (id === sessionId && refresh())),
   )
 

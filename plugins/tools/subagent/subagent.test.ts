@@ -5,7 +5,7 @@ import { createUserMessage } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
 import { writeFiles } from '#test/scene.ts'
 import { calling, failing, FOREVER } from '#test/script.ts'
-import { cast, errand } from '#test/subagents.ts'
+import { cast, delegation } from '#test/subagents.ts'
 
 const stuck = { text: 'Thinking', hold: FOREVER }
 const background = { background: true }
@@ -17,7 +17,7 @@ const ending = (agent) => logged(agent, 'turn/end').at(-1)?.reason
 async function withChild(k, choices, more?) {
   cast(k.model, { child: ['Ready.'] })
   const parent = await k.agent(choices)
-  expect((await k.call(parent, 'subagent', errand('child', more).args)).error).toBeUndefined()
+  expect((await k.call(parent, 'subagent', delegation('child', more).args)).error).toBeUndefined()
   return { parent, child: childrenOf(k, parent)[0] }
 }
 
@@ -27,7 +27,13 @@ test('children run together, a fork knows the conversation, and the parent pays 
   const heard = cast(k.model, {
     parent: [
       calling('glob', { pattern: '*' }),
-      { calls: [errand('fresh', { model: 'scripted/small' }), errand('heir', { fork: true }), errand('dud')] },
+      {
+        calls: [
+          delegation('fresh', { model: 'scripted/small' }),
+          delegation('heir', { fork: true }),
+          delegation('dud'),
+        ],
+      },
       'All in.',
     ],
     fresh: [calling('write', write('a.txt'), { hold: gate.promise }), 'Wrote a.'],
@@ -72,7 +78,7 @@ test('children run together, a fork knows the conversation, and the parent pays 
 test('limits and bad choices are refused with the remedy, and start nothing', async () => {
   const k = await startKernel({ patch: [{ id: 'subagent', config: { maxDepth: 1, maxRunning: 2 } }] })
   const { parent, child } = await withChild(k, {})
-  const refusal = async (agent, more) => (await k.call(agent, 'subagent', errand('slow', more).args)).error?.message
+  const refusal = async (agent, more) => (await k.call(agent, 'subagent', delegation('slow', more).args)).error?.message
   expect(await refusal(child, {})).toMatch(/nesting subagents is 1/)
   expect(await refusal(parent, { preset: 'creator' })).toMatch(
     /tools that you lack: plugin_.*Use one of: minimal, standard, code\./,
@@ -136,7 +142,7 @@ test('a turn waits for the background, hears the user meanwhile, and gets each r
   const k = await startKernel()
   const gate = Promise.withResolvers()
   const script: Parameters<typeof cast>[1] = {
-    parent: [{ calls: [errand('slow', background), errand('endless', background)] }, 'Waiting.'],
+    parent: [{ calls: [delegation('slow', background), delegation('endless', background)] }, 'Waiting.'],
     slow: [{ text: 'Forty-two', hold: gate.promise }],
     endless: [stuck],
   }
@@ -157,9 +163,9 @@ test('a turn waits for the background, hears the user meanwhile, and gets each r
 test('cancelling stops children and theirs, in the foreground or not, and wakes nobody', async () => {
   const k = await startKernel()
   const heard = cast(k.model, {
-    parent: [{ calls: [errand('aside', background), errand('middle')] }],
+    parent: [{ calls: [delegation('aside', background), delegation('middle')] }],
     aside: [stuck],
-    middle: [{ calls: [errand('leaf', background)] }, 'Waiting.'],
+    middle: [{ calls: [delegation('leaf', background)] }, 'Waiting.'],
     leaf: [stuck],
   })
   const parent = await k.agent()
@@ -176,7 +182,7 @@ test('a pause reaches the background, and after quitting Continue brings every r
   const k = await startKernel({ settings: { mode: 'auto' } })
   const gate = Promise.withResolvers()
   const heard = cast(k.model, {
-    parent: [{ calls: [errand('aside', background)] }, 'Waiting.', { calls: [errand('front')] }, 'A', 'B', 'C'],
+    parent: [{ calls: [delegation('aside', background)] }, 'Waiting.', { calls: [delegation('front')] }, 'A', 'B', 'C'],
     aside: [calling('write', write('a.txt'), { hold: gate.promise }), stuck, 'Aside result'],
     front: [stuck, 'Front result'],
   })
@@ -201,7 +207,7 @@ test('a pause reaches the background, and after quitting Continue brings every r
 test('deleting a child answers the call that waits for it, and deleting a parent at work leaves nothing', async () => {
   const k = await startKernel()
   const heard = cast(k.model, {
-    parent: [{ calls: [errand('child')] }, { calls: [errand('child'), errand('child', background)] }],
+    parent: [{ calls: [delegation('child')] }, { calls: [delegation('child'), delegation('child', background)] }],
     child: [stuck, stuck, stuck],
   })
   const parent = await k.agent()
@@ -218,7 +224,7 @@ test('deleting a child answers the call that waits for it, and deleting a parent
 test('wrapping up stops the children that the turn waits for', async () => {
   const k = await startKernel()
   const heard = cast(k.model, {
-    parent: [{ calls: [errand('slow', background)] }, 'Waiting.', 'Summary'],
+    parent: [{ calls: [delegation('slow', background)] }, 'Waiting.', 'Summary'],
     slow: [stuck],
   })
   const parent = await k.agent()

@@ -1,5 +1,5 @@
 import { type Agent, createUserMessage } from '#sdk'
-import type { Errand } from './contract.ts'
+import type { Delegation } from './contract.ts'
 import type { Family } from './family.ts'
 import { failureOf, reportIdOf } from './projections.ts'
 
@@ -24,15 +24,15 @@ export class Supervisor {
 
   /** Lets the children that were cut off or paused go on from their logs. */
   async revive(parent: Agent, signal: AbortSignal): Promise<void> {
-    for (const errand of this.family.outstanding(parent)) {
-      const child = await this.family.open(errand)
+    for (const delegation of this.family.outstanding(parent)) {
+      const child = await this.family.open(delegation)
       if (child && !this.family.isOver(child) && !signal.aborted) child.resume()
     }
   }
 
   /** Waits for a child, as the result of its call. */
-  async collect(parent: Agent, errand: Errand, signal: AbortSignal): Promise<Outcome> {
-    const child = await this.family.open(errand)
+  async collect(parent: Agent, delegation: Delegation, signal: AbortSignal): Promise<Outcome> {
+    const child = await this.family.open(delegation)
     if (child) await until(() => this.family.isOver(child), child, signal)
     if (child && !this.family.isOver(child)) {
       if ((signal.reason as { cause?: { kind?: string } }).cause?.kind === 'disposed')
@@ -40,32 +40,33 @@ export class Supervisor {
       this.stop(child)
       await child.whenIdle()
     }
-    parent.session.append('subagent/collected', { callId: errand.callId })
+    parent.session.append('subagent/collected', { callId: delegation.callId })
     return this.outcomeOf(child)
   }
 
   /** A child has come to rest: its result goes to the parent, unless a call waits for it. */
   settle(child: Agent): void {
     const parent = this.family.parentOf(child)
-    const errand = parent && this.family.outstanding(parent).find(({ sessionId }) => sessionId === child.id)
-    if (errand && !errand.awaited && this.family.isOver(child)) this.report(parent, errand, child)
+    const delegation = parent && this.family.outstanding(parent).find(({ sessionId }) => sessionId === child.id)
+    if (delegation && !delegation.awaited && this.family.isOver(child)) this.report(parent, delegation, child)
   }
 
   /** Sends the results that came while nothing could send them. */
   async catchUp(parent: Agent): Promise<void> {
     const children = new Map<string, Agent | undefined>()
-    for (const errand of this.family.outstanding(parent)) children.set(errand.callId, await this.family.open(errand))
-    for (const errand of this.family.outstanding(parent)) {
-      const child = children.get(errand.callId)
-      if (!child || this.family.isOver(child)) this.report(parent, errand, child)
+    for (const delegation of this.family.outstanding(parent))
+      children.set(delegation.callId, await this.family.open(delegation))
+    for (const delegation of this.family.outstanding(parent)) {
+      const child = children.get(delegation.callId)
+      if (!child || this.family.isOver(child)) this.report(parent, delegation, child)
     }
   }
 
   /** It wakes nobody, so a parent that was cancelled stays so. */
-  private report(parent: Agent, errand: Errand, child?: Agent): void {
-    const heading = `The result of subagent ${JSON.stringify(errand.description)}. It is not from the user.`
+  private report(parent: Agent, delegation: Delegation, child?: Agent): void {
+    const heading = `The result of subagent ${JSON.stringify(delegation.description)}. It is not from the user.`
     const message = createUserMessage({
-      id: reportIdOf(errand),
+      id: reportIdOf(delegation),
       content: `${heading}\n\n${this.outcomeOf(child).text}`,
       source: { kind: 'plugin', plugin: 'subagent' },
     })

@@ -37,7 +37,7 @@ export function currentOf({ versions, current }: PluginRecord): KeptVersion {
 }
 
 /** The installed plugins: a record in the database, and `plugins/<id>/<version>/{source/, code.json}` in the home. */
-export class Shelf {
+export class PluginStore {
   constructor(
     private readonly folder: string,
     readonly records: Store<PluginRecord>,

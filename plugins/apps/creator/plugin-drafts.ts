@@ -18,7 +18,7 @@ export interface Outcome {
 type Named = { plugin: string }
 type Caller = Pick<ToolExecution, 'agent' | 'signal'>
 
-export class Workshop {
+export class PluginDrafts {
   constructor(private readonly ctx: Context) {}
 
   inspect({ plugin, part }: Partial<Named> & { part?: 'plugins' | 'services' | 'events' }): Outcome {

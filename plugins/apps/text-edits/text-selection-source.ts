@@ -1,6 +1,6 @@
 import type { editor, IPosition, IRange } from 'monaco-editor/editor.js'
 import type { Disposer } from '#sdk'
-import type { EditorAddonProps, Lender } from '#sdk/ui'
+import type { EditorAddonProps, SelectionSource } from '#sdk/ui'
 import css from './lock.module.css'
 import { t } from './messages.ts'
 import { CONTEXT_CHARS, locate, MAX_PASSAGE_CHARS, type Passage } from './passage.ts'
@@ -10,7 +10,7 @@ interface Hints extends editor.IEditorContribution {
   showMessage(text: string, position: IPosition): void
 }
 
-export class TextLender implements Lender<Passage, string> {
+export class TextSelectionSource implements SelectionSource<Passage, string> {
   readonly kind = 'text'
   /** Where the passage begins now. Absent while the text does not have it. */
   private start?: number

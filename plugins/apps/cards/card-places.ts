@@ -15,7 +15,7 @@ export interface CardHandle extends CardRef {
   seq?: number
 }
 
-interface DeskState {
+interface CardPlacesState {
   /** These two are by a card's key. */
   reloads: Record<string, number>
   inSight: Record<string, boolean>
@@ -31,8 +31,8 @@ export function tabIdOf(ref: CardRef): string {
 }
 
 /** Where the window's cards are. A card is in its tab, or else on the board, or else in the chat. */
-export class Desk {
-  readonly state = createStore<DeskState>(() => ({ reloads: {}, inSight: {} }))
+export class CardPlaces {
+  readonly state = createStore<CardPlacesState>(() => ({ reloads: {}, inSight: {} }))
   /** By key, as they were last drawn, so that a row that scrolls back into sight has its height at once. */
   readonly known = new Map<string, Card & { html: string }>()
 
@@ -125,8 +125,8 @@ export class Desk {
   }
 }
 
-export const DeskContext = createContext<Desk | undefined>(undefined)
+export const CardPlacesContext = createContext<CardPlaces | undefined>(undefined)
 
-export function useDesk(): Desk {
-  return use(DeskContext)!
+export function useCardPlaces(): CardPlaces {
+  return use(CardPlacesContext)!
 }

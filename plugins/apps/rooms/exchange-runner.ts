@@ -15,7 +15,7 @@ import { mentionsIn } from './mentions.ts'
 import { type Ending, endingAfter, overBudget, type RoomPlan } from './plan.ts'
 
 /** Runs one exchange of a room: gives each bot the floor in turn, until nobody is left or a limit is reached. */
-export class Chair {
+export class ExchangeRunner {
   private seat?: Agent
   /** How much of the seat's working time the room has been charged, or was before this turn. */
   private charged = 0

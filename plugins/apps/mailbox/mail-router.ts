@@ -51,7 +51,7 @@ function failure(error: unknown): TaskOutcome | undefined {
  * Keeps the chains, and delivers their letters. A letter stays posted until its turn has ended, and a session takes
  * each task once, so delivering whatever is posted is right at any moment, after a kill too.
  */
-export class PostOffice {
+export class MailRouter {
   private readonly chains: Store<Chain>
   /** The ids of chains that may have posted letters, so that a start reads no others. */
   private readonly active: Store<true>
