@@ -6,7 +6,7 @@ import { createGzip } from 'node:zlib'
 import Sqlite from 'better-sqlite3'
 import { create, list } from 'tar'
 import { type BackupReport, BridleError, codeOf, UsageError } from '#sdk'
-import { explainStorageFault, isUnwritable, isWithin } from '#sdk/node'
+import { explainStorageFault, isWithin } from '#sdk/node'
 import packageJson from '../../package.json'
 import { BACKUP_FORMAT, CHECKPOINTS, MAIN_DATABASE, MANIFEST, type Manifest } from './contents.ts'
 import { copyFiles } from './copy-files.ts'
@@ -116,4 +116,9 @@ async function snapshot(from: string, to: string): Promise<void> {
   } finally {
     source.close()
   }
+}
+
+/** The disk is full or read-only, or the files belong to someone else. */
+function isUnwritable(error: unknown): boolean {
+  return /^(ENOSPC|EDQUOT|EROFS|EACCES|SQLITE_(FULL|IOERR|READONLY|CANTOPEN)\w*)$/.test(codeOf(error) ?? '')
 }

@@ -10,7 +10,7 @@ import {
   type SessionSummary,
   UsageError,
 } from '#sdk'
-import { type Link, note, noticeTypesOf, readEvents, type Request, watchRequests } from '#sdk/front-end'
+import { type Link, note, noticeTypesOf, type Request, watchRequests } from '#sdk/front-end'
 import { foldRows, type Row } from '#sdk/shared/rows'
 import { translate } from '#sdk/shared/labels'
 import { ask, type Editor } from './asking.ts'
@@ -243,4 +243,17 @@ export class EditorSession {
       cancelTurn: () => this.cancel(),
     })
   }
+}
+
+/** The events after a seq, as far as the log goes now. */
+async function readEvents(link: Link, sessionId: string, after: number): Promise<SessionEvent[]> {
+  const [last] = await link.call('sessions.page', { sessionId, limit: 1 })
+  const events: SessionEvent[] = []
+  const reached = (): number => events.at(-1)?.seq ?? after
+  const { promise, resolve, reject } = Promise.withResolvers<SessionEvent[]>()
+  function receive(batch: SessionEvent[]): void {
+    events.push(...batch)
+    if (reached() >= (last?.seq ?? 0)) resolve(events)
+  }
+  return promise.finally(link.watch('sessions.events', () => ({ sessionId, after: reached() }), receive, reject))
 }

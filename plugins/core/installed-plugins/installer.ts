@@ -9,10 +9,10 @@ import {
   type StagedPlugin,
   UsageError,
 } from '#sdk'
-import { permissionsFrom } from '#sdk/shared'
 import { isWithin } from '#sdk/node'
 import { type Candidate, idOf, offerOf } from './offer.ts'
 import { currentOf, discard, type KeptVersion, type Origin, type PluginStore } from './plugin-store.ts'
+import { permissionsFrom } from './runner.ts'
 
 const FETCH_MINUTES = 5
 

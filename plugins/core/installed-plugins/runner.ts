@@ -5,10 +5,12 @@ import {
   type InstalledPlugin,
   type JsonObject,
   messageOf,
+  PLUGIN_LISTS,
+  PLUGIN_SWITCHES,
   type PluginLogLine,
   type PluginPermissions,
 } from '#sdk'
-import { permissionKeys, permissionsFrom } from '#sdk/shared'
+import { permissionKeys, splitPermissionKey } from '#sdk/shared'
 import type { CrashMarks } from './crash-marks.ts'
 import { currentOf, type PluginRecord, type PluginStore } from './plugin-store.ts'
 
@@ -137,4 +139,15 @@ async function settling(plugin: ForeignPlugin | undefined): Promise<void> {
   const timer = setTimeout(late.resolve, SETTLE_MS)
   await Promise.race([plugin.settled, late.promise])
   clearTimeout(timer)
+}
+
+export function permissionsFrom(keys: string[]): PluginPermissions {
+  const parts = keys.map(splitPermissionKey)
+  const permissions: PluginPermissions = {}
+  for (const name of PLUGIN_SWITCHES) if (keys.includes(name)) permissions[name] = true
+  for (const name of PLUGIN_LISTS) {
+    const targets = parts.filter((part) => part.name === name).map(({ target }) => target)
+    if (targets.length > 0) permissions[name] = targets
+  }
+  return permissions
 }

@@ -10,8 +10,8 @@ import {
   type StepRef,
   type ToolResult,
 } from '#sdk'
-import { type Call, hasActed } from '#sdk/shared'
-import { accountOf, subjectOf } from './program-account.ts'
+import type { Call } from '#sdk/shared'
+import { accountOf, hasActed, subjectOf } from './program-account.ts'
 
 export const name = 'recovery'
 export const inject = ['tools', 'sessionProjections']

@@ -1,5 +1,5 @@
 import { type Session, textOf } from '#sdk'
-import { advanceCall, type Call, callIdOf, callsIn, clip, hasActed } from '#sdk/shared'
+import { advanceCall, type Call, callIdOf, callsIn, clip } from '#sdk/shared'
 
 const MAX_ACTED = 50
 const MAX_SUBJECT_CHARS = 200
@@ -27,4 +27,9 @@ export function accountOf(program: Call, session: Session): string[] {
       const ending = call.result?.meta?.interrupted ? textOf(call.result.content) : call.state
       return `${call.name} ${clip(subjectOf(call) ?? '', MAX_SUBJECT_CHARS)}: ${ending}`
     })
+}
+
+/** Whether it has begun, and may have changed something. */
+export function hasActed({ start }: Call): boolean {
+  return start !== undefined && (start.program ?? start.effects.some(({ kind }) => kind !== 'read'))
 }

@@ -1,5 +1,5 @@
 import { MEASURES, type Projection, type SessionEvent, type Spend, type TokenUsage } from '#sdk'
-import { estimateHeader, totalTokens } from '#sdk/shared'
+import { estimateHeader } from '#sdk/shared'
 
 export interface Meter {
   turn: Spend
@@ -111,4 +111,9 @@ export const parent: Projection<'parent'> = {
   onCopy: 'reset',
   init: () => null,
   apply: (id, { type, data }) => (type === 'session/parent' ? data.sessionId : id),
+}
+
+/** All that a call read and wrote, cached or not. */
+function totalTokens({ inputTokens, outputTokens, cacheReadTokens = 0, cacheWriteTokens = 0 }: TokenUsage): number {
+  return inputTokens + outputTokens + cacheReadTokens + cacheWriteTokens
 }

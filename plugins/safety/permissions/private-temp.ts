@@ -1,7 +1,7 @@
-import { lstatSync, mkdirSync } from 'node:fs'
+import { lstatSync, mkdirSync, type Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Agent, FsTarget } from '#sdk'
-import { isMountPlaceholder, tempFolderOf } from '#sdk/node'
+import { PLACEHOLDER_MODES, tempFolderOf } from '#sdk/node'
 
 /**
  * Where a path under /tmp leads for a sandboxed command on Linux: into the session's own folder. What only the real
@@ -25,4 +25,9 @@ export async function inPrivateTemp(
   mkdirSync(temp, { recursive: true, mode: 0o700 })
   const target = await fs.resolve(temp + rest, { cwd: root })
   return { ...target, requestedPath, displayPath: target.targetKey === temp + rest ? targetKey : target.displayPath }
+}
+
+function isMountPlaceholder(stats: Stats): boolean {
+  const mode = stats.mode & 0o777
+  return stats.isDirectory() ? mode === PLACEHOLDER_MODES.folder : mode === PLACEHOLDER_MODES.file && stats.size === 0
 }

@@ -1,7 +1,7 @@
 // The events that one plugin writes and others read.
 import { z } from 'zod'
 import type { BotTask } from '../features/bots.ts'
-import type { CheckpointGap, Displaced, FileChange, FileState, UncoveredReason } from '../features/checkpoints.ts'
+import type { CheckpointGap, Displaced, FileChange, FileState, UncoveredReason } from '../checkpoints.ts'
 import { MEASURES } from '../features/usage.ts'
 import { BOOKKEEPING, event, notice } from './define.ts'
 import { amount, failure, flag, json, text, word } from './fields.ts'

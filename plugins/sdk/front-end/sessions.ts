@@ -1,4 +1,4 @@
-import type { Disposer, PendingApproval, PendingPlan, PendingQuestions, SessionEvent, SessionRow } from '#sdk'
+import type { Disposer, PendingApproval, PendingPlan, PendingQuestions, SessionRow } from '#sdk'
 import type { Link } from './link.ts'
 
 export type Request =
@@ -43,17 +43,4 @@ export async function listSessions(link: Link, cwd?: string): Promise<SessionRow
 
 export async function findSession(link: Link, id: string): Promise<SessionRow | undefined> {
   return (await link.read('sessions.list', {})).find((row) => row.id === id)
-}
-
-/** The events after a seq, as far as the log goes now. */
-export async function readEvents(link: Link, sessionId: string, after: number): Promise<SessionEvent[]> {
-  const [last] = await link.call('sessions.page', { sessionId, limit: 1 })
-  const events: SessionEvent[] = []
-  const reached = (): number => events.at(-1)?.seq ?? after
-  const { promise, resolve, reject } = Promise.withResolvers<SessionEvent[]>()
-  function receive(batch: SessionEvent[]): void {
-    events.push(...batch)
-    if (reached() >= (last?.seq ?? 0)) resolve(events)
-  }
-  return promise.finally(link.watch('sessions.events', () => ({ sessionId, after: reached() }), receive, reject))
 }

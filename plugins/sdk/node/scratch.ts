@@ -1,4 +1,3 @@
-import type { Stats } from 'node:fs'
 import { join } from 'node:path'
 import type { Machine } from '../workspace.ts'
 
@@ -19,8 +18,3 @@ export function cachesFolderOf({ bridleHome }: Pick<Machine, 'bridleHome'>): str
 
 /** The permissions of what is made there only for something of the real /tmp to be mounted on. */
 export const PLACEHOLDER_MODES = { folder: 0o500, file: 0o400 }
-
-export function isMountPlaceholder(stats: Stats): boolean {
-  const mode = stats.mode & 0o777
-  return stats.isDirectory() ? mode === PLACEHOLDER_MODES.folder : mode === PLACEHOLDER_MODES.file && stats.size === 0
-}

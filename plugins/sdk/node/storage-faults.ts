@@ -34,11 +34,6 @@ export function isDamage(error: unknown): boolean {
   return /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '')
 }
 
-/** The disk is full or read-only, or the files belong to someone else. */
-export function isUnwritable(error: unknown): boolean {
-  return /^(ENOSPC|EDQUOT|EROFS|EACCES|SQLITE_(FULL|IOERR|READONLY|CANTOPEN)\w*)$/.test(codeOf(error) ?? '')
-}
-
 export function isBusy(error: unknown): boolean {
   return codeOf(error) === 'SQLITE_BUSY'
 }

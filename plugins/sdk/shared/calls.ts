@@ -107,11 +107,6 @@ export function advanceCall<Known extends Call>(call: Known, { type, data, time 
   }
 }
 
-/** Whether it has begun, and may have changed something. */
-export function hasActed({ start }: Call): boolean {
-  return start !== undefined && (start.program ?? start.effects.some(({ kind }) => kind !== 'read'))
-}
-
 function parseArguments(json: string): JsonObject {
   try {
     const parsed: unknown = JSON.parse(json)

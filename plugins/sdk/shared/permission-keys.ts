@@ -14,17 +14,6 @@ export function splitPermissionKey(key: string): { name: PermissionName; target:
   return { name: name as PermissionName, target: target.join(':') }
 }
 
-export function permissionsFrom(keys: string[]): PluginPermissions {
-  const parts = keys.map(splitPermissionKey)
-  const permissions: PluginPermissions = {}
-  for (const name of PLUGIN_SWITCHES) if (keys.includes(name)) permissions[name] = true
-  for (const name of PLUGIN_LISTS) {
-    const targets = parts.filter((part) => part.name === name).map(({ target }) => target)
-    if (targets.length > 0) permissions[name] = targets
-  }
-  return permissions
-}
-
 /** The English of a consent, for the terminal and the window alike. */
 export const CONSENT_WORDS = {
   'sessions.read': 'Read all your conversations',

@@ -1,5 +1,5 @@
 // Estimates of size. Providers count in their own ways, so where one has reported a count, that is used instead.
-import type { RequestHeader, TokenUsage } from '../llm.ts'
+import type { RequestHeader } from '../llm.ts'
 import type { ContentBlock, Message } from '../messages.ts'
 
 const ASCII_CHARS_PER_TOKEN = 4
@@ -35,14 +35,4 @@ export function estimateMessages(messages: readonly Message[]): number {
 /** The part of a request that no compaction can shrink. */
 export function estimateHeader({ system, tools }: Pick<RequestHeader, 'system' | 'tools'>): number {
   return estimateText(system) + estimateText(JSON.stringify(tools))
-}
-
-/** All that a call read and wrote, cached or not. */
-export function totalTokens({
-  inputTokens,
-  outputTokens,
-  cacheReadTokens = 0,
-  cacheWriteTokens = 0,
-}: TokenUsage): number {
-  return inputTokens + outputTokens + cacheReadTokens + cacheWriteTokens
 }

@@ -3,7 +3,7 @@ import { messageOf } from '../errors.ts'
 import type { FilePlace } from '../features/files-rpc.ts'
 import type { Json } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
-import type { SelectionLock } from '../features/selection-edits.ts'
+import type { SelectionLock } from '../selection-edits.ts'
 import { useFeed, useWindow } from './hooks.ts'
 
 /** An editor's side of lock, stage and commit. The kernel's side is the `SelectionKind` with the id `kind`. */

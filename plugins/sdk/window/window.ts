@@ -1,5 +1,5 @@
 import type { StoreApi } from 'zustand'
-import type { RevertRequest } from '../features/checkpoints.ts'
+import type { RevertRequest } from '../checkpoints.ts'
 import type { JsonObject } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
 import type { RpcClient } from '../shared/rpc-client.ts'

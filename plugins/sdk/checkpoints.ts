@@ -1,6 +1,6 @@
-import type { Agent } from '../agent.ts'
-import type { Session } from '../session.ts'
-import type { FsTarget } from '../workspace.ts'
+import type { Agent } from './agent.ts'
+import type { Session } from './session.ts'
+import type { FsTarget } from './workspace.ts'
 
 /** What lies at a path. `blob` is the SHA-256, keyed for a secret file, of its bytes or of a link's target. */
 export type FileState =
@@ -146,7 +146,7 @@ declare module '@deepseek-ai/cordis' {
   }
 }
 
-declare module '../rpc.ts' {
+declare module './rpc.ts' {
   interface RpcMethods {
     'checkpoints.revert'(input: RevertRequest & { sessionId: string }): RevertOutcome
   }

@@ -1,9 +1,9 @@
 // An editor lends the agent a part of a document: lock, stage, commit. The kernel holds the lock and the staged
 // replacement in the log of the document's own session; the editor shows the lock and applies the result.
-import type { FilePlace } from './files-rpc.ts'
-import type { Awaitable, Json } from '../messages.ts'
-import type { Disposer } from '../registry.ts'
-import type { SecretMask } from './secrets.ts'
+import type { FilePlace } from './features/files-rpc.ts'
+import type { Awaitable, Json } from './messages.ts'
+import type { Disposer } from './registry.ts'
+import type { SecretMask } from './features/secrets.ts'
 
 /** What one sort of editor can lend, such as shapes or text. */
 export interface SelectionKind {
@@ -37,7 +37,7 @@ export type SelectionLock = { id: string; kind: string; selection: Json; wish: s
   | { state: 'released'; reason: ReleaseReason; detail?: string }
 )
 
-declare module '../rpc.ts' {
+declare module './rpc.ts' {
   interface RpcMethods {
     /**
      * Locks the selection, and starts a turn in which `replace_selection` stages a replacement. `id` is the client's
