@@ -67,6 +67,12 @@ test('an idle session and its agent are let go, and go on later with the same re
   expect(second.slice(0, first.length)).toEqual(first)
 })
 
+test('of many idle sessions only the latest few stay, however young', async () => {
+  const k = await startKernel()
+  for (let count = 0; count < 20; count++) await k.agent()
+  await expect.poll(() => (collectGarbage(), k.ctx.agents.list().length)).toBeLessThan(10)
+})
+
 test('whoever holds an agent, a session or its events keeps the one live object', async () => {
   const { k, used, sweep, disposed } = await startForgetful()
   const agent = k.ctx.agents.get(await used())

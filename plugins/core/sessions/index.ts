@@ -8,6 +8,7 @@ import {
   type Sessions,
   unlessDamaged,
 } from '#sdk'
+import { Idleness } from './idleness.ts'
 import { busy, LiveSession, type SessionObserver } from './live-session.ts'
 import { notFound } from './log-reader.ts'
 
@@ -33,6 +34,7 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
   const live = new Map<string, WeakRef<LiveSession>>()
   const known = (id: string): LiveSession | undefined => live.get(id)?.deref()
   const collected = new FinalizationRegistry<string>((id) => known(id) ?? live.delete(id))
+  const idleness = new Idleness(idleSeconds * 1000)
   const deleting = new Set<string>()
 
   const observer: SessionObserver = {
@@ -48,7 +50,7 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
     if (version > SESSION_FORMAT_VERSION) {
       throw new BridleError('SESSION_TOO_NEW', `A newer Bridle wrote session ${id}. Update Bridle to open it.`)
     }
-    const session = new LiveSession({ version, id, cwd, createdAt }, store, observer, idleSeconds * 1000)
+    const session = new LiveSession({ version, id, cwd, createdAt }, store, observer, idleness)
     live.set(id, new WeakRef(session))
     collected.register(session, id)
     return session

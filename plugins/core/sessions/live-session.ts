@@ -10,6 +10,7 @@ import {
   type SessionHeader,
   type SessionPersistence,
 } from '#sdk'
+import type { Idleness, Idler } from './idleness.ts'
 import { LogReader, notFound, PAGE } from './log-reader.ts'
 import { foldSurface, type Surface } from './surface.ts'
 
@@ -25,7 +26,7 @@ export function busy(id: string): BridleError {
   return new BridleError('SESSION_BUSY', `Another Bridle process is running session ${id}. Wait for it, or stop it.`)
 }
 
-export class LiveSession implements Session {
+export class LiveSession implements Session, Idler {
   readonly id: string
   deleted = false
   private readonly log: LogReader
@@ -33,14 +34,12 @@ export class LiveSession implements Session {
   private readonly unannounced: SessionEvent[] = []
   private lock?: { holds: number; unlock: Disposer }
   private readonly keepers = new Set<object>()
-  /** Runs from the latest use. It is all that keeps an object alive which nobody else holds. */
-  private idleTimer?: NodeJS.Timeout
 
   constructor(
     public header: SessionHeader,
     private readonly store: SessionPersistence,
     private readonly observer: SessionObserver,
-    private readonly idleMs: number,
+    private readonly idleness: Idleness,
   ) {
     this.id = header.id
     this.log = new LogReader(header.id, store)
@@ -49,6 +48,10 @@ export class LiveSession implements Session {
 
   get length(): number {
     return this.log.length
+  }
+
+  get isInUse(): boolean {
+    return this.lock !== undefined || this.keepers.size > 0
   }
 
   get events(): readonly SessionEvent[] {
@@ -136,16 +139,14 @@ export class LiveSession implements Session {
     return { ...header, messages }
   }
 
-  private used(): LogReader {
-    this.idleTimer = this.idleTimer?.refresh() ?? setTimeout(() => this.rest(), this.idleMs).unref()
-    return this.log
-  }
-
-  private rest(): void {
-    if (this.lock || this.keepers.size > 0) return void this.used()
-    this.idleTimer = undefined
+  rest(): void {
     this.surface = NOTHING_FOLDED
     this.log.forget()
+  }
+
+  private used(): LogReader {
+    this.idleness.used(this)
+    return this.log
   }
 
   /** The store is asked, because a move in a copied log is not this session's. */

@@ -151,7 +151,8 @@ function readWhenSent({ id, mediaType }: ImageBlock['attachment'], attachments: 
     type: 'image',
     mimeType: mediaType,
     get data() {
-      return Buffer.from(attachments.read(id) ?? []).toString('base64')
+      const { buffer, byteOffset, length } = attachments.read(id) ?? new Uint8Array()
+      return Buffer.from(buffer, byteOffset, length).toString('base64')
     },
   }
 }
