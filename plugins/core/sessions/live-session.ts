@@ -58,12 +58,10 @@ export class LiveSession implements Session, Idler {
     return this.used().all()
   }
 
-  *read({ after = 0, before = Infinity } = {}): Generator<SessionEvent> {
-    for (const page of this.used().pages(after, Math.min(before - 1, this.length))) {
-      // Projections read a log to its end as it is taken up, which saves the model's view a reading of its own.
-      if (before === Infinity && page.length === PAGE && page[0]!.seq === this.surface.folded + 1) this.fold(page)
-      yield* page
-    }
+  read({ after = 0, before = Infinity } = {}): Iterable<SessionEvent> {
+    const upTo = Math.min(before - 1, this.length)
+    // Each step reads the latest few events many times.
+    return upTo - after < PAGE ? this.used().page(after, upTo) : this.readPages(after, upTo, before === Infinity)
   }
 
   ofType<Type extends SessionEventType>(...types: Type[]): readonly SessionEvent<Type>[] {
@@ -144,8 +142,16 @@ export class LiveSession implements Session, Idler {
     this.log.forget()
   }
 
+  /** Projections read a log to its end as it is taken up, which saves the model's view a reading of its own. */
+  private *readPages(after: number, upTo: number, feedsView: boolean): Generator<SessionEvent> {
+    for (const page of this.used().pages(after, upTo)) {
+      if (feedsView && page[0]!.seq === this.surface.folded + 1) this.fold(page)
+      yield* page
+    }
+  }
+
   private used(): LogReader {
-    this.idleness.used(this)
+    if (!this.lock) this.idleness.used(this)
     return this.log
   }
 

@@ -76,10 +76,11 @@ export class LogReader {
     return undefined
   }
 
-  private page(after: number, upTo: number, types?: readonly SessionEventType[]): SessionEvent[] {
+  page(after: number, upTo: number, types?: readonly SessionEventType[]): SessionEvent[] {
     const skipped = this.length - this.recent.length
-    const older = after < skipped ? this.stored(after, Math.min(upTo, skipped), types) : []
-    const events = older.concat(this.recent.slice(Math.max(after - skipped, 0), Math.max(upTo - skipped, 0)))
+    const newer = this.recent.slice(Math.max(after - skipped, 0), Math.max(upTo - skipped, 0))
+    const older = after < Math.min(upTo, skipped) ? this.stored(after, Math.min(upTo, skipped), types) : []
+    const events = older.length > 0 ? older.concat(newer) : newer
     if (types) return events.filter(({ type }) => types.includes(type))
     if (older.at(-1)?.seq === skipped && this.recent.length < PAGE) this.recent = older.concat(this.recent)
     return events
