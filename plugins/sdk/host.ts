@@ -116,13 +116,15 @@ export interface SessionNotice {
 /** A large part of a body, which is read only as it is sent. */
 export interface LateText {
   bytes: number
-  read(): string
+  read(): Iterable<string>
 }
 
 export type PostBody = string | (string | LateText)[]
 
 export function wholeText(body: PostBody): string {
-  return typeof body === 'string' ? body : body.map((part) => (typeof part === 'string' ? part : part.read())).join('')
+  return typeof body === 'string'
+    ? body
+    : body.flatMap((part) => (typeof part === 'string' ? part : [...part.read()])).join('')
 }
 
 export interface TextPost {

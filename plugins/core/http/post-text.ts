@@ -25,7 +25,7 @@ function write(outgoing: ClientRequest, body: PostBody): ClientRequest {
     sizes.reduce((sum, size) => sum + size, 0),
   )
   function* texts(): Generator<string> {
-    for (const part of body) yield typeof part === 'string' ? part : part.read()
+    for (const part of body) yield* typeof part === 'string' ? [part] : part.read()
   }
   // A failure ends the request, and is reported as its own.
   return pipeline(texts(), outgoing, () => {})

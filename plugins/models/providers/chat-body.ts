@@ -3,6 +3,7 @@ import type * as Pi from '@earendil-works/pi-ai'
 import { decodeThinkingSignature } from '@earendil-works/pi-ai/api/openai-completions-reasoning'
 import { type PostBody, wholeText } from '#sdk'
 import { type Dialect, thinkingFields } from './dialects.ts'
+import type { LateImage } from './history.ts'
 import type { PiModel } from './provider.ts'
 
 export type ChatOptions = Pick<Pi.SimpleStreamOptions, 'reasoning' | 'temperature' | 'maxTokens' | 'sessionId'>
@@ -106,7 +107,7 @@ function encodeHistory(messages: Pi.Message[], model: PiModel, dialect: Dialect)
 function encodePart(part: Part): PostBody {
   if (part.type === 'text') return encode({ type: 'text', text: part.text })
   const empty = encode({ type: 'image_url', image_url: { url: `data:${part.mimeType};base64,` } })
-  return [empty.slice(0, -3), { bytes: part.data.length, read: () => part.data }, empty.slice(-3)]
+  return [empty.slice(0, -3), (part as LateImage).base64, empty.slice(-3)]
 }
 
 function encodeInput(content: string | Part[]): PostBody {

@@ -1,6 +1,6 @@
 // Turns the session's messages into pi-ai's. A message depends only on those before it, so the prefix stays stable.
 import type * as Pi from '@earendil-works/pi-ai'
-import type { Attachments, ContentBlock, ImageBlock, Message, ResultBlock, ToolCallBlock } from '#sdk'
+import type { Attachments, ContentBlock, LateText, Message, ResultBlock, ToolCallBlock } from '#sdk'
 import type { PiModel } from './provider.ts'
 import { inTags } from './think-tags.ts'
 
@@ -18,6 +18,12 @@ export type BlockReplay = {
 export type ReplayState = { api: string; blocks: BlockReplay[]; thinkingLevel?: string }
 
 type Part = Pi.TextContent | Pi.ImageContent
+
+/** Every image for the `openai-completions` protocol. It has `base64` in place of `data`. */
+export type LateImage = Pi.ImageContent & { base64: LateText }
+
+/** A multiple of three. Short strings are collected at once, where long ones pile up outside the heap. */
+const SLICE_BYTES = 48 * 1024
 
 export const NO_USAGE: Pi.Usage = {
   input: 0,
@@ -64,7 +70,7 @@ function startConversion(model: PiModel, attachments: Attachments): Omit<Convers
       return { type: 'text', text: `[${name}: left out, as this model reads only text]` }
     const bytes = attachments.read(id)
     if (!bytes) return { type: 'text', text: `[${name}: no longer available]` }
-    if (model.api === 'openai-completions') return readWhenSent(block.attachment, attachments)
+    if (model.api === 'openai-completions') return readWhenSent(mediaType, bytes.length, () => attachments.read(id))
     return { type: 'image', mimeType: mediaType, data: Buffer.from(bytes).toString('base64') }
   }
 
@@ -146,15 +152,14 @@ function startConversion(model: PiModel, attachments: Attachments): Omit<Convers
 }
 
 /** Our own client sends images one at a time, so none stays in memory. */
-function readWhenSent({ id, mediaType }: ImageBlock['attachment'], attachments: Attachments): Pi.ImageContent {
-  return {
-    type: 'image',
-    mimeType: mediaType,
-    get data() {
-      const { buffer, byteOffset, length } = attachments.read(id) ?? new Uint8Array()
-      return Buffer.from(buffer, byteOffset, length).toString('base64')
-    },
+function readWhenSent(mimeType: string, size: number, load: () => Uint8Array | undefined): LateImage {
+  function* read(): Generator<string> {
+    const bytes = load()
+    if (!bytes) throw new Error('An image was deleted while it was being sent.')
+    const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+    for (let at = 0; at < size; at += SLICE_BYTES) yield buffer.toString('base64', at, at + SLICE_BYTES)
   }
+  return { type: 'image', mimeType, data: '', base64: { bytes: 4 * Math.ceil(size / 3), read } }
 }
 
 /** The record of a message, if this very model wrote it and nothing has reshaped it since. */
