@@ -12,7 +12,7 @@ import { BIN } from '#test/cli.ts'
 import { startResident } from '#test/resident.ts'
 import { createScene, type Scene, type SceneOptions } from '#test/scene.ts'
 import { calling, failing, FOREVER } from '#test/script.ts'
-import { errand } from '#test/subagents.ts'
+import { delegation } from '#test/subagents.ts'
 import { backUp } from '../src-main/home/back-up.ts'
 import { prepareRestore } from '../src-main/home/restore.ts'
 
@@ -167,7 +167,7 @@ test('attached to a resident kernel, it shares approvals with other devices and 
   const editor = await openEditor(s, { elicitation: { form: {} } })
   const { sessionId } = await editor.agent.request('session/new', { cwd: s.cwd, mcpServers: [] })
 
-  s.model.script({ calls: [errand('scribe')] }, writing('child.txt'), 'Written.')
+  s.model.script({ calls: [delegation('scribe')] }, writing('child.txt'), 'Written.')
   s.model.script(calling('ask_user_question', COLOUR), writing('own.txt'), 'Both done.')
   editor.picks.push('allow_once')
   const turn = editor.prompt(sessionId, 'Go')

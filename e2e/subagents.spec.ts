@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
 import { calling, FOREVER } from './support/script.ts'
-import { cast, errand } from './support/subagents.ts'
+import { cast, delegation } from './support/subagents.ts'
 import { approval, inspectThemes, send, shoot } from './support/window.ts'
 
 test('subagents ask under their names, show live, outlive a kill, and are undone with the turn', async ({ launch }) => {
@@ -11,7 +11,7 @@ test('subagents ask under their names, show live, outlive a kill, and are undone
   const question = { questions: [{ question: 'Which year?', options: [{ label: '2025' }, { label: '2026' }] }] }
   const heard = cast(app.model, {
     parent: [
-      { calls: [errand('Writer'), errand('Researcher'), errand('Watcher', { background: true })] },
+      { calls: [delegation('Writer'), delegation('Researcher'), delegation('Watcher', { background: true })] },
       'Both have answered.',
       'All is done.',
     ],

@@ -10,7 +10,7 @@ import { BIN, runCli } from '#test/cli.ts'
 import { startResident } from '#test/resident.ts'
 import { createScene, type Scene, type SceneOptions } from '#test/scene.ts'
 import { calling, FOREVER } from '#test/script.ts'
-import { errand } from '#test/subagents.ts'
+import { delegation } from '#test/subagents.ts'
 import { backUp } from '../src-main/home/back-up.ts'
 import { prepareRestore } from '../src-main/home/restore.ts'
 
@@ -205,7 +205,7 @@ test('attached and in Chinese, it resumes a session, shares its approvals and ou
   let pending: PendingApproval[] = []
   device.watch('approvals.pending', {}, (all) => (pending = all))
   const { id: sessionId } = await device.call('sessions.create', { cwd: s.cwd })
-  s.model.script('宽'.repeat(50), { calls: [errand('scribe')] }, writing('child.txt'), '写好了。')
+  s.model.script('宽'.repeat(50), { calls: [delegation('scribe')] }, writing('child.txt'), '写好了。')
   s.model.script(writing('own.txt'), { text: '说到一半 ', hold: FOREVER }, '接着说完。')
   await device.call('agent.send', { sessionId, id: 'first', text: '你好', delivery: 'followup' })
 

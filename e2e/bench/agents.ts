@@ -2,7 +2,7 @@
 import type { ElectronApplication } from '@playwright/test'
 import { createScene } from '../support/scene.ts'
 import type { StreamedReply } from '../support/scripted-model.ts'
-import { errand } from '../support/subagents.ts'
+import { delegation } from '../support/subagents.ts'
 import { send } from '../support/window.ts'
 import type { Figure } from './figures.ts'
 import { inWindow, longestTask, now, typeUntil } from './window.ts'
@@ -40,7 +40,7 @@ export async function measureAgents(): Promise<Figure[]> {
     return { text: 'word '.repeat(WORDS), chunkDelayMs: WORD_MS, calls, hold: everyoneStarted.promise }
   }
 
-  scene.model.script({ calls: roles.map((role) => errand(role, { background: true })) })
+  scene.model.script({ calls: roles.map((role) => delegation(role, { background: true })) })
   scene.model.otherwise(({ raw }) => {
     const role = /will see\.\\n\\nPlay the ([^.]+)\./.exec(raw)?.[1]
     if (role) return childReply(role)

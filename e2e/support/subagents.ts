@@ -4,7 +4,7 @@ import type { RawReply, ScriptedModel, StreamedReply } from './scripted-model.ts
 type Line = string | StreamedReply | RawReply
 
 /** A call of `subagent` whose prompt names the role that `cast` gives it. */
-export function errand(role: string, more: object = {}): { name: string; args: object } {
+export function delegation(role: string, more: object = {}): { name: string; args: object } {
   return { name: 'subagent', args: { description: role, prompt: `Play the ${role}.`, ...more } }
 }
 

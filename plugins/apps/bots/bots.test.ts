@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { type BotProfile, type BotTask, createUserMessage } from '#sdk'
 import { logged, startKernel, type TestKernel } from '#test/kernel.ts'
 import { calling, FOREVER } from '#test/script.ts'
-import { cast, errand } from '#test/subagents.ts'
+import { cast, delegation } from '#test/subagents.ts'
 
 const start = () => startKernel({ profile: 'app' })
 const task = (id: string, text = 'Do it.'): BotTask => ({ id, from: { kind: 'routine', name: 'Morning' }, text })
@@ -146,7 +146,7 @@ async function waitingForChild() {
   k.ctx.permissions.grant(agent, 'session', [{ kind: 'write', path: k.cwd }])
   const gate = Promise.withResolvers<void>()
   const heard = cast(k.model, {
-    parent: [{ calls: [errand('child', { background: true })] }, 'Waiting.', 'Third.', 'Fourth.'],
+    parent: [{ calls: [delegation('child', { background: true })] }, 'Waiting.', 'Third.', 'Fourth.'],
     child: [{ ...calling('glob', { pattern: '*' }), hold: gate.promise }, writing('a.md'), 'Tried.'],
   })
   const outcome = k.ctx.bots.assign(agent, task('a'))

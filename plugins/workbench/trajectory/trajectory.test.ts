@@ -53,7 +53,7 @@ test('a search finds Chinese, quotes and results, in children too', async () => 
   k.model.script({ calls: [write, { name: 'read', args: { file_path: 'b.txt' } }] }, 'Done', '子任务完成')
   await k.turn(agent, 'go')
   const child = await k.ctx.agents.create({ cwd: k.cwd, parent: agent })
-  await k.turn(child, 'the errand')
+  await k.turn(child, 'the delegation')
 
   expect(await lines(agent.id, { search: '一行 "quoted"' })).toEqual(['call write'])
   expect((await lines(agent.id)).filter((line) => /^(files|event)/.test(line))).toEqual([
@@ -64,7 +64,7 @@ test('a search finds Chinese, quotes and results, in children too', async () => 
     { name: 'read', step: 1, text: expect.stringContaining('(Needle)') },
   ])
   expect((await page(agent.id, { search: '任务' })).rows).toMatchObject([
-    { kind: 'child', text: 'the errand' },
+    { kind: 'child', text: 'the delegation' },
     { kind: 'answer', depth: 1, sessionId: child.id },
   ])
   expect((await lines(agent.id)).at(-1)).toBe('child')
