@@ -7,7 +7,7 @@ import { ROOT } from '#test/scene.ts'
 
 /** What the loop, a model's answer or the window's calls cannot do without. Each can be replaced, or is pinned. */
 const NEEDED = `database storage rpc settings workspaces attachments agent-events session-persistence sessions
-  session-projections session-options presets system-prompt llm tools agent-loop session-rpc http credentials providers
+  session-projections session-options presets system-prompt llm tools agent-loop agents session-rpc http credentials providers
   policy permissions fs subprocess shell`.split(/\s+/)
 
 async function turnWithout(id) {
