@@ -16,8 +16,10 @@ export function followAppearance(kernel: KernelClient): {
     const systemTheme = systemIsDark.matches ? 'dark' : 'light'
     const chosen = languageOf(appearance.language, navigator.language)
     document.documentElement.dataset.theme = appearance.theme === 'system' ? systemTheme : appearance.theme
-    document.documentElement.lang = chosen === 'zh' ? 'zh-CN' : 'en'
-    loading = setLanguage(chosen).then(() => language.setState(currentLanguage()))
+    loading = setLanguage(chosen).then(() => {
+      language.setState(currentLanguage())
+      document.documentElement.lang = currentLanguage() === 'zh' ? 'zh-CN' : 'en'
+    })
   }
 
   apply()
