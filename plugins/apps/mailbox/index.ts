@@ -47,10 +47,10 @@ const ETIQUETTE =
 
 export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
   const { agents, bots, rpc, usage } = ctx
-  const office = new MailRouter(ctx, limits)
+  const router = new MailRouter(ctx, limits)
   // A short command, such as `bridle doctor`, would cut off the turns that it began.
-  if (ctx.host.flags.unattended !== true) whenReady(ctx, () => office.deliver())
-  ctx.effect(() => () => office.close())
+  if (ctx.host.flags.unattended !== true) whenReady(ctx, () => router.deliver())
+  ctx.effect(() => () => router.close())
 
   /** Only in its lasting conversation: in a room, mentions do this work. */
   function senderOf({ session }: Agent): Bot | undefined {
@@ -67,7 +67,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
 
   /** The chain whose letter the session's latest turn is about. */
   function wokenBy(session: Session): Chain | undefined {
-    return bots.of(session) && office.find(chainIdOf(bots.taskOf(session)?.id))
+    return bots.of(session) && router.find(chainIdOf(bots.taskOf(session)?.id))
   }
 
   /** The chain that a letter from this session joins: the one that woke it, or that of the routine or the user's message. */
@@ -76,7 +76,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
       bots.taskOf(session)?.id ??
       session.findLast('user/message', ({ data }) => data.message.source.kind === 'user')?.seq
     const id = createHash('sha256').update(`${session.id}:${cause}`).digest('hex').slice(0, 24)
-    return wokenBy(session) ?? office.find(id) ?? newChain(id, session.id)
+    return wokenBy(session) ?? router.find(id) ?? newChain(id, session.id)
   }
 
   // It declares no effects, so it asks unless the bot has a grant of this tool.
@@ -93,7 +93,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
       return letterId(chainOf(session).id, `${session.id}:${callId}`)
     },
     async reconcile(_args, { evidence }) {
-      return office.find(chainIdOf(evidence as string))?.letters.some(({ id }) => id === evidence) ? 'done' : 'not-done'
+      return router.find(chainIdOf(evidence as string))?.letters.some(({ id }) => id === evidence) ? 'done' : 'not-done'
     },
     execute({ to, text }, { agent, callId }) {
       const { session } = agent
@@ -107,9 +107,9 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
         { id, from, to: receiver.id, text, time: Date.now(), after: bots.taskOf(session)?.id },
         limits,
       )
-      office.save(chain)
+      router.save(chain)
       session.sync()
-      office.deliver()
+      router.deliver()
       return chain.stopped ? `Held until the user lets it through. ${STOPPED}` : `Sent to ${receiver.name}.`
     },
   })
@@ -134,7 +134,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
   // A turn is charged when it ends. Until then it is counted here, with the others that run beside it.
   ctx.on('session/event', (session, { type }) => {
     const chain = type === 'turn/end' && wokenBy(session)
-    if (chain) office.save(charge(chain, usage.spent(session).turn))
+    if (chain) router.save(charge(chain, usage.spent(session).turn))
   })
   ctx.on('agent/pre-step', ({ agent, step }, next) => {
     let top = agent
@@ -166,15 +166,15 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
 
   const Named = z.object({ chainId: z.string() })
   rpc.method('mail.continue', Named, ({ chainId }) => {
-    const chain = office.find(chainId)
+    const chain = router.find(chainId)
     if (!chain?.stopped) return
-    office.save(goOn(chain, limits))
-    office.deliver()
+    router.save(goOn(chain, limits))
+    router.deliver()
   })
   rpc.state(
     'mail.held',
     Named,
-    ({ chainId }) => office.find(chainId)?.letters.filter(({ state }) => state === 'held').length ?? 0,
+    ({ chainId }) => router.find(chainId)?.letters.filter(({ state }) => state === 'held').length ?? 0,
     (refresh) => ctx.on('mail/changed', refresh),
   )
 }

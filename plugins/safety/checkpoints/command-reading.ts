@@ -1,7 +1,7 @@
 // What the text of a command says of the files that it changes, and of when it gets to them.
 import { basename, isAbsolute, relative } from 'node:path'
 import type { ParsedCommand, Workspace } from '#sdk'
-import { UNKNOWN_TEXT } from '#sdk/shared'
+import { literalPattern, UNKNOWN_TEXT } from '#sdk/shared'
 
 type Matcher = (path: string) => boolean
 
@@ -105,9 +105,9 @@ function fillersOf(
   // The parser does not say where a redirection stands, so it is looked for in the text.
   const slow = programs.filter(isSlow)
   const mentionsSlow = (part: string): boolean =>
-    slow.some((program) => new RegExp(`(^|[\\s;&|(\`])${escaped(program)}($|[\\s;&|)\`])`).test(part))
+    slow.some((program) => new RegExp(`(^|[\\s;&|(\`])${literalPattern(program)}($|[\\s;&|)\`])`).test(part))
   const byRedirection = [...new Set(writes)].map((name) => {
-    const last = [...text.matchAll(new RegExp(`>\\|?\\s*["']?${escaped(name)}`, 'g'))].at(-1)
+    const last = [...text.matchAll(new RegExp(`>\\|?\\s*["']?${literalPattern(name)}`, 'g'))].at(-1)
     return {
       names: matcherOf([name]),
       followsSlow: last ? mentionsSlow(text.slice(0, last.index)) : slow.length > 0,
@@ -115,10 +115,6 @@ function fillersOf(
     }
   })
   return [...byArguments, ...byRedirection]
-}
-
-function escaped(text: string): string {
-  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 }
 
 /** The files into which one simple command writes, as globs. */

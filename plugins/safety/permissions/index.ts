@@ -88,9 +88,9 @@ export function apply(ctx: Context): void {
   const judged = new WeakMap<readonly Effect[], Plan>()
 
   const restrictions = new Set<(agent: Agent) => Restriction>()
-  const selectionSources = new Set<(agent: Agent) => string[]>()
+  const lenders = new Set<(agent: Agent) => string[]>()
   const conferrers = new Set<(agent: Agent) => GrantRule[]>()
-  const lentTo = (agent: Agent): string[] => [...selectionSources].flatMap((folders) => folders(agent))
+  const lentTo = (agent: Agent): string[] => [...lenders].flatMap((folders) => folders(agent))
   const modeOf = (agent: Agent): Plan['mode'] => boundsOf(agent).mode
   const planFor = async (exec: ToolExecution): Promise<Plan> =>
     judged.get(exec.effects) ?? planOf(exec, modeOf(exec.agent))
@@ -179,7 +179,7 @@ export function apply(ctx: Context): void {
   ctx.provide('permissions', {
     judge,
     grant,
-    lend: (folders) => (selectionSources.add(folders), () => void selectionSources.delete(folders)),
+    lend: (folders) => (lenders.add(folders), () => void lenders.delete(folders)),
     restrict: (restriction) => (restrictions.add(restriction), () => void restrictions.delete(restriction)),
     confer: (rules) => (conferrers.add(rules), () => void conferrers.delete(rules)),
     rightsOf: (agent) => ({

@@ -1,9 +1,9 @@
 import { domainToASCII } from 'node:url'
-import { isKnownWord, isOptionWord, programOf } from '#sdk/shared'
+import { isKnownWord, isOptionWord, literalPattern, programOf } from '#sdk/shared'
 
 /** `*` stands for any text. */
 export function matchesName(pattern: string, name: string): boolean {
-  const parts = pattern.split('*').map((part) => part.replaceAll(/[\\^$.+?()[\]{}|]/g, '\\$&'))
+  const parts = pattern.split('*').map(literalPattern)
   return new RegExp(`^${parts.join('.*')}$`, 's').test(name)
 }
 

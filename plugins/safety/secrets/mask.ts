@@ -1,5 +1,6 @@
 import { unescape as percentDecoded } from 'node:querystring'
 import type { SecretMask } from '#sdk'
+import { literalPattern } from '#sdk/shared'
 import { replaceEncoded, SecretPieces } from './encoded.ts'
 import type { Secret } from './values.ts'
 
@@ -14,8 +15,6 @@ const STOCK =
 const TELLING_START = 24
 const TOKEN_CHARACTERS = String.raw`[\w+/=.-]*`
 
-const escaped = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, String.raw`\$&`)
-
 const ENTITIES: Partial<Record<string, string>> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' }
 /** A Docker login in a Kubernetes secret is base64 within base64. */
 const MAX_LAYERS = 2
@@ -28,11 +27,11 @@ const eitherCase = (hex: string): string => hex.replaceAll(/[a-f]/g, (digit) => 
 /** Matches a text as it is, and as an address, JSON, HTML or a shell would escape it. */
 function anyEscaping(text: string): string {
   return text.replaceAll(/[^\w-]/gu, (character) => {
-    if (character === '.') return escaped(character)
+    if (character === '.') return literalPattern(character)
     const code = character.codePointAt(0)!
     const units = Buffer.from(character, 'utf16le').swap16().toString('hex')
     const forms = [
-      String.raw`\\{0,3}${escaped(character)}`,
+      String.raw`\\{0,3}${literalPattern(character)}`,
       eitherCase(Buffer.from(character).toString('hex').replaceAll(/../g, '%$&')),
       eitherCase(units.replaceAll(/..../g, String.raw`\\u$&`)),
       `&(?:${ENTITIES[character] ?? ''}|#0?${code}|#x${eitherCase(code.toString(16))});`,
@@ -143,7 +142,7 @@ export class KnownSecrets implements SecretMask {
 function patternsOf(name: string, spelling: string, isOrdinary: boolean): string[] {
   const whole = anyEscaping(spelling)
   if (isOrdinary) {
-    const afterName = String.raw`\b${escaped(name)}["']?[ \t]{0,9}[=:： ][ \t]{0,9}["']?`
+    const afterName = String.raw`\b${literalPattern(name)}["']?[ \t]{0,9}[=:： ][ \t]{0,9}["']?`
     return [
       String.raw`${whole}(?<=${afterName}${whole})(?!\w)`,
       String.raw`${whole}(?=@)(?<=://[^\s/:@]{0,256}:${whole})`,
@@ -157,5 +156,5 @@ function patternsOf(name: string, spelling: string, isOrdinary: boolean): string
     0,
     TELLING_START + (spelling.startsWith('eyJ') ? spelling.indexOf('.') + TELLING_START : 0),
   )
-  return start === spelling || !/^[\w+/=.-]+$/.test(start) ? [whole] : [whole, escaped(start) + TOKEN_CHARACTERS]
+  return start === spelling || !/^[\w+/=.-]+$/.test(start) ? [whole] : [whole, literalPattern(start) + TOKEN_CHARACTERS]
 }
