@@ -31,13 +31,11 @@ export class Board {
 
   constructor(private readonly memory: UiState) {}
 
-  async load(cwd: string | undefined): Promise<void> {
+  load(cwd: string | undefined): void {
     const key = (this.key = `card-board:${cwd}`)
     this.state.setState({ pins: [] })
     this.unfollow?.()
     this.unfollow = this.memory.follow<Pin[]>(key, (pins = []) => this.state.setState({ pins }))
-    const pins = await this.memory.get<Pin[]>(key)
-    if (pins && key === this.key) this.state.setState({ pins })
   }
 
   find(ref: CardRef): Pin | undefined {

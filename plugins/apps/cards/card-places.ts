@@ -104,8 +104,8 @@ export class CardPlaces {
   follow(): Disposer {
     const { kernel, workbench } = this.window
     let sessions: string[] = []
-    void this.board.load(workbench.state.getState().cwd)
-    const unsubscribe = workbench.state.subscribe(({ cwd }, before) => cwd !== before.cwd && void this.board.load(cwd))
+    this.board.load(workbench.state.getState().cwd)
+    const unsubscribe = workbench.state.subscribe(({ cwd }, before) => cwd !== before.cwd && this.board.load(cwd))
     const unwatch = kernel.watch('sessions.list', {}, (rows) => {
       const now = new Set(rows.map(({ id }) => id))
       const deleted = sessions.filter((id) => !now.has(id))

@@ -7,6 +7,7 @@ export interface Draft {
   messageId: string
 }
 
+const EMPTY: Draft = { text: '', messageId: '' }
 const keyOf = (roomId: string): string => `room-draft:${roomId}`
 
 /** What is being written to each room. It outlives the tab, and the app. */
@@ -14,18 +15,15 @@ export class Drafts {
   private readonly drafts = new Map<string, StoreApi<Draft>>()
   private roomIds: string[] = []
 
-  constructor(
-    private readonly memory: UiState,
-    private readonly report: (error: unknown) => void,
-  ) {}
+  constructor(private readonly memory: UiState) {}
 
   /** Usable at once. What was saved arrives a moment later, in front of anything typed meanwhile. */
   of(roomId: string): StoreApi<Draft> {
     let draft = this.drafts.get(roomId)
     if (!draft) {
-      draft = createStore(() => ({ text: '', messageId: '' }))
+      draft = createStore(() => EMPTY)
       this.drafts.set(roomId, draft)
-      this.restore(keyOf(roomId), draft).catch(this.report)
+      this.follow(keyOf(roomId), draft)
     }
     return draft
   }
@@ -40,10 +38,10 @@ export class Drafts {
     this.roomIds = roomIds
   }
 
-  private async restore(key: string, draft: StoreApi<Draft>): Promise<void> {
-    const saved = await this.memory.get<Draft>(key)
-    this.memory.follow<Draft>(key, (theirs) => draft.setState(theirs ?? { text: '', messageId: '' }))
-    draft.subscribe((now) => this.memory.set(key, now.text ? now : null))
-    draft.setState((now) => (now.text ? { ...now, text: (saved?.text ?? '') + now.text } : (saved ?? now)))
+  private follow(key: string, draft: StoreApi<Draft>): void {
+    this.memory.follow<Draft>(key, (saved = EMPTY, first) => {
+      if (first) draft.subscribe((now) => this.memory.set(key, now.text ? now : null))
+      draft.setState((now) => (first && now.text ? { ...now, text: saved.text + now.text } : saved))
+    })
   }
 }

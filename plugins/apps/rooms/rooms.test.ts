@@ -255,7 +255,7 @@ test('a failure names its bot, a deleted bot is passed over, and a room moves an
 
 test('a draft outlasts the window with the id of its message, and goes with its room', async () => {
   const { k, room } = await meet()
-  const newWindow = () => new Drafts(createUiState(k.windowClient(), expect.unreachable), expect.unreachable)
+  const newWindow = () => new Drafts(createUiState(k.windowClient(), expect.unreachable))
   const saved = () => room.client.call('uiState.get', { key: `room-draft:${room.id}` })
   const first = newWindow()
   first.write(room.id, 'Half a')
@@ -269,4 +269,27 @@ test('a draft outlasts the window with the id of its message, and goes with its 
   hasty.keepOnly([room.id])
   hasty.keepOnly([])
   await expect.poll(saved).toBeNull()
+})
+
+test('a window that opens while another types ends with all of the text, and writes none of it back', async () => {
+  const { k, room } = await meet()
+  const key = `room-draft:${room.id}`
+  const type = (text) => room.client.call('uiState.set', { key, value: { text, messageId: text } })
+  await type('on')
+  const client = k.windowClient()
+  const called = []
+  // The last letter is typed between the first answer to the new window and whatever that window does next.
+  const late = {
+    ...client,
+    call: (name, input) => (called.push(name), client.call(name, input).finally(() => type('one'))),
+    watch(name, input, hear) {
+      return client.watch(name, input, (value) => {
+        if (value.text === 'on') void type('one')
+        hear(value)
+      })
+    },
+  }
+  const draft = new Drafts(createUiState(late, expect.unreachable)).of(room.id)
+  await expect.poll(() => draft.getState().text).toBe('one')
+  expect(called).not.toContain('uiState.set')
 })

@@ -13,7 +13,7 @@ export const inject = ['slots', 'kernel', 'workbench']
 export function apply(ctx: Context): void {
   const { kernel, workbench } = ctx
   const report = (error: unknown): void => workbench.notify(messageOf(error), 'error')
-  const drafts = new Drafts(createUiState(kernel, report), report)
+  const drafts = new Drafts(createUiState(kernel, report))
   ctx.effect(() => kernel.watch('rooms.list', {}, (rooms) => drafts.keepOnly(rooms.map(({ id }) => id))))
 
   ctx.slots.add('botsSidebar', { id: 'rooms', view: RoomList })

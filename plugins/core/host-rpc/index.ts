@@ -59,6 +59,7 @@ export function apply(ctx: Context): void {
   rpc.feed('uiState.changes', z.object({ key, window: z.string() }), (input, sink) => {
     const follower = { ...input, push: (value: Json) => sink.push(value) }
     followers.add(follower)
+    sink.push(uiState.get(input.key) ?? null)
     return () => void followers.delete(follower)
   })
 }

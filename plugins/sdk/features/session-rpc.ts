@@ -99,7 +99,7 @@ declare module '../rpc.ts' {
   }
 
   interface RpcFeeds {
-    /** Each value that another window sets from now on. */
+    /** The stored value, and then each that another window sets. */
     'uiState.changes'(input: { key: string; window: string }): Json
     'sessions.list'(input: NoInput): SessionRow[]
     /** Every event after a seq, in batches of limited size. The first comes at once, even if it is empty. */

@@ -8,15 +8,18 @@ export interface UiState {
   get<Value>(key: string): Promise<Value | undefined>
   /** Writes at once. While a write is on its way, only the newest value for its key waits. `null` removes one. */
   set(key: string, value: object | string | null): void
-  /** Hears what another window writes, unless this one is writing too. Setting what was heard writes nothing. */
-  follow<Value>(key: string, onChange: (value: Value | undefined) => void): Disposer
+  /**
+   * Gives the stored value `first`, and then, with no gap, what another window writes while this one is not writing.
+   * Setting what was heard writes nothing.
+   */
+  follow<Value>(key: string, onChange: (value: Value | undefined, first: boolean) => void): Disposer
 }
 
-const WINDOW_ID = Math.random().toString(36).slice(2)
 /** In the browser's own storage: what could not be written, as the page may be reloaded before the kernel is back. */
 const UNSENT = 'bridle.unsent:'
 
 export function createUiState(kernel: KernelClient, onError: (error: unknown) => void): UiState {
+  const window = Math.random().toString(36).slice(2)
   const unsaved = new Map<string, Json>()
   const heard = new Map<string, string>()
   const keptHere = new Set<string>()
@@ -33,7 +36,7 @@ export function createUiState(kernel: KernelClient, onError: (error: unknown) =>
   async function save(key: string): Promise<void> {
     const value = unsaved.get(key) ?? null
     try {
-      await kernel.call('uiState.set', { key, value, window: WINDOW_ID })
+      await kernel.call('uiState.set', { key, value, window })
     } catch (error) {
       if (codeOf(error) === 'DISCONNECTED') return (keepHere(key), save(key))
       onError(error)
@@ -57,12 +60,17 @@ export function createUiState(kernel: KernelClient, onError: (error: unknown) =>
       if (kernel.connection.getState().state !== 'connected') keepHere(key)
       if (!saving) void save(key)
     },
-    follow<Value>(key: string, onChange: (value: Value | undefined) => void) {
-      const unwatch = kernel.watch('uiState.changes', { key, window: WINDOW_ID }, (value) => {
-        if (unsaved.has(key)) return
-        heard.set(key, JSON.stringify(value))
-        onChange((value ?? undefined) as Value | undefined)
-      })
+    follow<Value>(key: string, onChange: (value: Value | undefined, first: boolean) => void) {
+      let started = false
+      function hear(stored: Json): void {
+        const first = !started
+        const json = JSON.stringify(stored)
+        started = true
+        if (!first && (unsaved.has(key) || heard.get(key) === json)) return
+        if (!unsaved.has(key)) heard.set(key, json)
+        onChange(((unsaved.has(key) ? unsaved.get(key) : stored) ?? undefined) as Value | undefined, first)
+      }
+      const unwatch = kernel.watch('uiState.changes', { key, window }, hear, onError)
       return () => (heard.delete(key), unwatch())
     },
   }

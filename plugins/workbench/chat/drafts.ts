@@ -57,33 +57,39 @@ export class Drafts {
     let entry = this.drafts.get(key)
     if (!entry) {
       const draft = createStore(() => EMPTY_DRAFT)
-      entry = { draft, restored: this.restore(key, draft).catch(this.report) }
+      entry = { draft, restored: this.restore(key, draft) }
       this.drafts.set(key, entry)
     }
     return entry
   }
 
-  private async restore(key: string, draft: Draft): Promise<void> {
-    const { text, choices, files } = await this.read(key, await this.memory.get<SavedDraft>(key), [])
-    let savedFiles = files
-    this.memory.follow<SavedDraft>(key, (saved) => {
-      const before = draft.getState()
-      this.read(key, saved, before.files).then((theirs) => {
-        // What was typed here while their files were being fetched is newer.
-        if (draft.getState() !== before) return
+  /** Resolves once what was saved is in the draft. */
+  private restore(key: string, draft: Draft): Promise<void> {
+    let newest: SavedDraft | undefined
+    let savedFiles: readonly DraftFile[] | undefined
+    return new Promise((resolve) => {
+      const show = async (saved: SavedDraft | undefined): Promise<void> => {
+        newest = saved
+        const before = draft.getState()
+        const theirs = await this.read(key, saved, before.files)
+        const restored = savedFiles !== undefined
+        // What came, or was typed here, while their files were being fetched is newer.
+        if (saved !== newest || (restored && draft.getState() !== before)) return
         savedFiles = theirs.files
-        draft.setState(theirs)
-      }, this.report)
+        if (restored) return draft.setState(theirs)
+        draft.subscribe((now) => {
+          this.save(key, now, savedFiles!)
+          savedFiles = now.files
+        })
+        draft.setState((now) => ({
+          text: theirs.text + now.text,
+          files: [...theirs.files, ...now.files],
+          choices: { ...theirs.choices, ...now.choices },
+        }))
+        resolve()
+      }
+      this.memory.follow<SavedDraft>(key, (saved) => void show(saved).catch((error) => (this.report(error), resolve())))
     })
-    draft.subscribe((now) => {
-      this.save(key, now, savedFiles)
-      savedFiles = now.files
-    })
-    draft.setState((now) => ({
-      text: text + now.text,
-      files: [...files, ...now.files],
-      choices: { ...choices, ...now.choices },
-    }))
   }
 
   private async read(key: string, saved: SavedDraft | undefined, known: readonly DraftFile[]): Promise<DraftState> {

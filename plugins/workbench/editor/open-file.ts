@@ -76,10 +76,9 @@ export class OpenFile {
   ) {
     const fail = (error: unknown): void => this.state.setState({ error: messageOf(error) })
     this.restored = this.inTurn(() => this.restore()).catch(fail)
-    this.unfollow = memory.follow<Backup>(
-      backupKey(place),
-      (backup) => void this.inTurn(() => this.mirror(backup)).catch(fail),
-    )
+    this.unfollow = memory.follow<Backup>(backupKey(place), (backup, first) => {
+      if (!first) this.inTurn(() => this.mirror(backup)).catch(fail)
+    })
     this.unwatch = kernel.watch(
       'files.version',
       place,
@@ -172,7 +171,7 @@ export class OpenFile {
     if (!backup) return
     this.form = backup.form
     await this.show(backup.base)
-    replaceText(this.state.getState().model!, backup.text)
+    await this.show(backup.text, backup.base)
   }
 
   /** Shows what another window has typed in this file, or that it has saved or discarded that. */

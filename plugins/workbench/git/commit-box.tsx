@@ -20,9 +20,10 @@ export function createCommitDraft(cwd: string, kernel: KernelClient, memory: UiS
   const key = `commit-message:${cwd}`
   const state: CommitDraft['state'] = createStore(() => ({ message: '' }))
   const fail = (error: unknown): void => state.setState({ error: messageOf(error) })
-  memory.get<string>(key).then((saved = '') => state.setState(({ message }) => ({ message: message || saved })), fail)
-
-  memory.follow<string>(key, (message = '') => state.setState({ message }))
+  memory.follow<string>(key, (saved = '', first) => {
+    const typed = first ? state.getState().message : ''
+    write(saved + typed)
+  })
 
   function write(message: string): void {
     state.setState({ message })
