@@ -1,18 +1,14 @@
 import { createInterface } from 'node:readline/promises'
 import type { PluginOffer } from '#sdk'
-import { CONSENT_WORDS, describePermission } from '#sdk/shared'
+import { CONSENT_WORDS, describePermission, oneLine } from '#sdk/shared'
 import { note } from '#sdk/front-end'
 import { defineMessages, translate } from '#sdk/shared/labels'
 
 const say = defineMessages(CONSENT_WORDS)
 
 /** What a plugin says of itself must not pass for a line of ours. */
-function oneLine(text: string): string {
-  return text.replaceAll(/\s+/g, ' ')
-}
-
 export function describePermissions(keys: string[]): string[] {
-  return keys.map((key) => oneLine(describePermission(key, say)))
+  return keys.map((key) => oneLine(describePermission(key, say), Infinity))
 }
 
 export function describeOffer(offer: PluginOffer, trusted: boolean): string {
@@ -20,13 +16,13 @@ export function describeOffer(offer: PluginOffer, trusted: boolean): string {
   const marks = { new: installed ? ' (new)' : '', granted: '', revoked: ' (stays revoked)' }
   const sandboxed = permissions.some(({ key, state }) => key === 'node' && state !== 'revoked') ? 'node' : 'isolate'
   return [
-    oneLine(`${id}${version ? ` ${version}` : ''}, from ${source}`),
-    description && `  "${oneLine(description).slice(0, 300)}"`,
+    oneLine(`${id}${version ? ` ${version}` : ''}, from ${source}`, Infinity),
+    description && `  "${oneLine(description, 300)}"`,
     installed?.otherSource && say('takesOver', { source: installed.source }),
     permissions.length > 0 ? translate('It asks to:') : !trusted && say('noPermissions'),
     ...permissions.map(({ key, state }) => `  - ${describePermissions([key])[0]}${marks[state]}`),
     offer.inferred && permissions.length > 0 && say('inferred'),
-    replaces.length > 0 && oneLine(say('replacesRows', { rows: replaces.join(', ') })),
+    replaces.length > 0 && oneLine(say('replacesRows', { rows: replaces.join(', ') }), Infinity),
     say(`runsIn_${trusted ? 'kernel' : sandboxed}`),
     installed?.trusted && !trusted && 'It is trusted now, and will no longer be.',
     offer.reloadOnSave && offer.inWorkspace && !trusted && say('agentCanEdit'),

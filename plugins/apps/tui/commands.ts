@@ -4,7 +4,7 @@ import { checkSetUp, type Link, listSessions } from '#sdk/front-end'
 import { currentLanguage } from '#sdk/shared/labels'
 import type { Conversation } from './conversation.ts'
 import { t } from './messages.ts'
-import { accent, dim, oneLine } from './style.ts'
+import { accent, dim, inertLine } from './style.ts'
 
 export type ListedCommand = Pick<CommandDefinition, 'name' | 'description'>
 
@@ -32,7 +32,7 @@ const KEYS = [
 export const OWN_COMMANDS = {
   async help(stage) {
     const line = (name: string, meaning: string): string =>
-      `${accent(oneLine(name).padEnd(11))} ${dim(oneLine(meaning))}`
+      `${accent(inertLine(name).padEnd(11))} ${dim(inertLine(meaning))}`
     const keys = KEYS.map(([key, meaning]) => line(key, t(meaning)))
     const commands = stage.commands().map(({ name, description }) => line(`/${name}`, description))
     stage.conversation.remark([...keys, '', ...commands].join('\n'))

@@ -1,6 +1,6 @@
 import { CombinedAutocompleteProvider, Editor, type TUI } from '@earendil-works/pi-tui'
 import type { ListedCommand } from './commands.ts'
-import { dim, inert, LIST_THEME, oneLine } from './style.ts'
+import { dim, inert, LIST_THEME, inertLine } from './style.ts'
 
 /** The names of files are foreign text too. */
 class Completions extends CombinedAutocompleteProvider {
@@ -8,7 +8,7 @@ class Completions extends CombinedAutocompleteProvider {
     ...place: Parameters<CombinedAutocompleteProvider['getSuggestions']>
   ): ReturnType<CombinedAutocompleteProvider['getSuggestions']> {
     const found = await super.getSuggestions(...place)
-    const items = found?.items.filter(({ value }) => oneLine(value) === value) ?? []
+    const items = found?.items.filter(({ value }) => inertLine(value) === value) ?? []
     return found && items.length > 0 ? { ...found, items } : null
   }
 }
@@ -19,7 +19,7 @@ export class Composer extends Editor {
   }
 
   offer(commands: ListedCommand[], cwd: string): void {
-    const listed = commands.map(({ name, description }) => ({ name, description: oneLine(description) }))
+    const listed = commands.map(({ name, description }) => ({ name, description: inertLine(description) }))
     this.setAutocompleteProvider(new Completions(listed, cwd))
   }
 

@@ -4,7 +4,7 @@ import type { Decision, Effect, PendingApproval, PendingPlan, PendingQuestions }
 import { approvalTitle, approvalWords as words, phraseOf } from '#sdk/ui/approval-words'
 import type { Choice, Menu } from './dialog.ts'
 import { t } from './messages.ts'
-import { bold, diffLines, dim, exact, hanging, markdownLines, oneLine, yellow } from './style.ts'
+import { bold, diffLines, dim, exact, hanging, markdownLines, inertLine, yellow } from './style.ts'
 
 /** `answering` takes each answer on its way to the kernel. */
 export function menuOf(request: Request, link: Link, answering: (call: Promise<unknown>) => void): Menu {
@@ -27,17 +27,17 @@ function approvalMenu(approval: PendingApproval, decide: (decision: Decision) =>
     label: words('session'),
     note: rules
       .map(phraseOf)
-      .map(({ verb, subject, caveat }) => oneLine(`${verb} ${subject}${caveat}`))
+      .map(({ verb, subject, caveat }) => inertLine(`${verb} ${subject}${caveat}`))
       .join('; '),
     pick: () => decide({ outcome: 'allowed-once', scope: 'session' }),
   }
   return {
-    title: oneLine(approvalTitle(approval)),
+    title: inertLine(approvalTitle(approval)),
     body: (width) => [
       ...shown.flatMap((effect) => effectLines(effect, approval, width)),
       ...(effects.length === 0 ? argumentLines(approval, width) : []),
       ...(preview ? diffLines(preview.patch, width) : []),
-      ...hanging('', dim(oneLine(words(cause, { reason }))), width),
+      ...hanging('', dim(inertLine(words(cause, { reason }))), width),
     ],
     choices: [
       { label: words('once'), pick: () => decide({ outcome: 'allowed-once', scope: 'once' }) },
@@ -59,7 +59,7 @@ function effectLines(effect: Effect, approval: PendingApproval, width: number): 
     case 'run': {
       const facts = [
         confined ? dim(words('confined')) : yellow(words('notConfined')),
-        dim(`${words('inFolder')} ${oneLine(effect.cwd)}`),
+        dim(`${words('inFolder')} ${inertLine(effect.cwd)}`),
         ...(approval.arguments.run_in_background === true ? [dim(words('background'))] : []),
       ]
       return [...exact(effect.command, width, bold), ...hanging('', facts.join(dim(' · ')), width)]

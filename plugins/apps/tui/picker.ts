@@ -1,6 +1,6 @@
 import { fuzzyFilter, Input, parseKey, type SelectItem, SelectList } from '@earendil-works/pi-tui'
 import { t } from './messages.ts'
-import { bold, dim, LIST_THEME, oneLine } from './style.ts'
+import { bold, dim, LIST_THEME, inertLine } from './style.ts'
 
 const VISIBLE_ITEMS = 10
 const LIST_KEYS = ['up', 'down', 'pageUp', 'pageDown', 'enter']
@@ -18,8 +18,8 @@ export class Picker {
   ) {
     this.items = items.map((item) => ({
       ...item,
-      label: oneLine(item.label),
-      description: oneLine(item.description ?? ''),
+      label: inertLine(item.label),
+      description: inertLine(item.description ?? ''),
     }))
     this.filter.focused = true
     this.filter.onEscape = () => done()

@@ -18,7 +18,7 @@ import { menuOf } from './menus.ts'
 import { t } from './messages.ts'
 import { Picker } from './picker.ts'
 import { activityLines, SPINNER_MS, statusLine } from './status.ts'
-import { bold, dim, inert, oneLine, red, yellow } from './style.ts'
+import { bold, dim, inert, inertLine, red, yellow } from './style.ts'
 import { createTranscript, wordsOf } from './transcript.ts'
 
 /** The whole terminal: it draws the conversation, and decides whom a key is for. */
@@ -95,7 +95,7 @@ export class Screen implements Component, Stage {
   render(width: number): string[] {
     if (this.transcript?.width !== width)
       this.transcript = { width, draw: createTranscript(width, this.isDetailed, this.link) }
-    const heading = `${bold('Bridle')} ${dim(oneLine(this.conversation.cwd))}`
+    const heading = `${bold('Bridle')} ${dim(inertLine(this.conversation.cwd))}`
     const lines = [heading, ...this.transcript.draw(this.conversation.entries()), ...this.controls(width)]
     return lines.map((line) => (visibleWidth(line) > width ? truncateToWidth(line, width, '…') : line))
   }

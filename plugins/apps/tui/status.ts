@@ -2,7 +2,7 @@ import { basename } from 'node:path'
 import { compactNumber, dollars } from '#sdk/ui/figures'
 import type { Conversation } from './conversation.ts'
 import { t } from './messages.ts'
-import { accent, dim, oneLine, plain, yellow } from './style.ts'
+import { accent, dim, inertLine, plain, yellow } from './style.ts'
 import { wordsOf } from './transcript.ts'
 
 export const SPINNER_MS = 120
@@ -15,9 +15,9 @@ export function activityLines(conversation: Conversation, now: number): string[]
   const { todos, queue, runningSince, canContinue, canSendNow } = conversation
   const open = todos.filter(({ status }) => status !== 'completed').slice(0, MAX_LISTED)
   const lines = [
-    ...open.map(({ content, status }) => (status === 'pending' ? dim : plain)(`☐ ${oneLine(content)}`)),
+    ...open.map(({ content, status }) => (status === 'pending' ? dim : plain)(`☐ ${inertLine(content)}`)),
     ...queue.slice(-MAX_LISTED).map(({ message, target }) => {
-      const words = oneLine(wordsOf(message).slice(0, MAX_QUEUED_CHARS))
+      const words = inertLine(wordsOf(message).slice(0, MAX_QUEUED_CHARS))
       return `${accent(t(target === 'next-turn' ? 'queued' : 'steering'))} ${words}`
     }),
   ]
@@ -36,8 +36,8 @@ export function statusLine({ cwd, options: { model, mode, plan }, usage }: Conve
   const facts = [
     mode && (mode === 'full' ? yellow : dim)(t(mode)),
     plan && accent(t('planning')),
-    dim(oneLine(basename(cwd))),
-    model && dim(oneLine(model)),
+    dim(inertLine(basename(cwd))),
+    model && dim(inertLine(model)),
     usage?.contextWindow &&
       dim(t('context', { percent: Math.round((100 * usage.contextTokens) / usage.contextWindow) })),
     usage?.spent.tokens && dim(t('tokens', { tokens: compactNumber(usage.spent.tokens) })),

@@ -59,7 +59,7 @@ export function inert(text: string): string {
   return printable(text).replaceAll('\t', '    ')
 }
 
-export function oneLine(text: string): string {
+export function inertLine(text: string): string {
   return inert(text).replaceAll('\n', ' ')
 }
 

@@ -4,7 +4,7 @@ import { hunksOf, type Link, noticeOf, patchOfCall, subjectOf } from '#sdk/front
 import type { AnswerRow, CallView, Row } from '#sdk/shared/rows'
 import { translate } from '#sdk/shared/labels'
 import { t } from './messages.ts'
-import { accent, bold, diffLines, dim, green, hanging, inert, markdownLines, oneLine, red, yellow } from './style.ts'
+import { accent, bold, diffLines, dim, green, hanging, inert, markdownLines, inertLine, red, yellow } from './style.ts'
 
 /** A line that only this terminal shows. */
 export interface Remark {
@@ -85,7 +85,7 @@ function answerLines({ reasoning, text, state }: AnswerRow, width: number, detai
 
 function callLines(call: CallView, width: number, detailed: boolean): string[] {
   const facts = factsOf(call)
-  const heading = `${MARKS[call.state]} ${oneLine(call.name)} ${dim(oneLine(subjectOf(call)))}`
+  const heading = `${MARKS[call.state]} ${inertLine(call.name)} ${dim(inertLine(subjectOf(call)))}`
   const line = truncateToWidth(heading, Math.max(8, width - visibleWidth(facts)), '…') + facts
   return [line, ...detailsOf(call, width - 2, detailed).map((detail) => `  ${detail}`)]
 }

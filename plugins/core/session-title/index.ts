@@ -1,4 +1,5 @@
 import { BridleError, type Context, type Message, type SessionTitle } from '#sdk'
+import { oneLine } from '#sdk/shared'
 
 export const name = 'session-title'
 export const inject = ['sessionPersistence']
@@ -18,7 +19,7 @@ export function apply(ctx: Context): void {
 
   ctx.provide('sessionTitle', {
     rename(session, text) {
-      const title = oneLine(text)
+      const title = oneLine(text, Infinity)
       if (!title || title.length > MAX_TITLE_LENGTH) {
         throw new BridleError('BAD_TITLE', `A title needs between 1 and ${MAX_TITLE_LENGTH} characters.`)
       }
@@ -27,17 +28,13 @@ export function apply(ctx: Context): void {
   } satisfies SessionTitle)
 }
 
-function oneLine(text: string): string {
-  return text.replaceAll(/[\s\p{Cc}]+/gu, ' ').trim()
-}
-
 function titleOf({ content }: Message): string {
   const [source = ''] = content.flatMap((block) => {
     if (block.type === 'text') return [block.fileName ?? block.text]
     return block.type === 'image' && block.attachment.name ? [block.attachment.name] : []
   })
   const [firstLine = ''] = source.trimStart().slice(0, MAX_TITLE_LENGTH).split('\n')
-  const characters = Array.from(oneLine(firstLine))
+  const characters = Array.from(oneLine(firstLine, Infinity))
   const cut = characters.length > AUTO_TITLE_LENGTH
   return cut ? `${characters.slice(0, AUTO_TITLE_LENGTH).join('').trimEnd()}…` : characters.join('')
 }

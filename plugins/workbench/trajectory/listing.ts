@@ -1,3 +1,4 @@
+import { oneLine } from '#sdk/shared'
 import type { ListQuery, Row } from './contract.ts'
 import type { Entry, Outline } from './outline.ts'
 import { durationOf } from './timeline.ts'
@@ -74,19 +75,9 @@ export class Listing {
   private excerpt(texts: string[]): string {
     for (const word of this.words) {
       const text = texts.find((each) => word.test(each))
-      if (text) return oneLine(text, Math.max(text.search(word) - CHARS_BEFORE_MATCH, 0))
+      const from = text ? Math.max(text.search(word) - CHARS_BEFORE_MATCH, 0) : 0
+      if (text) return (from > 0 ? '…' : '') + oneLine(text.slice(from), LINE_CHARS)
     }
-    return oneLine(texts[0] ?? '', 0)
+    return oneLine(texts[0] ?? '', LINE_CHARS)
   }
-}
-
-function oneLine(text: string, from: number): string {
-  return (
-    (from > 0 ? '…' : '') +
-    text
-      .slice(from, from + LINE_CHARS)
-      .replaceAll(/\s+/g, ' ')
-      .trim()
-      .toWellFormed()
-  )
 }
