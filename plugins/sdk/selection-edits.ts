@@ -28,7 +28,7 @@ export type SelectionLock = { id: string; kind: string; selection: Json; wish: s
   | {
       state: 'locked'
       /** The calls that wait for the user, in the chat. */
-      asking: string[]
+      asking?: string[]
       staged?: Json
     }
   /** The turn succeeded. One window applies this, as one undo step. */

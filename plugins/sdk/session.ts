@@ -84,7 +84,7 @@ export interface Session {
 
 export interface Sessions {
   /** `events` is a log to start from, with its seqs counting from 1. All of it is stored, or none. */
-  create(options: { cwd: string; events?: Iterable<SessionEvent> }): Session
+  create(options: { id?: string; cwd: string; events?: Iterable<SessionEvent> }): Session
   /** The one live object for this id, which goes once it is idle and nobody holds it. Throws SESSION_NOT_FOUND. */
   open(id: string): Session
   /** Most recently changed first. */
@@ -136,38 +136,27 @@ export interface ProjectionStates {
   pausing: boolean
   /** The calls of the latest answer, and of its programs, that have no result yet. */
   openCalls: Call[]
-  /** The `seq` of the latest import, or 0. The events up to it came from a file. */
-  importedUpTo: number
   choices: SessionChoices
   todos: Todo[]
 }
 
 export type ProjectionKey = keyof ProjectionStates
 
-/** A pure fold over the log, with JSON state. `apply` returns the same object when nothing changed. */
-export interface Projection<Key extends ProjectionKey = ProjectionKey> {
-  key: Key
+export interface Fold<State> {
   /**
    * What a fork or an import does to the state that the copied events gave. Whatever permits, owes or points at
    * something outside the log must be reset. Anyone can write a file to import, so the default is `reset-on-import`.
    */
   onCopy?: 'keep' | 'reset-on-import' | 'reset'
-  /** Not read: no state is stored. */
-  stateVersion?: number
-  init(): ProjectionStates[Key]
-  apply(state: ProjectionStates[Key], event: SessionEvent): ProjectionStates[Key]
+  init(): State
+  apply(state: State, event: SessionEvent): State
 }
 
-/** The state after one more event. */
-export function foldEvent<Key extends ProjectionKey>(
-  projection: Projection<Key>,
-  state: ProjectionStates[Key],
-  event: SessionEvent,
-): ProjectionStates[Key] {
-  const { onCopy } = projection
-  const resets =
-    event.type === 'session/imported' ? onCopy !== 'keep' : event.type === 'session/forked' && onCopy === 'reset'
-  return projection.apply(resets ? projection.init() : state, event)
+/** A pure fold over the log, with JSON state. `apply` returns the same object when nothing changed. */
+export interface Projection<Key extends ProjectionKey = ProjectionKey> extends Fold<ProjectionStates[Key]> {
+  key: Key
+  /** Not read: no state is stored. */
+  stateVersion?: number
 }
 
 export interface SessionProjections {

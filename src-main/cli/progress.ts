@@ -1,18 +1,19 @@
 import { type Context, type EventDefinitions, type SessionEvent, textOf, toolCallsOf } from '#sdk'
+import { conversationEvents } from '#sdk/events/conversation'
 import { oneLine, outcomeOf, resultOf } from '#sdk/shared'
 import { noteVerbatim, noticeOf } from '#sdk/front-end'
 import { translate } from '#sdk/shared/labels'
 
-/** What a turn logs on its way to the first request. Start-up does not wait for the definitions to learn that none is told. */
-const OPENING = /^(session|inbox|turn|step|user)\/|^request\/(header|sections|tools|start)$/
+// Start-up loads the other definitions only when an event needs them.
+const CONVERSATION: EventDefinitions = new Map(Object.entries(conversationEvents))
 
 /** Tells each session's progress, in order. The result settles once all that was logged so far has been told. */
 export function followProgress(ctx: Context, wanted: (event: SessionEvent) => boolean): () => Promise<void> {
   let told = Promise.resolve()
   ctx.on('session/event', (session, event) => {
-    if (OPENING.test(event.type) || !wanted(event)) return
+    if (!wanted(event)) return
     told = told.then(async () => {
-      const line = describeProgress(event, await ctx.host.events())
+      const line = describeProgress(event, CONVERSATION.has(event.type) ? CONVERSATION : await ctx.host.events())
       const owner = line && ctx.bail('session/owner', session.id)
       if (line) noteVerbatim(owner && owner.parentId ? `[${owner.name}] ${line}` : line)
     })

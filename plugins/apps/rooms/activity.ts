@@ -1,4 +1,5 @@
 import { type Session, textOf } from '#sdk'
+import { type Call, followCalls } from '#sdk/shared'
 
 const MAX_SHOWN_CHARS = 600
 
@@ -13,13 +14,16 @@ export interface Activity {
 export function activityOf(session: Session): Activity {
   const start = session.findLast(['request/start', 'turn/start', 'turn/end', 'turn/pause', 'turn/wrap-up'])?.seq ?? 1
   const activity: Activity = { step: 1, text: '' }
-  for (const { type, data } of session.read({ after: start - 1 })) {
+  const calls = new Map<string, Call>()
+  for (const event of session.read({ after: start - 1 })) {
+    const { type, data } = event
     if (type === 'request/start') activity.step = data.step
     if (type === 'assistant/chunk' && data.chunk.type === 'text-delta') activity.text += data.chunk.text
     if (type === 'assistant/message') activity.text = textOf(data.message.content)
-    if (type === 'tool/call') activity.tool = { name: data.name, asking: false }
-    if (type === 'approval/asked') activity.tool = { name: data.toolName, asking: true }
-    if (type === 'approval/decided' && activity.tool) activity.tool.asking = false
+    followCalls(calls, event)
   }
+  const made = [...calls.values()].filter(({ logged }) => logged)
+  const call = made.find(({ state }) => state === 'asking') ?? made.findLast(({ parentCallId }) => !parentCallId)
+  if (call) activity.tool = { name: call.name, asking: call.state === 'asking' }
   return { ...activity, text: activity.text.slice(-MAX_SHOWN_CHARS).toWellFormed() }
 }

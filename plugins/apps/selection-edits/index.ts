@@ -144,7 +144,12 @@ export function apply(ctx: Context, { maxSeconds }: z.infer<typeof Config>): voi
         if (codeOf(error) !== 'SESSION_BUSY') throw error
       }
     }
-    return { sessionId, lock: loanOf({ session }).lock }
+    const { lock } = loanOf({ session })
+    const asking = sessionProjections
+      .stateOf(session, 'openCalls')
+      .filter((call) => call.state === 'asking' || (call.logged && call.name === 'ask_user_question'))
+      .map(({ callId }) => callId)
+    return { sessionId, lock: lock?.state === 'locked' ? { ...lock, asking } : lock }
   }
 
   ctx.on('agent/status', ({ agent }) => settle(agent, 'stopped'))

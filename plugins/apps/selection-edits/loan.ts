@@ -25,7 +25,7 @@ export const loan: Projection<'loan'> = {
     if (type === 'selection/taken') return { document: state.document }
     if (type === 'selection/locked') {
       const { path, ...lock } = data
-      return { document: path, lock: { ...lock, state: 'locked', asking: [] } }
+      return { document: path, lock: { ...lock, state: 'locked' } }
     }
     if (state.lock?.state !== 'locked') return state
     const lock = advance(state.lock, event)
@@ -34,13 +34,9 @@ export const loan: Projection<'loan'> = {
 }
 
 function advance(held: Held, { type, data }: SessionEvent): SelectionLock {
-  const { asking, staged, ...lock } = held
+  const { staged, ...lock } = held
   if (type === 'selection/staged') return { ...held, staged: data.replacement }
   if (type === 'selection/released') return { ...lock, state: 'released', reason: data.reason }
-  if (type === 'approval/asked' || (type === 'tool/call' && data.name === 'ask_user_question'))
-    return { ...held, asking: [...asking, data.callId] }
-  if ((type === 'approval/decided' || type === 'tool/result') && asking.includes(data.callId))
-    return { ...held, asking: asking.filter((id) => id !== data.callId) }
   if (type !== 'turn/end') return held
   return data.reason.kind === 'completed' && staged !== undefined
     ? { ...lock, state: 'committed', replacement: staged }

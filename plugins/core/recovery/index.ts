@@ -5,6 +5,7 @@ import {
   createPluginMessage,
   createResultMessage,
   type Message,
+  type Projection,
   type Reconciliation,
   type SessionEventMap,
   type StepRef,
@@ -20,13 +21,6 @@ type RecoveredCall = SessionEventMap['recovery/report']['calls'][number]
 
 const OUTPUT_TAIL_CHARS = 4000
 const INTERRUPTED = { meta: { interrupted: true } }
-const ENDS_STREAMING = [
-  'request/start',
-  'request/error',
-  'assistant/message',
-  'session/forked',
-  'session/imported',
-] as const
 const CUT_OFF = 'Bridle was interrupted while you were writing your last message, so it may be incomplete.'
 const SUPERSEDED = 'This call did not run: Bridle was interrupted, and the user then wrote a new message.'
 const ABANDONED = 'Bridle was interrupted during this call, and the user then wrote a new message.'
@@ -39,14 +33,33 @@ const FINDINGS: Record<Reconciliation, string> = {
     'Bridle was interrupted during this call: outcome unknown. It was not run again. Check its effects before you repeat it.',
 }
 
+declare module '#sdk/session' {
+  interface ProjectionStates {
+    /** The `seq` of the first chunk of an answer that is not whole yet. */
+    streamingFrom: number | null
+  }
+}
+
+const streamingFrom: Projection<'streamingFrom'> = {
+  key: 'streamingFrom',
+  onCopy: 'reset',
+  init: () => null,
+  apply(first, { type, seq }) {
+    if (type === 'assistant/chunk') return first ?? seq
+    return type === 'request/start' || type === 'request/error' || type === 'assistant/message' ? null : first
+  },
+}
+
 export function apply(ctx: Context): void {
   const { tools, sessionProjections } = ctx
+  sessionProjections.register(streamingFrom)
   const openCalls = ({ session }: Agent): Call[] => sessionProjections.stateOf(session, 'openCalls')
   const isUnderWay = (agent: Agent, call: Call): boolean =>
     call.state === 'running' && tools.isResumable(agent, call.name)
 
   ctx.on('agent/interrupted', async ({ agent }) => {
-    keepPartialAnswer(agent)
+    const firstChunk = sessionProjections.stateOf(agent.session, 'streamingFrom')
+    if (firstChunk) keepPartialAnswer(agent, firstChunk)
     const report: RecoveredCall[] = []
     for (const call of openCalls(agent).filter(madeByModel)) {
       const outcome = call.state === 'asking' ? 'asking' : isUnderWay(agent, call) ? 'under-way' : 'not-started'
@@ -102,10 +115,9 @@ function latestAnswerOf({ session }: Agent): StepRef {
   return { turn, step }
 }
 
-function keepPartialAnswer(agent: Agent): void {
+function keepPartialAnswer(agent: Agent, firstChunk: number): void {
   const { session } = agent
-  const after = session.findLast([...ENDS_STREAMING])?.seq
-  const chunks = [...session.read({ after })].filter((event) => event.type === 'assistant/chunk')
+  const chunks = [...session.read({ after: firstChunk - 1 })].filter((event) => event.type === 'assistant/chunk')
   const text = chunks.map(({ data: { chunk } }) => (chunk.type === 'text-delta' ? chunk.text : '')).join('')
   if (!text.trim()) return
   const { provider, model } = session.deriveRequest()

@@ -1,5 +1,5 @@
 import { type Session, textOf } from '#sdk'
-import { advanceCall, type Call, callIdOf, callsIn, clip } from '#sdk/shared'
+import { type Call, clip, followCalls } from '#sdk/shared'
 
 const MAX_ACTED = 50
 const MAX_SUBJECT_CHARS = 200
@@ -13,15 +13,11 @@ export function subjectOf({ start }: Call): string | undefined {
 
 /** A line for each of the latest calls of a program that may have changed something. */
 export function accountOf(program: Call, session: Session): string[] {
-  const calls = new Map<string | undefined, Call>()
+  const calls = new Map<string, Call>()
   const after = session.findLast('tool/start', ({ data }) => data.callId === program.callId)?.seq
-  for (const event of session.read({ after })) {
-    const known = calls.get(callIdOf(event))
-    const call = known ? advanceCall(known, event) : callsIn(event)[0]
-    if (call?.parentCallId === program.callId) calls.set(call.callId, call)
-  }
+  for (const event of session.read({ after })) followCalls(calls, event)
   return [...calls.values()]
-    .filter(hasActed)
+    .filter((call) => call.parentCallId === program.callId && hasActed(call))
     .slice(-MAX_ACTED)
     .map((call) => {
       const ending = call.result?.meta?.interrupted ? textOf(call.result.content) : call.state

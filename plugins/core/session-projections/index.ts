@@ -2,7 +2,6 @@ import {
   BridleError,
   type Context,
   type Disposer,
-  foldEvent,
   type Projection,
   type ProjectionKey,
   type ProjectionStates,
@@ -10,7 +9,7 @@ import {
   type SessionEvent,
   type SessionProjections,
 } from '#sdk'
-import { PlainService } from '#sdk/shared'
+import { foldEvent, PlainService } from '#sdk/shared'
 import { TURN_PROJECTIONS } from './turns.ts'
 
 export const name = 'session-projections'

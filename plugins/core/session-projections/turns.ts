@@ -60,11 +60,4 @@ const openCalls: Projection<'openCalls'> = {
   },
 }
 
-const importedUpTo: Projection<'importedUpTo'> = {
-  key: 'importedUpTo',
-  onCopy: 'keep',
-  init: () => 0,
-  apply: (latest, { type, seq }) => (type === 'session/imported' ? seq : latest),
-}
-
-export const TURN_PROJECTIONS: Projection[] = [inbox, progress, latestTurn, pausing, openCalls, importedUpTo]
+export const TURN_PROJECTIONS: Projection[] = [inbox, progress, latestTurn, pausing, openCalls]

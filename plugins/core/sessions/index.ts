@@ -57,8 +57,8 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
   }
 
   ctx.provide('sessions', {
-    create({ cwd, events = [] }) {
-      const header = { version: SESSION_FORMAT_VERSION, id: randomUUID(), cwd, createdAt: Date.now() }
+    create({ id = randomUUID(), cwd, events = [] }) {
+      const header = { version: SESSION_FORMAT_VERSION, id, cwd, createdAt: Date.now() }
       store.create(header, events)
       const session = load(header)
       agentEvents.emit(header.id, 'sessions/changed')

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import {
   type Context,
@@ -28,6 +29,19 @@ export function apply(ctx: Context): void {
     return (await import('./recording.ts')).parseRecording(fileName, source, await host.events())
   }
 
+  /** It runs in the store's transaction: a faulty line leaves nothing, and the events are never there without the mark. */
+  function* storing({ sessionId: from, contents }: Recording, id: string): Generator<SessionEvent> {
+    let seq = 1
+    for (const item of contents) {
+      if (item instanceof Uint8Array) attachments.restoreImage(id, item)
+      else {
+        yield item
+        seq++
+      }
+    }
+    yield { type: 'session/imported', seq, time: Date.now(), data: { from } }
+  }
+
   const transcripts: Transcripts = {
     *export(session) {
       const log = sessions.open(session)
@@ -53,14 +67,8 @@ export function apply(ctx: Context): void {
 
     async import(recording, cwd) {
       const { address } = await workspaces.open(cwd)
-      const session = sessions.create({ cwd: address, events: markedAsImported(recording) })
-      try {
-        for (const bytes of recording.images) attachments.restoreImage(session.id, bytes)
-      } catch (error) {
-        await sessions.delete(session.id)
-        throw error
-      }
-      return session
+      const id = randomUUID()
+      return sessions.create({ id, cwd: address, events: storing(recording, id) })
     },
   }
   ctx.provide('transcripts', transcripts)
@@ -75,14 +83,4 @@ export function apply(ctx: Context): void {
     async (file) =>
       (await transcripts.import(await parse(file.name, inMemory(Buffer.from(file.base64, 'base64'))), file.cwd)).id,
   )
-}
-
-/** The mark is stored together with the events, so that there is no moment at which their grants hold. */
-function* markedAsImported({ sessionId: from, events }: Recording): Generator<SessionEvent> {
-  let seq = 1
-  for (const event of events) {
-    yield event
-    seq++
-  }
-  yield { type: 'session/imported', seq, time: Date.now(), data: { from } }
 }

@@ -26,26 +26,15 @@ const Attachment = z.object({ id: z.string(), base64: z.string() })
 
 type Line = z.infer<typeof Line>
 
-type Part = { session: string; cwd?: string; event?: SessionEvent; image?: Uint8Array }
+type Part = { session: string; cwd?: string; content?: SessionEvent | Uint8Array }
 
-/** Checks all of it and keeps none. Its events and images are read, and checked, again whenever they are wanted. */
 export function parseRecording(fileName: string, source: Source, definitions: EventDefinitions): Recording {
   const schemas = new Map([...definitions].map(([type, { schema }]) => [type, schema()]))
-  const each = <Item>(pick: (part: Part) => Item | undefined): Iterable<Item> => ({
-    *[Symbol.iterator]() {
-      for (const part of partsOf(fileName, source, schemas)) {
-        const item = pick(part)
-        if (item) yield item
-      }
-    },
-  })
-  const recording: Recording = { sessionId: '', events: each(({ event }) => event), images: [] }
-  for (const { session, cwd, image } of partsOf(fileName, source, schemas)) {
-    recording.sessionId = session
-    if (cwd) recording.cwd = cwd
-    if (image) recording.images = each((part) => part.image)
+  const [first] = partsOf(fileName, source, schemas)
+  function* contents(): Generator<SessionEvent | Uint8Array> {
+    for (const { content } of partsOf(fileName, source, schemas)) if (content) yield content
   }
-  return recording
+  return { sessionId: first!.session, cwd: first!.cwd, contents: { [Symbol.iterator]: contents } }
 }
 
 /** The first session in some JSON Lines. Lines of its children, which `run --json` mixes in, are passed over. */
@@ -126,8 +115,8 @@ class SessionReader {
   read(line: Line): Part {
     const { session } = this
     if (line.type === 'session') return { session, cwd: cwdOf(check(Header, line)) }
-    if (line.type === 'attachment') return { session, image: imageOf(check(Attachment, line)) }
-    return { session, event: this.eventOf(line) }
+    if (line.type === 'attachment') return { session, content: imageOf(check(Attachment, line)) }
+    return { session, content: this.eventOf(line) }
   }
 
   private eventOf(line: Line): SessionEvent {

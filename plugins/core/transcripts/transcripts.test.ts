@@ -73,6 +73,7 @@ test('a BOM, CRLF, blank lines, no header and a child’s lines change nothing',
 test('a damaged file is refused with its line, and leaves nothing behind', async () => {
   const { there, file, load, lines } = await exported()
   const all = lines()
+  const image = JSON.parse(all.at(-1)).data.id
   const changed = (index, fields) => all.with(index, JSON.stringify({ ...JSON.parse(all.at(index)), ...fields }))
   const cases = [
     [all.with(5, all[5].slice(0, -9)), /:6: This line is not one whole JSON object/],
@@ -94,9 +95,10 @@ test('a damaged file is refused with its line, and leaves nothing behind', async
   truncateSync(file, MAX_FILE_BYTES + 1)
   await expect(there.ctx.transcripts.read(file)).rejects.toThrow('larger than 256 MiB')
   expect(there.ctx.sessions.list()).toEqual([])
+  expect(there.ctx.attachments.read(image)).toBeUndefined()
 })
 
-test('a long file is read in pieces, and one that goes bad after it was checked leaves nothing behind', async () => {
+test('a long file is read in pieces, and one that goes bad after it was opened leaves nothing behind', async () => {
   const { agent, there, file, load, lines } = await exported()
   agent.session.append('future/event', { text: '好😀'.repeat(100_000) })
   const session = await load(lines().join('\n'))

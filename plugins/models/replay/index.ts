@@ -21,7 +21,9 @@ export function apply(ctx: Context): void {
   ctx.provide('replay', {
     async prepare(recording, cwd) {
       const [{ Player }, { readScript }] = await Promise.all([import('./player.ts'), import('./script.ts')])
-      const script = readScript([...recording.events])
+      const contents = [...recording.contents]
+      const events = contents.flatMap((item) => (item instanceof Uint8Array ? [] : item))
+      const script = readScript(events, recording.cwd)
       if (!script.turns.some(({ steps }) => steps.some(({ answer }) => answer)))
         throw new UsageError('No model answered in this recording, so there is nothing to replay.')
       // A recording must not gain a mode by naming a preset, and a flag's mode must not outlast its run.
@@ -30,9 +32,9 @@ export function apply(ctx: Context): void {
       const mode = bringsMode ? unflagged : undefined
 
       const agent = await agents.create({ cwd, choices: { model: 'replay/recording', mode } })
-      for (const bytes of recording.images) attachments.restoreImage(agent.id, bytes)
+      for (const item of contents) if (item instanceof Uint8Array) attachments.restoreImage(agent.id, item)
       async function play(): ReturnType<Player['play']> {
-        const player = new Player(ctx, agent, script, recording)
+        const player = new Player(ctx, agent, script)
         players.set(agent.id, player)
         return player.play().finally(() => players.delete(agent.id))
       }

@@ -6,7 +6,6 @@ import {
   type Divergence,
   type FinishReason,
   type PreStepDecision,
-  type Recording,
   type Rerun,
   type SessionEventMap,
   type StreamChunk,
@@ -14,6 +13,7 @@ import {
   type TurnEndReason,
   withScope,
 } from '#sdk'
+import { clip } from '#sdk/shared'
 import { Likeness } from './likeness.ts'
 import { comparableOf, type RecordedStep, type RecordedTurn, type Script } from './script.ts'
 import { shortDiff } from './short-diff.ts'
@@ -38,9 +38,8 @@ export class Player {
     private readonly ctx: Context,
     private readonly agent: Agent,
     private readonly script: Script,
-    recording: Recording,
   ) {
-    this.likeness = new Likeness(rootOf(recording), agent.workspace.root)
+    this.likeness = new Likeness(script.root, agent.workspace.root)
   }
 
   async play(): ReturnType<Rerun['play']> {
@@ -171,18 +170,10 @@ export class Player {
     const pair = this.likeness.contrast(call.result, comparableOf(actual), call)
     if (!pair) return
     const { step, place, name, arguments: args } = call
-    const shown = args.length > MAX_ARGUMENT_CHARS ? `${args.slice(0, MAX_ARGUMENT_CHARS).toWellFormed()}…` : args
-    const summary = `model call ${step}, tool call ${place}: ${name} ${shown}`
+    const summary = `model call ${step}, tool call ${place}: ${name} ${clip(args, MAX_ARGUMENT_CHARS)}`
     this.divergence = { step, summary, patch: shortDiff(...pair), call: { place, name } }
     this.divergedPlace = place
   }
-}
-
-/** The workspace as the model was told of it. The header lacks it in `run --json`, and has a later one after an import. */
-function rootOf({ cwd, events }: Recording): string | undefined {
-  for (const { type, data } of events)
-    if (type === 'request/header') return /^Workspace: (.+)$/m.exec(data.system)?.[1] ?? cwd
-  return cwd
 }
 
 function describeEnding(reason: TurnEndReason | undefined): string {

@@ -7,11 +7,10 @@ import {
   type SessionEvent,
   type SessionEventMap,
   textOf,
-  toolCallsOf,
   type ToolResultBlock,
   type TurnEndReason,
 } from '#sdk'
-import { outcomeOf, resultOf } from '#sdk/shared'
+import { type Call, callsIn, followCalls, outcomeOf, resultOf } from '#sdk/shared'
 
 export interface RecordedCall {
   name: string
@@ -49,6 +48,8 @@ export interface RecordedTurn {
 }
 
 export interface Script {
+  /** The workspace as the model was told of it. */
+  root?: string
   turns: RecordedTurn[]
   calls: Map<string, RecordedCall>
 }
@@ -58,8 +59,10 @@ export function comparableOf(data: SessionEventMap['tool/result']): Outcome {
   return { content: result.content, isError: result.isError, denied: outcomeOf(result) === 'denied' }
 }
 
-export function readScript(events: readonly SessionEvent[]): Script {
-  return { turns: readTurns(events), calls: readCalls(events) }
+/** `cwd` is missing in the output of `run --json`, and is a later one after an import. */
+export function readScript(events: readonly SessionEvent[], cwd?: string): Script {
+  const system = events.find((event) => event.type === 'request/header')?.data.system ?? ''
+  return { root: /^Workspace: (.+)$/m.exec(system)?.[1] ?? cwd, turns: readTurns(events), calls: readCalls(events) }
 }
 
 function readTurns(events: readonly SessionEvent[]): RecordedTurn[] {
@@ -104,44 +107,41 @@ function readTurns(events: readonly SessionEvent[]): RecordedTurn[] {
 }
 
 function readCalls(events: readonly SessionEvent[]): Map<string, RecordedCall> {
-  const calls = new Map<string, RecordedCall>()
-  const started = new Set<string>()
-  const programOf = new Map<string, string>()
+  const calls = new Map<string, Call>()
+  const recorded = new Map<string, RecordedCall>()
   /** The calls of the latest answer, until its turn ends. */
   let latest: RecordedCall[] = []
   let requests = 0
   let wrappingUp = false
 
-  for (const { type, data } of events) {
+  for (const event of events) {
+    const { type, data } = event
+    const call = followCalls(calls, event)
+    // What a program's call does counts as the program's.
+    const outer = call && recorded.get(call.parentCallId ?? call.callId)
+    if (outer && call.start) outer.ranCommand ||= call.start.effects.some(({ kind }) => kind === 'run')
     if (type === 'request/start') {
       requests++
       latest = []
     } else if (type === 'assistant/message') {
-      latest = toolCallsOf(data.message).map(({ id, name, arguments: args }, index) => {
-        const call = { name, arguments: args, step: requests, place: index + 1, stopped: true, ranCommand: false }
-        calls.set(id, call)
-        return call
+      latest = callsIn(event).map(({ callId, name, arguments: args }, index) => {
+        const made = { name, arguments: args, step: requests, place: index + 1, stopped: true, ranCommand: false }
+        recorded.set(callId, made)
+        return made
       })
-    } else if (type === 'tool/code-dispatch') programOf.set(data.callId, data.parentCallId)
-    else if (type === 'tool/start') {
-      const call = calls.get(programOf.get(data.callId) ?? data.callId)
-      started.add(data.callId)
-      if (call) call.ranCommand ||= data.effects.some(({ kind }) => kind === 'run')
-    } else if (type === 'tool/result') {
-      const call = calls.get(data.callId)
-      if (!call) continue
+    } else if (type === 'tool/result' && outer) {
       const result = comparableOf(data)
-      const neverTakenUp = !latest.includes(call) && !started.has(data.callId)
-      if (data.meta?.interrupted) call.stopped = result.isError
-      else Object.assign(call, { result, stopped: neverTakenUp || (wrappingUp && result.denied) })
+      const neverTakenUp = !latest.includes(outer) && !call.start
+      if (data.meta?.interrupted) outer.stopped = result.isError
+      else Object.assign(outer, { result, stopped: neverTakenUp || (wrappingUp && result.denied) })
     } else if (type === 'turn/end') {
       const cutShort = data.reason.kind === 'aborted' || data.reason.kind === 'blocked'
-      for (const call of latest) call.stopped ||= cutShort && wasCancelled(call)
+      for (const made of latest) made.stopped ||= cutShort && wasCancelled(made)
       latest = []
       wrappingUp = false
     } else wrappingUp ||= type === 'turn/wrap-up'
   }
-  return calls
+  return recorded
 }
 
 function wasCancelled({ result }: RecordedCall): boolean {

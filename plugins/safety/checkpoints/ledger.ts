@@ -8,10 +8,12 @@ import {
   isExpectedGap,
   type RevertRequest,
   type Session,
+  type SessionEvent,
   type SessionEventMap,
   type Standing,
   type TurnChanges,
 } from '#sdk'
+import { foldTypes } from '#sdk/shared'
 import { foldersAbove, isDatabaseIndex, isGitObject, same, unitOf } from './states.ts'
 
 const CHANGES_PER_EVENT = 200
@@ -217,47 +219,51 @@ interface Ledger {
   entries: Entry[]
   gaps: Map<number, Map<string, CheckpointGap>>
   undoneAt: Map<number, number>
+  /** The latest run of events that one call logged. */
+  call: { id: string; first: number; last: number }
 }
 
 function fold(session: Session): Ledger {
-  const events = session.ofType('checkpoint/changes', 'checkpoint/revert', 'session/imported')
-  const ledger: Ledger = { entries: [], gaps: new Map(), undoneAt: new Map() }
-  const { entries, gaps, undoneAt } = ledger
-  const imported = events.findLastIndex(({ type }) => type === 'session/imported')
-  let call = { id: '', first: 0, last: -1 }
-  for (const { type, data, seq } of events.slice(imported + 1)) {
-    if (type === 'checkpoint/changes') {
-      const goesOn = data.callId === call.id && seq === call.last + 1 && data.gaps.length === 0
-      call = { id: data.callId, first: goesOn ? call.first : seq, last: seq }
-      for (const change of data.changes) {
-        const order = 2 * call.first + (change.earlier ? 0 : 1)
-        entries.push({ ...change, turn: data.turn, seq, order, undone: false })
+  return foldTypes<Ledger>(session, ['checkpoint/changes', 'checkpoint/revert'], {
+    onCopy: 'reset-on-import',
+    init: () => ({ entries: [], gaps: new Map(), undoneAt: new Map(), call: { id: '', first: 0, last: -1 } }),
+    apply: enter,
+  })
+}
+
+function enter(ledger: Ledger, { type, data, seq }: SessionEvent): Ledger {
+  const { entries, gaps, undoneAt, call } = ledger
+  if (type === 'checkpoint/changes') {
+    const goesOn = data.callId === call.id && seq === call.last + 1 && data.gaps.length === 0
+    Object.assign(call, { id: data.callId, first: goesOn ? call.first : seq, last: seq })
+    for (const change of data.changes) {
+      const order = 2 * call.first + (change.earlier ? 0 : 1)
+      entries.push({ ...change, turn: data.turn, seq, order, undone: false })
+    }
+    const known = gaps.get(data.turn) ?? new Map<string, CheckpointGap>()
+    known.delete(data.callId)
+    for (const gap of data.gaps)
+      known.set(gap.reason === 'pending' ? data.callId : JSON.stringify({ ...gap, isNew: undefined }), gap)
+    gaps.set(data.turn, known)
+  } else if (type === 'checkpoint/revert') {
+    const chains = select(entries, data)
+    const undone = data.direction === 'undo'
+    const turns = new Set(data.turn === undefined ? [] : [data.turn])
+    for (const { path, displaced, from = 0 } of data.files) {
+      const chain = (chains.get(path) ?? []).filter(({ order }) => order >= from)
+      const farEnd = chain.at(undone ? -1 : 0)
+      for (const entry of chain) {
+        Object.assign(entry, { undone, displaced: entry === farEnd ? displaced : undefined })
+        turns.add(entry.turn)
       }
-      const known = gaps.get(data.turn) ?? new Map<string, CheckpointGap>()
-      known.delete(data.callId)
-      for (const gap of data.gaps)
-        known.set(gap.reason === 'pending' ? data.callId : JSON.stringify({ ...gap, isNew: undefined }), gap)
-      gaps.set(data.turn, known)
-    } else if (type === 'checkpoint/revert') {
-      const chains = select(entries, data)
-      const undone = data.direction === 'undo'
-      const turns = new Set(data.turn === undefined ? [] : [data.turn])
-      for (const { path, displaced, from = 0 } of data.files) {
-        const chain = (chains.get(path) ?? []).filter(({ order }) => order >= from)
-        const farEnd = chain.at(undone ? -1 : 0)
-        for (const entry of chain) {
-          Object.assign(entry, { undone, displaced: entry === farEnd ? displaced : undefined })
-          turns.add(entry.turn)
-        }
-      }
-      const kept = new Set(undone ? data.kept : [])
-      for (const entry of [...chains.values()].flat())
-        if (kept.has(unitOf(entry)) || (entry.output && kept.has(entry.output)))
-          Object.assign(entry, entry.undone ? {} : { contested: true, kept: true })
-      for (const turn of turns) {
-        if (undone) undoneAt.set(turn, seq)
-        else undoneAt.delete(turn)
-      }
+    }
+    const kept = new Set(undone ? data.kept : [])
+    for (const entry of [...chains.values()].flat())
+      if (kept.has(unitOf(entry)) || (entry.output && kept.has(entry.output)))
+        Object.assign(entry, entry.undone ? {} : { contested: true, kept: true })
+    for (const turn of turns) {
+      if (undone) undoneAt.set(turn, seq)
+      else undoneAt.delete(turn)
     }
   }
   return ledger

@@ -102,7 +102,7 @@ describe.skipIf(!hasBubblewrap())('the network in the sandbox', () => {
     expect(k.model.requests.at(-1)!.raw).toMatch(/outcome unknown.*halfway/)
     expect(asked).toHaveLength(1)
 
-    const imported = await k.ctx.transcripts.import({ sessionId: agent.id, events, images: [] }, k.cwd)
+    const imported = await k.ctx.transcripts.import({ sessionId: agent.id, contents: events }, k.cwd)
     await expect(k.client().call('bash.rerun', { sessionId: imported.id, seq })).rejects.toThrow('imported command')
   })
 })

@@ -5,19 +5,18 @@ import type { ModelRequest } from '../llm.ts'
 import type { SessionEvent, TurnEndReason } from '../session-events.ts'
 import type { Session } from '../session.ts'
 
-/** An exported session that has been checked. Going through its events or images reads the file again. */
+/** An exported session, of which only the first line has been read. */
 export interface Recording {
   sessionId: string
   /** Absent in the output of `run --json`, which has no header line. */
   cwd?: string
-  events: Iterable<SessionEvent>
-  images: Iterable<Uint8Array>
+  /** Its events and images. Going through them reads and checks the file, and throws a UsageError that names a faulty line. */
+  contents: Iterable<SessionEvent | Uint8Array>
 }
 
 export interface Transcripts {
   /** JSON Lines without their line ends: the header, the events, then the images. */
   export(sessionId: string): Iterable<string>
-  /** Throws a UsageError that names the line at fault. */
   read(file: string): Promise<Recording>
   /** A new session, in which nothing that was recorded grants anything. All of it is stored, or none. */
   import(recording: Recording, cwd: string): Promise<Session>

@@ -33,7 +33,7 @@ export interface Call {
   durationMs?: number
 }
 
-const AFTER_APPROVAL = {
+export const AFTER_APPROVAL = {
   'allowed-once': 'pending',
   rejected: 'denied',
   unavailable: 'denied',
@@ -105,6 +105,20 @@ export function advanceCall<Known extends Call>(call: Known, { type, data, time 
     default:
       return call
   }
+}
+
+/** Brings `calls` up to date with an event. Returns the call that it is about, if that is known. */
+export function followCalls(calls: Map<string, Call>, event: SessionEvent): Call | undefined {
+  for (const call of callsIn(event)) if (!call.logged || !calls.has(call.callId)) calls.set(call.callId, call)
+  const known = calls.get(callIdOf(event) ?? '')
+  const call = known && advanceCall(known, event)
+  if (call) calls.set(call.callId, call)
+  return call
+}
+
+/** If its turn ends now, it counts as interrupted until a result says otherwise. */
+export function isOpen({ state }: Call): boolean {
+  return state === 'pending' || state === 'asking' || state === 'running'
 }
 
 function parseArguments(json: string): JsonObject {

@@ -1,5 +1,5 @@
 // A session's log as a conversation, for the window, the terminal and editors alike.
-import { advanceCall, type Call, callIdOf, callsIn } from './calls.ts'
+import { advanceCall, type Call, callIdOf, callsIn, isOpen } from './calls.ts'
 import type { Message } from '../messages.ts'
 import type { SessionEvent, StepRef, TurnEndReason } from '../session-events.ts'
 
@@ -62,7 +62,7 @@ export function beginsRows({ seq, type }: SessionEvent): boolean {
 }
 
 export function isUnderWay(row: Row): boolean {
-  if (row.kind === 'call') return ['pending', 'asking', 'running'].includes(row.call.state)
+  if (row.kind === 'call') return isOpen(row.call)
   return row.kind === 'answer' && row.state === 'streaming'
 }
 

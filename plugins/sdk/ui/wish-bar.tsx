@@ -75,7 +75,7 @@ export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, R
           {failure}
         </Notice>
       )
-    if (lock?.state === 'locked' && lock.asking.length > 0)
+    if (lock?.state === 'locked' && lock.asking?.length)
       return (
         <Notice banner tone="warning" action={small(t('chat'), openChat)}>
           {t('asking')}

@@ -10,6 +10,7 @@ import {
   type StepContext,
   textOf,
 } from '#sdk'
+import { foldTypes } from '#sdk/shared'
 
 declare module '#sdk/session' {
   interface ProjectionStates {
@@ -63,7 +64,12 @@ export function apply(ctx: Context): void {
     const event = agent.session.findLast('sandbox/blocked', (each) => each.seq === seq)
     if (!event) throw new BridleError('NO_SUCH_OFFER', 'No command was blocked at that point.')
     // The button does not show the command, so a file from elsewhere must not be able to choose it.
-    if (seq <= sessionProjections.stateOf(agent.session, 'importedUpTo'))
+    const stands = foldTypes(agent.session, ['sandbox/blocked'], {
+      onCopy: 'reset-on-import',
+      init: () => false,
+      apply: (found, each) => found || each.seq === seq,
+    })
+    if (!stands)
       throw new BridleError('IMPORTED_OFFER', 'An imported command is not run again. Ask the agent to run it.')
     const offer = `${sessionId}:${seq}`
     if ([...waiting.values()].some((each) => each.offer === offer)) return

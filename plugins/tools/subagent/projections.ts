@@ -1,5 +1,5 @@
 import { type Projection, textOf, type TurnEndReason } from '#sdk'
-import { type Call, oneLine } from '#sdk/shared'
+import { type Call, callsIn, oneLine } from '#sdk/shared'
 import type { Bounds, Delegation, SubagentState } from './contract.ts'
 
 export interface TrackedDelegation extends Delegation {
@@ -64,7 +64,8 @@ export const assignment: Projection<'assignment'> = {
   key: 'assignment',
   onCopy: 'reset',
   init: () => null,
-  apply(state, { type, data }) {
+  apply(state, event) {
+    const { type, data } = event
     if (type === 'subagent/task') return { activity: '', lastWords: '', bounds: data.bounds }
     if (!state) return null
     switch (type) {
@@ -80,7 +81,7 @@ export const assignment: Projection<'assignment'> = {
       }
       case 'tool/call':
       case 'tool/code-dispatch':
-        return { ...state, activity: oneLine(`${data.name} ${subjectOf(data.arguments)}`) }
+        return { ...state, activity: oneLine(`${data.name} ${subjectOf(callsIn(event)[0]!)}`) }
       default:
         return state
     }
@@ -111,10 +112,6 @@ export function failureOf({ ending }: Assignment): string | undefined {
 }
 
 /** The first text among a call's arguments, which is usually its path or command. */
-function subjectOf(json: string): string {
-  try {
-    return Object.values(JSON.parse(json) as object).find((value) => typeof value === 'string') ?? ''
-  } catch {
-    return ''
-  }
+function subjectOf({ args }: Call): string {
+  return Object.values(args).find((value) => typeof value === 'string') ?? ''
 }

@@ -60,10 +60,7 @@ test('children run together, a fork knows the conversation, and the parent pays 
   expect(existsSync(join(k.cwd, 'a.txt'))).toBe(false)
 
   const requests = k.model.requests.length
-  const rerun = await k.ctx.replay.prepare(
-    { sessionId: parent.id, events: [...parent.session.events], images: [] },
-    k.cwd,
-  )
+  const rerun = await k.ctx.replay.prepare({ sessionId: parent.id, contents: [...parent.session.events] }, k.cwd)
   expect(await rerun.play()).toMatchObject({ answer: 'All in.' })
   expect(k.model.requests).toHaveLength(requests)
   await k.ctx.sessions.delete(rerun.agent.id)

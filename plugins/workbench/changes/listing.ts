@@ -1,5 +1,6 @@
 // What a session changed, arranged for review.
 import { type FileState, type Session, type SessionEventMap, textOf, type TurnChanges } from '#sdk'
+import { foldTypes } from '#sdk/shared'
 
 /** What one turn did to one file. */
 export type Step = TurnChanges['files'][number] & { turn: number }
@@ -32,17 +33,14 @@ export type RevertedHunk = SessionEventMap['changes/hunk-reverted'] & { seq: num
 
 /** The reverts of a file's hunks that can still be taken back. */
 export function revertedHunksOf(session: Session, path: string): RevertedHunk[] {
-  const standing = new Map<number, RevertedHunk>()
-  for (const { type, data, seq } of session.ofType(
-    'changes/hunk-reverted',
-    'changes/hunk-restored',
-    'session/imported',
-  )) {
-    if (type === 'changes/hunk-reverted' && data.path === path) standing.set(seq, { ...data, seq })
-    else if (type === 'changes/hunk-restored') standing.delete(data.seq)
-    else if (type === 'session/imported') standing.clear()
-  }
-  return [...standing.values()]
+  return foldTypes<RevertedHunk[]>(session, ['changes/hunk-reverted', 'changes/hunk-restored'], {
+    onCopy: 'reset-on-import',
+    init: () => [],
+    apply(standing, { type, data, seq }) {
+      if (type === 'changes/hunk-reverted' && data.path === path) return [...standing, { ...data, seq }]
+      return type === 'changes/hunk-restored' ? standing.filter((hunk) => hunk.seq !== data.seq) : standing
+    },
+  })
 }
 
 /** Each file's steps, oldest first: those that stand or, if none does, those that were undone. */

@@ -1,5 +1,5 @@
 import { type EventDefinitions, type Session, type SessionEvent, textOf } from '#sdk'
-import { outcomeOf, resultOf } from '#sdk/shared'
+import { AFTER_APPROVAL, type Call, followCalls, isOpen } from '#sdk/shared'
 import type { Lane, Row, RowKind } from './contract.ts'
 
 /** In milliseconds since the epoch. It has no end while it lasts. */
@@ -37,7 +37,8 @@ export class Outline {
   /** The entry of each model call. */
   readonly steps: Entry[] = []
   title = ''
-  private readonly calls = new Map<string, Entry>()
+  private readonly calls = new Map<string, Call>()
+  private readonly callEntries = new Map<string, Entry>()
   private readonly approvals = new Map<string, Entry>()
   /** Since the latest call or request began. */
   private readonly decided = new Set<string>()
@@ -69,6 +70,8 @@ export class Outline {
 
   private take(event: SessionEvent): void {
     const { type, data, time } = event
+    const call = followCalls(this.calls, event)
+    const callEntry = call && this.callEntries.get(call.callId)
     switch (type) {
       case 'turn/start': {
         const span: TurnTimes = { start: time, spans: [] }
@@ -107,23 +110,14 @@ export class Outline {
       }
       case 'tool/call':
       case 'tool/code-dispatch':
-        this.calls.set(data.callId, this.add(event, 'call', data.name, describeArguments(data.arguments)))
+        this.callEntries.set(data.callId, this.add(event, 'call', data.name, describeArguments(call!)))
         return
-      case 'tool/start': {
-        const call = this.calls.get(data.callId)
-        if (call) this.timed('tool', event, call).events.push(event)
+      case 'tool/start':
+        if (callEntry) this.timed('tool', event, callEntry).events.push(event)
         return
-      }
       case 'tool/code-result':
-      case 'tool/result': {
-        const outcome = outcomeOf(resultOf(data))
-        return close(
-          this.calls.get(data.callId),
-          event,
-          textOf(data.message.content),
-          outcome === 'done' ? undefined : outcome,
-        )
-      }
+      case 'tool/result':
+        return close(callEntry, event, textOf(data.message.content), call?.state)
       case 'approval/asked':
         this.approvals.set(
           data.callId,
@@ -131,8 +125,8 @@ export class Outline {
         )
         return
       case 'approval/decided': {
-        const state = data.outcome === 'allowed-once' ? undefined : 'denied'
-        return close(this.approvals.get(data.callId), event, `${data.outcome} ${data.feedback ?? ''}`, state)
+        const text = `${data.outcome} ${data.feedback ?? ''}`
+        return close(this.approvals.get(data.callId), event, text, AFTER_APPROVAL[data.outcome])
       }
       case 'plugin/decision':
         return this.addDecision(event)
@@ -173,6 +167,11 @@ export class Outline {
       turn.end = reason.kind === 'interrupted' ? this.aliveAt : event.time
       for (const span of turn.spans) span.end = Math.min(span.end ?? turn.end, turn.end)
     }
+    for (const [id, call] of this.calls) {
+      const entry = this.callEntries.get(id)
+      if (entry && isOpen(call)) entry.state = 'interrupted'
+      if (call.result) this.calls.delete(id)
+    }
     if (reason.kind === 'completed') return
     const why = reason.kind === 'error' ? reason.error.message : reason.kind === 'blocked' ? reason.reason : ''
     this.add(event, 'ending', reason.kind, why ?? '')
@@ -191,22 +190,18 @@ export class Outline {
   }
 }
 
-function close(entry: Entry | undefined, event: SessionEvent, text?: string, state?: Entry['state']): void {
+function close(entry: Entry | undefined, event: SessionEvent, text?: string, state?: Call['state']): void {
   if (!entry) return
   if (entry.span) entry.span.end ??= event.time
   if (text === undefined) return
   entry.texts.push(text)
   entry.events.push(event)
-  entry.state = state
+  entry.state = state === 'failed' || state === 'denied' || state === 'interrupted' ? state : undefined
 }
 
 /** As the user would type them into a search, without JSON's quotes and escapes. */
-function describeArguments(json: string): string {
-  try {
-    return describeFields(JSON.parse(json))
-  } catch {
-    return json
-  }
+function describeArguments({ args, arguments: json }: Call): string {
+  return json === '{}' ? '' : describeFields(args) || json
 }
 
 function describeFields(value: unknown, omitted: string[] = []): string {

@@ -1,5 +1,5 @@
 import { type ModelRequest, requestAt, type Session, type SessionEvent } from '#sdk'
-import { estimateMessage, estimateText } from '#sdk/shared'
+import { callsIn, estimateMessage, estimateText } from '#sdk/shared'
 import { changesBetween } from './changes.ts'
 import type { RequestParts, StepReport } from './contract.ts'
 import type { Entry, Outline } from './outline.ts'
@@ -80,11 +80,7 @@ function decisionsAround(log: readonly SessionEvent[], seq: number): StepReport[
   const decisions = (events: SessionEvent[], otherThan: string): StepReport['decisions'] =>
     events.flatMap(({ type, data }) => {
       if (type !== 'plugin/decision' || data.event === otherThan) return []
-      const call = events.find(
-        (event): event is SessionEvent<'tool/call' | 'tool/code-dispatch'> =>
-          (event.type === 'tool/call' || event.type === 'tool/code-dispatch') && event.data.callId === data.callId,
-      )
-      return [{ ...data, tool: call?.data.name }]
+      return [{ ...data, tool: events.flatMap(callsIn).find(({ callId }) => callId === data.callId)?.name }]
     })
   // Between two attempts lie the verdict on the first, and the route of the second.
   const all = [

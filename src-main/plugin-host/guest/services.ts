@@ -3,7 +3,6 @@ import { type Context, Service } from '@deepseek-ai/cordis'
 import {
   type CommandDefinition,
   type Disposer,
-  foldEvent,
   type GenerateOptions,
   type JsonObject,
   type LlmAdapter,
@@ -19,6 +18,7 @@ import {
   type ToolGuard,
   type ToolResult,
 } from '#sdk'
+import { foldEvent } from '#sdk/shared/folds'
 import { textOf } from '#sdk/messages'
 import { fetch } from './fetch.ts'
 import { files } from './files.ts'
