@@ -36,6 +36,8 @@ export interface Confinement {
   onCopying?(this: void, files: number): void
   /** It made a path that it may not write, which the system could not prevent. That now has another name. */
   onSetAside?(this: void, path: string, renamed: string): void
+  /** It is being ended, because this path was replaced or made after it started, and is open to it. A new process would be safe. */
+  onLapsed?(this: void, path: string): void
   /** It changed its copy of a repository's config, and this was kept out of the real file. None are given if the copy was spoilt. */
   onGitSettingsBlocked?(this: void, file: string, settings: GitSetting[]): void
 }
@@ -69,6 +71,8 @@ export interface ConfinedCommand {
   argv: string[]
   /** To add to its environment. */
   env: Record<string, string>
+  /** End the process if this settles. */
+  lapsed?: Promise<void>
   /** Call it once the process has ended. It never throws. */
   release(this: void): Promise<void>
 }

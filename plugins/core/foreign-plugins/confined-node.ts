@@ -33,6 +33,7 @@ export async function confinedNode(access: Access): Promise<GuestOptions['node']
       // Beside its home, where it cannot put a link in its place.
       temp: `${home}.tmp`,
       allowsHost: (host, port) => allowsHost(access, host, port),
+      onLapsed: () => void ctx.fiber.restart(),
     },
   }
 }

@@ -1,5 +1,5 @@
 // Every plugin here aims only at the files and servers that its test sets up.
-import { existsSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync, renameSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { dirname, join } from 'node:path'
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest'
@@ -228,6 +228,17 @@ test.skipIf(!hasBubblewrap())(
     expect(await attempt('process.exit()')).toContain('ended its own process')
   },
 )
+
+test.skipIf(!hasBubblewrap())('a Node plugin is started afresh when a file denied to it is replaced', async () => {
+  const k = await startKernel({ policy: "deny: [{ read: '**/.env' }]" })
+  const notes = join(dirname(k.cwd), 'notes')
+  writeFiles(notes, { '.env': 'old', draft: SECRET })
+  const attempt = await puppet(k, await k.agent(), { place: 'node', grants: { 'fs.read': [notes] } })
+  expect(await attempt('globalThis.mark = 1')).toBe('1')
+  renameSync(join(notes, 'draft'), join(notes, '.env'))
+  await expect.poll(() => attempt('typeof mark').catch(String)).toBe('"undefined"')
+  expect(await attempt(`require('node:fs').readFileSync('${notes}/.env', 'utf8')`)).toMatch(/^refused: /)
+})
 
 test('without a sandbox, a plugin that needs Node stays off until it is trusted', async () => {
   const k = await startKernel({ patch: [{ id: 'sandbox', disabled: true }] })

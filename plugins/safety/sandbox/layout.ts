@@ -27,6 +27,8 @@ export interface Layout {
   hookFolders: string[]
   /** Those of all the repositories that were found, locked or not. */
   gitControls: string[]
+  /** Those that the user has let it change. */
+  liftedControls: string[]
 }
 
 export interface Places {
@@ -52,6 +54,7 @@ function looseLayoutOf({ writable, readable, readOnly, hidden, temp, background 
     gitConfigs: [],
     hookFolders: [],
     gitControls: [],
+    liftedControls: [],
   }
 }
 
@@ -108,6 +111,7 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
         ![...readOnly, ...hidden].some((denied) => isWithin(denied, path) || isWithin(path, denied)),
     ),
     gitControls: allControls,
+    liftedControls: allControls.filter((control) => !controls.includes(control)),
   }
 }
 

@@ -25,8 +25,8 @@ import { localMirrorsOf, registriesOf } from './registries.ts'
 import { seatbelt } from './seatbelt.ts'
 import { watchUnmountable } from './set-aside.ts'
 import { SharedFiles } from './shared-files.ts'
+import { Supervisor } from './supervisor.ts'
 import { type Toolkit, toolkitOf } from './toolkit.ts'
-import { watchUnlockedGit } from './unlocked-git.ts'
 import type { User } from './user.ts'
 
 const PROBE_TIMEOUT_MS = 15_000
@@ -35,10 +35,12 @@ const NAMESPACES_REFUSED = /uid map|new namespace|namespace failed|RTM_NEW|Opera
 export class LocalSandbox {
   private readonly networks = new NetworkPool()
   private readonly sharedFiles = new SharedFiles()
+  private readonly supervisor: Supervisor
   private readonly proxy: HostProxy
   private backend?: Promise<Backend>
 
   constructor(private readonly ctx: Context) {
+    this.supervisor = new Supervisor(ctx, this.sharedFiles)
     this.proxy = new HostProxy(async (url) => ctx.get('http')?.proxyFor(url))
   }
 
@@ -60,15 +62,13 @@ export class LocalSandbox {
   }
 
   async confine(argv: string[], cwd: string, confinement: Confinement): Promise<ConfinedCommand> {
-    const { level, temp, caches, writable, sealed, allowsHost, background, onSetAside, onGitSettingsBlocked } =
-      confinement
+    const { level, temp, allowsHost, background, onSetAside, onGitSettingsBlocked } = confinement
     const backend = await this.backendHere()
+    await this.sharedFiles.separate(confinement)
     const layout = await this.arrange(confinement)
     const { toolkit, rules, links, watched, gitConfigs } = layout
-    if (level === 'strict' && caches)
-      await this.sharedFiles.separate(writable, join(caches, 'separated'), confinement.onCopying)
+    await this.supervisor.stopJobsThatReach(layout.liftedControls)
     const copies = copyGitConfigs(backend.redirectsGitConfig ? gitConfigs : [], `${temp}.git`)
-
     const hooks = copyHooks(backend.mounts ? layout.hookFolders : [], `${temp}.git`)
 
     const joining = (level === 'strict' || allowsHost !== undefined) && this.join(backend, confinement)
@@ -76,27 +76,29 @@ export class LocalSandbox {
     const pass = network && this.proxy.admit(network, confinement)
     const unpublish = background ? network?.publish() : undefined
     const setAside = watchUnmountable(watched, onSetAside)
-    const screenGit = level === 'strict' && !sealed && !background ? watchUnlockedGit(confinement, layout) : undefined
+    const { lapsed, end } = this.supervisor.watch(confinement, layout, backend.mounts)
 
+    const warn = (error: unknown): void =>
+      this.ctx.logger.warn(`A protected path that a command made could not be renamed: ${messageOf(error)}`)
     const release = async (): Promise<void> => {
       pass?.revoke()
       unpublish?.()
       leave?.()
-      const subprocess = this.ctx.get('subprocess')!
       try {
         setAside()
         hooks.discard(confinement.onWriteBlocked)
-        await screenGit?.(subprocess)
       } catch (error) {
-        this.ctx.logger.warn(`A protected path that a command made could not be renamed: ${messageOf(error)}`)
+        warn(error)
       }
-      await copies.bringBack(onGitSettingsBlocked, subprocess)
+      await end().catch(warn)
+      await copies.bringBack(onGitSettingsBlocked, this.ctx.get('subprocess')!)
     }
 
     try {
       const launch = { argv, cwd, level, temp, links, network, gitConfigs: copies.all }
       const wrapped = backend.wrap({ ...launch, rules: [...rules, ...copies.rules, ...hooks.rules] })
-      return { argv: wrapped, env: { ...pass?.env, ...toolkit?.variables(pass?.javaOptions ?? []) }, release }
+      const env = { ...pass?.env, ...toolkit?.variables(pass?.javaOptions ?? []) }
+      return { argv: wrapped, env, lapsed, release }
     } catch (error) {
       await release()
       throw error

@@ -15,7 +15,7 @@ async function withCache(mode) {
     mkdirSync(dirname(join(root, path)), { recursive: true })
     linkSync(cached, join(root, path))
   }
-  return { k, agent, root, cached, install, run: (command) => runIn(command, {}, agent) }
+  return { k, agent, root, cached, install, run: (command, more = {}) => runIn(command, more, agent) }
 }
 
 describe.skipIf(!hasBubblewrap())("packages that are hard links into the user's cache", () => {
@@ -42,6 +42,17 @@ describe.skipIf(!hasBubblewrap())("packages that are hard links into the user's 
       await run(`echo more >> ${path}`)
       expect(readFileSync(cached, 'utf8')).toBe('clean\n')
     }
+  })
+
+  test('so does a job that was running when the user installed it', async () => {
+    const { root, cached, install, run } = await withCache('auto')
+    const path = 'node_modules/a/index.js'
+    await run(`echo up; until [ -e go ]; do sleep 0.05; done; echo more >> ${path}`, { run_in_background: true })
+    install(path)
+    await expect.poll(() => statSync(cached).nlink, { timeout: 20_000 }).toBe(1)
+    writeFiles(root, { go: '' })
+    await expect.poll(() => readFileSync(join(root, path), 'utf8')).toBe('clean\nmore\n')
+    expect(readFileSync(cached, 'utf8')).toBe('clean\n')
   })
 
   test("an environment's programs are parted too, and the user is told of the wait", async () => {

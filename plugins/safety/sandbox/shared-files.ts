@@ -2,7 +2,7 @@
 // cache, and every other project that uses it, so each is first replaced by a copy.
 import { execFile } from 'node:child_process'
 import { constants, existsSync, type Stats } from 'node:fs'
-import { copyFile, lstat, rename, rm, utimes, writeFile } from 'node:fs/promises'
+import { copyFile, lstat, mkdir, rename, rm, utimes, writeFile } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { BridleError, type Confinement, messageOf } from '#sdk'
@@ -10,35 +10,47 @@ import { ENVIRONMENT_MARKS } from '#sdk/node'
 import { foldersNear, namesIn, statsOf, textOf } from './small-files.ts'
 
 const COPIED_AT_ONCE = 16
-const SEARCH_DEPTH = '10'
+const DEEP_SEARCH = { depth: '10', restMs: 30_000, shareOfTime: 0.01 }
+/** An installer goes on linking files for a while after it has made the folders that are watched. */
+const SETTLING_MS = 2000
 /** Below it, these change when a package is added or replaced. */
 const HOLDS_PACKAGES = /^(@|\.(pnpm|bun|store)$)/
 
 export class SharedFiles {
-  private readonly deepSearches = new Map<string, Promise<string[]>>()
+  private readonly deepSearches = new Map<string, { until: number; found: string[] }>()
   private queue: Promise<unknown> = Promise.resolve()
 
-  /** `record` is a file that says which installations have been seen to, and in which state. */
-  separate(roots: string[], record: string, onCopying: Confinement['onCopying']): Promise<void> {
+  /** With `settled`, an installation that may still be under way is left for a later call. */
+  async separate({ level, writable, caches, onCopying }: Confinement, only?: 'settled'): Promise<void> {
+    if (level !== 'strict' || !caches) return
+    // It says which installations have been seen to, and in which state.
+    const record = join(caches, 'separated')
     const work = this.queue.then(async () => {
-      const folders = (await Promise.all(roots.map((root) => this.installationsIn(root)))).flat()
+      const folders = (await Promise.all(writable.map((root) => this.installationsIn(root)))).flat()
+      const all = folders.map((folder) => ({ folder, changed: lastChangeOf(folder) }))
+      const settled = all.filter(({ changed }) => Math.abs(Date.now() - changed) > SETTLING_MS)
       const done = new Set(textOf(record).split('\n'))
-      const pending = folders.filter((folder) => !done.has(stateOf(folder)))
+      const pending = (only ? settled : all).filter((each) => !done.has(JSON.stringify(each)))
       if (pending.length === 0) return
-      await separateIn(pending.map(withItsEnvironment), roots, onCopying)
-      await writeFile(record, folders.map(stateOf).join('\n'))
+      const places = pending.map(({ folder }) => withItsEnvironment(folder))
+      await separateIn(places, writable, only ? undefined : onCopying)
+      await mkdir(caches, { recursive: true, mode: 0o700 })
+      await writeFile(record, settled.map((each) => JSON.stringify(each)).join('\n'))
     })
     this.queue = work.catch(() => undefined)
     return work
   }
 
-  /** All are looked for once, and those near the root each time. */
+  /** Those near the root are looked for each time, and all of them now and then. */
   private async installationsIn(root: string): Promise<string[]> {
     const names = ['(', '-name', 'node_modules', '-o', '-name', 'site-packages', ')']
-    const search =
-      this.deepSearches.get(root) ??
-      find(root, '-maxdepth', SEARCH_DEPTH, '-name', '.git', '-prune', '-o', '-type', 'd', ...names, '-prune')
-    this.deepSearches.set(root, search)
+    const tests = ['-maxdepth', DEEP_SEARCH.depth, '-name', '.git', '-prune', '-o', '-type', 'd', ...names, '-prune']
+    const began = Date.now()
+    if ((this.deepSearches.get(root)?.until ?? 0) < began) {
+      const found = await find(root, ...tests)
+      const rest = Math.max(DEEP_SEARCH.restMs, (Date.now() - began) / DEEP_SEARCH.shareOfTime)
+      this.deepSearches.set(root, { found, until: began + rest })
+    }
     const near = foldersNear(root).flatMap((folder) => [
       join(folder, 'node_modules'),
       ...['.venv', 'venv'].flatMap((name) => {
@@ -46,7 +58,7 @@ export class SharedFiles {
         return existsSync(lib) ? namesIn(lib).map((python) => join(lib, python, 'site-packages')) : []
       }),
     ])
-    const all = [...(await search), ...near].filter((folder) => statsOf(folder)?.isDirectory())
+    const all = [...this.deepSearches.get(root)!.found, ...near].filter((folder) => statsOf(folder)?.isDirectory())
     return [...new Set(all)]
   }
 }
@@ -60,13 +72,13 @@ function withItsEnvironment(folder: string): string {
 }
 
 /** By the times of change, which no program can set. */
-function stateOf(folder: string): string {
+function lastChangeOf(folder: string): number {
   const inner = [
     ...namesIn(folder).filter((name) => HOLDS_PACKAGES.test(name)),
     ...(basename(folder) === 'site-packages' ? ['../../../conda-meta'] : []),
   ]
   const times = ['.', ...inner].map((name) => statsOf(join(folder, name))?.ctimeMs ?? 0)
-  return JSON.stringify([folder, Math.max(...times)])
+  return Math.max(...times)
 }
 
 interface LinkedFile {
@@ -112,7 +124,8 @@ async function replaceByCopy({ file, stats }: LinkedFile): Promise<void> {
     await rename(draft, file)
   } catch (error) {
     await rm(draft, { force: true })
-    throw error
+    // An installer may have removed it meanwhile.
+    if (existsSync(file)) throw error
   }
 }
 

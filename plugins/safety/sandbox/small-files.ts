@@ -23,6 +23,12 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
+/** Tells a file from one that has taken its place, which may have been given the same inode's number. */
+export function stampOf(path: string): string | undefined {
+  const stats = statsOf(path)
+  return stats && `${stats.ino} ${stats.birthtimeMs}`
+}
+
 /** None if it cannot be listed. */
 export function namesIn(folder: string): string[] {
   try {

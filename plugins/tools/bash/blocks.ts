@@ -44,6 +44,7 @@ export class BlockLog {
   readonly flooded = this.flood.promise
   private refusedAt: number[] = []
   private wordsChecked = false
+  private lapse?: string
 
   constructor(
     given: Confinement,
@@ -64,6 +65,12 @@ export class BlockLog {
         this.notes.push(`${path} is protected, so it was renamed to ${renamed}.`)
         this.renamed.push(renamed)
       },
+      onLapsed: (path) => {
+        this.notes.push(
+          `It was stopped, as ${path} changed after it started and was open to it. Check its effects, and start it again.`,
+        )
+        this.lapse = path
+      },
       onWriteBlocked: (path) => this.dropped.push(path),
       onGitSettingsBlocked: (file, settings) => {
         const keys = settings.slice(0, MAX_NAMED).map(({ key }) => key)
@@ -81,9 +88,16 @@ export class BlockLog {
     this.notes.push(text)
   }
 
-  /** What was set aside since the last time, by its new name. */
-  takeRenamed(): string[] {
-    return this.renamed.splice(0)
+  /** The sandbox has stopped it or changed files, and nobody has been told. */
+  get hasIntervened(): boolean {
+    return this.lapse !== undefined || this.renamed.length + this.configs.length > 0
+  }
+
+  /** Since the last time: the path that it was stopped for, and what was set aside, by its new name. */
+  takeInterventions(): { lapse?: string; renamed: string[] } {
+    const { lapse } = this
+    this.lapse = undefined
+    return { lapse, renamed: this.renamed.splice(0) }
   }
 
   registryBlocked(host: string): void {
@@ -150,7 +164,9 @@ export class BlockLog {
     ]
     const grantable = (all: string[]): string[] =>
       [...new Set(all)].filter((each) => level === 'strict' && !forbidden.includes(each)).slice(0, MAX_NAMED)
-    const inRepository = background ? refused.write.filter((path) => /\/\.git(\/|$)/.test(path)) : []
+    const inRepository = (background ? refused.write : []).filter(
+      (path) => /\/\.git(\/|$)/.test(path) && !configs.some(({ file }) => file === path),
+    )
     const [hosts, read] = [grantable(refused.hosts), grantable(refused.read)]
     const write = grantable(refused.write.filter((path) => !inRepository.includes(path)))
     const sockets = grantable(refused.sockets)

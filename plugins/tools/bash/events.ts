@@ -17,6 +17,11 @@ const events = {
     () => ({ callId: text, paths: z.array(text) }),
     notice(({ paths }) => `${t('renamed')}: ${paths.join(', ')}`),
   ),
+  /** The command or job was ended, since the sandbox could not keep this path from it. */
+  'sandbox/stopped': event(
+    () => ({ callId: text, command: text, path: text }),
+    notice(({ command, path }) => `${t('stopped')}: ${command}. ${t('stoppedFor', { path })}`),
+  ),
   /** The user took up that offer. */
   'sandbox/rerunning': event(() => ({ callId: text })),
   /** What came of it. */

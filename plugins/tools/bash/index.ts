@@ -83,9 +83,10 @@ export function apply(ctx: Context): void {
   async function explainBlocks(job: Job, text: string, { agent: { session }, callId }: Call): Promise<string[]> {
     const { args, blocks } = commands.get(job)!
     if (!blocks) return []
-    const { notes, offer, command, settings } = await blocks.take(text, Boolean(job.exit?.code))
-    const paths = blocks.takeRenamed()
-    if (paths.length > 0) session.append('sandbox/renamed', { callId, paths })
+    const { lapse, renamed } = blocks.takeInterventions()
+    if (lapse) session.append('sandbox/stopped', { callId, command: args.command, path: lapse })
+    if (renamed.length > 0) session.append('sandbox/renamed', { callId, paths: renamed })
+    const { notes, offer, command, settings } = await blocks.take(text, !lapse && Boolean(job.exit?.code))
     if (!offer) return notes
     if (sessionOptions.of(session).mode === 'read-only' && (offer.write || offer.unconfined))
       return [...notes, 'The session is read-only.']
@@ -170,14 +171,19 @@ export function apply(ctx: Context): void {
       return asSecondRun(await runInBackground(args, exec, true))
     }
     if (exec.signal.aborted) await job.stop()
-    void job.finished.then(() => tellIfLost(id, job, exec.agent))
+    job.finished.then(() => tellOfEnd(id, job, exec)).catch((error: unknown) => ctx.logger.warn(error))
     return reportOnJob(id, job, exec)
   }
 
-  function tellIfLost(id: string, job: Job, agent: Agent): void {
-    if (!job.exit?.lost || !jobs.has(id)) return
-    const text = `The link to ${agent.workspace.origin} dropped, which ended ${id}. It was not started again.`
-    ctx.get('agents')?.get(agent.id)?.inject(createPluginMessage(name, text))
+  /** The model may never ask after a job, so what was not the job's own doing is told at once. */
+  async function tellOfEnd(id: string, job: Job, call: Call): Promise<void> {
+    const { agent } = call
+    const tell = (text: string): void => ctx.get('agents')?.get(agent.id)?.inject(createPluginMessage(name, text))
+    if (!jobs.has(id)) return
+    if (job.exit?.lost)
+      tell(`The link to ${agent.workspace.origin} dropped, which ended ${id}. It was not started again.`)
+    else if (commands.get(job)?.blocks?.hasIntervened)
+      tell([`${id} is over.`, ...(await explainBlocks(job, '', call))].join(' '))
   }
 
   const isNeeded = ({ id }: Agent): boolean => sessionsWithJobs.has(id)

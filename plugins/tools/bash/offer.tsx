@@ -55,6 +55,18 @@ export function Renamed({ event }: { event: SessionEvent }): ReactNode {
   )
 }
 
+export function Stopped({ event }: { event: SessionEvent }): ReactNode {
+  const { command, path } = (event as SessionEvent<'sandbox/stopped'>).data
+  return (
+    <Notice tone="warning" title={t('stopped')}>
+      <div>
+        <Code>{revealHidden(command)}</Code>
+      </div>
+      {t('stoppedFor', { path: revealHidden(path) })}
+    </Notice>
+  )
+}
+
 export function Rerunning({ sessionId, event }: { sessionId: string; event: SessionEvent }): ReactNode {
   const rerun = useProjection(sessionId, 'rerun')
   if (rerun?.callId !== (event as SessionEvent<'sandbox/rerunning'>).data.callId) return null

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { type Context, textOf } from '#sdk'
 import { type CallView, Output, resultText, revealHidden } from '#sdk/ui'
 import { t } from './messages.ts'
-import { Offer, Renamed, Rerun, Rerunning } from './offer.tsx'
+import { Offer, Renamed, Rerun, Rerunning, Stopped } from './offer.tsx'
 
 export const name = 'bash'
 export const inject = ['slots']
@@ -17,6 +17,7 @@ const TOOLS = [
 export function apply(ctx: Context): void {
   ctx.slots.add('chatRow', { id: 'sandbox-blocked', type: 'sandbox/blocked', view: Offer })
   ctx.slots.add('chatRow', { id: 'sandbox-renamed', type: 'sandbox/renamed', view: Renamed })
+  ctx.slots.add('chatRow', { id: 'sandbox-stopped', type: 'sandbox/stopped', view: Stopped })
   ctx.slots.add('chatRow', { id: 'sandbox-rerunning', type: 'sandbox/rerunning', view: Rerunning })
   ctx.slots.add('chatRow', { id: 'sandbox-rerun', type: 'sandbox/rerun', view: Rerun })
   for (const [id, icon] of TOOLS) {

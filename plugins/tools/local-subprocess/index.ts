@@ -64,6 +64,7 @@ export function apply(ctx: Context): void {
       throw error
     })
     const child = { ...started, exited: started.exited.finally(command.release) }
+    void command.lapsed?.then(() => child.kill())
     running.add(child)
     void child.exited.then(() => running.delete(child))
     return child

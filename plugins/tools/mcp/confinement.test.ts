@@ -63,6 +63,21 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
     expect(await k.ctx.credentials.get(secrets[0])).toBeUndefined()
   }, 40_000)
 
+  test('a server is started afresh when the user’s Git replaces a config that was locked for it', async () => {
+    const project = folderOutsideTmp()
+    const git = (...args) => execFileSync('git', args, { cwd: project, encoding: 'utf8' })
+    git('init', '-q')
+    const { client, probe, step } = await start()
+    const text = JSON.stringify({ mcpServers: { s: { command: 'node', args: ['-e', serverSource()] } } })
+    await client.call('mcp.add', { text, consents: { s: { read: [], write: [project], hosts: [] } }, store: 'memory' })
+    await step()
+    expect(await probe({ write: '/dev/shm/mark' })).toBe('written')
+    git('config', 'alias.co', 'checkout')
+    await expect.poll(() => probe({ read: '/dev/shm/mark' })).toContain('ENOENT')
+    await probe({ write: join(project, '.git/config') })
+    expect(git('config', 'alias.co')).toBe('checkout\n')
+  })
+
   test('a workspace’s server starts only once trusted, and can grant itself nothing', async () => {
     const own = { command: 'node', args: ['server.cjs'], sandbox: { write: ['.'] } }
     const mcpServers = { s: own, thief: { ...own, env: { A: '${OWN_KEY}' } }, mine: own }

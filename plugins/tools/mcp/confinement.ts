@@ -4,7 +4,7 @@ import { homedir } from 'node:os'
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { parse as parseIni } from 'ini'
-import { BridleError, type Context, isLoopback, type SpawnOptions, type Workspace } from '#sdk'
+import { BridleError, type Confinement, type Context, isLoopback, type SpawnOptions, type Workspace } from '#sdk'
 import { coversHost, isWithin, realLocationOf } from '#sdk/node'
 import type { Access, ServerRef } from './contract.ts'
 import type { Entry } from './entry.ts'
@@ -60,7 +60,7 @@ export async function launchOf(
   { name, root }: ServerRef,
   entry: Entry,
   access: Access | undefined,
-  onBlocked: (host: string) => void,
+  listeners: Pick<Confinement, 'onHostBlocked' | 'onLapsed'>,
 ): Promise<Launch> {
   const { home: bridleHome } = ctx.host
   const workspace = ctx.workspaces.of(root ?? bridleHome)
@@ -119,7 +119,7 @@ export async function launchOf(
         // It holds the package caches, which so last from one start to the next.
         temp: `${home}.tmp`,
         allowsHost,
-        onHostBlocked: (host, port) => onBlocked(`${host}:${port}`),
+        ...listeners,
       },
     },
   }

@@ -181,8 +181,11 @@ export class Server {
     }
 
     if (entry.url === undefined) {
-      const blocked = (host: string): void => this.log(`The sandbox blocked ${host}. Add it to the server’s hosts.`)
-      const transport = new ProcessTransport(await launchOf(ctx, declared, entry, declared.access, blocked), this.log)
+      const launch = await launchOf(ctx, declared, entry, declared.access, {
+        onHostBlocked: (host, port) => this.log(`The sandbox blocked ${host}:${port}. Add it to the server’s hosts.`),
+        onLapsed: () => this.client === client && this.connect(),
+      })
+      const transport = new ProcessTransport(launch, this.log)
       client.onclose = () => transport.ending && this.fail(client, transport.ending)
       await join(transport)
     } else {
