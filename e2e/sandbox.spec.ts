@@ -43,6 +43,7 @@ test('a blocked command offers a rerun, and the status bar follows the mode', as
   await expect(page.getByText('It is on the shelf.')).toBeVisible()
   await expect(page.getByText(/^copied$/m)).toHaveCount(1)
   expect(readFileSync(join(shelf, 'out'), 'utf8')).toBe('built\n')
+  await expect(page.getByRole('button', { name: 'Rerun with access…' })).toHaveCount(0)
 
   // The model's own server is on this machine's loopback, so only the proxy leads to it.
   const { host } = new URL(model.url)
@@ -86,6 +87,27 @@ test('a download waits for one approval, which can be saved for all folders', as
   await expect(page.getByText('Connect to package registries')).toBeVisible()
   await expect(page.getByText('In all folders')).toBeVisible()
   await shoot(app, 'sandbox-rule')
+})
+
+test('a job that could write a hook in a new repository is stopped, and the chat says so', async ({ launch }) => {
+  test.skip(!hasBubblewrap(), 'It needs bubblewrap.')
+  const app = await launch({ settings: { mode: 'auto' } })
+  const { page, model, cwd } = app
+  const job = { name: 'bash', args: { command: 'echo serving; sleep 300', run_in_background: true } }
+  model.script({ calls: [job] }, 'It is running.', 'Saved.')
+  await send(page, 'Start the server')
+  await expect(page.getByText('It is running.')).toBeVisible()
+  const git = (...args) => spawnSync('git', args, { cwd, encoding: 'utf8' }).stdout
+  git('init', '-q')
+  git('config', 'core.hooksPath', '.husky')
+  await expect(page.getByText('The sandbox stopped a command')).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Save them…' })).toBeVisible()
+  await inspectThemes(app, 'sandbox-stopped')
+
+  await page.getByRole('button', { name: 'Save them…' }).click()
+  await approval(page).getByRole('button', { name: 'Allow once' }).click()
+  await expect(page.getByText('Saved.')).toBeVisible()
+  expect(git('config', 'core.hooksPath')).toBe('.husky\n')
 })
 
 test('a secret file asks, and the model and the Trajectory get a placeholder', async ({ launch }) => {

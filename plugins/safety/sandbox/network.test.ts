@@ -92,6 +92,7 @@ describe.skipIf(!hasBubblewrap())('the network in the sandbox', () => {
     await agent.whenIdle()
     expect(asked).toMatchObject([{ cause: 'unconfined' }])
     expect(k.model.requests.at(-1)!.raw).toContain('served /')
+    await expect(k.client().call('bash.rerun', { sessionId: agent.id, seq })).rejects.toThrow('has run again')
 
     const started = agent.session.events.findLast(({ type }) => type === 'tool/start')!
     const output = { ...started, seq: started.seq + 1, type: 'tool/output', data: { ...started.data, text: 'halfway' } }
@@ -102,7 +103,7 @@ describe.skipIf(!hasBubblewrap())('the network in the sandbox', () => {
     expect(k.model.requests.at(-1)!.raw).toMatch(/outcome unknown.*halfway/)
     expect(asked).toHaveLength(1)
 
-    const imported = await k.ctx.transcripts.import({ sessionId: agent.id, contents: events }, k.cwd)
-    await expect(k.client().call('bash.rerun', { sessionId: imported.id, seq })).rejects.toThrow('imported command')
+    const imported = await k.ctx.transcripts.import({ sessionId: agent.id, contents: events.slice(0, seq) }, k.cwd)
+    await expect(k.client().call('bash.rerun', { sessionId: imported.id, seq })).rejects.toThrow('imported session')
   })
 })

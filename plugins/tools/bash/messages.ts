@@ -17,7 +17,8 @@ export const t = defineMessages({
   renamed: 'Files that could run a program appeared during the command, and were renamed',
   renamedHint: 'If they are yours, give them their names back.',
   stopped: 'The sandbox stopped a command',
-  stoppedFor: '{{path}} changed after the command started, and was no longer protected. It is safe to start it again.',
+  stoppedFor:
+    '{{path}} changed after the command started, and was no longer protected. Starting the command again restores that.',
   copying: 'Copying {{count}} installed files once, so that a command cannot change your package cache…',
   rerun: 'Rerun with access…',
   rerunUnconfined: 'Rerun outside the sandbox…',

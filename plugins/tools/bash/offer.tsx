@@ -21,13 +21,15 @@ export function Offer({ sessionId, event }: { sessionId: string; event: SessionE
   const { settings, blocked } = data
   const { unconfined } = blocked
   const rerun = useAsyncAction(() => kernel.call('bash.rerun', { sessionId, seq }))
-  const action = (
+  const isOpen = useProjection(sessionId, 'openOffers')?.some((offer) => offer.seq === seq)
+  const title = t(settings ? 'heldBack' : unconfined ? 'maybeBlocked' : 'blocked')
+  const action = isOpen && (
     <Button size="sm" pending={rerun.pending} onClick={() => void rerun.run()}>
       {t(settings ? 'save' : unconfined ? 'rerunUnconfined' : 'rerun')}
     </Button>
   )
   return (
-    <Notice tone="warning" title={t(settings ? 'heldBack' : unconfined ? 'maybeBlocked' : 'blocked')} action={action}>
+    <Notice tone={isOpen === false ? 'info' : 'warning'} title={title} action={action}>
       {settings && <Code>{revealHidden(settings.join(', '))}</Code>}
       {unconfined && t('unconfined')}
       {(['hosts', 'read', 'write', 'env'] as const).flatMap((kind) =>

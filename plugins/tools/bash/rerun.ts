@@ -4,18 +4,20 @@ import {
   BridleError,
   type Context,
   createUserMessage,
+  type Effect,
   type JsonObject,
   type Message,
   type Projection,
   type StepContext,
   textOf,
 } from '#sdk'
-import { foldTypes } from '#sdk/shared'
 
 declare module '#sdk/session' {
   interface ProjectionStates {
     /** The rerun that has started and has no result, with the end of its output. */
     rerun: { callId: string; command: string; output: string } | null
+    /** The latest `sandbox/blocked` events whose command has not run since. */
+    openOffers: { seq: number; command: string }[]
   }
 }
 
@@ -33,20 +35,37 @@ const CALL_PREFIX = 'rerun-'
 const CUT_OFF = 'Bridle was interrupted during the rerun: outcome unknown. It was not run again.'
 const SOURCE = { kind: 'plugin', plugin: 'bash' } as const
 const KEPT_OUTPUT_CHARS = 8000
+const KEPT_OFFERS = 50
 
 const underWay: Projection<'rerun'> = {
   key: 'rerun',
   onCopy: 'reset',
   init: () => null,
   apply(state, { type, data }) {
-    if (type === 'tool/start' && data.callId.startsWith(CALL_PREFIX)) {
-      const command = data.effects.find((effect) => effect.kind === 'run')?.command ?? ''
-      return { callId: data.callId, command, output: '' }
-    }
+    if (type === 'tool/start' && data.callId.startsWith(CALL_PREFIX))
+      return { callId: data.callId, command: commandOf(data.effects) ?? '', output: '' }
     if (type === 'tool/output' && data.callId === state?.callId)
       return { ...state, output: (state.output + data.text).slice(-KEPT_OUTPUT_CHARS) }
     return type === 'sandbox/rerun' || type === 'turn/end' ? null : state
   },
+}
+
+/** The button does not show the command, so a file from elsewhere must not be able to choose it. */
+const openOffers: Projection<'openOffers'> = {
+  key: 'openOffers',
+  onCopy: 'reset-on-import',
+  init: () => [],
+  apply(offers, { seq, type, data }) {
+    if (type === 'sandbox/blocked')
+      return [...offers, { seq, command: data.rerun.command as string }].slice(-KEPT_OFFERS)
+    if (type !== 'tool/start') return offers
+    const left = offers.filter(({ command }) => command !== commandOf(data.effects))
+    return left.length < offers.length ? left : offers
+  },
+}
+
+function commandOf(effects: Effect[]): string | undefined {
+  return effects.find((effect) => effect.kind === 'run')?.command
 }
 
 /**
@@ -56,21 +75,19 @@ const underWay: Projection<'rerun'> = {
 export function apply(ctx: Context): void {
   const { agents, tools, rpc, sessionProjections } = ctx
   sessionProjections.register(underWay)
+  sessionProjections.register(openOffers)
   // In memory, so that no restart can run one twice.
   const waiting = new Map<string, { offer: string; args: JsonObject }>()
 
   rpc.method('bash.rerun', z.object({ sessionId: z.string(), seq: z.int() }), async ({ sessionId, seq }) => {
     const agent = await agents.resume(sessionId)
-    const event = agent.session.findLast('sandbox/blocked', (each) => each.seq === seq)
-    if (!event) throw new BridleError('NO_SUCH_OFFER', 'No command was blocked at that point.')
-    // The button does not show the command, so a file from elsewhere must not be able to choose it.
-    const stands = foldTypes(agent.session, ['sandbox/blocked'], {
-      onCopy: 'reset-on-import',
-      init: () => false,
-      apply: (found, each) => found || each.seq === seq,
-    })
-    if (!stands)
-      throw new BridleError('IMPORTED_OFFER', 'An imported command is not run again. Ask the agent to run it.')
+    const isOpen = sessionProjections.stateOf(agent.session, 'openOffers').some((each) => each.seq === seq)
+    const event = isOpen && agent.session.findLast('sandbox/blocked', (each) => each.seq === seq)
+    if (!event)
+      throw new BridleError(
+        'NO_SUCH_OFFER',
+        'That command has run again since, or came with an imported session. Ask the agent to run it.',
+      )
     const offer = `${sessionId}:${seq}`
     if ([...waiting.values()].some((each) => each.offer === offer)) return
     const content = `The user asked to run a blocked command again with wider access: ${JSON.stringify(event.data.rerun)}`
