@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { Context } from '@deepseek-ai/cordis'
 import { BridleError, type Desktop, type Host, rowOf } from '#sdk'
-import { orderListeners } from '#sdk/shared'
+import { dropEffectStacks, orderListeners } from '#sdk/shared'
 import manifest from '../../package.json'
 import { logToFile } from './log-file.ts'
 import { MountedRows } from './mounted-rows.ts'
@@ -53,6 +53,7 @@ export async function boot(options: BootOptions): Promise<Kernel> {
     loadRows({ ...options, home }).filter((row) => !row.disabled),
   )
 
+  dropEffectStacks()
   orderListeners(ctx, (owner) => rowOf(owner).index)
   logToFile(ctx, home)
   ctx.provide('desktop', desktop)

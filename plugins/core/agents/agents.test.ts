@@ -1,15 +1,18 @@
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { expect, test } from 'vitest'
-import { createUserMessage } from '#sdk'
+import { createUserMessage, textOf } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
+import { official, PACKAGES } from '#test/mcp.ts'
+import { loadPlugin, pluginFolder } from '#test/plugins.ts'
 import { calling } from '#test/script.ts'
+import { hasBubblewrap } from '../../../e2e/launch/machine.ts'
 
 setFlagsFromString('--expose-gc')
 const collectGarbage = runInNewContext('gc')
 
-async function startForgetful() {
-  const k = await startKernel({ patch: [{ id: 'sessions', config: { idleSeconds: 0.02 } }] })
+async function startForgetful(options = {}) {
+  const k = await startKernel({ ...options, patch: [{ id: 'sessions', config: { idleSeconds: 0.02 } }] })
   k.model.otherwise('Answer')
   const disposed = []
   k.ctx.on('agent/disposed', ({ agent }) => void disposed.push(agent.id))
@@ -132,4 +135,66 @@ test('a child keeps its parent, against which it still counts', async () => {
   await sweep()
   await k.turn(child, 'go')
   expect(k.ctx.sessions.open(parentId).ofType('usage/child')).not.toEqual([])
+})
+
+const KEEPER = `export const inject = ['agents', 'commands', 'tools']
+  export function apply(ctx) {
+    const heard = []
+    let first
+    ctx.on('agent/created', ({ agent }) => {
+      first ??= agent
+      if (agent === first) heard.push('created')
+      agent.ctx.tools.register({ name: 'own', description: '', parameters: { type: 'object' }, execute: () => 'mine' })
+    })
+    ctx.on('agent/disposed', ({ agent }) => void (agent === first && heard.push('disposed')))
+    ctx.commands.register({ name: 'wake', description: '', async handler() {
+      first.followup({ content: [{ type: 'text', text: 'Wake up' }] })
+      await first.whenIdle()
+      return { kind: 'success' }
+    } })
+    ctx.commands.register({ name: 'heard', description: '', handler() {
+      const listed = [ctx.agents.get(first.id) === first, ctx.agents.list().includes(first)]
+      return { kind: 'success', text: [...heard, ...listed].join() }
+    } })
+  }`
+
+test('an agent that a sandboxed plugin holds is let go, and the plugin cannot tell', async () => {
+  const { k, used, untilLetGo, disposed } = await startForgetful()
+  const plugin = await loadPlugin(k, pluginFolder(k, KEEPER), { grants: { 'agent.drive': true } })
+  const id = await used()
+  const other = await k.agent()
+  const heard = async () => (await k.ctx.commands.run(other, '/heard')).text
+  await untilLetGo(id)
+  expect(await heard()).toBe('created,true,true')
+
+  disposed.length = 0
+  expect(await k.ctx.commands.run(other, '/wake')).toMatchObject({ kind: 'success' })
+  expect(k.model.requests.at(-1).raw).toMatch(/first.*Wake up/)
+  expect(k.model.requests.at(-1).body.tools.map((tool) => tool.function.name)).toContain('own')
+  await untilLetGo(id)
+  await k.ctx.sessions.delete(id)
+  expect(await heard()).toBe('created,disposed,false,false')
+  expect(plugin.status).toEqual({ state: 'active' })
+})
+
+test.for(['user', 'workspace'])('an agent with an MCP server of the %s is let go, and has it again', async (owner, { skip }) => {
+  skip(owner === 'workspace' && !hasBubblewrap())
+  const mcpServers = { all: { command: process.execPath, args: [official('everything')] } }
+  const { k, used, untilLetGo } = await startForgetful(
+    owner === 'user' ? { settings: { mcpServers } } : { files: { '.bridle/settings.yaml': JSON.stringify({ mcpServers }) } },
+  )
+  if (owner === 'workspace') {
+    k.ctx.settings.setTrust(k.cwd, k.ctx.settings.trustOf(k.cwd).hash, true)
+    await k.client().call('mcp.consent', { name: 'all', root: k.cwd, consent: { read: [PACKAGES], write: [], hosts: [] } })
+  }
+  const id = await used()
+  await untilLetGo(id)
+
+  const agent = await k.ctx.agents.resume(id)
+  expect(await k.ctx.commands.run(agent, '/mcp__all__args-prompt Oslo')).toMatchObject({ kind: 'success' })
+  await agent.whenIdle()
+  const [first, second] = k.model.requests.map(({ body }) => body.tools)
+  expect(second).toEqual(first)
+  k.answer({ outcome: 'allowed-once' })
+  expect(textOf((await k.call(agent, 'mcp__all__echo', { message: 'back' })).content)).toBe('Echo: back')
 })

@@ -50,8 +50,13 @@ export class Access {
   guest!: Guest
   /** False from the moment that it starts to unload. */
   open = true
-  /** The sessions that it has been handed. It may hold them and their agents for ever, so this does too. */
-  private readonly handed = new Map<string, Session>()
+  /**
+   * The agents that it has been handed. It cannot say when it drops one, so to the guest each lives until its session
+   * is deleted, however often the kernel lets it go and starts it again.
+   */
+  readonly agents = new Map<string, { reference: object; first: WeakRef<Agent> }>()
+  /** The ids of the sessions that it has been handed. */
+  private readonly handed = new Set<string>()
   /** Those sessions' folders, and those of its panels' windows. */
   private readonly folders = new Set<string>()
 
@@ -77,16 +82,18 @@ export class Access {
     if (!splitAddress(cwd).origin) this.folders.add(cwd)
   }
 
-  handSession(session: Session): object {
-    const { id, header } = session
-    this.handed.set(id, session)
+  handSession({ id, header }: Session): object {
+    this.handed.add(id)
     this.handFolder(header.cwd)
     return reference('session', header)
   }
 
-  handAgent({ session }: Agent): object {
+  handAgent(agent: Agent): object {
+    const { id, session } = agent
     this.handSession(session)
-    return reference('agent', session.header)
+    if (!this.agents.has(id))
+      this.agents.set(id, { reference: reference('agent', session.header), first: new WeakRef(agent) })
+    return this.agents.get(id)!.reference
   }
 
   /** A payload with its agent as the guest has it, and without a call's way to write live output. */

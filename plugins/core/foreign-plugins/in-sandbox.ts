@@ -24,6 +24,7 @@ const SERVICES = [
   'llm',
   'agents',
   'sessions',
+  'sessionPersistence',
   'sessionProjections',
   'workspaces',
   'fs',

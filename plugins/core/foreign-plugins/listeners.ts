@@ -90,6 +90,8 @@ function relays(access: Access, ctx: Context, hook: Hook): Record<string, [needs
     'agent/created': [
       [],
       (payload: Payload) => {
+        const known = access.agents.get(payload.agent.id)
+        if (known && known.first.deref() !== payload.agent) return
         lifecycle(payload)
         // A guest answers in order, so by this answer it has registered what it has for the agent's first step.
         const heard = access.timed('agent/created', () => hook.invoke('nothing')).catch(() => {})
@@ -97,7 +99,17 @@ function relays(access: Access, ctx: Context, hook: Hook): Record<string, [needs
       },
     ],
     'agent/status': [[], lifecycle],
-    'agent/disposed': [[], lifecycle],
+    // It is relayed from `session/deleting`, since an agent that is only let go can come back.
+    'agent/disposed': [
+      [],
+      async (id: string) => {
+        if (!appliesTo(ctx, id)) return
+        const [agent, known] = [ctx.agents.get(id), access.agents.get(id)]
+        await agent?.whenIdle()
+        if (agent) lifecycle({ agent })
+        else if (known) hook.tell({ agent: known.reference })
+      },
+    ],
     'fs/observed': [
       ['tools.intercept'],
       (target: object, observation: object, { agent }: Payload) =>
@@ -210,6 +222,7 @@ export function listen(access: Access, ctx: Context, spec: unknown, invoke: Invo
     return () => {}
   }
   access.need(`Listening to ${event}`, ...needs)
+  const source = event === 'agent/disposed' ? 'session/deleting' : event
   // The window's listener answers an approval without calling on those behind it.
-  return ctx.on(event as 'session/changed', listener as () => void, { prepend: event === 'approval/request' })
+  return ctx.on(source as 'session/changed', listener as () => void, { prepend: event === 'approval/request' })
 }

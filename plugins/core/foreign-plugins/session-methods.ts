@@ -11,7 +11,7 @@ const QUOTA = { writes: 500, characters: 4_000_000, periodMs: 10_000 }
 const Action = z.enum(['followup', 'steer', 'inject', 'cancel', 'pause', 'resume'])
 
 export function sessionMethods(access: Access): BridgeMethods {
-  const { agents, sessions, sessionProjections } = access.ctx
+  const { agents, sessions, sessionPersistence, sessionProjections } = access.ctx
   let used = { since: 0, writes: 0, characters: 0 }
 
   function spend(content: unknown): void {
@@ -25,10 +25,15 @@ export function sessionMethods(access: Access): BridgeMethods {
     throw new Error(reason)
   }
 
-  function agentOf(id: string): Agent {
-    const agent = agents.get(access.session(id).id)
+  async function agentOf(id: string): Promise<Agent> {
+    const agent = agents.get(access.session(id).id) ?? (access.agents.has(id) && (await agents.resume(id)))
     if (!agent) throw new BridleError('NO_AGENT', `Session ${id} has no agent at present.`)
     return agent
+  }
+
+  function referenceTo(id: string): object | undefined {
+    const agent = access.knows(id) ? agents.get(id) : undefined
+    return agent ? access.handAgent(agent) : sessionPersistence.get(id) && access.agents.get(id)?.reference
   }
 
   function reading<Args extends unknown[]>(read: (...args: Args) => unknown): (...args: Args) => unknown {
@@ -64,17 +69,15 @@ export function sessionMethods(access: Access): BridgeMethods {
       return access.view(session, session.append('plugin/event', { plugin: access.id, type, data }))
     }),
 
-    'agents.get': checked([Name], (id) => {
-      const agent = access.knows(id) ? agents.get(id) : undefined
-      return agent && access.handAgent(agent)
-    }),
-    'agents.list': () => agents.list().flatMap((agent) => (access.knows(agent.id) ? access.handAgent(agent) : [])),
+    'agents.get': checked([Name], referenceTo),
+    'agents.list': () =>
+      [...new Set([...access.agents.keys(), ...agents.list().map(({ id }) => id)])].flatMap((id) => referenceTo(id) ?? []),
     'agent.status': checked([Name], (id) => agents.get(access.session(id).id)?.status ?? 'idle'),
-    'agent.whenIdle': checked([Name], (id) => agentOf(id).whenIdle()),
+    'agent.whenIdle': checked([Name], async (id) => (await agentOf(id)).whenIdle()),
 
-    'agent.drive': checked([Name, Action, z.json()], (id, action, content) => {
+    'agent.drive': checked([Name, Action, z.json()], async (id, action, content) => {
       access.need(`Calling ${action}`, 'agent.drive')
-      const agent = agentOf(id)
+      const agent = await agentOf(id)
       spend(content)
       if (action === 'cancel') agent.cancel({ kind: 'blocked', reason: `The plugin ${access.id} stopped the turn.` })
       else if (action === 'pause' || action === 'resume') agent[action]()

@@ -1,5 +1,5 @@
 // All that Bridle knows of Cordis beyond its documented API. Read this file first when upgrading it.
-import { type Context, type EventOptions, type Fiber, type Hook, Service, symbols } from '@deepseek-ai/cordis'
+import { type Context, type EventOptions, Fiber, type Hook, Service, symbols } from '@deepseek-ai/cordis'
 
 /**
  * A service that reaches no other through `this.ctx`, which is simply its caller's context. Cordis then need not
@@ -23,6 +23,25 @@ export async function withoutStacks<Result>(load: () => Promise<Result>): Promis
   } finally {
     V8Error.stackTraceLimit = STACK_FRAMES
   }
+}
+
+const cordisEffect = Reflect.get(Fiber.prototype, 'effect') as (this: Fiber, ...args: unknown[]) => unknown
+
+/**
+ * Cordis keeps an Error with each effect, and its stack frames hold on to whatever was running. So a registration that
+ * is made during a turn would keep that turn's agent in memory. After this, those Errors have no frames.
+ */
+export function dropEffectStacks(): void {
+  function effect(this: Fiber, execute: () => unknown, label?: string): unknown {
+    const frames = V8Error.stackTraceLimit
+    V8Error.stackTraceLimit = 0
+    try {
+      return cordisEffect.call(this, () => ((V8Error.stackTraceLimit = frames), execute.call(this)), label)
+    } finally {
+      V8Error.stackTraceLimit = frames
+    }
+  }
+  Object.assign(Fiber.prototype, { effect })
 }
 
 /** A service without the proxy that tells it who calls. Nothing may be registered through it. */

@@ -43,6 +43,7 @@ export class Hub {
     this.answerApp = appCalls(calling, (agent) => this.ready(agent.workspace.address, signal), this.offers, signal)
     ctx.sessionProjections.register(foundProjection)
     ctx.on('agent/disposed', ({ agent }) => this.offers.withdraw(agent))
+    ctx.on('session/deleting', (id) => this.offers.withdrawCommands(id))
     ctx.on('settings/changed', () => this.refresh())
     ctx.on('credentials/changed', (name) => {
       for (const server of this.scopes.get(undefined) ?? [])

@@ -15,8 +15,6 @@ interface Offered {
   basis: unknown[]
   tools: Map<string, { definition: Definition; dispose: Disposer }>
   undo: Disposer[]
-  /** Set if it has commands, which are typed between turns. That keeps an idle agent from being let go. */
-  kept?: Agent
 }
 
 /** A name that is taken costs only the one that came second. */
@@ -31,6 +29,8 @@ export function tryTo(server: Server, register: () => Disposer): Disposer[] {
 
 export class Offers {
   private readonly byAgent = new Map<string, Offered>()
+  /** Commands are typed between turns, so a session keeps them when its agent is let go. */
+  private readonly commands = new Map<string, Disposer[]>()
 
   constructor(
     private readonly calling: Calling,
@@ -67,11 +67,11 @@ export class Offers {
       const [dispose] = tryTo(server, () => scoped.tools.register(definition))
       if (dispose) offered.tools.set(definition.name, { definition, dispose })
     }
-    for (const server of servers.filter(({ declared }) => declared.root !== undefined))
-      for (const command of commandsOf(ctx, server)) {
-        undo.push(...tryTo(server, () => scoped.commands.register(command)))
-        offered.kept = agent
-      }
+    this.withdrawCommands(agent.id)
+    const commands = servers
+      .filter(({ declared }) => declared.root !== undefined)
+      .flatMap((server) => commandsOf(ctx, server).flatMap((each) => tryTo(server, () => scoped.commands.register(each))))
+    if (commands.length > 0) this.commands.set(agent.id, commands)
   }
 
   /** Has a tool in place only while `start` runs, in which the pipeline looks it up. No request can list it meanwhile. */
@@ -96,6 +96,11 @@ export class Offers {
     this.byAgent.delete(id)
     for (const dispose of offered?.undo ?? []) dispose()
     for (const { dispose } of offered?.tools.values() ?? []) dispose()
+  }
+
+  withdrawCommands(sessionId: string): void {
+    for (const dispose of this.commands.get(sessionId) ?? []) dispose()
+    this.commands.delete(sessionId)
   }
 
   private definitionsOf(server: Server): Definition[] {
