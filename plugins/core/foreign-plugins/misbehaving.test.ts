@@ -4,6 +4,7 @@ import { createServer } from 'node:http'
 import { dirname, join } from 'node:path'
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest'
 import { textOf } from '#sdk'
+import { MAX_BRIDGE_CHARS } from '#sdk/shared/bridge'
 import { logged, startKernel } from '#test/kernel.ts'
 import { loadPlugin, pluginFolder } from '#test/plugins.ts'
 import { writeFiles } from '#test/scene.ts'
@@ -152,8 +153,9 @@ describe.for(['isolate', 'node'] as const)('in the place "%s"', (place) => {
       '32 MB',
     ],
     [
+      // In one message: whether many exceed the allowance depends on how fast the machine can make them.
       'floods the log',
-      `ctx.on('agent/request', () => { for (;;) kernel.notify('log', 'info', 'x'.repeat(4e6)) })`,
+      `ctx.on('agent/request', () => kernel.notify('log', 'info', 'x'.repeat(1024).repeat(${MAX_BRIDGE_CHARS / 1024})))`,
       'flooded',
     ],
     [
