@@ -1,5 +1,7 @@
+import { spawn as spawnTerminal } from 'node-pty'
 import { expect, onTestFinished, test } from 'vitest'
-import { runCli } from '#test/cli.ts'
+import { BIN, runCli } from '#test/cli.ts'
+import { pluginFolder } from '#test/plugins.ts'
 import { createScene } from '#test/scene.ts'
 import { calling, failing } from '#test/script.ts'
 
@@ -28,4 +30,19 @@ test('a program reads English from stdout, whatever the language', async () => {
   expect(events).toContain('did not accept the credentials (HTTP 401: Bad key).')
   expect(findings).toContain('Model: scripted/model needs no key.')
   expect(findings).not.toMatch(/\p{Script=Han}/u)
+})
+
+test('the states of checks and plugins are Chinese at a terminal, and English in a pipe', async () => {
+  const scene = await inChinese()
+  async function atTerminal(...args) {
+    const terminal = spawnTerminal(process.execPath, [BIN, ...args], { cwd: scene.cwd, env: scene.env })
+    let screen = ''
+    terminal.onData((text) => (screen += text))
+    await new Promise((done) => terminal.onExit(done))
+    return () => screen
+  }
+  const source = pluginFolder(scene, 'export function apply() {}')
+  await expect.poll(await atTerminal('plugin', 'add', '--yes', source)).toMatch(/，来自 .*已安装 \S+（运行中）/s)
+  await expect.poll(await atTerminal('doctor')).toMatch(/^正常 {5}Bridle/m)
+  expect((await runCli(scene, ['plugin', 'list'])).stdout).toContain('  active  ')
 })

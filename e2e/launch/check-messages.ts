@@ -7,6 +7,7 @@ const SOURCES = '{plugins,src-main,src-renderer}/**/*.{ts,tsx}'
 const NOT_SHIPPED = /\.test\.|\.d\.ts$|^src-main\/package\/|\/build[\w-]*\.ts$/
 /** Whatever is given to these is read by a person, sentence or not. */
 const SHOWN = /^(translate|option|argument|description|Option)\(\)$/
+const FAILURE = /^((Bridle|Usage)?Error|refused?)\(\)$/
 const SENTENCE = /^(?:[A-Z"“]|\{\{0\}\})(?=.*\b[a-z]{2,} ).*(\.|\w\?)$/s
 const OPENING_CHARS = 50
 
@@ -19,7 +20,7 @@ function needsChinese(source: SourceText): boolean {
   if (isLabel(source)) return !within[0]!.endsWith('_one:')
   if (within[0] === 'title:' && within[1] === 'meta()') return true
   const prose = text.replaceAll(/\{\{\d+\}\}/g, '')
-  if (/^(BridleError|UsageError)\(\)$/.test(within[0] ?? '') || SHOWN.test(within[0] ?? ''))
+  if (FAILURE.test(within[0] ?? '') || SHOWN.test(within[0] ?? ''))
     return /(^| )[A-Za-z]+ [a-z]{2,}/.test(prose) && !text.startsWith('-')
   return SENTENCE.test(text)
 }

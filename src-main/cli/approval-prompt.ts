@@ -1,25 +1,8 @@
 import { createInterface } from 'node:readline/promises'
-import { type ApprovalAnswer, type ApprovalRequest, type Context, type Effect, PACKAGE_REGISTRIES } from '#sdk'
+import { type ApprovalAnswer, type ApprovalRequest, type Context } from '#sdk'
 import { type Asker, askerOf, type Question } from '#sdk/shared'
-import { noteVerbatim } from '#sdk/front-end'
+import { describeEffect, noteVerbatim } from '#sdk/front-end'
 import { translate } from '#sdk/shared/labels'
-
-function describeEffect(effect: Effect, { arguments: args, registries }: ApprovalRequest): string {
-  switch (effect.kind) {
-    case 'run':
-      return `${translate(`run in ${effect.cwd}:`)}\n${effect.command}`
-    case 'net':
-      return translate(
-        `reach ${effect.host === PACKAGE_REGISTRIES && registries ? registries.join(', ') : effect.host}`,
-      )
-    case 'variable':
-      return translate(`use the variable ${effect.name}`)
-    case 'unknown':
-      return JSON.stringify(args, null, 2)
-    default:
-      return `${effect.kind} ${effect.path}`
-  }
-}
 
 /** Asks the person at the terminal for approvals and answers, one request at a time. */
 export function askAtTerminal(ctx: Context): void {
@@ -48,7 +31,11 @@ export function askAtTerminal(ctx: Context): void {
 
   async function approve(request: ApprovalRequest): Promise<ApprovalAnswer> {
     const { toolName, effects, preview, reason, signal, agent } = request
-    const details = effects.map((effect) => describeEffect(effect, request))
+    const details = effects.map((effect) =>
+      effect.kind === 'run'
+        ? `${translate(`run in ${effect.cwd}:`)}\n${effect.command}`
+        : describeEffect(effect, request),
+    )
     const lines = [translate(`${toolName} wants to`), ...details, preview?.patch ?? '', translate(reason)]
     const reply = await prompt(askerOf(ctx, agent.id), lines, 'Allow? [y/N, or a word for the model] ', signal)
     if (reply === undefined) return 'cancelled'

@@ -5,6 +5,7 @@ import { note } from '#sdk/front-end'
 import { defineMessages, translate } from '#sdk/shared/labels'
 
 const say = defineMessages(CONSENT_WORDS)
+const t = defineMessages({ from: '{{plugin}}, from {{source}}', new: ' (new)', revoked: ' (stays revoked)' })
 
 /** What a plugin says of itself must not pass for a line of ours. */
 export function describePermissions(keys: string[]): string[] {
@@ -13,10 +14,10 @@ export function describePermissions(keys: string[]): string[] {
 
 export function describeOffer(offer: PluginOffer, trusted: boolean): string {
   const { id, version, description, source, permissions, installed, replaces } = offer
-  const marks = { new: installed ? ' (new)' : '', granted: '', revoked: ' (stays revoked)' }
+  const marks = { new: installed ? t('new') : '', granted: '', revoked: t('revoked') }
   const sandboxed = permissions.some(({ key, state }) => key === 'node' && state !== 'revoked') ? 'node' : 'isolate'
   return [
-    oneLine(`${id}${version ? ` ${version}` : ''}, from ${source}`, Infinity),
+    oneLine(t('from', { plugin: version ? `${id} ${version}` : id, source }), Infinity),
     description && `  "${oneLine(description, 300)}"`,
     installed?.otherSource && say('takesOver', { source: installed.source }),
     permissions.length > 0 ? translate('It asks to:') : !trusted && say('noPermissions'),

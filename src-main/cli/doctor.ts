@@ -1,13 +1,17 @@
 import { type Finding, messageOf } from '#sdk'
-import { forStdout, print } from '#sdk/front-end'
+import { forStdout, labelsForStdout, print } from '#sdk/front-end'
+import { defineMessages } from '#sdk/shared/labels'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
+
+/** Each is eight columns wide. */
+const t = defineMessages({ ok: 'ok      ', warning: 'warning ', error: 'error   ' })
 
 export async function doctor(): Promise<ExitCode> {
   let healthy = true
   function report({ topic, status, detail }: Finding): void {
     healthy &&= status !== 'error'
-    print(`${status.padEnd(8)} ${forStdout(topic)}: ${forStdout(detail)}`)
+    print(`${labelsForStdout(() => t(status))} ${forStdout(topic)}: ${forStdout(detail)}`)
   }
 
   await withKernel({ profile: 'app', flags: { unattended: true } }, async (ctx) => {

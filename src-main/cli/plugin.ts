@@ -1,10 +1,19 @@
 import { type Context, type InstalledPlugin, type InstalledPlugins, UsageError } from '#sdk'
 import { permissionKeys } from '#sdk/shared'
-import { forStdout, note, onStopSignal, print } from '#sdk/front-end'
-import { setLanguage } from '#sdk/shared/labels'
+import { labelsForStdout, note, onStopSignal, print } from '#sdk/front-end'
+import { defineMessages, translate } from '#sdk/shared/labels'
 import { askConsent, atTerminal, describeOffer, describePermissions } from './consent-prompt.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
+
+const t = defineMessages({
+  starting: 'starting',
+  active: 'active',
+  pending: 'pending',
+  failed: 'failed',
+  off: 'off',
+  'needs-consent': 'needs-consent',
+})
 
 function withPlugins<Result>(safeMode: boolean, work: (plugins: InstalledPlugins) => Result): Promise<Awaited<Result>> {
   return withKernel({ flags: { unattended: true, safeMode } }, async (ctx): Promise<Awaited<Result>> => {
@@ -16,7 +25,7 @@ function withPlugins<Result>(safeMode: boolean, work: (plugins: InstalledPlugins
 }
 
 function describeStatus({ status }: InstalledPlugin): string {
-  return 'detail' in status && status.detail ? `${status.state}: ${status.detail}` : status.state
+  return 'detail' in status && status.detail ? `${t(status.state)}: ${translate(status.detail)}` : t(status.state)
 }
 
 /** Says which of the installed plugins a run has to do without. */
@@ -55,7 +64,7 @@ export function add(source: string, { yes, trust = false }: { yes?: boolean; tru
 
 function report(plugin: InstalledPlugin): ExitCode {
   const { id, status, place } = plugin
-  print(forStdout(`Installed ${id} (${describeStatus(plugin)})`))
+  print(labelsForStdout(() => translate(`Installed ${id} (${describeStatus(plugin)})`)))
   if (status.state !== 'failed') return EXIT.done
   note(`bridle: ${id} failed to load: ${status.detail}`)
   const trust = place === 'node' ? ' If it cannot run in the OS sandbox and you trust it, add it with --trust.' : ''
@@ -73,13 +82,13 @@ export function list({ json }: { json?: boolean }): Promise<void> {
       return print(JSON.stringify(rows))
     }
     if (all.length === 0) note('No plugin is installed. Add one with: bridle plugin add SOURCE')
-    // Permissions are labels, which are worded before `forStdout` sees them.
-    if (!process.stdout.isTTY) await setLanguage('en')
     for (const plugin of all) {
       const { id, version, source, place, grants } = plugin
-      print(`${id}${version ? ` ${version}` : ''}  ${forStdout(describeStatus(plugin))}  ${source}`)
-      const rights = place === 'kernel' ? ['Trusted with all your rights'] : describePermissions(permissionKeys(grants))
-      for (const line of rights) print(`  - ${forStdout(line)}`)
+      print(`${id}${version ? ` ${version}` : ''}  ${labelsForStdout(() => describeStatus(plugin))}  ${source}`)
+      const rights = labelsForStdout(() =>
+        place === 'kernel' ? [translate('Trusted with all your rights')] : describePermissions(permissionKeys(grants)),
+      )
+      for (const line of rights) print(`  - ${line}`)
     }
   })
 }

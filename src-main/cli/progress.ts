@@ -1,8 +1,7 @@
 import { type Context, type EventDefinitions, type SessionEvent, textOf, toolCallsOf } from '#sdk'
 import { conversationEvents } from '#sdk/events/conversation'
 import { oneLine, outcomeOf, resultOf } from '#sdk/shared'
-import { noteVerbatim, noticeOf } from '#sdk/front-end'
-import { translate } from '#sdk/shared/labels'
+import { noteVerbatim, noticeOf, resultText } from '#sdk/front-end'
 
 // Start-up loads the other definitions only when an event needs them.
 const CONVERSATION: EventDefinitions = new Map(Object.entries(conversationEvents))
@@ -33,10 +32,10 @@ function describeProgress(event: SessionEvent, definitions: EventDefinitions): s
     case 'tool/code-dispatch':
       return `${indent}> ${data.name} ${oneLine(data.arguments)}`
     case 'tool/code-result':
-    case 'tool/result':
-      return outcomeOf(resultOf(data)) === 'done'
-        ? undefined
-        : `${indent}  ! ${oneLine(translate(textOf(data.message.content)))}`
+    case 'tool/result': {
+      const result = resultOf(data)
+      return outcomeOf(result) === 'done' ? undefined : `${indent}  ! ${oneLine(resultText(result))}`
+    }
     default:
       return noticeOf(definitions, event)
   }

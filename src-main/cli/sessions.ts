@@ -1,7 +1,10 @@
 import { once } from 'node:events'
 import { type Context, messageOf, requestAt, type Transcripts, UsageError } from '#sdk'
-import { note, print, printable } from '#sdk/front-end'
+import { labelsForStdout, note, print, printable } from '#sdk/front-end'
+import { defineMessages } from '#sdk/shared/labels'
 import { withKernel } from './with-kernel.ts'
+
+const t = defineMessages({ untitled: '(untitled)', archived: ' (archived)' })
 
 export function list({ json }: { json?: boolean }): Promise<void> {
   return withKernel({}, (ctx) => {
@@ -16,7 +19,8 @@ export function list({ json }: { json?: boolean }): Promise<void> {
     for (const { id, title, cwd, updatedAt, archived } of sessions) {
       // The Swedish format is ISO's, in local time.
       const time = new Date(updatedAt).toLocaleString('sv').slice(0, -3)
-      print(printable(`${id}  ${time}  ${title || '(untitled)'}${archived ? ' (archived)' : ''}  ${cwd}`))
+      const name = labelsForStdout(() => (title || t('untitled')) + (archived ? t('archived') : ''))
+      print(printable(`${id}  ${time}  ${name}  ${cwd}`))
     }
   })
 }

@@ -1,7 +1,7 @@
 import type * as acp from '@agentclientprotocol/sdk'
-import type { Decision, Effect, PendingApproval, PendingPlan, PendingQuestions } from '#sdk'
+import type { Decision, PendingApproval, PendingPlan, PendingQuestions } from '#sdk'
 import type { Question } from '#sdk/shared'
-import type { Link, Request } from '#sdk/front-end'
+import { describeEffect, type Link, type Request } from '#sdk/front-end'
 import { approvalWords, phraseOf, revealHidden } from '#sdk/ui/approval-words'
 import { translate } from '#sdk/shared/labels'
 import { diffsOf, headingOf, markdown, verbatim } from './updates.ts'
@@ -75,29 +75,19 @@ async function chooseApart(
   return chosen
 }
 
-function describeEffect(effect: Effect, { arguments: args, confined }: PendingApproval): string {
-  switch (effect.kind) {
-    case 'run':
-      return `${effect.command}\n\n# ${approvalWords(confined ? 'confined' : 'notConfined')}, in ${effect.cwd}`
-    case 'net':
-      return translate(`connect to ${effect.host}`)
-    case 'variable':
-      return translate(`use the variable ${effect.name}`)
-    case 'unknown':
-      return JSON.stringify(args, null, 2)
-    default:
-      return `${effect.kind} ${effect.path}`
-  }
-}
-
 async function approve(approval: PendingApproval, asking: Asking): Promise<Decision> {
   const { id, callId, toolName, askerName, root, preview, effects, rules, cause, reason } = approval
   const heading = headingOf({ callId, name: toolName, args: approval.arguments }, root)
   const saved = rules.map(phraseOf).map(({ verb, subject, caveat }) => `${verb} ${subject}${caveat}`)
+  const confinement = approvalWords(approval.confined ? 'confined' : 'notConfined')
   const details = [
-    ...effects.map((effect) => describeEffect(effect, approval)),
+    ...effects.map((effect) =>
+      effect.kind === 'run'
+        ? `${effect.command}\n\n# ${translate(`${confinement}, in ${effect.cwd}`)}`
+        : describeEffect(effect, approval),
+    ),
     `# ${approvalWords(cause, { reason })}`,
-    ...saved.map((rule) => `# For this session: ${rule}`),
+    ...saved.map((rule) => `# ${translate(`For this session: ${rule}`)}`),
   ]
   const toolCall = {
     ...heading,

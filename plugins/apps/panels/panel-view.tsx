@@ -1,6 +1,16 @@
 import { type ReactNode, useState } from 'react'
 import { type Json, textOf } from '#sdk'
-import { type CallView, type Frames, Notice, Output, useCall, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import {
+  type CallView,
+  type Frames,
+  Notice,
+  Output,
+  useCall,
+  useFeed,
+  useWindow,
+  useWorkbench,
+  resultText,
+} from '#sdk/ui'
 import type { ListedPanel } from './index.ts'
 
 interface Props {
@@ -29,7 +39,7 @@ export function PanelView({ frames, panel: { id, slot, title, html }, call }: Pr
   const [data, setData] = useState(value)
   if (value !== undefined && value !== data) setData(value)
 
-  if (call && draws.value === false) return <Output text={call.result ? textOf(call.result.content) : call.output} />
+  if (call && draws.value === false) return <Output text={call.result ? resultText(call.result) : call.output} />
   if (saved.value === undefined || (call && !draws.value)) return null
   return (
     <>

@@ -1,6 +1,6 @@
 import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui'
 import { type Message, textOf, type TurnEndReason } from '#sdk'
-import { hunksOf, type Link, noticeOf, patchOfCall, subjectOf } from '#sdk/front-end'
+import { hunksOf, type Link, noticeOf, patchOfCall, resultText, subjectOf } from '#sdk/front-end'
 import type { AnswerRow, CallView, Row } from '#sdk/shared/rows'
 import { translate } from '#sdk/shared/labels'
 import { t } from './messages.ts'
@@ -105,13 +105,13 @@ function factsOf(call: CallView): string {
 function detailsOf(call: CallView, width: number, detailed: boolean): string[] {
   const patch = patchOfCall(call)
   if (detailed && patch) return diffLines(patch, width)
-  const output = (call.result ? textOf(call.result.content) : call.output).trim()
+  const output = (call.result ? resultText(call.result) : call.output).trim()
   if (!output) return []
   const lines = output.split(/\r\n?|\n/)
   const fitted = (line: string): string => dim(truncateToWidth(inert(line.slice(0, width * 4)), width, '…'))
   if (call.state === 'running') return lines.slice(-LIVE_LINES).map(fitted)
   if (detailed) return [...lines.slice(0, DETAIL_LINES), ...(lines.length > DETAIL_LINES ? ['…'] : [])].map(fitted)
-  return call.state === 'failed' ? lines.slice(0, 1).map(translate).map(fitted) : []
+  return call.state === 'failed' ? lines.slice(0, 1).map(fitted) : []
 }
 
 function endingOf(reason: TurnEndReason): string {

@@ -177,24 +177,31 @@ test('an agent that a sandboxed plugin holds is let go, and the plugin cannot te
   expect(plugin.status).toEqual({ state: 'active' })
 })
 
-test.for(['user', 'workspace'])('an agent with an MCP server of the %s is let go, and has it again', async (owner, { skip }) => {
-  skip(owner === 'workspace' && !hasBubblewrap())
-  const mcpServers = { all: { command: process.execPath, args: [official('everything')] } }
-  const { k, used, untilLetGo } = await startForgetful(
-    owner === 'user' ? { settings: { mcpServers } } : { files: { '.bridle/settings.yaml': JSON.stringify({ mcpServers }) } },
-  )
-  if (owner === 'workspace') {
-    k.ctx.settings.setTrust(k.cwd, k.ctx.settings.trustOf(k.cwd).hash, true)
-    await k.client().call('mcp.consent', { name: 'all', root: k.cwd, consent: { read: [PACKAGES], write: [], hosts: [] } })
-  }
-  const id = await used()
-  await untilLetGo(id)
+test.for(['user', 'workspace'])(
+  'an agent with an MCP server of the %s is let go, and has it again',
+  async (owner, { skip }) => {
+    skip(owner === 'workspace' && !hasBubblewrap())
+    const mcpServers = { all: { command: process.execPath, args: [official('everything')] } }
+    const { k, used, untilLetGo } = await startForgetful(
+      owner === 'user'
+        ? { settings: { mcpServers } }
+        : { files: { '.bridle/settings.yaml': JSON.stringify({ mcpServers }) } },
+    )
+    if (owner === 'workspace') {
+      k.ctx.settings.setTrust(k.cwd, k.ctx.settings.trustOf(k.cwd).hash, true)
+      await k
+        .client()
+        .call('mcp.consent', { name: 'all', root: k.cwd, consent: { read: [PACKAGES], write: [], hosts: [] } })
+    }
+    const id = await used()
+    await untilLetGo(id)
 
-  const agent = await k.ctx.agents.resume(id)
-  expect(await k.ctx.commands.run(agent, '/mcp__all__args-prompt Oslo')).toMatchObject({ kind: 'success' })
-  await agent.whenIdle()
-  const [first, second] = k.model.requests.map(({ body }) => body.tools)
-  expect(second).toEqual(first)
-  k.answer({ outcome: 'allowed-once' })
-  expect(textOf((await k.call(agent, 'mcp__all__echo', { message: 'back' })).content)).toBe('Echo: back')
-})
+    const agent = await k.ctx.agents.resume(id)
+    expect(await k.ctx.commands.run(agent, '/mcp__all__args-prompt Oslo')).toMatchObject({ kind: 'success' })
+    await agent.whenIdle()
+    const [first, second] = k.model.requests.map(({ body }) => body.tools)
+    expect(second).toEqual(first)
+    k.answer({ outcome: 'allowed-once' })
+    expect(textOf((await k.call(agent, 'mcp__all__echo', { message: 'back' })).content)).toBe('Echo: back')
+  },
+)

@@ -71,7 +71,9 @@ export function sessionMethods(access: Access): BridgeMethods {
 
     'agents.get': checked([Name], referenceTo),
     'agents.list': () =>
-      [...new Set([...access.agents.keys(), ...agents.list().map(({ id }) => id)])].flatMap((id) => referenceTo(id) ?? []),
+      [...new Set([...access.agents.keys(), ...agents.list().map(({ id }) => id)])].flatMap(
+        (id) => referenceTo(id) ?? [],
+      ),
     'agent.status': checked([Name], (id) => agents.get(access.session(id).id)?.status ?? 'idle'),
     'agent.whenIdle': checked([Name], async (id) => (await agentOf(id)).whenIdle()),
 

@@ -1,4 +1,4 @@
-import { translate } from '#sdk/shared/labels'
+import { inEnglish, translate } from '#sdk/shared/labels'
 
 /** Text from a model or a file must not be able to steer the terminal. */
 export function printable(text: string): string {
@@ -14,7 +14,12 @@ export function print(text: string): void {
 
 /** A message on stdout. A program that reads it gets the English. */
 export function forStdout(message: string): string {
-  return process.stdout.isTTY ? translate(message) : message
+  return labelsForStdout(() => translate(message))
+}
+
+/** The same for text that is made of labels. */
+export function labelsForStdout<Text>(word: () => Text): Text {
+  return process.stdout.isTTY ? word() : inEnglish(word)
 }
 
 /** A message of progress or trouble, in the user's language. */

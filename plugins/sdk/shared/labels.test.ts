@@ -1,6 +1,7 @@
 import { afterEach, expect, test } from 'vitest'
 import own from '#locales/zh.json'
 import { defineMessages, languageIn, setLanguage, translate, translatorFor } from './labels.ts'
+import { resultText } from './result-text.ts'
 
 const t = defineMessages({
   files_one: 'Changed {{count}} file',
@@ -76,4 +77,18 @@ test.each([
   ['# language: zh\nplugins:\n  language: zh', 'system'],
 ])('the language of the settings %j is %s', (text, language) => {
   expect(languageIn(text)).toBe(language)
+})
+
+test.each([
+  ['Nothing was changed.', {}, 'Nothing was changed.'],
+  ['Nothing was changed.\n[Exit code 3.]', { meta: { exitCode: 3 } }, 'Nothing was changed.\n[退出码 3。]'],
+  [`${'line\n'.repeat(200)}[Ended by SIGKILL.]`, { isError: true }, `${'line\n'.repeat(200)}[被 SIGKILL 终止。]`],
+  [
+    'a.xlsx was not written: B2 is merged into A1:C3. Set A1.',
+    { isError: true },
+    'a.xlsx 未写入：B2 已合并到 A1:C3。请设置 A1。',
+  ],
+])('of a result, only what Bridle says of a failure is translated: %#', async (text, ending, shown) => {
+  await setLanguage('zh')
+  expect(resultText({ content: [{ type: 'text', text }], isError: false, ...ending })).toBe(shown)
 })

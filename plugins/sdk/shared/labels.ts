@@ -47,6 +47,17 @@ export function translate<Shown>(shown: Shown): Shown | string {
   return typeof shown === 'string' ? current.translator.translate(shown) : shown
 }
 
+/** Whatever `word` words comes out in English. */
+export function inEnglish<Text>(word: () => Text): Text {
+  const chosen = current
+  current = { language: 'en', translator: ENGLISH }
+  try {
+    return word()
+  } finally {
+    current = chosen
+  }
+}
+
 /** The setting in the text of settings.yaml. It is not parsed, so that a fault in the file is told in that language. */
 export function languageIn(settings: string): Language | 'system' {
   return (/(?:^\uFEFF?|^\{.*?)["']?language["']?: *["']?(en|zh)\b/m.exec(settings)?.[1] as Language) ?? 'system'

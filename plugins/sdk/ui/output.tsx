@@ -1,9 +1,7 @@
 import { type ReactNode, type UIEvent, useLayoutEffect, useRef } from 'react'
 import stripAnsi from 'strip-ansi'
-import { type ContentBlock, textOf } from '#sdk'
 import css from './code.module.css'
 import { t } from './kit-messages.ts'
-import { translate } from '../shared/labels.ts'
 import { ScrollBox } from './scroll-box.tsx'
 
 const MAX_CHARS = 100_000
@@ -42,10 +40,4 @@ export function Output({ text, maxHeight = 280, follow = true }: OutputProps): R
       <pre className={css.output}>{settled(text.slice(-MAX_CHARS))}</pre>
     </ScrollBox>
   )
-}
-
-/** A call's result as a person reads it: the model got the English of a failure. */
-export function resultText(result: { content: ContentBlock[]; isError?: boolean } | undefined): string {
-  const text = textOf(result?.content ?? [])
-  return result?.isError ? translate(text) : text
 }

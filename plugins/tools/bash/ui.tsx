@@ -1,6 +1,6 @@
 import { CircleStop, ScrollText, SquareTerminal } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, textOf } from '#sdk'
+import type { Context } from '#sdk'
 import { type CallView, Output, resultText, revealHidden } from '#sdk/ui'
 import { t } from './messages.ts'
 import { Offer, Renamed, Rerun, Rerunning, Stopped } from './offer.tsx'
@@ -43,8 +43,6 @@ function needsWatching({ state, output, result }: CallView): boolean {
 
 function Terminal({ call }: { call: CallView }): ReactNode {
   const prompt = typeof call.args.command === 'string' ? `$ ${subjectOf(call)}\n` : ''
-  const text =
-    prompt +
-    (call.result ? (call.state === 'denied' ? resultText(call.result) : textOf(call.result.content)) : call.output)
+  const text = prompt + (call.result ? resultText(call.result) : call.output)
   return text && <Output text={text} />
 }

@@ -70,7 +70,9 @@ export class Offers {
     this.withdrawCommands(agent.id)
     const commands = servers
       .filter(({ declared }) => declared.root !== undefined)
-      .flatMap((server) => commandsOf(ctx, server).flatMap((each) => tryTo(server, () => scoped.commands.register(each))))
+      .flatMap((server) =>
+        commandsOf(ctx, server).flatMap((each) => tryTo(server, () => scoped.commands.register(each))),
+      )
     if (commands.length > 0) this.commands.set(agent.id, commands)
   }
 

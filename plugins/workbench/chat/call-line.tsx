@@ -26,9 +26,9 @@ const STATE_TONES = {
 } as const
 
 function formatDuration(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`
-  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`
-  return `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`
+  if (ms < 1000) return t('milliseconds', { count: Math.round(ms) })
+  if (ms < 60_000) return t('seconds', { seconds: (ms / 1000).toFixed(1) })
+  return t('minutes', { minutes: Math.floor(ms / 60_000), seconds: Math.floor(ms / 1000) % 60 })
 }
 
 /** A tool call as one quiet line, which opens into the tool's own view. */

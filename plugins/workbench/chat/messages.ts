@@ -71,4 +71,7 @@ export const t = defineMessages({
   fileTooBig:
     '{{name}} is over the limit of {{limit}} KB for a file that is not a PNG, JPEG, GIF or WebP image. Put it in the folder and name it instead.',
   fileUnreadable: '{{name}} could not be read. If it is a folder, attach the files in it.',
+  milliseconds: '{{count}} ms',
+  seconds: '{{seconds}} s',
+  minutes: '{{minutes}} min {{seconds}} s',
 })
