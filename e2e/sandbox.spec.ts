@@ -71,6 +71,7 @@ test('a download waits for one approval, which can be saved for all folders', as
   app.model.script(bash(`curl -s ${host}`), echo)
   await send(app.page, 'Install it')
   await expect(approval(app.page)).toContainText(new RegExp(`download packages.*${host}, registry.npmjs.org`))
+  await expect(approval(app.page)).toContainText('It is waiting to download from 127.0.0.2.')
   await inspectThemes(app, 'sandbox-registries')
   await approval(app.page).getByRole('button', { name: 'In all folders' }).click()
   await expect(app.page.getByText('Got: a package')).toBeVisible()

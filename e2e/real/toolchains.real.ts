@@ -62,3 +62,11 @@ test.for(PROJECTS)('$name: install, test and commit, in two sessions', async (pr
   if (isUncacheable) await annotate('This registry forbids caching, so it downloads again outside the sandbox too.')
   expect(downloads).toEqual([true, isUncacheable])
 })
+
+test.skipIf(!onPath('pip')?.includes('pyenv'))("pip installs through pyenv's shim", async () => {
+  const k = await startKernel()
+  k.answer('allowed-once')
+  expect(await session(k, ['pip install -q --target /tmp/lib six && echo installed'])).toEqual([
+    expect.stringMatching(/installed$/),
+  ])
+})

@@ -27,6 +27,7 @@ const CACHES = {
   PIP_CACHE_DIR: 'pip',
   UV_CACHE_DIR: 'uv',
   UV_TOOL_DIR: 'uv-tools',
+  UV_TOOL_BIN_DIR: 'uv-tool-bin',
   GOCACHE: 'go',
   GOPATH: 'go-path',
   GOMODCACHE: 'go-path/pkg/mod',

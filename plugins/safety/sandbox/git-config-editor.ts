@@ -13,7 +13,7 @@ const MAX_VALUES = 8
 
 /** They run no program and send the code nowhere. */
 export const HARMLESS =
-  /^(branch\..+\.(merge|rebase|description|[\w-]+-merge-base)|user\.(name|email)|pull\.(rebase|ff)|push\.(default|autosetupremote)|fetch\.prune|core\.(autocrlf|eol|filemode|quotepath|sparsecheckout|sparsecheckoutcone))$/
+  /^(branch\..+\.(merge|rebase|description|[\w-]+-merge-base)|user\.(name|email)|pull\.(rebase|ff)|push\.(default|autosetupremote)|fetch\.prune|core\.(autocrlf|eol|filemode|quotepath|sparsecheckout|sparsecheckoutcone)|index\.sparse|extensions\.worktreeconfig)$/
 /** These may also hold an address. */
 export const NAMES_A_REMOTE = /^(branch\..+\.(push)?remote|remote\.pushdefault)$/
 

@@ -131,6 +131,19 @@ describe.skipIf(!hasBubblewrap())('Git in the sandbox', () => {
     expect(outside('git config core.hooksPath')).toBe(".husky/it's")
   })
 
+  test('a sparse checkout is set, changed and ended, and its file can hold nothing else', async () => {
+    const { run, outside } = await inClone()
+    outside('mkdir a b; touch a/x b/x; git add .; git commit -qm two')
+    for (const folder of ['a', 'b']) {
+      expect(await run(`git sparse-checkout set ${folder}`)).toBe('[No output.]')
+      expect(outside('git sparse-checkout list; ls -d [ab]')).toBe(`${folder}\n${folder}`)
+    }
+    expect(await run('git config --worktree core.pager x')).toContain('not saved: core.pager')
+    expect(await run('git sparse-checkout disable')).toBe('[No output.]')
+    expect(outside('git config core.sparseCheckout; ls -d [ab]; rm .git/config.worktree')).toBe('false\na\nb')
+    expect(await run('git config --worktree core.pager x')).toContain('config.worktree is protected')
+  })
+
   test('a worktree is added and removed whole, with at most one approval each', async () => {
     const { k, run, outside } = await inClone()
     const asked = k.answer('allowed-once')

@@ -96,7 +96,9 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
   const ways = [userHome, ...[...offered, ...named].map(({ path }) => path)]
     .filter((path) => !direct.has(path) && existsSync(path))
     .flatMap((path) => linksOnTheWayTo(path))
-  const configs = insideWritable(rules, controls).filter((path) => basename(path) === 'config' && isPlainFile(path))
+  const configs = insideWritable(rules, controls).filter(
+    (path) => /^config(\.worktree)?$/.test(basename(path)) && isPlainFile(path),
+  )
   return {
     rules,
     links: [...new Map(ways.map((link) => [link.path, link])).values()].filter(
@@ -148,7 +150,9 @@ function rulesFor(access: PathAccess, paths: string[]): PathRule[] {
 }
 
 function real(rules: PathRule[]): PathRule[] {
-  return rules.filter(({ path }) => existsSync(path)).map((rule) => ({ ...rule, path: realLocationOf(rule.path) }))
+  return rules
+    .filter(({ path, source = path }) => existsSync(source))
+    .map((rule) => ({ ...rule, path: realLocationOf(rule.path) }))
 }
 
 function insideWritable(rules: PathRule[], paths: string[]): string[] {

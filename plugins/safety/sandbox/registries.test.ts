@@ -124,6 +124,9 @@ describe.skipIf(!hasBubblewrap())('the package registries', () => {
     isReady = () => ended && since() > 3000
     expect(await run(`echo >> tries; curl -s -m 2 ${npm}`)).toMatch(/^served \/\n\[It gave up .* was run again\.\]$/)
     expect([readFileSync(join(k.cwd, 'tries'), 'utf8'), asked()]).toEqual(['\n\n', 2])
+
+    ended = false
+    expect(await run(`curl -s -m 2 ${npm} | tail -1`)).toMatch(/^served \/\n\[It gave up/)
   })
 
   test('a command that only looks is asked about too, as a shim may fetch its program', async () => {

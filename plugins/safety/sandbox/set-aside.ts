@@ -1,8 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import { lstatSync, readlinkSync, renameSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { basename, dirname } from 'node:path'
 import type { Confinement } from '#sdk'
 import { realLocationOf } from '#sdk/node'
+import { isSingleFile, textOf } from './small-files.ts'
+
+/** What `git sparse-checkout` writes. */
+const ONLY_SPARSE = /^(\[(core|index)\]\n|\tsparse(Checkout(Cone)?)? = (true|false)\n)+$/
 
 /**
  * A mount cannot protect a link, or a path that does not exist. This notes such paths, and returns the function that
@@ -15,6 +19,7 @@ export function watchUnmountable(paths: string[], onSetAside: Confinement['onSet
       const now = shapeOf(path)
       // A folder that has become a link would lead the renaming out of the sandbox.
       if (now === undefined || now === was || realLocationOf(dirname(path)) !== folder) continue
+      if (basename(path) === 'config.worktree' && isSingleFile(path) && ONLY_SPARSE.test(textOf(path))) continue
       const renamed = blockedNameOf(path)
       renameSync(path, renamed)
       onSetAside?.(path, renamed)

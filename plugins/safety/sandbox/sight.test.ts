@@ -54,6 +54,7 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
   test('a block is reported whatever the program printed, and a missing file is no block', async () => {
     const { k, userHome, run } = await sandboxed('auto')
     const notes = { read: [join(userHome, 'notes.txt')] }
+    writeFiles(userHome, { 'docs/a.md': '' })
     writeFiles(k.cwd, {
       'make.js':
         'fs = require("fs"); try { fs.mkdirSync(process.env.HOME + "/.tool/cache") } catch (e) { console.log(e.message) }',
@@ -63,7 +64,10 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
     expect(offerIn(await run('sh german.sh'))).toEqual(notes)
     expect(offerIn(await run('ls ~/*.txt | wc -l'))).toEqual({ read: [userHome] })
     expect(offerIn(await run('node make.js'))).toEqual({ write: [join(userHome, '.tool/cache')] })
-    expect(offerIn(await run('{ echo a > ~/new.txt; } 2>/dev/null; true'))).toEqual({ write: [userHome] })
+    expect(offerIn(await run('{ echo a > ~/new.txt; } 2>/dev/null; true'))).toEqual({
+      write: [join(userHome, 'new.txt')],
+    })
+    expect(offerIn(await run('for f in ~/docs/*.md; do wc -l "$f"; done'))).toEqual({ read: [join(userHome, 'docs')] })
     const harmless = [
       'cat ~/none.txt',
       'echo ~/notes.txt',
@@ -72,6 +76,30 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
       'echo a | tr / _ > /dev/null',
     ]
     for (const command of harmless) expect(await run(command)).not.toMatch(/sandbox/)
+  })
+
+  test.each([
+    ['echo new > ~/out.txt', { write: ['out.txt'] }, 'cat ~/out.txt', 'new'],
+    ['echo more >> ~/docs/a.md', { write: ['docs/a.md'] }, 'cat ~/docs/a.md', 'my\nmore'],
+    ['sed -i s/my/our/ ~/docs/a.md', { write: ['docs'] }, 'cat ~/docs/a.md', 'our'],
+    ['rm ~/docs/a.md', { write: ['docs'] }, 'ls ~/docs | wc -l', '0'],
+    ['git config --global alias.st status', { unconfined: true }, 'git config alias.st', 'status'],
+  ])('`%s` works with the first access that is offered', async (command, offer, check, result) => {
+    const { k, userHome, run } = await sandboxed('auto')
+    writeFiles(userHome, { 'docs/a.md': 'my\n' })
+    const access = offerIn(await run(command))
+    expect(access).toEqual(offer.write ? { write: offer.write.map((path) => join(userHome, path)) } : offer)
+    k.answer('allowed-once')
+    expect(await run(command, { access })).toBe('[No output.]')
+    expect(await run(check, { access: { unconfined: true } })).toBe(result)
+  })
+
+  test('a granted file that a script replaces is followed by an offer of its folder', async () => {
+    const { k, userHome, run } = await sandboxed('auto', { files: { 'move.sh': 'touch new; mv new ~/docs/a.md' } })
+    writeFiles(userHome, { 'docs/a.md': 'my\n' })
+    k.answer('allowed-once')
+    const { write } = offerIn(await run('sh move.sh', { access: { write: ['~/docs/a.md'] } }))
+    expect(write).toContain(join(userHome, 'docs'))
   })
 
   test('ordinary output is no block, and what a program prints never opens the home', async () => {
@@ -98,7 +126,9 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
       'node rc.js',
     ]
     for (const command of harmless) expect(await run(command)).not.toMatch(/sandbox/)
-    expect(await run('git config --global user.name X')).toMatch(/blocked writing to \S+ 三\/\.gitconfig\.\]$/)
+    expect(await run('git config --global user.name X')).toMatch(
+      /blocked writing to \S+ 三\/\.gitconfig\. To ask.*unconfined/,
+    )
     expect(offerIn(await run('sh tool.sh'))).toEqual({ write: [join(userHome, '.tool')] })
   })
 
@@ -177,6 +207,17 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
     expect(['.npm/kept', '.local/share/pnpm/store/kept'].filter((path) => existsSync(join(userHome, path)))).toEqual([])
   })
 
+  test.each([[], ['~']].map((read) => [read]))(
+    "pnpm's store has the path that the user's will have, before they have one (reading %j)",
+    async (read) => {
+      const { k, userHome, run } = await sandboxed('auto')
+      k.answer('allowed-once')
+      const store = join(userHome, '.local/share/pnpm/store')
+      expect(await run('touch $pnpm_config_store_dir/a; echo $pnpm_config_store_dir', { access: { read } })).toBe(store)
+      expect([existsSync(store), existsSync(join(store, 'a'))]).toEqual([read.length > 0, false])
+    },
+  )
+
   test('caches that no command has used for 60 days are removed', async () => {
     const { k, run } = await sandboxed('auto')
     writeFiles(k.home, { 'caches/stale/cache/a': '', 'caches/recent/cache/a': '' })
@@ -199,6 +240,10 @@ describe.skipIf(!hasBubblewrap())('what a command sees', () => {
     expect(await call('write', { file_path: `${name}.d/b`, content: 'there' })).toContain(`${name}.d/b`)
     expect(await run('cat b', { workdir: `${name}.d` })).toBe('there')
     expect([asked, logged(agent, 'checkpoint/changes'), existsSync(`${name}.d`)]).toEqual([[], [], false])
+    const outside = { access: { unconfined: true } }
+    const [, own] = /Your files are in (.*)\.\]/.exec(await run(`cat ${name}.a`, outside))
+    expect(await run(`cat ${own}/bridle-${agent.id}.a`, outside)).toMatch(/^hi/)
+    asked.length = 0
 
     writeFileSync(name, 'real')
     onTestFinished(() => rmSync(name))

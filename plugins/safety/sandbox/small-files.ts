@@ -23,6 +23,12 @@ export function statsOf(path: string): Stats | undefined {
   }
 }
 
+/** A plain file with no other name, under which it could be changed past its lock. */
+export function isSingleFile(path: string): boolean {
+  const stats = statsOf(path)
+  return stats !== undefined && stats.isFile() && stats.nlink === 1
+}
+
 /** Tells a file from one that has taken its place, which may have been given the same inode's number. */
 export function stampOf(path: string): string | undefined {
   const stats = statsOf(path)

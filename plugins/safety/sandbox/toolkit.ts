@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path'
 import type { Confinement } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
 import { cacheVariables, homeVariables, prepareCaches, WRITABLE_PARTS } from './caches.ts'
+import { isSystem } from './known-places.ts'
 import type { PathRule, Places } from './layout.ts'
 import { withoutProxies, withoutSecrets } from './redaction.ts'
 import { textOf } from './small-files.ts'
@@ -28,6 +29,11 @@ export interface Toolkit {
 /** Each would ask for the network for nothing. */
 const NO_UPDATE_CHECKS = { npm_config_update_notifier: 'false', PIP_DISABLE_PIP_VERSION_CHECK: '1', DO_NOT_TRACK: '1' }
 
+/** pyenv renews its shims after each `pip install`, and fails the install if it cannot. */
+const PYENV_HOOK = `pyenv-rehash() { [ ! -w "$PYENV_ROOT/shims" ] || command pyenv-rehash "$@"; }
+export -f pyenv-rehash
+`
+
 interface Copy {
   file: string
   source: string
@@ -46,7 +52,11 @@ export function toolkitOf(confinement: Confinement, user: User, mounts: boolean)
 
   const settings = [...packageSettingsOf(user), ...otherSettingsOf(user)]
   const copies = settings.flatMap((file) => (isOpened(file, confinement, user) ? [] : copyOf(file, caches)))
-  const store = pnpmStoreOf(caches, user, mounts)
+  const open = [...confinement.writable, ...confinement.readable]
+  const toolchains = toolchainsOf(user, open)
+  const store = pnpmStoreOf(caches, user, mounts, [...open, ...toolchains])
+  const pyenvHooks = user.env.PATH?.includes('pyenv') ? join(caches, 'settings/pyenv') : undefined
+  if (pyenvHooks) keepWritten(join(pyenvHooks, 'exec/bridle.bash'), Buffer.from(PYENV_HOOK))
   writePnpmSettings(caches, user, store.path)
   prepareCaches(caches, user)
 
@@ -66,10 +76,7 @@ export function toolkitOf(confinement: Confinement, user: User, mounts: boolean)
         toRead(join(caches, 'settings')),
         ...(store.source ? [store] : []),
       ],
-      shown: [
-        ...[...toolchainsOf(user, confinement.writable.concat(confinement.readable)), ...named, ...plain].map(toRead),
-        ...copies.map(standIn),
-      ],
+      shown: [...[...toolchains, ...named, ...plain].map(toRead), ...copies.map(standIn)],
     },
     redacted: copies.filter(({ hadSecrets }) => hadSecrets).map(({ file }) => realLocationOf(file)),
     variables: (javaOptions) => ({
@@ -78,6 +85,7 @@ export function toolkitOf(confinement: Confinement, user: User, mounts: boolean)
       ...homeVariables(caches, user, javaOptions),
       ...Object.fromEntries(pointers),
       pnpm_config_store_dir: store.path,
+      ...(pyenvHooks && { PYENV_HOOK_PATH: [pyenvHooks, user.env.PYENV_HOOK_PATH].filter(Boolean).join(':') }),
     }),
   }
 }
@@ -100,12 +108,21 @@ function copyOf(file: string, caches: string): Copy[] {
 }
 
 /** pnpm refuses a `node_modules` that came from a store at another path, so the sandbox's takes the path of the user's. */
-function pnpmStoreOf(caches: string, user: User, mounts: boolean): PathRule {
+function pnpmStoreOf(caches: string, user: User, mounts: boolean, inSight: string[]): PathRule {
   const source = join(caches, 'pnpm')
   const files = [join(configFolderOf(user), 'pnpm/config.yaml'), npmrcOf(user), join(configFolderOf(user), 'pnpm/rc')]
   const home = user.env.PNPM_HOME || join(dataFolderOf(user), 'pnpm')
   const [path = join(home, 'store')] = files.flatMap((file) => pathsNamedIn(file, 'store-?dir', user))
-  return mounts && existsSync(path) ? { path, access: 'write', source } : { path: source, access: 'write' }
+  if (!mounts) return { path: source, access: 'write' }
+  // In a folder that is shown, a mount needs a real place. pnpm would make the same one.
+  if (!existsSync(path) && (isSystem(path) || inSight.some((folder) => isWithin(folder, path)))) {
+    try {
+      mkdirSync(path, { recursive: true })
+    } catch {
+      return { path: source, access: 'write' }
+    }
+  }
+  return { path, access: 'write', source }
 }
 
 /** Before version 11, pnpm's only variable for its store is one that makes npm warn. */

@@ -1,6 +1,6 @@
 // Two repositories that no mount can lock: one that appears while a process runs, and one whose config another program
 // replaces meanwhile, which takes the mount away.
-import { type FSWatcher, lstatSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
+import { type FSWatcher, mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
@@ -12,7 +12,7 @@ import { gitControlsIn } from './git-controls.ts'
 import { accessAt, type Layout } from './layout.ts'
 import { watchFolder } from './replaced-paths.ts'
 import { blockedNameOf } from './set-aside.ts'
-import { namesIn, stampOf, statsOf, textOf } from './small-files.ts'
+import { isSingleFile, namesIn, stampOf, statsOf, textOf } from './small-files.ts'
 
 /** What `git init`, `clone`, `submodule` and `remote add` write. None runs a program. */
 const ORDINARY =
@@ -40,7 +40,7 @@ export class UnlockedGit {
       layout.gitConfigs.map((file) => [file, { stamp: stampOf(file), text: textOf(file, 'latin1'), changes: [] }]),
     )
     this.watchers = [...this.locked].flatMap(([file, { changes }]) =>
-      watchFolder(dirname(file), (name) => name === 'config' && changes.push(statsOf(file)?.ctimeMs)),
+      watchFolder(dirname(file), (name) => name === basename(file) && changes.push(statsOf(file)?.ctimeMs)),
     )
   }
 
@@ -131,7 +131,7 @@ function hooksIn(control: string): string[] {
 /** Throws if the file cannot be judged. */
 async function suspectsIn(file: string, before: string, editor: GitConfigEditor): Promise<GitSetting[]> {
   const text = textOf(file, 'latin1')
-  if (!lstatSync(file).isFile() || !text) throw new Error('It is not a small, plain file.')
+  if (!isSingleFile(file) || !text) throw new Error('It is not a small, plain file.')
   const suspects = changesBetween(await editor.parse(before), await editor.parse(text)).filter(
     ({ key, values }) => values.length > 0 && ![HARMLESS, NAMES_A_REMOTE, ORDINARY].some((kind) => kind.test(key)),
   )

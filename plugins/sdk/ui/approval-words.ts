@@ -29,7 +29,7 @@ export const approvalWords = defineMessages({
   'no-sandbox': 'There is no sandbox, so it runs with all your access.',
   'unparsed-command': 'Part of it cannot be known without running it, so no rule can cover it.',
   network: 'It reaches the network.',
-  registries: 'The command is waiting. If it gives up before you allow this, it is run again.',
+  registries: '{{reason}} If it gives up before you allow this, it is run again.',
   'unknown-effects': 'This tool does not say what it will do.',
   'undo-workspace': 'This folder is too large for Undo, so what commands do here is final. You are asked only once.',
   'undo-files': 'Undo cannot bring back {{reason}}: too large, or unreadable. You are asked only once.',

@@ -15,8 +15,8 @@ const NEEDS_TOKEN: [complaint: RegExp, file: RegExp][] = [
   [/Could not transfer .*\b401\b/, /settings\.xml$/],
 ]
 
-/** `unofferable` lie directly in the home or above it, which no guess from a program's output may open. */
-export type BlockedPaths = Record<'read' | 'write' | 'sockets' | 'unofferable', string[]>
+/** `beyondGrants` could not be written with a grant, or only with the whole home, which no guess from a program's output may open. */
+export type BlockedPaths = Record<'read' | 'write' | 'sockets' | 'beyondGrants', string[]>
 type Finding = [kind: keyof BlockedPaths, path: string]
 
 export async function blockedPaths(
@@ -27,21 +27,22 @@ export async function blockedPaths(
   failed: boolean,
 ): Promise<BlockedPaths> {
   const judge = new PathJudge(site, confinement, failed)
-  const blocked: BlockedPaths = { read: [], write: [], sockets: [], unofferable: [] }
-  // Of two alike, the one that was named stays.
-  for (const mention of new Map(mentions.toReversed().map((each) => [`${each.use} ${each.path}`, each])).values()) {
-    for (const [kind, path] of await judge.findingsOn(mention).catch(() => [])) blocked[kind].unshift(path)
+  const blocked: BlockedPaths = { read: [], write: [], sockets: [], beyondGrants: [] }
+  for (const mention of new Map(mentions.map((each) => [JSON.stringify(each), each])).values()) {
+    for (const [kind, path] of await judge.findingsOn(mention).catch(() => [])) blocked[kind].push(path)
   }
   for (const [complaint, file] of NEEDS_TOKEN) {
     if (complaints.some((line) => complaint.test(line)))
       blocked.read.push(...(await judge.view()).redacted.filter((path) => file.test(path)))
   }
   const isApart = (path: string): boolean => !blocked.write.some((folder) => isWithin(folder, path))
-  return { ...blocked, read: blocked.read.filter(isApart), unofferable: blocked.unofferable.filter(isApart) }
+  return { ...blocked, read: blocked.read.filter(isApart), beyondGrants: blocked.beyondGrants.filter(isApart) }
 }
 
 class PathJudge {
   private viewing?: Promise<SandboxView>
+  /** The command's words come first, and say more than its complaints. */
+  private readonly blockedWrites = new Set<string>()
 
   constructor(
     private readonly site: Site,
@@ -65,19 +66,27 @@ class PathJudge {
     const type = await this.typeAt(targetKey)
     if (use === 'read' && !type) return []
 
-    const access = (await this.view()).accessAt(targetKey)
+    const { accessAt } = await this.view()
+    const { writable, readOnly } = this.confinement
     const writes = use !== 'read' || (await this.isPushedTo(targetKey))
-    if (access === 'write' || (access === 'read' && !writes)) return []
+    // A file that was granted and still fails is being replaced.
+    const replaces = use === 'replace' || (use === 'write' && !named && type === 'file' && writable.includes(targetKey))
+    const isDenied = readOnly.some((denied) => isWithin(denied, targetKey))
+    const lacksFolder = replaces && !inside && !isDenied && accessAt(dirname(targetKey)) !== 'write'
+    const access = accessAt(targetKey)
+    if (!lacksFolder && (access === 'write' || (access === 'read' && !writes))) return []
     if (type === 'other') return [['sockets', targetKey]]
     if (!writes) return [['read', targetKey]]
+    if (this.blockedWrites.has(targetKey)) return []
+    this.blockedWrites.add(targetKey)
 
     const nested = inside && this.runs('rm') ? /^.*?\/\.git(?=\/)/.exec(targetKey)?.[0] : undefined
     if (nested && dirname(nested) !== agent.workspace.root) return [['write', nested]]
-    // A new file needs its folder.
-    const itself =
-      type || use === 'make-folder' || this.confinement.readOnly.some((denied) => isWithin(denied, targetKey))
-    const needed = itself ? targetKey : dirname(targetKey)
-    return [isWide(needed) ? ['unofferable', targetKey] : ['write', needed]]
+    // A new file needs its folder, unless it can be made beforehand.
+    const canBeMade =
+      use === 'make-folder' || (use === 'redirect' && !inside && (await this.typeAt(dirname(targetKey))))
+    const needed = !lacksFolder && (type || canBeMade || isDenied) ? targetKey : dirname(targetKey)
+    return [isWide(needed) || writable.includes(needed) ? ['beyondGrants', targetKey] : ['write', needed]]
   }
 
   /** The repository around a folder, where the workspace is only a part of it. */

@@ -122,12 +122,14 @@ export class BlockLog {
     )
     this.wordsChecked = true
     const servers = this.confinement.level === 'strict' ? await serversOfThisMachineIn(lines) : []
-    const blocked = this.explain({ ...paths, sockets: [...paths.sockets, ...servers] }, env)
+    const blocked = this.explain({ ...paths, sockets: [...paths.sockets, ...servers] }, env, failed)
     const { notes, offer } = blocked
     if (offer || !failed || notes.length > 0 || this.confinement.level !== 'strict') return blocked
     if (!lines.some((line) => OUT_OF_REACH.test(line))) return { notes }
     return {
-      notes: ["The sandbox may be the cause: it blocks this machine's sockets, keys and direct connections."],
+      notes: [
+        "The sandbox may be the cause: it blocks this machine's sockets and keys, direct connections and writing elsewhere.",
+      ],
       offer: { unconfined: true },
     }
   }
@@ -139,7 +141,7 @@ export class BlockLog {
     this.flood.resolve()
   }
 
-  private explain(paths: BlockedPaths, env: string[]): Blocked {
+  private explain(paths: BlockedPaths, env: string[], failed: boolean): Blocked {
     const { level, readOnly, hidden, background } = this.confinement
     const { bridleHome } = this.site.agent.workspace
     const [configs, dropped] = [this.configs.splice(0), this.dropped.splice(0)]
@@ -169,7 +171,7 @@ export class BlockLog {
     )
     const [hosts, read] = [grantable(refused.hosts), grantable(refused.read)]
     const write = grantable(refused.write.filter((path) => !inRepository.includes(path)))
-    const sockets = grantable(refused.sockets)
+    const [sockets, beyondGrants] = [grantable(refused.sockets), grantable(refused.beyondGrants)]
 
     const notes = this.notes.splice(0)
     const say = (subjects: string[], text: string): void => {
@@ -178,7 +180,7 @@ export class BlockLog {
     say(forbidden, 'The sandbox blocked %, which no approval can open.')
     say([...registries, ...hosts, ...sockets], 'The sandbox blocked connecting to %.')
     say(read, 'The sandbox blocked reading %: it is there, and out of sight.')
-    say([...write, ...grantable(refused.unofferable)], 'The sandbox blocked writing to %.')
+    say([...write, ...beyondGrants], 'The sandbox blocked writing to %.')
     say(inRepository.slice(0, 1), 'A background job cannot change a repository (%). Run that in the foreground.')
     say(env, 'The sandbox withheld the variable %.')
     if (registries.length > 0 && this.question.refusal) return { notes: [...notes, this.question.refusal] }
@@ -191,7 +193,8 @@ export class BlockLog {
       env,
     })
     const offered = wanted.filter(([, subjects]) => subjects.length > 0)
-    if (offered.length === 0) return { notes }
+    if (offered.length === 0)
+      return { notes, offer: failed && beyondGrants.length > 0 ? { unconfined: true } : undefined }
     const onlySettings =
       offered.length === 1 &&
       configs.length === write.length &&

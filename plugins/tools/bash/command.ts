@@ -1,10 +1,16 @@
 // Starts a command under what it was allowed, and follows it through a question about the package registries.
+import { writeFile } from 'node:fs/promises'
 import { BridleError, type Context, isSecretVariable, type ToolExecution } from '#sdk'
 import { isAmongRegistries } from '#sdk/node'
+import { foldersVisited, isKnownWord, pathFrom } from '#sdk/shared'
+import { resolveFor } from '#sdk/shared/call-target'
 import type { Access } from './access.ts'
 import { BlockLog } from './blocks.ts'
 import { Job } from './job.ts'
 import { RegistryQuestion } from './registry-question.ts'
+
+/** As in `npm install | tail`, where only the last program's status is given. */
+const HIDES_STATUS = /[|;\n]/
 
 export type BashArgs = {
   command: string
@@ -39,6 +45,7 @@ export async function startCommand(
   const background = args.run_in_background
   const place = { cwd, signal: background ? undefined : exec.signal }
   const question = new RegistryQuestion(tools, exec)
+  if (sandbox && args.access?.write) await makeGrantedTargets(args.command, cwd, exec)
   const given = await permissions.confinementOf(exec)
   if (!given) return { args, question, job: new Job(await shell.start(args.command, place)) }
 
@@ -80,12 +87,29 @@ export async function startCommand(
   return { args, question, blocks, job }
 }
 
+/** Only what exists can be opened to a command, and a granted path that is missing is otherwise made as a folder. */
+async function makeGrantedTargets(
+  command: string,
+  cwd: string,
+  { agent, effects }: ToolExecution<BashArgs>,
+): Promise<void> {
+  const { commands, writes } = await agent.workspace.shell.parse(command)
+  const targets = foldersVisited(commands).flatMap((folder) =>
+    writes.map((path) => pathFrom(pathFrom(cwd, folder), path)),
+  )
+  for (const target of targets.filter(isKnownWord)) {
+    const { targetKey, inside } = await resolveFor(agent, target)
+    if (!inside && effects.some((effect) => effect.kind === 'write' && effect.path === targetKey))
+      await writeFile(targetKey, '', { flag: 'wx' }).catch(() => undefined)
+  }
+}
+
 /**
  * Shows its output until it ends or its wait is over. The time that the user takes does not count. It `gave-up`
- * if it failed while the user thought about it, and they then allowed the registries.
+ * if it may have failed while the user thought about it, and they then allowed the registries.
  */
 export async function watchCommand(
-  { job, question }: Command,
+  { args, job, question }: Command,
   wait: () => number | Promise<void>,
   exec: ToolExecution<BashArgs>,
 ): Promise<'gave-up' | undefined> {
@@ -98,7 +122,8 @@ export async function watchCommand(
     const { answer, isOpen } = question
     if (!answer) return undefined
     await watch(answer)
-    if (question.isOpen && job.exit?.code) return (await answer) ? 'gave-up' : undefined
+    const mayHaveFailed = job.exit && (job.exit.code !== 0 || HIDES_STATUS.test(args.command))
+    if (question.isOpen && mayHaveFailed && !exec.signal.aborted) return (await answer) ? 'gave-up' : undefined
     if (typeof limit === 'number') await watch(Math.max(started + limit + question.waitedMs - Date.now(), 0))
     else if (isOpen) await watch(wait())
     return undefined

@@ -10,6 +10,7 @@ import {
   type ToolDefinition,
   type ToolExecution,
 } from '#sdk'
+import { tempFolderOf } from '#sdk/node'
 import { ACCESS_SCHEMA, effectsOfAccess, widen } from './access.ts'
 import { type BashArgs, type Command, startCommand, watchCommand } from './command.ts'
 import type { Job } from './job.ts'
@@ -103,6 +104,12 @@ export function apply(ctx: Context): void {
     ]
   }
 
+  function noteOnTemp(job: Job, { agent: { id, workspace } }: Call): string | undefined {
+    const { command, access } = commands.get(job)!.args
+    if (!access?.unconfined || !workspace.sandbox || !/\/tmp\b|TMPDIR/.test(command)) return undefined
+    return `Outside the sandbox, /tmp is the machine's own. Your files are in ${tempFolderOf(workspace, id)}.`
+  }
+
   async function reportOn(job: Job, call: Call, ending: string): Promise<Report> {
     const taken = job.takeOutput()
     const text = taken.text().trimEnd()
@@ -112,7 +119,12 @@ export function apply(ctx: Context): void {
         'OUTPUT_TOO_LONG',
         `The command ran, but printed more than the 4 million characters that a program can be given. Filter it, or send it to a file. ${ending}`,
       )
-    const status = [ending, text.includes('\uFFFD') && UNREADABLE, ...(await explainBlocks(job, text, call))]
+    const status = [
+      ending,
+      text.includes('\uFFFD') && UNREADABLE,
+      noteOnTemp(job, call),
+      ...(await explainBlocks(job, text, call)),
+    ]
       .filter(Boolean)
       .join(' ')
     return {

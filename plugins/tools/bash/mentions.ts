@@ -17,6 +17,7 @@ const READ_ONLY =
 const REFUSED = /permission denied|not permitted|EACCES|EPERM|权限不够|不允许的操作/i
 const MISSING = /no such file|not found|cannot find|ENOENT|does(n't| not) exist|nonexistent|没有那个文件/i
 const CREATING = /mkdir|creat|writ|touch|\block|创建|写入/i
+const REPLACING = /\block\b|renam|remov|unlink|删除|锁定/i
 const MAKING_FOLDER = /mkdir|(create|make) ([\w-]+ ){0,4}dir|创建目录/i
 
 const QUOTED = /['"‘“`]([^'"’”`]+)['"’”`]/g
@@ -29,6 +30,15 @@ const KEPT_SPACE = '\uE000'
 const GIT_PRINTS = /^(log|show|diff|blame|grep)$/
 const ONLY_SPEAKS = /^(echo|printf|true|false|exit|cd|test|\[|wc|tr)$/
 
+const USES: Record<string, Mention['use']> = {
+  mkdir: 'make-folder',
+  rm: 'replace',
+  rmdir: 'replace',
+  unlink: 'replace',
+  sed: 'replace',
+  perl: 'replace',
+}
+
 export interface Site {
   agent: Agent
   cwd: string
@@ -38,7 +48,8 @@ export interface Site {
 
 export interface Mention {
   path: string
-  use: 'read' | 'write' | 'make-folder' | 'git'
+  /** `replace` is to remove it or put another in its place, and `redirect` to send output to it. */
+  use: 'read' | 'write' | 'replace' | 'redirect' | 'make-folder' | 'git'
   /** It is among the command's words, and was not picked out of its output. */
   named?: boolean
 }
@@ -61,9 +72,10 @@ export function mentionsInWords(
   failed: boolean,
 ): Mention[] {
   const working = commands.filter((words) => !/^(echo|printf)$/.test(programOf(words)) && (failed || words[0] !== 'cd'))
-  const operands = working
-    .flatMap(withoutPattern)
-    .map((word) => word.replace(/^--?[\w-]+=/, '').replace(/[^/]*[*?[].*$/s, ''))
+  const looped = [...command.matchAll(/\bfor \w+ in ([^;\n]+)/g)].flatMap(([, list = '']) => list.split(/[\s"']+/))
+  const operands = [...working.flatMap(withoutPattern), ...looped].map((word) =>
+    withoutGlob(word.replace(/^--?[\w-]+=/, '')),
+  )
   const runsCode = failed && working.some((words) => words.some((word) => /^-[ce]$/.test(word)))
   const inCode = runsCode ? [...command.matchAll(/(?=['"](~?\/[^'"]+)['"])/g)].map(([, path = '']) => path) : []
   const folders = foldersVisited(commands).map((folder) => pathFrom(cwd, folder))
@@ -76,10 +88,15 @@ export function mentionsInWords(
       .map((path) => ({ path, use, named: true }))
   return [
     ...place([...reads, ...operands, ...inCode], 'read'),
-    ...place(writes, 'write'),
-    ...commands.flatMap((words) => place(targetsOf(words), words[0] === 'mkdir' ? 'make-folder' : 'write')),
+    ...place(writes, 'redirect'),
+    ...commands.flatMap((words) => place(targetsOf(words), USES[programOf(words)] ?? 'write')),
     ...(commands.some((words) => programOf(words) === 'git') ? [{ path: cwd, use: 'git' } as const] : []),
   ]
+}
+
+/** The folder in which a pattern's matches lie. */
+function withoutGlob(word: string): string {
+  return word.replace(/[^/]*[*?[].*$/s, '')
 }
 
 /** What a search looks for, and a commit's message, are no paths. */
@@ -125,7 +142,10 @@ function mentionsInLine(line: string, failed: boolean): Mention[] {
   const quoted = [...line.matchAll(QUOTED)].map(([, text = '']) => text)
   const absolute = line.replaceAll(QUOTED, (text) => (/^.[/~]/.test(text) ? '' : text)).match(ABSOLUTE) ?? []
   if (!readOnly && !((refused || missing) && CREATING.test(wording)))
-    return [...quoted.filter((text) => LEAVES_FOLDER.test(text)), ...absolute].map((path) => ({ path, use: 'read' }))
+    return [...quoted.filter((text) => LEAVES_FOLDER.test(text)), ...absolute].map((path) => ({
+      path: withoutGlob(path) || path,
+      use: 'read',
+    }))
 
   // What stands first is who complains, as a script does with its own path.
   const culprit =
@@ -133,5 +153,6 @@ function mentionsInLine(line: string, failed: boolean): Mention[] {
     absolute.findLast((text) => !line.startsWith(text)) ??
     quoted.at(-1) ??
     [...line.matchAll(BEFORE_COLON)].at(-1)?.[1]
-  return culprit ? [{ path: culprit, use: MAKING_FOLDER.test(wording) ? 'make-folder' : 'write' }] : []
+  const use = MAKING_FOLDER.test(wording) ? 'make-folder' : REPLACING.test(wording) ? 'replace' : 'write'
+  return culprit ? [{ path: culprit, use }] : []
 }

@@ -11,7 +11,7 @@ export const t = defineMessages({
   write: 'Writing to',
   env: 'The variable',
   registries: 'package registries',
-  unconfined: 'It seems to need a socket or a direct connection.',
+  unconfined: 'It seems to need a socket, a direct connection or a file that the sandbox cannot open for it.',
   heldBack: 'Git settings that could run a program were held back',
   save: 'Save them…',
   renamed: 'Files that could run a program appeared during the command, and were renamed',

@@ -6,7 +6,7 @@ export class RegistryQuestion {
   answer?: Promise<boolean>
   isOpen = false
   waitedMs = 0
-  /** Why it was refused, for the model. */
+  /** Why the user refused, for the model. */
   refusal?: string
   private readonly closed = new AbortController()
 
@@ -41,7 +41,7 @@ export class RegistryQuestion {
     exec.signal.removeEventListener('abort', withdraw)
     this.isOpen = false
     this.waitedMs = Date.now() - asked
-    if (refusal !== undefined) this.refusal = closed.signal.aborted ? 'It ended before the user answered.' : refusal
+    if (!closed.signal.aborted) this.refusal = refusal
     return refusal === undefined
   }
 }
