@@ -63,6 +63,8 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   await dialog.getByRole('textbox').fill('Make shipping free')
   await shoot(app, 'undo-edit')
   await button('Resend', dialog).click()
+  await expect(dialog.getByRole('radiogroup', { name: 'shipping.js' })).toBeVisible()
+  await button('Undo 1 change', dialog).click()
   await expect(page.getByRole('region', { name: 'Changed 1 file' })).toContainText('free.js')
   expect(text('shipping.js')).toBe(false)
   expect(model.requests.at(-1).raw).not.toContain('Add shipping')
@@ -117,11 +119,9 @@ test('after a restart, undo brings back the repository, and what was typed in th
   expect(sh('cat notes.md .env')).toBe('My own notes\nPASSWORD=hunter2\n')
 })
 
-test('a long command’s burst is undone as proposed, a lone save stays, and doing nothing is said', async ({
-  launch,
-}) => {
+test('a formatter’s work is undone as proposed, a lone save stays, and doing nothing is said', async ({ launch }) => {
   const sources = Object.fromEntries([1, 2, 3, 4, 5, 6].map((number) => [`src/${number}.js`, 'old\n']))
-  const format = 'for each in src/*; do echo new > $each; done'
+  const format = `sed -i 's/$/;/' src/*`
   const app = await launch({
     settings: { mode: 'auto' },
     files: { ...sources, 'notes.md': 'old\n', 'format.sh': format },

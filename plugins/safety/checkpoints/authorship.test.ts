@@ -84,10 +84,9 @@ test('what a background job destroys after its turn comes back, and the user’s
 test('during a short Git command, only what matches the index is surely Git’s', async () => {
   const { k, agent, checkpoints, turn, sh, text } = await startUndoing()
   sh(REPOSITORY)
-  // Git's hook stands in for an editor that saves at that moment, and the clock is held so that the command is short.
+  // Git's hook stands in for an editor that saves at that moment.
   sh(`printf '#!/bin/sh\\necho mine > notes.md' > .git/hooks/post-checkout; chmod +x .git/hooks/post-checkout`)
-  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now())
-  await turn(bash('git checkout -q -f wip')).finally(() => clock.mockRestore())
+  await briefly(() => turn(bash('git checkout -q -f wip')))
   const { reverted, conflicts } = await checkpoints.revert(agent, { direction: 'undo' })
   expect([reverted, paths(conflicts)]).toEqual([['.git', 'src/a.txt', 'staged.txt', 'w.txt'], ['notes.md']])
   expect([text('notes.md'), existsSync(join(k.cwd, 'w.txt'))]).toEqual(['mine\n', false])
@@ -123,15 +122,65 @@ test('an outside move and removal during a long command are asked about, and kep
 
 test.for([
   ['Git’s work before a long check', 'git reset -q --hard HEAD~1 && sh check.sh'],
-  ['a formatter’s one file', 'sleep 1.1; sh format.sh --write src; sh check.sh'],
+  ['a formatter’s one file', 'sleep 1.1; sh format.sh; sh check.sh'],
   ['a burst of deletions', 'sleep 1.1; find many -type f -delete; sh check.sh'],
 ])('%s is proposed for undoing, and a lone save is not', async ([, command]) => {
   const { k, during, undo, sh, state } = await startUndoing()
   sh(`${REPOSITORY}\nmkdir many; for each in 1 2 3 4 5; do echo $each > many/$each; done`)
-  writeFiles(k.cwd, { 'check.sh': `sleep 1.1; ${PAUSE}`, 'format.sh': 'echo new > src/a.txt', 'mine.md': 'mine' })
+  writeFiles(k.cwd, { 'check.sh': `sleep 1.1; ${PAUSE}`, 'format.sh': `sed -i 's/$/;/' src/a.txt`, 'mine.md': 'mine' })
   const before = state()
   writeFiles(k.cwd, { 'mine.md': 'old' })
   await during(`${command}; sleep 0`, () => writeFiles(k.cwd, { 'mine.md': 'mine' }))
   expect(causes((await undo()).conflicts)).toEqual({ 'mine.md': 'during' })
   expect(state()).toEqual(before)
 })
+
+/** With the clock held still, a command is a short one on any machine. */
+function briefly(work) {
+  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.now())
+  return work().finally(() => clock.mockRestore())
+}
+
+test.for(['sed -i s/old/agent/ notes.md && sh check.sh', 'sh check.sh > notes.md', 'rm notes.md; sh check.sh'])(
+  'an outside save to the file that a short `%s` names is not removed unasked',
+  async (command) => {
+    const { k, agent, checkpoints, during, text } = await startUndoing({ files: { ...files, 'check.sh': PAUSE } })
+    await briefly(() => during(command, () => writeFiles(k.cwd, { 'notes.md': 'mine' })))
+    const { reverted, conflicts } = await checkpoints.revert(agent, { direction: 'undo' })
+    expect([reverted, paths(conflicts), text('notes.md')]).toEqual([[], ['notes.md'], 'mine'])
+  },
+)
+
+test('nor is one in the first or the last moment of a long command', async () => {
+  const script = 'echo mine > notes.md; sleep 2.1; echo mine > a'
+  const { agent, checkpoints, turn } = await startUndoing({ files: { ...files, 'editor.sh': script } })
+  await turn(bash('echo agent > notes.md; sh editor.sh && touch a'))
+  const { reverted, conflicts } = await checkpoints.revert(agent, { direction: 'undo' })
+  expect([reverted, paths(conflicts)]).toEqual([[], ['a', 'notes.md']])
+})
+
+test('plain commands are undone without a question, also beside a running job', async () => {
+  const { agent, checkpoints, turn, sh, state } = await startUndoing()
+  sh(REPOSITORY)
+  const before = state()
+  const server = { name: 'bash', args: { command: `sh -c 'echo up; sleep 60'`, run_in_background: true } }
+  await briefly(() => turn(bash('git checkout -q -f wip'), bash('sed -i s/two/2/ src/b.txt && git diff --stat')))
+  await turn(
+    server,
+    bash('sed -i s/notes/new/ notes.md'),
+    bash(`mv new.txt src; rm .env; cat > made <<'EOF'\ntext\nEOF`),
+  )
+  expect(await checkpoints.revert(agent, { direction: 'undo' })).toMatchObject({ conflicts: [], failures: [] })
+  expect(state()).toEqual(before)
+})
+
+test.for(['sh check.sh', 'sh check.sh --fix .'])(
+  'an editor’s Save all during `%s` is kept by default',
+  async (command) => {
+    const all = (text) => Object.fromEntries([1, 2, 3, 4, 5, 6].map((name) => [`src/${name}`, text]))
+    const { k, during, undo } = await startUndoing({ files: { ...all('a + b'), 'check.sh': `sleep 1.1; ${PAUSE}` } })
+    await during(`${command}; sleep 0`, () => writeFiles(k.cwd, all('a - b')))
+    const { reverted, conflicts } = await undo()
+    expect([reverted, conflicts.length]).toEqual([[], 6])
+  },
+)

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path'
 import type { Workspace } from '#sdk'
 import { isWithin, readGit } from '#sdk/node'
 import { burstsAmong, changeTimes } from './change-times.ts'
-import { type CommandReading, type Filler, readCommands } from './command-reading.ts'
+import { type Filler, readCommands } from './command-reading.ts'
 import type { Disk } from './disk.ts'
 import { blobOf, type Difference } from './states.ts'
 
@@ -25,14 +25,18 @@ export interface Evidence {
 
 /** In less than this, a save from elsewhere is unlikely. */
 const BRIEF_MS = 2000
+/** A plain command that took this long was waiting for something. */
+const STALLED_MS = 10_000
 /** How soon the first part of a command writes, and how soon after its last write a command ends. */
 const START_MS = 1000
 const END_MS = 500
 /** Another machine gives times in whole seconds, and is heard from later. */
 const REMOTE_SLACK_MS = 1500
-/** A person seldom saves this many files at once. */
+/** So many changes at once make a burst. An editor's Save all makes one too. */
 const MANY = 5
 const GIT_TIMEOUT_MS = 5000
+/** What a formatter adds and removes. */
+const LAYOUT = /[ \t\r\n'",;()]/g
 const LOCK_FILE = /(\.lockb?|-lock\.(json|yaml)|^go\.sum)$/
 
 export async function weighAuthors(disk: Disk, evidence: Evidence): Promise<(difference: Difference) => Author> {
@@ -61,15 +65,38 @@ export async function weighAuthors(disk: Disk, evidence: Evidence): Promise<(dif
   }
   const wroteFiles = differences.some(({ path, after }) => after?.kind === 'file' && !isInRepository(path))
   const checkedOut = new Set(command.checksOut && wroteFiles ? await filesAsInIndex(workspace) : [])
-  const inBulk = isLong && runsUnknown ? changedInBulk(command, evidence, times, isWritten) : new Set()
+  const isAtEdge = (path: string): boolean =>
+    (command.startsUnknown && isEarly(path, START_MS)) || (command.endsUnknown && isLate(path))
+  const written = isLong && runsUnknown && !isBetweenCalls ? differences.filter(isWritten) : []
+  const burstsOf = (some: Difference[]): string[][] =>
+    burstsAmong(
+      some.map(({ path }) => path),
+      times,
+    )
+      // Files that change along with the repository, while the command has no Git in it, are someone's checkout.
+      .filter((burst) => command.changesRepository || !burst.some(isInRepository))
+      .filter((burst) => burst.filter((path) => !isInRepository(path)).length >= MANY)
+  const arrived = new Set(differences.map(({ after }) => blobOf(after)))
+  const deleted = differences.filter(({ before, after }) => !after && blobOf(before) && !arrived.has(blobOf(before)))
+  // A burst in the middle of a command proves nothing, but bringing deleted files back loses nothing.
+  const byProgram = new Set([
+    ...burstsOf(written)
+      .filter((burst) => burst.some(isAtEdge))
+      .flat(),
+    ...(isLong && runsUnknown ? burstsOf(deleted).flat() : []),
+    ...(command.formats ? await onlyReformatted(disk, written) : []),
+  ])
 
-  /** That a command names a file does not prove that it wrote the last version. The time has to fit as well. */
+  /** That a command names a file does not prove that it wrote the last version, unless it was over at once. */
   function ofNamed(path: string, fillers: Filler[]): Author {
-    if (!isLong || isEarly(path, START_MS)) return 'own'
-    const comesLast = fillers.some(({ precedesSlow }) => !precedesSlow)
-    if (comesLast && (isBetweenCalls || isLate(path))) return 'own'
-    const mayFit = comesLast || fillers.some(({ followsSlow }) => followsSlow) || isEarly(path, BRIEF_MS)
-    return mayFit || inBulk.has(path) || checkedOut.has(path) ? 'unsure' : 'contested'
+    const isInstant = ({ isPlain, followsSlow, precedesSlow }: Filler): boolean =>
+      isPlain && durationMs < (followsSlow || precedesSlow ? BRIEF_MS : STALLED_MS)
+    if (!isBetweenCalls && fillers.some(isInstant)) return 'own'
+    const mayFit =
+      !isLong ||
+      isEarly(path, BRIEF_MS) ||
+      fillers.some(({ followsSlow, precedesSlow }) => followsSlow || !precedesSlow)
+    return mayFit || byProgram.has(path) || checkedOut.has(path) ? 'unsure' : 'contested'
   }
 
   function ofUnnamed({ path, after }: Difference): Author {
@@ -82,9 +109,8 @@ export async function weighAuthors(disk: Disk, evidence: Evidence): Promise<(dif
       isGits ||
       (byGit && (!after || isEarly(path, START_MS))) ||
       (runsUnknown && LOCK_FILE.test(basename(path))) ||
-      inBulk.has(path) ||
-      (command.startsUnknown && isEarly(path, START_MS)) ||
-      (command.endsUnknown && isLate(path))
+      byProgram.has(path) ||
+      isAtEdge(path)
     return isProbable ? 'unsure' : 'contested'
   }
 
@@ -99,28 +125,18 @@ export async function weighAuthors(disk: Disk, evidence: Evidence): Promise<(dif
   }
 }
 
-/** The files that were written or deleted in the way of a program: many at once, or first among a formatter's targets. */
-function changedInBulk(
-  { rewriters, changesRepository }: CommandReading,
-  { differences, isInRepository, isBetweenCalls }: Evidence,
-  times: Map<string, number>,
-  isWritten: (difference: Difference) => boolean,
-): Set<string> {
-  if (isBetweenCalls) return new Set()
-  const written = differences.filter(isWritten).map(({ path }) => path)
-  const targets = rewriters.map((names) => written.filter((path) => names(path) && !isInRepository(path)))
-  const rewritten = targets.flatMap((paths) => burstsAmong(paths, times)[0] ?? [])
-  const explained = new Set(rewritten)
-  const arrived = new Set(differences.map(({ after }) => blobOf(after)))
-  const deleted = differences
-    .filter(({ before, after }) => !after && blobOf(before) && !arrived.has(blobOf(before)))
-    .map(({ path }) => path)
-  const many = [written.filter((path) => !explained.has(path)), deleted]
-    .flatMap((paths) => burstsAmong(paths, times))
-    // Files that change along with the repository, while the command has no Git in it, are someone's checkout.
-    .filter((burst) => changesRepository || !burst.some(isInRepository))
-    .filter((burst) => burst.filter((path) => !isInRepository(path)).length >= MANY)
-  return new Set([...rewritten, ...many.flat()])
+/** The files that have the same words as before. */
+async function onlyReformatted({ blobs }: Disk, written: Difference[]): Promise<string[]> {
+  const wordsOf = async (blob: string): Promise<string> =>
+    Buffer.from(await blobs.get(blob))
+      .toString('latin1')
+      .replaceAll(LAYOUT, '')
+  const paths: string[] = []
+  for (const { path, before, after } of written) {
+    const [from, to] = [blobOf(before), blobOf(after)]
+    if (from && to && (await wordsOf(from)) === (await wordsOf(to))) paths.push(path)
+  }
+  return paths
 }
 
 /** What Git checks out matches its index, and a save from elsewhere does not. */

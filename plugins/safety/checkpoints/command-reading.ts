@@ -8,6 +8,8 @@ type Matcher = (path: string) => boolean
 /** One part of a command that writes into files which it names. */
 export interface Filler {
   names: Matcher
+  /** Its whole command is made of Git and of programs such as `sed` and `mv`. */
+  isPlain: boolean
   /** Something that takes time runs before it, or is what writes. */
   followsSlow: boolean
   precedesSlow: boolean
@@ -23,9 +25,8 @@ export interface CommandReading {
   endsUnknown: boolean
   changesRepository: boolean
   checksOut: boolean
+  formats: boolean
   fillers: Filler[]
-  /** For each formatter or fixer, the files that it was pointed at. */
-  rewriters: Matcher[]
   /** It is removed, moved or given another mode by name. */
   isArranged: Matcher
 }
@@ -37,7 +38,7 @@ const WRITES_NOTHING = words(
 const ARRANGES_FILES = words('rm rmdir unlink ln mkdir chmod')
 const COPIES = words('cp mv install')
 const FILLS_FILES = words('touch tee sed truncate shred dd')
-const REWRITES = words('--write --fix --in-place fmt format black isort gofmt rustfmt')
+const FORMATS = /--write|--in-place|\b(fix|format|\w*fmt|black|prettier|lint)\b/
 const GIT_READS = words('status log diff show blame grep ls-files rev-parse describe')
 const GIT_KEEPS_FILES = words(
   'add commit branch tag fetch push gc prune repack pack-refs reflog update-ref config init',
@@ -45,7 +46,8 @@ const GIT_KEEPS_FILES = words(
 
 const isUnknown = (program: string): boolean =>
   program !== 'git' && ![WRITES_NOTHING, ARRANGES_FILES, COPIES, FILLS_FILES].some((kind) => kind.has(program))
-const isSlow = (program: string): boolean => ['sleep', 'wait', 'git'].includes(program) || isUnknown(program)
+const mayLinger = (program: string): boolean => ['sleep', 'wait'].includes(program) || isUnknown(program)
+const isSlow = (program: string): boolean => program === 'git' || mayLinger(program)
 const programsOf = (simple: string[][]): string[] => simple.map(([program = '']) => program)
 
 /** Without `commands`, it is a tool that does not say what it runs. */
@@ -65,7 +67,9 @@ export async function readCommands(
     const patterns = names.map((name) => patternOf(name, root, isAnchored))
     return (path) => patterns.some((pattern) => pattern.test(`/${relative(root, path).replaceAll('\\', '/')}/`))
   }
-  const everythingIn = (names: string[]): Matcher => matcherOf(names.map((name) => `${name}/**`))
+  const arranged = simple.flatMap(([program = '', ...args]) =>
+    ARRANGES_FILES.has(program) || program === 'mv' ? args : [],
+  )
   const gitWrites = simple
     .flatMap(([program, ...args]) => (program === 'git' ? [verbOf(args)] : []))
     .filter((verb) => !GIT_READS.has(verb))
@@ -81,11 +85,9 @@ export async function readCommands(
     endsUnknown: isUnknown(timed.at(-1) ?? 'sleep'),
     changesRepository: gitWrites.length > 0,
     checksOut: gitWrites.some((verb) => !GIT_KEEPS_FILES.has(verb)),
+    formats: simple.some((each) => isUnknown(each[0] ?? '') && FORMATS.test(each.join(' '))),
     fillers: parsed.flatMap((each) => fillersOf(each, matcherOf)),
-    rewriters: simple.filter((each) => each.some((word) => REWRITES.has(word))).map(everythingIn),
-    isArranged: everythingIn(
-      simple.flatMap(([program = '', ...args]) => (ARRANGES_FILES.has(program) || program === 'mv' ? args : [])),
-    ),
+    isArranged: matcherOf(arranged.map((name) => `${name}/**`)),
   }
 }
 
@@ -114,7 +116,7 @@ function fillersOf(
       precedesSlow: last ? mentionsSlow(text.slice(last.index)) : slow.length > 0,
     }
   })
-  return [...byArguments, ...byRedirection]
+  return [...byArguments, ...byRedirection].map((filler) => ({ ...filler, isPlain: !programs.some(mayLinger) }))
 }
 
 /** The files into which one simple command writes, as globs. */
