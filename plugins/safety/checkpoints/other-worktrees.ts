@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { isWithin } from '#sdk/node'
 import type { Attributed } from './attribution.ts'
 import type { Disk } from './disk.ts'
+import { nearestDotGit } from './repositories.ts'
 import { blobOf, type Difference } from './states.ts'
 
 /** What each worktree has for itself. */
@@ -35,10 +36,11 @@ export async function withoutOtherWorktrees(
 
 /** Whether a folder of the repository is that of a worktree outside the workspace. */
 async function isElsewhere(disk: Disk, repository: string, folder: string): Promise<boolean> {
-  const { root } = disk.workspace
-  if (folder === repository) return basename(folder) === '.git' && !isWithin(root, folder)
+  const isOutside = async (dotGit: string): Promise<boolean> =>
+    !isWithin(disk.workspace.root, dotGit) && dotGit !== (await nearestDotGit(disk))
+  if (folder === repository) return basename(folder) === '.git' && isOutside(folder)
   if (dirname(folder) !== join(repository, 'worktrees')) return false
-  return !isWithin(root, resolve(folder, (await disk.textAt(join(folder, 'gitdir'))).trim()))
+  return isOutside(resolve(folder, (await disk.textAt(join(folder, 'gitdir'))).trim()))
 }
 
 /** A sound index, or a log that has only grown. Damage is neither. */

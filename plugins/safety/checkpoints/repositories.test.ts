@@ -205,6 +205,23 @@ test('in a linked worktree, the repository that lies outside it comes back', asy
   expect(existsSync(join(k.cwd, '.env'))).toBe(true)
 })
 
+test('a repository above the open folder is out of reach, and comes back once it was granted', async () => {
+  const { k, sh, checkpoints } = await start()
+  const agent = await k.ctx.agents.create({ cwd: join(k.cwd, 'src') })
+  const states = () => [sh(GIT_STATE), sh('git status --short')]
+  const before = states()
+  const command = `git commit -qm agent; git branch -qD wip; git stash clear; ${PRUNE}`
+  await k.call(agent, 'bash', { command: `${command}; rm -rf ../.git/refs` })
+  expect(states()).toEqual(before)
+
+  k.answer('allowed-once')
+  await k.call(agent, 'bash', { command, access: { read: [k.cwd], write: [join(k.cwd, '.git')] } })
+  expect(states()).not.toEqual(before)
+  const overwrite = await checkpoints.conflicts(agent, { direction: 'undo' })
+  expect(await checkpoints.revert(agent, { direction: 'undo', overwrite })).toMatchObject(CLEAN)
+  expect(states()).toEqual(before)
+})
+
 test('a job that only runs changes nothing, and its commit is undone', async () => {
   const { k, turn, undo, last, state } = await start({ settings: { mode: 'full' } })
   const before = state()

@@ -24,18 +24,35 @@ export function isIndex(repository: string, path: string): boolean {
   return INDEX.test(path.slice(repository.length + 1))
 }
 
-/** Where a linked worktree or a submodule keeps its history. It must point back, as anyone can write a `.git` file. */
+/** The `.git` that Git finds from the workspace. One that holds the whole home is no project's. */
+export async function nearestDotGit(disk: Disk): Promise<string | undefined> {
+  const { fs, root, userHome } = disk.workspace
+  const folders = [root]
+  for (let above = dirname(root); above !== dirname(above) && !isWithin(above, userHome); above = dirname(above))
+    folders.push(above)
+  const paths = folders.map((folder) => join(folder, '.git'))
+  const found = await Promise.all(paths.map((path) => fs.inspect(disk.at(path)).catch(() => undefined)))
+  return paths[found.findIndex(Boolean)]
+}
+
+/**
+ * Where a part of a repository, a linked worktree or a submodule keeps its history. The last two must be pointed back
+ * to, as anyone can write a `.git` file.
+ */
 export async function sharedRepositoryOf(disk: Disk): Promise<string | undefined> {
   const { fs, root } = disk.workspace
+  const dotGit = await nearestDotGit(disk)
+  if (!dotGit) return undefined
+  const top = dirname(dotGit)
   const textOf = async (path: string): Promise<string> => (await disk.textAt(path)).trim()
-  const named = /^gitdir: (.+)/.exec(await textOf(join(root, '.git')))?.[1]
-  if (!named) return undefined
-  const { targetKey: own, inside } = await fs.resolve(named, { cwd: root })
+  const named = /^gitdir: (.+)/.exec(await textOf(dotGit))?.[1]
+  if (!named) return top === root ? undefined : dotGit
+  const { targetKey: own, inside } = await fs.resolve(named, { cwd: top })
   if (inside) return undefined
-  const pointsBack = resolve(own, await textOf(join(own, 'gitdir'))) === join(root, '.git')
+  const pointsBack = resolve(own, await textOf(join(own, 'gitdir'))) === dotGit
   if (pointsBack && basename(dirname(own)) === 'worktrees') return dirname(dirname(own))
   const tree = /^\s*worktree\s*=\s*(.+)/m.exec(await textOf(join(own, 'config')))?.[1]
-  return tree && resolve(own, tree) === root ? own : undefined
+  return tree && resolve(own, tree) === top ? own : undefined
 }
 
 /** A hash of what an index stages, without the file times that every `git status` rewrites. */
