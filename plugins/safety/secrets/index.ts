@@ -10,11 +10,17 @@ export const inject = ['host', 'tools', 'permissions', 'sessionProjections', 'st
 const EXPLANATION =
   'In results, [secret:NAME] stands for a value that you may not see. Programs get the real one. Never write a placeholder: edit around it.'
 
+/** The user may add a secret file during a turn, so a search is repeated once it is older than this. */
+const FRESH_MS = 2000
+/** A slow one is repeated less often, so that searching takes at most this share of the time. */
+const SEARCH_SHARE = 0.1
+
 export function apply(ctx: Context): void {
   const { host, tools, permissions, sessionProjections, systemPrompt } = ctx
   const copies = ctx.storage.open<string[]>('secret-copies')
+  const warn = (error: unknown): void => ctx.logger.warn(error)
   const workspaces = new Map<string, SecretFiles>()
-  const searchesOf = oncePerTurn(sessionProjections, () => new Map<string, Promise<void>>())
+  const searchesOf = oncePerTurn(sessionProjections, () => new Map<string, { done: Promise<void>; staleAt: number }>())
 
   function filesOf({ workspace }: Agent): SecretFiles {
     const known = workspaces.get(workspace.address)
@@ -26,13 +32,19 @@ export function apply(ctx: Context): void {
     return files
   }
 
-  /** Each folder once a turn. */
-  async function search(agent: Agent, wanted: string[]): Promise<void> {
-    const folders = searchesOf(agent)
-    const fresh = [...new Set(wanted)].filter((folder) => !folders.has(folder))
-    const searching = fresh.length > 0 ? filesOf(agent).search(fresh) : undefined
-    for (const folder of fresh) folders.set(folder, searching!)
-    await Promise.all(folders.values())
+  async function search(agent: Agent, wanted: string[], signal: AbortSignal): Promise<void> {
+    const searches = searchesOf(agent)
+    const started = Date.now()
+    const stale = [...new Set(wanted)].filter((folder) => started >= (searches.get(folder)?.staleAt ?? 0))
+    if (stale.length > 0) {
+      const fresh = { done: filesOf(agent).search(stale, signal), staleAt: Infinity }
+      for (const folder of stale) searches.set(folder, fresh)
+      void fresh.done.then(
+        () => (fresh.staleAt = started + Math.max(FRESH_MS, (Date.now() - started) / SEARCH_SHARE)),
+        () => (fresh.staleAt = 0),
+      )
+    }
+    await Promise.all(wanted.map((folder) => searches.get(folder)!.done))
   }
 
   /** Learns the secrets that the call could come upon. Reading one file shows no other, so that needs no search. */
@@ -59,7 +71,10 @@ export function apply(ctx: Context): void {
       const granted = permissions.rightsOf(agent).grants.flatMap((rule) => ('path' in rule ? [rule.path] : []))
       folders.push(root, ...granted.filter((path) => !path.startsWith(agent.workspace.bridleHome)))
     }
-    await Promise.all([search(agent, folders), filesOf(agent).refresh([...paths, ...(changed ?? [])])])
+    await Promise.all([
+      search(agent, changed ? [] : folders, signal),
+      filesOf(agent).refresh([...paths, ...(changed ?? [])]),
+    ])
     if (changed) await filesOf(agent).followCopies(changed)
   }
 
@@ -67,8 +82,8 @@ export function apply(ctx: Context): void {
     const files = filesOf(agent)
     // An editor may name the lines too.
     const file = path.replace(/#L[\w:-]+$/, '')
-    await Promise.all([files.search([agent.workspace.root]), files.refresh([file])])
     if (mayHoldSecrets(file)) for (const secret of secretsInFile(text, isSecretFile(file))) files.known.add(secret)
+    await Promise.all([files.search([agent.workspace.root]).catch(warn), files.refresh([file])])
   }
 
   ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known, learnFile })
@@ -76,7 +91,7 @@ export function apply(ctx: Context): void {
 
   // Before the call, so that its preview and its live output are masked too.
   tools.guard(async (exec) => {
-    await learn(exec).catch((error: unknown) => ctx.logger.warn(error))
+    await learn(exec).catch(warn)
     const changes = mayChangeFiles(exec)
     const placeholder = changes && filesOf(exec.agent).known.placeholderIn(JSON.stringify(exec.arguments))
     if (!placeholder) return undefined
@@ -86,7 +101,7 @@ export function apply(ctx: Context): void {
   // After it too, for the secrets that it made.
   ctx.on('tools/result', async (exec, _result, next) => {
     const changes = mayChangeFiles(exec) && !(await permissions.onlyReads(exec).catch(() => false))
-    if (changes) await learn(exec, pathsChangedBy(exec)).catch((error: unknown) => ctx.logger.warn(error))
+    if (changes) await learn(exec, pathsChangedBy(exec)).catch(warn)
     return next()
   })
 

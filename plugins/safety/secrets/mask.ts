@@ -10,7 +10,8 @@ const ORDINARY = /^(.{0,7}|[a-z]{0,15}|[A-Z][a-z]{0,14}|[A-Z]{0,15}|[a-z]{1,12}(
 const RARE = /^(?=.*[a-z])(?=.*[^a-z]).{5,}$|^[a-z]{12,}$/i
 /** What people write where no real password is needed. */
 const STOCK =
-  /^(my|your|our|the|an?|some|not|no|so|very|super|top|change|replace|me|this|it|here|in|secure|secret|pass|word|phrase|api|access|auth|jwt|session|key|token|app|db|dev|elopment|local|test|ing|prod|uction|example|sample|dummy|fake|default|placeholder|admin|istrator|root|user|postgres|mysql|redis|elasticsearch|keyboard|cat|[\d_ -])+$/i
+  /^(my|your|our|the|an?|some|not|no|so|very|super|top|change|replace|me|this|it|here|in|secure|secret|pass|word|phrase|api|access|auth|jwt|session|key|token|app|db|dev|elopment|local|test|ing|prod|uction|example|sample|dummy|fake|default|placeholder|admin|istrator|root|user|postgres|mysql|redis|elasticsearch|keyboard|cat|host|guest|true|false|null|none|undefined|empty|required|string|todo|x|[\d_ -])+$/i
+const MIN_WEAK_LENGTH = 4
 /** Of a longer secret, this much gives it away even if a tool has cut off the rest. */
 const TELLING_START = 24
 const TOKEN_CHARACTERS = String.raw`[\w+/=.-]*`
@@ -57,6 +58,8 @@ interface Spelling {
 
 /** The secrets that are known, each with a placeholder of its own. One is never forgotten. */
 export class KnownSecrets implements SecretMask {
+  /** Passwords that may be ordinary words. Whoever knows that one is not adds it again, with `isRare`. */
+  readonly weak: Secret[] = []
   private readonly placeholders = new Map<string, string>()
   private readonly spellings: Spelling[] = []
   /** How many placeholders have each name. */
@@ -64,12 +67,15 @@ export class KnownSecrets implements SecretMask {
   private readonly added = new Set<string>()
   private readonly pieces = new SecretPieces()
 
-  add({ name, value, isPassword }: Secret): void {
+  add(secret: Secret, isRare = false): void {
+    const { name, value, isPassword } = secret
     const isCommon = (text: string): boolean =>
-      ORDINARY.test(text) && !(isPassword && RARE.test(text) && !STOCK.test(text))
+      !isRare && ORDINARY.test(text) && !(isPassword && RARE.test(text) && !STOCK.test(text))
     const key = isCommon(value) ? `${name}=${value}` : value
     if (this.added.has(key)) return
     this.added.add(key)
+    if (isPassword && isCommon(value) && value.length >= MIN_WEAK_LENGTH && (/\d/.test(value) || !STOCK.test(value)))
+      this.weak.push(secret)
     if (!this.placeholders.has(value)) this.placeholders.set(value, this.newPlaceholder(name))
     const placeholder = this.placeholders.get(value)!
     for (const spelling of new Set([value, percentDecoded(value), ...base64Decoded(value)])) {

@@ -1,7 +1,9 @@
 // Keeps up with the files that hold secrets, where an agent can reach them.
 import { join } from 'node:path'
+import { text as readAll } from 'node:stream/consumers'
 import { type FsTarget, isSecretFile, type Store, type Workspace } from '#sdk'
 import { ripgrep } from '#sdk/node'
+import { literalPattern } from '#sdk/shared'
 import { History } from './history.ts'
 import { KnownSecrets } from './mask.ts'
 import { mayHoldSecrets, secretsInFile } from './values.ts'
@@ -10,9 +12,9 @@ import { mayHoldSecrets, secretsInFile } from './values.ts'
 const MAX_FILE_BYTES = 16 * 1024 * 1024
 const MAX_COPY_BYTES = 256 * 1024
 const FILES_AT_ONCE = 50
-const SEARCH_TIMEOUT_MS = 10_000
-/** A folder that took longer is searched again without keeping the call waiting. */
-const SLOW_MS = 1000
+/** A weak password that the project's own files have this often is an ordinary word there. */
+const ORDINARY_USES = 3
+const WORD_SEARCH_MS = 5000
 const OTHERS_CODE = 'node_modules .venv venv site-packages vendor target .cache .cargo .rustup .npm .m2 .gradle'.split(
   ' ',
 )
@@ -33,7 +35,7 @@ export class SecretFiles {
   readonly known = new KnownSecrets()
   /** By real path: each file as it was last read. */
   private readonly files = new Map<string, { target: FsTarget; version?: string; holdsSecrets: boolean }>()
-  private readonly slowFolders = new Set<string>()
+  private weighing = Promise.resolve()
   private rootVersion?: string
   private foundAny = false
   private readonly history: History
@@ -46,18 +48,12 @@ export class SecretFiles {
     this.history = new History(workspace, CANDIDATES)
   }
 
-  /** Looks through whole folders, and at the usual files of the user's home. */
-  async search(folders: string[]): Promise<void> {
+  /** Looks through whole folders, however long that takes, and at the usual files of the user's home. */
+  async search(folders: string[], signal?: AbortSignal): Promise<void> {
     const { root, userHome } = this.workspace
-    const searches = folders.map(async (folder) => {
-      const wasSlow = this.slowFolders.has(folder)
-      const started = Date.now()
-      const searching = this.pathsUnder(folder).then((paths) => this.learn(paths))
-      if (!wasSlow) await searching
-      if (Date.now() - started > SLOW_MS) this.slowFolders.add(folder)
-    })
     const usual = [join(root, '.git', 'config'), ...IN_THE_HOME.map((name) => join(userHome, name))]
-    await Promise.all([...searches, this.learn(usual)])
+    const found = await Promise.all(folders.map((folder) => this.pathsUnder(folder, signal)))
+    await this.learn([...found.flat(), ...usual])
   }
 
   /** Those that an earlier run found, or that came with a folder that moved. */
@@ -111,6 +107,22 @@ export class SecretFiles {
       await this.read(target.targetKey)
     })
     await Promise.allSettled(learning)
+    this.weighing = this.weighing.then(async () => {
+      for (const secret of this.known.weak.splice(0))
+        if (!(await this.isProjectWord(secret.value).catch(() => false))) this.known.add(secret, true)
+    })
+    await this.weighing
+  }
+
+  /** Other users can see a program's arguments, so the pattern has only the start of the word. */
+  private async isProjectWord(word: string): Promise<boolean> {
+    const others = [...CANDIDATES, ...OTHERS_CODE].map((name) => `--iglob=!${name}`)
+    const pattern = `${literalPattern(word.slice(0, 2))}.{${word.length - 2}}`
+    const args = ['--only-matching', '--no-filename', '--word-regexp', ...others, '-e', pattern, '.']
+    let uses = 0
+    for await (const [found] of ripgrep(args, /(.*)\n/gy, this.workspace, AbortSignal.timeout(WORD_SEARCH_MS)))
+      if (found === word && ++uses === ORDINARY_USES) return true
+    return false
   }
 
   /** What Bridle cannot read, a tool cannot show. */
@@ -140,22 +152,37 @@ export class SecretFiles {
     }
   }
 
-  private async pathsUnder(folder: string): Promise<string[]> {
+  private async pathsUnder(folder: string, signal?: AbortSignal): Promise<string[]> {
+    const { subprocess, root } = this.workspace
     const globs = [...CANDIDATES, ...OTHERS_CODE.map((name) => `!${name}/`)].map((glob) => `--iglob=${glob}`)
-    const args = ['--files', '--no-ignore', ...globs, '--glob=!.git', '--', folder]
-    const paths: string[] = []
-    try {
-      for await (const [path = ''] of ripgrep(
-        args,
-        /([^\0]*)\0/gy,
-        this.workspace,
-        AbortSignal.timeout(SEARCH_TIMEOUT_MS),
-      )) {
-        if (mayHoldSecrets(path)) paths.push(path)
-      }
-    } catch {
-      // A folder too large to search in time: the files that were found count, and so does any that a call names.
-    }
-    return paths
+    const anyOf = (names: string[]): string[] => ['(', ...names.flatMap((name) => ['-o', '-iname', name]).slice(1), ')']
+    const argv = await subprocess.locate('rg').then(
+      (rg) => [
+        rg,
+        '--no-config',
+        '--files',
+        '--null',
+        '--hidden',
+        '--no-ignore',
+        ...globs,
+        '--glob=!.git',
+        '--',
+        folder,
+      ],
+      // Bridle's own does not run on a machine of another kind.
+      () => [
+        'find',
+        `${folder}/.`,
+        ...anyOf(['.git', ...OTHERS_CODE]),
+        '-prune',
+        '-o',
+        ...anyOf(CANDIDATES),
+        '-print0',
+      ],
+    )
+    const { stdout, stderr } = await subprocess.spawn(argv, { cwd: root, signal })
+    const [listed] = await Promise.all([readAll(stdout), readAll(stderr)])
+    signal?.throwIfAborted()
+    return listed.split('\0')
   }
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { textOf } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
 import { scriptedServer } from '#test/mcp.ts'
@@ -212,4 +212,42 @@ test('lines that are selected in the editor are masked before any call has come 
   k.model.script('Done.')
   await k.turn(await k.agent(), 'Why?')
   expect(k.model.requests[0].raw).toContain('API_KEY=[secret:API_KEY]')
+})
+
+test('a weak password is masked wherever it is printed, unless the project uses the word', async () => {
+  const weak = 'DB_PASSWORD=swordfish\nPIN_PASS=482913\nSMTP_PASSWORD=admin12\n'
+  const ordinary = 'A_PASSWORD=null\nB_PASSWORD=localhost\nC_PASSWORD=postgres\nD_PASSWORD=server\nDEBUG=true\n'
+  const files = {
+    '.env': weak + ordinary,
+    'app.js': 'const server = serve()\nserver.listen()\nserver.close()',
+    'old.js': 'login("swordfish")',
+  }
+  const k = await startKernel({ files, env: { REDIS_PASSWORD: 'Sunny' }, settings: { mode: 'full' } })
+  const command = 'echo $REDIS_PASSWORD swordfishes $(cut -d= -f2 .env)'
+  expect(textOf((await k.call(await k.agent(), 'bash', { command })).content)).toBe(
+    '[secret:REDIS_PASSWORD] swordfishes [secret:DB_PASSWORD] [secret:PIN_PASS] [secret:SMTP_PASSWORD] null localhost postgres server true',
+  )
+})
+
+async function startWithNestedSecrets() {
+  const k = await startKernel({ files: { 'api/.env': DOT_ENV, 'web/a': '' }, settings: { mode: 'full' } })
+  const agent = await k.agent()
+  const grep = async () => textOf((await k.call(agent, 'bash', { command: 'grep -rh _KEY . | sort' })).content)
+  onTestFinished(() => void vi.restoreAllMocks())
+  return { k, grep, subprocess: agent.workspace.subprocess }
+}
+
+test('a call waits for the search however long it takes, and a file that is added deep down later is found', async () => {
+  const { k, grep } = await startWithNestedSecrets()
+  vi.spyOn(AbortSignal, 'timeout').mockImplementation(() => AbortSignal.abort())
+  expect(await grep()).toBe('API_KEY=[secret:API_KEY]')
+  writeFiles(k.cwd, { 'web/.env': 'WEB_KEY=planted-8-q2w3' })
+  vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 3_600_000)
+  expect(await grep()).toBe('API_KEY=[secret:API_KEY]\nWEB_KEY=[secret:WEB_KEY]')
+})
+
+test('secret files are found on a machine that has no ripgrep', async () => {
+  const { grep, subprocess } = await startWithNestedSecrets()
+  vi.spyOn(subprocess, 'locate').mockRejectedValue(new Error('There is no rg.'))
+  expect(await grep()).toBe('API_KEY=[secret:API_KEY]')
 })

@@ -50,7 +50,7 @@ export function secretsInFile(text: string, holdsSecrets: boolean): Secret[] {
   })
   const passwords = [ADDRESSES, ...(holdsSecrets ? [PGPASS_PASSWORD] : [])]
     .flatMap((pattern) => text.match(pattern) ?? [])
-    .map((value) => ({ name: 'password', value }))
+    .map((value) => ({ name: 'password', value, isPassword: !REFERENCE.test(value) }))
   const bareKey =
     holdsSecrets && isRandom(text.trim()) && !/=\w/.test(text) ? [{ name: 'key', value: text.trim() }] : []
   // A password that is also the name of the user or the database is all over the project.
