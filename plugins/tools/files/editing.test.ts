@@ -86,11 +86,22 @@ test('read names the encoding and can be told another, in which the file is then
 test('on a doubtful guess an edit adds no new character until the encoding is named', async () => {
   const file = await opened(iconv.encode('fee = £5\n', 'latin1'))
   await file.edit('5', '6')
-  expect((await file.edit('fee', 'cześć')).error?.message).toContain('too little text to be sure')
+  expect((await file.edit('fee', 'año')).error?.message).toContain('too little text to be sure')
   expect(file.bytes()).toEqual(iconv.encode('fee = £6\n', 'latin1'))
   await file.call('read', { encoding: 'windows-1252' })
   await file.edit('fee', 'año')
   expect(file.bytes()).toEqual(iconv.encode('año = £6\n', 'latin1'))
+})
+
+test.for([
+  ['en-US', 'windows-1252', 'tea,£5\n'],
+  ['de-DE', 'windows-1252', '© 2020\n'],
+  ['pl-PL', 'windows-1250', 'Łódź\n'],
+  ['zh-TW', 'big5', '// 讀取\n'],
+  ['zh-SG', 'gbk', '// 你好\n'],
+])('a few characters are read as a user of %s would have written them', async ([locale, encoding, text]) => {
+  const bytes = iconv.encode(text, encoding)
+  expect(iconv.decode(bytes, await guessEncoding(bytes, locale))).toBe(text)
 })
 
 test('a long text is not taken for the system’s language', async () => {

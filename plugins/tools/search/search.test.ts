@@ -100,7 +100,7 @@ test('grep finds text in other encodings, in a log with NULs and in documents, a
 
 test('grep finds short text whichever encoding was guessed, and reads a long one only in its own', async () => {
   const files = {
-    'price.txt': iconv.encode('£5\n', 'latin1'),
+    'city.txt': iconv.encode('Łódź\n', 'windows-1250'),
     'a.c': iconv.encode('int a; // 数量\n', 'gbk'),
     'b.c': iconv.encode('int b; // 名前\n', 'shift_jis'),
     'long.txt': iconv.encode('这是一份用中文写的说明，介绍怎样取消订单并且退还金额。\n', 'gbk'),
@@ -108,7 +108,7 @@ test('grep finds short text whichever encoding was guessed, and reads a long one
   const k = await startKernel({ files })
   const agent = await k.agent()
   const grep = async (pattern) => textOf((await k.call(agent, 'grep', { pattern })).content)
-  expect(await grep('£5')).toBe('price.txt:1:[if read as windows-1252] £5')
+  expect(await grep('Łódź')).toBe('city.txt:1:[if read as windows-1250] Łódź')
   expect(await grep('数量')).toMatch(/^a\.c:1:.*int a; \/\/ 数量$/)
   expect(await grep('名前')).toMatch(/^b\.c:1:.*int b; \/\/ 名前$/)
   expect(await grep('ÕâÊÇ')).toBe('No matches.')

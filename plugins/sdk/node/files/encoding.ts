@@ -4,7 +4,6 @@ import { BridleError } from '../../errors.ts'
 
 export const BOM = '\uFEFF'
 
-const DOMAINS: Partial<Record<string, string>> = { 'zh-Hans': 'cn', 'zh-Hant': 'tw', 'ja-Jpan': 'jp', 'ko-Kore': 'kr' }
 /** With more kinds of bytes beyond ASCII than this, the detector is seldom wrong. */
 const FEW_KINDS = 16
 
@@ -91,17 +90,18 @@ async function encodingNamed(label: string): Promise<Encoding> {
   }
 }
 
-/** Where the bytes say little, it leans towards the user's own language if that has legacy encodings of its own. */
+/** Where the bytes say little, it leans towards the user's own language, which the detector takes as a country's domain. */
 export async function guessEncoding(
   bytes: Uint8Array,
   locale = new Intl.NumberFormat().resolvedOptions().locale,
 ): Promise<string> {
   const { EncodingDetector } = await import('chardetng-wasm/dist/chardetng_wasm.js')
   const { language, script } = new Intl.Locale(locale).maximize()
+  const country = new Intl.Locale(language, { script }).maximize().region?.toLowerCase()
   const detector = EncodingDetector.new()
   try {
     detector.feed(bytes)
-    return detector.guess(isTooLittleToTell(bytes) ? DOMAINS[`${language}-${script}`] : undefined, false)
+    return detector.guess(isTooLittleToTell(bytes) ? country : undefined, false)
   } finally {
     detector.free()
   }
