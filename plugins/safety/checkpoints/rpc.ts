@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
 import type { Checkpoints, Context, TurnChanges } from '#sdk'
+import { onLogged } from '#sdk/shared'
 
 const MAX_DIFFED_BYTES = 2 * 1024 * 1024
 const DIFF_TIMEOUT_MS = 300
@@ -47,14 +48,7 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
     'checkpoints.turn',
     z.object({ sessionId: z.string(), turn: z.int() }),
     (input) => checkpoints.changes(sessions.open(input.sessionId)).find(({ turn }) => turn === input.turn) ?? null,
-    (refresh, input) => {
-      let seen = sessions.open(input.sessionId).length
-      return ctx.on('session/changed', (session) => {
-        if (session.id !== input.sessionId) return
-        if ([...session.read({ after: seen })].some(({ type }) => type.startsWith('checkpoint/'))) refresh()
-        seen = session.length
-      })
-    },
+    (refresh, input) => onLogged(ctx, sessions.open(input.sessionId), /^checkpoint\//, refresh),
   )
 }
 

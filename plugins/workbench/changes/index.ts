@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path'
 import { z } from 'zod'
 import { type Agent, BridleError, type Context, type Disposer, isExpectedGap } from '#sdk'
-import { createBatch } from '#sdk/shared'
+import { createBatch, onLogged } from '#sdk/shared'
 import { chainsOf, type ChangeGroup, groupsOf, markOf, type RevertedHunk, revertedHunksOf } from './listing.ts'
 import type { FileReview, Subject } from './review.ts'
 
@@ -44,18 +44,7 @@ export function apply(ctx: Context): void {
 
   function followLog(refresh: () => void, { sessionId }: Scope): Disposer[] {
     const changes = createBatch<void>(SETTLE_MS, refresh)
-    let seen = sessions.open(sessionId).length
-    const stop = ctx.on('session/changed', (session) => {
-      if (session.id !== sessionId) return
-      if (
-        [...session.read({ after: seen })].some(
-          ({ type }) => type.startsWith('checkpoint/') || type.startsWith('changes/'),
-        )
-      )
-        changes.push()
-      seen = session.length
-    })
-    return [stop, changes.drop]
+    return [onLogged(ctx, sessions.open(sessionId), /^(checkpoint|changes)\//, () => changes.push()), changes.drop]
   }
 
   /** A folder that is gone cannot be watched, and has no hunks to revert either. */
