@@ -186,6 +186,6 @@ test('a chat behind another tab is not being watched @desktop', async ({ launch 
   await expect.poll(() => model.requests.length).toBe(1)
   await page.getByRole('button', { name: 'Settings' }).click()
   await expect(composer(page)).toBeHidden()
-  answer.resolve('Done.')
-  await expect.poll(() => electron.evaluate(() => globalThis.shown)).toHaveLength(1)
+  answer.resolve(calling('write', { file_path: 'a.txt', content: 'a' }))
+  await expect.poll(() => electron.evaluate(() => globalThis.shown)).toEqual([expect.stringContaining('approval')])
 })
