@@ -36,6 +36,12 @@ test('`run` lists the changed files, and `sessions undo` reverts them but for a 
   expect(await undo(stderr)).toEqual({ code: 0, stdout: '', stderr: 'This session has no changes to undo.\n' })
 })
 
+test('`run` says that a deleted dependency folder cannot come back', async () => {
+  const { scene } = await sceneWith('rm -r node_modules')
+  writeFiles(scene.cwd, { 'node_modules/a': '' })
+  expect((await runCli(scene, ['run', 'Go'])).stderr).toContain('undo cannot bring it back: node_modules.')
+})
+
 test('a command cut off by SIGKILL is undone, and what the user changed afterwards is not', async () => {
   const { scene, texts, undo } = await sceneWith('printf new > a; rm b; mkdir done; touch done/flag; sleep 60')
   const run = startCli(scene, ['run', 'Go'])
@@ -45,7 +51,8 @@ test('a command cut off by SIGKILL is undone, and what the user changed afterwar
   // Past the time in which the dying command could still have written.
   await sleep(2200)
   writeFiles(scene.cwd, { c: 'mine' })
-  expect(await undo(stderr)).toMatchObject({ code: 1, stderr: expect.stringContaining('Conflict: c was left alone') })
+  const conflict = expect.stringContaining('Conflict: c was left alone')
+  expect(await undo(stderr, '--yes')).toMatchObject({ code: 1, stderr: conflict })
   expect(texts()).toEqual(['a', 'b', 'mine'])
   expect(existsSync(join(scene.cwd, 'done'))).toBe(false)
 })
@@ -56,7 +63,8 @@ test('undo goes back one turn at a time and skips none, redo comes forward, and 
   for (const command of ['echo a | tee a.txt b.txt', 'rm .env', 'rm -r dist']) await turn(bash(command))
   await k.stop()
   const cli = (verb, ...options) => runCli(k, ['sessions', verb, agent.id, ...options])
-  expect(await cli('undo')).toEqual({ code: 0, stdout: '', stderr: expect.stringContaining('Not covered: dist') })
+  const gone = expect.stringContaining('Deleted, and undo cannot bring it back: dist')
+  expect(await cli('undo')).toEqual({ code: 0, stdout: '', stderr: gone })
   expect(await cli('undo', '--dry-run')).toEqual({ code: 0, stdout: 'Would revert .env\n', stderr: '' })
   expect(existsSync(join(k.cwd, '.env'))).toBe(false)
   expect(await cli('undo')).toEqual({ code: 0, stdout: 'Reverted .env\n', stderr: '' })
@@ -126,7 +134,7 @@ test('what an undo left alone is still listed by the next', async () => {
 test('a turn that is partly undone is finished, or kept, before an earlier one is reached', async () => {
   const { k, agent, turn, text } = await startUndoing({ files: { 'format.sh': 'echo new | tee c d', c: 'c', d: 'd' } })
   await turn(bash('echo a > a'))
-  await turn(bash('sh format.sh; echo b > b'))
+  await turn(bash('sh format.sh'), bash('echo b > b'))
   await k.stop()
   writeFiles(k.cwd, { d: 'mine' })
   const undo = (...options) => runCli(k, ['sessions', 'undo', agent.id, ...options])
@@ -182,7 +190,7 @@ test('at a terminal, undo asks about those files before it changes any', async (
 }, 90_000)
 
 test('at a terminal, Enter reverts a formatter’s work and keeps a lone save', async () => {
-  const { k, agent, during, text } = await startUndoing({ files: { a: 'a', b: 'b', 'fmt.sh': 'echo new > a' } })
+  const { k, agent, during, text } = await startUndoing({ files: { a: 'a', b: 'b', 'fmt.sh': 'echo "a;" > a' } })
   await during(`sh fmt.sh --write a; sleep 1.1; ${PAUSE}`, () => writeFiles(k.cwd, { b: 'mine' }))
   await k.stop()
   const answers = [/Revert a\? \[Y/, /Revert b\? \[y/].map((question) => [question, '\r'])

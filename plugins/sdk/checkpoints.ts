@@ -31,8 +31,8 @@ export type UncoveredReason = 'ignored' | 'too-large' | 'denied' | 'unreadable'
 
 /** Something that an undo cannot bring back. */
 export type CheckpointGap =
-  /** One that `isNew` was made by the call. */
-  | { reason: UncoveredReason; path: string; isNew?: true }
+  /** One that `isNew` was made by the call, and one that `isGone` was deleted by it. */
+  | { reason: UncoveredReason; path: string; isNew?: true; isGone?: true }
   | { reason: 'huge-workspace' | 'background' }
   /** What a `pending` call changed is looked for again before the next call or revert. */
   | { reason: 'failed' | 'pending'; message: string }
@@ -40,6 +40,11 @@ export type CheckpointGap =
 /** Nobody expects dependencies and build output back, and a background job's changes are listed as they are found. */
 export function isExpectedGap({ reason }: CheckpointGap): boolean {
   return reason === 'ignored' || reason === 'background'
+}
+
+/** The dependencies and build output that were deleted. Nobody expects them back, but everybody wants to be told. */
+export function deletedForGood(gaps: CheckpointGap[]): string[] {
+  return gaps.flatMap((gap) => (gap.reason === 'ignored' && gap.isGone ? gap.path : []))
 }
 
 export interface Standing {

@@ -113,7 +113,12 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
       )
     for (const { path, message } of failures) note(`Could not revert ${path}. ${message}`)
     const gaps = direction === 'undo' ? all.filter(({ reason }) => reason !== 'background') : []
-    for (const gap of gaps) note(`Not covered: ${describeGap(gap)}`)
+    for (const gap of gaps)
+      note(
+        'isGone' in gap
+          ? `Deleted, and undo cannot bring it back: ${describeGap(gap)}`
+          : `Not covered: ${describeGap(gap)}`,
+      )
     if (listed.size === 0) note(`Turn ${turn} changed nothing that can be undone. The next undo takes the turn before.`)
     else if (reverted.length + conflicts.length + failures.length + declined.length === 0)
       note(`Turn ${turn} has nothing to ${direction}.`)

@@ -55,6 +55,15 @@ test('dependencies, build output and a large file that the session made raise no
   expect(last()).toMatchObject({ files: [{ path: 'a' }], gaps: [{ path: 'program', reason: 'too-large' }] })
 })
 
+test('a large build folder that is emptied or deleted is named, and one that is left alone is not', async () => {
+  const files = { '.gitignore': 'dist', 'package.json': '{"scripts": {"build": "vite build"}}', ...many('dist') }
+  const { turn, last } = await startUndoing({ settings, files, patch: configured({ maxFiles: 20 }) })
+  const gapsOf = (command) => turn(bash(command)).then(() => last().gaps)
+  expect(await gapsOf('touch a')).toEqual([])
+  expect(await gapsOf('rm dist/1*')).toEqual([{ reason: 'ignored', path: 'dist' }])
+  expect(await gapsOf('rm -r dist')).toEqual([{ reason: 'ignored', path: 'dist', isGone: true }])
+})
+
 test('a call whose checkpoint fails runs only if the user agrees', async () => {
   const { k, turn, text } = await startUndoing({ settings, files: { a: 'a' } })
   writeFiles(k.home, { 'checkpoints.db': 'not a database'.repeat(100) })
@@ -111,7 +120,7 @@ test('building asks nothing first, and its undo asks once about what it overwrot
   const patch = configured({ maxFileMiB: 0.001 })
   const { k, agent, checkpoints, turn, last, undo, text } = await startUndoing({ settings, files, patch })
   const asked = k.answer('rejected')
-  await turn(bash('echo b > a; rm dist/1 dist/2; sleep 0; seq 28 60 | xargs -I N cp a dist/N'))
+  await turn(bash('echo b > a'), bash('rm dist/1 dist/2; sleep 0; seq 28 60 | xargs -I N cp a dist/N'))
   writeFiles(k.cwd, { 'dist/1': 'built again' })
   expect([asked, paths(last().files)]).toEqual([[], ['a', 'dist']])
   const { conflicts } = await checkpoints.revert(agent, { direction: 'undo' })

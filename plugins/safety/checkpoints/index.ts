@@ -5,6 +5,7 @@ import {
   BridleError,
   type Checkpoints,
   type Context,
+  deletedForGood,
   isExpectedGap,
   messageOf,
   type Session,
@@ -246,5 +247,7 @@ function summarise(session: Session, turn: number): void {
   const { gaps } = changes
   const files = [...changes.files, ...changes.repositories]
   const paths = files.slice(0, PATHS_IN_SUMMARY).map(({ path }) => path)
-  session.append('checkpoint/turn', { turn, count: files.length, paths, complete: gaps.every(isExpectedGap) })
+  const gone = deletedForGood(gaps).slice(0, PATHS_IN_SUMMARY)
+  const summary = { turn, count: files.length, paths, complete: gaps.every(isExpectedGap) }
+  session.append('checkpoint/turn', gone.length > 0 ? { ...summary, gone } : summary)
 }

@@ -15,6 +15,7 @@ export const t = defineMessages({
   deleted: 'Deleted',
   showMore: 'Show {{count}} more',
   onlyIgnored: 'Only dependencies or build output changed',
+  gone: 'Deleted, and undo cannot bring it back: {{paths}}. That was taken for dependencies or build output.',
   cannotUndo: 'This turn cannot be undone',
   cannotUndoAll: 'Not all of this turn can be undone',
   notCovered: 'What undo does not cover',

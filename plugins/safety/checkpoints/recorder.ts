@@ -142,7 +142,8 @@ export class Recorder {
         if (output && !before) continue
         if (output && (before?.kind === 'uncovered' || after?.kind === 'uncovered')) {
           if (!gaps.some((gap) => 'path' in gap && gap.path === output)) gaps.push({ reason: 'ignored', path: output })
-        } else if (before?.kind === 'uncovered') gaps.push({ reason: before.reason, path })
+        } else if (before?.kind === 'uncovered')
+          gaps.push({ reason: before.reason, path, ...(!after && { isGone: true }) })
         else if (after?.kind === 'uncovered') gaps.push({ reason: after.reason, path, ...(!before && { isNew: true }) })
         else {
           const hasMoved = call.root !== disk.workspace.address

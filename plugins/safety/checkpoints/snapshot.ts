@@ -135,12 +135,14 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
       // A change of the rules is no change of what they left out.
       const wasLeftOut = sticky && old?.kind === 'uncovered' && old.reason === 'ignored'
       if (wasLeftOut || (ignored && !held && (isRebuildable(name, node) || (isOutput && sticky)))) {
-        draft.entries.set(name, node.type === 'directory' ? LEFT_OUT : { ...LEFT_OUT, version: node.version })
+        const isFollowed = node.type !== 'directory' || (wasLeftOut && old.version !== '')
+        draft.entries.set(name, isFollowed ? { ...LEFT_OUT, version: node.version } : LEFT_OUT)
         continue
       }
       if (sticky ? node.type === 'directory' && old?.kind === 'folder' && old.isOutput : isOutput) {
         const entry = await walkOutput({ folder: join(folder, name), prefix: `${prefix}${name}/`, rules }, node, old)
-        draft.entries.set(name, entry)
+        // Its version tells when it is emptied or filled anew.
+        draft.entries.set(name, entry === LEFT_OUT ? { ...LEFT_OUT, version: node.version } : entry)
         continue
       }
       area.filesLeft--

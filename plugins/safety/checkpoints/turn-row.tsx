@@ -1,6 +1,6 @@
 import { FileDiff, GitBranch, Redo2, Undo2 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type CheckpointGap, isExpectedGap, type RevertRequest, type TurnChanges } from '#sdk'
+import { type CheckpointGap, deletedForGood, isExpectedGap, type RevertRequest, type TurnChanges } from '#sdk'
 import { Badge, Button, Disclosure, Muted, Notice, Stack, useAsyncAction, useFeed } from '#sdk/ui'
 import css from './checkpoints.module.css'
 import { t } from './messages.ts'
@@ -24,13 +24,17 @@ export function TurnRow({
   const { files, repositories, gaps } = value
   const expected = gaps.every(isExpectedGap)
   const isPending = gaps.some(({ reason }) => reason === 'pending')
+  const gone = deletedForGood(gaps)
+  const loss = gone.length > 0 && <Notice tone="info">{t('gone', { paths: gone.join(', ') })}</Notice>
   if (files.length + repositories.length === 0 && !isPending) {
     if (gaps.every(({ reason }) => reason === 'background')) return null
     if (expected)
       return (
-        <Disclosure summary={t('onlyIgnored')}>
-          <Gaps gaps={gaps} />
-        </Disclosure>
+        loss || (
+          <Disclosure summary={t('onlyIgnored')}>
+            <Gaps gaps={gaps} />
+          </Disclosure>
+        )
       )
     return (
       <Notice tone="warning" title={t('cannotUndo')}>
@@ -77,6 +81,7 @@ export function TurnRow({
           {undone && <Badge>{t('undone')}</Badge>}
         </div>
       ))}
+      {loss && <div className={css.loss}>{loss}</div>}
       <Disclosure
         defaultOpen={!expected}
         summary={expected ? t('notCovered') : <Badge tone="warning">{t('cannotUndoAll')}</Badge>}

@@ -44,13 +44,15 @@ export const sharedEvents = {
 
   /** What a call changed. A long list is split over several events. */
   'checkpoint/changes': event(() => ({ turn: z.int(), callId: text, changes: z.array(change), gaps: z.array(gap) })),
-  /** Follows the `turn/end` of a turn that changed files. `paths` holds the first few of `count`. */
+  /** Follows the `turn/end` of a turn that changed files. `paths` holds the first few of `count`, and `gone` what cannot come back. */
   'checkpoint/turn': event(
-    () => ({ turn: z.int(), count: amount, paths, complete: flag }),
-    notice(({ count, paths: first, complete }) => {
+    () => ({ turn: z.int(), count: amount, paths, complete: flag, gone: paths.optional() }),
+    notice(({ count, paths: first, complete, gone = [] }) => {
       const more = count - first.length
       const changed = count > 0 && t(more > 0 ? 'changedMore' : 'changed', { paths: first.join(', '), more })
-      return [changed, !complete && t('partly')].filter(Boolean).join('\n')
+      return [changed, gone.length > 0 && t('gone', { paths: gone.join(', ') }), !complete && t('partly')]
+        .filter(Boolean)
+        .join('\n')
     }),
   ),
   'checkpoint/revert': event(() => ({

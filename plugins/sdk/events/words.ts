@@ -8,5 +8,6 @@ export const t = defineMessages({
   pluginStopped: 'Warning: plugin {{plugin}} was stopped: {{reason}}',
   changed: 'Changed: {{paths}}',
   changedMore: 'Changed: {{paths}} and {{more}} more',
+  gone: 'Deleted, and undo cannot bring it back: {{paths}}. That was taken for dependencies or build output.',
   partly: 'Not all of this turn can be undone.',
 })
