@@ -44,7 +44,7 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   await button('Undo', row).click()
   await expect(dialog).toContainText('My notes')
   await expect(dialog).toContainText('Old notes')
-  await dialog.getByRole('radiogroup', { name: 'cart.js' }).getByRole('radio', { name: 'Restore' }).click()
+  await dialog.getByRole('radiogroup', { name: 'cart.js' }).getByRole('radio', { name: 'Undo' }).click()
   await shoot(app, 'undo-conflict')
   await button('Undo 2, keep 1', dialog).click()
   await expect(button('Redo', row)).toBeVisible()

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import * as fc from 'fast-check'
+import iconv from 'iconv-lite'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { logged } from '#test/kernel.ts'
 import { writeFiles } from '#test/scene.ts'
@@ -249,4 +250,18 @@ test('deleting a session deletes its copies, once no fork needs them', async () 
   expect(text('a')).toBe('original')
   await k.ctx.sessions.delete(fork.id)
   await expect(checkpoints.content(sha('original'))).rejects.toThrow('pruned')
+})
+
+test('a file’s two versions are compared as text in any encoding, and binary ones by size', async () => {
+  const names = '姓名,工号,金额\n王伟,1,100\n李芳,2,200\n张敏,3,300\n'
+  const files = { 'a.csv': iconv.encode(names, 'gbk'), 'b.bin': Buffer.from([0, 1, 2]) }
+  const { k, turn, last } = await startUndoing({ files })
+  await turn(bash('echo x | tee -a a.csv b.bin'))
+  const compared = last().files.map(({ before, after }) =>
+    k.client().call('checkpoints.compare', { before: before.blob, after: after.blob }),
+  )
+  expect(await Promise.all(compared)).toEqual([
+    { kind: 'text', patch: expect.stringContaining(' 张敏,3,300\n+x') },
+    { kind: 'opaque', sizes: [3, 5] },
+  ])
 })

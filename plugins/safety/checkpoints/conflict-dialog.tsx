@@ -16,7 +16,7 @@ const countOf = (conflicts: Conflict[]): number => conflicts.reduce((sum, { file
 /** A file starts as kept unless it is probably the agent's, so that confirming without reading loses nothing. */
 export function ConflictDialog({ direction, conflicts, certain, answer }: Question): ReactNode {
   const [restored, setRestored] = useState(conflicts.filter(isProbable))
-  const options = (['keep', 'restore'] as const).map((value) => ({ value, label: t(value) }))
+  const options = (['keep', direction] as const).map((value) => ({ value, label: t(value) }))
 
   function draw(conflict: Conflict): ReactNode {
     const { path, cause, current, target, isRepository, files } = conflict
@@ -27,19 +27,18 @@ export function ConflictDialog({ direction, conflicts, certain, answer }: Questi
         <Stack direction="row" justify="space-between">
           <Stack gap={0}>
             <span className={css.path}>{path}</span>
-            <Muted>
-              {t(cause)} {isFile && !current && t('isGone')} {isFile && !target && t('wouldDelete')}
-              {isRepository && t('repositoryChoice')}
-              {isRepository && (cause === 'since' || cause === 'during') && ` ${t('repositoryKeep')}`}
-            </Muted>
+            <Muted>{t(cause)}</Muted>
+            {isFile && !(current && target) && <Muted>{t(current ? 'wouldDelete' : 'isGone')}</Muted>}
+            {isRepository && <Muted>{t('repositoryChoice')}</Muted>}
+            {isRepository && (cause === 'since' || cause === 'during') && <Muted>{t('repositoryKeep')}</Muted>}
           </Stack>
           <div className={css.choice}>
             <SegmentedControl
               size="sm"
               label={path}
               options={options}
-              value={restored.includes(conflict) ? 'restore' : 'keep'}
-              onChange={(choice) => setRestored(choice === 'restore' ? [...others, conflict] : others)}
+              value={restored.includes(conflict) ? direction : 'keep'}
+              onChange={(choice) => setRestored(choice === direction ? [...others, conflict] : others)}
             />
           </div>
         </Stack>
@@ -85,6 +84,7 @@ export function ConflictDialog({ direction, conflicts, certain, answer }: Questi
     >
       <Stack gap={5}>
         <Paged items={ordered} first={CONFLICTS_AT_FIRST} draw={draw} />
+        {certain > 0 && <Muted>{t('certain', { count: certain })}</Muted>}
       </Stack>
     </Dialog>
   )

@@ -1,6 +1,6 @@
-import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
 import type { Checkpoints, Context, TurnChanges } from '#sdk'
+import { decode, encodingOf } from '#sdk/node'
 import { onLogged } from '#sdk/shared'
 
 const MAX_DIFFED_BYTES = 2 * 1024 * 1024
@@ -54,13 +54,19 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
 
 async function compare(before: Uint8Array, after: Uint8Array): Promise<Comparison> {
   const opaque: Comparison = { kind: 'opaque', sizes: [before.length, after.length] }
-  if ([before, after].some((bytes) => bytes.length > MAX_DIFFED_BYTES || bytes.includes(0) || !isUtf8(bytes)))
-    return opaque
+  const [from, to] = await Promise.all([before, after].map(textIn))
+  if (from === undefined || to === undefined) return opaque
   const { createPatch } = await import('diff')
-  const decoder = new TextDecoder()
-  const patch = createPatch('', decoder.decode(before), decoder.decode(after), '', '', {
+  const patch = createPatch('', from, to, '', '', {
     context: 3,
     timeout: DIFF_TIMEOUT_MS,
   })
   return patch === undefined ? opaque : { kind: 'text', patch }
+}
+
+async function textIn(content: Uint8Array): Promise<string | undefined> {
+  if (content.length > MAX_DIFFED_BYTES) return undefined
+  const bytes = Buffer.from(content)
+  const encoding = await encodingOf(bytes, '').catch(() => undefined)
+  return encoding && decode(bytes, encoding)
 }

@@ -103,8 +103,7 @@ function FileLine({
         {path}
       </span>{' '}
       {!(before && after) && <span className={css.remark}>{t(after ? 'added' : 'deleted')}</span>}{' '}
-      {contested && !undone && <span className={css.remark}>{t('contested')}</span>}{' '}
-      {undone && <Badge>{t('undone')}</Badge>}
+      {contested && !undone && <Badge>{t('contested')}</Badge>} {undone && <Badge>{t('undone')}</Badge>}
     </>
   )
   return (
