@@ -167,7 +167,7 @@ test('plain commands are undone without a question, also beside a running job', 
   await briefly(() => turn(bash('git checkout -q -f wip'), bash('sed -i s/two/2/ src/b.txt && git diff --stat')))
   await turn(
     server,
-    bash('sed -i s/notes/new/ notes.md'),
+    bash('sed -i s/notes/new/ notes.md; perl -0pi -e s/o/0/ local.db'),
     bash(`mv new.txt src; rm .env; cat > made <<'EOF'\ntext\nEOF`),
   )
   expect(await checkpoints.revert(agent, { direction: 'undo' })).toMatchObject({ conflicts: [], failures: [] })

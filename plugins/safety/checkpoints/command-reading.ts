@@ -48,7 +48,10 @@ const isUnknown = (program: string): boolean =>
   program !== 'git' && ![WRITES_NOTHING, ARRANGES_FILES, COPIES, FILLS_FILES].some((kind) => kind.has(program))
 const mayLinger = (program: string): boolean => ['sleep', 'wait'].includes(program) || isUnknown(program)
 const isSlow = (program: string): boolean => program === 'git' || mayLinger(program)
-const programsOf = (simple: string[][]): string[] => simple.map(([program = '']) => program)
+const editsInPlace = (args: string[]): boolean => args.some((word) => /^(-[a-zE0]*i|--in-place)/.test(word))
+/** `perl -pi` does the work of `sed -i`. */
+const programsOf = (simple: string[][]): string[] =>
+  simple.map(([program = '', ...args]) => (program === 'perl' && editsInPlace(args) ? 'sed' : program))
 
 /** Without `commands`, it is a tool that does not say what it runs. */
 export async function readCommands(
@@ -127,8 +130,7 @@ function filesFilledBy([program = '', ...args]: string[]): string[] {
     return [to, ...names.map((from) => `${to}/${basename(from)}/**`)]
   }
   if (program === 'dd') return names.flatMap((word) => /^of=(.+)/.exec(word)?.[1] ?? [])
-  if (program === 'sed' || program === 'perl')
-    return args.some((word) => /^(-[a-zE]*i|--in-place)/.test(word)) ? names : []
+  if (program === 'sed' || program === 'perl') return editsInPlace(args) ? names : []
   return FILLS_FILES.has(program) ? names : []
 }
 
