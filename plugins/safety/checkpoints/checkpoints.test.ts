@@ -255,7 +255,7 @@ test('deleting a session deletes its copies, once no fork needs them', async () 
 test('a file’s two versions are compared as text in any encoding, and binary ones by size', async () => {
   const names = '姓名,工号,金额\n王伟,1,100\n李芳,2,200\n张敏,3,300\n'
   const files = { 'a.csv': iconv.encode(names, 'gbk'), 'b.bin': Buffer.from([0, 1, 2]) }
-  const { k, turn, last } = await startUndoing({ files })
+  const { k, turn, last } = await start({ files })
   await turn(bash('echo x | tee -a a.csv b.bin'))
   const compared = last().files.map(({ before, after }) =>
     k.client().call('checkpoints.compare', { before: before.blob, after: after.blob }),
