@@ -1,7 +1,7 @@
 import { type Context, type EventDefinitions, type SessionEvent, textOf, toolCallsOf } from '#sdk'
 import { conversationEvents } from '#sdk/events/conversation'
 import { oneLine, outcomeOf, resultOf } from '#sdk/shared'
-import { noteVerbatim, noticeOf, resultText } from '#sdk/front-end'
+import { noteVerbatim, noticeOf, outputOf } from '#sdk/front-end'
 
 // Start-up loads the other definitions only when an event needs them.
 const CONVERSATION: EventDefinitions = new Map(Object.entries(conversationEvents))
@@ -34,7 +34,7 @@ function describeProgress(event: SessionEvent, definitions: EventDefinitions): s
     case 'tool/code-result':
     case 'tool/result': {
       const result = resultOf(data)
-      return outcomeOf(result) === 'done' ? undefined : `${indent}  ! ${oneLine(resultText(result))}`
+      return outcomeOf(result) === 'done' ? undefined : `${indent}  ! ${oneLine(outputOf({ result }))}`
     }
     default:
       return noticeOf(definitions, event)

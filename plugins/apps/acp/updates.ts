@@ -1,16 +1,7 @@
 import { resolve } from 'node:path'
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agentclientprotocol/sdk'
 import { type Message, textOf } from '#sdk'
-import {
-  describeEnding,
-  hunksOf,
-  type Link,
-  noticeOf,
-  patchOfCall,
-  pathOf,
-  subjectOf,
-  resultText,
-} from '#sdk/front-end'
+import { describeEnding, hunksOf, type Link, noticeOf, outputOf, patchOfCall, pathOf, subjectOf } from '#sdk/front-end'
 import type { AnswerRow, CallView, Row } from '#sdk/shared/rows'
 
 const MAX_OUTPUT_CHARS = 20_000
@@ -78,7 +69,7 @@ export function headingOf(call: Pick<CallView, 'callId' | 'name' | 'args'>, cwd:
 function contentOf(call: CallView, cwd: string): ToolCallContent[] | undefined {
   const [patch, path] = [patchOfCall(call), pathOf(call)]
   if (patch && path) return diffsOf(resolve(cwd, path), patch)
-  const output = call.result ? resultText(call.result) : call.output
+  const output = outputOf(call)
   if (!output) return undefined
   return [verbatim(output.length > MAX_OUTPUT_CHARS ? `…${output.slice(-MAX_OUTPUT_CHARS).toWellFormed()}` : output)]
 }

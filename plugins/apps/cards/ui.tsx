@@ -1,7 +1,7 @@
 import { AppWindow, LayoutDashboard } from 'lucide-react'
 import type { FunctionComponent, ReactNode } from 'react'
 import { type Context } from '#sdk'
-import { type CallView, CodeBlock, createUiState, Output, resultText, Stack } from '#sdk/ui'
+import { type CallView, CodeBlock, createUiState, Output, outputOf, Stack } from '#sdk/ui'
 import { Board, BOARD_VIEW } from './board.ts'
 import { ActionRow, CardRow, UpdateNotice } from './chat-rows.tsx'
 import { CARD_VIEW, CardPlaces, CardPlacesContext } from './card-places.ts'
@@ -26,7 +26,7 @@ function CardCall({ call: { args, result } }: { call: CallView }): ReactNode {
       {args.data !== undefined && (
         <CodeBlock wrap code={JSON.stringify(args.data, null, 2)} language="json" maxHeight={240} />
       )}
-      {result && <Output text={resultText(result)} />}
+      {result && <Output text={outputOf({ result })} />}
     </Stack>
   )
 }

@@ -1,8 +1,8 @@
 import { BookOpen, FileCode, FilePen, FlaskConical, Puzzle, ScanSearch, Undo2 } from 'lucide-react'
 import type { Context } from '#sdk'
-import type { CallView } from '#sdk/ui'
+import { CallOutput, type CallView } from '#sdk/ui'
 import { t } from './messages.ts'
-import { Answer, Consent, ReadFile, reportOf, Trial, wordsIn, WrittenFiles } from './views.tsx'
+import { Consent, ReadFile, reportOf, Trial, wordsIn, WrittenFiles } from './views.tsx'
 
 export const name = 'creator'
 export const inject = ['slots']
@@ -25,11 +25,11 @@ function foundFault(call: CallView): boolean {
 export function apply({ slots }: Context): void {
   const consent = { object: pluginOf, view: Consent, expanded: () => true }
   const rows = {
-    inspect: { icon: ScanSearch, object: inspectedBy, view: Answer },
+    inspect: { icon: ScanSearch, object: inspectedBy, view: CallOutput },
     docs: {
       icon: BookOpen,
       object: ({ args }: CallView) => wordsIn(args.topics).join(', ') || t('contents'),
-      view: Answer,
+      view: CallOutput,
     },
     read: { icon: FileCode, object: pluginOf, view: ReadFile },
     write: { icon: FilePen, object: pluginOf, view: WrittenFiles },

@@ -3,6 +3,7 @@ import { type Json, type JsonObject } from '#sdk'
 import {
   Badge,
   Button,
+  CallOutput,
   type CallView,
   Code,
   CodeBlock,
@@ -12,8 +13,8 @@ import {
   Muted,
   Notice,
   Output,
+  outputOf,
   PluginStateBadge,
-  resultText,
   revealHidden,
   Stack,
   translate,
@@ -42,17 +43,13 @@ export function reportOf({ result }: CallView): Report | undefined {
   return result?.meta?.report as Report | undefined
 }
 
-export function Answer({ call: { result } }: Props): ReactNode {
-  return result && <Output text={resultText(result)} follow={false} />
-}
-
 function Source({ path, code }: { path: string; code: string }): ReactNode {
   return <CodeBlock code={code} language={path.split('.').at(-1)} maxHeight={SOURCE_HEIGHT} />
 }
 
 export function ReadFile({ call }: Props): ReactNode {
-  if (call.result?.isError !== false) return <Answer call={call} />
-  return <Source path={wordsIn(call.args.path).join()} code={resultText(call.result)} />
+  if (call.result?.isError !== false) return <CallOutput call={call} />
+  return <Source path={wordsIn(call.args.path).join()} code={outputOf(call)} />
 }
 
 export function WrittenFiles({ call }: Props): ReactNode {
@@ -60,7 +57,7 @@ export function WrittenFiles({ call }: Props): ReactNode {
   const removed = wordsIn(call.args.remove)
   return (
     <Stack gap={2}>
-      {call.result?.isError && <Answer call={call} />}
+      {call.result?.isError && <CallOutput call={call} />}
       {files.map(
         ({ path, content }, index) =>
           typeof path === 'string' &&
@@ -102,7 +99,7 @@ function Registrations({ registrations }: { registrations: string[] }): ReactNod
 
 export function Trial({ call }: Props): ReactNode {
   const report = reportOf(call)
-  if (report?.kind !== 'trial') return <Answer call={call} />
+  if (report?.kind !== 'trial') return <CallOutput call={call} />
   const { state, detail, registrations, calls, log } = report
   return (
     <Stack gap={2}>
@@ -134,7 +131,7 @@ export function Consent({ call }: Props): ReactNode {
   const { workbench } = useWindow()
   const report = reportOf(call)
   if (call.state === 'running') return <Notice>{t('waiting')}</Notice>
-  if (!report || report.kind === 'trial') return <Answer call={call} />
+  if (!report || report.kind === 'trial') return <CallOutput call={call} />
   if (report.kind !== 'loaded')
     return (
       <Stack gap={2}>

@@ -1,16 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { type Json, textOf } from '#sdk'
-import {
-  type CallView,
-  type Frames,
-  Notice,
-  Output,
-  useCall,
-  useFeed,
-  useWindow,
-  useWorkbench,
-  resultText,
-} from '#sdk/ui'
+import { CallOutput, type CallView, type Frames, Notice, useCall, useFeed, useWindow, useWorkbench } from '#sdk/ui'
 import type { ListedPanel } from './index.ts'
 
 interface Props {
@@ -39,7 +29,7 @@ export function PanelView({ frames, panel: { id, slot, title, html }, call }: Pr
   const [data, setData] = useState(value)
   if (value !== undefined && value !== data) setData(value)
 
-  if (call && draws.value === false) return <Output text={call.result ? resultText(call.result) : call.output} />
+  if (call && draws.value === false) return <CallOutput call={call} />
   if (saved.value === undefined || (call && !draws.value)) return null
   return (
     <>

@@ -1,9 +1,7 @@
 import { CalendarClock } from 'lucide-react'
 import { lazy, type ReactNode, Suspense } from 'react'
-import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
-import { useFeed } from '#sdk/ui'
-import type { Opening } from './editor.tsx'
+import { addOverlay, useFeed } from '#sdk/ui'
 import { StartAtLogin } from './login.tsx'
 import { t } from './messages.ts'
 
@@ -16,20 +14,16 @@ const SavingEditor = lazy(async () => ({ default: (await import('./section.tsx')
 const ProposalCard = lazy(async () => ({ default: (await import('./proposal-card.tsx')).ProposalCard }))
 
 export function apply({ slots, actions }: Context): void {
-  const drafted = createStore<{ opening?: Opening }>(() => ({}))
-
-  function Drafted(): ReactNode {
-    const { opening } = useStore(drafted)
-    return (
-      <Suspense>{opening && <SavingEditor opening={opening} onClose={() => drafted.setState({}, true)} />}</Suspense>
-    )
-  }
-
+  const show = addOverlay(slots, name)
   actions.register({
     id: 'routines.draft',
-    run: ({ cron, ...rest }) => drafted.setState({ opening: { ...rest, schedule: { kind: 'cron', cron } } }),
+    run: ({ cron, ...rest }) =>
+      show((close) => (
+        <Suspense>
+          <SavingEditor opening={{ ...rest, schedule: { kind: 'cron', cron } }} onClose={close} />
+        </Suspense>
+      )),
   })
-  slots.add('overlay', { id: name, view: Drafted })
   slots.add('botSection', { id: name, order: 10, view: RoutinesSection })
   slots.add('settingsSection', { id: name, page: 'general', view: () => <StartAtLogin titled /> })
   slots.add('chatDock', { id: name, order: 25, view: NextProposal })

@@ -1,7 +1,7 @@
 import { Sparkles } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context } from '#sdk'
-import { type CallView, CodeBlock, defineMessages, openWishBox, Output, resultText, Stack } from '#sdk/ui'
+import { type CallView, CodeBlock, defineMessages, openWishBox, Output, outputOf, Stack } from '#sdk/ui'
 
 export const name = 'selection-edits'
 export const inject = ['slots', 'actions', 'workbench']
@@ -36,7 +36,7 @@ function Proposal({ call: { args, result } }: { call: CallView }): ReactNode {
   return (
     <Stack gap={2}>
       {typeof code === 'string' && <CodeBlock wrap code={code} language={listed ? 'json' : undefined} />}
-      {result?.isError && <Output text={resultText(result)} follow={false} />}
+      {result?.isError && <Output text={outputOf({ result })} follow={false} />}
     </Stack>
   )
 }

@@ -1,6 +1,6 @@
 import { truncateToWidth, visibleWidth } from '@earendil-works/pi-tui'
 import { type Message, textOf, type TurnEndReason } from '#sdk'
-import { hunksOf, type Link, noticeOf, patchOfCall, resultText, subjectOf } from '#sdk/front-end'
+import { hunksOf, type Link, noticeOf, outputOf, patchOfCall, subjectOf } from '#sdk/front-end'
 import type { AnswerRow, CallView, Row } from '#sdk/shared/rows'
 import { translate } from '#sdk/shared/labels'
 import { t } from './messages.ts'
@@ -105,7 +105,7 @@ function factsOf(call: CallView): string {
 function detailsOf(call: CallView, width: number, detailed: boolean): string[] {
   const patch = patchOfCall(call)
   if (detailed && patch) return diffLines(patch, width)
-  const output = (call.result ? resultText(call.result) : call.output).trim()
+  const output = outputOf(call).trim()
   if (!output) return []
   const lines = output.split(/\r\n?|\n/)
   const fitted = (line: string): string => dim(truncateToWidth(inert(line.slice(0, width * 4)), width, '…'))

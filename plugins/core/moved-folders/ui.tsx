@@ -1,14 +1,12 @@
 import { FolderInput } from 'lucide-react'
-import { type ReactNode, useId, useState } from 'react'
-import { createStore, useStore } from 'zustand'
+import { type ReactNode, useState } from 'react'
 import { type Context, type SessionEvent, splitAddress } from '#sdk'
 import {
-  type ActionArguments,
+  addOverlay,
   Button,
   defineMessages,
-  Dialog,
   Field,
-  Form,
+  FormDialog,
   Muted,
   Notice,
   ResumeButton,
@@ -32,7 +30,6 @@ const t = defineMessages({
   title: 'Where is the folder now?',
   about: 'All sessions of {{folder}} will work there. No file is moved.',
   folder: 'Folder',
-  cancel: 'Cancel',
   confirm: 'Use this folder',
   paused: 'Paused, because {{folder}} was not there.',
   moved: 'Now working in {{to}}',
@@ -45,17 +42,14 @@ export function apply(ctx: Context): void {
     window.addEventListener('focus', check)
     return () => window.removeEventListener('focus', check)
   })
-  const question = createStore<ActionArguments['folder.locate'] | undefined>(() => undefined)
-  function Locating(): ReactNode {
-    const asked = useStore(question)
-    const close = (done: boolean): void => {
-      question.setState(undefined, true)
-      asked?.onEnd(done)
-    }
-    return asked && <LocateDialog folder={asked.folder} onClose={() => close(false)} onMoved={() => close(true)} />
-  }
-  ctx.actions.register({ id: 'folder.locate', run: (asked) => question.setState(asked, true) })
-  ctx.slots.add('overlay', { id: name, view: Locating })
+  const show = addOverlay(ctx.slots, name)
+  ctx.actions.register({
+    id: 'folder.locate',
+    run: ({ folder, onEnd }) =>
+      show((close) => (
+        <LocateDialog folder={folder} onClose={() => (close(), onEnd(false))} onMoved={() => (close(), onEnd(true))} />
+      )),
+  })
   ctx.slots.add('chatDock', { id: 'folder-gone', order: -100, view: FolderGone })
   ctx.slots.add('turnEnding', { id: 'FOLDER_GONE', view: Paused })
   ctx.slots.add('chatRow', { id: 'session-moved', type: 'session/moved', view: Moved })
@@ -92,7 +86,6 @@ interface LocateProps {
 
 function LocateDialog({ sessionId, folder, onClose, onMoved = onClose }: LocateProps): ReactNode {
   const { kernel, actions, workbench } = useWindow()
-  const formId = useId()
   const [to, setTo] = useState(useWorkbench(({ cwd }) => cwd) ?? folder)
   const move = useAsyncAction(async () => {
     await (sessionId
@@ -102,22 +95,13 @@ function LocateDialog({ sessionId, folder, onClose, onMoved = onClose }: LocateP
     onMoved()
     if (sessionId) actions.run('chat.open', { sessionId })
   })
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('cancel')}</Button>
-      <Button variant="primary" type="submit" form={formId} pending={move.pending} disabled={!to.trim()}>
-        {t('confirm')}
-      </Button>
-    </>
-  )
+  const heading = { title: t('title'), description: t('about', { folder }) }
   return (
-    <Dialog title={t('title')} description={t('about', { folder })} footer={footer} onClose={onClose}>
-      <Form id={formId} onSubmit={move.run}>
-        <Field label={t('folder')} error={move.error}>
-          <TextInput mono value={to} onChange={({ target }) => setTo(target.value)} />
-        </Field>
-      </Form>
-    </Dialog>
+    <FormDialog size="md" {...heading} submitLabel={t('confirm')} submit={move} disabled={!to.trim()} onClose={onClose}>
+      <Field label={t('folder')}>
+        <TextInput mono value={to} onChange={({ target }) => setTo(target.value)} />
+      </Field>
+    </FormDialog>
   )
 }
 

@@ -1,7 +1,7 @@
 import { afterEach, expect, test } from 'vitest'
 import own from '#locales/zh.json'
 import { defineMessages, languageIn, setLanguage, translate, translatorFor } from './labels.ts'
-import { resultText } from './result-text.ts'
+import { outputOf } from './call-output.ts'
 
 const t = defineMessages({
   files_one: 'Changed {{count}} file',
@@ -90,5 +90,5 @@ test.each([
   ],
 ])('of a result, only what Bridle says of a failure is translated: %#', async (text, ending, shown) => {
   await setLanguage('zh')
-  expect(resultText({ content: [{ type: 'text', text }], isError: false, ...ending })).toBe(shown)
+  expect(outputOf({ result: { content: [{ type: 'text', text }], isError: false, ...ending } })).toBe(shown)
 })

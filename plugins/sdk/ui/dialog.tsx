@@ -1,12 +1,14 @@
 import { X } from 'lucide-react'
 import { Dialog as Primitive } from 'radix-ui'
 import { type ReactNode, useId, useState } from 'react'
+import { createStore, useStore } from 'zustand'
 import { Button, IconButton } from './button.tsx'
 import css from './dialog.module.css'
 import { Notice } from './feedback.tsx'
 import { Form } from './fields.tsx'
 import { type AsyncAction, useAsyncAction } from './hooks.ts'
 import { t } from './kit-messages.ts'
+import type { SlotRegistry } from '../window/slots.ts'
 
 export interface DialogProps {
   title: string
@@ -57,11 +59,13 @@ export function Dialog({ title, description, onClose, footer, size = 'md', child
 
 export interface FormDialogProps extends Omit<DialogProps, 'footer'> {
   submitLabel: string
+  /** While there is nothing to submit. */
+  disabled?: boolean
   /** Its failure shows beside the buttons, where a long form cannot scroll it out of sight. */
   submit: Pick<AsyncAction<[]>, 'run' | 'pending' | 'error'>
 }
 
-export function FormDialog({ submitLabel, submit, children, ...dialog }: FormDialogProps): ReactNode {
+export function FormDialog({ submitLabel, disabled, submit, children, ...dialog }: FormDialogProps): ReactNode {
   const formId = useId()
   const footer = (
     <>
@@ -71,7 +75,7 @@ export function FormDialog({ submitLabel, submit, children, ...dialog }: FormDia
         </div>
       )}
       <Button onClick={() => dialog.onClose()}>{t('cancel')}</Button>
-      <Button variant="primary" type="submit" form={formId} pending={submit.pending}>
+      <Button variant="primary" type="submit" form={formId} pending={submit.pending} disabled={disabled}>
         {submitLabel}
       </Button>
     </>
@@ -110,4 +114,14 @@ export function ConfirmDialog({ confirmLabel, danger, onConfirm, onClose, ...hea
       {confirm.error && <Notice tone="error">{confirm.error}</Notice>}
     </Dialog>
   )
+}
+
+type Drawing = (close: () => void) => ReactNode
+
+/** A place over the workbench for a plugin's dialogs. One is drawn until it calls `close`, or the next is shown. */
+export function addOverlay(slots: SlotRegistry, id: string): (draw: Drawing) => void {
+  const shown = createStore<{ draw?: Drawing }>(() => ({}))
+  const Overlay = (): ReactNode => useStore(shown).draw?.(() => shown.setState({}, true))
+  slots.add('overlay', { id, view: Overlay })
+  return (draw) => shown.setState({ draw })
 }

@@ -3,6 +3,9 @@ import stripAnsi from 'strip-ansi'
 import css from './code.module.css'
 import { t } from './kit-messages.ts'
 import { ScrollBox } from './scroll-box.tsx'
+import { outputOf } from '../shared/call-output.ts'
+import type { CallView } from '../shared/rows.ts'
+import { AttachmentImage } from './attachment-image.tsx'
 
 const MAX_CHARS = 100_000
 const END_SLACK_PX = 8
@@ -39,5 +42,18 @@ export function Output({ text, maxHeight = 280, follow = true }: OutputProps): R
       {text.length > MAX_CHARS && <div className={css.note}>{t('outputCut')}</div>}
       <pre className={css.output}>{settled(text.slice(-MAX_CHARS))}</pre>
     </ScrollBox>
+  )
+}
+
+/** What a call has given: its text, followed while it runs, and its images. */
+export function CallOutput({ call, follow = !call.result }: { call: CallView; follow?: boolean }): ReactNode {
+  const text = outputOf(call)
+  return (
+    <>
+      {text && <Output text={text} follow={follow} />}
+      {call.result?.content.map(
+        (block, index) => block.type === 'image' && <AttachmentImage key={index} attachment={block.attachment} />,
+      )}
+    </>
   )
 }

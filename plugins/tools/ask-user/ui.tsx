@@ -2,7 +2,7 @@ import { MessageCircleQuestion } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { z } from 'zod/mini'
 import { type Context } from '#sdk'
-import { type CallView, Muted, Output, resultText, Stack, useFeed } from '#sdk/ui'
+import { CallOutput, type CallView, Muted, Stack, useFeed } from '#sdk/ui'
 import { t } from './messages.ts'
 import { QuestionCard } from './question-card.tsx'
 
@@ -33,7 +33,7 @@ function NextQuestions({ sessionId }: { sessionId: string }): ReactNode {
 }
 
 function Answers({ call }: { call: CallView }): ReactNode {
-  if (call.result?.isError) return <Output text={resultText(call.result)} follow={false} />
+  if (call.result?.isError) return <CallOutput call={call} />
   const answers = call.result?.meta?.answers as string[][] | undefined
   return (
     <Stack gap={2}>

@@ -1,7 +1,7 @@
 import { CircleStop, ScrollText, SquareTerminal } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context } from '#sdk'
-import { type CallView, Output, resultText, revealHidden } from '#sdk/ui'
+import { type CallView, Output, outputOf, revealHidden } from '#sdk/ui'
 import { t } from './messages.ts'
 import { Offer, Renamed, Rerun, Rerunning, Stopped } from './offer.tsx'
 
@@ -43,6 +43,6 @@ function needsWatching({ state, output, result }: CallView): boolean {
 
 function Terminal({ call }: { call: CallView }): ReactNode {
   const prompt = typeof call.args.command === 'string' ? `$ ${subjectOf(call)}\n` : ''
-  const text = prompt + (call.result ? resultText(call.result) : call.output)
+  const text = prompt + outputOf(call)
   return text && <Output text={text} />
 }

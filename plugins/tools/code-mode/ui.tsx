@@ -1,16 +1,7 @@
 import { Braces } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context } from '#sdk'
-import {
-  AttachmentImage,
-  type CallView,
-  CodeBlock,
-  defineMessages,
-  Output,
-  resultText,
-  revealHidden,
-  Stack,
-} from '#sdk/ui'
+import { CallOutput, type CallView, CodeBlock, defineMessages, revealHidden, Stack } from '#sdk/ui'
 
 export const name = 'code-mode'
 export const inject = ['slots']
@@ -26,15 +17,11 @@ function subjectOf({ args }: CallView): string {
   return typeof subject === 'string' ? revealHidden(subject.trim().split('\n', 1)[0]!) : ''
 }
 
-function Program({ call: { args, output, result } }: { call: CallView }): ReactNode {
-  const text = result ? resultText(result) : output
+function Program({ call }: { call: CallView }): ReactNode {
   return (
     <Stack gap={2}>
-      {typeof args.code === 'string' && <CodeBlock code={args.code} language="typescript" />}
-      {text && <Output text={text} />}
-      {result?.content.map(
-        (block, index) => block.type === 'image' && <AttachmentImage key={index} attachment={block.attachment} />,
-      )}
+      {typeof call.args.code === 'string' && <CodeBlock code={call.args.code} language="typescript" />}
+      <CallOutput call={call} follow />
     </Stack>
   )
 }

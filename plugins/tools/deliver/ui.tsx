@@ -4,6 +4,7 @@ import { type Context } from '#sdk'
 import {
   Badge,
   Button,
+  CallOutput,
   type CallView,
   Code,
   Disclosure,
@@ -11,7 +12,6 @@ import {
   Muted,
   Notice,
   Output,
-  resultText,
   Stack,
   translate,
   useFeed,
@@ -42,7 +42,7 @@ export function apply({ slots }: Context): void {
 
 function Delivery({ call }: { call: CallView }): ReactNode {
   const report = reportOf(call)
-  if (!report) return <Output text={resultText(call.result)} follow={false} />
+  if (!report) return <CallOutput call={call} />
   const { files, checks, uncited, uncitedCount, gaps } = report
   const good = checks.filter(({ fault }) => !fault)
   const counts = KINDS.map((kind) => [kind, good.filter((check) => check.kind === kind).length] as const).filter(

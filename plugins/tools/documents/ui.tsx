@@ -1,7 +1,7 @@
 import { FilePen, FilePlus } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context } from '#sdk'
-import { type CallView, DiffView, Output, resultText, revealHidden } from '#sdk/ui'
+import { type CallView, DiffView, Output, outputOf, revealHidden } from '#sdk/ui'
 import { t } from './messages.ts'
 import { DocumentPreview } from './preview.tsx'
 
@@ -28,6 +28,6 @@ function ChangeView({ call: { result } }: { call: CallView }): ReactNode {
   return typeof patch === 'string' ? (
     <DiffView patch={patch} maxHeight={280} />
   ) : (
-    <Output text={resultText(result)} follow={false} />
+    <Output text={outputOf({ result })} follow={false} />
   )
 }

@@ -1,7 +1,7 @@
 import { FilePen, FilePlus, FileText } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context } from '#sdk'
-import { AttachmentImage, type CallView, defineMessages, DiffView, Output, resultText, revealHidden } from '#sdk/ui'
+import { AttachmentImage, CallOutput, type CallView, defineMessages, DiffView, revealHidden } from '#sdk/ui'
 
 export const name = 'files'
 export const inject = ['slots', 'workbench']
@@ -46,9 +46,5 @@ function FileView({ call }: { call: CallView }): ReactNode {
   if (patch !== undefined) return <DiffView patch={patch} maxHeight={280} />
   if (!call.result) return null
   const image = call.result.content.find((block) => block.type === 'image')
-  return image ? (
-    <AttachmentImage attachment={image.attachment} height={200} />
-  ) : (
-    <Output text={resultText(call.result)} follow={false} />
-  )
+  return image ? <AttachmentImage attachment={image.attachment} height={200} /> : <CallOutput call={call} />
 }

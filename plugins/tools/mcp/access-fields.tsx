@@ -1,8 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import {
-  Button,
-  Dialog,
   Field,
+  FormDialog,
   Muted,
   Notice,
   SegmentedControl,
@@ -85,18 +84,9 @@ export function AccessDialog({ server, onClose }: { server: ServerView; onClose(
     await kernel.call('mcp.consent', { name, root, consent: consentOf(draft) })
     onClose()
   })
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('cancel')}</Button>
-      <Button variant="primary" pending={save.pending} onClick={() => void save.run()}>
-        {t('save')}
-      </Button>
-    </>
-  )
   return (
-    <Dialog title={t('accessOf', { name })} footer={footer} onClose={onClose}>
+    <FormDialog size="md" title={t('accessOf', { name })} submitLabel={t('save')} submit={save} onClose={onClose}>
       <AccessFields draft={draft} mayTrust={root === undefined} onChange={setDraft} />
-      {save.error && <Notice tone="error">{save.error}</Notice>}
-    </Dialog>
+    </FormDialog>
   )
 }

@@ -1,7 +1,6 @@
 import { History } from 'lucide-react'
-import type { ReactNode } from 'react'
 import { type Context } from '#sdk'
-import { type CallView, defineMessages, Output, resultText } from '#sdk/ui'
+import { CallOutput, defineMessages } from '#sdk/ui'
 
 export const name = 'recall'
 export const inject = ['slots']
@@ -14,6 +13,6 @@ export function apply({ slots }: Context): void {
     icon: History,
     verb: () => t('recall'),
     object: ({ args }) => (typeof args.query === 'string' ? args.query : ''),
-    view: ({ call }: { call: CallView }): ReactNode => <Output text={resultText(call.result)} follow={false} />,
+    view: CallOutput,
   })
 }

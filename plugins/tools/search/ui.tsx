@@ -1,7 +1,7 @@
 import { FolderSearch, Search } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
 import { type Context } from '#sdk'
-import { type CallView, defineMessages, Muted, Output, resultText, ScrollBox, Stack } from '#sdk/ui'
+import { type CallView, defineMessages, Muted, Output, outputOf, ScrollBox, Stack } from '#sdk/ui'
 import css from './matches.module.css'
 
 export const name = 'search'
@@ -25,7 +25,7 @@ export function apply(ctx: Context): void {
 
 function Results({ call: { name: tool, args, result } }: { call: CallView }): ReactNode {
   if (!result) return null
-  const text = resultText(result)
+  const text = outputOf({ result })
   const count = result.meta?.count
   if (typeof count !== 'number') return <Output text={text} follow={false} />
   if (count === 0) return <Muted>{t('none')}</Muted>

@@ -4,13 +4,11 @@ import { type Context } from '#sdk'
 import {
   Badge,
   Button,
-  type CallView,
+  CallOutput,
   defineMessages,
   IconButton,
   matching,
   Notice,
-  Output,
-  resultText,
   Row,
   Section,
   Spinner,
@@ -50,7 +48,7 @@ export function apply({ slots, kernel, workbench }: Context): void {
     icon: BookOpen,
     verb: () => t('load'),
     object: ({ args }) => (typeof args.name === 'string' ? args.name : ''),
-    view: ({ call }: { call: CallView }): ReactNode => <Output text={resultText(call.result)} follow={false} />,
+    view: CallOutput,
   })
   slots.add('completion', {
     id: name,

@@ -9,7 +9,6 @@ export const t = defineMessages({
   hosts: 'Hosts in your SSH configuration',
   folder: 'Folder',
   folderHint: 'A path on that machine. ~ is your home folder there.',
-  cancel: 'Cancel',
   connect: 'Connect',
   reconnect: 'Reconnect',
   idle: 'Not connected',

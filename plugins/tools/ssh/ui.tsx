@@ -1,8 +1,7 @@
 import { Server } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
-import { Notice } from '#sdk/ui'
+import { addOverlay, Notice } from '#sdk/ui'
 import { LinkStatusItem } from './link-status.tsx'
 import { t } from './messages.ts'
 import { OpenDialog } from './open-dialog.tsx'
@@ -11,17 +10,12 @@ export const name = 'ssh'
 export const inject = ['slots', 'actions']
 
 export function apply(ctx: Context): void {
-  const asking = createStore(() => false)
-  const ask = (): void => asking.setState(true)
-
-  function Opener(): ReactNode {
-    return useStore(asking) && <OpenDialog onClose={() => asking.setState(false)} />
-  }
+  const show = addOverlay(ctx.slots, name)
+  const ask = (): void => show((close) => <OpenDialog onClose={close} />)
 
   ctx.actions.register({ id: 'ssh.open', label: () => t('openMore'), menu: 'file', run: ask })
   ctx.slots.add('folderSource', { id: 'ssh', icon: Server, label: () => t('openMore'), run: ask })
   ctx.slots.add('chatRow', { id: 'ssh', type: 'ssh/outcome-unknown', view: OutcomeUnknown })
-  ctx.slots.add('overlay', { id: 'ssh', view: Opener })
   ctx.slots.add('statusBar', { id: 'ssh', side: 'left', order: -110, view: LinkStatusItem })
 }
 

@@ -3,14 +3,13 @@ import type { ReactNode } from 'react'
 import {
   Badge,
   Button,
+  CallOutput,
   type CallView,
   compactNumber,
   dollars,
   type FeedState,
   Markdown,
   Notice,
-  Output,
-  resultText,
   ScrollBox,
   Stack,
   useFeed,
@@ -64,7 +63,7 @@ export function Details({ call }: { call: CallView }): ReactNode {
         </Part>
       )}
       {error && <Notice tone="error">{error.message}</Notice>}
-      {value === null && call.result && <Output text={resultText(call.result)} follow={false} />}
+      {value === null && call.result && <CallOutput call={call} />}
       {value?.failure && <Notice tone="error">{value.failure}</Notice>}
       {value?.answer && (
         <Part label={t(value.state === 'done' ? 'result' : 'lastWords')} className={css.answer}>

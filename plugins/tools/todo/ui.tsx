@@ -2,7 +2,7 @@ import { Circle, CircleCheck, CircleDot, ListChecks } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { z } from 'zod/mini'
 import { type Context, type Todo } from '#sdk'
-import { type CallView, defineMessages, Disclosure, Output, resultText, ScrollBox, useProjection } from '#sdk/ui'
+import { CallOutput, type CallView, defineMessages, Disclosure, ScrollBox, useProjection } from '#sdk/ui'
 import css from './todos.module.css'
 
 export const name = 'todo'
@@ -40,11 +40,7 @@ function progressOf(todos: Todo[]): string {
 }
 
 function Written({ call }: { call: CallView }): ReactNode {
-  return call.result?.isError ? (
-    <Output text={resultText(call.result)} follow={false} />
-  ) : (
-    <List todos={todosOf(call)} />
-  )
+  return call.result?.isError ? <CallOutput call={call} /> : <List todos={todosOf(call)} />
 }
 
 function CurrentPlan({ sessionId }: { sessionId: string }): ReactNode {

@@ -1,7 +1,7 @@
 import { Globe, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context } from '#sdk'
-import { type CallView, defineMessages, Markdown, Output, resultText, ScrollBox } from '#sdk/ui'
+import { type CallView, defineMessages, Markdown, Output, outputOf, ScrollBox } from '#sdk/ui'
 
 export const name = 'web'
 export const inject = ['slots']
@@ -32,7 +32,7 @@ export function apply({ slots }: Context): void {
 
 function Found({ call: { result } }: { call: CallView }): ReactNode {
   if (!result) return null
-  const text = resultText(result)
+  const text = outputOf({ result })
   return result.isError ? (
     <Output text={text} follow={false} />
   ) : (

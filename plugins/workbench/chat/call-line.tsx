@@ -2,18 +2,7 @@ import { ChevronRight, Wrench } from 'lucide-react'
 import { Fragment, type ReactNode } from 'react'
 import { stringify } from 'yaml'
 import { type Json } from '#sdk'
-import {
-  AttachmentImage,
-  Badge,
-  type CallView,
-  ErrorBoundary,
-  Output,
-  resultText,
-  ScrollBox,
-  Spinner,
-  Stack,
-  useSlot,
-} from '#sdk/ui'
+import { Badge, CallOutput, type CallView, ErrorBoundary, ScrollBox, Spinner, Stack, useSlot } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './rows.module.css'
 
@@ -85,8 +74,8 @@ function describe(value: Json | undefined): string {
 }
 
 /** For a tool without a view of its own: its arguments, then what came of them. */
-function PlainCall({ call: { name, args, output, result } }: { call: CallView }): ReactNode {
-  const text = result ? resultText(result) : output
+function PlainCall({ call }: { call: CallView }): ReactNode {
+  const { name, args } = call
   return (
     <Stack gap={2}>
       {Object.keys(args).length > 0 && (
@@ -101,10 +90,7 @@ function PlainCall({ call: { name, args, output, result } }: { call: CallView })
           </dl>
         </ScrollBox>
       )}
-      {text && <Output text={text} follow={!result} />}
-      {result?.content.map(
-        (block, index) => block.type === 'image' && <AttachmentImage key={index} attachment={block.attachment} />,
-      )}
+      <CallOutput call={call} />
     </Stack>
   )
 }

@@ -1,8 +1,7 @@
 import { Dialog } from 'radix-ui'
 import { type ReactNode, useRef, useState } from 'react'
-import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
-import { currentLanguage, defineMessages, matching, translate, usePickList, useSlot } from '#sdk/ui'
+import { addOverlay, currentLanguage, defineMessages, matching, translate, usePickList, useSlot } from '#sdk/ui'
 import css from './palette.module.css'
 
 export const name = 'palette'
@@ -19,7 +18,7 @@ const COMMANDS = '>'
 
 export function apply(ctx: Context): void {
   const { actions, slots } = ctx
-  const opened = createStore<{ text?: string }>(() => ({}))
+  const show = addOverlay(slots, name)
   let recent: string[] = []
 
   function run(id: string): void {
@@ -27,12 +26,6 @@ export function apply(ctx: Context): void {
     actions.run(id, {})
   }
 
-  function Overlay(): ReactNode {
-    const { text } = useStore(opened)
-    return text !== undefined && <Palette key={text} initial={text} onClose={() => opened.setState({}, true)} />
-  }
-
-  slots.add('overlay', { id: 'palette', view: Overlay })
   slots.add('quickPick', {
     id: 'commands',
     prefix: COMMANDS,
@@ -53,7 +46,7 @@ export function apply(ctx: Context): void {
     label: () => t('palette'),
     shortcut: 'Mod+Shift+P',
     menu: 'view',
-    run: ({ text = COMMANDS }) => opened.setState({ text }),
+    run: ({ text = COMMANDS }) => show((close) => <Palette key={text} initial={text} onClose={close} />),
   })
 }
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import type { Message } from '#sdk'
-import { Button, Checkbox, Dialog, Field, Notice, RadioGroup, TextArea, useAsyncAction, useWindow } from '#sdk/ui'
+import { Checkbox, Field, FormDialog, RadioGroup, TextArea, useAsyncAction, useWindow } from '#sdk/ui'
 import type { RewindPoint } from './index.ts'
 import { t } from './messages.ts'
 
@@ -20,45 +20,24 @@ interface Wish {
 interface FrameProps extends RewindProps {
   title: string
   description: string
-  confirmLabel: string
+  submitLabel: string
   /** Absent while there is nothing to confirm. */
   wish?: Wish
   children: ReactNode
 }
 
 /** The files go first. If that is cancelled or fails, the dialog stays, with what was typed in it. */
-function Frame({
-  sessionId,
-  message,
-  point,
-  onClose,
-  confirmLabel,
-  wish,
-  children,
-  ...heading
-}: FrameProps): ReactNode {
+function Frame({ sessionId, message, point, wish, ...dialog }: FrameProps): ReactNode {
   const { kernel, actions } = useWindow()
   const undoFiles = (): Promise<boolean> =>
     new Promise((onEnd) => actions.run('checkpoints.revert', { sessionId, direction: 'undo', since: point.seq, onEnd }))
-  const rewind = useAsyncAction(async ({ files, fork, text }: Wish) => {
+  const rewind = useAsyncAction(async () => {
+    const { files, fork, text } = wish!
     if (files && !(await undoFiles())) return
     if (fork) actions.run('chat.open', await kernel.call('rewind.fork', { sessionId, messageId: message.id, text }))
-    onClose()
+    dialog.onClose()
   })
-  const footer = (
-    <>
-      <Button onClick={onClose}>{t('cancel')}</Button>
-      <Button variant="primary" disabled={!wish} pending={rewind.pending} onClick={() => wish && void rewind.run(wish)}>
-        {confirmLabel}
-      </Button>
-    </>
-  )
-  return (
-    <Dialog {...heading} footer={footer} onClose={onClose}>
-      {children}
-      {rewind.error && <Notice tone="error">{rewind.error}</Notice>}
-    </Dialog>
-  )
+  return <FormDialog size="md" submit={rewind} disabled={!wish} {...dialog} />
 }
 
 export function RewindDialog(props: RewindProps): ReactNode {
@@ -67,7 +46,7 @@ export function RewindDialog(props: RewindProps): ReactNode {
   const [what, setWhat] = useState<'both' | 'files' | 'conversation'>(disabled ? 'conversation' : 'both')
   const wish = { files: what !== 'conversation', fork: what !== 'files' }
   return (
-    <Frame {...props} title={t('rewind')} description={t('rewindHint')} confirmLabel={t('confirmRewind')} wish={wish}>
+    <Frame {...props} title={t('rewind')} description={t('rewindHint')} submitLabel={t('confirmRewind')} wish={wish}>
       <RadioGroup<typeof what>
         label={t('rewind')}
         value={what}
@@ -96,7 +75,7 @@ export function EditDialog(props: RewindProps): ReactNode {
   const [files, setFiles] = useState(count > 0)
   const wish = text.trim() || attached > 0 ? { files, fork: true, text } : undefined
   return (
-    <Frame {...props} title={t('edit')} description={t('forkHint')} confirmLabel={t('resend')} wish={wish}>
+    <Frame {...props} title={t('edit')} description={t('forkHint')} submitLabel={t('resend')} wish={wish}>
       <Field label={t('text')} hint={attached > 0 && t('attached', { count: attached })}>
         <TextArea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
       </Field>

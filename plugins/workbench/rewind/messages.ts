@@ -17,5 +17,4 @@ export const t = defineMessages({
   attached_other: 'Its {{count}} attachments are sent again.',
   alsoFiles: 'Rewind the files too',
   resend: 'Resend',
-  cancel: 'Cancel',
 })

@@ -1,8 +1,18 @@
 import { AppWindow, Folder, FolderOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { createStore, useStore } from 'zustand'
 import { type Context, messageOf } from '#sdk'
-import { folderName, matching, Menu, StatusItem, useFeed, useReport, useSlot, useWindow, useWorkbench } from '#sdk/ui'
+import {
+  addOverlay,
+  folderName,
+  matching,
+  Menu,
+  StatusItem,
+  useFeed,
+  useReport,
+  useSlot,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
 import { FolderBrowser } from './folder-browser.tsx'
 import { t } from './messages.ts'
 
@@ -10,9 +20,8 @@ export const name = 'workspace'
 export const inject = ['slots', 'actions', 'kernel', 'workbench']
 
 export function apply(ctx: Context): void {
-  const { kernel, workbench } = ctx
-  /** What to do with the folder that the browser's dialog is picking. */
-  const browsing = createStore<{ open?(this: void, path: string): Promise<void> }>(() => ({}))
+  const { actions, kernel, workbench } = ctx
+  const show = addOverlay(ctx.slots, 'folder-browser')
   const here = (path: string): Promise<void> => workbench.openWorkspace(path)
   const apart = async (path: string): Promise<void> =>
     workbench.openWindow(await kernel.call('workspaces.open', { path }))
@@ -21,17 +30,11 @@ export function apply(ctx: Context): void {
 
   async function pick(open: typeof here): Promise<void> {
     const { kind } = await kernel.call('host.info', {})
-    if (kind !== 'desktop') return browsing.setState({ open })
+    if (kind !== 'desktop') return show((close) => <FolderBrowser onOpen={open} onClose={close} />)
     const path = await kernel.call('workspaces.pick', {})
     if (path !== null) await open(path)
   }
 
-  function Browser(): ReactNode {
-    const { open } = useStore(browsing)
-    return open && <FolderBrowser onOpen={open} onClose={() => browsing.setState({}, true)} />
-  }
-
-  const { actions } = ctx
   actions.register({
     id: 'workspace.pick',
     label: () => t('open'),
@@ -69,7 +72,6 @@ export function apply(ctx: Context): void {
         })),
       ),
   })
-  ctx.slots.add('overlay', { id: 'folder-browser', view: Browser })
   ctx.slots.add('statusBar', { id: 'workspace', side: 'left', order: -100, view: Switcher })
 }
 
