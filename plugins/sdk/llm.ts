@@ -100,9 +100,6 @@ export function widenAdvice(server: LocalServer | undefined): string {
   return server ? HOW_TO_RAISE[server] : 'Choose a model with a larger window, or send less.'
 }
 
-/** In a window below this, the prompt and a few files leave no room to work. */
-export const SMALL_WINDOW = 16_000
-
 export interface ModelInfo {
   id: string
   name?: string

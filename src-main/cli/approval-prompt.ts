@@ -1,13 +1,12 @@
-import { createInterface } from 'node:readline/promises'
 import { type ApprovalAnswer, type ApprovalRequest, type Context } from '#sdk'
-import { type Asker, askerOf, type Question } from '#sdk/shared'
+import { type Asker, askerOf, createQueue, type Question } from '#sdk/shared'
 import { describeEffect, noteVerbatim } from '#sdk/front-end'
 import { translate } from '#sdk/shared/labels'
+import { askLine } from './ask-line.ts'
 
 /** Asks the person at the terminal for approvals and answers, one request at a time. */
 export function askAtTerminal(ctx: Context): void {
-  let last: Promise<unknown> = Promise.resolve()
-  const inTurn = <Answer>(ask: () => Promise<Answer>): Promise<Answer> => (last = last.then(ask)) as Promise<Answer>
+  const inTurn = createQueue()
 
   /** Nothing if the request is withdrawn. */
   async function prompt(
@@ -18,15 +17,7 @@ export function askAtTerminal(ctx: Context): void {
   ): Promise<string | undefined> {
     if (signal.aborted) return undefined
     noteVerbatim(`\n${asker.askerName ? `[${asker.askerName}] ` : ''}${lines.join('\n')}`)
-    const terminal = createInterface({ input: process.stdin, output: process.stderr })
-    terminal.on('SIGINT', () => asker.shownIn.toReversed().forEach((id) => ctx.agents.get(id)?.cancel()))
-    try {
-      return (await terminal.question(translate(query), { signal })).trim()
-    } catch {
-      return undefined
-    } finally {
-      terminal.close()
-    }
+    return askLine(query, signal, () => asker.shownIn.toReversed().forEach((id) => ctx.agents.get(id)?.cancel()))
   }
 
   async function approve(request: ApprovalRequest): Promise<ApprovalAnswer> {

@@ -1,8 +1,8 @@
-import { createInterface } from 'node:readline/promises'
 import type { PluginOffer } from '#sdk'
 import { CONSENT_WORDS, describePermission, oneLine } from '#sdk/shared'
 import { note } from '#sdk/front-end'
 import { defineMessages, translate } from '#sdk/shared/labels'
+import { askLine } from './ask-line.ts'
 
 const say = defineMessages(CONSENT_WORDS)
 const t = defineMessages({ from: '{{plugin}}, from {{source}}', new: ' (new)', revoked: ' (stays revoked)' })
@@ -32,19 +32,7 @@ export function describeOffer(offer: PluginOffer, trusted: boolean): string {
     .join('\n')
 }
 
-export function atTerminal(): boolean {
-  return process.stdin.isTTY && process.stderr.isTTY
-}
-
 export async function askConsent(offer: PluginOffer, trusted: boolean, signal: AbortSignal): Promise<boolean> {
   note(`${describeOffer(offer, trusted)}\nIts files can be read in ${offer.folder}`)
-  const terminal = createInterface({ input: process.stdin, output: process.stderr })
-  try {
-    const question = `${trusted ? 'Trust and install' : 'Install'} it? [y/N] `
-    return /^y(es)?$/i.test((await terminal.question(translate(question), { signal })).trim())
-  } catch {
-    return false
-  } finally {
-    terminal.close()
-  }
+  return /^y(es)?$/i.test((await askLine(`${trusted ? 'Trust and install' : 'Install'} it? [y/N] `, signal)) ?? '')
 }

@@ -2,9 +2,10 @@ import { type Context, type InstalledPlugin, type InstalledPlugins, UsageError }
 import { permissionKeys } from '#sdk/shared'
 import { labelsForStdout, note, onStopSignal, print } from '#sdk/front-end'
 import { defineMessages, translate } from '#sdk/shared/labels'
-import { askConsent, atTerminal, describeOffer, describePermissions } from './consent-prompt.ts'
+import { askConsent, describeOffer, describePermissions } from './consent-prompt.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
+import { atTerminal } from './ask-line.ts'
 
 const t = defineMessages({
   starting: 'starting',

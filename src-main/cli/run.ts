@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer'
-import { buffer } from 'node:stream/consumers'
 import {
   type Agent,
   BridleError,
@@ -15,13 +14,15 @@ import {
   UsageError,
 } from '#sdk'
 import { describeEnding, note, onStopSignal, print } from '#sdk/front-end'
+import { readAtMost } from '#sdk/node'
 import { askAtTerminal } from './approval-prompt.ts'
-import { askConsent, atTerminal } from './consent-prompt.ts'
+import { askConsent } from './consent-prompt.ts'
 import { warnOfPlugins } from './plugin.ts'
 import { followProgress } from './progress.ts'
 import { replay } from './replay.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 import { withKernel } from './with-kernel.ts'
+import { atTerminal } from './ask-line.ts'
 
 interface RunOptions {
   cwd?: string
@@ -113,7 +114,7 @@ async function readPrompt(argument: string | undefined, options: RunOptions): Pr
 }
 
 async function readPiped(): Promise<string> {
-  const bytes = await buffer(bounded(process.stdin))
+  const bytes = await readAtMost(process.stdin, MAX_MESSAGE_CHARS * 3, tooLong)
   if (!isUtf8(bytes) || bytes.includes(0))
     throw new UsageError('Standard input is not UTF-8 text. Convert it, or name its file in the prompt.')
   return new TextDecoder().decode(bytes)
@@ -121,16 +122,6 @@ async function readPiped(): Promise<string> {
 
 function tooLong(): UsageError {
   return new UsageError(`The prompt is longer than ${MAX_MESSAGE_CHARS} characters. Put it in a file and name that.`)
-}
-
-async function* bounded(input: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
-  const maxBytes = MAX_MESSAGE_CHARS * 3
-  let bytes = 0
-  for await (const piece of input) {
-    bytes += piece.length
-    if (bytes > maxBytes) throw tooLong()
-    yield piece
-  }
 }
 
 /** Refuses wrong settings before a session is made or changed. */

@@ -9,10 +9,10 @@ import {
   UsageError,
 } from '#sdk'
 import { forStdout, note, print } from '#sdk/front-end'
-import { atTerminal } from './consent-prompt.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 import { askAboutUncertain } from './undo-prompt.ts'
 import { withKernel } from './with-kernel.ts'
+import { atTerminal } from './ask-line.ts'
 
 interface Options {
   dryRun?: boolean

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import profiles from 'bridle:profiles'
 import { z } from 'zod'
-import { describeProblem, UsageError } from '#sdk'
-import { YamlFile } from '#sdk/node'
+import { UsageError } from '#sdk'
+import { unwrap, YamlFile } from '#sdk/node'
 
 /** The policy, and the pipeline that consults it, are the owner's last word. No patch may touch them. */
 export const PINNED_ROWS = ['policy', 'tools']
@@ -41,9 +41,9 @@ export function loadRows({ home, profile, patches = [] }: ProfileSources): Row[]
 
 function applyPatch(rows: Map<string, Row>, path: string): void {
   const file = new YamlFile(path)
-  for (const [index, item] of checked(file, Layer).entries()) {
+  for (const [index, item] of unwrap(file.check(Layer)).entries()) {
     const inserts = 'insert' in item
-    const changes = inserts ? checked(file, Insertion, [index]).insert : [checked(file, RowChange, [index])]
+    const changes = inserts ? unwrap(file.check(Insertion, index)).insert : [unwrap(file.check(RowChange, index))]
     for (const [offset, change] of changes.entries()) {
       const place = file.problemAt(inserts ? [index, 'insert', offset] : [index], '')
       const origin = `${place.file}:${place.line}`
@@ -55,10 +55,4 @@ function applyPatch(rows: Map<string, Row>, path: string): void {
       rows.set(change.id, { ...existing, ...change, name, origin })
     }
   }
-}
-
-function checked<Value>(file: YamlFile, schema: z.ZodType<Value>, path: PropertyKey[] = []): Value {
-  const result = file.check(schema, ...path)
-  if (!result.ok) throw new UsageError(result.problems.map(describeProblem).join('\n'))
-  return result.value
 }

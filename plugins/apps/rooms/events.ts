@@ -1,34 +1,42 @@
 import { z } from 'zod'
 import type { Avatar } from '#sdk'
 import { amount, event, text, word, type EventsOf } from '#sdk/events'
-import { type Ending, type RoomPlan, type Said, SHARED_MEASURES } from './plan.ts'
+import { SHARED_MEASURES } from './plan.ts'
 
 const events = {
-  'room/plan': event((): z.ZodType<RoomPlan> =>
-    z.object({
-      name: text,
-      members: z.array(text),
-      order: z.array(z.object({ botId: text, instruction: text })),
-      maxRounds: amount,
-      budget: z.partialRecord(z.enum(SHARED_MEASURES), amount),
-    }),
-  ),
+  /** All that the user decides of a room, but for its folder. */
+  'room/plan': event(() => ({
+    name: text,
+    /** Bot ids. */
+    members: z.array(text),
+    /** Empty for free talk. */
+    order: z.array(z.object({ botId: text, instruction: text })),
+    maxRounds: amount,
+    /** For each exchange, and all its bots together. */
+    budget: z.partialRecord(z.enum(SHARED_MEASURES), amount),
+  })),
   'room/seat': event(() => ({ botId: text, sessionId: text })),
   /** The user's words begin an exchange or join it. A bot's end its turn. */
-  'room/said': event((): z.ZodType<Said> => {
-    const bot = z.object({
-      id: text,
-      name: text,
-      avatar: z.object({ icon: word<Avatar['icon']>(), color: word<Avatar['color']>() }),
-    })
-    return z.object({ id: text, bot: bot.optional(), text, mentions: z.array(text) })
-  }),
+  'room/said': event(() => ({
+    id: text,
+    /** As it was when it spoke, so that the room stays readable without the bot. Absent for the user. */
+    bot: z
+      .object({
+        id: text,
+        name: text,
+        avatar: z.object({ icon: word<Avatar['icon']>(), color: word<Avatar['color']>() }),
+      })
+      .optional(),
+    text,
+    /** Bot ids, in the order of their mentions. */
+    mentions: z.array(text),
+  })),
   /** The first in the queue has the floor. */
   'room/called': event(() => ({ botId: text })),
   'room/heard': event(() => ({ botId: text, seq: amount })),
   /** The bot whose turn it was has been deleted. */
   'room/passed': event(() => ({ botId: text })),
-  'room/ended': event((): z.ZodType<Ending> =>
+  'room/ended': event(() =>
     z.discriminatedUnion('kind', [
       z.object({ kind: z.enum(['finished', 'stopped', 'interrupted']) }),
       z.object({ kind: z.literal('rounds'), limit: amount }),

@@ -1,4 +1,4 @@
-import type { Avatar, Spend, TurnEndReason } from '#sdk'
+import type { SessionEventMap, Spend, TurnEndReason } from '#sdk'
 
 export const MAX_MEMBERS = 12
 export const MAX_PLACES = 12
@@ -8,46 +8,12 @@ export const MAX_INSTRUCTION_CHARS = 2000
 export const MAX_SAID_CHARS = 50_000
 
 export const SHARED_MEASURES = ['steps', 'tokens', 'cost'] as const
-export type SharedMeasure = (typeof SHARED_MEASURES)[number]
 
-export interface Place {
-  botId: string
-  instruction: string
-}
-
-/** All that the user decides of a room, but for its folder. */
-export interface RoomPlan {
-  name: string
-  /** Bot ids. */
-  members: string[]
-  /** Empty for free talk. */
-  order: Place[]
-  maxRounds: number
-  /** For each exchange, and all its bots together. */
-  budget: Partial<Pick<Spend, SharedMeasure>>
-}
-
-/** As it was when it spoke, so that the room stays readable without the bot. */
-export interface Speaker {
-  id: string
-  name: string
-  avatar: Avatar
-}
-
-export interface Said {
-  id: string
-  /** Absent for the user. */
-  bot?: Speaker
-  text: string
-  /** Bot ids, in the order of their mentions. */
-  mentions: string[]
-}
-
-export type Ending =
-  | { kind: 'finished' | 'stopped' | 'interrupted' }
-  | { kind: 'rounds'; limit: number }
-  | { kind: 'budget'; measure: SharedMeasure; limit: number }
-  | { kind: 'failed'; message: string; name?: string }
+export type RoomPlan = SessionEventMap['room/plan']
+export type Place = RoomPlan['order'][number]
+export type Said = SessionEventMap['room/said']
+export type Speaker = NonNullable<Said['bot']>
+export type Ending = SessionEventMap['room/ended']
 
 /** The limit that an exchange has used up, if any. */
 export function overBudget({ budget }: RoomPlan, spent: Spend): Ending | undefined {

@@ -1,19 +1,18 @@
 import { once } from 'node:events'
 import { createRequire } from 'node:module'
 import { Worker } from 'node:worker_threads'
+import { createQueue } from '#sdk/shared'
 import type { FitJob, FitOutcome } from './contract.ts'
 import script from './fit-thread.ts?thread'
 
 const MAX_SECONDS = 60
 
 /** Images take turns, so that only one is unpacked at a time. */
-let last: Promise<unknown> = Promise.resolve()
+const inTurn = createQueue()
 
 export function fitImage(bytes: Uint8Array, mediaType: string): Promise<FitOutcome> {
   const library = createRequire(import.meta.url).resolve('wasm-vips')
-  const outcome = last.then(() => inThread({ bytes, mediaType, library }))
-  last = outcome.catch(() => undefined)
-  return outcome
+  return inTurn(() => inThread({ bytes, mediaType, library }))
 }
 
 /** The thread ends with the image, and gives its memory back. */

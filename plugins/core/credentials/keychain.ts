@@ -1,4 +1,5 @@
 import { BridleError, type KeychainStatus, messageOf } from '#sdk'
+import { within } from '#sdk/shared'
 import { abandonOnExit } from './stuck-calls.ts'
 
 const SERVICE = 'Bridle'
@@ -47,7 +48,7 @@ export class Keychain {
 
   private async use<Result>(action: (keytar: Keytar) => Promise<Result>): Promise<Result> {
     const keytar = await this.open()
-    return within(this.timeouts.unlockSeconds, abandonOnExit(action(keytar))).catch((error: unknown) => {
+    return inTime(this.timeouts.unlockSeconds, abandonOnExit(action(keytar))).catch((error: unknown) => {
       throw unusable(error, 'Unlock it and try again, or put the key in an environment variable.')
     })
   }
@@ -65,7 +66,7 @@ export class Keychain {
       throw unusable('its library did not load', remedy('Install libsecret (on Debian and Ubuntu, libsecret-1-0)'))
     })
     this.probing ??= abandonOnExit(keytar.getPassword(SERVICE, PROBE)).finally(() => (this.probing = undefined))
-    await within(this.timeouts.probeSeconds, this.probing).catch((error: unknown) => {
+    await inTime(this.timeouts.probeSeconds, this.probing).catch((error: unknown) => {
       throw unusable(error, remedy('Start a secret service such as GNOME Keyring or KWallet'))
     })
     return keytar
@@ -80,9 +81,6 @@ function unusable(cause: unknown, advice: string): BridleError {
   return new BridleError('NO_KEYCHAIN', `The OS keychain cannot be used (${messageOf(cause)}). ${advice}`)
 }
 
-function within<Result>(seconds: number, work: Promise<Result>): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new Error(`no answer in ${seconds} s`)), seconds * 1000)
-    void work.then(resolve, reject).finally(() => clearTimeout(timer))
-  })
+function inTime<Result>(seconds: number, work: Promise<Result>): Promise<Result> {
+  return within(seconds * 1000, work, () => new Error(`no answer in ${seconds} s`))
 }

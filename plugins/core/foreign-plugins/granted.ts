@@ -1,9 +1,11 @@
 // What the folders and hosts of a grant stand for.
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { WORKSPACE_FOLDER } from '#sdk'
 import { coversHost, isWithin, realLocationOf } from '#sdk/node'
 import type { Access } from './access.ts'
+
+/** Stands for the folder of each session that the plugin takes part in. A path may follow it. */
+export const WORKSPACE_FOLDER = '$workspace'
 
 /** Real paths. `$workspace` stands for each of `workspaces`. */
 export function grantedFolders({ grants, ctx }: Access, kind: 'read' | 'write', workspaces: string[]): string[] {

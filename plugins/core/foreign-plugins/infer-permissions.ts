@@ -1,4 +1,5 @@
-import { type PluginPermissions, WORKSPACE_FOLDER } from '#sdk'
+import type { PluginPermissions } from '#sdk'
+import { WORKSPACE_FOLDER } from './granted.ts'
 
 /** What the compiler saw of a plugin that declares no permissions. */
 export interface Findings {

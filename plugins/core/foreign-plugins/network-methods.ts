@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
 import { type BridgeMethods, BridleError, createUserMessage, type StreamChunk } from '#sdk'
+import { readAtMost } from '#sdk/node'
 import { type Access, checked, notGranted } from './access.ts'
 import { allowsHost } from './granted.ts'
 import { JsonRecord, Name, Route, Text, Words } from './shapes.ts'
@@ -24,17 +25,8 @@ const Prompt = Route.extend({
 })
 
 async function bodyOf(response: Response): Promise<string | Uint8Array> {
-  const pieces: Uint8Array[] = []
-  let size = 0
-  for await (const piece of response.body ?? []) {
-    if ((size += piece.length) > MAX_BODY_BYTES)
-      throw new BridleError(
-        'TOO_LARGE',
-        `${response.url} sent more than the ${MAX_BODY_BYTES / 2 ** 20} MiB that a plugin may fetch.`,
-      )
-    pieces.push(piece)
-  }
-  const bytes = Buffer.concat(pieces)
+  const message = `${response.url} sent more than the ${MAX_BODY_BYTES / 2 ** 20} MiB that a plugin may fetch.`
+  const bytes = await readAtMost(response.body, MAX_BODY_BYTES, () => new BridleError('TOO_LARGE', message))
   return isUtf8(bytes) ? bytes.toString() : bytes
 }
 

@@ -6,6 +6,8 @@ import { parse } from 'ini'
 import { maxSatisfying, satisfies } from 'semver'
 import { z } from 'zod'
 import { BridleError, type Host, messageOf, UsageError } from '#sdk'
+import { parseJson } from '#sdk/shared'
+import { readAtMost } from '#sdk/node'
 import { Budget } from './budget.ts'
 
 const DEFAULT_REGISTRY = 'https://registry.npmjs.org/'
@@ -79,14 +81,7 @@ export class NpmRegistry {
     })
     if (response.status === 404) throw new UsageError(`There is nothing at ${url}. Check the name.`)
     if (!response.ok || !response.body) throw new BridleError('DOWNLOAD', `${url} answered ${response.status}.`)
-    const pieces: Uint8Array[] = []
-    let size = 0
-    for await (const piece of response.body) {
-      size += piece.length
-      if (size > Budget.maxBytes) throw Budget.tooLarge()
-      pieces.push(piece)
-    }
-    return Buffer.concat(pieces)
+    return readAtMost(response.body, Budget.maxBytes, () => Budget.tooLarge())
   }
 
   private async packumentOf(name: string): Promise<z.infer<typeof Packument>> {
@@ -94,11 +89,9 @@ export class NpmRegistry {
     const registry = scoped ?? this.settings.get('registry') ?? DEFAULT_REGISTRY
     const url = `${registry.replace(/\/+$/, '')}/${name.replace('/', '%2f')}`
     const body = await this.download(url, 'application/vnd.npm.install-v1+json, application/json;q=0.8')
-    try {
-      return Packument.parse(JSON.parse(body.toString()))
-    } catch {
-      throw new BridleError('DOWNLOAD', `${withoutSecrets(url)} did not answer as an npm registry does.`)
-    }
+    const { data } = Packument.safeParse(parseJson(body.toString()))
+    if (!data) throw new BridleError('DOWNLOAD', `${withoutSecrets(url)} did not answer as an npm registry does.`)
+    return data
   }
 
   private authorizationFor({ host, pathname, username, password }: URL): string | undefined {

@@ -3,9 +3,9 @@ import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { isMap } from 'yaml'
 import { z } from 'zod'
-import { describeProblem, type Preset, UsageError } from '#sdk'
+import { type Preset, UsageError } from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/shared/choices'
-import { type Checked, trackYamlFile, YamlFile } from '#sdk/node'
+import { type Checked, trackYamlFile, unwrap, YamlFile } from '#sdk/node'
 
 const ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$/u
 const ID_RULE = 'Name a preset with up to 64 letters, digits, "_" and "-".'
@@ -30,11 +30,6 @@ export const PresetFields = z.strictObject({
   mode: optional(SessionChoiceSchemas.mode),
 })
 const PresetFile = z.preprocess((value) => value ?? {}, PresetFields)
-
-export function unwrap(checked: Checked<Preset>): Preset {
-  if (checked.ok) return checked.value
-  throw new UsageError(checked.problems.map(describeProblem).join('\n'))
-}
 
 /** A folder of `<id>.yaml` files, as they stand now. */
 export class PresetFolder {

@@ -11,9 +11,9 @@ import {
   UsageError,
 } from '#sdk'
 import { PlainService } from '#sdk/shared'
-import type { Checked } from '#sdk/node'
+import { type Checked, unwrap } from '#sdk/node'
 import type { PresetOverview } from './contract.ts'
-import { PresetFields, PresetFolder, unwrap } from './folder.ts'
+import { PresetFields, PresetFolder } from './folder.ts'
 
 export const name = 'presets'
 export const inject = ['host', 'sessionOptions', 'rpc']

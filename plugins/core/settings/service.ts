@@ -14,16 +14,11 @@ import {
   type WorkspaceTrust,
 } from '#sdk'
 import { PlainService } from '#sdk/shared'
-import type { Checked, YamlFile } from '#sdk/node'
+import { unwrap, type YamlFile } from '#sdk/node'
 import { defineAppearance } from './appearance.ts'
 import { Layers } from './layers.ts'
 
 const TopLevel = z.record(z.string(), z.unknown(), 'Expected lines of the form "key: value".').default({})
-
-function unwrap<Value>(checked: Checked<Value>): Value {
-  if (checked.ok) return checked.value
-  throw new UsageError(checked.problems.map(describeProblem).join('\n'))
-}
 
 export class LayeredSettings extends PlainService implements Settings {
   readonly file: string

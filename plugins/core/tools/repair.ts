@@ -1,6 +1,7 @@
 // Makes a call's arguments what the model meant, where the schema leaves no doubt.
 import { isDeepStrictEqual } from 'node:util'
 import { isObject, type Json, type JsonObject, type ToolDefinition } from '#sdk'
+import { parseJson } from '#sdk/shared'
 import { fitting, namesOf, type Shapes, shapesOf, shapesOfItem, shapesOfProperty, takeAnyName } from './shapes.ts'
 
 export type Signature = Pick<ToolDefinition, 'parameters' | 'unlistedParameters' | 'argumentAliases'>
@@ -69,13 +70,9 @@ function unwrapped(given: JsonObject, shapes: Shapes): JsonObject {
 /** The value that a string spells, if a string will not do and that value will. */
 function decoded(text: string, shapes: Shapes): Json {
   if (fitting(shapes, text).length > 0) return text
-  try {
-    const value = JSON.parse(/^(True|False)$/.test(text) ? text.toLowerCase() : text) as Json
-    const loses = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
-    return !loses && fitting(shapes, value).length > 0 ? value : text
-  } catch {
-    return text
-  }
+  const value = parseJson(/^(True|False)$/.test(text) ? text.toLowerCase() : text)
+  const loses = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER
+  return value !== undefined && !loses && fitting(shapes, value).length > 0 ? value : text
 }
 
 /** The same for `filePath`, `file_path` and `file-path`. In an option such as `-A`, case matters. */

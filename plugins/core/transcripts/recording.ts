@@ -8,6 +8,7 @@ import {
   type SessionEvent,
   UsageError,
 } from '#sdk'
+import { parseJson } from '#sdk/shared'
 import { linesOf, type Source } from './source.ts'
 
 const MAX_DEPTH = 200
@@ -65,12 +66,8 @@ function* partsOf(fileName: string, source: Source, schemas: Map<string, z.ZodTy
 }
 
 function parseLine(text: string): Line {
-  let value: unknown
-  try {
-    value = JSON.parse(text)
-  } catch {
-    throw new Error(`This line is not one whole JSON object. ${WHOLE_EXPORT}`)
-  }
+  const value = parseJson(text)
+  if (value === undefined) throw new Error(`This line is not one whole JSON object. ${WHOLE_EXPORT}`)
   if (isDeeperThan(MAX_DEPTH, value)) throw new Error(`This line is nested more than ${MAX_DEPTH} levels deep.`)
   const { data, error } = Line.safeParse(value)
   if (error) throw new Error(`This line is not a session event (${describeIssue(error)}). ${WHOLE_EXPORT}`)

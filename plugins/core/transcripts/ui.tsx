@@ -1,7 +1,7 @@
 import { Download, Import } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context, messageOf } from '#sdk'
-import { defineMessages, downloadText, Notice } from '#sdk/ui'
+import { base64Of, defineMessages, downloadText, Notice } from '#sdk/ui'
 import { MAX_UPLOAD_BYTES } from './limits.ts'
 
 export const name = 'transcripts'
@@ -27,7 +27,7 @@ export function apply(ctx: Context): void {
     const { cwd } = workbench.state.getState()
     if (!file || !cwd) return
     if (file.size > MAX_UPLOAD_BYTES) throw new Error(t('tooLarge', { name: file.name }))
-    const sessionId = await kernel.call('transcripts.import', { name: file.name, base64: await toBase64(file), cwd })
+    const sessionId = await kernel.call('transcripts.import', { name: file.name, base64: await base64Of(file), cwd })
     actions.run('chat.open', { sessionId })
   }
 
@@ -46,15 +46,6 @@ export function apply(ctx: Context): void {
   })
   slots.add('sessionListAction', { id: 'import', icon: Import, label: () => t('import'), run: pickFile })
   slots.add('chatRow', { id: 'imported', type: 'session/imported', view: Imported })
-}
-
-function toBase64(file: File): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader()
-    reader.addEventListener('load', () => resolve((reader.result as string).split(',')[1] ?? ''))
-    reader.addEventListener('error', () => reject(reader.error))
-    reader.readAsDataURL(file)
-  })
 }
 
 function Imported(): ReactNode {

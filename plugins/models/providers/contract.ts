@@ -2,6 +2,9 @@
 import type { CredentialSource, CredentialStore, LocalServer, ModelInfo, NoInput } from '#sdk'
 import type { ModelEntry, ProviderRef } from './entry.ts'
 
+/** In a window below this, the prompt and a few files leave no room to work. */
+export const SMALL_WINDOW = 16_000
+
 /** How a provider is signed in: by a key from some source, or in one of the other ways. */
 export type AuthState = CredentialSource | 'signed-in' | 'cloud' | 'not-needed' | 'missing'
 

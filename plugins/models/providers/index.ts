@@ -1,10 +1,11 @@
 import { z } from 'zod'
-import { type Context, type GenerateOptions, SMALL_WINDOW } from '#sdk'
+import { type Context, type GenerateOptions } from '#sdk'
 import { CATALOG, CATALOG_SECRETS } from './catalog.ts'
 import type { ProviderRef } from './entry.ts'
 import { secretsInHeaders } from './headers.ts'
 import { type Providers, providersSchema } from './schema.ts'
 import { serveSetup } from './setup-rpc.ts'
+import { SMALL_WINDOW } from './contract.ts'
 
 const seconds = z.number().positive().max(86_400)
 

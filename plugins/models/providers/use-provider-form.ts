@@ -1,7 +1,7 @@
 import { useState } from 'react'
-import { CREDENTIAL_NAME, type CredentialSource, type CredentialStore, type KeychainStatus, SMALL_WINDOW } from '#sdk'
+import { CREDENTIAL_NAME, type CredentialSource, type CredentialStore, type KeychainStatus } from '#sdk'
 import { type AsyncAction, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
-import type { CatalogItem, Draft } from './contract.ts'
+import { type CatalogItem, type Draft, SMALL_WINDOW } from './contract.ts'
 import { catalogFactsOf, type ModelEntry, type ProviderRef, secretName } from './entry.ts'
 import {
   defaultKeyName,

@@ -1,17 +1,18 @@
 import { ShieldQuestion } from 'lucide-react'
-import { type ReactNode, useEffect, useId, useState } from 'react'
+import { type ReactNode, useId, useState } from 'react'
 import type { Decision, PendingApproval } from '#sdk'
 import {
   approvalTitle,
+  approvalWords as t,
   Badge,
   Button,
   Form,
   GrantRuleText,
   Notice,
   TextInput,
+  useArmed,
   useAsyncAction,
   useWindow,
-  approvalWords as t,
 } from '#sdk/ui'
 import css from './card.module.css'
 import { Subject } from './subject.tsx'
@@ -23,15 +24,10 @@ const ARMING_MS = 500
 export function ApprovalCard({ approval, behind }: { approval: PendingApproval; behind: number }): ReactNode {
   const { kernel } = useWindow()
   const id = useId()
-  const [armed, setArmed] = useState(false)
+  const armed = useArmed(ARMING_MS)
   const [feedback, setFeedback] = useState('')
   const answer = useAsyncAction((decision: Decision) => kernel.call('approvals.answer', { id: approval.id, decision }))
   const ready = armed && !answer.pending
-
-  useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), ARMING_MS)
-    return () => clearTimeout(timer)
-  }, [])
 
   function decide(decision: Decision): void {
     if (ready) void answer.run(decision)

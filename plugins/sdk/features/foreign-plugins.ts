@@ -6,9 +6,6 @@ import type { ToolResult } from '../tools.ts'
 export const PLUGIN_SWITCHES = ['sessions.read', 'prompt', 'agent.drive', 'tools.intercept', 'llm', 'node'] as const
 export const PLUGIN_LISTS = ['fs.read', 'fs.write', 'net'] as const
 
-/** Stands for the folder of each session that the plugin takes part in. A path may follow it. */
-export const WORKSPACE_FOLDER = '$workspace'
-
 /**
  * A folder is absolute, or starts with `~` or `$workspace`. Writing includes reading. A host is a name, `*.name` or `*`,
  * with a port if only that one is meant.

@@ -25,7 +25,7 @@ export interface SystemSnapshot {
   events: { name: string; listeners: string[] }[]
 }
 
-export interface Inspector {
+interface Inspector {
   snapshot(): SystemSnapshot
 }
 

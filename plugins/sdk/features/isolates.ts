@@ -37,7 +37,7 @@ export interface Guest {
   stop(reason: string): void
 }
 
-export interface Isolates {
+interface Isolates {
   /** Returns at once: calls wait until the scripts have run. The plugin host starts with the first isolate. */
   start(options: GuestOptions): Guest
 }

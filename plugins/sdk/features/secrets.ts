@@ -31,7 +31,7 @@ const PASSWORD_NAME = /(passw(or)?d|^pwd|^pass)$/i
 const NO_PASSWORD = 'changeit'
 const MIN_KEY_LENGTH = 12
 
-export interface SecretPart {
+interface SecretPart {
   /** The name that it has within the string. */
   name?: string
   value: string
@@ -82,7 +82,7 @@ export interface SecretMask {
   placeholderIn(text: string): string | undefined
 }
 
-export interface Secrets {
+interface Secrets {
   /** Of the secrets known so far in the agent's workspace and in the environment. */
   maskOf(agent: Agent): SecretMask
   /** Learns those that a file which the user hands over could show. `text` is for one that came by upload. */

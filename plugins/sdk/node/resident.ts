@@ -8,7 +8,7 @@ import type { WebSocket } from 'ws'
 import { BridleError, messageOf } from '../errors.ts'
 
 /** Only the home's owner can read it. */
-export interface ResidentAddress {
+interface ResidentAddress {
   socket: string
   /** What the client shows. */
   token: string

@@ -14,7 +14,7 @@ const LIST_UNUSUAL = ['--files-with-matches', '--text', '--invert-match', String
 const LIST_NOT_UTF8 = ['--files-with-matches', '--text', '--invert-match', '--regexp=^.*$']
 const RECORD = /([^\0]*)\0([^\n]*)\n/gy
 
-export interface TextSearch {
+interface TextSearch {
   /** How to search and what to print. The last one has the pattern. */
   flags: string[]
   /** Which files to look in. */

@@ -3,6 +3,7 @@ import { createHash, randomBytes, timingSafeEqual } from 'node:crypto'
 import type { WebSocket } from 'ws'
 import { SOCKET_CLOSE } from '../features/remote-access.ts'
 import type { RpcChannel } from '../rpc.ts'
+import { parseJson } from '../shared/json.ts'
 
 /** Room for a message with the largest number of the largest attachments, in base64. */
 export const MAX_PAYLOAD_BYTES = 80 * 1024 * 1024
@@ -13,13 +14,9 @@ export function channelOf(socket: WebSocket): RpcChannel {
     post: (message) => socket.send(JSON.stringify(message)),
     listen: (receive) =>
       socket.on('message', (data) => {
-        let message: unknown
-        try {
-          message = JSON.parse(String(data))
-        } catch {
-          return socket.close(SOCKET_CLOSE.notJson)
-        }
-        receive(message)
+        const message = parseJson(String(data))
+        if (message === undefined) socket.close(SOCKET_CLOSE.notJson)
+        else receive(message)
       }),
   }
 }

@@ -2,10 +2,10 @@ import { isUtf8 } from 'node:buffer'
 import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml'
 import type { z } from 'zod'
-import { messageOf } from '../errors.ts'
-import type { FileProblem } from '../settings.ts'
+import { messageOf, UsageError } from '../errors.ts'
+import { describeProblem, type FileProblem } from '../settings.ts'
 
-export const MAX_YAML_BYTES = 1024 * 1024
+const MAX_YAML_BYTES = 1024 * 1024
 
 /** What is wrong with a line, where the parser's own words do not say. */
 const USUAL_CAUSES: [RegExp, string][] = [
@@ -15,6 +15,12 @@ const USUAL_CAUSES: [RegExp, string][] = [
 ]
 
 export type Checked<Value> = { ok: true; value: Value } | { ok: false; problems: FileProblem[] }
+
+/** The value, or else a UsageError that lists the problems. */
+export function unwrap<Value>(checked: Checked<Value>): Value {
+  if (checked.ok) return checked.value
+  throw new UsageError(checked.problems.map(describeProblem).join('\n'))
+}
 
 /** A YAML file that a person wrote, as it stood when it was read. A missing file is an empty one. */
 export class YamlFile {

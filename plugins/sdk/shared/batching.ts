@@ -1,4 +1,4 @@
-export interface Batch<Item> {
+interface Batch<Item> {
   push(item: Item): void
   /** Delivers what is waiting now. */
   flush(): void

@@ -2,12 +2,13 @@
 import { isObject, type Json, type JsonObject, type ResultBlock, toolCallsOf } from '../messages.ts'
 import type { SessionEvent, SessionEventMap } from '../session-events.ts'
 import type { Effect } from '../tools.ts'
+import { parseJson } from './json.ts'
 
 const MAX_LIVE_OUTPUT_CHARS = 200_000
 
 export type CallOutcome = 'done' | 'failed' | 'denied' | 'interrupted'
 
-export interface CallResult {
+interface CallResult {
   content: ResultBlock[]
   isError: boolean
   meta?: JsonObject
@@ -55,16 +56,9 @@ export function outcomeOf({ isError, meta }: Pick<CallResult, 'isError' | 'meta'
 export function callsIn({ type, data }: SessionEvent): Call[] {
   const made = (call: Pick<Call, 'callId' | 'name' | 'arguments' | 'parentCallId'>, logged: boolean): Call => {
     const { callId, name, arguments: json, parentCallId } = call
-    return {
-      callId,
-      name,
-      arguments: json,
-      parentCallId,
-      args: parseArguments(json),
-      state: 'pending',
-      logged,
-      output: '',
-    }
+    const parsed = parseJson(json)
+    const args = isObject(parsed) ? parsed : {}
+    return { callId, name, arguments: json, parentCallId, args, state: 'pending', logged, output: '' }
   }
   if (type === 'assistant/message')
     return toolCallsOf(data.message).map((call) => made({ ...call, callId: call.id }, false))
@@ -119,13 +113,4 @@ export function followCalls(calls: Map<string, Call>, event: SessionEvent): Call
 /** If its turn ends now, it counts as interrupted until a result says otherwise. */
 export function isOpen({ state }: Call): boolean {
   return state === 'pending' || state === 'asking' || state === 'running'
-}
-
-function parseArguments(json: string): JsonObject {
-  try {
-    const parsed: unknown = JSON.parse(json)
-    return isObject(parsed) ? parsed : {}
-  } catch {
-    return {}
-  }
 }

@@ -4,7 +4,7 @@ import { createTranslator, type Translator } from './translator.ts'
 export type Language = 'en' | 'zh'
 
 type MessageKey<Key> = Key extends `${infer Base}_${'one' | 'other'}` ? Base : Key
-export type Translate<Key> = (key: MessageKey<Key>, values?: Record<string, string | number>) => string
+type Translate<Key> = (key: MessageKey<Key>, values?: Record<string, string | number>) => string
 
 const ENGLISH = createTranslator({})
 

@@ -1,7 +1,7 @@
 // A plugin's permissions one by one, as the user grants and revokes them: `llm`, `net:example.com`, `fs.read:~/notes`.
 import { PLUGIN_LISTS, PLUGIN_SWITCHES, type PluginPermissions } from '../features/foreign-plugins.ts'
 
-export type PermissionName = keyof PluginPermissions
+type PermissionName = keyof PluginPermissions
 
 export function permissionKeys(permissions: PluginPermissions): string[] {
   const switches = PLUGIN_SWITCHES.filter((name) => permissions[name])

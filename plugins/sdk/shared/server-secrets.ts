@@ -7,7 +7,7 @@ const SHORT_WORDS = /^[a-z\d]{1,15}([-_./:][a-z\d]{1,15})*$/i
 const PAIR = /^((?:--env=)?(\w[\w.-]*)(?:=|: +))([^=].*)$/s
 const HEADER = /^((?:--header=)?(\w[\w.-]*)[=:] *)(.+)$/s
 
-export interface SecretPlaces {
+interface SecretPlaces {
   env?: Record<string, string>
   headers?: Record<string, string>
   url?: string

@@ -15,7 +15,7 @@ export function estimateText(text: string): number {
   return wide + Math.ceil((text.length - wide) / ASCII_CHARS_PER_TOKEN)
 }
 
-export function estimateBlock(block: ContentBlock): number {
+function estimateBlock(block: ContentBlock): number {
   if (block.type === 'image') return TOKENS_PER_IMAGE
   if (block.type === 'tool-result') return block.content.reduce((sum, part) => sum + estimateBlock(part), 0)
   return estimateText(block.type === 'tool-call' ? block.name + block.arguments : block.text)

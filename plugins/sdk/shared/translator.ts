@@ -2,7 +2,7 @@
  * Translations by their English. `{{name}}` is a label's value, and `{{0}}` the first `${…}` of a template in the source.
  * A translation writes `{{>0}}` for a value that is itself a message. `English|key` holds for labels of that key alone.
  */
-export type Catalogue = Record<string, string>
+type Catalogue = Record<string, string>
 
 export interface Translator {
   fill(english: string, values: Record<string, string | number>, key?: string): string

@@ -31,7 +31,7 @@ export class ErrorBoundary extends Component<{ name: string; children: ReactNode
 
 type ViewSlot = { [Name in SlotName]: Slots[Name] extends { view: unknown } ? Name : never }[SlotName]
 
-export interface SlotViewsProps<Name extends ViewSlot> {
+interface SlotViewsProps<Name extends ViewSlot> {
   slot: Name
   /** What each view is given. */
   props: ComponentProps<Slots[Name]['view']>

@@ -7,7 +7,7 @@ import { t } from './kit-messages.ts'
 
 type Side = 'top' | 'right' | 'bottom' | 'left'
 
-export interface ButtonProps extends ComponentProps<'button'> {
+interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'primary' | 'secondary' | 'ghost' | 'danger'
   size?: 'sm' | 'md'
   icon?: LucideIcon
@@ -31,7 +31,7 @@ export function Button(props: ButtonProps): ReactNode {
   )
 }
 
-export interface IconButtonProps extends Omit<ButtonProps, 'children'> {
+interface IconButtonProps extends Omit<ButtonProps, 'children'> {
   icon: LucideIcon
   /** Its accessible name and its tooltip. */
   label: string

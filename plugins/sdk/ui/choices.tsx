@@ -18,7 +18,7 @@ export interface Option<Value extends string> {
   disabled?: boolean
 }
 
-export interface ChoiceProps<Value extends string> {
+interface ChoiceProps<Value extends string> {
   value: Value | undefined
   options: readonly Option<Value>[]
   onChange(this: void, value: Value): void
@@ -113,7 +113,7 @@ export function SegmentedControl<Value extends string>(props: ChoiceProps<Value>
   )
 }
 
-export interface ToggleProps {
+interface ToggleProps {
   label: string
   description?: string
   checked: boolean

@@ -56,7 +56,7 @@ function useHighlighted(code: string, language: string | undefined): ReactNode {
   )
 }
 
-export interface CodeBlockProps {
+interface CodeBlockProps {
   code: string
   /** A language's name or file extension. */
   language?: string

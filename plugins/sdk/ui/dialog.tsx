@@ -10,7 +10,7 @@ import { type AsyncAction, useAsyncAction } from './hooks.ts'
 import { t } from './kit-messages.ts'
 import type { SlotRegistry } from '../window/slots.ts'
 
-export interface DialogProps {
+interface DialogProps {
   title: string
   description?: ReactNode
   /** On Escape or the close button. A click outside does nothing, so that it cannot lose what was typed. */
@@ -57,7 +57,7 @@ export function Dialog({ title, description, onClose, footer, size = 'md', child
   )
 }
 
-export interface FormDialogProps extends Omit<DialogProps, 'footer'> {
+interface FormDialogProps extends Omit<DialogProps, 'footer'> {
   submitLabel: string
   /** While there is nothing to submit. */
   disabled?: boolean
@@ -89,7 +89,7 @@ export function FormDialog({ submitLabel, disabled, submit, children, ...dialog 
   )
 }
 
-export interface ConfirmDialogProps extends Pick<DialogProps, 'title' | 'description' | 'onClose'> {
+interface ConfirmDialogProps extends Pick<DialogProps, 'title' | 'description' | 'onClose'> {
   confirmLabel: string
   danger?: boolean
   /** The dialog closes when it has finished, or stays open and shows what it threw. */

@@ -8,7 +8,7 @@ export type Tone = 'info' | 'success' | 'warning' | 'error'
 
 const ICONS: Record<Tone, LucideIcon> = { info: Info, success: CircleCheck, warning: TriangleAlert, error: CircleAlert }
 
-export interface NoticeProps {
+interface NoticeProps {
   tone?: Tone
   title?: string
   /** Small buttons, at the end. */
@@ -45,7 +45,7 @@ export function Badge({ tone = 'neutral', children }: { tone?: Tone | 'neutral';
   )
 }
 
-export interface EmptyStateProps {
+interface EmptyStateProps {
   icon?: LucideIcon
   title: string
   /** What to do next. */

@@ -12,7 +12,7 @@ interface ControlAttributes {
 /** What ties a control to the `Field` around it. */
 export const FieldContext = createContext<ControlAttributes>({})
 
-export interface FieldProps {
+interface FieldProps {
   label: string
   hint?: ReactNode
   error?: string

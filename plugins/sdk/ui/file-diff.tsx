@@ -35,7 +35,7 @@ export interface DiffBar {
   content: ReactNode
 }
 
-export interface FileDiffProps {
+interface FileDiffProps {
   path: string
   comparison: FileComparison
   bars?: DiffBar[]

@@ -123,3 +123,13 @@ export function useAsyncAction<Args extends unknown[]>(action: (...args: Args) =
 
   return { run, pending: running > 0, error, reset: () => setError(undefined) }
 }
+
+/** False at first, so that a click or a key that was meant for something else answers no question that has just appeared. */
+export function useArmed(afterMs: number): boolean {
+  const [armed, setArmed] = useState(false)
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), afterMs)
+    return () => clearTimeout(timer)
+  }, [afterMs])
+  return armed
+}

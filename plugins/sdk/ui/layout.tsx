@@ -4,7 +4,7 @@ import { type ComponentProps, createContext, type ReactNode, use, useId } from '
 import { classes } from './classes.ts'
 import css from './layout.module.css'
 
-export interface StackProps extends ComponentProps<'div'> {
+interface StackProps extends ComponentProps<'div'> {
   direction?: 'column' | 'row'
   /** In steps of the 4 px grid. */
   gap?: number
@@ -31,7 +31,7 @@ export function Stack({ direction = 'column', gap = 3, align, justify, wrap, sty
   )
 }
 
-export interface SectionProps {
+interface SectionProps {
   title: string
   description?: ReactNode
   /** Beside the title. */
@@ -112,7 +112,7 @@ export function PageView({ title, action, children }: Omit<SectionProps, 'descri
   )
 }
 
-export interface DisclosureProps {
+interface DisclosureProps {
   summary: ReactNode
   defaultOpen?: boolean
   open?: boolean

@@ -22,7 +22,7 @@ export interface SelectionSource<Selection = Json, Replacement = Json> {
   focus(): void
 }
 
-export interface Lending {
+interface Lending {
   sessionId?: string
   lock?: SelectionLock
   /** The lock is committed, but this editor cannot apply it. */

@@ -23,7 +23,7 @@ export interface MenuGroup {
   items: MenuItem[]
 }
 
-export interface MenuProps {
+interface MenuProps {
   /** A `Button`, `IconButton` or `PickerButton`. */
   trigger: ReactElement
   /** Empty groups are left out. */

@@ -3,7 +3,7 @@ import { use } from 'react'
 import { splitPath } from './list-row.tsx'
 import { currentLanguage } from '../shared/labels.ts'
 
-export type Monaco = typeof MonacoApi
+type Monaco = typeof MonacoApi
 
 let loading: Promise<Monaco> | undefined
 let models = 0

@@ -18,7 +18,7 @@ function settled(text: string): string {
     .join('\n')
 }
 
-export interface OutputProps {
+interface OutputProps {
   text: string
   maxHeight?: number | string
   /** Whether it keeps its end in view, until the user scrolls up. */

@@ -14,7 +14,7 @@ export function matching<Item extends PickItem>(query: string, items: Item[]): I
     .map((result) => ({ ...result.obj, matches: result[0]?.indexes }))
 }
 
-export interface PickListOptions<Item> {
+interface PickListOptions<Item> {
   label: string
   /** Names what is searched for, and is absent while nothing is. */
   query: string | undefined
@@ -22,7 +22,7 @@ export interface PickListOptions<Item> {
   onPick(this: void, item: Item): void
 }
 
-export interface PickListState<Item> {
+interface PickListState<Item> {
   items: Item[]
   /** Absent while there is nothing to pick. */
   list?: ReactNode

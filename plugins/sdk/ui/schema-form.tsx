@@ -16,7 +16,7 @@ const t = defineMessages({
 })
 
 /** JSON Schema, with `zh` for a foreign plugin's title in Chinese. */
-export interface SchemaNode {
+interface SchemaNode {
   type?: string
   title?: string
   zh?: string
@@ -31,7 +31,7 @@ export function schemaTitleOf({ title, zh }: SchemaNode, fallback: string): stri
   return (currentLanguage() === 'zh' ? zh : undefined) ?? translate(title) ?? fallback
 }
 
-export interface SchemaFormProps {
+interface SchemaFormProps {
   schema: SchemaNode
   /** What the user has set. */
   values: JsonObject

@@ -19,7 +19,7 @@ export function openWishBox(path: string): void {
   requests.setState({ path })
 }
 
-export interface WishBarProps<Selection, Replacement> {
+interface WishBarProps<Selection, Replacement> {
   place: FilePlace
   /** The same object for as long as the editor lives. */
   selectionSource: SelectionSource<Selection, Replacement>

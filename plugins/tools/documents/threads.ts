@@ -1,6 +1,7 @@
 // Every parser and writer runs in a thread of its own, which Stop, a time limit or a memory limit ends.
 import { Worker } from 'node:worker_threads'
 import { BridleError } from '#sdk'
+import { createQueue } from '#sdk/shared'
 import { MIB } from './formats.ts'
 import type { Jobs, Outcome } from './jobs.ts'
 
@@ -15,7 +16,7 @@ const SCRIPTS: Record<keyof Jobs, () => Promise<{ default: string }>> = {
 }
 
 /** Jobs take turns, so that the memory limit is one for all, and growth is blamed on the right file. */
-let lastJob: Promise<unknown> = Promise.resolve()
+const inTurn = createQueue()
 
 export async function runJob<Name extends keyof Jobs>(
   name: Name,
@@ -23,8 +24,7 @@ export async function runJob<Name extends keyof Jobs>(
   { path, signal, limits = LIMITS }: { path: string; signal?: AbortSignal; limits?: typeof LIMITS },
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
   const { default: script } = await SCRIPTS[name]()
-  const job = lastJob.then(() => inThread(script, { name, input }, limits, signal))
-  lastJob = job.catch(() => undefined)
+  const job = inTurn(() => inThread(script, { name, input }, limits, signal))
   const outcome = await new Promise<Outcome>((resolve, reject) => {
     // A job that still waits for its turn stops at once too.
     const stop = (): void => reject(signal!.reason)

@@ -1,4 +1,5 @@
 import { BridleError, type Host, messageOf, UsageError } from '#sdk'
+import { within } from '#sdk/shared'
 import { Connection } from './connection.ts'
 import type { LinkStatus } from './contract.ts'
 import { connectionFailure } from './failures.ts'
@@ -47,11 +48,9 @@ export class Link {
   }
 
   private async greet(connection: Connection): Promise<Linked> {
-    const late = Promise.withResolvers<never>()
     const silence = `no answer in ${LOGIN_TIMEOUT_MS / 1000} seconds`
-    const timer = setTimeout(() => late.reject(connectionFailure(this.origin, silence)), LOGIN_TIMEOUT_MS)
     try {
-      const found = await Promise.race([survey(connection), late.promise])
+      const found = await within(LOGIN_TIMEOUT_MS, survey(connection), () => connectionFailure(this.origin, silence))
       void connection.closed.then(() => {
         this.drops++
         this.giveUp()
@@ -62,8 +61,6 @@ export class Link {
       await connection.close()
       this.giveUp(messageOf(error))
       throw error
-    } finally {
-      clearTimeout(timer)
     }
   }
 

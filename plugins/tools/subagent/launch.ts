@@ -11,7 +11,7 @@ import {
   type SessionChoices,
   toolCallsOf,
 } from '#sdk'
-import { oneLine } from '#sdk/shared'
+import { createQueue, oneLine } from '#sdk/shared'
 import type { Delegation, Task } from './contract.ts'
 import type { Family } from './family.ts'
 import { mayLend } from './rights.ts'
@@ -94,12 +94,8 @@ export function createLauncher(
     return delegation
   }
 
-  let last: Promise<unknown> = Promise.resolve()
-  return (...request) => {
-    const launched = last.then(() => launch(...request))
-    last = launched.catch(() => {})
-    return launched
-  }
+  const inTurn = createQueue()
+  return (...request) => inTurn(() => launch(...request))
 }
 
 function conversationBefore(session: Session, callId: string): readonly Message[] {

@@ -1,6 +1,7 @@
 import { decodeHTML } from 'entities/decode'
 import { z } from 'zod'
 import { BridleError, type Context, type WebResult } from '#sdk'
+import { parseJson } from '#sdk/shared'
 import { BACK_ENDS, type BackEndId, type SearchSettings } from './back-ends.ts'
 import { bodyOf, reaching } from './transfer.ts'
 
@@ -99,15 +100,11 @@ export async function search(
       'SEARCH_FAILED',
       `${name} answered ${response.status}. ${remedyFor(response.status, settings)}`,
     )
-  try {
-    const results = PROTOCOLS[backend].answer.parse(JSON.parse(body))
-    return results
-      .slice(0, RESULTS)
-      .map((result) => ({ ...result, snippet: result.snippet.slice(0, MAX_SNIPPET_CHARS) }))
-  } catch {
-    throw new BridleError(
-      'SEARCH_FAILED',
-      `${url.origin}${url.pathname} did not answer as ${name} does. Check webSearch.baseURL.`,
-    )
-  }
+  const { data: results } = PROTOCOLS[backend].answer.safeParse(parseJson(body))
+  if (results)
+    return results.slice(0, RESULTS).map((each) => ({ ...each, snippet: each.snippet.slice(0, MAX_SNIPPET_CHARS) }))
+  throw new BridleError(
+    'SEARCH_FAILED',
+    `${url.origin}${url.pathname} did not answer as ${name} does. Check webSearch.baseURL.`,
+  )
 }

@@ -1,4 +1,5 @@
 import { BridleError, codeOf, messageOf } from '#sdk'
+import { readAtMost } from '#sdk/node'
 
 const MAX_BYTES = 5 * 1024 * 1024
 
@@ -12,13 +13,7 @@ export function reaching<Value>(url: URL, attempt: Promise<Value>): Promise<Valu
 }
 
 /** Counted as it is unpacked, and left as soon as it is too long. */
-export async function bodyOf({ body }: Response, url: URL): Promise<Uint8Array> {
-  const pieces: Uint8Array[] = []
-  let size = 0
-  for await (const piece of body ?? []) {
-    if ((size += piece.length) > MAX_BYTES)
-      throw new BridleError('WEB_TOO_LARGE', `${url.host} sent more than the limit of ${MAX_BYTES / 2 ** 20} MiB.`)
-    pieces.push(piece)
-  }
-  return Buffer.concat(pieces)
+export function bodyOf({ body }: Response, url: URL): Promise<Uint8Array> {
+  const message = `${url.host} sent more than the limit of ${MAX_BYTES / 2 ** 20} MiB.`
+  return readAtMost(body, MAX_BYTES, () => new BridleError('WEB_TOO_LARGE', message))
 }

@@ -1,5 +1,6 @@
 import type { StoreApi } from 'zustand'
 import { MAX_ATTACHED_TEXT_BYTES, MAX_ATTACHMENTS, MAX_IMAGE_BYTES, messageOf, type UploadedFile } from '#sdk'
+import { base64Of } from '#sdk/ui'
 import { t } from './messages.ts'
 
 export interface DraftFile extends UploadedFile {
@@ -25,17 +26,10 @@ function refusalOf({ name, type, size }: File, attached: readonly DraftFile[]): 
     : undefined
 }
 
-function readAttachment(file: File): Promise<DraftFile> {
+async function readAttachment(file: File): Promise<DraftFile> {
   const { name, type } = file
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader()
-    reader.addEventListener('error', () => reject(new Error(t('fileUnreadable', { name }))))
-    reader.addEventListener('load', () => {
-      const [, base64 = ''] = (reader.result as string).split(';base64,')
-      resolve({ id: crypto.randomUUID(), name, base64, imageType: IMAGE_TYPES.has(type) ? type : undefined })
-    })
-    reader.readAsDataURL(file)
-  })
+  const base64 = await base64Of(file).catch(() => Promise.reject(new Error(t('fileUnreadable', { name }))))
+  return { id: crypto.randomUUID(), name, base64, imageType: IMAGE_TYPES.has(type) ? type : undefined }
 }
 
 /** The middle of an image, as a square. */

@@ -3,6 +3,7 @@ import { createStore } from 'zustand'
 import { BridleError, codeOf, type Disposer, type FileContent, type FilePlace, messageOf, type TextForm } from '#sdk'
 import { createBatch } from '#sdk/shared'
 import { createModel, type KernelClient, loadMonaco, type UiState } from '#sdk/ui'
+import { createQueue } from '#sdk/shared/promises'
 import { backupKey } from './backup-key.ts'
 import { t } from './messages.ts'
 
@@ -64,7 +65,7 @@ export class OpenFile {
   /** What was typed here has yet to be backed up. */
   private typed = false
   /** Reads and saves take turns, so that a save is never mistaken for someone else's change. */
-  private queue: Promise<unknown> = Promise.resolve()
+  private readonly inTurn = createQueue()
   private readonly edits = createBatch<void>(BACKUP_MS, () => this.backUp(this.place))
   private readonly unwatch: Disposer
   private readonly unfollow: Disposer
@@ -154,12 +155,6 @@ export class OpenFile {
     this.closed = true
     this.state.setState({ model: undefined })
     model?.dispose()
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(work)
-    this.queue = done.catch(() => {})
-    return done
   }
 
   private async restore(): Promise<void> {

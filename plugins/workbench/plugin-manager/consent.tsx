@@ -1,7 +1,19 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { PluginConsent, PluginOffer } from '#sdk'
 import { describePermission } from '#sdk/shared'
-import { Badge, Button, Checkbox, Dialog, Muted, Notice, Stack, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
+import {
+  Badge,
+  Button,
+  Checkbox,
+  Dialog,
+  Muted,
+  Notice,
+  Stack,
+  useArmed,
+  useAsyncAction,
+  useFeed,
+  useWindow,
+} from '#sdk/ui'
 import type { PendingConsent } from './index.ts'
 import { t } from './messages.ts'
 import css from './plugins.module.css'
@@ -48,16 +60,11 @@ function ConsentDialog({ request }: { request: PendingConsent }): ReactNode {
   const { kernel } = useWindow()
   const { offer } = request
   const [consent, setConsent] = useState({ trusted: request.trust === true, reloadOnSave: offer.reloadOnSave })
-  const [armed, setArmed] = useState(false)
+  const armed = useArmed(ARMING_MS)
   const answer = useAsyncAction((given: PluginConsent | null) =>
     kernel.call('plugins.answer', { id: request.id, consent: given }),
   )
   const ready = armed && (consent.trusted || offer.replaces.length === 0)
-
-  useEffect(() => {
-    const timer = setTimeout(() => setArmed(true), ARMING_MS)
-    return () => clearTimeout(timer)
-  }, [])
 
   const footer = (
     <>

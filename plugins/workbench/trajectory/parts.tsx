@@ -2,6 +2,7 @@
 import { Fragment, type ReactNode } from 'react'
 import { type ContentBlock, type Message, textOf, toolCallsOf } from '#sdk'
 import { AttachmentImage, Code, CodeBlock, Disclosure, type FeedState, Muted, Notice, Spinner, Stack } from '#sdk/ui'
+import { parseJson } from '#sdk/shared/json'
 import { t } from './messages.ts'
 import css from './trajectory.module.css'
 
@@ -54,13 +55,8 @@ export function Fields({ value }: { value: unknown }): ReactNode {
 }
 
 export function Arguments({ json }: { json: string }): ReactNode {
-  let value: unknown
-  try {
-    value = JSON.parse(json)
-  } catch {
-    return <Verbatim text={json} />
-  }
-  return <Fields value={value} />
+  const value = parseJson(json)
+  return value === undefined ? <Verbatim text={json} /> : <Fields value={value} />
 }
 
 /** Exactly as the model read or wrote it, so not as Markdown. */

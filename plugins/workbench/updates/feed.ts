@@ -1,6 +1,8 @@
 import valid from 'semver/functions/valid.js'
 import { z } from 'zod'
 import { type Http, isLoopback } from '#sdk'
+import { parseJson } from '#sdk/shared'
+import { readAtMost } from '#sdk/node'
 
 const MAX_FEED_BYTES = 64 * 1024
 const TIMEOUT_SECONDS = 15
@@ -23,23 +25,13 @@ const Release = z.object({
 export type Release = z.infer<typeof Release>
 
 async function textOf({ body }: Response): Promise<string> {
-  const pieces: Uint8Array[] = []
-  let size = 0
-  for await (const piece of body ?? []) {
-    size += piece.length
-    if (size > MAX_FEED_BYTES) throw new Error(`The feed is larger than ${MAX_FEED_BYTES / 1024} KiB.`)
-    pieces.push(piece)
-  }
-  return new TextDecoder().decode(Buffer.concat(pieces))
+  const tooLarge = (): Error => new Error(`The feed is larger than ${MAX_FEED_BYTES / 1024} KiB.`)
+  return new TextDecoder().decode(await readAtMost(body, MAX_FEED_BYTES, tooLarge))
 }
 
 function parse(text: string): Release {
-  let json: unknown
-  try {
-    json = JSON.parse(text)
-  } catch {
-    throw new Error('The feed is not JSON. Check its address.')
-  }
+  const json = parseJson(text)
+  if (json === undefined) throw new Error('The feed is not JSON. Check its address.')
   const { data, error } = Release.safeParse(json)
   if (data) return data
   const { path, message } = error.issues[0]!

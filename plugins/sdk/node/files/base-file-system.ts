@@ -5,6 +5,7 @@ import { resolveTarget } from './paths.ts'
 import { replaceFile } from './replace-file.ts'
 import { applyEdit, rewrite } from './text-edit.ts'
 import type { Volume } from './volume.ts'
+import { createQueue } from '../../shared/promises.ts'
 
 const MIB = 1024 * 1024
 /** The most that is held in memory at once. `streamText` has no limit. */
@@ -14,7 +15,7 @@ const SAMPLE_BYTES = MIB
 /** What every `FileSystem` does alike: paths, encodings, line endings, edits and safe writes. */
 export class BaseFileSystem {
   /** Changes take turns, so that two sessions cannot both start from the same content. */
-  private lastChange: Promise<unknown> = Promise.resolve()
+  private readonly inTurn = createQueue()
 
   constructor(private readonly volume: Volume) {}
 
@@ -99,12 +100,6 @@ export class BaseFileSystem {
 
   private change(target: FsTarget, options: WriteOptions, produce: (before?: string) => string): Promise<TextChange> {
     return this.inTurn(() => this.changeNow(target, options, produce))
-  }
-
-  private inTurn<Result>(run: () => Promise<Result>): Promise<Result> {
-    const change = this.lastChange.then(run)
-    this.lastChange = change.catch(() => undefined)
-    return change
   }
 
   private async changeNow(

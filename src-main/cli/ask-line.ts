@@ -1,0 +1,23 @@
+import { createInterface } from 'node:readline/promises'
+import { translate } from '#sdk/shared/labels'
+
+export function atTerminal(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY
+}
+
+/** The line that the user types, or nothing if the question is withdrawn. Ctrl+C withdraws it, or calls `onInterrupt`. */
+export async function askLine(
+  question: string,
+  signal: AbortSignal,
+  onInterrupt?: () => void,
+): Promise<string | undefined> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr })
+  if (onInterrupt) terminal.on('SIGINT', onInterrupt)
+  try {
+    return (await terminal.question(translate(question), { signal })).trim()
+  } catch {
+    return undefined
+  } finally {
+    terminal.close()
+  }
+}
