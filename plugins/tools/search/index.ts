@@ -1,9 +1,8 @@
-import { basename, join, relative, sep } from 'node:path'
-import picomatch from 'picomatch'
-import { BridleError, type Context, type Policy, type ToolDefinition, type ToolExecution } from '#sdk'
-import { resolveFor } from '#sdk/shared/call-target'
+import type { Context, ToolDefinition, ToolExecution } from '#sdk'
 import { type FoundText, ripgrep, scratchFolderOf, searchText } from '#sdk/node'
 import { flagsOf, GREP_SIGNATURE, type GrepArgs, PLACE_ALIASES } from './arguments.ts'
+import { planOf } from './patterns.ts'
+import { type Scope, type Scopes, scopesOf } from './scopes.ts'
 
 export const name = 'search'
 export const inject = ['tools', 'policy']
@@ -13,6 +12,7 @@ const MAX_MATCHES = 200
 const MAX_SKIPPED_NAMED = 5
 const TIMEOUT_MS = 60_000
 const MAX_DOCUMENTS = 20
+const IGNORED_TOO = ['--no-ignore']
 
 interface Hit {
   path: string
@@ -28,6 +28,8 @@ interface Found {
   more: boolean
   /** The files that were not searched, or not all through. */
   skipped?: string[]
+  /** Why there was no file to look at. */
+  note?: string
 }
 
 const HIT = {
@@ -47,6 +49,7 @@ const FOUND = {
     hits: { type: 'array', items: HIT },
     more: { type: 'boolean' },
     skipped: { type: 'array', items: { type: 'string' } },
+    note: { type: 'string' },
   },
   required: ['hits', 'more'],
 }
@@ -54,23 +57,18 @@ const FOUND = {
 interface SearchArgs {
   pattern: string
   path?: string
+  include?: string
   limit?: number
-}
-
-/** Where a search looks. `show` gives a file's name for the model, or nothing if it is filtered out or denied. */
-interface Scope {
-  base: string
-  show(file: string): string | undefined
 }
 
 export function apply(ctx: Context): void {
   const { tools, policy } = ctx
 
   tools.register({
-    ...searching('No files match.'),
+    ...searching('No files match.', 'pattern'),
     name: 'glob',
     description:
-      'Find files by a pattern such as "*.ts" or "src/**/*.{js,css}". Skips what .gitignore lists, unless path is inside it.',
+      'Find files by a pattern such as "*.ts" or "src/**/*.{js,css}". Skips what .gitignore lists, unless you name its folder.',
     parameters: {
       type: 'object',
       properties: {
@@ -82,43 +80,70 @@ export function apply(ctx: Context): void {
     unlistedParameters: { limit: { type: 'integer', minimum: 0 } },
     argumentAliases: { ...PLACE_ALIASES, glob: 'pattern', glob_pattern: 'pattern' },
     async execute({ pattern, path, limit }, exec) {
-      const { base, show } = await scopeOf(path, pattern, policy, exec)
-      return collect(
-        ripgrep(['--files', '--', base], /([^\0]*)\0/gy, exec.agent.workspace, exec.signal),
-        Math.min(limit || MAX_FILES, MAX_FILES),
-        ([file = '']) => {
-          const shown = show(file)
-          return shown === undefined ? undefined : { path: shown }
-        },
-      )
+      const scopes = await scopesOf(path, planOf(path, pattern), policy, exec.agent)
+      const atMost = Math.min(limit || MAX_FILES, MAX_FILES)
+      const named = scopes.readings[0]!.filter(({ isNamed }) => isNamed)
+      let found = await collect(scopes.readings, atMost, (scope) => filesIn(scope, exec))
+      if (found.hits.length === 0) found = await collect([named], atMost, (scope) => filesIn(scope, exec, IGNORED_TOO))
+      return found.hits.length > 0 ? found : { ...found, ...(await whyNoFiles(scopes, exec)) }
     },
   })
 
   tools.register({
-    ...searching('No matches.'),
+    ...searching('No matches.', 'include'),
     name: 'grep',
     description:
       'Search the content of files for a regular expression (ripgrep syntax; "(?i)" ignores case), documents too. Skips what .gitignore lists.',
     ...GREP_SIGNATURE,
     async execute(args: GrepArgs, exec) {
-      const { base, show } = await scopeOf(args.path, args.include, policy, exec)
+      const scopes = await scopesOf(args.path, planOf(args.path, args.include), policy, exec.agent)
       const documents = ctx.get('documents')
       const { id, workspace } = exec.agent
-      const skipped: string[] = []
-      const search = {
-        flags: flagsOf(args),
-        base,
-        isWanted: (file: string) => show(file) !== undefined,
-        inDocuments: documents && { documents, scratch: scratchFolderOf(workspace, id), atMost: MAX_DOCUMENTS },
-        onSkipped: (file: string) => void skipped.push(file),
+      const skipped = new Set<string>()
+      async function* matchesIn({ base, filters, show }: Scope): AsyncIterable<Hit | undefined> {
+        const search = {
+          flags: flagsOf(args),
+          filters,
+          base,
+          isWanted: (file: string) => show(file) !== undefined,
+          inDocuments: documents && { documents, scratch: scratchFolderOf(workspace, id), atMost: MAX_DOCUMENTS },
+          onSkipped: (file: string) => void skipped.add(show(file)!),
+        }
+        for await (const each of searchText(search, workspace, exec.signal)) yield hitOf(show(each.file), each, args)
       }
-      const limit = Math.min(args.limit || MAX_MATCHES, MAX_MATCHES)
-      const found = await collect(searchText(search, workspace, exec.signal), limit, (each) =>
-        hitOf(show(each.file), each, args),
-      )
-      return skipped.length > 0 ? { ...found, skipped: skipped.map((file) => show(file)!) } : found
+      const found = await collect(scopes.readings, Math.min(args.limit || MAX_MATCHES, MAX_MATCHES), matchesIn)
+      if (skipped.size > 0) return { ...found, skipped: [...skipped] }
+      if (found.hits.length > 0 || (await firstFile(scopes, exec))) return found
+      return { ...found, ...(args.include && { note: 'No file matches include' }), ...(await whyNoFiles(scopes, exec)) }
     },
   })
+}
+
+async function* filesIn(
+  { base, filters, show }: Scope,
+  { agent, signal }: ToolExecution<unknown>,
+  flags: string[] = [],
+): AsyncIterable<Hit> {
+  const args = ['--files', ...filters, ...flags, '--', base]
+  for await (const [file = ''] of ripgrep(args, /([^\0]*)\0/gy, agent.workspace, signal)) {
+    const path = show(file)
+    if (path !== undefined) yield { path }
+  }
+}
+
+async function firstFile(
+  { readings }: Scopes,
+  exec: ToolExecution<unknown>,
+  flags?: string[],
+): Promise<string | undefined> {
+  for (const scope of readings.flat()) for await (const { path } of filesIn(scope, exec, flags)) return path
+  return undefined
+}
+
+async function whyNoFiles(scopes: Scopes, exec: ToolExecution<unknown>): Promise<Pick<Found, 'note'>> {
+  const ignored = await firstFile(scopes, exec, IGNORED_TOO)
+  if (ignored) return { note: `Only files that .gitignore lists fit, such as ${ignored}. Name one, or its folder` }
+  return scopes.missing.length > 0 ? { note: `There is nothing at ${scopes.missing.join(', ')}` } : {}
 }
 
 function hitOf(
@@ -147,10 +172,12 @@ function rowOf({ path, line, text, context, count }: Hit): string {
 
 function searching(
   nothing: string,
+  globArgument: 'pattern' | 'include',
 ): Omit<ToolDefinition<SearchArgs, Found>, 'name' | 'description' | 'parameters' | 'execute'> {
-  function render({ hits, more, skipped = [] }: Found): string {
+  function render({ hits, more, skipped = [], note }: Found): string {
     const rows = hits.map(rowOf)
     if (more) rows.push(`[Stopped after ${hits.length} results. Narrow the pattern or the path.]`)
+    if (note) return `${nothing}\n[${note}.]`
     const named = skipped.slice(0, MAX_SKIPPED_NAMED).join(', ')
     const others = skipped.length > MAX_SKIPPED_NAMED ? ` and ${skipped.length - MAX_SKIPPED_NAMED} more` : ''
     return (rows.join('\n') || nothing) + (named && `\n[Not searched, or only in part, as not text: ${named}${others}]`)
@@ -160,7 +187,10 @@ function searching(
     timeoutMs: TIMEOUT_MS,
     pathArguments: ['path'],
     isConcurrencySafe: () => true,
-    effects: ({ path }) => [{ kind: 'read', path: path || '.' }],
+    effects({ path, [globArgument]: glob }) {
+      const paths = new Set([path || '.', ...planOf(path, glob).places.map((place) => place.path)])
+      return [...paths].map((each) => ({ kind: 'read', path: each }))
+    },
     output: {
       schema: FOUND,
       render: (_, found) => [{ type: 'text', text: render(found) }],
@@ -169,42 +199,19 @@ function searching(
   }
 }
 
-/** Globs are matched here, because ripgrep's own would bring back the files that .gitignore hides. */
-async function scopeOf(
-  path: string | undefined,
-  glob: string | undefined,
-  policy: Policy,
-  exec: ToolExecution<unknown>,
-): Promise<Scope> {
-  const { workspace } = exec.agent
-  const target = await resolveFor(exec.agent, path || '.')
-  const stat = await workspace.fs.stat(target)
-  if (!stat || stat.type === 'other')
-    throw new BridleError('FS_NOT_FOUND', `There is no file or folder to search at ${target.displayPath}.`)
-
-  const denied = policy.readDenials(workspace)
-  const matches = glob ? picomatch(glob, { dot: true }) : () => true
-  return {
-    base: target.targetKey,
-    show(file) {
-      const below = relative(target.targetKey, file)
-      const names = glob?.includes('/') ? [below, ...(glob.startsWith('!') ? [] : [file])] : [basename(file)]
-      if (!names.some((each) => matches(each.replaceAll(sep, '/')))) return undefined
-      if (denied(file) || denied(join(target.requestedPath, below))) return undefined
-      return join(target.displayPath, below)
-    },
-  }
-}
-
-async function collect<Item>(
-  records: AsyncIterable<Item>,
+/** The hits of the first reading that has any. */
+async function collect(
+  readings: Scope[][],
   limit: number,
-  toHit: (record: Item) => Hit | undefined,
+  hitsIn: (scope: Scope) => AsyncIterable<Hit | undefined>,
 ): Promise<Found> {
   const hits: Hit[] = []
-  for await (const record of records) {
-    const hit = toHit(record)
-    if (hit && hits.push(hit) > limit) break
+  for (const scopes of readings) {
+    for (const scope of scopes) {
+      if (hits.length > limit) break
+      for await (const hit of hitsIn(scope)) if (hit && hits.push(hit) > limit) break
+    }
+    if (hits.length > 0) break
   }
   const byPath = (a: Hit, b: Hit): number => Number(a.path > b.path) - Number(a.path < b.path)
   return { hits: hits.slice(0, limit).toSorted(byPath), more: hits.length > limit }

@@ -1,8 +1,10 @@
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
 import { textOf } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
+import { writeFiles } from '#test/scene.ts'
+import { planOf } from './patterns.ts'
 
 const files = {
   '.gitignore': 'vendor\n',
@@ -121,4 +123,90 @@ test('a GBK line in a UTF-8 log is found, or the log is named as searched in par
   const grep = async (pattern) => textOf((await k.call(agent, 'grep', { pattern })).content)
   expect(await grep('取消')).toBe('app.log:21:[if read as GBK] 取消订单')
   expect(await grep('订单')).toMatch(/^app\.log:1:[^]*only in part.*app\.log]$/)
+})
+
+const project = {
+  '.gitignore': 'node_modules\nlogs/*\n',
+  'a.md': 'x',
+  'Smith, J.txt': 'x',
+  'src/a.ts': 'x',
+  'src/a.test.ts': 'x',
+  'src/(shop)/[id]/b.tsx': 'x',
+  'lib/c.js': 'x',
+  'logs/d.log': 'x',
+  'node_modules/v/package.json': 'x',
+}
+
+test('glob and the include of grep honour each way to write a pattern', async () => {
+  const { k, search } = await searcher({ files: project })
+  const ts = 'src/a.test.ts\nsrc/a.ts'
+  for (const [glob, path, found] of [
+    ['*.md,*.js', '', 'a.md\nlib/c.js'],
+    ['*.md, *.js', '', 'a.md\nlib/c.js'],
+    ['*.md *.js', '', 'a.md\nlib/c.js'],
+    ['*.{md, js}', '', 'a.md\nlib/c.js'],
+    ['*.{md}', '', 'a.md'],
+    ['Smith, J.*', '', 'Smith, J.txt'],
+    ['*.js,lib/*,src/*.{ts,css}', '', `lib/c.js\n${ts}`],
+    ['*.ts,!*.test.ts', '', 'src/a.ts'],
+    ['!src, !lib/**, !.*, !*.txt', '', 'a.md'],
+    ['./lib/**', '', 'lib/c.js'],
+    ['./*.md', '', 'a.md'],
+    ['lib', '', 'lib/c.js'],
+    ['lib/', '', 'lib/c.js'],
+    ['src\\*.ts', '', ts],
+    ['/*.md', '', 'a.md'],
+    ['src/(shop)/[id]/*', '', 'src/(shop)/[id]/b.tsx'],
+    ['**/*.ts', 'src', ts],
+    ['src/*.ts', 'src', ts],
+    ['**/src/*.ts', join(k.cwd, 'src'), ts],
+    ['src/*.ts', 'src/a.ts', 'src/a.ts'],
+    ['../lib/*', 'src', 'lib/c.js'],
+    ['node_modules/v/*.json', '', 'node_modules/v/package.json'],
+    ['{lib,node_modules}/**', '', 'lib/c.js\nnode_modules/v/package.json'],
+  ]) {
+    expect.soft(await search('glob', { pattern: glob, path }), glob).toBe(found)
+    const args = { pattern: 'x', include: glob, path, output_mode: 'files_with_matches' }
+    expect.soft(await search('grep', args), glob).toBe(found)
+  }
+})
+
+test('a search that had no file to look at says why', async () => {
+  const { search } = await searcher({ files: project })
+  expect(await search('glob', { pattern: '*.json' })).toMatch(/^No files match\.\n.*ignore.*node_modules\/v\/package/)
+  expect(await search('glob', { pattern: 'logs/*.log' })).toBe('logs/d.log')
+  expect(await search('glob', { pattern: 'scr/*.ts' })).toBe('No files match.\n[There is nothing at scr.]')
+  expect(await search('grep', { pattern: 'x', path: 'logs' })).toMatch(/^No matches\.\n.*ignore.*logs\/d\.log/)
+  expect(await search('grep', { pattern: 'x', include: '*.py' })).toBe('No matches.\n[No file matches include.]')
+  expect(await search('grep', { pattern: 'y', include: '*.ts' })).toBe('No matches.')
+})
+
+test('the folders that a pattern starts with are searched, and judged, as a path is', async () => {
+  const k = await startKernel({ files: project, policy: 'deny: [{ read: "**/private.md" }, { read: lib }]' })
+  const other = join(k.cwd, '../other')
+  writeFiles(other, { 'n.md': 'x', 'private.md': 'x', 'deep/o.md': 'x' })
+  const [free, asking] = [await k.agent({ mode: 'full' }), await k.agent({ mode: 'ask' })]
+  const glob = async (agent, args) => textOf((await k.call(agent, 'glob', args)).content)
+  const asked = k.answer('rejected')
+  const { targetKey: userHome } = await free.workspace.fs.resolve('~', { cwd: k.cwd })
+  const refusal = await glob(asking, { pattern: '*.md', path: other })
+  expect(refusal).not.toContain('n.md')
+  for (const pattern of ['../other/*.md', join(other, '*.md'), `~/${relative(userHome, other)}/*.md`]) {
+    expect(await glob(free, { pattern })).toBe(join(other, 'n.md'))
+    expect(await glob(asking, { pattern })).toBe(refusal)
+    expect(textOf((await k.call(asking, 'grep', { pattern: 'x', include: `*.ts,${pattern}` })).content)).toBe(refusal)
+  }
+  expect(asked).toHaveLength(7)
+  expect(await glob(free, { pattern: '../other/**,!n.*' })).toBe(join(other, 'deep/o.md'))
+  expect(await glob(free, { pattern: 'lib/*' })).toBe(await glob(free, { pattern: '*', path: 'lib' }))
+  expect(await glob(free, { pattern: '/src/a.t?' })).toBe('src/a.ts')
+})
+
+test.each([
+  ['C:\\Users\\me\\*.md', 'C:/Users/me/'],
+  ['d:\\*.md', 'd:/'],
+  ['\\\\server\\share\\**\\*.md', '//server/share/'],
+  ['..\\other\\*.md', 'src/../other/'],
+])('the Windows pattern %s starts in %s', (glob, folder) => {
+  expect(planOf('src', glob).places.map(({ path }) => path)).toEqual([folder])
 })
