@@ -15,9 +15,14 @@ const OPENING_CHARS = 50
 const isLabel = ({ within }: SourceText): boolean =>
   within.includes('defineMessages()') || within.includes('CONSENT_WORDS=')
 
+/** What describes a tool is for the model. What the tool throws or returns may be shown. */
+const describesTool = ({ within }: SourceText): boolean =>
+  within.some((label, at) => /^(description|parameters):$/.test(label) && within[at + 1] === 'tool{}')
+
 function needsChinese(source: SourceText): boolean {
   const { text, within } = source
   if (isLabel(source)) return !within[0]!.endsWith('_one:')
+  if (describesTool(source)) return false
   if (within[0] === 'title:' && within[1] === 'meta()') return true
   const prose = text.replaceAll(/\{\{\d+\}\}/g, '')
   if (FAILURE.test(within[0] ?? '') || SHOWN.test(within[0] ?? ''))

@@ -6,7 +6,7 @@ type Node = ESTree.Node
 export interface SourceText {
   text: string
   line: number
-  /** The calls, properties and declarations around it, innermost first: `BridleError()`, `title:`, `PROMPT=`. */
+  /** The calls, properties and declarations around it, innermost first: `BridleError()`, `title:`, `PROMPT=`, `tool{}`. */
   within: string[]
 }
 
@@ -44,6 +44,10 @@ function labelOf(node: Node, source: string): string[] {
   const nameOf = ({ start, end }: ESTree.Span): string =>
     /[\w$]*(?=['"]?$)/.exec(source.slice(Math.max(start, end - 40), end))![0]
   if (node.type === 'CallExpression' || node.type === 'NewExpression') return [`${nameOf(node.callee)}()`]
+  if (node.type === 'ObjectExpression') {
+    const keys = node.properties.map((each) => each.type === 'Property' && nameOf(each.key))
+    return keys.includes('parameters') || (keys.includes('name') && keys.includes('execute')) ? ['tool{}'] : []
+  }
   if (node.type === 'Property') return [`${nameOf(node.key)}:`]
   if (node.type === 'VariableDeclarator' && node.id.type === 'Identifier') return [`${node.id.name}=`]
   return []

@@ -34,6 +34,14 @@ test.each([
   expect(faultsOf(source, { [english]: `中文${english}` })).toEqual([])
 })
 
+test('the check passes over what describes a tool, but not over its errors or other descriptions', () => {
+  const tool = `tools.register({ name: 'coin', description: 'Toss a fair coin.',
+    parameters: { properties: { side: { description: 'The side that wins.' } } },
+    execute() { throw new Error('The coin is lost.') } })
+    actions.register({ name: 'toss', description: 'Toss the coin again.' })`
+  expect(faultsOf(tool)).toEqual([expect.stringContaining('is lost'), expect.stringContaining('again')])
+})
+
 test('the check passes over what is only for the model, and refuses a stale entry or a lost value', () => {
   expect(faultsOf("const prompt = 'Reply with care.'", {}, 'Reply with care.')).toEqual([])
   expect(faultsOf('', { 'It is gone.': '没了。' }, 'Reply with care.')).toHaveLength(2)
