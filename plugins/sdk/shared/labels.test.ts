@@ -39,6 +39,7 @@ test.each([
     'Tabs are not allowed as indentation. Indent this line with spaces, not tabs.',
     '不能用制表符缩进。这一行请用空格缩进，不要用制表符。',
   ],
+  ['bridle: /a cannot be read: x\nDone', 'bridle: 无法读取 /a：x\nDone'],
   ['bridle: /a is not a folder.', 'bridle: /a 不是文件夹。'],
   [
     '/h/settings.yaml:2: theme: Invalid option: expected one of "a"|"b"\nFix the file first.',
@@ -62,8 +63,8 @@ test('long text that is not ours comes back unchanged', () => {
   expect(chinese.translate(text)).toBe(text)
 })
 
-test('each message of the catalogue is found again once its values are filled in', () => {
-  const filled = (text) => text.replaceAll(/\{\{>?(\d+)\}\}/g, '«$1»')
+test.each(['', 'bridle: '])('each message is found again after %j once its values are filled in', (prefix) => {
+  const filled = (text) => prefix + text.replaceAll(/\{\{>?(\d+)\}\}/g, '«$1»')
   const messages = Object.entries(own).filter(([english]) => english.includes('{{0}}'))
   expect(messages.length).toBeGreaterThan(500)
   const wrong = messages.filter(([english, zh]) => chinese.translate(filled(english)) !== filled(zh))

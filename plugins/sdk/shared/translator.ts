@@ -21,7 +21,7 @@ const BOUNDARY = /(\r?\n\s*|(?<=[.?]) +|[:;] +)/
 /** Beyond this many parts it is a program's output, and the search would be slow. */
 const MAX_PARTS = 60
 
-/** A few words with no full stop may well be another program's, so they count only when they are the whole text. */
+/** A few words with no full stop may be another program's, so they count only as the whole text, or after "bridle: ". */
 function isDistinct(english: string): boolean {
   return /[a-z}"')]\.( |$)/.test(english) || english.replaceAll(/[^a-z]/gi, '').length >= 16
 }
@@ -56,7 +56,7 @@ export function createTranslator(catalogue: Catalogue): Translator {
 
   /** A plain value that spans a boundary has more likely swallowed the next message, so that is only the second try. */
   function recognise(text: string, candidates: Pattern[], isWhole: boolean, mayCross: boolean): string | undefined {
-    if (entries.has(text) && isDistinct(text)) return entries.get(text)
+    if (entries.has(text) && (isWhole || isDistinct(text))) return entries.get(text)
     // A library's message gets a full stop where advice follows it.
     const unstopped = text.replace(/\.$/, '')
     if (entries.has(unstopped) && isDistinct(unstopped)) return `${entries.get(unstopped)}。`
@@ -82,7 +82,8 @@ export function createTranslator(catalogue: Catalogue): Translator {
       for (const mayCross of [false, true]) {
         for (const end of ends.reverse()) {
           const span = pieces.slice(start, end + 1).join('')
-          const found = recognise(span, candidates, span === text, mayCross)
+          const isOwnLine = start === 2 && pieces[0] === 'bridle' && (pieces[end + 1] ?? '\n').includes('\n')
+          const found = recognise(span, candidates, span === text || isOwnLine, mayCross)
           if (found !== undefined) return { found, end }
         }
       }
