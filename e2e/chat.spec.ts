@@ -120,7 +120,7 @@ test('a failed turn says why, and Retry carries on', async ({ launch }) => {
   const { page, model } = await launch()
   model.script({ status: 401, body: { error: { message: 'wrong key' } } }, { text: 'Second try', finish: 'length' })
   await say(page, 'hello')
-  await expect(page.getByRole('alert').filter({ hasText: 'did not accept the key' })).toContainText('wrong key')
+  await expect(page.getByRole('alert').filter({ hasText: 'needs a valid key' })).toContainText('wrong key')
   await button(page, 'Retry').click()
   await expect(conversation(page)).toContainText(/Second try.*output limit/)
   await expect(button(page, 'Retry')).toBeHidden()

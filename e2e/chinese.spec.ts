@@ -14,9 +14,9 @@ test('everyday failures are told in Chinese, an earlier one too, and the model r
 
   model.script(failing(401, 'Incorrect API key provided'))
   await send(page, '你好')
-  await expect(alert('did not accept the credentials')).toBeVisible()
+  await expect(alert('wants a key, and none is set')).toBeVisible()
   writeFiles(home, { 'settings.yaml': `${settings}language: zh\n` })
-  await expect(alert(/不接受这个凭据（HTTP 401: Incorrect API key provided）。请/)).toBeVisible()
+  await expect(alert(/需要密钥，但尚未设置（HTTP 401: Incorrect API key provided）。请/)).toBeVisible()
   await shoot(app, 'chinese-wrong-key')
 
   model.script(calling('read', { path: 'gone.txt' }), '没有这个文件。')

@@ -17,7 +17,7 @@ test("a person reads Bridle's messages in Chinese, and the model's words as they
   const { code, stderr } = await runCli(scene, ['run', 'go'])
   expect(code).toBe(1)
   expect(stderr).toMatch(
-    /Try again\.\n.*\n.*gone\.txt 不存在。.*\n.*不接受这个凭据（HTTP 401: Bad key）。.*\n继续运行：/,
+    /Try again\.\n.*\n.*gone\.txt 不存在。.*\n.*需要密钥，但尚未设置（HTTP 401: Bad key）。.*\n继续运行：/,
   )
   expect(await runCli(scene, ['run', '--nothing'])).toMatchObject({ code: 2, stderr: '错误：没有选项“--nothing”\n' })
 })
@@ -27,7 +27,7 @@ test('a program reads English from stdout, whatever the language', async () => {
   scene.model.script(failing(401, 'Bad key'))
   const events = (await runCli(scene, ['run', '--json', 'go'])).stdout
   const findings = (await runCli(scene, ['doctor'])).stdout
-  expect(events).toContain('did not accept the credentials (HTTP 401: Bad key).')
+  expect(events).toContain('wants a key, and none is set (HTTP 401: Bad key).')
   expect(findings).toContain('Model: scripted/model needs no key.')
   expect(findings).not.toMatch(/\p{Script=Han}/u)
 })

@@ -13,7 +13,11 @@ test('a second provider of a seam is refused with both names', async () => {
 })
 
 test('a missing seam fails the boot only if the loop needs it', async () => {
-  await expect(startKernel({ patch: [{ id: 'llm', disabled: true }] })).rejects.toThrow(/agent-loop: waits for llm/)
+  for (const id of ['llm', 'presets']) {
+    await expect(startKernel({ patch: [{ id, disabled: true }] })).rejects.toMatchObject({
+      message: `The agent loop cannot start. No row provides ${id}. Enable a row that does.`,
+    })
+  }
 
   const k = await startKernel({ patch: [{ id: 'web', disabled: true }] })
   expect(k.ctx.host.plugins()).toContainEqual(

@@ -117,11 +117,13 @@ export class MountedRows {
     }
     if (this.ctx.get('agents')) return
 
-    const statuses = this.statuses()
-    const failed = statuses.filter(({ state }) => state === 'failed')
-    const causes = failed.length > 0 ? failed : statuses.filter(({ state }) => state === 'pending')
-    const message = ['The agent loop cannot start.', ...causes.map(({ id, detail }) => `  ${id}: ${detail}`)].join('\n')
-    throw failed.length > 0 ? new BridleError('BOOT_FAILED', message) : new UsageError(message)
+    const failed = this.statuses().filter(({ state }) => state === 'failed')
+    if (failed.length > 0) {
+      const causes = failed.map(({ id, detail }) => `  ${id}: ${detail}`)
+      throw new BridleError('BOOT_FAILED', ['The agent loop cannot start.', ...causes].join('\n'))
+    }
+    const missing = this.unprovided('agents').join(', ')
+    throw new UsageError(`The agent loop cannot start. No row provides ${missing}. Enable a row that does.`)
   }
 
   async stop(): Promise<void> {
@@ -142,10 +144,27 @@ export class MountedRows {
     entry.fiber = entry.mount()
   }
 
+  /** The services at the root of a wait. A row is named after the service that it provides. */
+  private unprovided(service: string): string[] {
+    const needed = new Set([service])
+    const roots: string[] = []
+    for (const each of needed) {
+      const provider = this.all.find(({ row }) => row.id.replaceAll('-', '') === each.toLowerCase())
+      const awaited = provider?.fiber ? this.awaitedBy(provider.fiber) : []
+      if (awaited.length === 0) roots.push(each)
+      for (const next of awaited) needed.add(next)
+    }
+    return roots
+  }
+
+  private awaitedBy({ inject }: Fiber): string[] {
+    return Object.keys(inject).filter((service) => !this.ctx.get(service))
+  }
+
   private statusOf({ row: { id, name }, fiber, foreign, error }: Mounted): PluginStatus {
     if (foreign) return { id, name, ...foreign.status } as PluginStatus
     if (error || !fiber) return { id, name, state: 'failed', detail: messageOf(error) }
-    const missing = Object.keys(fiber.inject).filter((service) => !this.ctx.get(service))
+    const missing = this.awaitedBy(fiber)
     if (missing.length > 0) return { id, name, state: 'pending', detail: `waits for ${missing.join(', ')}` }
     return { id, name, state: 'active' }
   }

@@ -94,6 +94,15 @@ test('a server that is down is named by its URL', async () => {
   expect(message).toContain(`${gone.url}/chat/completions (connect ECONNREFUSED`)
 })
 
+test('a server that wants a key is not said to have refused one that was never sent', async () => {
+  const { k, failure } = await start()
+  k.ctx.settings.set(['providers', 'scripted', 'credential'], undefined)
+  k.model.script(error(401, 'Unauthorized'), error(401, 'Unauthorized'))
+  expect((await failure()).message).toMatch(/wants a key, and none is set.*Settings.*providers\.scripted\.credential/)
+  k.ctx.settings.set(['providers', 'scripted', 'headers'], { 'X-Api-Key': '${TEST_KEY}' })
+  expect((await failure()).message).toContain('did not accept the credentials')
+})
+
 test('a missing key or model is explained before anything is sent', async () => {
   const { k, failure } = await start()
   expect((await failure('scripted/modle')).message).toContain('no model "modle". Choose one of model')

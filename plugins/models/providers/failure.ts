@@ -89,7 +89,7 @@ function classify(
 
 function wording(
   code: FailureCode,
-  { provider, exchange, server }: Evidence,
+  { provider, exchange, secrets, server }: Evidence,
   said: string,
 ): [what: string, remedy: string] {
   const { name } = provider
@@ -97,6 +97,11 @@ function wording(
   const key = credentialOf(provider)
   switch (code) {
     case 'AUTH':
+      if (sendsNoKey(provider, secrets))
+        return [
+          `${name} wants a key, and none is set (${said}).`,
+          `Add one in Settings under Models, or name its variable in providers.${provider.id}.credential.`,
+        ]
       return [
         `${name} did not accept the credentials (${said}).`,
         key
@@ -139,6 +144,12 @@ function wording(
     default:
       return [`The request to ${name} failed (${said}).`, `Check the settings of "${provider.id}".`]
   }
+}
+
+/** A catalog provider is not asked without credentials, and some of those, such as a cloud's, are no secret of ours. */
+function sendsNoKey({ entry }: Provider, secrets: Iterable<string>): boolean {
+  const hasKeyHeader = Object.keys(entry.headers ?? {}).some((name) => /auth|key|token/i.test(name))
+  return Boolean(entry.api) && [...secrets].length === 0 && !hasKeyHeader
 }
 
 function rootCause(error: unknown): unknown {

@@ -23,7 +23,7 @@ export const t = defineMessages({
   interrupted: 'Interrupted',
 
   endError: 'The turn failed',
-  endAuth: 'The provider did not accept the key',
+  endAuth: 'The provider needs a valid key',
   endQuota: 'The account has run out of credit',
   endBusy: 'The provider is busy or failing. Try again in a while',
   endUnreachable: 'The connection to the model failed',
