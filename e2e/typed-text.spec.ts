@@ -132,6 +132,31 @@ test('what is typed while serve restarts is kept @browser', async ({ launch }) =
   }
 })
 
+test('under npm run dev, a tab loads anew with its draft when serve is back @browser', async ({ launch }) => {
+  const app = await launch()
+  const { page } = app
+  const env = { ...app.env, BRIDLE_DEV_PORT: new URL(page.url()).port, BRIDLE_DEV_TOKEN: `dev-${crypto.randomUUID()}` }
+  await expect(composer(page)).toBeFocused()
+  await app.killKernel()
+  await page.goto('about:blank')
+  let server = startCli({ ...app, env }, ['serve'])
+  try {
+    await page.goto((await server.printed(/^http\S+\n/)).trim())
+    await expect(composer(page)).toBeFocused()
+    server.child.kill()
+    await server.finished
+    await expect(page.getByText(/reconnect/i).first()).toBeVisible()
+    await composer(page).fill('Do not lose this')
+    const reloaded = page.waitForEvent('load')
+    server = startCli({ ...app, env }, ['serve'])
+    await reloaded
+    await expect(composer(page)).toHaveValue('Do not lose this')
+  } finally {
+    server.child.kill()
+    await server.finished
+  }
+})
+
 const CHECKLIST = `<ul id="list"></ul><p id="fired">none</p><label>Note <input oninput="fired.textContent = 'note'"></label>
 <script>
   function row(text) {

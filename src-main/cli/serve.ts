@@ -16,7 +16,10 @@ interface ServeOptions extends Partial<Pick<Listening, 'port' | 'host' | 'tunnel
 }
 
 export async function serve(options: ServeOptions): Promise<void> {
-  const wanted = { ...listeningOf(options), token: createToken() }
+  // `npm run dev` keeps one link across its restarts. Nothing that Bridle runs inherits the token.
+  const { BRIDLE_DEV_PORT: port = 0, BRIDLE_DEV_TOKEN: token = createToken() } = process.env
+  delete process.env.BRIDLE_DEV_TOKEN
+  const wanted = { ...listeningOf({ port: Number(port), ...options }), token }
   const stopped = new Promise<'stopped'>((done) => onStopSignal(() => done('stopped')))
 
   // When the process that it attached to ends, this one takes over, under the same link.

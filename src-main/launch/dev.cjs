@@ -1,7 +1,9 @@
 // `npm run dev`: builds and opens the app, and does both again whenever a source file is saved.
 const { spawn } = require('node:child_process')
+const { randomBytes } = require('node:crypto')
 const { once } = require('node:events')
 const { watch } = require('node:fs')
+const { createServer } = require('node:net')
 const { join } = require('node:path')
 const { install } = require('./prepare.cjs')
 
@@ -14,8 +16,17 @@ const QUIET_MS = 200
 const env = { BRIDLE_HOME: join(root, '.dev-home'), ...process.env }
 let app
 let timer
-let rounds = Promise.resolve()
+let rounds = chooseLink()
 let queued = false
+
+/** Each round serves under the same link. A tab whose token starts with `dev-` reloads when the server is back. */
+async function chooseLink() {
+  const probe = createServer().listen(0, '127.0.0.1')
+  await once(probe, 'listening')
+  env.BRIDLE_DEV_PORT = String(probe.address().port)
+  env.BRIDLE_DEV_TOKEN = `dev-${randomBytes(32).toString('base64url')}`
+  probe.close()
+}
 
 async function closeApp() {
   const closing = app

@@ -15,6 +15,7 @@ export function connectBySocket(events: TransportEvents, probe: () => void): voi
   const token = takeToken()
   if (!token) return events.refused()
   let delay = FIRST_DELAY_MS
+  let wasOpen = false
 
   function open(offered: string): void {
     const socket = openSocket(offered)
@@ -44,6 +45,9 @@ export function connectBySocket(events: TransportEvents, probe: () => void): voi
     }
 
     function begin(): void {
+      // Under `npm run dev`, the server comes back with a new build.
+      if (wasOpen && offered.startsWith('dev-')) return location.reload()
+      wasOpen = true
       delay = FIRST_DELAY_MS
       events.opened({
         post: (message) => socket.send(JSON.stringify(message)),
