@@ -15,6 +15,7 @@ const has = {
   bubblewrap: hasBubblewrap(),
   ssh: hasSsh(),
   xdotool: linux && Boolean(onPath('xdotool')),
+  attributes: Boolean(onPath('setfacl') && onPath('setfattr')),
   libreoffice: Boolean(onPath('soffice')),
   keychain: linux && Boolean(onPath('dbus-run-session') && onPath('gnome-keyring-daemon') && onPath('secret-tool')),
 }
@@ -29,6 +30,7 @@ const REMEDIES: Record<keyof typeof has, string> = {
     'the tests of the sandbox, which need Linux and a working bubblewrap: apt install bubblewrap, and see docs/sandbox.md',
   ssh: 'the tests of workspaces over SSH, which need Linux: apt install openssh-server openssh-client',
   xdotool: 'the first run in Electron, which types into the native folder dialog on Linux: apt install xdotool',
+  attributes: 'the test of extended attributes, which needs Linux: apt install acl attr',
   libreoffice:
     'the test that opens written documents in LibreOffice: apt install libreoffice-writer libreoffice-calc libreoffice-impress',
   keychain:

@@ -147,6 +147,9 @@ test('calls that were not awaited are finished, and their failures are told', as
   )
   expect(told).toMatch(/^early\nCalls that were not awaited, and failed:\n  write .*unread.*read/i)
   expect(has('b')).toBe(true)
+  expect(await run(`['c'].forEach(async () => { await ${write('c')}; null.x })`)).toContain(
+    'If the code after them threw',
+  )
 })
 
 test('what a plugin hides in a result is hidden from the program too', async () => {

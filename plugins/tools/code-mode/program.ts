@@ -4,7 +4,7 @@ import { type Context, type Guest, messageOf, type ResultBlock, type ToolExecuti
 import { ProgramCalls } from './calls.ts'
 import type { Config } from './config.ts'
 import guestSource from './guest.js?raw'
-import { bounded, Images, listChanges, listLateFailures, listNotices, MAX_OUTPUT_CHARS } from './report.ts'
+import { bounded, Images, listChanges, listLateCalls, listNotices, MAX_OUTPUT_CHARS } from './report.ts'
 import { compile, locate } from './source.ts'
 
 const TICK_MS = 100
@@ -61,7 +61,7 @@ class ProgramRun {
     const { finished } = this.calls
     const ending =
       thrown === undefined
-        ? [bounded(returned ?? ''), ...listLateFailures(finished.slice(this.finishedAtReturn))]
+        ? [bounded(returned ?? ''), ...listLateCalls(finished.slice(this.finishedAtReturn))]
         : [bounded(thrown), ...locate(this.code, stack), ...listChanges(finished)]
     const text = [bounded(this.printed).trimEnd(), ...ending, ...listNotices(finished)].filter(Boolean).join('\n')
     if (thrown !== undefined) throw new Error(text)

@@ -8,6 +8,8 @@ export const MAX_OUTPUT_CHARS = 30_000
 const MAX_IMAGES = 8
 const MAX_LISTED_CALLS = 20
 const MAX_LINE_CHARS = 160
+const UNAWAITED =
+  '[It returned before its calls had ended. If the code after them threw, that is not shown. Await them.]'
 
 export function bounded(text: string): string {
   if (text.length <= MAX_OUTPUT_CHARS) return text
@@ -43,12 +45,13 @@ export function listChanges(calls: FinishedCall[]): string[] {
   )
 }
 
-/** Nothing else would tell of a call that failed after the program had returned. */
-export function listLateFailures(calls: FinishedCall[]): string[] {
+/** Nothing else would tell of a call that failed after the program had returned. The isolate reports no stray error. */
+export function listLateCalls(calls: FinishedCall[]): string[] {
   const failed = calls.filter(({ result }) => result.isError)
-  return list('Calls that were not awaited, and failed', failed, ({ result }) =>
+  const failures = list('Calls that were not awaited, and failed', failed, ({ result }) =>
     clip(textOf(result.content), MAX_LINE_CHARS),
   )
+  return calls.length > 0 ? [...failures, UNAWAITED] : []
 }
 
 /** What the pipeline made of the calls, which the program could not see. */

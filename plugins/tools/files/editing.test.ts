@@ -1,3 +1,4 @@
+import { execFileSync, spawnSync } from 'node:child_process'
 import {
   chmodSync,
   linkSync,
@@ -14,6 +15,7 @@ import iconv from 'iconv-lite'
 import { expect, test } from 'vitest'
 import { textOf } from '#sdk'
 import { guessEncoding } from '#sdk/node/files/encoding'
+import { onPath } from '../../../e2e/launch/machine.ts'
 import { startKernel } from '#test/kernel.ts'
 
 async function opened(content: string | Buffer) {
@@ -156,6 +158,21 @@ test('an edit keeps the mode and the hard links, and leaves no other file behind
   expect(readFileSync(join(file.k.cwd, 'twin.txt'), 'utf8')).toBe('1 2')
   expect(readdirSync(file.k.cwd)).toEqual(['a.txt', 'twin.txt'])
 })
+
+test.skipIf(!onPath('setfacl') || !onPath('setfattr'))(
+  'an edit keeps extended attributes and the access list',
+  async () => {
+    const file = await opened('one two')
+    const attributes = () => execFileSync('getfattr', ['--absolute-names', '-dm-', file.path], { encoding: 'utf8' })
+    // Not every file system has both.
+  spawnSync('setfattr', ['-n', 'user.xdg.tags', '-v', 'urgent', file.path])
+    spawnSync('setfacl', ['-m', 'u:nobody:rw', file.path])
+    const before = attributes()
+  expect(before).toMatch(/urgent|posix_acl_access/)
+    await file.edit('one', '1')
+    expect([attributes(), readFileSync(file.path, 'utf8')]).toEqual([before, '1 two'])
+  },
+)
 
 test('a link is written through, even a dangling one', async () => {
   const { k, call, bytes } = await opened('old')

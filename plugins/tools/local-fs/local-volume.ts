@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process'
 import { type BigIntStats, constants, type Dirent, readFileSync, realpathSync, statSync } from 'node:fs'
 import * as disk from 'node:fs/promises'
 import { codeOf, type FsStat } from '#sdk'
@@ -47,8 +48,10 @@ export function localVolume(userHome: string): Volume {
     requireWritable: (path) => disk.access(path, constants.W_OK),
     create: (path, bytes, like) =>
       writeDurably(disk.open(path, 'wx', like?.mode), async (file) => {
+        if (like) await copyAttributes(like.path, path)
         await file.writeFile(bytes)
         if (!like) return
+        await file.truncate(bytes.length)
         await file.chown(like.uid, like.gid)
         await file.chmod(like.mode)
       }),
@@ -61,6 +64,13 @@ export function localVolume(userHome: string): Volume {
     rename: (from, to) => disk.rename(from, to),
     remove: (path) => disk.rm(path, { recursive: true }),
   }
+}
+
+/** Node has no call for it. macOS copies the content too. A file system or a `cp` that knows no attributes refuses. */
+async function copyAttributes(from: string, to: string): Promise<void> {
+  if (process.platform === 'win32') return
+  const flags = process.platform === 'darwin' ? ['-p'] : ['--attributes-only', '--preserve=mode,xattr']
+  await new Promise((resolve) => execFile('/bin/cp', [...flags, '--', from, to], { env: {} }, resolve))
 }
 
 async function writeDurably(

@@ -71,12 +71,14 @@ export class RemoteVolume implements Volume {
     await this.link.run(`true >> ${quote(path)}`)
   }
 
-  create(path: string, bytes: Uint8Array, like?: Ownership): Promise<void> {
+  create(path: string, bytes: Uint8Array, like?: Ownership & { path: string }): Promise<void> {
     const file = quote(path)
     const write = `set -C && true > ${file} && ${pour(bytes, path)}`
     if (!like) return this.change(write)
     const mode = (like.mode & 0o7777).toString(8)
-    return this.change(`umask 077 && ${write} && chown ${like.uid}:${like.gid} ${file} && chmod ${mode} ${file}`)
+    const attributes = `{ cp --attributes-only --preserve=mode,xattr -- ${quote(like.path)} ${file} 2>/dev/null || true; }`
+    const owner = `chown ${like.uid}:${like.gid} ${file} && chmod ${mode} ${file}`
+    return this.change(`umask 077 && ${write} && ${attributes} && ${owner}`)
   }
 
   writeInPlace(path: string, bytes: Uint8Array): Promise<void> {

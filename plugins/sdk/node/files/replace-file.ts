@@ -38,7 +38,7 @@ async function isInstalled(volume: Volume, path: string): Promise<boolean> {
 async function swapIn(volume: Volume, path: string, bytes: Uint8Array, like?: Ownership): Promise<void> {
   const draft = join(dirname(path), `.${randomUUID()}.tmp`)
   try {
-    await volume.create(draft, bytes, like)
+    await volume.create(draft, bytes, like && { ...like, path })
     await volume.rename(draft, path)
   } catch (error) {
     await volume.remove(draft).catch(() => undefined)

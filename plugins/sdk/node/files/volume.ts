@@ -18,8 +18,8 @@ export interface Volume {
   /** A file of about `size` bytes, in pieces of which the first is `first` bytes long, or all of it. */
   pieces(path: string, size: number, first: number): AsyncIterable<Buffer>
   requireWritable(path: string): Promise<void>
-  /** Fails if the file exists. */
-  create(path: string, bytes: Uint8Array, like?: Ownership): Promise<void>
+  /** Fails if the file exists. It gets the owner, mode, extended attributes and access list of the file that it is `like`. */
+  create(path: string, bytes: Uint8Array, like?: Ownership & { path: string }): Promise<void>
   /** Truncates last, so that the old content's space is still there if the disk turns out to be full. */
   writeInPlace(path: string, bytes: Uint8Array): Promise<void>
   makeFolders(path: string): Promise<void>
