@@ -165,10 +165,10 @@ test.skipIf(!onPath('setfacl') || !onPath('setfattr'))(
     const file = await opened('one two')
     const attributes = () => execFileSync('getfattr', ['--absolute-names', '-dm-', file.path], { encoding: 'utf8' })
     // Not every file system has both.
-  spawnSync('setfattr', ['-n', 'user.xdg.tags', '-v', 'urgent', file.path])
+    spawnSync('setfattr', ['-n', 'user.xdg.tags', '-v', 'urgent', file.path])
     spawnSync('setfacl', ['-m', 'u:nobody:rw', file.path])
     const before = attributes()
-  expect(before).toMatch(/urgent|posix_acl_access/)
+    expect(before).toMatch(/urgent|posix_acl_access/)
     await file.edit('one', '1')
     expect([attributes(), readFileSync(file.path, 'utf8')]).toEqual([before, '1 two'])
   },
