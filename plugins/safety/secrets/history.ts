@@ -2,7 +2,7 @@
 import { isSecretFile, type Workspace } from '#sdk'
 import { isOptionWord, programOf } from '#sdk/shared'
 import { readGit } from '#sdk/node'
-import { mayHoldSecrets, type Secret, secretsInFile } from './values.ts'
+import { mayHoldSecrets, type Secret, secretsAt } from './values.ts'
 
 const SHOWS_CONTENT = /^(show|blame|grep|cat-file|format-patch|archive|diff-tree|diff-index|range-diff)$/
 const LISTS_COMMITS = /^(log|reflog|stash|whatchanged)$/
@@ -55,8 +55,9 @@ export class History {
 function secretsInPatch(patch: string): Secret[] {
   return patch.split(/^diff --git /m).flatMap((section) => {
     const paths = [...section.matchAll(/^(?:---|\+\+\+) (.+?)\t?$/gm)].map(([, path = '']) => path)
-    if (!paths.some(mayHoldSecrets)) return []
+    const path = paths.find(isSecretFile) ?? paths.find(mayHoldSecrets)
+    if (!path) return []
     const hunks = section.slice(section.indexOf('\n@@') + 1)
-    return secretsInFile(hunks.replaceAll(/^(@@.*|[-+ ])/gm, ''), paths.some(isSecretFile))
+    return secretsAt(path, hunks.replaceAll(/^(@@.*|[-+ ])/gm, ''))
   })
 }

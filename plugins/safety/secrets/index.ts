@@ -1,8 +1,8 @@
-import { afterMove, type Agent, type Context, isSecretFile, moveOfRoots, type ToolExecution } from '#sdk'
+import { afterMove, type Agent, type Context, moveOfRoots, type ToolExecution } from '#sdk'
 import { isKnownWord, oncePerTurn, pathFrom } from '#sdk/shared'
 import { reachInHistory } from './history.ts'
 import { SecretFiles } from './secret-files.ts'
-import { mayHoldSecrets, secretsInEnvironment, secretsInFile } from './values.ts'
+import { mayHoldSecrets, secretsAt, secretsInEnvironment } from './values.ts'
 
 export const name = 'secrets'
 export const inject = ['host', 'tools', 'permissions', 'sessionProjections', 'storage', 'systemPrompt']
@@ -82,7 +82,7 @@ export function apply(ctx: Context): void {
     const files = filesOf(agent)
     // An editor may name the lines too.
     const file = path.replace(/#L[\w:-]+$/, '')
-    if (mayHoldSecrets(file)) for (const secret of secretsInFile(text, isSecretFile(file))) files.known.add(secret)
+    if (mayHoldSecrets(file)) for (const secret of secretsAt(file, text)) files.known.add(secret)
     await Promise.all([files.search([agent.workspace.root]).catch(warn), files.refresh([file])])
   }
 

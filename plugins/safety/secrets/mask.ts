@@ -2,10 +2,10 @@ import { unescape as percentDecoded } from 'node:querystring'
 import type { SecretMask } from '#sdk'
 import { literalPattern } from '#sdk/shared'
 import { replaceEncoded, SecretPieces } from './encoded.ts'
-import type { Secret } from './values.ts'
+import { openKeyIn, type Secret, secretsByShape } from './values.ts'
 
 /** A word such as `postgres` is a password in one place and ordinary text in a hundred others. */
-const ORDINARY = /^(.{0,7}|[a-z]{0,15}|[A-Z][a-z]{0,14}|[A-Z]{0,15}|[a-z]{1,12}([-_ ][a-z]{1,12}){1,2})$/
+const ORDINARY = /^(.{0,7}|[a-z]{0,15}|[A-Z][a-z]{0,14}|[A-Z]{0,15}|[a-z]{1,12}([-_ .][a-z]{1,12}){1,2})$/
 /** Of those, what turns up nowhere by chance: a few words in a row, a long word, or letters with digits or signs. */
 const RARE = /^(?=.*[a-z])(?=.*[^a-z]).{5,}$|^[a-z]{12,}$/i
 /** What people write where no real password is needed. */
@@ -13,7 +13,7 @@ const STOCK =
   /^(my|your|our|the|an?|some|not|no|so|very|super|top|change|replace|me|this|it|here|in|secure|secret|pass|word|phrase|api|access|auth|jwt|session|key|token|app|db|dev|elopment|local|test|ing|prod|uction|example|sample|dummy|fake|default|placeholder|admin|istrator|root|user|postgres|mysql|redis|elasticsearch|keyboard|cat|host|guest|true|false|null|none|undefined|empty|required|string|todo|x|[\d_ -])+$/i
 const MIN_WEAK_LENGTH = 4
 /** Of a longer secret, this much gives it away even if a tool has cut off the rest. */
-const TELLING_START = 24
+const TELLING_START = 16
 const TOKEN_CHARACTERS = String.raw`[\w+/=.-]*`
 
 const ENTITIES: Partial<Record<string, string>> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' }
@@ -103,13 +103,16 @@ export class KnownSecrets implements SecretMask {
   }
 
   readonly apply = (text: string): string => {
+    for (const secret of secretsByShape(text)) this.add(secret)
     if (this.spellings.length === 0) return text
     return replaceEncoded(this.replacePlain(text, String), (bytes) => this.hiddenIn(bytes, 1))
   }
 
-  /** A secret lies within one line. */
-  readonly unfinished = (text: string): number =>
-    this.spellings.length === 0 ? 0 : text.length - Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) - 1
+  /** A secret lies within one line, but a private key is only known by its first. */
+  readonly unfinished = (text: string): number => {
+    const lastLine = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1
+    return text.length - (openKeyIn(text) ?? (this.spellings.length === 0 ? text.length : lastLine))
+  }
 
   /** Longer ones first, as one secret may begin with another. */
   private replacePlain(text: string, replace: (placeholder: string) => string): string {

@@ -6,7 +6,7 @@ import { ripgrep } from '#sdk/node'
 import { literalPattern } from '#sdk/shared'
 import { History } from './history.ts'
 import { KnownSecrets } from './mask.ts'
-import { mayHoldSecrets, secretsInFile } from './values.ts'
+import { mayHoldSecrets, secretsAt, secretsInFile } from './values.ts'
 
 /** Terraform's state can have megabytes. */
 const MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -20,12 +20,13 @@ const OTHERS_CODE = 'node_modules .venv venv site-packages vendor target .cache 
 )
 /** Wider than `isSecretFile`, which then decides. */
 const CANDIDATES =
-  '*.env .env* .dev.vars id_* *.pem *.key *.ppk ?netrc .pgpass .pypirc *credentials* secret* service?account* client_secret* .npmrc .yarnrc.yml *.tfvars *.tfstate'.split(
-    ' ',
-  )
+  `*.env .env* .flaskenv .dev.vars id_* *key *key.txt *pass *password *password.txt *token *token.txt token.json *.pem *.p8 *.ppk ?netrc .pypirc .sentryclirc
+  *credentials* *accessKeys.csv secret* *secret *secret.txt client_secret* service?account* *firebase-adminsdk* *kubeconfig* key*.properties local.settings.json
+  .npmrc .yarnrc.yml *.tfvars *.tfstate auth.json *mcp.json appsettings*.json wp-config.php database.yml application*.properties
+  application*.y*ml`.split(/\s+/)
 const IN_THE_HOME =
   `.npmrc .netrc .git-credentials .pypirc .aws/credentials .cargo/credentials.toml .config/gh/hosts.yml
-  .docker/config.json .ssh/id_rsa .ssh/id_ecdsa .ssh/id_ed25519`.split(/\s+/)
+  .docker/config.json .kube/config .ssh/id_rsa .ssh/id_ecdsa .ssh/id_ed25519`.split(/\s+/)
 
 const IN_REPOSITORY = /[\\/]\.git[\\/]/
 
@@ -133,7 +134,7 @@ export class SecretFiles {
     if (stat?.type !== 'file' || stat.size > MAX_FILE_BYTES) return void this.files.delete(path)
     if (stat.version === file.version) return
     const text = await fs.readText(file.target).catch(() => '')
-    const secrets = secretsInFile(text, file.holdsSecrets)
+    const secrets = secretsAt(path, text, file.holdsSecrets)
     for (const secret of secrets) this.known.add(secret)
     this.foundAny ||= secrets.length > 0
     file.version = stat.version

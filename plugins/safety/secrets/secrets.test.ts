@@ -122,6 +122,29 @@ test('an MCP server outside the sandbox gets only the secrets that its entry nam
   expect(results).toEqual([expect.stringContaining('unset'), expect.stringMatching(/^(?![^]*(unset|planted))/)])
 })
 
+test('credential files of other tools ask, and their values and those of config files are masked', async () => {
+  const asking = {
+    'a/.flaskenv': 'SECRET_KEY=planted-a-k2j4',
+    'a/li_accessKeys.csv': '\uFEFFAccess key ID,Secret access key\r\nAKIA1,planted-b-k2j4\r\n',
+    'a/kubeconfig': 'users:\n- user:\n    token: planted-c-k2j4',
+    'a/key.properties': 'storePassword=planted-d-k2j4',
+    'a/secrets/db_password.txt': 'planted-e-k2j4\n',
+    'a/app-firebase-adminsdk-ab12c.json': '{ "client_secret": "planted-f-k2j4" }',
+  }
+  const configs = {
+    'a/.mcp.json': '{ "env": { "API_KEY": "planted-g-k2j4" } }',
+    'a/token.json': '{ "refresh_token": "planted-h-k2j4" }',
+    'a/application-prod.yml': 'password: planted-i-k2j4',
+  }
+  const k = await startKernel({ files: { ...asking, ...configs } })
+  const agent = await k.agent()
+  const asked = k.answer('rejected')
+  const found = textOf((await k.call(agent, 'grep', { pattern: 'k2j4' })).content)
+  expect([found.match(/planted.*/g), found.match(/\[secret:/g).length]).toEqual([null, 9])
+  for (const file_path of Object.keys({ ...asking, ...configs })) await k.call(agent, 'read', { file_path })
+  expect(asked.map((request) => request.arguments.file_path)).toEqual(Object.keys(asking))
+})
+
 test('a secret that the user adds during a turn is known from the next call', async () => {
   const k = await startKernel({ files: { 'notes.txt': 'late-91-k2j4' } })
   const agent = await k.agent()

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process'
+import { generateKeyPairSync } from 'node:crypto'
 import { inspect, parseEnv } from 'node:util'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { isSecretFile, isSecretVariable } from '#sdk'
 import { KnownSecrets } from './mask.ts'
-import { secretsInFile } from './values.ts'
+import { secretsAt, secretsInFile } from './values.ts'
 
 function knowing(text) {
   const known = new KnownSecrets()
@@ -23,6 +24,11 @@ test.each([
   ['{"clientSecret": "zX-91_kkk", "user": "a"}', '{"clientSecret": "[secret:clientSecret]", "user": "a"}'],
   ['db:\n  password: hunter2\n', 'db:\n  password: [secret:password]\n'],
   ['machine a.test login me password hunter2', 'machine a.test login me password [secret:password]'],
+  ['DB_PW=Maple2031x\nADMIN_PIN=739184\nLED_PIN=13', 'DB_PW=[secret:DB_PW]\nADMIN_PIN=[secret:ADMIN_PIN]\nLED_PIN=13'],
+  ['api_key: >-\n  q8Zr3LmN0pXy\nport: 80', 'api_key: >-\n  [secret:api_key]\nport: 80'],
+  ['keys = ["q8Zr3LmN0pXy7VtK2sWd9HfA", "a"]', 'keys = ["[secret:key]", "a"]'],
+  ['Maple-2031x\n', '[secret:key]\n'],
+  ['User name,Password\r\nli,Maple2031x\r\n', 'User name,Password\r\nli,[secret:Password]\r\n'],
   ['db.test:5432:*:app:s3cr3t-pw', 'db.test:5432:*:app:[secret:password]'],
   ['9f8e7d6c5b4a39281706f5e4d3c2b1a0\n', '[secret:key]\n'],
   ['Private-Lines: 1\nAAAAIGx0b3BzZWNyZXQ4\nComment: a', 'Private-Lines: 1\n[secret:private-key]\nComment: a'],
@@ -39,6 +45,53 @@ test('settings, references and empty values are left as they are', () => {
   const text =
     'NODE_ENV=development\nAPI_KEY=\nTOKEN=${OTHER}\nKEY_FILE=./a.pem\nAUTH=true\nMAX_TOKENS=4096\nURL=https://a.test/x\n'
   expect(secretsInFile(text, true)).toEqual([])
+})
+
+test('routes, addresses, commits and what is yet to be filled in stay', () => {
+  const values = {
+    PASSWORD_RESET_URL: '/account/password',
+    AUTH_URL: 'http://localhost:3000/api/v1/auth',
+    SESSION_KEY: 'connect.sid',
+    RELEASE_SHA: '9f8e7d6c5b4a39281706f5e4d3c2b1a09f8e7d6c',
+    GIPHY_API_KEY: 'your-giphy-api-key',
+    DISCORD_SECRET: 'discord-client-secret',
+    NEXT_PUBLIC_MAPS: 'q8Zr3LmN0pXy7VtK2sWd9HfA',
+  }
+  const { apply } = knowing(Object.entries(values).reduce((text, pair) => `${text}${pair.join('="')}"\n`, ''))
+  expect(Object.values(values).map(apply)).toEqual(Object.values(values))
+  expect(['OAUTH2_CLIENT_SECRET_FOR_STAGING=\n', '# nothing\n'].flatMap((text) => secretsInFile(text, true))).toEqual(
+    [],
+  )
+})
+
+test('of a config file, only what looks like a real secret is masked', () => {
+  const valuesAt = (path, text) => secretsAt(path, text).map(({ value }) => value)
+  expect(valuesAt('wp-config.php', "define( 'DB_PASSWORD', 'Maple2031x' );")).toEqual(['Maple2031x'])
+  expect(valuesAt('config/database.yml', 'password: <%= ENV["DB2"] %>\nlive:\n  password: Maple2031x')).toEqual([
+    'Maple2031x',
+  ])
+  expect(valuesAt('locales/en/auth.json', '{ "password": "Password", "token": "Enter the 6 digits" }')).toEqual([])
+})
+
+test.each(['ed25519', 'rsa', 'ec'])('an %s key from any file is masked by its form, also as it streams', (type) => {
+  const { privateKey } = generateKeyPairSync(type, { modulusLength: 2048, namedCurve: 'P-256' })
+  const key = privateKey.export({ type: 'pkcs8', format: 'pem' })
+  const lines = key.trim().split('\n')
+  const body = lines.slice(1, -1).filter(({ length }) => length >= 40)
+  const numbered = lines.map((line, index) => `./odd-name:${index + 1}:${line}\n`)
+  for (const text of [numbered.join(''), numbered.slice(0, 2).join(''), JSON.stringify({ key })]) {
+    const masked = new KnownSecrets().apply(text)
+    expect(body.filter((line) => masked.includes(line.slice(8)))).toEqual([])
+  }
+  expect(new KnownSecrets().unfinished(`a\n${lines[0]}\n`)).toBe(lines[0].length + 1)
+})
+
+test("a provider's token is masked by its form, and code that only speaks of keys is not", () => {
+  const { apply } = new KnownSecrets()
+  expect(apply(`t=ghp_${'q8Zr3LmN0pXy7VtK2s'.repeat(2)};`)).toBe('t=[secret:token];')
+  const code = `if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) createPrivateKeyFromPemWithOptionalPassphraseOrThrow(pem)
+    ghp_${'x'.repeat(36)} npm_config_update_notifier sk-learn-is-a-library-for-machine-learning`
+  expect(apply(code)).toBe(code)
 })
 
 test('names of models and buckets, and numbers that only contain a password, stay', () => {
@@ -65,7 +118,7 @@ test('a password that is an ordinary word is masked only where it is the passwor
 test('a secret is also masked in JSON, in an address, and when its end was cut off', () => {
   const long = 'sk-0123456789abcdefghijklmnopqrstuvwxyz'
   const { apply } = knowing(`A_KEY='p"ss/w+rd 1'\nB_KEY=${long}`)
-  expect(apply(`"p\\"ss/w+rd 1" ?k=p%22ss%2Fw%2Brd%201 ${long.slice(0, 30)} [cut]`)).toBe(
+  expect(apply(`"p\\"ss/w+rd 1" ?k=p%22ss%2Fw%2Brd%201 ${long.slice(0, 16)} [cut]`)).toBe(
     '"[secret:A_KEY]" ?k=[secret:A_KEY] [secret:B_KEY] [cut]',
   )
 })

@@ -11,6 +11,10 @@ export interface Secret {
 /** Settings, which are read unasked and may have a token among them. */
 const MAY_HOLD_TOKENS =
   /(^|[\\/])(\.npmrc|\.yarnrc\.yml|hosts\.yml|\.docker[\\/]config\.json|\.git[\\/]config)$|\.tf(vars|state)$/
+/** Mostly other things: `auth.json` may be a page's translations. Only a value that looks like a real secret counts. */
+const CONFIG_FILE =
+  /(^|[\\/])((auth|token|\.?mcp|appsettings[\w.]*)\.json|wp-config\.php|database\.yml|application[\w-]*\.(properties|ya?ml))$/i
+const LOOKS_REAL = /^(?=.*\d)(?=.*[a-z])(?!.*(\$\{|<%|\{\{))[!-~]{8,}$/i
 /** `NAME=value`, `name: value`, `"name": "value"` and netrc's `password value`, each with or without quotes. */
 const ASSIGNMENT =
   /(?<![\w.-])["']?([\w.-]{1,100})["']?[ \t]*(?:[=:：]|(?<=\bpassword[ \t]))[ \t]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|([^\s"'{[](?:[^\r\n]*?))(?=[ \t]+#|[ \t]*$))/gm
@@ -19,10 +23,23 @@ const PGPASS_PASSWORD = /(?<=^[^\s:#]{1,256}:(?:\d{1,5}|\*):[^\s:]{1,99}:[^\s:]{
 const RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+/=-]{24,}$/i
 /** A part of a name such as `acme-prod-assets-2024-eu1`. */
 const NAME_PART = /^([A-Z]?[a-z]{1,12}\d{0,2}|[A-Z]{1,4}\d{0,2}|\d{1,8}[A-Za-z]?)$/
-const REFERENCE = /^\$\{?\w+\}?$|^\$\(|^<.*>$/
+/** It stands for a secret that is elsewhere, or is yet to be filled in. */
+const REFERENCE = /^\$\{?\w+\}?$|^\$\(|^<.*>$|^your[-_ ][a-z_ -]+$|^[a-z_ -]+[-_ ](here|api.key|client.secret)$/i
+const NAMES_NO_SECRET = /PUBLIC|(^|[_.-])(SHA|COMMIT|REVISION)$/i
+/** A value in a list, or on a line of its own. */
+const LOOSE_VALUE = /(?<=^|[\s"',[])[\w+/-]{24,}={0,2}(?=$|[\s"',\]])/g
+/** All that a file holds, as with a Docker secret. */
+const LONE_VALUE = /^(?!#)[^\s:=]{6,999}={0,2}$/
+const EMPTY_VARIABLE = /^[A-Z\d_]+=$/
+const PEM_BLOCK = /-----BEGIN [^]*?(-----END|$)|^(Public|Private)-Lines: \d+[\w+/=\s]*/g
+const KEY_START = /-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?=\s|\\[rn])/g
+const KEY_LINE = /(?<=\\n|[^\w+/\\])([A-Za-z\d+/]{32,}={0,2}|[A-Za-z\d+/]{14,}={1,2})(?=\s|\\[rn]|$)/g
+const MAX_KEY_CHARS = 16_000
+const TOKEN_SHAPES =
+  /\b(gh[pousr]_[A-Za-z\d]{36,}|github_pat_\w{50,}|glpat-[\w-]{20,}|xox[abprs]-\d[\w-]{20,}|npm_[A-Za-z\d]{36}|[sr]k_live_[A-Za-z\d]{20,}|sk-([a-z\d]+-){0,2}(?=[\w-]{0,99}[A-Za-z\d]{20})[\w-]{32,})/g
 const TOKEN_AS_USER = /(?<=https?:\/\/)[\w-]{24,256}(?=@)/
 const ADDRESSES = new RegExp(`${PASSWORD_IN_ADDRESS.source}|${TOKEN_AS_USER.source}`, 'g')
-const PASSWORD_NAME = /(pass(w(or)?d|phrase)?|pwd|secret|token|(api|secret|access)[_.-]?key)$/i
+const PASSWORD_NAME = /(pass(w(or)?d|phrase)?|pwd|(?<![a-z])(pw|pin)|secret|token|(api|secret|access)[_.-]?key)$/i
 const WEB_ADDRESS = /^https?:\/\/(?:([^/@:]+)@)?[^/]+(.*)/
 /** An address that has only to be known to be used. */
 const WEBHOOK = /^https?:\/\/(hooks\.|[^?]*(web)?hooks?\b)/i
@@ -30,7 +47,37 @@ const MIN_READING = 3
 const TOKEN_LIKE = /^(?=.*\d|.*[a-z][A-Z])[\w+=%.~-]{16,}$/
 
 export function mayHoldSecrets(path: string): boolean {
-  return isSecretFile(path) || MAY_HOLD_TOKENS.test(path)
+  return isSecretFile(path) || MAY_HOLD_TOKENS.test(path) || CONFIG_FILE.test(path)
+}
+
+export function secretsAt(path: string, text: string, holdsSecrets = isSecretFile(path)): Secret[] {
+  // Composer's names each token after its host.
+  const found = secretsInFile(text, holdsSecrets || path.endsWith('auth.json'))
+  return CONFIG_FILE.test(path) ? found.filter(({ value }) => LOOKS_REAL.test(value)) : found
+}
+
+/** Those that are known by their form in any text, such as a tool's numbered lines: private keys and some providers' tokens. */
+export function secretsByShape(text: string): Secret[] {
+  const bodies = [...text.matchAll(KEY_START)].map(
+    ({ index }) => text.slice(index, index + MAX_KEY_CHARS).split('-----END')[0]!,
+  )
+  const lines = bodies
+    .flatMap((body) => body.match(KEY_LINE) ?? [])
+    .filter((line) => [/[a-z]/, /[A-Z]/, /[\d+]/].every((kind) => kind.test(line)))
+  // A sample such as `ghp_xxxx…` has few kinds of characters.
+  const tokens = (text.match(TOKEN_SHAPES) ?? []).filter((token) => new Set(token).size > 12)
+  return [
+    ...lines.map((value) => ({ name: 'private-key', value })),
+    ...tokens.map((value) => ({ name: 'token', value })),
+  ]
+}
+
+/** Where a private key starts whose end has not come yet. */
+export function openKeyIn(text: string): number | undefined {
+  const start = [...text.matchAll(KEY_START)].at(-1)?.index
+  return start === undefined || text.includes('-----END', start) || text.length - start > MAX_KEY_CHARS
+    ? undefined
+    : start
 }
 
 export function secretsInEnvironment(env: Record<string, string | undefined>): Secret[] {
@@ -40,25 +87,36 @@ export function secretsInEnvironment(env: Record<string, string | undefined>): S
 /** In a file that is there to hold secrets, a long random value is one under any name. */
 export function secretsInFile(text: string, holdsSecrets: boolean): Secret[] {
   const plain = new Set<string>()
-  const assigned = [...text.matchAll(ASSIGNMENT)].flatMap(([, name = '', ...forms]) => {
+  const assigned = [...asAssignments(text).matchAll(ASSIGNMENT)].flatMap(([, name = '', ...forms]) => {
     const value = forms.find((form) => form !== undefined) ?? ''
     const found = secretsOfVariable(name, value)
     if (found.length > 0) return [...found, ...otherReadingsOf(value).flatMap((each) => secretsOfVariable(name, each))]
     plain.add(value)
-    const candidates = holdsSecrets && !/PUBLIC/i.test(name) ? [value, ...piecesOfAddress(value)] : []
+    const candidates = holdsSecrets && !NAMES_NO_SECRET.test(name) ? [value, ...piecesOfAddress(value)] : []
     return candidates.filter(isRandom).map((each) => ({ name, value: each }))
   })
   const passwords = [ADDRESSES, ...(holdsSecrets ? [PGPASS_PASSWORD] : [])]
     .flatMap((pattern) => text.match(pattern) ?? [])
     .map((value) => ({ name: 'password', value, isPassword: !REFERENCE.test(value) }))
-  const bareKey =
-    holdsSecrets && isRandom(text.trim()) && !/=\w/.test(text) ? [{ name: 'key', value: text.trim() }] : []
+  const loose = (text.replaceAll(PEM_BLOCK, '').match(LOOSE_VALUE) ?? []).filter(isRandom)
+  const unnamed = (holdsSecrets ? [...(LONE_VALUE.exec(text.trim()) ?? []), ...loose] : [])
+    .filter((value) => !plain.has(value) && !EMPTY_VARIABLE.test(value))
+    .map((value) => ({ name: 'key', value, isPassword: true }))
   // A password that is also the name of the user or the database is all over the project.
   const isName = (value: string): boolean =>
     plain.has(value) || text.includes(`/${value}`) || text.includes(`@${value}`)
-  return [...assigned, ...passwords, ...bareKey, ...linesOfKeys(text)].map((secret: Secret) =>
+  return [...assigned, ...passwords, ...linesOfKeys(text), ...unnamed].map((secret: Secret) =>
     secret.isPassword && isName(secret.value) ? { ...secret, isPassword: false } : secret,
   )
+}
+
+/** Rewrites YAML's block values, PHP's `define` and a CSV with a header. */
+function asAssignments(text: string): string {
+  const [header = '', ...rows] = text.split(/\r?\n/)
+  if (!/^[\w ]+(,[\w ]+)+$/.test(header))
+    return text.replaceAll(/:[ \t]*[>|][+-]?\r?\n[ \t]+/g, ': ').replaceAll(/\bdefine\(\s*(['"]\w+['"])\s*,/g, '$1=')
+  const names = header.replaceAll(' ', '_').split(',')
+  return rows.flatMap((row) => row.split(',').map((value, index) => `${names[index]}=${value}`)).join('\n')
 }
 
 /** What programs make of a value: dotenv ends it at a `#`, and others undo its escapes or expand its `$WORD`. */

@@ -7,13 +7,15 @@ export const SECRET_STEMS = 'token|secret|passw(?:or)?d|passphrase|apikey|access
 export const SECRET_WORDS = 'key|pwd|auth|authorization|cookie'
 
 const SECRET_WORD = new RegExp(
-  String.raw`(^|[_.-])(\w*(${SECRET_STEMS}|credential)s?|${SECRET_WORDS}|pass|pat|dsn|salt|webhook|ak|sk)([_.-]|$)`,
+  String.raw`(^|[_.-])(\w*(${SECRET_STEMS}|credential)s?|${SECRET_WORDS}|pass|pw|pin|pat|dsn|salt|webhook|ak|sk)([_.-]|$)`,
   'i',
 )
 /** Says where a secret is, or which kind, and is none. */
 const ABOUT_A_SECRET =
-  /[_.-](SOCK|FILE|PATH|DIR|ID|NAME|USER(NAME)?|TYPE|MODE|METHOD|HELPER|LIMIT|TTL|EXPIR\w+)$|^PWD$|^GIT_CONFIG_KEY_|PUBLIC/i
+  /[_.-](SOCK|FILE|PATH|DIR|ID|NAME|USER(NAME)?|TYPE|MODE|METHOD|HELPER|LIMIT|LENGTH|HOST|DOMAIN|HEADER|ALGORITHM|PROVIDER|TTL|EXPIR\w+)$|^PWD$|^GIT_CONFIG_KEY_|PUBLIC/i
 const SETTING = /^(\d{0,5}|true|false|yes|no|on|off|none|null|(~|\.{0,2})\/[\w.-]+\/[\w./ -]*)$/i
+/** Of a few plain words, with no place for a token. */
+const PLAIN_ADDRESS = /^(https?:\/\/[\w.:-]+)?(\/([a-z_.-]{1,15}|v?\d[\d.]{0,3}))*\/?$/
 const KNOWN_TOKEN = /^(sk-|[sr]k_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|hf_|pypi-|AIza|LTAI)[\w-]{16,}$/
 
 export const PASSWORD_IN_ADDRESS = /(?<=\w:\/\/[^\s/:@]{0,256}:)[^\s/@]+(?=@)/
@@ -57,20 +59,24 @@ export function isSecretVariable(name: string, value: string): boolean {
 
 function isSecretByName(name: string, value: string): boolean {
   const words = name.replaceAll(/(?<=[a-z])(?=[A-Z])/g, '_')
-  return (
-    SECRET_WORD.test(words) &&
-    !ABOUT_A_SECRET.test(words) &&
-    (value !== '' && /PASS/i.test(name) ? !/^(true|false|\d)$/i.test(value) : !SETTING.test(value))
-  )
+  if (!SECRET_WORD.test(words) || ABOUT_A_SECRET.test(words)) return false
+  if (value !== '' && /PASS[A-Z]*([_.-]?\d+)?$/i.test(name)) return !/^(true|false|\d)$/i.test(value)
+  return !SETTING.test(value) && (/hook/i.test(name) || !PLAIN_ADDRESS.test(value))
 }
 
-const SECRET_FILE =
-  /(^|[\\/])(\.env([._-][^\\/]*)?|\.envrc|[^\\/]+\.env|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|[^\\/]+\.(pem|key|p12|pfx|jks|keystore|ppk)|[._]netrc|\.pgpass|\.pypirc|\.git-credentials|\.?credentials(\.(json|toml|ya?ml))?|secrets?\.(json|toml|ya?ml)|(service[-_]account|client_secret)[^\\/]*\.json)$/i
+const SECRET_NAMES = String.raw`\.env([._-].*)? \.envrc .+\.env \.flaskenv \.dev\.vars
+  id_(rsa|dsa|ecdsa|ed25519)(_sk)? deploy[-_]key .+\.(pem|key|p8|p12|pfx|jks|keystore|ppk)
+  [._]netrc \.pgpass \.pypirc \.git-credentials \.sentryclirc \.?credentials(\.(json|toml|ya?ml))? .*(credentials|accessKeys)\.csv
+  secrets?\.(json|toml|ya?ml) (service[-_]account|client_secret|.*firebase-adminsdk).*\.json
+  (.+\.)?kubeconfig(\.ya?ml)? key(store)?\.properties local\.settings\.json`
+const SECRET_FILE = new RegExp(`^(${SECRET_NAMES.split(/\s+/).join('|')})$`, 'i')
+const SECRET_BY_FOLDER = /(^|[\\/])(\.kube[\\/]config|\.?secrets[\\/][\w-]*(pass(word)?|key|token|secret)(\.txt)?)$/i
 const SAMPLE_FILE = /[._-](example|sample|template|dist|defaults?|schema)(\.\w+)?$/i
 
 /** Whether reading it asks. */
 export function isSecretFile(path: string): boolean {
-  return SECRET_FILE.test(path) && !SAMPLE_FILE.test(path)
+  const name = path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1)
+  return (SECRET_FILE.test(name) || SECRET_BY_FOLDER.test(path)) && !SAMPLE_FILE.test(path)
 }
 
 export interface SecretMask {
