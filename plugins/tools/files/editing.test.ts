@@ -242,3 +242,12 @@ test('text is not saved under the name of an Office file, and the model is point
   expect((await call('write', { file_path: '周报.docx', content: '# 周报' })).error?.message).toMatch(/write_document/)
   expect(readdirSync(k.cwd)).toEqual(['a.txt'])
 })
+
+test('a line of another encoding in a UTF-8 log is pointed out', async () => {
+  const { call } = await opened(
+    Buffer.concat([Buffer.from('订单已创建\n'.repeat(40)), Buffer.from('c8a1cffb0a', 'hex')]),
+  )
+  expect(JSON.stringify(await call('read', { file_path: 'a.txt' }))).toContain('marks bytes that are not UTF-8')
+  const named = await call('read', { file_path: 'a.txt', offset: 41, encoding: 'GBK' })
+  expect(JSON.stringify(named)).toContain('取消')
+})

@@ -17,6 +17,7 @@ import { PASSAGE_CHARS, shownPassages } from './passages.ts'
 import { noteEncoding } from './told-encodings.ts'
 import { targetOf } from '#sdk/shared/call-target'
 
+const PARTLY_OTHER = '[\uFFFD marks bytes that are not UTF-8. To see those lines, read them with another `encoding`.]'
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i
 const MAX_ENTRIES = 500
 
@@ -109,7 +110,8 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
       ? `[Read as ${encoding}.]`
       : `[The encoding seems to be ${encoding}. If the text looks wrong, read it with another as \`encoding\`.]`
     const whole = exec.parentCallId && (await rawLines(text(), first, limit ?? Infinity))
-    return shown(encoding === 'UTF-8' ? numbered : `${numbered}\n${note}`, whole)
+    if (encoding !== 'UTF-8') return shown(`${numbered}\n${note}`, whole)
+    return shown(!small?.encoding && numbered.includes('\uFFFD') ? `${numbered}\n${PARTLY_OTHER}` : numbered, whole)
   }
 
   return async (request, exec) => {
