@@ -64,7 +64,7 @@ export async function weighAuthors(disk: Disk, evidence: Evidence): Promise<(dif
     return command.fillers.filter(({ names }) => named.some(names))
   }
   const wroteFiles = differences.some(({ path, after }) => after?.kind === 'file' && !isInRepository(path))
-  const checkedOut = new Set(command.checksOut && wroteFiles ? await filesAsInIndex(workspace) : [])
+  const checkedOut = new Set(command.checksOut && wroteFiles ? await filesAsInIndex(workspace, differences) : [])
   const isAtEdge = (path: string): boolean =>
     (command.startsUnknown && isEarly(path, START_MS)) || (command.endsUnknown && isLate(path))
   const written = isLong && runsUnknown && !isBetweenCalls ? differences.filter(isWritten) : []
@@ -140,8 +140,9 @@ async function onlyReformatted({ blobs }: Disk, written: Difference[]): Promise<
 }
 
 /** What Git checks out matches its index, and a save from elsewhere does not. */
-async function filesAsInIndex(workspace: Workspace): Promise<string[]> {
-  const args = ['-z', '-t', '--cached', '--modified']
+async function filesAsInIndex(workspace: Workspace, differences: Difference[]): Promise<string[]> {
+  const isAllInside = differences.every(({ path }) => isWithin(workspace.root, path))
+  const args = ['-z', '-t', '--cached', '--modified', '--', isAllInside ? '.' : ':/']
   const listed = await readGit(workspace, 'ls-files', args, AbortSignal.timeout(GIT_TIMEOUT_MS)).catch(() => '')
   const entries = new Set(listed.split('\0'))
   return [...entries]

@@ -17,7 +17,7 @@ import { createCoverage } from './coverage.ts'
 import type { Engine } from './engine.ts'
 import { JobWatch } from './job-watch.ts'
 import { changedPaths, changesByTurn, lastChangeOf, logChanges } from './ledger.ts'
-import type { Recording } from './recorder.ts'
+import type { Call, Recording } from './recorder.ts'
 import { serveCheckpoints } from './rpc.ts'
 import { blobOf, mayChangeAnyFile } from './states.ts'
 
@@ -135,6 +135,13 @@ export function apply(ctx: Context, config: Config): void {
   ctx.provide('checkpoints', checkpoints)
   serveCheckpoints(ctx, checkpoints)
 
+  async function writableBy(exec: ToolExecution): Promise<Call['writable']> {
+    if (!mayChangeAnyFile(exec.effects)) return undefined
+    if (exec.effects.some(({ kind }) => kind === 'unknown') || !(await permissions.confines(exec))) return 'everything'
+    const rules = [...exec.effects, ...permissions.rightsOf(exec.agent).grants]
+    return rules.flatMap((rule) => (rule.kind === 'write' ? rule.path : []))
+  }
+
   /** The refusal, if the call could not be undone and the user does not want it to run. */
   async function record(exec: ToolExecution, running: string[]): Promise<Recording | string | undefined> {
     const { agent, callId, signal } = exec
@@ -142,7 +149,7 @@ export function apply(ctx: Context, config: Config): void {
     try {
       const { recorder } = await engine()
       await recorder.recover(agent, 'abandoned').catch((error: unknown) => ctx.logger.error(error))
-      recording = await recorder.begin({ ...exec, jobs: running }, turnOf(agent))
+      recording = await recorder.begin({ ...exec, jobs: running, writable: await writableBy(exec) }, turnOf(agent))
     } catch (error) {
       if (signal.aborted) return undefined
       const answer = await coverage.failed(exec, error)

@@ -7,9 +7,9 @@ import { withWholeDatabases } from './databases.ts'
 import type { Disk } from './disk.ts'
 import { logChanges, logLateChanges } from './ledger.ts'
 import { withoutOtherWorktrees } from './other-worktrees.ts'
-import { repositoryOf } from './repositories.ts'
+import { repositoryOf, workTreeReachedBy } from './repositories.ts'
 import { type Scanner, withMissingFolders } from './scanner.ts'
-import { outputFolderAt, sharedIn, sightingAt } from './snapshot.ts'
+import { outputFolderAt, sharedIn, sightingAt, workTreeIn } from './snapshot.ts'
 import { blobOf, mayChangeAnyFile } from './states.ts'
 import type { Baseline, Store, StoredCall } from './store.ts'
 
@@ -21,6 +21,8 @@ export type Call = Pick<ToolExecution, 'agent' | 'callId' | 'effects'> &
   Partial<ToolExecution> & {
     /** The commands of the session's background jobs, which write meanwhile. */
     jobs?: string[]
+    /** Where its commands can write. */
+    writable?: string[] | 'everything'
     /** It stands for the time between calls, in which only those jobs run. */
     isBetweenCalls?: true
   }
@@ -37,6 +39,8 @@ export interface Recording {
 /** Looks at the files before and after a call, and logs the difference. */
 export class Recorder {
   private readonly recoveries = new WeakMap<Agent, Promise<void>>()
+  /** The work tree above the workspace that a session's last command, or a job that still runs, can write to. */
+  private readonly workTrees = new WeakMap<Agent, string | undefined>()
 
   constructor(
     private readonly store: Store,
@@ -46,7 +50,7 @@ export class Recorder {
 
   /** Resolves once the call may start. */
   async begin(call: Call, turn: number): Promise<Recording> {
-    const { agent, callId, effects, signal, progress, jobs = [], isBetweenCalls } = call
+    const { agent, callId, effects, signal, progress, jobs = [], writable, isBetweenCalls } = call
     const { store } = this
     const disk = this.diskOf(agent.workspace)
     const scans = isBetweenCalls ?? mayChangeAnyFile(effects)
@@ -69,9 +73,13 @@ export class Recorder {
       for (const path of named) baseline.named.push({ path, before: await disk.look(path) })
       for (const { path, before } of baseline.named) if (before?.kind === 'uncovered') exposed.push(path)
       if (scans || baseline.named.some(({ before }) => before?.kind === 'folder')) {
-        const latest = jobs.length > 0 ? this.scanner.latest.get(disk.workspace.address) : undefined
+        const byJobs = jobs.length > 0 ? this.workTrees.get(agent) : undefined
+        const workTree = byJobs ?? (writable && (await workTreeReachedBy(disk, writable)))
+        if (scans) this.workTrees.set(agent, workTree)
+        const last = jobs.length > 0 ? this.scanner.latest.get(disk.workspace.address) : undefined
+        const latest = workTreeIn(disk.blobs.tree(last), disk.workspace.root) === workTree ? last : undefined
         const taken =
-          isBetweenCalls && latest ? { tree: latest, exposed: [] } : await this.scanner.scan(disk, { signal, progress })
+          isBetweenCalls && latest ? { tree: latest, exposed: [] } : await this.scanner.scan(disk, { workTree, signal, progress })
         // A job writes at any time, so each look goes on from the last and leaves no moment out.
         baseline.tree = taken && (latest ?? taken.tree)
         exposed.push(...(taken?.exposed ?? [disk.workspace.root]))
@@ -130,12 +138,14 @@ export class Recorder {
       const call = store.call(id)
       if (!call?.baseline) return store.end(id, [])
       const shared = sharedIn(disk.blobs.tree(call.baseline.tree))
+      const top = workTreeIn(disk.blobs.tree(call.baseline.tree), root) ?? root
+      const rest = top === root ? undefined : sightingAt(disk.blobs, root, call.baseline.tree!, top)
       const changes: FileChange[] = []
       for (const difference of await this.ownDifferences(disk, call, durationMs, gaps)) {
         const { path: absolute, before, after, contested, unsure, earlier } = difference
         const path = disk.at(absolute).displayPath
         own.push(difference)
-        const isPlain = !call.named.includes(absolute) && !difference.database && !repositoryOf(absolute, root, shared)
+        const isPlain = !call.named.includes(absolute) && !difference.database && !repositoryOf(absolute, top, shared)
         const built = isPlain ? outputFolderAt(disk.blobs, root, call.baseline.tree, absolute) : undefined
         const output = built && disk.at(built).displayPath
         // What a build adds destroys nothing.
@@ -148,10 +158,14 @@ export class Recorder {
         else {
           const hasMoved = call.root !== disk.workspace.address
           const late = hasMoved || (deadline !== undefined && (await disk.changedAt(absolute)) > deadline)
-          const folder = call.named.includes(absolute) ? undefined : repositoryOf(absolute, root, shared)
+          const folder = call.named.includes(absolute) ? undefined : repositoryOf(absolute, top, shared)
           const repository = folder && disk.at(folder).displayPath
           const database = difference.database && disk.at(difference.database).displayPath
-          const doubts = { contested: contested || late || undefined, unsure }
+          // Git may have moved work from the files that are not covered into the repository, which then has the only copy.
+          const isOnlyCopy = rest?.kind === 'uncovered' && folder !== undefined && folder === shared
+          if (isOnlyCopy && !gaps.some((gap) => 'path' in gap && gap.path === top))
+            gaps.push({ reason: rest.reason, path: top })
+          const doubts = { contested: contested || late || isOnlyCopy || undefined, unsure }
           changes.push({ path, before, after, ...doubts, earlier, repository, database, output })
         }
       }
@@ -181,6 +195,7 @@ export class Recorder {
     if (!baseline.tree || !tree) return attribute(call, differences, others)
 
     const shared = sharedIn(blobs.tree(tree))
+    const top = workTreeIn(blobs.tree(tree), workspace.root) ?? workspace.root
     const split = await aroundUserChanges(differences, others, {
       before: (path) => sightingAt(blobs, workspace.root, baseline.tree!, path),
       now: (path) =>
@@ -189,12 +204,12 @@ export class Recorder {
             isPrivate: true,
             generous: true,
             mayOpen,
-            repository: repositoryOf(path, workspace.root, shared),
+            repository: repositoryOf(path, top, shared),
           })
           .catch(() => sightingAt(blobs, workspace.root, tree, path)),
     })
     const attributed = await withoutOtherWorktrees(disk, attribute(call, split, others, shared), (path) =>
-      repositoryOf(path, workspace.root, shared),
+      repositoryOf(path, top, shared),
     )
     if (!call.scans || attributed.length === 0) return attributed
     const isMarked = (path: string): boolean =>
@@ -206,7 +221,7 @@ export class Recorder {
       started: baseline.takenAt ?? call.started,
       durationMs,
       differences,
-      isInRepository: (path) => Boolean(repositoryOf(path, workspace.root, shared)),
+      isInRepository: (path) => Boolean(repositoryOf(path, top, shared)),
       isOpenInEditor: (path) => editorMarksOf(basename(path)).some((mark) => isMarked(join(dirname(path), mark))),
     })
     const weighed = attributed.flatMap((difference): Attributed[] => {
@@ -215,7 +230,7 @@ export class Recorder {
       return [author === 'own' ? difference : { ...difference, [author]: true }]
     })
     const isPlain = ({ path }: Attributed): boolean =>
-      isWithin(workspace.root, path) && !repositoryOf(path, workspace.root, shared)
+      isWithin(top, path) && !repositoryOf(path, top, shared)
     const look = (path: string): Attributed => ({
       path,
       before: sightingAt(blobs, workspace.root, baseline.tree!, path),

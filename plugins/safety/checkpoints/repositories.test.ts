@@ -222,6 +222,47 @@ test('a repository above the open folder is out of reach, and comes back once it
   expect(states()).toEqual(before)
 })
 
+test.for([
+  ['auto', 'git stash -qu'],
+  ['full', 'git stash -qu'],
+  ['full', 'git reset -q --hard wip; sleep 0; sh -c :'],
+])('in %s, `%s` in a part of a repository is undone in all of it', async ([mode, command]) => {
+  const { k, sh, state, checkpoints } = await start({ settings: { mode } })
+  sh('echo mine >> notes.md; mkdir -p lib/node_modules; echo mine > lib/draft.md')
+  const agent = await k.ctx.agents.create({ cwd: join(k.cwd, 'src') })
+  const before = state()
+  k.answer('allowed-once')
+  await k.call(agent, 'bash', { command, access: { write: [k.cwd, join(k.cwd, '.git')] } })
+  expect(sh('cat notes.md')).toBe('notes\n')
+  const shown = await checkpoints.conflicts(agent, { direction: 'undo' })
+  const overwrite = shown.filter(({ cause }) => cause === 'unsure')
+  expect(await checkpoints.revert(agent, { direction: 'undo', overwrite })).toMatchObject(CLEAN)
+  expect(state()).toEqual(before)
+})
+
+test('a save elsewhere in the repository is no change of a command that cannot write there', async () => {
+  const { k, checkpoints } = await start()
+  const agent = await k.ctx.agents.create({ cwd: join(k.cwd, 'src') })
+  const running = k.call(agent, 'bash', { command: `${PAUSE}; rm b.txt` })
+  await vi.waitUntil(() => existsSync(join(k.cwd, 'src/node_modules/started')), { timeout: 20_000 })
+  writeFiles(k.cwd, { 'notes.md': 'mine', 'src/node_modules/go': '' })
+  await running
+  expect(checkpoints.changedPaths(agent.session, {})).toEqual(['b.txt'])
+})
+
+test('if the rest of the repository is too large, Bridle asks first, and undo says so and keeps the stash', async () => {
+  const { k, sh, checkpoints } = await start({ patch: configured({ maxWorkspaceMiB: 1 }) })
+  sh('echo mine >> notes.md; head -c 3000000 /dev/zero > large')
+  const agent = await k.ctx.agents.create({ cwd: join(k.cwd, 'src') })
+  const asked = k.answer('allowed-once')
+  await k.call(agent, 'bash', { command: 'git stash -q', access: { write: [k.cwd, join(k.cwd, '.git')] } })
+  expect(asked.at(-1)).toMatchObject({ cause: 'undo-files', reason: k.cwd })
+  expect(checkpoints.changes(agent.session)[0].gaps).toEqual([{ reason: 'too-large', path: k.cwd }])
+  const { conflicts } = await checkpoints.revert(agent, { direction: 'undo' })
+  expect(conflicts).toContainEqual(expect.objectContaining({ isRepository: true, cause: 'during' }))
+  expect(sh('git show stash:notes.md')).toBe('notes\nmine\n')
+})
+
 test('a job that only runs changes nothing, and its commit is undone', async () => {
   const { k, turn, undo, last, state } = await start({ settings: { mode: 'full' } })
   const before = state()

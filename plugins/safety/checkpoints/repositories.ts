@@ -35,6 +35,17 @@ export async function nearestDotGit(disk: Disk): Promise<string | undefined> {
   return paths[found.findIndex(Boolean)]
 }
 
+/** The top of the repository above the workspace, if one of these paths opens its files outside the workspace. */
+export async function workTreeReachedBy(disk: Disk, writable: string[] | 'everything'): Promise<string | undefined> {
+  const { root } = disk.workspace
+  const dotGit = await nearestDotGit(disk)
+  if (!dotGit || dirname(dotGit) === root) return undefined
+  const top = dirname(dotGit)
+  const opens = (path: string): boolean =>
+    isWithin(path, top) || (isWithin(top, path) && !isWithin(root, path) && !isWithin(dotGit, path))
+  return writable === 'everything' || writable.some(opens) ? top : undefined
+}
+
 /**
  * Where a part of a repository, a linked worktree or a submodule keeps its history. The last two must be pointed back
  * to, as anyone can write a `.git` file.

@@ -21,7 +21,7 @@ export class Scanner {
   ) {}
 
   /** Nothing if the workspace is too large. */
-  scan(disk: Disk, options?: Pick<SnapshotOptions, 'signal' | 'progress'>): Promise<Snapshot | undefined> {
+  scan(disk: Disk, options?: Pick<SnapshotOptions, 'workTree' | 'signal' | 'progress'>): Promise<Snapshot | undefined> {
     return this.snapshot(disk, { ...options, previous: this.store.head(disk.workspace.address), sticky: false })
   }
 
@@ -42,7 +42,7 @@ export class Scanner {
 
   private async snapshot(
     disk: Disk,
-    options: Pick<SnapshotOptions, 'previous' | 'sticky' | 'mayOpen' | 'signal' | 'progress'>,
+    options: Pick<SnapshotOptions, 'previous' | 'sticky' | 'mayOpen' | 'workTree' | 'signal' | 'progress'>,
   ): Promise<Snapshot | undefined> {
     const { address, root } = disk.workspace
     const known = this.workspaces.get(address) ?? { ruleBook: new RuleBook(), tooLarge: new Map<string, number>() }

@@ -1,5 +1,6 @@
 import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
+import { isWithin } from '#sdk/node'
 import type { Blobs, Tree, TreeEntry } from './blobs.ts'
 import type { Disk, Keeping, Open } from './disk.ts'
 import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
@@ -30,6 +31,8 @@ export interface SnapshotOptions extends Limits {
   sticky: boolean
   /** Look into what the call has made unreadable. Only while no command runs, as one could swap in a link. */
   mayOpen?: boolean
+  /** The top of a repository above the workspace, to cover too. With `sticky`, `previous` decides. */
+  workTree?: string
   ruleBook: RuleBook
   /** Until when each folder that was found too large is taken to be so. */
   tooLarge: Map<string, number>
@@ -125,6 +128,7 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
     for (const [name, node] of nodes) {
       if (node.type === 'other' || isPlaceholder(name, node)) continue
       if (repository && node.type === 'file' && isTransient(name)) continue
+      if (prefix.startsWith('..') && [root, shared].includes(join(folder, name))) continue
       const old = known.get(name)
       const untouched = old && 'blob' in old && old.version === node.version
       const held = sticky && old && old.kind !== 'uncovered'
@@ -219,16 +223,22 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
       draft.entries.set(name, found.kind === 'uncovered' ? found : { ...found, version: versionOf(node) })
   }
 
+  const known = disk.blobs.tree(options.previous)
+  const shared = sticky ? sharedIn(known) : await sharedRepositoryOf(disk)
   const rules = await ruleBook.outermost(disk)
   const top = (await walk(
     { folder: root, prefix: '', rules, area: areaOf(maxFiles, maxBytes) },
     options.previous,
   )) as Draft
-  const known = disk.blobs.tree(options.previous)
-  const shared = sticky ? sharedIn(known) : await sharedRepositoryOf(disk)
   if (shared && (await fs.inspect(disk.at(shared)))) {
     const place = { folder: shared, prefix: '.git/', rules, area: historyIn(shared) }
     top.entries.set(shared, await walkArea(place, known.get(shared)))
+  }
+  const workTree = sticky ? workTreeIn(known, root) : options.workTree
+  if (workTree) {
+    const name = relative(root, workTree)
+    const place = { folder: workTree, prefix: `${name.replaceAll(sep, '/')}/`, rules, area: areaOf(maxFiles, maxBytes) }
+    top.entries.set(name, await walkArea(place, known.get(name)))
   }
 
   const bytes = unread.reduce((sum, { node, keeping }) => sum + (keeping.repository ? node.size : 0), 0)
@@ -244,6 +254,12 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
 /** The repository outside the workspace is the one entry of a snapshot whose name is an absolute path. */
 export function sharedIn(top: Tree): string | undefined {
   return [...top.keys()].find((name) => isAbsolute(name))
+}
+
+/** The rest of the work tree that the workspace lies in is the one entry with a name such as `../..`. */
+export function workTreeIn(top: Tree, root: string): string | undefined {
+  const name = [...top.keys()].find((each) => basename(each) === '..')
+  return name && resolve(root, name)
 }
 
 /** While a command runs, the sandbox shows empty read-only dotfiles in place of those that it must not create. */
@@ -289,25 +305,32 @@ export function* compare(blobs: Blobs, folder: string, from?: string, to?: strin
 
 /** What a snapshot has at an absolute path. Whatever it does not reach is uncovered. */
 export function sightingAt(blobs: Blobs, root: string, tree: string, path: string): Sighting {
-  const shared = sharedIn(blobs.tree(tree))
-  const isShared = shared && path.startsWith(shared + sep)
-  const names = isShared ? [shared, ...relative(shared, path).split(sep)] : relative(root, path).split(sep)
-  let entry: TreeEntry | undefined = names[0] === '..' ? LEFT_OUT : { kind: 'folder', tree }
-  for (const name of names) if (entry?.kind !== 'uncovered') entry = blobs.tree(treeOf(entry)).get(name)
+  const names = namesTo(blobs.tree(tree), root, path)
+  let entry: TreeEntry | undefined = names ? { kind: 'folder', tree } : LEFT_OUT
+  for (const name of names ?? []) if (entry?.kind !== 'uncovered') entry = blobs.tree(treeOf(entry)).get(name)
   return sightingOf(entry)
 }
 
 /** The covered folder of build output that an absolute path lies in, or is. */
 export function outputFolderAt(blobs: Blobs, root: string, tree: string | undefined, path: string): string | undefined {
   let folder = root
-  for (const name of relative(root, path).split(sep)) {
+  for (const name of namesTo(blobs.tree(tree), root, path) ?? []) {
     const entry: TreeEntry | undefined = blobs.tree(tree).get(name)
     if (entry?.kind !== 'folder') return undefined
-    folder = join(folder, name)
+    folder = resolve(folder, name)
     if (entry.isOutput) return folder
     tree = entry.tree
   }
   return undefined
+}
+
+/** The entries that lead from the top of a snapshot to an absolute path, if it reaches there. */
+function namesTo(top: Tree, root: string, path: string): string[] | undefined {
+  const [shared, workTree] = [sharedIn(top), workTreeIn(top, root)]
+  const below = (folder: string): string[] => (folder === path ? [] : relative(folder, path).split(sep))
+  if (shared && isWithin(shared, path)) return [shared, ...below(shared)]
+  if (isWithin(root, path)) return relative(root, path).split(sep)
+  return workTree && isWithin(workTree, path) ? [relative(root, workTree), ...below(workTree)] : undefined
 }
 
 function treeOf(entry: TreeEntry | undefined): string | undefined {
