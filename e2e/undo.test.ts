@@ -132,9 +132,9 @@ test('what an undo left alone is still listed by the next', async () => {
 }, 90_000)
 
 test('a turn that is partly undone is finished, or kept, before an earlier one is reached', async () => {
-  const { k, agent, turn, text } = await startUndoing({ files: { 'format.sh': 'echo new | tee c d', c: 'c', d: 'd' } })
+  const { k, agent, turn, text } = await startUndoing({ files: { 'gen.sh': 'echo new | tee c d', c: 'c', d: 'd' } })
   await turn(bash('echo a > a'))
-  await turn(bash('sh format.sh'), bash('echo b > b'))
+  await turn(bash('sh gen.sh'), bash('echo b > b'))
   await k.stop()
   writeFiles(k.cwd, { d: 'mine' })
   const undo = (...options) => runCli(k, ['sessions', 'undo', agent.id, ...options])

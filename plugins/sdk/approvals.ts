@@ -26,6 +26,7 @@ export type AskCause =
   | 'unknown-effects'
   | 'undo-workspace'
   | 'undo-files'
+  | 'undo-names'
   | 'undo-failed'
   | 'plugin'
 

@@ -21,6 +21,7 @@ export interface Evidence {
   differences: Difference[]
   isInRepository(path: string): boolean
   isOpenInEditor(path: string): boolean
+  isBuildOutput(path: string): boolean
 }
 
 /** In less than this, a save from elsewhere is unlikely. */
@@ -78,13 +79,14 @@ export async function weighAuthors(disk: Disk, evidence: Evidence): Promise<(dif
       .filter((burst) => burst.filter((path) => !isInRepository(path)).length >= MANY)
   const arrived = new Set(differences.map(({ after }) => blobOf(after)))
   const deleted = differences.filter(({ before, after }) => !after && blobOf(before) && !arrived.has(blobOf(before)))
+  const reformatted = new Set(command.formats ? await onlyReformatted(disk, differences.filter(isWritten)) : [])
   // A burst in the middle of a command proves nothing, but bringing deleted files back loses nothing.
   const byProgram = new Set([
     ...burstsOf(written)
       .filter((burst) => burst.some(isAtEdge))
       .flat(),
     ...(isLong && runsUnknown ? burstsOf(deleted).flat() : []),
-    ...(command.formats ? await onlyReformatted(disk, written) : []),
+    ...written.map(({ path }) => path).filter((path) => reformatted.has(path)),
   ])
 
   /** That a command names a file does not prove that it wrote the last version, unless it was over at once. */
@@ -99,7 +101,21 @@ export async function weighAuthors(disk: Disk, evidence: Evidence): Promise<(dif
     return mayFit || byProgram.has(path) || checkedOut.has(path) ? 'unsure' : 'contested'
   }
 
-  function ofUnnamed({ path, after }: Difference): Author {
+  /** A formatter rewrites a save along with the rest, so the time says nothing of who changed the words. */
+  function isMoreThanFormatted(difference: Difference): boolean {
+    const { path, before } = difference
+    if (!command.formats || !blobOf(before) || !isWritten(difference) || reformatted.has(path)) return false
+    return !(
+      isInRepository(path) ||
+      checkedOut.has(path) ||
+      LOCK_FILE.test(basename(path)) ||
+      evidence.isBuildOutput(path)
+    )
+  }
+
+  function ofUnnamed(difference: Difference): Author {
+    if (isMoreThanFormatted(difference)) return 'contested'
+    const { path, after } = difference
     const byGit = isInRepository(path) ? command.changesRepository : command.checksOut
     const isGits = byGit && (isInRepository(path) || checkedOut.has(path))
     if (!isLong) return isGits && !runsUnknown ? 'own' : 'unsure'
@@ -140,7 +156,7 @@ async function onlyReformatted({ blobs }: Disk, written: Difference[]): Promise<
 }
 
 /** What Git checks out matches its index, and a save from elsewhere does not. */
-async function filesAsInIndex(workspace: Workspace, differences: Difference[]): Promise<string[]> {
+export async function filesAsInIndex(workspace: Workspace, differences: Difference[]): Promise<string[]> {
   const isAllInside = differences.every(({ path }) => isWithin(workspace.root, path))
   const args = ['-z', '-t', '--cached', '--modified', '--', isAllInside ? '.' : ':/']
   const listed = await readGit(workspace, 'ls-files', args, AbortSignal.timeout(GIT_TIMEOUT_MS)).catch(() => '')

@@ -25,6 +25,8 @@ export interface CommandReading {
   endsUnknown: boolean
   changesRepository: boolean
   checksOut: boolean
+  /** Git throws uncommitted work away after something that takes time. */
+  discardsLate: boolean
   formats: boolean
   fillers: Filler[]
   /** It is removed, moved or given another mode by name. */
@@ -38,8 +40,9 @@ const WRITES_NOTHING = words(
 const ARRANGES_FILES = words('rm rmdir unlink ln mkdir chmod')
 const COPIES = words('cp mv install')
 const FILLS_FILES = words('touch tee sed truncate shred dd')
-const FORMATS = /--write|--in-place|\b(fix|format|\w*fmt|black|prettier|lint)\b/
+const FORMATS = /--write|--in-place|\b(fix(?![-.])|format|\w*fmt|black|prettier|lint)\b/
 const GIT_READS = words('status log diff show blame grep ls-files rev-parse describe')
+const GIT_DISCARDS = words('checkout switch restore reset clean stash')
 const GIT_KEEPS_FILES = words(
   'add commit branch tag fetch push gc prune repack pack-refs reflog update-ref config init',
 )
@@ -88,6 +91,10 @@ export async function readCommands(
     endsUnknown: isUnknown(timed.at(-1) ?? 'sleep'),
     changesRepository: gitWrites.length > 0,
     checksOut: gitWrites.some((verb) => !GIT_KEEPS_FILES.has(verb)),
+    discardsLate: simple.some(
+      ([program, ...args], index) =>
+        program === 'git' && GIT_DISCARDS.has(verbOf(args)) && programs.slice(0, index).some(mayLinger),
+    ),
     formats: simple.some((each) => isUnknown(each[0] ?? '') && FORMATS.test(each.join(' '))),
     fillers: parsed.flatMap((each) => fillersOf(each, matcherOf)),
     isArranged: matcherOf(arranged.map((name) => `${name}/**`)),

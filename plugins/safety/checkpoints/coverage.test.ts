@@ -188,9 +188,10 @@ test.for(['an undo', 'the next command'])(
 )
 
 test.runIf(process.platform === 'linux')('a file whose name is not UTF-8 is not deleted unasked', async () => {
-  const { k, turn, sh } = await startUndoing({ settings })
+  const { k, agent, turn, sh } = await startUndoing({ settings })
   sh(`mkdir docs; echo x > docs/$'\\xb1\\xa8'.txt`)
   const asked = k.answer('rejected')
   await turn(bash('rm -r docs'))
-  expect([asked, sh('cat docs/*')]).toMatchObject([[{ cause: 'undo-files' }], 'x\n'])
+  expect([asked, sh('cat docs/*')]).toMatchObject([[{ cause: 'undo-names' }], 'x\n'])
+  expect(JSON.stringify(agent.session.ofType('tool/result'))).toMatch(/not UTF-8.+rename/)
 })

@@ -10,6 +10,9 @@ export interface Coverage {
 const MAX_NAMED = 5
 const ADVICE = 'The user can allow it in the window, or raise the limits of the checkpoints plugin in patch.yaml.'
 
+/** Node puts this character in place of bytes that are not UTF-8. */
+const hasUndecodedName = (path: string): boolean => path.includes('\uFFFD')
+
 export function createCoverage({
   tools,
   storage,
@@ -33,13 +36,18 @@ export function createCoverage({
       ])
       const fresh = paths.filter((path) => !known.has(path)).sort()
       if (fresh.length === 0) return undefined
+      // The caller looks again after a yes, and the other kind is asked about then.
+      const isMisnamed = fresh.every(hasUndecodedName)
+      const asked = fresh.filter((path) => hasUndecodedName(path) === isMisnamed)
       const names =
-        fresh.slice(0, MAX_NAMED).join(', ') + (fresh.length > MAX_NAMED ? ` (+${fresh.length - MAX_NAMED})` : '')
-      const refusal = fresh.includes('.')
+        asked.slice(0, MAX_NAMED).join(', ') + (asked.length > MAX_NAMED ? ` (+${asked.length - MAX_NAMED})` : '')
+      const refusal = asked.includes('.')
         ? await ask(exec, 'undo-workspace', workspace.root)
-        : await ask(exec, 'undo-files', names)
+        : await ask(exec, isMisnamed ? 'undo-names' : 'undo-files', names)
+      if (refusal && isMisnamed)
+        return `${refusal}\nUndo cannot cover a name that is not UTF-8. The user can rename it, or allow the call in the window.`
       if (refusal) return `${refusal}\nThat is too large or unreadable for undo to cover. ${ADVICE}`
-      accepted.set(workspace.address, [...(accepted.get(workspace.address) ?? []), ...fresh])
+      accepted.set(workspace.address, [...(accepted.get(workspace.address) ?? []), ...asked])
       return true
     },
     async failed(exec, error) {

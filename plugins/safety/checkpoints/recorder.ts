@@ -3,15 +3,17 @@ import { type Agent, type CheckpointGap, type FileChange, type ToolExecution, ty
 import { isWithin, tempFolderOf } from '#sdk/node'
 import { aroundUserChanges, attribute, type Attributed } from './attribution.ts'
 import { editorMarksOf, weighAuthors } from './authorship.ts'
+import { readCommands } from './command-reading.ts'
 import { withWholeDatabases } from './databases.ts'
+import { type Glimpse, watchForSaves, withDiscardedSaves } from './discarded-saves.ts'
 import type { Disk } from './disk.ts'
 import { logChanges, logLateChanges } from './ledger.ts'
 import { withoutOtherWorktrees } from './other-worktrees.ts'
 import { repositoryOf, workTreeReachedBy } from './repositories.ts'
 import { type Scanner, withMissingFolders } from './scanner.ts'
 import { outputFolderAt, sharedIn, sightingAt, workTreeIn } from './snapshot.ts'
-import { blobOf, mayChangeAnyFile } from './states.ts'
-import type { Baseline, Store, StoredCall } from './store.ts'
+import { blobOf, type Difference, mayChangeAnyFile } from './states.ts'
+import { type Baseline, type Store, type StoredCall, USER } from './store.ts'
 
 const HEARTBEAT_MS = 1000
 /** How long after its last heartbeat a killed call may still have been writing. */
@@ -36,6 +38,13 @@ export interface Recording {
   cancel(this: void): void
 }
 
+interface Ending {
+  durationMs: number
+  deadline?: number
+  gaps: CheckpointGap[]
+  saves?: Glimpse[]
+}
+
 /** Looks at the files before and after a call, and logs the difference. */
 export class Recorder {
   private readonly recoveries = new WeakMap<Agent, Promise<void>>()
@@ -58,6 +67,7 @@ export class Recorder {
     const id = store.begin({ session: agent.id, turn, callId, root: disk.workspace.address, scans, named })
     const gaps: CheckpointGap[] = call.arguments?.run_in_background === true ? [{ reason: 'background' }] : []
     const exposed: string[] = []
+    let stopWatching: (() => Promise<Glimpse[]>) | undefined
     try {
       const own = effects.flatMap((effect) => (effect.kind === 'run' ? [effect.command] : []))
       const commands = effects.some(({ kind }) => kind === 'unknown') ? undefined : [...own, ...jobs]
@@ -79,13 +89,21 @@ export class Recorder {
         const last = jobs.length > 0 ? this.scanner.latest.get(disk.workspace.address) : undefined
         const latest = workTreeIn(disk.blobs.tree(last), disk.workspace.root) === workTree ? last : undefined
         const taken =
-          isBetweenCalls && latest ? { tree: latest, exposed: [] } : await this.scanner.scan(disk, { workTree, signal, progress })
+          isBetweenCalls && latest
+            ? { tree: latest, exposed: [] }
+            : await this.scanner.scan(disk, { workTree, signal, progress })
         // A job writes at any time, so each look goes on from the last and leaves no moment out.
         baseline.tree = taken && (latest ?? taken.tree)
         exposed.push(...(taken?.exposed ?? [disk.workspace.root]))
         if (!taken) gaps.push({ reason: 'huge-workspace' })
       }
+      const command = baseline.tree && own.length > 0 && (await readCommands(disk.workspace, own, startsInRoot))
       store.setBaseline(id, { ...baseline, takenAt: Date.now() })
+      if (command && command.discardsLate) {
+        const look = async (): Promise<Difference[]> =>
+          (await this.scanner.differences(disk, baseline, [], {})).differences
+        stopWatching = watchForSaves(disk, command, look)
+      }
     } catch (error) {
       store.end(id, [])
       throw error
@@ -101,9 +119,12 @@ export class Recorder {
     }, HEARTBEAT_MS).unref()
     return {
       exposed: exposed.map((path) => disk.at(path).displayPath),
-      finish: () =>
-        this.finish(agent, id, { durationMs: Date.now() - started, gaps }).finally(() => clearInterval(heartbeat)),
+      finish: async () => {
+        const ending = { durationMs: Date.now() - started, gaps, saves: await stopWatching?.() }
+        await this.finish(agent, id, ending).finally(() => clearInterval(heartbeat))
+      },
       cancel() {
+        void stopWatching?.()
         clearInterval(heartbeat)
         store.end(id, [])
       },
@@ -125,11 +146,7 @@ export class Recorder {
   }
 
   /** If it fails, as when the call has filled the disk, the call stays open for `recover`. */
-  private async finish(
-    agent: Agent,
-    id: number,
-    { durationMs, deadline, gaps }: { durationMs: number; deadline?: number; gaps: CheckpointGap[] },
-  ): Promise<void> {
+  private async finish(agent: Agent, id: number, { durationMs, deadline, gaps, saves = [] }: Ending): Promise<void> {
     const { store } = this
     const disk = this.diskOf(agent.workspace)
     const { root } = disk.workspace
@@ -141,7 +158,7 @@ export class Recorder {
       const top = workTreeIn(disk.blobs.tree(call.baseline.tree), root) ?? root
       const rest = top === root ? undefined : sightingAt(disk.blobs, root, call.baseline.tree!, top)
       const changes: FileChange[] = []
-      for (const difference of await this.ownDifferences(disk, call, durationMs, gaps)) {
+      for (const difference of await this.ownDifferences(disk, call, durationMs, gaps, saves)) {
         const { path: absolute, before, after, contested, unsure, earlier } = difference
         const path = disk.at(absolute).displayPath
         own.push(difference)
@@ -186,6 +203,7 @@ export class Recorder {
     call: StoredCall,
     durationMs: number,
     gaps: CheckpointGap[],
+    saves: Glimpse[],
   ): Promise<Attributed[]> {
     const { blobs, workspace } = disk
     const baseline = call.baseline!
@@ -211,7 +229,8 @@ export class Recorder {
     const attributed = await withoutOtherWorktrees(disk, attribute(call, split, others, shared), (path) =>
       repositoryOf(path, top, shared),
     )
-    if (!call.scans || attributed.length === 0) return attributed
+    if (!call.scans || attributed.length + saves.length === 0) return attributed
+    const isBuildOutput = (path: string): boolean => Boolean(outputFolderAt(blobs, workspace.root, baseline.tree, path))
     const isMarked = (path: string): boolean =>
       [baseline.tree!, tree].some((each) => blobOf(sightingAt(blobs, workspace.root, each, path)))
     const authorOf = await weighAuthors(disk, {
@@ -222,6 +241,7 @@ export class Recorder {
       durationMs,
       differences,
       isInRepository: (path) => Boolean(repositoryOf(path, top, shared)),
+      isBuildOutput,
       isOpenInEditor: (path) => editorMarksOf(basename(path)).some((mark) => isMarked(join(dirname(path), mark))),
     })
     const weighed = attributed.flatMap((difference): Attributed[] => {
@@ -229,14 +249,23 @@ export class Recorder {
       if (author === 'other') return []
       return [author === 'own' ? difference : { ...difference, [author]: true }]
     })
-    const isPlain = ({ path }: Attributed): boolean =>
-      isWithin(top, path) && !repositoryOf(path, top, shared)
+    const isPlain = ({ path }: Attributed): boolean => isWithin(top, path) && !repositoryOf(path, top, shared)
     const look = (path: string): Attributed => ({
       path,
       before: sightingAt(blobs, workspace.root, baseline.tree!, path),
       after: sightingAt(blobs, workspace.root, tree, path),
     })
-    return [...weighed.filter((each) => !isPlain(each)), ...withWholeDatabases(blobs, weighed.filter(isPlain), look)]
+    const accountedFor = new Set(
+      others
+        .filter(({ session }) => session === USER || session === call.session)
+        .flatMap((other) => other.differences.map(({ path }) => path)),
+    )
+    return withDiscardedSaves(
+      disk,
+      [...weighed.filter((each) => !isPlain(each)), ...withWholeDatabases(blobs, weighed.filter(isPlain), look)],
+      saves.filter((each) => isPlain(each) && !isBuildOutput(each.path) && !accountedFor.has(each.path)),
+      (path) => look(path).after,
+    )
   }
 }
 

@@ -33,6 +33,8 @@ export const approvalWords = defineMessages({
   'unknown-effects': 'This tool does not say what it will do.',
   'undo-workspace': 'This folder is too large for Undo, so what commands do here is final. You are asked only once.',
   'undo-files': 'Undo cannot bring back {{reason}}: too large, or unreadable. You are asked only once.',
+  'undo-names':
+    'Undo cannot bring back {{reason}}: the name is not UTF-8. Rename it to cover it. You are asked only once.',
   'undo-failed': 'The checkpoint failed, so this cannot be undone. You are asked once in this session. {{reason}}',
   plugin: 'A plugin asks: {{reason}}',
   viaLink: 'Through the link',
