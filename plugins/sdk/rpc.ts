@@ -1,3 +1,4 @@
+import type { Events } from '@deepseek-ai/cordis'
 import type { z } from 'zod'
 import type { Awaitable } from './messages.ts'
 import type { Disposer } from './registry.ts'
@@ -44,8 +45,13 @@ export interface ClientFunctions {
   fail(id: number, failure: RpcFailure): void
 }
 
-/** Calls `refresh` on each change until the disposer runs. */
-export type ChangeSource<Input> = (refresh: () => void, input: Input) => Disposer | Disposer[]
+/** An event that only tells of something: its listeners have no say, and no `next` to call. */
+type Announcement = {
+  [Name in keyof Events]: Events[Name] extends (...args: never[]) => void | undefined ? Name : never
+}[keyof Events]
+
+/** An event, or a function that calls `refresh` on each change until the disposer runs. */
+export type ChangeSource<Input> = Announcement | ((refresh: () => void, input: Input) => Disposer | Disposer[])
 
 export interface Rpc {
   method<Name extends keyof RpcMethods>(
@@ -64,7 +70,7 @@ export interface Rpc {
     name: Name,
     input: z.ZodType<InputOf<RpcFeeds[Name]>>,
     read: (input: InputOf<RpcFeeds[Name]>) => Awaitable<OutputOf<RpcFeeds[Name]>>,
-    changes: ChangeSource<InputOf<RpcFeeds[Name]>>,
+    ...changes: ChangeSource<InputOf<RpcFeeds[Name]>>[]
   ): Disposer
   /** Serves one client until the disposer runs. */
   accept(channel: RpcChannel): Disposer

@@ -1,5 +1,6 @@
 import { UsageError } from '#sdk'
 import type { Link } from '#sdk/front-end'
+import { createNotifier } from '#sdk/shared/notifier'
 import { createRpcClient } from '#sdk/shared/rpc-client'
 import manifest from '../../package.json'
 import { EVENT_DEFINITIONS } from '../kernel/event-definitions.ts'
@@ -15,7 +16,7 @@ export function requireRow(name: string): void {
 
 export async function withLink<Result>(work: (link: Link) => Promise<Result>): Promise<Result> {
   const client = createRpcClient()
-  const listeners = new Set<() => void>()
+  const losses = createNotifier()
   const find = (): Promise<Backend> =>
     findOrBoot({ profile: 'headless', resources: shipped('resources'), env: process.env })
   let backend = await find()
@@ -29,7 +30,7 @@ export async function withLink<Result>(work: (link: Link) => Promise<Result>): P
       if (!wanted) return new Promise(() => {})
       disconnect()
       client.detach()
-      for (const listener of listeners) listener()
+      losses.notify()
       backend = await (finding = find())
       disconnect = connectTo(backend, client).close
     }
@@ -51,10 +52,7 @@ export async function withLink<Result>(work: (link: Link) => Promise<Result>): P
           }
         const stop = client.watch(name, input, ending(resolve), ending(reject))
       }),
-    onLost(listener) {
-      listeners.add(listener)
-      return () => void listeners.delete(listener)
-    },
+    onLost: losses.subscribe,
     broken: stayConnected(),
   }
   link.broken.catch(() => {})

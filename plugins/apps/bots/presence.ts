@@ -40,11 +40,7 @@ export function servePresence(ctx: Context, roster: Roster): void {
       running: agents.get(bot.sessionId)?.status === 'running',
       unread: unread.get(bot.id) ?? 0,
     }))
-  rpc.state('bots.list', z.strictObject({}), rows, (refresh) => [
-    ctx.on('bots/changed', refresh),
-    ctx.on('agent/status', refresh),
-    ctx.on('database/changed', refresh),
-  ])
+  rpc.state('bots.list', z.strictObject({}), rows, 'bots/changed', 'agent/status', 'database/changed')
   const id = z.string()
   rpc.method('bots.save', z.object({ id: id.optional(), profile: Profile }), (input) =>
     roster.save(input.id, input.profile),

@@ -1,20 +1,20 @@
 import { createHash } from 'node:crypto'
-import { EventEmitter } from 'node:events'
 import { z } from 'zod'
 import { BridleError, type CardContent, type Context } from '#sdk'
+import { createNotifier } from '#sdk/shared'
 import type { CardService } from './card-service.ts'
 
 /** Cards that the user has kept. An entry has the page and its data, and nothing that was done in it. */
 export function serveLibrary({ rpc, sessions, storage }: Context, cards: CardService): void {
   const library = storage.open<{ content: CardContent; savedAt: number }>('card-library')
-  const changes = new EventEmitter().setMaxListeners(0)
+  const changes = createNotifier()
 
   rpc.method('cards.keep', z.object({ sessionId: z.string(), id: z.string() }), ({ sessionId, id }) => {
     const { title, html, data } = cards.get(sessions.open(sessionId), id)
     if (html === undefined) throw new BridleError('NO_PAGE', `“${title}” belongs to a plugin, and cannot be kept.`)
     const content = { title, html, data }
     library.set(createHash('sha256').update(JSON.stringify(content)).digest('hex'), { content, savedAt: Date.now() })
-    changes.emit('change')
+    changes.notify()
   })
   rpc.method('cards.insert', z.object({ sessionId: z.string(), key: z.string() }), ({ sessionId, key }) => {
     const content = library.get(key)?.content
@@ -24,7 +24,7 @@ export function serveLibrary({ rpc, sessions, storage }: Context, cards: CardSer
   })
   rpc.method('cards.discard', z.object({ key: z.string() }), ({ key }) => {
     library.delete(key)
-    changes.emit('change')
+    changes.notify()
   })
   rpc.state(
     'cards.library',
@@ -34,9 +34,6 @@ export function serveLibrary({ rpc, sessions, storage }: Context, cards: CardSer
         .entries()
         .map(([key, { content, savedAt }]) => ({ key, title: content.title, savedAt }))
         .sort((a, b) => b.savedAt - a.savedAt),
-    (refresh) => {
-      changes.on('change', refresh)
-      return () => void changes.off('change', refresh)
-    },
+    changes.subscribe,
   )
 }

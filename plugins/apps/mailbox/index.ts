@@ -175,7 +175,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
     'mail.held',
     Named,
     ({ chainId }) => router.find(chainId)?.letters.filter(({ state }) => state === 'held').length ?? 0,
-    (refresh) => ctx.on('mail/changed', refresh),
+    'mail/changed',
   )
 }
 

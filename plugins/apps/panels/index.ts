@@ -13,7 +13,7 @@ import {
   rowOf,
   Service,
 } from '#sdk'
-import { createBatch } from '#sdk/shared'
+import { createBatch, createNotifier } from '#sdk/shared'
 
 export const name = 'panels'
 export const inject = ['rpc']
@@ -39,17 +39,12 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    /** The data of one panel or, without an id, the list. */
-    'panels/changed'(id?: string): void
-  }
-}
-
 const idOf = (owner: Context, panel: string): string => `${rowOf(owner).id}/${panel}`
 
 class PanelService extends Service implements Panels {
-  readonly panels = new Registry<Panel>(() => this.ctx.emit('panels/changed')).listedAs('panel', ({ title }) => title)
+  /** Of the data of one panel or, without an id, of the list. */
+  readonly changes = createNotifier<string | void>()
+  readonly panels = new Registry<Panel>(this.changes.notify).listedAs('panel', ({ title }) => title)
 
   register(panel: Panel): Disposer {
     const own = this.panels.all().filter(({ owner }) => rowOf(owner).id === rowOf(this.ctx).id)
@@ -59,13 +54,13 @@ class PanelService extends Service implements Panels {
   }
 
   refresh(panel: string): void {
-    this.ctx.emit('panels/changed', idOf(this.ctx, panel))
+    this.changes.notify(idOf(this.ctx, panel))
   }
 }
 
 export function apply(ctx: Context): void {
   const { rpc } = ctx
-  const { panels } = new PanelService(ctx, 'panels')
+  const { panels, changes } = new PanelService(ctx, 'panels')
 
   function find(id: string): Panel {
     const found = panels.all().find(({ item, owner }) => idOf(owner, item.name) === id)
@@ -86,15 +81,15 @@ export function apply(ctx: Context): void {
         ...panel,
         id: idOf(owner, panel.name),
       })),
-    (refresh) => ctx.on('panels/changed', (id) => id ?? refresh()),
+    (refresh) => changes.subscribe((id) => id ?? refresh()),
   )
   rpc.state(
     'panels.data',
     Place,
     async (place) => (await find(place.id).data?.(await placeOf(place))) ?? null,
     (refresh, place) => {
-      const changes = createBatch<void>(REFRESH_MS, refresh)
-      return [changes.drop, ctx.on('panels/changed', (id = place.id) => void (id === place.id && changes.push()))]
+      const batch = createBatch<void>(REFRESH_MS, refresh)
+      return [batch.drop, changes.subscribe((id = place.id) => void (id === place.id && batch.push()))]
     },
   )
   rpc.state(
@@ -116,7 +111,7 @@ export function apply(ctx: Context): void {
     Place.extend({ name: z.string(), args: z.record(z.string(), z.json()) as z.ZodType<JsonObject> }),
     async (call) => {
       const answer = await find(call.id).handle?.({ ...(await placeOf(call)), name: call.name, args: call.args })
-      ctx.emit('panels/changed', call.id)
+      changes.notify(call.id)
       return answer ?? null
     },
   )

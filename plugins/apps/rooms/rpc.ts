@@ -94,10 +94,11 @@ export function serveRooms(ctx: Context, rooms: Rooms): void {
           return cwd === undefined ? [] : [{ id: roomId, name, cwd, running: rooms.isRunning(roomId) }]
         })
         .sort((a, b) => a.name.localeCompare(b.name)),
-    (refresh) => [ctx.on('rooms/changed', refresh), ctx.on('database/changed', refresh)],
+    'rooms/changed',
+    'database/changed',
   )
 
-  function statusOf(roomId: string): RoomStatus {
+  function statusOf({ id: roomId }: { id: string }): RoomStatus {
     const room = rooms.open(roomId)
     const floor = rooms.floorOf(room)
     const seat = floor.speaking && agents.get(floor.seats[floor.speaking.botId]?.sessionId ?? '')
@@ -111,23 +112,17 @@ export function serveRooms(ctx: Context, rooms: Rooms): void {
     }
   }
 
-  function onChange(roomId: string, refresh: () => void): Disposer[] {
+  function onChange(refresh: () => void, { id: roomId }: { id: string }): Disposer[] {
     const changes = createBatch<void>(STATUS_INTERVAL_MS, refresh)
     return [
       ctx.on('session/changed', (session) => {
         if (session.id === roomId || usage.parentOf(session)?.id === roomId) changes.push()
       }),
-      ctx.on('rooms/changed', refresh),
       changes.drop,
     ]
   }
 
-  rpc.state(
-    'rooms.status',
-    z.object({ id }),
-    (input) => statusOf(input.id),
-    (refresh, input) => onChange(input.id, refresh),
-  )
+  rpc.state('rooms.status', z.object({ id }), statusOf, onChange, 'rooms/changed')
   rpc.state(
     'rooms.lines',
     z.object({ id, last: z.int().positive() }),

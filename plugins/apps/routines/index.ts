@@ -85,7 +85,7 @@ export function apply(ctx: Context, { retrySeconds }: z.infer<typeof Config>): v
     'routines.startAtLogin',
     z.strictObject({}),
     async () => ({ enabled: await desktop.startsAtLogin() }),
-    (refresh) => ctx.on('routines/login-changed', refresh),
+    'routines/login-changed',
   )
   rpc.method('routines.setStartAtLogin', z.object({ enabled: z.boolean() }), async ({ enabled }) => {
     await desktop.setStartAtLogin(enabled)

@@ -66,7 +66,7 @@ export function offerProposals(ctx: Context, load: () => Promise<Routines>): voi
     'routines.proposals',
     z.object({ sessionId: z.string() }),
     ({ sessionId }) => room.list().filter((proposal) => proposal.sessionId === sessionId),
-    (refresh) => room.subscribe(refresh),
+    room.subscribe,
   )
   rpc.method('routines.answer', z.object({ id: z.string(), draft: draftInput.optional() }), async ({ id, draft }) => {
     const routines = await load()

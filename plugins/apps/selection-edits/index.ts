@@ -171,13 +171,11 @@ export function apply(ctx: Context, { maxSeconds }: z.infer<typeof Config>): voi
     session.append('selection/taken', { id })
     return true
   })
-  rpc.state('selection.lock', Place, read, (refresh, place) => [
-    ctx.on('sessions/changed', refresh),
-    ctx.on('workspace/moved', refresh),
+  rpc.state('selection.lock', Place, read, 'sessions/changed', 'workspace/moved', (refresh, place) =>
     ctx.on('session/changed', (session) => {
       const [latest] = session.read({ after: session.length - 1 })
       if (latest?.type !== 'assistant/chunk' && loanOf({ session }).document && session.id === documents.idOf(place))
         refresh()
     }),
-  ])
+  )
 }

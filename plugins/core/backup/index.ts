@@ -3,6 +3,7 @@ import { basename, join } from 'node:path'
 import { z } from 'zod'
 import { type BackupReport, type Context, messageOf, type NoInput, type RestoreOutcome } from '#sdk'
 import { type BackupFile, BACKUPS_FOLDER, backupsIn, stampOf } from '#sdk/node'
+import { createNotifier } from '#sdk/shared'
 import { homeIdOf } from './home-id.ts'
 
 export const name = 'backup'
@@ -61,12 +62,6 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'backups/changed'(): void
-  }
-}
-
 export function apply(ctx: Context, { checkMinutes }: z.infer<typeof Config>): void {
   const { fs, host, rpc } = ctx
   const setting = ctx.settings.define({ key: 'backup', schema: Setting })
@@ -75,9 +70,11 @@ export function apply(ctx: Context, { checkMinutes }: z.infer<typeof Config>): v
   if (host.restored?.state === 'restored') store.set('generation', crypto.randomUUID())
   let news: DataNews = { restore: host.restored, generation: store.get('generation') ?? '' }
 
-  function tell(changes: Partial<DataNews>): void {
-    news = { ...news, ...changes }
-    ctx.emit('backups/changed')
+  const changes = createNotifier()
+
+  function tell(latest: Partial<DataNews>): void {
+    news = { ...news, ...latest }
+    changes.notify()
   }
 
   async function status(): Promise<BackupStatus> {
@@ -117,16 +114,8 @@ export function apply(ctx: Context, { checkMinutes }: z.infer<typeof Config>): v
   ctx.on('database/fault', ({ message }) => tell({ fault: message }))
 
   const nothing = z.strictObject({})
-  rpc.state('backups.status', nothing, status, (refresh) => [
-    ctx.on('backups/changed', refresh),
-    ctx.on('settings/changed', refresh),
-  ])
-  rpc.state(
-    'backups.news',
-    nothing,
-    () => news,
-    (refresh) => ctx.on('backups/changed', refresh),
-  )
+  rpc.state('backups.status', nothing, status, changes.subscribe, 'settings/changed')
+  rpc.state('backups.news', nothing, () => news, changes.subscribe)
   rpc.method('backups.create', nothing, () => create(`bridle-${homeIdOf(host.home)}-`))
   rpc.method('backups.restore', z.object({ file: z.string().trim().min(1) }), async ({ file }) =>
     host.restore(await realPath(file)),

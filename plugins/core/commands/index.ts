@@ -10,21 +10,16 @@ import {
   messageOf,
   Registry,
 } from '#sdk'
-import { PlainService } from '#sdk/shared'
+import { createNotifier, PlainService } from '#sdk/shared'
 
 export const name = 'commands'
 export const inject = ['rpc']
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'commands/changed'(): void
-  }
-}
-
 class CommandList extends PlainService implements Commands {
-  readonly commands = new Registry<CommandDefinition>(() => this.ctx.emit('commands/changed')).listedAs(
+  readonly changes = createNotifier()
+  readonly commands = new Registry<CommandDefinition>(this.changes.notify).listedAs(
     'command',
-    (command) => `/${command.name}`,
+    (each) => `/${each.name}`,
   )
   readonly unloaded = new AbortController()
 
@@ -62,6 +57,6 @@ export function apply(ctx: Context): void {
     'commands.list',
     z.strictObject({}),
     () => service.commands.items().map((command) => ({ name: command.name, description: command.description })),
-    (refresh) => ctx.on('commands/changed', refresh),
+    service.changes.subscribe,
   )
 }

@@ -29,7 +29,7 @@ export function apply(ctx: Context, timeouts: z.infer<typeof Config>): void {
       source: input.name === undefined ? undefined : await credentials.sourceOf(input.name),
       keychain: await credentials.keychain(),
     }),
-    (refresh) => ctx.on('credentials/changed', refresh),
+    'credentials/changed',
   )
 
   ctx.on('doctor/check', async (report) => {

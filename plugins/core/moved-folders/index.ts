@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { type Agent, BridleError, type Context, splitAddress } from '#sdk'
+import { createNotifier } from '#sdk/shared'
 import { GoneFolders } from './gone.ts'
 import { moveSessions } from './move.ts'
 
@@ -31,8 +32,7 @@ export function apply(ctx: Context): void {
   const { sessions, workspaces, rpc } = ctx
   const hadFailure = new WeakSet<Agent>()
   const goneFolders = new GoneFolders()
-  const followers = new Set<() => void>()
-  const recheck = (): void => followers.forEach((check) => check())
+  const rechecks = createNotifier()
 
   function explain({ workspace }: Agent): string {
     return goneFolders.isRemade(workspace)
@@ -71,7 +71,7 @@ export function apply(ctx: Context): void {
     const moved = from === address ? [] : moveSessions(ctx, { sessionId, from, to: address, withOthers })
     if (withOthers && from !== address) ctx.emit('folder/moved', { from, to: address })
     goneFolders.forget(from)
-    recheck()
+    rechecks.notify()
     return moved
   }
   const movedFolders: MovedFolders = {
@@ -85,24 +85,14 @@ export function apply(ctx: Context): void {
     move(from, to),
   )
 
-  rpc.method('sessions.checkFolders', z.strictObject({}), recheck)
-  rpc.feed('sessions.goneFolders', z.strictObject({}), (_, sink) => {
-    let folders: string[] = []
-    let told: string | undefined
-    async function check(): Promise<void> {
-      const asked = folders
-      const missing = await Promise.all(asked.map((cwd) => goneFolders.has(workspaces.of(cwd))))
-      const gone = asked.filter((_cwd, index) => missing[index])
-      if (asked !== folders || told === JSON.stringify(gone)) return
-      told = JSON.stringify(gone)
-      sink.push(gone)
-    }
-    function list(): void {
-      folders = [...new Set(sessions.list().map(({ cwd }) => cwd))].filter((cwd) => !splitAddress(cwd).origin).sort()
-      void check()
-    }
-    list()
-    followers.add(list)
-    return [ctx.on('sessions/changed', list), () => void followers.delete(list)]
-  })
+  rpc.method('sessions.checkFolders', z.strictObject({}), () => rechecks.notify())
+
+  async function listGone(): Promise<string[]> {
+    const folders = [...new Set(sessions.list().map(({ cwd }) => cwd))]
+      .filter((cwd) => !splitAddress(cwd).origin)
+      .sort()
+    const missing = await Promise.all(folders.map((cwd) => goneFolders.has(workspaces.of(cwd))))
+    return folders.filter((_cwd, index) => missing[index])
+  }
+  rpc.state('sessions.goneFolders', z.strictObject({}), listGone, 'sessions/changed', rechecks.subscribe)
 }

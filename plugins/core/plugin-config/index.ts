@@ -72,5 +72,5 @@ export function apply(ctx: Context): void {
     }))
   }
 
-  ctx.rpc.state('plugins.options', z.strictObject({}), describe, (refresh) => ctx.on('settings/changed', refresh))
+  ctx.rpc.state('plugins.options', z.strictObject({}), describe, 'settings/changed')
 }

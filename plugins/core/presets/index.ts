@@ -114,7 +114,8 @@ export function apply(ctx: Context): void {
     z.strictObject({}),
     // Not injected, because the tools need the presets.
     () => ({ ...presets.overview(), tools: ctx.get('tools')?.catalog() ?? [] }),
-    (refresh) => [...onChange(refresh), ctx.on('tools/changed', refresh)],
+    onChange,
+    'tools/changed',
   )
   const Save = z.object({ preset: PresetFields.extend({ id: z.string().trim() }), isNew: z.boolean() })
   rpc.method('presets.save', Save, ({ preset, isNew }) => {

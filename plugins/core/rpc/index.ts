@@ -21,14 +21,15 @@ class RpcRegistry extends PlainService {
     feed: string,
     input: z.ZodType,
     read: (input: unknown) => Awaitable<unknown>,
-    changes: ChangeSource<unknown>,
+    ...changes: ChangeSource<unknown>[]
   ): Disposer {
-    return this.feed(feed, input, (value, sink) =>
-      changes(
-        followState(() => read(value), sink),
-        value,
-      ),
-    )
+    const { ctx } = this
+    return this.feed(feed, input, (value, sink) => {
+      const refresh = followState(() => read(value), sink)
+      return changes.flatMap((source) =>
+        typeof source === 'function' ? source(refresh, value) : ctx.on(source, refresh),
+      )
+    })
   }
 
   accept(channel: RpcChannel): Disposer {

@@ -15,8 +15,8 @@ export function serveSessions(ctx: Context): void {
   const { rpc, agents, presets, sessions, sessionOptions, sessionProjections } = ctx
   const { sessionPersistence: store } = ctx
 
-  function onChange(id: string | undefined, listener: () => void): Disposer {
-    return ctx.on('session/changed', (session) => void (session.id === id && listener()))
+  function onChange(listener: () => void, input: { sessionId?: string }): Disposer {
+    return ctx.on('session/changed', (session) => void (session.id === input.sessionId && listener()))
   }
 
   function checked(choices: SessionChoices = {}): SessionChoices {
@@ -65,7 +65,7 @@ export function serveSessions(ctx: Context): void {
     send()
     // Looking at a session is what brings a turn that was cut off to its close.
     agents.resume(session.id).catch(sink.fail)
-    return [onChange(session.id, changes.push), changes.drop, session.keep()]
+    return [onChange(changes.push, input), changes.drop, session.keep()]
   })
 
   rpc.state(
@@ -77,14 +77,15 @@ export function serveSessions(ctx: Context): void {
         status: agents.get(summary.id)?.status ?? 'idle',
         owner: ctx.bail('session/owner', summary.id),
       })),
-    (refresh) => [ctx.on('sessions/changed', refresh), ctx.on('agent/status', refresh)],
+    'sessions/changed',
+    'agent/status',
   )
 
   rpc.state(
     'sessions.projection',
     z.object({ sessionId, key: z.custom<ProjectionKey>((key) => typeof key === 'string') }),
     (input) => sessionProjections.stateOf(sessions.open(input.sessionId), input.key),
-    (refresh, input) => onChange(input.sessionId, refresh),
+    onChange,
   )
 
   rpc.state(
@@ -95,10 +96,8 @@ export function serveSessions(ctx: Context): void {
         ? sessionOptions.of(sessions.open(input.sessionId))
         : sessionOptions.defaults(input.cwd, { preset: input.preset })),
     }),
-    (refresh, input) => [
-      ctx.on('settings/changed', refresh),
-      ctx.on('presets/changed', refresh),
-      onChange(input.sessionId, refresh),
-    ],
+    'settings/changed',
+    'presets/changed',
+    onChange,
   )
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Context, describeProblem, type Disposer } from '#sdk'
+import { type Context, describeProblem } from '#sdk'
 import { LayeredSettings } from './service.ts'
 
 export const name = 'settings'
@@ -8,7 +8,6 @@ export const inject = ['host', 'storage', 'rpc']
 export function apply(ctx: Context): void {
   const { rpc } = ctx
   const settings = new LayeredSettings(ctx)
-  const onChange = (refresh: () => void): Disposer => ctx.on('settings/changed', refresh)
 
   rpc.method('settings.set', z.object({ path: z.array(z.string()).min(1), value: z.json().optional() }), (input) =>
     settings.set(input.path, input.value),
@@ -24,9 +23,9 @@ export function apply(ctx: Context): void {
       problems: settings.problems(cwd),
       trust: cwd === undefined ? { state: 'nothing-to-trust' as const } : settings.trustOf(cwd),
     }),
-    onChange,
+    'settings/changed',
   )
-  rpc.state('settings.appearance', z.strictObject({}), () => settings.appearance(), onChange)
+  rpc.state('settings.appearance', z.strictObject({}), () => settings.appearance(), 'settings/changed')
 
   ctx.on('doctor/check', (report) => {
     const problems = settings.problems()

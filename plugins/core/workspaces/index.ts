@@ -89,7 +89,7 @@ export function apply(ctx: Context): void {
   rpc.method('workspaces.browse', z.object({ path: z.string().optional() }), async ({ path }) =>
     browse(await open(path || homedir())),
   )
-  rpc.state('workspaces.recent', z.strictObject({}), recent, (refresh) => ctx.on('workspaces/opened', refresh))
+  rpc.state('workspaces.recent', z.strictObject({}), recent, 'workspaces/opened')
 }
 
 async function browse({ fs, origin, root, address }: Workspace): Promise<FolderListing> {

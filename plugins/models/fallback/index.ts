@@ -51,10 +51,5 @@ export function apply(ctx: Context): void {
     return { kind: 'retry' }
   })
 
-  ctx.rpc.state(
-    'fallback.model',
-    z.strictObject({}),
-    () => setting.get() ?? null,
-    (refresh) => ctx.on('settings/changed', refresh),
-  )
+  ctx.rpc.state('fallback.model', z.strictObject({}), () => setting.get() ?? null, 'settings/changed')
 }

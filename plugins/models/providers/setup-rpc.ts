@@ -1,13 +1,5 @@
 import { z } from 'zod'
-import {
-  BridleError,
-  type Context,
-  createUserMessage,
-  type Disposer,
-  messageOf,
-  parseModelName,
-  type Setting,
-} from '#sdk'
+import { BridleError, type Context, createUserMessage, messageOf, parseModelName, type Setting } from '#sdk'
 import type { ProviderView } from './contract.ts'
 import type { Services } from './access.ts'
 import type { TestResult } from './contract.ts'
@@ -35,16 +27,13 @@ export function serveSetup(ctx: Context, services: Services, providers: Setting<
   rpc.method('models.catalog', nothing, async () => (await import('./overview.ts')).listCatalog())
   const listed = async (): Promise<ProviderView[]> =>
     (await import('./overview.ts')).listProviders(services, providers.get(), sessionOptions.defaults().model)
-  const changes = (refresh: () => void): Disposer[] => [
-    ctx.on('settings/changed', refresh),
-    ctx.on('credentials/changed', refresh),
-  ]
-  rpc.state('models.providers', nothing, listed, changes)
+  const changes = ['settings/changed', 'credentials/changed'] as const
+  rpc.state('models.providers', nothing, listed, ...changes)
   rpc.state(
     'models.names',
     nothing,
     async () => (await listed()).flatMap(({ id, models }) => models.map((model) => `${id}/${model.id}`)),
-    changes,
+    ...changes,
   )
   rpc.state(
     'models.describe',
@@ -53,7 +42,7 @@ export function serveSetup(ctx: Context, services: Services, providers: Setting<
       const route = parseModelName(model)
       return (route && (await llm.describe(route.provider, route.model))) ?? null
     },
-    (refresh) => ctx.on('settings/changed', refresh),
+    'settings/changed',
   )
 
   rpc.method('models.test', draft.extend({ model: z.string() }), (input) =>

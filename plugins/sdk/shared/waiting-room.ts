@@ -1,11 +1,12 @@
-import type { Disposer } from '../registry.ts'
+import { createNotifier } from './notifier.ts'
 
 export type Waiting<Request> = Request & { id: string }
 
 /** Requests that wait for a person, oldest first. Any window may answer one, and the first answer wins. */
 export class WaitingRoom<Request extends object, Answer> {
   private readonly entries = new Map<string, { request: Waiting<Request>; settle(answer?: Answer): void }>()
-  private readonly listeners = new Set<() => void>()
+  private readonly changes = createNotifier()
+  readonly subscribe = this.changes.subscribe
 
   /** Resolves to nothing if the signal aborts or the room is cleared first. */
   ask(request: Request, signal: AbortSignal): Promise<Answer | undefined> {
@@ -16,12 +17,12 @@ export class WaitingRoom<Request extends object, Answer> {
       const settle = (answer?: Answer): void => {
         signal.removeEventListener('abort', withdraw)
         this.entries.delete(id)
-        this.announce()
+        this.changes.notify()
         resolve(answer)
       }
       signal.addEventListener('abort', withdraw)
       this.entries.set(id, { request: { ...request, id }, settle })
-      this.announce()
+      this.changes.notify()
     })
   }
 
@@ -36,16 +37,7 @@ export class WaitingRoom<Request extends object, Answer> {
     return [...this.entries.values()].map(({ request }) => request)
   }
 
-  subscribe(listener: () => void): Disposer {
-    this.listeners.add(listener)
-    return () => void this.listeners.delete(listener)
-  }
-
   clear(): void {
     for (const entry of this.entries.values()) entry.settle()
-  }
-
-  private announce(): void {
-    for (const listener of this.listeners) listener()
   }
 }

@@ -74,7 +74,7 @@ export function apply(ctx: Context): void {
     'questions.pending',
     z.object({ sessionId: z.string().optional() }),
     ({ sessionId }) => room.list().filter((each) => sessionId === undefined || each.shownIn.includes(sessionId)),
-    (refresh) => room.subscribe(refresh),
+    room.subscribe,
   )
   rpc.method(
     'questions.answer',

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { type Context, type Disposer, MCP_APP_KIND } from '#sdk'
-import { createBatch } from '#sdk/shared'
+import { type Context, MCP_APP_KIND } from '#sdk'
+import { createBatch, createNotifier } from '#sdk/shared'
 import { SECRET_NAME } from '#sdk/shared/server-secrets'
 import type { Written } from './editing.ts'
 import { AccessSchema } from './entry.ts'
@@ -46,8 +46,8 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   const { rpc } = ctx
   const setting = ctx.settings.define({ key: 'mcpServers', schema: Servers, workspace: true })
   const lastGood = new Map<string | undefined, Written>()
-  const watchers = new Set<() => void>()
-  const redraw = createBatch<void>(REDRAW_MS, () => watchers.forEach((refresh) => refresh()))
+  const changes = createNotifier()
+  const redraw = createBatch<void>(REDRAW_MS, () => changes.notify())
   ctx.effect(() => () => redraw.drop())
   let loading: Promise<Hub> | undefined
 
@@ -92,18 +92,20 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     }
   })
 
-  function onChange(refresh: () => void): Disposer[] {
-    watchers.add(refresh)
-    return [() => watchers.delete(refresh), ctx.on('settings/changed', refresh)]
-  }
-
   rpc.state(
     'mcp.servers',
     z.object({ cwd: z.string().optional() }),
     async ({ cwd }) => (inUse(cwd) ? (await hub()).serversAt(cwd).map((server) => server.view()) : []),
-    onChange,
+    changes.subscribe,
+    'settings/changed',
   )
-  rpc.state('mcp.log', Ref, async (ref) => (await hub()).find(ref).lines.join('\n'), onChange)
+  rpc.state(
+    'mcp.log',
+    Ref,
+    async (ref) => (await hub()).find(ref).lines.join('\n'),
+    changes.subscribe,
+    'settings/changed',
+  )
   rpc.method('mcp.reconnect', Ref, async (ref) => (await hub()).find(ref).connect())
   rpc.method('mcp.consent', Ref.extend({ consent: Consent }), async (input) =>
     (await hub()).consent(input, input.consent),

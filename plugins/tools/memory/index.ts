@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { z } from 'zod'
 import { afterMove, type Agent, BridleError, type Context, type Session } from '#sdk'
 import { wordsOf } from '#sdk/node'
+import { createNotifier } from '#sdk/shared'
 
 export const name = 'memory'
 export const inject = ['tools', 'recall', 'storage', 'permissions', 'systemPrompt', 'rpc']
@@ -43,12 +44,6 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'notes/changed'(): void
-  }
-}
-
 function lineOf({ id, cwd, botId, text }: Note): string {
   const scope = botId ? 'yours' : cwd && 'workspace'
   return `${id} (${scope ?? 'user'}): ${JSON.stringify(text)}`
@@ -57,6 +52,7 @@ function lineOf({ id, cwd, botId, text }: Note): string {
 export function apply(ctx: Context): void {
   const { tools, permissions, rpc } = ctx
   const store = ctx.storage.open<Note>('notes')
+  const changes = createNotifier()
   /** A subagent of a bot keeps that bot's notes. */
   function botOf(session: Session): string | undefined {
     const parent = ctx.get('usage')?.parentOf(session)
@@ -76,7 +72,7 @@ export function apply(ctx: Context): void {
     if (!store.get(id) && notesIn(note).length >= MAX_NOTES)
       throw new BridleError('TOO_MANY', `There are ${MAX_NOTES} notes here already. Replace or delete one.`)
     store.set(id, { ...note, id, time: Date.now() })
-    ctx.emit('notes/changed')
+    changes.notify()
     return id
   }
 
@@ -161,12 +157,9 @@ export function apply(ctx: Context): void {
         cwd: cwd && afterMove(move, cwd),
         source: source && { ...source, cwd: afterMove(move, source.cwd) },
       })
-    ctx.emit('notes/changed')
+    changes.notify()
   })
-  rpc.state('notes.list', keeper, notesIn, (refresh) => [
-    ctx.on('notes/changed', refresh),
-    ctx.on('database/changed', refresh),
-  ])
+  rpc.state('notes.list', keeper, notesIn, changes.subscribe, 'database/changed')
   rpc.method(
     'notes.save',
     keeper.extend({ id: id.optional(), text: z.string().trim().min(1).max(MAX_NOTE_CHARS) }),
@@ -176,6 +169,6 @@ export function apply(ctx: Context): void {
   )
   rpc.method('notes.delete', z.object({ id }), (input) => {
     store.delete(input.id)
-    ctx.emit('notes/changed')
+    changes.notify()
   })
 }

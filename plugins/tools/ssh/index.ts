@@ -49,12 +49,7 @@ export function apply(ctx: Context): void {
     return hostsIn(host.env.BRIDLE_SSH_CONFIG || join(userHome, '.ssh/config'), userHome)
   })
   rpc.method('ssh.connect', Origin, async ({ origin }) => void (await remoteAt(origin).link.connect()))
-  rpc.state(
-    'ssh.status',
-    Origin,
-    ({ origin }) => remoteAt(origin).link.status,
-    (refresh) => ctx.on('ssh/changed', () => refresh()),
-  )
+  rpc.state('ssh.status', Origin, ({ origin }) => remoteAt(origin).link.status, 'ssh/changed')
 }
 
 function machineBehind(ctx: Context, link: Link, known: () => Known): Machine {

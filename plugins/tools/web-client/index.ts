@@ -60,10 +60,5 @@ export function apply(ctx: Context): void {
     },
   } satisfies Web)
 
-  ctx.rpc.state(
-    'web.search',
-    z.strictObject({}),
-    () => setting.get() ?? null,
-    (refresh) => ctx.on('settings/changed', refresh),
-  )
+  ctx.rpc.state('web.search', z.strictObject({}), () => setting.get() ?? null, 'settings/changed')
 }

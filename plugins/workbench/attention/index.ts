@@ -1,6 +1,7 @@
 import { basename } from 'node:path'
 import { z } from 'zod'
 import type { Attention, Context, NoInput, RunningWork, Session, SessionNotice } from '#sdk'
+import { createNotifier } from '#sdk/shared'
 import { languageOf, translatorFor } from '#sdk/shared/labels'
 
 export const name = 'attention'
@@ -12,12 +13,6 @@ declare module '#sdk/rpc' {
     'attention.watching'(input: { sessionId: string }): never
     /** For a browser, which shows notifications itself. */
     'attention.notices'(input: NoInput): SessionNotice
-  }
-}
-
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'attention/notice'(notice: SessionNotice): void
   }
 }
 
@@ -35,6 +30,7 @@ function describeWork(running: number): RunningWork {
 export function apply(ctx: Context): void {
   const { agents, desktop, rpc, sessionPersistence, settings } = ctx
   const watched = new Set<{ sessionId: string }>()
+  const notices = createNotifier<SessionNotice>()
 
   const attention: Attention = {
     isWatched: (id) => [...watched].some(({ sessionId }) => sessionId === id),
@@ -48,7 +44,7 @@ export function apply(ctx: Context): void {
     const { translate } = await translatorFor(languageOf(settings.appearance().language, await desktop.locale()))
     const notice = { ...given, body: quote || translate(given.body) }
     desktop.notify(notice)
-    ctx.emit('attention/notice', notice)
+    notices.notify(notice)
   }
 
   /** The session in whose chat the user meets this one. */
@@ -81,7 +77,5 @@ export function apply(ctx: Context): void {
     ctx.emit('attention/watched', input.sessionId)
     return () => void watched.delete(input)
   })
-  rpc.feed('attention.notices', z.strictObject({}), (_input, sink) =>
-    ctx.on('attention/notice', (notice) => sink.push(notice)),
-  )
+  rpc.feed('attention.notices', z.strictObject({}), (_input, sink) => notices.subscribe(sink.push))
 }

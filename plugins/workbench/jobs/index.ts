@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 import { type BackgroundJob, type Context, createPluginMessage, type ExitStatus } from '#sdk'
-import { createBatch } from '#sdk/shared'
+import { createBatch, createNotifier } from '#sdk/shared'
 import { localAddressesIn } from './addresses.ts'
 
 export const name = 'jobs'
@@ -24,12 +24,6 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'jobs/changed'(): void
-  }
-}
-
 const OUTPUT_CHARS = 100_000
 /** A server says where it listens as it starts. */
 const ANNOUNCEMENT_CHARS = 50_000
@@ -46,7 +40,8 @@ interface Entry {
 export function apply(ctx: Context): void {
   const { agents, rpc } = ctx
   const entries = new Map<string, Entry>()
-  const changes = createBatch<void>(REFRESH_MS, () => ctx.emit('jobs/changed'))
+  const redraws = createNotifier()
+  const changes = createBatch<void>(REFRESH_MS, () => redraws.notify())
   ctx.effect(() => changes.drop)
 
   ctx.on('job/started', (job) => {
@@ -75,15 +70,14 @@ export function apply(ctx: Context): void {
     return { id, sessionId, command, exit, addresses: exit ? [] : localAddressesIn(stripVTControlCharacters(head)) }
   }
 
-  const onChange = (refresh: () => void): (() => void) => ctx.on('jobs/changed', refresh)
   const Id = z.object({ id: z.string() })
   rpc.state(
     'jobs.list',
     z.object({ cwd: z.string() }),
     ({ cwd }) => [...entries.values()].filter(({ job }) => job.cwd === cwd).map(infoOf),
-    onChange,
+    redraws.subscribe,
   )
-  rpc.state('jobs.output', Id, ({ id }) => entries.get(id)?.tail ?? '', onChange)
+  rpc.state('jobs.output', Id, ({ id }) => entries.get(id)?.tail ?? '', redraws.subscribe)
   rpc.method('jobs.stop', Id, async ({ id }) => {
     const entry = entries.get(id)
     if (!entry || entry.exit) return

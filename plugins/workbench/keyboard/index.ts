@@ -22,10 +22,5 @@ export function apply(ctx: Context): void {
     key: 'keybindings',
     schema: z.record(z.string(), Shortcut.nullable()).default({}),
   })
-  ctx.rpc.state(
-    'keyboard.shortcuts',
-    z.strictObject({}),
-    () => setting.get(),
-    (refresh) => ctx.on('settings/changed', refresh),
-  )
+  ctx.rpc.state('keyboard.shortcuts', z.strictObject({}), () => setting.get(), 'settings/changed')
 }

@@ -63,7 +63,6 @@ export function apply(ctx: Context): void {
     room.clear()
     for (const install of installs.values()) install.abort()
   })
-  const onChange = (refresh: () => void): (() => void) => ctx.on('installed-plugins/changed', refresh)
 
   async function install(
     request: { ticket: string; trust?: boolean },
@@ -127,14 +126,14 @@ export function apply(ctx: Context): void {
     readSourceFile(known(folder), path),
   )
 
-  rpc.state('plugins.installed', none, () => ({ plugins: plugins.list(), safeMode: plugins.safeMode() }), onChange)
-  rpc.state('plugins.log', z.object({ id }), (input) => plugins.logOf(input.id), onChange)
   rpc.state(
-    'plugins.consents',
+    'plugins.installed',
     none,
-    () => room.list(),
-    (refresh) => room.subscribe(refresh),
+    () => ({ plugins: plugins.list(), safeMode: plugins.safeMode() }),
+    'installed-plugins/changed',
   )
+  rpc.state('plugins.log', z.object({ id }), (input) => plugins.logOf(input.id), 'installed-plugins/changed')
+  rpc.state('plugins.consents', none, () => room.list(), room.subscribe)
   rpc.feed('plugins.stops', none, (_input, sink) => {
     let before = new Map<string, string>()
     function look(): void {
@@ -150,6 +149,6 @@ export function apply(ctx: Context): void {
       before = new Map(now.map((plugin) => [plugin.id, plugin.status.state]))
     }
     look()
-    return onChange(look)
+    return ctx.on('installed-plugins/changed', look)
   })
 }

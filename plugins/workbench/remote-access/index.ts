@@ -10,6 +10,7 @@ import {
   type ServedAddress,
   UsageError,
 } from '#sdk'
+import { createNotifier } from '#sdk/shared'
 import { type Device, Devices } from './devices.ts'
 import { checkProtected, isSameListening, ListeningFields } from './listening.ts'
 import { PairingCodes, Throttle } from './pairing.ts'
@@ -38,18 +39,12 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'remote/changed'(): void
-  }
-}
-
 const Setting = ListeningFields.extend({ enabled: z.boolean().default(false) }).strict()
 
 export function apply(ctx: Context): void {
   const { host, rpc, settings } = ctx
   const setting = settings.define({ key: 'remote', schema: Setting.prefault({}) })
-  const changed = (): void => ctx.emit('remote/changed')
+  const { notify: changed, subscribe } = createNotifier()
   const devices = new Devices(join(host.home, 'remote/devices.json'), changed)
   const door = { rpc, devices, codes: new PairingCodes(), throttle: new Throttle() }
   const served = new Set<ServedAddress>()
@@ -126,7 +121,7 @@ export function apply(ctx: Context): void {
     'remote.status',
     nothing,
     () => ({ setting: read(), problem: inForce.problem, served: [...served], devices: devices.list() }),
-    (refresh) => ctx.on('remote/changed', refresh),
+    subscribe,
   )
   rpc.method('remote.configure', Setting, (wanted) => {
     checkProtected(wanted)

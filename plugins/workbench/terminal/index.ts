@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { BridleError, type Context } from '#sdk'
+import { createNotifier } from '#sdk/shared'
 import { type Output, TerminalSession } from './session.ts'
 
 export const name = 'terminal'
@@ -27,17 +28,12 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'terminal/changed'(): void
-  }
-}
-
 const MAX_TERMINALS = 20
 
 export function apply(ctx: Context): void {
   const { workspaces, rpc } = ctx
   const terminals = new Map<string, { info: TerminalInfo; session: TerminalSession }>()
+  const changes = createNotifier()
   const listIn = (cwd: string): TerminalInfo[] =>
     [...terminals.values()].map(({ info }) => info).filter((info) => info.cwd === cwd)
   // A terminal can end at any moment, so what is sent to one that is gone is simply dropped.
@@ -56,9 +52,9 @@ export function apply(ctx: Context): void {
     terminals.set(info.id, { info, session: new TerminalSession(pty) })
     void pty.exited.then(() => {
       terminals.delete(info.id)
-      ctx.emit('terminal/changed')
+      changes.notify()
     })
-    ctx.emit('terminal/changed')
+    changes.notify()
     return info
   }
 
@@ -73,12 +69,7 @@ export function apply(ctx: Context): void {
     find(input.id)?.drawn(input.viewer, input.chars),
   )
   rpc.method('terminal.kill', z.object({ id }), (input) => find(input.id)?.pty.kill())
-  rpc.state(
-    'terminal.list',
-    z.object({ cwd: z.string() }),
-    ({ cwd }) => listIn(cwd),
-    (refresh) => ctx.on('terminal/changed', refresh),
-  )
+  rpc.state('terminal.list', z.object({ cwd: z.string() }), ({ cwd }) => listIn(cwd), changes.subscribe)
   rpc.feed(
     'terminal.output',
     z.object({ id, viewer: id }),

@@ -110,12 +110,8 @@ export function apply(ctx: Context): void {
   )
 
   // A request that was made never changes.
-  rpc.state(
-    'trajectory.request',
-    Step.extend({ messages: z.int().min(1) }),
-    async (input) =>
-      (await import('./step-report.ts')).partsOf(await outlineOf(input.sessionId), input.step, input.messages),
-    () => [],
+  rpc.state('trajectory.request', Step.extend({ messages: z.int().min(1) }), async (input) =>
+    (await import('./step-report.ts')).partsOf(await outlineOf(input.sessionId), input.step, input.messages),
   )
 
   rpc.method('trajectory.json', Step, (input) => {

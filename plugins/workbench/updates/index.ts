@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import gt from 'semver/functions/gt.js'
 import { z } from 'zod'
 import { type Context, messageOf, type NoInput, type Setting } from '#sdk'
+import { createNotifier } from '#sdk/shared'
 import { Address, readFeed, type Release } from './feed.ts'
 
 export const name = 'updates'
@@ -33,12 +34,6 @@ declare module '#sdk/rpc' {
   }
 }
 
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'updates/changed'(): void
-  }
-}
-
 const DAY_MS = 24 * 60 * 60 * 1000
 const Updates = z.strictObject({ feed: Address.nullish() }).default({})
 
@@ -55,6 +50,7 @@ export function apply(ctx: Context): void {
   const { host, http, rpc } = ctx
   const setting = ctx.settings.define({ key: 'updates', schema: Updates })
   const store = ctx.storage.open<string>(name)
+  const changes = createNotifier()
   let feed: string | undefined
   let check: Check = { state: 'off' }
   let asking = new AbortController()
@@ -62,7 +58,7 @@ export function apply(ctx: Context): void {
 
   function show(next: Check): void {
     check = next
-    ctx.emit('updates/changed')
+    changes.notify()
   }
 
   function stop(): void {
@@ -98,13 +94,13 @@ export function apply(ctx: Context): void {
     (refresh) => {
       // Only a window starts the asking, so that a short command such as `bridle doctor` makes no request.
       followSetting()
-      return [ctx.on('settings/changed', followSetting), ctx.on('updates/changed', refresh)]
+      return [ctx.on('settings/changed', followSetting), changes.subscribe(refresh)]
     },
   )
   rpc.method('updates.check', Nothing, ask)
   rpc.method('updates.dismiss', z.object({ version: z.string().max(256) }), ({ version }) => {
     store.set('dismissed', version)
-    ctx.emit('updates/changed')
+    changes.notify()
   })
   rpc.method('updates.licences', Nothing, () => readFile(join(host.resources, '../out/licences.txt'), 'utf8'))
 }
