@@ -1,15 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { languageIn, languageOf, setLanguage } from '#sdk/shared/labels'
+import { orUndefined } from '#sdk/shared/or-undefined'
 import { homeOf } from './places.ts'
 
 /** For the command line and Electron's main process, which have things to say with no kernel, or about a broken one. */
 export async function followLanguageSetting(systemLocale: string): Promise<void> {
-  let settings = ''
-  try {
-    settings = readFileSync(join(homeOf(process.env), 'settings.yaml'), 'utf8')
-  } catch {
-    // The kernel says why, if the file is there and cannot be read.
-  }
+  // The kernel says why, if the file is there and cannot be read.
+  const settings = orUndefined(() => readFileSync(join(homeOf(process.env), 'settings.yaml'), 'utf8')) ?? ''
   await setLanguage(languageOf(languageIn(settings), systemLocale))
 }

@@ -10,15 +10,12 @@ import {
   UsageError,
 } from '#sdk'
 import { describeEnding } from '#sdk/front-end'
+import { orUndefined } from '#sdk/shared'
 
 const MAX_NAME_CHARS = 255
 
 function placeOf(uri: string): string {
-  try {
-    return fileURLToPath(uri) + new URL(uri).hash
-  } catch {
-    return uri
-  }
+  return orUndefined(() => fileURLToPath(uri) + new URL(uri).hash) ?? uri
 }
 
 /** A mention stays where it stood in the text. Images and embedded context are attached. */

@@ -1,5 +1,6 @@
 import cronstrue from 'cronstrue'
 import 'cronstrue/locales/zh_CN'
+import { orUndefined } from '#sdk/shared/or-undefined'
 import { currentLanguage } from '#sdk/ui'
 import { formOf } from './form.ts'
 import { t } from './messages.ts'
@@ -31,12 +32,9 @@ export function describeTime(time: number, timeZone: string): string {
 }
 
 function describeCron(cron: string): string {
-  try {
-    return cronstrue.toString(cron, { locale: currentLanguage() === 'zh' ? 'zh_CN' : 'en', use24HourTimeFormat: true })
-  } catch {
-    // Croner knows a few forms, such as `5#L`, that cronstrue has no words for.
-    return cron
-  }
+  const locale = currentLanguage() === 'zh' ? 'zh_CN' : 'en'
+  // Croner knows a few forms, such as `5#L`, that cronstrue has no words for.
+  return orUndefined(() => cronstrue.toString(cron, { locale, use24HourTimeFormat: true })) ?? cron
 }
 
 function describeSchedule(schedule: Schedule): string {

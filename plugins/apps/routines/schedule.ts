@@ -1,5 +1,6 @@
 // When a routine fires. Nothing here reads the clock, and the window uses it too.
 import { Cron } from 'croner'
+import { orUndefined } from '#sdk/shared/or-undefined'
 import { type Cursor, type Firing, MAX_COUNTED, type Schedule, type Timing, wasCorrected } from './routine.ts'
 
 const MINUTE_MS = 60_000
@@ -46,11 +47,7 @@ function following({ schedule, timeZone: timezone }: Timing, anchor: number): Fo
 }
 
 function isZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }))
-  } catch {
-    return false
-  }
+  return orUndefined(() => new Intl.DateTimeFormat('en', { timeZone })) !== undefined
 }
 
 function faultOfShape(schedule: Schedule): Fault | undefined {

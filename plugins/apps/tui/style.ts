@@ -7,6 +7,7 @@ import {
 } from '@earendil-works/pi-tui'
 import { revealHidden } from '#sdk/ui/approval-words'
 import { hunksOf, printable } from '#sdk/front-end'
+import { orUndefined } from '#sdk/shared'
 
 export type Paint = (text: string) => string
 
@@ -105,10 +106,6 @@ export function diffLines(patch: string, width: number): string[] {
 
 export function markdownLines(text: string, width: number): string[] {
   const markdown = new Markdown(inert(text), 0, 0, MARKDOWN_THEME, undefined, { renderLatex: false })
-  try {
-    return markdown.render(width).map((line) => line.trimEnd())
-  } catch {
-    // The parser runs out of stack on quotes or lists that are nested thousands deep.
-    return hanging('', inert(text), width)
-  }
+  // The parser runs out of stack on quotes or lists that are nested thousands deep.
+  return orUndefined(() => markdown.render(width).map((line) => line.trimEnd())) ?? hanging('', inert(text), width)
 }

@@ -1,13 +1,10 @@
 import { statSync } from 'node:fs'
 import type { Disposer, Workspace } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { orUndefined } from '#sdk/shared'
 
 function identityOf({ origin, root }: Workspace): bigint | undefined {
-  try {
-    return origin ? undefined : statSync(root, { bigint: true }).ino
-  } catch {
-    return undefined
-  }
+  return origin ? undefined : orUndefined(() => statSync(root, { bigint: true }).ino)
 }
 
 /** A command outside the sandbox can make its folder again by name after that has moved. The copy is not the folder. */

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { Context, JsonObject, NoInput } from '#sdk'
+import { orUndefined } from '#sdk/shared'
 
 export const name = 'plugin-config'
 export const inject = ['host', 'settings', 'rpc']
@@ -44,13 +45,9 @@ export function apply(ctx: Context): void {
         .some(({ status }) => status === 'running')
     )
       return
-    let wanted: ReturnType<typeof setting.get>
-    try {
-      wanted = setting.get()
-    } catch {
-      // The settings report their own faults, and the options stay as they were.
-      return
-    }
+    // The settings report their own faults, and the options stay as they were.
+    const wanted = orUndefined(() => setting.get())
+    if (!wanted) return
     for (const { id } of host.configs()) {
       const overrides = wanted[id] ?? {}
       if (isDeepStrictEqual(overrides, applied.get(id) ?? {})) continue

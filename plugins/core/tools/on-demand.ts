@@ -1,5 +1,6 @@
 // Tools that a task will seldom need are only named in a request, until the session wants them.
 import { type Agent, type Preset, type Projection, type ToolCallBlock, type ToolDefinition, toolCallsOf } from '#sdk'
+import { orUndefined } from '#sdk/shared'
 import { parseArguments } from './arguments.ts'
 import { repairArguments, type Signature } from './repair.ts'
 
@@ -22,12 +23,8 @@ const SIGNATURE: Signature = {
 
 function wantedBy({ name, arguments: written }: ToolCallBlock): string[] {
   if (name !== LOADER) return [name]
-  try {
-    return [repairArguments(SIGNATURE, parseArguments(written)).args.names].flat().map(String)
-  } catch {
-    // The pipeline reports what is wrong with the call.
-    return []
-  }
+  // The pipeline reports what is wrong with the call.
+  return orUndefined(() => [repairArguments(SIGNATURE, parseArguments(written)).args.names].flat().map(String)) ?? []
 }
 
 /** It follows the model's own messages, which a subagent's fork has too, and which compaction leaves in the log. */

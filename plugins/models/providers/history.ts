@@ -1,6 +1,15 @@
 // Turns the session's messages into pi-ai's. A message depends only on those before it, so the prefix stays stable.
 import type * as Pi from '@earendil-works/pi-ai'
-import type { Attachments, ContentBlock, LateText, Message, ResultBlock, ToolCallBlock } from '#sdk'
+import {
+  type Attachments,
+  type ContentBlock,
+  isObject,
+  type LateText,
+  type Message,
+  type ResultBlock,
+  type ToolCallBlock,
+} from '#sdk'
+import { orUndefined } from '#sdk/shared'
 import type { PiModel } from './provider.ts'
 import { inTags } from './think-tags.ts'
 
@@ -177,10 +186,7 @@ function replayFor({ source, content }: Message, model: PiModel): ReplayState | 
 }
 
 export function parseObject(text: string): Pi.JsonObject | undefined {
-  try {
-    const value: unknown = JSON.parse(text, (_key, each) => (typeof each === 'string' ? each.toWellFormed() : each))
-    return value && typeof value === 'object' && !Array.isArray(value) ? (value as Pi.JsonObject) : undefined
-  } catch {
-    return undefined
-  }
+  const wellFormed = (_key: string, each: unknown): unknown => (typeof each === 'string' ? each.toWellFormed() : each)
+  const value: unknown = orUndefined(() => JSON.parse(text, wellFormed))
+  return isObject(value) ? (value as Pi.JsonObject) : undefined
 }

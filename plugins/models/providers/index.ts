@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { type Context, type GenerateOptions } from '#sdk'
+import { orUndefined } from '#sdk/shared'
 import { CATALOG, CATALOG_SECRETS } from './catalog.ts'
 import type { ProviderRef } from './entry.ts'
 import { secretsInHeaders } from './headers.ts'
@@ -37,13 +38,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
 
   let lastValid: Providers = {}
   /** Nothing while the file is broken. */
-  function current(): Providers | undefined {
-    try {
-      return (lastValid = providers.get())
-    } catch {
-      return undefined
-    }
-  }
+  const current = (): Providers | undefined => orUndefined(() => (lastValid = providers.get()))
 
   credentials.declare(() => [
     ...CATALOG_SECRETS,

@@ -1,4 +1,5 @@
 import { type Http, isLoopback, type LocalServer, type ModelInfo } from '#sdk'
+import { orUndefined } from '#sdk/shared'
 import { mergeHeaders, openAccess, type Services, type TypedSecrets } from './access.ts'
 import type { ProviderRef } from './entry.ts'
 import type { Get, ServerReport } from './local-servers.ts'
@@ -35,13 +36,8 @@ export async function describe(
   asking: Asking,
 ): Promise<ModelInfo | undefined> {
   const provider = await loadProvider(ref)
-  let model: PiModel
-  try {
-    model = provider.model(modelId)
-  } catch {
-    return undefined
-  }
-  return { ...describeModel(model), ...(await localWindow(services, provider, model, asking)) }
+  const model = orUndefined(() => provider.model(modelId))
+  return model && { ...describeModel(model), ...(await localWindow(services, provider, model, asking)) }
 }
 
 /** The window that a local server gives the model. A smaller one in the settings stands. */

@@ -4,6 +4,7 @@ import type { Context, Fiber, Plugin } from '@deepseek-ai/cordis'
 import { codeOf, messageOf } from '../errors.ts'
 import type { ForeignStatus, PluginCode, PluginLogLine } from '../features/foreign-plugins.ts'
 import type { JsonObject } from '../messages.ts'
+import { orUndefined } from './or-undefined.ts'
 
 /** What the script is given. The compiler puts each of these in its scope. */
 export interface ScriptScope extends Partial<Pick<typeof globalThis, 'setTimeout' | 'setInterval'>> {
@@ -40,11 +41,7 @@ function describe(value: unknown): string {
   if (typeof value !== 'object' || value === null) return String(value)
   if (value instanceof Error)
     return value.stack?.includes(value.message) ? value.stack : `${String(value)}\n${value.stack ?? ''}`
-  try {
-    return JSON.stringify(value)
-  } catch {
-    return Object.prototype.toString.call(value)
-  }
+  return orUndefined(() => JSON.stringify(value)) ?? Object.prototype.toString.call(value)
 }
 
 export function logText(values: unknown[]): string {

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { BridleError, type Context, type NoInput, type Web } from '#sdk'
 import { CREDENTIAL_NAME } from '#sdk/credentials'
+import { orUndefined } from '#sdk/shared'
 import { BACK_END_IDS, BACK_ENDS, type SearchSettings } from './back-ends.ts'
 
 export const name = 'web-client'
@@ -34,12 +35,8 @@ export function apply(ctx: Context): void {
 
   credentials.declare(() => {
     const usual = Object.values(BACK_ENDS).flatMap(({ credential }) => credential ?? [])
-    try {
-      return [...usual, ...[backEnd()?.credential ?? []].flat()]
-    } catch {
-      // Broken settings report themselves.
-      return usual
-    }
+    // Broken settings report themselves.
+    return usual.concat(orUndefined(backEnd)?.credential ?? [])
   })
 
   ctx.provide('web', {

@@ -10,7 +10,7 @@ import {
   type ServedAddress,
   UsageError,
 } from '#sdk'
-import { createNotifier } from '#sdk/shared'
+import { createNotifier, orUndefined } from '#sdk/shared'
 import { type Device, Devices } from './devices.ts'
 import { checkProtected, isSameListening, ListeningFields } from './listening.ts'
 import { PairingCodes, Throttle } from './pairing.ts'
@@ -69,14 +69,8 @@ export function apply(ctx: Context): void {
   }
 
   let inForce: { json: string; stop?: Disposer; problem?: string } = { json: '' }
-  function read(): RemoteSetting {
-    try {
-      return setting.get()
-    } catch {
-      // The settings name the broken line themselves. Until it is mended, nobody is let in.
-      return Setting.parse({})
-    }
-  }
+  // The settings name a broken line themselves. Until it is mended, nobody is let in.
+  const read = (): RemoteSetting => orUndefined(() => setting.get()) ?? Setting.parse({})
   /** What each `bridle serve` asks for. One that listens just as the setting would stands in for it. */
   const commands = new Set<Listening>()
   let loaded = true

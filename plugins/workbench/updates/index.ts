@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import gt from 'semver/functions/gt.js'
 import { z } from 'zod'
 import { type Context, messageOf, type NoInput, type Setting } from '#sdk'
-import { createNotifier } from '#sdk/shared'
+import { createNotifier, orUndefined } from '#sdk/shared'
 import { Address, readFeed, type Release } from './feed.ts'
 
 export const name = 'updates'
@@ -39,11 +39,7 @@ const Updates = z.strictObject({ feed: Address.nullish() }).default({})
 
 /** The settings report their own mistakes, and nothing is asked until they are mended. */
 function feedIn(setting: Setting<z.infer<typeof Updates>>): string | undefined {
-  try {
-    return setting.get().feed ?? undefined
-  } catch {
-    return undefined
-  }
+  return orUndefined(() => setting.get().feed) ?? undefined
 }
 
 export function apply(ctx: Context): void {
