@@ -19,8 +19,10 @@ const Proposed = z
     width: size,
     height: size,
     label: z.string().max(10_000),
+    /** What an arrow is attached to. */
     from: z.string().nullable(),
     to: z.string().nullable(),
+    /** On the canvas, not relative to the shape. An arrow that is attached at both ends needs none. */
     points: z
       .array(z.tuple([place, place]))
       .min(2)
@@ -33,6 +35,7 @@ const Proposed = z
   })
   .partial()
   .extend({ id: z.string().min(1).max(200) })
+export type ProposedShape = z.infer<typeof Proposed>
 
 const Listed = z.array(z.looseObject({ id: z.string(), type: z.string() })).max(MAX_SHAPES)
 const Selection = z.object({ shapes: Listed, around: Listed })

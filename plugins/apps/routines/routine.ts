@@ -1,26 +1,17 @@
+import type { z } from 'zod'
 import type { NoInput } from '#sdk'
 import type { Waiting } from '#sdk/shared'
+import type { draftInput } from './inputs.ts'
 
 export const MAX_NAME_CHARS = 80
 export const MAX_PROMPT_CHARS = 20_000
 /** Missed firings are counted no further than this. */
 export const MAX_COUNTED = 1000
 
-export type Schedule =
-  /** `at` is the time on the wall in the zone, as `2030-01-31T09:00`, with or without seconds. */
-  { kind: 'once'; at: string } | { kind: 'interval'; minutes: number } | { kind: 'cron'; cron: string }
-
-export interface Timing {
-  schedule: Schedule
-  timeZone: string
-}
-
 /** All that the user decides of a routine. */
-export interface RoutineDraft extends Timing {
-  botId: string
-  name: string
-  prompt: string
-}
+export type RoutineDraft = z.infer<typeof draftInput>
+export type Timing = Pick<RoutineDraft, 'schedule' | 'timeZone'>
+export type Schedule = Timing['schedule']
 
 /** How far a schedule has got. All of these are milliseconds since the epoch. */
 export interface Cursor {

@@ -1,5 +1,6 @@
 // A provider as settings.yaml describes it. Both halves of the plugin use this, so it imports nothing heavy.
 import { CATALOG, type CatalogFacts } from './catalog.ts'
+import type { ModelEntry, ProviderEntry } from './schema.ts'
 
 export const PROTOCOLS = [
   'openai-completions',
@@ -12,27 +13,7 @@ export type Protocol = (typeof PROTOCOLS)[number]
 export const PROVIDER_ID = /^[\p{L}\d][\p{L}\d._-]{0,39}$/u
 export const DEFAULT_CONTEXT_WINDOW = 128_000
 
-export type ModelEntry = {
-  id: string
-  name?: string
-  contextWindow?: number
-  maxTokens?: number
-  input?: ('text' | 'image')[]
-  reasoning?: boolean
-  /** US dollars for a million tokens. */
-  cost?: { input: number; output: number; cacheRead?: number; cacheWrite?: number }
-}
-
-/** With `api` it stands alone. Without, it adjusts the catalog's provider of the same id. */
-export type ProviderEntry = {
-  name?: string
-  api?: Protocol
-  baseURL?: string
-  credential?: string
-  headers?: Record<string, string>
-  options?: Record<string, string>
-  models?: ModelEntry[]
-}
+export type { ModelEntry, ProviderEntry }
 
 export interface ProviderRef {
   id: string

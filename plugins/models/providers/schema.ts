@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { CREDENTIAL_NAME } from '#sdk'
 import { faultInBaseUrl } from './base-url.ts'
 import { CATALOG } from './catalog.ts'
-import { PROTOCOLS, PROVIDER_ID, type ProviderEntry } from './entry.ts'
+import { PROTOCOLS, PROVIDER_ID } from './entry.ts'
 import { faultInHeader } from './headers.ts'
 
 /** An object whose errors list the fields that it does have. */
@@ -49,7 +49,10 @@ const model = fields('a model', {
     cacheWrite: price.optional(),
   }).optional(),
 })
+export type ModelEntry = z.infer<typeof model>
 
+/** With `api` it stands alone. Without, it adjusts the catalog's provider of the same id. */
+export type ProviderEntry = z.infer<typeof entry>
 const entry = fields('a provider', {
   name: z.string().optional(),
   api: z.enum(PROTOCOLS, `The protocol is one of: ${PROTOCOLS.join(', ')}.`).optional(),

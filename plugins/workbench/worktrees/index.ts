@@ -19,12 +19,9 @@ export interface Worktree {
   missing: boolean
 }
 
-interface Removal {
-  cwd: string
-  path: string
-  discard: number
-  unsaved?: string[]
-}
+const Place = z.object({ cwd: z.string() })
+const Removal = Place.extend({ path: z.string(), discard: z.int().min(0), unsaved: z.array(z.string()).optional() })
+type Removal = z.infer<typeof Removal>
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
@@ -111,13 +108,11 @@ export function apply(ctx: Context): void {
     ctx.emit('sessions/changed')
   }
 
-  const Place = z.object({ cwd: z.string() })
   rpc.method('worktrees.list', Place, ({ cwd }) => list(workspaces.of(cwd)))
   rpc.method('worktrees.create', Place.extend({ name: z.string() }), create)
   rpc.method('worktrees.uncommitted', z.object({ path: z.string() }), uncommitted)
   rpc.method('worktrees.occupants', z.object({ path: z.string() }), ({ path }) => occupants.of(path))
-  const agreed = { discard: z.int().min(0), unsaved: z.array(z.string()).optional() }
-  rpc.method('worktrees.remove', Place.extend({ path: z.string(), ...agreed }), remove)
+  rpc.method('worktrees.remove', Removal, remove)
 }
 
 /** The repository's own folder comes first. */
