@@ -83,8 +83,8 @@ export function createUserMessage(input: {
 }
 
 /** A note from a plugin to the model. */
-export function createPluginMessage(plugin: string, text: string): Message {
-  return createUserMessage({ content: text, source: { kind: 'plugin', plugin } })
+export function createPluginMessage(plugin: string, content: string | ContentBlock[], id?: string): Message {
+  return createUserMessage({ id, content, source: { kind: 'plugin', plugin } })
 }
 
 export function createResultMessage(callId: string, content: ResultBlock[], isError: boolean): Message {

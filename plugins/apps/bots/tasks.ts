@@ -3,7 +3,7 @@ import {
   type BotTask,
   BridleError,
   type Context,
-  createUserMessage,
+  createPluginMessage,
   type Message,
   type Projection,
   type SessionEvent,
@@ -45,8 +45,7 @@ const ORIGINS: Record<BotTask['from']['kind'], (name: string) => string> = {
 }
 
 function messageFor({ id, from, text }: BotTask): Message {
-  const content = `${ORIGINS[from.kind](JSON.stringify(from.name))}\n\n${text}`
-  return createUserMessage({ id, content, source: { kind: 'plugin', plugin: 'bots' } })
+  return createPluginMessage('bots', `${ORIGINS[from.kind](JSON.stringify(from.name))}\n\n${text}`, id)
 }
 
 const WITHDRAWN: TurnEndReason = { kind: 'aborted', reason: { kind: 'user' } }

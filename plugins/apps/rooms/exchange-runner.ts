@@ -3,7 +3,7 @@ import {
   type Bot,
   codeOf,
   type Context,
-  createUserMessage,
+  createPluginMessage,
   type Message,
   messageOf,
   type Session,
@@ -54,8 +54,7 @@ export class ExchangeRunner {
     if (heard < seq && !entering.some(({ id }) => id === this.idAt(seq))) return []
     const said = saidBetween(this.room, botId, Math.max(heard, seq))
     if (said.length === 0) return []
-    const id = this.idAt(this.room.length)
-    return [createUserMessage({ id, content: minutes(said), source: { kind: 'plugin', plugin: 'rooms' } })]
+    return [createPluginMessage('rooms', minutes(said), this.idAt(this.room.length))]
   }
 
   follow(session: Session, { type, data }: SessionEvent): void {

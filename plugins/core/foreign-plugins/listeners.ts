@@ -4,7 +4,7 @@ import {
   type Agent,
   appliesTo,
   type Context,
-  createUserMessage,
+  createPluginMessage,
   type Disposer,
   type GenerateOptions,
   type Message,
@@ -60,11 +60,7 @@ function resultOf(own: unknown, inner: ToolResult | undefined): ToolResult {
 function stamped(access: Access, { id, content }: { id?: string; content: unknown }, originals: Message[]): Message {
   const original = originals.find((message) => message.id === id)
   if (original && JSON.stringify(original.content) === JSON.stringify(content)) return original
-  return createUserMessage({
-    id: original?.id,
-    content: parse(Words, content),
-    source: { kind: 'plugin', plugin: access.id },
-  })
+  return createPluginMessage(access.id, parse(Words, content), original?.id)
 }
 
 /** For each event, the permissions that it takes and its listener in the kernel. */

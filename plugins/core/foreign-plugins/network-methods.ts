@@ -1,7 +1,7 @@
 // What a guest can send out: requests to granted hosts, and requests to the user's models.
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
-import { type BridgeMethods, BridleError, createUserMessage, type StreamChunk } from '#sdk'
+import { type BridgeMethods, BridleError, createPluginMessage, type StreamChunk } from '#sdk'
 import { readAtMost } from '#sdk/node'
 import { type Access, checked, notGranted } from './access.ts'
 import { allowsHost } from './granted.ts'
@@ -85,10 +85,7 @@ export function networkMethods(access: Access): BridgeMethods {
       access.need('Calling a model', 'llm')
       checkRoom()
       const closing = new AbortController()
-      const said = messages.map(({ role, content }) => ({
-        ...createUserMessage({ content, source: { kind: 'plugin', plugin: access.id } }),
-        role,
-      }))
+      const said = messages.map(({ role, content }) => ({ ...createPluginMessage(access.id, content), role }))
       const stream = llm.stream({
         ...header,
         messages: said,

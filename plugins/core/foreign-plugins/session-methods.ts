@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { type Agent, type BridgeMethods, BridleError, createUserMessage, type ProjectionKey } from '#sdk'
+import { type Agent, type BridgeMethods, BridleError, createPluginMessage, type ProjectionKey } from '#sdk'
 import { type Access, checked, parse } from './access.ts'
 import { Name, Words } from './shapes.ts'
 
@@ -83,10 +83,7 @@ export function sessionMethods(access: Access): BridgeMethods {
       spend(content)
       if (action === 'cancel') agent.cancel({ kind: 'blocked', reason: `The plugin ${access.id} stopped the turn.` })
       else if (action === 'pause' || action === 'resume') agent[action]()
-      else
-        agent[action](
-          createUserMessage({ content: parse(Words, content), source: { kind: 'plugin', plugin: access.id } }),
-        )
+      else agent[action](createPluginMessage(access.id, parse(Words, content)))
     }),
   }
 }

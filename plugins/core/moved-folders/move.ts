@@ -11,6 +11,7 @@ import {
   UsageError,
 } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { lineageOf } from '#sdk/shared'
 
 interface Move extends FolderMove {
   /** Absent if it is only the folder that is moved. */
@@ -26,10 +27,7 @@ export function moveSessions(ctx: Context, { sessionId, from, to, withOthers }: 
   if (owner && !withOthers)
     throw new UsageError(`Session ${sessionId} belongs to ${owner.name}, and cannot be moved by itself.`)
 
-  function goesAlong(id: string): boolean {
-    const parentId = ctx.bail('session/owner', id)?.parentId
-    return withOthers || (parentId ? goesAlong(parentId) : id === sessionId)
-  }
+  const goesAlong = (id: string): boolean => withOthers || lineageOf(ctx, id).at(-1) === sessionId
   function readWhole(id: string): Session {
     const session = sessions.open(id)
     sessionProjections.stateOf(session, 'choices')

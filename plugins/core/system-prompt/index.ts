@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import {
   type Agent,
   type Context,
-  createUserMessage,
+  createPluginMessage,
   type Disposer,
   maskDeep,
   maskFor,
@@ -75,8 +75,7 @@ class Prompt extends PlainService implements SystemPrompt {
       const last = seen.findLast(({ id }) => id.startsWith(prefix))
       const content = `<context name="${item.name}">\n${text || WITHDRAWN}\n</context>`
       if (last ? textOf(last.content) === content : !text) return []
-      const source = { kind: 'plugin', plugin: rowOf(owner).id } as const
-      return [createUserMessage({ id: prefix + randomUUID(), content, source })]
+      return [createPluginMessage(rowOf(owner).id, content, prefix + randomUUID())]
     })
     return (await Promise.all(updates)).flat()
   }

@@ -21,10 +21,10 @@ import {
 } from '#sdk'
 import { PlainService } from '#sdk/shared'
 import { parseArguments } from './arguments.ts'
-import { obtainMoreConsent } from './consent.ts'
+import { type ConsentServices, obtainMoreConsent } from './consent.ts'
 import { divide, findTool, type Offered } from './offered.ts'
 import { declared, isNamedBy, loaderTool, wantedTools } from './on-demand.ts'
-import { type PipelineServices, runPipeline } from './pipeline.ts'
+import { runPipeline } from './pipeline.ts'
 import { repairArguments } from './repair.ts'
 import { returnsOf } from './results.ts'
 import { runCalls } from './run-calls.ts'
@@ -44,7 +44,7 @@ class ToolService extends PlainService implements Tools {
 
   constructor(
     ctx: Context,
-    private readonly services: PipelineServices & Pick<Context, 'presets' | 'sessionProjections'>,
+    private readonly services: ConsentServices & Pick<Context, 'presets' | 'sessionProjections'>,
   ) {
     super(ctx, 'tools')
   }

@@ -20,8 +20,6 @@ import { findLookAlikes } from './look-alikes.ts'
 import { repairArguments } from './repair.ts'
 import { asBlocks, errorResult, forProgram, sendable, valueResult, withNotices, withoutSecrets } from './results.ts'
 
-export type PipelineServices = ConsentServices
-
 /** What is registered for the calling agent. It is read when needed, since plugins come and go during a call. */
 export interface Offer {
   /** Throws if the caller has no such tool. */
@@ -29,7 +27,7 @@ export interface Offer {
   guards(): Registration<ToolGuard>[]
 }
 
-export async function runPipeline(services: PipelineServices, call: ToolCallInput, offer: Offer): Promise<ToolResult> {
+export async function runPipeline(services: ConsentServices, call: ToolCallInput, offer: Offer): Promise<ToolResult> {
   const { agent, callId, parentCallId, name, signal } = call
   const output = createLiveOutput(agent, callId)
   let exec: ToolExecution = {
@@ -94,7 +92,7 @@ export async function runPipeline(services: PipelineServices, call: ToolCallInpu
 }
 
 async function preExecute(
-  { agentEvents }: PipelineServices,
+  { agentEvents }: ConsentServices,
   exec: ToolExecution,
 ): Promise<Exclude<PreExecuteDecision, { kind: 'deny' }>> {
   const decision = await agentEvents
@@ -105,7 +103,7 @@ async function preExecute(
 }
 
 async function execute(
-  { agentEvents }: PipelineServices,
+  { agentEvents }: ConsentServices,
   definition: ToolDefinition,
   exec: ToolExecution,
 ): Promise<ToolResult> {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { BridleError, type Context, createUserMessage, notesThisTurn, textOf, toolCallsOf } from '#sdk'
+import { BridleError, type Context, createPluginMessage, notesThisTurn, textOf, toolCallsOf } from '#sdk'
 import { findCallMarkup } from './markup.ts'
 
 export const name = 'stray-calls'
@@ -24,6 +24,6 @@ export function apply(ctx: Context, { maxCorrections }: z.infer<typeof Config>):
     const content =
       `Your last message has a tool call written as plain text, starting at ${markup}. Nothing was run. ` +
       'Make the call again through the tool-calling interface, with its arguments as a JSON object.'
-    agent.steer(createUserMessage({ content, source: { kind: 'plugin', plugin: name } }))
+    agent.steer(createPluginMessage(name, content))
   })
 }

@@ -59,11 +59,6 @@ declare module '@deepseek-ai/cordis' {
     'workspace/user-change'(change: UserChange, next: () => Promise<void>): Promise<void>
     /** The user moved or renamed a file or folder. */
     'workspace/moved'(from: FilePlace, to: string): void
-  }
-}
-
-declare module '@deepseek-ai/cordis' {
-  interface Events {
     /** Asked with `bail`: the files whose text in an editor is not saved, in any window. */
     'editor/unsaved'(): FilePlace[]
   }

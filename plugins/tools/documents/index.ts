@@ -18,6 +18,7 @@ export function apply(ctx: Context): void {
 
   const saving = (): Promise<typeof import('./saving.ts')> => import('./saving.ts')
   const changing: Omit<ToolDefinition<WriteArgs & EditArgs, Saved>, 'name' | 'description' | 'parameters'> = {
+    pathArguments: ['file_path'],
     // Both read, as the change is shown against the text that was there.
     effects: ({ file_path }) => [
       { kind: 'read', path: file_path },
@@ -29,18 +30,8 @@ export function apply(ctx: Context): void {
     execute: async (_, exec) => (await saving()).save(ctx, exec),
     output: { render: (_, { summary }) => [{ type: 'text', text: summary }], meta: (_, { patch }) => ({ patch }) },
   }
-  ctx.tools.register({
-    ...WRITE_SCHEMA,
-    ...changing,
-    pathArguments: ['file_path'],
-    argumentAliases: { path: 'file_path', content: 'markdown' },
-  })
-  ctx.tools.register({
-    ...EDIT_SCHEMA,
-    ...changing,
-    pathArguments: ['file_path'],
-    argumentAliases: { path: 'file_path' },
-  })
+  ctx.tools.register({ ...WRITE_SCHEMA, ...changing, argumentAliases: { path: 'file_path', content: 'markdown' } })
+  ctx.tools.register({ ...EDIT_SCHEMA, ...changing, argumentAliases: { path: 'file_path' } })
 
   ctx.inject(['rpc', 'workspaces'], ({ rpc, workspaces }) => {
     const Input = z.object({ cwd: z.string(), path: z.string(), part: z.string().optional() })

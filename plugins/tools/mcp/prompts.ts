@@ -1,4 +1,4 @@
-import { type CommandDefinition, type Context, createUserMessage, UsageError } from '#sdk'
+import { type CommandDefinition, type Context, createPluginMessage, UsageError } from '#sdk'
 import type { ServerPrompt } from './catalog.ts'
 import { blocksOf } from './content.ts'
 import { qualified } from './names.ts'
@@ -39,7 +39,7 @@ export function commandsOf(ctx: Context, server: Server): CommandDefinition[] {
       const text = `The user chose the prompt ${prompt.name} of the MCP server ${server.name}:`
       const parts = messages.map(({ content }) => content)
       const content = await blocksOf(ctx, agent.id, [{ type: 'text', text }, ...parts])
-      agent.followup(createUserMessage({ content, source: { kind: 'plugin', plugin: 'mcp' } }))
+      agent.followup(createPluginMessage('mcp', content))
       return { kind: 'success', text: `Sent the prompt ${prompt.name}.` }
     },
   }))

@@ -1,4 +1,4 @@
-import { type Agent, createUserMessage } from '#sdk'
+import { type Agent, createPluginMessage } from '#sdk'
 import type { Delegation } from './contract.ts'
 import type { Family } from './family.ts'
 import { failureOf, reportIdOf } from './projections.ts'
@@ -65,12 +65,9 @@ export class Supervisor {
   /** It wakes nobody, so a parent that was cancelled stays so. */
   private report(parent: Agent, delegation: Delegation, child?: Agent): void {
     const heading = `The result of subagent ${JSON.stringify(delegation.description)}. It is not from the user.`
-    const message = createUserMessage({
-      id: reportIdOf(delegation),
-      content: `${heading}\n\n${this.outcomeOf(child).text}`,
-      source: { kind: 'plugin', plugin: 'subagent' },
-    })
-    parent.inject(message)
+    parent.inject(
+      createPluginMessage('subagent', `${heading}\n\n${this.outcomeOf(child).text}`, reportIdOf(delegation)),
+    )
   }
 
   private outcomeOf(child?: Agent): Outcome {

@@ -1,7 +1,7 @@
 import { basename } from 'node:path'
 import { z } from 'zod'
 import type { Attention, Context, NoInput, RunningWork, Session, SessionNotice } from '#sdk'
-import { createNotifier } from '#sdk/shared'
+import { createNotifier, lineageOf } from '#sdk/shared'
 import { languageOf, translatorFor } from '#sdk/shared/labels'
 
 export const name = 'attention'
@@ -47,15 +47,10 @@ export function apply(ctx: Context): void {
     notices.notify(notice)
   }
 
-  /** The session in whose chat the user meets this one. */
-  function topOf(id: string): string {
-    const parentId = ctx.bail('session/owner', id)?.parentId
-    return parentId === undefined ? id : topOf(parentId)
-  }
-
   function tell({ id, header: { cwd } }: Session, body: string): void {
     const title = ctx.bail('session/owner', id)?.name || sessionPersistence.get(id)?.title || basename(cwd)
-    attention.notify({ title, body, cwd, sessionId: topOf(id) })
+    // The user meets it in the chat of the top session.
+    attention.notify({ title, body, cwd, sessionId: lineageOf(ctx, id).at(-1)! })
   }
 
   ctx.on('session/event', (session, { type, data }) => {

@@ -4,6 +4,7 @@ import {
   BridleError,
   type ContentBlock,
   type Context,
+  createPluginMessage,
   createUserMessage,
   MAX_MESSAGE_CHARS,
   type Session,
@@ -60,7 +61,7 @@ export function apply(ctx: Context): void {
     if (paths.length > 0) {
       const names = JSON.stringify(paths.slice(0, MAX_NAMED_TO_MODEL))
       const content = `The user rewound the conversation but kept later changes to ${paths.length} file(s), among them ${names}. Read them again before relying on them.`
-      fork.inject(createUserMessage({ content, source: { kind: 'plugin', plugin: name } }))
+      fork.inject(createPluginMessage(name, content))
     }
     return fork
   }
