@@ -88,12 +88,8 @@ export class MountedRows {
     if (entries.length === 0) return async () => {}
 
     // Whatever depends on them restarts, the loop included.
-    await Promise.all(
-      this.ctx
-        .get('agents')
-        ?.list()
-        .map((agent) => agent.whenIdle()) ?? [],
-    )
+    const agents = this.ctx.get('agents')?.list() ?? []
+    await Promise.all(agents.map((agent) => agent.whenIdle()))
     for (const entry of entries) {
       await entry.fiber?.dispose()
       Object.assign(entry, { fiber: undefined, aside: true })

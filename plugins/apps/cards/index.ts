@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events'
 import { z } from 'zod'
-import { type Agent, type Card, type CardRef, type Context, createUserMessage, type JsonObject } from '#sdk'
+import { type Agent, type Card, type CardRef, type Context, createPluginMessage, type JsonObject } from '#sdk'
 import { CardService, MATERIAL } from './card-service.ts'
 import { cardTool } from './card-tool.ts'
 import { serveLibrary } from './library.ts'
@@ -52,11 +52,8 @@ export function apply(ctx: Context): void {
     const news = sessionProjections.stateOf(agent.session, 'cardNews')
     if (decision.kind !== 'enter' || news.length === 0) return decision
     const lines = news.map(({ id, kind, text }) => `Card ${id} ${NEWS[kind]}: ${text}`)
-    const message = createUserMessage({
-      id: NEWS_ID + news.at(-1)!.seq,
-      content: `News from cards. ${MATERIAL}\n${lines.join('\n')}`,
-      source: { kind: 'plugin', plugin: name },
-    })
+    const content = `News from cards. ${MATERIAL}\n${lines.join('\n')}`
+    const message = createPluginMessage(name, content, NEWS_ID + news.at(-1)!.seq)
     return { ...decision, messages: [message, ...decision.messages] }
   })
 

@@ -38,13 +38,8 @@ export function apply(ctx: Context): void {
 
   /** A plugin restarts to take new options, so that waits until no turn is using it. */
   async function applyChanges(): Promise<void> {
-    if (
-      ctx
-        .get('agents')
-        ?.list()
-        .some(({ status }) => status === 'running')
-    )
-      return
+    const agents = ctx.get('agents')?.list() ?? []
+    if (agents.some(({ status }) => status === 'running')) return
     // The settings report their own faults, and the options stay as they were.
     const wanted = orUndefined(() => setting.get())
     if (!wanted) return

@@ -137,10 +137,8 @@ export function apply(ctx: Context): void {
   rpc.feed('plugins.stops', none, (_input, sink) => {
     let before = new Map<string, string>()
     function look(): void {
-      const inTurn = ctx
-        .get('agents')
-        ?.list()
-        .some(({ status }) => status === 'running')
+      const agents = ctx.get('agents')?.list() ?? []
+      const inTurn = agents.some(({ status }) => status === 'running')
       const now = plugins.list()
       for (const { id: plugin, status } of now) {
         const told = before.get(plugin) === 'failed' || (inTurn && before.get(plugin) === 'active')
