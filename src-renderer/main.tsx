@@ -22,7 +22,7 @@ const ctx = new Context()
 const kernel = connect()
 const slots = new SlotService(ctx)
 const workbench = new Shell(kernel, slots)
-const actions = new ActionService(ctx, (error) => workbench.notify(messageOf(error), 'error'))
+const actions = new ActionService(ctx, workbench.report)
 ctx.provide('kernel', kernel)
 ctx.provide('workbench', workbench)
 

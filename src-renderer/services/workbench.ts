@@ -68,7 +68,7 @@ export class Shell implements Workbench {
     private readonly kernel: KernelClient,
     private readonly slots: SlotRegistry,
   ) {
-    this.memory = createUiState(kernel, (error) => this.notify(messageOf(error), 'error'))
+    this.memory = createUiState(kernel, this.report)
   }
 
   /** Opens the folder that was asked for or, without one, the folder that was opened last. */
@@ -149,6 +149,8 @@ export class Shell implements Workbench {
     this.state.setState({ toasts: [...others, { id, message, tone }].slice(-MAX_TOASTS) })
     if (tone === 'info') setTimeout(() => this.dismiss(id), TOAST_MS)
   }
+
+  readonly report = (error: unknown): void => this.notify(messageOf(error), 'error')
 
   withdraw(isOutdated: (message: string) => boolean): void {
     this.state.setState(({ toasts }) => ({ toasts: toasts.filter(({ message }) => !isOutdated(message)) }))

@@ -1,7 +1,7 @@
 import { BookmarkPlus, Code2, Download, Ellipsis, History, Library, RotateCw } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Card } from '#sdk'
-import { downloadText, IconButton, Menu, type MenuItem, useReport, useWindow } from '#sdk/ui'
+import { downloadText, IconButton, Menu, type MenuItem, useWindow } from '#sdk/ui'
 import { type CardHandle, useCardPlaces, type Where } from './card-places.ts'
 import { t } from './messages.ts'
 import { MOVES } from './moves.ts'
@@ -16,7 +16,6 @@ interface Props {
 export function CardMenu({ handle, where, card }: Props): ReactNode {
   const cardPlaces = useCardPlaces()
   const { kernel, workbench } = useWindow()
-  const report = useReport()
   const { sessionId, id, title } = handle
   const ref = { sessionId, id }
 
@@ -34,12 +33,13 @@ export function CardMenu({ handle, where, card }: Props): ReactNode {
       label: t('export'),
       icon: Download,
       onSelect: () =>
-        void cardPlaces.frames.standalone(page).then((file) => downloadText(`${title}.html`, file), report),
+        void cardPlaces.frames.standalone(page).then((file) => downloadText(`${title}.html`, file), workbench.report),
     },
     {
       label: t('keep'),
       icon: BookmarkPlus,
-      onSelect: () => void kernel.call('cards.keep', ref).then(() => workbench.notify(t('kept', { title })), report),
+      onSelect: () =>
+        void kernel.call('cards.keep', ref).then(() => workbench.notify(t('kept', { title })), workbench.report),
     },
     {
       label: t('openLibrary'),

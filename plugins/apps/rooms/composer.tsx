@@ -3,7 +3,7 @@ import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 
 import { flushSync } from 'react-dom'
 import { useStore } from 'zustand'
 import type { Bot } from '#sdk'
-import { classes, IconButton, Notice, useAsyncAction, usePickList, useReport, useWindow } from '#sdk/ui'
+import { classes, IconButton, Notice, useAsyncAction, usePickList, useRequest, useWindow } from '#sdk/ui'
 import type { Drafts } from './drafts.ts'
 import { mentionBegun } from './mentions.ts'
 import { t } from './messages.ts'
@@ -20,7 +20,7 @@ interface ComposerProps {
 
 export function Composer({ id, drafts, members, running, active }: ComposerProps): ReactNode {
   const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const input = useRef<HTMLTextAreaElement>(null)
   const draft = useStore(drafts.of(id))
   const { text } = draft
@@ -65,7 +65,7 @@ export function Composer({ id, drafts, members, running, active }: ComposerProps
   }
 
   function stop(): void {
-    kernel.call('rooms.stop', { id }).catch(report)
+    request('rooms.stop', { id })
     input.current?.focus()
   }
 

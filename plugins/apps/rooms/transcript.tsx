@@ -12,7 +12,7 @@ import {
   Notice,
   Spinner,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
 } from '#sdk/ui'
 import { t } from './messages.ts'
@@ -23,8 +23,7 @@ import css from './view.module.css'
 const PAGE = 50
 
 export function Transcript({ id, room, bots }: { id: string; room: RoomStatus; bots: Bot[] }): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const [last, setLast] = useState(PAGE)
   const { value, error } = useFeed('rooms.lines', { id, last })
   // What is on show stays while more is on its way.
@@ -36,7 +35,7 @@ export function Transcript({ id, room, bots }: { id: string; room: RoomStatus; b
   const speaker = running ? botOf(speaking?.botId) : undefined
   const next = open ? undefined : queue.map(({ botId }) => botOf(botId)).find(Boolean)
   const goOn = (
-    <Button size="sm" variant="primary" onClick={() => void kernel.call('rooms.continue', { id }).catch(report)}>
+    <Button size="sm" variant="primary" onClick={() => request('rooms.continue', { id })}>
       {t('continue')}
     </Button>
   )

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { type Context, messageOf } from '#sdk'
+import type { Context } from '#sdk'
 import { createUiState, Notice } from '#sdk/ui'
 import { Drafts } from './drafts.ts'
 import { t } from './messages.ts'
@@ -12,8 +12,7 @@ export const inject = ['slots', 'kernel', 'workbench']
 
 export function apply(ctx: Context): void {
   const { kernel, workbench } = ctx
-  const report = (error: unknown): void => workbench.notify(messageOf(error), 'error')
-  const drafts = new Drafts(createUiState(kernel, report))
+  const drafts = new Drafts(createUiState(kernel, workbench.report))
   ctx.effect(() => kernel.watch('rooms.list', {}, (rooms) => drafts.keepOnly(rooms.map(({ id }) => id))))
 
   ctx.slots.add('botsSidebar', { id: 'rooms', view: RoomList })

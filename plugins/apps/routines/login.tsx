@@ -1,11 +1,10 @@
 import type { ReactNode } from 'react'
-import { Row, Section, Switch, useFeed, useReport, useWindow } from '#sdk/ui'
+import { Row, Section, Switch, useFeed, useRequest } from '#sdk/ui'
 import { t } from './messages.ts'
 
 /** Nothing where Bridle cannot start at login. With `titled`, it is a section of its own. */
 export function StartAtLogin({ titled }: { titled?: boolean }): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const enabled = useFeed('routines.startAtLogin', {}).value?.enabled
   if (enabled === undefined) return null
   const row = (
@@ -13,7 +12,7 @@ export function StartAtLogin({ titled }: { titled?: boolean }): ReactNode {
       <Switch
         label={t('login')}
         checked={enabled}
-        onChange={(on) => void kernel.call('routines.setStartAtLogin', { enabled: on }).catch(report)}
+        onChange={(on) => request('routines.setStartAtLogin', { enabled: on })}
       />
     </Row>
   )

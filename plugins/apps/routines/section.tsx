@@ -13,7 +13,7 @@ import {
   Spinner,
   Switch,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
 } from '#sdk/ui'
 import { describeTime, describeTiming } from './describe.ts'
@@ -72,7 +72,7 @@ function outlookOf({ paused, cursor: { nextAt }, timeZone }: RoutineRow): string
 
 function RoutineItem({ bot, routine }: { bot: Bot; routine: RoutineRow }): ReactNode {
   const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const [dialog, setDialog] = useState<'edit' | 'history' | 'remove'>()
   const close = (): void => setDialog(undefined)
   const { id, name, paused, cursor, lastRun } = routine
@@ -93,7 +93,7 @@ function RoutineItem({ bot, routine }: { bot: Bot; routine: RoutineRow }): React
         <Switch
           label={t('active', { name })}
           checked={!paused}
-          onChange={(active) => void kernel.call('routines.pause', { id, paused: !active }).catch(report)}
+          onChange={(active) => request('routines.pause', { id, paused: !active })}
         />
       )}
       <IconButton
@@ -101,7 +101,7 @@ function RoutineItem({ bot, routine }: { bot: Bot; routine: RoutineRow }): React
         icon={Play}
         label={t('runNow')}
         pending={isOpen(lastRun)}
-        onClick={() => void kernel.call('routines.run', { id }).catch(report)}
+        onClick={() => request('routines.run', { id })}
       />
       <IconButton size="sm" icon={History} label={t('history')} onClick={() => setDialog('history')} />
       <Menu

@@ -1,6 +1,6 @@
 import { Compass } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, messageOf } from '#sdk'
+import type { Context } from '#sdk'
 import {
   Button,
   currentLanguage,
@@ -11,6 +11,7 @@ import {
   useAsyncAction,
   useFeed,
   useProjection,
+  useRequest,
   useSlot,
   useWindow,
   type WindowServices,
@@ -48,9 +49,7 @@ async function startTour({ actions, kernel, workbench }: WindowServices): Promis
 function TakeTheTour(): ReactNode {
   const services = useWindow()
   // The first-run screen is gone once the folder opens, so a failure is told by the workbench.
-  const start = useAsyncAction(() =>
-    startTour(services).catch((error: unknown) => services.workbench.notify(messageOf(error), 'error')),
-  )
+  const start = useAsyncAction(() => startTour(services).catch(services.workbench.report))
   return (
     <Stack direction="row" wrap>
       <Button icon={Compass} pending={start.pending} onClick={() => void start.run()}>
@@ -87,14 +86,13 @@ function ScriptNotice({ sessionId }: { sessionId: string }): ReactNode {
 
 /** Each is offered only if its plugin is there. */
 function SideTrips({ sessionId }: { sessionId: string }): ReactNode {
-  const { actions, kernel, workbench } = useWindow()
+  const { actions, workbench } = useWindow()
+  const request = useRequest()
   const hasChess = useFeed('commands.list', {}).value?.some((command) => command.name === 'chess')
   const hasCanvas = useSlot('filePreview').some(({ matches }) => matches.test(DRAWING))
 
   function playChess(): void {
-    kernel
-      .call('agent.send', { sessionId, id: crypto.randomUUID(), text: '/chess', delivery: 'followup' })
-      .catch((error: unknown) => workbench.notify(messageOf(error), 'error'))
+    request('agent.send', { sessionId, id: crypto.randomUUID(), text: '/chess', delivery: 'followup' })
   }
 
   function editCanvas(): void {

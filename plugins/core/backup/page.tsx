@@ -14,7 +14,7 @@ import {
   TextInput,
   useAsyncAction,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
 } from '#sdk/ui'
 import type { BackupReport } from '#sdk'
@@ -33,10 +33,9 @@ export function BackupsPage(): ReactNode {
 }
 
 function Schedule({ every, keep, folder }: BackupStatus): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const set = (key: string, value: string | undefined): void =>
-    void kernel.call('settings.set', { path: ['backup', key], value }).catch(report)
+    request('settings.set', { path: ['backup', key], value })
   const periods = (['day', 'week', 'never'] as const).map((value) => ({ value, label: t(value) }))
   return (
     <Section title={t('schedule')} description={t('scheduleHint')}>

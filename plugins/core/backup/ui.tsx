@@ -1,7 +1,7 @@
 import { DatabaseBackup } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context } from '#sdk'
-import { Button, Notice, useFeed, useReport, useWindow } from '#sdk/ui'
+import { Button, Notice, useFeed, useRequest } from '#sdk/ui'
 import { t } from './messages.ts'
 import { BackupsPage } from './page.tsx'
 
@@ -29,11 +29,10 @@ export function apply(ctx: Context): void {
 }
 
 function News(): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const { fault, incomplete, restore } = useFeed('backups.news', {}).value ?? {}
   const dismiss = (
-    <Button size="sm" onClick={() => void kernel.call('backups.dismiss', {}).catch(report)}>
+    <Button size="sm" onClick={() => request('backups.dismiss', {})}>
       {t('dismiss')}
     </Button>
   )

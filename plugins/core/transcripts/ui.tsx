@@ -1,6 +1,6 @@
 import { Download, Import } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, messageOf } from '#sdk'
+import type { Context } from '#sdk'
 import { base64Of, defineMessages, downloadText, Notice } from '#sdk/ui'
 import { MAX_UPLOAD_BYTES } from './limits.ts'
 
@@ -16,7 +16,6 @@ const t = defineMessages({
 
 export function apply(ctx: Context): void {
   const { actions, kernel, slots, workbench } = ctx
-  const report = (error: unknown): void => workbench.notify(messageOf(error), 'error')
 
   async function exportSession(sessionId: string): Promise<void> {
     const { title, text } = await kernel.call('transcripts.export', { sessionId })
@@ -33,7 +32,7 @@ export function apply(ctx: Context): void {
 
   function pickFile(): void {
     const input = Object.assign(document.createElement('input'), { type: 'file' })
-    input.addEventListener('change', () => void importSession(input.files?.[0]).catch(report))
+    input.addEventListener('change', () => void importSession(input.files?.[0]).catch(workbench.report))
     input.click()
   }
 
@@ -42,7 +41,7 @@ export function apply(ctx: Context): void {
     order: 20,
     icon: Download,
     label: () => t('export'),
-    run: (sessionId) => void exportSession(sessionId).catch(report),
+    run: (sessionId) => void exportSession(sessionId).catch(workbench.report),
   })
   slots.add('sessionListAction', { id: 'import', icon: Import, label: () => t('import'), run: pickFile })
   slots.add('chatRow', { id: 'imported', type: 'session/imported', view: Imported })

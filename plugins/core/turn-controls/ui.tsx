@@ -11,8 +11,7 @@ import {
   Stack,
   useFeed,
   useProjection,
-  useReport,
-  useWindow,
+  useRequest,
 } from '#sdk/ui'
 
 export const name = 'turn-controls'
@@ -33,42 +32,36 @@ export function apply(ctx: Context): void {
   ctx.slots.add('chatRow', { id: 'wrap-up', type: 'turn/wrap-up', view: AskedToWrapUp })
 }
 
-function useControl(sessionId: string): (method: 'agent.pause' | 'agent.resume' | 'agent.wrapUp') => () => void {
-  const { kernel } = useWindow()
-  const report = useReport()
-  return (method) => () => void kernel.call(method, { sessionId }).catch(report)
-}
-
 function Controls({ sessionId }: ComposerProps): ReactNode {
   const running = useFeed('sessions.list', {}).value?.find(({ id, status }) => id === sessionId && status === 'running')
   return running && <RunningControls sessionId={running.id} />
 }
 
 function RunningControls({ sessionId }: { sessionId: string }): ReactNode {
-  const control = useControl(sessionId)
+  const request = useRequest()
   const pausing = useProjection(sessionId, 'pausing')
   return (
     <>
       {pausing ? (
-        <Button variant="ghost" size="sm" icon={Play} onClick={control('agent.resume')}>
+        <Button variant="ghost" size="sm" icon={Play} onClick={() => request('agent.resume', { sessionId })}>
           {t('pausing')}
         </Button>
       ) : (
-        <IconButton size="sm" icon={Pause} label={t('pause')} onClick={control('agent.pause')} />
+        <IconButton size="sm" icon={Pause} label={t('pause')} onClick={() => request('agent.pause', { sessionId })} />
       )}
-      <IconButton size="sm" icon={Flag} label={t('wrapUp')} onClick={control('agent.wrapUp')} />
+      <IconButton size="sm" icon={Flag} label={t('wrapUp')} onClick={() => request('agent.wrapUp', { sessionId })} />
     </>
   )
 }
 
 function Paused({ sessionId, resumable }: { sessionId: string; resumable: boolean }): ReactNode {
-  const control = useControl(sessionId)
+  const request = useRequest()
   const actions = resumable && (
     <>
-      <Button size="sm" onClick={control('agent.wrapUp')}>
+      <Button size="sm" onClick={() => request('agent.wrapUp', { sessionId })}>
         {t('wrapUp')}
       </Button>
-      <Button size="sm" variant="primary" onClick={control('agent.resume')}>
+      <Button size="sm" variant="primary" onClick={() => request('agent.resume', { sessionId })}>
         {t('resume')}
       </Button>
     </>

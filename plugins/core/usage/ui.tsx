@@ -7,7 +7,7 @@ import {
   Menu,
   StatusItem,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
@@ -45,8 +45,8 @@ function summarise({ spent, contextTokens, contextWindow, inputTokens, cachedTok
 }
 
 function Status(): ReactNode {
-  const { kernel, actions } = useWindow()
-  const report = useReport()
+  const { actions } = useWindow()
+  const request = useRequest()
   const sessionId = useWorkbench((state) => state.sessionId)
   const { value } = useFeed('usage.status', sessionId ? { sessionId } : undefined)
   const canCompact = useFeed('commands.list', {}).value?.some((command) => command.name === 'compact')
@@ -56,9 +56,7 @@ function Status(): ReactNode {
     label: t('compact'),
     description: t('compactHint'),
     onSelect: () =>
-      void kernel
-        .call('agent.send', { sessionId, id: crypto.randomUUID(), text: '/compact', delivery: 'followup' })
-        .catch(report),
+      request('agent.send', { sessionId, id: crypto.randomUUID(), text: '/compact', delivery: 'followup' }),
   }
   const limits = { label: t('limits'), onSelect: () => actions.run('settings.open', { page: 'limits' }) }
   const label = t('detail', {

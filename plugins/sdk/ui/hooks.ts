@@ -87,10 +87,16 @@ export function useWorkbench<Value>(select: (state: WorkbenchState) => Value): V
   return useStore(useWindow().workbench.state, select)
 }
 
-/** Shows the failure of something that has no better place for it: `call().catch(report)`. */
-export function useReport(): (error: unknown) => void {
-  const { workbench } = useWindow()
-  return (error) => workbench.notify(messageOf(error), 'error')
+export function useReport(): Workbench['report'] {
+  return useWindow().workbench.report
+}
+
+type Request = <Name extends keyof RpcMethods>(name: Name, input: InputOf<RpcMethods[Name]>) => void
+
+/** For a request whose answer nobody waits for. Its failure is reported. */
+export function useRequest(): Request {
+  const { kernel, workbench } = useWindow()
+  return (name, input) => void kernel.call(name, input).catch(workbench.report)
 }
 
 export interface AsyncAction<Args extends unknown[]> {

@@ -1,5 +1,4 @@
 import { useEffect, useEffectEvent, useState } from 'react'
-import { messageOf } from '../errors.ts'
 import type { FilePlace } from '../features/files-rpc.ts'
 import type { Json } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
@@ -59,7 +58,7 @@ export function useLending<Selection, Replacement>(
       if (await kernel.call('selection.take', { ...place, id: lock.id })) selectionSource.apply(selection, replacement)
     } catch (failure) {
       setStaleId(lock.id)
-      workbench.notify(messageOf(failure), 'error')
+      workbench.report(failure)
     }
   })
   useEffect(() => {

@@ -1,16 +1,15 @@
 import type { ReactNode } from 'react'
 import { Button } from './button.tsx'
-import { useReport, useWindow } from './hooks.ts'
+import { useRequest } from './hooks.ts'
 import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({ resume: 'Resume' })
 
 /** Takes up a turn that a plugin paused. */
 export function ResumeButton({ sessionId }: { sessionId: string }): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   return (
-    <Button size="sm" onClick={() => void kernel.call('agent.resume', { sessionId }).catch(report)}>
+    <Button size="sm" onClick={() => request('agent.resume', { sessionId })}>
       {t('resume')}
     </Button>
   )

@@ -6,7 +6,7 @@ import { MAX_WISH_CHARS } from '../selection-edits.ts'
 import { Button, IconButton, Spinner } from './button.tsx'
 import { Notice } from './feedback.tsx'
 import { TextInput } from './fields.tsx'
-import { useAsyncAction, useReport, useWindow } from './hooks.ts'
+import { useAsyncAction, useRequest, useWindow } from './hooks.ts'
 import { type SelectionSource, useLending } from './lending.ts'
 import { translate } from '../shared/labels.ts'
 import css from './wish-bar.module.css'
@@ -32,8 +32,8 @@ interface WishBarProps<Selection, Replacement> {
 /** Goes under an editor: takes a wish, shows the lock while the agent works, and has the result applied. */
 export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, Replacement>): ReactNode {
   const { place, selectionSource, prompt, resting } = props
-  const { kernel, actions } = useWindow()
-  const report = useReport()
+  const { actions } = useWindow()
+  const request = useRequest()
   const { sessionId, lock, stale, error, begin } = useLending(place, selectionSource)
   /** Absent while the box is closed. */
   const [draft, setDraft] = useState<string>()
@@ -54,7 +54,7 @@ export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, R
   }
 
   const openChat = (): void => actions.run('chat.open', { sessionId })
-  const forget = (id: string): void => void kernel.call('selection.take', { ...place, id }).catch(report)
+  const forget = (id: string): void => request('selection.take', { ...place, id })
   const small = (label: string, run: () => void): ReactNode => (
     <Button size="sm" onClick={run}>
       {label}
@@ -109,7 +109,7 @@ export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, R
           <Spinner label={t('working')} />
           <span className={css.words}>{lock.wish}</span>
           {chat}
-          <Button size="sm" icon={Square} onClick={() => void kernel.call('selection.stop', place).catch(report)}>
+          <Button size="sm" icon={Square} onClick={() => request('selection.stop', place)}>
             {t('stop')}
           </Button>
         </div>

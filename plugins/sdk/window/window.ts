@@ -82,6 +82,8 @@ export interface Workbench {
   openWindow(path: string): void
   /** A passing notice in the corner. */
   notify(message: string, tone?: 'info' | 'error'): void
+  /** Shows the failure of something that has no better place for it: `call().catch(workbench.report)`. */
+  report(this: void, error: unknown): void
   /** Takes away the notifications that are no longer true. */
   withdraw(isOutdated: (message: string) => boolean): void
 }

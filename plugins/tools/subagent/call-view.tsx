@@ -13,7 +13,7 @@ import {
   ScrollBox,
   Stack,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
 } from '#sdk/ui'
 import { isFinal, type SubagentStatus } from './contract.ts'
@@ -87,8 +87,8 @@ function Part({ label, className, children }: { label: string; className?: strin
 }
 
 function Controls({ sessionId, state }: SubagentStatus): ReactNode {
-  const { actions, kernel } = useWindow()
-  const report = useReport()
+  const { actions } = useWindow()
+  const request = useRequest()
   const control = state === 'paused' ? 'agent.resume' : 'agent.continue'
   return (
     <Stack direction="row" gap={2}>
@@ -96,12 +96,12 @@ function Controls({ sessionId, state }: SubagentStatus): ReactNode {
         {t('open')}
       </Button>
       {(state === 'paused' || state === 'interrupted') && (
-        <Button size="sm" icon={Play} onClick={() => void kernel.call(control, { sessionId }).catch(report)}>
+        <Button size="sm" icon={Play} onClick={() => request(control, { sessionId })}>
           {t('resume')}
         </Button>
       )}
       {!isFinal(state) && (
-        <Button size="sm" icon={Square} onClick={() => void kernel.call('subagents.stop', { sessionId }).catch(report)}>
+        <Button size="sm" icon={Square} onClick={() => request('subagents.stop', { sessionId })}>
           {t('stop')}
         </Button>
       )}

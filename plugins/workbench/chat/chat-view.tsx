@@ -8,9 +8,8 @@ import {
   mentionOf,
   SlotViews,
   useFeed,
-  useReport,
+  useRequest,
   useSlot,
-  useWindow,
   useWorkbench,
 } from '#sdk/ui'
 import { attach } from './attachments.ts'
@@ -48,8 +47,7 @@ function useOptions(cwd: string, sessionId: string | undefined, draft: Draft): K
 
 export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send }: ChatViewProps): ReactNode {
   const sessionId = params.sessionId as string | undefined
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const draft = drafts.of({ cwd, sessionId })
   const { options, defaults } = useOptions(cwd, sessionId, draft)
   const gate = useSlot('chatGate').find(({ needed }) => defaults && needed({ ...defaults, ...options }))
@@ -78,7 +76,7 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send }: Ch
   )
 
   function choose(choices: SessionChoices): void {
-    if (sessionId) kernel.call('sessions.choose', { sessionId, choices }).catch(report)
+    if (sessionId) request('sessions.choose', { sessionId, choices })
     else draft.setState((now) => ({ choices: { ...now.choices, ...choices } }))
     input.current?.focus()
   }
@@ -94,7 +92,7 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send }: Ch
   }
 
   function onStop(): void {
-    if (sessionId) kernel.call('agent.cancel', { sessionId }).catch(report)
+    if (sessionId) request('agent.cancel', { sessionId })
   }
 
   if (!known) return null

@@ -1,7 +1,7 @@
 import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Message } from '#sdk'
-import { Badge, Button, IconButton, useProjection, useReport, useWindow } from '#sdk/ui'
+import { Badge, Button, IconButton, useProjection, useRequest } from '#sdk/ui'
 import css from './composer.module.css'
 import { t } from './messages.ts'
 
@@ -15,8 +15,7 @@ function previewOf({ content }: Message): string {
 
 /** The user's messages that the agent has yet to take. */
 export function Queue({ sessionId, running }: { sessionId: string; running: boolean }): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const waiting = useProjection(sessionId, 'inbox')?.filter(({ message }) => message.source.kind === 'user')
   if (!waiting?.length) return null
   return (
@@ -29,21 +28,16 @@ export function Queue({ sessionId, running }: { sessionId: string; running: bool
             <Badge tone={steering ? 'info' : 'neutral'}>{t(steering ? 'steering' : 'queued')}</Badge>
             <span className={css.waitingText}>{previewOf(message)}</span>
             {running && !steering && (
-              <Button variant="ghost" size="sm" onClick={() => void kernel.call('agent.promote', entry).catch(report)}>
+              <Button variant="ghost" size="sm" onClick={() => request('agent.promote', entry)}>
                 {t('steerNow')}
               </Button>
             )}
             {!running && (
-              <Button variant="ghost" size="sm" onClick={() => void kernel.call('agent.sendNow', entry).catch(report)}>
+              <Button variant="ghost" size="sm" onClick={() => request('agent.sendNow', entry)}>
                 {t('sendNow')}
               </Button>
             )}
-            <IconButton
-              size="sm"
-              icon={X}
-              label={t('withdraw')}
-              onClick={() => void kernel.call('agent.withdraw', entry).catch(report)}
-            />
+            <IconButton size="sm" icon={X} label={t('withdraw')} onClick={() => request('agent.withdraw', entry)} />
           </li>
         )
       })}

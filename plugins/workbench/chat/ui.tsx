@@ -1,6 +1,6 @@
 import { MessageSquare } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, messageOf } from '#sdk'
+import type { Context } from '#sdk'
 import { createUiState, type MainViewProps, useWorkbench } from '#sdk/ui'
 import { ChatView } from './chat-view.tsx'
 import { appendText, Drafts } from './drafts.ts'
@@ -14,9 +14,8 @@ export const inject = ['slots', 'actions', 'kernel', 'workbench']
 
 export function apply(ctx: Context): void {
   const { kernel, workbench } = ctx
-  const report = (error: unknown): void => workbench.notify(messageOf(error), 'error')
   const label = (): string => t('newSession')
-  const drafts = new Drafts(createUiState(kernel, report), report)
+  const drafts = new Drafts(createUiState(kernel, workbench.report), workbench.report)
   const send = createSender(kernel, drafts)
   const tabs = new ChatTabs(workbench)
 

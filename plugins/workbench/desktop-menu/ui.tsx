@@ -1,6 +1,6 @@
 import { useEffect } from 'react'
 import { useStore } from 'zustand'
-import { type Context, messageOf } from '#sdk'
+import type { Context } from '#sdk'
 import { createUiState, type DesktopBridge, type PortMessage, useWindow } from '#sdk/ui'
 import { menuBar, t, textMenu } from './menus.ts'
 
@@ -36,8 +36,7 @@ export function apply(ctx: Context): void {
 }
 
 function offerZoom({ actions, kernel, workbench }: Context, bridge: DesktopBridge): void {
-  const report = (error: unknown): void => workbench.notify(messageOf(error), 'error')
-  const memory = createUiState(kernel, report)
+  const memory = createUiState(kernel, workbench.report)
   let level = 0
 
   function zoomTo(wanted: number): void {
@@ -46,7 +45,7 @@ function offerZoom({ actions, kernel, workbench }: Context, bridge: DesktopBridg
     memory.set(ZOOM.key, { level })
   }
 
-  memory.get<{ level: number }>(ZOOM.key).then((saved) => saved && zoomTo(saved.level), report)
+  memory.get<{ level: number }>(ZOOM.key).then((saved) => saved && zoomTo(saved.level), workbench.report)
   actions.register({
     id: 'zoom.in',
     label: () => t('zoomIn'),

@@ -31,6 +31,7 @@ async function withUnsavedText() {
   const workbench = {
     state: createStore(() => ({ cwd: k.cwd, tabs })),
     notify() {},
+    report() {},
     update() {},
     open() {},
     close() {},

@@ -1,5 +1,5 @@
 import { createStore } from 'zustand'
-import { codeOf, type Disposer, messageOf } from '#sdk'
+import { codeOf, type Disposer } from '#sdk'
 import {
   type ActionArguments,
   type Actions,
@@ -47,7 +47,7 @@ export class Editors {
     private readonly workbench: Workbench,
     private readonly actions: Actions,
   ) {
-    this.memory = createUiState(kernel, (error) => workbench.notify(messageOf(error), 'error'))
+    this.memory = createUiState(kernel, workbench.report)
   }
 
   /** Files close with their tabs. */

@@ -1,6 +1,6 @@
 import { Files } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, messageOf } from '#sdk'
+import type { Context } from '#sdk'
 import { createUiState, useWorkbench } from '#sdk/ui'
 import { t } from './messages.ts'
 import { TreeView } from './tree-view.tsx'
@@ -11,13 +11,12 @@ export const inject = ['slots', 'actions', 'kernel', 'workbench']
 
 export function apply(ctx: Context): void {
   const { slots, actions, kernel, workbench } = ctx
-  const report = (error: unknown): void => workbench.notify(messageOf(error), 'error')
-  const memory = createUiState(kernel, report)
+  const memory = createUiState(kernel, workbench.report)
   const trees = new Map<string, Tree>()
 
   function treeOf(cwd: string): Tree {
     const tree = trees.get(cwd) ?? new Tree(cwd, kernel, memory, actions)
-    if (!trees.has(cwd)) tree.restore().catch(report)
+    if (!trees.has(cwd)) tree.restore().catch(workbench.report)
     trees.set(cwd, tree)
     return tree
   }

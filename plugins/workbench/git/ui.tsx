@@ -1,6 +1,6 @@
 import { GitBranch, GitCompare } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, type Disposer, messageOf } from '#sdk'
+import type { Context, Disposer } from '#sdk'
 import { createUiState, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
 import { type CommitDraft, createCommitDraft, MESSAGE_ID } from './commit-box.tsx'
 import css from './git.module.css'
@@ -16,7 +16,7 @@ const POLL_REST_FACTOR = 30
 
 export function apply(ctx: Context): void {
   const { slots, actions, kernel, workbench } = ctx
-  const memory = createUiState(kernel, (error) => workbench.notify(messageOf(error), 'error'))
+  const memory = createUiState(kernel, workbench.report)
   const drafts = new Map<string, CommitDraft>()
 
   function draftOf(cwd: string): CommitDraft {

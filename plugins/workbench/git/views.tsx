@@ -17,7 +17,6 @@ import {
   splitPath,
   type Tab,
   useFeed,
-  useReport,
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
@@ -47,7 +46,6 @@ export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }):
   const { workbench } = useWindow()
   const { value: status, error } = useFeed('git.status', { cwd })
   const move = useMove(cwd)
-  const report = useReport()
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (status === null)
     return (
@@ -74,7 +72,7 @@ export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }):
             {...button}
             label={t(staged ? 'unstageAll' : 'stageAll')}
             disabled={conflicted}
-            onClick={() => void move(staged).catch(report)}
+            onClick={() => void move(staged).catch(workbench.report)}
           />
         </ListHeading>
       )
@@ -86,7 +84,7 @@ export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }):
         <IconButton
           {...button}
           label={t(staged ? 'unstageFile' : 'stageFile', { path: file.path })}
-          onClick={() => void move(staged, file).catch(report)}
+          onClick={() => void move(staged, file).catch(workbench.report)}
         />
       </FileRow>
     )
@@ -116,7 +114,6 @@ export function GitDiff({ tabId, params, visible }: MainViewProps): ReactNode {
   const cwd = useWorkbench((state) => state.cwd) ?? ''
   const { value, error } = useFeed('git.diff', visible ? { cwd, path: file.path, staged } : undefined)
   const move = useMove(cwd)
-  const report = useReport()
 
   async function moveAndFollow(): Promise<void> {
     await move(staged, file)
@@ -129,7 +126,7 @@ export function GitDiff({ tabId, params, visible }: MainViewProps): ReactNode {
   if (!value) return <EmptyState icon={CircleCheck} title={t('gone')} description={t('goneHint')} />
   return (
     <FileDiff path={file.path} comparison={value}>
-      <Button size="sm" icon={staged ? Minus : Plus} onClick={() => void moveAndFollow().catch(report)}>
+      <Button size="sm" icon={staged ? Minus : Plus} onClick={() => void moveAndFollow().catch(workbench.report)}>
         {t(staged ? 'unstage' : 'stage')}
       </Button>
     </FileDiff>

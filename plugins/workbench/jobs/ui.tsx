@@ -9,7 +9,7 @@ import {
   Output,
   StatusItem,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
@@ -91,8 +91,8 @@ function Job({
   shown: boolean
   onShow(this: void): void
 }): ReactNode {
-  const { kernel, workbench } = useWindow()
-  const report = useReport()
+  const { workbench } = useWindow()
+  const request = useRequest()
   const ending = exit && (exit.code === null ? t(exit.lost ? 'lost' : 'stopped') : t('exited', { code: exit.code }))
   return (
     <li className={css.job} data-shown={shown}>
@@ -105,7 +105,7 @@ function Job({
           size="sm"
           icon={Square}
           label={t('stop', { command })}
-          onClick={() => void kernel.call('jobs.stop', { id }).catch(report)}
+          onClick={() => request('jobs.stop', { id })}
         />
       )}
       {addresses.map((url) => {

@@ -13,7 +13,7 @@ import {
   Section,
   Shortcut,
   shortcutOf,
-  useReport,
+  useRequest,
   useWindow,
 } from '#sdk/ui'
 
@@ -66,14 +66,13 @@ function Binding({
   action: ListedAction
   rival?: ListedAction
 }): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const [recording, setRecording] = useState(false)
   const named = { label: label() }
 
   function save(value: string | null | undefined): void {
     setRecording(false)
-    kernel.call('settings.set', { path: ['keybindings', id], value }).catch(report)
+    request('settings.set', { path: ['keybindings', id], value })
   }
 
   function record(event: KeyboardEvent): void {

@@ -15,7 +15,7 @@ import {
   TextInput,
   useAsyncAction,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
 } from '#sdk/ui'
 import { t } from './messages.ts'
@@ -63,7 +63,7 @@ export function Sidebar(): ReactNode {
 
 function InstallBox(): ReactNode {
   const { kernel, workbench } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const [source, setSource] = useState('')
   const [ticket, setTicket] = useState('')
   const install = useAsyncAction(async () => {
@@ -89,11 +89,7 @@ function InstallBox(): ReactNode {
             {t('install')}
           </Button>
           {install.pending && (
-            <Button
-              size="sm"
-              variant="ghost"
-              onClick={() => void kernel.call('plugins.cancel', { ticket }).catch(report)}
-            >
+            <Button size="sm" variant="ghost" onClick={() => request('plugins.cancel', { ticket })}>
               {t('cancel')}
             </Button>
           )}

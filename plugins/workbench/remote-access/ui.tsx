@@ -13,7 +13,7 @@ import {
   Section,
   Switch,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
 } from '#sdk/ui'
 import type { RemoteStatus } from './index.ts'
@@ -41,9 +41,8 @@ function Page(): ReactNode {
 }
 
 function Access({ setting, problem, served }: RemoteStatus): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
-  const enable = (enabled: boolean): void => void kernel.call('remote.configure', { ...setting, enabled }).catch(report)
+  const request = useRequest()
+  const enable = (enabled: boolean): void => request('remote.configure', { ...setting, enabled })
   return (
     <Section title={t('access')} description={t('accessHint')}>
       <Row label={t('enable')} description={served.length === 0 && t('off')}>

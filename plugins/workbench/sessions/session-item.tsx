@@ -10,7 +10,7 @@ import {
   type MenuItem,
   Spinner,
   TextInput,
-  useReport,
+  useRequest,
   useSlot,
   useWindow,
   useWorkbench,
@@ -36,7 +36,7 @@ function ageOf(time: number, now: number): string {
 export function SessionItem({ session, now }: { session: SessionRow; now: number }): ReactNode {
   const { id: sessionId, archived } = session
   const { actions, kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const selected = useWorkbench((state) => state.sessionId === sessionId)
   const [doing, setDoing] = useState<'rename' | 'delete'>()
   const opener = useRef<HTMLButtonElement>(null)
@@ -49,7 +49,7 @@ export function SessionItem({ session, now }: { session: SessionRow; now: number
 
   function rename(typed: string): void {
     setDoing(undefined)
-    if (typed && typed !== session.title) kernel.call('sessions.rename', { sessionId, title: typed }).catch(report)
+    if (typed && typed !== session.title) request('sessions.rename', { sessionId, title: typed })
   }
 
   function renameByKey(typed: string): void {
@@ -71,7 +71,7 @@ export function SessionItem({ session, now }: { session: SessionRow; now: number
     {
       label: t(archived ? 'unarchive' : 'archive'),
       icon: archived ? ArchiveRestore : Archive,
-      onSelect: () => void kernel.call('sessions.archive', { sessionId, archived: !archived }).catch(report),
+      onSelect: () => request('sessions.archive', { sessionId, archived: !archived }),
     },
   ]
   const remove: MenuItem = { label: t('delete'), icon: Trash2, danger: true, onSelect: () => setDoing('delete') }

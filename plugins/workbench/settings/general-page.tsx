@@ -1,23 +1,11 @@
 import type { ReactNode } from 'react'
-import {
-  CopyButton,
-  presetOption,
-  Row,
-  Section,
-  SegmentedControl,
-  Select,
-  useCall,
-  useFeed,
-  useReport,
-  useWindow,
-} from '#sdk/ui'
+import { CopyButton, presetOption, Row, Section, SegmentedControl, Select, useCall, useFeed, useRequest } from '#sdk/ui'
 import { t } from './messages.ts'
 import { useSettingsStatus } from './status.ts'
 import { TrustSection } from './trust.tsx'
 
 export function GeneralPage(): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const appearance = useFeed('settings.appearance', {}).value
   const presets = useFeed('presets.list', {}).value ?? []
   const defaults = useFeed('sessions.options', {}).value
@@ -25,7 +13,7 @@ export function GeneralPage(): ReactNode {
   const status = useSettingsStatus()
 
   function setter(key: string): (value: string) => void {
-    return (value) => void kernel.call('settings.set', { path: [key], value }).catch(report)
+    return (value) => request('settings.set', { path: [key], value })
   }
 
   const themes = (['system', 'light', 'dark'] as const).map((value) => ({ value, label: t(value) }))

@@ -21,7 +21,7 @@ import {
   SegmentedControl,
   TextInput,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
@@ -39,8 +39,8 @@ export interface PanelState {
 }
 
 export function Panel({ state }: { state: StoreApi<PanelState> }): ReactNode {
-  const { actions, kernel } = useWindow()
-  const report = useReport()
+  const { actions } = useWindow()
+  const request = useRequest()
   const cwd = useWorkbench((workbench) => workbench.cwd)
   const { value: terminals } = useFeed('terminal.list', cwd ? { cwd } : undefined)
   const { activeId, screen, finding } = useStore(state)
@@ -89,7 +89,7 @@ export function Panel({ state }: { state: StoreApi<PanelState> }): ReactNode {
           size="sm"
           icon={Trash2}
           label={t('kill')}
-          onClick={() => void kernel.call('terminal.kill', { id: active.id }).catch(report)}
+          onClick={() => request('terminal.kill', { id: active.id })}
         />
       </div>
       <ContextMenu groups={menu}>

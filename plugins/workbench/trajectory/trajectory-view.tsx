@@ -1,6 +1,6 @@
 import { CircleAlert, MousePointerClick, Route } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
-import { EmptyState, Muted, Spinner, TextInput, useFeed, useReport, useWindow } from '#sdk/ui'
+import { EmptyState, Muted, Spinner, TextInput, useFeed, useWindow } from '#sdk/ui'
 import type { ListQuery } from './contract.ts'
 import { Details } from './details.tsx'
 import { formatDuration, t } from './messages.ts'
@@ -21,7 +21,6 @@ export function TrajectoryView({
   visible: boolean
 }): ReactNode {
   const { kernel, workbench } = useWindow()
-  const report = useReport()
   const feed = useFeed('trajectory.timeline', visible ? { sessionId } : undefined)
   const timeline = useLast(feed.value)
   const title = useFeed('sessions.list', {}).value?.find(({ id }) => id === sessionId)?.title
@@ -81,7 +80,7 @@ export function TrajectoryView({
         />
         <Muted>{figures.join(' · ')}</Muted>
       </div>
-      <TimelineView timeline={timeline} onPick={(seq) => void jumpTo(seq).catch(report)} />
+      <TimelineView timeline={timeline} onPick={(seq) => void jumpTo(seq).catch(workbench.report)} />
       <div className={css.panes}>
         <RowList
           key={query.search}

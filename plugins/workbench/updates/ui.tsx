@@ -14,7 +14,7 @@ import {
   useAsyncAction,
   useCall,
   useFeed,
-  useReport,
+  useRequest,
   useWindow,
 } from '#sdk/ui'
 import css from './about.module.css'
@@ -37,15 +37,14 @@ export function apply({ actions, slots }: Context): void {
 }
 
 function UpdateBanner(): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const { check, dismissed } = useFeed('updates.status', {}).value ?? {}
   if (check?.state !== 'newer' || check.release.version === dismissed) return null
   const { version } = check.release
   const action = (
     <>
       <Download release={check.release} />
-      <Button size="sm" variant="ghost" onClick={() => void kernel.call('updates.dismiss', { version }).catch(report)}>
+      <Button size="sm" variant="ghost" onClick={() => request('updates.dismiss', { version })}>
         {t('dismiss')}
       </Button>
     </>
@@ -89,13 +88,13 @@ function AboutPage(): ReactNode {
 
 function Updates({ feed, check }: UpdateStatus): ReactNode {
   const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const save = useAsyncAction(async (text: string) => {
     const value = text.trim() || undefined
     if (value !== feed) await kernel.call('settings.set', { path: ['updates', 'feed'], value })
   })
   const checkNow = feed && (
-    <Button pending={check.state === 'checking'} onClick={() => void kernel.call('updates.check', {}).catch(report)}>
+    <Button pending={check.state === 'checking'} onClick={() => request('updates.check', {})}>
       {t('checkNow')}
     </Button>
   )

@@ -1,6 +1,6 @@
 import { Check, Folder, FolderOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Button, defineMessages, folderName, SlotViews, Stack, useFeed, useReport, useSlot, useWindow } from '#sdk/ui'
+import { Button, defineMessages, folderName, SlotViews, Stack, useFeed, useSlot, useWindow } from '#sdk/ui'
 import css from './steps.module.css'
 
 const t = defineMessages({
@@ -21,7 +21,6 @@ const MAX_RECENT = 5
 
 export function FolderStep(): ReactNode {
   const { actions, workbench } = useWindow()
-  const report = useReport()
   const recent = useFeed('workspaces.recent', {}).value ?? []
   const sources = useSlot('folderSource')
   return (
@@ -50,7 +49,7 @@ export function FolderStep(): ReactNode {
               type="button"
               className={css.recent}
               title={path}
-              onClick={() => void workbench.openWorkspace(path).catch(report)}
+              onClick={() => void workbench.openWorkspace(path).catch(workbench.report)}
             >
               <Folder />
               {folderName(path)}

@@ -1,18 +1,7 @@
 import { AppWindow, Folder, FolderOpen } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, messageOf } from '#sdk'
-import {
-  addOverlay,
-  folderName,
-  matching,
-  Menu,
-  StatusItem,
-  useFeed,
-  useReport,
-  useSlot,
-  useWindow,
-  useWorkbench,
-} from '#sdk/ui'
+import type { Context } from '#sdk'
+import { addOverlay, folderName, matching, Menu, StatusItem, useFeed, useSlot, useWindow, useWorkbench } from '#sdk/ui'
 import { FolderBrowser } from './folder-browser.tsx'
 import { t } from './messages.ts'
 
@@ -68,7 +57,7 @@ export function apply(ctx: Context): void {
           label: folderName(path),
           description: path,
           icon: Folder,
-          run: () => void here(path).catch((error: unknown) => workbench.notify(messageOf(error), 'error')),
+          run: () => void here(path).catch(workbench.report),
         })),
       ),
   })
@@ -77,7 +66,6 @@ export function apply(ctx: Context): void {
 
 function Switcher(): ReactNode {
   const { actions, workbench } = useWindow()
-  const report = useReport()
   const cwd = useWorkbench((state) => state.cwd)
   const recent = useFeed('workspaces.recent', {}).value ?? []
   const sources = useSlot('folderSource')
@@ -86,7 +74,7 @@ function Switcher(): ReactNode {
     label: folderName(path),
     description: path,
     checked: path === cwd,
-    onSelect: () => void workbench.openWorkspace(path).catch(report),
+    onSelect: () => void workbench.openWorkspace(path).catch(workbench.report),
   }))
   return (
     <Menu
