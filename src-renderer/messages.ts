@@ -18,7 +18,6 @@ export const t = defineMessages({
   panel: 'Panel',
   hidePanel: 'Hide the panel',
   closeTab: 'Close the tab',
-  dismiss: 'Dismiss',
   starting: 'Starting',
   reconnecting: 'Reconnecting…',
   down: 'Bridle’s kernel has stopped',

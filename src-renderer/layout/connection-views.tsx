@@ -31,13 +31,9 @@ export function ConnectionBanner({ kernel }: { kernel: KernelClient }): ReactNod
   const { state, detail } = useStore(kernel.connection)
   if (state === 'connected') return null
   if (!detail) return <Notice banner>{t('reconnecting')}</Notice>
-  const restart = (
-    <Button size="sm" onClick={() => window.bridle?.connect()}>
-      {t('restart')}
-    </Button>
-  )
+  const restart = { label: t('restart'), onClick: () => window.bridle?.connect() }
   return (
-    <Notice banner tone="error" title={t('down')} action={restart}>
+    <Notice banner tone="error" title={t('down')} button={restart}>
       {detail}
     </Notice>
   )

@@ -1,8 +1,6 @@
-import { X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
-import { IconButton, Notice, translate } from '#sdk/ui'
-import { t } from '../messages.ts'
+import { Notice, translate } from '#sdk/ui'
 import type { Shell } from '../services/workbench.ts'
 import css from './layout.module.css'
 
@@ -11,11 +9,7 @@ export function Toasts({ shell }: { shell: Shell }): ReactNode {
   return (
     <div className={css.toasts} aria-live="polite">
       {toasts.map(({ id, message, tone }) => (
-        <Notice
-          key={id}
-          tone={tone}
-          action={<IconButton size="sm" icon={X} label={t('dismiss')} onClick={() => shell.dismiss(id)} />}
-        >
+        <Notice key={id} tone={tone} onDismiss={() => shell.dismiss(id)}>
           {translate(message)}
         </Notice>
       ))}

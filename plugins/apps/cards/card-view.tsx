@@ -2,7 +2,7 @@ import { GripVertical, MessageSquare } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { useStore } from 'zustand'
 import type { Card, CardRef } from '#sdk'
-import { Button, IconButton, Notice, Spinner, translate, useFeed, useReport, useWindow } from '#sdk/ui'
+import { IconButton, Notice, Spinner, translate, useFeed, useReport, useWindow } from '#sdk/ui'
 import { keyOf } from './board.ts'
 import { dragCard } from './card-drag.ts'
 import { CardFrame } from './card-frame.tsx'
@@ -135,13 +135,9 @@ function Errors({ sessionId, card: { id, kind, errors } }: { sessionId: string; 
     kernel.call('agent.send', wish).then(() => setAsked(true), report)
   }
 
-  const action = !kind && (
-    <Button size="sm" disabled={asked} onClick={ask}>
-      {t(asked ? 'mendAsked' : 'mend')}
-    </Button>
-  )
+  const button = !kind && { label: t(asked ? 'mendAsked' : 'mend'), disabled: asked, onClick: ask }
   return (
-    <Notice banner tone="warning" title={t('errors', { count: errors.length })} action={action}>
+    <Notice banner tone="warning" title={t('errors', { count: errors.length })} button={button}>
       {errors.map((error) => (
         <div key={error} className={css.error} title={error}>
           {translate(error)}

@@ -1,8 +1,8 @@
-import { AppWindow, X } from 'lucide-react'
+import { AppWindow } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { useStore } from 'zustand'
 import type { CardRef, SessionEvent } from '#sdk'
-import { Button, IconButton, Notice, useFeed, useWorkbench } from '#sdk/ui'
+import { Button, Notice, useFeed, useWorkbench } from '#sdk/ui'
 import { keyOf } from './board.ts'
 import { CardView, useCard } from './card-view.tsx'
 import css from './cards.module.css'
@@ -75,13 +75,10 @@ export function UpdateNotice({ sessionId }: { sessionId: string }): ReactNode {
   if (!card || seen === undefined || seen === updated) return null
 
   const { id, title, versions } = card
-  const action = (
-    <>
-      <Button size="sm" onClick={() => cardPlaces.show({ sessionId, id, title, seq: versions[0] })}>
-        {t('show')}
-      </Button>
-      <IconButton size="sm" icon={X} label={t('dismiss')} onClick={() => setSeen(updated)} />
-    </>
+  const show = { label: t('show'), onClick: () => cardPlaces.show({ sessionId, id, title, seq: versions[0] }) }
+  return (
+    <Notice button={show} onDismiss={() => setSeen(updated)}>
+      {t('updated', { title })}
+    </Notice>
   )
-  return <Notice action={action}>{t('updated', { title })}</Notice>
 }

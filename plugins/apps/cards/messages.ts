@@ -31,7 +31,6 @@ export const t = defineMessages({
   mendWish: 'Mend the errors in card {{id}}.',
   sent: 'Sent by the card “{{title}}”',
   updated: '“{{title}}” was updated.',
-  dismiss: 'Dismiss',
   tool: 'Card',
   toolData: 'new data for {{id}}',
   toolPage: 'new version of {{id}}',

@@ -1,6 +1,6 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react'
 import { useStore } from 'zustand'
-import { Button, Code, ConfirmDialog, defineMessages, downloadText, type FrameProps, Notice, Spinner } from '#sdk/ui'
+import { Code, ConfirmDialog, defineMessages, downloadText, type FrameProps, Notice, Spinner } from '#sdk/ui'
 import type { PageRequest } from './app-host.ts'
 import type { FramePool } from './frame-pool.ts'
 import css from './frames.module.css'
@@ -34,13 +34,8 @@ export function FrameView({ pool, ...props }: FrameProps & { pool: FramePool }):
   }, [pool, frame, offence])
 
   if (offence) {
-    const restart = (
-      <Button size="sm" onClick={() => frame.reload()}>
-        {t('restart')}
-      </Button>
-    )
     return (
-      <Notice tone="warning" action={restart}>
+      <Notice tone="warning" button={{ label: t('restart'), onClick: () => frame.reload() }}>
         {t(offence, { title: props.title })}
       </Notice>
     )

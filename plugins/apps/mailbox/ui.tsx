@@ -1,7 +1,7 @@
 import { Mail } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Button, type CallView, defineMessages, Markdown, Notice, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
+import { type CallView, defineMessages, Markdown, Notice, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
 import { MAIL_BUDGET } from './chain.ts'
 
 export const name = 'mailbox'
@@ -42,13 +42,9 @@ function Stopped({ event }: { event: SessionEvent }): ReactNode {
   const { kernel } = useWindow()
   const { value: count = 0 } = useFeed('mail.held', { chainId })
   const goOn = useAsyncAction(() => kernel.call('mail.continue', { chainId }))
-  const action = count > 0 && (
-    <Button size="sm" pending={goOn.pending} onClick={() => void goOn.run()}>
-      {t('continue', { count })}
-    </Button>
-  )
+  const button = { label: t('continue', { count }), pending: goOn.pending, onClick: () => void goOn.run() }
   return (
-    <Notice tone="warning" title={t('stopped')} action={action}>
+    <Notice tone="warning" title={t('stopped')} button={count > 0 && button}>
       {goOn.error ?? t(measure, { limit: limit.toLocaleString('en') })}
     </Notice>
   )

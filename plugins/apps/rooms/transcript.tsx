@@ -34,11 +34,7 @@ export function Transcript({ id, room, bots }: { id: string; room: RoomStatus; b
   const botOf = (botId: string | undefined): Bot | undefined => bots.find((bot) => bot.id === botId)
   const speaker = running ? botOf(speaking?.botId) : undefined
   const next = open ? undefined : queue.map(({ botId }) => botOf(botId)).find(Boolean)
-  const goOn = (
-    <Button size="sm" variant="primary" onClick={() => request('rooms.continue', { id })}>
-      {t('continue')}
-    </Button>
-  )
+  const goOn = { label: t('continue'), variant: 'primary', onClick: () => request('rooms.continue', { id }) } as const
 
   if (page?.lines.length === 0) {
     return (
@@ -68,7 +64,7 @@ export function Transcript({ id, room, bots }: { id: string; room: RoomStatus; b
               key={line.seq}
               tone={line.data.kind === 'failed' ? 'error' : 'warning'}
               title={titleOf(line.data)}
-              action={goOn}
+              button={goOn}
             >
               {line.data.kind === 'failed' ? line.data.message : t('continueHint', { name: next.name })}
             </Notice>
@@ -76,7 +72,7 @@ export function Transcript({ id, room, bots }: { id: string; room: RoomStatus; b
         })}
         {speaker && <AtWork bot={speaker} room={room} />}
         {open && !running && (
-          <Notice tone="warning" title={t('ended.interrupted')} action={goOn}>
+          <Notice tone="warning" title={t('ended.interrupted')} button={goOn}>
             {t('interruptedHint')}
           </Notice>
         )}

@@ -1,7 +1,7 @@
 import { DatabaseBackup } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context } from '#sdk'
-import { Button, Notice, useFeed, useRequest } from '#sdk/ui'
+import { Notice, useFeed, useRequest } from '#sdk/ui'
 import { t } from './messages.ts'
 import { BackupsPage } from './page.tsx'
 
@@ -31,28 +31,24 @@ export function apply(ctx: Context): void {
 function News(): ReactNode {
   const request = useRequest()
   const { fault, incomplete, restore } = useFeed('backups.news', {}).value ?? {}
-  const dismiss = (
-    <Button size="sm" onClick={() => request('backups.dismiss', {})}>
-      {t('dismiss')}
-    </Button>
-  )
+  const dismiss = { label: t('dismiss'), onClick: () => request('backups.dismiss', {}) }
   if (fault || restore?.state === 'busy')
     return (
-      <Notice banner tone="error" title={fault && t('fault')} action={dismiss}>
+      <Notice banner tone="error" title={fault && t('fault')} button={dismiss}>
         {fault ?? t('busy')}
       </Notice>
     )
   if (restore) {
     const { file, aside, notes } = restore
     return (
-      <Notice banner tone={notes.length > 0 ? 'warning' : 'success'} title={t('restored', { file })} action={dismiss}>
+      <Notice banner tone={notes.length > 0 ? 'warning' : 'success'} title={t('restored', { file })} button={dismiss}>
         {[aside && t('aside', { aside }), ...notes].filter(Boolean).join(' ')}
       </Notice>
     )
   }
   return (
     incomplete && (
-      <Notice banner tone="warning" title={t('incomplete')} action={dismiss}>
+      <Notice banner tone="warning" title={t('incomplete')} button={dismiss}>
         {incomplete.notes.join(' ')}
       </Notice>
     )

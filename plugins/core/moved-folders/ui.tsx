@@ -3,7 +3,6 @@ import { type ReactNode, useState } from 'react'
 import { type Context, type SessionEvent, splitAddress } from '#sdk'
 import {
   addOverlay,
-  Button,
   defineMessages,
   Field,
   FormDialog,
@@ -65,13 +64,9 @@ function FolderGone({ sessionId }: { sessionId: string }): ReactNode {
 
   if (asking) return <LocateDialog sessionId={sessionId} folder={asking} onClose={() => setAsking(undefined)} />
   if (!cwd || !(splitAddress(cwd).origin ? missed : gone.includes(cwd))) return null
-  const locate = (
-    <Button size="sm" variant="primary" onClick={() => setAsking(cwd)}>
-      {t('locate')}
-    </Button>
-  )
+  const locate = { label: t('locate'), variant: 'primary', onClick: () => setAsking(cwd) } as const
   return (
-    <Notice tone="warning" title={t('gone')} action={locate}>
+    <Notice tone="warning" title={t('gone')} button={locate}>
       {t('goneHint', { folder: cwd })}
     </Notice>
   )

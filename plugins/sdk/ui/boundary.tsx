@@ -1,6 +1,6 @@
 import { Component, type ComponentProps, type ComponentType, type ReactNode, Suspense } from 'react'
 import { messageOf } from '../errors.ts'
-import { Button, Spinner } from './button.tsx'
+import { Spinner } from './button.tsx'
 import { Notice } from './feedback.tsx'
 import { useSlot } from './hooks.ts'
 import { t } from './kit-messages.ts'
@@ -16,13 +16,9 @@ export class ErrorBoundary extends Component<{ name: string; children: ReactNode
 
   override render(): ReactNode {
     if (this.state.failure === undefined) return <Suspense fallback={<Spinner />}>{this.props.children}</Suspense>
-    const retry = (
-      <Button size="sm" onClick={() => this.setState({ failure: undefined })}>
-        {t('retry')}
-      </Button>
-    )
+    const retry = { label: t('retry'), onClick: () => this.setState({ failure: undefined }) }
     return (
-      <Notice tone="error" title={t('crashed', { name: this.props.name })} action={retry}>
+      <Notice tone="error" title={t('crashed', { name: this.props.name })} button={retry}>
         {this.state.failure}
       </Notice>
     )

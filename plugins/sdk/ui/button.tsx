@@ -7,7 +7,7 @@ import { t } from './kit-messages.ts'
 
 type Side = 'top' | 'right' | 'bottom' | 'left'
 
-interface ButtonProps extends ComponentProps<'button'> {
+export interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'primary' | 'secondary' | 'ghost' | 'danger'
   size?: 'sm' | 'md'
   icon?: LucideIcon

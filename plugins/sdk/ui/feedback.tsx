@@ -1,7 +1,9 @@
-import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from 'lucide-react'
+import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { Button, type ButtonProps, IconButton } from './button.tsx'
 import { classes } from './classes.ts'
 import css from './feedback.module.css'
+import { t } from './kit-messages.ts'
 import { translate } from '../shared/labels.ts'
 
 export type Tone = 'info' | 'success' | 'warning' | 'error'
@@ -11,16 +13,21 @@ const ICONS: Record<Tone, LucideIcon> = { info: Info, success: CircleCheck, warn
 interface NoticeProps {
   tone?: Tone
   title?: string
-  /** Small buttons, at the end. */
+  /** Small controls of its own, before the button. */
   action?: ReactNode
+  /** The way on, at the end. */
+  button?: (Omit<ButtonProps, 'size' | 'children'> & { label: string }) | false
+  /** Gives it a cross. */
+  onDismiss?(this: void): void
   /** Edge to edge, for the `banner` slot. */
   banner?: boolean
   /** Plain text is put in the user's language, so an error of the kernel can be given as it is. */
   children?: ReactNode
 }
 
-export function Notice({ tone = 'info', title, action, banner, children }: NoticeProps): ReactNode {
+export function Notice({ tone = 'info', title, action, button, onDismiss, banner, children }: NoticeProps): ReactNode {
   const Icon = ICONS[tone]
+  const { label, ...control } = button || {}
   return (
     <div
       className={classes(css.notice, banner && css.banner)}
@@ -32,7 +39,17 @@ export function Notice({ tone = 'info', title, action, banner, children }: Notic
         {title && <div className={css.title}>{title}</div>}
         {translate(children)}
       </div>
-      {action && <div className={css.action}>{action}</div>}
+      {(action || button || onDismiss) && (
+        <div className={css.action}>
+          {action}
+          {button && (
+            <Button size="sm" {...control}>
+              {label}
+            </Button>
+          )}
+          {onDismiss && <IconButton size="sm" icon={X} label={t('dismiss')} onClick={onDismiss} />}
+        </div>
+      )}
     </div>
   )
 }

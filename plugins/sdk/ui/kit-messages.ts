@@ -4,6 +4,7 @@ export const t = defineMessages({
   actions: 'Actions',
   cancel: 'Cancel',
   close: 'Close',
+  dismiss: 'Dismiss',
   copy: 'Copy',
   copied: 'Copied',
   loading: 'Loading',

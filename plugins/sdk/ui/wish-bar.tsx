@@ -53,14 +53,9 @@ export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, R
     selectionSource.focus()
   }
 
-  const openChat = (): void => actions.run('chat.open', { sessionId })
+  const toChat = { label: t('chat'), onClick: () => actions.run('chat.open', { sessionId }) }
   const forget = (id: string): void => request('selection.take', { ...place, id })
-  const small = (label: string, run: () => void): ReactNode => (
-    <Button size="sm" onClick={run}>
-      {label}
-    </Button>
-  )
-  const chat = sessionId && <IconButton size="sm" icon={MessageSquare} label={t('chat')} onClick={openChat} />
+  const chat = sessionId && <IconButton size="sm" icon={MessageSquare} {...toChat} />
   const ai = (
     <Button size="sm" variant="primary" icon={Sparkles} onClick={() => setDraft('')}>
       {t('ai')}
@@ -77,25 +72,25 @@ export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, R
       )
     if (lock?.state === 'locked' && lock.asking?.length)
       return (
-        <Notice banner tone="warning" action={small(t('chat'), openChat)}>
+        <Notice banner tone="warning" button={toChat}>
           {t('asking')}
         </Notice>
       )
     if (lock && stale)
       return (
-        <Notice banner tone="warning" action={small(t('discard'), () => forget(lock.id))}>
+        <Notice banner tone="warning" button={{ label: t('discard'), onClick: () => forget(lock.id) }}>
           {t('stale')}
         </Notice>
       )
     if (lock?.state !== 'released' || draft !== undefined) return null
-    const action = (
-      <>
-        {lock.reason === 'unchanged' ? small(t('chat'), openChat) : small(t('retry'), () => setDraft(lock.wish))}
-        <IconButton size="sm" icon={X} label={t('dismiss')} onClick={() => forget(lock.id)} />
-      </>
-    )
+    const button = lock.reason === 'unchanged' ? toChat : { label: t('retry'), onClick: () => setDraft(lock.wish) }
     return (
-      <Notice banner tone={lock.reason === 'failed' ? 'error' : 'info'} action={action}>
+      <Notice
+        banner
+        tone={lock.reason === 'failed' ? 'error' : 'info'}
+        button={button}
+        onDismiss={() => forget(lock.id)}
+      >
         {t(lock.reason)} {translate(lock.detail)}
       </Notice>
     )

@@ -9,7 +9,6 @@ export const t = defineMessages({
   chat: 'Open its chat',
   stop: 'Stop',
   retry: 'Try again',
-  dismiss: 'Dismiss',
   discard: 'Discard',
   working: 'The agent is working',
   asking: 'The agent is waiting for your answer.',

@@ -103,13 +103,7 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
         </Notice>
       )}
       {signInPage && (
-        <Notice
-          action={
-            <Button size="sm" icon={ExternalLink} onClick={() => open(signInPage)}>
-              {t('openPage')}
-            </Button>
-          }
-        >
+        <Notice button={{ label: t('openPage'), icon: ExternalLink, onClick: () => open(signInPage) }}>
           {t('signInHint')}
         </Notice>
       )}

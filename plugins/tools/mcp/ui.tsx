@@ -2,7 +2,6 @@ import { Plug, Search, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
 import {
-  Button,
   type CallView,
   Disclosure,
   Notice,
@@ -56,13 +55,9 @@ function Trouble(): ReactNode {
 function Unavailable({ event }: { event: SessionEvent }): ReactNode {
   const { actions } = useWindow()
   const { server, reason } = (event as SessionEvent<'mcp/unavailable'>).data
-  const action = (
-    <Button size="sm" onClick={() => actions.run('settings.open', { page: name })}>
-      {t('settings')}
-    </Button>
-  )
+  const button = { label: t('settings'), onClick: () => actions.run('settings.open', { page: name }) }
   return (
-    <Notice tone="warning" title={t('unavailable', { server })} action={action}>
+    <Notice tone="warning" title={t('unavailable', { server })} button={button}>
       <div className={css.exact}>{translate(reason).split('\n')[0]}</div>
     </Notice>
   )

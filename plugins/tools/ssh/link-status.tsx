@@ -1,18 +1,7 @@
 import { Check, type LucideIcon, Server, ServerOff, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { splitAddress } from '#sdk'
-import {
-  Button,
-  Dialog,
-  Notice,
-  Stack,
-  StatusItem,
-  translate,
-  useAsyncAction,
-  useFeed,
-  useWindow,
-  useWorkbench,
-} from '#sdk/ui'
+import { Dialog, Notice, Stack, StatusItem, translate, useAsyncAction, useFeed, useWindow, useWorkbench } from '#sdk/ui'
 import css from './link-status.module.css'
 import { t } from './messages.ts'
 
@@ -36,11 +25,7 @@ function Indicator({ origin }: { origin: string }): ReactNode {
   const host = origin.slice(SCHEME.length)
   const tone = state === 'down' ? css.down : undefined
   const Icon = state === 'down' ? ServerOff : Server
-  const again = (
-    <Button size="sm" pending={state === 'connecting'} onClick={() => void reconnect.run()}>
-      {t('reconnect')}
-    </Button>
-  )
+  const again = { label: t('reconnect'), pending: state === 'connecting', onClick: () => void reconnect.run() }
   return (
     <>
       <StatusItem onClick={() => setOpen(true)}>
@@ -51,7 +36,7 @@ function Indicator({ origin }: { origin: string }): ReactNode {
         <Dialog title={t('title', { host })} description={t('lead')} onClose={() => setOpen(false)}>
           <Stack gap={4}>
             {state !== 'connected' && (
-              <Notice tone="warning" title={t(state)} action={again}>
+              <Notice tone="warning" title={t(state)} button={again}>
                 {state === 'down' && (translate(problem) ?? t('dropped'))}
               </Notice>
             )}

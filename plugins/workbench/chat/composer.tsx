@@ -93,17 +93,7 @@ export function Composer({ draft, input, running, model, onSend, onStop, chips, 
   return (
     <div className={css.composer}>
       {problem && (
-        <Notice
-          tone="error"
-          action={
-            <IconButton
-              size="sm"
-              icon={X}
-              label={t('dismiss')}
-              onClick={() => draft.setState({ problem: undefined })}
-            />
-          }
-        >
+        <Notice tone="error" onDismiss={() => draft.setState({ problem: undefined })}>
           {problem}
         </Notice>
       )}

@@ -92,15 +92,10 @@ export function Ending({
         </Notice>
       )
     case 'max-tokens':
-      return (
-        <Notice tone="warning" action={resumeButton('continue')}>
-          {t('endMaxTokens')}
-        </Notice>
-      )
     case 'interrupted':
       return (
         <Notice tone="warning" action={resumeButton('continue')}>
-          {t('endInterrupted')}
+          {t(reason.kind === 'interrupted' ? 'endInterrupted' : 'endMaxTokens')}
         </Notice>
       )
   }

@@ -47,7 +47,6 @@ export const t = defineMessages({
   attach: 'Attach images or text files',
   remove: 'Remove {{name}}',
   drop: 'Drop images or text files to attach them',
-  dismiss: 'Dismiss',
   delivery: 'When to deliver',
   followup: 'Queue',
   followupHint: 'Waits until this turn has ended',

@@ -40,13 +40,8 @@ export function UnsureEncodingNotice({ file }: { file: OpenFile }): ReactNode {
       .reopenIn(name)
       .then(() => file.save())
       .catch(report)
-  const action = (
-    <Button size="sm" onClick={save}>
-      {t('saveIn', { name })}
-    </Button>
-  )
   return (
-    <Notice banner tone="warning" action={action}>
+    <Notice banner tone="warning" button={{ label: t('saveIn', { name }), onClick: save }}>
       {t('onlyGuessed', { name })}
     </Notice>
   )

@@ -39,13 +39,8 @@ function isTypingElsewhere(): boolean {
 function Consent({ request }: { request: PendingConsent }): ReactNode {
   const [open, setOpen] = useState(() => isOwnTicket(request.ticket) && !isTypingElsewhere())
   if (open) return <ConsentDialog request={request} />
-  const action = (
-    <Button size="sm" variant="primary" onClick={() => setOpen(true)}>
-      {t('review')}
-    </Button>
-  )
   return (
-    <Notice banner action={action}>
+    <Notice banner button={{ label: t('review'), variant: 'primary', onClick: () => setOpen(true) }}>
       {t(request.sessionId ? 'proposed' : 'waiting', { id: request.offer.id })}
     </Notice>
   )

@@ -97,29 +97,23 @@ function Details({ plugin }: { plugin: InstalledPlugin }): ReactNode {
 
 function Trouble({ plugin, change, switchTo, onReview }: SectionProps & { onReview(this: void): void }): ReactNode {
   const { status, heldSave, place, versions } = plugin
-  const trust = (
-    <Button size="sm" onClick={() => switchTo(versions.find(({ current }) => current)!.number, true)}>
-      {t('trustEllipsis')}
+  const current = versions.find((version) => version.current)!
+  const trust = { label: t('trustEllipsis'), onClick: () => switchTo(current.number, true) }
+  const restart = (
+    <Button size="sm" onClick={() => change({})}>
+      {t('restart')}
     </Button>
-  )
-  const remedies = (
-    <Stack direction="row" gap={2}>
-      <Button size="sm" onClick={() => change({})}>
-        {t('restart')}
-      </Button>
-      {place === 'node' && /sandbox/i.test(status.state === 'failed' ? status.detail : '') && trust}
-    </Stack>
   )
   return (
     <>
       {status.state === 'failed' && (
-        <Notice tone="error" action={remedies}>
+        <Notice tone="error" action={restart} button={place === 'node' && /sandbox/i.test(status.detail) && trust}>
           {status.detail}
         </Notice>
       )}
       {status.state === 'pending' && <Notice tone="warning">{status.detail}</Notice>}
       {status.state === 'needs-consent' && (
-        <Notice tone="warning" action={trust}>
+        <Notice tone="warning" button={trust}>
           {status.detail}
         </Notice>
       )}
@@ -129,14 +123,7 @@ function Trouble({ plugin, change, switchTo, onReview }: SectionProps & { onRevi
         </Notice>
       )}
       {heldSave?.reason === 'consent' && (
-        <Notice
-          tone="warning"
-          action={
-            <Button size="sm" onClick={onReview}>
-              {t('review')}
-            </Button>
-          }
-        >
+        <Notice tone="warning" button={{ label: t('review'), onClick: onReview }}>
           {t('heldConsent')}
         </Notice>
       )}

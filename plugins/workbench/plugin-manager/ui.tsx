@@ -1,7 +1,7 @@
 import { Blocks, Puzzle } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Button, Notice, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
+import { Notice, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
 import { BuiltInsView } from './built-ins.tsx'
 import { NextConsent } from './consent.tsx'
 import { t } from './messages.ts'
@@ -37,13 +37,9 @@ function SafeModeBanner(): ReactNode {
   const safeMode = useFeed('plugins.installed', {}).value?.safeMode
   const leave = useAsyncAction(() => kernel.call('plugins.leaveSafeMode', {}))
   if (!safeMode) return null
-  const action = (
-    <Button size="sm" pending={leave.pending} onClick={() => void leave.run()}>
-      {t('leaveSafeMode')}
-    </Button>
-  )
+  const button = { label: t('leaveSafeMode'), pending: leave.pending, onClick: () => void leave.run() }
   return (
-    <Notice banner tone="warning" action={action}>
+    <Notice banner tone="warning" button={button}>
       {leave.error ?? (safeMode.after ? t('safeModeAfter', { after: safeMode.after }) : t('safeMode'))}
     </Notice>
   )
@@ -53,13 +49,9 @@ function StoppedRow({ event }: { event: SessionEvent }): ReactNode {
   const { workbench } = useWindow()
   if (event.type !== 'plugin/stopped') return null
   const { plugin, reason } = event.data
-  const action = (
-    <Button size="sm" onClick={() => workbench.open(pluginTab(plugin))}>
-      {t('manage')}
-    </Button>
-  )
+  const button = { label: t('manage'), onClick: () => workbench.open(pluginTab(plugin)) }
   return (
-    <Notice tone="warning" title={t('stopped', { plugin })} action={action}>
+    <Notice tone="warning" title={t('stopped', { plugin })} button={button}>
       {reason}
     </Notice>
   )

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { describeProblem } from '#sdk'
-import { Button, Notice, useCall } from '#sdk/ui'
+import { Notice, useCall } from '#sdk/ui'
 import { t } from './messages.ts'
 import { useSettingsStatus } from './status.ts'
 
@@ -27,13 +27,8 @@ function Warnings({ title, lines }: { title: string; lines: string[] }): ReactNo
   const text = summarise(lines)
   const [dismissed, setDismissed] = useState<string>()
   if (!text || text === dismissed) return null
-  const dismiss = (
-    <Button size="sm" onClick={() => setDismissed(text)}>
-      {t('dismiss')}
-    </Button>
-  )
   return (
-    <Notice banner tone="warning" title={title} action={dismiss}>
+    <Notice banner tone="warning" title={title} button={{ label: t('dismiss'), onClick: () => setDismissed(text) }}>
       {text}
     </Notice>
   )

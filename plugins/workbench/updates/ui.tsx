@@ -41,16 +41,9 @@ function UpdateBanner(): ReactNode {
   const { check, dismissed } = useFeed('updates.status', {}).value ?? {}
   if (check?.state !== 'newer' || check.release.version === dismissed) return null
   const { version } = check.release
-  const action = (
-    <>
-      <Download release={check.release} />
-      <Button size="sm" variant="ghost" onClick={() => request('updates.dismiss', { version })}>
-        {t('dismiss')}
-      </Button>
-    </>
-  )
+  const dismiss = { label: t('dismiss'), onClick: () => request('updates.dismiss', { version }) }
   return (
-    <Notice banner action={action}>
+    <Notice banner action={<Download release={check.release} />} button={{ ...dismiss, variant: 'ghost' }}>
       {t('available', { version })}
     </Notice>
   )
