@@ -6,10 +6,9 @@ import {
   Button,
   Dialog,
   EmptyState,
+  LoadState,
   Markdown,
   Muted,
-  Notice,
-  Spinner,
   Stack,
   type Tone,
   translate,
@@ -63,7 +62,7 @@ export function HistoryDialog({
   const footer = <Button onClick={openChat}>{t('openChat')}</Button>
   return (
     <Dialog title={t('historyOf', { name: routine.name })} size="lg" onClose={onClose} footer={footer}>
-      {error ? <Notice tone="error">{error.message}</Notice> : !runs && <Spinner />}
+      <LoadState value={runs} error={error} />
       {runs?.length === 0 && <EmptyState icon={History} title={t('noRuns')} description={t('noRunsHint')} />}
       <ol className={css.runs}>
         {runs?.map((run) => (

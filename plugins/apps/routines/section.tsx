@@ -5,12 +5,11 @@ import {
   Button,
   ConfirmDialog,
   IconButton,
+  LoadState,
   Menu,
   Muted,
-  Notice,
   Row,
   Section,
-  Spinner,
   Switch,
   useFeed,
   useRequest,
@@ -50,7 +49,7 @@ export function RoutinesSection({ bot }: { bot: Bot }): ReactNode {
   )
   return (
     <Section title={t('routines')} description={t('hint')} action={add}>
-      {error ? <Notice tone="error">{error.message}</Notice> : !routines && <Spinner />}
+      <LoadState value={routines} error={error} />
       {routines?.map((routine) => (
         <RoutineItem key={routine.id} bot={bot} routine={routine} />
       ))}

@@ -6,11 +6,11 @@ import {
   Code,
   ConfirmDialog,
   IconButton,
+  LoadState,
   Notice,
   presetOption,
   Row,
   Section,
-  Spinner,
   Stack,
   translate,
   useFeed,
@@ -37,7 +37,7 @@ function PresetsPage(): ReactNode {
   const { value, error } = useFeed('presets.overview', {})
   const [editing, setEditing] = useState<{ preset: Preset; isNew: boolean }>()
   const [deleting, setDeleting] = useState<string>()
-  if (!value) return error ? <Notice tone="error">{error.message}</Notice> : <Spinner />
+  if (!value) return <LoadState error={error} />
   const { folder, builtIn, own, broken, tools } = value
 
   const create = (preset: Preset): void => setEditing({ preset, isNew: true })

@@ -1,6 +1,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Button, type ButtonProps, IconButton } from './button.tsx'
+import type { FeedState } from './hooks.ts'
+import { Button, type ButtonProps, IconButton, Spinner } from './button.tsx'
 import { classes } from './classes.ts'
 import css from './feedback.module.css'
 import { t } from './kit-messages.ts'
@@ -52,6 +53,11 @@ export function Notice({ tone = 'info', title, action, button, onDismiss, banner
       )}
     </div>
   )
+}
+
+/** What stands for a value until it has come: a spinner, or why it will not come. */
+export function LoadState({ value, error }: FeedState<unknown>): ReactNode {
+  return error ? <Notice tone="error">{error.message}</Notice> : value === undefined && <Spinner />
 }
 
 export function Badge({ tone = 'neutral', children }: { tone?: Tone | 'neutral'; children: ReactNode }): ReactNode {

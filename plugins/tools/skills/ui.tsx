@@ -7,11 +7,10 @@ import {
   CallOutput,
   defineMessages,
   IconButton,
+  LoadState,
   matching,
-  Notice,
   Row,
   Section,
-  Spinner,
   translate,
   useCall,
   useWindow,
@@ -86,8 +85,7 @@ function Page(): ReactNode {
 function List(): ReactNode {
   const { actions } = useWindow()
   const { value, error } = useCall('skills.list', { cwd: useWorkbench(({ cwd }) => cwd) })
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  if (!value) return <Spinner />
+  if (!value) return <LoadState error={error} />
   return value.map(({ name: skill, origin, file, description, error: fault, shadowed }) => (
     <Row key={file ?? skill} label={skill} description={translate(fault) ?? describe({ origin, description })}>
       {fault && <Badge tone="error">{t('broken')}</Badge>}

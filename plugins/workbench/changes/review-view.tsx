@@ -7,10 +7,10 @@ import {
   type DiffBar,
   EmptyState,
   FileDiff,
+  LoadState,
   type MainViewProps,
   Muted,
   Notice,
-  Spinner,
   splitPath,
   Stack,
   type Tab,
@@ -37,8 +37,7 @@ export function reviewTab(ref: FileRef): Tab {
 export function ReviewView({ params, visible }: MainViewProps): ReactNode {
   const file = params as FileRef
   const { value, error } = useFeed('changes.file', visible ? file : undefined)
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  if (value === undefined) return <Spinner />
+  if (value === undefined) return <LoadState error={error} />
   if (!value)
     return (
       <>

@@ -6,6 +6,7 @@ import { type FilePlace, MAX_EDITED_BYTES } from '#sdk'
 import {
   Button,
   EmptyState,
+  LoadState,
   type MainViewProps,
   Notice,
   SegmentedControl,
@@ -36,9 +37,8 @@ export function FileView({ editors, ...tab }: MainViewProps & { editors: Editors
 
 function BytesView({ place, preview }: { place: FilePlace; preview: Preview }): ReactNode {
   const { value: version, error } = useFeed('files.version', place)
-  if (error) return <Notice tone="error">{error.message}</Notice>
   if (version === null) return <Unshown kind="missing" path={place.path} />
-  return version ? <preview.view key={version} {...place} text="" /> : <Spinner />
+  return version ? <preview.view key={version} {...place} text="" /> : <LoadState error={error} />
 }
 
 function TextView({

@@ -10,6 +10,7 @@ import {
   FileRow,
   IconButton,
   ListHeading,
+  LoadState,
   type MainViewProps,
   Notice,
   SidebarBody,
@@ -121,8 +122,7 @@ export function GitDiff({ tabId, params, visible }: MainViewProps): ReactNode {
     workbench.close(tabId)
   }
 
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  if (value === undefined) return <Spinner />
+  if (value === undefined) return <LoadState error={error} />
   if (!value) return <EmptyState icon={CircleCheck} title={t('gone')} description={t('goneHint')} />
   return (
     <FileDiff path={file.path} comparison={value}>

@@ -7,12 +7,11 @@ import {
   Disclosure,
   EmptyState,
   groupedBy,
+  LoadState,
   Muted,
-  Notice,
   PageView,
   Row,
   type SlotRegistry,
-  Spinner,
   Stack,
   TextInput,
   translate,
@@ -111,8 +110,7 @@ function InspectorView(): ReactNode {
         value={filter}
         onChange={({ target }) => setFilter(target.value)}
       />
-      {error && <Notice tone="error">{error.message}</Notice>}
-      {!value && !error && <Spinner />}
+      <LoadState value={value} error={error} />
       {value && branches.length === 0 && <EmptyState title={t('nothing')} description={t('tryOther')} />}
       <Stack gap={2}>
         {branches.map(({ title, open, leaves }) => (

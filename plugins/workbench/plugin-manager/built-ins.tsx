@@ -3,14 +3,13 @@ import type { InspectedPlugin, SystemSnapshot } from '#sdk'
 import {
   contributionHeading,
   groupedBy,
+  LoadState,
   Muted,
-  Notice,
   PageView,
   PluginStateBadge,
   Row,
   Section,
   type SlotRegistry,
-  Spinner,
   translate,
   useFeed,
   useWindow,
@@ -56,8 +55,7 @@ export function BuiltInsView(): ReactNode {
   return (
     <PageView title={t('builtIn')}>
       <Muted>{t('builtInHint')}</Muted>
-      {error && <Notice tone="error">{error.message}</Notice>}
-      {!value && !error && <Spinner />}
+      <LoadState value={value} error={error} />
       {value && PURPOSES.map((purpose) => <Purpose key={purpose} purpose={purpose} snapshot={value} />)}
     </PageView>
   )

@@ -5,12 +5,12 @@ import {
   Button,
   ConfirmDialog,
   EmptyState,
+  LoadState,
   type MainViewProps,
   Muted,
   Notice,
   PageView,
   PluginStateBadge,
-  Spinner,
   Stack,
   Switch,
   useAsyncAction,
@@ -24,8 +24,7 @@ import { newTicket } from './tickets.ts'
 
 export function PluginView({ params }: MainViewProps): ReactNode {
   const { value, error } = useFeed('plugins.installed', {})
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  if (!value) return <Spinner />
+  if (!value) return <LoadState error={error} />
   const plugin = value.plugins.find(({ id }) => id === params.id)
   return plugin ? (
     <Details plugin={plugin} />

@@ -7,10 +7,10 @@ import {
   EmptyState,
   Form,
   ListHeading,
+  LoadState,
   Notice,
   PluginStateBadge,
   SidebarBody,
-  Spinner,
   Stack,
   TextInput,
   useAsyncAction,
@@ -30,8 +30,7 @@ export function Sidebar(): ReactNode {
     <SidebarBody controls={<InstallBox />}>
       <div className={css.sidebar}>
         <div className={css.installed}>
-          {error && <Notice tone="error">{error.message}</Notice>}
-          {!value && !error && <Spinner />}
+          <LoadState value={value} error={error} />
           {value?.plugins.length === 0 ? (
             <EmptyState icon={Puzzle} title={t('none')} description={t('noneHint')} />
           ) : (

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import { CodeBlock, Disclosure, Muted, Notice, Select, Spinner, Stack, useCall } from '#sdk/ui'
+import { CodeBlock, Disclosure, LoadState, Muted, Select, Stack, useCall } from '#sdk/ui'
 import { t } from './messages.ts'
 
 export function SourceDisclosure({ folder }: { folder: string }): ReactNode {
@@ -13,8 +13,7 @@ export function SourceDisclosure({ folder }: { folder: string }): ReactNode {
 function Files({ folder }: { folder: string }): ReactNode {
   const { value: files, error } = useCall('plugins.files', { folder })
   const [chosen, setChosen] = useState<string>()
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  if (!files) return <Spinner />
+  if (!files) return <LoadState error={error} />
   const path = chosen ?? files.find((file) => /(^|[/\\])index\.[cm]?[jt]s$/.test(file)) ?? files[0]
   return (
     <Stack gap={2}>
@@ -31,8 +30,7 @@ function Files({ folder }: { folder: string }): ReactNode {
 
 function FileText(file: { folder: string; path: string }): ReactNode {
   const { value, error } = useCall('plugins.file', file)
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  if (!value) return <Spinner />
+  if (!value) return <LoadState error={error} />
   if (value.text === null) return <Muted>{t('binary')}</Muted>
   return (
     <>

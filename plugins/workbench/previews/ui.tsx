@@ -1,6 +1,6 @@
 import { lazy, type ReactNode, useState } from 'react'
 import type { Context } from '#sdk'
-import { type FilePreviewProps, Markdown, Notice, Spinner, useCall } from '#sdk/ui'
+import { type FilePreviewProps, LoadState, Markdown, Notice, useCall } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './previews.module.css'
 
@@ -47,8 +47,7 @@ function PdfPreview(file: FilePreviewProps): ReactNode {
 
 function useBytes({ cwd, path }: FilePreviewProps, draw: (base64: string) => ReactNode): ReactNode {
   const { value, error } = useCall('files.bytes', { cwd, path })
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  return value ? draw(value.base64) : <Spinner />
+  return value ? draw(value.base64) : <LoadState error={error} />
 }
 
 function Picture({ path, source }: { path: string; source: string }): ReactNode {

@@ -1,7 +1,7 @@
 // The small pieces that the details are made of.
 import { Fragment, type ReactNode } from 'react'
 import { type ContentBlock, type Message, textOf, toolCallsOf } from '#sdk'
-import { AttachmentImage, Code, CodeBlock, Disclosure, type FeedState, Muted, Notice, Spinner, Stack } from '#sdk/ui'
+import { AttachmentImage, Code, CodeBlock, Disclosure, type FeedState, LoadState, Muted, Stack } from '#sdk/ui'
 import { parseJson } from '#sdk/shared/json'
 import { t } from './messages.ts'
 import css from './trajectory.module.css'
@@ -16,8 +16,7 @@ export function Loaded<Value>({
   state: FeedState<Value>
   children(this: void, value: Value): ReactNode
 }): ReactNode {
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  return value === undefined ? <Spinner /> : children(value)
+  return error || value === undefined ? <LoadState error={error} /> : children(value)
 }
 
 export function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
