@@ -1,6 +1,6 @@
 import { KeyRound } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
-import { Button, EmptyState, Field, Form, TextInput, useAsyncAction } from '#sdk/ui'
+import { Button, EmptyState, Form, TextField, useAsyncAction } from '#sdk/ui'
 import { readAddress, writeAddress } from '../address.ts'
 import { pair } from '../connection/token.ts'
 import { t } from '../messages.ts'
@@ -20,15 +20,15 @@ export function PairingScreen(): ReactNode {
 
   const form = (
     <Form className={css.pairing} onSubmit={submit.run}>
-      <Field label={t('code')} error={submit.error}>
-        <TextInput
-          mono
-          inputMode="numeric"
-          autoComplete="one-time-code"
-          value={code}
-          onChange={({ target }) => setCode(target.value)}
-        />
-      </Field>
+      <TextField
+        label={t('code')}
+        error={submit.error}
+        mono
+        inputMode="numeric"
+        autoComplete="one-time-code"
+        value={code}
+        onChange={setCode}
+      />
       <Button type="submit" variant="primary" pending={submit.pending} disabled={!code.trim()}>
         {t('pair')}
       </Button>

@@ -12,8 +12,7 @@ import {
   parseLimits,
   presetOption,
   Select,
-  TextArea,
-  TextInput,
+  TextField,
   type TypedLimits,
   useAsyncAction,
   useFeed,
@@ -77,18 +76,24 @@ function BotForm({ draft }: { draft: BotDraft }): ReactNode {
       submit={{ ...save, error: addGrant.error ?? save.error }}
     >
       <div className={css.identity}>
-        <Field label={t('name')}>
-          <TextInput value={profile.name} onChange={({ target }) => change({ name: target.value })} />
-        </Field>
+        <TextField label={t('name')} value={profile.name} onChange={(name) => change({ name })} />
         <AvatarPicker value={profile.avatar} onChange={(avatar) => change({ avatar })} />
       </div>
-      <Field label={t('role')} hint={t('roleHint')}>
-        <TextArea rows={4} value={profile.role} onChange={({ target }) => change({ role: target.value })} />
-      </Field>
+      <TextField
+        label={t('role')}
+        hint={t('roleHint')}
+        rows={4}
+        value={profile.role}
+        onChange={(role) => change({ role })}
+      />
       <FieldRow>
-        <Field label={t('folder')} hint={id && profile.cwd !== draft.cwd && t('moved')}>
-          <TextInput mono value={profile.cwd} onChange={({ target }) => change({ cwd: target.value })} />
-        </Field>
+        <TextField
+          label={t('folder')}
+          hint={id && profile.cwd !== draft.cwd && t('moved')}
+          mono
+          value={profile.cwd}
+          onChange={(cwd) => change({ cwd })}
+        />
         <Field label={t('model')}>
           <ModelSelect value={profile.model} onChange={(model) => change({ model })} />
         </Field>

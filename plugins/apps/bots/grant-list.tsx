@@ -1,7 +1,7 @@
 import { Plus, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { GrantRule } from '#sdk'
-import { Button, GrantRuleText, IconButton, Select, Stack, TextInput } from '#sdk/ui'
+import { Button, GrantRuleText, IconButton, Select, Stack, TextBox } from '#sdk/ui'
 import css from './bots.module.css'
 import { t } from './messages.ts'
 
@@ -62,12 +62,12 @@ export function GrantList({ value, onChange, onAdd }: GrantListProps): ReactNode
           options={KINDS.map((each) => ({ value: each, label: t(`grant.${each}`) }))}
           onChange={(next) => onChange({ ...value, kind: next })}
         />
-        <TextInput
+        <TextBox
           mono
-          aria-label={t('grantSubject')}
+          label={t('grantSubject')}
           placeholder={EXAMPLES[kind]}
           value={text}
-          onChange={({ target }) => onChange({ ...value, text: target.value })}
+          onChange={(typed) => onChange({ ...value, text: typed })}
           onKeyDown={(event) => {
             if (event.key !== 'Enter') return
             event.preventDefault()

@@ -5,7 +5,6 @@ import {
   Button,
   Checkbox,
   Dialog,
-  Field,
   FieldRow,
   FormDialog,
   IconButton,
@@ -15,6 +14,7 @@ import {
   SegmentedControl,
   Select,
   Stack,
+  TextField,
   TextInput,
   translate,
   useAsyncAction,
@@ -64,16 +64,19 @@ function Editor({ id, bots, first, onClose }: RoomDialogProps & { bots: Bot[]; f
     <FormDialog title={t(id ? 'edit' : 'new')} onClose={onClose} submitLabel={t(id ? 'save' : 'create')} submit={save}>
       {bots.length === 0 && <Notice>{t('noBots')}</Notice>}
       <FieldRow>
-        <Field label={t('name')}>
-          <TextInput
-            value={form.name}
-            maxLength={MAX_NAME_CHARS}
-            onChange={({ target }) => change({ name: target.value })}
-          />
-        </Field>
-        <Field label={t('folder')} hint={t('folderHint')}>
-          <TextInput mono value={form.cwd} onChange={({ target }) => change({ cwd: target.value })} />
-        </Field>
+        <TextField
+          label={t('name')}
+          value={form.name}
+          maxLength={MAX_NAME_CHARS}
+          onChange={(name) => change({ name })}
+        />
+        <TextField
+          label={t('folder')}
+          hint={t('folderHint')}
+          mono
+          value={form.cwd}
+          onChange={(cwd) => change({ cwd })}
+        />
       </FieldRow>
       <fieldset className={css.group}>
         <legend>{t('kind')}</legend>
@@ -95,13 +98,12 @@ function Editor({ id, bots, first, onClose }: RoomDialogProps & { bots: Bot[]; f
         <Stack gap={2}>
           <Muted>{t('limitsHint')}</Muted>
           <div className={css.limits}>
-            <Field label={t('rounds')}>
-              <TextInput
-                inputMode="numeric"
-                value={form.rounds}
-                onChange={({ target }) => change({ rounds: target.value })}
-              />
-            </Field>
+            <TextField
+              label={t('rounds')}
+              inputMode="numeric"
+              value={form.rounds}
+              onChange={(rounds) => change({ rounds })}
+            />
             <LimitFields measures={SHARED_MEASURES} value={form.budget} onChange={(budget) => change({ budget })} />
           </div>
         </Stack>

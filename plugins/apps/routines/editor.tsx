@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import { Field, FormDialog, Notice, TextArea, TextInput, useAsyncAction } from '#sdk/ui'
+import { FormDialog, Notice, TextField, useAsyncAction } from '#sdk/ui'
 import { localZone } from './describe.ts'
 import { type FormFault, formOf, scheduleOf } from './form.ts'
 import { t } from './messages.ts'
@@ -59,12 +59,15 @@ export function Editor({ opening, saveLabel = t('save'), onSave, onClose }: Edit
 
   return (
     <FormDialog title={t(cursor ? 'edit' : 'add')} onClose={onClose} submitLabel={saveLabel} submit={save}>
-      <Field label={t('name')} error={tried ? nameFault : undefined}>
-        <TextInput value={name} onChange={({ target }) => setName(target.value)} />
-      </Field>
-      <Field label={t('prompt')} hint={t('promptHint')} error={tried ? promptFault : undefined}>
-        <TextArea rows={4} value={prompt} onChange={({ target }) => setPrompt(target.value)} />
-      </Field>
+      <TextField label={t('name')} error={tried ? nameFault : undefined} value={name} onChange={setName} />
+      <TextField
+        label={t('prompt')}
+        hint={t('promptHint')}
+        error={tried ? promptFault : undefined}
+        rows={4}
+        value={prompt}
+        onChange={setPrompt}
+      />
       <ScheduleFields form={form} onChange={setForm} />
       {typeof timing === 'string' ? (
         <Notice tone="error">{t(`fault.${timing}`)}</Notice>

@@ -1,5 +1,5 @@
 import { type ReactNode, useId } from 'react'
-import { Checkbox, Field, FieldRow, Select, TextInput } from '#sdk/ui'
+import { Checkbox, type Controlled, Field, FieldRow, Select, TextField, TextInput } from '#sdk/ui'
 import { dayName, WEEK } from './describe.ts'
 import { REPEATS, type ScheduleForm } from './form.ts'
 import { t } from './messages.ts'
@@ -19,8 +19,8 @@ export function ScheduleFields({
   const zones = useId()
   const { repeat, days } = form
 
-  function typed(key: 'time' | 'date' | 'amount' | 'cron' | 'timeZone'): Parameters<typeof TextInput>[0] {
-    return { value: form[key], onChange: ({ target }) => onChange({ ...form, [key]: target.value }) }
+  function typed(key: 'time' | 'date' | 'amount' | 'cron'): Controlled<string> {
+    return { value: form[key], onChange: (text) => onChange({ ...form, [key]: text }) }
   }
 
   return (
@@ -33,21 +33,13 @@ export function ScheduleFields({
             onChange={(value) => onChange({ ...form, repeat: value })}
           />
         </Field>
-        {repeat === 'once' && (
-          <Field label={t('date')}>
-            <TextInput type="date" {...typed('date')} />
-          </Field>
-        )}
+        {repeat === 'once' && <TextField label={t('date')} type="date" {...typed('date')} />}
         {repeat !== 'interval' && repeat !== 'custom' && (
-          <Field label={t('time')}>
-            <TextInput placeholder="09:00" {...typed('time')} />
-          </Field>
+          <TextField label={t('time')} placeholder="09:00" {...typed('time')} />
         )}
         {repeat === 'interval' ? (
           <>
-            <Field label={t('amount')}>
-              <TextInput inputMode="numeric" {...typed('amount')} />
-            </Field>
+            <TextField label={t('amount')} inputMode="numeric" {...typed('amount')} />
             <Field label={t('unit')}>
               <Select
                 value={form.unit}
@@ -58,7 +50,11 @@ export function ScheduleFields({
           </>
         ) : (
           <Field label={t('zone')}>
-            <TextInput list={zones} {...typed('timeZone')} />
+            <TextInput
+              list={zones}
+              value={form.timeZone}
+              onChange={({ target }) => onChange({ ...form, timeZone: target.value })}
+            />
             <datalist id={zones}>
               {ZONES.map((zone) => (
                 <option key={zone}>{zone}</option>
@@ -79,11 +75,7 @@ export function ScheduleFields({
           ))}
         </fieldset>
       )}
-      {repeat === 'custom' && (
-        <Field label={t('cron')} hint={t('cronHint')}>
-          <TextInput mono {...typed('cron')} />
-        </Field>
-      )}
+      {repeat === 'custom' && <TextField label={t('cron')} hint={t('cronHint')} mono {...typed('cron')} />}
     </>
   )
 }

@@ -11,6 +11,7 @@ import {
   SegmentedControl,
   splitPath,
   Stack,
+  TextBox,
   TextInput,
   useAsyncAction,
   useFeed,
@@ -102,14 +103,7 @@ function Saved({ backups }: BackupStatus): ReactNode {
         {/* Windows copies a path with quotes around it. */}
         <Form onSubmit={() => choose(typed.trim().replace(/^(["'])(.*)\1$/, '$2'))}>
           <Stack direction="row" gap={2}>
-            <TextInput
-              mono
-              size={26}
-              aria-label={t('path')}
-              placeholder="~/bridle.tar.gz"
-              value={typed}
-              onChange={({ target }) => setTyped(target.value)}
-            />
+            <TextBox mono size={26} label={t('path')} placeholder="~/bridle.tar.gz" value={typed} onChange={setTyped} />
             <Button type="submit" disabled={!typed.trim()}>
               {t('restore')}
             </Button>

@@ -4,13 +4,12 @@ import { type Context, type SessionEvent, splitAddress } from '#sdk'
 import {
   addOverlay,
   defineMessages,
-  Field,
   FormDialog,
   Muted,
   Notice,
   ResumeButton,
   Stack,
-  TextInput,
+  TextField,
   type TurnEndingProps,
   useAsyncAction,
   useFeed,
@@ -93,9 +92,7 @@ function LocateDialog({ sessionId, folder, onClose, onMoved = onClose }: LocateP
   const heading = { title: t('title'), description: t('about', { folder }) }
   return (
     <FormDialog size="md" {...heading} submitLabel={t('confirm')} submit={move} disabled={!to.trim()} onClose={onClose}>
-      <Field label={t('folder')}>
-        <TextInput mono value={to} onChange={({ target }) => setTo(target.value)} />
-      </Field>
+      <TextField label={t('folder')} mono value={to} onChange={setTo} />
     </FormDialog>
   )
 }

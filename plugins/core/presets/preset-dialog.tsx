@@ -9,7 +9,7 @@ import {
   modeOption,
   SegmentedControl,
   TextArea,
-  TextInput,
+  TextField,
   useAsyncAction,
   useWindow,
 } from '#sdk/ui'
@@ -45,17 +45,18 @@ export function PresetDialog({ preset, isNew, catalog, onClose }: PresetDialogPr
       submit={save}
     >
       <FieldRow>
-        <Field label={t('name')}>
-          <TextInput
-            value={draft.id}
-            placeholder={t('nameHint')}
-            disabled={!isNew}
-            onChange={({ target }) => change({ id: target.value })}
-          />
-        </Field>
-        <Field label={t('description')}>
-          <TextInput value={draft.description} onChange={({ target }) => change({ description: target.value })} />
-        </Field>
+        <TextField
+          label={t('name')}
+          value={draft.id}
+          placeholder={t('nameHint')}
+          disabled={!isNew}
+          onChange={(id) => change({ id })}
+        />
+        <TextField
+          label={t('description')}
+          value={draft.description}
+          onChange={(description) => change({ description })}
+        />
       </FieldRow>
       <FieldRow>
         <Field label={t('model')}>

@@ -3,6 +3,12 @@ import { classes } from './classes.ts'
 import css from './fields.module.css'
 import { translate } from '../shared/labels.ts'
 
+/** The props of a control whose value its parent holds. */
+export interface Controlled<Value> {
+  value: Value
+  onChange(this: void, value: Value): void
+}
+
 interface ControlAttributes {
   id?: string
   'aria-describedby'?: string
@@ -64,6 +70,36 @@ export function TextArea({ mono, className, ...rest }: ComponentProps<'textarea'
       {...use(FieldContext)}
       {...rest}
     />
+  )
+}
+
+type InputProps = ComponentProps<typeof TextInput>
+
+interface TextFieldProps
+  extends
+    Omit<FieldProps, 'children'>,
+    Controlled<string>,
+    Pick<InputProps, 'mono' | 'type' | 'inputMode' | 'autoComplete' | 'placeholder' | 'maxLength' | 'disabled'> {
+  /** Makes it a text of several lines. */
+  rows?: number
+}
+
+/** A `Field` whose only control is its text. */
+export function TextField({ label, hint, error, onChange, ...rest }: TextFieldProps): ReactNode {
+  const Control = rest.rows ? TextArea : TextInput
+  return (
+    <Field label={label} hint={hint} error={error}>
+      <Control {...rest} onChange={({ target }) => onChange(target.value)} />
+    </Field>
+  )
+}
+
+type TextBoxProps = Omit<InputProps, 'value' | 'onChange'> & Controlled<string> & { label: string }
+
+/** A line of text with no label in sight: `label` is its accessible name and, unless it has another, its placeholder. */
+export function TextBox({ label, onChange, ...rest }: TextBoxProps): ReactNode {
+  return (
+    <TextInput aria-label={label} placeholder={label} onChange={({ target }) => onChange(target.value)} {...rest} />
   )
 }
 

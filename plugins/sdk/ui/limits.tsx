@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Measure, Spend } from '../features/usage.ts'
-import { Field, FieldRow, TextInput } from './fields.tsx'
+import { FieldRow, TextField } from './fields.tsx'
 import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({
@@ -42,14 +42,14 @@ export function LimitFields({ measures, value, onChange }: LimitFieldsProps): Re
   return (
     <FieldRow>
       {measures.map((measure) => (
-        <Field key={measure} label={t(measure)}>
-          <TextInput
-            inputMode="decimal"
-            placeholder={t('none')}
-            value={value[measure] ?? ''}
-            onChange={({ target }) => onChange({ ...value, [measure]: target.value })}
-          />
-        </Field>
+        <TextField
+          key={measure}
+          label={t(measure)}
+          inputMode="decimal"
+          placeholder={t('none')}
+          value={String(value[measure] ?? '')}
+          onChange={(typed) => onChange({ ...value, [measure]: typed })}
+        />
       ))}
     </FieldRow>
   )

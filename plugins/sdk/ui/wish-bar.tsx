@@ -5,7 +5,7 @@ import type { FilePlace } from '../features/files-rpc.ts'
 import { MAX_WISH_CHARS } from '../selection-edits.ts'
 import { Button, IconButton, Spinner } from './button.tsx'
 import { Notice } from './feedback.tsx'
-import { TextInput } from './fields.tsx'
+import { TextBox } from './fields.tsx'
 import { useAsyncAction, useRequest, useWindow } from './hooks.ts'
 import { type SelectionSource, useLending } from './lending.ts'
 import { translate } from '../shared/labels.ts'
@@ -152,13 +152,13 @@ function WishBox({ draft, prompt, pending, change, send, close, children }: Wish
   const ready = draft.trim() !== '' && !pending
   return (
     <div className={css.row}>
-      <TextInput
+      <TextBox
         ref={input}
-        aria-label={t('wish')}
+        label={t('wish')}
         placeholder={prompt}
         maxLength={MAX_WISH_CHARS}
         value={draft}
-        onChange={(event) => change(event.target.value)}
+        onChange={change}
         onKeyDown={({ key }) => {
           if (key === 'Escape') close()
           if (key === 'Enter' && ready) send()

@@ -9,7 +9,7 @@ import {
   RadioGroup,
   revealHidden,
   Stack,
-  TextInput,
+  TextBox,
   useAsyncAction,
   useWindow,
 } from '#sdk/ui'
@@ -87,12 +87,11 @@ function QuestionFields(props: {
           onChange={(label) => onChange({ chosen: [label], typed: '' })}
         />
       )}
-      <TextInput
-        aria-label={prompt}
-        placeholder={prompt}
+      <TextBox
+        label={prompt}
         maxLength={10_000}
         value={draft.typed}
-        onChange={({ target }) => onChange({ chosen: many ? draft.chosen : [], typed: target.value })}
+        onChange={(typed) => onChange({ chosen: many ? draft.chosen : [], typed })}
       />
     </fieldset>
   )

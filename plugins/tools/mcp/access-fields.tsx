@@ -1,12 +1,11 @@
 import { type ReactNode, useState } from 'react'
 import {
-  Field,
   FormDialog,
   Muted,
   Notice,
   SegmentedControl,
   Stack,
-  TextArea,
+  TextField,
   useAsyncAction,
   useCall,
   useWindow,
@@ -61,14 +60,14 @@ export function AccessFields(props: {
             <Muted>{t('sandboxedHint')}</Muted>
           )}
           {(['read', 'write', 'hosts'] as const).map((list) => (
-            <Field key={list} label={t(list)}>
-              <TextArea
-                mono
-                rows={draft[list].split('\n').length}
-                value={draft[list]}
-                onChange={({ target }) => onChange({ ...draft, [list]: target.value })}
-              />
-            </Field>
+            <TextField
+              key={list}
+              label={t(list)}
+              mono
+              rows={draft[list].split('\n').length}
+              value={draft[list]}
+              onChange={(typed) => onChange({ ...draft, [list]: typed })}
+            />
           ))}
         </>
       )}

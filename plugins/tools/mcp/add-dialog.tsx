@@ -3,12 +3,11 @@ import {
   Button,
   Checkbox,
   Dialog,
-  Field,
   Muted,
   Notice,
   revealHidden,
   Stack,
-  TextArea,
+  TextField,
   useAsyncAction,
   useFeed,
   useWindow,
@@ -71,15 +70,15 @@ export function AddDialog({ onClose }: { onClose(this: void): void }): ReactNode
           onChange={(next) => setChoices(choices.with(index, next))}
         />
       )) ?? (
-        <Field label={t('pasted')} hint={t('pastedHint')}>
-          <TextArea
-            mono
-            rows={12}
-            placeholder={EXAMPLE}
-            value={text}
-            onChange={({ target }) => setText(target.value)}
-          />
-        </Field>
+        <TextField
+          label={t('pasted')}
+          hint={t('pastedHint')}
+          mono
+          rows={12}
+          placeholder={EXAMPLE}
+          value={text}
+          onChange={setText}
+        />
       )}
       {go.error && <Notice tone="error">{go.error}</Notice>}
     </Dialog>

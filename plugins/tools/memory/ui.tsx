@@ -7,14 +7,13 @@ import {
   currentLanguage,
   defineMessages,
   Dialog,
-  Field,
   Form,
   IconButton,
   Muted,
   Notice,
   Row,
   Section,
-  TextArea,
+  TextField,
   useAsyncAction,
   useFeed,
   useWindow,
@@ -131,9 +130,7 @@ function NoteDialog({
   return (
     <Dialog title={t(id ? 'edit' : 'add')} onClose={onClose}>
       <Form onSubmit={save.run}>
-        <Field label={t('note')} error={save.error}>
-          <TextArea rows={5} value={text} onChange={({ target }) => setText(target.value)} />
-        </Field>
+        <TextField label={t('note')} error={save.error} rows={5} value={text} onChange={setText} />
         <Button type="submit" variant="primary" pending={save.pending} disabled={!text.trim()}>
           {t('save')}
         </Button>

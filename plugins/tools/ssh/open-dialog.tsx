@@ -1,6 +1,6 @@
 import { Server } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { Button, Field, FormDialog, Stack, TextInput, useAsyncAction, useCall, useWindow } from '#sdk/ui'
+import { Button, FormDialog, Stack, TextField, useAsyncAction, useCall, useWindow } from '#sdk/ui'
 import { t } from './messages.ts'
 
 const MAX_SUGGESTED = 8
@@ -34,9 +34,7 @@ export function OpenDialog({ onClose }: { onClose(this: void): void }): ReactNod
       disabled={!host.trim()}
       onClose={onClose}
     >
-      <Field label={t('host')} hint={t('hostHint')}>
-        <TextInput mono value={host} onChange={({ target }) => setHost(target.value)} />
-      </Field>
+      <TextField label={t('host')} hint={t('hostHint')} mono value={host} onChange={setHost} />
       {suggested.length > 0 && (
         <Stack direction="row" gap={2} wrap role="group" aria-label={t('hosts')}>
           {suggested.map((each) => (
@@ -46,9 +44,7 @@ export function OpenDialog({ onClose }: { onClose(this: void): void }): ReactNod
           ))}
         </Stack>
       )}
-      <Field label={t('folder')} hint={t('folderHint')}>
-        <TextInput mono value={folder} onChange={({ target }) => setFolder(target.value)} />
-      </Field>
+      <TextField label={t('folder')} hint={t('folderHint')} mono value={folder} onChange={setFolder} />
     </FormDialog>
   )
 }

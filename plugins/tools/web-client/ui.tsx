@@ -9,7 +9,7 @@ import {
   Notice,
   Section,
   Select,
-  TextInput,
+  TextField,
   useAsyncAction,
   useFeed,
   useWindow,
@@ -75,19 +75,23 @@ function SearchForm({ current }: { current: SearchSettings | null }): ReactNode 
         <Select<typeof backend> value={backend} options={options} onChange={setBackend} />
       </Field>
       {backend === 'searxng' && (
-        <Field label={t('address')}>
-          <TextInput
-            mono
-            placeholder="http://localhost:8888"
-            value={address}
-            onChange={({ target }) => setAddress(target.value)}
-          />
-        </Field>
+        <TextField
+          label={t('address')}
+          mono
+          placeholder="http://localhost:8888"
+          value={address}
+          onChange={setAddress}
+        />
       )}
       {credential && (
-        <Field label={t('key')} hint={hasKey ? t('keyKept') : t('keyHint', { name: credential })}>
-          <TextInput mono type="password" value={secret} onChange={({ target }) => setSecret(target.value)} />
-        </Field>
+        <TextField
+          label={t('key')}
+          hint={hasKey ? t('keyKept') : t('keyHint', { name: credential })}
+          mono
+          type="password"
+          value={secret}
+          onChange={setSecret}
+        />
       )}
       {save.error && <Notice tone="error">{save.error}</Notice>}
       <div>

@@ -11,7 +11,7 @@ import {
   SidebarBody,
   Spinner,
   Stack,
-  TextInput,
+  TextBox,
   useFeed,
   useWindow,
   useWorkbench,
@@ -88,13 +88,7 @@ function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
   const controls = (
     <>
       <Stack direction="row" gap={1}>
-        <TextInput
-          id={INPUT_ID}
-          aria-label={t('inFiles')}
-          placeholder={t('inFiles')}
-          value={typed.text}
-          onChange={({ target }) => form.setState({ text: target.value })}
-        />
+        <TextBox id={INPUT_ID} label={t('inFiles')} value={typed.text} onChange={(text) => form.setState({ text })} />
         {(Object.keys(SWITCHES) as (keyof typeof SWITCHES)[]).map((key) => (
           <IconButton
             key={key}
@@ -107,12 +101,7 @@ function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
           />
         ))}
       </Stack>
-      <TextInput
-        aria-label={t('include')}
-        placeholder={t('include')}
-        value={typed.include}
-        onChange={({ target }) => form.setState({ include: target.value })}
-      />
+      <TextBox label={t('include')} value={typed.include} onChange={(include) => form.setState({ include })} />
       {error && <Notice tone="error">{error.message}</Notice>}
       {value && !value.unfinished ? (
         <output className={css.summary}>

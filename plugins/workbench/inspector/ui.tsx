@@ -13,7 +13,7 @@ import {
   Row,
   type SlotRegistry,
   Stack,
-  TextInput,
+  TextBox,
   translate,
   useFeed,
   useWindow,
@@ -104,12 +104,7 @@ function InspectorView(): ReactNode {
 
   return (
     <PageView title={t('inspector')}>
-      <TextInput
-        aria-label={t('filter')}
-        placeholder={t('filter')}
-        value={filter}
-        onChange={({ target }) => setFilter(target.value)}
-      />
+      <TextBox label={t('filter')} value={filter} onChange={setFilter} />
       <LoadState value={value} error={error} />
       {value && branches.length === 0 && <EmptyState title={t('nothing')} description={t('tryOther')} />}
       <Stack gap={2}>

@@ -12,7 +12,7 @@ import {
   PluginStateBadge,
   SidebarBody,
   Stack,
-  TextInput,
+  TextBox,
   useAsyncAction,
   useFeed,
   useRequest,
@@ -76,12 +76,12 @@ function InstallBox(): ReactNode {
   return (
     <Form onSubmit={() => install.pending || install.run()}>
       <Stack gap={2}>
-        <TextInput
+        <TextBox
           data-plugin-source
-          aria-label={t('source')}
+          label={t('source')}
           placeholder={t('sourceHint')}
           value={source}
-          onChange={({ target }) => setSource(target.value)}
+          onChange={setSource}
         />
         <Stack direction="row" gap={2}>
           <Button type="submit" size="sm" pending={install.pending} disabled={!source.trim()}>

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import { Button, Field, FieldRow, Form, Notice, RadioGroup, TextInput, useAsyncAction, useWindow } from '#sdk/ui'
+import { Button, FieldRow, Form, Notice, RadioGroup, TextField, useAsyncAction, useWindow } from '#sdk/ui'
 import type { RemoteSetting } from './index.ts'
 import { t } from './messages.ts'
 
@@ -38,17 +38,14 @@ export function ReachForm({ setting }: { setting: RemoteSetting }): ReactNode {
         onChange={setReach}
       />
       <FieldRow>
-        <Field label={t('port')}>
-          <TextInput inputMode="numeric" value={port} onChange={({ target }) => setPort(target.value)} />
-        </Field>
+        <TextField label={t('port')} inputMode="numeric" value={port} onChange={setPort} />
         {reach === 'tunnel' ? (
-          <Field label={t('tunnelAddress')}>
-            <TextInput
-              placeholder="https://bridle.example.com"
-              value={tunnel}
-              onChange={({ target }) => setTunnel(target.value)}
-            />
-          </Field>
+          <TextField
+            label={t('tunnelAddress')}
+            placeholder="https://bridle.example.com"
+            value={tunnel}
+            onChange={setTunnel}
+          />
         ) : (
           <span />
         )}

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import type { Message } from '#sdk'
-import { Checkbox, Field, FormDialog, RadioGroup, TextArea, useAsyncAction, useWindow } from '#sdk/ui'
+import { Checkbox, FormDialog, RadioGroup, TextField, useAsyncAction, useWindow } from '#sdk/ui'
 import type { RewindPoint } from './index.ts'
 import { t } from './messages.ts'
 
@@ -76,9 +76,13 @@ export function EditDialog(props: RewindProps): ReactNode {
   const wish = text.trim() || attached > 0 ? { files, fork: true, text } : undefined
   return (
     <Frame {...props} title={t('edit')} description={t('forkHint')} submitLabel={t('resend')} wish={wish}>
-      <Field label={t('text')} hint={attached > 0 && t('attached', { count: attached })}>
-        <TextArea rows={6} value={text} onChange={(event) => setText(event.target.value)} />
-      </Field>
+      <TextField
+        label={t('text')}
+        hint={attached > 0 && t('attached', { count: attached })}
+        rows={6}
+        value={text}
+        onChange={setText}
+      />
       {count > 0 && (
         <Checkbox label={t('alsoFiles')} description={t('filesHint', { count })} checked={files} onChange={setFiles} />
       )}

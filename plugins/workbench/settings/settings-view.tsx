@@ -5,7 +5,7 @@ import {
   PageView,
   SettingsQuery,
   SlotViews,
-  TextInput,
+  TextBox,
   useSlot,
   useWindow,
 } from '#sdk/ui'
@@ -21,14 +21,7 @@ export function SettingsView({ params }: MainViewProps): ReactNode {
   return (
     <div className={css.settings}>
       <nav className={css.pages} aria-label={t('pages')}>
-        <TextInput
-          type="search"
-          className={css.search}
-          aria-label={t('search')}
-          placeholder={t('search')}
-          value={query}
-          onChange={({ target }) => setQuery(target.value)}
-        />
+        <TextBox type="search" className={css.search} label={t('search')} value={query} onChange={setQuery} />
         {pages.map(({ id, icon: Icon, label }) => (
           <button
             key={id}

@@ -1,6 +1,6 @@
 import { CircleAlert, MousePointerClick, Route } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
-import { EmptyState, Muted, Spinner, TextInput, useFeed, useWindow } from '#sdk/ui'
+import { EmptyState, Muted, Spinner, TextBox, useFeed, useWindow } from '#sdk/ui'
 import type { ListQuery } from './contract.ts'
 import { Details } from './details.tsx'
 import { formatDuration, t } from './messages.ts'
@@ -70,14 +70,7 @@ export function TrajectoryView({
   return (
     <div className={css.view}>
       <div className={css.toolbar}>
-        <TextInput
-          type="search"
-          maxLength={500}
-          aria-label={t('search')}
-          placeholder={t('search')}
-          value={typed}
-          onChange={({ target }) => setTyped(target.value)}
-        />
+        <TextBox type="search" maxLength={500} label={t('search')} value={typed} onChange={setTyped} />
         <Muted>{figures.join(' · ')}</Muted>
       </div>
       <TimelineView timeline={timeline} onPick={(seq) => void jumpTo(seq).catch(workbench.report)} />

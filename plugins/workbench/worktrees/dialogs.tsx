@@ -5,14 +5,13 @@ import {
   Button,
   ConfirmDialog,
   Dialog,
-  Field,
   folderName,
   Form,
   IconButton,
   Notice,
   Row,
   Spinner,
-  TextInput,
+  TextField,
   useAsyncAction,
   useCall,
   useWindow,
@@ -49,9 +48,7 @@ export function CreateDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
   return (
     <Dialog title={t('create')} description={t('createHint')} footer={footer} onClose={onClose}>
       <Form onSubmit={submit}>
-        <Field label={t('name')} error={create.error}>
-          <TextInput value={name} placeholder="fix-login" onChange={({ target }) => setName(target.value)} />
-        </Field>
+        <TextField label={t('name')} error={create.error} value={name} placeholder="fix-login" onChange={setName} />
       </Form>
     </Dialog>
   )
