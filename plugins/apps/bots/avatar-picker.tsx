@@ -1,16 +1,10 @@
 import type { ReactNode } from 'react'
 import { type Avatar, AVATAR_COLORS, AVATAR_ICONS } from '#sdk'
-import { BotAvatar, Menu } from '#sdk/ui'
+import { BotAvatar, type Controlled, Menu } from '#sdk/ui'
 import css from './bots.module.css'
 import { t } from './messages.ts'
 
-export function AvatarPicker({
-  value,
-  onChange,
-}: {
-  value: Avatar
-  onChange(this: void, value: Avatar): void
-}): ReactNode {
+export function AvatarPicker({ value, onChange }: Controlled<Avatar>): ReactNode {
   const icons = AVATAR_ICONS.map((icon) => ({
     label: t(`icon.${icon}`),
     checked: icon === value.icon,

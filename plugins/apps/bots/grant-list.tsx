@@ -1,7 +1,7 @@
 import { Plus, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { GrantRule } from '#sdk'
-import { Button, GrantRuleText, IconButton, Select, Stack, TextBox } from '#sdk/ui'
+import { Button, type Controlled, GrantRuleText, IconButton, Select, Stack, TextBox } from '#sdk/ui'
 import css from './bots.module.css'
 import { t } from './messages.ts'
 
@@ -33,13 +33,11 @@ export function parseGrants({ rules, kind, text }: TypedGrants): GrantRule[] {
   return [...rules, { kind, words: subject.split(/\s+/), exact: false, sandboxed: true }]
 }
 
-interface GrantListProps {
-  value: TypedGrants
-  onChange(this: void, value: TypedGrants): void
-  onAdd(this: void): void
-}
-
-export function GrantList({ value, onChange, onAdd }: GrantListProps): ReactNode {
+export function GrantList({
+  value,
+  onChange,
+  onAdd,
+}: Controlled<TypedGrants> & { onAdd(this: void): void }): ReactNode {
   const { rules, kind, text } = value
   return (
     <fieldset className={css.group}>

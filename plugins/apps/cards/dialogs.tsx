@@ -4,6 +4,7 @@ import { useStore } from 'zustand'
 import type { Card, CardContent, CardRef, LibraryEntry } from '#sdk'
 import {
   Button,
+  type Closable,
   CodeBlock,
   ConfirmDialog,
   currentLanguage,
@@ -27,10 +28,6 @@ import { useCard } from './card-view.tsx'
 import css from './cards.module.css'
 import { useCardPlaces } from './card-places.ts'
 import { t } from './messages.ts'
-
-interface Closable {
-  onClose(this: void): void
-}
 
 function formatTime(time: number): string {
   return new Date(time).toLocaleString(currentLanguage(), { dateStyle: 'medium', timeStyle: 'short' })

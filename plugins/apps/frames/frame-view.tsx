@@ -1,6 +1,15 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react'
 import { useStore } from 'zustand'
-import { Code, ConfirmDialog, defineMessages, downloadText, type FrameProps, Notice, Spinner } from '#sdk/ui'
+import {
+  type Closable,
+  Code,
+  ConfirmDialog,
+  defineMessages,
+  downloadText,
+  type FrameProps,
+  Notice,
+  Spinner,
+} from '#sdk/ui'
 import type { PageRequest } from './app-host.ts'
 import type { FramePool } from './frame-pool.ts'
 import css from './frames.module.css'
@@ -66,11 +75,7 @@ function PageRequestDialog({
   title,
   pageRequest,
   onClose,
-}: {
-  title: string
-  pageRequest: PageRequest
-  onClose(this: void): void
-}): ReactNode {
+}: Closable & { title: string; pageRequest: PageRequest }): ReactNode {
   const isLink = pageRequest.kind === 'link'
   return (
     <ConfirmDialog

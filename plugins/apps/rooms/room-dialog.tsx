@@ -4,6 +4,8 @@ import type { Bot } from '#sdk'
 import {
   Button,
   Checkbox,
+  type Closable,
+  type Controlled,
   Dialog,
   FieldRow,
   FormDialog,
@@ -27,10 +29,9 @@ import { t } from './messages.ts'
 import { MAX_INSTRUCTION_CHARS, MAX_MEMBERS, MAX_NAME_CHARS, MAX_PLACES, type Place, SHARED_MEASURES } from './plan.ts'
 import css from './rooms.module.css'
 
-interface RoomDialogProps {
+interface RoomDialogProps extends Closable {
   /** Without one it makes a room. */
   id?: string
-  onClose(this: void): void
 }
 
 export function RoomDialog({ id, onClose }: RoomDialogProps): ReactNode {
@@ -88,9 +89,9 @@ function Editor({ id, bots, first, onClose }: RoomDialogProps & { bots: Bot[]; f
       <fieldset className={css.group}>
         <legend>{t('members')}</legend>
         {form.kind === 'free' ? (
-          <Members bots={bots} members={form.members} onChange={(members) => change({ members })} />
+          <Members bots={bots} value={form.members} onChange={(members) => change({ members })} />
         ) : (
-          <Places bots={bots} order={form.order} onChange={(order) => change({ order })} />
+          <Places bots={bots} value={form.order} onChange={(order) => change({ order })} />
         )}
       </fieldset>
       <fieldset className={css.group}>
@@ -112,15 +113,7 @@ function Editor({ id, bots, first, onClose }: RoomDialogProps & { bots: Bot[]; f
   )
 }
 
-function Members({
-  bots,
-  members,
-  onChange,
-}: {
-  bots: Bot[]
-  members: string[]
-  onChange(this: void, members: string[]): void
-}): ReactNode {
+function Members({ bots, value: members, onChange }: Controlled<string[]> & { bots: Bot[] }): ReactNode {
   return (
     <Stack direction="row" gap={4} wrap>
       {bots.map(({ id, name }) => (
@@ -136,15 +129,7 @@ function Members({
   )
 }
 
-function Places({
-  bots,
-  order,
-  onChange,
-}: {
-  bots: Bot[]
-  order: Place[]
-  onChange(this: void, order: Place[]): void
-}): ReactNode {
+function Places({ bots, value: order, onChange }: Controlled<Place[]> & { bots: Bot[] }): ReactNode {
   const options = bots.map(({ id, name }) => ({ value: id, label: name }))
   return (
     <Stack gap={2}>

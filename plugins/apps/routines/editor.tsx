@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react'
-import { FormDialog, Notice, TextField, useAsyncAction } from '#sdk/ui'
+import { type Closable, FormDialog, Notice, TextField, useAsyncAction } from '#sdk/ui'
 import { localZone } from './describe.ts'
 import { type FormFault, formOf, scheduleOf } from './form.ts'
 import { t } from './messages.ts'
@@ -11,11 +11,10 @@ import { ScheduleFields, type TimingForm } from './schedule-fields.tsx'
 /** It has a cursor if the routine exists already. */
 export type Opening = Omit<RoutineDraft, 'timeZone'> & { timeZone?: string; cursor?: Cursor }
 
-interface EditorProps {
+interface EditorProps extends Closable {
   opening: Opening
   saveLabel?: string
   onSave(this: void, draft: RoutineDraft): Promise<unknown>
-  onClose(this: void): void
 }
 
 function firstForm({ schedule, timeZone = localZone() }: Opening): TimingForm {
@@ -68,7 +67,7 @@ export function Editor({ opening, saveLabel = t('save'), onSave, onClose }: Edit
         value={prompt}
         onChange={setPrompt}
       />
-      <ScheduleFields form={form} onChange={setForm} />
+      <ScheduleFields value={form} onChange={setForm} />
       {typeof timing === 'string' ? (
         <Notice tone="error">{t(`fault.${timing}`)}</Notice>
       ) : (

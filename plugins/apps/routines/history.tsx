@@ -4,6 +4,7 @@ import type { Bot } from '#sdk'
 import {
   Badge,
   Button,
+  type Closable,
   Dialog,
   EmptyState,
   LoadState,
@@ -42,15 +43,7 @@ function originOf({ count, dueAt, startedAt }: Run, timeZone: string): string | 
   return startedAt - dueAt > LATE_MS ? t('late', { time }) : undefined
 }
 
-export function HistoryDialog({
-  bot,
-  routine,
-  onClose,
-}: {
-  bot: Bot
-  routine: Routine
-  onClose(this: void): void
-}): ReactNode {
+export function HistoryDialog({ bot, routine, onClose }: Closable & { bot: Bot; routine: Routine }): ReactNode {
   const { actions } = useWindow()
   const { value: runs, error } = useFeed('routines.history', { id: routine.id })
 

@@ -9,13 +9,7 @@ const ZONES = [...new Set(['UTC', ...Intl.supportedValuesOf('timeZone')])]
 
 export type TimingForm = ScheduleForm & { timeZone: string }
 
-export function ScheduleFields({
-  form,
-  onChange,
-}: {
-  form: TimingForm
-  onChange(this: void, form: TimingForm): void
-}): ReactNode {
+export function ScheduleFields({ value: form, onChange }: Controlled<TimingForm>): ReactNode {
   const zones = useId()
   const { repeat, days } = form
 

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { Bot } from '#sdk'
 import {
   Button,
+  type Closable,
   ConfirmDialog,
   IconButton,
   LoadState,
@@ -22,13 +23,7 @@ import { StartAtLogin } from './login.tsx'
 import { t } from './messages.ts'
 import { isOpen, type RoutineRow } from './routine.ts'
 
-export function SavingEditor({
-  opening,
-  onClose,
-}: {
-  opening: Opening & { id?: string }
-  onClose(this: void): void
-}): ReactNode {
+export function SavingEditor({ opening, onClose }: Closable & { opening: Opening & { id?: string } }): ReactNode {
   const { kernel } = useWindow()
   return (
     <Editor

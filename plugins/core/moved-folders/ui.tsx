@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import { type Context, type SessionEvent, splitAddress } from '#sdk'
 import {
   addOverlay,
+  type Closable,
   defineMessages,
   FormDialog,
   Muted,
@@ -71,11 +72,10 @@ function FolderGone({ sessionId }: { sessionId: string }): ReactNode {
   )
 }
 
-interface LocateProps {
+interface LocateProps extends Closable {
   sessionId?: string
   folder: string
   onMoved?(this: void): void
-  onClose(this: void): void
 }
 
 function LocateDialog({ sessionId, folder, onClose, onMoved = onClose }: LocateProps): ReactNode {

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import { PERMISSION_MODES, type Preset } from '#sdk'
 import {
+  type Closable,
   Field,
   FieldRow,
   FormDialog,
@@ -17,11 +18,10 @@ import type { PresetOverview } from './contract.ts'
 import { t } from './messages.ts'
 import { ToolChecklist } from './tool-checklist.tsx'
 
-interface PresetDialogProps {
+interface PresetDialogProps extends Closable {
   preset: Preset
   isNew: boolean
   catalog: PresetOverview['tools']
-  onClose(this: void): void
 }
 
 interface PartProps {

@@ -10,11 +10,15 @@ import { type AsyncAction, useAsyncAction } from './hooks.ts'
 import { t } from './kit-messages.ts'
 import type { SlotRegistry } from '../window/slots.ts'
 
-interface DialogProps {
-  title: string
-  description?: ReactNode
+/** The props of a dialog that its parent draws for as long as it is open. */
+export interface Closable {
   /** On Escape or the close button. A click outside does nothing, so that it cannot lose what was typed. */
   onClose(this: void): void
+}
+
+interface DialogProps extends Closable {
+  title: string
+  description?: ReactNode
   /** Buttons, the main one last. */
   footer?: ReactNode
   size?: 'sm' | 'md' | 'lg'

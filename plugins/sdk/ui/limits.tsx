@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Measure, Spend } from '../features/usage.ts'
-import { FieldRow, TextField } from './fields.tsx'
+import { type Controlled, FieldRow, TextField } from './fields.tsx'
 import { defineMessages } from '../shared/labels.ts'
 
 const t = defineMessages({
@@ -32,10 +32,8 @@ export function parseLimits(typed: TypedLimits): Partial<Spend> {
   return Object.fromEntries(filled.map(([measure, text]) => [measure, parseAmount(String(text))]))
 }
 
-interface LimitFieldsProps {
+interface LimitFieldsProps extends Controlled<TypedLimits> {
   measures: readonly Measure[]
-  value: TypedLimits
-  onChange(this: void, value: TypedLimits): void
 }
 
 export function LimitFields({ measures, value, onChange }: LimitFieldsProps): ReactNode {

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { PermissionMode } from '../approvals.ts'
+import type { Controlled } from './fields.tsx'
 import { type Option, Select } from './choices.tsx'
 import { useFeed } from './hooks.ts'
 import { defineMessages } from '../shared/labels.ts'
@@ -23,17 +24,12 @@ export function modeOption(mode: PermissionMode): Option<PermissionMode> {
 /** No id of a model, a preset or a mode has this form. */
 const INHERIT = '/inherit'
 
-interface InheritingProps<Value extends string> {
-  value: Value | undefined
-  onChange(this: void, value: Value | undefined): void
-}
-
 /** A choice that can be left to the settings. */
 export function InheritingSelect<Value extends string>({
   value,
   options,
   onChange,
-}: InheritingProps<Value> & { options: Option<Value>[] }): ReactNode {
+}: Controlled<Value | undefined> & { options: Option<Value>[] }): ReactNode {
   return (
     <Select<Value | typeof INHERIT>
       value={value ?? INHERIT}
@@ -43,7 +39,7 @@ export function InheritingSelect<Value extends string>({
   )
 }
 
-export function ModelSelect({ value, onChange }: InheritingProps<string>): ReactNode {
+export function ModelSelect({ value, onChange }: Controlled<string | undefined>): ReactNode {
   const providers = useFeed('models.providers', {}).value ?? []
   const known = providers.flatMap((provider) => provider.models.map(({ id }) => `${provider.id}/${id}`))
   const models = [...new Set([...(value ? [value] : []), ...known])].sort()

@@ -4,6 +4,7 @@ import type { Question } from '#sdk/shared'
 import {
   Button,
   Checkbox,
+  type Controlled,
   Form,
   Notice,
   RadioGroup,
@@ -34,8 +35,8 @@ export function QuestionCard({ pending: { id, questions, askerName } }: { pendin
         {questions.map((question, index) => (
           <QuestionFields
             key={index}
-            question={question}
-            draft={drafts[index] as Draft}
+            asked={question}
+            value={drafts[index] as Draft}
             onChange={(draft) => setDrafts(drafts.with(index, draft))}
           />
         ))}
@@ -53,13 +54,8 @@ export function QuestionCard({ pending: { id, questions, askerName } }: { pendin
   )
 }
 
-function QuestionFields(props: {
-  question: Question
-  draft: Draft
-  onChange(this: void, draft: Draft): void
-}): ReactNode {
-  const { draft, onChange } = props
-  const { question, options = [], multi_select: many } = props.question
+function QuestionFields({ value: draft, onChange, asked }: Controlled<Draft> & { asked: Question }): ReactNode {
+  const { question, options = [], multi_select: many } = asked
   const prompt = t(options.length > 0 ? 'other' : 'own')
 
   function toggle(label: string, checked: boolean): void {

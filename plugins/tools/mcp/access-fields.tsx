@@ -1,5 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import {
+  type Closable,
+  type Controlled,
   FormDialog,
   Muted,
   Notice,
@@ -30,12 +32,11 @@ export function consentOf({ place, read, write, hosts }: Draft): Consent {
   return { read: items(read, /\n/), write: items(write, /\n/), hosts: named }
 }
 
-export function AccessFields(props: {
-  draft: Draft
-  mayTrust: boolean
-  onChange(this: void, draft: Draft): void
-}): ReactNode {
-  const { draft, mayTrust, onChange } = props
+export function AccessFields({
+  value: draft,
+  onChange,
+  mayTrust,
+}: Controlled<Draft> & { mayTrust: boolean }): ReactNode {
   const sandbox = useCall('sandbox.status', {}).value
   const options = (['sandboxed', 'trusted'] as const).map((value) => ({ value, label: t(`place.${value}`) }))
   return (
@@ -75,7 +76,7 @@ export function AccessFields(props: {
   )
 }
 
-export function AccessDialog({ server, onClose }: { server: ServerView; onClose(this: void): void }): ReactNode {
+export function AccessDialog({ server, onClose }: Closable & { server: ServerView }): ReactNode {
   const { kernel } = useWindow()
   const { name, root } = server
   const [draft, setDraft] = useState(draftOf(server.access))
@@ -85,7 +86,7 @@ export function AccessDialog({ server, onClose }: { server: ServerView; onClose(
   })
   return (
     <FormDialog size="md" title={t('accessOf', { name })} submitLabel={t('save')} submit={save} onClose={onClose}>
-      <AccessFields draft={draft} mayTrust={root === undefined} onChange={setDraft} />
+      <AccessFields value={draft} mayTrust={root === undefined} onChange={setDraft} />
     </FormDialog>
   )
 }

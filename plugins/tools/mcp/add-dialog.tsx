@@ -2,6 +2,8 @@ import { type ReactNode, useState } from 'react'
 import {
   Button,
   Checkbox,
+  type Closable,
+  type Controlled,
   Dialog,
   Muted,
   Notice,
@@ -26,7 +28,7 @@ interface Choice {
 }
 
 /** First the text, then what each server in it would run and reach. */
-export function AddDialog({ onClose }: { onClose(this: void): void }): ReactNode {
+export function AddDialog({ onClose }: Closable): ReactNode {
   const { kernel } = useWindow()
   const [text, setText] = useState('')
   const [choices, setChoices] = useState<Choice[]>()
@@ -65,7 +67,7 @@ export function AddDialog({ onClose }: { onClose(this: void): void }): ReactNode
       {choices?.map((choice, index) => (
         <OfferView
           key={choice.offer.name}
-          choice={choice}
+          value={choice}
           noKeychain={noKeychain}
           onChange={(next) => setChoices(choices.with(index, next))}
         />
@@ -85,12 +87,7 @@ export function AddDialog({ onClose }: { onClose(this: void): void }): ReactNode
   )
 }
 
-function OfferView(props: {
-  choice: Choice
-  noKeychain?: string
-  onChange(this: void, choice: Choice): void
-}): ReactNode {
-  const { choice, noKeychain, onChange } = props
+function OfferView({ value: choice, onChange, noKeychain }: Controlled<Choice> & { noKeychain?: string }): ReactNode {
   const { name, target, variables, local, secrets, replaces, fault } = choice.offer
   if (fault) {
     return (
@@ -116,7 +113,7 @@ function OfferView(props: {
         ))}
       {!local && <Muted>{t('remote')}</Muted>}
       {local && choice.wanted && (
-        <AccessFields mayTrust draft={choice.draft} onChange={(draft) => onChange({ ...choice, draft })} />
+        <AccessFields mayTrust value={choice.draft} onChange={(draft) => onChange({ ...choice, draft })} />
       )}
     </Stack>
   )

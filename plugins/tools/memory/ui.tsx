@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { Context } from '#sdk'
 import {
   Button,
+  type Closable,
   ConfirmDialog,
   currentLanguage,
   defineMessages,
@@ -117,13 +118,7 @@ function NoteRow({ note: { id, text, time, source }, onEdit }: { note: Note; onE
   )
 }
 
-function NoteDialog({
-  draft: { id, cwd, botId, text: first },
-  onClose,
-}: {
-  draft: Draft
-  onClose(this: void): void
-}): ReactNode {
+function NoteDialog({ draft: { id, cwd, botId, text: first }, onClose }: Closable & { draft: Draft }): ReactNode {
   const { kernel } = useWindow()
   const [text, setText] = useState(first)
   const save = useAsyncAction(() => kernel.call('notes.save', { id, cwd, botId, text }).then(onClose))

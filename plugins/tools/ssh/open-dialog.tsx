@@ -1,6 +1,6 @@
 import { Server } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { Button, FormDialog, Stack, TextField, useAsyncAction, useCall, useWindow } from '#sdk/ui'
+import { Button, type Closable, FormDialog, Stack, TextField, useAsyncAction, useCall, useWindow } from '#sdk/ui'
 import { t } from './messages.ts'
 
 const MAX_SUGGESTED = 8
@@ -12,7 +12,7 @@ function addressOf(host: string, folder: string): string {
     : `ssh://${host}${/^(\/|~)/.test(folder) ? folder.replace(/^~/, '/~') : `/~/${folder}`}`
 }
 
-export function OpenDialog({ onClose }: { onClose(this: void): void }): ReactNode {
+export function OpenDialog({ onClose }: Closable): ReactNode {
   const { workbench } = useWindow()
   const [host, setHost] = useState('')
   const [folder, setFolder] = useState('~/')

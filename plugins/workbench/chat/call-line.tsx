@@ -20,16 +20,13 @@ function formatDuration(ms: number): string {
   return t('minutes', { minutes: Math.floor(ms / 60_000), seconds: Math.floor(ms / 1000) % 60 })
 }
 
-/** A tool call as one quiet line, which opens into the tool's own view. */
-export function CallLine({
-  call,
-  open,
-  onOpenChange,
-}: {
-  call: CallView
+export interface Folding {
   open?: boolean
   onOpenChange(this: void, open: boolean): void
-}): ReactNode {
+}
+
+/** A tool call as one quiet line, which opens into the tool's own view. */
+export function CallLine({ call, open, onOpenChange }: { call: CallView } & Folding): ReactNode {
   const views = useSlot('toolView')
   const tool =
     views.find(({ id }) => id === call.name) ?? views.find(({ prefix }) => prefix && call.name.startsWith(prefix))

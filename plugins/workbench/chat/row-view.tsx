@@ -12,7 +12,7 @@ import {
   Markdown,
   SlotViews,
 } from '#sdk/ui'
-import { CallLine } from './call-line.tsx'
+import { CallLine, type Folding } from './call-line.tsx'
 import { Ending } from './ending.tsx'
 import { t } from './messages.ts'
 import css from './rows.module.css'
@@ -29,11 +29,6 @@ interface RowViewProps {
   /** Absent until the user has opened or closed the row. */
   open?: boolean
   onOpenChange(this: void, key: string, open: boolean): void
-}
-
-interface Folding {
-  open?: boolean
-  onOpenChange(this: void, open: boolean): void
 }
 
 export const RowView = memo(function RowView(props: RowViewProps): ReactNode {

@@ -1,5 +1,16 @@
 import { type FocusEvent, type ReactNode, useState } from 'react'
-import { Button, ConfirmDialog, Dialog, Field, Form, splitPath, TextInput, useAsyncAction, useWindow } from '#sdk/ui'
+import {
+  Button,
+  type Closable,
+  ConfirmDialog,
+  Dialog,
+  Field,
+  Form,
+  splitPath,
+  TextInput,
+  useAsyncAction,
+  useWindow,
+} from '#sdk/ui'
 import { t } from './messages.ts'
 import type { Tree } from './tree.ts'
 
@@ -15,15 +26,7 @@ function selectName({ target }: FocusEvent<HTMLInputElement>): void {
   target.setSelectionRange(start, dot > start ? dot : target.value.length)
 }
 
-export function EditDialog({
-  tree,
-  edit: { kind, path },
-  onClose,
-}: {
-  tree: Tree
-  edit: Edit
-  onClose(this: void): void
-}): ReactNode {
+export function EditDialog({ tree, edit: { kind, path }, onClose }: Closable & { tree: Tree; edit: Edit }): ReactNode {
   const { kernel, actions } = useWindow()
   const { cwd } = tree
   const [text, setText] = useState(path)

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from 'react'
 import { encode } from 'uqr'
-import { Button, Code, Dialog, Notice, Select, Spinner, Stack, useFeed } from '#sdk/ui'
+import { Button, type Closable, Code, Dialog, Notice, Select, Spinner, Stack, useFeed } from '#sdk/ui'
 import { t } from './messages.ts'
 
-export function PairingDialog({ onClose }: { onClose(this: void): void }): ReactNode {
+export function PairingDialog({ onClose }: Closable): ReactNode {
   const [round, setRound] = useState(0)
   return (
     <Dialog size="sm" title={t('pair')} description={t('pairHint')} onClose={onClose}>

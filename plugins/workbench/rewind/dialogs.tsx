@@ -1,14 +1,13 @@
 import { type ReactNode, useState } from 'react'
 import type { Message } from '#sdk'
-import { Checkbox, FormDialog, RadioGroup, TextField, useAsyncAction, useWindow } from '#sdk/ui'
+import { Checkbox, type Closable, FormDialog, RadioGroup, TextField, useAsyncAction, useWindow } from '#sdk/ui'
 import type { RewindPoint } from './index.ts'
 import { t } from './messages.ts'
 
-export interface RewindProps {
+export interface RewindProps extends Closable {
   sessionId: string
   message: Message
   point: RewindPoint
-  onClose(this: void): void
 }
 
 interface Wish {

@@ -4,6 +4,7 @@ import type { WorkspaceTrust } from '#sdk'
 import {
   Badge,
   Button,
+  type Closable,
   CodeBlock,
   Dialog,
   Muted,
@@ -67,7 +68,7 @@ export function TrustSection(): ReactNode {
   )
 }
 
-function TrustDialog({ settings, onClose }: { settings: FolderSettings; onClose(this: void): void }): ReactNode {
+function TrustDialog({ settings, onClose }: Closable & { settings: FolderSettings }): ReactNode {
   const { kernel } = useWindow()
   const decide = useAsyncAction(async (trusted: boolean) => {
     await kernel.call('settings.trust', { cwd: settings.cwd, hash: settings.hash, trusted })

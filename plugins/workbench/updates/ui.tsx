@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import type { Context } from '#sdk'
 import {
   Button,
+  type Closable,
   Dialog,
   Muted,
   Notice,
@@ -133,7 +134,7 @@ function Outcome({ check }: { check: Check }): ReactNode {
   )
 }
 
-function Licences({ onClose }: { onClose(): void }): ReactNode {
+function Licences({ onClose }: Closable): ReactNode {
   const { value, error } = useCall('updates.licences', {})
   return (
     <Dialog title={t('licences')} size="lg" onClose={onClose}>

@@ -2,6 +2,7 @@ import { CornerLeftUp, Folder } from 'lucide-react'
 import { type ReactNode, useId, useState } from 'react'
 import {
   Button,
+  type Closable,
   Dialog,
   Field,
   Form,
@@ -20,10 +21,7 @@ import { t } from './messages.ts'
 export function FolderBrowser({
   onOpen,
   onClose,
-}: {
-  onOpen(this: void, path: string): Promise<void>
-  onClose(this: void): void
-}): ReactNode {
+}: Closable & { onOpen(this: void, path: string): Promise<void> }): ReactNode {
   const formId = useId()
   const [location, setLocation] = useState(useWorkbench(({ cwd }) => cwd))
   const [typed, setTyped] = useState<string>()

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react'
 import {
   Badge,
   Button,
+  type Closable,
   ConfirmDialog,
   Dialog,
   folderName,
@@ -20,9 +21,8 @@ import type { Worktree } from './index.ts'
 import { t } from './messages.ts'
 import type { Occupants } from './occupants.ts'
 
-export interface WorktreeDialogProps {
+export interface WorktreeDialogProps extends Closable {
   cwd: string
-  onClose(this: void): void
 }
 
 export function CreateDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
