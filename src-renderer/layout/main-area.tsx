@@ -2,8 +2,8 @@ import 'dockview-react/dist/styles/dockview.css'
 import './dock-theme.css'
 import { type DockviewApi, DockviewReact, type DockviewTheme, type IDockviewPanelProps } from 'dockview-react'
 import { Puzzle } from 'lucide-react'
-import { type ReactNode, useLayoutEffect, useState, useSyncExternalStore } from 'react'
-import { EmptyState, ErrorBoundary, useWindow } from '#sdk/ui'
+import { type ReactNode, useLayoutEffect, useState } from 'react'
+import { EmptyState, ErrorBoundary, useEventValue, useWindow } from '#sdk/ui'
 import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
 import { mirrorTabs } from './dock-mirror.ts'
@@ -37,13 +37,7 @@ export function MainArea({ shell }: { shell: Shell }): ReactNode {
 
 function TabContent({ api }: IDockviewPanelProps): ReactNode {
   const { tab, kind } = useTab(api.id)
-  const visible = useSyncExternalStore(
-    (changed) => {
-      const listener = api.onDidVisibilityChange(changed)
-      return () => listener.dispose()
-    },
-    () => api.isVisible,
-  )
+  const visible = useEventValue(api.onDidVisibilityChange, () => api.isVisible)
   if (!tab) return null
   return (
     <div className={css.tabContent}>

@@ -22,7 +22,6 @@ export function AvatarPicker({ value, onChange }: Controlled<Avatar>): ReactNode
   )
   return (
     <Menu
-      align="start"
       trigger={trigger}
       groups={[
         { label: t('icon'), items: icons },

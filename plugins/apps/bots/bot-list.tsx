@@ -28,7 +28,6 @@ export function BotList(): ReactNode {
   }))
   const controls = (
     <Menu
-      align="start"
       trigger={<Button icon={Plus}>{t('new')}</Button>}
       groups={[
         { items: [{ label: t('blank'), onSelect: () => openForm({}) }] },

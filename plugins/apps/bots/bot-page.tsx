@@ -1,5 +1,5 @@
 import { Bot as BotIcon, Eraser, MessageSquare, Pencil, Trash2 } from 'lucide-react'
-import { type ReactNode, useEffect, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { type Bot, MEASURES } from '#sdk'
 import {
   BotAvatar,
@@ -21,6 +21,7 @@ import {
   SlotViews,
   Stack,
   useFeed,
+  useTabTitle,
   useWindow,
 } from '#sdk/ui'
 import css from './bots.module.css'
@@ -32,8 +33,7 @@ export function BotPage({ tabId, params }: MainViewProps): ReactNode {
   const openChat = useOpenChat()
   const { value, error } = useFeed('bots.list', {})
   const bot = value?.find(({ id }) => id === params.id)
-  const title = bot?.name
-  useEffect(() => void (title && workbench.update(tabId, { title })), [workbench, tabId, title])
+  useTabTitle(tabId, bot?.name)
 
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (!bot) return value && <EmptyState icon={BotIcon} title={t('gone')} />

@@ -7,9 +7,9 @@ import {
   type Closable,
   CodeBlock,
   ConfirmDialog,
-  currentLanguage,
   Dialog,
   EmptyState,
+  formatTime,
   IconButton,
   Muted,
   Notice,
@@ -28,10 +28,6 @@ import { useCard } from './card-view.tsx'
 import css from './cards.module.css'
 import { useCardPlaces } from './card-places.ts'
 import { t } from './messages.ts'
-
-function formatTime(time: number): string {
-  return new Date(time).toLocaleString(currentLanguage(), { dateStyle: 'medium', timeStyle: 'short' })
-}
 
 export function CardDialogs(): ReactNode {
   const { state } = useCardPlaces()

@@ -1,8 +1,8 @@
 import { LayoutDashboard } from 'lucide-react'
-import { type KeyboardEvent, type PointerEvent, type ReactNode, useEffect } from 'react'
+import type { KeyboardEvent, PointerEvent, ReactNode } from 'react'
 import { useStore } from 'zustand'
 import type { CardRef } from '#sdk'
-import { EmptyState, type MainViewProps, useWindow } from '#sdk/ui'
+import { EmptyState, type MainViewProps, useTabTitle } from '#sdk/ui'
 import { keyOf, type Pin } from './board.ts'
 import { CardView, useCard } from './card-view.tsx'
 import css from './cards.module.css'
@@ -19,12 +19,8 @@ const ARROWS: Record<string, [x: number, y: number]> = {
 }
 
 export function CardTab({ tabId, params, visible }: MainViewProps): ReactNode {
-  const { workbench } = useWindow()
   const ref = params as unknown as CardRef
-  const title = useCard(ref).card?.title
-  useEffect(() => {
-    if (title) workbench.update(tabId, { title })
-  }, [workbench, tabId, title])
+  useTabTitle(tabId, useCard(ref).card?.title)
   return <CardView {...ref} where="tab" visible={visible} />
 }
 

@@ -1,6 +1,16 @@
 import { type ReactNode, useState } from 'react'
 import { type Json, textOf } from '#sdk'
-import { CallOutput, type CallView, type Frames, Notice, useCall, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import {
+  CallOutput,
+  type CallView,
+  type Frames,
+  Notice,
+  useCall,
+  useFeed,
+  useLast,
+  useWindow,
+  useWorkbench,
+} from '#sdk/ui'
 import type { ListedPanel } from './index.ts'
 
 interface Props {
@@ -26,8 +36,7 @@ export function PanelView({ frames, panel: { id, slot, title, html }, call }: Pr
   const draws = useFeed('panels.draws', call && { ...place, callId: call.callId })
   const [state, setState] = useState<Json>()
   // The page stays while the data of another conversation is on its way.
-  const [data, setData] = useState(value)
-  if (value !== undefined && value !== data) setData(value)
+  const data = useLast(value)
 
   if (call && draws.value === false) return <CallOutput call={call} />
   if (saved.value === undefined || (call && !draws.value)) return null

@@ -12,6 +12,7 @@ import {
   Notice,
   Spinner,
   useFeed,
+  useLast,
   useRequest,
   useWindow,
 } from '#sdk/ui'
@@ -26,9 +27,7 @@ export function Transcript({ id, room, bots }: { id: string; room: RoomStatus; b
   const request = useRequest()
   const [last, setLast] = useState(PAGE)
   const { value, error } = useFeed('rooms.lines', { id, last })
-  // What is on show stays while more is on its way.
-  const [page, setPage] = useState(value)
-  if (value && value !== page) setPage(value)
+  const page = useLast(value)
 
   const { plan, open, running, speaking, queue } = room
   const botOf = (botId: string | undefined): Bot | undefined => bots.find((bot) => bot.id === botId)

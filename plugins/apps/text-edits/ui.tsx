@@ -1,6 +1,6 @@
-import { type ReactNode, useMemo, useSyncExternalStore } from 'react'
+import { type ReactNode, useMemo } from 'react'
 import type { Context } from '#sdk'
-import { type EditorAddonProps, WishBar } from '#sdk/ui'
+import { type EditorAddonProps, useEventValue, WishBar } from '#sdk/ui'
 import { t } from './messages.ts'
 import { TextSelectionSource } from './text-selection-source.ts'
 
@@ -13,13 +13,7 @@ export function apply({ slots }: Context): void {
 
 function TextWishes({ place, editor, isReloading }: EditorAddonProps): ReactNode {
   const selectionSource = useMemo(() => new TextSelectionSource(editor, isReloading), [editor, isReloading])
-  const selected = useSyncExternalStore(
-    (changed) => {
-      const listener = editor.onDidChangeCursorSelection(changed)
-      return () => listener.dispose()
-    },
-    () => editor.getSelection()?.isEmpty() === false,
-  )
+  const selected = useEventValue(editor.onDidChangeCursorSelection, () => editor.getSelection()?.isEmpty() === false)
   return (
     <WishBar
       place={place}

@@ -4,6 +4,7 @@ import {
   ConfirmDialog,
   currentLanguage,
   Form,
+  formatTime,
   Muted,
   Notice,
   Row,
@@ -72,7 +73,6 @@ function Saved({ backups }: BackupStatus): ReactNode {
     setMade(undefined)
     setMade(await kernel.call('backups.create', {}))
   })
-  const language = currentLanguage()
   const now = (
     <Button size="sm" pending={create.pending} onClick={() => void create.run()}>
       {t('now')}
@@ -88,9 +88,9 @@ function Saved({ backups }: BackupStatus): ReactNode {
       )}
       {backups.length === 0 && <Muted>{t('none')}</Muted>}
       {backups.map(({ file, time, bytes }) => {
-        const when = new Date(time).toLocaleString(language, { dateStyle: 'medium', timeStyle: 'short' })
+        const when = formatTime(time)
         const [amount, unit] = bytes < 1e6 ? [bytes / 1e3, 'kilobyte'] : [bytes / 1e6, 'megabyte']
-        const size = amount.toLocaleString(language, { style: 'unit', unit, maximumSignificantDigits: 2 })
+        const size = amount.toLocaleString(currentLanguage(), { style: 'unit', unit, maximumSignificantDigits: 2 })
         return (
           <Row key={file} label={when} description={`${splitPath(file).name} · ${size}`}>
             <Button size="sm" aria-label={t('restoreOf', { time: when })} onClick={() => choose(file)}>

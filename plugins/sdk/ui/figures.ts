@@ -5,6 +5,11 @@ export function compactNumber(value: number): string {
   return value.toLocaleString(currentLanguage(), { notation: 'compact', maximumFractionDigits: 1 })
 }
 
+/** A date with its time of day, to the minute. */
+export function formatTime(time: number): string {
+  return new Date(time).toLocaleString(currentLanguage(), { dateStyle: 'medium', timeStyle: 'short' })
+}
+
 /** US dollars, with enough digits to show the price of a small request. */
 export function dollars(value: number): string {
   return `$${value.toFixed(value > 0 && value < 0.1 ? 4 : 2)}`

@@ -130,6 +130,27 @@ export function useAsyncAction<Args extends unknown[]>(action: (...args: Args) =
   return { run, pending: running > 0, error, reset: () => setError(undefined) }
 }
 
+/** The value or, while the next one is on its way, the one before. */
+export function useLast<Value>(value: Value | undefined): Value | undefined {
+  const [last, setLast] = useState(value)
+  if (value !== undefined && value !== last) setLast(value)
+  return value === undefined ? last : value
+}
+
+/** Names a tab after what it shows, once that is known. */
+export function useTabTitle(tabId: string, title: string | undefined): void {
+  const { workbench } = useWindow()
+  useEffect(() => void (title && workbench.update(tabId, { title })), [workbench, tabId, title])
+}
+
+/** What `read` gives, read again at each event of Monaco's or the dock's kind. */
+export function useEventValue<Value>(on: (listener: () => void) => { dispose(): void }, read: () => Value): Value {
+  return useSyncExternalStore((changed) => {
+    const listener = on(changed)
+    return () => listener.dispose()
+  }, read)
+}
+
 /** False at first, so that a click or a key that was meant for something else answers no question that has just appeared. */
 export function useArmed(afterMs: number): boolean {
   const [armed, setArmed] = useState(false)

@@ -30,10 +30,8 @@ interface MenuProps {
   groups: MenuGroup[]
   side?: 'top' | 'bottom'
   align?: 'start' | 'end'
-}
-
-export function Menu(props: MenuProps): ReactNode {
-  return <Popup {...props} />
+  /** With this, it is open from the start. */
+  onClosed?(this: void): void
 }
 
 /** Gives its children a menu at the pointer. `groups` is asked as it opens. */
@@ -67,21 +65,14 @@ export function ContextMenu({
       </div>
       {anchor &&
         createPortal(
-          <Popup key={`${shown.left},${shown.top}`} trigger={anchor} groups={shown.groups} onClosed={closed} />,
+          <Menu key={`${shown.left},${shown.top}`} trigger={anchor} groups={shown.groups} onClosed={closed} />,
           document.body,
         )}
     </>
   )
 }
 
-/** With `onClosed`, it is open from the start. */
-function Popup({
-  trigger,
-  groups,
-  side = 'bottom',
-  align = 'start',
-  onClosed,
-}: MenuProps & { onClosed?(this: void): void }): ReactNode {
+export function Menu({ trigger, groups, side = 'bottom', align = 'start', onClosed }: MenuProps): ReactNode {
   const selected = useRef<MenuItem>(undefined)
 
   function runSelected(): void {

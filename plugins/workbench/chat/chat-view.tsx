@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useRef } from 'react'
 import { useStore } from 'zustand'
 import type { SessionChoices, Submission } from '#sdk'
 import {
@@ -8,6 +8,7 @@ import {
   mentionOf,
   SlotViews,
   useFeed,
+  useLast,
   useRequest,
   useSlot,
   useWorkbench,
@@ -40,8 +41,7 @@ interface KnownOptions {
 function useOptions(cwd: string, sessionId: string | undefined, draft: Draft): KnownOptions {
   const choices = useStore(draft, (state) => state.choices)
   const { value, error } = useFeed('sessions.options', sessionId ? { sessionId } : { cwd, preset: choices.preset })
-  const [known, setKnown] = useState(value)
-  if (value && value !== known) setKnown(value)
+  const known = useLast(value)
   return { options: known || error ? { ...known, ...choices } : undefined, defaults: sessionId ? undefined : value }
 }
 

@@ -1,6 +1,6 @@
 import { FileQuestion } from 'lucide-react'
 import type { editor } from 'monaco-editor/editor.js'
-import { type ReactNode, useSyncExternalStore } from 'react'
+import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { type FilePlace, MAX_EDITED_BYTES } from '#sdk'
 import {
@@ -12,6 +12,7 @@ import {
   SegmentedControl,
   type SlotEntry,
   Spinner,
+  useEventValue,
   useFeed,
   useSlot,
   useWindow,
@@ -89,11 +90,8 @@ function TextView({
 }
 
 function Rendered({ preview, file, model }: { preview: Preview; file: OpenFile; model: editor.ITextModel }): ReactNode {
-  const text = useSyncExternalStore(
-    (changed) => {
-      const listener = model.onDidChangeContent(changed)
-      return () => listener.dispose()
-    },
+  const text = useEventValue(
+    (changed) => model.onDidChangeContent(changed),
     () => (model.isDisposed() ? '' : model.getValue()),
   )
   return <preview.view {...file.place} text={text} edit={file.edit} />

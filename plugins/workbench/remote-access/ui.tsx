@@ -6,7 +6,7 @@ import {
   Button,
   Code,
   ConfirmDialog,
-  currentLanguage,
+  formatTime,
   Muted,
   Notice,
   Row,
@@ -87,10 +87,8 @@ function Paired({ devices, served }: RemoteStatus): ReactNode {
 function DeviceRow({ id, name: device, pairedAt, seenAt, connected }: RemoteStatus['devices'][number]): ReactNode {
   const { kernel } = useWindow()
   const [revoking, setRevoking] = useState(false)
-  const when = (time: number): string =>
-    new Date(time).toLocaleString(currentLanguage(), { dateStyle: 'medium', timeStyle: 'short' })
   return (
-    <Row label={device} description={t('seen', { paired: when(pairedAt), seen: when(seenAt) })}>
+    <Row label={device} description={t('seen', { paired: formatTime(pairedAt), seen: formatTime(seenAt) })}>
       {connected && <Badge tone="success">{t('connected')}</Badge>}
       <Button size="sm" onClick={() => setRevoking(true)}>
         {t('revoke')}

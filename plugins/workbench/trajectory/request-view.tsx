@@ -1,9 +1,8 @@
 import { type ReactNode, useState } from 'react'
-import { Button, Code, CodeBlock, Notice, Stack, useCall, useFeed } from '#sdk/ui'
+import { Button, Code, CodeBlock, Notice, Stack, useCall, useFeed, useLast } from '#sdk/ui'
 import type { StepAddress } from './contract.ts'
 import { t } from './messages.ts'
 import { Fields, Folded, Loaded, Messages, Part, Verbatim } from './parts.tsx'
-import { useLast } from './use-last.ts'
 
 const MESSAGES_AT_FIRST = 50
 

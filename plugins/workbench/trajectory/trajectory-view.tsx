@@ -1,25 +1,27 @@
 import { CircleAlert, MousePointerClick, Route } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
-import { EmptyState, Muted, Spinner, TextBox, useFeed, useWindow } from '#sdk/ui'
+import {
+  EmptyState,
+  type MainViewProps,
+  Muted,
+  Spinner,
+  TextBox,
+  useFeed,
+  useLast,
+  useTabTitle,
+  useWindow,
+} from '#sdk/ui'
 import type { ListQuery } from './contract.ts'
 import { Details } from './details.tsx'
 import { formatDuration, t } from './messages.ts'
 import { RowList, type Selection } from './row-list.tsx'
 import { TimelineView } from './timeline-view.tsx'
 import css from './trajectory.module.css'
-import { useLast } from './use-last.ts'
 
 const TYPING_PAUSE_MS = 120
 
-export function TrajectoryView({
-  tabId,
-  sessionId,
-  visible,
-}: {
-  tabId: string
-  sessionId: string
-  visible: boolean
-}): ReactNode {
+export function TrajectoryView({ tabId, params, visible }: MainViewProps): ReactNode {
+  const sessionId = params.sessionId as string
   const { kernel, workbench } = useWindow()
   const feed = useFeed('trajectory.timeline', visible ? { sessionId } : undefined)
   const timeline = useLast(feed.value)
@@ -28,9 +30,7 @@ export function TrajectoryView({
   const [query, setQuery] = useState<ListQuery>({ sessionId, search: '', opened: [] })
   const [selection, setSelection] = useState<Selection>()
 
-  useEffect(() => {
-    if (title) workbench.update(tabId, { title: t('tab', { title }) })
-  }, [workbench, tabId, title])
+  useTabTitle(tabId, title && t('tab', { title }))
 
   useEffect(() => {
     if (typed.trim() === query.search) return

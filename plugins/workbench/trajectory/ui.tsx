@@ -34,10 +34,10 @@ export function apply(ctx: Context): void {
   slots.add('statusBar', { id: entry.id, side: 'right', order: -10, view: OpenButton })
 }
 
-function Tab({ tabId, params, visible }: MainViewProps): ReactNode {
+function Tab(props: MainViewProps): ReactNode {
   return (
     <Suspense>
-      <TrajectoryView tabId={tabId} sessionId={params.sessionId as string} visible={visible} />
+      <TrajectoryView {...props} />
     </Suspense>
   )
 }
