@@ -2,7 +2,6 @@ import { Ellipsis, History, Pencil, Play, Plus, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Bot } from '#sdk'
 import {
-  Button,
   type Closable,
   ConfirmDialog,
   IconButton,
@@ -37,13 +36,9 @@ export function SavingEditor({ opening, onClose }: Closable & { opening: Opening
 export function RoutinesSection({ bot }: { bot: Bot }): ReactNode {
   const { value: routines, error } = useFeed('routines.list', { botId: bot.id })
   const [adding, setAdding] = useState(false)
-  const add = (
-    <Button size="sm" icon={Plus} onClick={() => setAdding(true)}>
-      {t('add')}
-    </Button>
-  )
+  const add = { label: t('add'), icon: Plus, onClick: () => setAdding(true) }
   return (
-    <Section title={t('routines')} description={t('hint')} action={add}>
+    <Section title={t('routines')} description={t('hint')} button={add}>
       <LoadState value={routines} error={error} />
       {routines?.map((routine) => (
         <RoutineItem key={routine.id} bot={bot} routine={routine} />

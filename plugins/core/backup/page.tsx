@@ -73,13 +73,9 @@ function Saved({ backups }: BackupStatus): ReactNode {
     setMade(undefined)
     setMade(await kernel.call('backups.create', {}))
   })
-  const now = (
-    <Button size="sm" pending={create.pending} onClick={() => void create.run()}>
-      {t('now')}
-    </Button>
-  )
+  const now = { label: t('now'), pending: create.pending, onClick: () => void create.run() }
   return (
-    <Section title={t('saved')} action={now}>
+    <Section title={t('saved')} button={now}>
       {create.error && <Notice tone="error">{create.error}</Notice>}
       {made && (
         <Notice tone={made.notes.length > 0 ? 'warning' : 'success'} title={t('wrote', { file: made.file })}>

@@ -2,7 +2,6 @@ import { Copy, Layers, Pencil, Plus, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { type Context, describeProblem, type Preset } from '#sdk'
 import {
-  Button,
   Code,
   ConfirmDialog,
   IconButton,
@@ -79,11 +78,7 @@ function PresetsPage(): ReactNode {
             {t('ownHint')} <Code>{folder}</Code>
           </>
         }
-        action={
-          <Button icon={Plus} onClick={() => create({ id: '', description: '' })}>
-            {t('create')}
-          </Button>
-        }
+        button={{ label: t('create'), size: 'md', icon: Plus, onClick: () => create({ id: '', description: '' }) }}
       >
         {broken.map(({ id, problems }) => (
           <Notice key={id} tone="error" title={t('broken', { id })} action={remove(id)}>

@@ -7,7 +7,7 @@ import { t } from './kit-messages.ts'
 
 type Side = 'top' | 'right' | 'bottom' | 'left'
 
-export interface ButtonProps extends ComponentProps<'button'> {
+interface ButtonProps extends ComponentProps<'button'> {
   variant?: 'primary' | 'secondary' | 'ghost' | 'danger'
   size?: 'sm' | 'md'
   icon?: LucideIcon
@@ -28,6 +28,17 @@ export function Button(props: ButtonProps): ReactNode {
       {pending ? <LoaderCircle className={css.spin} /> : Icon && <Icon />}
       {children}
     </button>
+  )
+}
+
+/** A button in words, for a part of the kit that gives it a place. It is small unless it says otherwise. */
+export type PlacedButton = Omit<ButtonProps, 'children'> & { label: string }
+
+export function drawButton({ label, ...rest }: PlacedButton): ReactNode {
+  return (
+    <Button size="sm" {...rest}>
+      {label}
+    </Button>
   )
 }
 

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { FeedState } from './hooks.ts'
-import { Button, type ButtonProps, IconButton, Spinner } from './button.tsx'
+import { drawButton, IconButton, type PlacedButton, Spinner } from './button.tsx'
 import { classes } from './classes.ts'
 import css from './feedback.module.css'
 import { t } from './kit-messages.ts'
@@ -17,7 +17,7 @@ interface NoticeProps {
   /** Small controls of its own, before the button. */
   action?: ReactNode
   /** The way on, at the end. */
-  button?: (Omit<ButtonProps, 'size' | 'children'> & { label: string }) | false
+  button?: PlacedButton | false
   /** Gives it a cross. */
   onDismiss?(this: void): void
   /** Edge to edge, for the `banner` slot. */
@@ -28,7 +28,6 @@ interface NoticeProps {
 
 export function Notice({ tone = 'info', title, action, button, onDismiss, banner, children }: NoticeProps): ReactNode {
   const Icon = ICONS[tone]
-  const { label, ...control } = button || {}
   return (
     <div
       className={classes(css.notice, banner && css.banner)}
@@ -43,11 +42,7 @@ export function Notice({ tone = 'info', title, action, button, onDismiss, banner
       {(action || button || onDismiss) && (
         <div className={css.action}>
           {action}
-          {button && (
-            <Button size="sm" {...control}>
-              {label}
-            </Button>
-          )}
+          {button && drawButton(button)}
           {onDismiss && <IconButton size="sm" icon={X} label={t('dismiss')} onClick={onDismiss} />}
         </div>
       )}

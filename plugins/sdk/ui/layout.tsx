@@ -1,6 +1,7 @@
 import { ChevronRight } from 'lucide-react'
 import { Collapsible } from 'radix-ui'
 import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react'
+import { drawButton, type PlacedButton } from './button.tsx'
 import { classes } from './classes.ts'
 import css from './layout.module.css'
 
@@ -36,6 +37,8 @@ interface SectionProps {
   description?: ReactNode
   /** Beside the title. */
   action?: ReactNode
+  /** In the same place. */
+  button?: PlacedButton | false
   children?: ReactNode
 }
 
@@ -54,7 +57,7 @@ function useMatch(...texts: ReactNode[]): boolean {
 }
 
 /** A titled part of a settings page. `Row`s that follow each other in it are drawn as one list. */
-export function Section({ title, description, action, children }: SectionProps): ReactNode {
+export function Section({ title, description, action, button, children }: SectionProps): ReactNode {
   const id = useId()
   return (
     <section className={css.section} aria-labelledby={id} data-section={useMatch(title) ? 'matches' : 'other'}>
@@ -66,6 +69,7 @@ export function Section({ title, description, action, children }: SectionProps):
           {description && <div className={css.muted}>{description}</div>}
         </div>
         {action}
+        {button && drawButton(button)}
       </div>
       <SectionTitle value={title}>{children}</SectionTitle>
     </section>
@@ -98,7 +102,7 @@ export function Row({
 }
 
 /** A tab's content as a column to read, like a page of the settings. */
-export function PageView({ title, action, children }: Omit<SectionProps, 'description'>): ReactNode {
+export function PageView({ title, action, children }: Omit<SectionProps, 'description' | 'button'>): ReactNode {
   return (
     <div className={css.scroller}>
       <div className={css.page}>

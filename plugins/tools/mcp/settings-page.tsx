@@ -37,13 +37,9 @@ const TONES = {
 export function SettingsPage(): ReactNode {
   const { value: servers, error } = useFeed('mcp.servers', { cwd: useWorkbench(({ cwd }) => cwd) })
   const [adding, setAdding] = useState(false)
-  const action = (
-    <Button icon={Plus} onClick={() => setAdding(true)}>
-      {t('add')}
-    </Button>
-  )
+  const add = { label: t('add'), size: 'md', icon: Plus, onClick: () => setAdding(true) } as const
   return (
-    <Section title={t('servers')} description={t('hint')} action={action}>
+    <Section title={t('servers')} description={t('hint')} button={add}>
       {error && <Notice tone="error">{error.message}</Notice>}
       {!servers && !error && <Spinner label={t('loading')} />}
       {servers?.length === 0 && <EmptyState icon={Plug} title={t('none')} description={t('noneHint')} />}

@@ -72,13 +72,9 @@ function Notes({ scope, keeper }: { scope: 'workspace' | 'user' | 'bot'; keeper:
   const { value, error } = useFeed('notes.list', keeper)
   const [draft, setDraft] = useState<Draft>()
   const notes = value?.filter(({ cwd, botId }) => cwd === keeper.cwd && botId === keeper.botId)
-  const add = (
-    <Button size="sm" icon={Plus} onClick={() => setDraft({ text: '', ...keeper })}>
-      {t('add')}
-    </Button>
-  )
+  const add = { label: t('add'), icon: Plus, onClick: () => setDraft({ text: '', ...keeper }) }
   return (
-    <Section title={t(scope)} description={t(`${scope}Hint`)} action={add}>
+    <Section title={t(scope)} description={t(`${scope}Hint`)} button={add}>
       {error && <Notice tone="error">{error.message}</Notice>}
       {notes?.length === 0 && <Muted>{t('none')}</Muted>}
       {notes?.map((note) => (

@@ -68,13 +68,9 @@ function Access({ setting, problem, served }: RemoteStatus): ReactNode {
 
 function Paired({ devices, served }: RemoteStatus): ReactNode {
   const [pairing, setPairing] = useState(false)
-  const add = (
-    <Button size="sm" icon={QrCode} disabled={served.length === 0} onClick={() => setPairing(true)}>
-      {t('pair')}
-    </Button>
-  )
+  const add = { label: t('pair'), icon: QrCode, disabled: served.length === 0, onClick: () => setPairing(true) }
   return (
-    <Section title={t('paired')} action={add}>
+    <Section title={t('paired')} button={add}>
       {devices.length === 0 && <Muted>{t('none')}</Muted>}
       {devices.map((device) => (
         <DeviceRow key={device.id} {...device} />
