@@ -24,13 +24,12 @@ interface ChoiceProps<Value extends string> {
   onChange(this: void, value: Value): void
   /** The accessible name. A `Select` inside a `Field` needs none. */
   label?: string
-  disabled?: boolean
 }
 
 export function Select<Value extends string>(props: ChoiceProps<Value> & { placeholder?: string }): ReactNode {
-  const { value, options, onChange, label, disabled, placeholder } = props
+  const { value, options, onChange, label, placeholder } = props
   return (
-    <SelectPrimitive.Root value={value ?? ''} onValueChange={onChange} disabled={disabled}>
+    <SelectPrimitive.Root value={value ?? ''} onValueChange={onChange}>
       <SelectPrimitive.Trigger className={css.select} aria-label={label} {...use(FieldContext)}>
         <SelectPrimitive.Value placeholder={placeholder} />
         <ChevronDown />
@@ -61,13 +60,7 @@ export function Select<Value extends string>(props: ChoiceProps<Value> & { place
   )
 }
 
-export function RadioGroup<Value extends string>({
-  value,
-  options,
-  onChange,
-  label,
-  disabled,
-}: ChoiceProps<Value>): ReactNode {
+export function RadioGroup<Value extends string>({ value, options, onChange, label }: ChoiceProps<Value>): ReactNode {
   const id = useId()
   return (
     <Radio.Root
@@ -75,7 +68,6 @@ export function RadioGroup<Value extends string>({
       value={value ?? ''}
       onValueChange={(next) => onChange(next as Value)}
       aria-label={label}
-      disabled={disabled}
     >
       {options.map((option, index) => (
         <Labelled key={option.value} id={`${id}-${index}`} label={option.label} description={option.description}>
@@ -88,7 +80,7 @@ export function RadioGroup<Value extends string>({
 
 /** A few short options side by side. A description becomes the option's title. */
 export function SegmentedControl<Value extends string>(props: ChoiceProps<Value> & { size?: 'sm' | 'md' }): ReactNode {
-  const { value, options, onChange, label, disabled, size = 'md' } = props
+  const { value, options, onChange, label, size = 'md' } = props
   return (
     <Radio.Root
       className={css.segments}
@@ -96,7 +88,6 @@ export function SegmentedControl<Value extends string>(props: ChoiceProps<Value>
       value={value ?? ''}
       onValueChange={(next) => onChange(next as Value)}
       aria-label={label}
-      disabled={disabled}
     >
       {options.map((option) => (
         <Radio.Item
@@ -141,15 +132,9 @@ export function Checkbox({ label, description, checked, onChange, disabled }: To
 }
 
 /** For the control of a `Row`, which shows the words: here `label` is only the accessible name. */
-export function Switch({ label, checked, onChange, disabled }: Omit<ToggleProps, 'description'>): ReactNode {
+export function Switch({ label, checked, onChange }: Omit<ToggleProps, 'description' | 'disabled'>): ReactNode {
   return (
-    <SwitchPrimitive.Root
-      className={css.switch}
-      aria-label={label}
-      checked={checked}
-      onCheckedChange={onChange}
-      disabled={disabled}
-    >
+    <SwitchPrimitive.Root className={css.switch} aria-label={label} checked={checked} onCheckedChange={onChange}>
       <SwitchPrimitive.Thumb className={css.thumb} />
     </SwitchPrimitive.Root>
   )
