@@ -195,13 +195,14 @@ test('a search finds text under a wrong guess, and a doubtful encoding is confir
   launch,
 }) => {
   const app = await launch({
-    files: { 'fee.txt': iconv.encode('£5\n', 'latin1'), 'size.txt': iconv.encode('Größe\n', 'latin1') },
+    env: { LC_ALL: 'en_US.UTF-8' },
+    files: { 'fee.txt': iconv.encode('价格\n', 'gbk'), 'size.txt': iconv.encode('Größe\n', 'latin1') },
   })
   const { page } = app
   await expect(composer(page)).toBeFocused()
   await page.keyboard.press('ControlOrMeta+Shift+F')
-  await page.getByRole('textbox', { name: 'Search in files' }).fill('£5')
-  await expect(page.getByRole('button', { name: /windows-1252.*£5/ })).toBeVisible()
+  await page.getByRole('textbox', { name: 'Search in files' }).fill('价格')
+  await expect(page.getByRole('button', { name: /gb\w+.*价格/i })).toBeVisible()
 
   await openFile(page, 'size.txt')
   await editorOf(page, 'size.txt').focus()

@@ -30,24 +30,25 @@ test('text is searched as text unless it is said to be a pattern, and columns co
 
 test('it finds text in documents, in large files, on very long lines and under a wrong guess of the encoding', async () => {
   const files = {
-    'big.log': `${'padding\n'.repeat(1_200_000)}paid £5\n`,
-    'long.json': `${'x'.repeat(2_000_000)}£5`,
-    'price.txt': Buffer.from('£5\n', 'latin1'),
+    'big.log': `${'padding\n'.repeat(1_200_000)}paid 价格\n`,
+    'long.json': `${'x'.repeat(2_000_000)}价格`,
+    // 价格 in GBK, which is taken for Korean unless the system's language is Chinese.
+    'price.txt': Buffer.from('bcdbb8f10a', 'hex'),
   }
   const k = await startKernel({ profile: 'app', files })
   await k.call(await k.agent({ mode: 'full' }), 'write_document', {
     file_path: 'a.docx',
-    markdown: '# Fees\n\nIt is £5.',
+    markdown: '# Fees\n\nIt is 价格.',
   })
-  const query = { cwd: k.cwd, text: '£5', include: '', matchCase: false, wholeWord: false, regex: false }
+  const query = { cwd: k.cwd, text: '价格', include: '', matchCase: false, wholeWord: false, regex: false }
   const found = k.client().watch('search.files', query)
   expect(await vi.waitUntil(() => found.find(({ unfinished }) => !unfinished), 20_000)).toMatchObject({
     skipped: 0,
     hits: [
-      { path: 'a.docx', note: 'paragraph 2', before: 'It is ', match: '£5' },
+      { path: 'a.docx', note: 'paragraph 2', before: 'It is ', match: '价格' },
       { path: 'big.log', line: 1_200_001, column: 6 },
       { path: 'long.json', column: 2_000_001 },
-      { path: 'price.txt', match: '£5' },
+      { path: 'price.txt', match: '价格' },
     ],
   })
 })
