@@ -1,6 +1,6 @@
 import { type ApprovalAnswer, type ApprovalRequest, type Context } from '#sdk'
 import { type Asker, askerOf, createQueue, type Question } from '#sdk/shared'
-import { describeEffect, noteVerbatim } from '#sdk/front-end'
+import { describeEffect, noteVerbatim, translateNotes } from '#sdk/front-end'
 import { translate } from '#sdk/shared/labels'
 import { askLine } from './ask-line.ts'
 
@@ -27,7 +27,12 @@ export function askAtTerminal(ctx: Context): void {
         ? `${translate(`run in ${effect.cwd}:`)}\n${effect.command}`
         : describeEffect(effect, request),
     )
-    const lines = [translate(`${toolName} wants to`), ...details, preview?.patch ?? '', translate(reason)]
+    const lines = [
+      translate(`${toolName} wants to`),
+      ...details,
+      translateNotes(preview?.patch ?? ''),
+      translate(reason),
+    ]
     const reply = await prompt(askerOf(ctx, agent.id), lines, 'Allow? [y/N, or a word for the model] ', signal)
     if (reply === undefined) return 'cancelled'
     if (/^y(es)?$/i.test(reply)) return 'allowed-once'

@@ -1,5 +1,5 @@
 import { type Context, UsageError } from '#sdk'
-import { note, onStopSignal, print } from '#sdk/front-end'
+import { note, onStopSignal, patchOfDivergence, print } from '#sdk/front-end'
 import { transcriptsOf } from './sessions.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 
@@ -16,7 +16,7 @@ export async function replay(ctx: Context, file: string, cwd: string, json?: boo
     note(`The replay matched the recording (model answers: ${steps}).`)
     return EXIT.done
   }
-  const { summary, patch, ending } = divergence
-  note(`bridle: The replay diverged at ${summary}\n--- recorded\n+++ actual\n${patch}`)
+  const { summary, ending } = divergence
+  note(`bridle: The replay diverged at ${summary}\n--- recorded\n+++ actual\n${patchOfDivergence(divergence)}`)
   return ending?.kind === 'blocked' && ending.code === 'BUDGET' ? EXIT.budget : EXIT.failed
 }

@@ -1,7 +1,17 @@
 import { resolve } from 'node:path'
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agentclientprotocol/sdk'
 import { type Message, textOf } from '#sdk'
-import { describeEnding, hunksOf, type Link, noticeOf, outputOf, patchOfCall, pathOf, subjectOf } from '#sdk/front-end'
+import {
+  describeEnding,
+  hunksOf,
+  type Link,
+  noticeOf,
+  outputOf,
+  patchOfCall,
+  pathOf,
+  subjectOf,
+  translateNotes,
+} from '#sdk/front-end'
 import type { AnswerRow, CallView, Row } from '#sdk/shared/rows'
 
 const MAX_OUTPUT_CHARS = 20_000
@@ -51,7 +61,10 @@ export function diffsOf(path: string, patch: string): ToolCallContent[] {
     const side = (sign: string): string =>
       lines.flatMap((line) => (line[0] === ' ' || line[0] === sign ? `${line.slice(1)}\n` : [])).join('')
     const remarks = lines.filter((line) => line.startsWith('\\') && !line.includes('No newline'))
-    return [{ type: 'diff', path, oldText: side('-') || null, newText: side('+') }, ...remarks.map(verbatim)]
+    return [
+      { type: 'diff', path, oldText: side('-') || null, newText: side('+') },
+      ...remarks.map(translateNotes).map(verbatim),
+    ]
   })
 }
 

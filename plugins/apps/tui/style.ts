@@ -6,7 +6,7 @@ import {
   wrapTextWithAnsi,
 } from '@earendil-works/pi-tui'
 import { revealHidden } from '#sdk/ui/approval-words'
-import { hunksOf, printable } from '#sdk/front-end'
+import { hunksOf, translateNotes, printable } from '#sdk/front-end'
 import { orUndefined } from '#sdk/shared'
 
 export type Paint = (text: string) => string
@@ -98,7 +98,7 @@ function cut(line: string, width: number): string[] {
 
 export function diffLines(patch: string, width: number): string[] {
   const paints: Record<string, Paint> = { '+': green, '-': red }
-  return hunksOf(patch).flatMap((lines, index) => [
+  return hunksOf(translateNotes(patch)).flatMap((lines, index) => [
     ...(index > 0 ? [dim('⋮')] : []),
     ...lines.flatMap((line) => exact(line, width, paints[line.charAt(0)] ?? dim)),
   ])

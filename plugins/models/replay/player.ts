@@ -13,6 +13,7 @@ import {
   type TurnEndReason,
   withScope,
 } from '#sdk'
+import { describeEnding } from '#sdk/front-end'
 import { clip } from '#sdk/shared'
 import { Likeness } from './likeness.ts'
 import { comparableOf, type RecordedStep, type RecordedTurn, type Script } from './script.ts'
@@ -112,7 +113,7 @@ export class Player {
     if (!missed && ending.kind !== 'aborted' && (!finished || ending.kind === recorded.kind)) return
     const step = (missed ?? this.step())?.number ?? 0
     const summary = `model call ${step}: the turn ${missed ? 'ended before it' : 'ended differently'}`
-    const patch = shortDiff(missed ? 'the turn goes on' : describeEnding(recorded), describeEnding(ending))
+    const patch = shortDiff(missed ? 'The turn goes on.' : endingOf(recorded), endingOf(ending))
     this.divergence = { step, summary, patch, ending }
   }
 
@@ -176,7 +177,6 @@ export class Player {
   }
 }
 
-function describeEnding(reason: TurnEndReason | undefined): string {
-  if (reason?.kind === 'error') return `error: ${reason.error.message}`
-  return reason?.kind === 'blocked' ? `blocked: ${reason.reason ?? reason.code}` : (reason?.kind ?? 'unfinished')
+function endingOf(reason: TurnEndReason = { kind: 'interrupted' }): string {
+  return reason.kind === 'completed' ? 'The turn was finished.' : describeEnding(reason)
 }

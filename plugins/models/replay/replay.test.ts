@@ -200,6 +200,7 @@ test('a turn that today’s limits end early has diverged', async () => {
 
   expect((await replay(recorded, { limits: { steps: 1 } })).divergence).toMatchObject({
     step: 2,
+    patch: expect.stringContaining("\n-The turn goes on.\n+The turn's limit of 1 step"),
     ending: { code: 'BUDGET' },
   })
 })

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Badge, defineMessages, DiffView, Muted, Notice, Stack } from '#sdk/ui'
+import { Badge, defineMessages, DiffView, Muted, Notice, patchOfDivergence, Stack } from '#sdk/ui'
 
 export const name = 'replay'
 export const inject = ['slots']
@@ -42,7 +42,7 @@ function Verdict({ event }: { event: SessionEvent }): ReactNode {
       <Notice tone="warning" title={t('diverged', { step: divergence.step })}>
         {divergence.call ? t('otherResult', divergence.call) : t('otherEnding')}
       </Notice>
-      <DiffView patch={divergence.patch} />
+      <DiffView patch={patchOfDivergence(divergence)} />
       <Muted>{t('legend')}</Muted>
     </Stack>
   )

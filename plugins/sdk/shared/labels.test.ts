@@ -2,6 +2,8 @@ import { afterEach, expect, test } from 'vitest'
 import own from '#locales/zh.json'
 import { defineMessages, languageIn, setLanguage, translate, translatorFor } from './labels.ts'
 import { outputOf } from './call-output.ts'
+import { patchOfDivergence, translateNotes } from './diff-notes.ts'
+import { patchOf } from './patch.ts'
 
 const t = defineMessages({
   files_one: 'Changed {{count}} file',
@@ -92,4 +94,25 @@ test.each([
 ])('of a result, only what Bridle says of a failure is translated: %#', async (text, ending, shown) => {
   await setLanguage('zh')
   expect(outputOf({ result: { content: [{ type: 'text', text }], isError: false, ...ending } })).toBe(shown)
+})
+
+test('what Bridle does before a command is translated, and the command’s own output is not', async () => {
+  await setLanguage('zh')
+  const note = '[Copying 3 files first, for undo.]\n'
+  expect(outputOf({ output: `${note}built\n${note}` })).toBe(`[先复制 3 个文件，以便撤销。]\nbuilt\n${note}`)
+})
+
+test('the notes of a diff are translated, and the lines of the file are not', async () => {
+  await setLanguage('zh')
+  const short = translateNotes(await patchOf('a', { before: '', after: '\\ No newline at end of file' }))
+  expect(short).toContain('\n+\\ No newline at end of file\n\\ 文件末尾没有换行符\n')
+  const long = translateNotes(await patchOf('a', { before: '', after: 'a'.repeat(200_000) }))
+  expect(long).toMatch(/\n\\ 这处改动还有 \d+ 个字符未显示\n$/)
+})
+
+test('a replay’s endings are translated, and the results of its calls are not', async () => {
+  await setLanguage('zh')
+  const patch = '@@ -1,1 +1,1 @@\n-The turn goes on.\n+The turn was finished.'
+  expect(patchOfDivergence({ patch })).toBe('@@ -1,1 +1,1 @@\n-这一轮还在继续。\n+这一轮已完成。')
+  expect(patchOfDivergence({ patch, call: { place: 1, name: 'read' } })).toBe(patch)
 })

@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo, useState } from 'react'
+import { translateNotes } from '../shared/diff-notes.ts'
 import { Button } from './button.tsx'
 import css from './code.module.css'
 import { type DiffLine, diffLines } from './diff-lines.ts'
@@ -10,7 +11,7 @@ const SIGNS = { added: '+', removed: '−', context: '' }
 
 /** A unified diff. A long one is drawn a part at a time. */
 export function DiffView({ patch, maxHeight = 360 }: { patch: string; maxHeight?: number | string }): ReactNode {
-  const lines = useMemo(() => diffLines(patch), [patch])
+  const lines = useMemo(() => diffLines(translateNotes(patch)), [patch])
   const [shown, setShown] = useState(LINES_AT_ONCE)
   return (
     <ScrollBox className={css.box} style={{ maxHeight }} label={t('changes')}>

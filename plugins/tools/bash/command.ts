@@ -66,7 +66,7 @@ export async function startCommand(
     ...given,
     background,
     onCopying: (count: number) =>
-      void import('./messages.ts').then(({ t }) => exec.progress(`${t('copying', { count })}\n`)),
+      exec.progress(`[Copying ${count} installed files once, so that a command cannot change your package cache.]\n`),
     allowsHost: given.level === 'strict' || given.allowsHost ? allowsHost : undefined,
   }
   const withheld = Object.entries(given.level === 'strict' ? env : {})

@@ -19,7 +19,6 @@ export const t = defineMessages({
   stopped: 'The sandbox stopped a command',
   stoppedFor:
     '{{path}} changed after the command started, and was no longer protected. Starting the command again restores that.',
-  copying: 'Copying {{count}} installed files once, so that a command cannot change your package cache…',
   rerun: 'Rerun with access…',
   rerunUnconfined: 'Rerun outside the sandbox…',
   rerunning: 'Running again with wider access…',
