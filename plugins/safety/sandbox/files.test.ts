@@ -159,14 +159,16 @@ describe.skipIf(!hasBubblewrap())('files in the sandbox', () => {
     expect(await succeeding(attempts, await open(join(k.home, 'sample')))).toEqual(allowed)
   })
 
-  test('a blocked write names its folder, and an approved rerun opens that folder alone', async () => {
+  test('a blocked redirection names its file, and an approved rerun opens that file alone', async () => {
     const { k, userHome, run } = await sandboxed('auto')
     const folder = folderOutsideTmp()
     const command = `echo made > ${folder}/out`
-    expect(await run(command)).toContain(`access: {"write":["${folder}"]}`)
+    const access = { write: [`${folder}/out`] }
+    expect(await run(command)).toContain(`access: ${JSON.stringify(access)}`)
     const asked = k.answer('allowed-once')
-    expect(await run(`${command}; touch ~/x`, { access: { write: [folder] } })).toContain(`writing to ${userHome}.`)
+    expect(await run(`${command}; touch ${folder}/other ~/x`, { access })).toContain(`writing to ${userHome}`)
     expect(readFileSync(join(folder, 'out'), 'utf8')).toBe('made\n')
+    expect(existsSync(join(folder, 'other'))).toBe(false)
     expect(asked).toMatchObject([{ cause: 'outside-workspace' }])
     expect(await run(command)).toMatch(/blocked writing/)
   })
