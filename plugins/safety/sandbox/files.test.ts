@@ -166,10 +166,11 @@ describe.skipIf(!hasBubblewrap())('files in the sandbox', () => {
     const access = { write: [`${folder}/out`] }
     expect(await run(command)).toContain(`access: ${JSON.stringify(access)}`)
     const asked = k.answer('allowed-once')
-    expect(await run(`${command}; touch ${folder}/other ~/x`, { access })).toContain(`writing to ${userHome}`)
+    expect(await run(`${command}; touch ~/x`, { access })).toContain(`writing to ${userHome}.`)
     expect(readFileSync(join(folder, 'out'), 'utf8')).toBe('made\n')
-    expect(existsSync(join(folder, 'other'))).toBe(false)
     expect(asked).toMatchObject([{ cause: 'outside-workspace' }])
+    await run(`touch ${folder}/other`, { access })
+    expect(existsSync(join(folder, 'other'))).toBe(false)
     expect(await run(command)).toMatch(/blocked writing/)
   })
 })
