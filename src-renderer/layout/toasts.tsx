@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
-import { Notice, translate } from '#sdk/ui'
+import { Notice } from '#sdk/ui'
 import type { Shell } from '../services/workbench.ts'
 import css from './layout.module.css'
 
@@ -10,7 +10,7 @@ export function Toasts({ shell }: { shell: Shell }): ReactNode {
     <div className={css.toasts} aria-live="polite">
       {toasts.map(({ id, message, tone }) => (
         <Notice key={id} tone={tone} onDismiss={() => shell.dismiss(id)}>
-          {translate(message)}
+          {message}
         </Notice>
       ))}
     </div>

@@ -2,7 +2,7 @@ import { GripVertical, MessageSquare } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useEffectEvent, useRef, useState } from 'react'
 import { useStore } from 'zustand'
 import type { Card, CardRef } from '#sdk'
-import { IconButton, Notice, Spinner, translate, useFeed, useReport, useWindow } from '#sdk/ui'
+import { IconButton, Notice, Spinner, translate, useFeed, useWindow } from '#sdk/ui'
 import { keyOf } from './board.ts'
 import { dragCard } from './card-drag.ts'
 import { CardFrame } from './card-frame.tsx'
@@ -126,13 +126,12 @@ export function CardView({ sessionId, id, where, visible = true, onGripKey, ...e
 
 /** The wish is the user's, so it holds none of the card's words. The model has had the errors as the card's. */
 function Errors({ sessionId, card: { id, kind, errors } }: { sessionId: string; card: Card }): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const { kernel, workbench } = useWindow()
   const [asked, setAsked] = useState(false)
 
   function ask(): void {
     const wish = { sessionId, id: crypto.randomUUID(), text: t('mendWish', { id }), delivery: 'followup' } as const
-    kernel.call('agent.send', wish).then(() => setAsked(true), report)
+    kernel.call('agent.send', wish).then(() => setAsked(true), workbench.report)
   }
 
   const button = !kind && { label: t(asked ? 'mendAsked' : 'mend'), disabled: asked, onClick: ask }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { defineMessages, Notice, Row, Section, Select, useFeed, useReport, useWindow } from '#sdk/ui'
+import { defineMessages, Notice, Row, Section, Select, useFeed, useRequest } from '#sdk/ui'
 
 export const name = 'fallback'
 export const inject = ['slots']
@@ -27,14 +27,13 @@ function TookOver({ event }: { event: SessionEvent }): ReactNode {
 }
 
 function FallbackSection(): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const request = useRequest()
   const chosen = useFeed('fallback.model', {}).value
   const names = useFeed('models.names', {}).value ?? []
   const options = [...new Set(chosen ? [chosen, ...names] : names)].map((value) => ({ value, label: value }))
 
   function choose(model: string): void {
-    kernel.call('settings.set', { path: ['fallbackModel'], value: model === NONE ? undefined : model }).catch(report)
+    request('settings.set', { path: ['fallbackModel'], value: model === NONE ? undefined : model })
   }
 
   return (

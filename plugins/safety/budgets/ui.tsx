@@ -13,7 +13,6 @@ import {
   TextInput,
   useAsyncAction,
   useFeed,
-  useReport,
   useWindow,
 } from '#sdk/ui'
 import { type Reached, type Scope, SCOPES } from './limits.ts'
@@ -84,8 +83,7 @@ function LimitsPage(): ReactNode {
 }
 
 function Limit({ scope, measure, limit }: { scope: Scope; measure: Measure; limit?: number }): ReactNode {
-  const { kernel } = useWindow()
-  const report = useReport()
+  const { kernel, workbench } = useWindow()
 
   async function save(text: string): Promise<void> {
     const value = text.trim() ? parseAmount(text) : undefined
@@ -101,7 +99,7 @@ function Limit({ scope, measure, limit }: { scope: Scope; measure: Measure; limi
         size={12}
         placeholder={measureLabel('none')}
         defaultValue={limit}
-        onBlur={({ target }) => void save(target.value).catch(report)}
+        onBlur={({ target }) => void save(target.value).catch(workbench.report)}
         onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
       />
     </Row>

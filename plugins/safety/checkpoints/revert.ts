@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path'
 import {
   type Agent,
   codeOf,
-  createUserMessage,
+  createPluginMessage,
   type FileState,
   messageOf,
   type RevertOutcome,
@@ -146,5 +146,5 @@ function tellModel(agent: Agent, { direction }: RevertRequest, paths: string[]):
   const names = JSON.stringify(paths.slice(0, MAX_NAMED_TO_MODEL))
   const git = paths.some((path) => path.endsWith('.git')) ? ' That includes commits, branches and the index.' : ''
   const content = `The user ${what} these files: ${names}${more}.${git} Read them again before relying on them.`
-  agent.inject(createUserMessage({ content, source: { kind: 'plugin', plugin: 'checkpoints' } }))
+  agent.inject(createPluginMessage('checkpoints', content))
 }

@@ -7,6 +7,7 @@ import { basename, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { BridleError, type Confinement, messageOf } from '#sdk'
 import { ENVIRONMENT_MARKS } from '#sdk/node'
+import { createQueue } from '#sdk/shared'
 import { foldersNear, namesIn, statsOf, textOf } from './small-files.ts'
 
 const COPIED_AT_ONCE = 16
@@ -18,14 +19,14 @@ const HOLDS_PACKAGES = /^(@|\.(pnpm|bun|store)$)/
 
 export class SharedFiles {
   private readonly deepSearches = new Map<string, { until: number; found: string[] }>()
-  private queue: Promise<unknown> = Promise.resolve()
+  private readonly inTurn = createQueue()
 
   /** With `settled`, an installation that may still be under way is left for a later call. */
   async separate({ level, writable, caches, onCopying }: Confinement, only?: 'settled'): Promise<void> {
     if (level !== 'strict' || !caches) return
     // It says which installations have been seen to, and in which state.
     const record = join(caches, 'separated')
-    const work = this.queue.then(async () => {
+    return this.inTurn(async () => {
       const folders = (await Promise.all(writable.map((root) => this.installationsIn(root)))).flat()
       const all = folders.map((folder) => ({ folder, changed: lastChangeOf(folder) }))
       const settled = all.filter(({ changed }) => Math.abs(Date.now() - changed) > SETTLING_MS)
@@ -37,8 +38,6 @@ export class SharedFiles {
       await mkdir(caches, { recursive: true, mode: 0o700 })
       await writeFile(record, settled.map((each) => JSON.stringify(each)).join('\n'))
     })
-    this.queue = work.catch(() => undefined)
-    return work
   }
 
   /** Those near the root are looked for each time, and all of them now and then. */

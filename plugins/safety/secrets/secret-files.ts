@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { text as readAll } from 'node:stream/consumers'
 import { type FsTarget, isSecretFile, type Store, type Workspace } from '#sdk'
 import { ripgrep } from '#sdk/node'
-import { literalPattern } from '#sdk/shared'
+import { createQueue, literalPattern } from '#sdk/shared'
 import { History } from './history.ts'
 import { KnownSecrets } from './mask.ts'
 import { mayHoldSecrets, secretsAt, secretsInFile } from './values.ts'
@@ -36,7 +36,7 @@ export class SecretFiles {
   readonly known = new KnownSecrets()
   /** By real path: each file as it was last read. */
   private readonly files = new Map<string, { target: FsTarget; version?: string; holdsSecrets: boolean }>()
-  private weighing = Promise.resolve()
+  private readonly inTurn = createQueue()
   private rootVersion?: string
   private foundAny = false
   private readonly history: History
@@ -108,11 +108,10 @@ export class SecretFiles {
       await this.read(target.targetKey)
     })
     await Promise.allSettled(learning)
-    this.weighing = this.weighing.then(async () => {
+    await this.inTurn(async () => {
       for (const secret of this.known.weak.splice(0))
         if (!(await this.isProjectWord(secret.value).catch(() => false))) this.known.add(secret, true)
     })
-    await this.weighing
   }
 
   /** Other users can see a program's arguments, so the pattern has only the start of the word. */

@@ -87,10 +87,6 @@ export function useWorkbench<Value>(select: (state: WorkbenchState) => Value): V
   return useStore(useWindow().workbench.state, select)
 }
 
-export function useReport(): Workbench['report'] {
-  return useWindow().workbench.report
-}
-
 type Request = <Name extends keyof RpcMethods>(name: Name, input: InputOf<RpcMethods[Name]>) => void
 
 /** For a request whose answer nobody waits for. Its failure is reported. */

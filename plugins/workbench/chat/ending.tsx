@@ -1,7 +1,7 @@
 import { CircleStop } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { controlFor, type FailureCode, type TurnEndReason } from '#sdk'
-import { Button, Notice, SlotViews, useSlot, useAsyncAction, useReport, useWindow } from '#sdk/ui'
+import { Button, Notice, SlotViews, useSlot, useAsyncAction, useWindow } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './rows.module.css'
 
@@ -34,7 +34,7 @@ export function Ending({
 }): ReactNode {
   const { kernel, actions } = useWindow()
   const ownEndings = useSlot('turnEnding')
-  const report = useReport()
+  const { report } = useWindow().workbench
   const control = controlFor(reason)
   const resume = useAsyncAction(async () => control && kernel.call(control, { sessionId }).catch(report))
 

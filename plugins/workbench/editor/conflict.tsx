@@ -1,7 +1,7 @@
 import { createPatch } from 'diff'
 import { type ReactNode, useState } from 'react'
 import { useStore } from 'zustand'
-import { Button, Dialog, DiffView, Notice, splitPath, Stack, useAsyncAction, useReport } from '#sdk/ui'
+import { Button, Dialog, DiffView, Notice, splitPath, Stack, useAsyncAction, useWindow } from '#sdk/ui'
 import type { Editors, EditorsState } from './editors.ts'
 import { t } from './messages.ts'
 import type { OpenFile } from './open-file.ts'
@@ -9,7 +9,7 @@ import type { OpenFile } from './open-file.ts'
 const DIFF_TIMEOUT_MS = 1000
 
 export function ConflictNotice({ editors, file }: { editors: Editors; file: OpenFile }): ReactNode {
-  const report = useReport()
+  const { report } = useWindow().workbench
   const { disk, model } = useStore(file.state)
   const [patch, setPatch] = useState<string>()
 

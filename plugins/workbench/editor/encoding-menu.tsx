@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { useStore } from 'zustand'
-import { Button, Menu, Notice, useReport } from '#sdk/ui'
+import { Button, Menu, Notice, useWindow } from '#sdk/ui'
 import { t } from './messages.ts'
 import type { OpenFile } from './open-file.ts'
 
@@ -8,7 +8,7 @@ const ENCODINGS =
   'UTF-8 GBK GB18030 Big5 Shift_JIS EUC-JP EUC-KR windows-1252 windows-1250 windows-1251 UTF-16LE UTF-16BE'
 
 export function EncodingMenu({ file }: { file: OpenFile }): ReactNode {
-  const report = useReport()
+  const { report } = useWindow().workbench
   const { disk, dirty } = useStore(file.state)
   if (disk?.kind !== 'text') return null
   const reopen = (encoding?: string) => (): void => void file.reopenIn(encoding).catch(report)
@@ -31,7 +31,7 @@ export function EncodingMenu({ file }: { file: OpenFile }): ReactNode {
 }
 
 export function UnsureEncodingNotice({ file }: { file: OpenFile }): ReactNode {
-  const report = useReport()
+  const { report } = useWindow().workbench
   const { disk, dirty, unsure } = useStore(file.state)
   if (!unsure || !dirty || disk?.kind !== 'text') return null
   const { encoding: name } = disk

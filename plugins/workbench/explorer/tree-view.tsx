@@ -26,7 +26,6 @@ import {
   splitPath,
   Stack,
   useFeed,
-  useReport,
   useWindow,
 } from '#sdk/ui'
 import { type Edit, EditDialog } from './edit-dialog.tsx'
@@ -41,8 +40,7 @@ function folderOf(node: Node | undefined): string {
 }
 
 export function TreeView({ tree }: { tree: Tree }): ReactNode {
-  const { kernel, actions } = useWindow()
-  const report = useReport()
+  const { kernel, actions, workbench } = useWindow()
   const { cwd } = tree
   const { expanded, listings, selected, error } = useStore(tree.state)
   const status = useFeed('git.status', { cwd }).value
@@ -89,7 +87,7 @@ export function TreeView({ tree }: { tree: Tree }): ReactNode {
   function onDrop(event: DragEvent): void {
     const path = event.dataTransfer.getData(DRAGGED_PATH)
     const to = join(folderOf(nodeAt(event)), splitPath(path).name)
-    if (path && to !== path && nodeAt(event)?.path !== path) tree.move(path, to).catch(report)
+    if (path && to !== path && nodeAt(event)?.path !== path) tree.move(path, to).catch(workbench.report)
   }
 
   function menu(event: MouseEvent): MenuGroup[] {
@@ -100,7 +98,10 @@ export function TreeView({ tree }: { tree: Tree }): ReactNode {
     if (!node) return [making]
     const { path } = node
     select(path)
-    const reveal = { label: t('reveal'), onSelect: () => void kernel.call('files.reveal', { cwd, path }).catch(report) }
+    const reveal = {
+      label: t('reveal'),
+      onSelect: () => void kernel.call('files.reveal', { cwd, path }).catch(workbench.report),
+    }
     const using = [
       { label: t('toChat'), onSelect: () => actions.run('chat.insert', { text: mentionOf(path) }) },
       { label: t('copy'), onSelect: () => void navigator.clipboard.writeText(path) },

@@ -1,7 +1,7 @@
 import { History, Pencil } from 'lucide-react'
 import type { ComponentType, ReactNode } from 'react'
 import type { Context } from '#sdk'
-import { addOverlay, IconButton, useReport } from '#sdk/ui'
+import { addOverlay, IconButton, useWindow } from '#sdk/ui'
 import { EditDialog, RewindDialog, type RewindProps } from './dialogs.tsx'
 import { t } from './messages.ts'
 
@@ -14,7 +14,7 @@ export function apply(ctx: Context): void {
   const show = addOverlay(slots, name)
 
   function Actions({ sessionId, message }: Pick<RewindProps, 'sessionId' | 'message'>): ReactNode {
-    const report = useReport()
+    const { report } = useWindow().workbench
     function open(View: ComponentType<RewindProps>): void {
       kernel
         .call('rewind.point', { sessionId, messageId: message.id })

@@ -77,11 +77,13 @@ function decisionsAround(log: readonly SessionEvent[], seq: number): StepReport[
   const [earlier, later] = [log.slice(0, seq - 1), log.slice(seq)]
   const begin = earlier.findLastIndex(({ type }) => ['turn/start', 'step/end', 'request/error'].includes(type))
   const end = later.findIndex(({ type }) => ['request/start', 'step/end', 'turn/end'].includes(type))
-  const decisions = (events: SessionEvent[], otherThan: string): StepReport['decisions'] =>
-    events.flatMap(({ type, data }) => {
+  const decisions = (events: SessionEvent[], otherThan: string): StepReport['decisions'] => {
+    const calls = events.flatMap(callsIn)
+    return events.flatMap(({ type, data }) => {
       if (type !== 'plugin/decision' || data.event === otherThan) return []
-      return [{ ...data, tool: events.flatMap(callsIn).find(({ callId }) => callId === data.callId)?.name }]
+      return [{ ...data, tool: calls.find(({ callId }) => callId === data.callId)?.name }]
     })
+  }
   // Between two attempts lie the verdict on the first, and the route of the second.
   const all = [
     ...decisions(earlier.slice(begin + 1), 'agent/request-error'),
