@@ -1,4 +1,4 @@
-import { afterMove, type Agent, type Context, moveOfRoots, type ToolExecution } from '#sdk'
+import { afterMove, type Agent, type Context, messageOf, moveOfRoots, type ToolExecution } from '#sdk'
 import { isKnownWord, oncePerTurn, pathFrom } from '#sdk/shared'
 import { reachInHistory } from './history.ts'
 import { SecretFiles } from './secret-files.ts'
@@ -56,7 +56,9 @@ export function apply(ctx: Context): void {
     for (const effect of effects) {
       if (effect.kind !== 'read' && effect.kind !== 'write') continue
       const type = (
-        await fs.stat({ ...effect, targetKey: effect.path, requestedPath: effect.path, displayPath: effect.path })
+        await fs
+          .stat({ ...effect, targetKey: effect.path, requestedPath: effect.path, displayPath: effect.path })
+          .catch(() => undefined)
       )?.type
       if (type === 'directory') folders.push(effect.inside ? root : effect.path)
     }
@@ -91,7 +93,9 @@ export function apply(ctx: Context): void {
 
   // Before the call, so that its preview and its live output are masked too.
   tools.guard(async (exec) => {
-    await learn(exec).catch(warn)
+    const failure = await learn(exec).then(() => undefined, messageOf)
+    if (failure !== undefined)
+      return `Bridle could not look for secrets to keep out of the result, so the call did not run. ${failure}`
     const changes = mayChangeFiles(exec)
     const placeholder = changes && filesOf(exec.agent).known.placeholderIn(JSON.stringify(exec.arguments))
     if (!placeholder) return undefined

@@ -1,7 +1,7 @@
 // Keeps up with the files that hold secrets, where an agent can reach them.
 import { join } from 'node:path'
 import { text as readAll } from 'node:stream/consumers'
-import { type FsTarget, isSecretFile, type Store, type Workspace } from '#sdk'
+import { BridleError, type FsTarget, isSecretFile, type Store, type Workspace } from '#sdk'
 import { ripgrep } from '#sdk/node'
 import { createQueue, literalPattern } from '#sdk/shared'
 import { History } from './history.ts'
@@ -153,36 +153,35 @@ export class SecretFiles {
   }
 
   private async pathsUnder(folder: string, signal?: AbortSignal): Promise<string[]> {
-    const { subprocess, root } = this.workspace
+    const { subprocess, fs } = this.workspace
+    // A grant may name a file, or a folder that is not made yet.
+    if ((await fs.stat(at(folder)).catch(() => undefined))?.type !== 'directory') return [folder]
+    // Bridle's own does not run on a machine of another kind.
+    if (!(await subprocess.locate('rg').catch(() => undefined))) return this.pathsByFind(folder, signal)
     const globs = [...CANDIDATES, ...OTHERS_CODE.map((name) => `!${name}/`)].map((glob) => `--iglob=${glob}`)
+    const paths: string[] = []
+    const args = ['--files', '--no-ignore', ...globs, '--iglob=!.git', '--', folder]
+    for await (const [path] of ripgrep(args, /([^\0]*)\0/gy, this.workspace, signal)) paths.push(path!)
+    return paths
+  }
+
+  private async pathsByFind(folder: string, signal?: AbortSignal): Promise<string[]> {
+    const { subprocess, root } = this.workspace
     const anyOf = (names: string[]): string[] => ['(', ...names.flatMap((name) => ['-o', '-iname', name]).slice(1), ')']
-    const argv = await subprocess.locate('rg').then(
-      (rg) => [
-        rg,
-        '--no-config',
-        '--files',
-        '--null',
-        '--hidden',
-        '--no-ignore',
-        ...globs,
-        '--glob=!.git',
-        '--',
-        folder,
-      ],
-      // Bridle's own does not run on a machine of another kind.
-      () => [
-        'find',
-        `${folder}/.`,
-        ...anyOf(['.git', ...OTHERS_CODE]),
-        '-prune',
-        '-o',
-        ...anyOf(CANDIDATES),
-        '-print0',
-      ],
-    )
-    const { stdout, stderr } = await subprocess.spawn(argv, { cwd: root, signal })
-    const [listed] = await Promise.all([readAll(stdout), readAll(stderr)])
+    const argv = [
+      'find',
+      `${folder}/.`,
+      ...anyOf(['.git', ...OTHERS_CODE]),
+      '-prune',
+      '-o',
+      ...anyOf(CANDIDATES),
+      '-print0',
+    ]
+    const { stdout, stderr, exited } = await subprocess.spawn(argv, { cwd: root, signal })
+    const [listed, complaint, { code }] = await Promise.all([readAll(stdout), readAll(stderr), exited])
     signal?.throwIfAborted()
+    // It exits with 1 for a folder that it may not open, which no tool can read either.
+    if (code !== 0 && code !== 1) throw new BridleError('SEARCH_FAILED', `The search failed: ${complaint.trim()}`)
     return listed.split('\0')
   }
 }

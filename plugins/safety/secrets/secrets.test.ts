@@ -274,3 +274,14 @@ test('secret files are found on a machine that has no ripgrep', async () => {
   vi.spyOn(subprocess, 'locate').mockRejectedValue(new Error('There is no rg.'))
   expect(await grep()).toBe('API_KEY=[secret:API_KEY]')
 })
+
+test('a command does not run if the search for secret files fails', async () => {
+  const k = await startKernel({ files, settings: { mode: 'full' } })
+  const agent = await k.agent()
+  vi.spyOn(agent.workspace.subprocess, 'locate').mockResolvedValue(join(k.cwd, 'no-ripgrep'))
+  k.model.script(bash('cat api/*/.env.p*'), 'Done')
+  await k.turn(agent, 'Go')
+  const log = JSON.stringify(logged(agent, 'tool/result'))
+  expect(log).toContain('could not look for secrets')
+  expect(log).not.toContain('planted-2')
+})
