@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
 import { expect, test } from './support/app.ts'
 import { writeFiles } from './support/scene.ts'
 import { GIT_STATE, PAUSE, REPOSITORY } from './support/repository.ts'
@@ -145,4 +146,29 @@ test('a formatter’s work is undone as proposed, a lone save stays, and doing n
   await dialog.getByRole('button', { name: 'Keep and close' }).click()
   await expect(page.getByText('Nothing was changed, because everything was kept.').first()).toBeVisible()
   await shoot(app, 'undo-nothing')
+})
+
+test('a save from another editor that a command overwrites is restored from the chat, after a restart', async ({
+  launch,
+}) => {
+  const files = { '说明.md': 'Old notes\n', 'make.sh': 'echo Generated > 说明.md' }
+  const app = await launch({ files, settings: { mode: 'full' } })
+  const { cwd, home } = app
+  app.model.script(bash(`${PAUSE}; sh make.sh`), 'Generated the notes.')
+  await send(app.page, 'Generate the notes')
+  await expect.poll(() => existsSync(join(cwd, 'node_modules/started'))).toBe(true)
+  writeFiles(cwd, { '说明.md': '我的笔记\n' })
+  const db = new Sqlite(join(home, 'checkpoints.db'), { readonly: true })
+  await expect.poll(() => db.prepare(`SELECT 1 FROM calls WHERE instr(baseline, 'glimpses')`).get()).toBeTruthy()
+  db.close()
+  writeFiles(cwd, { 'node_modules/go': '' })
+  await expect(app.page.getByRole('region', { name: 'Changed 1 file' })).toBeVisible()
+
+  const page = await app.restart()
+  await page.getByRole('button', { name: 'Kept a replaced version of 说明.md' }).click()
+  await page.getByRole('button', { name: /^说明.md .*\d/ }).click()
+  await expect(page.getByText('我的笔记')).toBeVisible()
+  await inspectThemes(app, 'undo-versions')
+  await page.getByRole('button', { name: 'Restore this version' }).click()
+  await expect.poll(() => readFileSync(join(cwd, '说明.md'), 'utf8')).toBe('我的笔记\n')
 })

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import { BIN, runCli, startCli } from './support/cli.ts'
 import { PAUSE } from './support/repository.ts'
 import { createScene, writeFiles } from './support/scene.ts'
-import { bash, picture, startUndoing } from './support/undo.ts'
+import { bash, picture, sha, startUndoing } from './support/undo.ts'
 
 const idIn = (stderr) => /Session (\S+)/.exec(stderr)[1]
 
@@ -40,6 +40,27 @@ test('`run` says that a deleted dependency folder cannot come back', async () =>
   const { scene } = await sceneWith('rm -r node_modules')
   writeFiles(scene.cwd, { 'node_modules/a': '' })
   expect((await runCli(scene, ['run', 'Go'])).stderr).toContain('undo cannot bring it back: node_modules.')
+})
+
+test('a save that a command destroyed before a crash is listed and restored by `sessions versions`', async () => {
+  const { scene, texts, undo } = await sceneWith(`${PAUSE}; printf new > a; touch flag; sleep 60`)
+  const run = startCli(scene, ['run', 'Go'])
+  await vi.waitUntil(() => existsSync(join(scene.cwd, 'node_modules/started')), { timeout: 20_000 })
+  writeFiles(scene.cwd, { a: 'mine' })
+  const db = new Sqlite(join(scene.home, 'checkpoints.db'), { readonly: true })
+  onTestFinished(() => void db.close())
+  await vi.waitUntil(() => db.prepare('SELECT 1 FROM calls WHERE instr(baseline, ?)').get(sha('mine')), 20_000)
+  writeFiles(scene.cwd, { 'node_modules/go': '' })
+  await vi.waitUntil(() => existsSync(join(scene.cwd, 'flag')), { timeout: 20_000 })
+  run.child.kill('SIGKILL')
+  const { stderr } = await run.finished
+  const versions = (...options) => runCli(scene, ['sessions', 'versions', idIn(stderr), ...options])
+
+  expect((await undo(stderr, '--overwrite')).stderr).toContain(`run: bridle sessions versions ${idIn(stderr)}`)
+  expect((await versions()).stdout).toMatch(/^1 {2}\S+ {2}a\n$/)
+  expect((await versions('--restore', '2')).stderr).toContain('no version 2')
+  expect(await versions('--restore', '1')).toMatchObject({ code: 0, stdout: 'Restored a\n' })
+  expect(texts()[0]).toBe('mine')
 })
 
 test('a command cut off by SIGKILL is undone, and what the user changed afterwards is not', async () => {

@@ -27,6 +27,14 @@ export interface FileChange {
   output?: string
 }
 
+/** What a file held for a while, as when another program saved it during a command that then overwrote it. */
+export interface FileVersion {
+  path: string
+  state: Exclude<FileState, { kind: 'folder' }>
+  /** When it was seen. */
+  time: number
+}
+
 export type UncoveredReason = 'ignored' | 'too-large' | 'denied' | 'unreadable'
 
 /** Something that an undo cannot bring back. */
@@ -133,6 +141,10 @@ export interface Checkpoints {
   conflicts(agent: Agent, request: RevertRequest): Promise<Conflict[]>
   /** Logs what it did and tells the model. Throws SESSION_BUSY or CHECKPOINT_PRUNED before it changes anything. */
   revert(agent: Agent, request: RevertRequest): Promise<RevertOutcome>
+  /** The replaced versions that no undo brings back, in the order of the log. */
+  versions(session: Session): FileVersion[]
+  /** What it replaces joins the versions. Throws SESSION_BUSY or CHECKPOINT_PRUNED. */
+  restoreVersion(agent: Agent, version: { path: string; blob: string }): Promise<void>
   /**
    * Keeps one file as it is before and after `write`, and gives the two blobs. With a `turn`, the write counts as part
    * of it, so that undoing it meets no conflict. Throws SESSION_BUSY.

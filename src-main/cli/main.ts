@@ -135,6 +135,11 @@ for (const [direction, description] of [
     .action(lazy(async () => (await import('./undo.ts'))[direction]))
 }
 sessions
+  .command('versions <id>')
+  .description('list the versions of files that were replaced while a command ran')
+  .option('--restore <number>', 'put this one back')
+  .action(lazy(async () => (await import('./versions.ts')).versions))
+sessions
   .command('import <file>')
   .description('make a session from an exported one, and print its id')
   .option('--cwd <dir>', 'its workspace (default: the recorded one)')

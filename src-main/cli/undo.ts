@@ -4,6 +4,7 @@ import {
   type CheckpointGap,
   type Checkpoints,
   type Conflict,
+  type Context,
   type RevertRequest,
   type TurnChanges,
   UsageError,
@@ -45,6 +46,12 @@ function isUnsure({ cause }: Conflict): boolean {
   return cause === 'unsure'
 }
 
+export function checkpointsOf(ctx: Context): Checkpoints {
+  const checkpoints = ctx.get('checkpoints')
+  if (!checkpoints) throw new BridleError('NO_CHECKPOINTS', 'The checkpoints plugin is off, so nothing can be undone.')
+  return checkpoints
+}
+
 export function undo(id: string, options: Options): Promise<ExitCode> {
   return revert(id, 'undo', options)
 }
@@ -56,9 +63,7 @@ export function redo(id: string, options: Options): Promise<ExitCode> {
 /** One turn at a time. It fails unless all of that turn, but for dependencies and build output, is as it was asked to be. */
 function revert(id: string, direction: RevertRequest['direction'], options: Options): Promise<ExitCode> {
   return withKernel({}, async (ctx) => {
-    const checkpoints = ctx.get('checkpoints')
-    if (!checkpoints)
-      throw new BridleError('NO_CHECKPOINTS', 'The checkpoints plugin is off, so nothing can be undone.')
+    const checkpoints = checkpointsOf(ctx)
     const agent = await ctx.agents.resume(id)
     const chosen = await choose(checkpoints, agent, direction, options)
     if (!chosen) {
@@ -112,6 +117,8 @@ function revert(id: string, direction: RevertRequest['direction'], options: Opti
         `Uncertain: ${probable.join(', ')} changed while a command ran, probably by that command, but perhaps by a save from elsewhere. To revert that too, add --turn ${turn} --yes, with --keep PATH for a file of yours.`,
       )
     for (const { path, message } of failures) note(`Could not revert ${path}. ${message}`)
+    if (direction === 'undo' && agent.session.ofType('checkpoint/versions').some(({ data }) => data.turn === turn))
+      note(`Other versions of files were replaced during this turn. To list them, run: bridle sessions versions ${id}`)
     const gaps = direction === 'undo' ? all.filter(({ reason }) => reason !== 'background') : []
     for (const gap of gaps)
       note(

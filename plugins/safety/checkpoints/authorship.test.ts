@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest'
 import { logged } from '#test/kernel.ts'
 import { PAUSE, REPOSITORY } from '#test/repository.ts'
 import { writeFiles } from '#test/scene.ts'
-import { bash, paths, sha, startUndoing } from '#test/undo.ts'
+import { bash, paths, startUndoing } from '#test/undo.ts'
 
 const files = { 'notes.md': 'old\n', a: 'a', 'docs/b': 'b' }
 
@@ -197,37 +197,4 @@ test.for([
   const shown = await checkpoints.conflicts(agent, { direction: 'undo' })
   expect(shown).toHaveLength(6 + others.length)
   expect(causes(shown.filter(({ cause }) => cause !== 'unsure'))).toEqual({ 'src/3': 'during' })
-})
-
-/** Saves from outside, and waits until a look that saw the saves is over, which is when a later one has begun. */
-async function saveUntilSeen({ k, checkpoints }, saves) {
-  for (const each of [saves, { 'later.db': 'later' }]) {
-    writeFiles(k.cwd, each)
-    for (const text of Object.values(each)) await vi.waitFor(() => checkpoints.content(sha(text)), { timeout: 20_000 })
-  }
-}
-
-test('outside saves that a waiting command then discards come back, and its own write does not', async () => {
-  const scene = await startUndoing()
-  const { sh, during, undo, text } = scene
-  sh(REPOSITORY)
-  const saves = { 'notes.md': 'my notes\n', 'ideas/one.md': 'my idea\n', 'src/a.txt': 'my second draft\n' }
-  const draft = text('src/a.txt')
-  await during(`echo x >> src/b.txt; sleep 0; ${PAUSE}; git checkout -q -- .; git clean -qfd`, () =>
-    saveUntilSeen(scene, saves),
-  )
-  const { conflicts } = await undo()
-  expect(Object.keys(saves).map(text)).toEqual(Object.values(saves))
-  expect(['src/b.txt', 'new.txt'].map(text)).toEqual(['two\n', 'untracked\n'])
-  await undo({ overwrite: conflicts.filter(({ path }) => path === 'src/a.txt'), paths: ['src/a.txt'] })
-  expect(text('src/a.txt')).toBe(draft)
-})
-
-test('what Git checks out for a while is not taken for a discarded save', async () => {
-  const scene = await startUndoing()
-  scene.sh(REPOSITORY)
-  await scene.during(`git stash -q; sleep 0; ${PAUSE}; git stash pop -q --index`, () =>
-    saveUntilSeen(scene, { 'first.db': 'first' }),
-  )
-  expect(paths(scene.last().files)).toEqual(['first.db', 'later.db'])
 })

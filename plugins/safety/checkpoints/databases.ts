@@ -18,7 +18,7 @@ const UNKNOWN_USE =
   'Bridle could not find out whether a program has this database open, so it was left alone. That needs /proc on Linux, PowerShell on Windows and lsof elsewhere.'
 const INCOMPLETE = 'Not all of this database’s files were recorded, and restoring some of them would damage it.'
 
-function isDatabase(blobs: Blobs, state: Sighting): boolean {
+export function isDatabase(blobs: Blobs, state: Sighting): boolean {
   return state?.kind === 'file' && blobs.startsWith(state.blob, MAGIC)
 }
 

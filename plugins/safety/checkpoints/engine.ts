@@ -8,6 +8,7 @@ import { revert } from './revert.ts'
 import { Scanner } from './scanner.ts'
 import { Store } from './store.ts'
 import { beginUserChange } from './user-changes.ts'
+import { restoreVersion } from './versions.ts'
 
 const MIB = 1024 * 1024
 
@@ -20,6 +21,7 @@ export interface Engine {
   diskOf(workspace: Workspace): Disk
   conflicts(agent: Agent, request: RevertRequest): Promise<Conflict[]>
   revert(agent: Agent, request: RevertRequest, turn: number): Promise<RevertOutcome>
+  restoreVersion(agent: Agent, version: { path: string; blob: string }, turn: number): Promise<void>
 }
 
 export function openEngine({ policy }: Pick<Context, 'policy'>, file: string, config: Config): Engine {
@@ -40,5 +42,6 @@ export function openEngine({ policy }: Pick<Context, 'policy'>, file: string, co
     diskOf,
     conflicts: async (agent, request) => (await planRevert(diskOf(agent.workspace), agent, request)).conflicts,
     revert: (agent, request, turn) => revert(store, diskOf(agent.workspace), agent, request, turn),
+    restoreVersion: (agent, version, turn) => restoreVersion(store, diskOf(agent.workspace), agent, turn, version),
   }
 }

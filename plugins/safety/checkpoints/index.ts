@@ -16,7 +16,7 @@ import type { Config } from './config.ts'
 import { createCoverage } from './coverage.ts'
 import type { Engine } from './engine.ts'
 import { JobWatch } from './job-watch.ts'
-import { changedPaths, changesByTurn, lastChangeOf, logChanges } from './ledger.ts'
+import { changedPaths, changesByTurn, lastChangeOf, logChanges, versionsIn } from './ledger.ts'
 import type { Call, Recording } from './recorder.ts'
 import { serveCheckpoints } from './rpc.ts'
 import { blobOf, mayChangeAnyFile } from './states.ts'
@@ -111,6 +111,9 @@ export function apply(ctx: Context, config: Config): void {
     isPrivate: async (blob) => (await engine()).store.blobs.isPrivate(blob),
     conflicts: (agent, request) => whileIdle(agent, ({ conflicts }) => conflicts(agent, request)),
     revert: (agent, request) => whileIdle(agent, ({ revert }) => revert(agent, request, turnOf(agent))),
+    versions: versionsIn,
+    restoreVersion: (agent, version) =>
+      whileIdle(agent, ({ restoreVersion }) => restoreVersion(agent, version, turnOf(agent))),
     amend: (agent, turn, { targetKey: path, inside }, write) =>
       whileIdle(agent, async ({ recorder, store, diskOf }) => {
         const disk = diskOf(agent.workspace)

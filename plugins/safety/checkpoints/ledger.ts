@@ -5,6 +5,7 @@ import {
   type Displaced,
   type FileChange,
   type FileState,
+  type FileVersion,
   isExpectedGap,
   type RevertRequest,
   type Session,
@@ -90,6 +91,14 @@ export function changedPaths(session: Session, selection: ChangeSelection): stri
 
 export function lastChangeOf(session: Session, path: string): Entry | undefined {
   return fold(session).entries.findLast((entry) => entry.path === path && !entry.undone)
+}
+
+export function versionsIn(session: Session): FileVersion[] {
+  return foldTypes<FileVersion[]>(session, ['checkpoint/versions'], {
+    onCopy: 'reset-on-import',
+    init: () => [],
+    apply: (all, { type, data }) => (type === 'checkpoint/versions' ? [...all, ...data.versions] : all),
+  })
 }
 
 export function stepsOf(session: Session, request: RevertRequest): Step[] {

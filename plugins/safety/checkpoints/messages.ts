@@ -67,5 +67,11 @@ export const t = defineMessages({
   changedAgain: '{{path}} changed again and was left alone.',
   couldNot: 'Could not restore {{path}}. {{message}}',
   inUse: 'Another program has {{path}} open, so it was left alone. Close that program and try again.',
+  versions: 'Kept a replaced version of {{path}}',
+  versionsOfMore: 'Kept replaced versions of {{path}} and {{count}} more',
+  versionsHint: 'These were overwritten or deleted. One may be a save of yours from another program.',
+  versionsLeftOut: '{{count}} more were too many to keep.',
+  restoreVersion: 'Restore this version',
+  versionRestored: 'Restored {{path}}. What it replaced is kept too.',
   andMore: 'And {{count}} more.',
 })

@@ -5,15 +5,17 @@ import { aroundUserChanges, attribute, type Attributed } from './attribution.ts'
 import { editorMarksOf, weighAuthors } from './authorship.ts'
 import { readCommands } from './command-reading.ts'
 import { withWholeDatabases } from './databases.ts'
-import { type Glimpse, watchForSaves, withDiscardedSaves } from './discarded-saves.ts'
+import { versionsLost, withDiscardedSaves } from './discarded-saves.ts'
 import type { Disk } from './disk.ts'
+import { watchFiles } from './glimpses.ts'
 import { logChanges, logLateChanges } from './ledger.ts'
 import { withoutOtherWorktrees } from './other-worktrees.ts'
 import { repositoryOf, workTreeReachedBy } from './repositories.ts'
 import { type Scanner, withMissingFolders } from './scanner.ts'
 import { outputFolderAt, sharedIn, sightingAt, workTreeIn } from './snapshot.ts'
-import { blobOf, type Difference, mayChangeAnyFile } from './states.ts'
-import { type Baseline, type Store, type StoredCall, USER } from './store.ts'
+import { blobOf, mayChangeAnyFile } from './states.ts'
+import { type Baseline, type Glimpse, type Store, type StoredCall, USER } from './store.ts'
+import { keepVersions } from './versions.ts'
 
 const HEARTBEAT_MS = 1000
 /** How long after its last heartbeat a killed call may still have been writing. */
@@ -42,7 +44,6 @@ interface Ending {
   durationMs: number
   deadline?: number
   gaps: CheckpointGap[]
-  saves?: Glimpse[]
 }
 
 /** Looks at the files before and after a call, and logs the difference. */
@@ -67,7 +68,7 @@ export class Recorder {
     const id = store.begin({ session: agent.id, turn, callId, root: disk.workspace.address, scans, named })
     const gaps: CheckpointGap[] = call.arguments?.run_in_background === true ? [{ reason: 'background' }] : []
     const exposed: string[] = []
-    let stopWatching: (() => Promise<Glimpse[]>) | undefined
+    let stopWatching: (() => Promise<void>) | undefined
     try {
       const own = effects.flatMap((effect) => (effect.kind === 'run' ? [effect.command] : []))
       const commands = effects.some(({ kind }) => kind === 'unknown') ? undefined : [...own, ...jobs]
@@ -97,13 +98,16 @@ export class Recorder {
         exposed.push(...(taken?.exposed ?? [disk.workspace.root]))
         if (!taken) gaps.push({ reason: 'huge-workspace' })
       }
-      const command = baseline.tree && own.length > 0 && (await readCommands(disk.workspace, own, startsInRoot))
-      store.setBaseline(id, { ...baseline, takenAt: Date.now() })
-      if (command && command.discardsLate) {
-        const look = async (): Promise<Difference[]> =>
-          (await this.scanner.differences(disk, baseline, [], {})).differences
-        stopWatching = watchForSaves(disk, command, look)
-      }
+      const command = scans && baseline.tree && (await readCommands(disk.workspace, commands, startsInRoot))
+      baseline.takenAt = Date.now()
+      store.setBaseline(id, baseline)
+      if (command && !command.writesNothing)
+        stopWatching = watchFiles(disk, this.scanner, {
+          tree: baseline.tree!,
+          command,
+          isBetweenCalls: Boolean(isBetweenCalls),
+          onSeen: (glimpses) => store.setBaseline(id, { ...baseline, glimpses }),
+        })
     } catch (error) {
       store.end(id, [])
       throw error
@@ -120,7 +124,8 @@ export class Recorder {
     return {
       exposed: exposed.map((path) => disk.at(path).displayPath),
       finish: async () => {
-        const ending = { durationMs: Date.now() - started, gaps, saves: await stopWatching?.() }
+        const ending = { durationMs: Date.now() - started, gaps }
+        await stopWatching?.()
         await this.finish(agent, id, ending).finally(() => clearInterval(heartbeat))
       },
       cancel() {
@@ -146,7 +151,7 @@ export class Recorder {
   }
 
   /** If it fails, as when the call has filled the disk, the call stays open for `recover`. */
-  private async finish(agent: Agent, id: number, { durationMs, deadline, gaps, saves = [] }: Ending): Promise<void> {
+  private async finish(agent: Agent, id: number, { durationMs, deadline, gaps }: Ending): Promise<void> {
     const { store } = this
     const disk = this.diskOf(agent.workspace)
     const { root } = disk.workspace
@@ -158,7 +163,8 @@ export class Recorder {
       const top = workTreeIn(disk.blobs.tree(call.baseline.tree), root) ?? root
       const rest = top === root ? undefined : sightingAt(disk.blobs, root, call.baseline.tree!, top)
       const changes: FileChange[] = []
-      for (const difference of await this.ownDifferences(disk, call, durationMs, gaps, saves)) {
+      const { differences, versions } = await this.findings(disk, call, durationMs, gaps)
+      for (const difference of differences) {
         const { path: absolute, before, after, contested, unsure, earlier } = difference
         const path = disk.at(absolute).displayPath
         own.push(difference)
@@ -186,6 +192,7 @@ export class Recorder {
           changes.push({ path, before, after, ...doubts, earlier, repository, database, output })
         }
       }
+      keepVersions(store, disk, agent, call.turn, versions)
       const record = { turn: call.turn, callId: call.callId, changes, gaps }
       if (deadline === undefined) {
         logChanges(agent.session, record)
@@ -198,19 +205,19 @@ export class Recorder {
     }
   }
 
-  private async ownDifferences(
+  /** The call's own changes, and the versions that it replaced besides. */
+  private async findings(
     disk: Disk,
     call: StoredCall,
     durationMs: number,
     gaps: CheckpointGap[],
-    saves: Glimpse[],
-  ): Promise<Attributed[]> {
+  ): Promise<{ differences: Attributed[]; versions: Glimpse[] }> {
     const { blobs, workspace } = disk
     const baseline = call.baseline!
     const mayOpen = !baseline.leavesJobs && this.store.overlapping(call).every(({ ended }) => ended)
     const { differences, tree } = await this.scanner.differences(disk, baseline, gaps, { mayOpen })
     const others = this.store.overlapping(call)
-    if (!baseline.tree || !tree) return attribute(call, differences, others)
+    if (!baseline.tree || !tree) return { differences: attribute(call, differences, others), versions: [] }
 
     const shared = sharedIn(blobs.tree(tree))
     const top = workTreeIn(blobs.tree(tree), workspace.root) ?? workspace.root
@@ -229,7 +236,8 @@ export class Recorder {
     const attributed = await withoutOtherWorktrees(disk, attribute(call, split, others, shared), (path) =>
       repositoryOf(path, top, shared),
     )
-    if (!call.scans || attributed.length + saves.length === 0) return attributed
+    const { glimpses = [] } = baseline
+    if (!call.scans || attributed.length + glimpses.length === 0) return { differences: attributed, versions: [] }
     const isBuildOutput = (path: string): boolean => Boolean(outputFolderAt(blobs, workspace.root, baseline.tree, path))
     const isMarked = (path: string): boolean =>
       [baseline.tree!, tree].some((each) => blobOf(sightingAt(blobs, workspace.root, each, path)))
@@ -249,7 +257,7 @@ export class Recorder {
       if (author === 'other') return []
       return [author === 'own' ? difference : { ...difference, [author]: true }]
     })
-    const isPlain = ({ path }: Attributed): boolean => isWithin(top, path) && !repositoryOf(path, top, shared)
+    const isPlain = ({ path }: { path: string }): boolean => isWithin(top, path) && !repositoryOf(path, top, shared)
     const look = (path: string): Attributed => ({
       path,
       before: sightingAt(blobs, workspace.root, baseline.tree!, path),
@@ -260,12 +268,14 @@ export class Recorder {
         .filter(({ session }) => session === USER || session === call.session)
         .flatMap((other) => other.differences.map(({ path }) => path)),
     )
-    return withDiscardedSaves(
+    const own = await withDiscardedSaves(
       disk,
       [...weighed.filter((each) => !isPlain(each)), ...withWholeDatabases(blobs, weighed.filter(isPlain), look)],
-      saves.filter((each) => isPlain(each) && !isBuildOutput(each.path) && !accountedFor.has(each.path)),
-      (path) => look(path).after,
+      glimpses.filter(({ path }) => !accountedFor.has(path)),
+      look,
     )
+    const recorded = [...differences, ...own, ...others.flatMap((other) => other.differences)]
+    return { differences: own, versions: await versionsLost(blobs, glimpses, recorded, look) }
   }
 }
 

@@ -12,6 +12,7 @@ declare module '#sdk/rpc' {
   interface RpcMethods {
     /** Of two blobs. One that is left out is empty. */
     'checkpoints.compare'(input: { before?: string; after?: string }): Comparison
+    'checkpoints.restoreVersion'(input: { sessionId: string; path: string; blob: string }): void
   }
   interface RpcFeeds {
     'checkpoints.turn'(input: { sessionId: string; turn: number }): TurnChanges | null
@@ -40,6 +41,11 @@ export function serveCheckpoints(ctx: Context, checkpoints: Checkpoints): void {
 
   rpc.method('checkpoints.revert', Request, async (input) =>
     checkpoints.revert(await agents.resume(input.sessionId), input),
+  )
+  rpc.method(
+    'checkpoints.restoreVersion',
+    z.object({ sessionId: z.string(), path: z.string(), blob: Blob }),
+    async (input) => checkpoints.restoreVersion(await agents.resume(input.sessionId), input),
   )
   rpc.method('checkpoints.compare', z.object({ before: Blob.optional(), after: Blob.optional() }), async (input) =>
     compare(await contentOf(input.before), await contentOf(input.after)),

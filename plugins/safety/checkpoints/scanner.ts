@@ -8,9 +8,11 @@ import type { Baseline, Store } from './store.ts'
 
 const HUGE_VERDICT_MS = 10 * 60_000
 
+type Known = Pick<SnapshotOptions, 'ruleBook' | 'tooLarge'>
+
 /** Takes the snapshots of every workspace, each building on the one before. */
 export class Scanner {
-  private readonly workspaces = new Map<string, Pick<SnapshotOptions, 'ruleBook' | 'tooLarge'>>()
+  private readonly workspaces = new Map<string, Known>()
 
   /** Each workspace's last snapshot, unless the attempt failed. */
   readonly latest = new Map<string, string>()
@@ -40,13 +42,29 @@ export class Scanner {
     return { differences: [...found.values()].filter(({ before, after }) => !same(before, after)), tree }
   }
 
+  /** Goes on from `previous` while a command runs. No other snapshot builds on it. */
+  async glimpse(
+    disk: Disk,
+    previous: string,
+    passOver: (path: string) => boolean,
+    signal: AbortSignal,
+  ): Promise<string> {
+    const options = { ...this.limits, ...this.knownOf(disk), previous, passOver, signal, sticky: true }
+    return (await snapshot(disk, options)).tree
+  }
+
+  private knownOf({ workspace: { address } }: Disk): Known {
+    const known = this.workspaces.get(address) ?? { ruleBook: new RuleBook(), tooLarge: new Map<string, number>() }
+    this.workspaces.set(address, known)
+    return known
+  }
+
   private async snapshot(
     disk: Disk,
     options: Pick<SnapshotOptions, 'previous' | 'sticky' | 'mayOpen' | 'workTree' | 'signal' | 'progress'>,
   ): Promise<Snapshot | undefined> {
     const { address, root } = disk.workspace
-    const known = this.workspaces.get(address) ?? { ruleBook: new RuleBook(), tooLarge: new Map<string, number>() }
-    this.workspaces.set(address, known)
+    const known = this.knownOf(disk)
     this.latest.delete(address)
     if (!options.sticky && Date.now() < (known.tooLarge.get(root) ?? 0)) return undefined
     try {

@@ -33,6 +33,8 @@ export interface SnapshotOptions extends Limits {
   mayOpen?: boolean
   /** The top of a repository above the workspace, to cover too. With `sticky`, `previous` decides. */
   workTree?: string
+  /** Makes it a glimpse, which takes these paths, repositories and build output as they are in `previous`. */
+  passOver?(this: void, path: string): boolean
   ruleBook: RuleBook
   /** Until when each folder that was found too large is taken to be so. */
   tooLarge: Map<string, number>
@@ -76,7 +78,7 @@ export function snapshot(disk: Disk, options: SnapshotOptions): Promise<Snapshot
 }
 
 async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<Snapshot> {
-  const { ruleBook, signal, sticky, tooLarge, maxFiles, maxBytes, maxHistoryBytes } = options
+  const { ruleBook, passOver, signal, sticky, tooLarge, maxFiles, maxBytes, maxHistoryBytes } = options
   const { fs, root, origin, bridleHome } = disk.workspace
   const settledBefore = Date.now() - CLOCK_TICK_MS
   const unread: { draft: Draft; name: string; path: string; node: FsNode; keeping: Keeping; area: Area }[] = []
@@ -130,6 +132,9 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
       if (repository && node.type === 'file' && isTransient(name)) continue
       if (prefix.startsWith('..') && [root, shared].includes(join(folder, name))) continue
       const old = known.get(name)
+      const isPassedOver = passOver && (repository || area.isOutput || passOver(join(folder, name)))
+      if (isPassedOver && old) draft.entries.set(name, old)
+      if (isPassedOver) continue
       const untouched = old && 'blob' in old && old.version === node.version
       const held = sticky && old && old.kind !== 'uncovered'
       const mayOpen = options.mayOpen && old?.kind !== 'uncovered'

@@ -1,7 +1,7 @@
 import { closeSync, openSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
-import { BridleError, codeOf, messageOf, splitAddress } from '#sdk'
+import { BridleError, codeOf, type FileVersion, messageOf, splitAddress } from '#sdk'
 import { Blobs } from './blobs.ts'
 import { Packs } from './packs.ts'
 import { blobOf, type Difference, type Sighting } from './states.ts'
@@ -32,7 +32,10 @@ const SCHEMA = `
 /** In place of a session, for what the user does through Bridle. */
 export const USER = ''
 
-/** How things stood before a call. */
+/** A version of a file, at its absolute path, that was seen while a call ran. With a `doubt`, undo takes it for a save. */
+export type Glimpse = FileVersion & { doubt?: 'unsure' | 'contested' }
+
+/** How things stood before a call, and what has been seen since. */
 export interface Baseline {
   tree?: string
   named: { path: string; before: Sighting }[]
@@ -44,6 +47,7 @@ export interface Baseline {
   takenAt?: number
   /** A job of the session may still run when the call is over. */
   leavesJobs?: boolean
+  glimpses?: Glimpse[]
 }
 
 export interface CallPlan {
@@ -134,6 +138,13 @@ export class Store {
     this.run(sql, JSON.stringify(differences), id)
   }
 
+  /** Keeps blobs until their turn is pruned, without counting as a call that ran. */
+  hold({ session, turn, root }: Pick<CallPlan, 'session' | 'turn' | 'root'>, differences: Difference[]): void {
+    const id = this.begin({ session, turn, callId: '', root, scans: false, named: [] })
+    this.run('UPDATE calls SET alive = 0 WHERE id = ?', id)
+    this.end(id, differences)
+  }
+
   call(id: number): StoredCall | undefined {
     return this.calls('id = ?', id)[0]
   }
@@ -193,6 +204,7 @@ export class Store {
       const calls = this.calls('TRUE')
       const sightings = calls.flatMap(({ baseline, differences }) => [
         ...(baseline?.named ?? []).map(({ before }) => before),
+        ...(baseline?.glimpses ?? []).map(({ state }) => state),
         ...differences.flatMap(({ before, after }) => [before, after]),
       ])
       const heads = this.db.prepare<[], string>('SELECT tree FROM heads').pluck().all()

@@ -10,11 +10,9 @@ import { t } from './words.ts'
 const maybe = text.optional()
 const paths = z.array(text)
 
+const content = z.lazy(() => z.object({ kind: z.enum(['file', 'link']), blob: text, mode: amount }))
 const fileState: z.ZodType<FileState | undefined, unknown> = z.lazy(() =>
-  z.discriminatedUnion('kind', [
-    z.object({ kind: z.enum(['file', 'link']), blob: text, mode: amount }),
-    z.object({ kind: z.literal('folder') }),
-  ]),
+  z.union([content, z.object({ kind: z.literal('folder') })]),
 )
 const change: z.ZodType<FileChange> = z.lazy(() =>
   z.object({ path: text, before: fileState.optional(), after: fileState.optional(), repository: maybe }),
@@ -54,6 +52,15 @@ export const sharedEvents = {
         .filter(Boolean)
         .join('\n')
     }),
+  ),
+  /** Versions of files that were replaced, and that no undo brings back. `leftOut` more were too many to keep. */
+  'checkpoint/versions': event(
+    () => ({
+      turn: z.int(),
+      versions: z.array(z.object({ path: text, state: content, time: amount })),
+      leftOut: amount,
+    }),
+    notice(({ versions }) => t('versions', { path: versions[0]?.path ?? '' })),
   ),
   'checkpoint/revert': event(() => ({
     direction: z.enum(['undo', 'redo']),

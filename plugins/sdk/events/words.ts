@@ -9,5 +9,6 @@ export const t = defineMessages({
   changed: 'Changed: {{paths}}',
   changedMore: 'Changed: {{paths}} and {{more}} more',
   gone: 'Deleted, and undo cannot bring it back: {{paths}}. That was taken for dependencies or build output.',
+  versions: 'Kept a replaced version of {{path}}. “bridle sessions versions” lists all of them.',
   partly: 'Not all of this turn can be undone.',
 })

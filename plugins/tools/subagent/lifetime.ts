@@ -64,7 +64,7 @@ export function tieToTurns(ctx: Context, family: Family, supervisor: Supervisor)
     if (!agent) return
     if (cancelled || type === 'turn/wrap-up' || type === 'subagent/stopped')
       for (const child of family.childrenOf(agent)) supervisor.stop(child)
-    if (type !== 'checkpoint/changes') return
+    if (type !== 'checkpoint/changes' && type !== 'checkpoint/versions') return
     const parent = family.parentOf(agent)
     if (parent && family.childrenOf(parent).includes(agent))
       parent.session.append(type, { ...data, turn: sessionProjections.stateOf(parent.session, 'progress').turn })
