@@ -3,6 +3,7 @@ export * from './public.ts'
 // Those between built-in features, which change freely.
 export * from './features/attention.ts'
 export * from './features/bots.ts'
+export * from './features/browser.ts'
 export * from './features/cards.ts'
 export * from './features/documents.ts'
 export * from './features/files-rpc.ts'

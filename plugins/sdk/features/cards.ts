@@ -9,6 +9,8 @@ export interface CardContent {
   html?: string
   kind?: string
   data?: Json
+  /** The files and folders of the workspace that its page may load, by the relative paths that the agent named. */
+  files?: string[]
 }
 
 /** A card, as the log has it. */

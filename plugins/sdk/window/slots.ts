@@ -136,6 +136,8 @@ export interface Slots {
     type: SessionEventType
     view: ComponentType<{ sessionId: string; event: SessionEvent; latest: boolean }>
   }
+  /** Shows a web link of the chat inside Bridle. `open` says whether it did; otherwise the link opens outside. */
+  link: { open(url: URL, sessionId: string | undefined): boolean }
   /** Small buttons under a message of the user's. */
   messageAction: { view: ComponentType<{ sessionId: string; message: Message }> }
   /** Draws the end of a turn that a plugin blocked. The id is the `code` that it gave. */

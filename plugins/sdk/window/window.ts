@@ -110,8 +110,8 @@ export interface ActionArguments {
   'settings.open': { page?: string }
   'inspector.open': Record<string, never>
   'workspace.pick': Record<string, never>
-  /** Puts text into the composer of the chat in front, and gives it the focus. */
-  'chat.insert': { text: string }
+  /** Puts text and attachments into the composer of a session's chat, or else of the one in front, and gives it the focus. */
+  'chat.insert': { text: string; files?: File[]; sessionId?: string }
   /** `path` is absolute, or relative to the open folder. Lines and columns count from 1. */
   'file.open': { path: string; line?: number; column?: number; preview?: boolean }
   /** Says that the user moved or renamed a file or folder. */
