@@ -82,6 +82,8 @@ export interface Permissions {
   /** Rules that the user gave somewhere else than in a dialog of this session, such as in a bot's form. */
   confer(rules: (agent: Agent) => GrantRule[]): Disposer
   rightsOf(agent: Agent): Rights
+  /** The rules that are saved for a workspace, and for all folders. */
+  rulesIn(workspace: Workspace): GrantRule[]
   grant(agent: Agent, scope: Exclude<GrantScope, 'once'>, rules: GrantRule[]): void
 }
 

@@ -80,6 +80,8 @@ export interface Desktop {
   /** Moves a file to the system's trash, or shows it in the file manager. Both throw where there is no desktop. */
   trash(path: string): Promise<void>
   reveal(path: string): Promise<void>
+  /** The command that starts the app's own Chromium as a browser with no window. */
+  browserCommand?(): Promise<string[]>
   /** A utility process for isolates. */
   startPluginHost?(events: PluginHostEvents): PluginHostLine
 }

@@ -3,6 +3,7 @@ import { translate } from '#sdk/shared/labels'
 import { followLanguageSetting } from '../kernel/language.ts'
 import type { ShellFunctions } from '../kernel/supervision.ts'
 import type { Background } from './background.ts'
+import { browserCommand } from './browser-host.ts'
 import { setStartAtLogin, startsAtLogin } from './login-item.ts'
 
 const PROXY_SCHEMES: Record<string, string> = { PROXY: 'http', HTTPS: 'https', SOCKS: 'socks5', SOCKS5: 'socks5' }
@@ -18,6 +19,7 @@ export function createDesktop(background: Background): ShellFunctions {
     notify: (notice) => background.notify(notice),
     trash: (path) => shell.trashItem(path),
     reveal: async (path) => shell.showItemInFolder(path),
+    browserCommand: async () => browserCommand(),
 
     async pickFolder() {
       const window = BrowserWindow.getFocusedWindow() ?? BrowserWindow.getAllWindows()[0]

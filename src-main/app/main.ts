@@ -6,6 +6,7 @@ import { translate } from '#sdk/shared/labels'
 import { followLanguageSetting } from '../kernel/language.ts'
 import { prepareHome } from '../kernel/places.ts'
 import { Background } from './background.ts'
+import { BROWSER_FLAG, hostBrowser } from './browser-host.ts'
 import { createDesktop } from './desktop.ts'
 import { HIDDEN_FLAG, HOME_FLAG, startedAtLogin } from './login-item.ts'
 import { APP_URL, declareAppScheme, serveWindowFiles } from './protocol.ts'
@@ -55,6 +56,7 @@ function guardQuitting(): void {
 }
 
 async function start(): Promise<void> {
+  if (process.argv.includes(BROWSER_FLAG)) return hostBrowser()
   const home = valueOf(HOME_FLAG, process.argv)
   if (home) process.env.BRIDLE_HOME = home
   // Chromium's lock on this folder is what makes one app per home.

@@ -1,7 +1,7 @@
 // What Electron's main process and the kernel's utility process say to each other.
 import type { Desktop } from '#sdk'
 
-export type ShellFunctions = Omit<Desktop, 'kind' | 'startPluginHost'>
+export type ShellFunctions = Required<Omit<Desktop, 'kind' | 'startPluginHost'>>
 
 /** What the kernel may ask of main. */
 export interface MainFunctions extends ShellFunctions {

@@ -61,6 +61,7 @@ const boot = (): Promise<Backend> =>
       notify: main.notify.asEvent,
       trash: main.trash,
       reveal: main.reveal,
+      browserCommand: main.browserCommand,
       startPluginHost,
     },
   })

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Confinement, type Context, type GrantRule, PACKAGE_REGISTRIES, type ToolExecution } from '#sdk'
-import { cachesFolderOf, isAmongRegistries, isWithin, realLocationOf, scratchFolderOf, tempFolderOf } from '#sdk/node'
+import { type Confinement, type Context, type GrantRule, type ToolExecution } from '#sdk'
+import { cachesFolderOf, grantsHost, isWithin, realLocationOf, scratchFolderOf, tempFolderOf } from '#sdk/node'
 import type { Plan } from './plan.ts'
 
 /** What a call's commands run under: the plan, widened by the user's grants and the `lent` folders, and narrowed by the policy and the `kept` paths. */
@@ -46,10 +46,7 @@ export async function confinementOf(
   )
 
   async function allowsHost(name: string, port: number): Promise<boolean> {
-    if (deniesHost?.(name)) return false
-    const granted = [...effects, ...grants()].flatMap((each) => (each.kind === 'net' ? [each.host] : []))
-    if (granted.includes(name) || granted.includes(`${name}:${port}`)) return true
-    return granted.includes(PACKAGE_REGISTRIES) && isAmongRegistries(await sandbox!.registries(), name, port)
+    return !deniesHost?.(name) && grantsHost([...effects, ...grants()], name, port, sandbox)
   }
 
   return {

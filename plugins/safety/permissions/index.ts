@@ -113,12 +113,12 @@ export function apply(ctx: Context): void {
       ...[...conferrers].flatMap((rules) => rules(agent)),
       ...(boundsOf(agent).conferredOnly
         ? []
-        : [
-            ...sessionProjections.stateOf(session, 'grants'),
-            ...(workspaceGrants.get(workspace.address) ?? []),
-            ...rulesForAllFolders(workspace),
-          ]),
+        : [...sessionProjections.stateOf(session, 'grants'), ...rulesIn(workspace)]),
     ]
+  }
+
+  function rulesIn(workspace: Workspace): GrantRule[] {
+    return [...(workspaceGrants.get(workspace.address) ?? []), ...rulesForAllFolders(workspace)]
   }
 
   /** A path means nothing on another machine, but for the open folder. */
@@ -188,6 +188,7 @@ export function apply(ctx: Context): void {
         return grantsOf(agent)
       },
     }),
+    rulesIn,
     onlyReads,
     confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
     async confinementOf(call) {

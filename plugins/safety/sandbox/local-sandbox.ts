@@ -75,6 +75,7 @@ export class LocalSandbox {
     const { network, leave } = (await joining) || {}
     const pass = network && this.proxy.admit(network, confinement)
     const unpublish = background ? network?.publish() : undefined
+    if (network?.connect) confinement.onOwnLoopback?.(network.connect)
     const setAside = watchUnmountable(watched, onSetAside)
     const { lapsed, end } = this.supervisor.watch(confinement, layout, backend.mounts)
 

@@ -57,6 +57,7 @@ export async function openNamespace(bwrap: string, env: Host['env']): Promise<Ne
       listeners.push(server.on('connection', onConnection))
     },
     publish: () => mirror.hold(),
+    connect: (wanted) => mirror.reach(wanted),
     close() {
       mirror.stop()
       for (const each of listeners) each.close()

@@ -1,6 +1,7 @@
 import { once } from 'node:events'
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net'
 import type { Disposer } from '#sdk'
+import type { PortConnector } from '#sdk/node'
 
 /** The loopback that some confined processes share. */
 export interface Network {
@@ -14,6 +15,8 @@ export interface Network {
   listen(port: number, onConnection: (socket: Socket) => void): Promise<void>
   /** Makes its servers reachable on this machine's loopback, until the disposer runs. */
   publish(): Disposer
+  /** Only if it has a namespace. */
+  connect?: PortConnector
   close(): void
 }
 

@@ -1,5 +1,6 @@
 import { createServer, type Server, type Socket } from 'node:net'
 import type { Disposer } from '#sdk'
+import { splice } from '#sdk/node/connections'
 import { listeningPorts } from '#sdk/node/listening-ports'
 
 const POLL_MS = 200
@@ -30,6 +31,12 @@ export class PortMirror {
     this.mirror(new Map())
   }
 
+  /** A connection to one of its servers, whether or not that port is free on this machine. */
+  async reach(port: number): Promise<Socket | undefined> {
+    const host = this.ownPorts.has(port) ? undefined : (await listeningPorts(this.pid)).get(port)
+    return host ? this.connect(host, port) : undefined
+  }
+
   private async follow(): Promise<void> {
     const open = [...(await listeningPorts(this.pid))]
     const hosts = new Map(open.filter(([port]) => port >= FIRST_UNPRIVILEGED_PORT && !this.ownPorts.has(port)))
@@ -57,15 +64,4 @@ export class PortMirror {
     if (inner) splice(outer, inner)
     else outer.destroy()
   }
-}
-
-/** Joins a connection that was accepted to the one that was made for it. */
-export function splice(accepted: Socket, made: Socket): void {
-  made.on('error', () => accepted.destroy()).on('close', () => accepted.end())
-  if (accepted.destroyed) made.destroy()
-  else
-    accepted
-      .on('close', () => made.destroy())
-      .pipe(made)
-      .pipe(accepted)
 }

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import dns, { type LookupAddress } from 'node:dns'
-import { BlockList, connect, type LookupFunction, type Socket } from 'node:net'
+import { connect, type Socket } from 'node:net'
 import type { PrepareRequestFunctionOpts, PrepareRequestFunctionResult, Server } from 'proxy-chain'
-import { type Confinement, type Http, isLoopback } from '#sdk'
+import type { Confinement, Http } from '#sdk'
+import { routeTo, splice } from '#sdk/node/connections'
 import { environmentBehind } from './connection-owner.ts'
 import type { Network } from './network.ts'
-import { splice } from './port-mirror.ts'
 
 interface Pass extends Pick<Confinement, 'level' | 'allowsHost' | 'onHostBlocked'> {
   network: Network
@@ -22,25 +21,6 @@ export interface Admission {
 const LOCAL = 'localhost,127.0.0.1,::1,0.0.0.0'
 const PROXY_VARIABLES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NPM_CONFIG_PROXY', 'NPM_CONFIG_HTTPS_PROXY']
 const YARN_VARIABLES = ['YARN_HTTP_PROXY', 'YARN_HTTPS_PROXY']
-
-const THIS_MACHINE = new BlockList()
-THIS_MACHINE.addSubnet('0.0.0.0', 8)
-THIS_MACHINE.addSubnet('127.0.0.0', 8)
-THIS_MACHINE.addSubnet('169.254.0.0', 16)
-THIS_MACHINE.addSubnet('::', 127, 'ipv6')
-THIS_MACHINE.addSubnet('fe80::', 10, 'ipv6')
-
-/** Leave to reach a name is not leave to reach this machine, wherever the name's owner points it. */
-const lookupElsewhere: LookupFunction = (hostname, options, done) =>
-  dns.lookup(hostname, { ...options, all: true }, (error, found: LookupAddress[] = []) => {
-    const addresses = found.filter(
-      ({ address, family }) => !THIS_MACHINE.check(address, family === 6 ? 'ipv6' : 'ipv4'),
-    )
-    const [first] = addresses
-    if (!first) done(error ?? new Error(`${hostname} leads to this machine.`), [])
-    else if (options.all) done(null, addresses)
-    else done(null, first.address, first.family)
-  })
 
 /** The one way out. Each process has a password of its own, which says whose hosts apply. */
 export class HostProxy {
@@ -129,8 +109,6 @@ export class HostProxy {
     if (!(await this.lets(pass, socket, url.hostname, port))) throw refusal(`Bridle's sandbox blocked ${url.host}.\n`)
 
     const upstream = await this.upstreamFor(url.href)
-    // With `socks5h` the proxy looks the name up, as it does for Bridle's own requests.
-    if (upstream) return { upstreamProxyUrl: upstream.replace(/^socks5?:/i, 'socks5h:') }
-    return pass.level === 'denials' || isLoopback(url) ? {} : { dnsLookup: lookupElsewhere as typeof dns.lookup }
+    return pass.level === 'denials' && !upstream ? {} : routeTo(url, upstream)
   }
 }

@@ -1,4 +1,5 @@
 // Contracts and shared code that need Node, for the kernel half of a plugin.
+export type * from './browser.ts'
 export * from './database.ts'
 export * from './git.ts'
 export * from './granted-hosts.ts'

@@ -1,7 +1,7 @@
 import { type Confinement, type GitSetting, PACKAGE_REGISTRIES } from '#sdk'
 import { isWithin } from '#sdk/node'
 import { listeningPorts } from '#sdk/node/listening-ports'
-import type { Access } from './access.ts'
+import type { Access } from '#sdk/shared/access'
 import { type BlockedPaths, blockedPaths } from './blocked-paths.ts'
 import { mentionsInOutput, mentionsInWords, outputIsQuoted, type Site } from './mentions.ts'
 import type { RegistryQuestion } from './registry-question.ts'

@@ -1,10 +1,10 @@
 // Starts a command under what it was allowed, and follows it through a question about the package registries.
 import { writeFile } from 'node:fs/promises'
 import { BridleError, type Context, isSecretVariable, type ToolExecution } from '#sdk'
-import { isAmongRegistries } from '#sdk/node'
+import { isAmongRegistries, type PortConnector } from '#sdk/node'
 import { foldersVisited, isKnownWord, pathFrom } from '#sdk/shared'
 import { resolveFor } from '#sdk/shared/call-target'
-import type { Access } from './access.ts'
+import type { Access } from '#sdk/shared/access'
 import { BlockLog } from './blocks.ts'
 import { Job } from './job.ts'
 import { RegistryQuestion } from './registry-question.ts'
@@ -27,6 +27,8 @@ export interface Command {
   question: RegistryQuestion
   /** Absent outside the sandbox. */
   blocks?: BlockLog
+  /** Absent unless it has a loopback of its own. */
+  connect?: PortConnector
 }
 
 /** Runs in the folder that was judged, whatever a link has been pointed at since. */
@@ -62,8 +64,10 @@ export async function startCommand(
     return allowed
   }
 
+  let connect: PortConnector | undefined
   const confinement = {
     ...given,
+    onOwnLoopback: (own: PortConnector) => void (connect = own),
     background,
     onCopying: (count: number) =>
       exec.progress(`[Copying ${count} installed files once, so that a command cannot change your package cache.]\n`),
@@ -84,7 +88,7 @@ export async function startCommand(
     if (!place.signal?.aborted) blocks.note('It was stopped, as it kept trying to connect.')
     return job.stop()
   })
-  return { args, question, blocks, job }
+  return { args, question, blocks, job, connect }
 }
 
 /** Only what exists can be opened to a command, and a granted path that is missing is otherwise made as a folder. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { event, type EventsOf, fields, flag, notice, text } from '#sdk/events'
-import type { Access } from './access.ts'
+import type { Access } from '#sdk/shared/access'
 import { t } from './messages.ts'
 
 const events = {

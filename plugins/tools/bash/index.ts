@@ -11,7 +11,8 @@ import {
   type ToolExecution,
 } from '#sdk'
 import { tempFolderOf } from '#sdk/node'
-import { ACCESS_SCHEMA, effectsOfAccess, widen } from './access.ts'
+import { effectsOfAccess } from '#sdk/shared/access'
+import { ACCESS_SCHEMA, widen } from './access.ts'
 import { type BashArgs, type Command, startCommand, watchCommand } from './command.ts'
 import type { Job } from './job.ts'
 import { createShortener } from './long-output.ts'
@@ -177,6 +178,7 @@ export function apply(ctx: Context): void {
       exited: job.finished.then(() => job.exit!),
       follow: (listener) => job.follow(listener),
       stop: () => job.stop(),
+      connect: command.connect,
     })
     if ((await watchCommand(command, () => job.firstOutput(), exec)) === 'gave-up') {
       jobs.delete(id)

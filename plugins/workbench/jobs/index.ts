@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 import { type BackgroundJob, type Context, createPluginMessage, type ExitStatus } from '#sdk'
 import { createBatch, createNotifier } from '#sdk/shared'
-import { localAddressesIn } from './addresses.ts'
+import { localAddressesIn } from '#sdk/shared/local-addresses'
 
 export const name = 'jobs'
 export const inject = ['agents', 'rpc']

@@ -48,6 +48,7 @@ export function apply(ctx: Context): void {
   const devices = new Devices(join(host.home, 'remote/devices.json'), changed)
   const door = { rpc, devices, codes: new PairingCodes(), throttle: new Throttle() }
   const served = new Set<ServedAddress>()
+  ctx.on('server/listens', (port) => [...served].some((each) => each.port === port) || undefined)
 
   /** Servers start and stop in order, so that one can take over the port of another. */
   let queue = Promise.resolve()

@@ -8,6 +8,8 @@
 - { id: bash, name: tools/bash }
 - { id: web, name: tools/web-client }
 - { id: web-tools, name: tools/web }
+- { id: chromium, name: tools/chromium }
+- { id: browser, name: tools/browser }
 - { id: deliver, name: tools/deliver }
 - { id: recall, name: tools/recall }
 - { id: memory, name: tools/memory }

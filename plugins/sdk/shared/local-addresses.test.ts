@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { localAddressesIn } from './addresses.ts'
+import { localAddressesIn } from './local-addresses.ts'
 
 test.each([
   ['  ➜  Local:   http://localhost:5173/app/\n  ➜  Network: http://192.168.1.4:5173/', ['http://localhost:5173/app/']],

@@ -1,0 +1,34 @@
+import { z } from 'zod'
+import type { Context } from '#sdk'
+import { type BrowserArgs, definition, type Report } from './definition.ts'
+import { followJobs } from './job-ports.ts'
+import type { OpenPages } from './open-pages.ts'
+import { servePages } from './rpc.ts'
+
+export const name = 'browser'
+export const inject = ['browser', 'tools', 'policy', 'permissions', 'attachments', 'agents', 'workspaces', 'rpc']
+export const Config = z.object({
+  idleSeconds: z.number().positive().default(60).meta({ title: 'Seconds until an unused page is closed' }),
+})
+
+export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): void {
+  const wayToJob = followJobs(ctx)
+  let pages: OpenPages | undefined
+
+  async function load(): Promise<OpenPages> {
+    const { OpenPages } = await import('./open-pages.ts')
+    return (pages ??= new OpenPages(ctx, wayToJob, idleSeconds * 1000))
+  }
+
+  ctx.tools.register<BrowserArgs, Report>({
+    ...definition,
+    execute: async (_, exec) => (await import('./perform.ts')).perform(ctx, (await load()).ofAgent(exec.agent), exec),
+  })
+  servePages(ctx, load)
+  ctx.on('session/event', ({ id }, { type }) => {
+    if (type === 'turn/start') pages?.turnStarted(id)
+    if (type === 'turn/end') pages?.endWhenIdle(id)
+  })
+  ctx.on('session/deleting', (id) => pages?.end(id))
+  ctx.effect(() => async () => pages?.end())
+}

@@ -1,0 +1,161 @@
+// Carries out one call of the tool.
+import { addAbortListener } from 'node:events'
+import {
+  BridleError,
+  type BrowserPage,
+  type Context,
+  type ElementQuery,
+  maskFor,
+  messageOf,
+  type ToolExecution,
+} from '#sdk'
+import { clip } from '#sdk/shared'
+import { parseAddress, shown } from './addresses.ts'
+import type { BrowserArgs, Report } from './definition.ts'
+import { describeBlocked, describeNotes, describePage, partOf } from './report.ts'
+import { hostOf, portOf, type SharedPage } from './shared-page.ts'
+
+const VALUE_CHARS = 20_000
+const POINT = /^\(?\s*(\d+(?:\.\d+)?)\s*,\s*(\d+(?:\.\d+)?)\s*\)?$/
+const SCREEN = 0.8
+const DIRECTIONS = new Map([
+  ['down', { x: 0, y: SCREEN }],
+  ['up', { x: 0, y: -SCREEN }],
+  ['right', { x: SCREEN, y: 0 }],
+  ['left', { x: -SCREEN, y: 0 }],
+  ['bottom', { x: 0, y: 1000 }],
+  ['top', { x: 0, y: -1000 }],
+])
+
+type Call = ToolExecution<BrowserArgs>
+
+/** The snapshot that the model last got of each page. */
+const lastSnapshots = new WeakMap<BrowserPage, string>()
+
+const missing = (what: string): Error => new BridleError('BAD_ARGUMENTS', `This action needs ${what}.`)
+
+export async function perform(ctx: Context, shared: SharedPage, exec: Call): Promise<Report> {
+  const aborted = Promise.withResolvers<never>()
+  const listener = addAbortListener(exec.signal, () => aborted.reject(exec.signal.reason))
+  const { free, stop } = shared.whenFree()
+  if (shared.userViewport) exec.progress('[Waiting until you hand the page back.]\n')
+  try {
+    await Promise.race([free, aborted.promise])
+    return await Promise.race([carryOut(ctx, shared, exec), aborted.promise])
+  } finally {
+    listener[Symbol.dispose]()
+    stop()
+  }
+}
+
+async function carryOut(ctx: Context, shared: SharedPage, exec: Call): Promise<Report> {
+  const { action, url, ref, text, offset } = exec.arguments
+  if (action === 'close') return shared.close().then(() => ({ text: 'The browser is closed.' }))
+  if (action === 'open' && !url) throw missing('a url')
+  // Some models repeat the address with each action.
+  const opens = url && (action === 'open' || !(await isAt(shared, url)))
+  shared.rights.once = opens ? exec.effects : [...shared.rights.once, ...exec.effects]
+  const news = (): string[] => {
+    const notes = shared.live?.notes().filter(({ id }) => id > shared.told) ?? []
+    shared.told = notes.at(-1)?.id ?? shared.told
+    return [describeNotes(notes), describeBlocked([...shared.blocked])]
+  }
+
+  try {
+    if (opens) await open(ctx, shared, url, exec)
+    const page = shared.live
+    if (!page) throw new BridleError('NO_PAGE', `No page is open. ${shared.problem ?? ''} Use open with a url.`)
+    const report = (body: string, picture?: Report['picture']): Report => ({
+      text: [describePage(page.state()), ...news(), body].filter(Boolean).join('\n\n'),
+      picture,
+    })
+    const masked = (plain: string): string => maskFor(exec.agent)?.apply(plain) ?? plain
+
+    if (action === 'eval') {
+      if (!text) throw missing('JavaScript in text')
+      return report(`Value: ${clip(masked(await page.evaluate(text)), VALUE_CHARS)}`)
+    }
+    await act(page, exec.arguments)
+    if (page.state().dialog) return report('')
+    const plain = (await page.snapshot()).join('\n')
+    const snapshot = masked(plain)
+    if (action === 'screenshot') {
+      if (snapshot !== plain)
+        throw new BridleError('PAGE_SECRET', 'The page shows a secret, which a picture would not hide. Use snapshot.')
+      const bytes = await page.screenshot(ref ? { ref } : undefined)
+      return report('', await ctx.attachments.saveImage(exec.agent.id, bytes, 'screenshot.png'))
+    }
+    if (action === 'snapshot' && text) {
+      const lines = snapshot.split('\n').filter((line) => line.toLowerCase().includes(text.toLowerCase()))
+      return report(lines.length > 0 ? partOf(lines.join('\n'), { offset }) : '(No line has that text.)')
+    }
+    const before = opens || action === 'snapshot' ? undefined : lastSnapshots.get(page)
+    lastSnapshots.set(page, snapshot)
+    return report(partOf(snapshot, { before, offset }))
+  } catch (error) {
+    throw new BridleError('BROWSER', [shown(messageOf(error)), ...news()].filter(Boolean).join('\n\n'))
+  }
+}
+
+async function isAt(shared: SharedPage, written: string): Promise<boolean> {
+  const address = parseAddress(written)
+  const url = address.kind === 'file' ? (await shared.files.enter(address.path)) + address.rest : address.url.href
+  return shared.state()?.url === url
+}
+
+async function open({ tools }: Context, shared: SharedPage, written: string, exec: Call): Promise<void> {
+  const address = parseAddress(written)
+  const { rights } = shared
+  if (address.kind === 'web') {
+    const [{ hostname }, port] = [address.url, portOf(address.url)]
+    const denial = rights.hostDenial(hostname, port)
+    if (denial) throw new Error(denial)
+    const way = await rights.wayTo(hostname, port)
+    if (typeof way === 'object') way.destroy()
+    if (!way) {
+      const effect = { kind: 'net', host: hostOf(hostname, port) } as const
+      const reason = `No job of this session listens on port ${port}, so this would reach another program.`
+      const refusal = await tools.askForMore(exec, { effect, cause: 'network', reason, signal: exec.signal })
+      if (refusal) throw new Error(`${reason} ${refusal}`)
+      rights.once = [...rights.once, effect]
+    }
+  }
+  // What the page before it had to say is no news.
+  shared.told = shared.live?.notes().at(-1)?.id ?? 0
+  const { session } = exec.agent
+  await shared.open(address)
+  if (session.findLast(['browser/opened', 'turn/start'])?.type !== 'browser/opened')
+    session.append('browser/opened', { url: maskFor(exec.agent)?.apply(shared.lastUrl!) ?? shared.lastUrl! })
+}
+
+async function act(page: BrowserPage, { action, ref, text }: BrowserArgs): Promise<void> {
+  const element = ref ? queryOf(ref, 'ref') : undefined
+  const { dialog } = page.state()
+  if (dialog && action === 'press' && /^(enter|esc(ape)?)$/i.test(text ?? ''))
+    return page.answerDialog(/^enter$/i.test(text!))
+  if (dialog?.type === 'prompt' && action === 'type') return page.answerDialog(true, text)
+  switch (action) {
+    case 'click':
+      if (!element && !text) throw missing('a ref')
+      return page.click(element ?? queryOf(text!, 'text'))
+    case 'type':
+      if (text === undefined) throw missing('text')
+      return page.type(text, element)
+    case 'press':
+      if (!text) throw missing('a key in text')
+      return page.press(text, element)
+    case 'scroll': {
+      const screens = text || !element ? DIRECTIONS.get(text?.toLowerCase() || 'down') : { x: 0, y: 0 }
+      if (!screens) throw missing('a ref, or up, down, left, right, top or bottom in text')
+      return page.scroll(screens, element)
+    }
+    default:
+      return undefined
+  }
+}
+
+function queryOf(written: string, as: 'ref' | 'text'): ElementQuery {
+  const [, x, y] = POINT.exec(written) ?? []
+  if (x) return { x: Number(x), y: Number(y) }
+  return as === 'ref' ? { ref: written.trim() } : { text: written }
+}

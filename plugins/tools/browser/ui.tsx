@@ -1,0 +1,76 @@
+import { Globe } from 'lucide-react'
+import { lazy, type ReactNode } from 'react'
+import { type Context, isLoopback, type SessionEvent } from '#sdk'
+import { clip } from '#sdk/shared'
+import { Button, CallOutput, type CallView, type FilePreviewProps, type MainViewProps } from '#sdk/ui'
+import { shown } from './addresses.ts'
+import type { BrowserArgs } from './definition.ts'
+import { t } from './messages.ts'
+
+export const name = 'browser'
+export const inject = ['slots', 'actions', 'workbench', 'kernel']
+
+const PageTab = lazy(() => import('./page-tab.tsx'))
+
+export function apply({ slots, actions, workbench }: Context): void {
+  /** `url` is opened if no page is, or with `goes` in any case. */
+  function show(sessionId: string, url?: string, goes?: true): void {
+    const params = { sessionId, ...(url && { url }), ...(goes && { goes }), asked: Date.now() }
+    workbench.open({ id: `${name}:${sessionId}`, view: name, params })
+  }
+
+  function Opened({ sessionId, event }: { sessionId: string; event: SessionEvent }): ReactNode {
+    const { url } = (event as SessionEvent<'browser/opened'>).data
+    return (
+      <div>
+        <Button size="sm" icon={Globe} onClick={() => show(sessionId, url)}>
+          {t('watch', { address: clip(shown(url), 60) })}
+        </Button>
+      </div>
+    )
+  }
+
+  slots.add('mainView', { id: name, icon: Globe, label: () => t('browser'), document: true, view: SessionPage })
+  slots.add('filePreview', { id: 'html', matches: /\.html?$/i, hasSource: true, view: Preview })
+  slots.add('chatRow', { id: name, type: 'browser/opened', view: Opened })
+  slots.add('toolView', {
+    id: name,
+    icon: Globe,
+    verb: () => t('browser'),
+    object: describeCall,
+    view: ({ call }) => <CallOutput call={call} follow={false} />,
+    expanded: ({ result }) => Boolean(result?.content.some(({ type }) => type === 'image')),
+  })
+  slots.add('link', {
+    id: name,
+    open(url, sessionId) {
+      if (!sessionId || !isLoopback(url)) return false
+      show(sessionId, url.href, true)
+      return true
+    },
+  })
+  actions.register({
+    id: 'browser.show',
+    label: () => t('show'),
+    menu: 'view',
+    run() {
+      const { sessionId } = workbench.state.getState()
+      if (sessionId) show(sessionId)
+      else workbench.notify(t('noSession'))
+    },
+  })
+}
+
+function describeCall({ args }: CallView): string {
+  const { action, url, ref, text } = args as Partial<BrowserArgs>
+  return [action, url, ref, text].filter((each) => typeof each === 'string').join(' ')
+}
+
+function SessionPage({ tabId, params, visible }: MainViewProps): ReactNode {
+  const { sessionId, ...wish } = params as { sessionId: string }
+  return <PageTab page={{ sessionId }} tabId={tabId} wish={wish} visible={visible} />
+}
+
+function Preview({ cwd, path, text }: FilePreviewProps): ReactNode {
+  return <PageTab page={{ cwd, path }} text={text} visible />
+}

@@ -1,0 +1,31 @@
+import { z } from 'zod'
+import type { BrowserPage, Context } from '#sdk'
+import type { Browser } from '#sdk/node'
+
+export const name = 'chromium'
+export const inject = ['host', 'desktop', 'http']
+export const Config = z.object({
+  program: z.string().optional().meta({ title: 'Path of Chrome, Edge or Chromium' }),
+  patienceSeconds: z.number().positive().default(20).meta({ title: 'Seconds until a stuck page is closed' }),
+})
+export type Config = z.infer<typeof Config>
+
+export function apply(ctx: Context, config: Config): void {
+  const pages = new Set<Promise<BrowserPage>>()
+
+  const open: Browser['open'] = (rules, viewport) => {
+    const opening = import('./open-page.ts').then(({ openPage }) => openPage(ctx, config, rules, viewport))
+    const forget = (): void => void pages.delete(opening)
+    pages.add(opening)
+    opening.then(({ closed }) => closed).then(forget, forget)
+    return opening
+  }
+
+  ctx.provide('browser', { open })
+  ctx.effect(() => async () => void (await Promise.allSettled([...pages].map(async (page) => (await page).close()))))
+  ctx.on('doctor/check', async (report) => {
+    const { findChrome, NO_CHROME } = await import('./find-chrome.ts')
+    const found = config.program ?? (await findChrome(ctx.host.env))
+    report({ topic: 'Browser', status: found ? 'ok' : 'warning', detail: found ?? NO_CHROME })
+  })
+}
