@@ -47,6 +47,10 @@ export class ChatTabs {
     })
   }
 
+  folderOf(sessionId: string | undefined): string | undefined {
+    return this.sessions.find(({ id }) => id === sessionId)?.cwd
+  }
+
   noteInSight(sessionId: string): Disposer {
     const { state } = this.workbench
     state.setState(({ sessionsInSight = [] }) => ({ sessionsInSight: [...sessionsInSight, sessionId] }))

@@ -1,7 +1,8 @@
 import { MessageSquare } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context } from '#sdk'
-import { createUiState, type MainViewProps, useWorkbench } from '#sdk/ui'
+import { type ActionArguments, createUiState, type MainViewProps, useWorkbench } from '#sdk/ui'
+import { attach } from './attachments.ts'
 import { ChatView } from './chat-view.tsx'
 import { appendText, Drafts } from './drafts.ts'
 import { t } from './messages.ts'
@@ -34,10 +35,14 @@ export function apply(ctx: Context): void {
     void open({ sessionId: workbench.state.getState().sessionId })
   }
 
-  function insert({ text }: { text: string }): void {
-    const { cwd, sessionId } = workbench.state.getState()
-    if (cwd) appendText(drafts.of({ cwd, sessionId }), text)
-    focus()
+  async function insert({ text, files = [], sessionId: wanted }: ActionArguments['chat.insert']): Promise<void> {
+    const front = workbench.state.getState()
+    const sessionId = wanted ?? front.sessionId
+    const cwd = tabs.folderOf(sessionId) ?? front.cwd
+    if (!cwd) return
+    const draft = drafts.of({ cwd, sessionId })
+    if (text) appendText(draft, text)
+    await Promise.all([open({ cwd, sessionId }), files.length > 0 && attach(draft, files)])
   }
 
   ctx.slots.add('mainView', { id: CHAT_VIEW, icon: MessageSquare, label, view: Chat })
