@@ -12,6 +12,25 @@ const TOKENS_A_SECOND = 500
 const SETTLE_MS = 1500
 const SECTION = `## A heading\n\n${'Some words, with **bold** and `code`, 还有一些中文。 '.repeat(8)}\n\n- one item\n- another item\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n\`\`\`ts\n${'const sum = (a: number, b: number) => a + b\n'.repeat(6)}\`\`\`\n\n`
 const ANSWER = SECTION.repeat(40)
+/** Six formulas in each of 40 sections, and no two sections alike. */
+const FORMULAS = Array.from(
+  { length: 40 },
+  (_, n) => String.raw`## Step ${n}
+
+Let $x_{${n}} \in \mathbb{R}^n$ and \( \alpha = \frac{${n}}{2\pi} \), 则 $\|x\|_2 \le \sqrt{${n}}$ 成立。
+
+$$
+\begin{aligned}
+f_{${n}}(x) &= \int_0^\infty e^{-t^2} \cos(${n} x t) \, dt \\
+&= \sum_{k=0}^{\infty} \frac{(-1)^k}{(2k)!} \left( \frac{x}{${n}} \right)^{2k}
+\end{aligned}
+$$
+
+- so that \[ A = \begin{pmatrix} ${n} & b \\ c & d \end{pmatrix} \]
+- and $P(A \mid B_{${n}}) > 0$
+
+`,
+).join('')
 
 /** From a click on the session to the end of the frame that shows its last answer, and a composer. */
 function open(page: Page, steps: number): Promise<number> {
@@ -57,11 +76,11 @@ function scrollToStart(page: Page): Promise<number> {
   })
 }
 
-async function stream(page: Page, { model }: Scene): Promise<{ rate: number; longest: number }> {
+async function stream(page: Page, { model }: Scene, answer: string): Promise<{ rate: number; longest: number }> {
   const ending = `That is all of answer ${model.requests.length}.`
   const began = Promise.withResolvers<number>()
   model.script(
-    () => (began.resolve(performance.now()), { text: ANSWER + ending, chunkDelayMs: 1000 / TOKENS_A_SECOND }),
+    () => (began.resolve(performance.now()), { text: answer + ending, chunkDelayMs: 1000 / TOKENS_A_SECOND }),
   )
   await send(page, 'Tell me everything')
   const beganAt = await began.promise
@@ -72,7 +91,18 @@ async function stream(page: Page, { model }: Scene): Promise<{ rate: number; lon
   })
   const seconds = (performance.now() - beganAt) / 1000
   await page.getByRole('button', { name: 'Stop' }).waitFor({ state: 'hidden' })
-  return { rate: ANSWER.split(/\s+/).length / seconds, longest: await longestTask(page, since) }
+  return { rate: answer.split(/\s+/).length / seconds, longest: await longestTask(page, since) }
+}
+
+/** In a window that has drawn no formula yet, so that loading KaTeX and its fonts counts. */
+function streamFormulas(scene: Scene): Promise<number> {
+  return inWindow(scene, async (page) => {
+    await page.getByRole('button', { name: 'New session' }).first().click()
+    await page.waitForTimeout(SETTLE_MS)
+    const { longest } = await stream(page, scene, FORMULAS)
+    await page.locator('.katex').nth(239).waitFor({ state: 'attached' })
+    return longest
+  })
 }
 
 export async function measureChat(): Promise<Figure[]> {
@@ -84,9 +114,10 @@ export async function measureChat(): Promise<Figure[]> {
     const opened = await inTurn(ROUNDS, ['short', 'long'], (size) => openCold(scene, size === 'long' ? LONG : SHORT))
     const { streams, scrolling } = await inWindow(scene, async (page) => {
       await open(page, LONG)
-      const { answer } = await inTurn(3, ['answer'], () => stream(page, scene))
+      const { answer } = await inTurn(3, ['answer'], () => stream(page, scene, ANSWER))
       return { streams: answer, scrolling: await scrollToStart(page) }
     })
+    const { formulas } = await inTurn(3, ['formulas'], () => streamFormulas(scene))
     return [
       {
         measure: 'opening 10,000 steps',
@@ -102,6 +133,7 @@ export async function measureChat(): Promise<Figure[]> {
         unit: 'ms',
         target: 50,
       },
+      { measure: 'longest task while 240 formulas stream', samples: [Math.max(...formulas)], unit: 'ms', target: 50 },
     ]
   } finally {
     await scene.close()

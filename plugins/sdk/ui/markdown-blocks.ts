@@ -1,8 +1,24 @@
-import { Marked, type MarkedToken } from 'marked'
+import { Marked, type MarkedToken, type TokenizerExtension } from 'marked'
 import cjkFriendly from 'marked-cjk-friendly'
 
+/** Paths in which Markdown would see an escape or bold text: `C:\work\.git` and `pkg/__init__.py`. */
+const FRAGILE_PATH =
+  /(?:\b[A-Za-z]:(?:\\[\p{L}\p{N}_.-]+)+|(?<![\w./-])(?:[\w.-]+\/)*__[a-z]+__(?:\.[a-z]+\b|(?:\/[\w.-]+)+))(?::\d+){0,2}/u
+const LEADING_FRAGILE_PATH = new RegExp(FRAGILE_PATH, 'uy')
+
+const fragilePaths: TokenizerExtension = {
+  name: 'fragilePath',
+  level: 'inline',
+  start: (source) => FRAGILE_PATH.exec(source)?.index,
+  tokenizer(source) {
+    LEADING_FRAGILE_PATH.lastIndex = 0
+    const raw = LEADING_FRAGILE_PATH.exec(source)?.[0]
+    return raw ? { type: 'text', raw, text: raw } : undefined
+  },
+}
+
 // CommonMark alone leaves `**注意：**这里` unbolded, because of the punctuation before the closing mark.
-const marked = new Marked({ gfm: true, breaks: true }, cjkFriendly())
+const marked = new Marked({ gfm: true, breaks: true, extensions: [fragilePaths] }, cjkFriendly())
 
 export interface ParsedMarkdown {
   text: string
@@ -38,9 +54,4 @@ function reusing(earlier: ParsedMarkdown | undefined, blocks: MarkedToken[]): Ma
 function closedBlocks(blocks: MarkedToken[]): MarkedToken[] {
   const starts = blocks.flatMap(({ type }, index) => (type === 'space' ? [] : [index]))
   return blocks.slice(0, starts.at(-OPEN_BLOCKS) ?? 0)
-}
-
-/** The address if it is one that a person may be sent to: a web page or an email. */
-export function safeHref(href: string): string | undefined {
-  return /^(https?:\/\/|mailto:)/i.test(href) ? href : undefined
 }

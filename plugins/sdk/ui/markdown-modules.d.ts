@@ -1,0 +1,4 @@
+declare module 'virtual:mermaid-url' {
+  const url: string
+  export default url
+}
