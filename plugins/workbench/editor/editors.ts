@@ -84,6 +84,13 @@ export class Editors {
     this.state.setState({ target: { ...request, path } })
   }
 
+  async openPreview(request: ActionArguments['file.preview']): Promise<void> {
+    const { cwd } = this.workbench.state.getState()
+    if (!cwd) return
+    const path = await this.kernel.call('files.locate', { cwd, path: request.path })
+    this.workbench.open({ ...tabOf(path), params: { path, rendered: true } })
+  }
+
   /** Tabs follow a file or folder to its new name, with their unsaved text. */
   async move(from: string, to: string): Promise<void> {
     const { cwd = '', tabs } = this.workbench.state.getState()

@@ -37,6 +37,7 @@ export async function apply(ctx: Context): Promise<void> {
   })
   slots.add('overlay', { id: name, view: Closing })
   actions.register({ id: 'file.open', run: (request) => editors.open(request) })
+  actions.register({ id: 'file.preview', run: (request) => editors.openPreview(request) })
   actions.register({ id: 'file.moved', run: ({ from, to }) => editors.move(from, to) })
   actions.register({ id: 'file.save', label: () => t('save'), shortcut: 'Mod+S', menu: 'file', run: save })
   actions.register({

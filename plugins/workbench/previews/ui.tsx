@@ -1,34 +1,20 @@
 import { lazy, type ReactNode, useState } from 'react'
 import type { Context } from '#sdk'
-import { type FilePreviewProps, LoadState, Markdown, Notice, useCall } from '#sdk/ui'
+import { type FilePreviewProps, LoadState, Notice, useCall } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './previews.module.css'
 
 export const name = 'previews'
 export const inject = ['slots']
 
+const MarkdownPreview = lazy(() => import('./markdown.tsx'))
 const Pdf = lazy(() => import('./pdf.tsx'))
 
 export function apply({ slots }: Context): void {
   slots.add('filePreview', { id: 'markdown', matches: /\.(md|markdown)$/i, hasSource: true, view: MarkdownPreview })
-  slots.add('filePreview', { id: 'html', matches: /\.html?$/i, hasSource: true, view: HtmlPreview })
   slots.add('filePreview', { id: 'svg', matches: /\.svg$/i, hasSource: true, view: SvgPreview })
   slots.add('filePreview', { id: 'image', matches: /\.(png|jpe?g|gif|webp|avif|bmp|ico)$/i, view: ImagePreview })
   slots.add('filePreview', { id: 'pdf', matches: /\.pdf$/i, view: PdfPreview })
-}
-
-function MarkdownPreview({ path, text }: FilePreviewProps): ReactNode {
-  return (
-    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so the keyboard must reach it.
-    <article className={css.prose} tabIndex={0} aria-label={path}>
-      <Markdown text={text} />
-    </article>
-  )
-}
-
-/** An empty `sandbox` runs no script, and the window's own policy, which the frame inherits, loads nothing. */
-function HtmlPreview({ path, text }: FilePreviewProps): ReactNode {
-  return <iframe className={css.frame} title={path} sandbox="" srcDoc={text} />
 }
 
 /** As an image, it runs no script and loads nothing. */
