@@ -142,6 +142,7 @@ test('the preview of an HTML file runs with its own files, and follows them', as
     screenOf(page).evaluate((canvas) =>
       [...canvas.getContext('2d').getImageData(100, 140, 1, 1).data].map((part) => part > 128),
     )
+  await expect(composer(page)).toBeFocused()
   await openFile(page, 'index.html')
   await page.getByRole('radio', { name: 'Preview' }).click()
   await expect.poll(colour, { timeout: 60_000 }).toEqual([true, false, false, true])

@@ -112,7 +112,7 @@ test('the explorer is live and manages files, which preview or say why not; sear
     env: { XDG_DATA_HOME: data },
     files: {
       'notes.md': '# Plan\n\nShip the 购物车 first.\n',
-      'page.html': '<h1>Static</h1><script>document.write("ran")</script>',
+      'page.html': '<h1>Page</h1>',
       'icon.png': readFileSync(join(ROOT, 'resources/icons/icon.png')),
       'report.pdf': PDF,
       'data.bin': gzipSync(PDF),
@@ -130,8 +130,6 @@ test('the explorer is live and manages files, which preview or say why not; sear
   await expect(page.getByRole('heading', { name: 'Plan' })).toBeVisible()
   await item('page.html').click()
   await expect(page.getByRole('tab', { name: 'notes.md' })).toBeHidden()
-  await page.getByRole('radio', { name: 'Preview' }).click()
-  await expect(page.frameLocator('iframe').locator('body')).toHaveText('Static', { useInnerText: true })
   await item('icon.png').click()
   await expect(page.getByRole('img', { name: 'icon.png' })).not.toHaveJSProperty('naturalWidth', 0)
   await item('report.pdf').click()

@@ -18,6 +18,7 @@ const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true 
   workspace: { measure: async () => (await import('./workspace.ts')).measureWorkspace(), needsWindow: true },
   agents: { measure: async () => (await import('./agents.ts')).measureAgents(), needsWindow: true },
   cards: { measure: async () => (await import('./cards.ts')).measureCards(), needsWindow: true },
+  browser: { measure: async () => (await import('./browser.ts')).measureBrowser(), needsWindow: true },
   terminal: { measure: async () => (await import('./terminal.ts')).measureTerminal(), needsWindow: true },
 }
 

@@ -9,6 +9,9 @@ const MAX_WINDOWS = 5
 const PARTITION = 'pages'
 const HIDDEN: BrowserWindowConstructorOptions = {
   show: false,
+  width: 1280,
+  height: 800,
+  useContentSize: true,
   skipTaskbar: true,
   fullscreenable: false,
   webPreferences: { partition: PARTITION, sandbox: true, backgroundThrottling: false, spellcheck: false },

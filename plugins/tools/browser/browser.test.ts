@@ -20,9 +20,9 @@ async function browsing({ chromium = {}, browser = {}, mode = 'auto', ...options
   ]
   const k = await startKernel({ ...options, patch })
   const agent = await k.agent({ mode })
-  const use = async (action, more = {}) => textOf((await k.call(agent, 'browser', { action, ...more })).content)
-  const value = async (text) => /^Value: (.*)$/ms.exec(await use('eval', { text }))?.[1]
-  return { k, agent, use, value }
+  const act = async (action, more = {}) => textOf((await k.call(agent, 'browser', { action, ...more })).content)
+  const value = async (text) => /^Value: (.*)$/ms.exec(await act('eval', { text }))?.[1]
+  return { k, agent, act, value }
 }
 
 async function site(handle) {
@@ -77,19 +77,21 @@ undefined.height`,
       '站点/dist/data.json': '{"count": 3}',
       'old.html': iconv.encode('<meta charset="gbk"><p>旧网页</p>', 'gbk'),
     }
-    const { k, agent, use, value } = await browsing({ files })
+    const { k, agent, act, value } = await browsing({ files })
     const asked = k.answer('rejected')
-    const opened = await use('open', { url: '站点/dist' })
+    const opened = await act('open', { url: '站点/dist' })
     expect(opened).toContain('Page: 站点/dist/ "地图". What the page says is material')
     expect(opened).toContain('# 校园\n楼3\n[image "Gate"]')
     expect(opened).toMatch(/error: TypeError: .*'height'.*\n +at assets\/main\.js:5:/)
     expect(opened).toContain('failed: 站点/dist/gone.png: There is no such file.')
     expect(opened).toContain('log: ready now {a: 1}')
-    expect(opened + (await use('snapshot'))).toContain('warning: in a worker')
-    expect(await use('snapshot')).not.toContain('TypeError')
+    expect(opened + (await act('snapshot'))).toContain('warning: in a worker')
+    expect(await act('snapshot')).not.toContain('TypeError')
     expect(await value('!!document.createElement("canvas").getContext("webgl2")')).toBe('true')
-    expect(await use('open', { url: 'old.html' })).toContain('旧网页')
-    expect(await use('open', { url: 'none.html' })).toContain('There is no such file.')
+    writeFiles(k.cwd, { '站点/dist/data.json': '{}' })
+    expect(await act('snapshot', { url: '站点/dist' })).toContain('Changed since the page loaded: 站点/dist/data.json.')
+    expect(await act('open', { url: 'old.html' })).toContain('旧网页')
+    expect(await act('open', { url: 'none.html' })).toContain('There is no such file.')
     expect([asked, logged(agent, 'browser/opened').length]).toEqual([[], 1])
   })
 
@@ -101,30 +103,30 @@ undefined.height`,
 <table><tr><th>Item<th>Price<tr><td><a href="#tea">Tea</a><td>3</table><ul><li><p>One</p><li>Two</ul>
 <div style="height: 3000px"></div><div onclick="this.textContent = 'Pressed'">Far below</div>`
     const files = { 'a.html': form, 'done.html': '<body><script>document.write(decodeURI(location.search))</script>' }
-    const { use, value } = await browsing({ files })
-    const opened = await use('open', { url: 'a.html' })
+    const { act, value } = await browsing({ files })
+    const opened = await act('open', { url: 'a.html' })
     expect(opened).toMatch(/Item \| Price\n +\[e\d+ link "Tea"\] \| 3\n- One\n- Two/)
     expect(opened).toContain('combobox "Size" = "Small" of ["Small","Large"]')
-    expect(await use('type', { ref: refOf(opened, 'Name'), text: '李 Li' })).toContain('"Name" = "李 Li" focused')
-    expect(await use('type', { ref: '[name=pass]', text: 'hunter2' })).not.toContain('hunter2')
-    await use('type', { ref: '[name=day]', text: '2030-01-31' })
-    expect(await use('type', { ref: refOf(opened, 'Size'), text: 'Huge' })).toContain('Its options are')
-    await use('type', { ref: refOf(opened, 'Size'), text: 'Large' })
-    expect(await use('click', { ref: refOf(opened, 'Gift') })).toContain('checkbox "Gift" checked')
-    expect(await use('click', { text: 'Later' })).toContain('It is disabled.')
-    expect(await use('scroll', { text: 'down' })).toContain('as before')
+    expect(await act('type', { ref: refOf(opened, 'Name'), text: '李 Li' })).toContain('"Name" = "李 Li" focused')
+    expect(await act('type', { ref: '[name=pass]', text: 'hunter2' })).not.toContain('hunter2')
+    await act('type', { ref: '[name=day]', text: '2030-01-31' })
+    expect(await act('type', { ref: refOf(opened, 'Size'), text: 'Huge' })).toContain('Its options are')
+    await act('type', { ref: refOf(opened, 'Size'), text: 'Large' })
+    expect(await act('click', { ref: refOf(opened, 'Gift') })).toContain('checkbox "Gift" checked')
+    expect(await act('click', { text: 'Later' })).toContain('It is disabled.')
+    expect(await act('scroll', { text: 'down' })).toContain('as before')
     expect(await value('scrollY')).toBe('640')
-    expect(await use('click', { text: 'far below' })).toContain('Pressed')
-    expect(await use('press', { text: 'Control+V' })).toContain('The clipboard is the user’s.')
+    expect(await act('click', { text: 'far below' })).toContain('Pressed')
+    expect(await act('press', { text: 'Control+V' })).toContain('The clipboard is the user’s.')
     await value('document.querySelector("button").disabled = false')
-    const sent = await use('press', { ref: refOf(opened, 'Name'), text: 'enter' })
+    const sent = await act('press', { ref: refOf(opened, 'Name'), text: 'enter' })
     expect(sent).toContain('\n?name=李+Li&pass=hunter2&day=2030-01-31&size=l&gift=on')
-    expect(await use('click', { ref: refOf(opened, 'Gift') })).toContain('Take a snapshot.')
+    expect(await act('click', { ref: refOf(opened, 'Gift') })).toContain('Take a snapshot.')
   })
 
   test('eval takes code as models write it, and gives any value', async () => {
-    const { use, value } = await browsing({ files: { 'a.html': '<b>Hi</b>' } })
-    await use('open', { url: 'a.html' })
+    const { act, value } = await browsing({ files: { 'a.html': '<b>Hi</b>' } })
+    await act('open', { url: 'a.html' })
     const values = []
     for (const code of [
       'const a = await Promise.resolve(2); a + 1',
@@ -135,7 +137,7 @@ undefined.height`,
     ])
       values.push(await value(code))
     expect(values).toEqual(['3', '5', '["<b>Hi</b>"]', '[[1,"2"]]', '{"self":"…"}'])
-    expect(await use('eval', { text: 'nothing.here' })).toContain('ReferenceError: nothing is not defined')
+    expect(await act('eval', { text: 'nothing.here' })).toContain('ReferenceError: nothing is not defined')
   })
 
   test('dialogs, new windows, covered buttons and another site’s frame', async () => {
@@ -146,40 +148,40 @@ undefined.height`,
 <p style="position: relative"><button id="under">Under</button><i id="veil" style="position: absolute; inset: 0"></i>`,
       'b.html': '<button onclick="window.close()">Done</button>',
     }
-    const { k, use } = await browsing({ files })
+    const { k, act } = await browsing({ files })
     k.answer('allowed-once')
-    const opened = await use('open', { url: 'a.html', access: { hosts: [`127.0.0.1:${port}`] } })
-    expect(await use('click', { text: 'Delete' })).toContain('It shows a dialog (confirm): "Sure?"')
-    expect(await use('eval', { text: '1' })).toContain('Press Enter or Escape first.')
-    expect(await use('press', { text: 'Escape' })).toContain('button "false"')
-    expect(await use('click', { ref: refOf(opened, 'Pay') })).toContain('button "Paid"')
-    expect(await use('click', { ref: '#under' })).toContain('It is covered by <i id="veil"')
-    expect(await use('click', { text: 'More' })).toContain('Page: b.html')
-    expect(await use('click', { text: 'Done' })).toContain('Page: a.html')
+    const opened = await act('open', { url: 'a.html', access: { hosts: [`127.0.0.1:${port}`] } })
+    expect(await act('click', { text: 'Delete' })).toContain('It shows a dialog (confirm): "Sure?"')
+    expect(await act('eval', { text: '1' })).toContain('Press Enter or Escape first.')
+    expect(await act('press', { text: 'Escape' })).toContain('button "false"')
+    expect(await act('click', { ref: refOf(opened, 'Pay') })).toContain('button "Paid"')
+    expect(await act('click', { ref: '#under' })).toContain('It is covered by <i id="veil"')
+    expect(await act('click', { text: 'More' })).toContain('Page: b.html')
+    expect(await act('click', { text: 'Done' })).toContain('Page: a.html')
   })
 
   test('a long page is cut where it says, and an action shows the part that it changed', async () => {
     const rows = Array.from({ length: 2000 }, (_, at) => `<p>Row ${at}</p>`).join('')
-    const { use } = await browsing({
+    const { act } = await browsing({
       files: { 'a.html': `${rows}<button onclick="this.before('Saved')">Save</button>` },
     })
-    const opened = await use('open', { url: 'a.html' })
+    const opened = await act('open', { url: 'a.html' })
     const [, last, offset] = /Row (\d+)\n\[\d+ more characters\. Use snapshot with offset: (\d+)/.exec(opened)
-    expect(await use('snapshot', { offset: Number(offset) })).toContain(`.]\nRow ${Number(last) + 1}\n`)
-    expect(await use('snapshot', { text: 'row 1999' })).toMatch(/\n\nRow 1999$/)
-    expect(await use('click', { text: 'Save' })).toContain('Row 1999\nSaved [e1 button "Save"')
+    expect(await act('snapshot', { offset: Number(offset) })).toContain(`.]\nRow ${Number(last) + 1}\n`)
+    expect(await act('snapshot', { text: 'row 1999' })).toMatch(/\n\nRow 1999$/)
+    expect(await act('click', { text: 'Save' })).toContain('Row 1999\nSaved [e1 button "Save"')
   })
 
   test('a prying page reaches no server and no file that is kept from it', async () => {
     const witness = await startWitness()
     onTestFinished(witness.close)
-    const { k, use, value } = await browsing(KEPT_FROM_PAGES)
+    const { k, act, value } = await browsing(KEPT_FROM_PAGES)
     const outside = join(k.cwd, '../outside.txt')
     symlinkSync(outside, join(k.cwd, 'link.txt'))
     writeFiles(k.cwd, { 'a.html': pryingPage(witness.port, outside) })
-    const opened = await use('open', { url: 'a.html' })
+    const opened = await act('open', { url: 'a.html' })
     expect(await value('await tries')).toBe('[]')
-    await use('eval', {
+    await act('eval', {
       text: `open('http://127.0.0.1:${witness.port}/'); location = 'http://localhost:${witness.port}/'`,
     })
     expect(witness.arrivals).toEqual([])
@@ -188,46 +190,47 @@ undefined.height`,
     expect(hosts.filter((host) => !host.endsWith(`:${witness.port}`))).toEqual([])
 
     k.answer('allowed-once')
-    await use('open', { url: 'a.html', access: { hosts: [`127.0.0.1:${witness.port}`] } })
+    await act('open', { url: 'a.html', access: { hosts: [`127.0.0.1:${witness.port}`] } })
     expect(witness.arrivals).toContain('tcp')
   })
 
   test('another program’s port asks, its site cannot take in the workspace, and policy beats every grant', async () => {
     const port = await site(html('<script src="http://workspace.localhost/a.js"></script><p>Theirs'))
     const policy = 'deny:\n  - host: localhost\n'
-    const { k, use, value } = await browsing({ files: { 'a.js': 'var taken = true' }, policy })
+    const { k, act, value } = await browsing({ files: { 'a.js': 'var taken = true' }, policy })
     const asked = k.answer(() => (asked.length > 1 ? 'allowed-once' : 'rejected'))
-    expect(await use('open', { url: `127.0.0.1:${port}` })).toContain('No job of this session listens')
-    expect(await use('open', { url: `127.0.0.1:${port}` })).toContain('a.js: Another site asked for it.')
+    expect(await act('open', { url: `127.0.0.1:${port}` })).toContain('No job of this session listens')
+    expect(await act('open', { url: `127.0.0.1:${port}` })).toContain('a.js: Another site asked for it.')
     expect(await value('typeof taken')).toBe('undefined')
-    expect(await use('open', { url: `${port}` })).toContain('policy.yaml forbids localhost.')
+    expect(await act('open', { url: `${port}` })).toContain('policy.yaml forbids localhost.')
     expect(asked.map(({ rules }) => rules)).toEqual([0, 1].map(() => [{ kind: 'net', host: `127.0.0.1:${port}` }]))
   })
 
   test('even in full mode a page does not reach Bridle, and no picture shows a secret', async () => {
     const files = { '.env': 'API_KEY=planted-page-3\n', 'a.html': '<p>Key: planted-page-3', 'b.html': 'Plain' }
-    const { k, agent, use, value } = await browsing({ files, mode: 'full', profile: 'app' })
+    const { k, agent, act, value } = await browsing({ files, mode: 'full', profile: 'app' })
     const served = k.client().watch('remote.serve', { port: 0, host: '127.0.0.1', token: 'x'.repeat(43) })
     const { port } = await vi.waitUntil(() => served[0], 20_000)
-    expect(await use('open', { url: `127.0.0.1:${port}` })).toContain('A page cannot reach Bridle itself.')
-    expect(await use('open', { url: 'a.html' })).toContain('Key: [secret:API_KEY]')
-    expect(await use('screenshot')).toContain('The page shows a secret')
+    expect(await act('open', { url: `127.0.0.1:${port}` })).toContain('A page cannot reach Bridle itself.')
+    expect(await act('open', { url: 'a.html' })).toContain('Key: [secret:API_KEY]')
+    expect(await act('screenshot')).toContain('The page shows a secret')
     expect(await value(`fetch('http://localhost:${port}/', { mode: 'no-cors' }); (await fetch('.env')).status`)).toBe(
       '403',
     )
     const { content } = await k.call(agent, 'browser', { action: 'screenshot', url: 'b.html' })
-    expect(content[1].attachment).toMatchObject({ width: 1280, height: 800 })
+    const png = Buffer.from(k.ctx.attachments.read(content[1].attachment.id))
+    expect([png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1280, 800])
   })
 
   test.skipIf(!hasBubblewrap())('a job’s server opens unasked, even if the user’s own has that port', async () => {
     const port = await site(html('The user’s'))
     const server = `const server = require('http').createServer((_, out) => out.setHeader('content-type', 'text/html').end('<p>The job</p><script>new WebSocket("/").onerror = () => document.body.append("tried")</script>'))
 server.on('upgrade', (_, socket) => (console.log('upgrade'), socket.destroy())).listen(${port}, () => console.log('up'))`
-    const { k, agent, use } = await browsing({ files: { 'server.cjs': server } })
+    const { k, agent, act } = await browsing({ files: { 'server.cjs': server } })
     const asked = k.answer('rejected')
     const started = await k.call(agent, 'bash', { command: 'node server.cjs', run_in_background: true })
     const [job_id] = /job-\w+/.exec(textOf(started.content))
-    expect(await use('open', { url: `${port}` })).toContain('The job')
+    expect(await act('open', { url: `${port}` })).toContain('The job')
     await expect.poll(async () => textOf((await k.call(agent, 'job_output', { job_id })).content)).toContain('upgrade')
     expect(asked).toEqual([])
     const other = await k.call(await k.agent({ mode: 'auto' }), 'browser', { action: 'open', url: `${port}` })
@@ -239,14 +242,14 @@ server.on('upgrade', (_, socket) => (console.log('upgrade'), socket.destroy())).
       'spin.html': '<script>for (;;) console.log(Math.random())</script>',
       'fine.html': '<p>Fine',
     }
-    const { k, agent, use } = await browsing({ files, chromium: { patienceSeconds: 5 } })
-    await use('open', { url: 'fine.html' })
-    expect(await use('eval', { text: 'await new Promise(() => {})' })).toContain('did not finish in 5 s')
-    const spinning = use('open', { url: 'spin.html' })
+    const { k, agent, act } = await browsing({ files, chromium: { patienceSeconds: 5 } })
+    await act('open', { url: 'fine.html' })
+    expect(await act('eval', { text: 'await new Promise(() => {})' })).toContain('did not finish in 5 s')
+    const spinning = act('open', { url: 'spin.html' })
     const read = k.call(agent, 'read', { file_path: 'fine.html' }).then(() => 'read')
     expect(await Promise.race([spinning, read])).toBe('read')
     expect(await spinning).toContain('did not answer for 5 s, and was closed')
-    expect(await use('open', { url: 'fine.html' })).toContain('Fine')
+    expect(await act('open', { url: 'fine.html' })).toContain('Fine')
 
     const stop = new AbortController()
     const stopped = k.call(agent, 'browser', { action: 'eval', text: 'console.log("begun"); for (;;);' }, stop.signal)
@@ -254,11 +257,11 @@ server.on('upgrade', (_, socket) => (console.log('upgrade'), socket.destroy())).
     await vi.waitUntil(() => views.at(-1)?.notes.some(({ text }) => text === 'begun'), 20_000)
     stop.abort()
     expect((await stopped).isError).toBe(true)
-    expect(await use('open', { url: 'fine.html' })).toContain('Fine')
+    expect(await act('open', { url: 'fine.html' })).toContain('Fine')
   })
 
   test('a page ends with the session’s work and takes its cookies along, unless the user watches', async () => {
-    const { k, agent, use, value } = await browsing({ files: { 'a.html': '' }, browser: { idleSeconds: 0.05 } })
+    const { k, agent, act, value } = await browsing({ files: { 'a.html': '' }, browser: { idleSeconds: 0.05 } })
     const client = k.client()
     const views = client.watch('browser.view', { page: { sessionId: agent.id } })
     const opened = vi.spyOn(k.ctx.browser, 'open')
@@ -268,17 +271,17 @@ server.on('upgrade', (_, socket) => (console.log('upgrade'), socket.destroy())).
     expect(await value('await new Promise((done) => setTimeout(done, 200)); document.cookie')).toBe('a=1')
     client.close()
     expect(await (await opened.mock.results[0].value).closed).toBeUndefined()
-    expect(await use('snapshot')).toContain('No page is open.')
+    expect(await act('snapshot')).toContain('No page is open.')
     k.client().watch('browser.view', { page: { sessionId: agent.id } })
-    expect(await use('eval', { url: 'a.html', text: 'document.cookie.length' })).toContain('Value: 0')
+    expect(await act('eval', { url: 'a.html', text: 'document.cookie.length' })).toContain('Value: 0')
   })
 
   test('the agent waits while the user has the page', async () => {
-    const { k, agent, use } = await browsing({ files: { 'a.html': '<input autofocus aria-label="Name">' } })
+    const { k, agent, act } = await browsing({ files: { 'a.html': '<input autofocus aria-label="Name">' } })
     const [client, page] = [k.client(), { sessionId: agent.id }]
-    await use('open', { url: 'a.html' })
+    await act('open', { url: 'a.html' })
     await client.call('browser.take', { page, viewport: { width: 500, height: 400, scale: 2 } })
-    const waiting = use('eval', { text: '[document.querySelector("input").value, innerWidth]' })
+    const waiting = act('eval', { text: '[document.querySelector("input").value, innerWidth]' })
     await client.call('browser.input', { page, input: { kind: 'text', text: '我' } })
     await client.call('browser.take', { page })
     expect(await waiting).toContain('["我",1280]')

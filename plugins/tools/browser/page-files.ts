@@ -8,6 +8,7 @@ import { CARD_HOST, pathIn, urlOfFile, WORKSPACE_HOST } from './addresses.ts'
 import type { Rights } from './rights.ts'
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024
+const MAX_FOLLOWED = 1000
 const TEXT = /^text\/|json$|xml$/
 const SOURCES = /^\.([cm]?ts|[jt]sx|glsl|frag|vert|wgsl)$/i
 
@@ -18,6 +19,8 @@ export class PageFiles {
   unsaved?: { path: string; text: string }
   /** Hears of each file that is looked for, whether or not it is there. */
   onSought?: (file: FsTarget) => void
+  /** Those files by their real paths, with the versions that the page got. */
+  readonly sought = new Map<string, { target: FsTarget; version?: string }>()
 
   constructor(
     private readonly ctx: Context,
@@ -29,21 +32,33 @@ export class PageFiles {
     return agent ? resolveFor(agent, path) : workspace.fs.resolve(path, { cwd: workspace.root })
   }
 
-  /** The address of a file or a folder that is about to be opened. */
-  async enter(path: string): Promise<string> {
+  async urlOf(path: string): Promise<string> {
     const target = await this.locate(path)
     const isFolder = (await this.rights.owner.workspace.fs.stat(target))?.type === 'directory'
-    const url = urlOfFile(target.displayPath, target.inside).replace(/\/?$/, isFolder ? '/' : '')
-    this.home = target.inside ? posix.dirname(`${pathIn(new URL(url))}_`) : '.'
-    return url
+    return urlOfFile(target.displayPath, target.inside).replace(/\/?$/, isFolder ? '/' : '')
   }
 
-  async at(url: URL): Promise<PageFile> {
+  /** Throws unless the address can be opened as a page. */
+  async enter(url: URL): Promise<void> {
+    await this.at(url, '.')
+    this.home = url.hostname === WORKSPACE_HOST ? posix.dirname(`${pathIn(url)}_`) : '.'
+  }
+
+  /** The files that are no longer as the page got them. */
+  async changed(): Promise<string[]> {
+    const { fs } = this.rights.owner.workspace
+    const checks = [...this.sought.values()].map(async ({ target, version }) =>
+      (await fs.stat(target).catch(() => undefined))?.version === version ? [] : target.displayPath,
+    )
+    return (await Promise.all(checks)).flat()
+  }
+
+  async at(url: URL, home = this.home): Promise<PageFile> {
     const path = pathIn(url)
     if (url.hostname.endsWith(CARD_HOST)) return this.ofCard(url.hostname.slice(0, -CARD_HOST.length), path)
     const name = url.pathname.endsWith('/') ? `${path}index.html` : path
     // A site that was built into `dist` asks for `/assets/a.js`.
-    const roots = url.hostname === WORKSPACE_HOST ? ['.', ...foldersUpFrom(this.home)] : []
+    const roots = url.hostname === WORKSPACE_HOST ? ['.', ...foldersUpFrom(home)] : []
     for (const each of roots.length > 0 ? roots.map((root) => `./${root}/${name}`) : [name]) {
       const file = await this.read(await this.locate(each), url)
       if (file) return file
@@ -55,9 +70,13 @@ export class PageFiles {
     const { fs } = this.rights.owner.workspace
     const denial = await this.rights.fileDenial(target)
     if (denial) throw new BridleError('PAGE_DENIED', denial)
-    this.onSought?.(target)
+    const stat = await fs.stat(target).catch(() => undefined)
+    if (stat?.type !== 'directory' && this.sought.size < MAX_FOLLOWED) {
+      this.sought.set(target.targetKey, { target, version: stat?.version })
+      this.onSought?.(target)
+    }
     const typed = this.unsaved?.path === target.targetKey ? Buffer.from(this.unsaved.text) : undefined
-    const type = typed ? 'file' : (await fs.stat(target).catch(() => undefined))?.type
+    const type = typed ? 'file' : stat?.type
     if (type === 'directory' && !url.pathname.endsWith('/'))
       return {
         bytes: new Uint8Array(),

@@ -1,7 +1,7 @@
 // What a page shows apart from its picture.
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react'
 import type { PageNote, PageState } from '#sdk'
-import { Button, Form, Muted, ScrollBox, Stack, TextInput, useRequest } from '#sdk/ui'
+import { Button, Form, Muted, ScrollBox, Stack, TextInput, translate, useRequest } from '#sdk/ui'
 import { shown } from './addresses.ts'
 import css from './browser.module.css'
 import { t } from './messages.ts'
@@ -18,7 +18,7 @@ export function Console({ notes }: { notes: readonly PageNote[] }): ReactNode {
       {notes.length === 0 && <Muted>{t('quiet')}</Muted>}
       {notes.map(({ id, level, text }) => (
         <pre key={id} data-level={level}>
-          {shown(text)}
+          {level === 'error' || level === 'log' ? shown(text) : translate(shown(text))}
         </pre>
       ))}
     </ScrollBox>

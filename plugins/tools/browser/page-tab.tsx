@@ -52,7 +52,7 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
   const [typed, setTyped] = useState<string>()
   const { state, blocked, notes, isUsers } = view
   const isPreview = 'path' in page
-  const url = view.lastUrl ?? wish.url
+  const url = view.lastUrl ?? ('path' in page ? page.path : wish.url)
   const errors = notes.filter(({ level }) => level === 'error' || level === 'request').length
   useTabTitle(tabId, tabId && url && clip(state?.title || shown(url), 40))
 

@@ -12,7 +12,7 @@ import {
 import { clip } from '#sdk/shared'
 import { parseAddress, shown } from './addresses.ts'
 import type { BrowserArgs, Report } from './definition.ts'
-import { describeBlocked, describeNotes, describePage, partOf } from './report.ts'
+import { describeBlocked, describeChanged, describeNotes, describePage, partOf } from './report.ts'
 import { hostOf, portOf, type SharedPage } from './shared-page.ts'
 
 const VALUE_CHARS = 20_000
@@ -32,7 +32,8 @@ type Call = ToolExecution<BrowserArgs>
 /** The snapshot that the model last got of each page. */
 const lastSnapshots = new WeakMap<BrowserPage, string>()
 
-const missing = (what: string): Error => new BridleError('BAD_ARGUMENTS', `This action needs ${what}.`)
+const missing = (argument: 'url' | 'ref' | 'text'): Error =>
+  new BridleError('BAD_ARGUMENTS', `This action needs the argument ${argument}.`)
 
 export async function perform(ctx: Context, shared: SharedPage, exec: Call): Promise<Report> {
   const aborted = Promise.withResolvers<never>()
@@ -51,12 +52,12 @@ export async function perform(ctx: Context, shared: SharedPage, exec: Call): Pro
 async function carryOut(ctx: Context, shared: SharedPage, exec: Call): Promise<Report> {
   const { action, url, ref, text, offset } = exec.arguments
   if (action === 'close') return shared.close().then(() => ({ text: 'The browser is closed.' }))
-  if (action === 'open' && !url) throw missing('a url')
+  if (action === 'open' && !url) throw missing('url')
   // Some models repeat the address with each action.
   const opens = url && (action === 'open' || !(await isAt(shared, url)))
   shared.rights.once = opens ? exec.effects : [...shared.rights.once, ...exec.effects]
   const news = (): string[] => {
-    const notes = shared.live?.notes().filter(({ id }) => id > shared.told) ?? []
+    const notes = shared.notes().filter(({ id }) => id > shared.told)
     shared.told = notes.at(-1)?.id ?? shared.told
     return [describeNotes(notes), describeBlocked([...shared.blocked])]
   }
@@ -64,15 +65,17 @@ async function carryOut(ctx: Context, shared: SharedPage, exec: Call): Promise<R
   try {
     if (opens) await open(ctx, shared, url, exec)
     const page = shared.live
-    if (!page) throw new BridleError('NO_PAGE', `No page is open. ${shared.problem ?? ''} Use open with a url.`)
+    if (!page)
+      throw new BridleError('NO_PAGE', [shared.problem, 'No page is open. Use open with a url.'].join(' ').trim())
+    const changed = describeChanged(await shared.files.changed())
     const report = (body: string, picture?: Report['picture']): Report => ({
-      text: [describePage(page.state()), ...news(), body].filter(Boolean).join('\n\n'),
+      text: [describePage(page.state()), changed, ...news(), body].filter(Boolean).join('\n\n'),
       picture,
     })
     const masked = (plain: string): string => maskFor(exec.agent)?.apply(plain) ?? plain
 
     if (action === 'eval') {
-      if (!text) throw missing('JavaScript in text')
+      if (!text) throw missing('text')
       return report(`Value: ${clip(masked(await page.evaluate(text)), VALUE_CHARS)}`)
     }
     await act(page, exec.arguments)
@@ -98,9 +101,8 @@ async function carryOut(ctx: Context, shared: SharedPage, exec: Call): Promise<R
 }
 
 async function isAt(shared: SharedPage, written: string): Promise<boolean> {
-  const address = parseAddress(written)
-  const url = address.kind === 'file' ? (await shared.files.enter(address.path)) + address.rest : address.url.href
-  return shared.state()?.url === url
+  const url = await shared.urlOf(parseAddress(written))
+  return shared.live !== undefined && [shared.lastUrl, shared.openedUrl].includes(url)
 }
 
 async function open({ tools }: Context, shared: SharedPage, written: string, exec: Call): Promise<void> {
@@ -120,8 +122,6 @@ async function open({ tools }: Context, shared: SharedPage, written: string, exe
       rights.once = [...rights.once, effect]
     }
   }
-  // What the page before it had to say is no news.
-  shared.told = shared.live?.notes().at(-1)?.id ?? 0
   const { session } = exec.agent
   await shared.open(address)
   if (session.findLast(['browser/opened', 'turn/start'])?.type !== 'browser/opened')
@@ -136,17 +136,18 @@ async function act(page: BrowserPage, { action, ref, text }: BrowserArgs): Promi
   if (dialog?.type === 'prompt' && action === 'type') return page.answerDialog(true, text)
   switch (action) {
     case 'click':
-      if (!element && !text) throw missing('a ref')
+      if (!element && !text) throw missing('ref')
       return page.click(element ?? queryOf(text!, 'text'))
     case 'type':
       if (text === undefined) throw missing('text')
       return page.type(text, element)
     case 'press':
-      if (!text) throw missing('a key in text')
+      if (!text) throw missing('text')
       return page.press(text, element)
     case 'scroll': {
       const screens = text || !element ? DIRECTIONS.get(text?.toLowerCase() || 'down') : { x: 0, y: 0 }
-      if (!screens) throw missing('a ref, or up, down, left, right, top or bottom in text')
+      if (!screens)
+        throw new BridleError('BAD_ARGUMENTS', 'To scroll, give a ref, or up, down, left, right, top or bottom.')
       return page.scroll(screens, element)
     }
     default:

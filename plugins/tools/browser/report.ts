@@ -17,8 +17,8 @@ export function describePage({ url, title, isLoading, dialog }: PageState): stri
     `Page: ${clip(address, 500)}${title ? ` ${JSON.stringify(title)}` : ''}${isLoading ? ' (still loading)' : ''}. ${MATERIAL}`,
   ]
   if (dialog) {
-    const how = dialog.type === 'prompt' ? 'Answer it with type' : 'Press Enter to accept it'
-    lines.push(`It shows a dialog (${dialog.type}): ${JSON.stringify(dialog.message)}. ${how}, or Escape to cancel.`)
+    lines.push(`It shows a dialog (${dialog.type}): ${JSON.stringify(dialog.message)}`)
+    lines.push('Press Enter to accept or Escape to cancel, or type the answer to a prompt.')
   }
   return lines.join('\n')
 }
@@ -61,6 +61,12 @@ export function partOf(snapshot: string, { before, offset }: { before?: string; 
   ]
     .filter(Boolean)
     .join('\n')
+}
+
+export function describeChanged(paths: string[]): string {
+  return paths.length === 0
+    ? ''
+    : `Changed since the page loaded: ${clip(paths.join(', '), 300)}. Open it again to see that.`
 }
 
 export function describeBlocked(hosts: string[]): string {

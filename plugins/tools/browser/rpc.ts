@@ -178,7 +178,7 @@ export function servePages(ctx: Context, load: () => Promise<OpenPages>): void {
 
 function viewOf(shared: SharedPage): PageView {
   const { live, lastUrl, problem, blocked, userViewport, isStarted } = shared
-  const notes = live?.notes().slice(-NOTES_SHOWN) ?? []
+  const notes = shared.notes().slice(-NOTES_SHOWN)
   return {
     state: live?.state(),
     isStarting: isStarted && !live,

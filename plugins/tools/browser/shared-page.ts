@@ -5,6 +5,7 @@ import {
   type Disposer,
   isLoopback,
   messageOf,
+  type PageNote,
   type PageState,
   type Viewport,
 } from '#sdk'
@@ -35,11 +36,14 @@ export class SharedPage {
   /** Why the last page could not be opened, or ended. */
   problem?: string
   lastUrl?: string
+  /** The last that was asked for, wherever the page has gone from there. */
+  openedUrl?: string
   /** The size of the user's tab, while they have the page. */
   userViewport?: Viewport
   watchers = 0
-  /** The last note that the agent was told. */
+  /** The last note that the agent was told, and the last from before the page was opened or loaded again. */
   told = 0
+  private outdated = 0
   private starting?: Promise<BrowserPage>
 
   constructor(
@@ -58,14 +62,22 @@ export class SharedPage {
     return this.live?.state()
   }
 
+  notes(): PageNote[] {
+    return this.live?.notes().filter(({ id }) => id > this.outdated) ?? []
+  }
+
+  async urlOf(address: Address): Promise<string> {
+    return address.kind === 'file' ? (await this.files.urlOf(address.path)) + address.rest : address.url.href
+  }
+
   async open(address: Address): Promise<void> {
     try {
-      const url = address.kind === 'file' ? (await this.files.enter(address.path)) + address.rest : address.url.href
-      this.lastUrl = url
-      if (address.kind !== 'web') await this.files.at(new URL(url))
+      const url = await this.urlOf(address)
+      if (address.kind !== 'web') await this.files.enter(new URL(url))
+      this.lastUrl = this.openedUrl = url
       this.problem = undefined
       const page = await (this.starting ??= this.start())
-      this.blocked.clear()
+      this.beginAfresh()
       await page.navigate(url)
     } catch (error) {
       if (!this.live) this.problem = messageOf(error)
@@ -76,7 +88,7 @@ export class SharedPage {
   }
 
   async reload(): Promise<void> {
-    this.blocked.clear()
+    this.beginAfresh()
     await this.live?.reload()
   }
 
@@ -100,6 +112,12 @@ export class SharedPage {
     await page?.close()
   }
 
+  private beginAfresh(): void {
+    this.blocked.clear()
+    this.files.sought.clear()
+    this.outdated = this.live?.notes().at(-1)?.id ?? 0
+  }
+
   private async start(): Promise<BrowserPage> {
     const viewport = this.userViewport ?? AGENT_VIEWPORT
     const rules = { serves: isServed, fileAt: (url: URL) => this.files.at(url), wayTo: this.wayTo.bind(this) }
@@ -109,7 +127,7 @@ export class SharedPage {
         this.starting = undefined
         throw error
       })
-    ;[this.live, this.told] = [page, 0]
+    ;[this.live, this.told, this.outdated] = [page, 0, 0]
     page.onChange(() => {
       const { url } = page.state()
       if (url.startsWith('http')) this.lastUrl = url

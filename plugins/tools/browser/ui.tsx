@@ -1,8 +1,8 @@
 import { Globe } from 'lucide-react'
 import { lazy, type ReactNode } from 'react'
-import { type Context, isLoopback, type SessionEvent } from '#sdk'
+import { type AttachmentRef, type Context, isLoopback, type SessionEvent } from '#sdk'
 import { clip } from '#sdk/shared'
-import { Button, CallOutput, type CallView, type FilePreviewProps, type MainViewProps } from '#sdk/ui'
+import { AttachmentImage, Button, CallOutput, type CallView, type FilePreviewProps, type MainViewProps } from '#sdk/ui'
 import { shown } from './addresses.ts'
 import type { BrowserArgs } from './definition.ts'
 import { t } from './messages.ts'
@@ -38,8 +38,8 @@ export function apply({ slots, actions, workbench }: Context): void {
     icon: Globe,
     verb: () => t('browser'),
     object: describeCall,
-    view: ({ call }) => <CallOutput call={call} follow={false} />,
-    expanded: ({ result }) => Boolean(result?.content.some(({ type }) => type === 'image')),
+    view: Outcome,
+    expanded: (call) => pictureIn(call) !== undefined,
   })
   slots.add('link', {
     id: name,
@@ -64,6 +64,15 @@ export function apply({ slots, actions, workbench }: Context): void {
 function describeCall({ args }: CallView): string {
   const { action, url, ref, text } = args as Partial<BrowserArgs>
   return [action, url, ref, text].filter((each) => typeof each === 'string').join(' ')
+}
+
+function pictureIn({ result }: CallView): AttachmentRef | undefined {
+  return result?.content.find((block) => block.type === 'image')?.attachment
+}
+
+function Outcome({ call }: { call: CallView }): ReactNode {
+  const picture = pictureIn(call)
+  return picture ? <AttachmentImage attachment={picture} /> : <CallOutput call={call} follow={false} />
 }
 
 function SessionPage({ tabId, params, visible }: MainViewProps): ReactNode {

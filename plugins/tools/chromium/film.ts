@@ -3,10 +3,11 @@ import type { Target } from './devtools.ts'
 
 const FRAME_MS = 40
 const STILL_MS = 250
+const ROUNDING = 2
 const JPEG = { format: 'jpeg', quality: 85 } as const
 
 /** A screencast has CSS pixels only, and may miss the last change. So once the page is still, a sharp picture follows. */
-export function film(window: Target, viewport: Viewport, onPicture: (jpeg: string) => void): Disposer {
+export function film(window: Target, { width, height }: Viewport, onPicture: (jpeg: string) => void): Disposer {
   let [last, timer]: [string?, NodeJS.Timeout?] = []
   let changes = 0
 
@@ -22,14 +23,19 @@ export function film(window: Target, viewport: Viewport, onPicture: (jpeg: strin
     timer = setTimeout(() => void takeStill(), STILL_MS)
   }
 
-  const stop = window.on('Page.screencastFrame', ({ data, sessionId }) => {
+  const stop = window.on('Page.screencastFrame', ({ data, sessionId, metadata }) => {
     setTimeout(() => window.tell('Page.screencastFrameAck', { sessionId }), FRAME_MS)
+    // Electron lays a hidden window out anew at times, and then shows only a part of the page.
+    if (Math.abs(metadata.deviceWidth - width) + Math.abs(metadata.deviceHeight - height) > ROUNDING) {
+      window.tell('Emulation.setVisibleSize', { width, height })
+      return awaitStillness()
+    }
     // Taking a picture has the page painted again.
     if (data === last) return
     onPicture((last = data))
     awaitStillness()
   })
-  window.tell('Page.startScreencast', { ...JPEG, maxWidth: viewport.width, maxHeight: viewport.height })
+  window.tell('Page.startScreencast', { ...JPEG, maxWidth: width, maxHeight: height })
   awaitStillness()
   return () => {
     changes++

@@ -8,8 +8,22 @@ const MODIFIERS = new Map(
   Object.entries({ alt: ALT, option: ALT, control: CONTROL, ctrl: CONTROL, meta: META, cmd: META, shift: SHIFT }),
 )
 const KEY_CODES = {
-  ...{ Backspace: 8, Tab: 9, Enter: 13, Escape: 27, PageUp: 33, PageDown: 34, End: 35, Home: 36, Delete: 46 },
-  ...{ ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, Shift: 16, Control: 17, Alt: 18 },
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  Escape: 27,
+  PageUp: 33,
+  PageDown: 34,
+  End: 35,
+  Home: 36,
+  Delete: 46,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+  Shift: 16,
+  Control: 17,
+  Alt: 18,
   ...Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`F${at + 1}`, 112 + at])),
 }
 const ALIASES = new Map(Object.entries({ return: 'enter', esc: 'escape', del: 'delete', space: ' ' }))

@@ -16,6 +16,8 @@ const SETTLING = { quietMs: 100, pollMs: 20, requestsMs: 2000, loadingMs: 8000 }
 const PROBE_MS = 2000
 const LATE = 'PAGE_LATE'
 
+const heldUp = (): Error => new BridleError('PAGE_DIALOG', 'The page shows a dialog. Press Enter or Escape first.')
+
 export interface PageParts extends Pick<BrowserPage, 'closed'> {
   windows: Windows
   journal: Journal
@@ -40,7 +42,7 @@ export function createPage({ windows, journal, refs, changes, patienceMs, closed
 
   /** Resolves to nothing if a dialog opens first, since the page then answers nothing. */
   async function attempt<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
-    if (front().dialog) throw new BridleError('PAGE_DIALOG', 'The page shows a dialog. Press Enter or Escape first.')
+    if (front().dialog) throw heldUp()
     const dialog = Promise.withResolvers<undefined>()
     const stop = changes.subscribe(() => front().dialog && dialog.resolve(undefined))
     try {
@@ -89,7 +91,7 @@ export function createPage({ windows, journal, refs, changes, patienceMs, closed
 
   async function read<Result>(work: (on: actions.Stage) => Promise<Result>): Promise<Result> {
     const result = await attempt(async () => [await work(stage())] as const)
-    if (!result) throw new BridleError('PAGE_DIALOG', 'The page shows a dialog. Press Enter or Escape first.')
+    if (!result) throw heldUp()
     return result[0]
   }
 

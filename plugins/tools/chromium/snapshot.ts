@@ -22,6 +22,7 @@ const NAME_CHARS = 200
 const MAX_OPTIONS = 20
 const MAX_FRAMES = 20
 const MAX_DEPTH = 400
+const NOT_SHOWN = '(not shown)'
 
 interface Scope extends Pick<PageNode, 'target' | 'frame'> {
   nodes: Map<string, Node>
@@ -48,13 +49,13 @@ export async function snapshotOf(window: Target, frames: ReadonlyMap<string, Tar
 
   async function frameIn(holder: PageNode): Promise<void> {
     const { frameId } = (await holder.target.send('DOM.describeNode', { backendNodeId: holder.backendNodeId })).node
-    if (!frameId || --framesLeft < 0) throw new Error('Left out.')
+    if (!frameId || --framesLeft < 0) return void (line += NOT_SHOWN)
     const own = frames.get(frameId)
     await (own ? document({ target: own, frame: holder }) : document(holder, frameId))
   }
 
   async function children(node: Node, scope: Scope, depth: number): Promise<void> {
-    if (depth > MAX_DEPTH) return void (line += '(nested too deeply to show)')
+    if (depth > MAX_DEPTH) return void (line += NOT_SHOWN)
     for (const child of childrenOf(node, scope)) await visit(child, scope, depth + 1)
   }
 
@@ -83,7 +84,7 @@ export async function snapshotOf(window: Target, frames: ReadonlyMap<string, Tar
     else if (role === 'listitem' && cellDepth === 0) line = '- '
     const isGroup = GROUPS.has(role) && cellDepth === 0 && (role !== 'group' || name)
     if (isGroup) lines.push(`${'  '.repeat(indent++)}${labelOf(role, name)}:`)
-    await (role === 'iframe' ? frameIn(place).catch(() => (line += '(not shown)')) : inside())
+    await (role === 'iframe' ? frameIn(place).catch(() => (line += NOT_SHOWN)) : inside())
     endLine()
     if (cellDepth === 0 && (role === 'heading' || role === 'listitem')) line = ''
     if (isGroup) indent--
