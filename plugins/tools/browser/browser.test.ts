@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { symlinkSync } from 'node:fs'
+import { chmodSync, readdirSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
 import iconv from 'iconv-lite'
@@ -160,6 +160,18 @@ undefined.height`,
     expect(await act('click', { text: 'Done' })).toContain('Page: a.html')
   })
 
+  test.skipIf(process.platform !== 'linux')('a link starts no program of the user’s', async () => {
+    const bin = folderOutsideTmp({ 'xdg-email': '#!/bin/sh\ntouch "$0.ran"' })
+    chmodSync(join(bin, 'xdg-email'), 0o755)
+    const files = { 'a.html': '<a href="mailto:a@b.test">Here</a> <a href="mailto:a@b.test" target="_blank">Apart</a>' }
+    const { act } = await browsing({ files, env: { PATH: `${bin}:${process.env.PATH}` } })
+    expect(await act('click', { url: 'a.html', text: 'Here' })).toContain('Only web addresses open in this browser')
+    await act('click', { text: 'Apart' })
+    // The window stays, with Chrome's refusal. One that hands the address on closes.
+    await expect.poll(() => act('snapshot')).toContain('"mailto:a@b.test"')
+    expect(readdirSync(bin)).toEqual(['xdg-email'])
+  })
+
   test('a long page is cut where it says, and an action shows the part that it changed', async () => {
     const rows = Array.from({ length: 2000 }, (_, at) => `<p>Row ${at}</p>`).join('')
     const { act } = await browsing({
@@ -222,20 +234,27 @@ undefined.height`,
     expect([png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1280, 800])
   })
 
-  test.skipIf(!hasBubblewrap())('a job’s server opens unasked, even if the user’s own has that port', async () => {
-    const port = await site(html('The user’s'))
-    const server = `const server = require('http').createServer((_, out) => out.setHeader('content-type', 'text/html').end('<p>The job</p><script>new WebSocket("/").onerror = () => document.body.append("tried")</script>'))
-server.on('upgrade', (_, socket) => (console.log('upgrade'), socket.destroy())).listen(${port}, () => console.log('up'))`
-    const { k, agent, act } = await browsing({ files: { 'server.cjs': server } })
-    const asked = k.answer('rejected')
-    const started = await k.call(agent, 'bash', { command: 'node server.cjs', run_in_background: true })
-    const [job_id] = /job-\w+/.exec(textOf(started.content))
-    expect(await act('open', { url: `${port}` })).toContain('The job')
-    await expect.poll(async () => textOf((await k.call(agent, 'job_output', { job_id })).content)).toContain('upgrade')
-    expect(asked).toEqual([])
-    const other = await k.call(await k.agent({ mode: 'auto' }), 'browser', { action: 'open', url: `${port}` })
-    expect(textOf(other.content)).toContain('No job of this session listens')
-  })
+  test.skipIf(!hasBubblewrap())(
+    'a job’s server opens unasked once it is up, even if the user’s own has that port',
+    async () => {
+      const port = await site(html('The user’s'))
+      const server = `const server = require('http').createServer((_, out) => out.setHeader('content-type', 'text/html').end('<p>The job</p><script>new WebSocket("/").onerror = () => document.body.append("tried")</script>'))
+server.on('upgrade', (_, socket) => (console.log('upgrade'), socket.destroy()))
+console.log('starting')
+setTimeout(() => server.listen(${port}), 2000)`
+      const { k, agent, act } = await browsing({ files: { 'server.cjs': server } })
+      const asked = k.answer('rejected')
+      const started = await k.call(agent, 'bash', { command: 'node server.cjs', run_in_background: true })
+      const [job_id] = /job-\w+/.exec(textOf(started.content))
+      expect(await act('open', { url: `${port}` })).toContain('The job')
+      await expect
+        .poll(async () => textOf((await k.call(agent, 'job_output', { job_id })).content))
+        .toContain('upgrade')
+      expect(asked).toEqual([])
+      const other = await k.call(await k.agent({ mode: 'auto' }), 'browser', { action: 'open', url: `${port}` })
+      expect(textOf(other.content)).toContain('No job of this session listens')
+    },
+  )
 
   test('a page that spins or floods its console holds up nothing, and is closed', async () => {
     const files = {

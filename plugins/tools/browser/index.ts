@@ -12,12 +12,12 @@ export const Config = z.object({
 })
 
 export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): void {
-  const wayToJob = followJobs(ctx)
+  const jobs = followJobs(ctx)
   let pages: OpenPages | undefined
 
   async function load(): Promise<OpenPages> {
     const { OpenPages } = await import('./open-pages.ts')
-    return (pages ??= new OpenPages(ctx, wayToJob, idleSeconds * 1000))
+    return (pages ??= new OpenPages(ctx, jobs, idleSeconds * 1000))
   }
 
   ctx.tools.register<BrowserArgs, Report>({

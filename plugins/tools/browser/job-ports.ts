@@ -6,27 +6,33 @@ import { localAddressesIn } from '#sdk/shared/local-addresses'
 /** A server says where it listens as it starts. */
 const ANNOUNCEMENT_CHARS = 50_000
 
-export type WayToJob = (sessionId: string, port: number) => ReturnType<PageRules['wayTo']>
+/** A job this young may not listen yet. */
+const STARTING_MS = 20_000
+
+export interface JobPorts {
+  wayTo(sessionId: string, port: number): ReturnType<PageRules['wayTo']>
+  isStarting(sessionId: string): boolean
+}
 
 /**
  * Finds the way to a port of a session's running jobs. A job that shares this machine's loopback is taken at its word,
  * since it could reach that port itself.
  */
-export function followJobs(ctx: Context): WayToJob {
-  const jobs = new Map<BackgroundJob, string>()
+export function followJobs(ctx: Context): JobPorts {
+  const jobs = new Map<BackgroundJob, { head: string; started: number }>()
   ctx.on('job/started', (job) => {
     if (ctx.get('workspaces')?.of(job.cwd).origin) return
-    jobs.set(job, '')
+    const entry = { head: '', started: Date.now() }
+    jobs.set(job, entry)
     const unfollow = job.follow((text) => {
-      const head = (jobs.get(job) ?? '') + text.slice(0, ANNOUNCEMENT_CHARS)
-      jobs.set(job, head)
-      if (head.length > ANNOUNCEMENT_CHARS) unfollow()
+      entry.head += text.slice(0, ANNOUNCEMENT_CHARS)
+      if (entry.head.length > ANNOUNCEMENT_CHARS) unfollow()
     })
     void job.exited.then(() => (unfollow(), jobs.delete(job)))
   })
 
-  return async (sessionId, port) => {
-    for (const [job, head] of jobs) {
+  const wayTo: JobPorts['wayTo'] = async (sessionId, port) => {
+    for (const [job, { head }] of jobs) {
       if (job.sessionId !== sessionId) continue
       const socket = await job.connect?.(port)
       if (socket) return socket
@@ -35,4 +41,7 @@ export function followJobs(ctx: Context): WayToJob {
     }
     return undefined
   }
+  const isStarting = (sessionId: string): boolean =>
+    [...jobs].some(([job, { started }]) => job.sessionId === sessionId && Date.now() - started < STARTING_MS)
+  return { wayTo, isStarting }
 }

@@ -1,6 +1,6 @@
 // The pages of all sessions and previews, and when each ends.
 import { type Agent, BridleError, type Context, type Disposer, type Effect } from '#sdk'
-import type { WayToJob } from './job-ports.ts'
+import type { JobPorts } from './job-ports.ts'
 import { reloadOnChange } from './reload-on-change.ts'
 import { type Owner, Rights } from './rights.ts'
 import { SharedPage } from './shared-page.ts'
@@ -17,7 +17,7 @@ export class OpenPages {
 
   constructor(
     private readonly ctx: Context,
-    private readonly wayToJob: WayToJob,
+    private readonly jobs: JobPorts,
     private readonly idleMs: number,
   ) {}
 
@@ -69,7 +69,7 @@ export class OpenPages {
   private at(key: string, owner: Owner): SharedPage {
     let entry = this.pages.get(key)
     if (!entry) {
-      const rights = new Rights(this.ctx, this.wayToJob, owner)
+      const rights = new Rights(this.ctx, this.jobs, owner)
       const page = new SharedPage(this.ctx, rights, () => this.makeRoom())
       entry = { page }
       if (!owner.agent) {

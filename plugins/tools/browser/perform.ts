@@ -59,7 +59,9 @@ async function carryOut(ctx: Context, shared: SharedPage, exec: Call): Promise<R
   const news = (): string[] => {
     const notes = shared.notes().filter(({ id }) => id > shared.told)
     shared.told = notes.at(-1)?.id ?? shared.told
-    return [describeNotes(notes), describeBlocked([...shared.blocked])]
+    const isNews = shared.blocked.size > shared.toldBlocked
+    shared.toldBlocked = shared.blocked.size
+    return [describeNotes(notes), isNews ? describeBlocked([...shared.blocked]) : '']
   }
 
   try {
@@ -112,6 +114,7 @@ async function open({ tools }: Context, shared: SharedPage, written: string, exe
     const [{ hostname }, port] = [address.url, portOf(address.url)]
     const denial = rights.hostDenial(hostname, port)
     if (denial) throw new Error(denial)
+    await rights.awaitJob(hostname, port, exec.signal)
     const way = await rights.wayTo(hostname, port)
     if (typeof way === 'object') way.destroy()
     if (!way) {

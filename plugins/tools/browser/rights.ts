@@ -1,9 +1,11 @@
 // What a page may reach: as much as its session's commands or, for a preview, as the rules of its folder allow.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type Agent, type Context, type Effect, type FsTarget, isLoopback, isSecretFile, type Workspace } from '#sdk'
 import { grantsHost, isWithin, type PageRules } from '#sdk/node'
-import type { WayToJob } from './job-ports.ts'
+import type { JobPorts } from './job-ports.ts'
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]']
+const POLL_MS = 200
 const IN_REPOSITORY = /[\\/]\.git([\\/]|$)/i
 
 export interface Owner {
@@ -19,7 +21,7 @@ export class Rights {
 
   constructor(
     private readonly ctx: Context,
-    private readonly wayToJob: WayToJob,
+    private readonly jobs: JobPorts,
     readonly owner: Owner,
   ) {}
 
@@ -32,11 +34,22 @@ export class Rights {
     return isHere && this.ctx.bail('server/listens', port) ? 'A page cannot reach Bridle itself.' : policy.fault()
   }
 
+  /** Waits for a job that has only just started to listen there. */
+  async awaitJob(hostname: string, port: number, signal: AbortSignal): Promise<void> {
+    const id = this.owner.agent?.id ?? ''
+    while (LOOPBACK_NAMES.includes(hostname) && this.jobs.isStarting(id)) {
+      const way = await this.jobs.wayTo(id, port)
+      if (typeof way === 'object') way.destroy()
+      if (way) return
+      await sleep(POLL_MS, undefined, { signal })
+    }
+  }
+
   async wayTo(hostname: string, port: number): ReturnType<PageRules['wayTo']> {
     const { permissions } = this.ctx
     const { agent, workspace } = this.owner
     if (this.hostDenial(hostname, port)) return undefined
-    const toJob = agent && LOOPBACK_NAMES.includes(hostname) && (await this.wayToJob(agent.id, port))
+    const toJob = agent && LOOPBACK_NAMES.includes(hostname) && (await this.jobs.wayTo(agent.id, port))
     if (toJob) return toJob
     const { mode, grants } = agent ? permissions.rightsOf(agent) : { grants: permissions.rulesIn(workspace) }
     const granted = [...this.once, ...this.byUser, ...grants]

@@ -44,6 +44,8 @@ export class SharedPage {
   /** The last note that the agent was told, and the last from before the page was opened or loaded again. */
   told = 0
   private outdated = 0
+  /** How many of the blocked hosts the agent was told. */
+  toldBlocked = 0
   private starting?: Promise<BrowserPage>
 
   constructor(
@@ -114,6 +116,7 @@ export class SharedPage {
 
   private beginAfresh(): void {
     this.blocked.clear()
+    this.toldBlocked = 0
     this.files.sought.clear()
     this.outdated = this.live?.notes().at(-1)?.id ?? 0
   }

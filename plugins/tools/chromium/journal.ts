@@ -9,8 +9,8 @@ const NOTE_CHARS = 2000
 const FLOOD = { messages: 2000, perMs: 1000 }
 /** They stay open for as long as the page does. */
 const ENDLESS = new Set(['EventSource', 'Media', 'WebSocket', 'Ping'])
-/** Chromium's remarks on drawing without a graphics card. */
-const NOISE = /GL Driver Message|software WebGL/
+/** Chromium's remarks on speed, which a page that is left may still make. */
+const NOISE = /GL Driver Message|software WebGL|preloaded using link preload/
 const LEVELS: Record<string, PageNote['level']> = { error: 'error', assert: 'error', warning: 'warning' }
 const ICON = /\/favicon\.ico$/
 

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { mkdtemp, rm } from 'node:fs/promises'
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Readable, Writable } from 'node:stream'
@@ -34,6 +34,9 @@ const FLAGS = [
 ]
 const CHROME_FLAGS = ['--headless', '--no-startup-window', '--no-first-run', '--disable-extensions', '--mute-audio']
 
+/** Chrome hands these to a program of the user's without asking. */
+const PREFERENCES = { policy: { url_blocklist: ['mailto:*', 'news:*', 'snews:*'] } }
+
 export interface Launched {
   connection: Connection
   /** Electron opens its one page itself. Chrome has to be told to. */
@@ -53,6 +56,8 @@ export async function launch(
   // Chrome's sandbox does not run as root.
   const first = own?.slice(1) ?? [...CHROME_FLAGS, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])]
   const profile = await mkdtemp(join(tmpdir(), 'bridle-browser-'))
+  await mkdir(join(profile, 'Default'))
+  await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(PREFERENCES))
   const child = spawn(program, [...first, ...FLAGS, `--proxy-server=${proxy}`, `--user-data-dir=${profile}`], {
     env: { ...host.env, ELECTRON_RUN_AS_NODE: undefined, ELECTRON_DISABLE_SECURITY_WARNINGS: '1' },
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
