@@ -1,9 +1,8 @@
-import { globSync } from 'node:fs'
-import { pathToFileURL } from 'node:url'
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
 import { isEntryOf, shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
+import { ownSteps } from './src-main/kernel/build-steps.ts'
 import { inlinedWasm } from './src-main/kernel/build-wasm.ts'
 import { writeLicences } from './src-main/package/licences.ts'
 import { buildTypes } from './src-main/plugin-host/build-types.ts'
@@ -21,11 +20,6 @@ const groups = [
   { name: 'workbench', test: isEntryOf('app') },
 ]
 
-/** A plugin whose window half needs more than bundling brings a Vite plugin of its own. */
-const ownSteps = globSync('plugins/*/*/build.ts').map(async (file) =>
-  (await import(pathToFileURL(file).href)).default(),
-)
-
 // `dependencies` stay outside the bundles, because they carry binaries. Everything else is bundled.
 export default defineConfig({
   main: {
@@ -33,6 +27,7 @@ export default defineConfig({
       bundledScripts,
       inlinedWasm,
       shippedProfiles,
+      ...ownSteps('forKernel'),
       { name: 'plugin-host', writeBundle: buildPluginHost },
       { name: 'sdk-types', writeBundle: buildTypes },
       { name: 'licences', writeBundle: writeLicences },
@@ -50,7 +45,7 @@ export default defineConfig({
   },
   renderer: {
     root: 'src-renderer',
-    plugins: [react(), ...ownSteps],
+    plugins: [react(), ...ownSteps('default')],
     worker: { format: 'es' },
     build: {
       target: 'chrome114',

@@ -2,6 +2,7 @@ import { defineConfig } from 'vitest/config'
 import { shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { hasSsh } from './e2e/launch/machine.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
+import { ownSteps } from './src-main/kernel/build-steps.ts'
 import { inlinedWasm } from './src-main/kernel/build-wasm.ts'
 
 /** The tests of the tools, a second time, with each workspace behind sshd. */
@@ -11,7 +12,7 @@ const overSsh = {
 }
 
 export default defineConfig({
-  plugins: [bundledScripts, inlinedWasm, shippedProfiles],
+  plugins: [bundledScripts, inlinedWasm, shippedProfiles, ...ownSteps('forKernel')],
   test: {
     projects: [
       { extends: true, test: { name: 'local', include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'] } },

@@ -1,7 +1,7 @@
 import { BookmarkPlus, Code2, Download, Ellipsis, History, Library, RotateCw } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Card } from '#sdk'
-import { downloadText, IconButton, Menu, type MenuItem, useWindow } from '#sdk/ui'
+import { IconButton, Menu, type MenuItem, useWindow } from '#sdk/ui'
 import { type CardHandle, useCardPlaces, type Where } from './card-places.ts'
 import { t } from './messages.ts'
 import { MOVES } from './moves.ts'
@@ -22,7 +22,8 @@ export function CardMenu({ handle, where, card }: Props): ReactNode {
   const moves = MOVES.filter(({ destination: { to } }) => to === 'tab' || to !== where).map(
     ({ name, icon, destination }) => ({ label: t(name), icon, onSelect: () => cardPlaces.move(handle, destination) }),
   )
-  const inspect = (kind: 'source' | 'versions') => () => cardPlaces.state.setState({ dialog: { kind, card: ref } })
+  const inspect = (kind: 'source' | 'versions' | 'export') => () =>
+    cardPlaces.state.setState({ dialog: { kind, card: ref } })
   const ofAnyCard: MenuItem[] = [
     { label: t('reload'), icon: RotateCw, onSelect: () => cardPlaces.reload(ref) },
     { label: t('source'), icon: Code2, onSelect: inspect('source') },
@@ -32,8 +33,7 @@ export function CardMenu({ handle, where, card }: Props): ReactNode {
     {
       label: t('export'),
       icon: Download,
-      onSelect: () =>
-        void cardPlaces.frames.standalone(page).then((file) => downloadText(`${title}.html`, file), workbench.report),
+      onSelect: page.files?.length ? inspect('export') : () => void cardPlaces.export(handle).catch(workbench.report),
     },
     {
       label: t('keep'),

@@ -1,7 +1,15 @@
 import { createContext, use } from 'react'
 import { createStore } from 'zustand'
-import type { Card, CardRef, Disposer } from '#sdk'
-import type { Box, Frames, Tab, TabPlace, WindowServices } from '#sdk/ui'
+import type { Card, CardFile, CardRef, Disposer } from '#sdk'
+import {
+  type Box,
+  currentLanguage,
+  downloadText,
+  type Frames,
+  type Tab,
+  type TabPlace,
+  type WindowServices,
+} from '#sdk/ui'
 import { type Board, BOARD_VIEW, keyOf } from './board.ts'
 
 export const CARD_VIEW = 'card'
@@ -23,7 +31,7 @@ interface CardPlacesState {
   called?: string
   /** The card that the user was last at. */
   used?: CardHandle
-  dialog?: { kind: 'library' } | { kind: 'source' | 'versions'; card: CardRef }
+  dialog?: { kind: 'library' } | { kind: 'source' | 'versions' | 'export'; card: CardRef }
 }
 
 export function tabIdOf(ref: CardRef): string {
@@ -35,6 +43,7 @@ export class CardPlaces {
   readonly state = createStore<CardPlacesState>(() => ({ reloads: {}, inSight: {} }))
   /** By key, as they were last drawn, so that a row that scrolls back into sight has its height at once. */
   readonly known = new Map<string, Card & { html: string }>()
+  private readonly loadedFiles = new Map<string, Set<string>>()
 
   constructor(
     private readonly window: Pick<WindowServices, 'kernel' | 'workbench' | 'actions'>,
@@ -83,6 +92,23 @@ export class CardPlaces {
 
   reload(ref: CardRef): void {
     this.state.setState(({ reloads }) => ({ reloads: { ...reloads, [keyOf(ref)]: (reloads[keyOf(ref)] ?? 0) + 1 } }))
+  }
+
+  loadedFilesOf(ref: CardRef): Set<string> {
+    if (!this.loadedFiles.has(keyOf(ref))) this.loadedFiles.set(keyOf(ref), new Set())
+    return this.loadedFiles.get(keyOf(ref))!
+  }
+
+  async loadFile(ref: CardRef, path: string): Promise<CardFile> {
+    const file = await this.window.kernel.call('cards.file', { ...ref, path })
+    this.loadedFilesOf(ref).add(path)
+    return file
+  }
+
+  async export({ sessionId, id, title }: CardHandle, only?: string[]): Promise<void> {
+    const theme = document.documentElement.dataset.theme === 'dark' ? 'dark' : 'light'
+    const wanted = { sessionId, id, theme, language: currentLanguage(), only } as const
+    downloadText(`${title}.html`, await this.window.kernel.call('cards.export', wanted))
   }
 
   /** What a command means: the card whose tab is in front, the one last used, or the conversation's newest. */

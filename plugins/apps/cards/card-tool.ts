@@ -1,4 +1,5 @@
-import type { Agent, CardContent, ToolDefinition } from '#sdk'
+import type { Agent, CardContent, Context, ToolDefinition } from '#sdk'
+import { filesOf } from './card-pages.ts'
 import { type CardService, MATERIAL } from './card-service.ts'
 
 interface Args extends Partial<Omit<CardContent, 'kind'>> {
@@ -6,6 +7,8 @@ interface Args extends Partial<Omit<CardContent, 'kind'>> {
   old_string?: string
   new_string?: string
 }
+
+const MAX_NAMES = 100
 
 const DESCRIPTION = `Show the user an interactive card of HTML and JavaScript, or change one by its id. It has no network. Plain elements are styled; use var(--bg), --surface, --fg, --muted, --border, --accent. Chart (Chart.js) and <pre class="mermaid"> work without a script tag.
 <input id="n" type="number" oninput="card.save({n: this.value})"><button onclick="card.send('Check ' + n.value)">Check</button><p id="out"></p>
@@ -24,6 +27,7 @@ function pageOf(old: string | undefined, { html, old_string: from, new_string: t
 
 /** `shown` resolves once a window has run the card's scripts, or when it is clear that none will. */
 export function cardTool(
+  ctx: Context,
   cards: CardService,
   shown: (agent: Agent, id: string, signal: AbortSignal) => Promise<void>,
 ): ToolDefinition<Args, string> {
@@ -39,11 +43,19 @@ export function cardTool(
         title: { ...text, maxLength: 200 },
         html: text,
         data: { type: 'object' },
+        files: {
+          type: 'array',
+          items: { ...text, minLength: 1 },
+          maxItems: MAX_NAMES,
+          description:
+            'Files or folders that it may load (images, data, modules), by paths relative to the workspace. Give them again to reload',
+        },
         old_string: { ...text, minLength: 1, description: 'Edits the html' },
         new_string: text,
       },
     },
-    effects: () => [],
+    pathArguments: ['files'],
+    effects: ({ files = [] }) => files.map((path) => ({ kind: 'read', path })),
     async execute(args, { agent, signal }) {
       const { session } = agent
       const { title, data } = args
@@ -51,15 +63,22 @@ export function cardTool(
       if (old?.kind) throw new Error(`Card ${old.id} is a ${old.kind} card, which only its own tools change.`)
       const html = pageOf(old?.html, args)
       if (!old && !html) throw new Error('A new card needs html. To change one, give its id.')
-      const id = old?.id ?? cards.create(session, { title: title || 'Card', html, data })
-      if (old) cards.update(session, id, { title, html, data })
-      if (html === undefined) return `Card ${id} is updated.`
+      const { files, problems = [] } = args.files ? await (await filesOf(ctx, session, args.files)).check() : {}
+      const id = old?.id ?? cards.create(session, { title: title || 'Card', html, data, files })
+      if (old) cards.update(session, id, { title, html, data, files })
+      if (html === undefined && !files) return `Card ${id} is updated.`
 
       await shown(agent, id, signal)
       const { errors } = cards.get(session, id)
-      if (errors.length === 0) return `Card ${id} is in the conversation.`
-      session.append('card/told', { id })
-      return `Card ${id} is in the conversation, and reports errors. Mend it by its id. ${MATERIAL}\n${JSON.stringify(errors)}`
+      if (errors.length > 0) session.append('card/told', { id })
+      const lines = [
+        errors.length === 0
+          ? `Card ${id} is in the conversation.`
+          : `Card ${id} is in the conversation, and reports errors. Mend it by its id. ${MATERIAL}\n${JSON.stringify(errors)}`,
+        ...problems.map((problem) => `It cannot load ${problem}`),
+        ctx.tools.has(agent, 'browser') && `To look at it: browser {action:"open", url:"card:${id}"}`,
+      ]
+      return lines.filter(Boolean).join('\n')
     },
   }
 }

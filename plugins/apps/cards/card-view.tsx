@@ -119,7 +119,9 @@ export function CardView({ sessionId, id, where, visible = true, onGripKey, ...e
           </div>
         )}
       </div>
-      {card && card.errors.length > 0 && <Errors key={card.versions.length} sessionId={sessionId} card={card} />}
+      {card && card.errors.length > 0 && (
+        <Errors key={`${card.versions.length}/${card.filesNamed}`} sessionId={sessionId} card={card} />
+      )}
     </section>
   )
 }

@@ -27,6 +27,7 @@ import { keyOf } from './board.ts'
 import { useCard } from './card-view.tsx'
 import css from './cards.module.css'
 import { useCardPlaces } from './card-places.ts'
+import { ExportDialog } from './export-dialog.tsx'
 import { t } from './messages.ts'
 
 export function CardDialogs(): ReactNode {
@@ -34,7 +35,9 @@ export function CardDialogs(): ReactNode {
   const dialog = useStore(state, (now) => now.dialog)
   const onClose = (): void => state.setState({ dialog: undefined })
   if (!dialog) return null
-  return dialog.kind === 'library' ? <LibraryDialog onClose={onClose} /> : <PageDialog {...dialog} onClose={onClose} />
+  if (dialog.kind === 'library') return <LibraryDialog onClose={onClose} />
+  if (dialog.kind === 'export') return <ExportDialog card={dialog.card} onClose={onClose} />
+  return <PageDialog kind={dialog.kind} card={dialog.card} onClose={onClose} />
 }
 
 function PageDialog({
@@ -111,6 +114,7 @@ function VersionsDialog({ sessionId, card, onClose }: Closable & { sessionId: st
                 id={`version:${keyOf({ sessionId, id })}/${seq}`}
                 title={labelOf(seq)}
                 {...{ html, data, state }}
+                onFile={(path) => kernel.call('cards.file', { sessionId, id, path })}
               />
             )}
           </div>

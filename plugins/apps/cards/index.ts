@@ -1,13 +1,25 @@
 import { EventEmitter, once } from 'node:events'
 import { z } from 'zod'
 import { type Agent, type Card, type CardRef, type Context, createPluginMessage, type JsonObject } from '#sdk'
+import { servePages } from './card-pages.ts'
 import { CardService, MATERIAL } from './card-service.ts'
 import { cardTool } from './card-tool.ts'
 import { serveLibrary } from './library.ts'
 import { cardsProjection, NEWS_ID, newsProjection } from './projections.ts'
 
 export const name = 'cards'
-export const inject = ['tools', 'agents', 'sessions', 'sessionProjections', 'rpc', 'storage']
+export const inject = [
+  'tools',
+  'agents',
+  'sessions',
+  'sessionProjections',
+  'rpc',
+  'storage',
+  'settings',
+  'workspaces',
+  'policy',
+  'framePages',
+]
 
 /** How long the tool waits for a window to draw the card, and then for its scripts to run. */
 const WAIT_MS = { drawn: 400, loaded: 4000 }
@@ -44,7 +56,8 @@ export function apply(ctx: Context): void {
       await loadsWithin(WAIT_MS.loaded)
   }
 
-  ctx.tools.register(cardTool(cards, shown))
+  ctx.tools.register(cardTool(ctx, cards, shown))
+  servePages(ctx, cards)
   serveLibrary(ctx, cards)
 
   ctx.on('agent/pre-step', async ({ agent }, next) => {

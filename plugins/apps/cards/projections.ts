@@ -23,11 +23,15 @@ export const cardsProjection: Projection<'cards'> = {
           ...data,
           updated: seq,
           ...(data.html !== undefined && { versions: [...versions, seq], errors: [] }),
+          ...(data.files && { filesNamed: seq, errors: [] }),
         }))
       case 'card/state':
         return change(data.id, () => ({ state: data.state }))
       case 'card/error':
         return change(data.id, ({ errors }) => ({ errors: [...errors, data.message] }))
+      // Anyone can write a log, and so name any file.
+      case 'session/imported':
+        return cards.map(({ files, ...card }) => card)
       default:
         return cards
     }

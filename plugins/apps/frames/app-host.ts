@@ -2,11 +2,14 @@
 import { AppBridge, type McpUiHostContext } from '@modelcontextprotocol/ext-apps/app-bridge'
 import type { Json, JsonObject } from '#sdk'
 import type { FrameProps } from '#sdk/ui'
-import { currentLook } from './page-start.ts'
+import { currentLook } from './window-look.ts'
 import { refusal, type RpcMessage } from './wire.ts'
 
 /** What leaves the frame only on the heels of a gesture. */
 const NEED_A_GESTURE = ['ui/message', 'ui/open-link', 'ui/download-file']
+
+/** The same action again within this time is the second half of a double click. */
+const DOUBLE_CLICK_MS = 1000
 
 type ToolAnswer = Parameters<AppBridge['sendToolResult']>[0]
 
@@ -60,6 +63,8 @@ export function createAppHost(page: PageEvents): AppHost {
     send: async (message) => page.post(message as RpcMessage),
   }
 
+  let lastAction = { text: '', at: -Infinity, sent: undefined as unknown }
+
   function pushData(data: Json | undefined): void {
     if (!page.props().app) return void bridge.sendToolResult({ content: [], structuredContent: { data } })
     const { input, result } = Object(data) as { input: JsonObject; result: ToolAnswer }
@@ -84,7 +89,10 @@ export function createAppHost(page: PageEvents): AppHost {
   bridge.onmessage = async ({ content }) => {
     const { onAction } = page.props()
     if (!onAction) throw new Error('This frame has no conversation to send to.')
-    await onAction(textIn(content))
+    const action = textIn(content)
+    if (action !== lastAction.text || performance.now() - lastAction.at > DOUBLE_CLICK_MS)
+      lastAction = { text: action, at: performance.now(), sent: onAction(action) }
+    await lastAction.sent
     return {}
   }
   bridge.oncalltool = async ({ name, arguments: args = {}, _meta }) => {

@@ -34,19 +34,26 @@ function library(name: string, file: string): Promise<string> {
   return readFile(join(dirname(fileURLToPath(import.meta.resolve(name))), file), 'utf8')
 }
 
-/** Modules whose default export is the text of a script. */
+/** Modules whose default export is the text of a script, or of the design tokens. */
 const SCRIPTS: Record<string, () => Promise<string>> = {
   'virtual:frame-script/page': () => bundlePage(),
+  'virtual:frame-script/tokens': () => readFile(join(import.meta.dirname, '../../sdk/ui/tokens.css'), 'utf8'),
   'virtual:frame-script/chart': () => library('chart.js', 'chart.umd.min.js'),
   'virtual:frame-script/mermaid': () => library('mermaid', 'mermaid.min.js'),
 }
 
-export default function framePages(): Plugin {
+export function forKernel(): Plugin {
   return {
     name: 'frame-pages',
     resolveId: (id) => (id in SCRIPTS ? `\0${id}` : undefined),
     load: async (id) =>
       id.slice(1) in SCRIPTS ? `export default ${JSON.stringify(await SCRIPTS[id.slice(1)]!())}` : undefined,
+  }
+}
+
+export default function framePages(): Plugin {
+  return {
+    ...forKernel(),
     async generateBundle() {
       const page = await bundlePage()
       const gate = await bundle('gate.ts', { PAGE_SCRIPT: JSON.stringify(page) })

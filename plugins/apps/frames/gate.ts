@@ -30,7 +30,7 @@ addEventListener('message', ({ source, data }: MessageEvent<ToPage>) => {
   else if (source !== parent) return
   else if ('bridle' in data && data.bridle === 'who-focused') tell({ kind: 'focused', attested: attested() })
   else {
-    if ('bridle' in data) inner.title = data.page.title
+    if ('bridle' in data && data.bridle === 'start') inner.title = data.page.title
     inner.contentWindow?.postMessage(data, '*')
   }
 })

@@ -1,8 +1,10 @@
 import { createStore } from 'zustand'
 import type { Json } from '#sdk'
-import type { FrameProps, UiState } from '#sdk/ui'
+import { currentLanguage, type FrameProps, type UiState } from '#sdk/ui'
 import type { AppHost, PageRequest } from './app-host.ts'
-import { startOf } from './page-start.ts'
+import { FileRelay } from './file-relay.ts'
+import { startOf } from './page-parts.ts'
+import { currentLook } from './window-look.ts'
 import type { Draft, FromGate, FromPage, Offence, ToPage } from './wire.ts'
 
 const HEIGHT = { least: 32, usual: 160, most: 1200 }
@@ -37,6 +39,7 @@ export class LiveFrame {
   /** The user has used it since it was loaded. */
   touched = false
   private host?: AppHost
+  private files?: FileRelay
   private loads = 0
   /** The window that has been given its page. A frame that is put back into the document has a new one. */
   private started?: Window | null
@@ -88,8 +91,9 @@ export class LiveFrame {
     this.loads++
     this.touched = false
     this.host?.close()
+    this.files?.close()
     this.element?.remove()
-    this.host = this.element = undefined
+    this.host = this.files = this.element = undefined
     this.status.setState({ ready: false })
   }
 
@@ -115,6 +119,7 @@ export class LiveFrame {
     const message = Object(JSON.parse(news.json)) as FromPage
     if (!('bridle' in message)) this.host?.receive(message, news.attested)
     else if (message.bridle === 'draft') this.memory.set(this.draftKey, (this.draft = Object(message.draft) as Draft))
+    else if (message.bridle === 'files') this.files?.ask(message.paths)
     // The page could ask again and again, and each start may carry megabytes.
     else if (this.started !== this.element?.contentWindow) void this.start()
   }
@@ -129,11 +134,16 @@ export class LiveFrame {
     this.started = this.element?.contentWindow
     const [{ createAppHost }, page, draft] = await Promise.all([
       import('./app-host.ts'),
-      startOf({ ...props, ...this.saved }),
+      startOf({ ...props, ...this.saved }, currentLook(), currentLanguage()),
       this.draft ?? this.memory.get<Draft>(this.draftKey),
     ])
     if (load !== this.loads) return
     this.host?.close()
+    this.files?.close()
+    this.files = new FileRelay(
+      () => this.props,
+      (answer) => this.post({ bridle: 'file', ...answer }),
+    )
     this.host = createAppHost({
       props: () => this.props,
       post: (message) => this.post(message),

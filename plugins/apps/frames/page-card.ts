@@ -1,6 +1,8 @@
 // `card`: all that a page has to know of the protocol.
 import type { Json, JsonObject } from '#sdk'
-import { notify, onNotification, request } from './page-channel.ts'
+import { onNotification, request } from './page-channel.ts'
+import { isRepeating } from './page-dialogs.ts'
+import { forgetFiles } from './page-files.ts'
 import type { PageStart } from './wire.ts'
 
 const SAVE_DELAY_MS = 250
@@ -16,10 +18,6 @@ export interface Card {
   /** Asks the plugin that the page belongs to. */
   call(name: string, args?: JsonObject): Promise<Json | undefined>
   download(name: string, text: string): Promise<void>
-}
-
-export function report(message: string): void {
-  notify('notifications/message', { level: 'error', data: message })
 }
 
 export function createCard({ data, state }: PageStart): Card {
@@ -46,11 +44,13 @@ export function createCard({ data, state }: PageStart): Card {
       unsaved ??= setTimeout(() => void flush(), SAVE_DELAY_MS)
     },
     async send(action) {
+      if (isRepeating()) return
       await flush()
       const text = typeof action === 'string' ? action : JSON.stringify(action)
       await request('ui/message', { role: 'user', content: [{ type: 'text', text }] })
     },
     async call(name, args = {}) {
+      if (isRepeating()) return undefined
       const result = (await request('tools/call', { name, arguments: args })) as
         | { structuredContent: { value?: Json } }
         | undefined
@@ -67,6 +67,7 @@ export function createCard({ data, state }: PageStart): Card {
     if (pushed === undefined || JSON.stringify(pushed) === given) return
     given = JSON.stringify(pushed)
     card.data = pushed
+    forgetFiles()
     for (const listener of listeners) listener(pushed)
   })
   // The user may be about to move the card, which can reload it.

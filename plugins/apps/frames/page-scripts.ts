@@ -1,56 +1,73 @@
-// The policy blocks a page's own script elements and `on…` attributes. Made again from here, they run.
-import { report } from './page-card.ts'
+// The policy blocks a page's own script elements. Made again from here, they run.
+import { report } from './page-channel.ts'
+import { fileAddressOf, loadFile, LoadError, noNetwork } from './page-files.ts'
+import { addImportMap } from './page-import-map.ts'
+import { classicScript, fileModule, inlineModule, link, type Module, withImports } from './page-modules.ts'
 import type { PageStart } from './wire.ts'
 
 const BUNDLED = /chart(\.umd|\.min)*(\.js|@)|mermaid/i
 
-function run(text: string, type = '', before?: Element): void {
-  const script = Object.assign(document.createElement('script'), { type, text })
-  if (before) before.replaceWith(script)
+function run(text: string, before?: Element): void {
+  const script = Object.assign(document.createElement('script'), { text })
+  if (before?.isConnected) before.replaceWith(script)
   else document.head.appendChild(script).remove()
 }
 
-/** In their order, followed by the events of a page that has loaded. */
-export async function runScripts({ html, libraries }: PageStart, onLibraries: () => void): Promise<void> {
-  for (const library of libraries) run(library)
-  onLibraries()
-  let from = 0
-  for (const script of document.querySelectorAll('script')) {
-    const { type, text, src } = script
-    if (src && !BUNDLED.test(src)) report(`${src} was not loaded: a card has no network.`)
-    if (src || !/^(|module|\w+\/javascript)$/.test(type)) continue
-    // Padded, so that an error gives the line in the card's own source.
-    from = Math.max(html.replaceAll('\r\n', '\n').indexOf(text, from), from)
-    const padding = html.slice(0, from).replaceAll(/[^\n]/g, '')
-    run(`${padding}${text}\n//# sourceURL=card.html`, type, script)
-  }
-  // Modules run in a later task.
-  await new Promise((resolve) => setTimeout(resolve))
-  document.dispatchEvent(new Event('DOMContentLoaded', { bubbles: true }))
-  dispatchEvent(new Event('load'))
-}
-
-function adopt(element: Element, name: string): void {
-  const code = element.getAttribute(name)
-  if (code === null || !name.startsWith('on') || !(name in element)) return
-  // Compiled when it fires, as the browser would, so that a mistake in it costs no more than that event.
-  Reflect.set(element, name, function (this: Element, event: Event): unknown {
-    return new Function('event', code).call(this, event)
+function runModule({ url }: Module): Promise<unknown> {
+  const script = Object.assign(document.createElement('script'), { type: 'module', src: url, async: false })
+  return new Promise((resolve) => {
+    script.onload = resolve
+    script.onerror = () => resolve(report('A module could not be run.'))
+    document.head.append(script)
   })
 }
 
-function adoptAll(node: Node): void {
-  if (!(node instanceof Element)) return
-  for (const element of [node, ...node.querySelectorAll('*')])
-    for (const name of element.getAttributeNames()) adopt(element, name)
+/** The text of a classic script, or a module with all that it imports. */
+async function codeOf(script: HTMLScriptElement, inline: string): Promise<string | Module | undefined> {
+  const src = script.getAttribute('src')
+  const isModule = script.type === 'module'
+  if (!src) return isModule ? withImports(inlineModule(inline)) : classicScript(inline)
+  const address = fileAddressOf(src)
+  if (!address) return void (BUNDLED.test(src) || report(noNetwork(src)))
+  return isModule
+    ? withImports(await fileModule(address))
+    : classicScript(await (await loadFile(address)).text(), address)
 }
 
-export function emulateHandlers(): void {
-  adoptAll(document.body)
-  new MutationObserver((changes) => {
-    for (const { addedNodes, attributeName, target } of changes) {
-      addedNodes.forEach(adoptAll)
-      if (attributeName) adopt(target as Element, attributeName)
+function onFailure(error: unknown): undefined {
+  if (!(error instanceof LoadError)) report(String(error))
+}
+
+/** In the order in which a browser would. */
+export async function runScripts({ html, libraries }: PageStart, onLibraries: () => void): Promise<void> {
+  const all = [...document.querySelectorAll('script')]
+  for (const { type, text } of all) {
+    try {
+      if (type === 'importmap') addImportMap(text)
+    } catch (error) {
+      report(`The import map cannot be read. ${String(error)}`)
     }
-  }).observe(document.body, { childList: true, attributes: true, subtree: true })
+  }
+
+  const source = html.replaceAll('\r\n', '\n')
+  let from = 0
+  const loads = all
+    .filter(({ type, noModule }) => /^(|module|\w+\/javascript)$/.test(type) && !noModule)
+    .map(async (script) => {
+      // Padded, so that an error gives the line in the card's own source.
+      from = Math.max(source.indexOf(script.text, from), from)
+      const code = await codeOf(script, source.slice(0, from).replaceAll(/[^\n]/g, '') + script.text).catch(onFailure)
+      return { script, code, isLate: typeof code === 'object' || (script.defer && script.hasAttribute('src')) }
+    })
+  const scripts = await Promise.all(loads)
+  link(scripts.flatMap(({ code }) => (typeof code === 'object' ? code : [])))
+
+  for (const library of libraries) run(library)
+  onLibraries()
+  for (const { script, code } of scripts.toSorted((a, b) => Number(a.isLate) - Number(b.isLate))) {
+    if (typeof code === 'string') run(code, script)
+    else if (code) await runModule(code)
+  }
+  // As in a page that is parsed, what they queued comes first.
+  await new Promise((resolve) => setTimeout(resolve))
 }

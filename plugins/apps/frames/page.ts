@@ -1,14 +1,24 @@
 // The first script of a foreign page. The policy lets no other start by itself, so a frame that the page makes can run
 // nothing before this has run there too.
-import { createCard, report } from './page-card.ts'
+import { createCard } from './page-card.ts'
 import { connect, listen, post } from './page-channel.ts'
+import { lendDialogs } from './page-dialogs.ts'
+import { redirectFilesOf, serveElements } from './page-elements.ts'
+import { reportFailures } from './page-failures.ts'
 import { followFields, restoreFields } from './page-fields.ts'
+import { filesSettled, takeFilesFrom } from './page-files.ts'
+import { adoptHandler } from './page-handlers.ts'
 import { applyLook, dressLibraries } from './page-look.ts'
-import { emulateHandlers, runScripts } from './page-scripts.ts'
+import { serveImports } from './page-modules.ts'
+import { serveRequests } from './page-requests.ts'
+import { runScripts } from './page-scripts.ts'
 import type { PageStart } from './wire.ts'
 
 /** Put here by the build. */
 declare const BASE_STYLES: string
+
+/** How long files that are still on their way hold up the page's scripts, and then its being shown as ready. */
+const PATIENCE_MS = 1500
 
 function lockDown(): void {
   // No policy covers WebRTC in every browser.
@@ -37,15 +47,29 @@ function lendStorage(): void {
   }
 }
 
-function reportFailures(): void {
-  addEventListener('error', ({ message, filename, lineno }) =>
-    report(filename === 'card.html' ? `${message} (line ${lineno})` : message),
-  )
-  addEventListener('unhandledrejection', ({ reason }) => report(String(reason)))
-  addEventListener('securitypolicyviolation', ({ blockedURI }) => {
-    if (/^\w+:\/\//.test(blockedURI)) report(`${blockedURI} was not loaded: a card has no network.`)
-  })
+function adoptAll(node: Node): void {
+  if (!(node instanceof Element)) return
+  for (const element of [node, ...node.querySelectorAll('*')]) {
+    for (const name of element.getAttributeNames()) adoptHandler(element, name)
+    redirectFilesOf(element)
+  }
 }
+
+/** The policy blocks the handlers and the files that elements name, so each element is seen to, now and when it changes. */
+function adoptElements(): void {
+  adoptAll(document.documentElement)
+  new MutationObserver((changes) => {
+    for (const { addedNodes, attributeName, target } of changes) {
+      addedNodes.forEach(adoptAll)
+      if (attributeName) adoptHandler(target as Element, attributeName)
+      if (target instanceof HTMLStyleElement || /^(style|src|srcset|poster|href)$/.test(attributeName ?? ''))
+        redirectFilesOf(target as Element)
+    }
+  }).observe(document, { childList: true, attributes: true, subtree: true })
+}
+
+const patiently = (work: Promise<unknown>): Promise<unknown> =>
+  Promise.race([work, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))])
 
 async function start(page: PageStart): Promise<void> {
   const parsed = new DOMParser().parseFromString(page.html, 'text/html')
@@ -58,12 +82,19 @@ async function start(page: PageStart): Promise<void> {
   const card = createCard(page)
   Object.assign(window, { card })
   applyLook(page)
+  lendDialogs(page)
+  takeFilesFrom(page.files)
 
-  for (const meta of parsed.querySelectorAll('meta, base, link')) meta.remove()
+  for (const meta of parsed.querySelectorAll('meta, base, link:not([rel~=stylesheet i])')) meta.remove()
+  // Before they are in the document, where the browser would try their addresses as they are written.
+  for (const element of parsed.querySelectorAll(':not(style)')) redirectFilesOf(element)
   document.head.append(...parsed.head.childNodes)
   root.replaceChild(parsed.body, document.body ?? root.appendChild(document.createElement('body')))
-  emulateHandlers()
+  adoptElements()
+  await patiently(filesSettled())
   await runScripts(page, dressLibraries)
+  document.dispatchEvent(new Event('DOMContentLoaded', { bubbles: true }))
+  await patiently(filesSettled().then(() => dispatchEvent(new Event('load'))))
   restoreFields(page.draft ?? {}, () => card.data)
   followFields(
     () => card.data,
@@ -74,8 +105,11 @@ async function start(page: PageStart): Promise<void> {
 
 lockDown()
 lendStorage()
+serveElements()
+serveRequests()
+serveImports()
 reportFailures()
-// An exported file carries its page with it.
+// One that stands alone carries its page with it.
 const exported = document.querySelector('script[type="application/json"]')
 if (exported) void start(JSON.parse(exported.textContent) as PageStart)
 else listen((page) => void start(page))

@@ -3,7 +3,6 @@ import type { Context } from '#sdk'
 import { createUiState, type FrameProps, type Frames } from '#sdk/ui'
 import { FramePool } from './frame-pool.ts'
 import { FrameView } from './frame-view.tsx'
-import { standalone } from './page-start.ts'
 
 export const name = 'frames'
 export const inject = ['kernel']
@@ -13,6 +12,5 @@ export function apply(ctx: Context): void {
   ctx.effect(() => pool.follow())
   ctx.provide('frames', {
     Frame: (props: FrameProps): ReactNode => <FrameView pool={pool} {...props} />,
-    standalone,
   } satisfies Frames)
 }

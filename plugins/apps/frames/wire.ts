@@ -1,6 +1,6 @@
 // The window holds a frame with a page of ours, the gate, which holds a frame with the foreign page. The gate's policy
 // stops that page from navigating anywhere, and the gate can vouch for the user's gestures where the page cannot.
-import type { Json } from '#sdk'
+import type { CardFile, Json, StandalonePage } from '#sdk'
 
 /** What is in the page's fields, by a key for each. */
 export type Draft = Record<string, string | boolean>
@@ -16,6 +16,10 @@ export interface PageStart extends Look {
   html: string
   libraries: string[]
   lang: string
+  /** For the buttons of its dialogs. */
+  words: { ok: string; cancel: string }
+  /** Without them, it asks its host for each. */
+  files?: StandalonePage['files']
   flush?: boolean
   data?: Json
   state?: Json
@@ -31,9 +35,23 @@ export interface RpcMessage {
   error?: { code: number; message: string }
 }
 
+export interface FileAnswer {
+  path: string
+  file?: CardFile
+  failure?: string
+}
+
 /** Beside JSON-RPC. */
-export type FromPage = RpcMessage | { bridle: 'ready' } | { bridle: 'draft'; draft: Draft }
-export type ToPage = RpcMessage | { bridle: 'start'; page: PageStart } | { bridle: 'who-focused' }
+export type FromPage =
+  | RpcMessage
+  | { bridle: 'ready' }
+  | { bridle: 'draft'; draft: Draft }
+  | { bridle: 'files'; paths: string[] }
+export type ToPage =
+  | RpcMessage
+  | { bridle: 'start'; page: PageStart }
+  | { bridle: 'who-focused' }
+  | ({ bridle: 'file' } & FileAnswer)
 
 export type Offence = 'flooded' | 'left'
 

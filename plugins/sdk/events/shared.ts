@@ -33,8 +33,15 @@ export const sharedEvents = {
   ),
 
   /** It has either the page itself, or the `kind` whose plugin has it. */
-  'card/create': event(() => ({ id: text, title: text, html: maybe, kind: maybe, data: json.optional() })),
-  'card/update': event(() => ({ id: text, title: maybe, html: maybe, data: json.optional() })),
+  'card/create': event(() => ({
+    id: text,
+    title: text,
+    html: maybe,
+    kind: maybe,
+    data: json.optional(),
+    files: paths.optional(),
+  })),
+  'card/update': event(() => ({ id: text, title: maybe, html: maybe, data: json.optional(), files: paths.optional() })),
   'card/state': event(() => ({ id: text, state: json })),
   'card/error': event(() => ({ id: text, message: text })),
   /** For the chat. The model gets a message of its own. */

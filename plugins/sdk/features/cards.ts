@@ -20,6 +20,8 @@ export interface Card extends CardContent {
   versions: number[]
   /** The seq of its latest `card/update`. */
   updated?: number
+  /** The seq of the latest update that named its files, which reloads it. */
+  filesNamed?: number
   /** What its page saved last. */
   state?: Json
   /** Of the present version. */
@@ -29,6 +31,25 @@ export interface Card extends CardContent {
 export interface CardRef {
   sessionId: string
   id: string
+}
+
+export interface CardFile {
+  mediaType: string
+  base64: string
+}
+
+/** A page that runs with no window around it, so that nothing it sends, saves or calls goes anywhere. */
+export interface StandalonePage extends Pick<Card, 'title' | 'data' | 'state'> {
+  html: string
+  theme: 'light' | 'dark'
+  language: 'en' | 'zh'
+  /** Its files by path, or `served` if it can request them from its own folder. */
+  files: Record<string, CardFile> | 'served'
+}
+
+export interface FramePages {
+  /** One HTML file. */
+  standalone(page: StandalonePage): Promise<string>
 }
 
 /** A card that the user has kept, for any session. */
@@ -71,6 +92,10 @@ declare module '../rpc.ts' {
     'cards.act'(input: CardRef & { text: string }): void
     'cards.call'(input: CardRef & { name: string; args: JsonObject; attested: boolean }): Json
     'cards.fail'(input: CardRef & { message: string }): void
+    /** One of its `files`, or one in them. */
+    'cards.file'(input: CardRef & { path: string }): CardFile
+    /** One HTML file with all its files, or `only` these. */
+    'cards.export'(input: CardRef & Pick<StandalonePage, 'theme' | 'language'> & { only?: string[] }): string
     /** Its scripts have run. */
     'cards.loaded'(input: CardRef): void
     /** Makes the page of one of its `versions` the newest. */
@@ -93,5 +118,6 @@ declare module '../rpc.ts' {
 declare module '@deepseek-ai/cordis' {
   interface Context {
     cards: Cards
+    framePages: FramePages
   }
 }

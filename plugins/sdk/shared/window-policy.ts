@@ -21,17 +21,23 @@ export function windowHeaders(socketOrigin?: string): Record<string, string> {
 /** The one file that holds foreign pages. */
 export const FRAME_PATH = '/frame.html'
 
-/** Its headers. The page inside it inherits them, and no frame inside it can go anywhere. */
-export function frameHeaders(): Record<string, string> {
-  const policy = [
+/** What a foreign page may load: what is in its memory and, if it is `served`, its own files. */
+export function pagePolicy(served = false): string[] {
+  const own = served ? " 'self'" : ''
+  return [
     "default-src 'none'",
-    "script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval'",
-    "style-src 'unsafe-inline'",
-    ...['img', 'font', 'media'].map((kind) => `${kind}-src data: blob:`),
+    "script-src 'unsafe-inline' 'unsafe-eval' 'wasm-unsafe-eval' blob:",
+    "worker-src 'none'",
+    `style-src 'unsafe-inline' blob:${own}`,
+    ...['img', 'font', 'media', 'connect'].map((kind) => `${kind}-src data: blob:${own}`),
     "base-uri 'none'",
     "form-action 'none'",
-    'sandbox allow-scripts allow-forms',
   ]
+}
+
+/** The headers of that file. The page inside it inherits them, and no frame inside it can go anywhere. */
+export function frameHeaders(): Record<string, string> {
+  const policy = [...pagePolicy(), 'sandbox allow-scripts allow-forms']
   // An empty allowlist also stops what no policy covers, such as preconnecting.
   return { ...headersWith(policy), 'Connection-Allowlist': '();webrtc=block' }
 }

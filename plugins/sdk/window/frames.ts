@@ -1,4 +1,5 @@
 import type { ComponentType } from 'react'
+import type { CardFile } from '../features/cards.ts'
 import type { Json, JsonObject } from '../messages.ts'
 
 /** A page of foreign HTML and JavaScript. */
@@ -28,6 +29,8 @@ export interface FrameProps extends FramePage {
   onAction?(this: void, text: string): unknown
   /** `attested` says whether the user just did something in the frame. */
   onCall?(this: void, name: string, args: JsonObject, attested: boolean): Promise<Json | undefined>
+  /** Gives the page a file that it names by a relative path. */
+  onFile?(this: void, path: string): Promise<CardFile>
   /** Its scripts have run, or it has been stopped. */
   onLoad?(this: void): void
   onError?(this: void, message: string): unknown
@@ -36,8 +39,6 @@ export interface FrameProps extends FramePage {
 export interface Frames {
   /** Sandboxed, with an opaque origin and no network. It speaks the MCP Apps protocol. */
   Frame: ComponentType<FrameProps>
-  /** One HTML file that shows the page without Bridle. */
-  standalone(page: FramePage): Promise<string>
 }
 
 declare module '@deepseek-ai/cordis' {
