@@ -54,6 +54,13 @@ test('a pasted server runs after consent, and its App is a card whose calls ask 
   await expect(page.getByText('The App called get-time of 时钟')).toBeVisible()
 
   await page.getByRole('button', { name: 'MCP: broken not connected' }).click()
+  await broken.getByRole('button', { name: 'Edit…' }).click()
+  await expect(dialog.getByRole('textbox')).toHaveValue(/no-such-program/)
+  await shoot(app, 'mcp-edit')
+  await dialog.getByRole('textbox').fill(JSON.stringify({ broken: { command: 'node', args: clock.args } }))
+  await dialog.getByRole('button', { name: 'Continue' }).click()
+  await dialog.getByRole('button', { name: 'Save' }).click()
+  await expect(broken).toContainText('Connected')
   await server.getByRole('button', { name: 'Remove' }).click()
   await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click()
   await expect(server).toBeHidden()

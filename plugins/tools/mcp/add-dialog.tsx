@@ -15,7 +15,7 @@ import {
   useWindow,
 } from '#sdk/ui'
 import { AccessFields, consentOf, type Draft, draftOf } from './access-fields.tsx'
-import type { Offer } from './contract.ts'
+import type { Offer, ServerView } from './contract.ts'
 import css from './mcp.module.css'
 import { t } from './messages.ts'
 
@@ -27,10 +27,24 @@ interface Choice {
   draft: Draft
 }
 
+interface Props extends Closable {
+  /** The server to change, with its present text. */
+  edited?: ServerView & { text: string }
+}
+
+/** A server keeps what it was given. If it now runs something else, it is offered what that needs too. */
+function draftFor({ suggested, target }: Offer, edited: ServerView | undefined): Draft {
+  if (!edited?.local) return draftOf(suggested)
+  const { access } = edited
+  if (!access || target === edited.target) return draftOf(access)
+  const both = (list: 'read' | 'hosts'): string[] => [...new Set([...access[list], ...suggested[list]])]
+  return draftOf({ read: both('read'), write: access.write, hosts: both('hosts') })
+}
+
 /** First the text, then what each server in it would run and reach. */
-export function AddDialog({ onClose }: Closable): ReactNode {
+export function AddDialog({ edited, onClose }: Props): ReactNode {
   const { kernel } = useWindow()
-  const [text, setText] = useState('')
+  const [text, setText] = useState(edited?.text ?? '')
   const [choices, setChoices] = useState<Choice[]>()
   const wanted = choices?.filter((choice) => choice.wanted) ?? []
   const hasSecrets = choices?.some(({ offer }) => offer.secrets.length > 0)
@@ -40,10 +54,17 @@ export function AddDialog({ onClose }: Closable): ReactNode {
   const go = useAsyncAction(async () => {
     if (!choices) {
       const offers = await kernel.call('mcp.preview', { text })
-      return setChoices(offers.map((offer) => ({ offer, wanted: !offer.fault, draft: draftOf(offer.suggested) })))
+      const isEdited = (offer: Offer): boolean => offers.length === 1 || offer.name === edited?.name
+      return setChoices(
+        offers.map((offer) => ({
+          offer,
+          wanted: !offer.fault,
+          draft: draftFor(offer, isEdited(offer) ? edited : undefined),
+        })),
+      )
     }
     const consents = Object.fromEntries(wanted.map(({ offer, draft }) => [offer.name, consentOf(draft)]))
-    await kernel.call('mcp.add', { text, consents, store: noKeychain ? 'memory' : 'keychain' })
+    await kernel.call('mcp.add', { text, consents, edits: edited?.name, store: noKeychain ? 'memory' : 'keychain' })
     onClose()
   })
 
@@ -58,12 +79,12 @@ export function AddDialog({ onClose }: Closable): ReactNode {
         pending={go.pending}
         onClick={({ detail }) => detail < 2 && void go.run()}
       >
-        {t(choices ? 'start' : 'next')}
+        {t(choices ? (edited ? 'save' : 'start') : 'next')}
       </Button>
     </>
   )
   return (
-    <Dialog title={t('add')} size="lg" footer={footer} onClose={onClose}>
+    <Dialog title={edited ? t('editOf', { name: edited.name }) : t('add')} size="lg" footer={footer} onClose={onClose}>
       {choices?.map((choice, index) => (
         <OfferView
           key={choice.offer.name}
@@ -73,7 +94,7 @@ export function AddDialog({ onClose }: Closable): ReactNode {
         />
       )) ?? (
         <TextField
-          label={t('pasted')}
+          label={t(edited ? 'settingsText' : 'pasted')}
           hint={t('pastedHint')}
           mono
           rows={12}

@@ -63,6 +63,37 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
     expect(await k.ctx.credentials.get(secrets[0])).toBeUndefined()
   }, 40_000)
 
+  test('a pasted script is offered its package, says so when the sandbox hides a file, and can be edited', async () => {
+    const folder = folderOutsideTmp({
+      'package.json': '{}',
+      'build/index.js': "require('./lib.js')",
+      'build/lib.js': serverSource(),
+    })
+    const { k, agent, client, probe, step } = await start()
+    const script = join(folder, 'build/index.js')
+    const text = JSON.stringify({
+      s: { command: 'node', args: [script], env: { API_KEY: 'kept', OLD_TOKEN: 'dropped' } },
+    })
+    const [{ suggested, secrets }] = await client.call('mcp.preview', { text })
+    expect(suggested.read).toEqual([folder])
+    await client.call('mcp.add', { text, consents: { s: { ...suggested, read: [script] } }, store: 'memory' })
+    await step()
+    expect(logged(agent, 'mcp/unavailable')[0].reason).toContain('It runs in the sandbox')
+
+    const { s } = JSON.parse(await client.call('mcp.text', { name: 's' }))
+    const edited = { ...s, env: { API_KEY: s.env.API_KEY, MODE: 'new' } }
+    await client.call('mcp.add', { text: JSON.stringify({ s: edited }), consents: { s: suggested }, edits: 's' })
+    await step()
+    expect([await probe({ env: 'API_KEY' }), await probe({ env: 'MODE' })]).toEqual(['kept', 'new'])
+    await client.call('mcp.add', {
+      text: JSON.stringify({ renamed: edited }),
+      consents: { renamed: suggested },
+      edits: 's',
+    })
+    await expect(client.call('mcp.text', { name: 's' })).rejects.toThrow('no server s')
+    expect(await Promise.all(secrets.map((name) => k.ctx.credentials.get(name)))).toEqual(['kept', undefined])
+  })
+
   test('a server is started afresh when the user’s Git replaces a config that was locked for it', async () => {
     const project = folderOutsideTmp()
     const git = (...args) => execFileSync('git', args, { cwd: project, encoding: 'utf8' })

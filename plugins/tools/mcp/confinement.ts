@@ -16,7 +16,7 @@ export interface Launch {
   options: SpawnOptions
 }
 
-const userHome = (ctx: Context): string => ctx.host.env.HOME ?? homedir()
+export const userHome = (ctx: Context): string => ctx.host.env.HOME ?? homedir()
 
 export function expandHome(ctx: Context, path: string): string {
   return path.replace(/^~(?=$|[/\\])/, () => userHome(ctx))

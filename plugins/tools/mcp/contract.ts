@@ -43,8 +43,10 @@ export type Consent = Access | 'trusted'
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'mcp.preview'(input: { text: string }): Offer[]
-    /** Adds the servers that `consents` names. */
-    'mcp.add'(input: { text: string; consents: Record<string, Consent>; store?: CredentialStore }): void
+    /** One of the user's servers, as text to paste. */
+    'mcp.text'(input: { name: string }): string
+    /** Adds the servers that `consents` names. They take the place of the one that this `edits`. */
+    'mcp.add'(input: { text: string; consents: Record<string, Consent>; store?: CredentialStore; edits?: string }): void
     'mcp.consent'(input: ServerRef & { consent: Consent }): void
     'mcp.enable'(input: { name: string; on: boolean }): void
     'mcp.remove'(input: { name: string }): void

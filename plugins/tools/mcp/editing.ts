@@ -1,14 +1,43 @@
 // Adding servers to the user's settings, and taking them out.
-import { existsSync, statSync } from 'node:fs'
-import { basename, isAbsolute } from 'node:path'
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join } from 'node:path'
 import { type Context, type CredentialStore, type Json, UsageError } from '#sdk'
-import { expandHome, npmRegistry } from './confinement.ts'
+import { isWithin } from '#sdk/node'
+import { orUndefined } from '#sdk/shared'
+import { expandHome, npmRegistry, userHome } from './confinement.ts'
 import type { Access, Consent, Offer } from './contract.ts'
-import { type Entry, targetOf } from './entry.ts'
+import { type Entry, parseEntry, targetOf } from './entry.ts'
 import { readPasted } from './pasted.ts'
 import { keepSecret, referencesIn } from './references.ts'
 
 export type Written = Record<string, unknown>
+
+const SCRIPT = /\.([cm]?[jt]s|py)$/
+const MANIFESTS = ['package.json', 'pyproject.toml', 'requirements.txt']
+const IMPORTS_A_NEIGHBOUR = /\b(from|import|require)\s*\(?\s*['"]\.\.?\//
+
+/** A script needs its package, and the libraries that were installed above it. The user's home is never its package. */
+function placesOfScript(ctx: Context, file: string): string[] {
+  const folders: string[] = []
+  for (
+    let folder = dirname(file);
+    folder !== dirname(folder) && !isWithin(folder, userHome(ctx));
+    folder = dirname(folder)
+  )
+    folders.push(folder)
+  const own =
+    folders.find((folder) => MANIFESTS.some((manifest) => existsSync(join(folder, manifest)))) ??
+    (IMPORTS_A_NEIGHBOUR.test(readFileSync(file, 'utf8')) ? folders[0] : undefined) ??
+    file
+  const libraries = folders.map((folder) => join(folder, 'node_modules'))
+  return [own, ...libraries.filter((folder) => !isWithin(own, folder) && existsSync(folder))]
+}
+
+function placesOf(ctx: Context, path: string): string[] {
+  if (!statSync(path).isFile()) return [path]
+  const installed = /^.*?[/\\]node_modules(?=[/\\])/.exec(path)
+  return installed ? [installed[0]] : SCRIPT.test(path) ? placesOfScript(ctx, path) : [path]
+}
 
 /** What its command line shows that it needs. Nothing is writable until the user says so. */
 function suggestAccess(ctx: Context, entry: Entry): Access {
@@ -17,9 +46,7 @@ function suggestAccess(ctx: Context, entry: Entry): Access {
   const hosts = /^(npx|npm|pnpm|pnpx|bunx)$/.test(program) ? [new URL(npmRegistry(ctx, entry)).host] : []
   if (/^(uvx?|pipx)$/.test(program)) hosts.push('pypi.org', 'files.pythonhosted.org')
   const paths = [...args, cwd ?? ''].map((word) => expandHome(ctx, word))
-  const read = paths
-    .filter((path) => isAbsolute(path) && existsSync(path))
-    .map((path) => (statSync(path).isFile() && /^.*?[/\\]node_modules(?=[/\\])/.exec(path)?.[0]) || path)
+  const read = paths.filter((path) => isAbsolute(path) && existsSync(path)).flatMap((path) => placesOf(ctx, path))
   return { read: [...new Set(read)], write: [], hosts }
 }
 
@@ -41,6 +68,13 @@ export function preview(ctx: Context, text: string, existing: Written): Offer[] 
   })
 }
 
+/** One of the user's servers as text to change and paste again. What it may reach is asked apart. */
+export function textOf(name: string, existing: Written): string {
+  if (!Object.hasOwn(existing, name)) throw new UsageError(`There is no server ${name} in your settings.`)
+  const entry = orUndefined(() => ({ ...parseEntry(existing[name]), sandbox: undefined })) ?? existing[name]
+  return JSON.stringify({ [name]: entry }, null, 2)
+}
+
 export async function add(
   ctx: Context,
   { text, consents, store }: { text: string; consents: Record<string, Consent>; store?: CredentialStore },
@@ -59,10 +93,9 @@ export async function add(
   }
 }
 
-/** With it go the secrets that pasting it stored, unless another server has come to use them. */
-export async function remove(ctx: Context, name: string, { [name]: removed, ...others }: Written): Promise<void> {
-  ctx.settings.set(['mcpServers', name], undefined)
-  const used = referencesIn(others)
-  for (const secret of referencesIn(removed))
+/** Deletes the secrets that pasting stored, and that no server uses any more. */
+export async function dropSecrets(ctx: Context, before: Written, after: Written): Promise<void> {
+  const used = referencesIn(after)
+  for (const secret of referencesIn(before))
     if (/^MCP_.*_[\dA-F]{6}$/.test(secret) && !used.includes(secret)) await ctx.credentials.remove(secret)
 }

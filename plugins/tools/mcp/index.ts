@@ -69,6 +69,11 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   const inUse = (root?: string): boolean =>
     loading !== undefined || Object.keys({ ...written(), ...written(root) }).length > 0
 
+  async function remove(server: string): Promise<void> {
+    await (await hub()).find({ name: server }).signOut()
+    ctx.settings.set(['mcpServers', server], undefined)
+  }
+
   ctx.credentials.declare(() => referencesIn(written()).filter((each) => SECRET_NAME.test(each)))
 
   ctx.on('agent/pre-step', async ({ agent, signal }, next) => {
@@ -119,14 +124,24 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   rpc.method('mcp.preview', z.object({ text: z.string() }), async ({ text }) =>
     (await import('./editing.ts')).preview(ctx, text, written()),
   )
+  rpc.method('mcp.text', z.object({ name: z.string() }), async (ref) =>
+    (await import('./editing.ts')).textOf(ref.name, written()),
+  )
   rpc.method(
     'mcp.add',
     z.object({
       text: z.string(),
       consents: z.record(z.string(), Consent),
       store: z.enum(['keychain', 'memory']).optional(),
+      edits: z.string().optional(),
     }),
-    async (input) => (await import('./editing.ts')).add(ctx, input),
+    async ({ edits, ...input }) => {
+      const { add, dropSecrets } = await import('./editing.ts')
+      const before = written()
+      await add(ctx, input)
+      if (edits !== undefined && !Object.hasOwn(input.consents, edits)) await remove(edits)
+      await dropSecrets(ctx, before, written())
+    },
   )
   rpc.method('mcp.enable', z.object({ name: z.string(), on: z.boolean() }), async (input) => {
     const path = ['mcpServers', (await hub()).find({ name: input.name }).name]
@@ -134,7 +149,8 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     ctx.settings.set([...path, 'disabled'], input.on ? undefined : true)
   })
   rpc.method('mcp.remove', z.object({ name: z.string() }), async (ref) => {
-    await (await hub()).find(ref).signOut()
-    await (await import('./editing.ts')).remove(ctx, ref.name, written())
+    const before = written()
+    await remove(ref.name)
+    await (await import('./editing.ts')).dropSecrets(ctx, before, written())
   })
 }

@@ -56,6 +56,7 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
   const { name, root, state, tools, prompts, resources } = server
   const ref = { name, root }
   const [dialog, setDialog] = useState<'access' | 'remove'>()
+  const [editedText, setEditedText] = useState<string>()
   const [signInPage, setSignInPage] = useState<string>()
   if (signInPage && state !== 'needs-sign-in') setSignInPage(undefined)
   const act = useAsyncAction((action: () => unknown) => action())
@@ -116,9 +117,13 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
         {state === 'needs-sign-in' && button('signIn', signIn)}
         {state !== 'off' && button('reconnect', () => kernel.call('mcp.reconnect', ref))}
         {server.signedIn && button('signOut', () => kernel.call('mcp.signOut', ref))}
+        {root === undefined && button('edit', async () => setEditedText(await kernel.call('mcp.text', { name })))}
         {server.local && button('access', () => setDialog('access'))}
         {root === undefined && button('remove', () => setDialog('remove'))}
       </Stack>
+      {editedText !== undefined && (
+        <AddDialog edited={{ ...server, text: editedText }} onClose={() => setEditedText(undefined)} />
+      )}
       {dialog === 'access' && <AccessDialog server={server} onClose={() => setDialog(undefined)} />}
       {dialog === 'remove' && (
         <ConfirmDialog

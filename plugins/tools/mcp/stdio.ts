@@ -4,6 +4,9 @@ import { splitLines } from '#sdk/shared/plugin-host'
 import type { Launch } from './confinement.ts'
 
 const KEPT_STDERR_CHARS = 400
+/** How programs say that a file is not there for them. */
+const OUT_OF_REACH =
+  /Cannot find (module|package)|MODULE_NOT_FOUND|No module named|No such file|ENOENT|EACCES|EROFS|EPERM|Permission denied|Read-only file/i
 
 /** In place of the SDK's own, so that the process is started by `subprocess`: confined, and ended with the kernel. */
 export class ProcessTransport implements Transport {
@@ -36,8 +39,10 @@ export class ProcessTransport implements Transport {
 
   private async follow(child: RunningProcess): Promise<void> {
     let lastWords = ''
+    let missedAFile = false
     const complain = (line: string): void => {
       this.log(line)
+      missedAFile ||= OUT_OF_REACH.test(line)
       lastWords = `${lastWords}\n${line}`
         .split('\n')
         .filter((each) => each.length <= KEPT_STDERR_CHARS && !/^\s*(at |$)/.test(each))
@@ -57,7 +62,12 @@ export class ProcessTransport implements Transport {
     await Promise.all([read(child.stdout, (line) => this.receive(line)), read(child.stderr, complain)])
     const { code, signal } = await child.exited
     const hint = code === 127 ? ' Check that its command is installed, and within its reach.' : ''
-    this.ending = `Its process ended with ${signal ?? `code ${code}`}.${hint}\n${lastWords}`.trim()
+    const confined =
+      missedAFile && this.launch.options.confinement
+        ? ['It runs in the sandbox, which hides the files that you have not listed. Add their folder under Access.']
+        : []
+    this.ending =
+      `Its process ended with ${signal ?? `code ${code}`}.${hint}\n${[...confined, lastWords].join('\n')}`.trim()
     this.onclose?.()
   }
 
