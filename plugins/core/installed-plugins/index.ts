@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Context, InstalledPlugin, InstalledPlugins } from '#sdk'
+import { type Context, type InstalledPlugin, type InstalledPlugins, UsageError } from '#sdk'
 import { permissionKeys } from '#sdk/shared'
 import { CrashMarks } from './crash-marks.ts'
 import { Installer } from './installer.ts'
@@ -100,10 +100,25 @@ export function apply(ctx: Context): void {
       return describe(pluginStore.require(staged.id))
     },
     async change(id, { trusted, ...changes }) {
+      if (changes.config)
+        (await import('./option-bounds.ts')).checkBounds(
+          runner.configSchemaOf(id),
+          changes.config,
+          pluginStore.require(id).config,
+        )
       const record = pluginStore.require(id)
+      const wasActive = runner.statusOf(record).state === 'active'
       const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined))
       pluginStore.records.set(id, { ...record, ...given, trusted: trusted === false ? undefined : record.trusted })
       await settle(id)
+
+      // Only the plugin itself can say whether it takes its options.
+      const changed = pluginStore.records.get(id)
+      const status = changed && runner.statusOf(changed)
+      if (!changes.config || !wasActive || !changed || status?.state !== 'failed') return
+      pluginStore.records.set(id, { ...changed, config: record.config })
+      await settle(id)
+      throw new UsageError(`The plugin does not start with this value, so it was not saved. ${status.detail ?? ''}`)
     },
     async remove(pluginName) {
       const { id } = pluginStore.require(idOf(pluginName))

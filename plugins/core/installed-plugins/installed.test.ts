@@ -80,6 +80,20 @@ test('a revoked permission is gone at once, stays gone through an update, and ca
   expect(await greet(k)).toBe('from the note')
 })
 
+test('an option that the plugin would not take is refused, and it runs on with the old one', async () => {
+  const k = await startKernel({ settings })
+  const head = `import { z } from 'zod'
+    export const Config = z.object({ times: z.int().min(1).max(9).refine((n) => n !== 4, 'Not four').default(1) })`
+  await add(k, writePackage(k, greeter('`hi ${config.times}`', head)))
+  const set = (times) => k.ctx.installedPlugins.change('greeter', { config: { times } })
+  await set(2)
+  await expect(set(99)).rejects.toThrow(/times was not saved.*9/)
+  await expect(set(4)).rejects.toThrow(/not saved.*Not four/s)
+  expect([only(k).config, await greet(k)]).toEqual([{ times: 2 }, 'hi 2'])
+  await k.ctx.installedPlugins.change('greeter', { enabled: false })
+  await expect(set(0)).rejects.toThrow('times was not saved')
+})
+
 test('options reach the plugin, and the ten latest versions can be rolled back to', async () => {
   const k = await startKernel({ settings })
   const plugins = k.ctx.installedPlugins
