@@ -68,3 +68,18 @@ test('a preview gives way to the next one unless it was kept or changed, and a d
   for (const id of ids()) await shell.requestClose(id)
   expect(ids()).toEqual(['unsaved'])
 })
+
+test('closing a tab goes back to the one that was in front, and opening one again keeps its title', async () => {
+  const shell = shellOf(await startKernel())
+  const bot = { id: 'bot', view: 'bot', params: { id: 'ada' } }
+  shell.open(bot)
+  shell.update('bot', { title: 'Ada' })
+  for (const tab of [
+    { id: 'unrelated', view: 'editor' },
+    { ...bot, params: { id: 'ada' } },
+    { id: 'card', view: 'card' },
+  ])
+    shell.open(tab)
+  shell.close('card')
+  expect(shell.state.getState()).toMatchObject({ activeTab: 'bot', tabs: [{ title: 'Ada' }, { id: 'unrelated' }] })
+})

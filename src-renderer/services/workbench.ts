@@ -61,6 +61,8 @@ export class Shell implements Workbench {
   /** As the window opened. A phone keeps tabs of its own, all in one group. The desktop app never does, however narrow. */
   readonly onPhone = !('bridle' in globalThis) && isPhoneSized()
   private readonly memory: UiState
+  /** The ids of the tabs that have been in front, the latest first. */
+  private recent: string[] = []
   private opening?: Promise<void>
   private toastCount = 0
 
@@ -69,6 +71,10 @@ export class Shell implements Workbench {
     private readonly slots: SlotRegistry,
   ) {
     this.memory = createUiState(kernel, this.report)
+    this.state.subscribe(({ activeTab, tabs }, before) => {
+      if (!activeTab || activeTab === before.activeTab) return
+      this.recent = [activeTab, ...this.recent.filter((id) => id !== activeTab && tabs.some((tab) => tab.id === id))]
+    })
   }
 
   /** Opens the folder that was asked for or, without one, the folder that was opened last. */
@@ -106,7 +112,9 @@ export class Shell implements Workbench {
     const open = tabs.find(({ id }) => id === tab.id)
     const preview = tab.preview && (!open || open.preview)
     const place = open ?? (preview ? tabs.find((other) => other.preview) : undefined)
-    const next = { dirty: open?.dirty, ...tab, preview }
+    // A view gives its tab a title once, when it learns it.
+    const title = tab.title ?? (shallow(open?.params, tab.params) ? open?.title : undefined)
+    const next = { dirty: open?.dirty, ...tab, title, preview }
     this.state.setState({ tabs: place ? tabs.with(tabs.indexOf(place), next) : [...tabs, next], activeTab: tab.id })
   }
 
@@ -118,8 +126,10 @@ export class Shell implements Workbench {
     const { tabs, activeTab } = this.state.getState()
     const index = tabs.findIndex(({ id }) => id === tabId)
     if (index < 0) return
-    const neighbour = tabs[index - 1] ?? tabs[index + 1]
-    this.state.setState({ tabs: tabs.toSpliced(index, 1), activeTab: activeTab === tabId ? neighbour?.id : activeTab })
+    this.state.setState({
+      tabs: tabs.toSpliced(index, 1),
+      activeTab: activeTab === tabId ? this.successorOf(index) : activeTab,
+    })
   }
 
   /** Closes a tab for the user, who is asked first if it holds unsaved work. Returns whether it closed. */
@@ -162,6 +172,17 @@ export class Shell implements Workbench {
 
   toggle(area: 'sidebar' | 'bottomPanel', id: string | undefined): void {
     this.state.setState((state) => ({ [area]: state[area] === id ? undefined : id }))
+  }
+
+  /** The tab that was last in front, in this one's group if that has others. */
+  private successorOf(index: number): string | undefined {
+    const ids = this.state.getState().tabs.map(({ id }) => id)
+    const inFront = this.dock?.groups.flatMap(({ activePanel }) => activePanel?.id ?? []) ?? []
+    const others = [...this.recent, ...inFront, ...ids.slice(0, index).reverse(), ...ids].filter(
+      (id) => id !== ids[index] && ids.includes(id),
+    )
+    const group = this.dock?.getPanel(ids[index]!)?.group
+    return others.find((id) => group?.panels.some((panel) => panel.id === id)) ?? others[0]
   }
 
   private folderKey(cwd: string): string {
