@@ -14,6 +14,7 @@ import {
   Service,
 } from '#sdk'
 import { createBatch, createNotifier } from '#sdk/shared'
+import { type Failure, tellAgents } from './failures.ts'
 
 export const name = 'panels'
 export const inject = ['rpc']
@@ -30,7 +31,7 @@ export type ListedPanel = Omit<Panel, 'data' | 'handle' | 'draws' | 'onError'> &
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'panels.call'(input: Place & { name: string; args: JsonObject }): Json
-    'panels.fail'(input: { id: string; message: string }): void
+    'panels.fail'(input: Failure): void
   }
   interface RpcFeeds {
     'panels.list'(input: NoInput): ListedPanel[]
@@ -61,6 +62,8 @@ class PanelService extends Service implements Panels {
 export function apply(ctx: Context): void {
   const { rpc } = ctx
   const { panels, changes } = new PanelService(ctx, 'panels')
+
+  const tell = tellAgents(ctx, (panel) => panels.items().includes(panel))
 
   function find(id: string): Panel {
     const found = panels.all().find(({ item, owner }) => idOf(owner, item.name) === id)
@@ -115,7 +118,9 @@ export function apply(ctx: Context): void {
       return answer ?? null
     },
   )
-  rpc.method('panels.fail', z.object({ id: z.string(), message: z.string() }), ({ id, message }) =>
-    find(id).onError?.(message),
-  )
+  rpc.method('panels.fail', Place.extend({ message: z.string() }), (failure) => {
+    const panel = find(failure.id)
+    panel.onError?.(failure.message)
+    tell(panel, failure)
+  })
 }

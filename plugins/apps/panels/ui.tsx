@@ -1,9 +1,10 @@
 import { Activity, Bookmark, Calendar, ChartColumn, Clock, List, PanelsTopLeft, StickyNote } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { createStore } from 'zustand'
 import { type Context, type Disposer, messageOf } from '#sdk'
 import type { CallView } from '#sdk/ui'
 import type { ListedPanel } from './index.ts'
-import { PanelView } from './panel-view.tsx'
+import { type ErrorStore, PanelView } from './panel-view.tsx'
 
 export const name = 'panels'
 export const inject = ['slots', 'actions', 'kernel', 'workbench', 'frames']
@@ -28,7 +29,8 @@ export function apply(ctx: Context): void {
     const { title, width = 120 } = panel
     const id = `panel:${panel.id}`
     const entry = { id, order: 200, label: () => title, icon: ICONS[panel.icon ?? 'panel'] }
-    const view = ({ call }: { call?: CallView }): ReactNode => <PanelView frames={frames} panel={panel} call={call} />
+    const errors: ErrorStore = createStore(() => ({}))
+    const view = ({ call }: { call?: CallView }): ReactNode => <PanelView {...{ frames, panel, errors, call }} />
     const plain = (): ReactNode => view({})
     switch (panel.slot) {
       case 'sidebar':
