@@ -1,11 +1,11 @@
-import { appendFileSync, existsSync, readFileSync } from 'node:fs'
+import { appendFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { gzipSync } from 'node:zlib'
 import type { Locator, Page } from '@playwright/test'
 import { buildSync } from 'esbuild'
-import { type App, expect, test } from './support/app.ts'
-import { cardFrame } from './support/cards.ts'
+import { expect, test } from './support/app.ts'
+import { cardFrame, cardOf, choose, download, openWindow, turn } from './support/cards.ts'
 import { calling } from './support/script.ts'
 import { command, inspectThemes, send, shoot } from './support/window.ts'
 
@@ -14,20 +14,7 @@ const ORDER = `<p><label>Count <input id="count" type="number" oninput="card.sav
 <p><label>Note <input id="note"></label></p><p id="price"></p><p hidden id="load"></p>
 <script>count.value = card.state?.count ?? 1; load.textContent = Math.random(); card.onData((data) => price.textContent = data.price)</script>`
 
-const cardOf = (page: Page, title: string) => page.locator(`section[aria-label="${title}"]`)
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
-
-async function choose(page: Page, title: string, item: string) {
-  await button(page, `Actions for “${title}”`).click()
-  await page.getByRole('menuitem', { name: item }).click()
-}
-
-async function turn({ page, model }: App, ...replies) {
-  const answer = `Answer ${model.requests.length}.`
-  model.script(...replies, answer)
-  await send(page, 'Go on')
-  await expect(page.getByText(answer)).toBeVisible({ timeout: 30_000 })
-}
 
 /** A point of an element, in shares of its width and height. */
 async function spot(target: Locator, across = 0.5, down = 0.5) {
@@ -48,36 +35,6 @@ async function drag(page: Page, from: Locator, to: readonly [number, number], mi
   await page.mouse.move(...to, { steps: 6 })
   await midway?.()
   await page.mouse.up()
-}
-
-/** Takes the place of the save dialog. */
-async function download({ page, electron, cwd }: App, start: () => Promise<void>) {
-  const path = join(cwd, `${crypto.randomUUID()}.html`)
-  await electron?.evaluate(({ session }, to) => {
-    session.defaultSession.once('will-download', (_, item) => item.setSavePath(to))
-  }, path)
-  const saved = electron ? undefined : page.waitForEvent('download').then((file) => file.saveAs(path))
-  await Promise.all([saved, start()])
-  await expect.poll(() => existsSync(path) && readFileSync(path).length).toBeTruthy()
-  return path
-}
-
-async function openWindow({ page, electron }: App, url: string) {
-  if (!electron && url === page.url()) {
-    // As the workbench opens one, so that it has this tab's token.
-    return (await Promise.all([page.waitForEvent('popup'), page.evaluate(() => void open(location.href))]))[0]
-  }
-  if (!electron) {
-    const other = await page.context().newPage()
-    await other.goto(url)
-    return other
-  }
-  const opened = electron.waitForEvent('window')
-  await electron.evaluate(({ BrowserWindow, app }, address) => {
-    const preload = address.startsWith('file:') ? undefined : `${app.getAppPath()}/out/preload/preload.cjs`
-    void new BrowserWindow({ width: 1280, height: 840, webPreferences: { preload, sandbox: true } }).loadURL(address)
-  }, url)
-  return opened
 }
 
 test('a card and the agent answer each other, and the card outlives errors, versions and forks', async ({ launch }) => {

@@ -1,9 +1,9 @@
 import { expect, test } from './support/app.ts'
-import { cardFrame } from './support/cards.ts'
+import { cardFrame, cardOf, choose } from './support/cards.ts'
 import { calling } from './support/script.ts'
 import { inspectThemes, send, shoot } from './support/window.ts'
 
-const board = (app) => cardFrame(app.page, 'Chess')
+const board = (app) => cardFrame(app.page, app.chess ?? 'Chess')
 const square = (app, name) => board(app).getByRole('button', { name: new RegExp(`^${name}(,|$)`) })
 const status = (app) => board(app).getByRole('status')
 const reply = (move, explanation = `I like ${move}.`) => [calling('chess', { move, explanation }), 'Your turn.']
@@ -26,9 +26,15 @@ async function answered(app, move) {
   await expect(app.page.getByRole('button', { name: /^(Stop|停止)$/ })).toBeHidden()
 }
 
+async function expectWholeBoard(app) {
+  await expect(status(app)).toHaveText('Your move')
+  for (const name of ['a8', 'h1']) await expect(square(app, name)).toBeInViewport({ ratio: 0.98 })
+}
+
 test('a game is played to mate with drags, clicks and keys, across a restart', async ({ launch }) => {
   const app = await launch()
   const { model } = app
+  await app.page.setViewportSize({ width: 1280, height: 800 })
   await send(app.page, '/chess')
   await expect(status(app)).toHaveText('Your move')
 
@@ -54,6 +60,14 @@ test('a game is played to mate with drags, clicks and keys, across a restart', a
   await answered(app, 'h6')
   await board(app).getByRole('button', { name: 'Take back' }).click()
   await expect(square(app, 'a2')).toHaveAccessibleName('a2, white pawn')
+
+  await expectWholeBoard(app)
+  await expect(app.page.getByRole('tab', { name: 'Chess' })).toHaveCount(2)
+  await choose(app.page, 'Chess', 'Put on the board')
+  await expect(cardOf(app.page, 'Chess')).toHaveAttribute('data-where', 'board')
+  await expectWholeBoard(app)
+  await shoot(app, 'chess-on-board')
+  await choose(app.page, 'Chess', 'Open as a tab')
 
   await app.restart()
   await expect(board(app).getByRole('listitem')).toHaveText(['e4f5', 'exf5g6'])
@@ -83,6 +97,7 @@ test('a game is played to mate with drags, clicks and keys, across a restart', a
 
 test('the model opens as White on a narrow board, in Chinese', async ({ launch }) => {
   const app = await launch({ settings: { language: 'zh' } })
+  app.chess = '国际象棋'
   await app.page.setViewportSize({ width: 800, height: 900 })
   app.model.script(
     calling('chess', { user_plays: 'black', move: 'e4', explanation: '占据中心，给象和后让路。' }),

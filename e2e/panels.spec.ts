@@ -1,9 +1,11 @@
+import { mkdirSync } from 'node:fs'
+import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
-import { cardFrame } from './support/cards.ts'
+import { cardFrame, turn } from './support/cards.ts'
 import { runCli } from './support/cli.ts'
 import { example, pluginFolder } from './support/plugins.ts'
 import { calling } from './support/script.ts'
-import { send, shoot } from './support/window.ts'
+import { inspectThemes, send, shoot } from './support/window.ts'
 
 test('a sandboxed plugin has panels in the sidebar, a tab, the status bar and its tool’s row, until it is removed', async ({
   launch,
@@ -59,4 +61,40 @@ test('a to-do panel loses no item at the next start @desktop', async ({ launch }
   await expect(panel().getByRole('listitem')).toHaveText(['Eggs', 'Tea'])
   await expect(panel().locator(':checked')).toHaveCount(0)
   await expect(panel().locator('#fired')).toHaveText('none')
+})
+
+const COUNTER_PAGE = `<button onclick="card.save(++this.textContent)"></button><img alt="" src="logo.png">
+<script>document.querySelector('button').textContent = card.state ?? 0; missing()</script>`
+const COUNTER = `export const inject = ['panels']
+export function apply({ panels }) {
+  panels.register({ name: 'side', slot: 'sidebar', title: 'Counter', html: ${JSON.stringify(COUNTER_PAGE)} })
+  panels.register({ name: 'bar', slot: 'statusBar', title: 'Mark', html: 'Mark<script>gone()</script>' })
+}`
+
+test('a panel’s failures reach the user and the agent, and each folder has its own state', async ({ launch }) => {
+  const app = await launch()
+  const { page, model } = app
+  const count = cardFrame(page, 'Counter').getByRole('button')
+  const files = { 'index.ts': COUNTER, 'package.json': '{"name": "counter", "version": "1.0.0"}' }
+  await runCli(app, ['plugin', 'add', pluginFolder(app, files), '--yes'])
+  await page.getByRole('button', { name: 'Counter', exact: true }).click()
+  await expect(page.getByRole('status').filter({ hasText: '“Counter” has 2 errors' })).toContainText(
+    'logo.png was not loaded',
+  )
+  await expect(page.getByRole('button', { name: '“Mark” has an error' })).toBeVisible()
+  await count.click()
+  await inspectThemes(app, 'panel-errors')
+  await turn(app)
+  expect(model.requests[0].raw).toMatch(/counter\/side.*missing is not defined \(line 2\)/)
+
+  async function open(folder: string) {
+    await page.evaluate((wanted) => (location.hash = String(new URLSearchParams({ folder: wanted }))), folder)
+    await page.reload()
+  }
+  mkdirSync(join(app.cwd, 'other'))
+  await open(join(app.cwd, 'other'))
+  await page.getByRole('button', { name: 'Counter', exact: true }).click()
+  await expect(count).toHaveText('0')
+  await open(app.cwd)
+  await expect(count).toHaveText('1')
 })

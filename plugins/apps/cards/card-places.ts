@@ -1,6 +1,6 @@
 import { createContext, use } from 'react'
 import { createStore } from 'zustand'
-import type { Card, CardFile, CardRef, Disposer } from '#sdk'
+import type { CardFile, CardRef, Disposer, OutputOf, RpcFeeds } from '#sdk'
 import {
   type Box,
   currentLanguage,
@@ -13,7 +13,11 @@ import {
 import { type Board, BOARD_VIEW, keyOf } from './board.ts'
 
 export const CARD_VIEW = 'card'
+/** A card that is older than this when it is first drawn is part of the history. */
+const NEW_MS = 30_000
+const ROOM_FOR_TWO_PX = 1000
 
+export type ShownCard = OutputOf<RpcFeeds['cards.get']>
 export type Where = 'chat' | 'tab' | 'board'
 export type Destination = { to: 'chat' } | { to: 'tab'; place: TabPlace } | { to: 'board'; box?: Box }
 
@@ -42,7 +46,8 @@ export function tabIdOf(ref: CardRef): string {
 export class CardPlaces {
   readonly state = createStore<CardPlacesState>(() => ({ reloads: {}, inSight: {} }))
   /** By key, as they were last drawn, so that a row that scrolls back into sight has its height at once. */
-  readonly known = new Map<string, Card & { html: string }>()
+  readonly known = new Map<string, ShownCard>()
+  private readonly greeted = new Set<string>()
   private readonly loadedFiles = new Map<string, Set<string>>()
 
   constructor(
@@ -68,6 +73,15 @@ export class CardPlaces {
     else workbench.close(tabIdOf(card))
     if (destination.to === 'chat') this.show(card)
     else this.state.setState({ called: keyOf(card) })
+  }
+
+  /** Opens a card that has just been made among the documents, once, and leaves the focus where it is. */
+  openBeside({ sessionId, id, title }: CardHandle, madeAt: number): void {
+    const ref = { sessionId, id }
+    if (this.greeted.has(keyOf(ref)) || Date.now() - madeAt > NEW_MS) return
+    this.greeted.add(keyOf(ref))
+    if (innerWidth >= ROOM_FOR_TWO_PX && this.whereIs(ref) === 'chat')
+      this.window.workbench.open({ id: tabIdOf(ref), view: CARD_VIEW, params: ref, title })
   }
 
   /** Brings it into sight, wherever it is. */

@@ -8,7 +8,7 @@ import { dragCard } from './card-drag.ts'
 import { CardFrame } from './card-frame.tsx'
 import { CardMenu } from './card-menu.tsx'
 import css from './cards.module.css'
-import { type CardHandle, useCardPlaces, type Where } from './card-places.ts'
+import { type CardHandle, type ShownCard, useCardPlaces, type Where } from './card-places.ts'
 import { t } from './messages.ts'
 
 interface Props extends CardRef {
@@ -21,11 +21,12 @@ interface Props extends CardRef {
   onGripKey?(this: void, event: KeyboardEvent): void
 }
 
-export function useCard(ref: CardRef): { card?: Card & { html: string }; error?: Error } {
+export function useCard(ref: CardRef): { card?: ShownCard; error?: Error } {
   const { known } = useCardPlaces()
   const { value, error } = useFeed('cards.get', { sessionId: ref.sessionId, id: ref.id })
-  if (value) known.set(keyOf(ref), value)
-  return { card: error ? undefined : (value ?? known.get(keyOf(ref))), error }
+  // A plugin's title is one of Bridle's own texts.
+  if (value) known.set(keyOf(ref), value.kind ? { ...value, title: translate(value.title) } : value)
+  return { card: error ? undefined : known.get(keyOf(ref)), error }
 }
 
 /** Reports whether the card is in sight and when it is used, and takes the focus when it is called. */

@@ -1,5 +1,5 @@
 import { AppWindow } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { useStore } from 'zustand'
 import type { CardRef, SessionEvent } from '#sdk'
 import { Button, Notice, useFeed, useWorkbench } from '#sdk/ui'
@@ -15,13 +15,15 @@ interface RowProps {
 }
 
 export function CardRow({ sessionId, event }: RowProps): ReactNode {
-  const { id, title } = (event as SessionEvent<'card/create'>).data
+  const { id, title, kind } = (event as SessionEvent<'card/create'>).data
   const ref = { sessionId, id }
-  const { board } = useCardPlaces()
+  const cardPlaces = useCardPlaces()
+  const { board } = cardPlaces
   const inTab = useWorkbench(({ tabs }) => tabs.some((tab) => tab.id === tabIdOf(ref)))
   const onBoard = useStore(board.state, () => Boolean(board.find(ref)))
   return (
     <div data-card-row={keyOf(ref)}>
+      {kind && <OpenBeside {...ref} madeAt={event.time} />}
       {inTab || onBoard ? (
         <Placeholder {...ref} title={title} seq={event.seq} note={t(inTab ? 'inTab' : 'inBoard')} />
       ) : (
@@ -29,6 +31,15 @@ export function CardRow({ sessionId, event }: RowProps): ReactNode {
       )}
     </div>
   )
+}
+
+function OpenBeside({ sessionId, id, madeAt }: CardRef & { madeAt: number }): ReactNode {
+  const cardPlaces = useCardPlaces()
+  const { opensBeside, title = '' } = useCard({ sessionId, id }).card ?? {}
+  useEffect(() => {
+    if (opensBeside) cardPlaces.openBeside({ sessionId, id, title }, madeAt)
+  }, [cardPlaces, opensBeside, sessionId, id, title, madeAt])
+  return null
 }
 
 function Placeholder({ note, ...first }: CardRef & { title: string; seq: number; note: string }): ReactNode {

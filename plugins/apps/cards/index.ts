@@ -112,7 +112,9 @@ export function apply(ctx: Context): void {
     Ref,
     async (ref) => {
       const card = cardOf(ref)
-      return { ...card, html: card.html ?? (await cards.kindOf(card).html(card)) }
+      if (card.html !== undefined) return { ...card, html: card.html }
+      const kind = cards.kindOf(card)
+      return { ...card, html: await kind.html(card), opensBeside: kind.opensBeside }
     },
     (refresh, ref) => {
       let last: Card | undefined

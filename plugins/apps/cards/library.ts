@@ -23,6 +23,8 @@ export function serveLibrary({ rpc, sessions, storage }: Context, cards: CardSer
     const { content, cwd } = library.get(key) ?? {}
     if (!content) throw new BridleError('NO_CARD', 'That card is no longer in the library.')
     const session = sessions.open(sessionId)
+    // A session that begins with a card has no request to be named after.
+    if (!session.findLast('session/title')) session.append('session/title', { title: content.title, by: 'auto' })
     const id = cards.create(session, { ...content, files: cwd === session.header.cwd ? content.files : undefined })
     session.append('card/chosen', { id, how: 'inserted', title: content.title })
   })

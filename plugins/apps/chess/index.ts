@@ -1,8 +1,9 @@
 import { BridleError, type Context } from '#sdk'
+import { languageOf, translatorFor } from '#sdk/shared/labels'
 import type { Side } from './game.ts'
 
 export const name = 'chess'
-export const inject = ['cards', 'commands', 'sessionProjections', 'tools']
+export const inject = ['cards', 'commands', 'desktop', 'sessionProjections', 'settings', 'tools']
 
 interface Args {
   user_plays?: Side
@@ -22,6 +23,7 @@ function sideIn(input: string): Side {
 export function apply(ctx: Context): void {
   ctx.cards.register({
     id: 'chess',
+    opensBeside: true,
     html: async () => (await import('./html.ts')).html(),
     async call({ agent, card, name: action, args, attested }) {
       const { Table } = await import('./table.ts')
@@ -70,6 +72,11 @@ export function apply(ctx: Context): void {
     async handler({ agent, rawInput }) {
       const user = sideIn(rawInput)
       const { Table } = await import('./table.ts')
+      const { translate } = await translatorFor(
+        languageOf(ctx.settings.appearance().language, await ctx.desktop.locale()),
+      )
+      if (!agent.session.findLast('session/title'))
+        agent.session.append('session/title', { title: translate('Chess'), by: 'auto' })
       Table.start(ctx, agent, user).askForMove()
       return { kind: 'success', text: `You play ${user}.` }
     },

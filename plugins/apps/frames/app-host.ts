@@ -32,12 +32,12 @@ export interface AppHost {
   close(): void
 }
 
-function contextOf(): McpUiHostContext {
+function contextOf({ fill }: FrameProps): McpUiHostContext {
   const { theme, variables } = currentLook()
   return {
     theme,
     styles: { variables: variables as never },
-    displayMode: 'inline',
+    displayMode: fill ? 'fullscreen' : 'inline',
     locale: document.documentElement.lang,
   }
 }
@@ -56,7 +56,9 @@ export function createAppHost(page: PageEvents): AppHost {
     message: text,
     updateModelContext: { ...text, structuredContent: {} },
   }
-  const bridge = new AppBridge(null, { name: 'Bridle', version: '1' }, capabilities, { hostContext: contextOf() })
+  const bridge = new AppBridge(null, { name: 'Bridle', version: '1' }, capabilities, {
+    hostContext: contextOf(page.props()),
+  })
   const transport: Parameters<AppBridge['connect']>[0] = {
     start: async () => {},
     close: async () => transport.onclose?.(),
@@ -125,7 +127,7 @@ export function createAppHost(page: PageEvents): AppHost {
       transport.onmessage?.({ ...message, ...params } as never)
     },
     pushData,
-    restyle: () => bridge.setHostContext(contextOf()),
+    restyle: () => bridge.setHostContext(contextOf(page.props())),
     close: () => void bridge.close(),
   }
 }

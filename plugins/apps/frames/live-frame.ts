@@ -58,6 +58,7 @@ export class LiveFrame {
     const old = this.props
     this.props = props
     if (this.element) this.element.title = props.title
+    if (old.fill !== props.fill) this.restyle()
     if (this.saved && same(this.saved.state, props.state)) this.saved = undefined
     const savedElsewhere = !same(old.state, props.state) && !this.echoes.includes(JSON.stringify(props.state))
     if (savedElsewhere) {
@@ -156,6 +157,9 @@ export class LiveFrame {
         return this.props.onState?.(state)
       },
     })
-    this.post({ bridle: 'start', page: { ...page, data: this.props.data, flush: props.flush, draft } })
+    this.post({
+      bridle: 'start',
+      page: { ...page, data: this.props.data, flush: props.flush, fill: this.props.fill, draft },
+    })
   }
 }

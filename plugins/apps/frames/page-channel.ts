@@ -1,5 +1,6 @@
 // The page's end of the MCP Apps protocol.
 import type { CardFile } from '#sdk'
+import { applyLook, setFill } from './page-look.ts'
 import type { FileAnswer, FromPage, Look, PageStart, RpcMessage, ToPage } from './wire.ts'
 
 const PROTOCOL_VERSION = '2026-01-26'
@@ -95,21 +96,27 @@ export function listen(start: (page: PageStart) => void): void {
   post({ bridle: 'ready' })
 }
 
-export async function connect(applyLook: (look: Look) => void): Promise<void> {
-  onNotification(
-    'ui/notifications/host-context-changed',
-    ({ theme, styles }: { theme?: Look['theme']; styles?: Pick<Look, 'variables'> }) => {
-      if (theme && styles) applyLook({ theme, ...styles })
-    },
-  )
+interface HostContext {
+  theme?: Look['theme']
+  styles?: Pick<Look, 'variables'>
+  displayMode?: string
+}
+
+export async function connect(): Promise<void> {
+  onNotification('ui/notifications/host-context-changed', ({ theme, styles, displayMode }: HostContext) => {
+    if (theme && styles) applyLook({ theme, ...styles })
+    if (displayMode) setFill(displayMode !== 'inline')
+  })
   const root = document.documentElement
   const measure = (): void =>
     notify('ui/notifications/size-changed', { height: Math.ceil(root.getBoundingClientRect().height) })
-  await request('ui/initialize', {
+  const answer = (await request('ui/initialize', {
     protocolVersion: PROTOCOL_VERSION,
     appInfo: { name: 'card', version: '1' },
     appCapabilities: {},
-  })
+  })) as { hostContext: HostContext } | undefined
+  // It may have been moved while it started.
+  if (answer) setFill(answer.hostContext.displayMode !== 'inline')
   notify('ui/notifications/initialized')
   // A frame out of sight is not drawn, and so hears nothing from its observer.
   measure()

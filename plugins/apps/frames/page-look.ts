@@ -14,6 +14,10 @@ let look: Look
 /** One for each library in the page. */
 const redraws: (() => void)[] = []
 
+export function setFill(fill: boolean | undefined): void {
+  document.documentElement.toggleAttribute('data-fill', Boolean(fill))
+}
+
 /** Gives the page, and the libraries in it, the window's theme. */
 export function applyLook(next: Look): void {
   look = next

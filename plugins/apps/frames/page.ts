@@ -8,7 +8,7 @@ import { reportFailures } from './page-failures.ts'
 import { followFields, restoreFields } from './page-fields.ts'
 import { filesSettled, takeFilesFrom } from './page-files.ts'
 import { adoptHandler } from './page-handlers.ts'
-import { applyLook, dressLibraries } from './page-look.ts'
+import { applyLook, dressLibraries, setFill } from './page-look.ts'
 import { serveImports } from './page-modules.ts'
 import { serveRequests } from './page-requests.ts'
 import { runScripts } from './page-scripts.ts'
@@ -82,6 +82,7 @@ async function start(page: PageStart): Promise<void> {
   const card = createCard(page)
   Object.assign(window, { card })
   applyLook(page)
+  setFill(page.fill)
   lendDialogs(page)
   takeFilesFrom(page.files)
 
@@ -100,7 +101,7 @@ async function start(page: PageStart): Promise<void> {
     () => card.data,
     (draft) => post({ bridle: 'draft', draft }),
   )
-  await connect(applyLook)
+  await connect()
 }
 
 lockDown()

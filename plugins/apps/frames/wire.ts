@@ -20,6 +20,8 @@ export interface PageStart extends Look {
   words: { ok: string; cancel: string }
   /** Without them, it asks its host for each. */
   files?: StandalonePage['files']
+  /** Its height is that of its place, whatever its content. */
+  fill?: boolean
   flush?: boolean
   data?: Json
   state?: Json

@@ -65,6 +65,8 @@ export const MCP_APP_KIND = 'mcp-app'
 /** A card whose page and rules are a plugin's own. */
 export interface CardKind {
   id: string
+  /** It is used for many turns, so a new one opens beside the chat, where it does not scroll away. */
+  opensBeside?: boolean
   html(card: Card): Awaitable<string>
   /** Answers the page's `card.call`. `attested` says whether the user had just done something in it. */
   call(input: {
@@ -108,7 +110,7 @@ declare module '../rpc.ts' {
   }
   interface RpcFeeds {
     /** With its page, whoever has it. */
-    'cards.get'(input: CardRef): Card & { html: string }
+    'cards.get'(input: CardRef): Card & Pick<CardKind, 'opensBeside'> & { html: string }
     'cards.lastUpdated'(input: { sessionId: string }): Pick<Card, 'id' | 'title' | 'versions' | 'updated'> | null
     /** Newest first. */
     'cards.library'(input: Record<string, never>): LibraryEntry[]
