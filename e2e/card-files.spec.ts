@@ -51,8 +51,10 @@ test('a card loads the files that were named, also in an export and after a rest
   await shoot(app, 'card-file-errors-zh')
 })
 
-test('a card’s form sees its fields, its dialogs work, and a double click is one turn', async ({ launch }) => {
-  const app = await launch()
+test('a card’s form sees its fields, its dialogs work, a double click is one turn, and a scene has a fixed height', async ({
+  launch,
+}) => {
+  const app = await launch({ files: { 'fit.js': '(onresize = () => (view.height = innerHeight))()' } })
   const { page, model } = app
   const html = `<form onsubmit="card.send('Order ' + qty.value)"><input name="qty" aria-label="Count" value="3"> <button>Order</button></form>
     <p><button onclick="remove()">Remove</button> <span id="out"></span></p>
@@ -78,4 +80,18 @@ test('a card’s form sees its fields, its dialogs work, and a double click is o
   await expect(shop.locator('#out')).toHaveText('Removed: 太贵')
   await expect(page.getByRole('note', { name: 'Sent by the card “Shop”' })).toHaveText([/Order 3$/])
   await expect(cardOf(page, 'Shop')).not.toContainText('error')
+
+  await turn(
+    app,
+    calling('card', {
+      title: 'Scene',
+      html: '<canvas id="view"></canvas><script src="fit.js"></script>',
+      files: ['fit.js'],
+    }),
+  )
+  const heights = () =>
+    cardFrame(page, 'Scene')
+      .locator('html')
+      .evaluate((root) => [innerHeight, root.scrollHeight])
+  await expect.poll(heights).toEqual([480, 480])
 })

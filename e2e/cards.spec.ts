@@ -7,7 +7,7 @@ import { buildSync } from 'esbuild'
 import { expect, test } from './support/app.ts'
 import { cardFrame, cardOf, choose, download, openWindow, turn } from './support/cards.ts'
 import { calling } from './support/script.ts'
-import { command, inspectThemes, send, shoot } from './support/window.ts'
+import { command, inspectThemes, shoot } from './support/window.ts'
 
 const ORDER = `<p><label>Count <input id="count" type="number" oninput="card.save({ count: this.value })"></label>
 <button class="primary" onclick="card.send('Price ' + count.value)">Ask the price</button></p>

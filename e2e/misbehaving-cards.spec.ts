@@ -42,6 +42,9 @@ test('a card reaches no server, whichever way it tries', async ({ launch }) => {
     `import('${url}/module.js')`,
     `new Worker(URL.createObjectURL(new Blob(['fetch("${url}/worker")'])))`,
     `add('script', { src: '${url}/script.js' })`,
+    `import(URL.createObjectURL(new Blob(['import "${url}/imported.js"'], { type: 'text/javascript' })))`,
+    `add('link', { rel: 'stylesheet', href: URL.createObjectURL(new Blob(['@import "${url}/imported.css";'], { type: 'text/css' })) })`,
+    `add('iframe', { srcdoc: '<script src="' + URL.createObjectURL(new Blob([${JSON.stringify(rtc)}], { type: 'text/javascript' })) + '"><' + '/script>' })`,
     ...['stylesheet', 'prefetch', 'preconnect', 'modulepreload'].map(
       (rel) => `add('link', { rel: '${rel}', href: '${url}/${rel}' })`,
     ),

@@ -16,7 +16,7 @@ export async function choose(page: Page, title: string, item: string) {
   await page.getByRole('menuitem', { name: item }).click()
 }
 
-export async function turn({ page, model }: App, ...replies) {
+export async function turn({ page, model }: App, ...replies: Parameters<App['model']['script']>) {
   const answer = `Answer ${model.requests.length}.`
   model.script(...replies, answer)
   await send(page, 'Go on')

@@ -60,7 +60,8 @@ test('a card gets what was named, and no secret, denied or linked file in it', a
     'site-2/other.txt': 'not among',
     'site/../site-2/other.txt': 'not among',
   }
-  for (const [path, answer] of Object.entries(answers)) expect(await read(path), path).toContain(answer)
+  for (const [path, answer] of Object.entries(answers))
+    expect([path, await read(path)]).toEqual([path, expect.stringContaining(answer)])
   const page = await exported()
   expect(Object.keys(page.files).sort()).toEqual(['lib/index.js', 'site/数据 1.json'])
   expect(page.variables['--color-background-primary']).toBe('#1b1b1f')
@@ -121,6 +122,15 @@ test('the model hears of the browser only if it has one, and sees no secret thro
   const { bytes } = await ctx.serial('browser/card-file', agent, 'c1', 'site/copy.txt')
   expect(Buffer.from(bytes).toString()).toBe('[secret:API_KEY]')
   await expect(ctx.serial('browser/card-file', agent, 'c9', '')).rejects.toThrow('no card c9')
+})
+
+test('a secret that a card quotes from its files does not reach the model', async () => {
+  const { client, ref, agent, model } = await withCard({ files: ['site/数据 1.json'] })
+  model.script('Seen.')
+  await client.call('cards.save', { ...ref, state: { key: 'sk-0123456789abcdefghij' } })
+  await client.call('cards.act', { ...ref, text: 'Row sk-0123456789abcdefghij' })
+  await agent.whenIdle()
+  expect(model.requests[0].raw.match(/\[secret:API_KEY\]|sk-0123/g)).toEqual(['[secret:API_KEY]', '[secret:API_KEY]'])
 })
 
 test.skipIf(!findBrowser())('the browser’s page runs as the card does, and changes nothing', async () => {

@@ -11,10 +11,13 @@ import {
   type Policy,
   type Workspace,
 } from '#sdk'
+import { followLinks } from '#sdk/node'
 
 const MIB = 2 ** 20
 const MAX_FILE_MIB = 32
-const EXPORT = { mib: 64, entries: 5000, atOnce: 8 }
+/** A page asks for many files at a time, and over SSH each look at the disk takes a while. */
+const PLACES_FRESH_MS = 2000
+const EXPORT = { mib: 64, entries: 5000, atOnce: 16 }
 
 const refusal = (reason: string): BridleError => new BridleError('CARD_FILE', reason)
 
@@ -22,12 +25,12 @@ const folded = (path: string): string => path.normalize().toLowerCase()
 const covers = (name: string, path: string): boolean => name === '.' || path === name || path.startsWith(`${name}/`)
 
 export class CardFiles {
-  private places?: Promise<string[]>
+  private known?: { places: Promise<string[]>; until: number }
 
   constructor(
-    private readonly workspace: Workspace,
+    readonly workspace: Workspace,
     private readonly policy: Policy,
-    private readonly names: string[] = [],
+    private readonly names: string[],
   ) {}
 
   /** The names as a card keeps them, and what is wrong with any of them. */
@@ -52,8 +55,10 @@ export class CardFiles {
   async read(path: string): Promise<{ bytes: Uint8Array; mediaType: string }> {
     const { fs } = this.workspace
     const target = await this.permitted(path)
-    checkFile(await fs.stat(target))
-    const bytes = await fs.readBytes(target, undefined, MAX_FILE_MIB * MIB)
+    const bytes = await fs.readBytes(target, undefined, MAX_FILE_MIB * MIB).catch(async (error: unknown) => {
+      checkFile(await fs.stat(target))
+      throw error
+    })
     return { bytes, mediaType: mime.getType(path) ?? 'application/octet-stream' }
   }
 
@@ -117,8 +122,21 @@ export class CardFiles {
     return covers(folder, path) ? path.slice(folder.length + 1) || '.' : undefined
   }
 
-  private resolve(path: string): Promise<FsTarget> {
-    return this.workspace.fs.resolve(`./${path}`, { cwd: this.workspace.root })
+  /** Where the names lead. */
+  private places(): Promise<string[]> {
+    if (this.known && Date.now() < this.known.until) return this.known.places
+    const { workspace, policy, names } = this
+    // Checking a call has the policy learn where its own patterns lead on another machine.
+    const effects = [{ kind: 'read', path: workspace.root, inside: true } as const]
+    const places = Promise.all([
+      followLinks(
+        workspace,
+        names.map((name) => `./${name}`),
+      ),
+      policy.check({ name: 'card', effects, agent: { workspace } }),
+    ]).then(([paths]) => paths.flatMap((path) => this.relative(path) ?? []))
+    this.known = { places, until: Date.now() + PLACES_FRESH_MS }
+    return places
   }
 
   private async permitted(path: string): Promise<FsTarget> {
@@ -127,22 +145,19 @@ export class CardFiles {
     if (!isPlain || !names.some((name) => covers(folded(name), folded(path))))
       throw refusal('It is not among the files that were named for this card.')
 
-    const target = await this.resolve(path).catch((error: unknown) => {
+    const target = await workspace.fs.resolve(`./${path}`, { cwd: workspace.root }).catch((error: unknown) => {
       throw codeOf(error) === LINK_LOST ? error : refusal(messageOf(error))
     })
-    this.places ??= Promise.allSettled(names.map((name) => this.resolve(name))).then((all) =>
-      all.flatMap((each) => (each.status === 'fulfilled' ? (this.relative(each.value.targetKey) ?? []) : [])),
-    )
+    const places = await this.places()
     const real = this.relative(target.targetKey)
-    if (real === undefined || !(await this.places).some((place) => covers(place, real)))
+    if (real === undefined || !places.some((place) => covers(place, real)))
       throw refusal('It leads outside the files that were named for this card.')
 
     // Naming a secret file itself is what asks the user.
     const mayHoldSecrets = [path, real].some((each) => isSecretFile(each) || /(^|\/)\.git(\/|$)/i.test(each))
     if (mayHoldSecrets && !(path === real && names.includes(path))) throw refusal('It may hold secrets.')
-    const effect = { kind: 'read', path: target.targetKey, requested: target.requestedPath, inside: true } as const
-    const denial = await this.policy.check({ name: 'card', effects: [effect], agent: { workspace } })
-    if (denial) throw refusal(denial)
+    if ([target.targetKey, target.requestedPath].some(this.policy.readDenials(workspace)))
+      throw refusal('policy.yaml denies reading it.')
     return target
   }
 }

@@ -16,9 +16,14 @@ import type { CardService } from './card-service.ts'
 
 const MAX_PATH_CHARS = 4096
 
-export async function filesOf(ctx: Context, session: Session, names: string[] | undefined): Promise<CardFiles> {
+const filesByNames = new WeakMap<string[], CardFiles>()
+
+export async function filesOf(ctx: Context, session: Session, names: string[] = []): Promise<CardFiles> {
   const { CardFiles } = await import('./card-files.ts')
-  return new CardFiles(ctx.workspaces.of(session.header.cwd), ctx.policy, names)
+  const workspace = ctx.workspaces.of(session.header.cwd)
+  if (filesByNames.get(names)?.workspace.address !== workspace.address)
+    filesByNames.set(names, new CardFiles(workspace, ctx.policy, names))
+  return filesByNames.get(names)!
 }
 
 export function servePages(ctx: Context, cards: CardService): void {
@@ -65,7 +70,8 @@ export function servePages(ctx: Context, cards: CardService): void {
     }
     const { bytes, mediaType } = await (await filesOf(ctx, session, cards.get(session, id).files)).read(path)
     // A screenshot would show the model what is kept out of its results.
-    const mask = isUtf8(bytes) ? maskFor(agent) : undefined
+    // A library is left whole, as a short password can be matched by chance in so much code.
+    const mask = isUtf8(bytes) && !/(^|\/)node_modules\//.test(path) ? maskFor(agent) : undefined
     return { bytes: mask ? Buffer.from(mask.apply(Buffer.from(bytes).toString())) : bytes, mediaType, headers }
   })
 }

@@ -1,6 +1,15 @@
 import { EventEmitter, once } from 'node:events'
 import { z } from 'zod'
-import { type Agent, type Card, type CardRef, type Context, createPluginMessage, type JsonObject } from '#sdk'
+import {
+  type Agent,
+  type Card,
+  type CardRef,
+  type Context,
+  createPluginMessage,
+  type JsonObject,
+  maskDeep,
+  maskFor,
+} from '#sdk'
 import { servePages } from './card-pages.ts'
 import { CardService, MATERIAL } from './card-service.ts'
 import { cardTool } from './card-tool.ts'
@@ -56,6 +65,13 @@ export function apply(ctx: Context): void {
       await loadsWithin(WAIT_MS.loaded)
   }
 
+  /** A card that has files can quote them, and the model may not see a secret that is in one. */
+  async function masked(agent: Agent, text: string): Promise<string> {
+    if (!cards.list(agent.session).some(({ files }) => files?.length)) return text
+    await ctx.get('secrets')?.learnFile(agent, '.')
+    return maskDeep(text, maskFor(agent))
+  }
+
   ctx.tools.register(cardTool(ctx, cards, shown))
   servePages(ctx, cards)
   serveLibrary(ctx, cards)
@@ -65,7 +81,7 @@ export function apply(ctx: Context): void {
     const news = sessionProjections.stateOf(agent.session, 'cardNews')
     if (decision.kind !== 'enter' || news.length === 0) return decision
     const lines = news.map(({ id, kind, text }) => `Card ${id} ${NEWS[kind]}: ${text}`)
-    const content = `News from cards. ${MATERIAL}\n${lines.join('\n')}`
+    const content = `News from cards. ${MATERIAL}\n${await masked(agent, lines.join('\n'))}`
     const message = createPluginMessage(name, content, NEWS_ID + news.at(-1)!.seq)
     return { ...decision, messages: [message, ...decision.messages] }
   })
@@ -81,9 +97,10 @@ export function apply(ctx: Context): void {
     cards.restore(sessions.open(sessionId), id, seq),
   )
   rpc.method('cards.latest', InSession, ({ sessionId }) => outlineOf(cards.list(sessions.open(sessionId)).at(-1)))
-  rpc.method('cards.act', Ref.extend({ text: z.string().min(1) }), async ({ sessionId, id, text }) =>
-    cards.act(await agents.resume(sessionId), id, text),
-  )
+  rpc.method('cards.act', Ref.extend({ text: z.string().min(1) }), async ({ sessionId, id, text }) => {
+    const agent = await agents.resume(sessionId)
+    cards.act(agent, id, await masked(agent, text))
+  })
   rpc.method(
     'cards.call',
     Ref.extend({

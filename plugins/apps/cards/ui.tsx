@@ -13,9 +13,9 @@ import { BoardTab, CardTab } from './tab-views.tsx'
 export const name = 'cards'
 export const inject = ['slots', 'frames', 'kernel', 'workbench', 'actions']
 
-function objectOf({ args: { id, title, html, old_string } }: CallView): string {
+function objectOf({ args: { id, title, html, old_string, files } }: CallView): string {
   if (typeof id !== 'string' || !id) return typeof title === 'string' ? title : ''
-  return t(html === undefined && old_string === undefined ? 'toolData' : 'toolPage', { id })
+  return t((html ?? old_string ?? files) === undefined ? 'toolData' : 'toolPage', { id })
 }
 
 function CardCall({ call: { args, result } }: { call: CallView }): ReactNode {
@@ -23,6 +23,7 @@ function CardCall({ call: { args, result } }: { call: CallView }): ReactNode {
   return (
     <Stack gap={2}>
       {typeof html === 'string' && <CodeBlock wrap code={html} language="html" maxHeight={240} />}
+      {Array.isArray(args.files) && <CodeBlock wrap code={args.files.join('\n')} maxHeight={240} />}
       {args.data !== undefined && (
         <CodeBlock wrap code={JSON.stringify(args.data, null, 2)} language="json" maxHeight={240} />
       )}

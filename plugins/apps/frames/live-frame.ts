@@ -5,9 +5,12 @@ import type { AppHost, PageRequest } from './app-host.ts'
 import { FileRelay } from './file-relay.ts'
 import { startOf } from './page-parts.ts'
 import { currentLook } from './window-look.ts'
-import type { Draft, FromGate, FromPage, Offence, ToPage } from './wire.ts'
+import { type Draft, type FromGate, type FromPage, type Offence, SCENE_HEIGHT, type ToPage } from './wire.ts'
 
 const HEIGHT = { least: 32, usual: 160, most: 1200 }
+/** Such a page is likely to size itself once, by the room that it starts with. */
+const TAKES_ITS_ROOM =
+  /\binnerHeight\b|(?<!min-)height:\s*100[dsl]?vh|\bhtml\b[^{}<>]{0,40}\{[^}]{0,200}(?<!min-)height:\s*100%/
 /** The states that it saved lately. Their echoes may come back late, and are no news. */
 const KEPT_ECHOES = 20
 
@@ -52,7 +55,9 @@ export class LiveFrame {
   constructor(
     private props: FrameProps,
     private readonly memory: UiState,
-  ) {}
+  ) {
+    if (TAKES_ITS_ROOM.test(props.html)) this.status.setState({ height: SCENE_HEIGHT })
+  }
 
   update(props: FrameProps): void {
     const old = this.props

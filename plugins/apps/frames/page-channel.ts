@@ -1,5 +1,6 @@
 // The page's end of the MCP Apps protocol.
 import type { CardFile } from '#sdk'
+import { followHeight } from './page-height.ts'
 import { applyLook, setFill } from './page-look.ts'
 import type { FileAnswer, FromPage, Look, PageStart, RpcMessage, ToPage } from './wire.ts'
 
@@ -107,9 +108,6 @@ export async function connect(): Promise<void> {
     if (theme && styles) applyLook({ theme, ...styles })
     if (displayMode) setFill(displayMode !== 'inline')
   })
-  const root = document.documentElement
-  const measure = (): void =>
-    notify('ui/notifications/size-changed', { height: Math.ceil(root.getBoundingClientRect().height) })
   const answer = (await request('ui/initialize', {
     protocolVersion: PROTOCOL_VERSION,
     appInfo: { name: 'card', version: '1' },
@@ -118,7 +116,5 @@ export async function connect(): Promise<void> {
   // It may have been moved while it started.
   if (answer) setFill(answer.hostContext.displayMode !== 'inline')
   notify('ui/notifications/initialized')
-  // A frame out of sight is not drawn, and so hears nothing from its observer.
-  measure()
-  new ResizeObserver(measure).observe(root)
+  followHeight((height) => notify('ui/notifications/size-changed', { height }))
 }

@@ -20,8 +20,8 @@ export function reportFailures(): void {
   addEventListener('error', (event) => onThrown(event, event.error, located(event)))
   addEventListener('unhandledrejection', (event) => onThrown(event, event.reason, String(event.reason)))
   addEventListener('securitypolicyviolation', ({ blockedURI, effectiveDirective }) => {
-    if (/^\w+:\/\//.test(blockedURI) && !fileAddressOf(blockedURI)) report(noNetwork(blockedURI))
-    else if (/^(frame|object|worker)-src$/.test(effectiveDirective))
+    if (/^(frame|object|worker)-src$/.test(effectiveDirective))
       report('A card cannot load a frame, an embedded document or a worker.')
+    else if (/^\w+:\/\//.test(blockedURI) && !fileAddressOf(blockedURI)) report(noNetwork(blockedURI))
   })
 }

@@ -7,8 +7,10 @@ import type { PageStart } from './wire.ts'
 
 const BUNDLED = /chart(\.umd|\.min)*(\.js|@)|mermaid/i
 
-function run(text: string, before?: Element): void {
+function run(text: string, before?: HTMLScriptElement): void {
   const script = Object.assign(document.createElement('script'), { text })
+  // A bundle finds its other files by `document.currentScript.src`.
+  Object.defineProperty(script, 'src', { value: fileAddressOf(before?.getAttribute('src') ?? '') ?? '' })
   if (before?.isConnected) before.replaceWith(script)
   else document.head.appendChild(script).remove()
 }

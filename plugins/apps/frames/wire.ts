@@ -59,6 +59,8 @@ export type Offence = 'flooded' | 'left'
 
 export type FromGate = { attested: boolean } & ({ kind: 'message'; json: string } | { kind: Offence | 'focused' })
 
+/** For a page that takes whatever height it is given. */
+export const SCENE_HEIGHT = 480
 export const MAX_MESSAGE_CHARS = 256_000
 export const MESSAGES_PER_SECOND = 200
 
