@@ -2,16 +2,21 @@ import { defineConfig } from 'vitest/config'
 import { shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { hasSsh } from './e2e/launch/machine.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
+import { ownSteps } from './src-main/kernel/build-steps.ts'
 import { inlinedWasm } from './src-main/kernel/build-wasm.ts'
 
 /** The tests of the tools, a second time, with each workspace behind sshd. */
 const overSsh = {
   extends: true as const,
-  test: { name: 'ssh', include: ['plugins/tools/{files,search,bash}/*.test.ts'], env: { BRIDLE_TEST_OVER_SSH: '1' } },
+  test: {
+    name: 'ssh',
+    include: ['plugins/tools/{files,search,bash}/*.test.ts', 'plugins/apps/cards/card-files.test.ts'],
+    env: { BRIDLE_TEST_OVER_SSH: '1' },
+  },
 }
 
 export default defineConfig({
-  plugins: [bundledScripts, inlinedWasm, shippedProfiles],
+  plugins: [bundledScripts, inlinedWasm, shippedProfiles, ...ownSteps('forKernel')],
   test: {
     projects: [
       { extends: true, test: { name: 'local', include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'] } },

@@ -1,11 +1,23 @@
 import { createContext, use } from 'react'
 import { createStore } from 'zustand'
-import type { Card, CardRef, Disposer } from '#sdk'
-import type { Box, Frames, Tab, TabPlace, WindowServices } from '#sdk/ui'
+import type { CardFile, CardRef, Disposer, OutputOf, RpcFeeds } from '#sdk'
+import {
+  type Box,
+  currentLanguage,
+  downloadText,
+  type Frames,
+  type Tab,
+  type TabPlace,
+  type WindowServices,
+} from '#sdk/ui'
 import { type Board, BOARD_VIEW, keyOf } from './board.ts'
 
 export const CARD_VIEW = 'card'
+/** A card that is older than this when it is first drawn is part of the history. */
+const NEW_MS = 30_000
+const ROOM_FOR_TWO_PX = 1000
 
+export type ShownCard = OutputOf<RpcFeeds['cards.get']>
 export type Where = 'chat' | 'tab' | 'board'
 export type Destination = { to: 'chat' } | { to: 'tab'; place: TabPlace } | { to: 'board'; box?: Box }
 
@@ -23,7 +35,7 @@ interface CardPlacesState {
   called?: string
   /** The card that the user was last at. */
   used?: CardHandle
-  dialog?: { kind: 'library' } | { kind: 'source' | 'versions'; card: CardRef }
+  dialog?: { kind: 'library' } | { kind: 'source' | 'versions' | 'export'; card: CardRef }
 }
 
 export function tabIdOf(ref: CardRef): string {
@@ -34,7 +46,9 @@ export function tabIdOf(ref: CardRef): string {
 export class CardPlaces {
   readonly state = createStore<CardPlacesState>(() => ({ reloads: {}, inSight: {} }))
   /** By key, as they were last drawn, so that a row that scrolls back into sight has its height at once. */
-  readonly known = new Map<string, Card & { html: string }>()
+  readonly known = new Map<string, ShownCard>()
+  private readonly greeted = new Set<string>()
+  private readonly loadedFiles = new Map<string, Set<string>>()
 
   constructor(
     private readonly window: Pick<WindowServices, 'kernel' | 'workbench' | 'actions'>,
@@ -61,6 +75,15 @@ export class CardPlaces {
     else this.state.setState({ called: keyOf(card) })
   }
 
+  /** Opens a card that has just been made among the documents, once, and leaves the focus where it is. */
+  openBeside({ sessionId, id, title }: CardHandle, madeAt: number): void {
+    const ref = { sessionId, id }
+    if (this.greeted.has(keyOf(ref)) || Date.now() - madeAt > NEW_MS) return
+    this.greeted.add(keyOf(ref))
+    if (innerWidth >= ROOM_FOR_TWO_PX && this.whereIs(ref) === 'chat')
+      this.window.workbench.open({ id: tabIdOf(ref), view: CARD_VIEW, params: ref, title })
+  }
+
   /** Brings it into sight, wherever it is. */
   show(card: CardHandle): void {
     const { workbench, actions } = this.window
@@ -83,6 +106,23 @@ export class CardPlaces {
 
   reload(ref: CardRef): void {
     this.state.setState(({ reloads }) => ({ reloads: { ...reloads, [keyOf(ref)]: (reloads[keyOf(ref)] ?? 0) + 1 } }))
+  }
+
+  loadedFilesOf(ref: CardRef): Set<string> {
+    if (!this.loadedFiles.has(keyOf(ref))) this.loadedFiles.set(keyOf(ref), new Set())
+    return this.loadedFiles.get(keyOf(ref))!
+  }
+
+  async loadFile(ref: CardRef, path: string): Promise<CardFile> {
+    const file = await this.window.kernel.call('cards.file', { ...ref, path })
+    this.loadedFilesOf(ref).add(path)
+    return file
+  }
+
+  async export({ sessionId, id, title }: CardHandle, only?: string[]): Promise<void> {
+    const theme = document.documentElement.dataset.theme === 'dark' ? 'dark' : 'light'
+    const wanted = { sessionId, id, theme, language: currentLanguage(), only } as const
+    downloadText(`${title}.html`, await this.window.kernel.call('cards.export', wanted))
   }
 
   /** What a command means: the card whose tab is in front, the one last used, or the conversation's newest. */

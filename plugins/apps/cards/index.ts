@@ -1,13 +1,34 @@
 import { EventEmitter, once } from 'node:events'
 import { z } from 'zod'
-import { type Agent, type Card, type CardRef, type Context, createPluginMessage, type JsonObject } from '#sdk'
+import {
+  type Agent,
+  type Card,
+  type CardRef,
+  type Context,
+  createPluginMessage,
+  type JsonObject,
+  maskDeep,
+  maskFor,
+} from '#sdk'
+import { servePages } from './card-pages.ts'
 import { CardService, MATERIAL } from './card-service.ts'
 import { cardTool } from './card-tool.ts'
 import { serveLibrary } from './library.ts'
 import { cardsProjection, NEWS_ID, newsProjection } from './projections.ts'
 
 export const name = 'cards'
-export const inject = ['tools', 'agents', 'sessions', 'sessionProjections', 'rpc', 'storage']
+export const inject = [
+  'tools',
+  'agents',
+  'sessions',
+  'sessionProjections',
+  'rpc',
+  'storage',
+  'settings',
+  'workspaces',
+  'policy',
+  'framePages',
+]
 
 /** How long the tool waits for a window to draw the card, and then for its scripts to run. */
 const WAIT_MS = { drawn: 400, loaded: 4000 }
@@ -44,7 +65,15 @@ export function apply(ctx: Context): void {
       await loadsWithin(WAIT_MS.loaded)
   }
 
-  ctx.tools.register(cardTool(cards, shown))
+  /** A card that has files can quote them, and the model may not see a secret that is in one. */
+  async function masked(agent: Agent, text: string): Promise<string> {
+    if (!cards.list(agent.session).some(({ files }) => files?.length)) return text
+    await ctx.get('secrets')?.learnFile(agent, '.')
+    return maskDeep(text, maskFor(agent))
+  }
+
+  ctx.tools.register(cardTool(ctx, cards, shown))
+  servePages(ctx, cards)
   serveLibrary(ctx, cards)
 
   ctx.on('agent/pre-step', async ({ agent }, next) => {
@@ -52,7 +81,7 @@ export function apply(ctx: Context): void {
     const news = sessionProjections.stateOf(agent.session, 'cardNews')
     if (decision.kind !== 'enter' || news.length === 0) return decision
     const lines = news.map(({ id, kind, text }) => `Card ${id} ${NEWS[kind]}: ${text}`)
-    const content = `News from cards. ${MATERIAL}\n${lines.join('\n')}`
+    const content = `News from cards. ${MATERIAL}\n${await masked(agent, lines.join('\n'))}`
     const message = createPluginMessage(name, content, NEWS_ID + news.at(-1)!.seq)
     return { ...decision, messages: [message, ...decision.messages] }
   })
@@ -68,9 +97,10 @@ export function apply(ctx: Context): void {
     cards.restore(sessions.open(sessionId), id, seq),
   )
   rpc.method('cards.latest', InSession, ({ sessionId }) => outlineOf(cards.list(sessions.open(sessionId)).at(-1)))
-  rpc.method('cards.act', Ref.extend({ text: z.string().min(1) }), async ({ sessionId, id, text }) =>
-    cards.act(await agents.resume(sessionId), id, text),
-  )
+  rpc.method('cards.act', Ref.extend({ text: z.string().min(1) }), async ({ sessionId, id, text }) => {
+    const agent = await agents.resume(sessionId)
+    cards.act(agent, id, await masked(agent, text))
+  })
   rpc.method(
     'cards.call',
     Ref.extend({
@@ -99,7 +129,9 @@ export function apply(ctx: Context): void {
     Ref,
     async (ref) => {
       const card = cardOf(ref)
-      return { ...card, html: card.html ?? (await cards.kindOf(card).html(card)) }
+      if (card.html !== undefined) return { ...card, html: card.html }
+      const kind = cards.kindOf(card)
+      return { ...card, html: await kind.html(card), opensBeside: kind.opensBeside }
     },
     (refresh, ref) => {
       let last: Card | undefined

@@ -1,11 +1,16 @@
 import { createStore } from 'zustand'
 import type { Json } from '#sdk'
-import type { FrameProps, UiState } from '#sdk/ui'
+import { currentLanguage, type FrameProps, type UiState } from '#sdk/ui'
 import type { AppHost, PageRequest } from './app-host.ts'
-import { startOf } from './page-start.ts'
-import type { Draft, FromGate, FromPage, Offence, ToPage } from './wire.ts'
+import { FileRelay } from './file-relay.ts'
+import { startOf } from './page-parts.ts'
+import { currentLook } from './window-look.ts'
+import { type Draft, type FromGate, type FromPage, type Offence, SCENE_HEIGHT, type ToPage } from './wire.ts'
 
 const HEIGHT = { least: 32, usual: 160, most: 1200 }
+/** Such a page is likely to size itself once, by the room that it starts with. */
+const TAKES_ITS_ROOM =
+  /\binnerHeight\b|(?<!min-)height:\s*100[dsl]?vh|\bhtml\b[^{}<>]{0,40}\{[^}]{0,200}(?<!min-)height:\s*100%/
 /** The states that it saved lately. Their echoes may come back late, and are no news. */
 const KEPT_ECHOES = 20
 
@@ -37,6 +42,7 @@ export class LiveFrame {
   /** The user has used it since it was loaded. */
   touched = false
   private host?: AppHost
+  private files?: FileRelay
   private loads = 0
   /** The window that has been given its page. A frame that is put back into the document has a new one. */
   private started?: Window | null
@@ -49,12 +55,15 @@ export class LiveFrame {
   constructor(
     private props: FrameProps,
     private readonly memory: UiState,
-  ) {}
+  ) {
+    if (TAKES_ITS_ROOM.test(props.html)) this.status.setState({ height: SCENE_HEIGHT })
+  }
 
   update(props: FrameProps): void {
     const old = this.props
     this.props = props
     if (this.element) this.element.title = props.title
+    if (old.fill !== props.fill) this.restyle()
     if (this.saved && same(this.saved.state, props.state)) this.saved = undefined
     const savedElsewhere = !same(old.state, props.state) && !this.echoes.includes(JSON.stringify(props.state))
     if (savedElsewhere) {
@@ -88,8 +97,9 @@ export class LiveFrame {
     this.loads++
     this.touched = false
     this.host?.close()
+    this.files?.close()
     this.element?.remove()
-    this.host = this.element = undefined
+    this.host = this.files = this.element = undefined
     this.status.setState({ ready: false })
   }
 
@@ -115,6 +125,7 @@ export class LiveFrame {
     const message = Object(JSON.parse(news.json)) as FromPage
     if (!('bridle' in message)) this.host?.receive(message, news.attested)
     else if (message.bridle === 'draft') this.memory.set(this.draftKey, (this.draft = Object(message.draft) as Draft))
+    else if (message.bridle === 'files') this.files?.ask(message.paths)
     // The page could ask again and again, and each start may carry megabytes.
     else if (this.started !== this.element?.contentWindow) void this.start()
   }
@@ -129,11 +140,16 @@ export class LiveFrame {
     this.started = this.element?.contentWindow
     const [{ createAppHost }, page, draft] = await Promise.all([
       import('./app-host.ts'),
-      startOf({ ...props, ...this.saved }),
+      startOf({ ...props, ...this.saved }, currentLook(), currentLanguage()),
       this.draft ?? this.memory.get<Draft>(this.draftKey),
     ])
     if (load !== this.loads) return
     this.host?.close()
+    this.files?.close()
+    this.files = new FileRelay(
+      () => this.props,
+      (answer) => this.post({ bridle: 'file', ...answer }),
+    )
     this.host = createAppHost({
       props: () => this.props,
       post: (message) => this.post(message),
@@ -146,6 +162,9 @@ export class LiveFrame {
         return this.props.onState?.(state)
       },
     })
-    this.post({ bridle: 'start', page: { ...page, data: this.props.data, flush: props.flush, draft } })
+    this.post({
+      bridle: 'start',
+      page: { ...page, data: this.props.data, flush: props.flush, fill: this.props.fill, draft },
+    })
   }
 }

@@ -20,6 +20,8 @@ export interface Card extends CardContent {
   versions: number[]
   /** The seq of its latest `card/update`. */
   updated?: number
+  /** The seq of the latest update that named its files, which reloads it. */
+  filesNamed?: number
   /** What its page saved last. */
   state?: Json
   /** Of the present version. */
@@ -29,6 +31,25 @@ export interface Card extends CardContent {
 export interface CardRef {
   sessionId: string
   id: string
+}
+
+export interface CardFile {
+  mediaType: string
+  base64: string
+}
+
+/** A page that runs with no window around it, so that nothing it sends, saves or calls goes anywhere. */
+export interface StandalonePage extends Pick<Card, 'title' | 'data' | 'state'> {
+  html: string
+  theme: 'light' | 'dark'
+  language: 'en' | 'zh'
+  /** Its files by path, or `served` if it can request them from its own folder. */
+  files: Record<string, CardFile> | 'served'
+}
+
+export interface FramePages {
+  /** One HTML file. */
+  standalone(page: StandalonePage): Promise<string>
 }
 
 /** A card that the user has kept, for any session. */
@@ -44,6 +65,8 @@ export const MCP_APP_KIND = 'mcp-app'
 /** A card whose page and rules are a plugin's own. */
 export interface CardKind {
   id: string
+  /** It is used for many turns, so a new one opens beside the chat, where it does not scroll away. */
+  opensBeside?: boolean
   html(card: Card): Awaitable<string>
   /** Answers the page's `card.call`. `attested` says whether the user had just done something in it. */
   call(input: {
@@ -71,6 +94,10 @@ declare module '../rpc.ts' {
     'cards.act'(input: CardRef & { text: string }): void
     'cards.call'(input: CardRef & { name: string; args: JsonObject; attested: boolean }): Json
     'cards.fail'(input: CardRef & { message: string }): void
+    /** One of its `files`, or one in them. */
+    'cards.file'(input: CardRef & { path: string }): CardFile
+    /** One HTML file with all its files, or `only` these. */
+    'cards.export'(input: CardRef & Pick<StandalonePage, 'theme' | 'language'> & { only?: string[] }): string
     /** Its scripts have run. */
     'cards.loaded'(input: CardRef): void
     /** Makes the page of one of its `versions` the newest. */
@@ -83,7 +110,7 @@ declare module '../rpc.ts' {
   }
   interface RpcFeeds {
     /** With its page, whoever has it. */
-    'cards.get'(input: CardRef): Card & { html: string }
+    'cards.get'(input: CardRef): Card & Pick<CardKind, 'opensBeside'> & { html: string }
     'cards.lastUpdated'(input: { sessionId: string }): Pick<Card, 'id' | 'title' | 'versions' | 'updated'> | null
     /** Newest first. */
     'cards.library'(input: Record<string, never>): LibraryEntry[]
@@ -93,5 +120,6 @@ declare module '../rpc.ts' {
 declare module '@deepseek-ai/cordis' {
   interface Context {
     cards: Cards
+    framePages: FramePages
   }
 }
