@@ -1,9 +1,9 @@
 // The browser seam, and the sockets by which a page reaches a job.
-import type { Socket } from 'node:net'
+import type { Duplex } from 'node:stream'
 import type { BrowserPage, PageFile, Viewport } from '../features/browser.ts'
 
-/** Nothing if nobody listens there. */
-export type PortConnector = (port: number) => Promise<Socket | undefined>
+/** Nothing if it is known that nobody listens there. */
+export type PortConnector = (port: number) => Promise<Duplex | undefined>
 
 /** All that a page can reach. Each is asked at every request. */
 export interface PageRules {
@@ -12,7 +12,7 @@ export interface PageRules {
   /** Throws FS_NOT_FOUND, or why the page may not have it. */
   fileAt(url: URL): Promise<PageFile>
   /** A connection that is already made, leave to make one, or nothing. */
-  wayTo(hostname: string, port: number): Promise<Socket | 'network' | undefined>
+  wayTo(hostname: string, port: number): Promise<Duplex | 'network' | undefined>
 }
 
 export interface Browser {
@@ -37,5 +37,12 @@ declare module '../features/jobs.ts' {
   interface BackgroundJob {
     /** Absent unless it has a loopback of its own. */
     connect?: PortConnector
+  }
+}
+
+declare module '../workspace.ts' {
+  interface Machine {
+    /** Reaches the loopback of another machine. */
+    readonly connect?: PortConnector
   }
 }

@@ -1,6 +1,7 @@
 // What the proxies of the sandbox and of the browser share.
 import dns, { type LookupAddress } from 'node:dns'
-import { BlockList, type LookupFunction, type Socket } from 'node:net'
+import { BlockList, type LookupFunction } from 'node:net'
+import type { Duplex } from 'node:stream'
 import type { PrepareRequestFunctionResult } from 'proxy-chain'
 import { isLoopback } from '../features/proxy.ts'
 
@@ -31,7 +32,7 @@ export function routeTo(url: URL, upstream: string | undefined): PrepareRequestF
 }
 
 /** Joins a connection that was accepted to the one that was made for it. */
-export function splice(accepted: Socket, made: Socket): void {
+export function splice(accepted: Duplex, made: Duplex): void {
   made.on('error', () => accepted.destroy()).on('close', () => accepted.end())
   if (accepted.destroyed) made.destroy()
   else

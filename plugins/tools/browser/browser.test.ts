@@ -10,7 +10,8 @@ import { KEPT_FROM_PAGES, pryingPage, startWitness } from '#test/pages.ts'
 import { folderOutsideTmp, hasBubblewrap } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
-import { findBrowser } from '../../../e2e/launch/machine.ts'
+import { startSshServer } from '#test/ssh.ts'
+import { findBrowser, hasSsh } from '../../../e2e/launch/machine.ts'
 import { parseAddress } from './addresses.ts'
 
 async function browsing({ chromium = {}, browser = {}, mode = 'auto', ...options } = {}) {
@@ -255,6 +256,37 @@ setTimeout(() => server.listen(${port}), 2000)`
       expect(textOf(other.content)).toContain('No job of this session listens')
     },
   )
+
+  test.skipIf(!hasSsh())('over SSH, the workspace’s files and a job’s server open', async () => {
+    const server = await startSshServer()
+    onTestFinished(server.close)
+    const serve = `require('http').createServer((_, out) => out.end('Far away. '.repeat(20_000)))
+  .listen(0, '127.0.0.1', function () { console.log('http://localhost:' + this.address().port) })`
+    const files = { 'serve.cjs': serve, 'a.html': '<script src="a.js"></script>', 'a.js': 'document.title = "There"' }
+    const { k } = await browsing({ files, env: { BRIDLE_SSH_CONFIG: server.config } })
+    const agent = await k.ctx.agents.create({ cwd: `ssh://box${k.cwd}`, choices: { mode: 'auto' } })
+    const call = async (name, args) => textOf((await k.call(agent, name, args)).content)
+    const asked = k.answer('allowed-once')
+    const [url] = /http\S+/.exec(
+      await call('bash', { command: `${process.execPath} serve.cjs`, run_in_background: true }),
+    )
+    expect(await call('browser', { action: 'eval', url, text: 'document.body.innerText.length' })).toContain(
+      'Value: 200000',
+    )
+    expect(await call('browser', { action: 'open', url: 'a.html' })).toContain('a.html "There"')
+    expect(asked.map(({ toolName }) => toolName)).toEqual(['bash'])
+  })
+
+  test('the agent opens its own card, with the files that it named', async () => {
+    const { k, agent, act } = await browsing({ profile: 'app', files: { '数据/a b.json': '"From a file"' } })
+    const html = `<img src="none.png"><script>fetch('数据/a b.json').then((got) => got.json()).then((text) => document.body.append(text))</script>`
+    const made = await k.call(agent, 'card', { title: 'Data', html, files: ['数据'] })
+    const opened = await act('open', { url: /card:\w+/.exec(textOf(made.content))[0] })
+    expect(opened).toMatch(/^Page: card:c1.*none\.png.*From a file$/s)
+    const { content } = await k.call(agent, 'browser', { action: 'screenshot' })
+    expect(content[1].type).toBe('image')
+    expect(await act('open', { url: 'card:c9' })).toContain('c9')
+  })
 
   test('a page that spins or floods its console holds up nothing, and is closed', async () => {
     const files = {

@@ -15,13 +15,12 @@ export interface JobPorts {
 }
 
 /**
- * Finds the way to a port of a session's running jobs. A job that shares this machine's loopback is taken at its word,
+ * Finds the way to a port of a session's running jobs. A job that shares its machine's loopback is taken at its word,
  * since it could reach that port itself.
  */
 export function followJobs(ctx: Context): JobPorts {
   const jobs = new Map<BackgroundJob, { head: string; started: number }>()
   ctx.on('job/started', (job) => {
-    if (ctx.get('workspaces')?.of(job.cwd).origin) return
     const entry = { head: '', started: Date.now() }
     jobs.set(job, entry)
     const unfollow = job.follow((text) => {
@@ -37,7 +36,9 @@ export function followJobs(ctx: Context): JobPorts {
       const socket = await job.connect?.(port)
       if (socket) return socket
       const announced = job.connect ? [] : localAddressesIn(stripVTControlCharacters(head))
-      if (announced.some((address) => Number(new URL(address).port) === port)) return 'network'
+      if (!announced.some((address) => Number(new URL(address).port) === port)) continue
+      const { origin, connect } = ctx.workspaces.of(job.cwd)
+      return origin ? connect?.(port) : 'network'
     }
     return undefined
   }

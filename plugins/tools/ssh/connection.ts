@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
+import { Duplex } from 'node:stream'
 import { BridleError, type Host } from '#sdk'
 import { argumentsFor, destinationOf } from './address.ts'
 import { connectionFailure, linkLost, scriptFailure } from './failures.ts'
@@ -105,10 +106,19 @@ export class Connection {
   }
 
   /** A further `sh`, in a session of its own. */
-  openSession(): ChildProcessWithoutNullStreams {
-    const session = this.start(['-T', '-oControlMaster=no'])
+  openSession(flags: string[] = []): ChildProcessWithoutNullStreams {
+    const session = this.start(['-T', '-oControlMaster=no', ...flags])
     this.sessions.add(session)
     return session.on('exit', () => this.sessions.delete(session))
+  }
+
+  /** A connection to a port of that machine's loopback. No port opens on this one. */
+  openTunnel(port: number): Duplex {
+    const tunnel = this.openSession(['-W', `localhost:${port}`])
+    tunnel.stderr.resume()
+    return Duplex.from({ readable: tunnel.stdout, writable: tunnel.stdin })
+      .on('error', () => undefined)
+      .on('close', () => tunnel.kill())
   }
 
   argumentsOf(flags: string[], command: string): string[] {

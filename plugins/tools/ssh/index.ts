@@ -69,6 +69,7 @@ function machineBehind(ctx: Context, link: Link, known: () => Known): Machine {
     fs,
     subprocess,
     shell: bash(subprocess, async () => ({ HOME: known().userHome })),
+    connect: async (port) => (await link.connect()).connection.openTunnel(port),
     realPathOf: (path) => fs.detours.get(path) ?? path,
   }
 }
