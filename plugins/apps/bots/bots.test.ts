@@ -211,7 +211,7 @@ test('a run stops at the bot’s budget, and a task that cannot start does not l
   k.model.script(calling('glob', { pattern: 'a' }), calling('glob', { pattern: 'b' }))
   expect((await k.ctx.bots.assign(agent, task('a'))).reason).toMatchObject({ code: 'BUDGET', detail: { limit: 2 } })
 
-  agent.session.append('budget/raised', { scope: 'session', measure: 'steps', limit: 1 })
+  agent.session.append('budget/raised', { scope: 'session', measure: 'steps', limit: 1, over: null })
   expect((await k.ctx.bots.assign(agent, task('b'))).reason).toMatchObject({ code: 'BUDGET', detail: { limit: 1 } })
   expect(k.ctx.sessionProjections.stateOf(agent.session, 'inbox')).toEqual([])
 })

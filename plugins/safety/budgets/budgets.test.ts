@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { logged, startKernel } from '#test/kernel.ts'
 import { calling, FOREVER } from '#test/script.ts'
+import { suggestLimit } from './limits.ts'
 
 const usage = { inputTokens: 600, cacheReadTokens: 300, outputTokens: 100 }
 const read = calling('read', { file_path: 'a.txt' }, { usage })
@@ -105,4 +106,33 @@ test('the status gives context use, tokens, cache hits and cost', async () => {
       cachedTokens: 600,
       spent: { tokens: 2000, cost: expect.closeTo(2) },
     })
+})
+
+test('a raise lasts until that limit is changed or removed in the settings', async () => {
+  const k = await start({ turn: { steps: 1 } })
+  const limitMet = async () => (await k.turn(k.agent, 'go')).detail?.limit
+  const raise = (limit) =>
+    k.client().call('budget.raise', { sessionId: k.agent.id, scope: 'turn', measure: 'steps', limit })
+  const set = (measure, limit) => k.ctx.settings.set(['budget', 'turn', measure], limit)
+
+  await raise(3)
+  set('tokens', 1_000_000)
+  expect(await limitMet()).toBe(3)
+  set('steps', 2)
+  expect(await limitMet()).toBe(2)
+  set('steps', 1)
+  expect(await limitMet()).toBe(1)
+
+  await raise(2)
+  set('steps', undefined)
+  k.model.script(read, read, 'Done')
+  expect(await k.turn(k.agent, 'go')).toEqual({ kind: 'completed' })
+})
+
+test('a pause says what was spent, and a raise that is already used up is refused', async () => {
+  const k = await start({ session: { tokens: 100 } })
+  const { detail } = await k.turn(k.agent, 'go')
+  expect(detail).toMatchObject({ limit: 100, spent: 1000 })
+  expect(suggestLimit(detail)).toBe(2000)
+  await expect(k.client().call('budget.raise', { ...detail, limit: 200 })).rejects.toThrow('already used 1000')
 })

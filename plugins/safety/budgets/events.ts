@@ -1,10 +1,19 @@
 import { z } from 'zod'
-import { MEASURES } from '#sdk'
+import { type Measure, MEASURES } from '#sdk'
 import { amount, event, notice, text, type EventsOf } from '#sdk/events'
+import { type Scope, SCOPES } from './limits.ts'
 import { t } from './messages.ts'
 
+const place = (): { scope: z.ZodType<Scope>; measure: z.ZodType<Measure> } => ({
+  scope: z.enum(SCOPES),
+  measure: z.enum(MEASURES),
+})
+
 const events = {
-  'budget/raised': event(() => ({ scope: z.enum(['turn', 'session']), measure: z.enum(MEASURES), limit: amount })),
+  /** It holds while the limit that is set is still `over`, which is `null` for none. */
+  'budget/raised': event(() => ({ ...place(), limit: amount, over: amount.nullable().optional() })),
+  /** The limit that was raised has been set anew. */
+  'budget/raise-lapsed': event(place),
   /** There is a limit on cost, and this model has no prices to count it by. */
   'budget/unpriced': event(
     () => ({ model: text }),

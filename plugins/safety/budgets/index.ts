@@ -8,21 +8,34 @@ import {
   MEASURES,
   type NoInput,
   type Projection,
+  type SessionEventMap,
+  UsageError,
 } from '#sdk'
-import { allowances, describeReached, type Limits, lowest, mergeLimits, type Reached, SCOPES } from './limits.ts'
+import {
+  allowances,
+  describeReached,
+  type Limits,
+  lowest,
+  mergeLimits,
+  type Reached,
+  roundSpent,
+  SCOPES,
+} from './limits.ts'
 
 export const name = 'budgets'
-export const inject = ['agents', 'host', 'rpc', 'sessions', 'sessionProjections', 'settings', 'tools', 'usage']
+export const inject = ['agents', 'host', 'rpc', 'sessionProjections', 'settings', 'tools', 'usage']
+
+type Raise = SessionEventMap['budget/raised']
 
 declare module '#sdk/session' {
   interface ProjectionStates {
-    raisedLimits: Limits
+    raises: Raise[]
   }
 }
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
-    /** For this session alone. */
+    /** For this session alone, until that limit is set anew. */
     'budget.raise'(input: Reached): void
   }
   interface RpcFeeds {
@@ -39,41 +52,55 @@ const Budget = z.strictObject({ turn: Amounts.optional(), session: Amounts.optio
 /** The longest wait that a timer takes. */
 const MAX_TIMER_MS = 2 ** 31 - 1
 
-const raisedLimits: Projection<'raisedLimits'> = {
-  key: 'raisedLimits',
+const raises: Projection<'raises'> = {
+  key: 'raises',
   onCopy: 'reset-on-import',
-  init: () => ({}),
-  apply(limits, { type, data }) {
+  init: () => [],
+  apply(all, { type, data }) {
     // A raise for one run of a bot is no new budget for all that follow.
-    if (type === 'bot/task' && limits.turn) return { session: limits.session }
-    return type === 'budget/raised' ? mergeLimits(limits, { [data.scope]: { [data.measure]: data.limit } }) : limits
+    if (type === 'bot/task' && all.length > 0) return all.filter(({ scope }) => scope === 'session')
+    if (type !== 'budget/raised' && type !== 'budget/raise-lapsed') return all
+    const others = all.filter(({ scope, measure }) => scope !== data.scope || measure !== data.measure)
+    return type === 'budget/raised' ? [...others, data] : others
   },
 }
 
 type Allowance = Reached & { left: number }
 
-function blockedBy({ sessionId, scope, measure, limit }: Reached): Blocked {
-  const detail = { sessionId, scope, measure, limit }
+function blockedBy({ sessionId, scope, measure, limit, spent = 0 }: Reached): Blocked {
+  const detail = { sessionId, scope, measure, limit, spent: roundSpent(measure, spent) }
   return { kind: 'blocked', code: 'BUDGET', reason: describeReached(detail), detail }
 }
 
+function holds({ scope, measure, over }: Raise, set: Limits): boolean {
+  return over === (set[scope]?.[measure] ?? null)
+}
+
 export function apply(ctx: Context): void {
-  const { agents, rpc, sessions, sessionProjections, usage } = ctx
+  const { agents, rpc, sessionProjections, usage } = ctx
   const setting = ctx.settings.define({ key: 'budget', schema: Budget })
   const flags = { turn: Amounts.parse(ctx.host.flags.limits ?? {}) }
-  sessionProjections.register(raisedLimits)
+  sessionProjections.register(raises)
 
   const imposed = new Set<Parameters<Budgets['limit']>[0]>()
   ctx.provide('budgets', {
     limit: (limits) => (imposed.add(limits), () => void imposed.delete(limits)),
   } satisfies Budgets)
 
+  function limitsSetFor(agent: Agent): Limits {
+    const set = setting.get()
+    return { ...set, turn: lowest([set.turn, ...[...imposed].map((limitsOf) => limitsOf(agent))]) }
+  }
+
   /** The agent's own limits, and those of every parent that it counts against. */
   function allowancesOf(agent: Agent, measure?: Measure): Allowance[] {
     const { session } = agent
-    const set = setting.get()
-    const turn = lowest([set.turn, ...[...imposed].map((limitsOf) => limitsOf(agent))])
-    const limits = mergeLimits({ ...set, turn }, sessionProjections.stateOf(session, 'raisedLimits'), flags)
+    const set = limitsSetFor(agent)
+    const raised = sessionProjections
+      .stateOf(session, 'raises')
+      .filter((raise) => holds(raise, set))
+      .map((raise) => ({ [raise.scope]: { [raise.measure]: raise.limit } }))
+    const limits = mergeLimits(set, ...raised, flags)
     const own = allowances(limits, usage.spent(session)).filter((each) => each.measure === (measure ?? each.measure))
     const parent = usage.parentOf(session)
     return [
@@ -117,6 +144,10 @@ export function apply(ctx: Context): void {
   }
 
   ctx.on('agent/pre-step', ({ agent, step }, next) => {
+    // Otherwise the raise would come back when the limit is next set to its old value.
+    for (const raise of sessionProjections.stateOf(agent.session, 'raises'))
+      if (!holds(raise, limitsSetFor(agent)))
+        agent.session.append('budget/raise-lapsed', { scope: raise.scope, measure: raise.measure })
     const spent = allowancesOf(agent).find(({ measure, left }) => measure !== 'toolCalls' && left <= 0)
     const reached = spent ?? (step > 1 ? refused.get(agent) : undefined)
     refused.delete(agent)
@@ -140,12 +171,16 @@ export function apply(ctx: Context): void {
   })
   ctx.effect(() => () => [...timers.keys()].forEach(stopWatching))
 
-  const Raise = z.object({ sessionId: z.string(), scope: z.enum(SCOPES), measure: z.enum(MEASURES), limit: amount })
-  rpc.method(
-    'budget.raise',
-    Raise,
-    ({ sessionId, ...raised }) => void sessions.open(sessionId).append('budget/raised', raised),
-  )
+  const Wanted = z.object({ sessionId: z.string(), scope: z.enum(SCOPES), measure: z.enum(MEASURES), limit: amount })
+  rpc.method('budget.raise', Wanted, async ({ sessionId, scope, measure, limit }) => {
+    const agent = await agents.resume(sessionId)
+    const spent = usage.spent(agent.session).session[measure]
+    // A resumed turn counts afresh.
+    if (scope === 'session' && limit <= spent)
+      throw new UsageError(`This session has already used ${roundSpent(measure, spent)}. Give a higher limit.`)
+    const over = limitsSetFor(agent)[scope]?.[measure] ?? null
+    agent.session.append('budget/raised', { scope, measure, limit, over })
+  })
   rpc.state(
     'budget.settings',
     z.strictObject({}),

@@ -5,7 +5,7 @@ export type Scope = (typeof SCOPES)[number]
 export type Limits = Partial<Record<Scope, Partial<Spend>>>
 
 /** A limit that was reached. `sessionId` is whose it is: the session's own, or a parent's. */
-export type Reached = { sessionId: string; scope: Scope; measure: Measure; limit: number }
+export type Reached = { sessionId: string; scope: Scope; measure: Measure; limit: number; spent?: number }
 
 /** Later layers win, limit by limit. */
 export function mergeLimits(...layers: Limits[]): Required<Limits> {
@@ -30,9 +30,20 @@ export function allowances(
   return SCOPES.toReversed().flatMap((scope) =>
     MEASURES.flatMap((measure) => {
       const limit = limits[scope]?.[measure]
-      return limit === undefined ? [] : [{ scope, measure, limit, left: limit - spent[scope][measure] }]
+      const used = spent[scope][measure]
+      return limit === undefined ? [] : [{ scope, measure, limit, spent: used, left: limit - used }]
     }),
   )
+}
+
+/** Twice the limit or, if one step went far past it, twice what was spent, rounded. */
+export function suggestLimit({ limit, spent = 0 }: Reached): number {
+  return Math.max(limit * 2, spent > limit ? Number((spent * 2).toPrecision(2)) : 0)
+}
+
+/** To the second, or to a hundredth of a cent. */
+export function roundSpent(measure: Measure, spent: number): number {
+  return Number(spent.toFixed(measure === 'cost' ? 4 : 0))
 }
 
 const UNITS: Record<Measure, string> = {

@@ -9,6 +9,7 @@ export const t = defineMessages({
   'reached.turn': 'Paused at this turn’s limit',
   'reached.session': 'Paused at this session’s limit',
   amount: '{{measure}}: {{limit}}',
+  spent: '{{measure}}: {{spent}} used, of {{limit}}',
   newLimit: 'New limit',
   raise: 'Raise and continue',
   unpriced:

@@ -15,7 +15,7 @@ import {
   useFeed,
   useWindow,
 } from '#sdk/ui'
-import { type Reached, type Scope, SCOPES } from './limits.ts'
+import { type Reached, type Scope, SCOPES, suggestLimit } from './limits.ts'
 import { t } from './messages.ts'
 
 export const name = 'budgets'
@@ -38,7 +38,8 @@ function AtLimit({
 }): ReactNode {
   const { kernel } = useWindow()
   const reached = reason.detail as Reached
-  const [text, setText] = useState(String(reached.limit * 2))
+  const { measure, limit, spent } = reached
+  const [text, setText] = useState(String(suggestLimit(reached)))
   const raise = useAsyncAction(async () => {
     await kernel.call('budget.raise', { ...reached, limit: parseAmount(text) })
     await kernel.call('agent.resume', { sessionId })
@@ -61,7 +62,8 @@ function AtLimit({
   )
   return (
     <Notice tone="warning" title={t(`reached.${reached.scope}`)} action={form}>
-      {raise.error ?? t('amount', { measure: measureLabel(reached.measure), limit: reached.limit })}
+      {raise.error ??
+        t(spent === undefined ? 'amount' : 'spent', { measure: measureLabel(measure), limit, spent: spent ?? 0 })}
     </Notice>
   )
 }
