@@ -170,6 +170,8 @@ declare module '@deepseek-ai/cordis' {
     'agent/interrupted'(payload: { agent: Agent; turn: number }): Awaitable<void>
     'presets/changed'(): void
     'agent/status'(payload: { agent: Agent; status: AgentStatus }): void
+    /** `cancel` was called, during a turn or not. Work for the agent that runs outside its turns should stop. */
+    'agent/cancelled'(payload: { agent: Agent }): void
     'agent/created'(payload: { agent: Agent }): void
     'agent/disposed'(payload: { agent: Agent }): void
   }

@@ -94,6 +94,7 @@ export class LoopAgent implements RecoverableAgent {
     const { state } = this
     if (cause.kind === 'disposed') this.state = { ...state, kind: 'disposed' }
     if (state.kind === 'running') state.run.abort.abort(cause)
+    this.services.agentEvents.emit(this.id, 'agent/cancelled', { agent: this })
   }
 
   async whenIdle(): Promise<void> {

@@ -1,6 +1,7 @@
 import { type Agent, createPluginMessage, type Llm, type Message, type ModelRoute, type ReplacedSpan } from '#sdk'
 import { estimateMessage, estimateMessages, estimateText } from '#sdk/shared'
 import { tailStart, trimResults, withoutLiveContext } from './plan.ts'
+import { whileSummarising } from './progress.ts'
 import { quoteRequests, requestsIn } from './requests.ts'
 import { summarise } from './summary.ts'
 
@@ -34,8 +35,8 @@ export class Compactor {
     const requests = quoteRequests(requestsIn(agent.session.read()), all.slice(head.length), room)
     if (estimateMessages(withoutLiveContext(head, all)) - estimateText(requests) < options.minTokens) return false
 
-    agent.session.append('compaction/start', {})
-    const notes = await summarise({ llm, session: agent.session, route, signal, room, focus: options.focus }, head)
+    const job = { llm, session: agent.session, route, signal, room, focus: options.focus }
+    const notes = await whileSummarising(agent.session, () => summarise(job, head))
     const text = `A summary of the conversation so far:\n\n${notes}\n\n${requests}`.trimEnd()
     const message = createPluginMessage('compaction', text)
     if (estimateMessage(message) >= estimateMessages(head)) return false

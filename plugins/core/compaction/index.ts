@@ -12,12 +12,24 @@ import {
   widenAdvice,
 } from '#sdk'
 import { estimateMessages } from '#sdk/shared'
+import { offerCommand } from './by-hand.ts'
 import { Compactor } from './compactor.ts'
 import { estimateWarily } from './plan.ts'
+import { serveProgress } from './progress.ts'
 import { offerReader } from './reader.ts'
 
 export const name = 'compaction'
-export const inject = ['commands', 'llm', 'sessionOptions', 'systemPrompt', 'tools', 'usage']
+export const inject = [
+  'commands',
+  'llm',
+  'rpc',
+  'sessions',
+  'sessionOptions',
+  'sessionProjections',
+  'systemPrompt',
+  'tools',
+  'usage',
+]
 export const Config = z
   .strictObject({
     threshold: z.number().min(0.1).max(1).default(0.85).meta({ title: 'Share of the room at which it begins' }),
@@ -81,6 +93,13 @@ export function apply(ctx: Context, { threshold }: z.infer<typeof Config>): void
     if ((await size()) > fit.limit) compactor.trimLatestResults(room * SCRAP)
   }
 
+  /** They stay in the queue, but join no later turn and open none, until the user sends them again. */
+  function setAside({ session }: Agent, tooLong: Message[]): void {
+    for (const { message } of ctx.sessionProjections.stateOf(session, 'inbox'))
+      if (message.source.kind === 'user' && tooLong.some(({ id }) => id === message.id))
+        session.append('inbox/add', { message, target: 'next-turn', wakes: false })
+  }
+
   ctx.on('agent/pre-step', async (step, next) => {
     const decision = await next()
     const fit = decision.kind === 'enter' && (await fitOf(step.agent, step.signal))
@@ -95,6 +114,12 @@ export function apply(ctx: Context, { threshold }: z.infer<typeof Config>): void
     if (incoming < fit.window) await relieve(step, fit, size)
     const needed = await size()
     if (needed <= fit.limit) return decision
+    const spare = fit.limit - (needed - incoming)
+    if (spare > 0)
+      setAside(
+        step.agent,
+        decision.messages.filter((message) => fit.estimate([message]) > spare),
+      )
     const reason =
       `The next request needs about ${needed} tokens, of which ${incoming} are new input, and ${fit.route.model} holds ` +
       `${fit.window}, its answer included. Nothing more can be compacted. ${widenAdvice(fit.server)}`
@@ -125,16 +150,6 @@ export function apply(ctx: Context, { threshold }: z.infer<typeof Config>): void
     },
   }
   ctx.provide('compaction', compaction)
-
-  ctx.commands.register({
-    name: 'compact',
-    description: 'Summarise the conversation to free room. Add what the summary should keep.',
-    async handler({ agent, rawInput, signal }) {
-      if (agent.status === 'running') return { kind: 'error', text: 'Pause or stop the turn before compacting.' }
-      const shrank = await compaction.compact(agent, signal, rawInput)
-      return shrank
-        ? { kind: 'success', text: '' }
-        : { kind: 'error', text: 'A summary would be no shorter, so nothing was changed.' }
-    },
-  })
+  offerCommand(ctx, compaction)
+  serveProgress(ctx)
 }
