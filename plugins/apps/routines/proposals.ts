@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { BridleError, type Context } from '#sdk'
-import { WaitingRoom } from '#sdk/shared'
+import { waitingRoomForCalls } from '#sdk/shared'
 import { draftInput, scheduleText } from './inputs.ts'
 import { type Proposal, type Routine, type Schedule } from './routine.ts'
 import type { Routines } from './routines.ts'
@@ -19,8 +19,7 @@ function scheduleOf(when: string): Schedule {
 /** The tool only asks. A routine is made by the user's answer alone, so no mode or grant can stand in for it. */
 export function offerProposals(ctx: Context, load: () => Promise<Routines>): void {
   const { bots, host, rpc, tools } = ctx
-  const room = new WaitingRoom<Omit<Proposal, 'id'>, Routine | 'declined'>()
-  ctx.effect(() => () => room.clear())
+  const room = waitingRoomForCalls<Omit<Proposal, 'id'>, Routine | 'declined'>(ctx)
 
   tools.register<z.infer<typeof Args>, string>({
     name: 'propose_routine',

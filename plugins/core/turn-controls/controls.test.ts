@@ -60,3 +60,27 @@ test('a model that will not wrap up is stopped', async () => {
   await agent.whenIdle()
   expect([logged(agent, 'turn/end')[0].reason.kind, k.model.requests.length]).toEqual(['blocked', 3])
 })
+
+test.each([
+  ['approvals.pending', {}, calling('write', { file_path: 'a.txt', content: 'x' })],
+  ['questions.pending', {}, calling('ask_user_question', { questions: [{ question: 'Which?' }] })],
+  ['plans.pending', { plan: true }, calling('submit_plan', { plan: 'Do it' })],
+])('wrapping up withdraws what waits in %s, for that session alone', async (feed, choices, reply) => {
+  const k = await startKernel({ profile: 'app' })
+  const [agent, other] = [await k.agent(choices), await k.agent(choices)]
+  const client = k.client()
+  const [own, others] = [agent, other].map(({ id }) => {
+    const lists = client.watch(feed, { sessionId: id })
+    return () => lists.at(-1)?.filter(({ sessionId }) => sessionId === id)
+  })
+  k.model.script(reply, reply, 'So far: nothing')
+  const ending = k.turn(agent, 'go')
+  void k.turn(other, 'go')
+  await expect.poll(() => [own()?.length, others()?.length]).toEqual([1, 1])
+
+  await client.call('agent.wrapUp', { sessionId: agent.id })
+  await expect.poll(own).toEqual([])
+  expect(await ending).toEqual({ kind: 'completed' })
+  expect(k.model.requests[2].raw).toContain('Say what is finished')
+  expect(others()).toHaveLength(1)
+})

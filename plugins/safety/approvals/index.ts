@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type ApprovalAnswer, type Context, GRANT_SCOPES, type PendingApproval } from '#sdk'
-import { askerOf, WaitingRoom } from '#sdk/shared'
+import { askerOf, waitingRoomForCalls } from '#sdk/shared'
 
 export const name = 'approvals'
 export const inject = ['host', 'permissions', 'rpc']
@@ -12,8 +12,7 @@ const decision = z.discriminatedUnion('outcome', [
 
 export function apply(ctx: Context): void {
   const { host, permissions, rpc } = ctx
-  const room = new WaitingRoom<Omit<PendingApproval, 'id'>, ApprovalAnswer>()
-  ctx.effect(() => () => room.clear())
+  const room = waitingRoomForCalls<Omit<PendingApproval, 'id'>, ApprovalAnswer>(ctx)
 
   ctx.on('approval/request', async ({ agent, signal, ...prompt }, next) => {
     if (host.flags.unattended === true) return next()

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Agent, BridleError, type Context, createUserMessage, type PendingPlan } from '#sdk'
-import { lineageOf, WaitingRoom } from '#sdk/shared'
+import { lineageOf, waitingRoomForCalls } from '#sdk/shared'
 
 export const name = 'plan-mode'
 export const inject = [
@@ -24,9 +24,8 @@ const PLANNING_ABOVE = 'The session that this one works for is in plan mode, so 
 
 export function apply(ctx: Context): void {
   const { host, tools, permissions, sessionProjections, rpc } = ctx
-  const room = new WaitingRoom<Omit<PendingPlan, 'id'>, Answer>()
+  const room = waitingRoomForCalls<Omit<PendingPlan, 'id'>, Answer>(ctx)
   const isPlanning = ({ session }: Agent): boolean => sessionProjections.stateOf(session, 'choices').plan === true
-  ctx.effect(() => () => room.clear())
 
   // The mode binds commands, in the sandbox. The guard covers what a mode would only ask about.
   ctx.effect(() => permissions.restrict((agent) => (isPlanning(agent) ? { mode: 'read-only' } : {})))

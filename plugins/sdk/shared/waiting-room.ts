@@ -1,3 +1,4 @@
+import type { Context } from '@deepseek-ai/cordis'
 import { createNotifier } from './notifier.ts'
 
 export type Waiting<Request> = Request & { id: string }
@@ -37,7 +38,19 @@ export class WaitingRoom<Request extends object, Answer> {
     return [...this.entries.values()].map(({ request }) => request)
   }
 
-  clear(): void {
-    for (const entry of this.entries.values()) entry.settle()
+  clear(isMeant: (request: Request) => boolean = () => true): void {
+    for (const entry of this.entries.values()) if (isMeant(entry.request)) entry.settle()
   }
+}
+
+/** For what a session's calls ask. It is withdrawn when the user has that session wrap up, or the plugin unloads. */
+export function waitingRoomForCalls<Request extends { sessionId: string }, Answer>(
+  ctx: Context,
+): WaitingRoom<Request, Answer> {
+  const room = new WaitingRoom<Request, Answer>()
+  ctx.effect(() => () => room.clear())
+  ctx.on('session/event', ({ id }, { type }) => {
+    if (type === 'turn/wrap-up') room.clear(({ sessionId }) => sessionId === id)
+  })
+  return room
 }

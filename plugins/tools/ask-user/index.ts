@@ -1,14 +1,13 @@
 import { z } from 'zod'
 import { BridleError, type Context, type PendingQuestions } from '#sdk'
-import { askerOf, type Question, WaitingRoom } from '#sdk/shared'
+import { askerOf, type Question, waitingRoomForCalls } from '#sdk/shared'
 
 export const name = 'ask-user'
 export const inject = ['host', 'tools', 'rpc']
 
 export function apply(ctx: Context): void {
   const { host, tools, rpc } = ctx
-  const room = new WaitingRoom<Omit<PendingQuestions, 'id'>, string[][]>()
-  ctx.effect(() => () => room.clear())
+  const room = waitingRoomForCalls<Omit<PendingQuestions, 'id'>, string[][]>(ctx)
 
   tools.register<{ questions: Question[] }, string[][]>({
     name: 'ask_user_question',
