@@ -12,10 +12,11 @@ import {
   type ToolResult,
 } from '#sdk'
 import type { Call } from '#sdk/shared'
+import { serveElsewhere } from './elsewhere.ts'
 import { accountOf, hasActed, subjectOf } from './program-account.ts'
 
 export const name = 'recovery'
-export const inject = ['tools', 'sessionProjections']
+export const inject = ['agents', 'rpc', 'sessionProjections', 'tools']
 
 type RecoveredCall = SessionEventMap['recovery/report']['calls'][number]
 
@@ -37,6 +38,8 @@ declare module '#sdk/session' {
   interface ProjectionStates {
     /** The `seq` of the first chunk of an answer that is not whole yet. */
     streamingFrom: number | null
+    /** The `seq` of the report whose calls the next turn takes up or drops. */
+    awaitingContinue: number | null
   }
 }
 
@@ -50,9 +53,18 @@ const streamingFrom: Projection<'streamingFrom'> = {
   },
 }
 
+const awaitingContinue: Projection<'awaitingContinue'> = {
+  key: 'awaitingContinue',
+  onCopy: 'reset',
+  init: () => null,
+  apply: (report, { type, seq }) => (type === 'recovery/report' ? seq : type === 'turn/start' ? null : report),
+}
+
 export function apply(ctx: Context): void {
   const { tools, sessionProjections } = ctx
   sessionProjections.register(streamingFrom)
+  sessionProjections.register(awaitingContinue)
+  serveElsewhere(ctx)
   const openCalls = ({ session }: Agent): Call[] => sessionProjections.stateOf(session, 'openCalls')
   const isUnderWay = (agent: Agent, call: Call): boolean =>
     call.state === 'running' && tools.isResumable(agent, call.name)
@@ -137,7 +149,11 @@ function outputOf({ output }: Call): string {
 
 function logResult(agent: Agent, call: Call, text: string, { isError = true, meta }: Partial<ToolResult> = {}): void {
   const { callId, name: tool, parentCallId, logged } = call
-  const result = { callId, message: createResultMessage(callId, [{ type: 'text', text }], isError), meta }
+  const result = {
+    callId,
+    message: createResultMessage(callId, [{ type: 'text', text }], isError),
+    meta: { ...meta, recovered: true },
+  }
   if (parentCallId) return void agent.session.append('tool/code-result', result)
   const at = latestAnswerOf(agent)
   if (!logged) agent.session.append('tool/call', { ...at, callId, name: tool, arguments: call.arguments })

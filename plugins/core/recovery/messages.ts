@@ -2,6 +2,7 @@ import { defineMessages } from '#sdk/shared/labels'
 
 export const t = defineMessages({
   interrupted: 'Interrupted: {{call}} ({{outcome}})',
+  elsewhere: 'Another Bridle, such as one in a terminal, is running this turn. Answer its approvals and stop it there.',
   done: 'Done',
   'done.hint': 'The file has the change.',
   'not-done': 'Not done',

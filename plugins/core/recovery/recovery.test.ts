@@ -2,9 +2,11 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { createUserMessage, textOf } from '#sdk'
+import { foldRows } from '#sdk/shared/rows'
 import { logged, startKernel } from '#test/kernel.ts'
 import { calling, FOREVER } from '#test/script.ts'
 
+const DAY_MS = 86_400_000
 const write = calling('write', { file_path: 'a.txt', content: 'new' })
 const results = (agent) => logged(agent, 'tool/result').map(({ message }) => textOf(message.content))
 
@@ -111,4 +113,33 @@ test('a fork that ends in the middle of a step takes up none of its calls', asyn
   const fork = await k.ctx.agents.fork(source.id, source.session.events.length)
   await resumed(fork)
   expect(logged(fork, 'tool/start')).toEqual([])
+})
+
+test.each([
+  ['approval/asked', write],
+  ['tool/start', write],
+  ['tool/start', calling('read', { file_path: 'a.txt' })],
+])('after a crash at %s, nothing counts the downtime or still waits for Continue', async (type, reply) => {
+  const k = await startKernel({ profile: 'app', files: { 'b.txt': '' } })
+  k.model.script(reply)
+  k.model.otherwise('Done')
+  k.answer('allowed-once')
+  const first = await k.agent()
+  await k.turn(first, 'go')
+  const all = first.session.events
+  const events = all
+    .slice(0, all.findLastIndex((event) => event.type === type) + 1)
+    .map((event) => ({ ...event, time: event.time - DAY_MS }))
+
+  for (const goOn of [resumed, (agent) => k.turn(agent, 'forget that')]) {
+    const agent = await k.ctx.agents.resume(k.ctx.sessions.create({ cwd: k.cwd, events }).id)
+    const awaiting = () => k.ctx.sessionProjections.stateOf(agent.session, 'awaitingContinue')
+    expect(awaiting()).toBe(agent.session.findLast('recovery/report').seq)
+    await goOn(agent)
+    expect(awaiting()).toBeNull()
+
+    const rows = foldRows([], agent.session.events, { sessionId: agent.id, shownTypes: new Set() })
+    expect(rows.find(({ call }) => call).call.durationMs ?? 0).toBeLessThan(DAY_MS)
+    expect(k.ctx.usage.spent(agent.session).session.seconds * 1000).toBeLessThan(DAY_MS)
+  }
 })

@@ -77,7 +77,13 @@ export function advanceCall<Known extends Call>(call: Known, { type, data, time 
     case 'tool/call':
       return { ...call, logged: true }
     case 'approval/asked':
-      return { ...call, state: 'asking', args: data.arguments }
+      // One that asks again after a crash starts over.
+      return {
+        ...call,
+        state: 'asking',
+        args: data.arguments,
+        ...(call.state === 'interrupted' && { start: undefined }),
+      }
     case 'approval/decided':
       return { ...call, state: call.start ? 'running' : AFTER_APPROVAL[data.outcome] }
     case 'tool/start': {
@@ -93,7 +99,8 @@ export function advanceCall<Known extends Call>(call: Known, { type, data, time 
       const stopped =
         result.isError && outcome === 'failed' && (call.state === 'denied' || call.state === 'interrupted')
       const args = isObject(data.meta?.repairedArguments) ? data.meta.repairedArguments : call.args
-      const durationMs = call.start && time - call.start.time
+      // The result of a call that a crash cut off is logged when the session is next opened.
+      const durationMs = data.meta?.recovered ? undefined : call.start && time - call.start.time
       return { ...call, args, state: stopped ? call.state : outcome, result, durationMs }
     }
     default:
