@@ -5,7 +5,7 @@ import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { Terminal } from '@xterm/headless'
 import { spawn } from 'node-pty'
 import { expect, onTestFinished, test } from 'vitest'
-import type { PendingApproval } from '#sdk'
+import type { PendingApproval, SessionRow } from '#sdk'
 import { BIN, runCli } from '#test/cli.ts'
 import { startResident } from '#test/resident.ts'
 import { createScene, type Scene, type SceneOptions } from '#test/scene.ts'
@@ -260,4 +260,33 @@ test('after a restore it shows the session as it now is, and follows that', asyn
   tui.type('Three\r')
   await tui.shows(/Kept\..*Three.*Afresh\./s)
   expect(s.model.requests.at(-1)!.raw).not.toContain('Gone.')
+})
+
+test('it attaches again to a restarted kernel, and until then other devices know where its turn runs', async () => {
+  const s = await scene()
+  const first = await startResident(s)
+  s.model.script(writing('a.txt'), 'Wrote a.', writing('b.txt'), 'Wrote b.')
+  const tui = openTerminal(s)
+  await tui.shows('Attached to')
+  await first.kill()
+  await tui.shows('has quit')
+  tui.type('One\r')
+  await tui.shows(/a\.txt.*Enter/s)
+
+  const { device } = await startResident(s)
+  const sessions = await new Promise<SessionRow[]>((resolve) => device.watch('sessions.list', {}, resolve))
+  let elsewhere: boolean | undefined
+  let pending: PendingApproval[] = []
+  device.watch('recovery.runsElsewhere', { sessionId: sessions[0]!.id }, (value) => (elsewhere = value))
+  device.watch('approvals.pending', {}, (all) => (pending = all))
+  await expect.poll(() => elsewhere).toBe(true)
+  tui.type('1\r')
+  await tui.shows(/Wrote a\..*Attached to/s)
+  await expect.poll(() => elsewhere).toBe(false)
+
+  tui.type('Two\r')
+  await expect.poll(() => pending).toHaveLength(1)
+  await device.call('approvals.answer', { id: pending[0]!.id, decision: { outcome: 'allowed-once' } })
+  await tui.shows('Wrote b.')
+  expect(tui.text().match(/Wrote a\./g)).toHaveLength(1)
 })

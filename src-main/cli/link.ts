@@ -7,6 +7,7 @@ import { EVENT_DEFINITIONS } from '../kernel/event-definitions.ts'
 import { prepareHome, shipped } from '../kernel/places.ts'
 import { loadRows } from '../kernel/profile.ts'
 import { type Backend, connectTo, findOrBoot } from '../kernel/residence.ts'
+import { whenFreeToRejoin } from './rejoin.ts'
 
 /** A front end's row has no part in the kernel, and can be switched off like any other. */
 export function requireRow(name: string): void {
@@ -17,27 +18,43 @@ export function requireRow(name: string): void {
 export async function withLink<Result>(work: (link: Link) => Promise<Result>): Promise<Result> {
   const client = createRpcClient()
   const losses = createNotifier()
+  const attachments = createNotifier()
   const find = (): Promise<Backend> =>
     findOrBoot({ profile: 'headless', resources: shipped('resources'), env: process.env })
   let backend = await find()
   let finding = Promise.resolve(backend)
   let disconnect = connectTo(backend, client).close
-  let wanted = true
+  let calls = 0
+  const beganAttached = !backend.ctx
+  const done = new AbortController()
+
+  /** Whether the kernel went away, or is one of its own that stood in for a resident one and can now give way. */
+  async function whenToMove(): Promise<'lost' | 'rejoin'> {
+    const lost = backend.lost.then(() => 'lost' as const)
+    if (!backend.ctx || !beganAttached) return lost
+    const over = new AbortController()
+    const free = whenFreeToRejoin(backend.ctx, () => calls > 0, AbortSignal.any([over.signal, done.signal]))
+    return Promise.race([lost, free.then(() => 'rejoin' as const)]).finally(() => over.abort())
+  }
 
   async function stayConnected(): Promise<never> {
     for (;;) {
-      await backend.lost
-      if (!wanted) return new Promise(() => {})
+      const why = await whenToMove()
+      if (done.signal.aborted) return new Promise(() => {})
       disconnect()
       client.detach()
-      losses.notify()
-      backend = await (finding = find())
+      if (why === 'lost') losses.notify()
+      backend = await (finding = why === 'lost' ? find() : backend.stop().then(find))
       disconnect = connectTo(backend, client).close
+      if (!backend.ctx) attachments.notify()
     }
   }
 
   const link: Link = {
-    call: (name, input) => client.call(name, input),
+    call(name, input) {
+      calls++
+      return client.call(name, input).finally(() => calls--)
+    },
     watch: (...feed) => client.watch(...feed),
     version: manifest.version,
     events: EVENT_DEFINITIONS,
@@ -53,6 +70,7 @@ export async function withLink<Result>(work: (link: Link) => Promise<Result>): P
         const stop = client.watch(name, input, ending(resolve), ending(reject))
       }),
     onLost: losses.subscribe,
+    onAttached: attachments.subscribe,
     broken: stayConnected(),
   }
   link.broken.catch(() => {})
@@ -62,7 +80,7 @@ export async function withLink<Result>(work: (link: Link) => Promise<Result>): P
       throw new UsageError('Bridle is already running on this home, so --safe-mode cannot apply. Quit it first.')
     return await work(link)
   } finally {
-    wanted = false
+    done.abort()
     await finding.catch(() => {})
     disconnect()
     await backend.stop()

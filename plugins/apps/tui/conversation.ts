@@ -43,6 +43,7 @@ export class Conversation {
 
   private rows: readonly Row[] = []
   private readonly remarks: { rowsBefore: number; remark: Remark }[] = []
+  private inCommand = false
   private seq = 0
   private stops: Disposer[] = []
   private creating?: Promise<string>
@@ -62,6 +63,11 @@ export class Conversation {
 
   get isRunning(): boolean {
     return this.runningSince !== undefined
+  }
+
+  /** A turn runs, or a command such as `/compact`. */
+  get canStop(): boolean {
+    return this.isRunning || this.inCommand
   }
 
   get canContinue(): boolean {
@@ -177,6 +183,7 @@ export class Conversation {
       shownTypes: new Set([...noticeTypesOf(this.link.events), 'command/start']),
     })
     for (const { type, data, time } of events) {
+      if (type === 'command/start' || type === 'command/end') this.inCommand = type === 'command/start'
       // The history may begin in the middle of a turn.
       if (type === 'turn/start' || type === 'step/start') this.runningSince ??= time
       if (type !== 'turn/end') continue

@@ -45,6 +45,7 @@ export class Screen implements Component, Stage {
     this.composer = new Composer(tui)
     this.composer.onSubmit = (text) => this.submit(text, this.conversation.isRunning ? 'steer' : 'followup')
     link.onLost(() => this.conversation.remark(yellow(t('lost'))))
+    link.onAttached(() => this.conversation.remark(dim(t('attached'))))
     link.watch('commands.list', {}, (commands) => {
       this.kernelCommands = commands
       this.composer.offer(this.commands(), cwd)
@@ -113,7 +114,7 @@ export class Screen implements Component, Stage {
     else if (name === 'ctrl+d' && !composer.getText()) this.quit()
     else if (name === 'ctrl+o') this.toggleDetails()
     else if (composer.isShowingAutocomplete()) composer.handleInput(key)
-    else if (name === 'escape') this.attempt(conversation.isRunning ? conversation.control('agent.cancel') : undefined)
+    else if (name === 'escape') this.attempt(conversation.canStop ? conversation.control('agent.cancel') : undefined)
     else for (const each of dialog?.press(key) ?? [key]) this.compose(each)
     this.refresh()
   }
@@ -202,7 +203,7 @@ export class Screen implements Component, Stage {
   private interrupt(wasAboutToQuit: boolean): void {
     if (wasAboutToQuit) return this.quit()
     if (this.composer.getText()) return this.composer.setText('')
-    if (this.conversation.isRunning) this.attempt(this.conversation.control('agent.cancel'))
+    if (this.conversation.canStop) this.attempt(this.conversation.control('agent.cancel'))
     this.isAboutToQuit = true
   }
 

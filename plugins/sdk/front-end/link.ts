@@ -31,6 +31,8 @@ export interface Link extends Pick<RpcClient, 'call' | 'watch'> {
   /** The present value of a feed. */
   read<Name extends keyof RpcFeeds>(name: Name, input: InputOf<RpcFeeds[Name]>): Promise<OutputOf<RpcFeeds[Name]>>
   onLost(listener: () => void): Disposer
+  /** After a loss, a resident kernel has been found again. */
+  onAttached(listener: () => void): Disposer
   /** Rejects if no other kernel can be had. */
   broken: Promise<never>
 }
