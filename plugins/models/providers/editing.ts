@@ -77,13 +77,14 @@ export async function saveProvider(
     if (!isDeepStrictEqual(before[field], entry[field])) settings.set(['providers', id, field], entry[field])
 }
 
-export async function removeProvider(editor: Editor, saved: Providers, id: string): Promise<void> {
+/** If it has the default model, `successor` becomes the default. */
+export async function removeProvider(editor: Editor, saved: Providers, id: string, successor?: string): Promise<void> {
   const { credentials, sessionOptions, settings } = editor
   const { [id]: entry = {}, ...others } = saved
   const keyName = credentialOf({ id, entry })
   const isShared = Object.entries(others).some(([other, each]) => credentialOf({ id: other, entry: each }) === keyName)
 
-  if (parseModelName(sessionOptions.defaults().model ?? '')?.provider === id) settings.set(['model'], undefined)
+  if (parseModelName(sessionOptions.defaults().model ?? '')?.provider === id) settings.set(['model'], successor)
   if (Object.hasOwn(saved, id)) settings.set(['providers', id], undefined)
   if (keyName && !isShared) await credentials.remove(keyName)
   for (const name of [secretName(id, 'SIGN_IN'), ...storedForHeaders(id, entry)]) await credentials.remove(name)

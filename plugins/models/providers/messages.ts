@@ -13,6 +13,7 @@ export const t = defineMessages({
   removeTitle: 'Remove {{name}}?',
   removeHint: 'Its saved key goes too. Sessions stay, and can go on with another model.',
   remove: 'Remove',
+  chooseSaved: 'Use a provider that is already set up',
   modelCount_one: '{{count}} model',
   modelCount_other: '{{count}} models',
   newChats: 'New sessions',

@@ -54,7 +54,13 @@ export function serveSetup(ctx: Context, services: Services, providers: Setting<
   rpc.method('models.save', draft.extend({ isNew: z.boolean(), store: store.optional() }), (input) =>
     saveProvider(ctx, providers.get(), input),
   )
-  rpc.method('models.remove', z.object({ id: z.string() }), ({ id }) => removeProvider(ctx, providers.get(), id))
+  rpc.method('models.remove', z.object({ id: z.string() }), async ({ id }) => {
+    // A key that merely lies in the environment is no choice of the user's to send their work there.
+    const next = (await listed()).find(
+      (other) => other.id !== id && other.isSaved && other.auth !== 'missing' && other.models.length > 0,
+    )
+    await removeProvider(ctx, providers.get(), id, next && `${next.id}/${next.models[0]!.id}`)
+  })
 
   /** OpenAI's sign-in asks for an id that stays the same for an installation. */
   function deviceId(): string {

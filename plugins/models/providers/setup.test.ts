@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { describeProblem, type Finding } from '#sdk'
+import { crashImage } from '#test/crash.ts'
 import { startKernel, type TestKernel } from '#test/kernel.ts'
 import { PROTOCOLS } from './entry.ts'
 import { defaultKeyName, parseTokens } from './form-state.ts'
@@ -105,17 +106,29 @@ test('editing a provider keeps the comments in its entry', async () => {
   expect(readFileSync(k.ctx.settings.file, 'utf8')).toMatch(/# ask Li[^]*id: new/)
 })
 
-test('removing a provider forgets its key and the default model, but not a key that another uses', async () => {
-  const k = await startKernel({ settings: { model: 'gateway/m' } })
+test('removing a provider passes the default on, and forgets its key unless another uses it', async () => {
+  const k = await startKernel({ settings: null })
   const client = k.client()
+  k.ctx.settings.set(['model'], 'gateway/m')
+  k.ctx.settings.set(['providers', 'keyless'], { ...gateway(k).entry, credential: 'BRIDLE_TEST_UNSET' })
   for (const id of ['gateway', 'twin'])
     await client.call('models.save', { ...gateway(k), id, key: KEY, store: 'memory', isNew: true })
 
   await client.call('models.remove', { id: 'gateway' })
-  expect(k.ctx.sessionOptions.defaults().model).toBeUndefined()
+  expect(k.ctx.sessionOptions.defaults().model).toBe('twin/m')
   expect(await k.ctx.credentials.get('BRIDLE_TEST_GATEWAY')).toBe(KEY)
   await client.call('models.remove', { id: 'twin' })
   expect(await k.ctx.credentials.get('BRIDLE_TEST_GATEWAY')).toBeUndefined()
+  expect(k.ctx.sessionOptions.defaults().model).toBeUndefined()
+})
+
+test('a key that was kept only until quitting is asked for after a restart, and nothing is sent', async () => {
+  const before = await startKernel({ settings: { model: 'gateway/m' } })
+  await before.client().call('models.save', { ...gateway(before), key: KEY, store: 'memory', isNew: true })
+  const k = await crashImage(before)()
+  const { error } = await k.turn(await k.ctx.agents.create({ cwd: k.cwd }), 'hi')
+  expect(error).toMatchObject({ code: 'AUTH', message: expect.stringMatching(/needs a key.*BRIDLE_TEST_GATEWAY/) })
+  expect(k.model.requests).toEqual([])
 })
 
 test.each(PROTOCOLS)('models are discovered from a %s endpoint', async (api) => {

@@ -1,9 +1,10 @@
 import { Cpu } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Muted, Notice, useWindow } from '#sdk/ui'
+import { Muted, Notice, PickerButton, Stack, useFeed, useWindow } from '#sdk/ui'
 import { AddProvider } from './add-provider.tsx'
 import { t } from './messages.ts'
+import { ModelMenu } from './model-menu.tsx'
 import { ModelPicker } from './model-picker.tsx'
 import { ModelsPage } from './models-page.tsx'
 
@@ -32,11 +33,23 @@ function Queued({ latest }: { latest: boolean }): ReactNode {
 }
 
 function FirstModel(): ReactNode {
-  const { kernel } = useWindow()
+  const { kernel, workbench } = useWindow()
+  const providers = useFeed('models.providers', {}).value?.filter(({ isSaved }) => isSaved) ?? []
+  const choose = (model: string): Promise<void> => kernel.call('settings.set', { path: ['model'], value: model })
   return (
-    <AddProvider
-      submitLabel={t('useModel')}
-      onSaved={(model) => kernel.call('settings.set', { path: ['model'], value: model })}
-    />
+    <Stack gap={4}>
+      {providers.length > 0 && (
+        <ModelMenu
+          trigger={
+            <PickerButton variant="secondary" size="md">
+              {t('chooseSaved')}
+            </PickerButton>
+          }
+          providers={providers}
+          onChoose={(model) => void choose(model).catch(workbench.report)}
+        />
+      )}
+      <AddProvider submitLabel={t('useModel')} onSaved={choose} />
+    </Stack>
   )
 }
