@@ -95,7 +95,7 @@ export class Player {
     this.turn = turn
     this.begun = 0
     const inputs = turn.steps[0]?.inputs ?? []
-    const opening = inputs.at(-1)
+    const opening = inputs.at(-1) ?? turn.steps[0]?.wakingNote
     for (const message of inputs.slice(0, -1)) agent.inject(message)
     if (opening) agent.followup(opening)
     else agent.resume()
@@ -120,7 +120,11 @@ export class Player {
   private listen(): Disposer[] {
     const ctx = withScope(this.ctx, this.agent.id)
     return [
-      ctx.on('agent/pre-step', (_, next) => this.refuseStep() ?? next()),
+      ctx.on('agent/pre-step', async (_, next) => this.refuseStep() ?? this.withoutTwinNote(await next())),
+      ctx.on('agent/turn-stopping', () => {
+        const note = this.turn?.steps[this.begun]?.wakingNote
+        if (note) this.agent.steer(note)
+      }),
       ctx.on('agent/request', (_, next) => {
         for (const compaction of this.step()?.compactions ?? []) this.compact(compaction)
         return next()
@@ -149,6 +153,15 @@ export class Player {
     if (this.divergence) return { kind: 'reject', code: 'REPLAY_DIVERGED', reason: 'The replay has diverged.' }
     if (this.turn?.steps[this.begun]) return undefined
     return { kind: 'reject', code: 'REPLAY_STOPPED', reason: 'The recorded turn goes no further.' }
+  }
+
+  /** A plugin that is still there has written its note again, so the recorded one is not needed. */
+  private withoutTwinNote(decision: PreStepDecision): PreStepDecision {
+    const note = this.turn?.steps[this.begun]?.wakingNote
+    if (!note || decision.kind !== 'enter') return decision
+    const others = decision.messages.filter(({ id }) => id !== note.id)
+    const hasTwin = others.some(({ content }) => textOf(content) === textOf(note.content))
+    return hasTwin ? { ...decision, messages: others } : decision
   }
 
   private compact({ spans, report }: SessionEventMap['context/replace']): void {

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { createUserMessage, textOf } from '#sdk'
+import { createPluginMessage, createUserMessage, textOf } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
+import { FOREVER } from '#test/script.ts'
+import { cast, delegation } from '#test/subagents.ts'
 import { shortDiff } from './short-diff.ts'
 
 const call = (name, args) => ({ calls: [{ name, args }] })
@@ -208,4 +210,36 @@ test('a turn that today’s limits end early has diverged', async () => {
 test('a diff stays short, and shows where a long line differs', () => {
   expect(shortDiff('a\n'.repeat(5000), 'b\n'.repeat(5000)).split('\n')).toHaveLength(18)
   expect(shortDiff(`${'x'.repeat(900)}old`, `${'x'.repeat(900)}new`)).toMatch(/^-…x{80}old\n\+…x{80}new$/m)
+})
+
+test('the result of a background subagent comes when it did, and stopping one is no divergence', async () => {
+  const recorded = await record({ files: { a: 'same' } })
+  const { k, agent } = recorded
+  const waited = Promise.withResolvers()
+  const background = (role) => ({ calls: [delegation(role, { background: true })] })
+  const parent = [background('scout'), 'Waiting.', { calls: [read('a')] }, 'Found.', background('idler')]
+  cast(k.model, { parent, scout: [{ text: 'In a.', hold: waited.promise }], idler: [{ text: 'Hm', hold: FOREVER }] })
+  k.ctx.on('session/event', ({ id }, { type, data }) => {
+    if (id !== agent.id) return
+    if (type === 'step/end' && data.step === 2) waited.resolve()
+    if (type === 'session/child' && logged(agent, 'turn/end').length > 0)
+      parent.push(call('subagent_stop', { id: data.sessionId }), 'Stopped.')
+  })
+  await k.turn(agent, 'find it')
+  await k.turn(agent, 'again')
+
+  const rerun = await replay(recorded, { files: { a: 'same' } })
+  expect(rerun).toMatchObject({ divergence: undefined, steps: 7, answer: 'Stopped.' })
+  expect(spoken(rerun.agent).join()).toMatch(/Waiting\..*In a\..*Found\./s)
+})
+
+test('a turn that a plugin opened or prolonged is replayed without that plugin', async () => {
+  const recorded = await record()
+  const { k, agent } = recorded
+  const note = (text) => createPluginMessage('cards', text)
+  k.model.script('One', () => (agent.steer(note('Also this')), 'Two'), 'Three')
+  await k.turn(agent, 'go')
+  agent.followup(note('A button was pressed'))
+  await agent.whenIdle()
+  expect(await replay(recorded)).toMatchObject({ divergence: undefined, steps: 3, answer: 'Three' })
 })

@@ -32,8 +32,10 @@ export interface Outcome extends Pick<ToolResultBlock, 'content' | 'isError'> {
 export interface RecordedStep {
   /** The number of its last model call, as `sessions request` counts. */
   number: number
-  /** What the user wrote. Notes from plugins are written afresh. */
+  /** What the user wrote, and what subagents reported. Notes from plugins are written afresh. */
   inputs: Message[]
+  /** The note that opened or prolonged the turn, for when no plugin writes it again. */
+  wakingNote?: Message
   compactions: SessionEventMap['context/replace'][]
   answer?: { id: string; content: ContentBlock[] }
   cutOff?: CutOff
@@ -65,6 +67,10 @@ export function readScript(events: readonly SessionEvent[], cwd?: string): Scrip
   return { root: /^Workspace: (.+)$/m.exec(system)?.[1] ?? cwd, turns: readTurns(events), calls: readCalls(events) }
 }
 
+function isInput({ source }: Message): boolean {
+  return source.kind === 'user' || (source.kind === 'plugin' && source.plugin === 'subagent')
+}
+
 function readTurns(events: readonly SessionEvent[]): RecordedTurn[] {
   const turns: RecordedTurn[] = []
   let preset = 'standard'
@@ -72,12 +78,14 @@ function readTurns(events: readonly SessionEvent[]): RecordedTurn[] {
   let compactions: RecordedStep['compactions'] = []
   // A rerun has its own notes from plugins, so a summary that ended at one ends at the message before it.
   const beforeNote = new Map<string, string>()
+  const waking = new Set<string>()
   let latestId = ''
 
   for (const { type, data } of events) {
     const turn = turns.at(-1)
     const step = turn?.steps.at(-1)
     if (type === 'session/choices' || type === 'request/sections') preset = data.preset ?? preset
+    else if (type === 'inbox/add' && data.wakes) waking.add(data.message.id)
     else if (type === 'turn/start') turns.push({ preset, steps: [] })
     else if (type === 'step/start') turn?.steps.push({ number: requests + 1, inputs: [], compactions: [] })
     else if (type === 'context/replace') {
@@ -91,11 +99,13 @@ function readTurns(events: readonly SessionEvent[]): RecordedTurn[] {
       step.number = requests
       step.compactions.push(...compactions)
       compactions = []
-    } else if (type === 'user/message' && data.message.source.kind === 'user') {
+    } else if (type === 'user/message' && isInput(data.message)) {
       step.inputs.push(data.message)
       latestId = data.message.id
-    } else if (type === 'user/message') beforeNote.set(data.message.id, latestId)
-    else if (type === 'assistant/message') {
+    } else if (type === 'user/message') {
+      beforeNote.set(data.message.id, latestId)
+      if (waking.has(data.message.id)) step.wakingNote = data.message
+    } else if (type === 'assistant/message') {
       step.answer = data.message
       step.cutOff = data.cutOff
       latestId = data.message.id
@@ -132,8 +142,10 @@ function readCalls(events: readonly SessionEvent[]): Map<string, RecordedCall> {
     } else if (type === 'tool/result' && outer) {
       const result = comparableOf(data)
       const neverTakenUp = !latest.includes(outer) && !call.start
+      // A rerun starts no subagent that could be stopped.
+      const isLeftOut = neverTakenUp || (wrappingUp && result.isError) || outer.name === 'subagent_stop'
       if (data.meta?.interrupted) outer.stopped = result.isError
-      else Object.assign(outer, { result, stopped: neverTakenUp || (wrappingUp && result.denied) })
+      else Object.assign(outer, { result, stopped: isLeftOut })
     } else if (type === 'turn/end') {
       const cutShort = data.reason.kind === 'aborted' || data.reason.kind === 'blocked'
       for (const made of latest) made.stopped ||= cutShort && wasCancelled(made)
