@@ -94,10 +94,11 @@ async function stream(page: Page, { model }: Scene, answer: string): Promise<{ r
   return { rate: answer.split(/\s+/).length / seconds, longest: await longestTask(page, since) }
 }
 
-/** In a window that has drawn no formula yet, so that loading KaTeX and its fonts counts. */
+/** In a window that has drawn no answer yet, so that loading KaTeX and its fonts counts. Typing takes a moment. */
 function streamFormulas(scene: Scene): Promise<number> {
   return inWindow(scene, async (page) => {
     await page.getByRole('button', { name: 'New session' }).first().click()
+    await composer(page).fill('Tell me')
     await page.waitForTimeout(SETTLE_MS)
     const { longest } = await stream(page, scene, FORMULAS)
     await page.locator('.katex').nth(239).waitFor({ state: 'attached' })

@@ -1,4 +1,4 @@
-import { Marked, type MarkedToken, type TokenizerExtension } from 'marked'
+import { Lexer, Marked, type MarkedToken, type TokenizerExtension } from 'marked'
 import cjkFriendly from 'marked-cjk-friendly'
 
 /** Paths in which Markdown would see an escape or bold text: `C:\work\.git` and `pkg/__init__.py`. */
@@ -19,6 +19,33 @@ const fragilePaths: TokenizerExtension = {
 
 // CommonMark alone leaves `**注意：**这里` unbolded, because of the punctuation before the closing mark.
 const marked = new Marked({ gfm: true, breaks: true, extensions: [fragilePaths] }, cjkFriendly())
+
+/** A pattern is compiled anew for text beyond Latin-1, and again when it runs a second time. */
+const WARM_UP_TEXTS = ['a\n', 'a\n', '中\n', '中\n']
+const WARM_UP_GAP_MS = 5
+
+/** Compiling all the patterns would stall the frame of the first answer, so each gets a small task before that. */
+function warmUp(patterns: RegExp[]): void {
+  const [pattern, ...rest] = patterns
+  if (!pattern) return
+  for (const text of WARM_UP_TEXTS) text.search(pattern)
+  setTimeout(warmUp, WARM_UP_GAP_MS, rest)
+}
+
+// The user has begun to write, so an answer will come. There is no page in a test.
+globalThis.document?.addEventListener(
+  'input',
+  () => {
+    const { block, inline } = Lexer.rules
+    const rules = [...Object.values(block.gfm), FRAGILE_PATH, LEADING_FRAGILE_PATH, ...Object.values(inline.breaks)]
+    setTimeout(
+      warmUp,
+      WARM_UP_GAP_MS,
+      rules.filter((rule) => rule instanceof RegExp),
+    )
+  },
+  { once: true },
+)
 
 export interface ParsedMarkdown {
   text: string

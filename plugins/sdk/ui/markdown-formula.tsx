@@ -10,7 +10,7 @@ type Katex = typeof import('./markdown-katex.ts')
 type Job = (katex: Katex) => void
 
 /** Laying formulas out takes several times as long again. */
-const TYPESETTING_MS_A_FRAME = 5
+const TYPESETTING_MS_A_FRAME = 4
 /** An inline formula of this length may be wider than its line, and then scrolls. */
 const LONG_CHARS = 60
 
@@ -19,10 +19,15 @@ let loading: Promise<void> | undefined
 let library: Katex | undefined
 let spentMs = 0
 
+/** In a task of its own, since the frame's has the layout to do. */
+function afterFrame(run: () => void): void {
+  requestAnimationFrame(() => setTimeout(run))
+}
+
 function work(): void {
   for (const job of waiting) {
     if (!library || spentMs >= TYPESETTING_MS_A_FRAME) return
-    if (spentMs === 0) requestAnimationFrame(() => ((spentMs = 0), work()))
+    if (spentMs === 0) afterFrame(() => ((spentMs = 0), work()))
     waiting.delete(job)
     const began = performance.now()
     job(library)
@@ -30,16 +35,22 @@ function work(): void {
   }
 }
 
-/** Runs a job at once if this frame has time left, and otherwise in a later one. */
+/** Runs a job at once if none waits and this frame has time left, and otherwise after a later frame. */
 function whenThereIsTime(job: Job, onUnavailable: (error: unknown) => void): Disposer {
   waiting.add(job)
   loading ??= import('./markdown-katex.ts').then((loaded) => {
     library = loaded
-    setTimeout(work)
+    afterFrame(work)
   })
   loading.catch(onUnavailable)
-  work()
+  if (waiting.size === 1) work()
   return () => void waiting.delete(job)
+}
+
+/** Once its height is known, the browser can pass over it while it is out of sight. */
+function restWhenLaidOut({ dataset }: HTMLElement): void {
+  delete dataset.resting
+  afterFrame(() => afterFrame(() => (dataset.resting = '')))
 }
 
 /** A formula that cannot be typeset shows its source, with the reason as its tooltip. */
@@ -54,6 +65,7 @@ export function Formula({ source, tex, display }: Tex): ReactNode {
     return whenThereIsTime(({ typeset }) => {
       try {
         typeset({ source, tex, display }, element.current!)
+        if (display) restWhenLaidOut(element.current!)
       } catch (error) {
         fail(error)
       }
@@ -68,5 +80,14 @@ export function Formula({ source, tex, display }: Tex): ReactNode {
     )
   }
   const className = classes(css.formula, display ? css.display : tex.length > LONG_CHARS && css.long)
-  return <span ref={element} className={className} data-tex={source} data-display={display || undefined} />
+  return (
+    <span
+      ref={element}
+      role="math"
+      aria-label={tex}
+      className={className}
+      data-tex={source}
+      data-display={display || undefined}
+    />
+  )
 }

@@ -27,8 +27,11 @@ const CLOSERS: Record<string, string> = { $: '$', $$: '$$', '\\(': '\\)', '\\[':
 const TEX_COMMAND = /\\[a-z]|[_^]\{/i
 const TEX_SIGN = /\\[a-zA-Z{|,;%$]|[=^]|_[{\\]|(?<![a-zA-Z]{2})_\w/
 const PROSE = /[a-z]{3}[,.:;]?\s+[a-z]{2}|[a-z]{2}[,.:;]?\s+[a-z]{3}|\d\s+[a-z]{3,}\s|["\p{sc=Han}，。、；]|\*\*/iu
-/** Two characters that Unicode keeps for a program's own use, around the source in hexadecimal. */
-const MASKED = /\uFDD0([\da-f]+)\uFDD1/g
+/** The source between two characters that Unicode keeps for a program's own use, with its ASCII moved to private use. */
+const MASKED = /\uFDD0([^\uFDD0\uFDD1]+)\uFDD1/g
+const ASCII_SHIFT = 0xef00
+/** No unfinished markup is longer. */
+const TAIL_CHARS = 600
 /** At the very end: the start of a fence's or an environment's line, the start of an image, or a backslash. */
 const UNFINISHED_MARKUP =
   /(?<=^|\n)[ \t>]*(?:`{1,2}|~{1,2}|(?:`{3,}|~{3,})\w*|\\[a-z]{0,5}|\\begin\{[\w*]*)?$|!(?:\[[^\]\n]{0,200}(?:\](?:\([^)\n]{0,300})?)?)?$|\\$/
@@ -118,13 +121,20 @@ function mask(text: string, start: number, end: number): string {
   let source = text.slice(start, end)
   if (source.includes('\n') && /^[ \t]*>/.test(text.slice(text.lastIndexOf('\n', start) + 1, start)))
     source = source.replaceAll(/\n[ \t]*>[ \t>]*/g, '\n')
-  let hex = ''
-  for (let index = 0; index < source.length; index++) hex += source.charCodeAt(index).toString(16).padStart(4, '0')
-  return `\uFDD0${hex}\uFDD1`
+  return `\uFDD0${shift(source, 0, ASCII_SHIFT)}\uFDD1`
 }
 
-function sourceOf(hex: string): string {
-  return hex.replaceAll(/.{1,4}/g, (unit) => String.fromCharCode(Number.parseInt(unit, 16)))
+function sourceOf(masked: string): string {
+  return shift(masked, ASCII_SHIFT, 0)
+}
+
+function shift(text: string, from: number, to: number): string {
+  let shifted = ''
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index)
+    shifted += String.fromCharCode(code >= from && code < from + 128 ? code - from + to : code)
+  }
+  return shifted
 }
 
 /** While `streaming`, it also leaves out an end that may yet turn into something else, so that nothing flips. */
@@ -145,12 +155,13 @@ export function maskFormulas(source: string, streaming = false): string {
     copied = marks.lastIndex = end
   }
   masked += text.slice(copied)
-  return streaming ? masked.replace(UNFINISHED_MARKUP, '') : masked
+  if (!streaming) return masked
+  return masked.slice(0, -TAIL_CHARS) + masked.slice(-TAIL_CHARS).replace(UNFINISHED_MARKUP, '')
 }
 
 /** For a place where no formula is drawn, such as indented code or an address. */
 export function unmaskFormulas(text: string): string {
-  return text.replaceAll(MASKED, (_, hex: string) => sourceOf(hex))
+  return text.replaceAll(MASKED, (_, masked: string) => sourceOf(masked))
 }
 
 /** A masked text as its words and its formulas, in order. */

@@ -17,6 +17,7 @@ function refuse({ command }: { command: string }): never {
 export function typeset({ tex, display }: Tex, element: HTMLElement): void {
   katex.render(tex, element, {
     displayMode: display,
+    output: 'html',
     strict: 'ignore',
     trust: refuse,
     maxSize: MAX_SIZE,
@@ -42,8 +43,9 @@ function copySources(event: ClipboardEvent): void {
   if (formulas.length === 0) return
   for (const formula of formulas) {
     formula.textContent = formula.dataset.tex!
+    formula.className = ''
     formula.style.whiteSpace = 'pre'
-    if (!formula.dataset.display) formula.style.display = 'inline'
+    if (formula.dataset.display) formula.style.display = 'block'
   }
   // Only text that is laid out has the line breaks of its paragraphs and lists.
   document.body.append(copy)

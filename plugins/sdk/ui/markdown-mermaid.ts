@@ -15,7 +15,6 @@ function themed(dark: boolean): MermaidConfig {
   return {
     theme: dark ? 'dark' : 'default',
     fontFamily: token('font-ui'),
-    gantt: { useWidth: 700 },
     themeVariables: {
       strokeWidth: 1,
       borderColorArray: [token('accent-fg')],
