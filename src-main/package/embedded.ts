@@ -29,6 +29,13 @@ export const EMBEDDED: EmbeddedWork[] = [
   },
   { name: 'Excalifont (font)', license: 'OFL-1.1', notice: 'Copyright (c) 2024 by Excalidraw.', files: /Excalifont/ },
   {
+    name: 'KaTeX (fonts)',
+    license: 'OFL-1.1',
+    notice:
+      'Copyright (c) 2009-2010 Design Science, Inc. Copyright (c) 2014-2018 Khan Academy, with Reserved Font Names such as KaTeX_Main.',
+    files: /KaTeX_/,
+  },
+  {
     name: 'Liberation Sans 1.05 (font)',
     license: 'GPL-2.0-only',
     notice: 'Digitized data 2007 Ascender Corporation. With the exceptions in LICENSE_LIBERATION, under pdfjs-dist.',
