@@ -290,3 +290,20 @@ test('it attaches again to a restarted kernel, and until then other devices know
   await tui.shows('Wrote b.')
   expect(tui.text().match(/Wrote a\./g)).toHaveLength(1)
 })
+
+test('Escape stops a summary that hangs', async () => {
+  const s = await scene()
+  s.model.script(`${'Words. '.repeat(200)}First.`, 'Second.', { text: 'The', hold: FOREVER })
+  const tui = openTerminal(s)
+  await tui.shows(/─{80}/)
+  for (const answer of ['First.', 'Second.']) {
+    tui.type('Go\r')
+    await tui.shows(answer)
+  }
+  await tui.lacks('Esc')
+  tui.type('/compact all\r')
+  await expect.poll(() => s.model.requests).toHaveLength(3)
+  await tui.shows(/\/compact all.*─{80}.*─{80}/s)
+  tui.type('\x1b')
+  await tui.shows('Stopped. Nothing was changed.')
+})
