@@ -1,6 +1,7 @@
 // The contracts between plugins. Nothing here imports Node or the DOM, so both halves of a plugin can use it.
 export * from './public.ts'
 // Those between built-in features, which change freely.
+export * from './features/attached-files.ts'
 export * from './features/attention.ts'
 export * from './features/bots.ts'
 export * from './features/browser.ts'

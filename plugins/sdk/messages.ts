@@ -17,11 +17,24 @@ export interface AttachmentRef {
   note?: string
 }
 
+/** An attached file or folder that the model reads with its tools. */
+export interface StoredFile {
+  /** The SHA-256 of its bytes, which for a folder are a zip file. */
+  id: string
+  size: number
+  /** Where the model was told to find it. */
+  path: string
+  /** How many files it has, if it is a folder. */
+  files?: number
+}
+
 export interface TextBlock {
   type: 'text'
   text: string
   /** Set when the text is an attached file, so that the chat can show a chip in its place. */
   fileName?: string
+  /** Set when the text only says where that file is. */
+  stored?: StoredFile
 }
 
 export interface ReasoningBlock {
@@ -103,6 +116,11 @@ export function textOf(blocks: readonly ContentBlock[]): string {
       return block.type === 'tool-result' ? [textOf(block.content)] : []
     })
     .join('\n')
+}
+
+/** What the user typed, without the attachments. */
+export function typedTextOf({ content }: Message): string {
+  return content.flatMap((block) => (block.type === 'text' && !block.fileName ? [block.text] : [])).join('\n')
 }
 
 export function toolCallsOf(message: Message): ToolCallBlock[] {

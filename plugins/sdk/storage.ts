@@ -12,8 +12,11 @@ export interface Storage {
   open<Value>(namespace: string): Store<Value>
 }
 
-/** Before scaling. The images of one message may have as much together. */
+/** Before scaling. */
 export const MAX_IMAGE_BYTES = 50 * 1024 * 1024
+/** Of all the attachments of one message. */
+export const MAX_ATTACHED_BYTES = 50 * 1024 * 1024
+/** Up to this size, a text file is part of the message. */
 export const MAX_ATTACHED_TEXT_BYTES = 256 * 1024
 export const MAX_ATTACHMENTS = 10
 
@@ -23,7 +26,9 @@ export interface Attachments {
    * are not such an image. Throws if it is damaged or too large.
    */
   saveImage(sessionId: string, bytes: Uint8Array, name?: string): Promise<AttachmentRef | undefined>
-  /** Keeps the exact bytes of an image that a copied log already names by its id. */
+  /** Keeps any bytes for as long as the session, and gives their id. */
+  saveFile(sessionId: string, bytes: Uint8Array): string
+  /** Keeps the exact bytes of an image or a file that a copied log already names by its id. */
   restoreImage(sessionId: string, bytes: Uint8Array): void
   read(id: string): Uint8Array | undefined
 }
@@ -38,5 +43,9 @@ declare module '@deepseek-ai/cordis' {
   interface Context {
     storage: Storage
     attachments: Attachments
+  }
+  interface Events {
+    /** Parallel, as a session is deleted: what it kept, each with the other sessions that keep the same bytes. */
+    'attachments/dropped'(sessionId: string, dropped: { id: string; keptBy: string[] }[]): void | Promise<void>
   }
 }

@@ -18,11 +18,12 @@ export function apply(ctx: Context): void {
   const copy = connection.prepare(
     'INSERT OR IGNORE INTO attachments SELECT id, ?, bytes FROM attachments WHERE session = ?',
   )
-  const remove = connection.prepare('DELETE FROM attachments WHERE session = ?')
+  const remove = connection.prepare<[string], string>('DELETE FROM attachments WHERE session = ? RETURNING id').pluck()
+  const keepers = connection.prepare<[string], string>('SELECT session FROM attachments WHERE id = ?').pluck()
 
   function store(sessionId: string, bytes: Uint8Array): string {
     const id = createHash('sha256').update(bytes).digest('hex')
-    insert.run(id, sessionId, bytes)
+    ctx.database.guarded(() => insert.run(id, sessionId, bytes))
     return id
   }
 
@@ -40,6 +41,7 @@ export function apply(ctx: Context): void {
       const note = how && `${subject} was ${how} for you. The original is unchanged.`
       return { id: store(sessionId, bytes), mediaType, size: bytes.length, name: fileName, note }
     },
+    saveFile: store,
     restoreImage: (sessionId, bytes) => void store(sessionId, bytes),
     read: (id) => select.get(id),
   } satisfies Attachments)
@@ -55,7 +57,10 @@ export function apply(ctx: Context): void {
   })
 
   ctx.on('session/event', ({ id }, { type, data }) => void (type === 'session/forked' && copy.run(id, data.from)))
-  ctx.on('session/deleting', (id) => void remove.run(id))
+  ctx.on('session/deleting', async (sessionId) => {
+    const dropped = remove.all(sessionId).map((id) => ({ id, keptBy: keepers.all(id) }))
+    if (dropped.length > 0) await ctx.parallel('attachments/dropped', sessionId, dropped)
+  })
 
   ctx.rpc.method('attachments.read', z.object({ id: z.string() }), ({ id }) => {
     const bytes = select.get(id)

@@ -1,24 +1,17 @@
-import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
 import {
-  type Agent,
-  type Attachments,
   BridleError,
   type ContentBlock,
   type Context,
   controlFor,
   createUserMessage,
   type InboxEntry,
-  maskDeep,
-  maskFor,
-  MAX_ATTACHED_TEXT_BYTES,
-  MAX_ATTACHMENTS,
   MAX_MESSAGE_CHARS,
   type Session,
   type SessionEvent,
   TURN_CONTROLS,
-  type UploadedFile,
 } from '#sdk'
+import { blocksOf, Uploads } from './uploads.ts'
 
 const sessionId = z.string()
 const QueuedMessage = z.object({ sessionId, id: z.string() })
@@ -26,10 +19,7 @@ const Submission = z.object({
   sessionId,
   id: z.string().regex(/^[\w-]{1,64}$/),
   text: z.string().max(MAX_MESSAGE_CHARS),
-  files: z
-    .array(z.object({ name: z.string().max(255), base64: z.string() }))
-    .max(MAX_ATTACHMENTS)
-    .optional(),
+  files: Uploads.optional(),
   delivery: z.enum(['followup', 'steer']),
 })
 
@@ -47,8 +37,7 @@ export function serveAgents(ctx: Context): void {
     const command = files.length === 0 && ctx.get('commands')?.run(agent, text, { id })
     if (command) return void command.catch((error: unknown) => ctx.logger.error(error))
 
-    const blocks = await Promise.all(files.map((file) => toBlock(attachments, agent, file)))
-    const attached = blocks.map((block) => (block.type === 'text' ? maskDeep(block, maskFor(agent)) : block))
+    const attached = await blocksOf(attachments, agent, files)
     const content: ContentBlock[] = text.trim() ? [{ type: 'text', text: text.toWellFormed() }, ...attached] : attached
     if (content.length === 0) throw new BridleError('EMPTY_MESSAGE', 'The message is empty.')
     // It may have come again while its files were stored.
@@ -102,21 +91,4 @@ function hasArrived(session: Session, id: string): boolean {
   const isIt = ({ type, data }: SessionEvent<'inbox/add' | 'command/start'>): boolean =>
     (type === 'inbox/add' ? data.message.id : data.id) === id
   return session.findLast(['inbox/add', 'command/start'], isIt) !== undefined
-}
-
-async function toBlock(attachments: Attachments, agent: Agent, { name, base64 }: UploadedFile): Promise<ContentBlock> {
-  const bytes = Buffer.from(base64, 'base64')
-  const attachment = await attachments.saveImage(agent.id, bytes, name)
-  if (attachment) return { type: 'image', attachment }
-
-  const advice = 'Put it in the workspace and name its path instead.'
-  if (!isUtf8(bytes) || bytes.includes(0)) {
-    throw new BridleError('UNSUPPORTED_FILE', `${name} is not UTF-8 text or a PNG, JPEG, GIF or WebP image. ${advice}`)
-  }
-  if (bytes.length > MAX_ATTACHED_TEXT_BYTES)
-    throw new BridleError('TOO_LARGE', `${name} is larger than 256 KiB. ${advice}`)
-  const content = new TextDecoder().decode(bytes)
-  await agent.ctx.get('secrets')?.learnFile(agent, name, content)
-  const text = `<file name=${JSON.stringify(name)}>\n${content}\n</file>`
-  return { type: 'text', text, fileName: name }
 }

@@ -81,8 +81,8 @@ test.each([
   [{ text: 'x'.repeat(1_000_001) }, 'text: Too big'],
   [{ delivery: 'cancel' }, 'delivery: Invalid option'],
   [{ sessionId: 'nothing' }, 'There is no session'],
-  [{ files: [file('a.bin', [0, 159, 146])] }, 'a.bin is not UTF-8 text'],
-  [{ files: [file('big.log', 'x'.repeat(300_000))] }, 'big.log is larger than 256 KiB'],
+  [{ files: [file('big.log', Buffer.alloc(50 * 2 ** 20 + 1))] }, 'may have 50 MB together'],
+  [{ files: [{ name: 'docs', entries: [{ path: '../a', base64: '' }] }] }, 'not a path inside the folder'],
 ])('a bad submission is refused with its cause and logs nothing (%#)', async (change, message) => {
   const k = await start()
   await expect(k.send(change)).rejects.toThrow(message)

@@ -1,10 +1,20 @@
 import { z } from 'zod'
-import { BridleError, type Context, type Disposer, LOG_REWOUND, type ProjectionKey, type SessionChoices } from '#sdk'
+import {
+  BridleError,
+  type Context,
+  type Disposer,
+  LOG_REWOUND,
+  type ProjectionKey,
+  type SessionChoices,
+  type SessionEvent,
+  typedTextOf,
+} from '#sdk'
 import { createBatch } from '#sdk/shared'
 import { SessionChoiceSchemas } from '#sdk/shared/choices'
 import { inBatches } from './batches.ts'
 
 const MAX_PAGE = 5000
+const MAX_TYPED = 100
 /** Events that come within a frame of each other travel together. */
 const FRAME_MS = 8
 
@@ -50,6 +60,14 @@ export function serveSessions(ctx: Context): void {
     z.object({ sessionId, before: z.int().positive().optional(), limit: z.int().min(1).max(MAX_PAGE) }),
     (input) => store.read(input.sessionId, { before: input.before, last: input.limit }),
   )
+
+  rpc.method('sessions.typed', z.object({ cwd: z.string(), sessionId: sessionId.optional() }), (input) => {
+    const latest = (): string | undefined =>
+      sessions.list().find(({ id, cwd }) => cwd === input.cwd && !ctx.bail('session/owner', id))?.id
+    const id = input.sessionId ?? latest()
+    const events = id ? store.read(id, { types: ['inbox/add', 'command/start'], last: MAX_TYPED }) : []
+    return [...new Set(events.reverse().map(typedIn))].filter(Boolean)
+  })
 
   rpc.feed('sessions.events', z.object({ sessionId, after: z.int().min(0) }), (input, sink) => {
     const session = sessions.open(input.sessionId)
@@ -100,4 +118,9 @@ export function serveSessions(ctx: Context): void {
     'presets/changed',
     onChange,
   )
+}
+
+function typedIn({ type, data }: SessionEvent): string {
+  if (type === 'command/start') return `/${data.name} ${data.input}`.trim()
+  return type === 'inbox/add' && data.message.source.kind === 'user' ? typedTextOf(data.message) : ''
 }

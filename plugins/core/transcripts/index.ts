@@ -5,6 +5,7 @@ import {
   type ImageBlock,
   type Recording,
   type SessionEvent,
+  type TextBlock,
   type Transcripts,
   type UploadedFile,
 } from '#sdk'
@@ -46,18 +47,19 @@ export function apply(ctx: Context): void {
     *export(session) {
       const log = sessions.open(session)
       const { header, length } = log
-      const imageIds = new Set<string>()
-      function noteImages(_: string, value: unknown): unknown {
-        const { type, attachment } = Object(value) as Partial<ImageBlock>
-        if (type === 'image' && typeof attachment?.id === 'string') imageIds.add(attachment.id)
+      const attachedIds = new Set<string>()
+      function noteAttached(_: string, value: unknown): unknown {
+        const block = Object(value) as Partial<ImageBlock> | Partial<TextBlock>
+        const id = block.type === 'image' ? block.attachment?.id : block.type === 'text' && block.stored?.id
+        if (typeof id === 'string') attachedIds.add(id)
         return value
       }
       const outsideLog = (type: string, data: object): string =>
         JSON.stringify({ session, type, seq: 0, time: header.createdAt, data })
 
       yield outsideLog('session', header)
-      for (const event of log.read({ before: length + 1 })) yield JSON.stringify({ session, ...event }, noteImages)
-      for (const id of imageIds) {
+      for (const event of log.read({ before: length + 1 })) yield JSON.stringify({ session, ...event }, noteAttached)
+      for (const id of attachedIds) {
         const bytes = attachments.read(id)
         if (bytes) yield outsideLog('attachment', { id, base64: Buffer.from(bytes).toString('base64') })
       }

@@ -80,15 +80,22 @@ export function apply(ctx: Context): void {
     if (changed) await filesOf(agent).followCopies(changed)
   }
 
-  async function learnFile(agent: Agent, path: string, text = ''): Promise<void> {
+  async function learnUploads(agent: Agent, uploads: { path: string; text: string }[]): Promise<void> {
     const files = filesOf(agent)
-    // An editor may name the lines too.
-    const file = path.replace(/#L[\w:-]+$/, '')
-    if (mayHoldSecrets(file)) for (const secret of secretsAt(file, text)) files.known.add(secret)
-    await Promise.all([files.search([agent.workspace.root]).catch(warn), files.refresh([file])])
+    for (const { path, text } of uploads)
+      if (mayHoldSecrets(path)) for (const secret of secretsAt(path, text)) files.known.add(secret)
+    await Promise.all([
+      files.search([agent.workspace.root]).catch(warn),
+      files.refresh(uploads.map(({ path }) => path)),
+    ])
   }
 
-  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known, learnFile })
+  function learnFile(agent: Agent, path: string, text = ''): Promise<void> {
+    // An editor may name the lines too.
+    return learnUploads(agent, [{ path: path.replace(/#L[\w:-]+$/, ''), text }])
+  }
+
+  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known, learnFile, learnUploads })
   systemPrompt.section({ name, order: 120, text: EXPLANATION })
 
   // Before the call, so that its preview and its live output are masked too.

@@ -43,6 +43,8 @@ const PASSWORD_NAME = /(pass(w(or)?d|phrase)?|pwd|(?<![a-z])(pw|pin)|secret|toke
 const WEB_ADDRESS = /^https?:\/\/(?:([^/@:]+)@)?[^/]+(.*)/
 /** An address that has only to be known to be used. */
 const WEBHOOK = /^https?:\/\/(hooks\.|[^?]*(web)?hooks?\b)/i
+/** The copy of an attached file has these in place of its secrets. */
+const PLACEHOLDER = /\[secret:[^\]\s]{1,120}\]/g
 const MIN_READING = 3
 const TOKEN_LIKE = /^(?=.*\d|.*[a-z][A-Z])[\w+=%.~-]{16,}$/
 
@@ -52,7 +54,7 @@ export function mayHoldSecrets(path: string): boolean {
 
 export function secretsAt(path: string, text: string, holdsSecrets = isSecretFile(path)): Secret[] {
   // Composer's names each token after its host.
-  const found = secretsInFile(text, holdsSecrets || path.endsWith('auth.json'))
+  const found = secretsInFile(text.replaceAll(PLACEHOLDER, ''), holdsSecrets || path.endsWith('auth.json'))
   return CONFIG_FILE.test(path) ? found.filter(({ value }) => LOOKS_REAL.test(value)) : found
 }
 

@@ -26,8 +26,9 @@ export const usage: z.ZodType<TokenUsage> = z.lazy(() =>
 export const message: z.ZodType<Message> = z.lazy(() => {
   const maybe = text.optional()
   const attachment = z.object({ id: text, mediaType: text, size: amount, name: maybe, note: maybe })
+  const stored = z.object({ id: text, size: amount, path: text, files: amount.optional() }).optional()
   const plain = [
-    z.object({ type: z.literal('text'), text, fileName: maybe }),
+    z.object({ type: z.literal('text'), text, fileName: maybe, stored }),
     z.object({ type: z.literal('image'), attachment }),
   ] as const
   const content = z.array(z.discriminatedUnion('type', plain))

@@ -93,6 +93,8 @@ interface Secrets {
   maskOf(agent: Agent): SecretMask
   /** Learns those that a file which the user hands over could show. `text` is for one that came by upload. */
   learnFile(agent: Agent, path: string, text?: string): Promise<void>
+  /** The same, for many uploaded files at once. */
+  learnUploads(agent: Agent, uploads: { path: string; text: string }[]): Promise<void>
 }
 
 /** A copy with every string masked. */

@@ -28,10 +28,24 @@ export interface SessionRow extends SessionSummary {
   owner?: SessionOwner
 }
 
-/** A pasted or dropped file: an image, or text. */
+/** A picked, pasted or dropped file. */
 export interface UploadedFile {
   name: string
   base64: string
+}
+
+interface UploadedFolder {
+  name: string
+  /** A path has forward slashes, and starts inside the folder. */
+  entries: { path: string; base64: string }[]
+}
+
+export type Upload = UploadedFile | UploadedFolder
+
+export function uploadedBytes(upload: Upload): number {
+  const sizeOf = (base64: string): number =>
+    Math.floor((base64.length * 3) / 4) - base64.slice(-2).split('=').length + 1
+  return ('base64' in upload ? [upload] : upload.entries).reduce((sum, { base64 }) => sum + sizeOf(base64), 0)
 }
 
 export interface Submission {
@@ -39,7 +53,7 @@ export interface Submission {
   /** Chosen by the client, and the id of the message or command. Sending it again has no further effect. */
   id: string
   text: string
-  files?: UploadedFile[]
+  files?: Upload[]
   delivery: 'followup' | 'steer'
 }
 
@@ -65,6 +79,8 @@ declare module '../rpc.ts' {
     'sessions.choose'(input: { sessionId: string; choices: SessionChoices }): void
     /** The last `limit` events before a seq, or of the whole log, oldest first. */
     'sessions.page'(input: { sessionId: string; before?: number; limit: number }): SessionEvent[]
+    /** What the user last typed in a session or, without one, in the folder's latest. Newest first. */
+    'sessions.typed'(input: { cwd: string; sessionId?: string }): string[]
 
     'agent.send'(input: Submission): void
     /** Takes a message out of the inbox. */

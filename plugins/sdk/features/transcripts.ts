@@ -10,12 +10,12 @@ export interface Recording {
   sessionId: string
   /** Absent in the output of `run --json`, which has no header line. */
   cwd?: string
-  /** Its events and images. Going through them reads and checks the file, and throws a UsageError that names a faulty line. */
+  /** Its events and attachments. Going through them reads and checks the file, and throws a UsageError that names a faulty line. */
   contents: Iterable<SessionEvent | Uint8Array>
 }
 
 export interface Transcripts {
-  /** JSON Lines without their line ends: the header, the events, then the images. */
+  /** JSON Lines without their line ends: the header, the events, then the attachments. */
   export(sessionId: string): Iterable<string>
   read(file: string): Promise<Recording>
   /** A new session, in which nothing that was recorded grants anything. All of it is stored, or none. */

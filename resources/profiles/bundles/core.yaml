@@ -19,6 +19,7 @@
 - { id: llm, name: core/llm }
 - { id: tools, name: core/tools }
 - { id: commands, name: core/commands }
+- { id: init-command, name: core/init-command }
 - { id: isolates, name: core/isolates }
 - { id: foreign-plugins, name: core/foreign-plugins }
 - { id: installed-plugins, name: core/installed-plugins }
@@ -34,6 +35,7 @@
 - { id: moved-folders, name: core/moved-folders }
 - { id: recovery, name: core/recovery }
 - { id: compaction, name: core/compaction }
+- { id: attached-files, name: core/attached-files }
 - { id: http, name: core/http }
 - { id: credentials, name: core/credentials }
 - { id: resident, name: core/resident }
