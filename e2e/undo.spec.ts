@@ -28,6 +28,8 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   )
   await send(page, 'Add the tax')
   const row = page.getByRole('region', { name: 'Changed 3 files' })
+  await expect(row).toHaveText(/^Changed 3 files cart\.js, tax\.js, 说明\.mdUndo$/)
+  await row.getByRole('button', { name: /^Changed/ }).click()
   await button('cart.js', row).click()
   await expect(row).toContainText('const tax = 0.2')
   await button('What undo does not cover', row).click()

@@ -52,49 +52,51 @@ export function ApprovalCard({ approval, behind }: { approval: PendingApproval; 
       </div>
       <output className={css.announcement}>{armed && approvalTitle(approval)}</output>
       <Subject approval={approval} />
-      {answer.error && <Notice tone="error">{answer.error}</Notice>}
-      <div className={css.choices}>
-        <Button
-          variant="primary"
-          aria-disabled={!ready}
-          onClick={() => decide({ outcome: 'allowed-once', scope: 'once' })}
-        >
-          {t('once')}
-        </Button>
-        {rules.length > 0 &&
-          (['session', 'workspace', 'everywhere'] as const).map((scope) => (
-            <Button
-              key={scope}
-              aria-disabled={!ready}
-              aria-describedby={`${id}-rules`}
-              onClick={() => decide({ outcome: 'allowed-once', scope })}
-            >
-              {t(scope)}
-            </Button>
-          ))}
-      </div>
-      {rules.length > 0 && (
-        <div id={`${id}-rules`} className={css.rules}>
-          <span>{t('saves')}</span>
-          {rules.map((rule, index) => (
-            <GrantRuleText key={index} rule={rule} />
-          ))}
-        </div>
-      )}
-      <Form onSubmit={() => decide({ outcome: 'rejected', feedback: feedback.trim() || undefined })}>
-        <div className={css.denial}>
-          <TextInput
-            aria-label={t('feedback')}
-            placeholder={t('feedback')}
-            maxLength={10_000}
-            value={feedback}
-            onChange={(event) => setFeedback(event.target.value)}
-          />
-          <Button type="submit" aria-disabled={!ready}>
-            {t('deny')}
+      <div className={css.answers}>
+        {answer.error && <Notice tone="error">{answer.error}</Notice>}
+        <div className={css.choices}>
+          <Button
+            variant="primary"
+            aria-disabled={!ready}
+            onClick={() => decide({ outcome: 'allowed-once', scope: 'once' })}
+          >
+            {t('once')}
           </Button>
+          {rules.length > 0 &&
+            (['session', 'workspace', 'everywhere'] as const).map((scope) => (
+              <Button
+                key={scope}
+                aria-disabled={!ready}
+                aria-describedby={`${id}-rules`}
+                onClick={() => decide({ outcome: 'allowed-once', scope })}
+              >
+                {t(scope)}
+              </Button>
+            ))}
         </div>
-      </Form>
+        {rules.length > 0 && (
+          <div id={`${id}-rules`} className={css.rules}>
+            <span>{t('saves')}</span>
+            {rules.map((rule, index) => (
+              <GrantRuleText key={index} rule={rule} />
+            ))}
+          </div>
+        )}
+        <Form onSubmit={() => decide({ outcome: 'rejected', feedback: feedback.trim() || undefined })}>
+          <div className={css.denial}>
+            <TextInput
+              aria-label={t('feedback')}
+              placeholder={t('feedback')}
+              maxLength={10_000}
+              value={feedback}
+              onChange={(event) => setFeedback(event.target.value)}
+            />
+            <Button type="submit" aria-disabled={!ready}>
+              {t('deny')}
+            </Button>
+          </div>
+        </Form>
+      </div>
     </section>
   )
 }

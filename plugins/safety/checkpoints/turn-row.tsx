@@ -1,7 +1,7 @@
-import { FileDiff, GitBranch, Redo2, Undo2 } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { ChevronRight, GitBranch, Redo2, Undo2 } from 'lucide-react'
+import { type ReactNode, useState } from 'react'
 import { type CheckpointGap, deletedForGood, isExpectedGap, type RevertRequest, type TurnChanges } from '#sdk'
-import { Badge, Button, Disclosure, Muted, Notice, Stack, useAsyncAction, useFeed } from '#sdk/ui'
+import { Badge, Button, Disclosure, Muted, Notice, splitPath, Stack, useAsyncAction, useFeed } from '#sdk/ui'
 import css from './checkpoints.module.css'
 import { t } from './messages.ts'
 import { Paged } from './paged.tsx'
@@ -10,7 +10,7 @@ import { StateDiff } from './state-diff.tsx'
 
 const FILES_AT_FIRST = 6
 
-/** What a turn changed, with the way back. */
+/** What a turn changed, in one line that has the way back and any warning. */
 export function TurnRow({
   sessionId,
   turn,
@@ -18,6 +18,7 @@ export function TurnRow({
 }: { sessionId: string; turn: number } & Pick<Reverter, 'revert'>): ReactNode {
   const { value, error } = useFeed('checkpoints.turn', { sessionId, turn })
   const reverting = useAsyncAction((direction: RevertRequest['direction']) => revert({ sessionId, turn, direction }))
+  const [open, setOpen] = useState(false)
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (!value) return null
 
@@ -54,8 +55,18 @@ export function TurnRow({
   return (
     <section className={css.turn} aria-label={title}>
       <div className={css.heading}>
-        <FileDiff />
-        <span className={css.title}>{title}</span>
+        <button type="button" className={css.toggle} aria-expanded={open} onClick={() => setOpen(!open)}>
+          <ChevronRight />
+          <span className={css.title}>{title}</span> {!expected && <Badge tone="warning">{t('cannotUndoAll')}</Badge>}
+          {!directions.includes('undo') && <Badge>{t('undone')}</Badge>}
+          <span className={css.names}>
+            {!open &&
+              files
+                .slice(0, FILES_AT_FIRST)
+                .map(({ path }) => splitPath(path).name)
+                .join(', ')}
+          </span>
+        </button>
         {/* Keyed by place, so that the focus stays on the button as Undo turns into Redo. */}
         {directions.map((direction, place) => (
           <Button
@@ -70,24 +81,25 @@ export function TurnRow({
           </Button>
         ))}
       </div>
-      <Paged items={files} first={FILES_AT_FIRST} draw={(file) => <FileLine key={file.path} file={file} />} />
-      {repositories.map(({ path, undone }) => (
-        <div key={path} className={css.repository}>
-          <GitBranch />
-          <span className={css.path} data-undone={undone}>
-            {path}
-          </span>
-          <span className={css.remark}>{t('repository')}</span>
-          {undone && <Badge>{t('undone')}</Badge>}
+      {open && (
+        <div className={css.files}>
+          <Paged items={files} first={FILES_AT_FIRST} draw={(file) => <FileLine key={file.path} file={file} />} />
+          {repositories.map(({ path, undone }) => (
+            <div key={path} className={css.repository}>
+              <GitBranch />
+              <span className={css.path} data-undone={undone}>
+                {path}
+              </span>
+              <span className={css.remark}>{t('repository')}</span>
+              {undone && <Badge>{t('undone')}</Badge>}
+            </div>
+          ))}
+          <Disclosure defaultOpen={!expected} summary={t('notCovered')}>
+            <Gaps gaps={gaps} note={t('neverCovered')} />
+          </Disclosure>
         </div>
-      ))}
+      )}
       {loss && <div className={css.loss}>{loss}</div>}
-      <Disclosure
-        defaultOpen={!expected}
-        summary={expected ? t('notCovered') : <Badge tone="warning">{t('cannotUndoAll')}</Badge>}
-      >
-        <Gaps gaps={gaps} note={t('neverCovered')} />
-      </Disclosure>
     </section>
   )
 }
