@@ -14,6 +14,8 @@ export interface AnswerRow {
   text: string
   /** `final` is an answer that calls no tools. */
   state: 'streaming' | 'partway' | 'final'
+  /** Of its message, once that is logged. */
+  seq?: number
 }
 
 interface CallRow {
@@ -133,14 +135,14 @@ function addChunk(rows: Rows, { data }: SessionEvent<'assistant/chunk'>): void {
   put(rows, { ...row, [part]: row[part] + data.chunk.text })
 }
 
-function addAnswer(rows: Rows, { data }: SessionEvent<'assistant/message'>): void {
+function addAnswer(rows: Rows, { data, seq }: SessionEvent<'assistant/message'>): void {
   const { content } = data.message
   const key = answerKey(data)
   const calls = content.filter((block) => block.type === 'tool-call')
   const text = content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n\n')
   const reasoning = content.flatMap((block) => (block.type === 'reasoning' ? [block.text] : [])).join('\n\n')
   if (text.trim() || reasoning.trim())
-    put(rows, { kind: 'answer', key, reasoning, text, state: calls.length > 0 ? 'partway' : 'final' })
+    put(rows, { kind: 'answer', key, seq, reasoning, text, state: calls.length > 0 ? 'partway' : 'final' })
   else rows.delete(key)
 }
 

@@ -1,6 +1,10 @@
 /** Hands the user a file, as the browser or the desktop does with a download. */
 export function downloadText(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }))
+  downloadBytes(name, new TextEncoder().encode(text))
+}
+
+export function downloadBytes(name: string, bytes: Uint8Array<ArrayBuffer>): void {
+  const href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }))
   Object.assign(document.createElement('a'), { href, download: name }).click()
   URL.revokeObjectURL(href)
 }

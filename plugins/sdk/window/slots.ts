@@ -125,10 +125,14 @@ export interface Slots {
     icon: LucideIcon
     verb: Label
     object(call: CallView): string
+    /** What the call is for, in the model's words. It stands in place of the verb. */
+    description?(call: CallView): string | undefined
+    /** Its part in the summary of a folded run, such as "Read 3 files". */
+    tally?(calls: CallView[]): string
     view?: ComponentType<{ call: CallView }>
     /** Draws the end of the line, where `children` is the call's own state and duration. */
     outcome?: ComponentType<{ call: CallView; children: ReactNode }>
-    /** Whether the row opens by itself. */
+    /** Whether the row opens by itself. It is then never folded into a run. */
     expanded?(call: CallView): boolean
   }
   /** A row of the chat for each event of a type. `latest` is true while no other row follows it. */
@@ -140,6 +144,8 @@ export interface Slots {
   link: { open(url: URL, sessionId: string | undefined): boolean }
   /** Small buttons under a message of the user's. */
   messageAction: { view: ComponentType<{ sessionId: string; message: Message }> }
+  /** Small buttons under a final answer, whose message is at `seq`. */
+  answerAction: { view: ComponentType<{ sessionId: string; seq: number }> }
   /** Draws the end of a turn that a plugin blocked. The id is the `code` that it gave. */
   turnEnding: { view: ComponentType<TurnEndingProps> }
   /** An item in the menu of a session. */
@@ -154,6 +160,12 @@ export interface Slots {
   sessionView: { view: ComponentType<{ sessionId: string; active: boolean }> }
   /** In the composer's bottom row. */
   composerAction: { view: ComponentType<ComposerProps> }
+  /** An item in the composer's menu of files. It opens `dialog`. */
+  composerFilesItem: {
+    icon: LucideIcon
+    label: Label
+    dialog: ComponentType<ComposerProps & { onClose(this: void): void }>
+  }
   /** A part of a bot's page, under its profile. */
   botSection: { view: ComponentType<{ bot: Bot }> }
   /** A part of the Bots sidebar, under the bots. */

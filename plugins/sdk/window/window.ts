@@ -2,6 +2,7 @@ import type { StoreApi } from 'zustand'
 import type { RevertRequest } from '../checkpoints.ts'
 import type { JsonObject } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
+import type { SessionChoices } from '../session-events.ts'
 import type { RpcClient } from '../shared/rpc-client.ts'
 
 /** Text is a function, so that it follows the language. */
@@ -98,6 +99,10 @@ export interface ActionArguments {
     newTab?: boolean
     /** The event of a message or of a `chatRow` to jump to. */
     seq?: number
+    /** For a new conversation. */
+    choices?: SessionChoices
+    /** Put into its composer. */
+    text?: string
   }
   /** Asks about conflicts, shows failures, and then says whether it went through. */
   'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }

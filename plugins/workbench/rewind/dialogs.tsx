@@ -1,6 +1,16 @@
 import { type ReactNode, useState } from 'react'
-import type { Message } from '#sdk'
-import { Checkbox, type Closable, FormDialog, RadioGroup, TextField, useAsyncAction, useWindow } from '#sdk/ui'
+import { type Message, typedTextOf } from '#sdk'
+import {
+  Checkbox,
+  type Closable,
+  FormDialog,
+  Notice,
+  RadioGroup,
+  TextField,
+  useAsyncAction,
+  useWindow,
+  type WindowServices,
+} from '#sdk/ui'
 import type { RewindPoint } from './index.ts'
 import { t } from './messages.ts'
 
@@ -14,6 +24,7 @@ interface Wish {
   files: boolean
   fork: boolean
   text?: string
+  model?: string
 }
 
 interface FrameProps extends RewindProps {
@@ -25,18 +36,34 @@ interface FrameProps extends RewindProps {
   children: ReactNode
 }
 
-/** The files go first. If that is cancelled or fails, the dialog stays, with what was typed in it. */
-function Frame({ sessionId, message, point, wish, ...dialog }: FrameProps): ReactNode {
+/** Makes the fork and shows it. A message that is not sent again goes back into the composer. */
+export async function openFork(
+  { kernel, actions }: Pick<WindowServices, 'kernel' | 'actions'>,
+  { sessionId, message }: Pick<RewindProps, 'sessionId' | 'message'>,
+  { text, model }: Pick<Wish, 'text' | 'model'>,
+): Promise<void> {
+  const place = await kernel.call('rewind.fork', { sessionId, messageId: message.id, text, model })
+  const resent = text !== undefined || model !== undefined
+  actions.run('chat.open', { ...place, text: resent ? undefined : typedTextOf(message) })
+}
+
+/** The turn stops, and the files go next. If that is cancelled or fails, the dialog stays, with what was typed in it. */
+function Frame({ sessionId, message, point, wish, children, ...dialog }: FrameProps): ReactNode {
   const { kernel, actions } = useWindow()
   const undoFiles = (): Promise<boolean> =>
     new Promise((onEnd) => actions.run('checkpoints.revert', { sessionId, direction: 'undo', since: point.seq, onEnd }))
   const rewind = useAsyncAction(async () => {
-    const { files, fork, text } = wish!
-    if (files && !(await undoFiles())) return
-    if (fork) actions.run('chat.open', await kernel.call('rewind.fork', { sessionId, messageId: message.id, text }))
+    await kernel.call('rewind.stop', { sessionId })
+    if (wish!.files && !(await undoFiles())) return
+    if (wish!.fork) await openFork({ kernel, actions }, { sessionId, message }, wish!)
     dialog.onClose()
   })
-  return <FormDialog size="md" submit={rewind} disabled={!wish} {...dialog} />
+  return (
+    <FormDialog size="md" submit={rewind} disabled={!wish} {...dialog}>
+      {children}
+      {point.running && <Notice tone="warning">{t('stopsTurn')}</Notice>}
+    </FormDialog>
+  )
 }
 
 export function RewindDialog(props: RewindProps): ReactNode {
@@ -68,9 +95,8 @@ export function RewindDialog(props: RewindProps): ReactNode {
 export function EditDialog(props: RewindProps): ReactNode {
   const { content } = props.message
   const count = props.point.files
-  const typed = content.flatMap((block) => (block.type === 'text' && !block.fileName ? [block.text] : []))
-  const attached = content.length - typed.length
-  const [text, setText] = useState(typed.join('\n'))
+  const attached = content.filter((block) => block.type !== 'text' || block.fileName).length
+  const [text, setText] = useState(typedTextOf(props.message))
   const [files, setFiles] = useState(count > 0)
   const wish = text.trim() || attached > 0 ? { files, fork: true, text } : undefined
   return (
@@ -82,6 +108,25 @@ export function EditDialog(props: RewindProps): ReactNode {
         value={text}
         onChange={setText}
       />
+      {count > 0 && (
+        <Checkbox label={t('alsoFiles')} description={t('filesHint', { count })} checked={files} onChange={setFiles} />
+      )}
+    </Frame>
+  )
+}
+
+export function RetryDialog({ model, ...props }: RewindProps & { model: string }): ReactNode {
+  const count = props.point.files
+  const [files, setFiles] = useState(count > 0)
+  const wish = { files, fork: true, model }
+  return (
+    <Frame
+      {...props}
+      title={t('retryWith', { model })}
+      description={t('forkHint')}
+      submitLabel={t('resend')}
+      wish={wish}
+    >
       {count > 0 && (
         <Checkbox label={t('alsoFiles')} description={t('filesHint', { count })} checked={files} onChange={setFiles} />
       )}

@@ -7,9 +7,12 @@ import {
   createPluginMessage,
   createUserMessage,
   MAX_MESSAGE_CHARS,
+  type Message,
   type Session,
+  type SessionChoices,
   type SessionEvent,
 } from '#sdk'
+import { SessionChoiceSchemas } from '#sdk/shared/choices'
 
 export interface MessageRef {
   sessionId: string
@@ -20,13 +23,25 @@ export interface RewindPoint {
   seq: number
   /** How many files the agent has changed from here on, not counting what is undone. */
   files: number
+  /** A turn is under way, which going back would stop. */
+  running: boolean
 }
+
+/** With nothing before the message, the way back is to a new conversation with the same choices. */
+type Rewound = { sessionId: string } | { choices: SessionChoices }
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'rewind.point'(input: MessageRef): RewindPoint
-    /** A new session that ends just before the message. With `text`, it is sent in the message's place. */
-    'rewind.fork'(input: MessageRef & { text?: string }): { sessionId: string }
+    /** The message that the answer at `seq` replies to. */
+    'rewind.question'(input: { sessionId: string; seq: number }): Message
+    /** Ends the session's turn, and answers once nothing of it runs. */
+    'rewind.stop'(input: { sessionId: string }): void
+    /**
+     * Stops the session, and makes a new one that ends just before the message. With `text`, that is sent in the
+     * message's place. With `model`, the message goes to that model.
+     */
+    'rewind.fork'(input: MessageRef & { text?: string; model?: string }): Rewound
   }
 }
 
@@ -52,6 +67,15 @@ export function apply(ctx: Context): void {
     fork.append('session/title', { title: `${base} (${number})`, by: 'auto' })
   }
 
+  /** Two agents would otherwise work in one folder. */
+  async function stop(sessionId: string): Promise<void> {
+    const agent = await agents.resume(sessionId)
+    // Taking the lock fails, with the reason, if it is another process that runs the turn.
+    agent.session.hold()()
+    if (agent.status === 'running') agent.cancel({ kind: 'user' })
+    await agent.whenIdle()
+  }
+
   async function forkBefore(session: Session, seq: number): Promise<Agent> {
     const fork = await agents.fork(session.id, cutBefore(session, seq))
     // Going back in the conversation must not bring back a mode or a model that the user has left since.
@@ -69,17 +93,42 @@ export function apply(ctx: Context): void {
   rpc.method('rewind.point', Ref, ({ sessionId, messageId }) => {
     const session = sessions.open(sessionId)
     const { seq } = findMessage(session, messageId)
-    return { seq, files: changedSince(session, seq).length }
+    return { seq, files: changedSince(session, seq).length, running: agents.get(sessionId)?.status === 'running' }
   })
 
-  rpc.method('rewind.fork', Ref.extend({ text: z.string().max(MAX_MESSAGE_CHARS).optional() }), async (input) => {
-    const session = sessions.open(input.sessionId)
-    const { seq, data } = findMessage(session, input.messageId)
-    const content = input.text === undefined ? undefined : withText(data.message.content, input.text)
+  rpc.method('rewind.question', z.object({ sessionId: z.string(), seq: z.int() }), ({ sessionId, seq }) =>
+    questionBefore(sessions.open(sessionId), seq),
+  )
+
+  rpc.method('rewind.stop', z.object({ sessionId: z.string() }), ({ sessionId }) => stop(sessionId))
+
+  const Fork = Ref.extend({
+    text: z.string().max(MAX_MESSAGE_CHARS).optional(),
+    model: SessionChoiceSchemas.model.optional(),
+  })
+  rpc.method('rewind.fork', Fork, async ({ sessionId, messageId, text, model }) => {
+    const session = sessions.open(sessionId)
+    const { seq, data } = findMessage(session, messageId)
+    const content = text === undefined ? data.message.content : withText(data.message.content, text)
+    const resends = text !== undefined || model !== undefined
+    await stop(sessionId)
+    if (!resends && !session.findLast(['turn/start', 'command/start'], undefined, cutBefore(session, seq) + 1))
+      return { choices: sessionProjections.stateOf(session, 'choices') }
     const fork = await forkBefore(session, seq)
-    if (content) fork.followup(createUserMessage({ content }))
+    if (model) fork.session.append('session/choices', { model })
+    if (resends) fork.followup(createUserMessage({ content, source: data.message.source }))
     return { sessionId: fork.id }
   })
+}
+
+/** The user's last words, unless a command or a card has opened a turn since. */
+function questionBefore(session: Session, seq: number): Message {
+  const opener = session.findLast('turn/start', ({ data }) => data.messageId !== undefined, seq)?.data.messageId
+  const asks = ({ data: { message } }: SessionEvent<'user/message'>): boolean =>
+    message.source.kind === 'user' || message.id === opener
+  const event = session.findLast('user/message', asks, seq)
+  if (event) return event.data.message
+  throw new BridleError('NOT_FOUND', 'That message is not in this session.')
 }
 
 function findMessage(session: Session, id: string): SessionEvent<'user/message'> {

@@ -17,4 +17,8 @@ export const t = defineMessages({
   attached_other: 'Its {{count}} attachments are sent again.',
   alsoFiles: 'Rewind the files too',
   resend: 'Resend',
+  stopsTurn: 'The agent is still working in this session. It is stopped first.',
+  retry: 'Answer again with a model',
+  retryWith: 'Answer again with {{model}}',
+  sameModel: 'This session’s model',
 })

@@ -1,8 +1,8 @@
-import { History, Pencil } from 'lucide-react'
+import { History, Pencil, RefreshCw } from 'lucide-react'
 import type { ComponentType, ReactNode } from 'react'
 import type { Context } from '#sdk'
-import { addOverlay, IconButton, useWindow } from '#sdk/ui'
-import { EditDialog, RewindDialog, type RewindProps } from './dialogs.tsx'
+import { addOverlay, IconButton, Menu, useFeed, useWindow } from '#sdk/ui'
+import { EditDialog, openFork, RetryDialog, RewindDialog, type RewindProps } from './dialogs.tsx'
 import { t } from './messages.ts'
 
 export const name = 'rewind'
@@ -28,5 +28,28 @@ export function apply(ctx: Context): void {
     )
   }
 
+  function Retry({ sessionId, seq }: { sessionId: string; seq: number }): ReactNode {
+    const { actions, workbench } = useWindow()
+    const current = useFeed('sessions.options', { sessionId }).value?.model
+    const models = useFeed('models.names', {}).value ?? []
+
+    /** It asks only if there is something to decide. */
+    async function retry(model: string): Promise<void> {
+      const message = await kernel.call('rewind.question', { sessionId, seq })
+      const point = await kernel.call('rewind.point', { sessionId, messageId: message.id })
+      if (point.files === 0 && !point.running) return openFork({ kernel, actions }, { sessionId, message }, { model })
+      show((onClose) => <RetryDialog {...{ sessionId, message, point, model, onClose }} />)
+    }
+
+    const items = models.map((model) => ({
+      label: model,
+      description: model === current ? t('sameModel') : undefined,
+      onSelect: () => void retry(model).catch(workbench.report),
+    }))
+    const trigger = <IconButton size="sm" icon={RefreshCw} label={t('retry')} />
+    return items.length > 0 && <Menu trigger={trigger} groups={[{ label: t('retry'), items }]} />
+  }
+
   slots.add('messageAction', { id: 'rewind', view: Actions })
+  slots.add('answerAction', { id: 'retry', view: Retry })
 }
