@@ -129,8 +129,7 @@ test('a failed turn says why, and Retry carries on', async ({ launch }) => {
 test('picked, pasted and dropped files reach the model, and a refused one loses nothing', async ({ launch }) => {
   const { page, model } = await launch()
   model.script('Seen')
-  await pick(page, file('huge.log', 'text/plain', 'x'.repeat(300_000)), file('shot.png', 'image/png', PNG))
-  await expect(page.getByText('huge.log is over the limit of 256 KB')).toBeVisible()
+  await pick(page, file('shot.png', 'image/png', PNG))
   for (const how of ['paste', 'drop']) {
     await composer(page).evaluate((input, type) => {
       const data = new DataTransfer()
@@ -140,13 +139,14 @@ test('picked, pasted and dropped files reach the model, and a refused one loses 
     }, how)
     await expect(button(page, `Remove ${how}.txt`)).toBeVisible()
   }
-  await pick(page, file('program.bin', 'application/octet-stream', Buffer.from([0, 255, 0])))
-  await expect(button(page, 'Remove program.bin')).toBeVisible()
+  await pick(page, file('torn.png', 'image/png', PNG.subarray(0, 2000)))
+  await expect(button(page, 'Remove torn.png')).toBeVisible()
 
   await say(page, 'look at these')
-  await expect(page.getByText(/program.bin is not/)).toBeVisible()
+  await expect(page.getByText(/torn.png is damaged/)).toBeVisible()
+  await expect(sidebar(page).getByRole('listitem')).toHaveCount(0)
   await expect(composer(page)).toHaveValue('look at these')
-  await button(page, 'Remove program.bin').click()
+  await button(page, 'Remove torn.png').click()
   await button(page, 'Send').click()
 
   await expect(conversation(page)).toContainText('Seen')

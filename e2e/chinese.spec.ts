@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process'
 import { chmodSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
+import { blankPng } from './support/images.ts'
 import { writeFiles } from './support/scene.ts'
 import { calling, failing } from './support/script.ts'
 import { send, shoot } from './support/window.ts'
@@ -26,14 +27,11 @@ test('everyday failures are told in Chinese, an earlier one too, and the model r
   await expect(page.getByRole('log')).toContainText('gone.txt 不存在。请检查路径')
   expect(JSON.stringify(model.requests.at(-1))).toContain('gone.txt does not exist. Check the path')
 
-  const attach = (name: string, buffer: Buffer) =>
-    page.locator('input[type=file]').setInputFiles({ name, mimeType: 'text/plain', buffer })
-  await attach('日志.txt', Buffer.alloc(300_000, 'a'))
-  await expect(page.getByText(/日志\.txt.*超.*256 KB/)).toBeVisible()
-  await attach('数据.txt', Buffer.alloc(10))
-  await expect(page.getByText('数据.txt')).toBeVisible()
+  const torn = { name: '截图.png', mimeType: 'image/png', buffer: blankPng(900, 900).subarray(0, 60) }
+  await page.locator('input[type=file]').setInputFiles(torn)
+  await expect(page.getByText('截图.png')).toBeVisible()
   await send(page, '看看')
-  await expect(page.getByText('数据.txt 不是 UTF-8 文本')).toBeVisible()
+  await expect(alert(/截图\.png.*损坏/)).toBeVisible()
 
   for (const args of ['init -q', 'config user.name A', 'config user.email a@example.com', 'add .'])
     execFileSync('git', args.split(' '), { cwd })

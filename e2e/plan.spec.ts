@@ -8,7 +8,8 @@ test('a session starts in plan mode with its originals marked, and writes only w
   const app = await launch({ files: { 'docs/notes/a.md': 'A', 'docs/b.md': 'B' }, settings: { mode: 'auto' } })
   const { page, model, cwd } = app
   await page.getByRole('button', { name: /^Plan first/ }).click()
-  await page.getByRole('button', { name: 'Leave originals alone' }).click()
+  await page.getByRole('button', { name: 'Attach' }).click()
+  await page.getByRole('menuitem', { name: 'Leave originals alone' }).click()
   await page.getByRole('button', { name: 'Look into docs' }).click()
   await page.getByRole('checkbox', { name: 'notes/' }).click()
   await shoot(app, 'originals')

@@ -71,7 +71,8 @@ test('a weekly report is written from mixed notes, its wrong number is caught, a
     DELIVERY('12,034'),
     '周报已写好，缺少周三的记录。',
   )
-  await page.getByRole('button', { name: 'Leave originals alone' }).click()
+  await page.getByRole('button', { name: 'Attach' }).click()
+  await page.getByRole('menuitem', { name: 'Leave originals alone' }).click()
   await page.getByRole('checkbox', { name: 'notes/' }).click()
   await page.getByRole('button', { name: 'Done' }).click()
   await send(page, '把本周的项目笔记整理成周报')

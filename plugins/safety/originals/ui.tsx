@@ -34,7 +34,7 @@ const t = defineMessages({
 const MAX_LISTED = 300
 
 export function apply({ slots }: Context): void {
-  slots.add('composerAction', { id: name, order: 12, view: MarkButton })
+  slots.add('composerFilesItem', { id: name, icon: Lock, label: () => t('mark'), dialog: MarkDialog })
   slots.add('composerChip', { id: name, order: 10, view: MarkedChip })
 }
 
@@ -46,16 +46,6 @@ function MarkedChip({ options: { readOnly = [] }, choose }: ComposerProps): Reac
       <Muted>{t('marked', { paths: readOnly.slice(0, 3).join(', ') + (readOnly.length > 3 ? ', …' : '') })}</Muted>
       <IconButton size="sm" icon={X} label={t('clear')} onClick={() => choose({ readOnly: [] })} />
     </Stack>
-  )
-}
-
-function MarkButton(composer: ComposerProps): ReactNode {
-  const [open, setOpen] = useState(false)
-  return (
-    <>
-      <IconButton size="sm" icon={Lock} label={t('mark')} onClick={() => setOpen(true)} />
-      {open && <MarkDialog {...composer} onClose={() => setOpen(false)} />}
-    </>
   )
 }
 

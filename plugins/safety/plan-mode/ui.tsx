@@ -7,11 +7,11 @@ import {
   type ComposerProps,
   defineMessages,
   Form,
-  IconButton,
   Markdown,
   Notice,
   Stack,
   TextInput,
+  Tooltip,
   useAsyncAction,
   useFeed,
   useWindow,
@@ -21,7 +21,8 @@ export const name = 'plan-mode'
 export const inject = ['slots']
 
 const t = defineMessages({
-  toggle: 'Plan first: the agent only reads until you accept its plan',
+  toggle: 'Plan first',
+  toggleHint: 'The agent only reads until you accept its plan',
   planning: 'Planning',
   propose: 'Propose a plan',
   accepted: 'accepted',
@@ -48,18 +49,18 @@ export function apply({ slots }: Context): void {
 }
 
 function Toggle({ options: { plan = false }, choose }: ComposerProps): ReactNode {
-  const props = {
-    size: 'sm',
-    icon: ClipboardList,
-    'aria-pressed': plan,
-    onClick: () => choose({ plan: !plan }),
-  } as const
-  return plan ? (
-    <Button {...props} title={t('toggle')}>
-      {t('planning')}
-    </Button>
-  ) : (
-    <IconButton {...props} label={t('toggle')} />
+  return (
+    <Tooltip text={t('toggleHint')}>
+      <Button
+        variant={plan ? 'secondary' : 'ghost'}
+        size="sm"
+        icon={ClipboardList}
+        aria-pressed={plan}
+        onClick={() => choose({ plan: !plan })}
+      >
+        {t(plan ? 'planning' : 'toggle')}
+      </Button>
+    </Tooltip>
   )
 }
 

@@ -2,6 +2,8 @@ import { defineMessages } from '#sdk/shared/labels'
 
 export const t = defineMessages({
   bash: 'Run',
+  ran_one: 'Ran {{count}} command',
+  ran_other: 'Ran {{count}} commands',
   job_output: 'Check job',
   job_kill: 'Stop job',
   blocked: 'The sandbox blocked this command',

@@ -26,6 +26,9 @@ export function apply(ctx: Context): void {
       icon,
       verb: () => t(id),
       object: subjectOf,
+      description: ({ args }) =>
+        typeof args.description === 'string' ? revealHidden(args.description).trim() : undefined,
+      tally: id === 'bash' ? ({ length: count }) => t('ran', { count }) : undefined,
       view: Terminal,
       expanded: needsWatching,
     })

@@ -6,7 +6,14 @@ import { AttachmentImage, CallOutput, type CallView, defineMessages, DiffView, r
 export const name = 'files'
 export const inject = ['slots', 'workbench']
 
-const t = defineMessages({ read: 'Read', write: 'Write', edit: 'Edit', str_replace_editor: 'Editor' })
+const t = defineMessages({
+  read: 'Read',
+  write: 'Write',
+  edit: 'Edit',
+  str_replace_editor: 'Editor',
+  filesRead_one: 'Read {{count}} file',
+  filesRead_other: 'Read {{count}} files',
+})
 
 const TOOLS = [
   ['read', FileText],
@@ -31,6 +38,7 @@ export function apply(ctx: Context): void {
       icon,
       verb: () => t(id),
       object: (call) => revealHidden(pathOf(call)),
+      tally: id === 'read' ? (calls) => t('filesRead', { count: new Set(calls.map(pathOf)).size }) : undefined,
       view: FileView,
       expanded: (call) => patchOf(call) !== undefined,
     })

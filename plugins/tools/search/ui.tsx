@@ -10,6 +10,10 @@ export const inject = ['slots']
 const t = defineMessages({
   glob: 'Find files',
   grep: 'Search',
+  searched_one: 'Searched once',
+  searched_other: 'Searched {{count}} times',
+  listed_one: 'Looked for files once',
+  listed_other: 'Looked for files {{count}} times',
   none: 'Nothing found',
   results_one: '{{count}} result',
   results_other: '{{count}} results',
@@ -19,8 +23,22 @@ const t = defineMessages({
 export function apply(ctx: Context): void {
   const object = ({ args }: CallView): string =>
     [args.pattern, args.path, args.include].filter((each) => typeof each === 'string' && each).join(' · ')
-  ctx.slots.add('toolView', { id: 'glob', icon: FolderSearch, verb: () => t('glob'), object, view: Results })
-  ctx.slots.add('toolView', { id: 'grep', icon: Search, verb: () => t('grep'), object, view: Results })
+  ctx.slots.add('toolView', {
+    id: 'glob',
+    icon: FolderSearch,
+    verb: () => t('glob'),
+    object,
+    tally: ({ length: count }) => t('listed', { count }),
+    view: Results,
+  })
+  ctx.slots.add('toolView', {
+    id: 'grep',
+    icon: Search,
+    verb: () => t('grep'),
+    object,
+    tally: ({ length: count }) => t('searched', { count }),
+    view: Results,
+  })
 }
 
 function Results({ call: { name: tool, args, result } }: { call: CallView }): ReactNode {

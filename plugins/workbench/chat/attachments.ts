@@ -1,9 +1,10 @@
 import type { StoreApi } from 'zustand'
-import { MAX_ATTACHED_TEXT_BYTES, MAX_ATTACHMENTS, MAX_IMAGE_BYTES, messageOf, type UploadedFile } from '#sdk'
+import { MAX_ATTACHED_BYTES, MAX_ATTACHMENTS, MAX_FOLDER_FILES, messageOf, type Upload, uploadedBytes } from '#sdk'
 import { base64Of } from '#sdk/ui'
 import { t } from './messages.ts'
+import type { Offered, OfferedFolder } from './offered-files.ts'
 
-export interface DraftFile extends UploadedFile {
+export type DraftFile = Upload & {
   id: string
   /** The media type, if it is an image that a model can be shown. */
   imageType?: string
@@ -11,25 +12,50 @@ export interface DraftFile extends UploadedFile {
   thumbnail?: string
 }
 
+interface Attaching {
+  files: readonly DraftFile[]
+  problem?: string
+  reading?: number
+}
+
 const IMAGE_TYPES = new Set(['image/png', 'image/jpeg', 'image/gif', 'image/webp'])
 const THUMBNAIL_SIDE = 48
 
-/** Why a file cannot join those of a message. It is told from the size, before anything is read. */
-function refusalOf({ name, type, size }: File, attached: readonly DraftFile[]): string | undefined {
-  if (attached.length >= MAX_ATTACHMENTS) return t('tooMany', { name, limit: MAX_ATTACHMENTS })
-  if (IMAGE_TYPES.has(type)) {
-    const total = attached.reduce((sum, { imageType, base64 }) => sum + (imageType ? (base64.length * 3) / 4 : 0), size)
-    return total > MAX_IMAGE_BYTES ? t('imageTooBig', { name, limit: MAX_IMAGE_BYTES / 2 ** 20 }) : undefined
-  }
-  return size > MAX_ATTACHED_TEXT_BYTES
-    ? t('fileTooBig', { name, limit: MAX_ATTACHED_TEXT_BYTES / 2 ** 10 })
-    : undefined
+/** Throws if so many bytes more cannot join a message's attachments. */
+function requireRoom(name: string, size: number, attached: readonly DraftFile[]): void {
+  if (attached.length >= MAX_ATTACHMENTS) throw new Error(t('tooMany', { name, limit: MAX_ATTACHMENTS }))
+  if (attached.reduce((sum, file) => sum + uploadedBytes(file), size) > MAX_ATTACHED_BYTES)
+    throw new Error(t('tooBig', { name, limit: MAX_ATTACHED_BYTES / 2 ** 20 }))
 }
 
-async function readAttachment(file: File): Promise<DraftFile> {
-  const { name, type } = file
-  const base64 = await base64Of(file).catch(() => Promise.reject(new Error(t('fileUnreadable', { name }))))
-  return { id: crypto.randomUUID(), name, base64, imageType: IMAGE_TYPES.has(type) ? type : undefined }
+function unreadable(name: string): never {
+  throw new Error(t('fileUnreadable', { name }))
+}
+
+async function readFile(file: File, attached: readonly DraftFile[]): Promise<DraftFile> {
+  const { name, type, size } = file
+  requireRoom(name, size, attached)
+  const read = { id: crypto.randomUUID(), name, base64: await base64Of(file).catch(() => unreadable(name)) }
+  if (!IMAGE_TYPES.has(type)) return read
+  // What is wrong with an image is told when it is sent.
+  return { ...read, imageType: type, thumbnail: await thumbnailOf(file).catch(() => undefined) }
+}
+
+/** The limits are told from names and sizes, before anything is read. */
+async function readFolder({ name, files }: OfferedFolder, attached: readonly DraftFile[]): Promise<DraftFile> {
+  const found: { path: string; file: File }[] = []
+  let size = 0
+  for await (const each of files) {
+    size += each.file.size
+    requireRoom(name, size, attached)
+    if (found.push(each) > MAX_FOLDER_FILES) throw new Error(t('tooManyInFolder', { name, limit: MAX_FOLDER_FILES }))
+  }
+  if (found.length === 0) throw new Error(t('emptyFolder', { name }))
+  const reading = found.map(async ({ path, file }) => ({
+    path,
+    base64: await base64Of(file).catch(() => unreadable(`${name}/${path}`)),
+  }))
+  return { id: crypto.randomUUID(), name, entries: await Promise.all(reading) }
 }
 
 /** The middle of an image, as a square. */
@@ -43,25 +69,19 @@ async function thumbnailOf(file: File): Promise<string> {
   return canvas.toDataURL()
 }
 
-/** Adds the files that fit, and says why the others do not. */
-export async function attach(
-  draft: StoreApi<{ files: readonly DraftFile[]; problem?: string }>,
-  files: File[],
-): Promise<void> {
+/** Adds the files and folders that fit, and says why the others do not. */
+export async function attach(draft: StoreApi<Attaching>, offered: Offered[]): Promise<void> {
   const problems: string[] = []
-  for (const file of files) {
+  draft.setState(({ reading = 0 }) => ({ reading: reading + 1 }))
+  for (const each of offered) {
     const attached = draft.getState().files
     try {
-      const refusal = refusalOf(file, attached)
-      if (refusal) throw new Error(refusal)
-      const read = await readAttachment(file)
-      // What is wrong with an image is told when it is sent.
-      if (read.imageType) read.thumbnail = await thumbnailOf(file).catch(() => undefined)
+      const read = await (each instanceof File ? readFile(each, attached) : readFolder(each, attached))
       draft.setState((now) => ({ files: [...now.files, read] }))
     } catch (error) {
-      problems.push(messageOf(error))
+      problems.push(error instanceof DOMException ? t('fileUnreadable', { name: each.name }) : messageOf(error))
     }
     if (attached.length >= MAX_ATTACHMENTS) break
   }
-  draft.setState({ problem: problems.join('\n') || undefined })
+  draft.setState(({ reading = 1 }) => ({ reading: reading - 1, problem: problems.join('\n') || undefined }))
 }

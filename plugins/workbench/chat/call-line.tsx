@@ -5,6 +5,7 @@ import { type Json } from '#sdk'
 import { Badge, CallOutput, type CallView, ErrorBoundary, ScrollBox, Spinner, Stack, useSlot } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './rows.module.css'
+import { objectOf, opensByItself, toolViewOf, verbOf } from './tool-views.ts'
 
 const STATE_TONES = {
   pending: 'neutral',
@@ -27,13 +28,11 @@ export interface Folding {
 
 /** A tool call as one quiet line, which opens into the tool's own view. */
 export function CallLine({ call, open, onOpenChange }: { call: CallView } & Folding): ReactNode {
-  const views = useSlot('toolView')
-  const tool =
-    views.find(({ id }) => id === call.name) ?? views.find(({ prefix }) => prefix && call.name.startsWith(prefix))
+  const tool = toolViewOf(useSlot('toolView'), call)
   const Icon = tool?.icon ?? Wrench
   const View = tool?.view ?? PlainCall
-  const object = tool ? tool.object(call) : Object.values(call.args).find((value) => typeof value === 'string')
-  const expanded = open ?? tool?.expanded?.(call) ?? false
+  const object = objectOf(tool, call)
+  const expanded = open ?? opensByItself(tool, call)
   const outcome = (
     <>
       <CallState state={call.state} />
@@ -44,7 +43,7 @@ export function CallLine({ call, open, onOpenChange }: { call: CallView } & Fold
     <>
       <button type="button" className={css.call} aria-expanded={expanded} onClick={() => onOpenChange(!expanded)}>
         <Icon />
-        <span className={css.verb}>{tool?.verb() ?? call.name}</span> <span className={css.object}>{object}</span>
+        <span className={css.verb}>{verbOf(tool, call)}</span> <span className={css.object}>{object}</span>
         <ChevronRight className={css.chevron} />
         <span className={css.outcome}>
           {tool?.outcome ? <tool.outcome call={call}>{outcome}</tool.outcome> : outcome}

@@ -16,10 +16,15 @@ import {
 import { attach } from './attachments.ts'
 import css from './chat.module.css'
 import { Composer } from './composer.tsx'
-import { Conversation, type ConversationHandle, Invitation } from './conversation.tsx'
+import { Conversation } from './conversation.tsx'
 import { appendText, type Draft, type Drafts } from './drafts.ts'
 import { DropZone } from './drop-zone.tsx'
+import { FilesMenu } from './files-menu.tsx'
+import type { FindRequests } from './find-bar.tsx'
+import { Invitation } from './invitation.tsx'
+import { useEscape, useFocusFallback } from './keys.ts'
 import { Queue } from './queue.tsx'
+import type { ConversationHandle } from './row-list.tsx'
 import type { Send } from './sender.ts'
 import type { ChatTabs } from './tabs.ts'
 import { typesOnScreen } from './touch.ts'
@@ -29,6 +34,7 @@ interface ChatViewProps extends MainViewProps {
   drafts: Drafts
   tabs: ChatTabs
   send: Send
+  finds: FindRequests
 }
 
 interface KnownOptions {
@@ -45,7 +51,7 @@ function useOptions(cwd: string, sessionId: string | undefined, draft: Draft): K
   return { options: known || error ? { ...known, ...choices } : undefined, defaults: sessionId ? undefined : value }
 }
 
-export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send }: ChatViewProps): ReactNode {
+export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send, finds }: ChatViewProps): ReactNode {
   const sessionId = params.sessionId as string | undefined
   const request = useRequest()
   const draft = drafts.of({ cwd, sessionId })
@@ -95,6 +101,11 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send }: Ch
     if (sessionId) request('agent.cancel', { sessionId })
   }
 
+  useEscape(input, active && running, onStop)
+  const holdDock = useFocusFallback(input)
+  const composer = { cwd, sessionId, options: options ?? {}, choose }
+  const invitation = <Invitation cwd={cwd} draft={draft} input={input} />
+
   if (!known) return null
   if (sessionId && ownView) {
     return (
@@ -115,30 +126,34 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send }: Ch
           key={`${sessionId}:${params.jump as number}`}
           seq={params.seq as number | undefined}
           ref={conversation}
-          cwd={cwd}
           sessionId={sessionId}
           running={running}
+          finds={finds}
+          onFindClosed={() => input.current?.focus()}
+          empty={invitation}
         />
       ) : (
-        <Invitation cwd={cwd} />
+        invitation
       )}
       {sessionId && (
-        <div key={`dock:${sessionId}`} className={classes(css.column, css.dock)}>
+        <div key={`dock:${sessionId}`} ref={holdDock} className={classes(css.column, css.dock)}>
           <SlotViews slot="chatDock" props={{ sessionId }} />
           <Queue sessionId={sessionId} running={running} />
         </div>
       )}
       <div className={css.column}>
         <Composer
+          owner={{ cwd, sessionId }}
           draft={draft}
           input={input}
           running={running}
           model={options.model}
           onSend={onSend}
           onStop={onStop}
-          chips={<SlotViews slot="composerChip" props={{ cwd, sessionId, options, choose }} />}
+          chips={<SlotViews slot="composerChip" props={composer} />}
         >
-          <SlotViews slot="composerAction" props={{ cwd, sessionId, options, choose }} />
+          <FilesMenu composer={composer} draft={draft} input={input} />
+          <SlotViews slot="composerAction" props={composer} />
         </Composer>
       </div>
     </DropZone>

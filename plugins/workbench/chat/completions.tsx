@@ -48,7 +48,10 @@ export function useCompletions(draft: Draft, input: RefObject<HTMLTextAreaElemen
   })
 
   function onKeyDown(event: KeyboardEvent): boolean {
-    if (event.key === 'Escape' && picks.list) setDismissedAt(word?.start)
+    if (event.key === 'Escape' && picks.list) {
+      event.preventDefault()
+      setDismissedAt(word?.start)
+    }
     // A command that has been typed in full is sent, not completed.
     const whole =
       word?.source.leading && event.key === 'Enter' && picks.items.some(({ insert }) => insert.trim() === text)

@@ -1,4 +1,4 @@
-import { ArrowUp, FileText, Paperclip, Square, X } from 'lucide-react'
+import { ArrowUp, FileText, Folder, Square, X } from 'lucide-react'
 import {
   type ChangeEvent,
   type ClipboardEvent,
@@ -7,23 +7,26 @@ import {
   type ReactNode,
   type RefObject,
   useLayoutEffect,
-  useRef,
   useState,
 } from 'react'
 import { useStore } from 'zustand'
-import { MAX_MESSAGE_CHARS, type Submission } from '#sdk'
-import { IconButton, Notice, SegmentedControl, useFeed, useWindow } from '#sdk/ui'
+import { MAX_MESSAGE_CHARS, type Submission, uploadedBytes } from '#sdk'
+import { IconButton, Notice, SegmentedControl, Spinner, useFeed, useWindow } from '#sdk/ui'
 import { attach, type DraftFile } from './attachments.ts'
 import { useCompletions } from './completions.tsx'
 import css from './composer.module.css'
-import type { Draft } from './drafts.ts'
+import type { Draft, DraftOwner } from './drafts.ts'
+import { formatSize } from './file-size.ts'
 import { t } from './messages.ts'
+import { offeredIn } from './offered-files.ts'
+import { useRecall } from './recall.ts'
 import { typesOnScreen } from './touch.ts'
 import { hasContent } from './sender.ts'
 
 type Delivery = Submission['delivery']
 
 interface Props {
+  owner: DraftOwner
   draft: Draft
   input: RefObject<HTMLTextAreaElement | null>
   running: boolean
@@ -37,15 +40,15 @@ interface Props {
   children: ReactNode
 }
 
-export function Composer({ draft, input, running, model, onSend, onStop, chips, children }: Props): ReactNode {
-  const { text, files, problem } = useStore(draft)
+export function Composer({ owner, draft, input, running, model, onSend, onStop, chips, children }: Props): ReactNode {
+  const { text, files, problem, reading, uploading } = useStore(draft)
   const connected = useStore(useWindow().kernel.connection, ({ state }) => state === 'connected')
   const [delivery, setDelivery] = useState<Delivery>('followup')
-  const picker = useRef<HTMLInputElement>(null)
+  const recall = useRecall(owner, draft)
   const completions = useCompletions(draft, input)
   const hasImages = files.some(({ imageType }) => imageType)
   const viewer = useFeed('models.describe', hasImages && model ? { model } : undefined).value
-  const sendable = connected && hasContent({ text, files })
+  const sendable = connected && !reading && hasContent({ text, files })
 
   useLayoutEffect(() => fitHeight(input.current, text), [input, text])
 
@@ -64,24 +67,20 @@ export function Composer({ draft, input, running, model, onSend, onStop, chips, 
     else draft.setState({ problem: t('tooLong', { limit: MAX_MESSAGE_CHARS.toLocaleString('en') }) })
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
-    if (completions.onKeyDown(event) || event.key !== 'Enter' || event.shiftKey || typesOnScreen()) return
+  function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
+    if (recall(event) || completions.onKeyDown(event)) return
+    if (event.key !== 'Enter' || event.shiftKey || typesOnScreen()) return
     event.preventDefault()
     send()
   }
 
   function onPaste(event: ClipboardEvent): void {
-    const { files: pasted, types } = event.clipboardData
+    const { types } = event.clipboardData
+    const pasted = offeredIn(event.clipboardData)
     // Office programs put a picture of the selection beside its text.
     if (pasted.length === 0 || (types.includes('text/html') && types.includes('text/plain'))) return
     event.preventDefault()
-    void attach(draft, [...pasted])
-  }
-
-  function onPick({ target }: ChangeEvent<HTMLInputElement>): void {
-    void attach(draft, [...(target.files ?? [])])
-    target.value = ''
-    input.current?.focus()
+    void attach(draft, pasted)
   }
 
   const deliveries = (['followup', 'steer'] as const).map((value) => ({
@@ -124,11 +123,13 @@ export function Composer({ draft, input, running, model, onSend, onStop, chips, 
           {...completions.inputProps}
         />
         <div className={css.bar}>
-          <div className={css.pickers}>
-            <IconButton size="sm" icon={Paperclip} label={t('attach')} onClick={() => picker.current?.click()} />
-            <input ref={picker} type="file" multiple hidden onChange={onPick} />
-            {children}
-          </div>
+          <div className={css.pickers}>{children}</div>
+          {Boolean(reading || uploading) && (
+            <span className={css.progress}>
+              <Spinner label={t('attaching')} />
+              {t('attaching')}
+            </span>
+          )}
           {running && (
             <SegmentedControl<Delivery>
               size="sm"
@@ -170,8 +171,11 @@ const Chip = memo(function Chip({ file, draft }: { file: DraftFile; draft: Draft
   }
   return (
     <li className={css.chip}>
-      {thumbnail ? <img src={thumbnail} alt="" /> : <FileText />}
+      {thumbnail ? <img src={thumbnail} alt="" /> : 'entries' in file ? <Folder /> : <FileText />}
       <span>{name}</span>
+      <small>
+        {'entries' in file ? t('fileCount', { count: file.entries.length }) : formatSize(uploadedBytes(file))}
+      </small>
       <IconButton size="sm" icon={X} label={t('remove', { name })} onClick={remove} />
     </li>
   )

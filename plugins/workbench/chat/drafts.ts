@@ -10,6 +10,9 @@ export interface DraftState {
   choices: SessionChoices
   /** Why the last thing that the user tried was refused. It is not saved. */
   problem?: string
+  /** How many lots of files are still being read, and how many messages with files are on their way. Neither is saved. */
+  reading?: number
+  uploading?: number
 }
 
 export type Draft = StoreApi<DraftState>

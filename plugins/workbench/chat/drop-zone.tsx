@@ -2,9 +2,10 @@ import { type DragEvent, type ReactNode, useState } from 'react'
 import { DRAGGED_PATH } from '#sdk/ui'
 import css from './chat.module.css'
 import { t } from './messages.ts'
+import { type Offered, offeredIn } from './offered-files.ts'
 
 interface DropZoneProps {
-  onFiles(this: void, files: File[]): void
+  onFiles(this: void, files: Offered[]): void
   /** A file of the workspace, dragged from the explorer. */
   onPath(this: void, path: string): void
   children: ReactNode
@@ -24,13 +25,13 @@ export function DropZone({ onFiles, onPath, children }: DropZoneProps): ReactNod
   }
 
   function onDrop(event: DragEvent): void {
-    const { files } = event.dataTransfer
+    const files = offeredIn(event.dataTransfer)
     const path = event.dataTransfer.getData(DRAGGED_PATH)
     setOver(false)
     if (path) {
       event.preventDefault()
       onPath(path)
-    } else if (files.length > 0) onFiles([...files])
+    } else if (files.length > 0) onFiles(files)
   }
 
   return (

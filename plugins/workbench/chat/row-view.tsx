@@ -1,6 +1,6 @@
-import { FileText } from 'lucide-react'
+import { FileText, Folder } from 'lucide-react'
 import { memo, type ReactNode, useState } from 'react'
-import type { Message } from '#sdk'
+import { type Message, type StoredFile, typedTextOf } from '#sdk'
 import {
   AttachmentImage,
   Button,
@@ -8,12 +8,17 @@ import {
   CopyButton,
   Dialog,
   Disclosure,
+  downloadBytes,
   ErrorBoundary,
   Markdown,
   SlotViews,
+  Tooltip,
+  useAsyncAction,
+  useWindow,
 } from '#sdk/ui'
 import { CallLine, type Folding } from './call-line.tsx'
 import { Ending } from './ending.tsx'
+import { formatSize } from './file-size.ts'
 import { t } from './messages.ts'
 import css from './rows.module.css'
 import type { AnswerRow, Row } from '#sdk/shared/rows'
@@ -51,7 +56,7 @@ function RowContent({ sessionId, row, latest, resumable, open, onOpenChange }: R
     case 'user':
       return <UserMessage sessionId={sessionId} message={row.message} {...folding} />
     case 'answer':
-      return <Answer row={row} {...folding} />
+      return <Answer sessionId={sessionId} row={row} {...folding} />
     case 'call':
       return <CallLine call={row.call} {...folding} />
     case 'ending':
@@ -73,15 +78,13 @@ function UserMessage({
   open,
   onOpenChange,
 }: { sessionId: string; message: Message } & Folding): ReactNode {
-  const text = message.content
-    .flatMap((block) => (block.type === 'text' && !block.fileName ? [block.text] : []))
-    .join('\n')
+  const text = typedTextOf(message)
   const folded = !open && text.length > FOLDED_MESSAGE_CHARS
   const attachments = message.content.flatMap((block, index) => {
     if (block.type === 'image') return [<AttachmentImage key={index} attachment={block.attachment} height={96} />]
-    return block.type === 'text' && block.fileName
-      ? [<AttachedText key={index} name={block.fileName} text={block.text} />]
-      : []
+    if (block.type !== 'text' || !block.fileName) return []
+    if (block.stored) return [<AttachedFile key={index} name={block.fileName} stored={block.stored} />]
+    return [<AttachedText key={index} name={block.fileName} text={block.text} />]
   })
   return (
     <div className={css.user}>
@@ -103,8 +106,8 @@ function AttachedText({ name, text }: { name: string; text: string }): ReactNode
   const [shown, setShown] = useState(false)
   return (
     <>
-      <Button icon={FileText} onClick={() => setShown(true)}>
-        {name}
+      <Button className={css.file} icon={FileText} onClick={() => setShown(true)}>
+        <span>{name}</span>
       </Button>
       {shown && (
         <Dialog size="lg" title={name} onClose={() => setShown(false)}>
@@ -115,11 +118,34 @@ function AttachedText({ name, text }: { name: string; text: string }): ReactNode
   )
 }
 
+function AttachedFile({ name, stored: { id, size, files } }: { name: string; stored: StoredFile }): ReactNode {
+  const { kernel, workbench } = useWindow()
+  async function save(): Promise<void> {
+    const text = atob((await kernel.call('attachments.read', { id })).base64)
+    const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at))
+    downloadBytes(files === undefined ? name : `${name}.zip`, bytes)
+  }
+  const saving = useAsyncAction(() => save().catch(workbench.report))
+  return (
+    <Tooltip text={t('saveCopy')}>
+      <Button
+        className={css.file}
+        icon={files === undefined ? FileText : Folder}
+        pending={saving.pending}
+        onClick={() => void saving.run()}
+      >
+        <span>{name}</span> <small>{files === undefined ? formatSize(size) : t('fileCount', { count: files })}</small>
+      </Button>
+    </Tooltip>
+  )
+}
+
 function Answer({
-  row: { reasoning, text, state },
+  sessionId,
+  row: { reasoning, text, state, seq },
   open = false,
   onOpenChange,
-}: { row: AnswerRow } & Folding): ReactNode {
+}: { sessionId: string; row: AnswerRow } & Folding): ReactNode {
   const streaming = state === 'streaming'
   return (
     <>
@@ -136,6 +162,7 @@ function Answer({
           {state === 'final' && (
             <div className={css.answerActions}>
               <CopyButton text={text} label={t('copyAnswer')} />
+              {seq !== undefined && <SlotViews slot="answerAction" props={{ sessionId, seq }} />}
             </div>
           )}
         </div>

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { BridleError, textOf } from '#sdk'
 import { createUiState } from '#sdk/ui'
+import { blankPng } from '#test/images.ts'
 import { logged, startKernel } from '#test/kernel.ts'
 import { Drafts } from './drafts.ts'
 import { createSender } from './sender.ts'
@@ -63,4 +64,15 @@ test('forgetting a draft leaves none of its files in storage', async () => {
   await expect.poll(stored).toHaveLength(2)
   await drafts.forget({ cwd })
   await expect.poll(stored).toEqual([])
+})
+
+test('a first message that is refused leaves no session, and comes back with its choices', async () => {
+  const { k, client, drafts, cwd } = await setUp()
+  const files = [{ id: 'f', name: 'torn.png', base64: blankPng(900, 900).subarray(0, 60).toString('base64') }]
+  const written = { text: 'look', files, choices: { mode: 'read-only' } }
+  drafts.of({ cwd }).setState(written)
+  await createSender(client, drafts)({ cwd }, 'followup', expect.unreachable)
+  expect(k.ctx.sessions.list()).toEqual([])
+  expect(drafts.of({ cwd }).getState()).toMatchObject({ ...written, problem: expect.stringContaining('torn.png') })
+  await expect.poll(() => k.ctx.storage.open('ui-state').get(`draft:${cwd}`)).toMatchObject({ fileIds: ['f'] })
 })

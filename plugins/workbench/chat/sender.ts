@@ -1,5 +1,6 @@
-import { messageOf, type Submission } from '#sdk'
+import { codeOf, messageOf, type Submission, type Upload } from '#sdk'
 import type { KernelClient } from '#sdk/ui'
+import type { DraftFile } from './attachments.ts'
 import { type DraftOwner, type Drafts, type DraftState, EMPTY_DRAFT } from './drafts.ts'
 
 type Content = Pick<DraftState, 'text' | 'files'>
@@ -20,6 +21,10 @@ function sameContent(a: Content, b: Content): boolean {
   )
 }
 
+function uploadOf(file: DraftFile): Upload {
+  return 'base64' in file ? { name: file.name, base64: file.base64 } : { name: file.name, entries: file.entries }
+}
+
 /**
  * Sends drafts. The composer empties at once, so that the user can type on; if the send fails, the message is put back.
  * A first message creates the session, and whatever has been typed since moves over to it.
@@ -29,17 +34,36 @@ export function createSender(kernel: Pick<KernelClient, 'call'>, drafts: Drafts)
   /** A send whose answer was lost may have arrived. Under the same id, sending it again does no harm. */
   let unconfirmed: (Content & { id: string }) | undefined
 
-  async function create(cwd: string, onCreated: (sessionId: string) => void): Promise<string> {
+  /** A session whose first message is refused is deleted again. */
+  async function create(
+    cwd: string,
+    deliver: (sessionId: string) => Promise<void>,
+    onCreated: (sessionId: string) => void,
+  ): Promise<string> {
     const draft = drafts.of({ cwd })
-    try {
-      const { id: sessionId } = await kernel.call('sessions.create', { cwd, choices: draft.getState().choices })
-      drafts.of({ cwd, sessionId }).setState({ ...draft.getState(), choices: {} })
+    const first = draft.getState().choices
+    const { id: sessionId } = await kernel.call('sessions.create', { cwd, choices: first })
+    function moveOver(): void {
+      const { text, files } = draft.getState()
+      drafts.of({ cwd, sessionId }).setState({ text, files })
       onCreated(sessionId)
-      draft.setState(EMPTY_DRAFT, true)
-      return sessionId
-    } finally {
-      creating.delete(cwd)
+      draft.setState({ ...EMPTY_DRAFT, problem: undefined })
     }
+    try {
+      await deliver(sessionId)
+    } catch (error) {
+      if (codeOf(error) === 'DISCONNECTED') moveOver()
+      else await kernel.call('sessions.delete', { sessionId })
+      throw error
+    }
+    const { choices } = draft.getState()
+    moveOver()
+    // Large attachments take long enough for the user to choose again. The message has arrived whatever comes of this.
+    if (choices !== first)
+      await kernel
+        .call('sessions.choose', { sessionId, choices })
+        .catch((error: unknown) => drafts.of({ cwd, sessionId }).setState({ problem: messageOf(error) }))
+    return sessionId
   }
 
   return async ({ cwd, sessionId }, delivery, onCreated) => {
@@ -47,18 +71,20 @@ export function createSender(kernel: Pick<KernelClient, 'call'>, drafts: Drafts)
     const { text, files } = draft.getState()
     if (!hasContent({ text, files })) return
     const id = unconfirmed && sameContent(unconfirmed, { text, files }) ? unconfirmed.id : crypto.randomUUID()
+    const deliver = (to: string): Promise<void> =>
+      kernel.call('agent.send', { sessionId: to, id, text, files: files.map(uploadOf), delivery })
+    const count = (by: number): void => {
+      if (files.length > 0) draft.setState(({ uploading = 0 }) => ({ uploading: Math.max(uploading + by, 0) }))
+    }
     unconfirmed = undefined
     draft.setState({ text: '', files: [], problem: undefined })
+    count(1)
     try {
-      if (!sessionId && !creating.has(cwd)) creating.set(cwd, create(cwd, onCreated))
-      sessionId ??= (await creating.get(cwd))!
-      await kernel.call('agent.send', {
-        sessionId,
-        id,
-        text,
-        files: files.map(({ name, base64 }) => ({ name, base64 })),
-        delivery,
-      })
+      if (!sessionId && creating.has(cwd)) sessionId = await creating.get(cwd)
+      if (sessionId) return await deliver(sessionId)
+      const created = create(cwd, deliver, (made) => onCreated((sessionId = made))).finally(() => creating.delete(cwd))
+      creating.set(cwd, created)
+      await created
     } catch (error) {
       unconfirmed = { id, text, files }
       drafts.of({ cwd, sessionId }).setState((now) => ({
@@ -66,6 +92,8 @@ export function createSender(kernel: Pick<KernelClient, 'call'>, drafts: Drafts)
         files: [...files, ...now.files],
         problem: messageOf(error),
       }))
+    } finally {
+      count(-1)
     }
   }
 }

@@ -10,6 +10,8 @@ export interface EndKeeper {
   /** To be called whenever the content's height changes. */
   keep(this: void): void
   returnToEnd(this: void): void
+  /** Before the view is moved to somewhere else for the user. */
+  leave(this: void): void
 }
 
 function isAtEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolean {
@@ -95,6 +97,10 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
   return {
     away,
     keep,
+    leave() {
+      stuck.current = false
+      returning.current = false
+    },
     returnToEnd() {
       stuck.current = true
       returning.current = scroller !== undefined && !isAtEnd(scroller)

@@ -47,6 +47,10 @@ export class ChatTabs {
     })
   }
 
+  titleOf(sessionId: string | undefined): string | undefined {
+    return this.sessions.find(({ id }) => id === sessionId)?.title
+  }
+
   folderOf(sessionId: string | undefined): string | undefined {
     return this.sessions.find(({ id }) => id === sessionId)?.cwd
   }
@@ -69,10 +73,6 @@ export class ChatTabs {
       const title = this.titleOf(sessionOf(tab))
       if (title) this.workbench.update(tab.id, { title })
     }
-  }
-
-  private titleOf(sessionId: string | undefined): string | undefined {
-    return this.sessions.find(({ id }) => id === sessionId)?.title
   }
 
   private all(): Tab[] {

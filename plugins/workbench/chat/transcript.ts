@@ -11,6 +11,8 @@ interface TranscriptState {
   rows?: readonly Row[]
   /** How many of the rows were put in front by paging back. */
   earlierRows: number
+  /** The keys of the rows that such a page was put in front of. */
+  pageStarts?: readonly string[]
   /** The key of the row that was asked for. */
   target?: string
   error?: string
@@ -19,8 +21,10 @@ interface TranscriptState {
 export interface Transcript {
   readonly state: StoreApi<TranscriptState>
   /** Reads the end of the log, or back as far as the message at `seq`, then follows it. */
-  follow(seq?: number): Disposer
+  follow(this: void, seq?: number): Disposer
   loadEarlier(this: void): Promise<void>
+  /** Resolves once the rows go back to the session's beginning, or reading has failed. */
+  loadAll(this: void): Promise<void>
 }
 
 /** The part of a session's log that the chat shows. New events are folded in when `nextFrame` calls back. */
@@ -33,7 +37,7 @@ export function createTranscript(
   const state = createStore<TranscriptState>(() => ({ earlierRows: 0 }))
   let oldestSeq: number | undefined
   let newestSeq = 0
-  let paging = false
+  let paging: Promise<void> | undefined
 
   async function readPage(before: number | undefined): Promise<SessionEvent[]> {
     try {
@@ -94,13 +98,35 @@ export function createTranscript(
     return kernel.watch('sessions.events', () => ({ sessionId, after: newestSeq }), receive, failed)
   }
 
+  const hasEarlier = (): boolean => oldestSeq !== undefined && oldestSeq > 1
+
+  async function putInFront(pages: number): Promise<void> {
+    const read: Row[][] = []
+    try {
+      while (read.length < pages && hasEarlier()) read.unshift(settleRows(await readBack()))
+    } catch (error) {
+      fail(error)
+    }
+    const earlier = read.flat()
+    state.setState(({ rows = [], earlierRows, pageStarts = [] }) => ({
+      rows: [...earlier, ...rows],
+      earlierRows: earlierRows + earlier.length,
+      pageStarts: [...pageStarts, ...rows.slice(0, 1).map(({ key }) => key)],
+    }))
+  }
+
+  function load(pages: number): Promise<void> {
+    if (hasEarlier()) paging ??= putInFront(pages).finally(() => (paging = undefined))
+    return paging ?? Promise.resolve()
+  }
+
   return {
     state,
 
     follow(seq) {
       let stop: Disposer | undefined
       let wanted = true
-      function load(from?: number): void {
+      function begin(from?: number): void {
         readFrom(from).then((first) => {
           state.setState(first)
           if (wanted) stop = watch(loadAfresh)
@@ -111,29 +137,34 @@ export function createTranscript(
         oldestSeq = undefined
         newestSeq = 0
         state.setState({ earlierRows: 0 }, true)
-        load()
+        begin()
       }
-      load(seq)
+      begin(seq)
       return () => {
         wanted = false
         stop?.()
       }
     },
 
-    async loadEarlier() {
-      if (paging || oldestSeq === undefined || oldestSeq === 1) return
-      paging = true
-      try {
-        const earlier = settleRows(await readBack())
-        state.setState(({ rows = [], earlierRows }) => ({
-          rows: [...earlier, ...rows],
-          earlierRows: earlierRows + earlier.length,
-        }))
-      } catch (error) {
-        fail(error)
-      } finally {
-        paging = false
-      }
+    loadEarlier: () => load(1),
+
+    async loadAll() {
+      await paging
+      await load(Infinity)
     },
   }
+}
+
+/** The rows of a whole session, as they are now. */
+export async function readRows(
+  kernel: Pick<KernelClient, 'call' | 'watch'>,
+  sessionId: string,
+): Promise<readonly Row[]> {
+  const { state, follow, loadAll } = createTranscript(kernel, { sessionId, shownTypes: new Set() }, () => {})
+  const stop = follow()
+  await new Promise((resolve) => state.subscribe(resolve))
+  await loadAll().finally(stop)
+  const { rows = [], error } = state.getState()
+  if (error) throw new Error(error)
+  return rows
 }

@@ -1,0 +1,46 @@
+// The keys and the focus of a chat as a whole.
+import { type RefCallback, type RefObject, useCallback, useEffect, useEffectEvent } from 'react'
+import css from './chat.module.css'
+import { typesOnScreen } from './touch.ts'
+
+type Input = RefObject<HTMLTextAreaElement | null>
+
+/** Calls back for an Escape that is meant for nothing else: no menu, dialog, list, other field or drag. */
+export function useEscape(input: Input, enabled: boolean, onEscape: () => void): void {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (event.key !== 'Escape' || event.defaultPrevented || event.repeat || !input.current) return
+    const target = event.target as Element
+    const isHere = target === document.body || input.current.closest(`.${css.chat}`)?.contains(target)
+    const inOtherField = target !== input.current && target.matches('input, textarea')
+    if (isHere && !inOtherField && !document.body.matches(':active')) onEscape()
+  })
+  useEffect(() => {
+    if (!enabled) return
+    const listener = (event: KeyboardEvent): void => onKeyDown(event)
+    addEventListener('keydown', listener)
+    return () => removeEventListener('keydown', listener)
+  }, [enabled])
+}
+
+/** For an element whose controls go once they are used, as an approval's do. The composer then gets the focus. */
+export function useFocusFallback(input: Input): RefCallback<HTMLElement> {
+  return useCallback(
+    (element) => {
+      if (!element) return
+      let focused: Node | undefined
+      const note = ({ target }: FocusEvent): void => void (focused = target as Node)
+      const removals = new MutationObserver(() => {
+        if (!focused || focused.isConnected) return
+        focused = undefined
+        if (document.activeElement === document.body && !typesOnScreen()) input.current?.focus()
+      })
+      element.addEventListener('focusin', note)
+      removals.observe(element, { childList: true, subtree: true })
+      return () => {
+        element.removeEventListener('focusin', note)
+        removals.disconnect()
+      }
+    },
+    [input],
+  )
+}
