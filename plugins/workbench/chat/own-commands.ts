@@ -1,5 +1,5 @@
 // The commands that act on the composer or its tab, and so need no session.
-import type { Context } from '#sdk'
+import type { Context, Disposer } from '#sdk'
 import { matching } from '#sdk/ui'
 import type { DraftOwner, Drafts } from './drafts.ts'
 import { t } from './messages.ts'
@@ -10,8 +10,17 @@ const MODEL_PREFIX = '/model '
 /** Offers `/clear` and `/model`, and gives a sender that runs them. */
 export function withOwnCommands(ctx: Context, drafts: Drafts, send: Send): Send {
   const { actions, kernel, slots, workbench } = ctx
-  let models: string[] = []
-  ctx.effect(() => kernel.watch('models.names', {}, (names) => (models = names)))
+
+  function readModels(): Promise<string[]> {
+    return new Promise((resolve, reject) => {
+      const stop: Disposer = kernel.watch(
+        'models.names',
+        {},
+        (names) => (stop(), resolve(names)),
+        (error) => (stop(), reject(error)),
+      )
+    })
+  }
 
   function choose({ cwd, sessionId }: DraftOwner, model: string): void {
     if (sessionId) kernel.call('sessions.choose', { sessionId, choices: { model } }).catch(workbench.report)
@@ -20,12 +29,12 @@ export function withOwnCommands(ctx: Context, drafts: Drafts, send: Send): Send 
 
   const commands = {
     clear: (_, text) => actions.run('chat.open', { text }),
-    model(owner, name) {
-      const [only, another] = models.filter((model) => model === name || model.endsWith(`/${name}`))
+    async model(owner, name) {
+      const [only, another] = (await readModels()).filter((model) => model === name || model.endsWith(`/${name}`))
       if (only && !another) choose(owner, only)
       else actions.run('palette.open', { text: MODEL_PREFIX + name })
     },
-  } satisfies Record<string, (owner: DraftOwner, input: string) => void>
+  } satisfies Record<string, (owner: DraftOwner, input: string) => unknown>
   const names = Object.keys(commands) as (keyof typeof commands)[]
 
   slots.add('completion', {
@@ -42,9 +51,9 @@ export function withOwnCommands(ctx: Context, drafts: Drafts, send: Send): Send 
     id: 'models',
     prefix: MODEL_PREFIX,
     placeholder: () => t('modelPlaceholder'),
-    search(query) {
+    async search(query) {
       const { cwd, sessionId } = workbench.state.getState()
-      const items = models.map((model) => ({
+      const items = (await readModels()).map((model) => ({
         key: model,
         label: model,
         run: () => cwd && choose({ cwd, sessionId }, model),
@@ -59,6 +68,6 @@ export function withOwnCommands(ctx: Context, drafts: Drafts, send: Send): Send 
     const name = names.find((each) => each === typed)
     if (!name) return send(owner, ...rest)
     draft.setState({ text: '', problem: undefined })
-    commands[name](owner, input)
+    await Promise.resolve(commands[name](owner, input)).catch(workbench.report)
   }
 }

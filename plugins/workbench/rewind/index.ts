@@ -11,6 +11,7 @@ import {
   type Session,
   type SessionChoices,
   type SessionEvent,
+  typedTextOf,
 } from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/shared/choices'
 
@@ -57,9 +58,9 @@ export function apply(ctx: Context): void {
     ctx.get('checkpoints')?.changedPaths(session, { since }) ?? []
 
   /** Tells a fork from its origin in the list of sessions. */
-  function numberTitle(fork: Session): void {
+  function numberTitle(fork: Session, namesake: Session): void {
     const titles = new Map(sessions.list().map(({ id, title }) => [id, title]))
-    const base = titles.get(fork.id)?.replace(/ \(\d+\)$/, '')
+    const base = (titles.get(fork.id) || titles.get(namesake.id))?.replace(/ \(\d+\)$/, '')
     if (!base) return
     const taken = new Set(titles.values())
     let number = 2
@@ -76,11 +77,12 @@ export function apply(ctx: Context): void {
     await agent.whenIdle()
   }
 
-  async function forkBefore(session: Session, seq: number): Promise<Agent> {
+  /** A fork from before the first message has no title yet. One that is to begin in other words is named after those. */
+  async function forkBefore(session: Session, seq: number, beginsAlike: boolean): Promise<Agent> {
     const fork = await agents.fork(session.id, cutBefore(session, seq))
     // Going back in the conversation must not bring back a mode or a model that the user has left since.
     fork.session.append('session/choices', sessionProjections.stateOf(session, 'choices'))
-    numberTitle(fork.session)
+    numberTitle(fork.session, beginsAlike ? session : fork.session)
     const paths = changedSince(session, seq)
     if (paths.length > 0) {
       const names = JSON.stringify(paths.slice(0, MAX_NAMED_TO_MODEL))
@@ -114,7 +116,11 @@ export function apply(ctx: Context): void {
     await stop(sessionId)
     if (!resends && !session.findLast(['turn/start', 'command/start'], undefined, cutBefore(session, seq) + 1))
       return { choices: sessionProjections.stateOf(session, 'choices') }
-    const fork = await forkBefore(session, seq)
+    const fork = await forkBefore(
+      session,
+      seq,
+      text === undefined || firstLineOf(text) === firstLineOf(typedTextOf(data.message)),
+    )
     if (model) fork.session.append('session/choices', { model })
     if (resends) fork.followup(createUserMessage({ content, source: data.message.source }))
     return { sessionId: fork.id }
@@ -129,6 +135,10 @@ function questionBefore(session: Session, seq: number): Message {
   const event = session.findLast('user/message', asks, seq)
   if (event) return event.data.message
   throw new BridleError('NOT_FOUND', 'That message is not in this session.')
+}
+
+function firstLineOf(text: string): string | undefined {
+  return text.trim().split('\n', 1)[0]
 }
 
 function findMessage(session: Session, id: string): SessionEvent<'user/message'> {

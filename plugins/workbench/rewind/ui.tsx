@@ -1,5 +1,5 @@
 import { History, Pencil, RefreshCw } from 'lucide-react'
-import type { ComponentType, ReactNode } from 'react'
+import { type ComponentType, type ReactNode, useState } from 'react'
 import type { Context } from '#sdk'
 import { addOverlay, IconButton, Menu, useFeed, useWindow } from '#sdk/ui'
 import { EditDialog, openFork, RetryDialog, RewindDialog, type RewindProps } from './dialogs.tsx'
@@ -30,8 +30,10 @@ export function apply(ctx: Context): void {
 
   function Retry({ sessionId, seq }: { sessionId: string; seq: number }): ReactNode {
     const { actions, workbench } = useWindow()
-    const current = useFeed('sessions.options', { sessionId }).value?.model
-    const models = useFeed('models.names', {}).value ?? []
+    // Every answer has this button, so the models are asked for only once the user has come to it.
+    const [near, setNear] = useState(false)
+    const current = useFeed('sessions.options', near ? { sessionId } : undefined).value?.model
+    const models = useFeed('models.names', near ? {} : undefined).value ?? []
 
     /** It asks only if there is something to decide. */
     async function retry(model: string): Promise<void> {
@@ -46,8 +48,17 @@ export function apply(ctx: Context): void {
       description: model === current ? t('sameModel') : undefined,
       onSelect: () => void retry(model).catch(workbench.report),
     }))
-    const trigger = <IconButton size="sm" icon={RefreshCw} label={t('retry')} />
-    return items.length > 0 && <Menu trigger={trigger} groups={[{ label: t('retry'), items }]} />
+    const trigger = (
+      <IconButton
+        size="sm"
+        icon={RefreshCw}
+        label={t('retry')}
+        onPointerEnter={() => setNear(true)}
+        onFocus={() => setNear(true)}
+        onClick={() => setNear(true)}
+      />
+    )
+    return <Menu trigger={trigger} groups={[{ label: t('retry'), items }]} />
   }
 
   slots.add('messageAction', { id: 'rewind', view: Actions })
