@@ -1,6 +1,7 @@
 import { readdirSync, truncateSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
+import Sqlite from 'better-sqlite3'
 import { expect, test } from './support/app.ts'
 import { writeFiles } from './support/scene.ts'
 import { calling, FOREVER } from './support/script.ts'
@@ -181,7 +182,7 @@ test('Escape, Up, /model, /clear, another model and the way back to the first me
   await page.keyboard.press('Escape')
   await expect(log(page)).toContainText('Stopped')
 
-  await button(page, 'Answer again with a model').click()
+  await button(page, 'Answer again with a model').first().click()
   await shoot(app, 'retry')
   await page.getByRole('menuitem', { name: 'scripted/model' }).click()
   await expect(log(page)).toHaveText(/^oneSecond opinion$/)
@@ -198,7 +199,21 @@ test('Escape, Up, /model, /clear, another model and the way back to the first me
   await expect(log(page)).toBeVisible()
   await send(page, '/clear')
   await expect(page.getByRole('tab')).toHaveText('New session')
-  await expect(sessions(page)).toHaveCount(2)
+  await expect(sessions(page)).toHaveText([/^one \(2\)/, /^one/])
+
+  // As the native menu runs an action.
+  if (!app.electron) return
+  const database = new Sqlite(join(app.home, 'bridle.db'), { readonly: true })
+  const sessionId = database.prepare(`SELECT id FROM sessions WHERE title = 'one'`).pluck().get()
+  database.close()
+  await page.evaluate((id) => {
+    const args = { sessionId: id, text: 'This element', files: [new File(['<b>'], 'picked.html')] }
+    postMessage({ bridle: 'action', id: 'chat.insert', args })
+  }, sessionId)
+  await expect(log(page)).toContainText('First answer')
+  await expect(button(page, 'Remove picked.html')).toBeVisible()
+  await expect(composer(page)).toHaveValue('This element')
+  await expect(composer(page)).toBeFocused()
 })
 
 test('in a low window an approval’s answers are in sight, and the keyboard keeps its place', async ({ launch }) => {

@@ -5,7 +5,7 @@ import Sqlite from 'better-sqlite3'
 import { expect, test } from './support/app.ts'
 import { writeFiles } from './support/scene.ts'
 import { GIT_STATE, PAUSE, REPOSITORY } from './support/repository.ts'
-import { editorOf, inspectThemes, openFile, send, shoot } from './support/window.ts'
+import { composer, editorOf, inspectThemes, openFile, send, shoot } from './support/window.ts'
 
 const bash = (command) => ({ calls: [{ name: 'bash', args: { command } }] })
 
@@ -81,8 +81,9 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   await expect(dialog.getByRole('radio', { name: /^文件和对话/ })).toBeChecked()
   await shoot(app, 'undo-rewind')
   await button('回退', dialog).click()
-  await expect(page.getByText('Make shipping free')).toBeHidden()
+  await expect(composer(page)).toHaveValue('Make shipping free')
   await expect(page.getByText('Added the tax.')).toBeVisible()
+  await expect(page.getByRole('log')).not.toContainText('Make shipping free')
   expect(text('free.js')).toBe(false)
 })
 
@@ -108,6 +109,7 @@ test('after a restart, undo brings back the repository, and what was typed in th
 
   page = await app.restart()
   const row = page.getByRole('region', { name: /and the repository$/ })
+  await row.getByRole('button', { name: /^Changed/ }).click()
   await expect(row).toContainText('Commits, branches, stash or index')
   await inspectThemes(app, 'undo-repository')
   await row.getByRole('button', { name: 'Undo', exact: true }).click()

@@ -106,3 +106,12 @@ test('a name cannot lead out of the attachment’s own folder', async () => {
   const { paths } = await attach([file('../../x.bin', [0, 1]), file('..', [0, 2])])
   expect(paths.map((path) => readdirSync(join(path, '..')))).toEqual([['.._.._x.bin'], ['_']])
 })
+
+test('the model is told the path again after a summary', async () => {
+  const { k, agent, paths } = await attach([file('app.log', LOG)])
+  k.model.script('Words. '.repeat(3000), 'More')
+  for (const text of ['Second', 'Third']) await k.turn(agent, text)
+  expect(await k.ctx.commands.run(agent, '/compact')).toMatchObject({ kind: 'success' })
+  await k.turn(agent, 'Go on')
+  expect(k.model.requests.at(-1).raw).toContain(`is now at:\\n${paths[0]}`)
+})

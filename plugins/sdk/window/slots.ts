@@ -134,6 +134,8 @@ export interface Slots {
     outcome?: ComponentType<{ call: CallView; children: ReactNode }>
     /** Whether the row opens by itself. It is then never folded into a run. */
     expanded?(call: CallView): boolean
+    /** Its line tells a verdict, so it is never folded into a run either. */
+    prominent?: boolean
   }
   /** A row of the chat for each event of a type. `latest` is true while no other row follows it. */
   chatRow: {

@@ -36,6 +36,7 @@ export function apply({ slots }: Context): void {
     verb: () => t('deliver'),
     object: (call) => (reportOf(call) ? t(reportOf(call)!.passed ? 'passed' : 'failed') : ''),
     view: Delivery,
+    prominent: true,
     expanded: (call) => reportOf(call)?.passed === true,
   })
 }

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, type RefObject, type SyntheticEvent, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { useStore } from 'zustand'
-import { usePickList, useSlot } from '#sdk/ui'
+import { type PickItem, usePickList, useSlot } from '#sdk/ui'
 import type { Draft } from './drafts.ts'
 import { t } from './messages.ts'
 
@@ -36,7 +36,11 @@ export function useCompletions(draft: Draft, input: RefObject<HTMLTextAreaElemen
     query: word && word.source.trigger + word.query,
     async search() {
       const alike = sources.filter(({ trigger }) => trigger === word?.source.trigger)
-      return (await Promise.all(alike.map(async (source) => source.search(word!.query)))).flat()
+      const { query, source } = word!
+      const items = (await Promise.all(alike.map(async (each) => each.search(query)))).flat()
+      // Commands come from several sources, and one's loose match must not stand before another's plain one.
+      const rank = ({ label }: PickItem): number => (source.leading && !label.startsWith(query) ? 1 : 0)
+      return items.sort((a, b) => rank(a) - rank(b))
     },
     onPick({ insert }) {
       if (!word) return

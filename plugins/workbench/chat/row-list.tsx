@@ -65,7 +65,6 @@ export function RowList({ sessionId, running, transcript, finds, onFindClosed, r
   const [scroller, setScroller] = useState<HTMLElement>()
   const holdScroller = useCallback((element: unknown) => setScroller((element as HTMLElement | null) ?? undefined), [])
   const { away, keep, leave, returnToEnd } = useStickToEnd(scroller, !target)
-  useImperativeHandle(ref, () => ({ returnToEnd }))
   // Kept here, because a row that scrolls out of sight is unmounted.
   const [opened, setOpened] = useState<Record<string, boolean>>({})
   const onOpenChange = useCallback((key: string, open: boolean) => setOpened((all) => ({ ...all, [key]: open })), [])
@@ -111,6 +110,13 @@ export function RowList({ sessionId, running, transcript, finds, onFindClosed, r
     setRequests(0)
     onFindClosed()
   }
+
+  useImperativeHandle(ref, () => ({
+    returnToEnd() {
+      if (requests > 0) closeFind()
+      returnToEnd()
+    },
+  }))
 
   const last = rows.at(-1)
   // What plugins add after the end of a turn, such as its changed files, does not take away the way to go on.

@@ -31,7 +31,7 @@ function isQuiet(row: Row, views: readonly ToolView[]): boolean {
   if (row.kind !== 'call' || row.call.state !== 'done') return false
   const tool = toolViewOf(views, row.call)
   const hasPicture = row.call.result?.content.some(({ type }) => type === 'image')
-  return !hasPicture && !tool?.outcome && !opensByItself(tool, row.call)
+  return !hasPicture && !tool?.prominent && !tool?.outcome && !opensByItself(tool, row.call)
 }
 
 const isNested = (row: Row | undefined): boolean => row?.kind === 'call' && row.nested === true
