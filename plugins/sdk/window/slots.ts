@@ -134,7 +134,7 @@ export interface Slots {
     outcome?: ComponentType<{ call: CallView; children: ReactNode }>
     /** Whether the row opens by itself. It is then never folded into a run. */
     expanded?(call: CallView): boolean
-    /** Its line tells a verdict, so it is never folded into a run either. */
+    /** Its line tells a result, such as a verdict or a document, so it is never folded into a run either. */
     prominent?: boolean
   }
   /** A row of the chat for each event of a type. `latest` is true while no other row follows it. */

@@ -18,7 +18,7 @@ export function apply({ slots }: Context): void {
   for (const [id, icon] of TOOLS) {
     const object = ({ args }: CallView): string =>
       typeof args.file_path === 'string' ? revealHidden(args.file_path) : ''
-    slots.add('toolView', { id, icon, verb: () => t(id), object, view: ChangeView })
+    slots.add('toolView', { id, icon, verb: () => t(id), object, view: ChangeView, prominent: true })
   }
 }
 
