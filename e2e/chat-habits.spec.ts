@@ -110,7 +110,7 @@ test('calls fold behind the answer, and a search reaches what is folded or not y
   /** The row of the marked match, if a reader can see the match itself. */
   const marked = () =>
     page.evaluate(() => {
-      const [range] = CSS.highlights.get('chat-current-match') as unknown as Range[]
+      const [range] = (CSS.highlights.get('chat-current-match') ?? []) as unknown as Range[]
       const { left, top } = range?.getBoundingClientRect() ?? { left: 0, top: 0 }
       const seen = document.elementFromPoint(left + 2, top + 5)
       return (

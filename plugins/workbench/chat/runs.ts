@@ -34,6 +34,19 @@ function isQuiet(row: Row, views: readonly ToolView[]): boolean {
   return !hasPicture && !tool?.prominent && !tool?.outcome && !opensByItself(tool, row.call)
 }
 
+/** A long session is laid out at every frame of an answer, and all but its last rows are the same objects. */
+const verdicts = new WeakMap<readonly ToolView[], WeakMap<Row, boolean>>()
+
+function quietTestFor(views: readonly ToolView[]): (row: Row) => boolean {
+  const known = verdicts.get(views) ?? new WeakMap<Row, boolean>()
+  verdicts.set(views, known)
+  return (row) => {
+    const verdict = known.get(row)
+    if (verdict !== undefined) return verdict
+    return known.set(row, isQuiet(row, views)).get(row)!
+  }
+}
+
 const isNested = (row: Row | undefined): boolean => row?.kind === 'call' && row.nested === true
 
 /**
@@ -46,6 +59,7 @@ export function linesOf(
   { views, pinned, pageStarts, isOpen }: RunScope,
 ): Line[] {
   const lines: Line[] = []
+  const canFold = quietTestFor(views)
   let quiet: Row[] = []
 
   function flush(): void {
@@ -59,7 +73,7 @@ export function linesOf(
   for (const [index, row] of rows.entries()) {
     const next = rows[index + 1]
     const hasCallsUnderIt = !isNested(row) && isNested(next)
-    const folds = !pinned.has(row.key) && !(working && !next) && !hasCallsUnderIt && isQuiet(row, views)
+    const folds = !pinned.has(row.key) && !(working && !next) && !hasCallsUnderIt && canFold(row)
     if (quiet[0] && (!folds || pageStarts.has(row.key) || isNested(row) !== isNested(quiet[0]))) flush()
     if (folds) quiet.push(row)
     else lines.push({ kind: 'row', key: row.key, row })
