@@ -7,11 +7,7 @@ import { inlinedWasm } from './src-main/kernel/build-wasm.ts'
 /** The tests of the tools, a second time, with each workspace behind sshd. */
 const overSsh = {
   extends: true as const,
-  test: {
-    name: 'ssh',
-    include: ['plugins/tools/{files,search,bash}/*.test.ts', 'plugins/core/attached-files/*.test.ts'],
-    env: { BRIDLE_TEST_OVER_SSH: '1' },
-  },
+  test: { name: 'ssh', include: ['plugins/tools/{files,search,bash}/*.test.ts'], env: { BRIDLE_TEST_OVER_SSH: '1' } },
 }
 
 export default defineConfig({
