@@ -10,7 +10,11 @@ const overSsh = {
   extends: true as const,
   test: {
     name: 'ssh',
-    include: ['plugins/tools/{files,search,bash}/*.test.ts', 'plugins/apps/cards/card-files.test.ts'],
+    include: [
+      'plugins/tools/{files,search,bash}/*.test.ts',
+      'plugins/apps/cards/card-files.test.ts',
+      'plugins/core/attached-files/*.test.ts',
+    ],
     env: { BRIDLE_TEST_OVER_SSH: '1' },
   },
 }

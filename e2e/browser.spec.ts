@@ -106,7 +106,7 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
   await clickAt(0.6)
   await expect(page.getByRole('form', { name: 'The page says' })).toContainText('Sign in?')
   await shoot(app, 'browser-dialog')
-  await page.getByRole('button', { name: 'OK' }).click()
+  await page.getByRole('button', { name: 'OK', exact: true }).click()
 
   model.script(browser('snapshot'), 'You are in.')
   await send(page, 'Done')

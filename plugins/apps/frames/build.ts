@@ -42,18 +42,24 @@ const SCRIPTS: Record<string, () => Promise<string>> = {
   'virtual:frame-script/mermaid': () => library('mermaid', 'mermaid.min.js'),
 }
 
-export function forKernel(): Plugin {
+/** The window already has Mermaid, for the chat's diagrams. */
+const WINDOWS_MERMAID = `import url from 'virtual:mermaid-url'
+export default (await import(/* @vite-ignore */ url)).default`
+
+export function forKernel(): Plugin & { load(id: string): Promise<string | undefined> } {
   return {
     name: 'frame-pages',
     resolveId: (id) => (id in SCRIPTS ? `\0${id}` : undefined),
-    load: async (id) =>
+    load: async (id: string) =>
       id.slice(1) in SCRIPTS ? `export default ${JSON.stringify(await SCRIPTS[id.slice(1)]!())}` : undefined,
   }
 }
 
 export default function framePages(): Plugin {
+  const scripts = forKernel()
   return {
-    ...forKernel(),
+    ...scripts,
+    load: async (id) => (id === '\0virtual:frame-script/mermaid' ? WINDOWS_MERMAID : scripts.load(id)),
     async generateBundle() {
       const page = await bundlePage()
       const gate = await bundle('gate.ts', { PAGE_SCRIPT: JSON.stringify(page) })

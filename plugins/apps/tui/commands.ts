@@ -39,6 +39,7 @@ export const OWN_COMMANDS = {
   },
 
   new: (stage) => stage.open(),
+  clear: (stage) => stage.open(),
 
   async resume(stage) {
     const sessions = await listSessions(stage.link, stage.conversation.cwd)

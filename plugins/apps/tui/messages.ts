@@ -52,6 +52,7 @@ export const t = defineMessages({
   revise: 'Keep planning, and say what to change…',
   help: 'List the keys and commands',
   new: 'Start a new session',
+  clear: 'Start a new session',
   resume: 'Go back to an earlier session',
   continue: 'Take up a turn that was stopped or interrupted',
   send: 'Send the waiting message, in place of the stopped turn',

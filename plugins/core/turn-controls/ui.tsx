@@ -5,7 +5,6 @@ import {
   Button,
   type ComposerProps,
   defineMessages,
-  IconButton,
   Muted,
   Notice,
   Stack,
@@ -19,6 +18,7 @@ export const inject = ['slots']
 
 const t = defineMessages({
   pause: 'Pause after this step',
+  pauseShort: 'Pause',
   pausing: 'Pausing…',
   paused: 'Paused. On resuming, the model is told which of its files changed meanwhile.',
   resume: 'Resume',
@@ -47,9 +47,20 @@ function RunningControls({ sessionId }: { sessionId: string }): ReactNode {
           {t('pausing')}
         </Button>
       ) : (
-        <IconButton size="sm" icon={Pause} label={t('pause')} onClick={() => request('agent.pause', { sessionId })} />
+        <Button
+          variant="ghost"
+          size="sm"
+          icon={Pause}
+          aria-label={t('pause')}
+          title={t('pause')}
+          onClick={() => request('agent.pause', { sessionId })}
+        >
+          {t('pauseShort')}
+        </Button>
       )}
-      <IconButton size="sm" icon={Flag} label={t('wrapUp')} onClick={() => request('agent.wrapUp', { sessionId })} />
+      <Button variant="ghost" size="sm" icon={Flag} onClick={() => request('agent.wrapUp', { sessionId })}>
+        {t('wrapUp')}
+      </Button>
     </>
   )
 }

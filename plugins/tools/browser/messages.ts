@@ -4,6 +4,8 @@ export const t = defineMessages({
   browser: 'Browser',
   show: 'Show the session’s browser',
   noSession: 'The browser belongs to a session. Start one first.',
+  tally_one: '{{count}} step in the browser',
+  tally_other: '{{count}} steps in the browser',
   watch: 'Watch {{address}} in the browser',
   back: 'Back',
   reload: 'Reload',

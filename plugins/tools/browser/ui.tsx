@@ -38,6 +38,7 @@ export function apply({ slots, actions, workbench }: Context): void {
     icon: Globe,
     verb: () => t('browser'),
     object: describeCall,
+    tally: (calls) => t('tally', { count: calls.length }),
     view: Outcome,
     expanded: (call) => pictureIn(call) !== undefined,
   })

@@ -10,6 +10,7 @@ import {
   Disclosure,
   downloadBytes,
   ErrorBoundary,
+  LinkSession,
   Markdown,
   SlotViews,
   Tooltip,
@@ -44,7 +45,9 @@ export const RowView = memo(function RowView(props: RowViewProps): ReactNode {
       data-nested={props.row.kind === 'call' ? props.row.nested : undefined}
     >
       <ErrorBoundary name={props.row.key}>
-        <RowContent {...props} />
+        <LinkSession value={props.sessionId}>
+          <RowContent {...props} />
+        </LinkSession>
       </ErrorBoundary>
     </div>
   )
