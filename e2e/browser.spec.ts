@@ -92,9 +92,13 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
     await screenOf(page).click({ position: { x: width / 2, y: height * share } })
   }
 
-  model.script(browser('open', { url: 'in.html' }), 'Please [sign in](http://workspace.localhost/in.html).')
+  // A page that nobody watches is still painted, whichever document it has.
+  const painted = 'for (let frame = 0; frame < 30; frame++) await new Promise(requestAnimationFrame); "painted"'
+  const visits = ['in.html?1', 'in.html?2', 'in.html'].map((url) => browser('eval', { url, text: painted }))
+  model.script(...visits, 'Please [sign in](http://workspace.localhost/in.html).')
   await send(page, 'Check my account')
   await page.getByRole('link', { name: 'sign in' }).click({ timeout: 60_000 })
+  expect(JSON.stringify(model.requests.at(-1).body).match(/Value: painted/g)).toHaveLength(3)
   await page.getByRole('button', { name: 'Take over' }).click()
   await expect.poll(async () => (await screenOf(page).boundingBox()).height).toBeGreaterThan(600)
   await clickAt(0.1)

@@ -6,6 +6,16 @@ const STILL_MS = 250
 const ROUNDING = 2
 const JPEG = { format: 'jpeg', quality: 85 } as const
 
+function castAt(window: Target, maxWidth: number, maxHeight: number): void {
+  window.tell('Page.stopScreencast')
+  window.tell('Page.startScreencast', { ...JPEG, maxWidth, maxHeight })
+}
+
+/** Unless it is being filmed, a hidden window of Electron's stops painting at its next document. Nobody takes these frames. */
+export function keepPainting(window: Target): void {
+  castAt(window, 16, 16)
+}
+
 /** A screencast has CSS pixels only, and may miss the last change. So once the page is still, a sharp picture follows. */
 export function film(window: Target, { width, height }: Viewport, onPicture: (jpeg: string) => void): Disposer {
   let [last, timer]: [string?, NodeJS.Timeout?] = []
@@ -35,12 +45,12 @@ export function film(window: Target, { width, height }: Viewport, onPicture: (jp
     onPicture((last = data))
     awaitStillness()
   })
-  window.tell('Page.startScreencast', { ...JPEG, maxWidth: width, maxHeight: height })
+  castAt(window, width, height)
   awaitStillness()
   return () => {
     changes++
     clearTimeout(timer)
     stop()
-    window.tell('Page.stopScreencast')
+    keepPainting(window)
   }
 }

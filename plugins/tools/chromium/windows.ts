@@ -3,6 +3,7 @@ import type { Protocol } from 'devtools-protocol'
 import type { PageState, Viewport } from '#sdk'
 import { oneLine } from '#sdk/shared'
 import { Target } from './devtools.ts'
+import { keepPainting } from './film.ts'
 import type { Gateway } from './gateway.ts'
 import { keepInside } from './in-page.ts'
 import type { Journal } from './journal.ts'
@@ -130,6 +131,7 @@ export class Windows {
     )
     target.tell('Emulation.setDeviceMetricsOverride', this.metrics())
     target.tell('Emulation.setFocusEmulationEnabled', { enabled: true })
+    keepPainting(target)
     this.all.push(window)
     this.listeners.onNewDocument()
     this.first.resolve()
