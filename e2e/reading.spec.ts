@@ -173,3 +173,15 @@ test('a Markdown preview shows its images, and follows links from its own folder
   expect(await page.title()).not.toBe('ran')
   expect(outsider.asked).toEqual([])
 })
+
+test('equations are numbered in order @browser', async ({ launch }) => {
+  const { page, model } = await launch()
+  model.script(String.raw`$$\begin{equation} a \end{equation}$$ $$\begin{align} c \\ e \end{align}$$ and $$x$$`)
+  await send(page, 'Number them')
+  await expect(page.locator('[data-tex="$$x$$"]')).toHaveAttribute('data-resting')
+  // The numbers are CSS counters, which only the layout has.
+  const devtools = await page.context().newCDPSession(page)
+  const { documents, strings } = await devtools.send('DOMSnapshot.captureSnapshot', { computedStyles: [] })
+  const drawn = documents[0].layout.text.map((index) => strings[index] ?? '').join('')
+  expect(drawn.match(/\(\d\)/g)).toEqual(['(1)', '(2)', '(3)'])
+})

@@ -48,8 +48,11 @@ function whenThereIsTime(job: Job, onUnavailable: (error: unknown) => void): Dis
 }
 
 /** Once its height is known, the browser can pass over it while it is out of sight. */
-function restWhenLaidOut({ dataset }: HTMLElement): void {
+function restWhenLaidOut(formula: HTMLElement): void {
+  const { dataset } = formula
   delete dataset.resting
+  // Its equations would no longer be counted with the others.
+  if (formula.querySelector('.eqn-num')) return
   afterFrame(() => afterFrame(() => (dataset.resting = '')))
 }
 
