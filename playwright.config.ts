@@ -4,7 +4,7 @@ import { findBrowser, virtualDisplay } from './e2e/launch/machine.ts'
 process.env.BRIDLE_TEST_BROWSER ??= findBrowser() ?? ''
 
 /** What works otherwise in a browser: the connection, frames, files and keys. Electron runs the rest as well. */
-const BROWSER_CORE = /@browser|\b(approvals|first-task|misbehaving-cards|terminal|workbench)\.spec/
+const BROWSER_CORE = /@browser|\b(approvals|first-task|misbehaving-cards|reading|terminal|workbench)\.spec/
 
 export default defineConfig({
   testDir: 'e2e',

@@ -43,6 +43,7 @@ test('the agent builds a 3D map, finds its error in the browser and mends it, wh
     'The map shows all 11 buildings. The first try failed with a `TypeError`, because the Hall has no height in the file, so I gave it three floors.',
   )
   await send(page, 'Make a 3D map of the campus from buildings.geojson')
+  await page.keyboard.press('ControlOrMeta+B')
   await page.getByRole('button', { name: 'Watch index.html in the browser' }).click({ timeout: 60_000 })
   await expect.poll(() => model.requests.length).toBe(4)
   expect(lastResult(app)).toMatch(/TypeError: .*'levels'.*\n +at campus\.js:10/)

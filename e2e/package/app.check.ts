@@ -120,7 +120,7 @@ test('the command uses the keychain, an isolate, a Node plugin and the guide for
   expect((await runCli(bridle, ['run', '--preset', 'creator', 'Look'])).stdout).toContain('ToolDefinition')
 })
 
-test('the window runs a task with a sandboxed command, a document and a plugin, a terminal and search', async ({
+test('the window runs a task with a sandboxed command, a document and a plugin, the browser, a terminal and search', async ({
   packaged,
   bridle,
 }) => {
@@ -149,6 +149,10 @@ test('the window runs a task with a sandboxed command, a document and a plugin, 
     await send(page, 'Greet')
     await page.getByRole('button', { name: 'Allow once' }).click()
     await expect(page.getByText(/^Saw .hello.$/)).toBeVisible()
+
+    model.script(calling('browser', { action: 'eval', url: 'notes.txt', text: 'navigator.userAgent' }), echo)
+    await send(page, 'Look')
+    await expect(page.getByText(/Value: .*Electron\//)).toBeVisible()
 
     await composer(page).press('Control+Shift+F')
     await page.keyboard.insertText('needle')

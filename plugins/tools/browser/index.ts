@@ -7,9 +7,11 @@ import { servePages } from './rpc.ts'
 
 export const name = 'browser'
 export const inject = ['browser', 'tools', 'policy', 'permissions', 'attachments', 'agents', 'workspaces', 'rpc']
-export const Config = z.object({
-  idleSeconds: z.number().positive().default(60).meta({ title: 'Seconds until an unused page is closed' }),
-})
+export const Config = z
+  .object({
+    idleSeconds: z.number().positive().default(60).meta({ title: 'Seconds until an unused page is closed' }),
+  })
+  .meta({ title: 'Browser' })
 
 export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): void {
   const jobs = followJobs(ctx)

@@ -4,10 +4,12 @@ import type { Browser } from '#sdk/node'
 
 export const name = 'chromium'
 export const inject = ['host', 'desktop', 'http']
-export const Config = z.object({
-  program: z.string().optional().meta({ title: 'Path of Chrome, Edge or Chromium' }),
-  patienceSeconds: z.number().positive().default(20).meta({ title: 'Seconds until a stuck page is closed' }),
-})
+export const Config = z
+  .object({
+    program: z.string().optional().meta({ title: 'Path of Chrome, Edge or Chromium' }),
+    patienceSeconds: z.number().positive().default(20).meta({ title: 'Seconds until a stuck page is closed' }),
+  })
+  .meta({ title: 'Browser engine' })
 export type Config = z.infer<typeof Config>
 
 export function apply(ctx: Context, config: Config): void {
