@@ -26,7 +26,9 @@ const DOMAIN = /^[\w-]+(\.[\w-]+)+[/\\]/
 const LIBRARY = /(^|\/)([A-Z]\w*|node|next|nuxt|vue|three|chart|d3)\.js$/
 /** Looking at such a path makes Windows connect to the host that it names. */
 const NETWORK_PATH = /^[/\\]{2}|^[/\\]\?\?/
-const WORD = /(?:(?<![A-Za-z])[A-Za-z]:(?=[/\\]))?[\p{L}\p{N}_@~./\\-]+(?::\d+(?::\d+|[-–]\d+)?|#L\d+(?:-L?\d+)?)?/gu
+/** After a slash, it takes the names that web frameworks give their routes: `[id]`, `(group)`, `$id` and `+page`. */
+const WORD =
+  /(?:(?<![A-Za-z])[A-Za-z]:(?=[/\\]))?(?:[\p{L}\p{N}_@~./\\-]|(?<=\/)(?:\[{1,2}[\w.]{1,40}\]{1,2}|\([\w-]{1,40}\)(?=\/)|[$+]))+(?::\d+(?::\d+|[-–]\d+)?|#L\d+(?:-L?\d+)?)?/gu
 /** A name up to its ending. Chinese may follow with no space. */
 const NAME = /.*?[^./\\]\.[A-Za-z][A-Za-z\d]{0,9}(?![\w@~/\\-]|\.\w)(?:[:#].*)?/guy
 

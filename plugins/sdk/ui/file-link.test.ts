@@ -50,6 +50,11 @@ test('prose that only looks like paths has no link of its own accord', () => {
   expect(mentions(text).filter(({ sure }) => sure)).toEqual([])
 })
 
+test.each(['app/[id]/page.tsx', 'app/(auth)/[...rest].tsx', 'routes/$id.tsx', 'routes/+page.svelte'])(
+  'the route %s is looked for whole',
+  (path) => expect(mentions(`(see ${path}:1)`)).toMatchObject([{ readings: [{ place: { path, line: 1 } }] }]),
+)
+
 test('a name that touches Chinese is read from each place where it may begin', () => {
   const paths = mentions('改了文档/周报.md和src/a.ts:3里的').map(({ readings }) =>
     readings.map(({ place }) => place.path),

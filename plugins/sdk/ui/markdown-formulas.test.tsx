@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { renderToStaticMarkup } from 'react-dom/server'
 import { expect, test } from 'vitest'
-import { maskFormulas, splitFormulas, unmaskFormulas } from './markdown-formulas.ts'
+import { maskFormulas, splitFormulas, unmaskFormulas, withPercentSigns } from './markdown-formulas.ts'
 import { Markdown } from './markdown.tsx'
 
 const r = String.raw
@@ -40,6 +40,7 @@ const PLAIN = [
   r`\[[more](https://example.test/a_b)\] and \[code || name\]`,
   '<td><code>^a$</code></td><td a="b"><code>^c$</code></td>',
   '- $5\n- 6$',
+  `Call $('a').on($('b')) there.`,
   'Sum $A$1:$B$2 for user$ and items$.',
   '| Price ($) | Cost ($) |\n|-|-|\n| $5 | 6$ |\n| $ | $ |',
   'Run `echo $a$ \\(x\\)` or ``a ` $b$``.',
@@ -76,6 +77,13 @@ test.each([...FORMULAS.map(([text]) => text), ...PLAIN, 'A ![chart](a.png)\n```m
     expect(maskFormulas(text).slice(0, shown.length)).toBe(shown)
   },
 )
+
+test.each([
+  [r`25% \times 4 = 100%`, r`25\% \times 4 = 100\%`],
+  ['a % b', r`a \% b`],
+  ['5 % \\\\\n6\\%', '5 \\% \\\\\n6\\%'],
+  ['a % a comment, 100%\n+ {%\nb}', 'a % a comment, 100%\n+ {%\nb}'],
+])('the percent signs of %j are kept', (tex, expected) => expect(withPercentSigns(tex)).toBe(expected))
 
 test('the words after a price are not kept waiting', () => {
   expect(maskFormulas('It costs $5 per month', true)).toBe('It costs $5 per month')

@@ -36,6 +36,11 @@ const TAIL_CHARS = 600
 const UNFINISHED_MARKUP =
   /(?<=^|\n)[ \t>]*(?:`{1,2}|~{1,2}|(?:`{3,}|~{3,})\w*|\\[a-z]{0,5}|\\begin\{[\w*]*)?$|!(?:\[[^\]\n]{0,200}(?:\](?:\([^)\n]{0,300})?)?)?$|\\$/
 
+/** TeX would drop the rest of the line. Only a `%` that stands apart from a number, before a later line, is a comment. */
+export function withPercentSigns(tex: string): string {
+  return tex.replaceAll(/\\[^]|(?<=[^\d\s]\s+|[{}](?=%\n)|^)%.*\n|%/g, (found) => (found === '%' ? '\\%' : found))
+}
+
 function isProse(body: string): boolean {
   return !TEX_SIGN.test(body) && PROSE.test(body)
 }
@@ -45,7 +50,7 @@ function isBetweenDollars(before: string, body: string, after: string): boolean 
   // As in `$HOME\bin;$PATH`.
   if (/^[\w{]/.test(after) && /^\w.*[\s;/\\]$/s.test(body)) return false
   if (TEX_COMMAND.test(body) || /^[\^_]\S*$/.test(body)) return true
-  if (/\w$/.test(before) || /^[)\]@?#/,.:;]|^\s*\| |\]\(/.test(body)) return false
+  if (/\w$/.test(before) || /^[)\]@?#/,.:;]|^\(['"]|^\s*\| |\]\(/.test(body)) return false
   if (/^\s|\s$/.test(body)) {
     const padded = /^\s.*\s$/.test(body) && !/^\s?\d/.test(after)
     return padded && (TEX_SIGN.test(body) || /^(?!.*[a-z]{3})(?=.*[a-z]).*[\w)\]'|!]\s+$/i.test(body))

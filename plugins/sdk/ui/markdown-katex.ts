@@ -2,7 +2,7 @@
 import katex from 'katex'
 import 'katex/contrib/mhchem'
 import 'katex/dist/katex.min.css'
-import type { Tex } from './markdown-formulas.ts'
+import { type Tex, withPercentSigns } from './markdown-formulas.ts'
 
 /** In ems. A rule or a space may be no larger. */
 const MAX_SIZE = 20
@@ -15,7 +15,7 @@ function refuse({ command }: { command: string }): never {
 
 /** Throws if the TeX is wrong. So does a command that links, loads or sets HTML. */
 export function typeset({ tex, display }: Tex, element: HTMLElement): void {
-  katex.render(tex, element, {
+  katex.render(withPercentSigns(tex), element, {
     displayMode: display,
     output: 'html',
     strict: 'ignore',
