@@ -67,6 +67,8 @@ export const GALLERY = {
   onload = async () => {
     const backgrounds = [sheet, own, set].map((each) => fetch(getComputedStyle(each).backgroundImage.slice(5, -2)))
     say('css', (await Promise.all(backgrounds)).map(({ headers }) => headers.get('content-type')).join())
+    const sibling = Object.assign(new Image(), { src: getComputedStyle(sheet).backgroundImage.slice(5, -2).replace('wall.svg', '校园 %231.png') })
+    say('sibling', await sibling.decode().then(() => sibling.width))
     say('tag', tag.naturalWidth)
   }
 </script>
@@ -82,6 +84,7 @@ export const GALLERY_SAYS = [
   'html 8',
   'image 8',
   'script classic rgb(1, 2, 3)',
+  'sibling 7',
   'static true东门',
   'tag 7',
   'three 232,89,12,255东门',

@@ -7,6 +7,7 @@ import type { PageStart } from './wire.ts'
 export const FILES_BASE = 'https://card.invalid/'
 /** A file may name more files, but a page that polls never comes to rest. */
 const SETTLING_ROUNDS = 5
+const LABEL = /^blob:[^#]*#(https:.*)/
 
 /** A failure that the host has heard of. */
 export class LoadError extends TypeError {}
@@ -14,6 +15,7 @@ export class LoadError extends TypeError {}
 /** What the browser resolves a relative address against, as in a `Request`. */
 const ownFolder = document.baseURI.replace(/[?#].*/, '').replace(/[^/]*$/, '')
 const urls = new Map<string, Promise<string>>()
+const labelled = new Set<string>()
 const underWay = new Set<Promise<unknown>>()
 const nativeFetch = fetch
 let source: PageStart['files']
@@ -35,6 +37,8 @@ export function noNetwork(address: string): string {
 
 /** The full address of a file of the workspace. Nothing if what is written means something else. */
 export function fileAddressOf(written: string, base: string = FILES_BASE): string | undefined {
+  const derived = !labelled.has(written) && LABEL.exec(written)?.[1]
+  if (derived) return fileAddressOf(derived)
   if (/^\s*(#|$|data:|blob:)/i.test(written)) return undefined
   const isResolved = ownFolder !== '' && written.startsWith(ownFolder)
   try {
@@ -108,6 +112,14 @@ export async function urlOfFile(address: string): Promise<string> {
     url.catch(() => urls.delete(key))
   }
   return (await urls.get(key)) + hash
+}
+
+/** It ends in the file's own address, since a library such as Leaflet finds its other files from one in its style sheet. */
+export async function labelledUrlOfFile(address: string): Promise<string> {
+  const url = await urlOfFile(address)
+  if (url.includes('#')) return url
+  labelled.add(`${url}#${address}`)
+  return `${url}#${address}`
 }
 
 export function forgetFiles(): void {

@@ -1,5 +1,5 @@
 // Points a style sheet's `url()` and `@import` at the files that they name.
-import { fileAddressOf, loadFile, urlOfFile, urlOfText } from './page-files.ts'
+import { fileAddressOf, labelledUrlOfFile, loadFile, urlOfText } from './page-files.ts'
 
 const STRING = String.raw`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'`
 const URL_TOKEN = String.raw`url\(\s*(?:${STRING}|(?:[^)"'\\]|\\.)*)\s*\)`
@@ -27,7 +27,7 @@ export async function loadFilesOfCss(
   const loads = [...css.matchAll(TOKENS)].map(async ([token, sheet, file]) => {
     const address = fileAddressOf(unquoted(sheet ?? file ?? ''), base)
     if (!address) return
-    const url = await (sheet ? urlOfSheet(address, importers) : urlOfFile(address)).catch(() => NOWHERE)
+    const url = await (sheet ? urlOfSheet(address, importers) : labelledUrlOfFile(address)).catch(() => NOWHERE)
     replacements.set(token, `${sheet ? '@import ' : ''}url("${url}")`)
   })
   await Promise.all(loads)
