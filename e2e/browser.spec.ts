@@ -44,7 +44,7 @@ test('the agent builds a 3D map, finds its error in the browser and mends it, wh
   )
   await send(page, 'Make a 3D map of the campus from buildings.geojson')
   await page.keyboard.press('ControlOrMeta+B')
-  await page.getByRole('button', { name: 'Watch index.html in the browser' }).click({ timeout: 60_000 })
+  await page.getByRole('button', { name: 'Watch in the browser' }).click({ timeout: 60_000 })
   await expect.poll(() => model.requests.length).toBe(4)
   expect(lastResult(app)).toMatch(/TypeError: .*'levels'.*\n +at campus\.js:10/)
   await page.getByRole('button', { name: 'Console, 1 error' }).click()
@@ -80,7 +80,8 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
   const witness = await startWitness()
   const form = `<title>Sign in</title><style>body * { position: fixed; left: 0; width: 100%; height: 25% }</style>
 <input aria-label="Name" style="top: 0"><select aria-label="Role" style="top: 25%"><option>Guest<option>Staff</select>
-<button style="top: 50%" onclick="if (confirm('Sign in?')) this.textContent = 'Welcome'">Sign in</button>`
+<button style="top: 50%" onclick="if (confirm('Sign in?')) this.textContent = 'Welcome'">Sign in</button>
+<a href="#pass" style="top: 75%" ondragover="return false" ondrop="this.textContent = 'Dropped'; return false">Pass</a>`
   const files = { ...KEPT_FROM_PAGES.files, 'in.html': form, 'spin.html': '<script>for (;;);</script>' }
   const patch = [{ id: 'chromium', config: { patienceSeconds: 8 } }]
   const app = await launch({ ...KEPT_FROM_PAGES, files, patch, settings: { mode: 'auto' } })
@@ -108,6 +109,12 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
   await page.keyboard.insertText('李')
   await clickAt(0.35)
   await page.getByRole('menuitem', { name: 'Staff' }).click()
+  const { x, y, height } = await screenOf(page).boundingBox()
+  await page.mouse.move(x + 20, y + 0.85 * height)
+  await expect(screenOf(page)).toHaveCSS('cursor', 'pointer')
+  await page.mouse.down()
+  await page.mouse.move(x + 200, y + 0.85 * height, { steps: 20 })
+  await page.mouse.up()
   await clickAt(0.6)
   await expect(page.getByRole('form', { name: 'The page says' })).toContainText('Sign in?')
   await shoot(app, 'browser-dialog')
@@ -116,13 +123,15 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
   model.script(browser('snapshot'), 'You are in.')
   await send(page, 'Done')
   await expect(page.getByText('You are in.')).toBeVisible()
-  expect(lastResult(app)).toMatch(/"Name" = "Li李".*"Role" = "Staff".*button "Welcome"/s)
+  expect(lastResult(app)).toMatch(/"Name" = "Li李".*"Role" = "Staff".*button "Welcome".*link "Dropped"/s)
 
   model.script(browser('eval', { url: 'prying.html', text: 'await tries' }), 'It got nowhere.')
   await send(page, 'Open the prying page')
   await expect(page.getByText('It got nowhere.')).toBeVisible()
   expect(lastResult(app)).toMatch(/Value: \[\]$/)
-  await expect(page.getByText(/^The page was kept from/)).toContainText(`127.0.0.1:${witness.port}`)
+  await expect(page.getByText(/^(The page was kept from|No job of this session)/)).toContainText(
+    `127.0.0.1:${witness.port}`,
+  )
   await shoot(app, 'browser-blocked')
   expect(witness.arrivals).toEqual([])
   await page.getByRole('button', { name: 'Allow', exact: true }).click()

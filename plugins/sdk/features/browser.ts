@@ -30,7 +30,8 @@ export interface PageState {
 export interface PageNote {
   /** Counts up. */
   id: number
-  level: 'error' | 'warning' | 'log' | 'request'
+  /** A `notice` is the browser's own, of something that it would not do. */
+  level: 'error' | 'warning' | 'log' | 'request' | 'notice'
   text: string
 }
 
@@ -60,9 +61,10 @@ export type UserInput =
   | { kind: 'text' | 'choose'; text: string }
   | { kind: 'copy' }
 
-/** What the window has to do itself: show the options of a list, or put text on the clipboard. */
+/** What the window has to do itself: show the options of a list or a cursor, or put text on the clipboard. */
 export interface InputOutcome {
   options?: string[]
+  cursor?: string
   copied?: string
 }
 
@@ -82,16 +84,18 @@ export interface BrowserPage {
   back(): Promise<void>
   reload(): Promise<void>
   resize(viewport: Viewport): Promise<void>
+  /** Lets it catch up with what has just happened elsewhere, such as an edit that a server passes on. */
+  settle(): Promise<void>
   /** The lines of its accessibility tree, with a ref for each control. */
   snapshot(): Promise<string[]>
-  /** A PNG of what is in view, or of one element. */
+  /** A PNG of what is in view, or of one element, once that has stopped moving or has had time to. */
   screenshot(element?: ElementQuery): Promise<Uint8Array>
   click(element: ElementQuery): Promise<void>
   /** Replaces a field's text, or picks a list's option. Without an element, the keys go where the focus is. */
   type(text: string, element?: ElementQuery): Promise<void>
-  /** Such as `Enter` or `Control+a`. */
+  /** Such as `Enter`, `Control+a` or, to hold one, `w 500ms`. */
   press(keys: string, element?: ElementQuery): Promise<void>
-  /** Brings the element into view, and turns the wheel over it by so many screens. */
+  /** Brings the element into view and the pointer over it, and turns the wheel by so many screens. */
   scroll(screens: { x: number; y: number }, element?: ElementQuery): Promise<void>
   /** The value as text. */
   evaluate(code: string): Promise<string>

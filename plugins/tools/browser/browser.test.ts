@@ -125,6 +125,22 @@ undefined.height`,
     expect(await act('click', { ref: refOf(opened, 'Gift') })).toContain('Take a snapshot.')
   })
 
+  test('what models write for other browser tools works, and a picture waits for a chart to grow', async () => {
+    const page = `<form onsubmit="sent.append(item.value); return false"><input id="item"></form><p id="sent"></p>
+<b onmouseenter="this.textContent = 'Hovered'">Menu</b>
+<div id="bar" style="width: 0; height: 50px; background: red; transition: width 1s linear"></div>
+<script>onkeydown = (down) => onkeyup = (up) => window.held = [up.code, up.timeStamp - down.timeStamp > 250]</script>`
+    const { k, agent, act, value } = await browsing({ files: { 'a.html': page } })
+    expect(await act('type', { url: 'a.html', ref: '#item', text: '买牛奶\n' })).toContain('\n买牛奶\n')
+    expect(await act('scroll', { ref: 'b:has-text("Menu")' })).toContain('Hovered')
+    expect(await act('click', { ref: '>> nth=1' })).toContain('neither a ref such as e3 nor a CSS selector')
+    await act('press', { text: 'KeyW 300ms' })
+    expect(await value('held')).toBe('["KeyW",true]')
+    await value('item.blur(); bar.style.width = "900px"')
+    const picture = async () => (await k.call(agent, 'browser', { action: 'screenshot' })).content[1].attachment.id
+    expect(await picture()).toBe(await picture())
+  })
+
   test('eval takes code as models write it, and gives any value', async () => {
     const { act, value } = await browsing({ files: { 'a.html': '<b>Hi</b>' } })
     await act('open', { url: 'a.html' })
@@ -327,14 +343,15 @@ setTimeout(() => server.listen(${port}), 2000)`
     expect(await act('eval', { url: 'a.html', text: 'document.cookie.length' })).toContain('Value: 0')
   })
 
-  test('the agent waits while the user has the page', async () => {
+  test('the agent waits while the user has the page, until they send a message', async () => {
     const { k, agent, act } = await browsing({ files: { 'a.html': '<input autofocus aria-label="Name">' } })
     const [client, page] = [k.client(), { sessionId: agent.id }]
     await act('open', { url: 'a.html' })
     await client.call('browser.take', { page, viewport: { width: 500, height: 400, scale: 2 } })
     const waiting = act('eval', { text: '[document.querySelector("input").value, innerWidth]' })
     await client.call('browser.input', { page, input: { kind: 'text', text: '我' } })
-    await client.call('browser.take', { page })
+    k.model.script('Thanks')
+    await k.turn(agent, 'I have signed in')
     expect(await waiting).toContain('["我",1280]')
   })
 

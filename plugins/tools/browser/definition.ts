@@ -29,8 +29,8 @@ snapshot: text keeps only the lines that have it.
 screenshot: of the window, or of ref.
 click: ref, or text as the visible words or as "x,y".
 type: text replaces what is in ref, or picks an option.
-press: text is a key, such as Enter or Control+a.
-scroll: to ref, or text is up, down, left or right.
+press: text is a key, such as Enter, Control+a or "w 500ms" to hold it.
+scroll: to ref, which it hovers, or text is up, down, left or right.
 eval: text is JavaScript.
 A ref may also be a CSS selector.`,
   parameters: {

@@ -27,8 +27,8 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
     execute: async (_, exec) => (await import('./perform.ts')).perform(ctx, (await load()).ofAgent(exec.agent), exec),
   })
   servePages(ctx, load)
-  ctx.on('session/event', ({ id }, { type }) => {
-    if (type === 'turn/start') pages?.turnStarted(id)
+  ctx.on('session/event', ({ id }, { type, data }) => {
+    if (type === 'inbox/add' && data.message.source.kind === 'user') pages?.handBack(id)
     if (type === 'turn/end') pages?.endWhenIdle(id)
   })
   ctx.on('session/deleting', (id) => pages?.end(id))

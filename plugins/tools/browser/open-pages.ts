@@ -42,8 +42,7 @@ export class OpenPages {
     }
   }
 
-  /** A message from the user hands the page back. */
-  turnStarted(sessionId: string): void {
+  handBack(sessionId: string): void {
     const page = this.pages.get(sessionId)?.page
     if (page?.userViewport) page.giveToUser(undefined).catch(() => undefined)
   }

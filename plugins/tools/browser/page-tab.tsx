@@ -1,6 +1,6 @@
 import { ArrowLeft, Globe, Hand, MousePointerClick, RotateCw, SquareTerminal } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
-import type { Viewport } from '#sdk'
+import { isLoopback, type Viewport } from '#sdk'
 import { clip } from '#sdk/shared'
 import {
   Button,
@@ -44,17 +44,26 @@ export default function PageTab(props: Props): ReactNode {
 }
 
 function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { view: PageView }): ReactNode {
-  const { kernel } = useWindow()
+  const { kernel, workbench } = useWindow()
   const request = useRequest()
   const [size, setSize] = useState<Viewport>()
   const [isPointing, setPointing] = useState(false)
   const [showsConsole, setShowsConsole] = useState(false)
+  const [dismissed, setDismissed] = useState(view.notes.at(-1)?.id)
   const [typed, setTyped] = useState<string>()
   const { state, blocked, notes, isUsers } = view
   const isPreview = 'path' in page
   const url = view.lastUrl ?? ('path' in page ? page.path : wish.url)
   const errors = notes.filter(({ level }) => level === 'error' || level === 'request').length
   useTabTitle(tabId, tabId && url && clip(state?.title || shown(url), 40))
+
+  const notice = notes.findLast(({ level, id }) => level === 'notice' && id > (dismissed ?? 0))
+  const isLocal = !isPreview && blocked.every((host) => isLoopback(new URL(`http://${host}`)))
+  // The tab comes back with this address after a restart.
+  const remember = useEffectEvent((last: string) => {
+    if ('sessionId' in page && last !== wish.url)
+      workbench.update(tabId, { params: { ...page, url: last.split('?')[0]! } })
+  })
 
   const preview = (): void => {
     // Its failure is in the view.
@@ -69,6 +78,7 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
   const showText = useEffectEvent(preview)
   const hasPage = useEffectEvent(() => Boolean(state))
   useEffect(() => grant(), [wish.asked])
+  useEffect(() => void (state?.url.startsWith('http') && remember(state.url)), [state?.url])
   useEffect(() => void fit(), [size])
   useEffect(() => {
     const timer = setTimeout(showText, hasPage() ? TYPING_MS : 0)
@@ -88,7 +98,8 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
   )
   const isAwaited = view.isStarting || (isPreview && !view.lastUrl && !view.problem)
   return (
-    <div className={css.tab}>
+    // oxlint-disable-next-line jsx-a11y/no-static-element-interactions -- It hears the keys of the controls in it.
+    <div className={css.tab} onKeyDown={({ key }) => key === 'Escape' && setPointing(false)}>
       <Form className={css.bar} onSubmit={go}>
         <IconButton
           size="sm"
@@ -150,7 +161,12 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
           tone="warning"
           button={{ label: t('allow'), onClick: () => request('browser.allow', { page, hosts: blocked }) }}
         >
-          {t('blocked', { hosts: blocked.join(', ') })}
+          {t(isLocal ? 'noJob' : 'blocked', { hosts: blocked.join(', ') })}
+        </Notice>
+      )}
+      {notice && (
+        <Notice banner onDismiss={() => setDismissed(notice.id)}>
+          {notice.text}
         </Notice>
       )}
       <Screen
@@ -167,7 +183,9 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
           <EmptyState icon={Globe} title={t('none')} description={view.problem ?? t('noneHint')} action={again} />
         )}
         {state && (isPointing || (isUsers && !isPreview)) && (
-          <output className={css.hint}>{t(isPointing ? 'pointHint' : 'yours')}</output>
+          <output key={String(isPointing)} className={css.hint}>
+            {t(isPointing ? 'pointHint' : 'yours')}
+          </output>
         )}
       </Screen>
       {showsConsole && <Console notes={notes} />}

@@ -17,6 +17,8 @@ import { hostOf, portOf, type SharedPage } from './shared-page.ts'
 
 const VALUE_CHARS = 20_000
 const POINT = /^\(?\s*(\d+(?:\.\d+)?)\s*,\s*(\d+(?:\.\d+)?)\s*\)?$/
+/** As other tools write it. */
+const BY_TEXT = /^text=["']?(.+?)["']?$|^[\w-]*:(?:has-text|contains|text)\(["'](.+)["']\)$/
 const SCREEN = 0.8
 const DIRECTIONS = new Map([
   ['down', { x: 0, y: SCREEN }],
@@ -80,6 +82,7 @@ async function carryOut(ctx: Context, shared: SharedPage, exec: Call): Promise<R
       if (!text) throw missing('text')
       return report(`Value: ${clip(masked(await page.evaluate(text)), VALUE_CHARS)}`)
     }
+    if (!opens && /^(snapshot|screenshot)$/.test(action) && !page.state().dialog) await page.settle()
     await act(page, exec.arguments)
     if (page.state().dialog) return report('')
     const plain = (await page.snapshot()).join('\n')
@@ -87,7 +90,7 @@ async function carryOut(ctx: Context, shared: SharedPage, exec: Call): Promise<R
     if (action === 'screenshot') {
       if (snapshot !== plain)
         throw new BridleError('PAGE_SECRET', 'The page shows a secret, which a picture would not hide. Use snapshot.')
-      const bytes = await page.screenshot(ref ? { ref } : undefined)
+      const bytes = await page.screenshot(ref ? queryOf(ref, 'ref') : undefined)
       return report('', await ctx.attachments.saveImage(exec.agent.id, bytes, 'screenshot.png'))
     }
     if (action === 'snapshot' && text) {
@@ -161,5 +164,7 @@ async function act(page: BrowserPage, { action, ref, text }: BrowserArgs): Promi
 function queryOf(written: string, as: 'ref' | 'text'): ElementQuery {
   const [, x, y] = POINT.exec(written) ?? []
   if (x) return { x: Number(x), y: Number(y) }
+  const [, plain, quoted] = BY_TEXT.exec(written) ?? []
+  if (plain ?? quoted) return { text: (plain ?? quoted)! }
   return as === 'ref' ? { ref: written.trim() } : { text: written }
 }

@@ -70,10 +70,12 @@ function Picture({ page, state, mode, onTake, onPointed, onLeave }: PictureProps
   const hovered = useRef<Point>(undefined)
   const [outline, setOutline] = useState<PointedElement['box']>()
   const [caret, setCaret] = useState<Point>({ x: 0, y: 0 })
+  const [cursor, setCursor] = useState<string>()
   const [options, setOptions] = useState<string[]>()
   const { width, height } = state.viewport
   const send = usePageInput(page, (outcome) => {
     if (outcome.options) setOptions(outcome.options)
+    if (outcome.cursor) setCursor(outcome.cursor)
     if (outcome.copied) navigator.clipboard.writeText(outcome.copied).catch(workbench.report)
   })
   const placed = ({ x, y }: Point): object => ({ left: `${(100 * x) / width}%`, top: `${(100 * y) / height}%` })
@@ -132,6 +134,7 @@ function Picture({ page, state, mode, onTake, onPointed, onLeave }: PictureProps
       <canvas
         ref={canvas}
         data-testid="page"
+        style={mode === 'using' ? { cursor } : undefined}
         onPointerDown={(event) => onPointer('down', event)}
         onPointerUp={(event) => onPointer('up', event)}
         onPointerMove={(event) => onPointer('move', event)}
@@ -149,6 +152,8 @@ function Picture({ page, state, mode, onTake, onPointed, onLeave }: PictureProps
           className={css.keys}
           style={placed(caret)}
           aria-label={t('page')}
+          placeholder=" "
+          rows={1}
           {...keyboardFor(send, onLeave)}
         />
       )}

@@ -1,9 +1,7 @@
 import { Globe } from 'lucide-react'
 import { lazy, type ReactNode } from 'react'
 import { type AttachmentRef, type Context, isLoopback, type SessionEvent } from '#sdk'
-import { clip } from '#sdk/shared'
 import { AttachmentImage, Button, CallOutput, type CallView, type FilePreviewProps, type MainViewProps } from '#sdk/ui'
-import { shown } from './addresses.ts'
 import type { BrowserArgs } from './definition.ts'
 import { t } from './messages.ts'
 
@@ -16,7 +14,9 @@ export function apply({ slots, actions, workbench }: Context): void {
   /** `url` is opened if no page is, or with `goes` in any case. */
   function show(sessionId: string, url?: string, goes?: true): void {
     const params = { sessionId, ...(url && { url }), ...(goes && { goes }), asked: Date.now() }
-    workbench.open({ id: `${name}:${sessionId}`, view: name, params })
+    const id = `${name}:${sessionId}`
+    const title = workbench.state.getState().tabs.find((tab) => tab.id === id)?.title
+    workbench.open({ id, view: name, params, title })
   }
 
   function Opened({ sessionId, event }: { sessionId: string; event: SessionEvent }): ReactNode {
@@ -24,7 +24,7 @@ export function apply({ slots, actions, workbench }: Context): void {
     return (
       <div>
         <Button size="sm" icon={Globe} onClick={() => show(sessionId, url)}>
-          {t('watch', { address: clip(shown(url), 60) })}
+          {t('watch')}
         </Button>
       </div>
     )

@@ -1,15 +1,22 @@
 // What the agent does to a page, with the events that a person's hands would give.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { BridleError, type ElementQuery, type Viewport } from '#sdk'
 import type { Target } from './devtools.ts'
 import { bringIntoView, type Refs } from './elements.ts'
 import { afterPainting, fill, obstacleTo } from './in-page.ts'
-import { keyFor, parseKeys, pressKey, touchesClipboard } from './keys.ts'
+import { keyFor, parseKeys, pressKey, sendKey, touchesClipboard } from './keys.ts'
 import { run, runOn } from './scripting.ts'
+import type { PageWindow } from './windows.ts'
 
 /** More than this is put in at once, as a paste would be. */
 const MAX_KEYSTROKES = 200
+/** A game looks at the keys once a frame. */
+const HOLD_MS = { usual: 60, most: 5000 }
+const HELD = /^(.+?)\s+(\d+) ?ms$/
+/** A chart takes a second to grow, and some scenes never rest. */
+const STILLNESS = { everyMs: 250, mostMs: 2000 }
 
-export interface Stage {
+export interface Stage extends Pick<PageWindow, 'camera' | 'pointer'> {
   window: Target
   refs: Refs
   viewport: Viewport
@@ -41,38 +48,44 @@ async function middleOf(
 
 export async function click(stage: Stage, query: ElementQuery): Promise<void> {
   const point = await middleOf(stage, query, true)
-  await stage.window.send('Input.dispatchMouseEvent', { type: 'mouseMoved', ...point })
+  await stage.pointer.send({ type: 'mouseMoved', ...point })
   for (const [type, buttons] of [
     ['mousePressed', 1],
     ['mouseReleased', 0],
   ] as const)
-    await stage.window.send('Input.dispatchMouseEvent', { type, ...point, button: 'left', buttons, clickCount: 1 })
+    await stage.pointer.send({ type, ...point, button: 'left', buttons, clickCount: 1 })
 }
 
-export async function type({ window, refs }: Stage, text: string, query?: ElementQuery): Promise<void> {
+export async function type({ window, refs }: Stage, written: string, query?: ElementQuery): Promise<void> {
+  const text = written.replace(/\r?\n$/, '')
   if (query && !(await runOn(await refs.find(window, query), fill, text))) return
-  if (query && !text) return pressKey(window, parseKeys('Delete'))
-  if (text.length > MAX_KEYSTROKES || /[^ -~]/.test(text)) return window.send('Input.insertText', { text })
-  for (const character of text) await pressKey(window, keyFor(character))
+  if (query && !text) await pressKey(window, parseKeys('Delete'))
+  else if (text.length > MAX_KEYSTROKES || /[^ -~]/.test(text)) await window.send('Input.insertText', { text })
+  else for (const character of text) await pressKey(window, keyFor(character))
+  if (text !== written) await pressKey(window, parseKeys('Enter'))
 }
 
-export async function press({ window, refs }: Stage, keys: string, query?: ElementQuery): Promise<void> {
+export async function press({ window, refs }: Stage, written: string, query?: ElementQuery): Promise<void> {
+  const [, keys = written, holdMs = HOLD_MS.usual] = HELD.exec(written) ?? []
   const key = parseKeys(keys)
   if (touchesClipboard(key)) throw new BridleError('BAD_KEY', 'The clipboard is the user’s. Use type or eval.')
+  if (Number(holdMs) > HOLD_MS.most) throw new BridleError('BAD_KEY', `A key can be held for ${HOLD_MS.most} ms.`)
   const found = query && (await refs.find(window, query))
   if (found) await found.target.send('DOM.focus', { objectId: found.objectId })
-  await pressKey(window, key)
+  await sendKey(window, 'keyDown', key)
+  await sleep(Number(holdMs))
+  await sendKey(window, 'keyUp', key)
 }
 
 export async function scroll(stage: Stage, screens: { x: number; y: number }, query?: ElementQuery): Promise<void> {
   const { width, height } = stage.viewport
   const point = await middleOf(stage, query ?? { x: width / 2, y: height / 2 })
+  await stage.pointer.send({ type: 'mouseMoved', ...point })
   const [deltaX, deltaY] = [screens.x * width, screens.y * height]
-  if (deltaX || deltaY)
-    await stage.window.send('Input.dispatchMouseEvent', { type: 'mouseWheel', ...point, deltaX, deltaY })
+  if (deltaX || deltaY) await stage.pointer.send({ type: 'mouseWheel', ...point, deltaX, deltaY })
 }
 
-export async function screenshot({ window, refs, viewport }: Stage, query?: ElementQuery): Promise<Uint8Array> {
+export async function screenshot({ window, camera, refs, viewport }: Stage, query?: ElementQuery): Promise<Uint8Array> {
   const box = query && (await bringIntoView(await refs.find(window, query)))
   const { pageX, pageY } = (await window.send('Page.getLayoutMetrics')).cssLayoutViewport
   const [x, y] = [Math.max(box?.x ?? 0, 0), Math.max(box?.y ?? 0, 0)]
@@ -83,5 +96,11 @@ export async function screenshot({ window, refs, viewport }: Stage, query?: Elem
     height: Math.max(Math.min(box.y + box.height, viewport.height) - y, 1),
     scale: 1,
   }
-  return Buffer.from((await window.send('Page.captureScreenshot', { clip })).data, 'base64')
+  const deadline = performance.now() + STILLNESS.mostMs
+  let [last, picture] = ['', await camera.take({ clip })]
+  while (picture !== last && performance.now() < deadline) {
+    await sleep(STILLNESS.everyMs)
+    ;[last, picture] = [picture, await camera.take({ clip })]
+  }
+  return Buffer.from(picture, 'base64')
 }

@@ -1,7 +1,7 @@
 // Finds the elements of a page, by the refs of its snapshots or otherwise.
 import { BridleError, type ElementQuery, type PointedElement } from '#sdk'
 import type { Target } from './devtools.ts'
-import { elementWithText } from './in-page.ts'
+import { elementMatching, elementWithText } from './in-page.ts'
 import { resultOf, sourceOfCall } from './scripting.ts'
 
 /** `frame` is the element that holds it, if it lies in a frame of another site. */
@@ -53,7 +53,7 @@ export class Refs {
 }
 
 function searchFor(query: ElementQuery): string {
-  if ('ref' in query) return `document.querySelector(${JSON.stringify(query.ref)})`
+  if ('ref' in query) return sourceOfCall(elementMatching, query.ref)
   if ('text' in query) return sourceOfCall(elementWithText, query.text)
   return `document.elementFromPoint(${query.x}, ${query.y})`
 }

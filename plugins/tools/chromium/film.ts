@@ -1,5 +1,6 @@
 import type { Disposer, Viewport } from '#sdk'
 import type { Target } from './devtools.ts'
+import type { PageWindow } from './windows.ts'
 
 const FRAME_MS = 40
 const STILL_MS = 250
@@ -17,14 +18,18 @@ export function keepPainting(window: Target): void {
 }
 
 /** A screencast has CSS pixels only, and may miss the last change. So once the page is still, a sharp picture follows. */
-export function film(window: Target, { width, height }: Viewport, onPicture: (jpeg: string) => void): Disposer {
+export function film(
+  { target: window, camera }: PageWindow,
+  { width, height }: Viewport,
+  onPicture: (jpeg: string) => void,
+): Disposer {
   let [last, timer]: [string?, NodeJS.Timeout?] = []
   let changes = 0
 
   async function takeStill(): Promise<void> {
     const seen = changes
-    const still = await window.send('Page.captureScreenshot', { ...JPEG, quality: 92 }).catch(() => undefined)
-    if (still && seen === changes) onPicture(still.data)
+    const still = await camera.take({ ...JPEG, quality: 92 }).catch(() => undefined)
+    if (still && seen === changes) onPicture(still)
   }
 
   function awaitStillness(): void {

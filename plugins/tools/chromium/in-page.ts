@@ -13,6 +13,14 @@ export function keepInside(): void {
   })
 }
 
+export function elementMatching(selector: string): Element | null {
+  try {
+    return document.querySelector(selector)
+  } catch {
+    throw new Error('That is neither a ref such as e3 nor a CSS selector.')
+  }
+}
+
 export function elementWithText(wanted: string): Element | undefined {
   const plain = (text: string): string => text.replaceAll(/\s+/g, ' ').trim().toLowerCase()
   const wordsOf = (element: HTMLElement): string => plain(element.ariaLabel ?? element.innerText ?? '')
@@ -73,6 +81,10 @@ export function optionsAt(x: number, y: number): string[] | undefined {
   if (!(list instanceof HTMLSelectElement) || list.size > 1 || list.multiple || list.disabled) return undefined
   list.focus()
   return [...list.options].filter(({ disabled }) => !disabled).map(({ label }) => label)
+}
+
+export function cursorAt(x: number, y: number): string {
+  return getComputedStyle(document.elementFromPoint(x, y) ?? document.documentElement).cursor
 }
 
 export function selectedText(): string {

@@ -52,7 +52,7 @@ export class Journal {
       if (performance.now() - since > FLOOD.perMs) [count, since] = [0, performance.now()]
       if (++count < FLOOD.messages) return this.add(level, describe())
       if (count > FLOOD.messages) return
-      this.add('warning', 'The page prints too much, so its console is not followed until it is loaded again.')
+      this.add('notice', 'The page prints too much, so its console is not followed until it is loaded again.')
       target.tell('Runtime.disable')
     }
     target.on('Page.frameNavigated', ({ frame }) => void (frame.parentId || target.tell('Runtime.enable')))

@@ -40,7 +40,7 @@ export function keyFor(character: string, modifiers = 0): Key {
 /** Such as `Enter`, `w` or `Control+Shift+z`. */
 export function parseKeys(keys: string): Key {
   const names = keys.split(/\+(?=.)/)
-  const last = names.pop() ?? ''
+  const last = (names.pop() ?? '').replace(/^(?:Key|Digit)(\w)$/, (_, sign: string) => sign.toLowerCase())
   const held = names.map((each) => MODIFIERS.get(each.trim().toLowerCase()))
   const modifiers = held.reduce<number>((all, each) => all | (each ?? 0), 0)
   const wanted = ALIASES.get(last.toLowerCase()) ?? last.toLowerCase()

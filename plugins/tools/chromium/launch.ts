@@ -1,12 +1,10 @@
 import { spawn } from 'node:child_process'
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import type { Readable, Writable } from 'node:stream'
 import { BridleError, type Context, messageOf } from '#sdk'
 import { oneLine } from '#sdk/shared'
 import { Connection } from './devtools.ts'
 import { findChrome, NO_CHROME } from './find-chrome.ts'
+import { makeProfile, removeProfile } from './profile.ts'
 
 const EXIT_MS = 3000
 const COMPLAINT_CHARS = 400
@@ -34,9 +32,6 @@ const FLAGS = [
 ]
 const CHROME_FLAGS = ['--headless', '--no-startup-window', '--no-first-run', '--disable-extensions', '--mute-audio']
 
-/** Chrome hands these to a program of the user's without asking. */
-const PREFERENCES = { policy: { url_blocklist: ['mailto:*', 'news:*', 'snews:*'] } }
-
 export interface Launched {
   connection: Connection
   /** Electron opens its one page itself. Chrome has to be told to. */
@@ -55,9 +50,7 @@ export async function launch(
   if (!program) throw new BridleError('NO_BROWSER', NO_CHROME)
   // Chrome's sandbox does not run as root.
   const first = own?.slice(1) ?? [...CHROME_FLAGS, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])]
-  const profile = await mkdtemp(join(tmpdir(), 'bridle-browser-'))
-  await mkdir(join(profile, 'Default'))
-  await writeFile(join(profile, 'Default', 'Preferences'), JSON.stringify(PREFERENCES))
+  const profile = await makeProfile()
   const child = spawn(program, [...first, ...FLAGS, `--proxy-server=${proxy}`, `--user-data-dir=${profile}`], {
     env: { ...host.env, ELECTRON_RUN_AS_NODE: undefined, ELECTRON_DISABLE_SECURITY_WARNINGS: '1' },
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
@@ -65,15 +58,19 @@ export async function launch(
   })
   const [, , stderr, input, output] = child.stdio as unknown as [null, null, Readable, Writable, Readable]
   const connection = new Connection(input, output)
-  let complaint = ''
+  let [complaint, hasAnswered] = ['', false]
+  output.once('data', () => (hasAnswered = true))
   stderr.on('data', (bytes: Buffer) => (complaint = (complaint + bytes.toString()).slice(-COMPLAINT_CHARS)))
 
   const exited = new Promise<string>((resolve) => {
     child.once('error', (error) => resolve(messageOf(error)))
-    child.once('exit', () => resolve(oneLine(complaint, COMPLAINT_CHARS)))
+    // What a browser prints once it runs is noise.
+    child.once('exit', (code, signal) =>
+      resolve(`(${signal ?? code}) ${hasAnswered ? '' : oneLine(complaint, COMPLAINT_CHARS)}`.trim()),
+    )
   }).then(async (cause) => {
     connection.end(new BridleError('NO_BROWSER', `The browser ${program} stopped. ${cause}`))
-    await rm(profile, { recursive: true, force: true, maxRetries: 5 }).catch(() => undefined)
+    await removeProfile(profile)
   })
 
   async function stop(): Promise<void> {

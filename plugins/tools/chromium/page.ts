@@ -12,7 +12,7 @@ import { elementAt, passOn } from './user-input.ts'
 import type { PageWindow, Windows } from './windows.ts'
 
 /** A page has settled when it has loaded and its requests have been quiet for a moment. It is not waited for longer. */
-const SETTLING = { quietMs: 100, pollMs: 20, requestsMs: 2000, loadingMs: 8000 }
+const SETTLING = { catchUpMs: 300, quietMs: 100, pollMs: 20, requestsMs: 2000, loadingMs: 8000 }
 const PROBE_MS = 2000
 const LATE = 'PAGE_LATE'
 
@@ -29,7 +29,7 @@ export interface PageParts extends Pick<BrowserPage, 'closed'> {
 
 export function createPage({ windows, journal, refs, changes, patienceMs, closed, close }: PageParts): BrowserPage {
   const front = (): PageWindow => windows.all.at(-1)!
-  const stage = (): actions.Stage => ({ window: front().target, refs, viewport: windows.viewport })
+  const stage = (): actions.Stage => ({ ...front(), window: front().target, refs, viewport: windows.viewport })
   const late = (): Error => new BridleError(LATE, `That did not finish in ${patienceMs / 1000} s.`)
 
   function isResponsive(): Promise<boolean> {
@@ -134,7 +134,7 @@ export function createPage({ windows, journal, refs, changes, patienceMs, closed
       const [window, { viewport }] = [front(), windows]
       if (filmed?.window === window && filmed.viewport === viewport) return
       filmed?.stop()
-      filmed = { window, viewport, stop: film(window.target, viewport, onPicture) }
+      filmed = { window, viewport, stop: film(window, viewport, onPicture) }
     }
     aim()
     const unsubscribe = changes.subscribe(aim)
@@ -154,6 +154,7 @@ export function createPage({ windows, journal, refs, changes, patienceMs, closed
     back: () => leave(goBack),
     reload: () => leave(({ window }) => window.send('Page.reload', {})),
     resize: (viewport) => windows.resize(viewport),
+    settle: () => act(() => sleep(SETTLING.catchUpMs)),
     snapshot: () => read(({ window }) => snapshotOf(window, windows.frames, refs)),
     screenshot: (element) => read((on) => actions.screenshot(on, element)),
     click: (element) => act((on) => actions.click(on, element)),
@@ -166,7 +167,7 @@ export function createPage({ windows, journal, refs, changes, patienceMs, closed
       return value
     },
     answerDialog,
-    input: async (input) => (front().dialog ? {} : ((await attempt(() => passOn(front().target, input))) ?? {})),
+    input: async (input) => (front().dialog ? {} : ((await attempt(() => passOn(front(), input))) ?? {})),
     elementAt: (x, y) => read(({ window }) => elementAt(window, x, y)),
     film: follow,
   }

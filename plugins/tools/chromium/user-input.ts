@@ -2,15 +2,21 @@
 import { z } from 'zod'
 import type { InputOutcome, PointedElement, UserInput } from '#sdk'
 import type { Target } from './devtools.ts'
-import { describeAt, fill, optionsAt, selectedText } from './in-page.ts'
+import { cursorAt, describeAt, fill, optionsAt, selectedText } from './in-page.ts'
 import { sendKey, touchesClipboard } from './keys.ts'
 import { run } from './scripting.ts'
+import type { PageWindow } from './windows.ts'
 
 const MOUSE_EVENTS = { down: 'mousePressed', up: 'mouseReleased', move: 'mouseMoved' } as const
 /** The middle button pastes on Linux, so it is not passed on. */
 const BUTTONS = ['left', 'none', 'right'] as const
 
 const Options = z.array(z.string()).max(1000).optional()
+/** A name, and never a picture. */
+const Cursor = z
+  .string()
+  .regex(/^[a-z-]+$/)
+  .catch('auto')
 const Pointed = z
   .object({
     selector: z.string(),
@@ -19,7 +25,7 @@ const Pointed = z
   })
   .optional()
 
-export async function passOn(window: Target, input: UserInput): Promise<InputOutcome> {
+export async function passOn({ target: window, pointer }: PageWindow, input: UserInput): Promise<InputOutcome> {
   switch (input.kind) {
     case 'down':
     case 'up':
@@ -30,12 +36,12 @@ export async function passOn(window: Target, input: UserInput): Promise<InputOut
       const held = buttons & 1 ? 'left' : buttons & 2 ? 'right' : 'none'
       const button = kind === 'move' ? held : BUTTONS[input.button]
       const type = MOUSE_EVENTS[kind]
-      await window.send('Input.dispatchMouseEvent', { type, x, y, button, buttons, clickCount: clicks, modifiers })
-      return {}
+      await pointer.send({ type, x, y, button, buttons, clickCount: clicks, modifiers })
+      return kind === 'move' && !buttons ? { cursor: Cursor.parse(await run(window, cursorAt, x, y)) } : {}
     }
     case 'wheel': {
       const { kind: _, ...wheel } = input
-      await window.send('Input.dispatchMouseEvent', { type: 'mouseWheel', ...wheel })
+      await pointer.send({ type: 'mouseWheel', ...wheel })
       return {}
     }
     case 'keyDown':

@@ -2,11 +2,13 @@
 import type { Protocol } from 'devtools-protocol'
 import type { PageState, Viewport } from '#sdk'
 import { oneLine } from '#sdk/shared'
+import { Camera } from './camera.ts'
 import { Target } from './devtools.ts'
 import { keepPainting } from './film.ts'
 import type { Gateway } from './gateway.ts'
 import { keepInside } from './in-page.ts'
 import type { Journal } from './journal.ts'
+import { Pointer } from './pointer.ts'
 import { sourceOfCall } from './scripting.ts'
 
 const MAX_WINDOWS = 5
@@ -15,6 +17,8 @@ const PAUSED = { autoAttach: true, flatten: true, waitForDebuggerOnStart: true }
 export interface PageWindow extends Omit<PageState, 'viewport'> {
   target: Target
   id: string
+  camera: Camera
+  pointer: Pointer
 }
 
 interface Listeners {
@@ -89,13 +93,16 @@ export class Windows {
 
   private prepareDocuments(target: Target): void {
     this.followTargetsOf(target)
-    target.on('Fetch.requestPaused', ({ requestId }) => target.tell('Fetch.continueRequest', { requestId }))
+    target.on('Fetch.requestPaused', ({ requestId, frameId }) => {
+      const ready = this.all.find(({ id }) => id === frameId)?.camera.expectDocument()
+      void Promise.resolve(ready).then(() => target.tell('Fetch.continueRequest', { requestId }))
+    })
     target.on('Fetch.authRequired', ({ requestId, authChallenge: { source } }) => {
       const answer = { response: 'ProvideCredentials', ...this.credentials } as const
       const authChallengeResponse = source === 'Proxy' ? answer : ({ response: 'CancelAuth' } as const)
       target.tell('Fetch.continueWithAuth', { requestId, authChallengeResponse })
     })
-    target.on('Page.fileChooserOpened', () => this.journal.add('warning', 'A page cannot be given files.'))
+    target.on('Page.fileChooserOpened', () => this.journal.add('notice', 'A page cannot be given files.'))
     // Chromium remembers the gateway's password, so only a first request has to be stopped for it.
     target.tell('Fetch.enable', { handleAuthRequests: true, patterns: [{ resourceType: 'Document' }] })
     target.tell('Page.enable', {})
@@ -105,18 +112,23 @@ export class Windows {
   }
 
   private addWindow(target: Target, id: string): void {
-    const window: PageWindow = { target, id, url: 'about:blank', title: '', isLoading: false }
+    const [camera, pointer] = [new Camera(target), new Pointer(target)]
+    const window: PageWindow = { target, id, camera, pointer, url: 'about:blank', title: '', isLoading: false }
     const update = (frameId: string, changes: Partial<PageWindow>): void =>
       void (frameId === id && this.update(window, changes))
     target.on('Page.frameStartedLoading', ({ frameId }) => update(frameId, { isLoading: true }))
     target.on('Page.frameStoppedLoading', ({ frameId }) => {
       update(frameId, { isLoading: false })
-      if (frameId === id) void this.readTitle(window)
+      if (frameId !== id) return
+      camera.stopExpecting()
+      void this.readTitle(window)
     })
     target.on('Page.navigatedWithinDocument', ({ frameId, url }) => update(frameId, { url }))
     target.on('Page.frameNavigated', ({ frame: { id: frameId, url, urlFragment = '', unreachableUrl } }) => {
       update(frameId, { url: unreachableUrl ?? url + urlFragment })
-      if (frameId === id && this.all.at(-1) === window) this.listeners.onNewDocument()
+      if (frameId !== id) return
+      camera.stopExpecting()
+      if (this.all.at(-1) === window) this.listeners.onNewDocument()
     })
     target.on('Page.javascriptDialogOpening', ({ type, message }) => {
       if (type === 'beforeunload') target.tell('Page.handleJavaScriptDialog', { accept: true })
@@ -124,7 +136,7 @@ export class Windows {
     })
     target.on('Page.javascriptDialogClosed', () => update(id, { dialog: undefined }))
     target.on('Page.downloadWillBegin', ({ suggestedFilename }) =>
-      this.journal.add('warning', `This browser saves no downloads, so ${suggestedFilename} was dropped.`),
+      this.journal.add('notice', `This browser saves no downloads, so ${suggestedFilename} was dropped.`),
     )
     target.on('Inspector.targetCrashed', () =>
       this.listeners.onLost('The page crashed, as when it runs out of memory.'),
