@@ -1,12 +1,17 @@
-// The copies that tools read, in Bridle's home on the workspace's machine. The database has the originals.
+// The copies that tools read, in Bridle's home on the workspace's machine. The database has the same
+// files with their secrets masked.
 import { randomUUID } from 'node:crypto'
 import { posix, win32 } from 'node:path'
-import type { FsTarget, Machine, StoredFile } from '#sdk'
+import { type FsTarget, type Machine, SECRET_LIST_ENDING, type StoredFile } from '#sdk'
 
 export type Place = Pick<Machine, 'fs' | 'bridleHome' | 'platform'>
 
 export interface Attached extends StoredFile {
   name: string
+  /** Whether what is stored has placeholders, where the user's file had secrets. */
+  isMasked?: boolean
+  /** The id of the copy that has those secrets. It cannot be made again. */
+  exactId?: string
 }
 
 const ID_CHARS = 16
@@ -26,13 +31,34 @@ function plainName({ platform }: Place, name: string): string {
   return /^\.{0,2}$/.test(name) ? '_' : name.toWellFormed().replaceAll(forbidden, '_')
 }
 
-/** It follows from the content alone, so a path that the model has learned holds in a fork too. */
+/** It does not depend on the session, so a path that the model has learned holds in a fork too. */
 export function folderOf(place: Place, id: string): string {
   return join(place, place.bridleHome, 'attachments', plainName(place, id.slice(0, ID_CHARS)))
 }
 
 export function pathOf(place: Place, { id, name }: Pick<Attached, 'id' | 'name'>): string {
   return join(place, folderOf(place, id), plainName(place, name))
+}
+
+/** An exact copy is told by its folder, which is not named after the stored bytes. */
+export function exactIdOf({ id, path }: StoredFile): string | undefined {
+  const folder = path.split(/[\\/]/).at(-2) ?? ''
+  return /^[\da-f]{16}$/.test(folder) && !id.startsWith(folder) ? folder : undefined
+}
+
+const secretListOf = (place: Place, id: string): FsTarget => at(folderOf(place, id) + SECRET_LIST_ENDING)
+
+/** Before the copy is made, so that it is never there without its list. */
+export async function writeSecretList(place: Place, id: string, list: string): Promise<void> {
+  const all = at(join(place, folderOf(place, id), '..'))
+  await place.fs.mkdir(all)
+  await place.fs.setMode(all, OWNER_ONLY)
+  await place.fs.writeBytes(secretListOf(place, id), Buffer.from(list))
+}
+
+export async function hasExactCopy(place: Place, copy: Pick<Attached, 'id' | 'name'>): Promise<boolean> {
+  const parts = [at(pathOf(place, copy)), secretListOf(place, copy.id)]
+  return (await Promise.all(parts.map((part) => place.fs.stat(part)))).every(Boolean)
 }
 
 /** Makes the copy, unless it is there. It appears whole or not at all. */
@@ -70,6 +96,6 @@ export async function ensureCopy(
 }
 
 export async function removeCopies(place: Place, ids: string[]): Promise<void> {
-  for (const folder of ids.map((id) => at(folderOf(place, id))))
-    if (await place.fs.stat(folder)) await place.fs.remove(folder)
+  for (const part of ids.flatMap((id) => [at(folderOf(place, id)), secretListOf(place, id)]))
+    if (await place.fs.stat(part)) await place.fs.remove(part)
 }

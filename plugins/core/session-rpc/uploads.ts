@@ -7,15 +7,25 @@ import {
   type Attachments,
   BridleError,
   type ContentBlock,
+  createUserMessage,
   maskDeep,
   maskFor,
   MAX_ATTACHED_BYTES,
   MAX_ATTACHED_TEXT_BYTES,
   MAX_ATTACHMENTS,
   MAX_FOLDER_FILES,
+  parseModelName,
+  type TextBlock,
   type Upload,
   uploadedBytes,
 } from '#sdk'
+import { estimateMessage, estimateText } from '#sdk/shared'
+
+/** Of the model's window, what the attachments in one message may take. */
+const WINDOW_SHARE = 0.2
+/** For a session whose model is not known yet. */
+const ASSUMED_WINDOW = 32_000
+const FILE_READERS = ['read', 'bash', 'str_replace_editor']
 
 const name = z.string().min(1).max(255)
 const base64 = z.string()
@@ -34,13 +44,51 @@ export async function blocksOf(attachments: Attachments, agent: Agent, uploads: 
     throw new BridleError('TOO_LARGE', `The attachments of a message may have ${limit} MB together.`)
   }
   const items = uploads.map(decoded)
-  const shown = await Promise.all(items.map((item) => shownBlock(attachments, agent, item)))
-  const rest = items.filter((_, index) => !shown[index])
   const files = agent.ctx.get('attachedFiles')
+  const shown = await Promise.all(items.map((item) => shownBlock(attachments, agent, item)))
+  // To an agent that cannot read it, a path is of no use.
+  const readsPaths = files && FILE_READERS.some((tool) => agent.ctx.get('tools')?.has(agent, tool))
+  const blocks = readsPaths ? await withinShare(agent, shown) : shown
+  const rest = items.filter((_, index) => !blocks[index])
   if (rest[0] && !files)
     throw new BridleError('UNSUPPORTED_FILE', `${rest[0].name} cannot be attached while attached-files is turned off.`)
   const stored = rest.length > 0 ? await files!.store(agent, rest) : []
-  return shown.map((block) => (block?.type === 'text' ? maskDeep(block, maskFor(agent)) : (block ?? stored.shift()!)))
+
+  /** A text with secrets gets a copy too, from which a program can take the real values. */
+  async function masked(block: TextBlock, item: AttachedItem): Promise<TextBlock> {
+    const safe = maskDeep(block, maskFor(agent))
+    const [copy] = readsPaths && safe.text !== block.text ? await files.store(agent, [item]) : []
+    return copy ? { ...copy, text: `${safe.text}\n${copy.text}` } : safe
+  }
+  const content: ContentBlock[] = []
+  for (const [index, block] of blocks.entries())
+    content.push(block?.type === 'text' ? await masked(block, items[index]!) : (block ?? stored.shift()!))
+  return content
+}
+
+/** Without the texts for which the images and the texts before them leave no room. */
+async function withinShare(agent: Agent, blocks: (ContentBlock | undefined)[]): Promise<(ContentBlock | undefined)[]> {
+  if (!blocks.some((block) => block?.type === 'text')) return blocks
+  const images = blocks.filter((block) => block?.type === 'image')
+  let room = (await windowOf(agent)) * WINDOW_SHARE - estimateMessage(createUserMessage({ content: images }))
+  return blocks.map((block) => {
+    if (block?.type !== 'text') return block
+    const tokens = estimateText(block.text)
+    if (tokens > room) return undefined
+    room -= tokens
+    return block
+  })
+}
+
+async function windowOf({ ctx, session }: Agent): Promise<number> {
+  const route = parseModelName(ctx.get('sessionOptions')?.of(session).model ?? '')
+  const model =
+    route &&
+    (await ctx
+      .get('llm')
+      ?.describe(route.provider, route.model)
+      .catch(() => undefined))
+  return model?.contextWindow ?? ASSUMED_WINDOW
 }
 
 function decoded(upload: Upload): AttachedItem {

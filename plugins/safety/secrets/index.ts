@@ -1,4 +1,4 @@
-import { afterMove, type Agent, type Context, messageOf, moveOfRoots, type ToolExecution } from '#sdk'
+import { afterMove, type Agent, type Context, messageOf, moveOfRoots, secretListFor, type ToolExecution } from '#sdk'
 import { isKnownWord, oncePerTurn, pathFrom } from '#sdk/shared'
 import { reachInHistory } from './history.ts'
 import { SecretFiles } from './secret-files.ts'
@@ -30,6 +30,14 @@ export function apply(ctx: Context): void {
     for (const secret of secretsInEnvironment(host.env)) files.known.add(secret)
     workspaces.set(workspace.address, files)
     return files
+  }
+
+  const grantedTo = (agent: Agent): string[] =>
+    permissions.rightsOf(agent).grants.flatMap((rule) => ('path' in rule ? [rule.path] : []))
+
+  /** Of the attachments that the agent may read, and of any other that these paths lead into. */
+  function secretListsOf(agent: Agent, paths: string[] = []): string[] {
+    return [...new Set([...grantedTo(agent), ...paths].flatMap((path) => secretListFor(path) ?? []))]
   }
 
   async function search(agent: Agent, wanted: string[], signal: AbortSignal): Promise<void> {
@@ -70,12 +78,13 @@ export function apply(ctx: Context): void {
       paths.push(...[...commands.flat(), ...reads].filter(isKnownWord).map((word) => pathFrom(cwd, word)))
     }
     if (runs.length > 0 || effects.some(({ kind }) => kind === 'unknown')) {
-      const granted = permissions.rightsOf(agent).grants.flatMap((rule) => ('path' in rule ? [rule.path] : []))
-      folders.push(root, ...granted.filter((path) => !path.startsWith(agent.workspace.bridleHome)))
+      const { bridleHome } = agent.workspace
+      folders.push(root, ...grantedTo(agent).filter((path) => !path.startsWith(bridleHome)))
+      folders.push(...paths.filter((path) => path.startsWith(bridleHome) && /[\\/]attachments[\\/]?$/.test(path)))
     }
     await Promise.all([
       search(agent, changed ? [] : folders, signal),
-      filesOf(agent).refresh([...paths, ...(changed ?? [])]),
+      filesOf(agent).refresh([...paths, ...(changed ?? secretListsOf(agent, paths))]),
     ])
     if (changed) await filesOf(agent).followCopies(changed)
   }
@@ -88,6 +97,15 @@ export function apply(ctx: Context): void {
       files.search([agent.workspace.root]).catch(warn),
       files.refresh(uploads.map(({ path }) => path)),
     ])
+    await files.learn(secretListsOf(agent))
+  }
+
+  function listOf(agent: Agent, uploads: { path: string; text: string }[]): string {
+    const secrets = uploads.flatMap(({ path, text }) => [
+      ...filesOf(agent).known.allIn(text),
+      ...(mayHoldSecrets(path) ? secretsAt(path, text) : []),
+    ])
+    return JSON.stringify([...new Set(secrets)])
   }
 
   function learnFile(agent: Agent, path: string, text = ''): Promise<void> {
@@ -95,7 +113,7 @@ export function apply(ctx: Context): void {
     return learnUploads(agent, [{ path: path.replace(/#L[\w:-]+$/, ''), text }])
   }
 
-  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known, learnFile, learnUploads })
+  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known, learnFile, learnUploads, listOf })
   systemPrompt.section({ name, order: 120, text: EXPLANATION })
 
   // Before the call, so that its preview and its live output are masked too.
@@ -128,7 +146,10 @@ export function apply(ctx: Context): void {
 
   // The project's instructions could quote one.
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {
-    if (step === 1) await filesOf(agent).refresh()
+    if (step !== 1) return next()
+    await filesOf(agent).refresh()
+    // Only now: another machine names its home once it has been reached.
+    await filesOf(agent).learn(secretListsOf(agent))
     return next()
   })
 }

@@ -64,16 +64,16 @@ export class KnownSecrets implements SecretMask {
   private readonly spellings: Spelling[] = []
   /** How many placeholders have each name. */
   private readonly counts = new Map<string, number>()
-  private readonly added = new Set<string>()
+  private readonly added = new Map<string, Secret>()
   private readonly pieces = new SecretPieces()
 
-  add(secret: Secret, isRare = false): void {
-    const { name, value, isPassword } = secret
+  add(secret: Secret): void {
+    const { name, value, isPassword, isRare } = secret
     const isCommon = (text: string): boolean =>
       !isRare && ORDINARY.test(text) && !(isPassword && RARE.test(text) && !STOCK.test(text))
     const key = isCommon(value) ? `${name}=${value}` : value
     if (this.added.has(key)) return
-    this.added.add(key)
+    this.added.set(key, secret)
     if (isPassword && isCommon(value) && value.length >= MIN_WEAK_LENGTH && (/\d/.test(value) || !STOCK.test(value)))
       this.weak.push(secret)
     if (!this.placeholders.has(value)) this.placeholders.set(value, this.newPlaceholder(name))
@@ -95,6 +95,12 @@ export class KnownSecrets implements SecretMask {
 
   occursIn(text: string): boolean {
     return this.firstIn(text) !== undefined
+  }
+
+  /** Those that `apply` would replace. */
+  allIn(text: string): Secret[] {
+    const shown = this.apply(text)
+    return [...this.added.values()].filter(({ value }) => shown.includes(this.placeholders.get(value)!))
   }
 
   placeholderIn(text: string): string | undefined {

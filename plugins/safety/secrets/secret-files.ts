@@ -98,7 +98,7 @@ export class SecretFiles {
     this.copies.set(address, [...new Set([...kept, ...found])])
   }
 
-  private async learn(paths: string[]): Promise<void> {
+  async learn(paths: string[]): Promise<void> {
     const { fs, root } = this.workspace
     const wanted = paths.filter(mayHoldSecrets)
     const learning = wanted.map(async (path) => {
@@ -110,7 +110,7 @@ export class SecretFiles {
     await Promise.allSettled(learning)
     await this.inTurn(async () => {
       for (const secret of this.known.weak.splice(0))
-        if (!(await this.isProjectWord(secret.value).catch(() => false))) this.known.add(secret, true)
+        if (!(await this.isProjectWord(secret.value).catch(() => false))) this.known.add({ ...secret, isRare: true })
     })
   }
 

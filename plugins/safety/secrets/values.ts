@@ -1,11 +1,14 @@
 // Finds the secret values in a file's text, or in the environment.
-import { isSecretFile, isSecretVariable, PASSWORD_IN_ADDRESS, secretPartsOf } from '#sdk'
+import { z } from 'zod'
+import { isSecretFile, isSecretVariable, PASSWORD_IN_ADDRESS, SECRET_LIST_ENDING, secretPartsOf } from '#sdk'
 
 export interface Secret {
   name: string
   value: string
   /** It is meant to be hard to guess, so it gives itself away even if it is short or made of words. */
   isPassword?: boolean
+  /** It looks like an ordinary word, and has been found not to be one in this project. */
+  isRare?: boolean
 }
 
 /** Settings, which are read unasked and may have a token among them. */
@@ -43,7 +46,7 @@ const PASSWORD_NAME = /(pass(w(or)?d|phrase)?|pwd|(?<![a-z])(pw|pin)|secret|toke
 const WEB_ADDRESS = /^https?:\/\/(?:([^/@:]+)@)?[^/]+(.*)/
 /** An address that has only to be known to be used. */
 const WEBHOOK = /^https?:\/\/(hooks\.|[^?]*(web)?hooks?\b)/i
-/** The copy of an attached file has these in place of its secrets. */
+/** An attached file that came from a backup or an export has these in place of its secrets. */
 const PLACEHOLDER = /\[secret:[^\]\s]{1,120}\]/g
 const MIN_READING = 3
 const TOKEN_LIKE = /^(?=.*\d|.*[a-z][A-Z])[\w+=%.~-]{16,}$/
@@ -53,9 +56,22 @@ export function mayHoldSecrets(path: string): boolean {
 }
 
 export function secretsAt(path: string, text: string, holdsSecrets = isSecretFile(path)): Secret[] {
+  const listed = path.endsWith(SECRET_LIST_ENDING) && secretsInList(text)
+  if (listed) return listed
   // Composer's names each token after its host.
   const found = secretsInFile(text.replaceAll(PLACEHOLDER, ''), holdsSecrets || path.endsWith('auth.json'))
   return CONFIG_FILE.test(path) ? found.filter(({ value }) => LOOKS_REAL.test(value)) : found
+}
+
+function secretsInList(text: string): Secret[] | undefined {
+  const flag = z.boolean().optional()
+  try {
+    return z
+      .array(z.object({ name: z.string(), value: z.string(), isPassword: flag, isRare: flag }))
+      .parse(JSON.parse(text))
+  } catch {
+    return undefined
+  }
 }
 
 /** Those that are known by their form in any text, such as a tool's numbered lines: private keys and some providers' tokens. */

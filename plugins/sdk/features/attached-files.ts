@@ -14,8 +14,20 @@ export interface AttachedEntry {
 
 export type AttachedItem = { name: string; bytes: Uint8Array } | { name: string; entries: AttachedEntry[] }
 
+/** How the name of a secret list ends. It is a secret file's, so reading one asks. */
+export const SECRET_LIST_ENDING = '.attached.env'
+
+/**
+ * For a path in the copy of an attachment: the file beside that copy which lists the secrets in it, if it has any. What
+ * first made them known, such as a `.env` elsewhere, may be gone by the next start.
+ */
+export function secretListFor(path: string): string | undefined {
+  const copy = /^.*?[\\/]attachments[\\/][\da-f]{16}(?=[\\/]|$)/.exec(path)?.[0]
+  return copy && copy + SECRET_LIST_ENDING
+}
+
 interface AttachedFiles {
-  /** Keeps them with the session, with their secrets masked. Each block tells the model where to read one. */
+  /** Keeps them with the session, with their secrets masked. Each block tells the model where an exact copy is. */
   store(agent: Agent, items: AttachedItem[]): Promise<TextBlock[]>
 }
 

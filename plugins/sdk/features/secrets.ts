@@ -95,6 +95,8 @@ interface Secrets {
   learnFile(agent: Agent, path: string, text?: string): Promise<void>
   /** The same, for many uploaded files at once. */
   learnUploads(agent: Agent, uploads: { path: string; text: string }[]): Promise<void>
+  /** The content of a secret list, with the known secrets that these files hold. */
+  listOf(agent: Agent, uploads: { path: string; text: string }[]): string
 }
 
 /** A copy with every string masked. */
