@@ -33,7 +33,7 @@ export interface TextBlock {
   text: string
   /** Set when the text is an attached file, so that the chat can show a chip in its place. */
   fileName?: string
-  /** Set when the text only says where that file is. */
+  /** Set when the text says where a copy of that file is. */
   stored?: StoredFile
 }
 
