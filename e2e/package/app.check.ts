@@ -156,7 +156,7 @@ test('the window runs a task with a sandboxed command, a document and a plugin, 
 
     await composer(page).press('Control+Shift+F')
     await page.keyboard.insertText('needle')
-    await expect(page.getByText('notes.txt')).toBeVisible()
+    await expect(page.getByText('a needle here')).toBeVisible()
 
     await command(page, 'About Bridle')
     await page.getByRole('button', { name: 'Show: Third-party licences' }).click()
