@@ -1,6 +1,6 @@
-import type { ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Code, matching, Notice, translate } from '#sdk/ui'
+import { Badge, Code, matching, Notice, translate } from '#sdk/ui'
 
 export const name = 'commands'
 export const inject = ['slots', 'kernel']
@@ -29,7 +29,17 @@ export function apply(ctx: Context): void {
 
 function Typed({ event }: { event: SessionEvent }): ReactNode {
   const { data } = event as SessionEvent<'command/start'>
-  return <Code>{`/${data.name} ${data.input}`.trim()}</Code>
+  return (
+    <>
+      <Code>{`/${data.name} ${data.input}`.trim()}</Code>
+      {data.attached?.map((file, index) => (
+        <Fragment key={index}>
+          {' '}
+          <Badge>{file}</Badge>
+        </Fragment>
+      ))}
+    </>
+  )
 }
 
 function Result({ event }: { event: SessionEvent }): ReactNode {

@@ -12,10 +12,12 @@ export function apply(ctx: Context): void {
   ctx.commands.register({
     name: 'init',
     description: 'Have the agent study this folder and write its AGENTS.md. Add what it should cover.',
-    handler({ agent, rawInput }) {
+    takesAttachments: true,
+    handler({ agent, rawInput, attached }) {
       const { session } = agent
       if (!session.findLast('session/title')) session.append('session/title', { title: 'AGENTS.md', by: 'auto' })
-      agent.followup(createPluginMessage(name, rawInput ? `${TASK}\nThe user adds: ${rawInput}` : TASK))
+      const text = rawInput ? `${TASK}\nThe user adds: ${rawInput}` : TASK
+      agent.followup(createPluginMessage(name, [{ type: 'text', text }, ...attached]))
       return { kind: 'success', text: '' }
     },
   })

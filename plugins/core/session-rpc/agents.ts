@@ -33,15 +33,24 @@ export function serveAgents(ctx: Context): void {
   async function send({ id, text, files = [], delivery, ...input }: z.infer<typeof Submission>): Promise<void> {
     const agent = await agents.resume(input.sessionId)
     if (hasArrived(agent.session, id)) return
-    // A command logs its own result, and may take long.
-    const command = files.length === 0 && ctx.get('commands')?.run(agent, text, { id })
-    if (command) return void command.catch((error: unknown) => ctx.logger.error(error))
-
+    const commands = ctx.get('commands')
+    const command = commands?.find(agent, text)
+    if (command && !command.takesAttachments && files.length > 0) {
+      throw new BridleError(
+        'UNSUPPORTED_FILE',
+        `The command /${command.name} takes no attachments. Remove them, or send them in a message of their own.`,
+      )
+    }
     const attached = await blocksOf(attachments, agent, files)
+    // It may have come again while its files were stored.
+    if (hasArrived(agent.session, id)) return
+    // A command logs its own result, and may take long.
+    const running = command && commands?.run(agent, text, { id, attached })
+    if (running) return void running.catch((error: unknown) => ctx.logger.error(error))
+
     const content: ContentBlock[] = text.trim() ? [{ type: 'text', text: text.toWellFormed() }, ...attached] : attached
     if (content.length === 0) throw new BridleError('EMPTY_MESSAGE', 'The message is empty.')
-    // It may have come again while its files were stored.
-    if (!hasArrived(agent.session, id)) agent[delivery](createUserMessage({ id, content }))
+    agent[delivery](createUserMessage({ id, content }))
   }
 
   // Scaling an image takes seconds, in which the next message must not overtake it.
@@ -51,6 +60,12 @@ export function serveAgents(ctx: Context): void {
     const sent = sending.get(input.sessionId)?.then(next, next) ?? next()
     sending.set(input.sessionId, sent)
     return sent.finally(() => sending.get(input.sessionId) === sent && sending.delete(input.sessionId))
+  })
+
+  rpc.method('agent.receipt', QueuedMessage, async (input) => {
+    await sending.get(input.sessionId)?.catch(() => {})
+    const session = sessions.open(input.sessionId)
+    return { arrived: hasArrived(session, input.id), sessionIsEmpty: !session.findLast(['inbox/add', 'command/start']) }
   })
 
   rpc.method('agent.withdraw', QueuedMessage, (input) => {

@@ -77,10 +77,12 @@ export function apply(ctx: Context): void {
   ctx.commands.register({
     name: 'plan',
     description: 'Have the agent only read until you accept its plan. "/plan off" ends that.',
-    handler({ agent, rawInput }) {
+    takesAttachments: true,
+    handler({ agent, rawInput, attached }) {
       const plan = rawInput !== 'off'
       agent.session.append('session/choices', { plan })
-      if (plan && rawInput) agent.followup(createUserMessage({ content: rawInput }))
+      const content = plan && rawInput ? [{ type: 'text' as const, text: rawInput }, ...attached] : attached
+      if (content.length > 0) agent.followup(createUserMessage({ content }))
       return { kind: 'success', text: `Plan mode is ${plan ? 'on' : 'off'}.` }
     },
   })

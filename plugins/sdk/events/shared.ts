@@ -79,7 +79,7 @@ export const sharedEvents = {
     files: z.array(z.object({ path: text, from: amount.optional(), displaced: displaced.optional() })),
   })),
 
-  'command/start': event(() => ({ name: text, input: text, id: maybe })),
+  'command/start': event(() => ({ name: text, input: text, id: maybe, attached: z.array(text).optional() })),
   'command/end': event(
     () => ({ name: text, kind: z.enum(['success', 'error']), text }),
     notice((data) => data.text),

@@ -83,6 +83,8 @@ declare module '../rpc.ts' {
     'sessions.typed'(input: { cwd: string; sessionId?: string }): string[]
 
     'agent.send'(input: Submission): void
+    /** What became of a submission, once those that the kernel is working on are through. */
+    'agent.receipt'(input: { sessionId: string; id: string }): { arrived: boolean; sessionIsEmpty: boolean }
     /** Takes a message out of the inbox. */
     'agent.withdraw'(input: { sessionId: string; id: string }): void
     /** Turns a queued message into steering. */
