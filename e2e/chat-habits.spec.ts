@@ -1,8 +1,9 @@
-import { readdirSync, truncateSync } from 'node:fs'
+import { readdirSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Page } from '@playwright/test'
 import Sqlite from 'better-sqlite3'
 import { expect, test } from './support/app.ts'
+import { blankPng } from './support/images.ts'
 import { writeFiles } from './support/scene.ts'
 import { calling, FOREVER } from './support/script.ts'
 import { approval, command, composer, inspectThemes, send, shoot } from './support/window.ts'
@@ -11,6 +12,8 @@ const log = (page: Page) => page.getByRole('log')
 const sessions = (page: Page) => page.getByRole('complementary').getByRole('listitem')
 const button = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true })
 const read = (file_path: string) => ({ name: 'read', args: { file_path } })
+
+const chips = (page: Page) => page.getByRole('listitem').filter({ has: button(page, /^Remove/) })
 
 /** As the system drops them, with real entries behind the files. */
 async function drop(page: Page, files: string[]) {
@@ -53,9 +56,7 @@ for (const tag of ['@desktop', '@browser'])
     const chooser = app.page.waitForEvent('filechooser')
     await app.page.getByRole('menuitem', { name: /^A folder/ }).click()
     await (await chooser).setFiles(join(outside, 'picked'))
-    const chips = () =>
-      app.page.getByRole('listitem').filter({ has: app.page.getByRole('button', { name: /^Remove/ }) })
-    await expect(chips()).toHaveText(['app.log488 KB', '资料1 file', 'picked1 file'])
+    await expect(chips(app.page)).toHaveText(['app.log488 KB', '资料1 file', 'picked1 file'])
 
     app.model.script('Noted')
     await send(app.page, 'Look at these')
@@ -217,7 +218,7 @@ test('Escape, Up, /model, /clear, another model and the way back to the first me
 })
 
 test('in a low window an approval’s answers are in sight, and the keyboard keeps its place', async ({ launch }) => {
-  const app = await launch()
+  const app = await launch({ files: { 'notes.txt': 'x' } })
   const { page, model } = app
   await page.setViewportSize({ width: 1024, height: 600 })
   const todos = [{ content: 'Write it', status: 'in_progress' }]
@@ -226,6 +227,8 @@ test('in a low window an approval’s answers are in sight, and the keyboard kee
   await send(page, 'Write')
   const deny = approval(page).getByRole('button', { name: 'Deny' })
   await expect(deny).toBeEnabled()
+  await drop(page, [join(app.cwd, 'notes.txt')])
+  await expect(button(page, 'Remove notes.txt')).toBeVisible()
   await composer(page).fill('a draft\nof three\nlines')
   for (const name of ['Deny', 'Allow once']) await expect(button(page, name)).toBeInViewport({ ratio: 1 })
   await shoot(app, 'low-approval')
@@ -234,4 +237,89 @@ test('in a low window an approval’s answers are in sight, and the keyboard kee
   await page.keyboard.press('Enter')
   await expect(log(page)).toContainText('Understood')
   await expect(composer(page)).toBeFocused()
+})
+
+test('quitting at once loses neither a draft nor a message with a large file @desktop', async ({ launch }) => {
+  const app = await launch({ files: { 'big.log': 'INFO fine\n'.repeat(2_900_000), 'small.txt': 'small' } })
+  app.model.otherwise('Noted')
+  await drop(
+    app.page,
+    ['big.log', 'small.txt'].map((name) => join(app.cwd, name)),
+  )
+  await expect(chips(app.page)).toHaveCount(2)
+  await composer(app.page).fill('Why did it fail?')
+  let page = await app.restart()
+  await expect(composer(page)).toHaveValue('Why did it fail?')
+  await expect(button(page, 'Remove small.txt')).toBeVisible()
+  // The large file may not have been through, which is then said.
+  const lost = page.getByText('before big.log was saved')
+  await expect(button(page, 'Remove big.log').or(lost)).toBeVisible()
+  if (await lost.isVisible()) await drop(page, [join(app.cwd, 'big.log')])
+  await expect(chips(page)).toHaveCount(2)
+
+  // The kernel answers in order, so by then it has the file.
+  await composer(page).fill('@small')
+  await expect(page.getByRole('option', { name: /small\.txt/ })).toBeVisible()
+  await send(page, 'Why did it fail?')
+  await expect(page.getByText('Attaching…').first()).toBeVisible()
+  page = await app.restart()
+  const unsent = page.getByText('before this message was sent')
+  await expect(unsent.or(sessions(page).filter({ hasText: 'Why did' }))).toBeVisible()
+  await shoot(app, 'unsent')
+  if (await unsent.isVisible()) await composer(page).press('Enter')
+  await expect(sessions(page)).toHaveText([/^Why did it fail/])
+  await sessions(page).click()
+  await expect(button(page, /^big\.log/)).toBeVisible()
+  await expect(composer(page)).toHaveValue('')
+})
+
+test('rewinding and commands keep what was typed and attached, and Escape stops /compact', async ({ launch }) => {
+  const files = { 'note.txt': '备注\n', 'app.log': 'INFO\n'.repeat(60_000), '资料/深/a.txt': 'needle' }
+  const app = await launch({ files, models: [{}, { id: 'other' }] })
+  const { page, model } = app
+  const names = ['note.txt', 'app.log', '资料', 'shot.png']
+  writeFileSync(join(app.cwd, 'shot.png'), blankPng(20, 20))
+  await drop(
+    page,
+    names.map((name) => join(app.cwd, name)),
+  )
+  await expect(chips(page)).toHaveCount(4)
+  const attached = await chips(page).allTextContents()
+  model.script('First', 'Second', { text: 'Summary', hold: FOREVER }, 'Written')
+  await send(page, 'Look')
+  await expect(log(page)).toContainText('First')
+  await button(page, 'Rewind to here').click()
+  await button(page, 'Rewind').click()
+  await expect(chips(page)).toHaveText(attached)
+  await composer(page).press('Enter')
+  await expect(log(page)).toContainText('Second')
+  const [first, second] = model.requests.map(({ body }) => body.messages.at(-1))
+  expect(JSON.stringify(first)).toContain('备注')
+  expect(second).toEqual(first)
+
+  await send(page, '/compact')
+  await expect.poll(() => model.requests).toHaveLength(3)
+  await page.keyboard.press('Escape')
+  await expect(log(page)).toContainText('Stopped. Nothing was changed.')
+
+  await send(page, '/model oth please explain\nthis')
+  await expect(page.getByRole('option', { name: 'scripted/other' })).toBeVisible()
+  await page.keyboard.press('Escape')
+  await expect(composer(page)).toHaveValue('/model oth please explain\nthis')
+  await composer(page).press('Enter')
+  await page.getByRole('option', { name: 'scripted/other' }).click()
+  await expect(composer(page)).toHaveValue('please explain\nthis')
+  await send(page, '/model model and go on')
+  await expect(composer(page)).toHaveValue('and go on')
+  await expect(button(page, 'Model: model')).toBeVisible()
+
+  await drop(page, [join(app.cwd, 'note.txt')])
+  await expect(chips(page)).toHaveCount(1)
+  await send(page, '/clear start over')
+  await expect(page.getByRole('tab')).toHaveText('New session')
+  await expect(composer(page)).toHaveValue('start over')
+  await expect(chips(page)).toHaveText([/^note\.txt/])
+  await send(page, '/init cover tests')
+  await expect(log(page)).toContainText(/\/init cover tests note\.txt.*Written/)
+  await shoot(app, 'command-attached')
 })

@@ -89,6 +89,18 @@ export interface Workbench {
   withdraw(isOutdated: (message: string) => boolean): void
 }
 
+export interface FolderFile {
+  path: string
+  file: File
+}
+
+/** A folder to attach to a message. */
+export interface OfferedFolder {
+  name: string
+  /** Found one by one, so that a huge folder is refused without being walked. */
+  files: Iterable<FolderFile> | AsyncIterable<FolderFile>
+}
+
 /** What one window plugin can ask of another. Each plugin adds its own by declaration merging. */
 export interface ActionArguments {
   /** Without a session, a new conversation. It takes over the chat tab last in front, unless `newTab` is set. */
@@ -103,6 +115,7 @@ export interface ActionArguments {
     choices?: SessionChoices
     /** Put into its composer. */
     text?: string
+    files?: (File | OfferedFolder)[]
   }
   /** Asks about conflicts, shows failures, and then says whether it went through. */
   'checkpoints.revert': RevertRequest & { sessionId: string; onEnd(this: void, done: boolean): void }

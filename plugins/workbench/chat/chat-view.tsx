@@ -17,7 +17,8 @@ import { attach } from './attachments.ts'
 import css from './chat.module.css'
 import { Composer } from './composer.tsx'
 import { Conversation } from './conversation.tsx'
-import { appendText, type Draft, type Drafts } from './drafts.ts'
+import { appendText, type Draft } from './draft.ts'
+import type { Drafts } from './drafts.ts'
 import { DropZone } from './drop-zone.tsx'
 import { FilesMenu } from './files-menu.tsx'
 import type { FindRequests } from './find-bar.tsx'
@@ -60,6 +61,8 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send, find
   const sessions = useFeed('sessions.list', {})
   const session = sessions.value?.find(({ id }) => id === sessionId)
   const running = session?.status === 'running'
+  const inCommand = useFeed('commands.running', sessionId ? { sessionId } : undefined).value
+  const stoppable = running || inCommand === true
   const ownView = session?.owner?.view
   const active = useWorkbench(({ activeTab }) => activeTab === tabId)
   useEffect(() => (visible && sessionId ? tabs.noteInSight(sessionId) : undefined), [tabs, visible, sessionId])
@@ -101,7 +104,7 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send, find
     if (sessionId) request('agent.cancel', { sessionId })
   }
 
-  useEscape(input, active && running, onStop)
+  useEscape(input, active && stoppable, onStop)
   const holdDock = useFocusFallback(input)
   const composer = { cwd, sessionId, options: options ?? {}, choose }
   const invitation = <Invitation cwd={cwd} draft={draft} input={input} />
@@ -147,6 +150,7 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send, find
           draft={draft}
           input={input}
           running={running}
+          stoppable={stoppable}
           model={options.model}
           onSend={onSend}
           onStop={onStop}

@@ -2,7 +2,7 @@ import { type KeyboardEvent, type ReactNode, type RefObject, type SyntheticEvent
 import { flushSync } from 'react-dom'
 import { useStore } from 'zustand'
 import { type PickItem, usePickList, useSlot } from '#sdk/ui'
-import type { Draft } from './drafts.ts'
+import type { Draft } from './draft.ts'
 import { t } from './messages.ts'
 
 const MAX_WORD_CHARS = 200

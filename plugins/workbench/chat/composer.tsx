@@ -15,8 +15,9 @@ import { IconButton, Notice, SegmentedControl, Spinner, useFeed, useWindow } fro
 import { attach, type DraftFile } from './attachments.ts'
 import { useCompletions } from './completions.tsx'
 import css from './composer.module.css'
-import type { Draft, DraftOwner } from './drafts.ts'
+import type { Draft, DraftOwner } from './draft.ts'
 import { formatSize } from './file-size.ts'
+import { tabToApproval } from './keys.ts'
 import { t } from './messages.ts'
 import { offeredIn } from './offered-files.ts'
 import { useRecall } from './recall.ts'
@@ -30,6 +31,8 @@ interface Props {
   draft: Draft
   input: RefObject<HTMLTextAreaElement | null>
   running: boolean
+  /** A turn or a command is under way. */
+  stoppable: boolean
   /** `provider/model` */
   model?: string
   onSend(this: void, delivery: Delivery): void
@@ -40,15 +43,16 @@ interface Props {
   children: ReactNode
 }
 
-export function Composer({ owner, draft, input, running, model, onSend, onStop, chips, children }: Props): ReactNode {
-  const { text, files, problem, reading, uploading } = useStore(draft)
+export function Composer(props: Props): ReactNode {
+  const { owner, draft, input, running, stoppable, model, onSend, onStop, chips, children } = props
+  const { text, files, problem, reading, sending } = useStore(draft)
   const connected = useStore(useWindow().kernel.connection, ({ state }) => state === 'connected')
   const [delivery, setDelivery] = useState<Delivery>('followup')
   const recall = useRecall(owner, draft)
   const completions = useCompletions(draft, input)
   const hasImages = files.some(({ imageType }) => imageType)
   const viewer = useFeed('models.describe', hasImages && model ? { model } : undefined).value
-  const sendable = connected && !reading && hasContent({ text, files })
+  const sendable = connected && !reading?.length && hasContent({ text, files })
 
   useLayoutEffect(() => fitHeight(input.current, text), [input, text])
 
@@ -68,7 +72,7 @@ export function Composer({ owner, draft, input, running, model, onSend, onStop, 
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
-    if (recall(event) || completions.onKeyDown(event)) return
+    if (recall(event) || completions.onKeyDown(event) || tabToApproval(event)) return
     if (event.key !== 'Enter' || event.shiftKey || typesOnScreen()) return
     event.preventDefault()
     send()
@@ -124,7 +128,7 @@ export function Composer({ owner, draft, input, running, model, onSend, onStop, 
         />
         <div className={css.bar}>
           <div className={css.pickers}>{children}</div>
-          {Boolean(reading || uploading) && (
+          {Boolean(reading?.length || sending?.some((message) => message.files.length > 0)) && (
             <span className={css.progress}>
               <Spinner label={t('attaching')} />
               {t('attaching')}
@@ -139,7 +143,7 @@ export function Composer({ owner, draft, input, running, model, onSend, onStop, 
               onChange={setDelivery}
             />
           )}
-          {running && (
+          {stoppable && (
             <IconButton className={css.stop} variant="secondary" icon={Square} label={t('stop')} onClick={stop} />
           )}
           <IconButton

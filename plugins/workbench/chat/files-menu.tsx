@@ -4,7 +4,7 @@ import { flushSync } from 'react-dom'
 import { MAX_ATTACHED_BYTES, MAX_FOLDER_FILES } from '#sdk'
 import { type ComposerProps, ErrorBoundary, Menu, PickerButton, useSlot } from '#sdk/ui'
 import { attach } from './attachments.ts'
-import { appendText, type Draft } from './drafts.ts'
+import { appendText, type Draft } from './draft.ts'
 import { t } from './messages.ts'
 import { type Offered, pickFolder } from './offered-files.ts'
 

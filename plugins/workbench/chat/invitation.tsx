@@ -2,7 +2,7 @@ import { AppWindow, Code2, FileText } from 'lucide-react'
 import type { ReactNode, RefObject } from 'react'
 import { flushSync } from 'react-dom'
 import { defineMessages, folderName } from '#sdk/ui'
-import { appendText, type Draft } from './drafts.ts'
+import { appendText, type Draft } from './draft.ts'
 import css from './invitation.module.css'
 import { t } from './messages.ts'
 

@@ -1,5 +1,12 @@
 // The keys and the focus of a chat as a whole.
-import { type RefCallback, type RefObject, useCallback, useEffect, useEffectEvent } from 'react'
+import {
+  type KeyboardEvent as ReactKeyboardEvent,
+  type RefCallback,
+  type RefObject,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+} from 'react'
 import css from './chat.module.css'
 import { typesOnScreen } from './touch.ts'
 
@@ -20,6 +27,17 @@ export function useEscape(input: Input, enabled: boolean, onEscape: () => void):
     addEventListener('keydown', listener)
     return () => removeEventListener('keydown', listener)
   }, [enabled])
+}
+
+/** Shift+Tab passes over the attachments and the queue while an approval waits. Says whether it took the key. */
+export function tabToApproval(event: ReactKeyboardEvent): boolean {
+  if (event.key !== 'Tab' || !event.shiftKey || event.ctrlKey || event.altKey || event.metaKey) return false
+  const chat = event.currentTarget.closest(`.${css.chat}`)
+  const answer = [...(chat?.querySelectorAll<HTMLElement>(`.${css.dock} [role=alertdialog] button`) ?? [])].at(-1)
+  if (!answer) return false
+  event.preventDefault()
+  answer.focus()
+  return true
 }
 
 /** For an element whose controls go once they are used, as an approval's do. The composer then gets the focus. */

@@ -55,6 +55,8 @@ export const t = defineMessages({
   continue: 'Continue',
 
   message: 'Message',
+  unsent: 'Bridle closed before this message was sent. Send it again.',
+  unsaved: 'Bridle closed before {{name}} was saved. Attach it again.',
   placeholder: 'Describe a task…',
   placeholderFollowup: 'Write a message for when this turn ends…',
   placeholderSteer: 'Steer the agent at its next step…',

@@ -1,16 +1,6 @@
 // The files and folders of a drop, a paste or a dialog. A page is given their content, and never their paths.
 import { UNATTACHED_FOLDERS } from '#sdk'
-
-interface Inner {
-  path: string
-  file: File
-}
-
-export interface OfferedFolder {
-  name: string
-  /** Found one by one, so that a huge folder is refused without being walked. */
-  files: Iterable<Inner> | AsyncIterable<Inner>
-}
+import type { FolderFile, OfferedFolder } from '#sdk/ui'
 
 export type Offered = File | OfferedFolder
 
@@ -23,7 +13,7 @@ export function offeredIn({ items }: DataTransfer): Offered[] {
   })
 }
 
-async function* walk(folder: FileSystemDirectoryEntry, prefix: string): AsyncIterable<Inner> {
+async function* walk(folder: FileSystemDirectoryEntry, prefix: string): AsyncIterable<FolderFile> {
   const reader = folder.createReader()
   for (;;) {
     const entries = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject))

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, useRef } from 'react'
 import { useWindow } from '#sdk/ui'
-import type { Draft, DraftOwner } from './drafts.ts'
+import type { Draft, DraftOwner } from './draft.ts'
 
 interface Browsing {
   draft: Draft

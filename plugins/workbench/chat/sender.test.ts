@@ -4,14 +4,16 @@ import { createUiState } from '#sdk/ui'
 import { blankPng } from '#test/images.ts'
 import { logged, startKernel } from '#test/kernel.ts'
 import { Drafts } from './drafts.ts'
-import { createSender } from './sender.ts'
+import { createSender, createSettler } from './sender.ts'
 
 async function setUp() {
   const k = await startKernel()
   k.model.otherwise('Scripted answer')
   const client = k.client()
-  const drafts = new Drafts(createUiState(k.windowClient(), expect.unreachable), expect.unreachable)
-  return { k, client, drafts, cwd: k.cwd }
+  const openWindow = (kernel = k.windowClient()) =>
+    new Drafts(createUiState(kernel, expect.unreachable), createSettler(kernel), expect.unreachable)
+  const stored = () => k.ctx.storage.open('ui-state').entries()
+  return { k, client, drafts: openWindow(), openWindow, stored, cwd: k.cwd }
 }
 
 const sent = (agent) => logged(agent, 'inbox/add').map(({ message }) => textOf(message.content))
@@ -58,21 +60,94 @@ test('a message whose receipt was lost comes back, and sending it again does not
 })
 
 test('forgetting a draft leaves none of its files in storage', async () => {
-  const { k, drafts, cwd } = await setUp()
-  const stored = () => k.ctx.storage.open('ui-state').entries()
+  const { drafts, stored, cwd } = await setUp()
   drafts.of({ cwd }).setState({ text: 'a', files: [{ id: 'f', name: 'a.txt', base64: 'YQ==' }] })
-  await expect.poll(stored).toHaveLength(2)
-  await drafts.forget({ cwd })
+  await expect.poll(stored).toHaveLength(3)
+  await drafts.saved({ cwd }).forget()
   await expect.poll(stored).toEqual([])
 })
 
 test('a first message that is refused leaves no session, and comes back with its choices', async () => {
-  const { k, client, drafts, cwd } = await setUp()
+  const { k, client, drafts, openWindow, cwd } = await setUp()
   const files = [{ id: 'f', name: 'torn.png', base64: blankPng(900, 900).subarray(0, 60).toString('base64') }]
   const written = { text: 'look', files, choices: { mode: 'read-only' } }
   drafts.of({ cwd }).setState(written)
   await createSender(client, drafts)({ cwd }, 'followup', expect.unreachable)
   expect(k.ctx.sessions.list()).toEqual([])
   expect(drafts.of({ cwd }).getState()).toMatchObject({ ...written, problem: expect.stringContaining('torn.png') })
-  await expect.poll(() => k.ctx.storage.open('ui-state').get(`draft:${cwd}`)).toMatchObject({ fileIds: ['f'] })
+  await drafts.saved({ cwd }).sendingSaved()
+  const later = openWindow().of({ cwd })
+  await expect.poll(later.getState).toMatchObject(written)
+})
+
+const file = (id) => ({ id, name: `${id}.txt`, base64: btoa(id) })
+
+test.each([
+  ['comes back, and leaves no session', false],
+  ['stays sent if it had arrived', true],
+])('a first message whose window closed on the way %s', async (_, arrives) => {
+  const { k, client, drafts, openWindow, stored, cwd } = await setUp()
+  const closed = Promise.withResolvers()
+  async function call(name, input) {
+    if (name !== 'agent.send') return client.call(name, input)
+    if (arrives) await client.call(name, input)
+    closed.resolve()
+    return new Promise(() => {})
+  }
+  drafts.of({ cwd }).setState({ text: 'look', files: [file('a')] })
+  void createSender({ call }, drafts)({ cwd }, 'followup', expect.unreachable)
+  drafts.of({ cwd }).setState({ text: 'next' })
+  await closed.promise
+
+  const later = openWindow().saved({ cwd })
+  await later.sendingSaved()
+  const expected = arrives ? { text: 'next', files: [] } : { text: 'look\nnext', files: [file('a')] }
+  expect(later.draft.getState()).toMatchObject(expected)
+  expect(k.ctx.sessions.list()).toHaveLength(arrives ? 1 : 0)
+  await expect.poll(() => stored().some(([key]) => key.endsWith(':a'))).toBe(!arrives)
+  for (const agent of k.ctx.agents.list()) await agent.whenIdle()
+})
+
+test('what two windows type, attach and remove at the same moment all counts', async () => {
+  const { drafts, openWindow, cwd } = await setUp()
+  const both = [drafts, openWindow()].map((each) => each.saved({ cwd }))
+  await Promise.all(both.map(({ restored }) => restored))
+  const [one, two] = both.map(({ draft }) => draft)
+  async function expectEverywhere(ids) {
+    const shown = (draft) => () => [
+      draft.getState().text,
+      ...draft
+        .getState()
+        .files.map(({ id }) => id)
+        .toSorted(),
+    ]
+    for (const draft of [one, two]) await expect.poll(shown(draft)).toEqual(['typed', ...ids])
+    await expect.poll(shown(openWindow().of({ cwd }))).toEqual(['typed', ...ids])
+  }
+  one.setState({ files: [file('a')] })
+  two.setState({ text: 'typed' })
+  await expectEverywhere(['a'])
+  one.setState(({ files }) => ({ files: [...files, file('b')] }))
+  two.setState(({ files }) => ({ files: [...files, file('c')] }))
+  await expectEverywhere(['a', 'b', 'c'])
+  one.setState(({ files }) => ({ files: [...files, file('d')] }))
+  two.setState({ files: [] })
+  await expectEverywhere(['d'])
+  one.setState(({ files }) => ({ files: [...files, file('a')] }))
+  await expectEverywhere(['a', 'd'])
+})
+
+test('a draft that names its files beside its text opens whole, and a file that was never saved is named', async () => {
+  const { k, drafts, openWindow, cwd } = await setUp()
+  const storage = k.ctx.storage.open('ui-state')
+  storage.set(`draft:${cwd}`, { text: 'old', choices: {}, fileIds: ['a'] })
+  storage.set(`draft:${cwd}:a`, file('a'))
+  await expect.poll(drafts.of({ cwd }).getState).toMatchObject({ text: 'old', files: [file('a')] })
+  await expect.poll(() => storage.get(`draft:${cwd}:files`)).toMatchObject([{ id: 'a' }])
+
+  storage.set('draft:other:files', [{ id: 'b', name: 'big.log', removed: false, changes: 0 }])
+  storage.set('draft:other:reading', ['unread.pdf'])
+  await expect
+    .poll(openWindow().of({ cwd: 'other' }).getState)
+    .toMatchObject({ problem: expect.stringMatching(/big\.log.*unread\.pdf/s) })
 })

@@ -1,7 +1,9 @@
 import { codeOf, messageOf, type Submission, type Upload } from '#sdk'
 import type { KernelClient } from '#sdk/ui'
 import type { DraftFile } from './attachments.ts'
-import { type DraftOwner, type Drafts, type DraftState, EMPTY_DRAFT } from './drafts.ts'
+import { type DraftOwner, type DraftState, EMPTY_DRAFT, type Outgoing, putBack } from './draft.ts'
+import type { Drafts } from './drafts.ts'
+import type { SettleInterrupted } from './saved-draft.ts'
 
 type Content = Pick<DraftState, 'text' | 'files'>
 
@@ -25,14 +27,24 @@ function uploadOf(file: DraftFile): Upload {
   return 'base64' in file ? { name: file.name, base64: file.base64 } : { name: file.name, entries: file.entries }
 }
 
+/** As after a refusal, no session is left of a first message that did not arrive. */
+export function createSettler(kernel: Pick<KernelClient, 'call'>): SettleInterrupted {
+  async function settle(sessionId: string, id: string, opensSession = false): Promise<boolean> {
+    const { arrived, sessionIsEmpty } = await kernel.call('agent.receipt', { sessionId, id })
+    if (opensSession && sessionIsEmpty) await kernel.call('sessions.delete', { sessionId })
+    return arrived
+  }
+  // When in doubt, the message comes back.
+  return async ({ id, sessionId, opensSession }) =>
+    sessionId !== undefined && settle(sessionId, id, opensSession).catch(() => false)
+}
+
 /**
  * Sends drafts. The composer empties at once, so that the user can type on; if the send fails, the message is put back.
  * A first message creates the session, and whatever has been typed since moves over to it.
  */
 export function createSender(kernel: Pick<KernelClient, 'call'>, drafts: Drafts): Send {
   const creating = new Map<string, Promise<string>>()
-  /** A send whose answer was lost may have arrived. Under the same id, sending it again does no harm. */
-  let unconfirmed: (Content & { id: string }) | undefined
 
   /** A session whose first message is refused is deleted again. */
   async function create(
@@ -42,6 +54,8 @@ export function createSender(kernel: Pick<KernelClient, 'call'>, drafts: Drafts)
   ): Promise<string> {
     const draft = drafts.of({ cwd })
     const first = draft.getState().choices
+    // A request that waited behind a large file could outlast the window, and leave a session that nothing knows of.
+    await drafts.saved({ cwd }).sendingSaved()
     const { id: sessionId } = await kernel.call('sessions.create', { cwd, choices: first })
     function moveOver(): void {
       const { text, files } = draft.getState()
@@ -67,33 +81,35 @@ export function createSender(kernel: Pick<KernelClient, 'call'>, drafts: Drafts)
   }
 
   return async ({ cwd, sessionId }, delivery, onCreated) => {
-    const draft = drafts.of({ cwd, sessionId })
-    const { text, files } = draft.getState()
+    const saved = drafts.saved({ cwd, sessionId })
+    const { draft } = saved
+    const { text, files, unconfirmed, sending = [] } = draft.getState()
     if (!hasContent({ text, files })) return
     const id = unconfirmed && sameContent(unconfirmed, { text, files }) ? unconfirmed.id : crypto.randomUUID()
-    const deliver = (to: string): Promise<void> =>
-      kernel.call('agent.send', { sessionId: to, id, text, files: files.map(uploadOf), delivery })
-    const count = (by: number): void => {
-      if (files.length > 0) draft.setState(({ uploading = 0 }) => ({ uploading: Math.max(uploading + by, 0) }))
+    const message: Outgoing = { id, text, files, sessionId }
+    const replace = (...by: Outgoing[]): void =>
+      draft.setState((now) => ({ sending: now.sending?.flatMap((each) => (each.id === id ? by : each)) }))
+    async function deliver(to: string, opensSession?: boolean): Promise<void> {
+      if (!message.sessionId) replace({ ...message, sessionId: to, opensSession })
+      await saved.sendingSaved()
+      await kernel.call('agent.send', { sessionId: to, id, text, files: files.map(uploadOf), delivery })
     }
-    unconfirmed = undefined
-    draft.setState({ text: '', files: [], problem: undefined })
-    count(1)
+    draft.setState({ sending: [...sending, message] })
+    draft.setState({ text: '', files: [], problem: undefined, unconfirmed: undefined })
     try {
       if (!sessionId && creating.has(cwd)) sessionId = await creating.get(cwd)
       if (sessionId) return await deliver(sessionId)
-      const created = create(cwd, deliver, (made) => onCreated((sessionId = made))).finally(() => creating.delete(cwd))
+      const created = create(
+        cwd,
+        (to) => deliver(to, true),
+        (made) => onCreated((sessionId = made)),
+      ).finally(() => creating.delete(cwd))
       creating.set(cwd, created)
       await created
     } catch (error) {
-      unconfirmed = { id, text, files }
-      drafts.of({ cwd, sessionId }).setState((now) => ({
-        text: [text, now.text].filter(Boolean).join('\n'),
-        files: [...files, ...now.files],
-        problem: messageOf(error),
-      }))
+      putBack(drafts.of({ cwd, sessionId }), message, messageOf(error))
     } finally {
-      count(-1)
+      replace()
     }
   }
 }

@@ -5,13 +5,14 @@ import type { Context } from '#sdk'
 import { type ActionArguments, createUiState, type MainViewProps, useWorkbench } from '#sdk/ui'
 import { attach } from './attachments.ts'
 import { ChatView } from './chat-view.tsx'
-import { appendText, Drafts } from './drafts.ts'
+import { appendText } from './draft.ts'
+import { Drafts } from './drafts.ts'
 import type { FindRequests } from './find-bar.tsx'
 import { markdownOf } from './markdown-copy.ts'
 import { t } from './messages.ts'
 import { withOwnCommands } from './own-commands.ts'
 import { PresetPicker } from './preset-picker.tsx'
-import { createSender } from './sender.ts'
+import { createSender, createSettler } from './sender.ts'
 import { CHAT_VIEW, ChatTabs } from './tabs.ts'
 import { readRows } from './transcript.ts'
 
@@ -21,7 +22,7 @@ export const inject = ['slots', 'actions', 'kernel', 'workbench']
 export function apply(ctx: Context): void {
   const { kernel, workbench } = ctx
   const label = (): string => t('newSession')
-  const drafts = new Drafts(createUiState(kernel, workbench.report), workbench.report)
+  const drafts = new Drafts(createUiState(kernel, workbench.report), createSettler(kernel), workbench.report)
   const send = withOwnCommands(ctx, drafts, createSender(kernel, drafts))
   const finds: FindRequests = createStore(() => ({}))
   const tabs = new ChatTabs(workbench)
@@ -34,7 +35,7 @@ export function apply(ctx: Context): void {
     )
   }
 
-  async function open({ choices, text, ...args }: ActionArguments['chat.open']): Promise<void> {
+  async function open({ choices, text, files = [], ...args }: ActionArguments['chat.open']): Promise<void> {
     if (args.cwd && args.cwd !== workbench.state.getState().cwd) await workbench.openWorkspace(args.cwd)
     const { cwd } = workbench.state.getState()
     if (!cwd) return
@@ -42,21 +43,18 @@ export function apply(ctx: Context): void {
     if (choices) draft.setState({ choices })
     if (text) appendText(draft, text)
     tabs.open(args)
+    if (files.length > 0) await attach(draft, files)
   }
 
   function focus(): void {
     void open({ sessionId: workbench.state.getState().sessionId })
   }
 
-  async function insert({ text, files = [], sessionId: wanted }: ActionArguments['chat.insert']): Promise<void> {
+  async function insert({ text, files, sessionId: wanted }: ActionArguments['chat.insert']): Promise<void> {
     const front = workbench.state.getState()
     const sessionId = wanted ?? front.sessionId
     const cwd = tabs.folderOf(sessionId) ?? front.cwd
-    if (!cwd) return
-    await Promise.all([
-      open({ cwd, sessionId, text }),
-      files.length > 0 && attach(drafts.of({ cwd, sessionId }), files),
-    ])
+    if (cwd) await open({ cwd, sessionId, text, files })
   }
 
   function find(): void {
@@ -91,7 +89,7 @@ export function apply(ctx: Context): void {
   ctx.effect(() => tabs.follow())
   ctx.effect(() =>
     kernel.watch('sessions.list', {}, (sessions) => {
-      for (const { cwd, id } of tabs.update(sessions)) void drafts.forget({ cwd, sessionId: id })
+      for (const { cwd, id } of tabs.update(sessions)) void drafts.saved({ cwd, sessionId: id }).forget()
     }),
   )
 }

@@ -11,6 +11,7 @@ import {
   useWindow,
   type WindowServices,
 } from '#sdk/ui'
+import { attachmentsOf } from './attachments.ts'
 import type { RewindPoint } from './index.ts'
 import { t } from './messages.ts'
 
@@ -38,24 +39,28 @@ interface FrameProps extends RewindProps {
 
 /** Makes the fork and shows it. A message that is not sent again goes back into the composer. */
 export async function openFork(
-  { kernel, actions }: Pick<WindowServices, 'kernel' | 'actions'>,
+  { kernel, actions, workbench }: Pick<WindowServices, 'kernel' | 'actions' | 'workbench'>,
   { sessionId, message }: Pick<RewindProps, 'sessionId' | 'message'>,
   { text, model }: Pick<Wish, 'text' | 'model'>,
 ): Promise<void> {
   const place = await kernel.call('rewind.fork', { sessionId, messageId: message.id, text, model })
-  const resent = text !== undefined || model !== undefined
-  actions.run('chat.open', { ...place, text: resent ? undefined : typedTextOf(message) })
+  if (text !== undefined || model !== undefined) return actions.run('chat.open', place)
+  const reading = attachmentsOf(kernel, message).map((each) =>
+    each.catch((error: unknown) => void workbench.report(error)),
+  )
+  const files = (await Promise.all(reading)).filter((file) => file !== undefined)
+  actions.run('chat.open', { ...place, text: typedTextOf(message), files })
 }
 
 /** The turn stops, and the files go next. If that is cancelled or fails, the dialog stays, with what was typed in it. */
 function Frame({ sessionId, message, point, wish, children, ...dialog }: FrameProps): ReactNode {
-  const { kernel, actions } = useWindow()
+  const { kernel, actions, workbench } = useWindow()
   const undoFiles = (): Promise<boolean> =>
     new Promise((onEnd) => actions.run('checkpoints.revert', { sessionId, direction: 'undo', since: point.seq, onEnd }))
   const rewind = useAsyncAction(async () => {
     await kernel.call('rewind.stop', { sessionId })
     if (wish!.files && !(await undoFiles())) return
-    if (wish!.fork) await openFork({ kernel, actions }, { sessionId, message }, wish!)
+    if (wish!.fork) await openFork({ kernel, actions, workbench }, { sessionId, message }, wish!)
     dialog.onClose()
   })
   return (

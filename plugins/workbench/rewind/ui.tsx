@@ -39,7 +39,8 @@ export function apply(ctx: Context): void {
     async function retry(model: string): Promise<void> {
       const message = await kernel.call('rewind.question', { sessionId, seq })
       const point = await kernel.call('rewind.point', { sessionId, messageId: message.id })
-      if (point.files === 0 && !point.running) return openFork({ kernel, actions }, { sessionId, message }, { model })
+      if (point.files === 0 && !point.running)
+        return openFork({ kernel, actions, workbench }, { sessionId, message }, { model })
       show((onClose) => <RetryDialog {...{ sessionId, message, point, model, onClose }} />)
     }
 
