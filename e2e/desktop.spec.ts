@@ -21,7 +21,7 @@ test('a kernel that cannot boot says why in the window @desktop', async ({ launc
 
 test('the page is sandboxed, runs no injected script and cannot be led away @desktop', async ({ launch }) => {
   const { page, electron, model } = await launch()
-  const link = `${model.url}/page`
+  const link = 'https://example.test/page'
   model.script(`See [the page](${link}).`)
   await send(page, 'Hello')
   // The one thing that is not real here: a browser of the system would outlive the test.

@@ -4,6 +4,7 @@ import { deflateRawSync, gunzipSync } from 'node:zlib'
 import { Document, Packer, Paragraph } from 'docx'
 import { expect, test } from 'vitest'
 import { textOf } from '#sdk'
+import { unpack } from '#sdk/shared/folder-archive'
 import { runCli } from '#test/cli.ts'
 import { logged, startKernel } from '#test/kernel.ts'
 import { calling } from '#test/script.ts'
@@ -246,4 +247,17 @@ test('an agent that cannot read files gets a text in the message, whatever its s
   const { paths } = await send(k, await k.agent({ preset: 'talk' }), [file('a.log', 'all is well\n'.repeat(4000))])
   expect(paths).toEqual([])
   expect(k.model.requests[0].raw).toContain('all is well')
+})
+
+test('the user gets an attachment back as it was, and is told once only placeholders are left', async () => {
+  const code = `connect("${SECRET}")`
+  const { k, agent, paths } = await attach([folder('app', { '.env': `DB_PASSWORD=${SECRET}\n`, 'src/db.py': code })])
+  async function read() {
+    const got = await k.client().call('attachedFiles.read', { sessionId: agent.id, path: paths[0] })
+    const { bytes } = unpack(Buffer.from(got.base64, 'base64')).find(({ path }) => path === 'src/db.py')
+    return [Buffer.from(bytes).toString(), got.hasPlaceholders]
+  }
+  expect(await read()).toEqual([code, false])
+  rmSync(paths[0], { recursive: true })
+  expect(await read()).toEqual(['connect("[secret:DB_PASSWORD]")', true])
 })

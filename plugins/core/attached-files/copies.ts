@@ -61,6 +61,20 @@ export async function hasExactCopy(place: Place, copy: Pick<Attached, 'id' | 'na
   return (await Promise.all(parts.map((part) => place.fs.stat(part)))).every(Boolean)
 }
 
+function entryIn(place: Place, folder: FsTarget, path: string): FsTarget {
+  return at(join(place, folder.targetKey, ...path.split('/').map((step) => plainName(place, step))))
+}
+
+/** The copy in the form in which it is `stored`, which names a folder's files. */
+export async function readCopy(place: Place, copy: Attached, stored: Uint8Array): Promise<Uint8Array> {
+  const target = at(pathOf(place, copy))
+  if (copy.files === undefined) return place.fs.readBytes(target)
+  const { pack, unpack } = await import('#sdk/shared/folder-archive')
+  const entries = unpack(stored)
+  for (const entry of entries) entry.bytes = await place.fs.readBytes(entryIn(place, target, entry.path))
+  return pack(entries)
+}
+
 /** Makes the copy, unless it is there. It appears whole or not at all. */
 export async function ensureCopy(
   place: Place,
@@ -76,12 +90,11 @@ export async function ensureCopy(
   await fs.setMode(folder, OWNER_ONLY)
   if (attached.files === undefined) return fs.writeBytes(target, bytes)
 
-  const entries = (await import('./folder-archive.ts')).unpack(bytes)
+  const entries = (await import('#sdk/shared/folder-archive')).unpack(bytes)
   const draft = at(join(place, folder.targetKey, `.${randomUUID().slice(0, 8)}`))
   async function writeRest(): Promise<void> {
     for (let entry; (entry = entries.pop());) {
-      const steps = entry.path.split('/').map((step) => plainName(place, step))
-      await fs.writeBytes(at(join(place, draft.targetKey, ...steps)), entry.bytes)
+      await fs.writeBytes(entryIn(place, draft, entry.path), entry.bytes)
     }
   }
   try {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto'
+import { z } from 'zod'
 import {
   type Agent,
   type AttachedItem,
@@ -21,13 +22,22 @@ import {
   folderOf,
   hasExactCopy,
   pathOf,
+  readCopy,
   removeCopies,
   writeSecretList,
 } from './copies.ts'
 import { entriesOf, hasPlaceholders, type Masked, withoutSecrets } from './masking.ts'
 
 export const name = 'attached-files'
-export const inject = ['attachments', 'sessionPersistence', 'sessionProjections', 'systemPrompt', 'workspaces']
+export const inject = [
+  'agents',
+  'rpc',
+  'attachments',
+  'sessionPersistence',
+  'sessionProjections',
+  'systemPrompt',
+  'workspaces',
+]
 
 const MAX_NAMED_FILES = 50
 
@@ -66,7 +76,7 @@ function attachedTo({ content }: Message): Attached[] {
 }
 
 async function bytesOf(item: AttachedItem): Promise<Uint8Array> {
-  return 'bytes' in item ? item.bytes : (await import('./folder-archive.ts')).pack(item.entries)
+  return 'bytes' in item ? item.bytes : (await import('#sdk/shared/folder-archive')).pack(item.entries)
 }
 
 function blockOf({ name: fileName, ...stored }: Attached): TextBlock {
@@ -130,6 +140,16 @@ export function apply(ctx: Context): void {
     },
   })
 
+  ctx.rpc.method('attachedFiles.read', z.object({ sessionId: z.string(), path: z.string() }), async (input) => {
+    const agent = await ctx.agents.resume(input.sessionId)
+    const file = stateOf(agent).files.find(({ path }) => path === input.path)
+    if (!file) throw new BridleError('NOT_FOUND', 'The attachment is no longer stored.')
+    const copy = file.exactId && { ...file, id: file.exactId }
+    const isExact = copy && (await hasExactCopy(await reached(agent.workspace), copy))
+    const bytes = isExact ? await readCopy(agent.workspace, copy, storedBytes(file.id)) : storedBytes(file.id)
+    return { base64: Buffer.from(bytes).toString('base64'), hasPlaceholders: Boolean(file.isMasked && !isExact) }
+  })
+
   // A subagent reads what its parent was given.
   function givenTo(agent: Agent): Attached[] {
     const parent = ctx.bail('permissions/holder', agent)
@@ -155,7 +175,9 @@ export function apply(ctx: Context): void {
       return undefined
     const bytes = storedBytes(file.id)
     const entries =
-      file.files === undefined ? [{ path: file.name, bytes }] : (await import('./folder-archive.ts')).unpack(bytes)
+      file.files === undefined
+        ? [{ path: file.name, bytes }]
+        : (await import('#sdk/shared/folder-archive')).unpack(bytes)
     const paths = entries.filter(hasPlaceholders).map(({ path }) => path)
     const more = paths.length > MAX_NAMED_FILES ? [`and ${paths.length - MAX_NAMED_FILES} more`] : []
     return [warning, ...paths.slice(0, MAX_NAMED_FILES), ...more].join('\n')

@@ -36,3 +36,10 @@ declare module '@deepseek-ai/cordis' {
     attachedFiles: AttachedFiles
   }
 }
+
+declare module '../rpc.ts' {
+  interface RpcMethods {
+    /** For the user: a file as it was attached, or a folder as a zip file. `path` is that of its block. */
+    'attachedFiles.read'(input: { sessionId: string; path: string }): { base64: string; hasPlaceholders: boolean }
+  }
+}

@@ -1,6 +1,7 @@
 import { defineMessages } from '../shared/labels.ts'
 
 export const t = defineMessages({
+  hasPlaceholders: '{{name}} has placeholders for its secrets, because the exact copy is gone.',
   actions: 'Actions',
   cancel: 'Cancel',
   close: 'Close',

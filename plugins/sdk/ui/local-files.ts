@@ -1,3 +1,7 @@
+import type { StoredFile } from '../messages.ts'
+import type { WindowServices } from './hooks.ts'
+import { t } from './kit-messages.ts'
+
 /** Hands the user a file, as the browser or the desktop does with a download. */
 export function downloadText(name: string, text: string): void {
   downloadBytes(name, new TextEncoder().encode(text))
@@ -16,4 +20,22 @@ export function base64Of(file: File): Promise<string> {
     reader.addEventListener('error', () => reject(reader.error))
     reader.readAsDataURL(file)
   })
+}
+
+export function bytesOfBase64(base64: string): Uint8Array<ArrayBuffer> {
+  const text = atob(base64)
+  const bytes = new Uint8Array(text.length)
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at)
+  return bytes
+}
+
+/** The user is told if all that is left of it has placeholders for its secrets. */
+export async function readAttached(
+  { kernel, workbench }: Pick<WindowServices, 'kernel' | 'workbench'>,
+  sessionId: string,
+  { name, path }: Pick<StoredFile, 'path'> & { name: string },
+): Promise<Uint8Array<ArrayBuffer>> {
+  const { base64, hasPlaceholders } = await kernel.call('attachedFiles.read', { sessionId, path })
+  if (hasPlaceholders) workbench.notify(t('hasPlaceholders', { name }), 'error')
+  return bytesOfBase64(base64)
 }

@@ -12,6 +12,7 @@ import {
   ErrorBoundary,
   LinkSession,
   Markdown,
+  readAttached,
   SlotViews,
   Tooltip,
   useAsyncAction,
@@ -86,7 +87,8 @@ function UserMessage({
   const attachments = message.content.flatMap((block, index) => {
     if (block.type === 'image') return [<AttachmentImage key={index} attachment={block.attachment} height={96} />]
     if (block.type !== 'text' || !block.fileName) return []
-    if (block.stored) return [<AttachedFile key={index} name={block.fileName} stored={block.stored} />]
+    if (block.stored)
+      return [<AttachedFile key={index} sessionId={sessionId} name={block.fileName} stored={block.stored} />]
     return [<AttachedText key={index} name={block.fileName} text={block.text} />]
   })
   return (
@@ -121,11 +123,18 @@ function AttachedText({ name, text }: { name: string; text: string }): ReactNode
   )
 }
 
-function AttachedFile({ name, stored: { id, size, files } }: { name: string; stored: StoredFile }): ReactNode {
+function AttachedFile({
+  sessionId,
+  name,
+  stored: { path, size, files },
+}: {
+  sessionId: string
+  name: string
+  stored: StoredFile
+}): ReactNode {
   const { kernel, workbench } = useWindow()
   async function save(): Promise<void> {
-    const text = atob((await kernel.call('attachments.read', { id })).base64)
-    const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at))
+    const bytes = await readAttached({ kernel, workbench }, sessionId, { name, path })
     downloadBytes(files === undefined ? name : `${name}.zip`, bytes)
   }
   const saving = useAsyncAction(() => save().catch(workbench.report))

@@ -45,7 +45,7 @@ export async function openFork(
 ): Promise<void> {
   const place = await kernel.call('rewind.fork', { sessionId, messageId: message.id, text, model })
   if (text !== undefined || model !== undefined) return actions.run('chat.open', place)
-  const reading = attachmentsOf(kernel, message).map((each) =>
+  const reading = attachmentsOf({ kernel, workbench }, sessionId, message).map((each) =>
     each.catch((error: unknown) => void workbench.report(error)),
   )
   const files = (await Promise.all(reading)).filter((file) => file !== undefined)

@@ -1,6 +1,7 @@
 // A folder is stored as one uncompressed zip file.
 import { unzipSync, zipSync } from 'fflate'
-import { type AttachedEntry, BridleError, MAX_FOLDER_FILES } from '#sdk'
+import { BridleError } from '../errors.ts'
+import { type AttachedEntry, MAX_FOLDER_FILES } from '../features/attached-files.ts'
 
 /** Fixed, so that the same folder always has the same id. */
 const MODIFIED = new Date(2000, 0, 1)
