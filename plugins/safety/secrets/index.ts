@@ -93,10 +93,7 @@ export function apply(ctx: Context): void {
     const files = filesOf(agent)
     for (const { path, text } of uploads)
       if (mayHoldSecrets(path)) for (const secret of secretsAt(path, text)) files.known.add(secret)
-    await Promise.all([
-      files.search([agent.workspace.root]).catch(warn),
-      files.refresh(uploads.map(({ path }) => path)),
-    ])
+    await Promise.all([files.search([agent.workspace.root]), files.refresh(uploads.map(({ path }) => path))])
     await files.learn(secretListsOf(agent))
   }
 

@@ -275,7 +275,7 @@ test('secret files are found on a machine that has no ripgrep', async () => {
   expect(await grep()).toBe('API_KEY=[secret:API_KEY]')
 })
 
-test('a command does not run if the search for secret files fails', async () => {
+test('no command runs, and no file is handed over, if the search for secret files fails', async () => {
   const k = await startKernel({ files, settings: { mode: 'full' } })
   const agent = await k.agent()
   vi.spyOn(agent.workspace.subprocess, 'locate').mockResolvedValue(join(k.cwd, 'no-ripgrep'))
@@ -284,4 +284,5 @@ test('a command does not run if the search for secret files fails', async () => 
   const log = JSON.stringify(logged(agent, 'tool/result'))
   expect(log).toContain('could not look for secrets')
   expect(log).not.toContain('planted-2')
+  await expect(k.ctx.secrets.learnFile(agent, 'config.js')).rejects.toThrow('no-ripgrep')
 })
