@@ -271,7 +271,7 @@ test('it attaches again to a restarted kernel, and until then other devices know
   await first.kill()
   await tui.shows('has quit')
   tui.type('One\r')
-  await tui.shows(/a\.txt.*Enter/s)
+  await tui.shows(/a\.txt.*a number, then Enter/s)
 
   const { device } = await startResident(s)
   const sessions = await new Promise<SessionRow[]>((resolve) => device.watch('sessions.list', {}, resolve))

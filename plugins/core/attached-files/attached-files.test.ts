@@ -7,6 +7,7 @@ import { textOf } from '#sdk'
 import { unpack } from '#sdk/shared/folder-archive'
 import { runCli } from '#test/cli.ts'
 import { logged, startKernel } from '#test/kernel.ts'
+import { hasBubblewrap } from '#test/sandbox.ts'
 import { calling } from '#test/script.ts'
 
 const SECRET = 'kq83-Zr7x-unguessable-0042'
@@ -54,8 +55,11 @@ test('a document, a large log and a folder are read unasked, and nothing lands i
   expect(asked).toMatchObject([{ cause: 'outside-workspace' }])
 })
 
-test.skipIf(process.env.BRIDLE_TEST_OVER_SSH)('a sandboxed command reads it, and cannot change it', async () => {
-  const { k, agent, paths } = await attach([file('app.log', LOG)], { settings: { mode: 'auto' } })
+test.skipIf(!hasBubblewrap())('a sandboxed command reads it, and cannot change it', async () => {
+  const k = await startKernel({ profile: 'app', settings: { mode: 'auto' } })
+  k.model.otherwise('Seen')
+  // Only this machine has a sandbox.
+  const { agent, paths } = await send(k, await k.ctx.agents.create({ cwd: k.cwd }), [file('app.log', LOG)])
   const asked = k.answer({ outcome: 'rejected' })
   await k.call(agent, 'bash', { command: `sed -i d '${paths[0]}'` })
   asked.length = 0

@@ -1,8 +1,10 @@
 import { once } from 'node:events'
 import { chmodSync, readdirSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { createServer as createTlsServer } from 'node:https'
 import { join } from 'node:path'
 import iconv from 'iconv-lite'
+import { generate } from 'selfsigned'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { textOf } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
@@ -233,6 +235,16 @@ undefined.height`,
     expect(await value('typeof taken')).toBe('undefined')
     expect(await act('open', { url: `${port}` })).toContain('policy.yaml forbids localhost.')
     expect(asked.map(({ rules }) => rules)).toEqual([0, 1].map(() => [{ kind: 'net', host: `127.0.0.1:${port}` }]))
+  })
+
+  test('a granted site is reached over TLS, and its certificate is checked', async () => {
+    const { private: key, cert } = await generate([{ name: 'commonName', value: '127.0.0.1' }])
+    const server = createTlsServer({ key, cert }).listen(0, '127.0.0.1')
+    onTestFinished(() => void server.close())
+    await once(server, 'listening')
+    const { k, act } = await browsing()
+    k.answer('allowed-once')
+    expect(await act('open', { url: `https://127.0.0.1:${server.address().port}/` })).toContain('ERR_CERT_')
   })
 
   test('even in full mode a page does not reach Bridle, and no picture shows a secret', async () => {
