@@ -2,6 +2,7 @@ import { closeSync, openSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { BridleError, codeOf, type FileVersion, messageOf, splitAddress } from '#sdk'
+import { isProcessRunning } from '#sdk/node/is-running'
 import { Blobs } from './blobs.ts'
 import { Packs } from './packs.ts'
 import { blobOf, type Difference, type Sighting } from './states.ts'
@@ -217,11 +218,7 @@ export class Store {
   private isRunning({ id, ended, pid, alive }: StoredCall): boolean {
     // In the long run, a dead process's id is given to another.
     if (ended || this.givenUp.has(id) || Date.now() - alive > DAY_MS) return false
-    try {
-      return process.kill(pid, 0)
-    } catch (error) {
-      return codeOf(error) !== 'ESRCH'
-    }
+    return isProcessRunning(pid)
   }
 
   private run(sql: string, ...values: unknown[]): number | bigint {

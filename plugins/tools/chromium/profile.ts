@@ -2,7 +2,7 @@
 import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { codeOf } from '#sdk'
+import { isProcessRunning } from '#sdk/node/is-running'
 
 const PREFIX = 'bridle-browser-'
 /** Chrome hands these to a program of the user's without asking. */
@@ -24,14 +24,6 @@ export function removeProfile(profile: string): Promise<void> {
 async function removeOrphans(): Promise<void> {
   for (const name of await readdir(tmpdir())) {
     const pid = name.startsWith(PREFIX) && /^(\d+)-/.exec(name.slice(PREFIX.length))?.[1]
-    if (pid && isGone(Number(pid))) await removeProfile(join(tmpdir(), name))
-  }
-}
-
-function isGone(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0)
-  } catch (error) {
-    return codeOf(error) === 'ESRCH'
+    if (pid && !isProcessRunning(Number(pid))) await removeProfile(join(tmpdir(), name))
   }
 }

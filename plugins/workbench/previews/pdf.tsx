@@ -2,7 +2,7 @@ import './with-resolvers.ts'
 import { getDocument, GlobalWorkerOptions, type PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { Virtuoso } from 'react-virtuoso'
-import { Notice, Spinner } from '#sdk/ui'
+import { bytesOfBase64, Notice, Spinner } from '#sdk/ui'
 import workerUrl from './pdf-worker.ts?worker&url'
 import { t } from './messages.ts'
 import css from './previews.module.css'
@@ -20,15 +20,11 @@ const DATA = import.meta.glob<string>(
   { query: '?url&inline', import: 'default', exhaustive: true },
 )
 
-function bytesOf(base64: string): Uint8Array {
-  return Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))
-}
-
 class BundledData {
   async fetch({ filename }: { filename: string }): Promise<Uint8Array> {
     const [, load] = Object.entries(DATA).find(([path]) => path.endsWith(`/${filename}`)) ?? []
     if (!load) throw new Error(`${filename} is not bundled.`)
-    return bytesOf((await load()).split(',')[1]!)
+    return bytesOfBase64((await load()).split(',')[1]!)
   }
 }
 
@@ -36,7 +32,7 @@ export default function Pdf({ path, base64 }: { path: string; base64: string }):
   const [state, setState] = useState<{ pdf?: PDFDocumentProxy; error?: Error }>({})
   useEffect(() => {
     const task = getDocument({
-      data: bytesOf(base64),
+      data: bytesOfBase64(base64),
       BinaryDataFactory: BundledData,
       useWorkerFetch: false,
     })
