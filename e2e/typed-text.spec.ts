@@ -110,9 +110,12 @@ test('what is typed while serve restarts is kept @browser', async ({ launch }) =
   await expect(composer(page)).toBeFocused()
   await openFile(page, 'a.txt')
   await typeInEditor(page, ' online')
-  // The editor fetches its worker on first need, which it could not do later.
-  await expect.poll(() => page.workers()).not.toHaveLength(0)
-  await page.workers()[0].evaluate(() => true)
+  // The editor fetches its worker on first need, which it could not do once the server is gone.
+  async function awaitWorker() {
+    await expect.poll(() => page.workers()).not.toHaveLength(0)
+    await page.workers()[0].evaluate(() => true)
+  }
+  await awaitWorker()
   const { port } = new URL(page.url())
   await app.killKernel()
   await expect(page.getByText(/reconnect/i).first()).toBeVisible()
@@ -126,6 +129,7 @@ test('what is typed while serve restarts is kept @browser', async ({ launch }) =
     await page.goto(link)
     await expect(composer(page)).toHaveValue('Do not lose this')
     await expect(textIn(page)).toHaveText('saved online offline')
+    await awaitWorker()
   } finally {
     server.child.kill()
     await server.finished
