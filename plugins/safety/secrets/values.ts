@@ -1,6 +1,7 @@
 // Finds the secret values in a file's text, or in the environment.
 import { z } from 'zod'
 import { isSecretFile, isSecretVariable, PASSWORD_IN_ADDRESS, SECRET_LIST_ENDING, secretPartsOf } from '#sdk'
+import { parseJson } from '#sdk/shared'
 
 export interface Secret {
   name: string
@@ -65,13 +66,8 @@ export function secretsAt(path: string, text: string, holdsSecrets = isSecretFil
 
 function secretsInList(text: string): Secret[] | undefined {
   const flag = z.boolean().optional()
-  try {
-    return z
-      .array(z.object({ name: z.string(), value: z.string(), isPassword: flag, isRare: flag }))
-      .parse(JSON.parse(text))
-  } catch {
-    return undefined
-  }
+  const list = z.array(z.object({ name: z.string(), value: z.string(), isPassword: flag, isRare: flag }))
+  return list.safeParse(parseJson(text)).data
 }
 
 /** Those that are known by their form in any text, such as a tool's numbered lines: private keys and some providers' tokens. */
