@@ -10,16 +10,27 @@ export interface Passage {
    * which it starts.
    */
   place: string
-  /** As a person sees it: a number with its format, a formula by its value. */
+  /**
+   * As a person sees it: a number with its format, a formula by its value. What plain text cannot show is marked:
+   * `10^{-6}`, `H_{2}O`, `~~struck out~~`, `$\LaTeX$` for an equation, `[^1]` for a note's mark and
+   * `![description](picture 1)`.
+   */
   text: string
+  /** The automatic number before it, such as `2.1` or `（三）`. */
+  label?: string
   /** For a heading or a slide's title, from 1. */
   level?: number
   /** For an item of a list, its depth from 1. */
   item?: number
   /** What sets it apart from the body, such as `speaker notes`, `footnote 2` or `hidden`. */
   note?: string
-  /** For a row of a table or a sheet. Rows of one table share `table`. */
+  /** For a row of a table, a sheet or a chart's data. Rows of one table share `table`. */
   row?: { table: string; cells: DocumentCell[] }
+  /**
+   * On each row of a chart's data. The first row names the series, and each other starts with its category.
+   * `axis` is the title of the value axis. In a sheet, the place of these rows is `Sales!chart 1`.
+   */
+  chart?: { kind: string; title?: string; axis?: string }
 }
 
 export interface DocumentCell {
@@ -62,6 +73,27 @@ export interface Documents {
   read(workspace: Workspace, file: FsTarget, options?: DocumentQuery & { signal?: AbortSignal }): Promise<DocumentText>
 }
 
+export type DrawnFormat = 'pdf' | 'docx' | 'xlsx' | 'pptx'
+
+/** `path` is only for messages. */
+export interface DocumentBytes {
+  path: string
+  format: DrawnFormat
+  bytes: Uint8Array
+}
+
+/** How documents look. Drawing one runs no macro, and loads nothing that it links to. */
+export interface DocumentRenderer {
+  /** `gaps` names what could not be drawn as the file has it. */
+  toPdf(file: DocumentBytes, signal?: AbortSignal): Promise<{ bytes: Uint8Array; gaps: string[] }>
+  /** PNGs of the pages or slides of these numbers, from 1. Numbers past `count` are left out. */
+  draw(
+    file: DocumentBytes,
+    numbers: number[],
+    signal?: AbortSignal,
+  ): Promise<{ count: number; pages: { number: number; png: Uint8Array }[]; gaps: string[] }>
+}
+
 declare module '../rpc.ts' {
   interface RpcMethods {
     /** As much as a preview shows at a time. */
@@ -72,5 +104,6 @@ declare module '../rpc.ts' {
 declare module '@deepseek-ai/cordis' {
   interface Context {
     documents: Documents
+    documentRenderer: DocumentRenderer
   }
 }

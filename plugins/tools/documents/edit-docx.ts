@@ -1,4 +1,4 @@
-import type { Replacement } from './arguments.ts'
+import type { Replacement } from './edit-arguments.ts'
 import { refused } from './formats.ts'
 import type { Edited } from './jobs.ts'
 import type { OfficePackage } from './office-package.ts'

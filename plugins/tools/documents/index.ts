@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Context, Documents, ToolDefinition } from '#sdk'
-import { EDIT_SCHEMA, type EditArgs, WRITE_SCHEMA, type WriteArgs } from './arguments.ts'
+import { WRITE_SCHEMA, type WriteArgs } from './arguments.ts'
+import { EDIT_SCHEMA, type EditArgs } from './edit-arguments.ts'
 import { formatOf } from './formats.ts'
 import type { Saved } from './saving.ts'
 

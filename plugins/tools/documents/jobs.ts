@@ -1,7 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads'
 import type { DocumentQuery, DocumentText } from '#sdk'
 import { BridleError, messageOf } from '#sdk/errors'
-import type { EditArgs, WriteArgs } from './arguments.ts'
+import type { WriteArgs } from './arguments.ts'
+import type { EditArgs } from './edit-arguments.ts'
 import { damaged } from './formats.ts'
 
 export type OfficeFormat = 'docx' | 'xlsx' | 'pptx'
