@@ -82,6 +82,11 @@ test('tabs split, maximise and float, and come back that way', async ({ launch }
   await expect(page.locator('.dv-resize-container')).toHaveCount(0)
   await tab('Settings').dragTo(tab('New session'))
   await expect(page.getByRole('tablist')).toHaveCount(1)
+
+  // A slow window may draw nothing between a click and the next key.
+  await page.evaluate(() => (window.requestAnimationFrame = () => 0))
+  await tab('New session').click()
+  await expect(tab('New session')).toHaveAttribute('aria-selected', 'true')
 })
 
 test('a second start opens its folder in a window of the same app, and both come back @desktop', async ({ launch }) => {

@@ -52,10 +52,13 @@ export function TabHeader({ api }: IDockviewPanelHeaderProps): ReactNode {
   return (
     <ContextMenu groups={menu}>
       <div
+        role="presentation"
         className={css.tab}
         title={tab.hint ?? title}
         data-preview={tab.preview}
         data-dirty={tab.dirty}
+        // The dock waits for the next frame, and keys typed before that would go to the tab that was in front.
+        onClick={() => api.setActive()}
         onPointerUp={({ button }) => button === MIDDLE_BUTTON && act('tab.close')}
         onDoubleClick={() => act(tab.preview ? 'tab.keep' : 'tab.maximise')}
       >
@@ -67,7 +70,10 @@ export function TabHeader({ api }: IDockviewPanelHeaderProps): ReactNode {
           title={t('closeTab')}
           aria-hidden
           onPointerDown={(event) => event.preventDefault()}
-          onClick={() => act('tab.close')}
+          onClick={(event) => {
+            event.stopPropagation()
+            act('tab.close')
+          }}
         >
           <X className={css.closeMark} />
           <Circle className={css.dirtyMark} />
