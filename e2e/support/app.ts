@@ -1,15 +1,9 @@
 import { existsSync } from 'node:fs'
-import {
-  _electron,
-  test as base,
-  type BrowserContext,
-  type ElectronApplication,
-  expect,
-  type Page,
-} from '@playwright/test'
+import { _electron, test as base, type BrowserContext, type ElectronApplication, type Page } from '@playwright/test'
 import { startCli } from './cli.ts'
 import { withOwnDisplay } from './display.ts'
 import { leaveEvidence } from './evidence.ts'
+import { expect } from './expect.ts'
 import { createScene, ROOT, type Scene, type SceneOptions } from './scene.ts'
 
 export { expect }
