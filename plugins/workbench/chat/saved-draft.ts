@@ -30,6 +30,8 @@ export class SavedDraft {
   private list: ListedFile[] = []
   /** While another window's change is put into the draft. */
   private hearing = false
+  /** Ends the lock that is held while a message is on its way. */
+  private unlock?: () => void
 
   constructor(
     readonly draft: Draft,
@@ -101,6 +103,8 @@ export class SavedDraft {
 
   private async restoreFiles(list: ListedFile[]): Promise<void> {
     const { draft, contents } = this
+    // What an open window is still sending was not interrupted.
+    await navigator.locks?.request(`${this.key}:sending`, () => {})
     const [sending = [], unread = []] = await Promise.all([
       this.memory.get<SavedOutgoing[]>(`${this.key}:sending`),
       this.memory.get<string[]>(`${this.key}:reading`),
@@ -169,6 +173,15 @@ export class SavedDraft {
 
   private saveSending({ sending = [] }: DraftState): void {
     const saved = sending.map((message): SavedOutgoing => ({ ...message, files: message.files.map(refOf) }))
-    this.memory.set(`${this.key}:sending`, saved.length > 0 ? saved : null)
+    const key = `${this.key}:sending`
+    const { unlock } = this
+    if (saved.length > 0 && !unlock) {
+      const sent = new Promise<void>((resolve) => (this.unlock = resolve))
+      void navigator.locks?.request(key, { mode: 'shared' }, () => sent)
+    }
+    this.memory.set(key, saved.length > 0 ? saved : null)
+    if (saved.length > 0) return
+    this.unlock = undefined
+    void this.memory.saved(key).then(unlock)
   }
 }

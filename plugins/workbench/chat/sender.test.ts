@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { BridleError, textOf } from '#sdk'
 import { createUiState } from '#sdk/ui'
 import { blankPng } from '#test/images.ts'
@@ -94,10 +94,13 @@ test.each([
     closed.resolve()
     return new Promise(() => {})
   }
+  // A window's locks end with it.
+  const locking = vi.spyOn(navigator.locks, 'request').mockResolvedValue(undefined)
   drafts.of({ cwd }).setState({ text: 'look', files: [file('a')] })
   void createSender({ call }, drafts)({ cwd }, 'followup', expect.unreachable)
   drafts.of({ cwd }).setState({ text: 'next' })
   await closed.promise
+  locking.mockRestore()
 
   const later = openWindow().saved({ cwd })
   await later.sendingSaved()
@@ -106,6 +109,26 @@ test.each([
   expect(k.ctx.sessions.list()).toHaveLength(arrives ? 1 : 0)
   await expect.poll(() => stored().some(([key]) => key.endsWith(':a'))).toBe(!arrives)
   for (const agent of k.ctx.agents.list()) await agent.whenIdle()
+})
+
+test('a window that opens while another is sending leaves that message alone', async () => {
+  const { k, client, drafts, openWindow, cwd } = await setUp()
+  const [started, through] = [Promise.withResolvers(), Promise.withResolvers()]
+  async function call(name, input) {
+    if (name === 'agent.send') await (started.resolve(), through.promise)
+    return client.call(name, input)
+  }
+  drafts.of({ cwd }).setState({ text: 'look', files: [file('a')] })
+  const sending = createSender({ call }, drafts)({ cwd }, 'followup', () => {})
+  await started.promise
+  const second = openWindow().saved({ cwd })
+  await expect.poll(async () => (await navigator.locks.query()).pending).toHaveLength(1)
+  through.resolve()
+  await Promise.all([sending, second.restored])
+  expect(second.draft.getState()).toMatchObject({ text: '', files: [] })
+  const [agent] = k.ctx.agents.list()
+  expect(sent(agent)).toEqual([expect.stringContaining('look')])
+  await agent.whenIdle()
 })
 
 test('what two windows type, attach and remove at the same moment all counts', async () => {
