@@ -57,8 +57,9 @@ test('a card’s form sees its fields, its dialogs work, a double click is one t
   const app = await launch({ files: { 'fit.js': '(onresize = () => (view.height = innerHeight))()' } })
   const { page, model } = app
   const html = `<form onsubmit="card.send('Order ' + qty.value)"><input name="qty" aria-label="Count" value="3"> <button>Order</button></form>
-    <p><button onclick="remove()">Remove</button> <span id="out"></span></p>
-    <script>function remove() { out.textContent = confirm('Remove the order?') ? 'Removed: ' + prompt('Why?', 'Too late') : 'Kept' }</script>`
+    <p><button onclick="remove()">Remove</button> <button onclick="empty()">Clear</button> <span id="out"></span></p>
+    <script>let runs = 0; const empty = () => confirm('Sure?')
+    async function remove() { runs++; out.textContent = await card.confirm('Remove the order?') ? 'Removed at try ' + runs + ': ' + await card.prompt('Why?', 'Too late') : 'Kept' }</script>`
   await turn(app, calling('card', { title: 'Shop', html }))
   const shop = cardFrame(page, 'Shop')
   const press = (name: string) => shop.getByRole('button', { name }).click()
@@ -77,9 +78,12 @@ test('a card’s form sees its fields, its dialogs work, a double click is one t
   await press('OK')
   await expect(shop.getByLabel('Why?').last()).toBeFocused()
   await page.keyboard.type('太贵\n')
-  await expect(shop.locator('#out')).toHaveText('Removed: 太贵')
+  await expect(shop.locator('#out')).toHaveText('Removed at try 2: 太贵')
   await expect(page.getByRole('note', { name: 'Sent by the card “Shop”' })).toHaveText([/Order 3$/])
   await expect(cardOf(page, 'Shop')).not.toContainText('error')
+  expect(model.requests[1].raw).toContain('Change it to await card.confirm().')
+  await press('Clear')
+  await expect(cardOf(page, 'Shop')).toContainText('Use await card.confirm()')
 
   await turn(
     app,

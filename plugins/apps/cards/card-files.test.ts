@@ -111,7 +111,11 @@ test('a file and an export past their limits are refused', async () => {
 })
 
 test('the model hears of the browser only if it has one, and sees no secret through it', async () => {
-  const copy = { 'site/copy.txt': 'sk-0123456789abcdefghij' }
+  const copy = {
+    'site/copy.txt': 'sk-0123456789abcdefghij',
+    'site/.env.local': 'DB_PASSWORD=vec3f',
+    'site/node_modules/built.js': 'vec3f("sk-0123456789abcdefghij")',
+  }
   const { ctx, agent, tool, call } = await withCard({ files: ['site'] }, { files: { ...files, ...copy } })
   if (!ctx.tools.has(agent, 'browser'))
     ctx.tools.register({ name: 'browser', description: '', parameters: { type: 'object' }, execute: () => '' })
@@ -121,6 +125,8 @@ test('the model hears of the browser only if it has one, and sees no secret thro
   expect(textOf((await call(without, 'card', { html: '<p>' })).content)).toBe('Card c1 is in the conversation.')
   const { bytes } = await ctx.serial('browser/card-file', agent, 'c1', 'site/copy.txt')
   expect(Buffer.from(bytes).toString()).toBe('[secret:API_KEY]')
+  const library = await ctx.serial('browser/card-file', agent, 'c1', 'site/node_modules/built.js')
+  expect(Buffer.from(library.bytes).toString()).toBe('vec3f("[secret:API_KEY]")')
   await expect(ctx.serial('browser/card-file', agent, 'c9', '')).rejects.toThrow('no card c9')
 })
 

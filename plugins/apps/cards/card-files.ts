@@ -5,7 +5,7 @@ import {
   type CardFile,
   codeOf,
   type FsTarget,
-  isSecretFile,
+  isKeptFromPages,
   LINK_LOST,
   messageOf,
   type Policy,
@@ -154,7 +154,7 @@ export class CardFiles {
       throw refusal('It leads outside the files that were named for this card.')
 
     // Naming a secret file itself is what asks the user.
-    const mayHoldSecrets = [path, real].some((each) => isSecretFile(each) || /(^|\/)\.git(\/|$)/i.test(each))
+    const mayHoldSecrets = [path, real].some(isKeptFromPages)
     if (mayHoldSecrets && !(path === real && names.includes(path))) throw refusal('It may hold secrets.')
     if ([target.targetKey, target.requestedPath].some(this.policy.readDenials(workspace)))
       throw refusal('policy.yaml denies reading it.')

@@ -70,8 +70,7 @@ export function servePages(ctx: Context, cards: CardService): void {
     }
     const { bytes, mediaType } = await (await filesOf(ctx, session, cards.get(session, id).files)).read(path)
     // A screenshot would show the model what is kept out of its results.
-    // A library is left whole, as a short password can be matched by chance in so much code.
-    const mask = isUtf8(bytes) && !/(^|\/)node_modules\//.test(path) ? maskFor(agent) : undefined
-    return { bytes: mask ? Buffer.from(mask.apply(Buffer.from(bytes).toString())) : bytes, mediaType, headers }
+    const mask = isUtf8(bytes) && maskFor(agent)?.[/(^|\/)node_modules\//.test(path) ? 'applyToLong' : 'apply']
+    return { bytes: mask ? Buffer.from(mask(Buffer.from(bytes).toString())) : bytes, mediaType, headers }
   })
 }

@@ -9,11 +9,13 @@ interface Args extends Partial<Omit<CardContent, 'kind'>> {
 }
 
 const MAX_NAMES = 100
+/** They fail only once the user clicks, and the model should hear of it before that. */
+const BROWSER_QUESTION = /(?:\bwindow\.|(?<![\w.$]|function\s))(confirm|prompt)\(/
 
 const DESCRIPTION = `Show the user an interactive card of HTML and JavaScript, or change one by its id. It has no network. Plain elements are styled; use var(--bg), --surface, --fg, --muted, --border, --accent. Chart (Chart.js) and <pre class="mermaid"> work without a script tag.
 <input id="n" type="number" oninput="card.save({n: this.value})"><button onclick="card.send('Check ' + n.value)">Check</button><p id="out"></p>
 <script>n.value = card.state?.n ?? 1; card.onData(d => out.textContent = d.verdict)</script>
-You see what it saves at your next step. send() wakes you, and works only after a click or key. To answer in the card, pass id and data: it does not reload.`
+You see what it saves at your next step. send() wakes you, and works only after a click or key. Ask with await card.confirm(text) or card.prompt(text). To answer in the card, pass id and data: it does not reload.`
 
 function pageOf(old: string | undefined, { html, old_string: from, new_string: to = '' }: Args): string | undefined {
   if (from === undefined) return html
@@ -71,11 +73,13 @@ export function cardTool(
       await shown(agent, id, signal)
       const { errors } = cards.get(session, id)
       if (errors.length > 0) session.append('card/told', { id })
+      const [, question] = BROWSER_QUESTION.exec(html ?? '') ?? []
       const lines = [
         errors.length === 0
           ? `Card ${id} is in the conversation.`
           : `Card ${id} is in the conversation, and reports errors. Mend it by its id. ${MATERIAL}\n${JSON.stringify(errors)}`,
         ...problems.map((problem) => `It cannot load ${problem}`),
+        question && `The browser's ${question}() throws in a card. Change it to await card.${question}().`,
         ctx.tools.has(agent, 'browser') && `To look at it: browser {action:"open", url:"card:${id}"}`,
       ]
       return lines.filter(Boolean).join('\n')

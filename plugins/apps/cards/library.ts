@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { BridleError, type CardContent, type Context, isSecretFile } from '#sdk'
-import { createNotifier } from '#sdk/shared'
+import { createNotifier, titleIfUntitled } from '#sdk/shared'
 import type { CardService } from './card-service.ts'
 
 /** Cards that the user has kept. An entry has the page and its data, and nothing that was done in it. Its files are for one folder. */
@@ -23,8 +23,7 @@ export function serveLibrary({ rpc, sessions, storage }: Context, cards: CardSer
     const { content, cwd } = library.get(key) ?? {}
     if (!content) throw new BridleError('NO_CARD', 'That card is no longer in the library.')
     const session = sessions.open(sessionId)
-    // A session that begins with a card has no request to be named after.
-    if (!session.findLast('session/title')) session.append('session/title', { title: content.title, by: 'auto' })
+    titleIfUntitled(session, content.title)
     const id = cards.create(session, { ...content, files: cwd === session.header.cwd ? content.files : undefined })
     session.append('card/chosen', { id, how: 'inserted', title: content.title })
   })

@@ -1,4 +1,5 @@
 import { BridleError, type Context } from '#sdk'
+import { titleIfUntitled } from '#sdk/shared'
 import { languageOf, translatorFor } from '#sdk/shared/labels'
 import type { Side } from './game.ts'
 
@@ -75,8 +76,7 @@ export function apply(ctx: Context): void {
       const { translate } = await translatorFor(
         languageOf(ctx.settings.appearance().language, await ctx.desktop.locale()),
       )
-      if (!agent.session.findLast('session/title'))
-        agent.session.append('session/title', { title: translate('Chess'), by: 'auto' })
+      titleIfUntitled(agent.session, translate('Chess'))
       Table.start(ctx, agent, user).askForMove()
       return { kind: 'success', text: `You play ${user}.` }
     },

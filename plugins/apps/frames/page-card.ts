@@ -1,13 +1,13 @@
 // `card`: all that a page has to know of the protocol.
 import type { Json, JsonObject } from '#sdk'
 import { onNotification, request } from './page-channel.ts'
-import { isRepeating } from './page-dialogs.ts'
+import { type Questions, questionsIn } from './page-dialogs.ts'
 import { forgetFiles } from './page-files.ts'
 import type { PageStart } from './wire.ts'
 
 const SAVE_DELAY_MS = 250
 
-export interface Card {
+export interface Card extends Questions {
   /** What the model gave, and what the page saved last. */
   data: Json | undefined
   state: Json | undefined
@@ -20,7 +20,8 @@ export interface Card {
   download(name: string, text: string): Promise<void>
 }
 
-export function createCard({ data, state }: PageStart): Card {
+export function createCard(page: PageStart): Card {
+  const { data, state } = page
   const listeners: ((data: Json) => void)[] = []
   let given = JSON.stringify(data)
   let unsaved: ReturnType<typeof setTimeout> | undefined
@@ -33,6 +34,7 @@ export function createCard({ data, state }: PageStart): Card {
   }
 
   const card: Card = {
+    ...questionsIn(page),
     data,
     state,
     onData(listener) {
@@ -44,13 +46,11 @@ export function createCard({ data, state }: PageStart): Card {
       unsaved ??= setTimeout(() => void flush(), SAVE_DELAY_MS)
     },
     async send(action) {
-      if (isRepeating()) return
       await flush()
       const text = typeof action === 'string' ? action : JSON.stringify(action)
       await request('ui/message', { role: 'user', content: [{ type: 'text', text }] })
     },
     async call(name, args = {}) {
-      if (isRepeating()) return undefined
       const result = (await request('tools/call', { name, arguments: args })) as
         | { structuredContent: { value?: Json } }
         | undefined

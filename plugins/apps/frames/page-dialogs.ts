@@ -1,18 +1,12 @@
-// A sandboxed page has no dialogs, and none drawn in it can make a script wait. So `confirm` and `prompt` break off the
-// handler that calls them, and its event is fired again with the user's answer.
+// A sandboxed page has no dialogs, and none drawn in it can make a script wait. So a question is awaited.
 import type { PageStart } from './wire.ts'
 
 const ROOM_PX = 180
 
-/** Ends a handler until the user has answered. It is no failure. */
-export class AwaitsAnswer extends Error {}
-
-/** While an event is fired again: the answers so far, and how many of them the handler has had. */
-let replay: { answers: (string | null)[]; given: number } | undefined
-
-/** What the handler does until it has its answers, it has done once already. */
-export function isRepeating(): boolean {
-  return replay !== undefined && replay.given < replay.answers.length
+export interface Questions {
+  confirm(text: string): Promise<boolean>
+  /** Null if it is cancelled. */
+  prompt(text: string, typed?: string): Promise<string | null>
 }
 
 function make<Tag extends keyof HTMLElementTagNameMap>(
@@ -53,25 +47,18 @@ function show(text: string, labels: { ok: string; cancel?: string }, typed?: str
   })
 }
 
-export function lendDialogs({ words }: PageStart): void {
-  function ask(name: string, text: unknown, typed?: string): string | null {
-    if (replay && isRepeating()) return replay.answers[replay.given++]!
-    const { event } = window
-    const target = event?.composedPath()[0]
-    if (!event || !(target instanceof Element))
-      throw new Error(`In a card, ${name}() works only directly in the handler of a click, a key or a form.`)
-    const earlier = replay?.answers ?? []
-    event.preventDefault()
-    event.stopImmediatePropagation()
-    void show(String(text), words, typed).then((answer) => {
-      replay = { answers: [...earlier, answer], given: 0 }
-      target.dispatchEvent(new (event.constructor as typeof Event)(event.type, event))
-      replay = undefined
-    })
-    throw new AwaitsAnswer()
+export function questionsIn({ words }: PageStart): Questions {
+  return {
+    confirm: async (text = '') => (await show(String(text), words)) !== null,
+    prompt: (text = '', typed = '') => show(String(text), words, String(typed)),
   }
+}
 
-  window.alert = (text = '') => void (isRepeating() || show(String(text), { ok: words.ok }))
-  window.confirm = (text = '') => ask('confirm', text) !== null
-  window.prompt = (text = '', typed = '') => ask('prompt', text, String(typed))
+/** The browser's own would answer no without asking. */
+export function replaceDialogs({ words }: PageStart): void {
+  window.alert = (text = '') => void show(String(text), { ok: words.ok })
+  for (const name of ['confirm', 'prompt'] as const)
+    window[name] = () => {
+      throw new Error(`${name}() cannot wait for an answer here. Use await card.${name}() in an async function.`)
+    }
 }

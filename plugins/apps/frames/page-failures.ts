@@ -1,6 +1,5 @@
 // Tells the host what goes wrong in the page.
 import { hosted, report } from './page-channel.ts'
-import { AwaitsAnswer } from './page-dialogs.ts'
 import { fileAddressOf, FILES_BASE, LoadError, noNetwork, pathOf } from './page-files.ts'
 import { OWN_SOURCE } from './page-modules.ts'
 
@@ -12,7 +11,7 @@ function located({ message, filename, lineno }: ErrorEvent): string {
 
 /** Without a host, the browser's console has what is thrown. */
 function onThrown(event: Event, thrown: unknown, message: string): void {
-  if (thrown instanceof AwaitsAnswer || thrown instanceof LoadError) event.preventDefault()
+  if (thrown instanceof LoadError) event.preventDefault()
   else if (hosted()) report(message)
 }
 

@@ -1,5 +1,6 @@
 // The page has no network, so each file that it names is asked of its host, and given an address in memory.
 import type { CardFile } from '#sdk'
+import { bytesOfBase64, decodeAddress } from '#sdk/shared/decoding'
 import { askForFile, report } from './page-channel.ts'
 import type { PageStart } from './wire.ts'
 
@@ -50,20 +51,11 @@ export function fileAddressOf(written: string, base: string = FILES_BASE): strin
 }
 
 export function pathOf(address: string): string {
-  return new URL(address).pathname.slice(1).replaceAll(/(%[\da-f]{2})+/gi, (escaped) => {
-    try {
-      return decodeURIComponent(escaped)
-    } catch {
-      return escaped
-    }
-  })
+  return decodeAddress(new URL(address).pathname.slice(1))
 }
 
 function blobOf({ base64, mediaType }: CardFile): Blob {
-  const text = atob(base64)
-  const bytes = new Uint8Array(text.length)
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index)
-  return new Blob([bytes], { type: mediaType })
+  return new Blob([bytesOfBase64(base64)], { type: mediaType })
 }
 
 async function read(path: string): Promise<Blob> {

@@ -38,7 +38,8 @@ export function adoptHandler(element: Element, name: string): void {
   // Compiled when it fires, as the browser would, so that a mistake in it costs no more than that event.
   Reflect.set(element, name, function (this: Element, event: Event): unknown {
     const body = /\bimport\s*\(/.test(code) ? classicScript(code) : code
-    const compile = new Function(`with (arguments[0]) return function (event) {${body}\n}`)
+    const kind = /\bawait\s/.test(code) ? 'async function' : 'function'
+    const compile = new Function(`with (arguments[0]) return ${kind} (event) {${body}\n}`)
     return (compile(scopeOf(element)) as (event: Event) => unknown).call(this, event)
   })
 }

@@ -2,7 +2,7 @@
 // nothing before this has run there too.
 import { createCard } from './page-card.ts'
 import { connect, listen, post } from './page-channel.ts'
-import { lendDialogs } from './page-dialogs.ts'
+import { replaceDialogs } from './page-dialogs.ts'
 import { redirectFilesOf, serveElements } from './page-elements.ts'
 import { reportFailures } from './page-failures.ts'
 import { followFields, restoreFields } from './page-fields.ts'
@@ -83,7 +83,7 @@ async function start(page: PageStart): Promise<void> {
   Object.assign(window, { card })
   applyLook(page)
   setFill(page.fill)
-  lendDialogs(page)
+  replaceDialogs(page)
   takeFilesFrom(page.files)
 
   for (const meta of parsed.querySelectorAll('meta, base, link:not([rel~=stylesheet i])')) meta.remove()

@@ -81,7 +81,10 @@ async function bytesOf(item: AttachedItem): Promise<Uint8Array> {
 
 function blockOf({ name: fileName, ...stored }: Attached): TextBlock {
   const { path, size, files } = stored
-  const what = files === undefined ? 'file' : `folder (${files} files, without ${UNATTACHED_FOLDERS.join(' or ')})`
+  const what =
+    files === undefined
+      ? 'file'
+      : `folder (${files} files, without ${UNATTACHED_FOLDERS.join(' or ')}, and perhaps without its symbolic links)`
   const text = `<attachment path="${path}" bytes="${size}">The user attached this ${what}. Read or search it with your tools. It is a read-only copy: save any changed version in the workspace.</attachment>`
   return { type: 'text', text, fileName, stored }
 }

@@ -1,4 +1,5 @@
 import { type Context, createPluginMessage } from '#sdk'
+import { titleIfUntitled } from '#sdk/shared'
 
 export const name = 'init-command'
 export const inject = ['commands']
@@ -14,8 +15,7 @@ export function apply(ctx: Context): void {
     description: 'Have the agent study this folder and write its AGENTS.md. Add what it should cover.',
     takesAttachments: true,
     handler({ agent, rawInput, attached }) {
-      const { session } = agent
-      if (!session.findLast('session/title')) session.append('session/title', { title: 'AGENTS.md', by: 'auto' })
+      titleIfUntitled(agent.session, 'AGENTS.md')
       const text = rawInput ? `${TASK}\nThe user adds: ${rawInput}` : TASK
       agent.followup(createPluginMessage(name, [{ type: 'text', text }, ...attached]))
       return { kind: 'success', text: '' }

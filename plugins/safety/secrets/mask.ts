@@ -12,6 +12,7 @@ const RARE = /^(?=.*[a-z])(?=.*[^a-z]).{5,}$|^[a-z]{12,}$/i
 const STOCK =
   /^(my|your|our|the|an?|some|not|no|so|very|super|top|change|replace|me|this|it|here|in|secure|secret|pass|word|phrase|api|access|auth|jwt|session|key|token|app|db|dev|elopment|local|test|ing|prod|uction|example|sample|dummy|fake|default|placeholder|admin|istrator|root|user|postgres|mysql|redis|elasticsearch|keyboard|cat|host|guest|true|false|null|none|undefined|empty|required|string|todo|x|[\d_ -])+$/i
 const MIN_WEAK_LENGTH = 4
+const MIN_LONG_LENGTH = 10
 /** Of a longer secret, this much gives it away even if a tool has cut off the rest. */
 const TELLING_START = 16
 const TOKEN_CHARACTERS = String.raw`[\w+/=.-]*`
@@ -114,6 +115,8 @@ export class KnownSecrets implements SecretMask {
     return replaceEncoded(this.replacePlain(text, String), (bytes) => this.hiddenIn(bytes, 1))
   }
 
+  readonly applyToLong = (text: string): string => this.replacePlain(text, String, MIN_LONG_LENGTH)
+
   /** A secret lies within one line, but a private key is only known by its first. */
   readonly unfinished = (text: string): number => {
     const lastLine = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1
@@ -121,9 +124,9 @@ export class KnownSecrets implements SecretMask {
   }
 
   /** Longer ones first, as one secret may begin with another. */
-  private replacePlain(text: string, replace: (placeholder: string) => string): string {
+  private replacePlain(text: string, replace: (placeholder: string) => string, minLength = 0): string {
     const likely = this.spellings
-      .filter(({ anchor }) => text.includes(anchor))
+      .filter(({ anchor, length }) => length >= minLength && text.includes(anchor))
       .sort((a, b) => b.length - a.length || b.pattern.length - a.pattern.length)
     if (likely.length === 0) return text
     return text.replaceAll(new RegExp(likely.map(({ pattern }) => `(${pattern})`).join('|'), 'g'), (_, ...groups) =>

@@ -79,9 +79,16 @@ export function isSecretFile(path: string): boolean {
   return (SECRET_FILE.test(name) || SECRET_BY_FOLDER.test(path)) && !SAMPLE_FILE.test(path)
 }
 
+/** What a page does not get unasked. Git's own folder has credentials, and every secret that was ever committed. */
+export function isKeptFromPages(path: string): boolean {
+  return isSecretFile(path) || /(^|[\\/])\.git([\\/]|$)/i.test(path)
+}
+
 export interface SecretMask {
   /** Puts a placeholder in the place of each known secret. */
   apply(this: void, text: string): string
+  /** Only for those too long to occur by chance, as a short password may in the code of a library. */
+  applyToLong(this: void, text: string): string
   /** For text that comes in pieces: how many of its last characters could be the start of a secret. */
   unfinished(this: void, text: string): number
   /** The first of its placeholders in a text. */

@@ -1,4 +1,5 @@
 // Which words name a file. What its spelling leaves in doubt is for the disk to settle.
+import { decodeAddress } from '../shared/decoding.ts'
 import type { ActionArguments } from '../window/window.ts'
 
 export type Place = ActionArguments['file.open']
@@ -78,15 +79,6 @@ export function splitMentions(text: string): (string | Mention)[] {
     }
   }
   return [...parts, text.slice(copied)].filter(Boolean)
-}
-
-/** Text with a stray `%` is taken as it is. */
-export function decodeAddress(address: string): string {
-  try {
-    return decodeURIComponent(address)
-  } catch {
-    return address
-  }
 }
 
 /** The file that the address of a link or an image names, if it is one of this machine's. */

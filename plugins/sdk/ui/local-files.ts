@@ -1,3 +1,4 @@
+import { bytesOfBase64 } from '../shared/decoding.ts'
 import type { StoredFile } from '../messages.ts'
 import type { WindowServices } from './hooks.ts'
 import { t } from './kit-messages.ts'
@@ -20,13 +21,6 @@ export function base64Of(file: File): Promise<string> {
     reader.addEventListener('error', () => reject(reader.error))
     reader.readAsDataURL(file)
   })
-}
-
-export function bytesOfBase64(base64: string): Uint8Array<ArrayBuffer> {
-  const text = atob(base64)
-  const bytes = new Uint8Array(text.length)
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at)
-  return bytes
 }
 
 /** The user is told if all that is left of it has placeholders for its secrets. */

@@ -1,6 +1,6 @@
 // How addresses are written by a model or a person, and how they are shown to them.
 import { BridleError } from '#sdk'
-import { orUndefined } from '#sdk/shared'
+import { decodeAddress, orUndefined } from '#sdk/shared'
 
 /** Names under `.localhost` are secure contexts, and can be nobody's but ours. */
 export const WORKSPACE_HOST = 'workspace.localhost'
@@ -22,7 +22,7 @@ export function isServed(hostname: string): boolean {
 }
 
 export function pathIn({ hostname, pathname }: URL): string {
-  const path = orUndefined(() => decodeURIComponent(pathname)) ?? pathname
+  const path = decodeAddress(pathname)
   const isAbsolute = hostname === FILES_HOST || hostname === ''
   return isAbsolute ? path.replace(/^\/(?=[a-z]:\/)/i, '') : path.replace(/^\/+/, '')
 }

@@ -1,12 +1,11 @@
 // What a page may reach: as much as its session's commands or, for a preview, as the rules of its folder allow.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Agent, type Context, type Effect, type FsTarget, isLoopback, isSecretFile, type Workspace } from '#sdk'
+import { type Agent, type Context, type Effect, type FsTarget, isKeptFromPages, isLoopback, type Workspace } from '#sdk'
 import { grantsHost, isWithin, type PageRules } from '#sdk/node'
 import type { JobPorts } from './job-ports.ts'
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]']
 const POLL_MS = 200
-const IN_REPOSITORY = /[\\/]\.git([\\/]|$)/i
 
 export interface Owner {
   workspace: Workspace
@@ -65,11 +64,7 @@ export class Rights {
     const denial = await policy.check({ name: 'browser', effects, agent: agent ?? { workspace } })
     if (denial) return denial
     // A page can draw what it reads, and no secret is masked in a picture.
-    if (
-      [path, requestedPath].some(
-        (each) => isSecretFile(each) || IN_REPOSITORY.test(each.slice(inside ? workspace.root.length : 0)),
-      )
-    )
+    if ([path, requestedPath].some((each) => isKeptFromPages(each.slice(inside ? workspace.root.length : 0))))
       return 'No page is given secret files, or Git’s own.'
     const { mode, grants } = agent ? permissions.rightsOf(agent) : { grants: permissions.rulesIn(workspace) }
     const isGranted = [...this.once, ...grants].some((each) => 'path' in each && isWithin(each.path, path))
