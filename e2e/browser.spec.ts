@@ -117,7 +117,7 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
   await page.mouse.up()
   await clickAt(0.6)
   await expect(page.getByRole('form', { name: 'The page says' })).toContainText('Sign in?')
-  await shoot(app, 'browser-dialog')
+  await inspectThemes(app, 'browser-dialog')
   await page.getByRole('button', { name: 'OK', exact: true }).click()
 
   model.script(browser('snapshot'), 'You are in.')
@@ -132,7 +132,7 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
   await expect(page.getByText(/^(The page was kept from|No job of this session)/)).toContainText(
     `127.0.0.1:${witness.port}`,
   )
-  await shoot(app, 'browser-blocked')
+  await inspectThemes(app, 'browser-blocked')
   expect(witness.arrivals).toEqual([])
   await page.getByRole('button', { name: 'Allow', exact: true }).click()
   await expect.poll(() => witness.arrivals).toContain('tcp')
@@ -162,5 +162,5 @@ test('the preview of an HTML file runs with its own files, and follows them', as
   await expect.poll(colour, { timeout: 60_000 }).toEqual([true, false, false, true])
   writeFiles(cwd, paint('#00f'))
   await expect.poll(colour).toEqual([false, false, true, true])
-  await shoot(app, 'browser-preview')
+  await inspectThemes(app, 'browser-preview')
 })
