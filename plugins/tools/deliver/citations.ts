@@ -1,80 +1,95 @@
-import type { Passage } from '#sdk'
-import { patternOf, type Stated } from './deliverable.ts'
-import { agreement, type Figure, figuresIn, plain } from './figures.ts'
+import { directionOf, verdictOn } from './agreement.ts'
+import { valueOf } from './figures.ts'
+import { type Line, nameOf, type Placed, wordsAround } from './lines.ts'
+import type { Outcomes } from './outcomes.ts'
 import type { Check } from './report.ts'
+import type { Cited } from './sources.ts'
+import { excerpt, patternOf, plain, without } from './words.ts'
 
-const EVIDENCE_CHARS = 160
+const EVIDENCE_MARGIN = 70
 const LISTED_FIGURES = 8
 const QUOTED = /["“「『](.{2,}?)["”」』]/g
+const RANKS = ['exact', 'rounded', 'unchecked', 'different']
 
-type Found = Pick<Figure, 'text' | 'value' | 'percent'> & { around: string }
-
-function excerpt(text: string, at: number): string {
-  const start = Math.max(at - EVIDENCE_CHARS / 2, 0)
-  return text
-    .slice(start, start + EVIDENCE_CHARS)
-    .replaceAll(/\s+/g, ' ')
-    .toWellFormed()
-}
-
-/** A cell counts as it is shown and as it is stored, which may have more digits. */
-function figuresOf({ text: whole, row }: Passage): Found[] {
-  return (row?.cells ?? [{ text: whole, value: undefined }]).flatMap(({ text: raw, value }) => {
-    const text = plain(raw)
-    const shown = figuresIn(text).map((figure) => ({
-      ...figure,
-      around: row ? excerpt(whole, whole.indexOf(raw)) : excerpt(text, figure.start),
-    }))
-    const [only] = shown
-    return value === undefined || !only || shown.length > 1
-      ? shown
-      : [only, { ...only, value: only.percent ? value * 100 : value }]
+function checkQuotation(subject: string, lines: Line[]): Check {
+  const text = lines.map((line) => line.text).join('\n')
+  const found = patternOf(subject.replace(/[.。,，]$/, '')).exec(without(plain(text), /~~[^~\n]+~~/g))
+  if (!found) return { kind: 'quotation', subject, fault: 'These words are not at that place.' }
+  let offset = 0
+  const figures = lines.flatMap((line) => {
+    const from = offset
+    offset += line.text.length + 1
+    return line.figures.map(({ start, end }) => ({ start: start + from, end: end + from }))
   })
+  const span = { start: found.index, end: found.index + found[0].length }
+  return { kind: 'quotation', subject, evidence: excerpt(text, span, EVIDENCE_MARGIN / 2, figures) }
 }
 
-function checkQuotation(subject: string, passages: Passage[]): Check {
-  const text = plain(passages.map((passage) => passage.text).join('\n'))
-  const at = text.search(patternOf(subject.replace(/[.。,，]$/, '')))
-  return at < 0
-    ? { kind: 'quotation', subject, fault: 'These words are not at that place.' }
-    : { kind: 'quotation', subject, evidence: excerpt(text, at) }
+/** Those in a row and a column of the same names, whichever way the table is turned. */
+function namesakes({ labels }: Placed, among: Placed[]): Placed[] {
+  if (labels.length === 0 || labels.includes('')) return []
+  return among.filter((other) => labels.every((label) => other.labels.includes(label)))
 }
 
-function checkFigure(subject: string, figure: Stated, found: Found[]): Check {
-  const match =
-    found.find((each) => agreement(figure, each) === 'exact') ?? found.find((each) => agreement(figure, each))
-  if (match)
-    return {
-      kind: 'figure',
-      subject,
-      evidence: match.around,
-      rounded: agreement(figure, match) === 'rounded' || undefined,
-      unsigned: (match.value < 0 && figure.value > 0) || undefined,
-    }
-  const nearest = found.toSorted((a, b) => Math.abs(a.value - figure.value) - Math.abs(b.value - figure.value))
-  const others = [...new Set(nearest.map(({ text }) => text))].slice(0, LISTED_FIGURES).join('; ')
-  return {
+/** Nothing where it is left unchecked. */
+function checkFigure(subject: string, figure: Placed, among: Placed[], outcomes: Outcomes): Check[] {
+  const same = namesakes(figure, among)
+  const distance = (other: Placed): number =>
+    Math.min(Math.abs(valueOf(other) - valueOf(figure)), Math.abs(other.amount - figure.amount))
+  const judged = (same.length > 0 ? same : among)
+    .map((source) => ({ source, verdict: verdictOn(figure, source) }))
+    .toSorted(
+      (a, b) =>
+        RANKS.indexOf(a.verdict.kind) - RANKS.indexOf(b.verdict.kind) || distance(a.source) - distance(b.source),
+    )
+  const { source, verdict } = judged[0] ?? {}
+  if (verdict?.kind === 'unchecked') return (outcomes.add(figure, verdict), [])
+
+  const check: Check = {
     kind: 'figure',
     subject,
-    evidence: nearest[0]?.around,
-    fault: `${figure.text} is not at that place, which has ${others || 'no figure'}.`,
+    evidence: source && wordsAround(source, EVIDENCE_MARGIN),
+    unit: source && nameOf(source) !== source.text ? source.measure.words : undefined,
   }
+  const fail = (fault: string): Check[] => (outcomes.add(figure, { kind: 'failed' }), [{ ...check, fault }])
+  if (!source || verdict?.kind === 'different') {
+    const others = [...new Set(judged.map((each) => nameOf(each.source)))].slice(0, LISTED_FIGURES).join('; ')
+    return fail(`${nameOf(figure)} is not at that place, which has ${others || 'no figure'}.`)
+  }
+  const direction = source.amount < 0 ? -1 : directionOf(source)
+  if (figure.amount > 0 && directionOf(figure) * direction < 0)
+    return fail(`${nameOf(figure)} goes the other way in its source.`)
+  outcomes.add(figure, { kind: 'passed', source })
+  const unsigned = source.amount < 0 && figure.amount > 0
+  return [{ ...check, rounded: verdict?.kind === 'rounded' || undefined, unsigned: unsigned || undefined }]
 }
 
 /** Each figure in the cited words, and what they quote. Words with neither are a quotation as a whole. */
-export function checkCitation(text: string, occurrences: Stated[][], passages: Passage[]): Check[] {
-  const [figures = []] = occurrences
+export function checkCitation(text: string, occurrences: Placed[][], cited: Cited, outcomes: Outcomes): Check[] {
   const quoted = [...text.matchAll(QUOTED)].map(([, words]) => words!)
-  const found = passages.flatMap(figuresOf)
-  const ofFigures = figures.map((figure, index) => {
-    const check = checkFigure(figures.length > 1 ? `${figure.text} · ${text}` : text, figure, found)
-    for (const occurrence of occurrences)
-      if (occurrence[index] && occurrence[index].settled !== 'failed')
-        occurrence[index].settled = check.fault ? 'failed' : 'passed'
-    return check
+  const isQuoted = (figure: Placed): boolean => quoted.some((words) => words.includes(figure.text))
+  // The same words may stand under another heading elsewhere, so each place is checked for itself.
+  const ofFigures = occurrences.flatMap((figures) => {
+    const counted = figures.filter((figure) => !figure.isIdiom || (figures.length === 1 && !isQuoted(figure)))
+    return counted.flatMap((figure) =>
+      checkFigure(counted.length > 1 ? `${figure.text} · ${text}` : text, figure, cited.figures, outcomes),
+    )
   })
+  const hasFigures = occurrences.some(({ length }) => length > 0)
   return [
-    ...ofFigures,
-    ...(figures.length + quoted.length > 0 ? quoted : [text]).map((words) => checkQuotation(words, passages)),
+    ...new Map(ofFigures.map((check) => [JSON.stringify(check), check])).values(),
+    ...(hasFigures || quoted.length > 0 ? quoted : [text]).map((words) => checkQuotation(words, cited.lines)),
   ]
+}
+
+/** Each figure of a table or a chart that has a namesake among these, and of which nothing has been said yet. */
+export function checkByNames(rows: Line[], among: Placed[], outcomes: Outcomes): Check[] {
+  return rows
+    .flatMap(({ figures }) => figures)
+    .filter((figure) => !outcomes.of(figure) && namesakes(figure, among).length > 0)
+    .flatMap((figure) => {
+      const { chart, row } = figure.line
+      const subject = [chart?.title, row!.cells[0]!.text, figure.text].filter(Boolean).join(' · ')
+      return checkFigure(subject, figure, among, outcomes)
+    })
 }

@@ -4,17 +4,6 @@ import { docxOf, pdfOf, xlsxOf } from '#test/documents.ts'
 import { startKernel } from '#test/kernel.ts'
 import { writeFiles } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
-import { figuresIn, plain } from './figures.ts'
-
-test.each([
-  ['收入１，２００元，增长12.5％，共3.4万人', [1, 200, 12.5, 34_000]],
-  ['Revenue $1,234,567.50, down -3% to 2.5M; 10-20 tickets', [1_234_567.5, -3, 2_500_000, 10, 20]],
-  ['2026-12-21 至 12月25日 14:30，第52周发布 v2.1.0，见 Q4 和 BUG-17', []],
-  ['1. From Dec 21–25, 2026 (week 52, notes/day-3.md) we closed 7', [7]],
-  ['RMB500，5千克，300ms', [500, 5, 300]],
-])('the figures of %s are %j', (text, values) => {
-  expect(figuresIn(plain(text)).map(({ value }) => value)).toEqual(values)
-})
 
 const SOURCES = {
   'notes.md': '周一：关闭 12 个工单。\n客户说：“速度快了很多”。\n周二：关闭 9 个工单。',
@@ -25,7 +14,7 @@ const SOURCES = {
       ['华北', 8000],
     ],
   }),
-  'costs.csv': '项目,数量,金额\n服务器,120,300\n',
+  'costs.csv': '项目,数量,金额(元)\n服务器,120,300\n',
   'survey.pdf': pdfOf(['Cover', '满意度 87.4%']),
 }
 
@@ -64,7 +53,7 @@ test('figures and quotations that stand at their places pass, and every other fi
   expect(report).toMatchObject({
     passed: true,
     faults: [],
-    uncited: [{ figure: '12', place: 'line 5' }],
+    uncited: [{ figure: '12 人', place: 'line 5' }],
     uncitedCount: 1,
   })
   expect(report.checks.filter(({ rounded }) => rounded).map(({ subject }) => subject)).toEqual([
@@ -86,7 +75,7 @@ test('a figure that drops the minus sign of its source is marked', async () => {
 
 test('each way of being wrong, or of getting round the check, is sent back', async () => {
   const k = await delivering(
-    '# 进展\n华东 12,043 元，华北 18000 元，关闭 12 个，共 30 个，满意度 87.4，“速度很快”。\n# 风险\n# 计划\n无',
+    '# 进展\n华东 12,043 元，华北 18000 元，关闭 12 个，共 30 个，满意度 87.4 元，“速度很快”。\n# 风险\n# 计划\n无',
   )
   k.model.script(calling('write', { file_path: 'made.md', content: '12,043' }), 'Made.')
   await k.turn(k.agent, 'Make one')
@@ -109,7 +98,7 @@ test('each way of being wrong, or of getting round the check, is sent back', asy
   const expected = [
     'is empty',
     'no such heading',
-    '12,043 is not at that place, which has 12034',
+    '12,043 元 is not at that place, which has 12034',
     'not in the deliverable',
     'which has 9',
     'which has 87.4%',

@@ -1,110 +1,90 @@
-import type { DocumentText, Passage } from '#sdk'
-import { type Figure, figuresIn, plain } from './figures.ts'
+import type { DocumentText } from '#sdk'
+import { applyHeadings } from './headings.ts'
+import { type Line, linesOf, type Placed } from './lines.ts'
 import type { Check } from './report.ts'
-
-/** A figure where it stands. It is `settled` once a check has spoken of it, for or against. */
-export interface Stated extends Figure {
-  path: string
-  place: string
-  context: string
-  /** In a row of a table. */
-  column?: number
-  settled?: 'passed' | 'failed'
-}
-
-export interface Line extends Pick<Passage, 'place' | 'level'> {
-  text: string
-  figures: Stated[]
-  row?: { table: string; cells: string[] }
-}
-
-const CONTEXT_CHARS = 30
-const SEPARATOR = ' | '
-
-/** Markdown has its headings and tables in its text. */
-function withStructure(passages: Passage[]): Passage[] {
-  let table = 0
-  return passages.flatMap((passage, index): Passage[] => {
-    const text = passage.text.trim()
-    const [, marks] = /^(#{1,6})\s/.exec(text) ?? []
-    if (!text.startsWith('|')) return [{ ...passage, level: marks?.length }]
-    if (/^[|:\s-]+$/.test(text)) return []
-    if (/^[|:\s-]+$/.test(passages[index + 1]?.text ?? '')) table++
-    const cells = text
-      .replaceAll(/^\||\|$/g, '')
-      .split('|')
-      .map((cell) => ({ text: cell.trim() }))
-    return [{ ...passage, row: { table: String(table), cells } }]
-  })
-}
-
-/** Matches the words whatever the spaces, the cell borders and the style of quotation marks between them. */
-export function patternOf(words: string): RegExp {
-  const letters = Array.from(plain(words).replaceAll(/[\s|]/g, ''), (letter) =>
-    /["'“”‘’]/.test(letter) ? `["'“”‘’]` : letter.replace(/[\\^$.*+?()[\]{}/]/, '\\$&'),
-  )
-  return new RegExp(letters.join('[\\s|]*') || '(?!)', 'gi')
-}
+import { patternOf, plain } from './words.ts'
 
 /** A delivered file, as it reads when it is opened again. */
 export class Deliverable {
   readonly lines: Line[]
+  /** The rows of each table, sheet and chart. */
+  readonly tables: Line[][]
+  private readonly searched: string[]
 
   constructor(
     readonly path: string,
-    { format, passages }: DocumentText,
+    private readonly document: DocumentText,
   ) {
-    this.lines = (format === 'text' ? withStructure(passages) : passages).map(({ place, level, text: whole, row }) => {
-      const cells = (row?.cells ?? [{ text: whole }]).map((cell) => plain(cell.text))
-      const text = cells.join(SEPARATOR)
-      let offset = 0
-      const figures = cells.flatMap((cell, column) => {
-        const from = offset
-        offset += cell.length + SEPARATOR.length
-        // The number of a heading, such as 2.1, is no figure.
-        const own = figuresIn(cell).filter(({ start }) => !level || /[^#\s]/.test(cell.slice(0, start)))
-        return own.map((figure) => {
-          const [start, end] = [figure.start + from, figure.end + from]
-          return {
-            ...figure,
-            start,
-            end,
-            path,
-            place,
-            column: row && column,
-            context: text.slice(Math.max(start - CONTEXT_CHARS, 0), end + CONTEXT_CHARS).toWellFormed(),
-          }
-        })
+    this.lines = applyHeadings(linesOf(document))
+    this.searched = this.lines.map(({ text }) => plain(text))
+    const rows = this.lines.filter(({ row }) => row)
+    this.tables = [...Map.groupBy(rows, ({ row }) => row!.table).values()]
+  }
+
+  /**
+   * The figures within each place where these words stand. The words may leave out a figure's currency or unit, but
+   * none of its digits.
+   */
+  occurrences(words: string): Placed[][] {
+    const pattern = patternOf(words)
+    return this.lines.flatMap(({ figures }, index) => {
+      const text = this.searched[index]!
+      return [...text.matchAll(pattern)].flatMap(({ 0: { length }, index: start }) => {
+        const end = start + length
+        const touched = figures.filter((figure) => figure.start < end && figure.end > start)
+        const leftOut = touched.map((figure) => text.slice(figure.start, start) + text.slice(end, figure.end))
+        return leftOut.some((rest) => /\d/.test(rest)) ? [] : [touched]
       })
-      return { place, level, text, figures, row: row && { table: row.table, cells } }
     })
   }
 
-  /** The figures within each place where these words stand. Words that begin or end inside a number stand nowhere. */
-  occurrences(words: string): Stated[][] {
+  /** The charts with these words in their title, and the tables that have them as their first row. */
+  tablesNamed(words: string): Line[][] {
     const pattern = patternOf(words)
-    return this.lines.flatMap(({ text, figures }) =>
-      [...text.matchAll(pattern)].flatMap(({ 0: { length }, index: start }) => {
-        const touched = figures.filter((figure) => figure.start < start + length && figure.end > start)
-        return touched.every((figure) => figure.start >= start && figure.end <= start + length) ? [touched] : []
-      }),
-    )
+    return this.tables.filter(([first]) => {
+      const { chart, text, figures } = first!
+      const isHeadingRow = figures.length === 0 && !/[^\s|]/.test(plain(text).replace(pattern, ''))
+      return isHeadingRow || plain(chart?.title ?? '').search(pattern) >= 0
+    })
   }
 
   /** A heading with something under it, or a sheet. */
   checkSection(subject: string): Check {
-    const isNamed = (text: string): boolean => patternOf(subject).test(text)
-    const index = this.lines.findIndex(({ level, text }) => level && isNamed(text))
-    const level = this.lines[index]?.level
-    if (!level) {
-      const isSheet = this.lines.some(({ place, row }) => row && place.includes('!') && isNamed(plain(row.table)))
-      return { kind: 'section', subject, fault: isSheet ? undefined : `${this.path} has no such heading or sheet.` }
+    const isNamed = (text: string): boolean => patternOf(subject).test(plain(text))
+    const isFilled = (index: number): boolean => {
+      const { level } = this.lines[index]!
+      const first = this.lines.find((line, at) => at > index && (!line.level || line.level <= level!))
+      return first !== undefined && !first.level
     }
-    const first = this.lines.slice(index + 1).find((line) => !line.level || line.level <= level)
+    const headings = this.lines.flatMap(({ level, text }, index) => (level && isNamed(text) ? index : []))
+    if (headings.length > 0)
+      return {
+        kind: 'section',
+        subject,
+        fault: headings.some(isFilled) ? undefined : `The section is empty in ${this.path}.`,
+      }
+    const isSheet = this.lines.some(({ place, row }) => row && place.includes('!') && isNamed(row.table))
+    // A PDF does not say which of its lines are headings.
+    const isLine =
+      this.document.format === 'pdf' &&
+      this.lines.some(({ text }) => text.split('\n').some((line) => line.length < subject.length + 10 && isNamed(line)))
     return {
       kind: 'section',
       subject,
-      fault: first && !first.level ? undefined : `The section is empty in ${this.path}.`,
+      fault: isSheet || isLine ? undefined : `${this.path} has no such heading or sheet.`,
     }
+  }
+
+  /** That it has at least as many as were asked for. */
+  checkCount(what: 'charts' | 'pictures', wanted: number): Check {
+    const found =
+      what === 'charts'
+        ? this.tables.filter(([first]) => first!.chart).length
+        : this.lines.flatMap(({ text }) => text.match(/!\[[^\]]*\]\([^)]*\)/g) ?? []).length
+    const fault =
+      this.document.format === 'pdf'
+        ? 'Charts and pictures cannot be counted in a PDF. Look at its pages, and deliver it without the count.'
+        : `${this.path} has ${found}, and ${wanted} were asked for.`
+    return { kind: what, subject: `${what}: ${wanted}`, count: found, fault: found >= wanted ? undefined : fault }
   }
 }

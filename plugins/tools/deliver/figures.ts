@@ -1,81 +1,115 @@
-// Finding the figures in a text, and telling whether two of them are the same.
+// Finding the figures in a text.
+import {
+  type Amount,
+  amountOfChinese,
+  amountOfDigits,
+  CHINESE_PATTERN,
+  type DecimalSign,
+  digitsPattern,
+} from './numerals.ts'
+import { COUNT, CURRENCY_SIGN, type Measure, measureAfter, PERCENT } from './units.ts'
+import { type Span, without } from './words.ts'
 
-export interface Figure {
-  /** As it is written, with its scale. */
-  text: string
-  start: number
-  end: number
-  value: number
-  /** Half of its last digit: how far a value that rounds to it may lie from it. */
-  slack: number
-  percent: boolean
+export interface Figure extends Span, Amount {
+  measure: Measure
+  /** Why its value cannot be settled. */
+  doubt?: string
+  /** As in 一个问题, where it is as much an article as a number. It can be cited, and need not be. */
+  isIdiom?: boolean
 }
 
-const SCALES: Record<string, number> = {
-  千: 1e3,
-  k: 1e3,
-  K: 1e3,
-  thousand: 1e3,
-  万: 1e4,
-  百万: 1e6,
-  M: 1e6,
-  million: 1e6,
-  千万: 1e7,
-  亿: 1e8,
-  bn: 1e9,
-  billion: 1e9,
-  万亿: 1e12,
-}
 const MONTH = '(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\\.?'
+const YEAR = String.raw`(?:19|20)\d\d`
 
 /** Numbers that name something, and measure nothing. */
 const NAMES = new RegExp(
   [
-    String.raw`\bhttps?://\S+`,
-    String.raw`\b\d{4}[-/.]\d\d?[-/.]\d\d?\b|\b\d\d?/\d\d?/\d{2,4}\b|\b0\d[-/]\d\d\b|\b1[0-2]-[0-3]\d\b(?!\s?[\p{L}%])|\b\d\d?:\d\d(?::\d\d)?\b`,
-    String.raw`\d{4}\s?年|\d\d?\s?月(?:\s?\d\d?\s?[日号]?(?:\s?[-–~至到]\s?\d\d?(?=\s?[日号]))?)?|第\s?\d+`,
+    String.raw`\bhttps?://[!-~]+|~~[^~\n]{1,500}~~|!\[[^\]\n]{0,500}\]\([^)\n]{0,500}\)|\$(?![\d\s])[^$\n]{0,500}[\\^_=][^$\n]{0,500}\$`,
+    String.raw`\b\d{4}[-/.]\d\d?[-/.]\d\d?\b|\b\d\d?/\d\d?/\d{2,4}\b|\b0\d[-/]\d\d\b|\b1[0-2]-[0-3]\d\b(?!\s?[\p{L}%])|\b\d\d?:\d\d(?::\d\d)?\b|\b${YEAR}[-/](?:0\d|1[0-2])\b`,
+    String.raw`\d{4}\s?年|(?<![\d.])\d\d?\s?月(?:\s?\d\d?\s?[日号]?(?:\s?[-–~至到]\s?\d\d?(?=\s?[日号]))?)?|第\s?\d+|(?<![\p{L}])[图表]\s?\d+(?:[-.]\d+)?(?=[\s:])`,
+    String.raw`(?:第|星期|礼拜|周(?=[一二三四五六](?![十百千万亿点个])))[一二三四五六七八九十百]+|[一二三四五六七八九十]{1,2}月(?:[一二三四五六七八九十]{1,3}[日号])?|[几数上][十百千万]+|[十百千万]几|[唯统单同每任之]一`,
     String.raw`\b${MONTH} \d\d?(?:st|nd|rd|th)?\b(?:\s?[-–]\s?\d\d?\b)?(?:,? \d{4}\b)?|\b(?:\d\d?(?:st|nd|rd|th)?\s?[-–]\s?)?\d\d?(?:st|nd|rd|th)? ${MONTH}(?: \d{4}\b)?|\b${MONTH} \d{4}\b`,
-    String.raw`\b(?:[Ww]eek|[Pp]age|[Ll]ine|[Ss]lide|[Pp]aragraph|[Ss]ection|[Tt]able|[Ff]igure) \d+(?:[-–]\d+)?\b|#\d+|\[\d+\]`,
-    String.raw`\b(?!(?:USD|RMB|CNY|EUR)\d)[A-Za-z_]+-?\d[\w.]*|\b\d+(?:\.\d+){2,}|[\w-]+\.(?:md|txt|csv|pdf|docx|xlsx|pptx)\b`,
-    String.raw`^[#\s]*\d+(?:[.)]\s|、)`,
+    String.raw`\b(?:[Ww]eek|[Pp]age|[Ll]ine|[Ss]lide|[Pp]aragraph|[Ss]ection|[Tt]able|[Ff]igure|[Cc]hart) \d+(?:[-–]\d+)?\b(?:,? ${YEAR}\b)?|\b(?:[QH]\d|FY) ${YEAR}\b|#\d+|\[\d+\]`,
+    String.raw`(?<![\d.])\b(?!(?:USD|RMB|CNY|EUR|GBP|HKD|JPY)\d)[A-Za-z_]+-?\d[\w.]*|(?<![\d.])(?!\d{1,3}(?:\.\d{3})+(?!\.?\d))\d+(?:\.\d+){2,}|(?<![\w-])[\w-]+\.(?:md|txt|csv|pdf|docx|xlsx|pptx)\b`,
+    String.raw`(?<!\b10)[\^_]\{[^}]{0,20}\}(?<!m\^\{[23]\})|['’]000\b(?<!\d['’]000)|\(\p{Sc}?000s?\)`,
+    String.raw`^[#\s]{0,9}\d+(?:[.)]\s|、)`,
   ].join('|'),
   'gmu',
 )
-const NUMBER =
-  /(?:(?<![\d%A-Za-z])([-−])[$¥€£]?)?(\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.(\d+))?(?:\s?(%|万亿|百万|千万|万|亿|千(?![克米瓦卡])|(?:thousand|million|billion|bn)\b)|([kKM])\b)?/g
 
-/** Full-width digits become plain ones. A Chinese comma must not, or it would join two numbers. */
-export function plain(text: string): string {
-  return text.replaceAll('，', '、').normalize('NFKC').replaceAll(/[*`]/g, '')
-}
-
-/** Of a text that is `plain`. */
-export function figuresIn(text: string): Figure[] {
-  const measured = text.replaceAll(NAMES, ({ length }) => ' '.repeat(length))
-  return [...measured.matchAll(NUMBER)].map(
-    ({ 0: written, 1: sign, 2: whole = '', 3: decimals = '', 4: word, 5: letter, index }) => {
-      const scale = SCALES[word ?? letter ?? ''] ?? 1
-      const value = Number(`${sign ? '-' : ''}${whole.replaceAll(',', '')}.${decimals}0`) * scale
-      return {
-        text: written,
-        start: index,
-        end: index + written.length,
-        value,
-        slack: scale / 10 ** decimals.length / 2,
-        percent: word === '%',
-      }
-    },
+const RAISED = '⁰¹²³⁴⁵⁶⁷⁸⁹'
+const POWER = String.raw`\^\{?[-−+]?\d+\}?|⁻?[${RAISED}]+`
+const numberPattern = (sign: DecimalSign): RegExp =>
+  new RegExp(
+    [
+      String.raw`(?<minus>(?<![\d%A-Za-z万亿元])[-−]|负)?(?:(?<currency>${CURRENCY_SIGN})\s?(?<innerMinus>[-−])?)?(?<share>百分之)?`,
+      String.raw`(?:(?<chinese>${CHINESE_PATTERN})|10(?<bare>${POWER})|(?<digits>${digitsPattern(sign)})`,
+      String.raw`(?:\s?[×x·]\s?10(?<power>${POWER})|[eE](?<exponent>[-+]?\d+)\b)?)(?<tenths>成(?![本员功交果为立品长都]))?`,
+    ].join(''),
+    'gu',
   )
+const PATTERNS = { '.': numberPattern('.'), ',': numberPattern(','), both: numberPattern('both') }
+const RANGE_SIGN = /^\s?(?:[-–—~至到]|to)\s?$/
+
+export function withoutNames(text: string): string {
+  return without(text, NAMES)
 }
 
-export function isClose(a: number, b: number, slack = 0): boolean {
-  return Math.abs(a - b) <= slack + 1e-9 * Math.max(Math.abs(a), Math.abs(b))
+function exponentOf(written = '0'): number {
+  const digits = written.replaceAll(/[⁰¹²³⁴-⁹]/g, (raised) => String(RAISED.indexOf(raised))).replaceAll(/\D/g, '')
+  return Number(digits) * (/[-−⁻]/.test(written) ? -1 : 1)
 }
 
-/** A fall may be written without its sign. A figure may be rounder than its source, and never finer. */
-export function agreement(stated: Figure, source: Pick<Figure, 'value' | 'percent'>): 'exact' | 'rounded' | undefined {
-  if (stated.percent !== source.percent) return undefined
-  const value = stated.value < 0 ? source.value : Math.abs(source.value)
-  if (isClose(stated.value, value)) return 'exact'
-  return isClose(stated.value, value, stated.slack) ? 'rounded' : undefined
+function figureOf(
+  { 0: written, groups = {}, index: start, input }: RegExpExecArray,
+  sign: DecimalSign,
+): Figure | undefined {
+  const { minus, innerMinus, currency, share, chinese, bare, digits = '1', power, exponent, tenths } = groups
+  const number = chinese ? amountOfChinese(chinese) : amountOfDigits(digits, sign)
+  if (!number) return undefined
+  const after = start + written.length
+  const measure = share || tenths ? { scale: 1, unit: PERCENT, words: '' } : measureAfter(input, after, currency)
+  const isShort = chinese !== undefined && chinese.length < 3 && !/[百千]/.test(chinese)
+  // 十分, 一起 and 万一 are words.
+  if (isShort && measure.scale === undefined && input.trim() !== written) return undefined
+  const factor = 10 ** exponentOf(bare ?? power ?? exponent) * (tenths ? 10 : 1)
+  return {
+    start,
+    end: after + measure.words.length,
+    amount: number.amount * factor * (minus || innerMinus ? -1 : 1),
+    slack: number.slack * factor,
+    measure: { ...measure, words: measure.words.trim() },
+    ...(number.isOpen && {
+      doubt: `${digits} can be read in two ways, as its file has decimal commas.`,
+    }),
+    ...(/^[一两]$/.test(written) && measure.unit === COUNT && measure.scale === 1 && { isIdiom: true }),
+  }
+}
+
+/** Of a text that is `plain` and `withoutNames`. */
+export function figuresIn(text: string, sign: DecimalSign): Figure[] {
+  const figures: Figure[] = []
+  for (const match of text.matchAll(PATTERNS[sign])) {
+    const before = figures.at(-1)
+    const figure = match.index < (before?.end ?? 0) ? undefined : figureOf(match, sign)
+    if (!figure) continue
+    // In 10-20万, the first has the measure of the second.
+    if (before?.measure.words === '' && RANGE_SIGN.test(text.slice(before.end, figure.start)))
+      before.measure = { ...figure.measure, unit: figure.measure.unit ?? before.measure.unit }
+    figures.push(figure)
+  }
+  // Accountants put a loss in brackets.
+  const [only] = figures
+  if (
+    only &&
+    /^\s*\p{Sc}?\s*\($/u.test(text.slice(0, only.start)) &&
+    /^\)\s*$/.test(text.slice(only.end)) &&
+    only.end - only.start > 1
+  )
+    only.amount = -Math.abs(only.amount)
+  return figures
+}
+
+export function valueOf({ amount, measure }: Pick<Figure, 'amount' | 'measure'>): number {
+  return amount * (measure.scale ?? 1) * (measure.unit?.factor ?? 1)
 }

@@ -1,12 +1,16 @@
 // What a delivery was found to be. It is the tool's value, and all that its card draws.
 
 export interface Check {
-  kind: 'section' | 'figure' | 'quotation' | 'total'
+  kind: 'section' | 'figure' | 'quotation' | 'total' | 'derived' | 'charts' | 'pictures'
   /** The words that were checked. */
   subject: string
   source?: { path: string; place: string }
   /** What the source says there, or the sum. */
   evidence?: string
+  /** What a heading or a note of the source says that the figure is in. */
+  unit?: string
+  /** How many charts or pictures there are. */
+  count?: number
   rounded?: boolean
   /** Its source is negative, and it has no minus sign. */
   unsigned?: boolean
@@ -14,11 +18,14 @@ export interface Check {
   fault?: string
 }
 
+/** A figure that was not checked. */
 export interface Uncited {
   path: string
   place: string
   figure: string
   context: string
+  /** Absent if it has no source. */
+  reason?: string
 }
 
 export interface DeliveredFile {
@@ -41,9 +48,13 @@ export interface Report {
   gaps: string[]
 }
 
+export const DERIVATIONS = ['growth', 'share', 'difference', 'average', 'sum'] as const
+export type Derivation = (typeof DERIVATIONS)[number]
+
 export interface DeliveryArgs {
-  files: { path: string; sections?: string[] }[]
+  files: { path: string; sections?: string[]; charts?: number; pictures?: number }[]
   citations?: { text: string; source: string; place: string }[]
   totals?: { text: string; of: number[] }[]
+  derived?: { text: string; kind: Derivation; of: number[] }[]
   gaps: string[]
 }

@@ -25,16 +25,22 @@ import type { Check, DeliveredFile, Report } from './report.ts'
 export const name = 'deliver'
 export const inject = ['slots']
 
-const KINDS = ['section', 'figure', 'quotation', 'total'] as const
+const KINDS = ['section', 'figure', 'quotation', 'total', 'derived', 'charts', 'pictures'] as const
 
 const reportOf = ({ result }: CallView): Report | undefined => result?.meta?.report as Report | undefined
+
+function verdictOf(report: Report | undefined): string {
+  if (!report) return ''
+  if (!report.passed) return t('failed')
+  return report.uncitedCount > 0 ? t('partly', { count: report.uncitedCount }) : t('passed')
+}
 
 export function apply({ slots }: Context): void {
   slots.add('toolView', {
     id: name,
     icon: PackageCheck,
     verb: () => t('deliver'),
-    object: (call) => (reportOf(call) ? t(reportOf(call)!.passed ? 'passed' : 'failed') : ''),
+    object: (call) => verdictOf(reportOf(call)),
     view: Delivery,
     prominent: true,
     expanded: (call) => reportOf(call)?.passed === true,
@@ -46,9 +52,9 @@ function Delivery({ call }: { call: CallView }): ReactNode {
   if (!report) return <CallOutput call={call} />
   const { files, checks, uncited, uncitedCount, gaps } = report
   const good = checks.filter(({ fault }) => !fault)
-  const counts = KINDS.map((kind) => [kind, good.filter((check) => check.kind === kind).length] as const).filter(
-    ([, count]) => count > 0,
-  )
+  const countOf = (kind: Check['kind']): number =>
+    good.reduce((sum, check) => sum + (check.kind === kind ? (check.count ?? 1) : 0), 0)
+  const counts = KINDS.map((kind) => [kind, countOf(kind)] as const).filter(([, count]) => count > 0)
   const summary = [
     t('opened', { count: files.filter(({ version }) => version).length }),
     ...counts.map(([kind, count]) => t(kind, { count })),
@@ -66,14 +72,17 @@ function Delivery({ call }: { call: CallView }): ReactNode {
         </Notice>
       )}
       <Disclosure summary={`${t('checked')}: ${summary}`}>
-        <Checks checks={good} />
+        <Checks checks={good.filter(({ count }) => count === undefined)} />
       </Disclosure>
       {uncitedCount > 0 && (
         <Notice tone="warning" title={t('uncited', { count: uncitedCount })}>
           <ul className={css.list}>
-            {uncited.map(({ figure, context, place }, index) => (
+            {uncited.map(({ figure, context, place, reason }, index) => (
               <li key={index}>
                 <b>{figure}</b> · {context} ({place})
+                <div>
+                  <Muted>{translate(reason) ?? t('noSource')}</Muted>
+                </div>
               </li>
             ))}
           </ul>
@@ -138,9 +147,10 @@ function DeliveredRow({ file: { path, version, preview, fault } }: { file: Deliv
 function Checks({ checks }: { checks: Check[] }): ReactNode {
   return (
     <ul className={css.list}>
-      {checks.map(({ subject, source, evidence, rounded, unsigned, fault }, index) => (
+      {checks.map(({ subject, source, evidence, unit, rounded, unsigned, fault }, index) => (
         <li key={index}>
-          {subject} {rounded && <Badge>{t('rounded')}</Badge>} {unsigned && <Badge>{t('unsigned')}</Badge>}
+          {subject} {unit && <Badge>{t('sourceUnit', { unit })}</Badge>} {rounded && <Badge>{t('rounded')}</Badge>}{' '}
+          {unsigned && <Badge>{t('unsigned')}</Badge>}
           <div>
             <Muted>
               {[source && `${source.path}, ${source.place}`, translate(fault) ?? evidence].filter(Boolean).join(': ')}
