@@ -9,7 +9,7 @@ const TARGETS: Record<string, BuildOptions> = {
     target: 'node18',
     platform: 'node',
     minify: true,
-    loader: { '.bcmap': 'base64' },
+    loader: { '.bcmap': 'base64', '.wasm': 'base64' },
     logLevel: 'error',
   },
 }

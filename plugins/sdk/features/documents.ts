@@ -73,7 +73,8 @@ export interface Documents {
   read(workspace: Workspace, file: FsTarget, options?: DocumentQuery & { signal?: AbortSignal }): Promise<DocumentText>
 }
 
-export type DrawnFormat = 'pdf' | 'docx' | 'xlsx' | 'pptx'
+/** The last four need LibreOffice. */
+export type DrawnFormat = 'pdf' | 'docx' | 'xlsx' | 'pptx' | 'doc' | 'xls' | 'ppt' | 'ods'
 
 /** `path` is only for messages. */
 export interface DocumentBytes {

@@ -15,3 +15,13 @@ export function within<Result>(ms: number, work: Promise<Result>, late: () => Er
     void work.then(resolve, reject).finally(() => clearTimeout(timer))
   })
 }
+
+/** Settles as `work` does, or fails as soon as the signal is aborted. The work is not stopped. */
+export function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(signal!.reason)
+    if (signal?.aborted) stop()
+    signal?.addEventListener('abort', stop)
+    void work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', stop))
+  })
+}

@@ -25,8 +25,6 @@ export interface Jobs {
   ): Promise<DocumentText>
 }
 
-export type Outcome = { value: unknown } | { code: string; message: string }
-
 /** Does the one job that this thread was started for. */
 export async function serve(jobs: Partial<Jobs>, explain: (reason: string) => BridleError = damaged): Promise<void> {
   const { name, input } = workerData as { name: keyof Jobs; input: never }

@@ -10,6 +10,7 @@
 - { id: web-tools, name: tools/web }
 - { id: chromium, name: tools/chromium }
 - { id: browser, name: tools/browser }
+- { id: document-renderer, name: tools/document-renderer }
 - { id: deliver, name: tools/deliver }
 - { id: recall, name: tools/recall }
 - { id: memory, name: tools/memory }

@@ -1,0 +1,139 @@
+import { constants } from 'node:fs'
+import { mkdir, mkdtemp, open, readdir, rm, writeFile } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { BridleError, type Confinement, type Context, type DocumentBytes } from '#sdk'
+import { isProcessRunning } from '#sdk/node/is-running'
+import { oneLine } from '#sdk/shared'
+import { SETTINGS_XML } from './settings.ts'
+
+const PREFIX = 'libreoffice-'
+const MAX_PDF_MIB = 128
+const COMPLAINT_CHARS = 200
+const INHERITED = /^(PATH|LANG|LC_\w+|TZ|SystemRoot|SystemDrive|windir)$/i
+const USER_FONTS = ['.fonts', '.local/share/fonts', 'Library/Fonts']
+/** So that a slide's number is the same here as in the file. */
+const WITH_HIDDEN_SLIDES = 'pdf:impress_pdf_Export:{"ExportHiddenSlides":{"type":"boolean","value":"true"}}'
+
+const remove = (folder: string): Promise<void> =>
+  rm(folder, { recursive: true, force: true, maxRetries: 5 }).catch(() => undefined)
+
+/** It runs on this machine, wherever the workspace is, and sees only a copy of the file. One conversion at a time. */
+export class LibreOffice {
+  /** Its home, kept while the kernel runs, because the first start with a profile is slow. */
+  private folder?: string
+
+  constructor(private readonly ctx: Context) {}
+
+  async convert(program: string, { path, format, bytes }: DocumentBytes, signal: AbortSignal): Promise<Uint8Array> {
+    const folder = (this.folder ??= await this.makeFolder())
+    const [work, profile] = [join(folder, 'work'), join(folder, 'profile')]
+    const settings = join(profile, 'user', 'registrymodifications.xcu')
+    const copy = join(work, `document.${format}`)
+    try {
+      for (const each of [work, dirname(settings), join(folder, 'temp')]) await mkdir(each, { recursive: true })
+      await rm(settings, { force: true })
+      await writeFile(settings, SETTINGS_XML, { flag: 'wx' })
+      await writeFile(copy, bytes, { flag: 'wx' })
+      const target = format.startsWith('ppt') ? WITH_HIDDEN_SLIDES : 'pdf'
+      const flags = [
+        `-env:UserInstallation=${pathToFileURL(profile).href}`,
+        '--headless',
+        '--norestore',
+        '--nolockcheck',
+      ]
+      const complaint = await this.run(
+        [program, ...flags, '--convert-to', target, '--outdir', work, copy],
+        folder,
+        signal,
+      )
+      signal.throwIfAborted()
+      const pdf = await readPdf(join(work, 'document.pdf'), path)
+      if (pdf) return pdf
+      throw new BridleError(
+        'DOCUMENT_DAMAGED',
+        `LibreOffice could not open ${path}. It may be damaged, or have a password. ${complaint}`.trim(),
+      )
+    } catch (error) {
+      // A run that was cut short may have left its profile half made.
+      await this.close()
+      throw error
+    } finally {
+      await remove(work)
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.folder) await remove(this.folder)
+    this.folder = undefined
+  }
+
+  private async makeFolder(): Promise<string> {
+    const parent = join(this.ctx.host.home, 'tmp')
+    await mkdir(parent, { recursive: true })
+    for (const name of await readdir(parent)) {
+      const pid = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length))
+      if (pid && !isProcessRunning(pid)) await remove(join(parent, name))
+    }
+    return mkdtemp(join(parent, `${PREFIX}${process.pid}-`))
+  }
+
+  /** Resolves to what it complained of. */
+  private async run(argv: string[], folder: string, signal: AbortSignal): Promise<string> {
+    const { host, subprocess } = this.ctx
+    const temp = join(folder, 'temp')
+    const confinement: Confinement = {
+      level: 'strict',
+      sealed: true,
+      writable: [join(folder, 'work'), join(folder, 'profile')],
+      readable: [
+        dirname(dirname(argv[0]!)),
+        ...USER_FONTS.flatMap((name) => (host.env.HOME ? join(host.env.HOME, name) : [])),
+      ],
+      readOnly: [],
+      hidden: [],
+      temp,
+    }
+    const isConfined = (await this.ctx.get('sandbox')?.status())?.available
+    const inherited = Object.fromEntries(Object.entries(host.env).filter(([key]) => INHERITED.test(key)))
+    const child = await subprocess.spawn(argv, {
+      cwd: join(folder, 'work'),
+      env: {
+        ...inherited,
+        HOME: host.env.HOME,
+        XDG_CACHE_HOME: temp,
+        XDG_CONFIG_HOME: temp,
+        TMPDIR: temp,
+        TEMP: temp,
+        TMP: temp,
+      },
+      ownEnvOnly: true,
+      confinement: isConfined ? confinement : undefined,
+      signal,
+    })
+    const [, complaint] = await Promise.all([endOf(child.stdout), endOf(child.stderr), child.exited])
+    return oneLine(complaint.replace(/^.*java.*$/gim, ''), COMPLAINT_CHARS)
+  }
+}
+
+async function endOf(output: AsyncIterable<string>): Promise<string> {
+  let text = ''
+  for await (const piece of output) text = (text + piece).slice(-4 * COMPLAINT_CHARS)
+  return text
+}
+
+async function readPdf(file: string, path: string): Promise<Uint8Array | undefined> {
+  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK).catch(
+    () => undefined,
+  )
+  try {
+    if (handle && (await handle.stat()).size > MAX_PDF_MIB * 2 ** 20)
+      throw new BridleError(
+        'DOCUMENT_TOO_LARGE',
+        `${path} makes a PDF of more than ${MAX_PDF_MIB} MiB, which is the limit.`,
+      )
+    return await handle?.readFile()
+  } finally {
+    await handle?.close()
+  }
+}

@@ -1,0 +1,4 @@
+import { serve } from './jobs.ts'
+import { prepare } from './prepare.ts'
+
+void serve({ prepare })
