@@ -13,5 +13,5 @@ export async function runJob<Name extends keyof Jobs>(
   input: Parameters<Jobs[Name]>[0],
   options: ThreadOptions,
 ): Promise<Awaited<ReturnType<Jobs[Name]>>> {
-  return runInThread((await SCRIPTS[name]()).default, { name, input }, options)
+  return runInThread<Awaited<ReturnType<Jobs[Name]>>>((await SCRIPTS[name]()).default, { name, input }, options)
 }
