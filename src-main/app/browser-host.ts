@@ -1,6 +1,10 @@
 // The app's Chromium as the agent's browser: a process of its own, which the kernel drives over a pipe.
 import type { EventEmitter } from 'node:events'
+import { mkdirSync, watch } from 'node:fs'
+import { rename, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { app, BrowserWindow, type BrowserWindowConstructorOptions, Menu, session } from 'electron'
+import { PRINTING } from '#sdk/node/printing'
 
 export const BROWSER_FLAG = '--bridle-browser'
 
@@ -51,5 +55,30 @@ export async function hostBrowser(): Promise<void> {
   pages.on('will-download', (event) => event.preventDefault())
   pages.setSpellCheckerEnabled(false)
   pages.setSpellCheckerLanguages([])
-  await new BrowserWindow(HIDDEN).loadURL('about:blank').catch(() => undefined)
+  const window = new BrowserWindow(HIDDEN)
+  try {
+    printOnRequest(window)
+  } catch {
+    // The system has no watcher left. All else still works.
+  }
+  await window.loadURL('about:blank').catch(() => undefined)
+}
+
+function printOnRequest({ webContents }: BrowserWindow): void {
+  const folder = join(app.getPath('userData'), PRINTING.folder)
+  async function print(job: string): Promise<void> {
+    // A change may be reported twice, and only the first finds the request.
+    await rename(job + PRINTING.request, job)
+    const margins = { top: 0, right: 0, bottom: 0, left: 0 }
+    const pdf = await webContents
+      .printToPDF({ preferCSSPageSize: true, printBackground: true, margins })
+      .catch(() => '')
+    await writeFile(job, pdf)
+    await rename(job, job + PRINTING.answer)
+  }
+  mkdirSync(folder, { recursive: true })
+  watch(folder, (_change, name) => {
+    if (name?.endsWith(PRINTING.request))
+      print(join(folder, name.slice(0, -PRINTING.request.length))).catch(() => undefined)
+  }).on('error', () => undefined)
 }

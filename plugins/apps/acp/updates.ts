@@ -21,6 +21,7 @@ const KINDS: Record<string, ToolKind> = {
   write: 'edit',
   edit: 'edit',
   str_replace_editor: 'edit',
+  view_document: 'read',
   write_document: 'edit',
   edit_document: 'edit',
   glob: 'search',

@@ -90,6 +90,8 @@ export interface BrowserPage {
   snapshot(): Promise<string[]>
   /** A PNG of what is in view, or of one element, once that has stopped moving or has had time to. */
   screenshot(element?: ElementQuery): Promise<Uint8Array>
+  /** A PDF of the page, on the paper that its `@page` rule names, with backgrounds. */
+  print(): Promise<Uint8Array>
   click(element: ElementQuery): Promise<void>
   /** Replaces a field's text, or picks a list's option. Without an element, the keys go where the focus is. */
   type(text: string, element?: ElementQuery): Promise<void>

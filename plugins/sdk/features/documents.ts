@@ -100,6 +100,17 @@ declare module '../rpc.ts' {
     /** As much as a preview shows at a time. */
     'documents.read'(input: { cwd: string; path: string; part?: string }): DocumentText
   }
+  interface RpcFeeds {
+    /**
+     * One value: pages as a PDF, or sheets as an xlsx file. `version` only tells one state of the file from the next.
+     * It fails with NO_RENDERER where nothing can lay the file out.
+     */
+    'documents.preview'(input: { cwd: string; path: string; version?: string }): {
+      kind: 'pages' | 'slides' | 'sheets'
+      base64: string
+      gaps: string[]
+    }
+  }
 }
 
 declare module '@deepseek-ai/cordis' {

@@ -36,6 +36,7 @@ export interface Launched {
   connection: Connection
   /** Electron opens its one page itself. Chrome has to be told to. */
   isElectron: boolean
+  profile: string
   stop(this: void): Promise<void>
 }
 
@@ -78,5 +79,5 @@ export async function launch(
     input.end()
     await exited.finally(() => clearTimeout(timer))
   }
-  return { connection, isElectron: Boolean(own), stop }
+  return { connection, isElectron: Boolean(own), profile, stop }
 }

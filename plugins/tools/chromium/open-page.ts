@@ -8,6 +8,7 @@ import type { Config } from './index.ts'
 import { Journal } from './journal.ts'
 import { launch, type Launched, NO_BYPASS } from './launch.ts'
 import { createPage } from './page.ts'
+import { printInChrome, printInElectron } from './print.ts'
 import { Windows } from './windows.ts'
 
 const START_MS = 60_000
@@ -59,7 +60,9 @@ export async function openPage(
     const started = Promise.race([start(launched, windows), ended.promise.then((error) => Promise.reject(error))])
     await within(START_MS, started, () => new BridleError('NO_BROWSER', 'The browser did not start within a minute.'))
     const patienceMs = config.patienceSeconds * 1000
-    return createPage({ windows, journal, refs, changes, patienceMs, closed: closed.promise, close })
+    const { isElectron, profile } = launched
+    const print = isElectron ? () => printInElectron(profile, () => closing !== undefined) : printInChrome
+    return createPage({ windows, journal, refs, changes, patienceMs, closed: closed.promise, print, close })
   } catch (error) {
     await close()
     throw error

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { BridleError, type BrowserPage, codeOf, type Disposer } from '#sdk'
 import { type Notifier, within } from '#sdk/shared'
 import * as actions from './actions.ts'
+import type { Target } from './devtools.ts'
 import type { Refs } from './elements.ts'
 import { film } from './film.ts'
 import { afterPainting } from './in-page.ts'
@@ -24,10 +25,12 @@ export interface PageParts extends Pick<BrowserPage, 'closed'> {
   refs: Refs
   changes: Notifier
   patienceMs: number
+  print(this: void, window: Target): Promise<Uint8Array>
   close(this: void, reason?: string): Promise<void>
 }
 
-export function createPage({ windows, journal, refs, changes, patienceMs, closed, close }: PageParts): BrowserPage {
+export function createPage(parts: PageParts): BrowserPage {
+  const { windows, journal, refs, changes, patienceMs, closed, print, close } = parts
   const front = (): PageWindow => windows.all.at(-1)!
   const stage = (): actions.Stage => ({ ...front(), window: front().target, refs, viewport: windows.viewport })
   const late = (): Error => new BridleError(LATE, `That did not finish in ${patienceMs / 1000} s.`)
@@ -157,6 +160,11 @@ export function createPage({ windows, journal, refs, changes, patienceMs, closed
     settle: () => act(() => sleep(SETTLING.catchUpMs)),
     snapshot: () => read(({ window }) => snapshotOf(window, windows.frames, refs)),
     screenshot: (element) => read((on) => actions.screenshot(on, element)),
+    print: () =>
+      Promise.race([
+        print(front().target),
+        closed.then(() => Promise.reject(new BridleError('PAGE_CLOSED', 'The page was closed.'))),
+      ]),
     click: (element) => act((on) => actions.click(on, element)),
     type: (text, element) => act((on) => actions.type(on, text, element)),
     press: (keys, element) => act((on) => actions.press(on, keys, element)),

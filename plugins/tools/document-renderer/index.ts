@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Context, DocumentRenderer } from '#sdk'
+import { definition, type View, type ViewArgs } from './definition.ts'
 import type { Renderer } from './renderer.ts'
 
 export const name = 'document-renderer'
@@ -23,5 +24,24 @@ export function apply(ctx: Context, config: Config): void {
     draw: async (...args) => (await renderer()).draw(...args),
   }
   ctx.provide('documentRenderer', documentRenderer)
+  ctx.inject(['tools', 'attachments'], (scope) => {
+    scope.tools.register<ViewArgs, View>({
+      ...definition,
+      execute: async (_, exec) => (await import('./view.ts')).view(scope, await renderer(), exec),
+    })
+  })
+  ctx.inject(['rpc', 'workspaces'], (scope) => {
+    const Input = z.object({ cwd: z.string(), path: z.string(), version: z.string().optional() })
+    scope.rpc.feed('documents.preview', Input, (place, { push, fail, signal }) => {
+      import('./preview.ts')
+        .then(async ({ preview }) => preview(scope, await renderer(), place, signal))
+        .then(push, fail)
+      return []
+    })
+  })
+  ctx.on('doctor/check', async (report) => {
+    const found = await (await import('./libreoffice/find.ts')).findLibreOffice(config, ctx.host.env)
+    report({ topic: 'Documents', status: 'ok', detail: found ?? 'Drawn in the browser, without LibreOffice.' })
+  })
   ctx.effect(() => async () => (await loaded)?.close())
 }

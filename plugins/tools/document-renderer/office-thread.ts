@@ -1,4 +1,6 @@
 import { serve } from './jobs.ts'
 import { prepare } from './prepare.ts'
+import { plainWorkbook } from './sheets/plain.ts'
+import { trim } from './sheets/trim.ts'
 
-void serve({ prepare })
+void serve({ prepare, trim, plainWorkbook })

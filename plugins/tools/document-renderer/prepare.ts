@@ -1,7 +1,8 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import type { DocumentBytes } from '#sdk'
 import { BridleError } from '#sdk/errors'
-import { type Converted, damaged, encrypted } from './jobs.ts'
+import { featuresOf } from './features.ts'
+import { type Converted, damaged, encrypted, type Prepared } from './jobs.ts'
 
 const MAX_UNPACKED_MIB = 256
 const MAX_PARTS = 10_000
@@ -9,17 +10,17 @@ const RELATION = /<(?:\w+:)?Relationship\s(?:[^>"']|"[^"]*"|'[^']*')*?(?:\/>|>\s
 const LINKED = 'Pictures and objects that the file only links to are left out.'
 
 /** Refuses what is not an Office file or is too large, and cuts the links to other files. */
-export function prepare({ format, bytes }: DocumentBytes): Converted {
+export function prepare({ format, bytes }: DocumentBytes): Prepared {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
   const head = buffer.toString('latin1', 0, 4)
   if (head === '') throw damaged('it is empty')
   if (head === '\xD0\xCF\x11\xE0') {
     if (buffer.includes('EncryptedPackage', 0, 'utf16le')) throw encrypted()
-    return { bytes, gaps: [] }
+    return { bytes, gaps: [], features: [] }
   }
-  if (head.startsWith('PK')) return withoutLinks(bytes)
+  if (head.startsWith('PK')) return { ...withoutLinks(bytes), features: featuresOf(bytes) }
   // Many systems export a web page or RTF under one of these names.
-  if (format === 'doc' || format === 'xls') return { bytes, gaps: [] }
+  if (format === 'doc' || format === 'xls') return { bytes, gaps: [], features: [] }
   throw damaged(`it does not start as a ${format} file does`)
 }
 

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs'
-import { mkdir, mkdtemp, open, readdir, rm, writeFile } from 'node:fs/promises'
+import { mkdir, mkdtemp, open, readdir, realpath, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { BridleError, type Confinement, type Context, type DocumentBytes } from '#sdk'
@@ -8,7 +8,7 @@ import { oneLine } from '#sdk/shared'
 import { SETTINGS_XML } from './settings.ts'
 
 const PREFIX = 'libreoffice-'
-const MAX_PDF_MIB = 128
+const MAX_RESULT_MIB = 128
 const COMPLAINT_CHARS = 200
 const INHERITED = /^(PATH|LANG|LC_\w+|TZ|SystemRoot|SystemDrive|windir)$/i
 const USER_FONTS = ['.fonts', '.local/share/fonts', 'Library/Fonts']
@@ -25,7 +25,12 @@ export class LibreOffice {
 
   constructor(private readonly ctx: Context) {}
 
-  async convert(program: string, { path, format, bytes }: DocumentBytes, signal: AbortSignal): Promise<Uint8Array> {
+  async convert(
+    program: string,
+    { path, format, bytes }: DocumentBytes,
+    to: 'pdf' | 'xlsx',
+    signal: AbortSignal,
+  ): Promise<Uint8Array> {
     const folder = (this.folder ??= await this.makeFolder())
     const [work, profile] = [join(folder, 'work'), join(folder, 'profile')]
     const settings = join(profile, 'user', 'registrymodifications.xcu')
@@ -35,7 +40,7 @@ export class LibreOffice {
       await rm(settings, { force: true })
       await writeFile(settings, SETTINGS_XML, { flag: 'wx' })
       await writeFile(copy, bytes, { flag: 'wx' })
-      const target = format.startsWith('ppt') ? WITH_HIDDEN_SLIDES : 'pdf'
+      const target = format.startsWith('ppt') ? WITH_HIDDEN_SLIDES : to
       const flags = [
         `-env:UserInstallation=${pathToFileURL(profile).href}`,
         '--headless',
@@ -43,13 +48,13 @@ export class LibreOffice {
         '--nolockcheck',
       ]
       const complaint = await this.run(
-        [program, ...flags, '--convert-to', target, '--outdir', work, copy],
+        [program, ...flags, '--convert-to', target, '--outdir', join(work, 'out'), copy],
         folder,
         signal,
       )
       signal.throwIfAborted()
-      const pdf = await readPdf(join(work, 'document.pdf'), path)
-      if (pdf) return pdf
+      const result = await readResult(join(work, 'out', `document.${to}`), path)
+      if (result) return result
       throw new BridleError(
         'DOCUMENT_DAMAGED',
         `LibreOffice could not open ${path}. It may be damaged, or have a password. ${complaint}`.trim(),
@@ -75,7 +80,7 @@ export class LibreOffice {
       const pid = name.startsWith(PREFIX) && Number.parseInt(name.slice(PREFIX.length))
       if (pid && !isProcessRunning(pid)) await remove(join(parent, name))
     }
-    return mkdtemp(join(parent, `${PREFIX}${process.pid}-`))
+    return realpath(await mkdtemp(join(parent, `${PREFIX}${process.pid}-`)))
   }
 
   /** Resolves to what it complained of. */
@@ -122,15 +127,15 @@ async function endOf(output: AsyncIterable<string>): Promise<string> {
   return text
 }
 
-async function readPdf(file: string, path: string): Promise<Uint8Array | undefined> {
-  const handle = await open(file, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK).catch(
-    () => undefined,
-  )
+async function readResult(file: string, path: string): Promise<Uint8Array | undefined> {
+  // A link would lead out of the sandbox.
+  if ((await realpath(file).catch(() => undefined)) !== file) return undefined
+  const handle = await open(file, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => undefined)
   try {
-    if (handle && (await handle.stat()).size > MAX_PDF_MIB * 2 ** 20)
+    if (handle && (await handle.stat()).size > MAX_RESULT_MIB * 2 ** 20)
       throw new BridleError(
         'DOCUMENT_TOO_LARGE',
-        `${path} makes a PDF of more than ${MAX_PDF_MIB} MiB, which is the limit.`,
+        `${path} is laid out to more than ${MAX_RESULT_MIB} MiB, which is the limit.`,
       )
     return await handle?.readFile()
   } finally {

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs'
 import { readdir, realpath } from 'node:fs/promises'
-import { isAbsolute, join } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
 import type { Host } from '#sdk'
 import type { Config } from '../index.ts'
 
@@ -33,4 +34,10 @@ export async function findLibreOffice(
     if (found) return found
   }
   return undefined
+}
+
+/** Linux distributions package its formula editor apart, and without that it leaves equations out in silence. */
+export function drawsEquations(program: string): boolean {
+  const registry = join(dirname(program), '..', 'share', 'registry')
+  return !existsSync(join(registry, 'main.xcd')) || existsSync(join(registry, 'math.xcd'))
 }

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { WrappedPdfiumModule } from '@embedpdf/pdfium'
+import { heapOf } from './pdfium.ts'
 
 /** A file's name, and which face of it to take. */
 type Choice = [name: RegExp, face: number]
@@ -31,10 +32,6 @@ function filesIn(folder: string): { name: string; path: string }[] {
   } catch {
     return []
   }
-}
-
-export function heapOf({ pdfium }: WrappedPdfiumModule): Uint8Array {
-  return (pdfium as unknown as { HEAPU8: Uint8Array }).HEAPU8
 }
 
 export function lendFonts(library: WrappedPdfiumModule, folders: string[], onMissing: () => void): void {

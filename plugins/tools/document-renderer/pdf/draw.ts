@@ -1,30 +1,24 @@
 import type { WrappedPdfiumModule } from '@embedpdf/pdfium'
-import { damaged, type Drawn, encrypted, type Jobs, serve } from '../jobs.ts'
-import { heapOf, lendFonts } from './system-fonts.ts'
+import type { Drawn, Jobs } from '../jobs.ts'
+import { heapOf, openPdf, startPdfium } from './pdfium.ts'
+import { lendFonts } from './system-fonts.ts'
 
 /** Of a page's longer side. Models shrink what is larger. */
 const PIXELS = 1568
 /** A long strip, such as a receipt, stays this wide while its area allows. */
 const MIN_SIDE = 800
 const MAX_SIDE = 7800
-const WRONG_PASSWORD = 4
 const WITH_ANNOTATIONS = 0x01
 const AS_RGBA = 0x10
 const WHITE = 0xffffffff
 const PNG_LEVEL = 4
 const NO_FONT = 'The PDF names a Chinese, Japanese or Korean font, and this machine has none, so that text is missing.'
 
-async function draw({ bytes, numbers, fonts }: Parameters<Jobs['draw']>[0]): Promise<Drawn> {
-  // Its ES module asks where it lies, which an evaluated script cannot tell.
-  const { init } = require('@embedpdf/pdfium') as typeof import('@embedpdf/pdfium')
-  const library = await init({ wasmBinary: Buffer.from(require('@embedpdf/pdfium/pdfium.wasm'), 'base64') as never })
+export async function draw({ bytes, numbers, fonts }: Parameters<Jobs['draw']>[0]): Promise<Drawn> {
+  const library = await startPdfium()
   const gaps = new Set<string>()
-  library.PDFiumExt_Init()
   lendFonts(library, fonts, () => gaps.add(NO_FONT))
-  const start = library.pdfium.wasmExports.malloc(bytes.length)
-  heapOf(library).set(bytes, start)
-  const pdf = library.FPDF_LoadMemDocument(start, bytes.length, '')
-  if (!pdf) throw library.FPDF_GetLastError() === WRONG_PASSWORD ? encrypted() : damaged('it cannot be opened as a PDF')
+  const pdf = openPdf(library, bytes)
   const form = library.PDFiumExt_InitFormFillEnvironment(pdf, library.PDFiumExt_OpenFormFillInfo())
   const count = library.FPDF_GetPageCount(pdf)
   const pages = numbers
@@ -68,5 +62,3 @@ function pngOf(library: WrappedPdfiumModule, page: number, form: number): Uint8A
   library.FPDF_ClosePage(page)
   return png
 }
-
-void serve({ draw })
