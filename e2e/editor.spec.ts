@@ -133,7 +133,7 @@ test('the explorer is live and manages files, which preview or say why not; sear
   await item('icon.png').click()
   await expect(page.getByRole('img', { name: 'icon.png' })).not.toHaveJSProperty('naturalWidth', 0)
   await item('report.pdf').click()
-  await expect(page.locator('figure canvas')).toHaveText('周报')
+  await expect(page.getByRole('figure', { name: 'Page 1 of 1' })).toHaveText('周报')
   await shoot(app, 'editor-pdf')
   await expectAccessible(page)
   await item('data.bin').click()

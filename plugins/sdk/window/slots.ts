@@ -55,6 +55,8 @@ export interface MainViewProps {
 export interface FilePreviewProps {
   cwd: string
   path: string
+  /** Without `hasSource`, this changes whenever the file does. */
+  version?: string
   /** With `hasSource`, the text as it is in the editor. */
   text: string
   /** With `hasSource`, changes that text. It is then unsaved, as if it had been typed. */

@@ -7,6 +7,7 @@ import { type Converted, damaged, encrypted, type Prepared } from './jobs.ts'
 const MAX_UNPACKED_MIB = 256
 const MAX_PARTS = 10_000
 const RELATION = /<(?:\w+:)?Relationship\s(?:[^>"']|"[^"]*"|'[^']*')*?(?:\/>|>\s*<\/(?:\w+:)?Relationship>)/g
+const USUAL_NAMES = ['[Content_Types].xml', 'xl/workbook.xml', 'xl/sharedStrings.xml', 'xl/styles.xml']
 const LINKED = 'Pictures and objects that the file only links to are left out.'
 
 /** Refuses what is not an Office file or is too large, and cuts the links to other files. */
@@ -18,25 +19,46 @@ export function prepare({ format, bytes }: DocumentBytes): Prepared {
     if (buffer.includes('EncryptedPackage', 0, 'utf16le')) throw encrypted()
     return { bytes, gaps: [], features: [] }
   }
-  if (head.startsWith('PK')) return { ...withoutLinks(bytes), features: featuresOf(bytes) }
+  if (head.startsWith('PK')) {
+    const safe = withoutLinks(withUsualNames(bytes))
+    return { ...safe, features: featuresOf(safe.bytes) }
+  }
   // Many systems export a web page or RTF under one of these names.
   if (format === 'doc' || format === 'xls') return { bytes, gaps: [], features: [] }
   throw damaged(`it does not start as a ${format} file does`)
 }
 
-function withoutLinks(bytes: Uint8Array): Converted {
+/** Some producers part folders with backslashes, or spell a name in another case than they refer to it. */
+function withUsualNames(bytes: Uint8Array): Uint8Array {
+  const names = namesIn(bytes)
+  const usual = (name: string): string => {
+    const path = name.replaceAll('\\', '/').replace(/^\//, '')
+    return USUAL_NAMES.find((each) => each.toLowerCase() === path.toLowerCase()) ?? path
+  }
+  if (names.every((name) => usual(name) === name)) return bytes
+  return zipSync(Object.fromEntries(Object.entries(unzipSync(bytes)).map(([name, part]) => [usual(name), part])), {
+    level: 1,
+  })
+}
+
+function namesIn(bytes: Uint8Array): string[] {
   if (bytes[6]! & 1) throw encrypted()
-  let [size, count] = [0, 0]
-  const lists = unzipSync(bytes, {
+  const names: string[] = []
+  let size = 0
+  unzipSync(bytes, {
     filter({ name, originalSize }) {
-      if ((size += originalSize) > MAX_UNPACKED_MIB * 2 ** 20 || ++count > MAX_PARTS)
-        throw new BridleError(
-          'DOCUMENT_TOO_LARGE',
-          `unpacks to more than ${MAX_UNPACKED_MIB} MiB or ${MAX_PARTS} parts, which is the limit.`,
-        )
-      return /\.rels$/i.test(name)
+      if ((size += originalSize) <= MAX_UNPACKED_MIB * 2 ** 20 && names.push(name) <= MAX_PARTS) return false
+      throw new BridleError(
+        'DOCUMENT_TOO_LARGE',
+        `unpacks to more than ${MAX_UNPACKED_MIB} MiB or ${MAX_PARTS} parts, which is the limit.`,
+      )
     },
   })
+  return names
+}
+
+function withoutLinks(bytes: Uint8Array): Converted {
+  const lists = unzipSync(bytes, { filter: ({ name }) => /\.rels$/i.test(name) })
   const cut: string[] = []
   const isLink = (relation: string): boolean =>
     /TargetMode/.test(relation) && !/\/hyperlink["']|["']Internal["']/.test(relation)

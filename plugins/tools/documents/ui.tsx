@@ -3,7 +3,6 @@ import type { ReactNode } from 'react'
 import { type Context } from '#sdk'
 import { type CallView, DiffView, Output, outputOf, revealHidden } from '#sdk/ui'
 import { t } from './messages.ts'
-import { DocumentPreview } from './preview.tsx'
 
 export const name = 'documents'
 export const inject = ['slots']
@@ -14,7 +13,6 @@ const TOOLS = [
 ] as const
 
 export function apply({ slots }: Context): void {
-  slots.add('filePreview', { id: name, matches: /\.(doc|xls|ppt)[xm]$/i, view: DocumentPreview })
   for (const [id, icon] of TOOLS) {
     const object = ({ args }: CallView): string =>
       typeof args.file_path === 'string' ? revealHidden(args.file_path) : ''

@@ -39,7 +39,7 @@ export function FileView({ editors, ...tab }: MainViewProps & { editors: Editors
 function BytesView({ place, preview }: { place: FilePlace; preview: Preview }): ReactNode {
   const { value: version, error } = useFeed('files.version', place)
   if (version === null) return <Unshown kind="missing" path={place.path} />
-  return version ? <preview.view key={version} {...place} text="" /> : <LoadState error={error} />
+  return version ? <preview.view {...place} version={version} text="" /> : <LoadState error={error} />
 }
 
 function TextView({

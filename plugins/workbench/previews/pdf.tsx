@@ -1,93 +1,110 @@
-import './with-resolvers.ts'
-import { getDocument, GlobalWorkerOptions, type PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
-import { Virtuoso } from 'react-virtuoso'
-import { bytesOfBase64, Notice, Spinner } from '#sdk/ui'
-import workerUrl from './pdf-worker.ts?worker&url'
+import type { PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs'
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import type { FilePlace } from '#sdk'
+import { Notice, Spinner } from '#sdk/ui'
 import { t } from './messages.ts'
-import css from './previews.module.css'
+import { openPdf } from './open-pdf.ts'
+import css from './pages.module.css'
+import { type PageSize, PdfPage } from './pdf-page.tsx'
+import { type PlaceMemory, usePlaceMemory } from './places.ts'
+import { Zoom } from './zoom.tsx'
 
-GlobalWorkerOptions.workerSrc = workerUrl
+/** Later pages are taken to be like the last of these until they are drawn. */
+const MEASURED_PAGES = 500
 
-const PAGE_PIXELS = 1600
-
-/**
- * The character maps that Chinese PDFs name without embedding them, the symbol fonts, and the decoders of scans. The
- * window may fetch nothing, so they are modules.
- */
-const DATA = import.meta.glob<string>(
-  '../../../node_modules/pdfjs-dist/{cmaps/*.bcmap,standard_fonts/Foxit{Symbol,Dingbats}.pfb,wasm/{jbig2,openjpeg}.wasm}',
-  { query: '?url&inline', import: 'default', exhaustive: true },
-)
-
-class BundledData {
-  async fetch({ filename }: { filename: string }): Promise<Uint8Array> {
-    const [, load] = Object.entries(DATA).find(([path]) => path.endsWith(`/${filename}`)) ?? []
-    if (!load) throw new Error(`${filename} is not bundled.`)
-    return bytesOfBase64((await load()).split(',')[1]!)
-  }
+interface Opened {
+  pdf: PDFDocumentProxy
+  sizes: PageSize[]
 }
 
-export default function Pdf({ path, base64 }: { path: string; base64: string }): ReactNode {
-  const [state, setState] = useState<{ pdf?: PDFDocumentProxy; error?: Error }>({})
+type PdfProps = FilePlace & { base64: string; unit?: 'page' | 'slide' }
+
+async function measured(pdf: PDFDocumentProxy): Promise<Opened> {
+  const sizeOf = async (index: number): Promise<PageSize> => (await pdf.getPage(index + 1)).getViewport({ scale: 1 })
+  const first = await sizeOf(0)
+  const known = await Promise.all(
+    Array.from({ length: Math.min(pdf.numPages, MEASURED_PAGES) }, (_, index) => sizeOf(index).catch(() => first)),
+  )
+  return { pdf, sizes: Array.from({ length: pdf.numPages }, (_, index) => known[index] ?? known.at(-1)!) }
+}
+
+/** When `base64` changes, the pages from before stay until the new ones are drawn. */
+export default function Pdf({ cwd, path, base64, unit = 'page' }: PdfProps): ReactNode {
+  const memory = usePlaceMemory({ cwd, path })
+  const [{ opened, error }, setState] = useState<{ opened?: Opened; error?: Error }>({})
   useEffect(() => {
-    const task = getDocument({
-      data: bytesOfBase64(base64),
-      BinaryDataFactory: BundledData,
-      useWorkerFetch: false,
-    })
-    task.promise.then(
-      (pdf) => setState({ pdf }),
-      (error: Error) => setState({ error }),
+    const task = openPdf(base64)
+    task.promise.then(measured).then(
+      (next) => task.destroyed || setState({ opened: next }),
+      (failure: Error) => task.destroyed || setState({ error: failure }),
     )
     return () => void task.destroy()
   }, [base64])
 
-  const { pdf, error } = state
   if (error)
     return (
       <Notice tone="error">
         {t(error.name === 'PasswordException' ? 'locked' : 'badPdf', { path, reason: error.message })}
       </Notice>
     )
-  if (!pdf) return <Spinner />
-  return (
-    <Virtuoso
-      className={css.pages}
-      aria-label={path}
-      role="document"
-      totalCount={pdf.numPages}
-      itemContent={(index) => <Page pdf={pdf} number={index + 1} />}
-    />
-  )
+  return opened && memory ? <Pages {...opened} path={path} unit={unit} memory={memory} /> : <Spinner />
 }
 
-function Page({ pdf, number }: { pdf: PDFDocumentProxy; number: number }): ReactNode {
-  const canvas = useRef<HTMLCanvasElement>(null)
-  const [text, setText] = useState('')
-  const [failure, setFailure] = useState<string>()
-  useEffect(() => {
-    const sheet = canvas.current!
-    async function draw(): Promise<void> {
-      const page = await pdf.getPage(number)
-      const { width, height } = page.getViewport({ scale: 1 })
-      const viewport = page.getViewport({ scale: Math.min(PAGE_PIXELS / width, (4 * PAGE_PIXELS) / height) })
-      Object.assign(sheet, { width: viewport.width, height: viewport.height })
-      await page.render({ canvas: sheet, viewport }).promise
-      setText((await page.getTextContent()).items.map((item) => ('str' in item ? item.str : '')).join(' '))
-    }
-    draw().catch((error: Error) => setFailure(error.message))
-  }, [pdf, number])
+function Pages({
+  pdf,
+  sizes,
+  path,
+  unit,
+  memory,
+}: Opened & { path: string; unit: 'page' | 'slide'; memory: PlaceMemory }): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null)
+  const [zoom, setZoom] = useState(memory.get().zoom ?? 1)
+  const [current, setCurrent] = useState(0)
+  const labelOf = (index: number): string => t(unit, { number: index + 1, total: sizes.length })
+  const pagesIn = (box: HTMLElement): HTMLElement[] => [...box.children] as HTMLElement[]
 
-  const label = t('page', { number, total: pdf.numPages })
+  useLayoutEffect(() => {
+    const box = scroller.current!
+    function returnToPlace(): void {
+      const { page = 0 } = memory.get()
+      const element = pagesIn(box)[Math.floor(page)] ?? pagesIn(box).at(-1)!
+      box.scrollTop = page && element.offsetTop + (page % 1) * element.offsetHeight
+    }
+    // Also when the tab comes back into view, which it does scrolled to the top.
+    const observer = new ResizeObserver(returnToPlace)
+    observer.observe(box)
+    returnToPlace()
+    return () => observer.disconnect()
+  }, [memory, sizes, zoom])
+
+  function notePlace(): void {
+    const box = scroller.current!
+    if (box.clientHeight === 0) return
+    const pages = pagesIn(box)
+    const indexAt = (offset: number): number =>
+      Math.max(
+        0,
+        pages.findLastIndex(({ offsetTop }) => offsetTop <= offset),
+      )
+    const index = indexAt(box.scrollTop)
+    const { offsetTop, offsetHeight } = pages[index]!
+    memory.set({ page: index + Math.max(0, Math.min(0.999, (box.scrollTop - offsetTop) / offsetHeight)) })
+    // The line that counts moves down as the end nears, so that the last page is reached.
+    setCurrent(indexAt(box.scrollTop + (box.clientHeight * box.scrollTop) / (box.scrollHeight - box.clientHeight || 1)))
+  }
+
   return (
-    <figure className={css.page}>
-      {failure && <Notice tone="error">{t('badPdf', { path: label, reason: failure })}</Notice>}
-      {/* What a canvas holds is for screen readers. */}
-      <canvas ref={canvas} width={210} height={297}>
-        {text}
-      </canvas>
-      <figcaption>{label}</figcaption>
-    </figure>
+    <>
+      <div className={css.bar}>
+        <span className={css.label}>{labelOf(Math.min(current, sizes.length - 1))}</span>
+        <Zoom zoom={zoom} onChange={(next) => (memory.set({ zoom: next }), setZoom(next))} />
+      </div>
+      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so the keyboard must reach it. */}
+      <div ref={scroller} className={css.pages} role="document" aria-label={path} tabIndex={0} onScroll={notePlace}>
+        {sizes.map((size, index) => (
+          <PdfPage key={index} pdf={pdf} number={index + 1} size={size} zoom={zoom} label={labelOf(index)} />
+        ))}
+      </div>
+    </>
   )
 }

@@ -9,12 +9,18 @@ export const inject = ['slots']
 
 const MarkdownPreview = lazy(() => import('./markdown.tsx'))
 const Pdf = lazy(() => import('./pdf.tsx'))
+const OfficePreview = lazy(() => import('./office.tsx'))
 
 export function apply({ slots }: Context): void {
   slots.add('filePreview', { id: 'markdown', matches: /\.(md|markdown)$/i, hasSource: true, view: MarkdownPreview })
   slots.add('filePreview', { id: 'svg', matches: /\.svg$/i, hasSource: true, view: SvgPreview })
   slots.add('filePreview', { id: 'image', matches: /\.(png|jpe?g|gif|webp|avif|bmp|ico)$/i, view: ImagePreview })
   slots.add('filePreview', { id: 'pdf', matches: /\.pdf$/i, view: PdfPreview })
+  slots.add('filePreview', {
+    id: 'office',
+    matches: /\.((doc|xls|ppt)[xm]?|(dot|xlt|pot|pps)[xm]|ods)$/i,
+    view: OfficePreview,
+  })
 }
 
 /** As an image, it runs no script and loads nothing. */
@@ -24,14 +30,22 @@ function SvgPreview({ path, text }: FilePreviewProps): ReactNode {
 
 function ImagePreview(file: FilePreviewProps): ReactNode {
   // The browser tells a bitmap's format from its bytes.
-  return useBytes(file, (base64) => <Picture path={file.path} source={`data:image/png;base64,${base64}`} />)
+  return (
+    <Bytes
+      key={file.version}
+      {...file}
+      draw={(base64) => <Picture path={file.path} source={`data:image/png;base64,${base64}`} />}
+    />
+  )
 }
 
 function PdfPreview(file: FilePreviewProps): ReactNode {
-  return useBytes(file, (base64) => <Pdf path={file.path} base64={base64} />)
+  return (
+    <Bytes key={file.version} {...file} draw={(base64) => <Pdf cwd={file.cwd} path={file.path} base64={base64} />} />
+  )
 }
 
-function useBytes({ cwd, path }: FilePreviewProps, draw: (base64: string) => ReactNode): ReactNode {
+function Bytes({ cwd, path, draw }: FilePreviewProps & { draw(this: void, base64: string): ReactNode }): ReactNode {
   const { value, error } = useCall('files.bytes', { cwd, path })
   return value ? draw(value.base64) : <LoadState error={error} />
 }

@@ -5,7 +5,10 @@ import { OFFICE_OPTIONS } from '#sdk/shared/office-options'
 import type { Layout, Page } from './steps.ts'
 
 const ROOM = { width: 1500, height: 1100 }
-const MIN_SIZE = { width: 640, height: 360 }
+const MAX_SIDE = 3000
+/** Drawn after the last row and column, to fill the page. */
+const SPARE = 50
+const MIN_SIZE = { width: 960, height: 540 }
 const MAX_PAGES = 60
 /** A lone cell far from the rest is not worth the empty pages on the way. */
 const MAX_EXTENT = { rows: 5000, columns: 500 }
@@ -14,12 +17,14 @@ const MAX_EXTENT = { rows: 5000, columns: 500 }
 type Span = [first: number, last: number]
 type Band = { span: Span; pixels: number }
 
-/** Bands that fit the room. One ends before a drawing that it would cut through, unless the drawing starts it. */
+/** Bands that fit the room. One ends before a drawing that it would cut through, or grows to hold one that starts it. */
 function bandsOf(last: number, startOf: (index: number) => number, room: number, drawings: Span[]): Band[] {
   const bands: Band[] = []
   for (let first = 1; first <= last;) {
     let end = first
     while (end < last && startOf(end + 2) - startOf(first) <= room) end++
+    const held = Math.min(last, Math.max(end, ...drawings.flatMap(([from, to]) => (from === first ? to : []))))
+    if (startOf(held + 1) - startOf(first) <= MAX_SIDE) end = held
     const cut = drawings.filter(([from, to]) => from > first && from <= end && to > end)
     end = Math.min(end, ...cut.map(([from]) => from - 1))
     bands.push({ span: [first, end], pixels: startOf(end + 1) - startOf(first) })
@@ -67,20 +72,22 @@ async function pagesOf(
     drawings.map(({ columns }) => columns),
   )
   const down = bandsOf(
-    Math.min(lastOf('rows'), MAX_EXTENT.rows),
+    Math.min(lastOf('rows') + 1, MAX_EXTENT.rows),
     top,
     ROOM.height,
     drawings.map(({ rows }) => rows),
   )
   const side = (bands: Band[], heading: number, least: number): number =>
-    4 * Math.ceil(Math.max(least, heading + Math.min(3000, Math.max(...bands.map(({ pixels }) => pixels)))) / 4)
+    4 * Math.ceil(Math.max(least, heading + Math.min(MAX_SIDE, Math.max(...bands.map(({ pixels }) => pixels)))) / 4)
   const size = { width: side(across, corner.x, MIN_SIZE.width), height: side(down, corner.y, MIN_SIZE.height) }
 
   const pages = down.flatMap(({ span: rows }) =>
     across
       .filter(({ span }) => content.some((each) => overlap(each.rows, rows) && overlap(each.columns, span)))
       .map(({ span: columns }): Page => {
-        const range = { row: rows[0], col: columns[0], rows: rows[1] - rows[0] + 1, cols: columns[1] - columns[0] + 1 }
+        const count = (span: Span, bands: Band[]): number =>
+          span[1] - span[0] + 1 + (span === bands.at(-1)!.span ? SPARE : 0)
+        const range = { row: rows[0], col: columns[0], rows: count(rows, down), cols: count(columns, across) }
         return { ...size, draw: (canvas, dpr) => workbook.renderViewport(canvas, index, range, { ...size, dpr }) }
       }),
   )

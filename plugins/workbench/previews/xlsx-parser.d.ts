@@ -1,0 +1,4 @@
+declare module 'virtual:xlsx-parser' {
+  const dataUrl: string
+  export default dataUrl
+}
