@@ -87,6 +87,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
    * looks the same, the argument becomes that name before anything judges the call.
    */
   pathArguments?: string[]
+  /** The same for paths within the text of an argument. Each function gives that text with its paths as `find` spells them. */
+  pathsWithin?: Record<string, (text: string, find: (path: string) => Promise<string>) => Promise<string>>
   /** It can do no more than these tools together, so an agent that has them may give it to a subagent. */
   noMoreThan?: string[]
   /** While it answers false, the agent has no such tool. */

@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { deflateRawSync, gunzipSync } from 'node:zlib'
-import { Document, Packer, Paragraph } from 'docx'
+
 import { expect, test } from 'vitest'
 import { textOf } from '#sdk'
 import { unpack } from '#sdk/shared/folder-archive'
 import { runCli } from '#test/cli.ts'
+import { docxOf } from '#test/documents.ts'
 import { logged, startKernel } from '#test/kernel.ts'
 import { hasBubblewrap } from '#test/sandbox.ts'
 import { calling } from '#test/script.ts'
@@ -38,7 +39,7 @@ async function send(k, agent, files, id = 'm1') {
 const output = async (k, agent, name, args) => textOf((await k.call(agent, name, args)).content)
 
 test('a document, a large log and a folder are read unasked, and nothing lands in the workspace', async () => {
-  const docx = await Packer.toBuffer(new Document({ sections: [{ children: [new Paragraph('季度目标')] }] }))
+  const docx = docxOf(['季度目标'])
   const site = folder('site', { 'a.txt': 'top', '深/b c.txt': 'needle', empty: '' })
   const { k, agent, paths } = await attach([file('报告.docx', docx), file('app.log', LOG), site])
   const asked = k.answer({ outcome: 'rejected' })

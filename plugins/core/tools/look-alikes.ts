@@ -47,7 +47,7 @@ async function meaningsOf(path: string, agent: Agent): Promise<string[]> {
 
 /** The arguments with each path as it is spelled on the disk, and what to tell the model of that. */
 export async function findLookAlikes(
-  { pathArguments = [] }: ToolDefinition,
+  { pathArguments = [], pathsWithin = {} }: ToolDefinition,
   given: JsonObject,
   agent: Agent,
 ): Promise<{ args: JsonObject; notices: string[] }> {
@@ -78,5 +78,9 @@ export async function findLookAlikes(
 
   let args = given
   for (const place of pathArguments) args = (await respell(args, place.split('.'))) as JsonObject
+  for (const [key, respellText] of Object.entries(pathsWithin)) {
+    const text = args[key]
+    if (typeof text === 'string') args = { ...args, [key]: await respellText(text, find) }
+  }
   return { args, notices }
 }

@@ -4,6 +4,7 @@ import { WRITE_SCHEMA, type WriteArgs } from './arguments.ts'
 import { EDIT_SCHEMA, type EditArgs } from './edit-arguments.ts'
 import { formatOf } from './formats.ts'
 import type { Saved } from './saving.ts'
+import { picturesOf, respellPictures } from './write-sources.ts'
 
 export const name = 'documents'
 export const inject = ['tools', 'agentEvents']
@@ -31,7 +32,20 @@ export function apply(ctx: Context): void {
     execute: async (_, exec) => (await saving()).save(ctx, exec),
     output: { render: (_, { summary }) => [{ type: 'text', text: summary }], meta: (_, { patch }) => ({ patch }) },
   }
-  ctx.tools.register({ ...WRITE_SCHEMA, ...changing, argumentAliases: { path: 'file_path', content: 'markdown' } })
+  ctx.tools.register({
+    ...WRITE_SCHEMA,
+    ...changing,
+    argumentAliases: { path: 'file_path', content: 'markdown' },
+    pathArguments: ['file_path', 'template', 'sheets.pictures.path'],
+    pathsWithin: { markdown: respellPictures },
+    effects: (args) => [
+      ...changing.effects!(args),
+      ...[...(args.template ? [args.template] : []), ...picturesOf(args)].map((path) => ({
+        kind: 'read' as const,
+        path,
+      })),
+    ],
+  })
   ctx.tools.register({ ...EDIT_SCHEMA, ...changing, argumentAliases: { path: 'file_path' } })
 
   ctx.inject(['rpc', 'workspaces'], ({ rpc, workspaces }) => {

@@ -13,11 +13,23 @@ export interface Written {
   remarks: string[]
 }
 
+export type WriteInput = WriteArgs & {
+  format: OfficeFormat
+  /** By their paths as written. */
+  pictures: Map<string, Uint8Array>
+  templateBytes?: Uint8Array
+  /** The page of each entry of the contents. */
+  headingPages?: number[]
+}
+
+/** `contents` has the entries of its table of contents. */
+export type WrittenDocument = Written & { contents?: string[] }
+
 /** `before` and `after` are the text of what changed. */
 export type Edited = Written & { before: string; after: string }
 
 export interface Jobs {
-  write(input: WriteArgs & { format: OfficeFormat }): Promise<Written>
+  write(input: WriteInput): Promise<WrittenDocument>
   edit(input: EditArgs & { format: 'docx' | 'xlsx'; bytes: Uint8Array }): Promise<Edited>
   readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText>
   read(

@@ -3,7 +3,6 @@ import {
   BridleError,
   type CallPreview,
   type Context,
-  type FileSystem,
   type FsTarget,
   type Json,
   type Reconciliation,
@@ -18,11 +17,13 @@ import { EDIT_SCHEMA, type EditArgs } from './edit-arguments.ts'
 import type { Edited, OfficeFormat } from './jobs.ts'
 import { bytesOf } from './reading.ts'
 import { runJob } from './threads.ts'
+import { sourceFormatOf, writeDocument } from './writing.ts'
 
 const MAX_ARGUMENT_CHARS = 2_000_000
 const SHOWN_CHARS = 100_000
 
 type Call = ToolExecution<WriteArgs & EditArgs>
+type Format = OfficeFormat | 'pdf'
 export type Saved = { summary: string; patch: string }
 /** The real path, and the hashes of the file before and after. `null` stands for no file. */
 type Evidence = { path: string; before: string | null; after: string | null }
@@ -70,13 +71,13 @@ function hashOf(bytes: Uint8Array | undefined): string | null {
   return bytes ? createHash('sha256').update(bytes).digest('base64url') : null
 }
 
-async function planOf({ agentEvents }: Context, call: Call): Promise<Plan & { target: FsTarget }> {
+async function planOf(ctx: Context, call: Call): Promise<Plan & { target: FsTarget }> {
   const { fs } = call.agent.workspace
   const target = await targetOf(call.arguments.file_path, call)
   const isEdit = call.name === EDIT_SCHEMA.name
   const format = formatFor(target, call.arguments, isEdit)
   const anyVersion = async (): Promise<WriteIntent> => ({ kind: 'any' })
-  const intent = await agentEvents.waterfall(
+  const intent = await ctx.agentEvents.waterfall(
     call.agent,
     isEdit ? 'fs/edit-intent' : 'fs/write-intent',
     target,
@@ -84,15 +85,15 @@ async function planOf({ agentEvents }: Context, call: Call): Promise<Plan & { ta
     anyVersion,
   )
   await fs.writeBytes(target, new Uint8Array(), { intent, dryRun: true })
-  const plan = plans.get(call.arguments) ?? (await makePlan(fs, target, format, isEdit, call))
+  const plan = plans.get(call.arguments) ?? (await makePlan(ctx, target, format, isEdit, call))
   plans.set(call.arguments, plan)
   return { ...plan, target }
 }
 
-function formatFor({ targetKey, displayPath }: FsTarget, args: Call['arguments'], isEdit: boolean): OfficeFormat {
+function formatFor({ targetKey, displayPath }: FsTarget, args: Call['arguments'], isEdit: boolean): Format {
   const needs: Record<string, keyof typeof args> = isEdit
     ? { docx: 'replace', xlsx: 'cells' }
-    : { docx: 'markdown', xlsx: 'sheets', pptx: 'markdown' }
+    : { docx: 'markdown', xlsx: 'sheets', pptx: 'markdown', pdf: args.sheets?.length ? 'sheets' : 'markdown' }
   const format = Object.keys(needs).find((each) => targetKey.toLowerCase().endsWith(`.${each}`))
   if (!format)
     throw new BridleError('BAD_ARGUMENTS', `${displayPath} must end in .${Object.keys(needs).join(' or .')}.`)
@@ -104,38 +105,44 @@ function formatFor({ targetKey, displayPath }: FsTarget, args: Call['arguments']
       'DOCUMENT_TOO_LARGE',
       `"${needed}" is over the limit of ${MAX_ARGUMENT_CHARS} characters. Split it.`,
     )
-  return format as OfficeFormat
+  return format as Format
 }
 
-async function makePlan(
-  fs: FileSystem,
-  target: FsTarget,
-  format: OfficeFormat,
-  isEdit: boolean,
-  { arguments: args, signal }: Call,
-): Promise<Plan> {
+async function makePlan(ctx: Context, target: FsTarget, format: Format, isEdit: boolean, call: Call): Promise<Plan> {
+  const { arguments: args, signal, agent } = call
+  const { fs } = agent.workspace
   const options = { path: target.displayPath, signal }
   const stat = await fs.stat(target)
   const old = stat || isEdit ? await bytesOf(fs, target, signal) : undefined
 
-  async function textOf(bytes: Uint8Array): Promise<string> {
-    const { passages, next } = await runJob('read', { format, bytes, maxChars: SHOWN_CHARS }, options)
-    const lines = passages.map(({ place, text, level = 0, item, note, row }) => {
+  async function textOf(kind: Format, bytes: Uint8Array): Promise<string> {
+    const query = { bytes, maxChars: SHOWN_CHARS }
+    const { passages, next } = await (kind === 'pdf'
+      ? runJob('readPdf', query, options)
+      : runJob('read', { ...query, format: kind }, options))
+    const lines = passages.map(({ place, text, label, level = 0, item, note, row, chart }, index) => {
       const cells = row?.cells.map((cell) => cell.text + (cell.formula ? ` {=${cell.formula}}` : ''))
-      const mark = level > 0 ? `${'#'.repeat(level)} ` : item ? `${'  '.repeat(item - 1)}- ` : ''
-      return `${format === 'docx' ? '' : `${place}  `}${note ? `(${note}) ` : ''}${mark}${cells?.join(' | ') ?? text}\n`
+      const mark = level > 0 ? `${'#'.repeat(level)} ` : item ? `${'  '.repeat(item - 1)}${label ? '' : '- '}` : ''
+      const start = kind === 'docx' ? '' : `${place}  `
+      const opensChart = chart && passages[index - 1]?.row?.table !== row?.table
+      const heading = opensChart
+        ? `${start}(${chart.kind} chart) ${[chart.title, chart.axis].filter(Boolean).join(' · ')}\n`
+        : ''
+      return `${heading}${start}${note && !chart ? `(${note}) ` : ''}${mark}${label ? `${label} ` : ''}${cells?.join(' | ') ?? text}\n`
     })
     return lines.join('') + (next ? `… ${next}\n` : '')
   }
 
   async function written(): Promise<Edited> {
-    const result = await runJob('write', { ...args, format }, options)
+    const renderer = ctx.get('documentRenderer')
+    const { source, ...result } = await writeDocument(call, { format, path: target.displayPath, renderer })
     // A file that cannot be read may still be replaced.
-    return { ...result, before: old ? await textOf(old).catch(() => '') : '', after: await textOf(result.bytes) }
+    const before = old ? await textOf(format, old).catch(() => '') : ''
+    return { ...result, before, after: await textOf(sourceFormatOf(format, args), source) }
   }
 
   const { bytes, remarks, ...change } =
-    isEdit && old && format !== 'pptx'
+    isEdit && old && format !== 'pptx' && format !== 'pdf'
       ? await runJob('edit', { ...args, format, bytes: old }, options)
       : await written()
   return {

@@ -1,97 +1,152 @@
-// Where each block goes. Lengths are in inches. Text is not measured, so its height is a generous guess.
-import { type Block, plain, sharesOf, type Span, type TableBlock, type TextBlock } from './blocks.ts'
+// Markdown's blocks as the topics of a deck. A topic takes one slide, or more if it does not fit.
+import { type Block, type ChartBlock, type PictureBlock, spansIn, type TableBlock, type TextBlock } from './blocks.ts'
+import { refused } from './formats.ts'
 import { widthOf } from './looks.ts'
+import { plain, type Span } from './write-spans.ts'
 
-export const BODY = { x: 0.7, y: 1.45, w: 11.9, h: 5.45 }
-export const POINTS = { text: 20, code: 14, table: 14 }
-const GAP = 0.2
 const NOTES = /^(?:speaker notes|notes|备注)\s*[:：]\s*/i
+const FIGURES = { least: 2, most: 6, valueWidth: 16, labelWidth: 60 }
 
-export interface Slide {
-  isCover: boolean
+export type Line = TextBlock & { isHeading?: true }
+
+export interface Figure {
+  value: Span[]
+  /** Its name, then any notes on it. */
+  lines: Span[][]
+}
+
+/** What stays whole when a topic goes on to another slide. */
+export type Atom =
+  | Line
+  | ChartBlock
+  | PictureBlock
+  | { kind: 'row'; table: TableBlock; cells?: Span[][] }
+  | { kind: 'figures'; figures: Figure[] }
+
+export interface Topic {
   title: Span[]
-  /** It comes first on its slide. */
-  text: TextBlock[]
-  tables: (TableBlock & { y: number })[]
+  /** It began with `#`. */
+  isMajor: boolean
+  /** As it was asked for. */
+  layout?: string
+  atoms: Atom[]
   notes: string[]
-  /** How much of the body is taken. */
-  height: number
 }
 
-/** What does not fit goes on to another slide with the same title. */
-export function slidesOf(blocks: Block[]): Slide[] {
-  const slides: Slide[] = []
-  const start = (title: Span[], isCover = false): Slide =>
-    slides[slides.push({ isCover, title, text: [], tables: [], notes: [], height: 0 }) - 1]!
-  let section: Slide | undefined
+export function isLine(atom: Atom): atom is Line {
+  return 'spans' in atom
+}
+
+export function topicsOf(blocks: Block[]): Topic[] {
+  const topics: Topic[] = []
+  let topic: Topic | undefined
   let inNotes = false
-
-  function withRoom(height: number, isText: boolean): Slide {
-    const last = slides.at(-1)!
-    const fits = last.height === 0 || last.height + height <= BODY.h
-    return fits && !(isText && last.tables.length > 0) ? last : start(last.title)
+  let layoutOfNext: string | undefined
+  const start = (title: Span[], isMajor = false): Topic => {
+    topics.push({ title, isMajor, layout: layoutOfNext, atoms: [], notes: [] })
+    layoutOfNext = undefined
+    return topics.at(-1)!
   }
+  const isTitle = (block?: Block): boolean => block?.kind === 'heading' && block.level <= 2
 
-  function addTable(table: TableBlock): void {
-    const shares = sharesOf(table)
-    const heightOf = (row: Span[][]): number =>
-      0.16 + Math.max(...row.map((cell, column) => heightOfText(cell, POINTS.table, shares[column]! * BODY.w - 0.2)))
-    const [header = [], ...rows] = table.rows
-    do {
-      const slide = withRoom(GAP + heightOf(header) + heightOf(rows[0] ?? header), false)
-      const part = { ...table, rows: [header], y: BODY.y + slide.height + GAP }
-      slide.isCover = false
-      slide.height += GAP + heightOf(header)
-      while (rows[0] && (part.rows.length === 1 || slide.height + heightOf(rows[0]) <= BODY.h)) {
-        slide.height += heightOf(rows[0])
-        part.rows.push(rows.shift()!)
-      }
-      slide.tables.push(part)
-    } while (rows.length > 0)
-  }
-
-  function addText(block: TextBlock): void {
-    const height =
-      block.kind === 'code'
-        ? heightOfText(block.spans, POINTS.code, BODY.w)
-        : 0.12 + heightOfText(block.spans, POINTS.text, BODY.w - 0.5 * (block.indent + 1))
-    const slide = withRoom(height, true)
-    slide.text.push(block)
-    slide.height += height
-    if (block.item || slide.height > 1.5) slide.isCover = false
-  }
-
-  for (const block of blocks) {
-    if (block.kind === 'rule' || (block.kind === 'heading' && block.level <= 2)) {
-      section = block.kind === 'rule' ? undefined : start(block.spans, block.level === 1)
+  for (const [index, block] of blocks.entries()) {
+    if (block.kind === 'contents' || block.kind === 'footnote' || spansIn(block).some(({ note, math }) => note ?? math))
+      throw refused('slides cannot have [TOC], footnotes or equations. Write them as plain text, or write a .docx.')
+    if (spansIn(block).some(({ picture }) => picture !== undefined))
+      throw refused('on a slide, a picture cannot be in a title or a table. Put it on a line of its own.')
+    if (block.kind === 'rule' || block.kind === 'pageBreak' || isTitle(block)) {
+      topic = block.kind === 'heading' ? start(block.spans, block.level === 1) : undefined
       inNotes = false
-      continue
-    }
-    section ??= start([])
-    const text =
-      block.kind === 'table' ? block.rows.map((row) => row.map(plain).join(' | ')).join('\n') : plain(block.spans)
-    inNotes ||= block.kind !== 'code' && NOTES.test(text)
-    if (inNotes) section.notes.push(text.replace(NOTES, ''))
-    else if (block.kind === 'table') addTable(block)
-    else if (block.kind === 'heading')
-      addText({ kind: 'paragraph', indent: 0, spans: block.spans.map((span) => ({ ...span, bold: true })) })
-    else if (block.kind === 'code')
-      for (const line of text.split('\n')) addText({ ...block, spans: [{ text: line || ' ', code: true }] })
-    else {
-      // `Notes:` is often typed right under the last line, with no empty one between.
-      const at = block.spans.findIndex((span, index) => block.spans[index - 1]?.text === '\n' && NOTES.test(span.text))
-      inNotes = at > 0
-      addText(inNotes ? { ...block, spans: block.spans.slice(0, at - 1) } : block)
-      if (inNotes) section.notes.push(plain(block.spans.slice(at)).replace(NOTES, ''))
+    } else if (block.kind === 'layout') {
+      // It may stand under its slide's title, or just above it.
+      if (!topic || (isTitle(blocks[index + 1]) && !isTitle(blocks[index - 1]))) layoutOfNext = block.name
+      else topic.layout = block.name
+    } else {
+      topic ??= start([])
+      for (const part of atomsOf(block)) {
+        const [shown, spoken]: [Atom?, string?] = inNotes ? [undefined, spokenText(part)] : withoutNotes(part)
+        if (shown) topic.atoms.push(shown)
+        if (spoken !== undefined) topic.notes.push(spoken)
+        inNotes = spoken !== undefined
+      }
     }
   }
-  return slides
+  return topics
 }
 
-function heightOfText(spans: Span[], points: number, width: number): number {
-  const perLine = Math.max(1, (width * 72) / (points * 0.53))
-  const lines = plain(spans)
+function atomsOf(block: Extract<Block, { kind: Atom['kind'] | 'heading' | 'table' }>): Atom[] {
+  if (block.kind === 'heading') return [{ kind: 'paragraph', indent: 0, spans: block.spans, isHeading: true }]
+  if (block.kind === 'table') {
+    const rows = block.rows.length > 1 ? block.rows.slice(1) : [undefined]
+    return rows.map((cells) => ({ kind: 'row', table: block, cells }))
+  }
+  if (block.kind !== 'code') return [block]
+  return plain(block.spans)
     .split('\n')
-    .reduce((sum, line) => sum + Math.max(1, Math.ceil(widthOf(line) / perLine)), 0)
-  return (lines * points * 1.35) / 72
+    .map((line) => ({ ...block, spans: [{ text: line.replaceAll('\t', '  ') || ' ', code: true }] }))
+}
+
+function spokenText(atom: Atom): string {
+  if (isLine(atom)) return plain(atom.spans)
+  if (atom.kind !== 'row')
+    throw refused('speaker notes can hold only text. Put the chart or the picture before "Notes:".')
+  const { table, cells } = atom
+  const rows = !cells || cells === table.rows[1] ? table.rows.slice(0, 2) : [cells]
+  return rows.map((row) => row.map(plain).join(' | ')).join('\n')
+}
+
+/** `Notes:` is often typed right under the last line of a list or a table, with no empty one between. */
+function withoutNotes(atom: Atom): [shown?: Atom, spoken?: string] {
+  const isLone = atom.kind === 'row' && atom.cells?.slice(1).every((cell) => cell.length === 0)
+  const spans = isLine(atom) && atom.kind !== 'code' ? atom.spans : isLone ? atom.cells![0]! : []
+  if (NOTES.test(plain(spans))) return [undefined, plain(spans).replace(NOTES, '')]
+  const at = spans.findIndex((span, index) => spans[index - 1]?.text === '\n' && NOTES.test(span.text))
+  if (at < 0 || !isLine(atom)) return [atom]
+  return [{ ...atom, spans: spans.slice(0, at - 1) }, plain(spans.slice(at)).replace(NOTES, '')]
+}
+
+/** With the first list as key figures, if each of its items starts or ends with a short number in bold. */
+export function withFigures(atoms: Atom[]): Atom[] {
+  const isItem = (atom: Atom): atom is Line => isLine(atom) && atom.item !== undefined
+  const first = atoms.findIndex(isItem)
+  if (first < 0) return atoms
+  const figures: Figure[] = []
+  let end = first
+  for (let atom = atoms[end]; atom && isItem(atom); atom = atoms[++end]) {
+    const { spans, item } = atom
+    if (item!.depth > 0 && figures.length > 0) figures.at(-1)!.lines.push(spans)
+    else if (item!.list !== (atoms[first] as Line).item!.list) break
+    else {
+      const figure = figureOf(spans)
+      if (!figure || item!.list.start !== undefined) return atoms
+      figures.push(figure)
+    }
+  }
+  if (figures.length < FIGURES.least || figures.length > FIGURES.most) return atoms
+  return [...atoms.slice(0, first), { kind: 'figures', figures }, ...atoms.slice(end)]
+}
+
+function figureOf(spans: Span[]): Figure | undefined {
+  const value = spans.filter(({ bold }) => bold)
+  const isLeading = spans.slice(0, value.length).every(({ bold }) => bold)
+  const label = spans.filter(({ bold }) => !bold)
+  const isFigure =
+    /^[^\p{L}\d]{0,3}\d/u.test(plain(value)) &&
+    widthOf(plain(value)) <= FIGURES.valueWidth &&
+    widthOf(plain(label)) <= FIGURES.labelWidth &&
+    (isLeading || spans.slice(label.length).every(({ bold }) => bold))
+  if (!isFigure) return undefined
+  const [at, joint] = isLeading ? [0, /^\s*[:：]?\s*/] : [label.length - 1, /\s*[:：]?\s*$/]
+  const [, number = '', unit] = /^(.*\d%?)(\s*[\p{sc=Han}]+|\s+\p{L}+)$/u.exec(plain(value)) ?? []
+  const parts =
+    unit && value.length === 1
+      ? [
+          { ...value[0], text: number },
+          { ...value[0], text: unit, isUnit: true },
+        ]
+      : value
+  return {
+    value: parts,
+    lines: [label.map((span, index) => (index === at ? { ...span, text: span.text.replace(joint, '') } : span))],
+  }
 }

@@ -1,162 +1,184 @@
-import {
-  Document,
-  ExternalHyperlink,
-  Footer,
-  type ILevelsOptions,
-  type IStylesOptions,
-  Packer,
-  PageNumber,
-  Paragraph,
-  type ParagraphChild,
-  Table,
-  TableCell,
-  TableRow,
-  TextRun,
-} from 'docx'
-import { type Block, type Item, sharesOf, type Span, type TableBlock } from './blocks.ts'
-import { COLORS, FONTS } from './looks.ts'
+import { type Block, type HeadingBlock, sharesOf, spansIn, type TableBlock, type TextBlock } from './blocks.ts'
+import { refused } from './formats.ts'
+import type { WriteInput, WrittenDocument } from './jobs.ts'
+import { isChinese } from './looks.ts'
+import { WordLists } from './write-docx-lists.ts'
+import { textRun, WordRuns } from './write-docx-runs.ts'
+import { INDENT } from './write-docx-styles.ts'
+import { fieldMark, fieldStart, fieldXml, openWordTemplate, type WordTemplate } from './write-docx-template.ts'
+import { plain } from './write-spans.ts'
+import { prefixed, tag } from './xml.ts'
 
-/** In twentieths of a point: A4 within margins of an inch. */
-const TEXT_WIDTH = 9026
-const INDENT = 420
-const LINE = { style: 'single', size: 4, color: COLORS.line } as const
-const HEADINGS = ['Heading1', 'Heading2', 'Heading3', 'Heading4', 'Heading5', 'Heading6'] as const
-const HEADING_POINTS = [20, 15, 13, 11, 11, 11]
-const STYLE_OF = { paragraph: undefined, quote: 'Quote', code: 'Code' }
+const CONTENTS_LEVELS = 3
+const MAX_COLUMNS = 63
+/** A table of up to so many rows stays on one page. */
+const SHORT_TABLE = 10
+const RULE = '<w:pBdr><w:bottom w:val="single" w:sz="4" w:space="1" w:color="CDD3DC"/></w:pBdr>'
+const AFTER_TABLE = '<w:spacing w:before="200"/>'
 
-const fontOf = (latin: string): object => ({ ascii: latin, hAnsi: latin, cs: latin, eastAsia: FONTS.eastAsian })
-
-const STYLES: IStylesOptions = {
-  default: {
-    document: {
-      run: { font: fontOf(FONTS.latin), size: 22, language: { value: 'en-US', eastAsia: 'zh-CN' } },
-      paragraph: { spacing: { after: 120, line: 264 } },
-    },
-    listParagraph: { paragraph: { spacing: { after: 100 } } },
-    ...Object.fromEntries(
-      HEADING_POINTS.map((points, index) => [
-        `heading${index + 1}`,
-        {
-          run: { size: 2 * points, bold: true, color: COLORS.heading },
-          paragraph: { keepNext: true, outlineLevel: index, spacing: { before: 280, after: 120 } },
-        },
-      ]),
-    ),
-  },
-  paragraphStyles: [
-    { id: 'Normal', name: 'Normal', quickFormat: true },
-    {
-      id: 'Quote',
-      name: 'Quote',
-      basedOn: 'Normal',
-      run: { color: COLORS.muted },
-      paragraph: { indent: { left: INDENT } },
-    },
-    {
-      id: 'Code',
-      name: 'Code',
-      basedOn: 'Normal',
-      run: { size: 19 },
-      paragraph: { shading: { type: 'clear', fill: COLORS.shade } },
-    },
-    {
-      id: 'TableText',
-      name: 'Table Text',
-      basedOn: 'Normal',
-      run: { size: 20 },
-      paragraph: { spacing: { before: 40, after: 40 } },
-    },
-  ],
+interface Heading {
+  level: number
+  text: string
+  label: string
+  bookmark: string
 }
 
-export function writeDocx(blocks: Block[]): Promise<Uint8Array> {
-  const lists = [...new Set(blocks.flatMap((block) => ('item' in block && block.item ? [block.item.list] : [])))]
+export function writeDocx(all: Block[], input: WriteInput): WrittenDocument {
+  const template = openWordTemplate(input.templateBytes, input.theme ?? 'blue')
+  const runs = new WordRuns(template, all, input.pictures)
+  const lists = new WordLists(template)
+  const blocks = all.filter((block) => block.kind !== 'footnote')
+  const { title, headings } = outlineOf(blocks, lists)
+  const listed = [...headings.values()].filter(({ level }) => level <= CONTENTS_LEVELS)
+  const paragraph = (style: string | undefined, properties: string, content = ''): string =>
+    paragraphXml(style && template.styles.idOf(style), properties, content)
 
-  function elementOf(block: Block, index: number): Paragraph | Table {
-    if (block.kind === 'table') return tableOf(block)
-    if (block.kind === 'rule') return new Paragraph({ border: { bottom: LINE } })
-    const children = runsOf(block.spans)
-    if (block.kind === 'heading') return new Paragraph({ children, heading: HEADINGS[block.level - 1] })
-    const { item, indent, kind } = block
-    if (item)
-      return new Paragraph({
-        children,
-        numbering: { reference: `list-${lists.indexOf(item.list)}`, level: item.depth },
-      })
-    const spacing = blocks[index - 1]?.kind === 'table' ? { before: 200 } : undefined
-    return new Paragraph({
-      children,
-      style: STYLE_OF[kind],
-      spacing,
-      indent: indent > 0 ? { left: INDENT * indent } : undefined,
-    })
+  function textXml({ kind, spans, item, indent }: TextBlock, index: number): string {
+    const content = runs.xmlOf(spans)
+    if (item) return paragraph('List Paragraph', lists.propertiesOf(item), content)
+    if (spans[0]?.math?.display) return paragraph('Figure', '', content)
+    // A line that leads into a table or a figure stays with it.
+    const leadsIn = /^(table|chart|picture)$/.test(blocks[index + 1]?.kind ?? '') && /[:：]$/.test(plain(spans))
+    const properties = [
+      leadsIn ? '<w:keepNext/>' : '',
+      blocks[index - 1]?.kind === 'table' ? AFTER_TABLE : '',
+      indent > 0 ? `<w:ind w:left="${INDENT * indent}" w:firstLineChars="0" w:firstLine="0"/>` : '',
+    ].join('')
+    if (kind === 'paragraph') return paragraphXml(template.bodyStyle, properties, content)
+    return paragraph(kind === 'quote' ? 'Quote' : 'Code', properties, content)
   }
 
-  // Word joins two tables that have nothing between them.
-  const children = blocks.flatMap((block, index) => [
-    ...(block.kind === 'table' && blocks[index - 1]?.kind === 'table' ? [new Paragraph({})] : []),
-    elementOf(block, index),
-  ])
-  const pageNumber = new Paragraph({
-    alignment: 'center',
-    children: [new TextRun({ children: [PageNumber.CURRENT], size: 18, color: COLORS.muted })],
-  })
-  const document = new Document({
-    creator: 'Bridle',
-    lastModifiedBy: 'Bridle',
-    styles: STYLES,
-    numbering: { config: lists.map((list, index) => ({ reference: `list-${index}`, levels: levelsOf(list) })) },
-    sections: [{ children, footers: { default: new Footer({ children: [pageNumber] }) } }],
-  })
-  return Packer.toBuffer(document)
+  function blockXml(block: (typeof blocks)[number], index: number): string {
+    switch (block.kind) {
+      case 'heading': {
+        const heading = headings.get(block)
+        const content = runs.xmlOf(block.spans)
+        if (!heading) return paragraph('Title', '', content)
+        return paragraph(`heading ${heading.level}`, '', runs.bookmarked(heading.bookmark, content))
+      }
+      case 'table': {
+        // Word joins two tables that have nothing between them, and a document cannot end with one.
+        const next = blocks[index + 1]
+        const needsGap = !next || next.kind === 'table' || ('item' in next && next.item)
+        const gap = paragraph(undefined, '<w:spacing w:before="0" w:after="0" w:line="160" w:lineRule="exact"/>')
+        return tableXml(block, template, runs) + (needsGap ? gap : '')
+      }
+      case 'chart':
+        return paragraph('Figure', '', runs.chart(block.chart))
+      case 'picture': {
+        const { path, description } = block
+        const caption = description && paragraph('caption', '<w:jc w:val="center"/>', textRun(description))
+        return paragraph('Figure', caption && '<w:keepNext/>', runs.picture(path, description)) + caption
+      }
+      case 'contents': {
+        const before = blocks[index - 1]
+        const isNamed = before?.kind === 'heading' && isContentsName(before)
+        const isInChinese = isChinese(plain(blocks.flatMap(spansIn)))
+        const name = isNamed ? '' : paragraph('TOC Heading', '', textRun(isInChinese ? '目录' : 'Contents'))
+        return contentsXml(name, listed, template, input.headingPages)
+      }
+      case 'rule':
+        return paragraph(undefined, RULE)
+      case 'pageBreak':
+        return paragraph(undefined, '', '<w:r><w:br w:type="page"/></w:r>')
+      case 'layout':
+        throw refused('a layout is for slides. Leave it out, or write a .pptx.')
+      default:
+        return textXml(block, index)
+    }
+  }
+
+  const content = blocks.map((block, index) =>
+    block.kind === 'heading' && block !== title && !headings.has(block)
+      ? paragraph('TOC Heading', '', runs.xmlOf(block.spans))
+      : blockXml(block, index),
+  )
+  runs.saveNotes()
+  lists.save()
+  template.fill(content.join(''))
+  const twice = [...headings.values()].find(
+    ({ label, text }) => label && /^([\d.]+\s|[\d一二三四五六七八九十]+[、.．](?!\d))/.test(text),
+  )
+  if (twice)
+    throw refused(`the template numbers its headings, so "${twice.text}" would have two numbers. Leave yours out.`)
+  return {
+    bytes: template.draft.toBytes(title && plain(title.spans)),
+    remarks: template.remarks,
+    contents: blocks.some(({ kind }) => kind === 'contents')
+      ? listed.map(({ label, text }) => label + text)
+      : undefined,
+  }
 }
 
-function levelsOf({ start }: Item['list']): ILevelsOptions[] {
-  return Array.from({ length: 9 }, (_, level) => ({
-    level,
-    ...(start === undefined
-      ? { format: 'bullet', text: level % 2 ? '–' : '•' }
-      : { format: 'decimal', text: `%${level + 1}.`, start }),
-    style: { paragraph: { indent: { left: INDENT * (level + 1), hanging: INDENT - 60 } } },
-  }))
+/** A lone `#` at the top is the title, and the headings under it each go up a level. */
+function outlineOf(blocks: Block[], lists: WordLists): { title?: HeadingBlock; headings: Map<Block, Heading> } {
+  const all = blocks.filter(
+    (block, index): block is HeadingBlock =>
+      block.kind === 'heading' && !(blocks[index + 1]?.kind === 'contents' && isContentsName(block)),
+  )
+  const isTitled = all[0]?.level === 1 && all.filter(({ level }) => level === 1).length === 1
+  const entries = all.slice(Number(isTitled)).map((block, index): [Block, Heading] => {
+    const level = block.level - Number(isTitled)
+    return [
+      block,
+      {
+        level,
+        text: plain(block.spans),
+        label: lists.nextHeadingLabel(level),
+        bookmark: `_Toc9${String(index).padStart(8, '0')}`,
+      },
+    ]
+  })
+  return { title: isTitled ? all[0] : undefined, headings: new Map(entries) }
 }
 
-function runsOf(spans: Span[], inHeader?: true): ParagraphChild[] {
-  return spans.flatMap(({ text, bold = inHeader, italic, strike, code, link }): ParagraphChild[] => {
-    const look = { bold, italics: italic, strike, font: code && fontOf(FONTS.code), style: link && 'Hyperlink' }
-    const children = text
-      .split('\n')
-      .map((line, index) => new TextRun({ ...look, text: line, break: index > 0 ? 1 : 0 }))
-    return link ? [new ExternalHyperlink({ link, children })] : children
-  })
+function isContentsName({ spans }: HeadingBlock): boolean {
+  return /^(目\s*[录錄]|(table of )?contents)$/i.test(plain(spans))
 }
 
-function tableOf(table: TableBlock): Table {
-  const columnWidths = sharesOf(table).map((share) => Math.round(share * TEXT_WIDTH))
-  const rows = table.rows.map((cells, index) => {
-    const isHeader = index === 0 || undefined
-    const children = cells.map(
-      (spans, column) =>
-        new TableCell({
-          width: { size: columnWidths[column]!, type: 'dxa' },
-          shading: isHeader && { type: 'clear', fill: COLORS.shade },
-          children: [
-            new Paragraph({
-              style: 'TableText',
-              alignment: table.align[column] ?? undefined,
-              children: runsOf(spans, isHeader),
-            }),
-          ],
-        }),
-    )
-    return new TableRow({ children, tableHeader: isHeader, cantSplit: true })
+function paragraphXml(styleId: string | undefined, properties: string, content: string): string {
+  const all = (styleId ? tag('w:pStyle', { 'w:val': styleId }) : '') + properties
+  return `<w:p>${all && `<w:pPr>${all}</w:pPr>`}${content}</w:p>`
+}
+
+/** A field that Word can update, with its entries already in it. */
+function contentsXml(name: string, headings: Heading[], { styles, page }: WordTemplate, pages?: number[]): string {
+  if (headings.length === 0) throw refused('[TOC] has no headings to list. Add some, or leave it out.')
+  const tabs = `<w:tabs><w:tab w:val="right" w:leader="dot" w:pos="${Math.round(page.w * 20)}"/></w:tabs>`
+  const entries = headings.map(({ level, label, text, bookmark }, index) => {
+    const number = pages ? textRun('\t') + fieldXml(`PAGEREF ${bookmark} \\h`, String(pages[index])) : ''
+    const content = [
+      index === 0 ? fieldStart(`TOC \\o "1-${CONTENTS_LEVELS}" \\h \\z \\u`) : '',
+      tag('w:hyperlink', { 'w:anchor': bookmark }, textRun(`${label} ${text}`.trim()) + number),
+      index === headings.length - 1 ? fieldMark('end') : '',
+    ]
+    return paragraphXml(styles.idOf(`toc ${level}`), tabs, content.join(''))
   })
-  const borders = { top: LINE, bottom: LINE, left: LINE, right: LINE, insideHorizontal: LINE, insideVertical: LINE }
-  return new Table({
-    rows,
-    columnWidths,
-    borders,
-    width: { size: TEXT_WIDTH, type: 'dxa' },
-    margins: { left: 100, right: 100 },
+  const gallery = '<w:docPartObj><w:docPartGallery w:val="Table of Contents"/><w:docPartUnique/></w:docPartObj>'
+  return `<w:sdt><w:sdtPr>${gallery}</w:sdtPr><w:sdtContent>${name}${entries.join('')}</w:sdtContent></w:sdt>`
+}
+
+function tableXml(table: TableBlock, { page, styles, tableStyle }: WordTemplate, runs: WordRuns): string {
+  if (table.align.length > MAX_COLUMNS) throw refused(`a table in Word can have ${MAX_COLUMNS} columns. Split it.`)
+  const widths = sharesOf(table).map((share) => Math.floor(share * page.w * 20))
+  const rows = table.rows.map((cells, row) => {
+    const staysWithNext = row < table.rows.length - 1 && (row === 0 || table.rows.length <= SHORT_TABLE)
+    const content = cells.map((spans, column) => {
+      const properties = `${staysWithNext ? '<w:keepNext/>' : ''}<w:jc w:val="${table.align[column]}"/>`
+      const text = paragraphXml(
+        styles.idOf('Table Text'),
+        properties,
+        runs.xmlOf(spans, { width: widths[column]! / 20 - 12 }),
+      )
+      return `<w:tc><w:tcPr><w:tcW w:w="${widths[column]}" w:type="dxa"/><w:vAlign w:val="center"/></w:tcPr>${text}</w:tc>`
+    })
+    return `<w:tr><w:trPr><w:cantSplit/>${row === 0 ? '<w:tblHeader/>' : ''}</w:trPr>${content.join('')}</w:tr>`
   })
+  const properties = [
+    tag('w:tblStyle', { 'w:val': prefixed(tableStyle, 'styleId') ?? styles.idOf('Report Table') }),
+    `<w:tblW w:w="${widths.reduce((sum, width) => sum + width)}" w:type="dxa"/><w:jc w:val="center"/><w:tblLayout w:type="fixed"/>`,
+    '<w:tblLook w:val="0420" w:firstRow="1" w:lastRow="0" w:firstColumn="0" w:lastColumn="0" w:noHBand="0" w:noVBand="1"/>',
+  ]
+  const grid = widths.map((width) => `<w:gridCol w:w="${width}"/>`)
+  return `<w:tbl><w:tblPr>${properties.join('')}</w:tblPr><w:tblGrid>${grid.join('')}</w:tblGrid>${rows.join('')}</w:tbl>`
 }

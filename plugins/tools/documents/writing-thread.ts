@@ -1,15 +1,13 @@
 import 'core-js/es/array/to-sorted.js'
-import { parseBlocks } from './blocks.ts'
 import { refused } from './formats.ts'
 import { type Jobs, serve } from './jobs.ts'
 
-const write: Jobs['write'] = async ({ format, markdown = '', sheets = [] }) => {
-  if (format === 'xlsx') return (await import('./write-xlsx.ts')).writeXlsx(sheets)
-  const { blocks, remarks } = parseBlocks(markdown)
+const write: Jobs['write'] = async (input) => {
+  if (input.format === 'xlsx') return (await import('./write-xlsx.ts')).writeXlsx(input.sheets ?? [], input)
+  const blocks = (await import('./blocks.ts')).parseBlocks(input.markdown ?? '')
   if (blocks.every(({ kind }) => kind === 'rule')) throw refused('"markdown" has no text.')
-  if (format === 'docx') return { bytes: await (await import('./write-docx.ts')).writeDocx(blocks), remarks }
-  const deck = await (await import('./write-pptx.ts')).writePptx(blocks)
-  return { bytes: deck.bytes, remarks: [...deck.remarks, ...remarks] }
+  if (input.format === 'docx') return (await import('./write-docx.ts')).writeDocx(blocks, input)
+  return (await import('./write-pptx.ts')).writePptx(blocks, input)
 }
 
 void serve({ write }, refused)
