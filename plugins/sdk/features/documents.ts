@@ -41,10 +41,14 @@ export interface DocumentCell {
   formula?: string
   /** In a sheet: `B4`, or `B4:D4` for merged cells. */
   address?: string
+  /** It is covered by a merged cell, whose text stands that way. */
+  merged?: 'left' | 'up'
 }
 
 export interface DocumentText {
   format: DocumentFormat
+  /** What the file is, if it is only read like that format: `xls`, `ods`, `doc` or `HTML table`. */
+  storedAs?: string
   /** What there is to ask for, such as `300 pages` or `sheets: Sales (A1:F90), 备注 (A1:A3)`. */
   outline: string
   /** The names of a workbook's sheets, hidden ones too. */
@@ -54,12 +58,16 @@ export interface DocumentText {
   gaps: string[]
   /** The `part` that goes on, if `maxChars` cut this short. */
   next?: string
+  /** Those that the passages mark, and a PDF's scanned pages, named `picture 2` or `page 3`. In any image format. */
+  pictures?: { name: string; bytes: Uint8Array }[]
 }
 
 export interface DocumentQuery {
   part?: string
   /** It stops after the place that brings the text to about this length. */
   maxChars?: number
+  /** How many pictures to give at most. Without it, a file that has only pictures is DOCUMENT_SCANNED. */
+  maxPictures?: number
 }
 
 export interface Documents {
@@ -71,6 +79,8 @@ export interface Documents {
    * permission: that is the caller's to see to.
    */
   read(workspace: Workspace, file: FsTarget, options?: DocumentQuery & { signal?: AbortSignal }): Promise<DocumentText>
+  /** The same for a PDF that is in no workspace. `name` is only for messages. */
+  readPdf(name: string, bytes: Uint8Array, options?: DocumentQuery & { signal?: AbortSignal }): Promise<DocumentText>
 }
 
 export type DrawnFormat = 'pdf' | 'docx' | 'xlsx' | 'pptx'

@@ -13,7 +13,9 @@ export function columnName(column: number): string {
 }
 
 export function columnNumber(name: string): number {
-  return Array.from(name.toUpperCase()).reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0)
+  let number = 0
+  for (let index = 0; index < name.length; index++) number = number * 26 + (name.charCodeAt(index) & 31)
+  return number
 }
 
 export function addressOf(row: number, column: number): string {

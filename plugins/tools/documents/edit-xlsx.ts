@@ -1,123 +1,139 @@
 import { isDateFormat } from 'numfmt'
 import { addressOf, type Area, areaOf, holds, nameOfArea, WHOLE_SHEET } from './addresses.ts'
-import { cellXml, formulaRemarks, inputOf } from './cells.ts'
+import { formulaRemarks, inputOf } from './cells.ts'
+import { Dependencies } from './dependencies.ts'
+import { rewriteSheet } from './edit-sheet.ts'
 import { refused } from './formats.ts'
 import { calculate } from './formulas.ts'
 import type { Edited } from './jobs.ts'
 import type { OfficePackage } from './office-package.ts'
 import { listed } from './parts.ts'
-import { extentOf, shownCell } from './read-xlsx.ts'
-import { type Cell, type CellValue, locate, openWorkbook, type StoredSheet, type Workbook } from './workbook.ts'
+import { shownCell } from './read-workbook.ts'
+import { type Cell, type CellValue, locate, type Row, type Workbook } from './workbook.ts'
+import { openXlsx, type XlsxSheet } from './xlsx-workbook.ts'
 import { child, findAll, innerOf, parseXml, rewritten, type Splice, spliced, tag, type XmlNode } from './xml.ts'
 
 const FIRST_OWN_FORMAT = 164
 /** What the schema puts after `calcPr`. */
 const AFTER_CALC = /^(oleSize|customWorkbookViews|pivotCaches|smartTag\w+|webPublish\w+|fileRecoveryPr|extLst)$/
 
-export function editXlsx(file: OfficePackage, given: Record<string, unknown>): Edited {
-  const book = openWorkbook(file)
-  const calculated = calculate(book.sheets)
-  const trees = new Map<StoredSheet, XmlNode>()
-  const treeOf = (sheet: StoredSheet): XmlNode => trees.get(sheet) ?? trees.set(sheet, file.xml(sheet.path)).get(sheet)!
-  const set = new Set<Cell>()
-  const change = { before: '', after: '' }
-  const line = (sheet: StoredSheet, address: string): string => {
-    const { text, formula } = shownCell(sheet.cells.get(address), book)
-    return `${sheet.name}!${address}  ${text}${formula ? ` {=${formula}}` : ''}\n`
-  }
+interface Place {
+  sheet: XlsxSheet
+  row: number
+  column: number
+}
 
-  const places = Object.entries(given).map(([place, content]) => {
-    const { sheet, row, column } = cellAt(book, place)
-    requireChangeable(file, sheet, treeOf(sheet), row, column)
-    const address = addressOf(row, column)
-    change.before += line(sheet, address)
-    const { value, formula, format, dateFormat } = inputOf(content, place)
-    const kept = styleAt(treeOf(sheet), row, column)
+/** Only the cells that are set, the formulas that follow from them and what those use are held in memory. */
+export function editXlsx(file: OfficePackage, given: Record<string, unknown>): Edited {
+  const book = openXlsx(file)
+  const places = Object.entries(given).map(([place, content]) => ({
+    ...cellAt(book, place),
+    ...inputOf(content, place),
+  }))
+  const dependencies = new Dependencies(book)
+  for (const place of places) requireChangeable(file, place, dependencies.arraysOf(place.sheet))
+  const affected = dependencies.dependentsOf(places)
+  const rowStyles = new Map(book.sheets.map((sheet) => [sheet.name, new Map<number, Row['style']>()]))
+  const sheets = dependencies.load(affected, places, (sheet, { number, style }) => {
+    if (style !== undefined) rowStyles.get(sheet.name)!.set(number, style)
+  })
+  const cellsOf = (sheet: XlsxSheet): Map<string, Cell> => sheets[book.sheets.indexOf(sheet)]!.cells
+  const line = ({ sheet, row, column }: Place): string => {
+    const { text, formula } = shownCell(cellsOf(sheet).get(addressOf(row, column)), book)
+    return `${sheet.name}!${addressOf(row, column)}  ${text}${formula ? ` {=${formula}}` : ''}\n`
+  }
+  const stale = new Set(
+    book.sheets.flatMap((sheet) =>
+      [...cellsOf(sheet).values()].filter(
+        (cell) => cell.formula && (cell.value === undefined || affected.has(sheet, cell.row, cell.column)),
+      ),
+    ),
+  )
+  const before = places.map(line).join('')
+  const calculated = calculate(sheets, (cell) => stale.has(cell), book.spelledOut)
+
+  /** Each cell that is set, and the one that it replaces. */
+  const set = new Map<Cell, Cell | undefined>()
+  for (const place of places) {
+    const { sheet, row, column, value, formula, format, dateFormat } = place
+    const old = cellsOf(sheet).get(addressOf(row, column))
+    // A new cell has the style of its row or its column, as it does in Excel.
+    const kept = old?.style ?? rowStyles.get(sheet.name)!.get(row) ?? columnStyle(place)
     const wanted = format ?? (isDateFormat(book.formats[kept] ?? 'General') ? undefined : dateFormat)
     const style = wanted === undefined ? kept : styleWith(file, book, kept, wanted)
-    if (sheet.cells.get(address)?.formula && !formula)
-      for (const path of file.related(file.main, 'calcChain')) file.remove(path)
+    if (old?.formula && !formula) for (const path of file.related(file.main, 'calcChain')) file.remove(path)
     const cell = { row, column, style, formula, value: dateFormat ? Number(value) - book.dateOffset : value }
-    sheet.cells.set(address, cell)
-    set.add(cell)
-    return { sheet, address }
-  })
+    cellsOf(sheet).set(addressOf(row, column), cell)
+    set.set(cell, old && set.has(old) ? set.get(old) : old)
+  }
 
   // A stored value is replaced only where it could be reproduced before the change.
   const isTrusted = (cell: Cell): boolean => cell.value === undefined || same(calculated.get(cell), cell.value)
-  const doubted = book.sheets.flatMap(({ name, cells }) =>
-    [...cells].filter(([, cell]) => cell.formula && !isTrusted(cell)).map(([address]) => `${name}!${address}`),
+  const wanted = (cell: Cell): boolean => set.has(cell) || (stale.has(cell) && isTrusted(cell))
+  const doubted = sheets.flatMap(({ name, cells }) =>
+    [...cells.values()]
+      .filter((cell) => stale.has(cell) && !isTrusted(cell))
+      .map(({ row, column }) => `${name}!${addressOf(row, column)}`),
   )
-  const updated = new Set<Cell>()
-  for (const [cell, value] of calculate(book.sheets, isTrusted)) {
-    if (!set.has(cell) && same(calculated.get(cell), value)) continue
-    cell.value = value
-    updated.add(cell)
+  const results = calculate(sheets, wanted, book.spelledOut)
+  const changed = new Set(set.keys())
+  for (const cell of [...stale, ...set.keys()].filter((each) => each.formula && wanted(each))) {
+    if (!set.has(cell) && same(calculated.get(cell), results.get(cell))) continue
+    cell.value = results.get(cell)
+    changed.add(cell)
   }
   for (const sheet of book.sheets) {
-    const cells = [...sheet.cells.values()].filter((cell) => set.has(cell) || updated.has(cell))
-    if (cells.length > 0) file.replace(sheet.path, sheetWith(file.source(sheet.path), treeOf(sheet), sheet, cells, set))
+    const cells = [...cellsOf(sheet).values()].filter((cell) => changed.has(cell))
+    if (cells.length > 0) rewriteSheet(file, sheet, cells, set)
   }
-  if (doubted.length > 0) calculateOnOpening(file)
-  for (const { sheet, address } of places) change.after += line(sheet, address)
-  const remarks = formulaRemarks(book.sheets, (cell) => set.has(cell) || updated.has(cell))
-  if (doubted.length > 0)
+  const unsure = [...new Set([...doubted, ...dependencies.untraced])]
+  if (unsure.length > 0 || [...changed].some(({ formula, value }) => formula && value === undefined))
+    calculateOnOpening(file)
+  const remarks = formulaRemarks(sheets, (cell) => changed.has(cell))
+  if (unsure.length > 0)
     remarks.push(
-      `These formulas, and any that use them, may show old values until a spreadsheet program recalculates: ${listed(doubted)}.`,
+      `These formulas, and any that use them, may show old values until a spreadsheet program recalculates: ${listed(unsure)}.`,
     )
-  return { bytes: file.toBytes(), remarks, ...change }
+  return { bytes: file.toBytes(), remarks, before, after: places.map(line).join('') }
 }
 
-function same(a: CellValue | undefined, b: CellValue): boolean {
+function same(a: CellValue | undefined, b: CellValue | undefined): boolean {
   if (typeof a === 'number' && typeof b === 'number') return Math.abs(a - b) <= 1e-12 * Math.max(1, Math.abs(b))
   return JSON.stringify(a) === JSON.stringify(b)
 }
 
-function cellAt(book: Workbook, place: string): { sheet: StoredSheet; row: number; column: number } {
-  const { sheet, range = '' } = locate(book, place)
+function cellAt({ sheets }: Workbook<XlsxSheet>, place: string): Place {
+  const { sheet, range = '' } = locate(sheets, place)
   const area = areaOf(range)
   if (sheet && area && area.top === area.bottom && area.left === area.right && holds(WHOLE_SHEET, area.top, area.left))
     return { sheet, row: area.top, column: area.left }
   throw refused(
-    `"${place}" is not one cell, such as "${book.sheets[0]!.name}!B2". Its sheets are ${listed(book.sheets.map(({ name }) => name))}.`,
+    `"${place}" is not one cell, such as "${sheets[0]!.name}!B2". Its sheets are ${listed(sheets.map(({ name }) => name))}.`,
   )
 }
 
 /** Excel would hide such a value, or call the file damaged. */
-function requireChangeable(file: OfficePackage, sheet: StoredSheet, tree: XmlNode, row: number, column: number): void {
+function requireChangeable(file: OfficePackage, { sheet, row, column }: Place, arrays: Area[]): void {
   const place = `${sheet.name}!${addressOf(row, column)}`
-  const around = ({ attributes }: XmlNode): Area[] =>
-    [areaOf(attributes.ref ?? '') ?? []].flat().filter((area) => holds(area, row, column))
-  const merged = sheet.merged.find((area) => holds(area, row, column))
+  if (!child(sheet.layout().frame, 'sheetData')) throw refused(`${sheet.name} is a sheet without cells.`)
+  const merged = sheet.layout().merged.find((area) => holds(area, row, column))
   if (merged && (merged.top !== row || merged.left !== column))
     throw refused(`${place} is merged into ${nameOfArea(merged)}. Set ${addressOf(merged.top, merged.left)}.`)
-  const [array] = findAll(tree, 'f')
-    .filter(({ attributes }) => attributes.t === 'array')
-    .flatMap(around)
-  if (array && nameOfArea(array).includes(':'))
-    throw refused(`${place} is part of an array formula over ${nameOfArea(array)}.`)
-  const tables = file.related(sheet.path, 'table').map((path) => file.xml(path))
-  if (tables.some((table) => table.attributes.headerRowCount !== '0' && around(table)[0]?.top === row))
+  const array = arrays.find((area) => holds(area, row, column))
+  if (array) throw refused(`${place} is part of an array formula over ${nameOfArea(array)}.`)
+  const isHeader = ({ attributes }: XmlNode): boolean => {
+    const area = areaOf(attributes.ref ?? '')
+    return attributes.headerRowCount !== '0' && area?.top === row && holds(area, row, column)
+  }
+  if (file.related(sheet.path, 'table').some((path) => isHeader(file.xml(path))))
     throw refused(`${place} names a column of a table. Rename it in a spreadsheet program.`)
 }
 
-/** Rows or cells by their number. One without `r` follows the one before it. */
-function numbered(parent: XmlNode | undefined, name: 'row' | 'c'): Map<number, XmlNode> {
-  let last = 0
-  const numberOf = (r: string): number => (name === 'row' ? Number(r) : areaOf(r)!.left)
-  return new Map(
-    findAll(parent, name).map((node) => [(last = node.attributes.r ? numberOf(node.attributes.r) : last + 1), node]),
-  )
-}
-
-/** A new cell has the style of its row or its column, as it does in Excel. */
-function styleAt(tree: XmlNode, row: number, column: number): number {
-  const line = numbered(child(tree, 'sheetData'), 'row').get(row)
-  const cell = numbered(line, 'c').get(column)
-  const span = findAll(child(tree, 'cols'), 'col').find(
+function columnStyle({ sheet, column }: Place): number {
+  const span = findAll(child(sheet.layout().frame, 'cols'), 'col').find(
     ({ attributes: { min, max } }) => Number(min) <= column && column <= Number(max),
   )
-  return Number((cell ? cell.attributes.s : (line?.attributes.s ?? span?.attributes.style)) ?? 0)
+  return Number(span?.attributes.style ?? 0)
 }
 
 /** Adds a copy of a style that has another number format. */
@@ -147,45 +163,6 @@ function styleWith(file: OfficePackage, { formats }: Workbook, style: number, fo
 
 function insertion(at: number, text: string): Splice {
   return { start: at, end: at, text }
-}
-
-function sheetWith(source: string, tree: XmlNode, sheet: StoredSheet, changed: Cell[], set: Set<Cell>): string {
-  const data = child(tree, 'sheetData')!
-  const { prefix } = data
-  const sourceOf = (node: XmlNode): string => source.slice(node.start, node.end)
-  const rows = numbered(data, 'row')
-  const nodeOf = ({ row, column }: Cell): XmlNode | undefined => numbered(rows.get(row), 'c').get(column)
-  const groupOf = (cell: Cell): string | undefined => child(nodeOf(cell), 'f')?.attributes.si
-  // Cells that shared a formula with one that is replaced get it spelled out.
-  const broken = new Set(changed.filter((cell) => set.has(cell)).flatMap((cell) => groupOf(cell) ?? []))
-  const orphans = new Set(
-    broken.size > 0 ? [...sheet.cells.values()].filter((cell) => broken.has(groupOf(cell) ?? '')) : [],
-  )
-
-  const byRow = new Map<number, Map<number, string>>()
-  for (const cell of [...changed, ...orphans]) {
-    const formula = set.has(cell) || orphans.has(cell) ? undefined : child(nodeOf(cell), 'f')
-    const cells =
-      byRow.get(cell.row) ??
-      new Map([...numbered(rows.get(cell.row), 'c')].map(([column, node]) => [column, sourceOf(node)]))
-    byRow.set(cell.row, cells.set(cell.column, cellXml(cell, prefix, formula && sourceOf(formula))))
-  }
-  const rowSources = new Map([...rows].map(([row, node]) => [row, sourceOf(node)]))
-  for (const [r, cells] of byRow)
-    rowSources.set(r, tag(`${prefix}row`, { ...rows.get(r)?.attributes, r, spans: undefined }, inOrder(cells)))
-  const dimension = child(tree, 'dimension')
-  const ref = nameOfArea(extentOf([...sheet.cells.values()]))
-  return spliced(source, [
-    rewritten(data, {}, inOrder(rowSources)),
-    ...(dimension ? [rewritten(dimension, { ref }, '')] : []),
-  ])
-}
-
-function inOrder(sources: Map<number, string>): string {
-  return [...sources]
-    .toSorted(([a], [b]) => a - b)
-    .map(([, source]) => source)
-    .join('')
 }
 
 function calculateOnOpening(file: OfficePackage): void {

@@ -34,9 +34,13 @@ export function misnamed(format: DocumentFormat, what: string, remedy: string): 
   return new BridleError('DOCUMENT_DAMAGED', `is not a ${format} file but ${what}. ${remedy}`)
 }
 
+export function bufferOf(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+}
+
 /** Throws unless the bytes start as the format does, and says what they are instead. */
 export function requireSignature(format: DocumentFormat, bytes: Uint8Array): void {
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+  const buffer = bufferOf(bytes)
   const head = buffer.toString('latin1', 0, 1024)
   if (format === 'pdf' ? head.includes('%PDF-') : head.startsWith('PK')) return
   if (head === '') throw damaged('it is empty')

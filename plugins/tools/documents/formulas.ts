@@ -3,7 +3,7 @@ import { dateToSerial } from 'numfmt'
 // @ts-expect-error It ships no types.
 import engine from 'xlsx-calc'
 import { addressOf } from './addresses.ts'
-import type { Cell, CellValue, Sheet } from './workbook.ts'
+import type { Cell, CellValue, Sheet, Workbook } from './workbook.ts'
 
 interface EngineCell {
   v?: unknown
@@ -26,7 +26,11 @@ for (const [name, calculate] of Object.entries(functions)) {
 }
 
 /** The value of each formula that `wanted` picks. One that cannot be worked out is left out; the others keep theirs. */
-export function calculate(sheets: Sheet[], wanted: (cell: Cell) => boolean = () => true): Map<Cell, CellValue> {
+export function calculate(
+  sheets: Sheet[],
+  wanted: (cell: Cell) => boolean = () => true,
+  spelledOut: Workbook['spelledOut'] = (formula) => formula,
+): Map<Cell, CellValue> {
   const formulas = new Map<Cell, EngineCell>()
   const Sheets = Object.fromEntries(
     sheets.map(({ name, cells }) => {
@@ -34,7 +38,8 @@ export function calculate(sheets: Sheet[], wanted: (cell: Cell) => boolean = () 
       let [bottom, right] = [1, 1]
       for (const [address, cell] of cells) {
         const { value, formula } = cell
-        if (formula && wanted(cell)) formulas.set(cell, { f: formula.replaceAll(/("[^"]*")|_xlfn\./g, '$1') })
+        if (formula && wanted(cell))
+          formulas.set(cell, { f: spelledOut(formula, name, cell).replaceAll(/("[^"]*")|_xlfn\./g, '$1') })
         entries[address] = formulas.get(cell) ?? (typeof value === 'object' ? { t: 'e', w: value.error } : { v: value })
         bottom = Math.max(bottom, cell.row)
         right = Math.max(right, cell.column)

@@ -14,6 +14,7 @@ export function apply(ctx: Context): void {
   const documents: Documents = {
     formatOf,
     read: async (...args) => (await import('./reading.ts')).readDocument(...args),
+    readPdf: async (...args) => (await import('./reading.ts')).readPdf(...args),
   }
   ctx.provide('documents', documents)
 

@@ -1,7 +1,7 @@
 import type { DocumentCell, DocumentQuery, DocumentText, Passage } from '#sdk'
 import { BridleError } from '#sdk/errors'
 
-export type Unit = 'page' | 'slide' | 'paragraph' | 'line'
+export type Unit = 'page' | 'slide' | 'paragraph' | 'line' | 'picture'
 export type Content = Omit<Passage, 'place'>
 
 const UNIT_NAMES: Record<Unit, string> = {
@@ -9,6 +9,7 @@ const UNIT_NAMES: Record<Unit, string> = {
   slide: 'slides?|pages?|页|张',
   paragraph: 'paragraphs?|段',
   line: 'lines?|行',
+  picture: 'pictures?|图片?',
 }
 /** About what an address and its separators add to each cell that is shown. */
 const CELL_CHARS = 10
@@ -68,4 +69,13 @@ export async function collect(
 
 export function rowOf(table: string, cells: DocumentCell[]): Content {
   return { text: cells.map(({ text }) => text).join(' | '), row: { table, cells } }
+}
+
+/** Cells that a merged one covers. */
+export function covered(merged: DocumentCell['merged'], count = 1): DocumentCell[] {
+  return Array.from({ length: count }, () => ({ text: '', merged }))
+}
+
+export function labelled({ label, text }: Content): string {
+  return [label, text].filter(Boolean).join(' ')
 }

@@ -1,118 +1,105 @@
-import { format, isDateFormat } from 'numfmt'
 import type { DocumentCell, DocumentQuery, DocumentText, Passage } from '#sdk'
-import { addressOf, type Area, areaOf, holds, nameOfArea, WHOLE_SHEET } from './addresses.ts'
+import { addressOf, type Area, areaOf } from './addresses.ts'
+import { CellSet } from './cell-set.ts'
 import type { OfficePackage } from './office-package.ts'
-import { counted, listed, noPart, rowOf, sizeOf } from './parts.ts'
-import { type Cell, locate, openWorkbook, type StoredSheet, type Workbook } from './workbook.ts'
+import { chartRows } from './read-chart.ts'
+import { descriptionOf, diagramContents, paragraphText, picturePath, picturesIn } from './read-drawing.ts'
+import { readWorkbook, shownCell, ValueFiller } from './read-workbook.ts'
+import { locate, type Workbook } from './workbook.ts'
+import { stringOf } from './xlsx-strings.ts'
+import { openXlsx, type XlsxSheet } from './xlsx-workbook.ts'
+import { child, findAll, type XmlNode } from './xml.ts'
 
-export async function readXlsx(
-  file: OfficePackage,
-  { part, maxChars = Infinity }: DocumentQuery,
-): Promise<DocumentText> {
-  const book = openWorkbook(file)
-  const outline = `sheets: ${listed(book.sheets.map(describe), 200)}`
-  const gaps = await fillInValues(book)
-  const hidden = book.sheets.filter((sheet) => sheet.hidden).map(({ name }) => name)
-  if (!part && hidden.length > 0) gaps.push(`Hidden sheets are read only when asked for by name: ${listed(hidden)}.`)
-  const selections = part
-    ? [select(book, part, outline)]
-    : book.sheets.filter((sheet) => !sheet.hidden).map((sheet) => ({ sheet, area: WHOLE_SHEET }))
+export { shownCell }
 
-  const found: DocumentText = {
-    format: 'xlsx',
-    outline,
-    sheets: book.sheets.map(({ name }) => name),
-    passages: [],
-    gaps,
-  }
-  let chars = 0
-  for (const { sheet, area } of selections) {
-    const cells = [...sheet.cells.values()].filter(({ row, column }) => holds(area, row, column))
-    const used = extentOf(cells)
-    const merged = new Map(sheet.merged.map((each) => [addressOf(each.top, each.left), nameOfArea(each)]))
-    for (const row of rowsOf(cells)) {
-      const top = row[0]!.row
-      if (chars >= maxChars) return { ...found, next: `${sheet.name}!${nameOfArea({ ...used, top })}` }
-      const span = { top, bottom: top, left: used.left, right: row.at(-1)!.column }
-      const shown = Array.from({ length: span.right - span.left + 1 }, (_, index) => {
-        const address = addressOf(top, span.left + index)
-        return { address: merged.get(address) ?? address, ...shownCell(sheet.cells.get(address), book) }
-      })
-      const note = sheet.hiddenRows.has(top) ? { note: 'hidden' } : {}
-      const passage: Passage = { place: `${sheet.name}!${nameOfArea(span)}`, ...rowOf(sheet.name, shown), ...note }
-      found.passages.push(passage)
-      chars += sizeOf(passage)
-    }
-  }
-  return found
-}
+const MAX_CHART_POINTS = 1000
 
-function describe({ name, cells, hidden }: StoredSheet): string {
-  return `${name} (${cells.size > 0 ? nameOfArea(extentOf([...cells.values()])) : 'empty'}${hidden ? ', hidden' : ''})`
-}
+export function readXlsx(file: OfficePackage, query: DocumentQuery): Promise<DocumentText> {
+  const book = openXlsx(file)
+  const pictures = picturesIn(file)
+  const drawingsOf = (sheet: XlsxSheet): { path: string; root: XmlNode }[] =>
+    file.related(sheet.path, 'drawing').map((path) => ({ path, root: file.xml(path) }))
+  // A picture has the same number whichever sheets are read. Those that stand in cells come last.
+  for (const sheet of book.sheets)
+    for (const path of file.related(sheet.path, 'drawing').filter((each) => file.related(each, 'image').length > 0))
+      for (const image of findAll(file.xml(path), 'blip')) pictures.numberOf(picturePath(file, path, image))
+  const inCells = file
+    .paths()
+    .filter((path) => /^xl\/(cellimages|richData\/richValueRel)\.xml$/i.test(path))
+    .flatMap((path) => file.related(path, 'image').map((image) => pictures.numberOf(image)))
+  if (inCells.length > 0) book.gaps = [`Some cells hold pictures. Read part "picture ${Math.min(...inCells)}-".`]
 
-function select(book: Workbook, part: string, outline: string): { sheet: StoredSheet; area: Area } {
-  const { sheet, range } = locate(book, part)
-  const area = range ? areaOf(range) : WHOLE_SHEET
-  if (!sheet || !area) throw noPart(part, outline, `${book.sheets[0]!.name}!A1:C9`)
-  // A person sees the value of merged cells in each of them.
-  const around = sheet.merged.find((each) => holds(each, area.top, area.left) && holds(each, area.bottom, area.right))
-  return { sheet, area: around ?? area }
-}
-
-export function extentOf(cells: Cell[]): Area {
-  const area = { top: Infinity, left: Infinity, bottom: 0, right: 0 }
-  for (const { row, column } of cells) {
-    area.top = Math.min(area.top, row)
-    area.left = Math.min(area.left, column)
-    area.bottom = Math.max(area.bottom, row)
-    area.right = Math.max(area.right, column)
-  }
-  return area
-}
-
-function rowsOf(cells: Cell[]): Cell[][] {
-  const rows: Cell[][] = []
-  for (const cell of cells.toSorted((a, b) => a.row - b.row || a.column - b.column)) {
-    if (rows.at(-1)?.[0]!.row !== cell.row) rows.push([])
-    rows.at(-1)!.push(cell)
-  }
-  return rows
-}
-
-/** Programs that write workbooks often store a formula without its value. Returns what the reader should know of that. */
-async function fillInValues({ sheets }: Workbook): Promise<string[]> {
-  const lacksValue = ({ formula, value }: Cell): boolean => Boolean(formula) && value === undefined
-  const lacking = (): string[] =>
-    sheets.flatMap(({ name, cells }) =>
-      [...cells.values()].filter(lacksValue).map(({ row, column }) => `${name}!${addressOf(row, column)}`),
+  /** Pictures, text boxes and comments, each at the cell where it starts. */
+  function othersOf(sheet: XlsxSheet): Passage[] {
+    const drawn = drawingsOf(sheet).flatMap(({ path, root }) =>
+      findAll(root, 'twoCellAnchor', 'oneCellAnchor', 'absoluteAnchor').flatMap((anchor) => {
+        const [row = 1, column = 1] = ['row', 'col'].map((name) => Number(child(anchor, 'from', name)?.text ?? 0) + 1)
+        const contents = findAll(anchor, 'blip', 'txBody', 'relIds').flatMap((node) => {
+          if (node.name === 'relIds') return diagramContents(file, path, node)
+          if (node.name === 'blip') return { text: pictures.mark(picturePath(file, path, node), descriptionOf(anchor)) }
+          return { text: findAll(node, 'p').map(paragraphText).join('\n').trim(), note: 'text box' }
+        })
+        return contents.map((content) => ({ place: `${sheet.name}!${addressOf(row, column)}`, ...content }))
+      }),
     )
-  if (lacking().length === 0) return []
-  const values = (await import('./formulas.ts')).calculate(sheets, lacksValue)
-  for (const [cell, value] of values) cell.value = value
-  const left = lacking()
-  return [
-    ...(values.size > 0
-      ? [`The file stores no value for ${counted(values.size, 'formula')}, worked out here instead.`]
-      : []),
-    ...(left.length > 0 ? [`These formulas have no stored value and could not be worked out: ${listed(left)}.`] : []),
-  ]
+    const comments = findAll(file.relatedXml(sheet.path, 'comments'), 'comment').map((comment) => {
+      const { value, shown = String(value) } = stringOf(child(comment, 'text') ?? comment)
+      return { place: `${sheet.name}!${comment.attributes.ref}`, text: shown.trim(), note: 'comment' }
+    })
+    return [...drawn, ...comments].filter(({ text }) => text)
+  }
+
+  const read = (): ReturnType<typeof readWorkbook> =>
+    readWorkbook(book, query, (sheet, gaps) => ({
+      others: othersOf(sheet),
+      charts: drawingsOf(sheet)
+        .flatMap(({ path, root }) => findAll(root, 'chart').map((chart) => file.target(path, chart)))
+        .map((path, index) => () => chartPassages(book, file.xml(path), `${sheet.name}!chart ${index + 1}`, gaps)),
+    }))
+  const namesSheet = book.sheets.some(({ name }) => name === query.part)
+  return pictures.alongWith('xlsx', namesSheet ? { ...query, part: undefined } : query, read)
 }
 
-export function shownCell(
-  cell: Cell | undefined,
-  { formats, dateOffset }: Pick<Workbook, 'formats' | 'dateOffset'>,
-): DocumentCell {
-  const { value = '', formula, style = 0 } = cell ?? {}
-  const withFormula = formula ? { formula } : {}
-  if (typeof value === 'object') return { text: value.error, ...withFormula }
-  if (typeof value !== 'number')
-    return { text: typeof value === 'string' ? value : String(value).toUpperCase(), ...withFormula }
-  const pattern = formats[style] ?? 'General'
-  // `General` would turn a long number, such as an order's, into 1.23457E+11.
-  const plain = String(Number(value.toPrecision(15)))
-  if (/^general$/i.test(pattern)) return { text: plain, value, ...withFormula }
-  const isDay = dateOffset > 0 && isDateFormat(pattern) && !/\[[hms]+\]/i.test(pattern)
-  const text = format(pattern, isDay ? value + dateOffset : value, { throws: false, invalid: plain, nbsp: false })
-  return { text: text.trim(), value, ...withFormula }
+/** A workbook's chart shows its cells as they are now. */
+async function chartPassages(
+  book: Workbook<XlsxSheet>,
+  space: XmlNode,
+  place: string,
+  gaps: string[],
+): Promise<Passage[]> {
+  const ranges = new Map<string, { sheet: XlsxSheet; area: Area }>()
+  const wanted = new CellSet()
+  let isCut = false
+  for (const { text } of findAll(space, 'f')) {
+    const { sheet, range = '' } = locate(book.sheets, text)
+    const area = areaOf(range)
+    const extent = area && sheet?.layout().extent
+    if (!extent) continue
+    const bottom = Math.max(area.top, Math.min(area.bottom, extent.bottom))
+    isCut ||= bottom - area.top >= MAX_CHART_POINTS
+    const right = Math.max(area.left, Math.min(area.right, extent.right))
+    ranges.set(text, {
+      sheet: sheet!,
+      area: { ...area, right, bottom: Math.min(bottom, area.top + MAX_CHART_POINTS - 1) },
+    })
+    wanted.addArea(sheet!, ranges.get(text)!.area)
+  }
+  const loaded = wanted.load(book.sheets)
+  const filler = new ValueFiller(book)
+  for (const [index, { cells }] of loaded.entries()) await filler.fillIn(book.sheets[index]!, [...cells.values()])
+  if (isCut) gaps.push(`${place} is shown up to point ${MAX_CHART_POINTS}. The rest is in its cells.`)
+
+  function cellsAt(reference: string): DocumentCell[][] | undefined {
+    const { sheet, area } = ranges.get(reference) ?? {}
+    if (!sheet || !area) return undefined
+    const { cells } = loaded[book.sheets.indexOf(sheet)]!
+    return Array.from({ length: area.right - area.left + 1 }, (_, column) =>
+      Array.from({ length: area.bottom - area.top + 1 }, (_, row) => {
+        const { formula, ...shown } = shownCell(cells.get(addressOf(area.top + row, area.left + column)), book)
+        return shown
+      }),
+    )
+  }
+
+  return chartRows(space, place, cellsAt).map((content) => ({ place, ...content }))
 }

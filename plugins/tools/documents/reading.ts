@@ -20,3 +20,6 @@ export function bytesOf(fs: FileSystem, file: FsTarget, signal?: AbortSignal): P
 function rethrow(error: Error): never {
   throw codeOf(error) === 'FS_TOO_LARGE' ? new BridleError('DOCUMENT_TOO_LARGE', error.message) : error
 }
+
+export const readPdf: Documents['readPdf'] = (path, bytes, { signal, ...query } = {}) =>
+  runJob('readPdf', { bytes, ...query }, { path, signal })

@@ -1,8 +1,6 @@
-import { dateToSerial, getFormatFromId } from 'numfmt'
-import { addressOf, type Area, areaOf, shifted } from './addresses.ts'
-import { damaged } from './formats.ts'
-import type { OfficePackage } from './office-package.ts'
-import { child, findAll, isOn, parseXml, prefixed, type XmlNode } from './xml.ts'
+// A workbook of any format. Its rows are visited and not kept, so that a big one takes little memory.
+import { dateToSerial } from 'numfmt'
+import type { Area } from './addresses.ts'
 
 export type CellValue = string | number | boolean | { error: string }
 
@@ -13,6 +11,12 @@ export interface Cell {
   formula?: string
   /** Its index among the workbook's styles. */
   style: number
+  /** How it is shown, where that does not follow from its value and style. */
+  shown?: string
+  /** The cells that its array formula fills. */
+  array?: Area
+  /** The id under which other cells share its formula. */
+  sharedAs?: string
 }
 
 export interface Sheet {
@@ -21,40 +25,86 @@ export interface Sheet {
   cells: Map<string, Cell>
 }
 
-export interface StoredSheet extends Sheet {
-  path: string
-  hidden: boolean
-  hiddenRows: Set<number>
+export interface Row {
+  number: number
+  hidden?: boolean
+  style?: number
+  /** Some may be empty. */
+  cells: Cell[]
+}
+
+export interface Layout {
+  /** Around all cells that are not empty. */
+  extent?: Area
   merged: Area[]
 }
 
-export interface Workbook {
-  sheets: StoredSheet[]
-  /** The number format of each style. */
-  formats: string[]
-  /** What makes a stored date count from 1900. */
-  dateOffset: number
+export interface StoredSheet {
+  name: string
+  hidden: boolean
+  /** `wants` is asked about each row in turn. With `formulas`, the other cells may be left out. */
+  scan(wants: (row: number) => boolean | 'formulas', visit: (row: Row) => void): void
+  /** It costs a scan, unless one has been made. */
+  layout(): Layout
 }
 
-const DAYS_FROM_1900_TO_1904 = 1462
+export interface Workbook<Stored extends StoredSheet = StoredSheet> {
+  sheets: Stored[]
+  /** The number format of each style. */
+  formats: string[]
+  /** The styles whose text is struck out. */
+  struck?: Set<number>
+  /** What makes a stored date count from 1900. */
+  dateOffset: number
+  /** A formula with references in place of its names. */
+  spelledOut?(this: void, formula: string, sheet: string, cell: Cell): string
+  gaps?: string[]
+}
 
-export function openWorkbook(file: OfficePackage): Workbook {
-  const book = file.xml(file.main)
-  const strings = findAll(file.relatedXml(file.main, 'sharedStrings'), 'si').map(stringOf)
-  const paths = new Map(file.relations(file.main).map(({ id, path }) => [id, path]))
-  const sheets = findAll(book, 'sheet').map((sheet) => {
-    const { name = '', state = 'visible' } = sheet.attributes
-    const path = paths.get(prefixed(sheet, 'id') ?? '') ?? name
-    return { name, path, hidden: state !== 'visible', ...parseSheet(file.source(path), strings) }
-  })
-  if (sheets.length === 0) throw damaged('it has no sheets')
-  const dateOffset = isOn(child(book, 'workbookPr')?.attributes.date1904) ? DAYS_FROM_1900_TO_1904 : 0
-  return { sheets, formats: formatsOf(file.relatedXml(file.main, 'styles')), dateOffset }
+export function isFilled({ value, formula }: Cell): boolean {
+  return value !== undefined || Boolean(formula)
+}
+
+/** Grows `area` to hold a cell. */
+export function including(area: Area | undefined, row: number, column: number): Area {
+  if (!area) return { top: row, left: column, bottom: row, right: column }
+  area.top = Math.min(area.top, row)
+  area.left = Math.min(area.left, column)
+  area.bottom = Math.max(area.bottom, row)
+  area.right = Math.max(area.right, column)
+  return area
+}
+
+/** For the formats that are read whole. */
+export function sheetOf(
+  name: string,
+  cells: Cell[],
+  { hidden = false, merged = [], hiddenRows }: { hidden?: boolean; merged?: Area[]; hiddenRows?: Set<number> } = {},
+): StoredSheet {
+  const rows = new Map<number, Row>()
+  let extent: Area | undefined
+  for (const cell of cells.filter(isFilled)) {
+    if (!rows.has(cell.row)) rows.set(cell.row, { number: cell.row, hidden: hiddenRows?.has(cell.row), cells: [] })
+    rows.get(cell.row)!.cells.push(cell)
+    extent = including(extent, cell.row, cell.column)
+  }
+  const ordered = [...rows.values()].toSorted((a, b) => a.number - b.number)
+  return {
+    name,
+    hidden,
+    scan(wants, visit) {
+      for (const row of ordered) if (wants(row.number)) visit(row)
+    },
+    layout: () => ({ extent, merged }),
+  }
 }
 
 /** The sheet and the rest of `Sales!B2`, `'Q1 sales'!B2` or `Sales`. Without a sheet's name it is the first one shown. */
-export function locate({ sheets }: Workbook, place: string): { sheet?: StoredSheet; range?: string } {
-  const named = (name: string): StoredSheet | undefined => {
+export function locate<Stored extends StoredSheet>(
+  sheets: Stored[],
+  place: string,
+): { sheet?: Stored; range?: string } {
+  const named = (name: string): Stored | undefined => {
     const bare = name.trim().replace(/^'(.*)'$/, (_, inner: string) => inner.replaceAll("''", "'"))
     return sheets.find((sheet) => sheet.name.trim().toLowerCase() === bare.trim().toLowerCase())
   }
@@ -62,77 +112,6 @@ export function locate({ sheets }: Workbook, place: string): { sheet?: StoredShe
   if (whole) return { sheet: whole }
   const [, name, range] = /^(.*)[!！](.*)$/.exec(place) ?? []
   return name ? { sheet: named(name), range } : { sheet: sheets.find(({ hidden }) => !hidden), range: place }
-}
-
-function formatsOf(styles: XmlNode | undefined): string[] {
-  const own = new Map(
-    findAll(child(styles, 'numFmts'), 'numFmt').map(({ attributes }) => [
-      Number(attributes.numFmtId),
-      attributes.formatCode,
-    ]),
-  )
-  return findAll(child(styles, 'cellXfs'), 'xf').map(({ attributes }) => {
-    const id = Number(attributes.numFmtId ?? 0)
-    return own.get(id) ?? builtInFormat(id)
-  })
-}
-
-/** These follow the reader's region, so dates are shown in the one order that cannot be misread. */
-function builtInFormat(id: number): string {
-  if (id === 22) return 'yyyy-mm-dd hh:mm'
-  if ((id >= 32 && id <= 35) || id === 55 || id === 56) return 'hh:mm:ss'
-  if (id === 14 || (id >= 27 && id <= 36) || (id >= 50 && id <= 58)) return 'yyyy-mm-dd'
-  return getFormatFromId(id) || 'General'
-}
-
-/** Phonetic guides are left out. */
-function stringOf(node: XmlNode): string {
-  return unescaped(
-    findAll(node, 't', 'rPh')
-      .map(({ name, text }) => (name === 't' ? text : ''))
-      .join(''),
-  )
-}
-
-function unescaped(text: string): string {
-  return text.replaceAll(/_x([\dA-F]{4})_/gi, (_, code: string) => String.fromCharCode(Number.parseInt(code, 16)))
-}
-
-function parseSheet(source: string, strings: string[]): Pick<StoredSheet, 'cells' | 'hiddenRows' | 'merged'> {
-  const cells = new Map<string, Cell>()
-  const hiddenRows = new Set<number>()
-  const shared = new Map<string, Cell>()
-  let row = 0
-  const rest = parseXml(source, (node) => {
-    if (node.name !== 'row') return false
-    row = Number(node.attributes.r ?? row + 1)
-    if (isOn(node.attributes.hidden)) hiddenRows.add(row)
-    let column = 0
-    for (const element of findAll(node, 'c')) {
-      column = areaOf(element.attributes.r ?? '')?.left ?? column + 1
-      const cell: Cell = { row, column, value: valueOf(element, strings), style: Number(element.attributes.s ?? 0) }
-      const { text, attributes: { si } = {} } = child(element, 'f') ?? {}
-      const origin = si === undefined ? undefined : shared.get(si)
-      cell.formula = text || (origin && shifted(origin.formula!, row - origin.row, column - origin.column))
-      if (text && si !== undefined) shared.set(si, cell)
-      if (cell.value !== undefined || cell.formula) cells.set(addressOf(row, column), cell)
-    }
-    return true
-  })
-  const merged = findAll(rest, 'mergeCell').flatMap(({ attributes }) => areaOf(attributes.ref ?? '') ?? [])
-  return { cells, hiddenRows, merged }
-}
-
-function valueOf(cell: XmlNode, strings: string[]): CellValue | undefined {
-  const type = cell.attributes.t
-  if (type === 'inlineStr') return stringOf(cell)
-  const stored = child(cell, 'v')?.text
-  if (type === 'str') return stored && unescaped(stored)
-  if (!stored) return undefined
-  if (type === 's') return strings[Number(stored)]
-  if (type === 'b') return isOn(stored)
-  if (type === 'd') return serialOf(stored) ?? stored
-  return type === 'e' ? { error: stored } : Number(stored)
 }
 
 /** The number that a spreadsheet stores for `2026-03-02` or `2026-03-02T09:30`. */
