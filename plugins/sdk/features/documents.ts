@@ -83,7 +83,8 @@ export interface Documents {
   readPdf(name: string, bytes: Uint8Array, options?: DocumentQuery & { signal?: AbortSignal }): Promise<DocumentText>
 }
 
-export type DrawnFormat = 'pdf' | 'docx' | 'xlsx' | 'pptx'
+/** The last four need LibreOffice. */
+export type DrawnFormat = 'pdf' | 'docx' | 'xlsx' | 'pptx' | 'doc' | 'xls' | 'ppt' | 'ods'
 
 /** `path` is only for messages. */
 export interface DocumentBytes {
