@@ -29,7 +29,7 @@ export function labelOf(heading: string): string {
 }
 
 const oneOf = (measures: Measure[]): string =>
-  `It could be in ${[...new Set(measures.map(({ words }) => words))].join(' or ')}.`
+  `It could be in ${[...new Set(measures.map(({ words }) => words))].join(' / ')}.`
 
 /** Each place counts only for what the nearer ones have left unsaid. */
 function settle(figure: Placed, places: Said[]): void {

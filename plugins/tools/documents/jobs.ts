@@ -30,7 +30,7 @@ export type Edited = Written & { before: string; after: string }
 
 export interface Jobs {
   write(input: WriteInput): Promise<WrittenDocument>
-  edit(input: EditArgs & { format: 'docx' | 'xlsx'; bytes: Uint8Array }): Promise<Edited>
+  edit(input: EditArgs & { format: OfficeFormat; bytes: Uint8Array }): Promise<Edited>
   readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText>
   read(
     input: DocumentQuery & ({ format: OfficeFormat; bytes: Uint8Array } | { format: 'csv' | 'text'; text: string }),

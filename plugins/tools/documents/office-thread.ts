@@ -1,5 +1,5 @@
 import 'core-js/es/array/to-sorted.js'
-import { editDocx } from './edit-docx.ts'
+import { editText } from './edit-text.ts'
 import { serve } from './jobs.ts'
 import { OfficePackage } from './office-package.ts'
 import { readDocx } from './read-docx.ts'
@@ -10,9 +10,9 @@ import { readXlsx } from './read-xlsx.ts'
 const READERS = { docx: readDocx, xlsx: readXlsx, pptx: readPptx }
 
 void serve({
-  async edit({ format, bytes, replace = [], cells = {} }) {
+  async edit({ format, bytes, cells = {}, ...changes }) {
     const file = new OfficePackage(format, bytes)
-    return format === 'docx' ? editDocx(file, replace) : (await import('./edit-xlsx.ts')).editXlsx(file, cells)
+    return format === 'xlsx' ? (await import('./edit-xlsx.ts')).editXlsx(file, cells) : editText(file, format, changes)
   },
   async read(input) {
     if ('bytes' in input) return READERS[input.format](new OfficePackage(input.format, input.bytes), input)

@@ -13,7 +13,7 @@ import {
 import { targetOf } from '#sdk/shared/call-target'
 import { patchOf } from '#sdk/shared/patch'
 import type { WriteArgs } from './arguments.ts'
-import { EDIT_SCHEMA, type EditArgs } from './edit-arguments.ts'
+import { EDIT_SCHEMA, type EditArgs, requireUsable, textChangeIn } from './edit-arguments.ts'
 import type { Edited, OfficeFormat } from './jobs.ts'
 import { bytesOf } from './reading.ts'
 import { runJob } from './threads.ts'
@@ -92,11 +92,12 @@ async function planOf(ctx: Context, call: Call): Promise<Plan & { target: FsTarg
 
 function formatFor({ targetKey, displayPath }: FsTarget, args: Call['arguments'], isEdit: boolean): Format {
   const needs: Record<string, keyof typeof args> = isEdit
-    ? { docx: 'replace', xlsx: 'cells' }
+    ? { docx: textChangeIn(args), pptx: textChangeIn(args), xlsx: 'cells' }
     : { docx: 'markdown', xlsx: 'sheets', pptx: 'markdown', pdf: args.sheets?.length ? 'sheets' : 'markdown' }
   const format = Object.keys(needs).find((each) => targetKey.toLowerCase().endsWith(`.${each}`))
   if (!format)
     throw new BridleError('BAD_ARGUMENTS', `${displayPath} must end in .${Object.keys(needs).join(' or .')}.`)
+  if (isEdit) requireUsable(format, args)
   const needed = needs[format]!
   const given = JSON.stringify(args[needed] ?? '')
   if (given.length <= 2) throw new BridleError('BAD_ARGUMENTS', `A .${format} file needs "${needed}".`)
@@ -142,9 +143,7 @@ async function makePlan(ctx: Context, target: FsTarget, format: Format, isEdit: 
   }
 
   const { bytes, remarks, ...change } =
-    isEdit && old && format !== 'pptx' && format !== 'pdf'
-      ? await runJob('edit', { ...args, format, bytes: old }, options)
-      : await written()
+    isEdit && old && format !== 'pdf' ? await runJob('edit', { ...args, format, bytes: old }, options) : await written()
   return {
     intent: stat ? { kind: 'replace', version: stat.version } : { kind: 'create' },
     bytes,

@@ -10,7 +10,7 @@ import { docxOf, xlsxOf } from '#test/documents.ts'
 import { logged, startKernel } from '#test/kernel.ts'
 import { calling } from '#test/script.ts'
 import { onPath } from '../../../e2e/launch/machine.ts'
-import { editDocx } from './edit-docx.ts'
+import { editText } from './edit-text.ts'
 import { editXlsx } from './edit-xlsx.ts'
 import { OfficePackage } from './office-package.ts'
 import { writeXlsx } from './write-xlsx.ts'
@@ -93,7 +93,7 @@ test('formulas get their values, text stays text, and a bad cell is named', () =
 test('text is replaced across runs, which keep their formatting', () => {
   const original = docxOf([{ xml: RUNS }, 'a a'])
   const edit = (old: string, fresh: string, all?: boolean) =>
-    partsOf(editDocx(new OfficePackage('docx', original), [{ old, new: fresh, all }]).bytes)
+    partsOf(editText(new OfficePackage('docx', original), 'docx', { replace: [{ old, new: fresh, all }] }).bytes)
   const { 'word/document.xml': body, ...rest } = edit('收入 120 万元', '收入 135 万元')
   expect(body).toContain(RUNS.replace('<w:t>20', '<w:t xml:space="preserve">35'))
   expect(partsOf(original)).toMatchObject(rest)
