@@ -62,15 +62,15 @@ export async function createScene({
   if (policy !== undefined) writeFiles(home, { 'policy.yaml': policy })
   if (patch) writeFiles(home, { 'patch.yaml': stringify(patch) })
 
-  // The developer's own keys and proxy must not reach a test.
+  // The developer's own keys, proxy and set-up must not reach a test.
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/_(API_KEY|TOKEN)$|_PROXY$|^AWS_|^FORCE_COLOR$/i.test(name),
+    ([name]) => !/_(API_KEY|TOKEN)$|_PROXY$|^AWS_|^(CODEX|DSH)_HOME$|^CLAUDE_CONFIG_DIR$|^FORCE_COLOR$/i.test(name),
   )
   return {
     home,
     cwd,
     model,
-    env: { ...Object.fromEntries(inherited), BRIDLE_HOME: home, ...env },
+    env: { ...Object.fromEntries(inherited), BRIDLE_HOME: home, BRIDLE_SETUP_HOME: join(base, 'user'), ...env },
     async close() {
       await model.close()
       rmSync(base, { recursive: true, force: true, maxRetries: 5 })

@@ -75,6 +75,8 @@ export interface Permissions {
   confines(call: Pick<ToolExecution, 'agent' | 'effects'>): Promise<boolean>
   /** What an allowed call's commands must run under, as it was judged. Nothing means all the user's access. */
   confinementOf(exec: ToolExecution<unknown>): Promise<Confinement | undefined>
+  /** The sandbox for a program that Bridle runs for an agent, in any mode. It writes the workspace only if that is asked for and the mode lets it. */
+  sandboxFor(agent: Agent, access: 'read' | 'write'): Promise<Confinement>
   /** Narrows what a session's mode allows, in the sandbox too. */
   restrict(restriction: (agent: Agent) => Restriction): Disposer
   /** Folders outside the workspace that an agent's tools and commands may read without asking. */
@@ -95,6 +97,8 @@ export interface PolicyRule {
   kind: 'read' | 'write' | 'command' | 'host' | 'tool'
   pattern: string
   reason?: string
+  /** The file that it comes from, if that is not policy.yaml. */
+  file?: string
 }
 
 export interface PolicyStatus {
@@ -112,8 +116,12 @@ export interface Policy {
   /** For tools that walk folders: a test of whether a real path may not be read. */
   readDenials(workspace: Workspace): (path: string) => boolean
   /** Whether it denies any path or host. */
-  limitsProcesses(): boolean
-  deniesHost(this: void, host: string): boolean
+  limitsProcesses(workspace: Workspace): boolean
+  deniesHost(this: void, host: string, workspace?: Workspace): boolean
+  /** Adds denials to a workspace. They are asked for as each turn starts, and on `setup/changed`. */
+  narrow(rules: (workspace: Workspace) => Promise<PolicyRule[]>): Disposer
+  /** Resolves once those are known. `check` and `limitsIn` see to that themselves. */
+  learn(workspace: Workspace): Promise<void>
   /** The denials as they stand on disk now, Bridle's own files included. `deniesHost` is absent if none is denied. */
   limitsIn(
     workspace: Workspace,

@@ -173,7 +173,8 @@ export interface ParsedCommand {
 
 export interface Shell {
   readonly dialect: 'bash' | 'powershell'
-  start(command: string, options: SpawnOptions): Promise<RunningProcess>
+  /** Its errors come in `stdout`, in their place, unless it `keepsErrorsApart`. */
+  start(command: string, options: SpawnOptions & { keepsErrorsApart?: boolean }): Promise<RunningProcess>
   parse(command: string): Promise<ParsedCommand>
 }
 

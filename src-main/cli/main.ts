@@ -208,6 +208,12 @@ program
   .description('check this installation, and say how to mend it')
   .action(lazy(async () => (await import('./doctor.ts')).doctor))
 
+program
+  .command('trust')
+  .description('review the hooks, MCP servers and imports that wait for your trust')
+  .option('--yes', 'trust them without asking')
+  .action(lazy(async () => (await import('./trust.ts')).trust))
+
 function report(error: unknown): void {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage

@@ -6,7 +6,7 @@ export const CHECKPOINTS = 'checkpoints.db'
 export const DATABASES = [MAIN_DATABASE, CHECKPOINTS]
 export const SETTINGS_FILES = ['settings.yaml', 'patch.yaml']
 /** People keep these elsewhere and link to them, so a link is followed at the top and one level down. */
-export const USERS_OWN = [...SETTINGS_FILES, 'policy.yaml', 'presets', 'skills']
+export const USERS_OWN = [...SETTINGS_FILES, 'policy.yaml', 'AGENTS.md', 'presets', 'skills']
 /** Foreign code writes here, and could plant a link to what it may not read. Links are left out. */
 export const PLUGINS_OWN = ['plugins', 'plugin-homes', 'drafts']
 export const CONTENTS = [...DATABASES, ...USERS_OWN, ...PLUGINS_OWN]

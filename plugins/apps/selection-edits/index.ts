@@ -85,6 +85,7 @@ export function apply(ctx: Context, { maxSeconds }: z.infer<typeof Config>): voi
   async function begin(input: InputOf<RpcMethods['selection.begin']>): Promise<{ sessionId: string }> {
     const { id, cwd, path, kind, wish, model } = input
     const workspace = workspaces.of(cwd)
+    await policy.learn(workspace)
     if (policy.readDenials(workspace)((await workspace.fs.resolve(path, { cwd: workspace.root })).targetKey))
       throw new BridleError('POLICY', `policy.yaml does not let the agent read ${path}.`)
     const handler = kinds.get(kind)

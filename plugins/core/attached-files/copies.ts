@@ -1,8 +1,8 @@
 // The copies that tools read, in Bridle's home on the workspace's machine. The database has the same
 // files with their secrets masked.
 import { randomUUID } from 'node:crypto'
-import { posix, win32 } from 'node:path'
 import { type FsTarget, type Machine, SECRET_LIST_ENDING, type StoredFile } from '#sdk'
+import { pathsOf } from '#sdk/node'
 
 export type Place = Pick<Machine, 'fs' | 'bridleHome' | 'platform'>
 
@@ -20,8 +20,8 @@ const OWNER_ONLY = 0o700
 
 const at = (path: string): FsTarget => ({ targetKey: path, requestedPath: path, displayPath: path, inside: false })
 
-function join({ platform }: Place, ...parts: string[]): string {
-  return (platform === 'win32' ? win32 : posix).join(...parts)
+function join(place: Place, ...parts: string[]): string {
+  return pathsOf(place).join(...parts)
 }
 
 /** One step of a path, which leads nowhere else, and which that system can hold. */

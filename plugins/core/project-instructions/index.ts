@@ -1,42 +1,93 @@
+import { createHash } from 'node:crypto'
 import {
   type Agent,
   BridleError,
   type Context,
-  type FileSystem,
-  type FsTarget,
-  messageOf,
-  type Policy,
+  createPluginMessage,
+  maskDeep,
+  maskFor,
   type StepContext,
+  type Workspace,
 } from '#sdk'
 import { estimateHeader, estimateMessages, estimateText, oncePerTurn } from '#sdk/shared'
+import { TurnInstructions } from './nested.ts'
+import { offersBeside, ownFileOf, serveBringing } from './personal.ts'
+import { type Instruction, InstructionReader } from './reader.ts'
 
 export const name = 'project-instructions'
-export const inject = ['systemPrompt', 'sessionProjections', 'policy']
+export const inject = ['host', 'fs', 'rpc', 'setup', 'systemPrompt', 'sessionProjections', 'policy']
 
-const FILES = ['AGENTS.md', 'CLAUDE.md']
-const MAX_CHARS = 32_000
 /** A file with more than this share of a request that is too long is named as the cause. */
 const LARGE_SHARE = 0.25
 
-interface Instructions {
-  file: string
-  text: string
+/** The user's own come first, and the open folder's last. */
+async function standingIn(ctx: Context, workspace: Workspace | undefined): Promise<[InstructionReader, Instruction[]]> {
+  const folders = workspace ? await ctx.setup.projectFolders(workspace) : []
+  if (workspace) await ctx.policy.learn(workspace)
+  const reader = new InstructionReader(ctx, workspace, folders[0])
+  const found = await reader.own(ownFileOf(ctx))
+  for (const folder of folders) found.push(...(await reader.inFolder(folder)))
+  return [reader, found]
 }
 
-/** Gives the model the workspace's AGENTS.md or, without one, its CLAUDE.md, as it stands when each turn starts. */
+/** Gives the model the instructions as they stand when each turn starts, and those of a subfolder once it works there. */
 export function apply(ctx: Context): void {
-  const { systemPrompt, sessionProjections, policy } = ctx
-  const instructionsOf = oncePerTurn(sessionProjections, (agent) => readInstructions(agent, policy))
-  systemPrompt.context({ name, order: 0, text: async ({ agent }) => (await instructionsOf(agent))?.text })
+  const { systemPrompt, sessionProjections } = ctx
+  const instructionsOf = oncePerTurn(
+    sessionProjections,
+    async ({ workspace }) => new TurnInstructions(workspace, ...(await standingIn(ctx, workspace))),
+  )
+  systemPrompt.context({ name, order: 0, text: async ({ agent }) => (await instructionsOf(agent)).text() })
+  const isSent = ({ session }: Agent): boolean => ctx.get('presets')?.of(session).prompt === undefined
+  const due = new WeakMap<Agent, Set<string>>()
+
+  ctx.on('tools/result', async ({ agent, effects }, result, next) => {
+    for (const effect of result.meta?.denied || !isSent(agent) ? [] : effects) {
+      if (!('inside' in effect) || !effect.inside) continue
+      const isRun = effect.kind === 'run'
+      for (const { text } of await (await instructionsOf(agent)).at(isRun ? effect.cwd : effect.path, isRun))
+        if (text) due.set(agent, (due.get(agent) ?? new Set<string>()).add(text))
+    }
+    return next()
+  })
+
+  // Each is appended once, and again only if it has changed or a summary has taken its place.
+  ctx.on('agent/pre-step', async ({ agent }, next) => {
+    const decision = await next()
+    const texts = due.get(agent)
+    if (!texts || decision.kind !== 'enter') return decision
+    due.delete(agent)
+    const seen = agent.session.deriveMessages()
+    const messages = [...texts].flatMap((text) => {
+      const mark = `instructions:${createHash('sha256').update(text).digest('hex').slice(0, 16)}:`
+      if (seen.some(({ id }) => id.startsWith(mark))) return []
+      return createPluginMessage(name, maskDeep(text, maskFor(agent)), mark + agent.session.length)
+    })
+    return messages.length > 0 ? { ...decision, messages: [...messages, ...decision.messages] } : decision
+  })
+
+  serveBringing(ctx)
+  ctx.on('setup/list', async (workspace, add, isThorough) => {
+    const [reader, found] = await standingIn(ctx, workspace)
+    const nested =
+      workspace && isThorough ? await (await import('./nested-listing.ts')).listNested(workspace, reader) : []
+    add(...[...found, ...nested].map(({ text: _, scope: __, ...item }) => ({ ...item, kind: 'instructions' as const })))
+    add(...(await offersBeside(ctx, found)))
+  })
 
   /** A new session would fail in the same way, so the user has to hear of the file. */
   async function blame({ agent }: StepContext, requestTokens: number): Promise<string | undefined> {
-    const found = await instructionsOf(agent)
-    const tokens = estimateText(found?.text ?? '')
-    const wasSent = ctx.get('presets')?.of(agent.session).prompt === undefined
-    const isLarge = wasSent && tokens >= requestTokens * LARGE_SHARE
-    if (!found || !isLarge) return undefined
-    return `${found.file} adds about ${tokens} tokens to every request, which is too much for this model. Shorten the file.`
+    const instructions = await instructionsOf(agent)
+    if (!isSent(agent) || estimateText(instructions.text()) < requestTokens * LARGE_SHARE) return undefined
+    const sizes = instructions.standing.map(({ name: file, text = '', scope }) => ({
+      file,
+      tokens: scope ? 0 : estimateText(text),
+    }))
+    const [found] = sizes.toSorted((a, b) => b.tokens - a.tokens)
+    return (
+      found &&
+      `${found.file} adds about ${found.tokens} tokens to every request, which is too much for this model. Shorten the file.`
+    )
   }
 
   ctx.on('agent/pre-step', async (step, next) => {
@@ -55,32 +106,4 @@ export function apply(ctx: Context): void {
     if (cause) throw new BridleError(code, `${cause} ${message}`)
     return undefined
   })
-}
-
-async function readInstructions({ workspace }: Agent, policy: Policy): Promise<Instructions | undefined> {
-  const { fs, root } = workspace
-  for (const file of FILES) {
-    try {
-      const target = await fs.resolve(file, { cwd: root })
-      if ((await fs.stat(target))?.type !== 'file') continue
-      // A cloned repository could link the name to a secret, and have it sent out with no one asked.
-      if (!target.inside) return { file, text: `${file} links to a file outside the workspace, so it was not read.` }
-      if (policy.readDenials(workspace)(target.targetKey)) continue
-      const text = await readStart(fs, target)
-      if (text) return { file, text: `The project's instructions, from ${file}:\n\n${text}` }
-    } catch (error) {
-      return { file, text: `${file} could not be read: ${messageOf(error)} Tell the user.` }
-    }
-  }
-  return undefined
-}
-
-async function readStart(fs: FileSystem, target: FsTarget): Promise<string> {
-  let text = ''
-  for await (const piece of fs.streamText(target)) {
-    text += piece
-    if (text.length > MAX_CHARS)
-      return `${text.slice(0, MAX_CHARS).toWellFormed()}\n[Cut here. Read the file for the rest.]`
-  }
-  return text.replaceAll('\r\n', '\n').trim()
 }

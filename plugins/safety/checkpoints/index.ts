@@ -114,6 +114,19 @@ export function apply(ctx: Context, config: Config): void {
     versions: versionsIn,
     restoreVersion: (agent, version) =>
       whileIdle(agent, ({ restoreVersion }) => restoreVersion(agent, version, turnOf(agent))),
+    cover: (agent, command, work) =>
+      jobs.around(agent, async (running) => {
+        const callId = crypto.randomUUID()
+        const effects = [{ kind: 'run', command, cwd: agent.workspace.root, inside: true } as const]
+        const writable = permissions.rightsOf(agent).grants.flatMap((rule) => (rule.kind === 'write' ? rule.path : []))
+        const recording = await engine()
+          .then(({ recorder }) => recorder.begin({ agent, callId, effects, jobs: running, writable }, turnOf(agent)))
+          .catch((error: unknown) => void ctx.logger.error(error))
+        if (!recording || recording.exposed.length > 0) return (recording?.cancel(), work(false))
+        return work(true).finally(() =>
+          recording.finish().catch((error: unknown) => logFailure(agent, callId, 'pending', error)),
+        )
+      }),
     amend: (agent, turn, { targetKey: path, inside }, write) =>
       whileIdle(agent, async ({ recorder, store, diskOf }) => {
         const disk = diskOf(agent.workspace)

@@ -8,7 +8,7 @@ import type { Plan } from './plan.ts'
 /** What a call's commands run under: the plan, widened by the user's grants and the `lent` folders, and narrowed by the policy and the `kept` paths. */
 export async function confinementOf(
   { policy }: Pick<Context, 'policy'>,
-  { agent: { id, workspace }, effects }: ToolExecution,
+  { agent: { id, workspace }, effects }: Pick<ToolExecution, 'agent' | 'effects'>,
   { reach, shown }: Plan,
   grants: () => GrantRule[],
   { kept, lent }: Record<'kept' | 'lent', string[]>,
@@ -23,7 +23,7 @@ export async function confinementOf(
   }
 
   if (reach === 'everything') {
-    const limited = kept.length > 0 || policy.limitsProcesses()
+    const limited = kept.length > 0 || policy.limitsProcesses(workspace)
     if (!limited || !(await sandbox?.status())?.available) return undefined
     const { deniesHost, ...paths } = await limits()
     const allowsHost = deniesHost && ((name: string) => !deniesHost(name))

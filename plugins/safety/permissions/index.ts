@@ -191,6 +191,12 @@ export function apply(ctx: Context): void {
     rulesIn,
     onlyReads,
     confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
+    async sandboxFor(agent, access) {
+      const { mode, readOnly } = boundsOf(agent)
+      const plan: Plan = { mode, needs: [], shown: [], reach: mode === 'read-only' ? 'read' : access }
+      const places = { kept: readOnly, lent: lentTo(agent) }
+      return (await confinementOf({ policy }, { agent, effects: [] }, plan, () => grantsOf(agent), places))!
+    },
     async confinementOf(call) {
       const exec = call as ToolExecution
       return confinementOf({ policy }, exec, await planFor(exec), () => grantsOf(exec.agent), {

@@ -22,6 +22,7 @@ import {
 } from '#sdk/node'
 import { type Reach, reachOf } from './command-reach.ts'
 import { DeniedPaths } from './denied-paths.ts'
+import { AddedRules } from './added-rules.ts'
 import { matchesCommand, matchesHost, matchesName } from './name-patterns.ts'
 import { pathPattern, type PathTest, within } from './path-patterns.ts'
 import { rulesIn } from './rules.ts'
@@ -37,6 +38,7 @@ export function apply(ctx: Context): void {
   const file = join(home, 'policy.yaml')
   const currentFile = trackYamlFile(file)
   const deniedPaths = new DeniedPaths()
+  const added = new AddedRules()
   let parsed: { from: YamlFile; rules: Checked<PolicyRule[]> } | undefined
 
   function status(): PolicyStatus {
@@ -50,7 +52,7 @@ export function apply(ctx: Context): void {
   async function learnLinks(workspace: Workspace): Promise<void> {
     const asked = [join(workspace.root, '.bridle'), ...ownPaths(workspace)]
     const { root, userHome } = workspace
-    for (const pattern of [...patternsOf('read'), ...patternsOf('write')])
+    for (const pattern of [...patternsOf('read', workspace), ...patternsOf('write', workspace)])
       pathPattern(pattern, { root, userHome, realPathOf: (path) => (asked.push(path), path) })
     await followLinks(workspace, asked)
   }
@@ -74,8 +76,9 @@ export function apply(ctx: Context): void {
   }
 
   async function check(exec: PolicedCall): Promise<string | undefined> {
-    const { rules, problems } = status()
+    const { problems } = status()
     if (problems.length > 0) return describeInvalid(problems)
+    await added.learn(exec.agent.workspace)
 
     const reach = await reachOfCall(exec)
     if (exec.agent.workspace.origin && reach.reads.length + reach.writes.length > 0)
@@ -86,39 +89,42 @@ export function apply(ctx: Context): void {
     const own = reach.writes.find((path) => !isTemporary(path) && protections.some((covers) => covers(path)))
     if (own) return `${own} is one of Bridle's own files, which the agent can never write. Ask the user to change it.`
 
-    for (const rule of rules) {
+    for (const rule of rulesOf(workspace)) {
       const what = breach(rule, reach, exec)
       if (what)
-        return `policy.yaml denies ${what} (${rule.kind}: ${rule.pattern}).${rule.reason ? ` ${rule.reason}` : ''}`
+        return `${rule.file ?? 'policy.yaml'} denies ${what} (${rule.kind}: ${rule.pattern}).${rule.reason ? ` ${rule.reason}` : ''}`
     }
     return undefined
   }
 
   function readDenials(workspace: Workspace): PathTest {
-    const { rules, problems } = status()
-    const tests = rules.filter(({ kind }) => kind === 'read').map(({ pattern }) => pathPattern(pattern, workspace))
+    const { problems } = status()
+    const tests = patternsOf('read', workspace).map((pattern) => pathPattern(pattern, workspace))
     return (path) => problems.length > 0 || tests.some((covers) => covers(path))
   }
 
-  function patternsOf(kind: PolicyRule['kind']): string[] {
-    return status().rules.flatMap((rule) => (rule.kind === kind ? [rule.pattern] : []))
+  const rulesOf = (workspace?: Workspace): PolicyRule[] => [...status().rules, ...added.of(workspace)]
+
+  function patternsOf(kind: PolicyRule['kind'], workspace?: Workspace): string[] {
+    return rulesOf(workspace).flatMap((rule) => (rule.kind === kind ? [rule.pattern] : []))
   }
 
-  function deniesHost(host: string): boolean {
-    return status().problems.length > 0 || patternsOf('host').some((pattern) => matchesHost(pattern, host))
+  function deniesHost(host: string, workspace?: Workspace): boolean {
+    return status().problems.length > 0 || patternsOf('host', workspace).some((pattern) => matchesHost(pattern, host))
   }
 
   async function limitsIn(workspace: Workspace): ReturnType<Policy['limitsIn']> {
     const { root } = workspace
+    await added.learn(workspace)
     const own = ownPaths(workspace).map(realLocationOf)
     return {
-      hidden: await deniedPaths.matching(patternsOf('read'), workspace),
+      hidden: await deniedPaths.matching(patternsOf('read', workspace), workspace),
       readOnly: [
         join(root, '.bridle'),
         ...own.filter((path) => path === home || (!isWithin(home, path) && !isWithin(join(root, '.bridle'), path))),
-        ...(await deniedPaths.matching(patternsOf('write'), workspace)),
+        ...(await deniedPaths.matching(patternsOf('write', workspace), workspace)),
       ],
-      deniesHost: patternsOf('host').length > 0 ? deniesHost : undefined,
+      deniesHost: patternsOf('host', workspace).length > 0 ? (host) => deniesHost(host, workspace) : undefined,
     }
   }
 
@@ -127,9 +133,25 @@ export function apply(ctx: Context): void {
     return problems.length > 0 ? describeInvalid(problems) : undefined
   }
 
-  const limitsProcesses = (): boolean => status().rules.some(({ kind }) => kind !== 'command' && kind !== 'tool')
+  const limitsProcesses = (workspace: Workspace): boolean =>
+    rulesOf(workspace).some(({ kind }) => kind !== 'command' && kind !== 'tool')
 
-  ctx.provide('policy', { check, fault, readDenials, limitsProcesses, deniesHost, limitsIn })
+  ctx.provide('policy', {
+    check,
+    fault,
+    readDenials,
+    limitsProcesses,
+    deniesHost,
+    limitsIn,
+    narrow: (source) => added.add(source),
+    learn: (workspace) => added.learn(workspace),
+  })
+  ctx.on('setup/changed', () => added.outdate())
+  ctx.on('agent/pre-step', async ({ agent, step }, next) => {
+    if (step === 1) added.outdate()
+    await added.learn(agent.workspace)
+    return next()
+  })
 
   ctx.rpc.state('policy.status', z.object({}), status, (refresh) => {
     const timer = setInterval(refresh, STATUS_POLL_MS)

@@ -1,7 +1,12 @@
 import { realpathSync } from 'node:fs'
-import { basename, dirname, join, sep } from 'node:path'
+import { basename, dirname, join, posix, sep, win32 } from 'node:path'
 import { codeOf } from '../errors.ts'
-import { LINK_LOST, type Workspace } from '../workspace.ts'
+import { LINK_LOST, type Machine, type Workspace } from '../workspace.ts'
+
+/** The path functions of a machine, which may not be this one. */
+export function pathsOf({ platform }: Pick<Machine, 'platform'>): typeof posix {
+  return platform === 'win32' ? win32 : posix
+}
 
 /** Whether a path is a folder or lies under it. Both are absolute and normalised. */
 export function isWithin(folder: string, path: string): boolean {

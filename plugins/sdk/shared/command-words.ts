@@ -66,3 +66,11 @@ export function foldersVisited(commands: readonly string[][]): string[] {
 export function pathFrom(folder: string, path: string): string {
   return /^([/~]|[a-z]:[\\/])/i.test(path) ? path : `${folder}/${path}`
 }
+
+/** Makes a word that stands for exactly this text. */
+export function quoteFor(dialect: 'bash' | 'powershell'): (text: string) => string {
+  return (text) => {
+    if (text.includes('\0')) throw new Error('An argument cannot contain a NUL character.')
+    return `'${dialect === 'bash' ? text.replaceAll("'", String.raw`'\''`) : text.replaceAll(/['‘’‚‛]/g, '$&$&')}'`
+  }
+}

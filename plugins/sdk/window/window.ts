@@ -125,6 +125,9 @@ export interface ActionArguments {
   'bots.open': { id: string }
   /** Opens the editor of a new routine, filled in for the user to confirm. */
   'routines.draft': { botId: string; name: string; prompt: string; cron: string }
+  /** Brings over what another tool's file has. */
+  'instructions.bring': { file: string }
+  'mcp.bring': { file: string }
   'settings.open': { page?: string }
   'inspector.open': Record<string, never>
   'workspace.pick': Record<string, never>

@@ -52,7 +52,7 @@ export async function startCommand(
   if (!given) return { args, question, job: new Job(await shell.start(args.command, place)) }
 
   async function isRegistry(host: string, port: number): Promise<boolean> {
-    if (given?.level !== 'strict' || policy.deniesHost(host)) return false
+    if (given?.level !== 'strict' || policy.deniesHost(host, agent.workspace)) return false
     return isAmongRegistries(await sandbox!.registries(), host, port)
   }
 
@@ -79,7 +79,7 @@ export async function startCommand(
   const blocks = new BlockLog(
     confinement,
     { agent, cwd, command: args.command, parsed: await shell.parse(args.command) },
-    policy.deniesHost,
+    (host) => policy.deniesHost(host, agent.workspace),
     question,
     withheld,
   )

@@ -27,7 +27,7 @@ export class Rights {
   /** Why no grant can open it, if that is so. */
   hostDenial(hostname: string, port: number): string | undefined {
     const { policy } = this.ctx
-    if (policy.deniesHost(hostname)) return `policy.yaml forbids ${hostname}.`
+    if (policy.deniesHost(hostname, this.owner.workspace)) return `policy.yaml forbids ${hostname}.`
     // It may listen on every address of this machine.
     const isHere = isLoopback(new URL(`http://${hostname}`)) || /^[\d.]+$|^\[|^[^.]+$|\.local$/.test(hostname)
     return isHere && this.ctx.bail('server/listens', port) ? 'A page cannot reach Bridle itself.' : policy.fault()

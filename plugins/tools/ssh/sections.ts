@@ -1,10 +1,8 @@
 import { randomUUID } from 'node:crypto'
+import { quoteFor } from '#sdk/shared'
 
 /** A word for a POSIX shell that stands for exactly this text. */
-export function quote(text: string): string {
-  if (text.includes('\0')) throw new Error('An argument cannot contain a NUL character.')
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`
-}
+export const quote = quoteFor('bash')
 
 /** A separator that a script prints between the parts of its output, and that no file holds by chance. */
 export class Mark {

@@ -4,6 +4,7 @@
 - { id: settings, name: core/settings }
 - { id: plugin-config, name: core/plugin-config }
 - { id: workspaces, name: core/workspaces }
+- { id: setup, name: core/setup }
 - { id: attachments, name: core/attachments }
 - { id: agent-events, name: core/agent-events }
 - { id: session-persistence, name: core/session-sqlite }

@@ -2,6 +2,7 @@
 - { id: repeats, name: safety/repeats, before: recovery }
 - { id: changed-files, name: safety/changed-files, before: compaction }
 - { id: policy, name: safety/policy }
+- { id: claude-rules, name: safety/claude-rules }
 - { id: sandbox, name: safety/sandbox }
 - { id: permissions, name: safety/permissions }
 - { id: approvals, name: safety/approvals }
@@ -10,3 +11,4 @@
 - { id: read-before-edit, name: safety/read-before-edit }
 - { id: secrets, name: safety/secrets }
 - { id: checkpoints, name: safety/checkpoints }
+- { id: hooks, name: safety/hooks }

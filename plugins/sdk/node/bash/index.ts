@@ -26,7 +26,14 @@ export function bash(subprocess: Subprocess, environment: () => Promise<Record<s
     // Under sshd, bash reads .bashrc unless told not to.
     start: async (command, options) =>
       subprocess.spawn(
-        ['bash', '--norc', '-c', 'exec bash --norc -c "$1" > >(cat) 2>&1', 'bash', checked(command)],
+        [
+          'bash',
+          '--norc',
+          '-c',
+          `exec bash --norc -c "$1" > >(cat) ${options.keepsErrorsApart ? '2> >(cat >&2)' : '2>&1'}`,
+          'bash',
+          checked(command),
+        ],
         options,
       ),
     async parse(command) {

@@ -1,0 +1,16 @@
+import { z } from 'zod'
+import { event, type EventsOf } from '#sdk/events'
+
+const events = {
+  /** A hook that has nothing to say is not logged. */
+  'hook/answered': event(() => ({
+    hook: z.string(),
+    outcome: z.enum(['blocked', 'failed', 'said']),
+    text: z.string(),
+  })),
+}
+export default events
+
+declare module '#sdk/session-events' {
+  interface SessionEventMap extends EventsOf<typeof events> {}
+}

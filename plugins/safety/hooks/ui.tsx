@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react'
+import type { Context, SessionEvent } from '#sdk'
+import { defineMessages, Notice } from '#sdk/ui'
+
+export const name = 'hooks'
+export const inject = ['slots']
+
+const t = defineMessages({
+  blocked: 'A hook objected: {{hook}}',
+  failed: 'A hook failed, and the agent went on without it: {{hook}}',
+  said: 'A hook says: {{hook}}',
+})
+
+export function apply({ slots }: Context): void {
+  slots.add('chatRow', { id: name, type: 'hook/answered', view: HookRow })
+}
+
+function HookRow({ event }: { event: SessionEvent }): ReactNode {
+  if (event.type !== 'hook/answered') return null
+  const { hook, outcome, text } = event.data
+  return (
+    <Notice tone={outcome === 'failed' ? 'warning' : 'info'} title={t(outcome, { hook })}>
+      {text}
+    </Notice>
+  )
+}
