@@ -49,6 +49,8 @@ export interface DocumentText {
   format: DocumentFormat
   /** What the file is, if it is only read like that format: `xls`, `ods`, `doc` or `HTML table`. */
   storedAs?: string
+  /** For text whose bytes do not show their encoding. */
+  guessedEncoding?: string
   /** What there is to ask for, such as `300 pages` or `sheets: Sales (A1:F90), 备注 (A1:A3)`. */
   outline: string
   /** The names of a workbook's sheets, hidden ones too. */

@@ -24,9 +24,10 @@ export async function searchDocument(
   const { fs, root } = workspace
   const source = await fs.resolve(file, { cwd: root })
   const { passages, gaps, next } = await documents.read(workspace, source, { signal, maxChars: MAX_CHARS })
-  const lines = passages.flatMap(({ place, text, row }) => {
+  const lines = passages.flatMap(({ place, text, label, row, chart }, index) => {
     const cells = row?.cells.map((cell) => cell.text.replaceAll('\n', ' ')).join(' | ')
-    return (cells ?? text).split('\n').map((line) => ({ place, line }))
+    const title = chart?.title && passages[index - 1]?.row?.table !== row?.table ? [chart.title] : []
+    return [...title, ...(cells ?? (label ? `${label} ${text}` : text)).split('\n')].map((line) => ({ place, line }))
   })
   const copy = await fs.resolve(join(scratch, `${randomUUID()}.txt`), { cwd: root })
   await fs.writeBytes(copy, Buffer.from(lines.map(({ line }) => line).join('\n')))

@@ -7,7 +7,7 @@ const MIGRATIONS = [
    CREATE INDEX indexed_parts_by_file ON indexed_parts (file);
    CREATE VIRTUAL TABLE indexed_words USING fts5 (text, content = '', contentless_delete = 1)`,
 ]
-const DOCUMENT = /\.(pdf|docx|xlsx|pptx|csv|md|markdown|txt|rst)$/i
+const DOCUMENT = /\.(pdf|doc[xm]?|xls[xm]?|ods|pptx|csv|md|markdown|txt|rst)$/i
 const MAX_FILES = 20_000
 const MAX_FILE_CHARS = 2_000_000
 const PART_CHARS = 400
@@ -23,9 +23,12 @@ interface Part {
 /** Short passages go together under the place of the first, so that words near each other are found together. */
 function partsOf(passages: Passage[]): Part[] {
   const parts: Part[] = []
-  for (const { place, text } of passages.filter((passage) => passage.text.trim())) {
+  for (const passage of passages.filter(({ text }) => text.trim())) {
+    const { place } = passage
+    const text = [passage.label, passage.chart?.title, passage.text].filter(Boolean).join(' ')
     const last = parts.at(-1)
-    const joins = last && last.text.length + text.length < PART_CHARS && /^(line|paragraph) /.test(place)
+    const joins =
+      last && last.text.length + text.length < PART_CHARS && (place === last.place || /^(line|paragraph) /.test(place))
     if (joins) last.text += `\n${text}`
     else parts.push({ place, text })
   }

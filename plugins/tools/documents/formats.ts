@@ -4,11 +4,11 @@ import { BridleError } from '#sdk/errors'
 export const MIB = 1024 * 1024
 export const MAX_FILE_BYTES = 64 * MIB
 
-/** The old names are here so that such a file is explained, and not just called binary. */
+/** A file of an older or another program is read as the format of its kind. A `.ppt` is only explained. */
 const FORMATS: [RegExp, DocumentFormat][] = [
   [/\.pdf$/i, 'pdf'],
   [/\.doc[xm]?$/i, 'docx'],
-  [/\.xls[xm]?$/i, 'xlsx'],
+  [/\.(xls[xm]?|ods)$/i, 'xlsx'],
   [/\.ppt[xm]?$/i, 'pptx'],
   [/\.[ct]sv$/i, 'csv'],
 ]
@@ -36,6 +36,13 @@ export function misnamed(format: DocumentFormat, what: string, remedy: string): 
 
 export function bufferOf(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
+}
+
+/** By the first bytes. `records` are those of an xls file, without the compound file around them. */
+export function containerOf(bytes: Uint8Array): 'zip' | 'compound' | 'records' | 'pdf' | undefined {
+  const start = bufferOf(bytes).toString('hex', 0, 4)
+  if (/^09(0004|020[46]|0406|08..)00/.test(start)) return 'records'
+  return ({ '504b0304': 'zip', d0cf11e0: 'compound', '25504446': 'pdf' } as const)[start]
 }
 
 /** Throws unless the bytes start as the format does, and says what they are instead. */

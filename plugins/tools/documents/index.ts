@@ -13,8 +13,8 @@ const PREVIEW_CHARS = 100_000
 export function apply(ctx: Context): void {
   const documents: Documents = {
     formatOf,
-    read: async (...args) => (await import('./reading.ts')).readDocument(...args),
-    readPdf: async (...args) => (await import('./reading.ts')).readPdf(...args),
+    read: async (...args) => (await import('./reading.ts')).readDocument(ctx.get('documentRenderer'), ...args),
+    readPdf: async (...args) => (await import('./reading.ts')).readPdf(ctx.get('documentRenderer'), ...args),
   }
   ctx.provide('documents', documents)
 

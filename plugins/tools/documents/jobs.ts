@@ -19,9 +19,11 @@ export type Edited = Written & { before: string; after: string }
 export interface Jobs {
   write(input: WriteArgs & { format: OfficeFormat }): Promise<Written>
   edit(input: EditArgs & { format: 'docx' | 'xlsx'; bytes: Uint8Array }): Promise<Edited>
-  readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText>
+  /** `toDraw` are the pages that only a picture can show. */
+  readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText & { toDraw: number[] }>
   read(
-    input: DocumentQuery & ({ format: OfficeFormat; bytes: Uint8Array } | { format: 'csv' | 'text'; text: string }),
+    input: DocumentQuery &
+      ({ format: OfficeFormat; bytes: Uint8Array } | { format: 'csv' | 'text' | 'xlsx'; text: string }),
   ): Promise<DocumentText>
 }
 

@@ -81,3 +81,22 @@ export function inFont(text: string, font = ''): string {
   if (!Object.hasOwn(SIGNS, font.toLowerCase())) return text
   return text.replaceAll(/[!-\xFF\uF020-\uF0FF]/g, (sign) => symbolOf(font, sign.charCodeAt(0)))
 }
+
+/** Follows the tags that raise, lower or strike out text. */
+export class TagLooks {
+  private readonly open: Omit<Run, 'text'>[] = []
+
+  enter(tag: string, style = ''): void {
+    const script = ({ sup: '^', sub: '_' } as const)[tag]
+    const struck = /^(s|del|strike)$/.test(tag) || style.includes('line-through')
+    this.open.push({ ...this.open.at(-1), ...(script && { script }), ...(struck && { struck }) })
+  }
+
+  leave(): void {
+    this.open.pop()
+  }
+
+  run(text: string): Run {
+    return { text, ...this.open.at(-1) }
+  }
+}

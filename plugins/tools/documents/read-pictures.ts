@@ -65,7 +65,7 @@ export class Pictures {
   }
 }
 
-export function morePictures(numbers: number[]): string {
+function morePictures(numbers: number[]): string {
   const sorted = numbers.toSorted((a, b) => a - b)
   const span = [...new Set([sorted[0], sorted.at(-1)])].join('-')
   return `Not shown yet: picture ${listed(sorted)}. Read part "picture ${span}".`

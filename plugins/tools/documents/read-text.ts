@@ -44,7 +44,7 @@ export function readCsv(raw: string, { part, maxChars = Infinity }: DocumentQuer
   return { format: 'csv', outline, passages, gaps }
 }
 
-function recordsOf(whole: string): { records: CsvRecord[]; gaps: string[] } {
+export function recordsOf(whole: string): { records: CsvRecord[]; gaps: string[] } {
   // Excel takes a first line such as `sep=;` for the name of the delimiter.
   const [hint = '', named] = /^sep=(.)\n/i.exec(whole) ?? []
   const text = whole.slice(hint.length).replace(/\n+$/, '')

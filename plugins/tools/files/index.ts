@@ -34,7 +34,7 @@ function readTool(read: Reader): ToolDefinition<ReadArgs, Reading> {
   return {
     name: 'read',
     description:
-      'Read a text file as numbered lines (up to 2000 at a time) or a PDF, docx, xlsx or pptx, look at an image, or list a folder.',
+      'Read a text file as numbered lines (up to 2000 at a time) or a PDF or Office file, look at an image, or list a folder.',
     parameters: {
       type: 'object',
       properties: {

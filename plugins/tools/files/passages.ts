@@ -6,7 +6,7 @@ const MAX_CHARS = 80_000
 
 /** A document as `place<tab>text`, under what it holds and over how to go on. */
 export function shownPassages(
-  { format, storedAs = format, outline, passages, gaps, next }: DocumentText,
+  { format, storedAs = format, outline, passages, gaps, next, pictures = [] }: DocumentText,
   maxChars = MAX_CHARS,
 ): string {
   const body = passages
@@ -17,6 +17,7 @@ export function shownPassages(
     `[${storedAs}: ${outline}]`,
     body.slice(0, maxChars).toWellFormed() || '[There is no text here.]',
     ...(cut > 0 ? [`[${cut} more characters of ${passages.at(-1)!.place} are not shown.]`] : []),
+    ...(pictures.length > 0 ? [`[Below, in this order: ${pictures.map(({ name }) => name).join(', ')}.]`] : []),
     ...gaps.map((gap) => `[${gap}]`),
     ...(next ? [`[More follows. Continue with part ${JSON.stringify(next)}.]`] : []),
   ].join('\n')

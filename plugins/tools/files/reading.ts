@@ -7,6 +7,7 @@ import {
   type FsTarget,
   imageBlocks,
   MAX_IMAGE_BYTES,
+  messageOf,
   type ResultBlock,
   type ToolExecution,
   type Workspace,
@@ -20,6 +21,8 @@ import { targetOf } from '#sdk/shared/call-target'
 const PARTLY_OTHER = '[\uFFFD marks bytes that are not UTF-8. To see those lines, read them with another `encoding`.]'
 const IMAGE_NAME = /\.(png|jpe?g|gif|webp)$/i
 const MAX_ENTRIES = 500
+/** Of a document, in one read. */
+const MAX_PICTURES = 4
 
 interface ReadRequest {
   path: string
@@ -70,13 +73,33 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
     const first = Math.max(request.first ?? 1, 1)
     const counted = request.limit ? `${first}-${first + request.limit - 1}` : first > 1 ? `${first}-` : undefined
     const maxChars = parentCallId ? MAX_PROGRAM_CHARS : PASSAGE_CHARS
-    const found = await documents.read(agent.workspace, file, { part: request.part || counted, maxChars, signal })
+    const maxPictures = parentCallId ? 0 : MAX_PICTURES
+    const found = await documents.read(agent.workspace, file, {
+      part: request.part || counted,
+      maxChars,
+      maxPictures,
+      signal,
+    })
     if (parentCallId && found.next)
       throw new BridleError(
         'DOCUMENT_TOO_LARGE',
         `${file.displayPath} has more than ${maxChars} characters. Read it a part at a time.`,
       )
-    return shown(shownPassages(found), parentCallId && shownPassages(found, Infinity))
+    const guess = found.guessedEncoding ? `\n${guessNote(found.guessedEncoding)}` : ''
+    const reading = shown(shownPassages(found) + guess, parentCallId && shownPassages(found, Infinity))
+    for (const { name, bytes } of found.pictures ?? []) reading.blocks.push(...(await picture(agent.id, name, bytes)))
+    return reading
+  }
+
+  /** One that cannot be shown does not fail the reading of its document. */
+  async function picture(sessionId: string, name: string, bytes: Uint8Array): Promise<ResultBlock[]> {
+    const note = (text: string): ResultBlock => ({ type: 'text', text: `[${text}]` })
+    try {
+      const attachment = await attachments.saveImage(sessionId, bytes, name)
+      return attachment ? imageBlocks(attachment) : [note(`${name} cannot be shown: it is not PNG, JPEG, GIF or WebP.`)]
+    } catch (error) {
+      return [note(messageOf(error))]
+    }
   }
 
   /** Of a file that is small enough to remember. */
@@ -106,9 +129,7 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
     }
     const numbered = await numberedLines(text(), first, limit ?? MAX_LINES, resumeAt)
     const encoding = file.encoding ?? small?.encoding ?? (await fs.encodingOf(file))
-    const note = file.encoding
-      ? `[Read as ${encoding}.]`
-      : `[The encoding seems to be ${encoding}. If the text looks wrong, read it with another as \`encoding\`.]`
+    const note = file.encoding ? `[Read as ${encoding}.]` : guessNote(encoding)
     const whole = exec.parentCallId && (await rawLines(text(), first, limit ?? Infinity))
     if (encoding !== 'UTF-8') return shown(`${numbered}\n${note}`, whole)
     return shown(!small?.encoding && numbered.includes('\uFFFD') ? `${numbered}\n${PARTLY_OTHER}` : numbered, whole)
@@ -129,6 +150,10 @@ export function createReader(ctx: Context, known: KnownTexts): Reader {
     if (stat) agentEvents.emit(agent.id, 'fs/observed', target, { kind: 'present', version: stat.version }, exec)
     return reading
   }
+}
+
+function guessNote(encoding: string): string {
+  return `[The encoding seems to be ${encoding}. If the text looks wrong, read it with another as \`encoding\`.]`
 }
 
 function shown(text: string, whole: string | undefined): Reading {

@@ -3,12 +3,15 @@ import type { LookupAddress } from 'node:dns'
 import { isIP } from 'node:net'
 import ipaddr from 'ipaddr.js'
 import { Agent, fetch as fetchWith } from 'undici'
-import { BridleError, type Http, isLoopback, type Web, type WebAnswer } from '#sdk'
+import { BridleError, type Documents, type Http, isLoopback, type Web, type WebAnswer } from '#sdk'
+import { pdfText } from './pdf-text.ts'
 import type { readable } from './readable.ts'
 import { bodyOf, reaching } from './transfer.ts'
 
 const MAX_REDIRECTS = 10
 const READABLE = /^(text\/|application\/([\w.-]+\+)?(json|xml|javascript|yaml)$|$)/
+const UNTYPED = /^(\w+\/(octet-stream|(force-|x-)?download))?$/
+const MAX_PDF_BYTES = 32 * 2 ** 20
 
 type Request = Parameters<Web['fetch']>[1]
 
@@ -26,7 +29,7 @@ function pinnedTo(addresses: LookupAddress[]): Agent {
 }
 
 export async function fetchPage(
-  client: { http: Http; version: string },
+  client: { http: Http; version: string; documents?: Documents },
   url: URL,
   request: Request,
   hops = 0,
@@ -57,7 +60,7 @@ export async function fetchPage(
         : client.http.fetch(url, init),
     )
     const location = response.status >= 301 && response.status <= 308 && response.headers.get('location')
-    const page = location ? undefined : await pageOf(response, url, request.whole)
+    const page = location ? undefined : await pageOf(response, url, request, client.documents)
     if (page && !page.movedTo) return { kind: 'page', url: url.href, ...page }
 
     if (location) await response.body?.cancel()
@@ -71,10 +74,19 @@ export async function fetchPage(
   }
 }
 
-async function pageOf(response: Response, url: URL, whole?: boolean): ReturnType<typeof readable> {
+async function pageOf(
+  response: Response,
+  url: URL,
+  { whole, signal }: Request,
+  documents?: Documents,
+): ReturnType<typeof readable> {
   const [type = '', charset] = (response.headers.get('content-type') ?? '')
     .toLowerCase()
     .split(/\s*;(?:.*charset="?([\w-]+))?/)
+  const fileName = `${url.pathname} ${response.headers.get('content-disposition')}`
+  const isPdf = /^application\/(x-)?pdf$/.test(type) || (UNTYPED.test(type) && /\.pdf\b/i.test(fileName))
+  if (response.ok && isPdf && documents)
+    return { markdown: await pdfText(documents, url, await bodyOf(response, url, MAX_PDF_BYTES), signal) }
   if (!response.ok || !READABLE.test(type)) {
     await response.body?.cancel()
     const why = response.ok

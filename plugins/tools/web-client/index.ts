@@ -41,7 +41,11 @@ export function apply(ctx: Context): void {
 
   ctx.provide('web', {
     fetch: async (url, request) =>
-      (await import('./fetch-page.ts')).fetchPage({ http, version: host.version }, new URL(url), request),
+      (await import('./fetch-page.ts')).fetchPage(
+        { http, version: host.version, documents: ctx.get('documents') },
+        new URL(url),
+        request,
+      ),
     searchHost() {
       const chosen = backEnd()
       return chosen && new URL(chosen.baseURL).host

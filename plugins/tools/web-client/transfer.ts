@@ -13,7 +13,7 @@ export function reaching<Value>(url: URL, attempt: Promise<Value>): Promise<Valu
 }
 
 /** Counted as it is unpacked, and left as soon as it is too long. */
-export function bodyOf({ body }: Response, url: URL): Promise<Uint8Array> {
-  const message = `${url.host} sent more than the limit of ${MAX_BYTES / 2 ** 20} MiB.`
-  return readAtMost(body, MAX_BYTES, () => new BridleError('WEB_TOO_LARGE', message))
+export function bodyOf({ body }: Response, url: URL, maxBytes = MAX_BYTES): Promise<Uint8Array> {
+  const message = `${url.host} sent more than the limit of ${maxBytes / 2 ** 20} MiB.`
+  return readAtMost(body, maxBytes, () => new BridleError('WEB_TOO_LARGE', message))
 }

@@ -54,7 +54,7 @@ export function apply({ tools, web }: Context): void {
 
   tools.register<FetchArgs, string>({
     name: 'web_fetch',
-    description: 'Read a web page as Markdown: its main content, or the whole.',
+    description: 'Read a web page or PDF as Markdown: its main content, or the whole.',
     parameters: {
       type: 'object',
       properties: { url: { type: 'string' }, offset: { type: 'integer', minimum: 0 }, whole: { type: 'boolean' } },
