@@ -49,7 +49,7 @@ async function inThread(
   const deadline = performance.now() + seconds * 1000
   // Buffers lie outside the heap, so the whole process is watched. The heap's own limit is only a backstop.
   const ceiling = process.memoryUsage.rss() + memoryMb * MIB
-  const resourceLimits = { maxOldGenerationSizeMb: 2 * LIMITS.memoryMb }
+  const resourceLimits = { maxOldGenerationSizeMb: 2 * LIMITS.memoryMb, maxYoungGenerationSizeMb: 12 }
   // What the libraries print must not reach the output of `bridle run`.
   const worker = new Worker(script, {
     eval: true,

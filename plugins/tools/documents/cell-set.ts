@@ -41,20 +41,27 @@ export class CellSet {
     return false
   }
 
-  /** What these places hold. `onRow` sees each row that has one of them. */
-  load(sheets: StoredSheet[], onRow?: (sheet: StoredSheet, row: Row) => void): Sheet[] {
+  /** What these places hold. Cells that `isKept` does not pick become inputs. `onRow` sees each row that has a place. */
+  load(
+    sheets: StoredSheet[],
+    isKept: (sheet: StoredSheet, cell: Cell) => boolean = () => true,
+    onRow?: (sheet: StoredSheet, row: Row) => void,
+  ): Sheet[] {
     return sheets.map((sheet) => {
       const cells = new Map<string, Cell>()
+      const inputs: NonNullable<Sheet['inputs']> = []
       if (this.sheets.has(sheet))
         sheet.scan(
-          (row) => this.has(sheet, row, ANY),
-          (row) => {
-            onRow?.(sheet, row)
-            for (const cell of row.cells)
-              if (this.has(sheet, cell.row, cell.column)) cells.set(addressOf(cell.row, cell.column), cell)
+          (row) => this.has(sheet, row, ANY) && ((column) => this.has(sheet, row, column)),
+          (line) => {
+            onRow?.(sheet, line)
+            for (const cell of line.cells.filter(({ row, column }) => this.has(sheet, row, column))) {
+              if (isKept(sheet, cell)) cells.set(addressOf(cell.row, cell.column), cell)
+              else if (cell.value !== undefined) (inputs[cell.column] ??= [])[cell.row] = cell.value
+            }
           },
         )
-      return { name: sheet.name, cells }
+      return { name: sheet.name, cells, inputs }
     })
   }
 

@@ -81,7 +81,9 @@ export class Dependencies {
       needed.addArea(target, area)
       return true
     })
-    return needed.load(this.book.sheets, onRow)
+    const isKept = (sheet: StoredSheet, { row, column, formula, value }: Cell): boolean =>
+      formulas.has(sheet, row, column) || (Boolean(formula) && value === undefined)
+    return needed.load(this.book.sheets, isKept, onRow)
   }
 
   private note(sheet: StoredSheet, cell: Cell): void {

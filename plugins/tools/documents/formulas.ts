@@ -2,7 +2,7 @@ import * as functions from '@formulajs/formulajs'
 import { dateToSerial } from 'numfmt'
 // @ts-expect-error It ships no types.
 import engine from 'xlsx-calc'
-import { addressOf } from './addresses.ts'
+import { addressOf, columnNumber } from './addresses.ts'
 import type { Cell, CellValue, Sheet, Workbook } from './workbook.ts'
 
 interface EngineCell {
@@ -33,18 +33,27 @@ export function calculate(
 ): Map<Cell, CellValue> {
   const formulas = new Map<Cell, EngineCell>()
   const Sheets = Object.fromEntries(
-    sheets.map(({ name, cells }) => {
+    sheets.map(({ name, cells, inputs = [] }) => {
       const entries: Record<string, EngineCell | string> = {}
-      let [bottom, right] = [1, 1]
+      let [bottom, right] = [
+        inputs.reduce((most, { length }) => Math.max(most, length - 1), 1),
+        Math.max(inputs.length - 1, 1),
+      ]
       for (const [address, cell] of cells) {
         const { value, formula } = cell
         if (formula && wanted(cell))
           formulas.set(cell, { f: spelledOut(formula, name, cell).replaceAll(/("[^"]*")|_xlfn\./g, '$1') })
-        entries[address] = formulas.get(cell) ?? (typeof value === 'object' ? { t: 'e', w: value.error } : { v: value })
+        entries[address] = formulas.get(cell) ?? entryOf(value)
         bottom = Math.max(bottom, cell.row)
         right = Math.max(right, cell.column)
       }
-      return [name, { ...entries, '!ref': `A1:${addressOf(bottom, right)}` }]
+      entries['!ref'] = `A1:${addressOf(bottom, right)}`
+      const inputAt = (address: string): EngineCell | undefined => {
+        const digits = address.search(/\d/)
+        const value = inputs[columnNumber(address.slice(0, digits))]?.[Number(address.slice(digits))]
+        return value === undefined ? undefined : entryOf(value)
+      }
+      return [name, new Proxy(entries, { get: (_, key: string) => entries[key] ?? inputAt(key) })]
     }),
   )
   // A formula that fails leaves an empty cell, which its dependents would take for zero. So it is made an error, and
@@ -67,4 +76,8 @@ function resultOf({ v, t, w }: EngineCell): CellValue | undefined {
   if (t === 'e') return w?.startsWith('#') && w !== '#NAME?' ? { error: w } : undefined
   if (typeof v === 'number') return Number.isFinite(v) ? Number(v.toPrecision(15)) : undefined
   return typeof v === 'string' || typeof v === 'boolean' ? v : undefined
+}
+
+function entryOf(value: CellValue | undefined): EngineCell {
+  return typeof value === 'object' ? { t: 'e', w: value.error } : { v: value }
 }

@@ -8,6 +8,7 @@ const PROSE_WIDTH = 11
 const PROSE_LINES = 4
 /** A table may have this many lines in a row with one text each, such as the rest of a wrapped cell. */
 const MAX_LONE_LINES = 3
+const ITEM_NUMBER = /^(?:[(（[]?[\da-z一二三四五六七八九十]{1,3}[.)）、\]]|\d*(?:\.\d{1,2})+|[-–*o])$/i
 
 interface Column {
   left: number
@@ -52,10 +53,19 @@ function overlap(a: Pick<Column, 'left' | 'right'>, b: Pick<Column, 'left' | 'ri
   return Math.min(a.right, b.right) - Math.max(a.left, b.left)
 }
 
+function hasFigure(line: Phrase[] = []): boolean {
+  return line.some(({ text }) => isFigure(text))
+}
+
+/** Each text of the one line stands under one of the other. */
+function isLike(line: Phrase[], above: Phrase[] = []): boolean {
+  return line.length > 2 && line.every((phrase) => above.filter((each) => overlap(each, phrase) > 0).length === 1)
+}
+
 /** Runs of lines that start with one of several texts, and that no wide gap or line across the columns parts. */
 function blocksOf(lines: Phrase[][], prose: Phrase[]): Phrase[][][] {
   const blocks: Phrase[][][] = [[]]
-  for (const line of lines) {
+  for (const [at, line] of lines.entries()) {
     const block = blocks.at(-1)!
     const [first, before] = [line[0]!, block.at(-1)?.[0]]
     const steps = block
@@ -63,11 +73,16 @@ function blocksOf(lines: Phrase[][], prose: Phrase[]): Phrase[][][] {
       .flatMap((each, index, some) => (index > 0 ? [each[0]!.y - some[index - 1]![0]!.y] : []))
     const isFar = before && first.y - before.y > Math.max(MAX_ROW_GAP * first.size, 1.3 * Math.max(0, ...steps))
     const isParted = before && prose.some((each) => each.y > before.y && each.y < first.y && overlap(each, first) > 0)
+    const above = block.findLast((each) => each.length > 1)
+    const isHeading =
+      line.length > 2 && block.at(-1)?.length === 1 && !hasFigure(line) && hasFigure(above) && !isLike(line, above)
+    const isRemark = hasFigure(above) && hasFigure(lines[at + 1]) && isLike(lines[at + 1]!, above)
     const bridges =
       line.length === 1 &&
+      !isRemark &&
       (block.slice(-MAX_LONE_LINES).every((each) => each.length === 1) ||
         block.slice(-8).some((each) => each.filter((phrase) => overlap(phrase, first) > 0).length > 1))
-    if (isFar || isParted || bridges) blocks.push(line.length > 1 ? [line] : [])
+    if (isFar || isParted || isHeading || bridges) blocks.push(line.length > 1 ? [line] : [])
     else block.push(line)
   }
   return blocks.map((block) => {
@@ -123,10 +138,11 @@ function parted(column: Column, phrase: Phrase, index: number, block: Phrase[][]
 
 function tableOf(block: Phrase[][]): Table | undefined {
   const full = block.filter((line) => line.length > 1)
-  if (full.length < 2) return undefined
+  const items = full.filter((line) => line.length === 2 && ITEM_NUMBER.test(line[0]!.text) && !isFigure(line[1]!.text))
+  if (full.length < 2 || items.length >= full.length / 2) return undefined
   const columns = columnsOf(block)
   const shared = columns.filter(({ lines }) => lines.size > 1).length
-  const hasFigures = block.some((line) => line.some(({ text }) => isFigure(text)))
+  const hasFigures = block.some(hasFigure)
   if (shared < 2 || (!hasFigures && (shared < columns.length / 2 || (shared === 2 && full.length < 3))))
     return undefined
   const rows = block.map((line) => {

@@ -6,8 +6,8 @@ const WORD_GAP = 0.12
 const COLUMN_GAP = 0.9
 const FIGURE_GAP = 0.5
 const MAX_SCRIPT_CHARS = 24
-/** What belongs to the text after it, however far off: a bullet, an item's number or a currency sign. */
-const LEADS_ON = /^(?:[•●○■□▪◆◇➢✓·$€£¥￥\uF020-\uF0FF]|[(（]?[\da-z一二三四五六七八九十]{1,2}[.)）、])$/i
+/** What belongs to the text after it, however far off: a bullet or a currency sign. */
+const LEADS_ON = /^[•●○■□▪◆◇➢✓·$€£¥￥\uF020-\uF0FF]$/
 
 export interface Phrase {
   text: string
@@ -24,7 +24,7 @@ export function isFigure(text: string): boolean {
 
 export function phrasesOf(pieces: Piece[], { level, upright }: Rules): Phrase[] {
   const phrases: (Piece & { runs: Run[] })[] = []
-  const cut = pieces
+  const cut = withoutCopies(pieces)
     .flatMap((piece) => cutAtRules(piece, upright))
     .flatMap((piece) => withStrikes(piece, level, upright))
   for (const piece of cut) {
@@ -33,6 +33,16 @@ export function phrasesOf(pieces: Piece[], { level, upright }: Rules): Phrase[] 
       phrases.push({ ...piece, runs: [{ text: piece.text, struck: piece.struck }] })
   }
   return phrases.map(({ runs, ...phrase }) => ({ ...phrase, text: marked(runs).trim() }))
+}
+
+/** Text is sometimes made bold by being drawn twice. */
+function withoutCopies(pieces: Piece[]): Piece[] {
+  const last = new Map<string, Piece[]>()
+  return pieces.filter((piece) => {
+    const alike = last.get(piece.text) ?? []
+    last.set(piece.text, [piece, ...alike.slice(0, 7)])
+    return !alike.some(({ left, y }) => Math.hypot(left - piece.left, y - piece.y) < 0.12 * piece.size)
+  })
 }
 
 /** Adds a piece to the phrase before it, if it belongs there. */
@@ -47,7 +57,7 @@ function join(phrase: Piece & { runs: Run[] }, piece: Piece, upright: Rule[]): b
   const isSpacedName = /^(\p{sc=Han} )*\p{sc=Han}$/u.test(phrase.text) && /^\p{sc=Han}$/u.test(piece.text)
   const isFigures = /[\d%)]$/.test(phrase.text) && isFigure(piece.text)
   const widest =
-    LEADS_ON.test(phrase.text) && (phrase.text.length === 1 || !isFigure(piece.text))
+    LEADS_ON.test(phrase.text) && (!/^[●○■□✓]/.test(phrase.text) || gap < 2)
       ? 4
       : isSpacedName
         ? 1.6

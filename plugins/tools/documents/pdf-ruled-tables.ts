@@ -74,14 +74,18 @@ function tableIn({ level, upright }: Rules, phrases: Phrase[]): Table | undefine
     for (const run of runsOf(line, (column) => isRuled(upright, xs[column]!, middleOf(ys, row)))) {
       // Where only the heading is ruled, texts that stand side by side keep their columns.
       const texts = run.flatMap((slot) => slot.phrases)
-      const isApart = linesOf(texts).some((each) => each.length > 1 && each.some(({ text }) => isFigure(text)))
+      const isApart = linesOf(texts).some(
+        (each) => each.length > 2 || (each.length > 1 && each.some(({ text }) => isFigure(text))),
+      )
       const isLoneFigure = texts.length === 1 && isFigure(texts[0]!.text) && run.length === line.length
       if (!isLoneFigure && (!isApart || run.filter((slot) => slot.phrases.length > 0).length < 2)) merge(run, 'left')
     }
   for (let column = 0; column < xs.length - 1; column++) {
     const line = slots.map((each) => each[column]!)
     const isParted = (row: number): boolean =>
-      Boolean(line[row]!.merged ?? line[row - 1]!.merged) || isRuled(level, ys[row]!, middleOf(xs, column))
+      Boolean(line[row]!.merged ?? line[row - 1]!.merged) ||
+      (slots[row]![column + 1]?.merged === 'left') !== (slots[row - 1]![column + 1]?.merged === 'left') ||
+      isRuled(level, ys[row]!, middleOf(xs, column))
     for (const run of runsOf(line, isParted)) {
       const filled = run.filter((slot) => slot.phrases.length > 0)
       if (

@@ -2,7 +2,7 @@
 import type { DocumentCell, DocumentQuery, DocumentText } from '#sdk'
 import { type DocFile, type Properties, stretchAt, TABLES } from './doc-file.ts'
 import { docStylesOf } from './doc-styles.ts'
-import { marked, type Run, symbolOf } from './marks.ts'
+import { inFont, marked, type Run, symbolOf } from './marks.ts'
 import { collect, type Content, covered, labelled, rowOf } from './parts.ts'
 import { Pictures } from './read-pictures.ts'
 
@@ -10,7 +10,7 @@ import { Pictures } from './read-pictures.ts'
 const CODE = {
   deleted: 0x800, inserted: 0x801, isFieldData: 0x806, struck: 0x837, doublyStruck: 0x2a53, script: 0x2a48, characterStyle: 0x4a30,
   picture: 0x6a03, symbol: 0x6a09, isObject: 0x80a, inTable: 0x2416, endsRow: 0x2417, endsInnerCell: 0x244b, endsInnerRow: 0x244c,
-  columns: 0xd608,
+  font: 0x4a4f, columns: 0xd608,
 }
 // oxfmt-ignore
 const SIGN = { picture: '\x01', drawing: '\x08', cell: '\x07', fieldStart: '\x13', fieldResult: '\x14', fieldEnd: '\x15' }
@@ -70,7 +70,7 @@ export function readDoc(file: DocFile, query: DocumentQuery): Promise<DocumentTe
         ? symbolOf(file.fonts[symbol.readUInt16LE(0)] ?? '', symbol.readUInt16LE(2))
         : sign < ' '
           ? (SHOWN_AS[sign] ?? '')
-          : sign,
+          : inFont(sign, file.fonts[properties.get(CODE.font)?.readUInt16LE(0) ?? -1]),
       script: ([undefined, '^', '_'] as const)[valueOf(CODE.script)],
       struck: isSet(CODE.struck) || isSet(CODE.doublyStruck),
     }

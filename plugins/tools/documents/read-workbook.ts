@@ -103,7 +103,8 @@ function rowsIn(sheet: StoredSheet, area: Area, room: number): { rows: Row[]; cu
   const rows = new Map<number, Row>()
   let [chars, last, cut] = [0, 0, Infinity]
   sheet.scan(
-    (number) => number >= area.top && number <= area.bottom && number < cut,
+    (number) =>
+      number >= area.top && number <= area.bottom && number < cut && ((column) => holds(area, number, column)),
     (row) => {
       const cells = row.cells.filter((cell) => isFilled(cell) && holds(area, cell.row, cell.column))
       if (cells.length === 0) return

@@ -23,6 +23,8 @@ export interface Sheet {
   name: string
   /** By address. */
   cells: Map<string, Cell>
+  /** Values that formulas only use, by column and row. They take a tenth of the room that cells would. */
+  inputs?: (CellValue | undefined)[][]
 }
 
 export interface Row {
@@ -39,11 +41,14 @@ export interface Layout {
   merged: Area[]
 }
 
+/** The cells of a row: those with formulas, or those of some columns. */
+export type Picked = 'formulas' | ((column: number) => boolean)
+
 export interface StoredSheet {
   name: string
   hidden: boolean
-  /** `wants` is asked about each row in turn. With `formulas`, the other cells may be left out. */
-  scan(wants: (row: number) => boolean | 'formulas', visit: (row: Row) => void): void
+  /** `wants` is asked about each row in turn. Cells that it does not pick may be left out. */
+  scan(wants: (row: number) => Picked | false, visit: (row: Row) => void): void
   /** It costs a scan, unless one has been made. */
   layout(): Layout
 }

@@ -3,7 +3,7 @@
 import { decodeXML } from 'entities'
 import { areaOf, columnNumber, shifted } from './addresses.ts'
 import { damaged } from './formats.ts'
-import { type Cell, type CellValue, type Row, serialOf } from './workbook.ts'
+import { type Cell, type CellValue, type Picked, type Row, serialOf } from './workbook.ts'
 import { type SharedStrings, stringOf, unescaped } from './xlsx-strings.ts'
 import { child, isOn, parseXml } from './xml.ts'
 
@@ -89,12 +89,12 @@ function attributesOf(source = ''): Record<string, string | undefined> {
   return attributes
 }
 
-/** `origins` gathers the cells whose formulas later ones share. With `formulasOnly`, other cells are left out. */
+/** `origins` gathers the cells whose formulas later ones share. */
 export function parseRow(
   { xml, row }: Segment,
   strings: SharedStrings,
   origins: Map<string, Cell>,
-  formulasOnly = false,
+  picked: Picked,
 ): Row {
   const source = decoded(xml)
   const { hidden, s: style } = attributesOf(source.slice(0, source.indexOf('>')))
@@ -104,7 +104,7 @@ export function parseRow(
   for (let match; (match = CELL.exec(source));) {
     const [whole, , attributes = '', content = ''] = match
     column = columnNumber(/\sr\s*=\s*["']([A-Z]+)/i.exec(attributes)?.[1] ?? '') || column + 1
-    if (formulasOnly && !HAS_FORMULA.test(content)) continue
+    if (picked === 'formulas' ? !HAS_FORMULA.test(content) : !picked(column) && !content.includes('ref=')) continue
     const { s = 0, t: type } = attributesOf(attributes)
     const plain = PLAIN_CONTENT.exec(content)
     const node = plain ? undefined : parseXml(whole)

@@ -23,7 +23,7 @@ export function openXlsx(file: OfficePackage): Workbook<XlsxSheet> {
   const strings = new SharedStrings(() => file.pieces(partOf('sharedStrings') ?? 'xl/sharedStrings.xml'))
   const sheets = findAll(book, 'sheet')
     // A module of macros is listed as a sheet without a part.
-    .filter((sheet) => sheet.attributes.state !== 'veryHidden' || prefixed(sheet, 'id'))
+    .filter((sheet) => prefixed(sheet, 'id') !== '')
     .map((sheet) => {
       const { name = '', state = 'visible' } = sheet.attributes
       return { name, hidden: /hidden/i.test(state), ...streamed(file, file.target(file.main, sheet), strings) }
@@ -72,10 +72,9 @@ function streamed(file: OfficePackage, path: string, strings: SharedStrings): Om
         present[row] = true
         for (const column of columnsOf(xml) ?? []) extent = including(extent, row, column)
       }
-      const wanted = wants(row)
-      if (wanted === true) visit(parseRow(segment, strings, origins))
-      else if (wanted && HAS_FORMULA.test(xml)) visit(parseRow(segment, strings, origins, true))
-      else if (xml.includes('ref=')) parseRow(segment, strings, origins, true)
+      const picked = wants(row)
+      if (picked && (picked !== 'formulas' || HAS_FORMULA.test(xml))) visit(parseRow(segment, strings, origins, picked))
+      else if (xml.includes('ref=')) parseRow(segment, strings, origins, 'formulas')
     }
     const root = parseXml(decoded(frame))
     const merged = findAll(root, 'mergeCell').flatMap(({ attributes }) => areaOf(attributes.ref ?? '') ?? [])
