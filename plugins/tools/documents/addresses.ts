@@ -55,3 +55,27 @@ export function shifted(formula: string, rows: number, columns: number): string 
       : whole,
   )
 }
+
+/** In a formula: a text in quotes, or a cell, an area, or whole columns or rows, perhaps after a sheet's name. */
+export const REFERENCE =
+  /"[^"]*"|(?<![\p{L}\d_.])(?:(?:'((?:[^']|'')+)'|([\p{L}\d_.]+))!)?\$?(?:([A-Z]{1,3})\$?(\d+)(?::\$?([A-Z]{1,3})\$?(\d+))?|([A-Z]{1,3}):\$?([A-Z]{1,3})|(\d+):\$?(\d+))(?![\p{L}\d_(!])/giu
+
+/** What a match of REFERENCE names, unless it is a text. */
+export function referenceIn(match: ArrayLike<string | undefined>): { sheet?: string; area: Area } | undefined {
+  if (match[0]!.startsWith('"')) return undefined
+  const rowOf = (digits: string | number): number => Math.min(Number(digits), WHOLE_SHEET.bottom)
+  const [top, bottom] = [rowOf(match[4] ?? match[9] ?? 1), rowOf(match[6] ?? match[4] ?? match[10] ?? Infinity)]
+  const [left, right] = [
+    columnNumber(match[3] ?? match[7] ?? 'A'),
+    columnNumber(match[5] ?? match[3] ?? match[8] ?? 'XFD'),
+  ]
+  return {
+    sheet: match[2] ?? match[1]?.replaceAll("''", "'"),
+    area: {
+      top: Math.min(top, bottom),
+      left: Math.min(left, right),
+      bottom: Math.max(top, bottom),
+      right: Math.max(left, right),
+    },
+  }
+}

@@ -1,17 +1,16 @@
 // Which formulas use which cells. It keeps a few numbers for each reference, and no cell.
-import { addressOf, type Area, columnNumber, WHOLE_SHEET } from './addresses.ts'
+import { addressOf, type Area, REFERENCE, referenceIn, WHOLE_SHEET } from './addresses.ts'
 import { CellSet } from './cell-set.ts'
 import type { Cell, Row, Sheet, StoredSheet, Workbook } from './workbook.ts'
 
 const TEXT = /"[^"]*"/g
-const REFERENCE =
-  /"[^"]*"|(?<![\p{L}\d_.])(?:(?:'((?:[^']|'')+)'|([\p{L}\d_.]+))!)?\$?(?:([A-Z]{1,3})\$?(\d+)(?::\$?([A-Z]{1,3})\$?(\d+))?|([A-Z]{1,3}):\$?([A-Z]{1,3})|(\d+):\$?(\d+))(?![\p{L}\d_(!])/giu
 /** A reference that is computed, that is to another file or over several sheets, or that could not be spelled out. */
 const UNTRACED = /INDIRECT\(|\[|:[^\s!(),+*/&<>=^-]*!/i
 /** These reach past the cells that they name. */
 const REACHING = /\b(?:OFFSET|ANCHORARRAY)\(|\):|:[A-Z]+\(/i
 /** The sheet, row and column of a formula, whether it has a value, and the sheet and area that it uses. */
 const FIELDS = 9
+const USES_IN_BLOCK = 4096
 
 interface Place {
   sheet: StoredSheet
@@ -30,8 +29,8 @@ export class Dependencies {
   readonly untraced: string[] = []
   private readonly arrays = new Map<StoredSheet, Area[]>()
   private readonly byName: Map<string, StoredSheet>
-  private uses = new Int32Array(1024 * FIELDS)
-  private length = 0
+  private readonly blocks: Int32Array[] = []
+  private count = 0
 
   constructor(private readonly book: Workbook) {
     this.byName = new Map(book.sheets.map((sheet) => [sheet.name.toLowerCase(), sheet]))
@@ -93,14 +92,12 @@ export class Dependencies {
     if (!isComplete) this.untraced.push(`${sheet.name}!${addressOf(cell.row, cell.column)}`)
     const { sheets } = this.book
     for (const { target, area } of found) {
-      if (this.length === this.uses.length) {
-        const old = this.uses
-        this.uses = new Int32Array(2 * old.length)
-        this.uses.set(old)
-      }
-      const source = [sheets.indexOf(sheet), cell.row, cell.column, Number(cell.value !== undefined)]
-      this.uses.set([...source, sheets.indexOf(target), area.top, area.left, area.bottom, area.right], this.length)
-      this.length += FIELDS
+      const at = (this.count++ % USES_IN_BLOCK) * FIELDS
+      if (at === 0) this.blocks.push(new Int32Array(USES_IN_BLOCK * FIELDS))
+      const [own, other, hasValue] = [sheets.indexOf(sheet), sheets.indexOf(target), Number(cell.value !== undefined)]
+      this.blocks
+        .at(-1)!
+        .set([own, cell.row, cell.column, hasValue, other, area.top, area.left, area.bottom, area.right], at)
     }
   }
 
@@ -109,38 +106,37 @@ export class Dependencies {
     const bare = formula.replaceAll(TEXT, '')
     const isReaching = REACHING.test(bare)
     const found = [...formula.matchAll(REFERENCE)].flatMap((match) => {
-      const [whole, quoted, plain = quoted?.replaceAll("''", "'")] = match
-      const target = plain ? this.byName.get(plain.toLowerCase()) : sheet
-      return whole.startsWith('"') || !target ? [] : [{ target, area: isReaching ? WHOLE_SHEET : areaIn(match) }]
+      const reference = referenceIn(match)
+      const target = reference?.sheet ? this.byName.get(reference.sheet.toLowerCase()) : sheet
+      return reference && target ? [{ target, area: isReaching ? WHOLE_SHEET : reference.area }] : []
     })
     return { found, isComplete: !UNTRACED.test(bare) }
   }
 
   /** Goes over the uses, down and up in turn, until `step` takes no more. One that it takes is not offered again. */
   private untilSettled(step: (use: Use) => boolean): void {
-    const { uses, book } = this
-    let open = Int32Array.from({ length: this.length / FIELDS }, (_, index) => index * FIELDS)
-    for (let before = Infinity; open.length < before; open.reverse()) {
-      before = open.length
-      open = open.filter(
-        (at) =>
-          !step({
-            sheet: book.sheets[uses[at]!]!,
-            row: uses[at + 1]!,
-            column: uses[at + 2]!,
-            hasValue: uses[at + 3] === 1,
-            target: book.sheets[uses[at + 4]!]!,
-            area: { top: uses[at + 5]!, left: uses[at + 6]!, bottom: uses[at + 7]!, right: uses[at + 8]! },
-          }),
-      )
+    const isTaken = new Uint8Array(this.count)
+    for (let [isDown, goesOn] = [true, true]; goesOn; isDown = !isDown) {
+      goesOn = false
+      for (let turn = 0; turn < this.count; turn++) {
+        const index = isDown ? turn : this.count - 1 - turn
+        if (isTaken[index] || !step(this.useAt(index))) continue
+        isTaken[index] = 1
+        goesOn = true
+      }
     }
   }
-}
 
-function areaIn([, , , left, top, right = left, bottom = top, from, to, first, last]: RegExpMatchArray): Area {
-  const rows = [top ?? first ?? 1, bottom ?? last ?? WHOLE_SHEET.bottom].map((row) =>
-    Math.min(Number(row), WHOLE_SHEET.bottom),
-  )
-  const columns = [left ?? from ?? 'A', right ?? to ?? 'XFD'].map(columnNumber)
-  return { top: Math.min(...rows), left: Math.min(...columns), bottom: Math.max(...rows), right: Math.max(...columns) }
+  private useAt(index: number): Use {
+    const block = this.blocks[Math.floor(index / USES_IN_BLOCK)]!
+    const at = (index % USES_IN_BLOCK) * FIELDS
+    return {
+      sheet: this.book.sheets[block[at]!]!,
+      row: block[at + 1]!,
+      column: block[at + 2]!,
+      hasValue: block[at + 3] === 1,
+      target: this.book.sheets[block[at + 4]!]!,
+      area: { top: block[at + 5]!, left: block[at + 6]!, bottom: block[at + 7]!, right: block[at + 8]! },
+    }
+  }
 }
