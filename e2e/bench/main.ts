@@ -14,6 +14,7 @@ const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true 
   checkpoints: { measure: async () => (await import('./checkpoints.ts')).measureCheckpoints() },
   commands: { measure: async () => (await import('./commands.ts')).measureCommands() },
   documents: { measure: async () => (await import('./documents.ts')).measureDocuments() },
+  workbook: { measure: async () => (await import('./workbook.ts')).measureWorkbook() },
   plugins: { measure: async () => (await import('./plugins.ts')).measurePlugins() },
   workspace: { measure: async () => (await import('./workspace.ts')).measureWorkspace(), needsWindow: true },
   agents: { measure: async () => (await import('./agents.ts')).measureAgents(), needsWindow: true },

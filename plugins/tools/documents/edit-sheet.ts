@@ -7,7 +7,7 @@ import { decoded, segmentsOf } from './xlsx-rows.ts'
 import type { XlsxSheet } from './xlsx-workbook.ts'
 import { child, escaped, findAll, parseXml, rewritten, tag } from './xml.ts'
 
-const PIECE_CHARS = 256 * 1024
+const PIECE_CHARS = 100_000
 
 /** `set` has the cells that are replaced whole, with what they replace. The other `cells` only get a new value. */
 export function rewriteSheet(

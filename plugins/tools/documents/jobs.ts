@@ -31,7 +31,10 @@ export interface Jobs {
 export async function serve(jobs: Partial<Jobs>, explain: (reason: string) => BridleError = damaged): Promise<void> {
   const { name, input } = workerData as { name: keyof Jobs; input: never }
   try {
-    parentPort!.postMessage({ value: await jobs[name]!(input) })
+    const value = await jobs[name]!(input)
+    // A file is handed over, not copied, unless it shares its memory with others.
+    const isOwn = 'bytes' in value && value.bytes.length === value.bytes.buffer.byteLength
+    parentPort!.postMessage({ value }, isOwn ? [value.bytes.buffer as ArrayBuffer] : [])
   } catch (error) {
     const { code, message } = error instanceof BridleError ? error : explain(messageOf(error))
     parentPort!.postMessage({ code, message })

@@ -1,4 +1,4 @@
-import { type Area, areaOf } from './addresses.ts'
+import { type Area, areaOf, WHOLE_SHEET } from './addresses.ts'
 import { damaged } from './formats.ts'
 import { builtInFormat, DAYS_FROM_1900_TO_1904 } from './number-formats.ts'
 import type { OfficePackage } from './office-package.ts'
@@ -55,7 +55,7 @@ function stylesOf(styles: XmlNode | undefined): Pick<Workbook, 'formats' | 'stru
 
 function streamed(file: OfficePackage, path: string, strings: SharedStrings): Omit<XlsxSheet, 'name' | 'hidden'> {
   let known: ReturnType<XlsxSheet['layout']> | undefined
-  const present: boolean[] = []
+  const present = new Uint8Array(WHOLE_SHEET.bottom + 1)
 
   const scan: XlsxSheet['scan'] = (wants, visit) => {
     const origins = new Map<string, Cell>()
@@ -69,7 +69,7 @@ function streamed(file: OfficePackage, path: string, strings: SharedStrings): Om
         continue
       }
       if (!known) {
-        present[row] = true
+        present[row] = 1
         for (const column of columnsOf(xml) ?? []) extent = including(extent, row, column)
       }
       const picked = wants(row)
@@ -90,5 +90,5 @@ function streamed(file: OfficePackage, path: string, strings: SharedStrings): Om
     return known!
   }
 
-  return { path, scan, layout, hasRow: (row) => layout() && present[row] === true }
+  return { path, scan, layout, hasRow: (row) => layout() && present[row] === 1 }
 }

@@ -18,7 +18,7 @@ export interface ZipEntry {
   crc: number
   /** Unpacked. No entry is unpacked past it, so it can be trusted. */
   size: number
-  packed: Buffer
+  packed: Buffer[]
 }
 
 export function entriesOf(bytes: Uint8Array): ZipEntry[] {
@@ -56,19 +56,25 @@ export function entriesOf(bytes: Uint8Array): ZipEntry[] {
       method: zip.readUInt16LE(at + 10),
       crc: zip.readInt32LE(at + 16),
       size,
-      packed: zip.subarray(start, start + length),
+      packed: [zip.subarray(start, start + length)],
     })
     at = comment + zip.readUInt16LE(at + 32)
   }
   return entries
 }
 
-export function unpack({ method, packed, size }: ZipEntry): Buffer {
+function packedOf({ packed }: ZipEntry): Buffer {
+  return packed.length === 1 ? packed[0]! : Buffer.concat(packed)
+}
+
+export function unpack(entry: ZipEntry): Buffer {
+  const [{ method, size }, packed] = [entry, packedOf(entry)]
   if (method === STORED || size === 0) return packed.subarray(0, size)
   return inflateRawSync(packed, { maxOutputLength: size, chunkSize: size + constants.Z_MIN_CHUNK })
 }
 
-export function* unpackInPieces({ name, method, packed, size }: ZipEntry): Iterable<Buffer> {
+export function* unpackInPieces(entry: ZipEntry): Iterable<Buffer> {
+  const [{ name, method, size }, packed] = [entry, packedOf(entry)]
   const ready: Uint8Array[] = []
   const inflate = new Inflate((piece) => ready.push(piece))
   let left = size
@@ -90,9 +96,9 @@ export function pack(name: string, pieces: Iterable<Uint8Array>): ZipEntry {
     crc = CRC32.buf(piece, crc)
     size += piece.length
     // Flushed blocks can be joined into one stream, which an empty last block ends.
-    packed.push(deflateRawSync(piece, { finishFlush: constants.Z_SYNC_FLUSH }))
+    packed.push(Buffer.from(deflateRawSync(piece, { finishFlush: constants.Z_SYNC_FLUSH })))
   }
-  return { name, method: DEFLATED, crc, size, packed: Buffer.concat([...packed, deflateRawSync('')]) }
+  return { name, method: DEFLATED, crc, size, packed: [...packed, deflateRawSync('')] }
 }
 
 export function zipped(entries: ZipEntry[]): Uint8Array {
@@ -100,15 +106,12 @@ export function zipped(entries: ZipEntry[]): Uint8Array {
   let offset = 0
   for (const { name, method, crc, size, packed } of entries) {
     const path = Buffer.from(name)
+    const length = packed.reduce((sum, piece) => sum + piece.length, 0)
     // Version 2.0, names in UTF-8, and the first day that a zip can name.
-    const shared = Buffer.concat([
-      shorts(20, 0x800, method, 0, 0x21),
-      longs(crc, packed.length, size),
-      shorts(path.length, 0),
-    ])
-    body.push(longs(LOCAL), shared, path, packed)
+    const shared = Buffer.concat([shorts(20, 0x800, method, 0, 0x21), longs(crc, length, size), shorts(path.length, 0)])
+    body.push(longs(LOCAL), shared, path, ...packed)
     directory.push(longs(CENTRAL), shorts(20), shared, shorts(0, 0, 0), longs(0, offset), path)
-    offset += 30 + path.length + packed.length
+    offset += 30 + path.length + length
   }
   const list = Buffer.concat(directory)
   const end = [longs(END), shorts(0, 0, entries.length, entries.length), longs(list.length, offset), shorts(0)]

@@ -32,7 +32,10 @@ function chartHeading({ place, chart, row }: Passage, before: Passage | undefine
 function shownPassage({ place, text, label, level, item, note, row }: Passage): string {
   const indent = level ? `${'#'.repeat(level)} ` : item ? '  '.repeat(item - 1) : ''
   const mark = indent + (label ? `${label} ` : item && !level ? '- ' : '')
-  const cells = row?.cells.filter((cell) => !cell.address || cell.text || cell.formula).map(shownCell)
+  const cells = row?.cells
+    .slice(0, row.cells.findLastIndex(({ merged, text }) => merged !== 'left' || text) + 1)
+    .filter((cell) => !cell.address || cell.text || cell.formula)
+    .map(shownCell)
   return `${place}\t${note ? `(${note}) ` : ''}${cells ? `| ${cells.join(' | ')} |` : mark + text}`
 }
 
