@@ -36,7 +36,7 @@ export interface Jobs {
   draw(input: { bytes: Uint8Array; numbers: number[]; fonts: string[] }): Promise<Drawn>
   /** A copy that is safe to hand to a program that lays it out. */
   prepare(input: DocumentBytes): Prepared
-  /** One PDF of several. */
+  /** One PDF of several that the browser printed. */
   join(input: Uint8Array[]): Promise<{ bytes: Uint8Array; count: number }>
   trim(input: SheetLimits & { bytes: Uint8Array; values?: SheetValues }): Converted & { uncomputed: string[] }
   /** An xlsx file with these cells and no formatting. */

@@ -41,17 +41,19 @@ function withUsualNames(bytes: Uint8Array): Uint8Array {
   })
 }
 
+function tooLarge(limit: string): BridleError {
+  return new BridleError('DOCUMENT_TOO_LARGE', `unpacks to more than ${limit}, which is the limit. Have it split.`)
+}
+
 function namesIn(bytes: Uint8Array): string[] {
   if (bytes[6]! & 1) throw encrypted()
   const names: string[] = []
   let size = 0
   unzipSync(bytes, {
     filter({ name, originalSize }) {
-      if ((size += originalSize) <= MAX_UNPACKED_MIB * 2 ** 20 && names.push(name) <= MAX_PARTS) return false
-      throw new BridleError(
-        'DOCUMENT_TOO_LARGE',
-        `unpacks to more than ${MAX_UNPACKED_MIB} MiB or ${MAX_PARTS} parts, which is the limit.`,
-      )
+      if ((size += originalSize) > MAX_UNPACKED_MIB * 2 ** 20) throw tooLarge(`${MAX_UNPACKED_MIB} MiB`)
+      if (names.push(name) > MAX_PARTS) throw tooLarge(`${MAX_PARTS} parts`)
+      return false
     },
   })
   return names
