@@ -12,6 +12,7 @@ const overSsh = {
     name: 'ssh',
     include: [
       'plugins/tools/{files,search,bash}/*.test.ts',
+      'plugins/tools/documents/write-files.test.ts',
       'plugins/apps/cards/card-files.test.ts',
       'plugins/core/attached-files/*.test.ts',
     ],

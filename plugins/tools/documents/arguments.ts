@@ -54,7 +54,14 @@ sheets: row 1 is the header. A cell is text, a number, null, or {formula|value|d
             name: string,
             rows: { type: 'array', items: { type: 'array', items: {} } },
             charts: { type: 'array', items: { type: 'object' } },
-            pictures: { type: 'array', items: { type: 'object', properties: { path: string }, required: ['path'] } },
+            pictures: {
+              type: 'array',
+              items: {
+                type: 'object',
+                properties: { path: string, at: string, description: string },
+                required: ['path'],
+              },
+            },
           },
           required: ['name', 'rows'],
         },

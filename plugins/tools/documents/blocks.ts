@@ -80,9 +80,11 @@ export function parseBlocks(markdown: string): Block[] {
     throw refused(
       'it starts with front matter, which is not read. Write the title as "# Title", and give "theme" as an argument.',
     )
+  // A block of HTML would swallow the Markdown under it. Its tags are found within paragraphs instead.
+  const tokenizer = { html: (): undefined => undefined }
   const extensions = [...SPAN_EXTENSIONS, ...BLOCK_EXTENSIONS]
   return blocksOf(
-    new Marked({ gfm: true, breaks: true, extensions }, cjkFriendly()).lexer(maskFormulas(text)),
+    new Marked({ gfm: true, breaks: true, extensions, tokenizer }, cjkFriendly()).lexer(maskFormulas(text)),
     0,
     'paragraph',
   )
@@ -117,7 +119,6 @@ function blocksOf(tokens: Token[], indent: number, kind: 'paragraph' | 'quote'):
         return [{ kind: 'heading', level: token.depth, spans: spansOf(token.tokens) }]
       case 'paragraph':
       case 'text':
-      case 'html':
         if (/^ *\|? *:?-{2,}:? *\|[-:| ]*$/m.test(token.raw))
           throw refused(
             `the table at "${token.raw.split('\n')[0]!.slice(0, 60)}" needs as many cells in its header as in the line under it.`,

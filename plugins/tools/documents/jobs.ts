@@ -4,6 +4,7 @@ import { BridleError, messageOf } from '#sdk/errors'
 import type { WriteArgs } from './arguments.ts'
 import type { EditArgs } from './edit-arguments.ts'
 import { damaged } from './formats.ts'
+import type { Contents } from './write-contents-pages.ts'
 
 export type OfficeFormat = 'docx' | 'xlsx' | 'pptx'
 
@@ -18,12 +19,13 @@ export type WriteInput = WriteArgs & {
   /** By their paths as written. */
   pictures: Map<string, Uint8Array>
   templateBytes?: Uint8Array
+  /** That a document with contents is only written to find the pages of its headings. */
+  isTrial?: boolean
   /** The page of each entry of the contents. */
   headingPages?: number[]
 }
 
-/** `contents` has the entries of its table of contents. */
-export type WrittenDocument = Written & { contents?: string[] }
+export type WrittenDocument = Written & { contents?: Contents }
 
 /** `before` and `after` are the text of what changed. */
 export type Edited = Written & { before: string; after: string }

@@ -23,6 +23,8 @@ export interface ChartLook {
   points: number
   /** In a sheet, the grid would show through. */
   isOpaque?: boolean
+  /** In place of the theme's. */
+  fonts?: { latin?: string; ea?: string }
 }
 
 const val = (name: string, value: string | number): string => tag(`c:${name}`, { val: value })
@@ -71,8 +73,13 @@ export function titleOf(chart: Chart): string {
   return isChinese(title + unit) ? `${title}（${unit}）` : `${title} (${unit})`
 }
 
-function runLook(name: string, { points, inks }: ChartLook, { scale = 1, b = 0, color = inks.text } = {}): string {
-  return tag(name, { sz: Math.round(points * scale * 2) * 50, b }, fill(color))
+function runLook(
+  name: string,
+  { points, inks, fonts = {} }: ChartLook,
+  { scale = 1, b = 0, color = inks.text } = {},
+): string {
+  const faces = Object.entries(fonts).map(([script, typeface]) => (typeface ? tag(`a:${script}`, { typeface }) : ''))
+  return tag(name, { sz: Math.round(points * scale * 2) * 50, b }, fill(color) + faces.join(''))
 }
 
 function textXml(look: ChartLook, color?: string): string {

@@ -87,11 +87,15 @@ export class WordRuns {
   }
 
   chart(chart: Chart): string {
-    const { draft, page, palette } = this.template
+    const { draft, page, palette, styles } = this.template
     const w = Math.min(page.w, CHART_POINTS.most)
     const bars = chart.kind === 'bar' ? chart.categories.length * (chart.isStacked ? 1 : chart.series.length) : 0
     const h = Math.min(page.h * 0.85, Math.max(190, w * 0.48, 80 + bars * CHART_POINTS.row))
-    const part = addChartWithData(draft, chart, { inks: inksOf(palette, 'FFFFFF'), points: 9 })
+    const part = addChartWithData(draft, chart, {
+      inks: inksOf(palette, 'FFFFFF'),
+      points: 9,
+      fonts: styles.bodyFonts(),
+    })
     return this.drawing('Chart', titleOf(chart), chartGraphic(draft.link(draft.main, 'chart', part)), { w, h })
   }
 
@@ -126,7 +130,10 @@ export class WordRuns {
   private noteMark(name: string, { part }: RunPlace): string {
     const spans = this.definitions.get(name)
     if (part) throw refused(`the footnote [^${name}] is within another footnote. Put its mark in the text.`)
-    if (!spans) throw refused(`the footnote [^${name}] has no text. Add "[^${name}]: its text" after an empty line.`)
+    if (!spans)
+      throw refused(
+        `the footnote [^${name}] has no text. Add "[^${name}]: its text" after an empty line, or use backticks if it is no footnote.`,
+      )
     const { styles } = this.template
     const look = `<w:rPr>${tag('w:rStyle', { 'w:val': styles.idOf('footnote reference') })}</w:rPr>`
     const earlier = this.notes.get(name)

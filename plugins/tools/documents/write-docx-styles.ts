@@ -101,6 +101,17 @@ export class WordStyles {
     return this.byId(this.ids.get(name.toLowerCase()))
   }
 
+  /** The fonts of body text, where they are not the theme's. */
+  bodyFonts(): { latin?: string; ea?: string } {
+    const defaults = child(this.draft.xml(this.path), 'docDefaults', 'rPrDefault')
+    const sets = [this.own('Normal'), defaults].map((each) => child(each, 'rPr', 'rFonts'))
+    const named = (script: string): string | undefined =>
+      sets
+        .map((set) => (prefixed(set, `${script}Theme`) ? '' : prefixed(set, script)))
+        .find((name) => name !== undefined)
+    return { latin: named('ascii'), ea: named('eastAsia') }
+  }
+
   /** The style is added if the file lacks it. */
   idOf(name: string): string {
     const known = this.ids.get(name.toLowerCase())

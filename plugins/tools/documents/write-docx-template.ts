@@ -1,13 +1,15 @@
 // The Word file that content is put into: the user's template, or a built-in one.
 import type { ThemeName } from './arguments.ts'
 import { addTheme, FONTS, type Palette, paletteOf } from './looks.ts'
+import { listed } from './parts.ts'
 import { WordStyles, wordValue } from './write-docx-styles.ts'
-import type { Size } from './write-drawing.ts'
+import { emu, type Size } from './write-drawing.ts'
 import { Draft, kindOf, officeType, xmlns } from './write-package.ts'
 import { child, findAll, innerOf, prefixed, tag, type XmlNode } from './xml.ts'
 
 const MARKER = /^\{\{\s*(content|正文)\s*\}\}$/i
 const TWIPS_PER_POINT = 20
+const MOST_LOGO_POINTS = 110
 const A4 =
   '<w:pgSz w:w="11906" w:h="16838"/><w:pgMar w:top="1360" w:right="1360" w:bottom="1360" w:left="1360" w:header="720" w:footer="720" w:gutter="0"/>'
 /** The parts that only the text of a document leads to. */
@@ -21,12 +23,13 @@ export interface WordTemplate {
   styles: WordStyles
   /** The room for text on a page, in points. */
   page: Size
+  /** If its pages are counted anew from where the content goes. */
+  firstPageNumber?: number
   /** The style of its sample table, if it has one. */
   tableStyle?: XmlNode
   /** The style of its body text, where that is not the default one. */
   bodyStyle?: string
-  /** Whether the rest of its text stays around the content. */
-  keepsText: boolean
+
   remarks: string[]
   fill(content: string): void
 }
@@ -73,12 +76,12 @@ export function openWordTemplate(bytes: Uint8Array | undefined, theme: ThemeName
   )
   const letterhead = blocks
     .slice(0, Math.max(0, firstText))
-    .filter((block) => findAll(block, 'blip', 'imagedata').length > 0)
+    .filter((block) => findAll(block, 'blip', 'imagedata').length > 0 && !isTall(block))
   const before = keepsText ? sourceOf(blocks.slice(0, marker)) : sourceOf(letterhead)
   const after = keepsText
     ? sourceOf(findAll(blocks[marker], 'sectPr')).replace(/.+/s, '<w:p><w:pPr>$&</w:pPr></w:p>') +
       sourceOf(blocks.slice(marker + 1))
-    : soleSection(sections.slice(0, sections.indexOf(section!) + 1), sourceOf)
+    : soleSection(sections.slice(0, sections.indexOf(section!) + 1), sourceOf, draft)
   if (!keepsText) {
     const kept = before + after + sourceOf(findAll(draft.xml(main), 'background'))
     draft.unlink(
@@ -87,13 +90,17 @@ export function openWordTemplate(bytes: Uint8Array | undefined, theme: ThemeName
     )
     dropNotes(draft)
   }
+  const blanks = keepsText
+    ? blocks.flatMap((block, index) => (index === marker ? [] : (textOf(block).match(/\{\{[^{}]{1,40}\}\}/g) ?? [])))
+    : []
+  const start = prefixed(child(section?.node, 'pgNumType'), 'start')
   const isLeftOut = !keepsText && blocks.some((block) => textOf(block).trim())
   return {
     draft,
     palette,
     styles,
-    keepsText,
     page: pageOf(section?.node),
+    firstPageNumber: start === undefined ? undefined : Number(start),
     tableStyle: findAll(body, 'tbl')
       .map((table) => styles.byId(wordValue(table, 'tblPr', 'tblStyle')))
       .find((style) => style && child(style, 'tblStylePr')),
@@ -102,7 +109,9 @@ export function openWordTemplate(bytes: Uint8Array | undefined, theme: ThemeName
       ? [
           "The template's own text was left out. To keep it, the template needs a paragraph {{content}} where the new text goes.",
         ]
-      : [],
+      : blanks.length > 0
+        ? [`The template's ${listed(blanks)} must still be filled in, with edit_document.`]
+        : [],
     fill(content) {
       draft.rewrite(main, ['w', 'r', 'wp', 'a', 'pic', 'm'], (_, root, whole) => {
         const others = root.children.filter(({ name }) => name !== 'body')
@@ -146,6 +155,11 @@ export function fieldXml(code: string, result: string, look = ''): string {
   return `${fieldStart(code)}<w:r>${look}<w:t>${result}</w:t></w:r>${fieldMark('end')}`
 }
 
+/** A picture in the text that is higher than a logo would be belongs to the sample. */
+function isTall(block: XmlNode): boolean {
+  return findAll(block, 'inline').some((each) => Number(child(each, 'extent')?.attributes.cy) > emu(MOST_LOGO_POINTS))
+}
+
 function textOf(node: XmlNode): string {
   return findAll(node, 't')
     .map(({ text }) => text)
@@ -172,7 +186,7 @@ function sectionsOf(blocks: XmlNode[]): Section[] {
 }
 
 /** The last of these, with the headers and footers that it inherits from the others. */
-function soleSection(sections: Section[], sourceOf: (nodes: XmlNode[]) => string): string {
+function soleSection(sections: Section[], sourceOf: (nodes: XmlNode[]) => string, draft: Draft): string {
   const own = sections.at(-1)?.node.children ?? []
   const isReference = ({ name }: XmlNode): boolean => name.endsWith('Reference')
   const references = new Map(
@@ -180,7 +194,14 @@ function soleSection(sections: Section[], sourceOf: (nodes: XmlNode[]) => string
       .flatMap(({ node }) => node.children.filter(isReference))
       .map((each) => [each.name + prefixed(each, 'type'), each]),
   )
-  const rest = own.filter((each) => !isReference(each) && each.name !== 'type')
+  // A first page with nothing in its header was a cover. The text now starts there, and needs the usual header.
+  const firstId = prefixed(references.get('headerReferencefirst'), 'id')
+  const hasLetterhead =
+    findAll(draft.xml(draft.linksOf(draft.main).find(({ id }) => id === firstId)?.target), 't', 'drawing', 'pict')
+      .length > 0
+  const rest = own.filter(
+    (each) => !isReference(each) && each.name !== 'type' && (each.name !== 'titlePg' || hasLetterhead),
+  )
   return tag('w:sectPr', {}, sourceOf([...references.values()]) + (rest.length > 0 ? sourceOf(rest) : A4))
 }
 

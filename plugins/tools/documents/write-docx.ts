@@ -2,6 +2,7 @@ import { type Block, type HeadingBlock, sharesOf, spansIn, type TableBlock, type
 import { refused } from './formats.ts'
 import type { WriteInput, WrittenDocument } from './jobs.ts'
 import { isChinese } from './looks.ts'
+import { pageMark } from './write-contents-pages.ts'
 import { WordLists } from './write-docx-lists.ts'
 import { textRun, WordRuns } from './write-docx-runs.ts'
 import { INDENT } from './write-docx-styles.ts'
@@ -13,6 +14,7 @@ const CONTENTS_LEVELS = 3
 const MAX_COLUMNS = 63
 /** A table of up to so many rows stays on one page. */
 const SHORT_TABLE = 10
+const OWN_NUMBER = /^(\d\d?(\.\d+)+\s|[\d一二三四五六七八九十]{1,3}[、.．](?!\d))/
 const RULE = '<w:pBdr><w:bottom w:val="single" w:sz="4" w:space="1" w:color="CDD3DC"/></w:pBdr>'
 const AFTER_TABLE = '<w:spacing w:before="200"/>'
 
@@ -30,6 +32,9 @@ export function writeDocx(all: Block[], input: WriteInput): WrittenDocument {
   const blocks = all.filter((block) => block.kind !== 'footnote')
   const { title, headings } = outlineOf(blocks, lists)
   const listed = [...headings.values()].filter(({ level }) => level <= CONTENTS_LEVELS)
+  const hasContents = blocks.some(({ kind }) => kind === 'contents')
+  const isTrial = hasContents && input.isTrial
+  const marks = new Map(isTrial ? listed.map((heading, index) => [heading, pageMark(index + 1)]) : [])
   const paragraph = (style: string | undefined, properties: string, content = ''): string =>
     paragraphXml(style && template.styles.idOf(style), properties, content)
 
@@ -54,7 +59,11 @@ export function writeDocx(all: Block[], input: WriteInput): WrittenDocument {
         const heading = headings.get(block)
         const content = runs.xmlOf(block.spans)
         if (!heading) return paragraph('Title', '', content)
-        return paragraph(`heading ${heading.level}`, '', runs.bookmarked(heading.bookmark, content))
+        return paragraph(
+          `heading ${heading.level}`,
+          '',
+          (marks.get(heading) ?? '') + runs.bookmarked(heading.bookmark, content),
+        )
       }
       case 'table': {
         // Word joins two tables that have nothing between them, and a document cannot end with one.
@@ -95,18 +104,14 @@ export function writeDocx(all: Block[], input: WriteInput): WrittenDocument {
   )
   runs.saveNotes()
   lists.save()
-  template.fill(content.join(''))
-  const twice = [...headings.values()].find(
-    ({ label, text }) => label && /^([\d.]+\s|[\d一二三四五六七八九十]+[、.．](?!\d))/.test(text),
-  )
+  template.fill(content.join('').replace('</w:p>', isTrial ? `${pageMark(0)}$&` : '$&'))
+  const twice = [...headings.values()].find(({ label, text }) => label && OWN_NUMBER.test(text))
   if (twice)
-    throw refused(`the template numbers its headings, so "${twice.text}" would have two numbers. Leave yours out.`)
+    template.remarks.push(`The template numbers its headings, so "${twice.text}" has two numbers. Leave yours out.`)
   return {
     bytes: template.draft.toBytes(title && plain(title.spans)),
     remarks: template.remarks,
-    contents: blocks.some(({ kind }) => kind === 'contents')
-      ? listed.map(({ label, text }) => label + text)
-      : undefined,
+    contents: hasContents ? { entries: listed.length, firstNumber: template.firstPageNumber } : undefined,
   }
 }
 

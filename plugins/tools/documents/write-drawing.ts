@@ -47,7 +47,7 @@ export function fill(color: string): string {
 
 export function inksOf(palette: Palette, paper = palette.lt1!, text = themeColor('tx1')): Inks {
   const all = [1, 2, 3, 4, 5, 6].map((number) => `accent${number}`)
-  const visible = all.filter((name) => contrastOf(palette[name]!, paper) > 1.25)
+  const visible = all.filter((name) => contrastOf(palette[name]!, paper) > 1.5)
   const accents = (visible.length > 0 ? visible : all).map((name) => ({
     name,
     over: tag('a:srgbClr', { val: textOver(palette[name]!) }),

@@ -26,8 +26,22 @@ const STYLES: Record<string, string> = { normal: 'p', bold: 'b', italic: 'i', 'b
 const ALPHABETS = ['double-struck', 'script', 'fraktur', 'sans-serif', 'monospace']
 const MATH_FONT = '<w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/>'
 
+/** LibreOffice shows an error for an operator or a place that has no operand. */
+const NOTHING = '<m:r><m:rPr><m:nor/></m:rPr><m:t>\u200B</m:t></m:r>'
+const BINARY = /^[^\p{L}\d,.;:!?′…⋯()[\]{}\u2061]$/u
+const CLOSERS: Record<string, string> = {
+  '(': ')]',
+  '[': '])',
+  '{': '}',
+  '⟨': '⟩',
+  '⌊': '⌋',
+  '⌈': '⌉',
+  '∣': '∣',
+  '∥': '∥',
+}
+
 const val = (name: string, value: string | number): string => tag(`m:${name}`, { 'm:val': value })
-const part = (name: string, node: XmlNode | undefined): string => tag(`m:${name}`, {}, node ? converted(node) : '')
+const part = (name: string, node: XmlNode | undefined): string => tag(`m:${name}`, {}, rowXml(node ? [node] : []))
 const built = (name: string, properties: string, content: string): string =>
   tag(`m:${name}`, {}, (properties && tag(`m:${name}Pr`, {}, properties)) + content)
 
@@ -106,6 +120,8 @@ function converted(node: XmlNode): string {
     }
     case 'mphantom':
       return built('phant', val('show', 0), tag('m:e', {}, rowXml(children)))
+    case 'brackets':
+      return bracketsXml(attributes.opens!, attributes.closes!, children)
     case 'annotation':
       return ''
     case 'semantics':
@@ -126,36 +142,66 @@ function runXml({ name, text, attributes: { mathvariant } }: XmlNode): string {
   const alphabet = ALPHABETS.find((each) => mathvariant?.includes(each))
   const isUpright = alphabet ?? (name !== 'mi' || Array.from(text).length > 1)
   const style = STYLES[mathvariant ?? ''] ?? (isUpright ? 'p' : 'i')
-  const look = name === 'mtext' ? '<m:nor/>' : (alphabet ? val('scr', alphabet) : '') + val('sty', style)
+  // LibreOffice would take a name such as `lim`, or a lone bracket, for a command of its own.
+  const look =
+    name === 'mtext' || (!mathvariant && /^[a-z]{2,}$/i.test(text)) || /^[()[\]{}|∣∥#&%]$/.test(text)
+      ? '<m:nor/>'
+      : (alphabet ? val('scr', alphabet) : '') + val('sty', style)
   const font = MATH_FONT + (name === 'mtext' && style === 'b' ? '<w:b/>' : '')
   return (
     shown && `<m:r><m:rPr>${look}</m:rPr><w:rPr>${font}</w:rPr><m:t xml:space="preserve">${escaped(shown)}</m:t></m:r>`
   )
 }
 
-function rowXml(nodes: XmlNode[]): string {
-  const [opens, closes] = [nodes[0], nodes.length > 1 ? nodes.at(-1) : undefined].map((node) =>
+/** Brackets that pair up become one node, so that a script after them belongs to the whole. */
+function paired(row: XmlNode[]): XmlNode[] {
+  const nodes: XmlNode[] = []
+  const opened: number[] = []
+  for (const node of row) {
+    const sign = SCRIPTED.test(node.name) ? node.children[0]! : node
+    const text = sign.name === 'mtext' ? '' : sign.text
+    const opener = nodes[opened.at(-1) ?? -1]?.text ?? ''
+    if (!CLOSERS[opener]?.includes(text) || text.length !== 1) {
+      if (sign === node && Object.hasOwn(CLOSERS, text) && !(text === '∣' && node.name === 'mo'))
+        opened.push(nodes.length)
+      nodes.push(node)
+      continue
+    }
+    const inner = nodes.splice(opened.pop()!).slice(1)
+    const group = { ...sign, name: 'brackets', text: '', attributes: { opens: opener, closes: text }, children: inner }
+    nodes.push(sign === node ? group : { ...node, children: [group, ...node.children.slice(1)] })
+  }
+  return nodes
+}
+
+function bracketsXml(opens: string, closes: string, inner: XmlNode[]): string {
+  const sign = (text: string): string => text.replace('∣', '|').replace('∥', '‖')
+  return built('d', val('begChr', sign(opens)) + val('endChr', sign(closes)), tag('m:e', {}, rowXml(inner)))
+}
+
+function rowXml(row: XmlNode[]): string {
+  const [opens, closes] = [row[0], row.length > 1 ? row.at(-1) : undefined].map((node) =>
     node?.attributes.fence === 'true' ? node.text : undefined,
   )
-  if (nodes.length > 1 && (opens ?? closes) !== undefined) {
-    const inner = nodes.slice(opens === undefined ? 0 : 1, closes === undefined ? undefined : -1)
-    return built('d', val('begChr', opens ?? '') + val('endChr', closes ?? ''), tag('m:e', {}, rowXml(inner)))
-  }
-  let xml = ''
+  if (row.length > 1 && (opens ?? closes) !== undefined)
+    return bracketsXml(
+      opens ?? '',
+      closes ?? '',
+      row.slice(opens === undefined ? 0 : 1, closes === undefined ? undefined : -1),
+    )
+  const nodes = paired(row)
+  const isOperator = (node?: XmlNode): boolean => node?.name === 'mo' && BINARY.test(node.text)
+  let xml = nodes.length === 0 || (isOperator(nodes[0]) && !/[+−±]/.test(nodes[0]!.text)) ? NOTHING : ''
   for (let at = 0; at < nodes.length; at++) {
     const node = nodes[at]!
     const sign = SCRIPTED.test(node.name) ? node.children[0]! : node
     if (sign.name !== 'mo' || !LARGE_OPERATOR.test(sign.text)) {
-      xml += converted(node)
+      xml += converted(node) + (isOperator(node) && at === nodes.length - 1 ? NOTHING : '')
       continue
     }
     // In Word, a sum or an integral holds what it applies to.
     const start = at + 1
-    for (let depth = 0; at + 1 < nodes.length; at++) {
-      const { text } = nodes[at + 1]!
-      depth += Number(/^[([{]$/.test(text)) - Number(/^[)\]}]$/.test(text))
-      if (depth < 0 || (depth === 0 && at >= start && ENDS_OPERAND.test(text))) break
-    }
+    while (at + 1 < nodes.length && (at < start || !ENDS_OPERAND.test(nodes[at + 1]!.text))) at++
     xml += operatorXml(node, sign.text, rowXml(nodes.slice(start, at + 1)))
   }
   return xml
@@ -188,6 +234,7 @@ function tableXml({ attributes, children: rows }: XmlNode): string {
   // An equation with a tag comes as a row as wide as the page.
   if (attributes.width)
     return rows[0]!.children
+      .filter(({ children }) => children.length > 0)
       .map(converted)
       .filter(Boolean)
       .join(runXml({ ...rows[0]!, text: '\u2003\u2003' }))

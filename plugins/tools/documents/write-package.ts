@@ -66,7 +66,7 @@ export class Draft {
   }
 
   source(path: string): string {
-    const { content } = this.parts.get(path)!
+    const { content } = this.partAt(path)
     return new TextDecoder(content[0] === 0xff ? 'utf-16le' : 'utf-8').decode(content)
   }
 
@@ -136,8 +136,8 @@ export class Draft {
     ]
     const reached = new Set([''])
     for (const path of reached) {
-      const part = this.parts.get(path)
-      if (part) {
+      if (path) {
+        const part = this.partAt(path)
         files[path] = part.content
         types.push(tag('Override', { PartName: `/${path}`, ContentType: part.type }))
       }
@@ -151,6 +151,12 @@ export class Draft {
     }
     const list = tag('Types', { xmlns: `${SCHEMAS}/package/2006/content-types` }, types.join(''))
     return zipSync({ '[Content_Types].xml': strToU8(DECLARATION + list), ...files })
+  }
+
+  private partAt(path: string): { type: string; content: Uint8Array } {
+    const part = this.parts.get(path)
+    if (!part) throw refused(`its template lacks its part ${path}. Ask for another copy.`)
+    return part
   }
 
   private describe(title: string): void {
@@ -186,8 +192,10 @@ export class Draft {
         const links = listed(linksPath(path)).flatMap(({ Id: id = '', Type: type = '', Target = '', TargetMode }) => {
           this.lastNumbers.set(`${path} ${id}`, 0)
           if (TargetMode === 'External') return [{ id, type, target: Target, isExternal: true }]
-          const target = paths.get(posix.resolve('/', posix.dirname(path), Target).slice(1).toLowerCase())
-          return target && !NOT_KEPT.test(posix.basename(type)) ? [{ id, type, target }] : []
+          const target = posix.resolve('/', posix.dirname(path), Target).slice(1)
+          return NOT_KEPT.test(posix.basename(type))
+            ? []
+            : [{ id, type, target: paths.get(target.toLowerCase()) ?? target }]
         })
         this.links.set(path, links)
       }

@@ -25,7 +25,7 @@ export type Row = { kind: 'columns'; columns: Leaf[][]; shares: number[] }
 
 export type Piece = { box: Box; points: number } & (
   | (Extract<Leaf, { kind: 'text' }> & { gap: number })
-  | { kind: 'table'; table: TableBlock; widths: number[]; heights: number[] }
+  | { kind: 'table'; table: TableBlock; widths: number[]; heights: number[]; isTooWide: boolean }
   | { kind: 'figure'; figure: Figure; valuePoints: number; top: number }
   | ChartBlock
   | PictureBlock
@@ -35,6 +35,8 @@ export interface Sizing {
   /** Of body text. */
   points: number
   scale: number
+  /** How much wider than worked out a number may be, in a font that is not known. It must never break. */
+  spare: number
 }
 
 export function isVisual({ kind }: { kind: string }): boolean {
@@ -154,8 +156,8 @@ function piecesOf(part: Leaf | Row, box: Box, sizing: Sizing): Piece[] {
 function tableOf(
   table: TableBlock,
   width: number,
-  { points: body, scale }: Sizing,
-): { points: number; widths: number[]; heights: number[] } {
+  { points: body, scale, spare }: Sizing,
+): { points: number; widths: number[]; heights: number[]; isTooWide: boolean } {
   const padding = 2 * CELL_PADDING.w * scale
   // A number or a word must not break, so each column first gets the room for its longest.
   const words = table.align.map((_, column) =>
@@ -166,7 +168,7 @@ function tableOf(
         ...table.rows.flatMap((row) =>
           plain(row[column]!)
             .split(/[\s\u2E80-\uFFEF]/)
-            .map((word) => emsOf(word) * 1.05),
+            .map((word) => emsOf(word) * spare),
         ),
       ),
     ),
@@ -184,10 +186,14 @@ function tableOf(
       2 * CELL_PADDING.h * scale +
       Math.max(...cells.map((cell, column) => heightOf(cell, points, widths[column]! - padding, row === 0))),
   )
-  return { points, widths, heights }
+  return { points, widths, heights, isTooWide: leastSum > width * spare }
 }
 
-function figuresOf(figures: Figure[], box: Box, { points: body, scale }: Sizing): { need: number; pieces: Piece[] } {
+function figuresOf(
+  figures: Figure[],
+  box: Box,
+  { points: body, scale, spare }: Sizing,
+): { need: number; pieces: Piece[] } {
   const fitsOneRow = figures.length <= 3 || (figures.length === 4 && box.w > 560 * scale)
   const across = fitsOneRow ? figures.length : Math.ceil(figures.length / 2)
   const columns = split(
@@ -201,7 +207,7 @@ function figuresOf(figures: Figure[], box: Box, { points: body, scale }: Sizing)
       ...figures.map(({ value }) =>
         value.reduce((sum, { text, isUnit }) => sum + emsOf(text) * (isUnit ? UNIT_SHARE : 1), 0),
       ),
-    ) * 1.15
+    ) * spare
   const valuePoints = Math.max(body, Math.floor(Math.min(body * 2.4, width / widest)))
   const points = Math.max(13 * scale, Math.round(body * 0.82))
   const content = Math.max(

@@ -25,6 +25,8 @@ export interface Holder {
   /** The element by which a slide refers to it. */
   ph: string
   box: Box
+  /** A slide that leaves out the box gets this one. */
+  isBoxInherited: boolean
   points: number
   /** Both sides together. */
   padding: Size
@@ -39,7 +41,7 @@ export interface Holder {
 export interface Layout {
   path: string
   name: string
-  type: string
+  role: 'cover' | 'section' | 'content' | 'other'
   title?: Holder
   /** From left to right, then downwards. */
   bodies: Holder[]
@@ -102,9 +104,15 @@ function layoutOf(
   // Some templates have a text placeholder where the title belongs.
   const title =
     holders.find(({ type }) => isTitle(type)) ??
-    texts.toSorted((a, b) => a.box.y - b.box.y).find(({ type, box }) => type === 'body' && box.y + box.h < size.h / 4)
-  const bodies = texts
-    .filter((each) => each !== title)
+    texts
+      .toSorted((a, b) => a.box.y - b.box.y)
+      .find(({ type, box }) => (type === 'body' || type === 'subTitle') && box.y + box.h < size.h / 4)
+  const name = child(part, 'cSld')?.attributes.name ?? ''
+  const type = part.attributes.type ?? 'cust'
+  const others = texts.filter((each) => each !== title)
+  const role = roleOf({ name, type, title, bodies: others }, size)
+  const bodies = others
+    .map((each) => (role === 'content' ? grown(each, others, size) : each))
     .toSorted((a, b) => (Math.abs(a.box.x - b.box.x) > 20 ? a.box.x - b.box.x : a.box.y - b.box.y))
 
   const map = (child(part, 'clrMapOvr', 'overrideClrMapping') ?? child(master, 'clrMap'))?.attributes ?? {}
@@ -115,7 +123,8 @@ function layoutOf(
     )
   }
   const color =
-    largestOf(bodies)?.color ?? child(master, 'txStyles', 'bodyStyle', 'lvl1pPr', 'defRPr', 'solidFill')?.children[0]
+    (largestOf(bodies) ?? (role === 'content' ? undefined : title))?.color ??
+    child(master, 'txStyles', 'bodyStyle', 'lvl1pPr', 'defRPr', 'solidFill')?.children[0]
   const background = child(part, 'cSld', 'bg') ?? child(master, 'cSld', 'bg')
   const ink = hexOf(color, 'tx1')
   const named = hexOf(findAll(background, 'schemeClr', 'srgbClr', 'sysClr')[0], 'bg1')
@@ -125,14 +134,47 @@ function layoutOf(
     color && color.name !== 'schemeClr' ? tag('a:srgbClr', { val: ink }) : themeColor(color?.attributes.val ?? 'tx1')
   return {
     path,
-    name: child(part, 'cSld')?.attributes.name ?? '',
-    type: part.attributes.type ?? 'cust',
+    name,
+    role,
     title,
     bodies,
     number: holders.find(({ type }) => type === 'sldNum'),
     footer: holders.find(({ type, text: words }) => hasFooter && type === 'ftr' && words),
     inks: inksOf(palette, paper, text),
   }
+}
+
+export function isLarge({ box }: Holder, size: Size): boolean {
+  return box.w * box.h > 0.13 * size.w * size.h
+}
+
+/** Names and types are often wrong in a template that many hands have changed, so where the title stands counts too. */
+function roleOf(
+  { name, type, title, bodies }: Pick<Layout, 'name' | 'title' | 'bodies'> & { type: string },
+  size: Size,
+): Layout['role'] {
+  if (!title || [title, ...bodies].some(({ isTurned }) => isTurned)) return 'other'
+  const { y, h } = title.box
+  if (
+    type === 'title' ||
+    /^(cover|封面|title slide|标题幻灯片)/i.test(name) ||
+    (title.type === 'ctrTitle' && y > size.h * 0.08)
+  )
+    return 'cover'
+  const isAtTop = y + h / 2 < size.h * 0.3
+  const hasRoom = bodies.some((each) => takesText(each) && isLarge(each, size))
+  if (type === 'secHead' || (/section|divider|节标题|章节|过渡/i.test(name) && !(isAtTop && hasRoom))) return 'section'
+  return isAtTop || (y > size.h * 0.6 && hasRoom) ? 'content' : 'other'
+}
+
+/** A placeholder that grows with its text is saved as low as its prompt. It may have the room under it. */
+function grown(holder: Holder, bodies: Holder[], { w, h }: Size): Holder {
+  const { box } = holder
+  const isLast = bodies.every((other) => other.box.y < box.y + box.h)
+  if (!takesText(holder) || isFigureHolder(holder) || !isLast || box.y + box.h > h * 0.6 || box.y < h * 0.15)
+    return holder
+  const width = bodies.length === 1 ? Math.max(box.w, w - 2 * box.x) : box.w
+  return { ...holder, box: { ...box, w: width, h: h * 0.86 - box.y }, isBoxInherited: false }
 }
 
 function holderOf(shape: XmlNode, master: XmlNode): Holder | undefined {
@@ -158,6 +200,8 @@ function holderOf(shape: XmlNode, master: XmlNode): Holder | undefined {
     name: child(shape, 'nvSpPr', 'cNvPr')?.attributes.name ?? '',
     ph: tag('p:ph', { type: ownType, orient, sz, idx }),
     box: { x: pointsOf(x), y: pointsOf(y), w: pointsOf(cx), h: pointsOf(cy) },
+    // LibreOffice gives its placeholders no index to tell them apart.
+    isBoxInherited: idx !== undefined,
     points: Number(attribute(runs, 'sz') ?? 1800) / 100,
     padding: { w: inset('l', 91_440) + inset('r', 91_440), h: inset('t', 45_720) + inset('b', 45_720) },
     hasBullets: Array.from({ length: 9 }, (_, depth) => {
@@ -192,17 +236,16 @@ export function isFigureHolder({ name, type }: Holder): boolean {
 
 /** Layouts are told by their placeholders, since their names differ by language and company. */
 export function layoutFor({ layouts, size }: Deck, kind: LayoutKind): Layout {
-  const upright = layouts.filter(({ title, bodies }) => !title?.isTurned && !bodies.some(({ isTurned }) => isTurned))
-  const isCover = ({ type, title, name }: Layout): boolean =>
-    type === 'title' || title?.type === 'ctrTitle' || /^(cover|封面)/i.test(name)
-  const isSection = ({ type, name }: Layout): boolean =>
-    type === 'secHead' || /section|divider|节标题|章节|过渡/i.test(name)
-  const usual = upright.filter((each) => each.title && !isCover(each) && !isSection(each))
-  const isLarge = ({ box }: Holder): boolean => box.w * box.h > 0.13 * size.w * size.h
+  const having = (...roles: Layout['role'][]): Layout[] =>
+    roles.flatMap((role) => layouts.filter((each) => each.role === role))
+  const usual = having('content')
+  const centred = having('other').filter(
+    ({ title, bodies }) => title && !title.isTurned && !bodies.some((each) => isLarge(each, size)),
+  )
   const withBodies = (...tests: ((holder: Holder) => boolean)[]): Layout[] =>
     usual
       .filter(({ bodies }) => {
-        const large = bodies.filter(isLarge)
+        const large = bodies.filter((each) => isLarge(each, size))
         const isInRow = large.every(
           ({ box }, index) => index === 0 || box.x >= large[index - 1]!.box.x + large[index - 1]!.box.w - 5,
         )
@@ -215,8 +258,8 @@ export function layoutFor({ layouts, size }: Deck, kind: LayoutKind): Layout {
       type === name
   const isWide = (holder: Holder): boolean => takesText(holder) && holder.box.w > size.w / 2
   const suited = {
-    title: upright.filter(isCover),
-    section: [...upright.filter(isSection), ...upright.filter(isCover)],
+    title: [...having('cover'), ...centred],
+    section: [...having('section', 'cover'), ...centred],
     bullets: [],
     'two columns': withBodies(takesText, takesText).filter(
       ({ bodies: [a, b, ...more] }) => more.length === 0 && Math.abs(a!.box.w - b!.box.w) < size.w / 10,
@@ -231,7 +274,7 @@ export function layoutFor({ layouts, size }: Deck, kind: LayoutKind): Layout {
     withBodies(isWide)[0] ??
     usual.find(({ bodies }) => bodies.length === 0) ??
     usual[0] ??
-    upright.find((each) => !isCover(each)) ??
+    having('other').find(({ title }) => !title?.isTurned) ??
     layouts[0]!
   )
 }

@@ -10,7 +10,7 @@ const TITLE = { x: 56, y: 28, w: 848, h: 68 }
 const BODY = { x: 56, y: 118, w: 848, h: 372 }
 const NUMBER = { x: 844, y: 502, w: 60, h: 22 }
 const FIRST_MASTER_ID = 2 ** 31
-export const PANEL = { fill: fill(themeColor('accent1', 0.08)), inset: 20 }
+export const PANEL = { fill: fill(themeColor('tx1', 0.055)), inset: 20 }
 export const SLIDE_NUMBER = (shown: string | number): string =>
   `<a:p><a:fld id="{7A1B5C52-3E0D-4F6A-9C41-52D8E6B0F317}" type="slidenum"><a:rPr lang="en-US"/><a:t>${shown}</a:t></a:fld></a:p>`
 

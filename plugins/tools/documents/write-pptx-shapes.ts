@@ -90,7 +90,8 @@ function textXml(
 ): string {
   const { inks } = slide.layout
   const padding = paddingOf({ kind: 'text', lines, panel }, scale)
-  const place = holder && isSame(holder.box, box) ? '' : transform(box) + RECTANGLE
+  const place =
+    (slide.isCover ? holder : holder?.isBoxInherited) && isSame(holder!.box, box) ? '' : transform(box) + RECTANGLE
   const frame =
     slide.isCover && holder
       ? {}
@@ -102,7 +103,7 @@ function textXml(
   const look = {
     points,
     linkTo,
-    color: holder ? undefined : inks.text,
+    color: holder?.color || (holder && slide.isCover) ? undefined : inks.text,
     strong: slide.isCover ? undefined : inks.strong,
   }
   const text = tag('a:bodyPr', frame, '<a:normAutofit/>') + linesXml(lines, look, gap, holder?.hasBullets)
@@ -156,7 +157,7 @@ function tableXml({ table, points, widths, heights }: Of<'table'>, { slide, scal
   const border = (side: string, isDrawn: boolean): string =>
     tag(`a:ln${side}`, { w: isDrawn ? 9525 : 0 }, isDrawn ? fill(rule) : '<a:noFill/>')
   const rows = table.rows.map((cells, row) => {
-    const paint = row === 0 ? fill(themeColor(name)) : row % 2 === 0 ? fill(themeColor(name, 0.08)) : '<a:noFill/>'
+    const paint = row === 0 ? fill(themeColor(name)) : row % 2 === 0 ? PANEL.fill : '<a:noFill/>'
     const look = tag(
       'a:tcPr',
       { marL: across, marR: across, marT: down, marB: down, anchor: 'ctr' },

@@ -7,6 +7,7 @@ import { isVisual, type Leaf, leavesOf, type Piece, type Row, stacked } from './
 import {
   type Deck,
   isFigureHolder,
+  isLarge,
   largestOf,
   type Layout,
   LAYOUT_KINDS,
@@ -79,7 +80,7 @@ function choiceOf({ layout: name, isMajor, atoms, title }: Topic, deck: Deck, is
     throw refused(
       `there is no layout "${name}". Use one of these: ${listed([...new Set([...LAYOUT_KINDS, ...deck.layouts.map((each) => each.name)])], 40)}.`,
     )
-  return { layout, kind: layout.type === 'title' || layout.type === 'secHead' ? 'title' : undefined }
+  return { layout, kind: layout.role === 'cover' || layout.role === 'section' ? 'title' : undefined }
 }
 
 function requireContent({ title }: Topic, atoms: Atom[], kind: LayoutKind | undefined): void {
@@ -106,7 +107,7 @@ function coverOf({ atoms, title }: Topic, layout: Layout, deck: Deck): Slide {
   const y = above.y + above.h + 10
   const box = holder?.box ?? { ...above, y, h: Math.max(30, Math.min(130, deck.size.h * 0.95 - y)) }
   const fits = (points: number): boolean => heightOfLines(lines, points, box.w - (holder?.padding.w ?? 0)) <= box.h
-  const most = holder?.points ?? 22 * deck.scale
+  const most = Math.min(24, Math.max(18, (holder?.points ?? 22) / deck.scale)) * deck.scale
   const sizes = [most, ...[...SIZES, 14].map((points) => points * deck.scale).filter((points) => points < most)]
   const points = sizes.find(fits) ?? sizes.at(-1)!
   const pieces: Piece[] = lines.length > 0 ? [{ kind: 'text', lines, box, points, gap: LEAST_GAP }] : []
@@ -124,7 +125,11 @@ function fitted(atoms: Atom[], choice: Choice, deck: Deck, sizes: number[]): Sli
         ? Infinity
         : 24
   const at = (points: number): Slide => {
-    const sizing = { points: Math.min(most, points) * deck.scale, scale: deck.scale }
+    const sizing = {
+      points: Math.min(most, points) * deck.scale,
+      scale: deck.scale,
+      spare: deck.isBuiltIn ? 1.12 : 1.3,
+    }
     const stacks = regions.map(({ content, box }) => stacked(content, box, sizing))
     return {
       layout,
@@ -206,9 +211,7 @@ function regionsOf(
   }
   const { w, h } = deck.size
   const title = titleBox(layout, deck, false)
-  const large = bodies
-    .filter((each) => isFigureHolder(each) || each.box.w * each.box.h > 0.13 * w * h)
-    .map(({ box }) => box)
+  const large = bodies.filter((each) => isFigureHolder(each) || isLarge(each, deck.size)).map(({ box }) => box)
   const y = title.y < h / 2 ? title.y + title.h + 14 * deck.scale : h * 0.1
   const boxes =
     large.length > 0 ? large : [{ x: w * 0.06, y, w: w * 0.88, h: (title.y < h / 2 ? h * 0.88 : title.y) - y }]

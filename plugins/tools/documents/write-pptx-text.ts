@@ -113,12 +113,12 @@ export function spacingXml(before: number, line?: number): string {
   return `<a:lnSpc>${height}</a:lnSpc><a:spcBef><a:spcPts val="${Math.round(before * 100)}"/></a:spcBef><a:spcAft><a:spcPts val="0"/></a:spcAft>`
 }
 
-/** `hasBullets` tells at which depths the placeholder brings bullets of its own. */
+/** In a placeholder, `hasBullets` tells at which depths it brings bullets of its own. */
 export function linesXml(
   lines: Line[],
   look: RunLook & { points: number },
   gap: number,
-  hasBullets: boolean[] = [],
+  hasBullets?: boolean[],
 ): string {
   const paragraphs = lines.map((line, index) => {
     const { item, kind, isHeading, spans } = line
@@ -130,10 +130,15 @@ export function linesXml(
       ? '<a:buNone/>'
       : start !== undefined
         ? `<a:buSzTx/><a:buFont typeface="+mj-lt"/><a:buAutoNum type="arabicPeriod" startAt="${Math.min(32_767, Math.max(1, start + skipped))}"/>`
-        : hasBullets[item.depth]
+        : hasBullets?.[item.depth]
           ? ''
           : `<a:buFont typeface="Arial"/><a:buChar char="${item.depth % 2 ? '–' : '•'}"/>`
-    const place = { marL: emu(left), lvl: item?.depth || undefined, indent: emu(-hanging) }
+    const place = {
+      marL: emu(left),
+      lvl: item?.depth || undefined,
+      indent: emu(-hanging),
+      algn: hasBullets ? undefined : 'l',
+    }
     const properties = tag('a:pPr', place, spacingXml(gapShare(lines, index) * gap * look.points) + bullet)
     const own = {
       points: sizeOf(line, look.points),

@@ -48,7 +48,8 @@ export function writePptx(blocks: Block[], { templateBytes, theme = 'blue', pict
       const title = titleOf(topic.title, deck, context)
       draft.replace(path, slidePart('p:sld', [title.xml, ...piecesXml(context), ...footersOf(context, number)]))
       if (number === first && topic.notes.length > 0) addNotes(draft, path, topic.notes.join('\n').trim())
-      if (slide.overflows || title.overflows) found.crowded.push(number)
+      const isTooWide = slide.pieces.some((piece) => piece.kind === 'table' && piece.isTooWide)
+      if (slide.overflows || title.overflows || isTooWide) found.crowded.push(number)
       if (slide.pieces.length === 0 && !slide.isCover) found.empty.push(number)
       if (number > first) found.continued.push(number)
     }
@@ -80,6 +81,12 @@ function titleOf(spans: Span[], deck: Deck, { slide, linkTo }: SlideContext): { 
     heightOf(measured, points, box.w - w, true) <= Math.max(box.h - h / 2, points * 1.4)
   let points = holder?.points ?? (slide.isCover ? 40 : 28) * deck.scale
   while (!fits(points) && points - 2 >= LEAST_TITLE_POINTS * deck.scale) points -= 2
+  // A little smaller is better than a word alone on a second line.
+  const isOneLine = (size: number): boolean => heightOf(measured, size, box.w - w, true) < size * 1.5
+  points =
+    [0, 2, 4, 6]
+      .map((less) => points - less)
+      .find((size) => size >= Math.max(points * 0.82, LEAST_TITLE_POINTS * deck.scale) && isOneLine(size)) ?? points
   const look = holder
     ? { points: points === holder.points ? undefined : points }
     : { points, color: inks.text, isBold: true }

@@ -8,7 +8,7 @@ import { printable } from './xml.ts'
 
 /** Other words in angle brackets, as in `List<T>` or `<name>`, are text. */
 const HTML =
-  /<(!--|\/?(a|b|blockquote|center|code|del|details|div|em|figure|font|h[1-6]|hr|i|iframe|img|li|mark|ol|p|pre|s|script|small|span|strong|style|svg|table|t[dhr]|u|ul|video|canvas|chart)(?=[\s/>]))/i
+  /<(!--|\/[a-z]|\w+\s[^<>]*=|(a|b|blockquote|center|code|del|details|div|em|figure|font|h[1-6]|hr|i|iframe|img|li|mark|ol|p|pre|s|script|small|span|strong|style|svg|table|t[dhr]|u|ul|video|canvas|chart)(?=[\s/>]))/i
 const LEADING_PICTURE = new RegExp(`^${PICTURE.source}`)
 
 export interface Span {
@@ -57,7 +57,7 @@ export function plain(spans: Span[]): string {
   return spans.map(({ text }) => text).join('')
 }
 
-export function requireNoHtml(text: string): void {
+function requireNoHtml(text: string): void {
   const found = HTML.exec(text)
   if (found)
     throw refused(
@@ -92,6 +92,7 @@ export function spansOf(tokens: Token[], look: Omit<Span, 'text'> = {}): Span[] 
         return wordsOf(token.text.replaceAll(/<br\s*\/?>/gi, '\n'), look)
       default:
         if ('tokens' in token && token.tokens) return spansOf(token.tokens, look)
+        if (token.raw.includes('<!--')) requireNoHtml(token.raw)
         return 'text' in token ? wordsOf(token.text, look) : []
     }
   })

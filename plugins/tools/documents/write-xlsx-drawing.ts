@@ -69,9 +69,7 @@ export function addSheetDrawing(draft: Draft, sheet: SheetArgs, around: Surround
     ]
     return anchored(at, CHART_SIZE, tag('xdr:graphicFrame', { macro: '' }, content.join('')), true)
   })
-  const images = pictures.map(({ path: file, at, description, ...rest }) => {
-    const [unknown] = Object.keys(rest)
-    if (unknown) throw refused(`a picture has no "${unknown}". It takes path, at and description.`)
+  const images = pictures.map(({ path: file, at, description }) => {
     const picture = around.pictureOf(file)
     const size = fitted(picture, { w: CHART_SIZE.w, h: CHART_SIZE.w })
     const names = tag('xdr:cNvPr', { id: ++id, name: `Picture ${id}`, descr: description })

@@ -64,7 +64,7 @@ test('Markdown becomes real headings, lists, tables and notes, and a long slide 
   const { run, bytes } = await writer()
   await run('write_document', 'out/a.docx', { markdown: REPORT })
   expect(await run('read', 'out/a.docx')).toMatch(
-    /1\t# 项目周报.*\n.*3~5 天或 7~9 天\n.*\t## 本周进展\n.*\t- 完成接口联调，见 文档\n.*\t {2}- R&D <review> npm test\n[^]*\| 华东 \| 1,280 \|/,
+    /1\t# 项目周报.*\n.*3~5 天或 7~9 天\n.*\t# 本周进展\n.*\t- 完成接口联调，见 文档\n.*\t {2}- R&D <review> npm test\n[^]*\| 华东 \| 1,280 \|/,
   )
   expect(partsOf(bytes('out/a.docx'))['word/styles.xml']).toContain('w:eastAsia="Microsoft YaHei"')
   expect(

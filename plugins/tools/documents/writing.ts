@@ -1,26 +1,23 @@
 // One call of `write_document`, from its arguments to the file's bytes.
 import { BridleError, type DocumentRenderer, type ToolExecution } from '#sdk'
 import { targetOf } from '#sdk/shared/call-target'
-import { WRITE_SCHEMA, type WriteArgs } from './arguments.ts'
+import type { WriteArgs } from './arguments.ts'
 import { MAX_FILE_BYTES, MIB } from './formats.ts'
 import type { OfficeFormat, WriteInput, Written } from './jobs.ts'
 import { bytesOf } from './reading.ts'
 import { runJob } from './threads.ts'
 import { headingPagesOf } from './write-contents-pages.ts'
-import { picturesOf } from './write-sources.ts'
+import { MAX_PICTURES, picturesOf } from './write-sources.ts'
 
 const TEMPLATE_NAMES: Partial<Record<OfficeFormat, RegExp>> = { docx: /\.do[ct]x$/i, pptx: /\.p[po]tx$/i }
-const SHEET_KEYS = ['name', 'rows', 'charts', 'pictures']
 
 /** The Office format that is written, which a PDF is then made from. An argument that it has no use for is an error. */
 export function sourceFormatOf(format: OfficeFormat | 'pdf', args: WriteArgs): OfficeFormat {
   const { markdown, sheets = [], template, theme, slides } = args
   const isDeck = slides === true || TEMPLATE_NAMES.pptx!.test(template ?? '')
   const source = format !== 'pdf' ? format : sheets.length > 0 && !markdown ? 'xlsx' : isDeck ? 'pptx' : 'docx'
-  const known = Object.keys(WRITE_SCHEMA.parameters.properties!)
+
   const unused = [
-    ...Object.keys(args).filter((key) => !known.includes(key)),
-    ...sheets.flatMap(Object.keys).filter((key) => !SHEET_KEYS.includes(key)),
     source === 'xlsx' ? markdown && 'markdown' : sheets.length > 0 && 'sheets',
     source === 'xlsx' && template && 'template',
     source !== 'pptx' && slides && 'slides',
@@ -49,7 +46,7 @@ export async function writeDocument(
       throw new BridleError('DOCUMENT_REFUSED', 'The plugin that makes PDFs is off. Write a .docx or a .pptx.')
     return renderer.toPdf({ path, format: input.format, bytes }, signal)
   }
-  let written = await runJob('write', input, options)
+  let written = await runJob('write', { ...input, isTrial: true }, options)
   const { contents } = written
   if (contents) {
     // Page numbers are only known once the pages are laid out.
@@ -57,7 +54,7 @@ export async function writeDocument(
       .then(({ bytes }) => runJob('readPdf', { bytes }, options))
       .then(({ passages }) => headingPagesOf(contents, passages))
       .catch(() => signal.throwIfAborted())
-    if (headingPages) written = await runJob('write', { ...input, headingPages }, options)
+    written = await runJob('write', { ...input, headingPages: headingPages ?? undefined }, options)
     if (!headingPages)
       written.remarks.push('The contents have no page numbers, as the pages of the headings could not be found.')
     else if (format !== 'pdf')
@@ -79,17 +76,20 @@ async function readSources(call: ToolExecution<WriteArgs>): Promise<Pick<WriteIn
   const { template } = call.arguments
   const pictures = new Map<string, Uint8Array>()
   let size = 0
-  for (const path of picturesOf(call.arguments)) {
+  const paths = picturesOf(call.arguments)
+  const tooMany = (): BridleError =>
+    new BridleError(
+      'DOCUMENT_TOO_LARGE',
+      `A file can have ${MAX_PICTURES} pictures, of ${MAX_FILE_BYTES / MIB} MiB in all. Use fewer or smaller ones.`,
+    )
+  if (paths.length > MAX_PICTURES) throw tooMany()
+  for (const path of paths) {
     const target = await targetOf(path, call)
     // One that is missing is refused where it is used, since what looks like a picture may be quoted as code.
     if ((await fs.stat(target))?.type !== 'file') continue
     const bytes = await bytesOf(fs, target, call.signal)
     size += bytes.length
-    if (size > MAX_FILE_BYTES)
-      throw new BridleError(
-        'DOCUMENT_TOO_LARGE',
-        `The pictures come to over ${MAX_FILE_BYTES / MIB} MiB. Use fewer or smaller ones.`,
-      )
+    if (size > MAX_FILE_BYTES) throw tooMany()
     pictures.set(path, bytes)
   }
   return {
