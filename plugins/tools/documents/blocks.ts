@@ -188,7 +188,7 @@ function tableOf({ raw, header, rows: body, align }: Tokens.Table): TableBlock {
   const wide = raw.split('\n').find((line) => cellsOf(line).slice(header.length).some(Boolean))
   if (wide)
     throw refused(
-      `the row "${unmaskFormulas(wide).slice(0, 60)}" has more cells than its table's header. Write a bar within a cell as \\|.`,
+      `the row "${unmaskFormulas(wide).slice(0, 60)}" has more cells than its table's header. Put a backslash before a bar that is within a cell.`,
     )
   const rows = [header, ...body].map((row) => row.map((cell) => spansOf(cell.tokens)))
   const isNumeric = (column: number): boolean => {

@@ -247,3 +247,16 @@ test("a document takes a template's styles by name, its page and its footer, and
   expect(kept.said).toContain('{{date}} must still be filled in')
   expect(() => write('pptx', 'a', { templateBytes })).toThrow('its template is not a pptx file')
 })
+
+test('the contents have the numbers that a template gives its headings', () => {
+  const numbered = '<w:numPr><w:numId w:val="2"/></w:numPr><w:outlineLvl w:val="0"/>'
+  const templateBytes = changed(write('docx', '- a').bytes, (xml) =>
+    xml
+      .replace('<w:outlineLvl w:val="0"/>', numbered)
+      .replace('numId="1"', 'numId="2"')
+      .replace('"bullet"/><w:lvlText w:val="•"', '"chineseCounting"/><w:lvlText w:val="%1、"'),
+  )
+  const { parts, said } = write('docx', '# T\n[TOC]\n## 摘要\n## 二、收入', { templateBytes })
+  expect(parts['word/document.xml']).toMatch(/"ContentsName".*>目录<.*>一、 摘要<.*>二、 二、收入</)
+  expect(said).toContain('"二、收入" has two numbers')
+})

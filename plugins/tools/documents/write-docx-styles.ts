@@ -6,7 +6,7 @@ import { child, findAll, prefixed, tag, type XmlNode } from './xml.ts'
 
 export const INDENT = 420
 /** A Chinese template's body text often starts two characters in, which most other paragraphs must not. */
-export const FLUSH = '<w:ind w:left="0" w:firstLineChars="0" w:firstLine="0"/>'
+const FLUSH = '<w:ind w:left="0" w:firstLineChars="0" w:firstLine="0"/>'
 export const CODE_FONT = `<w:rFonts w:ascii="${FONTS.code}" w:hAnsi="${FONTS.code}" w:cs="${FONTS.code}"/>`
 const HEADING_POINTS = [15, 12.5, 11, 11, 11, 11]
 const MUTED = '<w:color w:val="5F6875"/>'
@@ -31,6 +31,7 @@ function definitionsOf({ accent1 = '', dk2 = '' }: Palette): Record<string, Defi
   const shade = `<w:shd w:val="clear" w:color="auto" w:fill="${tinted(accent1, 0x10 / 255)}" w:themeFill="accent1" w:themeFillTint="10"/>`
   const levels = (count: number, name: string, define: (index: number) => Definition): [string, Definition][] =>
     Array.from({ length: count }, (_, index) => [`${name} ${index + 1}`, define(index)])
+  const contentsName = { paragraph: `<w:keepNext/>${spacing(240, 120)}${FLUSH}`, run: dark + size(12.5) }
   const rule = (side: string): string => `<w:${side} w:val="single" w:sz="4" w:space="0" w:color="CDD3DC"/>`
   const margins = Object.entries({ top: 50, left: 110, bottom: 50, right: 110 }).map(
     ([side, width]) => `<w:${side} w:w="${width}" w:type="dxa"/>`,
@@ -49,7 +50,8 @@ function definitionsOf({ accent1 = '', dk2 = '' }: Palette): Record<string, Defi
       paragraph: `<w:keepNext/><w:pBdr><w:bottom w:val="single" w:sz="12" w:space="8" ${accent}/></w:pBdr>${spacing(0, 240)}${FLUSH}`,
       run: dark + size(24),
     },
-    'TOC Heading': { paragraph: `<w:keepNext/>${spacing(240, 120)}${FLUSH}`, run: dark + size(12.5) },
+    'TOC Heading': contentsName,
+    'Contents Name': contentsName,
     'List Paragraph': { paragraph: '<w:spacing w:after="70"/>' },
     Quote: {
       paragraph: `<w:pBdr><w:left w:val="single" w:sz="24" w:space="8" ${accent}/></w:pBdr>${shade}<w:spacing w:before="160" w:after="160"/><w:ind w:left="220" w:firstLineChars="0" w:firstLine="0"/>`,

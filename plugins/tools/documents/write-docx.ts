@@ -33,6 +33,8 @@ export function writeDocx(all: Block[], input: WriteInput): WrittenDocument {
   const { title, headings } = outlineOf(blocks, lists)
   const listed = [...headings.values()].filter(({ level }) => level <= CONTENTS_LEVELS)
   const hasContents = blocks.some(({ kind }) => kind === 'contents')
+  // A template's style for the name of the contents may inherit the numbers of its headings.
+  const nameStyle = listed.some(({ label }) => label) ? 'Contents Name' : 'TOC Heading'
   const isTrial = hasContents && input.isTrial
   const marks = new Map(isTrial ? listed.map((heading, index) => [heading, pageMark(index + 1)]) : [])
   const paragraph = (style: string | undefined, properties: string, content = ''): string =>
@@ -83,7 +85,7 @@ export function writeDocx(all: Block[], input: WriteInput): WrittenDocument {
         const before = blocks[index - 1]
         const isNamed = before?.kind === 'heading' && isContentsName(before)
         const isInChinese = isChinese(plain(blocks.flatMap(spansIn)))
-        const name = isNamed ? '' : paragraph('TOC Heading', '', textRun(isInChinese ? '目录' : 'Contents'))
+        const name = isNamed ? '' : paragraph(nameStyle, '', textRun(isInChinese ? '目录' : 'Contents'))
         return contentsXml(name, listed, template, input.headingPages)
       }
       case 'rule':
@@ -99,7 +101,7 @@ export function writeDocx(all: Block[], input: WriteInput): WrittenDocument {
 
   const content = blocks.map((block, index) =>
     block.kind === 'heading' && block !== title && !headings.has(block)
-      ? paragraph('TOC Heading', '', runs.xmlOf(block.spans))
+      ? paragraph(nameStyle, '', runs.xmlOf(block.spans))
       : blockXml(block, index),
   )
   runs.saveNotes()

@@ -2,7 +2,7 @@
 import { posix } from 'node:path'
 import { strToU8, unzipSync, zipSync } from 'fflate'
 import { BridleError, messageOf } from '#sdk/errors'
-import { refused } from './formats.ts'
+import { damaged, refused } from './formats.ts'
 import type { OfficeFormat } from './jobs.ts'
 import { OfficePackage } from './office-package.ts'
 import { escaped, innerOf, parseXml, tag, type XmlNode } from './xml.ts'
@@ -204,7 +204,7 @@ export class Draft {
       return this.linked('', 'officeDocument')[0] ?? main
     } catch (error) {
       if (error instanceof BridleError && error.code === 'DOCUMENT_REFUSED') throw error
-      throw refused(`its template ${error instanceof BridleError ? '' : 'is damaged: '}${messageOf(error)}`)
+      throw refused(`its template ${(error instanceof BridleError ? error : damaged(messageOf(error))).message}`)
     }
   }
 }

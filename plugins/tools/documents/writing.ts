@@ -28,7 +28,7 @@ export function sourceFormatOf(format: OfficeFormat | 'pdf', args: WriteArgs): O
   if (template && !TEMPLATE_NAMES[source]!.test(template))
     throw new BridleError(
       'BAD_ARGUMENTS',
-      `The template must be a .${source} or .${source === 'docx' ? 'dotx' : 'potx'} file.`,
+      `The template must be a .${source} or .${source.replace(/..x$/, 'otx')} file.`,
     )
   return source
 }
