@@ -4,6 +4,7 @@ import { BridleError, messageOf } from '#sdk/errors'
 import type { WriteArgs } from './arguments.ts'
 import type { EditArgs } from './edit-arguments.ts'
 import { damaged } from './formats.ts'
+import type { Contents } from './write-contents-pages.ts'
 
 export type OfficeFormat = 'docx' | 'xlsx' | 'pptx'
 
@@ -13,11 +14,24 @@ export interface Written {
   remarks: string[]
 }
 
+export type WriteInput = WriteArgs & {
+  format: OfficeFormat
+  /** By their paths as written. */
+  pictures: Map<string, Uint8Array>
+  templateBytes?: Uint8Array
+  /** That a document with contents is only written to find the pages of its headings. */
+  isTrial?: boolean
+  /** The page of each entry of the contents. */
+  headingPages?: number[]
+}
+
+export type WrittenDocument = Written & { contents?: Contents }
+
 /** `before` and `after` are the text of what changed. */
 export type Edited = Written & { before: string; after: string }
 
 export interface Jobs {
-  write(input: WriteArgs & { format: OfficeFormat }): Promise<Written>
+  write(input: WriteInput): Promise<WrittenDocument>
   edit(input: EditArgs & { format: 'docx' | 'xlsx'; bytes: Uint8Array }): Promise<Edited>
   /** `toDraw` are the pages that only a picture can show. */
   readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText & { toDraw: number[] }>
