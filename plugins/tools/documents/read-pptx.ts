@@ -32,6 +32,12 @@ export function readPptx(file: OfficePackage, query: DocumentQuery): Promise<Doc
 
   function contentsOf(path: string, slide: XmlNode, number: number): Content[] {
     const layout = file.relatedXml(path, 'slideLayout')
+    const [layoutPath] = file.related(path, 'slideLayout')
+    const bodyStyle = child(
+      layoutPath ? file.relatedXml(layoutPath, 'slideMaster') : undefined,
+      'txStyles',
+      'bodyStyle',
+    )
     const shapes = findAll(child(slide, 'cSld'), 'bg', 'sp', 'pic', 'tbl', 'chart', 'relIds')
     const contents = shapes.flatMap((shape, index): Content[] => {
       if (shape.name === 'tbl') return rowsOf(shape, `table ${number}.${index + 1}`)
@@ -40,7 +46,7 @@ export function readPptx(file: OfficePackage, query: DocumentQuery): Promise<Doc
       const marks = findAll(shape, 'blip').map((image) => ({
         text: pictures.mark(picturePath(file, path, image), shape.name === 'bg' ? 'background' : descriptionOf(shape)),
       }))
-      return [...shapeContents(shape, layout), ...marks]
+      return [...shapeContents(shape, layout, bodyStyle), ...marks]
     })
     // A title comes first, wherever it stands in the order of drawing.
     return contents.toSorted((a, b) => (b.level ?? 0) - (a.level ?? 0))
@@ -73,24 +79,26 @@ function rowsOf(table: XmlNode, name: string): Content[] {
   })
 }
 
-function shapeContents(shape: XmlNode, layout?: XmlNode): Content[] {
+function shapeContents(shape: XmlNode, layout?: XmlNode, bodyStyle?: XmlNode): Content[] {
   const placeholderOf = (node: XmlNode): XmlNode | undefined => child(node, 'nvSpPr', 'nvPr', 'ph')
   const { type = '', idx } = placeholderOf(shape)?.attributes ?? {}
   if (FURNITURE.has(type)) return []
   const model = idx ? findAll(layout, 'sp').find((each) => placeholderOf(each)?.attributes.idx === idx) : undefined
-  const contents = paragraphsOf(shape, model)
+  const contents = paragraphsOf(shape, model, model && type !== 'subTitle' ? bodyStyle : undefined)
   return type === 'title' || type === 'ctrTitle' ? contents.map(({ text }) => ({ text, level: 1 })) : contents
 }
 
-/** `model` is the shape of the layout from which this one takes its bullets. */
-function paragraphsOf(shape: XmlNode, model?: XmlNode): Content[] {
+/** `model` is the shape of the layout from which this one takes its bullets, and `bodyStyle` is the master's. */
+function paragraphsOf(shape: XmlNode, model?: XmlNode, bodyStyle?: XmlNode): Content[] {
   const counts: ({ scheme: string; number: number } | undefined)[] = []
   return findAll(shape, 'p').flatMap((paragraph): Content[] => {
     const text = paragraphText(paragraph)
     if (!text.trim()) return []
     const depth = Math.min(Number(child(paragraph, 'pPr')?.attributes.lvl) || 0, 8)
     const inherited = [shape, model].map((each) => child(each, 'txBody', 'lstStyle', `lvl${depth + 1}pPr`))
-    const [bullet] = [child(paragraph, 'pPr'), ...inherited].flatMap((each) => findAll(each, ...BULLETS))
+    const [bullet] = [child(paragraph, 'pPr'), ...inherited, child(bodyStyle, `lvl${depth + 1}pPr`)].flatMap((each) =>
+      findAll(each, ...BULLETS),
+    )
     const last = counts[depth]
     counts.length = depth
     if (bullet?.name !== 'buAutoNum')

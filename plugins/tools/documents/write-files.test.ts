@@ -77,7 +77,9 @@ test("a sheet's chart and picture are read back", async () => {
     ],
     theme: 'green',
   })
-  expect(await call('read', { file_path: 'a.xlsx' })).toMatch(/收入[^]*万元[^]*华东.*362[^]*仓库/)
+  expect(await call('read', { file_path: 'a.xlsx' })).toMatch(
+    /D20\t!\[仓库\][^]*bar chart: 收入; value axis: 万元[^]*华东 \| 362/,
+  )
 })
 
 test.skipIf(!onPath('soffice'))(
