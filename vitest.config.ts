@@ -1,4 +1,4 @@
-import { defineConfig } from 'vitest/config'
+import { defineConfig, type Plugin } from 'vitest/config'
 import { shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { hasSsh } from './e2e/launch/machine.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
@@ -20,8 +20,15 @@ const overSsh = {
   },
 }
 
+/** Vitest knows a cached module by its own file, so a bundle would stay the same after a change to what it imports. */
+const uncachedBundles: Plugin = {
+  name: 'uncached-bundles',
+  configureVitest: ({ defineCacheKeyGenerator }) =>
+    defineCacheKeyGenerator(({ id }) => (/\?(script|thread)$/.test(id) ? false : undefined)),
+}
+
 export default defineConfig({
-  plugins: [bundledScripts, inlinedWasm, shippedProfiles, ...ownSteps('forKernel')],
+  plugins: [uncachedBundles, bundledScripts, inlinedWasm, shippedProfiles, ...ownSteps('forKernel')],
   test: {
     projects: [
       { extends: true, test: { name: 'local', include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'] } },
