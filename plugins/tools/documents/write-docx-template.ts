@@ -136,7 +136,7 @@ function baseStyles(): string {
 
 function startBlank(draft: Draft, styles: WordStyles): void {
   for (const level of [1, 2, 3]) styles.idOf(`heading ${level}`)
-  const number = `<w:p><w:pPr><w:pStyle w:val="${styles.idOf('footer')}"/></w:pPr>${fieldXml('PAGE', '1')}</w:p>`
+  const number = `<w:p><w:pPr><w:pStyle w:val="${styles.idOf('footer')}"/></w:pPr>${fieldXml('PAGE', '')}</w:p>`
   const footer = wordPart(draft, 'footer', number, 'ftr')
   const { id } = draft.linksOf(draft.main).find(({ target }) => target === footer)!
   const section = `<w:sectPr><w:footerReference w:type="default" r:id="${id}"/>${A4}</w:sectPr>`
