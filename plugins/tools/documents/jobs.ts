@@ -4,6 +4,7 @@ import { BridleError, messageOf } from '#sdk/errors'
 import type { WriteArgs } from './arguments.ts'
 import type { EditArgs } from './edit-arguments.ts'
 import { damaged } from './formats.ts'
+import type { Contents } from './write-contents-pages.ts'
 
 export type OfficeFormat = 'docx' | 'xlsx' | 'pptx'
 
@@ -18,12 +19,13 @@ export type WriteInput = WriteArgs & {
   /** By their paths as written. */
   pictures: Map<string, Uint8Array>
   templateBytes?: Uint8Array
+  /** That a document with contents is only written to find the pages of its headings. */
+  isTrial?: boolean
   /** The page of each entry of the contents. */
   headingPages?: number[]
 }
 
-/** `contents` has the entries of its table of contents. */
-export type WrittenDocument = Written & { contents?: string[] }
+export type WrittenDocument = Written & { contents?: Contents }
 
 /** `before` and `after` are the text of what changed. */
 export type Edited = Written & { before: string; after: string }
@@ -31,9 +33,11 @@ export type Edited = Written & { before: string; after: string }
 export interface Jobs {
   write(input: WriteInput): Promise<WrittenDocument>
   edit(input: EditArgs & { format: OfficeFormat; bytes: Uint8Array }): Promise<Edited>
-  readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText>
+  /** `toDraw` are the pages that only a picture can show. */
+  readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText & { toDraw: number[] }>
   read(
-    input: DocumentQuery & ({ format: OfficeFormat; bytes: Uint8Array } | { format: 'csv' | 'text'; text: string }),
+    input: DocumentQuery &
+      ({ format: OfficeFormat; bytes: Uint8Array } | { format: 'csv' | 'text' | 'xlsx'; text: string }),
   ): Promise<DocumentText>
 }
 
@@ -41,7 +45,10 @@ export interface Jobs {
 export async function serve(jobs: Partial<Jobs>, explain: (reason: string) => BridleError = damaged): Promise<void> {
   const { name, input } = workerData as { name: keyof Jobs; input: never }
   try {
-    parentPort!.postMessage({ value: await jobs[name]!(input) })
+    const value = await jobs[name]!(input)
+    // A file is handed over, not copied, unless it shares its memory with others.
+    const isOwn = 'bytes' in value && value.bytes.length === value.bytes.buffer.byteLength
+    parentPort!.postMessage({ value }, isOwn ? [value.bytes.buffer as ArrayBuffer] : [])
   } catch (error) {
     const { code, message } = error instanceof BridleError ? error : explain(messageOf(error))
     parentPort!.postMessage({ code, message })
