@@ -1,4 +1,5 @@
 // The instructions that wait until the agent works in their folder, or on their files.
+import picomatch from 'picomatch'
 import type { Workspace } from '#sdk'
 import { isWithin, pathsOf } from '#sdk/node'
 import type { Instruction, InstructionReader } from './reader.ts'
@@ -37,8 +38,6 @@ export class TurnInstructions {
       if (!this.folders.has(folder)) this.folders.set(folder, this.reader.inFolder(folder))
       found.push(...(await this.folders.get(folder)!))
     }
-    if (!found.some(({ scope }) => scope)) return found
-    const { default: picomatch } = await import('picomatch')
     return found.filter(({ scope }) => {
       if (!scope) return true
       const globs = scope.globs.map((glob) =>
