@@ -32,7 +32,7 @@ export type Edited = Written & { before: string; after: string }
 
 export interface Jobs {
   write(input: WriteInput): Promise<WrittenDocument>
-  edit(input: EditArgs & { format: 'docx' | 'xlsx'; bytes: Uint8Array }): Promise<Edited>
+  edit(input: EditArgs & { format: OfficeFormat; bytes: Uint8Array }): Promise<Edited>
   /** `toDraw` are the pages that only a picture can show. */
   readPdf(input: DocumentQuery & { bytes: Uint8Array }): Promise<DocumentText & { toDraw: number[] }>
   read(
