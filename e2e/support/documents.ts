@@ -1,6 +1,6 @@
 // Documents as other programs save them, built without the code under test.
 import { deflateSync } from 'node:zlib'
-import { strToU8, zipSync } from 'fflate'
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 
 const OFFICE = 'http://schemas.openxmlformats.org/officeDocument/2006/relationships'
 const PACKAGE = 'http://schemas.openxmlformats.org/package/2006'
@@ -19,6 +19,19 @@ export function relations(targets: [kind: string, target: string][]): string {
 
 export function zipOf(parts: Record<string, string>): Buffer {
   return Buffer.from(zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)]))))
+}
+
+/** The same zip with parts added or replaced. A function changes a part's text, and `null` takes the part out. */
+export function withParts(
+  zip: Buffer,
+  changes: Record<string, string | Buffer | null | ((xml: string) => string)>,
+): Buffer {
+  const parts = unzipSync(zip)
+  for (const [path, change] of Object.entries(changes)) {
+    if (change === null) delete parts[path]
+    else parts[path] = Buffer.from(typeof change === 'function' ? change(strFromU8(parts[path]!)) : change)
+  }
+  return Buffer.from(zipSync(parts))
 }
 
 function packageOf(main: string, types: Record<string, string>, parts: Record<string, string>): Buffer {

@@ -8,6 +8,8 @@ const MIGRATIONS = [
    CREATE VIRTUAL TABLE indexed_words USING fts5 (text, content = '', contentless_delete = 1)`,
 ]
 const DOCUMENT = /\.(pdf|doc[xm]?|xls[xm]?|ods|pptx|csv|md|markdown|txt|rst)$/i
+/** Raised when documents come to be read differently, so that they are read again. */
+const READING = 2
 const MAX_FILES = 20_000
 const MAX_FILE_CHARS = 2_000_000
 const PART_CHARS = 400
@@ -106,7 +108,7 @@ export class DocumentIndex {
       if (!DOCUMENT.test(path) || /(^|\/)~\$/.test(path)) continue
       const target = await fs.resolve(path, { cwd: root })
       const stat = target.inside && !denied(target.targetKey) && (await fs.stat(target))
-      if (stat && files.set(path, { target, version: stat.version }).size > MAX_FILES)
+      if (stat && files.set(path, { target, version: `${READING} ${stat.version}` }).size > MAX_FILES)
         throw new Error(`This folder has more than ${MAX_FILES} documents, which is too many to index. Use grep.`)
     }
     return files

@@ -120,7 +120,7 @@ function engineSheetOf({ cells, inputs = [] }: Sheet, wanted: (cell: Cell) => bo
     const value = inputs[column]?.[row]
     return value === undefined ? (own[addressOf(row, column)] as EngineCell | undefined) : entryOf(value)
   }
-  const get = (_: unknown, key: string): EngineCell | string | undefined => {
+  const get = (_: EngineSheet['entries'], key: string): EngineCell | string | undefined => {
     const digits = key.search(/\d/)
     return own[key] ?? at(Number(key.slice(digits)), columnNumber(key.slice(0, digits)))
   }

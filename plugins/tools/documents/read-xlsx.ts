@@ -10,8 +10,6 @@ import { stringOf } from './xlsx-strings.ts'
 import { openXlsx, type XlsxSheet } from './xlsx-workbook.ts'
 import { child, findAll, type XmlNode } from './xml.ts'
 
-export { shownCell }
-
 const MAX_CHART_POINTS = 1000
 
 export function readXlsx(file: OfficePackage, query: DocumentQuery): Promise<DocumentText> {

@@ -2,7 +2,7 @@
 import { addressOf, type Area, areaOf, columnName, WHOLE_SHEET } from './addresses.ts'
 import type { SheetArgs } from './arguments.ts'
 import { refused } from './formats.ts'
-import { shownCell } from './read-xlsx.ts'
+import { shownCell } from './read-workbook.ts'
 import type { Cell, Sheet } from './workbook.ts'
 import { addChart, type ChartCells, titleOf } from './write-chart.ts'
 import { type Chart, chartOf } from './write-chart-data.ts'

@@ -6,6 +6,7 @@ import { gzipSync } from 'node:zlib'
 import iconv from 'iconv-lite'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { textOf } from '#sdk'
+import { pdfOf } from '#test/documents.ts'
 import { startKernel } from '#test/kernel.ts'
 
 /** Each route is `[status, headers, body]`. */
@@ -95,6 +96,25 @@ test('a page comes as Markdown without its chrome, in its own encoding, and long
   }))
     expect(await fetched(path)).toContain(message)
   expect(await fetched(`/${'a'.repeat(8000)}`)).toContain('at most 8000 characters')
+})
+
+test('a PDF is read by page, also when it is sent as a download', async () => {
+  const pdf = pdfOf(['周报', null, '收入 1,280 万元'])
+  const site = await serve({
+    '/a': [200, { 'content-type': 'application/pdf' }, pdf],
+    '/b': [
+      200,
+      { 'content-type': 'application/octet-stream', 'content-disposition': 'attachment; filename=b.pdf' },
+      pdf,
+    ],
+    '/scan': [200, { 'content-type': 'application/pdf' }, pdfOf([null])],
+  })
+  const { run } = await browsing({ settings: { mode: 'full' } })
+  for (const path of ['/a', '/b'])
+    expect(await run('web_fetch', { url: site.url + path })).toContain(
+      '[pdf: 3 pages]\n[No text on page 2: scanned, or blank.]\n\n[page 1]\n周报\n\n[page 3]\n收入 1,280 万元',
+    )
+  expect(await run('web_fetch', { url: `${site.url}/scan` })).toContain('is a PDF without text. Download it')
 })
 
 test('each host is put to the user, a redirect’s too, and the policy stops one before it is reached', async () => {
