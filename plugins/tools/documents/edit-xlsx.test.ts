@@ -63,3 +63,8 @@ test('a sum passes over text, and an empty sheet takes cells', async () => {
   const { bytes } = edit(book, { 'a!A1': '12 件', 'b!B3': { formula: 'a!C1*2' }, 'b!B2': '两倍' })
   expect(await rowsOf(bytes)).toEqual(['12 件 | 2 | 2', '两倍', '4'])
 })
+
+test('a long running total follows its first cell', async () => {
+  const rows = Array.from({ length: 3000 }, (_, row) => [row === 0 ? 1 : { formula: `A${row}+1`, value: row + 1 }])
+  expect(await rowsOf(edit(xlsxOf({ a: rows }), { A1: 11 }).bytes, 'A3000')).toEqual(['3010'])
+})

@@ -1,3 +1,4 @@
+import 'core-js/es/array/to-reversed.js'
 import * as functions from '@formulajs/formulajs'
 import { dateToSerial } from 'numfmt'
 // @ts-expect-error It ships no types.
@@ -108,7 +109,8 @@ function engineSheetOf({ cells, inputs = [] }: Sheet, wanted: (cell: Cell) => bo
     inputs.reduce((most, { length }) => Math.max(most, length - 1), 1),
     Math.max(inputs.length - 1, 1),
   ]
-  for (const [address, cell] of cells) {
+  // The engine starts with the last formula. From the bottom, a running total would overflow its stack.
+  for (const [address, cell] of [...cells].toReversed()) {
     const isWanted = cell.formula && wanted(cell)
     if (isWanted) formulas.push(cell)
     own[address] = isWanted ? {} : entryOf(cell.value)

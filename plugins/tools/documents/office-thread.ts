@@ -1,3 +1,4 @@
+import 'core-js/es/array/to-reversed.js'
 import 'core-js/es/array/to-sorted.js'
 import { editText } from './edit-text.ts'
 import { serve } from './jobs.ts'

@@ -30,11 +30,14 @@ export interface Page extends Rules {
   /** The share of the page that pictures cover. */
   pictured: number
   hasDrawing: boolean
+  comments: string[]
   /** For text that runs down or from right to left, which is left in the order of the file. */
   plain?: string
 }
 
 type Matrix = number[]
+type Point = [number, number]
+type Annotations = Awaited<ReturnType<PDFPageProxy['getAnnotations']>>
 
 /** No rule is thicker, and rules that are closer are one. */
 export const THIN = 2.5
@@ -52,6 +55,7 @@ const PICTURES = new Set([OPS.paintImageXObject, OPS.paintInlineImageXObject, OP
 const [MOVE, LINE, CLOSE] = [0, 1, 4]
 const STEP_NUMBERS = [2, 2, 6, 4, 0]
 const LEAST_PICTURE = 20
+const NOT_COMMENTS = /^(Link|Widget|Popup)$/
 
 export async function pageOf(page: PDFPageProxy): Promise<Page> {
   const all = (await page.getTextContent()).items.filter((item) => 'str' in item)
@@ -74,16 +78,20 @@ export async function pageOf(page: PDFPageProxy): Promise<Page> {
       isTurned,
     }
   })
-  for (const {
-    fieldType,
-    fieldValue,
-    rect,
-    checkBox,
-    radioButton,
-    exportValue,
-    buttonValue,
-    hidden,
-  } of await page.getAnnotations()) {
+  const annotations = await page.getAnnotations()
+  addFields(pieces, annotations, view)
+  const isPlain = items.filter(({ dir }) => dir !== 'ltr').length > items.length / 4
+  const plain = isPlain ? readable(all.map(({ str, hasEOL }) => str + (hasEOL ? '\n' : '')).join('')) : undefined
+  const comments = annotations.flatMap(
+    ({ subtype, contentsObj }) => (!NOT_COMMENTS.test(subtype) && contentsObj?.str.trim()) || [],
+  )
+  const { level, ...drawing } = await drawingOf(page, view)
+  return { pieces, plain, comments, level: [...level, ...strikesOf(annotations, view)], ...drawing }
+}
+
+/** What was filled into a form. */
+function addFields(pieces: Piece[], annotations: Annotations, view: Matrix): void {
+  for (const { fieldType, fieldValue, rect, checkBox, radioButton, exportValue, buttonValue, hidden } of annotations) {
     const ticked = fieldValue === (exportValue ?? buttonValue) ? '☒' : '☐'
     const text =
       checkBox || radioButton ? ticked : /^(Tx|Ch)$/.test(fieldType) && [fieldValue ?? []].flat().join(', ').trim()
@@ -96,9 +104,18 @@ export async function pageOf(page: PDFPageProxy): Promise<Page> {
     const label = pieces.findLastIndex((piece) => Math.abs(piece.y - field.y) < size && piece.left < left)
     pieces.splice(label < 0 ? pieces.length : label + 1, 0, field)
   }
-  const isPlain = items.filter(({ dir }) => dir !== 'ltr').length > items.length / 4
-  const plain = isPlain ? readable(all.map(({ str, hasEOL }) => str + (hasEOL ? '\n' : '')).join('')) : undefined
-  return { pieces, plain, ...(await drawingOf(page, view)) }
+}
+
+/** The lines with which a reviewer struck text out. Each marked box is four corners. */
+function strikesOf(annotations: Annotations, view: Matrix): Rule[] {
+  return annotations.flatMap(({ subtype, quadPoints: corners }) =>
+    Array.from({ length: subtype === 'StrikeOut' && corners ? corners.length / 8 : 0 }, (_, box) => {
+      const [[x1, y1], [x2, y2]] = [0, 6].map((at) =>
+        pointAt(view, corners[8 * box + at], corners[8 * box + at + 1]),
+      ) as [Point, Point]
+      return { at: (y1 + y2) / 2, from: Math.min(x1, x2), to: Math.max(x1, x2) }
+    }),
+  )
 }
 
 /** Some fonts map common characters to the radicals that look like them, which no search would find. */
@@ -106,11 +123,11 @@ function readable(text: string): string {
   return text.replaceAll(/[\u2F00-\u2FDF]/g, (radical) => radical.normalize('NFKC'))
 }
 
-function pointAt([a = 0, b = 0, c = 0, d = 0, e = 0, f = 0]: Matrix, x: number, y: number): [number, number] {
+function pointAt([a = 0, b = 0, c = 0, d = 0, e = 0, f = 0]: Matrix, x: number, y: number): Point {
   return [a * x + c * y + e, b * x + d * y + f]
 }
 
-async function drawingOf(page: PDFPageProxy, view: Matrix): Promise<Omit<Page, 'pieces' | 'plain'>> {
+async function drawingOf(page: PDFPageProxy, view: Matrix): Promise<Omit<Page, 'pieces' | 'plain' | 'comments'>> {
   const { fnArray, argsArray } = await page.getOperatorList({ annotationMode: AnnotationMode.DISABLE })
   const rules: Rules = { level: [], upright: [] }
   const saved: Matrix[] = []
@@ -142,9 +159,9 @@ async function drawingOf(page: PDFPageProxy, view: Matrix): Promise<Omit<Page, '
 }
 
 /** Runs of straight lines. A curve ends one. */
-function outlinesOf(steps: ArrayLike<number>, matrix: Matrix): [number, number][][] {
-  const outlines: [number, number][][] = []
-  let start: [number, number] = [0, 0]
+function outlinesOf(steps: ArrayLike<number>, matrix: Matrix): Point[][] {
+  const outlines: Point[][] = []
+  let start: Point = [0, 0]
   for (let at = 0; at < steps.length;) {
     const step = steps[at]!
     at += 1 + (STEP_NUMBERS[step] ?? 0)
@@ -157,7 +174,7 @@ function outlinesOf(steps: ArrayLike<number>, matrix: Matrix): [number, number][
 }
 
 /** A filled shape is a rule only if it is thin. */
-function addRules({ level, upright }: Rules, outline: [number, number][], isStroked: boolean): void {
+function addRules({ level, upright }: Rules, outline: Point[], isStroked: boolean): void {
   const shapes = isStroked
     ? outline.slice(1).map((point, index) => [outline[index]!, point])
     : outline.length <= 8

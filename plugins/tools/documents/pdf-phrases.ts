@@ -24,9 +24,10 @@ export function isFigure(text: string): boolean {
 
 export function phrasesOf(pieces: Piece[], { level, upright }: Rules): Phrase[] {
   const phrases: (Piece & { runs: Run[] })[] = []
+  const strikes = strikesIn(pieces, { level, upright })
   const cut = withoutCopies(pieces)
     .flatMap((piece) => cutAtRules(piece, upright))
-    .flatMap((piece) => withStrikes(piece, level, upright))
+    .flatMap((piece) => withStrikes(piece, strikes))
   for (const piece of cut) {
     const last = phrases.at(-1)
     if (!last || !join(last, piece, upright))
@@ -91,7 +92,11 @@ function scriptOf(piece: Piece, base: Piece): Run['script'] {
   const [share, rise] = [piece.size / base.size, (base.y - piece.y) / base.size]
   if (share < 0.4 || share > 1.02) return undefined
   if (share < 0.87) return rise > 0.18 ? '^' : rise < -0.07 ? '_' : undefined
-  return piece.text.length <= 4 && rise > 0.28 && Math.abs(piece.left - base.right) < 0.15 * base.size ? '^' : undefined
+  return /^[-+−]?[\p{L}\d]{1,3}$/u.test(piece.text) &&
+    rise > 0.28 &&
+    Math.abs(piece.left - base.right) < 0.15 * base.size
+    ? '^'
+    : undefined
 }
 
 function crosses({ from, to }: Rule, { y, size }: Piece): boolean {
@@ -137,17 +142,27 @@ function cutAtRules(piece: Piece, upright: Rule[]): Piece[] {
   ]
 }
 
-/** A line through the middle of text strikes it out, unless it is part of a grid or runs on far past it. */
-function withStrikes(piece: Piece, level: Rule[], upright: Rule[]): Piece[] {
-  const { left, right, y, size, text } = piece
-  const strike = level.find(
-    ({ at, from, to }) =>
-      at < y - 0.18 * size &&
-      at > y - 0.48 * size &&
-      Math.min(to, right) - Math.max(from, left) > 0.4 * size &&
-      (Math.abs(from - left) < size || Math.abs(to - right) < size || (from > left && to < right)) &&
-      !upright.some((rule) => rule.at > from - 2 && rule.at < to + 2 && rule.from < at + 2 && rule.to > at - 2),
-  )
+/** How far a rule runs through the middle of a piece. */
+function lengthThrough({ at, from, to }: Rule, { left, right, y, size }: Piece): number {
+  return at < y - 0.18 * size && at > y - 0.48 * size ? Math.max(Math.min(to, right) - Math.max(from, left), 0) : 0
+}
+
+/** The rules that run through text for most of their length, and are no part of a grid. */
+function strikesIn(pieces: Piece[], { level, upright }: Rules): Rule[] {
+  return level.filter((rule) => {
+    const { at, from, to } = rule
+    return (
+      pieces.reduce((sum, piece) => sum + lengthThrough(rule, piece), 0) > 0.6 * (to - from) &&
+      !upright.some((each) => each.at > from - 1 && each.at < to + 1 && each.from < at + 1 && each.to > at - 1)
+    )
+  })
+}
+
+function withStrikes(piece: Piece, strikes: Rule[]): Piece[] {
+  const { text } = piece
+  const [strike] = strikes
+    .filter((rule) => lengthThrough(rule, piece) > Math.min(0.4 * piece.size, (piece.right - piece.left) / 2))
+    .toSorted((a, b) => a.from - b.from)
   if (!strike) return [piece]
   const edges = edgesOf(piece)
   const isInWord = (index: number): boolean =>
@@ -161,8 +176,7 @@ function withStrikes(piece: Piece, level: Rule[], upright: Rule[]): Piece[] {
     ...sliceOf(piece, edges, end, text.length).flatMap((rest) =>
       withStrikes(
         rest,
-        level.filter((rule) => rule !== strike),
-        upright,
+        strikes.filter((rule) => rule !== strike),
       ),
     ),
   ]

@@ -99,11 +99,10 @@ function tableIn({ level, upright }: Rules, phrases: Phrase[]): Table | undefine
   const rows = slots.flatMap((line) => rowsOf(line.filter((_, column) => used[column])))
   const isTable = rows.filter((cells) => cells.filter(({ text }) => text).length > 1).length > 1
   // Too few rules: its columns are found as if there were none.
-  const isCrowded = slots
+  const crowded = slots
     .flat()
-    .some(
-      (slot) => linesOf(slot.phrases).filter((each) => each.filter(({ text }) => isFigure(text)).length > 1).length > 1,
-    )
+    .flatMap((slot) => linesOf(slot.phrases).filter((line) => line.filter(({ text }) => isFigure(text)).length > 1))
+  const isCrowded = crowded.length > 0 && crowded.length >= rows.length / 4
   return isTable && !isCrowded ? { phrases: inside, rows } : undefined
 }
 

@@ -60,7 +60,7 @@ const readPdf: Jobs['readPdf'] = async ({ bytes, ...query }) => {
       if (chars === 0) blank.push(number)
       else if (hasPicture) (chars < STAMP_CHARS ? stamped : pictured).push(number)
       if (chars === 0 ? page.pictured > 0 || page.hasDrawing : hasPicture && chars < STAMP_CHARS) toDraw.push(number)
-      return contentsOf(page, number)
+      return [...contentsOf(page, number), ...page.comments.map((text) => ({ text, note: 'comment' }))]
     } catch {
       broken.push(number)
       return []

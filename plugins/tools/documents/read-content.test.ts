@@ -133,7 +133,7 @@ test('a chart gives its data in all three formats, and in a workbook it follows 
 })
 
 test('pictures and scanned pages come as images, a few at a time', async () => {
-  const names = ['a.png', 'b.emf', 'c.png', 'd.png', 'e.png', 'f.png']
+  const names = ['a.png', 'b.emf', 'c.emf', 'd.emf', 'e.png', 'f.png']
   const drawings = names.map(
     (name, index) => `<w:drawing><wp:docPr descr="${name}"/><a:blip r:embed="r${index}"/></w:drawing>`,
   )
@@ -151,7 +151,7 @@ test('pictures and scanned pages come as images, a few at a time', async () => {
   }
   expect(await read('a.docx')).toEqual([
     expect.stringMatching(/!\[a.png\]\(picture 1\)[^]*Read part "picture 5-6"[^]*picture 2 cannot be shown/),
-    ['picture 1', 'picture 3', 'picture 4'],
+    ['picture 1'],
   ])
   expect(await read('a.docx', 'picture 5-6')).toEqual([expect.stringMatching(/Picture 6 is .* missing/), ['picture 5']])
   expect(await read('a.pdf')).toEqual([
@@ -205,8 +205,10 @@ test('a PDF keeps the columns of its tables, its powers and its struck words, an
       put('H', 62, 800),
       put('2', 67, 798, 7),
       put('O', 70.5, 800),
-      put('原价九元现价五元', 40, 780),
-      rule(40, 783, 80, 783),
+      put('原价', 40, 780),
+      put('9', 63, 780, 11),
+      put('元现价五元', 72, 780),
+      rule(40, 783, 82, 783),
     ],
     [...prose(40, '左栏'), ...prose(300, '右栏')],
   ]
@@ -222,6 +224,6 @@ test('a PDF keeps the columns of its tables, its powers and its struck words, an
     ['华东', '一季度\n（预计）', '12'],
     ['up', '', '34'],
   ])
-  expect(on(3)).toEqual(['10^{-6} H_{2}O\n~~原价九元~~现价五元'])
+  expect(on(3)).toEqual(['10^{-6} H_{2}O\n~~原价 9 元~~现价五元'])
   expect(on(4)).toEqual([expect.stringMatching(/^((左栏)+\n){5}((右栏)+\n?){5}$/)])
 })
