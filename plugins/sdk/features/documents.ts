@@ -114,13 +114,15 @@ declare module '../rpc.ts' {
   }
   interface RpcFeeds {
     /**
-     * One value: pages as a PDF, or sheets as an xlsx file. `version` only tells one state of the file from the next.
+     * Pages as a PDF, or sheets as an xlsx file. `version` only tells one state of the file from the next.
      * It fails with NO_RENDERER where nothing can lay the file out.
      */
     'documents.preview'(input: { cwd: string; path: string; version?: string }): {
       kind: 'pages' | 'slides' | 'sheets'
       base64: string
       gaps: string[]
+      /** These are only the first pages, and the whole follows. */
+      isStart?: true
     }
   }
 }

@@ -1,20 +1,29 @@
 // The built-in renderer's files, which the kernel serves to its browser. Each is a module with its bytes, gzipped, in base64.
 import { readFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
-import { fileURLToPath } from 'node:url'
+import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
-import { build } from 'esbuild'
+import { build, type Plugin as BuildStep } from 'esbuild'
 import type { Plugin } from 'vite'
+import { LABEL_MODULE, libraryFile, withWholeLabels } from '#sdk/node/office-library'
 
 const PREFIX = 'virtual:document-page/'
 
+const wholeLabels: BuildStep = {
+  name: 'whole-labels',
+  setup: (step) =>
+    step.onLoad({ filter: LABEL_MODULE }, async ({ path }) => ({
+      contents: withWholeLabels(await readFile(path, 'utf8')),
+    })),
+}
+
 async function bytesOf(name: string): Promise<Uint8Array> {
-  if (name !== 'page.js') return readFile(join(dirname(fileURLToPath(import.meta.resolve('@silurus/ooxml'))), name))
+  if (name !== 'page.js') return libraryFile(name)
   const { outputFiles } = await build({
-    entryPoints: [join(import.meta.dirname, 'built-in/page.ts')],
+    entryPoints: [join(import.meta.dirname, 'page.ts')],
     bundle: true,
     minify: true,
     write: false,
+    plugins: [wholeLabels],
     format: 'esm',
     target: 'chrome114',
   })

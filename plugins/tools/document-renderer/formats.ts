@@ -1,4 +1,5 @@
-import { BridleError, codeOf, type DocumentBytes, type DrawnFormat, type FsTarget, type Workspace } from '#sdk'
+import type { DocumentBytes, DrawnFormat, FsTarget, Workspace } from '#sdk'
+import { BridleError, codeOf } from '#sdk/errors'
 
 const MAX_FILE_BYTES = 64 * 2 ** 20
 
@@ -20,6 +21,11 @@ export function kindOf(format: DrawnFormat): 'pages' | 'slides' | 'sheets' {
 
 export function isZip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x50 && bytes[1] === 0x4b
+}
+
+/** The container of the old Office formats, and of an encrypted file. */
+export function isCompound(bytes: Uint8Array): boolean {
+  return bytes[0] === 0xd0 && bytes[1] === 0xcf && bytes[2] === 0x11
 }
 
 export async function documentAt({ fs }: Workspace, file: FsTarget, signal: AbortSignal): Promise<DocumentBytes> {

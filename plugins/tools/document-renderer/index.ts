@@ -20,7 +20,7 @@ export function apply(ctx: Context, config: Config): void {
     (loaded ??= import('./renderer.ts').then(({ Renderer }) => new Renderer(ctx, config)))
 
   const documentRenderer: DocumentRenderer = {
-    toPdf: async (...args) => (await renderer()).toPdf(...args),
+    toPdf: async (file, signal) => (await renderer()).toPdf(file, signal),
     draw: async (...args) => (await renderer()).draw(...args),
   }
   ctx.provide('documentRenderer', documentRenderer)
@@ -32,15 +32,15 @@ export function apply(ctx: Context, config: Config): void {
   })
   ctx.inject(['rpc', 'workspaces'], (scope) => {
     const Input = z.object({ cwd: z.string(), path: z.string(), version: z.string().optional() })
-    scope.rpc.feed('documents.preview', Input, (place, { push, fail, signal }) => {
+    scope.rpc.feed('documents.preview', Input, (place, sink) => {
       import('./preview.ts')
-        .then(async ({ preview }) => preview(scope, await renderer(), place, signal))
-        .then(push, fail)
+        .then(async ({ preview }) => preview(scope, await renderer(), place, sink))
+        .catch((error: unknown) => sink.fail(error))
       return []
     })
   })
   ctx.on('doctor/check', async (report) => {
-    const found = await (await import('./libreoffice/find.ts')).findLibreOffice(config, ctx.host.env)
+    const found = await (await import('./libreoffice-places.ts')).findLibreOffice(config, ctx.host.env)
     report({ topic: 'Documents', status: 'ok', detail: found ?? 'Drawn in the browser, without LibreOffice.' })
   })
   ctx.effect(() => async () => (await loaded)?.close())

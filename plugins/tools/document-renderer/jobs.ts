@@ -8,6 +8,9 @@ export type Drawn = Awaited<ReturnType<DocumentRenderer['draw']>>
 /** With the first page of each sheet, where that is known. */
 export type LaidOut = Converted & { sheets?: { name: string; firstPage: number }[] }
 
+/** Takes a PDF of the first pages, where the rest will be a while. */
+export type OnStart = (pdf: Uint8Array) => void
+
 /** Content that not every way of drawing can show. */
 export type Feature =
   | 'equations'

@@ -2,6 +2,7 @@ import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import type { DocumentBytes } from '#sdk'
 import { BridleError } from '#sdk/errors'
 import { featuresOf } from './features.ts'
+import { isCompound, isZip } from './formats.ts'
 import { type Converted, damaged, encrypted, type Prepared } from './jobs.ts'
 
 const MAX_UNPACKED_MIB = 256
@@ -13,13 +14,12 @@ const LINKED = 'Pictures and objects that the file only links to are left out.'
 /** Refuses what is not an Office file or is too large, and cuts the links to other files. */
 export function prepare({ format, bytes }: DocumentBytes): Prepared {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-  const head = buffer.toString('latin1', 0, 4)
-  if (head === '') throw damaged('it is empty')
-  if (head === '\xD0\xCF\x11\xE0') {
+  if (bytes.length === 0) throw damaged('it is empty')
+  if (isCompound(bytes)) {
     if (buffer.includes('EncryptedPackage', 0, 'utf16le')) throw encrypted()
     return { bytes, gaps: [], features: [] }
   }
-  if (head.startsWith('PK')) {
+  if (isZip(bytes)) {
     const safe = withoutLinks(withUsualNames(bytes))
     return { ...safe, features: featuresOf(safe.bytes) }
   }

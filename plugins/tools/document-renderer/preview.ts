@@ -1,15 +1,16 @@
-import type { Context, FilePlace, OutputOf, RpcFeeds } from '#sdk'
+import type { Context, FeedSink, FilePlace, OutputOf, RpcFeeds } from '#sdk'
 import { documentAt, kindOf } from './formats.ts'
 import type { Renderer } from './renderer.ts'
-import { GRID_LIMITS } from './sheets/limits.ts'
-import { workbookOf } from './sheets/workbook.ts'
+import { GRID_LIMITS } from './workbook-limits.ts'
+import { workbookOf } from './workbook.ts'
 
-export async function preview(
-  ctx: Context,
-  renderer: Renderer,
-  { cwd, path }: FilePlace,
-  signal: AbortSignal,
-): Promise<OutputOf<RpcFeeds['documents.preview']>> {
+type Sink = FeedSink<OutputOf<RpcFeeds['documents.preview']>>
+
+const base64Of = (bytes: Uint8Array): string =>
+  Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('base64')
+
+export async function preview(ctx: Context, renderer: Renderer, { cwd, path }: FilePlace, sink: Sink): Promise<void> {
+  const { signal } = sink
   const workspace = ctx.workspaces.of(cwd)
   const target = await workspace.fs.resolve(path, { cwd: workspace.root, signal })
   const file = await documentAt(workspace, target, signal)
@@ -17,6 +18,8 @@ export async function preview(
   const { bytes, gaps } =
     kind === 'sheets'
       ? await workbookOf(ctx, renderer, { workspace, target, file, signal }, GRID_LIMITS)
-      : await renderer.toPdf(file, signal)
-  return { kind, base64: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('base64'), gaps }
+      : await renderer.toPdf(file, signal, (start) =>
+          sink.push({ kind, base64: base64Of(start), gaps: [], isStart: true }),
+        )
+  sink.push({ kind, base64: base64Of(bytes), gaps })
 }

@@ -1,13 +1,13 @@
 import { BridleError, codeOf, type Context, type DocumentBytes, type DocumentRenderer } from '#sdk'
-import { printInBrowser } from './built-in/print.ts'
+import { printInBrowser } from './page-print.ts'
 import { Conversions } from './conversions.ts'
 import { isZip } from './formats.ts'
 import { BUILT_IN_GAPS, gapsOf, LIBRE_OFFICE_GAPS, NO_EQUATIONS } from './gaps.ts'
 import type { Config } from './index.ts'
-import type { Converted, Drawn, LaidOut } from './jobs.ts'
-import { LibreOffice } from './libreoffice/convert.ts'
-import { drawsEquations, findLibreOffice } from './libreoffice/find.ts'
-import { fontPlaces } from './pdf/font-places.ts'
+import type { Converted, Drawn, LaidOut, OnStart } from './jobs.ts'
+import { LibreOffice } from './libreoffice.ts'
+import { drawsEquations, findLibreOffice } from './libreoffice-places.ts'
+import { fontPlaces } from './font-places.ts'
 import { runJob } from './threads.ts'
 
 /** Nothing if this machine lacks what it takes. */
@@ -25,8 +25,8 @@ export class Renderer implements DocumentRenderer {
     this.libreOffice = new LibreOffice(ctx)
   }
 
-  async toPdf(file: DocumentBytes, signal?: AbortSignal): Promise<Converted> {
-    const { bytes, gaps } = await this.layOut(file, false, signal)
+  async toPdf(file: DocumentBytes, signal?: AbortSignal, onStart?: OnStart): Promise<Converted> {
+    const { bytes, gaps } = await this.layOut(file, false, signal, onStart)
     return { bytes, gaps }
   }
 
@@ -57,14 +57,24 @@ export class Renderer implements DocumentRenderer {
     await this.libreOffice.close()
   }
 
-  private async layOut(file: DocumentBytes, asOnScreen: boolean, signal?: AbortSignal): Promise<LaidOut> {
+  private async layOut(
+    file: DocumentBytes,
+    asOnScreen: boolean,
+    signal?: AbortSignal,
+    onStart?: OnStart,
+  ): Promise<LaidOut> {
     if (file.format === 'pdf') return { bytes: file.bytes, gaps: [] }
     return this.conversions.run(asOnScreen ? 'screen' : 'paper', file, signal, (ending) =>
-      this.convert(file, asOnScreen, ending),
+      this.convert(file, asOnScreen, ending, onStart),
     )
   }
 
-  private async convert(original: DocumentBytes, asOnScreen: boolean, signal: AbortSignal): Promise<LaidOut> {
+  private async convert(
+    original: DocumentBytes,
+    asOnScreen: boolean,
+    signal: AbortSignal,
+    onStart?: OnStart,
+  ): Promise<LaidOut> {
     const { path } = original
     const { bytes, gaps, features } = await runJob('prepare', original, { path, signal })
     const file = { ...original, bytes }
@@ -79,7 +89,7 @@ export class Renderer implements DocumentRenderer {
     }
     const builtIn: Way = async () => {
       const browser = this.ctx.get('browser')
-      const printed = browser && isModern ? await printInBrowser(browser, file, signal) : undefined
+      const printed = browser && isModern ? await printInBrowser(browser, file, signal, onStart) : undefined
       return printed && { ...printed, gaps: [...gapsOf(features, BUILT_IN_GAPS), ...printed.gaps] }
     }
 

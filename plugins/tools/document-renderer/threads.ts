@@ -2,8 +2,8 @@ import { runInThread, type ThreadOptions } from '#sdk/node/document-threads'
 import type { Jobs } from './jobs.ts'
 
 const SCRIPTS: Record<keyof Jobs, () => Promise<{ default: string }>> = {
-  draw: () => import('./pdf/pdf-thread.ts?thread'),
-  join: () => import('./pdf/pdf-thread.ts?thread'),
+  draw: () => import('./pdf-thread.ts?thread'),
+  join: () => import('./pdf-thread.ts?thread'),
   trim: () => import('./office-thread.ts?thread'),
   plainWorkbook: () => import('./office-thread.ts?thread'),
   prepare: () => import('./office-thread.ts?thread'),

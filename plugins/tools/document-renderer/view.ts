@@ -5,8 +5,8 @@ import type { View, ViewArgs } from './definition.ts'
 import { documentAt, kindOf } from './formats.ts'
 import { firstNumbers, rangesOf, restAfter } from './parts.ts'
 import type { Renderer } from './renderer.ts'
-import { PAGE_LIMITS } from './sheets/limits.ts'
-import { workbookOf } from './sheets/workbook.ts'
+import { PAGE_LIMITS } from './workbook-limits.ts'
+import { workbookOf } from './workbook.ts'
 
 const MAX_PICTURES = 6
 

@@ -15,7 +15,7 @@ const EXPLAINED = ['DOCUMENT_ENCRYPTED', 'DOCUMENT_TOO_LARGE'] as const
 export default function OfficePreview({ cwd, path, version }: FilePreviewProps): ReactNode {
   const [attempt, setAttempt] = useState(0)
   const { value, error } = useFeed('documents.preview', { cwd, path, version: `${version} ${attempt}` })
-  const shown = useLast(value)
+  const shown = useLast(value?.isStart ? undefined : value) ?? value
   const [dismissed, setDismissed] = useState('')
 
   if (error?.code === 'NO_RENDERER') return <OfficeText key={version} cwd={cwd} path={path} remedy={error.message} />
@@ -27,10 +27,10 @@ export default function OfficePreview({ cwd, path, version }: FilePreviewProps):
     </div>
   )
   if (!shown) return waiting
-  const { kind, base64, gaps } = shown
+  const { kind, base64, gaps, isStart } = shown
   const note = gaps.map(translate).join(' ')
   return (
-    <div className={css.preview} aria-busy={!value}>
+    <div className={css.preview} aria-busy={shown !== value}>
       {note && note !== dismissed && (
         <Notice banner onDismiss={() => setDismissed(note)}>
           {note}
@@ -40,7 +40,7 @@ export default function OfficePreview({ cwd, path, version }: FilePreviewProps):
         {kind === 'sheets' ? (
           <Sheets cwd={cwd} path={path} base64={base64} />
         ) : (
-          <Pdf cwd={cwd} path={path} base64={base64} unit={kind === 'slides' ? 'slide' : 'page'} />
+          <Pdf cwd={cwd} path={path} base64={base64} isStart={isStart} unit={kind === 'slides' ? 'slide' : 'page'} />
         )}
       </Suspense>
     </div>

@@ -4,8 +4,8 @@ import { Notice } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './pages.module.css'
 
-/** A page is drawn again only when its width has changed by about this much. */
-const WIDTH_STEP = 200
+/** While its width is being changed, a page is only stretched. */
+const REDRAW_MS = 150
 const MAX_PIXELS = 16_000_000
 
 /** In points. */
@@ -38,13 +38,18 @@ export const PdfPage = memo(function PdfPage({ pdf, number, size, zoom, label }:
       root: element.parentElement,
       rootMargin: '100%',
     })
+    let timer: ReturnType<typeof setTimeout> | undefined
     const resized = new ResizeObserver(() => {
       element.style.setProperty('--scale', String(element.clientWidth / width))
-      setPixels(WIDTH_STEP * Math.ceil((element.clientWidth * Math.max(2, devicePixelRatio)) / WIDTH_STEP))
+      clearTimeout(timer)
+      timer = setTimeout(
+        () => setPixels(element.clientWidth * (devicePixelRatio < 1.5 ? 2 : 1) * devicePixelRatio),
+        timer ? REDRAW_MS : 0,
+      )
     })
     near.observe(element)
     resized.observe(element)
-    return () => (near.disconnect(), resized.disconnect())
+    return () => (near.disconnect(), resized.disconnect(), clearTimeout(timer))
   }, [width])
 
   useEffect(() => {

@@ -15,9 +15,17 @@ const MEASURED_PAGES = 500
 interface Opened {
   pdf: PDFDocumentProxy
   sizes: PageSize[]
+  isStart?: boolean
 }
 
-type PdfProps = FilePlace & { base64: string; unit?: 'page' | 'slide' }
+interface PdfProps extends FilePlace {
+  base64: string
+  unit?: 'page' | 'slide'
+  /** These are only the first pages, and the rest is on its way. */
+  isStart?: boolean
+}
+
+type PagesProps = Opened & Required<Pick<PdfProps, 'path' | 'unit'>> & { memory: PlaceMemory }
 
 async function measured(pdf: PDFDocumentProxy): Promise<Opened> {
   const sizeOf = async (index: number): Promise<PageSize> => (await pdf.getPage(index + 1)).getViewport({ scale: 1 })
@@ -29,17 +37,17 @@ async function measured(pdf: PDFDocumentProxy): Promise<Opened> {
 }
 
 /** When `base64` changes, the pages from before stay until the new ones are drawn. */
-export default function Pdf({ cwd, path, base64, unit = 'page' }: PdfProps): ReactNode {
+export default function Pdf({ cwd, path, base64, unit = 'page', isStart }: PdfProps): ReactNode {
   const memory = usePlaceMemory({ cwd, path })
   const [{ opened, error }, setState] = useState<{ opened?: Opened; error?: Error }>({})
   useEffect(() => {
     const task = openPdf(base64)
     task.promise.then(measured).then(
-      (next) => task.destroyed || setState({ opened: next }),
+      (next) => task.destroyed || setState({ opened: { ...next, isStart } }),
       (failure: Error) => task.destroyed || setState({ error: failure }),
     )
     return () => void task.destroy()
-  }, [base64])
+  }, [base64, isStart])
 
   if (error)
     return (
@@ -50,13 +58,7 @@ export default function Pdf({ cwd, path, base64, unit = 'page' }: PdfProps): Rea
   return opened && memory ? <Pages {...opened} path={path} unit={unit} memory={memory} /> : <Spinner />
 }
 
-function Pages({
-  pdf,
-  sizes,
-  path,
-  unit,
-  memory,
-}: Opened & { path: string; unit: 'page' | 'slide'; memory: PlaceMemory }): ReactNode {
+function Pages({ pdf, sizes, isStart, path, unit, memory }: PagesProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const [zoom, setZoom] = useState(memory.get().zoom ?? 1)
   const [current, setCurrent] = useState(0)
@@ -79,7 +81,7 @@ function Pages({
 
   function notePlace(): void {
     const box = scroller.current!
-    if (box.clientHeight === 0) return
+    if (box.clientHeight === 0 || (isStart && (memory.get().page ?? 0) >= sizes.length)) return
     const pages = pagesIn(box)
     const indexAt = (offset: number): number =>
       Math.max(
@@ -96,7 +98,7 @@ function Pages({
   return (
     <>
       <div className={css.bar}>
-        <span className={css.label}>{labelOf(Math.min(current, sizes.length - 1))}</span>
+        <span className={css.label}>{isStart ? t('layingOut') : labelOf(Math.min(current, sizes.length - 1))}</span>
         <Zoom zoom={zoom} onChange={(next) => (memory.set({ zoom: next }), setZoom(next))} />
       </div>
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so the keyboard must reach it. */}

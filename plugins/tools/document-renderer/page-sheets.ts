@@ -2,23 +2,26 @@
 import { math } from '@silurus/ooxml/math'
 import { type Worksheet, XlsxSheetViewer, XlsxWorkbook } from '@silurus/ooxml/xlsx'
 import { OFFICE_OPTIONS } from '#sdk/shared/office-options'
-import type { Layout, Page } from './steps.ts'
+import type { Layout, Page } from './page-steps.ts'
 
 const ROOM = { width: 1500, height: 1100 }
 const MAX_SIDE = 3000
 /** Drawn after the last row and column, to fill the page. */
 const SPARE = 50
 const MIN_SIZE = { width: 960, height: 540 }
+const UNITS_PER_PIXEL = 9525
 const MAX_PAGES = 60
 /** A lone cell far from the rest is not worth the empty pages on the way. */
 const MAX_EXTENT = { rows: 5000, columns: 500 }
 
 /** Of rows or columns, from 1. */
 type Span = [first: number, last: number]
+/** Where a row or a column starts, in pixels. */
+type Ruler = (index: number) => number
 type Band = { span: Span; pixels: number }
 
 /** Bands that fit the room. One ends before a drawing that it would cut through, or grows to hold one that starts it. */
-function bandsOf(last: number, startOf: (index: number) => number, room: number, drawings: Span[]): Band[] {
+function bandsOf(last: number, startOf: Ruler, room: number, drawings: Span[]): Band[] {
   const bands: Band[] = []
   for (let first = 1; first <= last;) {
     let end = first
@@ -33,8 +36,20 @@ function bandsOf(last: number, startOf: (index: number) => number, room: number,
   return bands.filter(({ pixels }) => pixels > 0)
 }
 
+/** An anchor counts from 0, and its offset may reach over many cells. */
+function indexAt(startOf: Ruler, anchor: number, offset: number): number {
+  let index = anchor + 1
+  const pixel = startOf(index) + offset / UNITS_PER_PIXEL
+  while (index < MAX_EXTENT.rows && startOf(index + 1) < pixel) index++
+  return index
+}
+
 /** The rows and columns of each cell with a value, each merge and each drawing. */
-function contentOf(sheet: Worksheet): Record<'cells' | 'drawings', { rows: Span; columns: Span }[]> {
+function contentOf(
+  sheet: Worksheet,
+  left: Ruler,
+  top: Ruler,
+): Record<'cells' | 'drawings', { rows: Span; columns: Span }[]> {
   const filled = sheet.rows.flatMap(({ cells }) => cells.filter(({ value }) => value.type !== 'empty'))
   return {
     cells: [
@@ -45,26 +60,39 @@ function contentOf(sheet: Worksheet): Record<'cells' | 'drawings', { rows: Span;
       })),
     ],
     drawings: [...sheet.charts, ...sheet.images, ...(sheet.shapeGroups ?? [])].map((each) => ({
-      rows: [each.fromRow + 1, each.toRow + 1],
-      columns: [each.fromCol + 1, each.toCol + 1],
+      rows: [indexAt(top, each.fromRow, each.fromRowOff), indexAt(top, each.toRow, each.toRowOff)],
+      columns: [indexAt(left, each.fromCol, each.fromColOff), indexAt(left, each.toCol, each.toColOff)],
     })),
   }
 }
 
 const overlap = (a: Span, b: Span): boolean => a[0] <= b[1] && b[0] <= a[1]
 
+function chartPage(workbook: XlsxWorkbook, index: number, { charts: [chart] }: Worksheet): Page {
+  const side = (units: number, least: number): number =>
+    4 * Math.ceil(Math.min(MAX_SIDE, Math.max(least, units / UNITS_PER_PIXEL + 4)) / 4)
+  const size = {
+    width: side(chart?.toColOff ?? 0, MIN_SIZE.width),
+    height: side(chart?.toRowOff ?? 0, MIN_SIZE.height),
+  }
+  const range = { row: 1, col: 1, rows: SPARE, cols: SPARE }
+  return { ...size, draw: (canvas, dpr) => workbook.renderViewport(canvas, index, range, { ...size, dpr }) }
+}
+
 async function pagesOf(
   workbook: XlsxWorkbook,
   index: number,
   viewer: Omit<XlsxSheetViewer, 'load'>,
 ): Promise<{ pages: Page[]; isCut: boolean }> {
-  const { cells, drawings } = contentOf(await workbook.getWorksheet(index))
-  const content = [...cells, ...drawings]
-  const lastOf = (axis: 'rows' | 'columns'): number => content.reduce((last, each) => Math.max(last, each[axis][1]), 1)
+  const sheet = await workbook.getWorksheet(index)
+  if (sheet.isChartSheet) return { pages: [chartPage(workbook, index, sheet)], isCut: false }
   await viewer.goToSheet(index)
   const corner = viewer.getCellViewportRect({ row: 1, col: 1 })!
   const left = (col: number): number => viewer.getCellViewportRect({ row: 1, col })!.x
   const top = (row: number): number => viewer.getCellViewportRect({ row, col: 1 })!.y
+  const { cells, drawings } = contentOf(sheet, left, top)
+  const content = [...cells, ...drawings]
+  const lastOf = (axis: 'rows' | 'columns'): number => content.reduce((last, each) => Math.max(last, each[axis][1]), 1)
   const across = bandsOf(
     Math.min(lastOf('columns') + 1, MAX_EXTENT.columns),
     left,

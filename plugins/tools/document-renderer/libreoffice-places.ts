@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { readdir, realpath } from 'node:fs/promises'
 import { dirname, isAbsolute, join } from 'node:path'
 import type { Host } from '#sdk'
-import type { Config } from '../index.ts'
+import type { Config } from './index.ts'
 
 /** Only where installers put it. The PATH may lead into a workspace. */
 async function placesIn(env: Host['env']): Promise<string[]> {

@@ -2,7 +2,7 @@
 import { posix } from 'node:path'
 import { decodeXML, encodeXML } from 'entities'
 import { strFromU8, unzipSync, type Unzipped, zipSync } from 'fflate'
-import type { Jobs, SheetLimits } from '../jobs.ts'
+import type { Jobs, SheetLimits } from './jobs.ts'
 
 const ROW_OR_CELL = /<(?:\w+:)?(row|c)[\s>/]/g
 const FORMULA = /<(?:\w+:)?f(?:\s[^<>]*\/>|[\s>][^<]*<\/(?:\w+:)?f>)/g

@@ -1,6 +1,6 @@
-import type { Jobs } from '../jobs.ts'
+import type { Jobs } from './jobs.ts'
 import { heapOf, openPdf, startPdfium } from './pdfium.ts'
-import { withoutRadicals } from './radicals.ts'
+import { withoutRadicals } from './pdf-radicals.ts'
 
 export async function join(parts: Uint8Array[]): ReturnType<Jobs['join']> {
   const library = await startPdfium()

@@ -1,7 +1,7 @@
 import { escapeUTF8 } from 'entities'
 import { strToU8, zipSync } from 'fflate'
 import type { DocumentCell, Passage } from '#sdk'
-import type { Jobs } from '../jobs.ts'
+import type { Jobs } from './jobs.ts'
 
 const SCHEMAS = 'http://schemas.openxmlformats.org'
 const RELATIONS = `${SCHEMAS}/officeDocument/2006/relationships`

@@ -1,8 +1,11 @@
-import type { LaidOut } from '../jobs.ts'
+import type { LaidOut } from './jobs.ts'
 
-/** What the page tells the kernel. When it is `ready`, it holds the next few pages to print. */
+/**
+ * What the page tells the kernel. When it is `ready`, it holds the next few pages to print. When it is `early`, it
+ * holds a draft of the first pages of a long document.
+ */
 export type Step =
-  | { state: 'working' | 'ready' | 'empty' }
+  | { state: 'working' | 'early' | 'ready' | 'empty' }
   | { state: 'failed'; reason: string }
   | ({ state: 'done'; count: number } & Omit<LaidOut, 'bytes'>)
 
@@ -15,6 +18,8 @@ export interface Page {
 
 export interface Layout extends Pick<LaidOut, 'sheets'> {
   pages: Page[]
+  /** If `pages` are only the first, this gives all. */
+  finish?(this: void): Promise<Page[]>
   /** Whole only once the pages have been drawn. */
   gaps(): string[]
 }

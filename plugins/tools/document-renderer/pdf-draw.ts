@@ -1,7 +1,7 @@
 import type { WrappedPdfiumModule } from '@embedpdf/pdfium'
-import type { Drawn, Jobs } from '../jobs.ts'
+import type { Drawn, Jobs } from './jobs.ts'
 import { heapOf, openPdf, startPdfium } from './pdfium.ts'
-import { lendFonts } from './system-fonts.ts'
+import { lendFonts } from './pdf-fonts.ts'
 
 /** Of a page's longer side. Models shrink what is larger. */
 const PIXELS = 1568

@@ -1,8 +1,8 @@
 import { BridleError, codeOf, type Context, type DocumentBytes, type FsTarget, type Workspace } from '#sdk'
-import { isZip } from '../formats.ts'
-import type { Converted, SheetLimits, SheetValues } from '../jobs.ts'
-import type { Renderer } from '../renderer.ts'
-import { runJob } from '../threads.ts'
+import { isCompound, isZip } from './formats.ts'
+import type { Converted, SheetLimits, SheetValues } from './jobs.ts'
+import type { Renderer } from './renderer.ts'
+import { runJob } from './threads.ts'
 
 const MAX_CHARS = 1_000_000
 const VALUES_ONLY = 'Only the values are shown. For the formatting and the charts, install LibreOffice.'
@@ -34,7 +34,7 @@ export async function workbookOf(
       options,
     )
   const empty = trimmed.uncomputed.map(
-    (name) => `Formulas in the sheet ${name} have no saved value, and are shown empty.`,
+    (name) => `Some formulas in the sheet ${name} could not be worked out, and are shown empty.`,
   )
   return { bytes: trimmed.bytes, gaps: [...gaps, ...trimmed.gaps, ...empty] }
 }
@@ -45,11 +45,14 @@ async function converted(
   { workspace, target, file, signal }: WorkbookSource,
 ): Promise<Converted> {
   const documents = ctx.get('documents')
-  // What LibreOffice cannot open as a workbook, such as a web page under this name, may still be read.
-  const whole = await renderer.toXlsx(file, signal).catch((error: unknown) => {
-    if (!documents || codeOf(error) !== 'DOCUMENT_DAMAGED') throw error
-    return null
-  })
+  // A web page or text under this name is only read. LibreOffice would take its codes for numbers.
+  const whole =
+    isZip(file.bytes) || isCompound(file.bytes)
+      ? await renderer.toXlsx(file, signal).catch((error: unknown) => {
+          if (!documents || codeOf(error) !== 'DOCUMENT_DAMAGED') throw error
+          return null
+        })
+      : null
   if (whole) return whole
   if (!documents)
     throw new BridleError(

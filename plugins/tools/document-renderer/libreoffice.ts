@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url'
 import { BridleError, type Confinement, type Context, type DocumentBytes } from '#sdk'
 import { isProcessRunning } from '#sdk/node/is-running'
 import { oneLine } from '#sdk/shared'
-import { SETTINGS_XML } from './settings.ts'
+import { SETTINGS_XML } from './libreoffice-settings.ts'
 
 const PREFIX = 'libreoffice-'
 const MAX_RESULT_MIB = 128
@@ -14,6 +14,10 @@ const INHERITED = /^(PATH|LANG|LC_\w+|TZ|SystemRoot|SystemDrive|windir)$/i
 const USER_FONTS = ['.fonts', '.local/share/fonts', 'Library/Fonts']
 /** So that a slide's number is the same here as in the file. */
 const WITH_HIDDEN_SLIDES = 'pdf:impress_pdf_Export:{"ExportHiddenSlides":{"type":"boolean","value":"true"}}'
+
+const WEB_PAGE = /^(\xEF\xBB\xBF)?\s*<[^]*?\b(html|body|table)\b/i
+/** Opened as a web page, it would lose its first paragraph in print. */
+const AS_TEXT_DOCUMENT = '--infilter=HTML (StarWriter)'
 
 const remove = (folder: string): Promise<void> =>
   rm(folder, { recursive: true, force: true, maxRetries: 5 }).catch(() => undefined)
@@ -46,6 +50,7 @@ export class LibreOffice {
         '--headless',
         '--norestore',
         '--nolockcheck',
+        ...(WEB_PAGE.test(Buffer.from(bytes.subarray(0, 2048)).toString('latin1')) ? [AS_TEXT_DOCUMENT] : []),
       ]
       const complaint = await this.run(
         [program, ...flags, '--convert-to', target, '--outdir', join(work, 'out'), copy],

@@ -1,9 +1,9 @@
 // Runs in the confined browser, and shows the kernel a few pages at a time, to print.
 import { messageOf } from '#sdk/errors'
-import { layOutDocx, layOutPptx } from './layouts.ts'
-import { record } from './recording.ts'
-import { layOutXlsx } from './sheet-layout.ts'
-import type { Layout, Page, Step } from './steps.ts'
+import { layOutDocx, layOutPptx } from './page-layouts.ts'
+import { record } from './page-recording.ts'
+import { layOutXlsx } from './page-sheets.ts'
+import type { Layout, Page, Step } from './page-steps.ts'
 
 const LAYOUTS: Record<string, (url: string) => Promise<Layout>> = {
   docx: layOutDocx,
@@ -14,6 +14,8 @@ const LAYOUTS: Record<string, (url: string) => Promise<Layout>> = {
 const BATCH_PIXELS = 16_000_000
 /** For what stays a picture, such as an equation or a shadow. */
 const DPR = 2
+const LONG_PAGES = 12
+const EARLY_PAGES = 3
 /** The kernel closes a page that does not answer. */
 const ANSWER_MS = 2000
 
@@ -31,13 +33,15 @@ function batchesOf(pages: Page[]): Page[][] {
 async function show(pages: Page[]): Promise<void> {
   const size = { width: `${pages[0]!.width}px`, height: `${pages[0]!.height}px` }
   const paper = document.createElement('style')
-  paper.textContent = `@page { size: ${size.width} ${size.height}; margin: 0 }`
+  const points = (pixels: number): string => `${Math.ceil((pixels * 3) / 4)}pt`
+  paper.textContent = `@page { size: ${points(pages[0]!.width)} ${points(pages[0]!.height)}; margin: 0 }
+    canvas + canvas { break-before: page }`
   for (const canvas of document.querySelectorAll('canvas')) canvas.width = 0
   document.body.replaceChildren(paper)
   const replays: (() => void)[] = []
   for (const page of pages) {
     const { canvas, replay } = await record((target) => page.draw(target, DPR))
-    Object.assign(canvas.style, size, { display: 'block', breakInside: 'avoid' })
+    Object.assign(canvas.style, size, { display: 'block' })
     document.body.append(canvas)
     replays.push(replay)
   }
@@ -47,7 +51,13 @@ async function show(pages: Page[]): Promise<void> {
 
 async function* work(): AsyncGenerator<Step, Step> {
   try {
-    const { pages, sheets, gaps } = await LAYOUTS[location.search.slice(1)]!('/document')
+    const query = new URLSearchParams(location.search)
+    const { pages: first, finish, sheets, gaps } = await LAYOUTS[query.get('format')!]!('/document')
+    if (query.has('early') && first.length > (finish ? 0 : LONG_PAGES)) {
+      await show(batchesOf(first.slice(0, EARLY_PAGES))[0]!)
+      yield { state: 'early' }
+    }
+    const pages = (await finish?.()) ?? first
     if (pages.length === 0) return { state: 'empty' }
     for (const batch of batchesOf(pages)) {
       await show(batch)

@@ -1,4 +1,4 @@
-import type { SheetLimits } from '../jobs.ts'
+import type { SheetLimits } from './jobs.ts'
 
 /** For the editor's grid. */
 export const GRID_LIMITS: SheetLimits = { maxRows: 20_000, maxCells: 100_000 }

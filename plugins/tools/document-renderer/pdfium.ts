@@ -1,5 +1,5 @@
 import type { WrappedPdfiumModule } from '@embedpdf/pdfium'
-import { damaged, encrypted } from '../jobs.ts'
+import { damaged, encrypted } from './jobs.ts'
 
 const WRONG_PASSWORD = 4
 
