@@ -9,7 +9,8 @@ const BUILT_IN = { id: 'document-renderer', config: { useLibreOffice: false } }
 const PAGE_BREAK = { xml: '<w:p><w:r><w:br w:type="page"/></w:r></w:p>' }
 const CHART = '```chart\ntype: column\ntitle: 各区收入\n| 地区 | 收入 |\n| 华东 | 1280 |\n| 华南 | 960 |\n```'
 
-const chapters = (word) => docxOf([1, 2, 3, 4, 5].flatMap((n) => [PAGE_BREAK, `${word} ${n}`]).slice(1))
+const A4 = { xml: '<w:sectPr><w:pgSz w:w="11906" w:h="16838"/></w:sectPr>' }
+const chapters = (word) => docxOf([...[1, 2, 3, 4, 5].flatMap((n) => [PAGE_BREAK, `${word} ${n}`]).slice(1), A4])
 
 test('the agent looks at the slides that it wrote, and the user at the same in a preview', async ({ launch }) => {
   const app = await launch({
@@ -21,7 +22,10 @@ test('the agent looks at the slides that it wrote, and the user at the same in a
   const { page, model } = app
   model.script(
     calling('read', { file_path: 'a.pdf' }),
-    calling('write_document', { file_path: 'd.pptx', markdown: `# 周报\n\n## 本周进展\n\n华东领先\n\n${CHART}` }),
+    calling('write_document', {
+      file_path: 'd.pptx',
+      markdown: `# 周报\n\n## 本周进展\n\n华东领先\n\n${CHART}\n\nNotes: 先讲结论`,
+    }),
     calling('view_document', { file_path: 'd.pptx' }),
     'All written',
   )
@@ -34,6 +38,7 @@ test('the agent looks at the slides that it wrote, and the user at the same in a
   await openFile(page, 'd.pptx')
   const slide = page.getByRole('figure', { name: 'Slide 2 of 2' })
   await expect(slide).toContainText('各区收入')
+  await expect(page.getByRole('document', { name: 'd.pptx' })).toContainText('Speaker notes 先讲结论')
   await slide.getByText('本周进展').click({ clickCount: 3 })
   expect(await page.evaluate(() => String(getSelection()))).toContain('本周进展')
   await inspectThemes(app, 'documents-pptx')

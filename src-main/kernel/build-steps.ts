@@ -6,5 +6,8 @@ const modules = globSync('plugins/*/*/build.ts').map((file) => import(pathToFile
 
 /** A plugin that needs more than bundling brings Vite plugins in its `build.ts`: `default` for the window, and `forKernel`. */
 export function ownSteps(name: 'default' | 'forKernel'): Promise<Plugin | undefined>[] {
-  return modules.map(async (module) => (await module)[name]?.())
+  return modules.map(async (module) => {
+    const step = (await module)[name]
+    return typeof step === 'function' ? step() : undefined
+  })
 }

@@ -121,6 +121,8 @@ declare module '../rpc.ts' {
       kind: 'pages' | 'slides' | 'sheets'
       base64: string
       gaps: string[]
+      /** Speaker notes, by the number of their slide. */
+      notes?: Record<string, string>
       /** These are only the first pages, and the whole follows. */
       isStart?: true
     }

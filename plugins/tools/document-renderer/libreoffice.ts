@@ -10,7 +10,7 @@ import { SETTINGS_XML } from './libreoffice-settings.ts'
 const PREFIX = 'libreoffice-'
 const MAX_RESULT_MIB = 128
 const COMPLAINT_CHARS = 200
-const INHERITED = /^(PATH|LANG|LC_\w+|TZ|SystemRoot|SystemDrive|windir)$/i
+const INHERITED = /^(PATH|LANG|LC_\w+|TZ|SystemRoot|SystemDrive|windir|UserProfile|(Local)?AppData)$/i
 const USER_FONTS = ['.fonts', '.local/share/fonts', 'Library/Fonts']
 /** So that a slide's number is the same here as in the file. */
 const WITH_HIDDEN_SLIDES = 'pdf:impress_pdf_Export:{"ExportHiddenSlides":{"type":"boolean","value":"true"}}'
@@ -97,7 +97,7 @@ export class LibreOffice {
       sealed: true,
       writable: [join(folder, 'work'), join(folder, 'profile')],
       readable: [
-        dirname(dirname(argv[0]!)),
+        dirname(argv[0]!).replace(/\/(program|MacOS)$/, ''),
         ...USER_FONTS.flatMap((name) => (host.env.HOME ? join(host.env.HOME, name) : [])),
       ],
       readOnly: [],

@@ -14,7 +14,7 @@ const LINKED = 'Pictures and objects that the file only links to are left out.'
 /** Refuses what is not an Office file or is too large, and cuts the links to other files. */
 export function prepare({ format, bytes }: DocumentBytes): Prepared {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-  if (bytes.length === 0) throw damaged('it is empty')
+  if (bytes.length === 0) throw new BridleError('DOCUMENT_EMPTY', 'is empty.')
   if (isCompound(bytes)) {
     if (buffer.includes('EncryptedPackage', 0, 'utf16le')) throw encrypted()
     return { bytes, gaps: [], features: [] }

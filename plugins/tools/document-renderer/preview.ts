@@ -1,4 +1,4 @@
-import type { Context, FeedSink, FilePlace, OutputOf, RpcFeeds } from '#sdk'
+import type { Context, FeedSink, FilePlace, FsTarget, OutputOf, RpcFeeds, Workspace } from '#sdk'
 import { documentAt, kindOf } from './formats.ts'
 import type { Renderer } from './renderer.ts'
 import { GRID_LIMITS } from './workbook-limits.ts'
@@ -21,5 +21,25 @@ export async function preview(ctx: Context, renderer: Renderer, { cwd, path }: F
       : await renderer.toPdf(file, signal, (start) =>
           sink.push({ kind, base64: base64Of(start), gaps: [], isStart: true }),
         )
-  sink.push({ kind, base64: base64Of(bytes), gaps })
+  const notes = kind === 'slides' ? await notesOf(ctx, workspace, target, signal) : undefined
+  sink.push({ kind, base64: base64Of(bytes), gaps, notes })
+}
+
+/** The slides are worth showing even if their notes cannot be read. */
+async function notesOf(
+  ctx: Context,
+  workspace: Workspace,
+  file: FsTarget,
+  signal: AbortSignal,
+): Promise<Record<string, string>> {
+  const found = await ctx
+    .get('documents')
+    ?.read(workspace, file, { signal })
+    .catch(() => undefined)
+  const notes = Map.groupBy(found?.passages.filter(({ note }) => note === 'speaker notes') ?? [], ({ place }) =>
+    place.replace('slide ', ''),
+  )
+  return Object.fromEntries(
+    [...notes].map(([number, passages]) => [number, passages.map(({ text }) => text).join('\n')]),
+  )
 }

@@ -9,6 +9,7 @@ export const t = defineMessages({
   notDone: 'Not done',
   page: 'Page {{number}} of {{total}}',
   slide: 'Slide {{number}} of {{total}}',
+  notes: 'Speaker notes',
   zoomIn: 'Zoom in',
   zoomOut: 'Zoom out',
   layingOut: 'Laying out the document…',

@@ -27,7 +27,7 @@ export default function OfficePreview({ cwd, path, version }: FilePreviewProps):
     </div>
   )
   if (!shown) return waiting
-  const { kind, base64, gaps, isStart } = shown
+  const { kind, base64, gaps, notes, isStart } = shown
   const note = gaps.map(translate).join(' ')
   return (
     <div className={css.preview} aria-busy={shown !== value}>
@@ -40,7 +40,14 @@ export default function OfficePreview({ cwd, path, version }: FilePreviewProps):
         {kind === 'sheets' ? (
           <Sheets cwd={cwd} path={path} base64={base64} />
         ) : (
-          <Pdf cwd={cwd} path={path} base64={base64} isStart={isStart} unit={kind === 'slides' ? 'slide' : 'page'} />
+          <Pdf
+            cwd={cwd}
+            path={path}
+            base64={base64}
+            notes={notes}
+            isStart={isStart}
+            unit={kind === 'slides' ? 'slide' : 'page'}
+          />
         )}
       </Suspense>
     </div>

@@ -1,5 +1,5 @@
 import { type PDFDocumentProxy, type RenderTask, TextLayer } from 'pdfjs-dist/legacy/build/pdf.mjs'
-import { type CSSProperties, memo, type ReactNode, useEffect, useRef, useState } from 'react'
+import { memo, type ReactNode, useEffect, useRef, useState } from 'react'
 import { Notice } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './pages.module.css'
@@ -18,12 +18,11 @@ interface PageProps {
   pdf: PDFDocumentProxy
   number: number
   size: PageSize
-  zoom: number
   label: string
 }
 
 /** It is drawn only while it is near the view, with its text laid over it to be selected. */
-export const PdfPage = memo(function PdfPage({ pdf, number, size, zoom, label }: PageProps): ReactNode {
+export const PdfPage = memo(function PdfPage({ pdf, number, size, label }: PageProps): ReactNode {
   const figure = useRef<HTMLElement>(null)
   const paper = useRef<HTMLDivElement>(null)
   const [isNear, setIsNear] = useState(false)
@@ -35,7 +34,7 @@ export const PdfPage = memo(function PdfPage({ pdf, number, size, zoom, label }:
   useEffect(() => {
     const element = figure.current!
     const near = new IntersectionObserver((changes) => setIsNear(changes.at(-1)!.isIntersecting), {
-      root: element.parentElement,
+      root: element.closest('[role=document]'),
       rootMargin: '100%',
     })
     let timer: ReturnType<typeof setTimeout> | undefined
@@ -79,9 +78,8 @@ export const PdfPage = memo(function PdfPage({ pdf, number, size, zoom, label }:
     return () => ((isWanted = false), task?.cancel())
   }, [pdf, number, isNear, pixels])
 
-  const style = { aspectRatio: `${width} / ${height}`, '--zoom': zoom } as CSSProperties
   return (
-    <figure ref={figure} className={css.page} style={style} aria-label={label}>
+    <figure ref={figure} className={css.page} style={{ aspectRatio: `${width} / ${height}` }} aria-label={label}>
       <div ref={paper} className={css.paper} />
       {failure?.pdf === pdf && <Notice tone="error">{t('badPdf', { path: label, reason: failure.reason })}</Notice>}
     </figure>

@@ -1,7 +1,7 @@
 import type { PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs'
-import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { type CSSProperties, type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
 import type { FilePlace } from '#sdk'
-import { Notice, Spinner } from '#sdk/ui'
+import { Badge, Notice, Spinner } from '#sdk/ui'
 import { t } from './messages.ts'
 import { openPdf } from './open-pdf.ts'
 import css from './pages.module.css'
@@ -21,11 +21,13 @@ interface Opened {
 interface PdfProps extends FilePlace {
   base64: string
   unit?: 'page' | 'slide'
+  /** Shown under the page of that number. */
+  notes?: Record<string, string>
   /** These are only the first pages, and the rest is on its way. */
   isStart?: boolean
 }
 
-type PagesProps = Opened & Required<Pick<PdfProps, 'path' | 'unit'>> & { memory: PlaceMemory }
+type PagesProps = Opened & Pick<PdfProps, 'path' | 'notes'> & { unit: 'page' | 'slide'; memory: PlaceMemory }
 
 async function measured(pdf: PDFDocumentProxy): Promise<Opened> {
   const sizeOf = async (index: number): Promise<PageSize> => (await pdf.getPage(index + 1)).getViewport({ scale: 1 })
@@ -37,7 +39,7 @@ async function measured(pdf: PDFDocumentProxy): Promise<Opened> {
 }
 
 /** When `base64` changes, the pages from before stay until the new ones are drawn. */
-export default function Pdf({ cwd, path, base64, unit = 'page', isStart }: PdfProps): ReactNode {
+export default function Pdf({ cwd, path, base64, unit = 'page', notes, isStart }: PdfProps): ReactNode {
   const memory = usePlaceMemory({ cwd, path })
   const [{ opened, error }, setState] = useState<{ opened?: Opened; error?: Error }>({})
   useEffect(() => {
@@ -55,10 +57,10 @@ export default function Pdf({ cwd, path, base64, unit = 'page', isStart }: PdfPr
         {t(error.name === 'PasswordException' ? 'locked' : 'badPdf', { path, reason: error.message })}
       </Notice>
     )
-  return opened && memory ? <Pages {...opened} path={path} unit={unit} memory={memory} /> : <Spinner />
+  return opened && memory ? <Pages {...opened} path={path} unit={unit} notes={notes} memory={memory} /> : <Spinner />
 }
 
-function Pages({ pdf, sizes, isStart, path, unit, memory }: PagesProps): ReactNode {
+function Pages({ pdf, sizes, isStart, path, unit, notes, memory }: PagesProps): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const [zoom, setZoom] = useState(memory.get().zoom ?? 1)
   const [current, setCurrent] = useState(0)
@@ -104,7 +106,14 @@ function Pages({ pdf, sizes, isStart, path, unit, memory }: PagesProps): ReactNo
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- It scrolls, so the keyboard must reach it. */}
       <div ref={scroller} className={css.pages} role="document" aria-label={path} tabIndex={0} onScroll={notePlace}>
         {sizes.map((size, index) => (
-          <PdfPage key={index} pdf={pdf} number={index + 1} size={size} zoom={zoom} label={labelOf(index)} />
+          <div key={index} className={css.item} style={{ '--zoom': zoom } as CSSProperties}>
+            <PdfPage pdf={pdf} number={index + 1} size={size} label={labelOf(index)} />
+            {notes?.[index + 1] && (
+              <p className={css.notes}>
+                <Badge>{t('notes')}</Badge> {notes[index + 1]}
+              </p>
+            )}
+          </div>
         ))}
       </div>
     </>
