@@ -1,4 +1,4 @@
-import { type Area, areaOf } from './addresses.ts'
+import { type Area, areaOf, WHOLE_SHEET } from './addresses.ts'
 import { damaged } from './formats.ts'
 import { builtInFormat, DAYS_FROM_1900_TO_1904 } from './number-formats.ts'
 import type { OfficePackage } from './office-package.ts'
@@ -23,7 +23,7 @@ export function openXlsx(file: OfficePackage): Workbook<XlsxSheet> {
   const strings = new SharedStrings(() => file.pieces(partOf('sharedStrings') ?? 'xl/sharedStrings.xml'))
   const sheets = findAll(book, 'sheet')
     // A module of macros is listed as a sheet without a part.
-    .filter((sheet) => sheet.attributes.state !== 'veryHidden' || prefixed(sheet, 'id'))
+    .filter((sheet) => prefixed(sheet, 'id') !== '')
     .map((sheet) => {
       const { name = '', state = 'visible' } = sheet.attributes
       return { name, hidden: /hidden/i.test(state), ...streamed(file, file.target(file.main, sheet), strings) }
@@ -55,7 +55,7 @@ function stylesOf(styles: XmlNode | undefined): Pick<Workbook, 'formats' | 'stru
 
 function streamed(file: OfficePackage, path: string, strings: SharedStrings): Omit<XlsxSheet, 'name' | 'hidden'> {
   let known: ReturnType<XlsxSheet['layout']> | undefined
-  const present: boolean[] = []
+  const present = new Uint8Array(WHOLE_SHEET.bottom + 1)
 
   const scan: XlsxSheet['scan'] = (wants, visit) => {
     const origins = new Map<string, Cell>()
@@ -69,13 +69,12 @@ function streamed(file: OfficePackage, path: string, strings: SharedStrings): Om
         continue
       }
       if (!known) {
-        present[row] = true
+        present[row] = 1
         for (const column of columnsOf(xml) ?? []) extent = including(extent, row, column)
       }
-      const wanted = wants(row)
-      if (wanted === true) visit(parseRow(segment, strings, origins))
-      else if (wanted && HAS_FORMULA.test(xml)) visit(parseRow(segment, strings, origins, true))
-      else if (xml.includes('ref=')) parseRow(segment, strings, origins, true)
+      const picked = wants(row)
+      if (picked && (picked !== 'formulas' || HAS_FORMULA.test(xml))) visit(parseRow(segment, strings, origins, picked))
+      else if (xml.includes('ref=')) parseRow(segment, strings, origins, 'formulas')
     }
     const root = parseXml(decoded(frame))
     const merged = findAll(root, 'mergeCell').flatMap(({ attributes }) => areaOf(attributes.ref ?? '') ?? [])
@@ -91,5 +90,5 @@ function streamed(file: OfficePackage, path: string, strings: SharedStrings): Om
     return known!
   }
 
-  return { path, scan, layout, hasRow: (row) => layout() && present[row] === true }
+  return { path, scan, layout, hasRow: (row) => layout() && present[row] === 1 }
 }
