@@ -1,4 +1,5 @@
 // The structures of a Word 97 to 2003 file: its text, and the properties of each stretch of it.
+import { picturesAmong } from './compound-file.ts'
 import { damaged, encrypted, misnamed } from './formats.ts'
 
 const PAGE_BYTES = 512
@@ -33,6 +34,8 @@ export interface DocFile {
   characters: Stretch[]
   paragraphs: Stretch[]
   fonts: string[]
+  /** The pictures that float over the text. */
+  floating: Buffer[]
   data?: Buffer
   /** With `andRest`, it goes on to the end of its stream. */
   table(index: number, andRest?: boolean): Buffer
@@ -110,6 +113,7 @@ export function openDoc(streamOf: (name: string) => Buffer | undefined): DocFile
     lengths,
     characters: stretchesOf('characters'),
     paragraphs: stretchesOf('paragraphs'),
+    floating: picturesAmong(main),
     fonts: fontsIn(table(TABLES.fonts)),
     data,
     table,

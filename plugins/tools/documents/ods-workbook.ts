@@ -27,6 +27,7 @@ export function openOds(entries: ZipEntry[]): Workbook {
   const styles = new Map<string | undefined, XmlNode>()
   const sheets: StoredSheet[] = []
   const gaps = new Set<string>()
+  const images = new Set<string | undefined>()
   const blank = (): { cells: Cell[]; merged: Area[]; hiddenRows: Set<number> } => ({
     cells: [],
     merged: [],
@@ -109,8 +110,9 @@ export function openOds(entries: ZipEntry[]): Workbook {
     const { name } = node
     if (name === 'style') styles.set(prefixed(node, 'name'), node)
     else if (name === 'table-row') addRow(node)
-    else if (name === 'frame' || name === 'annotation' || name === 'custom-shape')
-      gaps.add('Charts, pictures and comments are not read from this format. Ask for it to be saved as .xlsx.')
+    else if (name === 'image') images.add(prefixed(node, 'href'))
+    else if (name === 'object' || name === 'text-box' || name === 'annotation' || name === 'custom-shape')
+      gaps.add('Charts, shapes and comments are not read from this format. Ask for it to be saved as .xlsx.')
     else if (name === 'table') {
       const [properties] = findAll(styles.get(prefixed(node, 'style-name')), 'table-properties')
       const hidden = prefixed(properties, 'display') === 'false'
@@ -120,7 +122,8 @@ export function openOds(entries: ZipEntry[]): Workbook {
     return true
   })
   if (sheets.length === 0) throw damaged('it has no sheets')
-  return { sheets, formats: [], dateOffset: 0, gaps: [...gaps] }
+  const pictures = entries.filter(({ name }) => images.has(name)).map(unpack)
+  return { sheets, formats: [], dateOffset: 0, gaps: [...gaps], pictures }
 }
 
 /** `of:=SUM([.A1:.B2];[$Sales.C3])` as Excel writes it. */

@@ -32,7 +32,8 @@ interface StoredRow {
 export function readDoc(file: DocFile, query: DocumentQuery): Promise<DocumentText> {
   const { text, lengths } = file
   const styles = docStylesOf(file)
-  const pictures = new Pictures((place) => pictureAt(file.data, Number(place)))
+  const floating = new Map(file.floating.map((bytes, index) => [`floating ${index}`, bytes]))
+  const pictures = new Pictures((key) => floating.get(key) ?? pictureAt(file.data, Number(key)))
   const gaps = new Set<string>()
   const startOf = (story: number): number => lengths.slice(0, story).reduce((sum, length) => sum + length, 0)
   const notes = NOTES.flatMap(({ kind, story, marks, markBytes, texts }) => {
@@ -59,9 +60,7 @@ export function readDoc(file: DocFile, query: DocumentQuery): Promise<DocumentTe
     if (isSet(CODE.deleted)) return undefined
     if (noteNumbers.has(at)) return { text: `[^${noteNumbers.get(at)}]` }
     if (sign === SIGN.drawing || (sign === SIGN.picture && isSet(CODE.isObject)))
-      gaps.add(
-        'Floating pictures, charts and equations are not read from this format. Ask for it to be saved as .docx.',
-      )
+      gaps.add('Shapes, charts and equations are not read from this format. Ask for it to be saved as .docx.')
     else if (sign === SIGN.picture && properties.has(CODE.picture) && !isSet(CODE.isFieldData))
       return { text: pictures.mark(String(properties.get(CODE.picture)!.readUInt32LE(0))) }
     const symbol = sign === '(' ? properties.get(CODE.symbol) : undefined
@@ -121,6 +120,7 @@ export function readDoc(file: DocFile, query: DocumentQuery): Promise<DocumentTe
   const all = [
     ...contentsOf(0, startOf(1)),
     ...contentsOf(startOf(5), startOf(7), 'text box'),
+    ...[...floating.keys()].map((key) => ({ text: pictures.mark(key), note: 'floating' })),
     ...notes.flatMap(({ kind, start, end }, index) => {
       const [first, ...rest] = contentsOf(start, end, `${kind} ${index + 1}`)
       return first ? [{ ...first, text: `[^${index + 1}]: ${first.text.trimStart()}` }, ...rest] : []

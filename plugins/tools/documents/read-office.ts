@@ -8,6 +8,7 @@ import { isOds, openOds } from './ods-workbook.ts'
 import { OfficePackage } from './office-package.ts'
 import { readDoc } from './read-doc.ts'
 import { readDocx } from './read-docx.ts'
+import { Pictures } from './read-pictures.ts'
 import { readPptx } from './read-pptx.ts'
 import { readWorkbook } from './read-workbook.ts'
 import { readXlsx } from './read-xlsx.ts'
@@ -35,5 +36,16 @@ export async function readOffice(format: OfficeFormat, bytes: Uint8Array, query:
 }
 
 export async function readAsXlsx(storedAs: string, book: Workbook, query: DocumentQuery): Promise<DocumentText> {
-  return { format: 'xlsx', storedAs, ...(await readWorkbook(book, query)) }
+  const { pictures: stored = [] } = book
+  const pictures = new Pictures((index) => stored[Number(index)])
+  for (const index of stored.keys()) pictures.numberOf(String(index))
+  const hint = stored.length > 0 ? ['Its sheets have pictures. Read part "picture 1-".'] : []
+  const read = async (): ReturnType<typeof readWorkbook> => {
+    const found = await readWorkbook(book, query)
+    return { ...found, gaps: [...found.gaps, ...hint] }
+  }
+  return {
+    storedAs,
+    ...(await pictures.alongWith('xlsx', stored.length > 0 ? query : { ...query, part: undefined }, read)),
+  }
 }

@@ -45,7 +45,7 @@ export class Pictures {
           'DOCUMENT_SCANNED',
           'holds only pictures, as a scanned file does. Ask for a copy with text.',
         )
-      return { ...found, gaps: [...found.gaps, `What is in ${counted(numbers.length, 'picture')} is not read.`] }
+      return { ...found, gaps: [...found.gaps, `What is in its pictures is not read. It has ${numbers.length}.`] }
     }
     const pictures = numbers.slice(0, maxPictures).flatMap((number) => {
       const bytes = this.load(this.keys[number - 1]!)

@@ -64,6 +64,8 @@ export interface Workbook<Stored extends StoredSheet = StoredSheet> {
   /** A formula with references in place of its names. */
   spelledOut?(this: void, formula: string, sheet: string, cell: Cell): string
   gaps?: string[]
+  /** Those whose places are not known. */
+  pictures?: Uint8Array[]
 }
 
 export function isFilled({ value, formula }: Cell): boolean {

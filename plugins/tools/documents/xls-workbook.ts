@@ -1,6 +1,7 @@
 // A workbook of Excel 95 to 2003.
 import { isUtf8 } from 'node:buffer'
 import type { Area } from './addresses.ts'
+import { picturesAmong } from './compound-file.ts'
 import { damaged, encrypted, misnamed } from './formats.ts'
 import { marked, type Run } from './marks.ts'
 import { builtInFormat, DAYS_FROM_1900_TO_1904 } from './number-formats.ts'
@@ -10,14 +11,14 @@ import { encodingOf, RecordReader, recordsOf, type XlsRecord, type XlsText } fro
 // oxfmt-ignore
 const ID = {
   formula: 0x06, end: 0x0a, note: 0x1c, date1904: 0x22, password: 0x2f, font: 0x31, codePage: 0x42, sheet: 0x85,
-  numbers: 0xbd, richLabel: 0xd6, style: 0xe0, merged: 0xe5, object: 0x5d, strings: 0xfc, sharedLabel: 0xfd,
+  numbers: 0xbd, richLabel: 0xd6, style: 0xe0, merged: 0xe5, object: 0x5d, drawings: 0xeb, strings: 0xfc, sharedLabel: 0xfd,
   number: 0x203, label: 0x204, truthOrError: 0x205, formulaText: 0x207, row: 0x208, shortNumber: 0x27e, format: 0x41e,
   start: 0x809,
 }
 const EXCEL_97 = 0x600
 const WHOLE_BOOK = 5
 const MACROS = 6
-const DROP_DOWN = 20
+const [PICTURE, DROP_DOWN] = [8, 20]
 // oxfmt-ignore
 const ERRORS: Record<number, string> = { 0: '#NULL!', 7: '#DIV/0!', 15: '#VALUE!', 23: '#REF!', 29: '#NAME?', 36: '#NUM!', 42: '#N/A' }
 
@@ -30,6 +31,7 @@ export function openXls(stream: Buffer): Workbook {
   const styles: { font: number; format: number }[] = []
   const formats = new Map<number, string>()
   const strings: XlsText[] = []
+  const drawings: Buffer[] = []
   const listed: { name: string; hidden: boolean; start: number }[] = []
   let encoding: string | undefined
   let dateOffset = 0
@@ -60,6 +62,7 @@ export function openXls(stream: Buffer): Workbook {
       else if (id === ID.format) formats.set(data.readUInt16LE(0), textIn(record, 2, isUnicode ? 2 : 1).text)
       else if (id === ID.sheet && data[5] !== MACROS)
         listed.push({ name: textIn(record, 6, 1).text, hidden: (data[4]! & 3) > 0, start: data.readUInt32LE(0) })
+      else if (id === ID.drawings) drawings.push(data, ...record.continued)
       else if (id === ID.strings) {
         const reader = new RecordReader(record, 8)
         while (!reader.isAtEnd && strings.length < data.readUInt32LE(4)) strings.push(reader.text(reader.number(2)))
@@ -90,8 +93,8 @@ export function openXls(stream: Buffer): Workbook {
       if (id === ID.start) depth++
       if (depth === 0) throw damaged(`its part ${name} is missing`)
       if (id === ID.end && --depth === 0) break
-      if (depth > 1 || (id === ID.object && data[4] !== DROP_DOWN) || id === ID.note)
-        gaps.add('Charts, pictures and comments are not read from this format. Ask for it to be saved as .xlsx.')
+      if (depth > 1 || (id === ID.object && data[4] !== DROP_DOWN && data[4] !== PICTURE) || id === ID.note)
+        gaps.add('Charts, shapes and comments are not read from this format. Ask for it to be saved as .xlsx.')
       else if (id === ID.number) add(data.readDoubleLE(6))
       else if (id === ID.shortNumber) add(shortNumber(data.readInt32LE(6)))
       else if (id === ID.numbers)
@@ -135,6 +138,7 @@ export function openXls(stream: Buffer): Workbook {
     struck: new Set(styles.flatMap(({ font }, index) => (fontAt(font)?.struck ? [index] : []))),
     dateOffset,
     gaps: [...gaps],
+    pictures: picturesAmong(Buffer.concat(drawings)),
   }
 }
 
