@@ -21,7 +21,7 @@ export function zipOf(parts: Record<string, string>): Buffer {
   return Buffer.from(zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)]))))
 }
 
-function packageOf(main: string, types: Record<string, string>, parts: Record<string, string>): Buffer {
+export function packageOf(main: string, types: Record<string, string>, parts: Record<string, string>): Buffer {
   const overrides = Object.entries(types).map(
     ([path, type]) => `<Override PartName="/${path}" ContentType="${TYPE}.${type}+xml"/>`,
   )

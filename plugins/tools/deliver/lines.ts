@@ -109,10 +109,13 @@ export function linesOf({ format, passages }: Pick<DocumentText, 'format' | 'pas
   const all = format === 'text' ? withStructure(passages) : passages
   const typed = all.flatMap(({ text, row }) => row?.cells.filter(({ value }) => value === undefined) ?? { text })
   const sign = decimalSignOf(typed.map(({ text }) => withoutNames(plain(text))))
+  const headings = all.flatMap(({ level, text }) => (level ? text.trim() : []))
+  const isHeading = (words: string): boolean => headings.some((heading) => words.endsWith(heading))
   const firstRows = new Map<string, Passage>()
   return all.map((passage) => {
     const { row, chart } = passage
-    if (!row) return lineOf(passage, sign, () => false)
+    // An entry of the table of contents repeats a heading, with its page.
+    if (!row) return lineOf(passage, sign, ({ text }) => /\t\d+$/.test(text) && isHeading(text.replace(/\t\d+$/, '')))
     if (!firstRows.has(row.table)) firstRows.set(row.table, passage)
     const first = firstRows.get(row.table)!
     const years = row.cells.filter(({ text }) => YEAR.test(text)).map(({ text }) => parseInt(text))
