@@ -34,7 +34,7 @@ export function withParts(
   return Buffer.from(zipSync(parts))
 }
 
-function packageOf(main: string, types: Record<string, string>, parts: Record<string, string>): Buffer {
+export function packageOf(main: string, types: Record<string, string>, parts: Record<string, string>): Buffer {
   const overrides = Object.entries(types).map(
     ([path, type]) => `<Override PartName="/${path}" ContentType="${TYPE}.${type}+xml"/>`,
   )
