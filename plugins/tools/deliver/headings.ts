@@ -83,12 +83,8 @@ function isHeadingRow(line: Line): boolean {
   return !isData && cells.length > 0
 }
 
-/** An empty cell in an upper row of headings belongs to the one that is merged over it. */
-function headingAt(line: Line, column: number, isUpper: boolean): string {
-  const cells = filled(line)
-  const left = cells.findLast((cell) => cell.column <= column)
-  const covers = left && (left.column === column || column <= (left.lastColumn ?? -1) || (isUpper && cells.length > 1))
-  return covers ? left.text : ''
+function headingAt({ row }: Line, column: number): string {
+  return row!.cells.find((cell) => cell.column <= column && column <= cell.lastColumn)?.text ?? ''
 }
 
 /** The headings over each figure of a table, from the lowest up. */
@@ -117,8 +113,7 @@ function settleTable(rows: Line[], around: Said[]): void {
     }
     isInHeadings = false
     isNoteUsed = true
-    const over = (column: number): string[] =>
-      headings.map((each, index) => headingAt(each, column, index > 0)).filter(Boolean)
+    const over = (column: number): string[] => headings.map((each) => headingAt(each, column)).filter(Boolean)
     const names = cells.filter(({ figures }) => figures.length === 0)
     const unitCells = names.filter(({ column }) => UNIT_COLUMN.test(over(column)[0]?.trim() ?? ''))
     // Cells that are merged downwards have their text in the first row.

@@ -23,8 +23,8 @@ export interface Cell {
   /** `plain`. */
   text: string
   column: number
-  /** For merged cells of a sheet. */
-  lastColumn?: number
+  /** Further right, if it is merged with others. */
+  lastColumn: number
   figures: Placed[]
 }
 
@@ -58,10 +58,8 @@ function withStructure(passages: Passage[]): Passage[] {
   })
 }
 
-function columnsOf(address: string): number[] {
-  return (address.match(/[A-Z]+/g) ?? []).map((letters) =>
-    Array.from(letters).reduce((sum, letter) => sum * 26 + parseInt(letter, 36) - 9, 0),
-  )
+function columnOf(address: string): number {
+  return Array.from(/[A-Z]+/.exec(address)![0]).reduce((sum, letter) => sum * 26 + parseInt(letter, 36) - 9, 0)
 }
 
 function storedOf({ amount, slack }: Figure, value: number): Pick<Placed, 'exact' | 'hiddenScale'> {
@@ -76,7 +74,7 @@ function lineOf(passage: Passage, sign: DecimalSign, isName: (cell: DocumentCell
   const line: Line = { place, level, chart, note, text: given.map(({ text }) => text).join(SEPARATOR), figures: [] }
   let offset = 0
   const cells = given.map((source, index): Cell => {
-    const [column = index, lastColumn] = columnsOf(source.address ?? '')
+    const [column = index, lastColumn = column] = source.address?.split(':').map(columnOf) ?? []
     const cell: Cell = { text: plain(source.text), column, lastColumn, figures: [] }
     const found = isName(source, index)
       ? []
@@ -99,6 +97,9 @@ function lineOf(passage: Passage, sign: DecimalSign, isName: (cell: DocumentCell
     offset += source.text.length + SEPARATOR.length
     return cell
   })
+  for (let index = cells.length - 1; index > 0; index--)
+    if (given[index]!.merged === 'left')
+      cells[index - 1]!.lastColumn = Math.max(cells[index - 1]!.lastColumn, cells[index]!.lastColumn)
   line.figures = cells.flatMap(({ figures }) => figures)
   if (row) line.row = { table: row.table, cells }
   return line
