@@ -32,7 +32,7 @@ const REMEDIES: Record<keyof typeof has, string> = {
   xdotool: 'the first run in Electron, which types into the native folder dialog on Linux: apt install xdotool',
   attributes: 'the test of extended attributes, which needs Linux: apt install acl attr',
   libreoffice:
-    'the test that opens written documents in LibreOffice: apt install libreoffice-writer libreoffice-calc libreoffice-impress',
+    'the tests that open and draw documents in LibreOffice: apt install libreoffice-writer libreoffice-calc libreoffice-impress',
   keychain:
     'the tests of the keychain, which need a throwaway one on Linux: apt install dbus-x11 gnome-keyring libsecret-tools',
 }

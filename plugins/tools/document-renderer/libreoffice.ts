@@ -1,11 +1,14 @@
+import { once } from 'node:events'
 import { constants } from 'node:fs'
 import { mkdir, mkdtemp, open, readdir, realpath, rm, writeFile } from 'node:fs/promises'
+import { type AddressInfo, createServer } from 'node:net'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { BridleError, type Confinement, type Context, type DocumentBytes } from '#sdk'
 import { isProcessRunning } from '#sdk/node/is-running'
 import { oneLine } from '#sdk/shared'
-import { SETTINGS_XML } from './libreoffice-settings.ts'
+import { isCompound, isZip } from './formats.ts'
+import { settingsXml } from './libreoffice-settings.ts'
 
 const PREFIX = 'libreoffice-'
 const MAX_RESULT_MIB = 128
@@ -35,14 +38,23 @@ export class LibreOffice {
     to: 'pdf' | 'xlsx',
     signal: AbortSignal,
   ): Promise<Uint8Array> {
+    // No setting keeps it from loading the style sheets of a web page.
+    if (!isZip(bytes) && !isCompound(bytes) && !(await this.isConfined()))
+      throw new BridleError(
+        'NO_RENDERER',
+        `${path} is a web page or text under this name. To see how it looks, save it as docx or xlsx.`,
+      )
     const folder = (this.folder ??= await this.makeFolder())
     const [work, profile] = [join(folder, 'work'), join(folder, 'profile')]
     const settings = join(profile, 'user', 'registrymodifications.xcu')
     const copy = join(work, `document.${format}`)
+    // Its proxy, for where there is no sandbox to keep it off the network.
+    const deadEnd = createServer((socket) => socket.destroy())
     try {
+      await once(deadEnd.listen(0, '127.0.0.1'), 'listening')
       for (const each of [work, dirname(settings), join(folder, 'temp')]) await mkdir(each, { recursive: true })
       await rm(settings, { force: true })
-      await writeFile(settings, SETTINGS_XML, { flag: 'wx' })
+      await writeFile(settings, settingsXml((deadEnd.address() as AddressInfo).port), { flag: 'wx' })
       await writeFile(copy, bytes, { flag: 'wx' })
       const target = format.startsWith('ppt') ? WITH_HIDDEN_SLIDES : to
       const flags = [
@@ -69,6 +81,7 @@ export class LibreOffice {
       await this.close()
       throw error
     } finally {
+      deadEnd.close()
       await remove(work)
     }
   }
@@ -76,6 +89,10 @@ export class LibreOffice {
   async close(): Promise<void> {
     if (this.folder) await remove(this.folder)
     this.folder = undefined
+  }
+
+  private async isConfined(): Promise<boolean> {
+    return (await this.ctx.get('sandbox')?.status())?.available ?? false
   }
 
   private async makeFolder(): Promise<string> {
@@ -104,7 +121,6 @@ export class LibreOffice {
       hidden: [],
       temp,
     }
-    const isConfined = (await this.ctx.get('sandbox')?.status())?.available
     const inherited = Object.fromEntries(Object.entries(host.env).filter(([key]) => INHERITED.test(key)))
     const child = await subprocess.spawn(argv, {
       cwd: join(folder, 'work'),
@@ -118,7 +134,7 @@ export class LibreOffice {
         TMP: temp,
       },
       ownEnvOnly: true,
-      confinement: isConfined ? confinement : undefined,
+      confinement: (await this.isConfined()) ? confinement : undefined,
       signal,
     })
     const [, complaint] = await Promise.all([endOf(child.stdout), endOf(child.stderr), child.exited])

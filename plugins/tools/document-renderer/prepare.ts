@@ -1,15 +1,14 @@
-import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
+import { unzipSync, zipSync } from 'fflate'
 import type { DocumentBytes } from '#sdk'
 import { BridleError } from '#sdk/errors'
 import { featuresOf } from './features.ts'
 import { isCompound, isZip } from './formats.ts'
-import { type Converted, damaged, encrypted, type Prepared } from './jobs.ts'
+import { damaged, encrypted, type Prepared } from './jobs.ts'
+import { withoutLinks } from './links.ts'
 
 const MAX_UNPACKED_MIB = 256
 const MAX_PARTS = 10_000
-const RELATION = /<(?:\w+:)?Relationship\s(?:[^>"']|"[^"]*"|'[^']*')*?(?:\/>|>\s*<\/(?:\w+:)?Relationship>)/g
 const USUAL_NAMES = ['[Content_Types].xml', 'xl/workbook.xml', 'xl/sharedStrings.xml', 'xl/styles.xml']
-const LINKED = 'Pictures and objects that the file only links to are left out.'
 
 /** Refuses what is not an Office file or is too large, and cuts the links to other files. */
 export function prepare({ format, bytes }: DocumentBytes): Prepared {
@@ -20,7 +19,8 @@ export function prepare({ format, bytes }: DocumentBytes): Prepared {
     return { bytes, gaps: [], features: [] }
   }
   if (isZip(bytes)) {
-    const safe = withoutLinks(withUsualNames(bytes))
+    const usual = withUsualNames(bytes)
+    const safe = withoutLinks(usual, namesIn(usual))
     return { ...safe, features: featuresOf(safe.bytes) }
   }
   // Many systems export a web page or RTF under one of these names.
@@ -57,18 +57,4 @@ function namesIn(bytes: Uint8Array): string[] {
     },
   })
   return names
-}
-
-function withoutLinks(bytes: Uint8Array): Converted {
-  const lists = unzipSync(bytes, { filter: ({ name }) => /\.rels$/i.test(name) })
-  const cut: string[] = []
-  const isLink = (relation: string): boolean =>
-    /TargetMode/.test(relation) && !/\/hyperlink["']|["']Internal["']/.test(relation)
-  for (const [name, list] of Object.entries(lists))
-    lists[name] = strToU8(strFromU8(list).replace(RELATION, (each) => (isLink(each) ? (cut.push(each), '') : each)))
-  if (cut.length === 0) return { bytes, gaps: [] }
-  return {
-    bytes: zipSync({ ...unzipSync(bytes), ...lists }, { level: 1 }),
-    gaps: cut.some((relation) => /\/(image|subDocument|aFChunk|frame)["']/.test(relation)) ? [LINKED] : [],
-  }
 }

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url'
 import { deflateSync } from 'node:zlib'
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import { describe, expect, onTestFinished, test } from 'vitest'
-import { docxOf, pdfOf, xlsxOf } from '#test/documents.ts'
+import { docxOf, pdfOf, relations, xlsxOf, zipOf } from '#test/documents.ts'
 import { startKernel } from '#test/kernel.ts'
 import { startSshServer } from '#test/ssh.ts'
 import { findBrowser, hasBubblewrap, hasSsh, onPath } from '../../../e2e/launch/machine.ts'
@@ -51,6 +51,21 @@ async function start(options) {
 function edited({ bytes, ...file }, part, change) {
   const parts = unzipSync(bytes)
   return { ...file, bytes: zipSync({ ...parts, [part]: strToU8(change(strFromU8(parts[part]))) }) }
+}
+
+function odsLinkingTo(pictures) {
+  const type = 'application/vnd.oasis.opendocument.spreadsheet'
+  const space = (name) =>
+    `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${{ draw: 'drawing', svg: 'svg-compatible' }[name] ?? name}:1.0"`
+  const frames = pictures.map(
+    (href) => `<draw:frame svg:width="5cm" svg:height="2cm"><draw:image xlink:href="${href}"/></draw:frame>`,
+  )
+  const parts = {
+    mimetype: type,
+    'META-INF/manifest.xml': `<manifest:manifest ${space('manifest')}><manifest:file-entry manifest:full-path="/" manifest:media-type="${type}"/><manifest:file-entry manifest:full-path="content.xml" manifest:media-type="text/xml"/></manifest:manifest>`,
+    'content.xml': `<office:document-content ${['office', 'table', 'text', 'draw', 'svg'].map(space).join(' ')} xmlns:xlink="http://www.w3.org/1999/xlink"><office:body><office:spreadsheet><table:table><table:shapes>${frames.join('')}</table:shapes><table:table-row><table:table-cell><text:p>Report</text:p></table:table-cell></table:table-row></table:table></office:spreadsheet></office:body></office:document-content>`,
+  }
+  return zipOf(parts)
 }
 
 describe('a PDF', () => {
@@ -108,6 +123,18 @@ test('with nothing to lay it out, or with bad bytes, a file gets its remedy', as
   await expect(toPdf('a.docx', 'plain')).rejects.toMatchObject({ code: 'DOCUMENT_DAMAGED' })
   await expect(toPdf('a.docx', locked)).rejects.toMatchObject({ code: 'DOCUMENT_ENCRYPTED' })
   await expect(toPdf('a.docx', many)).rejects.toMatchObject({ code: 'DOCUMENT_TOO_LARGE' })
+})
+
+test('a linked picture is cut out of the copy that is drawn, and a hyperlink stays', async () => {
+  const links = relations([
+    ['image', 'file:///a.png" TargetMode="External'],
+    ['hyperlink', 'https://a.example" TargetMode="External'],
+  ])
+  const path = 'xl/worksheets/_rels/sheet1.xml.rels'
+  const { grid } = await start({ files: { 'a.xlsx': xlsxOf({ S: [[1]] }, { parts: { [path]: links } }) } })
+  const { gaps, parts } = await grid('a.xlsx')
+  expect(strFromU8(parts[path]).match(/(?<=Target=")[^"]+/g)).toEqual(['https://a.example'])
+  expect(gaps).toEqual(['Pictures and objects that the file only links to are left out.'])
 })
 
 test('the grid gets the start of a long sheet, and values for formulas that have none', async () => {
@@ -178,7 +205,11 @@ describe.skipIf(!onPath('soffice'))('LibreOffice', { timeout: 90_000 }, () => {
     const address = `http://127.0.0.1:${server.address().port}`
     const sources = [`${address}/a.png`, pathToFileURL(join(k.cwd, 'private.svg'))]
     const html = `<html><head><link rel="stylesheet" href="${address}/a.css"></head><body>Report${sources.map((source) => `<img src="${source}">`).join('')}`
-    expect(await textIn(await renderer.toPdf(fileOf('a.doc', html)))).toEqual(['Report'])
+    const page = await renderer.toPdf(fileOf('a.doc', html)).then(textIn, ({ code }) => code)
+    expect(page).toEqual(patch.length > 0 ? 'NO_RENDERER' : ['Report'])
+    const printed = await renderer.toPdf(fileOf('a.ods', odsLinkingTo(sources)))
+    expect(await textIn(printed)).toEqual([expect.stringMatching(/^(?!.*Private).*Report/)])
+    expect(printed.gaps).toEqual(['Pictures and objects that the file only links to are left out.'])
     expect(requests).toEqual([])
     await k.stop()
     expect(readdirSync(join(k.home, 'tmp')).filter((name) => name.startsWith('libreoffice'))).toEqual([])
