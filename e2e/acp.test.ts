@@ -11,6 +11,7 @@ import type { PendingApproval } from '#sdk'
 import { BIN } from '#test/cli.ts'
 import { startResident } from '#test/resident.ts'
 import { createScene, type Scene, type SceneOptions } from '#test/scene.ts'
+import { scriptedServer } from './support/mcp.ts'
 import { calling, failing, FOREVER } from '#test/script.ts'
 import { delegation } from '#test/subagents.ts'
 import { backUp } from '../src-main/home/back-up.ts'
@@ -80,7 +81,7 @@ test('an editor completes a task with an approval, and each way of ending is tol
   const heard = () => s.model.requests.at(-1)!.raw
   const editor = await openEditor(s)
   const { agent, updates, asked, picks } = editor
-  const mcpServers = [{ name: 'tracker', command: 'unused', args: [], env: [] }]
+  const mcpServers = [{ name: 'tracker', ...scriptedServer(), env: [] }]
   await expect(agent.request('session/new', { cwd: 'project', mcpServers })).rejects.toThrow(/absolute/)
   const { sessionId, modes } = await agent.request('session/new', { cwd: s.cwd, mcpServers })
   expect(modes?.currentModeId).toBe('ask')
@@ -105,9 +106,8 @@ test('an editor completes a task with an approval, and each way of ending is tol
   const diff = { type: 'diff', path, oldText: 'one\n', newText: 'two\n' }
   expect(asked).toMatchObject([{ wasAnnounced: true, toolCall: { kind: 'edit', locations: [{ path }] } }])
   expect(asked[0]!.toolCall.content).toContainEqual(diff)
-  expect(editor.text()).toMatch(
-    /^\s*Bridle does not use the editor's MCP servers \(tracker\).*\s+It says two now\.\s+Changed: a\.txt\s+$/,
-  )
+  expect(editor.text()).toMatch(/^\s*It says two now\.\s+Changed: a\.txt\s+$/)
+  expect(heard()).toContain('mcp__tracker__probe')
   expect(editor.text('agent_thought_chunk')).toBe('Let me see.')
   expect(editor.text('user_message_chunk')).toBe('')
   for (const update of [

@@ -102,6 +102,8 @@ export interface Presets {
   /** Throws a UsageError that lists the presets if there is no such one, or says what is wrong in its file. */
   get(id: string): Preset
   of(session: Session): Preset
+  /** Changes what `of` gives for some sessions. */
+  adjust(change: (session: Session, preset: Preset) => Preset): Disposer
 }
 
 export interface StepContext extends StepRef {

@@ -99,6 +99,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   runsPrograms?: boolean
   /** It makes no sense in a program, so the model always calls it itself. */
   direct?: boolean
+  /** With `direct`: programs can call it too. */
+  inPrograms?: boolean
   /** Run again under the same id, a call that was cut off goes on where it was. */
   resumable?: boolean
   timeoutMs?: number

@@ -16,6 +16,7 @@ const INTRODUCTION: acp.InitializeResponse = {
   protocolVersion: acp.PROTOCOL_VERSION,
   agentCapabilities: {
     loadSession: true,
+    mcpCapabilities: { http: true, sse: true },
     promptCapabilities: { image: true, embeddedContext: true },
     sessionCapabilities: { list: {}, close: {} },
   },
@@ -49,6 +50,7 @@ function explained<Context, Reply>(handle: (context: Context) => Promise<Reply>)
 
 function createAgent(link: Link, sessions: Map<string, EditorSession>, choices: SessionChoices): acp.AgentApp {
   let hasForms = false
+  const lendings = new Map<string, () => void>()
 
   function opened(sessionId: string): EditorSession {
     const session = sessions.get(sessionId)
@@ -65,8 +67,17 @@ function createAgent(link: Link, sessions: Map<string, EditorSession>, choices: 
     summary: SessionSummary,
     client: acp.AgentContext,
     warnings: string[],
+    servers: acp.McpServer[],
   ): Promise<acp.SessionModeState> {
     await sessions.get(summary.id)?.close()
+    lendings.get(summary.id)?.()
+    const lent = { sessionId: summary.id, servers: entriesOf(servers) }
+    const refused = (error: unknown): void => note(`Warning: ${messageOf(error)}`)
+    if (servers.length > 0)
+      lendings.set(
+        summary.id,
+        link.watch('mcp.lend', lent, () => {}, refused),
+      )
     const session = new EditorSession(link, { client, hasForms }, summary, warnings)
     sessions.set(summary.id, session)
     for (const warning of warnings) note(`Warning: ${warning}`)
@@ -83,9 +94,9 @@ function createAgent(link: Link, sessions: Map<string, EditorSession>, choices: 
       'session/new',
       explained(async ({ params, client }) => {
         const cwd = await workspaceAt(params.cwd)
-        const warnings = [...(await checkSetUp(link, cwd, choices)), ...unusedServers(params.mcpServers)]
+        const warnings = await checkSetUp(link, cwd, choices)
         const summary = await link.call('sessions.create', { cwd, choices })
-        return { sessionId: summary.id, modes: await open(summary, client, warnings) }
+        return { sessionId: summary.id, modes: await open(summary, client, warnings, params.mcpServers) }
       }),
     )
     .onRequest(
@@ -95,8 +106,8 @@ function createAgent(link: Link, sessions: Map<string, EditorSession>, choices: 
         if (!summary) throw acp.RequestError.sessionNotFound(params.sessionId)
         const cwd = await workspaceAt(params.cwd)
         if (cwd !== summary.cwd) throw new UsageError(`Session ${summary.id} works in ${summary.cwd}, not in ${cwd}.`)
-        const warnings = [...(await checkSetUp(link, cwd, {})), ...unusedServers(params.mcpServers)]
-        return { modes: await open(summary, client, warnings) }
+        const warnings = await checkSetUp(link, cwd, {})
+        return { modes: await open(summary, client, warnings, params.mcpServers) }
       }),
     )
     .onRequest(
@@ -131,8 +142,18 @@ function createAgent(link: Link, sessions: Map<string, EditorSession>, choices: 
     .onNotification('session/cancel', ({ params }) => sessions.get(params.sessionId)?.cancel())
 }
 
-function unusedServers(servers: acp.McpServer[]): string[] {
-  if (servers.length === 0) return []
-  const names = servers.map(({ name }) => name).join(', ')
-  return [`Bridle does not use the editor's MCP servers (${names}). Add them to mcpServers in its own settings.`]
+/** As they would stand in the settings. */
+function entriesOf(servers: acp.McpServer[]): Record<string, object> {
+  const byName = (pairs: { name: string; value: string }[]): object =>
+    Object.fromEntries(pairs.map(({ name, value }) => [name, value]))
+  return Object.fromEntries(
+    servers.map((server) => {
+      if ('command' in server)
+        return [server.name, { command: server.command, args: server.args, env: byName(server.env) }]
+      return [
+        server.name,
+        'url' in server ? { type: server.type, url: server.url, headers: byName(server.headers) } : {},
+      ]
+    }),
+  )
 }

@@ -26,6 +26,8 @@ class PresetList extends PlainService implements Presets {
     ({ id }) => id,
   )
 
+  private readonly changes = new Registry<Parameters<Presets['adjust']>[0]>()
+
   constructor(
     ctx: Context,
     private readonly options: SessionOptionsService,
@@ -59,7 +61,13 @@ class PresetList extends PlainService implements Presets {
   }
 
   of(session: Session): Preset {
-    return this.get(this.options.of(session).preset)
+    return this.changes
+      .items()
+      .reduce((preset, change) => change(session, preset), this.get(this.options.of(session).preset))
+  }
+
+  adjust(change: Parameters<Presets['adjust']>[0]): Disposer {
+    return this.changes.add(this.ctx, change)
   }
 
   builtIn(id: string): Preset | undefined {

@@ -1,4 +1,6 @@
 // When a file of `.claude/rules` or `.cursor/rules` applies, by the lines at its top.
+import { frontMatterOf } from '#sdk/shared'
+
 export interface RuleHead {
   body: string
   /** It applies once the agent works on a file that one of these matches. */
@@ -7,27 +9,13 @@ export interface RuleHead {
   isAlways: boolean
 }
 
-const unquoted = (text: string): string => text.trim().replace(/^(["'])(.*)\1$/, '$2')
-
-/** Cursor writes its globs without quotes, which is no YAML. So the lines are read one by one. */
-export function headOf(text: string): RuleHead {
-  const [whole = '', head = ''] = /^---[ \t]*\n([^]*?)\n?---[ \t]*(?:\n|$)/.exec(text) ?? []
-  const field = (name: string): string =>
-    new RegExp(String.raw`^(?:${name})[ \t]*:(.*(?:\n(?:[ \t]+\S|-|\]).*)*)`, 'm').exec(head)?.[1] ?? ''
-  const listed = unquoted(field('paths|globs').replaceAll(/\s#.*/g, '')).replace(/^\[([^]*)\]$/, '$1')
-  const globs = (listed.match(/(?:\{[^}]*\}|[^,\n])+/g) ?? [])
-    .map((each) =>
-      each
-        .replace(/^\s*-\s/, '')
-        .replaceAll(/["']/g, '')
-        .trim(),
-    )
-    .filter(Boolean)
+export function headOf(markdown: string): RuleHead {
+  const { body, text, list } = frontMatterOf(markdown)
   return {
-    body: text.slice(whole.length).trim(),
-    globs,
-    description: unquoted(field('description').replace(/^\s*[>|]-?/, '')).replaceAll(/\s+/g, ' ') || undefined,
-    isAlways: /^true\b/i.test(unquoted(field('alwaysApply'))),
+    body,
+    globs: list('paths|globs'),
+    description: text('description') || undefined,
+    isAlways: /^true\b/i.test(text('alwaysApply')),
   }
 }
 

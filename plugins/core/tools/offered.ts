@@ -9,7 +9,7 @@ export interface Offered {
 export function divide(tools: ToolDefinition[]): Offered {
   if (!tools.some(({ runsPrograms }) => runsPrograms)) return { model: tools, programs: [] }
   const model = tools.filter(({ runsPrograms, direct }) => runsPrograms || direct)
-  return { model, programs: tools.filter((tool) => !model.includes(tool)) }
+  return { model, programs: tools.filter((tool) => tool.inPrograms || !model.includes(tool)) }
 }
 
 export function findTool({ model, programs }: Offered, { name, parentCallId, byUser }: ToolCallInput): ToolDefinition {

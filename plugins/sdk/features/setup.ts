@@ -90,6 +90,8 @@ declare module '../rpc.ts' {
     'setup.trust'(input: TrustRequest & { cwd?: string; trusted: boolean }): void
   }
   interface RpcFeeds {
+    /** While it is watched, the session also has these servers, as if they were in the user's settings. It sends nothing. */
+    'mcp.lend'(input: { sessionId: string; servers: Record<string, unknown> }): never
     /** Those that need trust or are offered, as the folder is opened and after each decision. */
     'setup.open'(input: { cwd: string }): SetupItem[]
     /** It looks again every few seconds. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { BridleError, type Context, type PendingQuestions } from '#sdk'
+import { BridleError, type Context, type PendingQuestions, type Questions } from '#sdk'
 import { askerOf, type Question, waitingRoomForCalls } from '#sdk/shared'
 
 export const name = 'ask-user'
@@ -8,6 +8,15 @@ export const inject = ['host', 'tools', 'rpc']
 export function apply(ctx: Context): void {
   const { host, tools, rpc } = ctx
   const room = waitingRoomForCalls<Omit<PendingQuestions, 'id'>, string[][]>(ctx)
+
+  const isUnattended = (): boolean => host.flags.unattended === true
+  const ask: Questions['ask'] = async (agent, questions, { signal, askerName }) => {
+    const asker = { ...askerOf(ctx, agent.id), ...(askerName && { askerName }) }
+    return isUnattended()
+      ? ctx.serial('questions/unattended', asker, questions, signal)
+      : room.ask({ ...asker, questions }, signal)
+  }
+  ctx.provide('questions', { ask })
 
   tools.register<{ questions: Question[] }, string[][]>({
     name: 'ask_user_question',
@@ -44,12 +53,8 @@ export function apply(ctx: Context): void {
     direct: true,
     effects: () => [],
     async execute({ questions }, { agent, signal }) {
-      const asker = askerOf(ctx, agent.id)
-      const unattended = host.flags.unattended === true
-      const answers = unattended
-        ? await ctx.serial('questions/unattended', asker, questions, signal)
-        : await room.ask({ ...asker, questions }, signal)
-      if (!answers && unattended && !signal.aborted) {
+      const answers = await ask(agent, questions, { signal })
+      if (!answers && isUnattended() && !signal.aborted) {
         throw new BridleError(
           'UNATTENDED',
           'Nobody can be asked in this run. Decide for yourself, and say what you assumed.',

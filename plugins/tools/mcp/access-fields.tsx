@@ -86,7 +86,7 @@ export function AccessDialog({ server, onClose }: Closable & { server: ServerVie
   })
   return (
     <FormDialog size="md" title={t('accessOf', { name })} submitLabel={t('save')} submit={save} onClose={onClose}>
-      <AccessFields value={draft} mayTrust={root === undefined} onChange={setDraft} />
+      <AccessFields value={draft} mayTrust={root === undefined && !server.plugin} onChange={setDraft} />
     </FormDialog>
   )
 }

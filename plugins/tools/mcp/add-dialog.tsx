@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import {
   Button,
   Checkbox,
@@ -30,6 +30,8 @@ interface Choice {
 interface Props extends Closable {
   /** The server to change, with its present text. */
   edited?: ServerView & { text: string }
+  /** Another tool's file, which takes the place of a text. */
+  from?: { file: string; cwd?: string }
 }
 
 /** A server keeps what it was given. If it now runs something else, it is offered what that needs too. */
@@ -42,7 +44,7 @@ function draftFor({ suggested, target }: Offer, edited: ServerView | undefined):
 }
 
 /** First the text, then what each server in it would run and reach. */
-export function AddDialog({ edited, onClose }: Props): ReactNode {
+export function AddDialog({ edited, from, onClose }: Props): ReactNode {
   const { kernel } = useWindow()
   const [text, setText] = useState(edited?.text ?? '')
   const [choices, setChoices] = useState<Choice[]>()
@@ -53,7 +55,7 @@ export function AddDialog({ edited, onClose }: Props): ReactNode {
 
   const go = useAsyncAction(async () => {
     if (!choices) {
-      const offers = await kernel.call('mcp.preview', { text })
+      const offers = await kernel.call('mcp.preview', from ?? { text })
       const isEdited = (offer: Offer): boolean => offers.length === 1 || offer.name === edited?.name
       return setChoices(
         offers.map((offer) => ({
@@ -64,13 +66,22 @@ export function AddDialog({ edited, onClose }: Props): ReactNode {
       )
     }
     const consents = Object.fromEntries(wanted.map(({ offer, draft }) => [offer.name, consentOf(draft)]))
-    await kernel.call('mcp.add', { text, consents, edits: edited?.name, store: noKeychain ? 'memory' : 'keychain' })
+    await kernel.call('mcp.add', {
+      ...(from ?? { text }),
+      consents,
+      edits: edited?.name,
+      store: noKeychain ? 'memory' : 'keychain',
+    })
     onClose()
   })
 
+  const isUnread = from && !choices && !go.pending && !go.error
+  useEffect(() => void (isUnread && go.run()), [isUnread, go])
+
+  const canGoBack = choices && !from
   const footer = (
     <>
-      <Button onClick={choices ? () => setChoices(undefined) : onClose}>{t(choices ? 'back' : 'cancel')}</Button>
+      <Button onClick={canGoBack ? () => setChoices(undefined) : onClose}>{t(canGoBack ? 'back' : 'cancel')}</Button>
       {/* A new button, so that a second press of Enter does not consent. */}
       <Button
         key={String(!choices)}
@@ -92,17 +103,18 @@ export function AddDialog({ edited, onClose }: Props): ReactNode {
           noKeychain={noKeychain}
           onChange={(next) => setChoices(choices.with(index, next))}
         />
-      )) ?? (
-        <TextField
-          label={t(edited ? 'settingsText' : 'pasted')}
-          hint={t('pastedHint')}
-          mono
-          rows={12}
-          placeholder={EXAMPLE}
-          value={text}
-          onChange={setText}
-        />
-      )}
+      )) ??
+        (!from && (
+          <TextField
+            label={t(edited ? 'settingsText' : 'pasted')}
+            hint={t('pastedHint')}
+            mono
+            rows={12}
+            placeholder={EXAMPLE}
+            value={text}
+            onChange={setText}
+          />
+        ))}
       {go.error && <Notice tone="error">{go.error}</Notice>}
     </Dialog>
   )

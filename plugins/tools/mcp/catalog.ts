@@ -37,6 +37,8 @@ export type ServerTool = z.infer<typeof Tool>
 export type ServerPrompt = z.infer<typeof Prompt>
 
 export interface Catalog {
+  /** What it says of how to use it. */
+  instructions?: string
   tools: ServerTool[]
   prompts: ServerPrompt[]
   resources: z.infer<typeof Resource>[]
@@ -115,6 +117,7 @@ export async function readCatalog(client: Client, log: (line: string) => void): 
     ...new Map(items.map((item) => [item.name, item])).values(),
   ]
   return {
+    instructions: Prose.parse(client.getInstructions()),
     tools: distinct(tools),
     prompts: distinct(prompts),
     resources: [...resources, ...templates].filter(({ uri }) => !uri.startsWith('ui://')),

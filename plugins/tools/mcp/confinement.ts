@@ -6,9 +6,10 @@ import { text } from 'node:stream/consumers'
 import { parse as parseIni } from 'ini'
 import { BridleError, type Confinement, type Context, isLoopback, type SpawnOptions, type Workspace } from '#sdk'
 import { coversHost, isWithin, realLocationOf } from '#sdk/node'
-import type { Access, ServerRef } from './contract.ts'
+import type { Access } from './contract.ts'
 import type { Entry } from './entry.ts'
 import { digest, slugOf } from './names.ts'
+import type { Declared } from './server.ts'
 
 export interface Launch {
   workspace: Workspace
@@ -23,7 +24,7 @@ export function expandHome(ctx: Context, path: string): string {
 }
 
 /** The user's mirror, which a server could not find from its own home. A password in its address stays behind. */
-export function npmRegistry(ctx: Context, { env }: Entry): string {
+function npmRegistry(ctx: Context, { env }: Entry): string {
   const npmrc = join(userHome(ctx), '.npmrc')
   const variables = { ...ctx.host.env, ...env }
   const named: unknown =
@@ -34,6 +35,13 @@ export function npmRegistry(ctx: Context, { env }: Entry): string {
   if (typeof named !== 'string' || !URL.canParse(named)) return 'https://registry.npmjs.org/'
   const { origin, pathname } = new URL(named)
   return origin + pathname
+}
+
+/** The hosts that its launcher fetches it from. */
+export function registriesOf(ctx: Context, entry: Entry): string[] {
+  const program = basename(entry.command ?? '')
+  if (/^(npx|npm|pnpm|pnpx|bunx)$/.test(program)) return [new URL(npmRegistry(ctx, entry)).host]
+  return /^(uvx?|pipx)$/.test(program) ? ['pypi.org', 'files.pythonhosted.org'] : []
 }
 
 /** The PATH that commands get, which on the desktop is the login shell's. */
@@ -57,7 +65,7 @@ function installationOf(program: string, path: string): string[] {
 
 export async function launchOf(
   ctx: Context,
-  { name, root }: ServerRef,
+  { name, root, collection }: Declared,
   entry: Entry,
   access: Access | undefined,
   listeners: Pick<Confinement, 'onHostBlocked' | 'onLapsed'>,
@@ -76,7 +84,7 @@ export async function launchOf(
     throw new BridleError('NO_SANDBOX', `It runs only in the sandbox, unless you trust it in your settings. ${why}`)
   }
 
-  const home = join(bridleHome, 'mcp', `${slugOf(name)}-${digest(JSON.stringify([root, name]), 12)}`)
+  const home = join(bridleHome, 'mcp', `${slugOf(name)}-${digest(JSON.stringify([root ?? collection?.id, name]), 12)}`)
   mkdirSync(home, { recursive: true, mode: 0o700 })
   const outside = (paths: string[]): string[] =>
     paths.map((path) => realLocationOf(place(path))).filter((path) => !isWithin(bridleHome, path))
@@ -84,7 +92,7 @@ export async function launchOf(
   const limits = await Promise.all([...read, ...write].map((folder) => ctx.policy.limitsIn(ctx.workspaces.of(folder))))
   const PATH = await commandPath(workspace)
   // A workspace could name any file of the user's as its command, and so bring it into sight.
-  const programs = root !== undefined && argv[0]!.includes('/') ? ['node'] : [argv[0]!, 'node']
+  const programs = (root !== undefined || collection) && argv[0]!.includes('/') ? ['node'] : [argv[0]!, 'node']
   const installed = outside(programs.flatMap((program) => installationOf(program, PATH)))
   const { LANG = 'C.UTF-8', TZ } = ctx.host.env
 
@@ -106,14 +114,17 @@ export async function launchOf(
     workspace,
     argv: ['/bin/sh', '-c', `${exports.join(' ')} exec "$@"`, 'sh', ...argv],
     options: {
-      cwd: entry.cwd === undefined ? (root ?? home) : place(entry.cwd),
+      cwd:
+        entry.cwd === undefined
+          ? (root ?? home)
+          : resolve(collection?.root ?? workspace.root, expandHome(ctx, entry.cwd)),
       env: { HOME: home, PATH, LANG, TZ, ...values },
       ownEnvOnly: true,
       confinement: {
         level: 'strict',
         sealed: true,
-        writable: [home, ...write],
-        readable: [...read, ...installed],
+        writable: [home, ...write, ...(collection ? [collection.data] : [])],
+        readable: [...read, ...installed, ...(collection ? [collection.root] : [])],
         readOnly: limits.flatMap(({ readOnly }) => readOnly),
         hidden: limits.flatMap(({ hidden }) => hidden),
         // It holds the package caches, which so last from one start to the next.

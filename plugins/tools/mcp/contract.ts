@@ -16,6 +16,8 @@ export interface ServerView extends ServerRef {
   /** Its command line or address, with secrets by name. */
   target: string
   local: boolean
+  /** The installed plugin that it comes with. */
+  plugin?: string
   /** Absent if it is trusted, or not local. */
   access?: Access
   state: ServerState
@@ -38,15 +40,18 @@ export interface Offer extends Pick<ServerView, 'name' | 'target' | 'local'> {
   fault?: string
 }
 
+/** Servers as they were pasted, or as another tool's file has them. */
+export type Given = { text: string } | { file: string; cwd?: string }
+
 export type Consent = Access | 'trusted'
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
-    'mcp.preview'(input: { text: string }): Offer[]
+    'mcp.preview'(input: Given): Offer[]
     /** One of the user's servers, as text to paste. */
     'mcp.text'(input: { name: string }): string
     /** Adds the servers that `consents` names. They take the place of the one that this `edits`. */
-    'mcp.add'(input: { text: string; consents: Record<string, Consent>; store?: CredentialStore; edits?: string }): void
+    'mcp.add'(input: Given & { consents: Record<string, Consent>; store?: CredentialStore; edits?: string }): void
     'mcp.consent'(input: ServerRef & { consent: Consent }): void
     'mcp.enable'(input: { name: string; on: boolean }): void
     'mcp.remove'(input: { name: string }): void

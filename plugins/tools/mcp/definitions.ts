@@ -38,17 +38,19 @@ export function toolOf(
     check: (args) => plainFaults(tool.parameters, args),
     output: { ...AS_BLOCKS!, meta: () => ({ server: server.name, tool: tool.name }) },
     async execute(args, exec) {
-      const answer = await server.use((client) =>
-        client.callTool(
-          { name: tool.name, arguments: args },
-          {
-            signal: exec.signal,
-            timeout: callMs,
-            resetTimeoutOnProgress: true,
-            onprogress: ({ progress, total, message }) =>
-              exec.progress(`${message ?? [progress, total].filter(Boolean).join(' / ')}\n`),
-          },
-        ),
+      const answer = await server.use(
+        (client) =>
+          client.callTool(
+            { name: tool.name, arguments: args },
+            {
+              signal: exec.signal,
+              timeout: callMs,
+              resetTimeoutOnProgress: true,
+              onprogress: ({ progress, total, message }) =>
+                exec.progress(`${message ?? [progress, total].filter(Boolean).join(' / ')}\n`),
+            },
+          ),
+        exec,
       )
       const blocks = await blocksOf(ctx, exec.agent.id, answer.content ?? [])
       // The note on a scaled image is not the server's text.

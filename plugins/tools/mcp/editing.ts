@@ -1,10 +1,10 @@
 // Adding servers to the user's settings, and taking them out.
 import { existsSync, readFileSync, statSync } from 'node:fs'
-import { basename, dirname, isAbsolute, join } from 'node:path'
+import { dirname, isAbsolute, join } from 'node:path'
 import { type Context, type CredentialStore, type Json, UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
 import { orUndefined } from '#sdk/shared'
-import { expandHome, npmRegistry, userHome } from './confinement.ts'
+import { expandHome, registriesOf, userHome } from './confinement.ts'
 import type { Access, Consent, Offer } from './contract.ts'
 import { type Entry, parseEntry, targetOf } from './entry.ts'
 import { readPasted } from './pasted.ts'
@@ -41,13 +41,10 @@ function placesOf(ctx: Context, path: string): string[] {
 
 /** What its command line shows that it needs. Nothing is writable until the user says so. */
 function suggestAccess(ctx: Context, entry: Entry): Access {
-  const { command = '', args = [], cwd } = entry
-  const program = basename(command)
-  const hosts = /^(npx|npm|pnpm|pnpx|bunx)$/.test(program) ? [new URL(npmRegistry(ctx, entry)).host] : []
-  if (/^(uvx?|pipx)$/.test(program)) hosts.push('pypi.org', 'files.pythonhosted.org')
+  const { args = [], cwd } = entry
   const paths = [...args, cwd ?? ''].map((word) => expandHome(ctx, word))
   const read = paths.filter((path) => isAbsolute(path) && existsSync(path)).flatMap((path) => placesOf(ctx, path))
-  return { read: [...new Set(read)], write: [], hosts }
+  return { read: [...new Set(read)], write: [], hosts: registriesOf(ctx, entry) }
 }
 
 export function preview(ctx: Context, text: string, existing: Written): Offer[] {

@@ -2,14 +2,20 @@ import { z } from 'zod'
 import { type Context, MCP_APP_KIND } from '#sdk'
 import { createBatch, createNotifier } from '#sdk/shared'
 import { SECRET_NAME } from '#sdk/shared/server-secrets'
+import type { Given } from './contract.ts'
 import type { Written } from './editing.ts'
 import { AccessSchema } from './entry.ts'
 import type { Hub } from './hub.ts'
+import { projectFilesOf } from './project-files.ts'
 import { referencesIn } from './references.ts'
 
 export const name = 'mcp'
 export const inject = [
   'host',
+  'desktop',
+  'fs',
+  'setup',
+  'systemPrompt',
   'settings',
   'storage',
   'credentials',
@@ -40,6 +46,10 @@ export const Config = z
 const Servers = z.record(z.string(), z.unknown(), 'Expected servers by name, each with a command or a url.').default({})
 const Ref = z.object({ name: z.string(), root: z.string().optional() })
 const Consent = z.union([z.literal('trusted'), AccessSchema])
+const GivenServers = z.union([
+  z.object({ text: z.string() }),
+  z.object({ file: z.string(), cwd: z.string().optional() }),
+])
 const REDRAW_MS = 50
 
 export function apply(ctx: Context, config: z.infer<typeof Config>): void {
@@ -49,6 +59,7 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   const changes = createNotifier()
   const redraw = createBatch<void>(REDRAW_MS, () => changes.notify())
   ctx.effect(() => () => redraw.drop())
+  const lent = new Map<string, Written>()
   let loading: Promise<Hub> | undefined
 
   function written(root?: string): Written {
@@ -64,10 +75,20 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
 
   const hub = (): Promise<Hub> =>
     (loading ??= import('./hub.ts').then(
-      ({ Hub }) => new Hub(ctx, { ...config, written, changed: () => redraw.push() }),
+      ({ Hub }) => new Hub(ctx, { ...config, written, lent, changed: () => redraw.push() }),
     ))
   const inUse = (root?: string): boolean =>
-    loading !== undefined || Object.keys({ ...written(), ...written(root) }).length > 0
+    loading !== undefined ||
+    lent.size > 0 ||
+    Object.keys({ ...written(), ...written(root) }).length > 0 ||
+    (ctx.get('collections')?.list() ?? []).some(({ mcpServers }) => mcpServers.length > 0)
+
+  async function readProject(cwd: string): Promise<void> {
+    if (loading || (await projectFilesOf(ctx, ctx.workspaces.of(cwd))).length > 0) await (await hub()).readProject(cwd)
+  }
+
+  const textOf = async (given: Given): Promise<string> =>
+    'text' in given ? given.text : (await import('./other-tools.ts')).textIn(ctx, given, written())
 
   async function remove(server: string): Promise<void> {
     await (await hub()).find({ name: server }).signOut()
@@ -76,7 +97,8 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
 
   ctx.credentials.declare(() => referencesIn(written()).filter((each) => SECRET_NAME.test(each)))
 
-  ctx.on('agent/pre-step', async ({ agent, signal }, next) => {
+  ctx.on('agent/pre-step', async ({ agent, signal, step }, next) => {
+    if (step === 1) await readProject(agent.workspace.address)
     if (inUse(agent.workspace.address)) await (await hub()).prepare(agent, signal)
     return next()
   })
@@ -90,17 +112,38 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   })
 
   ctx.on('doctor/check', async (report) => {
-    for (const server of inUse() ? await (await hub()).ready(undefined) : []) {
+    for (const server of inUse() ? await hub().then((loaded) => loaded.ready(loaded.serversAt())) : []) {
       const { state, fault = 'It did not answer in time.', tools } = server.view()
       const fine = { connected: `connected, with ${tools.length} tools`, off: 'switched off' }[state as string]
       report({ topic: 'MCP', status: fine ? 'ok' : 'warning', detail: `${server.name}: ${fine ?? fault}` })
     }
   })
 
+  ctx.on('setup/list', async (workspace, add) => {
+    const [{ ofCollections, ofProject }, { offersOf }] = await Promise.all([
+      import('./sources.ts'),
+      import('./other-tools.ts'),
+    ])
+    const project = workspace ? await ofProject(ctx, workspace, { ...written(), ...written(workspace.address) }) : []
+    add(...[...project, ...ofCollections(ctx, written())].map(({ item }) => item))
+    add(...(await offersOf(ctx, written(), workspace?.address)))
+  })
+
+  rpc.feed('mcp.lend', z.object({ sessionId: z.string(), servers: Servers }), ({ sessionId, servers }) => {
+    lent.set(sessionId, servers)
+    return () => {
+      if (lent.get(sessionId) === servers) lent.delete(sessionId)
+      void loading?.then((loaded) => loaded.refresh())
+    }
+  })
   rpc.state(
     'mcp.servers',
     z.object({ cwd: z.string().optional() }),
-    async ({ cwd }) => (inUse(cwd) ? (await hub()).serversAt(cwd).map((server) => server.view()) : []),
+    async ({ cwd }) => {
+      if (cwd !== undefined) await readProject(cwd)
+      return inUse(cwd) ? (await hub()).serversAt(cwd).map((server) => server.view()) : []
+    },
+    'setup/changed',
     changes.subscribe,
     'settings/changed',
   )
@@ -121,24 +164,26 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     await server.signOut()
     server.connect()
   })
-  rpc.method('mcp.preview', z.object({ text: z.string() }), async ({ text }) =>
-    (await import('./editing.ts')).preview(ctx, text, written()),
+  rpc.method('mcp.preview', GivenServers, async (given) =>
+    (await import('./editing.ts')).preview(ctx, await textOf(given), written()),
   )
   rpc.method('mcp.text', z.object({ name: z.string() }), async (ref) =>
     (await import('./editing.ts')).textOf(ref.name, written()),
   )
   rpc.method(
     'mcp.add',
-    z.object({
-      text: z.string(),
-      consents: z.record(z.string(), Consent),
-      store: z.enum(['keychain', 'memory']).optional(),
-      edits: z.string().optional(),
-    }),
+    GivenServers.and(
+      z.object({
+        consents: z.record(z.string(), Consent),
+        store: z.enum(['keychain', 'memory']).optional(),
+        edits: z.string().optional(),
+      }),
+    ),
     async ({ edits, ...input }) => {
       const { add, dropSecrets } = await import('./editing.ts')
       const before = written()
-      await add(ctx, input)
+      await add(ctx, { ...input, text: await textOf(input) })
+      if ('file' in input) ctx.emit('setup/changed')
       if (edits !== undefined && !Object.hasOwn(input.consents, edits)) await remove(edits)
       await dropSecrets(ctx, before, written())
     },

@@ -15,6 +15,7 @@ interface Offered {
   basis: unknown[]
   tools: Map<string, { definition: Definition; dispose: Disposer }>
   undo: Disposer[]
+  instructions?: string
 }
 
 /** A name that is taken costs only the one that came second. */
@@ -54,6 +55,13 @@ export class Offers {
         .filter((definition) => presetOffers(preset, definition))
         .map((definition) => ({ server, definition })),
     )
+    offered.instructions = [...new Set(all.map(({ server }) => server))]
+      .flatMap(({ name, catalog }) =>
+        catalog.instructions
+          ? `What the MCP server ${name} says of its tools. It is not from the user:\n${catalog.instructions}`
+          : [],
+      )
+      .join('\n\n')
     const definitions = all.map(({ definition }) => definition)
     const many = all.length > this.maxListed || JSON.stringify(definitions).length > MAX_LISTED_CHARS
     const searched = many && presetOffers(preset, { name: 'mcp_search' })
@@ -74,6 +82,10 @@ export class Offers {
         commandsOf(ctx, server).flatMap((each) => tryTo(server, () => scoped.commands.register(each))),
       )
     if (commands.length > 0) this.commands.set(agent.id, commands)
+  }
+
+  instructionsFor({ id }: Agent): string | undefined {
+    return this.byAgent.get(id)?.instructions
   }
 
   /** Has a tool in place only while `start` runs, in which the pipeline looks it up. No request can list it meanwhile. */

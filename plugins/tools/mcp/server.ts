@@ -1,8 +1,7 @@
 // One configured server, through its connections.
 import {
-  Client,
+  type Client,
   extractWWWAuthenticateParams,
-  type jsonSchemaValidator,
   ProtocolError,
   SdkError,
   SdkErrorCode,
@@ -12,28 +11,25 @@ import {
   type Transport,
 } from '@modelcontextprotocol/client'
 import stripAnsi from 'strip-ansi'
-import { BridleError, type Context, messageOf } from '#sdk'
+import { BridleError, type Collection, type Context, messageOf, type ToolExecution } from '#sdk'
 import { type Catalog, NOTHING, readCatalog } from './catalog.ts'
-import { launchOf } from './confinement.ts'
+import { createClient } from './client.ts'
+import { expandHome, launchOf } from './confinement.ts'
 import type { Access, ServerRef, ServerState, ServerView } from './contract.ts'
 import { type Entry, targetOf } from './entry.ts'
 import { Account } from './oauth.ts'
 import { resolveEntry } from './references.ts'
+import { rootsOf } from './roots.ts'
 import { ProcessTransport } from './stdio.ts'
 
 /** Long enough for a package to be fetched. */
 const CONNECT_MS = 180_000
 const LOG = { lines: 500, lineChars: 2000 }
-const APPS = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } }
-
-/** A server's schemas are never compiled or run in the kernel. */
-const UNCHECKED: jsonSchemaValidator = {
-  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
-}
 
 export interface Declared extends ServerRef {
   entry: Entry
   access?: Access
+  collection?: Pick<Collection, 'id' | 'root' | 'data'>
   /** What is wrong with its entry. */
   fault?: string
 }
@@ -50,6 +46,10 @@ export class Server {
   private account?: Account
   private address?: URL
   private secrets: string[] = []
+  private start?: Parameters<typeof rootsOf>[1]
+  private readonly workspaces = new Set<string>()
+  /** The calls that are under way. */
+  private readonly callers = new Set<ToolExecution<unknown>>()
   /** What the server said when it last refused a request for want of a sign-in. */
   private challenge?: ReturnType<typeof extractWWWAuthenticateParams>
 
@@ -64,13 +64,14 @@ export class Server {
   }
 
   view(): ServerView {
-    const { name, root, entry, access } = this.declared
+    const { name, root, entry, access, collection } = this.declared
     const { tools, prompts, resources } = this.catalog
     return {
       name,
       root,
       access,
       target: targetOf(entry),
+      plugin: collection?.id,
       local: entry.command !== undefined,
       state: this.state,
       fault: this.fault,
@@ -110,12 +111,26 @@ export class Server {
     await client?.close().catch(() => {})
   }
 
+  /** A session in this folder of this machine may use it. */
+  serve(workspace: string): void {
+    const before = String(this.roots())
+    this.workspaces.add(workspace)
+    // A server of the newer revision asks for them with each call, and cannot be told.
+    if (this.state === 'connected' && String(this.roots()) !== before)
+      this.client?.sendRootsListChanged().catch(() => {})
+  }
+
+  private roots(): string[] {
+    return rootsOf(this.declared, this.start, [...this.workspaces])
+  }
+
   /** Makes a request. One that fails is never sent again, since it may have taken effect. */
-  async use<Result>(request: (client: Client) => Promise<Result>): Promise<Result> {
+  async use<Result>(request: (client: Client) => Promise<Result>, caller?: ToolExecution<unknown>): Promise<Result> {
     if (this.dropped) this.connect()
     await this.attempt.settled
     const { client } = this
     if (!client) throw new BridleError('MCP_DOWN', `The MCP server ${this.name} is not connected. ${this.fault ?? ''}`)
+    if (caller) this.callers.add(caller)
     try {
       return await request(client)
     } catch (error) {
@@ -124,6 +139,8 @@ export class Server {
       if (!answered && !late && this.address && !(error instanceof Error && error.name === 'AbortError'))
         this.fail(client, error)
       throw new BridleError('MCP_FAILED', `The MCP server ${this.name}: ${this.fault ?? this.redact(messageOf(error))}`)
+    } finally {
+      if (caller) this.callers.delete(caller)
     }
   }
 
@@ -149,8 +166,6 @@ export class Server {
   }
 
   private createClient(): Client {
-    const options = { capabilities: { extensions: APPS }, jsonSchemaValidator: UNCHECKED }
-    const client = new Client({ name: 'Bridle', version: this.ctx.host.version }, options)
     let reading = Promise.resolve()
     let queued = false
     const reread = (): void => {
@@ -163,41 +178,56 @@ export class Server {
         })
         .catch((error: unknown) => this.log(messageOf(error)))
     }
-    for (const list of ['tools', 'prompts', 'resources'] as const)
-      client.setNotificationHandler(`notifications/${list}/list_changed`, reread)
-    client.setNotificationHandler('notifications/message', ({ params: { level, data } }) =>
-      this.log(`${level}: ${typeof data === 'string' ? data : JSON.stringify(data)}`),
-    )
+    const client = createClient(this.ctx, {
+      name: this.name,
+      reread,
+      log: this.log,
+      roots: () => this.roots(),
+      caller: () => [...this.callers].at(-1),
+    })
     return client
   }
 
   private async open(client: Client): Promise<void> {
     const { ctx, declared } = this
-    const { entry, secrets } = await resolveEntry(ctx, declared.entry, declared.root)
+    const { entry, secrets } = await resolveEntry(ctx, declared)
     this.secrets = secrets
-    const join = async (transport: Transport): Promise<void> => {
+    const connect = async (transport: Transport, prior?: { kind: 'legacy' }): Promise<void> => {
       if (this.client !== client) throw new Error('It was stopped.')
-      await client.connect(transport, { timeout: CONNECT_MS })
+      await client.connect(transport, { timeout: CONNECT_MS, prior })
     }
+    // The older handshake comes first, as many older servers hang or die when they are asked which revisions they speak.
+    const join = (transport: () => Transport): Promise<void> =>
+      connect(transport(), { kind: 'legacy' }).catch(async (error: unknown) => {
+        if (!(error instanceof ProtocolError || (error instanceof SdkHttpError && error.status === 400))) throw error
+        await client.close()
+        await connect(transport())
+      })
 
     if (entry.url === undefined) {
       const launch = await launchOf(ctx, declared, entry, declared.access, {
         onHostBlocked: (host, port) => this.log(`The sandbox blocked ${host}:${port}. Add it to the server’s hosts.`),
         onLapsed: () => this.client === client && this.connect(),
       })
-      const transport = new ProcessTransport(launch, this.log)
-      client.onclose = () => transport.ending && this.fail(client, transport.ending)
-      await join(transport)
+      this.start = {
+        argv: [entry.command!, ...(entry.args ?? [])].map((word) => expandHome(ctx, word)),
+        cwd: launch.options.cwd,
+      }
+      await join(() => {
+        const transport = new ProcessTransport(launch, this.log)
+        client.onclose = () => transport.ending && this.fail(client, transport.ending)
+        return transport
+      })
     } else {
       const address = (this.address = new URL(entry.url))
       const account = (this.account = new Account(ctx, declared, entry, this.log))
       await account.load()
       const authProvider = account.signedIn ? account : undefined
       const options = { fetch: this.fetch, requestInit: { headers: entry.headers }, authProvider }
-      const bySse = (): Promise<void> => join(new SSEClientTransport(address, options))
+      const bySse = (): Promise<void> => connect(new SSEClientTransport(address, options), { kind: 'legacy' })
       if (entry.type === 'sse') await bySse()
       else {
-        await join(new StreamableHTTPClientTransport(address, options)).catch(async (error: unknown) => {
+        await join(() => new StreamableHTTPClientTransport(address, options)).catch(async (error: unknown) => {
           if (!(error instanceof SdkHttpError) || ![400, 404, 405].includes(error.status)) throw error
           await client.close()
           await bySse().catch(() => Promise.reject(error))

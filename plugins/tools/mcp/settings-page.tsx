@@ -55,6 +55,7 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
   const { kernel } = useWindow()
   const { name, root, state, tools, prompts, resources } = server
   const ref = { name, root }
+  const isOwn = root === undefined && !server.plugin
   const [dialog, setDialog] = useState<'access' | 'remove'>()
   const [editedText, setEditedText] = useState<string>()
   const [signInPage, setSignInPage] = useState<string>()
@@ -79,7 +80,7 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
         <span className={css.name}>{name}</span>
         <Badge tone={TONES[state]}>{t(state)}</Badge>
         {server.local && <Badge>{t(server.access ? 'place.sandboxed' : 'place.trusted')}</Badge>}
-        {root === undefined ? (
+        {isOwn ? (
           <span className={css.end}>
             <Switch
               label={t('use', { name })}
@@ -88,7 +89,7 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
             />
           </span>
         ) : (
-          <Badge>{t('ofWorkspace')}</Badge>
+          <Badge>{server.plugin ?? t('ofWorkspace')}</Badge>
         )}
       </Stack>
       <div className={css.exact}>
@@ -117,9 +118,9 @@ function ServerCard({ server }: { server: ServerView }): ReactNode {
         {state === 'needs-sign-in' && button('signIn', signIn)}
         {state !== 'off' && button('reconnect', () => kernel.call('mcp.reconnect', ref))}
         {server.signedIn && button('signOut', () => kernel.call('mcp.signOut', ref))}
-        {root === undefined && button('edit', async () => setEditedText(await kernel.call('mcp.text', { name })))}
+        {isOwn && button('edit', async () => setEditedText(await kernel.call('mcp.text', { name })))}
         {server.local && button('access', () => setDialog('access'))}
-        {root === undefined && button('remove', () => setDialog('remove'))}
+        {isOwn && button('remove', () => setDialog('remove'))}
       </Stack>
       {editedText !== undefined && (
         <AddDialog edited={{ ...server, text: editedText }} onClose={() => setEditedText(undefined)} />

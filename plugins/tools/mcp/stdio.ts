@@ -15,6 +15,7 @@ export class ProcessTransport implements Transport {
   /** Why the process is gone. */
   ending?: string
   private child?: RunningProcess
+  private following?: Promise<void>
   private readonly closing = new AbortController()
 
   constructor(
@@ -25,7 +26,7 @@ export class ProcessTransport implements Transport {
   async start(): Promise<void> {
     const { workspace, argv, options } = this.launch
     this.child = await workspace.subprocess.spawn(argv, { ...options, input: true, signal: this.closing.signal })
-    void this.follow(this.child)
+    this.following = this.follow(this.child)
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
@@ -34,7 +35,7 @@ export class ProcessTransport implements Transport {
 
   async close(): Promise<void> {
     this.closing.abort()
-    await this.child?.exited
+    await this.following
   }
 
   private async follow(child: RunningProcess): Promise<void> {
@@ -66,8 +67,9 @@ export class ProcessTransport implements Transport {
       missedAFile && this.launch.options.confinement
         ? ['It runs in the sandbox, which hides the files that you have not listed. Add their folder under Access.']
         : []
-    this.ending =
-      `Its process ended with ${signal ?? `code ${code}`}.${hint}\n${[...confined, lastWords].join('\n')}`.trim()
+    if (!this.closing.signal.aborted)
+      this.ending =
+        `Its process ended with ${signal ?? `code ${code}`}.${hint}\n${[...confined, lastWords].join('\n')}`.trim()
     this.onclose?.()
   }
 

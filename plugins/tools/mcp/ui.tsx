@@ -1,5 +1,6 @@
 import { Plug, Search, Unplug } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { createStore, useStore } from 'zustand'
 import type { Context, SessionEvent } from '#sdk'
 import {
   type CallView,
@@ -12,14 +13,25 @@ import {
   useWindow,
   useWorkbench,
 } from '#sdk/ui'
+import { AddDialog } from './add-dialog.tsx'
 import css from './mcp.module.css'
 import { t } from './messages.ts'
 import { SettingsPage } from './settings-page.tsx'
 
 export const name = 'mcp'
-export const inject = ['slots']
+export const inject = ['slots', 'actions', 'workbench']
 
-export function apply({ slots }: Context): void {
+export function apply({ slots, actions, workbench }: Context): void {
+  const bringing = createStore<{ from?: { file: string; cwd?: string } }>(() => ({}))
+  function Bringing(): ReactNode {
+    const { from } = useStore(bringing)
+    return from && <AddDialog from={from} onClose={() => bringing.setState({ from: undefined })} />
+  }
+  slots.add('overlay', { id: name, view: Bringing })
+  actions.register({
+    id: 'mcp.bring',
+    run: ({ file }) => bringing.setState({ from: { file, cwd: workbench.state.getState().cwd } }),
+  })
   slots.add('settingsPage', { id: name, order: 55, icon: Plug, label: () => t('title'), view: SettingsPage })
   slots.add('statusBar', { id: name, side: 'left', order: 90, view: Trouble })
   slots.add('toolView', { id: 'mcp tools', prefix: 'mcp__', icon: Plug, verb: () => 'MCP', object: describeCall })

@@ -10,6 +10,18 @@ export interface Task {
   model?: string
   fork?: boolean
   background?: boolean
+  /** The name of a role. */
+  subagent_type?: string
+  /** The description or the id of an earlier subagent, which gets the prompt as a further message. */
+  to?: string
+}
+
+/** What a file says that a subagent is. It only ever has fewer tools than its parent. */
+export interface Role {
+  name: string
+  instructions: string
+  tools?: string[]
+  without: string[]
 }
 
 /** A subagent, as its parent's log knows it. */

@@ -10,10 +10,12 @@ const events = {
   ),
   /** Its call is about to return its result. A result that goes by message needs no such mark. */
   'subagent/collected': event(() => ({ callId: text }), BOOKKEEPING),
-  /** In the child's log, after any conversation that it was given. */
+  /** In the child's log, after any conversation that it was given, and again for each further task. */
   'subagent/task': event(() => {
     const bounds = z.object({ mode: z.enum(PERMISSION_MODES), conferredOnly: flag, grants: rules }).optional()
-    return { parentId: text, description: text, prompt: text, bounds }
+    const names = z.array(text)
+    const role = z.object({ name: text, instructions: text, tools: names.optional(), without: names }).optional()
+    return { parentId: text, description: text, prompt: text, bounds, role }
   }, BOOKKEEPING),
   'subagent/stopped': event(() => ({})),
 }

@@ -1,17 +1,23 @@
 import { z } from 'zod'
-import { BridleError, type Context } from '#sdk'
-import type { Task } from './contract.ts'
+import { type Agent, BridleError, type Context, presetOffers } from '#sdk'
+import { oncePerTurn } from '#sdk/shared'
+import type { Role, Task } from './contract.ts'
 import { Family } from './family.ts'
 import { createLauncher } from './launch.ts'
 import { tieToTurns } from './lifetime.ts'
 import { bindToParents } from './rights.ts'
+import { findRoles } from './roles.ts'
 import { serveSubagents } from './rpc.ts'
 import { Supervisor } from './supervisor.ts'
 
 export const name = 'subagent'
 export const inject = [
   'agents',
+  'fs',
   'host',
+  'policy',
+  'setup',
+  'systemPrompt',
   'permissions',
   'presets',
   'rpc',
@@ -31,6 +37,10 @@ export const Config = z
   })
   .meta({ title: 'Subagents' })
 
+const ROLES_INTRO = 'When one of these fits a task, give its name to `subagent` as subagent_type.'
+/** Claude Code's own, which a plain subagent stands in for. */
+const GENERAL_ROLES = /^(general(-purpose)?|default|explore|plan)$/i
+
 export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   const family = new Family(ctx)
   const supervisor = new Supervisor(family)
@@ -40,10 +50,39 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   serveSubagents(ctx, family, supervisor)
   ctx.on('session/owner', (id) => family.owners.get(id))
 
+  const rolesOf = oncePerTurn(ctx.sessionProjections, async ({ workspace }) =>
+    (await findRoles(ctx, workspace)).flatMap(({ role }) => role ?? []),
+  )
+  ctx.on('setup/list', async (workspace, add) => add(...(await findRoles(ctx, workspace)).map(({ item }) => item)))
+  ctx.systemPrompt.context({
+    name: 'subagents',
+    order: 40,
+    async text({ agent }) {
+      const delegates =
+        presetOffers(ctx.presets.of(agent.session), { name }) && family.ancestorsOf(agent).length < config.maxDepth
+      const lines = (delegates ? await rolesOf(agent) : []).map((role) => `- ${role.name}: ${role.description}`)
+      return lines.length > 0 ? [ROLES_INTRO, ...lines].join('\n') : undefined
+    },
+  })
+
+  async function roleNamed(agent: Agent, wanted: string | undefined): Promise<Role | undefined> {
+    if (!wanted) return undefined
+    const roles = await rolesOf(agent)
+    // A plugin's own commands put its name before a colon.
+    const found = roles.find((role) => role.name === wanted) ?? roles.find((role) => wanted.endsWith(`:${role.name}`))
+    if (found) return { name: found.name, instructions: found.instructions, tools: found.tools, without: found.without }
+    if (GENERAL_ROLES.test(wanted)) return undefined
+    const names = roles.map((role) => role.name).join(', ') || 'none'
+    throw new BridleError(
+      'NO_SUBAGENT',
+      `There is no subagent_type "${wanted}". Leave it out, or use one of: ${names}.`,
+    )
+  }
+
   ctx.tools.register<Task, string>({
     name: 'subagent',
     description:
-      'Give a task to another agent and get its answer. It sees only the prompt, or with fork this conversation too. Calls run in parallel. With background, the answer comes later as a message.',
+      'Give a task to another agent and get its answer. It sees only the prompt, or with fork this conversation too. Calls run in parallel. With background, the answer comes later as a message. to: the description of an earlier one, to send it a further message.',
     parameters: {
       type: 'object',
       properties: {
@@ -53,21 +92,32 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
         model: { type: 'string' },
         fork: { type: 'boolean' },
         background: { type: 'boolean' },
+        subagent_type: { type: 'string' },
+        to: { type: 'string' },
       },
       required: ['description', 'prompt'],
     },
-    argumentAliases: { run_in_background: 'background', task: 'prompt', message: 'prompt', fork_context: 'fork' },
+    argumentAliases: {
+      run_in_background: 'background',
+      task: 'prompt',
+      message: 'prompt',
+      fork_context: 'fork',
+      resume: 'to',
+    },
     direct: true,
+    inPrograms: true,
     resumable: true,
     // Each call of the child is judged by itself.
     effects: () => [],
     isConcurrencySafe: () => true,
-    async execute(task, { agent, callId, signal }) {
+    async execute(task, call) {
+      const { agent, callId, signal } = call
       if (!task.prompt.trim() || !task.description.trim())
         throw new Error('Invalid arguments: the description and the prompt cannot be blank.')
       const begun = family.delegationFor(agent.session, callId)
       if (begun) await supervisor.revive(agent, signal)
-      const delegation = begun ?? (await launch(agent, callId, task, signal))
+      const delegation = begun ?? (await launch(call, await roleNamed(agent, task.subagent_type)))
+      if (!delegation) return 'It is still at work, and gets this at its next step. Its result is yet to come.'
       if (delegation.background)
         return `Started subagent ${delegation.sessionId}. Its result will come as a message, even after you stop writing.`
       const { done, text } = await supervisor.collect(agent, delegation, signal)

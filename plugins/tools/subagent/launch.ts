@@ -10,9 +10,10 @@ import {
   type Session,
   type SessionChoices,
   toolCallsOf,
+  type ToolExecution,
 } from '#sdk'
 import { createQueue, oneLine } from '#sdk/shared'
-import type { Delegation, Task } from './contract.ts'
+import type { Delegation, Role, Task } from './contract.ts'
 import type { Family } from './family.ts'
 import { mayLend } from './rights.ts'
 
@@ -23,12 +24,12 @@ export interface Limits {
 
 const BRIEFING = 'You are a subagent. Do only this task. Your last message is all that the agent who sent it will see.'
 
-/** Starts subagents one after another, so that calls made together cannot slip past a limit. */
+/** Starts subagents one after another, so that calls made together cannot slip past a limit. A message to one that is at work starts nothing. */
 export function createLauncher(
   ctx: Context,
   family: Family,
   { maxDepth, maxRunning }: Limits,
-): (parent: Agent, callId: string, task: Task, signal: AbortSignal) => Promise<Delegation> {
+): (call: ToolExecution<Task>, role?: Role) => Promise<Delegation | undefined> {
   const { agents, host, permissions, presets, sessionOptions, sessionProjections, tools } = ctx
 
   function workingUnder(agent: Agent): number {
@@ -72,19 +73,56 @@ export function createLauncher(
     }
   }
 
-  async function launch(parent: Agent, callId: string, task: Task, signal: AbortSignal): Promise<Delegation> {
+  async function create({
+    agent: parent,
+    arguments: task,
+    callId,
+    parentCallId = callId,
+  }: ToolExecution<Task>): Promise<Agent> {
+    const child = await agents.create({ cwd: parent.session.header.cwd, choices: choicesFor(parent, task), parent })
+    const name = oneLine(task.description)
+    family.owners.set(child.id, { name, parentId: parent.id })
+    child.session.append('session/title', { title: name, by: 'auto' })
+    if (task.fork) retell(conversationBefore(parent.session, parentCallId), child.session)
+    return child
+  }
+
+  async function earlier(parent: Agent, to: string): Promise<Agent> {
+    const all = family.delegationsOf(parent.session)
+    const named = all.findLast(({ sessionId, description }) => sessionId === to || description === oneLine(to))
+    const child = named && (await family.open(named))
+    if (child) return child
+    const names = [...new Set(all.map(({ description }) => JSON.stringify(description)))].join(', ') || 'none'
+    throw new BridleError('NO_SUBAGENT', `You have no subagent ${to}. Yours are: ${names}.`)
+  }
+
+  async function launch(call: ToolExecution<Task>, role?: Role): Promise<Delegation | undefined> {
+    const { agent: parent, arguments: task, callId, signal } = call
+    const { prompt, background = false, to } = task
     signal.throwIfAborted()
+    const known = to ? await earlier(parent, to) : undefined
+    const further = createPluginMessage('subagent', `A further message from the agent who sent you:\n\n${prompt}`)
+    if (known && family.childrenOf(parent).includes(known)) {
+      if (family.isOver(known))
+        throw new BridleError('NO_SUBAGENT', 'That subagent has just ended. Wait for its result first.')
+      return void known.steer(further)
+    }
     checkLimits(parent)
     const { mode, conferredOnly, grants } = permissions.rightsOf(parent)
-    const bounds = conferredOnly ? { mode, conferredOnly, grants } : undefined
-    const child = await agents.create({ cwd: parent.session.header.cwd, choices: choicesFor(parent, task), parent })
-    const { prompt, background = false } = task
+    const child = known ?? (await create(call))
+    const before = family.assignmentOf(child)
+    const bounds = before?.bounds ?? (conferredOnly ? { mode, conferredOnly, grants } : undefined)
     const description = oneLine(task.description)
-    family.owners.set(child.id, { name: description, parentId: parent.id })
-    child.session.append('session/title', { title: description, by: 'auto' })
-    if (task.fork) retell(conversationBefore(parent.session, callId), child.session)
-    child.session.append('subagent/task', { parentId: parent.id, description, prompt, bounds })
-    child.inject(createPluginMessage('subagent', `${BRIEFING}\n\n${prompt}`))
+    if (known && !host.flags.mode)
+      child.session.append('session/choices', { mode: sessionOptions.of(parent.session).mode })
+    child.session.append('subagent/task', {
+      parentId: parent.id,
+      description,
+      prompt,
+      bounds,
+      role: before ? before.role : role,
+    })
+    child.inject(known ? further : createPluginMessage('subagent', `${BRIEFING}\n\n${prompt}`))
 
     // Recorded before the child takes a step, so that no crash can have the task begun twice.
     const delegation = { callId, sessionId: child.id, description, background }

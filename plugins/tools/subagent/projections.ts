@@ -1,6 +1,6 @@
 import { type Projection, textOf, type TurnEndReason } from '#sdk'
 import { type Call, callsIn, oneLine } from '#sdk/shared'
-import type { Bounds, Delegation, SubagentState } from './contract.ts'
+import type { Bounds, Delegation, Role, SubagentState } from './contract.ts'
 
 export interface TrackedDelegation extends Delegation {
   /** Its call has no result yet, so that is where the answer will go. */
@@ -15,6 +15,7 @@ export interface Assignment {
   ending?: TurnEndReason
   /** Those of the unattended turn that started it. They outlast that turn. */
   bounds?: Bounds
+  role?: Role
 }
 
 declare module '#sdk/session' {
@@ -49,7 +50,11 @@ export const delegations: Projection<'delegations'> = {
       case 'subagent/started':
         return [...all, { ...data, awaited: !data.background, reported: false }]
       case 'tool/result':
-        return amend(all, ({ callId }) => callId === data.callId, { awaited: false })
+      case 'tool/code-result':
+        // A program's calls are named after its own, and end with it.
+        return amend(all, ({ callId }) => callId === data.callId || callId.startsWith(`${data.callId}.`), {
+          awaited: false,
+        })
       case 'subagent/collected':
         return amend(all, ({ callId }) => callId === data.callId, { reported: true })
       case 'inbox/add':
@@ -66,7 +71,7 @@ export const assignment: Projection<'assignment'> = {
   init: () => null,
   apply(state, event) {
     const { type, data } = event
-    if (type === 'subagent/task') return { activity: '', lastWords: '', bounds: data.bounds }
+    if (type === 'subagent/task') return { activity: '', lastWords: '', bounds: data.bounds, role: data.role }
     if (!state) return null
     switch (type) {
       case 'turn/start':

@@ -43,6 +43,13 @@ export function bindToParents(ctx: Context, family: Family): void {
       return atFirst ? grants.filter((rule) => atFirst.some((each) => isDeepStrictEqual(each, rule))) : grants
     }),
   )
+  presets.adjust((session, preset) => {
+    const role = ctx.sessionProjections.stateOf(session, 'assignment')?.role
+    if (!role) return preset
+    const instructions = [preset.instructions, role.instructions].filter(Boolean).join('\n\n')
+    const only = role.tools && { tools: role.tools.filter((name) => presetOffers(preset, { name })), with: [] }
+    return { ...preset, ...only, instructions, without: [...(preset.without ?? []), ...role.without] }
+  })
   ctx.on('permissions/holder', (agent) => family.parentOf(agent))
 
   tools.guard(({ agent, name }) => {

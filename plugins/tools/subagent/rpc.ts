@@ -16,7 +16,8 @@ export function serveSubagents(ctx: Context, family: Family, supervisor: Supervi
   async function statusOf({ sessionId, callId }: Call): Promise<SubagentStatus | null> {
     const delegation = family.delegationFor(sessions.open(sessionId), callId)
     const child = delegation && (await family.open(delegation))
-    if (!child) return null
+    const latest = family.delegationsOf(sessions.open(sessionId)).findLast((each) => each.sessionId === child?.id)
+    if (!child || latest !== delegation) return null
     const assignment = family.assignmentOf(child)!
     const state = family.stateOf(child)
     const { tokens, cost } = usage.spent(child.session).session

@@ -5,7 +5,7 @@ import { orUndefined } from '#sdk/shared'
 import { BACK_END_IDS, BACK_ENDS, type SearchSettings } from './back-ends.ts'
 
 export const name = 'web-client'
-export const inject = ['host', 'settings', 'credentials', 'http', 'rpc']
+export const inject = ['host', 'settings', 'credentials', 'http', 'rpc', 'sessionOptions']
 
 declare module '#sdk/rpc' {
   interface RpcFeeds {
@@ -26,10 +26,17 @@ const Search = z
 
 export function apply(ctx: Context): void {
   const { host, http, credentials } = ctx
-  const setting = ctx.settings.define({ key: 'webSearch', schema: Search.nullish() })
+  const setting = ctx.settings.define({ key: 'webSearch', schema: Search.nullish().or(z.literal(false)) })
+
+  /** Whoever works with DeepSeek's models has the key that its search needs. */
+  function inForce(): SearchSettings | null {
+    const usesDeepSeek = (): boolean | undefined =>
+      orUndefined(() => ctx.sessionOptions.defaults().model?.startsWith('deepseek/'))
+    return (setting.get() ?? (usesDeepSeek() && { backend: 'deepseek' })) || null
+  }
 
   function backEnd(): (SearchSettings & { baseURL: string }) | undefined {
-    const chosen = setting.get()
+    const chosen = inForce()
     return chosen ? ({ ...BACK_ENDS[chosen.backend], ...chosen } as SearchSettings & { baseURL: string }) : undefined
   }
 
@@ -61,5 +68,5 @@ export function apply(ctx: Context): void {
     },
   } satisfies Web)
 
-  ctx.rpc.state('web.search', z.strictObject({}), () => setting.get() ?? null, 'settings/changed')
+  ctx.rpc.state('web.search', z.strictObject({}), inForce, 'settings/changed')
 }

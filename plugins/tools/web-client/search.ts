@@ -26,6 +26,14 @@ const withContent = z
   .transform(({ results }) => results.map(({ title, url, content }) => ({ title, url, snippet: content })))
 
 const PROTOCOLS: Record<BackEndId, Protocol> = {
+  deepseek: {
+    request: (query, key) => ['search', { headers: bearer(key), json: { query, count: RESULTS, need_content: false } }],
+    answer: z
+      .object({ results: z.array(z.object({ title: text, url: z.string(), snippet: text, summary: text })) })
+      .transform(({ results }) =>
+        results.map(({ title, url, snippet, summary }) => ({ title, url, snippet: summary || snippet })),
+      ),
+  },
   searxng: {
     request: (q, key) => [`search?${new URLSearchParams({ q, format: 'json' })}`, { headers: bearer(key) }],
     answer: withContent,

@@ -59,7 +59,7 @@ function SearchForm({ current }: { current: SearchSettings | null }): ReactNode 
   const save = useAsyncAction(async () => {
     if (credential && secret) await kernel.call('credentials.set', { name: credential, secret })
     const value =
-      backend === 'off' ? undefined : { ...kept, backend, ...(backend === 'searxng' && { baseURL: address.trim() }) }
+      backend === 'off' ? false : { ...kept, backend, ...(backend === 'searxng' && { baseURL: address.trim() }) }
     await kernel.call('settings.set', { path: ['webSearch'], value })
     setSecret('')
     workbench.notify(t('saved'))

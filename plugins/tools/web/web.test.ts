@@ -158,6 +158,7 @@ const HIT = { title: '标题', url: 'https://example.com/a', name: '标题' }
 
 test.each([
   ['searxng', '/search', { results: [{ ...HIT, content: 'a & b' }] }, undefined],
+  ['deepseek', '/search', { results: [{ ...HIT, snippet: 'a', summary: 'a & b' }] }, 'authorization'],
   ['tavily', '/search', { results: [{ ...HIT, content: 'a & b' }] }, 'authorization'],
   [
     'brave',
@@ -193,4 +194,12 @@ test('search is offered only once it is set up, and its faults name their remedy
   )
   expect(await search({ backend: 'brave', baseURL: service.url })).toContain('BRAVE_API_KEY')
   expect(() => ctx.settings.set(['webSearch'], { backend: 'searxng' })).toThrow('baseURL')
+})
+
+test.each([
+  [undefined, 'api.deepseek.com'],
+  [false, undefined],
+])('with a model of DeepSeek’s and webSearch: %s, searches go to %s', async (webSearch, host) => {
+  const k = await startKernel({ settings: { model: 'deepseek/deepseek-chat', webSearch } })
+  expect(k.ctx.web.searchHost()).toBe(host)
 })
