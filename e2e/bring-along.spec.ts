@@ -56,7 +56,7 @@ test('a project and a home from other tools take effect, and nothing runs before
   const user = app.env.BRIDLE_SETUP_HOME
   writeFiles(user, HOME)
   let page = await app.restart()
-  const row = (name) => page.getByRole('group', { name, exact: true })
+  const row = (name) => page.locator('[data-setting]', { has: page.getByText(name, { exact: true }) })
   const lastRequest = () => model.requests.at(-1)
 
   await test.step('untrusted, it instructs and denies', async () => {
