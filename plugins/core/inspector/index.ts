@@ -24,13 +24,17 @@ export function apply(ctx: Context): void {
 }
 
 function pluginsOf(ctx: Context): InspectedPlugin[] {
-  const installed = (ctx.get('installedPlugins')?.list() ?? []).map(({ id, source, place, status }) => ({
-    id,
-    name: source,
-    installed: true,
-    place,
-    ...status,
-  }))
+  const installed = (ctx.get('installedPlugins')?.list() ?? []).flatMap(({ id, source, place, status }) =>
+    place === 'files'
+      ? []
+      : {
+          id,
+          name: source,
+          installed: true,
+          place,
+          ...status,
+        },
+  )
   const rows = ctx.host.plugins().map((row) => ({ ...row, installed: false, place: 'kernel' as const }))
   return [...rows, ...installed]
 }

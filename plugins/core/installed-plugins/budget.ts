@@ -7,6 +7,8 @@ const MAX_PACKAGES = 300
 /** What one plugin may take on disk, with its dependencies. Each method throws as soon as a limit is passed. */
 export class Budget {
   static readonly maxBytes = MAX_MIB * 1024 * 1024
+  /** The links that were left out. */
+  readonly links: string[] = []
   private bytes = 0
   private files = 0
   private packages = 0

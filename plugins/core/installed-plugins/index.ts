@@ -1,12 +1,14 @@
+import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Context, type InstalledPlugin, type InstalledPlugins, UsageError } from '#sdk'
-import { permissionKeys } from '#sdk/shared'
+import { type Collection, type Context, type InstalledPlugin, type InstalledPlugins, UsageError } from '#sdk'
+import { orUndefined, permissionKeys } from '#sdk/shared'
+import { collectionOf, optionSchemaOf, refuseSecrets } from './collections.ts'
 import { CrashMarks } from './crash-marks.ts'
 import { Installer } from './installer.ts'
 import { idOf } from './offer.ts'
 import { grantsOf, Runner } from './runner.ts'
 import { Saves } from './saves.ts'
-import { currentOf, type PluginRecord, PluginStore } from './plugin-store.ts'
+import { currentOf, hasCode, type PluginRecord, PluginStore } from './plugin-store.ts'
 
 export const name = 'installed-plugins'
 // A trusted plugin that replaces a seam restarts whatever injects that seam, so these are only services that none can.
@@ -34,7 +36,39 @@ export function apply(ctx: Context): void {
   /** A command that ends in a moment keeps the plugins that it began with. */
   const resident = host.flags.unattended !== true
 
+  function listCollections(): Collection[] {
+    if (host.flags.safeMode === true) return []
+    return pluginStore.all().flatMap((record) => {
+      const { id, enabled, current, config } = record
+      const { collection } = currentOf(record)
+      const place = {
+        id,
+        root: pluginStore.sourceOf(id, current),
+        data: join(host.home, 'plugin-homes', encodeURIComponent(id)),
+      }
+      return enabled && collection ? collectionOf(collection, config, place) : []
+    })
+  }
+  ctx.provide('collections', { list: listCollections })
+
+  let announced = '[]'
+  function followCollections(): void {
+    const collections = listCollections()
+    if (announced === JSON.stringify(collections)) return
+    announced = JSON.stringify(collections)
+    for (const { data } of collections) mkdirSync(data, { recursive: true })
+    ctx.emit('setup/changed')
+  }
+
+  /** A marketplace goes by its name alone too, where no plugin has that. */
+  function named(pluginName: string): PluginRecord {
+    const id = orUndefined(() => idOf(pluginName)) ?? pluginName
+    const ids = /^@[^/]*$/.test(pluginName) ? [`@${id}`] : [id, `@${id}`]
+    return pluginStore.require(ids.find((each) => pluginStore.records.get(each)) ?? ids[0]!)
+  }
+
   function followRecords(): void {
+    followCollections()
     if (resident) saves.follow(host.flags.safeMode === true ? [] : pluginStore.all())
     announce()
   }
@@ -53,7 +87,7 @@ export function apply(ctx: Context): void {
 
   function describe(record: PluginRecord): InstalledPlugin {
     const { id, enabled, config, trusted } = record
-    const { version, description, origin, permissions, replaces } = currentOf(record)
+    const { version, description, origin, permissions, replaces, collection, marketplace } = currentOf(record)
     const grants = grantsOf(record)
     const sandboxed = grants.node ? 'node' : 'isolate'
     return {
@@ -61,7 +95,9 @@ export function apply(ctx: Context): void {
       version,
       description,
       source: origin.source,
-      place: trusted ? 'kernel' : sandboxed,
+      place: hasCode(currentOf(record)) ? (trusted ? 'kernel' : sandboxed) : 'files',
+      collection: collection?.facts,
+      marketplace,
       enabled,
       grants,
       revoked: permissionKeys(permissions).filter((key) => record.revoked.includes(key)),
@@ -70,7 +106,7 @@ export function apply(ctx: Context): void {
       reloadOnSave: origin.local ? record.reloadOnSave : undefined,
       heldSave: saves.held.get(id),
       config,
-      configSchema: runner.configSchemaOf(id),
+      configSchema: collection ? optionSchemaOf(collection) : runner.configSchemaOf(id),
       versions: record.versions.map(({ number, version, installedAt }) => ({
         number,
         version,
@@ -81,10 +117,44 @@ export function apply(ctx: Context): void {
     }
   }
 
+  /** An update of `NAME@MARKETPLACE` would otherwise bring what is installed already. */
+  async function refreshMarketplaceOf(source: string, signal?: AbortSignal): Promise<void> {
+    const isUpdate = pluginStore.all().some((record) => currentOf(record).origin.source === source)
+    const record = isUpdate ? pluginStore.records.get(/@[^@]+$/.exec(source)?.[0] ?? '') : undefined
+    if (!record?.enabled) return
+    const staged = await installer.stage(currentOf(record).origin.source, signal)
+    try {
+      if (staged.offer.needsConsent) throw new UsageError(`${record.id} is no longer at its source. Add it again.`)
+      await service.install(staged, { trusted: false, reloadOnSave: false })
+    } finally {
+      await staged.discard()
+    }
+  }
+
   const service: InstalledPlugins = {
     list: () => pluginStore.all().map(describe),
+    get: (pluginName) => describe(named(pluginName)),
+    async entries(only) {
+      const { listEntries, readMarketplace } = await import('./marketplace.ts')
+      const all = pluginStore.all()
+      const installed = new Map(all.map((record) => [currentOf(record).origin.source, record.id]))
+      const wanted = all.filter(
+        (record) => currentOf(record).marketplace && (only ? record.id === only : record.enabled),
+      )
+      const lists = await Promise.all(
+        wanted.map(async ({ id, current }) => {
+          const marketplace = await readMarketplace(pluginStore.sourceOf(id, current))
+          if (!marketplace) throw new UsageError(`The copy of ${id} is missing. Update it.`)
+          return listEntries(marketplace, id)
+        }),
+      )
+      return lists.flat().map((entry) => ({ ...entry, installed: installed.get(entry.source) }))
+    },
     logOf: (id) => runner.logOf(id),
-    stage: (source, signal, cwd) => installer.stage(source, signal, cwd),
+    async stage(source, signal, cwd) {
+      await refreshMarketplaceOf(source, signal)
+      return installer.stage(source, signal, cwd)
+    },
     stageKept: (id, version) => installer.stageKept(id, version),
     async propose(staged, { agent, signal }) {
       // The agent wrote this source, so it gets no trust here, and its later edits must not run unasked.
@@ -93,8 +163,8 @@ export function apply(ctx: Context): void {
       const consent = await ctx.waterfall('installed-plugins/consent', request, () => undefined)
       return consent && !signal.aborted ? service.install(staged, { trusted: false, reloadOnSave: false }) : undefined
     },
-    async install(staged, consent) {
-      await installer.commit(staged, consent, true)
+    async install(staged, consent, options) {
+      await installer.commit(staged, consent, true, options)
       saves.held.delete(staged.id)
       await settle(staged.id)
       return describe(pluginStore.require(staged.id))
@@ -107,6 +177,8 @@ export function apply(ctx: Context): void {
           pluginStore.require(id).config,
         )
       const record = pluginStore.require(id)
+      const { collection } = currentOf(record)
+      if (collection && changes.config) refuseSecrets(collection, changes.config)
       const wasActive = runner.statusOf(record).state === 'active'
       const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined))
       pluginStore.records.set(id, { ...record, ...given, trusted: trusted === false ? undefined : record.trusted })
@@ -121,7 +193,7 @@ export function apply(ctx: Context): void {
       throw new UsageError(`The plugin does not start with this value, so it was not saved. ${status.detail ?? ''}`)
     },
     async remove(pluginName) {
-      const { id } = pluginStore.require(idOf(pluginName))
+      const { id } = named(pluginName)
       pluginStore.records.delete(id)
       await settle(id)
       await foreignPlugins.forget(id)

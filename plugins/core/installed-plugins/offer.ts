@@ -1,6 +1,6 @@
 import { type PluginCode, type PluginOffer, UsageError } from '#sdk'
 import { permissionKeys } from '#sdk/shared'
-import { currentOf, type Origin, type PluginRecord } from './plugin-store.ts'
+import { currentOf, hasCode, type KeptVersion, type Origin, type PluginRecord } from './plugin-store.ts'
 
 const MAX_ID_LENGTH = 64
 
@@ -16,7 +16,7 @@ export function idOf(name: string): string {
   return id
 }
 
-export interface Candidate {
+export interface Candidate extends Pick<KeptVersion, 'collection' | 'marketplace'> {
   id: string
   code: PluginCode
   origin: Origin
@@ -24,8 +24,18 @@ export interface Candidate {
   inWorkspace: boolean
 }
 
+/** An option's default goes into the lines that name it. */
+function runsOf({ collection }: Pick<KeptVersion, 'collection'>): string {
+  const lines = [...(collection?.facts.hooks ?? []), ...(collection?.facts.servers ?? [])]
+  const options = Object.entries(collection?.options ?? {}).filter(([key]) =>
+    lines.some((line) => line.includes(`user_config.${key}}`)),
+  )
+  return JSON.stringify([lines, options.map(([, option]) => (Object(option) as { default?: unknown }).default)])
+}
+
 /** What would change if this took the place of what is installed. */
-export function offerOf({ id, code, origin, folder, inWorkspace }: Candidate, record?: PluginRecord): PluginOffer {
+export function offerOf(candidate: Candidate, record?: PluginRecord): PluginOffer {
+  const { id, code, origin, folder, inWorkspace, collection, marketplace } = candidate
   const current = record && currentOf(record)
   const had = permissionKeys(current?.permissions ?? {})
   const permissions = permissionKeys(code.permissions).map((key): PluginOffer['permissions'][number] => {
@@ -34,11 +44,12 @@ export function offerOf({ id, code, origin, folder, inWorkspace }: Candidate, re
   })
   const installed = current && {
     source: current.origin.source,
-    otherSource: current.origin.key !== origin.key,
+    otherSource: current.origin.key !== origin.key || hasCode(current) !== hasCode(candidate),
     trusted: record.trusted !== undefined,
   }
   // Even with the same hash, another copy may hold other files for its code to read.
   const needsTrust = installed?.trusted || code.replaces.length > 0
+  const runsChanged = current && runsOf(current) !== runsOf(candidate)
   const { version, description, inferred, replaces, hash } = code
   return {
     id,
@@ -54,6 +65,14 @@ export function offerOf({ id, code, origin, folder, inWorkspace }: Candidate, re
     local: origin.local,
     reloadOnSave: origin.local && (installed?.otherSource === false ? record!.reloadOnSave : true),
     inWorkspace,
-    needsConsent: !installed || installed.otherSource || needsTrust || permissions.some(({ state }) => state === 'new'),
+    collection: collection?.facts,
+    marketplace,
+    runsChanged,
+    needsConsent:
+      !installed ||
+      runsChanged ||
+      installed.otherSource ||
+      needsTrust ||
+      permissions.some(({ state }) => state === 'new'),
   }
 }

@@ -5,7 +5,7 @@ export type PackageSpec =
   /** `wanted` is a version, a range or a tag. */
   | { kind: 'npm'; name: string; wanted: string }
   | { kind: 'git'; url: string; ref: string }
-  | { kind: 'tarball'; url: string }
+  | { kind: 'tarball'; url: string; sha256?: string }
 
 const NAME = /^(@[a-z\d][\w.~-]*\/[\w~-][\w.~-]*|[a-z\d][\w.~-]*)$/i
 const FORGES: Record<string, string> = { github: 'github.com', gitlab: 'gitlab.com', bitbucket: 'bitbucket.org' }

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { type JsonObject, type PluginCode, type Store, UsageError } from '#sdk'
+import { type Contents, type JsonObject, type PluginCode, type Store, UsageError } from '#sdk'
+import type { CollectionLayout } from './collection-layout.ts'
 
 const KEPT_VERSIONS = 10
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000
@@ -18,6 +19,12 @@ export interface KeptVersion extends Pick<PluginCode, 'version' | 'description' 
   number: number
   installedAt: number
   origin: Origin
+  collection?: CollectionLayout
+  marketplace?: Contents['marketplace']
+}
+
+export function hasCode({ collection, marketplace }: Pick<KeptVersion, 'collection' | 'marketplace'>): boolean {
+  return !collection && !marketplace
 }
 
 export interface PluginRecord {
@@ -93,7 +100,8 @@ export class PluginStore {
 
   async prune(id: string): Promise<void> {
     const record = this.records.get(id)
-    const old = record?.versions.slice(0, -KEPT_VERSIONS).filter(({ number }) => number !== record.current) ?? []
+    const kept = record && currentOf(record).marketplace ? 1 : KEPT_VERSIONS
+    const old = record?.versions.slice(0, -kept).filter(({ number }) => number !== record.current) ?? []
     if (!record || old.length === 0) return
     this.records.set(id, { ...record, versions: record.versions.filter((version) => !old.includes(version)) })
     for (const { number } of old) await discard(dirname(this.sourceOf(id, number)))

@@ -1,11 +1,12 @@
-import { mkdtemp, readFile, rm, stat } from 'node:fs/promises'
-import { join } from 'node:path'
+import { createHash } from 'node:crypto'
+import { mkdir, mkdtemp, readFile, rename, rm, stat } from 'node:fs/promises'
+import { dirname, join } from 'node:path'
 import { type Subprocess, UsageError } from '#sdk'
 import { runGitForUser } from '#sdk/node'
 import { Budget } from './budget.ts'
 import type { NpmRegistry } from './npm-registry.ts'
 import type { PackageSpec } from './package-spec.ts'
-import { unpack } from './unpack.ts'
+import { unpack, unpackAny } from './unpack.ts'
 
 /** What one install works with. */
 export interface Fetching {
@@ -21,7 +22,14 @@ export interface Fetching {
 export async function fetchRemote(spec: PackageSpec, folder: string, fetching: Fetching): Promise<void> {
   const { registry, budget } = fetching
   if (spec.kind === 'git') return unpack(await archiveOf(spec, fetching), folder, budget, 0)
-  if (spec.kind === 'tarball') return unpack(await registry.download(spec.url), folder, budget, 1)
+  if (spec.kind === 'tarball') {
+    const archive = await registry.download(spec.url)
+    if (spec.sha256 && spec.sha256.toLowerCase() !== createHash('sha256').update(archive).digest('hex'))
+      throw new UsageError('The archive does not have the checksum that the marketplace gives.')
+    const unpacked = await unpackAny(archive, await mkdtemp(join(fetching.scratch, 'archive-')), budget)
+    await mkdir(dirname(folder), { recursive: true })
+    return rename(unpacked, folder)
+  }
   const release = await registry.resolve(spec.name, spec.wanted)
   return unpack(await registry.tarballOf(release), folder, budget, 1)
 }

@@ -11,8 +11,9 @@ import {
   type PluginPermissions,
 } from '#sdk'
 import { permissionKeys, splitPermissionKey } from '#sdk/shared'
+import { missingOptions } from './collections.ts'
 import type { CrashMarks } from './crash-marks.ts'
-import { currentOf, type PluginRecord, type PluginStore } from './plugin-store.ts'
+import { currentOf, hasCode, type PluginRecord, type PluginStore } from './plugin-store.ts'
 
 /** A trusted plugin that never finishes starting must not keep Bridle from starting. */
 const SETTLE_MS = 20_000
@@ -48,9 +49,14 @@ export class Runner {
     this.services = { host: ctx.host, foreignPlugins: ctx.foreignPlugins }
   }
 
-  statusOf({ id, enabled }: PluginRecord): InstalledPlugin['status'] {
+  statusOf(record: PluginRecord): InstalledPlugin['status'] {
+    const { id, enabled, config } = record
     if (!enabled) return { state: 'off' }
     if (this.services.host.flags.safeMode === true) return { state: 'off', detail: 'safe mode' }
+    const current = currentOf(record)
+    const missing = current.collection ? missingOptions(current.collection, config).join(', ') : ''
+    if (missing) return { state: 'pending', detail: `Its hooks and servers wait for these options: ${missing}` }
+    if (!hasCode(current)) return { state: 'active' }
     const started = this.started.get(id)
     return started?.plugin?.status ?? started?.refusal ?? { state: 'starting' }
   }
@@ -87,7 +93,7 @@ export class Runner {
 
   private async swap(id: string, retry: boolean): Promise<void> {
     const record = this.stopped ? undefined : this.pluginStore.records.get(id)
-    const wanted = record && this.statusOf(record).state !== 'off' ? record : undefined
+    const wanted = record && hasCode(currentOf(record)) && this.statusOf(record).state !== 'off' ? record : undefined
     const recipe = wanted && JSON.stringify([currentOf(wanted), wanted.revoked, wanted.trusted, wanted.config])
     const old = this.started.get(id)
     const failed = wanted && this.statusOf(wanted).state === 'failed'

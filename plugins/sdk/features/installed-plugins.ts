@@ -1,4 +1,5 @@
 import type { Agent } from '../agent.ts'
+import type { Contents, MarketplaceEntry } from './collections.ts'
 import type { ForeignStatus, PluginCode, PluginLogLine, PluginPermissions, PluginPlace } from './foreign-plugins.ts'
 import type { Awaitable, JsonObject } from '../messages.ts'
 
@@ -8,6 +9,7 @@ export const DRAFTS_FOLDER = 'drafts'
 /** Fetched and compiled. None of it has run. */
 export interface StagedPlugin {
   id: string
+  /** That of a collection or a marketplace has no script and no rows. */
   code: PluginCode
   /** What it asks for beyond what an installed version has. */
   more: PluginPermissions
@@ -17,7 +19,8 @@ export interface StagedPlugin {
 }
 
 /** What the user is told before agreeing. */
-export interface PluginOffer extends Pick<PluginCode, 'version' | 'description' | 'inferred' | 'replaces' | 'hash'> {
+export interface PluginOffer
+  extends Contents, Pick<PluginCode, 'version' | 'description' | 'inferred' | 'replaces' | 'hash'> {
   id: string
   source: string
   /** Where its files can be read. */
@@ -31,6 +34,8 @@ export interface PluginOffer extends Pick<PluginCode, 'version' | 'description' 
   reloadOnSave: boolean
   /** Its source lies in a workspace, where the agent can change it. */
   inWorkspace: boolean
+  /** The hooks or MCP servers of a collection differ from those of the installed version. */
+  runsChanged?: boolean
   /** False for an update from the same source that asks for nothing more, of a plugin that is not trusted. */
   needsConsent: boolean
 }
@@ -40,12 +45,13 @@ export interface PluginConsent {
   reloadOnSave: boolean
 }
 
-export interface InstalledPlugin {
+export interface InstalledPlugin extends Contents {
   id: string
   version?: string
   description?: string
   source: string
-  place: PluginPlace
+  /** A collection or a marketplace is only `files`. */
+  place: PluginPlace | 'files'
   enabled: boolean
   grants: PluginPermissions
   /** What it asks for and the user took back, as `permissionKeys` keys. */
@@ -80,7 +86,11 @@ export interface SafeMode {
 export interface InstalledPlugins {
   list(): InstalledPlugin[]
   logOf(id: string): readonly PluginLogLine[]
-  /** From a folder, a file, a tarball, a git URL or npm. No install script runs. A relative path starts at `cwd`. */
+  /** By its id or its name. */
+  get(name: string): InstalledPlugin
+  /** Of the enabled marketplaces, or of the one with this id. */
+  entries(id?: string): Promise<MarketplaceEntry[]>
+  /** From a folder, a file, an archive, a git URL, npm or `NAME@MARKETPLACE`. No install script runs. A relative path starts at `cwd`. */
   stage(source: string, signal?: AbortSignal, cwd?: string): Promise<StagedPlugin>
   /** A kept version, to roll back to or to trust. */
   stageKept(id: string, version: number): Promise<StagedPlugin>
@@ -90,7 +100,7 @@ export interface InstalledPlugins {
    */
   propose(staged: StagedPlugin, asker: { agent: Agent; signal: AbortSignal }): Promise<InstalledPlugin | undefined>
   /** Only with what the user has agreed to, or for an offer that needs no consent. */
-  install(staged: StagedPlugin, consent: PluginConsent): Promise<InstalledPlugin>
+  install(staged: StagedPlugin, consent: PluginConsent, options?: JsonObject): Promise<InstalledPlugin>
   /** Also starts a plugin that has failed again. */
   change(id: string, changes: PluginChanges): Promise<void>
   /** By its id or its package's name, with its versions, its storage and its private home. */
