@@ -54,3 +54,10 @@ export function virtualDisplay(): string[] {
 export function hasDisplay(): boolean {
   return process.platform !== 'linux' || virtualDisplay().length > 0 || Boolean(process.env.DISPLAY)
 }
+
+/** A runner may provide Windows' Node, npm and PowerShell under Wine, beside the checkout. */
+export const WINE_KIT = process.env.BRIDLE_TEST_WINE ?? join(import.meta.dirname, '../../../shared/test-windows')
+
+export function hasWindows(): boolean {
+  return process.platform === 'win32' || (onPath('wine') !== undefined && existsSync(join(WINE_KIT, 'node')))
+}

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { findBrowser, hasBubblewrap, hasDisplay, hasElectron, hasSsh, onPath, virtualDisplay } from './machine.ts'
+import { findBrowser, hasBubblewrap, hasDisplay, hasElectron, hasSsh, hasWindows, onPath, virtualDisplay } from './machine.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'bridle-suites-'))
 const linux = process.platform === 'linux'
@@ -14,6 +14,7 @@ const has = {
   browser: Boolean(findBrowser()),
   bubblewrap: hasBubblewrap(),
   ssh: hasSsh(),
+  windows: hasWindows(),
   xdotool: linux && Boolean(onPath('xdotool')),
   attributes: Boolean(onPath('setfacl') && onPath('setfattr')),
   libreoffice: Boolean(onPath('soffice')),
@@ -29,6 +30,7 @@ const REMEDIES: Record<keyof typeof has, string> = {
   bubblewrap:
     'the tests of the sandbox, which need Linux and a working bubblewrap: apt install bubblewrap, and see docs/sandbox.md',
   ssh: 'the tests of workspaces over SSH, which need Linux: apt install openssh-server openssh-client',
+  windows: 'the tests of Windows, which need Windows, or Wine with its programs: see docs/windows.md',
   xdotool: 'the first run in Electron, which types into the native folder dialog on Linux: apt install xdotool',
   attributes: 'the test of extended attributes, which needs Linux: apt install acl attr',
   libreoffice:

@@ -173,6 +173,8 @@ export interface ParsedCommand {
 
 export interface Shell {
   readonly dialect: 'bash' | 'powershell'
+  /** What the model is told that it has, such as `PowerShell 7`, where the dialect does not say enough. */
+  readonly name?: string
   /** Its errors come in `stdout`, in their place, unless it `keepsErrorsApart`. */
   start(command: string, options: SpawnOptions & { keepsErrorsApart?: boolean }): Promise<RunningProcess>
   parse(command: string): Promise<ParsedCommand>

@@ -21,6 +21,7 @@ const RUNNING_PARTS: Record<string, string[]> = {
   '@github/keytar': ['lib/**', `prebuilds/${SYSTEM}/**`],
   'better-sqlite3': ['lib/**', '!lib/*-{x64,arm64}.js', `prebuilds/${SYSTEM}.node`],
   esbuild: ['lib/**'],
+  koffi: ['*.{cjs,js}', 'src/koffi/**/*.{cjs,js}'],
   'node-pty': ['lib/**', `prebuilds/${SYSTEM}/**`],
   trash: ['**/*.js', `lib/${{ darwin: 'macos', win32: 'windows' }[process.platform as string] ?? 'linux'}*`],
   'tree-sitter-bash': ['*.wasm'],

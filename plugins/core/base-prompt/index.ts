@@ -34,7 +34,7 @@ export function apply(ctx: Context): void {
       ? `${workspace.platform}, on ${workspace.origin}, where all paths and commands are`
       : workspace.platform,
   )
-  systemPrompt.variable('shell', ({ agent }) => agent.workspace.shell.dialect)
+  systemPrompt.variable('shell', ({ agent: { workspace } }) => workspace.shell.name ?? workspace.shell.dialect)
   systemPrompt.section({ name: 'conduct', order: 0, text: CONDUCT })
   systemPrompt.section({ name: 'environment', order: 100, text: ENVIRONMENT })
   systemPrompt.context({

@@ -1,7 +1,7 @@
 // What the text of a command says of the files that it changes, and of when it gets to them.
 import { basename, isAbsolute, relative } from 'node:path'
 import type { ParsedCommand, Workspace } from '#sdk'
-import { literalPattern, UNKNOWN_TEXT } from '#sdk/shared'
+import { literalPattern, pathsWrittenBy, UNKNOWN_TEXT } from '#sdk/shared'
 
 type Matcher = (path: string) => boolean
 
@@ -47,6 +47,21 @@ const GIT_KEEPS_FILES = words(
   'add commit branch tag fetch push gc prune repack pack-refs reflog update-ref config init',
 )
 
+/** For a cmdlet, the program that does the same to files. */
+const COUNTERPARTS: [RegExp, string][] = [
+  [/^Start-Sleep$/, 'sleep'],
+  [/^(Set|Push)-Location$/, 'cd'],
+  [/^Remove-Item$/, 'rm'],
+  [/^(Move|Rename)-Item$/, 'mv'],
+  [/^((Set|Add|Clear)-Content|(Copy|New)-Item|Out-File|Tee-Object|Export-Csv)$/, 'tee'],
+  [/^(Write-(Output|Host)|Get-(Content|ChildItem|Item|Location)|Select-(String|Object)|Test-Path|Out-Null)$/, 'true'],
+]
+
+function asProgram(command: string[]): string[] {
+  const program = COUNTERPARTS.find(([cmdlet]) => cmdlet.test(command[0] ?? ''))?.[1]
+  return program ? [program, ...pathsWrittenBy(command)] : command
+}
+
 const isUnknown = (program: string): boolean =>
   program !== 'git' && ![WRITES_NOTHING, ARRANGES_FILES, COPIES, FILLS_FILES].some((kind) => kind.has(program))
 const mayLinger = (program: string): boolean => ['sleep', 'wait'].includes(program) || isUnknown(program)
@@ -63,9 +78,11 @@ export async function readCommands(
   startsInRoot: boolean,
 ): Promise<CommandReading> {
   const unknown: ParsedCommand = { commands: [[UNKNOWN_TEXT]], reads: [], writes: [], opaque: true }
-  const parsed = commands
-    ? await Promise.all(commands.map(async (text) => ({ text, ...(await shell.parse(text).catch(() => unknown)) })))
-    : [{ text: '', ...unknown }]
+  const parse = async (text: string): Promise<ParsedCommand & { text: string }> => {
+    const found = await shell.parse(text).catch(() => unknown)
+    return { ...found, text, commands: found.commands.map(asProgram) }
+  }
+  const parsed = commands ? await Promise.all(commands.map(parse)) : [{ text: '', ...unknown }]
   const simple = parsed.flatMap((each) => each.commands)
   const programs = programsOf(simple)
   const isAnchored = startsInRoot && !programs.includes('cd')
@@ -117,7 +134,7 @@ function fillersOf(
   // The parser does not say where a redirection stands, so it is looked for in the text.
   const slow = programs.filter(isSlow)
   const mentionsSlow = (part: string): boolean =>
-    slow.some((program) => new RegExp(`(^|[\\s;&|(\`])${literalPattern(program)}($|[\\s;&|)\`])`).test(part))
+    slow.some((program) => new RegExp(`(^|[\\s;&|(\`]|Start-)${literalPattern(program)}($|[\\s;&|)\`])`, 'i').test(part))
   const byRedirection = [...new Set(writes)].map((name) => {
     const last = [...text.matchAll(new RegExp(`>\\|?\\s*["']?${literalPattern(name)}`, 'g'))].at(-1)
     return {

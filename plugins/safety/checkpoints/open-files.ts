@@ -1,5 +1,6 @@
 import { text } from 'node:stream/consumers'
 import type { Workspace } from '#sdk'
+import { findPowerShell7, windowsPowerShell } from '#sdk/node/programs'
 
 const PROBE_TIMEOUT_MS = 20_000
 /** Another user's descriptors are hidden, but their locks are not. */
@@ -22,7 +23,7 @@ export async function probeFiles(
 ): Promise<'open' | 'closed' | 'unknown'> {
   const argv =
     platform === 'win32'
-      ? ['powershell', '-NoProfile', '-Command', WINDOWS_PROBE]
+      ? [findPowerShell7(process.env) ?? windowsPowerShell(process.env), '-NoProfile', '-Command', WINDOWS_PROBE]
       : ['sh', '-c', probeWith(platform === 'linux' ? LINUX_HOLDERS : LSOF_HOLDERS), 'sh', ...paths]
   const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS)
   const probe = await subprocess.spawn(argv, { cwd: root, env: { FILES: paths.join('|') }, signal })

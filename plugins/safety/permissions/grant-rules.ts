@@ -8,13 +8,13 @@ const PREFIXES = [
   /^git (status|diff|log|show|blame|add|commit|rev-parse|ls-files)$/,
   /^(npm|pnpm|yarn|bun) (test|run \S+)$/,
   /^(cargo|go|dotnet|swift) (build|test|check|clippy|vet|fmt)$/,
-  /^(make|mvn|gradle|\.\/gradlew) \w[\w:-]*$/,
+  /^(make|mvn|gradle|\.[\\/]gradlew(\.bat)?) \w[\w:-]*$/,
   /^(python3? -m (pytest|unittest)|node --test|npx (tsc|vitest|jest|eslint))$/,
-  /^(ls|pwd|echo|which|pytest|tsc|vitest|jest|eslint|mypy)$/,
+  /^(ls|pwd|echo|which|Get-(Location|Command)|Write-(Output|Host)|(Select|Sort|Measure)-Object|Out-(Null|String)|Format-(List|Table)|pytest|tsc|vitest|jest|eslint|mypy)$/,
 ]
 
-const INTERPRETER = /^((ba|da|z|k|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|lua|pwsh|osascript)$/
-const OBEYS_ITS_INPUT = /^(xargs|ssh|sqlite3|psql|mysql|patch)$/
+const INTERPRETER = /^((ba|da|z|k|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|lua|pwsh|powershell|cmd|py|osascript)$/
+const OBEYS_ITS_INPUT = /^(xargs|ssh|sqlite3|psql|mysql|patch|ForEach-Object|Invoke-Expression)$/
 
 /** The narrowest rule that is worth saving for a need, if any rule can cover it. */
 export function suggestRule(need: Need, root: string): GrantRule | undefined {

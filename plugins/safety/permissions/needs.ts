@@ -1,5 +1,6 @@
 import picomatch from 'picomatch'
 import { type Effect, type FsTarget, isSecretFile, type ToolExecution, type Workspace } from '#sdk'
+import { isOnAnotherServer } from '#sdk/node'
 import { foldersVisited, isKnownWord, pathFrom, pathsWrittenBy } from '#sdk/shared'
 import { isRunByGit } from './git-programs.ts'
 import { isReadingCommand, pathsPrintedBy, pathsReadBy } from './reading-commands.ts'
@@ -29,6 +30,8 @@ export interface CommandNeeds {
 }
 
 const GLOB = /[*?[]/
+/** A pattern, another user's home, or a drive of PowerShell's such as `HKLM:`. */
+const UNCLEAR_FOLDER = /[*?[]|^~[^/\\]|\/\w+:/
 const MAX_OPERANDS = 200
 
 /** What a call needs apart from its commands. */
@@ -57,7 +60,7 @@ export async function needsOfCommand(effect: RunEffect, workspace: Workspace, pl
   const { commands, reads, writes, opaque } = await shell.parse(effect.command)
   const folders = foldersVisited(commands).map((folder) => pathFrom(effect.cwd, folder))
   const lost =
-    opaque || folders.some((folder) => !isKnownWord(folder) || /[*?[]|^~[^/]/.test(folder.replace(effect.cwd, '')))
+    opaque || folders.some((folder) => !isKnownWord(folder) || UNCLEAR_FOLDER.test(folder.replace(effect.cwd, '')))
 
   async function locate(kind: 'read' | 'write', path: string): Promise<Need> {
     const target = await fs.resolve(path, { cwd: root }).catch(() => undefined)
@@ -88,7 +91,7 @@ export async function needsOfCommand(effect: RunEffect, workspace: Workspace, pl
     onlyReads || (reading[index] === true && words[0] !== 'git' && judged.length === files.length)
   // All that `cd` does is judged above, as reading the folder.
   const runs = commands
-    .filter((words, index) => (words[0] !== 'cd' || place === 'unconfined') && !harmless(words, index))
+    .filter((words, index) => (!/^(cd|Set-Location)$/.test(words[0] ?? '') || place === 'unconfined') && !harmless(words, index))
     .map((words): Need => ({ kind: 'run', words, edits: pathsWrittenBy(words).length > 0, place }))
   const unknown = lost || (place === 'unconfined' && runs.length === 0)
   const operands = commands.filter((words, index) => !reading[index] && isReadingCommand(words)).flatMap(pathsReadBy)
@@ -114,7 +117,7 @@ async function secretsAmong(paths: string[], { fs, root }: Workspace): Promise<N
 }
 
 async function existingOutside(paths: string[], { fs, root }: Workspace): Promise<string[]> {
-  const found = paths.map(async (path) => {
+  const found = paths.filter((path) => !isOnAnotherServer(path, root)).map(async (path) => {
     const target = await fs.resolve(path, { cwd: root })
     const plain = !target.inside && target.targetKey === target.requestedPath && target.targetKey !== '/'
     const type = plain ? (await fs.stat(target))?.type : undefined
@@ -124,7 +127,9 @@ async function existingOutside(paths: string[], { fs, root }: Workspace): Promis
 }
 
 /** Whether an argument names nothing outside the workspace. A word that is no file, such as a pattern, passes. */
-async function staysInside(word: string, folder: string, { fs, root }: Workspace): Promise<boolean> {
+async function staysInside(typed: string, folder: string, { fs, root, platform }: Workspace): Promise<boolean> {
+  const word = platform === 'win32' ? typed.replaceAll('\\', '/') : typed
+  if (isOnAnotherServer(word, root)) return false
   const cut = word.lastIndexOf('/') + 1
   const [parent, name] = [word.slice(0, cut), word.slice(cut)]
   if (GLOB.test(parent) || /^~[^/]/.test(word)) return false
@@ -139,7 +144,7 @@ async function staysInside(word: string, folder: string, { fs, root }: Workspace
     if (!GLOB.test(name)) return await passes(word)
     const listed = await resolve(parent)
     const entries = (await fs.stat(listed))?.type === 'directory' ? await fs.listDir(listed) : []
-    const matches = picomatch(name, { dot: true })
+    const matches = picomatch(name, { dot: true, nocase: platform === 'win32' })
     // Older shells match `..` too.
     const named = entries.map((entry) => entry.name).filter((entry) => matches(entry))
     const paths = [name, ...named, ...(name.startsWith('.') && matches('.x') ? ['..'] : [])]

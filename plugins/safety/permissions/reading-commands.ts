@@ -1,5 +1,10 @@
 import { isKnownWord, isOptionWord, printsFiles } from '#sdk/shared'
 
+const READING_CMDLETS =
+  'Get-ChildItem Get-Content Get-Item Get-Location Get-Date Get-Command Get-FileHash Set-Location Test-Path Resolve-Path Import-Csv Select-String Select-Object Sort-Object Measure-Object Group-Object Where-Object Compare-Object Format-List Format-Table Format-Hex Out-String Out-Null ConvertFrom-Json ConvertTo-Json'
+/** A drive such as `env:` or `HKLM:`, the current folder of another drive, or `-FollowSymlink`. */
+const LEAVES_THE_FILES = /^\w{2,}:(?! )|^\w:(?![\\/])|::|^-Fol/i
+
 /** Programs that only read, each with the arguments that would make it write, run something, or follow links. */
 const READERS: Partial<Record<string, RegExp | null>> = {
   ...Object.fromEntries(
@@ -13,7 +18,10 @@ const READERS: Partial<Record<string, RegExp | null>> = {
   grep: /^-\w*[RS]|^--der/,
   rg: /^-\w*[Lz]|^--(pre|hostname-bin|follow|search-zip)/,
   find: /^-(exec|ok|delete|fprint|fls|files0|follow|L)/,
-  sort: /^-\w*[oT]|^--(o|co|te|fil)/,
+  sort: /^-\w*[oT]|^--(o|co|te|fil)|^\/[ot]/,
+  ...Object.fromEntries(READING_CMDLETS.split(' ').map((cmdlet) => [cmdlet, LEAVES_THE_FILES])),
+  'Write-Output': null,
+  'Write-Host': null,
 }
 
 const TOOLCHAIN =
@@ -48,7 +56,7 @@ function gitReads([verb = '', ...args]: string[]): boolean {
 
 /** The arguments that may be paths, also those joined to an option as in `--file=a` and `-f/a`. */
 export function pathsReadBy([program, ...args]: string[]): string[] {
-  if (program === 'echo' || program === 'tr') return []
+  if (/^(echo|tr|Write-(Output|Host))$/.test(program ?? '')) return []
   return args.flatMap((word) => {
     if (!isOptionWord(word)) return [word]
     return word.startsWith('--') ? (/=(.+)/s.exec(word)?.slice(1) ?? []) : (/^-\w*?f(.+)/s.exec(word)?.slice(1) ?? [])

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch'
 import type { ParsedCommand, Shell, Workspace } from '#sdk'
+import { isOnAnotherServer } from '#sdk/node'
 import { foldersVisited, isOptionWord, pathFrom, pathsWrittenBy, programOf, UNKNOWN_TEXT } from '#sdk/shared'
 import { firstOperandCandidates } from './name-patterns.ts'
 
@@ -12,10 +13,10 @@ export interface Reach {
 }
 
 const RUNS_ITS_ARGUMENTS =
-  /^(env|sudo|doas|command|builtin|exec|time|timeout|nice|ionice|nohup|setsid|stdbuf|xargs|watch|busybox|npx|bunx|coproc)$/
+  /^(env|sudo|doas|command|builtin|exec|time|timeout|nice|ionice|nohup|setsid|stdbuf|xargs|watch|busybox|npx|bunx|coproc|wsl|Start-Process)$/
 const SHELL = /^(sh|bash|dash|zsh|ksh|fish|su)$/
 /** Their arguments are text, or paths whose content stays unread. */
-const READS_NOTHING = /^(echo|printf|touch|mkdir|rm|rmdir)$/
+const READS_NOTHING = /^(echo|printf|touch|mkdir|rm|rmdir|Write-(Output|Host)|(New|Remove)-Item)$/
 const MAX_NESTING = 8
 /** No system opens a longer path, so such a word is text. */
 const MAX_PATH_CHARS = 4096
@@ -24,7 +25,7 @@ const MAX_PATH_CHARS = 4096
 export async function reachOf(command: string, cwd: string, workspace: Workspace): Promise<Reach> {
   const { commands, reads, writes } = await parseDeeply(command, workspace.shell, 0)
   const args = commands.flatMap((words) => (READS_NOTHING.test(programOf(words)) ? [] : words.slice(1)))
-  const scripts = commands.flatMap(([first = '']) => (first.includes('/') ? [first] : []))
+  const scripts = commands.flatMap(([first = '']) => (/[\\/]/.test(first) ? [first] : []))
   const folders = foldersVisited(commands)
 
   async function locate(words: string[]): Promise<string[]> {
@@ -78,6 +79,8 @@ function codeGivenTo(words: string[]): string[] {
   const args = words.slice(1)
   const operands = args.filter((word) => !isOptionWord(word))
   if (program === 'eval') return [args.join(' ')]
+  if (program === 'Invoke-Expression') return [operands.join(' ')]
+  if (/^(cmd|pwsh|powershell)$/i.test(program)) return codeGivenToWindowsShell(args)
   if (program === 'trap' || program === 'watch') return operands.slice(0, 1)
   if (program === 'alias') return operands.map((word) => word.replace(/^[^=]*=/, ''))
   if (program === 'env') return args.filter((_, index) => args[index - 1] === '-S')
@@ -94,6 +97,13 @@ function codeGivenTo(words: string[]): string[] {
     : []
 }
 
+function codeGivenToWindowsShell(args: string[]): string[] {
+  if (args.some((word) => /^[-/](e|ec|en\w*)$/i.test(word))) return [UNKNOWN_TEXT]
+  const flag = args.findIndex((word) => /^([-/]c(o\w*)?|\/k)$/i.test(word))
+  const code = flag < 0 ? args.filter((word) => !isOptionWord(word)) : args.slice(flag + 1)
+  return [code.length > 0 && code[0] !== '-' ? code.join(' ') : UNKNOWN_TEXT].filter(() => !/^-+v/i.test(args[0] ?? ''))
+}
+
 /** A path may be the whole word, or end it, as in `--file=a`, `if=a`, `@a` and `HEAD:a`. */
 function pathsInArgument(word: string): string[] {
   const suffix = /[=@:]([^=@:]+)$/.exec(word)?.slice(1) ?? []
@@ -101,19 +111,21 @@ function pathsInArgument(word: string): string[] {
 }
 
 /** A pattern in the last part of a path names what it matches now. A word that cannot be a path names nothing. */
-async function pathsNamedBy(path: string, cwd: string, { fs }: Workspace): Promise<string[]> {
+async function pathsNamedBy(typed: string, cwd: string, { fs, platform }: Workspace): Promise<string[]> {
+  const path = platform === 'win32' ? typed.replaceAll('\\', '/') : typed
+
   async function spellings(name: string): Promise<string[]> {
     const target = await fs.resolve(name.replaceAll(UNKNOWN_TEXT, '…'), { cwd }).catch(() => undefined)
     return target ? [target.requestedPath, target.targetKey] : []
   }
 
   const [, folder, glob] = /^(.*\/)([^/]*[*?[][^/]*)$/.exec(path.length < 1000 ? path : '') ?? []
-  if (!folder || !glob) return spellings(path)
+  if (!folder || !glob || isOnAnotherServer(path, cwd)) return spellings(path)
   const entries = await fs
     .resolve(folder, { cwd })
     .then((target) => fs.listDir(target))
     .catch(() => [])
-  const matches = picomatch(glob)
+  const matches = picomatch(glob, { dot: platform === 'win32', nocase: platform === 'win32' })
   const matched = entries.filter(({ name }) => matches(name)).map(({ name }) => folder + name)
   return (await Promise.all([path, ...matched].map(spellings))).flat()
 }

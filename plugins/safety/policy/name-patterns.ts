@@ -1,5 +1,5 @@
 import { domainToASCII } from 'node:url'
-import { isKnownWord, isOptionWord, literalPattern, programOf } from '#sdk/shared'
+import { cmdletNamed, isCmdlet, isKnownWord, isOptionWord, literalPattern, namesParameter, programOf } from '#sdk/shared'
 
 /** `*` stands for any text. */
 export function matchesName(pattern: string, name: string): boolean {
@@ -29,11 +29,26 @@ function bareHost(address: string): string {
 export function matchesCommand(pattern: string, words: string[]): boolean {
   const [program = '', ...wanted] = pattern.split(/\s+/).map((word) => word.replace(/^(['"])(.*)\1$/, '$2'))
   if (!isKnownWord(programOf(words))) return true
-  if (!matchesName(programOf([program]).toLowerCase(), programOf(words).toLowerCase())) return false
+  if (!matchesProgram(programOf([program]), programOf(words))) return false
   if (wanted.at(-1) === '*') wanted.pop()
   const args = words.slice(1)
   const operands = wanted.filter((word) => !isOptionWord(word))
-  return wanted.filter(isOptionWord).every((option) => hasOption(args, option)) && startsWithOperands(args, operands)
+  const has = isCmdlet(programOf(words)) ? hasParameter : hasOption
+  return wanted.filter(isOptionWord).every((option) => has(args, option)) && startsWithOperands(args, operands)
+}
+
+/** A cmdlet goes by its aliases too. In version 5.1, `curl` and `wget` are among them. */
+function matchesProgram(pattern: string, program: string): boolean {
+  const cmdletOf = (name: string): string | undefined => cmdletNamed(/^(curl|wget)$/i.test(name) ? 'iwr' : name)
+  const isAlias = isCmdlet(program) ? cmdletOf(pattern) === program : isCmdlet(pattern) && cmdletOf(program) === pattern
+  return isAlias || matchesName(pattern.toLowerCase(), program.toLowerCase())
+}
+
+/** `-rf` is also `-Recurse -Force`. */
+function hasParameter(args: string[], option: string): boolean {
+  const has = (wanted: string): boolean =>
+    args.some((word) => !isKnownWord(word) || namesParameter(word, wanted) || namesParameter(wanted, word))
+  return has(option) || (/^-[a-z]{2,3}$/.test(option) && option.slice(1).split('').every((letter) => has(`-${letter}`)))
 }
 
 function hasOption(args: string[], option: string): boolean {

@@ -33,3 +33,10 @@ export async function followLinks({ fs, root }: Workspace, paths: string[]): Pro
   )
   return (await Promise.all(targets)).flatMap((target) => target?.targetKey ?? [])
 }
+
+/** Windows signs in to a file server, with the user's credentials, as soon as a path on it is looked at. */
+export function isOnAnotherServer(path: string, than: string): boolean {
+  const serverOf = (each: string): string | undefined =>
+    /^[\\/]{2}(?![?.][\\/][a-z]:)(?:[?.][\\/]UNC[\\/])?([^\\/]+)/i.exec(each)?.[1]?.toLowerCase()
+  return process.platform === 'win32' && serverOf(path) !== undefined && serverOf(path) !== serverOf(than)
+}

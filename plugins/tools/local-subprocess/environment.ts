@@ -9,8 +9,17 @@ const LOGIN_SHELL_TIMEOUT_MS = 5000
 const TOOLCHAIN_SETTING =
   /^(GO(ROOT|PATH|PROXY|SUMDB|PRIVATE|NOSUMDB|FLAGS)|(JAVA|MAVEN|M2|GRADLE_USER|ANDROID|CARGO|RUSTUP|PNPM|VOLTA)_HOME|(PYENV|DOTNET|ANDROID_SDK)_ROOT|(NVM|SDKMAN|ASDF_DATA|MISE_DATA)_DIR|\w+_(REGISTRY|MIRROR|INDEX|INDEX_URL|DIST_SERVER|CA_BUNDLE|CA_CERTS)|npm_config_registry|SSL_CERT_(FILE|DIR))$/
 
+function fold(name: string): string {
+  return process.platform === 'win32' ? name.toUpperCase() : name
+}
+
+/** On Windows `PATH` replaces `Path`. */
+export function merged(env: Environment, changes: Environment = {}): Environment {
+  const changed = new Set(Object.keys(changes).map(fold))
+  return { ...Object.fromEntries(Object.entries(env).filter(([name]) => !changed.has(fold(name)))), ...changes }
+}
+
 export function withoutSecrets(inherited: Environment, secrets: Iterable<string>): Environment {
-  const fold = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name)
   const withheld = new Set([...secrets, 'ELECTRON_RUN_AS_NODE', 'BRIDLE_SAFE_MODE'].map(fold))
   return Object.fromEntries(Object.entries(inherited).filter(([name]) => !withheld.has(fold(name))))
 }

@@ -8,8 +8,10 @@ import {
   type SpawnOptions,
 } from '#sdk'
 import { UNATTENDED } from '#sdk/node/processes'
+import { findProgram } from '#sdk/node/programs'
 import {
   type Environment,
+  merged,
   withLoginSettings,
   withoutAppImage,
   withoutSecretLooking,
@@ -19,6 +21,12 @@ import { run } from './running-process.ts'
 
 export const name = 'local-subprocess'
 export const inject = ['host', 'desktop']
+
+function located([program = '', ...args]: string[], env: Environment, cwd: string): string[] {
+  const path = findProgram(program, env, cwd)
+  if (path) return [path, ...args]
+  throw new BridleError('SPAWN_FAILED', `Could not start ${program}: there is no such program. Install it, or give its full path.`)
+}
 
 export function apply(ctx: Context): void {
   const { host, desktop } = ctx
@@ -57,8 +65,9 @@ export function apply(ctx: Context): void {
 
   async function spawn(argv: string[], options: SpawnOptions): Promise<RunningProcess> {
     const inherited = options.ownEnvOnly ? {} : { ...(await inheritedBy(options)), ...UNATTENDED }
-    const command = await confine(argv, options)
-    const env = { ...inherited, ...options.env, ...command.env }
+    const asked = merged(inherited, options.env)
+    const command = await confine(process.platform === 'win32' ? located(argv, asked, options.cwd) : argv, options)
+    const env = merged(asked, command.env)
     const started = await run(command.argv, options.cwd, env, options).catch(async (error: unknown) => {
       await command.release()
       throw error

@@ -1,10 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process'
-import { once } from 'node:events'
 import type { Duplex } from 'node:stream'
 import { WATCHDOG } from '#sdk/node/processes'
 import type { Environment } from './environment.ts'
 
-type Input = 'pipe' | 'ignore'
+export type Input = 'pipe' | 'ignore'
 
 /** A process with all that it starts. */
 export interface ProcessTree {
@@ -21,10 +20,6 @@ exec "$@" 3<&-
 `
 
 export function startTree(argv: string[], cwd: string, env: Environment, stdin: Input): ProcessTree {
-  return process.platform === 'win32' ? startOnWindows(argv, cwd, env, stdin) : startOnPosix(argv, cwd, env, stdin)
-}
-
-function startOnPosix(argv: string[], cwd: string, env: Environment, stdin: Input): ProcessTree {
   // `detached` makes a session of its own, so there is no terminal for a password prompt to open.
   const root = spawn('/bin/sh', ['-c', LAUNCHER, 'bridle', ...argv], {
     cwd,
@@ -53,17 +48,4 @@ function startOnPosix(argv: string[], cwd: string, env: Environment, stdin: Inpu
   }
 
   return { root, end, release }
-}
-
-/** Node puts a child that is not detached in a job object, which Windows ends when the kernel dies. */
-function startOnWindows([program = '', ...args]: string[], cwd: string, env: Environment, stdin: Input): ProcessTree {
-  const root = spawn(program, args, { cwd, env, windowsHide: true, stdio: [stdin, 'pipe', 'pipe'] })
-
-  async function end(): Promise<void> {
-    if (root.exitCode !== null) return
-    const taskkill = spawn('taskkill', ['/pid', String(root.pid), '/t', '/f'], { windowsHide: true, stdio: 'ignore' })
-    await once(taskkill, 'exit').catch(() => root.kill())
-  }
-
-  return { root, end, release: () => undefined }
 }

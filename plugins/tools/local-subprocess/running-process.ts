@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { BridleError, type ExitStatus, messageOf, type RunningProcess, type SpawnOptions } from '#sdk'
 import { relay } from '#sdk/node/relay'
 import type { Environment } from './environment.ts'
-import { startTree } from './process-tree.ts'
+import * as posixTree from './process-tree.ts'
 
 /** How long output may stay open after the process ended, before whatever holds it is ended too. */
 const LINGER_MS = 200
@@ -15,6 +15,7 @@ export async function run(
   env: Environment,
   { signal, encoding, input }: Pick<SpawnOptions, 'signal' | 'encoding' | 'input'>,
 ): Promise<RunningProcess> {
+  const { startTree } = process.platform === 'win32' ? await import('./windows-tree.ts') : posixTree
   signal?.throwIfAborted()
   const tree = startTree(argv, cwd, env, input ? 'pipe' : 'ignore')
   const { root } = tree
