@@ -1,7 +1,7 @@
 import type { Agent } from './agent.ts'
 import type { Awaitable, ContentBlock } from './messages.ts'
 import type { Disposer } from './registry.ts'
-import type { NoInput } from './rpc.ts'
+import type { Workspace } from './workspace.ts'
 
 export interface CommandResult {
   kind: 'success' | 'error'
@@ -29,8 +29,18 @@ export interface CommandOptions {
   attached?: ContentBlock[]
 }
 
+/** A `/name` that goes to the model as a message, with instructions that a plugin adds. One called `a:b` also answers to `b`. */
+export interface PromptCommand {
+  name: string
+  description: string
+  argumentHint?: string
+}
+
 export interface Commands {
   register(command: CommandDefinition): Disposer
+  names(): string[]
+  /** For a line that is about to be sent as a message: throws if it starts with a `/name` that means nothing. */
+  refuseUnknown(agent: Agent, line: string): Promise<void>
   /** The command that a line names. */
   find(agent: Agent, line: string): CommandDefinition | undefined
   /** Runs the command that a line names, and logs its result. Nothing if the line names none, as a path does. */
@@ -39,7 +49,8 @@ export interface Commands {
 
 declare module './rpc.ts' {
   interface RpcFeeds {
-    'commands.list'(input: NoInput): Pick<CommandDefinition, 'name' | 'description'>[]
+    /** With `cwd`, also the skills and the commands in files that can be typed there. */
+    'commands.list'(input: { cwd?: string }): PromptCommand[]
     /** Whether a command of the session is under way. */
     'commands.running'(input: { sessionId: string }): boolean
   }
@@ -48,5 +59,12 @@ declare module './rpc.ts' {
 declare module '@deepseek-ai/cordis' {
   interface Context {
     commands: Commands
+  }
+  interface Events {
+    /** Parallel. Unless `isThorough`, what was found a moment ago will do. */
+    'commands/prompts'(
+      query: { workspace: Workspace; agent?: Agent; isThorough: boolean },
+      add: (command: PromptCommand) => void,
+    ): Awaitable<void>
   }
 }

@@ -39,8 +39,11 @@ function modeOption(): Option {
   return new Option('--mode <mode>', 'what runs without asking').choices(PERMISSION_MODES)
 }
 
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value]
+}
+
 function patchOption(): Option {
-  const collect = (file: string, earlier: string[] = []): string[] => [...earlier, file]
   return new Option('--patch <file>', 'rows to lay over the profile (repeatable)').argParser(collect)
 }
 
@@ -157,13 +160,40 @@ sessions
   .description('delete a session for good')
   .action(lazy(async () => (await import('./sessions.ts')).deleteSession))
 
-const plugin = program.command('plugin').description('install, list and remove plugins')
+const plugin = program
+  .command('plugin')
+  .description('install and manage plugins, collections of skills and marketplaces')
 plugin
   .command('add <source>')
-  .description('install or update a plugin from a folder, a file, a tarball, a git URL or npm')
+  .description('install or update a plugin from a folder, a file, an archive, a git URL, npm or NAME@MARKETPLACE')
   .option('--yes', 'agree to what it asks for')
   .option('--trust', 'run it outside the sandbox, with all your rights')
+  .option('--set <key=value>', 'give it an option (repeatable)', collect)
   .action(lazy(async () => (await import('./plugin.ts')).add))
+plugin
+  .command('update [name]')
+  .description('fetch a plugin or a marketplace again, or all that are enabled')
+  .option('--yes', 'agree to what it asks for')
+  .option('--trust', 'run it outside the sandbox, with all your rights')
+  .action(lazy(async () => (await import('./plugin.ts')).update))
+plugin
+  .command('search [words...]')
+  .description('list or search the plugins of your marketplaces')
+  .option('--json', 'as a JSON array')
+  .action(lazy(async () => (await import('./plugin.ts')).search))
+plugin
+  .command('set <name> [key=value...]')
+  .description("set a plugin's options, and print them")
+  .option('--unset <key>', 'take an option away (repeatable)', collect)
+  .action(lazy(async () => (await import('./plugin.ts')).set))
+plugin
+  .command('enable <name>')
+  .description('switch a plugin on')
+  .action(lazy(async () => (await import('./plugin.ts')).enable))
+plugin
+  .command('disable <name>')
+  .description('switch a plugin off, and keep its data')
+  .action(lazy(async () => (await import('./plugin.ts')).disable))
 plugin
   .command('list')
   .description('list the installed plugins, with their state and permissions')

@@ -66,6 +66,13 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     const agent = options.resume
       ? await ctx.agents.resume(options.resume)
       : await ctx.agents.create({ cwd: address, choices: { model, preset } })
+    await ctx
+      .get('commands')
+      ?.refuseUnknown(agent, prompt ?? '')
+      .catch(async (error: unknown) => {
+        if (!options.resume) await ctx.sessions.delete(agent.id)
+        throw error
+      })
     const earlier = agent.session.length
     const stopped = new AbortController()
     onStopSignal(() => {

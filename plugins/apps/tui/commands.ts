@@ -1,12 +1,12 @@
 import type { SelectItem } from '@earendil-works/pi-tui'
-import { type CommandDefinition, PERMISSION_MODES, UsageError } from '#sdk'
+import { PERMISSION_MODES, type PromptCommand, UsageError } from '#sdk'
 import { checkSetUp, type Link, listSessions } from '#sdk/front-end'
 import { currentLanguage } from '#sdk/shared/labels'
 import type { Conversation } from './conversation.ts'
 import { t } from './messages.ts'
 import { accent, dim, inertLine } from './style.ts'
 
-export type ListedCommand = Pick<CommandDefinition, 'name' | 'description'>
+export type ListedCommand = PromptCommand
 
 /** What the terminal's own commands act on. */
 export interface Stage {

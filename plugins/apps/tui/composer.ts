@@ -19,7 +19,11 @@ export class Composer extends Editor {
   }
 
   offer(commands: ListedCommand[], cwd: string): void {
-    const listed = commands.map(({ name, description }) => ({ name, description: inertLine(description) }))
+    const listed = commands.map(({ name, description, argumentHint }) => ({
+      name,
+      description: inertLine(description),
+      argumentHint: argumentHint && inertLine(argumentHint),
+    }))
     this.setAutocompleteProvider(new Completions(listed, cwd))
   }
 

@@ -46,7 +46,7 @@ export class Screen implements Component, Stage {
     this.composer.onSubmit = (text) => this.submit(text, this.conversation.isRunning ? 'steer' : 'followup')
     link.onLost(() => this.conversation.remark(yellow(t('lost'))))
     link.onAttached(() => this.conversation.remark(dim(t('attached'))))
-    link.watch('commands.list', {}, (commands) => {
+    link.watch('commands.list', { cwd }, (commands) => {
       this.kernelCommands = commands
       this.composer.offer(this.commands(), cwd)
     })
@@ -55,7 +55,7 @@ export class Screen implements Component, Stage {
   commands(): ListedCommand[] {
     return [
       ...OWN_NAMES.map((name) => ({ name, description: t(name) })),
-      ...this.kernelCommands.map(({ name, description }) => ({ name, description: translate(description) })),
+      ...this.kernelCommands.map((command) => ({ ...command, description: translate(command.description) })),
     ]
   }
 

@@ -1,3 +1,4 @@
+import { closest, distance } from 'fastest-levenshtein'
 import { z } from 'zod'
 import {
   type Agent,
@@ -9,14 +10,35 @@ import {
   type Context,
   type Disposer,
   messageOf,
+  type PromptCommand,
   Registry,
+  UsageError,
+  type Workspace,
 } from '#sdk'
 import { createNotifier, PlainService } from '#sdk/shared'
 
 export const name = 'commands'
-export const inject = ['rpc']
+export const inject = ['rpc', 'workspaces']
 
 const LINE = /^\/(\S+)\s*(.*)$/s
+/** A path has a second slash, and a comment or a pattern has signs that no name has. */
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,127}$/u
+
+async function promptsIn(
+  ctx: Context,
+  query: { workspace: Workspace; agent?: Agent; isThorough: boolean },
+): Promise<PromptCommand[]> {
+  const prompts: PromptCommand[] = []
+  await ctx.parallel('commands/prompts', query, (command) => void prompts.push(command))
+  return prompts
+}
+
+/** Chinese follows a path without a space. */
+async function startsWithPath({ fs, root }: Workspace, typed: string): Promise<boolean> {
+  const names = new Set([typed, /^[\w.-]*\w/.exec(typed)?.[0] ?? typed])
+  const found = [...names].map(async (each) => fs.stat(await fs.resolve(`/${each}`, { cwd: root })))
+  return (await Promise.all(found.map((stat) => stat.catch(() => undefined)))).some(Boolean)
+}
 
 function nameOf(block: ContentBlock): string | [] {
   return (block.type === 'image' ? block.attachment.name : block.type === 'text' && block.fileName) || []
@@ -37,6 +59,26 @@ class CommandList extends PlainService implements Commands {
       throw new Error(`There is already a command /${command.name}.`)
     }
     return this.commands.add(this.ctx, command)
+  }
+
+  names(): string[] {
+    return this.commands.items().map((command) => command.name)
+  }
+
+  async refuseUnknown(agent: Agent, line: string): Promise<void> {
+    const typed = LINE.exec(line.trim())?.[1]
+    if (!typed || !NAME.test(typed) || this.find(agent, line)) return
+    const { workspace } = agent
+    let known: string[] = []
+    for (const isThorough of [false, true]) {
+      known = (await promptsIn(this.ctx, { workspace, agent, isThorough })).map((command) => command.name)
+      if (known.some((each) => each === typed || each.endsWith(`:${typed}`))) return
+    }
+    if (await startsWithPath(workspace, typed)) return
+    const near = closest(typed, ['', ...known, ...this.names()])
+    if (near && distance(typed, near) <= Math.min(2, typed.length / 3))
+      throw new UsageError(`There is no command or skill /${typed}. Did you mean /${near}?`)
+    throw new UsageError(`There is no command or skill /${typed}. To send it as text, put it in quotes.`)
   }
 
   find(agent: Agent, line: string): CommandDefinition | undefined {
@@ -82,9 +124,17 @@ export function apply(ctx: Context): void {
   ctx.effect(() => () => service.unloaded.abort())
   ctx.rpc.state(
     'commands.list',
-    z.strictObject({}),
-    () => service.commands.items().map((command) => ({ name: command.name, description: command.description })),
+    z.strictObject({ cwd: z.string().optional() }),
+    ({ cwd }) => {
+      const own = service.commands.items().map((command) => ({ name: command.name, description: command.description }))
+      if (cwd === undefined) return own
+      return promptsIn(ctx, { workspace: ctx.workspaces.of(cwd), isThorough: false }).then((prompts) => [
+        ...own,
+        ...prompts.filter((prompt) => !own.some((command) => command.name === prompt.name)),
+      ])
+    },
     service.changes.subscribe,
+    'setup/changed',
   )
   ctx.rpc.state(
     'commands.running',

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Collection, type Context, type InstalledPlugin, type InstalledPlugins, UsageError } from '#sdk'
-import { orUndefined, permissionKeys } from '#sdk/shared'
+import { permissionKeys } from '#sdk/shared'
 import { collectionOf, optionSchemaOf, refuseSecrets } from './collections.ts'
 import { CrashMarks } from './crash-marks.ts'
 import { Installer } from './installer.ts'
@@ -62,7 +62,7 @@ export function apply(ctx: Context): void {
 
   /** A marketplace goes by its name alone too, where no plugin has that. */
   function named(pluginName: string): PluginRecord {
-    const id = orUndefined(() => idOf(pluginName)) ?? pluginName
+    const id = idOf(pluginName)
     const ids = /^@[^/]*$/.test(pluginName) ? [`@${id}`] : [id, `@${id}`]
     return pluginStore.require(ids.find((each) => pluginStore.records.get(each)) ?? ids[0]!)
   }

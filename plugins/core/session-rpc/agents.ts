@@ -41,6 +41,7 @@ export function serveAgents(ctx: Context): void {
         `The command /${command.name} takes no attachments. Remove them, or send them in a message of their own.`,
       )
     }
+    await commands?.refuseUnknown(agent, text)
     const attached = await blocksOf(attachments, agent, files)
     // It may have come again while its files were stored.
     if (hasArrived(agent.session, id)) return

@@ -1,4 +1,3 @@
-import { dirname } from 'node:path'
 import { z } from 'zod'
 import {
   type Agent,
@@ -11,29 +10,40 @@ import {
   type Skill,
   type Skills,
   textOf,
+  type Workspace,
 } from '#sdk'
+import { realLocationOf } from '#sdk/node'
 import { PlainService } from '#sdk/shared'
-import { type FoundSkill, SkillFolders } from './folders.ts'
+import { listingOf, named, promptOf, searchFor, summaryOf, usable } from './catalog.ts'
+import { type FoundSkill, SkillFolders, type Usable } from './folders.ts'
 import { checkName } from './names.ts'
+import { isInReach, render } from './render.ts'
+import { itemsOf } from './report.ts'
 
 export const name = 'skills'
-export const inject = ['host', 'fs', 'workspaces', 'policy', 'permissions', 'tools', 'systemPrompt', 'presets', 'rpc']
+export const inject = [
+  'host',
+  'fs',
+  'workspaces',
+  'setup',
+  'policy',
+  'permissions',
+  'tools',
+  'systemPrompt',
+  'presets',
+  'rpc',
+]
 
-const MAX_DESCRIPTION_CHARS = 1024
-const INTRO = 'Skills are instructions for particular tasks. When one fits the task, load it with `skill` first.'
-
-type Usable = Exclude<FoundSkill, { error: string }>
+const CALL = /^\/(\S+)\s*(.*)$/s
 
 /** `shadowed` is a skill that a nearer one of its name hides. */
-export type ListedSkill = Pick<FoundSkill, 'name' | 'origin' | 'file'> & {
-  description?: string
-  error?: string
-  shadowed: boolean
-}
+export type ListedSkill = Pick<FoundSkill, 'kind' | 'name' | 'origin' | 'file'> &
+  Partial<Pick<Usable, 'description' | 'argumentHint' | 'modelOnly'>> & { error?: string; shadowed: boolean }
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
-    'skills.list'(input: { cwd?: string }): ListedSkill[]
+    /** While the user `isTyping`, a large folder is not read again for each key. */
+    'skills.list'(input: { cwd?: string; isTyping?: boolean }): ListedSkill[]
   }
 }
 
@@ -47,67 +57,64 @@ class SkillList extends PlainService implements Skills {
   }
 
   registered(agentId?: string): FoundSkill[] {
-    return this.skills.items(agentId).map((skill) => ({ ...skill, origin: 'plugin' }))
+    return this.skills.items(agentId).map((skill) => ({ ...skill, kind: 'skill', origin: 'plugin' }))
   }
-}
-
-/** The first of each name, by name, so that the prompt does not depend on the order of loading. */
-function usable(found: FoundSkill[]): Usable[] {
-  const loaded = found.filter((skill) => 'content' in skill)
-  return loaded
-    .filter((skill) => loaded.find((other) => other.name === skill.name) === skill)
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
-}
-
-function summaryOf({ description }: Usable): string {
-  return description.replaceAll(/\s+/g, ' ').trim().slice(0, MAX_DESCRIPTION_CHARS).toWellFormed()
-}
-
-/** The user's own skills stay on this machine, wherever the workspace is. */
-function isInReach({ origin }: Usable, { workspace }: Agent): boolean {
-  return origin === 'workspace' || !workspace.origin
-}
-
-function textOfSkill(usableSkill: Usable, agent: Agent): string {
-  const { name: skill, content, file, origin } = usableSkill
-  const where = file && isInReach(usableSkill, agent) ? `in ${dirname(file)}` : 'on another machine, out of your reach'
-  const place = file && origin !== 'built-in' ? `\nThe files that it names are ${where}.` : ''
-  return `<skill name="${skill}">\n${content}\n</skill>${place}`
 }
 
 export function apply(ctx: Context): void {
-  const { tools, presets } = ctx
+  const { tools, presets, workspaces } = ctx
   const skills = new SkillList(ctx, 'skills')
   const folders = new SkillFolders(ctx)
   /** As each agent's turn began, so that the prompt stays the same throughout it. */
-  const scanned = new WeakMap<Agent, FoundSkill[]>()
+  const scanned = new WeakMap<Agent, Usable[]>()
   const skillsOf = (agent: Agent): Usable[] => usable([...(scanned.get(agent) ?? []), ...skills.registered(agent.id)])
+  const typable = (all: Usable[]): Usable[] => all.filter(({ modelOnly }) => !modelOnly)
+  const foundIn = async (
+    workspace: Workspace | undefined,
+    isThorough: boolean,
+    agent?: Agent,
+  ): Promise<FoundSkill[]> => [...(await folders.scan(workspace, isThorough)), ...skills.registered(agent?.id)]
 
-  function offeredTo(agent: Agent): Usable[] {
+  function loadableBy(agent: Agent): Usable[] {
     return skillsOf(agent).filter(({ manual, needsTool }) => !manual && (!needsTool || tools.has(agent, needsTool)))
   }
 
-  // The user put these there, so their scripts and references can be read without asking. A workspace's links cannot.
+  async function load(skill: Usable, agent: Agent, input: string): Promise<string> {
+    const now = await folders.renew(skill)
+    return render('error' in now ? skill : now, agent, input.trim())
+  }
+
   ctx.effect(() =>
-    ctx.permissions.lend((agent) =>
-      skillsOf(agent)
-        .filter((skill) => isInReach(skill, agent))
-        .flatMap(({ origin, file }) => (origin === 'home' && file ? dirname(file) : [])),
-    ),
+    ctx.permissions.lend((agent) => {
+      const lent = new Set(scanned.get(agent)?.flatMap((skill) => (isInReach(skill, agent) && skill.lends) || []))
+      return agent.workspace.origin ? [...lent] : [...lent].map(realLocationOf)
+    }),
   )
 
   ctx.on('agent/pre-step', async ({ agent, step }, next) => {
-    if (step === 1 || !scanned.has(agent)) scanned.set(agent, await folders.scan(agent.workspace.address))
+    if (step === 1 || !scanned.has(agent)) scanned.set(agent, usable(await folders.scan(agent.workspace, false)))
     const decision = await next()
     if (decision.kind !== 'enter') return decision
-    const typed = decision.messages
-      .filter(({ source }) => source.kind === 'user')
-      .map(({ content }) => /^\/(\S+)/.exec(textOf(content))?.[1])
-    const called = typed.some(Boolean) ? skillsOf(agent).filter((skill) => typed.includes(skill.name)) : []
-    return {
-      ...decision,
-      messages: [...called.map((skill) => createPluginMessage(name, textOfSkill(skill, agent))), ...decision.messages],
+    const loaded: string[] = []
+    for (const { source, content } of decision.messages) {
+      const [, typed, input = ''] = (source.kind === 'user' && CALL.exec(textOf(content.slice(0, 1)).trim())) || []
+      if (!typed) continue
+      const skill =
+        named(typable(skillsOf(agent)), typed) ??
+        named(typable(usable(await folders.scan(agent.workspace, false))), typed)
+      if (skill) loaded.push(await load(skill, agent, input))
     }
+    return { ...decision, messages: [...loaded.map((text) => createPluginMessage(name, text)), ...decision.messages] }
+  })
+
+  ctx.on('commands/prompts', async ({ workspace, agent, isThorough }, add) => {
+    for (const skill of typable(usable(await foundIn(workspace, isThorough, agent))))
+      add({ name: skill.name, description: summaryOf(skill, 200), argumentHint: skill.argumentHint })
+  })
+
+  ctx.on('setup/list', async (workspace, add, isThorough) => {
+    const found = await foundIn(workspace, isThorough)
+    add(...itemsOf(found, usable(found), ctx.get('commands')?.names() ?? []))
   })
 
   ctx.systemPrompt.section({
@@ -115,49 +122,48 @@ export function apply(ctx: Context): void {
     order: 400,
     essential: true,
     text({ agent }) {
-      const lines = offeredTo(agent).map((skill) => `- ${skill.name}: ${summaryOf(skill)}`)
-      const loadable = lines.length > 0 && presetOffers(presets.of(agent.session), { name: 'skill' })
-      return loadable ? [INTRO, ...lines].join('\n') : undefined
+      const offered = loadableBy(agent).filter(({ kind }) => kind === 'skill')
+      const loadable = offered.length > 0 && presetOffers(presets.of(agent.session), { name: 'skill' })
+      return loadable ? promptOf(listingOf(offered)) : undefined
     },
   })
 
-  tools.register<{ name: string }, string>({
+  tools.register<{ name: string; args?: string }, string>({
     name: 'skill',
     description: 'Load the instructions of one of the skills that the prompt lists.',
-    parameters: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
-    argumentAliases: { skill: 'name' },
+    parameters: {
+      type: 'object',
+      properties: { name: { type: 'string' }, args: { type: 'string' } },
+      required: ['name'],
+    },
+    argumentAliases: { skill: 'name', arguments: 'args' },
     direct: true,
     isAvailable: (agent) => skillsOf(agent).length > 0,
     isConcurrencySafe: () => true,
     effects: () => [],
-    execute(args, { agent }) {
-      const all = offeredTo(agent)
-      const skill = all.find((each) => each.name === args.name)
+    async execute({ name: wanted, args = '' }, { agent }) {
+      const all = loadableBy(agent)
+      const skill = named(all, wanted.replace(/^\//, ''))
       if (!skill) {
-        const names = all.map((each) => each.name).join(', ')
-        throw new Error(
-          `There is no skill "${args.name}". The skills are: ${names}. If none fits, do the task with the other tools.`,
-        )
+        const { text, isFound } = searchFor(all, wanted)
+        if (isFound) return text
+        throw new Error(text)
       }
-      const text = textOfSkill(skill, agent)
+      const text = await load(skill, agent, args)
       const isInContext = agent.session.deriveMessages().some(({ content }) => textOf(content).includes(text))
       return isInContext ? `The skill ${skill.name} is already loaded, above. Go on with the task.` : text
     },
   })
 
-  ctx.rpc.method('skills.list', z.object({ cwd: z.string().optional() }), async ({ cwd }) => {
-    const found = [...(await folders.scan(cwd)), ...skills.registered()]
-    const inUse = usable(found)
+  const Query = z.object({ cwd: z.string().optional(), isTyping: z.boolean().optional() })
+  ctx.rpc.method('skills.list', Query, async ({ cwd, isTyping }) => {
+    const found = await foundIn(cwd === undefined ? undefined : workspaces.of(cwd), !isTyping)
+    const inUse = new Set(usable(found))
     return found.map((skill) => {
-      const { name: id, origin, file } = skill
-      return {
-        name: id,
-        origin,
-        file,
-        ...('error' in skill
-          ? { error: skill.error, shadowed: false }
-          : { description: summaryOf(skill), shadowed: !inUse.includes(skill) }),
-      }
+      const listed = { kind: skill.kind, name: skill.name, origin: skill.origin, file: skill.file }
+      if ('error' in skill) return { ...listed, error: skill.error, shadowed: false }
+      const { argumentHint, modelOnly } = skill
+      return { ...listed, description: summaryOf(skill), argumentHint, modelOnly, shadowed: !inUse.has(skill) }
     })
   })
 }

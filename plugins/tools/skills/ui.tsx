@@ -1,4 +1,4 @@
-import { BookOpen, RotateCw } from 'lucide-react'
+import { BookOpen, RotateCw, SquareSlash } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import { type Context } from '#sdk'
 import {
@@ -22,7 +22,7 @@ export const inject = ['slots', 'kernel', 'workbench']
 
 const t = defineMessages({
   skills: 'Skills',
-  hint: 'Instructions that the agent loads when a task calls for them, or you with /name. Each is a folder with a SKILL.md, in “skills” of Bridle’s home or in .agents/skills or .claude/skills of the open folder.',
+  hint: 'Instructions that the agent loads when a task calls for them, or you with /name. Each is a folder with a SKILL.md, in “skills” of Bridle’s home, or in .agents/skills or .claude/skills of the project or of your home folder. A file in .claude/commands is a command.',
   found: 'Found here',
   load: 'Load the skill',
   refresh: 'Look again',
@@ -54,14 +54,14 @@ export function apply({ slots, kernel, workbench }: Context): void {
     trigger: '/',
     leading: true,
     async search(query) {
-      const skills = await kernel.call('skills.list', { cwd: workbench.state.getState().cwd })
+      const skills = await kernel.call('skills.list', { cwd: workbench.state.getState().cwd, isTyping: true })
       const items = skills
-        .filter(({ error, shadowed }) => !error && !shadowed)
+        .filter(({ error, shadowed, modelOnly }) => !error && !shadowed && !modelOnly)
         .map((skill) => ({
           key: `skill:${skill.name}`,
           label: skill.name,
-          description: describe(skill),
-          icon: BookOpen,
+          description: [skill.argumentHint, describe(skill)].filter(Boolean).join(' · '),
+          icon: skill.kind === 'command' ? SquareSlash : BookOpen,
           insert: `/${skill.name} `,
         }))
       return matching(query, items)
@@ -86,8 +86,12 @@ function List(): ReactNode {
   const { actions } = useWindow()
   const { value, error } = useCall('skills.list', { cwd: useWorkbench(({ cwd }) => cwd) })
   if (!value) return <LoadState error={error} />
-  return value.map(({ name: skill, origin, file, description, error: fault, shadowed }) => (
-    <Row key={file ?? skill} label={skill} description={translate(fault) ?? describe({ origin, description })}>
+  return value.map(({ kind, name: skill, origin, file, description, error: fault, shadowed }) => (
+    <Row
+      key={file ?? skill}
+      label={kind === 'command' ? `/${skill}` : skill}
+      description={translate(fault) ?? describe({ origin, description })}
+    >
       {fault && <Badge tone="error">{t('broken')}</Badge>}
       {shadowed && <Badge tone="warning">{t('shadowed')}</Badge>}
       <Badge>{t(origin)}</Badge>

@@ -14,6 +14,7 @@ import {
   useFeed,
   useWindow,
 } from '#sdk/ui'
+import { CollectionConsent } from './collection-consent.tsx'
 import type { PendingConsent } from './index.ts'
 import { t } from './messages.ts'
 import css from './plugins.module.css'
@@ -38,6 +39,8 @@ function isTypingElsewhere(): boolean {
 /** The dialog takes the focus, so it opens by itself only for a user who is waiting for it. Otherwise a banner offers it. */
 function Consent({ request }: { request: PendingConsent }): ReactNode {
   const [open, setOpen] = useState(() => isOwnTicket(request.ticket) && !isTypingElsewhere())
+  if (open && (request.offer.collection || request.offer.marketplace))
+    return <CollectionConsent request={request} title={titleOf(request)} armingMs={ARMING_MS} />
   if (open) return <ConsentDialog request={request} />
   return (
     <Notice banner button={{ label: t('review'), variant: 'primary', onClick: () => setOpen(true) }}>

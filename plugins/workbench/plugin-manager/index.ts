@@ -2,6 +2,7 @@ import { z } from 'zod'
 import {
   type Context,
   type InstalledPlugin,
+  type MarketplaceEntry,
   type NoInput,
   type PluginChanges,
   type PluginConsent,
@@ -41,6 +42,7 @@ declare module '#sdk/rpc' {
   }
   interface RpcFeeds {
     'plugins.installed'(input: NoInput): { plugins: InstalledPlugin[]; safeMode?: SafeMode }
+    'plugins.entries'(input: { id: string }): MarketplaceEntry[]
     'plugins.log'(input: { id: string }): readonly PluginLogLine[]
     'plugins.consents'(input: NoInput): PendingConsent[]
     /** Each plugin that has failed, or that stops while no turn is there to say so. */
@@ -132,6 +134,7 @@ export function apply(ctx: Context): void {
     () => ({ plugins: plugins.list(), safeMode: plugins.safeMode() }),
     'installed-plugins/changed',
   )
+  rpc.state('plugins.entries', z.object({ id }), (input) => plugins.entries(input.id), 'installed-plugins/changed')
   rpc.state('plugins.log', z.object({ id }), (input) => plugins.logOf(input.id), 'installed-plugins/changed')
   rpc.state('plugins.consents', none, () => room.list(), room.subscribe)
   rpc.feed('plugins.stops', none, (_input, sink) => {

@@ -12,7 +12,8 @@ export const t = defineMessages({
   cancel: 'Cancel',
   installed: 'Installed',
   none: 'No plugins installed',
-  noneHint: 'Give a folder, a file, a tarball, a git URL or an npm name. You see what it asks for before it runs.',
+  noneHint:
+    'Install a plugin, a repository of skills or a Claude Code marketplace, from a folder, an archive, a git URL or npm. You see what it asks for before it runs.',
   builtIn: 'Built-in plugins',
   builtInHint: 'Every feature of Bridle is a plugin. A patch can switch one off or replace it.',
   inspector: 'Inspector',

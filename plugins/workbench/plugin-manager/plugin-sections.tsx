@@ -17,6 +17,7 @@ import {
 } from '#sdk/ui'
 import { contributionsOf } from './built-ins.tsx'
 import { t } from './messages.ts'
+import { NewOption } from './new-option.tsx'
 import { SourceDisclosure } from './source-view.tsx'
 
 export interface SectionProps {
@@ -28,6 +29,7 @@ export interface SectionProps {
 
 export function Permissions({ plugin, change, switchTo }: SectionProps): ReactNode {
   const { place, grants, revoked, versions, replaces } = plugin
+  if (place === 'files') return null
   if (place === 'kernel') {
     return (
       <Section title={t('permissions')}>
@@ -64,13 +66,14 @@ export function Permissions({ plugin, change, switchTo }: SectionProps): ReactNo
   )
 }
 
-export function Options({ plugin: { id, config, configSchema } }: Pick<SectionProps, 'plugin'>): ReactNode {
+export function Options({ plugin: { id, config, configSchema, place } }: Pick<SectionProps, 'plugin'>): ReactNode {
   const { kernel } = useWindow()
   // What was set stays in reach even when it keeps the plugin from starting and giving its schema.
   const set = Object.fromEntries(Object.keys(config).map((field) => [field, {}]))
   const declared = configSchema?.properties as object | undefined
   const properties = { ...declared, ...set, ...declared }
-  if (Object.keys(properties).length === 0) return null
+  const isOpen = place !== 'files' && Object.keys(declared ?? {}).length === 0
+  if (Object.keys(properties).length === 0 && !isOpen) return null
 
   function save(field: string, value: Json | undefined): Promise<void> {
     const { [field]: _old, ...others } = config
@@ -81,6 +84,7 @@ export function Options({ plugin: { id, config, configSchema } }: Pick<SectionPr
   return (
     <Section title={t('options')}>
       <SchemaForm schema={{ properties }} values={config} onChange={save} />
+      {isOpen && <NewOption save={save} />}
     </Section>
   )
 }

@@ -10,15 +10,17 @@ import {
   Muted,
   Notice,
   PageView,
-  PluginStateBadge,
   Stack,
   Switch,
   useAsyncAction,
   useFeed,
   useWindow,
 } from '#sdk/ui'
+import { CollectionParts } from './collection-facts.tsx'
+import { MarketplaceEntries } from './marketplace-view.tsx'
 import { t } from './messages.ts'
 import { Additions, Log, Options, Permissions, type SectionProps, Versions } from './plugin-sections.tsx'
+import { StateBadge } from './state-badge.tsx'
 import { pluginTab } from './tabs.ts'
 import { newTicket } from './tickets.ts'
 
@@ -35,7 +37,7 @@ export function PluginView({ params }: MainViewProps): ReactNode {
 
 function Details({ plugin }: { plugin: InstalledPlugin }): ReactNode {
   const { kernel, workbench } = useWindow()
-  const { id, source, description, version, status, enabled } = plugin
+  const { id, source, description, version, status, enabled, collection, marketplace, place } = plugin
   const [removing, setRemoving] = useState(false)
   const work = useAsyncAction((step: () => Promise<unknown>) => step())
   const update = useAsyncAction(() => kernel.call('plugins.install', { source, ticket: newTicket() }))
@@ -55,7 +57,7 @@ function Details({ plugin }: { plugin: InstalledPlugin }): ReactNode {
 
   const controls = (
     <Stack direction="row">
-      <PluginStateBadge state={status.state} />
+      <StateBadge plugin={plugin} />
       <Switch label={t('enabled')} checked={enabled} onChange={(on) => props.change({ enabled: on })} />
     </Stack>
   )
@@ -75,11 +77,13 @@ function Details({ plugin }: { plugin: InstalledPlugin }): ReactNode {
         {failure && <Notice tone="error">{failure}</Notice>}
         <Trouble {...props} onReview={() => void update.run()} />
       </Stack>
+      {collection && <CollectionParts facts={collection} />}
+      {marketplace && <MarketplaceEntries id={id} />}
       <Permissions {...props} />
       <Options plugin={plugin} />
-      <Additions plugin={plugin} />
-      <Versions {...props} />
-      <Log plugin={plugin} />
+      {place !== 'files' && <Additions plugin={plugin} />}
+      {!marketplace && <Versions {...props} />}
+      {place !== 'files' && <Log plugin={plugin} />}
       {removing && (
         <ConfirmDialog
           danger

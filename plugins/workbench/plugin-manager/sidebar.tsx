@@ -9,7 +9,6 @@ import {
   ListHeading,
   LoadState,
   Notice,
-  PluginStateBadge,
   SidebarBody,
   Stack,
   TextBox,
@@ -18,8 +17,10 @@ import {
   useRequest,
   useWindow,
 } from '#sdk/ui'
+import { t as words } from './collection-messages.ts'
 import { t } from './messages.ts'
 import css from './plugins.module.css'
+import { StateBadge } from './state-badge.tsx'
 import { BUILT_INS_VIEW, pluginTab } from './tabs.ts'
 import { newTicket } from './tickets.ts'
 
@@ -31,14 +32,9 @@ export function Sidebar(): ReactNode {
       <div className={css.sidebar}>
         <div className={css.installed}>
           <LoadState value={value} error={error} />
-          {value?.plugins.length === 0 ? (
-            <EmptyState icon={Puzzle} title={t('none')} description={t('noneHint')} />
-          ) : (
-            value && <ListHeading title={t('installed')} />
-          )}
-          {value?.plugins.map((plugin) => (
-            <PluginRow key={plugin.id} plugin={plugin} />
-          ))}
+          {value?.plugins.length === 0 && <EmptyState icon={Puzzle} title={t('none')} description={t('noneHint')} />}
+          <Group title={t('installed')} plugins={value?.plugins.filter(({ marketplace }) => !marketplace)} />
+          <Group title={words('marketplaces')} plugins={value?.plugins.filter(({ marketplace }) => marketplace)} />
         </div>
         <div className={css.links}>
           <Button
@@ -99,12 +95,24 @@ function InstallBox(): ReactNode {
   )
 }
 
-function PluginRow({ plugin: { id, description, source, status, heldSave } }: { plugin: InstalledPlugin }): ReactNode {
+function Group({ title, plugins = [] }: { title: string; plugins?: InstalledPlugin[] }): ReactNode {
+  return (
+    <>
+      {plugins.length > 0 && <ListHeading title={title} />}
+      {plugins.map((plugin) => (
+        <PluginRow key={plugin.id} plugin={plugin} />
+      ))}
+    </>
+  )
+}
+
+function PluginRow({ plugin }: { plugin: InstalledPlugin }): ReactNode {
+  const { id, description, source, heldSave } = plugin
   const { workbench } = useWindow()
   return (
     <button type="button" className={css.plugin} onClick={() => workbench.open(pluginTab(id))}>
       <span className={css.name}>{id}</span>
-      {heldSave ? <Badge tone="warning">{t('saveHeld')}</Badge> : <PluginStateBadge state={status.state} />}
+      {heldSave ? <Badge tone="warning">{t('saveHeld')}</Badge> : <StateBadge plugin={plugin} />}
       <span className={css.about}>{description ?? source}</span>
     </button>
   )

@@ -14,7 +14,11 @@ function Files({ folder }: { folder: string }): ReactNode {
   const { value: files, error } = useCall('plugins.files', { folder })
   const [chosen, setChosen] = useState<string>()
   if (!files) return <LoadState error={error} />
-  const path = chosen ?? files.find((file) => /(^|[/\\])index\.[cm]?[jt]s$/.test(file)) ?? files[0]
+  const path =
+    chosen ??
+    files.find((file) => /(^|[/\\])index\.[cm]?[jt]s$/.test(file)) ??
+    files.find((file) => file.endsWith('SKILL.md')) ??
+    files[0]
   return (
     <Stack gap={2}>
       <Select
