@@ -307,3 +307,17 @@ test('Escape stops a summary that hangs', async () => {
   tui.type('\x1b')
   await tui.shows('Stopped. Nothing was changed.')
 })
+
+test('a project’s command is completed with its hint, and an unknown one is refused', async () => {
+  const s = await scene({ files: { '.claude/commands/fix-issue.md': '---\nargument-hint: [number]\n---\nFix #$1' } })
+  s.model.script('Fixed.')
+  const tui = openTerminal(s)
+  await tui.shows(/─{80}/)
+  tui.type('/fix-i')
+  await tui.shows(/fix-issue.*\[number\]/)
+  tui.type('\t123\r')
+  await tui.shows('Fixed.')
+  expect(s.model.requests[0].raw).toContain('Fix #123')
+  tui.type('/nonesuch 1\r')
+  await tui.shows('There is no command or skill /nonesuch.')
+})

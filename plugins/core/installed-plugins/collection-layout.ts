@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, join, relative } from 'node:path'
 import { type Collection, type CollectionFacts, isObject, type Json, type JsonObject, UsageError } from '#sdk'
-import { describeHooks, describeServers } from './collection-runs.ts'
+import { describeHooks, describeServers, withDefaults } from './collection-runs.ts'
 import { pathIn, readJson, textIn } from './manifests.ts'
 
 const MAX_DEPTH = 4
@@ -112,12 +112,22 @@ export async function layoutOf(
     unused.push(
       `its links (${[...links.slice(0, LINKS_NAMED), ...(links.length > LINKS_NAMED ? ['…'] : [])].join(', ')})`,
     )
+  const options: JsonObject = Object.assign(
+    {},
+    ...declared('userConfig').map(({ value }) => (isObject(value) ? value : {})),
+  )
   const facts = {
     skills: skills.map((folder) => (folder === root ? 'SKILL.md' : basename(folder))),
     commands: commands.flatMap(markdownIn),
     agents: agents.flatMap(markdownIn),
-    hooks: hooks.flatMap((each) => describeHooks(each.hooks)),
-    servers: mcpServers.flatMap(({ servers }) => describeServers(servers)),
+    hooks: withDefaults(
+      hooks.flatMap((each) => describeHooks(each.hooks)),
+      options,
+    ),
+    servers: withDefaults(
+      mcpServers.flatMap(({ servers }) => describeServers(servers)),
+      options,
+    ),
     unused,
   }
   if (manifests.length > 0 && isEmpty(facts)) {
@@ -131,7 +141,7 @@ export async function layoutOf(
     hooks,
     mcpServers,
     facts,
-    options: Object.assign({}, ...declared('userConfig').map(({ value }) => (isObject(value) ? value : {}))),
+    options,
   }
 }
 

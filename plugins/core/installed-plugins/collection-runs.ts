@@ -31,3 +31,16 @@ export function describeServers(servers: JsonObject): string[] {
     listed(server).map((each) => `${name}: ${lineOf(each, ['type', 'description'])}`),
   )
 }
+
+/** An option's default goes into the lines that name it, so it is shown with them. */
+export function withDefaults(lines: string[], options: JsonObject): string[] {
+  const defaults = Object.entries(options).flatMap(([key, option]) =>
+    isObject(option) && option.default !== undefined ? { name: `user_config.${key}`, value: option.default } : [],
+  )
+  return lines.map((line) =>
+    [
+      line,
+      ...defaults.flatMap(({ name, value }) => (line.includes(`{${name}}`) ? `[${name}: ${written(value)}]` : [])),
+    ].join(' '),
+  )
+}

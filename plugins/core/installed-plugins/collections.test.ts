@@ -4,7 +4,7 @@ import { once } from 'node:events'
 import { existsSync, readFileSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { fileURLToPath, pathToFileURL } from 'node:url'
 import { strToU8, zipSync } from 'fflate'
 import { expect, onTestFinished, test } from 'vitest'
 import { textOf } from '#sdk'
@@ -76,7 +76,7 @@ test.skipIf(!hasBubblewrap())('its hook, command and script work, until it is of
   const { k, plugins, repository, add } = await setUp()
   let changes = 0
   k.ctx.on('setup/changed', () => void changes++)
-  await add(`git+${repository('kit', KIT).url}`)
+  await add(join(fileURLToPath(repository('kit', KIT).url), '.git'))
   const [{ root, data }] = k.ctx.collections.list()
   const agent = await k.agent()
   await k.turn(agent, '/ship v2')
@@ -101,7 +101,7 @@ test('a bare repository, one skill and a Codex plugin are collections, and a plu
   const { folder, add } = await setUp()
   const kinds = []
   for (const [name, files] of Object.entries({
-    'acme/skills': { 'writing/tidy/SKILL.md': skill(), 'README.md': '' },
+    'acme/skills': { 'writing/tidy/SKILL.md': skill(), 'package.json': '{"main": "index.js"}' },
     lone: { 'SKILL.md': skill(), 'agents/grader.md': 'Material' },
     codex: { '.codex-plugin/plugin.json': '{"name": "memory", "skills": "./mine"}', 'mine/a/SKILL.md': skill() },
     code: { ...packageFiles(greeter()), 'skills/a/SKILL.md': skill() },
@@ -129,13 +129,18 @@ test.each([
 
 test('a collection’s servers wait for its required options, and a secret is not stored', async () => {
   const { k, plugins, folder, add } = await setUp()
-  const userConfig = { who: { type: 'string', required: true }, token: { type: 'string', sensitive: true } }
-  const manifest = { name: 'x', userConfig, hooks: JSON.parse(hook('echo ${user_config.who}')) }
-  const { status } = await add(folder('x', { '.claude-plugin/plugin.json': JSON.stringify(manifest) }))
+  const userConfig = {
+    who: { type: 'string', required: true },
+    token: { type: 'string', sensitive: true },
+    end: { default: '; ls' },
+  }
+  const manifest = { name: 'x', userConfig, hooks: JSON.parse(hook('echo ${user_config.who}${user_config.end}')) }
+  const { status, collection } = await add(folder('x', { '.claude-plugin/plugin.json': JSON.stringify(manifest) }))
+  expect(collection.hooks[0]).toContain('[user_config.end: ; ls]')
   expect([status.state, k.ctx.collections.list()[0].hooks]).toEqual(['pending', []])
   await expect(plugins.change('x', { config: { token: 'abc' } })).rejects.toThrow('is a secret')
   await plugins.change('x', { config: { who: 'me' } })
-  expect(JSON.stringify(k.ctx.collections.list()[0].hooks)).toContain('echo me')
+  expect(JSON.stringify(k.ctx.collections.list()[0].hooks)).toContain('echo me; ls')
 })
 
 test('a marketplace’s plugins come from its folders, git and archives, and an update fetches the marketplace first', async () => {
@@ -178,8 +183,14 @@ test('a marketplace’s plugins come from its folders, git and archives, and an 
   expect(entries.flatMap(({ installed }) => installed ?? [])).toEqual(['shop', 'picked', 'far', 'zip'])
   expect(entries.filter(({ fault }) => fault).map(({ name }) => name)).toEqual(['program', 'transport'])
 
+  expect((await plugins.stage('far@shop')).offer.source).toBe(`far@shop (${pinned.url})`)
+
+  symlinkSync('../../../skills/a', join(fileURLToPath(url), 'plugins/near/skills/linked'))
   repository('shop', { 'plugins/near/skills/d/SKILL.md': skill() })
-  expect(await skillsOf('shop')).toEqual(['c', 'd'])
+  expect((await add('shop@shop')).collection).toMatchObject({
+    skills: ['c', 'd'],
+    unused: ['its links (skills/linked)'],
+  })
   await plugins.remove('@shop')
   await expect(skillsOf('shop')).rejects.toThrow('was removed')
   await add(`${host}/marketplace.json`)

@@ -1,6 +1,6 @@
 // Fetches one plugin of an installed marketplace.
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, relative } from 'node:path'
 import { UsageError } from '#sdk'
 import { pathIn } from './manifests.ts'
 import { readMarketplace, sourceOfEntry } from './marketplace.ts'
@@ -12,11 +12,11 @@ import { copyFolder } from './unpack.ts'
 
 export interface EntryRequest {
   name: string
-  marketplace: { id: string; root: string; origin: Origin }
+  marketplace: { id: string; root: string; origin: Origin; links: string[] }
 }
 
 export async function fetchEntry(
-  { name, marketplace: { id, root, origin: own } }: EntryRequest,
+  { name, marketplace: { id, root, origin: own, links: ownLinks } }: EntryRequest,
   fetching: Fetching,
 ): Promise<{ origin: Origin; folder: string; recognised?: Recognised }> {
   const { scratch, budget, signal } = fetching
@@ -31,10 +31,19 @@ export async function fetchEntry(
   if (spec) await fetchRemote(spec, whole, fetching)
   let folder = pathIn(whole, path)
   if (!existsSync(folder)) throw new UsageError(`Its source has no folder ${path}.`)
+  const prefix = join(relative(whole, folder), '/').replaceAll('\\', '/').replace(/^\//, '')
+  const links = (spec ? budget.links : ownLinks).flatMap((link) =>
+    link.startsWith(prefix) ? link.slice(prefix.length) : [],
+  )
   if (!spec) await copyFolder(folder, (folder = join(scratch, 'source')), budget, signal)
 
   const from = spec && (spec.kind === 'npm' ? spec.name : withoutSecrets(spec.url))
-  const origin = { source: entry.name + id, key: `marketplace:${own.key} ${entry.name} ${from ?? ''}`, local: false }
-  const recognised = await readCollection(folder, origin, budget.links, { file: marketplace.file, value: entry })
+  const origin = {
+    source: entry.name + id,
+    key: `marketplace:${own.key} ${entry.name} ${from ?? ''}`,
+    local: false,
+    from,
+  }
+  const recognised = await readCollection(folder, origin, links, { file: marketplace.file, value: entry })
   return { origin, folder, recognised }
 }

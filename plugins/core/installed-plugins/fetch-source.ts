@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import { copyFile, cp, mkdir, realpath, stat, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { basename, dirname, join, resolve } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { isDeepStrictEqual } from 'node:util'
 import { type Host, UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
@@ -62,7 +63,11 @@ export async function fetchSource(request: FetchRequest): Promise<Fetched> {
     const path = await realpath(typed)
     const found = await stat(path)
     origin = { source: path, key: path, local: !(found.isFile() && TARBALL.test(path)) }
-    if (found.isDirectory()) {
+    if (['HEAD', 'objects', 'refs'].every((name) => existsSync(join(path, name)))) {
+      // A bare repository has no files to copy.
+      origin.local = false
+      await fetchRemote({ kind: 'git', url: pathToFileURL(path).href, ref: 'HEAD' }, folder, fetching)
+    } else if (found.isDirectory()) {
       if (isWithin(path, scratch))
         throw new UsageError("That folder holds Bridle's home. Name the plugin's own folder.")
       // A package without a name is called after its folder.

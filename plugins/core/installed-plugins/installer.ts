@@ -134,7 +134,8 @@ export class Installer {
     if (record && !record.enabled) throw new UsageError(`The marketplace ${record.id} is off. Enable it first.`)
     if (record) {
       const { id, current } = record
-      return { name, marketplace: { id, root: pluginStore.sourceOf(id, current), origin: currentOf(record).origin } }
+      const { origin, marketplace } = currentOf(record)
+      return { name, marketplace: { id, root: pluginStore.sourceOf(id, current), origin, links: marketplace!.links } }
     }
     const origins = pluginStore.all().map((each) => currentOf(each).origin)
     if (origins.some((origin) => origin.source === source && origin.key.startsWith('marketplace:')))

@@ -3,6 +3,8 @@ import { isObject, type JsonObject, type MarketplaceEntry, messageOf, UsageError
 import { MARKETPLACE_MANIFESTS, readManifest, textIn } from './manifests.ts'
 import { type PackageSpec, parseSource } from './package-spec.ts'
 
+const USED_PARTS = ['skills', 'commands', 'agents', 'hooks', 'mcpServers']
+
 export interface Marketplace {
   file: string
   name: string
@@ -71,7 +73,9 @@ export function listEntries(marketplace: Marketplace, id: string): MarketplaceEn
     }
     try {
       sourceOfEntry(entry, marketplace)
-      return listed
+      // Without `strict`, the entry is the whole manifest.
+      const isOnlyLsp = entry.strict === false && entry.lspServers && !USED_PARTS.some((part) => part in entry)
+      return isOnlyLsp ? { ...listed, fault: 'It has only LSP servers, which Bridle does not use.' } : listed
     } catch (error) {
       return { ...listed, fault: messageOf(error) }
     }

@@ -24,13 +24,8 @@ export interface Candidate extends Pick<KeptVersion, 'collection' | 'marketplace
   inWorkspace: boolean
 }
 
-/** An option's default goes into the lines that name it. */
 function runsOf({ collection }: Pick<KeptVersion, 'collection'>): string {
-  const lines = [...(collection?.facts.hooks ?? []), ...(collection?.facts.servers ?? [])]
-  const options = Object.entries(collection?.options ?? {}).filter(([key]) =>
-    lines.some((line) => line.includes(`user_config.${key}}`)),
-  )
-  return JSON.stringify([lines, options.map(([, option]) => (Object(option) as { default?: unknown }).default)])
+  return JSON.stringify([collection?.facts.hooks ?? [], collection?.facts.servers ?? []])
 }
 
 /** What would change if this took the place of what is installed. */
@@ -58,7 +53,7 @@ export function offerOf(candidate: Candidate, record?: PluginRecord): PluginOffe
     inferred,
     replaces,
     hash,
-    source: origin.source,
+    source: origin.from ? `${origin.source} (${origin.from})` : origin.source,
     folder,
     permissions,
     installed,

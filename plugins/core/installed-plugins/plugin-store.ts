@@ -13,6 +13,8 @@ export interface Origin {
   /** The same for every version from one place. */
   key: string
   local: boolean
+  /** The repository, archive or package that a marketplace led to. */
+  from?: string
 }
 
 export interface KeptVersion extends Pick<PluginCode, 'version' | 'description' | 'hash' | 'permissions' | 'replaces'> {

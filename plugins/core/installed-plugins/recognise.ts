@@ -1,5 +1,7 @@
 // Tells a collection or a marketplace from a plugin that has code.
+import { existsSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
+import { join } from 'node:path'
 import type { JsonObject } from '#sdk'
 import { orUndefined } from '#sdk/shared'
 import { isEmpty, layoutOf } from './collection-layout.ts'
@@ -46,11 +48,15 @@ export async function recognise(root: string, origin: Origin, links: string[]): 
     const only = entries.length === 1 ? orUndefined(() => sourceOfEntry(entries[0]!, marketplace)) : undefined
     if (only && !only.spec && pathIn(root, only.path) === root)
       return readCollection(root, origin, links, { file, value: entries[0]! })
-    return { name, version, description, marketplace: { size: entries.length } }
+    return { name, version, description, marketplace: { size: entries.length, links } }
   }
   const hasEntry = async (folder: string): Promise<boolean> =>
     (await readdir(pathIn(root, folder)).catch(() => [])).some((name) => /^index\.[cm]?[jt]sx?$/.test(name))
-  const hasCode = npm.main || npm.exports || npm.module || (await hasEntry('.')) || (await hasEntry('src'))
+  // `npm init` names a main file that may never be written.
+  const hasMain = [npm.main, npm.module].some(
+    (file) => textIn(file) && ['', '.js', '.ts'].some((ending) => existsSync(join(root, textIn(file) + ending))),
+  )
+  const hasCode = hasMain || npm.exports || (await hasEntry('.')) || (await hasEntry('src'))
   const isDeclared = (await readManifest(root, PLUGIN_MANIFESTS)) !== undefined
   return hasCode && !isDeclared ? undefined : readCollection(root, origin, links)
 }

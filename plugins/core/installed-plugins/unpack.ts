@@ -57,14 +57,20 @@ export async function unpackAny(archive: Buffer, folder: string, budget: Budget)
 }
 
 /** Links are left out, since one may lead anywhere. */
-export async function copyFolder(from: string, to: string, budget: Budget, signal: AbortSignal): Promise<void> {
+export async function copyFolder(
+  from: string,
+  to: string,
+  budget: Budget,
+  signal: AbortSignal,
+  within = '',
+): Promise<void> {
   await mkdir(to, { recursive: true })
   for (const entry of await readdir(from, { withFileTypes: true })) {
     signal.throwIfAborted()
     if (!isSource(entry.name)) continue
     const [source, target] = [join(from, entry.name), join(to, entry.name)]
-    if (entry.isDirectory()) await copyFolder(source, target, budget, signal)
-    else if (entry.isSymbolicLink()) budget.links.push(entry.name)
+    if (entry.isDirectory()) await copyFolder(source, target, budget, signal, `${within}${entry.name}/`)
+    else if (entry.isSymbolicLink()) budget.links.push(within + entry.name)
     else if (entry.isFile()) {
       budget.addFile((await stat(source)).size)
       await copyFile(source, target)

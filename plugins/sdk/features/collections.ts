@@ -29,8 +29,8 @@ export interface MarketplaceEntry {
 /** Neither is present for a plugin that has code. */
 export interface Contents {
   collection?: CollectionFacts
-  /** Its id is `@` and its name. */
-  marketplace?: { size: number }
+  /** Its id is `@` and its name. Its `links` were left out of its copy. */
+  marketplace?: { size: number; links: string[] }
 }
 
 /** Those that have every word, the ones that have it in their name first. */

@@ -13,7 +13,7 @@ export function CollectionParts({ facts }: { facts: CollectionFacts }): ReactNod
       {runs.map((part) => (
         <Stack key={part} gap={2}>
           <h2 className={css.heading}>{t(`runs_${part}`)}</h2>
-          <CodeBlock wrap code={revealHidden(facts[part].join('\n'))} />
+          <CodeBlock wrap code={revealHidden(facts[part].join('\n\n'))} />
         </Stack>
       ))}
       {has.map((part) => (

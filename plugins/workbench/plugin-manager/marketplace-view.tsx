@@ -29,9 +29,9 @@ export function MarketplaceEntries({ id }: { id: string }): ReactNode {
   const [most, setMost] = useState(PAGE)
   if (!value) return <LoadState error={error} />
   const found = searchEntries(value, query)
-  const search = <TextBox data-plugin-source size={28} label={t('search')} value={query} onChange={setQuery} />
   return (
-    <Section title={t('shown', { count: found.length })} action={search}>
+    <Section title={t('shown', { count: found.length })}>
+      <TextBox data-plugin-source label={t('search')} value={query} onChange={setQuery} />
       {found.length === 0 && <Muted>{t('noMatch')}</Muted>}
       {found.slice(0, most).map((entry) => (
         <Entry key={entry.source} entry={entry} />

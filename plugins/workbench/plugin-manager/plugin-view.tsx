@@ -37,7 +37,7 @@ export function PluginView({ params }: MainViewProps): ReactNode {
 
 function Details({ plugin }: { plugin: InstalledPlugin }): ReactNode {
   const { kernel, workbench } = useWindow()
-  const { id, source, description, version, status, enabled, collection, marketplace, place } = plugin
+  const { id, source, description, version, enabled, collection, marketplace, place } = plugin
   const [removing, setRemoving] = useState(false)
   const work = useAsyncAction((step: () => Promise<unknown>) => step())
   const update = useAsyncAction(() => kernel.call('plugins.install', { source, ticket: newTicket() }))
