@@ -32,7 +32,7 @@ test('a marketplace’s plugin is found, installed, updated, restored from a bac
   await bridle('restore', 'all.tgz')
   const script = join(home, 'plugins/issues/1/source/run.sh')
   expect(readFileSync(script, 'utf8')).toBe('true')
-  if (process.platform !== 'win32') expect(statSync(script).mode & 0o100).toBe(0o100)
+  expect(statSync(script).mode & 0o100).toBe(statSync(join(cwd, 'shop/issues/run.sh')).mode & 0o100)
   model.script('Fixed')
   expect((await bridle('run', '/fix-issue 123')).stdout).toBe('Fixed\n')
   expect(model.requests[0].raw).toContain('Fix issue #123')
