@@ -37,6 +37,8 @@ export interface ToolExecution<Args = JsonObject> {
   readonly signal: AbortSignal
   /** Empty until `tools/pre-execute` is over. */
   readonly effects: readonly Effect[]
+  /** As in the tool's definition. */
+  readonly granted?: boolean
   /** Shows output while the call runs. It is batched and bounded, and the model does not see it. */
   progress(text: string): void
 }
@@ -49,6 +51,8 @@ export interface ToolResult {
   meta?: JsonObject
   /** What the pipeline made of the call. The model finds it at the end of the content; a program's caller passes it on. */
   notices?: string[]
+  /** Until `tools/post-execute` is over: the whole text, where the content is cut. */
+  uncut?: string
 }
 
 export interface ToolDefinition<Args = JsonObject, Value = unknown> extends ToolSchema {
@@ -61,6 +65,8 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
     render(args: Args, value: Value): Awaitable<ResultBlock[]>
     /** What a program gets, where the rendered text is cut or dressed for the model. */
     whole?(value: Value): Json | undefined
+    /** The text without the cut that `render` made, if it made one. */
+    uncut?(value: Value): string | undefined
     /** What the tool's view needs beyond the content. */
     meta?(args: Args, value: Value): JsonObject
   }
@@ -107,7 +113,11 @@ export interface ToolDefinition<Args = JsonObject, Value = unknown> extends Tool
   isConcurrencySafe?(args: Args): Awaitable<boolean>
   finalizeContent?(exec: ToolExecution<Args>, result: ToolResult): Awaitable<ResultBlock[] | undefined>
   /** An empty list means that the call touches nothing outside the session. Without it, the call always asks. */
-  effects?(args: Args): DeclaredEffect[]
+  effects?(args: Args, agent: Agent): DeclaredEffect[]
+  /** Its effects are all that the user granted its plugin, and Bridle holds it to them. `auto` does not ask for them again. */
+  granted?: boolean
+  /** It takes the place of the tool of its name, for the agents that it is registered for. */
+  replaces?: boolean
   /** Called before the user is asked. It throws if the call cannot work, which spares the question. */
   preview?(args: Args, exec: ToolExecution<Args>): Promise<CallPreview | undefined>
   /** What `reconcile` will need to know. It is on disk before the call starts. */
@@ -158,7 +168,7 @@ export type ProgramTool = ToolSchema & { returns: JsonObject }
 export type StepCall = Pick<ToolCallBlock, 'id' | 'name' | 'arguments'> & { logged?: boolean }
 
 export interface Tools {
-  /** A name that is taken is an error: no tool can shadow another. */
+  /** A name that is taken is an error, unless just one of the two tools `replaces` the other. */
   register<Args, Value>(definition: ToolDefinition<Args, Value>): Disposer
   guard(guard: ToolGuard): Disposer
   /** The tools that the next request gives whole, by this agent's preset and what its session has wanted. */

@@ -132,6 +132,8 @@ export interface RunningProcess {
   /** Settles once the process has ended and nothing that it started is left. */
   exited: Promise<ExitStatus>
   write(text: string): void
+  /** On this machine, with `input`: its standard input, for bytes and to close it. */
+  stdin?: { write(bytes: Uint8Array): unknown; end(): unknown }
   /** Ends the whole process tree. */
   kill(): void
 }

@@ -1,5 +1,5 @@
 import type { PluginOffer } from '#sdk'
-import { CONSENT_WORDS, describePermission, oneLine } from '#sdk/shared'
+import { CONSENT_WORDS, describePermission, describeUnsupported, oneLine } from '#sdk/shared'
 import { note } from '#sdk/front-end'
 import { defineMessages, translate } from '#sdk/shared/labels'
 import { askLine } from './ask-line.ts'
@@ -19,6 +19,7 @@ export function describeOffer(offer: PluginOffer, trusted: boolean): string {
   return [
     oneLine(t('from', { plugin: version ? `${id} ${version}` : id, source }), Infinity),
     description && `  "${oneLine(description, 300)}"`,
+    offer.unsupported && oneLine(describeUnsupported(offer.unsupported, say), Infinity),
     installed?.otherSource && say('takesOver', { source: installed.source }),
     permissions.length > 0 ? translate('It asks to:') : !trusted && say('noPermissions'),
     ...permissions.map(({ key, state }) => `  - ${describePermissions([key])[0]}${marks[state]}`),

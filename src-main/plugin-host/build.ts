@@ -25,6 +25,7 @@ export async function buildPluginHost(): Promise<void> {
     }),
     build({ ...common, entryPoints: [`${SOURCE}/isolate/runtime.ts`, `${SOURCE}/isolate/web.ts`], minify: true }),
     build({ ...common, entryPoints: [`${SOURCE}/guest/guest.ts`], minifyWhitespace: true, minifySyntax: true }),
+    build({ ...common, entryPoints: [`${SOURCE}/guest/node-guest.ts`], platform: 'node', format: 'iife' }),
     build({
       ...common,
       entryPoints: [`${SOURCE}/modules/*.ts`],

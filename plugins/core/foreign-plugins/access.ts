@@ -12,6 +12,7 @@ import {
   splitAddress,
 } from '#sdk'
 import { reference } from '#sdk/shared/bridge'
+import { Invocations } from './invocations.ts'
 import type { LoadedPlugin } from './loaded-plugin.ts'
 
 export type Switch = (typeof PLUGIN_SWITCHES)[number]
@@ -47,6 +48,7 @@ export class Access {
   readonly id: string
   /** Its tools. One with a scope is for that agent alone, and another agent may have a stranger's of the same name. */
   readonly tools = new Set<{ name: string; scope?: string }>()
+  readonly invocations = new Invocations()
   guest!: Guest
   /** False from the moment that it starts to unload. */
   open = true
@@ -85,20 +87,30 @@ export class Access {
   handSession({ id, header }: Session): object {
     this.handed.add(id)
     this.handFolder(header.cwd)
-    return reference('session', header)
+    return this.invocations.about(reference('session', header), header)
   }
 
   handAgent(agent: Agent): object {
     const { id, session } = agent
     this.handSession(session)
+    this.invocations.met(id, session.header.cwd)
     if (!this.agents.has(id))
       this.agents.set(id, { reference: reference('agent', session.header), first: new WeakRef(agent) })
     return this.agents.get(id)!.reference
   }
 
   /** A payload with its agent as the guest has it, and without a call's way to write live output. */
-  hand(payload: { agent: Agent }): object {
-    return { ...payload, agent: this.handAgent(payload.agent), progress: undefined }
+  hand(payload: { agent: Agent }, more?: object): object {
+    const handed = { ...payload, agent: this.handAgent(payload.agent), progress: undefined, ...more }
+    return this.invocations.about(handed, payload.agent.session.header)
+  }
+
+  /** The agent of a session that it knows. One that the kernel has let go is started again. */
+  async agent(id: string): Promise<Agent> {
+    const { agents } = this.ctx
+    const agent = agents.get(this.session(id).id) ?? (this.agents.has(id) && (await agents.resume(id)))
+    if (!agent) throw new BridleError('NO_AGENT', `Session ${id} has no agent at present.`)
+    return agent
   }
 
   knows(sessionId: string): boolean {

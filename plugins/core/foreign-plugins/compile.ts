@@ -3,20 +3,40 @@ import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { isBuiltin } from 'node:module'
 import { extname, join, relative } from 'node:path'
-import { build, type BuildFailure, type Loader, type Plugin, transform } from 'esbuild'
+import { build, type BuildFailure, type Loader, type OutputFile, type Plugin, transform } from 'esbuild'
 import { type PluginCode, UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
-import { type Findings, inferPermissions, usesNodeGlobals } from './infer-permissions.ts'
+import { FETCH_MARK, type Findings, inferPermissions, usesNodeGlobals } from './infer-permissions.ts'
 import { type Manifest, readManifest } from './manifest.ts'
-import { resolveRow } from './row-entry.ts'
+import { isOwnPackage, resolveRow } from './row-entry.ts'
+import { isCommonJs, loadsAddon, needsItsFolder, packageOf } from './unbundled.ts'
+import { findUnsupported } from './unsupported.ts'
 
 const MAX_SCRIPT_CHARS = 16_000_000
 
+interface Seen extends Findings {
+  dsh: boolean
+  /** Those that its rows name. They count as its own code. */
+  rowPackages: string[]
+  /** The parts of dsh that its rows mount. */
+  awaited: string[]
+  /** The folders of the packages that bundling would break. */
+  unbundled: Set<string>
+}
+
 const DSH_PACKAGE = /^@deepseek-ai\/dsh-/
 /** These always mean a module of Bridle's, of the same name in the host's folder. */
-const DSH_MODULES = ['dsh-tools', 'dsh-llm', 'dsh-home-paths', 'dsh-settings'].map((name) => `@deepseek-ai/${name}`)
-/** Libraries whose one job is to load a native addon. */
-const ADDON_LOADERS = ['bindings', 'node-gyp-build', 'node-gyp-build-optional-packages', '@mapbox/node-pre-gyp']
+const DSH_MODULES = [
+  'dsh-tools',
+  'dsh-llm',
+  'dsh-home-paths',
+  'dsh-settings',
+  'dsh-credentials',
+  'dsh-skill',
+  'dsh-timeout',
+  'dsh-storage-domain',
+  'dsh-typert-protocol',
+].map((name) => `@deepseek-ai/${name}`)
 /** Libraries that Bridle brings for a plugin that has no copy of its own. */
 const SPARE: Record<string, string> = {
   zod: 'zod',
@@ -42,12 +62,19 @@ const __require_ = require;
 const __locate = (path) => {
   const filename = __root + "/" + path
   const url = "file://" + encodeURI(filename.replaceAll("\\\\", "/").replace(/^(?!\\/)/, "/")).replace(/[?#]/g, encodeURIComponent)
-  return { filename, dirname: filename.slice(0, filename.lastIndexOf("/")), url }
+  const find = (name) => __require_("node:module").createRequire(filename).resolve(name)
+  return { filename, dirname: filename.slice(0, filename.lastIndexOf("/")), url, find }
 };`
 
-/** It throws when it is evaluated, so a library for which the addon is optional goes on without it. */
-function refusedAddon(place: string): string {
-  return `throw new Error(${JSON.stringify(`It needs a native addon (${place}), and a plugin cannot load one.`)})`
+/** It throws when it is evaluated, so a library for which the module is optional goes on without it. */
+function missingModule(name: string): string {
+  const message = JSON.stringify(`Cannot find module '${name}'. It is not installed in the plugin's folder.`)
+  return `throw Object.assign(new Error(${message}), { code: "MODULE_NOT_FOUND" })`
+}
+
+/** TypeScript wraps the name in an `import()`, which hides from the bundler the files that it may stand for. */
+function bundlable(text: string): string {
+  return text.replace(/^#!/, '//').replaceAll('import(__rewriteRelativeImportExtension(', 'import((')
 }
 
 function dshModule(name: string): string {
@@ -55,17 +82,23 @@ function dshModule(name: string): string {
   return `module.exports = require("bridle:dsh-rest").withStandIns(${JSON.stringify(name)}, ${present})`
 }
 
-async function note(findings: Findings, place: string, text: string, loader: Loader): Promise<void> {
+async function note(findings: Seen, place: string, text: string, loader: Loader): Promise<void> {
   let code = text
-  if (!place.includes('node_modules/')) {
+  const dependency = packageOf(place)
+  if (!dependency || findings.rowPackages.some((name) => dependency.endsWith(`/${name}`))) {
+    const define = { fetch: FETCH_MARK, 'globalThis.fetch': FETCH_MARK, 'global.fetch': FETCH_MARK }
     // The bundler reports a syntax error, with its place.
-    const bare = await transform(text, { loader, minifyWhitespace: true, legalComments: 'none' }).catch(() => undefined)
+    const bare = await transform(text, { loader, define, minifyWhitespace: true, legalComments: 'none' }).catch(
+      () => undefined,
+    )
     findings.own.push((code = bare?.code ?? ''))
   }
-  findings.nodeGlobals ||= usesNodeGlobals(code)
+  findings.nodeGlobals ||= usesNodeGlobals(code) || loadsAddon(code)
+  if (dependency && needsItsFolder(text)) findings.unbundled.add(dependency)
 }
 
-function confined(manifest: Manifest, modules: string, findings: Findings & { dsh: boolean }): Plugin {
+/** Node loads the packages in `unbundled` from their folders. */
+function confined(manifest: Manifest, modules: string, findings: Seen, unbundled: Set<string>): Plugin {
   const { root, onlyFile } = manifest
   const belongs = (path: string): boolean => (onlyFile ? path === onlyFile : isWithin(root, path))
   const placeOf = (path: string): string => relative(root, path).replaceAll('\\', '/')
@@ -74,7 +107,9 @@ function confined(manifest: Manifest, modules: string, findings: Findings & { ds
     setup(bundler) {
       bundler.onResolve({ filter: /^row:/ }, async ({ path }) => {
         const found = await resolveRow(bundler, manifest, manifest.rows[Number(path.slice(4))]!.module)
-        return found.namespace === 'dsh' ? { namespace: 'awaited', path: found.path } : found
+        if (found.namespace !== 'dsh') return found
+        findings.awaited.push(found.path!)
+        return { namespace: 'awaited', path: found.path }
       })
       // A row that mounts a part of dsh waits for it, as for a service.
       bundler.onLoad({ filter: /./, namespace: 'awaited' }, ({ path }) => ({
@@ -86,20 +121,27 @@ function confined(manifest: Manifest, modules: string, findings: Findings & { ds
       }))
       bundler.onResolve({ filter: /^[^./]/ }, async ({ path, kind, importer, resolveDir, pluginData }) => {
         if (path === '@deepseek-ai/cordis' || path === 'cordis') return { namespace: 'given', path: '__cordis' }
-        if (ADDON_LOADERS.includes(path)) return { namespace: 'addon', path: placeOf(importer) }
         if (isBuiltin(path) || path.startsWith('node:')) {
           findings.builtins.add(path.replace('node:', ''))
           return { namespace: 'given', path: `require(${JSON.stringify(path)})` }
         }
         const ofDsh = DSH_PACKAGE.test(path)
         findings.dsh ||= ofDsh
-        if (pluginData || !(ofDsh || Object.hasOwn(SPARE, path))) return undefined
+        if (pluginData) return undefined
+        if (isOwnPackage(manifest, path)) return resolveRow(bundler, manifest, path)
+        if (!ofDsh && !Object.hasOwn(SPARE, path)) {
+          // What is loaded late, or by a library, may be optional. Its own imports have to be there.
+          if (kind === 'import-statement' && !packageOf(placeOf(importer))) return undefined
+          const found = await bundler.resolve(path, { kind, importer, resolveDir, pluginData: true })
+          const isThere = found.errors.length === 0 && (found.namespace !== 'file' || belongs(found.path))
+          return isThere ? undefined : { namespace: 'missing', path }
+        }
         const own = !DSH_MODULES.includes(path) && (await bundler.resolve(path, { kind, resolveDir, pluginData: true }))
         if (own && own.errors.length === 0 && belongs(own.path)) return own
         return ofDsh ? { namespace: 'dsh', path } : { namespace: 'bridle', path: SPARE[path] }
       })
       bundler.onLoad({ filter: /./, namespace: 'dsh' }, ({ path }) => ({ contents: dshModule(path) }))
-      bundler.onLoad({ filter: /./, namespace: 'addon' }, ({ path }) => ({ contents: refusedAddon(path) }))
+      bundler.onLoad({ filter: /./, namespace: 'missing' }, ({ path }) => ({ contents: missingModule(path) }))
       // Named through an alias, because the bundler would take a plain `require` for one more import.
       bundler.onLoad({ filter: /./, namespace: 'given' }, ({ path }) => ({
         contents: `module.exports = ${path.replace(/^require/, '__require_')}`,
@@ -119,16 +161,21 @@ function confined(manifest: Manifest, modules: string, findings: Findings & { ds
             ],
           }
         const place = placeOf(path)
-        if (extname(path) === '.node') return { contents: refusedAddon(place), loader: 'js' }
+        const loadedByNode = { contents: `module.exports = __require_(__root + ${JSON.stringify(`/${place}`)})` }
+        if (extname(path) === '.node') {
+          findings.nodeGlobals = true
+          return loadedByNode
+        }
         const loader = LOADERS[extname(path)]
         if (!loader) return { errors: [{ text: `${place} is not TypeScript, JavaScript, JSON or text.` }] }
         const text = new TextDecoder().decode(await readFile(path))
         if (loader === 'json' || loader === 'text') return { contents: text, loader }
-        if (!manifest.permissions) await note(findings, place, text, loader)
-        const locating = /__dirname|__filename|import\.meta/.test(text)
+        if (unbundled.has(packageOf(place) ?? '') && loader === 'js' && isCommonJs(text)) return loadedByNode
+        await note(findings, place, text, loader)
+        const locating = /__dirname|__filename|import\.meta|require\.resolve/.test(text)
           ? `const __own = __locate(${JSON.stringify(place)});`
           : ''
-        return { contents: locating + text.replace(/^#!/, '//'), loader }
+        return { contents: locating + bundlable(text), loader }
       })
     },
   }
@@ -145,11 +192,13 @@ function describeFailure({ errors }: BuildFailure): string {
     .join('\n')
 }
 
-/** `modules` is the folder of the modules that Bridle brings. */
-export async function compile(path: string, modules: string): Promise<PluginCode> {
-  const manifest = readManifest(path)
-  const { name, version, description, root, replaces, permissions: declared } = manifest
-  const findings = { own: [], builtins: new Set<string>(), nodeGlobals: false, dsh: Boolean(manifest.dsh) }
+async function bundle(
+  manifest: Manifest,
+  modules: string,
+  findings: Seen,
+  unbundled: Set<string>,
+): Promise<OutputFile[]> {
+  const { name, root, permissions: declared } = manifest
   const { outputFiles } = await build({
     stdin: { contents: `__provide([${manifest.rows.map((_, index) => `() => import("row:${index}")`).join()}])` },
     absWorkingDir: root,
@@ -168,18 +217,43 @@ export async function compile(path: string, modules: string): Promise<PluginCode
     logLevel: 'silent',
     banner: { js: OPENING },
     footer: { js: '})())' },
-    define: { 'import.meta': '__own', __dirname: '__own.dirname', __filename: '__own.filename' },
-    plugins: [confined(manifest, modules, findings)],
+    define: {
+      'import.meta': '__own',
+      __dirname: '__own.dirname',
+      __filename: '__own.filename',
+      'require.resolve': '__own.find',
+    },
+    plugins: [confined(manifest, modules, findings, unbundled)],
   }).catch((error: BuildFailure) => {
     throw error.errors ? new UsageError(`${name} does not compile.\n${describeFailure(error)}`) : error
   })
+  return outputFiles
+}
+
+/** `modules` is the folder of the modules that Bridle brings. */
+export async function compile(path: string, modules: string, builtInTools: string[]): Promise<PluginCode> {
+  const manifest = readManifest(path)
+  const { name, version, description, root, replaces, permissions: declared } = manifest
+  const findings: Seen = {
+    own: [],
+    builtins: new Set(),
+    nodeGlobals: false,
+    dsh: Boolean(manifest.dsh),
+    rowPackages: manifest.rows.map(({ module }) => /^(@[^/]+\/)?[^/]*/.exec(module)![0]),
+    awaited: [],
+    unbundled: new Set(),
+  }
+  let outputFiles = await bundle(manifest, modules, findings, new Set())
+  const rows = manifest.rows.map(({ id, config }) => ({ id, config, ...(findings.dsh && { dsh: true }) }))
+  const permissions = declared ?? inferPermissions(findings, rows, builtInTools)
+  const unsupported = findings.dsh ? findUnsupported(manifest, findings.own, findings.awaited) : undefined
+  if (permissions.node && findings.unbundled.size > 0)
+    outputFiles = await bundle(manifest, modules, findings, new Set(findings.unbundled))
 
   const textOf = (ending: string): string => outputFiles.find((file) => file.path.endsWith(ending))!.text
   const script = textOf('.js')
   if (script.length > MAX_SCRIPT_CHARS)
     throw new UsageError(`${name} compiles to ${script.length} characters, and a plugin may have ${MAX_SCRIPT_CHARS}.`)
-  const rows = manifest.rows.map(({ id, config }) => ({ id, config, ...(findings.dsh && { dsh: true }) }))
-  const permissions = declared ?? inferPermissions(findings, rows)
   const hash = createHash('sha256')
     .update(JSON.stringify([script, rows, replaces]))
     .digest('hex')
@@ -195,5 +269,6 @@ export async function compile(path: string, modules: string): Promise<PluginCode
     permissions,
     inferred: !declared,
     replaces,
+    ...(unsupported && { unsupported }),
   }
 }

@@ -1,4 +1,4 @@
-import { BridleError, type GuestOptions } from '#sdk'
+import { BridleError, type Confinement, type GuestOptions } from '#sdk'
 import { isWithin } from '#sdk/node'
 import type { Access } from './access.ts'
 import { allowsHost, grantedFolders } from './granted.ts'
@@ -6,7 +6,7 @@ import { allowsHost, grantedFolders } from './granted.ts'
 /** A process that sees the system, its own code, its private home and the granted folders that have a fixed path. */
 export async function confinedNode(access: Access): Promise<GuestOptions['node']> {
   const { ctx, plugin } = access
-  const { home, root } = plugin.setup
+  const { home } = plugin.setup
   const status = await ctx.get('sandbox')?.status()
   if (!status?.available) {
     const why = status?.reason ?? 'No plugin provides a sandbox.'
@@ -16,24 +16,31 @@ export async function confinedNode(access: Access): Promise<GuestOptions['node']
     )
   }
 
-  const outside = (kind: 'read' | 'write'): string[] =>
-    grantedFolders(access, kind, []).filter((folder) => !isWithin(ctx.host.home, folder))
-  const limits = await Promise.all(outside('read').map((folder) => ctx.policy.limitsIn(ctx.workspaces.of(folder))))
   const { LANG = 'C.UTF-8', TZ } = ctx.host.env
   return {
     cwd: home,
     env: { HOME: home, DSH_HOME: home, PATH: '/usr/local/bin:/usr/bin:/bin', LANG, ...(TZ && { TZ }) },
-    confinement: {
-      level: 'strict',
-      sealed: true,
-      writable: [home, ...outside('write')],
-      readable: [root, ...outside('read')],
-      readOnly: limits.flatMap(({ readOnly }) => readOnly),
-      hidden: limits.flatMap(({ hidden }) => hidden),
-      // Beside its home, where it cannot put a link in its place.
-      temp: `${home}.tmp`,
-      allowsHost: (host, port) => allowsHost(access, host, port),
-      onLapsed: () => void ctx.fiber.restart(),
-    },
+    confinement: { ...(await confinementOf(access, [], [])), sealed: true, onLapsed: () => void ctx.fiber.restart() },
+  }
+}
+
+/** `$workspace` stands for the folders in `reads` and in `writes`. */
+export async function confinementOf(access: Access, reads: string[], writes: string[]): Promise<Confinement> {
+  const { ctx, plugin } = access
+  const { home, root } = plugin.setup
+  const outside = (kind: 'read' | 'write', workspaces: string[]): string[] =>
+    grantedFolders(access, kind, workspaces).filter((folder) => !isWithin(ctx.host.home, folder))
+  const limits = await Promise.all(
+    [...outside('read', []), ...reads].map((folder) => ctx.policy.limitsIn(ctx.workspaces.of(folder))),
+  )
+  return {
+    level: 'strict',
+    writable: [home, ...outside('write', writes)],
+    readable: [root, ...outside('read', reads)],
+    readOnly: limits.flatMap(({ readOnly }) => readOnly),
+    hidden: limits.flatMap(({ hidden }) => hidden),
+    // Beside its home, where it cannot put a link in its place.
+    temp: `${home}.tmp`,
+    allowsHost: (host, port) => allowsHost(access, host, port),
   }
 }

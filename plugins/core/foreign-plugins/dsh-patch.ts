@@ -34,6 +34,8 @@ const PLATFORM_TEST = /^process\.platform\s*([!=])==?\s*['"](\w+)['"]$/
 /** A plugin is given none of the user's variables, so what follows them counts. */
 const VARIABLES = /^(process\.env\.\w+\s*(\?\?|\|\|)\s*)+/
 
+const IS_UNSET = /^(!process\.env\.\w+|\(process\.env\.\w+\s*(\?\?|\|\|)\s*(''|"")\)\s*===?\s*(''|""))$/
+
 function valueOf(literal: string): unknown {
   return /^['"]/.test(literal) ? literal.slice(1, -1) : JSON.parse(literal)
 }
@@ -42,6 +44,7 @@ function valueOf(literal: string): unknown {
 function recognise(expression: string): unknown {
   const text = expression.trim().replace(VARIABLES, '')
   if (new RegExp(`^(${LITERAL})$`).test(text)) return valueOf(text)
+  if (IS_UNSET.test(text)) return true
   const [, sign, platform] = PLATFORM_TEST.exec(text) ?? []
   if (platform) return (platform === process.platform) === (sign === '=')
   const [, parts] = HOME_PATH.exec(text) ?? []

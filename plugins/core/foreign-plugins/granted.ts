@@ -1,6 +1,7 @@
 // What the folders and hosts of a grant stand for.
 import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { type Agent, type DeclaredEffect } from '#sdk'
 import { coversHost, isWithin, realLocationOf } from '#sdk/node'
 import type { Access } from './access.ts'
 
@@ -20,7 +21,39 @@ export function grantedFolders({ grants, ctx }: Access, kind: 'read' | 'write', 
   })
 }
 
+/** Where the hosts were only inferred, an address that the user has put in its options counts too. */
+function grantedHosts({ grants, plugin }: Access): string[] {
+  const { code, config } = plugin.spec
+  if (!code.inferred || !grants.net) return grants.net ?? []
+  const typed = [...JSON.stringify(config ?? {}).matchAll(/"https?:\/\/([a-z\d.-]+(?::\d+)?)[/"]/gi)].map(([, host]) =>
+    host!.toLowerCase(),
+  )
+  return [...grants.net, ...typed.filter((host) => !code.permissions.net?.includes(host))]
+}
+
 /** A wildcard covers names on the internet. This machine, an address or a bare name has to be spelled out. */
-export function allowsHost({ grants, ctx }: Access, hostname: string, port: number): boolean {
-  return Boolean(grants.net?.some((granted) => coversHost(granted, hostname, port))) && !ctx.policy.deniesHost(hostname)
+export function allowsHost(access: Access, hostname: string, port: number): boolean {
+  const { policy, workspaces } = access.ctx
+  return (
+    grantedHosts(access).some((granted) => coversHost(granted, hostname, port)) &&
+    !policy.deniesHost(hostname) &&
+    !access.invocations.folders().some((folder) => policy.deniesHost(hostname, workspaces.of(folder)))
+  )
+}
+
+/** All that a call of one of its tools could do. What the kernel would refuse it anyway is left out. */
+export function grantedEffects(access: Access, agent: Agent): DeclaredEffect[] {
+  const { ctx, grants } = access
+  const { workspace } = agent
+  const roots = workspace.origin ? [] : [workspace.root]
+  const writableRoots = ctx.permissions.rightsOf(agent).mode === 'read-only' ? [] : roots
+  const hosts = [...grantedHosts(access), (grants.web && ctx.get('web')?.searchHost()) || []].flat()
+  return [
+    ...grantedFolders(access, 'read', roots).map((path) => ({ kind: 'read', path }) as const),
+    ...grantedFolders(access, 'write', writableRoots).map((path) => ({ kind: 'write', path }) as const),
+    ...hosts
+      .filter((host) => !ctx.policy.deniesHost(host.replace(/:\d+$/, ''), workspace))
+      .map((host) => ({ kind: 'net', host }) as const),
+    ...(grants.credentials ?? []).map((name) => ({ kind: 'variable', name }) as const),
+  ]
 }

@@ -8,13 +8,18 @@ import { statusOf } from '#sdk/shared/plugin-script'
 import { Access, checked } from './access.ts'
 import { confinedNode } from './confined-node.ts'
 import { fileMethods } from './file-methods.ts'
+import { grantedFolders } from './granted.ts'
 import { type LoadedPlugin, whenAborted } from './loaded-plugin.ts'
 import { networkMethods } from './network-methods.ts'
+import { nodeFileMethods } from './node-file-methods.ts'
+import { processMethods } from './process-methods.ts'
 import { registrationMethods } from './registrations.ts'
 import { describeRivals, nameRivals, SEAMS } from './seams.ts'
+import { serviceMethods } from './service-methods.ts'
 import { sessionMethods } from './session-methods.ts'
 import { describeThrow, SCRIPT_NAME } from './source-places.ts'
 import { storageMethods } from './storage-methods.ts'
+import { subagentMethods } from './subagent-methods.ts'
 
 /** What the bridge is made of. When one of them restarts, so does the plugin. */
 const SERVICES = [
@@ -29,6 +34,8 @@ const SERVICES = [
   'workspaces',
   'fs',
   'policy',
+  'permissions',
+  'sessionOptions',
   'http',
 ]
 
@@ -56,6 +63,9 @@ export async function runInSandbox(plugin: LoadedPlugin, signal: AbortSignal): P
       ...sessionMethods(given),
       ...fileMethods(given),
       ...networkMethods(given),
+      ...serviceMethods(given),
+      ...subagentMethods(given),
+      ...(given.grants.node && { ...nodeFileMethods(given), ...processMethods(given) }),
     }))
     inner.effect(() => async () => (await connection).close())
 
@@ -87,12 +97,19 @@ export async function connect(
     const node = plugin.place === 'node' ? await confinedNode(access) : undefined
     access.guest = ctx.isolates.start({
       scripts: [
-        { name: 'guest.js', source: readFileSync(join(ctx.host.resources, '../out/host/guest.js'), 'utf8') },
+        {
+          name: 'guest.js',
+          source: readFileSync(join(ctx.host.resources, `../out/host/${node ? 'node-guest' : 'guest'}.js`), 'utf8'),
+        },
         { name: SCRIPT_NAME, source: `globalThis.pluginScript = ${spec.code.script}` },
       ],
       methods: {
         log: checked([z.enum(['debug', 'info', 'warn', 'error']), z.string()], (level, text) =>
           plugin.write(level, text),
+        ),
+        status: checked(
+          [Loaded.shape.status],
+          (status) => void loaded.then(() => access.open && plugin.report(status)),
         ),
         describe: checked(
           [z.record(z.string(), z.json()).nullable()],
@@ -112,7 +129,7 @@ export async function connect(
   const { guest } = access
   void guest.stopped.then(fail)
   const loaded = access
-    .timed('loading', () => guest.call('load', setup))
+    .timed('loading', () => guest.call('load', { ...setup, mounted: grantedFolders(access, 'read', []) }))
     .then((answer) => access.open && plugin.report(statusFrom(ctx, spec.id, Loaded.parse(answer))))
     .catch(fail)
   return {

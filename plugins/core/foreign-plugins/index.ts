@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import { type Context, type ForeignPlugins, withRow } from '#sdk'
+import { type Context, contributionsIn, type ForeignPlugins, withRow } from '#sdk'
 import { homeOf, LoadedPlugin, storeOf } from './loaded-plugin.ts'
 
 export const name = 'foreign-plugins'
@@ -25,8 +25,14 @@ export function apply(ctx: Context, limits: Limits): void {
   /** A plugin that is loaded again takes its old place among the listeners. */
   const order: string[] = []
 
+  function builtInTools(): string[] {
+    const tools = contributionsIn(ctx).filter(({ kind, plugin }) => kind === 'tool' && !order.includes(plugin))
+    return tools.map((tool) => tool.name!)
+  }
+
   ctx.provide('foreignPlugins', {
-    compile: async (path) => (await import('./compile.ts')).compile(path, join(host.resources, '../out/host/modules')),
+    compile: async (path) =>
+      (await import('./compile.ts')).compile(path, join(host.resources, '../out/host/modules'), builtInTools()),
 
     load(spec) {
       if (!order.includes(spec.id)) order.push(spec.id)

@@ -7,6 +7,8 @@ import {
   createPluginMessage,
   type Disposer,
   type GenerateOptions,
+  maskDeep,
+  maskFor,
   type Message,
   type PostExecuteDecision,
   type PreExecuteDecision,
@@ -56,11 +58,36 @@ function resultOf(own: unknown, inner: ToolResult | undefined): ToolResult {
   return { ...result, isError, error: isError ? { message: textOf(result.content) } : undefined, meta: inner?.meta }
 }
 
+/** A plugin that shrinks output has to see all of it. */
+function whole({ uncut, ...result }: ToolResult): ToolResult {
+  return uncut === undefined ? result : { ...result, content: [{ type: 'text', text: uncut }] }
+}
+
+/** What it made of the whole output takes no more room than the cut one did. */
+function noLongerThan({ uncut, content }: ToolResult, review: PostExecuteDecision): PostExecuteDecision {
+  if (uncut === undefined || review.kind !== 'accept' || !review.content) return review
+  const [text, room] = [textOf(review.content), textOf(content).length]
+  if (text === uncut) return { ...review, content }
+  if (text.length <= room) return review
+  const half = Math.floor(room / 2)
+  const cut = `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out.]\n${text.slice(-half)}`
+  return { ...review, content: [{ type: 'text', text: cut }] }
+}
+
 /** A message that it left alone stays what it was. Any other is the plugin's own. */
-function stamped(access: Access, { id, content }: { id?: string; content: unknown }, originals: Message[]): Message {
+function stamped(
+  access: Access,
+  agent: Agent,
+  { id, content }: { id?: string; content: unknown },
+  originals: Message[],
+): Message {
   const original = originals.find((message) => message.id === id)
   if (original && JSON.stringify(original.content) === JSON.stringify(content)) return original
-  return createPluginMessage(access.id, parse(Words, content), original?.id)
+  return createPluginMessage(
+    access.id,
+    maskDeep(parse(access.grants.attachments ? z.union([Words, Blocks.min(1)]) : Words, content), maskFor(agent)),
+    original?.id,
+  )
 }
 
 /** For each event, the permissions that it takes and its listener in the kernel. */
@@ -138,10 +165,10 @@ function relays(access: Access, ctx: Context, hook: Hook): Record<string, [needs
       hook.wrap(exec, [], next, { merge: (own, _, seen) => resultOf(own, seen) }),
     ),
     'tools/post-execute': onCalls((exec, result: ToolResult, next: Next<PostExecuteDecision>) =>
-      hook.wrap(exec, [result], next, {
+      hook.wrap(exec, [whole(result)], next, {
         async merge(own, inner) {
           const theirs = await inner()
-          return theirs.kind === 'block' ? theirs : parse(Review, own)
+          return theirs.kind === 'block' ? theirs : noLongerThan(result, parse(Review, own))
         },
       }),
     ),
@@ -164,7 +191,7 @@ function relays(access: Access, ctx: Context, hook: Hook): Record<string, [needs
             return {
               kind: 'enter',
               messages: own.messages.map((message) =>
-                stamped(access, message, [...theirs.messages, ...payload.messages]),
+                stamped(access, payload.agent, message, [...theirs.messages, ...payload.messages]),
               ),
             }
           },
@@ -213,10 +240,7 @@ function relays(access: Access, ctx: Context, hook: Hook): Record<string, [needs
 export function listen(access: Access, ctx: Context, spec: unknown, invoke: Invoke): Disposer {
   const { event } = parse(z.object({ event: Name }), spec)
   const [needs, listener] = relays(access, ctx, new Hook(access, event, invoke))[event] ?? []
-  if (!needs || !listener) {
-    access.plugin.write('warn', `A sandboxed plugin is never told of ${event}.`)
-    return () => {}
-  }
+  if (!needs || !listener) throw new Error(`A sandboxed plugin is never told of ${event}.`)
   access.need(`Listening to ${event}`, ...needs)
   const source = event === 'agent/disposed' ? 'session/deleting' : event
   // The window's listener answers an approval without calling on those behind it.

@@ -62,7 +62,15 @@ export class LoadedPlugin implements ForeignPlugin {
     this.settled = this.settling.promise
     this.locate = createLocator(code)
     const rows = code.rows.map((row) => ({ ...row, config: { ...row.config, ...config } }))
-    this.setup = { id, rows, root: code.root, home: homeOf(ctx.host, id) }
+    this.setup = {
+      id,
+      rows,
+      root: code.root,
+      home: homeOf(ctx.host, id),
+      grants,
+      options: config,
+      unsupported: code.unsupported,
+    }
     this.ended = this.run(runner).finally(onEnd)
   }
 

@@ -4,6 +4,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, extname, isAbsolute, join } from 'node:path'
 import { z } from 'zod'
 import { messageOf, PLUGIN_LISTS, PLUGIN_SWITCHES, type PluginCode, type PluginPermissions, UsageError } from '#sdk'
+import { CREDENTIAL_NAME } from '#sdk/credentials'
 import { readRows, type Row } from './dsh-patch.ts'
 
 export interface Manifest extends Pick<PluginCode, 'name' | 'version' | 'description' | 'root' | 'replaces'> {
@@ -14,6 +15,8 @@ export interface Manifest extends Pick<PluginCode, 'name' | 'version' | 'descrip
   exports?: unknown
   /** It was written for dsh. */
   dsh?: boolean
+  /** It has a half for dsh's web page. */
+  browser?: boolean
   /** Absent if it declares none. */
   permissions?: PluginPermissions
 }
@@ -48,6 +51,8 @@ const Permissions = z.preprocess(
         'fs.read': listOf(Folder),
         'fs.write': listOf(Folder),
         net: listOf(HostName),
+        credentials: listOf(z.string().regex(CREDENTIAL_NAME, 'Give the name of a key, such as EXAMPLE_API_KEY')),
+        'tools.replace': listOf(z.string().regex(/^[\w-]{1,64}$/, 'Give the name of a tool, such as read')),
       },
       {
         error: (issue) =>
@@ -71,7 +76,9 @@ const Package = z.object({
   main: z.string().optional(),
   exports: z.unknown().optional(),
   bridle: z.object({ permissions: Permissions.default({}), replaces: z.array(z.string()).default([]) }).optional(),
-  dsh: z.object({ bundle: z.object({ patch: listOf(z.string()) }).optional() }).optional(),
+  dsh: z
+    .object({ bundle: z.object({ patch: listOf(z.string()) }).optional(), client: z.unknown().optional() })
+    .optional(),
 })
 
 function parseJson(file: string): unknown {
@@ -121,6 +128,7 @@ export function readManifest(path: string): Manifest {
     name,
     ...described,
     dsh: Boolean(dsh),
+    browser: Boolean(dsh?.client),
     root: real,
     rows,
     permissions: bridle?.permissions,

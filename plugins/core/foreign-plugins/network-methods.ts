@@ -1,11 +1,19 @@
 // What a guest can send out: requests to granted hosts, and requests to the user's models.
 import { isUtf8 } from 'node:buffer'
 import { z } from 'zod'
-import { type BridgeMethods, BridleError, createPluginMessage, type StreamChunk } from '#sdk'
+import {
+  type BridgeMethods,
+  BridleError,
+  createPluginMessage,
+  type ContentBlock,
+  type Message,
+  parseModelName,
+  type StreamChunk,
+} from '#sdk'
 import { readAtMost } from '#sdk/node'
 import { type Access, checked, notGranted } from './access.ts'
 import { allowsHost } from './granted.ts'
-import { JsonRecord, Name, Route, Text, Words } from './shapes.ts'
+import { Content, JsonRecord, Name, Route, Text } from './shapes.ts'
 
 const MAX_BODY_BYTES = 8 * 1024 * 1024
 const MAX_REDIRECTS = 10
@@ -21,13 +29,17 @@ const Request = z.object({
 const Prompt = Route.extend({
   system: Text.default(''),
   tools: z.array(z.object({ name: Name, description: Text, parameters: JsonRecord })).default([]),
-  messages: z.array(z.object({ role: z.enum(['user', 'assistant']), content: Words })),
+  messages: z.array(z.object({ role: z.enum(['user', 'assistant']), content: Content })),
 })
 
 async function bodyOf(response: Response): Promise<string | Uint8Array> {
   const message = `${response.url} sent more than the ${MAX_BODY_BYTES / 2 ** 20} MiB that a plugin may fetch.`
   const bytes = await readAtMost(response.body, MAX_BODY_BYTES, () => new BridleError('TOO_LARGE', message))
   return isUtf8(bytes) ? bytes.toString() : bytes
+}
+
+function hasImage(content: ContentBlock[]): boolean {
+  return content.some((block) => block.type === 'image' || (block.type === 'tool-result' && hasImage(block.content)))
 }
 
 export function networkMethods(access: Access): BridgeMethods {
@@ -85,7 +97,14 @@ export function networkMethods(access: Access): BridgeMethods {
       access.need('Calling a model', 'llm')
       checkRoom()
       const closing = new AbortController()
-      const said = messages.map(({ role, content }) => ({ ...createPluginMessage(access.id, content), role }))
+      const said = messages.map(({ role, content }): Message => {
+        const message = { ...createPluginMessage(access.id, content), role }
+        const [first] = message.content
+        return first?.type === 'tool-result'
+          ? { ...message, source: { kind: 'tool', callId: first.toolCallId } }
+          : message
+      })
+      if (said.some(({ content }) => hasImage(content))) access.need('Sending an image', 'attachments')
       const stream = llm.stream({
         ...header,
         messages: said,
@@ -95,6 +114,16 @@ export function networkMethods(access: Access): BridgeMethods {
       answers.set(++lastAnswer, { chunks: stream[Symbol.asyncIterator](), closing })
       return lastAnswer
     }),
+    'llm.inUse'() {
+      access.need('Listing models', 'llm')
+      const { sessionOptions, agents } = ctx
+      const options = [sessionOptions.defaults(), ...agents.list().map(({ session }) => sessionOptions.of(session))]
+      return [...new Set(options.map(({ model }) => model))].flatMap((model) => parseModelName(model ?? '') ?? [])
+    },
+    'llm.describe': checked(
+      [Name, Name],
+      (provider, model) => (access.need('Describing a model', 'llm'), llm.describe(provider, model)),
+    ),
     'llm.pull': checked([z.int()], async (id) => (await answers.get(id)?.chunks.next())?.value as unknown),
     'llm.close': checked([z.int()], (id) => {
       answers.get(id)?.closing.abort()

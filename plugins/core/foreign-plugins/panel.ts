@@ -34,7 +34,7 @@ export function registerPanel(access: Access, ctx: Context, spec: unknown, invok
     (member: string) =>
     async ({ agent, ...place }: PanelPlace): Promise<Json | undefined> => {
       access.handFolder(place.cwd)
-      const given = { ...place, agent: agent && access.handAgent(agent) }
+      const given = access.invocations.about({ ...place, agent: agent && access.handAgent(agent) }, { cwd: place.cwd })
       return parse(Answer, await access.timed(`the panel ${panel.name}`, () => invoke(member, given)))
     }
   return panels.register({

@@ -6,12 +6,16 @@ import {
   codeOf,
   type Context,
   type Disposer,
+  maskDeep,
+  maskFor,
   messageOf,
   type PromptText,
   type ToolDefinition,
   withScope,
 } from '#sdk'
+import { isWithin, realLocationOf } from '#sdk/node'
 import { type Access, checked, parse } from './access.ts'
+import { grantedEffects } from './granted.ts'
 import { listen } from './listeners.ts'
 import { registerPanel } from './panel.ts'
 import { Blocks, JsonRecord, Model, Name, Text } from './shapes.ts'
@@ -50,20 +54,27 @@ const Tool = z.object({
   ).optional(),
   has: z.object({ render: z.boolean(), overlap: z.boolean(), finalize: z.boolean() }),
 })
+const Skill = z.object({ name: Name, description: Description, content: Text, folder: z.string().optional() })
 export const Registration = z.object({ key: z.int(), kind: z.string(), scope: z.string().optional(), spec: JsonRecord })
 
-/** It declares no effects, whatever the guest's own definition says, so every call is put to the user. */
+/** Its effects are what the plugin's grants allow, whatever the guest's own definition says. */
 export function standInTool(access: Access, spec: unknown, invoke: Invoke): ToolDefinition {
   const { has, returns, ...schema } = parse(Tool, spec)
   const ask = async <Value>(answer: z.ZodType<Value>, member: string, ...args: unknown[]): Promise<Value> =>
     parse(answer, await access.timed(`the tool ${schema.name}`, () => invoke(member, ...args)))
   const tool: ToolDefinition = {
     ...schema,
+    granted: true,
+    replaces: access.grants['tools.replace']?.includes(schema.name),
+    effects: (_, agent) => grantedEffects(access, agent),
     check: (args) => ask(z.string().optional(), 'check', args),
     execute: async (_, exec) =>
       parse(
         z.json().optional(),
-        await invoke('execute', { ...access.hand(exec), progress: checked([Text], exec.progress) }),
+        await invoke(
+          'execute',
+          access.invocations.asked(access.hand(exec, { progress: checked([Text], exec.progress) }), exec),
+        ),
       ),
   }
   if (has.render) tool.output = { returns, render: (args, value) => ask(Blocks, 'render', args, value) }
@@ -78,7 +89,7 @@ function promptText(access: Access, invoke: Invoke): PromptText {
   return (input) =>
     access
       .timed('a part of the prompt', () => invoke('text', access.hand(input)))
-      .then((text) => parse(Text.nullish(), text) ?? undefined)
+      .then((text) => maskDeep(parse(Text.nullish(), text) ?? undefined, maskFor(input.agent)))
       .catch((error: unknown) => void access.plugin.fail(`A part of its prompt failed: ${describeThrow(error)}`))
 }
 
@@ -121,14 +132,23 @@ const REGISTRARS: Record<string, Registrar> = {
       handler: async (input) =>
         parse(
           z.object({ kind: z.enum(['success', 'error']), text: Text.default('') }),
-          await invoke('handler', access.hand(input)),
+          maskDeep(await invoke('handler', access.invocations.asked(access.hand(input))), maskFor(input.agent)),
         ),
     }),
 
-  skill(_, ctx, spec) {
+  skill(access, ctx, spec) {
     const skills = ctx.get('skills')
     if (!skills) throw new BridleError('NO_SKILLS', 'No plugin provides skills.')
-    return skills.register(parse(z.object({ name: Name, description: Description, content: Text }), spec))
+    const { folder, ...skill } = parse(Skill, spec)
+    // Only its code, where it cannot put a link afterwards.
+    const real = folder && realLocationOf(folder)
+    if (!real || !isWithin(realLocationOf(access.plugin.setup.root), real)) return skills.register(skill)
+    const dispose = skills.register({
+      ...skill,
+      content: `${skill.content}\n\nThe files that it names are in ${real}.`,
+    })
+    const stopLending = ctx.effect(() => ctx.permissions.lend(({ workspace }) => (workspace.origin ? [] : [real])))
+    return () => (void stopLending(), dispose())
   },
 
   variable(access, ctx, spec, invoke) {
@@ -150,10 +170,12 @@ const REGISTRARS: Record<string, Registrar> = {
 
 export function invokerOf(access: Access, key: number): Invoke {
   return (member, ...args) =>
-    access.guest.call('invoke', key, member, ...args).catch((error: unknown) => {
-      if (codeOf(error) !== 'GUEST_STOPPED') throw error
-      throw new BridleError('GUEST_STOPPED', `The plugin ${access.id} was stopped. ${messageOf(error)}`)
-    })
+    access.invocations
+      .during(args[0], (acting) => access.guest.call('invoke', key, member, acting, ...args))
+      .catch((error: unknown) => {
+        if (codeOf(error) !== 'GUEST_STOPPED') throw error
+        throw new BridleError('GUEST_STOPPED', `The plugin ${access.id} was stopped. ${messageOf(error)}`)
+      })
 }
 
 export function registrationMethods(access: Access): BridgeMethods {

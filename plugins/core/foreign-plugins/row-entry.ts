@@ -29,6 +29,10 @@ function candidatesFor({ main, exports }: Manifest, subpath: string): string[] {
   })
 }
 
+export function isOwnPackage({ name }: Manifest, module: string): boolean {
+  return `${module}/`.startsWith(`${name}/`)
+}
+
 export async function resolveRow(bundler: PluginBuild, manifest: Manifest, module: string): Promise<OnResolveResult> {
   const { name, root } = manifest
   const subpath = subpathOf(name, module)

@@ -1,5 +1,13 @@
 import { z } from 'zod'
-import { type Agent, type BridgeMethods, BridleError, createPluginMessage, type ProjectionKey } from '#sdk'
+import {
+  type BridgeMethods,
+  BridleError,
+  createPluginMessage,
+  maskDeep,
+  maskFor,
+  parseModelName,
+  type ProjectionKey,
+} from '#sdk'
 import { type Access, checked, parse } from './access.ts'
 import { Name, Words } from './shapes.ts'
 
@@ -11,7 +19,7 @@ const QUOTA = { writes: 500, characters: 4_000_000, periodMs: 10_000 }
 const Action = z.enum(['followup', 'steer', 'inject', 'cancel', 'pause', 'resume'])
 
 export function sessionMethods(access: Access): BridgeMethods {
-  const { agents, sessions, sessionPersistence, sessionProjections } = access.ctx
+  const { agents, sessions, sessionOptions, sessionPersistence, sessionProjections } = access.ctx
   let used = { since: 0, writes: 0, characters: 0 }
 
   function spend(content: unknown): void {
@@ -23,12 +31,6 @@ export function sessionMethods(access: Access): BridgeMethods {
     const reason = 'It flooded a session with events or messages.'
     access.guest.stop(reason)
     throw new Error(reason)
-  }
-
-  async function agentOf(id: string): Promise<Agent> {
-    const agent = agents.get(access.session(id).id) ?? (access.agents.has(id) && (await agents.resume(id)))
-    if (!agent) throw new BridleError('NO_AGENT', `Session ${id} has no agent at present.`)
-    return agent
   }
 
   function referenceTo(id: string): object | undefined {
@@ -66,7 +68,9 @@ export function sessionMethods(access: Access): BridgeMethods {
     'session.append': checked([Name, Name, z.json()], (id, type, data) => {
       const session = access.session(id)
       spend(data)
-      return access.view(session, session.append('plugin/event', { plugin: access.id, type, data }))
+      const agent = agents.get(id)
+      const masked = maskDeep(data, agent && maskFor(agent))
+      return access.view(session, session.append('plugin/event', { plugin: access.id, type, data: masked }))
     }),
 
     'agents.get': checked([Name], referenceTo),
@@ -75,15 +79,17 @@ export function sessionMethods(access: Access): BridgeMethods {
         (id) => referenceTo(id) ?? [],
       ),
     'agent.status': checked([Name], (id) => agents.get(access.session(id).id)?.status ?? 'idle'),
-    'agent.whenIdle': checked([Name], async (id) => (await agentOf(id)).whenIdle()),
+    'agent.model': checked([Name], (id) => parseModelName(sessionOptions.of(access.session(id)).model ?? '') ?? {}),
+    'session.parent': checked([Name], (id) => access.ctx.bail('session/owner', access.session(id).id)?.parentId),
+    'agent.whenIdle': checked([Name], async (id) => (await access.agent(id)).whenIdle()),
 
     'agent.drive': checked([Name, Action, z.json()], async (id, action, content) => {
       access.need(`Calling ${action}`, 'agent.drive')
-      const agent = await agentOf(id)
+      const agent = await access.agent(id)
       spend(content)
       if (action === 'cancel') agent.cancel({ kind: 'blocked', reason: `The plugin ${access.id} stopped the turn.` })
       else if (action === 'pause' || action === 'resume') agent[action]()
-      else agent[action](createPluginMessage(access.id, parse(Words, content)))
+      else agent[action](createPluginMessage(access.id, maskDeep(parse(Words, content), maskFor(agent))))
     }),
   }
 }

@@ -9,7 +9,14 @@ export const JsonRecord = z.record(z.string(), z.json()) as z.ZodType<JsonObject
 const TextBlock = z.object({ type: z.literal('text'), text: z.string() })
 const ImageBlock = z.object({
   type: z.literal('image'),
-  attachment: z.object({ id: Name, mediaType: Name, size: z.number(), name: z.string().optional() }),
+  attachment: z.preprocess(
+    (given) => {
+      // dsh has other names for two of them.
+      const { attachmentId, bytes, ...rest } = Object(given) as JsonObject
+      return { id: attachmentId, size: bytes, ...rest }
+    },
+    z.object({ id: Name, mediaType: Name, size: z.number(), name: z.string().optional() }),
+  ),
 })
 
 export const Blocks = z.array(z.discriminatedUnion('type', [TextBlock, ImageBlock])).max(1000)
@@ -34,6 +41,22 @@ const Block = z.discriminatedUnion('type', [
   TextBlock,
   z.object({ type: z.literal('reasoning'), text: z.string() }),
   z.object({ type: z.literal('tool-call'), id: z.string(), name: Name, arguments: z.string() }),
+])
+/** A message of a conversation that a plugin passes on to a model. */
+export const Content = z.union([
+  Text,
+  z.array(
+    z.union([
+      Block,
+      ImageBlock,
+      z.object({
+        type: z.literal('tool-result'),
+        toolCallId: z.string(),
+        content: Blocks,
+        isError: z.boolean().default(false),
+      }),
+    ]),
+  ),
 ])
 const count = z.number().nonnegative()
 const index = z.int().min(0).max(10_000)

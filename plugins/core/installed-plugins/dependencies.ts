@@ -10,6 +10,8 @@ import { type Fetching, fetchRemote } from './remote.ts'
 /** Bridle gives a plugin its own modules under these names. */
 const PROVIDED = /^@deepseek-ai\/(dsh-.*|cordis)$/
 
+const FOR_THIS_MACHINE = new RegExp(`[/-]${process.platform}-${process.arch}(-gnu|-glibc|-msvc)?$`)
+
 const Ranges = z.record(z.string(), z.string()).catch({})
 const Manifest = z.object({ version: z.string().catch(''), dependencies: Ranges, optionalDependencies: Ranges })
 
@@ -29,10 +31,13 @@ async function manifestOf(folder: string): Promise<z.infer<typeof Manifest>> {
   }
 }
 
-/** Optional ones are left out: they are nearly always binaries, which a plugin cannot load. */
+/** Of the optional ones, only the prebuilt addons for this machine. */
 export async function dependenciesOf(folder: string): Promise<[name: string, spec: string][]> {
   const { dependencies, optionalDependencies } = await manifestOf(folder)
-  return Object.entries(dependencies).filter(([name]) => !PROVIDED.test(name) && !(name in optionalDependencies))
+  const needed = Object.entries(dependencies).filter(
+    ([name]) => !PROVIDED.test(name) && !(name in optionalDependencies),
+  )
+  return [...needed, ...Object.entries(optionalDependencies).filter(([name]) => FOR_THIS_MACHINE.test(name))]
 }
 
 function nearest(from: Placed | undefined, name: string): { spec: string; version: string } | undefined {

@@ -39,7 +39,7 @@ export function offerOf({ id, code, origin, folder, inWorkspace }: Candidate, re
   }
   // Even with the same hash, another copy may hold other files for its code to read.
   const needsTrust = installed?.trusted || code.replaces.length > 0
-  const { version, description, inferred, replaces, hash } = code
+  const { version, description, inferred, replaces, hash, unsupported } = code
   return {
     id,
     version,
@@ -47,6 +47,7 @@ export function offerOf({ id, code, origin, folder, inWorkspace }: Candidate, re
     inferred,
     replaces,
     hash,
+    unsupported,
     source: origin.source,
     folder,
     permissions,

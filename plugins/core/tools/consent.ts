@@ -59,7 +59,7 @@ export async function obtainMoreConsent(
   guards: Registration<ToolGuard>[],
 ): Promise<void> {
   if (!effect) return ask(services, { ...exec, signal }, { kind: 'ask', cause, reason, rules: [] }, {})
-  const alone = { ...exec, effects: [effect] }
+  const alone = { ...exec, effects: [effect], granted: false }
   await checkGuards(services, alone, guards)
   const verdict = await judge(services, alone, { kind: 'allow' })
   if (verdict.kind === 'ask')

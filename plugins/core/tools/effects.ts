@@ -3,7 +3,7 @@ import { resolveFor } from '#sdk/shared/call-target'
 
 /** What a call will really touch: the tool's own account, with every link followed. */
 export async function resolveEffects(definition: ToolDefinition, args: JsonObject, agent: Agent): Promise<Effect[]> {
-  const declared = definition.effects?.(args)
+  const declared = definition.effects?.(args, agent)
   return declared ? Promise.all(declared.map((effect) => resolveEffect(effect, agent))) : [{ kind: 'unknown' }]
 }
 

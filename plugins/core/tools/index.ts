@@ -7,6 +7,7 @@ import {
   presetOffers,
   type ProgramTool,
   type Reconciliation,
+  type Registration,
   Registry,
   rowOf,
   type StepCall,
@@ -53,7 +54,9 @@ class ToolService extends PlainService implements Tools {
     if (!TOOL_NAME.test(definition.name)) {
       throw new Error(`"${definition.name}" cannot name a tool. Use up to 64 letters, digits, "_" and "-".`)
     }
-    const taken = this.definitions.rivalsOf(this.ctx).find(({ item }) => item.name === definition.name)
+    const taken = this.definitions
+      .rivalsOf(this.ctx)
+      .find(({ item }) => item.name === definition.name && !item.replaces === !definition.replaces)
     if (taken) throw new Error(`"${rowOf(taken.owner).id}" already provides the tool ${definition.name}.`)
     return this.definitions.add(this.ctx, definition as unknown as ToolDefinition)
   }
@@ -84,13 +87,13 @@ class ToolService extends PlainService implements Tools {
   }
 
   catalog(): ReturnType<Tools['catalog']> {
-    return this.definitions
-      .items()
+    return this.inForce()
+      .map(({ item }) => item)
       .map(({ name, description, optIn, noMoreThan }) => ({ name, description, optIn, noMoreThan }))
   }
 
   isResumable(agent: Agent, toolName: string): boolean {
-    return this.definitions.items(agent.id).some(({ name, resumable }) => name === toolName && resumable)
+    return this.inForce(agent.id).some(({ item }) => item.name === toolName && item.resumable)
   }
 
   async isConcurrencySafe(call: ToolCallInput): Promise<boolean> {
@@ -122,7 +125,7 @@ class ToolService extends PlainService implements Tools {
 
   async reconcile(agent: Agent, call: Parameters<Tools['reconcile']>[1]): Promise<Reconciliation> {
     try {
-      const definition = this.definitions.items(agent.id).find(({ name }) => name === call.name)
+      const definition = this.inForce(agent.id).find(({ item }) => item.name === call.name)?.item
       if (!definition?.reconcile) return 'unknown'
       const { args } = repairArguments(definition, parseArguments(call.arguments))
       return await definition.reconcile(args, { agent, evidence: call.evidence })
@@ -132,9 +135,7 @@ class ToolService extends PlainService implements Tools {
   }
 
   ownersOf(agentId: string, offered: ToolSchema[]): Record<string, string> {
-    const entries = this.definitions
-      .visibleTo(agentId)
-      .filter(({ item }) => offered.some((tool) => tool.name === item.name))
+    const entries = this.inForce(agentId).filter(({ item }) => offered.some((tool) => tool.name === item.name))
     return Object.fromEntries(entries.map(({ item, owner }) => [item.name, rowOf(owner).id]))
   }
 
@@ -142,11 +143,19 @@ class ToolService extends PlainService implements Tools {
     return divide(this.offeredAmong(agent, () => true))
   }
 
+  private inForce(agentId?: string): Registration<ToolDefinition>[] {
+    const visible = this.definitions.visibleTo(agentId)
+    const replaced = visible.flatMap(({ item }) => (item.replaces ? item.name : []))
+    return replaced.length === 0
+      ? visible
+      : visible.filter(({ item }) => item.replaces || !replaced.includes(item.name))
+  }
+
   /** Whether a tool is available may depend on a settings file, so only those that matter are asked. */
   private offeredAmong(agent: Agent, matters: (tool: ToolDefinition) => boolean): ToolDefinition[] {
     const preset = this.services.presets.of(agent.session)
-    return this.definitions
-      .items(agent.id)
+    return this.inForce(agent.id)
+      .map(({ item }) => item)
       .filter(matters)
       .filter((tool) => (presetOffers(preset, tool) || tool.isNeeded?.(agent)) && (tool.isAvailable?.(agent) ?? true))
   }

@@ -60,7 +60,7 @@ export async function runPipeline(services: ConsentServices, call: ToolCallInput
     const chosen = decision.arguments ? repairArguments(definition, decision.arguments).args : exec.arguments
     const args = await finalArguments(definition, chosen)
     const effects = deepFreeze(await resolveEffects(definition, args, agent))
-    exec = Object.freeze({ ...exec, arguments: args, effects })
+    exec = Object.freeze({ ...exec, arguments: args, effects, granted: definition.granted })
     refuseUnknownInWrite(
       unknown.filter((each) => !decision.arguments || each in args),
       effects,
@@ -119,5 +119,6 @@ async function execute(
   } else if (review.value !== undefined) result = await valueResult(definition, exec, review.value)
   else if (review.content) result = { ...result, content: review.content }
 
-  return { ...result, content: (await definition.finalizeContent?.(exec, result)) ?? result.content }
+  const { uncut: _, ...reviewed } = result
+  return { ...reviewed, content: (await definition.finalizeContent?.(exec, reviewed)) ?? reviewed.content }
 }

@@ -43,6 +43,7 @@ export async function valueResult(
     content: asBlocks(content),
     value: value as Json,
     meta: output?.meta?.(exec.arguments, value),
+    uncut: output?.uncut?.(value),
   }
 }
 

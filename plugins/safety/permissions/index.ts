@@ -132,7 +132,15 @@ export function apply(ctx: Context): void {
     const plan = await planOf(exec, modeOf(exec.agent))
     judged.set(exec.effects, plan)
     const verdict = verdictOn(plan.needs, plan.mode, exec.agent.workspace.root, () => grantsOf(exec.agent))
-    return verdict.kind === 'ask' && boundsOf(exec.agent).conferredOnly ? { ...verdict, rules: [] } : verdict
+    if (verdict.kind !== 'ask') return verdict
+    const { conferredOnly } = boundsOf(exec.agent)
+    if (!exec.granted) return conferredOnly ? { ...verdict, rules: [] } : verdict
+
+    // A rule for the tool alone, as one for its plugin's folders and hosts would open them to every command too.
+    const rule: GrantRule = { kind: 'tool', name: exec.name }
+    const agreed =
+      (plan.mode === 'auto' && !conferredOnly) || grantsOf(exec.agent).some((each) => keyOf(each) === keyOf(rule))
+    return agreed ? { kind: 'allow' } : { ...verdict, rules: conferredOnly ? [] : [rule] }
   }
 
   async function onlyReads(exec: ToolExecution): Promise<boolean> {

@@ -3,15 +3,37 @@ import type { Agent } from '../agent.ts'
 import type { JsonObject } from '../messages.ts'
 import type { ToolResult } from '../tools.ts'
 
-export const PLUGIN_SWITCHES = ['sessions.read', 'prompt', 'agent.drive', 'tools.intercept', 'llm', 'node'] as const
-export const PLUGIN_LISTS = ['fs.read', 'fs.write', 'net'] as const
+export const PLUGIN_SWITCHES = [
+  'sessions.read',
+  'prompt',
+  'agent.drive',
+  'tools.intercept',
+  'llm',
+  'attachments',
+  'subagents',
+  'web',
+  'settings',
+  'node',
+  'subprocess',
+] as const
+export const PLUGIN_LISTS = ['fs.read', 'fs.write', 'net', 'credentials', 'tools.replace'] as const
 
 /**
  * A folder is absolute, or starts with `~` or `$workspace`. Writing includes reading. A host is a name, `*.name` or `*`,
- * with a port if only that one is meant.
+ * with a port if only that one is meant. `credentials` names keys, and `tools.replace` built-in tools.
  */
 export type PluginPermissions = { [Name in (typeof PLUGIN_SWITCHES)[number]]?: true } & {
   [Name in (typeof PLUGIN_LISTS)[number]]?: string[]
+}
+
+/** What a plugin counts on in dsh and does not find here, as far as its code shows. */
+export interface Unsupported {
+  /** Services and packages. */
+  needs: string[]
+  /** It has a half for dsh's web page. */
+  browser: boolean
+  /** Nothing of it can work. */
+  whole: boolean
 }
 
 /** A plugin and all that it imports, as one script. It is JSON, and loading it needs no compiler. */
@@ -34,6 +56,7 @@ export interface PluginCode {
   inferred: boolean
   /** The rows of the profile whose place it takes. Only a trusted plugin can. */
   replaces: string[]
+  unsupported?: Unsupported
 }
 
 export type PluginPlace = 'isolate' | 'node' | 'kernel'

@@ -17,7 +17,10 @@ export interface StagedPlugin {
 }
 
 /** What the user is told before agreeing. */
-export interface PluginOffer extends Pick<PluginCode, 'version' | 'description' | 'inferred' | 'replaces' | 'hash'> {
+export interface PluginOffer extends Pick<
+  PluginCode,
+  'version' | 'description' | 'inferred' | 'replaces' | 'hash' | 'unsupported'
+> {
   id: string
   source: string
   /** Where its files can be read. */

@@ -44,6 +44,19 @@ export function dropEffectStacks(): void {
   Object.assign(Fiber.prototype, { effect })
 }
 
+/** Cordis tells only whoever awaits an async effect that it failed, and hardly any plugin does. */
+export function onEffectFailure(report: (error: unknown) => void): void {
+  function effect(this: Fiber, execute: () => unknown, label?: string): unknown {
+    const watched = (): unknown => {
+      const result = execute.call(this)
+      if (result instanceof Promise) result.catch(report)
+      return result
+    }
+    return cordisEffect.call(this, watched, label)
+  }
+  Object.assign(Fiber.prototype, { effect })
+}
+
 /** A service without the proxy that tells it who calls. Nothing may be registered through it. */
 export function untracked<Value extends object>(service: Value): Value {
   return (Reflect.get(service, symbols.original) as Value | undefined) ?? service

@@ -1,5 +1,5 @@
 // A plugin's permissions one by one, as the user grants and revokes them: `llm`, `net:example.com`, `fs.read:~/notes`.
-import { PLUGIN_LISTS, PLUGIN_SWITCHES, type PluginPermissions } from '../features/foreign-plugins.ts'
+import { PLUGIN_LISTS, PLUGIN_SWITCHES, type PluginPermissions, type Unsupported } from '../features/foreign-plugins.ts'
 
 type PermissionName = keyof PluginPermissions
 
@@ -22,6 +22,13 @@ export const CONSENT_WORDS = {
   'tools.intercept': 'See, block and change every tool call and result. It can never approve one',
   llm: 'Call your models at your cost, add a provider, and send a step to another model, which then sees the conversation',
   node: 'Run Node code in the OS sandbox, with a private home folder',
+  attachments: 'See the images in your conversations, and add its own',
+  subagents: 'Start subagents at your cost. They have the rights of the session, and ask as it does',
+  web: 'Search the web with your search provider',
+  settings: 'Keep settings of its own. It cannot see or change Bridle’s',
+  subprocess: 'Run your installed programs in the OS sandbox, with the same folders and hosts as the plugin',
+  credentials: 'Read your key {{target}}',
+  'tools.replace': 'Take the place of the built-in tool {{target}}',
   'fs.read': 'Read files in {{target}}',
   'fs.write': 'Read, change and delete files in {{target}}',
   net: 'Connect to {{target}}',
@@ -29,6 +36,10 @@ export const CONSENT_WORDS = {
   eachWorkspace: 'each workspace',
   noPermissions: 'It asks for no permission: it can add tools and commands, and keep data of its own.',
   inferred: 'It declares no permissions. These were worked out from its code.',
+  wontRun: 'This plugin will not work in Bridle.',
+  partsWontRun: 'Parts of this plugin will not work in Bridle.',
+  lacks: 'It uses {{needs}} of dsh, which Bridle does not have.',
+  browserHalf: 'What it adds to dsh’s web page is not shown.',
   runsIn_isolate: 'It runs in an isolate, and can reach only what is listed.',
   runsIn_node: 'It runs in a Node process in the OS sandbox, and can reach only what is listed.',
   runsIn_kernel:
@@ -39,11 +50,21 @@ export const CONSENT_WORDS = {
     'Its source is in a workspace, where the agent can edit it. With reload on save, such edits run with these permissions, without asking you.',
 } as const
 
+type Say = (word: keyof typeof CONSENT_WORDS, values?: Record<string, string>) => string
+
+export function describeUnsupported({ needs, browser, whole }: Unsupported, say: Say): string {
+  return [
+    say(whole ? 'wontRun' : 'partsWontRun'),
+    needs.length > 0 && say('lacks', { needs: needs.join(', ') }),
+    browser && say('browserHalf'),
+  ]
+    .filter(Boolean)
+    .join(' ')
+    .replaceAll('。 ', '。')
+}
+
 /** A permission in plain words, in the language of `say`. */
-export function describePermission(
-  key: string,
-  say: (word: keyof typeof CONSENT_WORDS, values?: Record<string, string>) => string,
-): string {
+export function describePermission(key: string, say: Say): string {
   const { name, target } = splitPermissionKey(key)
   if (name === 'net') return say(name, { target: target.replace(/^\*(?=:|$)/, () => say('anyHost')) })
   const [inWorkspace, rest] = /^\$workspace(?:[/\\](.*))?$/s.exec(target) ?? []

@@ -2,7 +2,7 @@
 import * as cordis from '@deepseek-ai/cordis'
 import type { Context, Fiber, Plugin } from '@deepseek-ai/cordis'
 import { codeOf, messageOf } from '../errors.ts'
-import type { ForeignStatus, PluginCode, PluginLogLine } from '../features/foreign-plugins.ts'
+import type { ForeignStatus, PluginCode, PluginLogLine, PluginPermissions } from '../features/foreign-plugins.ts'
 import type { JsonObject } from '../messages.ts'
 import { orUndefined } from './or-undefined.ts'
 
@@ -20,9 +20,12 @@ export interface ScriptScope extends Partial<Pick<typeof globalThis, 'setTimeout
 
 export type PluginScript = (scope: ScriptScope) => Promise<void>
 
-export interface ScriptSetup extends Pick<PluginCode, 'root' | 'rows'> {
+export interface ScriptSetup extends Pick<PluginCode, 'root' | 'rows' | 'unsupported'> {
   id: string
   home: string
+  grants: PluginPermissions
+  /** What the user has set. The rows have it too. */
+  options?: JsonObject
 }
 
 /** At the start of a string in a row's config, it stands for the plugin's private home. */
@@ -150,7 +153,7 @@ function fromSchemastery({ type, inner, list, dict, meta }: Schemastery): JsonOb
 }
 
 /** The first `Config` among them as JSON Schema, if its library can say. */
-export function configSchemaOf(plugins: Plugin[]): JsonObject | undefined {
+export function configSchemaOf(plugins: Pick<Plugin, 'Config'>[]): JsonObject | undefined {
   const Config = plugins.find((plugin) => plugin.Config)?.Config
   const standard = Config?.['~standard'] as
     | { vendor: string; jsonSchema?: { input(options: object): JsonObject } }

@@ -32,6 +32,9 @@ type Call = Pick<ToolExecution, 'agent' | 'callId' | 'parentCallId'>
 /** `status` is empty for a command that simply succeeded. `raw` is the output for a program. */
 type Report = { output: string; status: string; exitCode?: number; raw?: string }
 
+/** The whole output of a report that has only its two ends. */
+const uncut = new WeakMap<Report, string>()
+
 const output: ToolDefinition<unknown, Report>['output'] = {
   schema: {
     type: 'object',
@@ -40,6 +43,7 @@ const output: ToolDefinition<unknown, Report>['output'] = {
   },
   render: (_, report) => [{ type: 'text', text: textOfReport(report) }],
   whole: ({ raw, ...report }) => ({ ...report, output: raw ?? report.output }),
+  uncut: (report) => uncut.get(report) && textOfReport({ ...report, output: uncut.get(report)! }),
   meta: (_, { exitCode }) => ({ exitCode }),
 }
 
@@ -53,7 +57,8 @@ function endOf({ exit }: Job): string {
 }
 
 function asSecondRun(report: Report): Report {
-  return { ...report, status: `It gave up while it waited for approval, and was run again. ${report.status}`.trim() }
+  const status = `It gave up while it waited for approval, and was run again. ${report.status}`.trim()
+  return Object.assign(report, { status })
 }
 
 export function apply(ctx: Context): void {
@@ -128,12 +133,15 @@ export function apply(ctx: Context): void {
     ]
       .filter(Boolean)
       .join(' ')
-    return {
-      output: await shorten(maskDeep(text, maskFor(call.agent)), call.agent),
+    const masked = maskDeep(text, maskFor(call.agent))
+    const report = {
+      output: await shorten(masked, call.agent),
       status,
       exitCode: job.exit?.code ?? undefined,
       ...(raw !== undefined && { raw }),
     }
+    if (report.output !== masked) uncut.set(report, masked)
+    return report
   }
 
   function reportOnJob(id: string, job: Job, call: Call): Promise<Report> {

@@ -56,6 +56,7 @@ export async function run(
     stderr: stderr.text,
     exited: finish(),
     write: (text) => void root.stdin?.write(text),
+    stdin: root.stdin ?? undefined,
     kill,
   }
 }

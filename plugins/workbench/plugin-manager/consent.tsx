@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { PluginConsent, PluginOffer } from '#sdk'
-import { describePermission } from '#sdk/shared'
+import { describePermission, describeUnsupported } from '#sdk/shared'
 import {
   Badge,
   Button,
@@ -107,7 +107,7 @@ function ConsentDialog({ request }: { request: PendingConsent }): ReactNode {
 }
 
 function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: PluginConsent }): ReactNode {
-  const { description, installed, permissions, inferred, replaces } = offer
+  const { description, installed, permissions, inferred, replaces, unsupported } = offer
   const usesNode = permissions.some(({ key, state }) => key === 'node' && state !== 'revoked')
   const terms = useRef<HTMLDivElement>(null)
   // The focus starts on the words, so that a stray Space or Enter ticks and presses nothing.
@@ -115,6 +115,9 @@ function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: P
   return (
     <Stack ref={terms} tabIndex={-1} className={css.terms}>
       {description && <Muted>“{description.slice(0, 300)}”</Muted>}
+      {unsupported && (
+        <Notice tone={unsupported.whole ? 'error' : 'warning'}>{describeUnsupported(unsupported, t)}</Notice>
+      )}
       {installed?.otherSource && <Notice tone="warning">{t('takesOver', { source: installed.source })}</Notice>}
       {installed?.trusted && !trusted && <Notice tone="warning">{t('trustedChanged')}</Notice>}
       {replaces.length > 0 && <Notice tone="warning">{t('replacesRows', { rows: replaces.join(', ') })}</Notice>}

@@ -1,8 +1,9 @@
-import type { FileSystem, FsStat, FsTarget, TextChange, WriteOptions } from '#sdk'
-import { kernel } from './kernel.ts'
+import type { FileSystem, FsEntry, FsStat, FsTarget, TextChange, WriteOptions } from '#sdk'
+import { acting } from './acting.ts'
+import { dialect, kernel } from './kernel.ts'
 
 const call = (method: string, ...args: unknown[]): Promise<never> =>
-  kernel.call(`fs.${method}`, ...args) as Promise<never>
+  kernel.call(`fs.${method}`, acting.current(), ...args) as Promise<never>
 const on =
   (method: string) =>
   ({ requestedPath }: FsTarget, ...args: unknown[]): Promise<never> =>
@@ -32,17 +33,39 @@ async function writeBytes(target: FsTarget, bytes: Uint8Array, options?: Options
   return { operation: before ? 'update' : 'create', version: (await stat())?.version } as never
 }
 
+/** In dsh, each entry comes with its target. */
+async function listDir(folder: FsTarget): Promise<FsEntry[]> {
+  const entries: FsEntry[] = await call('listDir', folder.requestedPath)
+  const targetOf = (name: string): FsTarget => ({
+    ...folder,
+    targetKey: `${folder.targetKey}/${name}`,
+    requestedPath: `${folder.requestedPath}/${name}`,
+    displayPath: `${folder.displayPath}/${name}`.replace(/^\.?\/(?=[^/]+$)/, folder.inside ? '' : '/'),
+  })
+  return entries.map((entry) => (dialect.dsh ? { ...entry, target: targetOf(entry.name) } : entry))
+}
+
 /** Only the path of a target crosses. The kernel resolves it again, and judges where it leads. */
 export const files = {
-  resolve: (path, options) => call('resolve', path, options?.cwd),
+  resolve: (path, options) => call('resolve', acting.locate(path), options?.cwd && acting.locate(options.cwd)),
   stat: on('stat'),
   readText: on('readText'),
   readBytes: ({ requestedPath }, _, maxBytes) => call('readBytes', requestedPath, maxBytes),
-  listDir: on('listDir'),
+  listDir,
+  streamText: (target) => {
+    const pieces = (async function* () {
+      yield await call('readText', target.requestedPath)
+    })()
+    // dsh gives them in a promise.
+    return Object.assign(Promise.resolve(pieces), { [Symbol.asyncIterator]: () => pieces })
+  },
   writeText,
   editText: ({ requestedPath }, edit, options) => call('editText', requestedPath, edit, optionsOf(options)),
   writeBytes,
   mkdir: on('mkdir'),
   remove: on('remove'),
   rename: (from, to) => call('rename', from.requestedPath, to.requestedPath),
-} satisfies Partial<FileSystem>
+  processPath: ({ targetKey }: FsTarget) => targetKey,
+  contains: (parent: FsTarget, child: FsTarget) =>
+    `${child.targetKey}/`.replaceAll('\\', '/').startsWith(`${parent.targetKey}/`.replaceAll('\\', '/')),
+} satisfies Partial<FileSystem> & Record<'processPath' | 'contains', unknown>

@@ -1,5 +1,7 @@
 // The script that runs before a sandboxed plugin's own: Cordis, with services that stand in for the kernel's.
-import { providedServices } from '#sdk/shared'
+import type { ForeignStatus } from '#sdk'
+import type { Acting } from '#sdk/shared/plugin-guest'
+import { onEffectFailure, providedServices } from '#sdk/shared'
 import { Context, type Fiber } from '@deepseek-ai/cordis'
 import {
   configOf,
@@ -13,36 +15,62 @@ import {
   statusOf,
 } from '#sdk/shared/plugin-script'
 import { fetch, fetchInNode } from './fetch.ts'
-import { kernel } from './kernel.ts'
+import { acting } from './acting.ts'
+import { nameImages } from './images.ts'
+import { callMember, dialect, kernel } from './kernel.ts'
 import { relayListeners } from './listeners.ts'
 import { provideServices } from './services.ts'
-import { dialect, reviveSessions } from './sessions.ts'
+import { reviveSessions } from './sessions.ts'
+import { activity, currentStatus } from './status.ts'
 
-const root = new Context()
+export const root = new Context()
 const fibers: Fiber[] = []
 const console = consoleOf((level, text) => kernel.notify('log', level, text))
+
+/** What Node adds, before the plugin's code runs. */
+export const preparations: ((setup: ScriptSetup & { mounted: string[] }) => void)[] = []
 
 function noNode(name: string): never {
   throw new Error(`It imports ${name}, which takes the "node" permission.`)
 }
 
 root.logger.exporter({ levels: EVERY_LEVEL, export: ({ type, args }) => console[type](logText(args)) })
-provideServices(root)
+onEffectFailure(activity.fail)
 reviveSessions(() => fibers[0]!.ctx)
 relayListeners(root)
 
+/** It may come to life, or fail, after it has loaded. */
+function reportChanges(setup: ScriptSetup, first: ForeignStatus): void {
+  let reported = JSON.stringify(first)
+  activity.onChange = async () => {
+    const status = await currentStatus(root, fibers, setup)
+    if (reported !== (reported = JSON.stringify(status))) kernel.notify('status', status)
+  }
+}
+
 kernel.serve({
-  async load(setup: ScriptSetup) {
+  async load(setup: ScriptSetup & { mounted: string[] }) {
     dialect.dsh = setup.rows.some((row) => row.dsh)
+    for (const prepare of preparations) prepare(setup)
     const script = Reflect.get(globalThis, 'pluginScript') as PluginScript
     const plugins = await pluginsOf(script, setup, { console, require: Reflect.get(globalThis, 'require') ?? noNode })
-    kernel.notify('describe', configSchemaOf(plugins) ?? null)
+    const schema = configSchemaOf(plugins)
+    kernel.notify('describe', schema ?? null)
+    provideServices(root, setup, schema !== undefined)
     fibers.push(...plugins.map((plugin, index) => root.plugin(plugin as never, configOf(setup, index))))
-    const status = await statusOf(root, fibers)
+    await statusOf(root, fibers)
+    await Promise.all(activity.settingUp)
+    const status = await currentStatus(root, fibers, setup)
+    reportChanges(setup, status)
     const provided = providedServices(root)
     return { status, provides: provided.filter(({ fiber }) => fiber !== root.fiber).map(({ name }) => name) }
   },
-  unload: () => Promise.all(fibers.map((fiber) => fiber.dispose())),
+  invoke: (key: number, member: string, given: Acting | null, ...args: unknown[]) =>
+    acting.run(given, () => callMember(key, member, dialect.dsh ? nameImages(args) : args)),
+  unload() {
+    activity.onChange = () => {}
+    return Promise.all(fibers.map((fiber) => fiber.dispose()))
+  },
 })
 
 Object.assign(globalThis, { console, fetch: 'fetch' in globalThis ? fetchInNode(globalThis.fetch) : fetch })

@@ -2,12 +2,15 @@
 import type { Context } from '@deepseek-ai/cordis'
 import type { Agent, Disposer, GenerateOptions, Message, SessionEvent, StreamChunk, ToolExecution } from '#sdk'
 import { interceptListeners } from '#sdk/shared'
+import { HEARD_EVENTS } from '#sdk/shared/plugin-guest'
+import { activity } from './status.ts'
 import { kernel, register } from './kernel.ts'
 import { eventFor, type GuestSession } from './sessions.ts'
 import { drain, type Emit, pour, type Pull } from './streams.ts'
 
-/** Events under any other name stay inside the sandbox. */
-const KERNEL_EVENT = /^(agent|approval|fs|llm|session|tools)\//
+/** dsh sends events under these names. Any other is the plugin's own. */
+const DSH_EVENT =
+  /^(agent(-loop|-preset)?|approval|authorization|commands|compaction|credentials|domain|fs|goal|jobs|llm|session(-telemetry)?|skills|subagent|system-prompt|tools|webserver|workflow|workspace)\//
 
 type Listener = (...args: unknown[]) => unknown
 
@@ -39,11 +42,19 @@ function onSessionStart(ctx: Context, listener: Listener): Disposer {
   return dispose
 }
 
+function noteUnheard(ctx: Context, event: string): void {
+  if (!DSH_EVENT.test(event) || activity.unheard.has(event)) return
+  activity.unheard.add(event)
+  ctx.logger.warn(`A sandboxed plugin is never told of ${event}.`)
+}
+
 export function relayListeners(root: Context): void {
   interceptListeners(root, (ctx, event, given) => {
-    if (!KERNEL_EVENT.test(event)) return
     const listener = given as Listener
     if (event === 'agent/session-start') return onSessionStart(ctx, listener)
-    return register(ctx, 'listener', { event }, { listener: ADAPTERS[event]?.(listener) ?? listener })
+    if (!(HEARD_EVENTS as readonly string[]).includes(event)) return void noteUnheard(ctx, event)
+    const dispose = register(ctx, 'listener', { event }, { listener: ADAPTERS[event]?.(listener) ?? listener })
+    // Cordis gets this one too, for the questions that the plugin itself asks.
+    return event === 'approval/request' ? undefined : dispose
   })
 }

@@ -1,67 +1,24 @@
 // The services that a sandboxed plugin can inject. Each method is given the context of its caller.
 import { type Context, Service } from '@deepseek-ai/cordis'
-import {
-  type CommandDefinition,
-  type Disposer,
-  type GenerateOptions,
-  type JsonObject,
-  type LlmAdapter,
-  type Panel,
-  type Projection,
-  type PromptPart,
-  type PromptText,
-  type Skill,
-  type Store,
-  type StreamChunk,
-  type ToolDefinition,
-  type ToolExecution,
-  type ToolGuard,
-  type ToolResult,
-} from '#sdk'
+import type { CommandDefinition, Disposer, Panel, Projection, PromptPart, PromptText } from '#sdk'
 import { foldEvent } from '#sdk/shared/folds'
-import { textOf } from '#sdk/messages'
+import type { ScriptSetup } from '#sdk/shared/plugin-script'
 import { fetch } from './fetch.ts'
 import { files } from './files.ts'
+import { attachments } from './images.ts'
 import { kernel, register } from './kernel.ts'
+import { acting } from './acting.ts'
+import { llm } from './models.ts'
 import type { GuestSession } from './sessions.ts'
-import { drain, type Emit, pour } from './streams.ts'
+import { createSettings } from './settings.ts'
+import { skills } from './skills.ts'
+import { openStore, storageDomain } from './stores.ts'
+import { subagents } from './subagents.ts'
 import { timer } from './timer.ts'
+import { tools } from './tools.ts'
+import { web } from './web.ts'
 
-type Method = (ctx: Context, ...args: never[]) => unknown
-
-/** The validator needs `URL`, which takes longer to set up than all the rest of an isolate. */
-async function findFaults(schema: JsonObject, value: unknown): Promise<string | undefined> {
-  return (await import('#sdk/shared/json-schema')).findFaults(schema, value)
-}
-
-function registerTool(ctx: Context, tool: ToolDefinition): Disposer {
-  const { name, description, parameters, timeoutMs, output, onDemand, argumentAliases } = tool
-  const has = {
-    render: Boolean(output?.render),
-    overlap: Boolean(tool.isConcurrencySafe),
-    finalize: Boolean(tool.finalizeContent),
-  }
-
-  async function execute(exec: ToolExecution): Promise<unknown> {
-    const value = await tool.execute(exec.arguments, exec)
-    const faults = output?.schema && (await findFaults(output.schema, JSON.parse(JSON.stringify(value ?? null))))
-    if (faults) throw new Error(`The tool ${name} ran, but its result does not fit its own schema: ${faults}`)
-    return value
-  }
-
-  return register(
-    ctx,
-    'tool',
-    { name, description, parameters, timeoutMs, onDemand, argumentAliases, returns: output?.schema, has },
-    {
-      execute,
-      check: (args: JsonObject) => findFaults(parameters, args),
-      render: (args: JsonObject, value: unknown) => output?.render(args, value),
-      overlap: (args: JsonObject) => tool.isConcurrencySafe?.(args),
-      finalize: (exec: ToolExecution, result: ToolResult) => tool.finalizeContent?.(exec, result),
-    },
-  )
-}
+export type Method = (ctx: Context, ...args: never[]) => unknown
 
 function promptPart(kind: string) {
   return (ctx: Context, { name, order, text }: PromptPart): Disposer =>
@@ -73,61 +30,12 @@ function promptPart(kind: string) {
     )
 }
 
-/** dsh's way for an adapter to describe a model. */
-interface ResolvesModels {
-  resolveModel?(
-    provider: string,
-    model: string,
-  ): Promise<{ name?: string; context?: { contextWindow: number }; inputModalities?: string[] }>
-}
-
-async function describe(adapter: LlmAdapter & ResolvesModels, provider: string, id: string): Promise<unknown> {
-  if (adapter.describe) return adapter.describe(provider, id)
-  const { name, context, inputModalities = ['text'] } = (await adapter.resolveModel?.(provider, id)) ?? {}
-  const input = inputModalities.filter((kind) => kind === 'text' || kind === 'image')
-  return context && { id, name, contextWindow: context.contextWindow, input }
-}
-
-function registerAdapter(ctx: Context, ids: string[], adapter: LlmAdapter): Disposer {
-  return register(
-    ctx,
-    'adapter',
-    { ids },
-    {
-      stream: (options: GenerateOptions, emit: Emit) => pour(adapter.stream(options), emit),
-      describe: (provider: string, model: string) => describe(adapter, provider, model),
-    },
-  )
-}
-
-async function* stream(_: Context, { signal, ...request }: GenerateOptions): AsyncIterable<StreamChunk> {
-  // The kernel takes only text from a plugin, and a session's own messages hold calls and their results too.
-  const messages = request.messages.flatMap(({ role, content }) => {
-    const text = typeof content === 'string' ? content : textOf(content)
-    return text ? [{ role, content: text }] : []
-  })
-  const id = await kernel.call('llm.open', { ...request, messages })
-  const close = (): void => kernel.notify('llm.close', id)
-  signal?.addEventListener('abort', close)
-  try {
-    yield* drain(() => kernel.call('llm.pull', id) as Promise<StreamChunk | undefined>)
-  } finally {
-    signal?.removeEventListener('abort', close)
-    close()
-  }
-}
-
 function openSession(_: Context, id: string): unknown {
   return kernel.ask('sessions.open', id)
 }
 
-function openStore(_: Context, namespace: string): Store<unknown> {
-  return {
-    get: (key) => kernel.ask('storage.get', namespace, key),
-    set: (key, value) => void kernel.ask('storage.set', namespace, key, value),
-    delete: (key) => void kernel.ask('storage.delete', namespace, key),
-    entries: () => kernel.ask('storage.entries', namespace) as [string, unknown][],
-  }
+function listAgents(): { id: string }[] {
+  return kernel.ask('agents.list') as never
 }
 
 /** The plugin's own projections are folded here, over the events that it may see. */
@@ -156,7 +64,17 @@ function createProjections(): Record<string, Method> {
 }
 
 const SERVICES: Record<string, Record<string, Method>> = {
-  tools: { register: registerTool, guard: (ctx, guard: ToolGuard) => register(ctx, 'guard', {}, { guard }) },
+  tools,
+  web,
+  approval: {
+    // Its own listeners may answer its own question.
+    request: (ctx, request: { reason?: string }) =>
+      ctx.waterfall(
+        'approval/request',
+        request as never,
+        () => kernel.call('approval.ask', acting.current(), request.reason ?? '') as never,
+      ),
+  },
   commands: {
     register: (ctx, command: CommandDefinition) =>
       register(
@@ -170,22 +88,39 @@ const SERVICES: Record<string, Record<string, Method>> = {
     register: (ctx, { data, handle, onError: _, ...spec }: Panel) => register(ctx, 'panel', spec, { data, handle }),
     refresh: (_, name: string) => kernel.notify('panels.refresh', name),
   },
-  skills: { register: (ctx, skill: Skill) => register(ctx, 'skill', skill, {}) },
+  skills,
   systemPrompt: {
     section: promptPart('section'),
     context: promptPart('context'),
     variable: (ctx, name: string, text: PromptText) => register(ctx, 'variable', { name }, { text }),
   },
-  llm: { registerAdapter, stream },
+  llm,
   timer,
   sessionProjections: createProjections(),
-  storage: { open: openStore },
-  agents: { get: (_, id: string) => kernel.ask('agents.get', id), list: () => kernel.ask('agents.list') },
-  sessions: { open: openSession, get: openSession, list: () => kernel.ask('sessions.list') },
+  storage: { open: (_, namespace: string) => openStore(namespace) },
+  agents: {
+    get: (_, id: string) => kernel.ask('agents.get', id),
+    list: listAgents,
+    roots: () => listAgents().filter(({ id }) => !kernel.ask('session.parent', id)),
+  },
+  sessions: { open: openSession, get: openSession, list: () => kernel.ask('sessions.list'), flush: async () => true },
 }
 
-export function provideServices(root: Context): void {
-  for (const [name, methods] of Object.entries(SERVICES)) {
+function keyCalled(name: string): Promise<string | undefined> {
+  return kernel.call('credentials.get', name) as Promise<string | undefined>
+}
+
+const credentials = {
+  resolve: (name: string) => keyCalled(name).then((value) => value && { value, source: 'bridle' }),
+  describe: (name: string) => keyCalled(name).then((value) => ({ configured: Boolean(value), writable: false })),
+  set: (name: string) =>
+    Promise.reject(new Error(`A plugin cannot store the key ${name}. The user can, with bridle auth set.`)),
+}
+
+/** `hasConfig` says whether the plugin has a schema for its options. */
+export function provideServices(root: Context, { grants, options = {} }: ScriptSetup, hasConfig: boolean): void {
+  const services = { ...SERVICES, ...(grants.settings && { settings: createSettings(options, hasConfig) }) }
+  for (const [name, methods] of Object.entries(services)) {
     const service = new (class extends Service {})(root, name)
     for (const [key, method] of Object.entries(methods)) {
       Reflect.set(service, key, function (this: { ctx: Context }, ...args: never[]) {
@@ -194,6 +129,13 @@ export function provideServices(root: Context): void {
     }
   }
   root.mixin('timer' as never, Object.keys(timer) as never)
-  root.provide('fs', files as never)
-  root.provide('http', { fetch } as never)
+  const plain = {
+    fs: files,
+    http: { fetch },
+    credentials,
+    storageDomain,
+    ...(grants.attachments && { attachments }),
+    ...(grants.subagents && { subagents }),
+  }
+  for (const [name, service] of Object.entries(plain)) root.provide(name, service)
 }

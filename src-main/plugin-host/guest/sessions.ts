@@ -2,15 +2,22 @@
 import type { Context } from '@deepseek-ai/cordis'
 import type { Message, SessionEvent, SessionHeader } from '#sdk'
 import { files } from './files.ts'
-import { kernel, SCOPE } from './kernel.ts'
+import { nameImages } from './images.ts'
+import { dialect, folders, kernel, SCOPE } from './kernel.ts'
 
-export const dialect = { dsh: false }
+const STARTED = Date.now()
 
-/** In dsh an event's `seq` is its index, and the data of `user/message` is the message itself. */
+function dataFor({ type, data }: SessionEvent): unknown {
+  if (type === 'user/message') return { ...data?.message, ...data }
+  if (type !== 'request/header' || !data) return data
+  const { system, tools, ...config } = data
+  return { ...data, header: { system, tools, config } }
+}
+
+/** In dsh an event's `seq` is its index, the data of `user/message` is the message, and a header has its route under `config`. */
 export function eventFor(event: SessionEvent): SessionEvent {
   if (!dialect.dsh) return event
-  const data = event.type === 'user/message' ? { ...event.data?.message, ...event.data } : event.data
-  return { ...event, seq: event.seq - 1, data } as SessionEvent
+  return { ...event, seq: event.seq - 1, data: nameImages(dataFor(event)) } as SessionEvent
 }
 
 export class GuestSession {
@@ -20,6 +27,13 @@ export class GuestSession {
 
   constructor(readonly header: SessionHeader) {
     this.id = header.id
+    folders.add(header.cwd)
+    if (!dialect.dsh) return
+    const parent = (): unknown => kernel.ask('session.parent', header.id)
+    Object.defineProperties(header, {
+      parentSession: { get: parent, configurable: true },
+      origin: { get: () => parent() && 'subagent', configurable: true },
+    })
   }
 
   /** Those that the plugin may see. */
@@ -35,6 +49,16 @@ export class GuestSession {
     return this.mirror
   }
 
+  /** The first event since the plugin started. */
+  get firstLiveSeq(): number {
+    return this.events.findLastIndex(({ time }) => time < STARTED) + 1
+  }
+
+  /** dsh's number of the next event. */
+  get seq(): number {
+    return this.events.length
+  }
+
   append(type: string, data: unknown): unknown {
     return eventFor(kernel.ask('session.append', this.id, type, data ?? null) as SessionEvent)
   }
@@ -47,7 +71,7 @@ export class GuestSession {
   requestHeader(): object | undefined {
     const header = this.events.findLast((event) => event.type === 'request/header')?.data
     if (!header) return undefined
-    const { system, tools, ...config } = header
+    const { system, tools, header: _, ...config } = header as typeof header & { header?: object }
     return { system, tools, config }
   }
 
@@ -56,7 +80,8 @@ export class GuestSession {
   }
 
   deriveMessages(): unknown {
-    return kernel.ask('session.messages', this.id)
+    const messages = kernel.ask('session.messages', this.id)
+    return dialect.dsh ? nameImages(messages) : messages
   }
 
   private take(event: SessionEvent): void {
@@ -81,12 +106,17 @@ function createAgent(session: GuestSession, owner: () => Context): object {
     get status() {
       return kernel.ask('agent.status', id)
     },
+    get options() {
+      return kernel.ask('agent.model', id)
+    },
     get ctx() {
       return owner().extend({ [SCOPE]: id })
     },
     ...Object.fromEntries(
       ['followup', 'steer', 'inject', 'cancel', 'pause', 'resume'].map((action) => [action, drive(action)]),
     ),
+    send: (message: Message, target: string, wakes: boolean) =>
+      drive(target === 'next-turn' ? 'followup' : wakes ? 'steer' : 'inject')(message),
     whenIdle: () => kernel.call('agent.whenIdle', id),
     toJSON: () => ({ id }),
   }

@@ -2,6 +2,12 @@ import type { ContentBlock, FinishReason, StreamChunk, TokenUsage } from '#sdk'
 
 export { createUserMessage } from '#sdk/messages'
 
+export function contentHasImage(content: ContentBlock[]): boolean {
+  return content.some(
+    (block) => block.type === 'image' || (block.type === 'tool-result' && contentHasImage(block.content)),
+  )
+}
+
 /** Adapters extend it. All that Bridle needs of one is its own `stream`. */
 // oxlint-disable-next-line no-extraneous-class
 export class LlmAdapter {}

@@ -39,3 +39,9 @@ export function defineTool({
     output: output && { ...output, schema: output.schema && toJsonSchema(output.schema) },
   }
 }
+
+export const RUN_CODE_NAME = 'run_code'
+
+export function assertObjectJsonSchema(schema: SchemaNode | undefined): void {
+  if (schema?.type !== 'object') throw new Error('The schema must be of type "object".')
+}

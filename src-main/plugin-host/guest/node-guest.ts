@@ -1,0 +1,29 @@
+// The guest's script in a Node process. That process never sees a workspace, so Node's modules ask the kernel for it.
+import { AsyncLocalStorage } from 'node:async_hooks'
+import { createRequire, syncBuiltinESMExports } from 'node:module'
+import { join } from 'node:path'
+import type { Acting } from '#sdk/shared/plugin-guest'
+import { acting } from './acting.ts'
+import { preparations, root } from './guest.ts'
+import { relayChildProcesses } from './node-child-processes.ts'
+import { relayFiles } from './node-file-relay.ts'
+import { arrangePlaces } from './node-places.ts'
+import { subprocess } from './node-subprocess.ts'
+
+const storage = new AsyncLocalStorage<Acting | null>()
+acting.run = (given, work) => storage.run(given, work)
+acting.current = () => storage.getStore() ?? null
+
+preparations.push((setup) => {
+  const { grants } = setup
+  Object.assign(globalThis, { require: createRequire(join(setup.root, 'plugin.js')) })
+  if ([grants['fs.read'], grants['fs.write']].flat().some((folder) => folder?.startsWith('$workspace'))) {
+    arrangePlaces(setup)
+    relayFiles()
+  }
+  if (grants.subprocess) {
+    relayChildProcesses()
+    root.provide('subprocess', subprocess as never)
+  }
+  syncBuiltinESMExports()
+})

@@ -1,0 +1,3 @@
+export function credentialRef(name: string): string {
+  return name
+}
