@@ -34,6 +34,8 @@ const DSH_MODULES = [
   'dsh-credentials',
   'dsh-skill',
   'dsh-timeout',
+  'dsh-session',
+  'dsh-sandbox',
   'dsh-storage-domain',
   'dsh-typert-protocol',
 ].map((name) => `@deepseek-ai/${name}`)
@@ -43,6 +45,9 @@ const SPARE: Record<string, string> = {
   '@deepseek-ai/schemastery': 'schemastery',
   schemastery: 'schemastery',
 }
+
+/** Of a file that only Node can find, as it runs. */
+const COMPUTED_IMPORT = /(?<![\w.])import\((?!["`]|__rewrite)/
 
 const LOADERS: Record<string, Loader> = {
   '.ts': 'ts',
@@ -93,7 +98,7 @@ async function note(findings: Seen, place: string, text: string, loader: Loader)
     )
     findings.own.push((code = bare?.code ?? ''))
   }
-  findings.nodeGlobals ||= usesNodeGlobals(code) || loadsAddon(code)
+  findings.nodeGlobals ||= usesNodeGlobals(code) || loadsAddon(code) || (!dependency && COMPUTED_IMPORT.test(code))
   if (dependency && needsItsFolder(text)) findings.unbundled.add(dependency)
 }
 

@@ -1,7 +1,7 @@
 import { BridleError, type Confinement, type GuestOptions } from '#sdk'
 import { isWithin } from '#sdk/node'
 import type { Access } from './access.ts'
-import { allowsHost, grantedFolders } from './granted.ts'
+import { allowsHost, grantedFolders, grantedHosts } from './granted.ts'
 
 /** A process that sees the system, its own code, its private home and the granted folders that have a fixed path. */
 export async function confinedNode(access: Access): Promise<GuestOptions['node']> {
@@ -41,6 +41,11 @@ export async function confinementOf(access: Access, reads: string[], writes: str
     hidden: limits.flatMap(({ hidden }) => hidden),
     // Beside its home, where it cannot put a link in its place.
     temp: `${home}.tmp`,
+    // Programs go to these without their proxy.
+    loopbackHosts: grantedHosts(access).flatMap((granted) => {
+      const [, host, port] = /^(localhost|127\.0\.0\.1):(\d+)$/.exec(granted) ?? []
+      return host && Number(port) < 2 ** 16 ? { host, port: Number(port) } : []
+    }),
     allowsHost: (host, port) => allowsHost(access, host, port),
   }
 }

@@ -22,7 +22,7 @@ export function grantedFolders({ grants, ctx }: Access, kind: 'read' | 'write', 
 }
 
 /** Where the hosts were only inferred, an address that the user has put in its options counts too. */
-function grantedHosts({ grants, plugin }: Access): string[] {
+export function grantedHosts({ grants, plugin }: Access): string[] {
   const { code, config } = plugin.spec
   if (!code.inferred || !grants.net) return grants.net ?? []
   const typed = [...JSON.stringify(config ?? {}).matchAll(/"https?:\/\/([a-z\d.-]+(?::\d+)?)[/"]/gi)].map(([, host]) =>

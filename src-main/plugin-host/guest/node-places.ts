@@ -40,5 +40,9 @@ export function absolute(path: unknown): string | undefined {
 }
 
 export function isInWorkspace(path: string): boolean {
-  return !own.some((folder) => isUnder(folder, path)) && [...folders].some((folder) => isUnder(folder, path))
+  return (
+    own.length > 0 &&
+    !own.some((folder) => isUnder(folder, path)) &&
+    [...folders].some((folder) => isUnder(folder, path))
+  )
 }

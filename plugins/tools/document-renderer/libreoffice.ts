@@ -1,19 +1,26 @@
+import { once } from 'node:events'
 import { constants } from 'node:fs'
 import { mkdir, mkdtemp, open, readdir, realpath, rm, writeFile } from 'node:fs/promises'
+import { type AddressInfo, createServer } from 'node:net'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { BridleError, type Confinement, type Context, type DocumentBytes } from '#sdk'
 import { isProcessRunning } from '#sdk/node/is-running'
 import { oneLine } from '#sdk/shared'
-import { SETTINGS_XML } from './settings.ts'
+import { isCompound, isZip } from './formats.ts'
+import { settingsXml } from './libreoffice-settings.ts'
 
 const PREFIX = 'libreoffice-'
 const MAX_RESULT_MIB = 128
 const COMPLAINT_CHARS = 200
-const INHERITED = /^(PATH|LANG|LC_\w+|TZ|SystemRoot|SystemDrive|windir)$/i
+const INHERITED = /^(PATH|LANG|LC_\w+|TZ|SystemRoot|SystemDrive|windir|UserProfile|(Local)?AppData)$/i
 const USER_FONTS = ['.fonts', '.local/share/fonts', 'Library/Fonts']
 /** So that a slide's number is the same here as in the file. */
 const WITH_HIDDEN_SLIDES = 'pdf:impress_pdf_Export:{"ExportHiddenSlides":{"type":"boolean","value":"true"}}'
+
+const WEB_PAGE = /^(\xEF\xBB\xBF)?\s*<[^]*?\b(html|body|table)\b/i
+/** Opened as a web page, it would lose its first paragraph in print. */
+const AS_TEXT_DOCUMENT = '--infilter=HTML (StarWriter)'
 
 const remove = (folder: string): Promise<void> =>
   rm(folder, { recursive: true, force: true, maxRetries: 5 }).catch(() => undefined)
@@ -31,14 +38,23 @@ export class LibreOffice {
     to: 'pdf' | 'xlsx',
     signal: AbortSignal,
   ): Promise<Uint8Array> {
+    // No setting keeps it from loading the style sheets of a web page.
+    if (!isZip(bytes) && !isCompound(bytes) && !(await this.isConfined()))
+      throw new BridleError(
+        'NO_RENDERER',
+        `${path} is a web page or text under this name. To see how it looks, save it as docx or xlsx.`,
+      )
     const folder = (this.folder ??= await this.makeFolder())
     const [work, profile] = [join(folder, 'work'), join(folder, 'profile')]
     const settings = join(profile, 'user', 'registrymodifications.xcu')
     const copy = join(work, `document.${format}`)
+    // Its proxy, for where there is no sandbox to keep it off the network.
+    const deadEnd = createServer((socket) => socket.destroy())
     try {
+      await once(deadEnd.listen(0, '127.0.0.1'), 'listening')
       for (const each of [work, dirname(settings), join(folder, 'temp')]) await mkdir(each, { recursive: true })
       await rm(settings, { force: true })
-      await writeFile(settings, SETTINGS_XML, { flag: 'wx' })
+      await writeFile(settings, settingsXml((deadEnd.address() as AddressInfo).port), { flag: 'wx' })
       await writeFile(copy, bytes, { flag: 'wx' })
       const target = format.startsWith('ppt') ? WITH_HIDDEN_SLIDES : to
       const flags = [
@@ -46,6 +62,7 @@ export class LibreOffice {
         '--headless',
         '--norestore',
         '--nolockcheck',
+        ...(WEB_PAGE.test(Buffer.from(bytes.subarray(0, 2048)).toString('latin1')) ? [AS_TEXT_DOCUMENT] : []),
       ]
       const complaint = await this.run(
         [program, ...flags, '--convert-to', target, '--outdir', join(work, 'out'), copy],
@@ -64,6 +81,7 @@ export class LibreOffice {
       await this.close()
       throw error
     } finally {
+      deadEnd.close()
       await remove(work)
     }
   }
@@ -71,6 +89,10 @@ export class LibreOffice {
   async close(): Promise<void> {
     if (this.folder) await remove(this.folder)
     this.folder = undefined
+  }
+
+  private async isConfined(): Promise<boolean> {
+    return (await this.ctx.get('sandbox')?.status())?.available ?? false
   }
 
   private async makeFolder(): Promise<string> {
@@ -92,14 +114,13 @@ export class LibreOffice {
       sealed: true,
       writable: [join(folder, 'work'), join(folder, 'profile')],
       readable: [
-        dirname(dirname(argv[0]!)),
+        dirname(argv[0]!).replace(/\/(program|MacOS)$/, ''),
         ...USER_FONTS.flatMap((name) => (host.env.HOME ? join(host.env.HOME, name) : [])),
       ],
       readOnly: [],
       hidden: [],
       temp,
     }
-    const isConfined = (await this.ctx.get('sandbox')?.status())?.available
     const inherited = Object.fromEntries(Object.entries(host.env).filter(([key]) => INHERITED.test(key)))
     const child = await subprocess.spawn(argv, {
       cwd: join(folder, 'work'),
@@ -113,7 +134,7 @@ export class LibreOffice {
         TMP: temp,
       },
       ownEnvOnly: true,
-      confinement: isConfined ? confinement : undefined,
+      confinement: (await this.isConfined()) ? confinement : undefined,
       signal,
     })
     const [, complaint] = await Promise.all([endOf(child.stdout), endOf(child.stderr), child.exited])
