@@ -26,6 +26,8 @@ export interface Confinement {
   caches?: string
   /** Asked at each connection, which waits. Without it, `strict` lets none through and `denials` uses no proxy. */
   allowsHost?(this: void, host: string, port: number): Awaitable<boolean>
+  /** Ports of this machine's loopback that it finds on its own too, as far as `allowsHost` lets it. */
+  loopbackHosts?: { host: string; port: number }[]
   /** A connection was refused. */
   onHostBlocked?(this: void, host: string, port: number): void
   /** While it runs, the ports that it listens on can be reached on this machine's loopback. It cannot write a Git store. */

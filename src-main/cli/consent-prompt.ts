@@ -1,5 +1,5 @@
 import { COLLECTION_WORDS, type CollectionFacts, type PluginOffer } from '#sdk'
-import { CONSENT_WORDS, describePermission, oneLine } from '#sdk/shared'
+import { CONSENT_WORDS, describePermission, describeUnsupported, oneLine } from '#sdk/shared'
 import { note } from '#sdk/front-end'
 import { defineMessages, translate } from '#sdk/shared/labels'
 import { askLine } from './ask-line.ts'
@@ -35,6 +35,7 @@ export function describeOffer(offer: PluginOffer, trusted: boolean): string {
   const head = [
     oneLine(t('from', { plugin: version ? `${id} ${version}` : id, source }), Infinity),
     description && `  "${oneLine(description, 300)}"`,
+    offer.unsupported && oneLine(describeUnsupported(offer.unsupported, say), Infinity),
     installed?.otherSource && say('takesOver', { source: installed.source }),
     offer.runsChanged && say('runsChanged'),
   ]

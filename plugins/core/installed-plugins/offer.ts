@@ -45,7 +45,7 @@ export function offerOf(candidate: Candidate, record?: PluginRecord): PluginOffe
   // Even with the same hash, another copy may hold other files for its code to read.
   const needsTrust = installed?.trusted || code.replaces.length > 0
   const runsChanged = current && runsOf(current) !== runsOf(candidate)
-  const { version, description, inferred, replaces, hash } = code
+  const { version, description, inferred, replaces, hash, unsupported } = code
   return {
     id,
     version,
@@ -53,6 +53,7 @@ export function offerOf(candidate: Candidate, record?: PluginRecord): PluginOffe
     inferred,
     replaces,
     hash,
+    unsupported,
     source: origin.from ? `${origin.source} (${origin.from})` : origin.source,
     folder,
     permissions,

@@ -39,8 +39,8 @@ export function apply(ctx: Context): void {
     argumentAliases: { path: 'file_path', content: 'markdown' },
     pathArguments: ['file_path', 'template', 'sheets.pictures.path'],
     pathsWithin: { markdown: respellPictures },
-    effects: (args) => [
-      ...changing.effects!(args),
+    effects: (args, agent) => [
+      ...changing.effects!(args, agent),
       ...[...(args.template ? [args.template] : []), ...picturesOf(args)].map((path) => ({
         kind: 'read' as const,
         path,
