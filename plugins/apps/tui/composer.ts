@@ -25,6 +25,8 @@ export class Composer extends Editor {
       argumentHint: argumentHint && inertLine(argumentHint),
     }))
     this.setAutocompleteProvider(new Completions(listed, cwd))
+    // That closes the list of someone who is typing a command already, and Tab opens it.
+    if (/^\/[^\s/]*$/.test(this.getText())) this.handleInput('\t')
   }
 
   /** Puts a message back, before whatever has been typed since. */
