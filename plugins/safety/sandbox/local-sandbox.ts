@@ -73,6 +73,8 @@ export class LocalSandbox {
 
     const joining = (level === 'strict' || allowsHost !== undefined) && this.join(backend, confinement)
     const { network, leave } = (await joining) || {}
+    for (const { host, port } of confinement.loopbackHosts ?? [])
+      await network?.listen(port, (socket) => void this.proxy.forward(socket, network, host, port))
     const pass = network && this.proxy.admit(network, confinement)
     const unpublish = background ? network?.publish() : undefined
     if (network?.connect) confinement.onOwnLoopback?.(network.connect)

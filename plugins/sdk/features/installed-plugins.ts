@@ -20,7 +20,7 @@ export interface StagedPlugin {
 
 /** What the user is told before agreeing. */
 export interface PluginOffer
-  extends Contents, Pick<PluginCode, 'version' | 'description' | 'inferred' | 'replaces' | 'hash'> {
+  extends Contents, Pick<PluginCode, 'version' | 'description' | 'inferred' | 'replaces' | 'hash' | 'unsupported'> {
   id: string
   source: string
   /** Where its files can be read. */

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { PluginConsent, PluginOffer } from '#sdk'
-import { describePermission } from '#sdk/shared'
+import { describePermission, describeUnsupported } from '#sdk/shared'
 import {
   Badge,
   Button,
@@ -14,6 +14,7 @@ import {
   useFeed,
   useWindow,
 } from '#sdk/ui'
+import { CollectionConsent } from './collection-consent.tsx'
 import type { PendingConsent } from './index.ts'
 import { t } from './messages.ts'
 import css from './plugins.module.css'
@@ -38,6 +39,8 @@ function isTypingElsewhere(): boolean {
 /** The dialog takes the focus, so it opens by itself only for a user who is waiting for it. Otherwise a banner offers it. */
 function Consent({ request }: { request: PendingConsent }): ReactNode {
   const [open, setOpen] = useState(() => isOwnTicket(request.ticket) && !isTypingElsewhere())
+  if (open && (request.offer.collection || request.offer.marketplace))
+    return <CollectionConsent request={request} title={titleOf(request)} armingMs={ARMING_MS} />
   if (open) return <ConsentDialog request={request} />
   return (
     <Notice banner button={{ label: t('review'), variant: 'primary', onClick: () => setOpen(true) }}>
@@ -107,7 +110,7 @@ function ConsentDialog({ request }: { request: PendingConsent }): ReactNode {
 }
 
 function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: PluginConsent }): ReactNode {
-  const { description, installed, permissions, inferred, replaces } = offer
+  const { description, installed, permissions, inferred, replaces, unsupported } = offer
   const usesNode = permissions.some(({ key, state }) => key === 'node' && state !== 'revoked')
   const terms = useRef<HTMLDivElement>(null)
   // The focus starts on the words, so that a stray Space or Enter ticks and presses nothing.
@@ -115,6 +118,9 @@ function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: P
   return (
     <Stack ref={terms} tabIndex={-1} className={css.terms}>
       {description && <Muted>“{description.slice(0, 300)}”</Muted>}
+      {unsupported && (
+        <Notice tone={unsupported.whole ? 'error' : 'warning'}>{describeUnsupported(unsupported, t)}</Notice>
+      )}
       {installed?.otherSource && <Notice tone="warning">{t('takesOver', { source: installed.source })}</Notice>}
       {installed?.trusted && !trusted && <Notice tone="warning">{t('trustedChanged')}</Notice>}
       {replaces.length > 0 && <Notice tone="warning">{t('replacesRows', { rows: replaces.join(', ') })}</Notice>}
