@@ -62,7 +62,10 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
       '1',
     ])
     expect(s.model.requests[0].raw).toContain('PowerShell 7')
-    expect([read(s, '源码/sum.cjs'), read(s, '结果.txt')]).toEqual(['// 求和\r\nmodule.exports = (a, b) => a + b\r\n', '好了\r\n'])
+    expect([read(s, '源码/sum.cjs'), read(s, '结果.txt')]).toEqual([
+      '// 求和\r\nmodule.exports = (a, b) => a + b\r\n',
+      '好了\r\n',
+    ])
 
     const backup = onWindows(join(s.home, '..', '备份 1.tar.gz'))
     expect(await s.bridle('backup', backup)).toMatchObject({ code: 0 })
@@ -100,7 +103,12 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
       asked.push(first.effects[0].command)
       void client.call('approvals.answer', { id: first.id, decision: { outcome: 'allowed-once', scope: 'workspace' } })
     })
-    const commands = ['node --test a.test.cjs', 'NODE --test b.test.cjs', 'node --test b.test.cjs; del a.test.cjs', 'node start.cjs; sleep 170']
+    const commands = [
+      'node --test a.test.cjs',
+      'NODE --test b.test.cjs',
+      'node --test b.test.cjs; del a.test.cjs',
+      'node start.cjs; sleep 170',
+    ]
     s.model.script(...commands.map((command) => run(command)))
     const { id: sessionId } = await client.call('sessions.create', { cwd: onWindows(s.cwd) })
     await client.call('agent.send', { sessionId, id: 'first', text: 'Go', delivery: 'followup' })
@@ -113,8 +121,11 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
 
   test('a server does not outlive a kernel that is killed', async () => {
     const s = await windowsScene({ settings: FULL, files: DEV_SERVER })
-    const kill = 'node start.cjs; while (-not (Test-Path go)) { sleep -m 50 }; Stop-Process -Force (Get-Content kernel); sleep 170'
-    writeFiles(s.home, { 'note.cjs': `if (/bridle/.test(process.argv[1] ?? '') && process.argv[2] === 'run') require('fs').writeFileSync('kernel', String(process.pid))` })
+    const kill =
+      'node start.cjs; while (-not (Test-Path go)) { sleep -m 50 }; Stop-Process -Force (Get-Content kernel); sleep 170'
+    writeFiles(s.home, {
+      'note.cjs': `if (/bridle/.test(process.argv[1] ?? '') && process.argv[2] === 'run') require('fs').writeFileSync('kernel', String(process.pid))`,
+    })
     s.env.NODE_OPTIONS = `--require ${onWindows(join(s.home, 'note.cjs'))}`
     s.model.script(run(kill))
     const finished = s.bridle('run', 'Go')
@@ -145,7 +156,10 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
     ]
     s.model.script(...calls, run('ls -Name'), 'Done')
     await s.bridle('run', 'Go')
-    expect(s.results()).toEqual([...calls.map(() => expect.stringMatching(/policy/i)), expect.stringContaining('Private')])
+    expect(s.results()).toEqual([
+      ...calls.map(() => expect.stringMatching(/policy/i)),
+      expect.stringContaining('Private'),
+    ])
   })
 
   test('an MCP server behind a .cmd and a plugin work, and programs planted in the workspace never run', async () => {
@@ -153,7 +167,10 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
     const ran = join(s.home, 'ran.txt')
     writeFiles(s.home, {
       'note.cjs': `if (process.execPath.includes('项目')) require('fs').appendFileSync(${JSON.stringify(onWindows(ran))}, require('path').basename(process.execPath))`,
-      'my tools/server.cjs': serverSource().replace('pid: process.pid', 'argv: [...process.argv.slice(2), process.env.NoDefaultCurrentDirectoryInExePath]'),
+      'my tools/server.cjs': serverSource().replace(
+        'pid: process.pid',
+        'argv: [...process.argv.slice(2), process.env.NoDefaultCurrentDirectoryInExePath]',
+      ),
       'my tools/serve.cmd': '@node "%~dp0server.cjs" %*\r\n',
     })
     copyFileSync(windowsNodeFile(), join(s.cwd, 'git.exe'))
@@ -161,12 +178,25 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
     s.env.NODE_OPTIONS = `--require ${onWindows(join(s.home, 'note.cjs'))}`
     // Wine's cmd.exe ignores the variable that keeps it out of the current folder, so no node.exe is planted.
     const args = ['a b', 'x&y', '中文']
-    const probe = { command: 'serve', args, cwd: onWindows(s.cwd), env: { PATH: `${onWindows(join(s.home, 'my tools'))};\${PATH}` } }
-    writeFiles(s.home, { 'settings.yaml': `${readFileSync(join(s.home, 'settings.yaml'))}mcpServers: ${JSON.stringify({ probe })}\n` })
+    const probe = {
+      command: 'serve',
+      args,
+      cwd: onWindows(s.cwd),
+      env: { PATH: `${onWindows(join(s.home, 'my tools'))};\${PATH}` },
+    }
+    writeFiles(s.home, {
+      'settings.yaml': `${readFileSync(join(s.home, 'settings.yaml'))}mcpServers: ${JSON.stringify({ probe })}\n`,
+    })
 
     const source = onWindows(writePackage(s, greeter("'你好'")))
     expect(await s.bridle('plugin', 'add', source, '--yes')).toMatchObject({ stdout: 'Installed greeter (active)\n' })
-    s.model.script(calling('mcp__probe__probe', {}), calling('greet', {}), run('git status; node -e 1'), run(String.raw`.\rg.exe -e 1`), 'Done')
+    s.model.script(
+      calling('mcp__probe__probe', {}),
+      calling('greet', {}),
+      run('git status; node -e 1'),
+      run(String.raw`.\rg.exe -e 1`),
+      'Done',
+    )
     await s.bridle('run', 'Go')
     expect(s.results().slice(0, 2)).toEqual([expect.stringContaining(JSON.stringify([...args, '1'])), '你好'])
     // Only the one that was asked for by its path.

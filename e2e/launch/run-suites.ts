@@ -3,7 +3,16 @@ import { spawnSync } from 'node:child_process'
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { findBrowser, hasBubblewrap, hasDisplay, hasElectron, hasSsh, hasWindows, onPath, virtualDisplay } from './machine.ts'
+import {
+  findBrowser,
+  hasBubblewrap,
+  hasDisplay,
+  hasElectron,
+  hasSsh,
+  hasWindows,
+  onPath,
+  virtualDisplay,
+} from './machine.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'bridle-suites-'))
 const linux = process.platform === 'linux'

@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { extract } from 'tar'
 import { onTestFinished } from 'vitest'
 import { WebSocket } from 'ws'
 import { channelOf } from '#sdk/node/sockets'
@@ -27,7 +26,7 @@ function wineTools(): string {
     rmSync(folder, { recursive: true, force: true })
     mkdirSync(folder, { recursive: true })
     const packed = execFileSync('npm', ['pack', '--silent', `@koromix/koffi-win32-x64@${version}`], { cwd: folder })
-    extract({ file: join(folder, String(packed).trim()), cwd: folder, strip: 1, sync: true })
+    execFileSync('tar', ['xzf', String(packed).trim(), '--strip-components=1'], { cwd: folder })
   }
   return tools
 }
@@ -54,7 +53,9 @@ export async function windowsScene(options: SceneOptions = {}) {
     const server = startCli(scene, ['serve'])
     onTestFinished(async () => void (server.child.kill(), await server.finished))
     const url = new URL((await server.printed(/^http\S+\r?\n/)).trim())
-    const socket = new WebSocket(`ws://${url.host}/rpc`, ['bridle', url.hash.replace('#token=', '')], { origin: url.origin })
+    const socket = new WebSocket(`ws://${url.host}/rpc`, ['bridle', url.hash.replace('#token=', '')], {
+      origin: url.origin,
+    })
     await once(socket, 'open')
     socket.on('error', () => {})
     const client = createRpcClient()
@@ -66,8 +67,8 @@ export async function windowsScene(options: SceneOptions = {}) {
   const results = (): string[] =>
     made.model.requests
       .at(-1)!
-      .body.messages.filter(({ role }) => role === 'tool')
-      .map(({ content }) => content)
+      .body.messages.filter(({ role }: { role: string }) => role === 'tool')
+      .map(({ content }: { content: string }) => content)
 
   return { ...scene, serve, results, bridle: (...args: string[]) => runCli(scene, args) }
 }

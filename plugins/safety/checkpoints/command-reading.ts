@@ -134,7 +134,9 @@ function fillersOf(
   // The parser does not say where a redirection stands, so it is looked for in the text.
   const slow = programs.filter(isSlow)
   const mentionsSlow = (part: string): boolean =>
-    slow.some((program) => new RegExp(`(^|[\\s;&|(\`]|Start-)${literalPattern(program)}($|[\\s;&|)\`])`, 'i').test(part))
+    slow.some((program) =>
+      new RegExp(`(^|[\\s;&|(\`]|Start-)${literalPattern(program)}($|[\\s;&|)\`])`, 'i').test(part),
+    )
   const byRedirection = [...new Set(writes)].map((name) => {
     const last = [...text.matchAll(new RegExp(`>\\|?\\s*["']?${literalPattern(name)}`, 'g'))].at(-1)
     return {

@@ -13,7 +13,8 @@ const PREFIXES = [
   /^(ls|pwd|echo|which|Get-(Location|Command)|Write-(Output|Host)|(Select|Sort|Measure)-Object|Out-(Null|String)|Format-(List|Table)|pytest|tsc|vitest|jest|eslint|mypy)$/,
 ]
 
-const INTERPRETER = /^((ba|da|z|k|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|lua|pwsh|powershell|cmd|py|osascript)$/
+const INTERPRETER =
+  /^((ba|da|z|k|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|lua|pwsh|powershell|cmd|py|osascript)$/
 const OBEYS_ITS_INPUT = /^(xargs|ssh|sqlite3|psql|mysql|patch|ForEach-Object|Invoke-Expression)$/
 
 /** The narrowest rule that is worth saving for a need, if any rule can cover it. */

@@ -91,7 +91,10 @@ export async function needsOfCommand(effect: RunEffect, workspace: Workspace, pl
     onlyReads || (reading[index] === true && words[0] !== 'git' && judged.length === files.length)
   // All that `cd` does is judged above, as reading the folder.
   const runs = commands
-    .filter((words, index) => (!/^(cd|Set-Location)$/.test(words[0] ?? '') || place === 'unconfined') && !harmless(words, index))
+    .filter(
+      (words, index) =>
+        (!/^(cd|Set-Location)$/.test(words[0] ?? '') || place === 'unconfined') && !harmless(words, index),
+    )
     .map((words): Need => ({ kind: 'run', words, edits: pathsWrittenBy(words).length > 0, place }))
   const unknown = lost || (place === 'unconfined' && runs.length === 0)
   const operands = commands.filter((words, index) => !reading[index] && isReadingCommand(words)).flatMap(pathsReadBy)
@@ -117,12 +120,14 @@ async function secretsAmong(paths: string[], { fs, root }: Workspace): Promise<N
 }
 
 async function existingOutside(paths: string[], { fs, root }: Workspace): Promise<string[]> {
-  const found = paths.filter((path) => !isOnAnotherServer(path, root)).map(async (path) => {
-    const target = await fs.resolve(path, { cwd: root })
-    const plain = !target.inside && target.targetKey === target.requestedPath && target.targetKey !== '/'
-    const type = plain ? (await fs.stat(target))?.type : undefined
-    return type === 'file' || type === 'directory' ? [target.targetKey] : []
-  })
+  const found = paths
+    .filter((path) => !isOnAnotherServer(path, root))
+    .map(async (path) => {
+      const target = await fs.resolve(path, { cwd: root })
+      const plain = !target.inside && target.targetKey === target.requestedPath && target.targetKey !== '/'
+      const type = plain ? (await fs.stat(target))?.type : undefined
+      return type === 'file' || type === 'directory' ? [target.targetKey] : []
+    })
   return (await Promise.all(found.map((each) => each.catch(() => [])))).flat()
 }
 

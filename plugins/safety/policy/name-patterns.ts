@@ -1,5 +1,13 @@
 import { domainToASCII } from 'node:url'
-import { cmdletNamed, isCmdlet, isKnownWord, isOptionWord, literalPattern, namesParameter, programOf } from '#sdk/shared'
+import {
+  cmdletNamed,
+  isCmdlet,
+  isKnownWord,
+  isOptionWord,
+  literalPattern,
+  namesParameter,
+  programOf,
+} from '#sdk/shared'
 
 /** `*` stands for any text. */
 export function matchesName(pattern: string, name: string): boolean {
@@ -48,7 +56,14 @@ function matchesProgram(pattern: string, program: string): boolean {
 function hasParameter(args: string[], option: string): boolean {
   const has = (wanted: string): boolean =>
     args.some((word) => !isKnownWord(word) || namesParameter(word, wanted) || namesParameter(wanted, word))
-  return has(option) || (/^-[a-z]{2,3}$/.test(option) && option.slice(1).split('').every((letter) => has(`-${letter}`)))
+  return (
+    has(option) ||
+    (/^-[a-z]{2,3}$/.test(option) &&
+      option
+        .slice(1)
+        .split('')
+        .every((letter) => has(`-${letter}`)))
+  )
 }
 
 function hasOption(args: string[], option: string): boolean {

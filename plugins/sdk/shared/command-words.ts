@@ -4,7 +4,8 @@ import { namesParameter } from './cmdlets.ts'
 /** Stands in a word for text that only running the command would reveal. No real argument can hold it. */
 export const UNKNOWN_TEXT = '\0'
 
-const WRITES_EVERY_OPERAND = /^(rm|rmdir|unlink|shred|mv|ln|tee|touch|mkdir|truncate|chmod|chown|chgrp|patch|(Remove|Move|Rename|New)-Item|(Set|Add|Clear)-Content|Out-File|Tee-Object|Export-Csv)$/
+const WRITES_EVERY_OPERAND =
+  /^(rm|rmdir|unlink|shred|mv|ln|tee|touch|mkdir|truncate|chmod|chown|chgrp|patch|(Remove|Move|Rename|New)-Item|(Set|Add|Clear)-Content|Out-File|Tee-Object|Export-Csv)$/
 const WRITES_LAST_OPERAND = /^(cp|install|rsync|scp|Copy-Item|Expand-Archive)$/
 const PRINTS_FILES =
   /^(cat|tac|head|tail|nl|cut|sort|uniq|less|more|bat|[ef]?grep|rg|sed|awk|jq|yq|diff|strings|base64|xxd|od|hexdump|findstr|Get-Content|Select-String|Import-Csv|Format-Hex)$/

@@ -9,7 +9,10 @@ type Environment = Record<string, string | undefined>
 function findGitBash(env: Environment): string | undefined {
   const git = findProgram('git.exe', env)
   const programs = variableIn(env, 'ProgramFiles')
-  const roots = [...(git ? ['..', '../..'].map((up) => join(dirname(git), up)) : []), ...(programs ? [join(programs, 'Git')] : [])]
+  const roots = [
+    ...(git ? ['..', '../..'].map((up) => join(dirname(git), up)) : []),
+    ...(programs ? [join(programs, 'Git')] : []),
+  ]
   return roots.map((root) => findProgram(join(root, 'bin', 'bash.exe'), env)).find(Boolean)
 }
 
@@ -26,7 +29,10 @@ export function gitBash(subprocess: Subprocess, env: Environment): Shell {
     async start(command, options) {
       const program = findGitBash(env)
       if (!program)
-        throw new BridleError('NO_SHELL', 'Git Bash was not found. Install Git for Windows, or choose another shell in Settings.')
+        throw new BridleError(
+          'NO_SHELL',
+          'Git Bash was not found. Install Git for Windows, or choose another shell in Settings.',
+        )
       // Its arguments are quoted by other rules than Windows', so the command comes in a variable.
       const script = `${options.keepsErrorsApart ? '' : 'exec 2>&1; '}eval "unset BRIDLE_COMMAND; $BRIDLE_COMMAND"`
       return subprocess.spawn([program, '--norc', '-c', script], {
@@ -36,7 +42,12 @@ export function gitBash(subprocess: Subprocess, env: Environment): Shell {
     },
     async parse(command) {
       const { commands, reads, writes, opaque } = await plain.parse(command)
-      return { commands: commands.map((words) => words.map(onDrive)), reads: reads.map(onDrive), writes: writes.map(onDrive), opaque }
+      return {
+        commands: commands.map((words) => words.map(onDrive)),
+        reads: reads.map(onDrive),
+        writes: writes.map(onDrive),
+        opaque,
+      }
     },
   }
 }

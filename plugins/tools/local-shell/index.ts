@@ -9,10 +9,10 @@ export const name = 'local-shell'
 export const inject = ['host', 'subprocess']
 export const Config = z
   .strictObject({
-    onWindows: z
-      .enum(['powershell', 'powershell-5.1', 'git-bash'])
-      .default('powershell')
-      .meta({ title: 'The shell on Windows', description: '“powershell” is version 7 where that is installed, and otherwise 5.1.' }),
+    onWindows: z.enum(['powershell', 'powershell-5.1', 'git-bash']).default('powershell').meta({
+      title: 'The shell on Windows',
+      description: '“powershell” is version 7 where that is installed, and otherwise 5.1.',
+    }),
   })
   .meta({ title: 'Shell' })
 

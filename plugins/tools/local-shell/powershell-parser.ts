@@ -23,7 +23,9 @@ export function parsePowerShell(line: string, env: (name: string) => string | un
 
   const variables: Variables = (name) => {
     if (/^(true|false)$/i.test(name)) return name.toLowerCase() === 'true' ? 'True' : 'False'
-    const known = /^home$/i.test(name) ? 'USERPROFILE' : /^env:(USERPROFILE|(LOCAL)?APPDATA|BRIDLE_HOME)$/i.exec(name)?.[1]
+    const known = /^home$/i.test(name)
+      ? 'USERPROFILE'
+      : /^env:(USERPROFILE|(LOCAL)?APPDATA|BRIDLE_HOME)$/i.exec(name)?.[1]
     return known && env(known.toUpperCase())
   }
 
@@ -38,7 +40,11 @@ export function parsePowerShell(line: string, env: (name: string) => string | un
     return tokens.filter((token, index) => {
       const isTarget = tokens[index - 1]?.kind === 'to'
       if (token.kind === 'to' || token.kind === 'merge') {
-        parsed.opaque ||= index === 0 || isTarget || tokens[index - 1]?.kind === '&' || (token.kind === 'to' && tokens[index + 1]?.kind !== 'word')
+        parsed.opaque ||=
+          index === 0 ||
+          isTarget ||
+          tokens[index - 1]?.kind === '&' ||
+          (token.kind === 'to' && tokens[index + 1]?.kind !== 'word')
         return false
       }
       if (!isTarget || token.kind !== 'word') return true
@@ -106,7 +112,8 @@ export function parsePowerShell(line: string, env: (name: string) => string | un
     return tokens.flatMap((token, index) => {
       if (token.kind === ',' && index > 0 && index < tokens.length - 1) return []
       const value = valueOf(token)
-      if (token.kind !== 'word' || !/^[-–—―][a-z]/i.test(token.source)) return [isOptionWord(value) ? `./${value}` : value]
+      if (token.kind !== 'word' || !/^[-–—―][a-z]/i.test(token.source))
+        return [isOptionWord(value) ? `./${value}` : value]
       const [, parameter, given] = /^.(\w+)(?::([^]*))?$/.exec(value) ?? []
       parsed.opaque ||= !parameter || !token.source.startsWith(parameter, 1)
       return parameter ? [`-${parameter}`, ...(given ? [given] : [])] : [value]

@@ -73,7 +73,8 @@ export function tokensOf(line: string, variables: Variables): Token[] {
     const mark = take(MARK)?.[0]
     if (mark) return { kind: /[\r\n]/.test(mark) ? ';' : (mark as ';'), start, end: at }
     const opening = take(OPENING)?.[0]
-    if (opening) return { kind: 'group', tokens: readUntil(opening.endsWith('(') ? ')' : '}', depth + 1), start, end: at }
+    if (opening)
+      return { kind: 'group', tokens: readUntil(opening.endsWith('(') ? ')' : '}', depth + 1), start, end: at }
     return ENDS_WORD.test(line[at]!) ? { kind: 'stray', start, end: ++at } : readWord(depth)
   }
 

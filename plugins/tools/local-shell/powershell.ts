@@ -36,7 +36,16 @@ export function powershell(
 ): Shell {
   const old = version === '5.1'
   // The default policy of Windows refuses every script, npm's own included.
-  const argv = [program, '-NoLogo', '-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-Command', runner(old)]
+  const argv = [
+    program,
+    '-NoLogo',
+    '-NoProfile',
+    '-NonInteractive',
+    '-ExecutionPolicy',
+    'Bypass',
+    '-Command',
+    runner(old),
+  ]
   return {
     dialect: 'powershell',
     name: old ? 'Windows PowerShell 5.1' : 'PowerShell 7',

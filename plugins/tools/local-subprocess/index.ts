@@ -25,7 +25,10 @@ export const inject = ['host', 'desktop']
 function located([program = '', ...args]: string[], env: Environment, cwd: string): string[] {
   const path = findProgram(program, env, cwd)
   if (path) return [path, ...args]
-  throw new BridleError('SPAWN_FAILED', `Could not start ${program}: there is no such program. Install it, or give its full path.`)
+  throw new BridleError(
+    'SPAWN_FAILED',
+    `Could not start ${program}: there is no such program. Install it, or give its full path.`,
+  )
 }
 
 export function apply(ctx: Context): void {

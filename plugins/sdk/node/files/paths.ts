@@ -10,7 +10,9 @@ export async function resolveTarget(volume: Volume, path: string, cwd: string): 
   if (path.includes('\0')) throw new BridleError('FS_BAD_PATH', 'A path cannot contain a NUL character.')
   const userHome = await volume.userHome()
   const expanded = path.replace(/^~(?=$|[\\/])/, () => userHome)
-  const targetKey = isOnAnotherServer(expanded, cwd) ? resolve(expanded) : await realPathOf(volume, against(cwd, expanded), 0)
+  const targetKey = isOnAnotherServer(expanded, cwd)
+    ? resolve(expanded)
+    : await realPathOf(volume, against(cwd, expanded), 0)
   const fromCwd = relative(cwd, targetKey)
   const inside = fromCwd.split(sep)[0] !== '..' && !isAbsolute(fromCwd)
   return { targetKey, requestedPath: resolve(cwd, expanded), inside, displayPath: inside ? fromCwd || '.' : targetKey }
