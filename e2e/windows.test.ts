@@ -1,14 +1,16 @@
 // Bridle on Windows' Node, npm and PowerShell 7. The model is a script.
+import { execFileSync } from 'node:child_process'
 import { copyFileSync, existsSync, linkSync, readFileSync } from 'node:fs'
 import { connect } from 'node:net'
 import { join } from 'node:path'
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { serverSource } from '#test/mcp.ts'
 import { greeter, writePackage } from '#test/packages.ts'
 import { writeFiles } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
-import { onWindows, windowsNodeFile, windowsScene } from '#test/windows.ts'
-import { hasWindows } from './launch/machine.ts'
+import { startSshServer } from '#test/ssh.ts'
+import { onWindows, relaySsh, windowsNodeFile, windowsScene } from '#test/windows.ts'
+import { hasSsh, hasWindows } from './launch/machine.ts'
 
 const FULL = { mode: 'full' }
 const PATIENT = { timeout: 60_000, interval: 50 }
@@ -201,5 +203,61 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
     expect(s.results().slice(0, 2)).toEqual([expect.stringContaining(JSON.stringify([...args, '1'])), '你好'])
     // Only the one that was asked for by its path.
     expect(readFileSync(ran, 'utf8')).toBe('rg.exe')
+  })
+
+  test.skipIf(!hasSsh())('a workspace on a Linux machine keeps its paths, its policy and its undo', async () => {
+    const s = await windowsScene({
+      settings: FULL,
+      policy: 'deny: [{ read: private/** }]',
+      files: {
+        'src/深/a.txt': 'one\n',
+        'src/AGENTS.md': 'MARK-nested',
+        'private/b.txt': 'one',
+        '.env': 'KEY=a-long-secret-word',
+      },
+    })
+    const git = (...args) =>
+      execFileSync('git', ['-c', 'user.name=A', '-c', 'user.email=a@example.com', ...args], {
+        cwd: s.cwd,
+        encoding: 'utf8',
+      })
+    for (const args of [
+      ['init', '-q'],
+      ['add', 'src'],
+      ['commit', '-qm', 'First'],
+    ])
+      git(...args)
+    const server = await startSshServer()
+    onTestFinished(server.close)
+    await relaySsh(join(s.home, 'bin'))
+    const addPath = `process.env.PATH += ';' + ${JSON.stringify(onWindows(join(s.home, 'bin')))}`
+    writeFiles(s.home, { 'path.cjs': addPath })
+    Object.assign(s.env, {
+      BRIDLE_SSH_CONFIG: server.config,
+      NODE_OPTIONS: `--require ${onWindows(join(s.home, 'path.cjs'))}`,
+    })
+    s.model.script(
+      calling('grep', { pattern: 'one', path: 'src' }),
+      calling('read', { file_path: 'src/深/a.txt' }),
+      calling('edit', { file_path: `${s.cwd}/src/深/a.txt`, old_string: 'one', new_string: 'two' }),
+      calling('read', { file_path: 'private/b.txt' }),
+      run(`cat '/${s.cwd}/private/b.txt'`),
+      run('cat .env; git -c user.name=A -c user.email=a@example.com commit -qam Second; echo new > src/c.txt'),
+      'Done',
+    )
+    const { code, stderr } = await s.bridle('run', '--cwd', `ssh://box${s.cwd}`, 'Go')
+    expect({ code, stderr }).toMatchObject({ code: 0, stderr: expect.stringContaining('src/深/a.txt') })
+    expect(s.results()).toEqual(
+      [/src\/深\/a\.txt/, /one/, /./, /policy/i, /policy/i, /^KEY=(?!a-long)/].map((each) =>
+        expect.stringMatching(each),
+      ),
+    )
+    expect(s.model.requests.at(-1).raw).toContain('MARK-nested')
+    expect(await s.bridle('sessions', 'undo', idIn(stderr), '--yes')).toMatchObject({ code: 0, stderr: '' })
+    expect([read(s, 'src/深/a.txt'), git('log', '--format=%s'), existsSync(join(s.cwd, 'src/c.txt'))]).toEqual([
+      'one\n',
+      'First\n',
+      false,
+    ])
   })
 })

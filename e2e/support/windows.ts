@@ -1,15 +1,17 @@
 // Bridle on Windows' Node: natively on Windows, and elsewhere under Wine, where the tests and the model stay outside.
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
+import { type AddressInfo, createServer } from 'node:net'
 import { join } from 'node:path'
+import { createInterface } from 'node:readline'
 import { onTestFinished } from 'vitest'
 import { WebSocket } from 'ws'
 import { channelOf } from '#sdk/node/sockets'
 import { createRpcClient } from '#sdk/shared/rpc-client'
 import { WINE_KIT } from '../launch/machine.ts'
 import { BIN, runCli, startCli } from './cli.ts'
-import { createScene, ROOT, type SceneOptions } from './scene.ts'
+import { createScene, ROOT, type SceneOptions, writeFiles } from './scene.ts'
 
 const NATIVE = process.platform === 'win32'
 
@@ -71,4 +73,36 @@ export async function windowsScene(options: SceneOptions = {}) {
       .map(({ content }: { content: string }) => content)
 
   return { ...scene, serve, results, bridle: (...args: string[]) => runCli(scene, args) }
+}
+
+/** Wine has no OpenSSH. This puts an `ssh.cmd` into a folder, which hands its arguments and streams to this system's. */
+export async function relaySsh(folder: string): Promise<void> {
+  const relay = createServer({ allowHalfOpen: true }, (socket) => {
+    let ssh: ReturnType<typeof spawn> | undefined
+    const send = (message: object) => socket.write(`${JSON.stringify(message)}\n`)
+    socket.on('error', () => ssh?.kill()).on('close', () => ssh?.kill())
+    createInterface(socket)
+      .on('error', () => {})
+      .on('close', () => ssh?.stdin!.end())
+      .on('line', (line) => {
+        if (ssh) return void ssh.stdin!.write(Buffer.from(line, 'base64'))
+        ssh = spawn('ssh', JSON.parse(line)).on('close', (code) => (send({ code }), socket.end()))
+        ssh.stdin!.on('error', () => {})
+        for (const to of ['stdout', 'stderr'] as const)
+          ssh[to]!.on('data', (bytes) => send({ to, text: bytes.toString('base64') }))
+      })
+  })
+  await once(relay.listen(0, '127.0.0.1'), 'listening')
+  onTestFinished(() => void relay.close())
+  writeFiles(folder, {
+    'ssh.cmd': '@node "%~dp0relay.cjs" %*\r\n',
+    'relay.cjs': `const socket = require('net').connect(${(relay.address() as AddressInfo).port}, '127.0.0.1').setNoDelay()
+socket.write(JSON.stringify(process.argv.slice(2)) + '\\n')
+process.stdin.on('data', (bytes) => socket.write(bytes.toString('base64') + '\\n')).on('end', () => socket.end())
+require('readline').createInterface(socket).on('line', (line) => {
+  const { to, text, code } = JSON.parse(line)
+  if (to) process[to].write(Buffer.from(text, 'base64'))
+  else process.exit(code)
+})`,
+  })
 }

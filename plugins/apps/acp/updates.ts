@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import type { SessionUpdate, ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agentclientprotocol/sdk'
 import { type Message, textOf } from '#sdk'
 import {
@@ -12,6 +11,7 @@ import {
   subjectOf,
   translateNotes,
 } from '#sdk/front-end'
+import { resolve } from '#sdk/node/paths'
 import type { AnswerRow, CallView, Row } from '#sdk/shared/rows'
 
 const MAX_OUTPUT_CHARS = 20_000

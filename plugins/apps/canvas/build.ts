@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Plugin } from 'vite'
+import { join } from '#sdk/node/paths'
 
 const PACKAGE = '@excalidraw/excalidraw/dist/prod'
 const LEFT_OUT = '\0left-out-of-excalidraw'

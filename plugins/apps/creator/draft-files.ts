@@ -1,7 +1,8 @@
 // A draft's files, and what they may be. They are judged as a whole before any is written.
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { messageOf, UsageError } from '#sdk'
+import { join } from '#sdk/node/paths'
 
 const MAX_FILES = 100
 const MAX_BYTES = 1024 * 1024

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs'
-import { join } from 'node:path'
 import { type Context, DRAFTS_FOLDER, type InstalledPlugin, type StagedPlugin, type Store, UsageError } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { checkedPath, checkFiles, type Files, MANIFEST, readFiles, writeFiles } from './draft-files.ts'
 
 const ID = /^[\p{L}\p{N}_]+(-[\p{L}\p{N}_]+)*$/u

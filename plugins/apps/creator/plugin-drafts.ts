@@ -1,7 +1,7 @@
 // What each of Creator's tools does.
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { type Context, type JsonObject, type StagedPlugin, textOf, type ToolExecution, UsageError } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { cut, describePlugin, describeSystem, listed, registrationsOf, stateOf, tailOf } from './descriptions.ts'
 import { checkedPath, pathsIn } from './draft-files.ts'
 import { type Changes, Draft } from './draft.ts'

@@ -1,7 +1,7 @@
 // The guide, the declarations and the examples that ship with this Bridle, by topic.
 import { readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { UsageError } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { readFiles } from './draft-files.ts'
 
 const MAX_CHARS = 30_000

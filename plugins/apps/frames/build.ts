@@ -1,10 +1,11 @@
 // The gate and the page's script run under a policy that names them by hash, so they are built into one file.
 import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 import type { Plugin } from 'vite'
+import { join } from '#sdk/node/paths'
 
 async function bundle(entry: string, define: Record<string, string>): Promise<string> {
   const entryPoints = [join(import.meta.dirname, entry)]

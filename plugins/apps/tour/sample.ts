@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readFile, realpath, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import type { Shell } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { DRAWING } from './drawing.ts'
 
 /** The sample project in one shell's language, so that its test needs nothing installed. */

@@ -1,7 +1,7 @@
-import { resolve } from 'node:path'
 import { ProcessTerminal, setCapabilityOverrides, TuiMainScreen } from '@earendil-works/pi-tui'
 import { type SessionChoices, UsageError } from '#sdk'
 import { checkSetUp, findSession, type Link, onStopSignal, print, type WithLink } from '#sdk/front-end'
+import { resolve } from '#sdk/node/paths'
 import { translate } from '#sdk/shared/labels'
 import { OWN_COMMANDS } from './commands.ts'
 import { t } from './messages.ts'

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join } from '#sdk/node/paths'
 
 /**
  * Tells this home's backups from those of others in the same folder. It is in no backup, so a restore does not pass it

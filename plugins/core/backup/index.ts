@@ -1,8 +1,9 @@
 import { mkdirSync, rmSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import { z } from 'zod'
 import { type BackupReport, type Context, messageOf, type NoInput, type RestoreOutcome } from '#sdk'
 import { type BackupFile, BACKUPS_FOLDER, backupsIn, stampOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { createNotifier } from '#sdk/shared'
 import { homeIdOf } from './home-id.ts'
 

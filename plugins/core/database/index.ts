@@ -1,9 +1,9 @@
 import { chmodSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs'
-import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { BridleError, type Context, messageOf } from '#sdk'
 import { BACKUPS_FOLDER, DATA_VERSION, type Database, explainStorageFault, isBusy, stampOf } from '#sdk/node'
 import { FileLocks } from '#sdk/node/locks'
+import { join } from '#sdk/node/paths'
 
 export const name = 'database'
 export const inject = ['host']

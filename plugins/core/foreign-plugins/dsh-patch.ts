@@ -1,10 +1,10 @@
 // The patch file of a dsh bundle: the rows that it inserts. What it changes in dsh's own rows means nothing here.
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import { visit } from 'yaml'
 import { z } from 'zod'
 import { describeProblem, type FileProblem, type JsonObject, UsageError } from '#sdk'
 import { isWithin, realLocationOf, YamlFile } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { HOME_MARK } from '#sdk/shared/plugin-script'
 
 export interface Row {

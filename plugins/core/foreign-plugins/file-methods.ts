@@ -1,8 +1,9 @@
 // A guest's `ctx.fs`.
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { z } from 'zod'
 import type { BridgeMethods, FsTarget } from '#sdk'
 import { realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { type Access, checked, parse } from './access.ts'
 import { checkSize, denied, FileAccess, type FileUse } from './file-access.ts'
 import { Claim } from './invocations.ts'

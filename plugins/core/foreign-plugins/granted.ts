@@ -1,8 +1,8 @@
 // What the folders and hosts of a grant stand for.
 import { homedir } from 'node:os'
-import { join } from 'node:path'
 import { type Agent, type DeclaredEffect } from '#sdk'
 import { coversHost, isWithin, realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { Access } from './access.ts'
 
 /** Stands for the folder of each session that the plugin takes part in. A path may follow it. */

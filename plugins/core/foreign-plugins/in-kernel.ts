@@ -2,9 +2,9 @@
 import { onFiberChange } from '#sdk/shared'
 import { mkdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { join } from 'node:path'
 import { runInThisContext } from 'node:vm'
 import type { Fiber, Plugin } from '@deepseek-ai/cordis'
+import { join } from '#sdk/node/paths'
 import {
   configOf,
   configSchemaOf,

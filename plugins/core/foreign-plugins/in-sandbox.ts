@@ -1,9 +1,9 @@
 // A plugin in an isolate or a confined Node process: the kernel's end of its bridge.
 import { mkdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { type BridgeMethods, type Context, type ForeignStatus, type JsonObject, type PluginPermissions } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { statusOf } from '#sdk/shared/plugin-script'
 import { Access, checked } from './access.ts'
 import { confinedNode } from './confined-node.ts'

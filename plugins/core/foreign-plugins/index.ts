@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises'
-import { join } from 'node:path'
 import { z } from 'zod'
 import { type Context, contributionsIn, type ForeignPlugins, withRow } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { homeOf, LoadedPlugin, storeOf } from './loaded-plugin.ts'
 
 export const name = 'foreign-plugins'

@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import {
   type Context,
   type ForeignPlugin,
@@ -13,6 +12,7 @@ import {
   type Storage,
   type Store,
 } from '#sdk'
+import { join } from '#sdk/node/paths'
 import type { ScriptSetup } from '#sdk/shared/plugin-script'
 import type { Limits } from './index.ts'
 import { createLocator } from './source-places.ts'

@@ -1,10 +1,11 @@
 // What a file or a package says of itself.
 import { isUtf8 } from 'node:buffer'
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs'
-import { basename, dirname, extname, isAbsolute, join } from 'node:path'
+import { basename, dirname, extname, isAbsolute } from 'node:path'
 import { z } from 'zod'
 import { messageOf, PLUGIN_LISTS, PLUGIN_SWITCHES, type PluginCode, type PluginPermissions, UsageError } from '#sdk'
 import { CREDENTIAL_NAME } from '#sdk/credentials'
+import { join } from '#sdk/node/paths'
 import { readRows, type Row } from './dsh-patch.ts'
 
 export interface Manifest extends Pick<PluginCode, 'name' | 'version' | 'description' | 'root' | 'replaces'> {

@@ -1,10 +1,11 @@
 // What a guest's `node:fs` needs for a workspace, which its process does not see. Bytes cross as base64.
 import { existsSync } from 'node:fs'
 import * as fs from 'node:fs/promises'
-import { basename, dirname, isAbsolute, join } from 'node:path'
+import { basename, dirname, isAbsolute } from 'node:path'
 import { z } from 'zod'
 import type { BridgeMethods } from '#sdk'
 import { realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { type Access, checked } from './access.ts'
 import { checkSize, denied, type FileAccess, type FileUse } from './file-access.ts'
 import { claimedMethods, Path } from './file-methods.ts'

@@ -1,7 +1,8 @@
 // The programs that a guest runs for a session. Each has a sandbox of its own, which shows that session's workspace.
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { z } from 'zod'
 import { type BridgeMethods, BridleError, type ExitStatus, type RunningProcess } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { type Access, checked } from './access.ts'
 import { confinementOf } from './confined-node.ts'
 import { denied } from './file-access.ts'

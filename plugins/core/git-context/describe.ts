@@ -1,7 +1,8 @@
-import { join, relative, sep } from 'node:path'
+import { sep } from 'node:path'
 import { messageOf, type Workspace } from '#sdk'
 import { clip } from '#sdk/shared'
 import { readGit } from '#sdk/node'
+import { join, relative } from '#sdk/node/paths'
 
 const MAX_FILES = 15
 const MAX_COMMITS = 5

@@ -1,5 +1,6 @@
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import type { Context, Policy, Workspace } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { oncePerTurn } from '#sdk/shared'
 
 export const name = 'git-context'

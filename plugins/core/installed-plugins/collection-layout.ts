@@ -1,7 +1,8 @@
 // Finds the parts of a collection in its folder.
 import { existsSync, readdirSync, statSync } from 'node:fs'
-import { basename, join, relative } from 'node:path'
+import { basename } from 'node:path'
 import { type Collection, type CollectionFacts, isObject, type Json, type JsonObject, UsageError } from '#sdk'
+import { join, relative } from '#sdk/node/paths'
 import { describeHooks, describeServers, withDefaults } from './collection-runs.ts'
 import { pathIn, readJson, textIn } from './manifests.ts'
 

@@ -1,6 +1,6 @@
 // An installed collection, as the plugins that use its parts get it.
-import { join } from 'node:path'
 import { type Collection, isObject, type Json, type JsonObject, UsageError } from '#sdk'
+import { join } from '#sdk/node/paths'
 import type { CollectionLayout } from './collection-layout.ts'
 
 const OPTION = /\$\{user_config\.([\w-]+)\}/g

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { satisfies } from 'semver'
 import { z } from 'zod'
 import { codeOf, messageOf, UsageError } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { parseDependency } from './package-spec.ts'
 import { type Fetching, fetchRemote } from './remote.ts'
 

@@ -1,7 +1,7 @@
 // Fetches one plugin of an installed marketplace.
 import { existsSync } from 'node:fs'
-import { join, relative } from 'node:path'
 import { UsageError } from '#sdk'
+import { join, relative } from '#sdk/node/paths'
 import { pathIn } from './manifests.ts'
 import { readMarketplace, sourceOfEntry } from './marketplace.ts'
 import { withoutSecrets } from './npm-registry.ts'

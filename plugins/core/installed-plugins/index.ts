@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs'
-import { join } from 'node:path'
 import { type Collection, type Context, type InstalledPlugin, type InstalledPlugins, UsageError } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { permissionKeys } from '#sdk/shared'
 import { collectionOf, optionSchemaOf, refuseSecrets } from './collections.ts'
 import { CrashMarks } from './crash-marks.ts'

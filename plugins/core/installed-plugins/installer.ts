@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import {
   BridleError,
   codeOf,
@@ -12,6 +11,7 @@ import {
   UsageError,
 } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { orUndefined } from '#sdk/shared'
 import { refuseSecrets } from './collections.ts'
 import type { EntryRequest } from './fetch-entry.ts'

@@ -1,9 +1,9 @@
 // The JSON files of a Claude Code or Codex plugin, and the paths in them.
 import { existsSync } from 'node:fs'
 import { readFile, stat } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
 import { isObject, type Json, type JsonObject, UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { join, resolve } from '#sdk/node/paths'
 import { orUndefined } from '#sdk/shared'
 
 const MAX_MIB = 16

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { type Contents, type JsonObject, type PluginCode, type Store, UsageError } from '#sdk'
+import { join } from '#sdk/node/paths'
 import type { CollectionLayout } from './collection-layout.ts'
 
 const KEPT_VERSIONS = 10

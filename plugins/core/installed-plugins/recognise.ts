@@ -1,8 +1,8 @@
 // Tells a collection or a marketplace from a plugin that has code.
 import { existsSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
-import { join } from 'node:path'
 import type { JsonObject } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { orUndefined } from '#sdk/shared'
 import { isEmpty, layoutOf } from './collection-layout.ts'
 import { pathIn, PLUGIN_MANIFESTS, readManifest, textIn } from './manifests.ts'

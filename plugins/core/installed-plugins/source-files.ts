@@ -1,6 +1,7 @@
 import { type FSWatcher, readdirSync, statSync, watch } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname } from 'node:path'
 import type { Disposer } from '#sdk'
+import { join } from '#sdk/node/paths'
 
 /** Editors save in several steps. */
 const QUIET_MS = 200

@@ -1,9 +1,10 @@
 import { copyFile, mkdir, readdir, stat, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { unzipSync } from 'fflate'
 import { extract, type ReadEntry } from 'tar'
 import { messageOf, UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { Budget } from './budget.ts'
 import { isSource } from './source-files.ts'
 

@@ -1,5 +1,5 @@
-import { join } from 'node:path'
 import type { Context, Guest, GuestOptions } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { HostProcess } from './host-process.ts'
 import { spawnHost } from './spawn-host.ts'
 

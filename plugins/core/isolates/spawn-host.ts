@@ -1,4 +1,4 @@
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import {
   type GuestOptions,
   messageOf,
@@ -7,6 +7,7 @@ import {
   type RunningProcess,
   type Subprocess,
 } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { splitLines } from '#sdk/shared/plugin-host'
 
 const KEPT_STDERR_CHARS = 1000

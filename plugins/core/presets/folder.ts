@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { isMap } from 'yaml'
 import { z } from 'zod'
 import { type Preset, UsageError } from '#sdk'
 import { SessionChoiceSchemas } from '#sdk/shared/choices'
 import { type Checked, trackYamlFile, unwrap, YamlFile } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 const ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$/u
 const ID_RULE = 'Name a preset with up to 64 letters, digits, "_" and "-".'

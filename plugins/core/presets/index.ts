@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { z } from 'zod'
 import {
   type Context,
@@ -12,6 +11,7 @@ import {
 } from '#sdk'
 import { PlainService } from '#sdk/shared'
 import { type Checked, unwrap } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { PresetOverview } from './contract.ts'
 import { PresetFields, PresetFolder } from './folder.ts'
 

@@ -1,8 +1,8 @@
 // The user's own instructions, and those that other tools have in their homes.
-import { join, relative } from 'node:path'
 import { z } from 'zod'
 import { BridleError, type Context, type SetupItem } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { join, relative } from '#sdk/node/paths'
 import type { Instruction } from './reader.ts'
 
 declare module '#sdk/rpc' {

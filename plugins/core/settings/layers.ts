@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
 import { unwatchFile, watchFile } from 'node:fs'
-import { join } from 'node:path'
 import { type Context, splitAddress, type Store, type WorkspaceTrust } from '#sdk'
 import { trackYamlFile, type YamlFile } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 const POLL_MS = 1000
 

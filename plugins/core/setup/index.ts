@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
 import { z } from 'zod'
 import {
   afterMove,
@@ -14,6 +13,7 @@ import {
   type Workspace,
 } from '#sdk'
 import { pathsOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 export const name = 'setup'
 export const inject = ['host', 'storage', 'workspaces', 'rpc']

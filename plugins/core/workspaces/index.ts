@@ -1,5 +1,5 @@
 import { homedir } from 'node:os'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { z } from 'zod'
 import {
   type Context,
@@ -12,6 +12,7 @@ import {
   type Workspaces,
 } from '#sdk'
 import { realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 export const name = 'workspaces'
 export const inject = ['host', 'fs', 'subprocess', 'shell', 'storage', 'desktop', 'rpc']

@@ -1,5 +1,5 @@
-import { sep } from 'node:path'
 import { type FileChange, splitAddress } from '#sdk'
+import { separatorIn } from '#sdk/node/paths'
 import { type Difference, same, type Sighting } from './states.ts'
 import { type StoredCall, USER } from './store.ts'
 
@@ -53,10 +53,11 @@ export function attribute(
   )
   const commandRoots = strangers
     .filter(({ scans, ended }) => scans && !ended)
-    .map(({ root }) => splitAddress(root).root + sep)
+    .map(({ root }) => splitAddress(root).root)
+    .map((root) => root + separatorIn(root))
   // Its worktrees lie elsewhere, so where a command runs says nothing of whether it writes there.
   if (sharedRepository && strangers.some(({ scans, ended }) => scans && !ended))
-    commandRoots.push(sharedRepository + sep)
+    commandRoots.push(sharedRepository + separatorIn(sharedRepository))
 
   return differences.flatMap((difference): Attributed[] => {
     const { path, before, after } = difference

@@ -1,7 +1,8 @@
 // No file system says who wrote a file. This weighs what can be known: what ran, what it names, and when files changed.
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import type { Workspace } from '#sdk'
 import { isWithin, readGit } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { burstsAmong, changeTimes } from './change-times.ts'
 import { type Filler, readCommands } from './command-reading.ts'
 import type { Disk } from './disk.ts'

@@ -1,4 +1,4 @@
-import { sep } from 'node:path'
+import { separatorIn } from '#sdk/node/paths'
 
 export type Order = 'downwards' | 'upwards'
 
@@ -13,7 +13,9 @@ export async function byDepth<Entry extends { absolute: string }>(
   order: Order,
   work: (entry: Entry) => Promise<unknown>,
 ): Promise<void> {
-  const levels = [...Map.groupBy(entries, ({ absolute }) => absolute.split(sep).length)].sort(([a], [b]) => a - b)
+  const levels = [...Map.groupBy(entries, ({ absolute }) => absolute.split(separatorIn(absolute)).length)].sort(
+    ([a], [b]) => a - b,
+  )
   for (const [, level] of order === 'upwards' ? levels.toReversed() : levels)
     while (level.length > 0) await Promise.all(level.splice(0, AT_ONCE).map(work))
 }

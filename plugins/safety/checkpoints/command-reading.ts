@@ -1,6 +1,7 @@
 // What the text of a command says of the files that it changes, and of when it gets to them.
-import { basename, isAbsolute, relative } from 'node:path'
+import { basename, isAbsolute } from 'node:path'
 import type { ParsedCommand, Workspace } from '#sdk'
+import { relative } from '#sdk/node/paths'
 import { literalPattern, pathsWrittenBy, UNKNOWN_TEXT } from '#sdk/shared'
 
 type Matcher = (path: string) => boolean

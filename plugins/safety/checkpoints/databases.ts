@@ -1,6 +1,6 @@
 // A SQLite database and the files beside it mean something only together.
-import { resolve } from 'node:path'
 import type { FileState, RevertOutcome } from '#sdk'
+import { resolve } from '#sdk/node/paths'
 import type { Attributed } from './attribution.ts'
 import type { Blobs } from './blobs.ts'
 import type { Disk } from './disk.ts'

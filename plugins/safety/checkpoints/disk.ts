@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { dirname, isAbsolute, join, relative, sep } from 'node:path'
+import { dirname, isAbsolute } from 'node:path'
 import {
   BridleError,
   type FileState,
@@ -9,6 +9,7 @@ import {
   type UncoveredReason,
   type Workspace,
 } from '#sdk'
+import { join, relative, separatorIn } from '#sdk/node/paths'
 import { type Blobs, hash } from './blobs.ts'
 import { isIndex, stagedIn } from './repositories.ts'
 import { blobOf, isGitObject, type Sighting } from './states.ts'
@@ -42,7 +43,7 @@ export class Disk {
   /** The entry itself, with no link followed. */
   at(path: string): FsTarget {
     const below = relative(this.workspace.root, path)
-    const inside = below.split(sep)[0] !== '..' && !isAbsolute(below)
+    const inside = below.split(separatorIn(path))[0] !== '..' && !isAbsolute(below)
     return { targetKey: path, requestedPath: path, inside, displayPath: inside ? below || '.' : path }
   }
 

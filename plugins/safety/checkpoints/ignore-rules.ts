@@ -1,7 +1,7 @@
-import { join } from 'node:path'
 import ignore, { type Ignore } from 'ignore'
 import type { FsNode } from '#sdk'
 import { readGit } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { Disk } from './disk.ts'
 import { foldersAbove } from './states.ts'
 

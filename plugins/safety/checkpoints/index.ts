@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import {
   type Agent,
   BridleError,
@@ -12,6 +11,7 @@ import {
   type ToolExecution,
   type ToolResult,
 } from '#sdk'
+import { join } from '#sdk/node/paths'
 import type { Config } from './config.ts'
 import { createCoverage } from './coverage.ts'
 import type { Engine } from './engine.ts'

@@ -1,6 +1,7 @@
 // Worktrees share a repository, so work in one shows among the differences around a call in another.
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { isWithin } from '#sdk/node'
+import { join, resolve } from '#sdk/node/paths'
 import type { Attributed } from './attribution.ts'
 import type { Disk } from './disk.ts'
 import { nearestDotGit } from './repositories.ts'

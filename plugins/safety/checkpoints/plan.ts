@@ -1,7 +1,8 @@
 // What a revert would do, given the files as they are now. It changes none of them.
 import { createHash } from 'node:crypto'
-import { resolve, sep } from 'node:path'
 import type { Agent, Conflict, Displaced, FileState, RevertOutcome, RevertRequest } from '#sdk'
+import { isWithin } from '#sdk/node'
+import { resolve } from '#sdk/node/paths'
 import { pruned } from './blobs.ts'
 import { byDepth } from './by-depth.ts'
 import { judgedByContent, markDatabases, obstacleTo } from './databases.ts'
@@ -90,8 +91,7 @@ async function draw(disk: Disk, agent: Agent, request: RevertRequest, open: Open
     plan.moves.push(...stash)
     for (const each of files) {
       // The folders that hold a merged stash stay.
-      if (stash.some((move) => move.path === each.path || (!each.target && move.path.startsWith(each.path + sep))))
-        continue
+      if (stash.some((move) => (each.target ? move.path === each.path : isWithin(each.path, move.path)))) continue
       const forced = isDatabase ? !same(each.current, each.expected) : causeOf(each) === 'since'
       if (goesThrough) plan.moves.push({ ...each, displaced: forced ? { state: each.current } : undefined })
       else if (cause === 'between' && each.recent) plan.moves.push({ ...each, ...each.recent })

@@ -1,6 +1,7 @@
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { type Agent, type CheckpointGap, type FileChange, type ToolExecution, type Workspace } from '#sdk'
 import { isWithin, tempFolderOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { aroundUserChanges, attribute, type Attributed } from './attribution.ts'
 import { editorMarksOf, weighAuthors } from './authorship.ts'
 import { readCommands } from './command-reading.ts'

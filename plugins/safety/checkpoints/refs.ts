@@ -1,5 +1,5 @@
 // Branches, tags and the stash. Git keeps each in a file of its own or in a line of `packed-refs`.
-import { join, relative, resolve } from 'node:path'
+import { join, joinAs, relative, resolve } from '#sdk/node/paths'
 import type { Disk } from './disk.ts'
 import type { Found, Move } from './plan.ts'
 import { blobOf, same } from './states.ts'
@@ -69,7 +69,7 @@ export async function rescueRefs(disk: Disk, repository: string, files: Found[])
     const [wanted, expected] = [await before.valueOf(name), await left.valueOf(name)]
     if (!wanted || expected || (await now.valueOf(name))) continue
     const target = { kind: 'file', blob: await disk.blobs.put(Buffer.from(wanted), 'private'), mode: 0o644 } as const
-    const [path, absolute] = [join(repository, name), join(folder, name)]
+    const [path, absolute] = [joinAs(folder, repository, name), join(folder, name)]
     moves.push({ path, absolute, repository, current: steps.get(name)?.current, target, isExtra: true })
     const log = steps.get(`logs/${name}`)
     if (log?.target && same(log.current, log.expected)) moves.push({ ...log, isExtra: true })

@@ -1,7 +1,8 @@
 // What is known of a repository's own folder. Git is never run for it: a damaged repository must be readable too.
 import { createHash } from 'node:crypto'
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { isWithin } from '#sdk/node'
+import { join, resolve } from '#sdk/node/paths'
 import type { Disk } from './disk.ts'
 
 export const REPOSITORY_FOLDERS = new Set(['.git', '.hg', '.svn', '.jj'])

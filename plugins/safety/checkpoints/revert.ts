@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { dirname, resolve } from 'node:path'
+import { dirname } from 'node:path'
 import {
   type Agent,
   codeOf,
@@ -9,6 +9,7 @@ import {
   type RevertOutcome,
   type RevertRequest,
 } from '#sdk'
+import { resolve } from '#sdk/node/paths'
 import { byDepth, type Order } from './by-depth.ts'
 import { restoreDatabase } from './databases.ts'
 import type { Disk } from './disk.ts'

@@ -1,6 +1,7 @@
-import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, isAbsolute } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { join, relative, resolve, separatorIn } from '#sdk/node/paths'
 import type { Blobs, Tree, TreeEntry } from './blobs.ts'
 import type { Disk, Keeping, Open } from './disk.ts'
 import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
@@ -242,7 +243,12 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
   const workTree = sticky ? workTreeIn(known, root) : options.workTree
   if (workTree) {
     const name = relative(root, workTree)
-    const place = { folder: workTree, prefix: `${name.replaceAll(sep, '/')}/`, rules, area: areaOf(maxFiles, maxBytes) }
+    const place = {
+      folder: workTree,
+      prefix: `${name.replaceAll(separatorIn(workTree), '/')}/`,
+      rules,
+      area: areaOf(maxFiles, maxBytes),
+    }
     top.entries.set(name, await walkArea(place, known.get(name)))
   }
 
@@ -332,9 +338,9 @@ export function outputFolderAt(blobs: Blobs, root: string, tree: string | undefi
 /** The entries that lead from the top of a snapshot to an absolute path, if it reaches there. */
 function namesTo(top: Tree, root: string, path: string): string[] | undefined {
   const [shared, workTree] = [sharedIn(top), workTreeIn(top, root)]
-  const below = (folder: string): string[] => (folder === path ? [] : relative(folder, path).split(sep))
+  const below = (folder: string): string[] => (folder === path ? [] : relative(folder, path).split(separatorIn(path)))
   if (shared && isWithin(shared, path)) return [shared, ...below(shared)]
-  if (isWithin(root, path)) return relative(root, path).split(sep)
+  if (isWithin(root, path)) return relative(root, path).split(separatorIn(path))
   return workTree && isWithin(workTree, path) ? [relative(root, workTree), ...below(workTree)] : undefined
 }
 

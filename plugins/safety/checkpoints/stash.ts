@@ -1,12 +1,12 @@
 // The stash is a list, kept as the log of one ref, so the agent's changes to it and the user's can both be honoured.
-import { join, resolve } from 'node:path'
 import type { FileState } from '#sdk'
+import { joinAs, resolve } from '#sdk/node/paths'
 import type { Disk } from './disk.ts'
 import type { Found, Move } from './plan.ts'
 import { blobOf } from './states.ts'
 
-const REF = join('refs', 'stash')
-const LOG = join('logs', REF)
+const REF = 'refs/stash'
+const LOG = `logs/${REF}`
 
 /** Each stash's commit, oldest first, with the rest of its line. */
 type Stashes = Map<string, string>
@@ -21,7 +21,7 @@ export async function mergeStashes(
   files: Found[],
   mode: 'kept' | 'overwritten',
 ): Promise<Move[]> {
-  const log = files.find(({ path }) => path === join(repository, LOG))
+  const log = files.find(({ path }) => path === joinAs(disk.workspace.root, repository, LOG))
   if (!log) return []
   const [wanted, left, now] = [
     await stashesIn(disk, blobOf(log.target)),
@@ -37,7 +37,7 @@ export async function mergeStashes(
 
   const moves: Move[] = []
   for (const name of [LOG, REF]) {
-    const path = join(repository, name)
+    const path = joinAs(disk.workspace.root, repository, name)
     const absolute = resolve(disk.workspace.root, path)
     const current = await disk.look(absolute, { isPrivate: true })
     if (current?.kind === 'uncovered') return []

@@ -1,7 +1,7 @@
 // The versions of files that existed only while a command ran. They are no part of a turn's changes.
 import { randomUUID } from 'node:crypto'
-import { resolve } from 'node:path'
 import { type Agent, BridleError } from '#sdk'
+import { resolve } from '#sdk/node/paths'
 import { pruned } from './blobs.ts'
 import type { Disk } from './disk.ts'
 import { versionsIn } from './ledger.ts'

@@ -1,7 +1,7 @@
 // Applies the deny rules of Claude Code's settings. They only narrow, so they need no trust.
-import { join } from 'node:path'
 import { CLAUDE_SETTINGS, type Context, messageOf, type PolicyRule, type SetupItem, type Workspace } from '#sdk'
 import { type ConfigFile, pathsOf, readConfigFile } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { rulesOf } from './rules.ts'
 
 export const name = 'claude-rules'

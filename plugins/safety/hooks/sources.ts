@@ -1,7 +1,7 @@
 // The files that have hooks, and which of those hooks may run.
-import { join } from 'node:path'
 import { CLAUDE_SETTINGS, type Collection, type Context, type SetupItem, type TrustRequest, type Workspace } from '#sdk'
 import { type ConfigFile, pathsOf, readConfigFile } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { describe, type Hook, hooksIn } from './definitions.ts'
 
 export interface FoundHook extends Hook, Pick<SetupItem, 'file' | 'origin'> {

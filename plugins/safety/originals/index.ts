@@ -1,6 +1,6 @@
-import { resolve } from 'node:path'
 import type { Agent, Context } from '#sdk'
 import { followLinks, isWithin } from '#sdk/node'
+import { resolve } from '#sdk/node/paths'
 
 export const name = 'originals'
 export const inject = ['tools', 'permissions', 'sessionProjections', 'systemPrompt']

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
-import { join } from 'node:path'
 import { type Confinement, type Context, type GrantRule, type ToolExecution } from '#sdk'
 import { cachesFolderOf, grantsHost, isWithin, realLocationOf, scratchFolderOf, tempFolderOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { Plan } from './plan.ts'
 
 /** What a call's commands run under: the plan, widened by the user's grants and the `lent` folders, and narrowed by the policy and the `kept` paths. */

@@ -1,7 +1,8 @@
-import { dirname, resolve, sep } from 'node:path'
+import { dirname } from 'node:path'
 import type { Workspace } from '#sdk'
 import { isWithin } from '#sdk/node'
 import { placesNamedIn } from '#sdk/node/git-places'
+import { resolve, separatorIn } from '#sdk/node/paths'
 
 /** Whether the config of a repository around the path makes Git run or load it, as it does with `core.hooksPath`. */
 export async function isRunByGit(path: string, { fs, root }: Workspace): Promise<boolean> {
@@ -12,11 +13,11 @@ export async function isRunByGit(path: string, { fs, root }: Workspace): Promise
       .catch(() => '')
 
   async function isNamedBy(tree: string): Promise<boolean> {
-    const entry = `${tree}${sep}.git`
-    const [config, link] = await Promise.all([textAt(`${entry}${sep}config`), textAt(entry)])
+    const entry = `${tree}${separatorIn(tree)}.git`
+    const [config, link] = await Promise.all([textAt(`${entry}${separatorIn(tree)}config`), textAt(entry)])
     const linked = /^gitdir: (.+)/.exec(link)?.[1]
     const store = linked ? resolve(tree, linked).replace(/[\\/]worktrees[\\/][^\\/]+$/, '') : entry
-    const places = placesNamedIn(linked ? await textAt(`${store}${sep}config`) : config, store, tree)
+    const places = placesNamedIn(linked ? await textAt(`${store}${separatorIn(tree)}config`) : config, store, tree)
     return places.some((place) => isWithin(place, path))
   }
 

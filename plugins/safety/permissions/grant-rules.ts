@@ -1,5 +1,5 @@
-import { sep } from 'node:path'
 import type { GrantRule } from '#sdk'
+import { isWithin } from '#sdk/node'
 import { isKnownWord, isOptionWord, programOf } from '#sdk/shared'
 import type { Need } from './needs.ts'
 
@@ -63,10 +63,7 @@ export function covers(rule: GrantRule, need: Need): boolean {
     case 'write':
       if (need.kind !== 'read' && need.kind !== rule.kind) return false
       // Leave to read or edit a folder does not extend to the protected files in it.
-      return (
-        need.path === rule.path ||
-        (!need.protected && need.path.startsWith(rule.path.endsWith(sep) ? rule.path : rule.path + sep))
-      )
+      return need.path === rule.path || (!need.protected && isWithin(rule.path, need.path))
     case 'run':
       if (need.kind !== 'run' || (rule.exact && need.words.length !== rule.words.length)) return false
       if (rule.sandboxed && need.place !== 'sandbox') return false

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, type Stats } from 'node:fs'
-import { join } from 'node:path'
 import type { Agent, FsTarget } from '#sdk'
 import { PLACEHOLDER_MODES, tempFolderOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 /**
  * Where a path under /tmp leads for a sandboxed command on Linux: into the session's own folder. What only the real

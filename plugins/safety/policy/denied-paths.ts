@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs'
-import { join } from 'node:path'
 import { setImmediate as breathe } from 'node:timers/promises'
 import { BridleError } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { pathPattern, type PathTest, scopeOf, type Site } from './path-patterns.ts'
 
 const MAX_FOLDERS = 100_000

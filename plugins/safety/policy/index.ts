@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { z } from 'zod'
 import {
   type Context,
@@ -20,6 +19,7 @@ import {
   trackYamlFile,
   type YamlFile,
 } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { type Reach, reachOf } from './command-reach.ts'
 import { DeniedPaths } from './denied-paths.ts'
 import { AddedRules } from './added-rules.ts'

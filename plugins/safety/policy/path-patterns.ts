@@ -1,6 +1,7 @@
-import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, isAbsolute } from 'node:path'
 import picomatch from 'picomatch'
 import type { Workspace } from '#sdk'
+import { join, relative, resolve, separatorIn } from '#sdk/node/paths'
 
 /** What a pattern is read against. */
 export type Site = Pick<Workspace, 'root' | 'userHome' | 'realPathOf'>
@@ -83,7 +84,7 @@ export function within(base: string, site: Site): PathTest {
 function pathBelow(folder: string, path: string): string | undefined {
   const fold = (text: string): string => (IGNORES_CASE ? text.toLowerCase() : text).normalize()
   const below = relative(fold(folder), fold(path))
-  return below.split(sep)[0] === '..' || isAbsolute(below) ? undefined : below
+  return below.split(separatorIn(folder))[0] === '..' || isAbsolute(below) ? undefined : below
 }
 
 function globTest(segments: string[]): (path: string) => boolean {
@@ -94,7 +95,7 @@ function globTest(segments: string[]): (path: string) => boolean {
     const names = path
       .normalize()
       .replaceAll(/[\n\r\u2028\u2029]/g, '_')
-      .split(sep)
+      .split(process.platform === 'win32' ? /[\\/]/ : '/')
       .filter(Boolean)
     return names.some((_, index) => matches(names.slice(0, index + 1).join('/')))
   }

@@ -2,8 +2,8 @@
 // brought into the real file, so tracking branches work.
 import { lstatSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
-import { join } from 'node:path'
 import type { Confinement, GitSetting, Subprocess } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { changesBetween, GitConfigEditor, HARMLESS, MAX_KEYS, NAMES_A_REMOTE } from './git-config-editor.ts'
 import type { PathRule } from './layout.ts'
 import { textOf } from './small-files.ts'

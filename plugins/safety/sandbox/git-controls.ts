@@ -1,8 +1,9 @@
 // The files by which a repository makes Git run programs. They are found by reading, without running Git.
 import { existsSync } from 'node:fs'
-import { basename, dirname, join, resolve } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { isWithin, realLocationOf } from '#sdk/node'
 import { placesNamedIn, valuesIn } from '#sdk/node/git-places'
+import { join, resolve } from '#sdk/node/paths'
 import { foldersIn, foldersNear, textOf } from './small-files.ts'
 
 const CONTROLS = ['hooks', 'config', 'config.worktree', 'commondir']

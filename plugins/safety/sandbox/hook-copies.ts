@@ -1,8 +1,8 @@
 // Husky and its like write their hooks again at every install, and fail if they cannot. So where hooks are in use, a
 // command gets a copy of them. Nothing is brought back from it, and a real change is reported as blocked.
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Confinement } from '#sdk'
+import { join } from '#sdk/node/paths'
 import type { PathRule } from './layout.ts'
 import { namesIn, statsOf } from './small-files.ts'
 

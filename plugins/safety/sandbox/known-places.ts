@@ -1,6 +1,6 @@
 // The places that every confined process sees, and those that none does.
-import { join } from 'node:path'
 import { isWithin } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 const words = (text: string): string[] => text.trim().split(/\s+/)
 

@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync } from 'node:fs'
-import { join, resolve, sep } from 'node:path'
+import { sep } from 'node:path'
+import { join, resolve } from '#sdk/node/paths'
 
 export interface Link {
   path: string

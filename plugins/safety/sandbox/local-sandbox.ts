@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process'
 import { existsSync, mkdirSync } from 'node:fs'
 import { mkdir, mkdtemp, rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
 import { promisify } from 'node:util'
 import {
   type ConfinedCommand,
@@ -13,6 +12,7 @@ import {
   type SandboxView,
 } from '#sdk'
 import { cachesFolderOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { type Backend, Unavailable } from './backend.ts'
 import { bubblewrap } from './bubblewrap.ts'
 import { removeUnusedCaches } from './caches.ts'

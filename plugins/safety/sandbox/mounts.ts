@@ -1,7 +1,8 @@
 // A layout, as bubblewrap's arguments.
 import { lstatSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs'
-import { basename, join, sep } from 'node:path'
+import { basename, sep } from 'node:path'
 import { isWithin, PLACEHOLDER_MODES, realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { Launch } from './backend.ts'
 import { accessAt, foldersToPin, type PathRule } from './layout.ts'
 

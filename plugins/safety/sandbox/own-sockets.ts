@@ -1,6 +1,7 @@
 import { lstatSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import { isWithin } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { PathRule } from './layout.ts'
 import { namesIn } from './small-files.ts'
 

@@ -1,7 +1,8 @@
 // A mount protects a file and not its name. Once another program has put a new file in its place, as many editors do
 // to save, the sandbox shows that one as it shows the folder around it.
 import { type FSWatcher, watch } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname } from 'node:path'
+import { join } from '#sdk/node/paths'
 import { accessAt, type PathRule } from './layout.ts'
 import { stampOf } from './small-files.ts'
 

@@ -3,10 +3,11 @@
 import { execFile } from 'node:child_process'
 import { constants, existsSync, type Stats } from 'node:fs'
 import { copyFile, lstat, mkdir, rename, rm, utimes, writeFile } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { promisify } from 'node:util'
 import { BridleError, type Confinement, messageOf } from '#sdk'
 import { ENVIRONMENT_MARKS } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { createQueue } from '#sdk/shared'
 import { foldersNear, namesIn, statsOf, textOf } from './small-files.ts'
 

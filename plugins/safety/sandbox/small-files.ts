@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
+import { join } from '#sdk/node/paths'
 
 const MAX_FILE_BYTES = 1_000_000
 const SEARCH = { depth: 2, folders: 300 }

@@ -1,7 +1,8 @@
 // Where the user's toolchains keep their settings.
 import { existsSync } from 'node:fs'
-import { delimiter, dirname, join, resolve } from 'node:path'
+import { delimiter, dirname } from 'node:path'
 import { realLocationOf } from '#sdk/node'
+import { join, resolve } from '#sdk/node/paths'
 import { namesIn, textOf } from './small-files.ts'
 import { configFolderOf, placeOf, type User } from './user.ts'
 

@@ -1,7 +1,8 @@
 // Which of the user's folders hold the programs on their PATH, and what those need in order to run.
 import { existsSync, readdirSync, statSync } from 'node:fs'
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
+import { basename, delimiter, dirname, isAbsolute } from 'node:path'
 import { isWithin, realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { isSystem } from './known-places.ts'
 import { linksOnTheWayTo } from './links.ts'
 import { cacheFolderOf, dataFolderOf, placeOf, type User } from './user.ts'

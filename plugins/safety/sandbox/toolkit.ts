@@ -1,9 +1,10 @@
 // What the work needs beside the workspace: the user's toolchains, their settings, and caches to write.
 import { createHash, randomUUID } from 'node:crypto'
 import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import type { Confinement } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { cacheVariables, homeVariables, prepareCaches, WRITABLE_PARTS } from './caches.ts'
 import { isSystem } from './known-places.ts'
 import type { PathRule, Places } from './layout.ts'

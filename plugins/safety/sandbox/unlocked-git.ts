@@ -2,11 +2,12 @@
 // replaces meanwhile, which takes the mount away.
 import { type FSWatcher, mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { Confinement, Context, GitSetting } from '#sdk'
 import { realLocationOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { changesBetween, GitConfigEditor, HARMLESS, MAX_KEYS, NAMES_A_REMOTE } from './git-config-editor.ts'
 import { gitControlsIn } from './git-controls.ts'
 import { accessAt, type Layout } from './layout.ts'

@@ -1,4 +1,5 @@
-import { isAbsolute, join } from 'node:path'
+import { isAbsolute } from 'node:path'
+import { join } from '#sdk/node/paths'
 
 /** Whose toolchains and settings a command gets. */
 export interface User {

@@ -1,8 +1,8 @@
 // Keeps up with the files that hold secrets, where an agent can reach them.
-import { join } from 'node:path'
 import { text as readAll } from 'node:stream/consumers'
 import { BridleError, type FsTarget, isSecretFile, type Store, type Workspace } from '#sdk'
 import { ripgrep } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { createQueue, literalPattern } from '#sdk/shared'
 import { History } from './history.ts'
 import { KnownSecrets } from './mask.ts'

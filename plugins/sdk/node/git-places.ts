@@ -1,5 +1,6 @@
-import { basename, dirname, resolve } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { isWithin } from './path-nesting.ts'
+import { resolve } from './paths.ts'
 
 export function valuesIn(config: string, key: string): string[] {
   const lines = config.matchAll(new RegExp(`^[ \\t]*${key}[ \\t]*=[ \\t]*"?([^"\\r\\n]+)`, 'gim'))

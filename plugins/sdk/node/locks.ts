@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { codeOf } from '../errors.ts'
 import type { Disposer } from '../registry.ts'
+import { join } from './paths.ts'
 
 /** Long enough to wait out a process that only appends one event. */
 const BRIEF_WAIT_MS = 50

@@ -1,7 +1,8 @@
 // For the builds that ship the library which draws Office files: that of the window, and that of the browser's page.
 import { readFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { join } from './paths.ts'
 
 const LABEL_CLIP = /clip: s,(?=\s+rect: h\s+\} : null)/
 

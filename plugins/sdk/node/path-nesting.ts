@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs'
-import { basename, dirname, join, posix, sep, win32 } from 'node:path'
+import { basename, dirname, posix, win32 } from 'node:path'
 import { codeOf } from '../errors.ts'
 import { LINK_LOST, type Machine, type Workspace } from '../workspace.ts'
+import { join, separatorIn } from './paths.ts'
 
 /** The path functions of a machine, which may not be this one. */
 export function pathsOf({ platform }: Pick<Machine, 'platform'>): typeof posix {
@@ -11,7 +12,8 @@ export function pathsOf({ platform }: Pick<Machine, 'platform'>): typeof posix {
 /** Whether a path is a folder or lies under it. Both are absolute and normalised. */
 export function isWithin(folder: string, path: string): boolean {
   return (
-    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+    path.startsWith(folder) &&
+    (path.length === folder.length || [path[folder.length], folder.at(-1)].includes(separatorIn(folder)))
   )
 }
 
@@ -38,5 +40,5 @@ export async function followLinks({ fs, root }: Workspace, paths: string[]): Pro
 export function isOnAnotherServer(path: string, than: string): boolean {
   const serverOf = (each: string): string | undefined =>
     /^[\\/]{2}(?![?.][\\/][a-z]:)(?:[?.][\\/]UNC[\\/])?([^\\/]+)/i.exec(each)?.[1]?.toLowerCase()
-  return process.platform === 'win32' && serverOf(path) !== undefined && serverOf(path) !== serverOf(than)
+  return separatorIn(than) !== '/' && serverOf(path) !== undefined && serverOf(path) !== serverOf(than)
 }

@@ -1,6 +1,9 @@
 // Where a program of this machine is. Windows would look in the current folder first, which may be a stranger's project.
+import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process'
 import { accessSync, constants, lstatSync, statSync } from 'node:fs'
-import { delimiter, isAbsolute, join, resolve } from 'node:path'
+import { delimiter, isAbsolute } from 'node:path'
+import { spawn as spawnBatchFile } from 'cross-spawn'
+import { join, resolve } from './paths.ts'
 
 type Environment = Record<string, string | undefined>
 
@@ -41,6 +44,14 @@ function canRun(path: string): boolean {
   } catch {
     return false
   }
+}
+
+/** Starts a program that has been found, with no window of its own. */
+export function startProgram([path = '', ...args]: string[], given: SpawnOptions): ChildProcess {
+  const options = { windowsHide: true, ...given }
+  if (!WINDOWS || !/\.(cmd|bat)$/i.test(path)) return spawn(path, args, options)
+  // The shims that npm writes call a bare `node`, for which cmd.exe would try the current folder first.
+  return spawnBatchFile(path, args, { ...options, env: { ...options.env, NoDefaultCurrentDirectoryInExePath: '1' } })
 }
 
 /** PowerShell 7, also where its installer was told to leave `PATH` alone. */

@@ -3,9 +3,9 @@ import { once } from 'node:events'
 import { readFile } from 'node:fs/promises'
 import type { IncomingMessage } from 'node:http'
 import { connect } from 'node:net'
-import { join } from 'node:path'
 import type { WebSocket } from 'ws'
 import { BridleError, messageOf } from '../errors.ts'
+import { join } from './paths.ts'
 
 /** Only the home's owner can read it. */
 interface ResidentAddress {

@@ -1,8 +1,8 @@
 // Searches the text of PDF and Office files. It goes to ripgrep too, so that a pattern means the same in them.
 import { randomUUID } from 'node:crypto'
-import { join } from 'node:path'
 import type { Documents } from '../features/documents.ts'
 import type { Workspace } from '../workspace.ts'
+import { join } from './paths.ts'
 import { ripgrep } from './ripgrep.ts'
 
 const MAX_CHARS = 2_000_000

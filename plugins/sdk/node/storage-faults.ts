@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } from 'node:fs'
-import { join } from 'node:path'
 import { BridleError, codeOf, messageOf } from '../errors.ts'
+import { join } from './paths.ts'
 
 export const BACKUPS_FOLDER = 'backups'
 

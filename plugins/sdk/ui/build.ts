@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Plugin } from 'vite'
+import { join } from '../node/paths.ts'
 
 const MERMAID_URL = 'virtual:mermaid-url'
 

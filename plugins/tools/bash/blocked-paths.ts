@@ -1,11 +1,12 @@
 // The system tells only the program what it refused, and a file that is out of sight looks missing. So the paths that
 // a command mentions are held against what the sandbox really showed it.
 import { readFile } from 'node:fs/promises'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname } from 'node:path'
 import type { Confinement, FsStat, SandboxView } from '#sdk'
 import { programOf } from '#sdk/shared'
 import { resolveFor } from '#sdk/shared/call-target'
 import { isWithin } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { Mention, Site } from './mentions.ts'
 
 /** How a package manager says that it lacks a token, and where that is kept. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { join } from 'node:path'
 import { type Agent, type Context, type FileSystem, type FsTarget, type Machine, messageOf } from '#sdk'
 import { scratchFolderOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 const HEAD_CHARS = 10_000
 const TAIL_CHARS = 20_000

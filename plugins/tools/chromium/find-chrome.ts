@@ -1,6 +1,7 @@
 import { access, constants } from 'node:fs/promises'
-import { delimiter, isAbsolute, join } from 'node:path'
+import { delimiter, isAbsolute } from 'node:path'
 import type { Host } from '#sdk'
+import { join } from '#sdk/node/paths'
 
 export const NO_CHROME =
   'Outside the desktop app, the browser needs Chrome, Edge or Chromium, and none was found. Install one, or give its path as "program" of the row "chromium" in patch.yaml.'

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { readFile, rm, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { BridleError } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { PRINTING } from '#sdk/node/printing'
 import type { Target } from './devtools.ts'
 

@@ -1,8 +1,8 @@
 // A browser's throwaway folder. Its pages keep their cookies and storage in memory.
 import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { isProcessRunning } from '#sdk/node/is-running'
+import { join } from '#sdk/node/paths'
 
 const PREFIX = 'bridle-browser-'
 /** Chrome hands these to a program of the user's without asking. */

@@ -1,5 +1,5 @@
-import { resolve } from 'node:path'
 import { type Context, messageOf, type ToolExecution } from '#sdk'
+import { resolve } from '#sdk/node/paths'
 import { resolveFor } from '#sdk/shared/call-target'
 import { checkByNames, checkCitation } from './citations.ts'
 import { Deliverable } from './deliverable.ts'

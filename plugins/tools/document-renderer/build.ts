@@ -1,10 +1,10 @@
 // The built-in renderer's files, which the kernel serves to its browser. Each is a module with its bytes, gzipped, in base64.
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { build, type Plugin as BuildStep } from 'esbuild'
 import type { Plugin } from 'vite'
 import { LABEL_MODULE, libraryFile, withWholeLabels } from '#sdk/node/office-library'
+import { join } from '#sdk/node/paths'
 
 const PREFIX = 'virtual:document-page/'
 

@@ -1,5 +1,5 @@
-import { join } from 'node:path'
 import type { Host } from '#sdk'
+import { join } from '#sdk/node/paths'
 
 /** The folders in which a system keeps its fonts. */
 export function fontPlaces(env: Host['env']): string[] {

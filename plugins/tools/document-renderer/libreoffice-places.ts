@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs'
 import { readdir, realpath } from 'node:fs/promises'
-import { dirname, isAbsolute, join } from 'node:path'
+import { dirname, isAbsolute } from 'node:path'
 import type { Host } from '#sdk'
+import { join } from '#sdk/node/paths'
 import type { Config } from './index.ts'
 
 /** Only where installers put it. The PATH may lead into a workspace. */

@@ -1,7 +1,7 @@
 // PDFium has stand-ins for Latin fonts. For an East Asian font that a PDF only names, it is lent one of this machine's.
 import { readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import type { WrappedPdfiumModule } from '@embedpdf/pdfium'
+import { join } from '#sdk/node/paths'
 import { heapOf } from './pdfium.ts'
 
 /** A file's name, and which face of it to take. */

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer'
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import {
   BridleError,
   type Context,
@@ -12,6 +12,7 @@ import {
   type ToolExecution,
   type Workspace,
 } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { type KnownTexts, MAX_KNOWN_BYTES } from './known-texts.ts'
 import { MAX_LINES, MAX_PROGRAM_CHARS, numberedLines, rawLines } from './numbered-lines.ts'
 import { PASSAGE_CHARS, shownPassages } from './passages.ts'

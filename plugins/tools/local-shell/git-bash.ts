@@ -1,6 +1,7 @@
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { BridleError, type Shell, type Subprocess } from '#sdk'
 import { bash, checked } from '#sdk/node/bash/index'
+import { join } from '#sdk/node/paths'
 import { findProgram, variableIn } from '#sdk/node/programs'
 
 type Environment = Record<string, string | undefined>

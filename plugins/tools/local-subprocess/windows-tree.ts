@@ -1,7 +1,6 @@
 // A process tree on Windows is a job object, which the system ends when its last handle closes: also if the kernel is killed.
-import { spawn } from 'node:child_process'
-import { spawn as spawnBatchFile } from 'cross-spawn'
 import koffi from 'koffi'
+import { startProgram } from '#sdk/node/programs'
 import type { Environment } from './environment.ts'
 import type { Input, ProcessTree } from './process-tree.ts'
 
@@ -27,12 +26,8 @@ function newJob(): number {
 }
 
 /** The program is an absolute path. */
-export function startTree([program = '', ...args]: string[], cwd: string, env: Environment, stdin: Input): ProcessTree {
-  const options = { cwd, env, windowsHide: true, stdio: [stdin, 'pipe', 'pipe'] satisfies Input[] }
-  // The shims that npm writes call a bare `node`, for which cmd.exe would try the current folder first.
-  const root = /\.(cmd|bat)$/i.test(program)
-    ? spawnBatchFile(program, args, { ...options, env: { ...env, NoDefaultCurrentDirectoryInExePath: '1' } })
-    : spawn(program, args, options)
+export function startTree(argv: string[], cwd: string, env: Environment, stdin: Input): ProcessTree {
+  const root = startProgram(argv, { cwd, env, stdio: [stdin, 'pipe', 'pipe'] })
   let job: number | undefined
 
   if (root.pid !== undefined) {

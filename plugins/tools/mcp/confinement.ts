@@ -1,11 +1,12 @@
 // Where a local server runs, and what it sees there.
 import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path'
+import { basename, delimiter, dirname, isAbsolute } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { parse as parseIni } from 'ini'
 import { BridleError, type Confinement, type Context, isLoopback, type SpawnOptions, type Workspace } from '#sdk'
 import { coversHost, isWithin, realLocationOf } from '#sdk/node'
+import { join, resolve } from '#sdk/node/paths'
 import type { Access } from './contract.ts'
 import type { Entry } from './entry.ts'
 import { digest, slugOf } from './names.ts'

@@ -1,8 +1,9 @@
 // Adding servers to the user's settings, and taking them out.
 import { existsSync, readFileSync, statSync } from 'node:fs'
-import { dirname, isAbsolute, join } from 'node:path'
+import { dirname, isAbsolute } from 'node:path'
 import { type Context, type CredentialStore, type Json, UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { orUndefined } from '#sdk/shared'
 import { expandHome, registriesOf, userHome } from './confinement.ts'
 import type { Access, Consent, Offer } from './contract.ts'

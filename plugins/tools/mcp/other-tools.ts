@@ -1,7 +1,7 @@
 // The user's servers in other tools' settings, which can be brought over.
-import { join } from 'node:path'
 import { type Context, isObject, type SetupItem, UsageError } from '#sdk'
 import { readConfigFile } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import type { Written } from './editing.ts'
 
 function filesOf({ setup: { homes } }: Context): string[] {

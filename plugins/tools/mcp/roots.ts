@@ -1,8 +1,8 @@
 // The folders that a server is told to work in.
 import { statSync } from 'node:fs'
-import { resolve } from 'node:path'
 import { isLoopback } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { resolve } from '#sdk/node/paths'
 import { orUndefined } from '#sdk/shared'
 import type { Declared } from './server.ts'
 

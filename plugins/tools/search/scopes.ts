@@ -1,6 +1,7 @@
-import { basename, isAbsolute, join, relative, sep } from 'node:path'
+import { basename, isAbsolute, sep } from 'node:path'
 import picomatch from 'picomatch'
 import { type Agent, BridleError, type FsTarget, type Policy } from '#sdk'
+import { join, joinAs, relative } from '#sdk/node/paths'
 import { resolveFor } from '#sdk/shared/call-target'
 import type { Plan } from './patterns.ts'
 
@@ -37,7 +38,7 @@ export async function scopesOf(path: string | undefined, plan: Plan, policy: Pol
   /** What a glob may call a file: its name from the path, from the path's parent, and from the workspace. */
   function namesOf(file: string, below: string, shown: string): string[] {
     const fromPath = relative(start.targetKey, file)
-    const names = [fromPath, join(basename(start.displayPath), fromPath), isAbsolute(shown) ? below : shown]
+    const names = [fromPath, joinAs(file, basename(start.displayPath), fromPath), isAbsolute(shown) ? below : shown]
     return names.filter(Boolean)
   }
 
@@ -48,7 +49,7 @@ export async function scopesOf(path: string | undefined, plan: Plan, policy: Pol
       filters: depth < Infinity ? [`--max-depth=${depth}`] : [],
       show(file) {
         const below = relative(target.targetKey, file)
-        const shown = join(target.displayPath, below)
+        const shown = joinAs(file, target.displayPath, below)
         const names = namesOf(file, below, shown)
         if (!isWanted(below || basename(file), names) || names.some(isUnwanted)) return undefined
         if ((owners.get(file) ?? target) !== target) return undefined

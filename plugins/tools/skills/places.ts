@@ -1,7 +1,7 @@
 // Where skills and commands are looked for, the nearest first.
-import { join } from 'node:path'
 import type { Collection, Context, FileSystem, Workspace } from '#sdk'
 import { pathsOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 export type SkillOrigin = 'workspace' | 'home' | 'built-in' | 'plugin'
 

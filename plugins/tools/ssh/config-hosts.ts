@@ -1,5 +1,5 @@
 import { glob, readFile } from 'node:fs/promises'
-import { join, resolve } from 'node:path'
+import { join, resolve } from '#sdk/node/paths'
 
 /** As in ssh itself. */
 const MAX_DEPTH = 16

@@ -1,12 +1,16 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { Duplex } from 'node:stream'
 import { BridleError, type Host } from '#sdk'
+import { join } from '#sdk/node/paths'
+import { findProgram, startProgram, variableIn } from '#sdk/node/programs'
 import { argumentsFor, destinationOf } from './address.ts'
 import { connectionFailure, linkLost, scriptFailure } from './failures.ts'
 import { Mark } from './sections.ts'
+
+/** OpenSSH for Windows cannot share a connection, so there each session makes its own. */
+const WINDOWS = process.platform === 'win32'
 
 /** Host keys are left to the user's configuration. Under BatchMode, whatever would ask fails. */
 const OPTIONS = Object.entries({
@@ -35,6 +39,9 @@ const NEEDED_BY_SSH = [
   'XDG_RUNTIME_DIR',
   'SSH_AUTH_SOCK',
   'KRB5CCNAME',
+  ...(WINDOWS
+    ? ['SystemRoot', 'ProgramData', 'USERPROFILE', 'USERNAME', 'USERDOMAIN', 'ComSpec', 'PATHEXT', 'TEMP']
+    : []),
 ]
 
 /** Every login shell reads this alike. What is to run follows on standard input, where only `sh` reads it. */
@@ -46,14 +53,19 @@ interface Request extends PromiseWithResolvers<Buffer> {
   verdict: Buffer[]
 }
 
+function missing(detail: string): BridleError {
+  return new BridleError('SSH_MISSING', `Could not start ssh. Install OpenSSH's client. (${detail})`)
+}
+
 /**
  * One `ssh` that other sessions share. Its own session is a shell that answers short scripts in order, so a file
  * operation is one round trip. That shell reads from the kernel, so the connection ends even if the kernel is killed.
  */
 export class Connection {
   readonly closed: Promise<void>
+  readonly program: string
   readonly env: Record<string, string | undefined>
-  private readonly folder = mkdtempSync(join(tmpdir(), 'bridle-ssh-'))
+  private readonly folder: string
   private readonly mark = new Mark()
   private readonly requests: Request[] = []
   private readonly sessions = new Set<ChildProcessWithoutNullStreams>()
@@ -65,11 +77,15 @@ export class Connection {
     readonly origin: string,
     private readonly userEnv: Host['env'],
   ) {
+    const program = findProgram('ssh', userEnv)
+    if (!program) throw missing('It is not on the PATH.')
+    this.program = program
+    this.folder = mkdtempSync(join(tmpdir(), 'bridle-ssh-'))
     this.env = {
-      ...Object.fromEntries(NEEDED_BY_SSH.map((name) => [name, userEnv[name]])),
+      ...Object.fromEntries(NEEDED_BY_SSH.map((name) => [name, variableIn(userEnv, name)])),
       SSH_ASKPASS_REQUIRE: 'never',
     }
-    const master = (this.master = this.start(['-T', '-oControlMaster=yes']))
+    const master = (this.master = this.start(['-T', `-oControlMaster=${WINDOWS ? 'no' : 'yes'}`]))
     let complaint = ''
     master.stderr.on('data', (chunk) => (complaint = (complaint + String(chunk)).slice(-MAX_COMPLAINT_CHARS)))
     master.stdout.on(
@@ -78,7 +94,7 @@ export class Connection {
     )
     master.stdin.write(`LC_ALL=C; export LC_ALL; exec 3>&1; ${this.mark.print}\n`)
     master.on('error', (error) => {
-      this.failure = new BridleError('SSH_MISSING', `Could not start ssh. Install OpenSSH's client. (${error.message})`)
+      this.failure = missing(error.message)
     })
     // A ProxyCommand can hold the pipes open after `ssh` itself has gone.
     master.on('exit', () => setTimeout(() => master.stderr.destroy(), 200).unref())
@@ -123,7 +139,7 @@ export class Connection {
 
   argumentsOf(flags: string[], command: string): string[] {
     const file = this.userEnv.BRIDLE_SSH_CONFIG
-    const socket = join(this.folder, 's').replaceAll('%', '%%')
+    const socket = WINDOWS ? 'none' : join(this.folder, 's').replaceAll('%', '%%')
     const destination = argumentsFor(destinationOf(this.origin))
     return [...(file ? ['-F', file] : []), ...OPTIONS, ...flags, '-S', socket, ...destination, command]
   }
@@ -135,7 +151,10 @@ export class Connection {
 
   private start(flags: string[]): ChildProcessWithoutNullStreams {
     // With no terminal of its own, a jump host cannot prompt either.
-    const child = spawn('ssh', this.argumentsOf(flags, SHELL), { env: this.env, detached: true })
+    const child = startProgram([this.program, ...this.argumentsOf(flags, SHELL)], {
+      env: this.env,
+      detached: !WINDOWS,
+    }) as ChildProcessWithoutNullStreams
     child.stdin.on('error', () => {})
     return child
   }

@@ -1,4 +1,4 @@
-import { BridleError, type Host, messageOf, UsageError } from '#sdk'
+import { BridleError, type Host, messageOf } from '#sdk'
 import { within } from '#sdk/shared'
 import { Connection } from './connection.ts'
 import type { LinkStatus } from './contract.ts'
@@ -28,8 +28,6 @@ export class Link {
 
   async connect(): Promise<Linked> {
     if (this.ended) throw new BridleError('SSH_CLOSED', `The link to ${this.origin} is closed: Bridle is stopping.`)
-    if (process.platform === 'win32')
-      throw new UsageError('OpenSSH for Windows cannot share a connection. To work over SSH, run Bridle in WSL 2.')
     if (!this.current) {
       const connection = new Connection(this.origin, this.env)
       this.current = { connection, ready: this.greet(connection) }

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { BridleError, type Context, type FileSystem, type Subprocess } from '#sdk'
 import { UNATTENDED } from '#sdk/node/processes'
 import type { Link } from './link.ts'
@@ -21,7 +20,7 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subp
     }
     const bytes = await readFile(await ctx.subprocess.locate('rg'))
     const name = `rg-${createHash('sha256').update(bytes).digest('hex').slice(0, 12)}`
-    const target = await fs.resolve(join('~/.bridle/bin', name), { cwd: '/' })
+    const target = await fs.resolve(`~/.bridle/bin/${name}`, { cwd: '/' })
     if (!(await fs.stat(target))) await fs.writeBytes(target, bytes)
     await fs.setMode(target, 0o700)
     return target.targetKey
@@ -66,7 +65,7 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subp
       const folder = [...Buffer.from(cwd)].map((byte) => `\\${byte.toString(8)}`).join('')
       const command = `exec /bin/sh -c ${quote(`cd "$(printf "${folder}")/" && exec "$SHELL" -l`)}`
       const args = connection.argumentsOf(['-tt', '-oControlMaster=no'], command)
-      const pty = openPty('ssh', ['ssh', ...args], '/', connection.env)
+      const pty = openPty('ssh', [connection.program, ...args], '/', connection.env)
       let over = false
       void pty.exited.then(() => (over = true))
       void connection.closed.then(() => over || pty.kill())

@@ -1,7 +1,8 @@
 // The subagents that Claude Code's files describe.
-import { basename, join } from 'node:path'
+import { basename } from 'node:path'
 import { type Context, type FileSystem, messageOf, type SetupItem, toolsNamed, type Workspace } from '#sdk'
 import { pathsOf } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 import { clip, frontMatterOf } from '#sdk/shared'
 import type { Role } from './contract.ts'
 

@@ -1,6 +1,6 @@
-import { resolve } from 'node:path'
 import { z } from 'zod'
 import type { Context, Session } from '#sdk'
+import { resolve } from '#sdk/node/paths'
 import { placeOfBackup } from './backup-key.ts'
 
 export const name = 'editor'

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { basename, dirname, join, relative } from 'node:path'
+import { basename, dirname } from 'node:path'
 import { z } from 'zod'
 import {
   BridleError,
@@ -13,6 +13,7 @@ import {
   MAX_EDITED_BYTES,
   type Workspace,
 } from '#sdk'
+import { join, relative } from '#sdk/node/paths'
 import { createBatch } from '#sdk/shared'
 
 export const name = 'files'

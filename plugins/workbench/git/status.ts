@@ -1,6 +1,7 @@
-import { dirname, join, posix } from 'node:path'
+import { dirname, posix } from 'node:path'
 import type { GitChange, GitFile, Workspace } from '#sdk'
 import { readGit } from '#sdk/node'
+import { join } from '#sdk/node/paths'
 
 /** One version of a file in git's store. */
 export interface Version {

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer'
 import { readdir, readFile } from 'node:fs/promises'
-import { join, relative, resolve } from 'node:path'
 import { UsageError } from '#sdk'
 import { isWithin } from '#sdk/node'
+import { join, relative, resolve } from '#sdk/node/paths'
 
 const MAX_CHARS = 200_000
 

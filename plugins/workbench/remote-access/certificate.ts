@@ -1,9 +1,9 @@
 import { X509Certificate } from 'node:crypto'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { hostname } from 'node:os'
-import { join, resolve } from 'node:path'
 import { createSecureContext } from 'node:tls'
 import { type Listening, messageOf, UsageError } from '#sdk'
+import { join, resolve } from '#sdk/node/paths'
 import { namesOf } from './listening.ts'
 
 const DAY_MS = 86_400_000

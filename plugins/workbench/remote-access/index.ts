@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { z } from 'zod'
 import {
   type Context,
@@ -10,6 +9,7 @@ import {
   type ServedAddress,
   UsageError,
 } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { createNotifier, orUndefined } from '#sdk/shared'
 import { type Device, Devices } from './devices.ts'
 import { checkProtected, isSameListening, ListeningFields } from './listening.ts'

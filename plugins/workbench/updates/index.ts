@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import gt from 'semver/functions/gt.js'
 import { z } from 'zod'
 import { type Context, messageOf, type NoInput, type Setting } from '#sdk'
+import { join } from '#sdk/node/paths'
 import { createNotifier, orUndefined } from '#sdk/shared'
 import { Address, readFeed, type Release } from './feed.ts'
 

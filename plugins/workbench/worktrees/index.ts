@@ -1,7 +1,7 @@
-import { join, resolve } from 'node:path'
 import { z } from 'zod'
 import { BridleError, type Context, splitAddress, type Workspace } from '#sdk'
 import { isWithin, readGit, runGitForUser } from '#sdk/node'
+import { join, resolve } from '#sdk/node/paths'
 import { type Occupants, watchOccupants } from './occupants.ts'
 
 export const name = 'worktrees'

@@ -1,7 +1,8 @@
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, dirname, isAbsolute } from 'node:path'
 import { BridleError, codeOf } from '../../errors.ts'
 import type { FsTarget } from '../../workspace.ts'
 import { isOnAnotherServer } from '../path-nesting.ts'
+import { join, relative, resolve, separatorIn } from '../paths.ts'
 import type { Volume } from './volume.ts'
 
 const MAX_LINKS = 40
@@ -14,13 +15,13 @@ export async function resolveTarget(volume: Volume, path: string, cwd: string): 
     ? resolve(expanded)
     : await realPathOf(volume, against(cwd, expanded), 0)
   const fromCwd = relative(cwd, targetKey)
-  const inside = fromCwd.split(sep)[0] !== '..' && !isAbsolute(fromCwd)
+  const inside = fromCwd.split(separatorIn(cwd))[0] !== '..' && !isAbsolute(fromCwd)
   return { targetKey, requestedPath: resolve(cwd, expanded), inside, displayPath: inside ? fromCwd || '.' : targetKey }
 }
 
 /** Joins without collapsing `..`, which after a link means the parent of where the link leads. */
 function against(folder: string, path: string): string {
-  return isAbsolute(path) ? path : folder + sep + path
+  return isAbsolute(path) ? path : folder + separatorIn(folder) + path
 }
 
 /** Where a file is, or where creating it would put it. */

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
-import { dirname, join } from 'node:path'
+import { dirname } from 'node:path'
 import { codeOf } from '../../errors.ts'
 import { LINK_LOST } from '../../workspace.ts'
+import { join } from '../paths.ts'
 import type { Ownership, Volume } from './volume.ts'
 
 /** Each makes the folder that it lies in a Python environment. */
