@@ -18,6 +18,7 @@ export class Background {
   private tray?: Tray
   /** A notification that is collected no longer hears its click. */
   private readonly notifications = new Map<string, Notification>()
+  private readonly unseen = new Set<string>()
 
   setWork(work: RunningWork | null): void {
     this.work = work
@@ -35,6 +36,7 @@ export class Background {
   }
 
   notify({ title, body, cwd, sessionId }: SessionNotice): void {
+    this.markIcon(sessionId)
     if (!Notification.isSupported()) return
     this.notifications.get(sessionId)?.close()
     const notification = new Notification({ title, body }).on('click', () => showWindow(cwd, sessionId))
@@ -74,6 +76,15 @@ export class Background {
     const [window] = BrowserWindow.getAllWindows()
     const { response } = await (window ? dialog.showMessageBox(window, question) : dialog.showMessageBox(question))
     return response === 0
+  }
+
+  /** macOS shows no notification of an unsigned app, so its icon in the Dock also counts the sessions that have news. */
+  private markIcon(sessionId: string): void {
+    const { dock } = app
+    if (!dock || BrowserWindow.getFocusedWindow()) return
+    if (this.unseen.size === 0) app.once('browser-window-focus', () => (this.unseen.clear(), dock.setBadge('')))
+    dock.setBadge(String(this.unseen.add(sessionId).size))
+    dock.bounce()
   }
 
   private async labelTray(): Promise<void> {

@@ -5,6 +5,7 @@ import { messageOf } from '#sdk/errors'
 import { translate } from '#sdk/shared/labels'
 import { followLanguageSetting } from '../kernel/language.ts'
 import { prepareHome } from '../kernel/places.ts'
+import { APP_ID } from './app-id.ts'
 import { Background } from './background.ts'
 import { BROWSER_FLAG, hostBrowser } from './browser-host.ts'
 import { createDesktop } from './desktop.ts'
@@ -62,6 +63,7 @@ async function start(): Promise<void> {
   // Chromium's lock on this folder is what makes one app per home.
   app.setPath('userData', join(prepareHome(process.env), 'window'))
   if (!app.requestSingleInstanceLock()) return app.quit()
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath)
   declareAppScheme()
   Menu.setApplicationMenu(null)
 

@@ -6,6 +6,7 @@ import { resolve } from 'node:path'
 import { codeOf, UsageError } from '#sdk'
 import { note, onStopSignal } from '#sdk/front-end'
 import { shipped } from '../kernel/places.ts'
+import { adviceOnSandbox } from './chromium-sandbox.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 
 /** Opens the desktop app or, where that cannot be, serves the same workbench to a browser. */
@@ -40,7 +41,10 @@ async function runDesktop(folder: string | undefined): Promise<string | undefine
   const app = spawn(electron, args, { stdio: 'inherit', env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined } })
   onStopSignal(() => app.kill())
   const [code] = await once(app, 'exit').catch(() => [1])
-  return code === 0 || app.killed ? undefined : 'The desktop app could not run; its messages are above.'
+  if (code === 0 || app.killed) return undefined
+  const advice = args.includes('--no-sandbox') ? undefined : adviceOnSandbox(electron)
+  if (advice) note(advice)
+  return 'The desktop app could not run; its messages are above.'
 }
 
 function desktopCommand(): string[] {

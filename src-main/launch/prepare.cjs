@@ -1,8 +1,8 @@
 // Takes a bare clone to a built one, with nothing but Node 20 and npm.
 const { spawnSync } = require('node:child_process')
 const { createHash } = require('node:crypto')
-const { existsSync, readFileSync, writeFileSync } = require('node:fs')
-const { join } = require('node:path')
+const { existsSync, readFileSync, realpathSync, writeFileSync } = require('node:fs')
+const { join, sep } = require('node:path')
 const { bundledNode } = require('./bundled-node.cjs')
 
 const root = join(__dirname, '../..')
@@ -28,8 +28,12 @@ function markInstalled() {
 function install() {
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lockHash()) return
   console.error('Installing dependencies…')
+  // After `npm install`, scripts run on the Node in node_modules, and `npm ci` would start by deleting that.
+  const inUse = realpathSync(process.execPath).startsWith(join(root, 'node_modules') + sep)
   // Every binary ships prebuilt, Node's too. The last two flags undo what an outer npm may have put in the environment.
-  npm('ci --ignore-scripts --include=dev --include=optional --no-audit --global=false --dry-run=false')
+  npm(
+    `${inUse ? 'install --no-save' : 'ci'} --ignore-scripts --include=dev --include=optional --no-audit --global=false --dry-run=false`,
+  )
   markInstalled()
 }
 

@@ -1,6 +1,7 @@
 // electron-builder's configuration. Paths are relative to the root of the checkout.
 import type { Configuration, FileSet } from 'electron-builder'
 import { build } from 'esbuild'
+import { APP_ID } from '../app/app-id.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { withDependencies } from './packages.ts'
 
@@ -52,7 +53,7 @@ function dependencies(): FileSet[] {
 
 export function configuration(env: NodeJS.ProcessEnv): Configuration {
   return {
-    appId: 'app.bridle.desktop',
+    appId: APP_ID,
     artifactName: '${productName}-${version}-${os}-${arch}.${ext}',
     directories: { output: 'out/installers', buildResources: HERE },
     icon: 'resources/icons/icon.png',

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { type Context, CREDENTIAL_NAME } from '#sdk'
 import { Keychain } from './keychain.ts'
+import { inPieces } from './pieces.ts'
 import { CredentialsService } from './service.ts'
 
 export const name = 'credentials'
@@ -12,8 +13,16 @@ export const Config = z
   })
   .meta({ title: 'Keychain' })
 
+/** The most that an entry of Windows' credential store holds. A sign-in's tokens can be longer. */
+const WINDOWS_ENTRY_BYTES = 2560
+
 export function apply(ctx: Context, timeouts: z.infer<typeof Config>): void {
-  const credentials = new CredentialsService(ctx, new Keychain(timeouts))
+  const keychain = new Keychain(timeouts)
+  const store =
+    process.platform === 'win32'
+      ? { ...inPieces(keychain, WINDOWS_ENTRY_BYTES), status: () => keychain.status() }
+      : keychain
+  const credentials = new CredentialsService(ctx, store)
   const { rpc } = ctx
 
   rpc.method(
@@ -33,8 +42,8 @@ export function apply(ctx: Context, timeouts: z.infer<typeof Config>): void {
   )
 
   ctx.on('doctor/check', async (report) => {
-    const keychain = await credentials.keychain()
-    if (keychain.available) report({ topic: 'Keychain', status: 'ok', detail: 'Keys are kept in the OS keychain.' })
-    else report({ topic: 'Keychain', status: 'warning', detail: keychain.reason })
+    const status = await credentials.keychain()
+    if (status.available) report({ topic: 'Keychain', status: 'ok', detail: 'Keys are kept in the OS keychain.' })
+    else report({ topic: 'Keychain', status: 'warning', detail: status.reason })
   })
 }

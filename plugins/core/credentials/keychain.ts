@@ -1,5 +1,6 @@
 import { BridleError, type KeychainStatus, messageOf } from '#sdk'
 import { within } from '#sdk/shared'
+import type { SecretStore } from './pieces.ts'
 import { abandonOnExit } from './stuck-calls.ts'
 
 const SERVICE = 'Bridle'
@@ -17,7 +18,7 @@ export interface KeychainTimeouts {
 }
 
 /** The OS keychain. Nothing is loaded until it is first used, because loading fails without libsecret. */
-export class Keychain {
+export class Keychain implements SecretStore {
   private opening?: Promise<Keytar>
   private recheckAt = Infinity
   /** Shared until it is answered, or a hung service would take all of Node's worker threads, one for each probe. */

@@ -13,6 +13,7 @@ import {
 } from '#sdk'
 import { PlainService } from '#sdk/shared'
 import type { Keychain } from './keychain.ts'
+import type { SecretStore } from './pieces.ts'
 
 type Declaration = Parameters<Credentials['declare']>[0]
 
@@ -28,7 +29,7 @@ export class CredentialsService extends PlainService implements Credentials {
 
   constructor(
     ctx: Context,
-    private readonly store: Keychain,
+    private readonly store: SecretStore & Pick<Keychain, 'status'>,
   ) {
     super(ctx, 'credentials')
     this.env = ctx.host.env
