@@ -1,8 +1,8 @@
 // Whether a figure says what its source, or a calculation, says.
-import { type Figure, valueOf } from './figures.ts'
+import { valueOf } from './figures.ts'
 import type { Placed } from './lines.ts'
 import { areAlike, COUNT, isShare } from './units.ts'
-import { plain } from './words.ts'
+import { leewayOf } from './wording.ts'
 
 export type Quantity = Pick<Placed, 'amount' | 'exact' | 'measure' | 'doubt'>
 
@@ -16,25 +16,16 @@ export type Verdict =
 /** By which a figure may be off where its scale is in doubt. */
 const SCALE_STEPS = [0, 2, 3, 4, 6, 8].flatMap((power) => [10 ** power, 10 ** -power])
 
-const RISE =
-  /(增长|增加|上升|上涨|提升|提高|增|\b(?:up|rose|grew|increased?|gained|growth of|rise of))\s?(?:了|约|by|of)?\s*$/i
-const FALL =
-  /(下降|下滑|下跌|降低|减少|回落|亏损?|负增长|降|减|\b(?:down|fell|dropped|decreased?|declined?|loss))\s?(?:了|约|by|of)?\s*$/i
-
 export function isClose(a: number, b: number, slack = 0): boolean {
   return Math.abs(a - b) <= slack + 1e-9 * Math.max(Math.abs(a), Math.abs(b))
 }
 
-/** 1 after words such as "rose by", -1 after "fell by", else 0. */
-export function directionOf({ line, start }: Placed): number {
-  const before = plain(line.text.slice(Math.max(start - 20, 0), start))
-  return FALL.test(before) ? -1 : Number(RISE.test(before))
-}
-
-function closeness(stated: Figure, factor: number, value: number): Closeness {
-  const given = stated.amount < 0 ? value : Math.abs(value)
-  if (isClose(stated.amount * factor, given)) return 'exact'
-  return isClose(stated.amount * factor, given, stated.slack * factor) ? 'rounded' : 'different'
+function closeness(stated: Placed, factor: number, value: number): Closeness {
+  if (stated.amount < 0 && value > 0) return 'different'
+  const [own, given] = [Math.abs(stated.amount) * factor, Math.abs(value)]
+  if (isClose(own, given)) return 'exact'
+  const [below, above] = leewayOf(stated)
+  return isClose(own, given, (given < own ? below : above) * factor) ? 'rounded' : 'different'
 }
 
 /** A fall may be written without its sign. A figure may be rounder than its source, and never finer. */
@@ -50,20 +41,20 @@ export function verdictOn(stated: Placed, source: Quantity): Verdict {
     return SCALE_STEPS.some((step) => best(1, step) !== 'different')
       ? { kind: 'unchecked', reason: doubt }
       : { kind: 'different' }
-  if (!areAlike(own.unit, other.unit)) return { kind: 'different' }
+  if (!areAlike(own.unit, other.unit) || !areAlike(own.per, other.per)) return { kind: 'different' }
 
   // Without both units there is nothing to convert, except that 0.5 is 50%.
   const converts = (own.unit && other.unit) || isShare(own.unit) || isShare(other.unit)
   const [factor, sourceFactor] = [own, other].map((measure) =>
     converts ? valueOf({ amount: 1, measure }) : (measure.scale ?? 1),
   )
-  const kind = best(factor!, sourceFactor!)
+  const kind = best(factor!, sourceFactor! * (own.per && other.per ? own.per.factor / other.per.factor : 1))
   const addsUnit = own.unit && !other.unit && own.unit !== COUNT && !isShare(own.unit)
   if (kind !== 'different' && !addsUnit) return { kind }
   const hasSameDigits = best(1, 1) !== 'different'
   if (kind !== 'different' || (hasSameDigits && other.scale === undefined))
     return { kind: 'unchecked', reason: 'Its source has these digits, and does not give the unit.' }
   if (hasSameDigits && own.scale === undefined)
-    return { kind: 'unchecked', reason: `It has no unit, and its source is in ${other.words}.` }
+    return { kind: 'unchecked', reason: `It has no unit, and its source is in ${other.words.replace(/^in /i, '')}.` }
   return { kind: 'different' }
 }

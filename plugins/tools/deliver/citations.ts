@@ -1,15 +1,16 @@
-import { directionOf, verdictOn } from './agreement.ts'
+import { type Verdict, verdictOn } from './agreement.ts'
 import { valueOf } from './figures.ts'
 import { type Line, nameOf, type Placed, wordsAround } from './lines.ts'
 import type { Outcomes } from './outcomes.ts'
 import type { Check } from './report.ts'
 import type { Cited } from './sources.ts'
+import { otherHeadingNamed, signsOf } from './wording.ts'
 import { excerpt, patternOf, plain, without } from './words.ts'
 
 const EVIDENCE_MARGIN = 70
 const LISTED_FIGURES = 8
 const QUOTED = /["“「『](.{2,}?)["”」』]/g
-const RANKS = ['exact', 'rounded', 'unchecked', 'different']
+const RANKS = ['exact', 'rounded', 'unchecked', 'turned', 'different']
 
 function checkQuotation(subject: string, lines: Line[]): Check {
   const text = lines.map((line) => line.text).join('\n')
@@ -31,13 +32,29 @@ function namesakes({ labels }: Placed, among: Placed[]): Placed[] {
   return among.filter((other) => labels.every((label) => other.labels.includes(label)))
 }
 
+/** With its sign, and with the row and the column that its words name. */
+function verdictInContext(figure: Placed, source: Placed): Verdict | { kind: 'turned' } {
+  const verdict = verdictOn(figure, figure.amount < 0 ? { ...source, amount: -Math.abs(source.amount) } : source)
+  if (verdict.kind === 'different') return verdict
+  const [own, other] = [signsOf(figure), signsOf(source)]
+  const [isNegative, isSourceNegative] = [own, other].map(({ change, balance }) => change < 0 || balance < 0)
+  if (own.change * other.change < 0 || own.balance * other.balance < 0 || (figure.amount < 0 && !isSourceNegative))
+    return { kind: 'turned' }
+  if (verdict.kind === 'unchecked') return verdict
+  if (source.amount < 0 && !isNegative) return { kind: 'unchecked', reason: 'It is negative in its source.' }
+  const named = otherHeadingNamed(figure, source)
+  if (!named) return verdict
+  const place = [source.rowHeading, source.columnHeading].filter(Boolean).join(', ')
+  return { kind: 'unchecked', reason: `Its words name ${named}, and its source has it under ${place}.` }
+}
+
 /** Nothing where it is left unchecked. */
 function checkFigure(subject: string, figure: Placed, among: Placed[], outcomes: Outcomes): Check[] {
   const same = namesakes(figure, among)
   const distance = (other: Placed): number =>
     Math.min(Math.abs(valueOf(other) - valueOf(figure)), Math.abs(other.amount - figure.amount))
   const judged = (same.length > 0 ? same : among)
-    .map((source) => ({ source, verdict: verdictOn(figure, source) }))
+    .map((source) => ({ source, verdict: verdictInContext(figure, source) }))
     .toSorted(
       (a, b) =>
         RANKS.indexOf(a.verdict.kind) - RANKS.indexOf(b.verdict.kind) || distance(a.source) - distance(b.source),
@@ -56,9 +73,7 @@ function checkFigure(subject: string, figure: Placed, among: Placed[], outcomes:
     const others = [...new Set(judged.map((each) => nameOf(each.source)))].slice(0, LISTED_FIGURES).join('; ')
     return fail(`${nameOf(figure)} is not at that place, which has ${others || 'no figure'}.`)
   }
-  const direction = source.amount < 0 ? -1 : directionOf(source)
-  if (figure.amount > 0 && directionOf(figure) * direction < 0)
-    return fail(`${nameOf(figure)} goes the other way in its source.`)
+  if (verdict?.kind === 'turned') return fail(`${nameOf(figure)} goes the other way in its source.`)
   outcomes.add(figure, { kind: 'passed', source })
   const unsigned = source.amount < 0 && figure.amount > 0
   return [{ ...check, rounded: verdict?.kind === 'rounded' || undefined, unsigned: unsigned || undefined }]

@@ -62,15 +62,15 @@ test('figures and quotations that stand at their places pass, and every other fi
   ])
 })
 
-test('a figure that drops the minus sign of its source is marked', async () => {
-  const { deliver, cwd } = await delivering('Profit was 500, and the change -30.')
+test('a figure that says in words what is a minus sign in its source is marked', async () => {
+  const { deliver, cwd } = await delivering('We made a loss of 500, and the change was -30.')
   writeFiles(cwd, { 'books.md': 'Profit: -500\nChange: -30' })
   const citations = [
-    ['Profit was 500', 'books.md', 'line 1'],
-    ['change -30', 'books.md', 'line 2'],
+    ['loss of 500', 'books.md', 'line 1'],
+    ['was -30', 'books.md', 'line 2'],
   ]
   const { checks } = await deliver({ citations })
-  expect(checks.filter(({ unsigned }) => unsigned).map(({ subject }) => subject)).toEqual(['Profit was 500'])
+  expect(checks.filter(({ unsigned }) => unsigned).map(({ subject }) => subject)).toEqual(['loss of 500'])
 })
 
 test('each way of being wrong, or of getting round the check, is sent back', async () => {

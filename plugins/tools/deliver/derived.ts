@@ -1,10 +1,11 @@
 // Figures that are worked out from others.
-import { directionOf, isClose, type Quantity, verdictOn } from './agreement.ts'
+import { isClose, type Quantity, verdictOn } from './agreement.ts'
 import { valueOf } from './figures.ts'
 import { nameOf, type Placed } from './lines.ts'
 import type { Outcome, Outcomes } from './outcomes.ts'
 import type { Check, Derivation } from './report.ts'
 import { areAlike, isShare, type Measure, PERCENT, POINTS } from './units.ts'
+import { signsOf } from './wording.ts'
 
 const SHOWN_PARTS = 12
 
@@ -43,7 +44,8 @@ function finestValueOf(figure: Placed, outcomes: Outcomes): number {
 
 /** A fall needs a minus sign, or a word that says so. Only a gap between two figures in a sentence needs neither. */
 function goesTheOtherWay(kind: Derivation, stated: Placed, result: number): boolean {
-  const direction = stated.amount < 0 ? -1 : directionOf(stated)
+  const { change, balance } = signsOf(stated)
+  const direction = change || (kind === 'difference' ? Math.min(balance, 0) : balance)
   if (result >= 0) return result > 0 && direction < 0 && (kind === 'growth' || kind === 'difference')
   return direction > 0 || (direction === 0 && (kind !== 'difference' || stated.cell !== undefined))
 }

@@ -2,6 +2,7 @@
 import { valueOf } from './figures.ts'
 import type { Cell, Line, Placed } from './lines.ts'
 import { areAlike, isMoney, isShare, type Measure, measureNamed, measuresInHeading, measuresInNote } from './units.ts'
+import { asName } from './wording.ts'
 import { plain } from './words.ts'
 
 /** How many lines before and after a table may be its caption or its note. */
@@ -11,10 +12,10 @@ const MAX_LABEL_CHARS = 40
 
 const UNIT_COLUMN = /^(计量)?单位$|^(units?|uom|currency)$|^币种$/i
 const NO_VALUE = /^\s*([-–—/]*|n\/?a|暂无|无|待定|tbd)\s*$/i
-const A_RATE = /率|占比|比重|比例|[增降涨跌]幅|增速|\b(rate|share|margin|growth|ratio)\b/i
+const A_RATE = /率|占比|比重|比例|[增降涨跌]幅|增速|\b(rate|(?<!per )share|margin|growth|ratio)\b/i
 const MAY_BE_A_RATE = /[环同]比|\b(yoy|mom|wow)\b/i
-const A_COUNT = /[^同基金总]数量?$|数量|人数|销量|\b(count|qty|quantity|headcount|number of|units|orders)\b/i
-const A_PRICE = /单价|每股|人均|\b(per|price)\b/i
+const A_COUNT = /[^同基金总]数量?$|数量|人数|销量|\b(count|qty|quantity|headcount|number of|units|orders|employees$)\b/i
+const A_PRICE = /单价|每股|人均|\b(per|price|eps)\b/i
 
 /** What one place says, such as a heading or a note. A `doubt` is why it may not be meant for this figure. */
 interface Said {
@@ -50,15 +51,16 @@ function settle(figure: Placed, places: Said[]): void {
     figure.measure = {
       scale: scale ?? best.scale,
       unit: unit ?? given.find((each) => each.unit)?.unit,
-      words: scale === undefined ? best.words : figure.measure.words,
+      per: figure.measure.per ?? best.per,
+      words: scale === undefined && (best.scale !== undefined || !figure.measure.words) ? best.words : figure.measure.words,
     }
   }
-  const { scale, unit, words } = figure.measure
+  const { scale, unit } = figure.measure
   const { hiddenScale } = figure
   if (hiddenScale && scale === 1)
     figure.doubt ??= 'Its number format leaves out digits, and its heading does not say so.'
   if (scale === undefined && hiddenScale) figure.measure = { scale: hiddenScale, unit, words: `×${hiddenScale}` }
-  else if (scale === undefined && unit) figure.measure = { scale: 1, unit, words }
+  else if (scale === undefined && unit) figure.measure = { ...figure.measure, scale: 1 }
 }
 
 /** A note such as `单位：万元、%` covers a whole table, of which some columns are no amounts. */
@@ -68,6 +70,8 @@ function forColumn({ measures, doubt }: Said, headings: string[]): Said {
   if (names(A_RATE) || (names(MAY_BE_A_RATE) && shares!.length > 0)) return { measures: shares!, doubt }
   if (others!.length === 0) return { measures, doubt }
   if (names(A_COUNT)) return { measures: others!.filter(({ unit }) => unit && !isMoney(unit)), doubt }
+  if (names(A_PRICE) && others!.some(({ exceptsPrices }) => exceptsPrices))
+    return { measures: others!.map((each) => ({ ...each, scale: 1, words: '' })), doubt }
   const isOpen = (names(A_PRICE) || names(MAY_BE_A_RATE)) && others!.some(({ scale = 1 }) => scale > 1)
   return { measures: others!, doubt: isOpen ? `The note ${others![0]!.words} may not be meant for it.` : doubt }
 }
@@ -87,8 +91,12 @@ function headingAt({ row }: Line, column: number): string {
   return row!.cells.find((cell) => cell.column <= column && column <= cell.lastColumn)?.text ?? ''
 }
 
-/** The headings over each figure of a table, from the lowest up. */
-export const columnHeadings = new WeakMap<Placed, string[]>()
+/** A statement sets its currency sign only in its first row and its totals. */
+function currencyOf(rows: Line[]): Said {
+  const signed = rows.flatMap(({ figures }) => figures).filter(({ text }) => /^\p{Sc}/u.test(text))
+  const [unit, ...others] = new Set(signed.map(({ measure }) => measure.unit))
+  return { measures: unit && others.length === 0 ? [{ unit, words: signed[0]!.text[0]! }] : [] }
+}
 
 function settleTable(rows: Line[], around: Said[]): void {
   let headings: Line[] = []
@@ -96,6 +104,8 @@ function settleTable(rows: Line[], around: Said[]): void {
   let isNoteUsed = false
   let note: Said = { measures: [] }
   let above: Cell[] = []
+  const tableNames = { rows: new Map<string, string>(), columns: new Map<string, string>() }
+  const currency = currencyOf(rows)
   const lastFigure = rows.findLastIndex((line) => !isHeadingRow(line))
   const below = { measures: rows.slice(lastFigure + 1).flatMap(({ text }) => measuresInNote(plain(text))) }
   for (const line of rows) {
@@ -119,6 +129,9 @@ function settleTable(rows: Line[], around: Said[]): void {
     // Cells that are merged downwards have their text in the first row.
     const leading = [...above.filter(({ column }) => column < cells[0]!.column), ...names]
     above = leading
+    // The heading over the names of the rows, such as `$m`, is for the whole table.
+    const inCorner = leading[0] && leading[0].column <= cells[0]!.column ? over(leading[0].column) : []
+    const corner = { measures: inCorner.flatMap(measuresInHeading).filter(({ scale = 1 }) => scale > 1) }
     for (const figure of line.figures) {
       const { column } = figure.cell!
       const own = over(column)
@@ -128,11 +141,13 @@ function settleTable(rows: Line[], around: Said[]): void {
       const named = [...own.slice(0, 1), ...beside]
       const ofRow = A_RATE.test(own[0] ?? '') ? inRow.filter(({ unit }) => isShare(unit)) : inRow
       figure.labels = [beside.map(labelOf).at(-1) ?? '', labelOf(own[0] ?? '')]
-      columnHeadings.set(figure, own)
+      Object.assign(figure, { rowHeading: beside.at(-1) ?? '', columnHeading: own[0] ?? '', tableNames })
+      tableNames.rows.set(asName(figure.rowHeading!), figure.rowHeading!)
+      tableNames.columns.set(asName(figure.columnHeading!), figure.columnHeading!)
       settle(figure, [
         labelBefore(figure),
         { measures: [...inColumn, ...ofRow] },
-        ...[note, below, ...around].map((said) => forColumn(said, named)),
+        ...[corner, note, below, ...around, currency].map((said) => forColumn(said, named)),
       ])
     }
   }
@@ -197,12 +212,12 @@ export function applyHeadings(lines: Line[]): Line[] {
       offset += text.length + 1
       const measures = measuresInNote(text)
       if (measures.length > 0) standing = { measures, doubt: `The note ${measures[0]!.words} may not be meant for it.` }
+      const isSentence = /[。，]|\.\s*$/.test(text) && measures.length === 0
       for (; line.figures[waiting] && line.figures[waiting]!.start < offset; waiting++) {
         const figure = line.figures[waiting]!
         // A key figure on a slide has its name beside it.
         const isAlone = isSlide(line) && figure.text === line.text.trim()
         const names = isAlone ? near(index + 1, index + 2).filter((next) => next.text.length <= MAX_LABEL_CHARS) : []
-        const isSentence = /[。，]|\.\s*$/.test(text) && measures.length === 0
         settle(figure, [
           labelBefore(figure),
           { measures: names.flatMap((name) => measuresInHeading(plain(name.text))) },

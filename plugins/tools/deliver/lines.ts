@@ -13,6 +13,11 @@ export interface Placed extends Figure {
   cell?: Cell
   /** What its row and its column are called, for finding it in another table. */
   labels: string[]
+  /** In a table, the nearest headings beside it and over it. */
+  rowHeading?: string
+  columnHeading?: string
+  /** All such headings of its table, by `asName`. */
+  tableNames?: Record<'rows' | 'columns', Map<string, string>>
   /** The stored number, which may have more digits than are shown. */
   exact?: number
   /** The scale of a number format that leaves out digits and does not say so. */

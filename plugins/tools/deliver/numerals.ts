@@ -58,6 +58,7 @@ const PLACE = `[${PLACES.join('')}]`
 
 /** For a pattern: a number in Chinese, or a mixed one such as 3万5千. A last 万 or 亿 that multiplies all of it is left over, as its scale. */
 export const CHINESE_PATTERN = [
+  String.raw`\d+ ?亿 ?\d{1,4} ?(?=万)`,
   String.raw`(?:\d+[亿万]零?)+\d+(?:[千百](?![克米瓦卡])|(?![\d.,]))`,
   String.raw`(?:${DIGIT}|[十拾])(?:${DIGIT}|[十拾百佰仟]|千(?![克米瓦卡])|[万萬亿億](?=${DIGIT}|[十拾]))*(?:点${DIGIT}+)?`,
 ]

@@ -1,16 +1,14 @@
 // The rows and columns of a table that are worked out from its others, recomputed unasked.
 import { recompute } from './derived.ts'
-import { columnHeadings } from './headings.ts'
 import type { Line, Placed } from './lines.ts'
 import type { Outcomes } from './outcomes.ts'
 import type { Check, Derivation } from './report.ts'
 import { areAlike, isShare } from './units.ts'
+import { CHANGE } from './wording.ts'
 
 const TOTAL = /^\s*((grand )?totals?|sum|(本[周月年])?([合总共]\s*计|总和|总数|总额))\s*(\(.*\))?:?\s*$/i
 const SUBTOTAL = /^\s*(sub-?total|小计)/i
 const AVERAGE = /^\s*(average|avg\.?|mean|平均值?|均值)\s*(\(.*\))?:?\s*$/i
-const CHANGE =
-  /[环同]比|增[长幅速减量]|变[化动]|差[额值异]|涨跌|\b(change|growth|diff(erence)?|variance|yoy|mom|wow)\b|Δ/i
 const SHARE = /占比|比重|份额|\bshare\b|% of total/i
 const EARLIER = /[上去前昨]|同期|计划|预算|目标|\b(last|prev(ious)?|prior|plan|budget|target)\b/i
 /** More pairs of columns than this are not tried. */
@@ -27,7 +25,7 @@ function figureAt({ row }: Line, column: number): Placed | undefined {
   return figures?.length === 1 ? figures[0] : undefined
 }
 
-const headingOf = (figure: Placed): string => columnHeadings.get(figure)?.[0] ?? ''
+const headingOf = (figure: Placed): string => figure.columnHeading ?? ''
 
 function isCalled(pattern: RegExp, { row, figures: [first] }: Line): boolean {
   return row!.cells.some(({ column, text }) => first && column < first.cell!.column && pattern.test(text))

@@ -57,6 +57,15 @@ const SOURCES = {
   ]),
   'week.md':
     'Results (in thousands)\n\n| Item | 2026 | 2025 |\n|---|---|---|\n| Revenue | $3,620 | $3,405 |\n\n利润下降 5%。',
+  'half.csv':
+    '单位：万元,,,\n项目,本期（1-6月）,上年同期,增减(%)\n营业收入,10467.5,9256.1,13.09\n利润总额,453.2,404.8,11.96\n现金流量净额,-1087.7,743.9,-246.2\n',
+  'year.md': [
+    'Operations (in millions, except per share amounts)',
+    '| Item | 2026 | 2025 |\n|---|---|---|\n| Sales | $8,120 | $7,480 |\n| Net income | 937 | 969 |',
+    '| Other | 26 | (56) |\n| Earnings per share | 6.08 | 6.13 |\n| Employees | 1,640 | 1,610 |',
+    '\n单价 35 元/公斤，亏损 300 万元。Churn fell 5%.',
+    '| $m | Plan |\n|---|---|\n| Costs | 12 |',
+  ].join('\n'),
   'week.pdf': pdfOf(['单位：万元 华东 362.0']),
 }
 
@@ -103,6 +112,40 @@ const CASES = [
   ['week.docx', 'paragraph 4', { passes: ['12 家'] }],
   ['week.md', 'line 5', { passes: ['$3.62 million', '$3.4m'], fails: ['$3,620', '€3.62 million'] }],
   ['week.md', 'line 7', { passes: ['减少 5%'], fails: ['增长 5%'] }],
+  ['half.csv', 'D3', { passes: ['增长 13.09%', '+13.1%'], fails: ['下降 13.09%', '13.09% 的降幅', '–13.09%'] }],
+  ['half.csv', 'B4', { passes: ['盈利 453.2 万元'], fails: ['亏损 453.2 万元'] }],
+  [
+    'half.csv',
+    'B5',
+    { passes: ['净流出 1087.7 万元', '-1087.7 万元'], fails: ['净流入 1087.7 万元'], unchecked: ['为 1087.7 万元'] },
+  ],
+  [
+    'half.csv',
+    'line 3-5',
+    {
+      passes: ['本期营业收入 1.05 亿元', '超过 10,000 万元', '约 10,500 万元', '1 亿 468 万元', '本期较去年的 9256.1 万元'],
+      fails: ['超过 10,500 万元', '不足 1.04 亿元', '为 10,500 万元'],
+      unchecked: ['本期营业收入 9256.1 万元', '利润总额 10467.5 万元'],
+    },
+  ],
+  [
+    'year.md',
+    'line 4-8',
+    {
+      passes: ['$937m in 2026', 'EPS of $6.08', '1,640 employees', '$(56) million'],
+      fails: ['a loss of $937m', '$6.08 million', '+$56m', '$(26) million'],
+      unchecked: ['$969m in 2026', 'sales of $937m', '1,640 million'],
+    },
+  ],
+  [
+    'year.md',
+    'line 10',
+    {
+      passes: ['35,000 元/吨', '每斤 17.5 元', '-300 万元', 'a 5% drop'],
+      fails: ['35 元/吨', '每吨 35 元', '盈利 300 万元', 'a 5% increase'],
+    },
+  ],
+  ['year.md', 'line 13', { passes: ['$12 million'], fails: ['$12'] }],
   ['week.pdf', 'page 1', { passes: ['362 万元'], fails: ['362 元'] }],
 ]
 

@@ -12,6 +12,10 @@ export interface Unit {
 export interface Measure {
   scale?: number
   unit?: Unit
+  /** The 吨 of 元/吨. */
+  per?: Unit
+  /** Of a note such as `in millions, except per share amounts`. */
+  exceptsPrices?: boolean
   /** As it is written. */
   words: string
 }
@@ -131,6 +135,25 @@ const AFTER_NUMBER = new RegExp(
 )
 const SHORT_SCALE = /[mbB](?![A-Za-z])/y
 
+const DIVISORS = new Map([
+  ...UNITS,
+  ...tableOf([
+    [unit('time', 86_400), '日'],
+    [unit('time', 604_800), '周 week'],
+    [unit('months'), '月 mo'],
+    [unit('months', 12), '年 year yr annum'],
+    [unit('mass', 1e3), 'ton'],
+  ]),
+])
+const DIVISOR = anyOf(DIVISORS.keys())
+const PER_AFTER = new RegExp(String.raw`^\s?(?:/|每|per )\s?(${DIVISOR})`)
+const PER_BEFORE = new RegExp(String.raw`每(${DIVISOR})[^\d，。,;每]{0,4}$`)
+
+/** What a figure between these words is given per, as in `每吨 35 元` or `$35 per tonne`. */
+export function divisorBetween(before: string, after: string): Unit | undefined {
+  return DIVISORS.get((PER_AFTER.exec(after) ?? PER_BEFORE.exec(before))?.[1] ?? '')
+}
+
 /** What is written from this position on, just after a number that has this currency before it. */
 export function measureAfter(text: string, at: number, currency = ''): Measure {
   SHORT_SCALE.lastIndex = AFTER_NUMBER.lastIndex = at
@@ -158,7 +181,8 @@ export function measureNamed(written: string): Measure | undefined {
   if (!found) return undefined
   const { scale = '', name = '' } = found
   const factor = SCALES.get(scale) ?? MONEY_SCALES.get(scale) ?? (scale === 'T' ? 1e3 : undefined)
-  return { scale: factor ?? (/^\p{Sc}$/u.test(name) ? undefined : 1), unit: UNITS.get(name), words }
+  const per = divisorBetween('', words.slice(numerator.length))
+  return { scale: factor ?? (/^\p{Sc}$/u.test(name) ? undefined : 1), unit: UNITS.get(name), per, words }
 }
 
 const NOTE = /单\s*位\s*(?::|均?为)\s*([^()。;]{1,30})|\b[Uu]nits?\s*:\s*([^().;]{1,30})/
@@ -171,7 +195,8 @@ const AT_END = new RegExp(String.raw`(?:(?:十万|百万|千万|万|亿|千)(?:$
 export function measuresInNote(text: string): Measure[] {
   const [, chinese, english] = NOTE.exec(text) ?? []
   const listed = (chinese ?? english)?.split(/[,，、]|\s{2,}|\s\|/) ?? IN_SCALE.exec(text) ?? []
-  return listed.flatMap((words) => measureNamed(words) ?? measureNamed(words.trim().split(' ')[0]!) ?? [])
+  const measures = listed.flatMap((words) => measureNamed(words) ?? measureNamed(words.trim().split(' ')[0]!) ?? [])
+  return /except[^.]{0,40}per.share|除每股|每股.{0,6}除外/i.test(text) ? measures.map((each) => ({ ...each, exceptsPrices: true })) : measures
 }
 
 /** Those that a heading gives, such as `本周(万元)`, `Revenue, $m` or `占比%`. */
