@@ -41,7 +41,7 @@ const NAMES = new RegExp(
     String.raw`\b(?:ISO|IEC|GB/T|No\.) ?\d[\d:-]*|\b\d+(?:st|nd|rd|th)\b|\b\d\d? ?[ap]m\b|\b24/7\b|\b10-[KQ]\b|\b[345]G\b`,
     String.raw`(?:电话|手机|传真|\b(?:[Tt]el|[Pp]hone|[Ff]ax))[.:\s]{0,3}\+?[\d(][\d() -]{5,18}\d|\+\d{1,3} \(?\d{2,4}\)?[ -]\d{3,4}[ -]\d{4}\b|\b0\d{2,3}-\d{7,8}\b`,
     String.raw`〔\d{4}〕\s?\d+\s?号|(?<![\d.,])\d{1,4}\s?[号室](?!外)|[上下]午\s?\d\d?\s?[点时]|(?<=页[\s,，/]{0,3})共\s?\d+\s?页|[见如][图表]\s?\d+(?:[-.]\d+)?|(?<!\p{L})[图表]\s?\d+(?=[、，。)])|三番五次`,
-    String.raw`\b(?:${NUMBERED}) \d+(?:[-–.]\d+){0,4}\b(?!,\d{3}|\s?%)(?: of \d+\b)?(?:,? ${YEAR}\b)?|\b(?:[QH]\d|FY) ${YEAR}\b|#\d+|\[\d+\]`,
+    String.raw`\b(?:${NUMBERED}) \d+(?:[-–.]\d+){0,4}\b(?!,\d{3}|\s?%)(?: of \d+\b)?(?:,? ${YEAR}\b)?|\b(?:[QH]\d|FY) ${YEAR}\b|#\d+|#DIV/0!|\[\d+\]`,
     String.raw`(?<![\d.])\b(?!(?:USD|RMB|CNY|EUR|GBP|HKD|JPY)\d)[A-Za-z_]+-?\d[\w.]*|(?<![\d.])(?!\d{1,3}(?:\.\d{3})+(?!\.?\d))\d+(?:\.\d+){2,}|(?<![\w-])[\w-]+\.(?:md|txt|csv|pdf|docx|xlsx|pptx)\b`,
     String.raw`(?<!\b10)[\^_]\{[^}]{0,20}\}(?<!m\^\{[23]\})|['’]000\b(?<!\d['’]000)|\(\p{Sc}?000s?\)`,
     String.raw`^[#\s]{0,9}\d+(?:[.)]\s|、)`,

@@ -52,7 +52,8 @@ function settle(figure: Placed, places: Said[]): void {
       scale: scale ?? best.scale,
       unit: unit ?? given.find((each) => each.unit)?.unit,
       per: figure.measure.per ?? best.per,
-      words: scale === undefined && (best.scale !== undefined || !figure.measure.words) ? best.words : figure.measure.words,
+      words:
+        scale === undefined && (best.scale !== undefined || !figure.measure.words) ? best.words : figure.measure.words,
     }
   }
   const { scale, unit } = figure.measure
@@ -106,10 +107,11 @@ function settleTable(rows: Line[], around: Said[]): void {
   let above: Cell[] = []
   const tableNames = { rows: new Map<string, string>(), columns: new Map<string, string>() }
   const currency = currencyOf(rows)
-  const lastFigure = rows.findLastIndex((line) => !isHeadingRow(line))
+  const lastFigure = rows.findLastIndex((line) => filled(line).length > 0 && !isHeadingRow(line))
   const below = { measures: rows.slice(lastFigure + 1).flatMap(({ text }) => measuresInNote(plain(text))) }
   for (const line of rows) {
     const cells = filled(line)
+    if (cells.length === 0) continue
     if (isHeadingRow(line)) {
       const isTitle = cells.length === 1
       const noted = measuresInNote(plain(line.text).replace(/(单位:?)[\s|]+(?=\S+[\s|]*$)/, '单位:'))

@@ -49,12 +49,13 @@ const NUMBERING = /^(序号|编号|排名|No\.?|#|ID|Rank)$/i
 /** Markdown has its headings and tables in its text. */
 function withStructure(passages: Passage[]): Passage[] {
   let table = 0
+  const isRule = (index: number): boolean => /^[|:\s]*-[|:\s-]*$/.test(passages[index]?.text ?? '')
   return passages.flatMap((passage, index): Passage[] => {
     const text = passage.text.trim()
     const [, marks] = /^(#{1,6})\s/.exec(text) ?? []
     if (!text.startsWith('|')) return [{ ...passage, level: marks?.length }]
-    if (/^[|:\s-]+$/.test(text)) return []
-    if (/^[|:\s-]+$/.test(passages[index + 1]?.text ?? '')) table++
+    if (isRule(index)) return []
+    if (isRule(index + 1)) table++
     const cells = text
       .replaceAll(/^\||\|$/g, '')
       .split('|')

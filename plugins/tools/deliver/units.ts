@@ -173,10 +173,18 @@ const NAMED = [
   String.raw`(?<scale>[TkKM])(?<name>EUR|USD|CHF|RMB|€|\$)`,
 ].map((pattern) => new RegExp(`^(?:(?:[Aa]mounts |[Ff]igures )?[Ii]n )?(?:${pattern})$`, 'u'))
 
+/** Headings come in capitals too. The case of a shorter name, such as `m` or `MB`, is part of it. */
+const SPELLINGS = new Map([...SCALES.keys(), ...UNITS.keys()].map((name) => [name.toLowerCase(), name]))
+const respelled = (words: string): string =>
+  words.replaceAll(
+    /[a-z]{3,}|\b(?:in|of)\b/gi,
+    (word) => SPELLINGS.get(word.toLowerCase()) ?? (/^(in|of|per)$/i.test(word) ? word.toLowerCase() : word),
+  )
+
 /** Of words that are nothing but a measure, such as `万元`, `USD m` or `元/件`. */
 export function measureNamed(written: string): Measure | undefined {
   const words = written.trim()
-  const [numerator = ''] = words.split(/\s?\/\s?| per /)
+  const [numerator = ''] = respelled(words).split(/\s?\/\s?| per /)
   const found = NAMED.map((pattern) => pattern.exec(numerator)?.groups).find(Boolean)
   if (!found) return undefined
   const { scale = '', name = '' } = found
@@ -187,7 +195,8 @@ export function measureNamed(written: string): Measure | undefined {
 
 const NOTE = /单\s*位\s*(?::|均?为)\s*([^()。;]{1,30})|\b[Uu]nits?\s*:\s*([^().;]{1,30})/
 const IN_SCALE = new RegExp(
-  String.raw`(?:(?:${CURRENCY}) )?\b[Ii]n (?:(?:${CURRENCY}) )?(?:[Tt]housand|[Mm]illion|[Bb]illion)s(?: of (?:U\.?S\.? )?(?:${CURRENCY}))?`,
+  String.raw`(?:(?:${CURRENCY}) )?\bin (?:(?:${CURRENCY}) )?(?:thousand|million|billion)s(?: of (?:U\.?S\.? )?(?:${CURRENCY}))?`,
+  'i',
 )
 const AT_END = new RegExp(String.raw`(?:(?:十万|百万|千万|万|亿|千)(?:${UNIT})|%|(?<=[\s,_/，])[^\s,_/，]+(?: \S+)?)$`)
 
@@ -196,7 +205,9 @@ export function measuresInNote(text: string): Measure[] {
   const [, chinese, english] = NOTE.exec(text) ?? []
   const listed = (chinese ?? english)?.split(/[,，、]|\s{2,}|\s\|/) ?? IN_SCALE.exec(text) ?? []
   const measures = listed.flatMap((words) => measureNamed(words) ?? measureNamed(words.trim().split(' ')[0]!) ?? [])
-  return /except[^.]{0,40}per.share|除每股|每股.{0,6}除外/i.test(text) ? measures.map((each) => ({ ...each, exceptsPrices: true })) : measures
+  return /except[^.]{0,40}per.share|除每股|每股.{0,6}除外/i.test(text)
+    ? measures.map((each) => ({ ...each, exceptsPrices: true }))
+    : measures
 }
 
 /** Those that a heading gives, such as `本周(万元)`, `Revenue, $m` or `占比%`. */

@@ -58,8 +58,14 @@ export function signsOf(figure: Placed): Signs {
   if (figure.amount < 0) return { change: -1, balance: -1 }
   const beside = (kind: keyof Signs): number =>
     signIn(SIGNS[kind].before, before(figure)) || signIn(SIGNS[kind].after, after(figure))
-  const change =
-    beside('change') || Number(before(figure).endsWith('+')) || signIn(SIGNS.change.heading, figure.columnHeading)
+  const headed = signIn(SIGNS.change.heading, figure.columnHeading)
+  // A rise of what is below zero is told as a fall: the loss fell by 70%.
+  if (
+    headed > 0 &&
+    figure.line.figures.some(({ amount, columnHeading = '' }) => amount < 0 && !CHANGE.test(columnHeading))
+  )
+    return { change: 0, balance: 0 }
+  const change = beside('change') || Number(before(figure).endsWith('+')) || headed
   return { change, balance: change ? 0 : beside('balance') || signIn(SIGNS.balance.heading, figure.rowHeading) }
 }
 
@@ -105,7 +111,8 @@ export function otherHeadingNamed(figure: Placed, source: Placed): string | unde
   const otherThan = (heading = '', names: Map<string, string>): string | undefined => {
     const own = asName(heading)
     if (words.includes(own) || !own.trim() || CHANGE.test(heading)) return undefined
-    for (const [name, written] of names) if (name.length > 3 && words.includes(name) && !own.includes(name)) return written
+    for (const [name, written] of names)
+      if (name.length > 3 && words.includes(name) && !own.includes(name)) return written
     return undefined
   }
   return (

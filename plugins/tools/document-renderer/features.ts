@@ -10,6 +10,7 @@ const BY_NAME: [Feature, RegExp][] = [
 ]
 const BY_CONTENT: [Feature, RegExp][] = [
   ['equations', /<\w+:oMath[\s>]/],
+  ['styledEquations', /<\w+:(borderBox[\s>]|scr \w+:val="(?!roman)|sty \w+:val="b)/],
   ['insertedFiles', /<\w+:altChunk\s/],
   ['sheetHeaders', /<(\w+:)?odd(Header|Footer)>[^<]/],
 ]

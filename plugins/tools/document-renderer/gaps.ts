@@ -18,6 +18,7 @@ export const BUILT_IN_GAPS: Gaps = {
 
 export const LIBRE_OFFICE_GAPS: Gaps = {
   ...EVERYWHERE,
+  styledEquations: 'Equations may lack their boxes, and their bold, script or double-struck letters.',
   newCharts: 'Waterfall, funnel, treemap and other newer charts are missing.',
 }
 

@@ -14,6 +14,7 @@ export type OnStart = (pdf: Uint8Array) => void
 /** Content that not every way of drawing can show. */
 export type Feature =
   | 'equations'
+  | 'styledEquations'
   | 'newCharts'
   | 'media'
   | 'ink'

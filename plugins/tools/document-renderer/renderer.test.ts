@@ -10,6 +10,7 @@ import { docxOf, pdfOf, relations, xlsxOf, zipOf } from '#test/documents.ts'
 import { startKernel } from '#test/kernel.ts'
 import { startSshServer } from '#test/ssh.ts'
 import { findBrowser, hasBubblewrap, hasSsh, onPath } from '../../../e2e/launch/machine.ts'
+import { featuresOf } from './features.ts'
 
 const configured = (config) => ({ id: 'document-renderer', config })
 const BUILT_IN = configured({ useLibreOffice: false })
@@ -123,6 +124,16 @@ test('with nothing to lay it out, or with bad bytes, a file gets its remedy', as
   await expect(toPdf('a.docx', 'plain')).rejects.toMatchObject({ code: 'DOCUMENT_DAMAGED' })
   await expect(toPdf('a.docx', locked)).rejects.toMatchObject({ code: 'DOCUMENT_ENCRYPTED' })
   await expect(toPdf('a.docx', many)).rejects.toMatchObject({ code: 'DOCUMENT_TOO_LARGE' })
+})
+
+test.each([
+  [String.raw`x^2 + \sin y`, ['equations']],
+  [String.raw`\mathbf{v}`, ['equations', 'styledEquations']],
+  [String.raw`\mathbb{R}`, ['equations', 'styledEquations']],
+  [String.raw`\boxed{x}`, ['equations', 'styledEquations']],
+])('what LibreOffice would drop from %s is noticed', async (equation, features) => {
+  const { write } = await start()
+  expect(featuresOf((await write('a.docx', { markdown: `$${equation}$` })).bytes)).toEqual(features)
 })
 
 test('a linked picture is cut out of the copy that is drawn, and a hyperlink stays', async () => {

@@ -94,7 +94,8 @@ export class Renderer implements DocumentRenderer {
     }
 
     const failures: unknown[] = []
-    const prefersBuiltIn = asOnScreen || lacksEquations || features.includes('newCharts')
+    const prefersBuiltIn =
+      asOnScreen || lacksEquations || features.some((each) => LIBRE_OFFICE_GAPS[each] && !BUILT_IN_GAPS[each])
     for (const way of prefersBuiltIn ? [builtIn, libreOffice] : [libreOffice, builtIn]) {
       const done = await way().catch((error: unknown) => void (codeOf(error) === 'NO_BROWSER' || failures.push(error)))
       signal.throwIfAborted()

@@ -9,14 +9,7 @@ const MAX_SCRIPT_CHARS = 24
 /** What belongs to the text after it, however far off: a bullet or a currency sign. */
 const LEADS_ON = /^[•●○■□▪◆◇➢✓·$€£¥￥\uF020-\uF0FF]$/
 
-export interface Phrase {
-  text: string
-  left: number
-  right: number
-  y: number
-  size: number
-  isTurned?: boolean
-}
+export type Phrase = Omit<Piece, 'struck'>
 
 export function isFigure(text: string): boolean {
   return /^[-+−(]?[$€£¥￥]? ?\d[\d,.]*[%)]?$/.test(text)

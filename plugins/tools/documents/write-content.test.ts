@@ -1,6 +1,7 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate'
 import { expect, test } from 'vitest'
 import { docxOf } from '#test/documents.ts'
+import { slidesTemplate } from '#test/templates.ts'
 import { parseBlocks } from './blocks.ts'
 import { writeDocx } from './write-docx.ts'
 import { writePptx } from './write-pptx.ts'
@@ -160,9 +161,19 @@ test('equations, footnotes and contents are those of Word', () => {
 
 test('a photo stands upright, without its EXIF data', () => {
   const { parts } = write('docx', '![](photo.jpg) ![](photo.jpg)')
-  expect(parts['word/document.xml']).toContain('<a:xfrm rot="5400000">')
+  expect(parts['word/document.xml']).toContain('<a:xfrm rot="5400000"><a:off x="0" y="0"/>')
   expect(Object.keys(parts).filter((path) => path.includes('media'))).toEqual(['word/media/picture1.jpeg'])
   expect(parts['word/media/picture1.jpeg']).not.toContain('Exif')
+})
+
+test('a placeholder for a subtitle takes no column of a slide', () => {
+  const subtitle = `<p:sp><p:nvSpPr><p:cNvPr id="99" name="Subtitle"/><p:cNvSpPr/><p:nvPr><p:ph type="body" idx="9"/></p:nvPr></p:nvSpPr><p:spPr><a:xfrm><a:off x="720000" y="1100000"/><a:ext cx="10800000" cy="300000"/></a:xfrm></p:spPr></p:sp>`
+  const templateBytes = changed(slidesTemplate('Company'), (xml, path) =>
+    path.endsWith('slideLayout2.xml') ? xml.replace('</p:spTree>', `${subtitle}$&`) : xml,
+  )
+  expect(
+    slidesOf(write('pptx', `## Sales\n${chart()}- Up in the East\n- Down in the North`, { templateBytes })),
+  ).toHaveLength(1)
 })
 
 const DECK = [

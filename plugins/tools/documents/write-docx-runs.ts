@@ -73,17 +73,11 @@ export class WordRuns {
     const picture = this.pictureOf(path)
     const size = fitted(picture, { w: width ?? page.w, h: page.h * 0.5 })
     const names = `<pic:nvPicPr><pic:cNvPr id="0" name="Picture"/><pic:cNvPicPr/></pic:nvPicPr>`
-    const body = pictureBody('pic', picture, draft.link(part ?? draft.main, 'image', picture.part), {
-      x: 0,
-      y: 0,
-      ...size,
-    })
-    return this.drawing(
-      'Picture',
-      description,
-      graphic(NAMESPACES.pic, tag('pic:pic', {}, names + body)),
-      unturned(picture, size),
-    )
+    const stored = unturned(picture, size)
+    // LibreOffice moves a picture by its offset, which for a turned one has to come to nothing.
+    const box = { x: (stored.w - size.w) / 2, y: (stored.h - size.h) / 2, ...size }
+    const body = pictureBody('pic', picture, draft.link(part ?? draft.main, 'image', picture.part), box)
+    return this.drawing('Picture', description, graphic(NAMESPACES.pic, tag('pic:pic', {}, names + body)), stored)
   }
 
   chart(chart: Chart): string {

@@ -206,8 +206,10 @@ function regionsOf(
     const headed = only.columns.flatMap(([leaf, ...rest]): Leaf[][] =>
       leaf?.kind === 'text' ? [leavesOf(leaf.lines.slice(0, 1)), [...leavesOf(leaf.lines.slice(1)), ...rest]] : [],
     )
-    const contents = [only.columns, ...(isNamed ? [headed] : [])].find(({ length }) => length === bodies.length)
-    if (contents) return contents.map((content, index) => ({ content, box: bodies[index]!.box }))
+    // A small one, such as a subtitle's, takes no column unless its layout was asked for.
+    const holders = isNamed ? bodies : bodies.filter((each) => isLarge(each, deck.size))
+    const contents = [only.columns, ...(isNamed ? [headed] : [])].find(({ length }) => length === holders.length)
+    if (contents) return contents.map((content, index) => ({ content, box: holders[index]!.box }))
   }
   const { w, h } = deck.size
   const title = titleBox(layout, deck, false)
