@@ -145,6 +145,15 @@ test('the window runs a task with a sandboxed command, a document and a plugin, 
     expect(report).toMatch(/Node mode: off\nnet:\[\d+\]/)
     expect(report).not.toContain(readlinkSync('/proc/self/ns/net'))
 
+    model.script(
+      calling('write_document', { file_path: 'b.xlsx', sheets: [{ name: '销售', rows: [['华东', 362]] }] }),
+      calling('view_document', { file_path: 'b.xlsx' }),
+      'Drawn',
+    )
+    await send(page, 'Draw')
+    await expect(page.getByRole('img', { name: /^b\.xlsx, / })).toBeVisible({ timeout: 60_000 })
+    await expect(page.getByText('Drawn', { exact: true }).first()).toBeVisible()
+
     model.script(calling('greet', {}), echo)
     await send(page, 'Greet')
     await page.getByRole('button', { name: 'Allow once' }).click()

@@ -32,6 +32,11 @@ test.each([
   expect(valuesOf(text)).toEqual(values)
 })
 
+test('a footer has its amounts for figures, and not its page number', () => {
+  const passages = [{ place: 'paragraph 9', note: 'footer', text: 'Capital €5,000\t- 7 -' }]
+  expect(linesOf({ format: 'docx', passages })[0].figures.map(({ text }) => text)).toEqual(['€5,000'])
+})
+
 test('a number that can be read in two ways is in doubt', () => {
   expect(figuresOf('12,5 and 12.5 and 1,234').map(({ doubt }) => Boolean(doubt))).toEqual([false, false, true])
 })

@@ -138,7 +138,7 @@ function settleTable(rows: Line[], around: Said[]): void {
       const { column } = figure.cell!
       const own = over(column)
       const beside = leading.filter((cell) => cell.column < column && !unitCells.includes(cell)).map(({ text }) => text)
-      const inColumn = own.map(measuresInHeading).find(({ length }) => length > 0) ?? []
+      const [inColumn = [], ...higher] = own.map(measuresInHeading).filter(({ length }) => length > 0)
       const inRow = [...unitCells.flatMap(({ text }) => measureNamed(text) ?? []), ...beside.flatMap(measuresInHeading)]
       const named = [...own.slice(0, 1), ...beside]
       const ofRow = A_RATE.test(own[0] ?? '') ? inRow.filter(({ unit }) => isShare(unit)) : inRow
@@ -149,6 +149,7 @@ function settleTable(rows: Line[], around: Said[]): void {
       settle(figure, [
         labelBefore(figure),
         { measures: [...inColumn, ...ofRow] },
+        ...higher.map((measures) => ({ measures })),
         ...[corner, note, below, ...around, currency].map((said) => forColumn(said, named)),
       ])
     }

@@ -85,9 +85,12 @@ function lineOf(passage: Passage, sign: DecimalSign, isName: (cell: DocumentCell
     const found = isName(source, index)
       ? []
       : figuresIn(withoutNames(cell.text), source.value === undefined ? sign : '.')
-    // The number of a heading, such as 2.1, is no figure.
+    // The number of a heading, such as 2.1, is no figure. Nor is that of a page.
     const isNumbering = ({ start, measure }: Figure): boolean =>
-      Boolean(level) && measure.words === '' && /^[#\s]*$/.test(cell.text.slice(0, start))
+      measure.words === '' &&
+      (/^(header|footer)$/.test(note ?? '')
+        ? measure.unit === undefined
+        : Boolean(level) && /^[#\s]*$/.test(cell.text.slice(0, start)))
     cell.figures = found
       .filter((figure) => !isNumbering(figure))
       .map((figure) => ({

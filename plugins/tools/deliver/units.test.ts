@@ -67,6 +67,7 @@ const SOURCES = {
     '| $m | Plan |\n|---|---|\n| Costs | 12 |',
     '\n| ITEM | PLAN (USD THOUSANDS) |\n|---|---|\n| Rent | 3 |\n| | |\n| Fuel | 7 |',
   ].join('\n'),
+  'rows.csv': 'Region,Revenue (thousands)\n,$\nEast,362\n',
   'week.pdf': pdfOf(['单位：万元 华东 362.0']),
 }
 
@@ -155,6 +156,7 @@ const CASES = [
   ],
   ['year.md', 'line 13', { passes: ['$12 million'], fails: ['$12'] }],
   ['year.md', 'line 19', { passes: ['$7,000'], fails: ['$7'] }],
+  ['rows.csv', 'B3', { passes: ['$362,000'], fails: ['$362'] }],
   ['week.pdf', 'page 1', { passes: ['362 万元'], fails: ['362 元'] }],
 ]
 

@@ -1,6 +1,7 @@
 // Runs in the confined browser, and shows the kernel a few pages at a time, to print.
 import { messageOf } from '#sdk/errors'
 import { layOutDocx, layOutPptx } from './page-layouts.ts'
+import { leaveOutBadPictures } from './page-pictures.ts'
 import { record } from './page-recording.ts'
 import { layOutXlsx } from './page-sheets.ts'
 import type { Layout, Page, Step } from './page-steps.ts'
@@ -51,6 +52,7 @@ async function show(pages: Page[]): Promise<void> {
 
 async function* work(): AsyncGenerator<Step, Step> {
   try {
+    const pictureGaps = leaveOutBadPictures()
     const query = new URLSearchParams(location.search)
     const { pages: first, finish, sheets, gaps } = await LAYOUTS[query.get('format')!]!('/document')
     if (query.has('early') && first.length > (finish ? 0 : LONG_PAGES)) {
@@ -63,7 +65,7 @@ async function* work(): AsyncGenerator<Step, Step> {
       await show(batch)
       yield { state: 'ready' }
     }
-    return { state: 'done', count: pages.length, sheets, gaps: [...new Set(gaps())] }
+    return { state: 'done', count: pages.length, sheets, gaps: [...new Set([...gaps(), ...pictureGaps()])] }
   } catch (error) {
     return { state: 'failed', reason: messageOf(error).slice(0, 300) }
   }

@@ -191,6 +191,15 @@ describe.for([
   })
 })
 
+test.skipIf(!findBrowser())('a picture that cannot be decoded costs only itself', { timeout: 60_000 }, async () => {
+  const gif = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64')
+  const { write, renderer, textIn } = await start({ patch: [BUILT_IN], files: { 'logo.gif': gif } })
+  const file = await write('a.docx', { markdown: 'Still here\n\n![](logo.gif)' })
+  const printed = await renderer.toPdf(edited(file, 'word/media/picture1.gif', () => '%PDF-1.3'))
+  expect(printed.gaps).toEqual([expect.stringContaining('A picture is left out')])
+  expect(await textIn(printed)).toEqual([expect.stringContaining('Stillhere')])
+})
+
 test.skipIf(!findBrowser())('a sheet is looked at by its name', { timeout: 60_000 }, async () => {
   const long = Array.from({ length: 70 }, (_, row) => [row])
   const { view } = await start({
