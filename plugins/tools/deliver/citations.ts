@@ -4,7 +4,7 @@ import { type Line, nameOf, type Placed, wordsAround } from './lines.ts'
 import type { Outcomes } from './outcomes.ts'
 import type { Check } from './report.ts'
 import type { Cited } from './sources.ts'
-import { otherHeadingNamed, signsOf } from './wording.ts'
+import { mistakesLevel, otherHeadingNamed, signsOf } from './wording.ts'
 import { excerpt, patternOf, plain, without } from './words.ts'
 
 const EVIDENCE_MARGIN = 70
@@ -42,6 +42,8 @@ function verdictInContext(figure: Placed, source: Placed): Verdict | { kind: 'tu
     return { kind: 'turned' }
   if (verdict.kind === 'unchecked') return verdict
   if (source.amount < 0 && !isNegative) return { kind: 'unchecked', reason: 'It is negative in its source.' }
+  if (mistakesLevel(figure, source))
+    return { kind: 'unchecked', reason: 'It is given as a change, and its source gives the level that was reached.' }
   const named = otherHeadingNamed(figure, source)
   if (!named) return verdict
   const place = [source.rowHeading, source.columnHeading].filter(Boolean).join(', ')

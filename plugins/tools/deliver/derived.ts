@@ -5,7 +5,7 @@ import { nameOf, type Placed } from './lines.ts'
 import type { Outcome, Outcomes } from './outcomes.ts'
 import type { Check, Derivation } from './report.ts'
 import { areAlike, isShare, type Measure, PERCENT, POINTS } from './units.ts'
-import { signsOf } from './wording.ts'
+import { isEarlier, signsOf } from './wording.ts'
 
 const SHOWN_PARTS = 12
 
@@ -125,7 +125,13 @@ export function checkDerived(
     const [figure] = free.splice(index, 1) as [Placed]
     parts.push({ figure, sign: value < 0 && figure.amount > 0 ? -1 : 1 })
   }
+  const [now, old] = parts.map(({ figure }) => outcomes.sourceOf(figure)) as [Placed, Placed]
+  const isBackwards = kind === 'growth' && now.line === old.line && isEarlier(now, old)
   const checks = stated.flatMap(([figure]) => {
+    if (isBackwards) {
+      const reason = `It is worked out backwards, from ${old.columnHeading} to ${now.columnHeading}.`
+      return (outcomes.add(figure!, { kind: 'unchecked', reason }), [])
+    }
     const { outcome, check } = recompute(kind, figure!, parts, outcomes)
     outcomes.add(figure!, outcome)
     return check ? { ...check, subject: text } : []

@@ -94,7 +94,7 @@ function figureOf(
     slack: number.slack * factor,
     measure: { ...measure, per, words: measure.words.trim() },
     ...(number.isOpen && {
-      doubt: `${digits} can be read in two ways, as its file has decimal commas.`,
+      doubt: `${digits} can be read in two ways, as its file may have decimal commas.`,
     }),
     ...(/^[一两]$/.test(written) && measure.unit === COUNT && measure.scale === 1 && { isIdiom: true }),
   }

@@ -64,7 +64,7 @@ function withStructure(passages: Passage[]): Passage[] {
   })
 }
 
-function columnOf(address: string): number {
+export function columnOf(address: string): number {
   return Array.from(/[A-Z]+/.exec(address)![0]).reduce((sum, letter) => sum * 26 + parseInt(letter, 36) - 9, 0)
 }
 
@@ -118,7 +118,10 @@ function lineOf(passage: Passage, sign: DecimalSign, isName: (cell: DocumentCell
 export function linesOf({ format, passages }: Pick<DocumentText, 'format' | 'passages'>): Line[] {
   const all = format === 'text' ? withStructure(passages) : passages
   const typed = all.flatMap(({ text, row }) => row?.cells.filter(({ value }) => value === undefined) ?? { text })
-  const sign = decimalSignOf(typed.map(({ text }) => withoutNames(plain(text))))
+  const sign = decimalSignOf(
+    typed.map(({ text }) => withoutNames(plain(text))),
+    format === 'csv',
+  )
   const headings = all.flatMap(({ level, text }) => (level ? text.trim() : []))
   const isHeading = (words: string): boolean => headings.some((heading) => words.endsWith(heading))
   const firstRows = new Map<string, Passage>()

@@ -15,11 +15,18 @@ export type DecimalSign = '.' | ',' | 'both'
 const SURE_COMMA = /(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d\d?|0,\d+)(?![.,]?\d)/
 const SURE_POINT = /(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|\d+\.\d\d?|0\.\d+)(?![.,]?\d)/
 
-/** Of a text from which dates, versions and the like have been taken. */
-export function decimalSignOf(texts: string[]): DecimalSign {
+/** A comma that parts thousands, or a point that cannot. */
+const HINTS_AT_POINT = /\d,\d{3}|\d{4}\.\d|\.\d{4}/
+
+/** Of a text from which dates, versions and the like have been taken. An export may have either sign. */
+export function decimalSignOf(texts: string[], isExport: boolean): DecimalSign {
+  const hasPoint = texts.some((text) => SURE_POINT.test(text))
   // In Chinese, a comma between digits parts two numbers.
-  if (!texts.some((text) => SURE_COMMA.test(text) && !/\p{Script=Han}/u.test(text))) return '.'
-  return texts.some((text) => SURE_POINT.test(text)) ? 'both' : ','
+  if (!texts.some((text) => SURE_COMMA.test(text) && !/\p{Script=Han}/u.test(text)))
+    return !isExport || hasPoint || texts.some((text) => HINTS_AT_POINT.test(text) || /\p{Script=Han}/u.test(text))
+      ? '.'
+      : 'both'
+  return hasPoint ? 'both' : ','
 }
 
 /** For a pattern. Where commas mark decimals, a plain space may part the thousands. */

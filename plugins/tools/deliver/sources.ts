@@ -1,7 +1,7 @@
 // A cited place, read together with the headings and notes that say what its figures count.
 import type { DocumentQuery, DocumentText, Passage } from '#sdk'
 import { applyHeadings } from './headings.ts'
-import { type Line, linesOf, type Placed } from './lines.ts'
+import { columnOf, type Line, linesOf, type Placed } from './lines.ts'
 import { plain } from './words.ts'
 
 /** In a wider place, nearly any figure could be found. */
@@ -29,6 +29,8 @@ export class Source {
   constructor(private readonly read: (query: DocumentQuery) => Promise<DocumentText>) {}
 
   async at(place: string): Promise<Cited> {
+    const ready = await this.fromWhole(place)
+    if (ready) return ready
     const cited = await this.read({ part: place, maxChars: 4 * MAX_PLACE_CHARS })
     const { passages } = cited
     const several = new Set(passages.map(keyOf)).size > 1
@@ -46,6 +48,16 @@ export class Source {
       return { lines, figures: isPartOfRow ? figures.filter((figure) => isAmong(figure, passage!)) : figures }
     })
     return { lines: found.flatMap(({ lines }) => lines), figures: found.flatMap(({ figures }) => figures) }
+  }
+
+  /** One line, page or cell of a file that has been read whole need not be read again. */
+  private async fromWhole(place: string): Promise<Cited | undefined> {
+    const [isOne, letters] = /^(?:line|paragraph|page) \d+$|!([A-Z]+)\d+$/.exec(place) ?? []
+    const lines = (isOne && (await this.whole)?.get(keyOf({ place }))) || []
+    const figures = lines
+      .flatMap((line) => line.figures)
+      .filter(({ cell }) => !letters || cell?.column === columnOf(letters))
+    return figures.length > 0 ? { lines, figures } : undefined
   }
 
   private async around(cited: DocumentText): Promise<DocumentText> {

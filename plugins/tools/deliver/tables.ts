@@ -4,13 +4,12 @@ import type { Line, Placed } from './lines.ts'
 import type { Outcomes } from './outcomes.ts'
 import type { Check, Derivation } from './report.ts'
 import { areAlike, isShare } from './units.ts'
-import { CHANGE } from './wording.ts'
+import { CHANGE, isEarlier } from './wording.ts'
 
 const TOTAL = /^\s*((grand )?totals?|sum|(本[周月年])?([合总共]\s*计|总和|总数|总额))\s*(\(.*\))?:?\s*$/i
 const SUBTOTAL = /^\s*(sub-?total|小计)/i
 const AVERAGE = /^\s*(average|avg\.?|mean|平均值?|均值)\s*(\(.*\))?:?\s*$/i
 const SHARE = /占比|比重|份额|\bshare\b|% of total/i
-const EARLIER = /[上去前昨]|同期|计划|预算|目标|\b(last|prev(ious)?|prior|plan|budget|target)\b/i
 /** More pairs of columns than this are not tried. */
 const MAX_COLUMNS = 12
 
@@ -117,22 +116,17 @@ function formulasFor(stated: Placed, given: Placed[], rows: Line[]): Formula[] {
       const whole = total ? figureAt(total, cell!.column) : sumOfColumn(rows, cell!.column)
       return { kind: 'share', partsIn: (line) => [figureAt(line, cell!.column), whole] }
     })
-  const pairs = given.flatMap((left, index) => given.slice(index + 1).map((right) => newThenOld(left, right)))
+  const pairs = given.flatMap((left, index) =>
+    given.slice(index + 1).map((right) => (isEarlier(right, left) ? [left, right] : [right, left])),
+  )
   return pairs
-    .filter(([now, old]) => areAlike(now.measure.unit, old.measure.unit))
+    .filter(([now, old]) => areAlike(now!.measure.unit, old!.measure.unit))
     .flatMap((pair) =>
       (['growth', 'difference'] as const).map((kind) => ({
         kind,
         partsIn: (line: Line) => pair.map(({ cell }) => figureAt(line, cell!.column)),
       })),
     )
-}
-
-function newThenOld(left: Placed, right: Placed): [Placed, Placed] {
-  const [a, b] = [headingOf(left), headingOf(right)]
-  const yearOf = (heading: string): number => Number(/\d+/.exec(heading)?.[0])
-  const isRightOlder = EARLIER.test(b) ? !EARLIER.test(a) : yearOf(a) > yearOf(b)
-  return isRightOlder ? [left, right] : [right, left]
 }
 
 function sumOfColumn(rows: Line[], column: number): Placed | undefined {

@@ -63,11 +63,12 @@ const SOURCES = {
     'Operations (in millions, except per share amounts)',
     '| Item | 2026 | 2025 |\n|---|---|---|\n| Sales | $8,120 | $7,480 |\n| Net income | 937 | 969 |',
     '| Other | 26 | (56) |\n| Earnings per share | 6.08 | 6.13 |\n| Employees | 1,640 | 1,610 |',
-    '\n单价 35 元/公斤，亏损 300 万元。Churn fell 5%.',
+    '\n单价 35 元/公斤，亏损 300 万元。Churn fell 5% to 12%.',
     '| $m | Plan |\n|---|---|\n| Costs | 12 |',
     '\n| ITEM | PLAN (USD THOUSANDS) |\n|---|---|\n| Rent | 3 |\n| | |\n| Fuel | 7 |',
   ].join('\n'),
   'rows.csv': 'Region,Revenue (thousands)\n,$\nEast,362\n',
+  'points.csv': 'Region;Menge\nNord;1.250\n',
   'week.pdf': pdfOf(['单位：万元 华东 362.0']),
 }
 
@@ -150,13 +151,15 @@ const CASES = [
     'year.md',
     'line 10',
     {
-      passes: ['35,000 元/吨', '每斤 17.5 元', '-300 万元', 'a 5% drop'],
+      passes: ['35,000 元/吨', '每斤 17.5 元', '-300 万元', 'a 5% drop', 'fell to 12%'],
       fails: ['35 元/吨', '每吨 35 元', '盈利 300 万元', 'a 5% increase'],
+      unchecked: ['fell by 12%'],
     },
   ],
   ['year.md', 'line 13', { passes: ['$12 million'], fails: ['$12'] }],
   ['year.md', 'line 19', { passes: ['$7,000'], fails: ['$7'] }],
   ['rows.csv', 'B3', { passes: ['$362,000'], fails: ['$362'] }],
+  ['points.csv', 'B2', { unchecked: ['1.25', '1,250'], fails: ['1,350'] }],
   ['week.pdf', 'page 1', { passes: ['362 万元'], fails: ['362 元'] }],
 ]
 
@@ -236,6 +239,15 @@ test.each([
   const report = await deliver(`华东 362.0 万元，${text}。`, citations, { derived: [{ text, kind, of }] })
   expect(report.faults.map((each) => each.includes(fault))).toEqual(fault ? [true] : [])
   expect(report.checks.at(-1).kind).toBe('derived')
+})
+
+test('a growth that is worked out from this week to the last does not pass', async () => {
+  const deliver = await setUp()
+  const derived = [{ text: '下降 5.9%', kind: 'growth', of: [340.5, 362] }]
+  const report = await deliver('华东 362.0 万元，下降 5.9%。', [['华东 362.0 万元', 'week.xlsx', '销售!A2:C2']], {
+    derived,
+  })
+  expect(report.uncited).toMatchObject([{ figure: '5.9%', reason: expect.stringContaining('backwards') }])
 })
 
 test('a quotation is shown as its source has it, and may not end inside a number', async () => {

@@ -69,6 +69,22 @@ export function signsOf(figure: Placed): Signs {
   return { change, balance: change ? 0 : beside('balance') || signIn(SIGNS.balance.heading, figure.rowHeading) }
 }
 
+/** Whether its words give as a change what its source gives as the level reached: `fell by` for `fell to`. */
+export function mistakesLevel(figure: Placed, source: Placed): boolean {
+  const isLevel = /(?:[至到]|\bto)\s*$/.test(before(source))
+  return isLevel && signIn(SIGNS.change.before, before(figure)) !== 0
+}
+
+const EARLIER = /[上去前昨]|同期|期初|计划|预算|目标|\b(last|prev(ious)?|prior|plan|budget|target)\b/i
+
+/** Whether the heading of a figure's column says that the other one is compared with it. */
+export function isEarlier({ columnHeading: own = '' }: Placed, { columnHeading: other = '' }: Placed): boolean {
+  const [a, b] = [own, other].map((heading) => Number(/(?:19|20)\d\d/.exec(heading)?.[0]))
+  if (a! < b! || a! > b!) return a! < b!
+  const [one, two] = [own, other].map((heading) => Number(/\d+/.exec(heading)?.[0]))
+  return EARLIER.test(own) ? !EARLIER.test(other) : one! < two!
+}
+
 const MORE = /(?:超过?|逾|突破|高于|多于|至少|\b(?:over|above|more than|at least))了?\s*$/i
 const LESS = /(?:不[足到]|[不未]超过|低于|少于|\b(?:under|below|less than|no more than|at most))\s*$/i
 const ABOUT = /(?:[约近~≈]|约为|\b(?:about|around|roughly|approximately|nearly|almost|some))\s*$/i
