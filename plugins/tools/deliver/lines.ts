@@ -13,6 +13,11 @@ export interface Placed extends Figure {
   cell?: Cell
   /** What its row and its column are called, for finding it in another table. */
   labels: string[]
+  /** In a table, the nearest headings beside it and over it. */
+  rowHeading?: string
+  columnHeading?: string
+  /** All such headings of its table, by `asName`. */
+  tableNames?: Record<'rows' | 'columns', Map<string, string>>
   /** The stored number, which may have more digits than are shown. */
   exact?: number
   /** The scale of a number format that leaves out digits and does not say so. */
@@ -44,12 +49,13 @@ const NUMBERING = /^(序号|编号|排名|No\.?|#|ID|Rank)$/i
 /** Markdown has its headings and tables in its text. */
 function withStructure(passages: Passage[]): Passage[] {
   let table = 0
+  const isRule = (index: number): boolean => /^[|:\s]*-[|:\s-]*$/.test(passages[index]?.text ?? '')
   return passages.flatMap((passage, index): Passage[] => {
     const text = passage.text.trim()
     const [, marks] = /^(#{1,6})\s/.exec(text) ?? []
     if (!text.startsWith('|')) return [{ ...passage, level: marks?.length }]
-    if (/^[|:\s-]+$/.test(text)) return []
-    if (/^[|:\s-]+$/.test(passages[index + 1]?.text ?? '')) table++
+    if (isRule(index)) return []
+    if (isRule(index + 1)) table++
     const cells = text
       .replaceAll(/^\||\|$/g, '')
       .split('|')
@@ -58,7 +64,7 @@ function withStructure(passages: Passage[]): Passage[] {
   })
 }
 
-function columnOf(address: string): number {
+export function columnOf(address: string): number {
   return Array.from(/[A-Z]+/.exec(address)![0]).reduce((sum, letter) => sum * 26 + parseInt(letter, 36) - 9, 0)
 }
 
@@ -79,9 +85,12 @@ function lineOf(passage: Passage, sign: DecimalSign, isName: (cell: DocumentCell
     const found = isName(source, index)
       ? []
       : figuresIn(withoutNames(cell.text), source.value === undefined ? sign : '.')
-    // The number of a heading, such as 2.1, is no figure.
+    // The number of a heading, such as 2.1, is no figure. Nor is that of a page.
     const isNumbering = ({ start, measure }: Figure): boolean =>
-      Boolean(level) && measure.words === '' && /^[#\s]*$/.test(cell.text.slice(0, start))
+      measure.words === '' &&
+      (/^(header|footer)$/.test(note ?? '')
+        ? measure.unit === undefined
+        : Boolean(level) && /^[#\s]*$/.test(cell.text.slice(0, start)))
     cell.figures = found
       .filter((figure) => !isNumbering(figure))
       .map((figure) => ({
@@ -109,7 +118,10 @@ function lineOf(passage: Passage, sign: DecimalSign, isName: (cell: DocumentCell
 export function linesOf({ format, passages }: Pick<DocumentText, 'format' | 'passages'>): Line[] {
   const all = format === 'text' ? withStructure(passages) : passages
   const typed = all.flatMap(({ text, row }) => row?.cells.filter(({ value }) => value === undefined) ?? { text })
-  const sign = decimalSignOf(typed.map(({ text }) => withoutNames(plain(text))))
+  const sign = decimalSignOf(
+    typed.map(({ text }) => withoutNames(plain(text))),
+    format === 'csv',
+  )
   const headings = all.flatMap(({ level, text }) => (level ? text.trim() : []))
   const isHeading = (words: string): boolean => headings.some((heading) => words.endsWith(heading))
   const firstRows = new Map<string, Passage>()
