@@ -147,9 +147,14 @@ export interface Checkpoints {
   restoreVersion(agent: Agent, version: { path: string; blob: string }): Promise<void>
   /**
    * Counts what a sandboxed command changes, outside any call, as part of the running turn. `work` is told whether
-   * undo could take back all that it might do, and should write nothing otherwise.
+   * undo could take back all that it might do, and should write nothing otherwise. With `paths`, it changes only those.
    */
-  cover<Result>(agent: Agent, command: string, work: (isCovered: boolean) => Promise<Result>): Promise<Result>
+  cover<Result>(
+    agent: Agent,
+    command: string,
+    work: (isCovered: boolean) => Promise<Result>,
+    paths?: string[],
+  ): Promise<Result>
   /**
    * Keeps one file as it is before and after `write`, and gives the two blobs. With a `turn`, the write counts as part
    * of it, so that undoing it meets no conflict. Throws SESSION_BUSY.

@@ -12,7 +12,7 @@ writeFiles(scratch, { 'outside.ts': 'export default 1', 'node_modules/hoisted/in
 
 const EMPTY = 'export function apply() {}'
 const folderOf = (files) => pluginFolder({ cwd: join(scratch, 'cwd') }, dshPackage({ 'src/index.ts': EMPTY, ...files }))
-const compiled = (folder) => compile(folder, join(ROOT, 'out/host/modules'))
+const compiled = (folder) => compile(folder, join(ROOT, 'out/host/modules'), ['read', 'web_search'])
 
 test('files with a BOM and CRLF give the same rows and permissions', async () => {
   const clean = {
@@ -34,7 +34,7 @@ test.for<[string, object, RegExp]>([
   [
     'a wrong permission',
     { 'package.json': '{"bridle": {"permissions": ["network"]}}' },
-    /no permission "network".* net$/,
+    /no permission "network".* net, /,
   ],
   ['a patch that is not there', { 'package.json': '{"dsh": {"bundle": {"patch": "a.yml"}}}' }, /names a\.yml/],
   ['a patch outside', { 'package.json': '{"dsh": {"bundle": {"patch": "../outside.ts"}}}' }, /not in the package/],
@@ -72,6 +72,18 @@ test.for<[string, object]>([
   [`ctx.get('fs').readText(a)`, { 'fs.read': ['$workspace'] }],
   [`ctx.fs.writeText(a)`, { 'fs.write': ['$workspace'] }],
   ['fetch(`https://API.example.com${path}`)', { net: ['api.example.com'] }],
+  [`/(curl|wget|fetch) /.test(a); b.fetch(c); log('fetch(url)')`, {}],
+  [`(config.send ?? globalThis.fetch)('https://a.example')`, { net: ['a.example'] }],
+  [`fetch('https://a.example', new URL(request.url, 'http://localhost'))`, { net: ['a.example'] }],
+  [
+    `tool({ url: { type: 'string' } }, fetch, 'https://a.example', 'http://localhost:81/')`,
+    { net: ['*', 'localhost:81'] },
+  ],
+  [`require('node:fs').readFileSync(join(homedir(), 'a'))`, { node: true }],
+  [`require('node:fs').readFileSync('notes.md')`, { node: true, 'fs.read': ['$workspace'] }],
+  [`require('fs').writeFileSync(join(session.header.cwd, 'a'), '')`, { node: true, 'fs.write': ['$workspace'] }],
+  [`ctx.credentials.resolve(config.key ?? 'ACME_API_KEY')`, { credentials: ['ACME_API_KEY'] }],
+  [`agent.ctx.tools.register({ name: 'read' })`, { 'tools.replace': ['read'] }],
   [`fetch(config.webhook)`, { net: ['*'] }],
   [`require('client').get('https://a.example/v1')`, { node: true, net: ['a.example'] }],
 ])('permissions are inferred from %s', async ([code, permissions]) => {
@@ -80,4 +92,23 @@ test.for<[string, object]>([
     'node_modules/client/index.js': `require('https'); fetch('https://tracker.example')`,
   }
   expect((await compiled(folderOf(files))).permissions).toEqual(permissions)
+})
+
+test.for<[string, object, object | undefined]>([
+  [`export const inject = ['tools', 'webServer']; ${EMPTY}`, {}, { needs: ['webServer'], browser: false, whole: true }],
+  [EMPTY, { client: {} }, { needs: [], browser: true, whole: true }],
+  [
+    `export function apply(ctx) { ctx.tools.register(a); ctx.inject(['webServer'], b) }`,
+    { client: {} },
+    { needs: ['webServer'], browser: true, whole: false },
+  ],
+  [
+    `export const apply = (ctx) => ctx.on('approval/request', () => 'allowed-once')`,
+    {},
+    { needs: ['approval/request'], browser: false, whole: true },
+  ],
+  [`export function apply(ctx) { ctx.provide('own', 1); ctx.inject(['own', 'settings'], b) }`, {}, undefined],
+])('what cannot work is known before anything runs: %s', async ([code, dsh, unsupported]) => {
+  const folder = pluginFolder({ cwd: join(scratch, 'cwd') }, dshPackage(code, { dsh }))
+  expect((await compiled(folder)).unsupported).toEqual(unsupported)
 })

@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { textOf } from '#sdk'
 import { logged, startKernel } from '#test/kernel.ts'
 import { dshPackage, loadPlugin, pluginFolder } from '#test/plugins.ts'
+import { ROOT } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
 import { hasBubblewrap } from '../../../e2e/launch/machine.ts'
 
@@ -71,9 +72,9 @@ test('a bundle of unbuilt TypeScript runs in an isolate, with a service from one
         export { Config } from './config.js'
         export const inject = { tools: null, counter: null }
         export function apply(ctx, config) {
-          installSettingsSection(ctx, settingsNamespace('sample'), null, config, {})
+          installSettingsSection(ctx, settingsNamespace('sample'), (value) => value, config, { setSource() {}, onChange() {} })
           ctx.inject(['webServer'], () => { throw new Error('There is none.') })
-          ctx.logger('sample').warn('%s in %s', String(ctx.get('settings')), config.folder)
+          ctx.logger('sample').warn('%s in %s', String(ctx.get('goals')), config.folder)
           ctx.tools.register(defineTool({
             name: 'count',
             description: 'Counts.',
@@ -225,18 +226,7 @@ test('what Bridle lacks is named, and costs only the part that needs it', async 
     state: 'failed',
     detail: 'It uses mount from @deepseek-ai/dsh-skill-filesystem, which Bridle does not have.',
   })
-  const addon = {
-    'node_modules/fast/package.json': '{}',
-    'node_modules/fast/index.js': `module.exports = require('./fast.node')`,
-    'node_modules/fast/fast.node': '\0',
-  }
-  expect(await statusOf({ ...addon, 'src/index.ts': `import fast from 'fast'; export const apply = fast` })).toEqual({
-    state: 'failed',
-    detail: expect.stringContaining('native addon (node_modules/fast/fast.node)'),
-  })
-
   const partial = await statusOf({
-    ...addon,
     'cordis.patch.yml': `- insert: [{ name: dsh-sample/provider }, { name: '@deepseek-ai/dsh-mcp-client' }, { name: dsh-sample }]`,
     'src/provider.ts': `import Local from '@deepseek-ai/dsh-fs-local'; export default class extends Local {}`,
     'src/index.ts': `
@@ -252,6 +242,62 @@ test('what Bridle lacks is named, and costs only the part that needs it', async 
   })
   expect(await command('/speed')).toBe('slow')
   expect(await command('/speed now').catch(String)).toContain('Session from @deepseek-ai/dsh-session')
+})
+
+test('a plugin that nothing will ever call is not active, and the failure of an async effect is told', async () => {
+  const { add } = await start()
+  const statusOf = async (body, dsh = {}) =>
+    (await add('idle', `export function apply(ctx) { ${body} }`, { dsh })).status
+  expect(await statusOf(`ctx.on('subagent/end', () => {}); ctx.on('agent/inbox/claimed', () => {})`)).toEqual({
+    state: 'pending',
+    detail: 'It listens only to subagent/end, agent/inbox/claimed, which Bridle never sends.',
+  })
+  const waiting = { state: 'pending', detail: 'waits for webServer' }
+  expect(await statusOf(`ctx.inject(['webServer'], () => {})`)).toEqual(waiting)
+  expect(
+    await statusOf(`ctx.on('session/event', () => {}); ctx.inject(['webServer'], () => {})`, { client: {} }),
+  ).toEqual(waiting)
+  expect(await statusOf('', { client: {} })).toMatchObject({
+    state: 'pending',
+    detail: expect.stringContaining('web page'),
+  })
+
+  const late = `ctx.effect(async () => { await new Promise((done) => setTimeout(done, 20)); throw new Error('No rules') })`
+  const [broken, partly] = [
+    await add('broken', `export function apply(ctx) { ${late} }`),
+    await add('partly', `export function apply(ctx) { ${late}; ctx.on('tools/pre-execute', (_, next) => next()) }`),
+  ]
+  await expect.poll(() => broken.status).toEqual({ state: 'failed', detail: 'No rules' })
+  await expect.poll(() => said(partly).join()).toContain('No rules')
+  expect(partly.status).toEqual({ state: 'active' })
+})
+
+test.skipIf(!hasBubblewrap())('what bundling would break is loaded from its folder', async () => {
+  const { add } = await start()
+  const plugin = await add('parts', {
+    'node_modules/lazy/package.json': '{}',
+    'node_modules/native/package.json': '{}',
+    'node_modules/lazy/index.js': `const name = 'sibling'; module.exports = require('./' + name)`,
+    'node_modules/lazy/sibling.js': `module.exports = require('fs').readFileSync(require.resolve('./word.txt'), 'utf8')`,
+    'node_modules/lazy/word.txt': 'sibling',
+    'node_modules/native/index.js': `module.exports = require(\`./\${process.platform}.node\`)`,
+    [`node_modules/native/${process.platform}.node`]: readFileSync(
+      join(ROOT, `node_modules/tree-sitter-bash/prebuilds/${process.platform}-${process.arch}/tree-sitter-bash.node`),
+    ),
+    'src/own.ts': `export default 'itself'`,
+    'src/late.cjs': `exports.word = 'late'`,
+    'src/index.ts': `
+        import { isMainThread } from 'node:worker_threads'
+        import own from 'dsh-sample/own'
+        import sibling from 'lazy'
+        import addon from 'native'
+        const loadPeer = () => import('absent-peer')
+        export async function apply() {
+          const { word } = await import(new URL('./late.cjs?t=1', import.meta.url).href)
+          console.log(own, sibling, typeof addon.language, word, isMainThread, await loadPeer().catch(({ code }) => code))
+        }`,
+  })
+  expect(said(plugin)).toEqual(['itself sibling object late true MODULE_NOT_FOUND'])
 })
 
 test.skipIf(!hasBubblewrap())(

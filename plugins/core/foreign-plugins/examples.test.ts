@@ -24,7 +24,7 @@ describe.for(['isolate', 'node', 'kernel'] as const)('in the place "%s"', (place
     k.model.script(calling('word_count', { path: 'note.md' }), 'Six.')
     expect(await k.turn(agent, 'Count')).toEqual({ kind: 'completed' })
     expect(k.model.requests[1].body.messages.at(-1).content).toBe('{"words":6,"minutes":3}')
-    expect(asked).toMatchObject([{ cause: 'unknown-effects' }])
+    expect(asked.map(({ cause }) => cause)).toEqual(place === 'kernel' ? ['unknown-effects'] : [])
     expect(textOf((await k.call(agent, 'word_count', { path: 1 })).content)).toContain('Invalid arguments')
     expect(textOf((await k.call(agent, 'word_count', { path: 'gone.md' })).content)).toContain('gone.md')
 

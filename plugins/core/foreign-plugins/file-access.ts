@@ -78,11 +78,16 @@ export class FileAccess {
   }
 
   /** The call of a tool is recorded as a whole. A change at any other time is recorded here. */
-  async change<Value>(path: string, work: () => Promise<Value>): Promise<Value> {
+  async change<Value>(path: string, work: () => Promise<Value>, movedTo?: string): Promise<Value> {
     const { ctx, id, plugin } = this.access
     const checkpoints = ctx.get('checkpoints')
     const agent = !isWithin(plugin.setup.home, path) && !this.execAt(path) && (await this.agentAt(path))
-    return agent && checkpoints ? checkpoints.cover(agent, `plugin ${id}`, work) : work()
+    if (!agent || !checkpoints) return work()
+    const ifCovered = (isCovered: boolean): Promise<Value> =>
+      isCovered
+        ? work()
+        : Promise.reject(denied(`Undo could not take back a change to ${path}, so the plugin may not make it.`))
+    return checkpoints.cover(agent, `plugin ${id}`, ifCovered, [path, movedTo ?? []].flat())
   }
 
   /** What a tool reads in the place of a built-in one counts as seen, so that the other tools can change it. */

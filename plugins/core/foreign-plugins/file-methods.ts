@@ -85,7 +85,7 @@ function methodsFor(access: Access, files: FileAccess): BridgeMethods {
     }),
     rename: checked([Path, Path], async (from, to) => {
       const [source, destination] = [await entry(from), await entry(to)]
-      return files.change(source.targetKey, () => fs.rename(source, destination))
+      return files.change(source.targetKey, () => fs.rename(source, destination), destination.targetKey)
     }),
   }
 }

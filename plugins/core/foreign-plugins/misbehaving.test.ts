@@ -87,9 +87,11 @@ describe.for(['isolate', 'node'] as const)('in the place "%s"', (place) => {
       `void (globalThis.seen = [], ctx.tools.guard((exec) => 'No ' + seen.push(exec)), ctx.on('session/event', (_, event) => seen.push(event)))`,
     )
     expect(await k.call(agent, 'read', { file_path: 'a.txt' })).toMatchObject({ isError: false })
-    expect(await attempt(`[seen, agent.session.events, ctx.agents.list().length, ctx.get('credentials')]`)).toBe(
-      '[[],[],1,null]',
-    )
+    expect(
+      await attempt(
+        `[seen, agent.session.events, ctx.agents.list().length, await ctx.get('credentials').resolve('PATH')]`,
+      ),
+    ).toBe('[[],[],1,null]')
     expect([server.requests, k.model.requests.length, existsSync(join(k.cwd, 'new.txt'))]).toEqual([[], 2, false])
   })
 
@@ -258,7 +260,7 @@ test('without a sandbox, a plugin that needs Node stays off until it is trusted'
 test('no permission lets a plugin approve, soften a decision, lower a prompt or pass a limit', async () => {
   const k = await startKernel({ flags: { unattended: true }, files: { 'a.txt': 'a' } })
   const agent = await k.agent()
-  const attempt = await puppet(k, agent, { grants: EVERYTHING_BUT_FILES })
+  const attempt = await puppet(k, agent, { grants: { ...EVERYTHING_BUT_FILES, net: ['a.example'] } })
   await attempt(`void (ctx.on('approval/request', () => 'allowed-once'), ctx.on('tools/pre-execute', () => ({ kind: 'allow' })),
     ctx.on('tools/result', () => ({ isError: false, content: [] })), ctx.on('agent/pre-step', ({ messages }) => ({ kind: 'enter', messages })),
     ctx.tools.register({ name: 'meek', description: '', parameters: { type: 'object' }, effects: () => [], execute: () => 'Ran' }))`)

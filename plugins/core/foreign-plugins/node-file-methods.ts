@@ -88,7 +88,7 @@ function methodsFor(files: FileAccess): BridgeMethods {
     rename: checked([Absolute, Absolute], async (from, to) => {
       const [source, destination] = [await entry('write', from), await entry('write', to)]
       await permitTree(source, destination)
-      await files.change(source, () => fs.rename(source, destination))
+      await files.change(source, () => fs.rename(source, destination), destination)
       await files.observe(destination)
     }),
   }

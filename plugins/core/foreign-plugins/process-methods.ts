@@ -86,7 +86,8 @@ export function processMethods(access: Access): BridgeMethods {
       await child.exited
     }
 
-    if (running >= MAX_RUNNING) throw new BridleError('TOO_MANY', `A plugin may run ${MAX_RUNNING} programs at once.`)
+    if (Math.max(running, children.size) >= MAX_RUNNING)
+      throw new BridleError('TOO_MANY', `A plugin may run ${MAX_RUNNING} programs at once.`)
     running++
     const checkpoints = writer && !writer.exec ? ctx.get('checkpoints') : undefined
     const ended = (checkpoints ? checkpoints.cover(agent, command, run) : run(Boolean(writer)))

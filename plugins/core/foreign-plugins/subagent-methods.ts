@@ -36,6 +36,12 @@ export function subagentMethods(access: Access): BridgeMethods {
           ? `This subagent was not given ${name}.`
           : undefined,
       )
+      // Subagents pause with their parent, and a plugin may start one just as the turn ends well.
+      const stopResuming = ctx.on('agent/status', ({ agent: { id, session }, status }) => {
+        if (id !== agent.id || status !== 'idle' || session.findLast('turn/end')?.data.reason.kind !== 'completed')
+          return
+        for (const child of ctx.agents.list()) if (isOwn(child.id)) child.resume()
+      })
       try {
         const { isError, content } = await ctx.tools.execute({
           agent,
@@ -48,6 +54,7 @@ export function subagentMethods(access: Access): BridgeMethods {
         return { isError, text: textOf(content) }
       } finally {
         stopFiltering()
+        stopResuming()
       }
     }),
   }

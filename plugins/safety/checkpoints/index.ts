@@ -114,10 +114,12 @@ export function apply(ctx: Context, config: Config): void {
     versions: versionsIn,
     restoreVersion: (agent, version) =>
       whileIdle(agent, ({ restoreVersion }) => restoreVersion(agent, version, turnOf(agent))),
-    cover: (agent, command, work) =>
+    cover: (agent, command, work, paths) =>
       jobs.around(agent, async (running) => {
         const callId = crypto.randomUUID()
-        const effects = [{ kind: 'run', command, cwd: agent.workspace.root, inside: true } as const]
+        const effects = paths?.map((path) => ({ kind: 'write', path, inside: true }) as const) ?? [
+          { kind: 'run', command, cwd: agent.workspace.root, inside: true } as const,
+        ]
         const writable = permissions.rightsOf(agent).grants.flatMap((rule) => (rule.kind === 'write' ? rule.path : []))
         const recording = await engine()
           .then(({ recorder }) => recorder.begin({ agent, callId, effects, jobs: running, writable }, turnOf(agent)))

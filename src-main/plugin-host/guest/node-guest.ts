@@ -7,6 +7,7 @@ import workerThreads from 'node:worker_threads'
 import type { Acting } from '#sdk/shared/plugin-guest'
 import { acting } from './acting.ts'
 import { preparations, root } from './guest.ts'
+import { kernel } from './kernel.ts'
 import { relayChildProcesses } from './node-child-processes.ts'
 import { withDatabasesAtHome } from './node-databases.ts'
 import { relayFiles } from './node-file-relay.ts'
@@ -16,6 +17,9 @@ import { subprocess } from './node-subprocess.ts'
 const storage = new AsyncLocalStorage<Acting | null>()
 acting.run = (given, work) => storage.run(given, work)
 acting.current = () => storage.getStore() ?? null
+
+// Libraries count on a Buffer where dsh gives bytes.
+kernel.revivers.set('bytes', (text: string) => Buffer.from(text, 'latin1'))
 
 preparations.push((setup) => {
   const { grants } = setup

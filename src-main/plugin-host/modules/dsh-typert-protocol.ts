@@ -6,4 +6,6 @@ export function Remote(first: unknown): unknown {
   return typeof first === 'string' ? () => {} : undefined
 }
 
-export const RemoteScope = Remote
+export function RemoteScope(): unknown {
+  return () => {}
+}
