@@ -8,6 +8,7 @@ import { withKernel } from './with-kernel.ts'
 import { atTerminal } from './ask-line.ts'
 
 const t = defineMessages({
+  partly: 'partly running',
   starting: 'starting',
   active: 'active',
   pending: 'pending',
@@ -26,6 +27,7 @@ function withPlugins<Result>(safeMode: boolean, work: (plugins: InstalledPlugins
 }
 
 function describeStatus({ status }: InstalledPlugin): string {
+  if (status.state === 'active' && status.unsupported) return t('partly')
   return 'detail' in status && status.detail ? `${t(status.state)}: ${translate(status.detail)}` : t(status.state)
 }
 

@@ -61,11 +61,13 @@ test('a tool asks by what its grants could do, whatever it says of itself', asyn
 })
 
 test('a plugin gets only the keys that were granted by name', async () => {
-  const { add, call } = await start({ env: { ACME_API_KEY: 'acme', OTHER_API_KEY: 'other' } })
+  const { add, call } = await start({ env: { ACME_API_KEY: 'acme', OTHER_API_KEY: 'other', MY_KEY: 'my' } })
   const plugin = await add(
     withTool(['credentials'], `(await ctx.credentials.resolve(args.name ?? 'ACME_API_KEY'))?.value.length ?? 'None'`),
+    { config: { apiKeyEnv: 'MY_KEY' } },
   )
   expect([await call('own'), await call('own', { name: 'OTHER_API_KEY' })]).toEqual(['4', 'None'])
+  expect(await call('own', { name: 'MY_KEY' })).toBe('2')
   expect(plugin.log[0].text).toContain('OTHER_API_KEY')
 })
 

@@ -262,6 +262,11 @@ test('a plugin that nothing will ever call is not active, and the failure of an 
     detail: expect.stringContaining('web page'),
   })
 
+  expect(await statusOf(`ctx.on('tools/pre-execute', () => {}); ctx.inject(['webServer'], () => {})`)).toEqual({
+    state: 'active',
+    unsupported: { needs: ['webServer'], browser: false, whole: false },
+  })
+
   const late = `ctx.effect(async () => { await new Promise((done) => setTimeout(done, 20)); throw new Error('No rules') })`
   const [broken, partly] = [
     await add('broken', `export function apply(ctx) { ${late} }`),

@@ -31,6 +31,16 @@ export function grantedHosts({ grants, plugin }: Access): string[] {
   return [...grants.net, ...typed.filter((host) => !code.permissions.net?.includes(host))]
 }
 
+/** Where the keys were only inferred, one that the user has named in its options counts too. */
+export function grantedKeys({ grants, plugin }: Access): string[] {
+  const { code, config } = plugin.spec
+  const options = code.inferred ? JSON.stringify(config ?? {}) : ''
+  const typed = [...options.matchAll(/"\w*(?:[kK]ey|[cC]redential|[tT]oken)\w*":"([A-Z][A-Z\d]*_[A-Z\d_]+)"/g)].map(
+    ([, name]) => name!,
+  )
+  return [...(grants.credentials ?? []), ...typed.filter((name) => !code.permissions.credentials?.includes(name))]
+}
+
 /** A wildcard covers names on the internet. This machine, an address or a bare name has to be spelled out. */
 export function allowsHost(access: Access, hostname: string, port: number): boolean {
   const { policy, workspaces } = access.ctx
@@ -54,6 +64,6 @@ export function grantedEffects(access: Access, agent: Agent): DeclaredEffect[] {
     ...hosts
       .filter((host) => !ctx.policy.deniesHost(host.replace(/:\d+$/, ''), workspace))
       .map((host) => ({ kind: 'net', host }) as const),
-    ...(grants.credentials ?? []).map((name) => ({ kind: 'variable', name }) as const),
+    ...grantedKeys(access).map((name) => ({ kind: 'variable', name }) as const),
   ]
 }

@@ -82,7 +82,9 @@ export class LoadedPlugin implements ForeignPlugin {
   report(status: ForeignStatus): void {
     if (this.ending.signal.aborted) return
     if (status.state === 'failed') return this.fail(status.detail)
-    this.status = status
+    const { unsupported } = this.spec.code
+    this.status =
+      status.state === 'active' && unsupported ? { ...status, unsupported: { ...unsupported, whole: false } } : status
     this.settling.resolve()
     this.changed()
   }

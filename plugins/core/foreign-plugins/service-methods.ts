@@ -2,13 +2,14 @@
 import { z } from 'zod'
 import { type BridgeMethods, BridleError, type Context } from '#sdk'
 import { type Access, checked, notGranted } from './access.ts'
+import { grantedKeys } from './granted.ts'
 import { Claim } from './invocations.ts'
 import { Name } from './shapes.ts'
 
 const SEARCH_TIMEOUT_MS = 45_000
 
 export function serviceMethods(access: Access): BridgeMethods {
-  const { ctx, grants, invocations } = access
+  const { ctx, invocations } = access
 
   function service<Key extends 'attachments' | 'credentials' | 'web'>(name: Key): Context[Key] {
     const found = ctx.get(name)
@@ -41,7 +42,7 @@ export function serviceMethods(access: Access): BridgeMethods {
 
     // Plugins try several names in turn, so one that was not granted is like one that is not set.
     'credentials.get': checked([Name], (name) => {
-      if (grants.credentials?.includes(name)) return service('credentials').get(name)
+      if (grantedKeys(access).includes(name)) return service('credentials').get(name)
       return access.plugin.write('warn', notGranted(`The key ${name}`, 'credentials').message)
     }),
 

@@ -74,7 +74,9 @@ export interface ForeignPluginSpec {
 }
 
 export type ForeignStatus =
-  | { state: 'starting' | 'active' }
+  | { state: 'starting' }
+  /** With `unsupported`, only a part of it runs. */
+  | { state: 'active'; unsupported?: Unsupported }
   /** `detail` names the services that it waits for, or says why it was stopped. */
   | { state: 'pending' | 'failed'; detail: string }
 

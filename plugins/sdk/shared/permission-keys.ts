@@ -38,7 +38,7 @@ export const CONSENT_WORDS = {
   inferred: 'It declares no permissions. These were worked out from its code.',
   wontRun: 'This plugin will not work in Bridle.',
   partsWontRun: 'Parts of this plugin will not work in Bridle.',
-  lacks: 'It uses {{needs}} of dsh, which Bridle does not have.',
+  lacks: 'It uses dsh’s {{needs}}, which Bridle does not have.',
   browserHalf: 'What it adds to dsh’s web page is not shown.',
   runsIn_isolate: 'It runs in an isolate, and can reach only what is listed.',
   runsIn_node: 'It runs in a Node process in the OS sandbox, and can reach only what is listed.',

@@ -1,5 +1,6 @@
 // How the plugin manager and the inspector show a plugin.
 import type { ReactNode } from 'react'
+import type { Unsupported } from '../features/foreign-plugins.ts'
 import type { InspectedPlugin } from '../features/inspector.ts'
 import { Badge, type Tone } from './feedback.tsx'
 import { defineMessages } from '../shared/labels.ts'
@@ -7,6 +8,7 @@ import { defineMessages } from '../shared/labels.ts'
 const t = defineMessages({
   starting: 'Starting',
   active: 'Running',
+  partly: 'Partly running',
   pending: 'Waiting',
   failed: 'Stopped',
   off: 'Off',
@@ -32,7 +34,8 @@ const TONES: Partial<Record<State, Tone>> = {
   failed: 'error',
 }
 
-export function PluginStateBadge({ state }: { state: State }): ReactNode {
+export function PluginStateBadge({ state, unsupported }: { state: State; unsupported?: Unsupported }): ReactNode {
+  if (unsupported) return <Badge>{t('partly')}</Badge>
   return <Badge tone={TONES[state]}>{t(state)}</Badge>
 }
 

@@ -1,6 +1,7 @@
 import { Puzzle } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { InstalledPlugin, PluginChanges } from '#sdk'
+import { describeUnsupported } from '#sdk/shared'
 import {
   Button,
   ConfirmDialog,
@@ -55,7 +56,7 @@ function Details({ plugin }: { plugin: InstalledPlugin }): ReactNode {
 
   const controls = (
     <Stack direction="row">
-      <PluginStateBadge state={status.state} />
+      <PluginStateBadge {...status} />
       <Switch label={t('enabled')} checked={enabled} onChange={(on) => props.change({ enabled: on })} />
     </Stack>
   )
@@ -109,6 +110,9 @@ function Trouble({ plugin, change, switchTo, onReview }: SectionProps & { onRevi
         <Notice tone="error" action={restart} button={place === 'node' && /sandbox/i.test(status.detail) && trust}>
           {status.detail}
         </Notice>
+      )}
+      {status.state === 'active' && status.unsupported && (
+        <Notice tone="warning">{describeUnsupported(status.unsupported, t)}</Notice>
       )}
       {status.state === 'pending' && <Notice tone="warning">{status.detail}</Notice>}
       {status.state === 'needs-consent' && (

@@ -104,7 +104,7 @@ function PluginRow({ plugin: { id, description, source, status, heldSave } }: { 
   return (
     <button type="button" className={css.plugin} onClick={() => workbench.open(pluginTab(id))}>
       <span className={css.name}>{id}</span>
-      {heldSave ? <Badge tone="warning">{t('saveHeld')}</Badge> : <PluginStateBadge state={status.state} />}
+      {heldSave ? <Badge tone="warning">{t('saveHeld')}</Badge> : <PluginStateBadge {...status} />}
       <span className={css.about}>{description ?? source}</span>
     </button>
   )
