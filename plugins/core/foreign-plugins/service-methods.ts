@@ -46,7 +46,7 @@ export function serviceMethods(access: Access): BridgeMethods {
       return access.plugin.write('warn', notGranted(`The key ${name}`, 'credentials').message)
     }),
 
-    'web.search': checked([z.string().min(1).max(400)], (query) => {
+    'web.query': checked([z.string().min(1).max(400)], (query) => {
       access.need('Searching the web', 'web')
       return service('web').search(query, { signal: AbortSignal.timeout(SEARCH_TIMEOUT_MS) })
     }),

@@ -26,7 +26,7 @@ const NEEDS_CONSENT = [
   'fs.resolve',
   'attachments.read',
   'attachments.save',
-  'web.search',
+  'web.query',
   'subagents.run',
   'agent.drive',
   'session.messages',

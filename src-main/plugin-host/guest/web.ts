@@ -23,7 +23,7 @@ async function search(
   signal?: AbortSignal,
 ): Promise<Found> {
   if (providers[0]) return providers[0].search(request, signal)
-  const results = (await kernel.call('web.search', request.query)) as WebResult[]
+  const results = (await kernel.call('web.query', request.query)) as WebResult[]
   const sources = results.slice(0, request.maxResults)
   return { sources, truncated: sources.length < results.length }
 }
