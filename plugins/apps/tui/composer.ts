@@ -19,8 +19,14 @@ export class Composer extends Editor {
   }
 
   offer(commands: ListedCommand[], cwd: string): void {
-    const listed = commands.map(({ name, description }) => ({ name, description: inertLine(description) }))
+    const listed = commands.map(({ name, description, argumentHint }) => ({
+      name,
+      description: inertLine(description),
+      argumentHint: argumentHint && inertLine(argumentHint),
+    }))
     this.setAutocompleteProvider(new Completions(listed, cwd))
+    // That closes the list of someone who is typing a command already, and Tab opens it.
+    if (/^\/[^\s/]*$/.test(this.getText())) this.handleInput('\t')
   }
 
   /** Puts a message back, before whatever has been typed since. */
