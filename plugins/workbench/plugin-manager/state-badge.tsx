@@ -5,6 +5,6 @@ import { t } from './messages.ts'
 
 /** What has no code is not said to be running. */
 export function StateBadge({ plugin: { place, status, marketplace } }: { plugin: InstalledPlugin }): ReactNode {
-  if (place !== 'files' || status.state !== 'active') return <PluginStateBadge state={status.state} />
+  if (place !== 'files' || status.state !== 'active') return <PluginStateBadge {...status} />
   return marketplace ? null : <Badge tone="success">{t('current')}</Badge>
 }
