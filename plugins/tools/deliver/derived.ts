@@ -1,10 +1,11 @@
 // Figures that are worked out from others.
-import { directionOf, isClose, type Quantity, verdictOn } from './agreement.ts'
+import { isClose, type Quantity, verdictOn } from './agreement.ts'
 import { valueOf } from './figures.ts'
 import { nameOf, type Placed } from './lines.ts'
 import type { Outcome, Outcomes } from './outcomes.ts'
 import type { Check, Derivation } from './report.ts'
 import { areAlike, isShare, type Measure, PERCENT, POINTS } from './units.ts'
+import { isEarlier, signsOf } from './wording.ts'
 
 const SHOWN_PARTS = 12
 
@@ -43,7 +44,8 @@ function finestValueOf(figure: Placed, outcomes: Outcomes): number {
 
 /** A fall needs a minus sign, or a word that says so. Only a gap between two figures in a sentence needs neither. */
 function goesTheOtherWay(kind: Derivation, stated: Placed, result: number): boolean {
-  const direction = stated.amount < 0 ? -1 : directionOf(stated)
+  const { change, balance } = signsOf(stated)
+  const direction = change || (kind === 'difference' ? Math.min(balance, 0) : balance)
   if (result >= 0) return result > 0 && direction < 0 && (kind === 'growth' || kind === 'difference')
   return direction > 0 || (direction === 0 && (kind !== 'difference' || stated.cell !== undefined))
 }
@@ -123,7 +125,13 @@ export function checkDerived(
     const [figure] = free.splice(index, 1) as [Placed]
     parts.push({ figure, sign: value < 0 && figure.amount > 0 ? -1 : 1 })
   }
+  const [now, old] = parts.map(({ figure }) => outcomes.sourceOf(figure)) as [Placed, Placed]
+  const isBackwards = kind === 'growth' && now.line === old.line && isEarlier(now, old)
   const checks = stated.flatMap(([figure]) => {
+    if (isBackwards) {
+      const reason = `It is worked out backwards, from ${old.columnHeading} to ${now.columnHeading}.`
+      return (outcomes.add(figure!, { kind: 'unchecked', reason }), [])
+    }
     const { outcome, check } = recompute(kind, figure!, parts, outcomes)
     outcomes.add(figure!, outcome)
     return check ? { ...check, subject: text } : []

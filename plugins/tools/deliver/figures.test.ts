@@ -22,9 +22,19 @@ test.each([
   ['items 1,2,3', [1, 2, 3]],
   ['1.5×10^{-6}, 10⁻⁶, 2e3, 20 m^{2}, H_{2}O', [1.5e-6, 1e-6, 2000, 20]],
   ['~~12~~ 15[^1] ![plot 3](picture 1) $x^2 = 4$', [15]],
+  ['In 2025 and 2024-25, Section 4.1, page 7 of 9, Phase 2, the 21st at 3pm, ISO 9001, tel. 555 123 4567 © 2026', []],
+  ['下午 3 点在 3 号楼 502 室，见图 1、表 2，国发〔2024〕12号，电话 010-12345678，第 1 页 共 3 页', []],
+  ['in 2000 stores, this week 12% more, 10–20 and 30 – 40', [2000, 0.12, 10, 20, 30, 40]],
+  ['#DIV/0!', []],
+  ['1,234-', [-1234]],
   ['(1,234)', [-1234]],
 ])('the figures of %s are %j', (text, values) => {
   expect(valuesOf(text)).toEqual(values)
+})
+
+test('a footer has its amounts for figures, and not its page number', () => {
+  const passages = [{ place: 'paragraph 9', note: 'footer', text: 'Capital €5,000\t- 7 -' }]
+  expect(linesOf({ format: 'docx', passages })[0].figures.map(({ text }) => text)).toEqual(['€5,000'])
 })
 
 test('a number that can be read in two ways is in doubt', () => {

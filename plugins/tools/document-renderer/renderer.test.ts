@@ -10,6 +10,7 @@ import { docxOf, pdfOf, relations, xlsxOf, zipOf } from '#test/documents.ts'
 import { startKernel } from '#test/kernel.ts'
 import { startSshServer } from '#test/ssh.ts'
 import { findBrowser, hasBubblewrap, hasSsh, onPath } from '../../../e2e/launch/machine.ts'
+import { featuresOf } from './features.ts'
 
 const configured = (config) => ({ id: 'document-renderer', config })
 const BUILT_IN = configured({ useLibreOffice: false })
@@ -125,6 +126,16 @@ test('with nothing to lay it out, or with bad bytes, a file gets its remedy', as
   await expect(toPdf('a.docx', many)).rejects.toMatchObject({ code: 'DOCUMENT_TOO_LARGE' })
 })
 
+test.each([
+  [String.raw`x^2 + \sin y`, ['equations']],
+  [String.raw`\mathbf{v}`, ['equations', 'styledEquations']],
+  [String.raw`\mathbb{R}`, ['equations', 'styledEquations']],
+  [String.raw`\boxed{x}`, ['equations', 'styledEquations']],
+])('what LibreOffice would drop from %s is noticed', async (equation, features) => {
+  const { write } = await start()
+  expect(featuresOf((await write('a.docx', { markdown: `$${equation}$` })).bytes)).toEqual(features)
+})
+
 test('a linked picture is cut out of the copy that is drawn, and a hyperlink stays', async () => {
   const links = relations([
     ['image', 'file:///a.png" TargetMode="External'],
@@ -178,6 +189,15 @@ describe.for([
     await expect(stopped).rejects.toThrow('Stopped')
     await expect(limited).rejects.toThrow('long.docx takes more than 1 s to lay out')
   })
+})
+
+test.skipIf(!findBrowser())('a picture that cannot be decoded costs only itself', { timeout: 60_000 }, async () => {
+  const gif = Buffer.from('R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7', 'base64')
+  const { write, renderer, textIn } = await start({ patch: [BUILT_IN], files: { 'logo.gif': gif } })
+  const file = await write('a.docx', { markdown: 'Still here\n\n![](logo.gif)' })
+  const printed = await renderer.toPdf(edited(file, 'word/media/picture1.gif', () => '%PDF-1.3'))
+  expect(printed.gaps).toEqual([expect.stringContaining('A picture is left out')])
+  expect(await textIn(printed)).toEqual([expect.stringContaining('Stillhere')])
 })
 
 test.skipIf(!findBrowser())('a sheet is looked at by its name', { timeout: 60_000 }, async () => {

@@ -1,6 +1,7 @@
 import { Puzzle } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { InstalledPlugin, PluginChanges } from '#sdk'
+import { describeUnsupported } from '#sdk/shared'
 import {
   Button,
   ConfirmDialog,
@@ -113,6 +114,9 @@ function Trouble({ plugin, change, switchTo, onReview }: SectionProps & { onRevi
         <Notice tone="error" action={restart} button={place === 'node' && /sandbox/i.test(status.detail) && trust}>
           {status.detail}
         </Notice>
+      )}
+      {status.state === 'active' && status.unsupported && (
+        <Notice tone="warning">{describeUnsupported(status.unsupported, t)}</Notice>
       )}
       {status.state === 'pending' && <Notice tone="warning">{status.detail}</Notice>}
       {status.state === 'needs-consent' && (
