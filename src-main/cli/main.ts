@@ -81,6 +81,9 @@ program
       'preset',
     ]),
   )
+  .addOption(
+    new Option('--until <command>', 'make the task a goal, and go on until this command passes').conflicts('replay'),
+  )
   .option('--max-steps <n>', 'stop after this many steps', parseCount)
   .option('--max-tool-calls <n>', 'stop after this many tool calls', parseCount)
   .option('--max-tokens <n>', 'stop after this many tokens, read and written', parseCount)

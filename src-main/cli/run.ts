@@ -32,6 +32,7 @@ interface RunOptions {
   patch?: string[]
   resume?: string
   replay?: string
+  until?: string
   json?: boolean
   maxSteps?: number
   maxToolCalls?: number
@@ -73,6 +74,7 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
         if (!options.resume) await ctx.sessions.delete(agent.id)
         throw error
       })
+    if (options.until !== undefined) ctx.get('goals')!.set(agent, { text: prompt ?? '', check: options.until })
     const earlier = agent.session.length
     const stopped = new AbortController()
     onStopSignal(() => {
@@ -146,6 +148,8 @@ function checkSetUp(ctx: Context, cwd: string, options: RunOptions): void {
   const budgeted = ctx.host.plugins().some(({ id, state }) => id === 'budgets' && state === 'active')
   if (!budgeted && Object.keys(limitsOf(options)).length > 0)
     throw new UsageError('The budgets plugin is off, so no limit can be kept. Enable its row in the profile.')
+  if (options.until !== undefined && !ctx.get('goals'))
+    throw new UsageError('The goals plugin is off, so --until cannot be kept. Enable its row in the profile.')
 
   const trust = ctx.settings.trustOf(cwd)
   if (trust.state === 'undecided') note(`Warning: ${trust.file} is ignored until you trust it in the app.`)

@@ -12,3 +12,4 @@
 - { id: secrets, name: safety/secrets }
 - { id: checkpoints, name: safety/checkpoints }
 - { id: hooks, name: safety/hooks }
+- { id: goals, name: safety/goals }

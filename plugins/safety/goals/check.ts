@@ -1,0 +1,44 @@
+// Runs a goal's check as a command of the session: in its sandbox, under its policy, and undone with its turn.
+import { randomUUID } from 'node:crypto'
+import { type Agent, type Context, textOf } from '#sdk'
+import type { Check, Goal } from './state.ts'
+
+const TIMEOUT_MS = 600_000
+const MAX_TOUCHED = 20
+const TEST_FILE =
+  /(^|\/)(tests?|specs?|e2e|__(tests|snapshots|mocks)__|testdata|fixtures)\/|(^|[/._-])(tests?|spec)[._-][^/]*$|Tests?\.\w+$/
+const SETS_UP_CHECKS =
+  /(^|\/)(package\.json|[Mm]akefile|justfile|conftest\.py|pyproject\.toml|(pytest|tox|mypy)\.ini|setup\.cfg|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|tsconfig[^/]*\.json|[^/]+\.config\.[^/]+|\.[\w-]+(rc|ignore)(\.\w+)?)$/
+
+async function touchedBy(ctx: Context, { session, workspace }: Agent, goal: Goal): Promise<string[]> {
+  const { commands } = await workspace.shell.parse(goal.check!)
+  const plain = (path: string): string => path.replaceAll('\\', '/').replace(/^\.\//, '')
+  const named = new Set(commands.flat().map(plain))
+  const changed = ctx.get('checkpoints')?.changedPaths(session, { since: goal.since }) ?? []
+  return changed
+    .map(plain)
+    .filter((path) => !/(^|\/)(\.git|__pycache__|\.pytest_cache)(\/|$)/.test(path))
+    .filter((path) => named.has(path) || TEST_FILE.test(path) || SETS_UP_CHECKS.test(path))
+    .slice(0, MAX_TOUCHED)
+}
+
+/** One that is `refused` did not run. */
+export async function runCheck(
+  ctx: Context,
+  agent: Agent,
+  goal: Goal,
+  signal: AbortSignal,
+): Promise<Check & { refused: boolean }> {
+  agent.session.append('goal/checking', {})
+  const touched = await touchedBy(ctx, agent, goal)
+  const { content, isError, meta } = await ctx.tools.execute({
+    agent,
+    signal,
+    callId: `goal-${randomUUID()}`,
+    byUser: true,
+    name: 'bash',
+    arguments: JSON.stringify({ command: goal.check, timeoutMs: TIMEOUT_MS }),
+  })
+  signal.throwIfAborted()
+  return { passed: !isError && meta?.exitCode === 0, output: textOf(content), touched, refused: meta?.denied === true }
+}
