@@ -10,12 +10,12 @@ export interface RuleHead {
 }
 
 export function headOf(markdown: string): RuleHead {
-  const { body, text, list } = frontMatterOf(markdown)
+  const { body, text, list, flag } = frontMatterOf(markdown)
   return {
     body,
     globs: list('paths|globs'),
     description: text('description') || undefined,
-    isAlways: /^true\b/i.test(text('alwaysApply')),
+    isAlways: flag('alwaysApply') === true,
   }
 }
 
