@@ -10,7 +10,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import type { PendingApproval } from '#sdk'
 import { BIN } from '#test/cli.ts'
 import { startResident } from '#test/resident.ts'
-import { createScene, type Scene, type SceneOptions } from '#test/scene.ts'
+import { createScene, type Scene, type SceneOptions, writeFiles } from '#test/scene.ts'
 import { scriptedServer } from './support/mcp.ts'
 import { calling, failing, FOREVER } from '#test/script.ts'
 import { delegation } from '#test/subagents.ts'
@@ -83,6 +83,7 @@ test('an editor completes a task with an approval, and each way of ending is tol
   const { agent, updates, asked, picks } = editor
   const mcpServers = [{ name: 'tracker', ...scriptedServer(), env: [] }]
   await expect(agent.request('session/new', { cwd: 'project', mcpServers })).rejects.toThrow(/absolute/)
+  writeFiles(s.cwd, { '.cursor/commands/fix.md': '---\nargument-hint: [issue]\n---\nFix $1' })
   const { sessionId, modes } = await agent.request('session/new', { cwd: s.cwd, mcpServers })
   expect(modes?.currentModeId).toBe('ask')
 
@@ -115,6 +116,7 @@ test('an editor completes a task with an approval, and each way of ending is tol
     { sessionUpdate: 'tool_call_update', status: 'completed', content: [diff] },
     { sessionUpdate: 'plan', entries: [{ content: 'Edit it', status: 'in_progress', priority: 'medium' }] },
     { availableCommands: expect.arrayContaining([expect.objectContaining({ name: 'plan' })]) },
+    { availableCommands: expect.arrayContaining([{ name: 'fix', description: 'Fix $1', input: { hint: '[issue]' } }]) },
   ])
     expect(updates).toContainEqual(expect.objectContaining(update))
 

@@ -78,9 +78,14 @@ export class EditorSession {
         currentModeId = modeOf(options)
         this.update({ sessionUpdate: 'current_mode_update', currentModeId })
       }),
-      link.watch('commands.list', {}, (availableCommands) =>
-        this.update({ sessionUpdate: 'available_commands_update', availableCommands }),
-      ),
+      link.watch('commands.list', { cwd: this.summary.cwd }, (commands) => {
+        const availableCommands = commands.map(({ name, description, argumentHint: hint }) => ({
+          name,
+          description,
+          ...(hint && { input: { hint } }),
+        }))
+        this.update({ sessionUpdate: 'available_commands_update', availableCommands })
+      }),
       watchRequests(link, sessionId, (requests) => this.present(requests)),
       link.onLost(() =>
         this.running?.end(

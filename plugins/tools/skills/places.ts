@@ -21,7 +21,7 @@ export interface Place {
 
 export async function placesFor(ctx: Context, workspace: Workspace | undefined): Promise<Place[]> {
   const { host, fs, setup } = ctx
-  const { agents, claude, codex } = setup.homes
+  const { agents, claude, codex, cursor } = setup.homes
   const local = (kind: Place['kind'], origin: SkillOrigin, path: string, collection?: Collection): Place => ({
     kind,
     origin,
@@ -33,7 +33,9 @@ export async function placesFor(ctx: Context, workspace: Workspace | undefined):
   })
   const personal = [
     ...[host.home, agents, claude, codex].map((home) => local('skill', 'home', join(home, 'skills'))),
-    local('command', 'home', join(claude, 'commands')),
+    ...[join(claude, 'commands'), join(cursor, 'commands'), join(codex, 'prompts')].map((path) =>
+      local('command', 'home', path),
+    ),
   ]
 
   const folders = workspace ? await setup.projectFolders(workspace) : []
@@ -46,7 +48,7 @@ export async function placesFor(ctx: Context, workspace: Workspace | undefined):
       path: paths.join(folder, tool, `${kind}s`),
       ...shared,
     })
-    return [at('skill', '.agents'), at('skill', '.claude'), at('command', '.claude')]
+    return [at('skill', '.agents'), at('skill', '.claude'), at('command', '.claude'), at('command', '.cursor')]
   })
 
   return [
