@@ -152,6 +152,8 @@ test('a server’s form is filled in from the chat, in Chinese', async ({ launch
     .getByRole('textbox')
     .pressSequentially('李雷')
   await page.getByRole('radio', { name: '是', exact: true }).click()
+  await expect(page.getByRole('group', { name: /agree to the terms/i }).getByRole('radio')).toHaveCount(2)
+  await expect(page.getByRole('group', { name: /agree to the terms/i }).getByRole('textbox')).toHaveCount(0)
   await shoot(app, 'mcp-form')
   await page
     .getByRole('group', { name: /Your full, legal name/ })

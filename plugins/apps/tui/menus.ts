@@ -101,7 +101,7 @@ function questionMenu(
   finish: (answers: string[][]) => void,
 ): Menu {
   const { questions, askerName } = request
-  const { question, options = [], multi_select: takesSeveral } = questions[answers.length]!
+  const { question, options = [], multi_select: takesSeveral, optionsOnly } = questions[answers.length]!
   const next = (answer: string[]): Menu | void =>
     answers.length + 1 < questions.length
       ? questionMenu(request, [...answers, answer], [], finish)
@@ -114,13 +114,14 @@ function questionMenu(
     const pick = (): Menu => ({ ...questionMenu(request, answers, toggled, finish), selected })
     return { label: `[${isTicked ? 'x' : ' '}] ${label}`, note, pick }
   })
+  const own: Choice = { label: t('ownAnswer'), submit: (text) => next(text ? [...ticked, text] : ticked) }
   const title = questions.length > 1 ? `(${answers.length + 1}/${questions.length}) ${question}` : question
   return {
     title: askerName ? words('titleNamed', { name: askerName, question: title }) : title,
     body: () => [],
     choices: [
       ...offered,
-      { label: t('ownAnswer'), submit: (text) => next(text ? [...ticked, text] : ticked) },
+      ...(optionsOnly && offered.length > 0 ? [] : [own]),
       { label: t(ticked.length > 0 ? 'finish' : 'skip'), pick: () => next(ticked) },
     ],
   }

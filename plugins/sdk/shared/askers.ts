@@ -13,6 +13,8 @@ export interface Question {
   question: string
   options?: { label: string; description?: string }[]
   multi_select?: boolean
+  /** Nothing but its options will do as an answer. */
+  optionsOnly?: boolean
 }
 
 declare module '@deepseek-ai/cordis' {

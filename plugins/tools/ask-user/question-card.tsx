@@ -55,7 +55,7 @@ export function QuestionCard({ pending: { id, questions, askerName } }: { pendin
 }
 
 function QuestionFields({ value: draft, onChange, asked }: Controlled<Draft> & { asked: Question }): ReactNode {
-  const { question, options = [], multi_select: many } = asked
+  const { question, options = [], multi_select: many, optionsOnly } = asked
   const prompt = t(options.length > 0 ? 'other' : 'own')
 
   function toggle(label: string, checked: boolean): void {
@@ -83,12 +83,14 @@ function QuestionFields({ value: draft, onChange, asked }: Controlled<Draft> & {
           onChange={(label) => onChange({ chosen: [label], typed: '' })}
         />
       )}
-      <TextBox
-        label={prompt}
-        maxLength={10_000}
-        value={draft.typed}
-        onChange={(typed) => onChange({ chosen: many ? draft.chosen : [], typed })}
-      />
+      {!(optionsOnly && options.length > 0) && (
+        <TextBox
+          label={prompt}
+          maxLength={10_000}
+          value={draft.typed}
+          onChange={(typed) => onChange({ chosen: many ? draft.chosen : [], typed })}
+        />
+      )}
     </fieldset>
   )
 }

@@ -57,6 +57,7 @@ function questionOf({ key, schema, isRequired, choices }: Field, lead: string): 
   return {
     question: lead + clip(words.filter(Boolean).join(' · '), MAX_TEXT_CHARS),
     options: choices.size > 0 ? [...choices.keys()].map((label) => ({ label })) : undefined,
+    optionsOnly: choices.size > 0 || undefined,
     multi_select: schema.type === 'array' || undefined,
   }
 }
