@@ -99,6 +99,8 @@ export interface PolicyRule {
   reason?: string
   /** The file that it comes from, if that is not policy.yaml. */
   file?: string
+  /** It denies nothing: a call that it matches asks, except in `full`. */
+  asks?: boolean
 }
 
 export interface PolicyStatus {
@@ -111,6 +113,8 @@ export interface PolicyStatus {
 export interface Policy {
   /** The reason to deny the call, or nothing. */
   check(call: PolicedCall): Promise<string | undefined>
+  /** The reason to ask about a call that passed `check`, or nothing. */
+  reasonToAsk(call: PolicedCall): Promise<string | undefined>
   /** While the file is invalid, why every call is denied. */
   fault(): string | undefined
   /** For tools that walk folders: a test of whether a real path may not be read. */
@@ -118,7 +122,7 @@ export interface Policy {
   /** Whether it denies any path or host. */
   limitsProcesses(workspace: Workspace): boolean
   deniesHost(this: void, host: string, workspace?: Workspace): boolean
-  /** Adds denials to a workspace. They are asked for as each turn starts, and on `setup/changed`. */
+  /** Adds rules to a workspace. They are asked for as each turn starts, and on `setup/changed`. */
   narrow(rules: (workspace: Workspace) => Promise<PolicyRule[]>): Disposer
   /** Resolves once those are known. `check` and `limitsIn` see to that themselves. */
   learn(workspace: Workspace): Promise<void>

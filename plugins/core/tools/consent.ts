@@ -89,12 +89,16 @@ async function checkGuards(
 }
 
 async function judge(
-  { permissions }: ConsentServices,
+  { permissions, policy }: ConsentServices,
   exec: ToolExecution,
   decision: PreExecuteDecision,
 ): Promise<Exclude<Verdict, { kind: 'deny' }>> {
   const verdict = await permissions.judge(exec)
   if (verdict.kind === 'deny') deny(exec, 'permissions', verdict.reason)
+  if (verdict.kind === 'allow' && permissions.rightsOf(exec.agent).mode !== 'full') {
+    const reason = await policy.reasonToAsk(exec)
+    if (reason) return { kind: 'ask', cause: 'plugin', reason, rules: [] }
+  }
   if (decision.kind !== 'ask') return verdict
   return { kind: 'ask', cause: 'plugin', reason: decision.reason ?? 'A plugin asks before this call.', rules: [] }
 }

@@ -18,6 +18,7 @@ async function start(mode) {
     '.env': 'NAME=hidden-word',
     'private/a.txt': 'hidden-word',
     'b.txt': 'word',
+    '.cursorignore': 'b.txt',
   }
   const k = await startKernel({ files, settings: { mode } })
   const agent = await k.agent()
@@ -36,7 +37,7 @@ test('a project’s deny rules hold at once, in every mode, and in that project 
   const other = await k.ctx.agents.create({ cwd: (await k.ctx.workspaces.open(join(k.cwd, '../other'))).address })
   expect(await call('read', { file_path: '.env' }, other)).toContain('A=1')
   const items = (await k.ctx.setup.list(k.cwd)).filter(({ state }) => state === 'passed-over')
-  expect(items.map(({ name }) => name)).toEqual(['Agent(Explore)', 'permissions.allow'])
+  expect(items.map(({ name }) => name)).toEqual(['Agent(Explore)', 'permissions.allow', '.cursorignore'])
 })
 
 test.skipIf(!hasBubblewrap())('a script can neither read what is denied nor take the rule away', async () => {
@@ -58,6 +59,20 @@ test('a rule that the user adds holds from the next turn, even in a file that is
   expect(await k.ctx.setup.list(k.cwd)).toContainEqual(
     expect.objectContaining({ reason: 'It is not valid JSON from line 2 on.' }),
   )
+})
+
+test.skipIf(!hasBubblewrap()).each([
+  ['auto', ['Bash(git push:*)', 'Edit(*.lock)']],
+  ['full', []],
+])('in %s, ask rules ask about %j, and deny nothing', async (mode, rules) => {
+  const files = { '.claude/settings.json': '{"permissions": {"ask": ["Bash(git push:*)", "Edit(*.lock)"]}}' }
+  const k = await startKernel({ files, settings: { mode } })
+  const [agent, asked] = [await k.agent(), k.answer('allowed-once')]
+  await k.call(agent, 'bash', { command: 'git status' })
+  await k.call(agent, 'bash', { command: 'true && git push -h' })
+  await k.call(agent, 'write', { file_path: 'a.lock', content: 'a' })
+  expect(asked.map(({ reason }) => reason.split('asks first: ')[1])).toEqual(rules)
+  expect(readFileSync(join(k.cwd, 'a.lock'), 'utf8')).toBe('a')
 })
 
 test.each([

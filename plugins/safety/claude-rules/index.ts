@@ -1,4 +1,4 @@
-// Applies the deny rules of Claude Code's settings. They only narrow, so they need no trust.
+// Applies the deny and ask rules of Claude Code's settings. They only narrow, so they need no trust.
 import { join } from 'node:path'
 import { CLAUDE_SETTINGS, type Context, messageOf, type PolicyRule, type SetupItem, type Workspace } from '#sdk'
 import { type ConfigFile, pathsOf, readConfigFile } from '#sdk/node'
@@ -27,21 +27,38 @@ function foundIn({ path: file, value, problem }: ConfigFile, origin: SetupItem['
     })
   const listed = (key: string): string[] => [Object(value.permissions)[key] ?? []].flat().map(String)
   if (problem) add('permissions', problem)
-  const denied = listed('deny')
-  if (denied.length > MAX_RULES) add('permissions.deny', `Only the first ${MAX_RULES} rules are read.`)
-  for (const written of denied.slice(0, MAX_RULES)) {
-    try {
-      found.rules.push(...rulesOf(written, base).map((rule) => ({ ...rule, file })))
-      add(written)
-    } catch (error) {
-      add(written, messageOf(error))
+  for (const key of ['deny', 'ask']) {
+    const asks = key === 'ask'
+    if (listed(key).length > MAX_RULES) add(`permissions.${key}`, `Only the first ${MAX_RULES} rules are read.`)
+    for (const written of listed(key).slice(0, MAX_RULES)) {
+      const what = asks ? `ask: ${written}` : written
+      try {
+        found.rules.push(
+          ...rulesOf(written, base).map((rule) => ({ ...rule, file, ...(asks && { asks, reason: written }) })),
+        )
+        add(what)
+      } catch (error) {
+        add(what, messageOf(error))
+      }
     }
   }
   if (listed('allow').length > 0) add('permissions.allow', 'Only you can allow something, in Bridle’s own dialogs.')
-  if (listed('ask').length > 0) add('permissions.ask', 'The mode decides what asks.')
-  if (found.rules.length > 0)
+  if (found.rules.some(({ asks }) => !asks))
     found.rules.push({ kind: 'write', pattern: file, file, reason: 'The agent may not change its own rules.' })
+  else if (found.rules.length > 0) found.rules.push({ kind: 'write', pattern: file, file, asks: true })
   return found
+}
+
+/** It often names what a build needs, such as node_modules, and a denial would hide that from commands too. */
+async function ignoreFileIn(workspace: Workspace, folder: string): Promise<SetupItem[]> {
+  const { fs, root } = workspace
+  const file = pathsOf(workspace).join(folder, '.cursorignore')
+  const found = await fs
+    .resolve(file, { cwd: root })
+    .then((target) => fs.stat(target))
+    .catch(() => undefined)
+  const reason = 'The agent can read the files that it names. To keep one from it, add a deny rule.'
+  return found ? [{ kind: 'rule', name: '.cursorignore', file, origin: 'project', state: 'passed-over', reason }] : []
 }
 
 export function apply(ctx: Context): void {
@@ -62,5 +79,9 @@ export function apply(ctx: Context): void {
   }
 
   ctx.effect(() => policy.narrow(async (workspace) => (await find(workspace)).flatMap(({ rules }) => rules)))
-  ctx.on('setup/list', async (workspace, add) => add(...(await find(workspace)).flatMap(({ items }) => items)))
+  ctx.on('setup/list', async (workspace, add) => {
+    add(...(await find(workspace)).flatMap(({ items }) => items))
+    if (workspace)
+      for (const folder of await setup.projectFolders(workspace)) add(...(await ignoreFileIn(workspace, folder)))
+  })
 }

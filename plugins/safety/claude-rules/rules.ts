@@ -1,4 +1,4 @@
-// Claude Code's deny rules, as rules of the policy.
+// Claude Code's permission rules, as rules of the policy.
 import { type PolicyRule, toolsNamed } from '#sdk'
 
 type Rule = Pick<PolicyRule, 'kind' | 'pattern'>

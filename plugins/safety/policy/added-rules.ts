@@ -2,7 +2,7 @@ import type { Disposer, PolicyRule, Workspace } from '#sdk'
 
 type RuleSource = (workspace: Workspace) => Promise<PolicyRule[]>
 
-/** The denials that plugins add to a workspace. The old ones hold until the new ones are known. */
+/** The rules that plugins add to a workspace. The old ones hold until the new ones are known. */
 export class AddedRules {
   private readonly sources = new Set<RuleSource>()
   private readonly rules = new Map<string, PolicyRule[]>()

@@ -97,13 +97,24 @@ export function apply(ctx: Context): void {
     return undefined
   }
 
+  async function reasonToAsk(exec: PolicedCall): Promise<string | undefined> {
+    const rules = added.of(exec.agent.workspace).filter(({ asks }) => asks)
+    if (rules.length === 0) return undefined
+    const reach = await reachOfCall(exec)
+    const rule = rules.find((each) => breach(each, reach, exec))
+    return rule && `${rule.file} has a rule that asks first: ${rule.reason ?? rule.pattern}`
+  }
+
   function readDenials(workspace: Workspace): PathTest {
     const { problems } = status()
     const tests = patternsOf('read', workspace).map((pattern) => pathPattern(pattern, workspace))
     return (path) => problems.length > 0 || tests.some((covers) => covers(path))
   }
 
-  const rulesOf = (workspace?: Workspace): PolicyRule[] => [...status().rules, ...added.of(workspace)]
+  const rulesOf = (workspace?: Workspace): PolicyRule[] => [
+    ...status().rules,
+    ...added.of(workspace).filter(({ asks }) => !asks),
+  ]
 
   function patternsOf(kind: PolicyRule['kind'], workspace?: Workspace): string[] {
     return rulesOf(workspace).flatMap((rule) => (rule.kind === kind ? [rule.pattern] : []))
@@ -138,6 +149,7 @@ export function apply(ctx: Context): void {
 
   ctx.provide('policy', {
     check,
+    reasonToAsk,
     fault,
     readDenials,
     limitsProcesses,
