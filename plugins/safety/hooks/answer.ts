@@ -33,7 +33,7 @@ export function answerOf(event: HookEvent, { code, stdout, stderr }: Ending): An
   const parsed = stdout.trimStart().startsWith('{') ? parseJson(stdout) : undefined
   const output = Object(parsed) as JsonObject
   const own = Object(output.hookSpecificOutput) as JsonObject
-  const reason = textIn(own.permissionDecisionReason) ?? textIn(output.reason)
+  const reason = textIn(own.permissionDecisionReason) ?? textIn(output.reason) ?? textIn(output.systemMessage)
   const noReason = 'The hook gave no reason.'
   if (code === 2) return { block: textIn(stderr) ?? reason ?? noReason }
   if (!parsed && code !== 0)

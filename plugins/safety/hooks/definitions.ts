@@ -1,6 +1,6 @@
 // Hooks as Claude Code and Codex write them: events, then groups with a matcher, then handlers.
 import { FOREIGN_TOOL_NAMES, type Json } from '#sdk'
-import { orUndefined } from '#sdk/shared'
+import { clip, oneLine, orUndefined } from '#sdk/shared'
 
 const HOOK_EVENTS = [
   'SessionStart',
@@ -15,6 +15,7 @@ export type HookEvent = (typeof HOOK_EVENTS)[number]
 
 const SECONDS = { usual: 60, most: 600 }
 const MAX_HOOKS = 100
+const LABEL_CHARS = 120
 
 export interface Hook {
   event: string
@@ -102,4 +103,9 @@ export function matches({ matcher }: Hook, subjects: string[]): boolean {
 
 export function describe({ event, matcher, command, args = [] }: Hook): string {
   return `${event}${matcher ? ` (${matcher})` : ''}: ${[command, ...args].join(' ')}`
+}
+
+/** Many a command is a whole script. */
+export function labelOf(hook: Hook): string {
+  return clip(oneLine(describe(hook)), LABEL_CHARS)
 }

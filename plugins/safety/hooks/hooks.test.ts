@@ -35,10 +35,16 @@ describe.skipIf(!hasBubblewrap())('hooks', () => {
       PreCompact: on('true'),
       Stop: [{ hooks: [{ type: 'prompt', prompt: 'Done?' }] }],
     }
-    const { k, agent, items, trust } = await start(hooks, { trusted: false })
+    const files = { '.cursor/hooks.json': '{"hooks": {"afterFileEdit": [{"command": "true"}]}}' }
+    const { k, agent, items, trust } = await start(hooks, { files, trusted: false })
     await k.turn(agent, 'Go')
     expect(existsSync(join(k.cwd, 'ran'))).toBe(false)
-    expect((await items()).map(({ state }) => state)).toEqual(['needs-trust', 'passed-over', 'passed-over'])
+    expect((await items()).map(({ state }) => state)).toEqual([
+      'needs-trust',
+      'passed-over',
+      'passed-over',
+      'passed-over',
+    ])
     await trust()
     await k.turn(agent, 'Go')
     await k.turn(agent, 'Go')
@@ -106,6 +112,23 @@ describe.skipIf(!hasBubblewrap())('hooks', () => {
     expect(k.model.requests[0].raw).toContain('Today is Friday')
     expect(k.model.requests[0].raw).not.toContain('密码')
     expect(k.model.requests).toHaveLength(9)
+    expect(logged(agent, 'hook/answered').at(-1).text).toContain('8 times')
+  })
+
+  test('a Stop hook reads the conversation, without its secrets, and a guard’s message is its reason', async () => {
+    const hooks = {
+      PreToolUse: on(saying({ hookSpecificOutput: { permissionDecision: 'deny' }, systemMessage: 'No ls' })),
+      Stop: on(`cp "$(node -p 'JSON.parse(fs.readFileSync(0)).transcript_path')" seen`),
+    }
+    const { k, agent } = await start(hooks, { files: { '.env': 'API_KEY=sk-0123456789abcdefghij' } })
+    k.model.script(calling('bash', { command: 'ls' }), 'It is sk-0123456789abcdefghij')
+    await k.turn(agent, 'Go')
+    const lines = readFileSync(join(k.cwd, 'seen'), 'utf8').trim().split('\n')
+    expect(lines.slice(-3).map((line) => JSON.parse(line).message)).toMatchObject([
+      { role: 'assistant', content: [{ type: 'tool_use', name: 'Bash', input: { command: 'ls' } }] },
+      { role: 'user', content: [{ type: 'tool_result', content: expect.stringContaining('No ls') }] },
+      { role: 'assistant', content: [{ type: 'text', text: 'It is [secret:API_KEY]' }] },
+    ])
   })
 
   test('one that fails or hangs is shown, and a read-only session stays as it is', async () => {

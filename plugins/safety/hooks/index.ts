@@ -9,9 +9,9 @@ import {
   textOf,
   type ToolExecution,
 } from '#sdk'
-import { clip, createQueue, oncePerTurn } from '#sdk/shared'
+import { createQueue, oncePerTurn } from '#sdk/shared'
 import type { Answer } from './answer.ts'
-import { describe, type HookEvent, matches, namesOfTool } from './definitions.ts'
+import { type HookEvent, labelOf, matches, namesOfTool } from './definitions.ts'
 import { findHooks, itemOf } from './sources.ts'
 import { describeCall, meetsCondition } from './tool-input.ts'
 
@@ -20,7 +20,6 @@ export const inject = ['setup', 'fs', 'policy', 'permissions', 'sessionProjectio
 
 /** How often in a row Stop hooks may send the agent back to work. */
 const MAX_RETURNS = 8
-const SHOWN_COMMAND_CHARS = 120
 const MODES = { 'read-only': 'plan', ask: 'default', auto: 'acceptEdits', full: 'bypassPermissions' }
 
 interface Occasion {
@@ -62,7 +61,6 @@ export function apply(ctx: Context): void {
       const mode = MODES[permissions.rightsOf(agent).mode]
       const given = {
         session_id: agent.id,
-        transcript_path: null,
         cwd: agent.workspace.root,
         permission_mode: mode,
         hook_event_name: event,
@@ -77,8 +75,7 @@ export function apply(ctx: Context): void {
         ['blocked', event.endsWith('Stop') && answer.block],
       ] as const
       for (const [outcome, text] of told)
-        if (text)
-          agent.session.append('hook/answered', { hook: clip(describe(hook), SHOWN_COMMAND_CHARS), outcome, text })
+        if (text) agent.session.append('hook/answered', { hook: labelOf(hook), outcome, text })
       if (answer.halt) agent.cancel({ kind: 'blocked', reason: `A hook ended the turn. ${answer.halt}` })
       answers.push(answer)
     }
@@ -153,8 +150,13 @@ export function apply(ctx: Context): void {
 
   ctx.on('agent/turn-stopping', async ({ agent, signal, turn }) => {
     const count = returns.get(agent)?.turn === turn ? returns.get(agent)!.count : 0
-    if (count >= MAX_RETURNS) return
-    const answers = await fire(isSubagent(agent) ? 'SubagentStop' : 'Stop', { agent, signal }, () => ({
+    const event = isSubagent(agent) ? 'SubagentStop' : 'Stop'
+    if (count >= MAX_RETURNS) {
+      const text = `Hooks sent the agent back ${MAX_RETURNS} times, which is the most in one turn. Send a message to go on.`
+      agent.session.append('hook/answered', { hook: event, outcome: 'said', text })
+      return
+    }
+    const answers = await fire(event, { agent, signal }, () => ({
       stop_hook_active: count > 0,
       last_assistant_message: textOf(agent.session.findLast('assistant/message')?.data.message.content ?? []),
     }))

@@ -1,11 +1,21 @@
 // Runs one hook, in the sandbox, where undo can take back what it changes.
 import { randomUUID } from 'node:crypto'
-import { type Agent, type Confinement, type Context, type JsonObject, maskDeep, maskFor, messageOf } from '#sdk'
+import {
+  type Agent,
+  type Confinement,
+  type Context,
+  type FsTarget,
+  type JsonObject,
+  maskDeep,
+  maskFor,
+  messageOf,
+} from '#sdk'
 import { pathsOf, scratchFolderOf } from '#sdk/node'
 import { quoteFor } from '#sdk/shared'
 import { type Answer, answerOf, type Ending } from './answer.ts'
 import type { HookEvent } from './definitions.ts'
 import type { FoundHook } from './sources.ts'
+import { transcriptOf } from './transcript.ts'
 
 const MAX_OUTPUT_CHARS = 1_000_000
 
@@ -83,7 +93,14 @@ export async function runHook(
   const { workspace } = agent
   const { fs, root } = workspace
   const path = pathsOf(workspace).join(scratchFolderOf(workspace, agent.id), `hook-${randomUUID()}.json`)
-  const file = await fs.resolve(path, { cwd: root })
+  // Writing it for every call would take ever longer.
+  const transcript = hook.event.endsWith('Stop') ? `${path}l` : null
+  const written: FsTarget[] = []
+
+  async function write(to: string, text: string): Promise<void> {
+    written.push(await fs.resolve(to, { cwd: root }))
+    await fs.writeBytes(written.at(-1)!, Buffer.from(text))
+  }
 
   async function run(writes: boolean): Promise<Answer> {
     const confinement = await confinementFor(ctx, agent, hook, writes)
@@ -95,13 +112,14 @@ export async function runHook(
 
   try {
     await ctx.get('secrets')?.learnFile(agent, '.')
-    await fs.writeBytes(file, Buffer.from(JSON.stringify(maskDeep(input, maskFor(agent)))))
+    await write(path, JSON.stringify({ ...maskDeep(input, maskFor(agent)), transcript_path: transcript }))
+    if (transcript) await write(transcript, transcriptOf(agent))
     const checkpoints = ctx.permissions.rightsOf(agent).mode === 'read-only' ? undefined : ctx.get('checkpoints')
     return await (checkpoints ? checkpoints.cover(agent, hook.command, run) : run(false))
   } catch (error) {
     return { failure: messageOf(error) }
   } finally {
-    await fs.remove(file).catch(() => undefined)
+    for (const file of written) await fs.remove(file).catch(() => undefined)
     stopped.throwIfAborted()
   }
 }

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import { CLAUDE_SETTINGS, type Collection, type Context, type SetupItem, type TrustRequest, type Workspace } from '#sdk'
 import { type ConfigFile, pathsOf, readConfigFile } from '#sdk/node'
-import { describe, type Hook, hooksIn } from './definitions.ts'
+import { describe, type Hook, hooksIn, labelOf } from './definitions.ts'
 
 export interface FoundHook extends Hook, Pick<SetupItem, 'file' | 'origin'> {
   trust?: TrustRequest
@@ -19,7 +19,7 @@ const ELSEWHERE = 'Its scripts are on this machine, and the folder is on another
 
 export async function findHooks(ctx: Context, workspace: Workspace | undefined): Promise<FoundHook[]> {
   const { setup, fs } = ctx
-  const { claude, codex } = setup.homes
+  const { claude, codex, cursor } = setup.homes
   const platform = workspace?.platform ?? process.platform
   const local = (hook: Hook): Hook => (workspace?.origin ? { ...hook, fault: hook.fault ?? ELSEWHERE } : hook)
 
@@ -51,6 +51,7 @@ export async function findHooks(ctx: Context, workspace: Workspace | undefined):
     const paths = [
       ...CLAUDE_SETTINGS.map((each) => at('.claude', each)),
       ...CODEX_FILES.map((each) => at('.codex', each)),
+      at('.cursor', 'hooks.json'),
     ]
     const files = await Promise.all(
       paths.filter((path) => !own.includes(path)).map((path) => readConfigFile(place.fs, path)),
@@ -58,7 +59,11 @@ export async function findHooks(ctx: Context, workspace: Workspace | undefined):
     return files.flatMap((file) => inFile(file, [pathsOf(place).join(file?.path ?? '', '..', 'hooks')], folder))
   }
 
-  const own = [join(claude, 'settings.json'), ...CODEX_FILES.map((each) => join(codex, each))]
+  const own = [
+    join(claude, 'settings.json'),
+    ...CODEX_FILES.map((each) => join(codex, each)),
+    join(cursor, 'hooks.json'),
+  ]
   const ownScripts = [claude, codex].flatMap((home) => [join(home, 'hooks'), join(home, 'scripts')])
   const folders = workspace ? await setup.projectFolders(workspace) : []
   const found = await Promise.all([
@@ -82,7 +87,7 @@ export async function findHooks(ctx: Context, workspace: Workspace | undefined):
 
 export function itemOf(hook: FoundHook, hasSandbox: boolean): SetupItem {
   const { file, origin, trust, isTrusted, fault } = hook
-  const item = { kind: 'hook', name: hook.command ? describe(hook) : hook.event, file, origin } as const
+  const item = { kind: 'hook', name: hook.command ? labelOf(hook) : hook.event, file, origin } as const
   if (fault) return { ...item, state: 'passed-over', reason: fault }
   if (!isTrusted) return { ...item, state: 'needs-trust', trust }
   if (hasSandbox) return { ...item, state: 'in-force', trust }
