@@ -9,9 +9,11 @@ import { strToU8, zipSync } from 'fflate'
 import { expect, onTestFinished, test } from 'vitest'
 import { textOf } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
+import { serverSource } from '#test/mcp.ts'
 import { greeter, packageFiles } from '#test/packages.ts'
 import { hasBubblewrap } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
+import { cast, delegation } from '#test/subagents.ts'
 
 const skill = (body = 'Body') => `---\ndescription: Does it\n---\n${body}\n`
 const hook = (command) => JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command }] }] } })
@@ -95,6 +97,34 @@ test.skipIf(!hasBubblewrap())('its hook, command and script work, until it is of
   expect(k.model.requests[1].raw).not.toMatch(/From the hook|kit:count/)
   await plugins.remove('kit')
   expect([changes, existsSync(root), existsSync(data)]).toEqual([2, false, false])
+})
+
+test.skipIf(!hasBubblewrap())('its server starts confined, and its subagent has its own name and paths', async () => {
+  const { k, folder, add } = await setUp()
+  await add(
+    folder('kit', {
+      '.claude-plugin/plugin.json': '{"name": "kit"}',
+      '.mcp.json': JSON.stringify({ db: { command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/db.cjs'] } }),
+      'db.cjs': serverSource(),
+      'rules.md': 'Be strict',
+      'agents/critic.md': skill('Follow ${CLAUDE_PLUGIN_ROOT}/rules.md'),
+    }),
+  )
+  writeFiles(k.cwd, { '.claude/agents/critic.md': skill('The project’s own') })
+  const [{ root }] = k.ctx.collections.list()
+  const heard = cast(k.model, {
+    parent: [{ calls: [delegation('child', { subagent_type: 'kit:critic' })] }, 'Done'],
+    child: [{ calls: [{ name: 'read', args: { file_path: join(root, 'rules.md') } }] }, 'Fine'],
+  })
+  const agent = await k.agent()
+  await k.turn(agent, 'Go')
+  expect(heard.child[0]).toContain(`Follow ${root}/rules.md`)
+  expect(heard.child[1]).toContain('Be strict')
+  writeFiles(k.cwd, { 'mine.txt': 'Mine' })
+  k.answer('allowed-once')
+  const read = async (...path) => textOf((await k.call(agent, 'mcp__db__probe', { read: join(...path) })).content)
+  expect(await read(root, 'rules.md')).toContain('Be strict')
+  expect(await read(k.cwd, 'mine.txt')).toContain('ENOENT')
 })
 
 test('a bare repository, one skill and a Codex plugin are collections, and a plugin with skills beside its code is not', async () => {

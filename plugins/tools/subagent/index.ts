@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { type Agent, BridleError, type Context, presetOffers } from '#sdk'
+import { realLocationOf } from '#sdk/node'
 import { oncePerTurn } from '#sdk/shared'
 import type { Role, Task } from './contract.ts'
 import { Family } from './family.ts'
@@ -53,6 +54,14 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   const rolesOf = oncePerTurn(ctx.sessionProjections, async ({ workspace }) =>
     (await findRoles(ctx, workspace)).flatMap(({ role }) => role ?? []),
   )
+  // A collection's subagent is sent to the files beside it.
+  ctx.effect(() =>
+    ctx.permissions.lend(({ workspace }) =>
+      (ctx.get('collections')?.list() ?? []).flatMap(({ root, agents: files }) =>
+        files.length > 0 && !workspace.origin ? realLocationOf(root) : [],
+      ),
+    ),
+  )
   ctx.on('setup/list', async (workspace, add) => add(...(await findRoles(ctx, workspace)).map(({ item }) => item)))
   ctx.systemPrompt.context({
     name: 'subagents',
@@ -72,6 +81,8 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     const found = roles.find((role) => role.name === wanted) ?? roles.find((role) => wanted.endsWith(`:${role.name}`))
     if (found) return { name: found.name, instructions: found.instructions, tools: found.tools, without: found.without }
     if (GENERAL_ROLES.test(wanted)) return undefined
+    const installed = roles.filter((role) => role.name.endsWith(`:${wanted}`))
+    if (installed.length === 1) return installed[0]
     const names = roles.map((role) => role.name).join(', ') || 'none'
     throw new BridleError(
       'NO_SUBAGENT',

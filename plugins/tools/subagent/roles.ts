@@ -1,6 +1,14 @@
 // The subagents that Claude Code's files describe.
-import { basename, join } from 'node:path'
-import { type Context, type FileSystem, messageOf, type SetupItem, toolsNamed, type Workspace } from '#sdk'
+import { basename, join, sep } from 'node:path'
+import {
+  type Collection,
+  type Context,
+  type FileSystem,
+  messageOf,
+  type SetupItem,
+  toolsNamed,
+  type Workspace,
+} from '#sdk'
 import { pathsOf } from '#sdk/node'
 import { clip, frontMatterOf } from '#sdk/shared'
 import type { Role } from './contract.ts'
@@ -21,7 +29,14 @@ function ownNames(foreign: string[]): string[] {
   return [...new Set(names.flatMap((name) => (toolsNamed(name).length > 0 ? toolsNamed(name) : name)))]
 }
 
-function roleIn(text: string, file: string): { role: FoundRole['role']; reason?: string } {
+/** A shell takes a backslash for an escape, and Windows takes either slash. */
+function withPaths(text: string, { root, data }: Collection): string {
+  return text.replaceAll(/\$\{CLAUDE_PLUGIN_(ROOT|DATA)\}/g, (_, which) =>
+    (which === 'ROOT' ? root : data).replaceAll(sep, '/'),
+  )
+}
+
+function roleIn(text: string, file: string, collection?: Collection): { role: FoundRole['role']; reason?: string } {
   const { body, text: field, list } = frontMatterOf(text)
   const name = field('name') || basename(file, '.md')
   if (!field('description')) throw new Error('It needs a description, which tells the model when to use it.')
@@ -32,9 +47,9 @@ function roleIn(text: string, file: string): { role: FoundRole['role']; reason?:
   )
   return {
     role: {
-      name,
+      name: collection ? `${collection.id}:${name}` : name,
       description: clip(field('description'), MAX_DESCRIPTION_CHARS),
-      instructions: body,
+      instructions: collection ? withPaths(body, collection) : body,
       tools: allowed.length > 0 ? ownNames(allowed) : undefined,
       without: ownNames(list('disallowedTools')),
     },
@@ -60,23 +75,23 @@ async function filesAt(fs: FileSystem, path: string, at: (...parts: string[]) =>
 export async function findRoles(ctx: Context, workspace: Workspace | undefined): Promise<FoundRole[]> {
   const { setup, policy } = ctx
   const folders = workspace ? await setup.projectFolders(workspace) : []
-  const places = [
+  const places: { origin: SetupItem['origin']; path: string; collection?: Collection }[] = [
     ...folders
       .toReversed()
       .map((folder) => ({ origin: 'project', path: pathsOf(workspace!).join(folder, '.claude', 'agents') }) as const),
     { origin: 'personal', path: join(setup.homes.claude, 'agents') } as const,
-    ...(ctx.get('collections')?.list() ?? []).flatMap(({ agents }) =>
-      agents.map((path) => ({ origin: 'plugin', path }) as const),
+    ...(ctx.get('collections')?.list() ?? []).flatMap((collection) =>
+      collection.agents.map((path) => ({ origin: 'plugin', path, collection }) as const),
     ),
   ]
   const listed = await Promise.all(
-    places.map(async ({ origin, path }) => {
+    places.map(async ({ origin, path, collection }) => {
       const [fs, at] = origin === 'project' ? [workspace!.fs, pathsOf(workspace!).join] : [ctx.fs, join]
-      return (await filesAt(fs, path, at)).map((file) => ({ fs, origin, file }))
+      return (await filesAt(fs, path, at)).map((file) => ({ fs, origin, file, collection }))
     }),
   )
   const found = await Promise.all(
-    listed.flat().map(async ({ fs, origin, file }, index): Promise<FoundRole> => {
+    listed.flat().map(async ({ fs, origin, file, collection }, index): Promise<FoundRole> => {
       const item = { kind: 'subagent', name: basename(file, '.md'), file, origin } as const
       try {
         if (index >= MAX_ROLES) throw new Error(`Only the first ${MAX_ROLES} subagents are read.`)
@@ -86,6 +101,7 @@ export async function findRoles(ctx: Context, workspace: Workspace | undefined):
         const { role, reason } = roleIn(
           await fs.decodeText(await fs.readBytes(target, undefined, MAX_FILE_BYTES), file),
           file,
+          collection,
         )
         return { item: { ...item, name: role!.name, state: 'on-demand', reason }, role }
       } catch (error) {
