@@ -26,7 +26,10 @@ export const t = defineMessages({
   trust: 'Trust',
   distrust: 'Stop trusting',
   trustTitle: 'Trust this?',
-  trustRun: 'This runs in the sandbox, without asking you each time. If it changes, you are asked again.',
+  trustRun:
+    'This runs in the sandbox, without asking you each time. You are asked again if the text below changes, but not if a script that it calls does.',
+  trustServer:
+    'Bridle starts this server in the sandbox, or connects to its address. You are asked again if the text below changes, but not if the server’s code does.',
   trustRead: 'This file is outside the open folder. Its text will be sent to the model with each request.',
   waiting: 'Part of this folder’s set-up waits for your trust. None of it has run.',
   offer: 'You have instructions, hooks or MCP servers in other agent tools. Bridle can bring them over.',

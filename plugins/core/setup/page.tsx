@@ -94,7 +94,7 @@ function TrustDialog({ item: { kind, file, state, trust }, cwd, onClose }: ItemP
       </Button>
     </>
   )
-  const description = t(kind === 'instructions' ? 'trustRead' : 'trustRun')
+  const description = t(kind === 'instructions' ? 'trustRead' : kind === 'hook' ? 'trustRun' : 'trustServer')
   return (
     <Dialog title={t('trustTitle')} description={description} footer={footer} onClose={onClose}>
       <Muted>{file}</Muted>
