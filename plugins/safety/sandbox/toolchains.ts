@@ -1,7 +1,7 @@
 // Which of the user's folders hold the programs on their PATH, and what those need in order to run.
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path'
-import { isWithin, realLocationOf } from '#sdk/node'
+import { certificateVariablesIn, isWithin, realLocationOf } from '#sdk/node'
 import { isSystem } from './known-places.ts'
 import { linksOnTheWayTo } from './links.ts'
 import { cacheFolderOf, dataFolderOf, placeOf, type User } from './user.ts'
@@ -21,7 +21,6 @@ const INSTALLATION_VARIABLES =
   VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT NVM_DIR VOLTA_HOME ASDF_DATA_DIR MISE_DATA_DIR SDKMAN_DIR PIP_FIND_LINKS UV_FIND_LINKS`.split(
     /\s+/,
   )
-const CERTIFICATE_VARIABLES = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|PIP_CERT|GIT_SSL_CAINFO)$/
 /** In WSL: Windows' own programs, which would run outside any sandbox. */
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//
 
@@ -57,7 +56,7 @@ export function toolchainsOf(user: User, open: string[]): string[] {
   }
 
   for (const folder of env.PATH?.split(delimiter) ?? []) if (!WINDOWS_DRIVE.test(folder)) addPrograms(folder)
-  const variables = [...INSTALLATION_VARIABLES, ...Object.keys(env).filter((name) => CERTIFICATE_VARIABLES.test(name))]
+  const variables = [...INSTALLATION_VARIABLES, ...certificateVariablesIn(env)]
   return [...found, ...variables.flatMap((name) => env[name] ?? []), ...downloadsOf(user)].filter(isNarrow)
 }
 

@@ -33,7 +33,13 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
         url === '/probe.tgz' ? tarball : JSON.stringify({ ...manifest, 'dist-tags': { latest: '1.0.0' }, versions }),
       )
     })
-    const env = { npm_config_registry: undefined, NPM_CONFIG_REGISTRY: undefined, PERSONAL: 'mine' }
+    const authority = join(folderOutsideTmp({ 'company.pem': 'authority' }), 'company.pem')
+    const env = {
+      npm_config_registry: undefined,
+      NPM_CONFIG_REGISTRY: undefined,
+      PERSONAL: 'mine',
+      PIP_CERT: authority,
+    }
     const { k, agent, userHome, probe, client, step } = await start({ env, policy: "deny: [{ read: '**/.env' }]" })
     writeFiles(userHome, { '.npmrc': `registry=http://${registry.host}/\n` })
     const [notes, out] = [folderOutsideTmp({ 'a.txt': 'granted', '.env': 'denied' }), folderOutsideTmp()]
@@ -52,6 +58,7 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
     expect(await probe({ read: join(userHome, 'notes.txt') })).toMatch(/^E(NOENT|ACCES)/)
     expect(await probe({ fetch: `http://${other.host}/` })).not.toContain('served')
     expect([await probe({ env: 'API_KEY' }), await probe({ env: 'PERSONAL' })]).toEqual(['two 密钥 words', 'unset'])
+    expect(await probe({ read: await probe({ env: 'PIP_CERT' }) })).toBe('authority')
     const log = client.watch('mcp.log', { name: 's' })
     await vi.waitFor(() => expect(log.at(-1)).toMatch(new RegExp(`blocked ${other.host}.*env is •••`, 's')))
     expect(readFileSync(k.ctx.settings.file, 'utf8')).not.toContain('密钥')

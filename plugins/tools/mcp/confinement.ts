@@ -5,7 +5,7 @@ import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:pa
 import { text } from 'node:stream/consumers'
 import { parse as parseIni } from 'ini'
 import { BridleError, type Confinement, type Context, isLoopback, type SpawnOptions, type Workspace } from '#sdk'
-import { coversHost, isWithin, realLocationOf } from '#sdk/node'
+import { certificateVariablesIn, coversHost, isWithin, realLocationOf } from '#sdk/node'
 import type { Access } from './contract.ts'
 import type { Entry } from './entry.ts'
 import { digest, slugOf } from './names.ts'
@@ -63,6 +63,15 @@ function installationOf(program: string, path: string): string[] {
   })
 }
 
+/** Variables and their real paths. One in the workspace is left out, since a command could point it at any file. */
+function certificatesFor(ctx: Context, { root }: Workspace): [string, string][] {
+  const { env, home } = ctx.host
+  return certificateVariablesIn(env)
+    .filter((key) => isAbsolute(env[key]!) && existsSync(env[key]!) && !isWithin(root, env[key]!))
+    .map((key): [string, string] => [key, realLocationOf(env[key]!)])
+    .filter(([, path]) => !isWithin(path, realLocationOf(userHome(ctx))) && !isWithin(home, path))
+}
+
 export async function launchOf(
   ctx: Context,
   { name, root, collection }: Declared,
@@ -94,6 +103,7 @@ export async function launchOf(
   // A workspace could name any file of the user's as its command, and so bring it into sight.
   const programs = (root !== undefined || collection) && argv[0]!.includes('/') ? ['node'] : [argv[0]!, 'node']
   const installed = outside(programs.flatMap((program) => installationOf(program, PATH)))
+  const certificates = certificatesFor(ctx, workspace)
   const { LANG = 'C.UTF-8', TZ } = ctx.host.env
 
   const allowsHost = (host: string, port: number): boolean =>
@@ -105,7 +115,7 @@ export async function launchOf(
   )
   // Until the sandbox is up, the launcher runs with these variables, so the entry's own are set only inside it.
   const own = { npm_config_registry: npmRegistry(ctx, entry), ...(usesLoopback && { NO_PROXY: '', no_proxy: '' }) }
-  const carried = Object.entries({ ...own, ...entry.env })
+  const carried = Object.entries({ ...own, ...Object.fromEntries(certificates), ...entry.env })
   const odd = carried.find(([key]) => !/^[A-Za-z_]\w*$/.test(key))
   if (odd) throw new BridleError('USAGE', `"${odd[0]}" cannot name a variable. Use letters, digits and _.`)
   const exports = carried.map(([key], index) => `export ${key}="$BRIDLE_${index}"; unset BRIDLE_${index};`)
@@ -124,7 +134,12 @@ export async function launchOf(
         level: 'strict',
         sealed: true,
         writable: [home, ...write, ...(collection ? [collection.data] : [])],
-        readable: [...read, ...installed, ...(collection ? [collection.root] : [])],
+        readable: [
+          ...read,
+          ...installed,
+          ...certificates.map(([, path]) => path),
+          ...(collection ? [collection.root] : []),
+        ],
         readOnly: limits.flatMap(({ readOnly }) => readOnly),
         hidden: limits.flatMap(({ hidden }) => hidden),
         // It holds the package caches, which so last from one start to the next.
