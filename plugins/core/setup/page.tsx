@@ -30,20 +30,26 @@ const TONES = {
   'passed-over': 'warning',
 } as const
 
+/** What the user can decide comes first, since a banner sends them here for it. */
+const SECTIONS = ['needs-trust', 'offered', ...SETUP_KINDS] as const
+
+function sectionOf({ kind, state }: SetupItem): (typeof SECTIONS)[number] {
+  return state === 'needs-trust' || state === 'offered' ? state : kind
+}
+
 export function SetupPage(): ReactNode {
   const cwd = useWorkbench((state) => state.cwd)
   const { value: items, error } = useFeed('setup.items', { cwd })
   const [reviewed, setReviewed] = useState<SetupItem>()
   if (!items) return <LoadState error={error} />
   if (items.length === 0) return <EmptyState icon={Luggage} title={t('nothing')} description={t('nothingHint')} />
-  const kinds = SETUP_KINDS.filter((kind) => items.some((item) => item.kind === kind))
   return (
     <>
       <Muted>{t('lead')}</Muted>
-      {kinds.map((kind) => (
-        <Section key={kind} title={t(kind)}>
+      {SECTIONS.filter((section) => items.some((item) => sectionOf(item) === section)).map((section) => (
+        <Section key={section} title={t(section)}>
           {items
-            .filter((item) => item.kind === kind)
+            .filter((item) => sectionOf(item) === section)
             .map((item, index) => (
               <ItemRow key={index} item={item} cwd={cwd} onReview={() => setReviewed(item)} />
             ))}
@@ -58,12 +64,17 @@ type ItemProps = { item: SetupItem; cwd?: string }
 
 function ItemRow({ item, cwd = '', onReview }: ItemProps & { onReview(this: void): void }): ReactNode {
   const { actions } = useWindow()
-  const { name, file, origin, state, reason, trust, bring } = item
+  const { kind, name, file, origin, state, reason, trust, bring } = item
   const { root } = splitAddress(cwd)
   const place =
     root && /^[\\/]/.test(file.slice(root.length)) && file.startsWith(root) ? file.slice(root.length + 1) : file
   return (
-    <Row label={name} description={[t(origin), place !== name && place, translate(reason)].filter(Boolean).join(' · ')}>
+    <Row
+      label={name}
+      description={[sectionOf(item) !== kind && t(kind), t(origin), place !== name && place, translate(reason)]
+        .filter(Boolean)
+        .join(' · ')}
+    >
       <Badge tone={TONES[state]}>{t(state)}</Badge>
       {trust && (
         <Button size="sm" onClick={onReview}>

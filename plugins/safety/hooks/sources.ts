@@ -32,7 +32,7 @@ export async function findHooks(ctx: Context, workspace: Workspace | undefined):
     if (problem && hooks.length === 0)
       return [{ event: 'hooks', matcher: '', command: '', seconds: 0, fault, file, origin, isTrusted: false, scripts }]
     const usable = hooks.filter((hook) => !hook.fault)
-    const trust = { key: `${file}#hooks`, text: usable.map(describe).join('\n') }
+    const trust = { key: `${file}#hooks`, text: usable.map(describe).join('\n\n') }
     const isTrusted = setup.isTrusted(trust, project && workspace?.address)
     return hooks.map((hook) => ({
       ...hook,
