@@ -57,6 +57,10 @@ export class NpmRegistry {
     const latest = tags.latest && (wanted === '*' || satisfies(tags.latest, wanted)) ? tags.latest : undefined
     const version = tags[wanted] ?? latest ?? maxSatisfying(Object.keys(versions), wanted)
     const release = Release.safeParse(version && versions[version])
+    if (!release.success && /^[a-z][\w-]+$/i.test(wanted))
+      throw new UsageError(
+        `There is no marketplace "${wanted}", nor such a version of the npm package ${name}. Add the marketplace first, by its repository.`,
+      )
     if (!release.success) throw new UsageError(`The npm package ${name} has no version that matches "${wanted}".`)
     return release.data
   }

@@ -163,6 +163,7 @@ test('a source that cannot be installed is refused with its cause, and leaves no
   expect(await refusal(writePackage(k, greeter(), { dependencies: { '../up': '1' } }))).toMatch(/dependency \.\.\/up/)
   expect(await refusal(pack({ 'big.bin': '' }, grow))).toMatch(/larger than 200 MiB/)
   publish(packageFiles(greeter()))
+  expect(await refusal('greeter@a-shop')).toMatch(/Add the marketplace first/)
   expect(await refusal('greeter@9')).toMatch(/no version that matches "9"/)
   served.set('/npm/greeter/-/1.0.0.tgz', readFileSync(pack(packageFiles(greeter("'swapped'")))))
   expect(await refusal('greeter')).toMatch(/does not match the registry's checksum/)
