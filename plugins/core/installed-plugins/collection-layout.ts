@@ -22,7 +22,7 @@ const UNUSED_PARTS = [
 ] as const
 
 /** It is stored with the version, so what runs is what the user agreed to. Its paths are relative to its root. */
-export interface CollectionLayout extends Omit<Collection, 'id' | 'root' | 'data'> {
+export interface CollectionLayout extends Omit<Collection, 'id' | 'root' | 'data' | 'variables'> {
   facts: CollectionFacts
   /** Its `userConfig`. */
   options: JsonObject

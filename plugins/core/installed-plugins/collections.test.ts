@@ -19,8 +19,8 @@ const skill = (body = 'Body') => `---\ndescription: Does it\n---\n${body}\n`
 const hook = (command) => JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command }] }] } })
 const AGREED = { trusted: false, reloadOnSave: false }
 
-async function setUp() {
-  const k = await startKernel({ flags: { unattended: true }, settings: { mode: 'auto' } })
+async function setUp(env) {
+  const k = await startKernel({ env, flags: { unattended: true }, settings: { mode: 'auto' } })
   k.model.otherwise('Done')
   const plugins = k.ctx.installedPlugins
   function folder(name, files) {
@@ -126,6 +126,28 @@ test.skipIf(!hasBubblewrap())('its server starts confined, and its subagent has 
   expect(await read(root, 'rules.md')).toContain('Be strict')
   expect(await read(k.cwd, 'mine.txt')).toContain('ENOENT')
 })
+
+test.skipIf(!hasBubblewrap())(
+  'its server gets the variables that its options name, and is passed over without',
+  async () => {
+    const { k, plugins, folder, add } = await setUp({ DB_TOKEN: 'given', DB_HOST: 'near', OTHER: 'kept' })
+    const env = { HOST: '${DB_HOST}', TOKEN: '${user_config.token}', MORE: '${OTHER:-none}' }
+    const db = { command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/db.cjs'], env }
+    const manifest = { name: 'x', userConfig: { token: { sensitive: true } }, mcpServers: { db } }
+    await add(folder('x', { '.claude-plugin/plugin.json': JSON.stringify(manifest), 'db.cjs': serverSource() }))
+    writeFiles(k.cwd, { '.mcp.json': JSON.stringify({ ours: { command: 'db', env } }) })
+    expect(await k.ctx.setup.list(k.cwd)).toMatchObject([
+      { name: 'ours', state: 'passed-over', reason: expect.stringContaining('Add it to your own settings') },
+      { name: 'db', state: 'passed-over', reason: expect.stringContaining("plugin set x DB_HOST='${DB_HOST}'") },
+    ])
+    await plugins.change('x', { config: { token: '${DB_TOKEN}', DB_HOST: '${DB_HOST}' } })
+    const agent = await k.agent()
+    await k.turn(agent, 'Go')
+    k.answer('allowed-once')
+    for (const [name, value] of Object.entries({ HOST: 'near', TOKEN: '[secret:DB_TOKEN]', MORE: 'none' }))
+      expect(textOf((await k.call(agent, 'mcp__db__probe', { env: name })).content)).toContain(value)
+  },
+)
 
 test('a bare repository, one skill and a Codex plugin are collections, and a plugin with skills beside its code is not', async () => {
   const { folder, add } = await setUp()

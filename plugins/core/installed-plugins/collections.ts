@@ -4,6 +4,7 @@ import { type Collection, isObject, type Json, type JsonObject, UsageError } fro
 import type { CollectionLayout } from './collection-layout.ts'
 
 const OPTION = /\$\{user_config\.([\w-]+)\}/g
+const VARIABLE = /^\$\{(\w+)\}$/
 
 function optionsOf({ options }: CollectionLayout): [string, JsonObject][] {
   return Object.entries(options).map(([key, option]) => [key, Object(option) as JsonObject])
@@ -22,7 +23,7 @@ export function optionSchemaOf(layout: CollectionLayout): JsonObject {
 export function refuseSecrets(layout: CollectionLayout, config: JsonObject): void {
   for (const [key, { sensitive }] of optionsOf(layout)) {
     const value = config[key]
-    if (sensitive === true && value !== undefined && !(typeof value === 'string' && /^\$\{\w+\}$/.test(value)))
+    if (sensitive === true && value !== undefined && !(typeof value === 'string' && VARIABLE.test(value)))
       throw new UsageError(`${key} is a secret. Give the name of a variable that holds it, as \${NAME}.`)
   }
 }
@@ -54,6 +55,7 @@ export function collectionOf(
   const isReady = missingOptions(layout, config).length === 0
   return {
     ...place,
+    variables: Object.values(config).flatMap((value) => (typeof value === 'string' && VARIABLE.exec(value)?.[1]) || []),
     skills: layout.skills.map(at),
     commands: layout.commands.map(at),
     agents: layout.agents.map(at),

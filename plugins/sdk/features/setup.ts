@@ -46,6 +46,8 @@ export interface Collection {
   root: string
   /** A folder that it may write, for `${CLAUDE_PLUGIN_DATA}`. */
   data: string
+  /** Those that the user named in its options, as `${NAME}`. Its servers get these and no others. */
+  variables: string[]
   /** Folders that have a SKILL.md, or such folders in them. */
   skills: string[]
   /** Markdown files, or folders of them. */

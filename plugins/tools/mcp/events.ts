@@ -1,13 +1,12 @@
 import { z } from 'zod'
 import { oneLine } from '#sdk/shared'
 import { event, flag, notice, text, type EventsOf } from '#sdk/events'
-import { t } from './messages.ts'
 
 const events = {
   /** A step went ahead without this server's tools. */
   'mcp/unavailable': event(
     () => ({ server: text, reason: text }),
-    notice(({ server, reason }) => `${t('unavailable', { server })}: ${oneLine(reason)}`),
+    notice(({ server, reason }) => `The agent goes on without the MCP server ${server}: ${oneLine(reason)}`),
   ),
   /** A search put these tools on offer. */
   'mcp/found': event(() => ({ tools: z.array(text) })),

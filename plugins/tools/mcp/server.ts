@@ -29,7 +29,7 @@ const LOG = { lines: 500, lineChars: 2000 }
 export interface Declared extends ServerRef {
   entry: Entry
   access?: Access
-  collection?: Pick<Collection, 'id' | 'root' | 'data'>
+  collection?: Pick<Collection, 'id' | 'root' | 'data' | 'variables'>
   /** What is wrong with its entry. */
   fault?: string
 }

@@ -5,6 +5,7 @@ import { registriesOf } from './confinement.ts'
 import type { Written } from './editing.ts'
 import { parseEntry, targetOf } from './entry.ts'
 import { projectFilesOf } from './project-files.ts'
+import { whyUnfilled } from './references.ts'
 import type { Declared } from './server.ts'
 
 const MAX_SERVERS = 50
@@ -32,6 +33,8 @@ function foundOf(
     const hosts = registriesOf(ctx, { ...entry, env: undefined })
     const access = entry.command === undefined ? undefined : { read: root ? [root] : [], write: [], hosts }
     const declared = { name, root, collection, entry, access }
+    const reason = whyUnfilled(declared)
+    if (reason) return { item: { ...item, state: 'passed-over', reason } }
     if (!root) return { item: { ...item, state: 'in-force' }, declared }
     const settings = Object.entries({ ...entry.env, ...entry.headers, ...(entry.cwd && { cwd: entry.cwd }) })
     const lines = [targetOf(entry), ...settings.map((pair) => pair.join('=')), ...hosts.map((host) => `→ ${host}`)]
@@ -57,10 +60,10 @@ const entriesOf = (servers: unknown): [string, unknown][] =>
   Object.entries(isObject(servers) ? servers : {}).slice(0, MAX_SERVERS)
 
 export function ofCollections(ctx: Context, own: Written): Found[] {
-  const found = (ctx.get('collections')?.list() ?? []).flatMap(({ id, root, data, mcpServers }) =>
+  const found = (ctx.get('collections')?.list() ?? []).flatMap(({ id, root, data, variables, mcpServers }) =>
     mcpServers.flatMap(({ file, servers }) =>
       entriesOf(servers).map(([name, written]) =>
-        foundOf(ctx, name, written, own, { file, origin: 'plugin', collection: { id, root, data } }),
+        foundOf(ctx, name, written, own, { file, origin: 'plugin', collection: { id, root, data, variables } }),
       ),
     ),
   )
