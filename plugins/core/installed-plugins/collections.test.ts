@@ -9,16 +9,18 @@ import { strToU8, zipSync } from 'fflate'
 import { expect, onTestFinished, test } from 'vitest'
 import { textOf } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
+import { serverSource } from '#test/mcp.ts'
 import { greeter, packageFiles } from '#test/packages.ts'
 import { hasBubblewrap } from '#test/sandbox.ts'
 import { writeFiles } from '#test/scene.ts'
+import { cast, delegation } from '#test/subagents.ts'
 
 const skill = (body = 'Body') => `---\ndescription: Does it\n---\n${body}\n`
 const hook = (command) => JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command }] }] } })
 const AGREED = { trusted: false, reloadOnSave: false }
 
-async function setUp() {
-  const k = await startKernel({ flags: { unattended: true }, settings: { mode: 'auto' } })
+async function setUp(env) {
+  const k = await startKernel({ env, flags: { unattended: true }, settings: { mode: 'auto' } })
   k.model.otherwise('Done')
   const plugins = k.ctx.installedPlugins
   function folder(name, files) {
@@ -96,6 +98,56 @@ test.skipIf(!hasBubblewrap())('its hook, command and script work, until it is of
   await plugins.remove('kit')
   expect([changes, existsSync(root), existsSync(data)]).toEqual([2, false, false])
 })
+
+test.skipIf(!hasBubblewrap())('its server starts confined, and its subagent has its own name and paths', async () => {
+  const { k, folder, add } = await setUp()
+  await add(
+    folder('kit', {
+      '.claude-plugin/plugin.json': '{"name": "kit"}',
+      '.mcp.json': JSON.stringify({ db: { command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/db.cjs'] } }),
+      'db.cjs': serverSource(),
+      'rules.md': 'Be strict',
+      'agents/critic.md': skill('Follow ${CLAUDE_PLUGIN_ROOT}/rules.md'),
+    }),
+  )
+  writeFiles(k.cwd, { '.claude/agents/critic.md': skill('The project’s own') })
+  const [{ root }] = k.ctx.collections.list()
+  const heard = cast(k.model, {
+    parent: [{ calls: [delegation('child', { subagent_type: 'kit:critic' })] }, 'Done'],
+    child: [{ calls: [{ name: 'read', args: { file_path: join(root, 'rules.md') } }] }, 'Fine'],
+  })
+  const agent = await k.agent()
+  await k.turn(agent, 'Go')
+  expect(heard.child[0]).toContain(`Follow ${root}/rules.md`)
+  expect(heard.child[1]).toContain('Be strict')
+  writeFiles(k.cwd, { 'mine.txt': 'Mine' })
+  k.answer('allowed-once')
+  const read = async (...path) => textOf((await k.call(agent, 'mcp__db__probe', { read: join(...path) })).content)
+  expect(await read(root, 'rules.md')).toContain('Be strict')
+  expect(await read(k.cwd, 'mine.txt')).toContain('ENOENT')
+})
+
+test.skipIf(!hasBubblewrap())(
+  'its server gets the variables that its options name, and is passed over without',
+  async () => {
+    const { k, plugins, folder, add } = await setUp({ DB_TOKEN: 'given', DB_HOST: 'near', OTHER: 'kept' })
+    const env = { HOST: '${DB_HOST}', TOKEN: '${user_config.token}', MORE: '${OTHER:-none}' }
+    const db = { command: 'node', args: ['${CLAUDE_PLUGIN_ROOT}/db.cjs'], env }
+    const manifest = { name: 'x', userConfig: { token: { sensitive: true } }, mcpServers: { db } }
+    await add(folder('x', { '.claude-plugin/plugin.json': JSON.stringify(manifest), 'db.cjs': serverSource() }))
+    writeFiles(k.cwd, { '.mcp.json': JSON.stringify({ ours: { command: 'db', env } }) })
+    expect(await k.ctx.setup.list(k.cwd)).toMatchObject([
+      { name: 'ours', state: 'passed-over', reason: expect.stringContaining('Add it to your own settings') },
+      { name: 'db', state: 'passed-over', reason: expect.stringContaining("plugin set x DB_HOST='${DB_HOST}'") },
+    ])
+    await plugins.change('x', { config: { token: '${DB_TOKEN}', DB_HOST: '${DB_HOST}' } })
+    const agent = await k.agent()
+    await k.turn(agent, 'Go')
+    k.answer('allowed-once')
+    for (const [name, value] of Object.entries({ HOST: 'near', TOKEN: '[secret:DB_TOKEN]', MORE: 'none' }))
+      expect(textOf((await k.call(agent, 'mcp__db__probe', { env: name })).content)).toContain(value)
+  },
+)
 
 test('a bare repository, one skill and a Codex plugin are collections, and a plugin with skills beside its code is not', async () => {
   const { folder, add } = await setUp()
