@@ -1,13 +1,20 @@
+import { mkdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { reachResident } from '#sdk/node/resident'
+import { channelOf } from '#sdk/node/sockets'
+import { createRpcClient } from '#sdk/shared/rpc-client'
 import { expect, test } from './support/app.ts'
 import { calling, FOREVER } from './support/script.ts'
-import { composer, inspectThemes, send, shoot } from './support/window.ts'
+import { approval, composer, inspectThemes, send, shoot } from './support/window.ts'
 
 const files = {
   'sum.cjs': 'module.exports = (a, b) => a - b\n',
   'sum.test.cjs': "require('node:assert').equal(require('./sum.cjs')(1, 2), 3)\n",
 }
 
-test('an agent that claims too early is sent back by the check, survives a kill and finishes', async ({ launch }) => {
+test('an agent that claims too early is sent back by the check, survives a kill and finishes @desktop', async ({
+  launch,
+}) => {
   const app = await launch({ files, settings: { mode: 'auto' } })
   const { page, model } = app
   const log = page.getByRole('log')
@@ -49,4 +56,44 @@ test('a hopeless goal ends by itself, and another is dropped, in Chinese', async
   await shoot(app, 'goal-hopeless')
   await page.getByRole('button', { name: '放弃目标' }).click()
   await expect(page.getByRole('log')).toContainText('已放弃目标')
+})
+
+test('the overview shows the work of every folder, and takes an approval', async ({ launch }) => {
+  const app = await launch()
+  const { page, model, home, cwd } = app
+  const other = join(cwd, '../另一个项目')
+  mkdirSync(other)
+  await page.getByRole('button', { name: 'Overview' }).click()
+  await expect(page.getByText('Nothing is under way')).toBeVisible()
+
+  const socket = (await reachResident(home))!
+  const device = createRpcClient()
+  device.attach(channelOf(socket))
+  async function start(folder, text, reply) {
+    const count = model.requests.length
+    model.script(reply)
+    const { id: sessionId } = await device.call('sessions.create', { cwd: folder })
+    await device.call('agent.send', { sessionId, id: 'first', text, delivery: 'followup' })
+    await expect.poll(() => model.requests.length).toBe(count + 1)
+  }
+  await start(cwd, 'Quick one', 'Done.')
+  await start(cwd, 'Slow one', { text: 'Thinking', hold: FOREVER })
+  await start(other, '写个文件', calling('write', { file_path: 'a.txt', content: '好' }))
+  socket.close()
+
+  const group = (name) => page.getByRole('region', { name, exact: true })
+  await expect(group('Not yet read')).toContainText('Quick one')
+  await expect(group('Working')).toContainText('Slow one')
+  await expect(group('Waiting for you')).toContainText('另一个项目')
+  await inspectThemes(app, 'overview')
+  model.script('写好了。')
+  await approval(page).getByRole('button', { name: 'Allow once' }).click()
+  await expect(group('Not yet read')).toContainText('写个文件')
+  expect(readFileSync(join(other, 'a.txt'), 'utf8')).toBe('好')
+
+  await page.getByRole('button', { name: 'Mark all as read' }).click()
+  await expect(group('Not yet read')).toBeHidden()
+  await group('Working').getByRole('button', { name: 'Open' }).click()
+  await expect(page.getByRole('log')).toContainText('Thinking')
+  await page.getByRole('button', { name: 'Stop' }).click()
 })

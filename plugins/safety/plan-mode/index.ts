@@ -89,8 +89,8 @@ export function apply(ctx: Context): void {
 
   rpc.state(
     'plans.pending',
-    z.object({ sessionId: z.string() }),
-    ({ sessionId }) => room.list().filter((each) => each.sessionId === sessionId),
+    z.object({ sessionId: z.string().optional() }),
+    ({ sessionId }) => room.list().filter((each) => each.sessionId === (sessionId ?? each.sessionId)),
     (refresh) => room.subscribe(refresh),
   )
   rpc.method('plans.answer', Answer.extend({ id: z.string() }), ({ id, ...answer }) => room.answer(id, answer))

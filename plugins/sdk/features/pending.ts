@@ -39,6 +39,6 @@ declare module '../rpc.ts' {
     'approvals.pending'(input: NoInput): PendingApproval[]
     /** Those that a session's chat shows, or all. */
     'questions.pending'(input: { sessionId?: string }): PendingQuestions[]
-    'plans.pending'(input: { sessionId: string }): PendingPlan[]
+    'plans.pending'(input: { sessionId?: string }): PendingPlan[]
   }
 }

@@ -10,6 +10,7 @@
 - { id: keyboard, name: workbench/keyboard }
 - { id: desktop-menu, name: workbench/desktop-menu }
 - { id: attention, name: workbench/attention }
+- { id: overview, name: workbench/overview }
 - { id: changes, name: workbench/changes }
 - { id: git, name: workbench/git }
 - { id: worktrees, name: workbench/worktrees }
