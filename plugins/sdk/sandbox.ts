@@ -7,8 +7,9 @@ export interface Confinement {
    * `strict`: it sees the system's folders, the user's toolchains and what is named here. It reaches no Unix socket
    * but its own, and no host unless it is let. Git's hooks and config stay as they are unless `writable` names them.
    * `denials`: it has all the user's access but for `readOnly` and `hidden`, and may ignore the proxy.
+   * `writes`: it writes only in `writable` and `temp`, and has all the user's other access. It needs `holdsWrites`.
    */
-  level: 'strict' | 'denials'
+  level: 'strict' | 'denials' | 'writes'
   /** With `strict`: it does not see the user's toolchains and their settings either. */
   sealed?: boolean
   writable: string[]
@@ -67,7 +68,14 @@ export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed'
 export type SandboxStatus =
   | { available: true; backend: 'bubblewrap' | 'seatbelt' }
   /** `reason` gives the remedy too. The window words the `fault` itself, around the system, package or output in `detail`. */
-  | { available: false; fault: SandboxFault; reason: string; detail: string }
+  | {
+      available: false
+      fault: SandboxFault
+      reason: string
+      detail: string
+      /** A probe has shown that the level `writes` works here. No other level does. */
+      holdsWrites?: true
+    }
 
 export interface ConfinedCommand {
   argv: string[]
