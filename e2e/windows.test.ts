@@ -205,6 +205,17 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
     expect(readFileSync(ran, 'utf8')).toBe('rg.exe')
   })
 
+  test('nothing runs unasked unless the write guard passes its trial, which it cannot under Wine', async () => {
+    const s = await windowsScene({ settings: { mode: 'auto' }, files: { 'a.txt': 'one' } })
+    const native = process.platform === 'win32'
+    const { stdout } = await s.bridle('doctor')
+    expect(stdout).toMatch(native ? /Only writes are guarded/ : /failed its trial \(a forbidden write went through\)/)
+    s.model.script(run('Get-Content a.txt'), run('node -e 1'), 'Done')
+    await s.bridle('run', 'Go')
+    const refused = expect.stringMatching(/approv/i)
+    expect(s.results()).toEqual([native ? 'one' : refused, refused])
+  })
+
   test.skipIf(!hasSsh())('a workspace on a Linux machine keeps its paths, its policy and its undo', async () => {
     const s = await windowsScene({
       settings: FULL,

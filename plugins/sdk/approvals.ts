@@ -19,6 +19,7 @@ export type AskCause =
   | 'secret-variable'
   | 'command'
   | 'no-sandbox'
+  | 'writes-only'
   | 'unconfined'
   | 'unparsed-command'
   | 'network'
@@ -34,7 +35,10 @@ export type AskCause =
 export type GrantRule =
   /** A file, or a folder with all that is in it. Among the rules for all folders, `.` is the open one. */
   | { kind: 'read' | 'write'; path: string }
-  /** A simple command that starts with these words, or, if `exact`, is these words. With `sandboxed`, only in the sandbox. */
+  /**
+   * A simple command that starts with these words, or, if `exact`, is these words. With `sandboxed`, only in the sandbox
+   * or under the write guard. With no words, the commands that `auto` runs under the write guard.
+   */
   | { kind: 'run'; words: string[]; exact: boolean; sandboxed?: true }
   | { kind: 'net'; host: string }
   | { kind: 'tool' | 'variable'; name: string }
@@ -73,6 +77,8 @@ export interface Permissions {
   onlyReads(exec: ToolExecution): Promise<boolean>
   /** Whether commands with these effects would run in the sandbox. */
   confines(call: Pick<ToolExecution, 'agent' | 'effects'>): Promise<boolean>
+  /** Whether they would run under the write guard, which holds where they write and nothing else. */
+  guardsWrites(call: Pick<ToolExecution, 'agent' | 'effects'>): Promise<boolean>
   /** What an allowed call's commands must run under, as it was judged. Nothing means all the user's access. */
   confinementOf(exec: ToolExecution<unknown>): Promise<Confinement | undefined>
   /** The sandbox for a program that Bridle runs for an agent, in any mode. It writes the workspace only if that is asked for and the mode lets it. */

@@ -7,7 +7,8 @@ export interface Confinement {
    * `strict`: it sees the system's folders, the user's toolchains and what is named here. It reaches no Unix socket
    * but its own, and no host unless it is let. Git's hooks and config stay as they are unless `writable` names them.
    * `denials`: it has all the user's access but for `readOnly` and `hidden`, and may ignore the proxy.
-   * `writes`: it writes only in `writable` and `temp`, and has all the user's other access. It needs `holdsWrites`.
+   * `writes`: it makes and changes files only in `writable`, whose first is the workspace, in `caches` and in `temp`. It has
+   * all the user's other access, deleting included, and `readOnly` and `hidden` do not bind it. It needs `holdsWrites`.
    */
   level: 'strict' | 'denials' | 'writes'
   /** With `strict`: it does not see the user's toolchains and their settings either. */
@@ -19,7 +20,7 @@ export interface Confinement {
   readOnly: string[]
   /** Neither read nor written. */
   hidden: string[]
-  /** With `strict`, it inherits no variable that looks like a secret, but for these. */
+  /** With `strict` and `writes`, it inherits no variable that looks like a secret, but for these. */
   variables?: string[]
   /** Its private temporary folder. Processes that share one share their loopback too. */
   temp: string
@@ -37,6 +38,8 @@ export interface Confinement {
   onWriteBlocked?(this: void, path: string): void
   /** It has to wait while this many installed files are parted from the user's cache. */
   onCopying?(this: void, files: number): void
+  /** It has to wait while every file that it may write is marked so. */
+  onMarking?(this: void): void
   /** It made a path that it may not write, which the system could not prevent. That now has another name. */
   onSetAside?(this: void, path: string, renamed: string): void
   /** It is being ended, because this path was replaced or made after it started, and is open to it. A new process would be safe. */
@@ -63,7 +66,7 @@ export interface SandboxView {
 /** In place of a host, in a call's access or in a rule: all the hosts that `Sandbox.registries` lists. */
 export const PACKAGE_REGISTRIES = 'package-registries'
 
-export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed'
+export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed' | 'unguarded'
 
 export type SandboxStatus =
   | { available: true; backend: 'bubblewrap' | 'seatbelt' }
@@ -107,5 +110,7 @@ declare module '@deepseek-ai/cordis' {
 declare module './rpc.ts' {
   interface RpcMethods {
     'sandbox.status'(input: NoInput): SandboxStatus
+    /** Takes the write guard's mark off a workspace's files. */
+    'sandbox.unmark'(input: { cwd: string }): void
   }
 }

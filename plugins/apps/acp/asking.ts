@@ -2,7 +2,7 @@ import type * as acp from '@agentclientprotocol/sdk'
 import type { Decision, PendingApproval, PendingPlan, PendingQuestions } from '#sdk'
 import type { Question } from '#sdk/shared'
 import { describeEffect, type Link, type Request } from '#sdk/front-end'
-import { approvalWords, phraseOf, revealHidden } from '#sdk/ui/approval-words'
+import { approvalWords, confinementLabel, phraseOf, revealHidden } from '#sdk/ui/approval-words'
 import { translate } from '#sdk/shared/labels'
 import { diffsOf, headingOf, markdown, verbatim } from './updates.ts'
 
@@ -79,7 +79,7 @@ async function approve(approval: PendingApproval, asking: Asking): Promise<Decis
   const { id, callId, toolName, askerName, root, preview, effects, rules, cause, reason } = approval
   const heading = headingOf({ callId, name: toolName, args: approval.arguments }, root)
   const saved = rules.map(phraseOf).map(({ verb, subject, caveat }) => `${verb} ${subject}${caveat}`)
-  const confinement = approvalWords(approval.confined ? 'confined' : 'notConfined')
+  const confinement = confinementLabel(approval)
   const details = [
     ...effects.map((effect) =>
       effect.kind === 'run'
@@ -87,6 +87,7 @@ async function approve(approval: PendingApproval, asking: Asking): Promise<Decis
         : describeEffect(effect, approval),
     ),
     `# ${approvalWords(cause, { reason })}`,
+    ...(approval.writesGuarded ? [`# ${approvalWords('guardHolds')}`, `# ${approvalWords('guardLeaves')}`] : []),
     ...saved.map((rule) => `# ${translate(`For this session: ${rule}`)}`),
   ]
   const toolCall = {

@@ -20,7 +20,8 @@ export function apply(ctx: Context): void {
     const confined = effects.some(({ kind }) => kind === 'run')
       ? await permissions.confines({ agent, effects })
       : undefined
-    const pending = { ...prompt, ...askerOf(ctx, agent.id), root: agent.workspace.address, confined }
+    const writesGuarded = confined === false ? await permissions.guardsWrites({ agent, effects }) : undefined
+    const pending = { ...prompt, ...askerOf(ctx, agent.id), root: agent.workspace.address, confined, writesGuarded }
     return (await room.ask(pending, signal)) ?? 'cancelled'
   })
 

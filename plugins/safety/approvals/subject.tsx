@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from 'react'
 import { type Effect, type JsonObject, PACKAGE_REGISTRIES, type PendingApproval } from '#sdk'
-import { Badge, Code, CodeBlock, DiffView, revealHidden, approvalWords as t } from '#sdk/ui'
+import { Badge, Code, CodeBlock, confinementLabel, DiffView, revealHidden, approvalWords as t } from '#sdk/ui'
 import css from './card.module.css'
 
 const MAX_HEIGHT = 'min(280px, 28vh)'
@@ -65,15 +65,19 @@ function EffectView({ effect, approval }: { effect: Effect; approval: PendingApp
         <>
           <CodeBlock code={revealHidden(effect.command)} language="bash" wrap maxHeight={MAX_HEIGHT} />
           <div className={css.notes}>
-            <Badge tone={approval.confined ? 'neutral' : 'warning'}>
-              {t(approval.confined ? 'confined' : 'notConfined')}
-            </Badge>
+            <Badge tone={approval.confined ? 'neutral' : 'warning'}>{confinementLabel(approval)}</Badge>
             <span>
               {t('inFolder')} <Code>{revealHidden(effect.cwd)}</Code>
             </span>
             {lines > LINES_IN_SIGHT && <span>{t('lines', { count: lines })}</span>}
             {approval.arguments.run_in_background === true && <span>{t('background')}</span>}
           </div>
+          {approval.writesGuarded && (
+            <div className={css.note}>
+              <div>{t('guardHolds')}</div>
+              <div>{t('guardLeaves')}</div>
+            </div>
+          )}
         </>
       )
     }

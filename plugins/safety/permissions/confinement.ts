@@ -9,7 +9,7 @@ import type { Plan } from './plan.ts'
 export async function confinementOf(
   { policy }: Pick<Context, 'policy'>,
   { agent: { id, workspace }, effects }: Pick<ToolExecution, 'agent' | 'effects'>,
-  { reach, shown }: Plan,
+  { reach, shown, guarded }: Plan,
   grants: () => GrantRule[],
   { kept, lent }: Record<'kept' | 'lent', string[]>,
 ): Promise<Confinement | undefined> {
@@ -36,8 +36,8 @@ export async function confinementOf(
   // Only the call itself can lift the protection of Git's files. A saved folder may have become a link since.
   const saved = grants()
     .flatMap((rule) => (rule.kind === 'write' ? [rule.path] : []))
-    .filter((path) => permitted(path) && !isWithin(root, path) && !/\/\.git\//i.test(path))
-    .filter((path) => realLocationOf(path) === path)
+    .filter((path) => permitted(path) && !isWithin(root, path) && !/[\\/]\.git[\\/]/i.test(path))
+    .filter((path) => realLocationOf(path) === path && !(guarded && isWithin(path, bridleHome)))
   for (const path of requested) if (!isWithin(root, path) && !existsSync(path)) mkdirSync(path, { recursive: true })
 
   const reads = [...effects, ...grants()].flatMap((each) => (each.kind === 'read' ? [each.path] : []))
@@ -50,7 +50,7 @@ export async function confinementOf(
   }
 
   return {
-    level: 'strict',
+    level: guarded ? 'writes' : 'strict',
     writable: reach === 'write' ? [root, ...requested, ...saved] : [],
     readable: [root, scratch, ...lent, ...opened],
     readOnly,

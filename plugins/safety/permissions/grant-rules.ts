@@ -1,7 +1,7 @@
 import type { GrantRule } from '#sdk'
 import { isWithin } from '#sdk/node'
 import { isKnownWord, isOptionWord, programOf } from '#sdk/shared'
-import type { Need } from './needs.ts'
+import type { Need, Place } from './needs.ts'
 
 /** Everyday commands that do the same kind of thing whatever follows. Any other is saved word for word. */
 const PREFIXES = [
@@ -17,15 +17,18 @@ const INTERPRETER =
   /^((ba|da|z|k|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|lua|pwsh|powershell|cmd|py|osascript)$/
 const OBEYS_ITS_INPUT = /^(xargs|ssh|sqlite3|psql|mysql|patch|ForEach-Object|Invoke-Expression)$/
 
+const isConfined = (place: Place): boolean => place === 'sandbox' || place === 'writes-only'
+
 /** The narrowest rule that is worth saving for a need, if any rule can cover it. */
 export function suggestRule(need: Need, root: string): GrantRule | undefined {
+  if ('routine' in need && need.routine) return { kind: 'run', words: [], exact: false, sandboxed: true }
   switch (need.kind) {
     case 'read':
     case 'write':
       return { kind: need.kind, path: need.inside && !need.protected ? root : need.path }
     case 'run': {
       const rule = suggestCommandRule(need.words)
-      return rule && need.place === 'sandbox' ? { ...rule, sandboxed: true } : rule
+      return rule && isConfined(need.place) ? { ...rule, sandboxed: true } : rule
     }
     case 'net':
     case 'tool':
@@ -65,8 +68,9 @@ export function covers(rule: GrantRule, need: Need): boolean {
       // Leave to read or edit a folder does not extend to the protected files in it.
       return need.path === rule.path || (!need.protected && isWithin(rule.path, need.path))
     case 'run':
+      if (rule.words.length === 0) return 'routine' in need && need.routine === true
       if (need.kind !== 'run' || (rule.exact && need.words.length !== rule.words.length)) return false
-      if (rule.sandboxed && need.place !== 'sandbox') return false
+      if (rule.sandboxed && !isConfined(need.place)) return false
       return rule.words.every((word, index) => word === need.words[index])
     case 'net':
       return need.kind === 'net' && need.host === rule.host

@@ -93,7 +93,7 @@ export function apply(ctx: Context): void {
   const lentTo = (agent: Agent): string[] => [...lenders].flatMap((folders) => folders(agent))
   const modeOf = (agent: Agent): Plan['mode'] => boundsOf(agent).mode
   const planFor = async (exec: ToolExecution): Promise<Plan> =>
-    judged.get(exec.effects) ?? planOf(exec, modeOf(exec.agent))
+    judged.get(exec.effects) ?? planOf(exec, modeOf(exec.agent), policy)
 
   /** Each restriction is asked once: a subagent's asks for all its parent's rights. */
   function boundsOf(agent: Agent): Required<Restriction> {
@@ -129,7 +129,7 @@ export function apply(ctx: Context): void {
   }
 
   async function judge(exec: ToolExecution): Promise<Verdict> {
-    const plan = await planOf(exec, modeOf(exec.agent))
+    const plan = await planOf(exec, modeOf(exec.agent), policy)
     judged.set(exec.effects, plan)
     const verdict = verdictOn(plan.needs, plan.mode, exec.agent.workspace.root, () => grantsOf(exec.agent))
     if (verdict.kind !== 'ask') return verdict
@@ -146,7 +146,10 @@ export function apply(ctx: Context): void {
   async function onlyReads(exec: ToolExecution): Promise<boolean> {
     const others = exec.effects.filter(({ kind }) => kind !== 'read' && kind !== 'net' && kind !== 'variable')
     if (others.some(({ kind }) => kind !== 'run')) return false
-    return others.length === 0 || ['look', 'read'].includes((await planFor(exec)).reach)
+    if (others.length === 0) return true
+    const { reach, guarded } = await planFor(exec)
+    // The write guard does not hold deleting.
+    return reach === 'look' || (reach === 'read' && !guarded)
   }
 
   function save(owner: string, more: GrantRule[]): void {
@@ -199,6 +202,7 @@ export function apply(ctx: Context): void {
     rulesIn,
     onlyReads,
     confines: async (call) => (await placeOf(call, modeOf(call.agent))) === 'sandbox',
+    guardsWrites: async (call) => (await placeOf(call, modeOf(call.agent))) === 'writes-only',
     async sandboxFor(agent, access) {
       const { mode, readOnly } = boundsOf(agent)
       const plan: Plan = { mode, needs: [], shown: [], reach: mode === 'read-only' ? 'read' : access }

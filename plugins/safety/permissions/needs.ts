@@ -3,19 +3,21 @@ import { type Effect, type FsTarget, isSecretFile, type ToolExecution, type Work
 import { isOnAnotherServer } from '#sdk/node'
 import { foldersVisited, isKnownWord, pathFrom, pathsWrittenBy } from '#sdk/shared'
 import { isRunByGit } from './git-programs.ts'
+import { obeysTheProject, pathsRemovedBy, writesGitFiles } from './held-writes.ts'
 import { isReadingCommand, pathsPrintedBy, pathsReadBy } from './reading-commands.ts'
 
 /** One thing that a call needs leave for. A command line has one for each of its parts. */
 export type Need =
   /** `protected`: for a write, it is Git's; for a read, it holds secrets. */
   | { kind: 'read' | 'write'; path: string; inside: boolean; protected: boolean }
-  | { kind: 'run'; words: string[]; edits: boolean; place: Place }
-  | { kind: 'opaque'; place: Place }
+  /** `routine`: the rule for all commands under the write guard covers it. */
+  | { kind: 'run'; words: string[]; edits: boolean; place: Place; routine?: boolean }
+  | { kind: 'opaque'; place: Place; routine?: boolean }
   | { kind: 'net'; host: string }
   | { kind: 'tool' | 'variable'; name: string }
 
-/** Where a command would run: in the sandbox, outside it by request, or on a machine that has none. */
-export type Place = 'sandbox' | 'unconfined' | 'no-sandbox'
+/** Where a command would run: in the sandbox, under the write guard, outside them by request, or on a machine that has neither. */
+export type Place = 'sandbox' | 'writes-only' | 'unconfined' | 'no-sandbox'
 
 export type RunEffect = Extract<Effect, { kind: 'run' }>
 
@@ -55,52 +57,81 @@ function fileNeed(kind: 'read' | 'write', path: string, requested: string, insid
   return { kind, path, inside, protected: kind === 'write' ? inGit : [path, requested].some(isSecretFile) }
 }
 
-export async function needsOfCommand(effect: RunEffect, workspace: Workspace, place: Place): Promise<CommandNeeds> {
+/** `policed`: the policy denies paths or hosts, which the write guard cannot keep even from a reader. */
+export async function needsOfCommand(
+  effect: RunEffect,
+  workspace: Workspace,
+  place: Place,
+  policed: boolean,
+): Promise<CommandNeeds> {
   const { fs, shell, root } = workspace
   const { commands, reads, writes, opaque } = await shell.parse(effect.command)
   const folders = foldersVisited(commands).map((folder) => pathFrom(effect.cwd, folder))
-  const lost =
-    opaque || folders.some((folder) => !isKnownWord(folder) || UNCLEAR_FOLDER.test(folder.replace(effect.cwd, '')))
+  const astray = folders.some((folder) => !isKnownWord(folder) || UNCLEAR_FOLDER.test(folder.replace(effect.cwd, '')))
+  const lost = opaque || astray
+  const guarded = place === 'writes-only'
 
   async function locate(kind: 'read' | 'write', path: string): Promise<Need> {
     const target = await fs.resolve(path, { cwd: root }).catch(() => undefined)
     return target ? fileNeed(kind, target.targetKey, target.requestedPath, target.inside) : { kind: 'opaque', place }
   }
 
-  async function readsOnlyInside(words: string[]): Promise<boolean> {
-    const paths = pathsReadBy(words)
-    if (!isReadingCommand(words) || paths.length > MAX_OPERANDS) return false
+  async function areInside(paths: string[]): Promise<boolean> {
+    if (paths.length > MAX_OPERANDS || (astray && paths.length > 0)) return false
     const checks = folders.flatMap((folder) => paths.map((path) => staysInside(path, folder, workspace)))
     return (await Promise.all(checks)).every(Boolean)
+  }
+
+  async function readsOnlyInside(words: string[]): Promise<boolean> {
+    if (guarded && (policed || obeysTheProject(words))) return false
+    return isReadingCommand(words) && areInside(pathsReadBy(words))
+  }
+
+  /** Its words show nothing that the write guard would let through and `auto` asks about. */
+  async function isRoutine(words: string[]): Promise<boolean> {
+    const removed = pathsRemovedBy(words)
+    if (!guarded || policed || !removed || writesGitFiles(words)) return false
+    const read = (isReadingCommand(words) ? pathsReadBy(words) : pathsPrintedBy(words)).filter(isKnownWord)
+    return areInside([...removed, ...read])
   }
 
   const fromEachFolder = (paths: string[]): string[] =>
     folders.flatMap((folder) => paths.map((path) => pathFrom(folder, path)))
   const files = await Promise.all([
-    ...(lost ? [] : [...folders, ...fromEachFolder(reads)]).map((path) => locate('read', path)),
+    ...((guarded ? astray : lost) ? [] : [...folders, ...fromEachFolder(reads)]).map((path) => locate('read', path)),
     ...fromEachFolder(writes).map((path) => locate('write', path)),
   ])
 
-  const sandboxed = place === 'sandbox'
+  const sandboxed = place === 'sandbox' || guarded
   const reading = await Promise.all(commands.map(async (words) => sandboxed && !lost && readsOnlyInside(words)))
   const onlyReads = sandboxed && !lost && writes.length === 0 && reading.every(Boolean)
   // The sandbox decides on a redirection that leaves the workspace, and no answer here would change that.
-  const judged = files.filter((need) => !sandboxed || need.kind !== 'write' || (need.inside && !need.protected))
+  const judged = files.filter(
+    (need) => !sandboxed || need.kind !== 'write' || (need.inside && (guarded || !need.protected)),
+  )
   // Beside a command that writes, Git would run its repository's programs with leave to write.
   const harmless = (words: string[], index: number): boolean =>
     onlyReads || (reading[index] === true && words[0] !== 'git' && judged.length === files.length)
   // All that `cd` does is judged above, as reading the folder.
-  const runs = commands
-    .filter(
-      (words, index) =>
-        (!/^(cd|Set-Location)$/.test(words[0] ?? '') || place === 'unconfined') && !harmless(words, index),
-    )
-    .map((words): Need => ({ kind: 'run', words, edits: pathsWrittenBy(words).length > 0, place }))
+  const runs = await Promise.all(
+    commands
+      .filter(
+        (words, index) =>
+          (!/^(cd|Set-Location)$/.test(words[0] ?? '') || place === 'unconfined') && !harmless(words, index),
+      )
+      .map(async (words): Promise<Need> => ({
+        kind: 'run',
+        words,
+        edits: pathsWrittenBy(words).length > 0,
+        place,
+        routine: await isRoutine(words),
+      })),
+  )
   const unknown = lost || (place === 'unconfined' && runs.length === 0)
   const operands = commands.filter((words, index) => !reading[index] && isReadingCommand(words)).flatMap(pathsReadBy)
   const plainlyRead = lost || !sandboxed ? [] : [...folders, ...fromEachFolder([...reads, ...operands])]
   return {
-    needs: [...(unknown ? [{ kind: 'opaque', place } as const] : []), ...runs, ...judged],
+    needs: [...(unknown ? [{ kind: 'opaque', place, routine: guarded && !policed } as const] : []), ...runs, ...judged],
     onlyReads,
     secretReads: await secretsAmong(fromEachFolder(commands.flatMap(pathsPrintedBy)), workspace),
     readsOutside: await existingOutside(plainlyRead.slice(0, MAX_OPERANDS), workspace),

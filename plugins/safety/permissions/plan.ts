@@ -1,10 +1,13 @@
-import { isSecretFile, type PermissionMode, type ToolExecution } from '#sdk'
+import { isSecretFile, type PermissionMode, type Policy, type ToolExecution } from '#sdk'
+import { isWithin } from '#sdk/node'
 import { type Need, needsOfCommand, type Place, plainNeedsOf } from './needs.ts'
 
 /** How a call would go ahead. */
 export interface Plan {
   mode: PermissionMode
   needs: Need[]
+  /** Its commands run under the write guard. */
+  guarded?: true
   /** What its commands may do. `look` has no writes and no network, and `read` no writes. */
   reach: 'look' | 'read' | 'write' | 'everything'
   /** What they may read outside the workspace, because its words name it and the user has agreed to them. */
@@ -16,19 +19,32 @@ export async function placeOf(
   mode: PermissionMode,
 ): Promise<Place> {
   if (mode === 'full') return 'unconfined'
-  if (!(await agent.workspace.sandbox?.status())?.available) return 'no-sandbox'
-  return effects.some((effect) => effect.kind === 'run' && effect.unconfined) ? 'unconfined' : 'sandbox'
+  const { sandbox, root, bridleHome } = agent.workspace
+  const status = await sandbox?.status()
+  // The guard opens a folder with all that is in it.
+  if (!status?.available && (!status?.holdsWrites || isWithin(root, bridleHome))) return 'no-sandbox'
+  if (effects.some((effect) => effect.kind === 'run' && effect.unconfined)) return 'unconfined'
+  return status.available ? 'sandbox' : 'writes-only'
 }
 
-export async function planOf(exec: ToolExecution, mode: PermissionMode): Promise<Plan> {
+export async function planOf(exec: ToolExecution, mode: PermissionMode, policy: Policy): Promise<Plan> {
   const plain = await plainNeedsOf(exec)
   const runs = exec.effects.filter((effect) => effect.kind === 'run')
   if (runs.length === 0 || mode === 'full') return { mode, needs: plain, reach: 'everything', shown: [] }
 
   const place = await placeOf(exec, mode)
-  const commands = await Promise.all(runs.map((run) => needsOfCommand(run, exec.agent.workspace, place)))
+  const { workspace } = exec.agent
+  if (place === 'writes-only') await policy.learn(workspace)
+  const policed = place === 'writes-only' && policy.limitsProcesses(workspace)
+  const commands = await Promise.all(runs.map((run) => needsOfCommand(run, workspace, place, policed)))
   const parsed = commands.flatMap(({ needs }) => needs)
   const secrets = commands.flatMap(({ secretReads }) => secretReads)
+  const looks = plain.every(({ kind }) => kind === 'read') && commands.every(({ onlyReads }) => onlyReads)
+  const reach = looks ? 'look' : mode === 'read-only' ? 'read' : 'write'
+  if (place === 'writes-only') {
+    const own = parsed.map((need) => (mode !== 'auto' && 'routine' in need ? { ...need, routine: false } : need))
+    return { mode, needs: [...plain, ...secrets, ...own], reach, shown: [], guarded: true }
+  }
   if (place !== 'sandbox') return { mode, needs: [...plain, ...secrets, ...parsed], reach: 'everything', shown: [] }
 
   // Outside `ask`, the sandbox stands in for the questions, wherever the command's words may lead.
@@ -37,6 +53,5 @@ export async function planOf(exec: ToolExecution, mode: PermissionMode): Promise
   const reads = named.map((path): Need => ({ kind: 'read', path, inside: false, protected: isSecretFile(path) }))
   const needs = [...plain, ...secrets, ...(mode === 'ask' ? [...parsed, ...reads] : folders)]
   const shown = [...named, ...runs.map(({ cwd }) => cwd)]
-  const looks = plain.every(({ kind }) => kind === 'read') && commands.every(({ onlyReads }) => onlyReads)
-  return { mode, needs, shown, reach: looks ? 'look' : mode === 'read-only' ? 'read' : 'write' }
+  return { mode, needs, shown, reach }
 }

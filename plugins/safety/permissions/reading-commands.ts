@@ -44,7 +44,7 @@ export function isReadingCommand(words: string[]): boolean {
   return Object.hasOwn(READERS, program) && !args.some((word) => READERS[program]?.test(word))
 }
 
-function asksForVersion(words: string[]): boolean {
+export function asksForVersion(words: string[]): boolean {
   const [program = '', option] = words
   return words.length === 2 && (option === '--version' ? TOOLCHAIN.test(program) : SHORT_VERSION.test(words.join(' ')))
 }

@@ -13,6 +13,7 @@ type Access =
   | 'command'
   | 'unconfined'
   | 'no-sandbox'
+  | 'writes-only'
   | 'opaque'
   | 'network'
   | 'unknown'
@@ -29,6 +30,7 @@ const MODES: Record<Access, Record<PermissionMode, Ruling>> = {
   command: { 'read-only': 'allow', ask: 'ask', auto: 'allow', full: 'allow' },
   unconfined: { 'read-only': 'deny', ask: 'ask', auto: 'ask', full: 'allow' },
   'no-sandbox': { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
+  'writes-only': { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
   opaque: { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
   network: { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
   unknown: { 'read-only': 'ask', ask: 'ask', auto: 'ask', full: 'allow' },
@@ -46,6 +48,11 @@ const QUESTIONS: [Access, AskCause, string][] = [
   ['unknown', 'unknown-effects', 'This tool does not say what it will do.'],
   ['network', 'network', 'This reaches the network.'],
   ['no-sandbox', 'no-sandbox', 'This command would run without a sandbox.'],
+  [
+    'writes-only',
+    'writes-only',
+    'This command cannot make or change files outside the workspace. It can still read and delete them, and reach the network.',
+  ],
   ['command', 'command', 'This command may change files in the workspace.'],
   ['edit', 'edit', 'This changes a file in the workspace.'],
 ]
@@ -61,6 +68,7 @@ function accessOf(need: Need): Access {
     case 'run':
       return need.place === 'sandbox' ? 'command' : need.place
     case 'opaque':
+      if (need.routine) return 'writes-only'
       return need.place === 'unconfined' ? 'unconfined' : 'opaque'
     case 'net':
       return 'network'

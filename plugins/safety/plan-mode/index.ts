@@ -35,7 +35,10 @@ export function apply(ctx: Context): void {
       .find(isPlanning)
     if (!planner) return undefined
     const reason = planner === exec.agent ? PLANNING : PLANNING_ABOVE
-    const unbound = exec.effects.some(({ kind }) => kind === 'run') && !(await permissions.confines(exec))
+    const unbound =
+      exec.effects.some(({ kind }) => kind === 'run') &&
+      !(await permissions.confines(exec)) &&
+      !(await permissions.onlyReads(exec))
     return unbound || exec.effects.some(({ kind }) => kind === 'write' || kind === 'unknown') ? reason : undefined
   })
   ctx.systemPrompt.context({

@@ -148,7 +148,7 @@ export class LocalSandbox {
   private async backendHere(): Promise<Backend> {
     if (process.platform === 'linux') return (this.backend ??= bubblewrap(this.ctx.host.env))
     if (process.platform === 'darwin') return seatbelt()
-    const system = process.platform === 'win32' ? 'Windows' : process.platform
+    const system = process.platform
     throw new Unavailable(
       'platform',
       `Bridle has no sandbox on ${system}. For one, run it in WSL 2 or on Linux.`,

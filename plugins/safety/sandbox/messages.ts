@@ -4,6 +4,23 @@ export const t = defineMessages({
   on: 'Sandbox on',
   off: 'Sandbox off',
   unavailable: 'No sandbox',
+  guarded: 'Write guard only',
+  'guarded.about':
+    'Windows lets Bridle guard where a command writes, and no more. This machine has passed a trial of that.',
+  held: 'Held',
+  'held.writes':
+    'Commands make and change files only in the workspace, their own temporary folder and caches, and what you grant.',
+  'held.readers': 'Commands known to only read cannot write the workspace, nor can any in a read-only session.',
+  'held.variables': 'They get no variable that looks like a secret.',
+  open: 'Not held',
+  'open.reads': 'They can read all your files, keys included, and reach the network.',
+  'open.deletes': 'They can delete your files outside the workspace, which Undo cannot bring back.',
+  'open.protected': 'In the workspace they can change Git’s hooks and config, .bridle and what the policy denies.',
+  'open.places': 'They can write FAT drives, folders open to Everyone, and files with a hard link in the workspace.',
+  'open.home': 'Nothing is held in a workspace that contains Bridle’s home. Every command asks there.',
+  marks: 'The guard adds an entry to the permissions of this folder’s files when a command first may write there.',
+  unmark: 'Remove the entry',
+  unmarked: 'Removed. The next command that may write here adds it again.',
   'on.about':
     'Commands run under {{backend}}. They can write only in the workspace and a private temporary folder, reach only the hosts that you grant, and cannot read your keys. Anything wider asks first.',
   'readOnly.about':
@@ -14,6 +31,8 @@ export const t = defineMessages({
   missing: 'A program that the sandbox needs is missing',
   blocked: 'This system blocks bubblewrap',
   failed: 'The sandbox failed its trial',
+  unguarded: 'The write guard failed its trial',
+  'unguarded.remedy': 'Keep Bridle’s home on an NTFS drive, or run it in WSL 2. ({{detail}})',
   'platform.remedy': 'Bridle has none for {{detail}}. For one, run it in WSL 2 or on Linux, on x64 or arm64.',
   'missing.remedy': 'Install it (sudo apt install {{detail}}), then restart Bridle.',
   'blocked.remedy':

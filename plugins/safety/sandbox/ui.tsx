@@ -1,15 +1,16 @@
-import { ShieldAlert, ShieldCheck, ShieldOff } from 'lucide-react'
+import { ShieldAlert, ShieldCheck, ShieldHalf, ShieldOff } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { create } from 'zustand'
 import { type Context, type PermissionMode, type SandboxStatus, splitAddress } from '#sdk'
 import { type ComposerProps, Dialog, Notice, StatusItem, useCall, useFeed, useWorkbench } from '#sdk/ui'
+import { GuardDetails } from './guard-details.tsx'
 import { t } from './messages.ts'
 import css from './status.module.css'
 
 export const name = 'sandbox'
 export const inject = ['slots']
 
-const ICONS = { on: ShieldCheck, off: ShieldOff, unavailable: ShieldAlert }
+const ICONS = { on: ShieldCheck, guarded: ShieldHalf, off: ShieldOff, unavailable: ShieldAlert }
 
 /** A conversation has no session before its first message, so only its composer knows the mode that was picked. */
 const useDraft = create<{ mode?: PermissionMode }>(() => ({}))
@@ -55,7 +56,8 @@ function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
       </StatusItem>
       {open && (
         <Dialog title={t(state)} description={about} onClose={() => setOpen(false)}>
-          {!status.available && !elsewhere && (
+          {state === 'guarded' && <GuardDetails />}
+          {!status.available && !status.holdsWrites && !elsewhere && (
             <Notice tone="warning" title={t(status.fault)}>
               {t(`${status.fault}.remedy`, { detail: status.detail })}
             </Notice>
@@ -66,7 +68,8 @@ function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
   )
 }
 
-function stateOf({ available }: SandboxStatus, mode: PermissionMode): keyof typeof ICONS {
-  if (!available) return 'unavailable'
-  return mode === 'full' ? 'off' : 'on'
+function stateOf(status: SandboxStatus, mode: PermissionMode): keyof typeof ICONS {
+  if (!status.available && !status.holdsWrites) return 'unavailable'
+  if (mode === 'full') return 'off'
+  return status.available ? 'on' : 'guarded'
 }

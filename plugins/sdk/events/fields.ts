@@ -66,7 +66,7 @@ export const rules: z.ZodType<GrantRule[]> = z.lazy(() =>
   z.array(
     z.discriminatedUnion('kind', [
       z.object({ kind: z.enum(['read', 'write']), path: text }),
-      z.object({ kind: z.literal('run'), words: z.array(text), exact: flag }),
+      z.object({ kind: z.literal('run'), words: z.array(text), exact: flag, sandboxed: z.literal(true).optional() }),
       z.object({ kind: z.literal('net'), host: text }),
       z.object({ kind: z.enum(['tool', 'variable']), name: text }),
     ]),

@@ -5,7 +5,9 @@ import type { Asker, Question } from '../shared/askers.ts'
 import type { NoInput } from '../rpc.ts'
 import type { Waiting } from '../shared/waiting-room.ts'
 
-export type PendingApproval = Waiting<ApprovalPrompt & Asker & { root: string; confined?: boolean }>
+export type PendingApproval = Waiting<
+  ApprovalPrompt & Asker & { root: string; confined?: boolean; writesGuarded?: boolean }
+>
 export type PendingQuestions = Waiting<Asker & { questions: Question[] }>
 export type PendingPlan = Waiting<{ sessionId: string; plan: string }>
 

@@ -22,6 +22,11 @@ export const approvalWords = defineMessages({
   unconfined: 'It asks to leave the sandbox, and would run with all your access.',
   confined: 'Sandboxed',
   notConfined: 'Not sandboxed',
+  writesGuarded: 'Write guard only',
+  'writes-only': 'Only its writes are guarded.',
+  guardHolds: 'Held: it cannot make or change files outside the workspace, and gets no secret variables.',
+  guardLeaves:
+    'Not held: it can read and delete your other files, reach the network, and change Git’s hooks, .bridle and what the policy denies.',
   alsoRegistries: 'It may also connect to the package registries, and the mirrors in your own settings:',
   'also.net': 'It may also connect to',
   'also.read': 'It may also read',
@@ -58,6 +63,8 @@ const ruleWords = defineMessages({
   write: 'Edit',
   exact: 'Run exactly',
   prefix: 'Run commands starting with',
+  guarded: 'Run commands in Auto mode under the',
+  writeGuard: 'write guard',
   net: 'Connect to',
   tool: 'Use the tool',
   variable: 'Give commands the variable',
@@ -98,8 +105,14 @@ function questionOf({ effects, cause, toolName, toolLabel = toolName }: PendingA
   return kinds.has('read') ? approvalWords('titleRead') : approvalWords('titleTool', { name: revealHidden(toolLabel) })
 }
 
+export function confinementLabel({ confined, writesGuarded }: PendingApproval): string {
+  return approvalWords(confined ? 'confined' : writesGuarded ? 'writesGuarded' : 'notConfined')
+}
+
 /** What a rule lets the agent do, in three parts to be read as one phrase. */
 export function phraseOf(rule: GrantRule): { verb: string; subject: string; caveat: string } {
+  if (rule.kind === 'run' && rule.words.length === 0)
+    return { verb: ruleWords('guarded'), subject: ruleWords('writeGuard'), caveat: '' }
   return {
     verb: rule.kind === 'run' ? ruleWords(rule.exact ? 'exact' : 'prefix') : ruleWords(rule.kind),
     subject: revealHidden(subjectOf(rule)),

@@ -7,6 +7,7 @@ import { resolveFor } from '#sdk/shared/call-target'
 import type { Access } from '#sdk/shared/access'
 import { BlockLog } from './blocks.ts'
 import { Job } from './job.ts'
+import { RefusedWrites } from './refused-writes.ts'
 import { RegistryQuestion } from './registry-question.ts'
 
 /** As in `npm install | tail`, where only the last program's status is given. */
@@ -26,7 +27,7 @@ export interface Command {
   job: Job
   question: RegistryQuestion
   /** Absent outside the sandbox. */
-  blocks?: BlockLog
+  blocks?: BlockLog | RefusedWrites
   /** Absent unless it has a loopback of its own. */
   connect?: PortConnector
 }
@@ -51,6 +52,17 @@ export async function startCommand(
   const given = await permissions.confinementOf(exec)
   if (!given) return { args, question, job: new Job(await shell.start(args.command, place)) }
 
+  const site = { agent, cwd, command: args.command, parsed: await shell.parse(args.command) }
+  const withheld = Object.entries(given.level === 'denials' ? {} : env)
+    .filter(([name, value = '']) => isSecretVariable(name, value) && !given.variables?.includes(name))
+    .map(([name]) => name)
+  if (given.level === 'writes') {
+    const onMarking = (): void =>
+      exec.progress('[Marking the files that commands may write. A large folder takes a while, once.]\n')
+    const started = await shell.start(args.command, { ...place, confinement: { ...given, onMarking } })
+    return { args, question, blocks: new RefusedWrites(given, site, withheld), job: new Job(started) }
+  }
+
   async function isRegistry(host: string, port: number): Promise<boolean> {
     if (given?.level !== 'strict' || policy.deniesHost(host, agent.workspace)) return false
     return isAmongRegistries(await sandbox!.registries(), host, port)
@@ -73,16 +85,7 @@ export async function startCommand(
       exec.progress(`[Copying ${count} installed files once, so that a command cannot change your package cache.]\n`),
     allowsHost: given.level === 'strict' || given.allowsHost ? allowsHost : undefined,
   }
-  const withheld = Object.entries(given.level === 'strict' ? env : {})
-    .filter(([name, value = '']) => isSecretVariable(name, value) && !given.variables?.includes(name))
-    .map(([name]) => name)
-  const blocks = new BlockLog(
-    confinement,
-    { agent, cwd, command: args.command, parsed: await shell.parse(args.command) },
-    (host) => policy.deniesHost(host, agent.workspace),
-    question,
-    withheld,
-  )
+  const blocks = new BlockLog(confinement, site, (host) => policy.deniesHost(host, agent.workspace), question, withheld)
   const job = new Job(await shell.start(args.command, { ...place, confinement: blocks.confinement }))
   void blocks.flooded.then(() => {
     if (!place.signal?.aborted) blocks.note('It was stopped, as it kept trying to connect.')

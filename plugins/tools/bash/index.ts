@@ -112,7 +112,8 @@ export function apply(ctx: Context): void {
 
   function noteOnTemp(job: Job, { agent: { id, workspace } }: Call): string | undefined {
     const { command, access } = commands.get(job)!.args
-    if (!access?.unconfined || !workspace.sandbox || !/\/tmp\b|TMPDIR/.test(command)) return undefined
+    if (!access?.unconfined || !workspace.sandbox || workspace.platform === 'win32' || !/\/tmp\b|TMPDIR/.test(command))
+      return undefined
     return `Outside the sandbox, /tmp is the machine's own. Your files are in ${tempFolderOf(workspace, id)}.`
   }
 

@@ -57,7 +57,7 @@ export function apply(ctx: Context): void {
   }
 
   async function inheritedBy({ confinement, withholdsSecrets }: SpawnOptions): Promise<Environment> {
-    if (!withholdsSecrets && confinement?.level !== 'strict') return environment()
+    if (!withholdsSecrets && (!confinement || confinement.level === 'denials')) return environment()
     const granted = (confinement?.variables ?? []).map((variable) => [variable, host.env[variable]] as const)
     return { ...withoutSecretLooking(await environment()), ...Object.fromEntries(granted) }
   }
