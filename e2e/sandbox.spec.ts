@@ -6,6 +6,8 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { hasBubblewrap } from './launch/machine.ts'
 import { expect, test } from './support/app.ts'
+import { runCli } from './support/cli.ts'
+import { bundled, writePackage } from './support/packages.ts'
 import { approval, inspectThemes, send, shoot } from './support/window.ts'
 
 const bash = (command: string) => ({ calls: [{ name: 'bash', args: { command } }] })
@@ -158,3 +160,29 @@ test('without a sandbox, the status bar and the card say so', async ({ launch })
   await expect(page.getByRole('dialog')).toContainText(/AppArmor 配置.*setting up uid map/)
   await shoot(app, 'sandbox-unavailable')
 })
+
+for (const [language, label, open, session] of [
+  ['en', 'Write guard only', /read.* delete/s, 'Allow for this session'],
+  ['zh', '仅写入防护', /读取.*删除/s, /会话/],
+] as const) {
+  test(`the status bar and the approval say what a write guard holds, in ${language}`, async ({ launch }) => {
+    test.skip(!hasBubblewrap(), 'It needs bubblewrap.')
+    const app = await launch({ settings: { mode: 'auto', language } })
+    const { page, model, cwd } = app
+    await runCli(app, ['plugin', 'add', '--yes', '--trust', writePackage(app, bundled('write-guard.ts'))])
+    await page.reload()
+    await page.getByRole('button', { name: label }).click()
+    await expect(page.getByRole('dialog')).toContainText(open)
+    await inspectThemes(app, `write-guard-${language}`)
+    await page.keyboard.press('Escape')
+
+    model.script(bash('touch a'), bash('touch b'), 'Both are there.')
+    await send(page, 'Make two files')
+    await expect(approval(page)).toContainText(label)
+    await expect(approval(page)).toContainText(open)
+    await shoot(app, `write-guard-approval-${language}`)
+    await approval(page).getByRole('button', { name: session }).click()
+    await expect(page.getByText('Both are there.')).toBeVisible()
+    expect(existsSync(join(cwd, 'b'))).toBe(true)
+  })
+}

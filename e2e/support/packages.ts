@@ -1,5 +1,6 @@
 // Plugins to install, written as an author would.
 import { join } from 'node:path'
+import { buildSync } from 'esbuild'
 import { writeFiles } from './scene.ts'
 
 /** A plugin whose tool `greet` returns the value of an expression. */
@@ -15,6 +16,20 @@ export function apply(ctx: any, config: any): void {
   })
 }
 `
+}
+
+/** A plugin of this folder, with all that it imports. */
+export function bundled(file: string): string {
+  const entryPoints = [join(import.meta.dirname, file)]
+  return buildSync({
+    entryPoints,
+    bundle: true,
+    write: false,
+    platform: 'node',
+    format: 'esm',
+    loader: { '.wasm': 'empty' },
+    logLevel: 'error',
+  }).outputFiles[0]!.text
 }
 
 export function packageFiles(code: string, manifest: object = {}): Record<string, string> {

@@ -29,7 +29,14 @@ describe.skipIf(!hasBubblewrap())('where only writes are held', () => {
     symlinkSync(userHome, join(k.cwd, 'link'))
     expect(await run('cat a.txt | wc -c')).toBe('3')
     expect(await causeOf('node -v')).toBe('unasked')
-    for (const command of ['cat ~/notes.txt', 'cat link/notes.txt', 'git status', 'yarn -v', 'node -e 1'])
+    for (const command of [
+      'cat ~/notes.txt',
+      'cat link/notes.txt',
+      'ls a ../../none',
+      'git status',
+      'yarn -v',
+      'node -e 1',
+    ])
       expect([command, await causeOf(command)]).toEqual([command, 'writes-only'])
   })
 
@@ -99,7 +106,7 @@ describe.skipIf(!hasBubblewrap())('where only writes are held', () => {
 
   test('a workspace that contains Bridle’s home has no guard', async () => {
     const { k, agent, causeOf } = await guarded('auto')
-    const wide = await k.agent({ mode: 'auto', cwd: dirname(agent.workspace.bridleHome) })
+    const wide = await k.ctx.agents.create({ cwd: dirname(agent.workspace.bridleHome), choices: { mode: 'auto' } })
     expect(await causeOf('pwd', {}, wide)).toBe('no-sandbox')
   })
 

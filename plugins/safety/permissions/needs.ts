@@ -78,6 +78,8 @@ export async function needsOfCommand(
 
   async function areInside(paths: string[]): Promise<boolean> {
     if (paths.length > MAX_OPERANDS || (astray && paths.length > 0)) return false
+    // `..` may start at another argument, as a filter does, and nothing would hide what it finds there.
+    if (guarded && paths.some((path) => path.split(/[\\/]/).includes('..'))) return false
     const checks = folders.flatMap((folder) => paths.map((path) => staysInside(path, folder, workspace)))
     return (await Promise.all(checks)).every(Boolean)
   }

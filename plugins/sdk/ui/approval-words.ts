@@ -24,9 +24,9 @@ export const approvalWords = defineMessages({
   notConfined: 'Not sandboxed',
   writesGuarded: 'Write guard only',
   'writes-only': 'Only its writes are guarded.',
-  guardHolds: 'Held: it cannot make or change files outside the workspace, and gets no secret variables.',
+  guardHolds: 'Guarded: it cannot make or change files outside the workspace, and gets no secret variables.',
   guardLeaves:
-    'Not held: it can read and delete your other files, reach the network, and change Git’s hooks, .bridle and what the policy denies.',
+    'Not guarded: it can read and delete your other files, reach the network, and change Git’s hooks, .bridle and what the policy denies.',
   alsoRegistries: 'It may also connect to the package registries, and the mirrors in your own settings:',
   'also.net': 'It may also connect to',
   'also.read': 'It may also read',
@@ -63,8 +63,7 @@ const ruleWords = defineMessages({
   write: 'Edit',
   exact: 'Run exactly',
   prefix: 'Run commands starting with',
-  guarded: 'Run commands in Auto mode under the',
-  writeGuard: 'write guard',
+  guarded: 'In Auto mode, run commands under the write guard without asking',
   net: 'Connect to',
   tool: 'Use the tool',
   variable: 'Give commands the variable',
@@ -111,8 +110,7 @@ export function confinementLabel({ confined, writesGuarded }: PendingApproval): 
 
 /** What a rule lets the agent do, in three parts to be read as one phrase. */
 export function phraseOf(rule: GrantRule): { verb: string; subject: string; caveat: string } {
-  if (rule.kind === 'run' && rule.words.length === 0)
-    return { verb: ruleWords('guarded'), subject: ruleWords('writeGuard'), caveat: '' }
+  if (rule.kind === 'run' && rule.words.length === 0) return { verb: ruleWords('guarded'), subject: '', caveat: '' }
   return {
     verb: rule.kind === 'run' ? ruleWords(rule.exact ? 'exact' : 'prefix') : ruleWords(rule.kind),
     subject: revealHidden(subjectOf(rule)),

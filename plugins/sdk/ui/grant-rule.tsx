@@ -8,7 +8,7 @@ export function GrantRuleText({ rule }: { rule: GrantRule }): ReactNode {
   const { verb, subject, caveat } = phraseOf(rule)
   return (
     <span>
-      {verb} <Code>{subject}</Code>
+      {verb} {subject && <Code>{subject}</Code>}
       {caveat}
     </span>
   )
