@@ -169,9 +169,13 @@ for (const [language, label, open, session] of [
     test.skip(!hasBubblewrap(), 'It needs bubblewrap.')
     const app = await launch({ settings: { mode: 'auto', language } })
     const { page, model, cwd } = app
-    await runCli(app, ['plugin', 'add', '--yes', '--trust', writePackage(app, bundled('write-guard.ts'))])
-    await page.reload()
-    await page.getByRole('button', { name: label }).click()
+    const plugin = writePackage(app, bundled('write-guard.ts'))
+    expect(await runCli(app, ['plugin', 'add', '--yes', '--trust', plugin])).toMatchObject({ code: 0 })
+    // The window asks for the status once, and its kernel loads the plugin a moment later.
+    await expect(async () => {
+      await page.reload()
+      await page.getByRole('button', { name: label }).click({ timeout: 3000 })
+    }).toPass()
     await expect(page.getByRole('dialog')).toContainText(open)
     await inspectThemes(app, `write-guard-${language}`)
     await page.keyboard.press('Escape')

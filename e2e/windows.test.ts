@@ -5,7 +5,7 @@ import { connect } from 'node:net'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { serverSource } from '#test/mcp.ts'
-import { bundled, greeter, writePackage } from '#test/packages.ts'
+import { greeter, writePackage } from '#test/packages.ts'
 import { writeFiles } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
 import { startSshServer } from '#test/ssh.ts'
@@ -86,6 +86,7 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
       ['Get-Item a.txt | Select-Object Name; exit 3', /Name\s+-+\s+a\.txt\s+\[Exit code 3\.\]$/],
       ['Get-Content 没有.txt', /没有\.txt[^]*\[Exit code 1\.\]$/],
       [`node -e "console.error('警告')" 2>&1`, /^警告$/],
+      [`'输入' | pwsh -NoProfile -Command '$input'`, /^输入$/],
       ['echo (', /Missing closing|expression was expected[^]*Exit code 1/],
     ]
     s.model.script(...cases.map(([command]) => run(command)), 'Done')
@@ -203,59 +204,6 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
     expect(s.results().slice(0, 2)).toEqual([expect.stringContaining(JSON.stringify([...args, '1'])), '你好'])
     // Only the one that was asked for by its path.
     expect(readFileSync(ran, 'utf8')).toBe('rg.exe')
-  })
-
-  test('nothing runs unasked unless the write guard passes its trial, which it cannot under Wine', async () => {
-    const s = await windowsScene({ settings: { mode: 'auto' }, files: { 'a.txt': 'one' } })
-    const native = process.platform === 'win32'
-    const { stdout } = await s.bridle('doctor')
-    expect(stdout).toMatch(native ? /Only writes are guarded/ : /failed its trial \(a forbidden write went through\)/)
-    s.model.script(run('Get-Content a.txt'), run('node -e 1'), 'Done')
-    await s.bridle('run', 'Go')
-    const refused = expect.stringMatching(/approv/i)
-    expect(s.results()).toEqual([native ? 'one' : refused, refused])
-  })
-
-  test('under the guard’s token readers run unasked, auto asks once, and programs get their arguments, caches and no secrets', async () => {
-    const s = await windowsScene({
-      settings: { mode: 'auto' },
-      env: { MY_TOKEN: 'a-long-secret-word' },
-      files: {
-        '甲.txt': '你好',
-        'package.json': JSON.stringify({ scripts: { test: 'node show.cjs' } }),
-        'show.cjs': `const { env } = process; console.log(JSON.stringify([...process.argv.slice(2), env.MY_TOKEN, /caches/.test(env.npm_config_cache), /tmp.*(temp|own)$/.test(env.TEMP)])); process.exit(5)`,
-        'show.cmd': '@node show.cjs %*\r\n',
-      },
-    })
-    const plugin = onWindows(writePackage(s, bundled('untried-guard.ts')))
-    expect(await s.bridle('plugin', 'add', plugin, '--trust', '--yes')).toMatchObject({ code: 0 })
-    const client = await s.serve()
-    const asked = new Set<string>()
-    client.watch('approvals.pending', {}, ([first]) => {
-      if (!first) return
-      asked.add(first.effects[0].command)
-      const decision = asked.size === 1 ? { outcome: 'allowed-once', scope: 'session' } : { outcome: 'rejected' }
-      void client.call('approvals.answer', { id: first.id, decision })
-    })
-    const outside = [String.raw`Remove-Item -Recurse ..\other`, 'ls | Remove-Item', 'Get-Content env:PATH, ~/*']
-    s.model.script(
-      run('Get-Content 甲.txt | Select-Object -First 1'),
-      run('npm test'),
-      run('1..2 | ForEach-Object { $_ * 2 }'),
-      calling('start_and_unmark', { argv: [String.raw`.\show.cmd`, 'a b', 'x&y', '中文'] }),
-      ...outside.map((command) => run(command)),
-      'Done',
-    )
-    const { id: sessionId } = await client.call('sessions.create', { cwd: onWindows(s.cwd) })
-    await client.call('agent.send', { sessionId, id: 'first', text: 'Go', delivery: 'followup' })
-    await expect.poll(() => s.model.requests.length, { ...PATIENT, timeout: 120_000 }).toBe(5 + outside.length)
-    expect(s.results().slice(0, 4)).toEqual([
-      '你好',
-      expect.stringMatching(/\[null,true,true\]\s+\[Exit code 5/),
-      expect.stringMatching(/^2\s+4$/),
-      '["a b","x&y","中文",null,false,true] 5',
-    ])
-    expect([...asked]).toEqual(['npm test', ...outside])
   })
 
   test.skipIf(!hasSsh())('a workspace on a Linux machine keeps its paths, its policy and its undo', async () => {

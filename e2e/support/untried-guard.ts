@@ -8,7 +8,7 @@ export function apply({ host, sandbox, tools }: Context): void {
   const guard = new WriteGuard(host)
   sandbox.status = async () => ({ available: false, fault: 'platform', reason: '', detail: '', holdsWrites: true })
   sandbox.confine = (argv, _, confinement) => guard.confine(argv, confinement)
-  tools.register<{ argv: string[] }>({
+  tools.register<{ argv: string[] }, string>({
     name: 'start_and_unmark',
     description: 'Starts a program under the guard with no shell, then takes the mark off the workspace.',
     parameters: { type: 'object', properties: { argv: { type: 'array', items: { type: 'string' } } } },

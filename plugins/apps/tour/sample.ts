@@ -24,7 +24,7 @@ export const SAMPLES: Record<Shell['dialect'], Sample> = {
   powershell: {
     source: 'cart.ps1',
     test: 'test.ps1',
-    command: 'powershell -NoProfile -ExecutionPolicy Bypass -File test.ps1',
+    command: './test.ps1',
     bug: '$total += $price',
     fix: '$total += $price * $quantity',
   },

@@ -57,7 +57,7 @@ describe.skipIf(!hasBubblewrap())('where only writes are held', () => {
     expect(await causeOf('touch b')).toBe('writes-only')
     expect(asked[0]).toMatchObject({ rules: [ALL], reason: expect.stringMatching(/read and delete.*network/) })
     answerWith('rejected')
-    for (const command of ['for n in c d; do touch $n; done', 'rm b', 'git status'])
+    for (const command of ['for n in c d; do touch $n; done', 'rm b', 'echo > "$TMPDIR/x"', 'git status'])
       expect([command, await causeOf(command)]).toEqual([command, 'unasked'])
     expect(['b', 'd'].map((name) => existsSync(join(k.cwd, name)))).toEqual([false, true])
     expect(await causeOf('touch e', {}, await k.agent({ mode: 'ask' }))).toBe('writes-only')

@@ -73,7 +73,9 @@ export async function needsOfCommand(
 
   async function locate(kind: 'read' | 'write', path: string): Promise<Need> {
     const target = await fs.resolve(path, { cwd: root }).catch(() => undefined)
-    return target ? fileNeed(kind, target.targetKey, target.requestedPath, target.inside) : { kind: 'opaque', place }
+    return target
+      ? fileNeed(kind, target.targetKey, target.requestedPath, target.inside)
+      : { kind: 'opaque', place, routine: guarded && !policed && kind === 'write' }
   }
 
   async function areInside(paths: string[]): Promise<boolean> {

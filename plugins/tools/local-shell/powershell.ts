@@ -20,6 +20,7 @@ function runner(old: boolean): string {
   return [
     "$ProgressPreference = 'SilentlyContinue'",
     'try { $OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}',
+    'try { [Console]::InputEncoding = [Text.UTF8Encoding]::new($false) } catch {}',
     ...(old ? [UTF8_FILES] : []),
     '$bridleCommand = $env:BRIDLE_COMMAND; $env:BRIDLE_COMMAND = $null; $bridleSucceeded = $null',
     ". { try { Invoke-Expression $bridleCommand } finally { if ($null -eq $bridleSucceeded) { Start-Sleep -Milliseconds 320; '' } } } | Out-Default",
