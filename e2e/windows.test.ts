@@ -86,6 +86,7 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
       ['Get-Item a.txt | Select-Object Name; exit 3', /Name\s+-+\s+a\.txt\s+\[Exit code 3\.\]$/],
       ['Get-Content 没有.txt', /没有\.txt[^]*\[Exit code 1\.\]$/],
       [`node -e "console.error('警告')" 2>&1`, /^警告$/],
+      [`'输入' | pwsh -NoProfile -Command '$input'`, /^输入$/],
       ['echo (', /Missing closing|expression was expected[^]*Exit code 1/],
     ]
     s.model.script(...cases.map(([command]) => run(command)), 'Done')
