@@ -1,5 +1,6 @@
 import type { editor } from 'monaco-editor/editor.js'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react'
+import { useStore } from 'zustand'
 import { editorOptions, useMonaco, useSlot } from '#sdk/ui'
 import css from './editor.module.css'
 import type { Editors } from './editors.ts'
@@ -14,15 +15,18 @@ export function CodeEditor({
   editors,
   file,
   model,
+  visible,
 }: {
   editors: Editors
   file: OpenFile
   model: editor.ITextModel
+  visible: boolean
 }): ReactNode {
   const monaco = useMonaco()
   const box = useRef<HTMLDivElement>(null)
   const addons = useSlot('editorAddon')
   const [shown, setShown] = useState<editor.IStandaloneCodeEditor>()
+  const target = useStore(editors.state, (state) => (state.target?.path === file.place.path ? state.target : undefined))
 
   useEffect(() => {
     const { path } = file.place
@@ -44,30 +48,27 @@ export function CodeEditor({
       editors.state.setState({ selection: text ? { from: range.startLineNumber, to, text } : undefined })
     }
 
-    function goToTarget(): void {
-      const { target } = editors.state.getState()
-      if (target?.path !== path) return
-      editors.state.setState({ target: undefined })
-      if (target.line) {
-        view.setPosition({ lineNumber: target.line, column: target.column ?? 1 })
-        view.layout()
-        view.revealLineInCenter(view.getPosition()!.lineNumber, monaco.editor.ScrollType.Immediate)
-      }
-      if (!target.preview || target.line) view.focus()
-    }
-
     view.onDidChangeCursorSelection(shareSelection)
     view.onDidFocusEditorText(shareSelection)
-    const unsubscribe = editors.state.subscribe(goToTarget)
-    goToTarget()
     shareSelection()
     setShown(view)
     return () => {
-      unsubscribe()
       file.keepView(view.saveViewState())
       view.dispose()
     }
   }, [monaco, editors, file, model])
+
+  // A covered tab is out of the document, where it can be neither measured nor focused.
+  useLayoutEffect(() => {
+    if (!target || !visible || shown?.getModel() !== model) return
+    editors.state.setState({ target: undefined })
+    if (target.line) {
+      shown.setPosition({ lineNumber: target.line, column: target.column ?? 1 })
+      shown.layout()
+      shown.revealLineInCenter(shown.getPosition()!.lineNumber, monaco.editor.ScrollType.Immediate)
+    }
+    if (!target.preview || target.line) shown.focus()
+  }, [monaco, editors, model, shown, target, visible])
 
   return (
     <>

@@ -7,11 +7,15 @@ import { t } from './messages.ts'
 import type { OpenFile } from './open-file.ts'
 
 const DIFF_TIMEOUT_MS = 1000
+const MAX_NAMED_SPANS = 8
 
 export function ConflictNotice({ editors, file }: { editors: Editors; file: OpenFile }): ReactNode {
   const { report } = useWindow().workbench
-  const { disk, model } = useStore(file.state)
+  const { disk, model, overlaps = [] } = useStore(file.state)
   const [patch, setPatch] = useState<string>()
+  const count = overlaps.reduce((sum, [first, last]) => sum + last - first + 1, 0)
+  const spans = overlaps.map(([first, last]) => (first === last ? first : `${first}–${last}`))
+  const lines = spans.slice(0, MAX_NAMED_SPANS).join(', ') + (spans.length > MAX_NAMED_SPANS ? ', …' : '')
 
   const buttons = (
     <Stack direction="row" gap={2} wrap>
@@ -25,7 +29,7 @@ export function ConflictNotice({ editors, file }: { editors: Editors; file: Open
           {t('compare')}
         </Button>
       )}
-      <Button size="sm" onClick={() => void file.discard()}>
+      <Button size="sm" onClick={() => void file.discardConflicting()}>
         {t('discardMine')}
       </Button>
       <Button size="sm" onClick={() => void editors.saveMine(file).catch(report)}>
@@ -37,7 +41,8 @@ export function ConflictNotice({ editors, file }: { editors: Editors; file: Open
     <>
       <Notice banner tone="warning">
         <Stack gap={2}>
-          {t(disk?.kind === 'missing' ? 'deleted' : 'conflict')}
+          <span>{t(disk?.kind === 'missing' ? 'deleted' : 'conflict')}</span>
+          {overlaps.length > 0 && <span>{t('overlap', { count, lines })}</span>}
           {buttons}
         </Stack>
       </Notice>

@@ -15,8 +15,6 @@ vi.mock('#sdk/ui', async (original) => ({
       getValue: () => text,
       getValueLength: () => text.length,
       getPositionAt: () => ({ lineNumber: 1 }),
-      getLineMaxColumn: () => text.length + 1,
-      getOffsetAt: ({ column }) => column - 1,
       pushEditOperations: (_, [edit]) => ((text = edit.text), changed()),
       onDidChangeContent: (listener) => (changed = listener),
       pushStackElement() {},

@@ -77,9 +77,17 @@ export class Editors {
   }
 
   async open(request: ActionArguments['file.open']): Promise<void> {
-    const { cwd } = this.workbench.state.getState()
+    const { cwd, tabs } = this.workbench.state.getState()
     if (!cwd) return
-    const path = await this.kernel.call('files.locate', { cwd, path: request.path })
+    // Keys that are typed before the file shows must not change the one that was in front.
+    const left = document.activeElement?.closest('.monaco-editor') ? (document.activeElement as HTMLElement) : undefined
+    left?.blur()
+    const path = tabs.some((tab) => pathOf(tab) === request.path)
+      ? request.path
+      : await this.kernel.call('files.locate', { cwd, path: request.path }).catch((error: unknown) => {
+          left?.focus()
+          throw error
+        })
     this.workbench.open({ ...tabOf(path), preview: request.preview })
     this.state.setState({ target: { ...request, path } })
   }
@@ -91,9 +99,10 @@ export class Editors {
     this.workbench.open({ ...tabOf(path), params: { path, rendered: true } })
   }
 
-  /** Tabs follow a file or folder to its new name, with their unsaved text. */
+  /** Tabs follow a file or folder to its new name, in their groups and with their unsaved text. */
   async move(from: string, to: string): Promise<void> {
-    const { cwd = '', tabs } = this.workbench.state.getState()
+    const { cwd = '', tabs, activeTab } = this.workbench.state.getState()
+    let front = tabs.find(({ id }) => id === activeTab)
     for (const tab of tabs) {
       const old = pathOf(tab)
       if (old !== from && !old?.startsWith(`${from}/`)) continue
@@ -102,9 +111,12 @@ export class Editors {
       if (tab.dirty) await this.file(old).restored
       this.files.get(old)?.close({ cwd, path })
       this.files.delete(old)
-      this.workbench.open({ ...tabOf(path), dirty: tab.dirty })
+      const moved = { ...tab, ...tabOf(path), params: { ...tab.params, path } }
+      this.workbench.open(moved, { side: 'within', beside: tab.id })
       this.workbench.close(tab.id)
+      if (tab.id === activeTab) front = moved
     }
+    if (pathOf(front)) this.workbench.open(front!)
   }
 
   /** Overwrites what is on disk. If the whole folder has moved, it asks where to, and saves there. */

@@ -47,6 +47,7 @@ function TextView({
   preview,
   tabId,
   params,
+  visible,
 }: MainViewProps & { editors: Editors; preview?: Preview }): ReactNode {
   const { workbench } = useWindow()
   const path = params.path as string
@@ -82,7 +83,7 @@ function TextView({
       {preview && shown === 'rendered' ? (
         <Rendered preview={preview} file={file} model={model} />
       ) : (
-        <CodeEditor editors={editors} file={file} model={model} />
+        <CodeEditor editors={editors} file={file} model={model} visible={visible} />
       )}
       {conflict ? <ConflictNotice editors={editors} file={file} /> : <UnsureEncodingNotice file={file} />}
     </>

@@ -19,6 +19,8 @@ export const t = defineMessages({
   source: 'Source',
   rendered: 'Preview',
   conflict: 'This file changed on disk while you had unsaved changes.',
+  overlap_one: 'Both versions changed line {{lines}}. Choose for that line; the rest is merged.',
+  overlap_other: 'Both versions changed lines {{lines}}. Choose for those lines; the rest is merged.',
   deleted: 'This file was deleted while you had unsaved changes.',
   notSaved: '{{path}} was not saved, because it changed on disk. Choose in its tab which version to keep.',
   compare: 'Compare',

@@ -5,7 +5,9 @@ import { createBatch } from '#sdk/shared'
 import { createModel, type KernelClient, loadMonaco, type UiState } from '#sdk/ui'
 import { createQueue } from '#sdk/shared/promises'
 import { backupKey } from './backup-key.ts'
+import type { Merge } from './merge.ts'
 import { t } from './messages.ts'
+import { replaceText } from './replace-text.ts'
 
 const BACKUP_MS = 100
 
@@ -15,8 +17,10 @@ export interface OpenFileState {
   /** Present while there is text to show: the file's, or unsaved text that has outlived it. */
   model?: editor.ITextModel
   dirty: boolean
-  /** The text on disk is no longer the one that the unsaved text started from. */
+  /** The file has changed on disk in a way that could not be merged with the unsaved text. */
   conflict: boolean
+  /** The lines of that conflict. Absent if it is about the whole file. */
+  overlaps?: Merge['overlaps']
   /** A save was refused until the guessed encoding is confirmed. */
   unsure?: boolean
   error?: string
@@ -27,26 +31,6 @@ interface Backup {
   text: string
   base: string
   form?: TextForm
-}
-
-/** Replaces only the part that differs, so that the cursor, the scroll position and the undo history stay. */
-function replaceText(model: editor.ITextModel, text: string): void {
-  const old = model.getValue()
-  if (old === text) return
-  const most = Math.min(old.length, text.length)
-  let head = 0
-  while (head < most && old[head] === text[head]) head++
-  let tail = 0
-  while (tail < most - head && old.at(-tail - 1) === text.at(-tail - 1)) tail++
-  // Whole lines, so that no edge falls inside a surrogate pair.
-  const first = model.getPositionAt(head).lineNumber
-  const last = model.getPositionAt(old.length - tail).lineNumber
-  const range = { startLineNumber: first, startColumn: 1, endLineNumber: last, endColumn: model.getLineMaxColumn(last) }
-  const start = model.getOffsetAt({ lineNumber: first, column: 1 })
-  const kept = old.length - model.getOffsetAt({ lineNumber: last, column: range.endColumn })
-  model.pushStackElement()
-  model.pushEditOperations(null, [{ range, text: text.slice(start, text.length - kept) }], () => null)
-  model.pushStackElement()
 }
 
 /** A file in a tab: its text, kept in step with the disk, and backed up for as long as it is unsaved. */
@@ -66,7 +50,13 @@ export class OpenFile {
   private typed = false
   /** Reads and saves take turns, so that a save is never mistaken for someone else's change. */
   private readonly inTurn = createQueue()
-  private readonly edits = createBatch<void>(BACKUP_MS, () => this.backUp(this.place))
+  private readonly edits = createBatch<void>(BACKUP_MS, () => {
+    this.backUp(this.place)
+    if (this.state.getState().overlaps) this.state.setState({ overlaps: this.merged()?.overlaps })
+  })
+  /** Loaded once there is something to merge. */
+  private merging?: typeof import('./merge.ts')
+  private readonly fail = (error: unknown): void => this.state.setState({ error: messageOf(error) })
   private readonly unwatch: Disposer
   private readonly unfollow: Disposer
 
@@ -75,7 +65,7 @@ export class OpenFile {
     private readonly kernel: KernelClient,
     private readonly memory: UiState,
   ) {
-    const fail = (error: unknown): void => this.state.setState({ error: messageOf(error) })
+    const { fail } = this
     this.restored = this.inTurn(() => this.restore()).catch(fail)
     this.unfollow = memory.follow<Backup>(backupKey(place), (backup, first) => {
       if (!first) this.inTurn(() => this.mirror(backup)).catch(fail)
@@ -143,6 +133,15 @@ export class OpenFile {
     return this.inTurn(() => this.takeDisk())
   }
 
+  /** Gives up the unsaved text where it is in conflict, and keeps the rest. */
+  discardConflicting(): Promise<void> {
+    return this.inTurn(async () => {
+      const { disk, overlaps } = this.state.getState()
+      const merge = overlaps && this.merged()
+      await (merge && disk?.kind === 'text' ? this.show(merge.theirs, disk.text) : this.takeDisk())
+    })
+  }
+
   /** Unsaved text stays in the backup, under the file's new place if it has `movedTo` one. */
   close(movedTo?: FilePlace): void {
     this.unwatch()
@@ -173,7 +172,11 @@ export class OpenFile {
   private async mirror(backup: Backup | undefined): Promise<void> {
     const disk = backup ? undefined : await this.kernel.call('files.read', { ...this.place, encoding: this.encoding })
     if (this.closed || this.typed) return
-    if (backup) return this.show(backup.text, backup.base)
+    if (backup) {
+      await this.show(backup.text, backup.base)
+      // One of the two windows has yet to hear of a change on disk.
+      return this.state.getState().conflict ? this.refresh() : undefined
+    }
     this.state.setState({ disk })
     await this.takeDisk()
   }
@@ -181,11 +184,22 @@ export class OpenFile {
   private async refresh(version?: string | null): Promise<void> {
     if (version !== undefined && version === this.state.getState().disk?.version) return
     const disk = await this.kernel.call('files.read', { ...this.place, encoding: this.encoding })
+    if (this.state.getState().dirty && disk.kind === 'text' && disk.text !== this.base)
+      this.merging ??= await import('./merge.ts')
     if (disk.kind === 'text') this.form = { encoding: disk.encoding, hasBom: disk.hasBom, hasCrlf: disk.hasCrlf }
     this.state.setState({ disk, error: undefined })
     const { model, dirty } = this.state.getState()
-    if (!dirty || (disk.kind === 'text' && disk.text === model?.getValue())) await this.takeDisk()
+    if (!dirty || (disk.kind === 'text' && disk.text === model?.getValue())) return this.takeDisk()
+    const merge = this.merged()
+    this.state.setState({ overlaps: merge?.overlaps })
+    if (merge) await this.show(merge.mine, merge.base)
     else this.compare()
+  }
+
+  private merged(): Merge | undefined {
+    const { model, disk } = this.state.getState()
+    if (!model || disk?.kind !== 'text' || disk.text === this.base) return undefined
+    return this.merging?.mergeTexts(this.base, model.getValue(), disk.text)
   }
 
   private async takeDisk(): Promise<void> {
@@ -202,7 +216,11 @@ export class OpenFile {
       model = createModel(await loadMonaco(), this.place.path, text)
       model.onDidChangeContent(() => {
         this.typed ||= !this.reloading
+        const { conflict } = this.state.getState()
         this.compare()
+        // What was in conflict has been undone, so the text on disk is the one to show.
+        if (conflict && !this.reloading && !this.state.getState().dirty)
+          this.inTurn(() => this.refresh()).catch(this.fail)
       })
       this.state.setState({ model })
     }
@@ -217,7 +235,7 @@ export class OpenFile {
     const { model, disk, dirty: was } = this.state.getState()
     const dirty = model !== undefined && (model.getValueLength() !== this.base.length || model.getValue() !== this.base)
     const conflict = dirty && disk !== undefined && (disk.kind !== 'text' || disk.text !== this.base)
-    this.state.setState({ dirty, conflict })
+    this.state.setState({ dirty, conflict, ...(!conflict && { overlaps: undefined }) })
     if (dirty) this.edits.push()
     else if (was) this.backUp(this.place)
   }
