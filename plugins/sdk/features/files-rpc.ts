@@ -41,8 +41,9 @@ declare module '../rpc.ts' {
     'files.save'(
       input: FilePlace & { text: string; version: string | null; encoding?: string; form?: TextForm },
     ): string
-    'files.create'(input: FilePlace & { type: 'file' | 'directory' }): void
-    'files.move'(input: FilePlace & { to: string }): void
+    /** Both give the new path in its one spelling, as `files.locate` does. */
+    'files.create'(input: FilePlace & { type: 'file' | 'directory' }): string
+    'files.move'(input: FilePlace & { to: string }): string
     'files.trash'(input: FilePlace): void
     'files.reveal'(input: FilePlace): void
   }

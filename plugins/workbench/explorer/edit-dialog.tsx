@@ -1,4 +1,4 @@
-import { type FocusEvent, type ReactNode, useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import {
   Button,
   type Closable,
@@ -10,6 +10,7 @@ import {
   TextInput,
   useAsyncAction,
   useWindow,
+  useWorkbench,
 } from '#sdk/ui'
 import { t } from './messages.ts'
 import type { Tree } from './tree.ts'
@@ -20,31 +21,39 @@ export interface Edit {
   path: string
 }
 
-function selectName({ target }: FocusEvent<HTMLInputElement>): void {
-  const start = target.value.lastIndexOf('/') + 1
-  const dot = target.value.lastIndexOf('.')
-  target.setSelectionRange(start, dot > start ? dot : target.value.length)
+/** It takes the focus itself, as the dialog would select the whole path. */
+function selectName(input: HTMLInputElement | null): void {
+  if (!input) return
+  const start = input.value.lastIndexOf('/') + 1
+  const dot = input.value.lastIndexOf('.')
+  input.focus()
+  input.setSelectionRange(start, dot > start ? dot : input.value.length)
 }
 
 export function EditDialog({ tree, edit: { kind, path }, onClose }: Closable & { tree: Tree; edit: Edit }): ReactNode {
   const { kernel, actions } = useWindow()
   const { cwd } = tree
+  const tabs = useWorkbench((state) => state.tabs)
   const [text, setText] = useState(path)
   const submit = useAsyncAction(async () => {
     const to = text.trim()
-    if (kind === 'file' || kind === 'directory') await kernel.call('files.create', { cwd, path: to, type: kind })
+    if (kind === 'file' || kind === 'directory')
+      tree.reveal(await kernel.call('files.create', { cwd, path: to, type: kind }))
     else if (to !== path) await tree.move(path, to)
     onClose()
-    tree.reveal(to)
     if (kind === 'file') actions.run('file.open', { path: to })
   })
 
   if (kind === 'trash') {
     const title = t('trashTitle', { name: splitPath(path).name })
+    const unsaved = tabs
+      .flatMap(({ view, dirty, params }) => (view === 'file' && dirty ? [params?.path as string] : []))
+      .filter((file) => `${file}/`.startsWith(`${path}/`))
     return (
       <ConfirmDialog
         danger
         title={title}
+        description={unsaved.length > 0 && t('unsaved', { files: unsaved.join(', ') })}
         confirmLabel={t('trash')}
         onConfirm={() => kernel.call('files.trash', { cwd, path })}
         onClose={onClose}
@@ -55,7 +64,7 @@ export function EditDialog({ tree, edit: { kind, path }, onClose }: Closable & {
     <Dialog size="sm" title={t(kind)} onClose={onClose}>
       <Form onSubmit={submit.run}>
         <Field label={t('path')} hint={t('pathHint')} error={submit.error}>
-          <TextInput mono value={text} onFocus={selectName} onChange={({ target }) => setText(target.value)} />
+          <TextInput mono value={text} ref={selectName} onChange={({ target }) => setText(target.value)} />
         </Field>
         <Button type="submit" variant="primary" pending={submit.pending} disabled={!splitPath(text).name.trim()}>
           {t('confirm')}

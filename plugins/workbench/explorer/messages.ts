@@ -13,6 +13,7 @@ export const t = defineMessages({
   confirm: 'OK',
   trash: 'Move to the trash',
   trashTitle: 'Move {{name}} to the trash?',
+  unsaved: 'Unsaved text in {{files}} stays in the editor.',
   reveal: 'Show in the file manager',
   copy: 'Copy the path',
   toChat: 'Add to the chat',

@@ -84,8 +84,8 @@ export class Tree {
     this.state.setState({ selected: path })
   }
 
-  async move(from: string, to: string): Promise<void> {
-    await this.kernel.call('files.move', { cwd: this.cwd, path: from, to })
+  async move(from: string, typed: string): Promise<void> {
+    const to = await this.kernel.call('files.move', { cwd: this.cwd, path: from, to: typed })
     this.actions.run('file.moved', { from, to })
     this.reveal(to)
   }

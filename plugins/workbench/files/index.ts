@@ -85,7 +85,14 @@ export function apply(ctx: Context): void {
     }
 
     rewatch().catch(refresh)
-    return [changes.drop, () => ((over = true), unwatch?.())]
+    // A watch hears nothing when a folder above its own is moved, as it is to the trash.
+    const moves = [
+      ctx.on('workspace/edited', (cwd) => void (cwd === place.cwd && changes.push())),
+      ctx.on('session/event', ({ header }, { type }) => {
+        if (header.cwd === place.cwd && type === 'checkpoint/changes') changes.push()
+      }),
+    ]
+    return [...moves, changes.drop, () => ((over = true), unwatch?.())]
   }
 
   function edit<Input extends FilePlace & { to?: string }, Result>(
@@ -112,7 +119,7 @@ export function apply(ctx: Context): void {
     const { fs, root, target } = await find(place)
     if ((await fs.stat(target))?.type !== 'file')
       throw new BridleError('FS_NOT_FOUND', `There is no file ${place.path}.`)
-    return target.inside ? relative(root, target.targetKey).replaceAll('\\', '/') : target.targetKey
+    return pathOf(root, target)
   })
   rpc.method('files.bytes', Place, async (place) => {
     const { fs, target } = await find(place)
@@ -137,20 +144,23 @@ export function apply(ctx: Context): void {
     'files.create',
     Place.extend({ type: z.enum(['file', 'directory']) }),
     edit(async (input) => {
-      const { fs, target } = await findFree(input)
+      const { fs, root, target } = await findFree(input)
       await (input.type === 'file' ? fs.writeText(target, '', { intent: { kind: 'create' } }) : fs.mkdir(target))
+      return pathOf(root, target)
     }),
   )
   rpc.method(
     'files.move',
     Place.extend({ to: z.string().min(1) }),
-    edit(async ({ to, ...place }) => {
-      if (to.startsWith(`${place.path}/`))
+    edit(async ({ to: typed, ...place }) => {
+      const { fs, root, target } = await findFree({ cwd: place.cwd, path: typed })
+      const to = pathOf(root, target)
+      if ([to, typed].some((path) => path.startsWith(`${place.path}/`)))
         throw new BridleError('FS_BAD_PATH', `${place.path} cannot be moved into itself.`)
-      const { fs, root, target } = await findFree({ cwd: place.cwd, path: to })
       await fs.mkdir(await fs.resolve(dirname(target.requestedPath), { cwd: root }))
       await fs.rename((await find(place)).target, target)
       ctx.emit('workspace/moved', place, to)
+      return to
     }),
   )
   rpc.method(
@@ -191,6 +201,10 @@ export function apply(ctx: Context): void {
     },
     (refresh, place) => follow(refresh, place, (path) => path),
   )
+}
+
+function pathOf(root: string, { inside, targetKey }: FsTarget): string {
+  return inside ? relative(root, targetKey).replaceAll('\\', '/') : targetKey
 }
 
 /** The system's trash is out of reach on another machine, so Bridle keeps one of its own there. */
