@@ -2,6 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises'
 import fuzzysort from 'fuzzysort'
 import type { Workspace } from '#sdk'
 import { ripgrep } from '#sdk/node'
+import { relative } from '#sdk/node/paths'
 
 const MAX_FILES = 500_000
 const MAX_RESULTS = 50
@@ -22,8 +23,24 @@ export class FileIndex {
     this.loadedAt = 0
   }
 
+  /** A path that names a file comes first, even if that is ignored or lies outside the workspace. */
+  async find(typed: string): Promise<string[]> {
+    const query = typed.replaceAll('\\', '/').replace(/^(\.\/)+/, '')
+    const [exact, loose] = await Promise.all([this.fileAt(typed), this.search(query)])
+    return exact ? [exact, ...loose.filter((path) => path !== exact)].slice(0, MAX_RESULTS) : loose
+  }
+
+  private async fileAt(path: string): Promise<string | undefined> {
+    // Looking at a network path makes Windows connect to the host that it names.
+    if (!/[/\\]/.test(path) || /^[/\\]([/\\]|\?\?)/.test(path)) return undefined
+    const { fs, root } = this.workspace
+    const target = await fs.resolve(path, { cwd: root }).catch(() => undefined)
+    if (!target || (await fs.stat(target).catch(() => undefined))?.type !== 'file') return undefined
+    return target.inside ? relative(root, target.targetKey).replaceAll('\\', '/') : target.targetKey
+  }
+
   /** An old list answers at once while a new one is made, unless it is known to be out of date. */
-  async find(query: string): Promise<string[]> {
+  private async search(query: string): Promise<string[]> {
     const current = this.loadedAt > 0 ? this.paths : undefined
     if (Date.now() - this.loadedAt > FRESH_MS && (query === '' || !current)) this.loading ??= this.load()
     this.loading?.catch(() => {})
@@ -34,7 +51,11 @@ export class FileIndex {
   private async load(): Promise<string[]> {
     try {
       const paths: string[] = []
-      for await (const [path = ''] of ripgrep(['--files', '--path-separator=/'], /([^\0]*)\0/gy, this.workspace)) {
+      for await (const [path = ''] of ripgrep(
+        ['--files', '--follow', '--path-separator=/'],
+        /([^\0]*)\0/gy,
+        this.workspace,
+      )) {
         if (paths.push(path) >= MAX_FILES) break
         if (paths.length % 5000 === 0) await breathe()
       }

@@ -16,7 +16,7 @@ export function apply(ctx: Context): void {
   const { workspaces } = ctx
   const indexes = new Map<string, FileIndex>()
 
-  ctx.rpc.method('files.find', z.object({ cwd: z.string(), query: z.string().max(200) }), ({ cwd, query }) => {
+  ctx.rpc.method('files.find', z.object({ cwd: z.string(), query: z.string().max(1000) }), ({ cwd, query }) => {
     const index = indexes.get(cwd) ?? new FileIndex(workspaces.of(cwd))
     indexes.set(cwd, index)
     return index.find(query)

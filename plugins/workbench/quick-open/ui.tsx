@@ -1,6 +1,7 @@
 import { File } from 'lucide-react'
 import type { Context } from '#sdk'
 import { defineMessages, matching, mentionOf, type PickItem, splitPath } from '#sdk/ui'
+import { placeOfQuery } from './query.ts'
 
 export const name = 'quick-open'
 export const inject = ['slots', 'actions', 'kernel', 'workbench']
@@ -26,9 +27,9 @@ export function apply(ctx: Context): void {
     prefix: '',
     placeholder: () => t('hint'),
     async search(text) {
-      const [, query = '', line] = /^(.*?)(?:[:：](\d*))?$/s.exec(text)!
-      const open = (path: string): void => actions.run('file.open', { path, line: Number(line) || undefined })
-      return (await find(query)).map((item) => ({ ...item, run: () => open(item.key) }))
+      const place = placeOfQuery(text)
+      const open = (path: string): void => actions.run('file.open', { ...place, path })
+      return (await find(place.path)).map((item) => ({ ...item, run: () => open(item.key) }))
     },
   })
   slots.add('completion', {
