@@ -52,3 +52,27 @@ test('it finds text in documents, in large files, on very long lines and under a
     ],
   })
 })
+
+test('a filter takes folders and never brings back ignored files, and hits follow a save', async () => {
+  const names = ['a.ts', 'src/b.ts', 'src/deep/c.md', 'web/src/d.ts', 'app/[id]/e.ts', 'dist/f.ts']
+  const files = { ...Object.fromEntries(names.map((name) => [name, 'needle'])), '.gitignore': 'dist' }
+  const { client, cwd } = await startKernel({ profile: 'app', files })
+  const query = { cwd, text: 'needle', matchCase: false, wholeWord: false, regex: false }
+  const filters = {
+    src: ['src/b.ts', 'src/deep/c.md', 'web/src/d.ts'],
+    './src/': ['src/b.ts', 'src/deep/c.md'],
+    'src\\deep': ['src/deep/c.md'],
+    'app/[id]': ['app/[id]/e.ts'],
+    '*.{ts,js}, !src': ['a.ts', 'app/[id]/e.ts'],
+    '*': ['a.ts', 'app/[id]/e.ts', 'src/b.ts', 'src/deep/c.md', 'web/src/d.ts'],
+  }
+  let found
+  const paths = () => found.at(-1)?.hits.map(({ path }) => path)
+  for (const [include, expected] of Object.entries(filters)) {
+    found = client().watch('search.files', { ...query, include })
+    await expect.poll(paths).toEqual(expected)
+  }
+  const { version } = await client().call('files.read', { cwd, path: 'a.ts' })
+  await client().call('files.save', { cwd, path: 'a.ts', text: 'gone', version })
+  await expect.poll(paths).toEqual(filters['*'].slice(1))
+})

@@ -1,11 +1,13 @@
 import { z } from 'zod'
 import type { Context } from '#sdk'
 import { type FoundText, scratchFolderOf, searchText } from '#sdk/node'
+import { createBatch } from '#sdk/shared'
 
 export const name = 'file-search'
 export const inject = ['workspaces', 'rpc']
 
 const MAX_HITS = 2000
+const SETTLE_MS = 200
 const CONTEXT_CHARS = { before: 16, after: 200 }
 const MAX_LINE_BYTES = 1_000_000
 /** Put around each match. Unicode keeps them out of texts. */
@@ -34,7 +36,7 @@ export interface Hit {
 
 declare module '#sdk/rpc' {
   interface RpcFeeds {
-    /** A first value is `unfinished` if documents are still to be searched. `skipped` counts the files that are not text. Ceasing to watch stops the search. */
+    /** A first value is `unfinished` if documents are still to be searched. `skipped` counts the files that are not text. It searches again when the user or an agent changes files. Ceasing to watch stops the search. */
     'search.files'(input: Query): { hits: Hit[]; truncated: boolean; skipped: number; unfinished: boolean }
   }
 }
@@ -64,12 +66,8 @@ function toHit({ file, row, place, readAs }: FoundText): Hit {
   }
 }
 
-function argumentsOf(query: Query): { flags: string[]; filters: string[] } {
-  const globs = query.include
-    .split(/[,，](?![^{]*\})/)
-    .map((glob) => glob.trim())
-    .filter(Boolean)
-  const flags = [
+function flagsOf(query: Query): string[] {
+  return [
     '--column',
     `--replace=${OPEN}\${0}${CLOSE}`,
     `--max-columns=${MAX_LINE_BYTES}`,
@@ -79,7 +77,6 @@ function argumentsOf(query: Query): { flags: string[]; filters: string[] } {
     ...(query.regex ? [] : ['--fixed-strings']),
     `--regexp=${query.text}`,
   ]
-  return { flags, filters: ['--path-separator=/', ...globs.map((glob) => `--glob=${glob}`)] }
 }
 
 export function apply(ctx: Context): void {
@@ -87,23 +84,47 @@ export function apply(ctx: Context): void {
   ctx.rpc.feed('search.files', Query, (query, sink) => {
     const workspace = workspaces.of(query.cwd)
     const documents = ctx.get('documents')
-    const found: Hit[] = []
-    let skipped = 0
+    let running: AbortController | undefined
 
-    function show(unfinished: boolean): void {
-      const hits = found.slice(0, MAX_HITS).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
-      sink.push({ hits, truncated: found.length > MAX_HITS, skipped, unfinished })
-    }
+    async function search(signal: AbortSignal): Promise<void> {
+      const isWanted = (await import('./file-filter.ts')).createFileFilter(query.include)
+      const found: Hit[] = []
+      let skipped = 0
 
-    async function search(): Promise<void> {
+      function show(unfinished: boolean): void {
+        const hits = found.slice(0, MAX_HITS).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
+        if (!signal.aborted) sink.push({ hits, truncated: found.length > MAX_HITS, skipped, unfinished })
+      }
+
       const scratch = scratchFolderOf(workspace, name)
-      const inDocuments = documents && { documents, scratch, onStart: () => show(true) }
-      const wanted = { ...argumentsOf(query), base: '.', inDocuments, onSkipped: () => void skipped++ }
-      for await (const each of searchText(wanted, workspace, sink.signal)) if (found.push(toHit(each)) > MAX_HITS) break
+      const wanted = {
+        flags: flagsOf(query),
+        filters: ['--path-separator=/'],
+        base: '.',
+        isWanted,
+        inDocuments: documents && { documents, scratch, onStart: () => show(true) },
+        onSkipped: () => void skipped++,
+      }
+      for await (const each of searchText(wanted, workspace, signal))
+        if (isWanted(each.file) && found.push(toHit(each)) > MAX_HITS) break
       show(false)
     }
 
-    search().catch(sink.fail)
-    return []
+    function restart(): void {
+      running?.abort()
+      const { signal } = (running = new AbortController())
+      search(signal).catch((error: unknown) => signal.aborted || sink.fail(error))
+    }
+
+    restart()
+    const changes = createBatch<void>(SETTLE_MS, restart)
+    return [
+      ctx.on('workspace/edited', (cwd) => void (cwd === query.cwd && changes.push())),
+      ctx.on('session/event', ({ header }, { type }) => {
+        if (header.cwd === query.cwd && type.startsWith('checkpoint/')) changes.push()
+      }),
+      changes.drop,
+      () => running?.abort(),
+    ]
   })
 }
