@@ -15,6 +15,8 @@ export interface GitStatus {
   files: GitFile[]
   /** There are more files than are listed. */
   truncated: boolean
+  /** What git proposes for the commit that ends a merge, a cherry-pick or a revert. */
+  mergeMessage?: string
 }
 
 declare module '../rpc.ts' {

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers'
+import { stripVTControlCharacters } from 'node:util'
 import { BridleError } from '../errors.ts'
 import type { SpawnOptions, Workspace } from '../workspace.ts'
 
@@ -108,5 +109,6 @@ async function spawnGit(
   options.signal?.throwIfAborted()
   if (code === 0) return output
   const reason = code === 127 ? 'git was not found. Install it, or add it to PATH.' : complaint.trim() || output.trim()
-  throw new BridleError('GIT_FAILED', `git ${args[0]} failed in ${place.root}: ${reason.slice(-MAX_COMPLAINT_CHARS)}`)
+  const plain = stripVTControlCharacters(reason).slice(-MAX_COMPLAINT_CHARS)
+  throw new BridleError('GIT_FAILED', `git ${args[0]} failed in ${place.root}: ${plain}`)
 }

@@ -5,6 +5,7 @@ import { codeOf, messageOf } from '#sdk'
 import { Button, IconButton, type KernelClient, Notice, Stack, TextArea, translate, type UiState } from '#sdk/ui'
 import css from './git.module.css'
 import { t } from './messages.ts'
+import type { Confirm } from './warning.tsx'
 
 export const MESSAGE_ID = 'git-commit-message'
 
@@ -12,40 +13,52 @@ export const MESSAGE_ID = 'git-commit-message'
 export interface CommitDraft {
   state: StoreApi<{ message: string; pending?: boolean; error?: string }>
   write(message: string): void
+  /** Git's message for a merge fills an empty box, and goes with the merge unless it was edited. */
+  propose(message: string | undefined): void
   commit(anyStaged: boolean): Promise<void>
   stop(): void
 }
 
-export function createCommitDraft(cwd: string, kernel: KernelClient, memory: UiState): CommitDraft {
+export function createCommitDraft(cwd: string, kernel: KernelClient, memory: UiState, confirm: Confirm): CommitDraft {
   const key = `commit-message:${cwd}`
   const state: CommitDraft['state'] = createStore(() => ({ message: '' }))
   const fail = (error: unknown): void => state.setState({ error: messageOf(error) })
+  let proposed: string | undefined
   memory.follow<string>(key, (saved = '', first) => {
     const typed = first ? state.getState().message : ''
-    write(saved + typed)
+    write(typed === proposed && saved ? saved : saved + typed)
   })
 
   function write(message: string): void {
     state.setState({ message })
-    memory.set(key, message || null)
+    memory.set(key, (message !== proposed && message) || null)
+  }
+
+  function propose(next: string | undefined): void {
+    const { message } = state.getState()
+    if (next !== proposed && (!message || message === proposed)) state.setState({ message: next ?? '' })
+    proposed = next
   }
 
   async function commit(anyStaged: boolean): Promise<void> {
     const { message, pending } = state.getState()
     if (pending) return
     if (!message.trim()) return fail(t('needsMessage'))
-    if (!anyStaged) return fail(t('needsStaged'))
+    // A merge that keeps only our side stages nothing, and still takes a commit.
+    if (!anyStaged && proposed === undefined) return fail(t('needsStaged'))
     state.setState({ pending: true, error: undefined })
     try {
-      await kernel.call('git.commit', { cwd, message })
-      if (state.getState().message === message) write('')
+      if (await confirm(cwd, 'commit')) {
+        await kernel.call('git.commit', { cwd, message })
+        if (state.getState().message === message) write('')
+      }
     } catch (error) {
       if (codeOf(error) !== 'GIT_STOPPED') fail(error)
     }
     state.setState({ pending: false })
   }
 
-  return { state, write, commit, stop: () => void kernel.call('git.stop', { cwd }).catch(fail) }
+  return { state, write, propose, commit, stop: () => void kernel.call('git.stop', { cwd }).catch(fail) }
 }
 
 export function CommitBox({ draft, anyStaged }: { draft: CommitDraft; anyStaged: boolean }): ReactNode {

@@ -133,3 +133,20 @@ test('without git, a plain folder has no status and a command says what to insta
   await expect.poll(() => statuses).toEqual([null])
   await expect(k.client().call('git.stage', { cwd: k.cwd })).rejects.toThrow('git was not found. Install it')
 })
+
+test('conflict markers are found before staging and before a commit, until they are taken out', async () => {
+  const sides = `git checkout -qb other; echo 1 > app/a.txt; ${COMMIT}; git checkout -q main; echo 2 > app/a.txt; ${COMMIT}`
+  const r = await repository({ 'app/a.txt': '0' }, `${INIT}; ${COMMIT}; ${sides}; git merge other || true`, 'app')
+  const markers = async (staged) => (await r.call('git.risks', { staged })).markers
+  expect([r.status().mergeMessage, await markers(false)]).toEqual(["Merge branch 'other'", ['a.txt']])
+  await r.call('git.stage', { paths: ['a.txt'] })
+  writeFiles(r.k.cwd, { 'app/a.txt': '3' })
+  expect([await markers(true), await markers(false)]).toEqual([['a.txt'], []])
+})
+
+test('a hook’s complaint has no colour codes', async () => {
+  const r = await repository({ 'a.txt': 'a' }, `${INIT}; git add -A`)
+  writeFiles(r.k.cwd, { '.git/hooks/pre-commit': '#!/bin/sh\nprintf "\\033[31mLint\\033[0m failed"; exit 1' })
+  r.sh('chmod +x .git/hooks/pre-commit')
+  await expect(r.call('git.commit', { message: 'A' })).rejects.toThrow(/: Lint failed$/)
+})

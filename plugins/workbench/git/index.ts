@@ -3,6 +3,8 @@ import { BridleError, type Context, type Disposer, type GitStatus } from '#sdk'
 import type { FileComparison } from '#sdk/shared'
 import { runGitForUser } from '#sdk/node'
 import { compareEntry } from './compare.ts'
+import type { Risks } from './risks.ts'
+import { readRepository } from './status.ts'
 import { StatusWatch } from './status-watch.ts'
 
 export const name = 'git'
@@ -12,6 +14,8 @@ declare module '#sdk/rpc' {
   interface RpcMethods {
     /** For changes that nothing announces, such as another program's. Resolves once the status has been read. */
     'git.refresh'(input: { cwd: string }): void
+    /** Of committing what is `staged`, or else of staging `paths` or everything. */
+    'git.risks'(input: { cwd: string; staged: boolean; paths?: string[] }): Risks
     /** Without `paths`, everything. */
     'git.stage'(input: { cwd: string; paths?: string[] }): void
     'git.unstage'(input: { cwd: string; paths?: string[] }): void
@@ -60,7 +64,22 @@ export function apply(ctx: Context): void {
     const files = entries
       .slice(0, MAX_LISTED)
       .map(({ path, from, staged, unstaged }) => ({ path, from, staged, unstaged }))
-    return { branch: repository.branch, files, truncated: entries.length > MAX_LISTED }
+    const { branch, mergeMessage } = repository
+    return { branch, files, truncated: entries.length > MAX_LISTED, mergeMessage }
+  }
+
+  async function risks({ cwd, staged, paths }: { cwd: string; staged: boolean; paths?: string[] }): Promise<Risks> {
+    await Promise.allSettled([queues.get(cwd)])
+    const workspace = workspaces.of(cwd)
+    const entries = ((await readRepository(workspace))?.entries ?? []).filter((entry) =>
+      staged ? entry.staged : entry.unstaged && (paths?.includes(entry.path) ?? true),
+    )
+    const edited = new Set(ctx.bail('editor/unsaved')?.flatMap((file) => (file.cwd === cwd ? [file.path] : [])))
+    const { withMarkers } = await import('./risks.ts')
+    return {
+      markers: await withMarkers(workspace, entries, staged),
+      unsaved: entries.map(({ path }) => path).filter((path) => edited.has(path)),
+    }
   }
 
   /** Commands take turns, because git refuses a second one while the index is locked. */
@@ -102,6 +121,7 @@ export function apply(ctx: Context): void {
     follow,
   )
   rpc.method('git.refresh', Place, ({ cwd }) => watches.get(cwd)?.refresh(true))
+  rpc.method('git.risks', Paths.extend({ staged: z.boolean() }), risks)
   rpc.method('git.stage', Paths, ({ cwd, paths }) =>
     change(cwd, ['add', '--all', '--', ...(literally(paths) ?? ['.'])]),
   )

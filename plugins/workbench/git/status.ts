@@ -19,6 +19,7 @@ export interface Repository {
   gitDir: string
   branch: string
   entries: Entry[]
+  mergeMessage?: string
 }
 
 const CHANGES: Record<string, GitChange | undefined> = {
@@ -49,7 +50,15 @@ export async function readRepository(workspace: Workspace): Promise<Repository |
     for (const entry of outside) entries.push({ ...entry, unstaged: undefined })
   }
   const header = (key: string): string => new RegExp(`# branch\\.${key} ([^\0]*)`).exec(output)?.[1] ?? ''
-  return { gitDir, entries, branch: header('head') === '(detached)' ? header('oid').slice(0, 7) : header('head') }
+  const branch = header('head') === '(detached)' ? header('oid').slice(0, 7) : header('head')
+  return { gitDir, entries, branch, mergeMessage: await readMergeMessage(workspace, gitDir) }
+}
+
+async function readMergeMessage({ fs, root }: Workspace, gitDir: string): Promise<string | undefined> {
+  const target = await fs.resolve(join(gitDir, 'MERGE_MSG'), { cwd: root })
+  // Mostly there is none, and git removes it at any moment.
+  const text = await fs.readText(target).catch(() => undefined)
+  return text?.replaceAll(/^#.*\n?/gm, '').trim()
 }
 
 async function liesInRepository(workspace: Workspace, folder: string): Promise<boolean> {

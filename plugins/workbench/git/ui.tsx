@@ -1,11 +1,12 @@
 import { GitBranch, GitCompare } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context, Disposer } from '#sdk'
-import { createUiState, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
+import { addOverlay, createUiState, type MainViewProps, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
 import { type CommitDraft, createCommitDraft, MESSAGE_ID } from './commit-box.tsx'
 import css from './git.module.css'
 import { t } from './messages.ts'
 import { DIFF_VIEW, GitDiff, GitSidebar } from './views.tsx'
+import { createConfirm } from './warning.tsx'
 
 export const name = 'git'
 export const inject = ['slots', 'actions', 'kernel', 'workbench']
@@ -17,16 +18,21 @@ const POLL_REST_FACTOR = 30
 export function apply(ctx: Context): void {
   const { slots, actions, kernel, workbench } = ctx
   const memory = createUiState(kernel, workbench.report)
+  const confirm = createConfirm(kernel, addOverlay(slots, name))
   const drafts = new Map<string, CommitDraft>()
 
   function draftOf(cwd: string): CommitDraft {
-    if (!drafts.has(cwd)) drafts.set(cwd, createCommitDraft(cwd, kernel, memory))
+    if (!drafts.has(cwd)) drafts.set(cwd, createCommitDraft(cwd, kernel, memory, confirm))
     return drafts.get(cwd)!
   }
 
   function Sidebar(): ReactNode {
     const cwd = useWorkbench((state) => state.cwd)
-    return cwd && <GitSidebar key={cwd} cwd={cwd} draft={draftOf(cwd)} />
+    return cwd && <GitSidebar key={cwd} cwd={cwd} draft={draftOf(cwd)} confirm={confirm} />
+  }
+
+  function Diff(props: MainViewProps): ReactNode {
+    return <GitDiff {...props} confirm={confirm} />
   }
 
   function Branch(): ReactNode {
@@ -49,7 +55,7 @@ export function apply(ctx: Context): void {
   const entry = { id: name, order: -20, label: () => t('git') }
   slots.add('activityBar', { ...entry, icon: GitBranch })
   slots.add('sidebar', { ...entry, view: Sidebar })
-  slots.add('mainView', { id: DIFF_VIEW, icon: GitCompare, label: () => t('diff'), view: GitDiff, document: true })
+  slots.add('mainView', { id: DIFF_VIEW, icon: GitCompare, label: () => t('diff'), view: Diff, document: true })
   slots.add('statusBar', { id: name, side: 'left', order: -90, view: Branch })
   actions.register({ id: 'git.show', label: () => t('show'), shortcut: 'Mod+Shift+G', menu: 'view', run: show })
   ctx.effect(() => pollWhileFocused(ctx))

@@ -1,5 +1,5 @@
 import { CircleCheck, GitBranch, Minus, Plus } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import { Virtuoso } from 'react-virtuoso'
 import type { GitFile } from '#sdk'
 import {
@@ -23,6 +23,7 @@ import {
 } from '#sdk/ui'
 import { CommitBox, type CommitDraft } from './commit-box.tsx'
 import { t } from './messages.ts'
+import type { Confirm } from './warning.tsx'
 
 export const DIFF_VIEW = 'git-diff'
 
@@ -34,19 +35,25 @@ function diffTab({ path, from }: Pick<GitFile, 'path' | 'from'>, staged: boolean
   return { id, view: DIFF_VIEW, params: { path, from, staged }, title, hint: path, preview: true }
 }
 
-/** Moves a file, or all of them, to the other list. Unstaging a rename takes both of its names. */
-function useMove(cwd: string): (staged: boolean, file?: Pick<GitFile, 'path' | 'from'>) => Promise<void> {
+/** Moves a file, or all of them, to the other list, unless the user thinks better of it. Unstaging a rename takes both of its names. */
+function useMove(
+  cwd: string,
+  confirm: Confirm,
+): (staged: boolean, file?: Pick<GitFile, 'path' | 'from'>) => Promise<boolean> {
   const { kernel } = useWindow()
-  return (staged, file) => {
+  return async (staged, file) => {
     const paths = file && (staged && file.from ? [file.path, file.from] : [file.path])
-    return kernel.call(staged ? 'git.unstage' : 'git.stage', { cwd, paths })
+    if (!staged && !(await confirm(cwd, 'stage', paths))) return false
+    await kernel.call(staged ? 'git.unstage' : 'git.stage', { cwd, paths })
+    return true
   }
 }
 
-export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }): ReactNode {
+export function GitSidebar({ cwd, draft, confirm }: { cwd: string; draft: CommitDraft; confirm: Confirm }): ReactNode {
   const { workbench } = useWindow()
   const { value: status, error } = useFeed('git.status', { cwd })
-  const move = useMove(cwd)
+  const move = useMove(cwd, confirm)
+  useEffect(() => void (status && draft.propose(status.mergeMessage)), [draft, status])
   if (error) return <Notice tone="error">{error.message}</Notice>
   if (status === null)
     return (
@@ -109,15 +116,15 @@ export function GitSidebar({ cwd, draft }: { cwd: string; draft: CommitDraft }):
   )
 }
 
-export function GitDiff({ tabId, params, visible }: MainViewProps): ReactNode {
+export function GitDiff({ tabId, params, visible, confirm }: MainViewProps & { confirm: Confirm }): ReactNode {
   const { workbench } = useWindow()
   const { staged, ...file } = params as { path: string; from?: string; staged: boolean }
   const cwd = useWorkbench((state) => state.cwd) ?? ''
   const { value, error } = useFeed('git.diff', visible ? { cwd, path: file.path, staged } : undefined)
-  const move = useMove(cwd)
+  const move = useMove(cwd, confirm)
 
   async function moveAndFollow(): Promise<void> {
-    await move(staged, file)
+    if (!(await move(staged, file))) return
     workbench.open(diffTab(file, !staged))
     workbench.close(tabId)
   }
