@@ -26,7 +26,7 @@ type Removal = z.infer<typeof Removal>
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'worktrees.list'(input: { cwd: string }): Worktree[]
-    /** A new branch from the present commit, checked out beside the repository. Returns the folder to open. */
+    /** The branch of this name, or a new one from the present commit, checked out beside the repository. Returns the folder to open. */
     'worktrees.create'(input: { cwd: string; name: string }): string
     /** How many files in a worktree have changes that are not committed. */
     'worktrees.uncommitted'(input: { path: string }): number
@@ -39,8 +39,8 @@ declare module '#sdk/rpc' {
   }
 }
 
-/** Good for a branch and for a folder on every system. */
-const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._-]{0,59}$/u
+/** Good for a branch and, with dashes for its slashes, for a folder on every system. */
+const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._/-]{0,59}$/u
 
 export function apply(ctx: Context): void {
   const { workspaces, agents, rpc } = ctx
@@ -51,18 +51,25 @@ export function apply(ctx: Context): void {
     if (!NAME.test(branch))
       throw new BridleError(
         'BAD_NAME',
-        'Use up to 60 letters, digits, dots, dashes and underscores, starting with a letter or digit.',
+        'Use up to 60 letters, digits, dots, dashes, slashes and underscores, starting with a letter or digit.',
       )
     const workspace = workspaces.of(cwd)
-    const [main] = await list(workspace)
-    const path = join(`${splitAddress(main!.path).root}.worktrees`, branch)
+    const trees = await list(workspace)
+    const taken = trees.find((tree) => tree.branch === branch)
+    if (taken)
+      throw new BridleError(
+        'FS_EXISTS',
+        `A worktree of ${branch} already exists, in ${taken.path}. Choose another name.`,
+      )
+    const path = join(`${splitAddress(trees[0]!.path).root}.worktrees`, branch.replaceAll('/', '-'))
     // Git would make the branch first, and leave it behind.
     if (await exists(workspace, path))
       throw new BridleError('FS_EXISTS', `${path} already exists. Choose another name.`)
     const place = await readGit(workspace, 'rev-parse', ['--show-prefix', '--verify', '--quiet', 'HEAD']).catch(() => {
       throw new BridleError('NO_COMMIT', 'A worktree starts from a commit, and this branch has none. Commit first.')
     })
-    await change(cwd, ['worktree', 'add', '--quiet', '-b', branch, path, 'HEAD'])
+    const known = await readGit(workspace, 'rev-parse', ['--verify', '--quiet', `refs/heads/${branch}`]).catch(() => '')
+    await change(cwd, ['worktree', 'add', '--quiet', ...(known ? [path, branch] : ['-b', branch, path, 'HEAD'])])
     const sameSubfolder = resolve(path, place.split('\n')[0]!)
     return workspace.origin + ((await exists(workspace, sameSubfolder)) ? sameSubfolder : path)
   }

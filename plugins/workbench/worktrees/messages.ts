@@ -3,7 +3,7 @@ import { defineMessages } from '#sdk/ui'
 export const t = defineMessages({
   create: 'New session in its own worktree',
   createHint:
-    'It gets its own branch and its own folder, from the last commit. Uncommitted and ignored files are not copied.',
+    'It gets its own branch and its own folder, from the last commit. A branch that exists goes on where it was. Uncommitted and ignored files are not copied.',
   name: 'Branch name',
   confirmCreate: 'Create',
   cancel: 'Cancel',

@@ -97,3 +97,13 @@ test.runIf(hasBubblewrap())(
     expect(sh('cat app/a.txt')).toBe('a')
   },
 )
+
+test('a name may have slashes, and that of a removed worktree takes its branch up again', async () => {
+  const { cwd, call, sh } = await repository()
+  const path = await call('worktrees.create', { name: 'feat/a' })
+  expect([path, sh('git branch --show-current', path)]).toEqual([`${cwd}.worktrees/feat-a`, 'feat/a'])
+  sh('git commit -qm Work --allow-empty', path)
+  await call('worktrees.remove', { path, discard: 0 })
+  expect(await call('worktrees.create', { name: 'feat/a' })).toBe(path)
+  expect(sh('git log -1 --format=%s%d', path)).toBe('Work (HEAD -> feat/a)')
+})
