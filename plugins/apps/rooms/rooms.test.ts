@@ -293,3 +293,15 @@ test('a window that opens while another types ends with all of the text, and wri
   await expect.poll(() => draft.getState().text).toBe('one')
   expect(called).not.toContain('uiState.set')
 })
+
+test('Changes lists what a room’s bots wrote, under their names', async () => {
+  const { k, room } = await meet({}, { mode: 'auto', names: ['Ann'] })
+  const lists = room.client.watch('changes.list', { sessionId: room.id, byTurn: false })
+  const groups = () => lists.at(-1)?.groups
+  await expect.poll(groups).toEqual([])
+  k.model.script(calling('write', { file_path: 'a.txt', content: 'a' }), 'Written.')
+  await room.say('@Ann write it')
+  await expect.poll(groups).toMatchObject([{ author: { name: 'Ann' }, files: [{ path: 'a.txt', state: 'open' }] }])
+  await room.client.call('changes.keep', { sessionId: groups()[0].author.sessionId })
+  await expect.poll(groups).toMatchObject([{ files: [{ state: 'kept' }] }])
+})

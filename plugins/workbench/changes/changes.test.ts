@@ -165,3 +165,14 @@ test('reverting a hunk of a secret file quotes none of it to the model', async (
   expect([changedSince, readFileSync(join(r.k.cwd, '.env'), 'utf8')]).toEqual([false, 'PASSWORD=hunter2\n'])
   expect(JSON.stringify(r.agent.session.events)).not.toContain('hunter2')
 })
+
+test('a change counts as written over only once its own lines are', async () => {
+  const { k, agent, client, change } = await reviewing({ 'a.txt': PLAIN })
+  const changed = PLAIN.replace('one', 'ONE')
+  await change({ 'a.txt': changed })
+  writeFiles(k.cwd, { 'a.txt': changed.replace('three', 'mine') })
+  const values = client.watch('changes.overwritten', { sessionId: agent.id, path: 'a.txt' })
+  await expect.poll(() => values).toEqual([false])
+  writeFiles(k.cwd, { 'a.txt': PLAIN })
+  await expect.poll(() => values.at(-1)).toBe(true)
+})

@@ -27,11 +27,14 @@ declare module '#sdk/rpc' {
     'changes.list'(input: { sessionId: string; byTurn: boolean }): { groups: ChangeGroup[]; complete: boolean }
     /** `null` when nothing is left of the change. */
     'changes.file'(input: FileRef): FileReview | null
+    /** Whether some of the change has been written over since. */
+    'changes.overwritten'(input: FileRef): boolean
     'changes.revertedHunks'(input: FileRef): RevertedHunk[]
   }
 }
 
 const SETTLE_MS = 50
+const CHANGE_EVENTS = /^(checkpoint|changes)\//
 
 export function apply(ctx: Context): void {
   const { checkpoints, sessions, agents, workspaces, rpc } = ctx
@@ -44,7 +47,24 @@ export function apply(ctx: Context): void {
 
   function followLog(refresh: () => void, { sessionId }: Scope): Disposer[] {
     const changes = createBatch<void>(SETTLE_MS, refresh)
-    return [onLogged(ctx, sessions.open(sessionId), /^(checkpoint|changes)\//, () => changes.push()), changes.drop]
+    return [onLogged(ctx, sessions.open(sessionId), CHANGE_EVENTS, () => changes.push()), changes.drop]
+  }
+
+  /** A session with a view of its own, such as a room, runs no turns: the sessions under it do its work. */
+  function authorsIn(id: string): NonNullable<ChangeGroup['author']>[] {
+    if (!ctx.bail('session/owner', id)?.view) return []
+    return sessions.list().flatMap(({ id: sessionId }) => {
+      const owner = ctx.bail('session/owner', sessionId)
+      return owner?.parentId === id ? [{ name: owner.name, sessionId }] : []
+    })
+  }
+
+  function followAuthors(refresh: () => void, { sessionId }: Scope): Disposer[] {
+    const changes = createBatch<void>(SETTLE_MS, refresh)
+    const stop = ctx.on('session/event', ({ id }, { type }) => {
+      if (CHANGE_EVENTS.test(type) && ctx.bail('session/owner', id)?.parentId === sessionId) changes.push()
+    })
+    return [stop, changes.drop]
   }
 
   /** A folder that is gone cannot be watched, and has no hunks to revert either. */
@@ -73,13 +93,17 @@ export function apply(ctx: Context): void {
     'changes.list',
     z.object({ sessionId: z.string(), byTurn: z.boolean() }),
     ({ sessionId, byTurn }) => {
-      const session = sessions.open(sessionId)
-      const turns = checkpoints.changes(session)
-      const complete = turns.every(({ gaps }) => gaps.every(isExpectedGap))
-      return { groups: groupsOf(session, turns, byTurn), complete }
+      const lists = [undefined, ...authorsIn(sessionId)].map((author) => {
+        const session = sessions.open(author?.sessionId ?? sessionId)
+        const turns = checkpoints.changes(session)
+        const groups = groupsOf(session, turns, byTurn).map((group) => ({ ...group, author }))
+        return { groups, complete: turns.every(({ gaps }) => gaps.every(isExpectedGap)) }
+      })
+      return { groups: lists.flatMap(({ groups }) => groups), complete: lists.every(({ complete }) => complete) }
     },
-    followLog,
+    (refresh, scope) => [...followLog(refresh, scope), ...followAuthors(refresh, scope)],
   )
+  rpc.state('changes.overwritten', File, async (ref) => (await reviewing()).isOverwritten(subjectOf(ref)), followFile)
   rpc.state('changes.file', File, async (ref) => (await reviewing()).review(subjectOf(ref)), followFile)
   rpc.state(
     'changes.revertedHunks',

@@ -12,6 +12,8 @@ export interface ChangedFile {
 }
 
 export interface ChangeGroup {
+  /** In a room: the bot that made these changes, and its own session there. */
+  author?: { name: string; sessionId: string }
   /** Absent for the whole session. */
   turn?: number
   /** The first words of the message that began the turn. */

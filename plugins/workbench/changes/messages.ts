@@ -27,6 +27,7 @@ export const t = defineMessages({
   revert: 'Revert',
   kept: 'Kept',
   reverted: 'Reverted',
+  editedSince: 'Edited since',
   gone: 'Reverted or edited since',
   sessionTitle: '{{name}} (changes)',
   turnTitle: '{{name}} (turn {{turn}})',

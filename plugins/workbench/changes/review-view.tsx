@@ -23,6 +23,7 @@ import type { FileRef } from './index.ts'
 import { t } from './messages.ts'
 import { RevertedHunks } from './reverted-hunks.tsx'
 import type { FileReview } from './review.ts'
+import { StateBadge } from './state-badge.tsx'
 
 export const REVIEW_VIEW = 'review'
 
@@ -127,7 +128,7 @@ function Review({ file, review }: { file: FileRef; review: FileReview }): ReactN
           {t('keepFile')}
         </Button>
       ) : (
-        <Badge tone={reverted ? 'neutral' : 'success'}>{t(state)}</Badge>
+        <StateBadge file={file} state={state} />
       )}
       <Button
         size="sm"

@@ -68,6 +68,14 @@ export async function review(subject: Subject): Promise<FileReview | null> {
   }
 }
 
+/** Whether some of the agent's lines are no longer in the file as it left them. */
+export async function isOverwritten(subject: Subject): Promise<boolean> {
+  const { comparison, hunks } = (await study(subject)) ?? {}
+  if (comparison?.kind !== 'text') return false
+  if (hunks?.length) return hunks.some(({ place }) => !place)
+  return (await readCurrent(subject.workspace, subject.path))?.lines.join('') !== comparison.after
+}
+
 export async function keepHunk(subject: Subject, id: string): Promise<void> {
   subject.session.append('changes/kept', { marks: [id] })
   await keepIfDecided(subject)

@@ -3,7 +3,6 @@ import type { MouseEvent, ReactNode } from 'react'
 import { Virtuoso } from 'react-virtuoso'
 import { type StoreApi, useStore } from 'zustand'
 import {
-  Badge,
   ChangeMark,
   EmptyState,
   FileRow,
@@ -22,6 +21,7 @@ import type { Scope } from './index.ts'
 import type { ChangedFile, ChangeGroup } from './listing.ts'
 import { t } from './messages.ts'
 import { reviewTab } from './review-view.tsx'
+import { StateBadge } from './state-badge.tsx'
 
 export function ChangesSidebar({ grouping }: { grouping: StoreApi<{ byTurn: boolean }> }): ReactNode {
   const sessionId = useWorkbench((state) => state.sessionId)
@@ -30,7 +30,7 @@ export function ChangesSidebar({ grouping }: { grouping: StoreApi<{ byTurn: bool
   const items = value?.groups.flatMap((group) => [undefined, ...group.files].map((file) => ({ group, file }))) ?? []
 
   function row(_: number, { group, file }: (typeof items)[number]): ReactNode {
-    const scope = { sessionId: sessionId!, turn: group.turn }
+    const scope = { sessionId: group.author?.sessionId ?? sessionId!, turn: group.turn }
     return file ? <File scope={scope} file={file} /> : <Heading scope={scope} group={group} />
   }
 
@@ -61,9 +61,10 @@ export function ChangesSidebar({ grouping }: { grouping: StoreApi<{ byTurn: bool
   )
 }
 
-function Heading({ scope, group: { turn, prompt, files } }: { scope: Scope; group: ChangeGroup }): ReactNode {
+function Heading({ scope, group: { author, turn, prompt, files } }: { scope: Scope; group: ChangeGroup }): ReactNode {
   const decide = useDecide()
-  const title = turn ? [t('turn', { turn }), prompt].filter(Boolean).join(' · ') : t('files', { count: files.length })
+  const words = turn ? [t('turn', { turn }), prompt] : [t('files', { count: files.length })]
+  const title = [author?.name, ...words].filter(Boolean).join(' · ')
   return (
     <ListHeading title={title}>
       <IconButton
@@ -101,7 +102,7 @@ function File({ scope, file: { path, change, state } }: { scope: Scope; file: Ch
       {state === 'open' ? (
         <IconButton size="sm" icon={Check} label={t('keepPath', { path })} onClick={keep} />
       ) : (
-        <Badge tone={reverted ? 'neutral' : 'success'}>{t(state)}</Badge>
+        <StateBadge file={{ ...scope, path }} state={state} />
       )}
       <IconButton
         size="sm"
