@@ -14,5 +14,6 @@ ipcRenderer.on('action', (_event, id: string, args: JsonObject) => post({ bridle
 contextBridge.exposeInMainWorld('bridle', {
   connect: () => ipcRenderer.send('kernel-connect'),
   setMenus: (menus) => ipcRenderer.send('set-menus', menus),
+  paste: () => ipcRenderer.send('paste'),
   setZoomLevel: (level) => webFrame.setZoomLevel(level),
 } satisfies DesktopBridge)

@@ -33,6 +33,7 @@ export function attachMenus(window: BrowserWindow): void {
     menus = given
     showBar()
   })
+  webContents.ipc.on('paste', () => webContents.paste())
   window.on('focus', showBar)
   webContents.on('context-menu', (_event, { isEditable, selectionText }) => {
     const items = menus.textMenu.filter(({ role }) => isEditable || (role === 'copy' && selectionText))

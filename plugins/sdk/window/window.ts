@@ -192,6 +192,8 @@ export interface DesktopBridge {
   connect(): void
   /** `textMenu` is the context menu of text. */
   setMenus(menus: { bar: NativeMenuItem[]; textMenu: NativeMenuItem[] }): void
+  /** Pastes into what has the focus, as the Edit menu does. */
+  paste(): void
   setZoomLevel(level: number): void
 }
 

@@ -20,6 +20,7 @@ declare module '#sdk/rpc' {
     'terminal.resize'(input: { id: string; columns: number; rows: number }): void
     /** The viewer has drawn this much more of the output. */
     'terminal.drawn'(input: { id: string; viewer: string; chars: number }): void
+    'terminal.clear'(input: { id: string }): void
     'terminal.kill'(input: { id: string }): void
   }
   interface RpcFeeds {
@@ -68,6 +69,7 @@ export function apply(ctx: Context): void {
   rpc.method('terminal.drawn', z.object({ id, viewer: id, chars: z.int().min(0) }), (input) =>
     find(input.id)?.drawn(input.viewer, input.chars),
   )
+  rpc.method('terminal.clear', z.object({ id }), (input) => find(input.id)?.clear())
   rpc.method('terminal.kill', z.object({ id }), (input) => find(input.id)?.pty.kill())
   rpc.state('terminal.list', z.object({ cwd: z.string() }), ({ cwd }) => listIn(cwd), changes.subscribe)
   rpc.feed(

@@ -13,6 +13,7 @@ export const t = defineMessages({
   toChat: 'Send the selection to the chat',
   selectFirst: 'Select some text in the terminal first.',
   copy: 'Copy',
+  paste: 'Paste',
   clear: 'Clear',
   none: 'No terminal is open',
   input: 'Terminal input',

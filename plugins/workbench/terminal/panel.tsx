@@ -1,6 +1,7 @@
 import {
   ChevronDown,
   ChevronUp,
+  ClipboardPaste,
   Copy,
   Eraser,
   MessageSquarePlus,
@@ -39,7 +40,10 @@ export interface PanelState {
 }
 
 export function Panel({ state }: { state: StoreApi<PanelState> }): ReactNode {
-  const { actions } = useWindow()
+  const {
+    actions,
+    workbench: { report },
+  } = useWindow()
   const request = useRequest()
   const cwd = useWorkbench((workbench) => workbench.cwd)
   const { value: terminals } = useFeed('terminal.list', cwd ? { cwd } : undefined)
@@ -60,8 +64,9 @@ export function Panel({ state }: { state: StoreApi<PanelState> }): ReactNode {
       {
         items: [
           { label: t('copy'), icon: Copy, disabled, onSelect: () => void navigator.clipboard.writeText(selection) },
+          { label: t('paste'), icon: ClipboardPaste, onSelect: () => void screen?.paste().catch(report) },
           { label: t('toChat'), icon: MessageSquarePlus, disabled, onSelect: toChat },
-          { label: t('clear'), icon: Eraser, onSelect: () => screen?.terminal.clear() },
+          { label: t('clear'), icon: Eraser, onSelect: () => request('terminal.clear', { id: active!.id }) },
         ],
       },
     ]

@@ -5,7 +5,7 @@ import { SearchAddon } from '@xterm/addon-search'
 import { Unicode11Addon } from '@xterm/addon-unicode11'
 import { WebLinksAddon } from '@xterm/addon-web-links'
 import { Terminal } from '@xterm/xterm'
-import { type Actions, IS_MAC, shortcutOf, type WindowServices } from '#sdk/ui'
+import { type Actions, type DesktopBridge, IS_MAC, shortcutOf, type WindowServices } from '#sdk/ui'
 import { fileLinks } from './file-links.ts'
 import { t } from './messages.ts'
 import { currentTheme, token } from './theme.ts'
@@ -19,6 +19,7 @@ const WORKBENCH_LETTERS = ['Mod+P', 'Mod+J']
 export interface Screen {
   terminal: Terminal
   search: SearchAddon
+  paste(): Promise<void>
   dispose(): void
 }
 
@@ -97,6 +98,13 @@ export function openScreen(
   return {
     terminal,
     search,
+    async paste() {
+      terminal.focus()
+      // The desktop app lets no page read the clipboard.
+      const { bridle: bridge } = window as { bridle?: DesktopBridge }
+      if (bridge) bridge.paste()
+      else terminal.paste(await navigator.clipboard.readText())
+    },
     dispose() {
       unwatch()
       sizes.disconnect()

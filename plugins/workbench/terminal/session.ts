@@ -6,6 +6,8 @@ const HISTORY_CHARS = 500_000
 /** The program is held up while a window has this much still to draw. */
 const MAX_UNDRAWN_CHARS = 128_000
 const BATCH_MS = 5
+// oxlint-disable-next-line no-control-regex
+const MODE = /\u001b\[\?([\d;]+)[hl]/g
 
 export interface Output {
   text: string
@@ -44,6 +46,19 @@ export class TerminalSession {
     const viewer = this.viewers.get(id)
     if (viewer) viewer.undrawn -= chars
     this.regulate()
+  }
+
+  /** Forgets all but the line that is being written, for every window. */
+  clear(): void {
+    this.batch.flush()
+    const all = this.history.join('')
+    const cut = all.lastIndexOf('\n') + 1
+    // What the program has switched on or off, such as bracketed paste, stays so.
+    const modes = new Map(Array.from(all.slice(0, cut).matchAll(MODE), ([code, mode]) => [mode, code]))
+    const text = [...modes.values(), all.slice(cut)].join('')
+    this.history.splice(0, Infinity, text)
+    this.historyChars = text.length
+    for (const viewer of this.viewers.values()) viewer.send({ text, replay: true })
   }
 
   private deliver(text: string): void {
