@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react'
 import { Collapsible } from 'radix-ui'
-import { type ComponentProps, createContext, type ReactNode, use, useId } from 'react'
+import { Children, type ComponentProps, createContext, isValidElement, type ReactNode, use, useId } from 'react'
 import { drawButton, type PlacedButton } from './button.tsx'
 import { classes } from './classes.ts'
 import css from './layout.module.css'
@@ -79,6 +79,15 @@ export function Section({ title, description, action, button, children }: Sectio
 /** What the user searches the settings for. A `Row` that does not mention it is left out. */
 export const SettingsQuery = createContext('')
 
+/** The labels of the options that these controls offer. */
+function choicesIn(controls: ReactNode): ReactNode[] {
+  return Children.toArray(controls).flatMap((control) => {
+    if (!isValidElement<{ options?: { label?: ReactNode }[]; children?: ReactNode }>(control)) return []
+    const { options = [], children } = control.props
+    return [...options.map(({ label }) => label), ...choicesIn(children)]
+  })
+}
+
 /** One setting or item: its words, then its controls. */
 export function Row({
   label,
@@ -89,7 +98,7 @@ export function Row({
   description?: ReactNode
   children?: ReactNode
 }): ReactNode {
-  if (!useMatch(use(SectionTitle), label, description)) return null
+  if (!useMatch(use(SectionTitle), label, description, ...choicesIn(children))) return null
   return (
     <div className={css.row} data-setting>
       <div className={css.words}>

@@ -19,44 +19,46 @@ export function SettingsView({ params }: MainViewProps): ReactNode {
   const [query, setQuery] = useState('')
   const searching = query.trim() !== ''
   return (
-    <div className={css.settings}>
-      <nav className={css.pages} aria-label={t('pages')}>
-        <TextBox type="search" className={css.search} label={t('search')} value={query} onChange={setQuery} />
-        {pages.map(({ id, icon: Icon, label }) => (
-          <button
-            key={id}
-            type="button"
-            className={css.link}
-            aria-current={!searching && id === page?.id && 'page'}
-            onClick={() => {
-              setQuery('')
-              actions.run('settings.open', { page: id })
-            }}
-          >
-            <Icon />
-            {label()}
-          </button>
-        ))}
-      </nav>
-      <div key={page?.id} className={css.content}>
-        {searching ? (
-          <PageView title={t('search')}>
-            <div className={css.results}>
-              <SettingsQuery value={query}>
-                <SlotViews slot="settingsPage" props={{}} />
-                <SlotViews slot="settingsSection" props={{}} />
-              </SettingsQuery>
-              <div className={css.nothing}>
-                <EmptyState title={t('nothingFound')} description={t('nothingFoundHint')} />
+    <div className={css.frame}>
+      <div className={css.settings}>
+        <nav className={css.pages} aria-label={t('pages')}>
+          <TextBox type="search" className={css.search} label={t('search')} value={query} onChange={setQuery} />
+          {pages.map(({ id, icon: Icon, label }) => (
+            <button
+              key={id}
+              type="button"
+              className={css.link}
+              aria-current={!searching && id === page?.id && 'page'}
+              onClick={() => {
+                setQuery('')
+                actions.run('settings.open', { page: id })
+              }}
+            >
+              <Icon />
+              {label()}
+            </button>
+          ))}
+        </nav>
+        <div key={page?.id} className={css.content}>
+          {searching ? (
+            <PageView title={t('search')}>
+              <div className={css.results}>
+                <SettingsQuery value={query}>
+                  <SlotViews slot="settingsPage" props={{}} />
+                  <SlotViews slot="settingsSection" props={{}} />
+                </SettingsQuery>
+                <div className={css.nothing}>
+                  <EmptyState title={t('nothingFound')} description={t('nothingFoundHint')} />
+                </div>
               </div>
-            </div>
-          </PageView>
-        ) : (
-          <PageView title={page?.label() ?? ''}>
-            <SlotViews slot="settingsPage" props={{}} filter={(entry) => entry === page} />
-            <SlotViews slot="settingsSection" props={{}} filter={(entry) => entry.page === page?.id} />
-          </PageView>
-        )}
+            </PageView>
+          ) : (
+            <PageView title={page?.label() ?? ''}>
+              <SlotViews slot="settingsPage" props={{}} filter={(entry) => entry === page} />
+              <SlotViews slot="settingsSection" props={{}} filter={(entry) => entry.page === page?.id} />
+            </PageView>
+          )}
+        </div>
       </div>
     </div>
   )
