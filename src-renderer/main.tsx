@@ -30,6 +30,7 @@ registerLayoutActions(actions, workbench, slots)
 
 guardComposition(window)
 addEventListener('keydown', (event) => actions.press(event))
+addEventListener('keydown', (event) => actions.pressInEditor(event), { capture: true })
 // A file dropped beside a view that takes files would replace the page.
 addEventListener('dragover', refuseFiles)
 addEventListener('drop', refuseFiles)

@@ -1,12 +1,13 @@
 import type { IDockviewHeaderActionsProps, IDockviewPanelHeaderProps } from 'dockview-react'
 import { Circle, Maximize2, PanelRightClose, Puzzle, X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect, useRef } from 'react'
 import {
   ContextMenu,
   IconButton,
   type MenuGroup,
   type SlotEntry,
   type Tab,
+  useEventValue,
   useSlot,
   useWindow,
   useWorkbench,
@@ -26,9 +27,26 @@ export function useTab(tabId: string): { tab?: Tab; kind?: SlotEntry<'mainView'>
   return { tab, kind: useSlot('mainView').find(({ id }) => id === tab?.view) }
 }
 
+/** The dock scrolls to a tab before that has its width, and not at all when the row narrows. */
+function keepInSight(tab: HTMLElement): (() => void) | undefined {
+  const row = tab.closest('.dv-tabs-container')
+  if (!row) return undefined
+  const sizes = new ResizeObserver(() => {
+    const [inner, outer] = [tab.getBoundingClientRect(), row.getBoundingClientRect()]
+    row.scrollLeft += Math.min(inner.left - outer.left, Math.max(inner.right - outer.right, 0))
+  })
+  for (const each of [row, ...row.children]) sizes.observe(each)
+  return () => sizes.disconnect()
+}
+
 export function TabHeader({ api }: IDockviewPanelHeaderProps): ReactNode {
   const { actions, workbench } = useWindow()
   const { tab, kind } = useTab(api.id)
+  const element = useRef<HTMLDivElement>(null)
+  const inFront = useEventValue(api.onDidVisibilityChange, () => api.isVisible)
+  const group = useEventValue(api.onDidGroupChange, () => api.group)
+  const tabs = useWorkbench((state) => state.tabs)
+  useEffect(() => (inFront && element.current ? keepInSight(element.current) : undefined), [inFront, group, tabs])
   if (!tab) return null
   const title = titleOf(tab, kind)
   const Icon = kind?.icon ?? Puzzle
@@ -52,6 +70,7 @@ export function TabHeader({ api }: IDockviewPanelHeaderProps): ReactNode {
   return (
     <ContextMenu groups={menu}>
       <div
+        ref={element}
         role="presentation"
         className={css.tab}
         title={tab.hint ?? title}

@@ -59,6 +59,14 @@ export class ActionService extends PlainService implements Actions {
     this.run(id, {})
   }
 
+  /** Monaco would keep the keys that it has a use for. Only its find goes before the workbench's. */
+  pressInEditor(event: KeyboardEvent): void {
+    const shortcut = shortcutOf(event)
+    if (!shortcut || shortcut === 'Mod+F' || !(event.target as Element).closest('.monaco-editor')) return
+    this.press(event)
+    if (event.defaultPrevented) event.stopPropagation()
+  }
+
   private relist(): void {
     const listed = this.actions.items().flatMap(({ id, label, menu, shortcut: defaultShortcut }) => {
       const shortcut = this.own.has(id) ? (this.own.get(id) ?? undefined) : defaultShortcut
