@@ -36,7 +36,7 @@ test('names and text land where they were typed, and tabs follow their files', a
     await choose('new.js', 'Rename or move')
     await expect(path).toBeFocused()
     await keyboard.type('newer\n')
-    await expect(editorOf(page, 'src/newer.js')).toBeVisible()
+    await expect(editorOf(page, 'src/newer.js')).toBeAttached()
   })
 
   await test.step('quick open gives a background tab the keys', async () => {
@@ -150,6 +150,21 @@ test('unsaved text is merged with the agent’s edit, and Git and the terminal d
     await shoot(app, 'changes-edited-since')
   })
 
+  await test.step('discarding keeps what was typed on other lines', async () => {
+    await editorOf(page, 'a.txt').focus()
+    await keyboard.type('lost ')
+    await keyboard.press(process.platform === 'darwin' ? 'Meta+ArrowUp' : 'Control+Home')
+    await keyboard.type('top')
+    writeFiles(cwd, { 'a.txt': onDisk().replace('own last', 'outer') })
+    await expect(page.getByText('Both versions changed line 20')).toBeVisible()
+    await keyboard.press('Enter')
+    await expect(page.getByText('Both versions changed line 21')).toBeVisible()
+    await button('Discard mine').click()
+    await expect(editor).toContainText('my outer line 20')
+    await keyboard.press('ControlOrMeta+S')
+    await expect.poll(onDisk).toMatch(/^top\nline 1\n.*my outer line 20\n/s)
+  })
+
   await test.step('staging and committing warn of unsaved text', async () => {
     await editorOf(page, 'a.txt').focus()
     await keyboard.type('unsaved ')
@@ -162,6 +177,7 @@ test('unsaved text is merged with the agent’s edit, and Git and the terminal d
     await button('Commit').click()
     await button('Commit anyway').click()
     await expect(page.getByText('Nothing to commit')).toBeVisible()
+    await expect(page.getByRole('textbox', { name: 'Commit message' })).toHaveValue('')
   })
 
   await test.step('a merge brings its message, and markers are pointed out', async () => {

@@ -20,6 +20,8 @@ interface PickListOptions<Item> {
   query: string | undefined
   search(this: void): Awaitable<Item[]>
   onPick(this: void, item: Item): void
+  /** Enter has no other use in the field, so it waits for the search even while nothing is listed. */
+  ownsEnter?: boolean
 }
 
 interface PickListState<Item> {
@@ -41,6 +43,7 @@ export function usePickList<Item extends PickItem>({
   query,
   search,
   onPick,
+  ownsEnter,
 }: PickListOptions<Item>): PickListState<Item> {
   const id = useId()
   const [found, setFound] = useState<{ query?: string; items: Item[]; error?: string }>({ items: [] })
@@ -69,7 +72,8 @@ export function usePickList<Item extends PickItem>({
   function onKeyDown(event: KeyboardEvent): boolean {
     const by = { ArrowDown: 1, ArrowUp: items.length - 1 }[event.key]
     const picks = (event.key === 'Enter' || event.key === 'Tab') && !event.shiftKey
-    if (items.length === 0 || (by === undefined && !picks)) return false
+    const waits = ownsEnter && !settled && event.key === 'Enter'
+    if ((items.length === 0 && !waits) || (by === undefined && !picks)) return false
     event.preventDefault()
     if (by !== undefined) setIndex((index + by) % items.length)
     else if (settled) onPick(items[index]!)

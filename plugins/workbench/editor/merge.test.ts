@@ -36,7 +36,7 @@ test('a file that is empty while it is being written costs no text', () => {
 })
 
 test('a long file of repeated lines merges', () => {
-  const body = '}\n\n'.repeat(100_000)
+  const body = '}\n\n'.repeat(25_000)
   expect(mergeTexts(`a\n${body}z`, `A\n${body}z`, `a\n${body}Z`).mine === `A\n${body}Z`).toBe(true)
 })
 

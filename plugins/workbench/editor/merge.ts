@@ -2,7 +2,7 @@
 import { diffArrays } from 'diff'
 import { diff3MergeRegions, diffIndices, type IUnstableRegion } from 'node-diff3'
 
-const DIFF_TIMEOUT_MS = 300
+const DIFF_TIMEOUT_MS = 1000
 /** The merge takes time by the square of its lines. Those that neither side changed do not count. */
 const MAX_MERGED_LINES = 5000
 

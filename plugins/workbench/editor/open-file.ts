@@ -50,10 +50,7 @@ export class OpenFile {
   private typed = false
   /** Reads and saves take turns, so that a save is never mistaken for someone else's change. */
   private readonly inTurn = createQueue()
-  private readonly edits = createBatch<void>(BACKUP_MS, () => {
-    this.backUp(this.place)
-    if (this.state.getState().overlaps) this.state.setState({ overlaps: this.merged()?.overlaps })
-  })
+  private readonly edits = createBatch<void>(BACKUP_MS, () => this.backUp(this.place))
   /** Loaded once there is something to merge. */
   private merging?: typeof import('./merge.ts')
   private readonly fail = (error: unknown): void => this.state.setState({ error: messageOf(error) })
@@ -214,10 +211,12 @@ export class OpenFile {
     let { model } = this.state.getState()
     if (!model) {
       model = createModel(await loadMonaco(), this.place.path, text)
-      model.onDidChangeContent(() => {
+      model.onDidChangeContent((event) => {
         this.typed ||= !this.reloading
-        const { conflict } = this.state.getState()
+        const { conflict, overlaps } = this.state.getState()
         this.compare()
+        if (overlaps && !this.reloading && event.changes.some(changesLines))
+          this.state.setState({ overlaps: this.merged()?.overlaps })
         // What was in conflict has been undone, so the text on disk is the one to show.
         if (conflict && !this.reloading && !this.state.getState().dirty)
           this.inTurn(() => this.refresh()).catch(this.fail)
@@ -250,6 +249,11 @@ export class OpenFile {
       model && dirty ? { text: model.getValue(), base: this.base, form: this.form } : null,
     )
   }
+}
+
+/** Whether it moves the lines below it. */
+function changesLines({ range, text }: editor.IModelContentChange): boolean {
+  return range.startLineNumber !== range.endLineNumber || text.includes('\n')
 }
 
 function encodingKey({ cwd, path }: FilePlace): string {

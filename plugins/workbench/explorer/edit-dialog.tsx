@@ -8,6 +8,7 @@ import {
   Form,
   splitPath,
   TextInput,
+  unsavedFiles,
   useAsyncAction,
   useWindow,
   useWorkbench,
@@ -46,9 +47,7 @@ export function EditDialog({ tree, edit: { kind, path }, onClose }: Closable & {
 
   if (kind === 'trash') {
     const title = t('trashTitle', { name: splitPath(path).name })
-    const unsaved = tabs
-      .flatMap(({ view, dirty, params }) => (view === 'file' && dirty ? [params?.path as string] : []))
-      .filter((file) => `${file}/`.startsWith(`${path}/`))
+    const unsaved = unsavedFiles(tabs).filter((file) => `${file}/`.startsWith(`${path}/`))
     return (
       <ConfirmDialog
         danger

@@ -10,12 +10,15 @@ import { StatusWatch } from './status-watch.ts'
 export const name = 'git'
 export const inject = ['workspaces', 'rpc']
 
+/** `edited` names the files with unsaved text in the asking window, which may be too new to have been stored. */
+type RiskQuery = { cwd: string; staged: boolean; paths?: string[]; edited?: string[] }
+
 declare module '#sdk/rpc' {
   interface RpcMethods {
     /** For changes that nothing announces, such as another program's. Resolves once the status has been read. */
     'git.refresh'(input: { cwd: string }): void
     /** Of committing what is `staged`, or else of staging `paths` or everything. */
-    'git.risks'(input: { cwd: string; staged: boolean; paths?: string[] }): Risks
+    'git.risks'(input: RiskQuery): Risks
     /** Without `paths`, everything. */
     'git.stage'(input: { cwd: string; paths?: string[] }): void
     'git.unstage'(input: { cwd: string; paths?: string[] }): void
@@ -68,17 +71,18 @@ export function apply(ctx: Context): void {
     return { branch, files, truncated: entries.length > MAX_LISTED, mergeMessage }
   }
 
-  async function risks({ cwd, staged, paths }: { cwd: string; staged: boolean; paths?: string[] }): Promise<Risks> {
+  async function risks({ cwd, staged, paths, edited = [] }: RiskQuery): Promise<Risks> {
     await Promise.allSettled([queues.get(cwd)])
     const workspace = workspaces.of(cwd)
     const entries = ((await readRepository(workspace))?.entries ?? []).filter((entry) =>
       staged ? entry.staged : entry.unstaged && (paths?.includes(entry.path) ?? true),
     )
-    const edited = new Set(ctx.bail('editor/unsaved')?.flatMap((file) => (file.cwd === cwd ? [file.path] : [])))
+    const stored = ctx.bail('editor/unsaved')?.flatMap((file) => (file.cwd === cwd ? [file.path] : [])) ?? []
+    const unsaved = new Set([...edited, ...stored])
     const { withMarkers } = await import('./risks.ts')
     return {
       markers: await withMarkers(workspace, entries, staged),
-      unsaved: entries.map(({ path }) => path).filter((path) => edited.has(path)),
+      unsaved: entries.map(({ path }) => path).filter((path) => unsaved.has(path)),
     }
   }
 
@@ -121,7 +125,7 @@ export function apply(ctx: Context): void {
     follow,
   )
   rpc.method('git.refresh', Place, ({ cwd }) => watches.get(cwd)?.refresh(true))
-  rpc.method('git.risks', Paths.extend({ staged: z.boolean() }), risks)
+  rpc.method('git.risks', Paths.extend({ staged: z.boolean(), edited: z.array(z.string()).optional() }), risks)
   rpc.method('git.stage', Paths, ({ cwd, paths }) =>
     change(cwd, ['add', '--all', '--', ...(literally(paths) ?? ['.'])]),
   )

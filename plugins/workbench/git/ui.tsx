@@ -18,7 +18,7 @@ const POLL_REST_FACTOR = 30
 export function apply(ctx: Context): void {
   const { slots, actions, kernel, workbench } = ctx
   const memory = createUiState(kernel, workbench.report)
-  const confirm = createConfirm(kernel, addOverlay(slots, name))
+  const confirm = createConfirm(kernel, workbench, addOverlay(slots, name))
   const drafts = new Map<string, CommitDraft>()
 
   function draftOf(cwd: string): CommitDraft {

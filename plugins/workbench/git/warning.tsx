@@ -1,4 +1,4 @@
-import { type KernelClient, Button, Dialog, Stack, type addOverlay } from '#sdk/ui'
+import { type KernelClient, Button, Dialog, Stack, type addOverlay, unsavedFiles, type Workbench } from '#sdk/ui'
 import { t } from './messages.ts'
 
 /** Whether to go on with staging these files, or all, or with a commit. It asks only where there is a reason. */
@@ -10,9 +10,14 @@ function named(paths: string[]): { files: string } {
   return { files: paths.slice(0, MAX_NAMED).join(', ') + (paths.length > MAX_NAMED ? ', …' : '') }
 }
 
-export function createConfirm(kernel: KernelClient, show: ReturnType<typeof addOverlay>): Confirm {
+export function createConfirm(
+  kernel: KernelClient,
+  workbench: Workbench,
+  show: ReturnType<typeof addOverlay>,
+): Confirm {
   return async (cwd, step, paths) => {
-    const { markers, unsaved } = await kernel.call('git.risks', { cwd, paths, staged: step === 'commit' })
+    const edited = unsavedFiles(workbench.state.getState().tabs)
+    const { markers, unsaved } = await kernel.call('git.risks', { cwd, paths, edited, staged: step === 'commit' })
     if (markers.length + unsaved.length === 0) return true
     return new Promise((resolve) =>
       show((close) => {

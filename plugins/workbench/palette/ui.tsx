@@ -62,6 +62,7 @@ function Palette({ initial, onClose }: { initial: string; onClose(this: void): v
   const picks = usePickList({
     label: t('results'),
     query: typed,
+    ownsEnter: true,
     search: () => source?.search(typed.slice(source.prefix.length).trim()) ?? [],
     onPick(item) {
       picked.current = item
