@@ -48,7 +48,9 @@ jobs:
             dbus-run-session -- sh -c 'printf test | gnome-keyring-daemon --unlock --components=secrets >/dev/null; exec "$@"' sh "${self_test[@]}"
           else
             "${self_test[@]}"
-          fi
+          fi | tee "$RUNNER_TEMP/self-test.txt"
+          # Only Windows lacks a part.
+          [ "$RUNNER_OS" = Windows ] || grep -q ' 0 not on this machine' "$RUNNER_TEMP/self-test.txt"
       - name: Run the tests
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
         run: npm test

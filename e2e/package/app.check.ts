@@ -15,7 +15,7 @@ import { greeter, writePackage } from '../support/packages.ts'
 import { createScene, ROOT } from '../support/scene.ts'
 import { calling } from '../support/script.ts'
 import { command, composer, send } from '../support/window.ts'
-import { echo, expectRunWorks, expectServeWorks } from './main-job.ts'
+import { echo, expectRunWorks, expectSelfTestPasses, expectServeWorks } from './main-job.ts'
 import { foreignEnv, must } from './outside.ts'
 import { addShims, isStandIn, packageInto } from './packaged.ts'
 
@@ -56,7 +56,7 @@ test('it holds only what runs, and nothing in the archive that has to be a real 
   ])
   const files = globSync('node_modules/**/*', { cwd: resources })
   expect(files.filter((path) => /darwin|win32|musl|\.(exe|map|ts|c|cc|h|gyp)$|bin\/node$/.test(path))).toEqual([])
-  expect(files.filter((path) => path.endsWith('.node'))).toHaveLength(3)
+  expect(files.filter((path) => path.endsWith('.node'))).toHaveLength(4)
 
   const licences = readFileSync(join(resources, 'out/licences.txt'), 'utf8')
   const shipped = globSync('**/node_modules/{*,@*/*}/package.json', { cwd: resources })
@@ -84,6 +84,8 @@ test('the command runs a task, and serves the window to a browser', async ({ bri
   await expectRunWorks(bridle)
   await expectServeWorks(bridle)
 })
+
+test('the command passes its self-test', ({ bridle }) => expectSelfTestPasses(bridle))
 
 test('the command chats in a terminal', async ({ packaged, bridle: { cwd, env, model } }) => {
   model.script('Forty-two')

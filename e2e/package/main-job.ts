@@ -28,6 +28,12 @@ export async function expectRunWorks(bridle: Installed): Promise<void> {
   expect(bridle.model.requests.at(-1)!.raw).toContain('to 200×2000 pixels')
 }
 
+export async function expectSelfTestPasses(bridle: Installed): Promise<void> {
+  const { code, stdout } = await runCli(bridle, ['doctor', '--self-test'])
+  expect(stdout).toContain('10 passed, 0 failed')
+  expect(code).toBe(0)
+}
+
 export async function expectServeWorks(bridle: Installed): Promise<void> {
   const server = startCli(bridle, ['serve'])
   const browser = await chromium.launch({

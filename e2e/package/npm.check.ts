@@ -6,7 +6,7 @@ import { test as base, expect } from '@playwright/test'
 import { runCli, startCli } from '../support/cli.ts'
 import { createScene, ROOT } from '../support/scene.ts'
 import { calling } from '../support/script.ts'
-import { expectRunWorks, expectServeWorks } from './main-job.ts'
+import { expectRunWorks, expectSelfTestPasses, expectServeWorks } from './main-job.ts'
 import { foreignEnv, must } from './outside.ts'
 
 base.skip(process.platform === 'win32', 'The scripted task runs bash.')
@@ -69,6 +69,7 @@ for (const [source, way, ...flags] of [
     try {
       await expectRunWorks(bridle)
       await expectServeWorks(bridle)
+      await expectSelfTestPasses(bridle)
       const opening = startCli(bridle, [scene.cwd])
       await opening.printed(/^http/)
       opening.child.kill()

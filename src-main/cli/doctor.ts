@@ -7,7 +7,8 @@ import { withKernel } from './with-kernel.ts'
 /** Each is eight columns wide. */
 const t = defineMessages({ ok: 'ok      ', warning: 'warning ', error: 'error   ' })
 
-export async function doctor(): Promise<ExitCode> {
+export async function doctor(options: { selfTest?: boolean }): Promise<ExitCode> {
+  if (options.selfTest) return (await import('./self-test/main.ts')).selfTest()
   let healthy = true
   function report({ topic, status, detail }: Finding): void {
     healthy &&= status !== 'error'

@@ -236,6 +236,7 @@ program
 program
   .command('doctor')
   .description('check this installation, and say how to mend it')
+  .option('--self-test', 'try the main job with a built-in script and no key, and print a report for a bug')
   .action(lazy(async () => (await import('./doctor.ts')).doctor))
 
 program

@@ -29,7 +29,10 @@ function install() {
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === lockHash()) return
   console.error('Installing dependencies…')
   // After `npm install`, scripts run on the Node in node_modules, and `npm ci` would start by deleting that.
-  const inUse = realpathSync(process.execPath).startsWith(join(root, 'node_modules') + sep)
+  const modules = join(root, 'node_modules')
+  // Only the native call gives a Windows path in one spelling.
+  const inUse =
+    existsSync(modules) && realpathSync.native(process.execPath).startsWith(realpathSync.native(modules) + sep)
   // Every binary ships prebuilt, Node's too. The last two flags undo what an outer npm may have put in the environment.
   npm(
     `${inUse ? 'install --no-save' : 'ci'} --ignore-scripts --include=dev --include=optional --no-audit --global=false --dry-run=false`,

@@ -20,6 +20,7 @@ const NEVER_RUN = [
 /** What runs, of the packages that also carry sources, or binaries for other systems. */
 const RUNNING_PARTS: Record<string, string[]> = {
   '@github/keytar': ['lib/**', `prebuilds/${SYSTEM}/**`],
+  [`@koromix/koffi-${SYSTEM}`]: ['index.js', `${process.platform}_${process.arch}/koffi.node`],
   'better-sqlite3': ['lib/**', '!lib/*-{x64,arm64}.js', `prebuilds/${SYSTEM}.node`],
   esbuild: ['lib/**'],
   koffi: ['*.{cjs,js}', 'src/koffi/**/*.{cjs,js}'],

@@ -7,9 +7,10 @@ const words = (text: string): string[] => text.trim().split(/\s+/)
 /** Programs, libraries and their settings. Not /run, /var or /tmp, where the machine's sockets are. */
 export const SYSTEM_FOLDERS = words(
   process.platform === 'darwin'
-    ? `/bin /sbin /usr /opt /dev /nix /etc /Applications /System/Library /System/Cryptexes /System/Volumes/Preboot
+    ? `/bin /sbin /usr /opt /nix /etc /Applications /System/Library /System/Cryptexes /System/Volumes/Preboot
       /Library/Apple /Library/Developer /Library/Frameworks /Library/Java /Library/Fonts /Library/Preferences
-      /Library/Perl /Library/Python /Library/Ruby /Library/TeX /var/db/timezone /var/db/dyld /var/select`
+      /Library/Perl /Library/Python /Library/Ruby /Library/TeX /var/db/timezone /var/db/dyld /var/select
+      /System/iOSSupport /Library/Filesystems/NetFSPlugins /var/db/DarwinDirectory /var/db/eligibilityd`
     : `/bin /sbin /lib /lib32 /lib64 /libx32 /usr /etc /opt /sys /snap /nix/store /gnu/store /run/current-system
       /var/cache/fontconfig /var/lib/dpkg /var/lib/rpm /var/lib/ca-certificates /var/lib/libreoffice /var/lib/texmf
       /var/lib/ghc /var/lib/gems /var/spool/libreoffice`,
@@ -23,7 +24,7 @@ const USER_SECRETS = [
   .config/gcloud .config/gh .config/glab-cli .config/op .config/rclone .config/git/credentials
   .codex/auth.json .claude/.credentials.json .cache/huggingface/token .bash_history .zsh_history
   .local/share/keyrings .local/share/kwalletd .mozilla .config/google-chrome .config/chromium .config/microsoft-edge
-  Library/Keychains Library/Cookies Library/Safari`),
+  Library/Keychains Library/Cookies Library/Safari Library/Mail Library/Messages`),
   ...['Google/Chrome', 'Firefox', 'Microsoft Edge'].map((browser) => `Library/Application Support/${browser}`),
 ]
 

@@ -6,6 +6,7 @@ import type { Confinement } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import { cacheVariables, homeVariables, prepareCaches, WRITABLE_PARTS } from './caches.ts'
+import { darwinNeedsOf } from './darwin.ts'
 import { isSystem } from './known-places.ts'
 import type { PathRule, Places } from './layout.ts'
 import { withoutProxies, withoutSecrets } from './redaction.ts'
@@ -45,10 +46,11 @@ interface Copy {
 export function toolkitOf(confinement: Confinement, user: User, mounts: boolean): Toolkit {
   const { temp, sealed, caches = `${temp}.caches` } = confinement
   const tmp = mounts ? '/tmp' : temp
-  const usual = { TMPDIR: tmp, TMP: tmp, TEMP: tmp, XDG_RUNTIME_DIR: tmp, ...NO_UPDATE_CHECKS }
+  const darwin = process.platform === 'darwin' ? darwinNeedsOf(confinement, user) : undefined
+  const usual = { TMPDIR: tmp, TMP: tmp, TEMP: tmp, XDG_RUNTIME_DIR: tmp, ...NO_UPDATE_CHECKS, ...darwin?.variables }
   if (sealed) {
     const variables = { ...usual, ...cacheVariables(join(temp, '.cache')) }
-    return { rules: undefined, redacted: [], variables: () => variables }
+    return { rules: darwin && { own: darwin.rules, shown: [] }, redacted: [], variables: () => variables }
   }
 
   const settings = [...packageSettingsOf(user), ...otherSettingsOf(user)]
@@ -76,6 +78,7 @@ export function toolkitOf(confinement: Confinement, user: User, mounts: boolean)
         ...WRITABLE_PARTS.map((part): PathRule => ({ path: join(caches, part), access: 'write' })),
         toRead(join(caches, 'settings')),
         ...(store.source ? [store] : []),
+        ...(darwin?.rules ?? []),
       ],
       shown: [...[...toolchains, ...named, ...plain].map(toRead), ...copies.map(standIn)],
     },

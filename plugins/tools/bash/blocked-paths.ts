@@ -55,7 +55,7 @@ class PathJudge {
     return (this.viewing ??= this.site.agent.workspace.sandbox!.viewOf(this.confinement))
   }
 
-  async findingsOn({ path, use, named }: Mention): Promise<Finding[]> {
+  async findingsOn({ path, use, named, mayBeRead }: Mention): Promise<Finding[]> {
     if (use === 'git') return this.hiddenRepository(path)
     if (/^\/(dev|proc)(\/|$)/.test(path)) return []
     const { agent } = this.site
@@ -68,6 +68,8 @@ class PathJudge {
     if (use === 'read' && !type) return []
 
     const { accessAt } = await this.view()
+    // What is missing, or in sight, was not refused for reading.
+    if (mayBeRead && type && accessAt(targetKey) === 'none') return this.findingsOn({ path, use: 'read' })
     const { writable, readOnly } = this.confinement
     const writes = use !== 'read' || (await this.isPushedTo(targetKey))
     // A file that was granted and still fails is being replaced.

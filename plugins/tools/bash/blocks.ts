@@ -3,7 +3,7 @@ import { isWithin } from '#sdk/node'
 import { listeningPorts } from '#sdk/node/listening-ports'
 import type { Access } from '#sdk/shared/access'
 import { type BlockedPaths, blockedPaths } from './blocked-paths.ts'
-import { mentionsInOutput, mentionsInWords, outputIsQuoted, type Site } from './mentions.ts'
+import { mentionsInOutput, mentionsInWords, NOT_PERMITTED, outputIsQuoted, type Site } from './mentions.ts'
 import type { RegistryQuestion } from './registry-question.ts'
 
 const MAX_NAMED = 5
@@ -14,6 +14,9 @@ const FLOOD = { refusals: 100, ms: 20_000 }
 
 const OUT_OF_REACH =
   /network is unreachable|ENETUNREACH|EAI_AGAIN|could not resolve host|failure in name resolution|网络不可达|(sock|connect|\bbus\b|listen).*(permission denied|EACCES)|(permission denied|EACCES).*(sock|connect)|connect(ing|ion)? to (the |your )?(\w+ )?(agent|bus|daemon)|open (X )?display|gpg failed to sign|couldn't load public key|read-only file system|只读文件系统/i
+
+/** Beside EPERM: a name that could not be looked up, and the keychain. */
+const OUT_OF_SEATBELT = /nodename nor servname|ENOTFOUND|keychain/i
 
 const TELEMETRY = /(^|[.-])(telemetry|analytics|metrics)[.-]/
 const NOT_CONNECTED = /refused|(failed|unable|could ?n.t|could not|cannot|can't) (to )?connect|拒绝连接/i
@@ -125,7 +128,9 @@ export class BlockLog {
     const blocked = this.explain({ ...paths, sockets: [...paths.sockets, ...servers] }, env, failed)
     const { notes, offer } = blocked
     if (offer || !failed || notes.length > 0 || this.confinement.level !== 'strict') return blocked
-    if (!lines.some((line) => OUT_OF_REACH.test(line))) return { notes }
+    const isSeatbelt = this.site.agent.workspace.platform === 'darwin'
+    const signs = isSeatbelt ? [OUT_OF_REACH, NOT_PERMITTED, OUT_OF_SEATBELT] : [OUT_OF_REACH]
+    if (!lines.some((line) => signs.some((sign) => sign.test(line)))) return { notes }
     return {
       notes: [
         "The sandbox may be the cause: it blocks this machine's sockets and keys, direct connections and writing elsewhere.",

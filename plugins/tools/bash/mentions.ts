@@ -15,6 +15,7 @@ const MAX_MENTIONS = 200
 const READ_ONLY =
   /read-only file ?system|EROFS|os error 30\b|只读文件系统|唯讀檔案系統|resource busy|EBUSY|设备或资源忙/i
 const REFUSED = /permission denied|not permitted|EACCES|EPERM|权限不够|不允许的操作/i
+export const NOT_PERMITTED = /operation not permitted|\bEPERM\b/i
 const MISSING = /no such file|not found|cannot find|ENOENT|does(n't| not) exist|nonexistent|没有那个文件/i
 const CREATING = /mkdir|creat|writ|touch|\block|创建|写入/i
 const REPLACING = /\block\b|renam|remov|unlink|删除|锁定/i
@@ -52,6 +53,8 @@ export interface Mention {
   use: 'read' | 'write' | 'replace' | 'redirect' | 'make-folder' | 'git'
   /** It is among the command's words, and was not picked out of its output. */
   named?: boolean
+  /** The system answered EPERM, which is all that Seatbelt says of a read and of a write. */
+  mayBeRead?: boolean
 }
 
 /** Whether the output may be a file's text, such as an old log, in which a complaint says nothing of this run. */
@@ -117,9 +120,12 @@ export function mentionsInOutput({ agent: { workspace }, cwd }: Site, lines: str
   const joined = (line: string): string =>
     spaced.reduce((text, path) => text.replaceAll(path, () => path.replaceAll(' ', KEPT_SPACE)), line)
   return lines
-    .flatMap((line) => mentionsInLine(joined(unescaped(line)), failed))
+    .flatMap((line) => mentionsInLine(joined(unescaped(line)), failed, workspace.platform === 'darwin'))
     .slice(-MAX_MENTIONS)
-    .map(({ path, use }) => ({ path: pathFrom(cwd, path.replaceAll(KEPT_SPACE, ' ').replace(/(?<=\w)\.$/, '')), use }))
+    .map(({ path, ...rest }) => ({
+      path: pathFrom(cwd, path.replaceAll(KEPT_SPACE, ' ').replace(/(?<=\w)\.$/, '')),
+      ...rest,
+    }))
 }
 
 /** Outside a UTF-8 locale, GNU's tools print the bytes of a name as octal numbers. */
@@ -135,13 +141,14 @@ function unescaped(line: string): string {
 }
 
 /** After a failure any path counts as one that it wanted to read, so the language does not matter for those. */
-function mentionsInLine(line: string, failed: boolean): Mention[] {
+function mentionsInLine(line: string, failed: boolean, isSeatbelt: boolean): Mention[] {
   const wording = line.replaceAll(/\S*\/\S*/g, '')
   const [readOnly, refused, missing] = [READ_ONLY, REFUSED, MISSING].map((words) => words.test(wording))
   if (!failed && !readOnly && !refused && !missing) return []
   const quoted = [...line.matchAll(QUOTED)].map(([, text = '']) => text)
   const absolute = line.replaceAll(QUOTED, (text) => (/^.[/~]/.test(text) ? '' : text)).match(ABSOLUTE) ?? []
-  if (!readOnly && !((refused || missing) && CREATING.test(wording)))
+  const writes = readOnly || ((refused || missing) && CREATING.test(wording))
+  if (!writes && !(isSeatbelt && NOT_PERMITTED.test(wording)))
     return [...quoted.filter((text) => LEAVES_FOLDER.test(text)), ...absolute].map((path) => ({
       path: withoutGlob(path) || path,
       use: 'read',
@@ -154,5 +161,5 @@ function mentionsInLine(line: string, failed: boolean): Mention[] {
     quoted.at(-1) ??
     [...line.matchAll(BEFORE_COLON)].at(-1)?.[1]
   const use = MAKING_FOLDER.test(wording) ? 'make-folder' : REPLACING.test(wording) ? 'replace' : 'write'
-  return culprit ? [{ path: culprit, use }] : []
+  return culprit ? [{ path: culprit, use, ...(!writes && use === 'write' && { mayBeRead: true }) }] : []
 }
