@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test'
-import { findBrowser, virtualDisplay } from './e2e/launch/machine.ts'
+import { findBrowser, testsLackingBash, virtualDisplay } from './e2e/launch/machine.ts'
 
 process.env.BRIDLE_TEST_BROWSER ??= findBrowser() ?? ''
 
@@ -9,6 +9,7 @@ const BROWSER_CORE = /@browser|\b(approvals|first-task|misbehaving-cards|reading
 export default defineConfig({
   testDir: 'e2e',
   testMatch: '*.spec.ts',
+  testIgnore: testsLackingBash(),
   timeout: 90_000,
   expect: { timeout: 15_000 },
   workers: 2,

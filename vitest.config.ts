@@ -1,6 +1,6 @@
-import { defineConfig, type Plugin } from 'vitest/config'
+import { defaultExclude, defineConfig, type Plugin } from 'vitest/config'
 import { shippedProfiles } from './src-main/kernel/build-profiles.ts'
-import { hasSsh } from './e2e/launch/machine.ts'
+import { hasSsh, testsLackingBash } from './e2e/launch/machine.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
 import { ownSteps } from './src-main/kernel/build-steps.ts'
 import { inlinedWasm } from './src-main/kernel/build-wasm.ts'
@@ -34,6 +34,7 @@ export default defineConfig({
       { extends: true, test: { name: 'local', include: ['{plugins,src-main,src-renderer,e2e}/**/*.test.{ts,tsx}'] } },
       ...(hasSsh() ? [overSsh] : []),
     ],
+    exclude: [...defaultExclude, ...testsLackingBash()],
     server: { deps: { inline: ['chardetng-wasm'] } },
     testTimeout: 30_000,
     maxWorkers: 2,

@@ -8,8 +8,10 @@ import { startKernel } from '#test/kernel.ts'
 import { pathWithout } from '#test/sandbox.ts'
 import { createScene, writeFiles } from '#test/scene.ts'
 import { windowsScene } from '#test/windows.ts'
+import * as writeGuard from '#test/write-guard.ts'
 import { redacted } from '../src-main/cli/self-test/redaction.ts'
 import { runChecks } from '../src-main/cli/self-test/run-checks.ts'
+import { read, write } from '../src-main/cli/self-test/sandbox-checks.ts'
 import { command, files, isolate, mcp, search } from '../src-main/cli/self-test/tool-checks.ts'
 import { hasBubblewrap, hasWindows, onPath } from './launch/machine.ts'
 
@@ -24,7 +26,11 @@ async function user(env = {}, settings = {}) {
   onTestFinished(scene.close)
   const temp = join(scene.cwd, 'temp')
   mkdirSync(temp)
-  return { ...scene, temp, env: { ...scene.env, HOME: scene.cwd, TMPDIR: temp, SHELL: '/bin/bash', ...env } }
+  return {
+    ...scene,
+    temp,
+    env: { ...scene.env, HOME: scene.cwd, TMPDIR: temp, NODE_DISABLE_COMPILE_CACHE: '1', SHELL: '/bin/bash', ...env },
+  }
 }
 
 function script(folder: string, name: string, text: string): string {
@@ -58,19 +64,19 @@ describe.skipIf(!hasBubblewrap() || !process.env.BRIDLE_TEST_KEYCHAIN)('on Linux
       s.cwd,
       'bin/bwrap',
       `for word; do
-        if [ "$word" = -- ] && [ -z "$seen" ]; then
-          seen=1
+        if [ "$word" = --remount-ro ] && [ -z "$done" ]; then
+          done=1
           for folder in "${s.temp}"/*/*/outside; do [ -d "$folder" ] && words+=(--bind "$folder" "$folder"); done
         fi
-        [ "$word" = --unshare-net ] || words+=("$word")
+        words+=("$word")
       done
       exec ${onPath('bwrap')} "\${words[@]}"`,
     )
-    script(s.cwd, 'bin/nsenter', 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"')
+    script(s.cwd, 'bin/nsenter', 'while [[ $1 == --* ]]; do shift; done; exec "$@"')
     s.env.PATH = `${s.cwd}/bin:${process.env.PATH}`
     s.env.SHELL = script(s.cwd, 'shell', 'echo "$0 has hunter2-hunter2"; sleep 0.2')
     const { code, stdout } = await runCli(s, SELF_TEST)
-    expect(topics(stdout, 'FAILED'), stdout).toEqual([...SANDBOX, 'Terminal'])
+    expect(topics(stdout, 'FAILED')).toEqual([...SANDBOX, 'Terminal'])
     expect(stdout.match(/did NOT refuse/g)).toHaveLength(3)
     expect(stdout).toContain('~/shell has ***')
     expect([code, stdout.includes(s.cwd), topics(stdout, 'ok').at(-1)]).toEqual([1, false, 'Isolate'])
@@ -81,11 +87,18 @@ describe.skipIf(!hasBubblewrap() || !process.env.BRIDLE_TEST_KEYCHAIN)('on Linux
     const terminal = spawnTerminal(process.execPath, [BIN, ...SELF_TEST], { cwd: s.cwd, env: s.env })
     let screen = ''
     terminal.onData((text) => (screen += text))
-    expect(await new Promise((done) => terminal.onExit(done)), screen).toMatchObject({ exitCode: 0 })
+    expect(await new Promise((done) => terminal.onExit(done))).toMatchObject({ exitCode: 0 })
     await expect.poll(() => screen).toContain('6 项通过，0 项失败，4 项本机没有')
     expect(screen.split('\n').filter((line) => /^(正常|没有)/.test(line) && !/: .*\p{Script=Han}/u.test(line))).toEqual(
       [],
     )
+  })
+
+  test('where only writes are held, as on Windows, the refused write is checked', async () => {
+    const k = await startKernel()
+    writeGuard.apply(k.ctx)
+    const outcomes = await Array.fromAsync(runChecks(k.ctx, k.cwd, new AbortController().signal, [write, read]))
+    expect(outcomes).toMatchObject([{ status: 'ok' }, { status: 'absent' }])
   })
 
   test('stopping it leaves nothing behind, and is no pass', async () => {
@@ -116,7 +129,7 @@ test("Windows' home is hidden in each spelling, and so is a proxy's password", (
 test.skipIf(!hasWindows())("it runs on Windows' Node", { timeout: 240_000 }, async () => {
   const { stdout } = await (await windowsScene()).bridle(...SELF_TEST)
   expect(stdout).toMatch(/System: Windows_NT .*\r?\nShell: PowerShell 7/)
-  expect(topics(stdout, 'ok'), stdout).toEqual(
+  expect(topics(stdout, 'ok')).toEqual(
     expect.arrayContaining(['Files', 'Command', 'Search', 'Keychain', 'MCP', 'Isolate']),
   )
   expect(topics(stdout, 'absent')).toEqual(expect.arrayContaining(SANDBOX.slice(1)))

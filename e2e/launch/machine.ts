@@ -1,6 +1,6 @@
 // What this machine has of the real parts that the tests use.
 import { spawnSync } from 'node:child_process'
-import { existsSync } from 'node:fs'
+import { existsSync, globSync, readFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 
 const FETCH_TIMEOUT_MS = 180_000
@@ -60,4 +60,18 @@ export const WINE_KIT = process.env.BRIDLE_TEST_WINE ?? join(import.meta.dirname
 
 export function hasWindows(): boolean {
   return process.platform === 'win32' || (onPath('wine') !== undefined && existsSync(join(WINE_KIT, 'node')))
+}
+
+const USES_BASH = /['"]bash['"]|\/bin\/(ba)?sh|mkfifo|#test\/sandbox\.ts/
+
+/** On Windows, the files of tests whose commands are written for bash. Those that know of Windows are not among them. */
+export function testsLackingBash(platform = process.platform): string[] {
+  if (platform !== 'win32') return []
+  const root = join(import.meta.dirname, '../..')
+  return globSync('{plugins,src-main,src-renderer,e2e}/**/*.{test,spec}.{ts,tsx}', { cwd: root })
+    .filter((file) => {
+      const source = readFileSync(join(root, file), 'utf8')
+      return USES_BASH.test(source) && !source.includes('#test/windows.ts')
+    })
+    .map((file) => file.replaceAll('\\', '/'))
 }

@@ -11,6 +11,7 @@ import {
   hasSsh,
   hasWindows,
   onPath,
+  testsLackingBash,
   virtualDisplay,
 } from './machine.ts'
 
@@ -20,6 +21,7 @@ const linux = process.platform === 'linux'
 const has = {
   electron: hasElectron(),
   display: hasDisplay(),
+  bash: testsLackingBash().length === 0,
   browser: Boolean(findBrowser()),
   bubblewrap: hasBubblewrap(),
   ssh: hasSsh(),
@@ -36,6 +38,7 @@ const REMEDIES: Record<keyof typeof has, string> = {
     'ELECTRON_OVERRIDE_DIST_PATH; on Debian it also needs: apt install libgtk-3-0 libnss3 libasound2',
   display: 'the specs in Electron: there is no display. On Debian: apt install xvfb xauth',
   browser: 'the specs in a browser: install Chromium (apt install chromium), or set BRIDLE_TEST_BROWSER to its path',
+  bash: `the ${testsLackingBash().length} files of tests whose commands are written for bash: run them in WSL 2`,
   bubblewrap:
     'the tests of the sandbox, which need Linux and a working bubblewrap: apt install bubblewrap, and see docs/sandbox.md',
   ssh: 'the tests of workspaces over SSH, which need Linux: apt install openssh-server openssh-client',

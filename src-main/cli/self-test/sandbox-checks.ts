@@ -9,8 +9,9 @@ import { Absent, type Check, type Trial } from './check.ts'
 async function requireSandbox({ ctx }: Trial, forWrites?: boolean): Promise<void> {
   const status = await ctx.sandbox.status()
   if (status.available || (forWrites && status.holdsWrites)) return
-  if (status.holdsWrites) throw new Absent('On this system, only writes are confined.')
-  throw status.fault === 'failed' ? new Error(status.reason) : new Absent(status.reason)
+  if (!forWrites && process.platform === 'win32') throw new Absent('On Windows, only writes can be confined.')
+  const isAbsent = ['platform', 'missing', 'blocked'].includes(status.fault)
+  throw isAbsent ? new Absent(status.reason) : new Error(status.reason)
 }
 
 /** The act is in a file, since one that the command line names would be asked about, and then granted. */
