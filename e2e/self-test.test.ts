@@ -95,7 +95,7 @@ describe.skipIf(!hasBubblewrap() || !process.env.BRIDLE_TEST_KEYCHAIN)('on Linux
   })
 
   test('where only writes are held, as on Windows, the refused write is checked', async () => {
-    const k = await startKernel()
+    const k = await startKernel({ flags: { unattended: true } })
     writeGuard.apply(k.ctx)
     const outcomes = await Array.fromAsync(runChecks(k.ctx, k.cwd, new AbortController().signal, [write, read]))
     expect(outcomes).toMatchObject([{ status: 'ok' }, { status: 'absent' }])

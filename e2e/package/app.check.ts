@@ -149,7 +149,6 @@ test('the window runs a task with a sandboxed command, a document and a plugin, 
 
     model.script(calling('greet', {}), echo)
     await send(page, 'Greet')
-    await page.getByRole('button', { name: 'Allow once' }).click()
     await expect(page.getByText(/^Saw .hello.$/)).toBeVisible()
 
     model.script(calling('browser', { action: 'eval', url: 'notes.txt', text: 'navigator.userAgent' }), echo)
