@@ -8,6 +8,7 @@ import {
   type Session,
   withScope,
 } from '#sdk'
+import { whenCollected } from '#sdk/shared/when-collected'
 
 export const name = 'agents'
 /** An agent's context reaches these too. */
@@ -40,7 +41,6 @@ export function apply(ctx: Context): void {
   const keptBy = new WeakMap<Session | Context, Agent>()
   /** A paused turn is not over, and its subagents and its like wait with it. */
   const paused = new Set<Agent>()
-  const collected = new FinalizationRegistry(letGo)
   const get = (id: string): RecoverableAgent | undefined => live.get(id)?.agent.deref()
 
   function start(session: Session): RecoverableAgent {
@@ -54,7 +54,7 @@ export function apply(ctx: Context): void {
     const entry = { id, agent: new WeakRef(agent), fiber }
     live.set(id, entry)
     keptBy.set(session, agent).set(agent.ctx, agent)
-    collected.register(agent, entry)
+    whenCollected(agent, letGo, entry)
     agentEvents.emit(id, 'agent/created', { agent })
     return agent
   }

@@ -8,6 +8,7 @@ import {
   type Sessions,
   unlessDamaged,
 } from '#sdk'
+import { whenCollected } from '#sdk/shared/when-collected'
 import { Idleness } from './idleness.ts'
 import { busy, LiveSession, type SessionObserver } from './live-session.ts'
 import { notFound } from './log-reader.ts'
@@ -33,7 +34,7 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
   // Weak, so that an object goes only when nobody holds it, and a session never has two.
   const live = new Map<string, WeakRef<LiveSession>>()
   const known = (id: string): LiveSession | undefined => live.get(id)?.deref()
-  const collected = new FinalizationRegistry<string>((id) => known(id) ?? live.delete(id))
+  const forget = (id: string): void => void (known(id) ?? live.delete(id))
   const idleness = new Idleness(idleSeconds * 1000)
   const deleting = new Set<string>()
 
@@ -52,7 +53,7 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
     }
     const session = new LiveSession({ version, id, cwd, createdAt }, store, observer, idleness)
     live.set(id, new WeakRef(session))
-    collected.register(session, id)
+    whenCollected(session, forget, id)
     return session
   }
 
