@@ -29,7 +29,7 @@ export type Open = (path: string, mode: number) => Promise<void>
 
 const GENEROUS_BYTES = 256 * 1024 * 1024
 /** As the file system names the draft of a write. */
-const DRAFT_NAME = /^\.[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\.tmp$/
+export const DRAFT_NAME = /^\.[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\.tmp$/
 
 /** A workspace's files as states: read into the store, and written back from it. Paths are absolute. */
 export class Disk {

@@ -3,7 +3,7 @@ import { BridleError, type FsNode } from '#sdk'
 import { isWithin } from '#sdk/node'
 import { join, relative, resolve, separatorIn } from '#sdk/node/paths'
 import type { Blobs, Tree, TreeEntry } from './blobs.ts'
-import type { Disk, Keeping, Open } from './disk.ts'
+import { type Disk, DRAFT_NAME, type Keeping, type Open } from './disk.ts'
 import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
 import { isTransient, REPOSITORY_FOLDERS, sharedRepositoryOf } from './repositories.ts'
 import { type Difference, same, type Sighting } from './states.ts'
@@ -129,7 +129,8 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
     const known = disk.blobs.tree(previous)
     const draft: Draft = { kind: 'draft', previous, entries: new Map() }
     for (const [name, node] of nodes) {
-      if (node.type === 'other' || isPlaceholder(name, node)) continue
+      // A draft is a save that is under way. Undo would bring it back as litter.
+      if (node.type === 'other' || isPlaceholder(name, node) || DRAFT_NAME.test(name)) continue
       if (repository && node.type === 'file' && isTransient(name)) continue
       if (prefix.startsWith('..') && [root, shared].includes(join(folder, name))) continue
       const old = known.get(name)
