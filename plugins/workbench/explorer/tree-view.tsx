@@ -159,8 +159,14 @@ export function TreeView({ tree }: { tree: Tree }): ReactNode {
     </Stack>
   )
   return (
-    <SidebarBody controls={controls}>
-      {error && <Notice tone="error">{error}</Notice>}
+    <SidebarBody
+      controls={
+        <>
+          {controls}
+          {error && <Notice tone="error">{error}</Notice>}
+        </>
+      }
+    >
       {listings['']?.length === 0 ? (
         <EmptyState title={t('empty')} />
       ) : (
