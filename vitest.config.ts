@@ -16,6 +16,7 @@ const overSsh = {
       'plugins/apps/cards/card-files.test.ts',
       'plugins/core/attached-files/*.test.ts',
     ],
+    exclude: ['**/seatbelt-*'],
     env: { BRIDLE_TEST_OVER_SSH: '1' },
   },
 }

@@ -46,7 +46,7 @@ test('the page is sandboxed, runs no injected script and cannot be led away @des
     injected: false,
     fetched: false,
     node: false,
-    bridge: ['connect', 'setMenus', 'setZoomLevel'],
+    bridge: ['connect', 'setMenus', 'paste', 'setZoomLevel'],
   })
 
   const stopped = await electron.evaluate(({ BrowserWindow }, url) => {

@@ -48,7 +48,9 @@ test("started through npm, commands and the terminal get the user's own environm
   }
   const added = Object.keys(terminal).filter((name) => !(name in own))
   expect(
-    added.filter((name) => !/^(BRIDLE_HOME|COLORTERM|TERM|LANG|PWD|OLDPWD|SHLVL|_|npm_config_cafile)$/.test(name)),
+    added.filter(
+      (name) => !/^(BRIDLE(_SETUP)?_HOME|COLORTERM|TERM|LANG|PWD|OLDPWD|SHLVL|_|npm_config_cafile)$/.test(name),
+    ),
   ).toEqual([])
   expect(
     Object.keys(command).filter((name) => /^npm_(?!config_(registry|cafile))|^ELECTRON_RUN|^CHROME/.test(name)),

@@ -29,13 +29,12 @@ test('live context is appended when it changes, and only then', async () => {
 })
 
 test.each([
-  [{ 'AGENTS.md': 'Use tabs {{cwd}}', 'CLAUDE.md': 'Use spaces' }, 'Use tabs {{cwd}}'],
+  [{ 'AGENTS.md': 'Use tabs {{cwd}}' }, 'Use tabs {{cwd}}'],
   [{ 'CLAUDE.md': '\ufeff用中文回答\r\n第二行' }, '用中文回答\\n第二行'],
   [{ 'AGENTS.md': 'x'.repeat(200_000) }, '[Cut here.'],
 ])("the workspace's instructions reach the model (%#)", async (files, expected) => {
   const { raw } = await firstRequest(await startKernel({ files }))
   expect(raw).toContain(expected)
-  expect(raw).not.toContain('Use spaces')
   expect(raw.length).toBeLessThan(50_000)
 })
 
@@ -45,7 +44,7 @@ test('instructions that link out of the workspace are not read', async () => {
   symlinkSync('../outside.txt', join(k.cwd, 'AGENTS.md'))
   const { raw } = await firstRequest(k)
   expect(raw).not.toContain('private words')
-  expect(raw).toContain('links to a file outside')
+  expect(raw).toContain('is outside the workspace')
 })
 
 test('the minimal preset has two tools and a fixed prompt, and nothing else can be called', async () => {

@@ -3,7 +3,7 @@ import { writeFiles } from '#test/scene.ts'
 import { folderOutsideTmp, hasBubblewrap, sandboxed } from '#test/sandbox.ts'
 import { BlockLog } from './blocks.ts'
 
-test.skipIf(!hasBubblewrap() || process.env.BRIDLE_TEST_OVER_SSH)('on macOS, EPERM is a block', async () => {
+test.skipIf(!hasBubblewrap())('on macOS, EPERM is a block', async () => {
   const { k, agent } = await sandboxed('auto')
   const other = folderOutsideTmp()
   writeFiles(other, { 'hidden/a.txt': '', 'shown/a.txt': '' })
