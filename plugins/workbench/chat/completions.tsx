@@ -57,8 +57,10 @@ export function useCompletions(draft: Draft, input: RefObject<HTMLTextAreaElemen
       setDismissedAt(word?.start)
     }
     // A command that has been typed in full is sent, not completed.
-    const whole =
-      word?.source.leading && event.key === 'Enter' && picks.items.some(({ insert }) => insert.trim() === text)
+    const isTyped = picks.items.some(({ insert }) => insert.trim() === text)
+    // So is one that was pasted, while the list still shows what was found for another word.
+    const isLeftOver = !picks.settled && !picks.items.some(({ insert }) => insert.startsWith(text))
+    const whole = word?.source.leading && event.key === 'Enter' && (isTyped || isLeftOver)
     return !whole && picks.onKeyDown(event)
   }
 
