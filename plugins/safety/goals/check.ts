@@ -28,7 +28,7 @@ export async function runCheck(
   agent: Agent,
   goal: Goal,
   signal: AbortSignal,
-): Promise<Check & { refused: boolean }> {
+): Promise<{ check: Check; refused: boolean }> {
   agent.session.append('goal/checking', {})
   const touched = await touchedBy(ctx, agent, goal)
   const { content, isError, meta } = await ctx.tools.execute({
@@ -40,5 +40,8 @@ export async function runCheck(
     arguments: JSON.stringify({ command: goal.check, timeoutMs: TIMEOUT_MS }),
   })
   signal.throwIfAborted()
-  return { passed: !isError && meta?.exitCode === 0, output: textOf(content), touched, refused: meta?.denied === true }
+  return {
+    check: { passed: !isError && meta?.exitCode === 0, output: textOf(content), touched },
+    refused: meta?.denied === true,
+  }
 }

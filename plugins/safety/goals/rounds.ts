@@ -51,10 +51,9 @@ export async function finishRound(
   if (claim && !goal.check) return end({ outcome: 'claimed', reason: claim.reason })
 
   const changed = ctx.get('checkpoints')?.changedPaths(session, { since: goal.roundSince }).length !== 0
-  const { refused, ...result } = goal.check ? await runCheck(ctx, agent, goal, signal) : { refused: false }
+  const { check, refused } = goal.check ? await runCheck(ctx, agent, goal, signal) : {}
   // The user may have dropped or replaced it meanwhile.
   if (ctx.sessionProjections.stateOf(session, 'goal')?.since !== goal.since) return
-  const check = goal.check ? (result as Check) : undefined
   if (refused) return end({ outcome: 'blocked', reason: check?.output })
 
   const round = goal.roundsDone + 1

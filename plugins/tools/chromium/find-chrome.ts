@@ -1,7 +1,7 @@
-import { access, constants } from 'node:fs/promises'
 import { delimiter, isAbsolute } from 'node:path'
 import type { Host } from '#sdk'
 import { join } from '#sdk/node/paths'
+import { findProgram } from '#sdk/node/programs'
 
 export const NO_CHROME =
   'Outside the desktop app, the browser needs Chrome, Edge or Chromium, and none was found. Install one, or give its path as "program" of the row "chromium" in patch.yaml.'
@@ -27,13 +27,5 @@ function placesIn(env: Host['env']): string[] {
 }
 
 export async function findChrome(env: Host['env']): Promise<string | undefined> {
-  for (const path of placesIn(env))
-    if (
-      await access(path, constants.X_OK).then(
-        () => true,
-        () => false,
-      )
-    )
-      return path
-  return undefined
+  return placesIn(env).find((path) => findProgram(path, env))
 }

@@ -1,8 +1,6 @@
 import type { Shell, Subprocess } from '#sdk'
 import { checked } from '#sdk/node/bash/index'
 import { variableIn } from '#sdk/node/programs'
-import { withoutChains } from './powershell-chains.ts'
-import { parsePowerShell } from './powershell-parser.ts'
 
 /** Version 5.1 calls it a failure when a program that succeeds has written to a redirected stderr. */
 const SUCCEEDED = "($? -or ($LASTEXITCODE -eq 0 -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*'))"
@@ -51,10 +49,13 @@ export function powershell(
     dialect: 'powershell',
     name: old ? 'Windows PowerShell 5.1' : 'PowerShell 7',
     async start(command, options) {
-      const line = old ? withoutChains(checked(command), SUCCEEDED) : checked(command)
+      const line = old
+        ? (await import('./powershell-chains.ts')).withoutChains(checked(command), SUCCEEDED)
+        : checked(command)
       const BRIDLE_COMMAND = `${line}\n\n;$bridleSucceeded = ${SUCCEEDED}`
       return subprocess.spawn(argv, { ...options, env: { PYTHONIOENCODING: 'utf-8', ...options.env, BRIDLE_COMMAND } })
     },
-    parse: async (command) => parsePowerShell(checked(command), (name) => variableIn(env, name)),
+    parse: async (command) =>
+      (await import('./powershell-parser.ts')).parsePowerShell(checked(command), (name) => variableIn(env, name)),
   }
 }
