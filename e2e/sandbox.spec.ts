@@ -180,13 +180,13 @@ for (const [language, label, open, session] of [
     await inspectThemes(app, `write-guard-${language}`)
     await page.keyboard.press('Escape')
 
-    model.script(bash('touch a'), bash('touch b'), 'Both are there.')
-    await send(page, 'Make two files')
+    model.script(bash('mkdir -p a'), bash('mkdir -p a'), 'It is there.')
+    await send(page, 'Make a folder')
     await expect(approval(page)).toContainText(label)
     await expect(approval(page)).toContainText(open)
     await shoot(app, `write-guard-approval-${language}`)
     await approval(page).getByRole('button', { name: session }).click()
-    await expect(page.getByText('Both are there.')).toBeVisible()
-    expect(existsSync(join(cwd, 'b'))).toBe(true)
+    await expect(page.getByText('It is there.')).toBeVisible()
+    expect(existsSync(join(cwd, 'a'))).toBe(true)
   })
 }

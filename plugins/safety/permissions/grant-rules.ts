@@ -21,7 +21,6 @@ const isConfined = (place: Place): boolean => place === 'sandbox' || place === '
 
 /** The narrowest rule that is worth saving for a need, if any rule can cover it. */
 export function suggestRule(need: Need, root: string): GrantRule | undefined {
-  if ('routine' in need && need.routine) return { kind: 'run', words: [], exact: false, sandboxed: true }
   switch (need.kind) {
     case 'read':
     case 'write':
@@ -68,8 +67,8 @@ export function covers(rule: GrantRule, need: Need): boolean {
       // Leave to read or edit a folder does not extend to the protected files in it.
       return need.path === rule.path || (!need.protected && isWithin(rule.path, need.path))
     case 'run':
-      if (rule.words.length === 0) return 'routine' in need && need.routine === true
-      if (need.kind !== 'run' || (rule.exact && need.words.length !== rule.words.length)) return false
+      if (need.kind !== 'run' || rule.words.length === 0 || (rule.exact && need.words.length !== rule.words.length))
+        return false
       if (rule.sandboxed && !isConfined(need.place)) return false
       return rule.words.every((word, index) => word === need.words[index])
     case 'net':

@@ -1,12 +1,9 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { rules } from '#sdk/events'
 import { hasBubblewrap, folderOutsideTmp, offerIn, sandboxed } from '#test/sandbox.ts'
 import * as writeGuard from '#test/write-guard.ts'
-import { pathsRemovedBy } from './held-writes.ts'
 
-const ALL = { kind: 'run', words: [], exact: false, sandboxed: true }
 const FOR_SESSION = { outcome: 'allowed-once', scope: 'session' }
 
 async function guarded(mode, options = {}) {
@@ -51,41 +48,24 @@ describe.skipIf(!hasBubblewrap())('where only writes are held', () => {
     expect(existsSync(join(k.cwd, 'made'))).toBe(false)
   })
 
-  test('auto asks once, and its rule can be revoked and counts in no other mode', async () => {
+  test('a script could delete outside the workspace, so in auto too a rule covers only its own command', async () => {
     const { k, agent, asked, causeOf, answerWith } = await guarded('auto')
     answerWith({ outcome: 'allowed-once', scope: 'workspace' })
     expect(await causeOf('touch b')).toBe('writes-only')
-    expect(asked[0]).toMatchObject({ rules: [ALL], reason: expect.stringMatching(/read and delete.*network/) })
+    expect(asked[0]).toMatchObject({
+      rules: [{ kind: 'run', words: ['touch', 'b'], exact: true, sandboxed: true }],
+      reason: expect.stringMatching(/read and delete.*network/),
+    })
     answerWith('rejected')
-    for (const command of ['for n in c d; do touch $n; done', 'rm b', 'echo > "$TMPDIR/x"', 'git status'])
-      expect([command, await causeOf(command)]).toEqual([command, 'unasked'])
-    expect(['b', 'd'].map((name) => existsSync(join(k.cwd, name)))).toEqual([false, true])
-    expect(await causeOf('touch e', {}, await k.agent({ mode: 'ask' }))).toBe('writes-only')
-    expect(asked.at(-1).rules).toEqual([{ kind: 'run', words: ['touch', 'e'], exact: true, sandboxed: true }])
-
-    const key = JSON.stringify(ALL, Object.keys(ALL).toSorted())
-    await k.client().call('permissions.revoke', { scope: 'workspace', owner: agent.workspace.address, key })
-    expect(await causeOf('touch f')).toBe('writes-only')
-  })
-
-  test('that rule does not cover what the words show the guard would not hold', async () => {
-    const { k, agent, causeOf } = await guarded('auto', { files: { '.env': 'KEY=a-long-secret-word' } })
-    k.ctx.permissions.grant(agent, 'session', [ALL])
+    k.ctx.permissions.grant(agent, 'session', [{ kind: 'run', words: [], exact: false, sandboxed: true }])
     const causes = {
-      'rm -r ~/notes.txt': 'writes-only',
-      'rm -r "$OLD"': 'writes-only',
-      'cd "$OLD"; rm -r a': 'writes-only',
-      'mv ~/notes.txt .': 'writes-only',
-      'cat ~/*.txt': 'writes-only',
-      'if true; then cat ~/notes.txt; fi': 'writes-only',
-      'cp a.txt .git/hooks/pre-commit': 'writes-only',
-      'echo x >> .git/config': 'protected-file',
-      'cat .env': 'secret-file',
-      'cd ~ && node -e 1': 'outside-workspace',
+      'touch b': 'unasked',
+      'node clean.js': 'writes-only',
+      'for n in c d; do rm $n; done': 'unparsed-command',
+      'touch b >> .git/config': 'protected-file',
     }
     for (const [command, cause] of Object.entries(causes))
       expect([command, await causeOf(command)]).toEqual([command, cause])
-    expect(await causeOf('touch a', { access: { unconfined: true } })).toBe('unconfined')
   })
 
   test('a rule saved under the guard never allows an unconfined run', async () => {
@@ -95,12 +75,10 @@ describe.skipIf(!hasBubblewrap())('where only writes are held', () => {
     answerWith('rejected')
     expect(await causeOf('node --test b')).toBe('unasked')
     expect(await causeOf('node --test b', { access: { unconfined: true } })).toBe('unconfined')
-    expect(rules.parse([ALL])).toEqual([ALL])
   })
 
   test('with a policy that the guard cannot enforce, nothing runs unasked', async () => {
-    const { k, agent, causeOf } = await guarded('auto', { policy: 'deny: [{ read: a.txt }]' })
-    k.ctx.permissions.grant(agent, 'session', [ALL])
+    const { causeOf } = await guarded('auto', { policy: 'deny: [{ read: a.txt }]' })
     expect([await causeOf('grep -r one'), await causeOf('node -e 1')]).toEqual(['writes-only', 'writes-only'])
   })
 
@@ -153,14 +131,4 @@ describe.skipIf(!hasBubblewrap())('where only writes are held', () => {
     await k.turn(agent, 'Hi')
     expect(k.model.requests[0].raw).toContain('Nothing stops them from reading or deleting')
   })
-})
-
-test.each([
-  ['Remove-Item -Recurse ..\\old', ['..\\old']],
-  ['npx rimraf dist', ['dist']],
-  ['cmd /c rd /s old', undefined],
-  ['Remove-Item \0', undefined],
-  ['npm rm left-pad', []],
-])('what %j removes', (line, paths) => {
-  expect(pathsRemovedBy(line.split(' '))).toEqual(paths)
 })

@@ -3,16 +3,14 @@ import { type Effect, type FsTarget, isSecretFile, type ToolExecution, type Work
 import { isOnAnotherServer } from '#sdk/node'
 import { foldersVisited, isKnownWord, pathFrom, pathsWrittenBy } from '#sdk/shared'
 import { isRunByGit } from './git-programs.ts'
-import { obeysTheProject, pathsRemovedBy, writesGitFiles } from './held-writes.ts'
-import { isReadingCommand, pathsPrintedBy, pathsReadBy } from './reading-commands.ts'
+import { isReadingCommand, obeysTheProject, pathsPrintedBy, pathsReadBy } from './reading-commands.ts'
 
 /** One thing that a call needs leave for. A command line has one for each of its parts. */
 export type Need =
   /** `protected`: for a write, it is Git's; for a read, it holds secrets. */
   | { kind: 'read' | 'write'; path: string; inside: boolean; protected: boolean }
-  /** `routine`: the rule for all commands under the write guard covers it. */
-  | { kind: 'run'; words: string[]; edits: boolean; place: Place; routine?: boolean }
-  | { kind: 'opaque'; place: Place; routine?: boolean }
+  | { kind: 'run'; words: string[]; edits: boolean; place: Place }
+  | { kind: 'opaque'; place: Place }
   | { kind: 'net'; host: string }
   | { kind: 'tool' | 'variable'; name: string }
 
@@ -73,9 +71,7 @@ export async function needsOfCommand(
 
   async function locate(kind: 'read' | 'write', path: string): Promise<Need> {
     const target = await fs.resolve(path, { cwd: root }).catch(() => undefined)
-    return target
-      ? fileNeed(kind, target.targetKey, target.requestedPath, target.inside)
-      : { kind: 'opaque', place, routine: guarded && !policed && kind === 'write' }
+    return target ? fileNeed(kind, target.targetKey, target.requestedPath, target.inside) : { kind: 'opaque', place }
   }
 
   async function areInside(paths: string[]): Promise<boolean> {
@@ -89,14 +85,6 @@ export async function needsOfCommand(
   async function readsOnlyInside(words: string[]): Promise<boolean> {
     if (guarded && (policed || obeysTheProject(words))) return false
     return isReadingCommand(words) && areInside(pathsReadBy(words))
-  }
-
-  /** Its words show nothing that the write guard would let through and `auto` asks about. */
-  async function isRoutine(words: string[]): Promise<boolean> {
-    const removed = pathsRemovedBy(words)
-    if (!guarded || policed || !removed || writesGitFiles(words)) return false
-    const read = (isReadingCommand(words) ? pathsReadBy(words) : pathsPrintedBy(words)).filter(isKnownWord)
-    return areInside([...removed, ...read])
   }
 
   const fromEachFolder = (paths: string[]): string[] =>
@@ -117,25 +105,17 @@ export async function needsOfCommand(
   const harmless = (words: string[], index: number): boolean =>
     onlyReads || (reading[index] === true && words[0] !== 'git' && judged.length === files.length)
   // All that `cd` does is judged above, as reading the folder.
-  const runs = await Promise.all(
-    commands
-      .filter(
-        (words, index) =>
-          (!/^(cd|Set-Location)$/.test(words[0] ?? '') || place === 'unconfined') && !harmless(words, index),
-      )
-      .map(async (words): Promise<Need> => ({
-        kind: 'run',
-        words,
-        edits: pathsWrittenBy(words).length > 0,
-        place,
-        routine: await isRoutine(words),
-      })),
-  )
+  const runs = commands
+    .filter(
+      (words, index) =>
+        (!/^(cd|Set-Location)$/.test(words[0] ?? '') || place === 'unconfined') && !harmless(words, index),
+    )
+    .map((words): Need => ({ kind: 'run', words, edits: pathsWrittenBy(words).length > 0, place }))
   const unknown = lost || (place === 'unconfined' && runs.length === 0)
   const operands = commands.filter((words, index) => !reading[index] && isReadingCommand(words)).flatMap(pathsReadBy)
   const plainlyRead = lost || !sandboxed ? [] : [...folders, ...fromEachFolder([...reads, ...operands])]
   return {
-    needs: [...(unknown ? [{ kind: 'opaque', place, routine: guarded && !policed } as const] : []), ...runs, ...judged],
+    needs: [...(unknown ? [{ kind: 'opaque', place } as const] : []), ...runs, ...judged],
     onlyReads,
     secretReads: await secretsAmong(fromEachFolder(commands.flatMap(pathsPrintedBy)), workspace),
     readsOutside: await existingOutside(plainlyRead.slice(0, MAX_OPERANDS), workspace),

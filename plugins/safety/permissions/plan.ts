@@ -41,10 +41,9 @@ export async function planOf(exec: ToolExecution, mode: PermissionMode, policy: 
   const secrets = commands.flatMap(({ secretReads }) => secretReads)
   const looks = plain.every(({ kind }) => kind === 'read') && commands.every(({ onlyReads }) => onlyReads)
   const reach = looks ? 'look' : mode === 'read-only' ? 'read' : 'write'
-  if (place === 'writes-only') {
-    const own = parsed.map((need) => (mode !== 'auto' && 'routine' in need ? { ...need, routine: false } : need))
-    return { mode, needs: [...plain, ...secrets, ...own], reach, shown: [], guarded: true }
-  }
+  // The guard does not hold deletions, so it stands in for no question.
+  if (place === 'writes-only')
+    return { mode, needs: [...plain, ...secrets, ...parsed], reach, shown: [], guarded: true }
   if (place !== 'sandbox') return { mode, needs: [...plain, ...secrets, ...parsed], reach: 'everything', shown: [] }
 
   // Outside `ask`, the sandbox stands in for the questions, wherever the command's words may lead.

@@ -44,7 +44,7 @@ export function isReadingCommand(words: string[]): boolean {
   return Object.hasOwn(READERS, program) && !args.some((word) => READERS[program]?.test(word))
 }
 
-export function asksForVersion(words: string[]): boolean {
+function asksForVersion(words: string[]): boolean {
   const [program = '', option] = words
   return words.length === 2 && (option === '--version' ? TOOLCHAIN.test(program) : SHORT_VERSION.test(words.join(' ')))
 }
@@ -65,4 +65,12 @@ export function pathsReadBy([program, ...args]: string[]): string[] {
 
 export function pathsPrintedBy(words: string[]): string[] {
   return printsFiles(words) ? pathsReadBy(words) : []
+}
+
+/** Others, such as npm, Cargo and Maven, start whichever version the project names. */
+const TELLS_ITS_OWN_VERSION = /^(node|git|python[\d.]*|javac?|gcc|clang|cmake)$/
+
+/** Whether a reading command may run a program that the project chooses, as Git does for its config. */
+export function obeysTheProject(words: string[]): boolean {
+  return asksForVersion(words) ? !TELLS_ITS_OWN_VERSION.test(words[0]!) : words[0] === 'git'
 }

@@ -68,7 +68,6 @@ function accessOf(need: Need): Access {
     case 'run':
       return need.place === 'sandbox' ? 'command' : need.place
     case 'opaque':
-      if (need.routine) return 'writes-only'
       return need.place === 'unconfined' ? 'unconfined' : 'opaque'
     case 'net':
       return 'network'
