@@ -25,6 +25,7 @@ const PROJECT = {
   '.claude/agents/reviewer.md': headed('name: reviewer\ndescription: Reviews a change\ntools: Read', 'MARK-reviewer'),
   '.claude/settings.json': JSON.stringify({
     permissions: { deny: ['Read(./.env)'], allow: ['Bash'] },
+    env: { DEBUG: '1' },
     hooks: {
       SessionStart: hook('touch hook-ran; echo MARK-hook'),
       PreToolUse: hook('if grep -q deploy; then echo Not on Fridays >&2; exit 2; fi', 'Bash'),
@@ -90,6 +91,7 @@ test('a project and a home from other tools take effect, and nothing runs before
       'src/AGENTS.md': 'When needed',
       'Read(./.env)': 'In force',
       'permissions.allow': 'Passed over',
+      env: 'These variables are not set',
       'Notification: notify-send Hello': 'Bridle has no Notification event',
       [join(user, 'diary.md')]: 'Needs your trust',
     }

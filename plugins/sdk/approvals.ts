@@ -29,6 +29,7 @@ export type AskCause =
   | 'undo-files'
   | 'undo-names'
   | 'undo-failed'
+  | 'rule'
   | 'plugin'
 
 /** A standing permission, as the user gave it. */
@@ -37,7 +38,7 @@ export type GrantRule =
   | { kind: 'read' | 'write'; path: string }
   /**
    * A simple command that starts with these words, or, if `exact`, is these words. With `sandboxed`, only in the sandbox
-   * or under the write guard. With no words, the commands that `auto` runs under the write guard.
+   * or under the write guard.
    */
   | { kind: 'run'; words: string[]; exact: boolean; sandboxed?: true }
   | { kind: 'net'; host: string }

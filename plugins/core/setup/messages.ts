@@ -12,6 +12,7 @@ export const t = defineMessages({
   subagent: 'Subagents',
   hook: 'Hooks',
   'mcp-server': 'MCP servers',
+  setting: 'Other settings',
   project: 'This folder',
   personal: 'Yours',
   plugin: 'Plugin',

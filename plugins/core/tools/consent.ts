@@ -97,7 +97,7 @@ async function judge(
   if (verdict.kind === 'deny') deny(exec, 'permissions', verdict.reason)
   if (verdict.kind === 'allow' && permissions.rightsOf(exec.agent).mode !== 'full') {
     const reason = await policy.reasonToAsk(exec)
-    if (reason) return { kind: 'ask', cause: 'plugin', reason, rules: [] }
+    if (reason) return { kind: 'ask', cause: 'rule', reason, rules: [] }
   }
   if (decision.kind !== 'ask') return verdict
   return { kind: 'ask', cause: 'plugin', reason: decision.reason ?? 'A plugin asks before this call.', rules: [] }

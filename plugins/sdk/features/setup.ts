@@ -2,7 +2,16 @@
 import type { Awaitable, JsonObject } from '../messages.ts'
 import type { Workspace } from '../workspace.ts'
 
-export const SETUP_KINDS = ['instructions', 'rule', 'skill', 'command', 'subagent', 'hook', 'mcp-server'] as const
+export const SETUP_KINDS = [
+  'instructions',
+  'rule',
+  'skill',
+  'command',
+  'subagent',
+  'hook',
+  'mcp-server',
+  'setting',
+] as const
 
 /** One thing that was found. */
 export interface SetupItem {

@@ -41,6 +41,7 @@ export const approvalWords = defineMessages({
   'undo-names':
     'Undo cannot bring back {{reason}}: the name is not UTF-8. Rename it to cover it. You are asked only once.',
   'undo-failed': 'The checkpoint failed, so this cannot be undone. You are asked once in this session. {{reason}}',
+  rule: 'From your set-up: {{reason}}',
   plugin: 'A plugin asks: {{reason}}',
   viaLink: 'Through the link',
   inFolder: 'In',
@@ -63,7 +64,6 @@ const ruleWords = defineMessages({
   write: 'Edit',
   exact: 'Run exactly',
   prefix: 'Run commands starting with',
-  guarded: 'In Auto mode, run commands under the write guard without asking',
   net: 'Connect to',
   tool: 'Use the tool',
   variable: 'Give commands the variable',
@@ -110,7 +110,6 @@ export function confinementLabel({ confined, writesGuarded }: PendingApproval): 
 
 /** What a rule lets the agent do, in three parts to be read as one phrase. */
 export function phraseOf(rule: GrantRule): { verb: string; subject: string; caveat: string } {
-  if (rule.kind === 'run' && rule.words.length === 0) return { verb: ruleWords('guarded'), subject: '', caveat: '' }
   return {
     verb: rule.kind === 'run' ? ruleWords(rule.exact ? 'exact' : 'prefix') : ruleWords(rule.kind),
     subject: revealHidden(subjectOf(rule)),

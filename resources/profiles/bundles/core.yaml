@@ -5,6 +5,7 @@
 - { id: plugin-config, name: core/plugin-config }
 - { id: workspaces, name: core/workspaces }
 - { id: setup, name: core/setup }
+- { id: unread-settings, name: core/unread-settings }
 - { id: attachments, name: core/attachments }
 - { id: agent-events, name: core/agent-events }
 - { id: session-persistence, name: core/session-sqlite }
