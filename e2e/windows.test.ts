@@ -9,8 +9,9 @@ import { greeter, writePackage } from '#test/packages.ts'
 import { writeFiles } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
 import { startSshServer } from '#test/ssh.ts'
-import { onWindows, relaySsh, windowsNodeFile, windowsScene } from '#test/windows.ts'
-import { hasSsh, hasWindows } from './launch/machine.ts'
+import { onWindows, relayProgram, windowsNodeFile, windowsScene } from '#test/windows.ts'
+import { standInWsl } from '#test/wsl.ts'
+import { hasBubblewrap, hasSsh, hasWindows } from './launch/machine.ts'
 
 const FULL = { mode: 'full' }
 const PATIENT = { timeout: 60_000, interval: 50 }
@@ -230,7 +231,7 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
       git(...args)
     const server = await startSshServer()
     onTestFinished(server.close)
-    await relaySsh(join(s.home, 'bin'))
+    await relayProgram(join(s.home, 'bin'), 'ssh')
     const addPath = `process.env.PATH += ';' + ${JSON.stringify(onWindows(join(s.home, 'bin')))}`
     writeFiles(s.home, { 'path.cjs': addPath })
     Object.assign(s.env, {
@@ -260,5 +261,35 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
       'First\n',
       false,
     ])
+  })
+
+  test.skipIf(!hasBubblewrap())('a folder in WSL has the Linux sandbox, through a stand-in for wsl.exe', async () => {
+    const s = await windowsScene({ settings: { mode: 'auto' } })
+    const wsl = standInWsl()
+    onTestFinished(wsl.close)
+    const root = join(wsl.userHome, '我的 项目')
+    writeFiles(root, {
+      'a.txt': 'one\n',
+      'deep/b.pem': 'key',
+      'try.sh':
+        'cat deep/b.pem ~/.ssh/id; echo >> .git/config; tool.exe; node -p 6*7 > /tmp/n; git add a.txt && git commit -qm First',
+    })
+    writeFiles(wsl.userHome, { '.ssh/id': 'key' })
+    execFileSync('git', ['init', '-q', root])
+    await relayProgram(join(s.home, 'bin'), 'wsl', join(wsl.folder, 'wsl.exe'))
+    const addPath = `process.env.PATH = ${JSON.stringify(onWindows(join(s.home, 'bin')))} + ';' + process.env.PATH`
+    writeFiles(s.home, { 'path.cjs': addPath, 'policy.yaml': 'deny:\n  - read: "*.pem"\n' })
+    Object.assign(s.env, { NODE_OPTIONS: `--require ${onWindows(join(s.home, 'path.cjs'))}` })
+    s.model.script(run('bash try.sh'), calling('read', { file_path: '/tmp/n' }), run('git log --format=%s'), 'Done')
+    const ended = await s.bridle('run', '--cwd', `\\\\wsl.localhost\\Ubuntu${root.replaceAll('/', '\\')}`, 'Go')
+    expect(ended).toMatchObject({ code: 0 })
+    expect(s.results()).toEqual([
+      expect.stringMatching(
+        /b\.pem: Permission denied\n.*id: No such file.*\n.*config: Read-only.*\n.*tool\.exe: command not found/,
+      ),
+      expect.stringContaining('42'),
+      'First',
+    ])
+    expect(s.model.requests[0].raw).toContain('commands run in a sandbox')
   })
 })

@@ -75,27 +75,27 @@ export async function windowsScene(options: SceneOptions = {}) {
   return { ...scene, serve, results, bridle: (...args: string[]) => runCli(scene, args) }
 }
 
-/** Wine has no OpenSSH. This puts an `ssh.cmd` into a folder, which hands its arguments and streams to this system's. */
-export async function relaySsh(folder: string): Promise<void> {
+/** Wine has no OpenSSH and no WSL. This puts a `NAME.cmd` into a folder, which hands its arguments and streams to a program of this system. */
+export async function relayProgram(folder: string, name: string, program = name): Promise<void> {
   const relay = createServer({ allowHalfOpen: true }, (socket) => {
-    let ssh: ReturnType<typeof spawn> | undefined
+    let child: ReturnType<typeof spawn> | undefined
     const send = (message: object) => socket.write(`${JSON.stringify(message)}\n`)
-    socket.on('error', () => ssh?.kill()).on('close', () => ssh?.kill())
+    socket.on('error', () => child?.kill()).on('close', () => child?.kill())
     createInterface(socket)
       .on('error', () => {})
-      .on('close', () => ssh?.stdin!.end())
+      .on('close', () => child?.stdin!.end())
       .on('line', (line) => {
-        if (ssh) return void ssh.stdin!.write(Buffer.from(line, 'base64'))
-        ssh = spawn('ssh', JSON.parse(line)).on('close', (code) => (send({ code }), socket.end()))
-        ssh.stdin!.on('error', () => {})
+        if (child) return void child.stdin!.write(Buffer.from(line, 'base64'))
+        child = spawn(program, JSON.parse(line)).on('close', (code) => (send({ code }), socket.end()))
+        child.stdin!.on('error', () => {})
         for (const to of ['stdout', 'stderr'] as const)
-          ssh[to]!.on('data', (bytes) => send({ to, text: bytes.toString('base64') }))
+          child[to]!.on('data', (bytes) => send({ to, text: bytes.toString('base64') }))
       })
   })
   await once(relay.listen(0, '127.0.0.1'), 'listening')
   onTestFinished(() => void relay.close())
   writeFiles(folder, {
-    'ssh.cmd': '@node "%~dp0relay.cjs" %*\r\n',
+    [`${name}.cmd`]: '@node "%~dp0relay.cjs" %*\r\n',
     'relay.cjs': `const socket = require('net').connect(${(relay.address() as AddressInfo).port}, '127.0.0.1').setNoDelay()
 socket.write(JSON.stringify(process.argv.slice(2)) + '\\n')
 process.stdin.on('data', (bytes) => socket.write(bytes.toString('base64') + '\\n')).on('end', () => socket.end())

@@ -1,5 +1,4 @@
 import type { Awaitable } from './messages.ts'
-import type { NoInput } from './rpc.ts'
 
 /** What a confined process may do. Every path is a real one, and the rule of the nearest folder holds. */
 export interface Confinement {
@@ -66,7 +65,7 @@ export interface SandboxView {
 /** In place of a host, in a call's access or in a rule: all the hosts that `Sandbox.registries` lists. */
 export const PACKAGE_REGISTRIES = 'package-registries'
 
-export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed' | 'unguarded'
+export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed' | 'unguarded' | 'drive'
 
 export type SandboxStatus =
   | { available: true; backend: 'bubblewrap' | 'seatbelt' }
@@ -109,7 +108,8 @@ declare module '@deepseek-ai/cordis' {
 
 declare module './rpc.ts' {
   interface RpcMethods {
-    'sandbox.status'(input: NoInput): SandboxStatus
+    /** That of a workspace's machine, or else of this one. Nothing if that machine has none. */
+    'sandbox.status'(input: { cwd?: string }): SandboxStatus | null
     /** Takes the write guard's mark off a workspace's files. */
     'sandbox.unmark'(input: { cwd: string }): void
   }

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto'
-import { existsSync, mkdirSync } from 'node:fs'
 import { type Confinement, type Context, type GrantRule, type ToolExecution } from '#sdk'
-import { cachesFolderOf, grantsHost, isWithin, realLocationOf, scratchFolderOf, tempFolderOf } from '#sdk/node'
+import { cachesFolderOf, followLinks, grantsHost, isWithin, scratchFolderOf, tempFolderOf } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import type { Plan } from './plan.ts'
 
@@ -13,7 +12,7 @@ export async function confinementOf(
   grants: () => GrantRule[],
   { kept, lent }: Record<'kept' | 'lent', string[]>,
 ): Promise<Confinement | undefined> {
-  const { root, bridleHome, sandbox } = workspace
+  const { root, bridleHome, sandbox, fs, realPathOf } = workspace
   const scratch = scratchFolderOf(workspace, id)
   const temp = tempFolderOf(workspace, id)
 
@@ -33,16 +32,22 @@ export async function confinementOf(
   const { deniesHost, readOnly, hidden } = await limits()
   const permitted = (path: string): boolean => ![...readOnly, ...hidden].some((denied) => isWithin(denied, path))
   const requested = effects.flatMap((effect) => (effect.kind === 'write' ? [effect.path] : [])).filter(permitted)
+  // Another machine knows where a path leads only once it has been asked.
+  const named = [...effects, ...grants()].flatMap((each) => ('path' in each ? each.path : []))
+  if (workspace.origin) await followLinks(workspace, [...named, ...shown])
   // Only the call itself can lift the protection of Git's files. A saved folder may have become a link since.
   const saved = grants()
     .flatMap((rule) => (rule.kind === 'write' ? [rule.path] : []))
     .filter((path) => permitted(path) && !isWithin(root, path) && !/[\\/]\.git[\\/]/i.test(path))
-    .filter((path) => realLocationOf(path) === path && !(guarded && isWithin(path, bridleHome)))
-  for (const path of requested) if (!isWithin(root, path) && !existsSync(path)) mkdirSync(path, { recursive: true })
+    .filter((path) => realPathOf(path) === path && !(guarded && isWithin(path, bridleHome)))
+  for (const path of requested.filter((each) => !isWithin(root, each))) {
+    const target = await fs.resolve(path, { cwd: root })
+    if (!(await fs.stat(target))) await fs.mkdir(target)
+  }
 
   const reads = [...effects, ...grants()].flatMap((each) => (each.kind === 'read' ? [each.path] : []))
   const opened = [...reads, ...shown].filter(
-    (path) => ![bridleHome, ...hidden].some((denied) => isWithin(denied, path)) && realLocationOf(path) === path,
+    (path) => ![bridleHome, ...hidden].some((denied) => isWithin(denied, path)) && realPathOf(path) === path,
   )
 
   async function allowsHost(name: string, port: number): Promise<boolean> {

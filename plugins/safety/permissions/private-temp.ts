@@ -1,5 +1,4 @@
-import { lstatSync, mkdirSync, type Stats } from 'node:fs'
-import type { Agent, FsTarget } from '#sdk'
+import type { Agent, FsNode, FsTarget } from '#sdk'
 import { PLACEHOLDER_MODES, tempFolderOf } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 
@@ -18,16 +17,19 @@ export async function inPrivateTemp(
   if (!status?.available || status.backend !== 'bubblewrap') return undefined
 
   const temp = tempFolderOf(agent.workspace, agent.id)
-  if (first !== undefined && lstatSync(join('/tmp', first), { throwIfNoEntry: false })) {
-    const own = lstatSync(join(temp, first), { throwIfNoEntry: false })
+  const at = (path: string): FsTarget => ({ targetKey: path, requestedPath: path, displayPath: path, inside: false })
+  if (first !== undefined && (await fs.inspect(at(join('/tmp', first))))) {
+    const own = await fs.inspect(at(join(temp, first)))
     if (!own || isMountPlaceholder(own)) return undefined
   }
-  mkdirSync(temp, { recursive: true, mode: 0o700 })
+  if (!(await fs.inspect(at(temp)))) {
+    await fs.mkdir(at(temp))
+    await fs.setMode(at(temp), 0o700)
+  }
   const target = await fs.resolve(temp + rest, { cwd: root })
   return { ...target, requestedPath, displayPath: target.targetKey === temp + rest ? targetKey : target.displayPath }
 }
 
-function isMountPlaceholder(stats: Stats): boolean {
-  const mode = stats.mode & 0o777
-  return stats.isDirectory() ? mode === PLACEHOLDER_MODES.folder : mode === PLACEHOLDER_MODES.file && stats.size === 0
+function isMountPlaceholder({ type, mode, size }: FsNode): boolean {
+  return type === 'directory' ? mode === PLACEHOLDER_MODES.folder : mode === PLACEHOLDER_MODES.file && size === 0
 }

@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from 'node:fs'
 import { setImmediate as breathe } from 'node:timers/promises'
-import { BridleError } from '#sdk'
-import { isWithin, realLocationOf } from '#sdk/node'
+import { BridleError, type Workspace } from '#sdk'
+import { followLinks, isWithin } from '#sdk/node'
 import { join } from '#sdk/node/paths'
-import { pathPattern, type PathTest, scopeOf, type Site } from './path-patterns.ts'
+import { pathPattern, type PathTest, scopeOf } from './path-patterns.ts'
 
 const MAX_FOLDERS = 100_000
 const FOLDERS_PER_BREATH = 200
@@ -21,7 +21,7 @@ interface Listing {
 export class DeniedPaths {
   private readonly searches = new Map<string, Map<string, Listing>>()
 
-  async matching(patterns: string[], site: Site): Promise<string[]> {
+  async matching(patterns: string[], site: Workspace): Promise<string[]> {
     const { root } = site
     const scoped = patterns.map((pattern) => ({
       ...scopeOf(pattern, site),
@@ -33,10 +33,14 @@ export class DeniedPaths {
       const here = searches.filter((search) => search.base === base)
       const matches: PathTest = (path) => here.some(({ mayEnd, covers }) => mayEnd(path) && covers(path))
       const depth = Math.max(...here.map((search) => search.depth))
-      found.push(...(await this.search(JSON.stringify([patterns, root, base]), base, depth, matches)))
+      const key = JSON.stringify([patterns, root, base])
+      found.push(
+        ...(await (site.origin ? searchRemotely(site, base, depth, matches) : this.search(key, base, depth, matches))),
+      )
     }
+    if (site.origin) await followLinks(site, found)
     // A link is named too, so that it cannot be swapped for a file.
-    const paths = found.flatMap((path) => [realLocationOf(path), ...(isWithin(root, path) ? [path] : [])])
+    const paths = found.flatMap((path) => [site.realPathOf(path), ...(isWithin(root, path) ? [path] : [])])
     return [...new Set(paths)]
   }
 
@@ -73,6 +77,38 @@ function list(folder: string, matches: PathTest, known?: Listing): Listing {
     // What cannot be listed may hold a match, so all of it is denied.
     return { changed: -1, matches: (error as NodeJS.ErrnoException).code === 'EACCES' ? [folder] : [], folders: [] }
   }
+}
+
+/** One `find` lists it all, each entry behind a letter: `u` for a folder that cannot be listed, `d` for any other. */
+async function searchRemotely(
+  { subprocess }: Workspace,
+  base: string,
+  depth: number,
+  matches: PathTest,
+): Promise<string[]> {
+  const tests = String.raw`-type d ! -readable -printf u%p\0 -prune -o -printf %y%p\0 -name .git -prune`.split(' ')
+  const limit = Number.isFinite(depth) ? ['-maxdepth', String(depth)] : []
+  const script = '[ ! -d "$1" ] || exec find -H "$@" 2>/dev/null'
+  const find = await subprocess.spawn(['sh', '-c', script, 'sh', base, '-mindepth', '1', ...limit, ...tests], {
+    cwd: '/',
+  })
+  const found: string[] = []
+  let [rest, folders] = ['', 0]
+  for await (const piece of find.stdout) {
+    const entries = (rest + piece).split('\0')
+    rest = entries.pop()!
+    for (const entry of entries) {
+      const path = entry.slice(1)
+      if (entry.startsWith('d') && ++folders > MAX_FOLDERS) throw (find.kill(), tooLarge(base))
+      const isCovered = found.length > 0 && isWithin(found.at(-1)!, path)
+      if (!isCovered && (entry.startsWith('u') || matches(path))) found.push(path)
+    }
+  }
+  if ((await find.exited).code === 0) return found
+  throw new BridleError(
+    'SANDBOX_LIMIT',
+    `The command did not run: ${base} could not be searched for what policy.yaml denies.`,
+  )
 }
 
 function tooLarge(base: string): BridleError {

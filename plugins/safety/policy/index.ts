@@ -10,15 +10,7 @@ import {
   type Workspace,
 } from '#sdk'
 import { isKnownWord } from '#sdk/shared'
-import {
-  type Checked,
-  followLinks,
-  isWithin,
-  realLocationOf,
-  tempFolderOf,
-  trackYamlFile,
-  type YamlFile,
-} from '#sdk/node'
+import { type Checked, followLinks, isWithin, tempFolderOf, trackYamlFile, type YamlFile } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import { type Reach, reachOf } from './command-reach.ts'
 import { DeniedPaths } from './denied-paths.ts'
@@ -125,14 +117,17 @@ export function apply(ctx: Context): void {
   }
 
   async function limitsIn(workspace: Workspace): ReturnType<Policy['limitsIn']> {
-    const { root } = workspace
+    const { root, bridleHome, realPathOf } = workspace
     await added.learn(workspace)
-    const own = ownPaths(workspace).map(realLocationOf)
+    if (workspace.origin) await learnLinks(workspace)
+    const own = ownPaths(workspace).map((path) => realPathOf(path))
     return {
       hidden: await deniedPaths.matching(patternsOf('read', workspace), workspace),
       readOnly: [
         join(root, '.bridle'),
-        ...own.filter((path) => path === home || (!isWithin(home, path) && !isWithin(join(root, '.bridle'), path))),
+        ...own.filter(
+          (path) => path === bridleHome || (!isWithin(bridleHome, path) && !isWithin(join(root, '.bridle'), path)),
+        ),
         ...(await deniedPaths.matching(patternsOf('write', workspace), workspace)),
       ],
       deniesHost: patternsOf('host', workspace).length > 0 ? (host) => deniesHost(host, workspace) : undefined,

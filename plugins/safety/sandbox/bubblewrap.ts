@@ -1,14 +1,11 @@
-import { existsSync } from 'node:fs'
-import { delimiter, isAbsolute } from 'node:path'
+import { delimiter, isAbsolute } from 'node:path/posix'
 import type { Host } from '#sdk'
-import { realLocationOf } from '#sdk/node'
 import { join } from '#sdk/node/paths'
-import { type Backend, type Launch, Unavailable } from './backend.ts'
+import { type Backend, type Launch, type Linux, Unavailable } from './backend.ts'
+import { disk, realLocationOf } from './disk.ts'
 import { isSystem } from './known-places.ts'
 import { lastStep } from './last-step.ts'
 import { looseMounts, strictMounts } from './mounts.ts'
-import { openNamespace } from './namespace.ts'
-import { openLoopback } from './network.ts'
 import { placesOfOwnSockets } from './own-sockets.ts'
 import { ARCHITECTURES, seccompFilter } from './seccomp.ts'
 
@@ -17,14 +14,21 @@ const WITH_FILTER = 'filter=$1; shift; exec 8<&0; printf "$filter" | "$@" 9<&0 <
 const ISOLATION = '--unshare-user --unshare-pid --unshare-ipc --unshare-uts --cap-drop ALL --seccomp 9'.split(' ')
 const UNIX_SOCKETS = { landlock: 'all', supervisor: 'connected', none: 'pairs' } as const
 
-export async function bubblewrap(env: Host['env']): Promise<Backend> {
-  const architecture = ARCHITECTURES[process.arch]
-  if (!architecture)
-    throw new Unavailable('platform', `The sandbox does not support ${process.arch} processors.`, process.arch)
-  const bwrap = onPath('bwrap', env)[0] ?? missing('bwrap', 'bubblewrap')
-  const nsenter = onPath('nsenter', env)[0] ?? missing('nsenter', 'util-linux')
-  const setsid = inSystem('setsid', env)[0] ?? missing('setsid', 'util-linux')
-  const last = await lastStep(bwrap, inSystem('perl', env)[0], architecture)
+export async function bubblewrap(linux: Linux): Promise<Backend> {
+  const { arch, env } = linux
+  const architecture = ARCHITECTURES[arch]
+  if (!architecture) throw new Unavailable('platform', `The sandbox does not support ${arch} processors.`, arch)
+  const [
+    bwrap = missing('bwrap', 'bubblewrap'),
+    nsenter = missing('nsenter', 'util-linux'),
+    setsid = missing('setsid', 'util-linux'),
+    perl,
+  ] = await linux.look(() =>
+    [onPath('bwrap', env), onPath('nsenter', env), inSystem('setsid', env), inSystem('perl', env)].map(
+      ([first]) => first,
+    ),
+  )
+  const last = await lastStep(bwrap, perl, architecture, linux)
   const bytes = seccompFilter(architecture, UNIX_SOCKETS[last.socketGuard])
   const filter = [...bytes].map((byte) => `\\${byte.toString(8)}`).join('')
 
@@ -43,7 +47,7 @@ export async function bubblewrap(env: Host['env']): Promise<Backend> {
   }
 
   function loosely({ argv, cwd, rules }: Launch): string[] {
-    const keepMounts = process.getuid?.() === 0 ? ['--cap-drop', 'CAP_SYS_ADMIN'] : []
+    const keepMounts = linux.isRoot ? ['--cap-drop', 'CAP_SYS_ADMIN'] : []
     return [bwrap, ...keepMounts, ...looseMounts(rules), '--chdir', cwd, '--', ...argv]
   }
 
@@ -51,7 +55,7 @@ export async function bubblewrap(env: Host['env']): Promise<Backend> {
     name: 'bubblewrap',
     mounts: true,
     redirectsGitConfig: last.mountsLinks,
-    openNetwork: (level) => (level === 'strict' ? openNamespace(bwrap, env) : openLoopback()),
+    openNetwork: (level) => linux.openNetwork(level, bwrap),
     wrap: (launch) => (launch.level === 'strict' ? strictly(launch) : loosely(launch)),
   }
 }
@@ -59,7 +63,7 @@ export async function bubblewrap(env: Host['env']): Promise<Backend> {
 /** Never from `node_modules`, which npm puts on the PATH and a command can write. */
 function onPath(program: string, env: Host['env']): string[] {
   const folders = env.PATH?.split(delimiter).filter((each) => isAbsolute(each) && !each.includes('node_modules'))
-  return folders?.map((folder) => join(folder, program)).filter((path) => existsSync(path)) ?? []
+  return folders?.map((folder) => join(folder, program)).filter((path) => disk.exists(path)) ?? []
 }
 
 /** For a program that runs inside, where a sealed process sees only the system's folders. */
@@ -69,7 +73,7 @@ function inSystem(program: string, env: Host['env']): string[] {
     .map((path) => (isSystem(path) ? path : realLocationOf(path)))
 }
 
-function missing(program: string, inPackage: string): never {
+export function missing(program: string, inPackage: string): never {
   throw new Unavailable(
     'missing',
     `${program} is not installed. Install it (sudo apt install ${inPackage}), then restart Bridle.`,

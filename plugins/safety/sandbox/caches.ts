@@ -2,10 +2,11 @@
 // reach, since a poisoned one would run outside the sandbox.
 import { execFile } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
-import { existsSync, lstatSync, mkdirSync, renameSync, statSync, symlinkSync, utimesSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { promisify } from 'node:util'
 import { join } from '#sdk/node/paths'
+import { disk } from './disk.ts'
 import { namesIn } from './small-files.ts'
 import { playwrightBrowsersOf, uvPythonsOf } from './toolchains.ts'
 import { configFolderOf, placeOf, type User } from './user.ts'
@@ -50,8 +51,8 @@ export function homeVariables(caches: string, user: User, javaOptions: string[])
     XDG_CONFIG_HOME: join(caches, 'config'),
     CARGO_HOME: join(caches, 'cargo'),
     GRADLE_USER_HOME: join(caches, 'gradle'),
-    UV_PYTHON_INSTALL_DIR: existsSync(pythons) ? pythons : join(caches, 'cache/uv-python'),
-    ...(existsSync(browsers) && { PLAYWRIGHT_BROWSERS_PATH: browsers }),
+    UV_PYTHON_INSTALL_DIR: disk.exists(pythons) ? pythons : join(caches, 'cache/uv-python'),
+    ...(disk.exists(browsers) && { PLAYWRIGHT_BROWSERS_PATH: browsers }),
     MAVEN_OPTS: options(env.MAVEN_OPTS, ...forMaven.filter((option) => !/\s/.test(option)), ...javaOptions),
     // A daemon would end with its command in any case.
     GRADLE_OPTS: options(env.GRADLE_OPTS, '-Dorg.gradle.daemon=false', ...javaOptions),
@@ -60,8 +61,8 @@ export function homeVariables(caches: string, user: User, javaOptions: string[])
 
 /** Makes the folders, with links to the user's settings where their programs now look for them. */
 export function prepareCaches(caches: string, user: User): void {
-  for (const part of WRITABLE_PARTS) mkdirSync(join(caches, part), { recursive: true, mode: 0o700 })
-  utimesSync(caches, new Date(), new Date())
+  for (const part of WRITABLE_PARTS) disk.makeFolder(join(caches, part), 0o700)
+  disk.touch(caches)
   const linked: [part: string, from: string, names: string][] = [
     ['config', configFolderOf(user), 'git pip uv go mise fontconfig .bunfig.toml'],
     ['config', user.home, '.bunfig.toml'],
@@ -71,17 +72,17 @@ export function prepareCaches(caches: string, user: User): void {
   ]
   for (const [part, from, names] of linked) {
     for (const name of names.split(' ')) {
-      if (existsSync(join(from, name))) putLink(join(caches, part, name), join(from, name))
+      if (disk.exists(join(from, name))) putLink(join(caches, part, name), join(from, name))
     }
   }
 }
 
 /** A program may have made a folder there before the user had any settings. */
 function putLink(path: string, target: string): void {
-  const there = lstatSync(path, { throwIfNoEntry: false })
+  const there = disk.lstat(path)
   if (there?.isSymbolicLink()) return
-  if (there) renameSync(path, `${path}.${randomUUID().slice(0, 6)}`)
-  symlinkSync(target, path)
+  if (there) disk.rename(path, `${path}.${randomUUID().slice(0, 6)}`)
+  disk.makeLink(path, target)
 }
 
 /** Each is first moved aside, so that a command that starts meanwhile finds none rather than half of one. */
@@ -91,7 +92,7 @@ export async function removeUnusedCaches(parent: string): Promise<void> {
     .filter((folder) => folder.endsWith('.old') || Date.now() - statSync(folder).mtimeMs > KEPT_UNUSED_MS)
   const aside = unused.map((folder) => {
     const moved = join(parent, `${randomUUID()}.old`)
-    renameSync(folder, moved)
+    disk.rename(folder, moved)
     return moved
   })
   for (const folder of aside) {

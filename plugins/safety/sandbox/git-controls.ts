@@ -1,9 +1,9 @@
 // The files by which a repository makes Git run programs. They are found by reading, without running Git.
-import { existsSync } from 'node:fs'
-import { basename, dirname } from 'node:path'
-import { isWithin, realLocationOf } from '#sdk/node'
+import { basename, dirname } from 'node:path/posix'
+import { isWithin } from '#sdk/node'
 import { placesNamedIn, valuesIn } from '#sdk/node/git-places'
 import { join, resolve } from '#sdk/node/paths'
+import { disk, realLocationOf } from './disk.ts'
 import { foldersIn, foldersNear, textOf } from './small-files.ts'
 
 const CONTROLS = ['hooks', 'config', 'config.worktree', 'commondir']
@@ -13,7 +13,7 @@ export function gitControlsIn(folder: string): string[] {
   if (isStore(folder)) return controlsOfStore(folder, dirname(folder))
   return foldersNear(folder).flatMap((tree) => {
     const entry = join(tree, '.git')
-    if (!existsSync(entry)) return []
+    if (!disk.exists(entry)) return []
     const store = linkedStoreOf(tree)
     return store ? [entry, ...controlsOfStore(store, tree)] : controlsOfStore(entry, tree)
   })
@@ -38,7 +38,7 @@ export function gitStoreOutside(tree: string): string[] {
 
 function controlsOfStore(store: string, tree: string): string[] {
   const worktrees = foldersIn(join(store, 'worktrees'))
-  const links = worktrees.map((each) => textOf(join(each, 'gitdir')).trim()).filter((link) => existsSync(link))
+  const links = worktrees.map((each) => textOf(join(each, 'gitdir')).trim()).filter((link) => disk.exists(link))
   return [
     ...CONTROLS.map((name) => join(store, name)),
     ...placesNamedIn(textOf(join(store, 'config')), store, tree),
@@ -47,13 +47,13 @@ function controlsOfStore(store: string, tree: string): string[] {
     ...storesUnder(join(store, 'modules')).flatMap((module) => {
       const [checkout = module] = treesOf(module)
       const link = join(checkout, '.git')
-      return [...(existsSync(link) ? [link] : []), ...controlsOfStore(module, checkout)]
+      return [...(disk.exists(link) ? [link] : []), ...controlsOfStore(module, checkout)]
     }),
   ].filter((path) => !isWithin(path, tree))
 }
 
 function isStore(folder: string): boolean {
-  return ['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)))
+  return ['HEAD', 'objects', 'refs'].every((name) => disk.exists(join(folder, name)))
 }
 
 function storesUnder(folder: string): string[] {

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { BridleError, type Context, type Sandbox, type SandboxStatus } from '#sdk'
 import type { LocalSandbox } from './local-sandbox.ts'
 import { explainSandbox } from './prompt.ts'
+import type { RemoteSandbox } from './remote-sandbox.ts'
 import type { WriteGuard } from './write-guard.ts'
 
 const GUARD_FINDING =
@@ -39,7 +40,21 @@ export function apply(ctx: Context): void {
     return guard
   }
 
+  const remotes: Promise<RemoteSandbox>[] = []
+
+  const across: Sandbox['across'] = (link, closedPlaces) => {
+    const remote = import('./remote-sandbox.ts').then(({ RemoteSandbox }) => new RemoteSandbox(ctx, link, closedPlaces))
+    remotes.push(remote)
+    return {
+      status: async () => (await remote).status(),
+      confine: async (...given) => (await remote).confine(...given),
+      viewOf: async (confinement) => (await remote).viewOf(confinement),
+      registries: async () => (await remote).registries(),
+    }
+  }
+
   const sandbox: Sandbox = {
+    across,
     status: async () => (await probe()).status,
     confine: async (argv, cwd, confinement) =>
       confinement.level === 'writes'
@@ -53,8 +68,13 @@ export function apply(ctx: Context): void {
   ctx.inject(['systemPrompt', 'tools'], (scope) => explainSandbox(scope, () => known))
   ctx.effect(() => async () => (await probed)?.local.close())
   ctx.effect(() => async () => (await probed)?.guard?.close())
+  ctx.effect(() => async () => void (await Promise.all(remotes.map(async (remote) => (await remote).close()))))
   ctx.rpc.method('sandbox.unmark', z.object({ cwd: z.string() }), async ({ cwd }) => (await workingGuard()).unmark(cwd))
-  ctx.rpc.method('sandbox.status', z.object({}), () => sandbox.status())
+  ctx.rpc.method(
+    'sandbox.status',
+    z.object({ cwd: z.string().optional() }),
+    async ({ cwd }) => (await (cwd ? ctx.get('workspaces')?.of(cwd).sandbox : sandbox)?.status()) ?? null,
+  )
   ctx.on('doctor/check', async (report) => {
     const status = await sandbox.status()
     if (status.available) report({ topic: 'Sandbox', status: 'ok', detail: `${status.backend} confines commands` })

@@ -1,12 +1,8 @@
 // Two things that bubblewrap cannot do, done inside it just before the program starts. They need system calls that
 // Node lacks, and the system's Perl starts in a few milliseconds.
-import { execFile } from 'node:child_process'
-import { constants } from 'node:fs'
-import { promisify } from 'node:util'
+import type { Linux } from './backend.ts'
 import { connectSupervisor, OWN_SOCKET_TRIAL } from './connect-supervisor.ts'
 import type { Architecture } from './seccomp.ts'
-
-const PROBE_TIMEOUT_MS = 15_000
 
 const PRELUDE = String.raw`
 my ($CWD, $O_PATH) = (-100, 0x200000);
@@ -29,11 +25,11 @@ call(${capset}, pack('LL', 0x20080522, 0), "\0" x 24);`
  * Takes the number of places whose sockets are in reach, then those places. Landlock, from its version 9, refuses every
  * other Unix socket that was made outside. It would also refuse to move a file between folders (`$REFER`), unless told otherwise.
  */
-const LANDLOCK = String.raw`
+const landlock = ({ noFollow }: Architecture): string => String.raw`
 my ($CREATE_RULESET, $ADD_RULE, $RESTRICT_SELF, $REFER, $RESOLVE_UNIX, $places) = (444, 445, 446, 1 << 13, 1 << 16, shift);
 my $rules = call($CREATE_RULESET, pack('Q', $REFER | $RESOLVE_UNIX), 8, 0);
 for (['/', $REFER], map [$_, $RESOLVE_UNIX], splice @ARGV, 0, $places) {
-  sysopen(my $place, $_->[0], $O_PATH | ${constants.O_NOFOLLOW}) or next;
+  sysopen(my $place, $_->[0], $O_PATH | ${noFollow}) or next;
   call($ADD_RULE, $rules, 1, pack('Ql', $_->[1], fileno $place), 0);
 }
 call($RESTRICT_SELF, $rules, 0);`
@@ -55,17 +51,22 @@ export interface LastStep {
 }
 
 /** Tries what works here. Without Perl, nothing does. */
-export async function lastStep(bwrap: string, perl: string | undefined, architecture: Architecture): Promise<LastStep> {
+export async function lastStep(
+  bwrap: string,
+  perl: string | undefined,
+  architecture: Architecture,
+  { isRoot, succeeds }: Pick<Linux, 'isRoot' | 'succeeds'>,
+): Promise<LastStep> {
   function args(guard: SocketGuard, links: Links = [], socketsIn: string[] = []): string[] {
     const counted = (count: number, words: string[]): string[] => [String(count), ...words]
     const steps = [
       guard === 'supervisor' && { script: connectSupervisor(architecture), given: [] },
       links.length > 0 && { script: mountLinks(architecture), given: counted(links.length, links.flat()) },
-      guard === 'landlock' && { script: LANDLOCK, given: counted(socketsIn.length, socketsIn) },
+      guard === 'landlock' && { script: landlock(architecture), given: counted(socketsIn.length, socketsIn) },
     ].filter((step) => step !== false)
     if (steps.length === 0) return ['--']
     // Root needs this capability to stay root in a new namespace.
-    const rights = links.length > 0 && process.getuid?.() === 0 ? ['--cap-add', 'CAP_SETFCAP'] : []
+    const rights = links.length > 0 && isRoot ? ['--cap-add', 'CAP_SETFCAP'] : []
     const script = [PRELUDE, ...steps.map((step) => step.script), START].join('')
     return [
       ...rights,
@@ -83,11 +84,7 @@ export async function lastStep(bwrap: string, perl: string | undefined, architec
   async function works(last: string[], program: string): Promise<boolean> {
     if (!perl) return false
     const around = '--unshare-user --unshare-pid --cap-drop ALL --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp'
-    const options = { env: {}, timeout: PROBE_TIMEOUT_MS }
-    return promisify(execFile)(bwrap, [...around.split(' '), ...last, perl, '-e', program], options).then(
-      () => true,
-      () => false,
-    )
+    return succeeds([bwrap, ...around.split(' '), ...last, perl, '-e', program])
   }
 
   async function firstGuard(): Promise<SocketGuard> {

@@ -1,7 +1,7 @@
-import { existsSync, lstatSync } from 'node:fs'
-import { basename, dirname, sep } from 'node:path'
+import { basename, dirname, sep } from 'node:path/posix'
 import { BridleError, type Confinement, type PathAccess } from '#sdk'
-import { isWithin, realLocationOf } from '#sdk/node'
+import { isWithin } from '#sdk/node'
+import { disk, realLocationOf } from './disk.ts'
 import { gitControlsIn, gitStoreOutside, linkedStoreOf, worktreeLinksAmong } from './git-controls.ts'
 import { secretsOf, startupFilesOf, SYSTEM_FOLDERS } from './known-places.ts'
 import { type Link, linksOnTheWayTo } from './links.ts'
@@ -94,7 +94,7 @@ function strictLayoutOf(confinement: Confinement, { bridleHome, userHome, toolki
 
   const direct = new Set([...shown, ...rules].map(({ path }) => path))
   const ways = [userHome, ...[...offered, ...named].map(({ path }) => path)]
-    .filter((path) => !direct.has(path) && existsSync(path))
+    .filter((path) => !direct.has(path) && disk.exists(path))
     .flatMap((path) => linksOnTheWayTo(path))
   const configs = insideWritable(rules, controls).filter(
     (path) => /^config(\.worktree)?$/.test(basename(path)) && isPlainFile(path),
@@ -151,7 +151,7 @@ function rulesFor(access: PathAccess, paths: string[]): PathRule[] {
 
 function real(rules: PathRule[]): PathRule[] {
   return rules
-    .filter(({ path, source = path }) => existsSync(source))
+    .filter(({ path, source = path }) => disk.exists(source))
     .map((rule) => ({ ...rule, path: realLocationOf(rule.path) }))
 }
 
@@ -160,7 +160,7 @@ function insideWritable(rules: PathRule[], paths: string[]): string[] {
 }
 
 function isPlainFile(path: string): boolean {
-  return lstatSync(path, { throwIfNoEntry: false })?.isFile() === true
+  return disk.lstat(path)?.isFile() === true
 }
 
 export function accessAt(rules: PathRule[], path: string): PathAccess {

@@ -1,6 +1,6 @@
-import { lstatSync, readlinkSync } from 'node:fs'
-import { sep } from 'node:path'
+import { sep } from 'node:path/posix'
 import { join, resolve } from '#sdk/node/paths'
+import { disk } from './disk.ts'
 
 export interface Link {
   path: string
@@ -26,7 +26,7 @@ export function linksOnTheWayTo(path: string, passed: Link[] = []): Link[] {
 
 function targetOf(path: string): string | undefined {
   try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined
+    return disk.lstat(path)?.isSymbolicLink() ? disk.readLink(path) : undefined
   } catch {
     return undefined
   }

@@ -13,13 +13,14 @@ import {
 } from '#sdk'
 import { cachesFolderOf } from '#sdk/node'
 import { join } from '#sdk/node/paths'
-import { type Backend, Unavailable } from './backend.ts'
+import { type Backend, explain, type Linux, PROBE_TIMEOUT_MS, Unavailable } from './backend.ts'
 import { bubblewrap } from './bubblewrap.ts'
 import { removeUnusedCaches } from './caches.ts'
 import { copyGitConfigs } from './git-config.ts'
 import { copyHooks } from './hook-copies.ts'
 import { accessAt, type Layout, layoutOf } from './layout.ts'
-import { NetworkPool } from './network.ts'
+import { openNamespace } from './namespace.ts'
+import { NetworkPool, openLoopback } from './network.ts'
 import { HostProxy } from './proxy.ts'
 import { localMirrorsOf, registriesOf } from './registries.ts'
 import { seatbelt } from './seatbelt.ts'
@@ -28,9 +29,6 @@ import { SharedFiles } from './shared-files.ts'
 import { Supervisor } from './supervisor.ts'
 import { type Toolkit, toolkitOf } from './toolkit.ts'
 import type { User } from './user.ts'
-
-const PROBE_TIMEOUT_MS = 15_000
-const NAMESPACES_REFUSED = /uid map|new namespace|namespace failed|RTM_NEW|Operation not permitted|Permission denied/i
 
 export class LocalSandbox {
   private readonly networks = new NetworkPool()
@@ -56,8 +54,7 @@ export class LocalSandbox {
       )
       return { available: true, backend: name }
     } catch (error) {
-      const { fault, message, detail } = error instanceof Unavailable ? error : explain(error)
-      return { available: false, fault, reason: message, detail }
+      return explain(error, process.platform)
     }
   }
 
@@ -146,7 +143,7 @@ export class LocalSandbox {
   }
 
   private async backendHere(): Promise<Backend> {
-    if (process.platform === 'linux') return (this.backend ??= bubblewrap(this.ctx.host.env))
+    if (process.platform === 'linux') return (this.backend ??= bubblewrap(thisLinux(this.ctx.host.env)))
     if (process.platform === 'darwin') return seatbelt()
     const system = process.platform
     throw new Unavailable(
@@ -175,14 +172,17 @@ export class LocalSandbox {
   }
 }
 
-function explain(error: unknown): Unavailable {
-  const detail = messageOf(error).slice(0, 500)
-  if (process.platform !== 'linux' || !NAMESPACES_REFUSED.test(detail))
-    return new Unavailable('failed', `The sandbox did not start (${detail}). Update it, then restart Bridle.`, detail)
-  return new Unavailable(
-    'blocked',
-    `This system does not let bubblewrap make namespaces (${detail}). On Ubuntu 24.04 and later, give it an AppArmor ` +
-      'profile with "userns," as docs/sandbox.md shows. Elsewhere, allow unprivileged user namespaces. Then restart Bridle.',
-    detail,
-  )
+function thisLinux(env: Linux['env']): Linux {
+  return {
+    arch: process.arch,
+    isRoot: process.getuid?.() === 0,
+    env,
+    look: async (work) => work(),
+    succeeds: ([program = '', ...args]) =>
+      promisify(execFile)(program, args, { env: {}, timeout: PROBE_TIMEOUT_MS }).then(
+        () => true,
+        () => false,
+      ),
+    openNetwork: (level, bwrap) => (level === 'strict' ? openNamespace(bwrap, env) : openLoopback()),
+  }
 }

@@ -33,6 +33,9 @@ export const t = defineMessages({
   blocked: 'This system blocks bubblewrap',
   failed: 'The sandbox failed its trial',
   unguarded: 'The write guard failed its trial',
+  drive: 'This folder is on a Windows drive',
+  'drive.remedy':
+    'The sandbox cannot protect files under {{detail}}. Keep the project in your Linux home, such as ~/app.',
   'unguarded.remedy': 'Keep Bridle’s home on an NTFS drive, or run it in WSL 2. ({{detail}})',
   'platform.remedy': 'Bridle has none for {{detail}}. For one, run it in WSL 2 or on Linux, on x64 or arm64.',
   'missing.remedy': 'Install it (sudo apt install {{detail}}), then restart Bridle.',

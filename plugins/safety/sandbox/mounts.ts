@@ -1,9 +1,9 @@
 // A layout, as bubblewrap's arguments.
-import { lstatSync, mkdirSync, statSync, unlinkSync, writeFileSync } from 'node:fs'
-import { basename, sep } from 'node:path'
-import { isWithin, PLACEHOLDER_MODES, realLocationOf } from '#sdk/node'
+import { basename, sep } from 'node:path/posix'
+import { isWithin, PLACEHOLDER_MODES } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import type { Launch } from './backend.ts'
+import { disk, realLocationOf } from './disk.ts'
 import { accessAt, foldersToPin, type PathRule } from './layout.ts'
 
 interface Mount {
@@ -51,19 +51,19 @@ function privateTemp(temp: string, mounts: Mount[]): Mount[] {
 }
 
 function makePlaceholder(point: string, real: string): void {
-  const there = lstatSync(point, { throwIfNoEntry: false })
+  const there = disk.lstat(point)
   // An earlier command may have left a link where a mount is about to go.
-  if (there?.isSymbolicLink()) unlinkSync(point)
+  if (there?.isSymbolicLink()) disk.unlink(point)
   else if (there) return
-  const shown = lstatSync(real, { throwIfNoEntry: false })
+  const shown = disk.lstat(real)
   if (shown?.isSymbolicLink()) return
-  if (shown?.isDirectory() === false) writeFileSync(point, '', { flag: 'wx', mode: PLACEHOLDER_MODES.file })
-  else mkdirSync(point, PLACEHOLDER_MODES.folder)
+  if (shown?.isDirectory() === false) disk.makeFile(point, Buffer.alloc(0), PLACEHOLDER_MODES.file)
+  else disk.makeFolder(point, PLACEHOLDER_MODES.folder)
 }
 
 function mountOf({ path, access, source = path }: PathRule, rules: PathRule[], bind: string): Mount {
   if (access !== 'none') return { path, args: [access === 'write' ? bind : '--ro-bind', source, path] }
-  if (!statSync(path).isDirectory()) return { path, args: ['--ro-bind', '/dev/null', path] }
+  if (!disk.stat(path)?.isDirectory()) return { path, args: ['--ro-bind', '/dev/null', path] }
   // It must not look empty, or Git would take its files for deleted.
   const crossed = rules.some((rule) => rule.path !== path && isWithin(path, rule.path))
   return { path, args: ['--perms', crossed ? '0111' : '0000', '--tmpfs', path], frozen: true }

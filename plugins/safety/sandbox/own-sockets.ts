@@ -1,7 +1,7 @@
-import { lstatSync } from 'node:fs'
-import { basename } from 'node:path'
+import { basename } from 'node:path/posix'
 import { isWithin } from '#sdk/node'
 import { join } from '#sdk/node/paths'
+import { disk } from './disk.ts'
 import type { PathRule } from './layout.ts'
 import { namesIn } from './small-files.ts'
 
@@ -16,7 +16,7 @@ export function placesOfOwnSockets(rules: PathRule[], temp: string): string[] {
   const entries = namesIn(temp).map((name) => join(temp, name))
   return entries
     .filter((path) => {
-      const stats = lstatSync(path, { throwIfNoEntry: false })
+      const stats = disk.lstat(path)
       return (
         stats &&
         (stats.isSocket() ||

@@ -7,14 +7,15 @@ const GUARD_EXPLANATION = `Except in full mode, commands run under a write guard
 
 /** Trying the sandbox takes longer than a first request should wait, so it is taken to work until that has failed. */
 export function explainSandbox({ systemPrompt, tools }: Context, known: () => SandboxStatus | undefined): void {
-  const isConfined = (agent: Agent): boolean =>
-    agent.workspace.sandbox !== undefined &&
-    (known()?.available ?? process.platform !== 'win32') &&
-    tools.has(agent, 'bash')
+  async function isConfined(agent: Agent): Promise<boolean> {
+    const { sandbox, origin } = agent.workspace
+    if (!sandbox || !tools.has(agent, 'bash')) return false
+    return origin ? (await sandbox.status()).available : (known()?.available ?? process.platform !== 'win32')
+  }
   systemPrompt.section({
     name: 'sandbox',
     order: 110,
-    text: ({ agent }) => (isConfined(agent) ? EXPLANATION : undefined),
+    text: async ({ agent }) => ((await isConfined(agent)) ? EXPLANATION : undefined),
   })
   // The trial may end after the first request, and a section that changed would cost the provider's cache.
   systemPrompt.context({

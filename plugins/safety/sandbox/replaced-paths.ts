@@ -26,7 +26,7 @@ export function watchForReplacements(rules: PathRule[], onReplaced: (path: strin
   }
 }
 
-function protects({ path, access, source }: PathRule, rules: PathRule[]): boolean {
+export function protects({ path, access, source }: PathRule, rules: PathRule[]): boolean {
   const around = basename(path) ? accessAt(rules, dirname(path)) : 'none'
   return around !== 'none' && (source !== undefined || (access !== 'write' && access !== around))
 }

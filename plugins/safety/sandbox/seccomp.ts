@@ -11,6 +11,8 @@ export interface Architecture {
   readMemory: number
   unshare: number
   capset: number
+  /** The flag O_NOFOLLOW. */
+  noFollow: number
   /** add_key, request_key and keyctl. */
   keyring: number[]
 }
@@ -26,6 +28,7 @@ export const ARCHITECTURES: Partial<Record<string, Architecture>> = {
     readMemory: 310,
     unshare: 272,
     capset: 126,
+    noFollow: 0x20000,
     keyring: [248, 249, 250],
   },
   arm64: {
@@ -38,6 +41,7 @@ export const ARCHITECTURES: Partial<Record<string, Architecture>> = {
     readMemory: 270,
     unshare: 97,
     capset: 91,
+    noFollow: 0x8000,
     keyring: [217, 218, 219],
   },
 }

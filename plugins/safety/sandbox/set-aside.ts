@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { lstatSync, readlinkSync, renameSync } from 'node:fs'
-import { basename, dirname } from 'node:path'
+import { basename, dirname } from 'node:path/posix'
 import type { Confinement } from '#sdk'
-import { realLocationOf } from '#sdk/node'
+import { disk, realLocationOf } from './disk.ts'
 import { isSingleFile, textOf } from './small-files.ts'
 
 /** What `git sparse-checkout` writes. */
@@ -10,18 +9,28 @@ const ONLY_SPARSE = /^(\[(core|index)\]\n|\tsparse(Checkout(Cone)?)? = (true|fal
 
 /**
  * A mount cannot protect a link, or a path that does not exist. This notes such paths, and returns the function that
- * renames whatever has taken their place since. Nothing is deleted, as it may be the user's own work.
+ * finds whatever has taken their place since.
  */
-export function watchUnmountable(paths: string[], onSetAside: Confinement['onSetAside']): () => void {
+export function findUnmountable(paths: string[]): () => string[] {
   const before = [...new Set(paths)].map((path) => ({ path, was: shapeOf(path), in: realLocationOf(dirname(path)) }))
-  return () => {
-    for (const { path, was, in: folder } of before) {
+  return () =>
+    before.flatMap(({ path, was, in: folder }) => {
       const now = shapeOf(path)
       // A folder that has become a link would lead the renaming out of the sandbox.
-      if (now === undefined || now === was || realLocationOf(dirname(path)) !== folder) continue
-      if (basename(path) === 'config.worktree' && isSingleFile(path) && ONLY_SPARSE.test(textOf(path))) continue
+      if (now === undefined || now === was || realLocationOf(dirname(path)) !== folder) return []
+      return basename(path) === 'config.worktree' && isSingleFile(path) && ONLY_SPARSE.test(textOf(path)) ? [] : path
+    })
+}
+
+/** Returns the function that renames it. Nothing is deleted, as it may be the user's own work. */
+export function watchUnmountable(paths: string[], onSetAside: Confinement['onSetAside']): () => void {
+  const find = findUnmountable(paths)
+  return () => {
+    // What lies in a folder that was renamed has gone with it.
+    for (const path of find()) {
+      if (shapeOf(path) === undefined) continue
       const renamed = blockedNameOf(path)
-      renameSync(path, renamed)
+      disk.rename(path, renamed)
       onSetAside?.(path, renamed)
     }
   }
@@ -34,7 +43,7 @@ export function blockedNameOf(path: string): string {
 /** Where a link leads, an empty string for anything else, and nothing for what does not exist. */
 function shapeOf(path: string): string | undefined {
   try {
-    return lstatSync(path).isSymbolicLink() ? readlinkSync(path) : ''
+    return disk.lstat(path)!.isSymbolicLink() ? disk.readLink(path) : ''
   } catch {
     return undefined
   }

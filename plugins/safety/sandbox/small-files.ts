@@ -1,6 +1,6 @@
-import { lstatSync, readdirSync, readFileSync, type Stats, statSync } from 'node:fs'
 import { basename } from 'node:path'
 import { join } from '#sdk/node/paths'
+import { disk, type DiskStats } from './disk.ts'
 
 const MAX_FILE_BYTES = 1_000_000
 const SEARCH = { depth: 2, folders: 300 }
@@ -8,17 +8,17 @@ const SEARCH = { depth: 2, folders: 300 }
 /** Empty unless it is a small, plain file: reading a pipe would never end. */
 export function textOf(file: string, encoding: BufferEncoding = 'utf8'): string {
   try {
-    const stat = statSync(file, { throwIfNoEntry: false })
-    return stat?.isFile() && stat.size < MAX_FILE_BYTES ? readFileSync(file, encoding) : ''
+    const stat = disk.stat(file)
+    return stat?.isFile() && stat.size < MAX_FILE_BYTES ? disk.read(file).toString(encoding) : ''
   } catch {
     return ''
   }
 }
 
 /** Of the entry itself, not of what it leads to. None if it cannot be reached. */
-export function statsOf(path: string): Stats | undefined {
+export function statsOf(path: string): DiskStats | undefined {
   try {
-    return lstatSync(path, { throwIfNoEntry: false })
+    return disk.lstat(path)
   } catch {
     return undefined
   }
@@ -39,7 +39,7 @@ export function stampOf(path: string): string | undefined {
 /** None if it cannot be listed. */
 export function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder)
+    return disk.list(folder).map(({ name }) => name)
   } catch {
     return []
   }
@@ -60,7 +60,7 @@ export function foldersNear(root: string): string[] {
 
 export function foldersIn(folder: string): string[] {
   try {
-    const entries = readdirSync(folder, { withFileTypes: true })
+    const entries = disk.list(folder)
     return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name))
   } catch {
     return []

@@ -7,7 +7,7 @@ import { watchForReplacements } from './replaced-paths.ts'
 import type { SharedFiles } from './shared-files.ts'
 import { UnlockedGit } from './unlocked-git.ts'
 
-const ROUND_MS = 2000
+export const ROUND_MS = 2000
 
 export interface Supervision {
   /** Settles if the process must be ended. */

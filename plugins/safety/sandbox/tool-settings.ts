@@ -1,8 +1,7 @@
 // Where the user's toolchains keep their settings.
-import { existsSync } from 'node:fs'
-import { delimiter, dirname } from 'node:path'
-import { realLocationOf } from '#sdk/node'
+import { delimiter, dirname } from 'node:path/posix'
 import { join, resolve } from '#sdk/node/paths'
+import { disk, realLocationOf } from './disk.ts'
 import { namesIn, textOf } from './small-files.ts'
 import { configFolderOf, placeOf, type User } from './user.ts'
 
@@ -27,7 +26,7 @@ export function packageSettingsOf(user: User): string[] {
   const inside = (folder: string, names: string): string[] => names.split(' ').map((name) => join(folder, name))
   const maven = env.PATH?.split(delimiter)
     .map((folder) => join(folder, 'mvn'))
-    .find((program) => existsSync(program))
+    .find((program) => disk.exists(program))
   const files = [
     npmrcOf(user),
     ...inside(home, '.yarnrc .yarnrc.yml .bunfig.toml .pip/pip.conf .m2/settings.xml .m2/toolchains.xml .mavenrc'),
@@ -41,7 +40,7 @@ export function packageSettingsOf(user: User): string[] {
     ...(maven ? [join(realLocationOf(maven), '../../conf/settings.xml')] : []),
     ...['PIP_CONFIG_FILE', 'UV_CONFIG_FILE', 'GOENV'].flatMap((name) => env[name] ?? []),
   ]
-  return files.filter((file) => existsSync(file))
+  return files.filter((file) => disk.exists(file))
 }
 
 /** Git's, with all that they include, as a second identity for work often is. And the version managers'. */
@@ -53,7 +52,7 @@ export function otherSettingsOf(user: User): string[] {
   }
   const others = ['git/ignore', 'git/attributes', 'mise/config.toml', 'fontconfig/fonts.conf']
   return [...files, ...others.map((name) => join(config, name)), join(user.home, '.tool-versions')].filter((file) =>
-    existsSync(file),
+    disk.exists(file),
   )
 }
 

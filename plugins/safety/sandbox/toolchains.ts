@@ -1,8 +1,8 @@
 // Which of the user's folders hold the programs on their PATH, and what those need in order to run.
-import { existsSync, readdirSync, statSync } from 'node:fs'
-import { basename, delimiter, dirname, isAbsolute } from 'node:path'
-import { certificateVariablesIn, isWithin, realLocationOf } from '#sdk/node'
+import { basename, delimiter, dirname, isAbsolute } from 'node:path/posix'
+import { certificateVariablesIn, isWithin } from '#sdk/node'
 import { join } from '#sdk/node/paths'
+import { type Disk, disk, realLocationOf } from './disk.ts'
 import { isSystem } from './known-places.ts'
 import { linksOnTheWayTo } from './links.ts'
 import { cacheFolderOf, dataFolderOf, placeOf, type User } from './user.ts'
@@ -25,7 +25,7 @@ const INSTALLATION_VARIABLES =
 /** In WSL: Windows' own programs, which would run outside any sandbox. */
 const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//
 
-const linksByFolder = new Map<string, { changed: number; targets: string[] }>()
+const linksOnDisks = new WeakMap<Disk, Map<string, { changed: number; targets: string[] }>>()
 
 /**
  * Some lead through links. A way through one of the `open` folders, such as that to the
@@ -37,7 +37,7 @@ export function toolchainsOf(user: User, open: string[]): string[] {
   const isOpen = (path: string): boolean => open.some((folder) => isWithin(folder, path))
 
   function isNarrow(path: string): boolean {
-    if (!isAbsolute(path) || !existsSync(path)) return false
+    if (!isAbsolute(path) || !disk.exists(path)) return false
     const real = realLocationOf(path)
     const way = real === path ? [] : linksOnTheWayTo(path).map((link) => link.path)
     return !isWithin(real, realHome) && ![real, ...way].some(isOpen)
@@ -86,20 +86,22 @@ function partsAround(programs: string, isNarrow: (path: string) => boolean): str
   if (whole) return [whole]
   const prefix = dirname(programs)
   if (!/^(s?bin|condabin)$/.test(basename(programs)) || !isNarrow(prefix)) return []
-  if (MARKS.some((mark) => existsSync(join(prefix, mark)))) return [prefix]
+  if (MARKS.some((mark) => disk.exists(join(prefix, mark)))) return [prefix]
   // ~/.local/share is where other programs keep the user's data.
   const shared = basename(prefix) === '.local' ? [] : ['share']
-  const forMaven = existsSync(join(programs, 'm2.conf')) ? ['conf'] : []
+  const forMaven = disk.exists(join(programs, 'm2.conf')) ? ['conf'] : []
   return [...PARTS, ...shared, ...forMaven].map((part) => join(prefix, part))
 }
 
 /** The programs outside the system's folders that the links in a folder lead to. */
 function linkTargetsIn(folder: string): string[] {
+  const linksByFolder = linksOnDisks.get(disk) ?? linksOnDisks.set(disk, new Map()).get(disk)!
   try {
-    const changed = statSync(folder).ctimeMs
+    const changed = disk.stat(folder)!.ctimeMs
     const known = linksByFolder.get(folder)
     if (known?.changed === changed) return known.targets
-    const targets = readdirSync(folder, { withFileTypes: true })
+    const targets = disk
+      .list(folder)
       .filter((entry) => entry.isSymbolicLink())
       .map(({ name }) => realLocationOf(join(folder, name)))
       .filter((target) => !isSystem(target) && isProgram(target))
@@ -111,6 +113,6 @@ function linkTargetsIn(folder: string): string[] {
 }
 
 function isProgram(path: string): boolean {
-  const stat = statSync(path, { throwIfNoEntry: false })
+  const stat = disk.stat(path)
   return stat !== undefined && stat.isFile() && (stat.mode & 0o111) !== 0
 }

@@ -1,12 +1,12 @@
 // What the work needs beside the workspace: the user's toolchains, their settings, and caches to write.
 import { createHash, randomUUID } from 'node:crypto'
-import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { dirname } from 'node:path/posix'
 import type { Confinement } from '#sdk'
-import { isWithin, realLocationOf } from '#sdk/node'
+import { isWithin } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import { cacheVariables, homeVariables, prepareCaches, WRITABLE_PARTS } from './caches.ts'
 import { darwinNeedsOf } from './darwin.ts'
+import { disk, realLocationOf } from './disk.ts'
 import { isSystem } from './known-places.ts'
 import type { PathRule, Places } from './layout.ts'
 import { withoutProxies, withoutSecrets } from './redaction.ts'
@@ -119,9 +119,9 @@ function pnpmStoreOf(caches: string, user: User, mounts: boolean, inSight: strin
   const [path = join(home, 'store')] = files.flatMap((file) => pathsNamedIn(file, 'store-?dir', user))
   if (!mounts) return { path: source, access: 'write' }
   // In a folder that is shown, a mount needs a real place. pnpm would make the same one.
-  if (!existsSync(path) && (isSystem(path) || inSight.some((folder) => isWithin(folder, path)))) {
+  if (!disk.exists(path) && (isSystem(path) || inSight.some((folder) => isWithin(folder, path)))) {
     try {
-      mkdirSync(path, { recursive: true })
+      disk.makeFolder(path)
     } catch {
       return { path: source, access: 'write' }
     }
@@ -143,9 +143,9 @@ function writePnpmSettings(caches: string, user: User, store: string): void {
 
 /** In one step, and only when it has changed, as other commands may be reading it. */
 function keepWritten(file: string, bytes: Buffer): void {
-  if (existsSync(file) && textOf(file, 'latin1') === bytes.toString('latin1')) return
+  if (disk.exists(file) && textOf(file, 'latin1') === bytes.toString('latin1')) return
   const draft = `${file}.${randomUUID()}`
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
-  writeFileSync(draft, bytes)
-  renameSync(draft, file)
+  disk.makeFolder(dirname(file), 0o700)
+  disk.makeFile(draft, bytes)
+  disk.rename(draft, file)
 }

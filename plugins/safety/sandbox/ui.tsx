@@ -39,15 +39,14 @@ function Status(): ReactNode {
 
 function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
   const [open, setOpen] = useState(false)
-  const status = useCall('sandbox.status', {}).value
-  // The sandbox is this machine's, and reaches no other.
-  const elsewhere = useWorkbench(({ cwd = '' }) => Boolean(splitAddress(cwd).origin))
-  if (!status) return null
-  const state = elsewhere ? 'unavailable' : stateOf(status, mode)
+  const remote = useWorkbench(({ cwd = '' }) => (splitAddress(cwd).origin ? cwd : undefined))
+  const status = useCall('sandbox.status', { cwd: remote }).value
+  if (status === undefined) return null
+  const state = status ? stateOf(status, mode) : 'unavailable'
   const Icon = ICONS[state]
   const tone = state === 'on' ? undefined : css.exposed
   const topic = state === 'on' && mode === 'read-only' ? 'readOnly' : state
-  const about = t(`${topic}.about`, { backend: status.available ? status.backend : '' })
+  const about = t(`${topic}.about`, { backend: status?.available ? status.backend : '' })
   return (
     <>
       <StatusItem onClick={() => setOpen(true)}>
@@ -57,7 +56,7 @@ function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
       {open && (
         <Dialog title={t(state)} description={about} onClose={() => setOpen(false)}>
           {state === 'guarded' && <GuardDetails />}
-          {!status.available && !status.holdsWrites && !elsewhere && (
+          {status && !status.available && !status.holdsWrites && (
             <Notice tone="warning" title={t(status.fault)}>
               {t(`${status.fault}.remedy`, { detail: status.detail })}
             </Notice>

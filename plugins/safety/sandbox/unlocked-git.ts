@@ -6,8 +6,8 @@ import { basename, dirname } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { Confinement, Context, GitSetting } from '#sdk'
-import { realLocationOf } from '#sdk/node'
 import { join } from '#sdk/node/paths'
+import { realLocationOf } from './disk.ts'
 import { changesBetween, GitConfigEditor, HARMLESS, MAX_KEYS, NAMES_A_REMOTE } from './git-config-editor.ts'
 import { gitControlsIn } from './git-controls.ts'
 import { accessAt, type Layout } from './layout.ts'
@@ -45,19 +45,8 @@ export class UnlockedGit {
     )
   }
 
-  /** The configs and hook folders of the repositories that have appeared. */
   made(): string[] {
-    const { rules, gitControls } = this.layout
-    return [...new Set(this.confinement.writable.flatMap(gitControlsIn))].filter(
-      (path) =>
-        !gitControls.includes(path) &&
-        /^(config|hooks)$/.test(basename(path)) &&
-        realLocationOf(dirname(path)) === dirname(path) &&
-        accessAt(rules, path) === 'write' &&
-        stampOf(path) &&
-        // Not a folder of the working tree that `core.hooksPath` names.
-        stampOf(join(dirname(path), 'HEAD')),
-    )
+    return madeControls(this.confinement.writable, this.layout)
   }
 
   /** A file of a new repository that could run a program. Nothing is changed. */
@@ -118,12 +107,30 @@ export class UnlockedGit {
   }
 }
 
-function isConfig(control: string): boolean {
+/** The configs and hook folders of the repositories that have appeared. */
+export function madeControls(writable: string[], { rules, gitControls }: Layout): string[] {
+  return [...new Set(writable.flatMap(gitControlsIn))].filter(
+    (path) =>
+      !gitControls.includes(path) &&
+      /^(config|hooks)$/.test(basename(path)) &&
+      realLocationOf(dirname(path)) === dirname(path) &&
+      accessAt(rules, path) === 'write' &&
+      stampOf(path) &&
+      // Not a folder of the working tree that `core.hooksPath` names.
+      stampOf(join(dirname(path), 'HEAD')),
+  )
+}
+
+export function isOrdinarySetting(key: string): boolean {
+  return [HARMLESS, NAMES_A_REMOTE, ORDINARY].some((kind) => kind.test(key))
+}
+
+export function isConfig(control: string): boolean {
   return basename(control) === 'config'
 }
 
 /** Git's samples, and hooks that were set aside, have a dot in their names. */
-function hooksIn(control: string): string[] {
+export function hooksIn(control: string): string[] {
   if (isConfig(control)) return []
   if (statsOf(control)?.isSymbolicLink()) return [control]
   return namesIn(control).flatMap((name) => (name.includes('.') ? [] : join(control, name)))
@@ -134,7 +141,7 @@ async function suspectsIn(file: string, before: string, editor: GitConfigEditor)
   const text = textOf(file, 'latin1')
   if (!isSingleFile(file) || !text) throw new Error('It is not a small, plain file.')
   const suspects = changesBetween(await editor.parse(before), await editor.parse(text)).filter(
-    ({ key, values }) => values.length > 0 && ![HARMLESS, NAMES_A_REMOTE, ORDINARY].some((kind) => kind.test(key)),
+    ({ key, values }) => values.length > 0 && !isOrdinarySetting(key),
   )
   if (suspects.length > MAX_KEYS) throw new Error('It has too many settings.')
   return suspects

@@ -1,5 +1,5 @@
 // Starts a command under what it was allowed, and follows it through a question about the package registries.
-import { writeFile } from 'node:fs/promises'
+import { dirname } from 'node:path'
 import { BridleError, type Context, isSecretVariable, type ToolExecution } from '#sdk'
 import { isAmongRegistries, type PortConnector } from '#sdk/node'
 import { foldersVisited, isKnownWord, pathFrom } from '#sdk/shared'
@@ -53,7 +53,7 @@ export async function startCommand(
   if (!given) return { args, question, job: new Job(await shell.start(args.command, place)) }
 
   const site = { agent, cwd, command: args.command, parsed: await shell.parse(args.command) }
-  const withheld = Object.entries(given.level === 'denials' ? {} : env)
+  const withheld = Object.entries(given.level === 'denials' || agent.workspace.origin ? {} : env)
     .filter(([name, value = '']) => isSecretVariable(name, value) && !given.variables?.includes(name))
     .map(([name]) => name)
   if (given.level === 'writes') {
@@ -105,9 +105,11 @@ async function makeGrantedTargets(
     writes.map((path) => pathFrom(pathFrom(cwd, folder), path)),
   )
   for (const target of targets.filter(isKnownWord)) {
-    const { targetKey, inside } = await resolveFor(agent, target)
-    if (!inside && effects.some((effect) => effect.kind === 'write' && effect.path === targetKey))
-      await writeFile(targetKey, '', { flag: 'wx' }).catch(() => undefined)
+    const file = await resolveFor(agent, target)
+    const { fs, root } = agent.workspace
+    if (file.inside || !effects.some((effect) => effect.kind === 'write' && effect.path === file.targetKey)) continue
+    if (await fs.stat(await fs.resolve(dirname(file.targetKey), { cwd: root })))
+      await fs.writeBytes(file, new Uint8Array(), { intent: { kind: 'create' } }).catch(() => undefined)
   }
 }
 

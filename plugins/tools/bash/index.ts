@@ -213,7 +213,7 @@ export function apply(ctx: Context): void {
 
   tools.register<BashArgs, Report>({
     name: 'bash',
-    description: `Run a ${shell.name ?? shell.dialect} command in a fresh shell with no input. What it starts ends with it, so use run_in_background for servers and watchers.`,
+    description: `Run a ${shell.name ?? shell.dialect} command${shell.dialect === 'bash' ? '' : ' (bash in WSL or over SSH)'} in a fresh shell with no input. What it starts ends with it, so use run_in_background for servers and watchers.`,
     parameters: {
       type: 'object',
       properties: {

@@ -77,7 +77,7 @@ export async function ofProject(ctx: Context, workspace: Workspace, own: Written
   const found = files.flatMap((config): Found[] => {
     if (!config) return []
     const { path: file, value, problem } = config
-    const reason = problem ?? (workspace.origin && 'A folder over SSH cannot have servers of its own.')
+    const reason = problem ?? (workspace.origin && 'A folder over SSH or in WSL cannot have servers of its own.')
     if (reason)
       return [
         { item: { kind: 'mcp-server', name: 'mcpServers', file, origin: 'project', state: 'passed-over', reason } },

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process'
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { argumentsFor, destinationOf, recognise } from './address.ts'
-import { Mark, quote } from './sections.ts'
+import { Mark, quote } from '#sdk/node/remote/sections'
 
 test.each([
   ['ssh://box/srv/my app#1', 'ssh://box', '/srv/my app#1'],

@@ -1,11 +1,5 @@
 import type { NoInput } from '#sdk'
-
-export interface LinkStatus {
-  /** `idle` until something needs it. */
-  state: 'idle' | 'connecting' | 'connected' | 'down'
-  /** Why it is down, with the remedy. */
-  problem?: string
-}
+import type { LinkStatus } from '#sdk/node/remote/index'
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
@@ -15,11 +9,5 @@ declare module '#sdk/rpc' {
   }
   interface RpcFeeds {
     'ssh.status'(input: { origin: string }): LinkStatus
-  }
-}
-
-declare module '@deepseek-ai/cordis' {
-  interface Events {
-    'ssh/changed'(origin: string, status: LinkStatus): void
   }
 }

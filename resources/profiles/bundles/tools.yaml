@@ -2,6 +2,7 @@
 - { id: subprocess, name: tools/local-subprocess }
 - { id: shell, name: tools/local-shell }
 - { id: ssh, name: tools/ssh }
+- { id: wsl, name: tools/wsl }
 - { id: files, name: tools/files }
 - { id: documents, name: tools/documents }
 - { id: search, name: tools/search }

@@ -15,7 +15,12 @@ const FINDINGS: Record<Reconciliation, string> = {
 }
 
 /** Checks a call that lost its link against the file that it meant to change: at once, or when the link is back. */
-export function reconcileCutOffCalls(ctx: Context, linkAt: (origin: string) => Link | undefined): void {
+export function reconcileCutOffCalls(
+  ctx: Context,
+  source: string,
+  linkAt: (origin: string) => Link | undefined,
+  onUnknown?: (exec: ToolExecution) => void,
+): void {
   const waiting = new Map<string, (() => Promise<void>)[]>()
 
   async function settle(exec: ToolExecution, link: Link, failure: ToolResult): Promise<ToolResult> {
@@ -31,7 +36,7 @@ export function reconcileCutOffCalls(ctx: Context, linkAt: (origin: string) => L
       const paths = exec.effects.flatMap((effect) => (effect.kind === 'write' ? effect.path : []))
       const tell = async (): Promise<void> => {
         const text = `The link is back. About the ${name} of ${paths.join(', ')}: ${FINDINGS[await check()]}`
-        agent.inject(createPluginMessage('ssh', text))
+        agent.inject(createPluginMessage(source, text))
       }
       waiting.set(link.origin, [...(waiting.get(link.origin) ?? []), tell])
     }
@@ -43,8 +48,8 @@ export function reconcileCutOffCalls(ctx: Context, linkAt: (origin: string) => L
     return outcome === 'unknown' ? inDoubt(exec, result) : result
   }
 
-  function inDoubt({ agent, callId }: ToolExecution, result: ToolResult): ToolResult {
-    agent.session.append('ssh/outcome-unknown', { callId })
+  function inDoubt(exec: ToolExecution, result: ToolResult): ToolResult {
+    onUnknown?.(exec)
     return { ...result, meta: { interrupted: true } }
   }
 
@@ -55,7 +60,7 @@ export function reconcileCutOffCalls(ctx: Context, linkAt: (origin: string) => L
     return link && result.isError && link.drops !== drops ? settle(exec, link, result) : result
   })
 
-  ctx.on('ssh/changed', (origin, { state }) => {
+  ctx.on('link/changed', (origin, { state }) => {
     if (state !== 'connected') return
     for (const tell of waiting.get(origin)?.splice(0) ?? []) tell().catch((error: unknown) => ctx.logger.warn(error))
   })

@@ -20,7 +20,7 @@ const PATIENCE_MS = 5000
  */
 function launcher(argv: string[], cwd: string, { print }: Mark): string {
   return `{
-kill -s 0 -- -$$ || { echo 'This SSH server gives a command no process group, so it could not be ended.' >&2; exit; }
+kill -s 0 -- -$$ || { echo 'This machine gives a command no process group, so it could not be ended.' >&2; exit; }
 ${print}; ${print} >&2
 exec 3<&0 4>&1 </dev/null
 ${WATCHDOG}

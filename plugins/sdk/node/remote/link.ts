@@ -1,12 +1,18 @@
-import { BridleError, type Host, messageOf } from '#sdk'
+import { BridleError, messageOf } from '#sdk'
 import { within } from '#sdk/shared'
 import { Connection } from './connection.ts'
-import type { LinkStatus } from './contract.ts'
-import { connectionFailure } from './failures.ts'
 import { type Survey, survey } from './survey.ts'
+import type { Transport } from './transport.ts'
 
 /** For all of a login: a jump host, a proxy command or a profile can each hang past ssh's own limit. */
 const LOGIN_TIMEOUT_MS = 30_000
+
+export interface LinkStatus {
+  /** `idle` until something needs it. */
+  state: 'idle' | 'connecting' | 'connected' | 'down'
+  /** Why it is down, with the remedy. */
+  problem?: string
+}
 
 export interface Linked extends Survey {
   connection: Connection
@@ -22,14 +28,14 @@ export class Link {
 
   constructor(
     readonly origin: string,
-    private readonly env: Host['env'],
+    private readonly openTransport: () => Transport,
     private readonly onChange: (status: LinkStatus, found?: Survey) => void,
   ) {}
 
   async connect(): Promise<Linked> {
-    if (this.ended) throw new BridleError('SSH_CLOSED', `The link to ${this.origin} is closed: Bridle is stopping.`)
+    if (this.ended) throw new BridleError('LINK_CLOSED', `The link to ${this.origin} is closed: Bridle is stopping.`)
     if (!this.current) {
-      const connection = new Connection(this.origin, this.env)
+      const connection = new Connection(this.origin, this.openTransport())
       this.current = { connection, ready: this.greet(connection) }
       this.report({ state: 'connecting' })
     }
@@ -48,7 +54,7 @@ export class Link {
   private async greet(connection: Connection): Promise<Linked> {
     const silence = `no answer in ${LOGIN_TIMEOUT_MS / 1000} seconds`
     try {
-      const found = await within(LOGIN_TIMEOUT_MS, survey(connection), () => connectionFailure(this.origin, silence))
+      const found = await within(LOGIN_TIMEOUT_MS, survey(connection), () => connection.transport.failure(silence))
       void connection.closed.then(() => {
         this.drops++
         this.giveUp()

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
-import { BridleError, type Context, type FileSystem, type Subprocess } from '#sdk'
+import { BridleError, type Context, type FileSystem, type Sandbox, type Subprocess } from '#sdk'
 import { UNATTENDED } from '#sdk/node/processes'
 import type { Link } from './link.ts'
 import { runRemotely } from './remote-process.ts'
-import { quote } from './sections.ts'
 
-export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subprocess {
+export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem, sandbox?: Sandbox): Subprocess {
   let shipped: Promise<string> | undefined
 
   /** Copies our own ripgrep, once, under a name that tells its version. */
@@ -14,7 +13,7 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subp
     const { platform, arch } = await link.connect()
     if (platform !== process.platform || arch !== process.arch) {
       throw new BridleError(
-        'SSH_MISSING',
+        'REMOTE_MISSING',
         `Searching needs ripgrep on ${link.origin}, and Bridle's own does not run on ${platform} ${arch}. Install ripgrep there, then restart Bridle.`,
       )
     }
@@ -28,13 +27,15 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subp
 
   return {
     async spawn(argv, options) {
-      if (options.confinement)
+      const { confinement, cwd } = options
+      if (confinement && !sandbox)
         throw new BridleError('NO_SANDBOX', `${argv[0]} must run in a sandbox, and ${link.origin} has none.`)
-      if (options.input) throw new BridleError('SPAWN_FAILED', `${argv[0]} needs input, which it cannot get over SSH.`)
-      const { connection, path, locale, hasBash } = await link.connect()
+      if (options.input)
+        throw new BridleError('SPAWN_FAILED', `${argv[0]} needs input, which it cannot get on ${link.origin}.`)
+      const { connection, path, locale, hasBash, userHome, userName } = await link.connect()
       if (argv[0] === 'bash' && !hasBash)
         throw new BridleError(
-          'SSH_MISSING',
+          'REMOTE_MISSING',
           `Commands need bash on ${link.origin}. Install it there, then restart Bridle.`,
         )
       // It starts from the environment of the account there, which may hold the same secrets as this one.
@@ -45,10 +46,29 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subp
         LANG: locale,
         ...UNATTENDED,
       }
-      const variables = Object.entries({ ...(!options.ownEnvOnly && usual), ...options.env })
+      const confined = confinement && (await sandbox!.confine(argv, cwd, confinement))
+      // Which of the account's other variables are secrets is not known here.
+      const isStrict = confinement?.level === 'strict'
+      const account = isStrict && { HOME: userHome, USER: userName, LOGNAME: userName }
+      const variables = Object.entries({
+        ...(!options.ownEnvOnly && { ...usual, ...account }),
+        ...options.env,
+        ...confined?.env,
+      })
       const unset = variables.flatMap(([name, value]) => (value === undefined ? ['-u', name] : []))
       const set = variables.flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`))
-      return runRemotely(connection, ['env', ...(options.ownEnvOnly ? ['-i'] : unset), '--', ...set, ...argv], options)
+      const words = [
+        'env',
+        ...(options.ownEnvOnly || isStrict ? ['-i'] : unset),
+        '--',
+        ...set,
+        ...(confined?.argv ?? argv),
+      ]
+      if (!confined) return runRemotely(connection, words, options)
+      if (options.signal?.aborted) await confined.release()
+      const started = runRemotely(connection, words, options)
+      void confined.lapsed?.then(() => started.kill())
+      return { ...started, exited: started.exited.finally(confined.release) }
     },
 
     async locate() {
@@ -63,9 +83,9 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem): Subp
       const [{ connection }, { openPty }] = await Promise.all([link.connect(), import('#sdk/node/pty')])
       // The login shell reads this, and shells differ in how they quote, so the path goes as numbers.
       const folder = [...Buffer.from(cwd)].map((byte) => `\\${byte.toString(8)}`).join('')
-      const command = `exec /bin/sh -c ${quote(`cd "$(printf "${folder}")/" && exec "$SHELL" -l`)}`
-      const args = connection.argumentsOf(['-tt', '-oControlMaster=no'], command)
-      const pty = openPty('ssh', [connection.program, ...args], '/', connection.env)
+      const { transport } = connection
+      const argv = transport.terminal(`cd "$(printf "${folder}")/" && exec "$SHELL" -l`)
+      const pty = openPty(transport.name, argv, '/', transport.env)
       let over = false
       void pty.exited.then(() => (over = true))
       void connection.closed.then(() => over || pty.kill())
