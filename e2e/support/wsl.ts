@@ -47,7 +47,8 @@ exec ${onPath('bwrap')} "$@"\n`,
   for (const name of Object.keys(programs)) chmodSync(join(top, name), 0o755)
   writeFiles(userHome, {
     '.profile': `PATH="${top}/$WSL_DISTRO_NAME:${dirname(rgPath)}:$PATH:${drive}/Windows"\n. ~/.bashrc\n`,
-    '.bashrc': 'case $- in *i*) PATH=~/.nvm/versions/node/v1/bin:$PATH;; esac\n',
+    '.bashrc':
+      'case $- in *i*) PATH=~/.nvm/versions/node/v1/bin:$PATH; export GOPROXY=https://me:hidden@go.test MY_TOKEN=hidden;; esac\n',
     '.gitconfig': '[user]\nname = a\nemail = a@b.test\n',
   })
   mkdirSync(join(userHome, '.nvm/versions/node/v1/bin'), { recursive: true })

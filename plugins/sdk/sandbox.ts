@@ -1,4 +1,5 @@
 import type { Awaitable } from './messages.ts'
+import type { NoInput } from './rpc.ts'
 
 /** What a confined process may do. Every path is a real one, and the rule of the nearest folder holds. */
 export interface Confinement {
@@ -108,9 +109,12 @@ declare module '@deepseek-ai/cordis' {
 
 declare module './rpc.ts' {
   interface RpcMethods {
-    /** That of a workspace's machine, or else of this one. Nothing if that machine has none. */
-    'sandbox.status'(input: { cwd?: string }): SandboxStatus | null
+    'sandbox.status'(input: NoInput): SandboxStatus
     /** Takes the write guard's mark off a workspace's files. */
     'sandbox.unmark'(input: { cwd: string }): void
+  }
+  interface RpcFeeds {
+    /** Nothing if that workspace's machine has no sandbox. */
+    'sandbox.statusAt'(input: { cwd: string }): SandboxStatus | null
   }
 }

@@ -70,10 +70,12 @@ export function apply(ctx: Context): void {
   ctx.effect(() => async () => (await probed)?.guard?.close())
   ctx.effect(() => async () => void (await Promise.all(remotes.map(async (remote) => (await remote).close()))))
   ctx.rpc.method('sandbox.unmark', z.object({ cwd: z.string() }), async ({ cwd }) => (await workingGuard()).unmark(cwd))
-  ctx.rpc.method(
-    'sandbox.status',
-    z.object({ cwd: z.string().optional() }),
-    async ({ cwd }) => (await (cwd ? ctx.get('workspaces')?.of(cwd).sandbox : sandbox)?.status()) ?? null,
+  ctx.rpc.method('sandbox.status', z.object({}), () => sandbox.status())
+  ctx.rpc.state(
+    'sandbox.statusAt',
+    z.object({ cwd: z.string() }),
+    async ({ cwd }) => (await ctx.get('workspaces')?.of(cwd).sandbox?.status()) ?? null,
+    (refresh) => ctx.on('link/changed', (_, { state }) => state === 'connected' && refresh()),
   )
   ctx.on('doctor/check', async (report) => {
     const status = await sandbox.status()

@@ -144,8 +144,8 @@ export class RemoteSandbox implements Sandbox {
   }
 
   private async user(): Promise<User> {
-    const { userHome, path } = await this.link.connect()
-    return { home: userHome, env: { HOME: userHome, PATH: path } }
+    const { userHome, path, settings } = await this.link.connect()
+    return { home: userHome, env: { ...settings, HOME: userHome, PATH: path } }
   }
 
   /** Runs a real command, which must be able to write in one folder, unable to write in another, and blind to the closed places. */

@@ -1,8 +1,8 @@
 import { ShieldAlert, ShieldCheck, ShieldHalf, ShieldOff } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { create } from 'zustand'
-import { type Context, type PermissionMode, type SandboxStatus, splitAddress } from '#sdk'
-import { type ComposerProps, Dialog, Notice, StatusItem, useCall, useFeed, useWorkbench } from '#sdk/ui'
+import { type Context, type PermissionMode, type SandboxStatus } from '#sdk'
+import { type ComposerProps, Dialog, Notice, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
 import { GuardDetails } from './guard-details.tsx'
 import { t } from './messages.ts'
 import css from './status.module.css'
@@ -34,13 +34,12 @@ function Status(): ReactNode {
   const sessionId = useWorkbench((state) => state.sessionId)
   const options = useFeed('sessions.options', cwd ? { sessionId, cwd } : undefined).value
   const drafted = useDraft((draft) => (sessionId ? undefined : draft.mode))
-  return options ? <Indicator mode={drafted ?? options.mode} /> : null
+  return cwd && options ? <Indicator cwd={cwd} mode={drafted ?? options.mode} /> : null
 }
 
-function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
+function Indicator({ cwd, mode }: { cwd: string; mode: PermissionMode }): ReactNode {
   const [open, setOpen] = useState(false)
-  const remote = useWorkbench(({ cwd = '' }) => (splitAddress(cwd).origin ? cwd : undefined))
-  const status = useCall('sandbox.status', { cwd: remote }).value
+  const status = useFeed('sandbox.statusAt', { cwd }).value
   if (status === undefined) return null
   const state = status ? stateOf(status, mode) : 'unavailable'
   const Icon = ICONS[state]

@@ -1,4 +1,21 @@
 // What a provider of the `subprocess` seam builds on.
+import { isSecretVariable } from '../features/secrets.ts'
+
+type Environment = Record<string, string | undefined>
+
+/** Where toolchains are, and which mirrors and certificates they use. A profile's other variables may be secrets. */
+export const TOOLCHAIN_SETTING =
+  /^(GO(ROOT|PATH|PROXY|SUMDB|PRIVATE|NOSUMDB|FLAGS)|(JAVA|MAVEN|M2|GRADLE_USER|ANDROID|CARGO|RUSTUP|PNPM|VOLTA)_HOME|(PYENV|DOTNET|ANDROID_SDK)_ROOT|(NVM|SDKMAN|ASDF_DATA|MISE_DATA)_DIR|\w+_(REGISTRY|MIRROR|INDEX|INDEX_URL|DIST_SERVER|CA_BUNDLE|CA_CERTS)|npm_config_registry|SSL_CERT_(FILE|DIR))$/
+
+/** A mirror keeps its address without the password, and a proxy is needed as it is. */
+export function withoutSecretLooking(env: Environment): Environment {
+  const kept = Object.entries(env).flatMap(([name, value]) => {
+    if (value === undefined || !isSecretVariable(name, value) || /_PROXY$/i.test(name)) return [[name, value] as const]
+    const isMirror = TOOLCHAIN_SETTING.test(name) && value.includes('@')
+    return isMirror ? [[name, value.replaceAll(/(?<=\/\/)[^/\s]+@/g, '')] as const] : []
+  })
+  return Object.fromEntries(kept)
+}
 
 /** Nobody is there to page, edit or type a password, so whatever would wait for that ends at once. */
 export const UNATTENDED: Record<string, string> = {

@@ -1,13 +1,10 @@
 import { delimiter } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isSecretVariable } from '#sdk'
+import { TOOLCHAIN_SETTING } from '#sdk/node/processes'
 
 export type Environment = Record<string, string | undefined>
 
 const LOGIN_SHELL_TIMEOUT_MS = 5000
-/** Where toolchains are, and which mirrors and certificates they use. A profile's other variables may be secrets. */
-const TOOLCHAIN_SETTING =
-  /^(GO(ROOT|PATH|PROXY|SUMDB|PRIVATE|NOSUMDB|FLAGS)|(JAVA|MAVEN|M2|GRADLE_USER|ANDROID|CARGO|RUSTUP|PNPM|VOLTA)_HOME|(PYENV|DOTNET|ANDROID_SDK)_ROOT|(NVM|SDKMAN|ASDF_DATA|MISE_DATA)_DIR|\w+_(REGISTRY|MIRROR|INDEX|INDEX_URL|DIST_SERVER|CA_BUNDLE|CA_CERTS)|npm_config_registry|SSL_CERT_(FILE|DIR))$/
 
 function fold(name: string): string {
   return process.platform === 'win32' ? name.toUpperCase() : name
@@ -22,16 +19,6 @@ export function merged(env: Environment, changes: Environment = {}): Environment
 export function withoutSecrets(inherited: Environment, secrets: Iterable<string>): Environment {
   const withheld = new Set([...secrets, 'ELECTRON_RUN_AS_NODE', 'BRIDLE_SAFE_MODE'].map(fold))
   return Object.fromEntries(Object.entries(inherited).filter(([name]) => !withheld.has(fold(name))))
-}
-
-/** A mirror keeps its address without the password, and a proxy is needed as it is. */
-export function withoutSecretLooking(env: Environment): Environment {
-  const kept = Object.entries(env).flatMap(([name, value]) => {
-    if (value === undefined || !isSecretVariable(name, value) || /_PROXY$/i.test(name)) return [[name, value] as const]
-    const isMirror = TOOLCHAIN_SETTING.test(name) && value.includes('@')
-    return isMirror ? [[name, value.replaceAll(/(?<=\/\/)[^/\s]+@/g, '')] as const] : []
-  })
-  return Object.fromEntries(kept)
 }
 
 /** An app started from its icon lacks what the user's shell profile adds to PATH, and sets for toolchains. */

@@ -7,16 +7,9 @@ import {
   type RunningProcess,
   type SpawnOptions,
 } from '#sdk'
-import { UNATTENDED } from '#sdk/node/processes'
+import { UNATTENDED, withoutSecretLooking } from '#sdk/node/processes'
 import { findProgram } from '#sdk/node/programs'
-import {
-  type Environment,
-  merged,
-  withLoginSettings,
-  withoutAppImage,
-  withoutSecretLooking,
-  withoutSecrets,
-} from './environment.ts'
+import { type Environment, merged, withLoginSettings, withoutAppImage, withoutSecrets } from './environment.ts'
 import { run } from './running-process.ts'
 
 export const name = 'local-subprocess'

@@ -50,7 +50,7 @@ export function wslTransport(origin: string, env: Host['env']): Transport {
   return {
     name,
     env: environmentFor(env),
-    interactivePath: true,
+    readsProfile: true,
     shell: () => sh(SHELL),
     terminal: sh,
     missing,

@@ -74,6 +74,7 @@ describe.skipIf(!hasBubblewrap())('a folder in WSL', () => {
     const allowed = [
       'git add a.txt && git commit -m First',
       'node -e 0',
+      'test $GOPROXY = https://go.test',
       'grep fund ~/.npmrc',
       'echo shared > /tmp/note',
       'touch "$XDG_CACHE_HOME/a"',
@@ -87,6 +88,7 @@ describe.skipIf(!hasBubblewrap())('a folder in WSL', () => {
       'grep hidden ~/.npmrc',
       'tool.exe',
       'printenv WSL_INTEROP',
+      'env | grep hidden',
       `curl --noproxy '*' http://${host}/`,
       'curl --unix-socket interop http://a/',
       `perl -e 'socket(S, 40, 1, 0) or exit($! == 13)'`,
@@ -168,10 +170,13 @@ describe.skipIf(!hasBubblewrap())('a folder in WSL', () => {
   ])('every command asks in %s (on a drive: %s), and the status says why', async (distribution, onDrive, why) => {
     const { k, root, drive } = await inWsl({ distribution })
     const cwd = `wsl://${distribution}${onDrive ? drive : root}`
-    expect(await k.client().call('sandbox.status', { cwd })).toMatchObject({
-      available: false,
-      reason: expect.stringContaining(why),
-    })
+    const statuses = k.client().watch('sandbox.statusAt', { cwd })
+    await expect
+      .poll(() => statuses.at(-1))
+      .toMatchObject({
+        available: false,
+        reason: expect.stringContaining(why),
+      })
     const asked = k.answer('rejected')
     await k.call(await k.ctx.agents.create({ cwd, choices: { mode: 'auto' } }), 'bash', { command: 'ls' })
     expect(asked).toMatchObject([{ reason: 'This command would run without a sandbox.' }])

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { readFile } from 'node:fs/promises'
 import { BridleError, type Context, type FileSystem, type Sandbox, type Subprocess } from '#sdk'
-import { UNATTENDED } from '#sdk/node/processes'
+import { UNATTENDED, withoutSecretLooking } from '#sdk/node/processes'
 import type { Link } from './link.ts'
 import { runRemotely } from './remote-process.ts'
 
@@ -32,7 +32,7 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem, sandb
         throw new BridleError('NO_SANDBOX', `${argv[0]} must run in a sandbox, and ${link.origin} has none.`)
       if (options.input)
         throw new BridleError('SPAWN_FAILED', `${argv[0]} needs input, which it cannot get on ${link.origin}.`)
-      const { connection, path, locale, hasBash, userHome, userName } = await link.connect()
+      const { connection, path, locale, hasBash, userHome, userName, settings } = await link.connect()
       if (argv[0] === 'bash' && !hasBash)
         throw new BridleError(
           'REMOTE_MISSING',
@@ -41,6 +41,7 @@ export function remoteSubprocess(ctx: Context, link: Link, fs: FileSystem, sandb
       // It starts from the environment of the account there, which may hold the same secrets as this one.
       const withheld = [...((await ctx.get('credentials')?.secretNames()) ?? []), 'ELECTRON_RUN_AS_NODE']
       const usual = {
+        ...(confinement?.level === 'strict' || options.withholdsSecrets ? withoutSecretLooking(settings) : settings),
         ...Object.fromEntries(withheld.map((name) => [name, undefined])),
         PATH: path,
         LANG: locale,

@@ -1,4 +1,5 @@
 import { BridleError } from '#sdk'
+import { TOOLCHAIN_SETTING } from '#sdk/node/processes'
 import type { Connection } from './connection.ts'
 
 /** What a machine says of itself at each connection. */
@@ -9,6 +10,8 @@ export interface Survey {
   userName: string
   /** That of the user's login shell. */
   path: string
+  /** The toolchains' places and mirrors that the user's shell sets, if the transport `readsProfile`. */
+  settings: Record<string, string>
   /** The login shell's if that is UTF-8, or else one that is. */
   locale: string
   /** Add it to a time of that machine to get one of this. It errs towards later. */
@@ -23,11 +26,8 @@ export interface Survey {
 const NEEDED = ['stat', 'realpath', 'readlink', 'base64', 'find', 'dd']
 const ARCHITECTURES: Record<string, string> = { x86_64: 'x64', amd64: 'x64', aarch64: 'arm64' }
 
-/** Version managers such as nvm set the PATH in the file of an interactive shell. */
-const INTERACTIVE_PATH = `"$SHELL" -l -i -c 'echo; exec printenv PATH' 2>/dev/null | tail -n 1 | grep '^/.*:' ||`
-
-const scriptFor = (interactivePath = false): string => String.raw`
-login=$(${interactivePath ? INTERACTIVE_PATH : ''} "$SHELL" -l -c 'echo; exec printenv PATH' 2>/dev/null | tail -n 1)
+const SCRIPT = String.raw`
+login=$("$SHELL" -l -c 'echo; exec printenv PATH' 2>/dev/null | tail -n 1)
 own=$("$SHELL" -l -c 'echo; exec printenv LANG' 2>/dev/null | tail -n 1)
 locale=$({ echo "$own"; locale -a 2>/dev/null; echo C.UTF-8; } | grep -i 'utf-*8$' | grep -e "^$own$" -e '^C\.' -e '^en_US' | head -n 1)
 missing=$(for each in ${NEEDED.join(' ')}; do command -v $each >/dev/null || echo $each; done)
@@ -35,8 +35,18 @@ if [ -n "$login" ]; then PATH=$login:$PATH; fi
 printf '%s\000' "$missing" "$(uname -s)" "$(uname -m)" "$(cd && pwd -P)" "$PATH" "$(date +%s)" \
   "$(command -p stat -c %s / 2>/dev/null)" "$(command -v bash)" "$(command -v rg)" "$locale" "$(id -un)"`
 
+/** Version managers such as nvm set their variables only in an interactive shell. One that hangs is passed over. */
+async function interactiveVariables(connection: Connection): Promise<Record<string, string>> {
+  const script = String.raw`timeout -s KILL 10 "$SHELL" -l -i -c 'printf "\000"; exec env -0' 2>/dev/null || true`
+  const entries = String(await connection.run(script))
+    .split('\0')
+    .slice(1)
+  const pairs = entries.map((entry) => [entry.split('=', 1)[0]!, entry.slice(entry.indexOf('=') + 1)] as const)
+  return Object.fromEntries(pairs.filter(([name]) => name === 'PATH' || TOOLCHAIN_SETTING.test(name)))
+}
+
 export async function survey(connection: Connection): Promise<Survey> {
-  const answers = String(await connection.run(scriptFor(connection.transport.interactivePath))).split('\0')
+  const answers = String(await connection.run(SCRIPT)).split('\0')
   const [
     missing,
     system = '',
@@ -57,12 +67,14 @@ export async function survey(connection: Connection): Promise<Survey> {
       `${connection.origin} lacks ${programs}. Install coreutils and findutils there.`,
     )
   }
+  const { PATH = path, ...settings } = connection.transport.readsProfile ? await interactiveVariables(connection) : {}
   return {
     platform: system.toLowerCase(),
     arch: ARCHITECTURES[arch] ?? arch,
     userHome: userHome || '/',
     userName,
-    path: [...new Set(path.split(':'))].join(':'),
+    path: [...new Set(PATH.split(':'))].join(':'),
+    settings,
     clockOffsetMs: Date.now() - Number(seconds) * 1000,
     gnuStat: Boolean(gnuStat),
     hasBash: Boolean(bash),

@@ -13,7 +13,7 @@ export interface Transport {
   missing(detail: string): BridleError
   /** Why no connection was made, from the program's errors and its output, with the remedy. */
   failure(complaint: string, output?: Buffer): BridleError
-  /** Whether the user's PATH is that of an interactive shell, and not only of a login. */
-  interactivePath?: boolean
+  /** Whether commands get the PATH and the toolchains' settings of an interactive shell, and not only the PATH of a login. */
+  readsProfile?: boolean
   close?(): void
 }
