@@ -15,11 +15,12 @@ async function touchedBy(ctx: Context, { session, workspace }: Agent, goal: Goal
   const plain = (path: string): string => path.replaceAll('\\', '/').replace(/^\.\//, '')
   const named = new Set(commands.flat().map(plain))
   const changed = ctx.get('checkpoints')?.changedPaths(session, { since: goal.since }) ?? []
-  return changed
+  const touched = changed
     .map(plain)
     .filter((path) => !/(^|\/)(\.git|__pycache__|\.pytest_cache)(\/|$)/.test(path))
     .filter((path) => named.has(path) || TEST_FILE.test(path) || SETS_UP_CHECKS.test(path))
-    .slice(0, MAX_TOUCHED)
+  const more = touched.length - MAX_TOUCHED
+  return more > 0 ? [...touched.slice(0, MAX_TOUCHED), `… (+${more})`] : touched
 }
 
 /** One that is `refused` did not run. */

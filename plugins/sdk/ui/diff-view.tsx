@@ -1,23 +1,62 @@
-import { type ReactNode, useMemo, useState } from 'react'
+import { Fragment, type ReactNode, useMemo, useRef, useState } from 'react'
 import { translateNotes } from '../shared/diff-notes.ts'
 import { Button } from './button.tsx'
 import css from './code.module.css'
 import { type DiffLine, diffLines } from './diff-lines.ts'
+import { type DiffSides, PlusButton, useDiffNotes } from './diff-notes.tsx'
 import { t } from './kit-messages.ts'
 import { ScrollBox } from './scroll-box.tsx'
 
 const LINES_AT_ONCE = 400
 const SIGNS = { added: '+', removed: '−', context: '' }
 
+interface DiffViewProps {
+  patch: string
+  /** The file that it changes. With it, the user can comment on lines. */
+  path?: string
+  maxHeight?: number | string
+}
+
+type CodeLine = Exclude<DiffLine, { kind: 'hunk' | 'note' }>
+
+const isCode = (line: DiffLine): line is CodeLine => line.kind !== 'hunk' && line.kind !== 'note'
+
+function sidesOf(lines: DiffLine[]): DiffSides {
+  const sides: DiffSides = { before: [], after: [] }
+  for (const { before, after, text } of lines.filter(isCode)) {
+    if (before) sides.before[before - 1] = text
+    if (after) sides.after[after - 1] = text
+  }
+  return sides
+}
+
 /** A unified diff. A long one is drawn a part at a time. */
-export function DiffView({ patch, maxHeight = 360 }: { patch: string; maxHeight?: number | string }): ReactNode {
+export function DiffView({ patch, path, maxHeight = 360 }: DiffViewProps): ReactNode {
   const lines = useMemo(() => diffLines(translateNotes(patch)), [patch])
   const [shown, setShown] = useState(LINES_AT_ONCE)
+  const sides = useMemo(() => sidesOf(lines), [lines])
+  const opener = useRef<Element | null>(null)
+  const { placed, add } = useDiffNotes(path, sides, () => (opener.current as HTMLElement | null)?.focus())
+
+  function comment({ before, after }: CodeLine): void {
+    opener.current = document.activeElement
+    add!(after ? 'after' : 'before', after ?? before!, after ?? before!)
+  }
+
   return (
     <ScrollBox className={css.box} style={{ maxHeight }} label={t('changes')}>
       {lines.length === 0 && <div className={css.note}>{t('noChanges')}</div>}
       {lines.slice(0, shown).map((line, index) => (
-        <Line key={index} line={line} />
+        <Fragment key={index}>
+          <Line line={line} onComment={add && comment} />
+          {placed
+            .filter((note) => isCode(line) && line[note.side] === note.line)
+            .map(({ id, content }) => (
+              <div key={id} className={css.comment}>
+                {content}
+              </div>
+            ))}
+        </Fragment>
       ))}
       {lines.length > shown && (
         <Button className={css.more} variant="ghost" size="sm" onClick={() => setShown(shown + LINES_AT_ONCE)}>
@@ -28,7 +67,7 @@ export function DiffView({ patch, maxHeight = 360 }: { patch: string; maxHeight?
   )
 }
 
-function Line({ line }: { line: DiffLine }): ReactNode {
+function Line({ line, onComment }: { line: DiffLine; onComment?: (line: CodeLine) => void }): ReactNode {
   switch (line.kind) {
     case 'hunk':
     case 'note':
@@ -38,6 +77,7 @@ function Line({ line }: { line: DiffLine }): ReactNode {
         <div className={css.line} data-kind={line.kind}>
           <span className={css.gutter}>{line.before}</span>
           <span className={css.gutter}>{line.after}</span>
+          {onComment && <PlusButton line={line.after ?? line.before!} onClick={() => onComment(line)} />}
           <span className={css.sign}>{SIGNS[line.kind]}</span>
           <span className={css.source}>{line.text}</span>
         </div>

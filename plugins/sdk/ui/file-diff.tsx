@@ -1,21 +1,23 @@
-import { ArrowDown, ArrowUp, FileQuestion, FileText } from 'lucide-react'
+import { ArrowDown, ArrowUp, FileQuestion, FileText, MessageSquarePlus } from 'lucide-react'
 import type { editor } from 'monaco-editor/editor.js'
-import { type ReactNode, Suspense, useEffect, useLayoutEffect, useRef, useState } from 'react'
-import { createPortal } from 'react-dom'
+import { type ReactNode, Suspense, useMemo, useState } from 'react'
 import { type FileComparison, MAX_COMPARED_BYTES } from '../shared/comparison.ts'
 import { IconButton, Spinner } from './button.tsx'
 import { Badge, EmptyState, Notice } from './feedback.tsx'
 import css from './file-diff.module.css'
-import { useWindow } from './hooks.ts'
+import { useSlot, useWindow } from './hooks.ts'
 import { defineMessages } from '../shared/labels.ts'
-import { createModel, editorOptions, useMonaco } from './monaco.ts'
+import { commentOnSelection } from './diff-editor-notes.tsx'
+import { type DiffBar, DiffEditor } from './diff-editor.tsx'
+import { useDiffNotes } from './diff-notes.tsx'
+
+export type { DiffBar }
 
 const t = defineMessages({
   diff: 'Diff of {{path}}',
-  before: '{{path}} before',
-  after: '{{path}} after',
   previous: 'Previous change',
   next: 'Next change',
+  comment: 'Comment on the selected lines',
   open: 'Open the file',
   added: 'New file',
   deleted: 'Deleted file',
@@ -25,15 +27,6 @@ const t = defineMessages({
   pruned: 'This checkpoint was pruned, so it can no longer be shown or reverted',
   special: 'A link, folder or submodule has no lines to compare',
 })
-
-const BAR_HEIGHT = 30
-
-/** Controls that sit above a line of the newer text. Lines count from 1. */
-export interface DiffBar {
-  key: string
-  line: number
-  content: ReactNode
-}
 
 interface FileDiffProps {
   path: string
@@ -51,6 +44,9 @@ export function FileDiff({ path, comparison, bars = [], notice, children }: File
   const [view, setView] = useState<editor.IStandaloneDiffEditor>()
   const texts = comparison.kind === 'text' ? comparison : undefined
   const [before, after] = [texts?.before, texts?.after].map((text) => text?.replaceAll(/\r\n?/g, '\n'))
+  const sides = useMemo(() => ({ before: before?.split('\n') ?? [], after: after?.split('\n') ?? [] }), [before, after])
+  const notes = useDiffNotes(path, sides, () => view?.getModifiedEditor().focus())
+  const [taker] = useSlot('diffNotes')
   return (
     <section className={css.diff} aria-label={t('diff', { path })} tabIndex={-1}>
       <div className={css.heading}>
@@ -60,7 +56,16 @@ export function FileDiff({ path, comparison, bars = [], notice, children }: File
         {texts && before === undefined && <Badge tone="success">{t('added')}</Badge>}
         {texts && after === undefined && <Badge tone="error">{t('deleted')}</Badge>}
         <div className={css.buttons}>
+          {taker && <taker.heading />}
           {children}
+          {view && notes.add && (
+            <IconButton
+              size="sm"
+              icon={MessageSquarePlus}
+              label={t('comment')}
+              onClick={() => commentOnSelection(view, notes)}
+            />
+          )}
           {view && (
             <>
               <IconButton size="sm" icon={ArrowUp} label={t('previous')} onClick={() => view.goToDiff('previous')} />
@@ -81,140 +86,19 @@ export function FileDiff({ path, comparison, bars = [], notice, children }: File
       {texts && before === after && <Notice banner>{t('same')}</Notice>}
       {comparison.kind === 'text' ? (
         <Suspense fallback={<Spinner />}>
-          <DiffEditor key={path} path={path} before={before ?? ''} after={after ?? ''} bars={bars} onView={setView} />
+          <DiffEditor
+            key={path}
+            path={path}
+            before={before ?? ''}
+            after={after ?? ''}
+            bars={bars}
+            notes={notes}
+            onView={setView}
+          />
         </Suspense>
       ) : (
         <EmptyState icon={FileQuestion} title={t(comparison.kind, { mib: MAX_COMPARED_BYTES / 1024 / 1024 })} />
       )}
     </section>
-  )
-}
-
-interface DiffEditorProps {
-  path: string
-  before: string
-  after: string
-  bars: DiffBar[]
-  onView(this: void, view?: editor.IStandaloneDiffEditor): void
-}
-
-function DiffEditor({ path, before, after, bars, onView }: DiffEditorProps): ReactNode {
-  const monaco = useMonaco()
-  const host = useRef<HTMLDivElement>(null)
-  const first = useRef({ before, after })
-  const [view, setView] = useState<editor.IStandaloneDiffEditor>()
-  const [barLayer] = useState(() => Object.assign(document.createElement('div'), { className: css.layer }))
-
-  useEffect(() => {
-    const created = monaco.editor.createDiffEditor(host.current!, {
-      ...editorOptions(),
-      readOnly: true,
-      ignoreTrimWhitespace: false,
-      renderGutterMenu: false,
-      renderMarginRevertIcon: false,
-      stickyScroll: { enabled: false },
-      lineNumbersMinChars: 4,
-      lineDecorationsWidth: 18,
-    })
-    keepNamed(created.getOriginalEditor(), t('before', { path }))
-    keepNamed(created.getModifiedEditor(), t('after', { path }))
-    const original = createModel(monaco, path, first.current.before)
-    const modified = createModel(monaco, path, first.current.after)
-    created.setModel({ original, modified })
-    // A deleted file's only change lies below all its old lines.
-    if (first.current.after) created.revealFirstDiff()
-    // Monaco hides a view zone from the keyboard and from screen readers, so the bars float over empty zones.
-    created
-      .getModifiedEditor()
-      .addOverlayWidget({ getId: () => 'bars', getDomNode: () => barLayer, getPosition: () => null })
-    setView(created)
-    onView(created)
-    return () => {
-      onView(undefined)
-      created.setModel(null)
-      for (const part of [created, original, modified]) part.dispose()
-    }
-  }, [monaco, path, barLayer, onView])
-
-  // Before the bars' effects, which place them in the new text.
-  useLayoutEffect(() => {
-    const models = view?.getModel()
-    if (!models) return
-    replaceText(models.original, before)
-    replaceText(models.modified, after)
-  }, [view, before, after])
-
-  return (
-    <div ref={host} className={css.editor}>
-      {view &&
-        createPortal(
-          bars.map(({ key, ...bar }) => <Bar key={key} {...bar} code={view.getModifiedEditor()} text={after} />),
-          barLayer,
-        )}
-    </div>
-  )
-}
-
-/** The diff editor blanks the names of its two sides whenever it hands them options, as on a change of width. */
-function keepNamed(side: editor.ICodeEditor, ariaLabel: string): void {
-  function rename(): void {
-    if (side.getRawOptions().ariaLabel !== ariaLabel) side.updateOptions({ ariaLabel })
-  }
-  side.onDidChangeConfiguration(rename)
-  rename()
-}
-
-/** Edits only from the first difference to the last, which keeps the scroll position and the cursor. */
-function replaceText(model: editor.ITextModel, text: string): void {
-  const [old, lines] = [model.getLinesContent(), text.split('\n')]
-  if (old.join('\n') === text) return
-  const shared = Math.min(old.length, lines.length) - 1
-  let [head, tail] = [0, 0]
-  while (head < shared && old[head] === lines[head]) head++
-  while (head + tail < shared && old.at(-1 - tail) === lines.at(-1 - tail)) tail++
-  const endLineNumber = old.length - tail
-  const range = {
-    startLineNumber: head + 1,
-    startColumn: 1,
-    endLineNumber,
-    endColumn: model.getLineMaxColumn(endLineNumber),
-  }
-  model.applyEdits([{ range, text: lines.slice(head, lines.length - tail).join('\n') }])
-}
-
-/** It is placed anew whenever `text`, which the editor holds, has changed. */
-function Bar({
-  line,
-  content,
-  code,
-  text,
-}: Omit<DiffBar, 'key'> & { code: editor.ICodeEditor; text: string }): ReactNode {
-  const node = useRef<HTMLDivElement>(null)
-  useEffect(() => {
-    const { style } = node.current!
-    let zone = ''
-    code.changeViewZones((zones) => {
-      zone = zones.addZone({
-        afterLineNumber: line - 1,
-        // Above the removed lines, which are a zone too.
-        ordinal: -1,
-        heightInPx: BAR_HEIGHT,
-        domNode: document.createElement('div'),
-        onDomNodeTop: (top) => Object.assign(style, { top: `${top}px`, left: `${code.getLayoutInfo().contentLeft}px` }),
-      })
-    })
-    return () => code.changeViewZones((zones) => zones.removeZone(zone))
-  }, [code, line, text])
-
-  function reveal(): void {
-    const { offsetTop } = node.current!
-    if (offsetTop >= 0 && offsetTop + BAR_HEIGHT <= code.getLayoutInfo().height) return
-    code.setScrollTop(line > 1 ? code.getBottomForLineNumber(line - 1) - 2 * BAR_HEIGHT : 0)
-  }
-
-  return (
-    <div ref={node} className={css.bar} style={{ height: BAR_HEIGHT }} onFocus={reveal}>
-      {content}
-    </div>
   )
 }

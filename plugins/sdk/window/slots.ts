@@ -1,6 +1,7 @@
 import type { LucideIcon } from 'lucide-react'
 import type { editor } from 'monaco-editor/editor.js'
 import type { ComponentType, ReactNode } from 'react'
+import type { StoreApi } from 'zustand'
 import type { Bot } from '../features/bots.ts'
 import type { FilePlace } from '../features/files-rpc.ts'
 import type { Awaitable, JsonObject, Message } from '../messages.ts'
@@ -70,6 +71,23 @@ export interface EditorAddonProps {
   isReloading(this: void): boolean
 }
 
+/** Something that the user says about lines of a diff, which count from 1. `code` is their text, cut if it is long. */
+export interface DiffNote {
+  id: string
+  path: string
+  side: 'before' | 'after'
+  line: number
+  endLine: number
+  code: string
+}
+
+export interface DiffNoteProps {
+  /** A new one is not among the `notes` until the view puts it there. */
+  note: DiffNote
+  isEdited: boolean
+  onEdit(this: void, isOn: boolean): void
+}
+
 export interface Slots {
   /** An icon in the activity bar. It runs `run`, or else toggles the sidebar entry with the same id. */
   activityBar: { icon: LucideIcon; label: Label; placement?: 'top' | 'bottom'; run?(): void }
@@ -96,6 +114,8 @@ export interface Slots {
   }
   /** Under the text editor of a file. */
   editorAddon: { view: ComponentType<EditorAddonProps> }
+  /** Takes notes on the lines of every diff of a file. `heading` stands among a diff tab's buttons. Only the first entry counts. */
+  diffNotes: { notes: StoreApi<readonly DiffNote[]>; view: ComponentType<DiffNoteProps>; heading: ComponentType }
   /** What the palette lists while its text starts with `prefix`. The longest prefix wins. */
   quickPick: { prefix: string; placeholder: Label; search(query: string): Awaitable<(PickItem & { run(): void })[]> }
   /** What the composer offers for a word that starts with `trigger`. Picking one puts `insert` in the word's place. */

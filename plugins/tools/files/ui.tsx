@@ -1,7 +1,15 @@
 import { FilePen, FilePlus, FileText } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { type Context } from '#sdk'
-import { AttachmentImage, CallOutput, type CallView, defineMessages, DiffView, revealHidden } from '#sdk/ui'
+import {
+  AttachmentImage,
+  CallOutput,
+  type CallView,
+  defineMessages,
+  DiffView,
+  revealHidden,
+  useWorkbench,
+} from '#sdk/ui'
 
 export const name = 'files'
 export const inject = ['slots', 'workbench']
@@ -22,15 +30,16 @@ const TOOLS = [
   ['str_replace_editor', FilePen],
 ] as const
 
+function pathIn(cwd: string | undefined, { args }: CallView): string {
+  const path = args.file_path ?? args.path
+  if (typeof path !== 'string') return ''
+  return cwd && path.startsWith(cwd) && /^[\\/]./.test(path.slice(cwd.length)) ? path.slice(cwd.length + 1) : path
+}
+
 export function apply(ctx: Context): void {
   const { slots, workbench } = ctx
 
-  function pathOf({ args }: CallView): string {
-    const path = args.file_path ?? args.path
-    if (typeof path !== 'string') return ''
-    const { cwd } = workbench.state.getState()
-    return cwd && path.startsWith(cwd) && /^[\\/]./.test(path.slice(cwd.length)) ? path.slice(cwd.length + 1) : path
-  }
+  const pathOf = (call: CallView): string => pathIn(workbench.state.getState().cwd, call)
 
   for (const [id, icon] of TOOLS) {
     slots.add('toolView', {
@@ -51,7 +60,8 @@ function patchOf({ result }: CallView): string | undefined {
 
 function FileView({ call }: { call: CallView }): ReactNode {
   const patch = patchOf(call)
-  if (patch !== undefined) return <DiffView patch={patch} maxHeight={280} />
+  const cwd = useWorkbench((state) => state.cwd)
+  if (patch !== undefined) return <DiffView patch={patch} path={pathIn(cwd, call)} maxHeight={280} />
   if (!call.result) return null
   const image = call.result.content.find((block) => block.type === 'image')
   return image ? <AttachmentImage attachment={image.attachment} height={200} /> : <CallOutput call={call} />

@@ -12,6 +12,7 @@
 - { id: attention, name: workbench/attention }
 - { id: overview, name: workbench/overview }
 - { id: changes, name: workbench/changes }
+- { id: comments, name: workbench/comments }
 - { id: git, name: workbench/git }
 - { id: worktrees, name: workbench/worktrees }
 - { id: terminal, name: workbench/terminal }
