@@ -19,7 +19,7 @@ test('text is searched as text unless it is said to be a pattern, and columns co
   const paths = async (...query) => (await search(...query)).hits.map(({ path }) => path)
 
   expect((await search('--force (')).hits).toEqual([
-    { path: 'a.ts', line: 1, column: 7, before: '// 总价 ', match: '--force (', after: 'x)' },
+    { path: 'a.ts', line: 1, column: 7, before: '// 总价 ', match: '--force (', replacement: '', after: 'x)' },
   ])
   expect(await paths('force')).toEqual(['a.ts', 'b.md'])
   expect(await paths('Force', { matchCase: true })).toEqual(['b.md'])

@@ -1,112 +1,80 @@
 import { z } from 'zod'
 import type { Context } from '#sdk'
-import { type FoundText, scratchFolderOf, searchText } from '#sdk/node'
-import { createBatch } from '#sdk/shared'
+import { type FoundText, scratchFolderOf } from '#sdk/node'
+import { createBatch, createQueue, type FileComparison } from '#sdk/shared'
+import type { Hit } from './hits.ts'
+import { MAX_HITS, Query } from './query.ts'
+import type { Remember, Replaced } from './replace.ts'
 
 export const name = 'file-search'
-export const inject = ['workspaces', 'rpc']
+export const inject = ['workspaces', 'storage', 'rpc']
 
-const MAX_HITS = 2000
 const SETTLE_MS = 200
-const CONTEXT_CHARS = { before: 16, after: 200 }
-const MAX_LINE_BYTES = 1_000_000
-/** Put around each match. Unicode keeps them out of texts. */
-const [OPEN, CLOSE] = ['\uFDD0', '\uFDD1']
 
-const Query = z.object({
-  cwd: z.string(),
-  text: z.string().min(1).max(1000),
-  include: z.string(),
-  matchCase: z.boolean(),
-  wholeWord: z.boolean(),
-  regex: z.boolean(),
-})
-export type Query = z.infer<typeof Query>
-
-export interface Hit {
-  path: string
-  line: number
-  column: number
-  before: string
-  match: string
-  after: string
-  /** Its place in a document, or the encoding in which it was found if that is not the guessed one. */
-  note?: string
+export interface Results {
+  hits: Hit[]
+  truncated: boolean
+  /** How many files are not text. */
+  skipped: number
+  /** Documents are still to be searched. They are not, for a replacement. */
+  unfinished: boolean
+  digest: string
 }
 
 declare module '#sdk/rpc' {
+  interface RpcMethods {
+    /** Refused unless the search still finds what had this `digest`. */
+    'search.replace'(input: Query & { digest: string; leftOut: string[] }): void
+    'search.undo'(input: { cwd: string }): void
+  }
   interface RpcFeeds {
-    /** A first value is `unfinished` if documents are still to be searched. `skipped` counts the files that are not text. It searches again when the user or an agent changes files. Ceasing to watch stops the search. */
-    'search.files'(input: Query): { hits: Hit[]; truncated: boolean; skipped: number; unfinished: boolean }
+    /** It searches again when the user or an agent changes files. Ceasing to watch stops the search. */
+    'search.files'(input: Query): Results
+    'search.preview'(input: Query & { path: string }): FileComparison
+    /** What `search.undo` would take back. */
+    'search.replaced'(input: { cwd: string }): { text: string; replacement: string; count: number } | null
   }
-}
-
-/** The end of a text, from the start of a word where there is one. */
-function lastWords(text: string): string {
-  return text
-    .slice(-CONTEXT_CHARS.before - 1)
-    .replace(/^(\w*\s+|.)/s, '')
-    .toWellFormed()
-}
-
-function toHit({ file, row, place, readAs }: FoundText): Hit {
-  const [, line, byte, text = ''] = /^(\d+):(\d+):(.*)/s.exec(row) ?? []
-  const [start, end] = [text.indexOf(OPEN), text.indexOf(CLOSE)]
-  const at = { path: file.replace(/^\.\//, ''), line: Number(line), note: place ?? readAs }
-  // The match lies past the part of a very long line that ripgrep prints.
-  if (end < 0) return { ...at, column: Number(byte), before: text.slice(0, CONTEXT_CHARS.after), match: '', after: '' }
-  const shown = text.slice(0, start).trimStart()
-  const after = text.slice(end + 1, end + 1 + CONTEXT_CHARS.after)
-  return {
-    ...at,
-    column: start + 1,
-    before: shown.length > CONTEXT_CHARS.before ? `…${lastWords(shown)}` : shown,
-    match: text.slice(start + 1, end).slice(0, CONTEXT_CHARS.after),
-    after: after.replaceAll(OPEN, '').replaceAll(CLOSE, '').trimEnd(),
-  }
-}
-
-function flagsOf(query: Query): string[] {
-  return [
-    '--column',
-    `--replace=${OPEN}\${0}${CLOSE}`,
-    `--max-columns=${MAX_LINE_BYTES}`,
-    '--max-columns-preview',
-    query.matchCase ? '--case-sensitive' : '--ignore-case',
-    ...(query.wholeWord ? ['--word-regexp'] : []),
-    ...(query.regex ? [] : ['--fixed-strings']),
-    `--regexp=${query.text}`,
-  ]
 }
 
 export function apply(ctx: Context): void {
-  const { workspaces } = ctx
-  ctx.rpc.feed('search.files', Query, (query, sink) => {
+  const { workspaces, rpc } = ctx
+  const replaced = ctx.storage.open<Replaced>('replaced')
+  const inTurn = createQueue()
+  const Cwd = Query.pick({ cwd: true })
+
+  function onEdits(cwd: string, refresh: () => void): (() => unknown)[] {
+    const changes = createBatch<void>(SETTLE_MS, refresh)
+    return [
+      ctx.on('workspace/edited', (edited) => void (edited === cwd && changes.push())),
+      ctx.on('session/event', ({ header }, { type }) => {
+        if (header.cwd === cwd && type.startsWith('checkpoint/')) changes.push()
+      }),
+      changes.drop,
+    ]
+  }
+
+  rpc.feed('search.files', Query, (query, sink) => {
     const workspace = workspaces.of(query.cwd)
-    const documents = ctx.get('documents')
+    const isReplacing = query.replacement !== undefined
+    const documents = isReplacing ? undefined : ctx.get('documents')
     let running: AbortController | undefined
 
     async function search(signal: AbortSignal): Promise<void> {
-      const isWanted = (await import('./file-filter.ts')).createFileFilter(query.include)
-      const found: Hit[] = []
+      const { digestOf, find, toHit } = await import('./hits.ts')
+      const found: FoundText[] = []
       let skipped = 0
 
       function show(unfinished: boolean): void {
-        const hits = found.slice(0, MAX_HITS).sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
-        if (!signal.aborted) sink.push({ hits, truncated: found.length > MAX_HITS, skipped, unfinished })
+        const hits = found.slice(0, MAX_HITS).map((each) => toHit(each, isReplacing))
+        hits.sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line)
+        const truncated = found.length > MAX_HITS
+        if (!signal.aborted) sink.push({ hits, truncated, skipped, unfinished, digest: digestOf(found) })
       }
 
       const scratch = scratchFolderOf(workspace, name)
-      const wanted = {
-        flags: flagsOf(query),
-        filters: ['--path-separator=/'],
-        base: '.',
-        isWanted,
-        inDocuments: documents && { documents, scratch, onStart: () => show(true) },
-        onSkipped: () => void skipped++,
-      }
-      for await (const each of searchText(wanted, workspace, signal))
-        if (isWanted(each.file) && found.push(toHit(each)) > MAX_HITS) break
+      const inDocuments = documents && { documents, scratch, onStart: () => show(true) }
+      for await (const each of find(query, workspace, { inDocuments, onSkipped: () => void skipped++ }, signal))
+        found.push(each)
       show(false)
     }
 
@@ -117,14 +85,39 @@ export function apply(ctx: Context): void {
     }
 
     restart()
-    const changes = createBatch<void>(SETTLE_MS, restart)
-    return [
-      ctx.on('workspace/edited', (cwd) => void (cwd === query.cwd && changes.push())),
-      ctx.on('session/event', ({ header }, { type }) => {
-        if (header.cwd === query.cwd && type.startsWith('checkpoint/')) changes.push()
-      }),
-      changes.drop,
-      () => running?.abort(),
-    ]
+    return [...onEdits(query.cwd, restart), () => running?.abort()]
   })
+
+  const remember =
+    (cwd: string): Remember =>
+    (last) => {
+      if (last) replaced.set(cwd, last)
+      else replaced.delete(cwd)
+      ctx.emit('workspace/edited', cwd)
+    }
+
+  rpc.state(
+    'search.preview',
+    Query.extend({ path: z.string() }),
+    async ({ path, ...query }) => (await import('./replace.ts')).preview(workspaces.of(query.cwd), query, path),
+    (refresh, { cwd }) => onEdits(cwd, refresh),
+  )
+  rpc.method('search.replace', Query.extend({ digest: z.string(), leftOut: z.array(z.string()) }), (input) =>
+    inTurn(async () => (await import('./replace.ts')).replace(ctx, input, input, remember(input.cwd))),
+  )
+  rpc.method('search.undo', Cwd, ({ cwd }) =>
+    inTurn(async () => {
+      const last = replaced.get(cwd)
+      if (last) await (await import('./replace.ts')).undo(ctx, workspaces.of(cwd), last, remember(cwd))
+    }),
+  )
+  rpc.state(
+    'search.replaced',
+    Cwd,
+    ({ cwd }) => {
+      const last = replaced.get(cwd)
+      return last ? { text: last.text, replacement: last.replacement, count: last.files.length } : null
+    },
+    'workspace/edited',
+  )
 }

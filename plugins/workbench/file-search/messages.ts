@@ -1,0 +1,28 @@
+import { defineMessages } from '#sdk/ui'
+
+export const t = defineMessages({
+  search: 'Search',
+  inFiles: 'Search in files',
+  include: 'Files, such as *.ts',
+  matchCase: 'Match case',
+  wholeWord: 'Whole word',
+  regex: 'Regular expression',
+  found_one: '{{count}} matching line',
+  found_other: '{{count}} matching lines',
+  nothing: 'Nothing matches. Files that git ignores are not searched.',
+  skipped_one: '{{count}} file could not be read as text, or only in part.',
+  skipped_other: '{{count}} files could not be read as text, or only in part.',
+  truncated: 'The first {{count}} lines. Narrow the search for the rest.',
+  replace: 'Replace',
+  replaceInFiles: 'Replace in files',
+  replaceWith: 'Replace with',
+  replaceAll_one: 'Replace in {{count}} file',
+  replaceAll_other: 'Replace in {{count}} files',
+  leaveOut: 'Leave out {{path}}',
+  takeIn: 'Include {{path}}',
+  replaced_one: 'Replaced “{{text}}” with “{{replacement}}” in {{count}} file.',
+  replaced_other: 'Replaced “{{text}}” with “{{replacement}}” in {{count}} files.',
+  nothingToReplace: 'There is nothing to replace in this file',
+  undo: 'Undo',
+  previewTitle: '{{name}} (replace)',
+})
