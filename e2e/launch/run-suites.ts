@@ -14,6 +14,7 @@ import {
   testsLackingBash,
   virtualDisplay,
 } from './machine.ts'
+import { hasOtherServers } from '../support/language-servers.ts'
 
 const scratch = mkdtempSync(join(tmpdir(), 'bridle-suites-'))
 const linux = process.platform === 'linux'
@@ -29,6 +30,7 @@ const has = {
   xdotool: linux && Boolean(onPath('xdotool')),
   attributes: Boolean(onPath('setfacl') && onPath('setfattr')),
   libreoffice: Boolean(onPath('soffice')),
+  languageServers: hasOtherServers(),
   keychain: linux && Boolean(onPath('dbus-run-session') && onPath('gnome-keyring-daemon') && onPath('secret-tool')),
 }
 
@@ -47,6 +49,8 @@ const REMEDIES: Record<keyof typeof has, string> = {
   attributes: 'the test of extended attributes, which needs Linux: apt install acl attr',
   libreoffice:
     'the tests that open and draw documents in LibreOffice: apt install libreoffice-writer libreoffice-calc libreoffice-impress',
+  languageServers:
+    'the tests of Pyright and TypeScript 5: npm install --prefix node_modules/.cache/language-servers pyright typescript@5',
   keychain:
     'the tests of the keychain, which need a throwaway one on Linux: apt install dbus-x11 gnome-keyring libsecret-tools',
 }

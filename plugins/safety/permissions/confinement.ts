@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
 import { type Confinement, type Context, type GrantRule, type ToolExecution } from '#sdk'
-import { cachesFolderOf, grantsHost, isWithin, realLocationOf, scratchFolderOf, tempFolderOf } from '#sdk/node'
-import { join } from '#sdk/node/paths'
+import { grantsHost, isWithin, packageCachesOf, realLocationOf, scratchFolderOf, tempFolderOf } from '#sdk/node'
 import type { Plan } from './plan.ts'
 
 /** What a call's commands run under: the plan, widened by the user's grants and the `lent` folders, and narrowed by the policy and the `kept` paths. */
@@ -57,8 +55,7 @@ export async function confinementOf(
     hidden,
     variables: [...effects, ...grants()].flatMap((each) => (each.kind === 'variable' ? [each.name] : [])),
     temp,
-    // One for each workspace, so that no project can poison another's.
-    caches: join(cachesFolderOf(workspace), createHash('sha256').update(root).digest('hex').slice(0, 16)),
+    caches: packageCachesOf(workspace),
     allowsHost: reach === 'look' ? undefined : allowsHost,
   }
 }

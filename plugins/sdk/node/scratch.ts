@@ -1,4 +1,5 @@
-import type { Machine } from '../workspace.ts'
+import { createHash } from 'node:crypto'
+import type { Machine, Workspace } from '../workspace.ts'
 import { join } from './paths.ts'
 
 /** Where tools keep what is too long to return. That session, and no other, reads it without asking. */
@@ -14,6 +15,11 @@ export function tempFolderOf(machine: Pick<Machine, 'bridleHome'>, sessionId: st
 /** Holds a folder of package caches for each workspace. */
 export function cachesFolderOf({ bridleHome }: Pick<Machine, 'bridleHome'>): string {
   return join(bridleHome, 'caches')
+}
+
+/** One for each workspace, so that no project can poison another's. */
+export function packageCachesOf(workspace: Pick<Workspace, 'bridleHome' | 'root'>): string {
+  return join(cachesFolderOf(workspace), createHash('sha256').update(workspace.root).digest('hex').slice(0, 16))
 }
 
 /** The permissions of what is made there only for something of the real /tmp to be mounted on. */

@@ -5,6 +5,7 @@
 - { id: files, name: tools/files }
 - { id: documents, name: tools/documents }
 - { id: search, name: tools/search }
+- { id: language-servers, name: tools/language-servers }
 - { id: bash, name: tools/bash }
 - { id: web, name: tools/web-client }
 - { id: web-tools, name: tools/web }
