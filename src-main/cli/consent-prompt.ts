@@ -1,5 +1,5 @@
 import { COLLECTION_WORDS, type CollectionFacts, type PluginOffer } from '#sdk'
-import { CONSENT_WORDS, describePermission, describeUnsupported, oneLine } from '#sdk/shared'
+import { CONSENT_WORDS, describeLink, describePermission, describeUnsupported, oneLine } from '#sdk/shared'
 import { note } from '#sdk/front-end'
 import { defineMessages, translate } from '#sdk/shared/labels'
 import { askLine } from './ask-line.ts'
@@ -46,6 +46,10 @@ export function describeOffer(offer: PluginOffer, trusted: boolean): string {
     permissions.length > 0 ? translate('It asks to:') : !trusted && say('noPermissions'),
     ...permissions.map(({ key, state }) => `  - ${describePermissions([key])[0]}${marks[state]}`),
     offer.inferred && permissions.length > 0 && say('inferred'),
+    ...(trusted ? [] : offer.links).flatMap((link) => [
+      oneLine(describeLink(link, say), Infinity),
+      ...describePermissions(link.permissions).map((line) => `  - ${line}`),
+    ]),
     replaces.length > 0 && oneLine(say('replacesRows', { rows: replaces.join(', ') }), Infinity),
     say(`runsIn_${trusted ? 'kernel' : sandboxed}`),
     installed?.trusted && !trusted && 'It is trusted now, and will no longer be.',

@@ -47,7 +47,7 @@ function ownerAt(session: Session, seq: number, tool: string): string | undefine
 export class Access {
   readonly id: string
   /** Its tools. One with a scope is for that agent alone, and another agent may have a stranger's of the same name. */
-  readonly tools = new Set<{ name: string; scope?: string }>()
+  readonly tools = new Set<{ name: string; scope?: string; preset?: string }>()
   readonly invocations = new Invocations()
   guest!: Guest
   /** False from the moment that it starts to unload. */

@@ -10,13 +10,13 @@ import { join, relative } from '#sdk/node/paths'
 import { FETCH_MARK, type Findings, inferPermissions, usesNodeGlobals } from './infer-permissions.ts'
 import { type Manifest, readManifest } from './manifest.ts'
 import { isOwnPackage, resolveRow } from './row-entry.ts'
+import { isShareable, providedIn } from './service-names.ts'
 import { isCommonJs, loadsAddon, needsItsFolder, packageOf } from './unbundled.ts'
 import { findUnsupported } from './unsupported.ts'
 
 const MAX_SCRIPT_CHARS = 16_000_000
 
 interface Seen extends Findings {
-  dsh: boolean
   /** Those that its rows name. They count as its own code. */
   rowPackages: string[]
   /** The parts of dsh that its rows mount. */
@@ -30,6 +30,8 @@ const DSH_PACKAGE = /^@deepseek-ai\/dsh-/
 const DSH_MODULES = [
   'dsh-tools',
   'dsh-llm',
+  'dsh-agent',
+  'dsh-subagent',
   'dsh-home-paths',
   'dsh-settings',
   'dsh-credentials',
@@ -252,7 +254,10 @@ export async function compile(path: string, modules: string, builtInTools: strin
   let outputFiles = await bundle(manifest, modules, findings, new Set())
   const rows = manifest.rows.map(({ id, config }) => ({ id, config, ...(findings.dsh && { dsh: true }) }))
   const permissions = declared ?? inferPermissions(findings, rows, builtInTools)
-  const unsupported = findings.dsh ? findUnsupported(manifest, findings.own, findings.awaited) : undefined
+  const unsupported = findings.dsh ? findUnsupported(manifest, findings.own, findings.awaited, permissions) : undefined
+  // A provider uses no service of another, so that what a service can reach is all in its own permissions.
+  const provides =
+    permissions.services || unsupported?.desktop ? [] : providedIn(findings.own.join('\n')).filter(isShareable)
   if (permissions.node && findings.unbundled.size > 0)
     outputFiles = await bundle(manifest, modules, findings, new Set(findings.unbundled))
 
@@ -275,6 +280,7 @@ export async function compile(path: string, modules: string, builtInTools: strin
     permissions,
     inferred: !declared,
     replaces,
+    ...(provides.length > 0 && { provides }),
     ...(unsupported && { unsupported }),
   }
 }

@@ -4,6 +4,7 @@ import { type Agent, type DeclaredEffect } from '#sdk'
 import { coversHost, isWithin, realLocationOf } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import type { Access } from './access.ts'
+import type { LoadedPlugin } from './loaded-plugin.ts'
 
 /** Stands for the folder of each session that the plugin takes part in. A path may follow it. */
 export const WORKSPACE_FOLDER = '$workspace'
@@ -51,8 +52,19 @@ export function allowsHost(access: Access, hostname: string, port: number): bool
   )
 }
 
-/** All that a call of one of its tools could do. What the kernel would refuse it anyway is left out. */
+/** The other guests whose code has a service that this one may use. */
+export function mayProvideFor({ plugin, grants }: Access): LoadedPlugin[] {
+  return [...plugin.peers].filter(({ spec }) => spec.code.provides?.some((name) => grants.services?.includes(name)))
+}
+
+/** All that a call of one of its tools could do, by itself or through the services of other plugins. */
 export function grantedEffects(access: Access, agent: Agent): DeclaredEffect[] {
+  const providers = mayProvideFor(access).flatMap(({ offer }) => offer?.access ?? [])
+  return [access, ...providers].flatMap((each) => ownEffects(each, agent))
+}
+
+/** What the kernel would refuse it anyway is left out. */
+function ownEffects(access: Access, agent: Agent): DeclaredEffect[] {
   const { ctx, grants } = access
   const { workspace } = agent
   const roots = workspace.origin ? [] : [workspace.root]

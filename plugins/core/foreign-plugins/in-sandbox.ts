@@ -17,6 +17,7 @@ import { registrationMethods } from './registrations.ts'
 import { describeRivals, nameRivals, SEAMS } from './seams.ts'
 import { serviceMethods } from './service-methods.ts'
 import { sessionMethods } from './session-methods.ts'
+import { connectServices, sharedServiceMethods } from './shared-services.ts'
 import { describeThrow, SCRIPT_NAME } from './source-places.ts'
 import { storageMethods } from './storage-methods.ts'
 import { subagentMethods } from './subagent-methods.ts'
@@ -35,6 +36,7 @@ const SERVICES = [
   'fs',
   'policy',
   'permissions',
+  'presets',
   'sessionOptions',
   'http',
 ]
@@ -65,6 +67,7 @@ export async function runInSandbox(plugin: LoadedPlugin, signal: AbortSignal): P
       ...networkMethods(given),
       ...serviceMethods(given),
       ...subagentMethods(given),
+      ...sharedServiceMethods(given),
       ...(given.grants.node && { ...nodeFileMethods(given), ...processMethods(given) }),
     }))
     inner.effect(() => async () => (await connection).close())
@@ -128,8 +131,10 @@ export async function connect(
 
   const { guest } = access
   void guest.stopped.then(fail)
-  const loaded = access
-    .timed('loading', () => guest.call('load', { ...setup, mounted: grantedFolders(access, 'read', []) }))
+  const loaded = connectServices(access)
+    .then(() =>
+      access.timed('loading', () => guest.call('load', { ...setup, mounted: grantedFolders(access, 'read', []) })),
+    )
     .then((answer) => access.open && plugin.report(statusFrom(ctx, spec.id, Loaded.parse(answer))))
     .catch(fail)
   return {

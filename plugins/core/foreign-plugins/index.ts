@@ -38,7 +38,7 @@ export function apply(ctx: Context, limits: Limits): void {
       if (!order.includes(spec.id)) order.push(spec.id)
       const row = withRow(ctx, { id: spec.id, index: FIRST_INDEX + order.indexOf(spec.id) })
       const plugin = new LoadedPlugin(row, spec, limits, () => loaded.delete(plugin))
-      loaded.add(plugin)
+      plugin.peers = loaded.add(plugin)
       return plugin
     },
 

@@ -1,5 +1,6 @@
 import type { PluginPermissions } from '#sdk'
 import { WORKSPACE_FOLDER } from './granted.ts'
+import { wantedOfOthers } from './service-names.ts'
 
 /** What the compiler saw of a plugin. */
 export interface Findings {
@@ -9,6 +10,8 @@ export interface Findings {
   builtins: Set<string>
   /** It or a dependency counts on a global or an addon that an isolate lacks. */
   nodeGlobals: boolean
+  /** It was written for dsh. */
+  dsh: boolean
 }
 
 /** The word in a string, in a pattern or as a method's name is not marked. */
@@ -29,14 +32,15 @@ const SIGNS = {
   prompt: [/systemPrompt|agent\/pre-step/],
   'agent.drive': [
     /\.(followup|steer|deferContext)(\?\.)?\(|[aA]gent\??\.(inject|cancel|pause|resume|send)(\?\.)?\(/,
-    /agent\/turn-stopping|additionalContexts/,
+    /agent\/turn-stopping|additionalContexts|\.startContinuable\(/,
   ],
   'tools.intercept': [
     /"(tools\/((pre-|post-)?execute|result)|approval\/request)"|on\("fs\/observed"|\.guard(\?\.)?\(|tools\.restrict\(/,
   ],
-  llm: [/\.llm\b|get\("llm"|registerAdapter|agent\/request|llm\/stream/],
+  llm: [/\.llm\b|get\("llm"|registerAdapter|installModelSelection|agent\/request|llm\/stream/],
   attachments: [service('attachments')],
   subagents: [service('subagents')],
+  presets: [/\.standingKeyFor\(/],
   web: [/\bweb\??\.search(\?\.)?\(/],
   settings: [service('settings'), /installSettingsSection/],
   subprocess: [service('subprocess'), /"(node:)?child_process"/],
@@ -101,7 +105,7 @@ function replacedTools(code: string, builtIn: string[]): string[] {
 
 /** `configs` are those of its rows, where the address of a service often stands. */
 export function inferPermissions(
-  { own, builtins, nodeGlobals }: Findings,
+  { own, builtins, nodeGlobals, dsh }: Findings,
   configs: object[],
   builtInTools: string[],
 ): PluginPermissions {
@@ -117,6 +121,7 @@ export function inferPermissions(
     net: connects ? hostsIn(text, fetches) : [],
     credentials: service('credentials').test(code) ? [...text.matchAll(KEY_NAME)].map(([, name]) => name!) : [],
     'tools.replace': replacedTools(code, builtInTools),
+    services: dsh ? wantedOfOthers(code) : [],
   }
   return {
     ...Object.fromEntries(switches.map((name) => [name, true])),

@@ -14,6 +14,7 @@ import {
 } from '#sdk'
 import { join } from '#sdk/node/paths'
 import type { ScriptSetup } from '#sdk/shared/plugin-script'
+import type { Access } from './access.ts'
 import type { Limits } from './index.ts'
 import { createLocator } from './source-places.ts'
 
@@ -45,6 +46,10 @@ export class LoadedPlugin implements ForeignPlugin {
   readonly setup: ScriptSetup
   status: ForeignStatus = { state: 'starting' }
   configSchema?: JsonObject
+  /** The plugins that are loaded beside it. */
+  peers: ReadonlySet<LoadedPlugin> = new Set()
+  /** While it runs in a sandbox: its services for other plugins, with the names of their methods. */
+  offer?: { access: Access; services: Map<string, string[]> }
   private readonly ending = new AbortController()
   private readonly settling = Promise.withResolvers<void>()
   readonly locate: (text: string) => string
@@ -70,6 +75,7 @@ export class LoadedPlugin implements ForeignPlugin {
       grants,
       options: config,
       unsupported: code.unsupported,
+      provides: code.provides,
     }
     this.ended = this.run(runner).finally(onEnd)
   }
@@ -108,7 +114,7 @@ export class LoadedPlugin implements ForeignPlugin {
     this.changed()
   }
 
-  private changed(): void {
+  changed(): void {
     this.ctx.emit('foreign-plugin/changed', this.spec.id)
   }
 

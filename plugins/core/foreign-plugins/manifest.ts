@@ -18,6 +18,8 @@ export interface Manifest extends Pick<PluginCode, 'name' | 'version' | 'descrip
   dsh?: boolean
   /** It has a half for dsh's web page. */
   browser?: boolean
+  /** It depends on Electron. */
+  electron?: boolean
   /** Absent if it declares none. */
   permissions?: PluginPermissions
 }
@@ -54,6 +56,7 @@ const Permissions = z.preprocess(
         net: listOf(HostName),
         credentials: listOf(z.string().regex(CREDENTIAL_NAME, 'Give the name of a key, such as EXAMPLE_API_KEY')),
         'tools.replace': listOf(z.string().regex(/^[\w-]{1,64}$/, 'Give the name of a tool, such as read')),
+        services: listOf(z.string().regex(/^\w{1,60}$/, 'Give the name of a service, such as browser')),
       },
       {
         error: (issue) =>
@@ -76,6 +79,9 @@ const Package = z.object({
   description: z.string().optional(),
   main: z.string().optional(),
   exports: z.unknown().optional(),
+  dependencies: z.unknown().optional(),
+  peerDependencies: z.unknown().optional(),
+  optionalDependencies: z.unknown().optional(),
   bridle: z.object({ permissions: Permissions.default({}), replaces: z.array(z.string()).default([]) }).optional(),
   dsh: z
     .object({ bundle: z.object({ patch: listOf(z.string()) }).optional(), client: z.unknown().optional() })
@@ -120,7 +126,15 @@ export function readManifest(path: string): Manifest {
       rows: [{ id: name, module: `./${basename(real)}`, config: {} }],
     }
   }
-  const { name = basename(real), bridle, dsh, ...described } = readPackage(join(real, 'package.json'))
+  const {
+    name = basename(real),
+    bridle,
+    dsh,
+    dependencies,
+    peerDependencies,
+    optionalDependencies,
+    ...described
+  } = readPackage(join(real, 'package.json'))
   const patch = dsh?.bundle?.patch
   const rows = patch ? readRows(real, patch) : [{ id: name, module: name, config: {} }]
   if (rows.length === 0)
@@ -130,6 +144,7 @@ export function readManifest(path: string): Manifest {
     ...described,
     dsh: Boolean(dsh),
     browser: Boolean(dsh?.client),
+    electron: [dependencies, peerDependencies, optionalDependencies].some((named) => 'electron' in Object(named)),
     root: real,
     rows,
     permissions: bridle?.permissions,

@@ -1,5 +1,6 @@
 // What a guest can send out: requests to granted hosts, and requests to the user's models.
 import { isUtf8 } from 'node:buffer'
+import { lookup } from 'node:dns/promises'
 import { z } from 'zod'
 import {
   type BridgeMethods,
@@ -12,7 +13,7 @@ import {
 } from '#sdk'
 import { readAtMost } from '#sdk/node'
 import { type Access, checked, notGranted } from './access.ts'
-import { allowsHost } from './granted.ts'
+import { allowsHost, grantedHosts } from './granted.ts'
 import { Content, JsonRecord, Name, Route, Text } from './shapes.ts'
 
 const MAX_BODY_BYTES = 8 * 1024 * 1024
@@ -87,6 +88,17 @@ export function networkMethods(access: Access): BridgeMethods {
   }
 
   return {
+    // Nothing for a host that it may not reach, since a name can carry data to whoever serves it.
+    'net.lookup': checked([z.string(), z.literal([0, 4, 6, 'IPv4', 'IPv6']).nullable()], async (name, family) => {
+      const hostname = name.toLowerCase()
+      const ports = grantedHosts(access).map((granted) => Number(/:(\d+)$/.exec(granted)?.[1] ?? 443))
+      if (!/^[a-z\d_.-]{1,253}$/.test(hostname) || !ports.some((port) => allowsHost(access, hostname, port)))
+        return undefined
+      checkRoom()
+      fetching++
+      return lookup(hostname, { all: true, family: family ?? 0 }).finally(() => fetching--)
+    }),
+
     fetch: checked([Request], (request) => {
       checkRoom()
       fetching++

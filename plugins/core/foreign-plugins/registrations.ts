@@ -15,6 +15,7 @@ import {
 } from '#sdk'
 import { isWithin, realLocationOf } from '#sdk/node'
 import { type Access, checked, parse } from './access.ts'
+import { GuestPreset } from './dsh-presets.ts'
 import { grantedEffects } from './granted.ts'
 import { listen } from './listeners.ts'
 import { registerPanel } from './panel.ts'
@@ -55,7 +56,13 @@ const Tool = z.object({
   has: z.object({ render: z.boolean(), overlap: z.boolean(), finalize: z.boolean() }),
 })
 const Skill = z.object({ name: Name, description: Description, content: Text, folder: z.string().optional() })
-export const Registration = z.object({ key: z.int(), kind: z.string(), scope: z.string().optional(), spec: JsonRecord })
+export const Registration = z.object({
+  key: z.int(),
+  kind: z.string(),
+  scope: z.string().optional(),
+  preset: Name.optional(),
+  spec: JsonRecord,
+})
 
 /** Its effects are what the plugin's grants allow, whatever the guest's own definition says. */
 export function standInTool(access: Access, spec: unknown, invoke: Invoke): ToolDefinition {
@@ -82,6 +89,19 @@ export function standInTool(access: Access, spec: unknown, invoke: Invoke): Tool
   if (has.finalize)
     tool.finalizeContent = (exec, result) => ask(Blocks.optional(), 'finalize', access.hand(exec), result)
   return tool
+}
+
+function addTool(
+  access: Access,
+  ctx: Context,
+  tool: ToolDefinition,
+  place: { scope?: string; preset?: string },
+): Disposer {
+  const own = { name: tool.name, ...place }
+  const dispose = ctx.tools.register({ ...tool, optIn: place.preset !== undefined })
+  access.tools.add(own)
+  if (place.preset !== undefined) ctx.emit('presets/changed')
+  return () => (access.tools.delete(own), dispose())
 }
 
 /** A part of the prompt that fails stops its plugin, and is left out. */
@@ -111,13 +131,7 @@ const REGISTRARS: Record<string, Registrar> = {
   section: promptPart('section'),
   context: promptPart('context'),
 
-  tool(access, ctx, spec, invoke, scope) {
-    const tool = standInTool(access, spec, invoke)
-    const dispose = ctx.tools.register(tool)
-    const own = { name: tool.name, scope }
-    access.tools.add(own)
-    return () => (access.tools.delete(own), dispose())
-  },
+  tool: (access, ctx, spec, invoke, scope) => addTool(access, ctx, standInTool(access, spec, invoke), { scope }),
 
   guard: (access, ctx, _, invoke) =>
     ctx.tools.guard(async (exec) => {
@@ -182,6 +196,25 @@ export function registrationMethods(access: Access): BridgeMethods {
   const { ctx } = access
   const registered = new Map<number, { scope?: string; dispose: Disposer }>()
 
+  const presets = new Map<string, GuestPreset>()
+
+  function add({ key, kind, scope, preset, spec }: z.infer<typeof Registration>): Disposer {
+    const invoke = invokerOf(access, key)
+    const owner = scope === undefined ? ctx : withScope(ctx, access.session(scope).id)
+    if (kind === 'preset') {
+      const added = new GuestPreset(access, spec)
+      presets.set(added.id, added)
+      return () => (presets.delete(added.id), added.dispose())
+    }
+    if (preset === undefined && Object.hasOwn(REGISTRARS, kind))
+      return REGISTRARS[kind]!(access, owner, spec, invoke, scope)
+    const within = presets.get(preset ?? '')
+    if (!within) throw new Error(`It cannot register ${kind} ${key}.`)
+    if (kind === 'restriction') return within.restrict(spec)
+    if (kind === 'tool') return addTool(access, owner, standInTool(access, spec, invoke), { scope, preset })
+    throw new Error(`A preset can have tools of its own, but no ${kind}.`)
+  }
+
   function unregister(key: number): void {
     registered.get(key)?.dispose()
     registered.delete(key)
@@ -192,14 +225,22 @@ export function registrationMethods(access: Access): BridgeMethods {
   })
 
   return {
-    register: checked([Registration], ({ key, kind, scope, spec }) => {
+    register: checked([Registration], (registration) => {
+      const { key, kind, scope } = registration
       if (!access.open) throw new Error('The plugin is unloading.')
-      if (!Object.hasOwn(REGISTRARS, kind) || registered.has(key)) throw new Error(`It cannot register ${kind} ${key}.`)
+      if (registered.has(key)) throw new Error(`It cannot register ${kind} ${key}.`)
       if (registered.size >= MAX_REGISTRATIONS) throw new Error(`A plugin may make ${MAX_REGISTRATIONS} registrations.`)
-      const owner = scope === undefined ? ctx : withScope(ctx, access.session(scope).id)
-      registered.set(key, { scope, dispose: REGISTRARS[kind]!(access, owner, spec, invokerOf(access, key), scope) })
+      registered.set(key, { scope, dispose: add(registration) })
     }),
     unregister: checked([z.int()], unregister),
+    'tools.list': checked([Name.nullable()], (id) => {
+      const agent = id === null ? undefined : ctx.agents.get(access.session(id).id)
+      return ctx.tools
+        .catalog()
+        .filter(({ name }) => access.grants['tools.intercept'] || access.hasTool(name))
+        .filter(({ name, optIn }) => (agent ? ctx.tools.has(agent, name) : !optIn))
+        .map(({ name, description }) => ({ name, description }))
+    }),
     'panels.refresh': checked([Name], (name) => ctx.get('panels')?.refresh(name)),
   }
 }

@@ -28,6 +28,9 @@ const NEEDS_CONSENT = [
   'attachments.save',
   'web.query',
   'subagents.run',
+  'subagents.begin',
+  'subagents.send',
+  'subagents.interrupt',
   'agent.drive',
   'session.messages',
   'session.state',
@@ -71,6 +74,7 @@ export async function tryOut(
         if (kind === 'tool') tools.set(spec.name as string, standInTool(access, spec, invokerOf(access, key)))
       }),
       unregister() {},
+      'services.offer'() {},
       'panels.refresh'() {},
       'agent.status': () => 'running',
       'session.events': checked([z.string(), z.int()], (_, after) => ({ events: events.slice(after), more: false })),

@@ -1,14 +1,13 @@
 // What a dsh plugin counts on and will not find, so that the user is told before installing it.
-import type { Unsupported } from '#sdk'
+import type { PluginPermissions, Unsupported } from '#sdk'
 import { APPROVALS, GUEST_SERVICES } from '#sdk/shared/plugin-guest'
 import type { Manifest } from './manifest.ts'
+import { injectedIn, providedIn } from './service-names.ts'
 
-/** With `=`, it is the list of a module or a class, which waits for them all. Any other is for a part of it. */
-const INJECTED = /\binject([=:(])\[([^\]]{0,600})\]/g
-const PROVIDED = /(?:\.provide\(|super\(\w+,)"(\w+)"/g
 const DOES_SOMETHING = /\.(register\w*|on|guard|section|context|variable|provide|plugin)(\?\.)?\(|extends /
 /** What Bridle lacks of services that it has. */
-const MISSING_MEMBERS = /\b(subagents\.(startContinuable|registerProvider)|agents\.(create|resume))(?=\()/g
+const MISSING_MEMBERS =
+  /\b(subagents\.(registerProvider|reportFrom)|agents\.(create|resume)|agentPresets\.(mount|recompose|composeFrom|copy|remove))(?=\()/g
 /** Checks for dsh's own tests, and a view of its own loader. */
 const HARMLESS = ['invariants', 'loader', 'logger']
 
@@ -23,19 +22,22 @@ function answersApprovals(code: string): boolean {
 
 /** `own` is its code as in `Findings`, and `awaited` has the parts of dsh that its rows mount. */
 export function findUnsupported(
-  { rows, browser = false }: Manifest,
+  { rows, browser = false, electron }: Manifest,
   own: string[],
   awaited: string[],
+  permissions: PluginPermissions,
 ): Unsupported | undefined {
   const code = own.join('\n')
   const present = new Set<string>([
     ...GUEST_SERVICES,
     ...HARMLESS,
-    ...[...code.matchAll(PROVIDED)].map(([, name]) => name!),
+    ...(permissions.presets ? ['agentPresets'] : []),
+    ...providedIn(code),
+    ...(permissions.services ?? []),
   ])
-  const lists = [...code.matchAll(INJECTED)].map(([, sign, list]) => ({
-    required: sign === '=',
-    missing: [...list!.matchAll(/"(\w{1,60})"/g)].map(([, name]) => name!).filter((name) => !present.has(name)),
+  const lists = injectedIn(code).map(({ required, names }) => ({
+    required,
+    missing: names.filter((name) => !present.has(name)),
   }))
   const members = code.match(MISSING_MEMBERS) ?? []
   const routes = /get\("webServer"/.test(code) ? ['webServer'] : []
@@ -48,11 +50,13 @@ export function findUnsupported(
       ...awaited,
     ]),
   ].slice(0, 20)
-  if (needs.length === 0 && !browser) return undefined
+  const desktop = Boolean(electron && permissions.subprocess)
+  if (needs.length === 0 && !browser && !desktop) return undefined
   const waiting = lists.filter(({ required, missing }) => required && missing.length > 0).length + awaited.length
   const whole =
+    desktop ||
     answersApprovals(code) ||
     waiting >= rows.length ||
     !DOES_SOMETHING.test(code.replaceAll(/webServer\??\.register\w*/g, ''))
-  return { needs, browser, whole }
+  return { needs, browser, ...(desktop && { desktop }), whole }
 }

@@ -19,6 +19,7 @@ import { type Candidate, idOf, offerOf } from './offer.ts'
 import { currentOf, discard, hasCode, type KeptVersion, type Origin, type PluginStore } from './plugin-store.ts'
 import type { Recognised } from './recognise.ts'
 import { permissionsFrom } from './runner.ts'
+import { reachesFurther } from './service-links.ts'
 
 const FETCH_MINUTES = 5
 
@@ -105,9 +106,11 @@ export class Installer {
     if (collection && options) refuseSecrets(collection, options)
     if (code.replaces.length > 0 && !trusted)
       throw new UsageError(`${id} takes the place of ${code.replaces.join(', ')}, which only a trusted plugin can.`)
-    const now = offerOf(candidate, pluginStore.records.get(id))
+    const now = offerOf(candidate, pluginStore.all())
     if ((now.needsConsent && !staged.offer.needsConsent) || now.installed?.source !== staged.offer.installed?.source)
       throw new UsageError(`The installed ${id} changed in the meantime. Install this one again.`)
+    if (reachesFurther(now.links, staged.offer.links))
+      throw new UsageError(`A plugin that shares a service with ${id} changed in the meantime. Install this one again.`)
     this.candidates.delete(staged)
 
     const version = kept ?? { ...(await pluginStore.keep(id, folder, code, origin)), collection, marketplace }
@@ -145,7 +148,7 @@ export class Installer {
 
   private staged(candidate: Candidate & { kept?: KeptVersion }, scratch?: string): StagedPlugin {
     const { id, code } = candidate
-    const offer = offerOf(candidate, this.pluginStore.records.get(id))
+    const offer = offerOf(candidate, this.pluginStore.all())
     const staged: StagedPlugin = {
       id,
       code,

@@ -1,6 +1,7 @@
 import { type PluginCode, type PluginOffer, UsageError } from '#sdk'
 import { permissionKeys } from '#sdk/shared'
 import { currentOf, hasCode, type KeptVersion, type Origin, type PluginRecord } from './plugin-store.ts'
+import { linksOf, reachesFurther } from './service-links.ts'
 
 const MAX_ID_LENGTH = 64
 
@@ -29,8 +30,9 @@ function runsOf({ collection }: Pick<KeptVersion, 'collection'>): string {
 }
 
 /** What would change if this took the place of what is installed. */
-export function offerOf(candidate: Candidate, record?: PluginRecord): PluginOffer {
+export function offerOf(candidate: Candidate, records: PluginRecord[]): PluginOffer {
   const { id, code, origin, folder, inWorkspace, collection, marketplace } = candidate
+  const record = records.find((each) => each.id === id)
   const current = record && currentOf(record)
   const had = permissionKeys(current?.permissions ?? {})
   const permissions = permissionKeys(code.permissions).map((key): PluginOffer['permissions'][number] => {
@@ -45,6 +47,7 @@ export function offerOf(candidate: Candidate, record?: PluginRecord): PluginOffe
   // Even with the same hash, another copy may hold other files for its code to read.
   const needsTrust = installed?.trusted || code.replaces.length > 0
   const runsChanged = current && runsOf(current) !== runsOf(candidate)
+  const links = linksOf({ ...code, id }, records)
   const { version, description, inferred, replaces, hash, unsupported } = code
   return {
     id,
@@ -57,6 +60,7 @@ export function offerOf(candidate: Candidate, record?: PluginRecord): PluginOffe
     source: origin.from ? `${origin.source} (${origin.from})` : origin.source,
     folder,
     permissions,
+    links,
     installed,
     local: origin.local,
     reloadOnSave: origin.local && (installed?.otherSource === false ? record!.reloadOnSave : true),
@@ -69,6 +73,7 @@ export function offerOf(candidate: Candidate, record?: PluginRecord): PluginOffe
       runsChanged ||
       installed.otherSource ||
       needsTrust ||
+      reachesFurther(links, current ? linksOf({ ...current, id }, records) : []) ||
       permissions.some(({ state }) => state === 'new'),
   }
 }

@@ -18,7 +18,10 @@ export interface Origin {
   from?: string
 }
 
-export interface KeptVersion extends Pick<PluginCode, 'version' | 'description' | 'hash' | 'permissions' | 'replaces'> {
+export interface KeptVersion extends Pick<
+  PluginCode,
+  'version' | 'description' | 'hash' | 'permissions' | 'replaces' | 'provides'
+> {
   number: number
   installedAt: number
   origin: Origin
@@ -97,8 +100,8 @@ export class PluginStore {
     const source = this.sourceOf(id, number)
     await rename(staged, source)
     await writeFile(join(dirname(source), 'code.json'), JSON.stringify(code), { flush: true })
-    const { version, description, hash, permissions, replaces } = code
-    return { number, installedAt: Date.now(), origin, version, description, hash, permissions, replaces }
+    const { version, description, hash, permissions, replaces, provides } = code
+    return { number, installedAt: Date.now(), origin, version, description, hash, permissions, replaces, provides }
   }
 
   async prune(id: string): Promise<void> {

@@ -11,16 +11,18 @@ export const PLUGIN_SWITCHES = [
   'llm',
   'attachments',
   'subagents',
+  'presets',
   'web',
   'settings',
   'node',
   'subprocess',
 ] as const
-export const PLUGIN_LISTS = ['fs.read', 'fs.write', 'net', 'credentials', 'tools.replace'] as const
+export const PLUGIN_LISTS = ['fs.read', 'fs.write', 'net', 'credentials', 'tools.replace', 'services'] as const
 
 /**
  * A folder is absolute, or starts with `~` or `$workspace`. Writing includes reading. A host is a name, `*.name` or `*`,
- * with a port if only that one is meant. `credentials` names keys, and `tools.replace` built-in tools.
+ * with a port if only that one is meant. `credentials` names keys, `tools.replace` built-in tools, and `services` those of
+ * other sandboxed plugins.
  */
 export type PluginPermissions = { [Name in (typeof PLUGIN_SWITCHES)[number]]?: true } & {
   [Name in (typeof PLUGIN_LISTS)[number]]?: string[]
@@ -32,6 +34,8 @@ export interface Unsupported {
   needs: string[]
   /** It has a half for dsh's web page. */
   browser: boolean
+  /** It opens a window of its own. */
+  desktop?: boolean
   /** Nothing of it can work. */
   whole: boolean
 }
@@ -50,6 +54,8 @@ export interface PluginCode {
   hash: string
   /** The Cordis plugins in it. Most have one. `dsh` marks one that reads session events in dsh's shape. */
   rows: { id: string; config: JsonObject; dsh?: boolean }[]
+  /** The services that another plugin can be allowed to use. */
+  provides?: string[]
   /** What it asks for. */
   permissions: PluginPermissions
   /** It declares none, so they were worked out from its code. */

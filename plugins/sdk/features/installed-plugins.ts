@@ -19,6 +19,15 @@ export interface StagedPlugin {
 }
 
 /** What the user is told before agreeing. */
+/** One plugin's use of another's service. Without a `provider`, none that is installed has it. */
+export interface ServiceLink {
+  service: string
+  user: string
+  provider?: string
+  /** The provider's, as `permissionKeys` keys. The service works with them. */
+  permissions: string[]
+}
+
 export interface PluginOffer
   extends Contents, Pick<PluginCode, 'version' | 'description' | 'inferred' | 'replaces' | 'hash' | 'unsupported'> {
   id: string
@@ -27,6 +36,8 @@ export interface PluginOffer
   folder: string
   /** Each is a `permissionKeys` key. A `revoked` one stays revoked. */
   permissions: { key: string; state: 'new' | 'granted' | 'revoked' }[]
+  /** Those in which it would be the user or the provider. */
+  links: ServiceLink[]
   /** The plugin that has this id now. With `otherSource`, this one would take over its data, options and grants. */
   installed?: { source: string; otherSource: boolean; trusted: boolean }
   /** It comes from a folder or a source file here, so it can be reloaded on save. */

@@ -1,5 +1,6 @@
 // A plugin's permissions one by one, as the user grants and revokes them: `llm`, `net:example.com`, `fs.read:~/notes`.
 import { PLUGIN_LISTS, PLUGIN_SWITCHES, type PluginPermissions, type Unsupported } from '../features/foreign-plugins.ts'
+import type { ServiceLink } from '../features/installed-plugins.ts'
 
 type PermissionName = keyof PluginPermissions
 
@@ -24,11 +25,13 @@ export const CONSENT_WORDS = {
   node: 'Run Node code in the OS sandbox, with a private home folder',
   attachments: 'See the images in your conversations, and add its own',
   subagents: 'Start subagents at your cost. They have the rights of the session, and ask as it does',
+  presets: 'Add presets, with their own instructions and tools. One applies only where you choose it',
   web: 'Search the web with your search provider',
   settings: 'Keep settings of its own. It cannot see or change Bridle’s',
   subprocess: 'Run your installed programs in the OS sandbox, with the same folders and hosts as the plugin',
   credentials: 'Read your key {{target}}',
   'tools.replace': 'Take the place of the built-in tool {{target}}',
+  services: 'Use the service {{target}} of another plugin, which works with that plugin’s permissions',
   'fs.read': 'Read files in {{target}}',
   'fs.write': 'Read, change and delete files in {{target}}',
   net: 'Connect to {{target}}',
@@ -40,6 +43,11 @@ export const CONSENT_WORDS = {
   partsWontRun: 'Parts of this plugin will not work in Bridle.',
   lacks: 'It uses dsh’s {{needs}}, which Bridle does not have.',
   browserHalf: 'What it adds to dsh’s web page is not shown.',
+  desktopWindow: 'It opens a window of its own, and the sandbox has no access to the desktop.',
+  linkWith: '{{user}} can use the service {{service}} of {{provider}}. That service can:',
+  linkPlain: '{{user}} can use the service {{service}} of {{provider}}, which has no permissions.',
+  linkMissing:
+    'No installed plugin provides the service {{service}}. You are asked again when you install one that does.',
   runsIn_isolate: 'It runs in an isolate, and can reach only what is listed.',
   runsIn_node: 'It runs in a Node process in the OS sandbox, and can reach only what is listed.',
   runsIn_kernel:
@@ -52,15 +60,22 @@ export const CONSENT_WORDS = {
 
 type Say = (word: keyof typeof CONSENT_WORDS, values?: Record<string, string>) => string
 
-export function describeUnsupported({ needs, browser, whole }: Unsupported, say: Say): string {
+export function describeUnsupported({ needs, browser, desktop, whole }: Unsupported, say: Say): string {
   return [
     say(whole ? 'wontRun' : 'partsWontRun'),
     needs.length > 0 && say('lacks', { needs: needs.join(', ') }),
     browser && say('browserHalf'),
+    desktop && say('desktopWindow'),
   ]
     .filter(Boolean)
     .join(' ')
     .replaceAll('。 ', '。')
+}
+
+/** The sentence that stands above the provider's permissions. */
+export function describeLink({ service, user, provider, permissions }: ServiceLink, say: Say): string {
+  if (!provider) return say('linkMissing', { service })
+  return say(permissions.length > 0 ? 'linkWith' : 'linkPlain', { service, user, provider })
 }
 
 /** A permission in plain words, in the language of `say`. */

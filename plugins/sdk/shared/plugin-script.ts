@@ -20,7 +20,7 @@ export interface ScriptScope extends Partial<Pick<typeof globalThis, 'setTimeout
 
 export type PluginScript = (scope: ScriptScope) => Promise<void>
 
-export interface ScriptSetup extends Pick<PluginCode, 'root' | 'rows' | 'unsupported'> {
+export interface ScriptSetup extends Pick<PluginCode, 'root' | 'rows' | 'unsupported' | 'provides'> {
   id: string
   home: string
   grants: PluginPermissions

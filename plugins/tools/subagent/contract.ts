@@ -1,27 +1,12 @@
-import type { Rights, Spend } from '#sdk'
+import type { Rights, Spend, SubagentTask } from '#sdk'
 
 /** What an unattended parent might do when it started a subagent. */
 export type Bounds = Pick<Rights, 'mode' | 'conferredOnly' | 'grants'>
 
-export interface Task {
-  description: string
-  prompt: string
+export interface Task extends SubagentTask {
   preset?: string
-  model?: string
-  fork?: boolean
-  background?: boolean
   /** The name of a role. */
   subagent_type?: string
-  /** The description or the id of an earlier subagent, which gets the prompt as a further message. */
-  to?: string
-}
-
-/** What a file says that a subagent is. It only ever has fewer tools than its parent. */
-export interface Role {
-  name: string
-  instructions: string
-  tools?: string[]
-  without: string[]
 }
 
 /** A subagent, as its parent's log knows it. */

@@ -1,11 +1,12 @@
 import { z } from 'zod'
-import { type Agent, BridleError, type Context, presetOffers } from '#sdk'
+import { type Agent, BridleError, type Context, presetOffers, type SubagentRole } from '#sdk'
 import { realLocationOf } from '#sdk/node'
 import { oncePerTurn } from '#sdk/shared'
-import type { Role, Task } from './contract.ts'
+import type { Task } from './contract.ts'
 import { Family } from './family.ts'
 import { createLauncher } from './launch.ts'
 import { tieToTurns } from './lifetime.ts'
+import { provideSubagents } from './plugin-tasks.ts'
 import { bindToParents } from './rights.ts'
 import { findRoles } from './roles.ts'
 import { serveSubagents } from './rpc.ts'
@@ -46,6 +47,7 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
   const family = new Family(ctx)
   const supervisor = new Supervisor(family)
   const launch = createLauncher(ctx, family, config)
+  const pluginCalls = provideSubagents(ctx, family, supervisor)
   bindToParents(ctx, family)
   tieToTurns(ctx, family, supervisor)
   serveSubagents(ctx, family, supervisor)
@@ -74,7 +76,7 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     },
   })
 
-  async function roleNamed(agent: Agent, wanted: string | undefined): Promise<Role | undefined> {
+  async function roleNamed(agent: Agent, wanted: string | undefined): Promise<SubagentRole | undefined> {
     if (!wanted) return undefined
     const roles = await rolesOf(agent)
     // A plugin's own commands put its name before a colon.
@@ -127,7 +129,8 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
         throw new Error('Invalid arguments: the description and the prompt cannot be blank.')
       const begun = family.delegationFor(agent.session, callId)
       if (begun) await supervisor.revive(agent, signal)
-      const delegation = begun ?? (await launch(call, await roleNamed(agent, task.subagent_type)))
+      const delegation =
+        begun ?? (await launch(call, pluginCalls.get(callId) ?? { role: await roleNamed(agent, task.subagent_type) }))
       if (!delegation) return 'It is still at work, and gets this at its next step. Its result is yet to come.'
       if (delegation.background)
         return `Started subagent ${delegation.sessionId}. Its result will come as a message, even after you stop writing.`

@@ -3,6 +3,7 @@ import {
   BridleError,
   type Context,
   createPluginMessage,
+  type DelegationOptions,
   type Message,
   parseModelName,
   type Preset,
@@ -13,7 +14,7 @@ import {
   type ToolExecution,
 } from '#sdk'
 import { createQueue, oneLine } from '#sdk/shared'
-import type { Delegation, Role, Task } from './contract.ts'
+import type { Delegation, Task } from './contract.ts'
 import type { Family } from './family.ts'
 import { mayLend } from './rights.ts'
 
@@ -22,6 +23,8 @@ export interface Limits {
   maxRunning: number
 }
 
+type Extras = Pick<DelegationOptions, 'role' | 'prepare'>
+
 const BRIEFING = 'You are a subagent. Do only this task. Your last message is all that the agent who sent it will see.'
 
 /** Starts subagents one after another, so that calls made together cannot slip past a limit. A message to one that is at work starts nothing. */
@@ -29,7 +32,7 @@ export function createLauncher(
   ctx: Context,
   family: Family,
   { maxDepth, maxRunning }: Limits,
-): (call: ToolExecution<Task>, role?: Role) => Promise<Delegation | undefined> {
+): (call: ToolExecution<Task>, extras: Extras) => Promise<Delegation | undefined> {
   const { agents, host, permissions, presets, sessionOptions, sessionProjections, tools } = ctx
 
   function workingUnder(agent: Agent): number {
@@ -96,7 +99,7 @@ export function createLauncher(
     throw new BridleError('NO_SUBAGENT', `You have no subagent ${to}. Yours are: ${names}.`)
   }
 
-  async function launch(call: ToolExecution<Task>, role?: Role): Promise<Delegation | undefined> {
+  async function launch(call: ToolExecution<Task>, { role, prepare }: Extras): Promise<Delegation | undefined> {
     const { agent: parent, arguments: task, callId, signal } = call
     const { prompt, background = false, to } = task
     signal.throwIfAborted()
@@ -110,6 +113,7 @@ export function createLauncher(
     checkLimits(parent)
     const { mode, conferredOnly, grants } = permissions.rightsOf(parent)
     const child = known ?? (await create(call))
+    await prepare?.(child)
     const before = family.assignmentOf(child)
     const bounds = before?.bounds ?? (conferredOnly ? { mode, conferredOnly, grants } : undefined)
     const description = oneLine(task.description)

@@ -1,6 +1,6 @@
-import { type Projection, textOf, type TurnEndReason } from '#sdk'
+import { type Projection, type SubagentRole, textOf, type TurnEndReason } from '#sdk'
 import { type Call, callsIn, oneLine } from '#sdk/shared'
-import type { Bounds, Delegation, Role, SubagentState } from './contract.ts'
+import type { Bounds, Delegation, SubagentState } from './contract.ts'
 
 export interface TrackedDelegation extends Delegation {
   /** Its call has no result yet, so that is where the answer will go. */
@@ -15,7 +15,7 @@ export interface Assignment {
   ending?: TurnEndReason
   /** Those of the unattended turn that started it. They outlast that turn. */
   bounds?: Bounds
-  role?: Role
+  role?: SubagentRole
 }
 
 declare module '#sdk/session' {

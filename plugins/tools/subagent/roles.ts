@@ -6,13 +6,13 @@ import {
   type FileSystem,
   messageOf,
   type SetupItem,
+  type SubagentRole,
   toolsNamed,
   type Workspace,
 } from '#sdk'
 import { pathsOf } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import { clip, frontMatterOf } from '#sdk/shared'
-import type { Role } from './contract.ts'
 
 const MAX_ROLES = 100
 const MAX_FILE_BYTES = 256 * 1024
@@ -21,7 +21,7 @@ const MAX_DEPTH = 3
 
 export interface FoundRole {
   item: SetupItem
-  role?: Role & { description: string }
+  role?: SubagentRole & { description: string }
 }
 
 /** `Bash(git *)` stands for the whole tool here. The permissions still judge each call. */

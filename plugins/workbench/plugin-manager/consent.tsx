@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
-import type { PluginConsent, PluginOffer } from '#sdk'
-import { describePermission, describeUnsupported } from '#sdk/shared'
+import type { PluginConsent, PluginOffer, ServiceLink } from '#sdk'
+import { describeLink, describePermission, describeUnsupported } from '#sdk/shared'
 import {
   Badge,
   Button,
@@ -109,8 +109,22 @@ function ConsentDialog({ request }: { request: PendingConsent }): ReactNode {
   )
 }
 
+function Link({ link }: { link: ServiceLink }): ReactNode {
+  if (link.permissions.length === 0) return <Notice tone="warning">{describeLink(link, t)}</Notice>
+  return (
+    <>
+      <h3 className={css.heading}>{describeLink(link, t)}</h3>
+      <ul className={css.permissions}>
+        {link.permissions.map((key) => (
+          <li key={key}>{describePermission(key, t)}</li>
+        ))}
+      </ul>
+    </>
+  )
+}
+
 function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: PluginConsent }): ReactNode {
-  const { description, installed, permissions, inferred, replaces, unsupported } = offer
+  const { description, installed, permissions, inferred, replaces, unsupported, links } = offer
   const usesNode = permissions.some(({ key, state }) => key === 'node' && state !== 'revoked')
   const terms = useRef<HTMLDivElement>(null)
   // The focus starts on the words, so that a stray Space or Enter ticks and presses nothing.
@@ -139,6 +153,7 @@ function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: P
           {inferred && <Muted>{t('inferred')}</Muted>}
         </>
       )}
+      {!trusted && links.map((link) => <Link key={[link.service, link.user, link.provider].join()} link={link} />)}
       <Notice tone={trusted ? 'warning' : 'info'}>
         {t(trusted ? 'runsIn_kernel' : `runsIn_${usesNode ? 'node' : 'isolate'}`)}
       </Notice>

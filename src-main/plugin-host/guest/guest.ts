@@ -21,6 +21,7 @@ import { callMember, dialect, kernel } from './kernel.ts'
 import { relayListeners } from './listeners.ts'
 import { provideServices } from './services.ts'
 import { reviveSessions } from './sessions.ts'
+import { callService, offerServices, setService } from './shared-services.ts'
 import { activity, currentStatus } from './status.ts'
 
 export const root = new Context()
@@ -62,11 +63,19 @@ kernel.serve({
     await Promise.all(activity.settingUp)
     const status = await currentStatus(root, fibers, setup)
     reportChanges(setup, status)
+    offerServices(root, setup.provides ?? [])
     const provided = providedServices(root)
     return { status, provides: provided.filter(({ fiber }) => fiber !== root.fiber).map(({ name }) => name) }
   },
   invoke: (key: number, member: string, given: Acting | null, ...args: unknown[]) =>
     acting.run(given, () => callMember(key, member, dialect.dsh ? nameImages(args) : args)),
+  // The agent comes along so that its workspace is known here.
+  callService: (name: string, method: string, given: Acting | null, _agent: unknown, args: unknown[]) =>
+    acting.run(given, () => callService(root, name, method, args)),
+  setService(name: string, methods: string[] | null) {
+    setService(root, name, methods)
+    activity.onChange()
+  },
   unload() {
     activity.onChange = () => {}
     return Promise.all(fibers.map((fiber) => fiber.dispose()))

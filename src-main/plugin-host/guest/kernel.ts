@@ -16,6 +16,9 @@ export const folders = new Set<string>()
 /** On a context, the id of the one agent that its registrations affect. */
 export const SCOPE = Symbol('scope')
 
+/** On a context, the key of the one preset that its registrations belong to. */
+export const PRESET = Symbol('preset')
+
 const registered = new Map<number, Members>()
 let lastKey = 0
 
@@ -23,7 +26,8 @@ let lastKey = 0
 export function register(ctx: Context, kind: string, spec: object, members: Members): Disposer {
   return ctx.effect(() => {
     const key = ++lastKey
-    kernel.ask('register', { key, kind, scope: Reflect.get(ctx, SCOPE) as unknown, spec })
+    const preset = (Reflect.get(ctx, PRESET) as { id: string } | undefined)?.id
+    kernel.ask('register', { key, kind, scope: Reflect.get(ctx, SCOPE) as unknown, preset, spec })
     registered.set(key, members)
     activity.registered.set(key, 'event' in spec ? String(spec.event) : kind)
     activity.onChange()

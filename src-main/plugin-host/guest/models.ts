@@ -91,6 +91,7 @@ export const llm = {
   listProviders: () => [...new Set(inUse().map(({ provider }) => provider))].map((id) => ({ id, name: id })),
   listModels: (_: Context, provider: string) => listModels(provider),
   resolveModelInfo: (_: Context, provider: string, model: string) => resolveModel(provider, model),
+  resolveCallConfig: async (_: Context, route: ModelRoute) => ({ ...route, provider: ownName(route.provider) }),
   registration: (_: Context, provider: string) => ({ adapter: adapterOf(provider) }),
   // Bridle retries by itself, and has no page on which a plugin's providers are set up.
   providerRetryPolicy() {},

@@ -26,9 +26,9 @@ const startingEnv = { ...process.env }
 function requestFor(argv: string[], cwd: string | URL | undefined, env: [string, unknown][]): object {
   const changed = env.filter(([name, value]) => value !== undefined && value !== startingEnv[name])
   return {
-    argv,
+    argv: argv.map((word) => acting.locate(word)),
     cwd: acting.locate(resolve(cwd instanceof URL ? decodeURIComponent(cwd.pathname) : (cwd ?? '.'))),
-    env: Object.fromEntries(changed.map(([name, value]) => [name, String(value)])),
+    env: Object.fromEntries(changed.map(([name, value]) => [name, acting.locate(String(value))])),
   }
 }
 

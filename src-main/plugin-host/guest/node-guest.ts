@@ -11,7 +11,9 @@ import { kernel } from './kernel.ts'
 import { relayChildProcesses } from './node-child-processes.ts'
 import { withDatabasesAtHome } from './node-databases.ts'
 import { relayFiles } from './node-file-relay.ts'
+import { relayLookups } from './node-lookups.ts'
 import { arrangePlaces } from './node-places.ts'
+import { createAgentPresets } from './node-presets.ts'
 import { subprocess } from './node-subprocess.ts'
 
 const storage = new AsyncLocalStorage<Acting | null>()
@@ -38,5 +40,7 @@ preparations.push((setup) => {
     relayChildProcesses()
     root.provide('subprocess', subprocess as never)
   }
+  if (grants.presets) root.provide('agentPresets', createAgentPresets(root, setup.home))
+  if (grants.net) relayLookups()
   syncBuiltinESMExports()
 })

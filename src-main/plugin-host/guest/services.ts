@@ -119,7 +119,11 @@ const credentials = {
 
 /** `hasConfig` says whether the plugin has a schema for its options. */
 export function provideServices(root: Context, { grants, options = {} }: ScriptSetup, hasConfig: boolean): void {
-  const services = { ...SERVICES, ...(grants.settings && { settings: createSettings(options, hasConfig) }) }
+  const services = {
+    ...SERVICES,
+    ...(grants.settings && { settings: createSettings(options, hasConfig) }),
+    ...(grants.subagents && { subagents }),
+  }
   for (const [name, methods] of Object.entries(services)) {
     const service = new (class extends Service {})(root, name)
     for (const [key, method] of Object.entries(methods)) {
@@ -135,7 +139,6 @@ export function provideServices(root: Context, { grants, options = {} }: ScriptS
     credentials,
     storageDomain,
     ...(grants.attachments && { attachments }),
-    ...(grants.subagents && { subagents }),
   }
   for (const [name, service] of Object.entries(plain)) root.provide(name, service)
 }

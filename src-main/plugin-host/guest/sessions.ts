@@ -110,7 +110,7 @@ function createAgent(session: GuestSession, owner: () => Context): object {
       return kernel.ask('agent.model', id)
     },
     get ctx() {
-      return owner().extend({ [SCOPE]: id })
+      return owner().extend({ [SCOPE]: id, agent: this })
     },
     ...Object.fromEntries(
       ['followup', 'steer', 'inject', 'cancel', 'pause', 'resume'].map((action) => [action, drive(action)]),

@@ -1,6 +1,6 @@
 import type { Context } from '@deepseek-ai/cordis'
-import type { Disposer, JsonObject, Message, ToolDefinition, ToolExecution, ToolGuard, ToolResult } from '#sdk'
-import { register } from './kernel.ts'
+import type { Agent, Disposer, JsonObject, Message, ToolDefinition, ToolExecution, ToolGuard, ToolResult } from '#sdk'
+import { kernel, PRESET, register } from './kernel.ts'
 
 /** The validator needs `URL`, which takes longer to set up than all the rest of an isolate. */
 export async function findFaults(schema: JsonObject, value: unknown): Promise<string | undefined> {
@@ -41,11 +41,16 @@ function guard(ctx: Context, check: ToolGuard): Disposer {
   return register(ctx, 'guard', {}, { guard: check })
 }
 
-/** The model still sees the other tools, and is refused if it calls one. */
+/** Outside a preset, the model still sees the other tools, and is refused if it calls one. */
 function restrict(ctx: Context, { allow, deny }: Partial<Record<'allow' | 'deny', string[]>>): Disposer {
+  if (Reflect.get(ctx, PRESET)) return register(ctx, 'restriction', { allow, deny }, {})
   return guard(ctx, ({ name }) =>
     allow?.includes(name) === false || deny?.includes(name) ? `A plugin has switched ${name} off.` : undefined,
   )
 }
 
-export const tools = { register: registerTool, guard, restrict }
+function schemas(_: Context, agent?: Agent): unknown {
+  return kernel.ask('tools.list', agent?.id)
+}
+
+export const tools = { register: registerTool, guard, restrict, schemas }
