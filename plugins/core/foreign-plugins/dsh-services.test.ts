@@ -123,7 +123,7 @@ test('its subagent has only the tools that it names, and answers in its schema',
   k.model.script(calling('own', {}), calling('read', { file_path: 'a.txt' }), 'Here: {"count": 2}', 'Two.')
   await k.turn(agent, 'Go')
   expect(k.model.requests.slice(2).map(({ body }) => body.messages.at(-1).content)).toEqual([
-    'Denied: This subagent was not given read.',
+    expect.stringMatching(/no tool.*read.*glob/),
     '{"count":2}',
   ])
 })

@@ -1,9 +1,11 @@
+import dns from 'node:dns/promises'
 import { once } from 'node:events'
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { createServer } from 'node:http'
+import { syncBuiltinESMExports } from 'node:module'
 import type { AddressInfo } from 'node:net'
 import { dirname, join } from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { textOf } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
 import { dshPackage, loadPlugin, pluginFolder } from '#test/plugins.ts'
@@ -19,11 +21,12 @@ const RUNNER = `
   import fs from 'node:fs'
   import * as promises from 'node:fs/promises'
   import cp from 'node:child_process'
+  import dns from 'node:dns/promises'
   import { promisify } from 'node:util'
   const loadedIn = process.cwd()
   export const inject = ['tools', 'commands', 'subprocess']
   export function apply(ctx) {
-    const scope = { fs, promises, cp, promisify, ctx, loadedIn }
+    const scope = { fs, promises, cp, dns, promisify, ctx, loadedIn }
     const run = (code) => new Function(...Object.keys(scope), 'return (async () => ' + code + ')()')(...Object.values(scope))
       .then(String, (error) => 'Failed ' + (error.code ?? error.status))
     ctx.tools.register({ name: 'run', description: '', parameters: { type: 'object' }, execute: ({ code }) => run(code) })
@@ -78,6 +81,16 @@ describe.skipIf(!hasBubblewrap())('a dsh plugin that uses Node', () => {
     expect(asked).toEqual([])
   })
 
+  test('is not called active if it opens a window of its own', async () => {
+    const k = await startKernel()
+    const folder = pluginFolder(k, dshPackage(RUNNER, { peerDependencies: { electron: '*' } }))
+    expect((await k.ctx.foreignPlugins.compile(folder)).unsupported).toMatchObject({ desktop: true, whole: true })
+    expect((await loadPlugin(k, folder)).status).toEqual({
+      state: 'pending',
+      detail: expect.stringContaining('window'),
+    })
+  })
+
   test('is held to the policy, the mode and the secrets', async () => {
     const { k, agent, run } = await start()
     symlinkSync(join(k.cwd, '.env'), join(k.cwd, 'link'))
@@ -117,6 +130,23 @@ describe.skipIf(!hasBubblewrap())('a dsh plugin that uses Node', () => {
     expect(existsSync(join(k.cwd, 'a.txt'))).toBe(false)
     await k.ctx.checkpoints.revert(agent, { direction: 'undo', turn: 1 })
     expect(picture(k.cwd)).toEqual(before)
+  })
+
+  test('gives a program a path that it made as it loaded, or a further pipe', async () => {
+    const { run } = await start()
+    expect(await run(`cp.execFileSync('cat', [loadedIn + '/a.txt'])`)).toBe('first')
+    const child = `cp.spawn('sh', ['-c', 'printf Piped >&3'], { cwd: '/', stdio: ['ignore', 'pipe', 'pipe', 'pipe'] })`
+    expect(await run(`new Promise((done) => ${child}.stdio[3].once('data', done))`)).toBe('Piped')
+  })
+
+  test('has a granted host looked up outside the sandbox, and no other', async () => {
+    const lookup = vi.spyOn(dns, 'lookup').mockResolvedValue([{ address: '127.0.0.2', family: 4 }] as never)
+    syncBuiltinESMExports()
+    onTestFinished(() => (lookup.mockRestore(), syncBuiltinESMExports()))
+    const { run } = await start({})
+    expect(await run(`(await dns.lookup('a.example', { all: true }))[0].address`)).toBe('127.0.0.2')
+    expect(await run(`(await dns.lookup('localhost', 4)).address`)).toBe('127.0.0.1')
+    expect(lookup.mock.calls.map(([name]) => name)).toEqual(['a.example'])
   })
 
   test('runs programs with input and variables, and they reach the address in its options', async () => {

@@ -77,7 +77,7 @@ export function sharedServiceMethods(access: Access): BridgeMethods {
       if (!grants.services?.includes(service)) throw notGranted(`The service ${service}`, 'services')
       const provider = providerOf(access, service)
       if (!provider?.plugin.offer?.services.get(service)?.includes(method))
-        throw new BridleError('NO_SERVICE', `No plugin provides ${service}.${method}.`)
+        throw new BridleError('NO_SERVICE', `No running plugin has the method ${method} of ${service}.`)
       // The provider works for the session that its user works for, under that session's rules.
       const { sessionId, asked, exec } = invocations.find(claim) ?? {}
       const subject = sessionId ? provider.hand({ agent: await access.agent(sessionId) }) : undefined

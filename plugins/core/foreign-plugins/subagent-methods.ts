@@ -50,7 +50,7 @@ export function subagentMethods(access: Access): BridgeMethods {
 
   function service(): Subagents {
     const found = ctx.get('subagents')
-    if (!found) throw new BridleError('NO_SERVICE', 'No plugin provides subagents.')
+    if (!found) throw new BridleError('NO_SERVICE', 'Subagents are switched off.')
     return found
   }
 

@@ -104,6 +104,7 @@ export function createLauncher(
     const { prompt, background = false, to } = task
     signal.throwIfAborted()
     const known = to ? await earlier(parent, to) : undefined
+    if (known) await prepare?.(known)
     const further = createPluginMessage('subagent', `A further message from the agent who sent you:\n\n${prompt}`)
     if (known && family.childrenOf(parent).includes(known)) {
       if (family.isOver(known))
@@ -113,7 +114,6 @@ export function createLauncher(
     checkLimits(parent)
     const { mode, conferredOnly, grants } = permissions.rightsOf(parent)
     const child = known ?? (await create(call))
-    await prepare?.(child)
     const before = family.assignmentOf(child)
     const bounds = before?.bounds ?? (conferredOnly ? { mode, conferredOnly, grants } : undefined)
     const description = oneLine(task.description)
@@ -126,6 +126,8 @@ export function createLauncher(
       bounds,
       role: before ? before.role : role,
     })
+    // Only now is it bound to its parent's rights.
+    if (!known) await prepare?.(child)
     child.inject(known ? further : createPluginMessage('subagent', `${BRIEFING}\n\n${prompt}`))
 
     // Recorded before the child takes a step, so that no crash can have the task begun twice.

@@ -146,11 +146,12 @@ export function relayChildProcesses(): void {
   prototype.spawn = function (options) {
     const { stdio = 'pipe' } = options
     const modes = [0, 1, 2].map((index) => (Array.isArray(stdio) ? (stdio[index] ?? 'pipe') : stdio))
-    // A channel or a descriptor cannot reach another sandbox.
+    // A channel, a descriptor or a further pipe cannot reach another sandbox.
     const isPlain = [stdio, modes]
       .flat()
       .every((mode) => !mode || ['pipe', 'ignore', 'inherit'].includes(mode as string))
-    return acting.current() && isPlain ? launch(this, options, modes) : own.call(this, options)
+    const hasMorePipes = Array.isArray(stdio) && stdio.slice(modes.length).includes('pipe')
+    return acting.current() && isPlain && !hasMorePipes ? launch(this, options, modes) : own.call(this, options)
   }
 
   const relayed = {
