@@ -46,10 +46,10 @@ export function describeOffer(offer: PluginOffer, trusted: boolean): string {
     permissions.length > 0 ? translate('It asks to:') : !trusted && say('noPermissions'),
     ...permissions.map(({ key, state }) => `  - ${describePermissions([key])[0]}${marks[state]}`),
     offer.inferred && permissions.length > 0 && say('inferred'),
-    ...(trusted ? [] : offer.links).flatMap((link) => [
-      oneLine(describeLink(link, say), Infinity),
-      ...describePermissions(link.permissions).map((line) => `  - ${line}`),
-    ]),
+    ...(trusted ? [] : offer.links).flatMap((link) => {
+      const { text, permissions: keys } = describeLink(link, id, say)
+      return [oneLine(text, Infinity), ...describePermissions(keys).map((line) => `  - ${line}`)]
+    }),
     replaces.length > 0 && oneLine(say('replacesRows', { rows: replaces.join(', ') }), Infinity),
     say(`runsIn_${trusted ? 'kernel' : sandboxed}`),
     installed?.trusted && !trusted && 'It is trusted now, and will no longer be.',

@@ -89,6 +89,7 @@ describe.skipIf(!hasBubblewrap())('a dsh plugin that uses Node', () => {
       state: 'pending',
       detail: expect.stringContaining('window'),
     })
+    expect(k.ctx.tools.has(await k.agent(), 'run')).toBe(false)
   })
 
   test('is held to the policy, the mode and the secrets', async () => {

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { type BridgeMethods, type Context, type ForeignStatus, type JsonObject, type PluginPermissions } from '#sdk'
 import { join } from '#sdk/node/paths'
+import { CONSENT_WORDS } from '#sdk/shared'
 import { statusOf } from '#sdk/shared/plugin-script'
 import { Access, checked } from './access.ts'
 import { confinedNode } from './confined-node.ts'
@@ -56,6 +57,11 @@ export async function runInSandbox(plugin: LoadedPlugin, signal: AbortSignal): P
   const { ctx, spec } = plugin
   if (spec.code.replaces.length > 0)
     throw new Error(`It replaces ${spec.code.replaces.join(', ')}, which only a trusted plugin can.`)
+  // Its tools would all fail, and would take the names of another plugin's.
+  if (spec.code.unsupported?.desktop) {
+    plugin.report({ state: 'pending', detail: CONSENT_WORDS.desktopWindow })
+    return whenAborted(signal)
+  }
   mkdirSync(plugin.setup.home, { recursive: true })
 
   function apply(inner: Context): void {

@@ -22,7 +22,7 @@ function answersApprovals(code: string): boolean {
 
 /** `own` is its code as in `Findings`, and `awaited` has the parts of dsh that its rows mount. */
 export function findUnsupported(
-  { rows, browser = false, electron }: Manifest,
+  { rows, browser = false, electron, permissions: declared }: Manifest,
   own: string[],
   awaited: string[],
   permissions: PluginPermissions,
@@ -50,7 +50,7 @@ export function findUnsupported(
       ...awaited,
     ]),
   ].slice(0, 20)
-  const desktop = Boolean(electron && permissions.subprocess)
+  const desktop = Boolean(electron && permissions.subprocess && !declared)
   if (needs.length === 0 && !browser && !desktop) return undefined
   const waiting = lists.filter(({ required, missing }) => required && missing.length > 0).length + awaited.length
   const whole =

@@ -46,6 +46,7 @@ export const CONSENT_WORDS = {
   desktopWindow: 'It opens a window of its own, and the sandbox has no access to the desktop.',
   linkWith: '{{user}} can use the service {{service}} of {{provider}}. That service can:',
   linkPlain: '{{user}} can use the service {{service}} of {{provider}}, which has no permissions.',
+  linkOwn: '{{user}} will use its service {{service}}, which works with all the permissions listed here.',
   linkMissing:
     'No installed plugin provides the service {{service}}. You are asked again when you install one that does.',
   runsIn_isolate: 'It runs in an isolate, and can reach only what is listed.',
@@ -72,10 +73,13 @@ export function describeUnsupported({ needs, browser, desktop, whole }: Unsuppor
     .replaceAll('。 ', '。')
 }
 
-/** The sentence that stands above the provider's permissions. */
-export function describeLink({ service, user, provider, permissions }: ServiceLink, say: Say): string {
-  if (!provider) return say('linkMissing', { service })
-  return say(permissions.length > 0 ? 'linkWith' : 'linkPlain', { service, user, provider })
+/** For the consent to the plugin `id`: a sentence, and the other plugin's permissions to list under it. */
+export function describeLink(link: ServiceLink, id: string, say: Say): { text: string; permissions: string[] } {
+  const { service, user, provider, permissions } = link
+  if (!provider) return { text: say('linkMissing', { service }), permissions }
+  if (permissions.length === 0) return { text: say('linkPlain', { service, user, provider }), permissions }
+  if (provider === id) return { text: say('linkOwn', { service, user }), permissions: [] }
+  return { text: say('linkWith', { service, user, provider }), permissions }
 }
 
 /** A permission in plain words, in the language of `say`. */

@@ -31,7 +31,7 @@ export function contributionsOf(
       contributionHeading(kind),
       items.map((item) => item.name ?? String(items.length)),
     ]),
-    [t('services'), services.filter(({ provider }) => provider === id).map((service) => service.name)],
+    [t('ownServices'), services.filter(({ provider }) => provider === id).map((service) => service.name)],
     [
       t('slots'),
       slots

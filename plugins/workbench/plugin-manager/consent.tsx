@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
-import type { PluginConsent, PluginOffer, ServiceLink } from '#sdk'
+import type { PluginConsent, PluginOffer } from '#sdk'
 import { describeLink, describePermission, describeUnsupported } from '#sdk/shared'
 import {
   Badge,
@@ -109,17 +109,21 @@ function ConsentDialog({ request }: { request: PendingConsent }): ReactNode {
   )
 }
 
-function Link({ link }: { link: ServiceLink }): ReactNode {
-  if (link.permissions.length === 0) return <Notice tone="warning">{describeLink(link, t)}</Notice>
+/** It stands above the plugin's own permissions, so that a long list cannot push it out of sight. */
+function Link({ text, permissions }: ReturnType<typeof describeLink>): ReactNode {
   return (
-    <>
-      <h3 className={css.heading}>{describeLink(link, t)}</h3>
-      <ul className={css.permissions}>
-        {link.permissions.map((key) => (
-          <li key={key}>{describePermission(key, t)}</li>
-        ))}
-      </ul>
-    </>
+    <Notice tone="warning">
+      <Stack gap={2}>
+        <div>{text}</div>
+        {permissions.length > 0 && (
+          <ul className={css.permissions}>
+            {permissions.map((key) => (
+              <li key={key}>{describePermission(key, t)}</li>
+            ))}
+          </ul>
+        )}
+      </Stack>
+    </Notice>
   )
 }
 
@@ -138,6 +142,10 @@ function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: P
       {installed?.otherSource && <Notice tone="warning">{t('takesOver', { source: installed.source })}</Notice>}
       {installed?.trusted && !trusted && <Notice tone="warning">{t('trustedChanged')}</Notice>}
       {replaces.length > 0 && <Notice tone="warning">{t('replacesRows', { rows: replaces.join(', ') })}</Notice>}
+      {!trusted &&
+        links.map((link) => (
+          <Link key={[link.service, link.user, link.provider].join()} {...describeLink(link, offer.id, t)} />
+        ))}
       {permissions.length === 0 && !trusted && <div>{t('noPermissions')}</div>}
       {permissions.length > 0 && (
         <>
@@ -153,7 +161,6 @@ function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: P
           {inferred && <Muted>{t('inferred')}</Muted>}
         </>
       )}
-      {!trusted && links.map((link) => <Link key={[link.service, link.user, link.provider].join()} link={link} />)}
       <Notice tone={trusted ? 'warning' : 'info'}>
         {t(trusted ? 'runsIn_kernel' : `runsIn_${usesNode ? 'node' : 'isolate'}`)}
       </Notice>

@@ -24,7 +24,7 @@ export const t = defineMessages({
   workbench: 'The window',
   apps: 'Apps',
   other: 'From your patch',
-  services: 'Services',
+  ownServices: 'Services',
   listens: 'Listens to',
   slots: 'In the window',
   adds: 'What it adds',

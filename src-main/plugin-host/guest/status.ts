@@ -35,8 +35,6 @@ export async function currentStatus(
   if (status.state !== 'active') return status
   if (unsupported?.needs.includes(APPROVALS))
     return { state: 'pending', detail: 'It is made to answer approvals, which no plugin can.' }
-  if (unsupported?.desktop)
-    return { state: 'pending', detail: 'It opens a window of its own, and the sandbox has no access to the desktop.' }
   const browser = unsupported?.browser
   const registered = [...activity.registered.values()]
   const actsOnFacts = grants.net || grants.subprocess || grants['fs.write'] || grants['agent.drive']
