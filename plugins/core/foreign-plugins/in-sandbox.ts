@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { type BridgeMethods, type Context, type ForeignStatus, type JsonObject, type PluginPermissions } from '#sdk'
 import { join } from '#sdk/node/paths'
+import { CONSENT_WORDS } from '#sdk/shared'
 import { statusOf } from '#sdk/shared/plugin-script'
 import { Access, checked } from './access.ts'
 import { confinedNode } from './confined-node.ts'
@@ -17,6 +18,7 @@ import { registrationMethods } from './registrations.ts'
 import { describeRivals, nameRivals, SEAMS } from './seams.ts'
 import { serviceMethods } from './service-methods.ts'
 import { sessionMethods } from './session-methods.ts'
+import { connectServices, sharedServiceMethods } from './shared-services.ts'
 import { describeThrow, SCRIPT_NAME } from './source-places.ts'
 import { storageMethods } from './storage-methods.ts'
 import { subagentMethods } from './subagent-methods.ts'
@@ -35,6 +37,7 @@ const SERVICES = [
   'fs',
   'policy',
   'permissions',
+  'presets',
   'sessionOptions',
   'http',
 ]
@@ -54,6 +57,11 @@ export async function runInSandbox(plugin: LoadedPlugin, signal: AbortSignal): P
   const { ctx, spec } = plugin
   if (spec.code.replaces.length > 0)
     throw new Error(`It replaces ${spec.code.replaces.join(', ')}, which only a trusted plugin can.`)
+  // Its tools would all fail, and would take the names of another plugin's.
+  if (spec.code.unsupported?.desktop) {
+    plugin.report({ state: 'pending', detail: CONSENT_WORDS.desktopWindow })
+    return whenAborted(signal)
+  }
   mkdirSync(plugin.setup.home, { recursive: true })
 
   function apply(inner: Context): void {
@@ -65,6 +73,7 @@ export async function runInSandbox(plugin: LoadedPlugin, signal: AbortSignal): P
       ...networkMethods(given),
       ...serviceMethods(given),
       ...subagentMethods(given),
+      ...sharedServiceMethods(given),
       ...(given.grants.node && { ...nodeFileMethods(given), ...processMethods(given) }),
     }))
     inner.effect(() => async () => (await connection).close())
@@ -128,8 +137,10 @@ export async function connect(
 
   const { guest } = access
   void guest.stopped.then(fail)
-  const loaded = access
-    .timed('loading', () => guest.call('load', { ...setup, mounted: grantedFolders(access, 'read', []) }))
+  const loaded = connectServices(access)
+    .then(() =>
+      access.timed('loading', () => guest.call('load', { ...setup, mounted: grantedFolders(access, 'read', []) })),
+    )
     .then((answer) => access.open && plugin.report(statusFrom(ctx, spec.id, Loaded.parse(answer))))
     .catch(fail)
   return {

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import type { PluginConsent, PluginOffer } from '#sdk'
-import { describePermission, describeUnsupported } from '#sdk/shared'
+import { describeLink, describePermission, describeUnsupported } from '#sdk/shared'
 import {
   Badge,
   Button,
@@ -109,8 +109,26 @@ function ConsentDialog({ request }: { request: PendingConsent }): ReactNode {
   )
 }
 
+/** It stands above the plugin's own permissions, so that a long list cannot push it out of sight. */
+function Link({ text, permissions }: ReturnType<typeof describeLink>): ReactNode {
+  return (
+    <Notice tone="warning">
+      <Stack gap={2}>
+        <div>{text}</div>
+        {permissions.length > 0 && (
+          <ul className={css.permissions}>
+            {permissions.map((key) => (
+              <li key={key}>{describePermission(key, t)}</li>
+            ))}
+          </ul>
+        )}
+      </Stack>
+    </Notice>
+  )
+}
+
 function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: PluginConsent }): ReactNode {
-  const { description, installed, permissions, inferred, replaces, unsupported } = offer
+  const { description, installed, permissions, inferred, replaces, unsupported, links } = offer
   const usesNode = permissions.some(({ key, state }) => key === 'node' && state !== 'revoked')
   const terms = useRef<HTMLDivElement>(null)
   // The focus starts on the words, so that a stray Space or Enter ticks and presses nothing.
@@ -124,6 +142,10 @@ function Terms({ offer, consent: { trusted } }: { offer: PluginOffer; consent: P
       {installed?.otherSource && <Notice tone="warning">{t('takesOver', { source: installed.source })}</Notice>}
       {installed?.trusted && !trusted && <Notice tone="warning">{t('trustedChanged')}</Notice>}
       {replaces.length > 0 && <Notice tone="warning">{t('replacesRows', { rows: replaces.join(', ') })}</Notice>}
+      {!trusted &&
+        links.map((link) => (
+          <Link key={[link.service, link.user, link.provider].join()} {...describeLink(link, offer.id, t)} />
+        ))}
       {permissions.length === 0 && !trusted && <div>{t('noPermissions')}</div>}
       {permissions.length > 0 && (
         <>
