@@ -10,6 +10,7 @@ const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true 
   chat: { measure: async () => (await import('./chat.ts')).measureChat(), needsWindow: true },
   idle: { measure: async () => (await import('./idle.ts')).measureIdle(), needsWindow: true },
   tenfold: { measure: async () => (await import('./tenfold.ts')).measureTenfold() },
+  grep: { measure: async () => (await import('./grep.ts')).measureGrep() },
   memory: { measure: async () => (await import('./memory.ts')).measureMemory() },
   checkpoints: { measure: async () => (await import('./checkpoints.ts')).measureCheckpoints() },
   commands: { measure: async () => (await import('./commands.ts')).measureCommands() },

@@ -61,10 +61,12 @@ export const GREP_SIGNATURE: Pick<ToolDefinition, 'parameters' | 'unlistedParame
   },
 }
 
-export function flagsOf(args: GrepArgs): string[] {
+export function flagsOf(args: GrepArgs, limit: number): string[] {
   const { pattern, context = 0, before = context, after = context, output_mode: mode = 'content' } = args
   const lines = [
     '--line-number',
+    // A file that is not wanted may match in millions of lines.
+    `--max-count=${limit + 1}`,
     `--max-columns=${MAX_LINE_BYTES}`,
     '--max-columns-preview',
     `--before-context=${before}`,

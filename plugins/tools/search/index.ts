@@ -99,11 +99,12 @@ export function apply(ctx: Context): void {
       const scopes = await scopesOf(args.path, planOf(args.path, args.include), policy, exec.agent)
       const documents = ctx.get('documents')
       const { id, workspace } = exec.agent
+      const limit = Math.min(args.limit || MAX_MATCHES, MAX_MATCHES)
       const skipped = new Set<string>()
-      async function* matchesIn({ base, filters, show }: Scope): AsyncIterable<Hit | undefined> {
+      async function* matchesIn({ base, filters, nameFilters, show }: Scope): AsyncIterable<Hit | undefined> {
         const search = {
-          flags: flagsOf(args),
-          filters,
+          flags: flagsOf(args, limit),
+          filters: args.type ? filters : [...filters, ...nameFilters],
           base,
           isWanted: (file: string) => show(file) !== undefined,
           inDocuments: documents && { documents, scratch: scratchFolderOf(workspace, id), atMost: MAX_DOCUMENTS },
@@ -111,7 +112,7 @@ export function apply(ctx: Context): void {
         }
         for await (const each of searchText(search, workspace, exec.signal)) yield hitOf(show(each.file), each, args)
       }
-      const found = await collect(scopes.readings, Math.min(args.limit || MAX_MATCHES, MAX_MATCHES), matchesIn)
+      const found = await collect(scopes.readings, limit, matchesIn)
       if (skipped.size > 0) return { ...found, skipped: [...skipped] }
       if (found.hits.length > 0 || (await firstFile(scopes, exec))) return found
       return { ...found, ...(args.include && { note: 'No file matches include' }), ...(await whyNoFiles(scopes, exec)) }

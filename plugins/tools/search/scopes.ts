@@ -12,6 +12,8 @@ export interface Scope {
   isNamed: boolean
   /** For ripgrep. */
   filters: string[]
+  /** For ripgrep too, unless it is given a `--type`: it need not open the other files. */
+  nameFilters: string[]
   show(this: void, file: string): string | undefined
 }
 
@@ -42,11 +44,17 @@ export async function scopesOf(path: string | undefined, plan: Plan, policy: Pol
     return names.filter(Boolean)
   }
 
-  function scopeOf(target: FsTarget, depth: number, isWanted: (below: string, names: string[]) => boolean): Scope {
+  function scopeOf(
+    target: FsTarget,
+    depth: number,
+    globs: string[],
+    isWanted: (below: string, names: string[]) => boolean,
+  ): Scope {
     return {
       base: target.targetKey,
       isNamed: target.displayPath !== '.',
       filters: depth < Infinity ? [`--max-depth=${depth}`] : [],
+      nameFilters: nameFiltersOf(globs),
       show(file) {
         const below = relative(target.targetKey, file)
         const shown = joinAs(file, target.displayPath, below)
@@ -65,13 +73,22 @@ export async function scopesOf(path: string | undefined, plan: Plan, policy: Pol
   for (const { path: place, globs } of plan.places) {
     const target = await resolveFor(agent, place)
     const depth = Math.max(...globs.map((glob) => (glob.includes('**') ? Infinity : glob.split('/').length)))
-    if (await exists(target)) scopes.push(scopeOf(target, depth, matcherOf(globs)))
+    if (await exists(target)) scopes.push(scopeOf(target, depth, globs, matcherOf(globs)))
     else missing.push(target.displayPath)
   }
   const isWanted = matcherOf(plan.wanted)
   const mayStartElsewhere = plan.wanted.some((glob) => path || glob.startsWith('/'))
-  const fromWorkspace = scopeOf(start, Infinity, (_, names) => names.some(isWanted))
+  const fromWorkspace = scopeOf(start, Infinity, plan.wanted, (_, names) => names.some(isWanted))
   return { readings: mayStartElsewhere ? [scopes, [fromWorkspace]] : [scopes], missing }
+}
+
+/** Unlike a glob, a type brings back no ignored file. It is used only for names that both dialects read alike. */
+function nameFiltersOf(globs: string[]): string[] {
+  const names = globs.map((glob) => glob.slice(glob.lastIndexOf('/') + 1))
+  const arePlain = names.every(
+    (name) => /^([\p{L}\d_.-]|\*(?!\*)|\{[\w.]+(,[\w.]+)+\})+$/u.test(name) && !name.includes('..'),
+  )
+  return arePlain && names.length > 0 ? [...names.map((name) => `--type-add=wanted:${name}`), '--type=wanted'] : []
 }
 
 function matcherOf(globs: string[]): (name: string) => boolean {
