@@ -19,7 +19,7 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
     expect(s.results()).toEqual([native ? 'one' : refused, refused])
   })
 
-  test('under the guard’s token readers run unasked, auto asks once, and programs get their arguments, caches and no secrets', async () => {
+  test('under the guard’s token readers run unasked, other commands ask, and programs get their arguments, caches and no secrets', async () => {
     const s = await windowsScene({
       settings: { mode: 'auto' },
       env: { MY_TOKEN: 'a-long-secret-word' },
@@ -33,14 +33,14 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
     const plugin = onWindows(writePackage(s, bundled('untried-guard.ts')))
     expect(await s.bridle('plugin', 'add', plugin, '--trust', '--yes')).toMatchObject({ code: 0 })
     const client = await s.serve()
+    const outside = [String.raw`Remove-Item -Recurse ..\other`, 'ls | Remove-Item', 'Get-Content env:PATH, ~/*']
     const asked = new Set<string>()
     client.watch('approvals.pending', {}, ([first]) => {
       if (!first) return
       asked.add(first.effects[0].command)
-      const decision = asked.size === 1 ? { outcome: 'allowed-once', scope: 'session' } : { outcome: 'rejected' }
+      const decision = { outcome: outside.includes(first.effects[0].command) ? 'rejected' : 'allowed-once' }
       void client.call('approvals.answer', { id: first.id, decision })
     })
-    const outside = [String.raw`Remove-Item -Recurse ..\other`, 'ls | Remove-Item', 'Get-Content env:PATH, ~/*']
     s.model.script(
       run('Get-Content 甲.txt | Select-Object -First 1'),
       run('npm test'),
@@ -58,6 +58,6 @@ describe.skipIf(!hasWindows())('on Windows', { timeout: 180_000 }, () => {
       expect.stringMatching(/^2\s+4$/),
       '["a b","x&y","中文",null,false,true] 5',
     ])
-    expect([...asked]).toEqual(['npm test', ...outside])
+    expect([...asked]).toEqual(['npm test', '1..2 | ForEach-Object { $_ * 2 }', ...outside])
   })
 })

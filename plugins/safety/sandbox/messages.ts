@@ -36,7 +36,7 @@ export const t = defineMessages({
   drive: 'This folder is on a Windows drive',
   'drive.remedy':
     'The sandbox cannot protect files under {{detail}}. Keep the project in your Linux home, such as ~/app.',
-  'unguarded.remedy': 'Keep Bridle’s home on an NTFS drive, or run it in WSL 2. ({{detail}})',
+  'unguarded.remedy': 'Keep Bridle’s home on an NTFS drive, or open a folder in WSL. ({{detail}})',
   'platform.remedy': 'Bridle has none for {{detail}}. For one, run it in WSL 2 or on Linux, on x64 or arm64.',
   'missing.remedy': 'Install it (sudo apt install {{detail}}), then restart Bridle.',
   'blocked.remedy':
