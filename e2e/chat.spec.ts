@@ -261,6 +261,11 @@ test('a long session opens at its end, draws a part, and pages back to its begin
   }).toPass({ intervals: [50] })
   await button(page, 'Go to the latest message').click()
   await expect(conversation(page).getByText('The very end')).toBeInViewport()
+
+  await page.reload()
+  await expect(conversation(page).getByText('The very end')).toBeInViewport()
+  await conversation(page).press('Home')
+  await expect(conversation(page).getByText('The very beginning')).toBeInViewport()
 })
 
 test('an answer that goes on leaves a reader who scrolled up where they are', async ({ launch }) => {

@@ -126,7 +126,7 @@ export async function measureChat(): Promise<Figure[]> {
         unit: 'ms',
         beside: [{ name: '100 steps', samples: opened.short, atMost: 1.5 }],
       },
-      { measure: 'scrolling back to the first of them', samples: [scrolling], unit: 's' },
+      { measure: 'scrolling back to the first of them', samples: [scrolling], unit: 's', target: 1 },
       { measure: 'streaming into that chat', samples: streams.map(({ rate }) => rate), unit: 'tokens/s' },
       {
         measure: 'longest task of all the streams',

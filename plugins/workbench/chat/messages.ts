@@ -8,6 +8,7 @@ export const t = defineMessages({
   emptyTitle: 'What shall we do in “{{folder}}”?',
   emptyHint: 'Describe a task, drop in any file, or begin with one of these.',
   unreadable: 'This session could not be read',
+  first: 'Go to the first message',
   latest: 'Go to the latest message',
   working: 'Working',
   thinking: 'Thinking…',

@@ -1,4 +1,4 @@
-import { ArrowDown } from 'lucide-react'
+import { ArrowDown, ArrowUpToLine } from 'lucide-react'
 import {
   type ReactNode,
   type Ref,
@@ -13,7 +13,7 @@ import {
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso'
 import { useStore } from 'zustand'
 import { isUnderWay, type Row } from '#sdk/shared/rows'
-import { IconButton, Spinner, useSlot } from '#sdk/ui'
+import { IconButton, Spinner, useLast, useSlot } from '#sdk/ui'
 import css from './chat.module.css'
 import { FindBar, type FindRequests, type Found } from './find-bar.tsx'
 import { highlight } from './highlights.ts'
@@ -22,6 +22,7 @@ import { RowView } from './row-view.tsx'
 import rowCss from './rows.module.css'
 import { RunLine } from './run-line.tsx'
 import { type Line, linesOf } from './runs.ts'
+import { useStartWish } from './start-wish.ts'
 import { useStickToEnd } from './stick-to-end.ts'
 import type { Transcript } from './transcript.ts'
 
@@ -60,7 +61,7 @@ const EDGES = {
 }
 
 export function RowList({ sessionId, running, transcript, finds, onFindClosed, ref }: RowListProps): ReactNode {
-  const { rows = NO_ROWS, earlierRows, pageStarts, target } = useStore(transcript.state)
+  const { rows = NO_ROWS, earlierRows, pageStarts, hasSkipped, gapAt, target } = useStore(transcript.state)
   const list = useRef<VirtuosoHandle>(null)
   const [scroller, setScroller] = useState<HTMLElement>()
   const holdScroller = useCallback((element: unknown) => setScroller((element as HTMLElement | null) ?? undefined), [])
@@ -81,10 +82,11 @@ export function RowList({ sessionId, running, transcript, finds, onFindClosed, r
     return linesOf(rows, running, { ...scope, isOpen })
   }, [rows, running, scope, opened, match])
   // Counted with their runs shut, as they came: opening one later puts nothing in front.
-  const earlierLines = useMemo(() => {
+  const pagedLines = useMemo(() => {
     const earlier = transcript.state.getState().rows?.slice(0, earlierRows) ?? []
     return linesOf(earlier, false, { ...scope, isOpen: () => false }).length
   }, [transcript, earlierRows, scope])
+  const earlierLines = useLast(hasSkipped ? undefined : pagedLines) ?? 0
   const [start] = useState(() => lines.findIndex(({ key }) => key === target))
 
   const goTo = useEffectEvent((rowKey: string) => {
@@ -100,6 +102,13 @@ export function RowList({ sessionId, running, transcript, finds, onFindClosed, r
     const unmark = highlight(scroller, found.pattern, current)
     return () => (cancelAnimationFrame(frame), unmark())
   }, [found, scroller])
+
+  async function goToStart(): Promise<void> {
+    leave()
+    await transcript.loadStart()
+    requestAnimationFrame(() => list.current?.scrollToIndex(0))
+  }
+  useStartWish(scroller, () => void goToStart())
 
   /** What the search has opened for its last match stays open. */
   function closeFind(): void {
@@ -173,16 +182,22 @@ export function RowList({ sessionId, running, transcript, finds, onFindClosed, r
           increaseViewportBy={OVERSCAN_PX}
           startReached={transcript.loadEarlier}
           totalListHeightChanged={keep}
-          itemContent={draw}
+          itemContent={(index, line) => (
+            <>
+              {line.key.replace(/^run:/, '') === gapAt && (
+                <div className={css.loading}>
+                  <Spinner />
+                </div>
+              )}
+              {draw(index, line)}
+            </>
+          )}
         />
         {away && (
-          <IconButton
-            className={css.latest}
-            variant="secondary"
-            icon={ArrowDown}
-            label={t('latest')}
-            onClick={returnToEnd}
-          />
+          <div className={css.latest}>
+            <IconButton variant="secondary" icon={ArrowUpToLine} label={t('first')} onClick={() => void goToStart()} />
+            <IconButton variant="secondary" icon={ArrowDown} label={t('latest')} onClick={returnToEnd} />
+          </div>
         )}
       </div>
     </>

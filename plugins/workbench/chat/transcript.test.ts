@@ -48,6 +48,20 @@ test('paging back through a long log gives the rows of the whole, even across a 
   expect(rows()[state.getState().earlierRows]).toBe(tail[0])
 })
 
+test('the start of a long log shows before the pages between, and then the rows are those of the whole', async () => {
+  const k = await startKernel()
+  const { session } = await k.agent()
+  onTestFinished(session.hold())
+  for (let turn = 1; turn <= 400; turn++) addTurn(session, turn, 3)
+  const { rows, loadStart, loadAll, scope, state } = await follow(k, session.id)
+  const [tail, whole] = [rows(), foldRows([], session.events, scope)]
+  await loadStart()
+  expect([rows()[0], state.getState().gapAt]).toEqual([whole[0], tail[0].key])
+  expect(rows().length).toBeLessThan(whole.length / 2)
+  await loadAll()
+  expect([rows(), state.getState().gapAt]).toEqual([whole, undefined])
+})
+
 test('a turn that comes later is followed', async () => {
   const k = await startKernel()
   const agent = await k.agent()

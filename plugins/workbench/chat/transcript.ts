@@ -13,6 +13,10 @@ interface TranscriptState {
   earlierRows: number
   /** The keys of the rows that such a page was put in front of. */
   pageStarts?: readonly string[]
+  /** The first rows were put in front ahead of the pages between, so `earlierRows` no longer counts. */
+  hasSkipped?: true
+  /** The key of the row before which pages are still missing. */
+  gapAt?: string
   /** The key of the row that was asked for. */
   target?: string
   error?: string
@@ -23,6 +27,8 @@ export interface Transcript {
   /** Reads the end of the log, or back as far as the message at `seq`, then follows it. */
   follow(this: void, seq?: number): Disposer
   loadEarlier(this: void): Promise<void>
+  /** Resolves once the first rows are there. Those between follow. */
+  loadStart(this: void): Promise<void>
   /** Resolves once the rows go back to the session's beginning, or reading has failed. */
   loadAll(this: void): Promise<void>
 }
@@ -100,19 +106,40 @@ export function createTranscript(
 
   const hasEarlier = (): boolean => oldestSeq !== undefined && oldestSeq > 1
 
-  async function putInFront(pages: number): Promise<void> {
+  async function readEarlier(pages: number): Promise<Row[]> {
     const read: Row[][] = []
     try {
       while (read.length < pages && hasEarlier()) read.unshift(settleRows(await readBack()))
     } catch (error) {
       fail(error)
     }
-    const earlier = read.flat()
+    return read.flat()
+  }
+
+  async function putInFront(pages: number): Promise<void> {
+    const earlier = await readEarlier(pages)
     state.setState(({ rows = [], earlierRows, pageStarts = [] }) => ({
       rows: [...earlier, ...rows],
       earlierRows: earlierRows + earlier.length,
       pageStarts: [...pageStarts, ...rows.slice(0, 1).map(({ key }) => key)],
     }))
+  }
+
+  async function skipToStart(onShown: () => void): Promise<void> {
+    const page = await readPage(Math.min(PAGE_EVENTS + 1, oldestSeq!))
+    const first = settleRows(foldRows([], page.slice(0, Math.max(0, page.findLastIndex(beginsRows))), scope))
+    if (first.length === 0) return putInFront(Infinity)
+    state.setState(({ rows = [], pageStarts = [] }) => ({
+      rows: [...first, ...rows],
+      hasSkipped: true,
+      gapAt: rows[0]!.key,
+      pageStarts: [...pageStarts, rows[0]!.key],
+    }))
+    onShown()
+    const earlier = await readEarlier(Infinity)
+    // After a restore, the rows are another log's.
+    if (state.getState().gapAt === undefined) return
+    state.setState(({ rows = [] }) => ({ rows: [...earlier, ...rows.slice(first.length)], gapAt: undefined }))
   }
 
   function load(pages: number): Promise<void> {
@@ -147,6 +174,17 @@ export function createTranscript(
     },
 
     loadEarlier: () => load(1),
+
+    async loadStart() {
+      // oxlint-disable-next-line no-unmodified-loop-condition
+      while (paging && !state.getState().hasSkipped) await paging
+      if (paging || !hasEarlier()) return
+      await new Promise<void>((shown) => {
+        paging = skipToStart(shown)
+          .catch(fail)
+          .finally(() => ((paging = undefined), shown()))
+      })
+    },
 
     async loadAll() {
       await paging
