@@ -15,7 +15,11 @@ const JITLESS = 'globalThis.__zod_globalConfig ??= { jitless: true };'
 
 const groups = [
   // Electron's main process needs these, and none of the plugins.
-  { name: 'basics', test: /sdk[\\/](errors|shared[\\/](labels|translator))\.ts$|birpc/, priority: 2 },
+  {
+    name: 'basics',
+    test: /sdk[\\/](errors|shared[\\/](labels|translator|or-undefined|window-policy))\.ts$|birpc/,
+    priority: 2,
+  },
   { name: 'built-ins', test: isEntryOf('headless'), priority: 1 },
   { name: 'workbench', test: isEntryOf('app') },
 ]
@@ -51,7 +55,11 @@ export default defineConfig({
       target: 'chrome114',
       minify: true,
       chunkSizeWarningLimit: 4500,
-      rollupOptions: { input: 'src-renderer/index.html' },
+      rollupOptions: {
+        input: 'src-renderer/index.html',
+        // Each request for a file is a round trip to the main process.
+        output: { codeSplitting: { groups: [{ name: 'window', tags: ['$initial'] }] } },
+      },
     },
   },
 })

@@ -1,6 +1,8 @@
+import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import { net, protocol } from 'electron'
+import { protocol } from 'electron'
+import mime from 'mime/lite'
 import { FRAME_PATH, frameHeaders, windowHeaders } from '#sdk/shared/window-policy'
 import { shipped } from '../kernel/places.ts'
 
@@ -17,15 +19,17 @@ export function declareAppScheme(): void {
 export function serveWindowFiles(): void {
   const root = pathToFileURL(join(shipped('out/renderer'), '/'))
   protocol.handle('frame', async () => {
-    const { body } = await net.fetch(new URL(`.${FRAME_PATH}`, root).href)
+    const body = await readFile(new URL(`.${FRAME_PATH}`, root))
     return new Response(body, { headers: { 'Content-Type': 'text/html', ...frameHeaders() } })
   })
   protocol.handle('app', async ({ url }) => {
     const { pathname } = new URL(url)
-    const file = new URL(pathname === '/' ? 'index.html' : `.${pathname}`, root).href
-    const ours = url.startsWith(APP_URL) && file.startsWith(root.href)
-    const found = ours ? await net.fetch(file).catch(() => undefined) : undefined
+    const file = new URL(pathname === '/' ? 'index.html' : `.${pathname}`, root)
+    const ours = url.startsWith(APP_URL) && file.href.startsWith(root.href)
+    const found = ours ? await readFile(file).catch(() => undefined) : undefined
     if (!found) return new Response('Not found', { status: 404 })
-    return new Response(found.body, { headers: { ...Object.fromEntries(found.headers), ...windowHeaders() } })
+    return new Response(found, {
+      headers: { 'Content-Type': mime.getType(file.pathname) ?? 'application/octet-stream', ...windowHeaders() },
+    })
   })
 }

@@ -1,11 +1,12 @@
 import { ChevronRight, Wrench } from 'lucide-react'
-import { Fragment, type ReactNode } from 'react'
-import { stringify } from 'yaml'
+import { Fragment, type ReactNode, use } from 'react'
 import { type Json } from '#sdk'
 import { Badge, CallOutput, type CallView, ErrorBoundary, ScrollBox, Spinner, Stack, useSlot } from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './rows.module.css'
 import { objectOf, opensByItself, toolViewOf, verbOf } from './tool-views.ts'
+
+let yaml: Promise<typeof import('yaml')> | undefined
 
 const STATE_TONES = {
   pending: 'neutral',
@@ -65,8 +66,12 @@ function CallState({ state }: Pick<CallView, 'state'>): ReactNode {
   return state === 'running' ? <Spinner label={t('running')} /> : <Badge tone={STATE_TONES[state]}>{t(state)}</Badge>
 }
 
-function describe(value: Json | undefined): string {
-  return typeof value === 'string' ? value : stringify(value).trimEnd()
+function Value({ value }: { value: Json | undefined }): string {
+  return typeof value === 'object'
+    ? use((yaml ??= import('yaml')))
+        .stringify(value)
+        .trimEnd()
+    : String(value)
 }
 
 /** For a tool without a view of its own: its arguments, then what came of them. */
@@ -80,7 +85,9 @@ function PlainCall({ call }: { call: CallView }): ReactNode {
             {Object.entries(args).map(([key, value]) => (
               <Fragment key={key}>
                 <dt>{key}</dt>
-                <dd>{describe(value)}</dd>
+                <dd>
+                  <Value value={value} />
+                </dd>
               </Fragment>
             ))}
           </dl>
