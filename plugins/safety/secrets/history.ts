@@ -52,7 +52,7 @@ export class History {
   }
 }
 
-function secretsInPatch(patch: string): Secret[] {
+export function secretsInPatch(patch: string): Secret[] {
   return patch.split(/^diff --git /m).flatMap((section) => {
     const paths = [...section.matchAll(/^(?:---|\+\+\+) (.+?)\t?$/gm)].map(([, path = '']) => path)
     const path = paths.find(isSecretFile) ?? paths.find(mayHoldSecrets)

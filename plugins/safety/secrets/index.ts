@@ -1,6 +1,16 @@
-import { afterMove, type Agent, type Context, messageOf, moveOfRoots, secretListFor, type ToolExecution } from '#sdk'
+import {
+  afterMove,
+  type Agent,
+  type Context,
+  messageOf,
+  moveOfRoots,
+  secretListFor,
+  type SecretMask,
+  type ToolExecution,
+  type Workspace,
+} from '#sdk'
 import { isKnownWord, oncePerTurn, pathFrom } from '#sdk/shared'
-import { reachInHistory } from './history.ts'
+import { reachInHistory, secretsInPatch } from './history.ts'
 import { SecretFiles } from './secret-files.ts'
 import { mayHoldSecrets, secretsAt, secretsInEnvironment } from './values.ts'
 
@@ -22,7 +32,7 @@ export function apply(ctx: Context): void {
   const workspaces = new Map<string, SecretFiles>()
   const searchesOf = oncePerTurn(sessionProjections, () => new Map<string, { done: Promise<void>; staleAt: number }>())
 
-  function filesOf({ workspace }: Agent): SecretFiles {
+  function filesOf({ workspace }: Pick<Agent, 'workspace'>): SecretFiles {
     const known = workspaces.get(workspace.address)
     if (known) return known
     const files = new SecretFiles(workspace, copies)
@@ -110,7 +120,14 @@ export function apply(ctx: Context): void {
     return learnUploads(agent, [{ path: path.replace(/#L[\w:-]+$/, ''), text }])
   }
 
-  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known, learnFile, learnUploads, listOf })
+  async function maskForPatch(workspace: Workspace, patch: string): Promise<SecretMask> {
+    const files = filesOf({ workspace })
+    for (const secret of secretsInPatch(patch)) files.known.add(secret)
+    await Promise.all([files.search([workspace.root]), files.refresh()])
+    return files.known
+  }
+
+  ctx.provide('secrets', { maskOf: (agent) => filesOf(agent).known, maskForPatch, learnFile, learnUploads, listOf })
   systemPrompt.section({ name, order: 120, text: EXPLANATION })
 
   // Before the call, so that its preview and its live output are masked too.

@@ -1,5 +1,6 @@
 // What counts as a secret, and how its value is kept from the model and the log.
 import type { Agent } from '../agent.ts'
+import type { Workspace } from '../workspace.ts'
 
 /** For a pattern: these name a secret even at the end of a longer word, as in `PGPASSWORD`. */
 export const SECRET_STEMS = 'token|secret|passw(?:or)?d|passphrase|apikey|accesskey'
@@ -98,6 +99,8 @@ export interface SecretMask {
 interface Secrets {
   /** Of the secrets known so far in the agent's workspace and in the environment. */
   maskOf(agent: Agent): SecretMask
+  /** For a patch of git's that goes to a model outside any session: of the workspace's secrets, and the patch's own. */
+  maskForPatch(workspace: Workspace, patch: string): Promise<SecretMask>
   /** Learns those that a file which the user hands over could show. `text` is for one that came by upload. */
   learnFile(agent: Agent, path: string, text?: string): Promise<void>
   /** The same, for many uploaded files at once. */

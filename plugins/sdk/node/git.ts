@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers'
 import { stripVTControlCharacters } from 'node:util'
 import { BridleError } from '../errors.ts'
+import { MAX_COMPARED_BYTES } from '../shared/comparison.ts'
 import type { SpawnOptions, Workspace } from '../workspace.ts'
 
 // A submodule has a configuration of its own, so git must not look into its files.
@@ -9,10 +10,15 @@ const PLAIN_DIFF = ['--no-ext-diff', '--no-textconv', '--ignore-submodules=dirty
 /** The commands that are known to run nothing else, given these flags. */
 const SAFE_FLAGS = {
   'cat-file': ['-s'],
+  config: ['--null', '--get-regexp'],
+  'for-each-ref': [],
   'ls-files': [],
+  'ls-remote': ['--get-url'],
+  'rev-list': [],
   'rev-parse': [],
   status: ['--ignore-submodules=dirty'],
   diff: PLAIN_DIFF,
+  'diff-tree': PLAIN_DIFF,
   log: PLAIN_DIFF,
   show: PLAIN_DIFF,
   worktree: ['list', '--porcelain'],
@@ -44,9 +50,28 @@ const INHERITED = [
 ]
 
 const MAX_COMPLAINT_CHARS = 4000
+const PROGRESS = /^(remote: )?(\w+ (objects|deltas|files): +\d|Delta compression using|Total \d+ \(delta)/
 
 type Setting = [key: string, value: string]
-type GitPlace = Pick<Workspace, 'root' | 'subprocess'>
+export type GitPlace = Pick<Workspace, 'root' | 'subprocess'>
+
+interface GitOptions extends Omit<SpawnOptions, 'cwd'> {
+  /** Hears each line of git's complaints and progress. */
+  onProgress?(this: void, line: string): void
+}
+
+/** One version of a file in git's store. */
+export interface GitVersion {
+  mode: string
+  hash: string
+}
+
+/** Takes the user, the password and any token out of each address in a text. */
+export function withoutCredentials(shown: string): string {
+  return shown
+    .replaceAll(/(?<=\w:\/\/)(?:[^\s/:]{0,999}:(?!\d+\/)\S{0,999}|[^\s/]{0,999})@/g, '')
+    .replaceAll(/(?<=[?&]\w{0,20}(?:token|password|key)=)[^\s&'"]+/gi, '…')
+}
 
 /**
  * The output of a git command that reads the workspace's repository. It runs no program that the repository names
@@ -70,9 +95,25 @@ export async function readGitBlob(place: GitPlace, hash: string): Promise<Buffer
   return Buffer.from(await spawnGit(place, ['cat-file', 'blob', hash], { env, encoding: 'latin1' }), 'latin1')
 }
 
+/** The bytes of a version, or why it cannot be compared. */
+export async function readGitVersion(
+  place: GitPlace,
+  version: GitVersion | undefined,
+): Promise<Uint8Array | undefined | 'too-large' | 'special'> {
+  if (!version) return undefined
+  if (!version.mode.startsWith('100')) return 'special'
+  const size = Number(await readGit(place, 'cat-file', [version.hash]))
+  return size > MAX_COMPARED_BYTES ? 'too-large' : readGitBlob(place, version.hash)
+}
+
 /** Runs git as the user would, with the repository's hooks and filters. Only for what the user has just asked for. */
-export function runGitForUser(place: GitPlace, args: string[], signal?: AbortSignal): Promise<string> {
-  return spawnGit(place, args, { signal })
+export function runGitForUser(
+  place: GitPlace,
+  args: string[],
+  signal?: AbortSignal,
+  options: Pick<GitOptions, 'env' | 'onProgress'> = {},
+): Promise<string> {
+  return spawnGit(place, args, { ...options, signal })
 }
 
 function run(place: GitPlace, args: string[], settings: Setting[], signal?: AbortSignal): Promise<string> {
@@ -96,7 +137,7 @@ function guarded(settings: Setting[]): Record<string, string> {
 async function spawnGit(
   place: GitPlace,
   args: string[],
-  options: Omit<SpawnOptions, 'cwd'>,
+  { onProgress, ...options }: GitOptions,
   flags: string[] = [],
 ): Promise<string> {
   const env = { ...Object.fromEntries(INHERITED.map((name) => [name, undefined])), ...options.env }
@@ -105,10 +146,30 @@ async function spawnGit(
     cwd: place.root,
     env,
   })
-  const [output, complaint, { code }] = await Promise.all([text(git.stdout), text(git.stderr), git.exited])
+  const [output, complaint, { code }] = await Promise.all([
+    text(git.stdout),
+    readComplaint(git.stderr, onProgress),
+    git.exited,
+  ])
   options.signal?.throwIfAborted()
   if (code === 0) return output
   const reason = code === 127 ? 'git was not found. Install it, or add it to PATH.' : complaint.trim() || output.trim()
-  const plain = stripVTControlCharacters(reason).slice(-MAX_COMPLAINT_CHARS)
+  const plain = withoutCredentials(stripVTControlCharacters(reason)).slice(-MAX_COMPLAINT_CHARS)
   throw new BridleError('GIT_FAILED', `git ${args[0]} failed in ${place.root}: ${plain}`)
+}
+
+/** Without the lines of progress. Only whole lines are told, as half an address could hide that it has a password. */
+async function readComplaint(stream: AsyncIterable<string>, onProgress: GitOptions['onProgress']): Promise<string> {
+  if (!onProgress) return text(stream)
+  const kept: string[] = []
+  let rest = ''
+  for await (const piece of stream) {
+    const lines = piece.split(/\r\n?|\n/)
+    lines[0] = rest + lines[0]
+    rest = lines.pop()!
+    for (const line of lines) if (!PROGRESS.test(line)) kept.push(line)
+    const latest = lines.findLast((line) => line.trim())
+    if (latest) onProgress(withoutCredentials(stripVTControlCharacters(latest)).trim())
+  }
+  return [...kept, rest].join('\n')
 }

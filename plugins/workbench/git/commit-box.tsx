@@ -2,24 +2,43 @@ import { Check, Square } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
 import { codeOf, messageOf } from '#sdk'
-import { Button, IconButton, type KernelClient, Notice, Stack, TextArea, translate, type UiState } from '#sdk/ui'
+import {
+  Button,
+  IconButton,
+  type KernelClient,
+  Notice,
+  Stack,
+  TextArea,
+  translate,
+  type UiState,
+  type GitView,
+  type GitViewProps,
+  useSlot,
+} from '#sdk/ui'
 import css from './git.module.css'
 import { t } from './messages.ts'
-import type { Confirm } from './warning.tsx'
 
 export const MESSAGE_ID = 'git-commit-message'
+const ONE_LINE_CHARS = 32
+const MAX_ROWS = 8
 
 /** A folder's next commit. It outlives the sidebar, which can be closed while a hook runs. */
 export interface CommitDraft {
   state: StoreApi<{ message: string; pending?: boolean; error?: string }>
-  write(message: string): void
+  read(this: void): string
+  write(this: void, message: string): void
   /** Git's message for a merge fills an empty box, and goes with the merge unless it was edited. */
   propose(message: string | undefined): void
   commit(anyStaged: boolean): Promise<void>
   stop(): void
 }
 
-export function createCommitDraft(cwd: string, kernel: KernelClient, memory: UiState, confirm: Confirm): CommitDraft {
+export function createCommitDraft(
+  cwd: string,
+  kernel: KernelClient,
+  memory: UiState,
+  confirm: GitView['confirm'],
+): CommitDraft {
   const key = `commit-message:${cwd}`
   const state: CommitDraft['state'] = createStore(() => ({ message: '' }))
   const fail = (error: unknown): void => state.setState({ error: messageOf(error) })
@@ -58,12 +77,20 @@ export function createCommitDraft(cwd: string, kernel: KernelClient, memory: UiS
     state.setState({ pending: false })
   }
 
-  return { state, write, propose, commit, stop: () => void kernel.call('git.stop', { cwd }).catch(fail) }
+  return {
+    state,
+    read: () => state.getState().message,
+    write,
+    propose,
+    commit,
+    stop: () => void kernel.call('git.stop', { cwd, task: 'commit' }).catch(fail),
+  }
 }
 
-export function CommitBox({ draft, anyStaged }: { draft: CommitDraft; anyStaged: boolean }): ReactNode {
+export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDraft }): ReactNode {
   const { message, pending, error } = useStore(draft.state)
-  const commit = (): void => void draft.commit(anyStaged)
+  const [notices, extras] = [useSlot('gitNotice'), useSlot('commitAction')]
+  const commit = (): void => void draft.commit(place.status.files.some(({ staged }) => staged))
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== 'Enter' || !(event.metaKey || event.ctrlKey)) return
@@ -73,20 +100,26 @@ export function CommitBox({ draft, anyStaged }: { draft: CommitDraft; anyStaged:
 
   return (
     <>
+      {notices.map(({ id, view: View }) => (
+        <View key={id} {...place} commit={commit} />
+      ))}
       <TextArea
         id={MESSAGE_ID}
-        rows={2}
+        rows={Math.min(Math.max(message.split('\n').length + Number(message.length > ONE_LINE_CHARS), 2), MAX_ROWS)}
         aria-label={t('message')}
         placeholder={t('message')}
         value={message}
         onChange={({ target }) => draft.write(target.value)}
         onKeyDown={onKeyDown}
       />
-      <Stack direction="row" gap={1}>
+      <Stack direction="row" gap={1} wrap>
         <Button className={css.commit} variant="primary" icon={Check} pending={pending} onClick={commit}>
           {t('commit')}
         </Button>
         {pending && <IconButton icon={Square} label={t('stop')} onClick={() => draft.stop()} />}
+        {extras.map(({ id, view: View }) => (
+          <View key={id} {...place} read={draft.read} write={draft.write} />
+        ))}
       </Stack>
       {error && (
         <Notice tone="error">

@@ -1,26 +1,19 @@
 import type { Workspace } from '#sdk'
 import { compareVersions, type FileComparison, MAX_COMPARED_BYTES } from '#sdk/shared'
-import { readGit, readGitBlob } from '#sdk/node'
-import type { Entry, Version } from './status.ts'
+import { readGitVersion } from '#sdk/node'
+import type { Entry } from './status.ts'
 
 type Side = Uint8Array | undefined | 'too-large' | 'special'
 
 /** The last commit against the index if `staged`, otherwise the index against the file. */
 export async function compareEntry(workspace: Workspace, entry: Entry, staged: boolean): Promise<FileComparison> {
   const [before, after] = await Promise.all([
-    stored(workspace, staged ? entry.head : entry.index),
-    staged ? stored(workspace, entry.index) : onDisk(workspace, entry.path),
+    readGitVersion(workspace, staged ? entry.head : entry.index),
+    staged ? readGitVersion(workspace, entry.index) : onDisk(workspace, entry.path),
   ])
   if (typeof before === 'string') return { kind: before }
   if (typeof after === 'string') return { kind: after }
   return compareVersions(workspace.fs, entry.path, [before, after])
-}
-
-async function stored(workspace: Workspace, version: Version | undefined): Promise<Side> {
-  if (!version) return undefined
-  if (!version.mode.startsWith('100')) return 'special'
-  const size = Number(await readGit(workspace, 'cat-file', [version.hash]))
-  return size > MAX_COMPARED_BYTES ? 'too-large' : readGitBlob(workspace, version.hash)
 }
 
 async function onDisk({ fs, root }: Workspace, path: string): Promise<Side> {

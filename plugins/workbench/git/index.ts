@@ -1,14 +1,24 @@
 import { z } from 'zod'
-import { BridleError, type Context, type Disposer, type GitStatus } from '#sdk'
+import {
+  BridleError,
+  type Context,
+  type Disposer,
+  GIT_TASKS,
+  type GitStatus,
+  type GitTask,
+  MAX_COMMIT_MESSAGE_CHARS,
+} from '#sdk'
 import type { FileComparison } from '#sdk/shared'
-import { runGitForUser } from '#sdk/node'
+import { isWithin, readGit } from '#sdk/node'
+import { resolve } from '#sdk/node/paths'
 import { compareEntry } from './compare.ts'
 import type { Risks } from './risks.ts'
-import { readRepository } from './status.ts'
+import { readRepository, statusOf } from './status.ts'
 import { StatusWatch } from './status-watch.ts'
+import { type Question, type TaskState, Tasks } from './tasks.ts'
 
 export const name = 'git'
-export const inject = ['workspaces', 'rpc']
+export const inject = ['agents', 'host', 'workspaces', 'rpc']
 
 /** `edited` names the files with unsaved text in the asking window, which may be too new to have been stored. */
 type RiskQuery = { cwd: string; staged: boolean; paths?: string[]; edited?: string[] }
@@ -19,28 +29,35 @@ declare module '#sdk/rpc' {
     'git.refresh'(input: { cwd: string }): void
     /** Of committing what is `staged`, or else of staging `paths` or everything. */
     'git.risks'(input: RiskQuery): Risks
-    /** Without `paths`, everything. */
-    'git.stage'(input: { cwd: string; paths?: string[] }): void
     'git.unstage'(input: { cwd: string; paths?: string[] }): void
     'git.commit'(input: { cwd: string; message: string }): void
-    /** Ends the command that is running, with its hooks. */
-    'git.stop'(input: { cwd: string }): void
+    /** Ends the task of this kind, or all, with their hooks. */
+    'git.stop'(input: { cwd: string; task?: GitTask }): void
+    /** Who would notice if the checkout's files changed: how many sessions work in it, and the files with unsaved text. */
+    'git.occupants'(input: { cwd: string }): { running: number; unsaved: string[] }
+    /** Without an answer, the task that asked is stopped. */
+    'git.answer'(input: { id: string; answer?: string }): void
   }
   interface RpcFeeds {
     /** `null` when the file has no such change. */
     'git.diff'(input: { cwd: string; path: string; staged: boolean }): FileComparison | null
+    'git.tasks'(input: { cwd: string }): TaskState[]
+    /** What git or ssh waits to be told, in any folder. */
+    'git.questions'(input: Record<string, never>): Question[]
   }
 }
 
 const MAX_LISTED = 5000
-/** It travels as an argument, and Windows allows a command line 32,767 characters. */
-const MAX_COMMIT_MESSAGE_CHARS = 20_000
+const MAX_ANSWER_CHARS = 4000
 
 export function apply(ctx: Context): void {
   const { workspaces, rpc } = ctx
   const watches = new Map<string, StatusWatch>()
-  const queues = new Map<string, Promise<unknown>>()
-  const running = new Map<string, AbortController>()
+  // Worktrees share their branches and stashes, so a task in one folder may show in another.
+  const tasks = new Tasks(ctx, (cwd) => {
+    for (const [other, watch] of watches) if (other !== cwd) void watch.refresh()
+    return watches.get(cwd)?.refresh(true)
+  })
 
   function watchOf(cwd: string): StatusWatch {
     const watch = watches.get(cwd) ?? new StatusWatch(workspaces.of(cwd))
@@ -61,18 +78,11 @@ export function apply(ctx: Context): void {
 
   async function status({ cwd }: { cwd: string }): Promise<GitStatus | null> {
     const repository = await watchOf(cwd).latest
-    if (!repository) return null
-    // If the list is cut, what a commit would take is the last to go.
-    const entries = repository.entries.toSorted((a, b) => Number(!a.staged) - Number(!b.staged))
-    const files = entries
-      .slice(0, MAX_LISTED)
-      .map(({ path, from, staged, unstaged }) => ({ path, from, staged, unstaged }))
-    const { branch, mergeMessage } = repository
-    return { branch, files, truncated: entries.length > MAX_LISTED, mergeMessage }
+    return repository ? statusOf(repository, MAX_LISTED) : null
   }
 
   async function risks({ cwd, staged, paths, edited = [] }: RiskQuery): Promise<Risks> {
-    await Promise.allSettled([queues.get(cwd)])
+    await tasks.settled(cwd)
     const workspace = workspaces.of(cwd)
     const entries = ((await readRepository(workspace))?.entries ?? []).filter((entry) =>
       staged ? entry.staged : entry.unstaged && (paths?.includes(entry.path) ?? true),
@@ -86,28 +96,25 @@ export function apply(ctx: Context): void {
     }
   }
 
-  /** Commands take turns, because git refuses a second one while the index is locked. */
-  async function change(cwd: string, args: string[]): Promise<void> {
-    const done = Promise.allSettled([queues.get(cwd)]).then(async () => {
-      const stop = new AbortController()
-      running.set(cwd, stop)
-      await ctx
-        .waterfall(
-          'workspace/user-change',
-          { cwd },
-          async () => void (await runGitForUser(workspaces.of(cwd), args, stop.signal)),
-        )
-        .finally(() => running.delete(cwd))
-    })
-    queues.set(cwd, done)
-    await done.finally(() => watches.get(cwd)?.refresh(true))
+  async function occupants({ cwd }: { cwd: string }): Promise<{ running: number; unsaved: string[] }> {
+    const workspace = workspaces.of(cwd)
+    const top = workspace.origin + resolve((await readGit(workspace, 'rev-parse', ['--show-toplevel'])).slice(0, -1))
+    const working = ctx.agents
+      .list()
+      .filter((agent) => agent.status === 'running' && isWithin(top, agent.workspace.address))
+    const unsaved = (ctx.bail('editor/unsaved') ?? []).filter((file) => isWithin(top, file.cwd))
+    return { running: working.length, unsaved: unsaved.map(({ path }) => path) }
+  }
+
+  async function change(cwd: string, task: GitTask, args: string[]): Promise<void> {
+    await tasks.perform(cwd, task, ({ run }) => run(args))
   }
 
   function commit({ cwd, message }: { cwd: string; message: string }): Promise<void> {
     if (!message.trim()) throw new BridleError('EMPTY_MESSAGE', 'Write a commit message first.')
     if (message.length > MAX_COMMIT_MESSAGE_CHARS)
       throw new BridleError('TOO_LONG', `A commit message can have ${MAX_COMMIT_MESSAGE_CHARS} characters. Shorten it.`)
-    return change(cwd, ['commit', '--cleanup=whitespace', `--message=${message}`])
+    return change(cwd, 'commit', ['commit', '--cleanup=whitespace', `--message=${message}`])
   }
 
   const Place = z.object({ cwd: z.string() })
@@ -127,16 +134,31 @@ export function apply(ctx: Context): void {
   rpc.method('git.refresh', Place, ({ cwd }) => watches.get(cwd)?.refresh(true))
   rpc.method('git.risks', Paths.extend({ staged: z.boolean(), edited: z.array(z.string()).optional() }), risks)
   rpc.method('git.stage', Paths, ({ cwd, paths }) =>
-    change(cwd, ['add', '--all', '--', ...(literally(paths) ?? ['.'])]),
+    change(cwd, 'stage', ['add', '--all', '--', ...(literally(paths) ?? ['.'])]),
   )
   // With no path at all, `reset` would also give up a merge.
   rpc.method('git.unstage', Paths, ({ cwd, paths }) =>
-    change(cwd, ['reset', '-q', '--', ...(literally(paths) ?? [':/'])]),
+    change(cwd, 'stage', ['reset', '-q', '--', ...(literally(paths) ?? [':/'])]),
   )
   rpc.method('git.commit', Place.extend({ message: z.string() }), commit)
-  rpc.method('git.stop', Place, ({ cwd }) =>
-    running.get(cwd)?.abort(new BridleError('GIT_STOPPED', 'Git was stopped.')),
-  )
+  rpc.method('git.stop', Place.extend({ task: z.enum(GIT_TASKS).optional() }), ({ cwd, task }) => tasks.stop(cwd, task))
+  rpc.method('git.occupants', Place, occupants)
+  rpc.state('git.tasks', Place, ({ cwd }) => tasks.in(cwd), tasks.changes.subscribe)
+  rpc.state('git.questions', z.object({}), () => tasks.questions(), tasks.changes.subscribe)
+  const Answer = z.object({
+    id: z.string(),
+    answer: z
+      .string()
+      .max(MAX_ANSWER_CHARS)
+      .regex(/^[^\n\r]*$/)
+      .optional(),
+  })
+  rpc.method('git.answer', Answer, ({ id, answer }) => tasks.answer(id, answer))
+  ctx.provide('git', {
+    perform: (cwd, task, work) => tasks.perform(cwd, task, work),
+    status: (cwd) => tasks.status(cwd),
+    follow,
+  })
 
   ctx.on('workspace/edited', (root) => void watches.get(root)?.refresh())
   ctx.on('session/event', ({ header }, { type }) => {

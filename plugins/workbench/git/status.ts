@@ -1,25 +1,17 @@
 import { dirname, posix } from 'node:path'
-import type { GitChange, GitFile, Workspace } from '#sdk'
-import { readGit } from '#sdk/node'
+import type { GitChange, GitFile, GitOperation, GitStatus, Workspace } from '#sdk'
+import { type GitVersion, readGit } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 
-/** One version of a file in git's store. */
-export interface Version {
-  mode: string
-  hash: string
-}
-
 export interface Entry extends GitFile {
-  head?: Version
+  head?: GitVersion
   /** In a conflict, our side. */
-  index?: Version
+  index?: GitVersion
 }
 
-export interface Repository {
+export interface Repository extends Omit<GitStatus, 'files' | 'truncated'> {
   gitDir: string
-  branch: string
   entries: Entry[]
-  mergeMessage?: string
 }
 
 const CHANGES: Record<string, GitChange | undefined> = {
@@ -32,7 +24,15 @@ const CHANGES: Record<string, GitChange | undefined> = {
 }
 /** How many fields come before the path, by the kind of record. */
 const FIELDS: Record<string, number | undefined> = { '?': 1, '1': 8, '2': 9, u: 10 }
-const FORMAT = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind']
+const FORMAT = ['--porcelain=v2', '-z', '--branch', '--ahead-behind']
+/** What git keeps in its folder meanwhile. A rebase may merge or pick as one of its steps, so it comes first. */
+const OPERATIONS: [trace: string, GitOperation][] = [
+  ['rebase-merge', 'rebase'],
+  ['rebase-apply', 'rebase'],
+  ['MERGE_HEAD', 'merge'],
+  ['CHERRY_PICK_HEAD', 'cherry-pick'],
+  ['REVERT_HEAD', 'revert'],
+]
 
 /** Nothing outside a repository, where git is not even started. */
 export async function readRepository(workspace: Workspace): Promise<Repository | undefined> {
@@ -44,14 +44,47 @@ export async function readRepository(workspace: Workspace): Promise<Repository |
   const [gitDir = '', prefix = ''] = place.split('\n')
   const entries = parseEntries(output, prefix)
   if (prefix) {
-    // A commit takes all that is staged, so what is staged outside the open folder must be in sight too.
+    // A commit takes all that is staged, and a conflict holds it up, so those outside the open folder must be in sight too.
     const everywhere = parseEntries(await readGit(workspace, 'status', [...FORMAT, '--untracked-files=no']), prefix)
-    const outside = everywhere.filter(({ path, staged }) => staged && path.startsWith('../'))
-    for (const entry of outside) entries.push({ ...entry, unstaged: undefined })
+    for (const entry of everywhere.filter(({ path }) => path.startsWith('../')))
+      if (entry.unstaged === 'conflicted') entries.push(entry)
+      else if (entry.staged) entries.push({ ...entry, unstaged: undefined })
   }
   const header = (key: string): string => new RegExp(`# branch\\.${key} ([^\0]*)`).exec(output)?.[1] ?? ''
-  const branch = header('head') === '(detached)' ? header('oid').slice(0, 7) : header('head')
-  return { gitDir, entries, branch, mergeMessage: await readMergeMessage(workspace, gitDir) }
+  const detached = header('head') === '(detached)' || undefined
+  const [, ahead, behind] = /\+(\d+) -(\d+)/.exec(header('ab')) ?? []
+  const [mergeMessage, operation] = await Promise.all([
+    readMergeMessage(workspace, gitDir),
+    readOperation(workspace, gitDir),
+  ])
+  return {
+    gitDir,
+    entries,
+    branch: detached ? header('oid').slice(0, 7) : header('head'),
+    detached,
+    commit: header('oid') === '(initial)' ? undefined : header('oid'),
+    upstream: ahead ? { name: header('upstream'), ahead: Number(ahead), behind: Number(behind) } : undefined,
+    operation,
+    mergeMessage,
+  }
+}
+
+/** If the list is cut, conflicts and then what a commit would take are the last to go. */
+export function statusOf({ gitDir: _, entries, ...head }: Repository, maxFiles = Infinity): GitStatus {
+  const rank = ({ staged, unstaged }: Entry): number => (unstaged === 'conflicted' ? 0 : staged ? 1 : 2)
+  const files = entries
+    .toSorted((a, b) => rank(a) - rank(b))
+    .slice(0, maxFiles)
+    .map(({ path, from, staged, unstaged }) => ({ path, from, staged, unstaged }))
+  return { ...head, files, truncated: entries.length > maxFiles }
+}
+
+async function readOperation({ fs, root }: Workspace, gitDir: string): Promise<GitOperation | undefined> {
+  const names = new Set((await fs.listDir(await fs.resolve(gitDir, { cwd: root }))).map(({ name }) => name))
+  const applying =
+    names.has('rebase-apply') && (await fs.resolve(join(gitDir, 'rebase-apply', 'applying'), { cwd: root }))
+  if (applying && (await fs.stat(applying))) return 'am'
+  return OPERATIONS.find(([trace]) => names.has(trace))?.[1]
 }
 
 async function readMergeMessage({ fs, root }: Workspace, gitDir: string): Promise<string | undefined> {
@@ -79,7 +112,7 @@ function parseEntries(output: string, prefix: string): Entry[] {
     if (!count) continue
     // A nested repository is listed as a folder, with a slash.
     const path = local(words.slice(count).join(' ')).replace(/\/$/, '')
-    const version = (mode: number, hash: number): Version | undefined =>
+    const version = (mode: number, hash: number): GitVersion | undefined =>
       words[mode] === '000000' ? undefined : { mode: words[mode]!, hash: words[hash]! }
     if (kind === '?') entries.push({ path, unstaged: 'untracked' })
     else if (kind === 'u') entries.push({ path, unstaged: 'conflicted', index: version(4, 8) })

@@ -1,12 +1,14 @@
 import { GitBranch, GitCompare } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context, Disposer } from '#sdk'
-import { addOverlay, createUiState, type MainViewProps, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
+import { createUiState, type MainViewProps, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
 import { type CommitDraft, createCommitDraft, MESSAGE_ID } from './commit-box.tsx'
 import css from './git.module.css'
+import { CHANGES, createGitView } from './git-view.tsx'
 import { t } from './messages.ts'
-import { DIFF_VIEW, GitDiff, GitSidebar } from './views.tsx'
-import { createConfirm } from './warning.tsx'
+import { GitSidebar } from './sidebar.tsx'
+import { SignIn } from './sign-in.tsx'
+import { DIFF_VIEW, GitDiff } from './views.tsx'
 
 export const name = 'git'
 export const inject = ['slots', 'actions', 'kernel', 'workbench']
@@ -18,7 +20,8 @@ const POLL_REST_FACTOR = 30
 export function apply(ctx: Context): void {
   const { slots, actions, kernel, workbench } = ctx
   const memory = createUiState(kernel, workbench.report)
-  const confirm = createConfirm(kernel, workbench, addOverlay(slots, name))
+  const view = createGitView(ctx)
+  const { confirm } = view
   const drafts = new Map<string, CommitDraft>()
 
   function draftOf(cwd: string): CommitDraft {
@@ -28,7 +31,7 @@ export function apply(ctx: Context): void {
 
   function Sidebar(): ReactNode {
     const cwd = useWorkbench((state) => state.cwd)
-    return cwd && <GitSidebar key={cwd} cwd={cwd} draft={draftOf(cwd)} confirm={confirm} />
+    return cwd && <GitSidebar key={cwd} cwd={cwd} draft={draftOf(cwd)} view={view} />
   }
 
   function Diff(props: MainViewProps): ReactNode {
@@ -37,18 +40,22 @@ export function apply(ctx: Context): void {
 
   function Branch(): ReactNode {
     const cwd = useWorkbench((state) => state.cwd)
-    const branch = useFeed('git.status', cwd ? { cwd } : undefined).value?.branch
+    const { branch, upstream } = useFeed('git.status', cwd ? { cwd } : undefined).value ?? {}
     if (!branch) return null
+    const { ahead = 0, behind = 0 } = upstream ?? {}
+    const title = ahead + behind > 0 ? `${branch} · ${t('counts', { ahead, behind })}` : branch
     return (
-      <StatusItem aria-label={t('branch', { branch })} title={branch} onClick={show}>
+      <StatusItem aria-label={t('branch', { branch })} title={title} onClick={show}>
         <GitBranch />
         <span className={css.branch}>{branch}</span>
+        {behind > 0 && <span>{behind}↓</span>}
+        {ahead > 0 && <span>{ahead}↑</span>}
       </StatusItem>
     )
   }
 
   function show(): void {
-    workbench.show('sidebar', name)
+    view.show(CHANGES)
     requestAnimationFrame(() => document.getElementById(MESSAGE_ID)?.focus())
   }
 
@@ -57,6 +64,8 @@ export function apply(ctx: Context): void {
   slots.add('sidebar', { ...entry, view: Sidebar })
   slots.add('mainView', { id: DIFF_VIEW, icon: GitCompare, label: () => t('diff'), view: Diff, document: true })
   slots.add('statusBar', { id: name, side: 'left', order: -90, view: Branch })
+  slots.add('overlay', { id: 'git-sign-in', view: SignIn })
+  ctx.provide('gitView', view)
   actions.register({ id: 'git.show', label: () => t('show'), shortcut: 'Mod+Shift+G', menu: 'view', run: show })
   ctx.effect(() => pollWhileFocused(ctx))
 }

@@ -1,4 +1,4 @@
-import { CircleCheck, GitBranch, Minus, Plus } from 'lucide-react'
+import { CircleCheck, Minus, Plus } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import { Virtuoso } from 'react-virtuoso'
 import type { GitFile } from '#sdk'
@@ -8,13 +8,14 @@ import {
   EmptyState,
   FileDiff,
   FileRow,
+  type GitView,
+  type GitViewProps,
   IconButton,
   ListHeading,
   LoadState,
   type MainViewProps,
   Notice,
   SidebarBody,
-  Spinner,
   splitPath,
   type Tab,
   useFeed,
@@ -23,11 +24,12 @@ import {
 } from '#sdk/ui'
 import { CommitBox, type CommitDraft } from './commit-box.tsx'
 import { t } from './messages.ts'
-import type { Confirm } from './warning.tsx'
 
 export const DIFF_VIEW = 'git-diff'
 
-type Item = { staged: boolean } & ({ file: GitFile } | { count: number })
+type Confirm = GitView['confirm']
+type Group = 'conflicts' | 'staged' | 'unstaged'
+type Item = { group: Group } & ({ file: GitFile } | { count: number })
 
 function diffTab({ path, from }: Pick<GitFile, 'path' | 'from'>, staged: boolean): Tab {
   const title = t(staged ? 'stagedTitle' : 'unstagedTitle', splitPath(path))
@@ -49,45 +51,54 @@ function useMove(
   }
 }
 
-export function GitSidebar({ cwd, draft, confirm }: { cwd: string; draft: CommitDraft; confirm: Confirm }): ReactNode {
-  const { workbench } = useWindow()
-  const { value: status, error } = useFeed('git.status', { cwd })
-  const move = useMove(cwd, confirm)
-  useEffect(() => void (status && draft.propose(status.mergeMessage)), [draft, status])
-  if (error) return <Notice tone="error">{error.message}</Notice>
-  if (status === null)
-    return (
-      <SidebarBody>
-        <EmptyState icon={GitBranch} title={t('noRepository')} description={t('noRepositoryHint')} />
-      </SidebarBody>
-    )
+export function ChangeList({
+  cwd,
+  status,
+  draft,
+  view,
+}: GitViewProps & { draft: CommitDraft; view: GitView }): ReactNode {
+  const { actions, workbench } = useWindow()
+  const move = useMove(cwd, view.confirm)
+  useEffect(() => draft.propose(status.mergeMessage), [draft, status])
 
-  const all = status?.files ?? []
-  const conflicted = all.some(({ unstaged }) => unstaged === 'conflicted')
-  const items = [true, false].flatMap((staged): Item[] => {
-    const files = all.filter((file) => (staged ? file.staged : file.unstaged))
-    return files.length > 0 ? [{ staged, count: files.length }, ...files.map((file) => ({ staged, file }))] : []
+  const groups: Record<Group, GitFile[]> = {
+    conflicts: status.files.filter(({ unstaged }) => unstaged === 'conflicted'),
+    staged: status.files.filter(({ staged }) => staged),
+    unstaged: status.files.filter(({ unstaged }) => unstaged && unstaged !== 'conflicted'),
+  }
+  const conflicted = groups.conflicts.length > 0
+  const items = (['conflicts', 'staged', 'unstaged'] as const).flatMap((group): Item[] => {
+    const files = groups[group]
+    return files.length > 0 ? [{ group, count: files.length }, ...files.map((file) => ({ group, file }))] : []
   })
 
+  function open(file: GitFile, group: Group): void {
+    if (group === 'conflicts' && actions.has('git.openConflict')) actions.run('git.openConflict', { path: file.path })
+    else workbench.open(diffTab(file, group === 'staged'))
+  }
+
   function row(_: number, item: Item): ReactNode {
-    const { staged } = item
+    const { group } = item
+    const staged = group === 'staged'
     const button = { size: 'sm', icon: staged ? Minus : Plus } as const
     if ('count' in item) {
       return (
-        <ListHeading title={t(staged ? 'staged' : 'unstaged', { count: item.count })}>
+        <ListHeading title={t(group, { count: item.count })}>
           {/* Staging a file declares its conflict resolved, so that is done one by one. */}
-          <IconButton
-            {...button}
-            label={t(staged ? 'unstageAll' : 'stageAll')}
-            disabled={conflicted}
-            onClick={() => void move(staged).catch(workbench.report)}
-          />
+          {group !== 'conflicts' && (
+            <IconButton
+              {...button}
+              label={t(staged ? 'unstageAll' : 'stageAll')}
+              disabled={conflicted}
+              onClick={() => void move(staged).catch(workbench.report)}
+            />
+          )}
         </ListHeading>
       )
     }
     const { file } = item
     return (
-      <FileRow path={file.path} onOpen={() => workbench.open(diffTab(file, staged))}>
+      <FileRow path={file.path} onOpen={() => open(file, group)}>
         <ChangeMark change={(staged ? file.staged : file.unstaged)!} />
         <IconButton
           {...button}
@@ -100,16 +111,14 @@ export function GitSidebar({ cwd, draft, confirm }: { cwd: string; draft: Commit
 
   const controls = (
     <>
-      <CommitBox draft={draft} anyStaged={all.some(({ staged }) => staged)} />
-      {conflicted && <Notice tone="warning">{t('conflicts')}</Notice>}
-      {status?.truncated && <Notice tone="warning">{t('truncated', { count: all.length })}</Notice>}
+      <CommitBox draft={draft} cwd={cwd} status={status} />
+      {status.truncated && <Notice tone="warning">{t('truncated', { count: status.files.length })}</Notice>}
     </>
   )
   return (
     <SidebarBody controls={controls}>
-      {!status && <Spinner />}
       {items.length > 0 && <Virtuoso data={items} itemContent={row} />}
-      {status && items.length === 0 && (
+      {items.length === 0 && !status.operation && (
         <EmptyState icon={CircleCheck} title={t('clean')} description={t('cleanHint')} />
       )}
     </SidebarBody>

@@ -1,4 +1,4 @@
-import { Plus, Trash2 } from 'lucide-react'
+import { GitMerge, Plus, Trash2 } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import {
   Badge,
@@ -7,17 +7,15 @@ import {
   ConfirmDialog,
   Dialog,
   folderName,
-  Form,
   IconButton,
   Notice,
   Row,
   Spinner,
-  TextField,
   useAsyncAction,
   useCall,
   useWindow,
 } from '#sdk/ui'
-import type { Worktree } from './index.ts'
+import type { Worktree } from './trees.ts'
 import { t } from './messages.ts'
 import type { Occupants } from './occupants.ts'
 
@@ -25,33 +23,8 @@ export interface WorktreeDialogProps extends Closable {
   cwd: string
 }
 
-export function CreateDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
-  const { kernel, workbench, actions } = useWindow()
-  const [name, setName] = useState('')
-  const create = useAsyncAction(async () => {
-    await workbench.openWorkspace(await kernel.call('worktrees.create', { cwd, name }))
-    onClose()
-    actions.run('chat.open', {})
-  })
-  const submit = (): unknown => create.pending || create.run()
-  const footer = (
-    <>
-      <Button variant="ghost" onClick={() => actions.run('worktrees.show', {})}>
-        {t('show')}
-      </Button>
-      <Button onClick={onClose}>{t('cancel')}</Button>
-      <Button variant="primary" pending={create.pending} onClick={submit}>
-        {t('confirmCreate')}
-      </Button>
-    </>
-  )
-  return (
-    <Dialog title={t('create')} description={t('createHint')} footer={footer} onClose={onClose}>
-      <Form onSubmit={submit}>
-        <TextField label={t('name')} error={create.error} value={name} placeholder="fix-login" onChange={setName} />
-      </Form>
-    </Dialog>
-  )
+interface ListProps extends WorktreeDialogProps {
+  onMerge(this: void, path: string): Promise<void>
 }
 
 interface Removal extends Occupants {
@@ -60,10 +33,10 @@ interface Removal extends Occupants {
   discard: number
 }
 
-export function ListDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
+export function ListDialog({ cwd, onMerge, onClose }: ListProps): ReactNode {
   const { kernel } = useWindow()
   const [removal, setRemoval] = useState<Removal>()
-  if (!removal) return <List cwd={cwd} onClose={onClose} onRemove={setRemoval} />
+  if (!removal) return <List cwd={cwd} onMerge={onMerge} onClose={onClose} onRemove={setRemoval} />
   const { path, discard, unsaved, jobs, sessions } = removal
   const warnings = [
     discard > 0 && t('dirty', { count: discard }),
@@ -87,11 +60,13 @@ export function ListDialog({ cwd, onClose }: WorktreeDialogProps): ReactNode {
 function List({
   cwd,
   onClose,
+  onMerge,
   onRemove,
-}: WorktreeDialogProps & { onRemove(this: void, removal: Removal): void }): ReactNode {
+}: ListProps & { onRemove(this: void, removal: Removal): void }): ReactNode {
   const { kernel, workbench, actions } = useWindow()
   const { value, error } = useCall('worktrees.list', { cwd })
-  const act = useAsyncAction(async (wish: 'open' | 'remove', { path }: Worktree) => {
+  const act = useAsyncAction(async (wish: 'open' | 'merge' | 'remove', { path }: Worktree) => {
+    if (wish === 'merge') return onMerge(path)
     if (wish === 'remove') {
       const discard = await kernel.call('worktrees.uncommitted', { path })
       return onRemove({ path, discard, ...(await kernel.call('worktrees.occupants', { path })) })
@@ -110,6 +85,14 @@ function List({
           <Button size="sm" aria-label={t('openName', { name })} onClick={() => void act.run('open', tree)}>
             {t('open')}
           </Button>
+        )}
+        {!tree.main && !tree.missing && (
+          <IconButton
+            size="sm"
+            icon={GitMerge}
+            label={t('mergeName', { name })}
+            onClick={() => void act.run('merge', tree)}
+          />
         )}
         {!tree.main && !tree.current && (
           <IconButton

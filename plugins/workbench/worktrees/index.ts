@@ -1,33 +1,55 @@
 import { z } from 'zod'
-import { BridleError, type Context, splitAddress, type Workspace } from '#sdk'
-import { isWithin, readGit, runGitForUser } from '#sdk/node'
+import {
+  BridleError,
+  type Context,
+  type GitOutcome,
+  MAX_COMMIT_MESSAGE_CHARS,
+  splitAddress,
+  type Workspace,
+} from '#sdk'
+import { isWithin, readGit } from '#sdk/node'
 import { join, resolve } from '#sdk/node/paths'
+import type { MergePlan } from './merge-back.ts'
 import { type Occupants, watchOccupants } from './occupants.ts'
+import { type Recipe, Setups, type SetupState } from './setups.ts'
+import { exists, list, type Worktree } from './trees.ts'
 
 export const name = 'worktrees'
-export const inject = ['workspaces', 'agents', 'sessions', 'rpc']
-
-export interface Worktree {
-  path: string
-  /** Absent when no branch is checked out. */
-  branch?: string
-  /** The repository's own folder. */
-  main: boolean
-  /** The open folder lies in it. */
-  current: boolean
-  /** Its folder is gone. */
-  missing: boolean
-}
+export const inject = ['workspaces', 'agents', 'sessions', 'rpc', 'git', 'storage']
 
 const Place = z.object({ cwd: z.string() })
 const Removal = Place.extend({ path: z.string(), discard: z.int().min(0), unsaved: z.array(z.string()).optional() })
 type Removal = z.infer<typeof Removal>
+const Creation = Place.extend({
+  name: z.string(),
+  recipe: z.object({ carry: z.array(z.string()).max(1000), command: z.string().trim().max(4000) }).optional(),
+})
+type Creation = z.infer<typeof Creation>
+const Merging = z.object({
+  path: z.string(),
+  /** The branch that the user was told would get the work. */
+  into: z.string(),
+  /** Commits what is uncommitted in the worktree first. */
+  message: z.string().trim().min(1).max(MAX_COMMIT_MESSAGE_CHARS).optional(),
+  stash: z.boolean().optional(),
+})
+export type Merging = z.infer<typeof Merging>
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
     'worktrees.list'(input: { cwd: string }): Worktree[]
-    /** The branch of this name, or a new one from the present commit, checked out beside the repository. Returns the folder to open. */
-    'worktrees.create'(input: { cwd: string; name: string }): string
+    /** The ignored files and folders that could come along, and what the user chose for this repository last time. */
+    'worktrees.choices'(input: { cwd: string }): { ignored: string[]; truncated: boolean; last: Recipe }
+    /**
+     * The branch of this name, or a new one from the present commit, checked out beside the repository. Returns the
+     * folder to open, while the recipe is still being followed. No command runs but the one that is given here.
+     */
+    'worktrees.create'(input: Creation): string
+    'worktrees.steerSetup'(input: { cwd: string; wish: 'stop' | 'retry' | 'dismiss' }): void
+    /** `path` is the worktree, or a folder in it. */
+    'worktrees.planMerge'(input: { path: string }): MergePlan
+    /** Into the branch of the repository's own folder. Throws GIT_DIRTY if changes there are in the way. */
+    'worktrees.merge'(input: Merging): GitOutcome
     /** How many files in a worktree have changes that are not committed. */
     'worktrees.uncommitted'(input: { path: string }): number
     'worktrees.occupants'(input: { path: string }): Occupants
@@ -37,16 +59,34 @@ declare module '#sdk/rpc' {
      */
     'worktrees.remove'(input: Removal): void
   }
+  interface RpcFeeds {
+    'worktrees.setup'(input: { cwd: string }): SetupState | null
+  }
 }
+
+const MAX_OFFERED = 200
 
 /** Good for a branch and, with dashes for its slashes, for a folder on every system. */
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._/-]{0,59}$/u
 
 export function apply(ctx: Context): void {
-  const { workspaces, agents, rpc } = ctx
+  const { workspaces, agents, git, rpc } = ctx
   const occupants = watchOccupants(ctx)
+  const setups = new Setups(ctx)
+  const recipes = ctx.storage.open<Recipe>('worktree-recipes')
 
-  async function create({ cwd, name: typed }: { cwd: string; name: string }): Promise<string> {
+  async function choices({ cwd }: { cwd: string }): Promise<{ ignored: string[]; truncated: boolean; last: Recipe }> {
+    const workspace = workspaces.of(cwd)
+    const { listIgnored } = await import('./carry.ts')
+    const [[main], all] = await Promise.all([list(workspace), listIgnored(workspace)])
+    const { carry, command } = recipes.get(main!.path) ?? { carry: [], command: '' }
+    const present = new Set(all)
+    const last = { carry: carry.filter((path) => present.has(path)), command }
+    const ignored = [...new Set([...last.carry, ...all.slice(0, MAX_OFFERED)])]
+    return { ignored, truncated: ignored.length < all.length, last }
+  }
+
+  async function create({ cwd, name: typed, recipe }: Creation): Promise<string> {
     const branch = typed.trim().replaceAll(/\s+/g, '-')
     if (!NAME.test(branch))
       throw new BridleError(
@@ -71,15 +111,16 @@ export function apply(ctx: Context): void {
     const known = await readGit(workspace, 'rev-parse', ['--verify', '--quiet', `refs/heads/${branch}`]).catch(() => '')
     await change(cwd, ['worktree', 'add', '--quiet', ...(known ? [path, branch] : ['-b', branch, path, 'HEAD'])])
     const sameSubfolder = resolve(path, place.split('\n')[0]!)
-    return workspace.origin + ((await exists(workspace, sameSubfolder)) ? sameSubfolder : path)
+    const folder = workspace.origin + ((await exists(workspace, sameSubfolder)) ? sameSubfolder : path)
+    if (recipe) {
+      recipes.set(trees[0]!.path, recipe)
+      setups.start(folder, { ...recipe, source: cwd, top: path })
+    }
+    return folder
   }
 
-  function change(cwd: string, args: string[]): Promise<void> {
-    return ctx.waterfall(
-      'workspace/user-change',
-      { cwd },
-      async () => void (await runGitForUser(workspaces.of(cwd), args)),
-    )
+  async function change(cwd: string, args: string[]): Promise<void> {
+    await git.perform(cwd, 'worktree', ({ run }) => run(args))
   }
 
   async function uncommitted({ path }: { path: string }): Promise<number> {
@@ -110,42 +151,28 @@ export function apply(ctx: Context): void {
         'WORKTREE_DIRTY',
         `The editor has unsaved text in ${unwarned.join(', ')}. Nothing was removed.`,
       )
-    await occupants.stopJobs(path)
+    await Promise.all([occupants.stopJobs(path), setups.forget(path)])
     await change(cwd, ['worktree', 'remove', ...(count > 0 ? ['--force'] : []), splitAddress(path).root])
     ctx.emit('sessions/changed')
   }
 
   rpc.method('worktrees.list', Place, ({ cwd }) => list(workspaces.of(cwd)))
-  rpc.method('worktrees.create', Place.extend({ name: z.string() }), create)
+  rpc.method('worktrees.choices', Place, choices)
+  rpc.method('worktrees.create', Creation, create)
+  rpc.state('worktrees.setup', Place, ({ cwd }) => setups.stateOf(cwd), setups.changes.subscribe)
+  rpc.method('worktrees.steerSetup', Place.extend({ wish: z.enum(['stop', 'retry', 'dismiss']) }), ({ cwd, wish }) =>
+    wish === 'dismiss' ? setups.forget(cwd) : setups[wish](cwd),
+  )
+  rpc.method('worktrees.planMerge', z.object({ path: z.string() }), async ({ path }) =>
+    (await import('./merge-back.ts')).planMerge(ctx, path),
+  )
+  rpc.method('worktrees.merge', Merging, async (input) => (await import('./merge-back.ts')).mergeBack(ctx, input))
   rpc.method('worktrees.uncommitted', z.object({ path: z.string() }), uncommitted)
-  rpc.method('worktrees.occupants', z.object({ path: z.string() }), ({ path }) => occupants.of(path))
+  rpc.method('worktrees.occupants', z.object({ path: z.string() }), ({ path }) => {
+    const found = occupants.of(path)
+    return { ...found, jobs: [...found.jobs, ...setups.commandsIn(path)] }
+  })
   rpc.method('worktrees.remove', Removal, remove)
-}
-
-/** The repository's own folder comes first. */
-async function list(workspace: Workspace): Promise<Worktree[]> {
-  const [records, top] = await Promise.all([
-    readGit(workspace, 'worktree'),
-    readGit(workspace, 'rev-parse', ['--show-toplevel']),
-  ])
-  return records
-    .trimEnd()
-    .split('\n\n')
-    .map((record, index) => {
-      const path = resolve(/^worktree (.*)/.exec(record)![1]!)
-      const branch = /^branch refs\/heads\/(.*)/m.exec(record)?.[1]
-      return {
-        path: workspace.origin + path,
-        branch,
-        main: index === 0,
-        current: path === resolve(top.slice(0, -1)),
-        missing: /^prunable/m.test(record),
-      }
-    })
-}
-
-async function exists({ fs, root }: Workspace, path: string): Promise<boolean> {
-  return Boolean(await fs.inspect(await fs.resolve(path, { cwd: root })))
 }
 
 async function hasLooseCommits(workspace: Workspace): Promise<boolean> {

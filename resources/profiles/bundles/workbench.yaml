@@ -13,6 +13,13 @@
 - { id: overview, name: workbench/overview }
 - { id: changes, name: workbench/changes }
 - { id: git, name: workbench/git }
+- { id: git-branches, name: workbench/git-branches }
+- { id: git-sync, name: workbench/git-sync }
+- { id: git-history, name: workbench/git-history }
+- { id: git-stash, name: workbench/git-stash }
+- { id: git-conflicts, name: workbench/git-conflicts }
+- { id: commit-drafts, name: workbench/commit-drafts }
+- { id: pull-requests, name: workbench/pull-requests }
 - { id: worktrees, name: workbench/worktrees }
 - { id: terminal, name: workbench/terminal }
 - { id: jobs, name: workbench/jobs }

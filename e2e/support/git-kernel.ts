@@ -1,0 +1,29 @@
+import { expect } from 'vitest'
+import { GIT_ENV, shellIn, WITH_REMOTE } from './git.ts'
+import { startKernel } from './kernel.ts'
+import type { SceneOptions } from './scene.ts'
+
+/** A kernel whose folder a script has made a repository, with a window's calls on it. */
+export async function startRepository(script = WITH_REMOTE, { env, ...options }: SceneOptions = {}) {
+  const k = await startKernel({ profile: 'app', files: { a: 'a\n' }, ...options, env: { ...GIT_ENV, ...env } })
+  const [sh, client, { cwd }] = [shellIn(k.cwd), k.client(), k]
+  sh(script)
+  return {
+    k,
+    sh,
+    client,
+    call: (name, input = {}) => client.call(name, { cwd, ...input }),
+    /** The code of a call's failure. */
+    refusal: (name, input = {}) =>
+      client.call(name, { cwd, ...input }).then(
+        () => 'no failure',
+        ({ code }) => code,
+      ),
+    status: () => k.ctx.git.status(cwd),
+    async first(name, input = {}) {
+      const values = client.watch(name, { cwd, ...input })
+      await expect.poll(() => values.length).toBeGreaterThan(0)
+      return values[0]
+    },
+  }
+}

@@ -1,0 +1,35 @@
+import { defineMessages } from '#sdk/ui'
+
+export const t = defineMessages({
+  fetch: 'Fetch',
+  pull: 'Pull',
+  push: 'Push',
+  publish: 'Publish',
+  forcePush: 'Force push',
+  fetchCommand: 'Git: Fetch',
+  pullCommand: 'Git: Pull',
+  pushCommand: 'Git: Push',
+  fetched: 'Fetched.',
+  pulled: 'Pulled from {{name}}.',
+  pushed: 'Pushed to {{name}}.',
+  noUpstream:
+    'This branch follows no remote branch, so there is nothing to pull. Publish it, or check out a remote branch.',
+  noBranch: 'No branch is checked out. Create one, or switch to one.',
+  addTitle: 'Add a remote',
+  addHint: 'This repository has none yet. Create a repository on your host, and paste its address here.',
+  address: 'Address',
+  add: 'Add',
+  remoteTitle: 'Publish {{branch}} to which remote?',
+  remote: 'Remote',
+  nameTitle: 'Push to which branch?',
+  nameHint: '{{branch}} follows {{name}}, which has another name.',
+  pushTo: 'Push to {{name}}',
+  divergedTitle: 'Both sides have new commits',
+  divergedHint:
+    'Merge joins {{branch}} and {{name}} with a merge commit. Rebase rewrites your commits, on top of theirs.',
+  merge: 'Merge',
+  rebase: 'Rebase',
+  forceTitle: 'Overwrite {{name}}?',
+  forceHint_one: '{{count}} commit there is not in your branch, and will be removed for everyone.',
+  forceHint_other: '{{count}} commits there are not in your branch, and will be removed for everyone.',
+})

@@ -1,0 +1,93 @@
+// A fetch, a pull and a push, each with its questions.
+import { codeOf, type Context } from '#sdk'
+import type { addOverlay, GitReport } from '#sdk/ui'
+import { AddRemoteDialog, PickRemoteDialog } from './dialogs.tsx'
+import type { Pull } from './index.ts'
+import { t } from './messages.ts'
+import type { Destination } from './remotes.ts'
+
+export interface Sync extends Pick<Context, 'kernel' | 'gitView'> {
+  cwd: string
+  show: ReturnType<typeof addOverlay>
+}
+
+/** Nothing if the user cancels. */
+type Ending = Promise<GitReport | string | undefined>
+
+function chooseRemote({ cwd, show }: Sync, destination: Destination): Promise<string | undefined> {
+  const { remotes } = destination
+  if (remotes.length === 1) return Promise.resolve(remotes[0]!.name)
+  return new Promise((resolve) =>
+    show((close) => {
+      const onEnd = (remote?: string): void => (close(), resolve(remote))
+      return remotes.length === 0 ? (
+        <AddRemoteDialog cwd={cwd} onEnd={onEnd} />
+      ) : (
+        <PickRemoteDialog {...destination} onEnd={onEnd} />
+      )
+    }),
+  )
+}
+
+export async function fetchAll(sync: Sync): Ending {
+  const { kernel, cwd } = sync
+  const destination = await kernel.call('sync.destination', { cwd })
+  if (destination.remotes.length === 0 && !(await chooseRemote(sync, destination))) return undefined
+  await kernel.call('sync.fetch', { cwd })
+  return t('fetched')
+}
+
+export async function pull({ kernel, cwd, gitView }: Sync): Ending {
+  const { branch, follows, detached } = await kernel.call('sync.destination', { cwd })
+  if (!follows) return { tone: 'warning', text: t(detached ? 'noBranch' : 'noUpstream') }
+  const name = `${follows.remote}/${follows.branch}`
+  await kernel.call('sync.fetch', { cwd, remote: follows.remote })
+  const { behind } = await kernel.call('sync.destination', { cwd })
+  if (behind !== 0 && !(await gitView.mayChangeFiles(cwd))) return undefined
+
+  async function integrate(how?: Pull['how']): Ending {
+    const outcome = await gitView.withStash((stash) => kernel.call('sync.integrate', { cwd, branch, how, stash }))
+    return gitView.reportOf(outcome, t('pulled', { name }))
+  }
+
+  return integrate().catch(async (error: unknown) => {
+    if (codeOf(error) !== 'GIT_DIVERGED') throw error
+    const choices = (['rebase', 'merge'] as const).map((value) => ({ value, label: t(value) }))
+    const how = await gitView.ask({
+      title: t('divergedTitle'),
+      description: t('divergedHint', { branch, name }),
+      choices,
+    })
+    return how && integrate(how)
+  })
+}
+
+export async function push(sync: Sync, force = false): Ending {
+  const { kernel, cwd, gitView } = sync
+  const destination = await kernel.call('sync.destination', { cwd })
+  const { branch, follows, published, detached } = destination
+  if (detached) return { tone: 'warning', text: t('noBranch') }
+  const remote = destination.pushRemote ?? (await chooseRemote(sync, destination))
+  if (!remote) return undefined
+
+  // A branch that was made from origin/main follows it, and must not end up there unasked.
+  const other = follows?.remote === remote && follows.branch !== branch && follows.branch
+  const to = other
+    ? await gitView.ask({
+        title: t('nameTitle'),
+        description: t('nameHint', { branch, name: `${remote}/${other}` }),
+        choices: [other, branch].map((value) => ({ value, label: t('pushTo', { name: `${remote}/${value}` }) })),
+      })
+    : branch
+  if (!to) return undefined
+
+  const name = `${remote}/${to}`
+  const replaced = force && to === branch && published && published.behind > 0 ? published : undefined
+  if (replaced) {
+    const description = t('forceHint', { count: replaced.behind })
+    const choices = [{ value: 'force', label: t('forcePush'), danger: true }]
+    if (!(await gitView.ask({ title: t('forceTitle', { name }), description, choices }))) return undefined
+  }
+  await kernel.call('sync.push', { cwd, branch, remote, to, replace: replaced?.commit })
+  return t('pushed', { name })
+}
