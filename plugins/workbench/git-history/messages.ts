@@ -1,7 +1,7 @@
 import { defineMessages } from '#sdk/ui'
 
 export const t = defineMessages({
-  history: 'History',
+  commits: 'History',
   show: 'Git: Show history',
   commit: 'Git commit',
   none: 'No commits yet',

@@ -19,7 +19,7 @@ export function apply({ slots, actions, workbench, gitView }: Context): void {
       <CommitView {...props} />
     </Suspense>
   )
-  slots.add('gitPage', { id: name, order: 20, label: () => t('history'), view: CommitList })
+  slots.add('gitPage', { id: name, order: 20, label: () => t('commits'), view: CommitList })
   slots.add('mainView', { id: COMMIT_VIEW, icon: GitCommitHorizontal, label: () => t('commit'), view, document: true })
   actions.register({ id: 'history.show', label: () => t('show'), run: () => gitView.show(name) })
   actions.register({

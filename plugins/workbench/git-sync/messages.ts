@@ -1,7 +1,7 @@
 import { defineMessages } from '#sdk/ui'
 
 export const t = defineMessages({
-  fetch: 'Fetch',
+  fetchAll: 'Fetch',
   pull: 'Pull',
   push: 'Push',
   publish: 'Publish',

@@ -56,7 +56,7 @@ export function apply({ slots, actions, kernel, workbench, gitView }: Context): 
         <Button {...propsOf('push')} className={css.wide} icon={ArrowUp}>
           {t(upstream || detached ? 'push' : 'publish')} {upstream?.ahead || ''}
         </Button>
-        <IconButton {...propsOf('fetch')} icon={RefreshCw} label={t('fetch')} />
+        <IconButton {...propsOf('fetch')} icon={RefreshCw} label={t('fetchAll')} />
       </div>
     )
   }

@@ -43,13 +43,13 @@ export function apply(ctx: Context): void {
     const { branch, upstream } = useFeed('git.status', cwd ? { cwd } : undefined).value ?? {}
     if (!branch) return null
     const { ahead = 0, behind = 0 } = upstream ?? {}
+    const counts = `${behind > 0 ? ` ${behind}↓` : ''}${ahead > 0 ? ` ${ahead}↑` : ''}`
     const title = ahead + behind > 0 ? `${branch} · ${t('counts', { ahead, behind })}` : branch
     return (
-      <StatusItem aria-label={t('branch', { branch })} title={title} onClick={show}>
+      <StatusItem aria-label={t('branch', { branch }) + counts} title={title} onClick={show}>
         <GitBranch />
         <span className={css.branch}>{branch}</span>
-        {behind > 0 && <span>{behind}↓</span>}
-        {ahead > 0 && <span>{ahead}↑</span>}
+        {counts}
       </StatusItem>
     )
   }
