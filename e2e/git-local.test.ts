@@ -17,7 +17,7 @@ test('branches with odd names are made, followed, switched to, merged and delete
   sh('echo b > a; save Fix; git tag 修复-登录 main; echo dirty > a')
   expect(await refusal('branches.switch', local('-x'))).toBe('GIT_DIRTY')
   expect(await call('branches.switch', { ...local('-x'), stash: true })).toEqual({ stashed: true })
-  expect(await first('stash.list')).toMatchObject([{ message: 'Before leaving 修复-登录', branch: '修复-登录' }])
+  expect(await first('stash.list')).toMatchObject([{ message: 'Set aside on leaving 修复-登录', branch: '修复-登录' }])
   expect(await refusal('branches.delete', { ...local('修复-登录'), lose: 0 })).toBe('GIT_LOOSE')
   await call('branches.merge', local('修复-登录'))
   await call('branches.delete', { ...local('修复-登录'), lose: 0 })
@@ -63,6 +63,13 @@ test('a stash is known by its hash, holds new files, and survives its conflicts'
   await call('stash.drop', { hash })
   expect(sh('git stash list | wc -l; git show stash:a').trim()).toBe('1\nlater')
   expect(await refusal('stash.drop', { hash })).toBe('NO_STASH')
+})
+
+test('a stash that cannot come back leaves what is staged alone', async () => {
+  const script = `echo 0 > b; echo 0 > c; ${START}; echo 1 | tee a b; git add b; git stash -q; echo 2 | tee a c; git add c; echo 3 > c`
+  const { sh, refusal } = await startRepository(script)
+  expect(await refusal('stash.apply', { hash: sh('git rev-parse stash'), pop: true })).toBe('GIT_DIRTY')
+  expect(sh('git show :c; cat a c')).toBe('2\n2\n3')
 })
 
 test('deleted and binary files are resolved whole, and a rebase goes on from conflict to conflict', async () => {

@@ -1,7 +1,10 @@
+import { execFile } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
 import { withoutCredentials } from '#sdk/node'
+import { batchSshCommand } from '../plugins/workbench/git/batch-ssh.ts'
 import { comparePage, kindOf, parseRemote } from '../plugins/workbench/pull-requests/hosts.ts'
 import { hasSsh } from './launch/machine.ts'
 import { GIT_ENV, startGitServer, WITH_REMOTE } from './support/git.ts'
@@ -93,31 +96,49 @@ test('a password is asked for, can be refused, and is shown and kept nowhere', a
   expect(readdirSync(join(k.home, 'tmp')).filter((name) => name.startsWith('askpass'))).toEqual([])
 })
 
-test.runIf(hasSsh())('ssh asks about a new host, and a workspace over SSH says what it cannot ask', async () => {
-  const ssh = await startSshServer({ env: GIT_ENV })
-  onTestFinished(ssh.close)
-  const env = { BRIDLE_SSH_CONFIG: ssh.config, GIT_SSH_COMMAND: `ssh -F ${ssh.config}` }
-  const { k, sh, call, client } = await startRepository(`${WITH_REMOTE}; save Mine`, { env })
-  const questions = client.watch('git.questions', {})
-  sh('git remote set-url origin "stranger:$PWD/../remote.git"')
-  const pushed = call('sync.push', MAIN)
-  await expect
-    .poll(() => questions.at(-1))
-    .toMatchObject([{ kind: 'confirm', text: expect.stringContaining('SHA256:') }])
-  await client.call('git.answer', { id: questions.at(-1)![0].id, answer: 'yes' })
-  await pushed
-  expect(sh('git -C ../remote.git log -1 --format=%s')).toBe('Mine')
+test.runIf(hasSsh())(
+  'ssh asks about a new host and a passphrase, and a workspace over SSH says what it cannot ask',
+  async () => {
+    const ssh = await startSshServer({ env: GIT_ENV })
+    onTestFinished(ssh.close)
+    const env = { BRIDLE_SSH_CONFIG: ssh.config, GIT_SSH_COMMAND: `ssh -F ${ssh.config}` }
+    const { k, sh, call, client } = await startRepository(`${WITH_REMOTE}; save Mine`, { env })
+    const questions = client.watch('git.questions', {})
+    sh('git remote set-url origin "stranger:$PWD/../remote.git"')
+    const pushed = call('sync.push', MAIN)
+    await expect
+      .poll(() => questions.at(-1))
+      .toMatchObject([{ kind: 'confirm', text: expect.stringContaining('SHA256:') }])
+    await client.call('git.answer', { id: questions.at(-1)![0].id, answer: 'yes' })
+    await pushed
+    expect(sh('git -C ../remote.git log -1 --format=%s')).toBe('Mine')
 
-  const server = await startGitServer(dirname(k.cwd), 'lin:word')
-  onTestFinished(server.close)
-  const cwd = await client.call('workspaces.open', { path: `ssh://box${k.cwd}` })
-  sh(`git remote set-url origin http://${server.host}/remote.git`)
-  await expect(call('sync.fetch', { cwd })).rejects.toThrow(/credential helper[^]*Git runs on ssh:\/\/box/)
-  sh('mkdir -p 库/x; echo 1 > 库/x/y; echo 库 > .git/info/exclude')
-  const recipe = { carry: ['库/'], command: 'cat 库/x/y' }
-  const setups = client.watch('worktrees.setup', { cwd: await call('worktrees.create', { cwd, name: 'w', recipe }) })
-  await expect.poll(() => setups.at(-1)).toMatchObject({ phase: 'done', output: '1\n' })
-})
+    const server = await startGitServer(dirname(k.cwd), 'lin:word')
+    onTestFinished(server.close)
+    const cwd = await client.call('workspaces.open', { path: `ssh://box${k.cwd}` })
+    sh(`git remote set-url origin http://${server.host}/remote.git`)
+    await expect(call('sync.fetch', { cwd })).rejects.toThrow(/credential helper[^]*Git runs on ssh:\/\/box/)
+    sh('mkdir -p 库/x; echo 1 > 库/x/y; echo 库 > .git/info/exclude')
+    const recipe = { carry: ['库/'], command: 'cat 库/x/y' }
+    const setups = client.watch('worktrees.setup', { cwd: await call('worktrees.create', { cwd, name: 'w', recipe }) })
+    await expect.poll(() => setups.at(-1)).toMatchObject({ phase: 'done', output: '1\n' })
+
+    sh(
+      `ssh-keygen -qp -P '' -N phrase -f ${dirname(ssh.config)}/user; git remote set-url origin "box:$PWD/../remote.git"`,
+    )
+    // This is how ssh is run on Windows.
+    const batch = await batchSshCommand(k.ctx.workspaces.of(k.cwd))
+    expect(batch).toBe(`${env.GIT_SSH_COMMAND} -oBatchMode=yes`)
+    const fetching = promisify(execFile)('git', ['fetch'], { cwd: k.cwd, env: { ...k.env, GIT_SSH_COMMAND: batch } })
+    await expect(fetching).rejects.toThrow('Permission denied (')
+    const fetched = call('sync.fetch')
+    await expect
+      .poll(() => questions.at(-1))
+      .toMatchObject([{ kind: 'secret', text: expect.stringContaining('passphrase') }])
+    await client.call('git.answer', { id: questions.at(-1)![0].id, answer: 'phrase' })
+    await fetched
+  },
+)
 
 test('credentials are taken out of addresses', () => {
   const shown = {

@@ -57,6 +57,9 @@ export type GitTask = (typeof GIT_TASKS)[number]
 /** It travels as an argument, and Windows allows a command line 32,767 characters. */
 export const MAX_COMMIT_MESSAGE_CHARS = 20_000
 
+/** How the name of a stash begins that Bridle made, to get changes out of the way. */
+export const SET_ASIDE = 'Set aside'
+
 /** How a merge, a rebase or the return of a stash ended. */
 export interface GitOutcome {
   result: 'done' | 'unchanged' | 'conflicts'
@@ -85,6 +88,8 @@ export interface Git {
 
 declare module '../rpc.ts' {
   interface RpcMethods {
+    /** Ends the task of this kind, or all, with their hooks. */
+    'git.stop'(input: { cwd: string; task?: GitTask }): void
     /** Without `paths`, everything. */
     'git.stage'(input: { cwd: string; paths?: string[] }): void
   }

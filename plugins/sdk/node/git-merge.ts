@@ -1,6 +1,6 @@
 // Brings other commits into a checkout, and loses nothing that is not committed.
 import { BridleError, codeOf, messageOf } from '../errors.ts'
-import type { GitJob, GitOutcome } from '../features/git.ts'
+import { type GitJob, type GitOutcome, SET_ASIDE } from '../features/git.ts'
 import { readGit } from './git.ts'
 import { assertSettled, countCommits, hasConflicts, readRef } from './git-refs.ts'
 import { join } from './paths.ts'
@@ -29,7 +29,7 @@ export async function integrate(job: GitJob, { revision, how, stash }: Integrati
     if ((await countCommits(job.workspace, [`HEAD..${hash}`])) === 0) return { result: 'unchanged' }
     await assertSparesIgnored(job, hash, how)
   }
-  const stashed = Boolean(stash) && (await stashAll(job, `Before merging ${revision}`))
+  const stashed = Boolean(stash) && (await stashAll(job, `${SET_ASIDE} for ${revision}`))
   const result = await untilConflict(job, [...COMMANDS[how], '--', revision]).catch((error: unknown) =>
     failAfterStashing(job, stashed, error),
   )
@@ -59,7 +59,9 @@ export async function stashAll({ workspace, run }: GitJob, message: string): Pro
 
 /** Brings a stash back, staged as it was where that still fits. */
 export async function applyStash(job: GitJob, verb: 'apply' | 'pop', name: string): Promise<GitOutcome> {
-  const result = await untilConflict(job, ['stash', verb, '--index', name]).catch((error: unknown) => {
+  // If it then fails, `--index` has already thrown away what was staged.
+  const index = (await job.status()).files.some(({ staged }) => staged) ? [] : ['--index']
+  const result = await untilConflict(job, ['stash', verb, ...index, name]).catch((error: unknown) => {
     if (!/conflicts in index/i.test(messageOf(error))) throw error
     return untilConflict(job, ['stash', verb, name])
   })

@@ -1,4 +1,4 @@
-import { BridleError, type GitJob, type GitOutcome, type Workspace } from '#sdk'
+import { BridleError, type GitJob, type GitOutcome, SET_ASIDE, type Workspace } from '#sdk'
 import { failAfterStashing, integrate, stashAll } from '#sdk/node/git-merge'
 import { assertSettled, countCommits, readRef, readRefs, readRemotes } from '#sdk/node/git-refs'
 import { resolve } from '#sdk/node/paths'
@@ -63,7 +63,7 @@ export async function switchBranch(
   assertSettled(status)
   if (status.detached && !leave) await assertNothingLoose(job.workspace)
   const target = ref.startsWith(LOCAL) ? ['--', ref.slice(LOCAL.length)] : await followerOf(job.workspace, ref)
-  const stashed = Boolean(stash) && (await stashAll(job, `Before leaving ${status.branch}`))
+  const stashed = Boolean(stash) && (await stashAll(job, `${SET_ASIDE} on leaving ${status.branch}`))
   await job.run([...SWITCH, ...target]).catch((error: unknown) => failAfterStashing(job, stashed, error))
   return { stashed }
 }

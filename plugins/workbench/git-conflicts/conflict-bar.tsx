@@ -102,12 +102,7 @@ export function ConflictBar({
   return (
     <section className={css.bar} aria-label={t('bar')}>
       <ChoiceRows view={view} conflicts={conflicts} current={current} />
-      <div className={css.words}>
-        <output className={css.position}>
-          {count > 0 ? t('position', { number: current + 1, count }) : t('none')}
-        </output>
-        {count > 0 && <div className={css.sides}>{explainSides(status.operation)}</div>}
-      </div>
+      <output className={css.position}>{count > 0 ? t('position', { number: current + 1, count }) : t('none')}</output>
       <div className={css.buttons}>
         {count > 0 && (
           <>
@@ -127,6 +122,7 @@ export function ConflictBar({
           {t('resolved')}
         </Button>
       </div>
+      {count > 0 && <div className={css.sides}>{explainSides(status.operation)}</div>}
     </section>
   )
 }

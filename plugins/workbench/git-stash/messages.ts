@@ -17,4 +17,6 @@ export const t = defineMessages({
   dropHint: 'The changes in it will be lost.',
   dropped: 'Dropped the stash, which was {{hash}}.',
   restored: 'The changes are back.',
+  setAside: 'Changes of this branch were set aside, and are in a stash.',
+  see: 'Show stashes',
 })

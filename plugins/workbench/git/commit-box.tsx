@@ -1,5 +1,5 @@
 import { Check, Square } from 'lucide-react'
-import type { KeyboardEvent, ReactNode } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
 import { codeOf, messageOf } from '#sdk'
 import {
@@ -18,13 +18,12 @@ import {
 import css from './git.module.css'
 import { t } from './messages.ts'
 
-export const MESSAGE_ID = 'git-commit-message'
 const ONE_LINE_CHARS = 32
 const MAX_ROWS = 8
 
 /** A folder's next commit. It outlives the sidebar, which can be closed while a hook runs. */
 export interface CommitDraft {
-  state: StoreApi<{ message: string; pending?: boolean; error?: string }>
+  state: StoreApi<{ message: string; pending?: boolean; error?: string; wantsFocus?: boolean }>
   read(this: void): string
   write(this: void, message: string): void
   /** Git's message for a merge fills an empty box, and goes with the merge unless it was edited. */
@@ -88,9 +87,16 @@ export function createCommitDraft(
 }
 
 export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDraft }): ReactNode {
-  const { message, pending, error } = useStore(draft.state)
+  const { message, pending, error, wantsFocus } = useStore(draft.state)
+  const box = useRef<HTMLTextAreaElement>(null)
   const [notices, extras] = [useSlot('gitNotice'), useSlot('commitAction')]
   const commit = (): void => void draft.commit(place.status.files.some(({ staged }) => staged))
+
+  useEffect(() => {
+    if (!wantsFocus) return
+    box.current?.focus()
+    draft.state.setState({ wantsFocus: false })
+  }, [draft, wantsFocus])
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== 'Enter' || !(event.metaKey || event.ctrlKey)) return
@@ -98,13 +104,14 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
     commit()
   }
 
+  const shown = notices.map(({ id, view: View }) => <View key={id} {...place} commit={commit} />)
+  // Continuing keeps the message and the author of the commit that is being replayed. A commit here would not.
+  if (place.status.operation === 'rebase' && place.status.mergeMessage !== undefined) return shown
   return (
     <>
-      {notices.map(({ id, view: View }) => (
-        <View key={id} {...place} commit={commit} />
-      ))}
+      {shown}
       <TextArea
-        id={MESSAGE_ID}
+        ref={box}
         rows={Math.min(Math.max(message.split('\n').length + Number(message.length > ONE_LINE_CHARS), 2), MAX_ROWS)}
         aria-label={t('message')}
         placeholder={t('message')}

@@ -51,5 +51,5 @@ export function explained(error: unknown, { online, origin }: { online: boolean;
   const [, code, advice] = ONLINE.find(([pattern]) => pattern.test(complaint)) ?? []
   if (!code) return error
   const where = origin && code === 'GIT_AUTH' && `Git runs on ${origin}, with the credentials that are there.`
-  return new BridleError(code, [advice, where, complaint.trim()].filter(Boolean).join('\n\n'))
+  return new BridleError(code, `${[advice, where].filter(Boolean).join(' ')}\n\n${complaint.trim()}`)
 }

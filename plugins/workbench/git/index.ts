@@ -31,8 +31,6 @@ declare module '#sdk/rpc' {
     'git.risks'(input: RiskQuery): Risks
     'git.unstage'(input: { cwd: string; paths?: string[] }): void
     'git.commit'(input: { cwd: string; message: string }): void
-    /** Ends the task of this kind, or all, with their hooks. */
-    'git.stop'(input: { cwd: string; task?: GitTask }): void
     /** Who would notice if the checkout's files changed: how many sessions work in it, and the files with unsaved text. */
     'git.occupants'(input: { cwd: string }): { running: number; unsaved: string[] }
     /** Without an answer, the task that asked is stopped. */

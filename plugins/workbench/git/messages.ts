@@ -52,6 +52,7 @@ export const t = defineMessages({
   dirtyHint:
     'A stash sets all uncommitted changes aside. After a pull or a merge they are put back. After a switch they wait under Stashes.',
   stashFirst: 'Stash and go on',
+  details: 'Details',
   stopTask: 'Stop',
   'doing.stage': 'Staging…',
   'doing.commit': 'Committing…',

@@ -1,8 +1,10 @@
 import { Ellipsis, GitBranch, Square } from 'lucide-react'
 import { type ReactNode, Suspense, useEffect } from 'react'
 import { useStore } from 'zustand'
+import type { GitStatus } from '#sdk'
 import {
   Badge,
+  Disclosure,
   EmptyState,
   type GitViewProps,
   IconButton,
@@ -26,11 +28,19 @@ import { ChangeList } from './views.tsx'
 
 const SUCCESS_MS = 15_000
 
-export function GitSidebar({ cwd, draft, view }: { cwd: string; draft: CommitDraft; view: OwnGitView }): ReactNode {
-  const { value: status, error } = useFeed('git.status', { cwd })
+interface GitSidebarProps {
+  cwd: string
+  draft: CommitDraft
+  view: OwnGitView
+  /** What the status bar shows, so that the message box is there for the very next key. */
+  known?: GitStatus | null
+}
+
+export function GitSidebar({ cwd, draft, view, known }: GitSidebarProps): ReactNode {
+  const { value: status = known, error } = useFeed('git.status', { cwd })
   const [pages, toolbars] = [useSlot('gitPage'), useSlot('gitToolbar')]
   const wanted = useStore(view.state, (state) => state.page)
-  if (status === undefined) return <LoadState error={error} />
+  if (error || status === undefined) return <LoadState error={error} />
   if (status === null)
     return (
       <SidebarBody>
@@ -106,12 +116,18 @@ function Report({ cwd, view: { state, tell } }: { cwd: string; view: OwnGitView 
     return () => clearTimeout(timer)
   }, [cwd, report, tell])
   if (!report) return null
+  // Where there is advice, git's own words follow it.
+  const [advice, details] = report.text.split(/\n\n(?=git \S+ failed in )/)
+  const scrolling = (text = ''): ReactNode => (
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- Git's output scrolls.
+    <div className={css.complaint} tabIndex={report.tone === 'error' ? 0 : undefined}>
+      {translate(text)}
+    </div>
+  )
   return (
     <Notice tone={report.tone} onDismiss={() => tell(cwd, undefined)}>
-      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- Git's output scrolls. */}
-      <div className={css.complaint} tabIndex={report.tone === 'error' ? 0 : undefined}>
-        {translate(report.text)}
-      </div>
+      {scrolling(advice)}
+      {details && <Disclosure summary={t('details')}>{scrolling(details)}</Disclosure>}
     </Notice>
   )
 }

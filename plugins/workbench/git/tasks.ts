@@ -106,12 +106,15 @@ export class Tasks {
       const { openAskpass } = await import('./askpass.ts')
       askpass = await openAskpass(this.ctx.host.home, (prompt) => this.ask(entry, prompt))
     }
+    const batchSsh =
+      online && workspace.platform === 'win32' && (await (await import('./batch-ssh.ts')).batchSshCommand(workspace))
     const env = {
       GIT_EDITOR: 'true',
       // Its complaints are told apart by their English. Those of staging and committing are only shown.
       ...(task !== 'stage' && task !== 'commit' && { LANGUAGE: 'en' }),
       // Git Credential Manager has a window of its own, which on another machine nobody would see.
       ...(online && !workspace.origin && { GCM_INTERACTIVE: undefined }),
+      ...(batchSsh && { GIT_SSH_COMMAND: batchSsh }),
       ...askpass?.env,
     }
     const onProgress = (line: string): void => {

@@ -1,8 +1,8 @@
 import { GitBranch, GitCompare } from 'lucide-react'
-import type { ReactNode } from 'react'
-import type { Context, Disposer } from '#sdk'
+import { type ReactNode, useEffect } from 'react'
+import type { Context, Disposer, GitStatus } from '#sdk'
 import { createUiState, type MainViewProps, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
-import { type CommitDraft, createCommitDraft, MESSAGE_ID } from './commit-box.tsx'
+import { type CommitDraft, createCommitDraft } from './commit-box.tsx'
 import css from './git.module.css'
 import { CHANGES, createGitView } from './git-view.tsx'
 import { t } from './messages.ts'
@@ -22,6 +22,7 @@ export function apply(ctx: Context): void {
   const memory = createUiState(kernel, workbench.report)
   const view = createGitView(ctx)
   const { confirm } = view
+  let latest: { cwd?: string; status?: GitStatus | null } = {}
   const drafts = new Map<string, CommitDraft>()
 
   function draftOf(cwd: string): CommitDraft {
@@ -31,7 +32,17 @@ export function apply(ctx: Context): void {
 
   function Sidebar(): ReactNode {
     const cwd = useWorkbench((state) => state.cwd)
-    return cwd && <GitSidebar key={cwd} cwd={cwd} draft={draftOf(cwd)} view={view} />
+    return (
+      cwd && (
+        <GitSidebar
+          key={cwd}
+          cwd={cwd}
+          draft={draftOf(cwd)}
+          view={view}
+          known={latest.cwd === cwd ? latest.status : undefined}
+        />
+      )
+    )
   }
 
   function Diff(props: MainViewProps): ReactNode {
@@ -40,7 +51,9 @@ export function apply(ctx: Context): void {
 
   function Branch(): ReactNode {
     const cwd = useWorkbench((state) => state.cwd)
-    const { branch, upstream } = useFeed('git.status', cwd ? { cwd } : undefined).value ?? {}
+    const status = useFeed('git.status', cwd ? { cwd } : undefined).value
+    useEffect(() => void (latest = { cwd, status }), [cwd, status])
+    const { branch, upstream } = status ?? {}
     if (!branch) return null
     const { ahead = 0, behind = 0 } = upstream ?? {}
     const counts = `${behind > 0 ? ` ${behind}↓` : ''}${ahead > 0 ? ` ${ahead}↑` : ''}`
@@ -56,7 +69,8 @@ export function apply(ctx: Context): void {
 
   function show(): void {
     view.show(CHANGES)
-    requestAnimationFrame(() => document.getElementById(MESSAGE_ID)?.focus())
+    const { cwd } = workbench.state.getState()
+    if (cwd && latest.status !== null) draftOf(cwd).state.setState({ wantsFocus: true })
   }
 
   const entry = { id: name, order: -20, label: () => t('git') }

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import { MAX_COMMIT_MESSAGE_CHARS } from '#sdk'
-import { Checkbox, type Closable, FormDialog, Notice, TextField, useAsyncAction } from '#sdk/ui'
+import { Checkbox, type Closable, FormDialog, Notice, TextField, useAsyncAction, useRequest } from '#sdk/ui'
 import type { MergePlan } from './merge-back.ts'
 import { t } from './messages.ts'
 import css from './worktrees.module.css'
@@ -16,6 +16,16 @@ export function MergeDialog({ plan, onMerge, onClose }: MergeDialogProps): React
   const [included, setIncluded] = useState(count > 0)
   const [message, setMessage] = useState('')
   const submit = useAsyncAction(async () => (await onMerge(included ? message : undefined)) && onClose())
+  const request = useRequest()
+
+  function cancel(): void {
+    if (submit.pending) {
+      request('git.stop', { cwd: plan.path, task: 'commit' })
+      request('git.stop', { cwd: main, task: 'merge' })
+    }
+    onClose()
+  }
+
   return (
     <FormDialog
       size="md"
@@ -24,7 +34,7 @@ export function MergeDialog({ plan, onMerge, onClose }: MergeDialogProps): React
       submitLabel={t(included ? 'commitAndMerge' : 'merge')}
       disabled={included ? !message.trim() : commits === 0}
       submit={submit}
-      onClose={onClose}
+      onClose={cancel}
     >
       {commits + count === 0 && <Notice>{t('nothingToMerge', { into })}</Notice>}
       {included && (
