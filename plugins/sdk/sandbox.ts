@@ -66,7 +66,7 @@ export interface SandboxView {
 /** In place of a host, in a call's access or in a rule: all the hosts that `Sandbox.registries` lists. */
 export const PACKAGE_REGISTRIES = 'package-registries'
 
-export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed' | 'unguarded'
+export type SandboxFault = 'platform' | 'missing' | 'blocked' | 'failed' | 'unguarded' | 'drive'
 
 export type SandboxStatus =
   | { available: true; backend: 'bubblewrap' | 'seatbelt' }
@@ -112,5 +112,9 @@ declare module './rpc.ts' {
     'sandbox.status'(input: NoInput): SandboxStatus
     /** Takes the write guard's mark off a workspace's files. */
     'sandbox.unmark'(input: { cwd: string }): void
+  }
+  interface RpcFeeds {
+    /** Nothing if that workspace's machine has no sandbox. */
+    'sandbox.statusAt'(input: { cwd: string }): SandboxStatus | null
   }
 }

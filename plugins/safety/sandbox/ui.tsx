@@ -1,8 +1,8 @@
 import { ShieldAlert, ShieldCheck, ShieldHalf, ShieldOff } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import { create } from 'zustand'
-import { type Context, type PermissionMode, type SandboxStatus, splitAddress } from '#sdk'
-import { type ComposerProps, Dialog, Notice, StatusItem, useCall, useFeed, useWorkbench } from '#sdk/ui'
+import { type Context, type PermissionMode, type SandboxStatus } from '#sdk'
+import { type ComposerProps, Dialog, Notice, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
 import { GuardDetails } from './guard-details.tsx'
 import { t } from './messages.ts'
 import css from './status.module.css'
@@ -34,20 +34,18 @@ function Status(): ReactNode {
   const sessionId = useWorkbench((state) => state.sessionId)
   const options = useFeed('sessions.options', cwd ? { sessionId, cwd } : undefined).value
   const drafted = useDraft((draft) => (sessionId ? undefined : draft.mode))
-  return options ? <Indicator mode={drafted ?? options.mode} /> : null
+  return cwd && options ? <Indicator cwd={cwd} mode={drafted ?? options.mode} /> : null
 }
 
-function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
+function Indicator({ cwd, mode }: { cwd: string; mode: PermissionMode }): ReactNode {
   const [open, setOpen] = useState(false)
-  const status = useCall('sandbox.status', {}).value
-  // The sandbox is this machine's, and reaches no other.
-  const elsewhere = useWorkbench(({ cwd = '' }) => Boolean(splitAddress(cwd).origin))
-  if (!status) return null
-  const state = elsewhere ? 'unavailable' : stateOf(status, mode)
+  const status = useFeed('sandbox.statusAt', { cwd }).value
+  if (status === undefined) return null
+  const state = status ? stateOf(status, mode) : 'unavailable'
   const Icon = ICONS[state]
   const tone = state === 'on' ? undefined : css.exposed
   const topic = state === 'on' && mode === 'read-only' ? 'readOnly' : state
-  const about = t(`${topic}.about`, { backend: status.available ? status.backend : '' })
+  const about = t(`${topic}.about`, { backend: status?.available ? status.backend : '' })
   return (
     <>
       <StatusItem onClick={() => setOpen(true)}>
@@ -57,7 +55,7 @@ function Indicator({ mode }: { mode: PermissionMode }): ReactNode {
       {open && (
         <Dialog title={t(state)} description={about} onClose={() => setOpen(false)}>
           {state === 'guarded' && <GuardDetails />}
-          {!status.available && !status.holdsWrites && !elsewhere && (
+          {status && !status.available && !status.holdsWrites && (
             <Notice tone="warning" title={t(status.fault)}>
               {t(`${status.fault}.remedy`, { detail: status.detail })}
             </Notice>

@@ -2,9 +2,11 @@
 - { id: subprocess, name: tools/local-subprocess }
 - { id: shell, name: tools/local-shell }
 - { id: ssh, name: tools/ssh }
+- { id: wsl, name: tools/wsl }
 - { id: files, name: tools/files }
 - { id: documents, name: tools/documents }
 - { id: search, name: tools/search }
+- { id: language-servers, name: tools/language-servers }
 - { id: bash, name: tools/bash }
 - { id: web, name: tools/web-client }
 - { id: web-tools, name: tools/web }
