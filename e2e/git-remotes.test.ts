@@ -35,6 +35,9 @@ test('a rejected push, diverged branches and changes in the way each end well', 
 
   sh(`echo .env > .git/info/exclude; echo mine > .env; ${theirs('echo theirs > .env')}; git fetch -q`)
   await expect(call('sync.integrate', MAIN)).rejects.toThrow('ignored files, which git cannot bring back: .env')
+  expect(await refusal('branches.create', { name: 'b', from: 'refs/remotes/origin/main' })).toBe('GIT_IGNORED')
+  sh('git branch -q theirs origin/main')
+  expect(await refusal('branches.switch', { ref: 'refs/heads/theirs', stash: true })).toBe('GIT_IGNORED')
   expect(sh('cat .env')).toBe('mine')
 })
 

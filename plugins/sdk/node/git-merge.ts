@@ -25,10 +25,8 @@ export async function integrate(job: GitJob, { revision, how, stash }: Integrati
   assertSettled(before)
   const verify = ['--verify', '--end-of-options', `${revision}^{commit}`]
   const hash = (await readGit(job.workspace, 'rev-parse', verify)).trim()
-  if (before.commit) {
-    if ((await countCommits(job.workspace, [`HEAD..${hash}`])) === 0) return { result: 'unchanged' }
-    await assertSparesIgnored(job, hash, how)
-  }
+  if (before.commit && (await countCommits(job.workspace, [`HEAD..${hash}`])) === 0) return { result: 'unchanged' }
+  await assertSparesIgnored(job, hash, how === 'merge' && Boolean(before.commit))
   const stashed = Boolean(stash) && (await stashAll(job, `${SET_ASIDE} for ${revision}`))
   const result = await untilConflict(job, [...COMMANDS[how], '--', revision]).catch((error: unknown) =>
     failAfterStashing(job, stashed, error),
@@ -82,11 +80,11 @@ function popStash(job: GitJob): Promise<GitOutcome> {
 }
 
 /** Git writes over an ignored file, such as `.env`, without a word when the other side tracks one of that name. */
-async function assertSparesIgnored({ workspace }: GitJob, hash: string, how: Integration['how']): Promise<void> {
+export async function assertSparesIgnored({ workspace }: GitJob, revision: string, merges = false): Promise<void> {
   const top = (await readGit(workspace, 'rev-parse', ['--show-toplevel'])).slice(0, -1)
   const place = { root: top, subprocess: workspace.subprocess }
   const [added, listed] = await Promise.all([
-    readGit(place, 'diff', ['--name-only', '-z', '--no-renames', '--diff-filter=A', 'HEAD', hash, '--']),
+    readGit(place, 'diff', ['--name-only', '-z', '--no-renames', '--cached', '--diff-filter=D', revision, '--']),
     readGit(place, 'ls-files', ['-z', '--others', '--ignored', '--exclude-standard', '--directory']),
   ])
   const ignored = new Set(listed.split('\0').filter(Boolean))
@@ -98,7 +96,7 @@ async function assertSparesIgnored({ workspace }: GitJob, hash: string, how: Int
   for (const path of added.split('\0').filter(isIgnored)) {
     if (!(await workspace.fs.inspect(await workspace.fs.resolve(join(top, path), { cwd: top })))) continue
     // A merge writes a file that our own side stopped tracking only if theirs has changed it.
-    if (how === 'merge' && (await countCommits(place, [`HEAD..${hash}`], [`:(literal)${path}`])) === 0) continue
+    if (merges && (await countCommits(place, [`HEAD..${revision}`], [`:(literal)${path}`])) === 0) continue
     if (endangered.push(path) === MAX_NAMED) break
   }
   if (endangered.length > 0)

@@ -1,5 +1,5 @@
 import { BridleError, type GitJob, type GitOutcome, SET_ASIDE, type Workspace } from '#sdk'
-import { failAfterStashing, integrate, stashAll } from '#sdk/node/git-merge'
+import { assertSparesIgnored, failAfterStashing, integrate, stashAll } from '#sdk/node/git-merge'
 import { assertSettled, countCommits, readRef, readRefs, readRemotes } from '#sdk/node/git-refs'
 import { resolve } from '#sdk/node/paths'
 
@@ -52,6 +52,7 @@ export async function createBranch(job: GitJob, { name: typed, from }: { name: s
   const status = await job.status()
   assertSettled(status)
   if (from && status.detached) await assertNothingLoose(job.workspace)
+  if (from) await assertSparesIgnored(job, from)
   await job.run([...SWITCH, '--no-track', `--create=${name}`, ...(from ? [from] : [])])
 }
 
@@ -63,6 +64,7 @@ export async function switchBranch(
   assertSettled(status)
   if (status.detached && !leave) await assertNothingLoose(job.workspace)
   const target = ref.startsWith(LOCAL) ? ['--', ref.slice(LOCAL.length)] : await followerOf(job.workspace, ref)
+  await assertSparesIgnored(job, target[0] === '--' ? LOCAL + target[1] : ref)
   const stashed = Boolean(stash) && (await stashAll(job, `${SET_ASIDE} on leaving ${status.branch}`))
   await job.run([...SWITCH, ...target]).catch((error: unknown) => failAfterStashing(job, stashed, error))
   return { stashed }
