@@ -1,12 +1,14 @@
 import { GitBranch, GitCompare } from 'lucide-react'
-import type { ReactNode } from 'react'
-import type { Context, Disposer } from '#sdk'
-import { addOverlay, createUiState, type MainViewProps, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
-import { type CommitDraft, createCommitDraft, MESSAGE_ID } from './commit-box.tsx'
+import { type ReactNode, useEffect } from 'react'
+import type { Context, Disposer, GitStatus } from '#sdk'
+import { createUiState, type MainViewProps, StatusItem, useFeed, useWorkbench } from '#sdk/ui'
+import { type CommitDraft, createCommitDraft } from './commit-box.tsx'
 import css from './git.module.css'
+import { CHANGES, createGitView } from './git-view.tsx'
 import { t } from './messages.ts'
-import { DIFF_VIEW, GitDiff, GitSidebar } from './views.tsx'
-import { createConfirm } from './warning.tsx'
+import { GitSidebar } from './sidebar.tsx'
+import { SignIn } from './sign-in.tsx'
+import { DIFF_VIEW, GitDiff } from './views.tsx'
 
 export const name = 'git'
 export const inject = ['slots', 'actions', 'kernel', 'workbench']
@@ -18,7 +20,9 @@ const POLL_REST_FACTOR = 30
 export function apply(ctx: Context): void {
   const { slots, actions, kernel, workbench } = ctx
   const memory = createUiState(kernel, workbench.report)
-  const confirm = createConfirm(kernel, workbench, addOverlay(slots, name))
+  const view = createGitView(ctx)
+  const { confirm } = view
+  let latest: { cwd?: string; status?: GitStatus | null } = {}
   const drafts = new Map<string, CommitDraft>()
 
   function draftOf(cwd: string): CommitDraft {
@@ -28,7 +32,17 @@ export function apply(ctx: Context): void {
 
   function Sidebar(): ReactNode {
     const cwd = useWorkbench((state) => state.cwd)
-    return cwd && <GitSidebar key={cwd} cwd={cwd} draft={draftOf(cwd)} confirm={confirm} />
+    return (
+      cwd && (
+        <GitSidebar
+          key={cwd}
+          cwd={cwd}
+          draft={draftOf(cwd)}
+          view={view}
+          known={latest.cwd === cwd ? latest.status : undefined}
+        />
+      )
+    )
   }
 
   function Diff(props: MainViewProps): ReactNode {
@@ -37,19 +51,26 @@ export function apply(ctx: Context): void {
 
   function Branch(): ReactNode {
     const cwd = useWorkbench((state) => state.cwd)
-    const branch = useFeed('git.status', cwd ? { cwd } : undefined).value?.branch
+    const status = useFeed('git.status', cwd ? { cwd } : undefined).value
+    useEffect(() => void (latest = { cwd, status }), [cwd, status])
+    const { branch, upstream } = status ?? {}
     if (!branch) return null
+    const { ahead = 0, behind = 0 } = upstream ?? {}
+    const counts = `${behind > 0 ? ` ${behind}↓` : ''}${ahead > 0 ? ` ${ahead}↑` : ''}`
+    const title = ahead + behind > 0 ? `${branch} · ${t('counts', { ahead, behind })}` : branch
     return (
-      <StatusItem aria-label={t('branch', { branch })} title={branch} onClick={show}>
+      <StatusItem aria-label={t('branch', { branch }) + counts} title={title} onClick={show}>
         <GitBranch />
         <span className={css.branch}>{branch}</span>
+        {counts}
       </StatusItem>
     )
   }
 
   function show(): void {
-    workbench.show('sidebar', name)
-    requestAnimationFrame(() => document.getElementById(MESSAGE_ID)?.focus())
+    view.show(CHANGES)
+    const { cwd } = workbench.state.getState()
+    if (cwd && latest.status !== null) draftOf(cwd).state.setState({ wantsFocus: true })
   }
 
   const entry = { id: name, order: -20, label: () => t('git') }
@@ -57,6 +78,8 @@ export function apply(ctx: Context): void {
   slots.add('sidebar', { ...entry, view: Sidebar })
   slots.add('mainView', { id: DIFF_VIEW, icon: GitCompare, label: () => t('diff'), view: Diff, document: true })
   slots.add('statusBar', { id: name, side: 'left', order: -90, view: Branch })
+  slots.add('overlay', { id: 'git-sign-in', view: SignIn })
+  ctx.provide('gitView', view)
   actions.register({ id: 'git.show', label: () => t('show'), shortcut: 'Mod+Shift+G', menu: 'view', run: show })
   ctx.effect(() => pollWhileFocused(ctx))
 }
