@@ -47,8 +47,21 @@ test('a task in a worktree is reviewed, merged back through a conflict, and push
     await expect.poll(() => inWorktree('cat cart.js')).toMatch(/tax = 20.*export const note/s)
   })
 
-  await test.step('the model drafts the message, and typed text can come back', async () => {
+  await test.step('a comment on the diff goes to the agent, with its place', async () => {
     await keyboard.press('ControlOrMeta+Shift+G')
+    await button(sidebar, 'cart.js').click()
+    const diff = page.getByRole('region', { name: 'Diff of cart.js' })
+    await diff.locator('.view-line', { hasText: 'tax = 20' }).hover()
+    await button(diff, 'Comment on line 1').click()
+    await keyboard.type('Make it 19\n')
+    model.script(calling('bash', { command: `perl -pi -e 's/tax = 20/tax = 19/' cart.js` }), 'It is 19.')
+    await button(diff, 'Send 1 comment').click()
+    await expect(page.getByRole('log')).toContainText('It is 19.')
+    expect(model.requests.at(-1).raw).toContain(String.raw`1. cart.js:1\n> const tax = 20\nMake it 19`)
+    await expect(diff).toContainText('tax = 19')
+  })
+
+  await test.step('the model drafts the message, and typed text can come back', async () => {
     await button(sidebar, 'Stage all').click()
     await expect(sidebar).toContainText('Staged (1)')
     await message.fill('wip')
@@ -89,7 +102,7 @@ test('a task in a worktree is reviewed, merged back through a conflict, and push
   await test.step('the push reaches the remote, and the history shows it', async () => {
     await button(sidebar, 'Push 3').click()
     await expect(sidebar).toContainText('Pushed to origin/main.')
-    const shipped = CART.replace('tax = 0', 'tax = 20').replace('fee = 0', 'fee = 5').replace('const note', 'export $&')
+    const shipped = CART.replace('tax = 0', 'tax = 19').replace('fee = 0', 'fee = 5').replace('const note', 'export $&')
     expect(`${sh('git -C ../remote.git show main:cart.js')}\n`).toBe(shipped)
     await sidebar.getByRole('radio', { name: 'History' }).click()
     await sidebar.getByRole('button', { name: /^Raise the tax and the fee/ }).click()

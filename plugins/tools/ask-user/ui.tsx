@@ -1,15 +1,12 @@
 import { MessageCircleQuestion } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { z } from 'zod/mini'
-import { type Context } from '#sdk'
+import { type Context, isObject } from '#sdk'
 import { CallOutput, type CallView, Muted, Stack, useFeed } from '#sdk/ui'
 import { t } from './messages.ts'
 import { QuestionCard } from './question-card.tsx'
 
 export const name = 'ask-user'
 export const inject = ['slots']
-
-const questionList = z.array(z.object({ question: z.string() }))
 
 export function apply(ctx: Context): void {
   ctx.slots.add('chatDock', { id: 'questions', order: 20, view: NextQuestions })
@@ -24,7 +21,9 @@ export function apply(ctx: Context): void {
 }
 
 function questionsOf({ args }: CallView): string[] {
-  return questionList.safeParse(args.questions).data?.map(({ question }) => question) ?? []
+  return [args.questions]
+    .flat()
+    .flatMap((each) => (isObject(each) && typeof each.question === 'string' ? each.question : []))
 }
 
 function NextQuestions({ sessionId }: { sessionId: string }): ReactNode {

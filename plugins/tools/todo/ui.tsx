@@ -1,7 +1,6 @@
 import { Circle, CircleCheck, CircleDot, ListChecks } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { z } from 'zod/mini'
-import { type Context, type Todo } from '#sdk'
+import { type Context, isObject, type Todo } from '#sdk'
 import { CallOutput, type CallView, defineMessages, Disclosure, ScrollBox, useProjection } from '#sdk/ui'
 import css from './todos.module.css'
 
@@ -17,7 +16,6 @@ const t = defineMessages({
 })
 
 const ICONS = { pending: Circle, in_progress: CircleDot, completed: CircleCheck }
-const todoList = z.array(z.object({ content: z.string(), status: z.enum(['pending', 'in_progress', 'completed']) }))
 
 export function apply(ctx: Context): void {
   ctx.slots.add('toolView', {
@@ -31,7 +29,13 @@ export function apply(ctx: Context): void {
 }
 
 function todosOf({ args }: CallView): Todo[] {
-  return todoList.safeParse(args.todos).data ?? []
+  const isTodo = (each: unknown): each is Todo =>
+    isObject(each) &&
+    typeof each.content === 'string' &&
+    typeof each.status === 'string' &&
+    Object.hasOwn(ICONS, each.status)
+  const todos: unknown[] = [args.todos].flat()
+  return todos.every(isTodo) ? todos : []
 }
 
 function progressOf(todos: Todo[]): string {
