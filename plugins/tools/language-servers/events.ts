@@ -12,6 +12,11 @@ const events = {
     }),
     notice(({ server, count }) => t('found', { server, count })),
   ),
+  /** So many changed files were left out. */
+  'language-server/skipped': event(
+    () => ({ server: text, count: z.int() }),
+    notice((data) => t('skipped', data)),
+  ),
   'language-server/failed': event(
     () => ({ server: text, reason: text }),
     notice((data) => t('failed', data)),

@@ -66,6 +66,36 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
     },
   )
 
+  test.for(['TypeScript 7', 'TypeScript 5'])(
+    '%s follows renames and project references, judges no type outside a tsconfig, and says what it left out',
+    { timeout: 90_000 },
+    async (server, { skip }) => {
+      if (server !== 'TypeScript 7' && !hasOtherServers()) skip()
+      const compilerOptions = { composite: true, types: [], lib: ['es5'] }
+      const { k, agent, told } = await start({
+        '.gitignore': 'node_modules',
+        'tsconfig.json': '{ "files": [], "references": [{ "path": "core" }, { "path": "app" }] }',
+        'core/tsconfig.json': JSON.stringify({ compilerOptions }),
+        'core/shape.ts': 'export interface Item {\n  name: string\n}\n',
+        'core/index.ts': "export * from './shape'\n",
+        'core/old.ts': 'export const old: string = 1\n',
+        'app/tsconfig.json': JSON.stringify({ compilerOptions, references: [{ path: '../core' }] }),
+        'app/main.ts': "import type { Item } from '../core'\nexport const item: Item = { name: '' }\n",
+      })
+      installServer(k.cwd, server)
+      const commands = [
+        'mv core/old.ts core/older.ts; echo process.argv > build.ts',
+        `sed -i 's/name: string/&; price: number/' core/shape.ts`,
+        'rm core/shape.ts',
+        'for n in $(seq 32); do echo "export {}" > core/f$n.ts; done',
+      ]
+      k.model.script(...commands.map((command) => calling('bash', { command })), 'Done.')
+      await k.turn(agent, 'Go')
+      expect(told()).toEqual([['app/main.ts:2'], expect.arrayContaining(['core/index.ts:1'])])
+      expect(k.model.requests.at(-1).raw).toContain('did not check 2 of the changed files')
+    },
+  )
+
   /** A script in the place of Pyright, which never answers. */
   async function withSilentServer(waitMs) {
     const scene = await start(

@@ -4,8 +4,10 @@ export interface Language {
   ids: Record<string, string>
   /** A folder with one of these is a project. */
   markers: string[]
-  /** In a project's folder. When one changes, as on an install, its server starts anew. */
+  /** In a project's folder. When one changes, as on an install, its server starts anew. A `*` stands for one folder. */
   installed: string[]
+  /** The names of further files that its server reads. */
+  settings?: string
 }
 
 const LANGUAGES: Language[] = [
@@ -19,12 +21,17 @@ const LANGUAGES: Language[] = [
     },
     markers: ['tsconfig.json', 'jsconfig.json'],
     installed: ['package.json', 'node_modules'],
+    settings: '[tj]sconfig*.json',
   },
   {
     name: 'Python',
     ids: { '.py': 'python', '.pyi': 'python' },
     markers: ['pyrightconfig.json', 'pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt', 'Pipfile'],
-    installed: ['uv.lock', 'poetry.lock', '.venv/bin', 'venv/bin'],
+    installed: [
+      'uv.lock',
+      'poetry.lock',
+      ...['.venv', 'venv'].flatMap((venv) => [`${venv}/lib/*/site-packages`, `${venv}/Lib/site-packages`]),
+    ],
   },
   { name: 'Go', ids: { '.go': 'go' }, markers: ['go.mod'], installed: ['go.sum'] },
 ]

@@ -10,7 +10,9 @@ import type { Project } from './programs.ts'
 const Position = z.object({ line: z.int(), character: z.int() })
 const Range = z.object({ start: Position, end: Position })
 const Report = z.object({
-  items: z.array(z.object({ range: Range, severity: z.int().default(1), message: z.string() })),
+  items: z.array(
+    z.object({ range: Range, severity: z.int().default(1), message: z.string(), code: z.unknown().optional() }),
+  ),
 })
 const Location = z.object({ uri: z.string(), range: Range })
 
@@ -18,6 +20,8 @@ const CHANGE_TYPES = { created: 1, changed: 2, deleted: 3 }
 /** The server was overtaken by a change, and asks for the request again. */
 const AGAIN = [-32801, -32802]
 const MAX_TRIES = 5
+/** TypeScript's lower codes are those of syntax. */
+const FIRST_TYPE_ERROR = 2000
 
 const CAPABILITIES = {
   textDocument: { diagnostic: { dynamicRegistration: true }, definition: {}, references: {} },
@@ -51,6 +55,13 @@ export async function connectLsp(
     }
   }
 
+  /** No tsconfig covers it, so its types would be judged by guessed options. */
+  async function isLoose(path: string): Promise<boolean> {
+    if (language.name !== 'TypeScript') return false
+    const project = await ask('custom/projectInfo', { textDocument: { uri: uriOf(path) } }).catch(() => undefined)
+    return Object(project).configFilePath === ''
+  }
+
   await ask('initialize', {
     // Bridle's process is not in sight from the sandbox.
     processId: null,
@@ -81,8 +92,9 @@ export async function connectLsp(
     },
     async problems(path) {
       const { items } = Report.parse(await ask('textDocument/diagnostic', { textDocument: { uri: uriOf(path) } }))
+      const onlySyntax = items.length > 0 && (await isLoose(path))
       return items
-        .filter(({ severity }) => severity <= 2)
+        .filter(({ severity, code }) => severity <= 2 && (!onlySyntax || Number(code) < FIRST_TYPE_ERROR))
         .map(({ range: { start, end }, severity, message }) => ({
           path,
           line: start.line + 1,

@@ -61,12 +61,18 @@ function programOf(language: Language, folders: string[], env: Environment, user
   }
 }
 
-/** The nearest project around a file of this machine, if its server is installed. */
+/** The nearest project around a file. One TypeScript serves all the projects that it is installed for. */
+export function projectFolderOf(language: Language, path: string, root: string): string | undefined {
+  const nearest = (from: string, names: string[]): string | undefined =>
+    foldersFrom(from, root).find((each) => names.some((name) => existsSync(join(each, name))))
+  const folder = nearest(dirname(path), language.markers)
+  return folder && language.name === 'TypeScript' ? nearest(folder, ['node_modules/typescript']) : folder
+}
+
+/** That of a file of this machine, if its server is installed. */
 export async function projectOf(language: Language, path: string, workspace: Workspace): Promise<Project | undefined> {
   const { root, userHome, subprocess } = workspace
-  const folder = foldersFrom(dirname(path), root).find((each) =>
-    language.markers.some((marker) => existsSync(join(each, marker))),
-  )
+  const folder = projectFolderOf(language, path, root)
   if (!folder || workspace.origin || /[\\/](node_modules|site-packages)[\\/]/.test(path.slice(root.length)))
     return undefined
   const program = programOf(language, foldersFrom(folder, root), (await subprocess.environment?.()) ?? {}, userHome)

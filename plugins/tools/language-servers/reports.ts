@@ -20,7 +20,7 @@ const MAX_MESSAGE_CHARS = 500
 
 /** For each file that changed, the blob of what it held when the agent last heard of it. */
 export type Edits = Map<string, string | undefined>
-type Found = SessionEventMap['language-server/errors']
+type Found = SessionEventMap['language-server/errors'] & { unchecked: number }
 
 interface Check {
   edits: Edits
@@ -73,17 +73,24 @@ export class Reports {
 
   /** What has been found by now, once. */
   take(agent: Agent): Message | undefined {
-    const found = this.checks.get(agent)?.found?.filter(({ count }) => count > 0)
+    const found = this.checks.get(agent)?.found?.filter(({ count, unchecked }) => count + unchecked > 0)
     if (found) this.checks.delete(agent)
     if (!found?.length) return undefined
-    const parts = found.map((data) => {
-      agent.session.append('language-server/errors', data)
+    const parts = found.map(({ unchecked, ...data }) => {
+      const { server } = data
+      if (data.count > 0) agent.session.append('language-server/errors', data)
+      if (unchecked > 0) agent.session.append('language-server/skipped', { server, count: unchecked })
       const lines = data.errors.map(({ path, line, column, message }) => `${path}:${line}:${column} ${message}`)
       const more = data.count > lines.length ? [`… and ${data.count - lines.length} more`] : []
       return [
-        `${data.server} finds new errors since your edits. Mend those that your next edits will not:`,
+        ...(data.count > 0
+          ? [`${server} finds new errors since your edits. Mend those that your next edits will not:`]
+          : []),
         ...lines,
         ...more,
+        ...(unchecked > 0
+          ? [`${server} did not check ${unchecked} of the changed files. The project's own build would.`]
+          : []),
       ].join('\n')
     })
     return createPluginMessage('language-servers', parts.join('\n\n'))
@@ -111,7 +118,7 @@ export class Reports {
     const { name } = server.project.program
     const began = Date.now()
     try {
-      const all = await newErrors(this.ctx, workspace, server, changes, signal)
+      const { errors: all, unchecked } = await newErrors(this.ctx, workspace, server, changes, signal)
       if (Date.now() - began < this.waitMs) this.slow.delete(server)
       this.onUsed(agent)
       const errors = maskDeep(all.slice(0, MAX_TOLD), maskFor(agent)).map(({ path, line, column, message }) => ({
@@ -120,14 +127,14 @@ export class Reports {
         column,
         message: message.slice(0, MAX_MESSAGE_CHARS).toWellFormed(),
       }))
-      return { server: name, count: all.length, errors }
+      return { server: name, count: all.length, errors, unchecked }
     } catch (error) {
       const said = this.complaints.get(agent) ?? new Set()
       if (!said.has(name) && !signal.aborted && agent.status === 'running') {
         this.complaints.set(agent, said.add(name))
         session.append('language-server/failed', { server: name, reason: maskDeep(messageOf(error), maskFor(agent)) })
       }
-      return { server: name, count: 0, errors: [] }
+      return { server: name, count: 0, errors: [], unchecked: 0 }
     }
   }
 }

@@ -1,6 +1,6 @@
 // One running server. It can read the workspace, and can neither change it nor reach the network.
 import { randomUUID } from 'node:crypto'
-import { rm, stat } from 'node:fs/promises'
+import { readdir, rm, stat } from 'node:fs/promises'
 import { Readable, Writable } from 'node:stream'
 import type { Confinement, Context, RunningProcess, Workspace } from '#sdk'
 import { packageCachesOf, scratchFolderOf } from '#sdk/node'
@@ -30,6 +30,12 @@ async function stampsOf(paths: string[]): Promise<Stamps> {
     await Promise.all(some)
   }
   return stamps
+}
+
+async function expand(folder: string, pattern: string): Promise<string[]> {
+  const [head = '', tail] = pattern.split('/*/')
+  if (!tail) return [join(folder, head)]
+  return (await readdir(join(folder, head)).catch(() => [])).map((name) => join(folder, head, name, tail))
 }
 
 async function* bytesOf(text: AsyncIterable<string>): AsyncIterable<Buffer> {
@@ -101,13 +107,15 @@ export class Server {
     if (this.started && isTyping && Date.now() - this.started.lookedAt < FRESH_MS) return this.started
     const { folder, language, program } = this.project
     const limits = await this.ctx.policy.limitsIn(this.workspace)
-    const marks = await stampsOf([...language.markers, ...language.installed].map((name) => join(folder, name)))
+    const marked = await Promise.all([...language.markers, ...language.installed].map((name) => expand(folder, name)))
+    const marks = await stampsOf(marked.flat())
     const setUp = JSON.stringify([program, [...marks].map(String).toSorted(), limits.hidden])
     if (this.failure?.setUp === setUp) throw this.failure.error
     if (this.started?.setUp !== setUp) this.stop()
 
     // Most servers leave it to their client to say what changed, and a terminal or another editor may have done it.
-    const sources = await stampsOf(await sourcesIn(this.workspace, language, ['--files']))
+    const settings = language.settings ? [`--type-add=source:${language.settings}`] : []
+    const sources = await stampsOf(await sourcesIn(this.workspace, language, ['--files', ...settings]))
     if (!this.started) return (this.started = await this.start(limits, { setUp, sources, lookedAt: Date.now() }))
     const { sources: known, client, ended } = this.started
     const changes: Parameters<Client['changedOnDisk']>[0] = new Map()

@@ -1,4 +1,5 @@
 // The protocol of TypeScript's own server, up to version 6.
+import { existsSync } from 'node:fs'
 import type { Readable, Writable } from 'node:stream'
 import { StreamMessageReader } from 'vscode-jsonrpc/node'
 import { z } from 'zod'
@@ -42,7 +43,12 @@ export function connectTsserver(from: Readable, to: Writable): Client {
       await ask('updateOpen', { openFiles, closedFiles })
     },
     async problems(path) {
-      const kinds = ['syntactic', 'semantic'].map((kind) => ask(`${kind}DiagnosticsSync`, { file: path }))
+      const project = Object(await ask('projectInfo', { file: path, needFileNameList: false }))
+      // No tsconfig covers it, so its types would be judged by guessed options. A deleted file is only compared with.
+      const isLoose = /inferredProject\d+\*$/.test(project.configFileName) && existsSync(path)
+      const kinds = (isLoose ? ['syntactic'] : ['syntactic', 'semantic']).map((kind) =>
+        ask(`${kind}DiagnosticsSync`, { file: path }),
+      )
       return Diagnostics.parse((await Promise.all(kinds)).flat()).map(({ start, end, text, category }) => ({
         path,
         line: start.line,
@@ -63,6 +69,8 @@ export function connectTsserver(from: Readable, to: Writable): Client {
     },
     // Its own watchers take a second to notice.
     async changedOnDisk(changes) {
+      const closedFiles = [...changes].flatMap(([path, type]) => (type === 'deleted' && shown.delete(path) ? path : []))
+      if (closedFiles.length > 0) await ask('updateOpen', { closedFiles })
       if ([...changes].some(([path, type]) => type !== 'changed' || !shown.has(path))) await ask('reloadProjects', {})
     },
   }

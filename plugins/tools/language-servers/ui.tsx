@@ -17,6 +17,7 @@ export function apply({ slots }: Context): void {
     view: (props): ReactNode => languageOf(props.place.path) && <Marks {...props} />,
   })
   slots.add('chatRow', { id: 'language-errors', type: 'language-server/errors', view: Row })
+  slots.add('chatRow', { id: 'language-skipped', type: 'language-server/skipped', view: Row })
   slots.add('chatRow', { id: 'language-failed', type: 'language-server/failed', view: Row })
   slots.add('toolView', {
     id: 'find_symbol',
@@ -30,6 +31,7 @@ function Row({ event: { type, data } }: { event: SessionEvent }): ReactNode {
   const { actions } = useWindow()
   if (type === 'language-server/failed')
     return <Muted>{t('failed', { ...data, reason: translate(data.reason) })}</Muted>
+  if (type === 'language-server/skipped') return <Muted>{t('skipped', data)}</Muted>
   if (type !== 'language-server/errors') return null
   return (
     <Disclosure summary={t('found', { server: data.server, count: data.count })}>
