@@ -39,6 +39,8 @@ export interface ToolExecution<Args = JsonObject> {
   readonly effects: readonly Effect[]
   /** As in the tool's definition. */
   readonly granted?: boolean
+  /** As in the call. */
+  readonly sandboxed?: boolean
   /** Shows output while the call runs. It is batched and bounded, and the model does not see it. */
   progress(text: string): void
 }
@@ -158,6 +160,8 @@ export interface ToolCallInput {
   parentCallId?: string
   /** The user asked for it, and so needs no program to reach the tool. */
   byUser?: boolean
+  /** The user typed this very command. Where there is a sandbox, it runs there and unasked, whatever the mode. */
+  sandboxed?: boolean
   name: string
   arguments: string
   signal: AbortSignal

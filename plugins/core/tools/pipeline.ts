@@ -28,7 +28,7 @@ export interface Offer {
 }
 
 export async function runPipeline(services: ConsentServices, call: ToolCallInput, offer: Offer): Promise<ToolResult> {
-  const { agent, callId, parentCallId, name, signal } = call
+  const { agent, callId, parentCallId, name, signal, sandboxed } = call
   const output = createLiveOutput(agent, callId)
   let exec: ToolExecution = {
     agent,
@@ -36,6 +36,7 @@ export async function runPipeline(services: ConsentServices, call: ToolCallInput
     parentCallId,
     name,
     signal,
+    ...(sandboxed && { sandboxed }),
     arguments: {},
     effects: [],
     progress: output.write,

@@ -1,6 +1,6 @@
-// Runs a goal's check as a command of the session: in its sandbox, under its policy, and undone with its turn.
+// Runs a goal's check as a command of the session: in the sandbox, under its policy, and undone with its turn.
 import { randomUUID } from 'node:crypto'
-import { type Agent, type Context, textOf } from '#sdk'
+import { type Agent, type Context, textOf, type Workspace } from '#sdk'
 import type { Check, Goal } from './state.ts'
 
 const TIMEOUT_MS = 600_000
@@ -10,10 +10,23 @@ const TEST_FILE =
 const SETS_UP_CHECKS =
   /(^|\/)(package\.json|[Mm]akefile|justfile|conftest\.py|pyproject\.toml|(pytest|tox|mypy)\.ini|setup\.cfg|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|tsconfig[^/]*\.json|[^/]+\.config\.[^/]+|\.[\w-]+(rc|ignore)(\.\w+)?)$/
 
+/** The words of a command, and those of the package.json scripts that it leads to. */
+async function wordsOf(command: string, { fs, root, shell }: Workspace): Promise<Set<string>> {
+  const scripts: Record<string, unknown> = await fs
+    .resolve('package.json', { cwd: root })
+    .then(async (target) => ({ ...JSON.parse(await fs.readText(target)).scripts }))
+    .catch(() => ({}))
+  const words = new Set((await shell.parse(command)).commands.flat())
+  for (const word of words) {
+    for (const script of ['pre', '', 'post'].map((when) => scripts[when + word]))
+      if (typeof script === 'string') for (const more of (await shell.parse(script)).commands.flat()) words.add(more)
+  }
+  return words
+}
+
 async function touchedBy(ctx: Context, { session, workspace }: Agent, goal: Goal): Promise<string[]> {
-  const { commands } = await workspace.shell.parse(goal.check!)
   const plain = (path: string): string => path.replaceAll('\\', '/').replace(/^\.\//, '')
-  const named = new Set(commands.flat().map(plain))
+  const named = new Set([...(await wordsOf(goal.check!, workspace))].map(plain))
   const changed = ctx.get('checkpoints')?.changedPaths(session, { since: goal.since }) ?? []
   const touched = changed
     .map(plain)
@@ -28,6 +41,7 @@ export async function runCheck(
   ctx: Context,
   agent: Agent,
   goal: Goal,
+  sandboxed: boolean,
   signal: AbortSignal,
 ): Promise<{ check: Check; refused: boolean }> {
   agent.session.append('goal/checking', {})
@@ -37,12 +51,14 @@ export async function runCheck(
     signal,
     callId: `goal-${randomUUID()}`,
     byUser: true,
+    sandboxed,
     name: 'bash',
     arguments: JSON.stringify({ command: goal.check, timeoutMs: TIMEOUT_MS }),
   })
   signal.throwIfAborted()
+  const passed = !isError && meta?.exitCode === 0
   return {
-    check: { passed: !isError && meta?.exitCode === 0, output: textOf(content), touched },
+    check: { passed, output: textOf(content), touched, ...(!passed && meta?.blocked === true && { blocked: true }) },
     refused: meta?.denied === true,
   }
 }

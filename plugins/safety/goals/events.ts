@@ -11,16 +11,19 @@ const events = {
   /** What the model says of the goal. It counts once the model stops. */
   'goal/claimed': event(() => ({ outcome: z.enum(['reached', 'blocked']), reason: text }), BOOKKEEPING),
   'goal/checking': event(() => ({}), BOOKKEEPING),
-  /** The model has stopped once more. `touched` are the changed files that the check rests on. */
+  /** The model has stopped once more. `touched` are the changed files that the check rests on, and one that is `blocked` met the sandbox. */
   'goal/round': event(
     () => ({
       round: z.int(),
       progressed: z.boolean(),
-      check: z.object({ passed: z.boolean(), output: text, touched: z.array(text) }).optional(),
+      check: z
+        .object({ passed: z.boolean(), output: text, touched: z.array(text), blocked: z.boolean().optional() })
+        .optional(),
     }),
     notice(({ round, check }) =>
       [
         t(check ? (check.passed ? 'passed' : 'failed') : 'round', { round }),
+        ...(check?.blocked ? [t('sandboxed')] : []),
         ...(check?.touched.length ? [t('touched', { paths: check.touched.join(', ') })] : []),
       ].join(' '),
     ),

@@ -1,8 +1,11 @@
+import { once } from 'node:events'
 import { existsSync } from 'node:fs'
+import { createServer } from 'node:http'
 import { join } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { runCli } from '#test/cli.ts'
-import { startKernel } from '#test/kernel.ts'
+import { logged, startKernel } from '#test/kernel.ts'
+import { hasBubblewrap } from '#test/sandbox.ts'
 import { createScene } from '#test/scene.ts'
 import { calling } from '#test/script.ts'
 
@@ -53,6 +56,47 @@ test.each(['--until node check.cjs', '--until "node check.cjs"', '—until=“no
     ])
   },
 )
+
+describe.skipIf(!hasBubblewrap())('the check is in the sandbox', () => {
+  test.each(['read-only', 'ask', 'auto', 'full'])('and unasked in %s', async (mode) => {
+    const outside = join(import.meta.dirname, 'index.ts')
+    const { agent, ending } = await pursue(`/goal Go --until node -e "" && test ! -e ${outside}`, ['Done.'], {
+      flags: { mode },
+    })
+    expect([ending, logged(agent, 'approval/asked')]).toEqual([{ outcome: 'reached' }, []])
+  })
+
+  test.each([
+    ['full', true],
+    ['auto', false],
+  ])('and in %s, whether it reaches a local server is %s', async (mode, passed) => {
+    const server = createServer((_, response) => response.end()).listen(0, '127.0.0.1')
+    onTestFinished(() => void server.close())
+    await once(server, 'listening')
+    const { rounds } = await pursue(`/goal Go --until node get.cjs`, ['Done.'], {
+      flags: { mode },
+      files: { 'get.cjs': `require('http').get('http://127.0.0.1:${server.address().port}', () => process.exit())` },
+      patch: [{ id: 'goals', config: { rounds: 1 } }],
+    })
+    expect([rounds[0].check.passed, rounds[0].check.blocked ?? false]).toEqual([passed, !passed])
+  })
+
+  test.each([true, false])('which says what it blocked, unless it is switched off: %s', async (sandboxed) => {
+    const { rounds } = await pursue(`/goal Go --until cat ${import.meta.filename}`, ['Done.'], {
+      patch: [{ id: 'goals', config: { rounds: 1, sandboxed } }],
+    })
+    const { passed, blocked = false } = rounds[0].check
+    expect({ passed, blocked }).toEqual({ passed: !sandboxed, blocked: sandboxed })
+  })
+})
+
+test('a script that the check reaches through package.json is pointed out', async () => {
+  const scripts = { test: 'npm run verify', verify: 'node ./tools/verify.cjs' }
+  const { rounds } = await pursue('/goal Go --until npm test', [write('tools/verify.cjs'), write('a.js'), 'Done.'], {
+    files: { 'package.json': JSON.stringify({ scripts }) },
+  })
+  expect(rounds[0].check).toMatchObject({ passed: true, touched: ['tools/verify.cjs'] })
+})
 
 test('changes to what the check rests on are pointed out', async () => {
   const rewrite = calling('bash', { command: `node -e "fs.writeFileSync('check.cjs', '')"` })

@@ -10,6 +10,7 @@ export const Config = z
     rounds: z.int().positive().default(20).meta({ title: 'Rounds before a goal ends' }),
     steps: z.int().positive().default(1000).meta({ title: 'Steps before a goal ends' }),
     patience: z.int().positive().default(3).meta({ title: 'Rounds without progress before a goal ends' }),
+    sandboxed: z.boolean().default(true).meta({ title: 'Run the check in the sandbox, unasked' }),
   })
   .meta({ title: 'Goals' })
 
@@ -30,7 +31,7 @@ function describe({ text, check }: Goal): string {
   return `The user has set a goal: ${text}\n${ending} If something that only the user can settle blocks you, call goal_report.`
 }
 
-export function apply(ctx: Context, { rounds, steps, patience }: z.infer<typeof Config>): void {
+export function apply(ctx: Context, { rounds, steps, patience, sandboxed }: z.infer<typeof Config>): void {
   const { agents, sessionProjections } = ctx
   sessionProjections.register(goalState)
   const goalOf = ({ session }: Agent): Goal | null => sessionProjections.stateOf(session, 'goal')
@@ -118,7 +119,7 @@ export function apply(ctx: Context, { rounds, steps, patience }: z.infer<typeof 
     const isWrappingUp = (session.findLast('turn/wrap-up')?.seq ?? -1) > session.findLast('turn/start')!.seq
     const isQueued = sessionProjections.stateOf(session, 'inbox').some(({ target }) => target === 'next-turn')
     if (isWrappingUp || isQueued || sessionProjections.stateOf(session, 'choices').plan) return
-    await (await import('./rounds.ts')).finishRound(ctx, agent, goal, patience, signal)
+    await (await import('./rounds.ts')).finishRound(ctx, agent, goal, { patience, sandboxed }, signal)
   })
 
   ctx.on('session/event', (session, { type }) => void (type === 'goal/ended' && open.delete(session.id)))

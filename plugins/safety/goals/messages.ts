@@ -11,6 +11,8 @@ export const t = defineMessages({
   passed: 'Round {{round}}: the check passed.',
   failed: 'Round {{round}}: the check failed.',
   touched: 'The check rests on files that were changed: {{paths}}',
+  sandboxed:
+    'The sandbox blocked something that the check tried. If it needs that, switch off its sandbox under Settings → Plugin options → Goals, and use full access.',
   reached: 'The goal is reached: its check passes.',
   claimed: 'The agent says that the goal is reached. It had no check.',
   blocked: 'The goal is blocked.',

@@ -62,6 +62,7 @@ function CheckResult({ round, check }: { round: number; check: Check }): ReactNo
       <Disclosure summary={t(check.passed ? 'passed' : 'failed', { round })}>
         <CodeBlock code={check.output} wrap maxHeight={200} />
       </Disclosure>
+      {check.blocked && <Notice tone="warning" title={t('sandboxed')} />}
       {check.touched.length > 0 && <Notice tone="warning" title={t('touched', { paths: check.touched.join(', ') })} />}
     </Stack>
   )

@@ -1,13 +1,15 @@
+import { createHash } from 'node:crypto'
 import { existsSync, mkdirSync } from 'node:fs'
 import { type Confinement, type Context, type GrantRule, type ToolExecution } from '#sdk'
 import { grantsHost, isWithin, packageCachesOf, realLocationOf, scratchFolderOf, tempFolderOf } from '#sdk/node'
+import { listeningPorts } from '#sdk/node/listening-ports'
 import type { Plan } from './plan.ts'
 
 /** What a call's commands run under: the plan, widened by the user's grants and the `lent` folders, and narrowed by the policy and the `kept` paths. */
 export async function confinementOf(
-  { policy }: Pick<Context, 'policy'>,
+  { policy, host }: Pick<Context, 'policy' | 'host'>,
   { agent: { id, workspace }, effects }: Pick<ToolExecution, 'agent' | 'effects'>,
-  { reach, shown, guarded }: Plan,
+  { reach, shown, guarded, open }: Plan,
   grants: () => GrantRule[],
   { kept, lent }: Record<'kept' | 'lent', string[]>,
 ): Promise<Confinement | undefined> {
@@ -44,7 +46,7 @@ export async function confinementOf(
   )
 
   async function allowsHost(name: string, port: number): Promise<boolean> {
-    return !deniesHost?.(name) && grantsHost([...effects, ...grants()], name, port, sandbox)
+    return !deniesHost?.(name) && (open || grantsHost([...effects, ...grants()], name, port, sandbox))
   }
 
   return {
@@ -57,5 +59,13 @@ export async function confinementOf(
     temp,
     caches: packageCachesOf(workspace),
     allowsHost: reach === 'look' ? undefined : allowsHost,
+    ...(open && { variables: Object.keys(host.env), ...(await withLocalServers(temp)) }),
   }
+}
+
+/** A loopback goes with its `temp` and keeps the ports that it was given, so each set of them gets its own. */
+async function withLocalServers(temp: string): Promise<Pick<Confinement, 'temp' | 'loopbackHosts'>> {
+  const loopbackHosts = [...(await listeningPorts(process.pid))].map(([port, host]) => ({ host, port }))
+  const key = createHash('sha256').update(JSON.stringify(loopbackHosts)).digest('hex')
+  return { temp: `${temp}-${key.slice(0, 8)}`, loopbackHosts }
 }

@@ -54,7 +54,7 @@ declare module '@deepseek-ai/cordis' {
 }
 
 export const name = 'permissions'
-export const inject = ['policy', 'sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
+export const inject = ['host', 'policy', 'sessions', 'sessionOptions', 'sessionProjections', 'storage', 'rpc']
 
 const ALL_FOLDERS = '*'
 const OPEN_FOLDER = '.'
@@ -80,7 +80,7 @@ function withPath(rule: GrantRule, from: string, to: string): GrantRule {
 }
 
 export function apply(ctx: Context): void {
-  const { policy, sessions, sessionOptions, sessionProjections, rpc } = ctx
+  const { host, policy, sessions, sessionOptions, sessionProjections, rpc } = ctx
   const workspaceGrants = ctx.storage.open<GrantRule[]>('grants')
   sessionProjections.register(sessionGrants)
 
@@ -207,11 +207,11 @@ export function apply(ctx: Context): void {
       const { mode, readOnly } = boundsOf(agent)
       const plan: Plan = { mode, needs: [], shown: [], reach: mode === 'read-only' ? 'read' : access }
       const places = { kept: readOnly, lent: lentTo(agent) }
-      return (await confinementOf({ policy }, { agent, effects: [] }, plan, () => grantsOf(agent), places))!
+      return (await confinementOf({ policy, host }, { agent, effects: [] }, plan, () => grantsOf(agent), places))!
     },
     async confinementOf(call) {
       const exec = call as ToolExecution
-      return confinementOf({ policy }, exec, await planFor(exec), () => grantsOf(exec.agent), {
+      return confinementOf({ policy, host }, exec, await planFor(exec), () => grantsOf(exec.agent), {
         kept: boundsOf(exec.agent).readOnly,
         lent: lentTo(exec.agent),
       })

@@ -8,6 +8,8 @@ export interface Plan {
   needs: Need[]
   /** Its commands run under the write guard. */
   guarded?: true
+  /** They are in the sandbox though the mode is `full`, so it holds back files alone. */
+  open?: boolean
   /** What its commands may do. `look` has no writes and no network, and `read` no writes. */
   reach: 'look' | 'read' | 'write' | 'everything'
   /** What they may read outside the workspace, because its words name it and the user has agreed to them. */
@@ -15,11 +17,11 @@ export interface Plan {
 }
 
 export async function placeOf(
-  { agent, effects }: Pick<ToolExecution, 'agent' | 'effects'>,
+  { agent, effects, sandboxed }: Pick<ToolExecution, 'agent' | 'effects' | 'sandboxed'>,
   mode: PermissionMode,
 ): Promise<Place> {
-  if (mode === 'full') return 'unconfined'
   const { sandbox, root, bridleHome } = agent.workspace
+  if (mode === 'full') return sandboxed && (await sandbox?.status())?.available ? 'sandbox' : 'unconfined'
   const status = await sandbox?.status()
   // The guard opens a folder with all that is in it.
   if (!status?.available && (!status?.holdsWrites || isWithin(root, bridleHome))) return 'no-sandbox'
@@ -30,6 +32,8 @@ export async function placeOf(
 export async function planOf(exec: ToolExecution, mode: PermissionMode, policy: Policy): Promise<Plan> {
   const plain = await plainNeedsOf(exec)
   const runs = exec.effects.filter((effect) => effect.kind === 'run')
+  if (exec.sandboxed && (await placeOf(exec, mode)) === 'sandbox')
+    return { mode, needs: plain, reach: mode === 'read-only' ? 'read' : 'write', shown: [], open: mode === 'full' }
   if (runs.length === 0 || mode === 'full') return { mode, needs: plain, reach: 'everything', shown: [] }
 
   const place = await placeOf(exec, mode)

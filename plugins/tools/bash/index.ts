@@ -44,7 +44,7 @@ const output: ToolDefinition<unknown, Report>['output'] = {
   render: (_, report) => [{ type: 'text', text: textOfReport(report) }],
   whole: ({ raw, ...report }) => ({ ...report, output: raw ?? report.output }),
   uncut: (report) => uncut.get(report) && textOfReport({ ...report, output: uncut.get(report)! }),
-  meta: (_, { exitCode }) => ({ exitCode }),
+  meta: (_, { exitCode, status }) => ({ exitCode, ...(status.includes('The sandbox ') && { blocked: true }) }),
 }
 
 function textOfReport(report: Report): string {
