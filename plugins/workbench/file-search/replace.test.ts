@@ -33,6 +33,7 @@ test('files as people save them keep their form, and one undo brings back every 
     'lf.txt': (each) => Buffer.from(each),
     'crlf.txt': (each) => Buffer.from(each.replaceAll('\n', '\r\n')),
     'mixed.txt': (each) => Buffer.from(each.replace('\n', '\r\n')),
+    'cr.txt': (each) => Buffer.from(`${each}\n`.replaceAll('\n', '\r')),
     'bom.txt': (each) => Buffer.from(`\uFEFF${each}`),
     '国标 文件.txt': (each) => iconv.encode(each, 'gbk'),
     '-utf16.txt': (each) => iconv.encode(each.replaceAll('\n', '\r\n'), 'utf16le', { addBOM: true }),
@@ -86,4 +87,33 @@ test('undo keeps later edits, and names a file whose replaced lines were edited'
   writeFiles(cwd, { 'a.txt': 'top\n0\n2\n3\nnew\n', 'b.txt': 'newer\n' })
   await expect(undo()).rejects.toThrow(/left as they are: b.txt$/)
   expect([text('a.txt'), text('b.txt')]).toEqual(['top\n0\n2\n3\nold\n', 'newer\n'])
+})
+
+test('undo takes back no lines that only look like the replaced ones', async () => {
+  const blocks = (...words) => words.map((word) => `{\n  a\n  ${word}\n  b\n}\n`).join('')
+  const { cwd, preview, text, undo } = await start({ 'a.txt': blocks('new', 'old'), 'b.txt': blocks('new', 'old') })
+  await (
+    await preview('old', 'new')
+  )()
+  writeFiles(cwd, { 'a.txt': blocks('new', 'mine'), 'b.txt': blocks('top', 'new', 'new') })
+  await expect(undo()).rejects.toThrow(/left as they are: a.txt$/)
+  expect([text('a.txt'), text('b.txt')]).toEqual([blocks('new', 'mine'), blocks('top', 'new', 'old')])
+})
+
+test('a file that a replacement empties comes back', async () => {
+  const { preview, text, undo } = await start({ 'a.txt': 'old' })
+  await (
+    await preview('old', '')
+  )()
+  const emptied = text('a.txt')
+  await undo()
+  expect([emptied, text('a.txt')]).toEqual(['', 'old'])
+})
+
+test('a match far down a minified line is not passed over in silence', async () => {
+  const { preview, text } = await start({ 'a.min.js': `${'x'.repeat(1_100_000)}old`, 'b.js': 'old' })
+  const replace = await preview('old', 'new')
+  await expect(replace()).rejects.toThrow('Line 1 of a.min.js is too long')
+  await replace(['a.min.js'])
+  expect(text('b.js')).toBe('new')
 })

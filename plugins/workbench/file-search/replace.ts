@@ -1,18 +1,16 @@
 // Replaces what a search found, and takes that back.
-import type { StructuredPatch } from 'diff'
-import { applyPatch } from 'diff/lib/patch/apply.js'
-import { structuredPatch } from 'diff/lib/patch/create.js'
 import { BridleError, type Context, type FsTarget, MAX_EDITED_BYTES, messageOf, type Workspace } from '#sdk'
 import type { FoundText } from '#sdk/node'
 import { type FileComparison, MAX_COMPARED_BYTES } from '#sdk/shared'
 import { digestOf, find, type LineChange, toChange } from './hits.ts'
 import { MAX_HITS, type Query } from './query.ts'
+import { type Reversal, reversalOf, reverse } from './reversal.ts'
 
-/** A folder's last replacement. Each patch takes one file back. */
+/** A folder's last replacement. */
 export interface Replaced {
   text: string
   replacement: string
-  files: { path: string; encoding?: string; patch: StructuredPatch }[]
+  files: { path: string; encoding?: string; reversal: Reversal }[]
 }
 
 export type Remember = (replaced: Replaced | undefined) => void
@@ -26,6 +24,8 @@ interface Rewrite {
 }
 
 const MAX_TOTAL_CHARS = 64 * 2 ** 20
+/** How ripgrep ends a line that it does not print whole. */
+const CUT_SHORT = / \[\.\.\. [\w ]+\]$/
 
 async function findAll(query: Query, workspace: Workspace, base?: string): Promise<FoundText[]> {
   const found: FoundText[] = []
@@ -48,9 +48,12 @@ async function rewriteOf(workspace: Workspace, changes: LineChange[]): Promise<R
   const file = await read(workspace, path, encoding)
   const lines = file.before.split('\n')
   for (const { line, from, to } of changes) {
-    const ending = lines[line - 1]?.endsWith('\r') ? '\r' : ''
-    if (lines[line - 1] !== from + ending)
-      throw new BridleError('FS_STALE', `Line ${line} of ${path} has changed, or is too long. Nothing was replaced.`)
+    const found = lines[line - 1] ?? ''
+    const ending = found === `${from}\r` ? '\r' : ''
+    if (found !== from + ending)
+      throw CUT_SHORT.test(from)
+        ? new BridleError('FS_TOO_LARGE', `Line ${line} of ${path} is too long. Leave the file out, and replace again.`)
+        : new BridleError('FS_STALE', `Line ${line} of ${path} has changed. Nothing was replaced.`)
     lines[line - 1] = to.replaceAll('\n', lines[0]!.endsWith('\r') || ending ? '\r\n' : '\n') + ending
   }
   return { ...file, after: lines.join('\n') }
@@ -96,13 +99,14 @@ export async function replace(
     throw new BridleError('FS_STALE', 'The files have changed since the preview. Look at it again.')
   }
   const byPath = new Map<string, LineChange[]>()
-  for (const change of found.map(toChange).filter(({ path, from, to }) => from !== to && !leftOut.includes(path)))
+  for (const change of found.map(toChange).filter(({ path }) => !leftOut.includes(path)))
     byPath.set(change.path, [...(byPath.get(change.path) ?? []), change])
 
   const rewrites: Rewrite[] = []
   let total = 0
   for (const changes of byPath.values()) {
     const file = await rewriteOf(workspace, changes)
+    if (file.after === file.before) continue
     if ((total += file.before.length) > MAX_TOTAL_CHARS)
       throw new BridleError('TOO_MANY', 'These files are over 64 MiB together. Narrow the search.')
     await workspace.fs.writeText(file.target, file.after, { dryRun: true })
@@ -113,7 +117,7 @@ export async function replace(
   const files = rewrites.map(({ path, target, before, after }) => ({
     path,
     encoding: target.encoding,
-    patch: structuredPatch(path, path, after, before, undefined, undefined, { context: 2 }),
+    reversal: reversalOf(before, after),
   }))
   const replaced = { text: query.text, replacement: query.replacement ?? '', files }
   // First, so that a crash half-way can be undone too.
@@ -128,10 +132,10 @@ export async function replace(
 /** Later edits to other lines stay. A file whose replaced lines were edited is left as it is, and named. */
 export async function undo(ctx: Context, workspace: Workspace, replaced: Replaced, remember: Remember): Promise<void> {
   const rewrites: Rewrite[] = []
-  for (const { path, encoding, patch } of replaced.files) {
+  for (const { path, encoding, reversal } of replaced.files) {
     const file = await read(workspace, path, encoding).catch(() => undefined)
-    const after = file && applyPatch(file.before, patch, { autoConvertLineEndings: false })
-    if (file && typeof after === 'string') rewrites.push({ ...file, after })
+    const after = file && reverse(file.before, reversal)
+    if (file && after !== undefined) rewrites.push({ ...file, after })
   }
   const left = new Map(replaced.files.map((file) => [file.path, file]))
   await writeAll(ctx, workspace, rewrites, ({ path }) => left.delete(path)).finally(() =>
