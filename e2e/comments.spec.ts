@@ -4,7 +4,7 @@ import { inspectThemes, send } from './support/window.ts'
 
 const LONG = `export const total = (items) => items.filter((item) => item.inStock).reduce((sum, item) => sum + item.price * item.count, 0) // THE-END`
 const CART = [
-  '// A cart',
+  `// A cart${', and more'.repeat(12)} TAIL`,
   'const TAX = 0.13',
   'const OLD = true',
   ...Array.from({ length: 60 }, (_, n) => `const item${n} = 0`),
@@ -49,6 +49,12 @@ test('comments on diffs survive a restart, and reach the agent as one message wi
     await page.keyboard.type('a list')
     await expect(note('8-9')).toBeInViewport({ ratio: 1 })
     await inspectThemes(app, 'comments')
+  })
+
+  await test.step('side by side, the older text wraps too', async () => {
+    await page.setViewportSize({ width: 2400, height: 800 })
+    await expect(diff().locator('.original').getByText('TAIL')).toBeInViewport({ ratio: 1 })
+    await page.setViewportSize({ width: 1280, height: 800 })
   })
 
   page = await app.restart()

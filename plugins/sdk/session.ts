@@ -185,6 +185,8 @@ declare module '@deepseek-ai/cordis' {
     'sessions/changed'(): void
     /** Bail. It is asked for every row of the session list, so answer without opening the log. */
     'session/owner'(id: string): SessionOwner | undefined
+    /** Bail. An owner that has no agent behind its session, as a room, takes the user's message itself. */
+    'session/told'(sessionId: string, message: { id: string; text: string }): true | undefined
     /** Another process wrote to the store. */
     'database/changed'(): void
   }

@@ -80,6 +80,13 @@ export function serveRooms(ctx: Context, rooms: Rooms): void {
   rpc.method('rooms.say', z.object({ id, messageId: id, text }), (input) =>
     rooms.say(rooms.open(input.id), input.messageId, input.text),
   )
+  ctx.on('session/told', (sessionId, message) => {
+    if (rooms.names.get(sessionId) === undefined) return undefined
+    if (message.text.length > MAX_SAID_CHARS)
+      throw new BridleError('TOO_MANY', `A message to a room is limited to ${MAX_SAID_CHARS} characters.`)
+    rooms.say(rooms.open(sessionId), message.id, message.text)
+    return true
+  })
   rpc.method('rooms.stop', z.object({ id }), (input) => rooms.halt(input.id, 'stopped'))
   rpc.method('rooms.continue', z.object({ id }), (input) => rooms.goOn(rooms.open(input.id)))
 

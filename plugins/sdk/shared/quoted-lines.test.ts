@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { lineOf } from './diff-notes.tsx'
+import { lineOfQuote } from './quoted-lines.ts'
 
 test.each([
   ['a b c', 2],
@@ -7,5 +7,5 @@ test.each([
   ['b c x x x b c', 1],
   ['a b x c', undefined],
 ])('a note on "b c" at line 2 follows its lines in %j', (text, line) => {
-  expect(lineOf({ side: 'after', line: 2, code: 'b\nc' }, { before: [], after: text.split(' ') })).toBe(line)
+  expect(lineOfQuote({ line: 2, code: 'b\nc' }, text.split(' '))).toBe(line)
 })

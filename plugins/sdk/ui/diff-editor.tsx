@@ -52,6 +52,7 @@ export function DiffEditor({ path, before, after, bars, notes, onView }: DiffEdi
     })
     keepNamed(created.getOriginalEditor(), t('before', { path }))
     keepNamed(created.getModifiedEditor(), t('after', { path }))
+    keepWrapping(created.getOriginalEditor())
     const original = createModel(monaco, path, first.current.before)
     const modified = createModel(monaco, path, first.current.after)
     created.setModel({ original, modified })
@@ -99,6 +100,14 @@ function keepNamed(side: editor.ICodeEditor, ariaLabel: string): void {
   }
   side.onDidChangeConfiguration(rename)
   rename()
+}
+
+/** In one column, the diff editor switches the older side's wrapping off twice. Side by side, it switches one back on. */
+function keepWrapping(older: editor.ICodeEditor): void {
+  older.onDidChangeConfiguration(() => {
+    const { wordWrapOverride1, wordWrapOverride2 } = older.getRawOptions()
+    if (wordWrapOverride1 === 'on' && wordWrapOverride2 === 'off') older.updateOptions({ wordWrapOverride2: 'inherit' })
+  })
 }
 
 /** Edits only from the first difference to the last, which keeps the scroll position and the cursor. */

@@ -2,6 +2,7 @@
 import { Plus } from 'lucide-react'
 import { type FocusEvent, type ReactNode, useState, useSyncExternalStore } from 'react'
 import { defineMessages } from '../shared/labels.ts'
+import { lineOfQuote, MAX_QUOTED_CHARS } from '../shared/quoted-lines.ts'
 import type { DiffNote } from '../window/slots.ts'
 import { ErrorBoundary } from './boundary.tsx'
 import css from './code.module.css'
@@ -9,7 +10,6 @@ import { useSlot } from './hooks.ts'
 
 const t = defineMessages({ comment: 'Comment on line {{line}}' })
 
-const MAX_QUOTED_CHARS = 2000
 const NONE: readonly DiffNote[] = []
 const never = () => (): void => {}
 
@@ -31,23 +31,6 @@ export interface DiffNotes {
   add?(this: void, side: DiffNote['side'], line: number, endLine: number): void
 }
 
-/** Where its lines are now: at the nearest place that has them. */
-export function lineOf({ side, line, code }: DiffNote, sides: DiffSides): number | undefined {
-  const lines = sides[side]
-  const wanted = code.split('\n')
-  const isCut = code.length >= MAX_QUOTED_CHARS
-  const isAt = (start: number): boolean =>
-    wanted.every((text, index) => {
-      const found = lines[start - 1 + index]
-      return isCut && index === wanted.length - 1 ? found?.startsWith(text) : found === text
-    })
-  for (let distance = 0; distance < Math.max(line, lines.length); distance++) {
-    const found = [line - distance, line + distance].find(isAt)
-    if (found) return found
-  }
-  return undefined
-}
-
 /** `onLeave` gives the focus a place once a note is written. */
 export function useDiffNotes(path: string | undefined, sides: DiffSides, onLeave: () => void): DiffNotes {
   const [taker] = useSlot('diffNotes')
@@ -60,7 +43,9 @@ export function useDiffNotes(path: string | undefined, sides: DiffSides, onLeave
   const placed = [...others, ...(edited?.path === path ? [edited] : [])].flatMap((note) => {
     const { id, side } = note
     const isEdited = note === edited
-    const line = lineOf(note, sides) ?? (isEdited ? note.line : undefined)
+    const line = lineOfQuote(note, sides[side]) ?? (isEdited ? note.line : undefined)
+    if (!line) return []
+    const endLine = line + note.endLine - note.line
     function onEdit(isOn: boolean): void {
       setEdited(isOn ? note : undefined)
       if (!isOn) onLeave()
@@ -72,11 +57,11 @@ export function useDiffNotes(path: string | undefined, sides: DiffSides, onLeave
     const content = (
       <div onBlur={onBlur}>
         <ErrorBoundary name={taker.id}>
-          <View note={note} isEdited={isEdited} onEdit={onEdit} />
+          <View note={{ ...note, line, endLine }} isEdited={isEdited} onEdit={onEdit} />
         </ErrorBoundary>
       </div>
     )
-    return line ? [{ id, side, line: line + note.endLine - note.line, isEdited, content }] : []
+    return [{ id, side, line: endLine, isEdited, content }]
   })
 
   function add(side: DiffNote['side'], line: number, endLine: number): void {

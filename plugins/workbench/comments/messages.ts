@@ -6,6 +6,7 @@ export const t = defineMessages({
   line: 'Line {{line}}',
   lines: 'Lines {{line}}–{{endLine}}',
   before: '(before the change)',
+  gone: '(these lines have changed since)',
   done: 'Done',
   edit: 'Edit the comment',
   remove: 'Delete the comment',

@@ -26,6 +26,8 @@ export function NoteView({ unsent, note, isEdited, onEdit }: DiffNoteProps & { u
         )}
         <IconButton size="sm" icon={Trash2} label={t('remove')} onClick={() => (put(''), onEdit(false))} />
       </div>
+      {/* It stands below a whole run of removed lines, which may be far from its own. */}
+      {side === 'before' && <div className={css.quote}>{note.code.trim().split('\n')[0]}</div>}
       {isEdited ? (
         <Editor first={stored?.text ?? ''} onChange={put} onDone={() => onEdit(false)} />
       ) : (

@@ -51,9 +51,8 @@ export class Unsent {
     const comments = [...this.comments.getState()]
     if (!cwd || comments.length === 0) return workbench.notify(t('none'))
     const sessionId = wanted ?? (await kernel.call('sessions.create', { cwd, choices })).id
-    const words = await kernel.call('comments.word', { sessionId, comments, before: t('before') })
-    const id = `comments-${comments.at(-1)!.id}-${Date.now()}`
-    await kernel.call('agent.send', { sessionId, id, text: `${t('heading')}\n\n${words}`, delivery: 'steer' })
+    const words = { heading: t('heading'), before: t('before'), gone: t('gone') }
+    await kernel.call('comments.send', { sessionId, comments, words })
     // What was typed meanwhile stays.
     const stored = (await this.memory.get<Comment[]>(keyOf(cwd))) ?? []
     this.store(
