@@ -1,5 +1,5 @@
 // Replaces what a search found, and takes that back.
-import { BridleError, type Context, type FsTarget, MAX_EDITED_BYTES, messageOf, type Workspace } from '#sdk'
+import { BridleError, codeOf, type Context, type FsTarget, MAX_EDITED_BYTES, messageOf, type Workspace } from '#sdk'
 import type { FoundText } from '#sdk/node'
 import { type FileComparison, MAX_COMPARED_BYTES } from '#sdk/shared'
 import { digestOf, find, type LineChange, toChange } from './hits.ts'
@@ -109,7 +109,10 @@ export async function replace(
     if (file.after === file.before) continue
     if ((total += file.before.length) > MAX_TOTAL_CHARS)
       throw new BridleError('TOO_MANY', 'These files are over 64 MiB together. Narrow the search.')
-    await workspace.fs.writeText(file.target, file.after, { dryRun: true })
+    await workspace.fs.writeText(file.target, file.after, { dryRun: true }).catch((error: unknown) => {
+      if (!['EACCES', 'EPERM'].includes(codeOf(error) ?? '')) throw error
+      throw new BridleError('FAILED', `${file.path} is read-only. Leave it out, and replace again.`)
+    })
     rewrites.push(file)
   }
   if (rewrites.length === 0) return

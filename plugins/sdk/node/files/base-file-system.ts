@@ -127,6 +127,7 @@ export class BaseFileSystem {
     const bytes = encodeExactly(text?.startsWith(BOM) ? BOM + withoutBom(after) : after, encoding, path)
     requireSureEncoding(encoding, before ?? '', after, path)
     requireSize(target, bytes.length, MAX_WHOLE_FILE_BYTES)
+    if (dryRun && stat) await this.volume.requireWritable(target.targetKey)
     if (dryRun) return { before, after, version: stat?.version ?? '' }
     await replaceFile(this.volume, target.targetKey, bytes)
     return { before, after, version: requireFile(target, await this.stat(target)).version }
