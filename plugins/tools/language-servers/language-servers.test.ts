@@ -73,7 +73,7 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
       if (server !== 'TypeScript 7' && !hasOtherServers()) skip()
       const compilerOptions = { composite: true, types: [], lib: ['es5'] }
       const { k, agent, told } = await start({
-        '.gitignore': 'node_modules',
+        '.gitignore': 'node_modules\ngen',
         'tsconfig.json': '{ "files": [], "references": [{ "path": "core" }, { "path": "app" }] }',
         'core/tsconfig.json': JSON.stringify({ compilerOptions }),
         'core/shape.ts': 'export interface Item {\n  name: string\n}\n',
@@ -87,7 +87,7 @@ describe.skipIf(!hasBubblewrap())('in the sandbox', () => {
         'mv core/old.ts core/older.ts; echo process.argv > build.ts',
         `sed -i 's/name: string/&; price: number/' core/shape.ts`,
         'rm core/shape.ts',
-        'for n in $(seq 32); do echo "export {}" > core/f$n.ts; done',
+        'mkdir gen; for n in $(seq 32); do echo "export {}" | tee core/f$n.ts > gen/f$n.js; done',
       ]
       k.model.script(...commands.map((command) => calling('bash', { command })), 'Done.')
       await k.turn(agent, 'Go')

@@ -56,7 +56,8 @@ export function newErrors(
     if (signal.aborted) return { errors: [], unchecked: 0 }
     const [before, after] = [new Map<string, string>(), new Map<string, string>()]
     const [created, deleted] = [new Set<string>(), new Set<string>()]
-    for (const [path, blob] of changes.slice(0, MAX_CHANGED)) {
+    const sourcesFirst = changes.toSorted(([a], [b]) => Number(server.isSource(b)) - Number(server.isSource(a)))
+    for (const [path, blob] of sourcesFirst.slice(0, MAX_CHANGED)) {
       const text = await textOnDisk(workspace, path)
       if (text !== undefined) after.set(path, text)
       if (text === undefined) deleted.add(path)
@@ -69,7 +70,9 @@ export function newErrors(
       if (text !== undefined) for (const texts of [before, after]) texts.set(path, text)
     }
     const now = await errorsIn(client, after)
-    const unchecked = changes.filter(([path], index) => index >= MAX_CHANGED || now.refused.has(path)).length
+    const unchecked = sourcesFirst.filter(
+      ([path], index) => server.isSource(path) && (index >= MAX_CHANGED || now.refused.has(path)),
+    ).length
     if (now.errors.length === 0 || signal.aborted) return { errors: [], unchecked }
 
     const old = await errorsIn(client, before)

@@ -88,6 +88,11 @@ export class Server {
     })
   }
 
+  /** It is there, and not ignored as a build's output is. */
+  isSource(path: string): boolean {
+    return this.started?.sources.has(path) ?? false
+  }
+
   closeWhenDone(): Promise<void> {
     return this.inTurn(async () => this.stop())
   }
