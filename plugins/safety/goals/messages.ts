@@ -12,7 +12,7 @@ export const t = defineMessages({
   failed: 'Round {{round}}: the check failed.',
   touched: 'The check rests on files that were changed: {{paths}}',
   sandboxed:
-    'The sandbox blocked something that the check tried. If it needs that, switch off its sandbox under Settings → Plugin options → Goals, and use full access.',
+    'The sandbox blocked part of the check. Allow that for the session or, with full access, switch off the check’s sandbox under Settings → Plugin options → Goals.',
   reached: 'The goal is reached: its check passes.',
   claimed: 'The agent says that the goal is reached. It had no check.',
   blocked: 'The goal is blocked.',

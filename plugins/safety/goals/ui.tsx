@@ -1,7 +1,7 @@
 import { Target } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { Button, Code, CodeBlock, Disclosure, Notice, Stack, useProjection, useWindow } from '#sdk/ui'
+import { Button, Code, CodeBlock, Disclosure, Muted, Notice, Stack, useProjection, useWindow } from '#sdk/ui'
 import css from './goals.module.css'
 import { t } from './messages.ts'
 import type { Check } from './state.ts'
@@ -62,7 +62,7 @@ function CheckResult({ round, check }: { round: number; check: Check }): ReactNo
       <Disclosure summary={t(check.passed ? 'passed' : 'failed', { round })}>
         <CodeBlock code={check.output} wrap maxHeight={200} />
       </Disclosure>
-      {check.blocked && <Notice tone="warning" title={t('sandboxed')} />}
+      {check.blocked && <Muted>{t('sandboxed')}</Muted>}
       {check.touched.length > 0 && <Notice tone="warning" title={t('touched', { paths: check.touched.join(', ') })} />}
     </Stack>
   )
