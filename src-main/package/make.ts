@@ -3,7 +3,7 @@ import { build, Platform } from 'electron-builder'
 import { configuration } from './config.ts'
 
 const DOWNLOADS = `Packaging downloads Electron, and the tools of each kind of installer, from GitHub.
-Where that cannot be reached, set ELECTRON_MIRROR and ELECTRON_BUILDER_BINARIES_MIRROR. See docs/install.md.`
+Where that cannot be reached, set ELECTRON_MIRROR and ELECTRON_BUILDER_BINARIES_MIRROR. See docs/releasing.md.`
 
 try {
   const targets = Platform.current().createTarget(process.argv.length > 2 ? process.argv.slice(2) : undefined)
