@@ -95,6 +95,29 @@ test('deleted and binary files are resolved whole, and a rebase goes on from con
   expect(sh('git log --format=%s; ls; cat a 图')).toBe('One\nMain\nStart\na\n图\nmain\n\0s')
 })
 
+test('a cherry-pick of several commits goes on after one is committed with another message', async () => {
+  const script = `${START}; git switch -qc side; echo side > a; save One; echo b > b; save Two
+    git switch -q main; echo main > a; save Main; git cherry-pick main..side >/dev/null || true`
+  const { sh, call, status } = await startRepository(script)
+  await call('conflicts.take', { path: 'a', side: 'theirs' })
+  await call('git.commit', { message: 'Reworded' })
+  expect((await status()).operation).toBe('cherry-pick')
+  expect(await call('conflicts.continue')).toEqual({ result: 'done' })
+  expect([sh('git log --format=%s'), (await status()).operation]).toEqual(['Two\nReworded\nMain\nStart', undefined])
+})
+
+test('a submodule’s folder follows the side that is taken, so that staging all keeps the choice', async () => {
+  const script = `git init -qb main lib; cd lib; save Zero; cd ..; ${START}
+    for name in side ours; do git switch -qc $name main; (cd lib; git switch -qc $name main; save $name); save $name; done`
+  const { sh, call } = await startRepository(script)
+  const [ours, theirs] = sh('git -C lib rev-parse ours side').split('\n')
+  expect((await call('branches.merge', local('side'))).result).toBe('conflicts')
+  expect((await call('conflicts.describe', { path: 'lib' })).commits).toEqual({ ours, theirs })
+  await call('conflicts.take', { path: 'lib', side: 'theirs' })
+  await call('git.stage')
+  expect(sh('git rev-parse :lib')).toBe(theirs)
+})
+
 test('markers of each style and size are found, and text that looks like one is left', () => {
   const lines = `Title
 =======

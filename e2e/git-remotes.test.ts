@@ -41,6 +41,18 @@ test('a rejected push, diverged branches and changes in the way each end well', 
   expect(sh('cat .env')).toBe('mine')
 })
 
+test('a branch that was made from the project’s main can go to a fork, and then keeps going there', async () => {
+  const script = `${WITH_REMOTE}; git clone -q --bare . ../fork.git; git remote add fork ../fork.git
+    git switch -qc tax origin/main; save One`
+  const { call } = await startRepository(script)
+  expect((await call('sync.destination')).pushRemote).toBeUndefined()
+  await call('sync.push', { branch: 'tax', remote: 'fork', to: 'tax' })
+  expect(await call('sync.destination')).toMatchObject({
+    pushRemote: 'fork',
+    follows: { remote: 'origin', branch: 'main' },
+  })
+})
+
 test('a new branch is published, and a forced push spares what was not seen', async () => {
   const { sh, call, refusal, status } = await startRepository(`${WITH_REMOTE}; git switch -qc 功能/税; save One`)
   const push = { branch: '功能/税', remote: 'origin', to: '功能/税' }

@@ -5,7 +5,7 @@ import {
   Select as SelectPrimitive,
   Switch as SwitchPrimitive,
 } from 'radix-ui'
-import { type ReactNode, use, useId } from 'react'
+import { type KeyboardEvent, type ReactNode, use, useId } from 'react'
 import css from './choices.module.css'
 import { FieldContext } from './fields.tsx'
 import menu from './menu.module.css'
@@ -60,11 +60,19 @@ export function Select<Value extends string>(props: ChoiceProps<Value> & { place
   )
 }
 
+/** As a native radio button does. */
+function submitOnEnter({ key, currentTarget }: KeyboardEvent): void {
+  if (key !== 'Enter') return
+  const controls = [...(currentTarget.closest('form')?.elements ?? [])]
+  controls.find((each): each is HTMLButtonElement => each.matches('button[type=submit]'))?.click()
+}
+
 export function RadioGroup<Value extends string>({ value, options, onChange, label }: ChoiceProps<Value>): ReactNode {
   const id = useId()
   return (
     <Radio.Root
       className={css.radios}
+      onKeyDown={submitOnEnter}
       value={value ?? ''}
       onValueChange={(next) => onChange(next as Value)}
       aria-label={label}

@@ -52,8 +52,8 @@ declare module './slots.ts' {
     gitToolbar: { view: ComponentType<GitViewProps> }
     /** An item in the menu beside the name of the branch. It runs the action with its id. */
     gitMenu: { icon: LucideIcon; label: Label }
-    /** Above the commit message. `commit` does what the Commit button does. */
-    gitNotice: { view: ComponentType<GitViewProps & { commit(this: void): void }> }
+    /** Above the commit message. `commit` does what the Commit button does, and says whether it committed. */
+    gitNotice: { view: ComponentType<GitViewProps & { commit(this: void): Promise<boolean> }> }
     /** Beside the Commit button. The row wraps, so a part as wide as it goes below. */
     commitAction: { view: ComponentType<CommitActionProps> }
   }
@@ -65,8 +65,8 @@ declare module './window.ts' {
     'git.openConflict': { path: string }
     /** Opens a commit's files and their diffs. */
     'git.openCommit': { hash: string; title: string; stash?: boolean }
-    /** Asks what it has to, and then says whether the branch was pushed. */
-    'git.push': { onEnd?(this: void, pushed: boolean): void }
+    /** Pushes the branch under its own name, whichever branch it follows, and then says whether that went through. */
+    'git.publish': { onEnd(this: void, pushed: boolean): void }
   }
 }
 

@@ -72,7 +72,11 @@ export function ConflictBar({
 
   useEffect(() => {
     const [first] = conflictsIn(view)
-    if (first && view.getPosition()?.lineNumber === 1) reveal(view, first)
+    if (first && view.getPosition()?.lineNumber === 1) {
+      // This bar has just taken some of the editor's height, and a new group some of its width.
+      view.layout()
+      reveal(view, first)
+    }
     const listener = view.onDidChangeModelContent(() => setConflicts(conflictsIn(view)))
     return () => listener.dispose()
   }, [view])

@@ -9,17 +9,19 @@ export async function openConflict(
   path: string,
   whole: boolean,
 ): Promise<void> {
-  const { ours, theirs, editable, operation } = await kernel.call('conflicts.describe', { cwd, path })
+  const { ours, theirs, editable, commits, operation } = await kernel.call('conflicts.describe', { cwd, path })
   if (ours && theirs && editable && !whole) return actions.run('file.open', { path })
   const happened = ours ? (theirs ? 'bothChanged' : 'deletedByThem') : theirs ? 'deletedByUs' : 'deletedByBoth'
+  const keep = (side: 'ours' | 'theirs'): string =>
+    commits ? t(`commit.${side}`, { hash: commits[side].slice(0, 7) }) : t(`file.${side}`)
   const choice = await gitView.ask<'open' | 'ours' | 'theirs'>({
     title: t('wholeTitle', { path }),
-    description: `${t(happened)} ${explainSides(operation)}`,
+    description: `${t(commits ? 'submodule' : happened)} ${explainSides(operation)}`,
     choices: [
       ...(editable && !whole ? [{ value: 'open' as const, label: t('open') }] : []),
-      { value: 'ours', label: t(ours ? 'keepOurs' : 'delete'), danger: !ours },
+      { value: 'ours', label: ours ? keep('ours') : t('delete'), danger: !ours },
       ...(ours || theirs
-        ? [{ value: 'theirs' as const, label: t(theirs ? 'keepTheirs' : 'delete'), danger: !theirs }]
+        ? [{ value: 'theirs' as const, label: theirs ? keep('theirs') : t('delete'), danger: !theirs }]
         : []),
     ],
   })

@@ -5,18 +5,22 @@ import { t } from './messages.ts'
 
 const MAX_NAMED = 20
 
-export function OperationNotice(props: GitViewProps & { gitView: GitView; commit(this: void): void }): ReactNode {
+export function OperationNotice(
+  props: GitViewProps & { gitView: GitView; commit(this: void): Promise<boolean> },
+): ReactNode {
   const { cwd, status, gitView, commit } = props
   const { kernel } = useWindow()
   const { operation, files } = status
   const count = files.filter(({ unstaged }) => unstaged === 'conflicted').length
 
   const goOn = useAsyncAction(() => {
-    // A merge ends with a commit, whose message is in the box below.
+    // These end with a commit, whose message is in the box below.
     if (operation === 'merge') return commit()
+    const commits = (operation === 'cherry-pick' || operation === 'revert') && files.some(({ staged }) => staged)
     return gitView.perform(cwd, async () => {
-      if (!(await gitView.confirm(cwd, 'commit')) || !(await gitView.mayChangeFiles(cwd))) return
-      return gitView.reportOf(await kernel.call('conflicts.continue', { cwd }), t('finished'))
+      if (!(await gitView.mayChangeFiles(cwd)) || !(await (commits ? commit() : gitView.confirm(cwd, 'commit')))) return
+      const outcome = await kernel.call('conflicts.continue', { cwd })
+      return outcome.result === 'unchanged' ? t('finished') : gitView.reportOf(outcome, t('finished'))
     })
   })
 

@@ -14,7 +14,7 @@ export interface Destination {
   remotes: { name: string; url: string }[]
   /** The remote branch that it is set to follow. */
   follows?: { remote: string; branch: string }
-  /** The remote that the settings name for pushing. */
+  /** The remote that the settings name for pushing, or else the only one that has the branch. */
   pushRemote?: string
   /** The branch of the same name there, as of the last fetch, and how many of its commits this one lacks. */
   published?: { commit: string; behind: number }
@@ -31,7 +31,13 @@ export async function destinationOf(workspace: Workspace, status: GitStatus): Pr
   // A branch's remote can also be `.`, or an address with a password in it.
   const named = (key: string): string | undefined => (urls.has(config.get(key) ?? '') ? config.get(key) : undefined)
   const [remote, merge] = [named(`branch.${branch}.remote`), config.get(`branch.${branch}.merge`)]
-  const pushRemote = named(`branch.${branch}.pushremote`) ?? named('remote.pushdefault') ?? remote
+  // A branch that was made from upstream/main usually goes to a fork, so what it follows says nothing of that.
+  const followed = merge === LOCAL + branch || urls.size === 1 ? remote : undefined
+  const pushRemote =
+    named(`branch.${branch}.pushremote`) ??
+    named('remote.pushdefault') ??
+    followed ??
+    (remote && (await onlyRemoteWith(workspace, [...urls.keys()], branch)))
   const there = pushRemote && (await readRef(workspace, `refs/remotes/${pushRemote}/${branch}`, ['objectname']))
   const commit = there ? there[0] : undefined
   return {
@@ -93,6 +99,14 @@ export async function push({ workspace, run, status }: GitJob, { branch, remote,
     remote,
     `${LOCAL}${branch}:${LOCAL}${to}`,
   ])
+}
+
+async function onlyRemoteWith(workspace: Workspace, remotes: string[], branch: string): Promise<string | undefined> {
+  const refs = await Promise.all(
+    remotes.map((each) => readRef(workspace, `refs/remotes/${each}/${branch}`, ['objectname'])),
+  )
+  const holders = remotes.filter((_, index) => refs[index])
+  return holders.length === 1 ? holders[0] : undefined
 }
 
 async function usualWay(workspace: Workspace, branch: string): Promise<Pull['how']> {

@@ -11,6 +11,9 @@ export interface Sync extends Pick<Context, 'kernel' | 'gitView'> {
   show: ReturnType<typeof addOverlay>
 }
 
+/** `publish` keeps the branch's own name, as a pull request needs. */
+export type PushKind = 'push' | 'forcePush' | 'publish'
+
 /** Nothing if the user cancels. */
 type Ending = Promise<GitReport | string | undefined>
 
@@ -62,7 +65,7 @@ export async function pull({ kernel, cwd, gitView }: Sync): Ending {
   })
 }
 
-export async function push(sync: Sync, force = false): Ending {
+export async function push(sync: Sync, kind: PushKind): Ending {
   const { kernel, cwd, gitView } = sync
   const destination = await kernel.call('sync.destination', { cwd })
   const { branch, follows, published, detached } = destination
@@ -71,7 +74,7 @@ export async function push(sync: Sync, force = false): Ending {
   if (!remote) return undefined
 
   // A branch that was made from origin/main follows it, and must not end up there unasked.
-  const other = follows?.remote === remote && follows.branch !== branch && follows.branch
+  const other = kind !== 'publish' && follows?.remote === remote && follows.branch !== branch && follows.branch
   const to = other
     ? await gitView.ask({
         title: t('nameTitle'),
@@ -82,7 +85,7 @@ export async function push(sync: Sync, force = false): Ending {
   if (!to) return undefined
 
   const name = `${remote}/${to}`
-  const replaced = force && to === branch && published && published.behind > 0 ? published : undefined
+  const replaced = kind === 'forcePush' && to === branch && published && published.behind > 0 ? published : undefined
   if (replaced) {
     const description = t('forceHint', { count: replaced.behind })
     const choices = [{ value: 'force', label: t('forcePush'), danger: true }]

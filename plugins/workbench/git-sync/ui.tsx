@@ -4,12 +4,13 @@ import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
 import { addOverlay, Button, type GitViewProps, IconButton } from '#sdk/ui'
 import { t } from './messages.ts'
+import type { PushKind } from './steps.tsx'
 import css from './sync.module.css'
 
 export const name = 'git-sync'
 export const inject = ['slots', 'actions', 'kernel', 'workbench', 'gitView']
 
-type Step = 'fetch' | 'pull' | 'push' | 'forcePush'
+type Step = 'fetch' | 'pull' | PushKind
 
 export function apply({ slots, actions, kernel, workbench, gitView }: Context): void {
   const show = addOverlay(slots, name)
@@ -27,11 +28,7 @@ export function apply({ slots, actions, kernel, workbench, gitView }: Context): 
     await gitView.perform(cwd, async () => {
       const { fetchAll, pull, push } = await import('./steps.tsx')
       const sync = { cwd, kernel, gitView, show }
-      const ending = await (step === 'fetch'
-        ? fetchAll(sync)
-        : step === 'pull'
-          ? pull(sync)
-          : push(sync, step === 'forcePush'))
+      const ending = await (step === 'fetch' ? fetchAll(sync) : step === 'pull' ? pull(sync) : push(sync, step))
       done = typeof ending === 'string'
       return ending
     })
@@ -65,6 +62,7 @@ export function apply({ slots, actions, kernel, workbench, gitView }: Context): 
   slots.add('gitMenu', { id: 'git.forcePush', order: 90, icon: ChevronsUp, label: () => t('forcePush') })
   actions.register({ id: 'git.fetch', label: () => t('fetchCommand'), run: () => start('fetch') })
   actions.register({ id: 'git.pull', label: () => t('pullCommand'), run: () => start('pull') })
-  actions.register({ id: 'git.push', label: () => t('pushCommand'), run: ({ onEnd }) => start('push').then(onEnd) })
+  actions.register({ id: 'git.push', label: () => t('pushCommand'), run: () => start('push') })
+  actions.register({ id: 'git.publish', run: ({ onEnd }) => start('publish').then(onEnd) })
   actions.register({ id: 'git.forcePush', run: () => start('forcePush') })
 }

@@ -28,7 +28,8 @@ export interface CommitDraft {
   write(this: void, message: string): void
   /** Git's message for a merge fills an empty box, and goes with the merge unless it was edited. */
   propose(message: string | undefined): void
-  commit(anyStaged: boolean): Promise<void>
+  /** Resolves to whether a commit was made. */
+  commit(anyStaged: boolean): Promise<boolean>
   stop(): void
 }
 
@@ -40,7 +41,7 @@ export function createCommitDraft(
 ): CommitDraft {
   const key = `commit-message:${cwd}`
   const state: CommitDraft['state'] = createStore(() => ({ message: '' }))
-  const fail = (error: unknown): void => state.setState({ error: messageOf(error) })
+  const fail = (error: unknown): false => (state.setState({ error: messageOf(error) }), false)
   let proposed: string | undefined
   memory.follow<string>(key, (saved = '', first) => {
     const typed = first ? state.getState().message : ''
@@ -58,22 +59,23 @@ export function createCommitDraft(
     proposed = next
   }
 
-  async function commit(anyStaged: boolean): Promise<void> {
+  async function commit(anyStaged: boolean): Promise<boolean> {
     const { message, pending } = state.getState()
-    if (pending) return
+    if (pending) return false
     if (!message.trim()) return fail(t('needsMessage'))
     // A merge that keeps only our side stages nothing, and still takes a commit.
     if (!anyStaged && proposed === undefined) return fail(t('needsStaged'))
     state.setState({ pending: true, error: undefined })
     try {
-      if (await confirm(cwd, 'commit')) {
-        await kernel.call('git.commit', { cwd, message })
-        if (state.getState().message === message) write('')
-      }
+      if (!(await confirm(cwd, 'commit'))) return false
+      await kernel.call('git.commit', { cwd, message })
+      if (state.getState().message === message) write('')
+      return true
     } catch (error) {
-      if (codeOf(error) !== 'GIT_STOPPED') fail(error)
+      return codeOf(error) !== 'GIT_STOPPED' && fail(error)
+    } finally {
+      state.setState({ pending: false })
     }
-    state.setState({ pending: false })
   }
 
   return {
@@ -90,7 +92,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
   const { message, pending, error, wantsFocus } = useStore(draft.state)
   const box = useRef<HTMLTextAreaElement>(null)
   const [notices, extras] = [useSlot('gitNotice'), useSlot('commitAction')]
-  const commit = (): void => void draft.commit(place.status.files.some(({ staged }) => staged))
+  const commit = (): Promise<boolean> => draft.commit(place.status.files.some(({ staged }) => staged))
 
   useEffect(() => {
     if (!wantsFocus) return
@@ -101,7 +103,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== 'Enter' || !(event.metaKey || event.ctrlKey)) return
     event.preventDefault()
-    commit()
+    void commit()
   }
 
   const shown = notices.map(({ id, view: View }) => <View key={id} {...place} commit={commit} />)
@@ -120,7 +122,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
         onKeyDown={onKeyDown}
       />
       <Stack direction="row" gap={1} wrap>
-        <Button className={css.commit} variant="primary" icon={Check} pending={pending} onClick={commit}>
+        <Button className={css.commit} variant="primary" icon={Check} pending={pending} onClick={() => void commit()}>
           {t('commit')}
         </Button>
         {pending && <IconButton icon={Square} label={t('stop')} onClick={() => draft.stop()} />}

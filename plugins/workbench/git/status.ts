@@ -84,7 +84,11 @@ async function readOperation({ fs, root }: Workspace, gitDir: string): Promise<G
   const applying =
     names.has('rebase-apply') && (await fs.resolve(join(gitDir, 'rebase-apply', 'applying'), { cwd: root }))
   if (applying && (await fs.stat(applying))) return 'am'
-  return OPERATIONS.find(([trace]) => names.has(trace))?.[1]
+  const operation = OPERATIONS.find(([trace]) => names.has(trace))?.[1]
+  if (operation || !names.has('sequencer')) return operation
+  // One of several commits was committed by hand, and the rest still wait.
+  const todo = await fs.readText(await fs.resolve(join(gitDir, 'sequencer', 'todo'), { cwd: root })).catch(() => '')
+  return todo.startsWith('pick') ? 'cherry-pick' : todo.startsWith('revert') ? 'revert' : undefined
 }
 
 async function readMergeMessage({ fs, root }: Workspace, gitDir: string): Promise<string | undefined> {

@@ -13,10 +13,10 @@ export function apply({ slots, actions, kernel, workbench, gitView }: Context): 
     let proposal = await kernel.call('pullRequests.propose', { cwd })
     const { branch, base, parent } = proposal
     // From the base itself, a push would put the commits there with no request at all.
-    if (proposal.unpushed && (branch !== base || parent) && actions.has('git.push')) {
+    if (proposal.unpushed && (branch !== base || parent) && actions.has('git.publish')) {
       const choices = [{ value: 'push', label: t('push') }]
       if (!(await gitView.ask({ title: t('pushTitle', { branch }), description: t('pushHint'), choices }))) return
-      if (!(await new Promise<boolean>((onEnd) => actions.run('git.push', { onEnd })))) return
+      if (!(await new Promise<boolean>((onEnd) => actions.run('git.publish', { onEnd })))) return
       proposal = await kernel.call('pullRequests.propose', { cwd })
     }
     const { RequestDialog } = await import('./request-dialog.tsx')
