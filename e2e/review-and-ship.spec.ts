@@ -110,3 +110,34 @@ test('a task in a worktree is reviewed, merged back through a conflict, and push
     await inspectThemes(app, 'ship-history')
   })
 })
+
+test('a reworded cherry-pick, on a branch made from main, goes to a fork for its pull request', async ({ launch }) => {
+  const app = await launch({ files: { 'cart.js': CART }, env: { ...GIT_ENV, GIT_ALLOW_PROTOCOL: 'file' } })
+  const { page } = app
+  const [sidebar, dialog] = [page.getByRole('complementary'), page.getByRole('dialog')]
+  const sh = shellIn(app.cwd)
+  sh(`${WITH_REMOTE}; git clone -q --bare . ../fork.git; git remote add fork https://gitee.com/lin/shop.git
+    git remote set-url origin https://gitee.com/acme/shop.git; git config url.$PWD/../remote.git.insteadOf https://gitee.com/acme/shop.git
+    git config url.$PWD/../fork.git.insteadOf https://gitee.com/lin/shop.git
+    echo 1 > cart.js; save One; git switch -qc tax origin/main; echo 2 > cart.js; save Two
+    git cherry-pick main >/dev/null || true; echo 3 > cart.js; git add cart.js`)
+  await expect(composer(page)).toBeFocused()
+  await page.keyboard.press('ControlOrMeta+Shift+G')
+  const message = sidebar.getByRole('textbox', { name: 'Commit message' })
+  await expect(message).toHaveValue('One')
+  await message.fill('Three')
+  await button(sidebar, 'Continue').click()
+  await expect(sidebar).toContainText('Finished.')
+
+  await command(page, 'Git: Create pull request')
+  await button(dialog, 'Push').click()
+  await dialog.getByRole('radio', { name: 'fork' }).click()
+  await page.keyboard.press('Enter')
+  await expect(button(dialog, 'Continue in the browser')).toHaveAttribute(
+    'title',
+    'https://gitee.com/lin/shop/compare/main...tax',
+  )
+  expect(sh('git -C ../fork.git log --format=%s tax; git -C ../remote.git log --format=%s --all')).toBe(
+    'Three\nTwo\nStart\nStart',
+  )
+})

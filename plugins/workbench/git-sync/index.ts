@@ -24,7 +24,7 @@ export type Push = z.infer<typeof Push>
 
 declare module '#sdk/rpc' {
   interface RpcMethods {
-    'sync.destination'(input: { cwd: string }): Destination
+    'sync.destination'(input: { cwd: string; remote?: string }): Destination
     /** Under the name `origin`. */
     'sync.addRemote'(input: { cwd: string; url: string }): void
     /** Without a remote, all of them. */
@@ -37,8 +37,8 @@ declare module '#sdk/rpc' {
 
 export function apply({ git, rpc, workspaces }: Context): void {
   const load = (): Promise<typeof import('./remotes.ts')> => import('./remotes.ts')
-  rpc.method('sync.destination', Place, async ({ cwd }) =>
-    (await load()).destinationOf(workspaces.of(cwd), await git.status(cwd)),
+  rpc.method('sync.destination', Place.extend({ remote: word.optional() }), async ({ cwd, remote }) =>
+    (await load()).destinationOf(workspaces.of(cwd), await git.status(cwd), remote),
   )
   rpc.method('sync.addRemote', Place.extend({ url: z.string().max(2000) }), ({ cwd, url }) =>
     git.perform(cwd, 'branch', async (job) => (await load()).addRemote(job, url.trim())),

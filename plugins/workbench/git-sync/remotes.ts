@@ -14,7 +14,7 @@ export interface Destination {
   remotes: { name: string; url: string }[]
   /** The remote branch that it is set to follow. */
   follows?: { remote: string; branch: string }
-  /** The remote that the settings name for pushing, or else the only one that has the branch. */
+  /** The remote that the settings name for pushing, or that the user has just chosen. */
   pushRemote?: string
   /** The branch of the same name there, as of the last fetch, and how many of its commits this one lacks. */
   published?: { commit: string; behind: number }
@@ -22,7 +22,7 @@ export interface Destination {
 
 const LOCAL = 'refs/heads/'
 
-export async function destinationOf(workspace: Workspace, status: GitStatus): Promise<Destination> {
+export async function destinationOf(workspace: Workspace, status: GitStatus, chosen?: string): Promise<Destination> {
   const { branch } = status
   const [urls, config] = await Promise.all([
     readRemotes(workspace),
@@ -33,11 +33,7 @@ export async function destinationOf(workspace: Workspace, status: GitStatus): Pr
   const [remote, merge] = [named(`branch.${branch}.remote`), config.get(`branch.${branch}.merge`)]
   // A branch that was made from upstream/main usually goes to a fork, so what it follows says nothing of that.
   const followed = merge === LOCAL + branch || urls.size === 1 ? remote : undefined
-  const pushRemote =
-    named(`branch.${branch}.pushremote`) ??
-    named('remote.pushdefault') ??
-    followed ??
-    (remote && (await onlyRemoteWith(workspace, [...urls.keys()], branch)))
+  const pushRemote = chosen ?? named(`branch.${branch}.pushremote`) ?? named('remote.pushdefault') ?? followed
   const there = pushRemote && (await readRef(workspace, `refs/remotes/${pushRemote}/${branch}`, ['objectname']))
   const commit = there ? there[0] : undefined
   return {
@@ -87,7 +83,7 @@ export async function push({ workspace, run, status }: GitJob, { branch, remote,
   assertOnBranch(now)
   assertStillOn(now, branch)
   await assertRemote(workspace, remote)
-  const { follows } = await destinationOf(workspace, now)
+  const { follows, pushRemote } = await destinationOf(workspace, now)
   // One that pulls from a project and pushes to a fork goes on following the project.
   const follow = !follows || follows.remote === remote
   await run([
@@ -99,14 +95,7 @@ export async function push({ workspace, run, status }: GitJob, { branch, remote,
     remote,
     `${LOCAL}${branch}:${LOCAL}${to}`,
   ])
-}
-
-async function onlyRemoteWith(workspace: Workspace, remotes: string[], branch: string): Promise<string | undefined> {
-  const refs = await Promise.all(
-    remotes.map((each) => readRef(workspace, `refs/remotes/${each}/${branch}`, ['objectname'])),
-  )
-  const holders = remotes.filter((_, index) => refs[index])
-  return holders.length === 1 ? holders[0] : undefined
+  if (!follow && !pushRemote) await run(['config', '--', `branch.${branch}.pushRemote`, remote])
 }
 
 async function usualWay(workspace: Workspace, branch: string): Promise<Pull['how']> {

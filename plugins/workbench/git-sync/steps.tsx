@@ -68,7 +68,7 @@ export async function pull({ kernel, cwd, gitView }: Sync): Ending {
 export async function push(sync: Sync, kind: PushKind): Ending {
   const { kernel, cwd, gitView } = sync
   const destination = await kernel.call('sync.destination', { cwd })
-  const { branch, follows, published, detached } = destination
+  const { branch, follows, detached } = destination
   if (detached) return { tone: 'warning', text: t('noBranch') }
   const remote = destination.pushRemote ?? (await chooseRemote(sync, destination))
   if (!remote) return undefined
@@ -85,6 +85,7 @@ export async function push(sync: Sync, kind: PushKind): Ending {
   if (!to) return undefined
 
   const name = `${remote}/${to}`
+  const { published } = destination.pushRemote ? destination : await kernel.call('sync.destination', { cwd, remote })
   const replaced = kind === 'forcePush' && to === branch && published && published.behind > 0 ? published : undefined
   if (replaced) {
     const description = t('forceHint', { count: replaced.behind })
