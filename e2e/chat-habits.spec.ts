@@ -6,7 +6,7 @@ import { expect, test } from './support/app.ts'
 import { blankPng } from './support/images.ts'
 import { writeFiles } from './support/scene.ts'
 import { calling, FOREVER } from './support/script.ts'
-import { approval, command, composer, inspectThemes, send, shoot } from './support/window.ts'
+import { approval, command, composer, inspectThemes, openFile, send, shoot } from './support/window.ts'
 
 const log = (page: Page) => page.getByRole('log')
 const sessions = (page: Page) => page.getByRole('complementary').getByRole('listitem')
@@ -237,6 +237,18 @@ test('in a low window an approval’s answers are in sight, and the keyboard kee
   await page.keyboard.press('Enter')
   await expect(log(page)).toContainText('Understood')
   await expect(composer(page)).toBeFocused()
+})
+
+test('beside an editor and above the panel, an approval shows its command and can be answered', async ({ launch }) => {
+  const { page, model } = await launch({ files: { 'notes.txt': 'x' } })
+  await page.setViewportSize({ width: 1024, height: 700 })
+  await expect(composer(page)).toBeFocused()
+  await openFile(page, 'notes.txt')
+  await command(page, 'Show the background jobs')
+  model.script(calling('bash', { command: 'touch made' }))
+  await send(page, 'Make it')
+  await expect(approval(page).getByText('touch made').first()).toBeInViewport({ ratio: 1 })
+  await expect(button(page, 'Allow once')).toBeInViewport({ ratio: 1 })
 })
 
 test('quitting at once loses neither a draft nor a message with a large file @desktop', async ({ launch }) => {

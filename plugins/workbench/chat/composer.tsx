@@ -128,32 +128,34 @@ export function Composer(props: Props): ReactNode {
         />
         <div className={css.bar}>
           <div className={css.pickers}>{children}</div>
-          {Boolean(reading?.length || sending?.some((message) => message.files.length > 0)) && (
-            <span className={css.progress}>
-              <Spinner label={t('attaching')} />
-              {t('attaching')}
-            </span>
-          )}
-          {running && (
-            <SegmentedControl<Delivery>
-              size="sm"
-              label={t('delivery')}
-              value={delivery}
-              options={deliveries}
-              onChange={setDelivery}
+          <div className={css.controls}>
+            {Boolean(reading?.length || sending?.some((message) => message.files.length > 0)) && (
+              <span className={css.progress}>
+                <Spinner label={t('attaching')} />
+                {t('attaching')}
+              </span>
+            )}
+            {running && (
+              <SegmentedControl<Delivery>
+                size="sm"
+                label={t('delivery')}
+                value={delivery}
+                options={deliveries}
+                onChange={setDelivery}
+              />
+            )}
+            {stoppable && (
+              <IconButton className={css.stop} variant="secondary" icon={Square} label={t('stop')} onClick={stop} />
+            )}
+            <IconButton
+              className={css.send}
+              variant="primary"
+              icon={ArrowUp}
+              label={t('send')}
+              disabled={!sendable}
+              onClick={send}
             />
-          )}
-          {stoppable && (
-            <IconButton className={css.stop} variant="secondary" icon={Square} label={t('stop')} onClick={stop} />
-          )}
-          <IconButton
-            className={css.send}
-            variant="primary"
-            icon={ArrowUp}
-            label={t('send')}
-            disabled={!sendable}
-            onClick={send}
-          />
+          </div>
         </div>
       </div>
     </div>

@@ -4,6 +4,7 @@ import { Virtuoso } from 'react-virtuoso'
 import { type StoreApi, useStore } from 'zustand'
 import {
   Button,
+  classes,
   FileRow,
   IconButton,
   Notice,
@@ -71,9 +72,13 @@ export function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
             )}
           </FileRow>
         )}
-        <button type="button" className={css.hit} onClick={() => open(hit)}>
+        <button
+          type="button"
+          className={classes(css.hit, isReplacing && !isOut && css.replacing)}
+          onClick={() => open(hit)}
+        >
           {note && <span className={css.note}>{note}</span>}
-          {before}
+          <span className={css.before}>{before}</span>
           {isReplacing && !isOut ? (
             <>
               <del>{match}</del>
@@ -82,7 +87,7 @@ export function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
           ) : (
             <mark>{match}</mark>
           )}
-          {isOut ? '…' : after}
+          <span className={css.after}>{isOut ? '…' : after}</span>
         </button>
       </div>
     )
