@@ -8,7 +8,7 @@ test('a bot is asked for in the chat, remembers for itself, is edited and is del
   model.script(calling('propose_bot', { name: 'Librarian', role: 'Keep my reading list.' }), 'Have a look.')
   await send(page, 'I want a bot for my reading list')
   await page.getByRole('button', { name: 'Bots' }).click()
-  await expect(page.getByText('A bot is a standing assistant')).toBeVisible()
+  await expect(page.getByText('A bot is an assistant that you keep')).toBeVisible()
   await page.getByRole('button', { name: 'Review and create' }).click()
 
   const form = page.getByRole('dialog', { name: 'New bot' })

@@ -125,7 +125,7 @@ test('three roles in a room finish a file, and bots that answer each other for e
       return body.messages.at(-1).role === 'tool' ? 'Sent.' : calling('message_bot', { to, text: 'After you.' })
     })
     await send(page, 'Ask the reviewer who goes first')
-    await expect(page.getByText('They reached the cap of 4 rounds.')).toBeVisible()
+    await expect(page.getByText('They reached the limit of 4 rounds.')).toBeVisible()
     await expect(button('Deliver 1 held message')).toBeVisible()
     await expect(page.getByRole('status', { name: 'Working' })).toHaveCount(0)
     expect(model.requests).toHaveLength(10)
@@ -194,7 +194,7 @@ test('three roles in a room finish a file, and bots that answer each other for e
     const before = model.requests.length
     model.otherwise(({ raw }) => (raw.includes('You are \\"审稿人') ? '@Copy Editor after you.' : '@审稿人你先请。'))
     await say('@审稿人谁先来？')
-    await expect(room).toContainText('Stopped at the cap on rounds (4)')
+    await expect(room).toContainText('Stopped at the limit on rounds (4)')
     await expect(button('Continue')).toBeInViewport()
     expect(model.requests.length - before).toBe(4)
 

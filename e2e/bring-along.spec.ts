@@ -61,7 +61,7 @@ test('a project and a home from other tools take effect, and nothing runs before
   const lastRequest = () => model.requests.at(-1)
 
   await test.step('untrusted, it instructs and denies', async () => {
-    await expect(page.getByText('waits for your trust')).toBeVisible()
+    await expect(page.getByText('have not trusted yet')).toBeVisible()
     await expect(page.getByText('Bridle can bring them over')).toBeVisible()
     await inspectThemes(app, 'setup-banners')
     model.script(calling('read', { file_path: '.env' }), calling('read', { file_path: 'src/a.ts' }), 'Fixed.')

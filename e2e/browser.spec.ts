@@ -129,7 +129,7 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
   await send(page, 'Open the prying page')
   await expect(page.getByText('It got nowhere.')).toBeVisible()
   expect(lastResult(app)).toMatch(/Value: \[\]$/)
-  await expect(page.getByText(/^(The page was kept from|No job of this session)/)).toContainText(
+  await expect(page.getByText(/^(The page was blocked from reaching|No job of this session)/)).toContainText(
     `127.0.0.1:${witness.port}`,
   )
   await inspectThemes(app, 'browser-blocked')

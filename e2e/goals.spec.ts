@@ -37,7 +37,7 @@ test('an agent that claims too early is sent back by the check, survives a kill 
 
   await app.killKernel()
   await expect(log).toContainText('The goal is reached')
-  await expect(log).toContainText('The check rests on files that were changed: more.test.cjs')
+  await expect(log).toContainText('Files that the check depends on were changed: more.test.cjs')
   await expect(goal).toBeHidden()
   expect(model.requests.at(-1).raw).toContain('The user has set a goal: Make the sum right')
   await shoot(app, 'goal-reached')

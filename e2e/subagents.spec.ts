@@ -43,7 +43,7 @@ test('subagents ask under their names, show live, outlive a kill, and are undone
     await app.killKernel()
     if (!app.electron) await app.restart()
     await expect(row('Writer')).toContainText('Interrupted')
-    await expect(app.page.getByText('Continue picks it up where it was.').first()).toBeVisible()
+    await expect(app.page.getByText('Continue resumes where it stopped.').first()).toBeVisible()
     await shoot(app, 'subagents-interrupted')
     await button('Continue').click()
     await expect(app.page.getByText('Both have answered.')).toBeVisible()

@@ -33,7 +33,7 @@ test('a turn is undone and redone, a conflict is settled, and a message is rewou
   await button('cart.js', row).click()
   await expect(row).toContainText('const tax = 0.2')
   await button('What undo does not cover', row).click()
-  await expect(row).toContainText('dist is taken for dependencies or build output')
+  await expect(row).toContainText('dist looks like dependencies or build output')
   await shoot(app, 'undo-row')
 
   await button('Undo', row).click()

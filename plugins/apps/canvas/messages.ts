@@ -10,6 +10,6 @@ export const t = defineMessages({
   locked: 'Locked for the agent',
   tooMany: 'More than {{limit}} shapes are selected. Select fewer.',
   damaged: '{{path}} is not a readable Excalidraw drawing',
-  damagedHint: 'The file is untouched. Choose Source to mend it.',
+  damagedHint: 'The file was not changed. Choose Source to fix it.',
   newer: 'A newer Excalidraw made this file. It is shown read-only, so that nothing in it is lost.',
 })

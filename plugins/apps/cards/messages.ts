@@ -57,5 +57,5 @@ export const t = defineMessages({
   insert: 'Add to the conversation',
   discard: 'Delete',
   discardNamed: 'Delete “{{title}}”',
-  discardHint: 'It goes from the library. The conversations that have it keep it.',
+  discardHint: 'It is removed from the library. Conversations that already use it keep their copy.',
 })

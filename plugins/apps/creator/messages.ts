@@ -23,6 +23,6 @@ export const t = defineMessages({
   version: 'Version {{version}}',
   waiting: 'Nothing is loaded until you agree. Press Review in the banner at the top.',
   refused: 'You refused. Nothing was changed.',
-  unasked: 'Nobody could be asked, so nothing was changed.',
+  unasked: 'Nobody was there to approve it, so nothing was changed.',
   manage: 'Manage',
 })

@@ -10,7 +10,7 @@ export const inject = ['slots']
 const t = defineMessages({
   verb: 'Message',
   stopped: 'The bots were stopped from messaging each other',
-  rounds: 'They reached the cap of {{limit}} rounds.',
+  rounds: 'They reached the limit of {{limit}} rounds.',
   steps: 'They used their shared budget of {{limit}} steps.',
   tokens: 'They used their shared budget of {{limit}} tokens.',
   cost: 'They used their shared budget of {{limit}} US dollars.',

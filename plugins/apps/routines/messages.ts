@@ -34,7 +34,7 @@ export const t = defineMessages({
 
   name: 'Name',
   prompt: 'What to do',
-  promptHint: 'The bot gets this at each run, and has only its own rights.',
+  promptHint: 'The bot gets this message at each run, and works with its own permissions.',
   needName: 'Give the routine a name.',
   needPrompt: 'Say what the bot should do.',
   tooLong: 'At most {{most}} characters.',
@@ -65,7 +65,7 @@ export const t = defineMessages({
   'fault.fields': 'Write five fields with spaces between them: minute, hour, day, month and weekday.',
   'fault.cron': 'A value is out of range or misspelled. The ranges are 0-59, 0-23, 1-31, 1-12 and 0-7.',
   'fault.backwards': 'A range cannot wrap around. Split it in two: 22-23,0-2 for 22-2, or FRI-SUN,MON for FRI-MON.',
-  'fault.never': 'This never fires. Check the day against the month.',
+  'fault.never': 'This schedule would never run. Check that the month has that day.',
   'fault.clock': 'Write the time on the 24-hour clock, such as 09:00 or 18:30.',
   'fault.days': 'Pick at least one day.',
 
@@ -82,13 +82,13 @@ export const t = defineMessages({
   inZone: '{{words}} ({{zone}})',
 
   login: 'Start Bridle at login',
-  loginHint: 'Hidden in the tray, so that routines run without your opening it.',
+  loginHint: 'Bridle starts in the tray, so routines run even if you do not open it.',
 
   propose: 'Propose routine',
   proposal: 'Schedule this routine?',
   bot: 'Bot',
   pickBot: 'Pick a bot',
-  rights: 'With nobody watching, it works in {{folder}} with these rights:',
+  rights: 'It runs unattended in {{folder}}, with these permissions:',
   confirm: 'Schedule',
   change: 'Edit…',
   decline: 'Decline',

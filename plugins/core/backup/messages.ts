@@ -12,7 +12,7 @@ export const t = defineMessages({
   week: 'Weekly',
   never: 'Never',
   folder: 'Folder',
-  folderHint: 'One on another disk also survives the loss of this one.',
+  folderHint: 'Choose a folder on another disk, so that the backups survive if this disk fails.',
   saved: 'Saved backups',
   none: 'No backups yet.',
   now: 'Back up now',

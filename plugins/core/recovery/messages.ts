@@ -14,5 +14,5 @@ export const t = defineMessages({
   'not-started': 'Changed nothing',
   'not-started.hint': 'Continue runs it.',
   'under-way': 'Under way',
-  'under-way.hint': 'Continue picks it up where it was.',
+  'under-way.hint': 'Continue resumes where it stopped.',
 })

@@ -4,7 +4,8 @@ export const t = defineMessages({
   title: 'Your set-up',
   lead: 'What Bridle found from Claude Code, Codex, Cursor and dsh, in this folder and in your home.',
   nothing: 'Nothing was found',
-  nothingHint: 'Instructions, rules, skills, commands, subagents, hooks and MCP servers show here.',
+  nothingHint:
+    'If you use Claude Code, Codex, Cursor or dsh, their instructions, rules, skills, commands, subagents, hooks and MCP servers show here.',
   instructions: 'Instructions',
   rule: 'Permission rules',
   skill: 'Skills',
@@ -32,6 +33,6 @@ export const t = defineMessages({
   trustServer:
     'Bridle starts this server in the sandbox, or connects to its address. You are asked again if the text below changes, but not if the server’s code does.',
   trustRead: 'This file is outside the open folder. Its text will be sent to the model with each request.',
-  waiting: 'Part of this folder’s set-up waits for your trust. None of it has run.',
+  waiting: 'This folder comes with set-up that you have not trusted yet. None of it has run.',
   offer: 'You have instructions, hooks or MCP servers in other agent tools. Bridle can bring them over.',
 })

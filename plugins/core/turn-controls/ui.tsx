@@ -23,7 +23,7 @@ const t = defineMessages({
   paused: 'Paused. On resuming, the model is told which of its files changed meanwhile.',
   resume: 'Resume',
   wrapUp: 'Wrap up',
-  askedToWrapUp: 'You asked for what is finished so far.',
+  askedToWrapUp: 'You asked the agent to wrap up with what it has so far.',
 })
 
 export function apply(ctx: Context): void {

@@ -7,9 +7,9 @@ export const inject = ['slots']
 
 const t = defineMessages({
   tookOver: '{{to}} took over from {{from}} for the rest of this turn',
-  section: 'When a model is out of reach',
+  section: 'When a model is unavailable',
   model: 'Fallback model',
-  hint: 'Takes over for the rest of the turn once the retries are used up, or the credit is.',
+  hint: 'Finishes the turn if the usual model keeps failing or runs out of credit.',
   none: 'None',
 })
 

@@ -36,7 +36,6 @@ export function apply(ctx: Context): void {
   ctx.slots.add('overlay', { id: 'checkpoint-conflicts', view: Conflicts })
   ctx.actions.register({
     id: 'checkpoints.revert',
-    label: () => t('undo'),
     run: async ({ onEnd, ...request }) => onEnd(await revert(request)),
   })
 }

@@ -10,7 +10,7 @@ export const t = defineMessages({
   round: 'Round {{round}} is over.',
   passed: 'Round {{round}}: the check passed.',
   failed: 'Round {{round}}: the check failed.',
-  touched: 'The check rests on files that were changed: {{paths}}',
+  touched: 'Files that the check depends on were changed: {{paths}}',
   sandboxed:
     'The sandbox blocked part of the check. Allow that for the session or, with full access, switch off the check’s sandbox under Settings → Plugin options → Goals.',
   reached: 'The goal is reached: its check passes.',

@@ -15,7 +15,7 @@ export const t = defineMessages({
   'scope.everywhere': 'In all folders',
   remove: 'Remove rule',
   policy: 'Policy',
-  policyHint: 'What may never happen, in any mode. Edit it in',
+  policyHint: 'What the agent may never do, in any mode. Edit it in',
   policyInvalid: 'Every tool call is denied until this is fixed',
   noPolicy: 'No rules',
   noPolicyHint: 'For example:',

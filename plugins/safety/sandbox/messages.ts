@@ -6,7 +6,7 @@ export const t = defineMessages({
   unavailable: 'No sandbox',
   guarded: 'Write guard only',
   'guarded.about':
-    'On Windows, Bridle guards where a command writes, and no more. This machine has passed a trial of that.',
+    'On Windows, Bridle only limits where a command can write. It has tested that this works on this machine.',
   held: 'Guarded',
   'held.writes':
     'Commands make and change files only in the workspace, their own temporary folder and caches, and what you grant.',
@@ -26,13 +26,14 @@ export const t = defineMessages({
     'Commands run under {{backend}}. They can write only in the workspace and a private temporary folder, reach only the hosts that you grant, and cannot read your keys. Anything wider asks first.',
   'readOnly.about':
     'Commands run under {{backend}}. This session is read-only, so they can write only in a private temporary folder. They reach only the hosts that you grant, and cannot read your keys.',
-  'off.about': 'This session has full access, so commands run with all of yours. Pick another mode to confine them.',
+  'off.about':
+    'This session has full access, so commands can do anything that you can. Pick another mode to use the sandbox.',
   'unavailable.about': 'Commands run with all your access, so each one asks first, except with full access.',
   platform: 'This system has no sandbox',
   missing: 'A program that the sandbox needs is missing',
   blocked: 'This system blocks bubblewrap',
-  failed: 'The sandbox failed its trial',
-  unguarded: 'The write guard failed its trial',
+  failed: 'The sandbox failed its self-test',
+  unguarded: 'The write guard failed its self-test',
   drive: 'This folder is on a Windows drive',
   'drive.remedy':
     'The sandbox cannot protect files under {{detail}}. Keep the project in your Linux home, such as ~/app.',

@@ -8,7 +8,7 @@ export const t = defineMessages({
   pluginStopped: 'Warning: plugin {{plugin}} was stopped: {{reason}}',
   changed: 'Changed: {{paths}}',
   changedMore: 'Changed: {{paths}} and {{more}} more',
-  gone: 'Deleted, and undo cannot bring it back: {{paths}}. That was taken for dependencies or build output.',
+  gone: 'Deleted, and undo cannot bring it back: {{paths}}. It looked like dependencies or build output, so no copy was kept.',
   versions: 'Kept a replaced version of {{path}}. “bridle sessions versions” lists all of them.',
   partly: 'Not all of this turn can be undone.',
 })

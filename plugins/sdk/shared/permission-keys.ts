@@ -49,7 +49,7 @@ export const CONSENT_WORDS = {
   linkOwn: '{{user}} will use its service {{service}}, which works with all the permissions listed here.',
   linkMissing:
     'No installed plugin provides the service {{service}}. You are asked again when you install one that does.',
-  runsIn_isolate: 'It runs in an isolate, and can reach only what is listed.',
+  runsIn_isolate: 'It runs in a sandbox, and can reach only what is listed.',
   runsIn_node: 'It runs in a Node process in the OS sandbox, and can reach only what is listed.',
   runsIn_kernel:
     'It runs inside Bridle with all your rights: your files, your keys and the network. No permission limits it. The trust holds for this exact code.',

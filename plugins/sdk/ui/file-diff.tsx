@@ -24,7 +24,7 @@ const t = defineMessages({
   same: 'The text is the same. Only the name, line endings, encoding or permissions differ.',
   binary: 'A binary file has no lines to compare',
   'too-large': 'This file is over {{mib}} MiB, too large to compare',
-  pruned: 'This checkpoint was pruned, so it can no longer be shown or reverted',
+  pruned: 'The saved copies were deleted to free space, so this can no longer be shown or reverted',
   special: 'A link, folder or submodule has no lines to compare',
 })
 

@@ -8,7 +8,7 @@ const t = defineMessages({
   code: 'Code',
   codeHint: 'The model calls the tools from programs that it writes',
   creator: 'Creator',
-  creatorHint: 'Make a wish, and the agent writes a plugin for it',
+  creatorHint: 'Describe a feature, and the agent writes a plugin for it',
   minimal: 'Minimal',
   minimalHint: 'A shell, one editor tool and a short fixed prompt',
 })

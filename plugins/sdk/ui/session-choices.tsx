@@ -14,7 +14,7 @@ const t = defineMessages({
   auto: 'Auto',
   'auto.hint': 'Edits the workspace and runs sandboxed commands freely.',
   full: 'Full access',
-  'full.hint': 'Never asks, and has no sandbox. Only policy.yaml holds it back.',
+  'full.hint': 'Never asks, and has no sandbox. Only the rules in policy.yaml apply.',
 })
 
 export function modeOption(mode: PermissionMode): Option<PermissionMode> {

@@ -17,7 +17,7 @@ export const t = defineMessages({
   heldBack: 'Git settings that could run a program were held back',
   save: 'Save them…',
   renamed: 'Files that could run a program appeared during the command, and were renamed',
-  renamedHint: 'If they are yours, give them their names back.',
+  renamedHint: 'If you made them, rename them back.',
   stopped: 'The sandbox stopped a command',
   stoppedFor:
     '{{path}} changed after the command started, and was no longer protected. Starting the command again restores that.',

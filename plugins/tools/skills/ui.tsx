@@ -22,7 +22,7 @@ export const inject = ['slots', 'kernel', 'workbench']
 
 const t = defineMessages({
   skills: 'Skills',
-  hint: 'Instructions that the agent loads when a task calls for them, or you with /name. Each is a folder with a SKILL.md, in “skills” of Bridle’s home, or in .agents/skills or .claude/skills of the project or of your home folder. A file in .claude/commands is a command.',
+  hint: 'A skill is a set of instructions that the agent loads when it needs them. Type /name to load one yourself. To add one, put a folder with a SKILL.md in .agents/skills or .claude/skills (in the project or your home folder), or in “skills” in Bridle’s home. Files in .claude/commands become commands.',
   found: 'Found here',
   load: 'Load the skill',
   refresh: 'Look again',
@@ -32,7 +32,7 @@ const t = defineMessages({
   'built-in': 'Built in',
   plugin: 'Plugin',
   broken: 'Not loaded',
-  shadowed: 'Hidden by another of this name',
+  shadowed: 'Overridden by another with the same name',
 })
 
 /** The model reads a skill's own description. A built-in one is shown to the user in their language. */

@@ -7,7 +7,7 @@ export const inject = ['slots', 'kernel', 'actions']
 
 const t = defineMessages({
   title: 'Notifications',
-  label: 'When work out of sight ends or needs approval',
+  label: 'When a session that you are not looking at finishes or needs approval',
   default: 'Turn on',
   granted: 'On',
   denied: 'Blocked in this browser’s site settings',

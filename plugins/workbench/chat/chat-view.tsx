@@ -107,7 +107,7 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send, find
   useEscape(input, active && stoppable, onStop)
   const holdDock = useFocusFallback(input)
   const composer = { cwd, sessionId, options: options ?? {}, choose }
-  const invitation = <Invitation cwd={cwd} draft={draft} input={input} />
+  const invitation = <Invitation cwd={cwd} owner={session?.owner?.name} draft={draft} input={input} />
 
   if (!known) return null
   if (sessionId && ownView) {

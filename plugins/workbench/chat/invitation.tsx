@@ -7,6 +7,7 @@ import css from './invitation.module.css'
 import { t } from './messages.ts'
 
 const words = defineMessages({
+  ownerHint: 'It works in “{{folder}}”. Give it a task, or ask it a question.',
   code: 'Code',
   explain: 'Explain this project',
   explainTask:
@@ -15,7 +16,7 @@ const words = defineMessages({
   bugTask:
     'Run this project’s tests and look through its latest changes. Show me the most serious bug that you find, with a test that proves it, and then fix it.',
   documents: 'Documents',
-  digest: 'Digest the files here',
+  digest: 'Summarise the files here',
   digestTask:
     'Read the documents in this folder and write a one-page Word summary: the main points, the figures and the open questions, each with its source.',
   slides: 'Make a slide deck',
@@ -37,18 +38,30 @@ const GROUPS = [
 
 interface InvitationProps {
   cwd: string
+  /** The bot whose conversation this is. The starting points would not suit its role. */
+  owner?: string
   draft: Draft
   input: RefObject<HTMLTextAreaElement | null>
 }
 
 /** What a new session shows. A starting point goes into the composer, to be changed or sent. */
-export function Invitation({ cwd, draft, input }: InvitationProps): ReactNode {
+export function Invitation({ cwd, owner, draft, input }: InvitationProps): ReactNode {
   function begin(task: string): void {
     const tasks = GROUPS.flatMap(({ starters }) => starters.map((starter) => words(`${starter}Task`)))
     flushSync(() => (tasks.includes(draft.getState().text) ? draft.setState({ text: task }) : appendText(draft, task)))
     input.current?.focus()
   }
 
+  if (owner) {
+    return (
+      <div className={css.invitation}>
+        <div className={css.content}>
+          <h1>{owner}</h1>
+          <p>{words('ownerHint', { folder: folderName(cwd) })}</p>
+        </div>
+      </div>
+    )
+  }
   return (
     <div className={css.invitation}>
       <div className={css.content}>

@@ -13,7 +13,8 @@ export const t = defineMessages({
   reopenIn: 'Reopen in another encoding',
   guessEncoding: 'Guess',
   unsureEncoding: '{{path}} was not saved, as its encoding is only a guess. Confirm it in its tab.',
-  onlyGuessed: 'This file has too little text to be sure that it is {{name}}. Does its old text look right?',
+  onlyGuessed:
+    'Bridle guessed that this file’s encoding is {{name}}, from very little text. Does the existing text look right?',
   saveIn: 'Save as {{name}}',
   saveFirst: 'Save or discard your changes first',
   source: 'Source',
@@ -34,6 +35,6 @@ export const t = defineMessages({
   'too-large': 'This file is larger than {{size}} MB',
   unshownHint: 'Open {{path}} in another program.',
   reveal: 'Show in the explorer',
-  shared: 'The model is told of this file and its selection. Click to stop.',
-  notShared: 'The model is not told of this file. Click to tell it.',
+  shared: 'The agent is told which file you have open, and what you selected. Click to turn this off.',
+  notShared: 'The agent is not told which file you have open. Click to turn this on.',
 })

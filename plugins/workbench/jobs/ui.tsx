@@ -1,4 +1,4 @@
-import { Activity, Globe, Square } from 'lucide-react'
+import { Cog, Globe, Square } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Context } from '#sdk'
 import {
@@ -54,7 +54,7 @@ function Running(): ReactNode {
   return (
     count > 0 && (
       <StatusItem onClick={() => actions.run('jobs.show', {})}>
-        <Activity />
+        <Cog />
         {t('running', { count })}
       </StatusItem>
     )
@@ -67,7 +67,7 @@ function Jobs(): ReactNode {
   const shown = jobs?.find(({ id }) => id === chosen) ?? jobs?.[0]
   const output = useFeed('jobs.output', shown && { id: shown.id }).value ?? ''
   if (!jobs) return null
-  if (!shown) return <EmptyState icon={Activity} title={t('none')} description={t('noneHint')} />
+  if (!shown) return <EmptyState icon={Cog} title={t('none')} description={t('noneHint')} />
   return (
     <div className={css.jobs}>
       <ul className={css.list}>

@@ -23,7 +23,7 @@ export const inject = ['slots', 'actions', 'kernel']
 const t = defineMessages({
   keyboard: 'Keyboard',
   shortcuts: 'Keyboard shortcuts',
-  hint: 'Click a shortcut and press the new keys. A browser keeps a few for itself, such as Ctrl+W.',
+  hint: 'Click a shortcut and press the new keys. In a browser, a few cannot be used, such as Ctrl+W.',
   change: 'Change the keys of: {{label}}',
   press: 'Press the keys…',
   none: 'None',

@@ -13,7 +13,7 @@ export const t = defineMessages({
   networkHint:
     'Encrypted with TLS. Unless you give a certificate in settings.yaml, a browser warns of Bridle’s own at first.',
   tunnel: 'Through a tunnel',
-  tunnelHint: 'Bridle stays on loopback, and a tunnel or proxy that you run encrypts the way to it.',
+  tunnelHint: 'Bridle listens only on this computer. Your own tunnel or proxy provides the encrypted connection.',
   tunnelAddress: 'Address of the tunnel',
   port: 'Port',
   apply: 'Apply',

@@ -18,7 +18,7 @@ export const t = defineMessages({
   empty: 'Nothing has happened yet',
   emptyHint: 'Send a message in the chat, and each step appears here.',
   noMatch: 'Nothing matches',
-  noMatchHint: 'A row must hold every word. Try fewer.',
+  noMatchHint: 'Only rows with all of these words are shown. Try fewer words.',
   choose: 'Choose a row',
   chooseHint: 'A step shows what the model was sent, and what had changed.',
   childGone: 'Its session is not on this computer.',

@@ -10,7 +10,7 @@ export const t = defineMessages({
   updates: 'Updates',
   updatesHint: 'Bridle can tell you of a new version. It never downloads or installs one.',
   feed: 'Update feed',
-  feedHint: 'Asked at start and daily. Empty means never.',
+  feedHint: 'Checked at start and once a day. Leave it empty to never check.',
   checkNow: 'Check now',
   current: 'This is the latest version.',
   failed: 'Could not check for updates',

@@ -3,7 +3,7 @@ import { defineMessages } from '#sdk/ui'
 export const t = defineMessages({
   create: 'New session in its own worktree',
   createHint:
-    'It gets its own branch and its own folder, from the last commit. A branch that exists goes on where it was. Uncommitted changes stay here.',
+    'The session gets its own folder and a new branch from the last commit. You can also name an existing branch. Uncommitted changes stay here.',
   name: 'Branch name',
   confirmCreate: 'Create',
   cancel: 'Cancel',
@@ -36,7 +36,7 @@ export const t = defineMessages({
   'setup.running': 'Setting up the worktree…',
   'setup.done': 'The worktree is set up.',
   'setup.failed': 'The worktree’s set-up failed.',
-  'setup.stopped': 'The worktree’s set-up was stopped before its end.',
+  'setup.stopped': 'The worktree’s set-up stopped before it finished.',
   skipped: 'Not copied, as they are gone or the worktree has its own: {{files}}',
   showOutput: 'Show output',
   hideOutput: 'Hide output',
