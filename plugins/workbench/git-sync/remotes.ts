@@ -14,7 +14,7 @@ export interface Destination {
   remotes: { name: string; url: string }[]
   /** The remote branch that it is set to follow. */
   follows?: { remote: string; branch: string }
-  /** The remote that the settings name for pushing. */
+  /** The remote that the settings name for pushing, or that the user has just chosen. */
   pushRemote?: string
   /** The branch of the same name there, as of the last fetch, and how many of its commits this one lacks. */
   published?: { commit: string; behind: number }
@@ -22,7 +22,7 @@ export interface Destination {
 
 const LOCAL = 'refs/heads/'
 
-export async function destinationOf(workspace: Workspace, status: GitStatus): Promise<Destination> {
+export async function destinationOf(workspace: Workspace, status: GitStatus, chosen?: string): Promise<Destination> {
   const { branch } = status
   const [urls, config] = await Promise.all([
     readRemotes(workspace),
@@ -31,7 +31,9 @@ export async function destinationOf(workspace: Workspace, status: GitStatus): Pr
   // A branch's remote can also be `.`, or an address with a password in it.
   const named = (key: string): string | undefined => (urls.has(config.get(key) ?? '') ? config.get(key) : undefined)
   const [remote, merge] = [named(`branch.${branch}.remote`), config.get(`branch.${branch}.merge`)]
-  const pushRemote = named(`branch.${branch}.pushremote`) ?? named('remote.pushdefault') ?? remote
+  // A branch that was made from upstream/main usually goes to a fork, so what it follows says nothing of that.
+  const followed = merge === LOCAL + branch || urls.size === 1 ? remote : undefined
+  const pushRemote = chosen ?? named(`branch.${branch}.pushremote`) ?? named('remote.pushdefault') ?? followed
   const there = pushRemote && (await readRef(workspace, `refs/remotes/${pushRemote}/${branch}`, ['objectname']))
   const commit = there ? there[0] : undefined
   return {
@@ -81,7 +83,7 @@ export async function push({ workspace, run, status }: GitJob, { branch, remote,
   assertOnBranch(now)
   assertStillOn(now, branch)
   await assertRemote(workspace, remote)
-  const { follows } = await destinationOf(workspace, now)
+  const { follows, pushRemote } = await destinationOf(workspace, now)
   // One that pulls from a project and pushes to a fork goes on following the project.
   const follow = !follows || follows.remote === remote
   await run([
@@ -93,6 +95,7 @@ export async function push({ workspace, run, status }: GitJob, { branch, remote,
     remote,
     `${LOCAL}${branch}:${LOCAL}${to}`,
   ])
+  if (!follow && !pushRemote) await run(['config', '--', `branch.${branch}.pushRemote`, remote])
 }
 
 async function usualWay(workspace: Workspace, branch: string): Promise<Pull['how']> {
