@@ -90,7 +90,7 @@ test('a project and a home from other tools take effect, and nothing runs before
       'CLAUDE.local.md': 'In force',
       'src/AGENTS.md': 'When needed',
       'Read(./.env)': 'In force',
-      'permissions.allow': 'Passed over',
+      'permissions.allow': 'Not used',
       env: 'These variables are not set',
       'Notification: notify-send Hello': 'Bridle has no Notification event',
       [join(user, 'diary.md')]: 'Needs your trust',

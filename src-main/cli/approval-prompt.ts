@@ -33,7 +33,7 @@ export function askAtTerminal(ctx: Context): void {
       translateNotes(preview?.patch ?? ''),
       translate(reason),
     ]
-    const reply = await prompt(askerOf(ctx, agent.id), lines, 'Allow? [y/N, or a word for the model] ', signal)
+    const reply = await prompt(askerOf(ctx, agent.id), lines, 'Allow? [y/N, or tell the agent why not] ', signal)
     if (reply === undefined) return 'cancelled'
     if (/^y(es)?$/i.test(reply)) return 'allowed-once'
     return { outcome: 'rejected', feedback: /^(no?)?$/i.test(reply) ? undefined : reply }

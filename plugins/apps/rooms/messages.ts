@@ -44,7 +44,7 @@ export const t = defineMessages({
   conversation: 'Room conversation',
   earlier: 'Show earlier messages',
   you: 'You',
-  silent: 'Finished without a word.',
+  silent: 'Finished, and wrote no reply.',
   deletedBot: 'Deleted bot',
   seat: 'Open the chat of {{name}} in this room',
   working: 'Round {{round}} of {{rounds}} · step {{step}}',

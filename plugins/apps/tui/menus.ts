@@ -43,7 +43,7 @@ function approvalMenu(approval: PendingApproval, decide: (decision: Decision) =>
       { label: words('once'), pick: () => decide({ outcome: 'allowed-once', scope: 'once' }) },
       ...(rules.length > 0 ? [lasting] : []),
       { label: words('deny'), pick: () => decide({ outcome: 'rejected' }) },
-      { label: t('denyWithWord'), submit: (text) => decide({ outcome: 'rejected', feedback: text || undefined }) },
+      { label: t('denyWithReason'), submit: (text) => decide({ outcome: 'rejected', feedback: text || undefined }) },
     ],
   }
 }

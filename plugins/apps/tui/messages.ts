@@ -43,7 +43,7 @@ export const t = defineMessages({
   pickKeys: 'Type to filter · ↑↓ · Enter picks · Esc closes',
   noMatch: 'Nothing matches.',
   scrollUp: '{{count}} lines: scroll up to read them all',
-  denyWithWord: 'Deny, with a word for the model…',
+  denyWithReason: 'Deny, and tell the agent why…',
   ownAnswer: 'Type an answer…',
   skip: 'Skip',
   finish: 'Done',

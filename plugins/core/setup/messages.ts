@@ -21,7 +21,7 @@ export const t = defineMessages({
   'on-demand': 'When needed',
   'needs-trust': 'Needs your trust',
   offered: 'Can be brought over',
-  'passed-over': 'Passed over',
+  'passed-over': 'Not used',
   review: 'Review',
   bring: 'Bring over',
   notNow: 'Not now',

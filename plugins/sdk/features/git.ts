@@ -82,6 +82,8 @@ export interface Git {
   /** Tasks take turns, show their progress and can be stopped. One that talks to a remote may ask for a password. */
   perform<Result>(cwd: string, task: GitTask, work: (job: GitJob) => Promise<Result>): Promise<Result>
   status(cwd: string): Promise<GitStatus>
+  /** Resolves once the tasks that change this folder's files or index have ended. */
+  settled(cwd: string): Promise<unknown>
   /** Calls back whenever the repository may have changed. It fits `rpc.state`. */
   follow(this: void, refresh: () => void, place: { cwd: string }): Disposer
 }

@@ -85,7 +85,8 @@ export function apply(ctx: Context, config: z.infer<typeof Config>): void {
     if (GENERAL_ROLES.test(wanted)) return undefined
     const installed = roles.filter((role) => role.name.endsWith(`:${wanted}`))
     if (installed.length === 1) return installed[0]
-    const names = roles.map((role) => role.name).join(', ') || 'none'
+    const names = roles.map((role) => role.name).join(', ')
+    if (!names) throw new BridleError('NO_SUBAGENT', `There is no subagent_type "${wanted}". Leave it out.`)
     throw new BridleError(
       'NO_SUBAGENT',
       `There is no subagent_type "${wanted}". Leave it out, or use one of: ${names}.`,

@@ -25,6 +25,8 @@ export function apply(ctx: Context): void {
     const own = new AbortController()
     stop({ cwd })
     writing.set(cwd, own)
+    // The files may still be on their way to the index.
+    await ctx.get('git')?.settled(cwd)
     const { writeDraft } = await import('./draft.ts')
     return writeDraft(ctx, workspaces.of(cwd), model, own.signal).finally(
       () => writing.get(cwd) === own && writing.delete(cwd),

@@ -153,6 +153,7 @@ export function apply(ctx: Context): void {
   })
   rpc.method('git.answer', Answer, ({ id, answer }) => tasks.answer(id, answer))
   ctx.provide('git', {
+    settled: (cwd) => tasks.settled(cwd),
     perform: (cwd, task, work) => tasks.perform(cwd, task, work),
     status: (cwd) => tasks.status(cwd),
     follow,
