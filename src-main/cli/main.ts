@@ -2,7 +2,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { messageOf, PERMISSION_MODES, UsageError } from '#sdk'
 import { forStdout, type FrontEnd, note } from '#sdk/front-end'
 import manifest from '../../package.json'
-import { followLanguageSetting } from '../kernel/language.ts'
+import { followLanguageSetting, systemLocale } from '../kernel/language.ts'
 import { forgetLaunch } from '../kernel/user-environment.ts'
 import { EXIT, type ExitCode } from './exit-codes.ts'
 
@@ -261,7 +261,7 @@ function report(error: unknown): void {
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
 
 // Exits as soon as the output is written, without waiting for idle connections to time out.
-void followLanguageSetting(new Intl.DateTimeFormat().resolvedOptions().locale)
+void followLanguageSetting(systemLocale())
   // Left to itself, commander would take the packaged app's script for an argument.
   .then(() => program.parseAsync(process.argv))
   .catch(report)

@@ -4,6 +4,7 @@ import { Context } from '@deepseek-ai/cordis'
 import { BridleError, type Desktop, type Host, rowOf } from '#sdk'
 import { dropEffectStacks, orderListeners } from '#sdk/shared'
 import manifest from '../../package.json'
+import { rememberLookups } from './cordis-lookups.ts'
 import { logToFile } from './log-file.ts'
 import { MountedRows } from './mounted-rows.ts'
 import { PENDING_RESTORE, prepareHome } from './places.ts'
@@ -53,6 +54,7 @@ export async function boot(options: BootOptions): Promise<Kernel> {
     loadRows({ ...options, home }).filter((row) => !row.disabled),
   )
 
+  rememberLookups(ctx)
   dropEffectStacks()
   orderListeners(ctx, (owner) => rowOf(owner).index)
   logToFile(ctx, home)

@@ -10,3 +10,10 @@ export async function followLanguageSetting(systemLocale: string): Promise<void>
   const settings = orUndefined(() => readFileSync(join(homeOf(process.env), 'settings.yaml'), 'utf8')) ?? ''
   await setLanguage(languageOf(languageIn(settings), systemLocale))
 }
+
+/** Outside Windows, `Intl` takes it from these variables too, but only after loading its data for every locale. */
+export function systemLocale(): string {
+  if (process.platform === 'win32') return new Intl.Collator().resolvedOptions().locale
+  const { LC_ALL, LC_MESSAGES, LANG } = process.env
+  return (LC_ALL ?? LC_MESSAGES ?? LANG ?? '').replace(/[.@].*/, '').replaceAll('_', '-')
+}

@@ -12,6 +12,8 @@ function fail(message) {
 }
 
 function runHere() {
+  // Node ships its modules compiled, but compiles them anew once a flag of V8 is changed. Every run needs these.
+  for (const name of ['child_process', 'crypto', 'fs/promises', 'http', 'os']) require(`node:${name}`)
   // A run is mostly code that is called a few times, which V8 would otherwise leave without inline caches.
   // The parser of commands needs the other two flags. Set only then, they would make the compile cache stale.
   require('node:v8').setFlagsFromString('--no-lazy-feedback-allocation --no-wasm-dynamic-tiering --no-wasm-tier-up')

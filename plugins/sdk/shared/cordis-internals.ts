@@ -1,4 +1,4 @@
-// All that Bridle knows of Cordis beyond its documented API. Read this file first when upgrading it.
+// What Bridle knows of Cordis beyond its documented API. Read this and kernel/cordis-lookups.ts when upgrading it.
 import { type Context, type EventOptions, Fiber, type Hook, Service, symbols } from '@deepseek-ai/cordis'
 
 /**
