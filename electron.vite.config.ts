@@ -1,5 +1,6 @@
 import react from '@vitejs/plugin-react'
 import { defineConfig } from 'electron-vite'
+import { indirectImports } from './src-main/kernel/build-imports.ts'
 import { isEntryOf, shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
 import { ownSteps } from './src-main/kernel/build-steps.ts'
@@ -13,9 +14,12 @@ const commonJs = { format: 'cjs', entryFileNames: '[name].cjs', chunkFileNames: 
 /** Most schemas are used once or twice, which does not repay compiling them. Zod decides that as each one is made. */
 const JITLESS = 'globalThis.__zod_globalConfig ??= { jitless: true };'
 
+/** V8 keeps a source in two bytes a character if one character needs them. Names and lines stay, for stack traces. */
+const ONE_BYTE = { compress: false, mangle: false, codegen: { asciiOnly: true, removeWhitespace: false } }
+
 const groups = [
   // Electron's main process needs these, and none of the plugins.
-  { name: 'basics', test: /sdk[\\/](errors|shared[\\/](labels|translator))\.ts$|birpc/, priority: 2 },
+  { name: 'basics', test: /sdk[\\/](errors|shared[\\/](labels|translator|or-undefined))\.ts$|birpc/, priority: 2 },
   { name: 'built-ins', test: isEntryOf('headless'), priority: 1 },
   { name: 'workbench', test: isEntryOf('app') },
 ]
@@ -26,6 +30,7 @@ export default defineConfig({
     plugins: [
       bundledScripts,
       inlinedWasm,
+      indirectImports,
       shippedProfiles,
       ...ownSteps('forKernel'),
       { name: 'plugin-host', writeBundle: buildPluginHost },
@@ -35,8 +40,8 @@ export default defineConfig({
     build: {
       target: 'node18',
       rollupOptions: {
-        input: { app: 'src-main/app/main.ts', kernel: 'src-main/kernel/utility.ts', cli: 'src-main/cli/main.ts' },
-        output: { ...commonJs, intro: JITLESS, comments: { jsdoc: false }, codeSplitting: { groups } },
+        input: { app: 'src-main/app/main.ts', kernel: 'src-main/kernel/entry.ts', cli: 'src-main/cli/entry.ts' },
+        output: { ...commonJs, intro: JITLESS, minify: ONE_BYTE, comments: { jsdoc: false }, codeSplitting: { groups } },
       },
     },
   },

@@ -1,4 +1,4 @@
-// The entry of the kernel's utility process.
+// The kernel in its utility process.
 import { createBirpc } from 'birpc'
 import { messageOf, type PluginHostEvents, type PluginHostLine } from '#sdk'
 import { shipped } from './places.ts'

@@ -17,7 +17,6 @@ function runHere() {
   // A run is mostly code that is called a few times, which V8 would otherwise leave without inline caches.
   // The parser of commands needs the other two flags. Set only then, they would make the compile cache stale.
   require('node:v8').setFlagsFromString('--no-lazy-feedback-allocation --no-wasm-dynamic-tiering --no-wasm-tier-up')
-  require('node:module').enableCompileCache()
   if (process.env.BRIDLE_RELAUNCHED) {
     delete process.env.BRIDLE_RELAUNCHED
     // Whoever kills the command means this process too.

@@ -160,7 +160,7 @@ export class KnownSecrets implements SecretMask {
 function patternsOf(name: string, spelling: string, isOrdinary: boolean): string[] {
   const whole = anyEscaping(spelling)
   if (isOrdinary) {
-    const afterName = String.raw`\b${literalPattern(name)}["']?[ \t]{0,9}[=:： ][ \t]{0,9}["']?`
+    const afterName = String.raw`\b${literalPattern(name)}["']?[ \t]{0,9}[=:\uff1a ][ \t]{0,9}["']?`
     return [
       String.raw`${whole}(?<=${afterName}${whole})(?!\w)`,
       String.raw`${whole}(?=@)(?<=://[^\s/:@]{0,256}:${whole})`,
