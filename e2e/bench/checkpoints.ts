@@ -70,6 +70,7 @@ export async function measureCheckpoints(): Promise<Figure[]> {
         measure: `command ${where}, with the checkpoints before and after it`,
         samples: commands.samples.slice(1),
         unit: 'ms',
+        target: 100,
       },
       { measure: `write ${where}, with its checkpoint`, samples: writes.samples.slice(1), unit: 'ms', target: 300 },
       { measure: `read ${where}, which makes no checkpoint`, samples: reads.samples.slice(1), unit: 'ms' },

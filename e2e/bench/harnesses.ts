@@ -16,6 +16,8 @@ const TASK = 'Read the notes'
 export const HARNESSES = ['Bridle', 'pi', 'floor'] as const
 export type Harness = (typeof HARNESSES)[number]
 
+export type Protocol = keyof ScriptedModel['urls']
+
 type Command = { args: string[]; env?: Record<string, string> }
 type Reply = Parameters<ScriptedModel['script']>[number]
 
@@ -26,12 +28,12 @@ export interface Run {
   peakMiB: number
 }
 
-function commandOf(harness: Harness, { home, model }: Scene): Command {
+function commandOf(harness: Harness, { home, model }: Scene, api: Protocol): Command {
   if (harness === 'Bridle') return { args: [BIN, 'run', TASK] }
   if (harness === 'floor') return { args: [join(import.meta.dirname, 'floor.cjs'), model.url] }
   const provider = {
-    baseUrl: model.url,
-    api: 'openai-completions',
+    baseUrl: model.urls[api],
+    api,
     apiKey: 'none',
     models: [{ id: 'model', contextWindow: CONTEXT_WINDOW }],
   }
@@ -65,10 +67,15 @@ export function runBridle(scene: Scene, flags: string[], replies: Reply[]): Prom
   return runScripted(scene, { args: [BIN, 'run', ...flags, TASK] }, replies)
 }
 
-/** One run that reads `files` in order, one in each step. */
-export async function runReading(harness: Harness, scene: Scene, files: string[]): Promise<Run> {
+/** One run that reads `files` in order, one in each step. The scene's settings must name the same protocol. */
+export async function runReading(
+  harness: Harness,
+  scene: Scene,
+  files: string[],
+  api: Protocol = 'openai-completions',
+): Promise<Run> {
   const reads = files.map((file) => calling('read', { [harness === 'Bridle' ? 'file_path' : 'path']: file }))
-  const run = await runScripted(scene, commandOf(harness, scene), [...reads, 'Done'])
+  const run = await runScripted(scene, commandOf(harness, scene, api), [...reads, 'Done'])
   if (!run.requests.at(-1)!.includes(`This is ${files.at(-1)}`)) throw new Error(`${harness} did not read the files.`)
   return run
 }

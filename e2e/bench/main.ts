@@ -6,6 +6,8 @@ import { type Figure, TABLE_HEAD, toRow } from './figures.ts'
 
 const GROUPS: Record<string, { measure(): Promise<Figure[]>; needsWindow?: true }> = {
   peers: { measure: async () => (await import('./peers.ts')).measurePeers() },
+  anthropic: { measure: async () => (await import('./anthropic.ts')).measureAnthropic() },
+  request: { measure: async () => (await import('./request.ts')).measureRequest(), needsWindow: true },
   launch: { measure: async () => (await import('./launch.ts')).measureLaunch(), needsWindow: true },
   chat: { measure: async () => (await import('./chat.ts')).measureChat(), needsWindow: true },
   idle: { measure: async () => (await import('./idle.ts')).measureIdle(), needsWindow: true },

@@ -5,7 +5,7 @@ import { createScene, type Scene } from '../support/scene.ts'
 import { type Figure, inTurn } from './figures.ts'
 import { CONTEXT_WINDOW, type Harness, HARNESSES, type Run, runReading } from './harnesses.ts'
 
-const SHORT_ROUNDS = 15
+export const SHORT_ROUNDS = 15
 const LONG_ROUNDS = 5
 const NOTES = Array.from({ length: 1000 }, (_, index) => `notes/${index + 1}.txt`)
 
@@ -79,10 +79,10 @@ export async function measurePeers(): Promise<Figure[]> {
     ]
     const [half, whole] = [await runFromEmpty(scene, 500), await runFromEmpty(scene, 1000)]
     return [
-      compared('start to first request', 'ms', 0.6, short, ({ arrivals }) => arrivals[0]!),
-      compared('a step, steps 1–20', 'ms', 0.6, short, (run) => stepTime(run, 20)),
-      compared('a step, steps 981–1000', 'ms', 0.6, long, (run) => stepTime(run, 1000)),
-      compared('peak memory over 200 steps', 'MiB', 0.7, medium, ({ peakMiB }) => peakMiB),
+      compared('start to first request', 'ms', 0.5, short, ({ arrivals }) => arrivals[0]!),
+      compared('a step, steps 1–20', 'ms', 0.5, short, (run) => stepTime(run, 20)),
+      compared('a step, steps 981–1000', 'ms', 0.3, long, (run) => stepTime(run, 1000)),
+      compared('peak memory over 200 steps', 'MiB', 0.5, medium, ({ peakMiB }) => peakMiB),
       {
         ...compared('first request', 'KB', undefined, short, ({ requests }) => Buffer.byteLength(requests[0]!) / 1000),
         target: 12,

@@ -6,6 +6,16 @@ const { join } = require('node:path')
 const cli = join(__dirname, '../../out/main/cli.cjs')
 const [major, minor] = process.versions.node.split('.').map(Number)
 
+const V8_FLAGS = [
+  // A run is mostly code that is called a few times, which V8 would otherwise leave without inline caches.
+  '--no-lazy-feedback-allocation',
+  // What a start allocates stays in use, and V8 would take that as a reason to give new objects 32 MiB.
+  '--semi-space-growth-factor=1',
+  // The parser of commands needs these. Set only then, they would keep compiled code from being cached.
+  '--no-wasm-dynamic-tiering',
+  '--no-wasm-tier-up',
+]
+
 function fail(message) {
   console.error(`bridle: ${message}`)
   process.exit(1)
@@ -13,10 +23,8 @@ function fail(message) {
 
 function runHere() {
   // Node ships its modules compiled, but compiles them anew once a flag of V8 is changed. Every run needs these.
-  for (const name of ['child_process', 'crypto', 'fs/promises', 'http', 'os']) require(`node:${name}`)
-  // A run is mostly code that is called a few times, which V8 would otherwise leave without inline caches.
-  // The parser of commands needs the other two flags. Set only then, they would make the compile cache stale.
-  require('node:v8').setFlagsFromString('--no-lazy-feedback-allocation --no-wasm-dynamic-tiering --no-wasm-tier-up')
+  for (const name of ['child_process', 'crypto', 'fs/promises', 'http', 'os', 'perf_hooks']) require(`node:${name}`)
+  require('node:v8').setFlagsFromString(V8_FLAGS.join(' '))
   if (process.env.BRIDLE_RELAUNCHED) {
     delete process.env.BRIDLE_RELAUNCHED
     // Whoever kills the command means this process too.
