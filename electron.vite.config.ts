@@ -19,7 +19,11 @@ const ONE_BYTE = { compress: false, mangle: false, codegen: { asciiOnly: true, r
 
 const groups = [
   // Electron's main process needs these, and none of the plugins.
-  { name: 'basics', test: /sdk[\\/](errors|shared[\\/](labels|translator|or-undefined))\.ts$|birpc/, priority: 2 },
+  {
+    name: 'basics',
+    test: /sdk[\\/](errors|shared[\\/](labels|translator|or-undefined|window-policy))\.ts$|birpc/,
+    priority: 2,
+  },
   { name: 'built-ins', test: isEntryOf('headless'), priority: 1 },
   { name: 'workbench', test: isEntryOf('app') },
 ]
@@ -41,7 +45,13 @@ export default defineConfig({
       target: 'node18',
       rollupOptions: {
         input: { app: 'src-main/app/main.ts', kernel: 'src-main/kernel/entry.ts', cli: 'src-main/cli/entry.ts' },
-        output: { ...commonJs, intro: JITLESS, minify: ONE_BYTE, comments: { jsdoc: false }, codeSplitting: { groups } },
+        output: {
+          ...commonJs,
+          intro: JITLESS,
+          minify: ONE_BYTE,
+          comments: { jsdoc: false },
+          codeSplitting: { groups },
+        },
       },
     },
   },

@@ -29,7 +29,7 @@ async function user(env = {}, settings = {}) {
   return {
     ...scene,
     temp,
-    env: { ...scene.env, HOME: scene.cwd, TMPDIR: temp, NODE_DISABLE_COMPILE_CACHE: '1', SHELL: '/bin/bash', ...env },
+    env: { ...scene.env, HOME: scene.cwd, TMPDIR: temp, SHELL: '/bin/bash', ...env },
   }
 }
 
