@@ -18,6 +18,8 @@ import { Shell } from './services/workbench.ts'
 import { WINDOW_HALVES } from './window-halves.ts'
 import { loadWindowHalves } from './window-plugins.ts'
 
+const QUIET_START_MS = 300
+
 const ctx = new Context()
 const kernel = connect()
 const slots = new SlotService(ctx)
@@ -44,8 +46,11 @@ const root = createRoot(document.getElementById('root')!)
 
 async function start(): Promise<void> {
   await loaded()
-  root.render(<Starting kernel={kernel} />)
-  const [names] = await Promise.all([kernel.call('host.plugins', {}), sendUnsentState(kernel)])
+  // Drawing it would slow a start that is nearly over.
+  const waiting = setTimeout(() => root.render(<Starting kernel={kernel} />), QUIET_START_MS)
+  const [names] = await Promise.all([kernel.call('host.plugins', {}), sendUnsentState(kernel)]).finally(() =>
+    clearTimeout(waiting),
+  )
   // The setting has come by now, and may name another language than the system's.
   await loaded()
   const failures = await withoutStacks(() => loadWindowHalves(ctx, names, WINDOW_HALVES))

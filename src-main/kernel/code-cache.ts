@@ -11,7 +11,7 @@ import { orUndefined } from '#sdk/shared/or-undefined'
 const CHUNK = /-[\w-]{8}\.cjs$/
 const DIGEST_BYTES = 32
 /** Long enough for a start, and too short for V8 to have dropped the code that only a start runs. */
-const SAVE_AFTER_MS = 5000
+const SAVE_AFTER_MS = 2000
 /** A file is written again when a run has compiled this much more of its chunk. */
 const GROWTH = 1.05
 const UNUSED_MS = 24 * 60 * 60_000
