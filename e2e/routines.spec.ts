@@ -41,7 +41,7 @@ test('the agent proposes a routine, and the user edits, confirms, runs, pauses a
   await press('Edit…')
   await choose('Repeat', 'Custom (cron)')
   await field('Cron expression').fill('0 9 30 2 *')
-  await expect(dialog.getByRole('alert')).toContainText('never fires')
+  await expect(dialog.getByRole('alert')).toContainText('would never run')
   await field('Cron expression').fill('０　９　１　＊　＊')
   await expect(dialog).toContainText('At 09:00, on day 1 of the month')
   await choose('Repeat', 'Weekly')
