@@ -5,7 +5,7 @@ import { filesAsInIndex } from './authorship.ts'
 import type { CommandReading } from './command-reading.ts'
 import type { Disk } from './disk.ts'
 import type { Scanner } from './scanner.ts'
-import { compare, sightingAt } from './snapshot.ts'
+import { compare, sightingAt } from './snapshot-lookups.ts'
 import { blobOf } from './states.ts'
 import type { Glimpse } from './store.ts'
 

@@ -1,12 +1,11 @@
-import { basename, isAbsolute } from 'node:path'
+import { basename } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
-import { isWithin } from '#sdk/node'
-import { join, relative, resolve, separatorIn } from '#sdk/node/paths'
-import type { Blobs, Tree, TreeEntry } from './blobs.ts'
+import { join, relative, separatorIn } from '#sdk/node/paths'
+import type { Blobs, TreeEntry } from './blobs.ts'
 import { type Disk, DRAFT_NAME, type Keeping, type Open } from './disk.ts'
 import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
 import { isTransient, REPOSITORY_FOLDERS, sharedRepositoryOf } from './repositories.ts'
-import { type Difference, same, type Sighting } from './states.ts'
+import { LEFT_OUT, sharedIn, treeOf, workTreeIn } from './snapshot-lookups.ts'
 
 const PARALLEL_READS = 32
 const NOTICEABLE = { files: 2000, bytes: 256 * 1024 * 1024 }
@@ -17,7 +16,6 @@ const IGNORED_SHARE = 1 / 4
 /** An ignored folder that a build writes to is covered while it is this small. */
 const SMALL_OUTPUT = { files: 500, bytes: 32 * 1024 * 1024, filesInAll: 2000 }
 const TOO_LARGE_VERDICT_MS = 10 * 60_000
-const LEFT_OUT: TreeEntry = { kind: 'uncovered', reason: 'ignored', version: '' }
 
 export interface Limits {
   maxFiles: number
@@ -263,17 +261,6 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
   return { tree: seal(disk.blobs, top), exposed }
 }
 
-/** The repository outside the workspace is the one entry of a snapshot whose name is an absolute path. */
-export function sharedIn(top: Tree): string | undefined {
-  return [...top.keys()].find((name) => isAbsolute(name))
-}
-
-/** The rest of the work tree that the workspace lies in is the one entry with a name such as `../..`. */
-export function workTreeIn(top: Tree, root: string): string | undefined {
-  const name = [...top.keys()].find((each) => basename(each) === '..')
-  return name && resolve(root, name)
-}
-
 /** While a command runs, the sandbox shows empty read-only dotfiles in place of those that it must not create. */
 function isPlaceholder(name: string, { type, size, mode }: FsNode): boolean {
   return size === 0 && type === 'file' && (mode & 0o222) === 0 && name.startsWith('.')
@@ -299,59 +286,4 @@ function seal(blobs: Blobs, { previous, entries }: Draft): string {
     tree.set(name, entry)
   }
   return previous && unchanged ? previous : blobs.putTree(tree)
-}
-
-/** Where two snapshots of a folder differ. Nothing is said of what lies in a folder that either left out. */
-export function* compare(blobs: Blobs, folder: string, from?: string, to?: string): Iterable<Difference> {
-  if (from === to) return
-  const [earlier, later] = [blobs.tree(from), blobs.tree(to)]
-  for (const name of new Set([...earlier.keys(), ...later.keys()])) {
-    const [before, after] = [earlier.get(name), later.get(name)]
-    if (before === after) continue
-    const path = resolve(folder, name)
-    if (!same(before, after)) yield { path, before: sightingOf(before), after: sightingOf(after) }
-    if (before?.kind !== 'uncovered' && after?.kind !== 'uncovered')
-      yield* compare(blobs, path, treeOf(before), treeOf(after))
-  }
-}
-
-/** What a snapshot has at an absolute path. Whatever it does not reach is uncovered. */
-export function sightingAt(blobs: Blobs, root: string, tree: string, path: string): Sighting {
-  const names = namesTo(blobs.tree(tree), root, path)
-  let entry: TreeEntry | undefined = names ? { kind: 'folder', tree } : LEFT_OUT
-  for (const name of names ?? []) if (entry?.kind !== 'uncovered') entry = blobs.tree(treeOf(entry)).get(name)
-  return sightingOf(entry)
-}
-
-/** The covered folder of build output that an absolute path lies in, or is. */
-export function outputFolderAt(blobs: Blobs, root: string, tree: string | undefined, path: string): string | undefined {
-  let folder = root
-  for (const name of namesTo(blobs.tree(tree), root, path) ?? []) {
-    const entry: TreeEntry | undefined = blobs.tree(tree).get(name)
-    if (entry?.kind !== 'folder') return undefined
-    folder = resolve(folder, name)
-    if (entry.isOutput) return folder
-    tree = entry.tree
-  }
-  return undefined
-}
-
-/** The entries that lead from the top of a snapshot to an absolute path, if it reaches there. */
-function namesTo(top: Tree, root: string, path: string): string[] | undefined {
-  const [shared, workTree] = [sharedIn(top), workTreeIn(top, root)]
-  const below = (folder: string): string[] => (folder === path ? [] : relative(folder, path).split(separatorIn(path)))
-  if (shared && isWithin(shared, path)) return [shared, ...below(shared)]
-  if (isWithin(root, path)) return relative(root, path).split(separatorIn(path))
-  return workTree && isWithin(workTree, path) ? [relative(root, workTree), ...below(workTree)] : undefined
-}
-
-function treeOf(entry: TreeEntry | undefined): string | undefined {
-  return entry?.kind === 'folder' ? entry.tree : undefined
-}
-
-function sightingOf(entry: TreeEntry | undefined): Sighting {
-  if (!entry || entry.kind === 'uncovered') return entry
-  if (entry.kind === 'folder') return { kind: 'folder', mode: entry.mode }
-  const { version: _version, ...state } = entry
-  return state
 }

@@ -3,7 +3,7 @@ import { isWithin } from '#sdk/node'
 import type { Disk } from './disk.ts'
 import { repositoryOf } from './repositories.ts'
 import { type Scanner, withMissingFolders } from './scanner.ts'
-import { sharedIn } from './snapshot.ts'
+import { sharedIn } from './snapshot-lookups.ts'
 import type { Difference } from './states.ts'
 import { type Baseline, type Store, USER } from './store.ts'
 
