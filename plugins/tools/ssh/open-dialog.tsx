@@ -1,15 +1,23 @@
 import { Server } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
-import { Button, type Closable, FormDialog, Stack, TextField, useAsyncAction, useCall, useWindow } from '#sdk/ui'
+import {
+  Button,
+  type Closable,
+  FormDialog,
+  pathInAddress,
+  Stack,
+  TextField,
+  useAsyncAction,
+  useCall,
+  useWindow,
+} from '#sdk/ui'
 import { t } from './messages.ts'
 
 const MAX_SUGGESTED = 8
 
 /** A whole address in the place of the host is taken as it is. */
 function addressOf(host: string, folder: string): string {
-  return /\/|:~/.test(host)
-    ? host
-    : `ssh://${host}${/^(\/|~)/.test(folder) ? folder.replace(/^~/, '/~') : `/~/${folder}`}`
+  return /\/|:~/.test(host) ? host : `ssh://${host}${pathInAddress(folder)}`
 }
 
 export function OpenDialog({ onClose }: Closable): ReactNode {

@@ -4,6 +4,7 @@ import {
   Field,
   FormDialog,
   Notice,
+  pathInAddress,
   Select,
   TextField,
   useAsyncAction,
@@ -16,7 +17,7 @@ import { t } from './messages.ts'
 /** A whole address, or a path copied from Explorer, is taken as it is. */
 function addressOf(distribution: string, folder: string): string {
   if (/^(wsl:|[\\/]{2})/i.test(folder)) return folder
-  return SCHEME + distribution + (/^[/~]/.test(folder) ? folder.replace(/^~/, '/~') : `/~/${folder}`)
+  return SCHEME + distribution + pathInAddress(folder)
 }
 
 export function OpenDialog({ onClose }: Closable): ReactNode {
