@@ -4,6 +4,11 @@ import type { Workspace } from '../workspace.ts'
 
 const COMMON_FLAGS = ['--no-config', '--no-messages', '--no-require-git', '--hidden', '--glob=!.git', '--null']
 
+/** The record of a search that prints only names. */
+export const FILE_NAME = /([^\0]*)\0/gy
+/** So many fit on a command line. */
+export const FILES_PER_RUN = 100
+
 /** Ripgrep's output, cut into records by a sticky pattern. Leaving the loop early stops the search. */
 export async function* ripgrep(
   args: string[],

@@ -62,7 +62,7 @@ export const GREP_SIGNATURE: Pick<ToolDefinition, 'parameters' | 'unlistedParame
 }
 
 export function flagsOf(args: GrepArgs, limit: number): string[] {
-  const { pattern, context = 0, before = context, after = context, output_mode: mode = 'content' } = args
+  const { context = 0, before = context, after = context, output_mode: mode = 'content' } = args
   const lines = [
     '--line-number',
     // A file that is not wanted may match in millions of lines.
@@ -76,11 +76,6 @@ export function flagsOf(args: GrepArgs, limit: number): string[] {
   return [
     '--crlf',
     ...{ content: lines, count: ['--count'], files_with_matches: ['--count', '--max-count=1'] }[mode],
-    ...(args.ignore_case ? ['--ignore-case'] : []),
-    ...(args.literal ? ['--fixed-strings'] : []),
     ...(args.multiline ? ['--multiline', '--multiline-dotall'] : []),
-    ...(args.type ? [`--type=${args.type}`] : []),
-    '--regexp',
-    pattern,
   ]
 }

@@ -1,5 +1,5 @@
 import type { Context, ToolDefinition, ToolExecution } from '#sdk'
-import { type FoundText, ripgrep, scratchFolderOf, searchText } from '#sdk/node'
+import { FILE_NAME, type FoundText, ripgrep, scratchFolderOf, searchText } from '#sdk/node'
 import { flagsOf, GREP_SIGNATURE, type GrepArgs, PLACE_ALIASES } from './arguments.ts'
 import { planOf } from './patterns.ts'
 import { type Scope, type Scopes, scopesOf } from './scopes.ts'
@@ -103,8 +103,11 @@ export function apply(ctx: Context): void {
       const skipped = new Set<string>()
       async function* matchesIn({ base, filters, nameFilters, show }: Scope): AsyncIterable<Hit | undefined> {
         const search = {
+          pattern: args.pattern,
+          isLiteral: args.literal,
+          ignoresCase: args.ignore_case,
           flags: flagsOf(args, limit),
-          filters: args.type ? filters : [...filters, ...nameFilters],
+          filters: [...filters, ...(args.type ? [`--type=${args.type}`] : nameFilters)],
           base,
           isWanted: (file: string) => show(file) !== undefined,
           inDocuments: documents && { documents, scratch: scratchFolderOf(workspace, id), atMost: MAX_DOCUMENTS },
@@ -126,7 +129,7 @@ async function* filesIn(
   flags: string[] = [],
 ): AsyncIterable<Hit> {
   const args = ['--files', ...filters, ...flags, '--', base]
-  for await (const [file = ''] of ripgrep(args, /([^\0]*)\0/gy, agent.workspace, signal)) {
+  for await (const [file = ''] of ripgrep(args, FILE_NAME, agent.workspace, signal)) {
     const path = show(file)
     if (path !== undefined) yield { path }
   }

@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process'
 import { join, relative } from 'node:path'
 import iconv from 'iconv-lite'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { textOf } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
 import { writeFiles } from '#test/scene.ts'
@@ -98,6 +99,48 @@ test('grep finds text in other encodings, in a log with NULs and in documents, a
   ])
   expect(await grep({ pattern: 'ERROR' })).toEqual(['app.log:2:ERROR disk full', 'order.js:2:ERROR()', skipped])
   expect(await grep({ pattern: 'ERROR', include: '*.js', output_mode: 'count' })).toEqual(['order.js:1'])
+})
+
+test.each([0, 120])('plain words find what the same pattern finds in a group, with %i more files', async (more) => {
+  const k = await startKernel({
+    files: {
+      'plain.ts': 'ERROR a.b\n',
+      'order.js': iconv.encode('ERROR // 取消订单并且退还金额，介绍怎样取消\r\n', 'gbk'),
+      // The second byte of 丒 is an E.
+      'trail.txt': iconv.encode('这是一份用中文写的说明，介绍怎样取消订单。丒RROR\n', 'gbk'),
+      'wide.txt': iconv.encode('error\n', 'utf16le', { addBOM: true }),
+      'unmarked.txt': iconv.encode('ERROR\n', 'utf16le'),
+      'app.log': `started\n${'\0'.repeat(50)}ERROR disk full\n`,
+      ...Object.fromEntries(Array.from({ length: more }, (_, index) => [`many/${index}.ts`, 'ERROR\n'])),
+    },
+  })
+  const agent = await k.agent()
+  await k.call(await k.agent({ mode: 'full' }), 'write_document', { file_path: 'a.docx', markdown: 'ERROR here' })
+  const grep = async (args) => textOf((await k.call(agent, 'grep', args)).content)
+  expect((await grep({ pattern: 'ERROR' })).split('\n').filter((row) => !row.startsWith('many/'))).toEqual([
+    'a.docx:1:[paragraph 1] ERROR here',
+    'app.log:2:ERROR disk full',
+    'order.js:1:ERROR // 取消订单并且退还金额，介绍怎样取消',
+    'plain.ts:1:ERROR a.b',
+    '[Not searched, or only in part, as not text: unmarked.txt]',
+  ])
+  for (const args of [
+    { pattern: 'ERROR' },
+    { pattern: 'error', ignore_case: true, output_mode: 'count' },
+    { pattern: 'a\\.b|disk', context: 1 },
+    { pattern: 'ERROR', type: 'js' },
+  ])
+    expect(await grep(args)).toBe(await grep({ ...args, pattern: `(${args.pattern})` }))
+})
+
+test('grep with include opens no file of another name', async () => {
+  const k = await startKernel({ files: { 'a.ts': 'needle\n', 'app.log': 'needle\n' } })
+  const agent = await k.agent()
+  const spawn = vi.spyOn(agent.workspace.subprocess, 'spawn')
+  expect(textOf((await k.call(agent, 'grep', { pattern: 'ne+dle', include: '*.ts' })).content)).toBe('a.ts:1:needle')
+  const printed = spawn.mock.calls.map(([[program, ...args]]) => String(spawnSync(program!, args).stdout)).join()
+  expect(printed).toContain('a.ts')
+  expect(printed).not.toContain('app.log')
 })
 
 test('grep finds short text whichever encoding was guessed, and reads a long one only in its own', async () => {

@@ -83,7 +83,8 @@ export async function* find(
   signal?: AbortSignal,
 ): AsyncIterable<FoundText> {
   const isWanted = createFileFilter(query.include)
-  const search = { flags: flagsOf(query), filters: ['--path-separator=/'], base: '.', isWanted, ...more }
+  const sought = { pattern: query.text, isLiteral: !query.regex, ignoresCase: !query.matchCase }
+  const search = { ...sought, flags: flagsOf(query), filters: ['--path-separator=/'], base: '.', isWanted, ...more }
   let count = 0
   for await (const each of searchText(search, workspace, signal)) {
     if (!isWanted(each.file)) continue

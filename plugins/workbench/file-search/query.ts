@@ -37,9 +37,6 @@ export function flagsOf(query: Query): string[] {
     `--replace=${OPEN}\${0}${THEN}${templateOf(query)}${CLOSE}`,
     `--max-columns=${MAX_LINE_BYTES}`,
     '--max-columns-preview',
-    query.matchCase ? '--case-sensitive' : '--ignore-case',
     ...(query.wholeWord ? ['--word-regexp'] : []),
-    ...(query.regex ? [] : ['--fixed-strings']),
-    `--regexp=${query.text}`,
   ]
 }
