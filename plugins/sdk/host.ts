@@ -2,6 +2,8 @@ import type { z } from 'zod'
 import type { EventDefinitions } from './events/define.ts'
 import type { Awaitable, JsonObject } from './messages.ts'
 
+export type Environment = Record<string, string | undefined>
+
 /** The facts that the kernel was started with. */
 export interface Host {
   version: string
@@ -12,7 +14,7 @@ export interface Host {
   /** The folder of shipped profiles, presets and samples. */
   resources: string
   /** The process environment. Plugins read it here, never from `process.env`. */
-  env: Record<string, string | undefined>
+  env: Environment
   /** Settings given on the command line, and `unattended` where nobody can be asked. */
   flags: JsonObject
   /** The enabled rows of the profile, in order. */

@@ -1,7 +1,5 @@
 import { BlockList, isIP } from 'node:net'
-import { BridleError, type Host } from '#sdk'
-
-type Environment = Host['env']
+import { BridleError, type Environment } from '#sdk'
 
 function variable(env: Environment, name: string): string | undefined {
   return env[name.toLowerCase()]?.trim() || env[name]?.trim() || undefined

@@ -1,7 +1,6 @@
 // What a provider of the `subprocess` seam builds on.
 import { isSecretVariable } from '../features/secrets.ts'
-
-type Environment = Record<string, string | undefined>
+import type { Environment } from '../host.ts'
 
 /** Where toolchains are, and which mirrors and certificates they use. A profile's other variables may be secrets. */
 export const TOOLCHAIN_SETTING =

@@ -3,9 +3,8 @@ import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process'
 import { accessSync, constants, lstatSync, statSync } from 'node:fs'
 import { delimiter, isAbsolute } from 'node:path'
 import { spawn as spawnBatchFile } from 'cross-spawn'
+import type { Environment } from '../host.ts'
 import { join, resolve } from './paths.ts'
-
-type Environment = Record<string, string | undefined>
 
 const WINDOWS = process.platform === 'win32'
 /** What Windows can start, in the order that it tries them. */

@@ -1,7 +1,7 @@
 // Which server a project has installed, and how it is started.
 import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
-import type { JsonObject, Workspace } from '#sdk'
+import type { Environment, JsonObject, Workspace } from '#sdk'
 import { isWithin } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import { findProgram } from '#sdk/node/programs'
@@ -22,8 +22,6 @@ export interface Project {
   folder: string
   program: Program
 }
-
-type Environment = Record<string, string | undefined>
 
 /** From a folder up to the workspace. */
 function foldersFrom(folder: string, root: string): string[] {

@@ -1,10 +1,8 @@
 import { dirname } from 'node:path'
-import { BridleError, type Shell, type Subprocess } from '#sdk'
+import { BridleError, type Environment, type Shell, type Subprocess } from '#sdk'
 import { bash, checked } from '#sdk/node/bash/index'
 import { join } from '#sdk/node/paths'
 import { findProgram, variableIn } from '#sdk/node/programs'
-
-type Environment = Record<string, string | undefined>
 
 /** It is found beside Git, since the `bash` on the PATH of Windows starts WSL. */
 function findGitBash(env: Environment): string | undefined {

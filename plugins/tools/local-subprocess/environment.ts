@@ -1,8 +1,7 @@
 import { delimiter } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Environment } from '#sdk'
 import { TOOLCHAIN_SETTING } from '#sdk/node/processes'
-
-export type Environment = Record<string, string | undefined>
 
 const LOGIN_SHELL_TIMEOUT_MS = 5000
 

@@ -2,6 +2,7 @@ import {
   BridleError,
   type ConfinedCommand,
   type Context,
+  type Environment,
   messageOf,
   type Pty,
   type RunningProcess,
@@ -9,7 +10,7 @@ import {
 } from '#sdk'
 import { UNATTENDED, withoutSecretLooking } from '#sdk/node/processes'
 import { findProgram } from '#sdk/node/programs'
-import { type Environment, merged, withLoginSettings, withoutAppImage, withoutSecrets } from './environment.ts'
+import { merged, withLoginSettings, withoutAppImage, withoutSecrets } from './environment.ts'
 import { run } from './running-process.ts'
 
 export const name = 'local-subprocess'

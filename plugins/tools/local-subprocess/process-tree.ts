@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import type { Duplex } from 'node:stream'
+import type { Environment } from '#sdk'
 import { WATCHDOG } from '#sdk/node/processes'
-import type { Environment } from './environment.ts'
 
 export type Input = 'pipe' | 'ignore'
 

@@ -1,9 +1,8 @@
 import { once } from 'node:events'
 import type { Readable } from 'node:stream'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { BridleError, type ExitStatus, messageOf, type RunningProcess, type SpawnOptions } from '#sdk'
+import { BridleError, type Environment, type ExitStatus, messageOf, type RunningProcess, type SpawnOptions } from '#sdk'
 import { relay } from '#sdk/node/relay'
-import type { Environment } from './environment.ts'
 import * as posixTree from './process-tree.ts'
 
 /** How long output may stay open after the process ended, before whatever holds it is ended too. */

@@ -1,8 +1,7 @@
 import { basename } from 'node:path'
-import type { Pty } from '#sdk'
+import type { Environment, Pty } from '#sdk'
 import { findPowerShell7, windowsPowerShell } from '#sdk/node/programs'
 import { openPty } from '#sdk/node/pty'
-import type { Environment } from './environment.ts'
 
 export function openShell(cwd: string, env: Environment): Pty {
   const shell = process.platform === 'win32' ? (findPowerShell7(env) ?? windowsPowerShell(env)) : env.SHELL || 'bash'

@@ -1,7 +1,7 @@
 // A process tree on Windows is a job object, which the system ends when its last handle closes: also if the kernel is killed.
 import koffi from 'koffi'
+import type { Environment } from '#sdk'
 import { startProgram } from '#sdk/node/programs'
-import type { Environment } from './environment.ts'
 import type { Input, ProcessTree } from './process-tree.ts'
 
 const EXTENDED_LIMIT_INFORMATION = { kind: 9, bytes: 144, flagsAt: 16 }
