@@ -1,10 +1,11 @@
 import { Check, type LucideIcon, Server, ServerOff, X } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
-import type { LinkStatus } from '../node/remote/link.ts'
+import type { LinkScheme } from '../node/remote/index.ts'
 import { defineMessages, translate } from '../shared/labels.ts'
+import { splitAddress } from '../workspace.ts'
 import { Dialog } from './dialog.tsx'
 import { Notice } from './feedback.tsx'
-import { useAsyncAction, useWindow } from './hooks.ts'
+import { useAsyncAction, useFeed, useWindow, useWorkbench } from './hooks.ts'
 import { Stack, StatusItem } from './layout.tsx'
 import css from './link-status.module.css'
 
@@ -20,22 +21,25 @@ const t = defineMessages({
   on: 'Applies there',
 })
 
-interface LinkIndicatorProps {
-  origin: string
-  status?: LinkStatus
-  connect(this: void): Promise<void>
+interface LinkProps {
+  scheme: LinkScheme
   lead: string
   /** The protections that do not apply there, and those that do. */
   off: string[]
   on: string[]
 }
 
-/** The status bar's item for the link to another machine. */
-export function LinkIndicator({ origin, status, connect, lead, off, on }: LinkIndicatorProps): ReactNode {
-  const { workbench } = useWindow()
+/** The status bar's item for the link to another machine, while a folder of that scheme is open. */
+export function LinkStatusItem(props: LinkProps): ReactNode {
+  const { origin } = splitAddress(useWorkbench((state) => state.cwd) ?? '')
+  return origin.startsWith(`${props.scheme}://`) && <LinkIndicator key={origin} origin={origin} {...props} />
+}
+
+function LinkIndicator({ origin, scheme, lead, off, on }: LinkProps & { origin: string }): ReactNode {
+  const { kernel, workbench } = useWindow()
   const [open, setOpen] = useState(false)
-  const { state = 'idle', problem } = status ?? {}
-  const reconnect = useAsyncAction(connect)
+  const { state = 'idle', problem } = useFeed(`${scheme}.status`, { origin }).value ?? {}
+  const reconnect = useAsyncAction(() => kernel.call(`${scheme}.connect`, { origin }))
   useEffect(() => {
     if (state === 'connected') workbench.withdraw((message) => message.includes(`${origin} `))
   }, [workbench, origin, state])

@@ -2,7 +2,7 @@ import { homedir } from 'node:os'
 import { z } from 'zod'
 import type { Context, NoInput } from '#sdk'
 import { join } from '#sdk/node/paths'
-import { type KnownMachine, type LinkStatus, reconcileCutOffCalls, type Remote, Remotes } from '#sdk/node/remote/index'
+import { type KnownMachine, reconcileCutOffCalls, type Remote, Remotes } from '#sdk/node/remote/index'
 import { destinationOf, recognise } from './address.ts'
 import { openTunnel, sshTransport } from './transport.ts'
 
@@ -10,10 +10,6 @@ declare module '#sdk/rpc' {
   interface RpcMethods {
     /** The aliases in the user's configuration. */
     'ssh.hosts'(input: NoInput): string[]
-    'ssh.connect'(input: { origin: string }): void
-  }
-  interface RpcFeeds {
-    'ssh.status'(input: { origin: string }): LinkStatus
   }
 }
 

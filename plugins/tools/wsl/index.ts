@@ -1,14 +1,7 @@
 import { connect } from 'node:net'
 import { z } from 'zod'
 import type { Context, Machine, NoInput, Workspace } from '#sdk'
-import {
-  type KnownMachine,
-  type LinkStatus,
-  type Link,
-  reconcileCutOffCalls,
-  type Remote,
-  Remotes,
-} from '#sdk/node/remote/index'
+import { type KnownMachine, type Link, reconcileCutOffCalls, type Remote, Remotes } from '#sdk/node/remote/index'
 import { distributionOf, recognise, SCHEME } from './address.ts'
 import { type Mounts, mountsOf } from './mounts.ts'
 import { guardWindows, sandboxAt } from './sandbox.ts'
@@ -19,10 +12,6 @@ declare module '#sdk/rpc' {
     /** Whether this machine has wsl.exe. It is not started. */
     'wsl.present'(input: NoInput): boolean
     'wsl.distributions'(input: NoInput): string[]
-    'wsl.connect'(input: { origin: string }): void
-  }
-  interface RpcFeeds {
-    'wsl.status'(input: { origin: string }): LinkStatus
   }
 }
 

@@ -1,8 +1,7 @@
 import { SquareTerminal } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { type Context, splitAddress } from '#sdk'
-import { addOverlay, LinkIndicator, useFeed, useWindow, useWorkbench } from '#sdk/ui'
-import { SCHEME } from './address.ts'
+import type { Context } from '#sdk'
+import { addOverlay, LinkStatusItem } from '#sdk/ui'
 import { t } from './messages.ts'
 import { OpenDialog } from './open-dialog.tsx'
 
@@ -26,25 +25,9 @@ export function apply(ctx: Context): void {
     .call('wsl.present', {})
     .then(offer)
     .catch((error: unknown) => ctx.logger.warn(error))
-  ctx.slots.add('statusBar', { id: 'wsl', side: 'left', order: -110, view: LinkStatusItem })
+  ctx.slots.add('statusBar', { id: 'wsl', side: 'left', order: -110, view: Status })
 }
 
-function LinkStatusItem(): ReactNode {
-  const { kernel } = useWindow()
-  const { origin } = splitAddress(useWorkbench((state) => state.cwd) ?? '')
-  const isOurs = origin.startsWith(SCHEME)
-  const status = useFeed('wsl.status', isOurs ? { origin } : undefined).value
-  return (
-    isOurs && (
-      <LinkIndicator
-        key={origin}
-        origin={origin}
-        status={status}
-        connect={() => kernel.call('wsl.connect', { origin })}
-        lead={t('lead')}
-        off={OFF.map((key) => t(key))}
-        on={ON.map((key) => t(key))}
-      />
-    )
-  )
+function Status(): ReactNode {
+  return <LinkStatusItem scheme="wsl" lead={t('lead')} off={OFF.map((key) => t(key))} on={ON.map((key) => t(key))} />
 }

@@ -9,7 +9,7 @@ import type { Transport } from './transport.ts'
 
 export type { Connection } from './connection.ts'
 export { reconcileCutOffCalls } from './cut-off-calls.ts'
-export type { Link, LinkStatus } from './link.ts'
+export type { Link } from './link.ts'
 export { quote } from './sections.ts'
 export type { Transport } from './transport.ts'
 
@@ -17,6 +17,13 @@ declare module '@deepseek-ai/cordis' {
   interface Events {
     'link/changed'(origin: string, status: LinkStatus): void
   }
+}
+
+export type LinkScheme = 'ssh' | 'wsl'
+
+declare module '#sdk/rpc' {
+  interface RpcMethods extends Record<`${LinkScheme}.connect`, (input: { origin: string }) => void> {}
+  interface RpcFeeds extends Record<`${LinkScheme}.status`, (input: { origin: string }) => LinkStatus> {}
 }
 
 declare module '#sdk/sandbox' {
