@@ -11,14 +11,15 @@ import { ROOT, writeFiles } from './support/scene.ts'
 import { calling } from './support/script.ts'
 
 const guide = readFileSync(join(ROOT, 'docs/writing-plugins.md'), 'utf8')
-const sectionOf = (heading) => guide.split(/^## /m).find((section) => section.startsWith(heading))
+const sectionOf = (heading, page = guide) => page.split(/^## /m).find((section) => section.startsWith(heading))
 
 /** The blocks that begin with their file's name. */
-function filesIn(heading) {
-  const blocks = sectionOf(heading).matchAll(/^```\w+\n(?:\/\/|#) (\S+)\n([^]*?)^```/gm)
+function filesIn(heading, page = guide) {
+  const blocks = sectionOf(heading, page).matchAll(/^```\w+\n(?:\/\/|#) (\S+)\n([^]*?)^```/gm)
   return Object.fromEntries([...blocks].map(([, path, text]) => [path, text]))
 }
 
+const smallPlugins = { ...filesIn('Commands'), ...filesIn('Events'), ...filesIn('Panels') }
 const keeping = (title, text) => calling('keep_note', { title, text })
 
 test('the guide leads from an empty file to an installed plugin, and to a row of a patch', async () => {
@@ -44,15 +45,27 @@ test('the guide leads from an empty file to an installed plugin, and to a row of
   expect(sent()).toContain('lunch: at noon')
 })
 
+test('the smaller examples and the dsh package install and run', async () => {
+  const k = await startKernel()
+  const dshPage = readFileSync(join(ROOT, 'docs/dsh-plugins.md'), 'utf8')
+  writeFiles(k.cwd, { ...smallPlugins, ...filesIn('Packages', dshPage) })
+  for (const source of ['team.ts', 'ask-first.ts', 'counter.ts', 'dsh-my-plugin'])
+    expect((await runCli(k, ['plugin', 'add', '--yes', `./${source}`])).code).toBe(0)
+  k.model.script(calling('shout', { text: 'quiet' }), 'Done.')
+  await runCli(k, ['run', 'Shout'])
+  expect(k.model.requests.at(-1).body.messages.at(-1).content).toBe('QUIET')
+})
+
 test('an isolate has the services and globals that the guide lists, and not those that it rules out', async () => {
   const k = await startKernel({ settings: { mode: 'full' } })
-  const named = (text) => [...text.matchAll(/`([\w.]+)`/g)].map(([, name]) => name).filter((name) => name !== 'clear')
+  const named = (text) => [...text.matchAll(/`([\w.]+)`/g)].map(([, name]) => name)
   const [present, absent] = /an isolate has (.*) It has no (.*)/.exec(guide).slice(1).map(named)
   const services = [
     ...sectionOf('Services')
-      .split('\n\n')[1]
+      .split('\n\n')[2]
       .matchAll(/^\| `(\w+)`/gm),
   ].map(([, name]) => name)
+  expect(services).toContain('tools')
   const source = `export const inject = ${JSON.stringify(services)}
 export function apply(ctx) {
   const has = (name) => name.split('.').reduce((holder, key) => holder?.[key], globalThis) !== undefined
@@ -71,6 +84,7 @@ test('the guide and the examples type-check against an installed Bridle, and a m
   const files = {
     'first.ts': filesIn('First plugin')['notes/index.ts'],
     'second.ts': filesIn('Adding a permission')['notes/index.ts'],
+    ...smallPlugins,
     'events.ts': filesIn('Types')['notes/events.ts'],
     'word-count.ts': readFileSync(join(example('word-count'), 'index.ts'), 'utf8'),
     'ask-before-push.ts': readFileSync(join(example('ask-before-push'), 'index.ts'), 'utf8'),

@@ -195,7 +195,7 @@ test('every topic can be read, an answer is bounded, and the wiring can be inspe
   for (const topic of topics) expect(await say('plugin_docs', { topics: [topic] })).toContain(`[${topic}]\n`)
   const many = await say('plugin_docs', { topics: ['guide', 'tools', 'workspace', 'agent', 'session-events'] })
   expect(many).toContain('does not fit')
-  expect(many.length).toBeLessThan(31_000)
+  expect(many.length).toBeLessThan(46_000)
   expect(await say('plugin_docs', { topics: ['../settings.yaml'] })).toMatch(/no topic.*guide\/events/)
 
   expect(await say('plugin_inspect', { part: 'services' })).toContain('shell: provided by shell')

@@ -4,7 +4,7 @@ import { UsageError } from '#sdk'
 import { join } from '#sdk/node/paths'
 import { readFiles } from './draft-files.ts'
 
-const MAX_CHARS = 30_000
+const MAX_CHARS = 45_000
 
 function topicsIn(resources: string): Map<string, string> {
   const guide = readFileSync(join(resources, '../docs/writing-plugins.md'), 'utf8')
