@@ -90,6 +90,8 @@ export interface FileSystem {
   inspect(target: FsTarget): Promise<FsNode | undefined>
   /** Every entry by name, in one request. */
   inspectDir(target: FsTarget): Promise<Map<string, FsNode>>
+  /** By real path, a text that changes whenever what `inspectDir` gives does. A folder may get none. */
+  fingerprintDirs?(folders: string[]): Promise<Map<string, string>>
   readLink(target: FsTarget): Promise<Uint8Array>
   makeLink(target: FsTarget, leadsTo: Uint8Array): Promise<void>
   setMode(target: FsTarget, mode: number): Promise<void>

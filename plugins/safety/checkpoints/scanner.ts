@@ -2,6 +2,7 @@ import { dirname } from 'node:path'
 import { type CheckpointGap, codeOf } from '#sdk'
 import type { Disk, Keeping } from './disk.ts'
 import { RuleBook } from './ignore-rules.ts'
+import { Listings } from './listings.ts'
 import { compare } from './snapshot-lookups.ts'
 import { type Limits, type Snapshot, snapshot, type SnapshotOptions } from './snapshot.ts'
 import { blobOf, type Difference, same } from './states.ts'
@@ -9,7 +10,7 @@ import type { Baseline, Store } from './store.ts'
 
 const HUGE_VERDICT_MS = 10 * 60_000
 
-type Known = Pick<SnapshotOptions, 'ruleBook' | 'tooLarge'>
+type Known = Pick<SnapshotOptions, 'listings' | 'ruleBook' | 'tooLarge'>
 
 /** Takes the snapshots of every workspace, each building on the one before. */
 export class Scanner {
@@ -55,7 +56,7 @@ export class Scanner {
   }
 
   private knownOf({ workspace: { address } }: Disk): Known {
-    const known = this.workspaces.get(address) ?? { ruleBook: new RuleBook(), tooLarge: new Map<string, number>() }
+    const known = this.workspaces.get(address) ?? { listings: new Listings(), ruleBook: new RuleBook(), tooLarge: new Map<string, number>() }
     this.workspaces.set(address, known)
     return known
   }

@@ -4,6 +4,7 @@ import { join, relative, separatorIn } from '#sdk/node/paths'
 import type { Blobs, TreeEntry } from './blobs.ts'
 import { type Disk, DRAFT_NAME, type Keeping, type Open } from './disk.ts'
 import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
+import type { List, Listings } from './listings.ts'
 import { isTransient, REPOSITORY_FOLDERS, sharedRepositoryOf } from './repositories.ts'
 import { LEFT_OUT, sharedIn, treeOf, workTreeIn } from './snapshot-lookups.ts'
 
@@ -34,6 +35,7 @@ export interface SnapshotOptions extends Limits {
   workTree?: string
   /** Makes it a glimpse, which takes these paths, repositories and build output as they are in `previous`. */
   passOver?(this: void, path: string): boolean
+  listings: Listings
   ruleBook: RuleBook
   /** Until when each folder that was found too large is taken to be so. */
   tooLarge: Map<string, number>
@@ -73,10 +75,10 @@ interface Place {
 
 /** Stores the workspace as it is. Throws HUGE_WORKSPACE before it has copied anything. */
 export function snapshot(disk: Disk, options: SnapshotOptions): Promise<Snapshot> {
-  return disk.opening((open) => take(disk, options, open))
+  return options.listings.during(disk, (list) => disk.opening((open) => take(disk, options, list, open)))
 }
 
-async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<Snapshot> {
+async function take(disk: Disk, options: SnapshotOptions, list: List, open: Open): Promise<Snapshot> {
   const { ruleBook, passOver, signal, sticky, tooLarge, maxFiles, maxBytes, maxHistoryBytes } = options
   const { fs, root, origin, bridleHome } = disk.workspace
   const settledBefore = Date.now() - CLOCK_TICK_MS
@@ -106,7 +108,7 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
       const path = join(folder, name)
       askedAhead.set(
         path,
-        fs.inspectDir(disk.at(path)).catch(() => undefined),
+        list(path).catch(() => undefined),
       )
     }
   }
@@ -114,7 +116,7 @@ async function take(disk: Disk, options: SnapshotOptions, open: Open): Promise<S
   async function walk({ folder, prefix, rules: outer, area }: Place, previous?: string): Promise<Draft | TreeEntry> {
     signal?.throwIfAborted()
     if (prefix && folder === bridleHome) return LEFT_OUT
-    const nodes = await (askedAhead.get(folder) ?? fs.inspectDir(disk.at(folder))).catch((error: unknown) => {
+    const nodes = await (askedAhead.get(folder) ?? list(folder)).catch((error: unknown) => {
       if (!prefix) throw error
     })
     if (!nodes) return leaveExposed(folder, 'unreadable')

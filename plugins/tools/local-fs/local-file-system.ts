@@ -23,6 +23,10 @@ export class LocalFileSystem extends BaseFileSystem implements FileSystem {
     return inspectDir(targetKey)
   }
 
+  async fingerprintDirs(folders: string[]): Promise<Map<string, string>> {
+    return (await import('./fingerprints.ts')).fingerprintsOf(folders)
+  }
+
   readLink({ requestedPath }: FsTarget): Promise<Uint8Array> {
     return disk.readlink(requestedPath, 'buffer')
   }
