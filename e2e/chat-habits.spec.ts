@@ -240,15 +240,42 @@ test('in a low window an approval’s answers are in sight, and the keyboard kee
 })
 
 test('beside an editor and above the panel, an approval shows its command and can be answered', async ({ launch }) => {
-  const { page, model } = await launch({ files: { 'notes.txt': 'x' } })
+  const app = await launch({ files: { 'notes.txt': 'x' } })
+  const { page, model } = app
   await page.setViewportSize({ width: 1024, height: 700 })
   await expect(composer(page)).toBeFocused()
   await openFile(page, 'notes.txt')
   await command(page, 'Show the background jobs')
-  model.script(calling('bash', { command: 'touch made' }))
+  const questions = [{ question: 'Which?', options: ['One', 'Two', 'Three', 'Four'].map((label) => ({ label })) }]
+  const write = calling('write', { file_path: 'a.txt', content: 'line\n'.repeat(80) })
+  model.script(calling('bash', { command: 'touch made' }), write, calling('ask_user_question', { questions }))
   await send(page, 'Make it')
-  await expect(approval(page).getByText('touch made').first()).toBeInViewport({ ratio: 1 })
-  await expect(button(page, 'Allow once')).toBeInViewport({ ratio: 1 })
+  const shown = approval(page).getByText('touch made').first()
+  for (const [width, height] of [
+    [1280, 812],
+    [1024, 600],
+    [1024, 700],
+  ]) {
+    await page.setViewportSize({ width, height })
+    await expect(shown).toBeInViewport({ ratio: 1 })
+    await expect(button(page, 'Deny')).toBeInViewport({ ratio: 1 })
+    // The answers stay in place over it, and must not cover it.
+    await expect(async () => {
+      const [text, answer] = [await shown.boundingBox(), await button(page, 'Allow once').boundingBox()]
+      expect(text.y + text.height).toBeLessThan(answer.y)
+    }).toPass({ timeout: 5000 })
+    await shoot(app, `approval-${height}`)
+  }
+  for (const subject of ['touch made', 'a.txt']) {
+    await expect(approval(page)).toContainText(subject)
+    for (const name of ['Allow once', 'In all folders', 'Deny'])
+      await expect(button(page, name)).toBeInViewport({ ratio: 1 })
+    await expect(button(page, 'Deny')).toBeEnabled()
+    await shoot(app, `narrow-approval-${subject}`)
+    await button(page, 'Deny').press('Enter')
+  }
+  await expect(button(page, 'Skip')).toBeInViewport({ ratio: 1 })
+  await shoot(app, 'narrow-question')
 })
 
 test('quitting at once loses neither a draft nor a message with a large file @desktop', async ({ launch }) => {

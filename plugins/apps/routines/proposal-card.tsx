@@ -31,7 +31,7 @@ export function ProposalCard({ proposal: { id, botId, draft } }: { proposal: Pro
   const answer = useAsyncAction(send)
 
   return (
-    <section className={css.proposal} aria-label={t('proposal')}>
+    <section data-awaits-answer className={css.proposal} aria-label={t('proposal')}>
       <h3>{t('proposal')}</h3>
       <ScrollBox className={css.terms}>
         <div>

@@ -37,6 +37,7 @@ export function ApprovalCard({ approval, behind }: { approval: PendingApproval; 
   return (
     <section
       className={css.card}
+      data-awaits-answer
       role="alertdialog"
       aria-modal={false}
       aria-labelledby={`${id}-title`}
@@ -45,7 +46,7 @@ export function ApprovalCard({ approval, behind }: { approval: PendingApproval; 
       <div className={css.heading}>
         <ShieldQuestion />
         <h2 id={`${id}-title`}>{approvalTitle(approval)}</h2>
-        <span id={`${id}-why`} className={css.why}>
+        <span id={`${id}-why`} className={css.why} title={t(cause, { reason })}>
           {t(cause, { reason })}
         </span>
         {behind > 0 && <Badge>{t('more', { count: behind })}</Badge>}

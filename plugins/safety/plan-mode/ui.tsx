@@ -76,23 +76,25 @@ function Verdict({ pending: { id } }: { pending: PendingPlan }): ReactNode {
     kernel.call('plans.answer', { id, accepted, feedback: feedback.trim() }),
   )
   return (
-    <Notice title={t('question')}>
-      <Form aria-label={t('question')} style={{ marginTop: 8 }} onSubmit={() => answer.run(false)}>
-        <TextInput
-          aria-label={t('feedback')}
-          placeholder={t('feedback')}
-          maxLength={10_000}
-          value={feedback}
-          onChange={({ target }) => setFeedback(target.value)}
-        />
-        {answer.error && <Notice tone="error">{answer.error}</Notice>}
-        <Stack direction="row" gap={2}>
-          <Button variant="primary" onClick={() => void answer.run(true)}>
-            {t('accept')}
-          </Button>
-          <Button type="submit">{t('revise')}</Button>
-        </Stack>
-      </Form>
-    </Notice>
+    <div data-awaits-answer>
+      <Notice title={t('question')}>
+        <Form aria-label={t('question')} style={{ marginTop: 8 }} onSubmit={() => answer.run(false)}>
+          <TextInput
+            aria-label={t('feedback')}
+            placeholder={t('feedback')}
+            maxLength={10_000}
+            value={feedback}
+            onChange={({ target }) => setFeedback(target.value)}
+          />
+          {answer.error && <Notice tone="error">{answer.error}</Notice>}
+          <Stack direction="row" gap={2}>
+            <Button variant="primary" onClick={() => void answer.run(true)}>
+              {t('accept')}
+            </Button>
+            <Button type="submit">{t('revise')}</Button>
+          </Stack>
+        </Form>
+      </Notice>
+    </div>
   )
 }

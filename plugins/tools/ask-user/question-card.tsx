@@ -29,7 +29,7 @@ export function QuestionCard({ pending: { id, questions, askerName } }: { pendin
   const answers = drafts.map(({ chosen, typed }) => [...chosen, typed.trim()].filter(Boolean))
   const title = askerName ? t('titleNamed', { name: revealHidden(askerName) }) : t('title')
   return (
-    <Form className={css.card} aria-label={title} onSubmit={() => send.run(answers)}>
+    <Form data-awaits-answer className={css.card} aria-label={title} onSubmit={() => send.run(answers)}>
       {askerName && <div className={css.asker}>{title}</div>}
       <div className={css.questions}>
         {questions.map((question, index) => (
