@@ -3,7 +3,7 @@ import { defineMessages } from '#sdk/ui'
 export const t = defineMessages({
   openMore: 'Open a folder in WSL…',
   open: 'Open a folder in WSL',
-  about: 'Files and commands stay in that Linux, and commands run in its sandbox.',
+  about: 'The agent works inside the distribution, and runs commands in its sandbox.',
   distribution: 'Distribution',
   looking: 'Looking for distributions…',
   none: 'No distribution is installed',

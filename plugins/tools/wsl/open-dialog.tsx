@@ -6,7 +6,7 @@ import {
   Notice,
   pathInAddress,
   Select,
-  TextField,
+  TextInput,
   useAsyncAction,
   useCall,
   useWindow,
@@ -18,6 +18,12 @@ import { t } from './messages.ts'
 function addressOf(distribution: string, folder: string): string {
   if (/^(wsl:|[\\/]{2})/i.test(folder)) return folder
   return SCHEME + distribution + pathInAddress(folder)
+}
+
+/** The distribution is usually right already, so the keyboard starts at the end of the path. */
+function focusAtEnd(input: HTMLInputElement | null): void {
+  input?.focus()
+  input?.setSelectionRange(input.value.length, input.value.length)
 }
 
 export function OpenDialog({ onClose }: Closable): ReactNode {
@@ -57,7 +63,9 @@ export function OpenDialog({ onClose }: Closable): ReactNode {
           />
         </Field>
       )}
-      <TextField label={t('folder')} hint={t('folderHint')} mono value={folder} onChange={setFolder} />
+      <Field label={t('folder')} hint={t('folderHint')}>
+        <TextInput ref={focusAtEnd} mono value={folder} onChange={({ target }) => setFolder(target.value)} />
+      </Field>
     </FormDialog>
   )
 }
