@@ -24,9 +24,11 @@ test('comments on diffs survive a restart, and reach the agent as one message wi
   const note = (place) => diff().getByRole('group', { name: `Comment on src/cart.js:${place}`, exact: true })
   const diff = () => page.getByRole('region', { name: 'Diff of src/cart.js' })
 
-  await test.step('in the chat', async () => {
-    await page.getByRole('button', { name: 'Comment on line 2', exact: true }).click()
+  await test.step('in the chat, by keyboard', async () => {
+    await page.getByRole('log').getByRole('group', { name: 'Changes' }).focus()
+    for (const key of ['ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowUp', 'Enter']) await page.keyboard.press(key)
     await page.keyboard.type('税率应来自配置\n')
+    await expect(page.getByRole('button', { name: 'Comment on line 2', exact: true })).toBeFocused()
   })
 
   await test.step('beside the chat at 1280 px, no line’s end is out of sight', async () => {

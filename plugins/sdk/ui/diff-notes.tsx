@@ -74,7 +74,7 @@ export function useDiffNotes(path: string | undefined, sides: DiffSides, onLeave
   return { placed, add }
 }
 
-/** For the mouse, beside the line under it. */
+/** Beside the line under the mouse. Tab passes over it, and the arrow keys reach it. */
 export function PlusButton({ line, onClick }: { line: number; onClick(this: void): void }): ReactNode {
   return (
     <button type="button" className={css.plus} tabIndex={-1} aria-label={t('comment', { line })} onClick={onClick}>

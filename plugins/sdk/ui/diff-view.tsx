@@ -1,5 +1,6 @@
 import { Fragment, type ReactNode, useMemo, useRef, useState } from 'react'
 import { translateNotes } from '../shared/diff-notes.ts'
+import { moveByArrows } from './arrow-keys.ts'
 import { Button } from './button.tsx'
 import css from './code.module.css'
 import { type DiffLine, diffLines } from './diff-lines.ts'
@@ -44,7 +45,17 @@ export function DiffView({ patch, path, maxHeight = 360 }: DiffViewProps): React
   }
 
   return (
-    <ScrollBox className={css.box} style={{ maxHeight }} label={t('changes')}>
+    <ScrollBox
+      className={css.box}
+      style={{ maxHeight }}
+      label={t('changes')}
+      onKeyDown={add && ((event) => moveByArrows(event, `.${css.box}, .${css.plus}`))}
+    >
+      {add && (
+        <div className={css.keysHint}>
+          <span>{t('commentKeys')}</span>
+        </div>
+      )}
       {lines.length === 0 && <div className={css.note}>{t('noChanges')}</div>}
       {lines.slice(0, shown).map((line, index) => (
         <Fragment key={index}>

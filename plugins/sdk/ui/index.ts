@@ -1,4 +1,5 @@
 // The component kit for the window half of a plugin, with the contracts in ../window. The design tokens are in tokens.css.
+export * from './arrow-keys.ts'
 export * from './attachment-image.tsx'
 export * from './avatar.tsx'
 export * from './boundary.tsx'

@@ -13,6 +13,7 @@ export const t = defineMessages({
   crashed: '“{{name}}” could not be shown',
   moreLines_one: 'Show {{count}} more line',
   moreLines_other: 'Show {{count}} more lines',
+  commentKeys: '↓ picks a line, Enter comments',
   noChanges: 'No changes',
   changes: 'Changes',
   output: 'Output',

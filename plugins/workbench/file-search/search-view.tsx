@@ -7,6 +7,7 @@ import {
   classes,
   FileRow,
   IconButton,
+  moveByArrows,
   Notice,
   SidebarBody,
   Spinner,
@@ -119,9 +120,15 @@ export function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
     </>
   )
   return (
-    <SidebarBody controls={controls}>
-      <Virtuoso data={hits} itemContent={row} />
-    </SidebarBody>
+    <div
+      role="presentation"
+      className={css.view}
+      onKeyDown={(event) => moveByArrows(event, `#${INPUT_ID}, .${css.hit}`)}
+    >
+      <SidebarBody controls={controls}>
+        <Virtuoso tabIndex={-1} data={hits} itemContent={row} />
+      </SidebarBody>
+    </div>
   )
 }
 
