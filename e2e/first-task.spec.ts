@@ -36,10 +36,11 @@ test('a first run, from picking a folder to finding the finished task after a re
 
   await expect(page.getByRole('heading', { name: 'Welcome to Bridle' })).toBeVisible()
   await expect(app.page.getByRole('button', { name: 'Terminal' })).toHaveCount(0)
+  await expect(page.getByRole('button', { name: 'Open a folder', exact: true })).toBeFocused()
   await shoot(app, 'welcome')
   await pickFolder(app)
 
-  await expect(page.getByRole('heading', { name: 'Choose a model' })).toBeVisible()
+  await expect(page.getByRole('heading', { name: 'Choose a model' })).toBeFocused()
   await expect(page.getByLabel('API key')).toBeVisible()
   await shoot(app, 'model')
   model.models = ['scripted-model']

@@ -59,6 +59,32 @@ test('names and text land where they were typed, and tabs follow their files', a
     await expect(composer(page)).toBeFocused()
   })
 
+  await test.step('Mod+L leaves the chat’s other controls', async () => {
+    await keyboard.press('Tab')
+    await keyboard.press('ControlOrMeta+L')
+    await expect(composer(page)).toBeFocused()
+  })
+
+  await test.step('F6 goes round the window, and what closes leaves the keys to the tab in front', async () => {
+    const terminal = page.getByRole('textbox', { name: 'Terminal input' })
+    const editor = editorOf(page, 'b.js')
+    for (const [key, target] of [
+      ['Control+`', terminal],
+      ['Shift+F6', editor],
+      ['Shift+F6', composer(page)],
+      ['F6', editor],
+      ['F6', terminal],
+      ['ControlOrMeta+J', editor],
+      ['Control+PageUp', page.getByRole('textbox', { name: /^Editor: src/ })],
+      ['ControlOrMeta+Shift+X', page.locator('[data-plugin-source]')],
+      ['ControlOrMeta+B', page.getByRole('textbox', { name: /^Editor: src/ })],
+      ['ControlOrMeta+Shift+E', page.getByRole('tree')],
+    ] as const) {
+      await keyboard.press(key)
+      await expect(target, key).toBeFocused()
+    }
+  })
+
   await test.step('the tab in front is in sight', async () => {
     for (const name of [...LONG, 'a.js']) {
       await openFile(page, name)
@@ -98,7 +124,8 @@ test('names and text land where they were typed, and tabs follow their files', a
     await expect(hint).toBeVisible()
     await shoot(app, 'settings-narrow')
     expect((await hint.boundingBox()).width).toBeGreaterThan(300)
-    await page.getByRole('searchbox').fill('dark')
+    await expect(page.getByRole('searchbox')).toBeFocused()
+    await keyboard.type('dark')
     await expect(page.locator('[data-setting]')).toHaveCount(1)
     await expect(page.getByRole('radio', { name: 'Dark' })).toBeVisible()
   })

@@ -7,6 +7,8 @@ export const t = defineMessages({
   keepOpen: 'Keep open',
   nextTab: 'Next tab',
   previousTab: 'Previous tab',
+  nextArea: 'Next part of the window',
+  previousArea: 'Previous part of the window',
   splitRight: 'Move the tab to the right',
   splitDown: 'Move the tab down',
   float: 'Float or dock the tab',

@@ -7,7 +7,7 @@ import css from './layout.module.css'
 export function ActivityBar({ shell }: { shell: Shell }): ReactNode {
   const entries = useSlot('activityBar')
   return (
-    <nav className={css.activityBar} aria-label={t('activities')}>
+    <nav data-area="activities" className={css.activityBar} aria-label={t('activities')}>
       {['top', 'bottom'].map((end) => (
         <div key={end} className={css.activities}>
           {entries

@@ -31,7 +31,7 @@ export function App({ shell, language }: { shell: Shell; language: StoreApi<Lang
         <main className={css.main}>
           <ConnectionBanner kernel={kernel} />
           <SlotViews slot="banner" props={{}} />
-          <div className={css.content}>
+          <div className={css.content} data-area={welcoming ? 'welcome' : undefined}>
             {welcoming ? <SlotViews slot="welcome" props={{}} /> : <MainArea key={cwd} shell={shell} />}
           </div>
           {cwd && <BottomPanel shell={shell} />}

@@ -2,6 +2,7 @@ import type { DockviewApi, IDockviewPanel } from 'dockview-react'
 import type { Actions, SlotRegistry } from '#sdk/ui'
 import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
+import { focusActiveTab, focusNextArea, keepFocus } from './focus.ts'
 import { floatingAt } from './tab-places.ts'
 
 function split(panel: IDockviewPanel, position: 'right' | 'bottom'): void {
@@ -34,6 +35,14 @@ export function registerLayoutActions(actions: Actions, shell: Shell, slots: Slo
     return () => shell.dock?.activePanel && act(shell.dock.activePanel, shell.dock)
   }
 
+  /** The keyboard goes along, once the tab is drawn. */
+  function goToTab(by: number): () => unknown {
+    return onTab((panel, dock) => {
+      step(panel, dock, by)
+      requestAnimationFrame(() => focusActiveTab(shell))
+    })
+  }
+
   async function closeOthers(panel: IDockviewPanel): Promise<void> {
     for (const other of panel.group.panels.filter((each) => each !== panel))
       if (!(await shell.requestClose(other.id))) return
@@ -45,8 +54,10 @@ export function registerLayoutActions(actions: Actions, shell: Shell, slots: Slo
     ['tab.close', 'closeTab', 'file', 'Mod+W', onTab(({ id }) => shell.requestClose(id))],
     ['tab.closeOthers', 'closeOthers', undefined, undefined, onTab(closeOthers)],
     ['tab.keep', 'keepOpen', undefined, undefined, onTab(({ id }) => shell.update(id, { preview: false }))],
-    ['tab.next', 'nextTab', 'go', 'Ctrl+PageDown', onTab((panel, dock) => step(panel, dock, 1))],
-    ['tab.previous', 'previousTab', 'go', 'Ctrl+PageUp', onTab((panel, dock) => step(panel, dock, -1))],
+    ['tab.next', 'nextTab', 'go', 'Ctrl+PageDown', goToTab(1)],
+    ['tab.previous', 'previousTab', 'go', 'Ctrl+PageUp', goToTab(-1)],
+    ['area.next', 'nextArea', 'go', 'F6', () => focusNextArea(shell, 1)],
+    ['area.previous', 'previousArea', 'go', 'Shift+F6', () => focusNextArea(shell, -1)],
     ['tab.splitRight', 'splitRight', 'view', 'Mod+\\', onTab((panel) => split(panel, 'right'))],
     ['tab.splitDown', 'splitDown', 'view', 'Mod+Shift+\\', onTab((panel) => split(panel, 'bottom'))],
     ['tab.float', 'float', 'view', undefined, onTab(toggleFloating)],
@@ -60,4 +71,5 @@ export function registerLayoutActions(actions: Actions, shell: Shell, slots: Slo
   ] as const
   for (const [id, label, menu, shortcut, run] of table)
     actions.register({ id, label: () => t(label), menu, shortcut, run })
+  keepFocus(shell)
 }

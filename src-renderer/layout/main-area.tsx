@@ -40,7 +40,7 @@ function TabContent({ api }: IDockviewPanelProps): ReactNode {
   const visible = useEventValue(api.onDidVisibilityChange, () => api.isVisible)
   if (!tab) return null
   return (
-    <div className={css.tabContent}>
+    <div className={css.tabContent} data-area={`tab:${tab.id}`}>
       {kind ? (
         <ErrorBoundary name={kind.id}>
           <kind.view tabId={tab.id} params={tab.params ?? NO_PARAMS} visible={visible} />

@@ -13,7 +13,7 @@ export function Sidebar({ shell }: { shell: Shell }): ReactNode {
   const entry = useSlot('sidebar').find(({ id }) => id === shown)
   if (!entry) return null
   return (
-    <aside className={css.sidebar} style={{ width }} aria-label={entry.label()}>
+    <aside data-area="sidebar" className={css.sidebar} style={{ width }} aria-label={entry.label()}>
       <h2 className={css.areaHeader}>{entry.label()}</h2>
       <div className={css.content}>
         <SlotViews slot="sidebar" props={{}} filter={({ id }) => id === shown} />
@@ -36,7 +36,7 @@ export function BottomPanel({ shell }: { shell: Shell }): ReactNode {
   const entries = useSlot('bottomPanel')
   if (!entries.some(({ id }) => id === shown)) return null
   return (
-    <section className={css.panel} style={{ height }} aria-label={t('panel')}>
+    <section data-area="panel" className={css.panel} style={{ height }} aria-label={t('panel')}>
       <Sash
         edge="top"
         label={t('resizePanel')}

@@ -8,7 +8,7 @@ export function StatusBar({ shell }: { shell: Shell }): ReactNode {
   const hasFolder = useWorkbench(({ cwd }) => cwd !== undefined)
   const shown = useWorkbench(({ bottomPanel }) => bottomPanel)
   return (
-    <footer className={css.statusBar}>
+    <footer data-area="status" className={css.statusBar}>
       <div className={css.statusItems}>
         <SlotViews slot="statusBar" props={{}} filter={({ side }) => side === 'left'} />
       </div>

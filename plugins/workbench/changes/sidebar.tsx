@@ -49,7 +49,7 @@ export function ChangesSidebar({ grouping }: { grouping: StoreApi<{ byTurn: bool
   )
   return (
     <SidebarBody controls={controls}>
-      {items.length > 0 && <Virtuoso data={items} itemContent={row} />}
+      {items.length > 0 && <Virtuoso tabIndex={-1} data={items} itemContent={row} />}
       {items.length === 0 &&
         !error &&
         (sessionId && !value ? (

@@ -40,6 +40,12 @@ export function tabToApproval(event: ReactKeyboardEvent): boolean {
   return true
 }
 
+/** From any other control of a chat, goes to its composer. */
+export function focusOwnComposer(): void {
+  const fields = document.activeElement?.closest(`.${css.chat}`)?.querySelectorAll('textarea') ?? []
+  Array.from(fields).at(-1)?.focus()
+}
+
 /** For an element whose controls go once they are used, as an approval's do. The composer then gets the focus. */
 export function useFocusFallback(input: Input): RefCallback<HTMLElement> {
   return useCallback(

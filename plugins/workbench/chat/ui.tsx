@@ -9,6 +9,7 @@ import { appendText } from './draft.ts'
 import { Drafts } from './drafts.ts'
 import type { FindRequests } from './find-bar.tsx'
 import { markdownOf } from './markdown-copy.ts'
+import { focusOwnComposer } from './keys.ts'
 import { t } from './messages.ts'
 import { withOwnCommands } from './own-commands.ts'
 import { PresetPicker } from './preset-picker.tsx'
@@ -47,6 +48,7 @@ export function apply(ctx: Context): void {
   }
 
   function focus(): void {
+    focusOwnComposer()
     void open({ sessionId: workbench.state.getState().sessionId })
   }
 

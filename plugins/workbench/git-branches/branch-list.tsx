@@ -133,6 +133,7 @@ export function BranchList(props: BranchListProps): ReactNode {
       <LoadState value={branches} error={error} />
       {items.length > 0 && (
         <Virtuoso
+          tabIndex={-1}
           data={items}
           computeItemKey={(_, item) => (typeof item === 'string' ? item : item.ref)}
           itemContent={row}

@@ -70,5 +70,7 @@ function Pages({ cwd, from }: { cwd: string; from: string }): ReactNode {
     )
   }
 
-  return <Virtuoso data={pages.at(-1)!.more ? [...commits, 'older' as const] : commits} itemContent={row} />
+  return (
+    <Virtuoso tabIndex={-1} data={pages.at(-1)!.more ? [...commits, 'older' as const] : commits} itemContent={row} />
+  )
 }

@@ -57,6 +57,7 @@ export function CommitView({ params }: MainViewProps): ReactNode {
         <>
           <section className={css.files} aria-label={t('files')}>
             <Virtuoso
+              tabIndex={-1}
               style={{ height: Math.min(files.length, MAX_ROWS) * ROW_HEIGHT }}
               data={files}
               itemContent={row}

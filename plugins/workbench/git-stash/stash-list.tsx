@@ -85,7 +85,7 @@ export function StashList({ cwd, gitView }: GitViewProps & { gitView: GitView })
     <SidebarBody controls={controls}>
       <LoadState value={stashes} error={error} />
       {stashes?.length === 0 && <EmptyState icon={Archive} title={t('none')} description={t('noneHint')} />}
-      {Boolean(stashes?.length) && <Virtuoso data={stashes} itemContent={row} />}
+      {Boolean(stashes?.length) && <Virtuoso tabIndex={-1} data={stashes} itemContent={row} />}
     </SidebarBody>
   )
 }

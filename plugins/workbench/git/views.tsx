@@ -117,7 +117,7 @@ export function ChangeList({
   )
   return (
     <SidebarBody controls={controls}>
-      {items.length > 0 && <Virtuoso data={items} itemContent={row} />}
+      {items.length > 0 && <Virtuoso tabIndex={-1} data={items} itemContent={row} />}
       {items.length === 0 && !status.operation && (
         <EmptyState icon={CircleCheck} title={t('clean')} description={t('cleanHint')} />
       )}

@@ -27,7 +27,10 @@ export function apply(ctx: Context): void {
     label: () => t('show'),
     shortcut: 'Mod+Shift+X',
     menu: 'view',
-    run: () => workbench.show('sidebar', entry.id),
+    run() {
+      workbench.show('sidebar', entry.id)
+      requestAnimationFrame(() => document.querySelector<HTMLElement>('[data-plugin-source]')?.focus())
+    },
   })
   ctx.effect(() => kernel.watch('plugins.stops', {}, (stop) => workbench.notify(t('stoppedWhy', stop), 'error')))
 }

@@ -12,6 +12,8 @@ import {
 import { t } from './messages.ts'
 import css from './settings.module.css'
 
+export const SEARCH_ID = 'settings-search'
+
 export function SettingsView({ params }: MainViewProps): ReactNode {
   const { actions } = useWindow()
   const pages = useSlot('settingsPage')
@@ -22,7 +24,14 @@ export function SettingsView({ params }: MainViewProps): ReactNode {
     <div className={css.frame}>
       <div className={css.settings}>
         <nav className={css.pages} aria-label={t('pages')}>
-          <TextBox type="search" className={css.search} label={t('search')} value={query} onChange={setQuery} />
+          <TextBox
+            id={SEARCH_ID}
+            type="search"
+            className={css.search}
+            label={t('search')}
+            value={query}
+            onChange={setQuery}
+          />
           {pages.map(({ id, icon: Icon, label }) => (
             <button
               key={id}

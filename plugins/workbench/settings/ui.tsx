@@ -3,7 +3,7 @@ import type { Context } from '#sdk'
 import { FaultBanner, ProblemBanner } from './banners.tsx'
 import { GeneralPage } from './general-page.tsx'
 import { t } from './messages.ts'
-import { SettingsView } from './settings-view.tsx'
+import { SEARCH_ID, SettingsView } from './settings-view.tsx'
 import { TrustQuestion, TrustStatus } from './trust.tsx'
 
 export const name = 'settings'
@@ -18,7 +18,12 @@ export function apply(ctx: Context): void {
     label: entry.label,
     shortcut: 'Mod+,',
     menu: 'file',
-    run: ({ page }) => workbench.open({ id: 'settings', view: 'settings', params: { page } }),
+    run({ page }) {
+      workbench.open({ id: 'settings', view: 'settings', params: { page } })
+      // On a touch screen, the focus would bring up the keyboard.
+      if (!matchMedia('(pointer: coarse)').matches)
+        requestAnimationFrame(() => document.getElementById(SEARCH_ID)?.focus())
+    },
   })
   slots.add('activityBar', { ...entry, placement: 'bottom', order: 100, run: () => actions.run('settings.open', {}) })
   slots.add('mainView', { ...entry, view: SettingsView })

@@ -19,6 +19,10 @@ const t = defineMessages({
 const STEPS = ['folder', 'model', 'task'] as const
 const MAX_RECENT = 5
 
+function takeIdleFocus(element: HTMLElement | null): void {
+  if (document.activeElement === document.body) element?.focus()
+}
+
 export function FolderStep(): ReactNode {
   const { actions, workbench } = useWindow()
   const recent = useFeed('workspaces.recent', {}).value ?? []
@@ -27,6 +31,7 @@ export function FolderStep(): ReactNode {
     <Page step="folder" title={t('welcome')} lead={t('welcomeLead')}>
       <Stack direction="row" gap={2} wrap>
         <Button
+          ref={takeIdleFocus}
           className={css.open}
           variant="primary"
           icon={FolderOpen}
@@ -94,7 +99,9 @@ function Page({
           ))}
         </ol>
         <div>
-          <h1 className={css.title}>{title}</h1>
+          <h1 ref={step === 'model' ? takeIdleFocus : undefined} tabIndex={-1} className={css.title}>
+            {title}
+          </h1>
           <p className={css.lead}>{lead}</p>
         </div>
         {children}
