@@ -21,11 +21,15 @@ const groups = [
   // Electron's main process needs these, and none of the plugins.
   {
     name: 'basics',
-    test: /sdk[\\/](errors|shared[\\/](labels|translator|or-undefined|window-policy))\.ts$|birpc/,
-    priority: 2,
+    test: /sdk[\\/](errors|shared[\\/](labels|translator|or-undefined|window-policy))\.ts$|kernel[\\/](places|language|user-environment)\.ts$|birpc/,
+    priority: 5,
   },
-  { name: 'built-ins', test: isEntryOf('headless'), priority: 1 },
-  { name: 'workbench', test: isEntryOf('app') },
+  { name: 'built-ins', test: isEntryOf('headless'), priority: 4 },
+  { name: 'workbench', test: isEntryOf('app'), priority: 3 },
+  // Each file costs a start about half a millisecond.
+  { name: 'boot', test: /kernel[\\/]boot\.ts$/, priority: 2 },
+  { name: 'model-requests', test: /providers[\\/](request|local-window)\.ts$/, priority: 1 },
+  { name: 'run', test: /src-main[\\/]cli[\\/]run\.ts$/ },
 ]
 
 // `dependencies` stay outside the bundles, because they carry binaries. Everything else is bundled.

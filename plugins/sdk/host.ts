@@ -123,12 +123,16 @@ export interface LateText {
   read(): Iterable<string>
 }
 
-export type PostBody = string | (string | LateText)[]
+/** Bytes are UTF-8, and end with a whole character. */
+export type PostBody = string | (string | Uint8Array | LateText)[]
 
 export function wholeText(body: PostBody): string {
-  return typeof body === 'string'
-    ? body
-    : body.flatMap((part) => (typeof part === 'string' ? part : [...part.read()])).join('')
+  if (typeof body === 'string') return body
+  const texts = body.flatMap((part) => {
+    if (typeof part === 'string') return part
+    return 'read' in part ? [...part.read()] : new TextDecoder().decode(part)
+  })
+  return texts.join('')
 }
 
 export interface TextPost {

@@ -25,12 +25,13 @@ export function withScope(ctx: Context, agentId: string): Context {
   return ctx.extend({ [SCOPE]: agentId })
 }
 
-const scopes = new WeakMap<Context, string | undefined>()
+const scopes = new WeakMap<Context, string | null>()
 
 /** Remembered, because it is asked of every listener and tool at every step, and a context is a chain of proxies. */
 function scopeOf(ctx: Context): string | undefined {
-  if (!scopes.has(ctx)) scopes.set(ctx, Reflect.get(ctx, SCOPE) as string | undefined)
-  return scopes.get(ctx)
+  let scope = scopes.get(ctx)
+  if (scope === undefined) scopes.set(ctx, (scope = (Reflect.get(ctx, SCOPE) as string | undefined) ?? null))
+  return scope ?? undefined
 }
 
 export function appliesTo(ctx: Context, agentId: string | undefined): boolean {
@@ -65,6 +66,7 @@ export function contributionsIn(ctx: Context): Contribution[] {
 /** What plugins add to a service: in the order of the profile's rows, and gone when its owner unloads. */
 export class Registry<Item> {
   private entries: Registration<Item>[] = []
+  private hasScoped = false
   private label?: { kind: string; nameOf?(item: Item): string | undefined }
 
   constructor(private readonly onChange?: () => void) {}
@@ -93,7 +95,7 @@ export class Registry<Item> {
   }
 
   visibleTo(agentId?: string): Registration<Item>[] {
-    return this.entries.filter(({ owner }) => appliesTo(owner, agentId))
+    return this.hasScoped ? this.entries.filter(({ owner }) => appliesTo(owner, agentId)) : this.entries.slice()
   }
 
   /** The registrations that some agent would see together with one made by `owner`. */
@@ -123,6 +125,7 @@ export class Registry<Item> {
 
   private replace(entries: Registration<Item>[]): void {
     this.entries = entries
+    this.hasScoped = entries.some(({ owner }) => scopeOf(owner) !== undefined)
     this.onChange?.()
   }
 }

@@ -1,8 +1,7 @@
-import { createInterface } from 'node:readline/promises'
 import { translate } from '#sdk/shared/labels'
 
 export function atTerminal(): boolean {
-  return process.stdin.isTTY && process.stderr.isTTY
+  return process.stderr.isTTY && process.stdin.isTTY
 }
 
 /** The line that the user types, or nothing if the question is withdrawn. Ctrl+C withdraws it, or calls `onInterrupt`. */
@@ -11,6 +10,7 @@ export async function askLine(
   signal: AbortSignal,
   onInterrupt?: () => void,
 ): Promise<string | undefined> {
+  const { createInterface } = await import('node:readline/promises')
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   if (onInterrupt) terminal.on('SIGINT', onInterrupt)
   try {

@@ -9,6 +9,8 @@ import { orUndefined } from '#sdk/shared/or-undefined'
 
 /** A built file. Its name has a hash of its content, which V8 does not check. */
 const CHUNK = /-[\w-]{8}\.cjs$/
+const OPENING = Buffer.from('(function (exports, require, module, __filename, __dirname) {')
+const ENDING = Buffer.from('\n})')
 const DIGEST_BYTES = 32
 /** Long enough for a start, and too short for V8 to have dropped the code that only a start runs. */
 const SAVE_AFTER_MS = 2000
@@ -35,7 +37,8 @@ export function cacheCompiledCode(chunks: string, home: string): void {
     if (dirname(path) !== chunks || !CHUNK.test(path)) return require.extensions['.js'](module, path)
     const file = join(folder, cacheNameOf(basename(path)))
     const cachedData = orUndefined(() => readIntact(file))
-    const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(path, 'utf8')}\n})`
+    // Joined as bytes, because V8 would copy a joined string once more.
+    const source = Buffer.concat([OPENING, readFileSync(path), ENDING]).toString()
     const script = new Script(source, { filename: path, cachedData })
     if (unsaved.length === 0) setTimeout(save, SAVE_AFTER_MS).unref()
     unsaved.push({ script, file, cachedBytes: cachedData && !script.cachedDataRejected ? cachedData.length : 0 })

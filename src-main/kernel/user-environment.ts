@@ -1,7 +1,6 @@
 // What launching Bridle adds to the environment. Commands and the terminal get the user's own, so it is taken out.
 import { delimiter } from 'node:path'
-
-type Environment = Record<string, string | undefined>
+import type { Environment } from '#sdk'
 
 const FROM_A_SCRIPT = /^(npm_\w+|pnpm_config_\w+|PNPM_(SCRIPT_SRC_DIR|PACKAGE_NAME)|INIT_CWD|NODE|COLOR|COREPACK_ROOT)$/
 /** npm repeats its files' settings among the user's own variables. These say the same in either case. */

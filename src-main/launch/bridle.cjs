@@ -2,29 +2,56 @@
 // The `bridle` command. It runs on any Node from 20 up, and hands over to the bundled one where that is too old.
 const { existsSync } = require('node:fs')
 const { join } = require('node:path')
+const v8 = require('node:v8')
 
 const cli = join(__dirname, '../../out/main/cli.cjs')
 const [major, minor] = process.versions.node.split('.').map(Number)
 
+const YOUNG_MIB = 4
 const V8_FLAGS = [
   // A run is mostly code that is called a few times, which V8 would otherwise leave without inline caches.
   '--no-lazy-feedback-allocation',
   // What a start allocates stays in use, and V8 would take that as a reason to give new objects 32 MiB.
   '--semi-space-growth-factor=1',
+  // So few of them are collected sooner than helper threads wake.
+  '--no-parallel-scavenge',
+  // A full collection waits until the heap is near its limit, which a short run never reaches.
+  '--incremental-marking-hard-trigger=85',
+  // Node 24 can hang as it exits while a thread of this compiler waits for memory.
+  '--no-concurrent-sparkplug',
+  // Few functions run often enough to repay being optimised.
+  '--invocation-count-for-maglev=4000',
   // The parser of commands needs these. Set only then, they would keep compiled code from being cached.
   '--no-wasm-dynamic-tiering',
   '--no-wasm-tier-up',
 ]
+
+const NODE_MODULES = 'child_process crypto fs/promises http module os perf_hooks stream/consumers timers/promises vm'.split(' ')
 
 function fail(message) {
   console.error(`bridle: ${message}`)
   process.exit(1)
 }
 
+/**
+ * V8 starts with 1 MiB for new objects, which a start fills twenty times over. The size cannot be set once Node runs,
+ * but V8 multiplies it when more than that has survived.
+ */
+function growYoungGeneration() {
+  const size = () => v8.getHeapSpaceStatistics().find(({ space_name: name }) => name === 'new_space')?.space_size
+  v8.setFlagsFromString(`--semi-space-growth-factor=${YOUNG_MIB}`)
+  const survivors = []
+  while (size() < YOUNG_MIB * 2 ** 20 && survivors.length < 40) survivors.push(Array(8192))
+}
+
 function runHere() {
   // Node ships its modules compiled, but compiles them anew once a flag of V8 is changed. Every run needs these.
-  for (const name of ['child_process', 'crypto', 'fs/promises', 'http', 'os', 'perf_hooks']) require(`node:${name}`)
-  require('node:v8').setFlagsFromString(V8_FLAGS.join(' '))
+  for (const name of NODE_MODULES) require(`node:${name}`)
+  // These two load more of them when they are first used.
+  require('node:util').isDeepStrictEqual([], [])
+  globalThis.crypto.randomUUID()
+  growYoungGeneration()
+  v8.setFlagsFromString(V8_FLAGS.join(' '))
   if (process.env.BRIDLE_RELAUNCHED) {
     delete process.env.BRIDLE_RELAUNCHED
     // Whoever kills the command means this process too.

@@ -20,18 +20,14 @@ export function apply(ctx: Context): void {
     const hooks = hooksFor(agent.id, event)
     const { callId } = args[0] as { callId?: string }
 
+    function record(hook: Hook, whole: string): void {
+      const summary = whole.slice(0, MAX_SUMMARY_LENGTH)
+      agent.session.append('plugin/decision', { plugin: rowOf(hook.ctx).id, event, callId, summary })
+    }
+
     async function run(index: number): Promise<unknown> {
       const hook = hooks[index]
       if (!hook) return fallback(...args)
-      const record = (summary: string): void => {
-        const plugin = rowOf(hook.ctx).id
-        agent.session.append('plugin/decision', {
-          plugin,
-          event,
-          callId,
-          summary: summary.slice(0, MAX_SUMMARY_LENGTH),
-        })
-      }
       let inner: { value: unknown } | { error: unknown } | undefined
       const next = async (): Promise<unknown> => {
         try {
@@ -45,10 +41,10 @@ export function apply(ctx: Context): void {
       try {
         const value: unknown = await hook.callback(...args, next)
         const before = inner && 'value' in inner ? inner : undefined
-        if (!before || !isDeepStrictEqual(before.value, value)) record(describeChange(before?.value, value))
+        if (!before || !isDeepStrictEqual(before.value, value)) record(hook, describeChange(before?.value, value))
         return value
       } catch (error) {
-        if (!(inner && 'error' in inner && inner.error === error)) record(`failed: ${messageOf(error)}`)
+        if (!(inner && 'error' in inner && inner.error === error)) record(hook, `failed: ${messageOf(error)}`)
         throw error
       }
     }
@@ -62,16 +58,19 @@ export function apply(ctx: Context): void {
     },
     emit(agentId, event, ...args) {
       for (const hook of hooksFor(agentId, event)) {
-        const report = (error: unknown): void => hook.ctx.logger.error(`A listener of ${event} failed:`, error)
         try {
           const result: unknown = hook.callback(...args)
-          if (result instanceof Promise) result.catch(report)
+          if (result instanceof Promise) result.catch(reporter(hook, event))
         } catch (error) {
-          report(error)
+          reporter(hook, event)(error)
         }
       }
     },
   } satisfies AgentEvents)
+}
+
+function reporter({ ctx }: Hook, event: string): (error: unknown) => void {
+  return (error) => ctx.logger.error(`A listener of ${event} failed:`, error)
 }
 
 /** The fields that differ, with their new values where those are short enough to read. */

@@ -19,16 +19,20 @@ async function agentFor(protocol: string): Promise<Agent> {
 
 function write(outgoing: ClientRequest, body: PostBody): ClientRequest {
   if (typeof body === 'string') return outgoing.end(body)
-  const sizes = body.map((part) => (typeof part === 'string' ? Buffer.byteLength(part) : part.bytes))
+  const parts = body.map((part) => (typeof part === 'string' ? Buffer.from(part) : part))
   outgoing.setHeader(
     'content-length',
-    sizes.reduce((sum, size) => sum + size, 0),
+    parts.reduce((sum, part) => sum + ('read' in part ? part.bytes : part.length), 0),
   )
-  function* texts(): Generator<string> {
-    for (const part of body) yield* typeof part === 'string' ? [part] : part.read()
+  if (parts.every((part) => part instanceof Uint8Array)) {
+    for (const part of parts) outgoing.write(part)
+    return outgoing.end()
+  }
+  function* pieces(): Generator<string | Uint8Array> {
+    for (const part of parts) yield* 'read' in part ? part.read() : [part]
   }
   // A failure ends the request, and is reported as its own.
-  return pipeline(texts(), outgoing, () => {})
+  return pipeline(pieces(), outgoing, () => {})
 }
 
 async function send(url: URL, post: TextPost): Promise<IncomingMessage> {

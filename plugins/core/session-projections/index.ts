@@ -29,8 +29,8 @@ interface Fold {
 }
 
 function progressOf({ projection, progress }: Fold, session: Session): Progress {
-  const current = progress.get(session) ?? { projection, state: projection.init(), applied: 0 }
-  progress.set(session, current)
+  let current = progress.get(session)
+  if (!current) progress.set(session, (current = { projection, state: projection.init(), applied: 0 }))
   return current
 }
 
@@ -58,8 +58,9 @@ class Projections extends PlainService implements SessionProjections {
     if (!fold) throw new BridleError('NO_PROJECTION', `No plugin provides the projection "${key}".`)
     const current = progressOf(fold, session)
     const behind = session.length - current.applied
+    if (behind <= 0) return current.state as ProjectionStates[Key]
     const others = behind > FAR_BEHIND ? [...this.folds.values()].map((each) => progressOf(each, session)) : []
-    for (const event of behind > 0 ? session.read({ after: current.applied }) : []) {
+    for (const event of session.read({ after: current.applied })) {
       advance(current, event)
       for (const other of others) {
         try {

@@ -60,7 +60,7 @@ function createPersistence(database: Database): SessionPersistence {
   const insertSession = connection.prepare(
     'INSERT INTO sessions (id, version, cwd, created_at) VALUES (@id, @version, @cwd, @createdAt)',
   )
-  const insertEvent = connection.prepare(`INSERT INTO events VALUES (${KEY}, @seq, @time, @type, @data)`)
+  const insertEvent = connection.prepare('INSERT INTO events VALUES ((SELECT key FROM sessions WHERE id = ?), ?, ?, ?, ?)')
   const updateSummary = connection.prepare(
     `UPDATE sessions SET title = coalesce(@title, title), archived = coalesce(@archived, archived), cwd = coalesce(@cwd, cwd)
      WHERE id = @id`,
@@ -76,7 +76,7 @@ function createPersistence(database: Database): SessionPersistence {
   const remove = connection.prepare('DELETE FROM sessions WHERE id = ?')
 
   function append(id: string, event: SessionEvent): void {
-    insertEvent.run({ ...event, id, data: JSON.stringify(event.data) })
+    insertEvent.run(id, event.seq, event.time, event.type, JSON.stringify(event.data))
     const { title = null, archived = null, cwd = null } = summaryChanges(event)
     if (title === null && archived === null && cwd === null) return
     updateSummary.run({ id, title, cwd, archived: archived === null ? null : Number(archived) })

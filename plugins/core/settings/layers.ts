@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import { unwatchFile, watchFile } from 'node:fs'
 import { type Context, splitAddress, type Store, type WorkspaceTrust } from '#sdk'
-import { trackYamlFile, type YamlFile } from '#sdk/node'
+import { BurstMemory, trackYamlFile, type YamlFile } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 
 const POLL_MS = 1000
@@ -10,11 +10,23 @@ const POLL_MS = 1000
 export class Layers {
   readonly userPath: string
   private readonly files = new Map<string, () => YamlFile>()
+  /** Only while turns run, which ask dozens of times a step. */
+  private readonly justRead = new BurstMemory<YamlFile>()
+  private readonly turns = new Set<string>()
   private readonly decisions: Store<{ hash: string; trusted: boolean }>
 
   constructor(private readonly ctx: Context) {
     this.userPath = join(ctx.host.home, 'settings.yaml')
     this.decisions = ctx.storage.open('workspace-trust')
+    ctx.on('session/event', ({ id }, { type }) => {
+      if (type === 'turn/start') this.turns.add(id)
+      else if (type === 'turn/end') this.turns.delete(id)
+    })
+  }
+
+  /** After this process has written a file. */
+  forget(): void {
+    this.justRead.forget()
   }
 
   user(): YamlFile {
@@ -61,6 +73,7 @@ export class Layers {
         return () => unwatchFile(path, changed)
       })
     }
-    return this.files.get(path)!()
+    const current = this.files.get(path)!
+    return this.turns.size > 0 ? this.justRead.recall(path, current) : current()
   }
 }

@@ -89,6 +89,7 @@ export class LayeredSettings extends PlainService implements Settings {
     if (issue) throw new UsageError(`${[key, ...issue.path].join('.')}: ${issue.message}`)
 
     file.replaceWith(document)
+    this.layers.forget()
     this.ctx.emit('settings/changed')
   }
 

@@ -17,14 +17,21 @@ import {
   type SystemPrompt,
   textOf,
 } from '#sdk'
-import { PlainService } from '#sdk/shared'
+import { createGrowingFold, PlainService } from '#sdk/shared'
 
 export const name = 'system-prompt'
 export const inject = ['presets']
 
+const CONTEXT_ID = 'context:'
 const WITHDRAWN = 'What was said here before no longer applies.'
 
 type Section = { name: string; plugin: string; text: string }
+
+const foldMessages = createGrowingFold<Message, Message[]>(() => [])
+
+function contextsAmong(messages: readonly Message[]): Message[] {
+  return foldMessages(messages, (found, message) => (message.id.startsWith(CONTEXT_ID) ? [...found, message] : found))
+}
 
 class Prompt extends PlainService implements SystemPrompt {
   /** What each session's prompt was last made of. */
@@ -67,11 +74,11 @@ class Prompt extends PlainService implements SystemPrompt {
   /** A message for each live context that differs from what the model was last told. */
   async contextUpdates(agent: Agent): Promise<Message[]> {
     if (this.presets.of(agent.session).prompt !== undefined) return []
-    const seen = agent.session.deriveMessages()
+    const seen = contextsAmong(agent.session.deriveMessages())
     const contexts = this.contexts.visibleTo(agent.id).sort((a, b) => a.item.order - b.item.order)
     const updates = contexts.map(async ({ item, owner }): Promise<Message[]> => {
       const text = await this.read(item, agent)
-      const prefix = `context:${item.name}:`
+      const prefix = `${CONTEXT_ID}${item.name}:`
       const last = seen.findLast(({ id }) => id.startsWith(prefix))
       const content = `<context name="${item.name}">\n${text || WITHDRAWN}\n</context>`
       if (last ? textOf(last.content) === content : !text) return []

@@ -98,7 +98,7 @@ class ToolService extends PlainService implements Tools {
 
   async isConcurrencySafe(call: ToolCallInput): Promise<boolean> {
     try {
-      const definition = findTool(this.offeredTo(call.agent), call)
+      const definition = this.definitionFor(call)
       const { args } = repairArguments(definition, parseArguments(call.arguments))
       return (await definition.isConcurrencySafe?.(args)) === true
     } catch {
@@ -109,7 +109,7 @@ class ToolService extends PlainService implements Tools {
 
   execute(call: ToolCallInput): Promise<ToolResult> {
     return runPipeline(this.services, call, {
-      definition: () => findTool(this.offeredTo(call.agent), call),
+      definition: () => this.definitionFor(call),
       guards: () => this.guards.visibleTo(call.agent.id),
     })
   }
@@ -143,9 +143,15 @@ class ToolService extends PlainService implements Tools {
     return divide(this.offeredAmong(agent, () => true))
   }
 
+  private definitionFor(call: ToolCallInput): ToolDefinition {
+    const relevant = this.offeredAmong(call.agent, ({ name, runsPrograms }) => name === call.name || Boolean(runsPrograms))
+    // A call of no tool is told all that there are.
+    return findTool(relevant.some(({ name }) => name === call.name) ? divide(relevant) : this.offeredTo(call.agent), call)
+  }
+
   private inForce(agentId?: string): Registration<ToolDefinition>[] {
     const visible = this.definitions.visibleTo(agentId)
-    const replaced = visible.flatMap(({ item }) => (item.replaces ? item.name : []))
+    const replaced = visible.filter(({ item }) => item.replaces).map(({ item }) => item.name)
     return replaced.length === 0
       ? visible
       : visible.filter(({ item }) => item.replaces || !replaced.includes(item.name))

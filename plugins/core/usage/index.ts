@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { type Agent, type Context, parseModelName, type Session, type Usage, type UsageStatus } from '#sdk'
-import { createBatch, estimateHeader, estimateMessages } from '#sdk/shared'
+import { type Agent, type Context, type Message, parseModelName, type Session, type Usage, type UsageStatus } from '#sdk'
+import { createBatch, createGrowingFold, estimateHeader, estimateMessage, estimateMessages } from '#sdk/shared'
 import { add, type Meter, meter, parent, secondsRunning, spendOf } from './meter.ts'
 
 export const name = 'usage'
@@ -16,6 +16,8 @@ export const inject = [
 ]
 
 const STATUS_INTERVAL_MS = 250
+
+const sumOver = createGrowingFold<Message, number>(() => 0)
 
 export function apply(ctx: Context): void {
   const { agents, llm, sessions, sessionOptions, sessionProjections, systemPrompt, tools } = ctx
@@ -38,7 +40,7 @@ export function apply(ctx: Context): void {
       const index = counted ? messages.findLastIndex(({ id }) => id === counted.messageId) : -1
       const reported = counted && index >= 0 ? counted.tokens + estimateOf(messages.slice(index + 1)) : 0
       // Some gateways report a fixed number, or only what they did not have cached.
-      if (reported > estimateMessages(messages) / 2) return reported
+      if (reported > sumOver(messages, (sum, message) => sum + estimateMessage(message)) / 2) return reported
       return (
         estimateOf(messages) +
         (headerTokens ?? estimateHeader({ system: await systemPrompt.render(agent), tools: tools.schemas(agent) }))

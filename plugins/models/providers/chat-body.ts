@@ -2,25 +2,34 @@
 import type * as Pi from '@earendil-works/pi-ai'
 import { decodeThinkingSignature } from '@earendil-works/pi-ai/api/openai-completions-reasoning'
 import { type PostBody, wholeText } from '#sdk'
+import { createGrowingFold } from '#sdk/shared'
 import { type Dialect, thinkingFields } from './dialects.ts'
 import type { LateImage } from './history.ts'
+import { JsonList } from './json-list.ts'
 import type { PiModel } from './provider.ts'
 
 export type ChatOptions = Pick<Pi.SimpleStreamOptions, 'reasoning' | 'temperature' | 'maxTokens' | 'sessionId'>
 
 type Part = Pi.TextContent | Pi.ImageContent
 
-const encodings = new WeakMap<object, PostBody>()
+interface History {
+  list: JsonList
+  /** Of the last answer: the calls that have no result yet, and the images in the results. */
+  unanswered: string[]
+  images: Pi.ImageContent[]
+}
+
+const encodedTools = new WeakMap<Pi.Tool, string>()
+const foldHistory = createGrowingFold<Pi.Message, History>(() => ({ list: new JsonList(), unanswered: [], images: [] }))
 
 export function toChatBody(model: PiModel, dialect: Dialect, context: Pi.Context, options: ChatOptions): PostBody {
   const { systemPrompt, tools = [] } = context
   const system = systemPrompt ? [encode({ role: 'system', content: systemPrompt })] : []
-  const history = encodeHistory(context.messages, model, dialect)
-  const offered = tools.map((tool) => {
-    const { name, description, parameters } = tool
-    return remembered(tool, () => encode({ type: 'function', function: { name, description, parameters } }))
-  })
-  if (dialect.cacheControlFormat === 'anthropic') for (const list of [system, history, offered]) markLastForCache(list)
+  const history = foldHistory(context.messages, (soFar, message) => addMessage(soFar, message, model, dialect))
+  const latest = [...(history.list.last ? [history.list.last] : []), ...endOfResults(history)]
+  const offered: PostBody[] = tools.map(encodeTool)
+  if (dialect.cacheControlFormat === 'anthropic') for (const list of [system, latest, offered]) markLastForCache(list)
+  const messages = latest.map((item, index) => (index === 0 ? [...history.list.earlier(), item].flat() : item))
 
   const limit = options.maxTokens ?? model.maxTokens
   const rest = JSON.stringify({
@@ -34,19 +43,18 @@ export function toChatBody(model: PiModel, dialect: Dialect, context: Pi.Context
     ...thinkingFields(model, dialect, options.reasoning, limit),
   })
   const toolsField = offered.length > 0 ? `"tools":[${offered.map(wholeText).join(',')}],` : ''
-  return joined(`{"model":${encode(model.id)},"messages":[`, [...system, ...history], `],${toolsField}${rest.slice(1)}`)
+  return joined(`{"model":${encode(model.id)},"messages":[`, [...system, ...messages], `],${toolsField}${rest.slice(1)}`)
 }
 
 /** With commas between the items. Neighbouring strings become one. */
 function joined(opening: string, items: PostBody[], ending: string): PostBody {
-  if (items.every((item) => typeof item === 'string')) return opening + items.join(',') + ending
   const parts: Exclude<PostBody, string> = []
   let text = opening
   for (const part of items.flatMap((item, index) => (index > 0 ? [',', item].flat() : item))) {
     if (typeof part !== 'string') parts.push(text, part)
     text = typeof part === 'string' ? text + part : ''
   }
-  return [...parts, text + ending]
+  return parts.length === 0 ? text + ending : [...parts, text + ending]
 }
 
 /** Anthropic's models cache only up to a mark, which goes on a tool itself and on the last text of a message. */
@@ -65,43 +73,38 @@ function encode(value: unknown): string {
   return JSON.stringify(value, (_key, each: unknown) => (typeof each === 'string' ? each.toWellFormed() : each))
 }
 
-function remembered(source: object, toWire: () => PostBody): PostBody {
-  const text = encodings.get(source) ?? toWire()
-  encodings.set(source, text)
+function encodeTool(tool: Pi.Tool): string {
+  const { name, description, parameters } = tool
+  const text = encodedTools.get(tool) ?? encode({ type: 'function', function: { name, description, parameters } })
+  encodedTools.set(tool, text)
   return text
 }
 
 /** The protocol wants a result for every call straight after the answer, and takes images only from the user. */
-function encodeHistory(messages: Pi.Message[], model: PiModel, dialect: Dialect): PostBody[] {
-  const encoded: PostBody[] = []
-  let unanswered: string[] = []
-  let images: Pi.ImageContent[] = []
+function endOfResults({ unanswered, images }: History): PostBody[] {
+  const caption: Part = { type: 'text', text: 'The images in the results above:' }
+  return [
+    ...unanswered.map((id) => encode(toResult(id, 'The call has no result.'))),
+    ...(images.length > 0 ? [encodeInput([caption, ...images])] : []),
+  ]
+}
 
-  function endResults(): void {
-    for (const id of unanswered) encoded.push(encode(toResult(id, 'The call has no result.')))
-    const [first] = images
-    const caption: Part = { type: 'text', text: 'The images in the results above:' }
-    if (first) encoded.push(remembered(first, () => encodeInput([caption, ...images])))
-    unanswered = []
-    images = []
-  }
-
-  for (const message of messages) {
-    if (message.role === 'toolResult') {
-      if (!unanswered.includes(message.toolCallId)) continue
-      unanswered = unanswered.filter((id) => id !== message.toolCallId)
-      for (const part of message.content) if (part.type === 'image') images.push(part)
-      encoded.push(remembered(message, () => encode(toResult(message.toolCallId, resultText(message.content)))))
-      continue
+function addMessage(history: History, message: Pi.Message, model: PiModel, dialect: Dialect): History {
+  const { list, unanswered, images } = history
+  if (message.role === 'toolResult') {
+    if (!unanswered.includes(message.toolCallId)) return history
+    list.add(encode(toResult(message.toolCallId, resultText(message.content))))
+    return {
+      list,
+      unanswered: unanswered.filter((id) => id !== message.toolCallId),
+      images: [...images, ...message.content.filter((part) => part.type === 'image')],
     }
-    endResults()
-    if (message.role === 'assistant') {
-      for (const part of message.content) if (part.type === 'toolCall') unanswered.push(part.id)
-      encoded.push(remembered(message, () => encode(toAnswer(message, model, dialect))))
-    } else encoded.push(remembered(message, () => encodeInput(message.content)))
   }
-  endResults()
-  return encoded
+  for (const item of endOfResults(history)) list.add(item)
+  const isAnswer = message.role === 'assistant'
+  list.add(isAnswer ? encode(toAnswer(message, model, dialect)) : encodeInput(message.content))
+  const calls = isAnswer ? message.content.filter((part) => part.type === 'toolCall') : []
+  return { list, unanswered: calls.map(({ id }) => id), images: [] }
 }
 
 function encodePart(part: Part): PostBody {

@@ -59,13 +59,19 @@ export class Exchange {
 
   /** Clients drop keep-alives without a word, so the stream is read on its way to them. */
   private overheard(response: Response): Response {
-    const listener = new TransformStream<Uint8Array, Uint8Array>({
-      transform: (bytes, onward) => {
-        this.hear(Buffer.from(bytes).toString('latin1'))
-        onward.enqueue(bytes)
+    const reader = response.body?.getReader()
+    if (!reader) return response
+    // Piping through a transform would take three streams.
+    const body = new ReadableStream<Uint8Array>({
+      pull: async (onward) => {
+        const { done, value } = await reader.read()
+        if (done) return onward.close()
+        this.hear(Buffer.from(value).toString('latin1'))
+        onward.enqueue(value)
       },
+      cancel: (reason) => reader.cancel(reason),
     })
-    return new Response(response.body?.pipeThrough(listener), response)
+    return new Response(body, { status: response.status, headers: this.headers as Record<string, string> })
   }
 
   private hear(piece: string): void {

@@ -14,6 +14,7 @@ import {
 import {
   allowances,
   describeReached,
+  isUnlimited,
   type Limits,
   lowest,
   mergeLimits,
@@ -101,7 +102,8 @@ export function apply(ctx: Context): void {
       .filter((raise) => holds(raise, set))
       .map((raise) => ({ [raise.scope]: { [raise.measure]: raise.limit } }))
     const limits = mergeLimits(set, ...raised, flags)
-    const own = allowances(limits, usage.spent(session)).filter((each) => each.measure === (measure ?? each.measure))
+    const all = isUnlimited(limits) ? [] : allowances(limits, usage.spent(session))
+    const own = all.filter((each) => each.measure === (measure ?? each.measure))
     const parent = usage.parentOf(session)
     return [
       ...own.map((each) => ({ ...each, sessionId: session.id })),

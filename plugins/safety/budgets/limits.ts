@@ -14,12 +14,18 @@ export function mergeLimits(...layers: Limits[]): Required<Limits> {
 }
 
 export function lowest(layers: (Partial<Spend> | undefined)[]): Partial<Spend> {
-  return Object.fromEntries(
-    MEASURES.flatMap((measure) => {
-      const limits = layers.flatMap((layer) => layer?.[measure] ?? [])
-      return limits.length > 0 ? [[measure, Math.min(...limits)]] : []
-    }),
-  )
+  const least: Partial<Spend> = {}
+  for (const layer of layers) {
+    for (const measure of layer ? MEASURES : []) {
+      const limit = layer![measure]
+      if (limit !== undefined) least[measure] = Math.min(limit, least[measure] ?? limit)
+    }
+  }
+  return least
+}
+
+export function isUnlimited({ turn, session }: Required<Limits>): boolean {
+  return Object.keys({ ...turn, ...session }).length === 0
 }
 
 /** Each limit that is set, with how much of it is left. The session's come first, as no new turn gets round them. */

@@ -13,7 +13,8 @@ const seenFiles: Projection<'seenFiles'> = {
   key: 'seenFiles',
   onCopy: 'reset-on-import',
   init: () => ({}),
-  apply: (seen, { type, data }) => (type === 'file/seen' ? { ...seen, [data.path]: data.version } : seen),
+  // In place, because a copy would make each read slower than the last.
+  apply: (seen, { type, data }) => (type === 'file/seen' ? Object.assign(seen, { [data.path]: data.version }) : seen),
 }
 
 export function apply(ctx: Context): void {

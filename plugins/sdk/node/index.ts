@@ -1,5 +1,6 @@
 // Contracts and shared code that need Node, for the kernel half of a plugin.
 export type * from './browser.ts'
+export * from './burst-memory.ts'
 export * from './certificates.ts'
 export * from './config-file.ts'
 export * from './database.ts'

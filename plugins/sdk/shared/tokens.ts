@@ -22,9 +22,9 @@ function estimateBlock(block: ContentBlock): number {
 }
 
 export function estimateMessage(message: Message): number {
-  const size =
-    known.get(message) ?? message.content.reduce((sum, block) => sum + estimateBlock(block), TOKENS_PER_MESSAGE)
-  known.set(message, size)
+  let size = known.get(message)
+  if (size === undefined)
+    known.set(message, (size = message.content.reduce((sum, block) => sum + estimateBlock(block), TOKENS_PER_MESSAGE)))
   return size
 }
 

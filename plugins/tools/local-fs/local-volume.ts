@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process'
-import { type BigIntStats, constants, type Dirent, readFileSync, realpathSync, statSync } from 'node:fs'
+import { type BigIntStats, constants, type Dirent, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs'
 import * as disk from 'node:fs/promises'
 import { codeOf, type FsStat } from '#sdk'
 import type { Volume } from '#sdk/node/files/index'
+import { orUndefined } from '#sdk/shared'
 
 const CHUNK_BYTES = 64 * 1024
 
@@ -11,10 +12,12 @@ export function localVolume(userHome: string): Volume {
   return {
     userHome: async () => userHome,
     realPath: async (path) => realpathSync.native(path),
-    linkAt: (path) => disk.readlink(path).catch(() => undefined),
+    linkAt: async (path) =>
+      orUndefined(() => (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined)),
     async stat(path) {
       try {
-        const stats = statSync(path, { bigint: true })
+        const stats = statSync(path, { bigint: true, throwIfNoEntry: false })
+        if (!stats) return undefined
         return {
           version: `${stats.ino}:${stats.size}:${stats.mtimeNs}`,
           type: typeOf(stats),
@@ -25,7 +28,7 @@ export function localVolume(userHome: string): Volume {
           links: Number(stats.nlink),
         }
       } catch (error) {
-        if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return undefined
+        if (codeOf(error) === 'ENOTDIR') return undefined
         throw error
       }
     },
