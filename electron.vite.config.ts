@@ -3,6 +3,7 @@ import { defineConfig } from 'electron-vite'
 import { indirectImports } from './src-main/kernel/build-imports.ts'
 import { isEntryOf, shippedProfiles } from './src-main/kernel/build-profiles.ts'
 import { bundledScripts } from './src-main/kernel/build-scripts.ts'
+import { bundledSqlite } from './src-main/kernel/build-sqlite.ts'
 import { ownSteps } from './src-main/kernel/build-steps.ts'
 import { inlinedWasm } from './src-main/kernel/build-wasm.ts'
 import { writeLicences } from './src-main/package/licences.ts'
@@ -37,6 +38,7 @@ export default defineConfig({
   main: {
     plugins: [
       bundledScripts,
+      bundledSqlite,
       inlinedWasm,
       indirectImports,
       shippedProfiles,
@@ -47,6 +49,7 @@ export default defineConfig({
     ],
     build: {
       target: 'node18',
+      externalizeDeps: { exclude: ['better-sqlite3'] },
       rollupOptions: {
         input: { app: 'src-main/app/main.ts', kernel: 'src-main/kernel/entry.ts', cli: 'src-main/cli/entry.ts' },
         output: {

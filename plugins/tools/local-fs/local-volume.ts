@@ -11,7 +11,8 @@ const CHUNK_BYTES = 64 * 1024
 export function localVolume(userHome: string): Volume {
   return {
     userHome: async () => userHome,
-    realPath: async (path) => realpathSync.native(path),
+    // A start looks for a hundred files that are seldom there, and an error costs more than the question.
+    realPath: async (path) => statSync(path, { throwIfNoEntry: false }) && realpathSync.native(path),
     linkAt: async (path) =>
       orUndefined(() => (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined)),
     async stat(path) {

@@ -28,10 +28,12 @@ function against(folder: string, path: string): string {
 async function realPathOf(volume: Volume, path: string, links: number): Promise<string> {
   if (links > MAX_LINKS) throw new BridleError('FS_BAD_PATH', `${path} is a loop of symbolic links.`)
   try {
-    return await volume.realPath(path)
+    const real = await volume.realPath(path)
+    if (real !== undefined) return real
   } catch (error) {
-    if (!['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '') || dirname(path) === path) throw error
+    if (!['ENOENT', 'ENOTDIR', 'ELOOP'].includes(codeOf(error) ?? '')) throw error
   }
+  if (dirname(path) === path) throw new BridleError('FS_NOT_FOUND', `There is no folder ${path}.`)
   const parent = await realPathOf(volume, dirname(path), links)
   const entry = join(parent, basename(path))
   const link = await volume.linkAt(entry)

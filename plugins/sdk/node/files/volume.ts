@@ -9,7 +9,8 @@ export interface Ownership {
 /** The plain operations on one machine's disk that text files need. An error has the system's `code`. */
 export interface Volume {
   userHome(): Promise<string>
-  realPath(path: string): Promise<string>
+  /** If there is no such entry, it gives nothing or throws the system's error. */
+  realPath(path: string): Promise<string | undefined>
   /** Nothing if it is not a link. */
   linkAt(path: string): Promise<string | undefined>
   /** Follows links. Nothing if there is no such file. */
