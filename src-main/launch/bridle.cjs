@@ -26,7 +26,8 @@ const V8_FLAGS = [
   '--no-wasm-tier-up',
 ]
 
-const NODE_MODULES = 'child_process crypto fs/promises http module os perf_hooks stream/consumers timers/promises vm'.split(' ')
+const NODE_MODULES =
+  'child_process crypto fs/promises http module os perf_hooks stream/consumers timers/promises vm'.split(' ')
 
 function fail(message) {
   console.error(`bridle: ${message}`)

@@ -4,6 +4,7 @@ import { folderName, type Language, SlotViews, useWindow, useWorkbench } from '#
 import type { Shell } from '../services/workbench.ts'
 import { ActivityBar } from './activity-bar.tsx'
 import { ConnectionBanner } from './connection-views.tsx'
+import { Later } from './later.tsx'
 import css from './layout.module.css'
 import { MainArea } from './main-area.tsx'
 import { PairingScreen } from './pairing-screen.tsx'
@@ -30,7 +31,9 @@ export function App({ shell, language }: { shell: Shell; language: StoreApi<Lang
         {cwd && <Sidebar shell={shell} />}
         <main className={css.main}>
           <ConnectionBanner kernel={kernel} />
-          <SlotViews slot="banner" props={{}} />
+          <Later>
+            <SlotViews slot="banner" props={{}} />
+          </Later>
           <div className={css.content} data-area={welcoming ? 'welcome' : undefined}>
             {welcoming ? <SlotViews slot="welcome" props={{}} /> : <MainArea key={cwd} shell={shell} />}
           </div>
@@ -38,7 +41,9 @@ export function App({ shell, language }: { shell: Shell; language: StoreApi<Lang
         </main>
       </div>
       <StatusBar shell={shell} />
-      <SlotViews slot="overlay" props={{}} />
+      <Later>
+        <SlotViews slot="overlay" props={{}} />
+      </Later>
       <Toasts shell={shell} />
     </div>
   )

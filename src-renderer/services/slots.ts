@@ -7,7 +7,7 @@ type AnyEntry = { id: string; order?: number }
 const NONE: readonly never[] = []
 
 function byOrder(a: AnyEntry, b: AnyEntry): number {
-  return (a.order ?? 0) - (b.order ?? 0) || a.id.localeCompare(b.id)
+  return (a.order ?? 0) - (b.order ?? 0) || (a.id < b.id ? -1 : 1)
 }
 
 export class SlotService extends PlainService implements SlotRegistry {

@@ -60,7 +60,9 @@ function createPersistence(database: Database): SessionPersistence {
   const insertSession = connection.prepare(
     'INSERT INTO sessions (id, version, cwd, created_at) VALUES (@id, @version, @cwd, @createdAt)',
   )
-  const insertEvent = connection.prepare('INSERT INTO events VALUES ((SELECT key FROM sessions WHERE id = ?), ?, ?, ?, ?)')
+  const insertEvent = connection.prepare(
+    'INSERT INTO events VALUES ((SELECT key FROM sessions WHERE id = ?), ?, ?, ?, ?)',
+  )
   const updateSummary = connection.prepare(
     `UPDATE sessions SET title = coalesce(@title, title), archived = coalesce(@archived, archived), cwd = coalesce(@cwd, cwd)
      WHERE id = @id`,

@@ -43,7 +43,11 @@ export function apply(ctx: Context): void {
       },
       set: (key, value) => guarded(() => write(() => upsert.run(namespace, key, JSON.stringify(value)))),
       delete: (key) => write(() => remove.run(namespace, key)),
-      entries: () => recall(namespaces, [namespace], () => selectAll.all(namespace)).map(({ key, value }) => [key, JSON.parse(value)]),
+      entries: () =>
+        recall(namespaces, [namespace], () => selectAll.all(namespace)).map(({ key, value }) => [
+          key,
+          JSON.parse(value),
+        ]),
     }),
   } satisfies Storage)
 }

@@ -144,9 +144,15 @@ class ToolService extends PlainService implements Tools {
   }
 
   private definitionFor(call: ToolCallInput): ToolDefinition {
-    const relevant = this.offeredAmong(call.agent, ({ name, runsPrograms }) => name === call.name || Boolean(runsPrograms))
+    const relevant = this.offeredAmong(
+      call.agent,
+      ({ name, runsPrograms }) => name === call.name || Boolean(runsPrograms),
+    )
     // A call of no tool is told all that there are.
-    return findTool(relevant.some(({ name }) => name === call.name) ? divide(relevant) : this.offeredTo(call.agent), call)
+    return findTool(
+      relevant.some(({ name }) => name === call.name) ? divide(relevant) : this.offeredTo(call.agent),
+      call,
+    )
   }
 
   private inForce(agentId?: string): Registration<ToolDefinition>[] {

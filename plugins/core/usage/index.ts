@@ -1,5 +1,13 @@
 import { z } from 'zod'
-import { type Agent, type Context, type Message, parseModelName, type Session, type Usage, type UsageStatus } from '#sdk'
+import {
+  type Agent,
+  type Context,
+  type Message,
+  parseModelName,
+  type Session,
+  type Usage,
+  type UsageStatus,
+} from '#sdk'
 import { createBatch, createGrowingFold, estimateHeader, estimateMessage, estimateMessages } from '#sdk/shared'
 import { add, type Meter, meter, parent, secondsRunning, spendOf } from './meter.ts'
 

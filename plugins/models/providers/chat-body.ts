@@ -43,7 +43,11 @@ export function toChatBody(model: PiModel, dialect: Dialect, context: Pi.Context
     ...thinkingFields(model, dialect, options.reasoning, limit),
   })
   const toolsField = offered.length > 0 ? `"tools":[${offered.map(wholeText).join(',')}],` : ''
-  return joined(`{"model":${encode(model.id)},"messages":[`, [...system, ...messages], `],${toolsField}${rest.slice(1)}`)
+  return joined(
+    `{"model":${encode(model.id)},"messages":[`,
+    [...system, ...messages],
+    `],${toolsField}${rest.slice(1)}`,
+  )
 }
 
 /** With commas between the items. Neighbouring strings become one. */

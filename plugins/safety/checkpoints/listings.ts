@@ -18,10 +18,7 @@ export class Listings {
   private last = new Map<string, Listing>()
 
   /** `work` takes one snapshot. */
-  async during<Result>(
-    disk: Disk,
-    work: (list: List) => Promise<Result>,
-  ): Promise<Result> {
+  async during<Result>(disk: Disk, work: (list: List) => Promise<Result>): Promise<Result> {
     const { fs } = disk.workspace
     if (!fs.fingerprintDirs) return work((folder) => fs.inspectDir(disk.at(folder)))
     const { last } = this

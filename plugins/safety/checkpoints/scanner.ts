@@ -56,7 +56,11 @@ export class Scanner {
   }
 
   private knownOf({ workspace: { address } }: Disk): Known {
-    const known = this.workspaces.get(address) ?? { listings: new Listings(), ruleBook: new RuleBook(), tooLarge: new Map<string, number>() }
+    const known = this.workspaces.get(address) ?? {
+      listings: new Listings(),
+      ruleBook: new RuleBook(),
+      tooLarge: new Map<string, number>(),
+    }
     this.workspaces.set(address, known)
     return known
   }

@@ -26,7 +26,7 @@ function fingerprintOf(folder: string): string {
 
 parentPort!.on('message', ({ folders, next }: Job) => {
   const share: Share = []
-  for (let folder; (folder = folders[Atomics.add(next, 0, 1)]) !== undefined; ) {
+  for (let folder; (folder = folders[Atomics.add(next, 0, 1)]) !== undefined;) {
     try {
       share.push([folder, fingerprintOf(folder)])
     } catch {

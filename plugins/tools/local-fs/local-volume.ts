@@ -1,5 +1,14 @@
 import { execFile } from 'node:child_process'
-import { type BigIntStats, constants, type Dirent, lstatSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs'
+import {
+  type BigIntStats,
+  constants,
+  type Dirent,
+  lstatSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from 'node:fs'
 import * as disk from 'node:fs/promises'
 import { codeOf, type FsStat } from '#sdk'
 import type { Volume } from '#sdk/node/files/index'
@@ -14,7 +23,9 @@ export function localVolume(userHome: string): Volume {
     // A start looks for a hundred files that are seldom there, and an error costs more than the question.
     realPath: async (path) => statSync(path, { throwIfNoEntry: false }) && realpathSync.native(path),
     linkAt: async (path) =>
-      orUndefined(() => (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined)),
+      orUndefined(() =>
+        lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined,
+      ),
     async stat(path) {
       try {
         const stats = statSync(path, { bigint: true, throwIfNoEntry: false })

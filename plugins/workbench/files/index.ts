@@ -24,7 +24,6 @@ const SETTLE_MS = 80
 const Place = z.object({ cwd: z.string(), path: z.string().min(1) })
 const TextPlace = Place.extend({ encoding: z.string().max(40).optional() })
 const Form = z.object({ encoding: z.string().max(40), hasBom: z.boolean().optional(), hasCrlf: z.boolean().optional() })
-const byName = new Intl.Collator(undefined, { numeric: true })
 
 export function apply(ctx: Context): void {
   const { workspaces, desktop, rpc } = ctx
@@ -195,6 +194,7 @@ export function apply(ctx: Context): void {
     async (place) => {
       const { fs, target } = await find(place)
       const entries = (await fs.listDir(target)).filter((entry) => entry.name !== '.git')
+      const byName = new Intl.Collator(undefined, { numeric: true })
       return entries.sort(
         (a, b) => Number(b.type === 'directory') - Number(a.type === 'directory') || byName.compare(a.name, b.name),
       )
