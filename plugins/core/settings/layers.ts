@@ -19,12 +19,14 @@ export class Layers {
     this.userPath = join(ctx.host.home, 'settings.yaml')
     this.decisions = ctx.storage.open('workspace-trust')
     ctx.on('session/event', ({ id }, { type }) => {
-      if (type === 'turn/start') this.turns.add(id)
-      else if (type === 'turn/end') this.turns.delete(id)
+      if (type === 'turn/end') this.turns.delete(id)
+      if (type !== 'turn/start') return
+      this.turns.add(id)
+      this.forget()
     })
   }
 
-  /** After this process has written a file. */
+  /** The next read looks at the files. */
   forget(): void {
     this.justRead.forget()
   }

@@ -8,7 +8,7 @@ const MIGRATIONS = [
   'CREATE TABLE storage (namespace TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (namespace, key))',
 ]
 
-/** By the database's file, the namespace and the key. Any write empties both. */
+/** Shared, because kernels in one process may have the same database. Any write empties both. */
 const values = new BurstMemory<string | undefined>()
 const namespaces = new BurstMemory<{ key: string; value: string }[]>()
 

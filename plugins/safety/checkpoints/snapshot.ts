@@ -1,8 +1,9 @@
 import { basename } from 'node:path'
 import { BridleError, type FsNode } from '#sdk'
 import { join, relative, separatorIn } from '#sdk/node/paths'
-import type { Blobs, TreeEntry } from './blobs.ts'
+import type { TreeEntry } from './blobs.ts'
 import { type Disk, DRAFT_NAME, type Keeping, type Open } from './disk.ts'
+import { divide, type Draft, seal } from './drafts.ts'
 import { holdsOnlyRebuildable, isIgnored, isRebuildable, type RuleBook, type Rules } from './ignore-rules.ts'
 import type { List, Listings } from './listings.ts'
 import { isTransient, REPOSITORY_FOLDERS, sharedRepositoryOf } from './repositories.ts'
@@ -49,15 +50,6 @@ export interface Snapshot {
   exposed: string[]
 }
 
-interface Draft {
-  kind: 'draft'
-  previous?: string
-  mode?: number
-  version?: string
-  isOutput?: true
-  entries: Map<string, TreeEntry | Draft>
-}
-
 /** A folder with limits of its own. If it is too large, the rest is still covered. */
 interface Area extends Pick<Keeping, 'isPrivate' | 'repository'> {
   filesLeft: number
@@ -96,6 +88,12 @@ async function take(disk: Disk, options: SnapshotOptions, list: List, open: Open
     repository,
   })
 
+  function spend(area: Area, files: number, bytes: number): void {
+    area.filesLeft -= files
+    area.bytesLeft -= bytes
+    if (area.filesLeft < 0 || area.bytesLeft < 0) throw overflow
+  }
+
   function leaveExposed(folder: string, reason: 'too-large' | 'unreadable'): TreeEntry {
     exposed.push(folder)
     return { kind: 'uncovered', reason, version: '' }
@@ -127,8 +125,10 @@ async function take(disk: Disk, options: SnapshotOptions, list: List, open: Open
     const rules = area.isPrivate ? outer : await ruleBook.within(disk, outer, prefix, nodes.get('.gitignore'))
     if (origin && !(repository && folder.endsWith('/objects'))) askAhead(folder, nodes)
     const known = disk.blobs.tree(previous)
-    const draft: Draft = { kind: 'draft', previous, entries: new Map() }
-    for (const [name, node] of nodes) {
+    const { untouched, bytes, others } = divide(nodes, known, repository ? Infinity : disk.maxFileBytes)
+    const draft: Draft = { kind: 'draft', previous, untouched, entries: new Map() }
+    spend(area, untouched.size, bytes)
+    for (const [name, node] of others) {
       // A draft is a save that is under way. Undo would bring it back as litter.
       if (node.type === 'other' || isPlaceholder(name, node) || DRAFT_NAME.test(name)) continue
       if (repository && node.type === 'file' && isTransient(name)) continue
@@ -137,10 +137,9 @@ async function take(disk: Disk, options: SnapshotOptions, list: List, open: Open
       const isPassedOver = passOver && (repository || area.isOutput || passOver(join(folder, name)))
       if (isPassedOver && old) draft.entries.set(name, old)
       if (isPassedOver) continue
-      const untouched = old && 'blob' in old && old.version === node.version
       const held = sticky && old && old.kind !== 'uncovered'
       const mayOpen = options.mayOpen && old?.kind !== 'uncovered'
-      const ignored = !untouched && !repository && (area.isPrivate || isIgnored(rules, prefix, name, node))
+      const ignored = !repository && (area.isPrivate || isIgnored(rules, prefix, name, node))
       const isOutput =
         ignored && node.type === 'directory' && !area.isOutput && (await ruleBook.isOutput(disk, prefix, name, nodes))
       // A change of the rules is no change of what they left out.
@@ -156,13 +155,7 @@ async function take(disk: Disk, options: SnapshotOptions, list: List, open: Open
         draft.entries.set(name, entry === LEFT_OUT ? { ...LEFT_OUT, version: node.version } : entry)
         continue
       }
-      area.filesLeft--
-      if (node.type === 'file' && (repository || node.size <= disk.maxFileBytes)) area.bytesLeft -= node.size
-      if (area.filesLeft < 0 || area.bytesLeft < 0) throw overflow
-      if (untouched) {
-        draft.entries.set(name, old)
-        continue
-      }
+      spend(area, 1, node.type === 'file' && (repository || node.size <= disk.maxFileBytes) ? node.size : 0)
       const path = join(folder, name)
       if (node.type !== 'directory') {
         const keeping = {
@@ -266,26 +259,4 @@ async function take(disk: Disk, options: SnapshotOptions, list: List, open: Open
 /** While a command runs, the sandbox shows empty read-only dotfiles in place of those that it must not create. */
 function isPlaceholder(name: string, { type, size, mode }: FsNode): boolean {
   return size === 0 && type === 'file' && (mode & 0o222) === 0 && name.startsWith('.')
-}
-
-function seal(blobs: Blobs, { previous, entries }: Draft): string {
-  const known = blobs.tree(previous)
-  const tree = new Map<string, TreeEntry>()
-  let unchanged = known.size === entries.size
-  for (const [name, drafted] of entries) {
-    const entry: TreeEntry =
-      drafted.kind === 'draft'
-        ? {
-            kind: 'folder',
-            tree: seal(blobs, drafted),
-            mode: drafted.mode,
-            version: drafted.version,
-            isOutput: drafted.isOutput,
-          }
-        : drafted
-    const old = known.get(name)
-    unchanged &&= entry === old || JSON.stringify(entry) === JSON.stringify(old)
-    tree.set(name, entry)
-  }
-  return previous && unchanged ? previous : blobs.putTree(tree)
 }

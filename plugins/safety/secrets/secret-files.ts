@@ -1,7 +1,7 @@
 // Keeps up with the files that hold secrets, where an agent can reach them.
 import { text as readAll } from 'node:stream/consumers'
 import { BridleError, type FsTarget, isSecretFile, type Store, type Workspace } from '#sdk'
-import { ripgrep } from '#sdk/node'
+import { FILE_NAME, ripgrep } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 import { createQueue, literalPattern } from '#sdk/shared'
 import { History } from './history.ts'
@@ -161,7 +161,7 @@ export class SecretFiles {
     const globs = [...CANDIDATES, ...OTHERS_CODE.map((name) => `!${name}/`)].map((glob) => `--iglob=${glob}`)
     const paths: string[] = []
     const args = ['--files', '--no-ignore', ...globs, '--iglob=!.git', '--', folder]
-    for await (const [path] of ripgrep(args, /([^\0]*)\0/gy, this.workspace, signal)) paths.push(path!)
+    for await (const [path] of ripgrep(args, FILE_NAME, this.workspace, signal)) paths.push(path!)
     return paths
   }
 
