@@ -283,3 +283,8 @@ describe('serve', () => {
     await expect.poll(() => output.stderr).toMatch(/could not .* Serving the workbench to a browser/)
   })
 })
+
+test('a command that `run` is given says its result once', async () => {
+  const { stdout, stderr } = await runCli(await scene(), ['run', '/compact'])
+  expect((stdout + stderr).trim().split('\n')).toEqual([expect.stringMatching(/nothing|little|short/i)])
+})

@@ -52,7 +52,9 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
 
     if (options.json)
       ctx.on('session/event', (session, event) => print(JSON.stringify({ session: session.id, ...event })))
-    const told = followProgress(ctx, ({ type }) => !options.json || type === 'plugin/stopped')
+    // The text of a command is this run's result, unless it is replayed.
+    const isProgress = (type: string): boolean => type !== 'command/end' || options.replay !== undefined
+    const told = followProgress(ctx, ({ type }) => (options.json ? type === 'plugin/stopped' : isProgress(type)))
     // The log cannot say why a turn ended when it is the log that failed.
     ctx.once('database/fault', ({ message }) => note(`bridle: ${message}`))
     if (atTerminal()) {

@@ -17,10 +17,11 @@ const V8_FLAGS = [
   '--no-parallel-scavenge',
   // A full collection waits until the heap is near its limit, which a short run never reaches.
   '--incremental-marking-hard-trigger=85',
-  // Node 24 can hang as it exits while a thread of this compiler waits for memory.
-  '--no-concurrent-sparkplug',
-  // Few functions run often enough to repay being optimised.
+  // Few functions and patterns run often enough to repay being compiled further.
   '--invocation-count-for-maglev=4000',
+  '--regexp-tier-up-ticks=100',
+  // Node 24 can hang as it exits, while a thread of this compiler waits for memory.
+  '--no-sparkplug',
   // The parser of commands needs these. Set only then, they would keep compiled code from being cached.
   '--no-wasm-dynamic-tiering',
   '--no-wasm-tier-up',

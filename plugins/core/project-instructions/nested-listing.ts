@@ -1,5 +1,5 @@
 import type { Workspace } from '#sdk'
-import { pathsOf, ripgrep } from '#sdk/node'
+import { FILE_NAME, pathsOf, ripgrep } from '#sdk/node'
 import type { Instruction, InstructionReader } from './reader.ts'
 
 const MAX_FOLDERS = 100
@@ -15,7 +15,7 @@ export async function listNested(workspace: Workspace, reader: InstructionReader
   const paths = pathsOf(workspace)
   const folders = new Set<string>()
   const args = ['--files', ...GLOBS.map((glob) => `--glob=${glob}`)]
-  for await (const [path] of ripgrep(args, /([^\0]*)\0/gy, workspace)) {
+  for await (const [path] of ripgrep(args, FILE_NAME, workspace)) {
     const folder = paths.dirname(path!.replace(/(?<=^|[\\/])(\.claude|\.cursor)[\\/].*/s, '$1'))
     if (folder !== '.' && folders.add(folder).size >= MAX_FOLDERS) break
   }

@@ -1,5 +1,5 @@
 import { type Context, type FsTarget, messageOf, type Passage, type Workspace } from '#sdk'
-import { type Database, indexable, matchQuery, ripgrep, snippetOf, wordsOf } from '#sdk/node'
+import { FILE_NAME, type Database, indexable, matchQuery, ripgrep, snippetOf, wordsOf } from '#sdk/node'
 
 const MIGRATIONS = [
   `CREATE TABLE indexed_files (id INTEGER PRIMARY KEY, root TEXT NOT NULL, path TEXT NOT NULL, version TEXT NOT NULL, fault TEXT, UNIQUE (root, path));
@@ -103,7 +103,7 @@ export class DocumentIndex {
     const { fs, root } = workspace
     const denied = this.services.policy.readDenials(workspace)
     const files = new Map<string, { target: FsTarget; version: string }>()
-    for await (const [path = ''] of ripgrep(['--files', '--path-separator=/'], /([^\0]*)\0/gy, workspace, signal)) {
+    for await (const [path = ''] of ripgrep(['--files', '--path-separator=/'], FILE_NAME, workspace, signal)) {
       // Office keeps a lock file beside each open document.
       if (!DOCUMENT.test(path) || /(^|\/)~\$/.test(path)) continue
       const target = await fs.resolve(path, { cwd: root })

@@ -1,5 +1,5 @@
 import { MAX_EDITED_BYTES, type Workspace } from '#sdk'
-import { ripgrep } from '#sdk/node'
+import { FILE_NAME, ripgrep } from '#sdk/node'
 import { resolve } from '#sdk/node/paths'
 import type { Language } from './languages.ts'
 
@@ -13,7 +13,7 @@ export async function sourcesIn(
   const types = Object.keys(ids).map((ending) => `--type-add=source:*${ending}`)
   const args = [...flags, ...types, '--type=source', '--glob=!{node_modules,site-packages}', '.']
   const found: string[] = []
-  for await (const [file = ''] of ripgrep(args, /([^\0]*)\0/gy, workspace))
+  for await (const [file = ''] of ripgrep(args, FILE_NAME, workspace))
     if (found.push(resolve(workspace.root, file)) >= atMost) break
   return found
 }

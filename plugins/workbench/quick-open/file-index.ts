@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises'
 import fuzzysort from 'fuzzysort'
 import type { Workspace } from '#sdk'
-import { ripgrep } from '#sdk/node'
+import { FILE_NAME, ripgrep } from '#sdk/node'
 import { relative } from '#sdk/node/paths'
 
 const MAX_FILES = 500_000
@@ -53,7 +53,7 @@ export class FileIndex {
       const paths: string[] = []
       for await (const [path = ''] of ripgrep(
         ['--files', '--follow', '--path-separator=/'],
-        /([^\0]*)\0/gy,
+        FILE_NAME,
         this.workspace,
       )) {
         if (paths.push(path) >= MAX_FILES) break
