@@ -38,7 +38,8 @@ export default defineConfig({
     exclude: [...defaultExclude, ...testsLackingBash()],
     server: { deps: { inline: ['chardetng-wasm'] } },
     testTimeout: 30_000,
-    maxWorkers: 2,
+    // Much of a test is waiting for a process, so three keep two cores busy.
+    maxWorkers: 3,
     expect: { requireAssertions: true, poll: { timeout: 10_000, interval: 20 } },
   },
 })

@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { BridleError, textOf } from '#sdk'
 import { createUiState } from '#sdk/ui'
 import { blankPng } from '#test/images.ts'
@@ -10,8 +10,12 @@ async function setUp() {
   const k = await startKernel()
   k.model.otherwise('Scripted answer')
   const client = k.client()
+  // A write may still be on its way when the kernel is stopped.
+  let isOver = false
+  onTestFinished(() => void (isOver = true))
+  const report = (error) => isOver || expect.unreachable(error)
   const openWindow = (kernel = k.windowClient()) =>
-    new Drafts(createUiState(kernel, expect.unreachable), createSettler(kernel), expect.unreachable)
+    new Drafts(createUiState(kernel, report), createSettler(kernel), report)
   const stored = () => k.ctx.storage.open('ui-state').entries()
   return { k, client, drafts: openWindow(), openWindow, stored, cwd: k.cwd }
 }
