@@ -90,9 +90,10 @@ function saveIfGrown({ script, file, cachedBytes }: Loaded): boolean {
 
 /** Another installation may share the home, so what it wrote lately stays. */
 function removeUnused(folder: string, chunks: string): void {
-  const own = new Set(readdirSync(chunks).map(cacheNameOf))
+  const own = new Set(readdirSync(chunks))
   for (const name of readdirSync(folder)) {
     const file = join(folder, name)
-    if (!own.has(name) && statSync(file).mtimeMs < Date.now() - UNUSED_MS) rmSync(file)
+    const chunk = name.slice(0, name.lastIndexOf('.'))
+    if (!own.has(chunk) && statSync(file).mtimeMs < Date.now() - UNUSED_MS) rmSync(file)
   }
 }

@@ -13,19 +13,23 @@ const V8_FLAGS = [
   '--no-lazy-feedback-allocation',
   // What a start allocates stays in use, and V8 would take that as a reason to give new objects 32 MiB.
   '--semi-space-growth-factor=1',
-  // So few of them are collected sooner than helper threads wake.
-  '--no-parallel-scavenge',
-  // A full collection waits until the heap is near its limit, which a short run never reaches.
-  '--incremental-marking-hard-trigger=85',
-  // Few functions and patterns run often enough to repay being compiled further.
-  '--invocation-count-for-maglev=4000',
-  '--regexp-tier-up-ticks=100',
   // Node 24 can hang as it exits, while a thread of this compiler waits for memory.
-  '--no-sparkplug',
+  '--no-concurrent-sparkplug',
   // The parser of commands needs these. Set only then, they would keep compiled code from being cached.
   '--no-wasm-dynamic-tiering',
   '--no-wasm-tier-up',
 ]
+/** Each flag, and what takes it back once there is heavy work, which always starts a thread. */
+const WHILE_WORK_IS_LIGHT = {
+  // Few functions and patterns run often enough to repay being compiled further.
+  '--no-sparkplug': '--sparkplug',
+  '--invocation-count-for-maglev=4000': '--invocation-count-for-maglev=500',
+  '--regexp-tier-up-ticks=100': '--regexp-tier-up-ticks=1',
+  // The few new objects are collected sooner than helper threads wake.
+  '--no-parallel-scavenge': '--parallel-scavenge',
+  // A full collection waits until the heap is near its limit, which a short run never reaches.
+  '--incremental-marking-hard-trigger=85': '--incremental-marking-hard-trigger=0',
+}
 
 const NODE_MODULES =
   'child_process crypto fs/promises http module os perf_hooks stream/consumers timers/promises vm'.split(' ')
@@ -53,7 +57,8 @@ function runHere() {
   require('node:util').isDeepStrictEqual([], [])
   globalThis.crypto.randomUUID()
   growYoungGeneration()
-  v8.setFlagsFromString(V8_FLAGS.join(' '))
+  v8.setFlagsFromString([...V8_FLAGS, ...Object.keys(WHILE_WORK_IS_LIGHT)].join(' '))
+  process.once('worker', () => v8.setFlagsFromString(Object.values(WHILE_WORK_IS_LIGHT).join(' ')))
   if (process.env.BRIDLE_RELAUNCHED) {
     delete process.env.BRIDLE_RELAUNCHED
     // Whoever kills the command means this process too.
