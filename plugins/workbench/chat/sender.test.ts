@@ -13,7 +13,9 @@ async function setUp() {
   // A write may still be on its way when the kernel is stopped.
   let isOver = false
   onTestFinished(() => void (isOver = true))
-  const report = (error) => isOver || expect.unreachable(error)
+  function report(error) {
+    if (!isOver) throw error
+  }
   const openWindow = (kernel = k.windowClient()) =>
     new Drafts(createUiState(kernel, report), createSettler(kernel), report)
   const stored = () => k.ctx.storage.open('ui-state').entries()
