@@ -19,7 +19,7 @@ const V8_FLAGS = [
   '--no-wasm-dynamic-tiering',
   '--no-wasm-tier-up',
 ]
-/** Each flag, and what takes it back once there is heavy work, which always starts a thread. */
+/** Each flag, and what takes it back once a thread starts, as one does for a document or a large workspace. */
 const WHILE_WORK_IS_LIGHT = {
   // Few functions and patterns run often enough to repay being compiled further.
   '--no-sparkplug': '--sparkplug',

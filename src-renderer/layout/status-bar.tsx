@@ -11,7 +11,6 @@ export function StatusBar({ shell }: { shell: Shell }): ReactNode {
   return (
     <footer data-area="status" className={css.statusBar}>
       <Later>
-        {' '}
         <div className={css.statusItems}>
           <SlotViews slot="statusBar" props={{}} filter={({ side }) => side === 'left'} />
         </div>

@@ -27,10 +27,14 @@ const WITHDRAWN = 'What was said here before no longer applies.'
 
 type Section = { name: string; plugin: string; text: string }
 
-const foldMessages = createGrowingFold<Message, Message[]>(() => [])
+const foldMessages = createGrowingFold<Message, Message[]>()
 
 function contextsAmong(messages: readonly Message[]): Message[] {
-  return foldMessages(messages, (found, message) => (message.id.startsWith(CONTEXT_ID) ? [...found, message] : found))
+  return foldMessages(
+    messages,
+    () => [],
+    (found, message) => (message.id.startsWith(CONTEXT_ID) ? [...found, message] : found),
+  )
 }
 
 class Prompt extends PlainService implements SystemPrompt {

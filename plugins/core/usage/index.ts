@@ -25,7 +25,15 @@ export const inject = [
 
 const STATUS_INTERVAL_MS = 250
 
-const sumOver = createGrowingFold<Message, number>(() => 0)
+const sumOver = createGrowingFold<Message, number>()
+
+function estimateConversation(messages: readonly Message[]): number {
+  return sumOver(
+    messages,
+    () => 0,
+    (sum, message) => sum + estimateMessage(message),
+  )
+}
 
 export function apply(ctx: Context): void {
   const { agents, llm, sessions, sessionOptions, sessionProjections, systemPrompt, tools } = ctx
@@ -48,7 +56,7 @@ export function apply(ctx: Context): void {
       const index = counted ? messages.findLastIndex(({ id }) => id === counted.messageId) : -1
       const reported = counted && index >= 0 ? counted.tokens + estimateOf(messages.slice(index + 1)) : 0
       // Some gateways report a fixed number, or only what they did not have cached.
-      if (reported > sumOver(messages, (sum, message) => sum + estimateMessage(message)) / 2) return reported
+      if (reported > estimateConversation(messages) / 2) return reported
       return (
         estimateOf(messages) +
         (headerTokens ?? estimateHeader({ system: await systemPrompt.render(agent), tools: tools.schemas(agent) }))

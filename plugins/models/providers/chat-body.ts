@@ -20,12 +20,15 @@ interface History {
 }
 
 const encodedTools = new WeakMap<Pi.Tool, string>()
-const foldHistory = createGrowingFold<Pi.Message, History>(() => ({ list: new JsonList(), unanswered: [], images: [] }))
+const foldHistory = createGrowingFold<Pi.Message, History>()
+const emptyHistory = (): History => ({ list: new JsonList(), unanswered: [], images: [] })
 
 export function toChatBody(model: PiModel, dialect: Dialect, context: Pi.Context, options: ChatOptions): PostBody {
   const { systemPrompt, tools = [] } = context
   const system = systemPrompt ? [encode({ role: 'system', content: systemPrompt })] : []
-  const history = foldHistory(context.messages, (soFar, message) => addMessage(soFar, message, model, dialect))
+  const history = foldHistory(context.messages, emptyHistory, (soFar, message) =>
+    addMessage(soFar, message, model, dialect),
+  )
   const latest = [...(history.list.last ? [history.list.last] : []), ...endOfResults(history)]
   const offered: PostBody[] = tools.map(encodeTool)
   if (dialect.cacheControlFormat === 'anthropic') for (const list of [system, latest, offered]) markLastForCache(list)

@@ -9,7 +9,7 @@ import {
   type ResultBlock,
   type ToolCallBlock,
 } from '#sdk'
-import { orUndefined } from '#sdk/shared'
+import { createGrowingFold, orUndefined } from '#sdk/shared'
 import type { PiModel } from './provider.ts'
 import { inTags } from './think-tags.ts'
 
@@ -44,30 +44,23 @@ export const NO_USAGE: Pi.Usage = {
 }
 
 interface Conversion {
-  /** What the conversion depends on besides the messages. */
-  target: string
-  sources: Message[]
   history: Pi.Message[]
   add(message: Message): void
 }
 
-/** By a conversation's first message. A step only adds to the end, so only the end is converted. */
-const conversions = new WeakMap<Message, Conversion>()
+/** A step only adds to the end, so only the end is converted. */
+const foldConversion = createGrowingFold<Message, Conversion>()
 
 export function toHistory(messages: readonly Message[], model: PiModel, attachments: Attachments): Pi.Message[] {
-  const [first] = messages
-  if (!first) return []
   const target = JSON.stringify([model.provider, model.id, model.api, model.input, model.compat])
-  const earlier = conversions.get(first)
-  const goesOn = earlier?.target === target && earlier.sources.every((message, index) => message === messages[index])
-  const conversion = goesOn ? earlier : { target, ...startConversion(model, attachments) }
-  conversions.set(first, conversion)
-  for (const message of messages.slice(conversion.sources.length)) conversion.add(message)
-  return [...conversion.history]
+  function add(conversion: Conversion, message: Message): Conversion {
+    conversion.add(message)
+    return conversion
+  }
+  return [...foldConversion(messages, () => startConversion(model, attachments), add, target).history]
 }
 
-function startConversion(model: PiModel, attachments: Attachments): Omit<Conversion, 'target'> {
-  const sources: Message[] = []
+function startConversion(model: PiModel, attachments: Attachments): Conversion {
   const history: Pi.Message[] = []
   const sentCalls = new Map<string, Pi.ToolCall>()
   const sentIds = new Set<string>()
@@ -154,10 +147,9 @@ function startConversion(model: PiModel, attachments: Attachments): Omit<Convers
   function add(message: Message): void {
     if (message.role === 'assistant') addAnswer(message)
     else addInput(message)
-    sources.push(message)
   }
 
-  return { sources, history, add }
+  return { history, add }
 }
 
 /** Our own client sends images one at a time, so none stays in memory. */

@@ -15,9 +15,9 @@ export function mergeLimits(...layers: Limits[]): Required<Limits> {
 
 export function lowest(layers: (Partial<Spend> | undefined)[]): Partial<Spend> {
   const least: Partial<Spend> = {}
-  for (const layer of layers) {
-    for (const measure of layer ? MEASURES : []) {
-      const limit = layer![measure]
+  for (const layer of layers.filter((each) => each !== undefined)) {
+    for (const measure of MEASURES) {
+      const limit = layer[measure]
       if (limit !== undefined) least[measure] = Math.min(limit, least[measure] ?? limit)
     }
   }

@@ -1,4 +1,5 @@
 // Finding the files that are not UTF-8 takes twice as long as a search. Plain words need that only where they occur.
+import { literalPattern } from '../shared/literal-pattern.ts'
 import type { Workspace } from '../workspace.ts'
 import { FILE_NAME, FILES_PER_RUN, ripgrep } from './ripgrep.ts'
 
@@ -23,7 +24,7 @@ export async function candidatesFor(
   signal?: AbortSignal,
 ): Promise<string[] | undefined> {
   if (!(isLiteral ? ASCII : PLAIN_WORDS).test(pattern)) return undefined
-  const words = isLiteral ? pattern.replaceAll(/[$()*+.?[\\\]^{|}]/g, '\\$&') : pattern
+  const words = isLiteral ? literalPattern(pattern) : pattern
   const args = [
     '--files-with-matches',
     '--text',

@@ -7,7 +7,7 @@ import type { Job, Share } from './fingerprint-thread.ts'
 import script from './fingerprint-thread.ts?thread'
 
 const MAX_THREADS = 4
-/** Each thread takes about 10 MB. */
+/** After this the threads end, and give their memory back. */
 const IDLE_MS = 60_000
 
 const inTurn = createQueue()
