@@ -3,28 +3,18 @@
 import type * as Pi from '@earendil-works/pi-ai'
 import { createParser } from 'eventsource-parser'
 import { messageOf } from '#sdk'
-import type { Access } from './access.ts'
-import { type ChatOptions, toChatBody } from './chat-body.ts'
-import { chatEndpoint } from './chat-endpoint.ts'
+import { toChatBody } from './chat-body.ts'
 import { ChatReply, type Chunk } from './chat-reply.ts'
 import { dialectOf } from './dialects.ts'
-import type { Exchange } from './exchange.ts'
+import { chatEndpoint, type OwnRequest } from './endpoint.ts'
 import { parseObject } from './history.ts'
 import type { PiModel } from './provider.ts'
-
-export interface ChatRequest extends ChatOptions {
-  access: Access
-  exchange: Exchange
-  /** The provider's `options`. */
-  env?: Record<string, string>
-  signal: AbortSignal
-}
 
 /** Ends with `done` or `error`. */
 export async function* streamChat(
   model: PiModel,
   context: Pi.Context,
-  request: ChatRequest,
+  request: OwnRequest,
 ): AsyncGenerator<Pi.AssistantMessageEvent> {
   const { exchange, signal } = request
   const reply = new ChatReply(model)

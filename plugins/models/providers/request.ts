@@ -1,4 +1,4 @@
-import type { AssistantMessage, SimpleStreamOptions } from '@earendil-works/pi-ai'
+import type { AssistantMessage, AssistantMessageEvent, SimpleStreamOptions } from '@earendil-works/pi-ai'
 import { isContextOverflow } from '@earendil-works/pi-ai/utils/overflow'
 import { BridleError, type GenerateOptions, type LlmFailure, type StreamChunk } from '#sdk'
 import { openAccess, type Services, type TypedSecrets } from './access.ts'
@@ -91,11 +91,14 @@ async function* send(
     const answer = new Answer(model)
     const { temperature, sessionId } = options
     const common = { ...transport, signal: stop.signal, reasoning, temperature, maxTokens, sessionId }
-    const events =
-      model.api === 'openai-completions'
-        ? streamChat(model, context, { ...common, exchange, access })
-        : // The log is the whole conversation. Nothing may depend on what a server remembers.
-          client.streamSimple(model, context, { ...common, headers, maxRetries: 0, disableContinuation: true })
+    const own = { ...common, exchange, access }
+    // The log is the whole conversation. Nothing may depend on what a server remembers.
+    const throughSdk = (): AsyncIterable<AssistantMessageEvent> =>
+      client.streamSimple(model, context, { ...common, headers, maxRetries: 0, disableContinuation: true })
+    let events: AsyncIterable<AssistantMessageEvent>
+    if (model.api === 'openai-completions') events = streamChat(model, context, own)
+    else if (model.api !== 'anthropic-messages') events = throughSdk()
+    else events = (await import('./anthropic-transport.ts')).streamMessages(model, context, own, throughSdk)
     for await (const event of patience.watch(events)) {
       if (event === 'queued') yield { type: 'queued' }
       else if (event.type === 'error') return yield await explain(event.error)
