@@ -18,6 +18,7 @@ const JITLESS = 'globalThis.__zod_globalConfig ??= { jitless: true };'
 /** V8 keeps a source in two bytes a character if one character needs them. Names and lines stay, for stack traces. */
 const ONE_BYTE = { compress: false, mangle: false, codegen: { asciiOnly: true, removeWhitespace: false } }
 
+const isHeadlessEntry = isEntryOf('headless')
 const groups = [
   // Electron's main process needs these, and none of the plugins.
   {
@@ -25,10 +26,9 @@ const groups = [
     test: /sdk[\\/](errors|shared[\\/](labels|translator|or-undefined|window-policy))\.ts$|kernel[\\/](places|language|user-environment)\.ts$|birpc/,
     priority: 5,
   },
-  { name: 'built-ins', test: isEntryOf('headless'), priority: 4 },
+  // Each file costs a start about half a millisecond, and each use of another file's name is a call.
+  { name: 'built-ins', test: (id: string) => isHeadlessEntry(id) || /kernel[\\/]boot\.ts$/.test(id), priority: 4 },
   { name: 'workbench', test: isEntryOf('app'), priority: 3 },
-  // Each file costs a start about half a millisecond.
-  { name: 'boot', test: /kernel[\\/]boot\.ts$/, priority: 2 },
   { name: 'model-requests', test: /providers[\\/](request|local-window)\.ts$/, priority: 1 },
   { name: 'run', test: /src-main[\\/]cli[\\/]run\.ts$/ },
 ]

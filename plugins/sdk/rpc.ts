@@ -9,6 +9,8 @@ export interface RpcMethods {}
 /** Subscriptions, as `'namespace.name'(input): value`. A feed starts with the present state, so it can be reopened. */
 export interface RpcFeeds {}
 
+type Namespace = keyof (RpcMethods & RpcFeeds) extends `${infer First}.${string}` ? First : never
+
 export type NoInput = Record<string, never>
 export type InputOf<Signature> = Signature extends (input: infer Input) => unknown ? Input : never
 export type OutputOf<Signature> = Signature extends (input: never) => infer Output ? Output : never
@@ -72,6 +74,8 @@ export interface Rpc {
     read: (input: InputOf<RpcFeeds[Name]>) => Awaitable<OutputOf<RpcFeeds[Name]>>,
     ...changes: ChangeSource<InputOf<RpcFeeds[Name]>>[]
   ): Disposer
+  /** `register` runs before a client first uses a name of this namespace, so that a start need not load it. */
+  onDemand(namespace: Namespace, register: () => Promise<void>): Disposer
   /** Serves one client until the disposer runs. */
   accept(channel: RpcChannel): Disposer
 }

@@ -94,8 +94,9 @@ function plainView(ctx: Context, service: object): object {
 /** A service among a listener's arguments is seen from the listener's context. */
 function bindListener(this: { ctx: Context }, listener: Listener): Listener {
   const { ctx } = this
-  return function (this: unknown, ...args) {
+  function bound(this: unknown, ...args: unknown[]): unknown {
     for (let index = 0; index < args.length; index++) args[index] = getTraceable(ctx, args[index])
     return listener.apply(getTraceable(ctx, this), args)
   }
+  return Object.assign(bound, { [symbols.original]: listener })
 }

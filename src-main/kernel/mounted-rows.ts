@@ -10,7 +10,7 @@ import {
   UsageError,
   withRow,
 } from '#sdk'
-import { rivalryIn, withoutStacks } from '#sdk/shared'
+import { providedServices, rivalryIn, withoutStacks } from '#sdk/shared'
 import { importBuiltIn } from './built-ins.ts'
 import { isPathRow, loadPathRow } from './path-rows.ts'
 import { PINNED_ROWS, type Row } from './profile.ts'
@@ -42,13 +42,26 @@ export class MountedRows {
 
   async mountBuiltIns(): Promise<void> {
     const modules = await Promise.allSettled(this.all.map(({ row }) => importBuiltIn(row.name)))
+    const waiting = new Map<Mounted, Plugin.Object>()
+    for (const [index, entry] of this.all.entries()) {
+      const module = modules[index]!
+      if (module.status === 'rejected') entry.error = module.reason
+      else if (module.value) waiting.set(entry, module.value)
+      else if (!isPathRow(entry.row))
+        throw new UsageError(`${entry.row.origin}: there is no plugin named "${entry.row.name}".`)
+    }
     await withoutStacks(async () => {
-      for (const [index, entry] of this.all.entries()) {
-        const module = modules[index]!
-        if (module.status === 'rejected') entry.error = module.reason
-        else if (module.value) this.mount(entry, index, module.value)
-        else if (!isPathRow(entry.row))
-          throw new UsageError(`${entry.row.origin}: there is no plugin named "${entry.row.name}".`)
+      // Cordis goes through every mounted plugin for each new service, so those that would only wait come later.
+      while (waiting.size > 0) {
+        const provided = new Set(providedServices(this.ctx).map(({ name }) => name))
+        const ready = [...waiting].filter(([, { inject = [] }]) =>
+          (inject as string[]).every((each) => provided.has(each)),
+        )
+        const mounting = (ready.length > 0 ? ready : [...waiting]).map(([entry, plugin]) => {
+          waiting.delete(entry)
+          return this.mount(entry, plugin).inertia
+        })
+        await Promise.all(mounting)
       }
       await this.settled()
     })
@@ -132,12 +145,13 @@ export class MountedRows {
     for (const { fiber } of this.all.toReversed()) await fiber?.dispose()
   }
 
-  private mount(entry: Mounted, index: number, { inject, Config, apply }: Plugin.Object): void {
+  private mount(entry: Mounted, { inject, Config, apply }: Plugin.Object): Fiber {
     const { id, config = {} } = entry.row
+    const index = this.all.indexOf(entry)
     // Cordis keys a plugin by its function, so each row gets one of its own and with it its own name.
     const plugin = { name: id, inject, Config, apply: (...args: Parameters<typeof apply>) => apply(...args) }
     entry.mount = () => withRow(this.ctx, { id, index }).plugin(plugin, config)
-    entry.fiber = entry.mount()
+    return (entry.fiber = entry.mount())
   }
 
   /** The services at the root of a wait. A row is named after the service that it provides. */

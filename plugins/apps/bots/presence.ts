@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { type BotRow, type Context, textOf } from '#sdk'
 import { clip } from '#sdk/shared'
-import { Profile } from './profile.ts'
+import { profileSchema } from './profile.ts'
 import type { Roster } from './roster.ts'
 
 const NOTICE_CHARS = 200
@@ -42,7 +42,7 @@ export function servePresence(ctx: Context, roster: Roster): void {
     }))
   rpc.state('bots.list', z.strictObject({}), rows, 'bots/changed', 'agent/status', 'database/changed')
   const id = z.string()
-  rpc.method('bots.save', z.object({ id: id.optional(), profile: Profile }), (input) =>
+  rpc.method('bots.save', z.object({ id: id.optional(), profile: z.lazy(profileSchema) }), (input) =>
     roster.save(input.id, input.profile),
   )
   rpc.method('bots.delete', z.object({ id }), (input) => roster.delete(input.id))

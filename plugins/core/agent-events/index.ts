@@ -1,13 +1,16 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Hook } from '@deepseek-ai/cordis'
 import { type Agent, type AgentEvents, appliesTo, type Context, messageOf, rowOf } from '#sdk'
-import { listenersOf } from '#sdk/shared'
+import { listenersOf, untracked } from '#sdk/shared'
 
 export const name = 'agent-events'
 
 const MAX_SUMMARY_LENGTH = 300
 
-/** Cordis's own dispatch hides whose listener runs. This one knows, so that the log can name it. */
+/**
+ * Cordis's own dispatch hides whose listener runs. This one knows, so that the log can name it. No argument of these
+ * events is a service, so each listener is called as it was written.
+ */
 export function apply(ctx: Context): void {
   const hooksByName = listenersOf(ctx)
 
@@ -39,9 +42,10 @@ export function apply(ctx: Context): void {
         }
       }
       try {
-        const value: unknown = await hook.callback(...args, next)
+        const value: unknown = await untracked(hook.callback)(...args, next)
         const before = inner && 'value' in inner ? inner : undefined
-        if (!before || !isDeepStrictEqual(before.value, value)) record(hook, describeChange(before?.value, value))
+        const isUnchanged = before && (before.value === value || isDeepStrictEqual(before.value, value))
+        if (!isUnchanged) record(hook, describeChange(before?.value, value))
         return value
       } catch (error) {
         if (!(inner && 'error' in inner && inner.error === error)) record(hook, `failed: ${messageOf(error)}`)
@@ -54,12 +58,12 @@ export function apply(ctx: Context): void {
   ctx.provide('agentEvents', {
     waterfall,
     async serial(agent, event, ...args) {
-      for (const { callback } of hooksFor(agent.id, event)) await callback(...args)
+      for (const { callback } of hooksFor(agent.id, event)) await untracked(callback)(...args)
     },
     emit(agentId, event, ...args) {
       for (const hook of hooksFor(agentId, event)) {
         try {
-          const result: unknown = hook.callback(...args)
+          const result: unknown = untracked(hook.callback)(...args)
           if (result instanceof Promise) result.catch(reporter(hook, event))
         } catch (error) {
           reporter(hook, event)(error)

@@ -15,14 +15,14 @@ import {
   UsageError,
   type Workspace,
 } from '#sdk'
-import { createNotifier, PlainService } from '#sdk/shared'
+import { createNotifier, isName, PlainService } from '#sdk/shared'
 
 export const name = 'commands'
 export const inject = ['rpc', 'workspaces']
 
 const LINE = /^\/(\S+)\s*(.*)$/s
 /** A path has a second slash, and a comment or a pattern has signs that no name has. */
-const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,127}$/u
+const isCommandName = (typed: string): boolean => isName(typed, '_.:-', 128)
 
 async function promptsIn(
   ctx: Context,
@@ -67,7 +67,7 @@ class CommandList extends PlainService implements Commands {
 
   async refuseUnknown(agent: Agent, line: string): Promise<void> {
     const typed = LINE.exec(line.trim())?.[1]
-    if (!typed || !NAME.test(typed) || this.find(agent, line)) return
+    if (!typed || !isCommandName(typed) || this.find(agent, line)) return
     const { workspace } = agent
     let known: string[] = []
     for (const isThorough of [false, true]) {

@@ -21,6 +21,10 @@ function failure(code: FailureCode, message: string): StreamChunk {
   return { type: 'finish', reason: { kind: 'error', failure: { code, message } } }
 }
 
+async function* noAdapter(provider: string): AsyncIterable<StreamChunk> {
+  yield failure('NO_ADAPTER', `There is no provider "${provider}". Add it under providers in settings.`)
+}
+
 class Router extends PlainService implements Llm {
   private readonly adapters = new Registry<{ ids: ProviderIds; adapter: LlmAdapter }>().listedAs(
     'model adapter',
@@ -53,10 +57,8 @@ class Router extends PlainService implements Llm {
     return this.adapterOf(provider)?.describe?.(provider, model, signal)
   }
 
-  private async *open(options: GenerateOptions): AsyncIterable<StreamChunk> {
-    const adapter = this.adapterOf(options.provider)
-    if (adapter) yield* adapter.stream(options)
-    else yield failure('NO_ADAPTER', `There is no provider "${options.provider}". Add it under providers in settings.`)
+  private open(options: GenerateOptions): AsyncIterable<StreamChunk> {
+    return this.adapterOf(options.provider)?.stream(options) ?? noAdapter(options.provider)
   }
 
   private adapterOf(provider: string): LlmAdapter | undefined {

@@ -3,11 +3,12 @@ import { isDeepStrictEqual } from 'node:util'
 import { isMap } from 'yaml'
 import { z } from 'zod'
 import { type Preset, UsageError } from '#sdk'
+import { isName } from '#sdk/shared'
 import { SessionChoiceSchemas } from '#sdk/shared/choices'
 import { type Checked, trackYamlFile, unwrap, YamlFile } from '#sdk/node'
 import { join } from '#sdk/node/paths'
 
-const ID = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_-]{0,63}$/u
+const isId = (id: string): boolean => isName(id, '_-', 64)
 const ID_RULE = 'Name a preset with up to 64 letters, digits, "_" and "-".'
 const MAX_PROMPT_CHARS = 100_000
 
@@ -51,7 +52,7 @@ export class PresetFolder {
 
   /** Nothing if there is no such file. */
   read(id: string): Checked<Preset> | undefined {
-    if (!ID.test(id)) return this.ids().includes(id) ? this.fault(id, `Rename the file. ${ID_RULE}`) : undefined
+    if (!isId(id)) return this.ids().includes(id) ? this.fault(id, `Rename the file. ${ID_RULE}`) : undefined
     const path = this.fileOf(id)
     if (!existsSync(path)) return undefined
     if (!this.files.has(path)) this.files.set(path, trackYamlFile(path))
@@ -69,7 +70,7 @@ export class PresetFolder {
 
   /** Keeps the file's comments, and leaves a broken file alone. */
   write({ id, ...fields }: Preset): void {
-    if (!ID.test(id)) throw new UsageError(ID_RULE)
+    if (!isId(id)) throw new UsageError(ID_RULE)
     const existing = this.read(id)
     const before = existing && unwrap(existing)
     mkdirSync(this.path, { recursive: true })

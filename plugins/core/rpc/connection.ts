@@ -25,6 +25,14 @@ export interface Feed {
 interface Tables {
   methods: Map<string, Method>
   feeds: Map<string, Feed>
+  /** Starts what has to be loaded before this name is looked up. */
+  loadsFor(this: void, name: string): Promise<void>[]
+}
+
+/** Birpc's message: the function, and its arguments. */
+interface Request {
+  m: keyof KernelFunctions
+  a: unknown[]
 }
 
 function toFailure(error: unknown): RpcFailure {
@@ -45,8 +53,9 @@ function lookUp<Entry extends Method | Feed>(
 }
 
 /** Answers one client, checking each input against its schema. The disposer closes all its feeds. */
-export function serveClient(channel: RpcChannel, { methods, feeds }: Tables): Disposer {
+export function serveClient(channel: RpcChannel, { methods, feeds, loadsFor }: Tables): Disposer {
   const watching = new Map<number, AbortController>()
+  let heldUp: Promise<void> | undefined
 
   const functions: KernelFunctions = {
     async call(name, input) {
@@ -84,11 +93,23 @@ export function serveClient(channel: RpcChannel, { methods, feeds }: Tables): Di
 
   const client = createBirpc<ClientFunctions, KernelFunctions>(functions, {
     post: (message) => channel.post(message),
-    on: (receive) => channel.listen((message) => isRequest(message) && receive(message)),
+    on: (receive) => channel.listen((message) => isRequest(message) && inOrder(message, receive)),
     eventNames: ['push', 'fail'],
   })
 
-  function isRequest(message: unknown): boolean {
+  /** A request that waits for its plugin to load holds up those after it, which may count on its effect. */
+  function inOrder(request: Request, receive: (request: Request) => void): void {
+    const name = request.a[request.m === 'watch' ? 1 : 0]
+    const loads = typeof name === 'string' ? loadsFor(name) : []
+    if (!heldUp && loads.length === 0) return receive(request)
+    const turn = Promise.all([heldUp, ...loads]).then(() => {
+      if (heldUp === turn) heldUp = undefined
+      if (!client.$closed) receive(request)
+    })
+    heldUp = turn
+  }
+
+  function isRequest(message: unknown): message is Request {
     const { t, m, a } = Object(message) as Record<string, unknown>
     return !client.$closed && t === 'q' && typeof m === 'string' && Object.hasOwn(functions, m) && Array.isArray(a)
   }

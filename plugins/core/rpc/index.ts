@@ -8,6 +8,7 @@ export const name = 'rpc'
 class RpcRegistry extends PlainService {
   private readonly methods = new Map<string, Method>()
   private readonly feeds = new Map<string, Feed>()
+  private readonly unloaded = new Set<{ namespace: string; load(): Promise<void> }>()
 
   method(method: string, input: z.ZodType, handle: Method['handle']): Disposer {
     return this.claim(this.methods, method, { input, handle })
@@ -32,9 +33,22 @@ class RpcRegistry extends PlainService {
     })
   }
 
+  onDemand(namespace: string, register: () => Promise<void>): Disposer {
+    const { ctx, unloaded } = this
+    let loading: Promise<void> | undefined
+    const load = (): Promise<void> =>
+      (loading ??= register()
+        .catch((error: unknown) => ctx.logger.error(error))
+        .then(() => void unloaded.delete(entry)))
+    const entry = { namespace, load }
+    return ctx.effect(() => (unloaded.add(entry), () => void unloaded.delete(entry)))
+  }
+
   accept(channel: RpcChannel): Disposer {
-    const { methods, feeds } = this
-    return this.ctx.effect(() => serveClient(channel, { methods, feeds }))
+    const { methods, feeds, unloaded } = this
+    const loadsFor = (wanted: string): Promise<void>[] =>
+      [...unloaded].filter(({ namespace }) => wanted.startsWith(`${namespace}.`)).map((each) => each.load())
+    return this.ctx.effect(() => serveClient(channel, { methods, feeds, loadsFor }))
   }
 
   private claim<Entry>(table: Map<string, Entry>, key: string, entry: Entry): Disposer {

@@ -1,6 +1,4 @@
 import type { Context } from '#sdk'
-import { serveAgents } from './agents.ts'
-import { serveSessions } from './sessions.ts'
 
 export const name = 'session-rpc'
 export const inject = [
@@ -15,6 +13,6 @@ export const inject = [
 ]
 
 export function apply(ctx: Context): void {
-  serveSessions(ctx)
-  serveAgents(ctx)
+  ctx.rpc.onDemand('sessions', async () => (await import('./sessions.ts')).serveSessions(ctx))
+  ctx.rpc.onDemand('agent', async () => (await import('./agents.ts')).serveAgents(ctx))
 }

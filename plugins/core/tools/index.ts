@@ -157,19 +157,20 @@ class ToolService extends PlainService implements Tools {
 
   private inForce(agentId?: string): Registration<ToolDefinition>[] {
     const visible = this.definitions.visibleTo(agentId)
-    const replaced = visible.filter(({ item }) => item.replaces).map(({ item }) => item.name)
-    return replaced.length === 0
-      ? visible
-      : visible.filter(({ item }) => item.replaces || !replaced.includes(item.name))
+    const replaced = new Set<string>()
+    for (const { item } of visible) if (item.replaces) replaced.add(item.name)
+    return replaced.size === 0 ? visible : visible.filter(({ item }) => item.replaces || !replaced.has(item.name))
   }
 
   /** Whether a tool is available may depend on a settings file, so only those that matter are asked. */
   private offeredAmong(agent: Agent, matters: (tool: ToolDefinition) => boolean): ToolDefinition[] {
     const preset = this.services.presets.of(agent.session)
-    return this.inForce(agent.id)
-      .map(({ item }) => item)
-      .filter(matters)
-      .filter((tool) => (presetOffers(preset, tool) || tool.isNeeded?.(agent)) && (tool.isAvailable?.(agent) ?? true))
+    const offered: ToolDefinition[] = []
+    for (const { item: tool } of this.inForce(agent.id)) {
+      const isWanted = matters(tool) && (presetOffers(preset, tool) || tool.isNeeded?.(agent))
+      if (isWanted && (tool.isAvailable?.(agent) ?? true)) offered.push(tool)
+    }
+    return offered
   }
 }
 

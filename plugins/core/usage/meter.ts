@@ -27,7 +27,9 @@ declare module '#sdk/session' {
 const NOTHING: Spend = { steps: 0, toolCalls: 0, tokens: 0, cost: 0, seconds: 0 }
 
 export function add(spend: Spend, more: Partial<Spend>): Spend {
-  return Object.fromEntries(MEASURES.map((measure) => [measure, spend[measure] + (more[measure] ?? 0)])) as Spend
+  const sum = { ...spend }
+  for (const measure of MEASURES) sum[measure] += more[measure] ?? 0
+  return sum
 }
 
 /** What one event costs, time aside. */

@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 import type * as Pi from '@earendil-works/pi-ai'
 import type { ContentBlock, StreamChunk, TokenUsage } from '#sdk'
 import { type BlockReplay, parseObject, type ReplayState } from './history.ts'
@@ -100,7 +100,7 @@ export class Answer {
   }
 
   private callAt(index: number): { id: string; text: string } {
-    const call = this.calls.get(index) ?? { id: `call_${randomBytes(8).toString('hex')}`, text: '' }
+    const call = this.calls.get(index) ?? { id: `call_${randomUUID().replaceAll('-', '').slice(-16)}`, text: '' }
     this.calls.set(index, call)
     return call
   }

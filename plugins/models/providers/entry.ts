@@ -10,7 +10,6 @@ export const PROTOCOLS = [
 ] as const
 export type Protocol = (typeof PROTOCOLS)[number]
 
-export const PROVIDER_ID = /^[\p{L}\d][\p{L}\d._-]{0,39}$/u
 export const DEFAULT_CONTEXT_WINDOW = 128_000
 
 export type { ModelEntry, ProviderEntry }

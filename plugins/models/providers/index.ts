@@ -5,7 +5,6 @@ import { CATALOG, CATALOG_SECRETS } from './catalog.ts'
 import type { ProviderRef } from './entry.ts'
 import { secretsInHeaders } from './headers.ts'
 import { type Providers, providersSchema } from './schema.ts'
-import { serveSetup } from './setup-rpc.ts'
 import { SMALL_WINDOW } from './contract.ts'
 
 const seconds = z.number().positive().max(86_400)
@@ -70,7 +69,7 @@ export function apply(ctx: Context, limits: z.infer<typeof Config>): void {
     return route
   })
 
-  serveSetup(ctx, services, providers)
+  ctx.rpc.onDemand('models', async () => (await import('./setup-rpc.ts')).serveSetup(ctx, services, providers))
 
   ctx.on('doctor/check', async (report) => {
     // The settings report their own faults.

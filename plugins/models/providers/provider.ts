@@ -3,7 +3,13 @@ import { lazyApi } from '@earendil-works/pi-ai/api/lazy'
 import { createProvider } from '@earendil-works/pi-ai/models'
 import { BridleError, type ModelInfo } from '#sdk'
 import { normalizeBaseUrl } from './base-url.ts'
-import { DEFAULT_CONTEXT_WINDOW, type ModelEntry, type Protocol, type ProviderRef } from './entry.ts'
+import {
+  DEFAULT_CONTEXT_WINDOW,
+  type ModelEntry,
+  type Protocol,
+  type ProviderEntry,
+  type ProviderRef,
+} from './entry.ts'
 
 export type PiModel = Model<Api>
 
@@ -27,7 +33,17 @@ const CLIENTS: Record<Exclude<Protocol, 'openai-completions'>, ProviderStreams> 
 
 const UNPRICED = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
 
+/** By entry, which is the same object until the settings change. */
+const loaded = new WeakMap<ProviderEntry, Provider>()
+
 export async function loadProvider(ref: ProviderRef): Promise<Provider> {
+  const known = loaded.get(ref.entry)
+  const provider = known?.id === ref.id ? known : await buildProvider(ref)
+  loaded.set(ref.entry, provider)
+  return provider
+}
+
+async function buildProvider(ref: ProviderRef): Promise<Provider> {
   const { api } = ref.entry
   if (api)
     return customProvider(

@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { CREDENTIAL_NAME } from '#sdk'
+import { isName } from '#sdk/shared'
 import { faultInBaseUrl } from './base-url.ts'
 import { CATALOG } from './catalog.ts'
-import { PROTOCOLS, PROVIDER_ID } from './entry.ts'
+import { PROTOCOLS } from './entry.ts'
 import { faultInHeader } from './headers.ts'
 
 /** An object whose errors list the fields that it does have. */
@@ -112,7 +113,12 @@ export const providersSchema: z.ZodType<Providers> = z.preprocess(
   (value) => value ?? {},
   z
     .record(
-      z.string().regex(PROVIDER_ID, 'A provider id is up to 40 letters, digits, dots, dashes and underscores.'),
+      z
+        .string()
+        .refine(
+          (id) => isName(id, '._-', 40),
+          'A provider id is up to 40 letters, digits, dots, dashes and underscores.',
+        ),
       z.preprocess((value) => value ?? {}, entry),
       'Write each provider under its id, not as a list.',
     )

@@ -18,7 +18,6 @@ import type { Engine } from './engine.ts'
 import { JobWatch } from './job-watch.ts'
 import { changedPaths, changesByTurn, lastChangeOf, logChanges, versionsIn } from './ledger.ts'
 import type { Call, Recording } from './recorder.ts'
-import { serveCheckpoints } from './rpc.ts'
 import { blobOf, mayChangeAnyFile } from './states.ts'
 
 export { Config } from './config.ts'
@@ -151,7 +150,7 @@ export function apply(ctx: Context, config: Config): void {
       }),
   }
   ctx.provide('checkpoints', checkpoints)
-  serveCheckpoints(ctx, checkpoints)
+  ctx.rpc.onDemand('checkpoints', async () => (await import('./rpc.ts')).serveCheckpoints(ctx, checkpoints))
 
   async function writableBy(exec: ToolExecution): Promise<Call['writable']> {
     if (!mayChangeAnyFile(exec.effects)) return undefined

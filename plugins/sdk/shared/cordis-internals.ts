@@ -57,7 +57,7 @@ export function onEffectFailure(report: (error: unknown) => void): void {
   Object.assign(Fiber.prototype, { effect })
 }
 
-/** A service without the proxy that tells it who calls. Nothing may be registered through it. */
+/** A service or a listener without the wrapper that tells services who calls. Nothing may be registered through it. */
 export function untracked<Value extends object>(service: Value): Value {
   return (Reflect.get(service, symbols.original) as Value | undefined) ?? service
 }

@@ -3,7 +3,6 @@ import type { Context } from '#sdk'
 import { type BrowserArgs, definition, type Report } from './definition.ts'
 import { followJobs } from './job-ports.ts'
 import type { OpenPages } from './open-pages.ts'
-import { servePages } from './rpc.ts'
 
 export const name = 'browser'
 export const inject = ['browser', 'tools', 'policy', 'permissions', 'attachments', 'agents', 'workspaces', 'rpc']
@@ -26,7 +25,7 @@ export function apply(ctx: Context, { idleSeconds }: z.infer<typeof Config>): vo
     ...definition,
     execute: async (_, exec) => (await import('./perform.ts')).perform(ctx, (await load()).ofAgent(exec.agent), exec),
   })
-  servePages(ctx, load)
+  ctx.rpc.onDemand('browser', async () => (await import('./rpc.ts')).servePages(ctx, load))
   ctx.on('session/event', ({ id }, { type, data }) => {
     if (type === 'inbox/add' && data.message.source.kind === 'user') pages?.handBack(id)
     if (type === 'turn/end') pages?.endWhenIdle(id)

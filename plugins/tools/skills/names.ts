@@ -1,6 +1,6 @@
-const SKILL_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.:-]{0,63}$/u
+import { isName } from '#sdk/shared'
 
 export function checkName(name: string): string {
-  if (SKILL_NAME.test(name)) return name
+  if (isName(name, '_.:-', 64)) return name
   throw new Error(`"${name}" cannot name a skill. Use up to 64 letters, digits, "_", ".", ":" and "-".`)
 }

@@ -4,7 +4,7 @@ import type { Usable } from './folders.ts'
 
 const PLACEHOLDER = /(\\?)\$(?:ARGUMENTS\[(\d+)\]|(\d)(?![\w]|[.,]\d)|([A-Za-z_]\w*)|\{(\w+)\})|\{baseDir\}/g
 const SHELL_LINE = /(?:^|\s)!`[^`\n]+`|^```!/m
-const MENTION = /(?:^|\s)@(?:[\p{L}\w~.-]*[./\\][\p{L}\w]|\$)/u
+const mentionsFile = (text: string): boolean => /(?:^|\s)@(?:[\p{L}\w~.-]*[./\\][\p{L}\w]|\$)/u.test(text)
 
 /** The user's own skills stay on this machine, wherever the workspace is. */
 export function isInReach({ origin }: Usable, { workspace }: Agent): boolean {
@@ -64,7 +64,7 @@ export function render(skill: Usable, agent: Agent, input: string): string {
     kind === 'skill' && `The files that it names are ${where}.`,
     SHELL_LINE.test(content) &&
       'Each !`command` or ```! block in it stands for that command’s output, and has not been run. Run them with your tools first.',
-    MENTION.test(content) &&
+    mentionsFile(content) &&
       'Each @path in it stands for that file, which has not been read. Read those that you need.',
   ]
   const text = origin === 'built-in' ? content : substitute(skill, input, variables)

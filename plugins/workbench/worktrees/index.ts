@@ -9,6 +9,7 @@ import {
 } from '#sdk'
 import { isWithin, readGit } from '#sdk/node'
 import { join, resolve } from '#sdk/node/paths'
+import { isName } from '#sdk/shared'
 import type { MergePlan } from './merge-back.ts'
 import { type Occupants, watchOccupants } from './occupants.ts'
 import { type Recipe, Setups, type SetupState } from './setups.ts'
@@ -67,7 +68,6 @@ declare module '#sdk/rpc' {
 const MAX_OFFERED = 200
 
 /** Good for a branch and, with dashes for its slashes, for a folder on every system. */
-const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}._/-]{0,59}$/u
 
 export function apply(ctx: Context): void {
   const { workspaces, agents, git, rpc } = ctx
@@ -88,7 +88,7 @@ export function apply(ctx: Context): void {
 
   async function create({ cwd, name: typed, recipe }: Creation): Promise<string> {
     const branch = typed.trim().replaceAll(/\s+/g, '-')
-    if (!NAME.test(branch))
+    if (!isName(branch, '._/-', 60))
       throw new BridleError(
         'BAD_NAME',
         'Use up to 60 letters, digits, dots, dashes, slashes and underscores, starting with a letter or digit.',
