@@ -15,6 +15,8 @@ const V8_FLAGS = [
   '--semi-space-growth-factor=1',
   // Node 24 can hang as it exits, while a thread of this compiler waits for memory.
   '--no-concurrent-sparkplug',
+  // Tuning a pattern's bytecode takes longer than its few runs. One that runs often becomes machine code instead.
+  '--no-regexp-peephole-optimization',
   // The parser of commands needs these. Set only then, they would keep compiled code from being cached.
   '--no-wasm-dynamic-tiering',
   '--no-wasm-tier-up',
