@@ -68,6 +68,15 @@ export async function startKernel(options: SceneOptions & KernelOptions = {}): P
   return { ...kernel, agent: (choices) => kernel.ctx.agents.create({ cwd: `ssh://box${scene.cwd}`, choices }) }
 }
 
+/** For a window's errors. A write may still be on its way when the kernel is stopped, which fails no test. */
+export function failWhileRunning(): (error: unknown) => void {
+  let isOver = false
+  onTestFinished(() => void (isOver = true))
+  return (error) => {
+    if (!isOver) throw error
+  }
+}
+
 const schemas = new Map<string, z.ZodType | undefined>()
 
 /** Whatever a kernel logs must pass its own import. */

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest'
 import type { BotProfile } from '#sdk'
 import { createUiState } from '#sdk/ui'
 import { crashImage } from '#test/crash.ts'
-import { startKernel, type TestKernel } from '#test/kernel.ts'
+import { failWhileRunning, startKernel, type TestKernel } from '#test/kernel.ts'
 import type { SceneOptions } from '#test/scene.ts'
 import { calling, failing, FOREVER } from '#test/script.ts'
 import { Drafts } from './drafts.ts'
@@ -255,7 +255,8 @@ test('a failure names its bot, a deleted bot is passed over, and a room moves an
 
 test('a draft outlasts the window with the id of its message, and goes with its room', async () => {
   const { k, room } = await meet()
-  const newWindow = () => new Drafts(createUiState(k.windowClient(), expect.unreachable))
+  const report = failWhileRunning()
+  const newWindow = () => new Drafts(createUiState(k.windowClient(), report))
   const saved = () => room.client.call('uiState.get', { key: `room-draft:${room.id}` })
   const first = newWindow()
   first.write(room.id, 'Half a')
@@ -289,7 +290,7 @@ test('a window that opens while another types ends with all of the text, and wri
       })
     },
   }
-  const draft = new Drafts(createUiState(late, expect.unreachable)).of(room.id)
+  const draft = new Drafts(createUiState(late, failWhileRunning())).of(room.id)
   await expect.poll(() => draft.getState().text).toBe('one')
   expect(called).not.toContain('uiState.set')
 })

@@ -1,8 +1,8 @@
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { BridleError, textOf } from '#sdk'
 import { createUiState } from '#sdk/ui'
 import { blankPng } from '#test/images.ts'
-import { logged, startKernel } from '#test/kernel.ts'
+import { failWhileRunning, logged, startKernel } from '#test/kernel.ts'
 import { Drafts } from './drafts.ts'
 import { createSender, createSettler } from './sender.ts'
 
@@ -10,12 +10,7 @@ async function setUp() {
   const k = await startKernel()
   k.model.otherwise('Scripted answer')
   const client = k.client()
-  // A write may still be on its way when the kernel is stopped.
-  let isOver = false
-  onTestFinished(() => void (isOver = true))
-  function report(error) {
-    if (!isOver) throw error
-  }
+  const report = failWhileRunning()
   const openWindow = (kernel = k.windowClient()) =>
     new Drafts(createUiState(kernel, report), createSettler(kernel), report)
   const stored = () => k.ctx.storage.open('ui-state').entries()
