@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
+import { hasBubblewrap } from '../launch/machine.ts'
 import { runCli } from '../support/cli.ts'
 import { createScene, type Scene } from '../support/scene.ts'
 import type { Figure } from './figures.ts'
@@ -20,10 +21,11 @@ async function time(
   scene: Scene,
   name: string,
   argsOf: (index: number) => Record<string, string>,
+  mode = 'full',
 ): Promise<{ samples: number[]; ends: number[]; recorded: number }> {
   for (let index = 0; index <= CALLS; index++) scene.model.script({ calls: [{ name, args: argsOf(index) }] })
   scene.model.script('Done')
-  const { code, stdout, stderr } = await runCli(scene, ['run', '--json', '--mode', 'full', 'Go'])
+  const { code, stdout, stderr } = await runCli(scene, ['run', '--json', '--mode', mode, 'Go'])
   if (code !== 0) throw new Error(`The run failed:\n${stderr}`)
   const events = stdout
     .trim()
@@ -58,7 +60,10 @@ export async function measureCheckpoints(): Promise<Figure[]> {
       command: `echo >> ${fileOf(index)}`,
     }))
     const writes = await time(scene, 'write', (index) => ({ file_path: `new-${index}.txt`, content: 'New\n' }))
-    if ([commands, writes].some(({ recorded }) => recorded !== CALLS + 1)) throw new Error('A change was not recorded.')
+    const appending = (index: number): Record<string, string> => ({ command: `echo >> ${fileOf(CALLS + 1 + index)}` })
+    const sandboxed = hasBubblewrap() ? [await time(scene, 'bash', appending, 'auto')] : []
+    if ([commands, writes, ...sandboxed].some(({ recorded }) => recorded !== CALLS + 1))
+      throw new Error('A change was not recorded.')
 
     // From the moment that the command changed its file to its result.
     const checkpoints = commands.ends.map((end, index) => end - statSync(join(scene.cwd, fileOf(index))).mtimeMs)
@@ -72,6 +77,12 @@ export async function measureCheckpoints(): Promise<Figure[]> {
         unit: 'ms',
         target: 100,
       },
+      ...sandboxed.map(({ samples }) => ({
+        measure: 'the same in the sandbox',
+        samples: samples.slice(1),
+        unit: 'ms',
+        target: 100,
+      })),
       { measure: `write ${where}, with its checkpoint`, samples: writes.samples.slice(1), unit: 'ms', target: 300 },
       { measure: `read ${where}, which makes no checkpoint`, samples: reads.samples.slice(1), unit: 'ms' },
     ]
