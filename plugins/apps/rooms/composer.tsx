@@ -1,9 +1,18 @@
 import { ArrowUp, Square } from 'lucide-react'
-import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, type RefObject, useEffect, useState } from 'react'
 import { flushSync } from 'react-dom'
 import { useStore } from 'zustand'
 import type { Bot } from '#sdk'
-import { classes, IconButton, Notice, useAsyncAction, usePickList, useRequest, useWindow } from '#sdk/ui'
+import {
+  type AnswerDock,
+  classes,
+  IconButton,
+  Notice,
+  useAsyncAction,
+  usePickList,
+  useRequest,
+  useWindow,
+} from '#sdk/ui'
 import type { Drafts } from './drafts.ts'
 import { mentionBegun } from './mentions.ts'
 import { t } from './messages.ts'
@@ -13,15 +22,16 @@ import css from './view.module.css'
 interface ComposerProps {
   id: string
   drafts: Drafts
+  input: RefObject<HTMLTextAreaElement | null>
+  dock: AnswerDock
   members: Bot[]
   running: boolean
   active: boolean
 }
 
-export function Composer({ id, drafts, members, running, active }: ComposerProps): ReactNode {
+export function Composer({ id, drafts, input, dock, members, running, active }: ComposerProps): ReactNode {
   const { kernel } = useWindow()
   const request = useRequest()
-  const input = useRef<HTMLTextAreaElement>(null)
   const draft = useStore(drafts.of(id))
   const { text } = draft
   const [caret, setCaret] = useState(0)
@@ -29,7 +39,7 @@ export function Composer({ id, drafts, members, running, active }: ComposerProps
 
   useEffect(() => {
     if (active && !input.current?.closest(`.${css.view}`)?.contains(document.activeElement)) input.current?.focus()
-  }, [active])
+  }, [active, input])
 
   const send = useAsyncAction(async () => {
     input.current?.focus()
@@ -59,7 +69,7 @@ export function Composer({ id, drafts, members, running, active }: ComposerProps
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key === 'Escape') setCaret(0)
-    if (picks.onKeyDown(event) || event.key !== 'Enter' || event.shiftKey) return
+    if (picks.onKeyDown(event) || dock.onKeyDown(event) || event.key !== 'Enter' || event.shiftKey) return
     event.preventDefault()
     void send.run()
   }
@@ -80,7 +90,7 @@ export function Composer({ id, drafts, members, running, active }: ComposerProps
             ref={input}
             rows={1}
             aria-label={t('message')}
-            placeholder={t(running ? 'placeholderBusy' : 'placeholder')}
+            placeholder={t(dock.reachable ? 'placeholderAsked' : running ? 'placeholderBusy' : 'placeholder')}
             spellCheck={false}
             value={text}
             onChange={({ target }) => (setText(target.value), setCaret(target.selectionStart))}

@@ -1,5 +1,5 @@
 import { ChevronRight, CircleAlert, Pencil } from 'lucide-react'
-import { Fragment, type ReactNode, useState } from 'react'
+import { Fragment, type ReactNode, useRef, useState } from 'react'
 import type { Bot } from '#sdk'
 import {
   BotAvatar,
@@ -11,6 +11,7 @@ import {
   IconButton,
   Muted,
   SlotViews,
+  useAnswerDock,
   useFeed,
   useWindow,
 } from '#sdk/ui'
@@ -34,6 +35,8 @@ export function RoomView({
   const { value: bots } = useFeed('bots.list', {})
   const { value: room, error } = useFeed('rooms.status', { id })
   const [editing, setEditing] = useState(false)
+  const input = useRef<HTMLTextAreaElement>(null)
+  const dock = useAnswerDock(input)
   if (error) return <EmptyState icon={CircleAlert} title={t('unreadable')} description={error.message} />
   if (!room || !bots) return null
 
@@ -53,10 +56,10 @@ export function RoomView({
         <IconButton size="sm" icon={Pencil} label={t('edit')} disabled={running} onClick={() => setEditing(true)} />
       </header>
       <Transcript id={id} room={room} bots={bots} />
-      <div className={classes(css.column, css.dock)}>
+      <div ref={dock.hold} className={classes(css.column, css.dock)}>
         <SlotViews slot="chatDock" props={{ sessionId: id }} />
       </div>
-      <Composer id={id} drafts={drafts} members={members} running={running} active={active} />
+      <Composer id={id} drafts={drafts} input={input} dock={dock} members={members} running={running} active={active} />
       {editing && <RoomDialog id={id} onClose={() => setEditing(false)} />}
     </div>
   )

@@ -1,5 +1,5 @@
 import { ShieldQuestion } from 'lucide-react'
-import { type ReactNode, useId, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useId, useRef, useState } from 'react'
 import type { Decision, PendingApproval } from '#sdk'
 import {
   approvalTitle,
@@ -9,6 +9,7 @@ import {
   Form,
   GrantRuleText,
   Notice,
+  Shortcut,
   TextInput,
   useArmed,
   useAsyncAction,
@@ -33,6 +34,17 @@ export function ApprovalCard({ approval, behind }: { approval: PendingApproval; 
     if (ready) void answer.run(decision)
   }
 
+  const once = useRef<HTMLButtonElement>(null)
+  const deny = useRef<HTMLButtonElement>(null)
+
+  /** Shift+Tab would pass through the broader grants on its way from Deny. */
+  function moveBetweenAnswers(event: KeyboardEvent): void {
+    const next = { ArrowUp: once, ArrowDown: deny }[event.key]?.current
+    if (!next || !(event.target instanceof HTMLButtonElement)) return
+    event.preventDefault()
+    next.focus()
+  }
+
   const { rules, cause, reason } = approval
   return (
     <section
@@ -53,10 +65,14 @@ export function ApprovalCard({ approval, behind }: { approval: PendingApproval; 
       </div>
       <output className={css.announcement}>{armed && approvalTitle(approval)}</output>
       <Subject approval={approval} />
-      <div className={css.answers}>
+      <div className={css.answers} role="presentation" onKeyDown={moveBetweenAnswers}>
         {answer.error && <Notice tone="error">{answer.error}</Notice>}
         <div className={css.choices}>
+          <span className={css.keyTip} aria-hidden>
+            <Shortcut keys="↑" />
+          </span>
           <Button
+            ref={once}
             variant="primary"
             aria-disabled={!ready}
             onClick={() => decide({ outcome: 'allowed-once', scope: 'once' })}
@@ -92,7 +108,7 @@ export function ApprovalCard({ approval, behind }: { approval: PendingApproval; 
               value={feedback}
               onChange={(event) => setFeedback(event.target.value)}
             />
-            <Button type="submit" aria-disabled={!ready}>
+            <Button ref={deny} type="submit" aria-disabled={!ready}>
               {t('deny')}
             </Button>
           </div>

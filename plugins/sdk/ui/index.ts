@@ -1,4 +1,5 @@
 // The component kit for the window half of a plugin, with the contracts in ../window. The design tokens are in tokens.css.
+export * from './answer-dock.ts'
 export * from './arrow-keys.ts'
 export * from './attachment-image.tsx'
 export * from './avatar.tsx'
@@ -40,6 +41,7 @@ export * from './session-choices.tsx'
 export * from './shortcuts.tsx'
 export * from './resume-button.tsx'
 export * from '../window/slots.ts'
+export * from './touch.ts'
 export * from './ui-state.ts'
 export * from './unsaved-files.ts'
 export * from '../window/window.ts'

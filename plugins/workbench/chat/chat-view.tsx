@@ -7,6 +7,8 @@ import {
   type MainViewProps,
   mentionOf,
   SlotViews,
+  typesOnScreen,
+  useAnswerDock,
   useFeed,
   useLast,
   useRequest,
@@ -23,12 +25,11 @@ import { DropZone } from './drop-zone.tsx'
 import { FilesMenu } from './files-menu.tsx'
 import type { FindRequests } from './find-bar.tsx'
 import { Invitation } from './invitation.tsx'
-import { useEscape, useFocusFallback } from './keys.ts'
+import { useEscape } from './keys.ts'
 import { Queue } from './queue.tsx'
 import type { ConversationHandle } from './row-list.tsx'
 import type { Send } from './sender.ts'
 import type { ChatTabs } from './tabs.ts'
-import { typesOnScreen } from './touch.ts'
 
 interface ChatViewProps extends MainViewProps {
   cwd: string
@@ -105,7 +106,7 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send, find
   }
 
   useEscape(input, active && stoppable, onStop)
-  const holdDock = useFocusFallback(input)
+  const dock = useAnswerDock(input)
   const composer = { cwd, sessionId, options: options ?? {}, choose }
   const invitation = <Invitation cwd={cwd} owner={session?.owner?.name} draft={draft} input={input} />
 
@@ -139,7 +140,7 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send, find
         invitation
       )}
       {sessionId && (
-        <div key={`dock:${sessionId}`} ref={holdDock} className={classes(css.column, css.dock)}>
+        <div key={`dock:${sessionId}`} ref={dock.hold} className={classes(css.column, css.dock)}>
           <SlotViews slot="chatDock" props={{ sessionId }} />
           <Queue sessionId={sessionId} running={running} />
         </div>
@@ -149,6 +150,7 @@ export function ChatView({ cwd, tabId, params, visible, drafts, tabs, send, find
           owner={{ cwd, sessionId }}
           draft={draft}
           input={input}
+          dock={dock}
           running={running}
           stoppable={stoppable}
           model={options.model}

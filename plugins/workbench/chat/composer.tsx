@@ -11,17 +11,24 @@ import {
 } from 'react'
 import { useStore } from 'zustand'
 import { MAX_MESSAGE_CHARS, type Submission, uploadedBytes } from '#sdk'
-import { IconButton, Notice, SegmentedControl, Spinner, useFeed, useWindow } from '#sdk/ui'
+import {
+  type AnswerDock,
+  IconButton,
+  Notice,
+  SegmentedControl,
+  Spinner,
+  typesOnScreen,
+  useFeed,
+  useWindow,
+} from '#sdk/ui'
 import { attach, type DraftFile } from './attachments.ts'
 import { useCompletions } from './completions.tsx'
 import css from './composer.module.css'
 import type { Draft, DraftOwner } from './draft.ts'
 import { formatSize } from './file-size.ts'
-import { tabToApproval } from './keys.ts'
 import { t } from './messages.ts'
 import { offeredIn } from './offered-files.ts'
 import { useRecall } from './recall.ts'
-import { typesOnScreen } from './touch.ts'
 import { hasContent } from './sender.ts'
 
 type Delivery = Submission['delivery']
@@ -30,6 +37,7 @@ interface Props {
   owner: DraftOwner
   draft: Draft
   input: RefObject<HTMLTextAreaElement | null>
+  dock: AnswerDock
   running: boolean
   /** A turn or a command is under way. */
   stoppable: boolean
@@ -44,7 +52,7 @@ interface Props {
 }
 
 export function Composer(props: Props): ReactNode {
-  const { owner, draft, input, running, stoppable, model, onSend, onStop, chips, children } = props
+  const { owner, draft, input, dock, running, stoppable, model, onSend, onStop, chips, children } = props
   const { text, files, problem, reading, sending } = useStore(draft)
   const connected = useStore(useWindow().kernel.connection, ({ state }) => state === 'connected')
   const [delivery, setDelivery] = useState<Delivery>('followup')
@@ -72,7 +80,7 @@ export function Composer(props: Props): ReactNode {
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
-    if (recall(event) || completions.onKeyDown(event) || tabToApproval(event)) return
+    if (recall(event) || completions.onKeyDown(event) || dock.onKeyDown(event)) return
     if (event.key !== 'Enter' || event.shiftKey || typesOnScreen()) return
     event.preventDefault()
     send()
@@ -118,7 +126,7 @@ export function Composer(props: Props): ReactNode {
           className={css.input}
           rows={1}
           aria-label={t('message')}
-          placeholder={t(running ? busyPlaceholder : 'placeholder')}
+          placeholder={t(dock.reachable ? 'placeholderAsked' : running ? busyPlaceholder : 'placeholder')}
           spellCheck={false}
           value={text}
           onChange={onChange}

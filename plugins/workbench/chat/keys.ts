@@ -1,14 +1,6 @@
 // The keys and the focus of a chat as a whole.
-import {
-  type KeyboardEvent as ReactKeyboardEvent,
-  type RefCallback,
-  type RefObject,
-  useCallback,
-  useEffect,
-  useEffectEvent,
-} from 'react'
+import { type RefObject, useEffect, useEffectEvent } from 'react'
 import css from './chat.module.css'
-import { typesOnScreen } from './touch.ts'
 
 type Input = RefObject<HTMLTextAreaElement | null>
 
@@ -29,42 +21,8 @@ export function useEscape(input: Input, enabled: boolean, onEscape: () => void):
   }, [enabled])
 }
 
-/** Shift+Tab passes over the attachments and the queue while an approval waits. Says whether it took the key. */
-export function tabToApproval(event: ReactKeyboardEvent): boolean {
-  if (event.key !== 'Tab' || !event.shiftKey || event.ctrlKey || event.altKey || event.metaKey) return false
-  const chat = event.currentTarget.closest(`.${css.chat}`)
-  const answer = [...(chat?.querySelectorAll<HTMLElement>(`.${css.dock} [role=alertdialog] button`) ?? [])].at(-1)
-  if (!answer) return false
-  event.preventDefault()
-  answer.focus()
-  return true
-}
-
 /** From any other control of a chat, goes to its composer. */
 export function focusOwnComposer(): void {
   const fields = document.activeElement?.closest(`.${css.chat}`)?.querySelectorAll('textarea') ?? []
   Array.from(fields).at(-1)?.focus()
-}
-
-/** For an element whose controls go once they are used, as an approval's do. The composer then gets the focus. */
-export function useFocusFallback(input: Input): RefCallback<HTMLElement> {
-  return useCallback(
-    (element) => {
-      if (!element) return
-      let focused: Node | undefined
-      const note = ({ target }: FocusEvent): void => void (focused = target as Node)
-      const removals = new MutationObserver(() => {
-        if (!focused || focused.isConnected) return
-        focused = undefined
-        if (document.activeElement === document.body && !typesOnScreen()) input.current?.focus()
-      })
-      element.addEventListener('focusin', note)
-      removals.observe(element, { childList: true, subtree: true })
-      return () => {
-        element.removeEventListener('focusin', note)
-        removals.disconnect()
-      }
-    },
-    [input],
-  )
 }
