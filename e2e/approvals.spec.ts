@@ -45,7 +45,8 @@ test('approvals leave the keyboard alone, and their rules last until they are re
 
   await test.step('the status bar leads back to the card, and a denial carries a word', async () => {
     await page.getByRole('button', { name: 'New session' }).first().click()
-    await button('1 approval waiting').click()
+    await expect(page.getByRole('listitem').getByLabel('Waiting for you')).toBeVisible()
+    await button('1 session waits for you').click()
     await expect(button('Deny')).toBeEnabled()
     await card.getByRole('textbox').fill('Use one.txt')
     await card.getByRole('textbox').press('Enter')

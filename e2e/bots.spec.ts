@@ -178,7 +178,7 @@ test('three roles in a room finish a file, and bots that answer each other for e
     await page.getByRole('button', { name: 'Open the chat of Writer in this room' }).click()
     await expect(page.getByText('Room · Poems')).toBeVisible()
     await shoot(app, 'room-seat')
-    await page.getByRole('button', { name: /1 approval/ }).click()
+    await button('1 session waits for you').click()
     const size = await page.evaluate(() => ({ width: innerWidth, height: innerHeight }))
     await page.setViewportSize({ width: 1024, height: 360 })
     await expect(button('Deny')).toBeEnabled()

@@ -31,7 +31,7 @@ test('subagents ask under their names, show live, outlive a kill, and are undone
     await inspectThemes(app, 'subagents-asking')
 
     await page.keyboard.press('ControlOrMeta+Shift+O')
-    await button('1 approval waiting').click()
+    await button('1 session waits for you').click()
     await page.getByRole('radio', { name: '2026' }).click()
     await button('Answer').click()
     await button('Allow once').click()

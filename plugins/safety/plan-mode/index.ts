@@ -61,6 +61,7 @@ export function apply(ctx: Context): void {
     async execute({ plan }, { agent, signal }) {
       if (host.flags.unattended === true || permissions.rightsOf(agent).conferredOnly)
         throw new BridleError('UNATTENDED', 'Nobody can accept a plan in this run. Give it as your answer.')
+      ctx.get('attention')?.tell(agent.session, 'Has a plan for you to review')
       const answer = await room.ask({ sessionId: agent.id, plan }, signal)
       if (!answer) throw new BridleError('CANCELLED', 'The plan was withdrawn before the user answered.')
       if (answer.accepted) agent.session.append('session/choices', { plan: false })

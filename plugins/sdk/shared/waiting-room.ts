@@ -43,11 +43,22 @@ export class WaitingRoom<Request extends object, Answer> {
   }
 }
 
+declare module '@deepseek-ai/cordis' {
+  interface Events {
+    /** The sessions whose calls now wait in a room. */
+    'waiting-room/changed'(room: object, sessionIds: string[]): void
+  }
+}
+
 /** For what a session's calls ask. It is withdrawn when the user has that session wrap up, or the plugin unloads. */
 export function waitingRoomForCalls<Request extends { sessionId: string }, Answer>(
   ctx: Context,
 ): WaitingRoom<Request, Answer> {
   const room = new WaitingRoom<Request, Answer>()
+  room.subscribe(() => {
+    const sessionIds = room.list().map(({ sessionId }) => sessionId)
+    ctx.emit('waiting-room/changed', room, sessionIds)
+  })
   ctx.effect(() => () => room.clear())
   ctx.on('session/event', ({ id }, { type }) => {
     if (type === 'turn/wrap-up') room.clear(({ sessionId }) => sessionId === id)

@@ -55,8 +55,6 @@ export const approvalWords = defineMessages({
   feedback: 'Tell the agent why (optional)',
   saves: 'Allowing it more than once saves this rule:',
   more: '{{count}} more waiting',
-  waiting_one: '{{count}} approval waiting',
-  waiting_other: '{{count}} approvals waiting',
 })
 
 const ruleWords = defineMessages({

@@ -12,9 +12,9 @@ export function apply(ctx: Context): void {
   const isUnattended = (): boolean => host.flags.unattended === true
   const ask: Questions['ask'] = async (agent, questions, { signal, askerName }) => {
     const asker = { ...askerOf(ctx, agent.id), ...(askerName && { askerName }) }
-    return isUnattended()
-      ? ctx.serial('questions/unattended', asker, questions, signal)
-      : room.ask({ ...asker, questions }, signal)
+    if (isUnattended()) return ctx.serial('questions/unattended', asker, questions, signal)
+    ctx.get('attention')?.tell(agent.session, 'Has a question for you')
+    return room.ask({ ...asker, questions }, signal)
   }
   ctx.provide('questions', { ask })
 

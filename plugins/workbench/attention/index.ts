@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import { z } from 'zod'
-import type { Attention, Context, NoInput, RunningWork, Session, SessionNotice } from '#sdk'
+import type { Attention, Context, NoInput, RunningWork, Session, SessionNotice, WaitingCall } from '#sdk'
 import { createNotifier, lineageOf } from '#sdk/shared'
 import { languageOf, translatorFor } from '#sdk/shared/labels'
 
@@ -31,8 +31,10 @@ export function apply(ctx: Context): void {
   const { agents, desktop, rpc, sessionPersistence, settings } = ctx
   const watched = new Set<{ sessionId: string }>()
   const notices = createNotifier<SessionNotice>()
+  const waiting = new Map<object, string[]>()
 
   const attention: Attention = {
+    tell,
     isWatched: (id) => [...watched].some(({ sessionId }) => sessionId === id),
     notify(notice, quote) {
       if (!attention.isWatched(notice.sessionId)) show(notice, quote).catch((error: unknown) => ctx.logger.error(error))
@@ -67,6 +69,20 @@ export function apply(ctx: Context): void {
     desktop.setWork(running > 0 ? describeWork(running) : null)
   })
 
+  ctx.on('waiting-room/changed', (room, sessionIds) => {
+    if (sessionIds.length > 0) waiting.set(room, sessionIds)
+    else waiting.delete(room)
+  })
+
+  function waitingCalls(): WaitingCall[] {
+    return [...waiting.values()].flat().flatMap((id) => {
+      const shownIn = lineageOf(ctx, id)
+      const top = sessionPersistence.get(shownIn.at(-1)!)
+      return top ? [{ sessionId: top.id, cwd: top.cwd, shownIn }] : []
+    })
+  }
+
+  rpc.state('attention.waiting', z.strictObject({}), waitingCalls, 'waiting-room/changed')
   rpc.feed('attention.watching', z.object({ sessionId: z.string() }), (input) => {
     watched.add(input)
     ctx.emit('attention/watched', input.sessionId)

@@ -1,13 +1,17 @@
+import { MessageCircleQuestion } from 'lucide-react'
 import { type ReactNode, useState, useSyncExternalStore } from 'react'
 import { type Context, type Disposer, type SessionNotice } from '#sdk'
-import { Button, defineMessages, Muted, Row, Section, useFeed, useWorkbench } from '#sdk/ui'
+import { Button, defineMessages, Muted, Row, Section, StatusItem, useFeed, useWindow, useWorkbench } from '#sdk/ui'
+import css from './attention.module.css'
 
 export const name = 'attention'
 export const inject = ['slots', 'kernel', 'actions']
 
 const t = defineMessages({
   title: 'Notifications',
-  label: 'When a session that you are not looking at finishes or needs approval',
+  label: 'When a session that you are not looking at finishes or waits for you',
+  waiting_one: '{{count}} session waits for you',
+  waiting_other: '{{count}} sessions wait for you',
   default: 'Turn on',
   granted: 'On',
   denied: 'Blocked in this browser’s site settings',
@@ -16,6 +20,7 @@ const t = defineMessages({
 export function apply(ctx: Context): void {
   const { kernel, actions } = ctx
   ctx.slots.add('overlay', { id: 'attention', view: Watching })
+  ctx.slots.add('statusBar', { id: 'attention', side: 'right', view: WaitingElsewhere })
   if ('bridle' in window || !('Notification' in window)) return
 
   function reveal({ cwd, sessionId }: SessionNotice): void {
@@ -49,6 +54,24 @@ function Watching(): ReactNode {
 function Watched({ sessionId }: { sessionId: string }): null {
   useFeed('attention.watching', { sessionId })
   return null
+}
+
+function WaitingElsewhere(): ReactNode {
+  const { actions } = useWindow()
+  const inFront = useWorkbench((state) => state.sessionId)
+  const { value = [] } = useFeed('attention.waiting', {})
+  const elsewhere = value.filter(({ shownIn }) => !shownIn.some((id) => id === inFront))
+  const count = new Set(elsewhere.map(({ sessionId }) => sessionId)).size
+  const [first] = elsewhere
+
+  return (
+    first && (
+      <StatusItem onClick={() => actions.run('chat.open', { cwd: first.cwd, sessionId: first.sessionId })}>
+        <MessageCircleQuestion className={css.waiting} />
+        <span className={css.waiting}>{t('waiting', { count })}</span>
+      </StatusItem>
+    )
+  )
 }
 
 function BrowserPermission(): ReactNode {

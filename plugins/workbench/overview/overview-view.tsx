@@ -18,21 +18,16 @@ import type { OverviewRow } from './index.ts'
 import { t } from './messages.ts'
 
 /** The entries of a chat's dock that are shown here too: what can be answered, and the goal. */
-const DOCKED = ['approval', 'questions', 'plan-mode', 'goals']
+const DOCKED = ['approval', 'questions', 'plan-mode', 'routines', 'goals']
 
 export function OverviewView(): ReactNode {
   const request = useRequest()
   const feed = useFeed('overview.sessions', {})
-  const approvals = useFeed('approvals.pending', {}).value ?? []
-  const questions = useFeed('questions.pending', {}).value ?? []
-  const plans = useFeed('plans.pending', {}).value ?? []
+  const waiting = useFeed('attention.waiting', {}).value ?? []
   if (!feed.value) return <LoadState {...feed} />
   if (feed.value.length === 0) return <EmptyState icon={Activity} title={t('nothing')} description={t('nothingHint')} />
 
-  const asking = new Set([
-    ...[...approvals, ...questions].map(({ shownIn }) => shownIn.at(-1)),
-    ...plans.map(({ sessionId }) => sessionId),
-  ])
+  const asking = new Set(waiting.map(({ sessionId }) => sessionId))
   const groups = Object.groupBy(feed.value, ({ sessionId, state }) =>
     asking.has(sessionId) ? 'waiting' : state === 'working' ? 'working' : 'unread',
   )

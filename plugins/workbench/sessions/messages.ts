@@ -8,6 +8,7 @@ export const t = defineMessages({
   archived: 'Archived ({{count}})',
   stranded: 'Folder is gone ({{count}})',
   running: 'Running',
+  waiting: 'Waiting for you',
   actions: 'Session actions',
   newTab: 'Open in a new tab',
   rename: 'Rename',

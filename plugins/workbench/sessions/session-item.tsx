@@ -1,4 +1,4 @@
-import { Archive, ArchiveRestore, Ellipsis, PanelTop, Pencil, Trash2 } from 'lucide-react'
+import { Archive, ArchiveRestore, Ellipsis, MessageCircleQuestion, PanelTop, Pencil, Trash2 } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
 import { flushSync } from 'react-dom'
 import type { SessionRow } from '#sdk'
@@ -33,7 +33,19 @@ function ageOf(time: number, now: number): string {
   return Math.floor(minutes / size).toLocaleString(currentLanguage(), { style: 'unit', unit, unitDisplay: 'narrow' })
 }
 
-export function SessionItem({ session, now }: { session: SessionRow; now: number }): ReactNode {
+interface ItemProps {
+  session: SessionRow
+  /** For the user's answer. */
+  waiting: boolean
+  now: number
+}
+
+function Mark({ session, waiting, now }: ItemProps): ReactNode {
+  if (waiting) return <MessageCircleQuestion className={css.waiting} aria-hidden={false} aria-label={t('waiting')} />
+  return session.status === 'running' ? <Spinner label={t('running')} /> : ageOf(session.updatedAt, now)
+}
+
+export function SessionItem({ session, waiting, now }: ItemProps): ReactNode {
   const { id: sessionId, archived } = session
   const { actions, kernel } = useWindow()
   const request = useRequest()
@@ -89,7 +101,7 @@ export function SessionItem({ session, now }: { session: SessionRow; now: number
         {title}
       </button>
       <span className={css.mark}>
-        {session.status === 'running' ? <Spinner label={t('running')} /> : ageOf(session.updatedAt, now)}
+        <Mark session={session} waiting={waiting} now={now} />
       </span>
       <Menu
         trigger={<IconButton className={css.more} size="sm" icon={Ellipsis} label={t('actions')} />}

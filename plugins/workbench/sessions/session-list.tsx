@@ -71,10 +71,12 @@ function Items({ sessions }: { sessions: SessionRow[] }): ReactNode {
     const timer = setInterval(() => setNow(Date.now()), CLOCK_TICK_MS)
     return () => clearInterval(timer)
   }, [])
+  const { value: calls = [] } = useFeed('attention.waiting', {})
+  const waiting = new Set(calls.map(({ sessionId }) => sessionId))
   return (
     <ul className={css.list}>
       {sessions.map((session) => (
-        <SessionItem key={session.id} session={session} now={now} />
+        <SessionItem key={session.id} session={session} waiting={waiting.has(session.id)} now={now} />
       ))}
     </ul>
   )
