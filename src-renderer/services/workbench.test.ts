@@ -1,7 +1,8 @@
 import { mkdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { createStore } from 'zustand/vanilla'
+import { BridleError } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
 import { Shell } from './workbench.ts'
 
@@ -82,4 +83,15 @@ test('closing a tab goes back to the one that was in front, and opening one agai
     shell.open(tab)
   shell.close('card')
   expect(shell.state.getState()).toMatchObject({ activeTab: 'bot', tabs: [{ title: 'Ada' }, { id: 'unrelated' }] })
+})
+
+test('word of a lost connection goes by itself, and other errors stay', () => {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  const shell = new Shell({ connection }, slots)
+  shell.report(new BridleError('DISCONNECTED', 'Lost'))
+  shell.report(new Error('Disk full'))
+  expect(shell.state.getState().toasts).toHaveLength(2)
+  vi.runAllTimers()
+  expect(shell.state.getState().toasts).toMatchObject([{ message: 'Disk full' }])
 })

@@ -1,7 +1,7 @@
 import type { DockviewApi, SerializedDockview } from 'dockview-react'
 import { createStore, type StoreApi } from 'zustand'
 import { shallow } from 'zustand/shallow'
-import { messageOf } from '#sdk'
+import { codeOf, messageOf } from '#sdk'
 import {
   createUiState,
   type KernelClient,
@@ -160,7 +160,12 @@ export class Shell implements Workbench {
     if (tone === 'info') setTimeout(() => this.dismiss(id), TOAST_MS)
   }
 
-  readonly report = (error: unknown): void => this.notify(messageOf(error), 'error')
+  readonly report = (error: unknown): void => {
+    this.notify(messageOf(error), 'error')
+    // The connection mends itself, and a banner stands for as long as it has not.
+    const id = this.toastCount
+    if (codeOf(error) === 'DISCONNECTED') setTimeout(() => this.dismiss(id), TOAST_MS)
+  }
 
   withdraw(isOutdated: (message: string) => boolean): void {
     this.state.setState(({ toasts }) => ({ toasts: toasts.filter(({ message }) => !isOutdated(message)) }))
