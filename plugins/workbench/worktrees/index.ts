@@ -67,8 +67,6 @@ declare module '#sdk/rpc' {
 
 const MAX_OFFERED = 200
 
-/** Good for a branch and, with dashes for its slashes, for a folder on every system. */
-
 export function apply(ctx: Context): void {
   const { workspaces, agents, git, rpc } = ctx
   const occupants = watchOccupants(ctx)
@@ -88,6 +86,7 @@ export function apply(ctx: Context): void {
 
   async function create({ cwd, name: typed, recipe }: Creation): Promise<string> {
     const branch = typed.trim().replaceAll(/\s+/g, '-')
+    // Good for a branch and, with dashes for its slashes, for a folder on every system.
     if (!isName(branch, '._/-', 60))
       throw new BridleError(
         'BAD_NAME',
