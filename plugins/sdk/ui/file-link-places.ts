@@ -20,7 +20,7 @@ export interface Mention {
 const MAX_PATH_CHARS = 300
 const MAX_READINGS = 16
 const POSITION = /(?::(\d+)(?::(\d+)|[-–]\d+)?|#L(\d+)(?:-L?\d+)?)$/
-const PLAIN_PATH = /^(?:[A-Za-z]:[/\\])?[\p{L}\p{N}_@~./\\-]*[\p{L}\p{N}_-]\.\w+$/u
+const PLAIN_PATH = /^(?:[A-Za-z]:[/\\])?[\p{L}\p{M}\p{N}_@~./\\-]*[\p{L}\p{M}\p{N}_-]\.\w+$/u
 const USUAL_ENDING =
   /\.(c|cjs|cpp|cs|css|csv|docx?|gif|go|h|html|ipynb|java|jpe?g|js|json|jsx|kt|md|mjs|pdf|php|png|pptx?|py|rb|rs|sh|sql|svg|swift|toml|ts|tsx|txt|vue|xlsx?|xml|ya?ml)$/
 const DOMAIN = /^[\w-]+(\.[\w-]+)+[/\\]/
@@ -29,7 +29,7 @@ const LIBRARY = /(^|\/)([A-Z]\w*|node|next|nuxt|vue|three|chart|d3)\.js$/
 const NETWORK_PATH = /^[/\\]{2}|^[/\\]\?\?/
 /** After a slash, it takes the names that web frameworks give their routes: `[id]`, `(group)`, `$id` and `+page`. */
 const WORD =
-  /(?:(?<![A-Za-z])[A-Za-z]:(?=[/\\]))?(?:[\p{L}\p{N}_@~./\\-]|(?<=\/)(?:\[{1,2}[\w.]{1,40}\]{1,2}|\([\w-]{1,40}\)(?=\/)|[$+]))+(?::\d+(?::\d+|[-–]\d+)?|#L\d+(?:-L?\d+)?)?/gu
+  /(?!\p{M})(?:(?<![A-Za-z])[A-Za-z]:(?=[/\\]))?(?:[\p{L}\p{M}\p{N}_@~./\\-]|(?<=\/)(?:\[{1,2}[\w.]{1,40}\]{1,2}|\([\w-]{1,40}\)(?=\/)|[$+]))+(?::\d+(?::\d+|[-–]\d+)?|#L\d+(?:-L?\d+)?)?/gu
 /** A name up to its ending. Chinese may follow with no space. */
 const NAME = /.*?[^./\\]\.[A-Za-z][A-Za-z\d]{0,9}(?![\w@~/\\-]|\.\w)(?:[:#].*)?/guy
 

@@ -10,6 +10,7 @@ test.each([
   ['a.ts:3-9', { path: 'a.ts', line: 3 }],
   ['C:\\work\\a.cs:4', { path: 'C:\\work\\a.cs', line: 4 }],
   ['周报.docx', { path: '周报.docx' }],
+  ['हिंदी/समीक्षा.md:2', { path: 'हिंदी/समीक्षा.md', line: 2 }],
 ])('`%s` names the place %o', (text, place) => {
   expect(mentionInCode(text)).toEqual({ text, sure: true, readings: [{ start: 0, place }] })
 })
@@ -54,6 +55,14 @@ test.each(['app/[id]/page.tsx', 'app/(auth)/[...rest].tsx', 'routes/$id.tsx', 'r
   'the route %s is looked for whole',
   (path) => expect(mentions(`(see ${path}:1)`)).toMatchObject([{ readings: [{ place: { path, line: 1 } }] }]),
 )
+
+test.each(['हिंदी/समीक्षा.md', 'docs/re\u0301sume\u0301.md'])('%s keeps its combining marks in prose', (path) => {
+  expect(mentions(`see ${path} now`)).toMatchObject([{ text: path, sure: true }])
+})
+
+test('the mark that ends an emoji does not begin a path', () => {
+  expect(mentions('\u26a0\ufe0fsrc/a.ts')).toMatchObject([{ text: 'src/a.ts' }])
+})
 
 test('a name that touches Chinese is read from each place where it may begin', () => {
   const paths = mentions('改了文档/周报.md和src/a.ts:3里的').map(({ readings }) =>

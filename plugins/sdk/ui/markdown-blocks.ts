@@ -3,7 +3,7 @@ import cjkFriendly from 'marked-cjk-friendly'
 
 /** Paths in which Markdown would see an escape or bold text: `C:\work\.git` and `pkg/__init__.py`. */
 const FRAGILE_PATH =
-  /(?:\b[A-Za-z]:(?:\\[\p{L}\p{N}_.-]+)+|(?<![\w./-])(?:[\w.-]+\/)*__[a-z]+__(?:\.[a-z]+\b|(?:\/[\w.-]+)+))(?::\d+){0,2}/u
+  /(?:\b[A-Za-z]:(?:\\[\p{L}\p{M}\p{N}_.-]+)+|(?<![\w./-])(?:[\w.-]+\/)*__[a-z]+__(?:\.[a-z]+\b|(?:\/[\w.-]+)+))(?::\d+){0,2}/u
 const LEADING_FRAGILE_PATH = new RegExp(FRAGILE_PATH, 'uy')
 
 const fragilePaths: TokenizerExtension = {

@@ -2,7 +2,7 @@ import type { ILink, ILinkProvider, Terminal } from '@xterm/xterm'
 import type { ActionArguments } from '#sdk/ui'
 
 /** A place in a file, as compilers and test runners print it. */
-const PLACE = /(?<![\w:/.])((?:[A-Z]:)?[\p{L}\p{N}_@./\\-]+\.[a-z]\w*):(\d+)(?::(\d+))?/gu
+const PLACE = /(?<![\w:/.])(?!\p{M})((?:[A-Z]:)?[\p{L}\p{M}\p{N}_@./\\-]+\.[a-z]\w*):(\d+)(?::(\d+))?/gu
 
 export function fileLinks(terminal: Terminal, open: (place: ActionArguments['file.open']) => void): ILinkProvider {
   return {
