@@ -65,6 +65,18 @@ test('names and text land where they were typed, and tabs follow their files', a
     await expect(composer(page)).toBeFocused()
   })
 
+  await test.step('the palette keeps the keys from a view that asks for them late', async () => {
+    const field = page.getByRole('combobox', { name: /files by name/ })
+    const late = await composer(page).elementHandle()
+    await keyboard.press('ControlOrMeta+P')
+    await expect(field).toBeFocused()
+    await late.focus()
+    await keyboard.type('b.js')
+    await expect(field).toHaveValue('b.js')
+    await keyboard.press('Escape')
+    await expect(composer(page)).toBeFocused()
+  })
+
   await test.step('F6 goes round the window, and what closes leaves the keys to the tab in front', async () => {
     const terminal = page.getByRole('textbox', { name: 'Terminal input' })
     const editor = editorOf(page, 'b.js')

@@ -1,5 +1,5 @@
 import { Dialog } from 'radix-ui'
-import { type ReactNode, useRef, useState } from 'react'
+import { type FocusEvent, type ReactNode, useRef, useState } from 'react'
 import type { Context } from '#sdk'
 import { addOverlay, currentLanguage, defineMessages, matching, translate, usePickList, useSlot } from '#sdk/ui'
 import css from './palette.module.css'
@@ -52,7 +52,7 @@ export function apply(ctx: Context): void {
 
 function Palette({ initial, onClose }: { initial: string; onClose(this: void): void }): ReactNode {
   const [text, setText] = useState(initial)
-  const [opener] = useState(() => document.activeElement as HTMLElement | null)
+  const opener = useRef(document.activeElement as HTMLElement | null)
   const picked = useRef<{ run(): void }>(undefined)
   // A Chinese input method types 》 for >.
   const typed = text.replace(/^[》＞]/, COMMANDS)
@@ -70,10 +70,17 @@ function Palette({ initial, onClose }: { initial: string; onClose(this: void): v
     },
   })
 
+  /** A view that loads late takes the focus, and would get the rest of what is typed. It has its turn afterwards. */
+  function holdFocus({ target, relatedTarget }: FocusEvent<HTMLInputElement>): void {
+    if (!(relatedTarget instanceof HTMLElement) || relatedTarget.closest('[role=dialog], [role=menu]')) return
+    opener.current = relatedTarget
+    target.focus()
+  }
+
   /** The pick runs last, so that it finds the focus where the user left it, and may move it on. */
   function finish(event: Event): void {
     event.preventDefault()
-    opener?.focus()
+    opener.current?.focus()
     picked.current?.run()
   }
 
@@ -98,6 +105,7 @@ function Palette({ initial, onClose }: { initial: string; onClose(this: void): v
             spellCheck={false}
             value={text}
             onChange={({ target }) => setText(target.value)}
+            onBlur={holdFocus}
             onKeyDown={picks.onKeyDown}
             {...picks.inputProps}
           />
