@@ -39,24 +39,25 @@ export function ProposalCard({ proposal: { id, botId, draft } }: { proposal: Pro
           <ScrollBox className={css.prompt}>{revealHidden(draft.prompt)}</ScrollBox>
         </div>
         <Preview timing={draft} />
-        <Stack direction="row" gap={2}>
-          {bot && <BotAvatar avatar={bot.avatar} size="sm" />}
-          {botId ? (
-            <span className={css.words}>{bot?.name}</span>
-          ) : (
-            <Select
-              label={t('bot')}
-              placeholder={t('pickBot')}
-              value={bot?.id}
-              options={bots.map((each) => ({ value: each.id, label: each.name }))}
-              onChange={setPicked}
-            />
-          )}
-        </Stack>
+        {bot && (
+          <Stack direction="row" gap={2}>
+            <BotAvatar avatar={bot.avatar} size="sm" />
+            <span className={css.words}>{bot.name}</span>
+          </Stack>
+        )}
         {bot && <Rights bot={bot} />}
       </ScrollBox>
       {answer.error && <Notice tone="error">{answer.error}</Notice>}
-      <Stack direction="row" gap={2}>
+      <Stack direction="row" gap={2} wrap>
+        {!botId && (
+          <Select
+            label={t('bot')}
+            placeholder={t('pickBot')}
+            value={bot?.id}
+            options={bots.map((each) => ({ value: each.id, label: each.name }))}
+            onChange={setPicked}
+          />
+        )}
         <Button
           variant="primary"
           disabled={!bot}
