@@ -65,7 +65,7 @@ export const t = defineMessages({
   budgetInSeat: 'Stopped at the room’s shared budget. Continue in the room.',
   message: 'Message to the room',
   placeholder: 'Write to the room. @ mentions a bot.',
-  placeholderAsked: 'Press Shift+Tab to answer above, or write a message for later…',
+  placeholderAsked: 'Press Shift+Tab to answer above…',
   placeholderBusy: 'Write at any time. The bot that is working reads it before its next step.',
   tooLong: 'A message can have {{limit}} characters. Put longer text in a file.',
   suggestions: 'Bots to mention',

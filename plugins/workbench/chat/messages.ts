@@ -60,7 +60,7 @@ export const t = defineMessages({
   unsaved: 'Bridle closed before {{name}} was saved. Attach it again.',
   placeholder: 'Describe a task…',
   placeholderFollowup: 'Write a message for when this turn ends…',
-  placeholderAsked: 'Press Shift+Tab to answer above, or write a message for later…',
+  placeholderAsked: 'Press Shift+Tab to answer above…',
   placeholderSteer: 'Steer the agent at its next step…',
   send: 'Send',
   stop: 'Stop',
