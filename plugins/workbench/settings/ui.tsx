@@ -1,5 +1,6 @@
 import { Settings, SlidersHorizontal } from 'lucide-react'
 import type { Context } from '#sdk'
+import { typesOnScreen } from '#sdk/ui'
 import { FaultBanner, ProblemBanner } from './banners.tsx'
 import { GeneralPage } from './general-page.tsx'
 import { t } from './messages.ts'
@@ -20,9 +21,7 @@ export function apply(ctx: Context): void {
     menu: 'file',
     run({ page }) {
       workbench.open({ id: 'settings', view: 'settings', params: { page } })
-      // On a touch screen, the focus would bring up the keyboard.
-      if (!matchMedia('(pointer: coarse)').matches)
-        requestAnimationFrame(() => document.getElementById(SEARCH_ID)?.focus())
+      if (!typesOnScreen()) requestAnimationFrame(() => document.getElementById(SEARCH_ID)?.focus())
     },
   })
   slots.add('activityBar', { ...entry, placement: 'bottom', order: 100, run: () => actions.run('settings.open', {}) })
