@@ -9,7 +9,7 @@ import { WebSocket } from 'ws'
 import { parse } from 'yaml'
 import { createRpcClient } from '#sdk/shared/rpc-client'
 import { BIN, runCli, startCli } from '#test/cli.ts'
-import { createScene } from '#test/scene.ts'
+import { createScene, ROOT } from '#test/scene.ts'
 
 async function scene(options) {
   const made = await createScene(options)
@@ -107,6 +107,17 @@ describe('run', () => {
       /Warning: .*denied.*policy\.yaml:2: deny\.0\.raed.*without the MCP server files: Its process ended/s,
     )
     expect(await runCli(s, ['run', 'go'])).toMatchObject({ code: 0, stdout: 'Answer\n', stderr })
+  })
+
+  test('warns of a misspelt setting, and of none that the manual lists', async () => {
+    const [table] = readFileSync(join(ROOT, 'docs/settings.md'), 'utf8').split('\n## ')
+    const keys = [...table.matchAll(/^\| `(\w+)`/gm)].map(([, key]) => key)
+    expect(keys).toContain('keybindings')
+    const listed = Object.fromEntries(keys.map((key) => [key, null]))
+    const s = await scene({ settings: { ...listed, model: 'scripted/model', bakup: {} } })
+    s.model.script('Answer')
+    const { stderr } = await runCli(s, ['run', 'go'])
+    expect(stderr.match(/\w+(?=: No plugin reads)/g)).toEqual(['bakup'])
   })
 
   test('a prompt in GBK, or a limit that nothing would keep, is refused before any request', async () => {
