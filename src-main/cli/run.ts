@@ -41,9 +41,6 @@ interface RunOptions {
   maxSeconds?: number
 }
 
-/** Only the app loads the plugins that read these, so a run would take them for mistakes. */
-const APP_SETTINGS = new Set<string | undefined>(['backup', 'keybindings', 'remote', 'updates'])
-
 export async function run(argument: string | undefined, options: RunOptions): Promise<ExitCode> {
   const prompt = await readPrompt(argument, options)
   const { model, preset, mode } = options
@@ -141,11 +138,7 @@ function tooLong(): UsageError {
 /** Refuses wrong settings before a session is made or changed. */
 function checkSetUp(ctx: Context, cwd: string, options: RunOptions): void {
   const { resume, replay: recording } = options
-  const problems = ctx.settings
-    .problems(cwd)
-    .filter(
-      ({ severity, file, key }) => !(severity === 'warning' && file === ctx.settings.file && APP_SETTINGS.has(key)),
-    )
+  const problems = ctx.settings.problems(cwd)
   const errors = problems.filter(({ severity }) => severity === 'error')
   if (errors.length > 0) throw new UsageError(errors.map(describeProblem).join('\n'))
   for (const problem of problems) note(`Warning: ${describeProblem(problem)}`)

@@ -33,6 +33,18 @@ test('a plugin that throws on load is named, and the rest go on', async () => {
   expect(failed).toEqual([expect.objectContaining({ id: 'twin', detail: expect.stringContaining('already') })])
 })
 
+test('a patch of a row that only the app has applies there, and stops no other command', async () => {
+  const k = await startKernel({
+    patch: [
+      { id: 'mailbox', disabled: true },
+      { id: 'chess', config: {} },
+    ],
+  })
+  const rowsOf = ({ ctx }) => ctx.host.plugins().flatMap(({ id }) => (['mailbox', 'chess'].includes(id) ? id : []))
+  expect(rowsOf(k)).toEqual([])
+  expect(rowsOf(await k.another({ profile: 'app' }))).toEqual(['chess'])
+})
+
 test.each([
   [[{ id: 'policy', disabled: true }], 'patch.yaml:1: the row "policy" cannot be patched'],
   [[{ id: 'tools', name: 'core/llm' }], 'the row "tools" cannot be patched'],

@@ -51,6 +51,8 @@ function applyPatch(rows: Map<string, Row>, path: string): void {
       const name = change.name ?? existing?.name
       if (PINNED_ROWS.includes(change.id)) throw new UsageError(`${origin}: the row "${change.id}" cannot be patched.`)
       if (inserts && existing) throw new UsageError(`${origin}: there is already a row "${change.id}".`)
+      // One patch serves both profiles.
+      if (!name && !inserts && profiles.app.some(({ id }) => id === change.id)) continue
       if (!name) throw new UsageError(`${origin}: there is no row "${change.id}". A new row needs a name.`)
       rows.set(change.id, { ...existing, ...change, name, origin })
     }

@@ -20,18 +20,23 @@ import { Layers } from './layers.ts'
 
 const TopLevel = z.record(z.string(), z.unknown(), 'Expected lines of the form "key: value".').default({})
 
+/** Only the app loads the plugins that read these, so elsewhere they would be taken for mistakes. */
+const APP_SETTINGS = ['backup', 'keybindings', 'remote', 'updates']
+
 export class LayeredSettings extends PlainService implements Settings {
   readonly file: string
   readonly appearance: Settings['appearance']
   private readonly definitions = new Registry<SettingDefinition<unknown>>()
   private readonly layers: Layers
   private readonly flags: JsonObject
+  private readonly unread: string[]
 
   constructor(ctx: Context) {
     super(ctx, 'settings')
     this.layers = new Layers(ctx)
     this.file = this.layers.userPath
     this.flags = ctx.host.flags
+    this.unread = ctx.host.profile === 'app' ? [] : APP_SETTINGS
     this.appearance = defineAppearance(this, () => this.layers.user().text)
   }
 
@@ -116,6 +121,7 @@ export class LayeredSettings extends PlainService implements Settings {
     if (!top.ok) return top.problems
     return Object.keys(top.value).flatMap((key) => {
       const definition = this.definitionOf(key)
+      if (!definition && !ofWorkspace && this.unread.includes(key)) return []
       if (!definition) return [file.problemAt([key], 'No plugin reads this setting, so it is ignored.', 'warning')]
       if (ofWorkspace && !definition.workspace) {
         return [file.problemAt([key], 'A workspace cannot set this. It is ignored.', 'warning')]
