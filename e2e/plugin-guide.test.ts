@@ -13,10 +13,12 @@ import { calling } from './support/script.ts'
 const guide = readFileSync(join(ROOT, 'docs/writing-plugins.md'), 'utf8')
 const sectionOf = (heading, page = guide) => page.split(/^## /m).find((section) => section.startsWith(heading))
 
-/** The blocks that begin with their file's name. */
+/** The blocks that begin with their file's name. JSON has no comments, so there the name ends the text before. */
 function filesIn(heading, page = guide) {
-  const blocks = sectionOf(heading, page).matchAll(/^```\w+\n(?:\/\/|#) (\S+)\n([^]*?)^```/gm)
-  return Object.fromEntries([...blocks].map(([, path, text]) => [path, text]))
+  const blocks = sectionOf(heading, page).matchAll(
+    /(?:^```\w+\n(?:\/\/|#) (\S+)|`(\S+\/\S+)`:\n\n```json)\n([^]*?)^```/gm,
+  )
+  return Object.fromEntries([...blocks].map(([, inside, before, text]) => [inside ?? before, text]))
 }
 
 const smallPlugins = { ...filesIn('Commands'), ...filesIn('Events'), ...filesIn('Panels') }
