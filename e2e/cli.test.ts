@@ -109,6 +109,12 @@ describe('run', () => {
     expect(await runCli(s, ['run', 'go'])).toMatchObject({ code: 0, stdout: 'Answer\n', stderr })
   })
 
+  test('says that it tries again, without asking the user to', async () => {
+    const s = await scene({ patch: [{ id: 'retry', config: { baseDelayMs: 1 } }] })
+    s.model.script({ status: 500, body: 'Down' }, 'Answer')
+    expect((await runCli(s, ['run', 'go'])).stderr).toContain('(HTTP 500: Down). Trying again in 1 s.')
+  })
+
   test('warns of a misspelt setting, and of none that the manual lists', async () => {
     const [table] = readFileSync(join(ROOT, 'docs/settings.md'), 'utf8').split('\n## ')
     const keys = [...table.matchAll(/^\| `(\w+)`/gm)].map(([, key]) => key)

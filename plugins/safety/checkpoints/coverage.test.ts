@@ -31,6 +31,16 @@ test.for([
   },
 )
 
+test('where nobody can be asked, the refusal says in whole sentences what undo cannot cover', async () => {
+  const files = { 'big.db': 'x'.repeat(2000) }
+  const { k, agent } = await startUndoing({ settings, files, patch: configured({ maxFileMiB: 0.001 }) })
+  k.answer('unavailable')
+  const { content } = await k.call(agent, 'bash', { command: 'touch a' })
+  expect(content[0].text).toContain(
+    'so it did not run.\nUndo cannot cover what is too large or unreadable: big.db. The',
+  )
+})
+
 test('beside an ignored folder that is too large, the rest is covered', async () => {
   const files = { '.gitignore': 'data', ...many('data'), a: 'a' }
   const { turn, undo } = await startUndoing({ files, patch: configured({ maxFiles: 20 }) })

@@ -21,8 +21,12 @@ export function createCoverage({
   const accepted = storage.open<string[]>('undo-exposed')
   const goingOnWithout = new Set<string>()
   const neverAsks = ({ agent }: ToolExecution): boolean => permissions.rightsOf(agent).mode === 'full'
-  const ask = (exec: ToolExecution, cause: AskCause, reason: string): Promise<string | undefined> =>
-    tools.askForMore(exec, { cause, reason, signal: exec.signal })
+
+  /** `reason` is what a card fills in, and no sentence, so it is taken off the end of a refusal. */
+  async function ask(exec: ToolExecution, cause: AskCause, reason: string): Promise<string | undefined> {
+    const refusal = await tools.askForMore(exec, { cause, reason, signal: exec.signal })
+    return refusal?.endsWith(`. ${reason}`) ? refusal.slice(0, -reason.length - 1) : refusal
+  }
 
   return {
     async exposed(exec, paths) {
@@ -41,19 +45,19 @@ export function createCoverage({
       const asked = fresh.filter((path) => hasUndecodedName(path) === isMisnamed)
       const names =
         asked.slice(0, MAX_NAMED).join(', ') + (asked.length > MAX_NAMED ? ` (+${asked.length - MAX_NAMED})` : '')
-      const refusal = asked.includes('.')
-        ? await ask(exec, 'undo-workspace', workspace.root)
-        : await ask(exec, isMisnamed ? 'undo-names' : 'undo-files', names)
+      const isWhole = asked.includes('.')
+      const subject = isWhole ? workspace.root : names
+      const refusal = await ask(exec, isWhole ? 'undo-workspace' : isMisnamed ? 'undo-names' : 'undo-files', subject)
       if (refusal && isMisnamed)
-        return `${refusal}\nUndo cannot cover a name that is not UTF-8. The user can rename it, or allow the call in the window.`
-      if (refusal) return `${refusal}\nThat is too large or unreadable for undo to cover. ${ADVICE}`
+        return `${refusal}\nUndo cannot cover a name that is not UTF-8: ${subject}. The user can rename it, or allow the call in the window.`
+      if (refusal) return `${refusal}\nUndo cannot cover what is too large or unreadable: ${subject}. ${ADVICE}`
       accepted.set(workspace.address, [...(accepted.get(workspace.address) ?? []), ...asked])
       return true
     },
     async failed(exec, error) {
       if (neverAsks(exec) || goingOnWithout.has(exec.agent.id)) return undefined
       const refusal = await ask(exec, 'undo-failed', messageOf(error))
-      if (refusal) return `${refusal}\nIts checkpoint failed, so it could not have been undone.`
+      if (refusal) return `${refusal}\nIts checkpoint failed, so it could not have been undone. ${messageOf(error)}`
       goingOnWithout.add(exec.agent.id)
       return true
     },

@@ -8,6 +8,9 @@ import { BOOKKEEPING, event, notice } from './define.ts'
 import { amount, effects, failure, fields, flag, json, message, rules, step, text, usage, word } from './fields.ts'
 import { t } from './words.ts'
 
+/** Of no use beside word that Bridle tries again by itself. */
+const ADVICE_TO_RETRY = / (Nothing in it was run\. )?Try again[^.]*\.$/
+
 const maybe = text.optional()
 const reasoningEffort = z.enum(REASONING_EFFORTS).optional()
 const defaults = { model: maybe, reasoningEffort, mode: z.enum(PERMISSION_MODES).optional(), preset: maybe }
@@ -102,7 +105,12 @@ export const conversationEvents = {
   'request/error': event(() => ({ ...step, failure })),
   'request/retry': event(
     () => ({ ...step, attempt: amount, maxAttempts: amount, delayMs: amount, failure }),
-    notice((data) => t('retrying', { reason: data.failure.message, seconds: Math.ceil(data.delayMs / 1000) })),
+    notice((data) =>
+      t('retrying', {
+        reason: data.failure.message.replace(ADVICE_TO_RETRY, ''),
+        seconds: Math.ceil(data.delayMs / 1000),
+      }),
+    ),
   ),
   /** A call of the model that is no step of the conversation, such as a summary, and what it answered. */
   'request/aside': event(() => ({ purpose: text, text, usage: usage.optional() })),

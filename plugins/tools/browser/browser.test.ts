@@ -56,10 +56,14 @@ test.each(['javascript:alert(1)', 'chrome://settings', 'data:text/html,a', 'file
   (text) => expect(() => parseAddress(text)).toThrow('cannot be opened'),
 )
 
-test('a missing browser is explained, to the model and by the doctor', async () => {
-  const k = await startKernel({ files: { 'a.html': '' }, env: { PATH: folderOutsideTmp() } })
+test.each([
+  [undefined, 'needs Chrome, Edge or Chromium'],
+  ['/nowhere/chrome', 'There is no program /nowhere/chrome.'],
+])('a missing browser is explained, to the model and by the doctor: %s', async (program, explanation) => {
+  const patch = [{ id: 'chromium', config: { program } }]
+  const k = await startKernel({ files: { 'a.html': '' }, env: { PATH: folderOutsideTmp() }, patch })
   const { content } = await k.call(await k.agent(), 'browser', { action: 'open', url: 'a.html' })
-  expect(textOf(content)).toContain('needs Chrome, Edge or Chromium')
+  expect(textOf(content)).toContain(explanation)
   const findings = []
   await k.ctx.serial('doctor/check', (finding) => void findings.push(finding))
   expect(findings.find(({ topic }) => topic === 'Browser').status).toBe('warning')

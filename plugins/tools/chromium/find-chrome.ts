@@ -1,9 +1,9 @@
 import { delimiter, isAbsolute } from 'node:path'
-import type { Host } from '#sdk'
+import { BridleError, type Host } from '#sdk'
 import { join } from '#sdk/node/paths'
 import { findProgram } from '#sdk/node/programs'
 
-export const NO_CHROME =
+const NO_CHROME =
   'Outside the desktop app, the browser needs Chrome, Edge or Chromium, and none was found. Install one, or give its path as "program" of the row "chromium" in patch.yaml.'
 
 const ON_PATH = ['google-chrome', 'google-chrome-stable', 'microsoft-edge', 'chromium', 'chromium-browser']
@@ -26,6 +26,13 @@ function placesIn(env: Host['env']): string[] {
   return within(['/', env.HOME], apps)
 }
 
-export async function findChrome(env: Host['env']): Promise<string | undefined> {
-  return placesIn(env).find((path) => findProgram(path, env))
+/** The program that the user chose, or else one in the usual places. Throws if it is not there. */
+export function findChrome(env: Host['env'], chosen?: string): string {
+  const found = chosen ? findProgram(chosen, env) : placesIn(env).find((path) => findProgram(path, env))
+  if (found) return found
+  if (!chosen) throw new BridleError('NO_BROWSER', NO_CHROME)
+  throw new BridleError(
+    'NO_BROWSER',
+    `There is no program ${chosen}. Correct the option "program" of the plugin "chromium".`,
+  )
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { BrowserPage, Context } from '#sdk'
+import { type BrowserPage, type Context, messageOf } from '#sdk'
 import type { Browser } from '#sdk/node'
 
 export const name = 'chromium'
@@ -26,8 +26,11 @@ export function apply(ctx: Context, config: Config): void {
   ctx.provide('browser', { open })
   ctx.effect(() => async () => void (await Promise.allSettled([...pages].map(async (page) => (await page).close()))))
   ctx.on('doctor/check', async (report) => {
-    const { findChrome, NO_CHROME } = await import('./find-chrome.ts')
-    const found = config.program ?? (await findChrome(ctx.host.env))
-    report({ topic: 'Browser', status: found ? 'ok' : 'warning', detail: found ?? NO_CHROME })
+    const { findChrome } = await import('./find-chrome.ts')
+    try {
+      report({ topic: 'Browser', status: 'ok', detail: findChrome(ctx.host.env, config.program) })
+    } catch (error) {
+      report({ topic: 'Browser', status: 'warning', detail: messageOf(error) })
+    }
   })
 }

@@ -3,7 +3,7 @@ import type { Readable, Writable } from 'node:stream'
 import { BridleError, type Context, messageOf } from '#sdk'
 import { oneLine } from '#sdk/shared'
 import { Connection } from './devtools.ts'
-import { findChrome, NO_CHROME } from './find-chrome.ts'
+import { findChrome } from './find-chrome.ts'
 import { makeProfile, removeProfile } from './profile.ts'
 
 const EXIT_MS = 3000
@@ -47,8 +47,7 @@ export async function launch(
   proxy: string,
 ): Promise<Launched> {
   const own = chosen ? undefined : await desktop.browserCommand?.()
-  const program = own?.[0] ?? chosen ?? (await findChrome(host.env))
-  if (!program) throw new BridleError('NO_BROWSER', NO_CHROME)
+  const program = own?.[0] ?? findChrome(host.env, chosen)
   // Chrome's sandbox does not run as root.
   const first = own?.slice(1) ?? [...CHROME_FLAGS, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])]
   const profile = await makeProfile()
