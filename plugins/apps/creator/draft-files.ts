@@ -7,7 +7,7 @@ import { join } from '#sdk/node/paths'
 const MAX_FILES = 100
 const MAX_BYTES = 1024 * 1024
 const TOO_LARGE = `A draft may have ${MAX_FILES} files and ${MAX_BYTES / 2 ** 20} MiB.`
-const NAME = /^[\p{L}\p{N}_]([\p{L}\p{N}_. -]*[\p{L}\p{N}_])?$/u
+const NAME = /^[\p{L}\p{N}_]([\p{L}\p{M}\p{N}_. -]*[\p{L}\p{M}\p{N}_])?$/u
 
 export const MANIFEST = 'package.json'
 
