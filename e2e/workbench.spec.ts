@@ -143,6 +143,7 @@ test('a morning’s work: edit, review the agent’s changes, test, commit, and 
     page = await app.restart()
     await expect.poll(layout).toEqual(before)
     await expect(page.locator('.view-lines:visible')).toContainText('TAX = 0.25')
+    await expect(editorOf(page, 'src/rates.mjs')).toBeFocused()
     model.script('Noted.')
     await send(page, 'Is it done?')
     await expect(page.getByText('Noted.')).toBeVisible()

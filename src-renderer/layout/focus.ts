@@ -1,5 +1,8 @@
 // Moves the keyboard between the parts of the window, which are marked with `data-area`.
+import { typesOnScreen } from '#sdk/ui'
 import type { Shell } from '../services/workbench.ts'
+
+const PRESSABLE = 'a, button, [role=button], [role=radiogroup], [type=checkbox], [type=radio]'
 
 const lastFocused = new WeakMap<Element, HTMLElement>()
 
@@ -16,16 +19,38 @@ function areaOfActiveTab(shell: Shell): HTMLElement | undefined {
   return shownAreas().find(({ dataset }) => dataset.area === `tab:${activeTab}`)
 }
 
-/** Focuses what last had the focus there, or else the place to type, or else the first control. Says whether it could. */
-function enter(area: HTMLElement): boolean {
+/** The places to type come first, from the bottom up. */
+function controlsOf(area: Element): HTMLElement[] {
   const controls = [...area.querySelectorAll<HTMLElement>('a[href], button, input, textarea, [tabindex]')].filter(
     ({ tabIndex }) => tabIndex >= 0,
   )
-  const typed = controls.filter((control) => control.matches('textarea, [role=textbox]')).reverse()
-  return [lastFocused.get(area), ...typed, ...controls].some((control) => {
-    control?.focus()
-    return control === document.activeElement
+  return [...controls.filter((control) => control.matches('textarea, [role=textbox]')).reverse(), ...controls]
+}
+
+function tryFocus(control: HTMLElement | undefined, options?: FocusOptions): boolean {
+  control?.focus(options)
+  return control === document.activeElement
+}
+
+/** Focuses what last had the focus there, or else the place to type, or else the first control. Says whether it could. */
+function enter(area: HTMLElement): boolean {
+  return [lastFocused.get(area), ...controlsOf(area)].some((control) => tryFocus(control))
+}
+
+/** A view may load late, so this waits for it, until the user acts or something else has the focus. */
+function focusRestoredTab(shell: Shell): void {
+  const done = new AbortController()
+  const changes = new MutationObserver(() => {
+    if (document.activeElement !== document.body) return done.abort()
+    const area = document.querySelector(`[data-area="tab:${CSS.escape(shell.state.getState().activeTab ?? '')}"]`)
+    // Nobody asked for the focus to go there, so a stray Space or Enter must press nothing.
+    const harmless = area ? controlsOf(area).filter((control) => !control.matches(PRESSABLE)) : []
+    if (harmless.some((control) => tryFocus(control, { preventScroll: true }))) done.abort()
   })
+  changes.observe(document.body, { childList: true, subtree: true })
+  done.signal.addEventListener('abort', () => changes.disconnect())
+  for (const type of ['keydown', 'pointerdown'])
+    addEventListener(type, () => done.abort(), { capture: true, signal: done.signal })
 }
 
 /** Goes to the next part of the window that has a control, or to the one before. */
@@ -41,7 +66,7 @@ export function focusActiveTab(shell: Shell): void {
   if (area && !area.contains(document.activeElement)) enter(area)
 }
 
-/** When a key closes the tab, sidebar or panel that has the focus, the tab in front gets it. */
+/** The tab in front gets the focus when a folder opens, and when a key closes the tab, sidebar or panel that had it. */
 export function keepFocus(shell: Shell): void {
   let byKeyboard = false
   addEventListener('keydown', () => (byKeyboard = true), { capture: true })
@@ -51,6 +76,7 @@ export function keepFocus(shell: Shell): void {
     if (area) lastFocused.set(area, target)
   })
   shell.state.subscribe((now, before) => {
+    if (now.cwd !== before.cwd && now.activeTab && !typesOnScreen()) focusRestoredTab(shell)
     const hasClosed =
       now.tabs.length < before.tabs.length ||
       (before.sidebar && !now.sidebar) ||
