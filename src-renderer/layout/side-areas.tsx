@@ -1,5 +1,5 @@
 import { X } from 'lucide-react'
-import type { ReactNode } from 'react'
+import type { CSSProperties, ReactNode } from 'react'
 import { useStore } from 'zustand'
 import { IconButton, SegmentedControl, SlotViews, useSlot } from '#sdk/ui'
 import { t } from '../messages.ts'
@@ -36,7 +36,12 @@ export function BottomPanel({ shell }: { shell: Shell }): ReactNode {
   const entries = useSlot('bottomPanel')
   if (!entries.some(({ id }) => id === shown)) return null
   return (
-    <section data-area="panel" className={css.panel} style={{ height }} aria-label={t('panel')}>
+    <section
+      data-area="panel"
+      className={css.panel}
+      style={{ '--height': `${height}px` } as CSSProperties}
+      aria-label={t('panel')}
+    >
       <Sash
         edge="top"
         label={t('resizePanel')}
