@@ -242,6 +242,29 @@ test('in a low window an approval’s answers are in sight, and the keyboard kee
   await expect(composer(page)).toBeFocused()
 })
 
+test('in a small window the panel makes room for a diff to approve, and an editor for Settings', async ({ launch }) => {
+  const { page, model } = await launch({ files: { 'notes.txt': 'x' } })
+  await page.setViewportSize({ width: 1024, height: 600 })
+  await expect(composer(page)).toBeFocused()
+  await command(page, 'Show the background jobs')
+  const panel = page.getByRole('region', { name: 'Panel' })
+  model.script(calling('write', { file_path: 'a.txt', content: `1\n2\n3\n4\nfifth\n${'line\n'.repeat(80)}` }), 'Left')
+  await send(page, 'Write')
+  await approval(page).getByText('fifth').click({ trial: true })
+  await expect(panel).not.toBeInViewport({ ratio: 0.5 })
+  await button(page, 'Deny').click()
+  await expect(panel).toBeInViewport({ ratio: 1 })
+
+  await openFile(page, 'notes.txt')
+  const editor = page.locator('.view-lines')
+  await expect(editor).toBeInViewport()
+  await button(page, 'Settings').click()
+  await expect(editor).not.toBeInViewport()
+  await page.getByRole('tab', { name: 'Settings' }).getByTitle('Close').click()
+  await expect(editor).toBeInViewport()
+  await expect(composer(page)).toBeInViewport()
+})
+
 test('beside an editor and above the panel, an approval shows its command and can be answered', async ({ launch }) => {
   const app = await launch({ files: { 'notes.txt': 'x' } })
   const { page, model } = app

@@ -5,6 +5,7 @@ import type { SlotEntry, Tab, TabPlace } from '#sdk/ui'
 import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
 import { floatingAt, movePanel, positionOf } from './tab-places.ts'
+import { followWideTabs } from './wide-tabs.ts'
 
 export function titleOf(tab: Tab, kind: SlotEntry<'mainView'> | undefined): string {
   return tab.title || (kind?.label() ?? tab.view)
@@ -73,6 +74,9 @@ export function mirrorTabs(
     dock.clear()
   }
   draw()
+  const fitWideTabs = followWideTabs(dock, (id) =>
+    shell.state.getState().tabs.some((tab) => tab.id === id && kindOf(tab)?.wide),
+  )
 
   const unsubscribe = shell.state.subscribe((now, before) => {
     // The dock may be in the middle of the very change that is being reported.
@@ -81,6 +85,7 @@ export function mirrorTabs(
       // The views follow first, while they are still in the document: only then can one hand on a frame alive.
       flushSync(() => {})
       unlessEcho(draw)
+      unlessEcho(fitWideTabs)
     })
   })
   const listeners = [

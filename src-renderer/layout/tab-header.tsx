@@ -1,5 +1,5 @@
 import type { IDockviewHeaderActionsProps, IDockviewPanelHeaderProps } from 'dockview-react'
-import { Circle, Maximize2, PanelRightClose, Puzzle, X } from 'lucide-react'
+import { Circle, Maximize2, Minimize2, PanelRightClose, Puzzle, X } from 'lucide-react'
 import { type ReactNode, useEffect, useRef } from 'react'
 import {
   ContextMenu,
@@ -102,10 +102,11 @@ export function TabHeader({ api }: IDockviewPanelHeaderProps): ReactNode {
   )
 }
 
-export function GroupActions({ api, location }: IDockviewHeaderActionsProps): ReactNode {
+export function GroupActions({ api, containerApi, location }: IDockviewHeaderActionsProps): ReactNode {
   const { actions } = useWindow()
   const alone = useWorkbench(({ tabs }) => tabs.length < 2)
   const floating = location?.type === 'floating'
+  const maximised = useEventValue(containerApi.onDidMaximizedGroupChange, () => api.isMaximized())
   if (alone && !floating) return null
 
   function act(): void {
@@ -117,7 +118,7 @@ export function GroupActions({ api, location }: IDockviewHeaderActionsProps): Re
     <div className={css.groupActions}>
       <IconButton
         size="sm"
-        icon={floating ? PanelRightClose : Maximize2}
+        icon={floating ? PanelRightClose : maximised ? Minimize2 : Maximize2}
         label={t(floating ? 'float' : 'maximise')}
         onClick={act}
       />

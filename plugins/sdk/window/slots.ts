@@ -99,6 +99,8 @@ export interface Slots {
     view: ComponentType<MainViewProps>
     /** Documents open together, in a group beside the other tabs. */
     document?: boolean
+    /** In a narrow group, it fills the main area for as long as it is in front. */
+    wide?: boolean
     /** The view stays in the page while its tab is covered or moved, as a frame needs to. */
     keepAlive?: boolean
     /** Asked before a dirty tab closes. */

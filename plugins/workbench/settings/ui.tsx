@@ -25,7 +25,7 @@ export function apply(ctx: Context): void {
     },
   })
   slots.add('activityBar', { ...entry, placement: 'bottom', order: 100, run: () => actions.run('settings.open', {}) })
-  slots.add('mainView', { ...entry, view: SettingsView })
+  slots.add('mainView', { ...entry, view: SettingsView, wide: true })
   slots.add('settingsPage', {
     id: 'general',
     order: -100,
