@@ -140,4 +140,12 @@ test('a reworded cherry-pick, on a branch made from main, goes to a fork for its
   expect(sh('git -C ../fork.git log --format=%s tax; git -C ../remote.git log --format=%s --all')).toBe(
     'Three\nTwo\nStart\nStart',
   )
+
+  await page.keyboard.press('Escape')
+  await command(page, 'Git: Switch branch')
+  await expect(sidebar.getByRole('textbox', { name: 'Find a branch' })).toBeFocused()
+  await page.keyboard.type('main')
+  await expect(sidebar).toContainText('Local (1)')
+  await page.keyboard.press('Enter')
+  await expect(button(page, /^Git branch: main/)).toBeVisible()
 })

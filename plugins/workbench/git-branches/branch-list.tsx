@@ -1,6 +1,7 @@
 import { ArrowRightLeft, Ellipsis, GitBranch, GitBranchPlus, GitMerge, Plus, Trash2 } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
 import { Virtuoso } from 'react-virtuoso'
+import { type StoreApi, useStore } from 'zustand'
 import { codeOf } from '#sdk'
 import {
   Badge,
@@ -25,6 +26,8 @@ import { t } from './messages.ts'
 
 interface BranchListProps extends GitViewProps {
   gitView: GitView
+  /** The user asked to switch, so the filter takes the focus as soon as it is there. */
+  wantsFocus: StoreApi<boolean>
   onCreate(this: void, from?: Branch): void
 }
 
@@ -70,11 +73,19 @@ function useSteps({ cwd, status, gitView }: BranchListProps): Record<'enter' | '
 }
 
 export function BranchList(props: BranchListProps): ReactNode {
-  const { cwd, status, gitView, onCreate } = props
+  const { cwd, status, gitView, wantsFocus, onCreate } = props
   const { value: branches, error } = useFeed('branches.list', { cwd })
   const [filter, setFilter] = useState('')
   const { enter, merge, remove } = useSteps(props)
   const start = (step: Step, branch: Branch): void => void gitView.perform(cwd, () => step(branch))
+  const input = useRef<HTMLInputElement>(null)
+  const isAsked = useStore(wantsFocus)
+
+  useEffect(() => {
+    if (!isAsked) return
+    input.current?.focus()
+    wantsFocus.setState(false)
+  }, [isAsked, wantsFocus])
 
   const found = (branches ?? []).filter(({ name }) => name.toLowerCase().includes(filter.trim().toLowerCase()))
   const items = (['local', 'remote'] as const).flatMap((kind) => {
@@ -82,6 +93,12 @@ export function BranchList(props: BranchListProps): ReactNode {
     const sorted = group.toSorted((a, b) => Number(b.current) - Number(a.current))
     return group.length > 0 ? [t(kind, { count: group.length }), ...sorted] : []
   })
+
+  /** Enter switches only where the filter leaves no doubt. */
+  function onKeyDown({ key }: KeyboardEvent): void {
+    const meant = found.length === 1 ? found[0] : found.find(({ name }) => name === filter.trim())
+    if (key === 'Enter' && meant) start(enter, meant)
+  }
 
   async function createFrom(branch: Branch): Promise<void> {
     if (branch.current) onCreate()
@@ -124,7 +141,7 @@ export function BranchList(props: BranchListProps): ReactNode {
 
   const controls = (
     <Stack direction="row" gap={1}>
-      <TextBox label={t('filter')} value={filter} onChange={setFilter} />
+      <TextBox ref={input} label={t('filter')} value={filter} onChange={setFilter} onKeyDown={onKeyDown} />
       <IconButton icon={Plus} label={t('create')} onClick={() => onCreate()} />
     </Stack>
   )
