@@ -35,6 +35,8 @@ test('settings are searched, plugins get their own options, keys are rebound, an
   await shoot(app, 'settings-search')
 
   await page.getByRole('button', { name: 'Keyboard' }).click()
+  await page.evaluate(() => new Promise(requestAnimationFrame))
+  await expect(page.getByRole('button', { name: 'Keyboard', exact: true })).toBeFocused()
   await page.getByRole('button', { name: 'Change the keys of: Show or hide the sidebar' }).click()
   await page.keyboard.press('Alt+Shift+S')
   await expect(page.getByText('Alt+Shift+S')).toBeVisible()

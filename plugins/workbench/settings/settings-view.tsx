@@ -14,8 +14,8 @@ import css from './settings.module.css'
 
 export const SEARCH_ID = 'settings-search'
 
-export function SettingsView({ params }: MainViewProps): ReactNode {
-  const { actions } = useWindow()
+export function SettingsView({ tabId, params }: MainViewProps): ReactNode {
+  const { workbench } = useWindow()
   const pages = useSlot('settingsPage')
   const page = pages.find(({ id }) => id === params.page) ?? pages[0]
   const [query, setQuery] = useState('')
@@ -40,7 +40,7 @@ export function SettingsView({ params }: MainViewProps): ReactNode {
               aria-current={!searching && id === page?.id && 'page'}
               onClick={() => {
                 setQuery('')
-                actions.run('settings.open', { page: id })
+                workbench.update(tabId, { params: { page: id } })
               }}
             >
               <Icon />
