@@ -1,4 +1,4 @@
-import { ArrowUp, MessageSquare, Sparkles, Square, X } from 'lucide-react'
+import { ArrowUp, CircleStop, MessageSquare, Sparkles, X } from 'lucide-react'
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { createStore } from 'zustand'
 import type { FilePlace } from '../features/files-rpc.ts'
@@ -104,7 +104,7 @@ export function WishBar<Selection, Replacement>(props: WishBarProps<Selection, R
           <Spinner label={t('working')} />
           <span className={css.words}>{lock.wish}</span>
           {chat}
-          <Button size="sm" icon={Square} onClick={() => request('selection.stop', place)}>
+          <Button size="sm" icon={CircleStop} onClick={() => request('selection.stop', place)}>
             {t('stop')}
           </Button>
         </div>

@@ -1,4 +1,4 @@
-import { MessageSquare, Play, Square } from 'lucide-react'
+import { CircleStop, MessageSquare, Play } from 'lucide-react'
 import type { ReactNode } from 'react'
 import {
   Badge,
@@ -101,7 +101,7 @@ function Controls({ sessionId, state }: SubagentStatus): ReactNode {
         </Button>
       )}
       {!isFinal(state) && (
-        <Button size="sm" icon={Square} onClick={() => request('subagents.stop', { sessionId })}>
+        <Button size="sm" icon={CircleStop} onClick={() => request('subagents.stop', { sessionId })}>
           {t('stop')}
         </Button>
       )}

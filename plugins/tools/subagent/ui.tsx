@@ -1,4 +1,4 @@
-import { CornerLeftUp, GitFork, Square } from 'lucide-react'
+import { CircleStop, CornerLeftUp, GitFork } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
 import { Button, Muted, ScrollBox, Stack, useFeed, useWindow } from '#sdk/ui'
@@ -18,7 +18,7 @@ export function apply(ctx: Context): void {
     outcome: LiveOutcome,
     view: Details,
   })
-  ctx.slots.add('toolView', { id: 'subagent_stop', icon: Square, verb: () => t('stopSubagent'), object: () => '' })
+  ctx.slots.add('toolView', { id: 'subagent_stop', icon: CircleStop, verb: () => t('stopSubagent'), object: () => '' })
   ctx.slots.add('chatRow', { id: 'subagent-task', type: 'subagent/task', view: TaskRow })
   ctx.slots.add('chatDock', { id: 'subagents', order: 5, view: InBackground })
 }

@@ -1,4 +1,4 @@
-import { Sparkles, Square, Undo2 } from 'lucide-react'
+import { CircleStop, Sparkles, Undo2 } from 'lucide-react'
 import { type ReactNode, useEffect } from 'react'
 import { createStore, useStore } from 'zustand'
 import { codeOf, type Context, messageOf } from '#sdk'
@@ -88,7 +88,7 @@ export function apply({ slots, kernel, workbench }: Context): void {
       <>
         <IconButton
           variant="secondary"
-          icon={pending ? Square : Sparkles}
+          icon={pending ? CircleStop : Sparkles}
           label={t(pending ? 'stop' : 'draft')}
           onClick={pending ? stop : () => void start(props)}
         />

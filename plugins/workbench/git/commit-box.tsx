@@ -1,4 +1,4 @@
-import { Check, Square } from 'lucide-react'
+import { Check, CircleStop } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
 import { codeOf, messageOf } from '#sdk'
@@ -125,7 +125,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
         <Button className={css.commit} variant="primary" icon={Check} pending={pending} onClick={() => void commit()}>
           {t('commit')}
         </Button>
-        {pending && <IconButton icon={Square} label={t('stop')} onClick={() => draft.stop()} />}
+        {pending && <IconButton icon={CircleStop} label={t('stop')} onClick={() => draft.stop()} />}
         {extras.map(({ id, view: View }) => (
           <View key={id} {...place} read={draft.read} write={draft.write} />
         ))}

@@ -1,4 +1,4 @@
-import { Ellipsis, GitBranch, Square } from 'lucide-react'
+import { CircleStop, Ellipsis, GitBranch } from 'lucide-react'
 import { type ReactNode, Suspense, useEffect } from 'react'
 import { useStore } from 'zustand'
 import type { GitStatus } from '#sdk'
@@ -142,7 +142,12 @@ function Progress({ cwd }: { cwd: string }): ReactNode {
         {t(`doing.${task}`)}
         {progress && <div className={css.progress}>{progress}</div>}
       </div>
-      <IconButton size="sm" icon={Square} label={t('stopTask')} onClick={() => request('git.stop', { cwd, task })} />
+      <IconButton
+        size="sm"
+        icon={CircleStop}
+        label={t('stopTask')}
+        onClick={() => request('git.stop', { cwd, task })}
+      />
     </div>
   ))
 }

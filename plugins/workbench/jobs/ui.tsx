@@ -1,4 +1,4 @@
-import { Cog, Globe, Square } from 'lucide-react'
+import { CircleStop, Cog, Globe } from 'lucide-react'
 import { type ReactNode, useState } from 'react'
 import type { Context } from '#sdk'
 import {
@@ -103,7 +103,7 @@ function Job({
       {!exit && (
         <IconButton
           size="sm"
-          icon={Square}
+          icon={CircleStop}
           label={t('stop', { command })}
           onClick={() => request('jobs.stop', { id })}
         />
