@@ -230,20 +230,11 @@ test('under bridle run the model is told a command, which installs the draft wit
   ])
 })
 
-test('names keep their combining marks, unless the plugin is installed without them', async () => {
-  const { k, say, installed } = await creator()
+test('a draft’s file may have combining marks in its name', async () => {
+  const { say } = await creator()
   const files = [
     { path: 'index.ts', content: greeter() },
     { path: 'हिंदी/सूची', content: '' },
   ]
-  expect(await say('plugin_write', { plugin: 'गिनती', files })).toContain('हिंदी/सूची')
-  expect(await say('plugin_install', { plugin: 'गिनती' })).toContain('Version 1 of गिनती is installed')
-
-  await say('plugin_write', { plugin: 'स-च', files: [{ path: 'index.ts', content: 'export function apply() {}' }] })
-  await say('plugin_install', { plugin: 'स-च' })
-  expect(installed().map(({ id }) => id)).toEqual(['गिनती', 'स-च'])
-  writeFiles(k.cwd, { 'list/package.json': '{ "name": "सूची" }', 'list/index.ts': 'export function apply() {}' })
-  const staged = await k.ctx.installedPlugins.stage(join(k.cwd, 'list'), AbortSignal.timeout(20_000))
-  expect(staged.id).toBe('स-च')
-  await staged.discard()
+  expect(await say('plugin_write', { plugin: 'greeter', files })).toContain('हिंदी/सूची')
 })

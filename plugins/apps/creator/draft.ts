@@ -3,7 +3,7 @@ import { type Context, DRAFTS_FOLDER, type InstalledPlugin, type StagedPlugin, t
 import { join } from '#sdk/node/paths'
 import { checkedPath, checkFiles, type Files, MANIFEST, readFiles, writeFiles } from './draft-files.ts'
 
-const ID = /^([\p{L}\p{N}_]\p{M}*)+(-([\p{L}\p{N}_]\p{M}*)+)*$/u
+const ID = /^[\p{L}\p{N}_]+(-[\p{L}\p{N}_]+)*$/u
 
 export interface Changes {
   files?: { path: string; content: string }[]

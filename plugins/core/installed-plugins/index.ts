@@ -62,7 +62,7 @@ export function apply(ctx: Context): void {
 
   /** A marketplace goes by its name alone too, where no plugin has that. */
   function named(pluginName: string): PluginRecord {
-    const id = idOf(pluginName, pluginStore.records)
+    const id = idOf(pluginName)
     const ids = /^@[^/]*$/.test(pluginName) ? [`@${id}`] : [id, `@${id}`]
     return pluginStore.require(ids.find((each) => pluginStore.records.get(each)) ?? ids[0]!)
   }

@@ -59,7 +59,7 @@ export class Installer {
       if (recognised) {
         signal.throwIfAborted()
         const { collection, marketplace } = recognised
-        const id = (marketplace ? '@' : '') + idOf(recognised.name, pluginStore.records)
+        const id = (marketplace ? '@' : '') + idOf(recognised.name)
         const code = emptyCode(recognised, folder)
         return this.staged({ id, code, origin, folder, inWorkspace: false, collection, marketplace }, scratch)
       }
@@ -69,7 +69,7 @@ export class Installer {
         throw new UsageError(messageOf(error).replaceAll(entry, origin.source), { cause: error })
       })
       signal.throwIfAborted()
-      const id = idOf(code.name, pluginStore.records)
+      const id = idOf(code.name)
       if (id === 'host' || ctx.host.plugins().some((row) => row.id === id))
         throw new UsageError(`"${id}" is the name of a row of the profile. Give the plugin another name.`)
       return this.staged({ id, code, origin, folder, inWorkspace: this.inWorkspace(origin) }, scratch)
@@ -133,7 +133,7 @@ export class Installer {
     const { pluginStore } = this
     const [, name, place] = /^([^@/\\:]+)@([^@/\\:]+)$/.exec(source) ?? []
     if (!name || !place) return undefined
-    const record = pluginStore.records.get(`@${orUndefined(() => idOf(place, pluginStore.records))}`)
+    const record = pluginStore.records.get(`@${orUndefined(() => idOf(place))}`)
     if (record && !record.enabled) throw new UsageError(`The marketplace ${record.id} is off. Enable it first.`)
     if (record) {
       const { id, current } = record

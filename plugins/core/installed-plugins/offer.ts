@@ -6,11 +6,12 @@ import { linksOf, reachesFurther } from './service-links.ts'
 const MAX_ID_LENGTH = 64
 
 /** `@acme/Word Count` is `acme-word-count`: it names a folder on any system, and a row. */
-export function idOf(name: string, installed: { get(id: string): unknown }): string {
-  const idFrom = (words: RegExp): string => name.normalize('NFKC').toLowerCase().match(words)?.join('-') ?? ''
-  // A plugin that is installed under an id without its combining marks keeps that id, and with it its data.
-  const unmarked = idFrom(/[\p{L}\p{N}_]+/gu)
-  const id = installed.get(unmarked) || installed.get(`@${unmarked}`) ? unmarked : idFrom(/([\p{L}\p{N}_]\p{M}*)+/gu)
+export function idOf(name: string): string {
+  const id = name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replaceAll(/[^\p{L}\p{N}_]+/gu, '-')
+    .replaceAll(/^-|-$/g, '')
   if (!id || id.length > MAX_ID_LENGTH)
     throw new UsageError(`"${name}" cannot name a plugin. Use up to ${MAX_ID_LENGTH} letters, digits and hyphens.`)
   return id
