@@ -83,6 +83,7 @@ test('a task in a worktree is reviewed, merged back through a conflict, and push
     await expect(dialog).toContainText('It has 1 commit that main lacks.')
     await button(dialog, 'Merge').click()
     await expect(sidebar).toContainText('Conflicts (1)')
+    await expect(button(sidebar, 'Commit')).toBeDisabled()
     await expect(button(sidebar, 'Continue')).toBeDisabled()
     await button(sidebar, 'cart.js').click()
     const first = page.getByRole('group', { name: 'Conflict 1 of 2' })

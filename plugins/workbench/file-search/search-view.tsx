@@ -4,7 +4,6 @@ import { Virtuoso } from 'react-virtuoso'
 import { type StoreApi, useStore } from 'zustand'
 import {
   Button,
-  classes,
   FileRow,
   IconButton,
   moveByArrows,
@@ -73,11 +72,7 @@ export function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
             )}
           </FileRow>
         )}
-        <button
-          type="button"
-          className={classes(css.hit, isReplacing && !isOut && css.replacing)}
-          onClick={() => open(hit)}
-        >
+        <button type="button" className={css.hit} onClick={() => open(hit)}>
           {note && <span className={css.note}>{note}</span>}
           <span className={css.before}>{before}</span>
           {isReplacing && !isOut ? (

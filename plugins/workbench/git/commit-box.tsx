@@ -92,6 +92,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
   const { message, pending, error, wantsFocus } = useStore(draft.state)
   const box = useRef<HTMLTextAreaElement>(null)
   const [notices, extras] = [useSlot('gitNotice'), useSlot('commitAction')]
+  const hasConflicts = place.status.files.some(({ unstaged }) => unstaged === 'conflicted')
   const commit = (): Promise<boolean> => draft.commit(place.status.files.some(({ staged }) => staged))
 
   useEffect(() => {
@@ -103,7 +104,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== 'Enter' || !(event.metaKey || event.ctrlKey)) return
     event.preventDefault()
-    void commit()
+    if (!hasConflicts) void commit()
   }
 
   const shown = notices.map(({ id, view: View }) => <View key={id} {...place} commit={commit} />)
@@ -122,7 +123,14 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
         onKeyDown={onKeyDown}
       />
       <Stack direction="row" gap={1} wrap>
-        <Button className={css.commit} variant="primary" icon={Check} pending={pending} onClick={() => void commit()}>
+        <Button
+          className={css.commit}
+          variant="primary"
+          icon={Check}
+          pending={pending}
+          disabled={hasConflicts}
+          onClick={() => void commit()}
+        >
           {t('commit')}
         </Button>
         {pending && <IconButton icon={CircleStop} label={t('stop')} onClick={() => draft.stop()} />}
