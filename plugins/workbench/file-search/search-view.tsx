@@ -57,6 +57,8 @@ export function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
   function row(index: number, hit: Hit): ReactNode {
     const { path, before, match, replacement, after, note } = hit
     const isOut = isLeftOut(path)
+    // Its parts are boxes of their own, and a screen reader would break a word between them.
+    const line = `${note ?? ''} ${before}${match}${after}`
     const toggle = (): void => setLeftOut(isOut ? leftOut.filter((each) => each !== path) : [...leftOut, path])
     return (
       <div className={isOut ? css.leftOut : undefined}>
@@ -72,7 +74,7 @@ export function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
             )}
           </FileRow>
         )}
-        <button type="button" className={css.hit} onClick={() => open(hit)}>
+        <button type="button" className={css.hit} aria-label={isReplacing ? undefined : line} onClick={() => open(hit)}>
           {note && <span className={css.note}>{note}</span>}
           <span className={css.before}>{before}</span>
           {isReplacing && !isOut ? (
