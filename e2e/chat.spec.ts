@@ -266,6 +266,12 @@ test('a long session opens at its end, draws a part, and pages back to its begin
   await expect(conversation(page).getByText('The very end')).toBeInViewport()
   await conversation(page).press('Home')
   await expect(conversation(page).getByText('The very beginning')).toBeInViewport()
+
+  // For about a second, the list repeats a jump whenever it measures new rows. A change of mind must win over that.
+  await conversation(page).press('Home')
+  await button(page, 'Go to the latest message').click()
+  await page.waitForTimeout(1500)
+  await expect(conversation(page).getByText('The very end')).toBeInViewport()
 })
 
 test('an answer that goes on leaves a reader who scrolled up where they are', async ({ launch }) => {

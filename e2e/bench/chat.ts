@@ -69,7 +69,7 @@ function scrollToStart(page: Page): Promise<number> {
     log.dispatchEvent(new WheelEvent('wheel', { deltaY: -1 }))
     while (!log.textContent.includes('Question 1.')) {
       if (performance.now() - began > 300_000) throw new Error('The start of the session cannot be reached.')
-      log.scrollTo({ top: 0 })
+      log.scrollTop = 0
       await new Promise(requestAnimationFrame)
     }
     return (performance.now() - began) / 1000

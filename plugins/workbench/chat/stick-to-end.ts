@@ -3,6 +3,7 @@ import type { Disposer } from '#sdk'
 
 const END_SLACK_PX = 4
 const UPWARD_KEYS = new Set(['ArrowUp', 'PageUp', 'Home'])
+const DOWNWARD_KEYS = new Set(['ArrowDown', 'PageDown', 'End'])
 
 export interface EndKeeper {
   /** Whether the end is out of sight because the user left it. */
@@ -16,6 +17,24 @@ export interface EndKeeper {
 
 function isAtEnd({ scrollHeight, scrollTop, clientHeight }: HTMLElement): boolean {
   return scrollHeight - scrollTop - clientHeight <= END_SLACK_PX
+}
+
+function showEnd(scroller: HTMLElement): void {
+  scroller.scrollTop = scroller.scrollHeight
+}
+
+/**
+ * For about a second after a jump to a row, the list jumps there again whenever it measures rows, even if the user has
+ * moved on. It has no way to call that off, so its calls of `scrollTo` are filtered.
+ */
+function dropOverruledJumps(scroller: HTMLElement, isOverruled: () => boolean): Disposer {
+  const scrollTo = scroller.scrollTo.bind(scroller)
+  Object.assign(scroller, {
+    scrollTo(options: ScrollToOptions): void {
+      if (!isOverruled()) scrollTo(options)
+    },
+  })
+  return () => void Reflect.deleteProperty(scroller, 'scrollTo')
 }
 
 /**
@@ -40,13 +59,15 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
   const stuck = useRef(startsAtEnd)
   /** On its way back to the end. A scroll that was still gliding upwards is then no wish to leave. */
   const returning = useRef(false)
+  /** The user has taken over since the view was last moved for them. */
+  const overruled = useRef(false)
   const [away, setAway] = useState(false)
 
   function keep(): void {
     // The list reports its height before it has drawn it.
     requestAnimationFrame(() => {
       if (!scroller) return
-      if (stuck.current) scroller.scrollTo({ top: scroller.scrollHeight })
+      if (stuck.current) showEnd(scroller)
       // A list that starts at a message is short at first, before its rows are measured.
       else if (startsAtEnd) stuck.current = isAtEnd(scroller)
       setAway(!stuck.current)
@@ -54,6 +75,7 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
   }
 
   useEffect(() => scroller && dropUpwardCorrections(scroller, () => stuck.current), [scroller])
+  useEffect(() => scroller && dropOverruledJumps(scroller, () => overruled.current), [scroller])
 
   useEffect(() => {
     if (!scroller) return
@@ -65,7 +87,7 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
       const now = { top: scroller.scrollTop, range: scroller.scrollHeight - scroller.clientHeight }
       // A change of height can move the view up too, as when rows measure shorter than the list guessed.
       const movedUp = now.top < last.top && now.range === last.range
-      if (returning.current && stuck.current) scroller.scrollTo({ top: scroller.scrollHeight })
+      if (returning.current && stuck.current) showEnd(scroller)
       else if (movedUp) stuck.current = false
       else if (isAtEnd(scroller)) stuck.current = true
       if (!movedUp && isAtEnd(scroller)) returning.current = false
@@ -73,19 +95,22 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
       setAway(!stuck.current)
     }
     const onWheel = ({ deltaY }: WheelEvent): void => {
+      if (deltaY > 0) overruled.current = true
       if (deltaY < 0 && scroller.scrollTop > 0) stuck.current = false
     }
     const onKeyDown = ({ key }: KeyboardEvent): void => {
+      if (DOWNWARD_KEYS.has(key)) overruled.current = true
       if (UPWARD_KEYS.has(key) && scroller.scrollTop > 0) stuck.current = false
     }
     const onClick = ({ target }: MouseEvent): void => {
       if ((target as Element).closest('[aria-expanded=false]')) stuck.current = false
     }
-    const resizing = new ResizeObserver(() => stuck.current && scroller.scrollTo({ top: scroller.scrollHeight }))
+    const resizing = new ResizeObserver(() => stuck.current && showEnd(scroller))
 
     scroller.addEventListener('scroll', onScroll, options)
     scroller.addEventListener('wheel', onWheel, options)
     scroller.addEventListener('keydown', onKeyDown, options)
+    scroller.addEventListener('pointerdown', () => (overruled.current = true), options)
     scroller.addEventListener('click', onClick, options)
     resizing.observe(scroller)
     return () => {
@@ -100,9 +125,11 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
     leave() {
       stuck.current = false
       returning.current = false
+      overruled.current = false
     },
     returnToEnd() {
       stuck.current = true
+      overruled.current = true
       returning.current = scroller !== undefined && !isAtEnd(scroller)
       keep()
     },
