@@ -23,32 +23,19 @@ function showEnd(scroller: HTMLElement): void {
   scroller.scrollTop = scroller.scrollHeight
 }
 
-/**
- * For about a second after a jump to a row, the list jumps there again whenever it measures rows, even if the user has
- * moved on. It has no way to call that off, so its calls of `scrollTo` are filtered.
- */
-function dropOverruledJumps(scroller: HTMLElement, isOverruled: () => boolean): Disposer {
-  const scrollTo = scroller.scrollTo.bind(scroller)
+/** The list has no options for when it scrolls by itself, so its calls are filtered. */
+function dropCalls(
+  scroller: HTMLElement,
+  method: 'scrollBy' | 'scrollTo',
+  isUnwanted: (options: ScrollToOptions) => boolean,
+): Disposer {
+  const scroll = scroller[method].bind(scroller)
   Object.assign(scroller, {
-    scrollTo(options: ScrollToOptions): void {
-      if (!isOverruled()) scrollTo(options)
+    [method](options: ScrollToOptions): void {
+      if (!isUnwanted(options)) scroll(options)
     },
   })
-  return () => void Reflect.deleteProperty(scroller, 'scrollTo')
-}
-
-/**
- * When rows measure shorter than it guessed, the list scrolls up to hold a reader's place. At the end that would look
- * like the user leaving. The list has no option for it, so its calls of `scrollBy` are filtered.
- */
-function dropUpwardCorrections(scroller: HTMLElement, isStuck: () => boolean): Disposer {
-  const scrollBy = scroller.scrollBy.bind(scroller)
-  Object.assign(scroller, {
-    scrollBy(options: ScrollToOptions): void {
-      if (!isStuck() || (options.top ?? 0) >= 0) scrollBy(options)
-    },
-  })
-  return () => void Reflect.deleteProperty(scroller, 'scrollBy')
+  return () => void Reflect.deleteProperty(scroller, method)
 }
 
 /**
@@ -74,8 +61,11 @@ export function useStickToEnd(scroller: HTMLElement | undefined, startsAtEnd: bo
     })
   }
 
-  useEffect(() => scroller && dropUpwardCorrections(scroller, () => stuck.current), [scroller])
-  useEffect(() => scroller && dropOverruledJumps(scroller, () => overruled.current), [scroller])
+  // When rows measure shorter than it guessed, the list scrolls up to hold a reader's place. At the end that would look
+  // like the user leaving.
+  useEffect(() => scroller && dropCalls(scroller, 'scrollBy', ({ top = 0 }) => stuck.current && top < 0), [scroller])
+  // For about a second after a jump to a row, it jumps there again whenever it measures rows, even if the user has moved on.
+  useEffect(() => scroller && dropCalls(scroller, 'scrollTo', () => overruled.current), [scroller])
 
   useEffect(() => {
     if (!scroller) return
