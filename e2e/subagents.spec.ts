@@ -57,7 +57,7 @@ test('subagents ask under their names, show live, outlive a kill, and are undone
     await expect(page.getByText('1 subagent in the background')).toBeVisible()
     await row('Watcher').click()
     await shoot(app, 'subagents-background')
-    await page.getByRole('button', { name: 'Stop', exact: true }).first().click()
+    await page.getByRole('log').getByRole('button', { name: 'Stop', exact: true }).click()
     await expect(page.getByText('All is done.')).toBeVisible()
     await expect(row('Watcher')).toContainText('Stopped')
     await row('Watcher').click()
