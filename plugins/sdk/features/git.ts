@@ -60,6 +60,10 @@ export const MAX_COMMIT_MESSAGE_CHARS = 20_000
 /** How the name of a stash begins that Bridle made, to get changes out of the way. */
 export const SET_ASIDE = 'Set aside'
 
+export function hasConflicts({ files }: GitStatus): boolean {
+  return files.some(({ unstaged }) => unstaged === 'conflicted')
+}
+
 /** How a merge, a rebase or the return of a stash ended. */
 export interface GitOutcome {
   result: 'done' | 'unchanged' | 'conflicts'

@@ -1,8 +1,8 @@
 // Brings other commits into a checkout, and loses nothing that is not committed.
 import { BridleError, codeOf, messageOf } from '../errors.ts'
-import { type GitJob, type GitOutcome, SET_ASIDE } from '../features/git.ts'
+import { type GitJob, type GitOutcome, hasConflicts, SET_ASIDE } from '../features/git.ts'
 import { readGit } from './git.ts'
-import { assertSettled, countCommits, hasConflicts, readRef } from './git-refs.ts'
+import { assertSettled, countCommits, readRef } from './git-refs.ts'
 import { join } from './paths.ts'
 
 export interface Integration {

@@ -1,6 +1,6 @@
 // Reads a repository's branches, remotes and settings.
 import { BridleError } from '../errors.ts'
-import type { GitStatus } from '../features/git.ts'
+import { type GitStatus, hasConflicts } from '../features/git.ts'
 import { type GitPlace, readGit } from './git.ts'
 
 /** One row for each ref, with these atoms of `git for-each-ref`. */
@@ -32,10 +32,6 @@ export async function readRemotes(place: GitPlace): Promise<Map<string, string>>
 /** How many commits `git rev-list` finds. */
 export async function countCommits(place: GitPlace, revisions: string[], paths: string[] = []): Promise<number> {
   return Number(await readGit(place, 'rev-list', ['--count', ...revisions, '--', ...paths]))
-}
-
-export function hasConflicts({ files }: GitStatus): boolean {
-  return files.some(({ unstaged }) => unstaged === 'conflicted')
 }
 
 export function assertSettled(status: GitStatus): void {

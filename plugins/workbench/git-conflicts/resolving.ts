@@ -1,7 +1,15 @@
-import { BridleError, codeOf, type GitJob, type GitOutcome, MAX_EDITED_BYTES, messageOf, type Workspace } from '#sdk'
+import {
+  BridleError,
+  codeOf,
+  type GitJob,
+  type GitOutcome,
+  hasConflicts,
+  MAX_EDITED_BYTES,
+  messageOf,
+  type Workspace,
+} from '#sdk'
 import { type GitVersion, readGit } from '#sdk/node'
 import { untilConflict } from '#sdk/node/git-merge'
-import { hasConflicts } from '#sdk/node/git-refs'
 
 export interface FileConflict {
   /** Whether each side has the file. */

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react'
-import { SET_ASIDE } from '#sdk'
+import { hasConflicts, SET_ASIDE } from '#sdk'
 import { Button, type GitViewProps, Notice, Stack, useFeed } from '#sdk/ui'
 import { t } from './messages.ts'
 
 /** After a switch, or a merge that met conflicts, work that is still in a stash must not look lost. */
 export function SetAsideNotice({ cwd, status, onShow }: GitViewProps & { onShow(this: void): void }): ReactNode {
   const { value: stashes } = useFeed('stash.list', { cwd })
-  const unsettled = status.operation || status.files.some(({ unstaged }) => unstaged === 'conflicted')
+  const unsettled = status.operation || hasConflicts(status)
   if (unsettled || !stashes?.some(({ branch, message }) => branch === status.branch && message.startsWith(SET_ASIDE)))
     return null
   return (

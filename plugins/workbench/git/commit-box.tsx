@@ -1,7 +1,7 @@
 import { Check, CircleStop } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useRef } from 'react'
 import { createStore, type StoreApi, useStore } from 'zustand'
-import { codeOf, messageOf } from '#sdk'
+import { codeOf, hasConflicts, messageOf } from '#sdk'
 import {
   Button,
   IconButton,
@@ -92,7 +92,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
   const { message, pending, error, wantsFocus } = useStore(draft.state)
   const box = useRef<HTMLTextAreaElement>(null)
   const [notices, extras] = [useSlot('gitNotice'), useSlot('commitAction')]
-  const hasConflicts = place.status.files.some(({ unstaged }) => unstaged === 'conflicted')
+  const isBlocked = hasConflicts(place.status)
   const commit = (): Promise<boolean> => draft.commit(place.status.files.some(({ staged }) => staged))
 
   useEffect(() => {
@@ -104,7 +104,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== 'Enter' || !(event.metaKey || event.ctrlKey)) return
     event.preventDefault()
-    if (!hasConflicts) void commit()
+    if (!isBlocked) void commit()
   }
 
   const shown = notices.map(({ id, view: View }) => <View key={id} {...place} commit={commit} />)
@@ -128,7 +128,7 @@ export function CommitBox({ draft, ...place }: GitViewProps & { draft: CommitDra
           variant="primary"
           icon={Check}
           pending={pending}
-          disabled={hasConflicts}
+          disabled={isBlocked}
           onClick={() => void commit()}
         >
           {t('commit')}

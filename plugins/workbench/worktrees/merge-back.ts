@@ -1,5 +1,5 @@
 // Merges a worktree's work into the branch of the repository's own folder.
-import { BridleError, type Context, type GitOutcome, splitAddress } from '#sdk'
+import { BridleError, type Context, type GitOutcome, hasConflicts, splitAddress } from '#sdk'
 import { readGit } from '#sdk/node'
 import { integrate } from '#sdk/node/git-merge'
 import { assertSettled, countCommits, readRef } from '#sdk/node/git-refs'
@@ -38,7 +38,7 @@ export async function planMerge({ git, workspaces }: Context, inside: string): P
     readGit(workspace, 'rev-parse', ['--show-prefix']),
   ])
   assertSettled(status)
-  if (mainStatus.operation || mainStatus.files.some(({ unstaged }) => unstaged === 'conflicted'))
+  if (mainStatus.operation || hasConflicts(mainStatus))
     throw new BridleError(
       'GIT_UNFINISHED',
       `A merge or a rebase is unfinished in ${main.path}. Finish or abort it there.`,
