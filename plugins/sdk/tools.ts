@@ -135,6 +135,8 @@ export interface MoreAccess {
   effect?: Effect
   cause: AskCause
   reason: string
+  /** What the model reads after any refusal. Without it, it reads `reason` if nobody could be asked. */
+  explanation?: string
   /** Withdraws the question. */
   signal: AbortSignal
 }

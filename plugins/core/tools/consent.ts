@@ -55,15 +55,20 @@ export async function obtainConsent(
 export async function obtainMoreConsent(
   services: ConsentServices,
   exec: ToolExecution,
-  { effect, cause, reason, signal }: MoreAccess,
+  { effect, cause, reason, explanation, signal }: MoreAccess,
   guards: Registration<ToolGuard>[],
 ): Promise<void> {
-  if (!effect) return ask(services, { ...exec, signal }, { kind: 'ask', cause, reason, rules: [] }, {})
+  if (!effect) return ask(services, { ...exec, signal }, { kind: 'ask', cause, reason, rules: [] }, { explanation })
   const alone = { ...exec, effects: [effect], granted: false }
   await checkGuards(services, alone, guards)
   const verdict = await judge(services, alone, { kind: 'allow' })
   if (verdict.kind === 'ask')
-    await ask(services, { ...exec, signal, effects: [...exec.effects, effect] }, { ...verdict, cause, reason }, {})
+    await ask(
+      services,
+      { ...exec, signal, effects: [...exec.effects, effect] },
+      { ...verdict, cause, reason },
+      { explanation },
+    )
 }
 
 function deny({ agent, callId }: ToolExecution, plugin: string, reason: string): never {
@@ -117,7 +122,7 @@ async function ask(
   { agentEvents, permissions }: ConsentServices,
   { agent, signal, callId, name, arguments: args, effects }: ToolExecution,
   { cause, reason, rules }: Extract<Verdict, { kind: 'ask' }>,
-  shown: Pick<ApprovalPrompt, 'preview' | 'toolLabel'>,
+  { explanation, ...shown }: Pick<ApprovalPrompt, 'preview' | 'toolLabel'> & Pick<MoreAccess, 'explanation'>,
 ): Promise<void> {
   const grouped = effects.some((effect) => effect.kind === 'net' && effect.host === PACKAGE_REGISTRIES)
   const prompt: ApprovalPrompt = {
@@ -140,9 +145,10 @@ async function ask(
 
   if (outcome === 'allowed-once') {
     if (scope && scope !== 'once') permissions.grant(agent, scope, rules)
-  } else if (outcome === 'rejected' && feedback) {
-    throw new Denial(`The user denied this call and said: ${feedback}`)
-  } else {
-    throw new Denial(outcome === 'unavailable' ? `${REFUSALS.unavailable} ${reason}` : REFUSALS[outcome])
+    return
   }
+  const refusal =
+    outcome === 'rejected' && feedback ? `The user denied this call and said: ${feedback}` : REFUSALS[outcome]
+  if (explanation) throw new Denial(`${refusal}\n${explanation}`)
+  throw new Denial(outcome === 'unavailable' ? `${refusal} ${reason}` : refusal)
 }

@@ -22,11 +22,12 @@ export function createCoverage({
   const goingOnWithout = new Set<string>()
   const neverAsks = ({ agent }: ToolExecution): boolean => permissions.rightsOf(agent).mode === 'full'
 
-  /** `reason` is what a card fills in, and no sentence, so it is taken off the end of a refusal. */
-  async function ask(exec: ToolExecution, cause: AskCause, reason: string): Promise<string | undefined> {
-    const refusal = await tools.askForMore(exec, { cause, reason, signal: exec.signal })
-    return refusal?.endsWith(`. ${reason}`) ? refusal.slice(0, -reason.length - 1) : refusal
-  }
+  const ask = (
+    exec: ToolExecution,
+    cause: AskCause,
+    reason: string,
+    explanation: string,
+  ): Promise<string | undefined> => tools.askForMore(exec, { cause, reason, explanation, signal: exec.signal })
 
   return {
     async exposed(exec, paths) {
@@ -47,17 +48,21 @@ export function createCoverage({
         asked.slice(0, MAX_NAMED).join(', ') + (asked.length > MAX_NAMED ? ` (+${asked.length - MAX_NAMED})` : '')
       const isWhole = asked.includes('.')
       const subject = isWhole ? workspace.root : names
-      const refusal = await ask(exec, isWhole ? 'undo-workspace' : isMisnamed ? 'undo-names' : 'undo-files', subject)
-      if (refusal && isMisnamed)
-        return `${refusal}\nUndo cannot cover a name that is not UTF-8: ${subject}. The user can rename it, or allow the call in the window.`
-      if (refusal) return `${refusal}\nUndo cannot cover what is too large or unreadable: ${subject}. ${ADVICE}`
+      const cause = isWhole ? 'undo-workspace' : isMisnamed ? 'undo-names' : 'undo-files'
+      const explanation = isMisnamed
+        ? `Undo cannot cover a name that is not UTF-8: ${subject}. The user can rename it, or allow the call in the window.`
+        : `Undo cannot cover what is too large or unreadable: ${subject}. ${ADVICE}`
+      const refusal = await ask(exec, cause, subject, explanation)
+      if (refusal) return refusal
       accepted.set(workspace.address, [...(accepted.get(workspace.address) ?? []), ...asked])
       return true
     },
     async failed(exec, error) {
       if (neverAsks(exec) || goingOnWithout.has(exec.agent.id)) return undefined
-      const refusal = await ask(exec, 'undo-failed', messageOf(error))
-      if (refusal) return `${refusal}\nIts checkpoint failed, so it could not have been undone. ${messageOf(error)}`
+      const reason = messageOf(error)
+      const explanation = `Its checkpoint failed, so it could not have been undone. ${reason}`
+      const refusal = await ask(exec, 'undo-failed', reason, explanation)
+      if (refusal) return refusal
       goingOnWithout.add(exec.agent.id)
       return true
     },
