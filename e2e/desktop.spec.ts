@@ -14,6 +14,23 @@ test('when the kernel dies it is restarted, and the window carries on @desktop',
   await expect(composer(page)).toHaveValue('a draft')
 })
 
+test('a window that is still starting when the kernel dies goes on with the next kernel @desktop', async ({
+  launch,
+}) => {
+  test.skip(process.platform === 'win32', 'needs SIGSTOP')
+  const { page, electron } = await launch()
+  await expect(composer(page)).toBeVisible()
+  const pid = await electron.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === 'Bridle kernel').pid)
+  process.kill(pid, 'SIGSTOP')
+  try {
+    await page.reload()
+    await expect(page.getByLabel('Starting')).toBeVisible()
+  } finally {
+    process.kill(pid, 'SIGKILL')
+  }
+  await expect(composer(page)).toBeVisible()
+})
+
 test('a kernel that cannot boot says why in the window @desktop', async ({ launch }) => {
   const { page } = await launch({ patch: [{ id: 'policy', disabled: true }] })
   await expect(page.getByText('the row "policy" cannot be patched')).toBeVisible()

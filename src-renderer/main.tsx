@@ -3,6 +3,7 @@ import { Context } from '@deepseek-ai/cordis'
 import { createRoot } from 'react-dom/client'
 import { messageOf } from '#sdk'
 import { withoutStacks } from '#sdk/shared'
+import { untilAnswered } from '#sdk/shared/rpc-client'
 import { sendUnsentState, WindowContext } from '#sdk/ui'
 import { readAddress, writeAddress } from './address.ts'
 import { followAppearance } from './appearance.ts'
@@ -48,9 +49,9 @@ async function start(): Promise<void> {
   await loaded()
   // Drawing it would slow a start that is nearly over.
   const waiting = setTimeout(() => root.render(<Starting kernel={kernel} />), QUIET_START_MS)
-  const [names] = await Promise.all([kernel.call('host.plugins', {}), sendUnsentState(kernel)]).finally(() =>
-    clearTimeout(waiting),
-  )
+  const [names] = await untilAnswered(() =>
+    Promise.all([kernel.call('host.plugins', {}), sendUnsentState(kernel)]),
+  ).finally(() => clearTimeout(waiting))
   // The setting has come by now, and may name another language than the system's.
   await loaded()
   const failures = await withoutStacks(() => loadWindowHalves(ctx, names, WINDOW_HALVES))

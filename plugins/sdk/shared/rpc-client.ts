@@ -1,5 +1,5 @@
 import { type BirpcReturn, createBirpc } from 'birpc'
-import { BridleError } from '../errors.ts'
+import { BridleError, codeOf } from '../errors.ts'
 import type { Disposer } from '../registry.ts'
 import type {
   ClientFunctions,
@@ -39,6 +39,16 @@ interface Watch {
 
 function toError({ code = 'FAILED', message }: RpcFailure): BridleError {
   return new BridleError(code, message)
+}
+
+/** For a call that does no harm twice: if its channel is lost, it is made again on the next. */
+export async function untilAnswered<Answer>(call: () => Promise<Answer>): Promise<Answer> {
+  try {
+    return await call()
+  } catch (error) {
+    if (codeOf(error) === 'DISCONNECTED') return untilAnswered(call)
+    throw error
+  }
 }
 
 export function createRpcClient(): RpcClient {

@@ -1,6 +1,7 @@
 import { codeOf } from '../errors.ts'
 import type { Json } from '../messages.ts'
 import type { Disposer } from '../registry.ts'
+import { untilAnswered } from '../shared/rpc-client.ts'
 import type { KernelClient } from '../window/window.ts'
 
 /** What the window remembers across restarts. All windows share it. */
@@ -62,7 +63,7 @@ export function createUiState(kernel: KernelClient, onError: (error: unknown) =>
 
   return {
     async get<Value>(key: string) {
-      const value = unsaved.has(key) ? unsaved.get(key) : await kernel.call('uiState.get', { key })
+      const value = unsaved.has(key) ? unsaved.get(key) : await untilAnswered(() => kernel.call('uiState.get', { key }))
       return (value ?? undefined) as Value | undefined
     },
     set(key, value) {

@@ -2,6 +2,7 @@ import { createStore, type StoreApi } from 'zustand'
 import { codeOf, type Disposer, LOG_REWOUND, messageOf, type SessionEvent } from '#sdk'
 import type { KernelClient } from '#sdk/ui'
 import { beginsRows, type FoldScope, foldRows, keyOfMessage, type Row, settleRows } from '#sdk/shared/rows'
+import { untilAnswered } from '#sdk/shared/rpc-client'
 
 const PAGE_EVENTS = 500
 const PAGE_ROWS = 40
@@ -45,13 +46,8 @@ export function createTranscript(
   let newestSeq = 0
   let paging: Promise<void> | undefined
 
-  async function readPage(before: number | undefined): Promise<SessionEvent[]> {
-    try {
-      return await kernel.call('sessions.page', { sessionId, before, limit: PAGE_EVENTS })
-    } catch (error) {
-      if (codeOf(error) === 'DISCONNECTED') return readPage(before)
-      throw error
-    }
+  function readPage(before: number | undefined): Promise<SessionEvent[]> {
+    return untilAnswered(() => kernel.call('sessions.page', { sessionId, before, limit: PAGE_EVENTS }))
   }
 
   /** A screenful of rows from before those on show. It begins with a whole step, however many pages that takes. */
