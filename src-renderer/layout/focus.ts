@@ -2,7 +2,7 @@
 import { typesOnScreen } from '#sdk/ui'
 import type { Shell } from '../services/workbench.ts'
 
-const PRESSABLE = 'a, button, [role=button], [role=radiogroup], [type=checkbox], [type=radio]'
+const PRESSABLE = 'a, button, iframe, [role=button], [role=radiogroup], [type=checkbox], [type=radio]'
 
 const lastFocused = new WeakMap<Element, HTMLElement>()
 
@@ -21,9 +21,9 @@ function areaOfActiveTab(shell: Shell): HTMLElement | undefined {
 
 /** The places to type come first, from the bottom up. */
 function controlsOf(area: Element): HTMLElement[] {
-  const controls = [...area.querySelectorAll<HTMLElement>('a[href], button, input, textarea, [tabindex]')].filter(
-    ({ tabIndex }) => tabIndex >= 0,
-  )
+  const controls = [
+    ...area.querySelectorAll<HTMLElement>('a[href], button, iframe, input, textarea, [tabindex]'),
+  ].filter(({ tabIndex }) => tabIndex >= 0)
   return [...controls.filter((control) => control.matches('textarea, [role=textbox]')).reverse(), ...controls]
 }
 
@@ -37,15 +37,24 @@ function enter(area: HTMLElement): boolean {
   return [lastFocused.get(area), ...controlsOf(area)].some((control) => tryFocus(control))
 }
 
-/** A view may load late, so this waits for it, until the user acts or something else has the focus. */
+/** Tab goes on from there to its first control. The area can have the focus only this once, so a click gives it none. */
+function focusAreaItself(area: HTMLElement): void {
+  area.tabIndex = -1
+  area.addEventListener('blur', () => area.removeAttribute('tabindex'), { once: true })
+  area.focus({ preventScroll: true })
+}
+
+/** A view may load late, so its tab holds the focus meanwhile, until the user acts or something else takes it. */
 function focusRestoredTab(shell: Shell): void {
   const done = new AbortController()
   const changes = new MutationObserver(() => {
-    if (document.activeElement !== document.body) return done.abort()
-    const area = document.querySelector(`[data-area="tab:${CSS.escape(shell.state.getState().activeTab ?? '')}"]`)
+    const area = areaOfActiveTab(shell)
+    if (document.activeElement !== document.body && document.activeElement !== area) return done.abort()
+    if (!area) return
     // Nobody asked for the focus to go there, so a stray Space or Enter must press nothing.
-    const harmless = area ? controlsOf(area).filter((control) => !control.matches(PRESSABLE)) : []
+    const harmless = controlsOf(area).filter((control) => !control.matches(PRESSABLE))
     if (harmless.some((control) => tryFocus(control, { preventScroll: true }))) done.abort()
+    else if (document.activeElement !== area) focusAreaItself(area)
   })
   changes.observe(document.body, { childList: true, subtree: true })
   done.signal.addEventListener('abort', () => changes.disconnect())

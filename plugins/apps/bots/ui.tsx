@@ -14,7 +14,7 @@ export function apply({ slots, actions, workbench }: Context): void {
   const entry = { id: name, order: -10, label: () => t('bots') }
   slots.add('activityBar', { ...entry, icon: Bot })
   slots.add('sidebar', { ...entry, view: BotList })
-  slots.add('mainView', { id: 'bot', icon: Bot, label: () => t('bot'), view: BotPage })
+  slots.add('mainView', { id: 'bot', icon: Bot, label: () => t('bot'), view: BotPage, wide: true })
   slots.add('overlay', { id: 'bot-form', view: BotFormHost })
   slots.add('chatRow', { id: 'bot-task', type: 'bot/task', view: TaskRow })
   slots.add('composerChip', { id: 'bot', order: -10, view: BotChip })

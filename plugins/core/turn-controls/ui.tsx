@@ -1,4 +1,4 @@
-import { Flag, Pause, Play } from 'lucide-react'
+import { Flag, type LucideIcon, Pause, Play } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Context } from '#sdk'
 import {
@@ -12,6 +12,7 @@ import {
   useProjection,
   useRequest,
 } from '#sdk/ui'
+import css from './controls.module.css'
 
 export const name = 'turn-controls'
 export const inject = ['slots']
@@ -43,25 +44,33 @@ function RunningControls({ sessionId }: { sessionId: string }): ReactNode {
   return (
     <>
       {pausing ? (
-        <Button variant="ghost" size="sm" icon={Play} onClick={() => request('agent.resume', { sessionId })}>
-          {t('pausing')}
-        </Button>
+        <Control icon={Play} label={t('pausing')} onClick={() => request('agent.resume', { sessionId })} />
       ) : (
-        <Button
-          variant="ghost"
-          size="sm"
+        <Control
           icon={Pause}
-          aria-label={t('pause')}
-          title={t('pause')}
+          label={t('pause')}
+          words={t('pauseShort')}
           onClick={() => request('agent.pause', { sessionId })}
-        >
-          {t('pauseShort')}
-        </Button>
+        />
       )}
-      <Button variant="ghost" size="sm" icon={Flag} onClick={() => request('agent.wrapUp', { sessionId })}>
-        {t('wrapUp')}
-      </Button>
+      <Control icon={Flag} label={t('wrapUp')} onClick={() => request('agent.wrapUp', { sessionId })} />
     </>
+  )
+}
+
+interface ControlProps {
+  icon: LucideIcon
+  label: string
+  /** What the button shows, if the label is too long. */
+  words?: string
+  onClick(this: void): void
+}
+
+function Control({ icon, label, words = label, onClick }: ControlProps): ReactNode {
+  return (
+    <Button variant="ghost" size="sm" icon={icon} aria-label={label} title={label} onClick={onClick}>
+      <span className={css.words}>{words}</span>
+    </Button>
   )
 }
 

@@ -4,6 +4,7 @@ import { Children, type ComponentProps, createContext, isValidElement, type Reac
 import { drawButton, type PlacedButton } from './button.tsx'
 import { classes } from './classes.ts'
 import css from './layout.module.css'
+import { ScrollBox } from './scroll-box.tsx'
 
 interface StackProps extends ComponentProps<'div'> {
   direction?: 'column' | 'row'
@@ -113,7 +114,7 @@ export function Row({
 /** A tab's content as a column to read, like a page of the settings. */
 export function PageView({ title, action, children }: Omit<SectionProps, 'description' | 'button'>): ReactNode {
   return (
-    <div className={css.scroller}>
+    <ScrollBox className={css.scroller} label={title}>
       <div className={css.page}>
         <Stack direction="row" justify="space-between" wrap>
           <h1 className={css.pageTitle}>{title}</h1>
@@ -121,7 +122,7 @@ export function PageView({ title, action, children }: Omit<SectionProps, 'descri
         </Stack>
         {children}
       </div>
-    </div>
+    </ScrollBox>
   )
 }
 

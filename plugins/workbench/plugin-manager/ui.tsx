@@ -18,7 +18,7 @@ export function apply(ctx: Context): void {
   slots.add('activityBar', { ...entry, icon: Puzzle })
   slots.add('sidebar', { ...entry, view: Sidebar })
   slots.add('mainView', { id: PLUGIN_VIEW, icon: Puzzle, label: () => t('plugin'), view: PluginView })
-  slots.add('mainView', { id: BUILT_INS_VIEW, icon: Blocks, label: () => t('builtIn'), view: BuiltInsView })
+  slots.add('mainView', { id: BUILT_INS_VIEW, icon: Blocks, label: () => t('builtIn'), view: BuiltInsView, wide: true })
   slots.add('banner', { id: 'safe-mode', view: SafeModeBanner })
   slots.add('banner', { id: 'plugin-consent', view: NextConsent })
   slots.add('chatRow', { id: 'plugin-stopped', type: 'plugin/stopped', view: StoppedRow })

@@ -1,0 +1,47 @@
+import { expect, test } from './support/app.ts'
+import { FOREVER } from './support/script.ts'
+import { command, composer, inspectThemes, openFile, send } from './support/window.ts'
+
+const SMALL = { width: 1024, height: 700 }
+
+test('at 1024 px, the composer keeps its height when a turn starts', async ({ launch }) => {
+  const app = await launch()
+  const { page, model } = app
+  await page.setViewportSize(SMALL)
+  model.script('Done', { text: 'Working', hold: FOREVER })
+  await send(page, 'One')
+  await expect(page.getByRole('log')).toContainText('Done')
+  await expect(page.getByRole('button', { name: 'Wrap up' })).toBeHidden()
+  const idle = await composer(page).boundingBox()
+  await send(page, 'Two')
+  await expect(page.getByRole('button', { name: 'Wrap up' })).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Pause after this step' })).toBeVisible()
+  await inspectThemes(app, 'small-running')
+  expect((await composer(page).boundingBox()).y).toBe(idle.y)
+})
+
+test('a long page fills the main area beside an editor, and has the keyboard after a restart', async ({ launch }) => {
+  const app = await launch({ files: { 'a.txt': 'a\n' } })
+  const area = (id) => app.page.locator(`[data-area^="tab:${id}"]`)
+  await app.page.setViewportSize(SMALL)
+  await expect(composer(app.page)).toBeFocused()
+  await openFile(app.page, 'a.txt')
+  await command(app.page, 'Show plugins')
+  await app.page.getByRole('button', { name: /^Built-in plugins/ }).click()
+  await expect.poll(async () => (await area('built').boundingBox())?.width).toBeGreaterThan(600)
+  await inspectThemes(app, 'small-built-ins')
+
+  await app.page.getByRole('button', { name: 'Bots', exact: true }).click()
+  await app.page.getByRole('button', { name: 'New bot', exact: true }).click()
+  await app.page.getByRole('menuitem', { name: /Paper digest/ }).click()
+  await app.page.getByRole('button', { name: 'Create the bot' }).click()
+  await expect(app.page.getByRole('dialog', { name: 'New routine' })).toBeVisible()
+  await app.page.keyboard.press('Escape')
+  await expect.poll(async () => (await area('bot').boundingBox())?.width).toBeGreaterThan(600)
+  await inspectThemes(app, 'small-bot')
+
+  await command(app.page, 'Show the overview')
+  await expect(area('overview')).toBeVisible()
+  await app.restart()
+  await expect(app.page.getByRole('group', { name: 'Overview' })).toBeFocused()
+})
