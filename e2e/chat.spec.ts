@@ -272,6 +272,15 @@ test('a long session opens at its end, draws a part, and pages back to its begin
   await button(page, 'Go to the latest message').click()
   await page.waitForTimeout(1500)
   await expect(conversation(page).getByText('The very end')).toBeInViewport()
+
+  for (const moveOn of [() => page.mouse.wheel(0, 3000), () => page.keyboard.press('End')]) {
+    await conversation(page).hover()
+    await conversation(page).press('Home')
+    await expect(conversation(page).getByText('The very beginning')).toBeInViewport()
+    await moveOn()
+    await page.waitForTimeout(1500)
+    await expect(conversation(page).getByText('The very beginning')).not.toBeInViewport()
+  }
 })
 
 test('an answer that goes on leaves a reader who scrolled up where they are', async ({ launch }) => {

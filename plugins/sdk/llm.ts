@@ -66,6 +66,8 @@ export interface LlmFailure {
   code: FailureCode
   /** What happened and what to do next. Never holds a secret. */
   message: string
+  /** What happened, alone: for when Bridle goes on by itself, and the advice is of no use. */
+  cause?: string
   status?: number
   providerRetryAfterMs?: number
 }

@@ -1,14 +1,23 @@
 import { z } from 'zod'
 import { RELEASE_REASONS } from '#sdk'
-import { event, json, text, type EventsOf } from '#sdk/events'
+import { BOOKKEEPING, event, type EventsOf, json, text } from '#sdk/events'
+import { defineMessages } from '#sdk/shared/labels'
+
+const t = defineMessages({
+  locked: 'You asked for a change to a selection in {{path}}: {{wish}}',
+  staged: 'The model gave a replacement for the selection.',
+  released: 'The selection was left as it was.',
+})
 
 const events = {
   /** The next `turn/end` commits or releases it. The message with the wish has the same id. */
-  'selection/locked': event(() => ({ id: text, path: text, kind: text, selection: json, wish: text })),
-  'selection/staged': event(() => ({ replacement: json })),
+  'selection/locked': event(() => ({ id: text, path: text, kind: text, selection: json, wish: text }), {
+    tell: ({ path, wish }) => t('locked', { path, wish }),
+  }),
+  'selection/staged': event(() => ({ replacement: json }), { tell: () => t('staged') }),
   /** For a lock whose turn never began. */
-  'selection/released': event(() => ({ reason: z.enum(RELEASE_REASONS) })),
-  'selection/taken': event(() => ({ id: text })),
+  'selection/released': event(() => ({ reason: z.enum(RELEASE_REASONS) }), { tell: () => t('released') }),
+  'selection/taken': event(() => ({ id: text }), BOOKKEEPING),
 }
 export default events
 

@@ -156,7 +156,7 @@ test('whichever field is damaged, the file is refused or the session works', asy
     path.slice(0, -1).reduce((object, key) => object[key], damaged)[path.at(-1)] = value
     const session = await load(damaged.map((line) => JSON.stringify(line)).join('\n')).catch((error) => error)
     if (session instanceof UsageError) return
-    await client.call('trajectory.locate', { sessionId: session.id, search: '', opened: [], seq: 1 })
+    await client.call('trajectory.locate', { sessionId: session.id, search: '', opened: [], language: 'en', seq: 1 })
     expect(await there.turn(await there.ctx.agents.resume(session.id), 'go on')).toEqual({ kind: 'completed' })
   })
   await fc.assert(property, { seed: 7, numRuns: 200 })

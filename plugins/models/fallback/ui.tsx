@@ -23,7 +23,7 @@ export function apply(ctx: Context): void {
 
 function TookOver({ event }: { event: SessionEvent }): ReactNode {
   const { from, to, failure } = (event as SessionEvent<'model/fallback'>).data
-  return <Notice title={t('tookOver', { from, to })}>{failure.message}</Notice>
+  return <Notice title={t('tookOver', { from, to })}>{failure.cause ?? failure.message}</Notice>
 }
 
 function FallbackSection(): ReactNode {

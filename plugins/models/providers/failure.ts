@@ -49,6 +49,7 @@ export async function explainFailure(evidence: Evidence): Promise<LlmFailure> {
   return {
     code,
     message: scrub(`${what} ${remedy}`, secrets),
+    cause: scrub(what, secrets),
     status: exchange.status,
     providerRetryAfterMs: retryAfter(exchange.headers) ?? waitNamedIn(`${body} ${reported}`),
   }

@@ -65,7 +65,7 @@ async function* send(
     if (options.signal.aborted) return { type: 'finish', reason: { kind: 'aborted' } }
     if (patience.exceeded) {
       const silence = `${provider.name} sent nothing of an answer for ${destination[patience.exceeded]} seconds.`
-      return failed({ code: 'TIMEOUT', message: `${silence} Try again, or choose another model.` })
+      return failed({ code: 'TIMEOUT', message: `${silence} Try again, or choose another model.`, cause: silence })
     }
     const { errorMessage: reported = '', rawStopReason: stopReason } = message
     const overflowed = isContextOverflow(message)

@@ -29,7 +29,7 @@ function RetryRow({ event, latest }: { event: SessionEvent; latest: boolean }): 
     seconds > 0 ? t('waiting', { cause, seconds, next: attempt + 1, total }) : t('failed', { cause, attempt, total })
   return (
     <Disclosure summary={summary}>
-      <Muted>{translate(failure.message)}</Muted>
+      <Muted>{translate(failure.cause ?? failure.message)}</Muted>
     </Disclosure>
   )
 }

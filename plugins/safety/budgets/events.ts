@@ -11,9 +11,11 @@ const place = (): { scope: z.ZodType<Scope>; measure: z.ZodType<Measure> } => ({
 
 const events = {
   /** It holds while the limit that is set is still `over`, which is `null` for none. */
-  'budget/raised': event(() => ({ ...place(), limit: amount, over: amount.nullable().optional() })),
+  'budget/raised': event(() => ({ ...place(), limit: amount, over: amount.nullable().optional() }), {
+    tell: ({ limit }) => t('raised', { limit }),
+  }),
   /** The limit that was raised has been set anew. */
-  'budget/raise-lapsed': event(place),
+  'budget/raise-lapsed': event(place, { tell: () => t('lapsed') }),
   /** There is a limit on cost, and this model has no prices to count it by. */
   'budget/unpriced': event(
     () => ({ model: text }),

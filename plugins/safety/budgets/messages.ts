@@ -14,4 +14,6 @@ export const t = defineMessages({
   raise: 'Raise and continue',
   unpriced:
     '{{model}} has no known prices, so the limit on cost cannot be kept. Give the model a cost in settings.yaml.',
+  raised: 'You raised a limit to {{limit}}.',
+  lapsed: 'The limit that you had raised was set anew.',
 })

@@ -1,15 +1,10 @@
 import type { ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
-import { defineMessages, Notice } from '#sdk/ui'
+import { Notice } from '#sdk/ui'
+import { t } from './messages.ts'
 
 export const name = 'hooks'
 export const inject = ['slots']
-
-const t = defineMessages({
-  blocked: 'A hook objected: {{hook}}',
-  failed: 'A hook failed, and the agent went on without it: {{hook}}',
-  said: 'A hook says: {{hook}}',
-})
 
 export function apply({ slots }: Context): void {
   slots.add('chatRow', { id: name, type: 'hook/answered', view: HookRow })

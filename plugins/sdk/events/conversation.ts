@@ -8,9 +8,6 @@ import { BOOKKEEPING, event, notice } from './define.ts'
 import { amount, effects, failure, fields, flag, json, message, rules, step, text, usage, word } from './fields.ts'
 import { t } from './words.ts'
 
-/** Of no use beside word that Bridle tries again by itself. */
-const ADVICE_TO_RETRY = / (Nothing in it was run\. )?Try again[^.]*\.$/
-
 const maybe = text.optional()
 const reasoningEffort = z.enum(REASONING_EFFORTS).optional()
 const defaults = { model: maybe, reasoningEffort, mode: z.enum(PERMISSION_MODES).optional(), preset: maybe }
@@ -43,18 +40,22 @@ const ending: z.ZodType<TurnEndReason> = z.lazy(() => {
 
 export const conversationEvents = {
   'session/title': event(() => ({ title: text, by: z.enum(['user', 'auto']) }), BOOKKEEPING),
-  'session/archive': event(() => ({ archived: flag })),
-  'session/choices': event((): z.ZodType<SessionChoices> =>
-    z.object({ ...defaults, plan: flag.optional(), readOnly: z.array(text).optional() }),
+  'session/archive': event(() => ({ archived: flag }), {
+    tell: ({ archived }) => t(archived ? 'archived' : 'unarchived'),
+  }),
+  'session/choices': event(
+    (): z.ZodType<SessionChoices> =>
+      z.object({ ...defaults, plan: flag.optional(), readOnly: z.array(text).optional() }),
+    { tell: () => t('chosen') },
   ),
   /** What the settings gave the session at its first turn. It keeps that, whatever they say later. */
   'session/defaults': event(() => defaults, BOOKKEEPING),
   /** The session works in another folder from here on. In a copied log it moves nothing. */
-  'session/moved': event(() => ({ from: text, to: text })),
+  'session/moved': event(() => ({ from: text, to: text }), { tell: (data) => t('moved', data) }),
   /** The events before this one were copied from another session of this home. */
-  'session/forked': event(() => ({ from: text, seq: amount })),
+  'session/forked': event(() => ({ from: text, seq: amount }), { tell: () => t('forked') }),
   /** The events before this one came from a file. They grant nothing, and none of their calls is ever taken up. */
-  'session/imported': event(() => ({ from: text })),
+  'session/imported': event(() => ({ from: text }), { tell: (data) => t('imported', data) }),
   /** In a child's log, and in its parent's. */
   'session/parent': event(() => ({ sessionId: text }), BOOKKEEPING),
   'session/child': event(() => ({ sessionId: text })),
@@ -70,8 +71,8 @@ export const conversationEvents = {
   'turn/start': event(() => ({ turn: z.int(), messageId: maybe })),
   'turn/end': event(() => ({ turn: z.int(), reason: ending })),
   /** The user asked for no step after the current one, or that wish is over. */
-  'turn/pause': event(() => ({ requested: flag })),
-  'turn/wrap-up': event(() => ({})),
+  'turn/pause': event(() => ({ requested: flag }), { tell: ({ requested }) => t(requested ? 'pause' : 'noPause') }),
+  'turn/wrap-up': event(() => ({}), { tell: () => t('wrapUp') }),
   'step/start': event(() => step, BOOKKEEPING),
   'step/end': event(() => step, BOOKKEEPING),
   'user/message': event(() => ({ message })),
@@ -107,13 +108,15 @@ export const conversationEvents = {
     () => ({ ...step, attempt: amount, maxAttempts: amount, delayMs: amount, failure }),
     notice((data) =>
       t('retrying', {
-        reason: data.failure.message.replace(ADVICE_TO_RETRY, ''),
+        reason: data.failure.cause ?? data.failure.message,
         seconds: Math.ceil(data.delayMs / 1000),
       }),
     ),
   ),
   /** A call of the model that is no step of the conversation, such as a summary, and what it answered. */
-  'request/aside': event(() => ({ purpose: text, text, usage: usage.optional() })),
+  'request/aside': event(() => ({ purpose: text, text, usage: usage.optional() }), {
+    tell: (data) => t('aside', { text: data.text }),
+  }),
   /** Streamed text so far, in batches. The step's `assistant/message` holds all of it and supersedes them. */
   'assistant/chunk': event(
     () => ({ ...step, chunk: z.object({ type: z.enum(['text-delta', 'reasoning-delta']), index: amount, text }) }),

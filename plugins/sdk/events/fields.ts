@@ -14,7 +14,9 @@ export const json = z.custom<Json>((value) => value !== undefined)
 export const fields = z.record(text, json) as z.ZodType<JsonObject>
 export const step = { turn: z.int(), step: z.int() }
 
-export const failure: z.ZodType<LlmFailure> = z.lazy(() => z.object({ code: word<FailureCode>(), message: text }))
+export const failure: z.ZodType<LlmFailure> = z.lazy(() =>
+  z.object({ code: word<FailureCode>(), message: text, cause: text.optional() }),
+)
 
 export const usage: z.ZodType<TokenUsage> = z.lazy(() =>
   z

@@ -28,24 +28,32 @@ const gap: z.ZodType<CheckpointGap> = z.lazy(() =>
 
 export const sharedEvents = {
   /** The message with this task's id follows. */
-  'bot/task': event((): z.ZodType<BotTask> =>
-    z.object({ id: text, from: z.object({ kind: z.enum(['routine', 'bot', 'room']), name: text }), text }),
+  'bot/task': event(
+    (): z.ZodType<BotTask> =>
+      z.object({ id: text, from: z.object({ kind: z.enum(['routine', 'bot', 'room']), name: text }), text }),
+    { tell: ({ from, text: task }) => t('task', { name: from.name, task }) },
   ),
 
   /** It has either the page itself, or the `kind` whose plugin has it. */
-  'card/create': event(() => ({
-    id: text,
-    title: text,
-    html: maybe,
-    kind: maybe,
-    data: json.optional(),
-    files: paths.optional(),
-  })),
-  'card/update': event(() => ({ id: text, title: maybe, html: maybe, data: json.optional(), files: paths.optional() })),
-  'card/state': event(() => ({ id: text, state: json })),
-  'card/error': event(() => ({ id: text, message: text })),
+  'card/create': event(
+    () => ({
+      id: text,
+      title: text,
+      html: maybe,
+      kind: maybe,
+      data: json.optional(),
+      files: paths.optional(),
+    }),
+    { tell: ({ title }) => t('cardDrawn', { title }) },
+  ),
+  'card/update': event(
+    () => ({ id: text, title: maybe, html: maybe, data: json.optional(), files: paths.optional() }),
+    { tell: ({ id }) => t('cardUpdated', { id }) },
+  ),
+  'card/state': event(() => ({ id: text, state: json }), { tell: ({ id }) => t('cardState', { id }) }),
+  'card/error': event(() => ({ id: text, message: text }), { tell: (data) => t('cardFailed', data) }),
   /** For the chat. The model gets a message of its own. */
-  'card/action': event(() => ({ id: text, title: text, text })),
+  'card/action': event(() => ({ id: text, title: text, text }), { tell: (data) => t('cardAction', data) }),
 
   /** What a call changed. A long list is split over several events. */
   'checkpoint/changes': event(() => ({ turn: z.int(), callId: text, changes: z.array(change), gaps: z.array(gap) })),
@@ -69,17 +77,22 @@ export const sharedEvents = {
     }),
     notice(({ versions }) => t('versions', { path: versions[0]?.path ?? '' })),
   ),
-  'checkpoint/revert': event(() => ({
-    direction: z.enum(['undo', 'redo']),
-    turn: z.int().optional(),
-    since: amount.optional(),
-    /** What the user chose to keep. No later undo takes it unasked. */
-    kept: paths.optional(),
-    /** With `from`, only the changes after someone else's were undone. */
-    files: z.array(z.object({ path: text, from: amount.optional(), displaced: displaced.optional() })),
-  })),
+  'checkpoint/revert': event(
+    () => ({
+      direction: z.enum(['undo', 'redo']),
+      turn: z.int().optional(),
+      since: amount.optional(),
+      /** What the user chose to keep. No later undo takes it unasked. */
+      kept: paths.optional(),
+      /** With `from`, only the changes after someone else's were undone. */
+      files: z.array(z.object({ path: text, from: amount.optional(), displaced: displaced.optional() })),
+    }),
+    { tell: ({ direction, files }) => t(direction, { paths: files.map(({ path }) => path).join(', ') }) },
+  ),
 
-  'command/start': event(() => ({ name: text, input: text, id: maybe, attached: z.array(text).optional() })),
+  'command/start': event(() => ({ name: text, input: text, id: maybe, attached: z.array(text).optional() }), {
+    tell: ({ name, input }) => `/${name} ${input}`,
+  }),
   'command/end': event(
     () => ({ name: text, kind: z.enum(['success', 'error']), text }),
     notice((data) => data.text),
@@ -88,11 +101,13 @@ export const sharedEvents = {
   /** For the rest of the turn, `to` answers in place of `from`. */
   'model/fallback': event(
     () => ({ from: text, to: text, failure }),
-    notice(({ from, to, failure: { message } }) => t('fallback', { reason: message, from, to })),
+    notice(({ from, to, failure: { message, cause = message } }) => t('fallback', { reason: cause, from, to })),
   ),
 
   /** What a sandboxed plugin appended. Only that plugin is shown it, as an event of its own `type`. */
-  'plugin/event': event(() => ({ plugin: text, type: text, data: json })),
+  'plugin/event': event(() => ({ plugin: text, type: text, data: json }), {
+    tell: ({ plugin, type }) => t('pluginEvent', { plugin, type }),
+  }),
   /** In every session whose turn was running. */
   'plugin/stopped': event(
     () => ({ plugin: text, reason: text }),

@@ -47,15 +47,25 @@ export function translate<Shown>(shown: Shown): Shown | string {
   return typeof shown === 'string' ? current.translator.translate(shown) : shown
 }
 
-/** Whatever `word` words comes out in English. */
-export function inEnglish<Text>(word: () => Text): Text {
-  const chosen = current
-  current = { language: 'en', translator: ENGLISH }
-  try {
-    return word()
-  } finally {
-    current = chosen
+/** Whatever `word` words comes out in one language, whichever is the current one. */
+export type Wording = <Text>(word: () => Text) => Text
+
+function wordingWith(language: Language, translator: Translator): Wording {
+  return (word) => {
+    const chosen = current
+    current = { language, translator }
+    try {
+      return word()
+    } finally {
+      current = chosen
+    }
   }
+}
+
+export const inEnglish: Wording = wordingWith('en', ENGLISH)
+
+export async function wordingIn(language: Language): Promise<Wording> {
+  return wordingWith(language, await translatorFor(language))
 }
 
 /** The setting in the text of settings.yaml. It is not parsed, so that a fault in the file is told in that language. */

@@ -1,6 +1,11 @@
 import { z } from 'zod'
 import { PERMISSION_MODES } from '#sdk'
 import { BOOKKEEPING, event, flag, rules, text, type EventsOf } from '#sdk/events'
+import { defineMessages } from '#sdk/shared/labels'
+
+const t = defineMessages({
+  stopped: 'The subagent was stopped.',
+})
 
 const events = {
   /** In the parent's log. */
@@ -17,7 +22,7 @@ const events = {
     const role = z.object({ name: text, instructions: text, tools: names.optional(), without: names }).optional()
     return { parentId: text, description: text, prompt: text, bounds, role }
   }, BOOKKEEPING),
-  'subagent/stopped': event(() => ({})),
+  'subagent/stopped': event(() => ({}), { tell: () => t('stopped') }),
 }
 export default events
 

@@ -1,7 +1,17 @@
 import { ChevronRight, Wrench } from 'lucide-react'
 import { Fragment, type ReactNode, use } from 'react'
 import { type Json } from '#sdk'
-import { Badge, CallOutput, type CallView, ErrorBoundary, ScrollBox, Spinner, Stack, useSlot } from '#sdk/ui'
+import {
+  Badge,
+  CallOutput,
+  type CallView,
+  ErrorBoundary,
+  formatDuration,
+  ScrollBox,
+  Spinner,
+  Stack,
+  useSlot,
+} from '#sdk/ui'
 import { t } from './messages.ts'
 import css from './rows.module.css'
 import { objectOf, opensByItself, toolViewOf, verbOf } from './tool-views.ts'
@@ -15,12 +25,6 @@ const STATE_TONES = {
   denied: 'warning',
   interrupted: 'neutral',
 } as const
-
-function formatDuration(ms: number): string {
-  if (ms < 1000) return t('milliseconds', { count: Math.round(ms) })
-  if (ms < 60_000) return t('seconds', { seconds: (ms / 1000).toFixed(1) })
-  return t('minutes', { minutes: Math.floor(ms / 60_000), seconds: Math.floor(ms / 1000) % 60 })
-}
 
 export interface Folding {
   open?: boolean

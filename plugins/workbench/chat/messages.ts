@@ -101,7 +101,4 @@ export const t = defineMessages({
   emptyFolder: '{{name}} has no files to attach.',
   textOnly: '{{model}} reads only text, so it will not see the attached images. Choose another model to show them.',
   fileUnreadable: '{{name}} could not be read.',
-  milliseconds: '{{count}} ms',
-  seconds: '{{seconds}} s',
-  minutes: '{{minutes}} min {{seconds}} s',
 })

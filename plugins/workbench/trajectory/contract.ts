@@ -1,6 +1,7 @@
 // What the two halves say to each other. The window only ever holds a page of rows and one selection.
 import type { LlmFailure, Message, RequestHeader, SessionEvent, SessionEventMap, TokenUsage } from '#sdk'
 import type { CallOutcome } from '#sdk/shared'
+import type { Language } from '#sdk/shared/labels'
 
 export const LANES = ['model', 'tool', 'approval', 'retry'] as const
 export type Lane = (typeof LANES)[number]
@@ -51,6 +52,7 @@ export interface ListQuery {
   search: string
   /** The children that are open. A search looks in all of them. */
   opened: string[]
+  language: Language
 }
 
 export interface RowPage {

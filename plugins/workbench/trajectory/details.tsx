@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react'
 import type { SessionEvent } from '#sdk'
-import { type Option, ScrollBox, SegmentedControl, useFeed } from '#sdk/ui'
+import { approvalWords, type Option, ScrollBox, SegmentedControl, useFeed } from '#sdk/ui'
 import type { Row, RowKind } from './contract.ts'
 import { t, titleOf } from './messages.ts'
 import { Arguments, Blocks, Fields, Folded, Loaded, Messages, Part, Verbatim } from './parts.tsx'
@@ -102,14 +102,15 @@ function EventView({ event: { type, data }, kind }: { event: SessionEvent; kind:
       )
     case 'approval/asked':
       return (
-        <Part title={data.reason}>
+        <Part title={approvalWords(data.cause, { reason: data.reason })}>
           <Fields value={data.arguments} />
         </Part>
       )
     case 'approval/decided':
       return (
         <Part title={t('result')}>
-          <Fields value={{ ...data, callId: undefined }} />
+          <div>{t(`outcome.${data.outcome}`)}</div>
+          {data.feedback && <Verbatim text={data.feedback} />}
         </Part>
       )
     case 'context/replace':

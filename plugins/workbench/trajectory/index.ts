@@ -1,9 +1,10 @@
 import { z } from 'zod'
-import { type Context, type Disposer, type EventDefinitions, requestAt, type Session } from '#sdk'
+import { type Context, type Disposer, requestAt, type Session } from '#sdk'
 import { createBatch } from '#sdk/shared'
+import { wordingIn } from '#sdk/shared/labels'
 import type { ListQuery, Row } from './contract.ts'
-import { type Listed, Listing } from './listing.ts'
-import { Outline } from './outline.ts'
+import type { Listed, Listing } from './listing.ts'
+import type { Outline } from './outline.ts'
 import { timelineOf } from './timeline.ts'
 
 export const name = 'trajectory'
@@ -16,7 +17,12 @@ const MAX_ROWS = 500
 const MAX_JSON_CHARS = 200_000
 
 const sessionId = z.string()
-const Query = z.object({ sessionId, search: z.string().max(500), opened: z.array(sessionId) })
+const Query = z.object({
+  sessionId,
+  search: z.string().max(500),
+  opened: z.array(sessionId),
+  language: z.enum(['en', 'zh']),
+})
 const Step = z.object({ sessionId, step: z.int() })
 
 export function apply(ctx: Context): void {
@@ -26,22 +32,30 @@ export function apply(ctx: Context): void {
   /** Scrolling asks for the same search again and again. */
   let latest: { key: string; listing: Listing } | undefined
 
-  function outlineWith(definitions: EventDefinitions, id: string): Outline {
-    const session = sessions.open(id)
-    const outline = outlines.get(session.events) ?? new Outline(session, definitions)
-    outlines.set(session.events, outline)
-    return outline.catchUp()
+  async function outliner(): Promise<(id: string) => Outline> {
+    const [{ Outline }, definitions] = await Promise.all([import('./outline.ts'), host.events()])
+    return (id) => {
+      const session = sessions.open(id)
+      const outline = outlines.get(session.events) ?? new Outline(session, definitions)
+      outlines.set(session.events, outline)
+      return outline.catchUp()
+    }
   }
 
-  const outlineOf = async (id: string): Promise<Outline> => outlineWith(await host.events(), id)
+  const outlineOf = async (id: string): Promise<Outline> => (await outliner())(id)
   const isRunning = (id: string): boolean => agents.get(id)?.status === 'running'
   const nowIn = ({ session }: Outline): number =>
     isRunning(session.id) ? Date.now() : (session.events.at(-1)?.time ?? 0)
 
   async function list(query: ListQuery): Promise<{ listed: Listed[]; toRow(this: void, listed: Listed): Row }> {
-    const outlineNow = outlineWith.bind(undefined, await host.events())
-    const key = JSON.stringify([query.search, query.opened])
-    if (latest?.key !== key) latest = { key, listing: new Listing(query, (id) => store.get(id) && outlineNow(id)) }
+    const [outlineNow, wording, { Listing }] = await Promise.all([
+      outliner(),
+      wordingIn(query.language),
+      import('./listing.ts'),
+    ])
+    const key = JSON.stringify([query.search, query.opened, query.language])
+    if (latest?.key !== key)
+      latest = { key, listing: new Listing(query, wording, (id) => store.get(id) && outlineNow(id)) }
     const { listing } = latest
     return {
       listed: listing.of(outlineNow(query.sessionId)),

@@ -1,5 +1,7 @@
 import { oneLine } from '#sdk/shared'
+import type { Wording } from '#sdk/shared/labels'
 import type { ListQuery, Row } from './contract.ts'
+import { titleOf } from './messages.ts'
 import type { Entry, Outline } from './outline.ts'
 import { durationOf } from './timeline.ts'
 
@@ -20,6 +22,7 @@ export class Listing {
 
   constructor(
     private readonly query: ListQuery,
+    private readonly wording: Wording,
     /** Nothing for a child that is deleted, or was not imported. */
     private readonly childOutline: (sessionId: string) => Outline | undefined,
   ) {
@@ -47,7 +50,8 @@ export class Listing {
     const { kind, seq, name, step, nested, span } = entry
     const state = span && span.end === undefined ? 'running' : entry.state
     const row = { sessionId: outline.session.id, seq, kind, name, step, depth, nested, state }
-    if (kind !== 'child') return { ...row, text: this.excerpt(entry.texts), durationMs: span && durationOf(span, now) }
+    if (kind !== 'child')
+      return { ...row, text: this.excerpt(this.textsOf(entry)), durationMs: span && durationOf(span, now) }
 
     const child = this.childOutline(name)
     const text = this.excerpt([child?.title ?? ''])
@@ -62,14 +66,16 @@ export class Listing {
 
   private matches(entry: Entry): boolean {
     if (this.words.length === 0) return true
-    const { kind, name, texts } = entry
     const known = this.searched.get(entry)
-    if (known?.texts === texts.length) return known.matched
-    const matched = this.words.every(
-      (word) => word.test(kind) || word.test(name) || texts.some((text) => word.test(text)),
-    )
-    this.searched.set(entry, { texts: texts.length, matched })
+    if (known?.texts === entry.texts.length) return known.matched
+    const texts = [this.wording(() => titleOf(entry)), entry.kind, ...this.textsOf(entry)]
+    const matched = this.words.every((word) => texts.some((text) => word.test(text)))
+    this.searched.set(entry, { texts: entry.texts.length, matched })
     return matched
+  }
+
+  private textsOf({ texts }: Entry): string[] {
+    return texts.map((text) => (typeof text === 'string' ? text : this.wording(text)))
   }
 
   private excerpt(texts: string[]): string {

@@ -1,4 +1,4 @@
-import { currentLanguage, defineMessages } from '#sdk/ui'
+import { defineMessages } from '#sdk/shared/labels'
 import type { Row } from './contract.ts'
 
 export const t = defineMessages({
@@ -40,8 +40,17 @@ export const t = defineMessages({
   'kind.compaction': 'Compaction {{name}}',
   'kind.child': 'Child',
   'kind.files': 'Changed files',
-  'kind.ending': 'Ended: {{name}}',
+  'kind.ending': 'Ended early',
   'kind.event': '{{name}}',
+  'ending.aborted': 'Stopped',
+  'ending.error': 'The turn failed',
+  'ending.blocked': 'The turn was blocked',
+  'ending.max-tokens': 'The answer was cut off at the model’s output limit.',
+  'ending.interrupted': 'Bridle closed before this turn had finished.',
+  'outcome.allowed-once': 'Allowed',
+  'outcome.rejected': 'Denied',
+  'outcome.cancelled': 'Cancelled',
+  'outcome.unavailable': 'Nobody could be asked',
   'state.running': 'Running',
   'state.failed': 'Failed',
   'state.denied': 'Denied',
@@ -92,16 +101,6 @@ export const t = defineMessages({
   cut: 'Only the beginning is shown. For all of it, run:',
 })
 
-export function titleOf({ kind, name }: Row): string {
+export function titleOf({ kind, name }: Pick<Row, 'kind' | 'name'>): string {
   return t(`kind.${kind}`, { name })
-}
-
-export function formatDuration(ms: number): string {
-  const [unit, value] = ms < 1000 ? ['millisecond', ms] : ms < 120_000 ? ['second', ms / 1000] : ['minute', ms / 60_000]
-  return value.toLocaleString(currentLanguage(), {
-    style: 'unit',
-    unit,
-    unitDisplay: 'narrow',
-    maximumFractionDigits: 1,
-  })
 }

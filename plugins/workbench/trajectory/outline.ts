@@ -1,6 +1,12 @@
 import { type EventDefinitions, type Session, type SessionEvent, textOf } from '#sdk'
 import { AFTER_APPROVAL, type Call, followCalls, isOpen } from '#sdk/shared'
+import { translate } from '#sdk/shared/labels'
+import { approvalWords } from '#sdk/ui/approval-words'
 import type { Lane, Row, RowKind } from './contract.ts'
+import { t } from './messages.ts'
+
+/** What Bridle says itself is worded when it is listed, in the language of the window that asks. */
+export type Text = string | (() => string)
 
 /** In milliseconds since the epoch. It has no end while it lasts. */
 export interface Span {
@@ -19,7 +25,7 @@ export interface TurnTimes {
 
 export interface Entry extends Pick<Row, 'kind' | 'seq' | 'name' | 'step' | 'state' | 'nested'> {
   /** All of its text, for searching. Later events add to it. */
-  texts: string[]
+  texts: Text[]
   events: SessionEvent[]
   span?: Pick<Span, 'start' | 'end'>
 }
@@ -96,9 +102,13 @@ export class Outline {
         this.steps.push(this.timed('model', event, this.add(event, 'step', String(this.step))))
         return
       case 'request/error':
-        return close(this.steps.at(-1), event, data.failure.message, 'failed')
+        return close(this.steps.at(-1), event, () => translate(data.failure.message), 'failed')
       case 'request/retry':
-        this.retry = this.timed('retry', event, this.add(event, 'retry', '', data.failure.message))
+        this.retry = this.timed(
+          'retry',
+          event,
+          this.add(event, 'retry', '', () => translate(data.failure.cause ?? data.failure.message)),
+        )
         return
       case 'assistant/message': {
         const { content, source } = data.message
@@ -121,11 +131,15 @@ export class Outline {
       case 'approval/asked':
         this.approvals.set(
           data.callId,
-          this.timed('approval', event, this.add(event, 'approval', data.toolName, data.reason)),
+          this.timed(
+            'approval',
+            event,
+            this.add(event, 'approval', data.toolName, () => approvalWords(data.cause, { reason: data.reason })),
+          ),
         )
         return
       case 'approval/decided': {
-        const text = `${data.outcome} ${data.feedback ?? ''}`
+        const text = (): string => `${t(`outcome.${data.outcome}`)} ${data.feedback ?? ''}`
         return close(this.approvals.get(data.callId), event, text, AFTER_APPROVAL[data.outcome])
       }
       case 'plugin/decision':
@@ -141,13 +155,11 @@ export class Outline {
       case 'session/child':
         this.add(event, 'child', data.sessionId)
         return
-      default:
-        this.add(
-          event,
-          'event',
-          type,
-          this.definitions.get(type)?.tell?.(data as never) ?? describeFields(data, PLACE_FIELDS),
-        )
+      default: {
+        const tell = this.definitions.get(type)?.tell
+        const fields = describeFields(data, PLACE_FIELDS)
+        this.add(event, 'event', type, () => translate(tell?.(data as never)) ?? fields, fields)
+      }
     }
   }
 
@@ -157,7 +169,7 @@ export class Outline {
     const key = JSON.stringify(event.data)
     if (hook === 'approval/request' || this.decided.has(key)) return
     this.decided.add(key)
-    this.add(event, 'decision', plugin, `${hook} → ${summary}`)
+    this.add(event, 'decision', plugin, () => `${hook} → ${translate(summary)}`)
   }
 
   private endTurn(event: SessionEvent<'turn/end'>): void {
@@ -172,12 +184,13 @@ export class Outline {
       if (entry && isOpen(call)) entry.state = 'interrupted'
       if (call.result) this.calls.delete(id)
     }
-    if (reason.kind === 'completed') return
+    const { kind } = reason
+    if (kind === 'completed') return
     const why = reason.kind === 'error' ? reason.error.message : reason.kind === 'blocked' ? reason.reason : ''
-    this.add(event, 'ending', reason.kind, why ?? '')
+    this.add(event, 'ending', kind, () => (why ? translate(why) : t(`ending.${kind}`)))
   }
 
-  private add(event: SessionEvent, kind: RowKind, name: string, ...texts: string[]): Entry {
+  private add(event: SessionEvent, kind: RowKind, name: string, ...texts: Text[]): Entry {
     const entry = { kind, name, texts, seq: event.seq, step: this.step, nested: this.inProgram, events: [event] }
     this.entries.push(entry)
     return entry
@@ -190,7 +203,7 @@ export class Outline {
   }
 }
 
-function close(entry: Entry | undefined, event: SessionEvent, text?: string, state?: Call['state']): void {
+function close(entry: Entry | undefined, event: SessionEvent, text?: Text, state?: Call['state']): void {
   if (!entry) return
   if (entry.span) entry.span.end ??= event.time
   if (text === undefined) return

@@ -24,9 +24,9 @@ import {
 } from 'lucide-react'
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef, useState } from 'react'
 import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso'
-import { Badge, EmptyState, Notice, useFeed, useLast } from '#sdk/ui'
+import { Badge, EmptyState, formatDuration, Notice, useFeed, useLast } from '#sdk/ui'
 import type { ListQuery, Row, RowKind } from './contract.ts'
-import { formatDuration, t, titleOf } from './messages.ts'
+import { t, titleOf } from './messages.ts'
 import css from './trajectory.module.css'
 
 const ROW_PX = 28

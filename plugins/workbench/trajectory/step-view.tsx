@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
 import type { TokenUsage } from '#sdk'
-import { Code, currentLanguage, DiffView, dollars, Muted, Notice, useFeed } from '#sdk/ui'
+import { Code, currentLanguage, DiffView, dollars, formatDuration, Muted, Notice, translate, useFeed } from '#sdk/ui'
 import { LANES, type RequestChanges, type StepAddress, type StepReport, type TokenPart } from './contract.ts'
-import { formatDuration, t } from './messages.ts'
+import { t } from './messages.ts'
 import { Facts, Folded, Loaded, Messages, Part } from './parts.tsx'
 import css from './trajectory.module.css'
 
@@ -24,7 +24,7 @@ export function StepView(address: StepAddress): ReactNode {
             {decisions.length === 0 && <Muted>{t('noDecisions')}</Muted>}
             {decisions.map(({ plugin, event, tool, summary }, index) => (
               <div key={index}>
-                <Code>{plugin}</Code> <Muted>{tool ? `${event} (${tool})` : event}</Muted> {summary}
+                <Code>{plugin}</Code> <Muted>{tool ? `${event} (${tool})` : event}</Muted> {translate(summary)}
               </div>
             ))}
           </Part>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react'
+import { formatDuration } from '#sdk/ui'
 import { LANES, type Timeline } from './contract.ts'
-import { formatDuration, t } from './messages.ts'
+import { t } from './messages.ts'
 import css from './trajectory.module.css'
 
 export function TimelineView({

@@ -1,7 +1,9 @@
 import { CircleAlert, MousePointerClick, Route } from 'lucide-react'
 import { type ReactNode, useEffect, useState } from 'react'
 import {
+  currentLanguage,
   EmptyState,
+  formatDuration,
   type MainViewProps,
   Muted,
   Spinner,
@@ -13,7 +15,7 @@ import {
 } from '#sdk/ui'
 import type { ListQuery } from './contract.ts'
 import { Details } from './details.tsx'
-import { formatDuration, t } from './messages.ts'
+import { t } from './messages.ts'
 import { RowList, type Selection } from './row-list.tsx'
 import { TimelineView } from './timeline-view.tsx'
 import css from './trajectory.module.css'
@@ -27,7 +29,7 @@ export function TrajectoryView({ tabId, params, visible }: MainViewProps): React
   const timeline = useLast(feed.value)
   const title = useFeed('sessions.list', {}).value?.find(({ id }) => id === sessionId)?.title
   const [typed, setTyped] = useState('')
-  const [query, setQuery] = useState<ListQuery>({ sessionId, search: '', opened: [] })
+  const [query, setQuery] = useState<ListQuery>({ sessionId, search: '', opened: [], language: currentLanguage() })
   const [selection, setSelection] = useState<Selection>()
 
   useTabTitle(tabId, title && t('tab', { title }))

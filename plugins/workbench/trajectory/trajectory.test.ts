@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { createResultMessage, createUserMessage, textOf, withRow } from '#sdk'
 import { startKernel } from '#test/kernel.ts'
@@ -13,7 +14,7 @@ async function start(options = {}) {
     return values[0]
   }
   const page = (sessionId, query) =>
-    first('trajectory.rows', { sessionId, search: '', opened: [], from: 0, count: 500, ...query })
+    first('trajectory.rows', { sessionId, search: '', opened: [], language: 'en', from: 0, count: 500, ...query })
   const lines = async (...args) =>
     (await page(...args)).rows.map(({ kind, name, state }) => [kind, name, state].filter(Boolean).join(' '))
   return { k, client, first, page, lines }
@@ -42,6 +43,36 @@ test('the list tells a turn in order, with a line for an event that it does not 
     'event future/thing',
   ])
   expect((await page(agent.id)).rows.at(-1).text).toBe('files: a, b · size: bytes: 3')
+})
+
+test('what Bridle says itself is listed and searched in the language of the window that asks', async () => {
+  const { k, page } = await start()
+  const agent = await k.agent()
+  k.answer('rejected')
+  k.model.script({ status: 500, body: 'Down' }, { calls: [write] }, { status: 402, body: 'Empty' })
+  await k.turn(agent, 'Try again.')
+  agent.session.append('turn/wrap-up', {})
+  const texts = async (query) =>
+    Object.fromEntries((await page(agent.id, query)).rows.map(({ kind, text }) => [kind, text]))
+
+  expect(await texts({ language: 'zh' })).toMatchObject({
+    prompt: 'Try again.',
+    retry: expect.stringMatching(/^\S+ 未能.*（HTTP 500: Down）。$/),
+    approval: '当前模式下，每次编辑前都会询问。',
+    ending: expect.stringContaining('余额'),
+    event: '你要求智能体收尾。',
+  })
+  expect(await texts({ language: 'zh', search: '收尾' })).toEqual({ event: '你要求智能体收尾。' })
+  expect(Object.keys(await texts({ language: 'zh', search: '重试' }))).toContain('retry')
+  expect(await texts({ search: 'wrap' })).toEqual({ event: 'You asked the agent to wrap up.' })
+})
+
+test('every built-in event that is listed has a row of its own kind, or a sentence', async () => {
+  const { k } = await start()
+  const untold = [...(await k.ctx.host.events())].filter(([, { rank, tell }]) => rank !== 'bookkeeping' && !tell)
+  const source = readFileSync(new URL('outline.ts', import.meta.url), 'utf8')
+  expect(untold.length).toBeGreaterThan(0)
+  expect(untold.map(([type]) => type).filter((type) => !source.includes(`case '${type}':`))).toEqual([])
 })
 
 test('a search finds Chinese, quotes and results, in children too', async () => {
@@ -185,6 +216,12 @@ test('of 10,000 steps the window gets a page of rows and a few hundred bars', as
     rows: [{ name: '10000' }, { kind: 'answer' }],
   })
   expect((await page(sessionId, { search: '答7777号' })).rows).toMatchObject([{ step: 7777 }])
-  const place = await client.call('trajectory.locate', { sessionId, search: '', opened: [], seq: bars[250].seq })
+  const place = await client.call('trajectory.locate', {
+    sessionId,
+    search: '',
+    opened: [],
+    language: 'en',
+    seq: bars[250].seq,
+  })
   expect(place).toMatchObject({ index: 10_002, row: { step: 5001 } })
 })
