@@ -55,3 +55,15 @@ test.each(['docs', 'docs/zh'])('the table of contents in %s lists every page', (
   const listed = [contents, ...linksOf(contents).map(({ file }) => file)]
   expect(markdownIn(folder, false).filter((page) => !listed.includes(page))).toEqual([])
 })
+
+/** The blocks of a page in their order, with the depth of each heading and the length of each list and table. */
+const outlineOf = (page) =>
+  marked
+    .lexer(readFileSync(join(ROOT, page), 'utf8'))
+    .filter(({ type }) => type !== 'space')
+    .map(({ type, depth, items, rows }) => `${type} ${depth ?? items?.length ?? rows?.length ?? ''}`)
+
+test.each(readdirSync(join(ROOT, 'docs/zh')).filter((name) => name !== 'guide.md'))(
+  'the Chinese of %s leaves out no part of the English',
+  (name) => expect(outlineOf(join('docs/zh', name))).toEqual(outlineOf(join('docs', name))),
+)

@@ -37,11 +37,15 @@ test('a long page fills the main area beside an editor, and has the keyboard aft
   await app.page.getByRole('button', { name: 'Create the bot' }).click()
   await expect(app.page.getByRole('dialog', { name: 'New routine' })).toBeVisible()
   await app.page.keyboard.press('Escape')
+  await app.page
+    .getByRole('complementary')
+    .getByRole('button', { name: /^Profile/ })
+    .click()
   await expect.poll(async () => (await area('bot').boundingBox())?.width).toBeGreaterThan(600)
   await inspectThemes(app, 'small-bot')
 
   await command(app.page, 'Show the overview')
   await expect(area('overview')).toBeVisible()
   await app.restart()
-  await expect(app.page.getByRole('group', { name: 'Overview' })).toBeFocused()
+  await expect(area('overview')).toBeFocused()
 })

@@ -2,7 +2,7 @@
 import { typesOnScreen } from '#sdk/ui'
 import type { Shell } from '../services/workbench.ts'
 
-const PRESSABLE = 'a, button, iframe, [role=button], [role=radiogroup], [type=checkbox], [type=radio]'
+const PRESSABLE = 'a, button, [role=button], [role=radiogroup], [type=checkbox], [type=radio]'
 
 const lastFocused = new WeakMap<Element, HTMLElement>()
 
@@ -21,9 +21,9 @@ function areaOfActiveTab(shell: Shell): HTMLElement | undefined {
 
 /** The places to type come first, from the bottom up. */
 function controlsOf(area: Element): HTMLElement[] {
-  const controls = [
-    ...area.querySelectorAll<HTMLElement>('a[href], button, iframe, input, textarea, [tabindex]'),
-  ].filter(({ tabIndex }) => tabIndex >= 0)
+  const controls = [...area.querySelectorAll<HTMLElement>('a[href], button, input, textarea, [tabindex]')].filter(
+    ({ tabIndex }) => tabIndex >= 0,
+  )
   return [...controls.filter((control) => control.matches('textarea, [role=textbox]')).reverse(), ...controls]
 }
 

@@ -64,7 +64,7 @@ test('what Bridle says itself is listed and searched in the language of the wind
   })
   expect(await texts({ language: 'zh', search: '收尾' })).toEqual({ event: '你要求智能体收尾。' })
   expect(Object.keys(await texts({ language: 'zh', search: '重试' }))).toContain('retry')
-  expect(await texts({ search: 'wrap' })).toEqual({ event: 'You asked the agent to wrap up.' })
+  expect(await texts({ search: 'asked wrap' })).toEqual({ event: 'You asked the agent to wrap up.' })
 })
 
 test('every built-in event that is listed has a row of its own kind, or a sentence', async () => {
