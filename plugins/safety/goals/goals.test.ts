@@ -32,30 +32,32 @@ async function pursue(line: string, script: unknown[], options = {}) {
   }
 }
 
-test.each(['--until node check.cjs', '--until "node check.cjs"', '—until=“node check.cjs”'])(
-  'with %s, a claim does not end the goal, and the check does',
-  async (until) => {
-    const claim = calling('goal_report', { outcome: 'reached', reason: 'Trust me' })
-    const { k, agent, rounds, ending, turnEnd } = await pursue(`/goal 做完它 ${until}`, [
-      claim,
-      'Done.',
-      write('done'),
-      'Done now.',
-      'Hi',
-    ])
-    expect(rounds.map(({ check }) => check.passed)).toEqual([false, true])
-    expect([ending, turnEnd]).toEqual([{ outcome: 'reached' }, { kind: 'completed' }])
-    expect(k.model.requests[2].raw).toMatch(/its check failed.*Exit code 1/)
-    await k.turn(agent, 'Hello')
-    expect(k.model.requests.map(({ body }) => JSON.stringify(body.tools).includes('goal_report'))).toEqual([
-      true,
-      true,
-      true,
-      true,
-      false,
-    ])
-  },
-)
+test.each([
+  ' --until node check.cjs',
+  '--until "node check.cjs"',
+  ' —until=“node check.cjs”',
+  '。——until“node check.cjs”',
+])('with %s, a claim does not end the goal, and the check does', async (until) => {
+  const claim = calling('goal_report', { outcome: 'reached', reason: 'Trust me' })
+  const { k, agent, rounds, ending, turnEnd } = await pursue(`/goal 做完它${until}`, [
+    claim,
+    'Done.',
+    write('done'),
+    'Done now.',
+    'Hi',
+  ])
+  expect(rounds.map(({ check }) => check.passed)).toEqual([false, true])
+  expect([ending, turnEnd]).toEqual([{ outcome: 'reached' }, { kind: 'completed' }])
+  expect(k.model.requests[2].raw).toMatch(/its check failed.*Exit code 1/)
+  await k.turn(agent, 'Hello')
+  expect(k.model.requests.map(({ body }) => JSON.stringify(body.tools).includes('goal_report'))).toEqual([
+    true,
+    true,
+    true,
+    true,
+    false,
+  ])
+})
 
 describe.skipIf(!hasBubblewrap())('the check is in the sandbox', () => {
   test.each(['read-only', 'ask', 'auto', 'full'])('and unasked in %s', async (mode) => {

@@ -21,8 +21,8 @@ declare module '#sdk/rpc' {
 }
 
 const MAX_CHARS = 10_000
-/** Input methods and word processors turn two hyphens into a dash. */
-const UNTIL = /(?:^|\s)(?:--|[–—]{1,2}|－－)until(?:[\s=]|$)/
+/** Input methods and word processors turn two hyphens into a dash, and Chinese has no spaces. */
+const UNTIL = /(?<![\w–—-])(?:--|[–—]{1,2}|－－)until(?:[\s=＝]|$|(?=["“]))/
 
 function describe({ text, check }: Goal): string {
   const ending = check
