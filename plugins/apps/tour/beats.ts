@@ -1,4 +1,5 @@
 import { type JsonObject, type Message, textOf, toolCallsOf } from '#sdk'
+import type { Translator } from '#sdk/shared/translator'
 
 export interface Call {
   name: string
@@ -24,14 +25,20 @@ export const say = (...paragraphs: string[]): string => paragraphs.join('\n\n')
 export const quote = (text: string): string => text.trim().slice(0, 600).replace(/^/gm, '    ')
 
 /** Plays a scene against what was said in it so far. Nothing if it is over. */
-export function replay(scene: Scene, messages: readonly Message[]): Beat | undefined {
+export function replay(
+  scene: Scene,
+  messages: readonly Message[],
+  translate: Translator['translate'],
+): Beat | undefined {
   const results = messages.flatMap(({ content }) => content.filter((block) => block.type === 'tool-result'))
   let beat = scene.next()
   for (const answer of messages.filter(({ role }) => role === 'assistant')) {
     if (beat.done) return undefined
-    // An answer without calls was stopped half-way, so its beat is played again.
     const result = results.find(({ toolCallId }) => toolCallId === toolCallsOf(answer).at(-1)?.id)
-    if (result) beat = scene.next({ isError: result.isError, text: textOf(result.content) })
+    const text = textOf(result?.content ?? [])
+    // A beat that was stopped half-way is played again.
+    if (!result || (result.isError && text.startsWith('The call was cancelled'))) continue
+    beat = scene.next({ isError: result.isError, text: result.isError ? translate(text) : text })
   }
   return beat.done ? { text: beat.value, calls: [] } : beat.value
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { type Context, type NoInput, type StreamChunk, unlessDamaged } from '#sdk'
 import type { Beat } from './beats.ts'
-import { linesFor } from './lines.ts'
+import { voiceFor } from './lines.ts'
 import { copySample, isSampleCopy, SAMPLES } from './sample.ts'
 import { nextBeat } from './script.ts'
 
@@ -28,9 +28,14 @@ export function apply(ctx: Context, { pieceDelayMs }: z.infer<typeof Config>): v
   rpc.method('tour.copySample', z.strictObject({}), () => copySample(host.resources, sample))
   llm.registerAdapter(['tour'], {
     async *stream(request) {
-      yield* perform(nextBeat(request, await linesFor(request.model), sample), pieceDelayMs, request.signal)
+      yield* perform(nextBeat(request, await voiceFor(request.model), sample), pieceDelayMs, request.signal)
     },
-    describe: async (_, id) => ({ id, name: (await linesFor(id)).name, contextWindow: 1_000_000, input: ['text'] }),
+    describe: async (_, id) => ({
+      id,
+      name: (await voiceFor(id)).lines.name,
+      contextWindow: 1_000_000,
+      input: ['text'],
+    }),
   })
 
   // A canvas has a session of its own. In the tour's folder the script answers there too, until a model is set up.

@@ -1,4 +1,5 @@
-import { defineMessages } from '#sdk/shared/labels'
+import { defineMessages, translatorFor } from '#sdk/shared/labels'
+import type { Translator } from '#sdk/shared/translator'
 
 const t = defineMessages({
   name: 'Tour (scripted)',
@@ -50,7 +51,13 @@ const t = defineMessages({
 
 export type Lines = Awaited<ReturnType<typeof t.in>>
 
-/** What the script says. The model id picks the language. */
-export function linesFor(model: string): Promise<Lines> {
-  return t.in(model === 'zh' ? 'zh' : 'en')
+/** What the script says, and how it quotes Bridle's own refusals. */
+export interface Voice extends Pick<Translator, 'translate'> {
+  lines: Lines
+}
+
+/** The model id picks the language. */
+export async function voiceFor(model: string): Promise<Voice> {
+  const language = model === 'zh' ? 'zh' : 'en'
+  return { lines: await t.in(language), translate: (await translatorFor(language)).translate }
 }

@@ -1,7 +1,7 @@
 import type { Message, ModelRequest, Todo } from '#sdk'
 import { type Beat, type Call, type Outcome, quote, replay, say, type Scene } from './beats.ts'
 import { chartCall } from './chart.ts'
-import type { Lines } from './lines.ts'
+import type { Lines, Voice } from './lines.ts'
 import type { Sample } from './sample.ts'
 import { sideScene } from './side-scenes.ts'
 
@@ -62,7 +62,7 @@ function* story(lines: Lines, { source, command, bug, fix }: Sample, hasCards: b
 }
 
 /** The conversation so far is all the state that the script has. */
-export function nextBeat({ messages, tools }: ModelRequest, lines: Lines, sample: Sample): Beat {
+export function nextBeat({ messages, tools }: ModelRequest, { lines, translate }: Voice, sample: Sample): Beat {
   const hasCards = tools.some(({ name, description }) => name === 'card' || /^card: /m.test(description))
   const main = { scene: story(lines, sample, hasCards), said: [] as Message[] }
   let playing = main
@@ -75,6 +75,6 @@ export function nextBeat({ messages, tools }: ModelRequest, lines: Lines, sample
   const takenOver = main.said.some(
     ({ role, source }) => role === 'assistant' && (source.kind !== 'model' || source.provider !== 'tour'),
   )
-  const beat = playing === main && takenOver ? undefined : replay(playing.scene, playing.said)
+  const beat = playing === main && takenOver ? undefined : replay(playing.scene, playing.said, translate)
   return beat ?? { text: lines.afterwards, calls: [] }
 }

@@ -66,6 +66,17 @@ test('a denied edit ends the tour with the file as it was', async () => {
   expect(plan()).toEqual([true, true, false, false])
 })
 
+test('a tour that was stopped at an approval asks again, and quotes a denial in its own language', async () => {
+  const { k, agent, said, plan } = await start('zh')
+  const outcomes = ['cancelled', 'allowed-once', 'rejected']
+  const asked = k.answer(() => outcomes.shift())
+  await k.turn(agent, 'go')
+
+  expect(asked.map(({ toolName }) => toolName)).toEqual(['bash', 'bash', 'edit'])
+  expect(said()).toContain('用户拒绝了')
+  expect(plan()).toEqual([true, true, false, false])
+})
+
 test('with its commands denied, it claims no test result', async () => {
   const { k, agent, isFixed, said, plan } = await start()
   k.answer(({ toolName }) => (toolName === 'bash' ? 'rejected' : 'allowed-once'))

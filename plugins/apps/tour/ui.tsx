@@ -1,5 +1,5 @@
 import { Compass } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { Context } from '#sdk'
 import {
   Button,
@@ -17,6 +17,7 @@ import {
   type WindowServices,
 } from '#sdk/ui'
 import { DRAWING } from './drawing.ts'
+import css from './tour.module.css'
 
 export const name = 'tour'
 export const inject = ['slots']
@@ -86,8 +87,9 @@ function ScriptNotice({ sessionId }: { sessionId: string }): ReactNode {
 
 /** Each is offered only if its plugin is there. */
 function SideTrips({ sessionId }: { sessionId: string }): ReactNode {
-  const { actions, workbench } = useWindow()
+  const { actions } = useWindow()
   const request = useRequest()
+  const [hasOpenedCanvas, setHasOpenedCanvas] = useState(false)
   const hasChess = useFeed('commands.list', {}).value?.some((command) => command.name === 'chess')
   const hasCanvas = useSlot('filePreview').some(({ matches }) => matches.test(DRAWING))
 
@@ -97,7 +99,7 @@ function SideTrips({ sessionId }: { sessionId: string }): ReactNode {
 
   function editCanvas(): void {
     actions.run('file.open', { path: DRAWING })
-    workbench.notify(t('canvasHint'))
+    setHasOpenedCanvas(true)
   }
 
   return (
@@ -112,6 +114,7 @@ function SideTrips({ sessionId }: { sessionId: string }): ReactNode {
           {t('canvas')}
         </Button>
       )}
+      {hasOpenedCanvas && <output className={css.hint}>{t('canvasHint')}</output>}
     </>
   )
 }
