@@ -219,3 +219,23 @@ test('three roles in a room finish a file, and bots that answer each other for e
     await expect(page.getByRole('tab', { name: 'Poems' })).toBeHidden()
   })
 })
+
+test('Escape asks before it loses what was written in a bot’s form', async ({ launch }) => {
+  const app = await launch()
+  const { page } = app
+  const form = page.getByRole('dialog').filter({ has: page.locator('textarea') })
+  const question = page.getByRole('dialog', { name: 'Discard what you have written?' })
+  await page.getByRole('button', { name: 'Bots', exact: true }).click()
+  await page.getByRole('button', { name: 'New bot', exact: true }).click()
+  await page.getByRole('menuitem', { name: /Paper digest/ }).click()
+  await form.locator('textarea').first().fill('我写了很久的职责')
+  await page.keyboard.press('Escape')
+  await expect(question).toBeVisible()
+  await shoot(app, 'discard')
+  await page.keyboard.press('Escape')
+  await expect(form.locator('textarea').first()).toHaveValue('我写了很久的职责')
+  await expect(form.locator('textarea').first()).toBeFocused()
+  await page.keyboard.press('Escape')
+  await question.getByRole('button', { name: 'Discard' }).click()
+  await expect(page.getByRole('dialog')).toHaveCount(0)
+})

@@ -14,7 +14,16 @@ test('a limit set in the settings pauses a turn, which is raised, paused, wrappe
   const app = await launch({ files, models: [{ cost: { input: 1, output: 2 } }] })
   const { page, model } = app
   await page.getByRole('button', { name: 'Settings' }).click()
+  await page.getByRole('searchbox', { name: 'Search settings' }).fill('budget')
+  await expect(page.getByRole('tabpanel').getByRole('heading')).toContainText(['Each turn', 'Each session'])
+  await expect(page.getByText('If you use Claude Code')).toBeHidden()
   await page.getByRole('button', { name: 'Limits' }).click()
+  await page.getByLabel('Each session: Steps').fill('lots')
+  await page.keyboard.press('Enter')
+  await expect(
+    page.locator('[data-setting]', { hasText: '“lots” is not a number' }).getByRole('textbox'),
+  ).toHaveAttribute('aria-invalid', 'true')
+  await shoot(app, 'limit-refused')
   await page.getByLabel('Each session: Steps').fill('２')
   await page.keyboard.press('Enter')
   await expect(page.getByLabel('Each session: Steps')).toHaveValue('2')

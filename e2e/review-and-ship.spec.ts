@@ -93,7 +93,7 @@ test('a task in a worktree is reviewed, merged back through a conflict, and push
     await expect(page.getByRole('region', { name: 'Conflicts' })).toContainText('Conflict 1 of 1')
     await keyboard.press('ControlOrMeta+1')
     await expect(button(page, 'Mark resolved')).toBeFocused()
-    await keyboard.press('Enter')
+    await keyboard.press('ControlOrMeta+4')
     await expect(sidebar).toContainText('No conflicts are left.')
     await expect(message).toHaveValue("Merge branch 'tax'")
     await button(sidebar, 'Continue').click()

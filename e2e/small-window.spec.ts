@@ -1,6 +1,6 @@
 import { expect, test } from './support/app.ts'
-import { FOREVER } from './support/script.ts'
-import { command, composer, inspectThemes, openFile, send } from './support/window.ts'
+import { calling, FOREVER } from './support/script.ts'
+import { approval, command, composer, inspectThemes, openFile, send } from './support/window.ts'
 
 const SMALL = { width: 1024, height: 700 }
 
@@ -18,6 +18,27 @@ test('at 1024 px, the composer keeps its height when a turn starts', async ({ la
   await expect(page.getByRole('button', { name: 'Pause after this step' })).toBeVisible()
   await inspectThemes(app, 'small-running')
   expect((await composer(page).boundingBox()).y).toBe(idle.y)
+})
+
+test('beside an editor and above the panel, an approval shows the lines that would change', async ({ launch }) => {
+  const context = 'const line = "so long that it wraps in a narrow chat, and then wraps once more"\n'.repeat(5)
+  const app = await launch({ files: { 'a.js': `${context}return old\n${context}` } })
+  const { page, model } = app
+  await page.setViewportSize(SMALL)
+  await expect(composer(page)).toBeFocused()
+  await openFile(page, 'a.js')
+  await command(page, 'Show the background jobs')
+  const edit = { file_path: 'a.js', old_string: 'return old', new_string: 'return fresh' }
+  model.script(calling('read', { file_path: 'a.js' }), calling('edit', edit))
+  await send(page, 'Change it')
+  await expect(approval(page).getByRole('button', { name: 'Deny' })).toBeEnabled()
+  await inspectThemes(app, 'small-approval')
+  const answers = await approval(page).getByRole('button', { name: 'Allow once' }).boundingBox()
+  for (const line of ['return old', 'return fresh'].map((text) => approval(page).getByText(text))) {
+    await expect(line).toBeInViewport({ ratio: 0.9 })
+    const { y, height } = await line.boundingBox()
+    expect(y + height).toBeLessThan(answers.y)
+  }
 })
 
 test('a long page fills the main area beside an editor, and has the keyboard after a restart', async ({ launch }) => {

@@ -17,7 +17,14 @@ export function Subject({ approval }: { approval: PendingApproval }): ReactNode 
         <EffectView key={index} effect={effect} approval={approval} />
       ))}
       {effects.length === 0 && <Arguments values={approval.arguments} />}
-      {preview && <DiffView patch={revealHidden(preview.patch.replaceAll('\r\n', '\n'))} maxHeight={MAX_HEIGHT} />}
+      {preview && (
+        <DiffView
+          className={css.diff}
+          startsAtChange
+          patch={revealHidden(preview.patch.replaceAll('\r\n', '\n'))}
+          maxHeight={MAX_HEIGHT}
+        />
+      )}
     </>
   )
 }

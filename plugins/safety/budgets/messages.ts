@@ -2,6 +2,7 @@ import { defineMessages } from '#sdk/shared/labels'
 
 export const t = defineMessages({
   limits: 'Limits',
+  keywords: 'budgets spending',
   'scope.turn': 'Each turn',
   'scope.session': 'Each session',
   'hint.turn': 'When a limit is reached, the agent pauses and you can raise it. Leave a field empty for no limit.',

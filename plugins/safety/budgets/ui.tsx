@@ -24,7 +24,14 @@ export const inject = ['slots']
 export function apply(ctx: Context): void {
   ctx.slots.add('turnEnding', { id: 'BUDGET', view: AtLimit })
   ctx.slots.add('chatRow', { id: 'unpriced', type: 'budget/unpriced', view: Unpriced })
-  ctx.slots.add('settingsPage', { id: 'limits', order: 40, icon: Gauge, label: () => t('limits'), view: LimitsPage })
+  ctx.slots.add('settingsPage', {
+    id: 'limits',
+    order: 40,
+    icon: Gauge,
+    label: () => t('limits'),
+    keywords: () => t('keywords'),
+    view: LimitsPage,
+  })
 }
 
 function AtLimit({
@@ -85,15 +92,14 @@ function LimitsPage(): ReactNode {
 }
 
 function Limit({ scope, measure, limit }: { scope: Scope; measure: Measure; limit?: number }): ReactNode {
-  const { kernel, workbench } = useWindow()
-
-  async function save(text: string): Promise<void> {
+  const { kernel } = useWindow()
+  const save = useAsyncAction(async (text: string) => {
     const value = text.trim() ? parseAmount(text) : undefined
     if (value !== limit) await kernel.call('settings.set', { path: ['budget', scope, measure], value })
-  }
+  })
 
   return (
-    <Row label={measureLabel(measure)}>
+    <Row label={measureLabel(measure)} description={save.error && <Notice tone="error">{save.error}</Notice>}>
       <TextInput
         key={limit}
         aria-label={`${t(`scope.${scope}`)}: ${measureLabel(measure)}`}
@@ -101,7 +107,8 @@ function Limit({ scope, measure, limit }: { scope: Scope; measure: Measure; limi
         size={12}
         placeholder={measureLabel('none')}
         defaultValue={limit}
-        onBlur={({ target }) => void save(target.value).catch(workbench.report)}
+        onBlur={({ target }) => void save.run(target.value)}
+        aria-invalid={Boolean(save.error)}
         onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
       />
     </Row>

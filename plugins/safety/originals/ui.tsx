@@ -28,7 +28,7 @@ const t = defineMessages({
   up: 'Go up',
   enter: 'Look into {{name}}',
   more: 'Only the first {{count}} entries are listed. Tick the folder for all of them.',
-  done: 'Done',
+  finish: 'Done',
 })
 
 const MAX_LISTED = 300
@@ -89,7 +89,7 @@ function MarkDialog({ cwd, options, choose, onClose }: ComposerProps & { onClose
       onClose={onClose}
       footer={
         <Button variant="primary" onClick={finish}>
-          {t('done')}
+          {t('finish')}
         </Button>
       }
     >

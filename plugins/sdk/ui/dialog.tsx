@@ -69,8 +69,18 @@ interface FormDialogProps extends Omit<DialogProps, 'footer'> {
   submit: Pick<AsyncAction<[]>, 'run' | 'pending' | 'error'>
 }
 
-export function FormDialog({ submitLabel, disabled, submit, children, ...dialog }: FormDialogProps): ReactNode {
+/** Once the user has written in a field of several lines, only Cancel closes it without asking. */
+export function FormDialog({
+  submitLabel,
+  disabled,
+  submit,
+  children,
+  onClose,
+  ...dialog
+}: FormDialogProps): ReactNode {
   const formId = useId()
+  const [hasWriting, setHasWriting] = useState(false)
+  const [isAsking, setIsAsking] = useState(false)
   const footer = (
     <>
       {submit.error && (
@@ -78,17 +88,30 @@ export function FormDialog({ submitLabel, disabled, submit, children, ...dialog 
           <Notice tone="error">{submit.error}</Notice>
         </div>
       )}
-      <Button onClick={() => dialog.onClose()}>{t('cancel')}</Button>
+      <Button onClick={() => onClose()}>{t('cancel')}</Button>
       <Button variant="primary" type="submit" form={formId} pending={submit.pending} disabled={disabled}>
         {submitLabel}
       </Button>
     </>
   )
   return (
-    <Dialog size="lg" footer={footer} {...dialog}>
-      <Form id={formId} onSubmit={submit.run}>
+    <Dialog size="lg" footer={footer} onClose={hasWriting ? () => setIsAsking(true) : onClose} {...dialog}>
+      <Form
+        id={formId}
+        onSubmit={submit.run}
+        onInput={({ target }) => target instanceof HTMLTextAreaElement && setHasWriting(true)}
+      >
         {children}
       </Form>
+      {isAsking && (
+        <ConfirmDialog
+          title={t('discardAsk')}
+          confirmLabel={t('discard')}
+          danger
+          onConfirm={onClose}
+          onClose={() => setIsAsking(false)}
+        />
+      )}
     </Dialog>
   )
 }

@@ -2,6 +2,7 @@ import { Fragment, type ReactNode, useMemo, useRef, useState } from 'react'
 import { translateNotes } from '../shared/diff-notes.ts'
 import { moveByArrows } from './arrow-keys.ts'
 import { Button } from './button.tsx'
+import { classes } from './classes.ts'
 import css from './code.module.css'
 import { type DiffLine, diffLines } from './diff-lines.ts'
 import { type DiffSides, PlusButton, useDiffNotes } from './diff-notes.tsx'
@@ -16,6 +17,9 @@ interface DiffViewProps {
   /** The file that it changes. With it, the user can comment on lines. */
   path?: string
   maxHeight?: number | string
+  className?: string
+  /** Scrolls past the unchanged lines at its top, where they would leave the first change out of sight. */
+  startsAtChange?: boolean
 }
 
 type CodeLine = Exclude<DiffLine, { kind: 'hunk' | 'note' }>
@@ -31,8 +35,18 @@ function sidesOf(lines: DiffLine[]): DiffSides {
   return sides
 }
 
+function showFirstChange(box: HTMLElement | null): void {
+  const changed = box?.querySelector('[data-kind=added], [data-kind=removed]')
+  if (!box || !changed) return
+  // A replaced line needs its replacement in sight too.
+  const last = box.querySelector('[data-kind=added]') ?? changed
+  const { top, bottom } = box.getBoundingClientRect()
+  const hidden = last.getBoundingClientRect().bottom + box.clientTop - bottom
+  box.scrollTop += Math.min(hidden, changed.getBoundingClientRect().top - top - box.clientTop)
+}
+
 /** A unified diff. A long one is drawn a part at a time. */
-export function DiffView({ patch, path, maxHeight = 360 }: DiffViewProps): ReactNode {
+export function DiffView({ patch, path, maxHeight = 360, className, startsAtChange }: DiffViewProps): ReactNode {
   const lines = useMemo(() => diffLines(translateNotes(patch)), [patch])
   const [shown, setShown] = useState(LINES_AT_ONCE)
   const sides = useMemo(() => sidesOf(lines), [lines])
@@ -46,7 +60,8 @@ export function DiffView({ patch, path, maxHeight = 360 }: DiffViewProps): React
 
   return (
     <ScrollBox
-      className={css.box}
+      ref={startsAtChange ? showFirstChange : undefined}
+      className={classes(css.box, className)}
       style={{ maxHeight }}
       label={t('changes')}
       onKeyDown={add && ((event) => moveByArrows(event, `.${css.box}, .${css.plus}`))}

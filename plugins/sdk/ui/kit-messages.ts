@@ -5,6 +5,8 @@ export const t = defineMessages({
   actions: 'Actions',
   cancel: 'Cancel',
   close: 'Close',
+  discardAsk: 'Discard what you have written?',
+  discard: 'Discard',
   dismiss: 'Dismiss',
   copy: 'Copy',
   copied: 'Copied',

@@ -45,16 +45,20 @@ interface SectionProps {
 
 const SectionTitle = createContext('')
 
-/** Whether these texts hold every word that the settings are searched for. */
-function useMatch(...texts: ReactNode[]): boolean {
+export function holdsEveryWord(query: string, ...texts: ReactNode[]): boolean {
   const words = texts
     .filter((text) => typeof text === 'string')
     .join(' ')
     .toLowerCase()
-  return use(SettingsQuery)
+  return query
     .toLowerCase()
     .split(/\s+/)
     .every((word) => words.includes(word))
+}
+
+/** Whether these texts hold every word that the settings are searched for. */
+function useMatch(...texts: ReactNode[]): boolean {
+  return holdsEveryWord(use(SettingsQuery), ...texts)
 }
 
 /** A titled part of a settings page. `Row`s that follow each other in it are drawn as one list. */

@@ -17,9 +17,16 @@ export function measureLabel(measure: Measure | 'none'): string {
   return t(measure)
 }
 
-/** Takes full-width digits and thousands separators as people type them. */
+const EXPONENTS: Record<string, number> = { k: 3, 千: 3, 万: 4, m: 6, 百万: 6, 千万: 7, 亿: 8 }
+
+/** Takes full-width digits, thousands separators, `200k` and `200万`, as people type them. */
 export function parseAmount(text: string): number {
-  const amount = Number(text.normalize('NFKC').replaceAll(/,(?=\d{3}\b)|[\s$]/g, ''))
+  const plain = text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replaceAll(/,(?=\d{3}\b)|[\s$]/g, '')
+    .replace('。', '.')
+  const amount = Number(plain.replace(/([km亿]|[百千]?万|千)$/, (unit) => `e${EXPONENTS[unit]}`))
   if (amount > 0 && Number.isFinite(amount)) return amount
   throw new Error(t('notANumber', { text }))
 }

@@ -18,6 +18,7 @@ const t = defineMessages({
   guard: 'Guards',
   skill: 'Skills',
   panel: 'Panels',
+  selection: 'Kinds of selection',
   preset: 'Presets',
   'model adapter': 'Model adapters',
   'prompt section': 'Prompt sections',

@@ -139,7 +139,8 @@ export interface Slots {
   banner: { view: ComponentType }
   /** Always mounted, for dialogs. */
   overlay: { view: ComponentType }
-  settingsPage: { icon: LucideIcon; label: Label; view: ComponentType }
+  /** A search for its label or its `keywords` finds all that is on it. */
+  settingsPage: { icon: LucideIcon; label: Label; keywords?: Label; view: ComponentType }
   /** A section at the end of another plugin's settings page. */
   settingsSection: { page: string; view: ComponentType }
   /** The id is the tool's name. A call is one line, `verb` then `object`, that opens into `view`. */

@@ -7,7 +7,7 @@ export const t = defineMessages({
   lines: 'Lines {{line}}–{{endLine}}',
   before: '(before the change)',
   gone: '(these lines have changed since)',
-  done: 'Done',
+  finish: 'Done',
   edit: 'Edit the comment',
   remove: 'Delete the comment',
   count_one: '{{count}} comment',

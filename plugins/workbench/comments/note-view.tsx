@@ -19,7 +19,7 @@ export function NoteView({ unsent, note, isEdited, onEdit }: DiffNoteProps & { u
         </span>
         {isEdited ? (
           <Button size="sm" onClick={() => onEdit(false)}>
-            {t('done')}
+            {t('finish')}
           </Button>
         ) : (
           <IconButton size="sm" icon={Pencil} label={t('edit')} onClick={() => onEdit(true)} />

@@ -1,11 +1,12 @@
 import { ArrowDown, ArrowUp, Check, FileCheck } from 'lucide-react'
 import type { editor } from 'monaco-editor/editor.js'
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from 'react'
 import {
   Button,
   type GitView,
   type GitViewProps,
   IconButton,
+  shortcutOf,
   unsavedFiles,
   useAsyncAction,
   useEventValue,
@@ -103,11 +104,19 @@ export function ConflictBar({
     return () => commands.forEach((each) => each.dispose())
   }, [view, KeyCode, KeyMod])
 
+  /** The last choice brings the focus here, where the editor's keys do not reach. */
+  function finishByKey(event: KeyboardEvent): void {
+    if (shortcutOf(event.nativeEvent) !== 'Mod+4') return
+    event.preventDefault()
+    event.stopPropagation()
+    finishButton.current?.click()
+  }
+
   return (
     <section className={css.bar} aria-label={t('bar')}>
       <ChoiceRows view={view} conflicts={conflicts} current={current} />
       <output className={css.position}>{count > 0 ? t('position', { number: current + 1, count }) : t('none')}</output>
-      <div className={css.buttons}>
+      <div className={css.buttons} role="presentation" onKeyDown={finishByKey}>
         {count > 0 && (
           <>
             <IconButton size="sm" icon={ArrowUp} label={`${t('previous')} (Shift+F7)`} onClick={() => move(view, -1)} />

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import {
   EmptyState,
+  holdsEveryWord,
   type MainViewProps,
   PageView,
   SettingsQuery,
@@ -52,10 +53,11 @@ export function SettingsView({ tabId, params }: MainViewProps): ReactNode {
           {searching ? (
             <PageView title={t('search')}>
               <div className={css.results}>
-                <SettingsQuery value={query}>
-                  <SlotViews slot="settingsPage" props={{}} />
-                  <SlotViews slot="settingsSection" props={{}} />
-                </SettingsQuery>
+                {pages.map(({ id, label, keywords }) => (
+                  <SettingsQuery key={id} value={holdsEveryWord(query, label(), keywords?.()) ? '' : query}>
+                    <Page id={id} />
+                  </SettingsQuery>
+                ))}
                 <div className={css.nothing}>
                   <EmptyState title={t('nothingFound')} description={t('nothingFoundHint')} />
                 </div>
@@ -63,12 +65,20 @@ export function SettingsView({ tabId, params }: MainViewProps): ReactNode {
             </PageView>
           ) : (
             <PageView title={page?.label() ?? ''}>
-              <SlotViews slot="settingsPage" props={{}} filter={(entry) => entry === page} />
-              <SlotViews slot="settingsSection" props={{}} filter={(entry) => entry.page === page?.id} />
+              <Page id={page?.id} />
             </PageView>
           )}
         </div>
       </div>
     </div>
+  )
+}
+
+function Page({ id }: { id?: string }): ReactNode {
+  return (
+    <>
+      <SlotViews slot="settingsPage" props={{}} filter={(entry) => entry.id === id} />
+      <SlotViews slot="settingsSection" props={{}} filter={(entry) => entry.page === id} />
+    </>
   )
 }
