@@ -59,6 +59,8 @@ export interface Standing {
   undone: boolean
   /** The user chose to leave it out of an undo. */
   kept?: true
+  /** The user reverted it by name, so a redo of the rest of its turn leaves it undone. */
+  rejected?: true
 }
 
 export interface TurnChanges {

@@ -164,6 +164,20 @@ test("the user's changes between calls and since are never reverted unasked", as
   expect(paths((await undo()).conflicts)).toEqual(['a', 'b'])
 })
 
+test('a file that the user reverted by name stays so through an undo and a redo of its turn', async () => {
+  const { k, turn, undo, redo, text, last } = await start({ files: { a: '0', b: '0' } })
+  await turn(bash('printf 1 > a; printf 1 > b; mkdir new; printf 1 > new/c; printf 1 > new/d'))
+  await undo({ paths: ['a', 'new/c'] })
+  await undo()
+  expect(await redo()).toMatchObject({ conflicts: [], failures: [] })
+  expect(['a', 'b'].map(text)).toEqual(['0', '1'])
+  expect(readdirSync(join(k.cwd, 'new'))).toEqual(['d'])
+  expect(paths(last().files.filter(({ rejected }) => rejected))).toEqual(['a', 'new/c'])
+
+  await redo()
+  expect(['a', 'new/c'].map(text)).toEqual(['1', '1'])
+})
+
 test("another kernel's file tools during a command are not the agent's, and its commands are contested", async () => {
   const { k, turn, undo, last, text } = await start()
   const other = await k.another()

@@ -103,7 +103,8 @@ export function versionsIn(session: Session): FileVersion[] {
 
 export function stepsOf(session: Session, request: RevertRequest): Step[] {
   const isUndo = request.direction === 'undo'
-  const chains = [...select(fold(session).entries, request).values()]
+  const selected = [...select(fold(session).entries, request).values()]
+  const chains = isUndo || request.paths ? selected : withoutRejected(selected)
   const groupOf = (chain: Entry[]): string => unitOf(chain[0]!)
   const lastBreaks = new Map<string, number>()
   const telling = chains.filter(([first]) => !isGitObject(first!) && !isDatabaseIndex(first!))
@@ -142,6 +143,12 @@ export function stepsOf(session: Session, request: RevertRequest): Step[] {
   })
 }
 
+/** Unless nothing else is left to redo. */
+function withoutRejected(chains: Entry[][]): Entry[][] {
+  const others = chains.filter((chain) => !chain.every(({ rejected }) => rejected))
+  return others.length > 0 ? others : chains
+}
+
 /** A break in the chain is a change that someone else made between two of the agent's. */
 function afterLastBreak(chain: Entry[]): Entry | undefined {
   return chain.findLast(({ before }, index) => index > 0 && !same(chain[index - 1]!.after, before))
@@ -149,7 +156,8 @@ function afterLastBreak(chain: Entry[]): Entry | undefined {
 
 function standingOf(parts: Standing[]): Standing {
   const open = parts.filter(({ undone }) => !undone)
-  return { undone: open.length === 0, ...(open.length > 0 && open.every(({ kept }) => kept) && { kept: true }) }
+  if (open.length === 0) return { undone: true, ...(parts.every(({ rejected }) => rejected) && { rejected: true }) }
+  return { undone: false, ...(open.every(({ kept }) => kept) && { kept: true }) }
 }
 
 function netChangesByPath(entries: Entry[]): TurnChanges['files'] {
@@ -262,7 +270,11 @@ function enter(ledger: Ledger, { type, data, seq }: SessionEvent): Ledger {
       const chain = (chains.get(path) ?? []).filter(({ order }) => order >= from)
       const farEnd = chain.at(undone ? -1 : 0)
       for (const entry of chain) {
-        Object.assign(entry, { undone, displaced: entry === farEnd ? displaced : undefined })
+        Object.assign(entry, {
+          undone,
+          rejected: undone ? data.alone : undefined,
+          displaced: entry === farEnd ? displaced : undefined,
+        })
         turns.add(entry.turn)
       }
     }

@@ -10,6 +10,7 @@ export const t = defineMessages({
   contested: 'May not be the agent’s',
   undo: 'Undo',
   redo: 'Redo',
+  partlyUndone: 'Partly undone',
   undone: 'Undone',
   added: 'Added',
   deleted: 'Deleted',

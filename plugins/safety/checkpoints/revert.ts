@@ -61,7 +61,14 @@ export async function revert(
     const chosen = [...(request.keep ?? []), ...(request.declined ?? [])]
     const kept = chosen.length > 0 ? chosen : undefined
     if (files.length > 0 || kept || request.turn !== undefined)
-      agent.session.append('checkpoint/revert', { direction, turn: request.turn, since, files, kept })
+      agent.session.append('checkpoint/revert', {
+        direction,
+        turn: request.turn,
+        since,
+        alone: request.paths && true,
+        files,
+        kept,
+      })
     const outcome = outcomeOf(plan, errors)
     const partly = plan.moves.filter(({ from, isExtra }) => from ?? isExtra).map(unitOf)
     const changed = [...new Set([...outcome.reverted, ...partly])]

@@ -47,18 +47,17 @@ export function TurnRow({
   const count = files.length
   const withGit = count > 0 ? t('changedWithGit', { count }) : t('changedGit')
   const title = repositories.length > 0 ? withGit : count > 0 ? t('changed', { count }) : t('notListed')
-  const directions = (['undo', 'redo'] as const).filter(
-    (direction) =>
-      (isPending && direction === 'undo') ||
-      [...files, ...repositories].some(({ undone }) => undone === (direction === 'redo')),
-  )
+  const parts = [...files, ...repositories]
+  const canUndo = isPending || parts.some(({ undone }) => !undone)
+  const canRedo = parts.some(({ undone, rejected }) => undone && !(rejected && canUndo))
+  const directions = (['undo', 'redo'] as const).filter((direction) => (direction === 'undo' ? canUndo : canRedo))
   return (
     <section className={css.turn} aria-label={title}>
       <div className={css.heading}>
         <button type="button" className={css.toggle} aria-expanded={open} onClick={() => setOpen(!open)}>
           <ChevronRight />
           <span className={css.title}>{title}</span> {!expected && <Badge tone="warning">{t('cannotUndoAll')}</Badge>}
-          {!directions.includes('undo') && <Badge>{t('undone')}</Badge>}
+          {parts.some(({ undone }) => undone) && <Badge>{t(canUndo ? 'partlyUndone' : 'undone')}</Badge>}
           <span className={css.names}>
             {!open &&
               files

@@ -82,6 +82,8 @@ export const sharedEvents = {
       direction: z.enum(['undo', 'redo']),
       turn: z.int().optional(),
       since: amount.optional(),
+      /** The user named these files, and did not take back a whole turn. */
+      alone: z.literal(true).optional(),
       /** What the user chose to keep. No later undo takes it unasked. */
       kept: paths.optional(),
       /** With `from`, only the changes after someone else's were undone. */
