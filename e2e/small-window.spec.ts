@@ -47,10 +47,11 @@ test('a long page fills the main area beside an editor, and has the keyboard aft
   await app.page.setViewportSize(SMALL)
   await expect(composer(app.page)).toBeFocused()
   await openFile(app.page, 'a.txt')
-  await command(app.page, 'Show plugins')
-  await app.page.getByRole('button', { name: /^Built-in plugins/ }).click()
+  await command(app.page, 'Show the built-in plugins')
   await expect.poll(async () => (await area('built').boundingBox())?.width).toBeGreaterThan(600)
   await inspectThemes(app, 'small-built-ins')
+  await area('built').getByRole('searchbox').fill('UNDO')
+  await expect(area('built').locator('[data-setting]')).toHaveText([/^checkpoints/])
 
   await app.page.getByRole('button', { name: 'Bots', exact: true }).click()
   await app.page.getByRole('button', { name: 'New bot', exact: true }).click()

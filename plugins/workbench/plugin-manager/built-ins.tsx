@@ -1,84 +1,76 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { InspectedPlugin, SystemSnapshot } from '#sdk'
 import {
   contributionHeading,
-  groupedBy,
+  holdsEveryWord,
   LoadState,
   Muted,
   PageView,
   PluginStateBadge,
   Row,
   Section,
-  type SlotRegistry,
+  TextBox,
   translate,
   useFeed,
-  useWindow,
 } from '#sdk/ui'
+import { summaryOf } from './built-in-summaries.ts'
 import { t } from './messages.ts'
 import css from './plugins.module.css'
 
 const PURPOSES = ['tools', 'safety', 'models', 'workbench', 'apps', 'core', 'other'] as const
-
-/** What a plugin has registered, by kind. */
-export function contributionsOf(
-  { id, name }: Pick<InspectedPlugin, 'id' | 'name'>,
-  { services, contributions, events }: SystemSnapshot,
-  slots: SlotRegistry,
-): { heading: string; names: string }[] {
-  const own = contributions.filter(({ plugin }) => plugin === id)
-  const lists: [string, string[]][] = [
-    ...groupedBy(own, ({ kind }) => kind).map(([kind, items]): [string, string[]] => [
-      contributionHeading(kind),
-      items.map((item) => item.name ?? String(items.length)),
-    ]),
-    [t('ownServices'), services.filter(({ provider }) => provider === id).map((service) => service.name)],
-    [
-      t('slots'),
-      slots
-        .owners()
-        .filter(({ plugin }) => plugin === name)
-        .map(({ slot }) => slot),
-    ],
-    [t('listens'), events.filter(({ listeners }) => listeners.includes(id)).map((event) => event.name)],
-  ]
-  return lists
-    .filter(([, names]) => names.length > 0)
-    .map(([heading, names]) => ({ heading, names: [...new Set(names)].join(', ') }))
-}
+/** What a user meets by name. The Inspector has the rest. */
+const NAMED_KINDS = ['tool', 'command']
 
 function purposeOf({ name }: InspectedPlugin): (typeof PURPOSES)[number] {
   return PURPOSES.find((purpose) => name.startsWith(`${purpose}/`)) ?? 'other'
 }
 
+function linesAbout({ id, name, detail }: InspectedPlugin, { contributions }: SystemSnapshot): string[] {
+  const lists = NAMED_KINDS.flatMap((kind) => {
+    const names = contributions.filter((each) => each.plugin === id && each.kind === kind).map((each) => each.name)
+    return names.length > 0 ? `${contributionHeading(kind)}: ${[...new Set(names)].join(', ')}` : []
+  })
+  return [summaryOf(name), ...lists, ...(detail ? [translate(detail)] : [])]
+}
+
 export function BuiltInsView(): ReactNode {
   const { value, error } = useFeed('inspector.snapshot', {})
+  const [query, setQuery] = useState('')
+  const listed = value?.plugins
+    .filter(({ installed }) => !installed)
+    .map((plugin) => ({ plugin, lines: linesAbout(plugin, value) }))
+    .filter(({ plugin, lines }) => holdsEveryWord(query, plugin.id, ...lines))
   return (
     <PageView title={t('builtIn')}>
       <Muted>{t('builtInHint')}</Muted>
+      <TextBox type="search" label={t('findBuiltIn')} value={query} onChange={setQuery} />
       <LoadState value={value} error={error} />
-      {value && PURPOSES.map((purpose) => <Purpose key={purpose} purpose={purpose} snapshot={value} />)}
+      {listed?.length === 0 && <Muted>{t('noBuiltIn')}</Muted>}
+      {PURPOSES.map((purpose) => {
+        const own = listed?.filter(({ plugin }) => purposeOf(plugin) === purpose) ?? []
+        return (
+          own.length > 0 && (
+            <Section key={purpose} title={t(purpose)}>
+              {own.map((each) => (
+                <BuiltInRow key={each.plugin.id} {...each} />
+              ))}
+            </Section>
+          )
+        )
+      })}
     </PageView>
   )
 }
 
-function Purpose({ purpose, snapshot }: { purpose: (typeof PURPOSES)[number]; snapshot: SystemSnapshot }): ReactNode {
-  const { slots } = useWindow()
-  const plugins = snapshot.plugins.filter((plugin) => !plugin.installed && purposeOf(plugin) === purpose)
-  if (plugins.length === 0) return null
+function BuiltInRow({ plugin: { id, state }, lines }: { plugin: InspectedPlugin; lines: string[] }): ReactNode {
+  const description = lines.map((line) => (
+    <span key={line} className={css.line}>
+      {line}
+    </span>
+  ))
   return (
-    <Section title={t(purpose)}>
-      {plugins.map((plugin) => {
-        const lines = contributionsOf(plugin, snapshot, slots).map(({ heading, names }) => (
-          <span key={heading} className={css.line}>
-            {heading}: {names}
-          </span>
-        ))
-        return (
-          <Row key={plugin.id} label={plugin.id} description={translate(plugin.detail) ?? (lines.length > 0 && lines)}>
-            {plugin.state !== 'active' && <PluginStateBadge state={plugin.state} />}
-          </Row>
-        )
-      })}
-    </Section>
+    <Row label={id} description={description}>
+      {state !== 'active' && <PluginStateBadge state={state} />}
+    </Row>
   )
 }

@@ -15,7 +15,11 @@ export const t = defineMessages({
   noneHint:
     'Install a plugin, a repository of skills or a Claude Code marketplace, from a folder, an archive, a git URL or npm. You see what it asks for before it runs.',
   builtIn: 'Built-in plugins',
-  builtInHint: 'Every feature of Bridle is a plugin. A patch can switch one off or replace it.',
+  builtInHint:
+    'Every feature of Bridle is a plugin. To switch one off, add “- { id: NAME, disabled: true }” to patch.yaml in Bridle’s home, and restart.',
+  findBuiltIn: 'Find a plugin',
+  noBuiltIn: 'No plugin matches. Try fewer or other words.',
+  showBuiltIn: 'Show the built-in plugins',
   inspector: 'Inspector',
   core: 'The agent and its sessions',
   models: 'Reaching models',

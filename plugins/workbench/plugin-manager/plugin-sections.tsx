@@ -15,7 +15,7 @@ import {
   useFeed,
   useWindow,
 } from '#sdk/ui'
-import { contributionsOf } from './built-ins.tsx'
+import { contributionsOf } from './contributions.ts'
 import { t } from './messages.ts'
 import { NewOption } from './new-option.tsx'
 import { SourceDisclosure } from './source-view.tsx'

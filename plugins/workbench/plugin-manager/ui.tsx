@@ -1,8 +1,7 @@
 import { Blocks, Puzzle } from 'lucide-react'
-import type { ReactNode } from 'react'
+import { lazy, type ReactNode } from 'react'
 import type { Context, SessionEvent } from '#sdk'
 import { Notice, useAsyncAction, useFeed, useWindow } from '#sdk/ui'
-import { BuiltInsView } from './built-ins.tsx'
 import { NextConsent } from './consent.tsx'
 import { t } from './messages.ts'
 import { PluginView } from './plugin-view.tsx'
@@ -11,6 +10,8 @@ import { BUILT_INS_VIEW, PLUGIN_VIEW, pluginTab } from './tabs.ts'
 
 export const name = 'plugin-manager'
 export const inject = ['slots', 'actions', 'workbench', 'kernel']
+
+const BuiltInsView = lazy(async () => ({ default: (await import('./built-ins.tsx')).BuiltInsView }))
 
 export function apply(ctx: Context): void {
   const { slots, actions, workbench, kernel } = ctx
@@ -31,6 +32,11 @@ export function apply(ctx: Context): void {
       workbench.show('sidebar', entry.id)
       requestAnimationFrame(() => document.querySelector<HTMLElement>('[data-plugin-source]')?.focus())
     },
+  })
+  actions.register({
+    id: 'plugins.showBuiltIn',
+    label: () => t('showBuiltIn'),
+    run: () => workbench.open({ id: BUILT_INS_VIEW, view: BUILT_INS_VIEW }),
   })
   ctx.effect(() => kernel.watch('plugins.stops', {}, (stop) => workbench.notify(t('stoppedWhy', stop), 'error')))
 }
