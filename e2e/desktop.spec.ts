@@ -9,8 +9,9 @@ test('when the kernel dies it is restarted, and the window carries on @desktop',
   await composer(page).fill('a draft')
 
   await killKernel()
-  await page.getByRole('button', { name: 'Continue' }).click()
+  await page.getByRole('button', { name: 'Continue' }).press('Enter')
   await expect(page.getByText('The whole answer')).toBeVisible()
+  await expect(composer(page)).toBeFocused()
   await expect(composer(page)).toHaveValue('a draft')
 })
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import iconv from 'iconv-lite'
 import { expect, test } from './support/app.ts'
@@ -245,4 +245,38 @@ test('Save mine keeps a deleted file’s encoding, and asks where a moved folder
   await expect(page.getByText(/Folder is gone/)).toBeHidden()
   await shoot(app, 'editor-folder-found')
   expect(existsSync(cwd)).toBe(false)
+})
+
+test('unsaved text gets its tab back, though another window on the folder stored its own tabs last', async ({
+  launch,
+}) => {
+  const app = await launch({ files: { 'a.txt': 'a\n', 'b.txt': 'b\n' } })
+  await expect(composer(app.page)).toBeFocused()
+  const address = app.page.url()
+  let second
+  if (app.electron) {
+    const opened = app.electron.waitForEvent('window')
+    await app.page.evaluate(
+      (url) => void window.open(url),
+      address.replace(/#.*/, `#folder=${encodeURIComponent(dirname(app.cwd))}`),
+    )
+    second = await opened
+    await expect(composer(second)).toBeVisible()
+  } else second = await app.page.context().newPage()
+  await second.goto(address)
+  await second.reload()
+  await expect(composer(second)).toBeVisible()
+
+  await openFile(app.page, 'a.txt')
+  await expect(editorOf(app.page, 'a.txt')).toBeFocused()
+  await app.page.keyboard.type('unsaved ')
+  await expect(async () => {
+    await openFile(second, 'b.txt')
+    await expect(editorOf(second, 'b.txt')).toBeVisible()
+    await second.reload()
+    await expect(second.getByRole('tab', { name: /a\.txt/ })).toBeVisible({ timeout: 3000 })
+  }).toPass()
+  await expect(editorOf(second, 'b.txt')).toBeVisible()
+  await second.getByRole('tab', { name: /a\.txt/ }).click()
+  await expect(second.locator('.view-lines').filter({ hasText: /unsaved.a/ })).toBeVisible()
 })

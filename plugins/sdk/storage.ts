@@ -5,6 +5,7 @@ export interface Store<Value> {
   get(key: string): Value | undefined
   set(key: string, value: Value): void
   delete(key: string): void
+  keys(): string[]
   entries(): [string, Value][]
 }
 

@@ -62,6 +62,23 @@ function focusRestoredTab(shell: Shell): void {
     addEventListener(type, () => done.abort(), { capture: true, signal: done.signal })
 }
 
+/** A button such as Continue goes once it has been pressed. The keyboard then goes to the tab's place to type. */
+function followPressedButton({ key, target }: KeyboardEvent): void {
+  const area = target instanceof HTMLButtonElement && target.closest('[data-area^="tab:"]')
+  if (!area || (key !== 'Enter' && key !== ' ')) return
+  const done = new AbortController()
+  const changes = new MutationObserver(() => {
+    if (target.isConnected) return
+    done.abort()
+    const place = controlsOf(area).find((control) => control.matches('textarea'))
+    requestAnimationFrame(() => document.activeElement === document.body && place?.focus({ preventScroll: true }))
+  })
+  changes.observe(area, { childList: true, subtree: true })
+  done.signal.addEventListener('abort', () => changes.disconnect())
+  for (const type of ['focusin', 'pointerdown'])
+    addEventListener(type, () => done.abort(), { capture: true, signal: done.signal })
+}
+
 /** Goes to the next part of the window that has a control, or to the one before. */
 export function focusNextArea(shell: Shell, by: 1 | -1): void {
   const areas = by > 0 ? shownAreas() : shownAreas().reverse()
@@ -79,6 +96,7 @@ export function focusActiveTab(shell: Shell): void {
 export function keepFocus(shell: Shell): void {
   let byKeyboard = false
   addEventListener('keydown', () => (byKeyboard = true), { capture: true })
+  addEventListener('keydown', followPressedButton, { capture: true })
   addEventListener('pointerdown', () => (byKeyboard = false), { capture: true })
   addEventListener('focusin', ({ target }) => {
     const area = target instanceof HTMLElement && target.closest('[data-area]')

@@ -84,7 +84,7 @@ export class MailRouter {
   /** Gives each bot that is not at work on a letter its oldest one. */
   deliver(): void {
     if (this.closed) return
-    const posted = this.active.entries().flatMap(([chainId]) => {
+    const posted = this.active.keys().flatMap((chainId) => {
       const letters = this.find(chainId)?.letters.filter(({ state }) => state === 'posted') ?? []
       if (letters.length === 0) this.active.delete(chainId)
       return letters

@@ -46,7 +46,7 @@ export function apply(ctx: Context, limits: Limits): void {
 
     async forget(id) {
       const store = storeOf(storage, id)
-      for (const [key] of store.entries()) store.delete(key)
+      for (const key of store.keys()) store.delete(key)
       for (const ending of ['', '.tmp']) await rm(homeOf(host, id) + ending, { recursive: true, force: true })
     },
   } satisfies ForeignPlugins)

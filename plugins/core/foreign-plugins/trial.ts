@@ -43,6 +43,7 @@ function memoryStore(): Store<Json> {
     get: (key) => values.get(key),
     set: (key, value) => void values.set(key, value),
     delete: (key) => void values.delete(key),
+    keys: () => [...values.keys()],
     entries: () => [...values],
   }
 }

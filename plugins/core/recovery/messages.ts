@@ -9,7 +9,7 @@ export const t = defineMessages({
   'not-done.hint': 'The file is as it was.',
   unknown: 'Outcome unknown',
   'unknown.hint': 'It was cut off, and is not run again. Check what it did.',
-  asking: 'Waiting for approval',
+  asking: 'Not approved yet',
   'asking.hint': 'Continue asks again.',
   'not-started': 'Changed nothing',
   'not-started.hint': 'Continue runs it.',

@@ -21,6 +21,9 @@ export function apply(ctx: Context): void {
   const selectAll = connection.prepare<string[], { key: string; value: string }>(
     'SELECT key, value FROM storage WHERE namespace = ? ORDER BY key',
   )
+  const selectKeys = connection
+    .prepare<string[], string>('SELECT key FROM storage WHERE namespace = ? ORDER BY key')
+    .pluck()
   const upsert = connection.prepare('INSERT OR REPLACE INTO storage VALUES (?, ?, ?)')
   const remove = connection.prepare('DELETE FROM storage WHERE namespace = ? AND key = ?')
 
@@ -43,6 +46,7 @@ export function apply(ctx: Context): void {
       },
       set: (key, value) => guarded(() => write(() => upsert.run(namespace, key, JSON.stringify(value)))),
       delete: (key) => write(() => remove.run(namespace, key)),
+      keys: () => selectKeys.all(namespace),
       entries: () =>
         recall(namespaces, [namespace], () => selectAll.all(namespace)).map(({ key, value }) => [
           key,

@@ -106,7 +106,7 @@ function wording(
       return [
         `${name} did not accept the credentials (${said}).`,
         key
-          ? `Check the key ${key}, and that it may use this model.`
+          ? `Check the key, whose name is ${key}, in Settings under Models. Make sure that it may use this model.`
           : 'Add a key or sign in again, in Settings under Models.',
       ]
     case 'QUOTA':

@@ -3,6 +3,7 @@ import { defineMessages } from '#sdk/shared/labels'
 
 export const t = defineMessages({
   models: 'Models',
+  keywords: 'providers API keys sign-in',
   providers: 'Providers',
   providersHint: 'A change applies to the next request.',
   noProviders: 'No provider yet',

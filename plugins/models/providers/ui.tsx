@@ -12,7 +12,14 @@ export const name = 'providers'
 export const inject = ['slots']
 
 export function apply(ctx: Context): void {
-  ctx.slots.add('settingsPage', { id: 'models', order: 20, icon: Cpu, label: () => t('models'), view: ModelsPage })
+  ctx.slots.add('settingsPage', {
+    id: 'models',
+    order: 20,
+    icon: Cpu,
+    label: () => t('models'),
+    keywords: () => t('keywords'),
+    view: ModelsPage,
+  })
   ctx.slots.add('composerAction', { id: 'model', order: 20, view: ModelPicker })
   ctx.slots.add('firstRun', { id: 'model', role: 'setup', view: FirstModel })
   ctx.slots.add('chatRow', { id: 'queued', type: 'request/queued', view: Queued })

@@ -133,7 +133,7 @@ export function apply(ctx: Context, { rounds, steps, patience, sandboxed }: z.in
 
   ctx.on('kernel/ready', () => {
     if (!ctx.get('resident')?.held) return
-    for (const [id] of open.entries()) goOnAfterCrash(id).catch((error: unknown) => ctx.logger.warn(error))
+    for (const id of open.keys()) goOnAfterCrash(id).catch((error: unknown) => ctx.logger.warn(error))
   })
 
   ctx.rpc.method('goals.drop', z.object({ sessionId: z.string() }), async ({ sessionId }) =>

@@ -48,8 +48,8 @@ test.each([
     '/h/settings.yaml:2: theme: 选项无效：应是 "a"|"b" 之一\n请先修正这个文件。',
   ],
   [
-    'Kimi (China) did not accept the credentials (HTTP 401: Session expired (again). Log in). Check the key K, and that it may use this model.',
-    'Kimi (China) 不接受这个凭据（HTTP 401: Session expired (again). Log in）。请检查密钥 K，并确认它有权使用这个模型。',
+    'Kimi (China) did not accept the credentials (HTTP 401: Session expired (again). Log in). Check the key, whose name is K, in Settings under Models. Make sure that it may use this model.',
+    'Kimi (China) 不接受这个凭据（HTTP 401: Session expired (again). Log in）。请在设置的“模型”中检查密钥（名称是 K），并确认它有权使用这个模型。',
   ],
   ['git commit failed in /a: hint: Done\n  Reading x', '在 /a 中运行 git commit 失败：hint: Done\n  Reading x'],
   [

@@ -51,7 +51,7 @@ export const t = defineMessages({
   endAborted: 'Stopped',
   endMaxTokens: 'The answer was cut off at the model’s output limit.',
   endBlocked: 'The turn was blocked',
-  endInterrupted: 'Bridle closed before this turn had finished.',
+  endInterrupted: 'Bridle closed or restarted before this turn had finished.',
   retry: 'Retry',
   continue: 'Continue',
 

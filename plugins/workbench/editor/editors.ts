@@ -1,5 +1,6 @@
 import { createStore } from 'zustand'
 import { codeOf, type Disposer } from '#sdk'
+import { untilAnswered } from '#sdk/shared/rpc-client'
 import {
   type ActionArguments,
   type Actions,
@@ -61,6 +62,20 @@ export class Editors {
       if (front !== last) this.state.setState({ front, selection: undefined })
     }
     return this.workbench.state.subscribe(sync)
+  }
+
+  /** Windows on one folder remember one set of tabs between them, which may lack a file that has unsaved text. */
+  showUnsaved(): Disposer {
+    const { state } = this.workbench
+    const show = async (cwd: string): Promise<void> => {
+      const paths = await untilAnswered(() => this.kernel.call('editor.unsaved', { cwd }))
+      const { cwd: current, tabs, activeTab } = state.getState()
+      const missing = paths.filter((path) => current === cwd && !tabs.some((tab) => pathOf(tab) === path))
+      for (const path of missing) this.workbench.open({ ...tabOf(path), dirty: true })
+      const front = tabs.find(({ id }) => id === activeTab)
+      if (front && missing.length > 0) this.workbench.open(front)
+    }
+    return state.subscribe(({ cwd }, before) => cwd && cwd !== before.cwd && show(cwd).catch(this.workbench.report))
   }
 
   /** It is read on first need. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Context, Session } from '#sdk'
+import type { Context, FilePlace, Session } from '#sdk'
 import { resolve } from '#sdk/node/paths'
 import { placeOfBackup } from './backup-key.ts'
 
@@ -17,6 +17,10 @@ const Focus = z.object({
 export type Focus = z.infer<typeof Focus>
 
 declare module '#sdk/rpc' {
+  interface RpcMethods {
+    /** The files of a folder that have unsaved text. */
+    'editor.unsaved'(input: { cwd: string }): string[]
+  }
   interface RpcFeeds {
     /** For as long as a window watches this, the user's messages in that folder come with it. It has no values. */
     'editor.focus'(input: Focus): never
@@ -42,11 +46,14 @@ export function apply(ctx: Context): void {
     watched.add(focus)
     return () => watched.delete(focus)
   })
-  ctx.on('editor/unsaved', () =>
+  const unsaved = (): FilePlace[] =>
     ctx.storage
       .open('ui-state')
-      .entries()
-      .flatMap(([key]) => placeOfBackup(key) ?? []),
+      .keys()
+      .flatMap((key) => placeOfBackup(key) ?? [])
+  ctx.on('editor/unsaved', unsaved)
+  ctx.rpc.method('editor.unsaved', z.object({ cwd: z.string() }), (input) =>
+    unsaved().flatMap(({ cwd, path }) => (cwd === input.cwd ? path : [])),
   )
   ctx.on('session/event', ({ header }, { type, data }) => {
     if (type === 'inbox/remove') whenSent.delete(data.id)

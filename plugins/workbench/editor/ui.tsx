@@ -16,6 +16,7 @@ export async function apply(ctx: Context): Promise<void> {
   const { slots, actions, kernel, workbench } = ctx
   const editors = new Editors(kernel, workbench, actions)
   ctx.effect(() => editors.followTabs())
+  ctx.effect(() => editors.showUnsaved())
 
   function Closing(): ReactNode {
     const closing = useStore(editors.state, (state) => state.closing)

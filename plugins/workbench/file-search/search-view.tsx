@@ -76,7 +76,9 @@ export function SearchView({ form }: { form: StoreApi<Form> }): ReactNode {
         )}
         <button type="button" className={css.hit} aria-label={isReplacing ? undefined : line} onClick={() => open(hit)}>
           {note && <span className={css.note}>{note}</span>}
-          <span className={css.before}>{before}</span>
+          <span className={css.before}>
+            <bdi dir="ltr">{before}</bdi>
+          </span>
           {isReplacing && !isOut ? (
             <>
               <del>{match}</del>

@@ -46,7 +46,7 @@ export const t = defineMessages({
   'ending.error': 'The turn failed',
   'ending.blocked': 'The turn was blocked',
   'ending.max-tokens': 'The answer was cut off at the model’s output limit.',
-  'ending.interrupted': 'Bridle closed before this turn had finished.',
+  'ending.interrupted': 'Bridle closed or restarted before this turn had finished.',
   'outcome.allowed-once': 'Allowed',
   'outcome.rejected': 'Denied',
   'outcome.cancelled': 'Cancelled',

@@ -93,7 +93,7 @@ export class Setups {
 
   /** Stops and forgets those in a folder. */
   async forget(folder: string): Promise<void> {
-    const all = [...this.runs.keys(), ...this.unfinished.entries().map(([cwd]) => cwd)]
+    const all = [...this.runs.keys(), ...this.unfinished.keys()]
     for (const cwd of all.filter((each) => isWithin(folder, each))) {
       await this.stop(cwd)
       this.runs.delete(cwd)

@@ -7,6 +7,7 @@ export function openStore(namespace: string): Store<unknown> {
     get: (key) => kernel.ask('storage.get', namespace, key),
     set: (key, value) => void kernel.ask('storage.set', namespace, key, value),
     delete: (key) => void kernel.ask('storage.delete', namespace, key),
+    keys: () => (kernel.ask('storage.entries', namespace) as [string, unknown][]).map(([key]) => key),
     entries: () => kernel.ask('storage.entries', namespace) as [string, unknown][],
   }
 }
@@ -15,7 +16,7 @@ function tableIn(store: Store<unknown>): object {
   return {
     get: (key: string) => store.get(key),
     entries: () => store.entries().values(),
-    keys: () => new Map(store.entries()).keys(),
+    keys: () => store.keys().values(),
     get size() {
       return store.entries().length
     },
