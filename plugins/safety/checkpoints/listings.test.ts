@@ -13,7 +13,10 @@ test('in a large workspace only changed folders are listed again, and no kind of
   const listed = vi.spyOn(agent.workspace.fs, 'inspectDir')
   sh('cp -p f0/0 ../dated; echo own > f0/0; touch -r ../dated f0/0; echo own > f1/mine; ln f2/2 ../linked')
   const before = picture(k.cwd)
-  await turn(bash('echo bad | tee f0/0 f1/mine ../linked; chmod +x f3/3; mv f4/4 f4/moved; rm f5/5; ln -sf 16 f6/6'))
+  await turn(
+    bash('echo bad | tee f0/0 f1/mine ../linked; chmod +x f3/3; mv f4/4 f4/moved; rm f5/5; ln -sf 16 f6/6'),
+    bash('touch -r f8 ../dated; echo new > f8/new; touch -r ../dated f8'),
+  )
   expect(paths(last()!.files).toSorted()).toEqual([
     'f0/0',
     'f1/mine',
@@ -23,6 +26,7 @@ test('in a large workspace only changed folders are listed again, and no kind of
     'f4/moved',
     'f5/5',
     'f6/6',
+    'f8/new',
   ])
   const folders = listed.mock.calls.map(([{ displayPath }]) => displayPath)
   expect(folders).toContain('f6')

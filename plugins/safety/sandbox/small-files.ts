@@ -48,12 +48,11 @@ export function namesIn(folder: string): string[] {
 /** The root and the folders a little below it, where a project's parts are. */
 export function foldersNear(root: string): string[] {
   const found = [root]
-  for (let depth = 0, level = [root]; depth < SEARCH.depth; depth++) {
-    level = level
-      .flatMap(foldersIn)
-      .filter((folder) => !/^(\.|node_modules$)/.test(basename(folder)))
-      .slice(0, SEARCH.folders - found.length)
-    found.push(...level)
+  for (let depth = 0, searched = 0; depth < SEARCH.depth; depth++) {
+    for (const end = found.length; searched < end && found.length < SEARCH.folders; searched++) {
+      const inner = foldersIn(found[searched]!).filter((folder) => !/^(\.|node_modules$)/.test(basename(folder)))
+      found.push(...inner.slice(0, SEARCH.folders - found.length))
+    }
   }
   return found
 }

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto'
-import { lstatSync, readdirSync } from 'node:fs'
+import { lstatSync } from 'node:fs'
 import { sep } from 'node:path'
 import { parentPort } from 'node:worker_threads'
+import { FolderNames } from './folder-names.ts'
 
 export interface Job {
   folders: string[]
@@ -13,9 +14,11 @@ export type Share = [folder: string, fingerprint: string][]
 
 const FIELDS = 5
 
+const folderNames = new FolderNames()
+
 /** Of all that `inspect` reads. */
 function fingerprintOf(folder: string): string {
-  const names = readdirSync(folder)
+  const names = folderNames.of(folder)
   const fields = new Float64Array(names.length * FIELDS)
   for (const [index, name] of names.entries()) {
     const { ino, size, mode, mtimeMs, ctimeMs } = lstatSync(folder + sep + name)
