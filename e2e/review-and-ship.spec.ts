@@ -150,3 +150,28 @@ test('a reworded cherry-pick, on a branch made from main, goes to a fork for its
   await page.keyboard.press('Enter')
   await expect(button(page, /^Git branch: main/)).toBeVisible()
 })
+
+test('a remote whose address was mistyped is corrected from the Git view', async ({ launch }) => {
+  const app = await launch({ files: { 'cart.js': CART }, env: GIT_ENV })
+  const { page } = app
+  const [sidebar, dialog] = [page.getByRole('complementary'), page.getByRole('dialog')]
+  const sh = shellIn(app.cwd)
+  sh('git init -qb main; save Start; git init -q --bare -b main ../remote.git')
+  await expect(composer(page)).toBeFocused()
+  await page.keyboard.press('ControlOrMeta+Shift+G')
+  await button(sidebar, 'Publish').click()
+  await dialog.getByLabel('Address').fill('../remot.git')
+  await page.keyboard.press('Enter')
+  await expect(sidebar).toContainText('remot.git')
+
+  await command(page, 'Git: Change a remote’s address')
+  await expect(dialog.getByLabel('Address')).toHaveValue('../remot.git')
+  await expect(button(dialog, 'Save')).toBeDisabled()
+  await dialog.getByLabel('Address').fill('../remote.git')
+  await shoot(app, 'remote-address')
+  await page.keyboard.press('Enter')
+  await expect(sidebar).toContainText('Saved the address of origin.')
+  await button(sidebar, 'Publish').click()
+  await expect(sidebar).toContainText('Pushed to')
+  expect(sh('git -C ../remote.git log --format=%s')).toBe('Start')
+})

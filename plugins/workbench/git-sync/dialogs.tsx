@@ -36,8 +36,49 @@ export function AddRemoteDialog({ cwd, onEnd }: RemoteDialogProps & { cwd: strin
   )
 }
 
+export function AddressDialog({
+  cwd,
+  remotes,
+  onEnd,
+}: RemoteDialogProps & Pick<Destination, 'remotes'> & { cwd: string }): ReactNode {
+  const { kernel } = useWindow()
+  const [remote, setRemote] = useState(usualOf(remotes))
+  const [typed, setTyped] = useState<string>()
+  const present = remotes.find(({ name }) => name === remote)!.url
+  const { error, ...submit } = useAsyncAction(async () => {
+    await kernel.call('sync.setAddress', { cwd, remote, url: typed ?? present })
+    onEnd(remote)
+  })
+  const options = remotes.map(({ name }) => ({ value: name, label: name }))
+  return (
+    // The address on show has no password in it, so it must not be saved unchanged.
+    <FormDialog
+      size="md"
+      title={t('changeAddress')}
+      submitLabel={t('save')}
+      disabled={(typed ?? present) === present}
+      submit={submit}
+      onClose={() => onEnd()}
+    >
+      {remotes.length > 1 && (
+        <RadioGroup
+          label={t('remote')}
+          value={remote}
+          options={options}
+          onChange={(name) => (setRemote(name), setTyped(undefined))}
+        />
+      )}
+      <TextField mono label={t('address')} error={error} value={typed ?? present} onChange={setTyped} />
+    </FormDialog>
+  )
+}
+
+function usualOf(remotes: Destination['remotes']): string {
+  return (remotes.find(({ name }) => name === 'origin') ?? remotes[0]!).name
+}
+
 export function PickRemoteDialog({ branch, remotes, onEnd }: RemoteDialogProps & Destination): ReactNode {
-  const [remote, setRemote] = useState((remotes.find(({ name }) => name === 'origin') ?? remotes[0]!).name)
+  const [remote, setRemote] = useState(usualOf(remotes))
   const submit = useAsyncAction(() => onEnd(remote))
   const options = remotes.map(({ name, url }) => ({ value: name, label: name, description: url }))
   return (

@@ -27,6 +27,7 @@ declare module '#sdk/rpc' {
     'sync.destination'(input: { cwd: string; remote?: string }): Destination
     /** Under the name `origin`. */
     'sync.addRemote'(input: { cwd: string; url: string }): void
+    'sync.setAddress'(input: { cwd: string; remote: string; url: string }): void
     /** Without a remote, all of them. */
     'sync.fetch'(input: { cwd: string; remote?: string }): void
     /** The second half of a pull. Throws GIT_DIVERGED if both sides have commits, and nothing says `how` to join them. */
@@ -42,6 +43,9 @@ export function apply({ git, rpc, workspaces }: Context): void {
   )
   rpc.method('sync.addRemote', Place.extend({ url: z.string().max(2000) }), ({ cwd, url }) =>
     git.perform(cwd, 'branch', async (job) => (await load()).addRemote(job, url.trim())),
+  )
+  rpc.method('sync.setAddress', Place.extend({ remote: word, url: z.string().max(2000) }), ({ cwd, remote, url }) =>
+    git.perform(cwd, 'branch', async (job) => (await load()).setAddress(job, remote, url.trim())),
   )
   rpc.method('sync.fetch', Place.extend({ remote: word.optional() }), ({ cwd, remote }) =>
     git.perform(cwd, 'fetch', async (job) => (await load()).fetchFrom(job, remote)),

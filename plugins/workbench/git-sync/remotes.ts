@@ -48,10 +48,20 @@ export async function destinationOf(workspace: Workspace, status: GitStatus, cho
   }
 }
 
-export async function addRemote({ run }: GitJob, url: string): Promise<void> {
+function assertAddress(url: string): void {
   if (!url || url.startsWith('-') || /[\r\n]/.test(url))
     throw new BridleError('BAD_NAME', 'Enter the repository’s address, as its host shows it for cloning.')
+}
+
+export async function addRemote({ run }: GitJob, url: string): Promise<void> {
+  assertAddress(url)
   await run(['remote', 'add', '--', 'origin', url])
+}
+
+export async function setAddress({ workspace, run }: GitJob, remote: string, url: string): Promise<void> {
+  assertAddress(url)
+  await assertRemote(workspace, remote)
+  await run(['remote', 'set-url', '--', remote, url])
 }
 
 export async function fetchFrom({ workspace, run }: GitJob, remote: string | undefined): Promise<void> {

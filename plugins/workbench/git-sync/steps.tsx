@@ -1,7 +1,7 @@
-// A fetch, a pull and a push, each with its questions.
+// A fetch, a pull, a push and a change of address, each with its questions.
 import { codeOf, type Context } from '#sdk'
 import type { addOverlay, GitReport } from '#sdk/ui'
-import { AddRemoteDialog, PickRemoteDialog } from './dialogs.tsx'
+import { AddRemoteDialog, AddressDialog, PickRemoteDialog } from './dialogs.tsx'
 import type { Pull } from './index.ts'
 import { t } from './messages.ts'
 import type { Destination } from './remotes.ts'
@@ -30,6 +30,15 @@ function chooseRemote({ cwd, show }: Sync, destination: Destination): Promise<st
       )
     }),
   )
+}
+
+export async function changeAddress({ kernel, cwd, show }: Sync): Ending {
+  const { remotes } = await kernel.call('sync.destination', { cwd })
+  const Dialog = remotes.length === 0 ? AddRemoteDialog : AddressDialog
+  const name = await new Promise<string | undefined>((resolve) =>
+    show((close) => <Dialog {...{ cwd, remotes }} onEnd={(remote) => (close(), resolve(remote))} />),
+  )
+  return name && t('addressSaved', { name })
 }
 
 export async function fetchAll(sync: Sync): Ending {

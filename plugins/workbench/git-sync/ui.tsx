@@ -1,4 +1,4 @@
-import { ArrowDown, ArrowUp, ChevronsUp, RefreshCw } from 'lucide-react'
+import { ArrowDown, ArrowUp, ChevronsUp, Link, RefreshCw } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
@@ -10,7 +10,7 @@ import css from './sync.module.css'
 export const name = 'git-sync'
 export const inject = ['slots', 'actions', 'kernel', 'workbench', 'gitView']
 
-type Step = 'fetch' | 'pull' | PushKind
+type Step = 'fetch' | 'pull' | 'changeAddress' | PushKind
 
 export function apply({ slots, actions, kernel, workbench, gitView }: Context): void {
   const show = addOverlay(slots, name)
@@ -26,9 +26,10 @@ export function apply({ slots, actions, kernel, workbench, gitView }: Context): 
     underWay.setState({ [cwd]: step })
     let done = false
     await gitView.perform(cwd, async () => {
-      const { fetchAll, pull, push } = await import('./steps.tsx')
+      const { changeAddress, fetchAll, pull, push } = await import('./steps.tsx')
       const sync = { cwd, kernel, gitView, show }
-      const ending = await (step === 'fetch' ? fetchAll(sync) : step === 'pull' ? pull(sync) : push(sync, step))
+      const isPush = step === 'push' || step === 'forcePush' || step === 'publish'
+      const ending = await (isPush ? push(sync, step) : { fetch: fetchAll, pull, changeAddress }[step](sync))
       done = typeof ending === 'string'
       return ending
     })
@@ -60,6 +61,12 @@ export function apply({ slots, actions, kernel, workbench, gitView }: Context): 
 
   slots.add('gitToolbar', { id: name, view: Toolbar })
   slots.add('gitMenu', { id: 'git.forcePush', order: 90, icon: ChevronsUp, label: () => t('forcePush') })
+  slots.add('gitMenu', { id: 'git.changeAddress', order: 80, icon: Link, label: () => t('changeAddress') })
+  actions.register({
+    id: 'git.changeAddress',
+    label: () => t('changeAddressCommand'),
+    run: () => start('changeAddress'),
+  })
   actions.register({ id: 'git.fetch', label: () => t('fetchCommand'), run: () => start('fetch') })
   actions.register({ id: 'git.pull', label: () => t('pullCommand'), run: () => start('pull') })
   actions.register({ id: 'git.push', label: () => t('pushCommand'), run: () => start('push') })
