@@ -97,6 +97,18 @@ test('undo goes back one turn at a time and skips none, redo comes forward, and 
   expect(await cli('redo')).toEqual({ code: 0, stdout: 'Restored .env\n', stderr: '' })
 }, 90_000)
 
+test('`sessions redo` takes back the last undo, and not a file that was reverted by name before it', async () => {
+  const { k, agent, turn, undo, redo } = await startUndoing()
+  await turn(bash('echo 1 | tee a b'))
+  await undo({ paths: ['a'] })
+  await undo()
+  await redo()
+  await turn(bash('echo 2 > c'))
+  await k.stop()
+  const cli = async (verb) => (await runCli(k, ['sessions', verb, agent.id])).stdout
+  expect([await cli('undo'), await cli('redo')]).toEqual(['Reverted c\n', 'Restored c\n'])
+})
+
 test('an undo that is killed, and then cannot write, finishes when it is run again', async () => {
   const files = Object.fromEntries(Array.from({ length: 600 }, (_, index) => [`src/${index}`, `${index}\n`]))
   const { k, agent, turn, sh } = await startUndoing({ files })

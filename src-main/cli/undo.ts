@@ -155,7 +155,10 @@ async function choose(
   }
   if (direction === 'redo') {
     const undone = turns.filter((each) => partsOf(each).some(({ undone }) => undone))
-    return undone.toSorted((a, b) => (b.undoneAt ?? Infinity) - (a.undoneAt ?? Infinity) || a.turn - b.turn)[0]
+    const notByName = undone.filter((each) => partsOf(each).some(({ undone, rejected }) => undone && !rejected))
+    return (notByName.length > 0 ? notByName : undone).toSorted(
+      (a, b) => (b.undoneAt ?? Infinity) - (a.undoneAt ?? Infinity) || a.turn - b.turn,
+    )[0]
   }
   // An earlier turn is reached only when all of this one is undone, or kept by the user's own choice.
   for (const each of turns.toReversed()) {

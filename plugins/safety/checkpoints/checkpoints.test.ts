@@ -178,6 +178,18 @@ test('a file that the user reverted by name stays so through an undo and a redo 
   expect(['a', 'new/c'].map(text)).toEqual(['1', '1'])
 })
 
+test('a redo of all turns stops short of a later change that the user rejected', async () => {
+  const { turn, undo, redo, text } = await start({ files: { a: '0', b: '0' } })
+  await turn(bash('printf 1 | tee a b'))
+  await turn(bash('printf 2 | tee a b'))
+  await undo({ turn: 2, paths: ['a'] })
+  await undo({ turn: undefined })
+  await redo({ turn: undefined })
+  expect(['a', 'b'].map(text)).toEqual(['1', '2'])
+  await redo({ turn: 2, paths: ['a'] })
+  expect(text('a')).toBe('2')
+})
+
 test("another kernel's file tools during a command are not the agent's, and its commands are contested", async () => {
   const { k, turn, undo, last, text } = await start()
   const other = await k.another()

@@ -103,8 +103,7 @@ export function versionsIn(session: Session): FileVersion[] {
 
 export function stepsOf(session: Session, request: RevertRequest): Step[] {
   const isUndo = request.direction === 'undo'
-  const selected = [...select(fold(session).entries, request).values()]
-  const chains = isUndo || request.paths ? selected : withoutRejected(selected)
+  const chains = [...select(fold(session).entries, request).values()]
   const groupOf = (chain: Entry[]): string => unitOf(chain[0]!)
   const lastBreaks = new Map<string, number>()
   const telling = chains.filter(([first]) => !isGitObject(first!) && !isDatabaseIndex(first!))
@@ -141,12 +140,6 @@ export function stepsOf(session: Session, request: RevertRequest): Step[] {
       },
     ]
   })
-}
-
-/** Unless nothing else is left to redo. */
-function withoutRejected(chains: Entry[][]): Entry[][] {
-  const others = chains.filter((chain) => !chain.every(({ rejected }) => rejected))
-  return others.length > 0 ? others : chains
 }
 
 /** A break in the chain is a change that someone else made between two of the agent's. */
@@ -219,7 +212,10 @@ function repositoriesAmong(entries: Entry[]): TurnChanges['repositories'] {
 }
 
 /** The changes that a revert would act on, by path. */
-function select(entries: Entry[], request: ChangeSelection & Pick<RevertRequest, 'direction'>): Map<string, Entry[]> {
+function select(
+  entries: Entry[],
+  request: ChangeSelection & Pick<RevertRequest, 'direction'> & { alone?: true },
+): Map<string, Entry[]> {
   const { direction, turn, since = 0 } = request
   const paths = request.paths && new Set([...request.paths, ...foldersAbove(request.paths)])
   const chosen = entries.filter(
@@ -229,7 +225,9 @@ function select(entries: Entry[], request: ChangeSelection & Pick<RevertRequest,
       (turn === undefined || entry.turn === turn) &&
       (!paths || paths.has(unitOf(entry)) || (entry.output && request.paths!.includes(entry.output))),
   )
-  return Map.groupBy(chosen, ({ path }) => path)
+  // What was rejected comes back only by name, or when nothing else is left to redo.
+  const others = paths || request.alone ? [] : chosen.filter(({ rejected }) => !rejected)
+  return Map.groupBy(others.length > 0 ? others : chosen, ({ path }) => path)
 }
 
 interface Ledger {
