@@ -32,6 +32,21 @@ async function pursue(line: string, script: unknown[], options = {}) {
   }
 }
 
+test.each(['Document the "--until" flag', 'Keep fixing (all)—until it is green', '说明“--until”的用法'])(
+  'the goal %s has no check',
+  async (text) => {
+    const { agent } = await pursue(`/goal ${text}`, [
+      calling('goal_report', { outcome: 'reached', reason: 'So' }),
+      'Done.',
+    ])
+    expect(agent.session.findLast('goal/set').data).toEqual({
+      text,
+      rounds: expect.any(Number),
+      steps: expect.any(Number),
+    })
+  },
+)
+
 test.each([
   ' --until node check.cjs',
   '--until "node check.cjs"',

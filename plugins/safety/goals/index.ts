@@ -22,7 +22,7 @@ declare module '#sdk/rpc' {
 
 const MAX_CHARS = 10_000
 /** Input methods and word processors turn two hyphens into a dash, and Chinese has no spaces. */
-const UNTIL = /(?<![\w–—-])(?:--|[–—]{1,2}|－－)until(?:[\s=＝]|$|(?=["“]))/
+const UNTIL = /(?<=^|[\s\p{Script=Han}，。；！？）])(?:--|[–—]{1,2}|－－)until(?:[\s=＝]|$|(?=“))/u
 
 function describe({ text, check }: Goal): string {
   const ending = check
