@@ -17,6 +17,8 @@ test('a limit set in the settings pauses a turn, which is raised, paused, wrappe
   await page.getByRole('searchbox', { name: 'Search settings' }).fill('budget')
   await expect(page.getByRole('tabpanel').getByRole('heading')).toContainText(['Each turn', 'Each session'])
   await expect(page.getByText('If you use Claude Code')).toBeHidden()
+  await page.getByRole('searchbox', { name: 'Search settings' }).fill('limits tokens')
+  await expect(page.locator('[data-setting]')).toHaveText(['Tokens', 'Tokens'])
   await page.getByRole('button', { name: 'Limits' }).click()
   await page.getByLabel('Each session: Steps').fill('lots')
   await page.keyboard.press('Enter')

@@ -1,6 +1,6 @@
 import { expect, test } from './support/app.ts'
 import { calling, FOREVER } from './support/script.ts'
-import { approval, command, composer, inspectThemes, openFile, send } from './support/window.ts'
+import { approval, command, composer, inspectThemes, openFile, send, shoot } from './support/window.ts'
 
 const SMALL = { width: 1024, height: 700 }
 
@@ -33,12 +33,18 @@ test('beside an editor and above the panel, an approval shows the lines that wou
   await send(page, 'Change it')
   await expect(approval(page).getByRole('button', { name: 'Deny' })).toBeEnabled()
   await inspectThemes(app, 'small-approval')
-  const answers = await approval(page).getByRole('button', { name: 'Allow once' }).boundingBox()
-  for (const line of ['return old', 'return fresh'].map((text) => approval(page).getByText(text))) {
-    await expect(line).toBeInViewport({ ratio: 0.9 })
-    const { y, height } = await line.boundingBox()
-    expect(y + height).toBeLessThan(answers.y)
+  for (const size of [SMALL, { width: 800, height: 600 }]) {
+    await page.setViewportSize(size)
+    await expect(async () => {
+      const answers = await approval(page).getByRole('button', { name: 'Allow once' }).boundingBox()
+      for (const line of ['return old', 'return fresh'].map((text) => approval(page).getByText(text))) {
+        await expect(line).toBeInViewport({ ratio: 0.9 })
+        const { y, height } = await line.boundingBox()
+        expect(y + height).toBeLessThan(answers.y)
+      }
+    }).toPass({ timeout: 15_000 })
   }
+  await shoot(app, 'tiny-approval')
 })
 
 test('a long page fills the main area beside an editor, and has the keyboard after a restart', async ({ launch }) => {
@@ -70,4 +76,44 @@ test('a long page fills the main area beside an editor, and has the keyboard aft
   await expect(area('overview')).toBeVisible()
   await app.restart()
   await expect(area('overview')).toBeFocused()
+})
+
+test('the provider form shows what came of a test, and asks before Escape loses it', async ({ launch }) => {
+  const app = await launch()
+  const { page } = app
+  const form = page.getByRole('dialog', { name: 'Add provider' })
+  await page.setViewportSize(SMALL)
+  await page.getByRole('button', { name: 'Settings', exact: true }).click()
+  await page.getByRole('button', { name: 'Models', exact: true }).click()
+  await page.getByRole('button', { name: 'Add provider' }).click()
+  await form.getByRole('radio', { name: 'Custom' }).click()
+  await form.getByLabel('Provider ID').fill('我的 网关')
+  await form.getByLabel('Base URL').fill(app.model.url)
+  await page.keyboard.press('Enter')
+  await expect(form.getByRole('alert')).toBeInViewport({ ratio: 0.9 })
+  await expect(form.getByRole('button', { name: 'Save' })).toBeInViewport({ ratio: 0.9 })
+  await shoot(app, 'small-provider')
+  await page.keyboard.press('Escape')
+  await page.getByRole('button', { name: 'Discard' }).click()
+  await expect(page.getByRole('dialog')).toHaveCount(0)
+})
+
+test('an address that cannot be opened is named under the address bar, which stays in reach', async ({ launch }) => {
+  const app = await launch({ files: { 'here.html': '<title>Here</title>' } })
+  const { page, model } = app
+  const address = page.getByRole('textbox', { name: 'Address' })
+  await page.setViewportSize(SMALL)
+  model.script('Hello')
+  await send(page, 'Hello')
+  await expect(page.getByRole('button', { name: 'Trajectory', exact: true })).toBeVisible()
+  await command(page, 'Show the session’s browser')
+  await address.fill('没有.html')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('tabpanel').getByRole('alert')).toContainText(/没有\.html.*no such file/)
+  await shoot(app, 'small-address')
+  await address.click()
+  await address.fill('here.html')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('tab', { name: /Here/ })).toBeVisible()
+  await expect(page.getByRole('tabpanel').getByRole('alert')).toHaveCount(0)
 })

@@ -102,6 +102,7 @@ test('a session is explained step by step, then exported, imported and replayed'
   await page.locator('[data-lane=approval] button').click()
   await expect(details).toContainText('审批 write')
   await expect(row(/^审批 write/)).toContainText(/每次编辑前都会询问.*(毫秒|秒)/)
+  await expect(details).toContainText('已允许 · 允许一次')
   await shoot(app, 'trajectory-approval')
   await details.getByRole('radio', { name: '第 3 步' }).click()
   await expect(details).toContainText('追加 3 条消息')

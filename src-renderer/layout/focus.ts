@@ -62,16 +62,19 @@ function focusRestoredTab(shell: Shell): void {
     addEventListener(type, () => done.abort(), { capture: true, signal: done.signal })
 }
 
-/** A button such as Continue goes once it has been pressed. The keyboard then goes to the tab's place to type. */
+/** A button such as Continue goes once it has been pressed. The keyboard then stays in its tab, in the place to type if there is one. */
 function followPressedButton({ key, target }: KeyboardEvent): void {
-  const area = target instanceof HTMLButtonElement && target.closest('[data-area^="tab:"]')
+  const area = target instanceof HTMLButtonElement && target.closest<HTMLElement>('[data-area^="tab:"]')
   if (!area || (key !== 'Enter' && key !== ' ')) return
   const done = new AbortController()
   const changes = new MutationObserver(() => {
     if (target.isConnected) return
     done.abort()
-    const place = controlsOf(area).find((control) => control.matches('textarea'))
-    requestAnimationFrame(() => document.activeElement === document.body && place?.focus({ preventScroll: true }))
+    requestAnimationFrame(() => {
+      if (document.activeElement !== document.body || !area.isConnected) return
+      const place = controlsOf(area).find((control) => control.matches('textarea'))
+      if (!tryFocus(place, { preventScroll: true })) focusAreaItself(area)
+    })
   })
   changes.observe(area, { childList: true, subtree: true })
   done.signal.addEventListener('abort', () => changes.disconnect())

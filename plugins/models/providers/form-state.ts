@@ -49,15 +49,15 @@ export function toValues({ id, entry }: ProviderRef): FormValues {
   return { id, entry, headers, key: '', rows: (entry.models ?? (entry.api ? [{ id: '' }] : [])).map(toRow) }
 }
 
-/** Reads 128000, 128,000, 128k and 1M. Nothing for an empty field, and NaN for anything else. */
+/** Reads 128000, 128,000, 128k, 1M and 20万. Nothing for an empty field, and NaN for anything else. */
 export function parseTokens(typed: string): number | undefined {
   const text = typed
     .normalize('NFKC')
     .replace(/[\s,_]/g, '')
     .toLowerCase()
   if (!text) return undefined
-  const [, number, unit] = /^(\d+|\d+\.\d+(?=[km]))([km]?)$/.exec(text) ?? []
-  return Math.round(Number(number) * (unit === 'm' ? 1e6 : unit === 'k' ? 1e3 : 1)) || Number.NaN
+  const [, number, unit = ''] = /^(\d+|\d+\.\d+(?=[km万]))([km万]?)$/.exec(text) ?? []
+  return Math.round(Number(number) * ({ k: 1e3, 万: 1e4, m: 1e6 }[unit] ?? 1)) || Number.NaN
 }
 
 /** The name that its key gets unless the user gives one. A custom provider never borrows a built-in one's key. */

@@ -1,5 +1,5 @@
 import { LogIn, RefreshCw } from 'lucide-react'
-import { type ReactNode, useState } from 'react'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { Badge, Button, Disclosure, Field, Form, Muted, Notice, Select, Stack, TextInput } from '#sdk/ui'
 import type { CatalogItem } from './contract.ts'
 import { catalogFactsOf, type Protocol, PROTOCOLS, type ProviderEntry } from './entry.ts'
@@ -31,6 +31,9 @@ type Part = { form: ProviderFormState }
 export function ProviderForm({ submitLabel, isPreset, onCancel, ...options }: ProviderFormProps): ReactNode {
   const form = useProviderForm(options)
   const { outcome, save, test } = form
+  const buttons = useRef<HTMLDivElement>(null)
+  // In a low window, the outcome would appear below the edge.
+  useEffect(() => void (outcome && buttons.current?.scrollIntoView({ block: 'nearest' })), [outcome])
   return (
     <Form onSubmit={save.run}>
       {options.item ? (
@@ -39,7 +42,7 @@ export function ProviderForm({ submitLabel, isPreset, onCancel, ...options }: Pr
         <CustomFields form={form} isNew={options.isNew} isPreset={isPreset} />
       )}
       {outcome && <Notice tone={outcome.tone}>{outcome.text}</Notice>}
-      <Stack direction="row" justify="space-between">
+      <Stack ref={buttons} direction="row" justify="space-between">
         <Button pending={test.pending} onClick={() => void test.run()}>
           {t('test')}
         </Button>

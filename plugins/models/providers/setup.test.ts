@@ -173,7 +173,7 @@ test('the doctor says whether the chosen model has a key, without a request', as
 })
 
 test('a context window is read as people type it', () => {
-  const typed = ['128000', '128,000', '128 K', '１２８ｋ', '0.128m']
+  const typed = ['128000', '128,000', '128 K', '１２８ｋ', '0.128m', '12.8 万']
   expect(typed.map(parseTokens)).toEqual(typed.map(() => 128_000))
   expect(['', 'big', '0', '128.000'].map(parseTokens)).toEqual([undefined, Number.NaN, Number.NaN, Number.NaN])
 })

@@ -42,6 +42,10 @@ test.each([
     '不能用制表符缩进。这一行请用空格缩进，不要用制表符。',
   ],
   ['bridle: /a cannot be read: x\nDone', 'bridle: 无法读取 /a：x\nDone'],
+  [
+    'Its process ended with code 127. Check that its command is installed, and within its reach.\nsh: x',
+    '它的进程已结束（code 127）。请确认它的命令已安装，且在它可访问的范围内。\nsh: x',
+  ],
   ['bridle: /a is not a folder.', 'bridle: /a 不是文件夹。'],
   [
     '/h/settings.yaml:2: theme: Invalid option: expected one of "a"|"b"\nFix the file first.',

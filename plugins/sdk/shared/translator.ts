@@ -50,7 +50,10 @@ export function createTranslator(catalogue: Catalogue): Translator {
     const template = entries.get(`${english}|${key}`) ?? entries.get(english) ?? english
     return template.replaceAll(/\{\{(>?)(\w+)\}\}/g, (whole, isMessage: string, name: string) => {
       const value = String(values[name] ?? whole)
-      return isMessage ? translate(value) : value
+      if (!isMessage) return value
+      // An optional sentence brings its own space, which Chinese does without.
+      const translated = translate(value.trimStart())
+      return translated === value.trimStart() ? value : translated
     })
   }
 

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react'
 import { Dialog as Primitive } from 'radix-ui'
-import { type ReactNode, useId, useState } from 'react'
+import { type FormEvent, type ReactNode, useId, useRef, useState } from 'react'
 import { createStore, useStore } from 'zustand'
 import { Button, IconButton } from './button.tsx'
 import css from './dialog.module.css'
@@ -12,7 +12,7 @@ import type { SlotRegistry } from '../window/slots.ts'
 
 /** The props of a dialog that its parent draws for as long as it is open. */
 export interface Closable {
-  /** On Escape or the close button. A click outside does nothing, so that it cannot lose what was typed. */
+  /** On Escape or the close button, which ask first if more than a line was typed. A click outside does nothing. */
   onClose(this: void): void
 }
 
@@ -28,19 +28,33 @@ interface DialogProps extends Closable {
 /** A modal dialog, open for as long as it is drawn. It takes the focus, and gives it back when it goes. */
 export function Dialog({ title, description, onClose, footer, size = 'md', children }: DialogProps): ReactNode {
   const [opener] = useState(() => document.activeElement as HTMLElement | null)
+  const written = useRef(new Set<HTMLTextAreaElement | HTMLInputElement>())
+  const [isAsking, setIsAsking] = useState(false)
+
+  function noteWriting({ target }: FormEvent): void {
+    const isText = target instanceof HTMLInputElement && ['text', 'password'].includes(target.type)
+    if (isText || target instanceof HTMLTextAreaElement) written.current.add(target)
+  }
+
+  function dismiss(): void {
+    const filled = [...written.current].filter((field) => field.isConnected && field.value.trim())
+    if (filled.length > 1 || filled[0] instanceof HTMLTextAreaElement) setIsAsking(true)
+    else onClose()
+  }
 
   function restoreFocus(): void {
     if (document.activeElement === document.body) opener?.focus()
   }
 
   return (
-    <Primitive.Root open onOpenChange={() => onClose()}>
+    <Primitive.Root open onOpenChange={dismiss}>
       <Primitive.Portal>
         <Primitive.Overlay className={css.scrim} />
         <Primitive.Content
           className={css.dialog}
           data-size={size}
           onInteractOutside={(event) => event.preventDefault()}
+          onInput={noteWriting}
           onCloseAutoFocus={restoreFocus}
           {...(description ? {} : { 'aria-describedby': undefined })}
         >
@@ -54,7 +68,16 @@ export function Dialog({ title, description, onClose, footer, size = 'md', child
           </div>
           {children && <div className={css.body}>{children}</div>}
           {footer && <div className={css.footer}>{footer}</div>}
-          <IconButton className={css.close} size="sm" icon={X} label={t('close')} onClick={() => onClose()} />
+          <IconButton className={css.close} size="sm" icon={X} label={t('close')} onClick={dismiss} />
+          {isAsking && (
+            <ConfirmDialog
+              title={t('discardAsk')}
+              confirmLabel={t('discard')}
+              danger
+              onConfirm={onClose}
+              onClose={() => setIsAsking(false)}
+            />
+          )}
         </Primitive.Content>
       </Primitive.Portal>
     </Primitive.Root>
@@ -69,18 +92,8 @@ interface FormDialogProps extends Omit<DialogProps, 'footer'> {
   submit: Pick<AsyncAction<[]>, 'run' | 'pending' | 'error'>
 }
 
-/** Once the user has written in a field of several lines, only Cancel closes it without asking. */
-export function FormDialog({
-  submitLabel,
-  disabled,
-  submit,
-  children,
-  onClose,
-  ...dialog
-}: FormDialogProps): ReactNode {
+export function FormDialog({ submitLabel, disabled, submit, children, ...dialog }: FormDialogProps): ReactNode {
   const formId = useId()
-  const [hasWriting, setHasWriting] = useState(false)
-  const [isAsking, setIsAsking] = useState(false)
   const footer = (
     <>
       {submit.error && (
@@ -88,30 +101,17 @@ export function FormDialog({
           <Notice tone="error">{submit.error}</Notice>
         </div>
       )}
-      <Button onClick={() => onClose()}>{t('cancel')}</Button>
+      <Button onClick={() => dialog.onClose()}>{t('cancel')}</Button>
       <Button variant="primary" type="submit" form={formId} pending={submit.pending} disabled={disabled}>
         {submitLabel}
       </Button>
     </>
   )
   return (
-    <Dialog size="lg" footer={footer} onClose={hasWriting ? () => setIsAsking(true) : onClose} {...dialog}>
-      <Form
-        id={formId}
-        onSubmit={submit.run}
-        onInput={({ target }) => target instanceof HTMLTextAreaElement && setHasWriting(true)}
-      >
+    <Dialog size="lg" footer={footer} {...dialog}>
+      <Form id={formId} onSubmit={submit.run}>
         {children}
       </Form>
-      {isAsking && (
-        <ConfirmDialog
-          title={t('discardAsk')}
-          confirmLabel={t('discard')}
-          danger
-          onConfirm={onClose}
-          onClose={() => setIsAsking(false)}
-        />
-      )}
     </Dialog>
   )
 }

@@ -35,9 +35,19 @@ function sidesOf(lines: DiffLine[]): DiffSides {
   return sides
 }
 
-function showFirstChange(box: HTMLElement | null): void {
-  const changed = box?.querySelector('[data-kind=added], [data-kind=removed]')
-  if (!box || !changed) return
+/** The room for it may shrink, so this holds until the user scrolls. */
+function keepFirstChangeInSight(box: HTMLElement | null): (() => void) | undefined {
+  if (!box) return undefined
+  const resizing = new ResizeObserver(() => showFirstChange(box))
+  resizing.observe(box)
+  for (const type of ['wheel', 'keydown', 'pointerdown'])
+    box.addEventListener(type, () => resizing.disconnect(), { passive: true })
+  return () => resizing.disconnect()
+}
+
+function showFirstChange(box: HTMLElement): void {
+  const changed = box.querySelector('[data-kind=added], [data-kind=removed]')
+  if (!changed) return
   // A replaced line needs its replacement in sight too.
   const last = box.querySelector('[data-kind=added]') ?? changed
   const { top, bottom } = box.getBoundingClientRect()
@@ -60,7 +70,7 @@ export function DiffView({ patch, path, maxHeight = 360, className, startsAtChan
 
   return (
     <ScrollBox
-      ref={startsAtChange ? showFirstChange : undefined}
+      ref={startsAtChange ? keepFirstChangeInSight : undefined}
       className={classes(css.box, className)}
       style={{ maxHeight }}
       label={t('changes')}

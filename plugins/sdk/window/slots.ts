@@ -139,7 +139,7 @@ export interface Slots {
   banner: { view: ComponentType }
   /** Always mounted, for dialogs. */
   overlay: { view: ComponentType }
-  /** A search for its label or its `keywords` finds all that is on it. */
+  /** In a search, its label and its `keywords` count as words of each setting on it. */
   settingsPage: { icon: LucideIcon; label: Label; keywords?: Label; view: ComponentType }
   /** A section at the end of another plugin's settings page. */
   settingsSection: { page: string; view: ComponentType }

@@ -1,6 +1,6 @@
 import { ArrowLeft, Globe, Hand, MousePointerClick, RotateCw, SquareTerminal } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
-import { isLoopback, type Viewport } from '#sdk'
+import { isLoopback, messageOf, type Viewport } from '#sdk'
 import { clip } from '#sdk/shared'
 import {
   Button,
@@ -46,6 +46,7 @@ export default function PageTab(props: Props): ReactNode {
 function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { view: PageView }): ReactNode {
   const { kernel, workbench } = useWindow()
   const request = useRequest()
+  const [refusal, setRefusal] = useState<{ address: string; reason: string }>()
   const [size, setSize] = useState<Viewport>()
   const [isPointing, setPointing] = useState(false)
   const [showsConsole, setShowsConsole] = useState(false)
@@ -86,7 +87,11 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
   }, [text])
 
   function go(): void {
-    if (typed) request('browser.open', { page, url: typed, typed: true })
+    setRefusal(undefined)
+    if (typed)
+      kernel
+        .call('browser.open', { page, url: typed, typed: true })
+        .catch((error: unknown) => setRefusal({ address: typed, reason: messageOf(error) }))
     setTyped(undefined)
   }
 
@@ -155,6 +160,11 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
           </Button>
         )}
       </Form>
+      {refusal && (
+        <Notice banner tone="error" title={refusal.address} onDismiss={() => setRefusal(undefined)}>
+          {refusal.reason}
+        </Notice>
+      )}
       {blocked.length > 0 && (
         <Notice
           banner

@@ -83,7 +83,7 @@ export function RewindDialog(props: RewindProps): ReactNode {
         value={what}
         onChange={setWhat}
         options={[
-          { value: 'both', label: t('both'), disabled },
+          { value: 'both', label: t('both'), description: t('bothHint'), disabled },
           {
             value: 'files',
             label: t('files'),

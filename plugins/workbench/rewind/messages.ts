@@ -5,6 +5,7 @@ export const t = defineMessages({
   rewindHint: 'Go back to just before this message.',
   confirmRewind: 'Rewind',
   both: 'Files and conversation',
+  bothHint: 'Does both of the following.',
   files: 'Files only',
   conversation: 'Conversation only',
   filesHint_one: 'Undoes the agent’s changes to {{count}} file.',

@@ -53,11 +53,16 @@ export function SettingsView({ tabId, params }: MainViewProps): ReactNode {
           {searching ? (
             <PageView title={t('search')}>
               <div className={css.results}>
-                {pages.map(({ id, label, keywords }) => (
-                  <SettingsQuery key={id} value={holdsEveryWord(query, label(), keywords?.()) ? '' : query}>
-                    <Page id={id} />
-                  </SettingsQuery>
-                ))}
+                {pages.map(({ id, label, keywords }) => {
+                  const rest = query.split(/\s+/).filter((word) => !holdsEveryWord(word, label(), keywords?.()))
+                  return (
+                    <div key={id} className={rest.length > 0 ? css.filtered : css.whole}>
+                      <SettingsQuery value={rest.join(' ')}>
+                        <Page id={id} />
+                      </SettingsQuery>
+                    </div>
+                  )
+                })}
                 <div className={css.nothing}>
                   <EmptyState title={t('nothingFound')} description={t('nothingFoundHint')} />
                 </div>

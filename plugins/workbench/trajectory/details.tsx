@@ -109,7 +109,7 @@ function EventView({ event: { type, data }, kind }: { event: SessionEvent; kind:
     case 'approval/decided':
       return (
         <Part title={t('result')}>
-          <div>{t(`outcome.${data.outcome}`)}</div>
+          <div>{[t(`outcome.${data.outcome}`), ...(data.scope ? [approvalWords(data.scope)] : [])].join(' · ')}</div>
           {data.feedback && <Verbatim text={data.feedback} />}
         </Part>
       )
