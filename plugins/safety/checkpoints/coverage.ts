@@ -1,5 +1,5 @@
 // Where a call could destroy what undo cannot bring back, the user is asked first, and once.
-import { type AskCause, type Context, messageOf, type ToolExecution } from '#sdk'
+import { type Context, messageOf, type ToolExecution } from '#sdk'
 
 export interface Coverage {
   /** Each gives `true` if the user was asked and agreed, the refusal if not, and nothing if there was no need to ask. */
@@ -21,13 +21,6 @@ export function createCoverage({
   const accepted = storage.open<string[]>('undo-exposed')
   const goingOnWithout = new Set<string>()
   const neverAsks = ({ agent }: ToolExecution): boolean => permissions.rightsOf(agent).mode === 'full'
-
-  const ask = (
-    exec: ToolExecution,
-    cause: AskCause,
-    reason: string,
-    explanation: string,
-  ): Promise<string | undefined> => tools.askForMore(exec, { cause, reason, explanation, signal: exec.signal })
 
   return {
     async exposed(exec, paths) {
@@ -52,7 +45,7 @@ export function createCoverage({
       const explanation = isMisnamed
         ? `Undo cannot cover a name that is not UTF-8: ${subject}. The user can rename it, or allow the call in the window.`
         : `Undo cannot cover what is too large or unreadable: ${subject}. ${ADVICE}`
-      const refusal = await ask(exec, cause, subject, explanation)
+      const refusal = await tools.askForMore(exec, { cause, reason: subject, explanation, signal: exec.signal })
       if (refusal) return refusal
       accepted.set(workspace.address, [...(accepted.get(workspace.address) ?? []), ...asked])
       return true
@@ -61,7 +54,7 @@ export function createCoverage({
       if (neverAsks(exec) || goingOnWithout.has(exec.agent.id)) return undefined
       const reason = messageOf(error)
       const explanation = `Its checkpoint failed, so it could not have been undone. ${reason}`
-      const refusal = await ask(exec, 'undo-failed', reason, explanation)
+      const refusal = await tools.askForMore(exec, { cause: 'undo-failed', reason, explanation, signal: exec.signal })
       if (refusal) return refusal
       goingOnWithout.add(exec.agent.id)
       return true

@@ -46,7 +46,14 @@ export const conversationEvents = {
   'session/choices': event(
     (): z.ZodType<SessionChoices> =>
       z.object({ ...defaults, plan: flag.optional(), readOnly: z.array(text).optional() }),
-    { tell: () => t('chosen') },
+    {
+      tell: (chosen) =>
+        t('chosen', {
+          choices: Object.entries(chosen)
+            .map((pair) => pair.join(': '))
+            .join(' · '),
+        }),
+    },
   ),
   /** What the settings gave the session at its first turn. It keeps that, whatever they say later. */
   'session/defaults': event(() => defaults, BOOKKEEPING),

@@ -14,7 +14,7 @@ export const t = defineMessages({
   aside: 'Outside the conversation, the model wrote: {{text}}',
   archived: 'You archived the session.',
   unarchived: 'You took the session out of the archive.',
-  chosen: 'The session’s settings were changed.',
+  chosen: 'Chosen for the session: {{choices}}',
   moved: 'The session moved from {{from}} to {{to}}.',
   forked: 'All before this was copied from another session.',
   imported: 'All before this was imported from {{from}}.',

@@ -12,6 +12,6 @@ test.each([
   ['1.5M', 1_500_000],
 ])('a limit typed as %s is %d', (text, amount) => expect(parseAmount(text)).toBe(amount))
 
-test.each(['0', '-1', '万', '1,5', '2万5', 'many'])('%s is no limit, and the message quotes it', (text) =>
+test.each(['0', '-1', '万', '1,5', '2万5', '10m', 'many'])('%s is no limit, and the message quotes it', (text) =>
   expect(() => parseAmount(text)).toThrow(`“${text}” is not a number`),
 )

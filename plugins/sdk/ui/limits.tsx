@@ -17,16 +17,16 @@ export function measureLabel(measure: Measure | 'none'): string {
   return t(measure)
 }
 
-const EXPONENTS: Record<string, number> = { k: 3, 千: 3, 万: 4, m: 6, 百万: 6, 千万: 7, 亿: 8 }
+/** Not a small m, which in a limit on time would mean minutes. */
+const EXPONENTS: Record<string, number> = { k: 3, K: 3, 千: 3, 万: 4, M: 6, 百万: 6, 千万: 7, 亿: 8 }
 
 /** Takes full-width digits, thousands separators, `200k` and `200万`, as people type them. */
 export function parseAmount(text: string): number {
   const plain = text
     .normalize('NFKC')
-    .toLowerCase()
     .replaceAll(/,(?=\d{3}\b)|[\s$]/g, '')
     .replace('。', '.')
-  const amount = Number(plain.replace(/([km亿]|[百千]?万|千)$/, (unit) => `e${EXPONENTS[unit]}`))
+  const amount = Number(plain.replace(/([kKM亿]|[百千]?万|千)$/, (unit) => `e${EXPONENTS[unit]}`))
   if (amount > 0 && Number.isFinite(amount)) return amount
   throw new Error(t('notANumber', { text }))
 }
