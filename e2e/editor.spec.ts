@@ -252,17 +252,15 @@ test('unsaved text gets its tab back, though another window on the folder stored
 }) => {
   const app = await launch({ files: { 'a.txt': 'a\n', 'b.txt': 'b\n' } })
   await expect(composer(app.page)).toBeFocused()
+  // The desktop opens no second window for a folder, but one can be led there.
   const address = app.page.url()
-  let second
-  if (app.electron) {
-    const opened = app.electron.waitForEvent('window')
-    await app.page.evaluate(
-      (url) => void window.open(url),
-      address.replace(/#.*/, `#folder=${encodeURIComponent(dirname(app.cwd))}`),
-    )
-    second = await opened
-    await expect(composer(second)).toBeVisible()
-  } else second = await app.page.context().newPage()
+  const opened = app.electron ? app.electron.waitForEvent('window') : app.page.context().waitForEvent('page')
+  await app.page.evaluate(
+    (url) => void window.open(url),
+    address.replace(/#.*/, `#folder=${encodeURIComponent(dirname(app.cwd))}`),
+  )
+  const second = await opened
+  await expect(composer(second)).toBeVisible()
   await second.goto(address)
   await second.reload()
   await expect(composer(second)).toBeVisible()
@@ -274,9 +272,9 @@ test('unsaved text gets its tab back, though another window on the folder stored
     await openFile(second, 'b.txt')
     await expect(editorOf(second, 'b.txt')).toBeVisible()
     await second.reload()
-    await expect(second.getByRole('tab', { name: /a\.txt/ })).toBeVisible({ timeout: 3000 })
-  }).toPass()
-  await expect(editorOf(second, 'b.txt')).toBeVisible()
+    await expect(second.getByRole('tab', { name: /a\.txt/ })).toBeVisible({ timeout: 5000 })
+    await expect(editorOf(second, 'b.txt')).toBeVisible({ timeout: 5000 })
+  }).toPass({ timeout: 40_000 })
   await second.getByRole('tab', { name: /a\.txt/ }).click()
   await expect(second.locator('.view-lines').filter({ hasText: /unsaved.a/ })).toBeVisible()
 })
