@@ -1,5 +1,6 @@
 import { Search, Settings2 } from 'lucide-react'
 import { type ReactElement, type ReactNode, useState } from 'react'
+import { holdsEveryWord } from '#sdk/shared'
 import { Dialog, EmptyState, Form, Menu, type MenuItem, Muted, TextInput } from '#sdk/ui'
 import type { ProviderView } from './contract.ts'
 import { t } from './messages.ts'
@@ -51,10 +52,7 @@ type ModelSearchProps = Pick<ModelMenuProps, 'onChoose'> & { provider: ProviderV
 
 function ModelSearch({ provider, onChoose, onClose }: ModelSearchProps): ReactNode {
   const [query, setQuery] = useState('')
-  const words = query.toLowerCase().split(/\s+/)
-  const matches = routesOf(provider).filter(({ name, route }) =>
-    words.every((word) => `${name} ${route}`.toLowerCase().includes(word)),
-  )
+  const matches = routesOf(provider).filter(({ name, route }) => holdsEveryWord(query, name, route))
 
   function choose(route: string | undefined): void {
     if (!route) return

@@ -1,4 +1,5 @@
 // What is installed without code of its own: a collection of skills and the like, or a marketplace of collections.
+import { holdsEveryWord } from '../shared/word-search.ts'
 
 /** What a collection has, as the user is told. */
 export interface CollectionFacts {
@@ -35,12 +36,11 @@ export interface Contents {
 
 /** Those that have every word, the ones that have it in their name first. */
 export function searchEntries(entries: MarketplaceEntry[], query: string): MarketplaceEntry[] {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean)
-  const hasAll = (...texts: (string | undefined)[]): boolean =>
-    words.every((word) => texts.some((text) => text?.toLowerCase().includes(word)))
   return entries
-    .filter(({ name, description, category, keywords }) => hasAll(name, description, category, ...keywords))
-    .sort((a, b) => Number(hasAll(b.name)) - Number(hasAll(a.name)))
+    .filter(({ name, description, category, keywords }) =>
+      holdsEveryWord(query, name, description, category, ...keywords),
+    )
+    .sort((a, b) => Number(holdsEveryWord(query, b.name)) - Number(holdsEveryWord(query, a.name)))
 }
 
 /** The English for what a collection has, for the terminal and the window alike. */

@@ -1,6 +1,7 @@
 import { ChevronRight } from 'lucide-react'
 import { Collapsible } from 'radix-ui'
 import { Children, type ComponentProps, createContext, isValidElement, type ReactNode, use, useId } from 'react'
+import { holdsEveryWord } from '../shared/word-search.ts'
 import { drawButton, type PlacedButton } from './button.tsx'
 import { classes } from './classes.ts'
 import css from './layout.module.css'
@@ -45,20 +46,9 @@ interface SectionProps {
 
 const SectionTitle = createContext('')
 
-export function holdsEveryWord(query: string, ...texts: ReactNode[]): boolean {
-  const words = texts
-    .filter((text) => typeof text === 'string')
-    .join(' ')
-    .toLowerCase()
-  return query
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => words.includes(word))
-}
-
 /** Whether these texts hold every word that the settings are searched for. */
 function useMatch(...texts: ReactNode[]): boolean {
-  return holdsEveryWord(use(SettingsQuery), ...texts)
+  return holdsEveryWord(use(SettingsQuery), ...texts.filter((text) => typeof text === 'string'))
 }
 
 /** A titled part of a settings page. `Row`s that follow each other in it are drawn as one list. */

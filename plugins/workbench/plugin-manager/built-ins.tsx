@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react'
 import type { InspectedPlugin, SystemSnapshot } from '#sdk'
+import { holdsEveryWord } from '#sdk/shared'
 import {
   contributionHeading,
-  holdsEveryWord,
   LoadState,
   Muted,
   PageView,

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react'
+import { holdsEveryWord } from '#sdk/shared'
 import {
   EmptyState,
-  holdsEveryWord,
   type MainViewProps,
   PageView,
   SettingsQuery,
