@@ -6,42 +6,40 @@ import type { Pull } from './index.ts'
 import { t } from './messages.ts'
 import type { Destination } from './remotes.ts'
 
-export interface Sync extends Pick<Context, 'kernel' | 'gitView'> {
+interface Sync extends Pick<Context, 'kernel' | 'gitView'> {
   cwd: string
   show: ReturnType<typeof addOverlay>
 }
 
 /** `publish` keeps the branch's own name, as a pull request needs. */
-export type PushKind = 'push' | 'forcePush' | 'publish'
+type PushKind = 'push' | 'forcePush' | 'publish'
 
 /** Nothing if the user cancels. */
 type Ending = Promise<GitReport | string | undefined>
 
-function chooseRemote({ cwd, show }: Sync, destination: Destination): Promise<string | undefined> {
-  const { remotes } = destination
-  if (remotes.length === 1) return Promise.resolve(remotes[0]!.name)
+/** A repository with no remote is asked for one instead. */
+function askAbout(
+  { cwd, show }: Sync,
+  destination: Destination,
+  Dialog: typeof PickRemoteDialog | typeof AddressDialog,
+): Promise<string | undefined> {
+  const Shown = destination.remotes.length === 0 ? AddRemoteDialog : Dialog
   return new Promise((resolve) =>
-    show((close) => {
-      const onEnd = (remote?: string): void => (close(), resolve(remote))
-      return remotes.length === 0 ? (
-        <AddRemoteDialog cwd={cwd} onEnd={onEnd} />
-      ) : (
-        <PickRemoteDialog {...destination} onEnd={onEnd} />
-      )
-    }),
+    show((close) => <Shown {...destination} cwd={cwd} onEnd={(remote) => (close(), resolve(remote))} />),
   )
 }
 
-export async function changeAddress({ kernel, cwd, show }: Sync): Ending {
-  const { remotes } = await kernel.call('sync.destination', { cwd })
-  const Dialog = remotes.length === 0 ? AddRemoteDialog : AddressDialog
-  const name = await new Promise<string | undefined>((resolve) =>
-    show((close) => <Dialog {...{ cwd, remotes }} onEnd={(remote) => (close(), resolve(remote))} />),
-  )
+async function chooseRemote(sync: Sync, destination: Destination): Promise<string | undefined> {
+  const { remotes } = destination
+  return remotes.length === 1 ? remotes[0]!.name : askAbout(sync, destination, PickRemoteDialog)
+}
+
+async function changeAddress(sync: Sync): Ending {
+  const name = await askAbout(sync, await sync.kernel.call('sync.destination', { cwd: sync.cwd }), AddressDialog)
   return name && t('addressSaved', { name })
 }
 
-export async function fetchAll(sync: Sync): Ending {
+async function fetchAll(sync: Sync): Ending {
   const { kernel, cwd } = sync
   const destination = await kernel.call('sync.destination', { cwd })
   if (destination.remotes.length === 0 && !(await chooseRemote(sync, destination))) return undefined
@@ -49,7 +47,7 @@ export async function fetchAll(sync: Sync): Ending {
   return t('fetched')
 }
 
-export async function pull({ kernel, cwd, gitView }: Sync): Ending {
+async function pull({ kernel, cwd, gitView }: Sync): Ending {
   const { branch, follows, detached } = await kernel.call('sync.destination', { cwd })
   if (!follows) return { tone: 'warning', text: t(detached ? 'noBranch' : 'noUpstream') }
   const name = `${follows.remote}/${follows.branch}`
@@ -74,7 +72,7 @@ export async function pull({ kernel, cwd, gitView }: Sync): Ending {
   })
 }
 
-export async function push(sync: Sync, kind: PushKind): Ending {
+async function push(sync: Sync, kind: PushKind): Ending {
   const { kernel, cwd, gitView } = sync
   const destination = await kernel.call('sync.destination', { cwd })
   const { branch, follows, detached } = destination
@@ -104,3 +102,12 @@ export async function push(sync: Sync, kind: PushKind): Ending {
   await kernel.call('sync.push', { cwd, branch, remote, to, replace: replaced?.commit })
   return t('pushed', { name })
 }
+
+export const STEPS = {
+  fetch: fetchAll,
+  pull,
+  push: (sync) => push(sync, 'push'),
+  forcePush: (sync) => push(sync, 'forcePush'),
+  publish: (sync) => push(sync, 'publish'),
+  changeAddress,
+} satisfies Record<string, (sync: Sync) => Ending>

@@ -4,13 +4,12 @@ import { createStore, useStore } from 'zustand'
 import type { Context } from '#sdk'
 import { addOverlay, Button, type GitViewProps, IconButton } from '#sdk/ui'
 import { t } from './messages.ts'
-import type { PushKind } from './steps.tsx'
 import css from './sync.module.css'
 
 export const name = 'git-sync'
 export const inject = ['slots', 'actions', 'kernel', 'workbench', 'gitView']
 
-type Step = 'fetch' | 'pull' | 'changeAddress' | PushKind
+type Step = keyof typeof import('./steps.tsx').STEPS
 
 export function apply({ slots, actions, kernel, workbench, gitView }: Context): void {
   const show = addOverlay(slots, name)
@@ -26,10 +25,8 @@ export function apply({ slots, actions, kernel, workbench, gitView }: Context): 
     underWay.setState({ [cwd]: step })
     let done = false
     await gitView.perform(cwd, async () => {
-      const { changeAddress, fetchAll, pull, push } = await import('./steps.tsx')
-      const sync = { cwd, kernel, gitView, show }
-      const isPush = step === 'push' || step === 'forcePush' || step === 'publish'
-      const ending = await (isPush ? push(sync, step) : { fetch: fetchAll, pull, changeAddress }[step](sync))
+      const { STEPS } = await import('./steps.tsx')
+      const ending = await STEPS[step]({ cwd, kernel, gitView, show })
       done = typeof ending === 'string'
       return ending
     })
