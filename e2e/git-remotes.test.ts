@@ -82,6 +82,20 @@ test('an empty repository with no remote says so, and can then pull', async () =
   expect(sh('cat a')).toBe('a')
 })
 
+test('a corrected address keeps the user and password that were not shown, but never for another server', async () => {
+  const { sh, call, refusal } = await startRepository(WITH_REMOTE)
+  async function corrected(from, url) {
+    sh(`git remote set-url origin '${from}'`)
+    await call('sync.setAddress', { remote: 'origin', url })
+    return sh('git config remote.origin.url')
+  }
+  expect(await corrected('ssh://git@a.test/shpo', 'ssh://a.test/shop')).toBe('ssh://git@a.test/shop')
+  expect(await corrected('https://lin:p%40ss@a.test/x', 'https://a.test/商店')).toBe('https://lin:p%40ss@a.test/商店')
+  for (const url of ['https://b.test/x', 'http://a.test/x', 'https://a.test:8443/x', 'https://wu@a.test/x', '../x.git'])
+    expect(await corrected('https://lin:secret@a.test/x', url)).toBe(url)
+  expect(await refusal('sync.setAddress', { remote: 'origin', url: 'https://a.test/x?token=…' })).toBe('BAD_NAME')
+})
+
 test('a password is asked for, can be refused, and is shown and kept nowhere', async () => {
   const { k, sh, call, refusal, client } = await startRepository(`${WITH_REMOTE}; save Mine`)
   const server = await startGitServer(dirname(k.cwd), 'lin:密 $x\\"')

@@ -51,7 +51,6 @@ export function AddressDialog({
   })
   const options = remotes.map(({ name }) => ({ value: name, label: name }))
   return (
-    // The address on show has no password in it, so it must not be saved unchanged.
     <FormDialog
       size="md"
       title={t('changeAddress')}

@@ -61,7 +61,16 @@ export async function addRemote({ run }: GitJob, url: string): Promise<void> {
 export async function setAddress({ workspace, run }: GitJob, remote: string, url: string): Promise<void> {
   assertAddress(url)
   await assertRemote(workspace, remote)
-  await run(['remote', 'set-url', '--', remote, url])
+  if (url.includes('=…'))
+    throw new BridleError('BAD_NAME', 'A token in the address is hidden. Type it in place of “…”.')
+  await run(['remote', 'set-url', '--', remote, withUserOf((await readRemotes(workspace)).get(remote)!, url)])
+}
+
+/** The user corrects an address whose user name and password they were not shown. Those stay if the server does. */
+function withUserOf(before: string, after: string): string {
+  const [old, next] = [URL.parse(before), URL.parse(after)]
+  if (!old?.username || !next || next.username || old.protocol !== next.protocol || old.host !== next.host) return after
+  return after.replace('://', () => `://${old.username}${old.password && `:${old.password}`}@`)
 }
 
 export async function fetchFrom({ workspace, run }: GitJob, remote: string | undefined): Promise<void> {
