@@ -235,6 +235,19 @@ test('Escape asks before it loses what was written in a bot’s form', async ({ 
   await page.keyboard.press('Escape')
   await expect(form.locator('textarea').first()).toHaveValue('我写了很久的职责')
   await expect(form.locator('textarea').first()).toBeFocused()
+
+  // A busy window takes the keys that have waited before it does anything else.
+  const asked = await page.evaluate(async () => {
+    const counts = []
+    for (let presses = 0; presses < 4; presses++) {
+      const key = new KeyboardEvent('keydown', { key: 'Escape', bubbles: true, cancelable: true })
+      document.activeElement.dispatchEvent(key)
+      await Promise.resolve()
+      counts.push(document.querySelectorAll('[role=dialog]').length)
+    }
+    return counts
+  })
+  expect(asked).toEqual([2, 1, 2, 1])
   await page.keyboard.press('Escape')
   await question.getByRole('button', { name: 'Discard' }).click()
   await expect(page.getByRole('dialog')).toHaveCount(0)

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react'
 import { Dialog as Primitive } from 'radix-ui'
-import { type FormEvent, type ReactNode, useId, useRef, useState } from 'react'
+import { type FormEvent, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from 'react'
 import { createStore, useStore } from 'zustand'
 import { Button, IconButton } from './button.tsx'
 import css from './dialog.module.css'
@@ -25,9 +25,13 @@ interface DialogProps extends Closable {
   children?: ReactNode
 }
 
+/** What can lie over the page. Each is put at the end of the body, so the last one is on top. */
+const OPEN_LAYERS = ':is([role=dialog], [role=menu], [role=listbox])[data-state=open]'
+
 /** A modal dialog, open for as long as it is drawn. It takes the focus, and gives it back when it goes. */
 export function Dialog({ title, description, onClose, footer, size = 'md', children }: DialogProps): ReactNode {
   const [opener] = useState(() => document.activeElement as HTMLElement | null)
+  const content = useRef<HTMLDivElement>(null)
   const written = useRef(new Set<HTMLTextAreaElement | HTMLInputElement>())
   const [isAsking, setIsAsking] = useState(false)
 
@@ -42,15 +46,29 @@ export function Dialog({ title, description, onClose, footer, size = 'md', child
     else onClose()
   }
 
+  // Radix learns which layer is on top a task late, and would give a quick Escape to the one below.
+  const takeEscape = useEffectEvent((event: KeyboardEvent) => {
+    if (event.key !== 'Escape' || event.defaultPrevented) return
+    if ([...document.querySelectorAll(OPEN_LAYERS)].at(-1) !== content.current) return
+    event.preventDefault()
+    dismiss()
+  })
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => takeEscape(event)
+    addEventListener('keydown', listener, { capture: true })
+    return () => removeEventListener('keydown', listener, { capture: true })
+  }, [])
+
   function restoreFocus(): void {
     if (document.activeElement === document.body) opener?.focus()
   }
 
   return (
-    <Primitive.Root open onOpenChange={dismiss}>
+    <Primitive.Root open>
       <Primitive.Portal>
         <Primitive.Overlay className={css.scrim} />
         <Primitive.Content
+          ref={content}
           className={css.dialog}
           data-size={size}
           onInteractOutside={(event) => event.preventDefault()}
