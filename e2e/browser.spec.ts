@@ -76,6 +76,22 @@ test('the agent builds a 3D map, finds its error in the browser and mends it, wh
   await expect.poll(() => coloursIn(screenOf(restarted)), { timeout: 60_000 }).toBeGreaterThan(10)
 })
 
+test('a tab that comes back at once after a restart starts no browser until it is asked', async ({ launch }) => {
+  const app = await launch({ files: { 'index.html': '<title>Campus</title>' }, settings: { mode: 'auto' } })
+  const watch = () => app.page.getByRole('button', { name: 'Watch in the browser' }).click({ timeout: 60_000 })
+  app.model.script(browser('open', { url: 'index.html' }), 'It is open.')
+  await send(app.page, 'Open the page')
+  await watch()
+  await expect(app.page.getByText('It is open.')).toBeVisible({ timeout: 60_000 })
+  await expect(app.page.getByRole('tab', { name: 'Campus' })).toBeVisible()
+
+  const page = await app.restart()
+  await expect(page.getByRole('button', { name: 'Open index.html again' })).toBeVisible()
+  await expect(page.getByRole('button', { name: 'Take over' })).toBeDisabled()
+  await watch()
+  await expect(page.getByRole('button', { name: 'Take over' })).toBeEnabled({ timeout: 60_000 })
+})
+
 test('the user takes over to sign in, and misbehaving pages reach nothing and hold up nothing', async ({ launch }) => {
   const witness = await startWitness()
   const form = `<title>Sign in</title><style>body * { position: fixed; left: 0; width: 100%; height: 25% }</style>

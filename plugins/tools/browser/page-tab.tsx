@@ -1,5 +1,6 @@
 import { ArrowLeft, Globe, Hand, MousePointerClick, RotateCw, SquareTerminal } from 'lucide-react'
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react'
+import { useStore } from 'zustand'
 import { isLoopback, messageOf, type Viewport } from '#sdk'
 import { clip } from '#sdk/shared'
 import {
@@ -22,17 +23,16 @@ import { t } from './messages.ts'
 import { Console, PageDialog } from './page-parts.tsx'
 import type { PageKey, PageView } from './rpc.ts'
 import { Screen } from './screen.tsx'
+import { wishes } from './wishes.ts'
 
 const TYPING_MS = 300
-/** An older wish is that of a tab which came back after a restart, and starts no browser. */
-const WISH_MS = 10_000
 
 interface Props {
   page: PageKey
   visible: boolean
   tabId?: string
-  /** What the tab was opened for. */
-  wish?: { url?: string; goes?: boolean; asked?: number }
+  /** The address that is stored with the tab. */
+  savedUrl?: string
   /** A preview's text. */
   text?: string
 }
@@ -43,7 +43,7 @@ export default function PageTab(props: Props): ReactNode {
   return feed.value ? <Shown {...props} view={feed.value} /> : <LoadState {...feed} />
 }
 
-function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { view: PageView }): ReactNode {
+function Shown({ page, visible, tabId = '', savedUrl, text, view }: Props & { view: PageView }): ReactNode {
   const { kernel, workbench } = useWindow()
   const request = useRequest()
   const [refusal, setRefusal] = useState<{ address: string; reason: string }>()
@@ -54,7 +54,8 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
   const [typed, setTyped] = useState<string>()
   const { state, blocked, notes, isUsers } = view
   const isPreview = 'path' in page
-  const url = view.lastUrl ?? ('path' in page ? page.path : wish.url)
+  const url = view.lastUrl ?? ('path' in page ? page.path : savedUrl)
+  const wish = useStore(wishes, (all) => ('sessionId' in page ? all[page.sessionId] : undefined))
   const errors = notes.filter(({ level }) => level === 'error' || level === 'request').length
   useTabTitle(tabId, tabId && url && clip(state?.title || shown(url), 40))
 
@@ -62,7 +63,7 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
   const isLocal = !isPreview && blocked.every((host) => isLoopback(new URL(`http://${host}`)))
   // The tab comes back with this address after a restart.
   const remember = useEffectEvent((last: string) => {
-    if ('sessionId' in page && last !== wish.url)
+    if ('sessionId' in page && last !== savedUrl)
       workbench.update(tabId, { params: { ...page, url: last.split('?')[0]! } })
   })
 
@@ -71,14 +72,15 @@ function Shown({ page, visible, tabId = '', wish = {}, text, view }: Props & { v
     if ('path' in page) kernel.call('browser.preview', { page, text: text! }).catch(() => undefined)
   }
   const grant = useEffectEvent(() => {
-    const isFresh = Date.now() - (wish.asked ?? 0) < WISH_MS
+    if (!wish || !('sessionId' in page)) return
+    wishes.setState({ [page.sessionId]: undefined })
     const isNeeded = wish.goes ? wish.url !== state?.url : !state && !view.isStarting
-    if (wish.url && isFresh && isNeeded) request('browser.open', { page, url: wish.url })
+    if (isNeeded) request('browser.open', { page, url: wish.url })
   })
   const fit = useEffectEvent(() => size && (isPreview || isUsers) && request('browser.take', { page, viewport: size }))
   const showText = useEffectEvent(preview)
   const hasPage = useEffectEvent(() => Boolean(state))
-  useEffect(() => grant(), [wish.asked])
+  useEffect(() => grant(), [wish])
   useEffect(() => void (state?.url.startsWith('http') && remember(state.url)), [state?.url])
   useEffect(() => void fit(), [size])
   useEffect(() => {

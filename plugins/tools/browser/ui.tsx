@@ -4,6 +4,7 @@ import { type AttachmentRef, type Context, isLoopback, type SessionEvent } from 
 import { AttachmentImage, Button, CallOutput, type CallView, type FilePreviewProps, type MainViewProps } from '#sdk/ui'
 import type { BrowserArgs } from './definition.ts'
 import { t } from './messages.ts'
+import { wishes } from './wishes.ts'
 
 export const name = 'browser'
 export const inject = ['slots', 'actions', 'workbench', 'kernel']
@@ -11,9 +12,9 @@ export const inject = ['slots', 'actions', 'workbench', 'kernel']
 const PageTab = lazy(() => import('./page-tab.tsx'))
 
 export function apply({ slots, actions, workbench }: Context): void {
-  /** `url` is opened if no page is, or with `goes` in any case. */
   function show(sessionId: string, url?: string, goes?: true): void {
-    const params = { sessionId, ...(url && { url }), ...(goes && { goes }), asked: Date.now() }
+    const params = { sessionId, ...(url && { url }) }
+    if (url) wishes.setState({ [sessionId]: { url, goes } })
     const id = `${name}:${sessionId}`
     const title = workbench.state.getState().tabs.find((tab) => tab.id === id)?.title
     workbench.open({ id, view: name, params, title })
@@ -77,8 +78,8 @@ function Outcome({ call }: { call: CallView }): ReactNode {
 }
 
 function SessionPage({ tabId, params, visible }: MainViewProps): ReactNode {
-  const { sessionId, ...wish } = params as { sessionId: string }
-  return <PageTab page={{ sessionId }} tabId={tabId} wish={wish} visible={visible} />
+  const { sessionId, url } = params as { sessionId: string; url?: string }
+  return <PageTab page={{ sessionId }} tabId={tabId} savedUrl={url} visible={visible} />
 }
 
 function Preview({ cwd, path, text }: FilePreviewProps): ReactNode {
