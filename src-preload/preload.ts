@@ -10,6 +10,7 @@ function post(message: PortMessage, ports: MessagePort[] = []): void {
 ipcRenderer.on('kernel-port', ({ ports }) => post({ bridle: 'kernel-port' }, ports))
 ipcRenderer.on('kernel-down', (_event, reason?: string) => post({ bridle: 'kernel-down', reason }))
 ipcRenderer.on('action', (_event, id: string, args: JsonObject) => post({ bridle: 'action', id, args }))
+ipcRenderer.on('unhandled-shortcut', (_event, id: string) => post({ bridle: 'unhandled-shortcut', id }))
 
 contextBridge.exposeInMainWorld('bridle', {
   connect: () => ipcRenderer.send('kernel-connect'),

@@ -11,10 +11,12 @@ function toTemplate(items: NativeMenuItem[], window: BrowserWindow): MenuItemCon
       role: role as MenuItemConstructorOptions['role'],
       submenu: submenu && toTemplate(submenu, window),
       ...(accelerator && { accelerator }),
-      // The page handles its own keys, since it knows where the focus is. The menu only shows them.
       ...(action && {
-        registerAccelerator: false,
-        click: () => window.isDestroyed() || window.webContents.send('action', action, {}),
+        click(_item, _window, { triggeredByAccelerator }) {
+          if (window.isDestroyed()) return
+          if (triggeredByAccelerator) window.webContents.send('unhandled-shortcut', action)
+          else window.webContents.send('action', action, {})
+        },
       }),
     }
   })

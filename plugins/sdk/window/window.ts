@@ -204,6 +204,8 @@ export type PortMessage =
   | { bridle: 'kernel-down'; reason?: string }
   /** From the native menu, or a click on a notification. */
   | { bridle: 'action'; id: string; args: JsonObject }
+  /** The keys of a menu's action, which neither the page nor a frame in it has used. */
+  | { bridle: 'unhandled-shortcut'; id: string }
 
 declare module '@deepseek-ai/cordis' {
   interface Context {

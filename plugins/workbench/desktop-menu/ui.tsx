@@ -23,7 +23,11 @@ export function apply(ctx: Context): void {
   }
 
   function onMessage({ source, data }: MessageEvent<PortMessage | null>): void {
-    if (source === window && data?.bridle === 'action') actions.run(data.id, data.args as never)
+    if (source !== window) return
+    if (data?.bridle === 'action') actions.run(data.id, data.args as never)
+    // The page hears no key that is pressed in a frame, such as a card's. Any other it has heard, and chosen to leave.
+    if (data?.bridle === 'unhandled-shortcut' && document.activeElement instanceof HTMLIFrameElement)
+      actions.run(data.id, {})
   }
 
   ctx.slots.add('overlay', { id: 'desktop-menu', view: Menus })
