@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
 import { type Preset, presetOffers } from '#sdk'
-import { Checkbox } from '#sdk/ui'
+import { Checkbox, useSlot } from '#sdk/ui'
 import type { PresetOverview } from './contract.ts'
 import { t } from './messages.ts'
 import css from './presets.module.css'
@@ -14,6 +14,7 @@ interface ToolChecklistProps {
 }
 
 export function ToolChecklist({ preset, catalog, onChange }: ToolChecklistProps): ReactNode {
+  const views = useSlot('toolView')
   // A tool whose plugin is off for now keeps its place in the preset.
   const missing = [...new Set([preset.tools, preset.with, preset.without].flatMap((names) => names ?? []))]
     .filter((name) => !catalog.some((tool) => tool.name === name))
@@ -21,6 +22,12 @@ export function ToolChecklist({ preset, catalog, onChange }: ToolChecklistProps)
   const all = [...catalog, ...missing]
   const offered = all.filter((tool) => presetOffers(preset, tool))
   const open = preset.tools === undefined
+
+  /** What the chat calls the tool, where that says more than its name. */
+  function verbOf(name: string): string | undefined {
+    const verb = views.find(({ id }) => id === name)?.verb()
+    return verb?.toLowerCase() === name ? undefined : verb
+  }
 
   function select(chosen: typeof all, staysOpen: boolean): void {
     const namesOf = (tools: typeof all): string[] | undefined =>
@@ -41,7 +48,7 @@ export function ToolChecklist({ preset, catalog, onChange }: ToolChecklistProps)
           <div key={tool.name} title={tool.description}>
             <Checkbox
               label={tool.name}
-              description={catalog.includes(tool) ? undefined : t('missingTool')}
+              description={catalog.includes(tool) ? verbOf(tool.name) : t('missingTool')}
               checked={offered.includes(tool)}
               onChange={(checked) =>
                 select(

@@ -4,7 +4,7 @@ import { mergeHeaders, openAccess, type Services } from './access.ts'
 import type { CheckedDraft } from './editing.ts'
 import type { ModelEntry } from './entry.ts'
 import { Exchange } from './exchange.ts'
-import { explainFailure } from './failure.ts'
+import { errorInForm, explainFailure } from './failure.ts'
 import { loadProvider, type Provider } from './provider.ts'
 
 const TIMEOUT_MS = 20_000
@@ -85,7 +85,6 @@ export async function discoverModels(services: Services, draft: CheckedDraft): P
     if (!response.ok || !parsed.success) throw new Error('no list of models came back')
     return [...new Map(parsed.data.flatMap(toEntries).map((entry) => [entry.id, entry])).values()]
   } catch (error) {
-    const { code, message } = await explainFailure({ provider, exchange, secrets, reported: messageOf(error) })
-    throw new BridleError(code, message)
+    throw errorInForm(await explainFailure({ provider, exchange, secrets, reported: messageOf(error) }))
   }
 }

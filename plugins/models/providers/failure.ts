@@ -1,4 +1,4 @@
-import { codeOf, type FailureCode, type LlmFailure, type LocalServer, messageOf, widenAdvice } from '#sdk'
+import { BridleError, codeOf, type FailureCode, type LlmFailure, type LocalServer, messageOf, widenAdvice } from '#sdk'
 import { credentialOf } from './entry.ts'
 import type { Exchange } from './exchange.ts'
 import { parseObject } from './history.ts'
@@ -53,6 +53,11 @@ export async function explainFailure(evidence: Evidence): Promise<LlmFailure> {
     status: exchange.status,
     providerRetryAfterMs: retryAfter(exchange.headers) ?? waitNamedIn(`${body} ${reported}`),
   }
+}
+
+/** For the provider's form, which is where the usual remedy for a refused key sends the user. */
+export function errorInForm({ code, message, cause }: LlmFailure): BridleError {
+  return new BridleError(code, code === 'AUTH' && cause ? `${cause} Check the key, and try again.` : message)
 }
 
 function classify(

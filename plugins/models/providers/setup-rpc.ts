@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { BridleError, type Context, createUserMessage, messageOf, parseModelName, type Setting } from '#sdk'
+import { type Context, createUserMessage, messageOf, parseModelName, type Setting } from '#sdk'
 import type { ProviderView } from './contract.ts'
 import type { Services } from './access.ts'
 import type { TestResult } from './contract.ts'
@@ -91,6 +91,7 @@ export function serveSetup(ctx: Context, services: Services, providers: Setting<
 
 async function test(services: Services, provider: CheckedDraft, model: string): Promise<TestResult> {
   const { request } = await import('./request.ts')
+  const { errorInForm } = await import('./failure.ts')
   const started = performance.now()
   const chunks = request(
     services,
@@ -107,8 +108,7 @@ async function test(services: Services, provider: CheckedDraft, model: string): 
     },
   )
   for await (const chunk of chunks)
-    if (chunk.type === 'finish' && chunk.reason.kind === 'error')
-      throw new BridleError(chunk.reason.failure.code, chunk.reason.failure.message)
+    if (chunk.type === 'finish' && chunk.reason.kind === 'error') throw errorInForm(chunk.reason.failure)
   const milliseconds = Math.round(performance.now() - started)
   const { describe } = await import('./local-window.ts')
   const { contextWindow = 0, server } = (await describe(services, provider, model, { typed: provider })) ?? {}

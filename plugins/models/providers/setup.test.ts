@@ -69,7 +69,9 @@ test('a draft is tested with its key, and nothing is kept', async () => {
 
   await k.client().call('models.test', input)
   expect(k.model.requests[0].headers.authorization).toBe(`Bearer ${KEY}`)
-  await expect(k.client().call('models.test', input)).rejects.toThrow('Bad key [key]')
+  await expect(k.client().call('models.test', input)).rejects.toThrow(
+    /Bad key \[key\]\)\. Check the key, and try again\.$/,
+  )
   expect(await k.ctx.credentials.get('BRIDLE_TEST_GATEWAY')).toBeUndefined()
   expect(readFileSync(k.ctx.settings.file, 'utf8')).not.toContain('gateway')
 })

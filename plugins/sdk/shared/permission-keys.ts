@@ -85,8 +85,11 @@ export function describeLink(link: ServiceLink, id: string, say: Say): { text: s
 /** A permission in plain words, in the language of `say`. */
 export function describePermission(key: string, say: Say): string {
   const { name, target } = splitPermissionKey(key)
-  if (name === 'net') return say(name, { target: target.replace(/^\*(?=:|$)/, () => say('anyHost')) })
+  // Chinese sets a path or a host off with spaces, but not words of its own.
+  const inWords = (words: string): string =>
+    say(name, { target: words }).replace(/(?<=\p{sc=Han}) (?=\p{sc=Han})/gu, '')
+  if (name === 'net' && /^\*(:|$)/.test(target)) return inWords(say('anyHost') + target.slice(1))
   const [inWorkspace, rest] = /^\$workspace(?:[/\\](.*))?$/s.exec(target) ?? []
   if (!inWorkspace) return say(name, { target })
-  return say(name, { target: rest ? `${rest} (${say('eachWorkspace')})` : say('eachWorkspace') })
+  return rest ? say(name, { target: `${rest} (${say('eachWorkspace')})` }) : inWords(say('eachWorkspace'))
 }

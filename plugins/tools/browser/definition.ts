@@ -1,19 +1,10 @@
 // The tool as the model and the pipeline see it. It loads without the browser.
 import { type AttachmentRef, imageBlocks, isLoopback, type ToolDefinition } from '#sdk'
-import { type Access, effectsOfAccess } from '#sdk/shared/access'
+import { effectsOfAccess } from '#sdk/shared/access'
 import { parseAddress } from './addresses.ts'
+import { ACTIONS, type BrowserArgs } from './arguments.ts'
 
-const ACTIONS = ['open', 'snapshot', 'screenshot', 'click', 'type', 'press', 'scroll', 'eval', 'close'] as const
 const LIST = { type: 'array', items: { type: 'string', minLength: 1 }, maxItems: 20 }
-
-export type BrowserArgs = {
-  action: (typeof ACTIONS)[number]
-  url?: string
-  ref?: string
-  text?: string
-  offset?: number
-  access?: Pick<Access, 'hosts' | 'read'>
-}
 
 export interface Report {
   text: string

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Context } from '#sdk'
-import { type BrowserArgs, definition, type Report } from './definition.ts'
+import type { BrowserArgs } from './arguments.ts'
+import { definition, type Report } from './definition.ts'
 import { followJobs } from './job-ports.ts'
 import type { OpenPages } from './open-pages.ts'
 

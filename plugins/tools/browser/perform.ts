@@ -11,7 +11,8 @@ import {
 } from '#sdk'
 import { clip } from '#sdk/shared'
 import { parseAddress, shown } from './addresses.ts'
-import type { BrowserArgs, Report } from './definition.ts'
+import type { BrowserArgs } from './arguments.ts'
+import type { Report } from './definition.ts'
 import { describeBlocked, describeChanged, describeNotes, describePage, partOf } from './report.ts'
 import { hostOf, portOf, type SharedPage } from './shared-page.ts'
 

@@ -2,7 +2,7 @@ import { Globe } from 'lucide-react'
 import { lazy, type ReactNode } from 'react'
 import { type AttachmentRef, type Context, isLoopback, type SessionEvent } from '#sdk'
 import { AttachmentImage, Button, CallOutput, type CallView, type FilePreviewProps, type MainViewProps } from '#sdk/ui'
-import type { BrowserArgs } from './definition.ts'
+import { ACTIONS, type BrowserArgs } from './arguments.ts'
 import { t } from './messages.ts'
 import { wishes } from './wishes.ts'
 
@@ -65,7 +65,8 @@ export function apply({ slots, actions, workbench }: Context): void {
 
 function describeCall({ args }: CallView): string {
   const { action, url, ref, text } = args as Partial<BrowserArgs>
-  return [action, url, ref, text].filter((each) => typeof each === 'string').join(' ')
+  const verb = ACTIONS.find((each) => each === action)
+  return [verb ? t(`action.${verb}`) : action, url, ref, text].filter((each) => typeof each === 'string').join(' ')
 }
 
 function pictureIn({ result }: CallView): AttachmentRef | undefined {
