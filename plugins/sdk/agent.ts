@@ -50,7 +50,7 @@ export interface AgentLoop {
 /** An agent lives as long as its session's object does, or anything that was registered through its `ctx`. */
 export interface Agents {
   /** What a child spends counts against its `parent`. */
-  create(options: { cwd: string; choices?: SessionChoices; parent?: Agent }): Promise<Agent>
+  create(options: { id?: string; cwd: string; choices?: SessionChoices; parent?: Agent }): Promise<Agent>
   /** A new session with a copy of the log up to and including `seq`, and an empty inbox. */
   fork(sessionId: string, seq: number): Promise<Agent>
   /** The agent of an existing session. It stays idle until it is given something. */

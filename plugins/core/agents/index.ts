@@ -91,9 +91,9 @@ export function apply(ctx: Context): void {
   }
 
   ctx.provide('agents', {
-    async create({ cwd, choices = {}, parent }) {
+    async create({ id, cwd, choices = {}, parent }) {
       const { address } = await workspaces.open(cwd)
-      const session = sessions.create({ cwd: address })
+      const session = sessions.create({ id, cwd: address })
       if (Object.values(choices).some(Boolean)) session.append('session/choices', choices)
       if (parent) {
         session.append('session/parent', { sessionId: parent.id })

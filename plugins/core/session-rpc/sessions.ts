@@ -36,9 +36,9 @@ export function serveSessions(ctx: Context): void {
 
   rpc.method(
     'sessions.create',
-    z.object({ cwd: z.string(), choices: Choices.optional() }),
-    async ({ cwd, choices }) => {
-      const agent = await agents.create({ cwd, choices: checked(choices) })
+    z.object({ id: z.uuid().optional(), cwd: z.string(), choices: Choices.optional() }),
+    async ({ id, cwd, choices }) => {
+      const agent = await agents.create({ id, cwd, choices: checked(choices) })
       return store.get(agent.id)!
     },
   )

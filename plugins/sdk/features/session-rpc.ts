@@ -72,7 +72,8 @@ declare module '../rpc.ts' {
     /** The plugins that failed to load or wait for a service. */
     'host.faults'(input: NoInput): PluginStatus[]
 
-    'sessions.create'(input: { cwd: string; choices?: SessionChoices }): SessionSummary
+    /** A caller that picks the `id` can find the session even if the answer is lost. */
+    'sessions.create'(input: { id?: string; cwd: string; choices?: SessionChoices }): SessionSummary
     'sessions.rename'(input: { sessionId: string; title: string }): void
     'sessions.archive'(input: { sessionId: string; archived: boolean }): void
     'sessions.delete'(input: { sessionId: string }): void

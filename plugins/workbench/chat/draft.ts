@@ -5,9 +5,9 @@ import type { DraftFile } from './attachments.ts'
 /** A message that has left the composer. */
 export interface Outgoing extends Pick<DraftState, 'text' | 'files'> {
   id: string
-  /** Absent until its session exists. */
+  /** Absent while it waits for the session that an earlier message opens. */
   sessionId?: string
-  /** The session was created for it. */
+  /** The session is created for it, and may not exist yet. */
   opensSession?: boolean
 }
 

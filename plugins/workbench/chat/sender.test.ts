@@ -81,17 +81,39 @@ test('a first message that is refused leaves no session, and comes back with its
   await expect.poll(later.getState).toMatchObject(written)
 })
 
+test('a session whose making was cut off from the window is deleted, and its message comes back', async () => {
+  const { k, client, drafts, cwd } = await setUp()
+  async function call(name, input) {
+    await client.call(name, input)
+    if (name === 'sessions.create') throw new BridleError('DISCONNECTED', 'Lost')
+  }
+  drafts.of({ cwd }).setState({ text: 'look' })
+  await createSender({ call }, drafts)({ cwd }, 'followup', expect.unreachable)
+  expect(drafts.of({ cwd }).getState()).toMatchObject({ text: 'look', problem: 'Lost' })
+  await expect.poll(() => k.ctx.sessions.list()).toEqual([])
+})
+
+test('a new session cannot take the id of another', async () => {
+  const { k, client, cwd } = await setUp()
+  const { id } = await client.call('sessions.create', { cwd, choices: { mode: 'read-only' } })
+  await expect(client.call('sessions.create', { id, cwd, choices: { mode: 'full' } })).rejects.toThrow(/UNIQUE/)
+  expect(k.ctx.sessionOptions.of(k.ctx.sessions.open(id)).mode).toBe('read-only')
+})
+
 const file = (id) => ({ id, name: `${id}.txt`, base64: btoa(id) })
 
 test.each([
-  ['comes back, and leaves no session', false],
-  ['stays sent if it had arrived', true],
-])('a first message whose window closed on the way %s', async (_, arrives) => {
+  ['comes back if its session was not made', 'sessions.create', false],
+  ['comes back, and leaves no session whose making went unanswered', 'sessions.create', true],
+  ['comes back, and leaves no session', 'agent.send', false],
+  ['stays sent if it had arrived', 'agent.send', true],
+])('a first message whose window closed on the way %s', async (_, lastCall, isMade) => {
+  const arrives = isMade && lastCall === 'agent.send'
   const { k, client, drafts, openWindow, stored, cwd } = await setUp()
   const closed = Promise.withResolvers()
   async function call(name, input) {
-    if (name !== 'agent.send') return client.call(name, input)
-    if (arrives) await client.call(name, input)
+    if (name !== lastCall) return client.call(name, input)
+    if (isMade) await client.call(name, input)
     closed.resolve()
     return new Promise(() => {})
   }

@@ -48,23 +48,27 @@ export function createSender(kernel: Pick<KernelClient, 'call'>, drafts: Drafts)
 
   /** A session whose first message is refused is deleted again. */
   async function create(
-    cwd: string,
-    deliver: (sessionId: string) => Promise<void>,
-    onCreated: (sessionId: string) => void,
+    { cwd, sessionId }: Required<DraftOwner>,
+    deliver: () => Promise<void>,
+    onCreated: () => void,
   ): Promise<string> {
     const draft = drafts.of({ cwd })
     const first = draft.getState().choices
-    // A request that waited behind a large file could outlast the window, and leave a session that nothing knows of.
+    // The message is saved with its session's id first, so that no session is left that nothing knows of.
     await drafts.saved({ cwd }).sendingSaved()
-    const { id: sessionId } = await kernel.call('sessions.create', { cwd, choices: first })
+    await kernel.call('sessions.create', { id: sessionId, cwd, choices: first }).catch((error: unknown) => {
+      // It may or may not have been made.
+      if (codeOf(error) === 'DISCONNECTED') kernel.call('sessions.delete', { sessionId }).catch(() => {})
+      throw error
+    })
     function moveOver(): void {
       const { text, files } = draft.getState()
       drafts.of({ cwd, sessionId }).setState({ text, files })
-      onCreated(sessionId)
+      onCreated()
       draft.setState({ ...EMPTY_DRAFT, problem: undefined })
     }
     try {
-      await deliver(sessionId)
+      await deliver()
     } catch (error) {
       if (codeOf(error) === 'DISCONNECTED') moveOver()
       else await kernel.call('sessions.delete', { sessionId })
@@ -89,20 +93,24 @@ export function createSender(kernel: Pick<KernelClient, 'call'>, drafts: Drafts)
     const message: Outgoing = { id, text, files, sessionId }
     const replace = (...by: Outgoing[]): void =>
       draft.setState((now) => ({ sending: now.sending?.flatMap((each) => (each.id === id ? by : each)) }))
-    async function deliver(to: string, opensSession?: boolean): Promise<void> {
-      if (!message.sessionId) replace({ ...message, sessionId: to, opensSession })
+    async function deliver(to: string): Promise<void> {
       await saved.sendingSaved()
       await kernel.call('agent.send', { sessionId: to, id, text, files: files.map(uploadOf), delivery })
     }
     draft.setState({ sending: [...sending, message] })
     draft.setState({ text: '', files: [], problem: undefined, unconfirmed: undefined })
     try {
-      if (!sessionId && creating.has(cwd)) sessionId = await creating.get(cwd)
+      if (!sessionId && creating.has(cwd)) {
+        sessionId = await creating.get(cwd)
+        replace({ ...message, sessionId })
+      }
       if (sessionId) return await deliver(sessionId)
+      const newId = crypto.randomUUID()
+      replace({ ...message, sessionId: newId, opensSession: true })
       const created = create(
-        cwd,
-        (to) => deliver(to, true),
-        (made) => onCreated((sessionId = made)),
+        { cwd, sessionId: newId },
+        () => deliver(newId),
+        () => onCreated((sessionId = newId)),
       ).finally(() => creating.delete(cwd))
       creating.set(cwd, created)
       await created
