@@ -89,7 +89,8 @@ test('a corrected address keeps the user and password that were not shown, but n
     await call('sync.setAddress', { remote: 'origin', url })
     return sh('git config remote.origin.url')
   }
-  expect(await corrected('ssh://git@a.test/shpo', 'ssh://a.test/shop')).toBe('ssh://git@a.test/shop')
+  // A plain SSH user is shown, so it was taken out on purpose.
+  expect(await corrected('ssh://git@a.test/shop', 'ssh://a.test/shop')).toBe('ssh://a.test/shop')
   expect(await corrected('https://lin:p%40ss@a.test/x', 'https://a.test/商店')).toBe('https://lin:p%40ss@a.test/商店')
   for (const url of ['https://b.test/x', 'http://a.test/x', 'https://a.test:8443/x', 'https://wu@a.test/x', '../x.git'])
     expect(await corrected('https://lin:secret@a.test/x', url)).toBe(url)
@@ -176,6 +177,8 @@ test('credentials are taken out of addresses', () => {
     'https://token@host:8443/@scope/a': 'https://host:8443/@scope/a',
     'https://host:8443/@scope/a?private_token=abc&x=1': 'https://host:8443/@scope/a?private_token=…&x=1',
     'git@host:a/b.git': 'git@host:a/b.git',
+    'ssh://git@host:2222/a.git': 'ssh://git@host:2222/a.git',
+    'ssh://git:secret@host/a.git': 'ssh://host/a.git',
   }
   expect(Object.keys(shown).map(withoutCredentials)).toEqual(Object.values(shown))
 })

@@ -69,7 +69,7 @@ export interface GitVersion {
 /** Takes the user, the password and any token out of each address in a text. */
 export function withoutCredentials(shown: string): string {
   return shown
-    .replaceAll(/(?<=\w:\/\/)(?:[^\s/:]{0,999}:(?!\d+\/)\S{0,999}|[^\s/]{0,999})@/g, '')
+    .replaceAll(/(?<=\w:\/\/)(?:[^\s/:]{0,999}:(?!\d+\/)\S{0,999}|(?<!ssh:\/\/)[^\s/]{0,999})@/g, '')
     .replaceAll(/(?<=[?&]\w{0,20}(?:token|password|key)=)[^\s&'"]+/gi, '…')
 }
 

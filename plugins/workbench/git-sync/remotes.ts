@@ -69,7 +69,8 @@ export async function setAddress({ workspace, run }: GitJob, remote: string, url
 /** The user corrects an address whose user name and password they were not shown. Those stay if the server does. */
 function withUserOf(before: string, after: string): string {
   const [old, next] = [URL.parse(before), URL.parse(after)]
-  if (!old?.username || !next || next.username || old.protocol !== next.protocol || old.host !== next.host) return after
+  const wasHidden = old?.username && !URL.parse(withoutCredentials(before))?.username
+  if (!wasHidden || !next || next.username || old.protocol !== next.protocol || old.host !== next.host) return after
   return after.replace('://', () => `://${old.username}${old.password && `:${old.password}`}@`)
 }
 
