@@ -248,7 +248,18 @@ test('Escape asks before it loses what was written in a bot’s form', async ({ 
     return counts
   })
   expect(asked).toEqual([2, 1, 2, 1])
-  await page.keyboard.press('Escape')
+
+  await expect(form.locator('textarea').first()).toBeFocused()
+  await page.mouse.click(150, 600)
+  await expect(form.locator('textarea').first()).toBeFocused()
+  await page.evaluate(() => document.activeElement.blur())
+  await page.keyboard.press('ControlOrMeta+B')
+  await expect(page.locator('aside')).toBeVisible()
+
+  // A key that is held counts once.
+  await page.keyboard.down('Escape')
+  await page.keyboard.down('Escape')
+  await page.keyboard.up('Escape')
   await question.getByRole('button', { name: 'Discard' }).click()
   await expect(page.getByRole('dialog')).toHaveCount(0)
 })

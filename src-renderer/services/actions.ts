@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from 'zustand'
 import { type Context, type Disposer, Registry } from '#sdk'
 import { PlainService } from '#sdk/shared'
-import { type Action, type Actions, type ListedAction, sameShortcut, shortcutOf } from '#sdk/ui'
+import { type Action, actionFor, type Actions, type ListedAction, shortcutOf } from '#sdk/ui'
 
 type AnyAction = Action<never> & { id: string }
 
@@ -37,22 +37,14 @@ export class ActionService extends PlainService implements Actions {
     this.relist()
   }
 
-  /** Where two actions have the same keys, the user's own choice wins. */
   boundTo(event: KeyboardEvent): string | undefined {
     const pressed = shortcutOf(event)
-    const bound = this.listed
-      .getState()
-      .filter(({ shortcut }) => pressed && shortcut && sameShortcut(shortcut, pressed))
-    return (bound.find(({ id }) => this.own.has(id)) ?? bound[0])?.id
+    return pressed && actionFor(pressed, this.listed.getState())?.id
   }
 
-  /** Runs the action whose shortcut this is, unless a dialog has the keyboard. A floating tab or Monaco's find box is none. */
+  /** Runs the action whose shortcut this is, unless a dialog is open. */
   press(event: KeyboardEvent): void {
-    if (
-      event.defaultPrevented ||
-      (event.target as Element).closest('[role=dialog]:not(.dv-resize-container, .find-widget)')
-    )
-      return
+    if (event.defaultPrevented || document.querySelector('[role=dialog][data-state=open]')) return
     const id = this.boundTo(event)
     if (!id) return
     event.preventDefault()

@@ -51,7 +51,7 @@ export function Dialog({ title, description, onClose, footer, size = 'md', child
     if (event.key !== 'Escape' || event.defaultPrevented) return
     if ([...document.querySelectorAll(OPEN_LAYERS)].at(-1) !== content.current) return
     event.preventDefault()
-    dismiss()
+    if (!event.repeat) dismiss()
   })
   useEffect(() => {
     const listener = (event: KeyboardEvent): void => takeEscape(event)
@@ -66,7 +66,8 @@ export function Dialog({ title, description, onClose, footer, size = 'md', child
   return (
     <Primitive.Root open>
       <Primitive.Portal>
-        <Primitive.Overlay className={css.scrim} />
+        {/* A click beside the dialog leaves the focus in it. */}
+        <Primitive.Overlay className={css.scrim} onMouseDown={(event) => event.preventDefault()} />
         <Primitive.Content
           ref={content}
           className={css.dialog}

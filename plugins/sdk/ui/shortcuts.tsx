@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import { normalizeShortcut } from '../shared/shortcuts.ts'
+import type { ListedAction } from '../window/window.ts'
 import css from './pick-list.module.css'
 
 export const IS_MAC = navigator.userAgent.includes('Mac')
@@ -39,6 +40,12 @@ export function shortcutOf(
 export function sameShortcut(a: string, b: string): boolean {
   const onThisSystem = (shortcut: string): string => (IS_MAC ? shortcut : shortcut.replace('Ctrl', 'Mod'))
   return onThisSystem(a) === onThisSystem(b)
+}
+
+/** Where two actions have the same keys, the user's own choice wins. */
+export function actionFor(keys: string, actions: readonly ListedAction[]): ListedAction | undefined {
+  const bound = actions.filter(({ shortcut }) => shortcut && sameShortcut(shortcut, keys))
+  return bound.find(({ shortcut, defaultShortcut }) => shortcut !== defaultShortcut) ?? bound[0]
 }
 
 export function Shortcut({ keys }: { keys: string }): ReactNode {
