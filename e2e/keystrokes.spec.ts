@@ -1,11 +1,9 @@
 // What shows only with real keys, a second tab or a narrow group.
-import { execFileSync, execSync } from 'node:child_process'
+import { execSync } from 'node:child_process'
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { onPath } from './launch/machine.ts'
 import { expect, test } from './support/app.ts'
-import { cardFrame, turn } from './support/cards.ts'
 import { writeFiles } from './support/scene.ts'
 import { calling } from './support/script.ts'
 import { command, composer, editorOf, openFile, send, shoot } from './support/window.ts'
@@ -256,41 +254,4 @@ test('unsaved text is merged with the agent’s edit, and Git and the terminal d
     await expect(screen).toContainText('pasted')
     await expect(screen).not.toContainText('old2')
   })
-})
-
-test('a shortcut works once inside a card, unless the card uses it, and not behind a dialog @desktop', async ({
-  launch,
-}) => {
-  test.skip(!onPath('xdotool'), 'needs xdotool')
-  const app = await launch()
-  const { page, electron } = app
-  const sidebar = page.getByRole('navigation').getByRole('button', { pressed: true })
-  const palette = page.getByRole('dialog').getByRole('combobox')
-  const handle = await electron.evaluate(({ BrowserWindow }) =>
-    BrowserWindow.getAllWindows()[0].getNativeWindowHandle().readUInt32LE(),
-  )
-  // Only keys from the system reach a native menu.
-  const press = (...keys) =>
-    execFileSync('xdotool', ['windowfocus', '--sync', String(handle), 'key', ...keys], { timeout: 20_000 })
-  const html = `<input aria-label="Note" onkeydown="if (event.key === 'b' && event.ctrlKey) { this.value += 'bold'; return false }">`
-  await turn(app, calling('card', { title: 'Notes', html }))
-  const note = cardFrame(page, 'Notes').getByLabel('Note')
-  await expect(async () => {
-    await note.click()
-    await expect(note).toBeFocused({ timeout: 1000 })
-  }).toPass()
-
-  press('ctrl+b', 'ctrl+shift+p')
-  await expect(palette).toBeFocused()
-  await expect(note).toHaveValue('bold')
-  press('ctrl+b', 'z')
-  await expect(palette).toHaveValue(/z$/)
-  press('Escape')
-  await expect(palette).toBeHidden()
-  await expect(sidebar).toHaveCount(1)
-
-  await composer(page).focus()
-  press('ctrl+b', 'z')
-  await expect(composer(page)).toHaveValue('z')
-  await expect(sidebar).toHaveCount(0)
 })

@@ -35,6 +35,16 @@ addEventListener('message', ({ source, data }: MessageEvent<ToPage>) => {
   }
 })
 
+/** The window can give the focus back only to this frame, as after a dialog. */
+function passFocusOn(): void {
+  if (!document.hasFocus() || document.activeElement === inner) return
+  inner.contentWindow?.focus()
+  inner.contentWindow?.postMessage({ bridle: 'focus-is-back' } satisfies ToPage, '*')
+}
+
+// The focus cannot move to another frame during the event.
+addEventListener('focus', () => setTimeout(passFocusOn))
+
 // A navigation is refused, but an error page takes the page's place.
 let loads = 0
 inner.addEventListener('load', () => ++loads > 1 && tell({ kind: 'left', attested: false }))

@@ -81,12 +81,15 @@ export function listen(start: (page: PageStart) => void): void {
     Object.getOwnPropertyDescriptor(MessageEvent.prototype, 'source')!.get!,
   ) as (event: Event) => unknown
 
+  let lastFocused: HTMLElement | undefined
+
   function receive(event: MessageEvent<ToPage>): void {
     if (sourceOf(event) === window) return
     if (sourceOf(event) !== host) return stop(event)
     const { data } = event
     if ('bridle' in data || (!data.method && waiting.has(data.id))) stop(event)
     if ('bridle' in data && data.bridle === 'file') return onFile(data)
+    if ('bridle' in data && data.bridle === 'focus-is-back') return lastFocused?.focus({ preventScroll: true })
     if ('bridle' in data) return data.bridle === 'start' ? start(data.page) : undefined
     if (data.method) listeners.get(data.method)?.(data.params as never)
     else waiting.get(data.id)?.(data)
@@ -94,6 +97,7 @@ export function listen(start: (page: PageStart) => void): void {
 
   isListening = true
   addEventListener('message', receive, true)
+  addEventListener('focusin', ({ target }) => (lastFocused = target as HTMLElement), true)
   post({ bridle: 'ready' })
 }
 

@@ -53,6 +53,8 @@ export type ToPage =
   | RpcMessage
   | { bridle: 'start'; page: PageStart }
   | { bridle: 'who-focused' }
+  /** From the gate. A page that has lost the focus no longer knows where in it that was. */
+  | { bridle: 'focus-is-back' }
   | ({ bridle: 'file' } & FileAnswer)
 
 export type Offence = 'flooded' | 'left'

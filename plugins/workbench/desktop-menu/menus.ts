@@ -1,4 +1,4 @@
-import { defineMessages, IS_MAC, type ListedAction, MENUS, type NativeMenuItem } from '#sdk/ui'
+import { actionFor, defineMessages, IS_MAC, type ListedAction, MENUS, type NativeMenuItem } from '#sdk/ui'
 
 export const t = defineMessages({
   file: 'File',
@@ -43,13 +43,15 @@ export function menuBar(actions: readonly ListedAction[]): NativeMenuItem[] {
     edit: [...roles('undo', 'redo'), SEPARATOR, ...textMenu()],
     view: roles('togglefullscreen', 'toggleDevTools'),
   }
+  const acceleratorOf = (id: string, keys?: string): string | undefined =>
+    keys && actionFor(keys, actions)?.id === id ? keys.replace('Mod', 'CommandOrControl') : undefined
   const menus = MENUS.map((menu) => {
     const own = actions
       .filter((action) => action.menu === menu)
       .map(({ id, label, shortcut }) => ({
         action: id,
         label: label(),
-        accelerator: shortcut?.replace('Mod', 'CommandOrControl'),
+        accelerator: acceleratorOf(id, shortcut),
       }))
     const groups = (menu === 'edit' ? [system.edit, own] : [own, system[menu]]).filter((group) => group?.length)
     return { label: t(menu), submenu: groups.flatMap((group) => [SEPARATOR, ...group!]).slice(1) }
