@@ -11,10 +11,15 @@ async function setUp() {
   k.model.otherwise('Scripted answer')
   const client = k.client()
   const report = failWhileRunning()
+  const opened = []
   const openWindow = (kernel = k.windowClient()) =>
-    new Drafts(createUiState(kernel, report), createSettler(kernel), report)
+    new Drafts(
+      createUiState(kernel, report),
+      createSettler(kernel, (id) => opened.push(id)),
+      report,
+    )
   const stored = () => k.ctx.storage.open('ui-state').entries()
-  return { k, client, drafts: openWindow(), openWindow, stored, cwd: k.cwd }
+  return { k, client, drafts: openWindow(), openWindow, opened, stored, cwd: k.cwd }
 }
 
 const sent = (agent) => logged(agent, 'inbox/add').map(({ message }) => textOf(message.content))
@@ -109,7 +114,7 @@ test.each([
   ['stays sent if it had arrived', 'agent.send', true],
 ])('a first message whose window closed on the way %s', async (_, lastCall, isMade) => {
   const arrives = isMade && lastCall === 'agent.send'
-  const { k, client, drafts, openWindow, stored, cwd } = await setUp()
+  const { k, client, drafts, openWindow, opened, stored, cwd } = await setUp()
   const closed = Promise.withResolvers()
   async function call(name, input) {
     if (name !== lastCall) return client.call(name, input)
@@ -130,6 +135,7 @@ test.each([
   const expected = arrives ? { text: 'next', files: [] } : { text: 'look\nnext', files: [file('a')] }
   expect(later.draft.getState()).toMatchObject(expected)
   expect(k.ctx.sessions.list()).toHaveLength(arrives ? 1 : 0)
+  expect(opened).toEqual(k.ctx.sessions.list().map(({ id }) => id))
   await expect.poll(() => stored().some(([key]) => key.endsWith(':a'))).toBe(!arrives)
   for (const agent of k.ctx.agents.list()) await agent.whenIdle()
 })

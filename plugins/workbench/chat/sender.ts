@@ -27,11 +27,15 @@ function uploadOf(file: DraftFile): Upload {
   return 'base64' in file ? { name: file.name, base64: file.base64 } : { name: file.name, entries: file.entries }
 }
 
-/** As after a refusal, no session is left of a first message that did not arrive. */
-export function createSettler(kernel: Pick<KernelClient, 'call'>): SettleInterrupted {
+/** As after a refusal, no session is left of a first message that did not arrive. `onOpened` hears of one that did. */
+export function createSettler(
+  kernel: Pick<KernelClient, 'call'>,
+  onOpened: (sessionId: string) => void,
+): SettleInterrupted {
   async function settle(sessionId: string, id: string, opensSession = false): Promise<boolean> {
     const { arrived, sessionIsEmpty } = await kernel.call('agent.receipt', { sessionId, id })
     if (opensSession && sessionIsEmpty) await kernel.call('sessions.delete', { sessionId })
+    if (opensSession && arrived) onOpened(sessionId)
     return arrived
   }
   // When in doubt, the message comes back.

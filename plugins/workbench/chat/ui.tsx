@@ -23,7 +23,11 @@ export const inject = ['slots', 'actions', 'kernel', 'workbench']
 export function apply(ctx: Context): void {
   const { kernel, workbench } = ctx
   const label = (): string => t('newSession')
-  const drafts = new Drafts(createUiState(kernel, workbench.report), createSettler(kernel), workbench.report)
+  const drafts = new Drafts(
+    createUiState(kernel, workbench.report),
+    createSettler(kernel, showOpened),
+    workbench.report,
+  )
   const send = withOwnCommands(ctx, drafts, createSender(kernel, drafts))
   const finds: FindRequests = createStore(() => ({}))
   const tabs = new ChatTabs(workbench)
@@ -45,6 +49,12 @@ export function apply(ctx: Context): void {
     if (text) appendText(draft, text)
     tabs.open(args)
     if (files.length > 0) await attach(draft, files)
+  }
+
+  /** The window closed before the new conversation's tab could follow its first message. What was typed since stays in sight. */
+  function showOpened(sessionId: string): void {
+    const { cwd, activeTab } = workbench.state.getState()
+    if (cwd && activeTab && !drafts.of({ cwd }).getState().text) tabs.adopt(activeTab, sessionId)
   }
 
   function focus(): void {
@@ -76,7 +86,7 @@ export function apply(ctx: Context): void {
   ctx.actions.register({ id: 'chat.open', label, shortcut: 'Mod+Shift+O', menu: 'file', run: open })
   ctx.actions.register({ id: 'chat.focus', label: () => t('focus'), shortcut: 'Mod+L', menu: 'go', run: focus })
   ctx.actions.register({ id: 'chat.insert', run: insert })
-  ctx.actions.register({ id: 'chat.find', label: () => t('find'), shortcut: 'Mod+F', run: find })
+  ctx.actions.register({ id: 'chat.find', label: () => t('find'), shortcut: 'Mod+F', menu: 'edit', run: find })
   ctx.actions.register({
     id: 'chat.copy',
     label: () => t('copyConversation'),
