@@ -45,7 +45,7 @@ const REMEDIES: Record<keyof typeof has, string> = {
     'the tests of the sandbox, which need Linux and a working bubblewrap: apt install bubblewrap, and see docs/sandbox.md',
   ssh: 'the tests of workspaces over SSH, which need Linux: apt install openssh-server openssh-client',
   windows: 'the tests of Windows, which need Windows, or Wine with its programs: see CONTRIBUTING.md',
-  xdotool: 'the first run in Electron, which types into the native folder dialog on Linux: apt install xdotool',
+  xdotool: 'the specs that type into native dialogs and menus on Linux: apt install xdotool',
   attributes: 'the test of extended attributes, which needs Linux: apt install acl attr',
   libreoffice:
     'the tests that open and draw documents in LibreOffice: apt install libreoffice-writer libreoffice-calc libreoffice-impress',
