@@ -1,4 +1,4 @@
-import { BridleError, type Context, type Message, type SessionTitle } from '#sdk'
+import { BridleError, type Context, type Message, type Session, type SessionEvent, type SessionTitle } from '#sdk'
 import { oneLine } from '#sdk/shared'
 
 export const name = 'session-title'
@@ -11,9 +11,10 @@ const MAX_TITLE_LENGTH = 200
 export function apply(ctx: Context): void {
   const { sessionPersistence: store } = ctx
 
-  ctx.on('session/event', (session, { type, data }) => {
-    if (type !== 'user/message' || data.message.source.kind !== 'user' || store.get(session.id)?.title) return
-    const title = titleOf(data.message)
+  ctx.on('session/event', (session, event) => {
+    const message = requestIn(session, event)
+    if (message?.source.kind !== 'user' || store.get(session.id)?.title) return
+    const title = titleOf(message)
     if (title) session.append('session/title', { title, by: 'auto' })
   })
 
@@ -26,6 +27,13 @@ export function apply(ctx: Context): void {
       session.append('session/title', { title, by: 'user' })
     },
   } satisfies SessionTitle)
+}
+
+function requestIn(session: Session, { type, data }: SessionEvent): Message | undefined {
+  if (type === 'user/message') return data.message
+  // A first turn that is stopped at once leaves its request in the inbox.
+  if (type === 'turn/end' && !session.findLast('user/message')) return session.findLast('inbox/add')?.data.message
+  return undefined
 }
 
 function titleOf({ content }: Message): string {

@@ -13,6 +13,15 @@ const at = { turn: 1, step: 1 }
 describe.each(PROVIDERS)('%s', (name) => {
   const start = () => startKernel({ patch: [{ id: 'session-persistence', name }] })
 
+  test('a session whose first turn is stopped before it takes its request is titled too', async () => {
+    const k = await startKernel()
+    const agent = await k.agent()
+    k.ctx.on('agent/pre-step', (_, next) => (agent.cancel(), next()))
+    await k.turn(agent, '为什么失败了？')
+    expect(agent.session.findLast('user/message')).toBeUndefined()
+    expect(k.ctx.sessions.list()).toMatchObject([{ title: '为什么失败了？' }])
+  })
+
   test('a session is titled by its first request, then renamed, archived and deleted', async () => {
     const k = await start()
     const client = k.client()
