@@ -79,7 +79,7 @@ test('the agent builds a 3D map, finds its error in the browser and mends it, wh
 test('a tab that comes back at once after a restart starts no browser until it is asked', async ({ launch }) => {
   const app = await launch({ files: { 'index.html': '<title>Campus</title>' }, settings: { mode: 'auto' } })
   const watch = () => app.page.getByRole('button', { name: 'Watch in the browser' }).click({ timeout: 60_000 })
-  app.model.script(browser('open', { url: 'index.html' }), 'It is open.')
+  app.model.script(browser('open', { url: 'index.html?token=1' }), 'It is open.')
   await send(app.page, 'Open the page')
   await watch()
   await expect(app.page.getByText('It is open.')).toBeVisible({ timeout: 60_000 })

@@ -75,3 +75,8 @@ export function shown(text: string): string {
     return plain || (card ? `card:${card}` : './')
   })
 }
+
+/** For an address that is stored, since its query may hold a token. */
+export function withoutQuery(url: string): string {
+  return url.split('?')[0]!
+}

@@ -17,7 +17,7 @@ import {
   useTabTitle,
   useWindow,
 } from '#sdk/ui'
-import { shown } from './addresses.ts'
+import { shown, withoutQuery } from './addresses.ts'
 import css from './browser.module.css'
 import { t } from './messages.ts'
 import { Console, PageDialog } from './page-parts.tsx'
@@ -63,8 +63,8 @@ function Shown({ page, visible, tabId = '', savedUrl, text, view }: Props & { vi
   const isLocal = !isPreview && blocked.every((host) => isLoopback(new URL(`http://${host}`)))
   // The tab comes back with this address after a restart.
   const remember = useEffectEvent((last: string) => {
-    if ('sessionId' in page && last !== savedUrl)
-      workbench.update(tabId, { params: { ...page, url: last.split('?')[0]! } })
+    if ('sessionId' in page && withoutQuery(last) !== savedUrl)
+      workbench.update(tabId, { params: { ...page, url: withoutQuery(last) } })
   })
 
   const preview = (): void => {

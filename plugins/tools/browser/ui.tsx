@@ -2,6 +2,7 @@ import { Globe } from 'lucide-react'
 import { lazy, type ReactNode } from 'react'
 import { type AttachmentRef, type Context, isLoopback, type SessionEvent } from '#sdk'
 import { AttachmentImage, Button, CallOutput, type CallView, type FilePreviewProps, type MainViewProps } from '#sdk/ui'
+import { withoutQuery } from './addresses.ts'
 import { ACTIONS, type BrowserArgs } from './arguments.ts'
 import { t } from './messages.ts'
 import { wishes } from './wishes.ts'
@@ -13,7 +14,7 @@ const PageTab = lazy(() => import('./page-tab.tsx'))
 
 export function apply({ slots, actions, workbench }: Context): void {
   function show(sessionId: string, url?: string, goes?: true): void {
-    const params = { sessionId, ...(url && { url }) }
+    const params = { sessionId, ...(url && { url: withoutQuery(url) }) }
     if (url) wishes.setState({ [sessionId]: { url, goes } })
     const id = `${name}:${sessionId}`
     const title = workbench.state.getState().tabs.find((tab) => tab.id === id)?.title
