@@ -26,6 +26,7 @@ export class FocusGuard {
     addEventListener('blur', ({ target }) => target === window && this.question(), options)
     // A frame that loses the focus again leaves it nowhere.
     addEventListener('focus', ({ target }) => target === window && this.answer(false), options)
+    addEventListener('focus', ({ target }) => this.passOn(target), { ...options, capture: true })
   }
 
   answer(byUser: boolean): void {
@@ -33,6 +34,14 @@ export class FocusGuard {
     this.takenFrom = undefined
     this.unwatch?.()
     if (!byUser) takenFrom?.focus({ preventScroll: true })
+  }
+
+  /** A frame's element hears the focus only when the window itself gives it. */
+  private passOn(target: EventTarget | null): void {
+    if (!(target instanceof HTMLIFrameElement)) return
+    const frame = [...this.frames()].find(({ element }) => element === target)
+    // By then the frame has it.
+    setTimeout(() => frame?.post({ bridle: 'focus-is-back' }))
   }
 
   private question(): void {

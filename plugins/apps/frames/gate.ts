@@ -31,19 +31,13 @@ addEventListener('message', ({ source, data }: MessageEvent<ToPage>) => {
   else if ('bridle' in data && data.bridle === 'who-focused') tell({ kind: 'focused', attested: attested() })
   else {
     if ('bridle' in data && data.bridle === 'start') inner.title = data.page.title
+    if ('bridle' in data && data.bridle === 'focus-is-back') {
+      if (!document.hasFocus()) return
+      inner.contentWindow?.focus()
+    }
     inner.contentWindow?.postMessage(data, '*')
   }
 })
-
-/** The window can give the focus back only to this frame, as after a dialog. */
-function passFocusOn(): void {
-  if (!document.hasFocus() || document.activeElement === inner) return
-  inner.contentWindow?.focus()
-  inner.contentWindow?.postMessage({ bridle: 'focus-is-back' } satisfies ToPage, '*')
-}
-
-// The focus cannot move to another frame during the event.
-addEventListener('focus', () => setTimeout(passFocusOn))
 
 // A navigation is refused, but an error page takes the page's place.
 let loads = 0

@@ -97,6 +97,7 @@ export function listen(start: (page: PageStart) => void): void {
 
   isListening = true
   addEventListener('message', receive, true)
+  addEventListener('pointerdown', () => (lastFocused = undefined), true)
   addEventListener('focusin', ({ target }) => (lastFocused = target as HTMLElement), true)
   post({ bridle: 'ready' })
 }

@@ -27,6 +27,7 @@ function lockDown(): void {
   // These would drop the listener that keeps other frames' messages out.
   for (const name of ['open', 'write', 'writeln']) Reflect.deleteProperty(Document.prototype, name)
   // It may move the focus only once the user has come to it.
+  window.focus = () => {}
   const { focus } = HTMLElement.prototype
   HTMLElement.prototype.focus = function (options) {
     if (document.hasFocus()) focus.call(this, options)

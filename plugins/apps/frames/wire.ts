@@ -53,7 +53,7 @@ export type ToPage =
   | RpcMessage
   | { bridle: 'start'; page: PageStart }
   | { bridle: 'who-focused' }
-  /** From the gate. A page that has lost the focus no longer knows where in it that was. */
+  /** The window has given it back, as after a dialog. That reaches only the gate, and not the field that had it. */
   | { bridle: 'focus-is-back' }
   | ({ bridle: 'file' } & FileAnswer)
 
