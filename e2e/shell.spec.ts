@@ -114,7 +114,7 @@ test('a second start opens its folder in a window of the same app, and both come
   await app.electron.evaluate(({ BrowserWindow, Menu }) => {
     for (const window of BrowserWindow.getAllWindows()) window.setBounds({ x: 40, y: 30, width: 900, height: 700 })
     const view = Menu.getApplicationMenu().items.find(({ label }) => label === 'View')
-    view.submenu.items.find(({ label }) => label === 'Zoom in').click()
+    view.submenu.items.find(({ label }) => label === 'Zoom in').click({ triggeredByAccelerator: false })
   })
   await expect.poll(() => second.evaluate(() => devicePixelRatio)).toBeGreaterThan(1)
 

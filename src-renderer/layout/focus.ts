@@ -90,6 +90,13 @@ export function focusNextArea(shell: Shell, by: 1 | -1): void {
   for (const area of [...areas.slice(next), ...areas.slice(0, next)]) if (enter(area)) return
 }
 
+/** The dock does not hear the focus go into a frame, such as a card's, and so takes another tab to be in use. */
+export function activateTabOfFrame(shell: Shell): void {
+  const { activeElement } = document
+  const area = activeElement instanceof HTMLIFrameElement && activeElement.closest<HTMLElement>('[data-area^="tab:"]')
+  if (area) shell.dock?.getPanel(area.dataset.area!.slice('tab:'.length))?.api.setActive()
+}
+
 export function focusActiveTab(shell: Shell): void {
   const area = areaOfActiveTab(shell)
   if (area && !area.contains(document.activeElement)) enter(area)
@@ -100,6 +107,8 @@ export function keepFocus(shell: Shell): void {
   let byKeyboard = false
   addEventListener('keydown', () => (byKeyboard = true), { capture: true })
   addEventListener('keydown', followPressedButton, { capture: true })
+  // A key that is pressed in a frame is not heard here.
+  addEventListener('blur', () => (byKeyboard = true))
   addEventListener('pointerdown', () => (byKeyboard = false), { capture: true })
   addEventListener('focusin', ({ target }) => {
     const area = target instanceof HTMLElement && target.closest('[data-area]')

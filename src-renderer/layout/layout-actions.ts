@@ -2,7 +2,7 @@ import type { DockviewApi, IDockviewPanel } from 'dockview-react'
 import type { Actions, SlotRegistry } from '#sdk/ui'
 import { t } from '../messages.ts'
 import type { Shell } from '../services/workbench.ts'
-import { focusActiveTab, focusNextArea, keepFocus } from './focus.ts'
+import { activateTabOfFrame, focusActiveTab, focusNextArea, keepFocus } from './focus.ts'
 import { floatingAt } from './tab-places.ts'
 
 function split(panel: IDockviewPanel, position: 'right' | 'bottom'): void {
@@ -32,7 +32,10 @@ export function registerLayoutActions(actions: Actions, shell: Shell, slots: Slo
   }
 
   function onTab(act: (panel: IDockviewPanel, dock: DockviewApi) => unknown): () => unknown {
-    return () => shell.dock?.activePanel && act(shell.dock.activePanel, shell.dock)
+    return () => {
+      activateTabOfFrame(shell)
+      return shell.dock?.activePanel && act(shell.dock.activePanel, shell.dock)
+    }
   }
 
   /** The keyboard goes along, once the tab is drawn. */

@@ -23,13 +23,11 @@ export function apply(ctx: Context): void {
   }
 
   function onMessage({ source, data }: MessageEvent<PortMessage | null>): void {
-    if (source !== window || (data?.bridle !== 'action' && data?.bridle !== 'unhandled-shortcut')) return
-    // The page hears neither the focus nor a key in a frame, such as a card's. Told of the focus, its tab comes in front.
-    const frame = document.activeElement instanceof HTMLIFrameElement ? document.activeElement : undefined
-    frame?.dispatchEvent(new FocusEvent('focus'))
-    if (data.bridle === 'action') actions.run(data.id, data.args as never)
-    // Outside a frame, the page has heard the keys and chosen to leave them.
-    else if (frame) actions.run(data.id, {})
+    if (source !== window) return
+    if (data?.bridle === 'action') actions.run(data.id, data.args as never)
+    // The page hears no key that is pressed in a frame, such as a card's. Any other it has heard, and chosen to leave.
+    if (data?.bridle === 'unhandled-shortcut' && document.activeElement instanceof HTMLIFrameElement)
+      actions.run(data.id, {})
   }
 
   ctx.slots.add('overlay', { id: 'desktop-menu', view: Menus })
