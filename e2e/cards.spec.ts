@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib'
 import type { Locator, Page } from '@playwright/test'
 import { buildSync } from 'esbuild'
 import { expect, test } from './support/app.ts'
-import { cardFrame, cardOf, choose, download, openWindow, turn } from './support/cards.ts'
+import { cardFrame, cardOf, choose, download, openWindow, turn, typeInto } from './support/cards.ts'
 import { calling } from './support/script.ts'
 import { command, inspectThemes, shoot } from './support/window.ts'
 
@@ -48,7 +48,7 @@ test('a card and the agent answer each other, and the card outlives errors, vers
   await test.step('a save waits for the next step, an action wakes, and data comes without a reload', async () => {
     const second = await openWindow(app, page.url())
     await expect(cardFrame(second, 'Order').getByLabel('Count')).toHaveValue('1')
-    await order.getByLabel('Count').fill('7')
+    await typeInto(order.getByLabel('Count'), '7')
     await expect(cardFrame(second, 'Order').getByLabel('Count')).toHaveValue('7')
     await second.close()
     expect(model.requests).toHaveLength(2)
@@ -97,7 +97,7 @@ test('a card and the agent answer each other, and the card outlives errors, vers
   })
 
   await test.step('a fork has the card as it was then', async () => {
-    await order.getByLabel('Count').fill('9')
+    await typeInto(order.getByLabel('Count'), '9')
     await button(page, 'Edit and resend').last().click()
     model.script('Forked.')
     await page.getByRole('dialog').getByRole('button', { name: /send/i }).click()

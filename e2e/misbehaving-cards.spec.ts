@@ -3,7 +3,7 @@ import { createSocket } from 'node:dgram'
 import { once } from 'node:events'
 import { createServer } from 'node:net'
 import { expect, test } from './support/app.ts'
-import { cardFrame } from './support/cards.ts'
+import { cardFrame, typeInto } from './support/cards.ts'
 import { composer, send } from './support/window.ts'
 
 /** Counts whatever arrives, by TCP or UDP. */
@@ -177,3 +177,33 @@ test('a card that keeps asking for the focus, as games do, does not get it even 
   await expect(composer(page)).toHaveValue('for the agent')
   await expect(game.locator('#field')).toHaveValue('')
 })
+
+for (const grab of ['label.click()', 'frames[0].focus()', 'parent.focus()'])
+  test(`a card that was just used gives back the focus that it takes by ${grab}, and is stopped if it goes on`, async ({
+    launch,
+  }) => {
+    const { page, model } = await launch()
+    const html = `<label id="label">Name <input id="field"></label><iframe hidden></iframe><script>
+      function grab() {
+        label.dispatchEvent(new PointerEvent('pointerdown', { bubbles: true }))
+        ${grab}
+      }</script>`
+    model.script(cards({ Thief: html }), 'Done.')
+    await send(page, 'Go')
+    await expect(page.getByText('Done.')).toBeVisible({ timeout: 30_000 })
+    const field = cardFrame(page, 'Thief').locator('#field')
+    await typeInto(field, 'mine')
+    await composer(page).click()
+    await composer(page).evaluate((box) => box.addEventListener('focus', () => (box.dataset.returns += '+')))
+    await composer(page).evaluate((box) => (box.dataset.returns = ''))
+
+    await field.evaluate(() => grab())
+    await expect(composer(page)).toHaveAttribute('data-returns', '+')
+    await page.keyboard.type('for the agent')
+    await expect(composer(page)).toHaveValue('for the agent')
+    await expect(field).toHaveValue('mine')
+
+    await field.evaluate(() => void setInterval(grab, 100))
+    await expect(page.getByText('“Thief” kept taking the keyboard, and was stopped.')).toBeVisible()
+    await expect(composer(page)).toBeFocused()
+  })

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
-import { cardFrame, turn } from './support/cards.ts'
+import { cardFrame, turn, typeInto } from './support/cards.ts'
 import { runCli } from './support/cli.ts'
 import { example, pluginFolder } from './support/plugins.ts'
 import { calling } from './support/script.ts'
@@ -16,7 +16,7 @@ test('a sandboxed plugin has panels in the sidebar, a tab, the status bar and it
   await expect(cardFrame(page, 'Items to do').locator('body')).toHaveText('0 to do')
 
   await page.getByRole('button', { name: 'Scratch list' }).click()
-  await cardFrame(page, 'Scratch list').getByRole('textbox').fill('<b>买牛奶</b>')
+  await typeInto(cardFrame(page, 'Scratch list').getByRole('textbox'), '<b>买牛奶</b>')
   await cardFrame(page, 'Scratch list').getByRole('textbox').press('Enter')
   app.model.script(calling('add_to_list', { text: 'Ship it' }), 'Added.')
   await send(page, 'Add one')
@@ -52,6 +52,7 @@ test('a to-do panel loses no item at the next start @desktop', async ({ launch }
   const files = { 'index.ts': TO_DO, 'package.json': '{"name": "to-do", "version": "1.0.0"}' }
   await runCli(app, ['plugin', 'add', pluginFolder(app, files), '--yes'])
   await app.page.getByRole('button', { name: 'To do', exact: true }).click()
+  await panel().getByLabel('Note').click()
   await panel().getByLabel('Note').pressSequentially('by Friday')
   await panel().getByLabel('Milk').click()
   await expect(panel().getByRole('listitem')).toHaveText(['Eggs', 'Tea'])

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from './support/app.ts'
-import { cardFrame } from './support/cards.ts'
+import { cardFrame, clickInto } from './support/cards.ts'
 import { runCli } from './support/cli.ts'
 import { approval, shoot } from './support/window.ts'
 import { ROOT } from './support/scene.ts'
@@ -26,6 +26,7 @@ test('the tour follows the user: a command that is allowed runs, and an edit tha
   expect(readFileSync(join(cwd, source))).toEqual(readFileSync(join(ROOT, 'resources/tour/project', source)))
 
   const chart = cardFrame(page, 'Total in cents, by number of teas')
+  await clickInto(chart)
   await chart.getByRole('slider').press('ArrowRight')
   await chart.getByRole('button', { name: 'What does the bug cost?' }).click()
   await expect(chart.getByText('On 4 teas, the bug charges 1050 cents too little.')).toBeVisible()
@@ -33,6 +34,7 @@ test('the tour follows the user: a command that is allowed runs, and an edit tha
 
   await page.getByRole('button', { name: 'Play chess' }).click()
   const chess = cardFrame(page, 'Chess')
+  await clickInto(chess)
   await chess.getByRole('button', { name: 'd2, white pawn' }).press('Enter')
   await chess.getByRole('button', { name: 'd4, legal move' }).press('Enter')
   await expect(chess.getByRole('blockquote')).toContainText('1… e5 I’m a script')

@@ -1,12 +1,20 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { FrameLocator, Page } from '@playwright/test'
+import type { FrameLocator, Locator, Page } from '@playwright/test'
 import { type App, expect } from './app.ts'
 import { send } from './window.ts'
 
 /** The inside of the foreign page with this title, wherever it is drawn. A frame that is parked out of sight does not count. */
 export function cardFrame(page: Page, title: string): FrameLocator {
   return page.frameLocator(`:not([inert]) > iframe[title="${title}"]`).frameLocator('iframe')
+}
+
+/** A page keeps the focus only after a click, which `press` and `fill` do not make. */
+export const clickInto = (frame: FrameLocator) => frame.locator('html').click({ position: { x: 4, y: 4 } })
+
+export async function typeInto(field: Locator, text: string) {
+  await field.click()
+  await field.fill(text)
 }
 
 export const cardOf = (page: Page, title: string) => page.locator(`section[aria-label="${title}"]`)

@@ -15,6 +15,7 @@ import type { FramePool } from './frame-pool.ts'
 import css from './frames.module.css'
 
 const t = defineMessages({
+  grabbed: '“{{title}}” kept taking the keyboard, and was stopped.',
   flooded: '“{{title}}” sent too many messages, and was stopped.',
   left: '“{{title}}” tried to load another page, and was stopped.',
   restart: 'Start it again',

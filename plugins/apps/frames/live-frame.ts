@@ -16,6 +16,7 @@ const KEPT_ECHOES = 20
 
 const OFFENCES: Record<Offence, string> = {
   flooded: 'It was stopped, because it sent too many messages, or sent them past its channel.',
+  grabbed: 'It was stopped, because it kept taking the keyboard focus from the user.',
   left: 'It was stopped, because it tried to load another page.',
 }
 

@@ -1,5 +1,6 @@
 // The page's end of the MCP Apps protocol.
 import type { CardFile } from '#sdk'
+import { followClicks, restoreFocus } from './page-focus.ts'
 import { followHeight } from './page-height.ts'
 import { applyLook, setFill } from './page-look.ts'
 import type { FileAnswer, FromPage, Look, PageStart, RpcMessage, ToPage } from './wire.ts'
@@ -81,24 +82,24 @@ export function listen(start: (page: PageStart) => void): void {
     Object.getOwnPropertyDescriptor(MessageEvent.prototype, 'source')!.get!,
   ) as (event: Event) => unknown
 
-  let lastFocused: HTMLElement | undefined
-
   function receive(event: MessageEvent<ToPage>): void {
     if (sourceOf(event) === window) return
     if (sourceOf(event) !== host) return stop(event)
     const { data } = event
     if ('bridle' in data || (!data.method && waiting.has(data.id))) stop(event)
     if ('bridle' in data && data.bridle === 'file') return onFile(data)
-    if ('bridle' in data && data.bridle === 'focus-is-back') return lastFocused?.focus({ preventScroll: true })
-    if ('bridle' in data) return data.bridle === 'start' ? start(data.page) : undefined
+    if ('bridle' in data && data.bridle === 'focus-is-back') return restoreFocus()
+    if ('bridle' in data) {
+      if (data.bridle !== 'start') return
+      followClicks(data.password)
+      return start(data.page)
+    }
     if (data.method) listeners.get(data.method)?.(data.params as never)
     else waiting.get(data.id)?.(data)
   }
 
   isListening = true
   addEventListener('message', receive, true)
-  addEventListener('pointerdown', () => (lastFocused = undefined), true)
-  addEventListener('focusin', ({ target }) => (lastFocused = target as HTMLElement), true)
   post({ bridle: 'ready' })
 }
 

@@ -51,13 +51,15 @@ export type FromPage =
   | { bridle: 'files'; paths: string[] }
 export type ToPage =
   | RpcMessage
-  | { bridle: 'start'; page: PageStart }
-  | { bridle: 'who-focused' }
+  /** The gate adds `password`, by which it knows the first script's word of a click from the page's own. */
+  | { bridle: 'start'; page: PageStart; password?: string }
+  /** `since` is when the user was last in the window itself. */
+  | { bridle: 'who-focused'; since: number }
   /** The window has given it back, as after a dialog. That reaches only the gate, and not the field that had it. */
   | { bridle: 'focus-is-back' }
   | ({ bridle: 'file' } & FileAnswer)
 
-export type Offence = 'flooded' | 'left'
+export type Offence = 'flooded' | 'left' | 'grabbed'
 
 export type FromGate = { attested: boolean } & ({ kind: 'message'; json: string } | { kind: Offence | 'focused' })
 
