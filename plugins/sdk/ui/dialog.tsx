@@ -1,12 +1,12 @@
 import { X } from 'lucide-react'
 import { Dialog as Primitive } from 'radix-ui'
-import { type FormEvent, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from 'react'
+import { type FormEvent, type ReactNode, useId, useRef, useState } from 'react'
 import { createStore, useStore } from 'zustand'
 import { Button, IconButton } from './button.tsx'
 import css from './dialog.module.css'
 import { Notice } from './feedback.tsx'
 import { Form } from './fields.tsx'
-import { type AsyncAction, useAsyncAction } from './hooks.ts'
+import { type AsyncAction, useAsyncAction, useKeyDown } from './hooks.ts'
 import { t } from './kit-messages.ts'
 import type { SlotRegistry } from '../window/slots.ts'
 
@@ -47,17 +47,13 @@ export function Dialog({ title, description, onClose, footer, size = 'md', child
   }
 
   // Radix learns which layer is on top a task late, and would give a quick Escape to the one below.
-  const takeEscape = useEffectEvent((event: KeyboardEvent) => {
+  function takeEscape(event: KeyboardEvent): void {
     if (event.key !== 'Escape' || event.defaultPrevented) return
     if ([...document.querySelectorAll(OPEN_LAYERS)].at(-1) !== content.current) return
     event.preventDefault()
     if (!event.repeat) dismiss()
-  })
-  useEffect(() => {
-    const listener = (event: KeyboardEvent): void => takeEscape(event)
-    addEventListener('keydown', listener, { capture: true })
-    return () => removeEventListener('keydown', listener, { capture: true })
-  }, [])
+  }
+  useKeyDown(takeEscape, { capture: true })
 
   function restoreFocus(): void {
     if (document.activeElement === document.body) opener?.focus()

@@ -1,4 +1,4 @@
-import { createContext, use, useEffect, useState, useSyncExternalStore } from 'react'
+import { createContext, use, useEffect, useEffectEvent, useState, useSyncExternalStore } from 'react'
 import { useStore } from 'zustand'
 import { type BridleError, messageOf } from '../errors.ts'
 import type { InputOf, OutputOf, RpcFeeds, RpcMethods } from '../rpc.ts'
@@ -155,4 +155,15 @@ export function useArmed(afterMs: number): boolean {
     return () => clearTimeout(timer)
   }, [afterMs])
   return armed
+}
+
+/** Hears every key that is pressed in the window: with `capture` before any control does, and otherwise after. */
+export function useKeyDown(onKeyDown: (event: KeyboardEvent) => void, { capture = false, enabled = true } = {}): void {
+  const hear = useEffectEvent(onKeyDown)
+  useEffect(() => {
+    if (!enabled) return
+    const listener = (event: KeyboardEvent): void => hear(event)
+    addEventListener('keydown', listener, { capture })
+    return () => removeEventListener('keydown', listener, { capture })
+  }, [capture, enabled])
 }

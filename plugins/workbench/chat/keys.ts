@@ -1,24 +1,20 @@
 // The keys and the focus of a chat as a whole.
-import { type RefObject, useEffect, useEffectEvent } from 'react'
+import type { RefObject } from 'react'
+import { useKeyDown } from '#sdk/ui'
 import css from './chat.module.css'
 
 type Input = RefObject<HTMLTextAreaElement | null>
 
 /** Calls back for an Escape that is meant for nothing else: no menu, dialog, list, other field or drag. */
 export function useEscape(input: Input, enabled: boolean, onEscape: () => void): void {
-  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+  function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== 'Escape' || event.defaultPrevented || event.repeat || !input.current) return
     const target = event.target as Element
     const isHere = target === document.body || input.current.closest(`.${css.chat}`)?.contains(target)
     const inOtherField = target !== input.current && target.matches('input, textarea')
     if (isHere && !inOtherField && !document.body.matches(':active')) onEscape()
-  })
-  useEffect(() => {
-    if (!enabled) return
-    const listener = (event: KeyboardEvent): void => onKeyDown(event)
-    addEventListener('keydown', listener)
-    return () => removeEventListener('keydown', listener)
-  }, [enabled])
+  }
+  useKeyDown(onKeyDown, { enabled })
 }
 
 /** From any other control of a chat, goes to its composer. */
