@@ -44,9 +44,9 @@ export class ActionService extends PlainService implements Actions {
 
   /** Runs the action whose shortcut this is, unless a dialog is open. */
   press(event: KeyboardEvent): void {
-    if (event.defaultPrevented || document.querySelector('[role=dialog][data-state=open]')) return
+    if (event.defaultPrevented) return
     const id = this.boundTo(event)
-    if (!id) return
+    if (!id || document.querySelector('[role=dialog][data-state=open]')) return
     event.preventDefault()
     this.run(id, {})
   }
