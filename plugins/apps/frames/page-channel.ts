@@ -82,18 +82,21 @@ export function listen(start: (page: PageStart) => void): void {
     Object.getOwnPropertyDescriptor(MessageEvent.prototype, 'source')!.get!,
   ) as (event: Event) => unknown
 
+  function receiveOwn(message: Exclude<ToPage, RpcMessage>): void {
+    if (message.bridle === 'file') onFile(message)
+    else if (message.bridle === 'focus-is-back') restoreFocus()
+    else if (message.bridle === 'start') {
+      followClicks(message.password)
+      start(message.page)
+    }
+  }
+
   function receive(event: MessageEvent<ToPage>): void {
     if (sourceOf(event) === window) return
     if (sourceOf(event) !== host) return stop(event)
     const { data } = event
     if ('bridle' in data || (!data.method && waiting.has(data.id))) stop(event)
-    if ('bridle' in data && data.bridle === 'file') return onFile(data)
-    if ('bridle' in data && data.bridle === 'focus-is-back') return restoreFocus()
-    if ('bridle' in data) {
-      if (data.bridle !== 'start') return
-      followClicks(data.password)
-      return start(data.page)
-    }
+    if ('bridle' in data) return receiveOwn(data)
     if (data.method) listeners.get(data.method)?.(data.params as never)
     else waiting.get(data.id)?.(data)
   }
