@@ -139,6 +139,7 @@ test('the user takes over to sign in, and misbehaving pages reach nothing and ho
   model.script(browser('snapshot'), 'You are in.')
   await send(page, 'Done')
   await expect(page.getByText('You are in.')).toBeVisible()
+  await expect(page.getByRole('log')).toContainText('read the page')
   expect(lastResult(app)).toMatch(/"Name" = "Li李".*"Role" = "Staff".*button "Welcome".*link "Dropped"/s)
 
   model.script(browser('eval', { url: 'prying.html', text: 'await tries' }), 'It got nowhere.')

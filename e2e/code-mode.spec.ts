@@ -110,6 +110,7 @@ test('a program asks for its calls and shows them nested, and a preset made from
     writeFiles(home, { 'settings.yaml': 'theme: dark\nlanguage: zh\n' })
     await button('新建预设').click()
     await expect(dialog.getByRole('checkbox', { name: 'run_code' })).not.toBeChecked()
+    await expect(dialog.getByText('查找文件', { exact: true })).toBeAttached()
     await shoot(app, 'preset-form-zh')
   })
 })

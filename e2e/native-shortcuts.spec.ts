@@ -1,12 +1,11 @@
 // Keys from the system, which alone reach a native menu.
-import { execFileSync } from 'node:child_process'
 import { appendFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { onPath } from './launch/machine.ts'
 import { expect, test } from './support/app.ts'
 import { cardFrame, choose, turn } from './support/cards.ts'
 import { calling } from './support/script.ts'
-import { composer } from './support/window.ts'
+import { composer, xdotool } from './support/window.ts'
 
 test('a shortcut works once inside a card, unless the card uses it, and not behind a dialog @desktop', async ({
   launch,
@@ -19,8 +18,7 @@ test('a shortcut works once inside a card, unless the card uses it, and not behi
   const handle = await electron.evaluate(({ BrowserWindow }) =>
     BrowserWindow.getAllWindows()[0].getNativeWindowHandle().readUInt32LE(),
   )
-  const press = (...keys) =>
-    execFileSync('xdotool', ['windowfocus', '--sync', String(handle), 'key', ...keys], { timeout: 20_000 })
+  const press = (...keys) => xdotool('windowfocus', '--sync', String(handle), 'key', ...keys)
   const html = `<input aria-label="Note" onkeydown="if (event.key === 'b' && event.ctrlKey) { this.value += 'bold'; return false }">`
   await turn(app, calling('card', { title: 'Notes', html }))
   const note = cardFrame(page, 'Notes').getByLabel('Note')

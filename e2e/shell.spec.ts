@@ -1,11 +1,11 @@
-import { execFileSync, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { onPath } from './launch/machine.ts'
 import { expect, test } from './support/app.ts'
 import { BIN } from './support/cli.ts'
-import { command, composer, send, shoot } from './support/window.ts'
+import { command, composer, send, shoot, xdotool } from './support/window.ts'
 
 test('settings are searched, plugins get their own options, keys are rebound, and hand edits survive', async ({
   launch,
@@ -132,7 +132,6 @@ test('a second start opens its folder in a window of the same app, and both come
 test('work keeps the machine awake, outlives its window, and makes quitting ask @desktop', async ({ launch }) => {
   test.skip(!onPath('xdotool'), 'needs xdotool')
   const { page, electron, model } = await launch()
-  const xdotool = (...args) => execFileSync('xdotool', args, { encoding: 'utf8', timeout: 20_000 }).trim()
   const awake = () => electron.evaluate(({ powerSaveBlocker }) => powerSaveBlocker.isStarted(0))
   const gate = Promise.withResolvers()
   model.script(

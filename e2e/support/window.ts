@@ -43,6 +43,11 @@ export async function inspectThemes(app: App, name: string): Promise<void> {
   }
 }
 
+/** For what Playwright cannot reach: native dialogs and menus. */
+export function xdotool(...args: string[]): string {
+  return execFileSync('xdotool', args, { encoding: 'utf8', timeout: 20_000 }).trim()
+}
+
 /** Picks the scene's folder: in the system's own dialog on the desktop, and in the workbench's in a browser. */
 export async function pickFolder({ page, electron, cwd }: App): Promise<void> {
   await page.getByRole('button', { name: 'Open a folder' }).first().click()
@@ -52,8 +57,6 @@ export async function pickFolder({ page, electron, cwd }: App): Promise<void> {
     await path.fill(cwd)
     return page.getByRole('dialog').getByRole('button', { name: /^Open/ }).click()
   }
-  const xdotool = (...args: string[]): string =>
-    execFileSync('xdotool', args, { encoding: 'utf8', timeout: 20_000 }).trim()
   const dialog = xdotool('search', '--sync', '--onlyvisible', '--name', '^Open')
   // The dialog drops keys while it is still filling its list, so the whole entry is repeated until it closes.
   await expect(async () => {
